@@ -1,0 +1,148 @@
+"""What an office can do with an authorization request. Both payers take the same commands."""
+
+from datetime import timedelta
+from typing import Any
+
+from ..errors import NotFound, Refused
+from ..schema import AuthRequest, Draft, Happening, Payer
+from ..store import Store, Tx
+from ..values import Day, ShortText, show_date
+from .base import Command, Outcome, schedule
+from .request_parts import FilePart, ProviderPart, QuestionPart
+from .review import advance, review_request, send_letter
+
+
+class SaveDraft(Command):
+    verb = "save_draft"
+    payer_id: str
+    draft_id: str = ""
+    values: dict[str, Any]
+    step: int
+
+    def run(self, tx: Tx) -> Outcome:
+        fields: dict[str, Any] = {"values": self.values, "step": self.step, "saved": tx.now}
+        if self.draft_id:
+            draft = tx.change(tx.get(Draft, self.draft_id), **fields)
+        else:
+            draft = tx.add(Draft(id=tx.new_id(Draft, "DR", 6), payer_id=self.payer_id, **fields))
+        return Outcome(draft.id, "Draft saved. It has not been submitted.")
+
+
+class DiscardDraft(Command):
+    verb = "discard_draft"
+    draft_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        tx.remove(tx.get(Draft, self.draft_id))
+        return Outcome(self.draft_id, "Draft deleted.")
+
+
+class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
+    verb = "submit_auth_request"
+    draft_id: str = ""
+    attest: bool = False
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = QuestionPart.problems(self, store) | ProviderPart.problems(self, store)
+        problems |= FilePart.problems(self, store)
+        return problems if self.attest else problems | {"attest": "You must attest before you submit."}
+
+    def run(self, tx: Tx) -> Outcome:
+        member, payer = self.member(tx), tx.get(Payer, self.payer_id)
+        as_typed = ("start", "end", "urgency", "place", "provider_npi", "facility_npi", "comment")
+        request = AuthRequest(
+            id=tx.new_id(AuthRequest, payer.case_prefix, 8, member.id),
+            payer_id=payer.id,
+            patient_id=member.patient_id,
+            member_id=member.id,
+            lines=self.service_lines,
+            diagnoses=[code for code in self.diagnoses if code],
+            answers=self.read_answers(tx)[0],
+            files=list(dict.fromkeys(self.files)),
+            contact=tx.clinic.user,
+            submitted=tx.now,
+            history=[Happening(at=tx.now, text="Request received.")],
+            **{name: getattr(self, name) for name in as_typed},
+        )
+        tx.add(request)
+        schedule(tx, review_request, request.id)
+        if draft := tx.maybe(Draft, self.draft_id):
+            tx.remove(draft)
+        return Outcome(request.id, f"Request received. Case reference {request.id}. This is not an approval.")
+
+
+class _OnRequest(Command):
+    payer_id: str
+    request_id: str
+
+    def request(self, store: Store) -> AuthRequest:
+        request = store.get(AuthRequest, self.request_id)
+        if request.payer_id != self.payer_id:
+            raise NotFound(f"There is no case {self.request_id!r}.")
+        return request
+
+
+class CheckStatus(Command):
+    """Changes nothing itself, but like every command it lets the other side get on with its work."""
+
+    verb = "check_status"
+    subject: str = ""
+
+    def run(self, tx: Tx) -> Outcome:
+        return Outcome(self.subject, "Status is up to date.")
+
+
+def can_withdraw(request: AuthRequest) -> bool:
+    return request.live and not request.used_units
+
+
+def can_extend(request: AuthRequest) -> bool:
+    return request.granted and not request.extended and request.used_units < (request.approved_units or 0)
+
+
+class WithdrawRequest(_OnRequest):
+    verb = "withdraw_auth_request"
+    reason: ShortText
+
+    def run(self, tx: Tx) -> Outcome:
+        request = self.request(tx)
+        if not can_withdraw(request):
+            raise Refused("Only an open request or an unused approval can be withdrawn.")
+        advance(tx, request, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[])
+        return Outcome(request.id, f"Case {request.id} was withdrawn. Any approval on it is void.")
+
+
+class AddDocuments(_OnRequest, FilePart):
+    verb = "add_auth_documents"
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return FilePart.problems(self, store) if self.files else {"files": "Choose at least one file."}
+
+    def run(self, tx: Tx) -> Outcome:
+        request = self.request(tx)
+        if not request.live:
+            raise Refused("This case is closed and takes no more documents.")
+        if request.status == "pended" and request.respond_by and request.respond_by < tx.today:
+            raise Refused(f"The time to respond ended on {show_date(request.respond_by)}.")
+        advance(tx, request, "Documents received.", files=list(dict.fromkeys(request.files + self.files)))
+        if request.status == "pended":
+            tx.change(request, status="in-review", reasons=[], respond_by=None)
+            schedule(tx, review_request, request.id)
+        return Outcome(request.id, f"Documents added to case {request.id}.")
+
+
+class ExtendApproval(_OnRequest):
+    verb = "extend_approval"
+    end: Day
+
+    def run(self, tx: Tx) -> Outcome:
+        request, days = self.request(tx), tx.get(Payer, self.payer_id).extension_days
+        if not can_extend(request) or request.approved_end is None:
+            raise Refused("Only an approval with unused units can be extended, and only once.")
+        latest = request.approved_end + timedelta(days)
+        if not request.approved_end < self.end <= latest:
+            span = f"after {show_date(request.approved_end)} and no later than {show_date(latest)}"
+            raise Refused({"end": f"Enter a date {span}."})
+        text = f"Approval extended through {show_date(self.end)}."
+        send_letter(tx, advance(tx, request, text, approved_end=self.end, extended=True))
+        return Outcome(request.id, text)

@@ -1,0 +1,102 @@
+"""The Downloads folder."""
+
+import re
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any
+
+from pydantic import Field
+
+from ..documents import content, files
+from ..errors import Refused
+from ..schema import Document, File, Patient
+from ..store import Store, Tx
+from ..values import ShortText, clean
+from .base import Command, Outcome
+
+MAX_MEGABYTES = 25
+
+
+def _free_name(store: Store, wanted: str) -> str:
+    """A name with no folder in it that no other file has, numbered as a browser would."""
+    last = re.sub(r"\s", " ", re.split(r"[/\\]", clean(wanted))[-1]).strip(". ")
+    path = PurePosixPath(last[-120:] or "file")
+    taken = {file.name.casefold() for file in store.find(File, deleted=False)}
+    names = (f"{path.stem} ({n}){path.suffix}" if n else path.name for n in count())
+    return next(name for name in names if name.casefold() not in taken)
+
+
+def save_file(tx: Tx, name: str, **fields: Any) -> File:
+    id = tx.new_id(File, "F", 8, *fields["pages"])
+    return tx.add(File(id=id, name=_free_name(tx, name), saved=tx.now, **fields))
+
+
+def attachment_problem(store: Store, file_ids: list[str], types: list[str], megabytes: int) -> str:
+    """Why a portal with these limits would not take the files, or ""."""
+    for file in (store.maybe(File, id) for id in file_ids):
+        if file is None:
+            return "An attachment is not in Downloads."
+        if content.TYPE_NAMES[file.media_type] not in types:
+            return (
+                f"{file.name} is a {content.TYPE_NAMES[file.media_type]} file. Allowed: {', '.join(types)}."
+            )
+        if file.size > megabytes * 2**20:
+            return f"{file.name} is larger than the limit of {megabytes} MB."
+    return ""
+
+
+class Download(Command):
+    verb = "download"
+    document_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        document = tx.get(Document, self.document_id)
+        pages = files.pages_of(tx, document.id)
+        patient = tx.maybe(Patient, document.patient_id)
+        words = f"{patient.last if patient else ''} {document.title} {document.date:%Y%m%d}"
+        name = "_".join(re.findall(r"\w+", words)) + ".pdf"
+        size = len(files.pdf_of(pages))
+        file = save_file(tx, name, media_type=content.PDF, size=size, pages=[page.id for page in pages])
+        return Outcome(file.id, f"Saved to Downloads as {file.name}")
+
+
+class Upload(Command):
+    """A file from a person's own disk enters Downloads."""
+
+    verb = "upload"
+    name: str
+    content: bytes = Field(exclude=True)
+
+    def run(self, tx: Tx) -> Outcome:
+        if len(self.content) > MAX_MEGABYTES * 2**20:
+            raise Refused(f"The file is larger than {MAX_MEGABYTES} MB.")
+        file = save_file(
+            tx,
+            self.name,
+            media_type=content.media_type(self.content),
+            size=len(self.content),
+            pages=files.trace(tx, self.content),
+            blob=tx.keep_blob(self.content),
+        )
+        return Outcome(file.id, f"Added {file.name}")
+
+
+class RenameFile(Command):
+    verb = "rename_file"
+    file_id: str
+    name: ShortText
+
+    def run(self, tx: Tx) -> Outcome:
+        file = tx.get(File, self.file_id)
+        if self.name != file.name:
+            file = tx.change(file, name=_free_name(tx, self.name))
+        return Outcome(file.id, f"Renamed to {file.name}")
+
+
+class DeleteFile(Command):
+    verb = "delete_file"
+    file_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        file = tx.change(tx.get(File, self.file_id), deleted=True)
+        return Outcome(file.id, f"Deleted {file.name}")

@@ -1,0 +1,99 @@
+"""Signing in to a payer, and asking it about a member."""
+
+from typing import Any
+
+from ..errors import Refused
+from ..policy import governing
+from ..schema import Inquiry, Member, Payer, Service, SignIn
+from ..store import Store, Tx
+from ..values import Day, Identifier, ShortText
+from .base import Command, Input, Outcome
+
+
+def signed_in(store: Store, payer_id: str) -> bool:
+    return store.maybe(SignIn, payer_id) is not None
+
+
+class OpenSignIn(Command):
+    verb = "sign_in"
+    payer_id: str
+    username: ShortText
+    password: ShortText
+
+    def run(self, tx: Tx) -> Outcome:
+        payer = tx.get(Payer, self.payer_id)
+        if (self.username.casefold(), self.password) != (payer.username.casefold(), payer.password):
+            raise Refused("The user name or password is not right. Passwords are case-sensitive.")
+        if old := tx.maybe(SignIn, payer.id):
+            tx.remove(old)
+        tx.add(SignIn(id=payer.id, at=tx.now))
+        return Outcome(payer.id, "")
+
+
+class CloseSignIn(Command):
+    verb = "sign_out"
+    payer_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        if old := tx.maybe(SignIn, self.payer_id):
+            tx.remove(old)
+        return Outcome(self.payer_id, "You have signed out.")
+
+
+class MemberPart(Input):
+    """A member is found by ID and birth date together."""
+
+    payer_id: str
+    member_id: Identifier
+    born: Day
+
+    def problems(self, store: Store) -> dict[str, str]:
+        member = store.maybe(Member, self.member_id)
+        if member is None or member.payer_id != self.payer_id:
+            return {"member_id": "No member has this ID. Include the three-letter prefix."}
+        if member.born != self.born:
+            return {"born": "This birth date does not match the member ID."}
+        return {}
+
+    def member(self, store: Store) -> Member:
+        return store.get(Member, self.member_id)
+
+
+class _Ask(MemberPart, Command):
+    date: Day
+
+    def _answer(self, tx: Tx, prefix: str, **fields: Any) -> Outcome:
+        member = self.member(tx)
+        inquiry = Inquiry(
+            id=tx.new_id(Inquiry, prefix, 8, member.id, prefix),
+            payer_id=self.payer_id,
+            patient_id=member.patient_id,
+            member_id=member.id,
+            date=self.date,
+            asked=tx.now,
+            **fields,
+        )
+        return Outcome(tx.add(inquiry).id, "")
+
+
+class CheckEligibility(_Ask):
+    verb = "check_eligibility"
+
+    def run(self, tx: Tx) -> Outcome:
+        answer = "active" if self.member(tx).covered_on(self.date) else "inactive"
+        return self._answer(tx, "EV", kind="eligibility", answer=answer)
+
+
+class CheckRequirement(_Ask):
+    verb = "check_requirement"
+    service: Identifier
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = super().problems(store)
+        if not store.maybe(Service, self.service):
+            problems["service"] = "This is not a procedure code that we know."
+        return problems
+
+    def run(self, tx: Tx) -> Outcome:
+        answer = "required" if governing(tx, self.member(tx), [self.service]) else "not-required"
+        return self._answer(tx, "RQ", kind="requirement", service=self.service, answer=answer)

@@ -1,0 +1,153 @@
+"""The payer's side: it decides a request by its published policy, and writes to say so."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from .. import policy as rules
+from ..documents.compose import add_document
+from ..schema import AuthRequest, Block, Facility, Happening, Letterhead, Member, Payer, Policy, Service
+from ..store import Store, Tx
+from ..values import show_date
+from .base import job
+
+_DECISIONS = {
+    "approved": ("Notice of approval", "We reviewed this request and approved it."),
+    "partial": ("Notice of partial approval", "We approved part of this request."),
+    "pended": ("Request for information", "We cannot decide this request until we receive more information."),
+    "denied": ("Notice of denial", "We reviewed this request and cannot approve it."),
+    "duplicate": ("Notice of duplicate request", "We closed this request without review."),
+}
+
+
+def advance(tx: Tx, request: AuthRequest, text: str, **fields: Any) -> AuthRequest:
+    """Change a case, and say so in its history."""
+    return tx.change(request, history=[*request.history, Happening(at=tx.now, text=text)], **fields)
+
+
+def similar_cases(
+    store: Store, member: Member, codes: list[str], start: date, end: date
+) -> list[AuthRequest]:
+    """Live cases for the same service that cover these dates, or could be extended to."""
+    extension = timedelta(store.get(Payer, member.payer_id).extension_days)
+    return [
+        other
+        for other in store.find(AuthRequest, "submitted", member_id=member.id)
+        if other.live
+        and other.lines[0].code in codes
+        and other.used_units < (other.approved_units or 1)
+        and other.start <= end
+        and start <= (other.approved_end or other.end) + (timedelta() if other.extended else extension)
+    ]
+
+
+def _objections(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    objections = []
+    if not member.covered_on(request.start):
+        objections.append(f"The member has no coverage on {show_date(request.start)}.")
+    facility = store.find(Facility, npi=request.facility_npi)[0]
+    if facility.id in store.get(Payer, request.payer_id).out_of_network:
+        objections.append(f"{facility.name} is not in the plan's network.")
+    if not set(request.diagnoses) & set(policy.diagnoses):
+        objections.append(f"Policy {policy.id} does not cover this service for the diagnosis given.")
+    return objections + [
+        f"Not met under policy {policy.id}: {rules.describe_criterion(policy, options)}."
+        for options in rules.unmet(policy, request.answers)
+    ]
+
+
+def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> dict[str, Any]:
+    """The fields of a case that grants this much."""
+    number = tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9)
+    return {
+        "status": "approved" if units >= request.lines[0].units else "partial",
+        "number": number,
+        "approved_start": request.start,
+        "approved_end": end,
+        "approved_units": units,
+    }
+
+
+def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
+    member, codes = tx.get(Member, request.member_id), [line.code for line in request.lines]
+    for other in similar_cases(tx, member, codes, request.start, request.end):
+        if other.id != request.id and other.submitted <= request.submitted:
+            return {"status": "duplicate", "reasons": [f"Case {other.id} is already open for this service."]}
+    policy = rules.governing(tx, member, codes)
+    if policy is None:
+        return {"status": "denied", "reasons": ["This plan does not review this service."]}
+    if objections := _objections(tx, request, member, policy):
+        return {"status": "denied", "reasons": objections}
+    if needs := rules.missing_documents(tx, policy, request.patient_id, request.answers, request.files):
+        reasons = [f"Send: {rules.describe_need(tx, policy, need)}." for need in needs]
+        days = tx.get(Payer, request.payer_id).pend_days
+        return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
+    units = min(request.lines[0].units, policy.max_units)
+    limit = f"Policy {policy.id} allows at most {policy.max_units} in one request."
+    reasons = [limit] if units < request.lines[0].units else []
+    return approval(tx, request, units, min(request.end, member.end or request.end)) | {"reasons": reasons}
+
+
+@job
+def review_request(tx: Tx, request_id: str) -> None:
+    request = tx.get(AuthRequest, request_id)
+    if request.status == "in-review":
+        decision = _decide(tx, request)
+        send_letter(tx, advance(tx, request, f"{_DECISIONS[decision['status']][0]} issued.", **decision))
+
+
+def letterhead_of(payer: Payer) -> Letterhead:
+    return Letterhead(
+        name=payer.name, line=f"{payer.address}  |  Tel {payer.phone}  |  Fax {payer.fax}", style="payer"
+    )
+
+
+def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRequest:
+    """Put a letter that states the case as it now stands on the payer's portal."""
+    payer, member = tx.get(Payer, request.payer_id), tx.get(Member, request.member_id)
+    title, opening = _DECISIONS[request.status]
+    facts = [["Case reference", request.id], ["Diagnosis", ", ".join(request.diagnoses)]]
+    facts.append(["Facility", tx.find(Facility, npi=request.facility_npi)[0].name])
+    if request.granted:
+        facts.append(["Authorization number", request.number])
+        facts.append(
+            ["Valid", f"{show_date(request.approved_start)} through {show_date(request.approved_end)}"]
+        )
+        facts.append(["Units approved", str(request.approved_units)])
+    if request.respond_by:
+        facts.append(["Respond by", show_date(request.respond_by)])
+    lines = [[line.code, tx.get(Service, line.code).name, str(line.units)] for line in request.lines]
+    blocks = [
+        Block(kind="text", text=f"To {tx.clinic.name}:"),
+        Block(kind="text", text=opening),
+        Block(kind="fields", rows=facts),
+        Block(kind="table", rows=[["Code", "Service", "Units requested"], *lines]),
+    ]
+    if request.reasons:
+        blocks += [
+            Block(kind="heading", text="Why"),
+            Block(kind="bullets", rows=[[r] for r in request.reasons]),
+        ]
+    closing = (
+        "An authorization is no guarantee of payment. The member must be covered on the date of service."
+        if request.granted
+        else f"If you have questions, call {payer.phone} and give the case reference."
+    )
+    blocks += [
+        Block(kind="text", text=closing),
+        Block(kind="signature", text=f"Utilization Management, {payer.name}"),
+    ]
+    letter = add_document(
+        tx,
+        request.id,
+        letterhead_of(payer),
+        [["Member", member.name], ["ID", member.id]],
+        [blocks],
+        patient_id=request.patient_id,
+        holder=payer.id,
+        kind="payer-letter",
+        title=title,
+        date=day or tx.today,
+        author="Utilization Management",
+        topic="general",
+    )
+    return tx.change(request, letters=[*request.letters, letter.id])

@@ -1,0 +1,126 @@
+"""Text to blocks, blocks to pages, pages to rows. Nothing here draws."""
+
+import re
+from math import ceil
+from typing import Any
+
+from ..schema import Block, Document, Letterhead, Page, Patient, Recipe
+from ..store import Tx
+from ..values import show_date
+
+# Estimates, in points and characters, that err toward breaking a page early.
+_PAGE_HEIGHT, _LINE_HEIGHT, _LINE_LENGTH = 545, 14, 92
+_ROW_MARKS: list[tuple[Any, re.Pattern[str]]] = [
+    ("table", re.compile(r"\|(.*)\|")),
+    ("bullets", re.compile(r"- (.*)")),
+    ("steps", re.compile(r"\d+\. (.*)")),
+    ("fields", re.compile(r"(.+?):: ?(.*)")),
+]
+
+
+def parse(markup: str) -> list[list[Block]]:
+    """Sections of blocks, each starting a page. docs/scenarios.md describes the markup."""
+    return [_parse_section(section) for section in re.split(r"(?m)^\s*---\s*$", markup) if section.strip()]
+
+
+def _parse_section(markup: str) -> list[Block]:
+    blocks: list[Block] = []
+    open_kind = ""
+    for line in map(str.strip, markup.splitlines()):
+        block = _parse_line(line) if line else None
+        if block and block.kind == open_kind and block.kind not in ("heading", "signature"):
+            last = blocks.pop()
+            text = f"{last.text} {block.text}".strip()
+            block = Block(kind=last.kind, text=text, rows=last.rows + block.rows)
+        if block:
+            blocks.append(block)
+        open_kind = block.kind if block else ""
+    return blocks
+
+
+def _parse_line(line: str) -> Block:
+    if line.startswith("# "):
+        return Block(kind="heading", text=line[2:])
+    if line.startswith("~ "):
+        return Block(kind="signature", text=line[2:])
+    for kind, pattern in _ROW_MARKS:
+        if match := pattern.fullmatch(line):
+            cells = match[1].split("|") if kind == "table" else match.groups()
+            return Block(kind=kind, rows=[[cell.strip() for cell in cells]])
+    return Block(kind="text", text=line)
+
+
+def _lines(text: str, length: int) -> int:
+    return sum(max(1, ceil(len(line) / length)) for line in text.split("\n"))
+
+
+def _height(block: Block) -> int:
+    if not block.rows:
+        return _lines(block.text, _LINE_LENGTH) * _LINE_HEIGHT + (7 if block.kind == "text" else 14)
+    width = {"table": _LINE_LENGTH // len(block.rows[0]), "fields": 66}.get(block.kind, _LINE_LENGTH - 4)
+    return 8 + sum(max(_lines(cell, width or 1) for cell in row) * _LINE_HEIGHT + 4 for row in block.rows)
+
+
+def _pieces(block: Block) -> list[Block]:
+    """The block, cut up if it is taller than a page. Each piece of a table repeats its head."""
+    if _height(block) <= _PAGE_HEIGHT:
+        return [block]
+    if block.rows:
+        head, body = (block.rows[:1], block.rows[1:]) if block.kind == "table" else ([], block.rows)
+        if len(body) < 2:
+            return [block]
+        halves = [
+            Block(kind=block.kind, rows=head + rows)
+            for rows in (body[: len(body) // 2], body[len(body) // 2 :])
+        ]
+    else:
+        middle = len(block.text) // 2
+        cut = max(block.text.rfind(" ", 0, middle), block.text.rfind("\n", 0, middle))
+        cut = cut if cut > 0 else middle
+        halves = [Block(kind=block.kind, text=t.strip()) for t in (block.text[:cut], block.text[cut:])]
+    return [piece for half in halves for piece in _pieces(half)]
+
+
+def paginate(sections: list[list[Block]]) -> list[list[Block]]:
+    pages: list[list[Block]] = []
+    for section in sections:
+        pages.append([])
+        for block in (piece for whole in section for piece in _pieces(whole)):
+            page = pages[-1]
+            if page and sum(map(_height, [*page, block])) > _PAGE_HEIGHT:
+                stranded = len(page) > 1 and page[-1].kind == "heading"
+                pages.append([page.pop()] if stranded else [])
+            pages[-1].append(block)
+    return pages or [[]]
+
+
+def identify(patient: Patient) -> list[list[str]]:
+    return [["Patient", patient.listed], ["DOB", show_date(patient.born)], ["MRN", patient.id]]
+
+
+def add_document(
+    tx: Tx,
+    key: object,
+    letterhead: Letterhead,
+    identity: list[list[str]],
+    sections: list[list[Block]],
+    **fields: Any,
+) -> Document:
+    """Store a document and its pages. `key` seeds its id, and `fields` are the rest of its row."""
+    pages = paginate(sections)
+    id = tx.new_id(Document, "D", 8, key)
+    document = tx.add(Document(id=id, source=letterhead.name, page_count=len(pages), **fields))
+    for number, blocks in enumerate(pages, 1):
+        recipe = Recipe(
+            letterhead=letterhead,
+            title=document.title,
+            identity=[*identity, ["Date", show_date(document.date)]],
+            blocks=blocks,
+            serial=id,
+            number=number,
+            count=len(pages),
+            restricted=document.restricted,
+        )
+        page_id = f"{id}-{number}"
+        tx.add(Page(id=page_id, document_id=id, patient_id=document.patient_id, number=number, recipe=recipe))
+    return document

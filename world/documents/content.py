@@ -1,0 +1,105 @@
+"""The bytes of a PDF or image: its pages as pictures, and as fingerprints that survive renaming and splitting."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from hashlib import sha256
+from io import BytesIO
+from typing import Any
+
+import pypdfium2
+from PIL import Image, ImageSequence
+
+from ..errors import Refused
+
+MAX_PAGES = 200
+_MAX_PIXELS = 50_000_000
+PDF = "application/pdf"
+TYPE_NAMES = {PDF: "PDF", "image/tiff": "TIFF", "image/jpeg": "JPEG", "image/png": "PNG"}
+_IMAGE_FORMATS = ["TIFF", "JPEG", "PNG"]
+_SIGNATURES = {
+    b"II*\0": "image/tiff",
+    b"MM\0*": "image/tiff",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"\x89PNG": "image/png",
+}
+_LOCK = threading.Lock()  # PDFium is not thread-safe.
+
+
+def media_type(content: bytes) -> str:
+    """The type that the content has, whatever the file is called."""
+    if not content:
+        raise Refused("The file is empty.")
+    for signature, found in _SIGNATURES.items():
+        if content.startswith(signature):
+            return found
+    if b"%PDF-" in content[:1024]:
+        return PDF
+    raise Refused("The file is not a PDF or a TIFF, JPEG or PNG image.")
+
+
+@contextmanager
+def _pdf(content: bytes) -> Iterator[Any]:
+    with _LOCK:
+        document = pypdfium2.PdfDocument(content)
+        try:
+            yield document
+        finally:
+            document.close()
+
+
+def _picture(page: Any, width: int) -> Image.Image:
+    across, down = page.get_size()
+    bitmap = page.render(scale=min(width / across, 4 * width / down))
+    try:
+        return bitmap.to_pil().convert("RGB")  # type: ignore[no-any-return]
+    finally:
+        bitmap.close()
+
+
+def _pdf_fingerprint(page: Any) -> str:
+    page.set_rotation(0)
+    text = "".join(page.get_textpage().get_text_range().split())
+    return sha256(text.encode(errors="replace") if text else _picture(page, 400).tobytes()).hexdigest()
+
+
+def fingerprints(content: bytes) -> list[str]:
+    """One for each page: of its words if it has any, else of its picture. A damaged file is refused."""
+    kind = media_type(content)
+    try:
+        if kind == PDF:
+            with _pdf(content) as document:
+                _limit(len(document) <= MAX_PAGES, f"{MAX_PAGES} pages")
+                return [_pdf_fingerprint(page) for page in document]
+        found = []
+        for frame in ImageSequence.Iterator(Image.open(BytesIO(content), formats=_IMAGE_FORMATS)):
+            _limit(len(found) < MAX_PAGES, f"{MAX_PAGES} pages")
+            _limit(frame.width * frame.height <= _MAX_PIXELS, f"{_MAX_PIXELS // 10**6} megapixels on a page")
+            found.append(sha256(frame.tobytes()).hexdigest())
+        return found
+    except Refused:
+        raise
+    except Exception as error:  # Both decoders raise many kinds of error on damaged input.
+        raise Refused("The file is damaged or locked with a password, and cannot be read.") from error
+
+
+def _limit(within: bool, limit: str) -> None:
+    if not within:
+        raise Refused(f"The file has more than {limit}.")
+
+
+@lru_cache(maxsize=64)
+def page_png(content: bytes, index: int, width: int, turn: int = 0) -> bytes:
+    """One page, `width` pixels across before it is turned clockwise by `turn` degrees."""
+    if media_type(content) == PDF:
+        with _pdf(content) as document:
+            picture = _picture(document[index], width)
+    else:
+        source = Image.open(BytesIO(content), formats=_IMAGE_FORMATS)
+        source.seek(index)
+        picture = source.convert("RGB")
+        picture.thumbnail((width, 4 * width))
+    out = BytesIO()
+    picture.rotate(-turn, expand=True).save(out, "PNG", compress_level=1)
+    return out.getvalue()

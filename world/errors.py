@@ -1,0 +1,27 @@
+"""Errors that are the user's to mend, and the wording they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PortalsimError(Exception):
+    """Bad input or set-up. The message names the cause."""
+
+
+class NotFound(PortalsimError, LookupError):
+    """No such record."""
+
+
+class Refused(PortalsimError):
+    """A command was turned down and changed nothing. `problems` maps a field, or "", to the reason."""
+
+    def __init__(self, problems: dict[str, str] | str) -> None:
+        self.problems = {"": problems} if isinstance(problems, str) else problems
+        super().__init__(" ".join(f"{key}: {why}" if key else why for key, why in self.problems.items()))
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is no known `what`, and offer the nearest one."""
+    by_fold = {option.casefold(): option for option in known}
+    nearest = get_close_matches(str(name).casefold()[:200], by_fold, n=1, cutoff=0)
+    return f"unknown {what} {name!r}" + (f"; did you mean {by_fold[nearest[0]]!r}?" if nearest else "")

@@ -1,0 +1,171 @@
+"""The patient's chart. Each table maps onto the FHIR R4 resource that its docstring names."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from .base import Part, Ref, Row
+
+PatientId = Annotated[str, Ref("patients")]
+ProviderId = Annotated[str, Ref("providers")]
+
+
+class Patient(Row):
+    """Patient. Its id is the medical record number."""
+
+    table = "patients"
+    first: str
+    middle: str
+    last: str
+    born: dt.date
+    sex: Literal["female", "male"]
+    language: str
+    address: str
+    phone: str
+    email: str
+    contact: str
+    allergies: str
+    pcp_id: ProviderId
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}"
+
+    @property
+    def listed(self) -> str:
+        return f"{self.last}, {self.first} {self.middle}".strip()
+
+
+class Coverage(Row):
+    """Coverage, as registration took it down. The payer's own record may differ."""
+
+    table = "coverages"
+    patient_id: PatientId
+    payer_id: Annotated[str, Ref("payers")]
+    plan_id: Annotated[str, Ref("plans")]
+    member_id: str
+    group: str
+    subscriber: str
+    relationship: str
+    rank: int
+    start: dt.date
+    end: dt.date | None = None
+    verified: dt.date
+
+
+class Encounter(Row):
+    """Encounter."""
+
+    table = "encounters"
+    patient_id: PatientId
+    date: dt.date
+    kind: str
+    provider_id: ProviderId
+    location: str
+    reason: str
+    document_id: Annotated[str | None, Ref("documents")] = None
+
+
+class Problem(Row):
+    """Condition."""
+
+    table = "problems"
+    patient_id: PatientId
+    code: Annotated[str, Ref("diagnoses")]
+    noted: dt.date
+    status: Literal["active", "resolved"] = "active"
+
+
+class Medication(Row):
+    """MedicationRequest."""
+
+    table = "medications"
+    patient_id: PatientId
+    name: str
+    directions: str
+    start: dt.date
+    end: dt.date | None = None
+    provider_id: ProviderId
+
+
+class Result(Row):
+    """Observation: a laboratory value or a vital sign."""
+
+    table = "results"
+    patient_id: PatientId
+    name: str
+    category: Literal["lab", "vital"]
+    value: str
+    unit: str = ""
+    normal: str = ""
+    flag: str = ""
+    date: dt.date
+
+
+class Line(Part):
+    code: str
+    modifier: str = ""
+    units: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.code}{'-' if self.modifier else ''}{self.modifier} x{self.units}"
+
+
+ReferralStatus = Literal["new", "pending", "authorized", "not-required", "denied", "on-hold"]
+
+
+class Referral(Row):
+    """ServiceRequest: an order, and where its authorization stands."""
+
+    table = "referrals"
+    patient_id: PatientId
+    coverage_id: Annotated[str, Ref("coverages")]
+    queue: str
+    lines: list[Line]
+    diagnoses: list[str]
+    dosing: str = ""
+    """If set, the order states this in place of units, and the clerk works them out."""
+    date: dt.date
+    through: dt.date
+    ordered: dt.date
+    priority: Literal["routine", "asap", "stat"] = "routine"
+    provider_id: ProviderId
+    facility_id: Annotated[str, Ref("facilities")]
+    place: str
+    comment: str = ""
+    order_id: Annotated[str | None, Ref("documents")] = None
+    status: ReferralStatus = "new"
+    reference: str = ""
+    auth_number: str = ""
+    auth_start: dt.date | None = None
+    auth_end: dt.date | None = None
+    auth_units: int | None = None
+    reason: Annotated[str | None, Ref("hold_reasons")] = None
+    because: str = ""
+    missing: str = ""
+    route: str = ""
+
+
+class Note(Row):
+    """DocumentReference: a staff note on the chart, or on one work item."""
+
+    table = "notes"
+    patient_id: PatientId
+    about: str = ""
+    author: str
+    written: dt.datetime
+    text: str
+    retracted: bool = False
+
+
+class Message(Row):
+    """Communication. `to` is a provider's or a team's id, or "me" for the clerk's inbox."""
+
+    table = "messages"
+    patient_id: Annotated[str | None, Ref("patients")] = None
+    sender: str
+    to: str
+    subject: str
+    text: str
+    sent: dt.datetime
+    urgent: bool = False
+    read: bool = False

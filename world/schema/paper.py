@@ -1,0 +1,76 @@
+"""Documents, their pages, and the files that carry pages from one portal to another."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from .base import Part, Ref, Row
+
+Fact = bool | int | float | str
+
+
+class Block(Part):
+    kind: Literal["heading", "text", "bullets", "steps", "fields", "table", "signature"]
+    text: str = ""
+    rows: list[list[str]] = []
+
+
+class Letterhead(Part):
+    name: str
+    line: str
+    style: Literal["clinic", "facility", "payer"] = "clinic"
+
+
+class Recipe(Part):
+    """All that is needed to draw one page."""
+
+    letterhead: Letterhead
+    title: str
+    identity: list[list[str]]
+    """Label and value pairs that say whom the page is about."""
+    blocks: list[Block]
+    serial: str
+    number: int
+    count: int
+    restricted: bool = False
+
+
+class Document(Row):
+    table = "documents"
+    patient_id: Annotated[str | None, Ref("patients")]
+    holder: str = "ehr"
+    """Whose system has it: "ehr", or a payer's id."""
+    kind: Annotated[str, Ref("document_kinds")]
+    title: str
+    date: dt.date
+    author: str
+    source: str
+    status: Literal["signed", "draft"] = "signed"
+    restricted: bool = False
+    topic: str = ""
+    """The service code that it bears on, "general" if it may go with any, "" if with none. Never shown."""
+    facts: dict[str, Fact] = {}
+    """What its text states, for graders and payers. Never shown."""
+    page_count: int
+
+
+class Page(Row):
+    table = "pages"
+    document_id: Annotated[str, Ref("documents")]
+    patient_id: Annotated[str | None, Ref("patients")]
+    number: int
+    recipe: Recipe
+
+
+class File(Row):
+    """A file in Downloads. Its content never changes, so whatever attached it keeps what it sent."""
+
+    table = "files"
+    name: str
+    media_type: str
+    size: int
+    saved: dt.datetime
+    pages: list[str]
+    """Each page's id, or "" for a page that is none of this world's."""
+    blob: str = ""
+    """The hash of its bytes, if it came from a person's disk. Otherwise it is drawn from its pages."""
+    deleted: bool = False

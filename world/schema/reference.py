@@ -1,0 +1,187 @@
+"""Directories, code tables and written rules. An episode reads these and never changes them."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from .base import Part, Ref, Row
+from .paper import Block
+
+PLACES = {
+    "11": "Office",
+    "12": "Home",
+    "21": "Inpatient hospital",
+    "22": "Hospital outpatient",
+    "23": "Emergency room",
+    "24": "Ambulatory surgery center",
+}
+MODIFIERS = {
+    "RT": "Right side",
+    "LT": "Left side",
+    "50": "Both sides",
+    "25": "Separate visit on the same day",
+    "59": "Distinct procedure",
+    "76": "Repeat procedure",
+    "JZ": "No drug wasted",
+    "KX": "Coverage criteria met",
+    "RR": "Rental",
+}
+
+
+class Clinic(Row):
+    """The one row that says whose world this is and when it starts."""
+
+    table = "clinic"
+    name: str
+    address: str
+    phone: str
+    fax: str
+    npi: str
+    user: str
+    """The clerk whom the agent or person plays."""
+    opens: datetime
+    seed: str = ""
+
+
+class Provider(Row):
+    table = "providers"
+    first: str
+    last: str
+    credentials: str
+    specialty: str
+    npi: str
+    phone: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}, {self.credentials}"
+
+
+class Team(Row):
+    """A desk that work and messages can be routed to."""
+
+    table = "teams"
+    name: str
+
+
+class Facility(Row):
+    table = "facilities"
+    name: str
+    kind: str
+    npi: str
+    place: str
+    address: str
+    phone: str
+    fax: str
+
+
+class Service(Row):
+    """A procedure or item. Its id is its code."""
+
+    table = "services"
+    name: str
+    unit: str = "service"
+
+
+class Diagnosis(Row):
+    table = "diagnoses"
+    name: str
+    billable: bool = True
+
+
+class DocumentKind(Row):
+    table = "document_kinds"
+    name: str
+
+
+class Payer(Row):
+    """A payer and its windows, in days. Its id names the portal that it runs."""
+
+    table = "payers"
+    name: str
+    address: str
+    phone: str
+    fax: str
+    username: str
+    password: str
+    member_prefix: str
+    case_prefix: str
+    auth_prefix: str
+    approval_days: int
+    extension_days: int
+    pend_days: int
+    retro_days: int
+    upload_megabytes: int
+    upload_types: list[str]
+    out_of_network: list[str] = []
+
+
+class Plan(Row):
+    table = "plans"
+    payer_id: Annotated[str, Ref("payers")]
+    name: str
+    product: str
+    deductible: int
+    """Dollars a year."""
+    coinsurance: int
+    """The member's share, in percent."""
+
+
+class Question(Part):
+    key: str
+    ask: str
+    fact: str
+    """The same thing as a noun phrase, for the policy's page."""
+    kind: Literal["yes-no", "number"] = "yes-no"
+    document: str = ""
+    """The kind of document whose fact `key` is the true answer."""
+
+
+class Bound(Part):
+    """A condition on one answer. With no limit given, the answer must equal `answer`."""
+
+    key: str
+    at_least: float | None = None
+    at_most: float | None = None
+    answer: bool = True
+
+
+class Need(Part):
+    """A document that must come with a request."""
+
+    kind: str
+    within_days: int | None = None
+    unless: str = ""
+    """A question whose "yes" waives it."""
+
+
+class Policy(Row):
+    table = "policies"
+    payer_id: Annotated[str, Ref("payers")]
+    title: str
+    effective: date
+    summary: str
+    services: list[str]
+    diagnoses: list[str]
+    questions: list[Question]
+    criteria: list[list[Bound]]
+    """Each entry must hold; within an entry, any one bound is enough."""
+    documents: list[Need]
+    max_units: int = 1
+    exempt_plans: list[str] = []
+    notes: list[str] = []
+
+
+class HoldReason(Row):
+    table = "hold_reasons"
+    name: str
+    route: str
+    """A team's id, or "provider" for whoever wrote the order."""
+    when: str
+    cite: str
+    names_missing_item: bool = False
+
+
+class HandbookPage(Row):
+    table = "handbook"
+    title: str
+    blocks: list[Block]

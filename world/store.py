@@ -1,0 +1,201 @@
+"""One SQLite database holds an attempt's whole state."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from sqlite_utils import Database
+
+from . import clock, columns
+from .draws import Draws
+from .errors import NotFound, PortalsimError
+from .schema import Change, Clinic, Event, Row
+
+FORMAT = 1
+R = TypeVar("R", bound=Row)
+
+
+def _connect(target: str | Path) -> sqlite3.Connection:
+    return sqlite3.connect(target, check_same_thread=False, isolation_level=None)
+
+
+class Store:
+    """Typed reading. One connection serves every thread, each in turn under `lock`."""
+
+    def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock") -> None:
+        self._connection = connection
+        self.lock = lock
+
+    def sql(self, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        with self.lock:
+            cursor = self._connection.execute(query, parameters)
+            names = [column[0] for column in cursor.description or ()]
+            return [dict(zip(names, values, strict=True)) for values in cursor]
+
+    def select(self, kind: type[R], clause: str, parameters: Sequence[Any] = ()) -> list[R]:
+        """Rows picked by the rest of a SQL statement."""
+        stored = self.sql(f'SELECT * FROM "{kind.table}" {clause}', parameters)
+        return [columns.decode(kind, row) for row in stored]
+
+    def find(self, kind: type[R], /, order: str = "id", **equal: str | int | bool | None) -> list[R]:
+        """Rows with these values. They are never in insertion order, which would give a case away."""
+        where = " AND ".join(f'"{name}" IS ?' for name in equal) or "1"
+        return self.select(kind, f"WHERE {where} ORDER BY {order}, id", list(equal.values()))
+
+    def maybe(self, kind: type[R], id: str | None) -> R | None:
+        found = self.select(kind, "WHERE id = ?", [id])
+        return found[0] if found else None
+
+    def get(self, kind: type[R], id: str | None) -> R:
+        row = self.maybe(kind, id)
+        if row is None:
+            raise NotFound(f"There is no record {id!r} in {kind.table.replace('_', ' ')}.")
+        return row
+
+    def blob(self, id: str) -> bytes:
+        return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
+
+    def events(self) -> list[Event]:
+        return self.select(Event, "ORDER BY rowid")
+
+    @property
+    def clinic(self) -> Clinic:
+        return self.get(Clinic, "clinic")
+
+    @property
+    def tick(self) -> int:
+        last = self.sql("SELECT tick FROM events ORDER BY rowid DESC LIMIT 1")
+        return int(last[0]["tick"]) if last else 0
+
+    @property
+    def now(self) -> datetime:
+        return clock.time_at(self.clinic.opens, self.tick)
+
+    @property
+    def today(self) -> date:
+        return self.clinic.opens.date()
+
+
+class Tx(Store):
+    """Writing, inside one transaction. Every row change is recorded in `changes`."""
+
+    def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock", tick: int) -> None:
+        super().__init__(connection, lock)
+        self._tick = tick
+        self.changes: list[Change] = []
+
+    @property
+    def tick(self) -> int:
+        return self._tick
+
+    def draws(self, *key: object) -> Draws:
+        return Draws(self.clinic.seed, *key)
+
+    def new_id(self, kind: type[Row], prefix: str, digits: int, *key: object) -> str:
+        """An unused id, drawn from the seed and `key`, that looks like every other of its kind."""
+        draws = self.draws("id", kind.table, *key)
+        candidates = (prefix + draws.digits(str(attempt), digits) for attempt in count())
+        taken = f'SELECT 1 FROM "{kind.table}" WHERE id = ?'
+        return next(id for id in candidates if not self.sql(taken, [id]))
+
+    def add(self, row: R) -> R:
+        self.apply(Change(table=row.table, id=row.id, before=None, after=row.model_dump(mode="json")))
+        return row
+
+    def change(self, row: R, /, **values: Any) -> R:
+        """Set fields on the row as it now stands, and return it."""
+        old = self.get(type(row), row.id)
+        new = type(row).model_validate({**dict(old), **values})
+        if new != old:
+            before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
+            self.apply(Change(table=row.table, id=row.id, before=before, after=after))
+        return new
+
+    def remove(self, row: Row) -> None:
+        self.apply(Change(table=row.table, id=row.id, before=row.model_dump(mode="json"), after=None))
+
+    def apply(self, change: Change) -> None:
+        if change.after is None:
+            self.sql(f'DELETE FROM "{change.table}" WHERE id = ?', [change.id])
+        elif change.before is None:
+            self._insert(change.table, change.after)
+        else:
+            names = ", ".join(f'"{name}" = ?' for name in change.after)
+            values = columns.encode(change.table, change.after)
+            self.sql(f'UPDATE "{change.table}" SET {names} WHERE id = ?', [*values, change.id])
+        self.changes.append(change)
+
+    def log(self, event: Event) -> None:
+        self._insert(event.table, event.model_dump(mode="json"))
+
+    def keep_blob(self, content: bytes) -> str:
+        id = sha256(content).hexdigest()
+        self.sql("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [id, content])
+        return id
+
+    def _insert(self, table: str, data: dict[str, Any]) -> None:
+        names = ", ".join(f'"{name}"' for name in data)
+        marks = ", ".join("?" * len(data))
+        self.sql(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', columns.encode(table, data))
+
+
+class World(Store):
+    """An open database. It lives in memory unless it is given a file."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection, threading.RLock())
+        found = connection.execute("PRAGMA user_version").fetchone()[0]
+        if found != FORMAT:
+            connection.close()
+            raise PortalsimError(f"this world has format {found}, and this portalsim reads format {FORMAT}")
+        connection.execute("PRAGMA foreign_keys = ON")
+        self._db = Database(connection, execute_plugins=False)
+
+    @classmethod
+    def empty(cls) -> Self:
+        connection = _connect(":memory:")
+        columns.create_tables(Database(connection, execute_plugins=False))
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
+        return cls(connection)
+
+    @classmethod
+    def load(cls, image: bytes) -> Self:
+        """A private copy, in memory, of what `dump` gave."""
+        connection = _connect(":memory:")
+        connection.deserialize(image)
+        return cls(connection)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """A world in a file. A command is on disk before it is acknowledged."""
+        return cls(_connect(path))
+
+    def dump(self) -> bytes:
+        with self.lock:
+            return self._connection.serialize()
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self, ticks: int = 0) -> Iterator[Tx]:
+        """All of the writes or none, `ticks` after the last command."""
+        with self.lock, self._db.atomic():
+            yield Tx(self._connection, self.lock, self.tick + ticks)
+
+    def replay(self, changes: Iterable[Change] = (), events: Iterable[Event] = ()) -> None:
+        """Lay recorded changes, then recorded events, over this world. No command runs."""
+        with self.transaction() as tx:
+            for change in changes:
+                tx.apply(change)
+            for event in events:
+                for change in event.changes:
+                    tx.apply(change)
+                tx.log(event)

@@ -1,0 +1,130 @@
+"""Values as people type them, each with one normal form."""
+
+import re
+import unicodedata
+from datetime import date, datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+_DATE_FORMATS = ("%m/%d/%y", "%m/%d/%Y", "%Y/%m/%d", "%b/%d/%Y", "%B/%d/%Y", "%d/%b/%Y", "%d/%B/%Y")
+
+
+def clean(text: str) -> str:
+    """Text with one kind of line end, no control or invisible characters, and no outer space."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    kept = (c for c in text if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cs", "Cf"))
+    return "".join(kept).strip()
+
+
+def squeeze(text: object) -> str:
+    """An identifier in its normal form: capitals and digits only."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(text))).upper()
+
+
+def parse_date(value: object) -> date:
+    """A US or ISO date. Day-first dates with a numeric month are never guessed."""
+    if isinstance(value, date):
+        return value
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", clean(str(value)), flags=re.I)
+    text = re.sub(r"[\s,./-]+", "/", re.sub(r"\bsept\b", "sep", text, flags=re.I))
+    if re.fullmatch(r"\d{8}", text):
+        cuts = (4, 6) if text[:2] in ("19", "20") else (2, 4)
+        text = f"{text[: cuts[0]]}/{text[cuts[0] : cuts[1]]}/{text[cuts[1] :]}"
+    for form in _DATE_FORMATS:
+        try:
+            day = datetime.strptime(text, form).date()
+        except ValueError:
+            continue
+        if form.endswith("%y") and day.year > 2035:
+            day = day.replace(year=day.year - 100)
+        if 1900 <= day.year <= 2100:
+            return day
+    raise ValueError("Enter a real date as MM/DD/YYYY.")
+
+
+def parse_count(value: object) -> int:
+    text = clean(str(value))
+    if not re.fullmatch(r"(\d{1,6}|\d{1,3},\d{3})(\.0+)?", text):
+        raise ValueError("Enter a whole number.")
+    return int(text.replace(",", "").partition(".")[0])
+
+
+def parse_diagnosis(value: object) -> str:
+    code = squeeze(value)
+    if not re.fullmatch(r"[A-Z]\d[0-9A-Z]{1,5}", code):
+        raise ValueError("Enter an ICD-10-CM code, such as J45.20.")
+    return f"{code[:3]}.{code[3:]}".rstrip(".")
+
+
+def parse_phone(value: object) -> str:
+    text = clean(str(value))
+    digits = re.sub(r"[^0-9]", "", text).removeprefix("1")
+    if len(digits) != 10 or re.search(r"[^\W\d]", text):
+        raise ValueError("Enter ten digits, area code first.")
+    return f"({digits[:3]}) {digits[3:6]}-{digits[6:]}"
+
+
+def npi_check_digit(first_nine: str) -> str:
+    """The Luhn digit over the card-issuer prefix 80840 and the first nine digits."""
+    digits = [int(c) for c in reversed("80840" + first_nine)]
+    total = sum(sum(divmod(d * 2, 10)) if i % 2 == 0 else d for i, d in enumerate(digits))
+    return str(-total % 10)
+
+
+def parse_npi(value: object) -> str:
+    npi = squeeze(value)
+    if not re.fullmatch(r"[0-9]{10}", npi):
+        raise ValueError("An NPI has ten digits.")
+    if npi[9] != npi_check_digit(npi[:9]):
+        raise ValueError("This is not a valid NPI. Check each digit.")
+    return npi
+
+
+def show_date(day: date | None) -> str:
+    return f"{day:%m/%d/%Y}" if day else ""
+
+
+def age_on(born: date, day: date) -> int:
+    return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("Required.")
+    return text
+
+
+Day = Annotated[date, BeforeValidator(parse_date)]
+Count = Annotated[int, BeforeValidator(parse_count), Field(ge=1, le=9999)]
+Identifier = Annotated[str, BeforeValidator(squeeze), Field(max_length=30)]
+DiagnosisCode = Annotated[str, BeforeValidator(parse_diagnosis)]
+Phone = Annotated[str, BeforeValidator(parse_phone)]
+Npi = Annotated[str, BeforeValidator(parse_npi)]
+OptionalText = Annotated[str, Field(max_length=8000), AfterValidator(clean)]
+Text = Annotated[OptionalText, AfterValidator(_not_blank)]
+ShortText = Annotated[str, Field(max_length=120), AfterValidator(clean), AfterValidator(_not_blank)]
+
+_WORDING = {
+    "missing": "Required.",
+    "too_short": "Required.",
+    "literal_error": "Choose one of the options.",
+    "bool_parsing": "Choose yes or no.",
+    "string_too_long": "Use at most {max_length} characters.",
+    "too_long": "Give at most {max_length}.",
+    "greater_than_equal": "Enter {ge} or more.",
+    "less_than_equal": "Enter {le} or less.",
+    "value_error": "{error}",
+}
+
+
+def problems_of(error: ValidationError) -> dict[str, str]:
+    """One plain sentence for each field that failed, keyed by its dotted name."""
+    problems: dict[str, str] = {}
+    for each in error.errors():
+        context: dict[str, Any] = each.get("ctx", {})
+        wording = _WORDING.get(each["type"])
+        problems.setdefault(
+            ".".join(map(str, each["loc"])), wording.format(**context) if wording else f"{each['msg']}."
+        )
+    return problems
