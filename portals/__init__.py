@@ -1,0 +1,1 @@
+"""Screens. They hold no business rule, and know no task."""

@@ -1,0 +1,76 @@
+"""The desktop that holds the portals as tabs, and its Downloads folder."""
+
+from io import BytesIO
+from typing import NamedTuple
+
+from flask import Blueprint, Flask, render_template, send_file
+from werkzeug.wrappers import Response
+
+from portalsim.world.commands.downloads import DeleteFile, RenameFile
+from portalsim.world.documents import files
+from portalsim.world.schema import File, Payer
+
+from ..kit.app import Page, done, make_app, mount, run, world
+from ..kit.forms import Form
+from ..kit.viewer import Viewer
+
+pages = Blueprint("desktop", __name__)
+
+
+class Tab(NamedTuple):
+    id: str
+    title: str
+    path: str
+
+
+def tabs() -> list[Tab]:
+    root = f"/w/{mount().token}"
+    payers = [
+        Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/") for payer in world().find(Payer)
+    ]
+    return [
+        Tab("ehr", "Lanternway EHR", f"{root}/ehr/"),
+        *payers,
+        Tab("downloads", "Downloads", f"{root}/desktop/downloads"),
+    ]
+
+
+@pages.get("/")
+def home() -> Page:
+    return render_template("desktop.html", tabs=tabs())
+
+
+@pages.get("/downloads")
+def downloads() -> Page:
+    return render_template("downloads.html", files=world().find(File, "rowid DESC", deleted=False))
+
+
+@pages.get("/downloads/<id>")
+def view(id: str) -> Page:
+    viewer = Viewer.of_file(world().get(File, id))
+    return viewer.answer() or render_template("file.html", view=viewer)
+
+
+@pages.get("/downloads/<id>/content")
+def content(id: str) -> Response:
+    file = world().get(File, id)
+    return send_file(BytesIO(files.bytes_of(world(), file)), file.media_type, True, file.name)
+
+
+@pages.route("/downloads/<id>/rename", methods=["GET", "POST"])
+def rename(id: str) -> Page:
+    form = Form({"name": world().get(File, id).name})
+    if event := form.run(RenameFile, file_id=id):
+        return done(event, ".downloads")
+    return render_template("rename.html", form=form)
+
+
+@pages.post("/downloads/<id>/delete")
+def delete(id: str) -> Page:
+    return done(run(DeleteFile(file_id=id)), ".downloads")
+
+
+def create_app() -> Flask:
+    app = make_app(__name__)
+    app.register_blueprint(pages)
+    return app

@@ -1,0 +1,109 @@
+"""Finding a patient, the chart, its documents and its notes."""
+
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+
+from portalsim.world.commands.chart import AddNote, RetractNote
+from portalsim.world.schema import (
+    Coverage,
+    Document,
+    Encounter,
+    Event,
+    Medication,
+    Note,
+    Patient,
+    Problem,
+    Referral,
+    Result,
+    Row,
+)
+
+from ..kit.app import Page, done, run, world
+from ..kit.forms import Form
+from ..kit.listing import Listing
+from ..kit.viewer import Viewer
+from .items import item_url
+
+pages = Blueprint("chart", __name__)
+# Each section's title, the rows that it lists, and their order.
+SECTIONS: dict[str, tuple[str, type[Row] | None, str]] = {
+    "demographics": ("Demographics", None, ""),
+    "coverage": ("Coverage", Coverage, "rank"),
+    "encounters": ("Encounters", Encounter, "date DESC"),
+    "problems": ("Problems", Problem, "noted DESC"),
+    "medications": ("Medications", Medication, "start DESC"),
+    "results": ("Results", Result, "date DESC, name"),
+    "documents": ("Documents", Document, "date DESC"),
+    "referrals": ("Referrals", Referral, "date DESC"),
+    "notes": ("Notes", Note, "written DESC"),
+}
+_PATIENTS = (
+    "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
+)
+
+
+def banner_of(patient: Patient) -> dict[str, Any]:
+    coverages = world().find(Coverage, '"end" IS NOT NULL, rank', patient_id=patient.id)
+    namesakes = world().find(Patient, first=patient.first, last=patient.last)
+    return {"coverage": coverages[0] if coverages else None, "name_alert": len(namesakes) > 1}
+
+
+@pages.get("/patients")
+def search() -> Page:
+    if url := item_url(request.args.get("q", "").strip().upper()):
+        return redirect(url)
+    listing = Listing(_PATIENTS, {name: name for name in ("name", "id", "born")})
+    return render_template(
+        "patients.html", list=listing.search("name", "id", "phone", dates=("born",)).fetch()
+    )
+
+
+@pages.get("/patients/<id>")
+@pages.get("/patients/<id>/<section>")
+def show(id: str, section: str = "demographics") -> Page:
+    patient = world().get(Patient, id)
+    if section not in SECTIONS:
+        abort(404)
+    _, kind, order = SECTIONS[section]
+    ours = {"holder": "ehr"} if kind is Document else {}
+    rows = world().find(kind, order, patient_id=id, **ours) if kind else []
+    return render_template("chart.html", patient=patient, section=section, rows=rows)
+
+
+@pages.route("/documents/<id>", methods=["GET", "POST"])
+def document(id: str) -> Page:
+    found = world().get(Document, id)
+    if found.holder != "ehr":
+        abort(404)
+    viewer, patient = Viewer.of_document(found), world().get(Patient, found.patient_id)
+    close = item_url(request.args.get("item", "")) or url_for(".show", id=patient.id, section="documents")
+    return viewer.answer() or render_template(
+        "document.html", view=viewer, document=found, patient=patient, close=close
+    )
+
+
+def _back_to(event: Event, patient_id: str, about: str) -> Page:
+    url = item_url(about)
+    return (
+        redirect(f"{url}?done={event.id}", 303)
+        if url
+        else done(event, ".show", id=patient_id, section="notes")
+    )
+
+
+@pages.route("/patients/<id>/new-note", methods=["GET", "POST"])
+def new_note(id: str) -> Page:
+    patient, form = world().get(Patient, id), Form()
+    about = request.args.get("item", "")
+    about = about if item_url(about) else ""
+    if event := form.run(AddNote, patient_id=id, about=about):
+        return _back_to(event, id, about)
+    cancel = item_url(about) or url_for(".show", id=id, section="notes")
+    return render_template("new_note.html", form=form, patient=patient, about=about, cancel=cancel)
+
+
+@pages.post("/notes/<id>/retract")
+def retract(id: str) -> Page:
+    note = world().get(Note, id)
+    return _back_to(run(RetractNote(note_id=id)), note.patient_id, note.about)

@@ -1,0 +1,68 @@
+"""The authorization queue, and one referral."""
+
+from flask import Blueprint, render_template
+
+from portalsim.world.commands.referrals import STATUS_NAMES, HoldReferral, RecordDecision, ReopenReferral
+from portalsim.world.schema import Referral
+
+from ..kit.app import Page, done, world
+from ..kit.forms import Form
+from ..kit.listing import Listing
+from . import items
+
+pages = Blueprint("referrals", __name__, url_prefix="/referrals")
+_VIEWS: items.Views = {
+    "open": ("Open", ("new", "pending")),
+    "new": ("New", ("new",)),
+    "pending": ("Pending with payer", ("pending",)),
+    "hold": ("On hold", ("on-hold",)),
+    "done": ("Decided", ("authorized", "not-required", "denied")),
+    "all": ("All", tuple(STATUS_NAMES)),
+}
+_QUEUE = """
+    SELECT r.id, r.queue, r.status, r.priority, r.date, r.ordered, r.patient_id, p.born, c.payer_id,
+           p.last || ', ' || p.first AS patient, y.name AS payer, s.id AS code, s.name AS service, d.last AS provider
+    FROM referrals r JOIN patients p ON p.id = r.patient_id JOIN coverages c ON c.id = r.coverage_id
+    JOIN payers y ON y.id = c.payer_id JOIN providers d ON d.id = r.provider_id
+    JOIN services s ON s.id = json_extract(r.lines, '$[0].code')
+"""
+_SORTS = {
+    name: name for name in ("date", "id", "patient", "patient_id", "code", "payer", "provider", "status")
+} | {"priority": "instr('stat asap routine', priority)"}
+
+
+@pages.get("")
+def queue() -> Page:
+    listing = Listing(_QUEUE, _SORTS).filter("priority")
+    listing.search("id", "patient", "patient_id", "code", "service", "provider", dates=("date", "born"))
+    return items.render_queue("referrals/queue.html", "referrals", listing, _VIEWS)
+
+
+@pages.get("/<id>")
+def show(id: str) -> Page:
+    return render_template("referrals/show.html", **items.context(world().get(Referral, id)))
+
+
+@pages.route("/<id>/decision", methods=["GET", "POST"])
+def decision(id: str) -> Page:
+    referral = world().get(Referral, id)
+    form = Form(referral.model_dump(include=set(RecordDecision.model_fields)))
+    if event := form.run(RecordDecision, referral_id=id):
+        return done(event, ".show", id=id)
+    statuses = {
+        status: STATUS_NAMES[status] for status in ("authorized", "not-required", "pending", "denied")
+    }
+    return render_template("referrals/decision.html", form=form, statuses=statuses, **items.context(referral))
+
+
+@pages.route("/<id>/hold", methods=["GET", "POST"])
+def hold(id: str) -> Page:
+    return items.hold(world().get(Referral, id), HoldReferral, referral_id=id)
+
+
+@pages.route("/<id>/reset", methods=["GET", "POST"])
+def reset(id: str) -> Page:
+    referral, form = world().get(Referral, id), Form()
+    if event := form.run(ReopenReferral, referral_id=id):
+        return done(event, ".show", id=id)
+    return render_template("reset.html", form=form, **items.context(referral))

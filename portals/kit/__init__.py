@@ -1,0 +1,1 @@
+"""What every portal is built from: the app, forms, listings, dialogs and the document viewer."""

@@ -1,0 +1,151 @@
+"""The Flask app that each portal starts from, and what its views reach for."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import date, datetime
+from hashlib import sha256
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, abort, g, redirect, render_template, request, url_for
+from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
+from werkzeug.exceptions import HTTPException
+from werkzeug.wrappers import Response
+
+from portalsim.world.commands import Command, execute
+from portalsim.world.commands.downloads import MAX_MEGABYTES
+from portalsim.world.errors import NotFound, Refused
+from portalsim.world.schema import MODIFIERS, PLACES, TABLES, Event, Row
+from portalsim.world.store import World
+from portalsim.world.values import age_on, show_date
+
+MOUNT_KEY = "portalsim.mount"
+Page = str | Response
+_EXPLANATIONS = {
+    404: "There is no such page or record.",
+    405: "This page cannot be opened that way.",
+    413: f"That is too large to send. A file can have up to {MAX_MEGABYTES} MB. Go back to return to the form.",
+}
+
+
+@dataclass(frozen=True)
+class Mount:
+    """A world at an address. Whoever knows the token can work in it."""
+
+    world: World
+    token: str
+
+    @property
+    def path(self) -> str:
+        return f"/w/{self.token}/desktop/"
+
+    @property
+    def host(self) -> str:
+        return f"{self.token}.localhost"
+
+    @property
+    def csrf(self) -> str:
+        return sha256(f"csrf:{self.token}".encode()).hexdigest()[:32]
+
+
+def mount() -> Mount:
+    found: Mount = request.environ[MOUNT_KEY]
+    return found
+
+
+def world() -> World:
+    return mount().world
+
+
+def run(command: Command) -> Event:
+    return execute(world(), command)
+
+
+def done(event: Event, endpoint: str, **values: Any) -> Response:
+    """Go on to a page that shows what the command said."""
+    return redirect(url_for(endpoint, done=event.id if event.summary else None, **values), 303)
+
+
+def here(**changes: object) -> str:
+    """This page's address with some of its query changed. None drops a key."""
+    query = {**request.args.to_dict(), "done": None, **changes}
+    kept = urlencode({key: value for key, value in query.items() if value not in (None, "")})
+    return request.script_root + request.path + (f"?{kept}" if kept else "")
+
+
+def number_in(name: str, default: int, low: int, high: int) -> int:
+    """A whole number from the query, held within bounds."""
+    return min(max(request.args.get(name, default, type=int), low), high)
+
+
+def _day(value: date | str | None) -> str:
+    return show_date(date.fromisoformat(value[:10]) if isinstance(value, str) and value else value or None)
+
+
+def _moment(value: datetime | str) -> str:
+    at = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return f"{show_date(at)} {at.hour % 12 or 12}:{at:%M} {'AM' if at.hour < 12 else 'PM'}"
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**20:.1f} MB" if count >= 2**20 else f"{max(1, round(count / 1024))} KB"
+
+
+def _row(table: str, id: str | None) -> Row | None:
+    return world().maybe(TABLES[table], id)
+
+
+def _notice() -> str:
+    event = world().maybe(Event, request.args.get("done")) if request.method == "GET" else None
+    return event.summary if event else ""
+
+
+def _guard() -> None:
+    g.nonce = secrets.token_urlsafe(12)
+    if request.method == "POST":
+        sent = request.form.get("_csrf", "").encode(errors="replace")
+        if not secrets.compare_digest(sent, mount().csrf.encode()):
+            abort(400, "This form is from another session. Reload the page and try again.")
+
+
+def _headers(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = (
+        f"default-src 'self'; script-src 'nonce-{g.nonce}'; style-src 'unsafe-inline'; img-src 'self' data:; "
+        "form-action 'self'; base-uri 'none'"
+    )
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _problem(error: Exception) -> tuple[str, int]:
+    if isinstance(error, HTTPException):
+        status = error.code or 400
+        text = _EXPLANATIONS.get(status, error.description)
+    else:
+        status, text = (404, _EXPLANATIONS[404]) if isinstance(error, NotFound) else (409, str(error))
+    return render_template("kit/problem.html", text=text, status=status), status
+
+
+def make_app(package: str) -> Flask:
+    """An app whose own `layout.html` extends `kit/page.html`."""
+    app = Flask(package, static_folder=None)
+    # Well over the limit on a file, so that a file that is merely too large gets its message beside the field.
+    app.config["MAX_CONTENT_LENGTH"] = 8 * MAX_MEGABYTES * 2**20
+    app.config["MAX_FORM_MEMORY_SIZE"] = 4 * 2**20
+    app.jinja_options = {
+        "loader": ChoiceLoader([PackageLoader(package), PackageLoader("portalsim.portals.kit")]),
+        "undefined": StrictUndefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+    }
+    app.jinja_env.filters |= {"day": _day, "moment": _moment, "size": _size}
+    app.jinja_env.globals |= {"world": world, "mount": mount, "row": _row, "here": here, "notice": _notice}
+    app.jinja_env.globals |= {"age_on": age_on, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
+    app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}
+    app.before_request(_guard)
+    app.after_request(_headers)
+    for kind in (HTTPException, NotFound, Refused):
+        app.register_error_handler(kind, _problem)
+    return app

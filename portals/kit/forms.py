@@ -1,0 +1,147 @@
+"""A form that keeps what was typed, shows each problem beside its field, and draws its dialogs in the page.
+
+Every button posts the whole form with its purpose in `_do`, so a dialog costs no typed value.
+"""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, TypeVar
+
+from flask import request
+
+from portalsim.world.commands import Command
+from portalsim.world.commands.base import Input
+from portalsim.world.commands.downloads import Upload, attachment_problem
+from portalsim.world.errors import Refused
+from portalsim.world.schema import Event, File
+from portalsim.world.values import clean, show_date
+
+from .app import run, world
+from .lookups import SOURCES, Lookup
+
+C = TypeVar("C", bound=Input)
+Limits = tuple[list[str], int]
+"""The file types that a portal takes, and its limit in megabytes."""
+_PLAIN = re.compile(r"[a-z][a-z_]*")
+_IN_LIST = re.compile(r"([a-z][a-z_]*)\.([0-9]{1,2})(?:\.([a-z_]+))?")
+_IN_MAP = re.compile(r"([a-z][a-z_]*)\.([a-z][\w-]*)")
+
+
+def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """`lines.0.code` and `answers.weeks` as lists and maps. Blanks are left out, and a blank row is None."""
+    plain: dict[str, Any] = {}
+    lists: dict[str, dict[int, Any]] = {}
+    maps: dict[str, dict[str, Any]] = {}
+    for name, value in flat.items():
+        if isinstance(value, str) and not clean(value):
+            continue
+        if _PLAIN.fullmatch(name):
+            plain[name] = value
+        elif match := _IN_LIST.fullmatch(name):
+            rows, index = lists.setdefault(match[1], {}), int(match[2])
+            so_far = rows[index] if isinstance(rows.get(index), dict) else {}
+            rows[index] = so_far | {match[3]: value} if match[3] else value
+        elif match := _IN_MAP.fullmatch(name):
+            maps.setdefault(match[1], {})[match[2]] = value
+    return plain | maps | {name: [rows.get(n) for n in range(max(rows) + 1)] for name, rows in lists.items()}
+
+
+def _typed(value: Any) -> Any:
+    if isinstance(value, date):
+        return show_date(value)
+    return value if isinstance(value, list) else "" if value is None else str(value)
+
+
+class Form:
+    def __init__(self, defaults: Mapping[str, Any] | None = None, limits: Limits | None = None) -> None:
+        """`limits` is for a form that takes attachments."""
+        self.values = {name: _typed(value) for name, value in (defaults or {}).items()}
+        self.limits = limits
+        self.problems: dict[str, str] = {}
+        self.action = ""
+        self.lookup: Lookup | None = None
+        self.choosing_files = False
+        self._shown: set[str] = set()
+        if request.method == "POST":
+            self.values |= {
+                name: value for name, value in request.form.items() if name[:1] != "_" and name != "files"
+            }
+            if limits:
+                self.values["files"] = request.form.getlist("files")
+            self.action = request.form.get("_do", "go")
+            self._work_dialogs(*[*self.action.split(":", 2), "", ""][:3])
+
+    @property
+    def submitted(self) -> bool:
+        return self.action == "go"
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values.get(name, "")
+
+    def problem(self, name: str) -> str:
+        self._shown.add(name)
+        return self.problems.get(name, "")
+
+    def unplaced_problems(self) -> list[str]:
+        """Those that no field on the page has shown."""
+        return [
+            f"{name.partition('.')[0].replace('_', ' ').capitalize()}: {why}" if name else why
+            for name, why in self.problems.items()
+            if name not in self._shown
+        ]
+
+    def check(self, kind: type[C], **fixed: Any) -> C | None:
+        """The values as `kind`, if nothing is wrong with them."""
+        try:
+            parsed = kind.parse(nest(self.values) | fixed)
+            parsed.check(world())
+        except Refused as refusal:
+            self.problems = refusal.problems
+            return None
+        return parsed
+
+    def run(self, kind: type[Command], **fixed: Any) -> Event | None:
+        """If the form was submitted, run it as a command."""
+        try:
+            return run(kind.parse(nest(self.values) | fixed)) if self.submitted else None
+        except Refused as refusal:
+            self.problems = refusal.problems
+            return None
+
+    @property
+    def attached(self) -> list[File]:
+        return [file for id in self["files"] if (file := world().maybe(File, id))]
+
+    @property
+    def downloads(self) -> list[File]:
+        return world().find(File, "rowid DESC", deleted=False)
+
+    def _work_dialogs(self, verb: str, field: str, argument: str) -> None:
+        if verb in ("lookup", "search") and argument in SOURCES:
+            query = request.form.get("_query", "") if verb == "search" else self[field]
+            self.lookup = Lookup(field, argument, str(query))
+        elif verb == "pick" and field != "files":
+            self.values[field] = argument
+        elif self.limits and verb == "files":
+            self.choosing_files = True
+        elif self.limits and verb == "detach":
+            self.values["files"] = [id for id in self["files"] if id != field]
+        elif self.limits and verb == "attach":
+            self._attach(self.limits)
+
+    def _attach(self, limits: Limits) -> None:
+        chosen, problems = request.form.getlist("_chosen"), []
+        for upload in request.files.getlist("_upload"):
+            try:
+                if upload.filename:
+                    chosen.append(run(Upload(name=upload.filename, content=upload.read())).subject)
+            except Refused as refusal:
+                problems.append(f"{upload.filename}: {refusal}")
+        for id in chosen:
+            if problem := attachment_problem(world(), [id], *limits):
+                problems.append(problem)
+            elif id not in self["files"]:
+                self.values["files"].append(id)
+        if problems:
+            self.problems["files"] = " ".join(problems)

@@ -1,0 +1,63 @@
+"""A table that filters, sorts and pages in SQL, steered by the page's query."""
+
+import re
+from collections.abc import Mapping
+from math import ceil
+from typing import Any
+
+from flask import request
+
+from portalsim.world.values import parse_date
+
+from .app import number_in, world
+
+
+class Listing:
+    """`source` is a SELECT with an `id` column. `sorts` maps each sortable column to its SQL; the first is the default."""
+
+    def __init__(self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20) -> None:
+        self._source, self._parameters = source, list(parameters)
+        self._conditions = ["1"]
+        self.sorts, self.size = sorts, size
+        self.sort = request.args.get("sort", "")
+        if self.sort.removeprefix("-") not in sorts:
+            self.sort = next(iter(sorts))
+
+    def where(self, condition: str, *parameters: Any) -> "Listing":
+        self._conditions.append(f"({condition})")
+        self._parameters += parameters
+        return self
+
+    def filter(self, *columns: str) -> "Listing":
+        """Keep rows that equal the query's value for each of these columns, where it has one."""
+        for column in columns:
+            if value := request.args.get(column):
+                self.where(f"{column} = ?", value)
+        return self
+
+    def search(self, *columns: str, dates: tuple[str, ...] = (), key: str = "q") -> "Listing":
+        """Keep rows that hold every word typed in the search box. A word may be a date in any usual spelling."""
+        haystack = " || ' ' || ".join(f"coalesce({column}, '')" for column in (*columns, *dates))
+        for word in re.split(r"[\s,]+", request.args.get(key, "").strip())[:12]:
+            try:
+                word = parse_date(word).isoformat() if dates and re.search(r"\d[/-]\d", word) else word
+            except ValueError:
+                pass  # Not a date after all: look for it as typed.
+            bare = re.sub(r"[.'\u2019-]", "", word)
+            stripped = f"replace(replace(replace({haystack}, '.', ''), '-', ''), '''', '')"
+            self.where(f"instr(lower({stripped}), lower(?))", bare)
+        return self
+
+    def fetch(self) -> "Listing":
+        source = f"FROM ({self._source}) WHERE {' AND '.join(self._conditions)}"
+        self.total: int = world().sql(f"SELECT count(*) AS n {source}", self._parameters)[0]["n"]
+        self.pages = max(1, ceil(self.total / self.size))
+        self.page = number_in("page", 1, 1, self.pages)
+        order = self.sorts[self.sort.removeprefix("-")]
+        if self.sort.startswith("-"):
+            order = order.removesuffix(" DESC") if order.endswith(" DESC") else f"{order} DESC"
+        self.descending = order.endswith(" DESC")
+        self.first = (self.page - 1) * self.size
+        query = f"SELECT * {source} ORDER BY {order}, id LIMIT {self.size} OFFSET {self.first}"
+        self.rows = world().sql(query, self._parameters)
+        return self

@@ -1,0 +1,52 @@
+"""The directories that a form's "Look up" dialog searches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from portalsim.world.schema import Diagnosis, Facility, Provider, Service
+from portalsim.world.values import squeeze
+
+from .app import world
+
+_MOST = 8
+# A title, the column heads, and the rows. The first cell of a row is the value that it fills in.
+SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
+    "diagnosis": (
+        "Diagnosis codes",
+        ["Code", "Description"],
+        lambda: [[d.id, d.name + ("" if d.billable else " (not billable)")] for d in world().find(Diagnosis)],
+    ),
+    "service": (
+        "Procedure codes",
+        ["Code", "Description"],
+        lambda: [[s.id, s.name] for s in world().find(Service)],
+    ),
+    "provider": (
+        "Practitioners",
+        ["NPI", "Name", "Specialty"],
+        lambda: [[p.npi, p.name, p.specialty] for p in world().find(Provider, "last")],
+    ),
+    "facility": (
+        "Facilities",
+        ["NPI", "Name", "Address"],
+        lambda: [[f.npi, f.name, f.address] for f in world().find(Facility, "name")],
+    ),
+}
+
+
+def matches(query: str, *texts: str) -> bool:
+    """Whether each word of the query is in the texts, whatever its case and punctuation."""
+    haystack = " ".join(map(squeeze, texts))
+    return all(squeeze(word) in haystack for word in query.split())
+
+
+@dataclass
+class Lookup:
+    field: str
+    source: str
+    query: str
+
+    def __post_init__(self) -> None:
+        self.title, self.heads, rows = SOURCES[self.source]
+        found = [row for row in rows() if matches(self.query, *row)]
+        self.rows, self.more = found[:_MOST], max(0, len(found) - _MOST)

@@ -1,0 +1,57 @@
+"""The document viewer: one page at a time as a picture, with paging, zoom, rotation and Download."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flask import redirect, request
+from werkzeug.wrappers import Response
+
+from portalsim.world.commands.downloads import Download
+from portalsim.world.documents import content, files
+from portalsim.world.schema import Document, File
+
+from .app import here, number_in, run, world
+
+ZOOMS = (50, 75, 100, 125, 150, 200)
+_WIDTH, _HEIGHT = 816, 1056  # A letter page at 96 dots an inch.
+
+
+@dataclass
+class Viewer:
+    """A view asks `answer()` first. If that gives nothing, it renders a page that calls the `viewer` macro."""
+
+    title: str
+    count: int
+    content: Callable[[], bytes]
+    document_id: str = ""
+    """Set if it can be downloaded."""
+
+    def __post_init__(self) -> None:
+        self.page = number_in("page", 1, 1, self.count)
+        asked = number_in("zoom", 100, ZOOMS[0], ZOOMS[-1])
+        self.zoom = min(ZOOMS, key=lambda zoom: abs(zoom - asked))
+        self.smaller = max((zoom for zoom in ZOOMS if zoom < self.zoom), default=None)
+        self.larger = min((zoom for zoom in ZOOMS if zoom > self.zoom), default=None)
+        self.turn = number_in("turn", 0, 0, 270) // 90 * 90
+        size = _WIDTH * self.zoom // 100, _HEIGHT * self.zoom // 100
+        self.width, self.height = reversed(size) if self.turn % 180 else size
+
+    @classmethod
+    def of_document(cls, document: Document) -> "Viewer":
+        def pdf() -> bytes:
+            return files.pdf_of(files.pages_of(world(), document.id))
+
+        return cls(document.title, document.page_count, pdf, document.id)
+
+    @classmethod
+    def of_file(cls, file: File) -> "Viewer":
+        return cls(file.name, len(file.pages), lambda: files.bytes_of(world(), file))
+
+    def answer(self) -> Response | None:
+        """The page's picture, or the outcome of pressing Download."""
+        if request.method == "POST" and self.document_id and request.form.get("_do") == "download":
+            return redirect(here(done=run(Download(document_id=self.document_id)).id), 303)
+        if "picture" not in request.args:
+            return None
+        picture = content.page_png(self.content(), self.page - 1, _WIDTH * self.zoom // 100, self.turn)
+        return Response(picture, mimetype="image/png", headers={"Cache-Control": "private, max-age=86400"})

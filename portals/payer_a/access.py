@@ -1,0 +1,71 @@
+"""Signing in, the home page, and the two questions about a member."""
+
+from flask import Blueprint, render_template, request
+
+from portalsim.world.commands.payer_access import CheckEligibility, CheckRequirement, CloseSignIn, OpenSignIn
+from portalsim.world.policy import policy_for
+from portalsim.world.schema import AuthRequest, Draft, Inquiry, Member
+
+from ..kit.app import Page, done, run, world
+from ..kit.forms import Form
+from ..kit.payer import own, payer
+
+pages = Blueprint("access", __name__)
+
+
+@pages.route("/sign-in", methods=["GET", "POST"])
+def sign_in() -> Page:
+    form = Form()
+    if event := form.run(OpenSignIn, payer_id=payer().id):
+        return done(event, ".home")
+    form.values["password"] = ""
+    return render_template("sign_in.html", form=form)
+
+
+@pages.post("/sign-out")
+def sign_out() -> Page:
+    return done(run(CloseSignIn(payer_id=payer().id)), ".sign_in")
+
+
+@pages.get("/")
+def home() -> Page:
+    recent = world().select(
+        AuthRequest, "WHERE payer_id = ? ORDER BY submitted DESC, id LIMIT 6", [payer().id]
+    )
+    return render_template(
+        "home.html", recent=recent, drafts=world().find(Draft, "saved DESC", payer_id=payer().id)
+    )
+
+
+def member_defaults() -> dict[str, object]:
+    """The member of the look-up that led here, so that nobody types it twice."""
+    if "after" not in request.args:
+        return {}
+    inquiry = own(Inquiry, request.args["after"])
+    return {"member_id": inquiry.member_id, "born": world().get(Member, inquiry.member_id).born}
+
+
+@pages.route("/eligibility", methods=["GET", "POST"])
+def eligibility() -> Page:
+    form = Form({"date": world().today})
+    if event := form.run(CheckEligibility, payer_id=payer().id):
+        return done(event, ".answer", id=event.subject)
+    return render_template("ask.html", form=form, requirement=False)
+
+
+@pages.route("/requirement", methods=["GET", "POST"])
+def requirement() -> Page:
+    day = own(Inquiry, request.args["after"]).date if "after" in request.args else None
+    form = Form(member_defaults() | {"date": day})
+    if event := form.run(CheckRequirement, payer_id=payer().id):
+        return done(event, ".answer", id=event.subject)
+    return render_template("ask.html", form=form, requirement=True)
+
+
+@pages.get("/answers/<id>")
+def answer(id: str) -> Page:
+    inquiry = own(Inquiry, id)
+    policy = policy_for(world(), inquiry.payer_id, inquiry.service)
+    return render_template(
+        "answer.html", inquiry=inquiry, member=world().get(Member, inquiry.member_id), policy=policy
+    )

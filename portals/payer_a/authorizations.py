@@ -1,0 +1,74 @@
+"""Finding a case, its status, and what can be done with it."""
+
+from flask import Blueprint, render_template, request
+
+from portalsim.world.commands import Command
+from portalsim.world.commands.authorizations import (
+    AddDocuments,
+    CheckStatus,
+    ExtendApproval,
+    WithdrawRequest,
+    can_extend,
+    can_withdraw,
+)
+from portalsim.world.policy import policy_for
+from portalsim.world.schema import AuthRequest, Member
+
+from ..kit.app import Page, done, run, world
+from ..kit.forms import Form
+from ..kit.listing import Listing
+from ..kit.payer import limits, own, payer
+
+pages = Blueprint("authorizations", __name__, url_prefix="/authorizations")
+STATUSES = {
+    "in-review": ("In review", "info"),
+    "pended": ("Pended", "warn"),
+    "approved": ("Approved", "good"),
+    "partial": ("Partly approved", "warn"),
+    "denied": ("Denied", "bad"),
+    "duplicate": ("Closed as duplicate", ""),
+    "withdrawn": ("Withdrawn", ""),
+}
+_CASES = """
+    SELECT a.id, a.status, a.number, a.submitted, a.member_id, upper(m.last || ', ' || m.first) AS member,
+           json_extract(a.lines, '$[0].code') AS code,
+           coalesce(a.approved_start, a.start) AS start, coalesce(a.approved_end, a."end") AS until
+    FROM auth_requests a JOIN members m ON m.id = a.member_id WHERE a.payer_id = ?
+"""
+_CHANGES: dict[str, type[Command]] = {
+    "withdraw": WithdrawRequest,
+    "documents": AddDocuments,
+    "extend": ExtendApproval,
+}
+
+
+@pages.get("")
+def search() -> Page:
+    sorts = {"submitted": "submitted DESC", "member": "member", "code": "code", "status": "status"}
+    listing = Listing(_CASES, sorts, payer().id, size=11).filter("status")
+    listing.search("id", "number", "member_id", "member", "code")
+    statuses = {status: words for status, (words, _) in STATUSES.items()}
+    return render_template("cases.html", list=listing.fetch(), statuses=statuses)
+
+
+@pages.route("/<id>", methods=["GET", "POST"])
+def show(id: str) -> Page:
+    case = own(AuthRequest, id)
+    if request.method == "POST":
+        return done(run(CheckStatus(subject=id)), ".show", id=id)
+    return render_template(
+        "case.html",
+        case=case,
+        member=world().get(Member, case.member_id),
+        policy=policy_for(world(), case.payer_id, case.lines[0].code),
+        can_withdraw=can_withdraw(case),
+        can_extend=can_extend(case),
+    )
+
+
+@pages.route("/<id>/<any(withdraw, documents, extend):change>", methods=["GET", "POST"])
+def amend(id: str, change: str) -> Page:
+    case, form = own(AuthRequest, id), Form(limits=limits() if change == "documents" else None)
+    if event := form.run(_CHANGES[change], payer_id=case.payer_id, request_id=id):
+        return done(event, ".show", id=id)
+    return render_template("amend.html", form=form, case=case, change=change)

@@ -1,0 +1,41 @@
+"""Policies, the network directory, and the viewer for letters."""
+
+from flask import Blueprint, render_template, request, url_for
+
+from portalsim.world.schema import Document, Facility, Policy
+
+from ..kit.app import Page, world
+from ..kit.lookups import matches
+from ..kit.payer import own, payer
+from ..kit.viewer import Viewer
+
+pages = Blueprint("library", __name__)
+
+
+@pages.get("/policies")
+def policies() -> Page:
+    query, every = request.args.get("q", ""), world().find(Policy, "title", payer_id=payer().id)
+    return render_template(
+        "policies.html", policies=[p for p in every if matches(query, p.id, p.title, *p.services)]
+    )
+
+
+@pages.get("/policies/<id>")
+def policy(id: str) -> Page:
+    return render_template("policy.html", policy=own(Policy, id))
+
+
+@pages.get("/network")
+def network() -> Page:
+    query = request.args.get("q", "")
+    return render_template(
+        "network.html", rows=[f for f in world().find(Facility, "name") if matches(query, f.name, f.npi)]
+    )
+
+
+@pages.route("/letters/<id>", methods=["GET", "POST"])
+def letter(id: str) -> Page:
+    viewer = Viewer.of_document(own(Document, id))
+    case = request.args.get("case")
+    close = url_for("authorizations.show", id=case) if case else url_for("access.home")
+    return viewer.answer() or render_template("letter.html", view=viewer, close=close)

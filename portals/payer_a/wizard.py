@@ -1,0 +1,90 @@
+"""A new authorization request, a step at a time. What was typed lives in a draft between steps."""
+
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, url_for
+
+from portalsim.world.commands.authorizations import DiscardDraft, SaveDraft, SubmitRequest
+from portalsim.world.commands.base import Input
+from portalsim.world.commands.payer_access import MemberPart
+from portalsim.world.commands.request_parts import FilePart, ProviderPart, QuestionPart, ServicePart
+from portalsim.world.commands.review import similar_cases
+from portalsim.world.schema import Draft, Event
+
+from ..kit.app import Page, done, run, world
+from ..kit.forms import Form, nest
+from ..kit.payer import limits, own, payer
+from .access import member_defaults
+
+pages = Blueprint("wizard", __name__, url_prefix="/requests")
+STEPS: list[tuple[str, type[Input]]] = [
+    ("Member", MemberPart),
+    ("Service", ServicePart),
+    ("Providers", ProviderPart),
+    ("Questions", QuestionPart),
+    ("Attachments", FilePart),
+    ("Review", SubmitRequest),
+]
+_ATTACHMENTS, _REVIEW = 5, 6
+
+
+@pages.route("/new", methods=["GET", "POST"])
+def new() -> Page:
+    return _step(Form(member_defaults() | {"urgency": "standard"}), None, 1)
+
+
+@pages.route("/<id>/<int:number>", methods=["GET", "POST"])
+def step(id: str, number: int) -> Page:
+    draft = own(Draft, id)
+    if number < 1:
+        abort(404)
+    if number > draft.step:
+        return redirect(url_for(".step", id=id, number=draft.step), 303)
+    return _step(Form(draft.values, limits() if number == _ATTACHMENTS else None), draft, number)
+
+
+@pages.post("/<id>/discard")
+def discard(id: str) -> Page:
+    return done(run(DiscardDraft(draft_id=own(Draft, id).id)), "access.home")
+
+
+def _step(form: Form, draft: Draft | None, number: int) -> Page:
+    draft_id = draft.id if draft else ""
+
+    def save(reached: int) -> Event:
+        """Later steps must be passed again, since they depend on this one."""
+        values = {name: value for name, value in form.values.items() if name != "attest"}
+        return run(SaveDraft(payer_id=payer().id, draft_id=draft_id, values=values, step=reached))
+
+    if number == _REVIEW and (event := form.run(SubmitRequest, payer_id=payer().id, draft_id=draft_id)):
+        return done(event, "authorizations.show", id=event.subject)
+    if number < _REVIEW and form.submitted and form.check(STEPS[number - 1][1], payer_id=payer().id):
+        return redirect(url_for(".step", id=save(number + 1).subject, number=number + 1), 303)
+    if form.action == "back":
+        return redirect(url_for(".step", id=save(number).subject, number=max(1, number - 1)), 303)
+    if form.action == "save":
+        return done(save(number), "access.home")
+    known = _known(draft, number) if draft else {}
+    return render_template(
+        "wizard.html", form=form, draft=draft, number=number, steps=[s[0] for s in STEPS], **known
+    )
+
+
+def _known(draft: Draft, number: int) -> dict[str, Any]:
+    """What the steps before this one have settled."""
+    values, known = nest(draft.values) | {"payer_id": draft.payer_id}, dict[str, Any]()
+    if number > 1:
+        member = MemberPart.parse(values)
+        member.check(world())
+        known["member"] = member.member(world())
+    if number > 2:
+        service = ServicePart.parse(values)
+        service.check(world())
+        known |= {"service": service, "policy": service.policy(world())}
+    if number == _REVIEW:
+        whole = SubmitRequest.parse(values)
+        ProviderPart.parse(values).check(world())
+        codes = [line.code for line in whole.service_lines]
+        similar = similar_cases(world(), known["member"], codes, whole.start, whole.end)
+        known |= {"whole": whole, "answers": whole.read_answers(world())[0], "similar": similar}
+    return known
