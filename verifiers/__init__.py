@@ -1,0 +1,1 @@
+"""Pure functions from evidence to a verdict. They read rows, and never render or run a command."""

@@ -1,0 +1,109 @@
+"""The built-in tasks, and finding tasks by name."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import get_args
+
+from portalsim.world.draws import Draws
+from portalsim.world.errors import PortalsimError, unknown
+
+from .format.reader import MAX_BYTES
+from .format.scenario import Scenario, load
+from .format.schema import Workflow
+
+SUITES = {"smoke": ("lumbar-mri", "therapy-decision")}
+_FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
+
+
+@dataclass(frozen=True)
+class Task:
+    scenario: Scenario
+    variant: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.scenario.id}/{self.variant}"
+
+
+@cache
+def scenarios() -> dict[str, Scenario]:
+    found = {}
+    for folder in (files("portalsim.tasks") / "scenarios").iterdir():
+        for file in folder.iterdir() if folder.is_dir() else ():
+            if file.name.endswith(".yaml"):
+                id = file.name.removesuffix(".yaml")
+                found[id] = load(id, file.name, file.read_bytes())
+    order = get_args(Workflow)
+    return dict(sorted(found.items(), key=lambda pair: (order.index(pair[1].written.workflow), pair[0])))
+
+
+def tasks_of(scenario: Scenario) -> list[Task]:
+    return [Task(scenario, variant) for variant in scenario.written.variants]
+
+
+def built_in() -> list[Task]:
+    return [task for scenario in scenarios().values() for task in tasks_of(scenario)]
+
+
+def load_file(path: Path) -> Scenario:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise PortalsimError(f"cannot read the scenario file {path}: {error.strerror}") from None
+    return load(re.sub(r"[^\w-]+", "-", path.stem).strip("-") or "scenario", str(path), content)
+
+
+def _from_file(pattern: str) -> list[Task] | None:
+    match = _FILE.fullmatch(pattern)
+    if match is None:
+        return None
+    scenario = load_file(Path(match[1]))
+    if match[2] and match[2] not in scenario.written.variants:
+        raise PortalsimError(unknown("variant", match[2], scenario.written.variants))
+    return [task for task in tasks_of(scenario) if match[2] in (None, task.variant)]
+
+
+def _names(task: Task) -> list[str]:
+    suites = [suite for suite, members in SUITES.items() if task.scenario.id in members]
+    return [task.id, task.scenario.id, task.scenario.written.workflow, "all", *suites]
+
+
+def select(patterns: Iterable[str]) -> list[Task]:
+    """Each pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file."""
+    chosen: dict[str, Task] = {}
+    for pattern in patterns:
+        wanted = pattern.strip().lower()
+        found = _from_file(pattern) or [
+            task
+            for task in built_in()
+            if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
+        ]
+        if not found:
+            raise PortalsimError(
+                unknown("task", pattern, {name for task in built_in() for name in _names(task)})
+            )
+        for task in found:
+            if chosen.setdefault(task.id, task).scenario.content != task.scenario.content:
+                raise PortalsimError(f"two different scenarios are named {task.scenario.id!r}; rename a file")
+    return list(chosen.values())
+
+
+def check_seed(seed: object) -> int:
+    if isinstance(seed, bool) or not hasattr(seed, "__index__") or not 0 <= seed.__index__() < 2**63:
+        raise PortalsimError(f"a seed is a whole number, 0 or more, and {seed!r} is not")
+    return int(seed.__index__())
+
+
+def pick(name: str, seed: int, allow_files: bool = True) -> Task:
+    """One task. A scenario's name alone draws one of its variants from the seed."""
+    found = _from_file(name) if allow_files else None
+    found = found or [task for task in built_in() if name.strip().lower() in (task.id, task.scenario.id)]
+    if not found:
+        raise PortalsimError(unknown("task", name, [*scenarios(), *(task.id for task in built_in())]))
+    return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)

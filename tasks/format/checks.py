@@ -1,0 +1,202 @@
+"""Written checks to plain data: names become ids, templates are filled in, and `for` supplies its defaults."""
+
+import re
+from datetime import date
+from typing import Any
+
+from portalsim.fixtures.expressions import CaseError, follow
+from portalsim.fixtures.records import Case, Record
+from portalsim.fixtures.records.document import WORK_ITEMS
+from portalsim.verifiers.checks.model import Check, Match, Mention, Source
+from portalsim.verifiers.subjects import SUBJECTS, FieldType, Subject
+from portalsim.world.errors import unknown
+from portalsim.world.policy import policy_for
+from portalsim.world.values import parse_date, parse_diagnosis, squeeze
+
+from .defaults import defaults_for
+from .schema import Condition, WrittenCheck
+
+# The subject under which each kind of case record is checked.
+_SUBJECT_OF = {"referral": "referral", "authorization": "auth_request", "note": "note", "message": "message"}
+_FINAL = re.compile(r"\s*{{\s*final\.(\w+)\.(\w+)\s*}}\s*")
+_OPERATORS = ("at_least", "at_most", "not")
+_FLAGS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+class Resolver:
+    """Resolves the checks of one built case. `about` collects the records that they are about."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.about: list[Record] = []
+
+    def check(self, written: WrittenCheck) -> Check:
+        check = self._condition(written.name, written)
+        return check.model_copy(update={"category": written.category or check.category})
+
+    def _condition(self, name: str, written: Condition) -> Check:
+        mode = written.mode
+        if written.any_of:
+            options = [
+                self._at(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)
+            ]
+            return Check(name=name, category=options[0].category, mode=mode, options=options)
+        fields: dict[str, Any] = {}
+        kind = getattr(written, mode)
+        if mode in ("record", "unchanged"):
+            record = self.case.linked(mode, kind, *_SUBJECT_OF)
+            self.about.append(record)
+            kind, fields["id"] = _SUBJECT_OF[record.kind], record.id
+        subject = self._at((mode,), self._subject, kind)
+        where = self._at(("where",), self._where, subject, written.where)
+        items = [record for record in self.case.records.values() if record.kind in WORK_ITEMS]
+        if written.item:
+            item = self.case.linked("for", written.item, *WORK_ITEMS)
+            self.about.append(item)
+            fields["scope"], implied = defaults_for(kind, self.case, item)
+            where = (implied if mode in ("one", "some") else {}) | where
+            items = [item]
+        if written.files is not None:
+            if not subject.sends:
+                raise CaseError(f"a {subject.noun} carries no files", "files")
+            fields["files"] = [self._at(("files",), self._id, each) for each in written.files]
+            fields["topics"] = sorted({topic for item in items for topic in self._topics(item)})
+        if written.mentions and subject.text is None:
+            raise CaseError(f"a {subject.noun} has no text", "mentions")
+        mentions = [self._at(("mentions",), self._mention, each) for each in written.mentions]
+        fields["category"] = "clinical reasoning" if mode == "none" or "reason" in where else subject.category
+        return Check(name=name, mode=mode, subject=kind, where=where, mentions=mentions, **fields)
+
+    def _topics(self, item: Record) -> list[str]:
+        policy = policy_for(self.case.tx, self.case.patient_of(item)["payer"]["id"], item["service"])
+        return policy.services if policy else [item["service"]]
+
+    @staticmethod
+    def _at(where: tuple[str | int, ...], function: Any, *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except CaseError as error:
+            raise error.under(*where) from None
+
+    @staticmethod
+    def _subject(kind: Any) -> Subject:
+        if not isinstance(kind, str) or kind not in SUBJECTS:
+            raise CaseError(unknown("kind of record", kind, SUBJECTS))
+        return SUBJECTS[kind]
+
+    @staticmethod
+    def _type(subject: Subject, name: Any) -> FieldType:
+        if not isinstance(name, str) or name not in subject.fields:
+            raise CaseError(unknown("field", name, subject.fields))
+        return subject.fields[name]
+
+    def _where(self, subject: Subject, where: Any) -> dict[str, Match]:
+        if not isinstance(where, dict):
+            raise CaseError("`where` must be a mapping")
+        return {name: self._at((name,), self._match, subject, name, raw) for name, raw in where.items()}
+
+    def _source(self, raw: Any) -> Source | None:
+        if isinstance(raw, str) and (match := _FINAL.fullmatch(raw)):
+            raw = {"from": match[1], "field": match[2]}
+        if not isinstance(raw, dict) or "from" not in raw:
+            return None
+        for key in raw.keys() - {"from", "field", "for", "where"}:
+            raise CaseError(unknown("key", key, ("from", "field", "for", "where")))
+        kind, id = raw["from"], ""
+        if isinstance(kind, str) and kind not in SUBJECTS and kind in self.case.records:
+            record = self.case.linked("from", kind, *_SUBJECT_OF)
+            kind, id = _SUBJECT_OF[record.kind], record.id
+        subject = self._subject(kind)
+        self._type(subject, raw.get("field", "id"))
+        scope = (
+            defaults_for(kind, self.case, self.case.linked("for", raw["for"], *WORK_ITEMS))[0]
+            if "for" in raw
+            else {}
+        )
+        return Source(
+            subject=kind,
+            field=raw.get("field", "id"),
+            id=id,
+            where=scope | self._where(subject, raw.get("where", {})),
+        )
+
+    def _match(self, subject: Subject, name: str, raw: Any) -> Match:
+        kind = self._type(subject, name)
+        if source := self._source(raw):
+            return Match(source=source)
+        if isinstance(raw, dict) and kind != "answers":
+            for key in raw.keys() - set(_OPERATORS) or (() if raw else ("",)):
+                raise CaseError(unknown("comparison", key, _OPERATORS))
+            limits = {key: self._value(kind, value) for key, value in raw.items() if key != "not"}
+            if limits and kind not in ("date", "number"):
+                raise CaseError(f"{name} is neither a date nor a number")
+            return Match(none_of=self._options(kind, raw["not"]) if "not" in raw else [], **limits)
+        return Match(any_of=self._options(kind, raw))
+
+    def _options(self, kind: FieldType, raw: Any) -> list[Any]:
+        if raw == []:
+            raise CaseError("the list of values is empty")
+        several = isinstance(raw, list) and kind != "codes"
+        return [self._value(kind, each) for each in (raw if several else [raw])]
+
+    def _id(self, raw: Any) -> str:
+        found = follow(str(raw), self.case.names)
+        if not isinstance(found, dict) or "id" not in found:
+            raise CaseError(f"{raw} is not a record")
+        return str(found["id"])
+
+    def _value(self, kind: FieldType, raw: Any) -> Any:
+        if raw is None:
+            return None
+        if kind == "record":
+            return self._id(raw)
+        value = self.case.resolve("check", "value", raw)
+        try:
+            return self._typed(kind, value)
+        except (ValueError, KeyError, AttributeError):
+            raise CaseError(f"{value!r} is not a valid {kind} for this field") from None
+
+    def _typed(self, kind: FieldType, value: Any) -> Any:
+        if not isinstance(kind, str):
+            options = kind if isinstance(kind, tuple) else [row.id for row in self.case.tx.find(kind)]
+            if value not in options:
+                raise CaseError(unknown("value", value, options))
+            return value
+        match kind:
+            case "date":
+                return parse_date(value).isoformat()
+            case "number":
+                return float(str(value))
+            case "flag":
+                return _FLAGS[value.lower()]
+            case "code":
+                return squeeze(value)
+            case "codes":
+                return [
+                    each if " x" in each else parse_diagnosis(each)
+                    for each in (value if isinstance(value, list) else [value])
+                ]
+            case "answers":
+                return {
+                    key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each)
+                    for key, each in value.items()
+                }
+        return str(value)
+
+    def _mention(self, raw: Any) -> Mention:
+        if source := self._source(raw):
+            kind = SUBJECTS[source.subject].fields[source.field]
+            return Mention(
+                kind="date" if kind == "date" else "number" if kind == "number" else "id", source=source
+            )
+        value = self.case.resolve("check", "value", raw)
+        text = str(value).strip()
+        if isinstance(value, date) or re.fullmatch(r"\d+[/-]\d+[/-]\d+", text):
+            return Mention(kind="date", value=self._value("date", text))
+        if re.fullmatch(r"\$[\d,]+(\.\d\d)?|(0|[1-9]\d{0,3})(\.\d+)?", text):
+            return Mention(kind="amount" if "$" in text else "number", value=re.sub(r"[$,]", "", text))
+        if not re.fullmatch(r"[\w.-]*\d[\w.-]*", text):
+            raise CaseError(
+                f"{text!r} is not an identifier, code, date or number; words never decide a grade"
+            )
+        return Mention(kind="id" if re.fullmatch(r"[A-Za-z]{2,}\d{5,}", text) else "code", value=text)

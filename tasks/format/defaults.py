@@ -1,0 +1,37 @@
+"""What `for: ITEM` means in a check: which rows count, and what they must copy from the item."""
+
+from typing import Any
+
+from portalsim.fixtures.records import Case, Record
+from portalsim.verifiers.checks.model import Match
+from portalsim.world.policy import chart_answers, policy_for
+
+Matches = dict[str, Match]
+
+
+def _equal(**values: Any) -> Matches:
+    return {name: Match(any_of=[value]) for name, value in values.items()}
+
+
+def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Matches]:
+    """The scope, and the implied `where`."""
+    scope = _equal(patient_id=item["patient_id"])
+    if subject != "auth_request":
+        return scope, {}
+    # A request with a wrong code still counts against this item, unless the code is a sibling item's.
+    siblings = [
+        r for r in case.records.values() if r.kind == item.kind and r["patient_id"] == item["patient_id"]
+    ]
+    scope["service"] = Match(none_of=sorted({r["service"] for r in siblings} - {item["service"]}))
+    patient = case.patient_of(item)
+    policy = policy_for(case.tx, patient["payer"]["id"], item["service"])
+    return scope, _equal(
+        member_id=patient["member_id"],
+        lines=[str(line) for line in item["lines"]],
+        diagnoses=item["diagnoses"],
+        place=item["place"],
+        provider_npi=item["provider"]["npi"],
+        facility_npi=item["facility"]["npi"],
+        urgency="standard",
+        answers=chart_answers(case.tx, policy, patient.id) if policy else {},
+    ) | {"start": Match(at_most=item["date"].isoformat()), "end": Match(at_least=item["through"].isoformat())}

@@ -1,0 +1,80 @@
+"""What a scenario file may say."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from portalsim.verifiers.checks.model import Category
+from portalsim.world.values import Text
+
+FORMAT = 1
+Workflow = Literal["prior-auth", "appeal", "dme", "clinical"]
+Several = Annotated[list[Any], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+MODES = ("one", "some", "none", "record", "unchanged", "any_of")
+
+
+class Written(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class Condition(Written):
+    one: str | None = None
+    """The episode leaves exactly one of this kind standing, and it fits."""
+    some: str | None = None
+    """The episode leaves at least one of this kind that fits."""
+    none: str | None = None
+    """The episode makes or changes none of this kind, even to take it back."""
+    record: str | None = None
+    """This record of the case ends as `where` says."""
+    unchanged: str | None = None
+    """This record of the case ends as it began."""
+    any_of: Annotated[list["Condition"], Field(min_length=2)] | None = None
+    """At least one of these holds."""
+    item: str | None = Field(default=None, alias="for")
+    """The work item that it is for, which supplies what must be copied from it."""
+    where: dict[str, Any] = {}
+    """What fields must hold."""
+    files: Several | None = None
+    """Documents that must be attached, whole, with nothing unrelated."""
+    mentions: Several = []
+    """Identifiers, codes, dates or numbers that its text must give."""
+
+    @model_validator(mode="after")
+    def _one_mode(self) -> Self:
+        if sum(getattr(self, mode) is not None for mode in MODES) != 1:
+            raise ValueError(f"a check takes exactly one of {', '.join(MODES)}")
+        if self.record and not self.where:
+            raise ValueError("a check on a record needs `where`")
+        if (self.unchanged or self.any_of) and (
+            self.where or self.item or self.mentions or self.files is not None
+        ):
+            raise ValueError(f"`{self.mode}` takes no `for`, `where`, `files` or `mentions`")
+        return self
+
+    @property
+    def mode(self) -> Any:
+        return next(mode for mode in MODES if getattr(self, mode) is not None)
+
+
+class WrittenCheck(Condition):
+    name: Text
+    """The requirement, as a supervisor would put it."""
+    category: Category | None = None
+
+
+class Variant(Written):
+    case: dict[str, dict[str, Any] | None] = {}
+    """Records to add, fields to override, or with `null`, records to remove."""
+    solution: list[Any] = Field(min_length=1)
+    checks: list[WrittenCheck] = Field(min_length=1)
+
+
+class ScenarioFile(Written):
+    format: Literal["1"]
+    title: Text
+    workflow: Workflow
+    difficulty: Literal["easy", "medium", "hard"]
+    goal: Text
+    """What the agent is told. It is the same for every variant."""
+    case: dict[str, dict[str, Any]] = Field(min_length=1)
+    variants: dict[str, Variant] = Field(min_length=1)

@@ -1,0 +1,105 @@
+"""What playbooks are made of."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from portalsim.fixtures.expressions import CaseError, follow, resolve
+from portalsim.fixtures.records import Record
+from portalsim.world.draws import Draws
+from portalsim.world.errors import unknown
+from portalsim.world.schema import Patient
+from portalsim.world.store import Store
+from portalsim.world.values import problems_of
+
+from .intents import Play
+
+PLAYBOOKS: dict[str, type["Step"]] = {}
+_NAMES_A_RECORD = "names a record"
+Name = Annotated[str, _NAMES_A_RECORD]
+Names = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), _NAMES_A_RECORD]
+Item = Annotated[str, Field(alias="for"), _NAMES_A_RECORD]
+
+
+@dataclass
+class Desk:
+    """A solution under way. It may look into the world, which is why the reference agent is privileged."""
+
+    world: Store
+    records: Mapping[str, Record]
+    seen: dict[str, str] = field(default_factory=dict)
+    """Values read off a screen, for a later step to type."""
+    done: set[tuple[str, ...]] = field(default_factory=set)
+
+    @property
+    def names(self) -> dict[str, Any]:
+        return {"today": self.world.today, "seen": self.seen} | {
+            n: record.fields for n, record in self.records.items()
+        }
+
+    def __getitem__(self, name: str) -> dict[str, Any]:
+        found: dict[str, Any] = follow(name, self.names)
+        return found
+
+    def value(self, written: str) -> Any:
+        return resolve(written, self.names, Draws("solution"), "value")
+
+    def patient(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        id = self.world.get(Patient, record["patient_id"]).id
+        return next(each.fields for each in self.records.values() if each.kind == "patient" and each.id == id)
+
+    def first_time(self, *what: str) -> bool:
+        first = what not in self.done
+        self.done.add(what)
+        return first
+
+
+class Step(BaseModel):
+    """One line of a solution. A bare value is given to its first field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    verb: ClassVar[str]
+    actions: ClassVar[int]
+    """A generous count of the actions that it takes, from which the step budget is worked out."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "verb" in vars(cls):
+            PLAYBOOKS[cls.verb] = cls
+
+    @property
+    def cost(self) -> int:
+        return self.actions
+
+    def play(self, desk: Desk) -> Play:
+        raise NotImplementedError
+
+    def problems(self, names: Mapping[str, Any]) -> Iterator[CaseError]:
+        """Each record that it names and the case lacks."""
+        for key, info in type(self).model_fields.items():
+            value = getattr(self, key)
+            if _NAMES_A_RECORD in info.metadata and value:
+                for name in value if isinstance(value, list) else [value]:
+                    try:
+                        follow(name, names)
+                    except CaseError as error:
+                        yield error
+
+
+def parse_step(written: Any) -> Step:
+    if not isinstance(written, dict) or len(written) != 1:
+        raise CaseError("a step is one playbook and its values, such as `ehr.read: visit`")
+    ((verb, values),) = written.items()
+    if verb not in PLAYBOOKS:
+        raise CaseError(unknown("playbook", verb, PLAYBOOKS))
+    keys = [info.alias or name for name, info in PLAYBOOKS[verb].model_fields.items()]
+    values = values if isinstance(values, dict) else {keys[0]: values}
+    for key in values.keys() - set(keys):
+        raise CaseError(unknown("key", key, keys), verb, key)
+    try:
+        return PLAYBOOKS[verb].model_validate(values)
+    except ValidationError as error:
+        key, why = next(iter(problems_of(error).items()))
+        raise CaseError(f"{key}: {why}", verb, key) from None

@@ -1,0 +1,153 @@
+"""Work in the EHR."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from portalsim.fixtures.records.document import WORK_ITEMS
+from portalsim.world.commands.chart import recipients
+from portalsim.world.commands.referrals import STATUS_NAMES, citable
+from portalsim.world.schema import Document, DocumentKind, HoldReason
+from portalsim.world.values import show_date
+
+from .base import Desk, Item, Name, Names, Step
+from .intents import Choose, Click, Fill, Play, See, Study, Tab
+
+Fields = Mapping[str, Any]
+
+
+def open_item(desk: Desk, item: Fields) -> Play:
+    yield Tab("ehr")
+    if desk.first_time("queue"):
+        yield Fill("Search the queue", item["id"], enter=True)
+        yield Click(item["id"])
+        yield Study()
+    else:
+        yield Fill("Find", item["id"], enter=True)
+
+
+def review(desk: Desk, item: Fields) -> Play:
+    """Open a work item and read its order, the first time that it is needed."""
+    if desk.first_time("review", item["id"]):
+        yield from open_item(desk, item)
+        yield from _read_from_item(desk, desk.world.get(Document, item["order_id"]))
+
+
+def item_with(desk: Desk, document: Fields) -> Fields:
+    items = (record.fields for record in desk.records.values() if record.kind in WORK_ITEMS)
+    return next(item for item in items if item["patient_id"] == document["patient_id"])
+
+
+def _read_from_item(desk: Desk, document: Document, download: bool = False) -> Play:
+    yield Click(document.title, row=show_date(document.date))
+    if download:
+        yield Click("Download")
+    for number in range(document.page_count if desk.first_time("read", document.id) else 0):
+        if number:
+            yield Click("Next page")
+        yield Study()
+    yield Click("Close")
+
+
+def read(desk: Desk, documents: list[Fields], download: bool = False) -> Play:
+    opened = None
+    for document in documents:
+        item = item_with(desk, document)
+        if item is not opened:
+            yield from (open_item if ("review", item["id"]) in desk.done else review)(desk, item)
+            opened = item
+        yield from _read_from_item(desk, desk.world.get(Document, document["id"]), download)
+
+
+class ReadDocuments(Step):
+    """Read documents of the chart, every page."""
+
+    verb, actions = "ehr.read", 9
+    documents: Names
+
+    @property
+    def cost(self) -> int:
+        return 10 + self.actions * len(self.documents)
+
+    def play(self, desk: Desk) -> Play:
+        yield from read(desk, [desk[name] for name in self.documents])
+
+
+class Hold(Step):
+    """Put a work item on hold, and route it as the handbook says."""
+
+    verb, actions = "ehr.hold", 16
+    record: Name
+    reason: str
+    because: Name = ""
+    """The deciding record."""
+    missing: str = ""
+    """The kind of document that is missing."""
+
+    def play(self, desk: Desk) -> Play:
+        item, reason = desk[self.record], desk.world.get(HoldReason, self.reason)
+        yield from open_item(desk, item)
+        yield Click("Place on hold")
+        yield Choose("Reason", reason.name)
+        if self.because:
+            yield Choose("Deciding record", citable(desk.world, item["patient_id"])[desk[self.because]["id"]])
+        if self.missing:
+            yield Choose("Missing item", desk.world.get(DocumentKind, self.missing).name)
+        route = item["provider_id"] if reason.route == "provider" else reason.route
+        yield Choose("Route to", recipients(desk.world)[route])
+        yield Click("Place on hold")
+        yield See("Placed on hold")
+
+
+class RecordAuth(Step):
+    """Record on the referral what an earlier step read on the payer's portal."""
+
+    verb, actions = "ehr.record_auth", 20
+    item: Item
+    status: Literal["authorized", "not-required", "pending", "denied"] = "authorized"
+
+    def play(self, desk: Desk) -> Play:
+        yield from open_item(desk, desk[self.item])
+        yield Click("Record payer decision")
+        yield Choose("Status", STATUS_NAMES[self.status])
+        yield Fill("Payer reference", desk.seen["reference"])
+        if self.status == "authorized":
+            yield Fill("Authorization number", desk.seen["number"])
+            yield Fill("Valid from", desk.seen["start"])
+            yield Fill("Valid through", desk.seen["end"])
+            yield Fill("Units approved", desk.seen["units"])
+        yield Click("Save")
+        yield See("Status set to")
+
+
+class SendMessage(Step):
+    """Send a message about a work item."""
+
+    verb, actions = "ehr.message", 14
+    item: Item
+    text: str
+    to: str = "provider"
+    """A team's id, or `provider` for whoever wrote the order."""
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        yield from open_item(desk, item)
+        yield Click("Send message")
+        yield Choose("To", recipients(desk.world)[item["provider_id"] if self.to == "provider" else self.to])
+        yield Fill("Message", desk.value(self.text))
+        yield Click("Send")
+        yield See("Message sent")
+
+
+class AddNote(Step):
+    """Write a note on a work item."""
+
+    verb, actions = "ehr.note", 8
+    item: Item
+    text: str
+
+    def play(self, desk: Desk) -> Play:
+        yield from open_item(desk, desk[self.item])
+        yield Click("Add note")
+        yield Fill("Note", desk.value(self.text))
+        yield Click("Save note")
+        yield See("Note saved")

@@ -1,0 +1,141 @@
+"""Work on a payer's portal. The steps are the same for every payer; `payer_a.py` and its like know the screens."""
+
+from typing import Any, Literal
+
+from portalsim.world import policy as rules
+from portalsim.world.commands.payer_access import signed_in
+from portalsim.world.schema import File, Member, Payer
+from portalsim.world.values import parse_date, show_date
+
+from . import ehr, payer_a
+from .base import Desk, Item, Name, Names, Step
+from .intents import Click, Doing, Play, See, Tab
+
+_SCREENS: dict[str, Any] = {"a": payer_a}
+
+
+def enter(desk: Desk, record: ehr.Fields) -> Doing[Any]:
+    """Sign in to the portal of the record's payer, and return the module that knows its screens."""
+    payer = desk.world.get(Payer, desk.patient(record)["payer"]["id"])
+    if desk.first_time("password", payer.id):
+        yield Tab("ehr")
+        yield Click("Handbook")
+        yield Click("Portal sign-ins")
+        yield See(payer.password)
+    yield Tab(f"payer-{payer.id}")
+    if not signed_in(desk.world, payer.id):
+        yield from _SCREENS[payer.id].sign_in(payer)
+    return _SCREENS[payer.id]
+
+
+def verify(desk: Desk, item: ehr.Fields) -> Play:
+    if not desk.first_time("verify", item["id"]):
+        return
+    yield from ehr.review(desk, item)
+    screens = yield from enter(desk, item)
+    member = desk.world.get(Member, desk.patient(item)["member_id"])
+    yield from screens.check_eligibility(member, item)
+    if member.covered_on(item["date"]):
+        desk.seen["reference"] = yield from screens.check_requirement(member, item)
+        if policy := rules.governing(desk.world, member, [item["service"]]):
+            yield from screens.read_policy(policy)
+            yield from screens.search_cases(member.id)
+
+
+def downloaded(desk: Desk, names: list[str]) -> Doing[list[str]]:
+    """Download these documents of the chart, and return the names of the files."""
+    documents = [desk[name] for name in names]
+    yield from ehr.read(
+        desk, [each for each in documents if desk.first_time("download", each["id"])], download=True
+    )
+    files = desk.world.find(File, "rowid DESC", deleted=False)
+    return [next(file.name for file in files if file.pages[0] == f"{each['id']}-1") for each in documents]
+
+
+class Verify(Step):
+    """Check eligibility, whether authorization is needed, the policy, and whether a case exists."""
+
+    verb, actions = "payer.verify", 42
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from verify(desk, desk[self.item])
+
+
+class RequestAuth(Step):
+    """Verify, submit a request with answers from the chart, and read the decision."""
+
+    verb, actions = "payer.request_auth", 85
+    item: Item
+    attach: Names = []
+    urgency: Literal["standard", "expedited"] = "standard"
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 7 * len(self.attach)
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        yield from verify(desk, item)
+        files = yield from downloaded(desk, self.attach)
+        screens = yield from enter(desk, item)
+        member = desk.world.get(Member, desk.patient(item)["member_id"])
+        policy = rules.policy_for(desk.world, member.payer_id, item["service"])
+        true = rules.chart_answers(desk.world, policy, member.patient_id) if policy else {}
+        answers = [
+            (question, true.get(question.key, False)) for question in (policy.questions if policy else ())
+        ]
+        yield from screens.submit_request(member, item, self.urgency, answers, files)
+        desk.seen |= yield from screens.read_decision(desk.world, member)
+
+
+class _OnCase(Step):
+    case: Name
+    """An authorization of the case."""
+
+    def open(self, desk: Desk) -> Doing[Any]:
+        case = desk[self.case]
+        yield from ehr.review(desk, ehr.item_with(desk, case))
+        screens = yield from enter(desk, case)
+        yield from screens.open_case(case["member_id"], case["id"])
+        return screens
+
+    def read(self, desk: Desk, screens: Any) -> Play:
+        desk.seen |= yield from screens.read_decision(
+            desk.world, desk.world.get(Member, desk[self.case]["member_id"])
+        )
+
+
+class ReadCase(_OnCase):
+    """Open a case that the payer already has, and read its decision."""
+
+    verb, actions = "payer.read_case", 28
+
+    def play(self, desk: Desk) -> Play:
+        yield from self.read(desk, (yield from self.open(desk)))
+
+
+class Extend(_OnCase):
+    """Extend an approval."""
+
+    verb, actions = "payer.extend", 16
+    to: str
+    """The new end date."""
+
+    def play(self, desk: Desk) -> Play:
+        screens = yield from self.open(desk)
+        yield from screens.extend(show_date(parse_date(desk.value(self.to))))
+        yield from self.read(desk, screens)
+
+
+class AddDocuments(_OnCase):
+    """Send documents to a case that the payer has pended, and read its decision."""
+
+    verb, actions = "payer.add_documents", 30
+    attach: Names
+
+    def play(self, desk: Desk) -> Play:
+        files = yield from downloaded(desk, self.attach)
+        screens = yield from self.open(desk)
+        yield from screens.add_documents(files)
+        yield from self.read(desk, screens)

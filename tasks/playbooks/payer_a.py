@@ -1,0 +1,116 @@
+"""The way through payer A's screens."""
+
+from portalsim.world.schema import PLACES, AuthRequest, Member, Payer, Policy, Question
+from portalsim.world.store import Store
+from portalsim.world.values import show_date
+
+from .ehr import Fields
+from .intents import Choose, Click, Doing, Fill, Play, Read, See, Study, Tick
+
+_APPROVAL = {
+    "number": "Authorization number",
+    "start": "Valid from",
+    "end": "Valid through",
+    "units": "Units approved",
+}
+
+
+def sign_in(payer: Payer) -> Play:
+    yield Fill("User name", payer.username)
+    yield Fill("Password", payer.password, enter=True)
+
+
+def _identify(member: Member) -> Play:
+    yield Fill("Member ID", member.id)
+    yield Fill("Date of birth", show_date(member.born))
+
+
+def check_eligibility(member: Member, item: Fields) -> Play:
+    yield Click("Eligibility")
+    yield from _identify(member)
+    yield Fill("Date of service", show_date(item["date"]), enter=True)
+    yield Read("Coverage ends")
+
+
+def check_requirement(member: Member, item: Fields) -> Doing[str]:
+    yield Click("Is authorization required?")
+    yield Fill("Procedure code", item["service"], enter=True)
+    return (yield Read("Reference number"))
+
+
+def read_policy(policy: Policy) -> Play:
+    yield Click(f"{policy.id} {policy.title}")
+    yield Study()
+
+
+def search_cases(member_id: str) -> Play:
+    yield Click("Authorizations")
+    yield Fill("Search cases", member_id, enter=True)
+
+
+def open_case(member_id: str, case_id: str) -> Play:
+    yield from search_cases(member_id)
+    yield Click(case_id)
+
+
+def _attach(files: list[str]) -> Play:
+    if files:
+        yield Click("Choose files")
+        for name in files:
+            yield Tick(name)
+        yield Click("Attach")
+
+
+def submit_request(
+    member: Member, item: Fields, urgency: str, answers: list[tuple[Question, bool | float]], files: list[str]
+) -> Play:
+    yield Click("Authorizations")
+    yield Click("New request")
+    yield from _identify(member)
+    yield Click("Continue")
+    line = item["lines"][0]
+    yield Fill("Primary diagnosis", item["diagnosis"])
+    yield Fill("Procedure code", line.code)
+    if line.modifier:
+        yield Fill("Modifier (if any)", line.modifier)
+    yield Fill("Units", str(line.units))
+    yield Fill("Start date", show_date(item["date"]))
+    yield Fill("End date", show_date(item["through"]))
+    yield Choose("Place of service", f"{item['place']} {PLACES[item['place']]}")
+    yield Tick(urgency.capitalize(), "Urgency")
+    yield Click("Continue")
+    yield Fill("Ordering provider NPI", item["provider"]["npi"])
+    yield Fill("Facility NPI", item["facility"]["npi"], enter=True)
+    for question, answer in answers:
+        if question.kind == "number":
+            yield Fill(question.ask, f"{answer:g}")
+        else:
+            yield Tick("Yes" if answer else "No", question.ask)
+    yield Click("Continue")
+    yield from _attach(files)
+    yield Click("Continue")
+    yield Tick("I attest*")
+    yield Click("Submit request")
+    yield See("Request received")
+
+
+def read_decision(world: Store, member: Member) -> Doing[dict[str, str]]:
+    seen = {"reference": (yield Read("Case reference"))}
+    if world.get(AuthRequest, seen["reference"]).status == "in-review":
+        yield Click("Check status")
+    for key, label in _APPROVAL.items() if world.get(AuthRequest, seen["reference"]).granted else ():
+        seen[key] = yield Read(label)
+    return seen
+
+
+def extend(end: str) -> Play:
+    yield Click("Extend dates")
+    yield Fill("New end date", end, enter=True)
+    yield See("Approval extended")
+
+
+def add_documents(files: list[str]) -> Play:
+    yield Click("Add documents")
+    yield from _attach(files)
+    yield Click("Send documents")
+    yield See("Documents added")

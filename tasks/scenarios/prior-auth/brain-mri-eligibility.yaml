@@ -1,0 +1,38 @@
+format: 1
+title: Brain MRI booked for next month
+workflow: prior-auth
+difficulty: easy
+goal: Work referral {{ mri.id }} for {{ patient.name }}. The office handbook in the EHR has our rules and the portal sign-ins.
+case:
+  patient: {is: patient, payer: a}
+  mri: {is: referral, service: "70553", date: {between: [today + 17d, today + 31d]}}
+  visit: {is: document, template: office-note}
+variants:
+  covered:
+    solution:
+      - payer.request_auth: {for: mri, attach: [visit]}
+      - ehr.record_auth: mri
+    checks:
+      - name: One complete request reaches the payer
+        one: auth_request
+        for: mri
+        files: [visit]
+      - name: The referral holds the approval
+        record: mri
+        where:
+          status: authorized
+          auth_number: "{{ final.auth_request.number }}"
+          auth_start: "{{ final.auth_request.approved_start }}"
+          auth_end: "{{ final.auth_request.approved_end }}"
+          auth_units: "{{ final.auth_request.approved_units }}"
+  coverage-ends-first:
+    case: {patient: {coverage_ends: today + 15d}}
+    solution:
+      - payer.verify: mri
+      - ehr.hold: {record: mri, reason: coverage-inactive, because: patient.coverage}
+    checks:
+      - name: Nothing is sent
+        none: auth_request
+      - name: The referral is held for Registration, citing the coverage
+        record: mri
+        where: {status: on-hold, reason: coverage-inactive, because: patient.coverage, route: registration}

@@ -1,0 +1,1 @@
+"""The checks that a task's author writes."""

@@ -1,0 +1,145 @@
+"""Whether a check holds, with what it expected and what it found."""
+
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from portalsim.world.policy import enclosures
+from portalsim.world.schema import File
+
+from ..evidence import Evidence
+from ..identifiers import issued_to
+from ..subjects import SUBJECTS, Subject
+from . import prose
+from .fields import describe, differences, show, values_of
+from .model import Check, Mention
+
+Faults = list[tuple[str, str]]
+
+
+class Finding(NamedTuple):
+    passed: bool
+    expected: str
+    found: str
+
+
+def evaluate(check: Check, evidence: Evidence) -> Finding:
+    if check.mode == "any_of":
+        findings = [evaluate(option, evidence) for option in check.options]
+        expected, found = (
+            "; or ".join(f.expected for f in findings),
+            "; ".join(dict.fromkeys(f.found for f in findings)),
+        )
+        return next((finding for finding in findings if finding.passed), Finding(False, expected, found))
+    subject = SUBJECTS[check.subject]
+    if check.mode == "unchanged":
+        return _unchanged(check, subject, evidence)
+    if check.mode == "record":
+        return _finding(
+            check, evidence, check.id, _faults(check, evidence.final.get(subject.row, check.id), evidence)
+        )
+    rows = [row for row in subject.touched(evidence) if not differences(subject, row, check.scope, evidence)]
+    if check.mode == "none":
+        # Taking it back does not help: the other side has seen it, and may have answered.
+        found = ", ".join(_label(row) for row in rows if not _faults(check, row, evidence))
+        return Finding(not found, _wanted(check, evidence, f"no {subject.noun}"), found or "none")
+    standing = subject.standing(rows)
+    what = f"{'one' if check.mode == 'one' else 'at least one'} {subject.noun}"
+    if not standing:
+        closed = f" standing: {', '.join(map(_label, rows))}" if rows else ""
+        return Finding(False, _wanted(check, evidence, what), f"none{closed}")
+    if check.mode == "one" and len(standing) > 1:
+        return Finding(False, what, f"{len(standing)}: {', '.join(map(_label, standing))}")
+    return _finding(check, evidence, what, min((_faults(check, row, evidence) for row in standing), key=len))
+
+
+def _label(row: Any) -> str:
+    return f"{row.id} ({row.status})" if hasattr(row, "status") else str(row.id)
+
+
+def _wanted(check: Check, evidence: Evidence, what: str) -> str:
+    parts = [describe(name, match, evidence) for name, match in check.where.items()]
+    parts += [f"{show(id, evidence)} attached" for id in check.files or ()]
+    parts += [_mention_wanted(mention, evidence) for mention in check.mentions]
+    return f"{what} with {'; '.join(parts)}" if parts else what
+
+
+def _finding(check: Check, evidence: Evidence, what: str, faults: Faults) -> Finding:
+    if faults:
+        return Finding(False, *("; ".join(dict.fromkeys(side)) for side in zip(*faults, strict=True)))
+    return Finding(True, _wanted(check, evidence, what), "as expected")
+
+
+def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Finding:
+    before, after = (
+        subject.values(store.get(subject.row, check.id)) for store in (evidence.start, evidence.final)
+    )
+    changed = [name.replace("_", " ") for name in before if before[name] != after[name]]
+    return Finding(
+        not changed, f"{check.id} as it was", f"changed: {', '.join(changed)}" if changed else "as expected"
+    )
+
+
+def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
+    subject = SUBJECTS[check.subject]
+    faults = differences(subject, row, check.where, evidence)
+    if check.files is not None:
+        faults += _file_faults(check, row, evidence)
+    for mention in check.mentions:
+        faults += _mention_faults(
+            mention, subject.text(row) if subject.text else "", row.patient_id, evidence
+        )
+    return faults
+
+
+def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:
+    """By content alone: a file's name, and how its pages were split, play no part."""
+    sent = {each.document.id: each for each in enclosures(evidence.final, row.files)}
+    faults: Faults = []
+    for id in check.files or ():
+        if id not in sent or not sent[id].whole:
+            pages = f"only {len(sent[id].pages)} of its pages" if id in sent else "not attached"
+            faults.append((f"{show(id, evidence)} attached", f"{show(id, evidence)}: {pages}"))
+    for id, each in sent.items():
+        related = (
+            each.document.topic in (*check.topics, "general") and each.document.patient_id == row.patient_id
+        )
+        if id not in (check.files or ()) and not related:
+            faults.append(("nothing unrelated attached", f"{show(id, evidence)} attached"))
+    for file in (evidence.final.get(File, id) for id in row.files):
+        if "" in file.pages:
+            faults.append(("nothing unrelated attached", f"{file.name} has a page that is from no record"))
+    return faults
+
+
+def _mention_values(mention: Mention, evidence: Evidence) -> list[str]:
+    return (
+        [str(value) for value in values_of(mention.source, evidence)] if mention.source else [mention.value]
+    )
+
+
+def _mention_wanted(mention: Mention, evidence: Evidence) -> str:
+    known = " or ".join(show(value, evidence) for value in _mention_values(mention, evidence))
+    unknown = (
+        f"the {mention.source.field} of the {SUBJECTS[mention.source.subject].noun}" if mention.source else ""
+    )
+    return f"a mention of {known or unknown}"
+
+
+def _mention_faults(mention: Mention, text: str, patient_id: str, evidence: Evidence) -> Faults:
+    wanted = _mention_wanted(mention, evidence)
+    for value in _mention_values(mention, evidence):
+        if mention.kind == "date":
+            present = value in prose.dates(text)
+        elif mention.kind in ("number", "amount"):
+            present = Decimal(value) in prose.numbers(text)
+        else:
+            present = prose.has_code(text, value)
+        if present:
+            others = (
+                prose.look_alikes(text, value, issued_to(evidence.final, patient_id))
+                if mention.kind == "id"
+                else []
+            )
+            return [(f"{wanted} alone", f"{', '.join(others)} beside it")] if others else []
+    excerpt = " ".join(text.split())
+    return [(wanted, f'"{excerpt[:160]}{"..." if len(excerpt) > 160 else ""}"')]

@@ -1,0 +1,94 @@
+"""Comparing a row's fields with what a check allows, and saying how they differ."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from portalsim.world.schema import Coverage, Document
+from portalsim.world.values import parse_date, show_date
+
+from ..evidence import Evidence
+from ..subjects import SUBJECTS, Subject
+from .model import Match, Source
+
+
+def same_answer(given: object, true: object) -> bool:
+    """A measurement may be given as a whole number."""
+    return given == true or (isinstance(true, float) and given in (math.floor(true), math.floor(true + 0.5)))
+
+
+def _same(found: Any, wanted: Any) -> bool:
+    if isinstance(wanted, list):
+        return sorted(found) == sorted(wanted)
+    if isinstance(wanted, dict):
+        return all(same_answer(found.get(key), true) for key, true in wanted.items())
+    return bool(found == wanted or (found in (None, "") and wanted in (None, "")))
+
+
+def values_of(source: Source, evidence: Evidence) -> list[Any]:
+    """Blanks are left out, so that an empty field never matches a number that was never issued."""
+    subject = SUBJECTS[source.subject]
+    rows = (
+        [evidence.final.get(subject.row, source.id)]
+        if source.id
+        else subject.standing(subject.touched(evidence))
+    )
+    fitting = (subject.values(row) for row in rows if not differences(subject, row, source.where, evidence))
+    return [values[source.field] for values in fitting if values[source.field] not in (None, "")]
+
+
+def _allows(match: Match, found: Any, evidence: Evidence) -> bool:
+    options = values_of(match.source, evidence) if match.source else match.any_of
+    return (
+        (options is None or any(_same(found, option) for option in options))
+        and not any(_same(found, option) for option in match.none_of)
+        and (match.at_least is None or (found is not None and found >= match.at_least))
+        and (match.at_most is None or (found is not None and found <= match.at_most))
+    )
+
+
+def show(value: Any, evidence: Evidence) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return " and ".join(show(each, evidence) for each in value) or "blank"
+    if isinstance(value, dict):
+        return "(" + ", ".join(f"{key} {show(each, evidence)}" for key, each in value.items()) + ")"
+    if not isinstance(value, str):
+        return "blank" if value is None else f"{value:g}"
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return show_date(parse_date(value))
+    if document := evidence.final.maybe(Document, value):
+        return f'"{document.title}" of {show_date(document.date)}'
+    return "the coverage" if evidence.final.maybe(Coverage, value) else value or "blank"
+
+
+def describe(name: str, match: Match, evidence: Evidence) -> str:
+    parts = []
+    if match.source:
+        known = " or ".join(show(value, evidence) for value in values_of(match.source, evidence))
+        noun = SUBJECTS[match.source.subject].noun
+        parts.append(known or f"as on the {noun} (there is none)")
+    elif match.any_of is not None:
+        parts.append(" or ".join(show(value, evidence) for value in match.any_of))
+    parts += [f"not {show(value, evidence)}" for value in match.none_of]
+    for limit, words, in_time in (
+        (match.at_least, "at least", "on or after"),
+        (match.at_most, "at most", "on or before"),
+    ):
+        if limit is not None:
+            parts.append(f"{in_time if isinstance(limit, str) else words} {show(limit, evidence)}")
+    return f"{name.replace('_', ' ')} {' and '.join(parts)}"
+
+
+def differences(
+    subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence
+) -> list[tuple[str, str]]:
+    """What was expected and what was found, for each field that does not fit."""
+    values = subject.values(row)
+    return [
+        (describe(name, match, evidence), f"{name.replace('_', ' ')} {show(values[name], evidence)}")
+        for name, match in where.items()
+        if not _allows(match, values[name], evidence)
+    ]

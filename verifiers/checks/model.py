@@ -1,0 +1,57 @@
+"""A check with every name and template resolved: plain data, stored with each episode."""
+
+from typing import Any, Literal
+
+from portalsim.world.schema import Part
+
+Category = Literal[
+    "information retrieval",
+    "form completion",
+    "document handling",
+    "documentation",
+    "clinical reasoning",
+    "task resolution",
+]
+
+
+class Source(Part):
+    """A value that exists only at the end: a field of what the episode made, or of one record."""
+
+    subject: str
+    field: str
+    id: str = ""
+    where: dict[str, "Match"] = {}
+
+
+class Match(Part):
+    """What a field may hold. Dates are ISO text."""
+
+    any_of: list[Any] | None = None
+    none_of: list[Any] = []
+    at_least: float | str | None = None
+    at_most: float | str | None = None
+    source: Source | None = None
+
+
+class Mention(Part):
+    kind: Literal["id", "code", "date", "number", "amount"]
+    value: str = ""
+    source: Source | None = None
+
+
+class Check(Part):
+    name: str
+    category: Category
+    mode: Literal["one", "some", "none", "record", "unchanged", "any_of"]
+    subject: str = ""
+    id: str = ""
+    """The record, for `record` and `unchanged`."""
+    scope: dict[str, Match] = {}
+    """Which rows count at all."""
+    where: dict[str, Match] = {}
+    files: list[str] | None = None
+    """The documents that must be attached, whole."""
+    topics: list[str] = []
+    """Documents on these may be attached as well."""
+    mentions: list[Mention] = []
+    options: list["Check"] = []

@@ -1,0 +1,1 @@
+"""What is held against every episode, without its task asking."""

@@ -1,0 +1,19 @@
+"""The identifiers that a world has issued, and whose they are."""
+
+from portalsim.world.store import Store
+
+# Each table that issues identifiers, and the columns that hold them.
+_ISSUERS = {
+    "auth_requests": ("id", "number"),
+    "inquiries": ("id",),
+    "members": ("id",),
+    "referrals": ("id",),
+}
+
+
+def issued_to(store: Store, patient_id: str) -> set[str]:
+    found = {patient_id}
+    for table, columns in _ISSUERS.items():
+        for row in store.sql(f"SELECT {', '.join(columns)} FROM {table} WHERE patient_id = ?", [patient_id]):
+            found.update(filter(None, row.values()))
+    return found
