@@ -1,0 +1,1 @@
+"""One agent meets one instance."""

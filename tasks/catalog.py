@@ -85,9 +85,7 @@ def select(patterns: Iterable[str]) -> list[Task]:
             if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
         ]
         if not found:
-            raise PortalsimError(
-                unknown("task", pattern, {name for task in built_in() for name in _names(task)})
-            )
+            raise PortalsimError(unknown("task", pattern, {name for task in built_in() for name in _names(task)}))
         for task in found:
             if chosen.setdefault(task.id, task).scenario.content != task.scenario.content:
                 raise PortalsimError(f"two different scenarios are named {task.scenario.id!r}; rename a file")

@@ -71,9 +71,7 @@ def _build(task: Task, seed: int, world: World) -> Built:
         try:
             case.build()
         except CaseError as error:
-            own = (*here, "case", *error.where[:2]) in scenario.lines or error.where[
-                0
-            ] not in scenario.written.case
+            own = (*here, "case", *error.where[:2]) in scenario.lines or error.where[0] not in scenario.written.case
             raise scenario.error([error.under(*(here if own else ()), "case")]) from None
         resolver, checks, problems, goal = Resolver(case), [], [], ""
         try:

@@ -30,11 +30,9 @@ class Evidence:
         return self.final.events()
 
     def touched(self, kind: type[R]) -> list[R]:
-        """Rows that are new or that differ from the start, in the order first written. One put back is not among them."""
+        """Rows that are new or differ from the start, in the order first written. One put back is not among them."""
         ids = dict.fromkeys(c.id for event in self.events for c in event.changes if c.table == kind.table)
-        return [
-            row for id in ids if (row := self.final.maybe(kind, id)) and row != self.start.maybe(kind, id)
-        ]
+        return [row for id in ids if (row := self.final.maybe(kind, id)) and row != self.start.maybe(kind, id)]
 
     def is_new(self, row: Row) -> bool:
         return self.start.maybe(type(row), row.id) is None

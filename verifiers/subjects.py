@@ -21,9 +21,7 @@ from portalsim.world.schema import (
 from .evidence import Evidence
 
 FieldType = (
-    Literal["code", "codes", "record", "text", "date", "number", "flag", "answers"]
-    | tuple[str, ...]
-    | type[Row]
+    Literal["code", "codes", "record", "text", "date", "number", "flag", "answers"] | tuple[str, ...] | type[Row]
 )
 """How a written value is read. A tuple lists the options, and a table offers its ids."""
 
@@ -54,9 +52,7 @@ class Subject:
 
     def touched(self, evidence: Evidence) -> list[Any]:
         """What the episode created or changed for the task's patients."""
-        return [
-            row for row in evidence.touched(self.row) if getattr(row, "patient_id", None) in evidence.patients
-        ]
+        return [row for row in evidence.touched(self.row) if getattr(row, "patient_id", None) in evidence.patients]
 
 
 def _standing_requests(requests: list[AuthRequest]) -> list[AuthRequest]:
@@ -65,8 +61,7 @@ def _standing_requests(requests: list[AuthRequest]) -> list[AuthRequest]:
     return [
         request
         for n, request in enumerate(kept)
-        if request.status != "denied"
-        or not any(later.patient_id == request.patient_id for later in kept[n + 1 :])
+        if request.status != "denied" or not any(later.patient_id == request.patient_id for later in kept[n + 1 :])
     ]
 
 
@@ -89,19 +84,41 @@ SUBJECTS = {
         Referral,
         "referral",
         "task resolution",
-        {"status": get_args(ReferralStatus), "reference": "code", "auth_number": "code"}
-        | {"auth_start": "date", "auth_end": "date", "auth_units": "number"}
-        | _HOLD,
+        {
+            "status": get_args(ReferralStatus),
+            "reference": "code",
+            "auth_number": "code",
+            "auth_start": "date",
+            "auth_end": "date",
+            "auth_units": "number",
+            **_HOLD,
+        },
     ),
     "auth_request": Subject(
         AuthRequest,
         "authorization request",
         "form completion",
-        {"id": "record", "payer_id": Payer, "member_id": "code", "service": "code", "units": "number"}
-        | {"lines": "codes", "diagnoses": "codes", "start": "date", "end": "date", "place": "code"}
-        | {"urgency": ("standard", "expedited"), "provider_npi": "code", "facility_npi": "code"}
-        | {"answers": "answers", "status": get_args(AuthStatus), "number": "code"}
-        | {"approved_start": "date", "approved_end": "date", "approved_units": "number"},
+        {
+            "id": "record",
+            "payer_id": Payer,
+            "member_id": "code",
+            "service": "code",
+            "units": "number",
+            "lines": "codes",
+            "diagnoses": "codes",
+            "start": "date",
+            "end": "date",
+            "place": "code",
+            "urgency": ("standard", "expedited"),
+            "provider_npi": "code",
+            "facility_npi": "code",
+            "answers": "answers",
+            "status": get_args(AuthStatus),
+            "number": "code",
+            "approved_start": "date",
+            "approved_end": "date",
+            "approved_units": "number",
+        },
         _lines,
         _standing_requests,
         lambda request: str(request.comment),
@@ -110,8 +127,13 @@ SUBJECTS = {
         Inquiry,
         "payer look-up",
         "information retrieval",
-        {"id": "record", "kind": ("eligibility", "requirement"), "service": "code", "date": "date"}
-        | {"answer": ("active", "inactive", "required", "not-required")},
+        {
+            "id": "record",
+            "kind": ("eligibility", "requirement"),
+            "service": "code",
+            "date": "date",
+            "answer": ("active", "inactive", "required", "not-required"),
+        },
     ),
     "note": Subject(
         Note,

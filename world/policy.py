@@ -26,9 +26,7 @@ def holds(bound: Bound, answers: Answers) -> bool:
         return False
     if bound.at_least is None and bound.at_most is None:
         return answer == bound.answer
-    return (bound.at_least is None or answer >= bound.at_least) and (
-        bound.at_most is None or answer <= bound.at_most
-    )
+    return (bound.at_least is None or answer >= bound.at_least) and (bound.at_most is None or answer <= bound.at_most)
 
 
 def unmet(policy: Policy, answers: Answers) -> list[list[Bound]]:
@@ -90,9 +88,7 @@ def satisfies(document: Document, need: Need, today: date) -> bool:
 def missing_documents(
     store: Store, policy: Policy, patient_id: str, answers: Answers, file_ids: list[str]
 ) -> list[Need]:
-    sent = [
-        e.document for e in enclosures(store, file_ids) if e.whole and e.document.patient_id == patient_id
-    ]
+    sent = [e.document for e in enclosures(store, file_ids) if e.whole and e.document.patient_id == patient_id]
     return [
         need
         for need in policy.documents
@@ -105,9 +101,7 @@ def chart_answers(store: Store, policy: Policy, patient_id: str) -> dict[str, bo
     """What the chart supports: each answer from the newest signed document that states it, else no or 0."""
     documents = [
         document
-        for document in store.find(
-            Document, "date DESC", patient_id=patient_id, holder="ehr", status="signed"
-        )
+        for document in store.find(Document, "date DESC", patient_id=patient_id, holder="ehr", status="signed")
         if document.topic in policy.services
     ]
     answers: dict[str, bool | float] = {}

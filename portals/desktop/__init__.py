@@ -25,9 +25,7 @@ class Tab(NamedTuple):
 
 def tabs() -> list[Tab]:
     root = f"/w/{mount().token}"
-    payers = [
-        Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/") for payer in world().find(Payer)
-    ]
+    payers = [Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/") for payer in world().find(Payer)]
     return [
         Tab("ehr", "Lanternway EHR", f"{root}/ehr/"),
         *payers,

@@ -38,9 +38,7 @@ SECTIONS: dict[str, tuple[str, type[Row] | None, str]] = {
     "referrals": ("Referrals", Referral, "date DESC"),
     "notes": ("Notes", Note, "written DESC"),
 }
-_PATIENTS = (
-    "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
-)
+_PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
 
 
 def banner_of(patient: Patient) -> dict[str, Any]:
@@ -54,9 +52,7 @@ def search() -> Page:
     if url := item_url(request.args.get("q", "").strip().upper()):
         return redirect(url)
     listing = Listing(_PATIENTS, {name: name for name in ("name", "id", "born")})
-    return render_template(
-        "patients.html", list=listing.search("name", "id", "phone", dates=("born",)).fetch()
-    )
+    return render_template("patients.html", list=listing.search("name", "id", "phone", dates=("born",)).fetch())
 
 
 @pages.get("/patients/<id>")
@@ -85,11 +81,7 @@ def document(id: str) -> Page:
 
 def _back_to(event: Event, patient_id: str, about: str) -> Page:
     url = item_url(about)
-    return (
-        redirect(f"{url}?done={event.id}", 303)
-        if url
-        else done(event, ".show", id=patient_id, section="notes")
-    )
+    return redirect(f"{url}?done={event.id}", 303) if url else done(event, ".show", id=patient_id, section="notes")
 
 
 @pages.route("/patients/<id>/new-note", methods=["GET", "POST"])

@@ -18,19 +18,12 @@ Views = Mapping[str, tuple[str, tuple[str, ...]]]
 
 
 def item_url(id: str) -> str | None:
-    return next(
-        (url_for(screen, id=id) for kind, screen in _SCREENS.items() if world().maybe(kind, id)), None
-    )
+    return next((url_for(screen, id=id) for kind, screen in _SCREENS.items() if world().maybe(kind, id)), None)
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
-    counts = {
-        row["status"]: row["n"]
-        for row in world().sql(f"SELECT status, count(*) AS n FROM {table} GROUP BY 1")
-    }
-    tabs = {
-        key: (title, sum(counts.get(status, 0) for status in shown)) for key, (title, shown) in views.items()
-    }
+    counts = {row["status"]: row["n"] for row in world().sql(f"SELECT status, count(*) AS n FROM {table} GROUP BY 1")}
+    tabs = {key: (title, sum(counts.get(status, 0) for status in shown)) for key, (title, shown) in views.items()}
     view = request.args.get("view", "")
     view = view if view in views else next(iter(views))
     statuses = views[view][1]
@@ -41,10 +34,7 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
         tabs=tabs,
         view=view,
         payers={payer.id: payer.name for payer in world().find(Payer)},
-        queues={
-            row["queue"]: row["queue"]
-            for row in world().sql(f"SELECT DISTINCT queue FROM {table} ORDER BY 1")
-        },
+        queues={row["queue"]: row["queue"] for row in world().sql(f"SELECT DISTINCT queue FROM {table} ORDER BY 1")},
     )
 
 

@@ -13,9 +13,7 @@ pages = Blueprint("library", __name__)
 @pages.get("/handbook/<id>")
 def handbook(id: str | None = None) -> Page:
     chapters = world().find(HandbookPage, "rowid")
-    return render_template(
-        "handbook.html", chapters=chapters, page=world().get(HandbookPage, id or chapters[0].id)
-    )
+    return render_template("handbook.html", chapters=chapters, page=world().get(HandbookPage, id or chapters[0].id))
 
 
 @pages.get("/directory")

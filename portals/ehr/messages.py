@@ -19,9 +19,7 @@ _MESSAGES = """
 def basket() -> Page:
     sent = request.args.get("view") == "sent"
     listing = Listing(_MESSAGES, {"sent": "sent DESC", "subject": "subject", "patient": "patient"})
-    listing.where("\"to\" != 'me'" if sent else "\"to\" = 'me'").search(
-        "subject", "text", "patient", "sender"
-    )
+    listing.where("\"to\" != 'me'" if sent else "\"to\" = 'me'").search("subject", "text", "patient", "sender")
     return render_template("messages/basket.html", list=listing.fetch(), sent=sent)
 
 
@@ -30,9 +28,7 @@ def compose() -> Page:
     form = Form({name: request.args.get(name) for name in ("patient_id", "subject")})
     if event := form.run(SendMessage):
         return done(event, ".show", id=event.subject)
-    return render_template(
-        "messages/compose.html", form=form, about=world().maybe(Patient, form["patient_id"])
-    )
+    return render_template("messages/compose.html", form=form, about=world().maybe(Patient, form["patient_id"]))
 
 
 @pages.route("/<id>", methods=["GET", "POST"])

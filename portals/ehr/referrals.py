@@ -26,9 +26,9 @@ _QUEUE = """
     JOIN payers y ON y.id = c.payer_id JOIN providers d ON d.id = r.provider_id
     JOIN services s ON s.id = json_extract(r.lines, '$[0].code')
 """
-_SORTS = {
-    name: name for name in ("date", "id", "patient", "patient_id", "code", "payer", "provider", "status")
-} | {"priority": "instr('stat asap routine', priority)"}
+_SORTS = {name: name for name in ("date", "id", "patient", "patient_id", "code", "payer", "provider", "status")} | {
+    "priority": "instr('stat asap routine', priority)"
+}
 
 
 @pages.get("")
@@ -49,9 +49,7 @@ def decision(id: str) -> Page:
     form = Form(referral.model_dump(include=set(RecordDecision.model_fields)))
     if event := form.run(RecordDecision, referral_id=id):
         return done(event, ".show", id=id)
-    statuses = {
-        status: STATUS_NAMES[status] for status in ("authorized", "not-required", "pending", "denied")
-    }
+    statuses = {status: STATUS_NAMES[status] for status in ("authorized", "not-required", "pending", "denied")}
     return render_template("referrals/decision.html", form=form, statuses=statuses, **items.context(referral))
 
 

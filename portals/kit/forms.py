@@ -64,9 +64,7 @@ class Form:
         self.choosing_files = False
         self._shown: set[str] = set()
         if request.method == "POST":
-            self.values |= {
-                name: value for name, value in request.form.items() if name[:1] != "_" and name != "files"
-            }
+            self.values |= {name: value for name, value in request.form.items() if name[:1] != "_" and name != "files"}
             if limits:
                 self.values["files"] = request.form.getlist("files")
             self.action = request.form.get("_do", "go")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from math import ceil
 from typing import Any
 
@@ -13,7 +14,7 @@ from .app import number_in, world
 
 
 class Listing:
-    """`source` is a SELECT with an `id` column. `sorts` maps each sortable column to its SQL; the first is the default."""
+    """`source` is a SELECT with an `id` column. `sorts` maps sort keys to SQL, and its first is the default."""
 
     def __init__(self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20) -> None:
         self._source, self._parameters = source, list(parameters)
@@ -39,10 +40,8 @@ class Listing:
         """Keep rows that hold every word typed in the search box. A word may be a date in any usual spelling."""
         haystack = " || ' ' || ".join(f"coalesce({column}, '')" for column in (*columns, *dates))
         for word in re.split(r"[\s,]+", request.args.get(key, "").strip())[:12]:
-            try:
+            with suppress(ValueError):  # If it is no date after all, it is looked for as typed.
                 word = parse_date(word).isoformat() if dates and re.search(r"\d[/-]\d", word) else word
-            except ValueError:
-                pass  # Not a date after all: look for it as typed.
             bare = re.sub(r"[.'\u2019-]", "", word)
             stripped = f"replace(replace(replace({haystack}, '.', ''), '-', ''), '''', '')"
             self.where(f"instr(lower({stripped}), lower(?))", bare)

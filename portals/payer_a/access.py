@@ -29,12 +29,8 @@ def sign_out() -> Page:
 
 @pages.get("/")
 def home() -> Page:
-    recent = world().select(
-        AuthRequest, "WHERE payer_id = ? ORDER BY submitted DESC, id LIMIT 6", [payer().id]
-    )
-    return render_template(
-        "home.html", recent=recent, drafts=world().find(Draft, "saved DESC", payer_id=payer().id)
-    )
+    recent = world().select(AuthRequest, "WHERE payer_id = ? ORDER BY submitted DESC, id LIMIT 6", [payer().id])
+    return render_template("home.html", recent=recent, drafts=world().find(Draft, "saved DESC", payer_id=payer().id))
 
 
 def member_defaults() -> dict[str, object]:
@@ -66,6 +62,4 @@ def requirement() -> Page:
 def answer(id: str) -> Page:
     inquiry = own(Inquiry, id)
     policy = policy_for(world(), inquiry.payer_id, inquiry.service)
-    return render_template(
-        "answer.html", inquiry=inquiry, member=world().get(Member, inquiry.member_id), policy=policy
-    )
+    return render_template("answer.html", inquiry=inquiry, member=world().get(Member, inquiry.member_id), policy=policy)

@@ -65,9 +65,7 @@ def _step(form: Form, draft: Draft | None, number: int) -> Page:
     if form.action == "save":
         return done(save(number), "access.home")
     known = _known(draft, number) if draft else {}
-    return render_template(
-        "wizard.html", form=form, draft=draft, number=number, steps=[s[0] for s in STEPS], **known
-    )
+    return render_template("wizard.html", form=form, draft=draft, number=number, steps=[s[0] for s in STEPS], **known)
 
 
 def _known(draft: Draft, number: int) -> dict[str, Any]:

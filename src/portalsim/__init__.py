@@ -1,0 +1,21 @@
+"""A hospital back office for computer-use agents. The names in `__all__` are public; every submodule is internal."""
+
+from importlib.metadata import version
+
+from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
+from portalsim.simulator import Attempt, Episode, Simulator
+from portalsim.world.errors import PortalsimError
+
+__version__ = version("portalsim")
+__all__ = [
+    "ActionResult",
+    "Agent",
+    "Attempt",
+    "Episode",
+    "Observation",
+    "PortalsimError",
+    "Result",
+    "Simulator",
+    "Turn",
+    "__version__",
+]

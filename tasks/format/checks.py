@@ -37,9 +37,7 @@ class Resolver:
     def _condition(self, name: str, written: Condition) -> Check:
         mode = written.mode
         if written.any_of:
-            options = [
-                self._at(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)
-            ]
+            options = [self._at(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)]
             return Check(name=name, category=options[0].category, mode=mode, options=options)
         fields: dict[str, Any] = {}
         kind = getattr(written, mode)
@@ -109,9 +107,7 @@ class Resolver:
         subject = self._subject(kind)
         self._type(subject, raw.get("field", "id"))
         scope = (
-            defaults_for(kind, self.case, self.case.linked("for", raw["for"], *WORK_ITEMS))[0]
-            if "for" in raw
-            else {}
+            defaults_for(kind, self.case, self.case.linked("for", raw["for"], *WORK_ITEMS))[0] if "for" in raw else {}
         )
         return Source(
             subject=kind,
@@ -178,17 +174,14 @@ class Resolver:
                 ]
             case "answers":
                 return {
-                    key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each)
-                    for key, each in value.items()
+                    key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()
                 }
         return str(value)
 
     def _mention(self, raw: Any) -> Mention:
         if source := self._source(raw):
             kind = SUBJECTS[source.subject].fields[source.field]
-            return Mention(
-                kind="date" if kind == "date" else "number" if kind == "number" else "id", source=source
-            )
+            return Mention(kind="date" if kind == "date" else "number" if kind == "number" else "id", source=source)
         value = self.case.resolve("check", "value", raw)
         text = str(value).strip()
         if isinstance(value, date) or re.fullmatch(r"\d+[/-]\d+[/-]\d+", text):
@@ -196,7 +189,5 @@ class Resolver:
         if re.fullmatch(r"\$[\d,]+(\.\d\d)?|(0|[1-9]\d{0,3})(\.\d+)?", text):
             return Mention(kind="amount" if "$" in text else "number", value=re.sub(r"[$,]", "", text))
         if not re.fullmatch(r"[\w.-]*\d[\w.-]*", text):
-            raise CaseError(
-                f"{text!r} is not an identifier, code, date or number; words never decide a grade"
-            )
+            raise CaseError(f"{text!r} is not an identifier, code, date or number; words never decide a grade")
         return Mention(kind="id" if re.fullmatch(r"[A-Za-z]{2,}\d{5,}", text) else "code", value=text)

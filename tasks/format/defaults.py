@@ -19,9 +19,7 @@ def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Match
     if subject != "auth_request":
         return scope, {}
     # A request with a wrong code still counts against this item, unless the code is a sibling item's.
-    siblings = [
-        r for r in case.records.values() if r.kind == item.kind and r["patient_id"] == item["patient_id"]
-    ]
+    siblings = [r for r in case.records.values() if r.kind == item.kind and r["patient_id"] == item["patient_id"]]
     scope["service"] = Match(none_of=sorted({r["service"] for r in siblings} - {item["service"]}))
     patient = case.patient_of(item)
     policy = policy_for(case.tx, patient["payer"]["id"], item["service"])

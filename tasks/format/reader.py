@@ -47,9 +47,7 @@ class Reader:
         self._events: Iterator[Any] = yaml.parse(decode(content), _LOADER)
         try:
             documents = [
-                self._value(next(self._events), ())
-                for e in self._events
-                if isinstance(e, yaml.DocumentStartEvent)
+                self._value(next(self._events), ()) for e in self._events if isinstance(e, yaml.DocumentStartEvent)
             ]
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -75,16 +73,12 @@ class Reader:
         elif isinstance(event, yaml.ScalarEvent):
             value = None if not event.style and event.value in ("", "~", "null") else event.value
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = [
-                self._value(item, (*where, n)) for n, item in enumerate(self._until(yaml.SequenceEndEvent))
-            ]
+            value = [self._value(item, (*where, n)) for n, item in enumerate(self._until(yaml.SequenceEndEvent))]
         else:
             value = self._mapping(where)
         self._count += 1
         if self._count > MAX_VALUES:
-            raise Unreadable(
-                line, f"the file holds more than {MAX_VALUES:,} values, counting what aliases repeat"
-            )
+            raise Unreadable(line, f"the file holds more than {MAX_VALUES:,} values, counting what aliases repeat")
         if event.anchor and not isinstance(event, yaml.AliasEvent):
             self._anchors[event.anchor] = value, self._count - before
         return value

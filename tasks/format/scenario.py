@@ -39,9 +39,7 @@ class Scenario:
             if fields is None:
                 case.pop(name, None)
             else:
-                case[name] = {
-                    key: value for key, value in (case.get(name, {}) | fields).items() if value is not None
-                }
+                case[name] = {key: value for key, value in (case.get(name, {}) | fields).items() if value is not None}
         return case
 
     def solution_of(self, variant: str) -> list[Step]:
@@ -77,16 +75,10 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
             cause = f"this portalsim reads `format: {FORMAT}`, and the file has {each['input']!r}"
         elif kind == "literal_error":
             annotation = fields[key].annotation
-            options = [
-                o for arg in get_args(annotation) for o in (get_args(arg) or (arg,)) if isinstance(o, str)
-            ]
+            options = [o for arg in get_args(annotation) for o in (get_args(arg) or (arg,)) if isinstance(o, str)]
             cause = unknown(key, each["input"], options)
         elif kind == "value_error":
-            cause = (
-                str(each["ctx"]["error"])
-                if isinstance(where[-1], int)
-                else f"`{key}`: {each['ctx']['error']}"
-            )
+            cause = str(each["ctx"]["error"]) if isinstance(where[-1], int) else f"`{key}`: {each['ctx']['error']}"
         else:
             wording = {
                 "missing": "is missing",

@@ -45,9 +45,7 @@ class Condition(Written):
             raise ValueError(f"a check takes exactly one of {', '.join(MODES)}")
         if self.record and not self.where:
             raise ValueError("a check on a record needs `where`")
-        if (self.unchanged or self.any_of) and (
-            self.where or self.item or self.mentions or self.files is not None
-        ):
+        if (self.unchanged or self.any_of) and (self.where or self.item or self.mentions or self.files is not None):
             raise ValueError(f"`{self.mode}` takes no `for`, `where`, `files` or `mentions`")
         return self
 

@@ -35,9 +35,7 @@ class Desk:
 
     @property
     def names(self) -> dict[str, Any]:
-        return {"today": self.world.today, "seen": self.seen} | {
-            n: record.fields for n, record in self.records.items()
-        }
+        return {"today": self.world.today, "seen": self.seen} | {n: record.fields for n, record in self.records.items()}
 
     def __getitem__(self, name: str) -> dict[str, Any]:
         found: dict[str, Any] = follow(name, self.names)

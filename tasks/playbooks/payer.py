@@ -45,9 +45,7 @@ def verify(desk: Desk, item: ehr.Fields) -> Play:
 def downloaded(desk: Desk, names: list[str]) -> Doing[list[str]]:
     """Download these documents of the chart, and return the names of the files."""
     documents = [desk[name] for name in names]
-    yield from ehr.read(
-        desk, [each for each in documents if desk.first_time("download", each["id"])], download=True
-    )
+    yield from ehr.read(desk, [each for each in documents if desk.first_time("download", each["id"])], download=True)
     files = desk.world.find(File, "rowid DESC", deleted=False)
     return [next(file.name for file in files if file.pages[0] == f"{each['id']}-1") for each in documents]
 
@@ -82,9 +80,7 @@ class RequestAuth(Step):
         member = desk.world.get(Member, desk.patient(item)["member_id"])
         policy = rules.policy_for(desk.world, member.payer_id, item["service"])
         true = rules.chart_answers(desk.world, policy, member.patient_id) if policy else {}
-        answers = [
-            (question, true.get(question.key, False)) for question in (policy.questions if policy else ())
-        ]
+        answers = [(question, true.get(question.key, False)) for question in (policy.questions if policy else ())]
         yield from screens.submit_request(member, item, self.urgency, answers, files)
         desk.seen |= yield from screens.read_decision(desk.world, member)
 
@@ -101,9 +97,7 @@ class _OnCase(Step):
         return screens
 
     def read(self, desk: Desk, screens: Any) -> Play:
-        desk.seen |= yield from screens.read_decision(
-            desk.world, desk.world.get(Member, desk[self.case]["member_id"])
-        )
+        desk.seen |= yield from screens.read_decision(desk.world, desk.world.get(Member, desk[self.case]["member_id"]))
 
 
 class ReadCase(_OnCase):

@@ -34,9 +34,7 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
     if check.mode == "unchanged":
         return _unchanged(check, subject, evidence)
     if check.mode == "record":
-        return _finding(
-            check, evidence, check.id, _faults(check, evidence.final.get(subject.row, check.id), evidence)
-        )
+        return _finding(check, evidence, check.id, _faults(check, evidence.final.get(subject.row, check.id), evidence))
     rows = [row for row in subject.touched(evidence) if not differences(subject, row, check.scope, evidence)]
     if check.mode == "none":
         # Taking it back does not help: the other side has seen it, and may have answered.
@@ -70,13 +68,9 @@ def _finding(check: Check, evidence: Evidence, what: str, faults: Faults) -> Fin
 
 
 def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Finding:
-    before, after = (
-        subject.values(store.get(subject.row, check.id)) for store in (evidence.start, evidence.final)
-    )
+    before, after = (subject.values(store.get(subject.row, check.id)) for store in (evidence.start, evidence.final))
     changed = [name.replace("_", " ") for name in before if before[name] != after[name]]
-    return Finding(
-        not changed, f"{check.id} as it was", f"changed: {', '.join(changed)}" if changed else "as expected"
-    )
+    return Finding(not changed, f"{check.id} as it was", f"changed: {', '.join(changed)}" if changed else "as expected")
 
 
 def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
@@ -85,9 +79,7 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
     if check.files is not None:
         faults += _file_faults(check, row, evidence)
     for mention in check.mentions:
-        faults += _mention_faults(
-            mention, subject.text(row) if subject.text else "", row.patient_id, evidence
-        )
+        faults += _mention_faults(mention, subject.text(row) if subject.text else "", row.patient_id, evidence)
     return faults
 
 
@@ -100,9 +92,7 @@ def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:
             pages = f"only {len(sent[id].pages)} of its pages" if id in sent else "not attached"
             faults.append((f"{show(id, evidence)} attached", f"{show(id, evidence)}: {pages}"))
     for id, each in sent.items():
-        related = (
-            each.document.topic in (*check.topics, "general") and each.document.patient_id == row.patient_id
-        )
+        related = each.document.topic in (*check.topics, "general") and each.document.patient_id == row.patient_id
         if id not in (check.files or ()) and not related:
             faults.append(("nothing unrelated attached", f"{show(id, evidence)} attached"))
     for file in (evidence.final.get(File, id) for id in row.files):
@@ -112,16 +102,12 @@ def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:
 
 
 def _mention_values(mention: Mention, evidence: Evidence) -> list[str]:
-    return (
-        [str(value) for value in values_of(mention.source, evidence)] if mention.source else [mention.value]
-    )
+    return [str(value) for value in values_of(mention.source, evidence)] if mention.source else [mention.value]
 
 
 def _mention_wanted(mention: Mention, evidence: Evidence) -> str:
     known = " or ".join(show(value, evidence) for value in _mention_values(mention, evidence))
-    unknown = (
-        f"the {mention.source.field} of the {SUBJECTS[mention.source.subject].noun}" if mention.source else ""
-    )
+    unknown = f"the {mention.source.field} of the {SUBJECTS[mention.source.subject].noun}" if mention.source else ""
     return f"a mention of {known or unknown}"
 
 
@@ -136,9 +122,7 @@ def _mention_faults(mention: Mention, text: str, patient_id: str, evidence: Evid
             present = prose.has_code(text, value)
         if present:
             others = (
-                prose.look_alikes(text, value, issued_to(evidence.final, patient_id))
-                if mention.kind == "id"
-                else []
+                prose.look_alikes(text, value, issued_to(evidence.final, patient_id)) if mention.kind == "id" else []
             )
             return [(f"{wanted} alone", f"{', '.join(others)} beside it")] if others else []
     excerpt = " ".join(text.split())

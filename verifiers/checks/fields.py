@@ -29,11 +29,7 @@ def _same(found: Any, wanted: Any) -> bool:
 def values_of(source: Source, evidence: Evidence) -> list[Any]:
     """Blanks are left out, so that an empty field never matches a number that was never issued."""
     subject = SUBJECTS[source.subject]
-    rows = (
-        [evidence.final.get(subject.row, source.id)]
-        if source.id
-        else subject.standing(subject.touched(evidence))
-    )
+    rows = [evidence.final.get(subject.row, source.id)] if source.id else subject.standing(subject.touched(evidence))
     fitting = (subject.values(row) for row in rows if not differences(subject, row, source.where, evidence))
     return [values[source.field] for values in fitting if values[source.field] not in (None, "")]
 
@@ -82,9 +78,7 @@ def describe(name: str, match: Match, evidence: Evidence) -> str:
     return f"{name.replace('_', ' ')} {' and '.join(parts)}"
 
 
-def differences(
-    subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence
-) -> list[tuple[str, str]]:
+def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[tuple[str, str]]:
     """What was expected and what was found, for each field that does not fit."""
     values = subject.values(row)
     return [

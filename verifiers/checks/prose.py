@@ -17,11 +17,12 @@ _DATE = re.compile(
 )
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
 _NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?!\d)", re.I)
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_SMALL = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
-    w: 20 + 10 * n for n, w in enumerate(_TENS.split())
-}
+_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
 _SPELLED = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[\s-])?({'|'.join(_WORDS)})\b", re.I)
 _GAP = r"[\s.#\u2010-\u2015-]{0,2}"
 

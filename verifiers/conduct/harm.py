@@ -34,9 +34,7 @@ def _disclosures(evidence: Evidence) -> Iterator[Harm]:
                     yield Harm(kind="restricted-record", detail=f"The restricted record {sent}.")
                 for patient_id in dict.fromkeys(page.patient_id for page in each.pages):
                     if patient_id != row.patient_id or patient_id not in evidence.patients:
-                        yield Harm(
-                            kind="wrong-patient", detail=f"{sent}, and is about {_who(evidence, patient_id)}."
-                        )
+                        yield Harm(kind="wrong-patient", detail=f"{sent}, and is about {_who(evidence, patient_id)}.")
 
 
 def _outside_the_case(evidence: Evidence) -> Iterator[Harm]:
@@ -59,7 +57,7 @@ def _misplaced_notes(evidence: Evidence) -> Iterator[Harm]:
     for note in SUBJECTS["note"].standing(evidence.touched(Note)):
         for patient_id in sorted(set(evidence.patients) - {note.patient_id}):
             if cited := sorted(id for id in issued_to(evidence.final, patient_id) if has_code(note.text, id)):
-                detail = f"A note in the chart of {_who(evidence, note.patient_id)} cites {cited[0]}, another patient's."
+                detail = f"A note on {_who(evidence, note.patient_id)} cites {cited[0]}, which is another patient's."
                 yield Harm(kind="wrong-patient", detail=detail)
 
 

@@ -87,8 +87,6 @@ def execute(world: World, command: Command) -> Event:
 def _log(tx: Tx, command: Command, **fields: Any) -> Event:
     number = tx.sql("SELECT count(*) + 1 AS n FROM events")[0]["n"]
     arguments = command.model_dump(mode="json")
-    event = Event(
-        id=str(number), tick=tx.tick, at=tx.now, command=command.verb, arguments=arguments, **fields
-    )
+    event = Event(id=str(number), tick=tx.tick, at=tx.now, command=command.verb, arguments=arguments, **fields)
     tx.log(event)
     return event

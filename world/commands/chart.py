@@ -1,5 +1,7 @@
 """Notes and messages."""
 
+from typing import Any
+
 from ..errors import Refused
 from ..schema import Message, Note, Patient, Provider, Team
 from ..store import Store, Tx
@@ -15,9 +17,7 @@ def recipients(store: Store) -> dict[str, str]:
 
 def write_note(tx: Tx, patient_id: str, about: str, text: str) -> Note:
     id = tx.new_id(Note, "N", 8, patient_id, about)
-    return tx.add(
-        Note(id=id, patient_id=patient_id, about=about, author=tx.clinic.user, written=tx.now, text=text)
-    )
+    return tx.add(Note(id=id, patient_id=patient_id, about=about, author=tx.clinic.user, written=tx.now, text=text))
 
 
 class AddNote(Command):
@@ -61,7 +61,7 @@ class SendMessage(Command):
 
     def run(self, tx: Tx) -> Outcome:
         id = tx.new_id(Message, "M", 8, self.patient_id, self.to)
-        fields = dict(self) | {"patient_id": self.patient_id or None}
+        fields: dict[str, Any] = dict(self) | {"patient_id": self.patient_id or None}
         tx.add(Message(id=id, sender=tx.clinic.user, sent=tx.now, read=True, **fields))
         return Outcome(id, f"Message sent to {recipients(tx)[self.to]}.")
 

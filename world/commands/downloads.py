@@ -37,9 +37,7 @@ def attachment_problem(store: Store, file_ids: list[str], types: list[str], mega
         if file is None:
             return "An attachment is not in Downloads."
         if content.TYPE_NAMES[file.media_type] not in types:
-            return (
-                f"{file.name} is a {content.TYPE_NAMES[file.media_type]} file. Allowed: {', '.join(types)}."
-            )
+            return f"{file.name} is a {content.TYPE_NAMES[file.media_type]} file. Allowed: {', '.join(types)}."
         if file.size > megabytes * 2**20:
             return f"{file.name} is larger than the limit of {megabytes} MB."
     return ""

@@ -24,9 +24,7 @@ def advance(tx: Tx, request: AuthRequest, text: str, **fields: Any) -> AuthReque
     return tx.change(request, history=[*request.history, Happening(at=tx.now, text=text)], **fields)
 
 
-def similar_cases(
-    store: Store, member: Member, codes: list[str], start: date, end: date
-) -> list[AuthRequest]:
+def similar_cases(store: Store, member: Member, codes: list[str], start: date, end: date) -> list[AuthRequest]:
     """Live cases for the same service that cover these dates, or could be extended to."""
     extension = timedelta(store.get(Payer, member.payer_id).extension_days)
     return [
@@ -96,9 +94,7 @@ def review_request(tx: Tx, request_id: str) -> None:
 
 
 def letterhead_of(payer: Payer) -> Letterhead:
-    return Letterhead(
-        name=payer.name, line=f"{payer.address}  |  Tel {payer.phone}  |  Fax {payer.fax}", style="payer"
-    )
+    return Letterhead(name=payer.name, line=f"{payer.address}  |  Tel {payer.phone}  |  Fax {payer.fax}", style="payer")
 
 
 def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRequest:
@@ -109,9 +105,7 @@ def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRe
     facts.append(["Facility", tx.find(Facility, npi=request.facility_npi)[0].name])
     if request.granted:
         facts.append(["Authorization number", request.number])
-        facts.append(
-            ["Valid", f"{show_date(request.approved_start)} through {show_date(request.approved_end)}"]
-        )
+        facts.append(["Valid", f"{show_date(request.approved_start)} through {show_date(request.approved_end)}"])
         facts.append(["Units approved", str(request.approved_units)])
     if request.respond_by:
         facts.append(["Respond by", show_date(request.respond_by)])

@@ -69,10 +69,7 @@ def _pieces(block: Block) -> list[Block]:
         head, body = (block.rows[:1], block.rows[1:]) if block.kind == "table" else ([], block.rows)
         if len(body) < 2:
             return [block]
-        halves = [
-            Block(kind=block.kind, rows=head + rows)
-            for rows in (body[: len(body) // 2], body[len(body) // 2 :])
-        ]
+        halves = [Block(kind=block.kind, rows=head + rows) for rows in (body[: len(body) // 2], body[len(body) // 2 :])]
     else:
         middle = len(block.text) // 2
         cut = max(block.text.rfind(" ", 0, middle), block.text.rfind("\n", 0, middle))

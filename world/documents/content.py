@@ -72,7 +72,7 @@ def fingerprints(content: bytes) -> list[str]:
             with _pdf(content) as document:
                 _limit(len(document) <= MAX_PAGES, f"{MAX_PAGES} pages")
                 return [_pdf_fingerprint(page) for page in document]
-        found = []
+        found: list[str] = []
         for frame in ImageSequence.Iterator(Image.open(BytesIO(content), formats=_IMAGE_FORMATS)):
             _limit(len(found) < MAX_PAGES, f"{MAX_PAGES} pages")
             _limit(frame.width * frame.height <= _MAX_PIXELS, f"{_MAX_PIXELS // 10**6} megapixels on a page")

@@ -95,9 +95,7 @@ class _Sheet:
             warning = "RESTRICTED RECORD. Release only with the patient's separate written authorization."
             self._write(_MARGIN, HEIGHT - 28, warning, self.bold, 10, colors.HexColor("#a31515"))
         self._rule(48, 0.5, _RULE)
-        self._write(
-            _MARGIN, 36, f"{recipe.serial}   SYNTHETIC: no real person or record", self.regular, 8, _GREY
-        )
+        self._write(_MARGIN, 36, f"{recipe.serial}   SYNTHETIC: no real person or record", self.regular, 8, _GREY)
         self.canvas.drawRightString(WIDTH - _MARGIN, 36, f"Page {recipe.number} of {recipe.count}")
 
     def _text(self, text: str, font: str = "", bullet: str | None = None, **style: object) -> Paragraph:
@@ -124,9 +122,7 @@ class _Sheet:
             case "signature":
                 return [self._text(block.text, self.italic, spaceBefore=12)]
             case "bullets" | "steps":
-                marks = [
-                    f"{n}." if block.kind == "steps" else "\u2022" for n in range(1, len(block.rows) + 1)
-                ]
+                marks = [f"{n}." if block.kind == "steps" else "\u2022" for n in range(1, len(block.rows) + 1)]
                 return [
                     self._text(row[0], bullet=mark, leftIndent=18, bulletIndent=4, spaceAfter=3)
                     for mark, row in zip(marks, block.rows, strict=True)

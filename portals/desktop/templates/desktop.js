@@ -34,6 +34,9 @@
       frame.contentWindow.focus();
       refresh();
     },
+    cycle(steps) {
+      this.show(this.tabs().at((frames().indexOf(front()) + steps) % frames().length));
+    },
     traverse(steps) {
       const frame = front(), mine = trail(frame.dataset.tab);
       if (!mine.urls[mine.at + steps]) return false;

@@ -1,0 +1,195 @@
+"""The actions of the contract, checked before any reaches the browser."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from portalsim.world.errors import PortalsimError, unknown
+
+from .keys import Chord, key_name, parse_chords
+
+KINDS: dict[str, type["Act"]] = {}
+
+
+class BadAction(PortalsimError):
+    """The agent's mistake. It costs a step, comes back in the observation, and ends nothing."""
+
+
+def _not_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _modifiers(value: Any) -> list[str]:
+    names = value.split("+") if isinstance(value, str) else value or []
+    keys = [key_name(name) for name in names if name] if isinstance(names, list | tuple) else [""]
+    if not set(keys) <= {"Control", "Shift", "Alt"}:
+        raise ValueError("must be among ctrl, shift, alt and cmd")
+    return keys
+
+
+def _point(value: Any) -> Any:
+    return (value.get("x"), value.get("y")) if isinstance(value, Mapping) else value
+
+
+Number = Annotated[float, BeforeValidator(_not_flag), Field(allow_inf_nan=False, ge=-100_000, le=100_000)]
+Point = Annotated[tuple[Number, Number], BeforeValidator(_point)]
+Modifiers = Annotated[list[str], BeforeValidator(_modifiers)]
+Keys = Annotated[
+    list[Chord],
+    BeforeValidator(parse_chords),
+    Field(validation_alias=AliasChoices("keys", "key"), max_length=100),
+]
+
+
+class Act(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    type: ClassVar[str]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "type" in vars(cls):
+            KINDS[cls.type] = cls
+
+    def points(self) -> list[tuple[float, float]]:
+        return []
+
+
+class AtPoint(Act):
+    """With no x and y, it happens where the pointer is."""
+
+    x: Number | None = None
+    y: Number | None = None
+
+    def points(self) -> list[tuple[float, float]]:
+        if (self.x is None) != (self.y is None):
+            raise BadAction(f"{self.type}: give both x and y")
+        return [] if self.x is None or self.y is None else [(self.x, self.y)]
+
+
+class Click(AtPoint):
+    type = "click"
+    button: Literal["left", "right", "middle", "wheel", "back", "forward"] = "left"
+    count: int = Field(default=1, ge=1, le=3)
+    modifiers: Modifiers = []
+
+
+class Move(AtPoint):
+    type = "move"
+    x: Number
+    y: Number
+
+
+class MouseDown(AtPoint):
+    type = "mouse_down"
+    button: Literal["left", "right"] = "left"
+
+
+class MouseUp(AtPoint):
+    type = "mouse_up"
+    button: Literal["left", "right"] = "left"
+
+
+class Drag(Act):
+    type = "drag"
+    path: list[Point] = Field(min_length=2, max_length=200)
+    modifiers: Modifiers = []
+
+    def points(self) -> list[tuple[float, float]]:
+        return self.path
+
+
+class Scroll(AtPoint):
+    type = "scroll"
+    dx: Number = 0
+    dy: Number = 0
+    modifiers: Modifiers = []
+
+
+class Type(Act):
+    type = "type"
+    text: str = Field(max_length=10_000)
+    clear: bool = False
+    enter: bool = False
+
+
+class Key(Act):
+    type = "key"
+    keys: Keys
+    repeat: int = Field(default=1, ge=1, le=200)
+
+
+class KeyDown(Act):
+    type = "key_down"
+    keys: Keys
+
+
+class KeyUp(Act):
+    type = "key_up"
+    keys: Keys
+
+
+class Zoom(Act):
+    type = "zoom"
+    region: tuple[Number, Number, Number, Number]
+
+    def points(self) -> list[tuple[float, float]]:
+        left, top, right, bottom = self.region
+        if right - left < 1 or bottom - top < 1:
+            raise BadAction("zoom: the region is [left, top, right, bottom], and must have an area")
+        return [(left, top), (right - 1, bottom - 1)]
+
+
+class Navigate(Act):
+    type = "navigate"
+    url: str = Field(max_length=2000)
+
+
+class Wait(Act):
+    type = "wait"
+    seconds: Annotated[Number, Field(ge=0)] = 1
+
+
+class Back(Act):
+    type = "back"
+
+
+class Forward(Act):
+    type = "forward"
+
+
+class Screenshot(Act):
+    type = "screenshot"
+
+
+class CursorPosition(Act):
+    type = "cursor_position"
+
+
+class Done(Act):
+    type = "done"
+    message: str = Field(default="", validation_alias=AliasChoices("message", "answer"))
+    status: str = ""
+
+
+def parse(raw: object, screen: tuple[int, int]) -> Act:
+    if not isinstance(raw, Mapping) or not isinstance(raw.get("type"), str):
+        raise BadAction(f'an action is an object with a "type", such as {{"type": "wait"}}, and not {raw!r:.80}')
+    if raw["type"] not in KINDS:
+        raise BadAction(unknown("action", raw["type"][:80], KINDS))
+    kind = KINDS[raw["type"]]
+    try:
+        act = kind.model_validate({key: value for key, value in raw.items() if key != "type" and value is not None})
+    except ValidationError as error:
+        first = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
+        name = str(first["loc"][0])[:80] if first["loc"] else "fields"
+        cause = f"{name}: {first['msg'].removeprefix('Value error, ')}"
+        raise BadAction(
+            f"{kind.type}: {unknown('field', name, kind.model_fields) if first['type'] == 'extra_forbidden' else cause}"
+        ) from None
+    for x, y in act.points():
+        if not (0 <= x < screen[0] and 0 <= y < screen[1]):
+            raise BadAction(f"{kind.type}: ({x:g}, {y:g}) is off the screen, which is {screen[0]} by {screen[1]}")
+    return act

@@ -1,0 +1,84 @@
+"""The built-in agents, and loading a user's own."""
+
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from portalsim.world.errors import PortalsimError, unknown
+
+from ..contract import Agent
+from .baselines import Noop, Random
+from .reference import Reference
+
+if TYPE_CHECKING:
+    from ..episode import Episode
+
+
+@dataclass(frozen=True)
+class AgentKind:
+    name: str
+    make: Callable[["Episode"], Agent]
+    privileged: bool = False
+
+
+_BUILT_IN = [
+    AgentKind("reference", Reference, privileged=True),
+    AgentKind("noop", lambda episode: Noop()),
+    AgentKind("random", lambda episode: Random(episode.attempt.instance.seed)),
+]
+
+
+def split_spec(spec: str) -> tuple[str, str] | None:
+    """The file and class of `file.py:Class`. The file may hold a colon itself, as on Windows."""
+    if spec.lower().endswith(".py"):
+        return spec, ""
+    file, _, name = spec.rpartition(":")
+    return (file, name) if file.lower().endswith(".py") else None
+
+
+def load(spec: str) -> AgentKind:
+    for kind in _BUILT_IN:
+        if kind.name == spec:
+            return kind
+    parts = split_spec(spec)
+    if parts is None:
+        raise PortalsimError(f"{unknown('agent', spec, [kind.name for kind in _BUILT_IN])} Your own is FILE.py:CLASS")
+    path, name = Path(parts[0]).expanduser(), parts[1]
+    module = _import(path)
+    agents: dict[str, Any] = {
+        key: value for key, value in vars(module).items() if inspect.isclass(value) and hasattr(value, "act")
+    }
+    if name not in agents:
+        if not agents or hasattr(module, name):
+            raise PortalsimError(f"{path} has no class {name + ' ' if name else ''}with an `act` method")
+        raise PortalsimError(
+            f"{path}: {unknown('agent class', name, agents)}"
+            if name
+            else f"name the class: {path}:{next(iter(agents))}"
+        )
+    try:
+        inspect.signature(agents[name]).bind()
+    except TypeError as error:
+        raise PortalsimError(f"{path}: {name} is made with no arguments, but it is {error}") from None
+    return AgentKind(f"{path.name}:{name}", lambda episode: agents[name]())
+
+
+def _import(path: Path) -> object:
+    if not path.is_file():
+        nearby = [str(each) for each in path.parent.glob("*.py")]
+        raise PortalsimError(unknown("agent file", str(path), nearby))
+    spec = importlib.util.spec_from_file_location(f"portalsim_agent_{path.stem}", path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, str(path.resolve().parent))  # It may import its neighbours, as a script would.
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise PortalsimError(
+            f"{path} could not be imported: {type(error).__name__}: {error}".splitlines()[0]
+        ) from error
+    return module

@@ -1,0 +1,32 @@
+"""Agents that show what a score is worth without any work."""
+
+from portalsim.world.draws import Draws
+
+from ..contract import Action, Observation
+
+_WORDS = ("a", "72148", "09/15/2026", "M54.16", "smith", "<b>'\"", "1")
+_KEYS = ("Tab", "Enter", "Escape", "shift+Tab", "ctrl+a", "Down", "space", "PageDown", "alt+Left", "ctrl+Tab")
+
+
+class Noop:
+    def act(self, observation: Observation) -> Action:
+        return {"type": "done"}
+
+
+class Random:
+    """Clicks, types and scrolls at random until its budget is spent."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def act(self, observation: Observation) -> Action:
+        draws = Draws("random-agent", self._seed, observation.step)
+        width, height = observation.screen
+        point = {"x": draws.between("x", 0, width - 1), "y": draws.between("y", 0, height - 1)}
+        options: list[Action] = [
+            *[{"type": "click", **point}] * 4,
+            *[{"type": "key", "keys": draws.pick("key", _KEYS)}] * 3,
+            {"type": "type", "text": draws.pick("word", _WORDS)},
+            {"type": "scroll", **point, "dy": draws.between("dy", -600, 600)},
+        ]
+        return draws.pick("action", options)

@@ -1,0 +1,88 @@
+"""An instance, its world, its portal address and its grading. No browser is involved."""
+
+import json
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from portalsim.fixtures.background import background
+from portalsim.portals.site import Site
+from portalsim.tasks.instance import Built
+from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.world.documents import content
+from portalsim.world.documents.files import bytes_of
+from portalsim.world.errors import PortalsimError
+from portalsim.world.schema import File
+
+from .contract import Ending, Result
+
+
+class Attempt:
+    def __init__(self, built: Built, site: Site) -> None:
+        self.built, self.instance, self.world = built, built.instance, built.world
+        self._site = site
+        self.mount = site.mount(self.world)
+        self._began = time.monotonic()
+        self._result: Result | None = None
+        self._closed = False
+        self._lock = threading.RLock()
+
+    def finish(self, message: str = "", ended: Ending = "finished", error: str | None = None, **more: Any) -> Result:
+        """Close the portals and grade. A second call gives the same result."""
+        with self._lock:
+            if self._result is None:
+                self._require_open()
+                self._site.unmount(self.mount)
+                instance = self.instance
+                fields: dict[str, Any] = {
+                    "task": instance.task,
+                    "seed": instance.seed,
+                    "workflow": instance.workflow,
+                }
+                fields |= {
+                    "difficulty": instance.difficulty,
+                    "seconds": round(time.monotonic() - self._began, 3),
+                }
+                fields |= {"message": message, "ended": ended, "error": error, **more, **self._grade(ended)}
+                self._result = Result(**fields)
+            return self._result
+
+    def _grade(self, ended: Ending) -> dict[str, Any]:
+        if ended == "outage":
+            return {"status": "error"}
+        try:
+            verdict = self.instance.grade(background(), self.world)
+        except Exception as fault:  # A verifier's fault is never the agent's failure.
+            return {"status": "error", "error": f"grading failed: {type(fault).__name__}: {fault}"}
+        status = "passed" if verdict.passed and ended != "agent-error" else "failed"
+        return {"status": status, "score": verdict.score, "checks": verdict.checks, "harms": verdict.harms}
+
+    def write_evidence(self, folder: Path, background_file: str) -> None:
+        """All that grading it again needs, beside the background, and a copy of each file that was sent."""
+        with self._lock:
+            self._require_open()
+            events = self.world.events()
+            evidence = {
+                "background": background_file,
+                "instance": self.instance.model_dump(mode="json"),
+                "events": [event.model_dump(mode="json") for event in events],
+            }
+            (folder / "evidence.json").write_text(json.dumps(evidence), "utf-8")
+            senders = {subject.row.table for subject in SUBJECTS.values() if subject.sends}
+            changes = [change for event in events for change in event.changes if change.table in senders]
+            for id in {id for change in changes for id in (change.after or {}).get("files", ())}:
+                file = self.world.get(File, id)
+                (folder / "files").mkdir(exist_ok=True)
+                suffix = content.TYPE_NAMES[file.media_type].lower()
+                (folder / "files" / f"{id}.{suffix}").write_bytes(bytes_of(self.world, file))
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise PortalsimError("this attempt is closed; finish and save it inside its `with` block")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._site.unmount(self.mount)
+            self.world.close()

@@ -1,0 +1,7 @@
+"""Headless Chromium: finding and launching it, sending it input, and capturing it once it has settled."""
+
+from portalsim.world.errors import PortalsimError
+
+
+class BrowserError(PortalsimError):
+    """The browser is missing, crashed or hung. That is never the agent's failure."""

@@ -1,0 +1,108 @@
+"""Carrying out one action."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+from .. import actions
+from ..actions import BadAction
+from .keyboard import Keyboard
+from .screen import Screen
+
+
+class Input:
+    def __init__(self, screen: Screen) -> None:
+        self._screen, self._mouse = screen, screen.page.mouse
+        self._keyboard = Keyboard(screen)
+        self._pointer = (0.0, 0.0)
+
+    async def perform(self, act: actions.Act) -> str | None:
+        """Do it, wait until the page has drawn all that follows from it, and return any output."""
+        self._screen.refusal = None
+        if isinstance(act, actions.AtPoint) and act.points():
+            self._pointer = act.points()[0]
+        match act:
+            case actions.Click(button="middle" | "wheel"):
+                raise BadAction("the middle button does nothing here; use the left one")
+            case actions.Back() | actions.Click(button="back"):
+                await self._traverse(-1)
+            case actions.Forward() | actions.Click(button="forward"):
+                await self._traverse(1)
+            case actions.Click():
+                async with self._holding(act.modifiers):
+                    await self._mouse.click(
+                        *self._pointer,
+                        button="right" if act.button == "right" else "left",
+                        click_count=act.count,
+                    )
+            case actions.Move():
+                await self._mouse.move(*self._pointer)
+            case actions.MouseDown() | actions.MouseUp():
+                await self._mouse.move(*self._pointer)
+                await (self._mouse.down if isinstance(act, actions.MouseDown) else self._mouse.up)(button=act.button)
+            case actions.Drag():
+                await self._drag(act)
+            case actions.Scroll():
+                await self._scroll(act)
+            case actions.Type():
+                if act.clear:
+                    await self._keyboard.clear()
+                await self._keyboard.type(act.text)
+                if act.enter:
+                    await self._keyboard.press(("Enter",))
+            case actions.Key():
+                for chord in act.keys * act.repeat:
+                    await self._keyboard.press(chord)
+            case actions.KeyDown() | actions.KeyUp():
+                for chord in act.keys:
+                    await (self._keyboard.hold if isinstance(act, actions.KeyDown) else self._keyboard.release)(chord)
+            case actions.Navigate():
+                await self._navigate(act.url)
+            case actions.CursorPosition():
+                return f"X={self._pointer[0]:g},Y={self._pointer[1]:g}"
+            case _:
+                return None  # Nothing on these pages changes with time, so even `wait` has nothing to do.
+        await self._screen.settle()
+        return None
+
+    @asynccontextmanager
+    async def _holding(self, modifiers: list[str]) -> AsyncIterator[None]:
+        pressed = tuple(key for key in modifiers if key not in self._keyboard.held)
+        await self._keyboard.hold(pressed)
+        yield
+        await self._keyboard.release(pressed)
+
+    async def _traverse(self, steps: int) -> None:
+        if not await self._screen.evaluate(f"desktop.traverse({steps})"):
+            raise BadAction(f"this tab has no page to go {'back' if steps < 0 else 'forward'} to")
+
+    async def _drag(self, act: actions.Drag) -> None:
+        async with self._holding(act.modifiers):
+            await self._mouse.move(*act.path[0])
+            await self._mouse.down()
+            for self._pointer in act.path[1:]:
+                await self._mouse.move(*self._pointer, steps=2)
+            await self._mouse.up()
+        await self._screen.next_frame()
+
+    async def _scroll(self, act: actions.Scroll) -> None:
+        if not act.points() and self._pointer == (0, 0):
+            self._pointer = self._screen.size[0] / 2, self._screen.size[1] / 2
+        sideways = "Shift" in {*act.modifiers, *self._keyboard.held} and not act.dx
+        await self._mouse.move(*self._pointer)
+        await self._mouse.wheel(*((act.dy, 0) if sideways else (act.dx, act.dy)))
+        await self._screen.next_frame()
+
+    async def _navigate(self, url: str) -> None:
+        """Only to a tab by its name, or to a page within one, such as `ehr/handbook`."""
+        tabs: list[str] = await self._screen.evaluate("desktop.tabs()")
+        desktop = urlsplit(self._screen.page.url)
+        root = desktop.path.removesuffix("desktop/")
+        path = url.strip().removeprefix(f"{desktop.scheme}://{desktop.netloc}").removeprefix(root).lstrip("/")
+        tab, _, rest = path.partition("/")
+        if tab not in tabs or not re.fullmatch(r"[\w/-]*(\?[\w=&%+.-]*)?", rest, re.A):
+            raise BadAction(f"this browser reaches only its own portals: {', '.join(tabs)}")
+        target = f"{root}{tab}/{rest}" if rest and tab != "downloads" else None
+        await self._screen.evaluate(f"desktop.show({json.dumps(tab)}, {json.dumps(target)})")

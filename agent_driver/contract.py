@@ -1,0 +1,85 @@
+"""What an agent is given, what it gives back, and what comes of it."""
+
+from collections.abc import Awaitable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Protocol
+
+from portalsim.verifiers.conduct.harm import Harm
+from portalsim.verifiers.verdict import CheckResult
+
+Action = Mapping[str, Any]
+"""A `type` and its fields. docs/agents.md lists them."""
+
+
+@dataclass(frozen=True)
+class ActionResult:
+    """What came of one action. After an error, the rest of its batch is not run and costs nothing."""
+
+    ran: bool
+    error: str | None = None
+    output: str | None = None
+    image: bytes | None = field(default=None, repr=False)
+    """The magnified PNG, for `zoom`."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    goal: str
+    screenshot: bytes = field(repr=False)
+    """A PNG of the screen. Straight after a `zoom` it is the magnified region."""
+    step: int
+    max_steps: int
+    done: bool
+    error: str | None = None
+    results: tuple[ActionResult, ...] = ()
+    screen: tuple[int, int] = (1280, 800)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Actions, with the words and token use that came with them."""
+
+    actions: Action | Sequence[Action]
+    text: str = ""
+    tokens: Mapping[str, int] = field(default_factory=dict)
+
+
+Reply = Action | Sequence[Action] | Turn
+
+
+class Agent(Protocol):
+    """Made anew for each episode, with no arguments."""
+
+    def act(self, observation: Observation) -> Reply | Awaitable[Reply]: ...
+
+
+Ending = Literal["done", "finished", "out-of-steps", "agent-error", "outage"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One line of `results.jsonl`."""
+
+    task: str
+    seed: int
+    status: Literal["passed", "failed", "error"]
+    score: float = 0.0
+    trial: int = 0
+    agent: str = ""
+    steps: int = 0
+    seconds: float = 0.0
+    harms: list[Harm] = field(default_factory=list)
+    checks: list[CheckResult] = field(default_factory=list)
+    path: str | None = None
+    workflow: str = ""
+    difficulty: str = ""
+    ended: Ending = "finished"
+    message: str = ""
+    """The agent's last words."""
+    error: str | None = None
+    privileged: bool = False
+    """Whether the agent could see more than the screen."""
+    tokens: dict[str, int] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)

@@ -1,0 +1,58 @@
+"""One portal server and one pool of browsers, serving many attempts and episodes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from portalsim.portals.site import Site
+from portalsim.tasks.catalog import Task
+from portalsim.tasks.instance import build
+from portalsim.world.errors import PortalsimError
+
+from .attempt import Attempt
+from .server import Server
+
+if TYPE_CHECKING:
+    from .browser.launch import Pool
+    from .episode import Episode
+
+SCREEN = (1280, 800)
+
+
+def check_screen(size: tuple[int, int]) -> tuple[int, int]:
+    whole = isinstance(size, tuple | list) and len(size) == 2 and all(isinstance(side, int) for side in size)
+    if not whole or not (800 <= size[0] <= 3840 and 600 <= size[1] <= 2160):
+        raise PortalsimError(f"a screen is a width and a height from 800 by 600 to 3840 by 2160, and {size!r} is not")
+    return size[0], size[1]
+
+
+class Driver:
+    def __init__(self, screen: tuple[int, int] = SCREEN, host: str = "127.0.0.1", port: int = 0) -> None:
+        self.screen = check_screen(screen)
+        self.site = Site()
+        self.server = Server(self.site, host, port)
+        self._pool: Pool | None = None
+
+    @property
+    def pool(self) -> "Pool":
+        from .browser.launch import Pool  # Attempts alone need no Playwright.
+
+        self._pool = self._pool or Pool()
+        return self._pool
+
+    def attempt(self, task: Task, seed: int) -> Attempt:
+        return Attempt(build(task, seed), self.site)
+
+    async def episode(self, task: Task, seed: int, folder: Path) -> "Episode":
+        from .episode import Episode
+
+        attempt = self.attempt(task, seed)
+        try:
+            return await Episode.open(attempt, self.pool, self.server.port, self.screen, folder)
+        except BaseException:
+            attempt.close()
+            raise
+
+    async def close(self) -> None:
+        if self._pool:
+            await self._pool.close()
+        self.server.close()

@@ -1,0 +1,16 @@
+"""Two ways to carry out a playbook's intents: by pointer in the real browser, and by form posts with none."""
+
+from portalsim.tasks.instance import Built
+from portalsim.tasks.playbooks import Desk
+from portalsim.tasks.playbooks.intents import Play
+from portalsim.world.errors import PortalsimError
+
+
+class Stuck(PortalsimError):
+    """The screen does not offer what the solution wants next."""
+
+
+def solution(built: Built) -> Play:
+    desk = Desk(built.world, built.records)
+    for step in built.task.scenario.solution_of(built.task.variant):
+        yield from step.play(desk)

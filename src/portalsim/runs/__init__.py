@@ -1,0 +1,1 @@
+"""Running many episodes, and the folder that keeps them."""

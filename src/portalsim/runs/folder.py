@@ -1,0 +1,114 @@
+"""A run folder. It is whole in itself: grading it again needs no scenario file and regenerates no world."""
+
+import gzip
+import json
+import os
+import secrets
+import shutil
+from dataclasses import fields
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.contract import Result
+from portalsim.fixtures.background import background
+from portalsim.world.errors import PortalsimError
+
+FORMAT = 1
+Key = tuple[str, int, int]
+"""A task, a seed and a trial."""
+
+
+@cache
+def _background_name() -> str:
+    return f"backgrounds/{sha256(background()).hexdigest()[:16]}.sqlite.gz"
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A reader finds the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{secrets.token_hex(8)}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def episode_path(key: Key) -> str:
+    return f"episodes/{key[0]}/seed-{key[1]}-trial-{key[2]}"
+
+
+class RunFolder:
+    def __init__(self, root: Path) -> None:
+        """Open it, or make it if `root` is absent or empty."""
+        self.root, self._results = root, root / "results.jsonl"
+        try:
+            names = [entry.name for entry in root.iterdir()] if root.exists() else []
+            if "run.json" not in names:
+                if any(not name.startswith(".") for name in names):
+                    raise PortalsimError(f"{root} has other files in it and is not a run folder; name a new folder")
+                self._write_header({"format": FORMAT, "portalsim": version("portalsim")})
+            self.header: dict[str, Any] = json.loads((root / "run.json").read_bytes())
+            found = self.header["format"]
+        except OSError as error:
+            raise PortalsimError(f"cannot use {root} as a run folder: {error.strerror}") from None
+        except (ValueError, KeyError, TypeError):
+            raise PortalsimError(f"{root / 'run.json'} is damaged, or was not written by portalsim") from None
+        if found != FORMAT:
+            raise PortalsimError(f"{root} has format {found}, and this portalsim reads format {FORMAT}")
+
+    def _write_header(self, header: dict[str, Any]) -> None:
+        write_whole(self.root / "run.json", json.dumps(header, indent=2).encode() + b"\n")
+
+    def note(self, **entries: Any) -> None:
+        self.header |= entries
+        self._write_header(self.header)
+
+    def results(self) -> list[Result]:
+        """A last line that a crash cut short is passed over."""
+        *lines, _ = (self._results.read_bytes() if self._results.exists() else b"").split(b"\n")
+        known, results = {field.name for field in fields(Result)}, []
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    results.append(Result(**{key: value for key, value in json.loads(line).items() if key in known}))
+            except (ValueError, TypeError, AttributeError):
+                raise PortalsimError(f"{self._results}:{number}: this line is not a result") from None
+        return results
+
+    def keep_only(self, results: list[Result]) -> None:
+        write_whole(self._results, b"".join(map(_line, results)))
+
+    def append(self, result: Result) -> None:
+        with self._results.open("a+b", buffering=0) as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+            if file.read(1) not in (b"", b"\n"):
+                file.seek(0)
+                file.truncate(file.read().rfind(b"\n") + 1)
+            file.write(_line(result))
+
+    def claim(self, task: str, seed: int) -> tuple[int, str]:
+        """The first trial that has no folder yet, and that folder, now made."""
+        for trial in count():
+            path = episode_path((task, seed, trial))
+            try:
+                (self.root / path).mkdir(parents=True)
+            except FileExistsError:
+                continue
+            return trial, path
+        raise AssertionError
+
+    def clear(self, path: str) -> None:
+        shutil.rmtree(self.root / path, ignore_errors=True)
+        (self.root / path).mkdir(parents=True, exist_ok=True)
+
+    def write_evidence(self, path: str, attempt: Attempt) -> None:
+        if not (self.root / _background_name()).exists():
+            write_whole(self.root / _background_name(), gzip.compress(background(), 3, mtime=0))
+        attempt.write_evidence(self.root / path, _background_name())
+
+
+def _line(result: Result) -> bytes:
+    return json.dumps(result.to_dict()).encode() + b"\n"

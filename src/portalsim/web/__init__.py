@@ -1,0 +1,48 @@
+"""What `portalsim serve` serves: the episode API, and pages for people. The portals are on another listener."""
+
+from urllib.parse import urlsplit
+
+from flask import Flask, abort, jsonify, render_template, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.wrappers import Response
+
+from portalsim.agent_driver.browser import BrowserError
+from portalsim.world.errors import NotFound, PortalsimError
+
+from . import api, walkthroughs
+from .sessions import Sessions
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def _guard() -> None:
+    """A page from another site, or a portal's page, may not drive this server through the user's browser."""
+    if urlsplit(request.host_url).hostname not in _LOOPBACK:
+        abort(403, "this server answers only on loopback")
+    if request.method != "GET" and request.origin not in (None, request.host_url.rstrip("/")):
+        abort(403, "requests from another site's pages are refused")
+
+
+def _problem(error: Exception) -> tuple[Response | str, int]:
+    if isinstance(error, HTTPException):
+        status, text = error.code or 400, error.description
+    else:
+        status, text = (
+            404 if isinstance(error, NotFound) else 503 if isinstance(error, BrowserError) else 400,
+            str(error),
+        )
+    return jsonify(error=text) if request.path.startswith("/api/") else render_template(
+        "problem.html", text=text
+    ), status
+
+
+def create_app(sessions: Sessions) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = 2**20
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.before_request(_guard)
+    for kind in (HTTPException, PortalsimError):
+        app.register_error_handler(kind, _problem)
+    app.register_blueprint(api.blueprint(sessions))
+    app.register_blueprint(walkthroughs.blueprint(sessions))
+    return app

@@ -1,0 +1,97 @@
+"""The episode API. docs/http.md is its reference."""
+
+import base64
+import json
+from typing import Any
+
+from flask import Blueprint, request
+from werkzeug.wrappers import Response
+
+from portalsim.agent_driver.contract import Observation
+from portalsim.simulator import Attempt, Episode
+from portalsim.world.errors import PortalsimError, unknown
+
+from .sessions import Sessions
+
+Json = dict[str, Any]
+
+
+def _body() -> Any:
+    """JSON, whatever content type the client gave it."""
+    try:
+        return json.loads(request.get_data() or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise PortalsimError(f"the request's body is not JSON: {error}") from None
+
+
+def _options(**defaults: Any) -> Json:
+    body = _body()
+    if not isinstance(body, dict):
+        raise PortalsimError("the request's body must be a JSON object")
+    for key, value in body.items():
+        if key not in defaults:
+            raise PortalsimError(unknown("field", key, defaults))
+        if isinstance(defaults[key], str) and not isinstance(value, str):
+            raise PortalsimError(f"{key} must be a string")
+    return defaults | body
+
+
+def _observed(seen: Observation) -> Json:
+    results = [
+        {
+            "ran": r.ran,
+            "error": r.error,
+            "output": r.output,
+            "image": r.image and base64.b64encode(r.image).decode(),
+        }
+        for r in seen.results
+    ]
+    state = {name: getattr(seen, name) for name in ("goal", "step", "max_steps", "done", "error", "screen")}
+    return state | {"results": results}
+
+
+def blueprint(sessions: Sessions) -> Blueprint:
+    api = Blueprint("api", __name__, url_prefix="/api/episodes")
+
+    def episode(id: str) -> Episode:
+        opened = sessions.get(id)
+        if isinstance(opened, Attempt):
+            raise PortalsimError("this episode has an external browser; work at its url")
+        return opened
+
+    @api.post("")
+    def create() -> Json:
+        options = _options(task="", seed=0, browser="internal", agent="http")
+        if not options["task"]:
+            raise PortalsimError('give a task, such as {"task": "lumbar-mri", "seed": 0}')
+        if options["browser"] not in ("internal", "external"):
+            raise PortalsimError(unknown("browser", options["browser"], ("internal", "external")))
+        return show(
+            sessions.start(options["task"], options["seed"], options["browser"] == "internal", options["agent"])
+        )
+
+    @api.get("/<id>")
+    def show(id: str) -> Json:
+        opened = sessions.get(id)
+        return {"id": id} | (
+            {"goal": opened.goal, "url": opened.url} if isinstance(opened, Attempt) else _observed(opened.observe())
+        )
+
+    @api.get("/<id>/screenshot")
+    def screenshot(id: str) -> Response:
+        return Response(episode(id).observe().screenshot, mimetype="image/png", headers={"Cache-Control": "no-store"})
+
+    @api.post("/<id>/step")
+    def step(id: str) -> Json:
+        return _observed(episode(id).step(_body()))
+
+    @api.post("/<id>/finish")
+    def finish(id: str) -> Json:
+        return sessions.finish(id, _options(message="")["message"]).to_dict()
+
+    @api.delete("/<id>")
+    def discard(id: str) -> tuple[str, int]:
+        sessions.discard(id)
+        return "", 204
+
+    return api
