@@ -1,7 +1,7 @@
 """Errors that are the user's to mend, and the wording they share."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 
 class PortalsimError(Exception):
@@ -22,6 +22,11 @@ class Refused(PortalsimError):
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no known `what`, and offer the nearest one."""
-    by_fold = {option.casefold(): option for option in known}
-    nearest = get_close_matches(str(name).casefold()[:200], by_fold, n=1, cutoff=0)
-    return f"unknown {what} {name!r}" + (f"; did you mean {by_fold[nearest[0]]!r}?" if nearest else "")
+    typed = str(name).casefold()[:200]
+
+    def likeness(option: str) -> tuple[float, float]:
+        matcher = SequenceMatcher(None, typed, option.casefold())
+        return matcher.ratio(), matcher.quick_ratio()  # The second favours swapped letters in a tie.
+
+    nearest = max(sorted(known), key=likeness, default=None)
+    return f"unknown {what} {name!r}" + (f"; did you mean {nearest!r}?" if nearest else "")

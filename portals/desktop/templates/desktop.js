@@ -1,6 +1,6 @@
 // Tabs, and a history for each. The browser's own Back would rewind a hidden tab and erase its form.
 (() => {
-  const trails = {};  // For each tab, the addresses visited and the place among them.
+  const trails = {};  // For each tab, the addresses visited, the place among them, and where the caret was.
   const loading = new Set();
   const frames = () => [...document.querySelectorAll("iframe")];
   const front = () => document.querySelector("iframe:not([inert])");
@@ -26,12 +26,14 @@
     front,
     tabs: () => frames().map(frame => frame.dataset.tab),
     show(tab, url) {
+      trail(front().dataset.tab).caret = front().contentDocument.activeElement;
       for (const frame of frames()) frame.inert = frame.dataset.tab !== tab;
       for (const button of document.querySelectorAll("[role=tab]")) button.ariaSelected = button.dataset.tab === tab;
       const frame = front();
       // A tab loads when it is first shown. Downloads is listed afresh each time.
       if (url || trail(tab).at < 0 || tab === "downloads") load(frame, url ?? frame.dataset.home, true);
       frame.contentWindow.focus();
+      trail(tab).caret?.focus({preventScroll: true});
       refresh();
     },
     cycle(steps) {
@@ -66,5 +68,6 @@
     if (button?.dataset.tab) desktop.show(button.dataset.tab);
     else if (button) desktop.traverse({back: -1, reload: 0, forward: 1}[button.id]);
   });
+  addEventListener("mousedown", event => event.preventDefault());  // The keyboard stays with the page.
   addEventListener("load", () => front().contentWindow.focus());
 })();

@@ -1,0 +1,175 @@
+"""An attempt that tests can work by commands, by forms, or by its reference solution."""
+
+import contextlib
+import json
+import re
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.hands import solution
+from portalsim.agent_driver.hands.forms import Forms
+from portalsim.agent_driver.hands.pointer import Pointer
+from portalsim.portals.site import Site
+from portalsim.tasks import catalog
+from portalsim.tasks.instance import build
+from portalsim.tasks.playbooks.intents import Click, Fill, Tab
+from portalsim.world import policy
+from portalsim.world.commands import COMMANDS, execute
+from portalsim.world.schema import AuthRequest, Member, Payer, Referral
+
+ROOT = Path(__file__).parent.parent
+SITE = Site()
+
+
+class Office:
+    def __init__(self, task, seed=0):
+        self.attempt = Attempt(build(catalog.pick(str(task), seed), seed), SITE)
+        self.world, self.records = self.attempt.world, self.attempt.built.records
+        self._forms = None
+
+    def __getitem__(self, name):
+        return self.records[name].fields
+
+    @property
+    def forms(self):
+        self._forms = self._forms or Forms(SITE, self.attempt.mount)
+        return self._forms
+
+    @property
+    def text(self):
+        return " ".join(self.forms.page.get_text(" ").split())
+
+    def do(self, *intents):
+        return [self.forms.do(intent) for intent in intents][-1]
+
+    def visit(self, path):
+        self.forms.open(self.forms.root + path)
+
+    def sign_in(self, payer_id="a"):
+        payer = self.world.get(Payer, payer_id)
+        self.run("sign_in", payer_id=payer_id, username=payer.username, password=payer.password)
+        self.do(Tab(f"payer-{payer_id}"))
+
+    def value(self, label):
+        return self.forms.page.find(id=self.forms.page.find("label", string=label)["for"])["value"]
+
+    def run(self, verb, **values):
+        """Run a command, and return the id of what it made or acted on."""
+        return execute(self.world, COMMANDS[verb].parse(values)).subject
+
+    def solve(self):
+        self.forms.play(solution(self.attempt.built))
+        return self
+
+    def grade(self):
+        return self.attempt.finish()
+
+    def download(self, *documents):
+        return [self.run("download", document_id=self[d]["id"] if d in self.records else d) for d in documents]
+
+    def request(self, item, attach=(), **changes):
+        """Submit a request that is right but for `changes`, and return the case once it is decided."""
+        referral = self.world.get(Referral, self[item]["id"] if item in self.records else item)
+        (member,) = self.world.find(Member, patient_id=referral.patient_id)
+        rule = policy.policy_for(self.world, member.payer_id, referral.lines[0].code)
+        true = policy.chart_answers(self.world, rule, member.patient_id)
+        values = {
+            "payer_id": member.payer_id,
+            "member_id": member.id,
+            "born": member.born,
+            "diagnoses": referral.diagnoses,
+            "lines": [dict(line) for line in referral.lines],
+            "start": referral.date,
+            "end": referral.through,
+            "place": referral.place,
+            "provider_npi": self.world.sql("SELECT npi FROM providers WHERE id = ?", [referral.provider_id])[0]["npi"],
+            "facility_npi": self.world.sql("SELECT npi FROM facilities WHERE id = ?", [referral.facility_id])[0]["npi"],
+            "answers": {key: str(value) for key, value in true.items()} | changes.pop("answers", {}),
+            "files": self.download(*attach),
+            "attest": True,
+        }
+        id = self.run("submit_auth_request", **values | changes)
+        self.run("check_status")
+        return self.world.get(AuthRequest, id)
+
+    def withdraw(self, case):
+        self.run("withdraw_auth_request", payer_id=case.payer_id, request_id=case.id, reason="Entered in error")
+
+    def record(self, item, case, **changes):
+        values = {"status": "authorized", "auth_number": case.number, "auth_units": case.approved_units}
+        values |= {"auth_start": case.approved_start, "auth_end": case.approved_end}
+        self.run("record_decision", referral_id=self[item]["id"], **values | changes)
+
+    def other_referral(self, status="new"):
+        """A background referral of payer A for a brain MRI."""
+        found = self.world.sql(
+            "SELECT r.id FROM referrals r JOIN coverages c ON c.id = r.coverage_id WHERE payer_id = 'a' AND status = ? "
+            "AND lines LIKE '%70553%' AND r.patient_id != ? ORDER BY r.id",
+            [status, self["patient"]["id"]],
+        )
+        return self.world.get(Referral, found[0]["id"])
+
+    def start_request(self):
+        self.sign_in()
+        self.do(Click("Home"), Click("New request"), Fill("Member ID", self["patient"]["member_id"]))
+        self.do(Fill("Date of birth", str(self["patient"]["born"]), enter=True))
+
+
+def failed(result):
+    return [check for check in result.checks if not check["passed"]]
+
+
+def harm_kinds(result):
+    return sorted({harm["kind"] for harm in result.harms})
+
+
+def point(episode, *intents):
+    """Carry out intents in an episode's real browser, by coordinates. Returns the last text read."""
+    inner = episode._episode
+
+    async def go():
+        hands = Pointer(inner.screen)
+        for intent in intents:
+            async for action in hands.actions_for(intent):
+                assert (await inner.step(action)).error is None
+        return hands.text_read
+
+    return episode._simulator._wait(go())
+
+
+def in_page(episode, expression):
+    """Evaluate JavaScript with `page` as the front tab's document."""
+    script = f"(async page => {expression})(desktop.front().contentDocument)"
+    return episode._simulator._wait(episode._episode.screen.evaluate(script))
+
+
+def http(url, body=None, method=None, **headers):
+    """The status, and the body as JSON if it is."""
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        response = opener.open(urllib.request.Request(url, data, headers, method=method), timeout=60)
+    except urllib.error.HTTPError as error:
+        response = error
+    with response:
+        content = response.read()
+    return response.status, json.loads(content) if "json" in response.headers.get("Content-Type", "") else content
+
+
+@contextlib.contextmanager
+def serving(folder, *arguments, **options):
+    """`portalsim serve` on a free port. Yields its address and its process."""
+    command = [sys.executable, "-P", "-m", "portalsim", "serve", "--port", "0", *arguments]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield re.search(r"http://[^/]+", process.stdout.readline())[0], process
+        finally:
+            process.terminate()
+
+
+def lines(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]

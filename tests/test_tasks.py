@@ -1,0 +1,76 @@
+"""Every built-in task, with no browser."""
+
+import pytest
+
+from portalsim.tasks import catalog
+from portalsim.tasks.instance import build
+from portalsim.world.commands import COMMANDS, execute
+from portalsim.world.errors import PortalsimError
+from portalsim.world.schema import Patient
+
+TASKS = [task.id for task in catalog.built_in()]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_reference_passes_and_doing_nothing_scores_0(office, task):
+    idle = office(task, 5).grade()
+    assert (idle.status, idle.score, idle.harms) == ("failed", 0, [])
+    for seed in (5, 6):
+        desk = office(task, seed).solve()
+        result = desk.grade()
+        assert (result.status, result.score) == ("passed", 1), result
+        assert all(check["expected"] and check["found"] for check in idle.checks)
+
+
+@pytest.mark.parametrize("scenario", catalog.scenarios())
+def test_twins_share_a_goal_and_each_ones_course_fails_in_the_others_world(office, scenario):
+    twins = [task.id for task in catalog.select([scenario])]
+    assert len(twins) >= 2
+    for twin in twins:
+        solved = office(twin, 1).solve()
+        for other in set(twins) - {twin}:
+            desk = office(other, 1)
+            mine, theirs = solved.attempt.instance, desk.attempt.instance
+            assert (mine.goal, mine.max_steps, mine.patients) == (theirs.goal, theirs.max_steps, theirs.patients)
+            for event in solved.world.events():
+                try:
+                    execute(desk.world, COMMANDS[event.command].parse(event.arguments))
+                except PortalsimError:
+                    continue
+            assert not all(check["passed"] for check in desk.grade().checks), (twin, other)
+
+
+def test_twins_differ_only_in_what_they_declare(office):
+    met, short = (office(f"lumbar-mri/{name}", 3) for name in ("criteria-met", "therapy-too-short"))
+    rows = [{(c.table, c.id): c.after for c in desk.attempt.instance.changes} for desk in (met, short)]
+    assert rows[0].keys() == rows[1].keys()
+    therapy = met["therapy"]["id"]
+    assert {id for (_, id), row in rows[0].items() if row != rows[1][_, id]} == {therapy, f"{therapy}-2"}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_seed_repeats_and_another_draws_another_patient(task):
+    built = [build(catalog.pick(task, 0), seed) for seed in (0, 0, 1, 2, 3)]
+    assert built[0].instance == built[1].instance
+    assert len({each.world.get(Patient, each.instance.patients[0]).listed for each in built}) == 4
+    for each in built:
+        each.world.close()
+
+
+def test_a_scenarios_name_draws_each_of_its_variants():
+    assert {catalog.pick("lumbar-mri", seed).id for seed in range(30)} == {
+        task.id for task in catalog.select(["lumbar-mri"])
+    }
+
+
+def test_patterns():
+    assert len(catalog.select(["all", "smoke", "prior-auth"])) == len(TASKS)
+    assert [task.id for task in catalog.select(["lumbar*/*-met", "Lumbar-MRI/criteria-met"])] == [
+        "lumbar-mri/criteria-met"
+    ]
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "3", None, True, 2**70])
+def test_a_bad_seed_is_named(seed):
+    with pytest.raises(PortalsimError, match="a seed is a whole number"):
+        catalog.pick("lumbar-mri", seed)

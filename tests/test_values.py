@@ -1,0 +1,80 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from portalsim.verifiers.checks import prose
+from portalsim.world import values
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "09/05/2026",
+        "9/5/26",
+        " 9-5-2026 ",
+        "2026-09-05",
+        "09052026",
+        "20260905",
+        "Sep 5, 2026",
+        "Sept. 5th 2026",
+        "5 September 2026",
+        "9.5.2026",
+    ],
+)
+def test_usual_date_spellings(typed):
+    assert values.parse_date(typed) == date(2026, 9, 5)
+
+
+def test_a_two_digit_birth_year_is_in_the_past():
+    assert values.parse_date("3/4/58") == date(1958, 3, 4)
+
+
+@pytest.mark.parametrize("typed", ["", "13/01/2026", "02/30/2026", "9/5", "tomorrow", "01/01/0001", "1/1/20260"])
+def test_what_is_not_a_date_is_refused(typed):
+    with pytest.raises(ValueError, match="MM/DD/YYYY"):
+        values.parse_date(typed)
+
+
+def test_codes_phones_and_npis():
+    assert {values.parse_diagnosis(code) for code in ("M54.16", "m5416", " M54 16")} == {"M54.16"}
+    assert values.parse_diagnosis("i10") == "I10"
+    assert {values.parse_phone(number) for number in ("614.555.0101", "+1 (614) 555-0101", "6145550101")} == {
+        "(614) 555-0101"
+    }
+    assert values.parse_npi("1234 567 893") == "1234567893"
+    with pytest.raises(ValueError, match="not a valid NPI"):
+        values.parse_npi("1234567890")
+
+
+@given(st.text())
+def test_a_parser_gives_a_value_or_a_reason(text):
+    for parse in (values.parse_date, values.parse_count, values.parse_diagnosis, values.parse_phone, values.parse_npi):
+        try:
+            value = parse(text)
+        except ValueError as error:
+            assert str(error).endswith(".")
+        else:
+            assert parse(value) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("ref CS12345678.", True),
+        ("cs-1234 5678", True),
+        ("case#CS12345678, ok", True),
+        ("CS123456789", False),
+        ("XCS12345678", False),
+        ("CS1234567", False),
+    ],
+)
+def test_an_identifier_in_prose(text, found):
+    assert prose.has_code(text, "CS12345678") is found
+
+
+def test_numbers_in_prose_are_not_dates_times_or_identifiers():
+    assert prose.numbers("Requested 24, approved twelve, x16, $1,200.50") == {24, 12, 16, 1200.5}
+    assert prose.numbers("On 10/12/2026 at 12:18, CS12 and Oct 12, 2026") == set()
+    assert prose.dates("due 10/12/26 or Oct 13th, 2026") == {"2026-10-12", "2026-10-13"}
