@@ -1,5 +1,6 @@
 """Errors that are the user's to mend, and the wording they share."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
@@ -22,7 +23,7 @@ class Refused(PortalsimError):
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no known `what`, and offer the nearest one."""
-    typed = str(name).casefold()[:200]
+    typed = unicodedata.normalize("NFKC", str(name)).casefold()[:200]
 
     def likeness(option: str) -> tuple[float, float]:
         matcher = SequenceMatcher(None, typed, option.casefold())

@@ -44,14 +44,17 @@ class Reader:
         self.lines: dict[Where, int] = {(): 1}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._count = 0
-        self._events: Iterator[Any] = yaml.parse(decode(content), _LOADER)
+        text = decode(content).replace("\u00a0", " ")  # Pasting from a web page brings no-break spaces.
+        self._events: Iterator[Any] = yaml.parse(text, _LOADER)
         try:
             documents = [
                 self._value(next(self._events), ()) for e in self._events if isinstance(e, yaml.DocumentStartEvent)
             ]
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise Unreadable(line, f"this is not valid YAML: {error.problem}") from None
+            start = "".join(text.split("\n")[line - 1 : line]).lstrip(" ")[:1]
+            causes = {"\t": "indent with spaces, not tabs", "`": "remove the Markdown fence"}
+            raise Unreadable(line, f"this is not valid YAML: {causes.get(start, error.problem)}") from None
         except yaml.YAMLError as error:
             raise Unreadable(1, f"this is not valid YAML: {str(error).splitlines()[0]}") from None
         documents = [document for document in documents if document is not None]
