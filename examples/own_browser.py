@@ -32,8 +32,8 @@ def work(page, url, goal, folder):
             frame.get_by_label(label, exact=True).fill(value)
 
     def open_referral():
-        ehr.get_by_label("Find").fill(re.search(r"RF\d+", goal)[0])
-        ehr.get_by_label("Find").press("Enter")
+        ehr.get_by_label("Find", exact=True).fill(re.search(r"RF\d+", goal)[0])
+        ehr.get_by_label("Find", exact=True).press("Enter")
 
     press(ehr, "Handbook")
     press(ehr, "Portal sign-ins")

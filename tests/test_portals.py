@@ -109,7 +109,7 @@ def test_a_look_up_fills_its_field_and_loses_nothing(office):
     desk.start_request()
     desk.do(
         Fill("Units", "7"),
-        Click("Look up Primary diagnosis"),
+        Click("Find Primary diagnosis"),
         Fill("Search words", "lumbar radic", enter=True),
         Click("Select M54.16"),
     )

@@ -1,4 +1,4 @@
-"""The directories that a form's "Look up" dialog searches."""
+"""The directories that a form's "Find" dialog searches."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -62,7 +62,9 @@ class Resolver:
         if written.mentions and subject.text is None:
             raise CaseError(f"a {subject.noun} has no text", "mentions")
         mentions = [self._at(("mentions",), self._mention, each) for each in written.mentions]
-        fields["category"] = "clinical reasoning" if mode == "none" or "reason" in where else subject.category
+        fields["category"] = "clinical reasoning" if "reason" in where else subject.category
+        if mode == "none":
+            fields["category"] = "task resolution"
         return Check(name=name, mode=mode, subject=kind, where=where, mentions=mentions, **fields)
 
     def _topics(self, item: Record) -> list[str]:

@@ -10,9 +10,13 @@ case:
     service: "71250"
     ordered: {between: [today - 24d, today - 18d]}
     date: {between: [today + 20d, today + 34d]}
-    comment: Moved to this date at the patient's request.
   visit: {is: document, template: office-note}
   earlier: {is: document, template: chest-ct}
+  moved:
+    is: note
+    author: Scheduling
+    text: The patient could not keep the appointment on {{ today | days(-4) }}, and is rebooked for {{ ct.date }}.
+    date: today - 5d
   auth: {is: authorization}
 variants:
   approval-covers-date:
