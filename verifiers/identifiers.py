@@ -4,7 +4,13 @@ from portalsim.world.store import Store
 
 # Each table that issues identifiers, and the columns that hold them.
 _ISSUERS = {
+    "accounts": ("id",),
+    "appeals": ("id",),
     "auth_requests": ("id", "number"),
+    "claims": ("id",),
+    "equipment_orders": ("id",),
+    "peer_calls": ("id",),
+    "sent_faxes": ("id",),
     "inquiries": ("id",),
     "members": ("id",),
     "referrals": ("id",),

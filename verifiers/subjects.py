@@ -1,33 +1,24 @@
 """The kinds of record that checks can speak of, and the fields of each that they can name."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from portalsim.world.schema import (
-    AuthRequest,
-    AuthStatus,
-    DocumentKind,
-    HoldReason,
-    Inquiry,
-    Message,
-    Note,
-    Payer,
-    Referral,
-    ReferralStatus,
-    Row,
-)
+from portalsim.world import schema
+from portalsim.world.ledger import ledger_of
+from portalsim.world.policy import enclosures, pages_in, received
+from portalsim.world.schema import Document, Row
+from portalsim.world.store import Store
 
 from .evidence import Evidence
 
 FieldType = (
-    Literal["code", "codes", "record", "text", "date", "number", "flag", "answers"] | tuple[str, ...] | type[Row]
+    Literal["code", "codes", "phone", "record", "text", "date", "number", "money", "flag", "answers"]
+    | tuple[str, ...]
+    | type[Row]
 )
 """How a written value is read. A tuple lists the options, and a table offers its ids."""
-
-
-def _all(rows: list[Any]) -> list[Any]:
-    return rows
+Rows = list[Any]
 
 
 @dataclass(frozen=True)
@@ -37,94 +28,216 @@ class Subject:
     category: str
     """The category of a check on it, unless the check gives one."""
     fields: Mapping[str, FieldType]
-    derived: Callable[[Any], dict[str, Any]] = field(default=lambda row: {})
-    standing: Callable[[list[Any]], list[Any]] = _all
-    """Leaves out those that were taken back or superseded."""
-    text: Callable[[Any], str] | None = None
+    derived: Callable[[Any, Store], dict[str, Any]] | None = None
+    standing: Callable[[Rows], Rows] = list
+    """Leaves out those that were taken back, turned away or superseded."""
+    text: Callable[[Any, Store], str] | None = None
+    pages: Callable[[Any, Store], list[str]] | None = None
+    pooled_by: str = ""
+    """Rows of one patient that agree in this field count their pages together."""
+    outbound: bool = False
+    """Whether it leaves the office."""
+    only_new: bool = False
 
-    @property
-    def sends(self) -> bool:
-        """Whether it carries files out of the office."""
-        return "files" in self.row.model_fields
+    def values(self, row: Row, store: Store) -> dict[str, Any]:
+        return row.model_dump(mode="json") | (self.derived(row, store) if self.derived else {})
 
-    def values(self, row: Row) -> dict[str, Any]:
-        return row.model_dump(mode="json") | self.derived(row)
+    def written(self, evidence: Evidence) -> Rows:
+        """What the episode created or changed."""
+        return [row for row in evidence.touched(self.row) if evidence.is_new(row) or not self.only_new]
 
-    def touched(self, evidence: Evidence) -> list[Any]:
-        """What the episode created or changed for the task's patients."""
-        return [row for row in evidence.touched(self.row) if getattr(row, "patient_id", None) in evidence.patients]
-
-
-def _standing_requests(requests: list[AuthRequest]) -> list[AuthRequest]:
-    """A denied request stands until another is made for the same patient."""
-    kept = [request for request in requests if request.status not in ("withdrawn", "duplicate")]
-    return [
-        request
-        for n, request in enumerate(kept)
-        if request.status != "denied" or not any(later.patient_id == request.patient_id for later in kept[n + 1 :])
-    ]
+    def touched(self, evidence: Evidence) -> Rows:
+        """The same, for the task's patients."""
+        return [row for row in self.written(evidence) if row.patient_id in evidence.patients]
 
 
-def _lines(row: Any) -> dict[str, Any]:
-    return {
-        "service": row.lines[0].code,
-        "units": row.lines[0].units,
-        "lines": [str(line) for line in row.lines],
+def _standing(void: tuple[str, ...], lost: str) -> Callable[[Rows], Rows]:
+    """One that was lost stands until another is sent for the same patient."""
+
+    def standing(rows: Rows) -> Rows:
+        kept = [row for row in rows if row.status not in void]
+        return [
+            row
+            for n, row in enumerate(kept)
+            if row.status != lost or not any(later.patient_id == row.patient_id for later in kept[n + 1 :])
+        ]
+
+    return standing
+
+
+def _lines(row: Any, store: Store) -> dict[str, Any]:
+    return {"service": row.lines[0].code, "units": row.lines[0].units, "lines": [str(line) for line in row.lines]}
+
+
+def _hold(item: Any, store: Store) -> dict[str, Any]:
+    """Citing pages that were filed from a fax is citing the document that they are from."""
+    cited = store.maybe(Document, item.because)
+    sources = [e.document.id for e in enclosures(store, cited.pages) if e.document.kind != "fax-cover"] if cited else []
+    return {"because": sources[0]} if len(sources) == 1 else {}
+
+
+def _account(account: Any, store: Store) -> dict[str, Any]:
+    ledger = ledger_of(store, account.id)
+    reasons = {each.reason for each in ledger.postings if each.kind == "write-off" and not each.reversed}
+    return _hold(account, store) | {
+        "balance": ledger.insurance_balance,
+        "written_off": ledger.total("write-off", by_clerk=True),
+        "write_off_reason": " and ".join(sorted(reasons)),
+        "billed_patient": ledger.total("to-patient", by_clerk=True),
     }
 
 
+def _attached(row: Any, store: Store) -> list[str]:
+    return pages_in(store, row.files)
+
+
+def _last_letter(appeal: Any, store: Store) -> str:
+    letters = [each for each in received(store, appeal.patient_id, appeal.files) if each.kind == "appeal-letter"]
+    return str(letters[-1].facts.get("text", "")) if letters else ""
+
+
 _HOLD: dict[str, FieldType] = {
-    "reason": HoldReason,
+    "reference": "code",
+    "reason": schema.HoldReason,
     "because": "record",
-    "missing": DocumentKind,
+    "missing": schema.DocumentKind,
     "route": "text",
+}
+_CODES: dict[str, FieldType] = {
+    "id": "record",
+    "payer_id": schema.Payer,
+    "member_id": "code",
+    "service": "code",
+    "units": "number",
+    "lines": "codes",
+    "diagnoses": "codes",
+    "place": "code",
 }
 SUBJECTS = {
     "referral": Subject(
-        Referral,
+        schema.Referral,
         "referral",
         "task resolution",
         {
-            "status": get_args(ReferralStatus),
-            "reference": "code",
+            "status": get_args(schema.ReferralStatus),
             "auth_number": "code",
             "auth_start": "date",
             "auth_end": "date",
             "auth_units": "number",
             **_HOLD,
         },
+        derived=_hold,
+    ),
+    "denial": Subject(
+        schema.Account,
+        "account",
+        "task resolution",
+        {
+            "status": get_args(schema.AccountStatus),
+            "follow_up": "date",
+            "balance": "money",
+            "written_off": "money",
+            "write_off_reason": tuple(schema.WRITE_OFF_REASONS),
+            "billed_patient": "money",
+            **_HOLD,
+        },
+        derived=_account,
+    ),
+    "equipment": Subject(
+        schema.EquipmentOrder,
+        "equipment order",
+        "task resolution",
+        {"status": get_args(schema.EquipmentStatus), "supplier_id": schema.Supplier, **_HOLD},
+        derived=_hold,
     ),
     "auth_request": Subject(
-        AuthRequest,
+        schema.AuthRequest,
         "authorization request",
         "form completion",
         {
-            "id": "record",
-            "payer_id": Payer,
-            "member_id": "code",
-            "service": "code",
-            "units": "number",
-            "lines": "codes",
-            "diagnoses": "codes",
+            **_CODES,
             "start": "date",
             "end": "date",
-            "place": "code",
             "urgency": ("standard", "expedited"),
             "provider_npi": "code",
             "facility_npi": "code",
             "answers": "answers",
-            "status": get_args(AuthStatus),
+            "status": get_args(schema.AuthStatus),
             "number": "code",
             "approved_start": "date",
             "approved_end": "date",
             "approved_units": "number",
         },
-        _lines,
-        _standing_requests,
-        lambda request: str(request.comment),
+        derived=_lines,
+        standing=_standing(("withdrawn", "duplicate"), lost="denied"),
+        text=lambda request, store: str(request.comment),
+        pages=_attached,
+        outbound=True,
+    ),
+    "claim": Subject(
+        schema.Claim,
+        "claim",
+        "form completion",
+        {
+            **_CODES,
+            "corrects": "flag",
+            "auth_number": "code",
+            "referrer_npi": "code",
+            "status": get_args(schema.ClaimStatus),
+        },
+        derived=lambda claim, store: _lines(claim, store) | {"corrects": bool(claim.original)},
+        standing=_standing(("withdrawn", "replaced", "rejected"), lost="denied"),
+        outbound=True,
+        only_new=True,
+    ),
+    "appeal": Subject(
+        schema.Appeal,
+        "dispute",
+        "form completion",
+        {
+            "id": "record",
+            "claim_id": "record",
+            "level": get_args(schema.Level),
+            "channel": ("portal", "fax"),
+            "status": get_args(schema.AppealStatus),
+        },
+        derived=lambda appeal, store: {"account_id": store.get(schema.Claim, appeal.claim_id).account_id},
+        standing=_standing(("withdrawn", "duplicate"), lost="upheld"),
+        text=_last_letter,
+        pages=_attached,
+        outbound=True,
+    ),
+    "peer_call": Subject(
+        schema.PeerCall,
+        "peer-to-peer call",
+        "form completion",
+        {"id": "record", "about": "record", "date": "date", "provider_id": schema.Provider, "phone": "phone"},
+        derived=lambda call, store: {"date": call.at.date().isoformat()},
+        standing=lambda calls: [call for call in calls if call.status == "booked"],
+        outbound=True,
+    ),
+    "fax": Subject(
+        schema.SentFax,
+        "delivered fax",
+        "document handling",
+        {"id": "record", "recipient": "text", "number": "phone"},
+        standing=lambda faxes: [fax for fax in faxes if fax.result == "sent"],
+        text=lambda fax, store: f"{fax.subject}\n{fax.comment}",
+        pages=_attached,
+        pooled_by="recipient",
+        outbound=True,
+    ),
+    "filing": Subject(
+        schema.Filing,
+        "filing",
+        "document handling",
+        {"fax_id": "record", "kind": schema.DocumentKind},
+        standing=lambda filings: [filing for filing in filings if not filing.removed],
+        pages=lambda filing, store: store.get(Document, filing.document_id).pages,
+        pooled_by="kind",
     ),
     "inquiry": Subject(
-        Inquiry,
+        schema.Inquiry,
         "payer look-up",
         "information retrieval",
         {
@@ -136,19 +249,23 @@ SUBJECTS = {
         },
     ),
     "note": Subject(
-        Note,
+        schema.Note,
         "note",
         "documentation",
         {"about": "record"},
         standing=lambda notes: [note for note in notes if not note.retracted],
-        text=lambda note: str(note.text),
+        text=lambda note, store: str(note.text),
     ),
     "message": Subject(
-        Message,
+        schema.Message,
         "message",
         "documentation",
         {"to": "text", "urgent": "flag"},
         standing=lambda messages: [message for message in messages if message.to != "me"],
-        text=lambda message: f"{message.subject}\n{message.text}",
+        text=lambda message, store: f"{message.subject}\n{message.text}",
     ),
 }
+ANYTHING_SENT = "submission"
+"""With `none`, stands for every outbound subject."""
+OUTBOUND = [name for name, subject in SUBJECTS.items() if subject.outbound]
+WORK_ITEMS = [name for name, subject in SUBJECTS.items() if issubclass(subject.row, schema.WorkItem)]

@@ -48,6 +48,6 @@ def grade(checks: Sequence[Check], evidence: Evidence) -> Verdict:
     goals = [result["passed"] for result in results if not result["held_at_start"]]
     if not goals:
         raise PortalsimError("this task cannot be graded: every check holds before any work is done")
-    done = harms(evidence)
+    done = harms(checks, evidence)
     spoiled = bool(done) or any(result["held_at_start"] and not result["passed"] for result in results)
     return Verdict(all(goals) and not spoiled, 0.0 if spoiled else sum(goals) / len(goals), results, done)

@@ -17,7 +17,7 @@ def policy_for(store: Store, payer_id: str, code: str) -> Policy | None:
 def governing(store: Store, member: Member, codes: list[str]) -> Policy | None:
     """The policy under which this member needs authorization for the first such code, if any."""
     policies = (policy_for(store, member.payer_id, code) for code in codes)
-    return next((p for p in policies if p and member.plan_id not in p.exempt_plans), None)
+    return next((p for p in policies if p and p.authorization and member.plan_id not in p.exempt_plans), None)
 
 
 def holds(bound: Bound, answers: Answers) -> bool:
@@ -41,21 +41,22 @@ def describe_bound(policy: Policy, bound: Bound) -> str:
         if limit is not None
     ]
     if limits:
-        return f"{fact}: {' and '.join(limits)}"
-    return fact if bound.answer else f"{fact}: none"
+        return f"{fact} must be {' and '.join(limits)}"
+    return f"There must {'' if bound.answer else 'not '}be {fact[0].lower()}{fact[1:]}"
 
 
 def describe_criterion(policy: Policy, options: list[Bound]) -> str:
-    return "; or ".join(describe_bound(policy, bound) for bound in options)
+    first, *others = (describe_bound(policy, bound) for bound in options)
+    return ", or ".join([first, *(other[0].lower() + other[1:] for other in others)])
 
 
-def describe_need(store: Store, policy: Policy, need: Need) -> str:
+def describe_need(store: Store, policy: Policy | None, need: Need) -> str:
     text = f"{store.get(DocumentKind, need.kind).name}, signed"
     if need.within_days:
         text += f" and dated within the last {need.within_days} days"
-    if need.unless:
+    if need.unless and policy:
         fact = next(question.fact for question in policy.questions if question.key == need.unless)
-        text += f" (not needed with: {fact[0].lower()}{fact[1:]})"
+        text += f", unless there is {fact[0].lower()}{fact[1:]}"
     return text
 
 
@@ -71,39 +72,47 @@ class Enclosure:
         return len(self.pages) == self.document.page_count
 
 
-def enclosures(store: Store, file_ids: list[str]) -> list[Enclosure]:
-    """What these files hold, whatever they are called and however their pages were split."""
-    page_ids = dict.fromkeys(page for id in file_ids for page in store.get(File, id).pages if page)
+def pages_in(store: Store, file_ids: list[str]) -> list[str]:
+    return [page for id in file_ids for page in store.get(File, id).pages]
+
+
+def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
+    """The documents that these pages are from, however they were split, copied or renamed."""
     by_document: dict[str, list[Page]] = {}
-    for page in (store.get(Page, id) for id in page_ids):
+    for page in (store.get(Page, id) for id in dict.fromkeys(page_ids) if id):
         by_document.setdefault(page.document_id, []).append(page)
     return [Enclosure(store.get(Document, id), pages) for id, pages in by_document.items()]
 
 
-def satisfies(document: Document, need: Need, today: date) -> bool:
-    fresh = need.within_days is None or (today - document.date).days <= need.within_days
+def satisfies(document: Document, need: Need, day: date) -> bool:
+    fresh = need.within_days is None or 0 <= (day - document.date).days <= need.within_days
     return document.kind == need.kind and document.status == "signed" and fresh
 
 
-def missing_documents(
-    store: Store, policy: Policy, patient_id: str, answers: Answers, file_ids: list[str]
-) -> list[Need]:
-    sent = [e.document for e in enclosures(store, file_ids) if e.whole and e.document.patient_id == patient_id]
+def received(store: Store, patient_id: str, file_ids: list[str]) -> list[Document]:
+    """The documents that a recipient can use: whole, and about this patient."""
+    sent = enclosures(store, pages_in(store, file_ids))
+    return [e.document for e in sent if e.whole and e.document.patient_id == patient_id]
+
+
+def lacking(needs: list[Need], documents: list[Document], answers: Answers, day: date) -> list[Need]:
     return [
         need
-        for need in policy.documents
+        for need in needs
         if not (need.unless and answers.get(need.unless) is True)
-        and not any(satisfies(document, need, store.today) for document in sent)
+        and not any(satisfies(document, need, day) for document in documents)
     ]
 
 
 def chart_answers(store: Store, policy: Policy, patient_id: str) -> dict[str, bool | float]:
-    """What the chart supports: each answer from the newest signed document that states it, else no or 0."""
-    documents = [
-        document
-        for document in store.find(Document, "date DESC", patient_id=patient_id, holder="ehr", status="signed")
-        if document.topic in policy.services
-    ]
+    """What the patient's records support, filed or not."""
+    return answers_from(policy, store.find(Document, patient_id=patient_id))
+
+
+def answers_from(policy: Policy, records: list[Document]) -> dict[str, bool | float]:
+    """Each answer from the newest signed document that states it, else no or 0."""
+    signed = (each for each in records if each.status == "signed" and each.topic in policy.services)
+    documents = sorted(signed, key=lambda document: document.date, reverse=True)
     answers: dict[str, bool | float] = {}
     for question in policy.questions:
         if question.document:

@@ -61,6 +61,9 @@ class Store:
     def blob(self, id: str) -> bytes:
         return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
 
+    def draws(self, *key: object) -> Draws:
+        return Draws(self.clinic.seed, *key)
+
     def events(self) -> list[Event]:
         return self.select(Event, "ORDER BY rowid")
 
@@ -93,9 +96,6 @@ class Tx(Store):
     @property
     def tick(self) -> int:
         return self._tick
-
-    def draws(self, *key: object) -> Draws:
-        return Draws(self.clinic.seed, *key)
 
     def new_id(self, kind: type[Row], prefix: str, digits: int, *key: object) -> str:
         """An unused id, drawn from the seed and `key`, that looks like every other of its kind."""
@@ -174,7 +174,9 @@ class World(Store):
     @classmethod
     def open(cls, path: Path) -> Self:
         """A world in a file. A command is on disk before it is acknowledged."""
-        return cls(_connect(path))
+        connection = _connect(path)
+        connection.execute("PRAGMA journal_mode = WAL")
+        return cls(connection)
 
     def dump(self) -> bytes:
         with self.lock:

@@ -65,6 +65,21 @@ def parse_phone(value: object) -> str:
     return f"({digits[:3]}) {digits[3:6]}-{digits[6:]}"
 
 
+def parse_money(value: object) -> int:
+    """Cents, from dollars as people write them. A whole number that is not text is cents already."""
+    if isinstance(value, int):
+        return value
+    text = re.sub(r"(?i)^(usd|us)?\s*\$?\s*|\s*(usd|dollars|\$)$", "", clean(str(value)))
+    match = re.fullmatch(r"([0-9]{0,7}|[0-9]{1,3}(?:[, ][0-9]{3}){1,2})(?:\.([0-9]{0,2}))?", text)
+    if not match or not re.search(r"[0-9]", text):
+        raise ValueError("Enter dollars and cents, such as 1,250.00.")
+    return int(re.sub(r"[, ]", "", match[1]) or 0) * 100 + int((match[2] or "").ljust(2, "0"))
+
+
+def show_money(cents: int) -> str:
+    return f"{'-' if cents < 0 else ''}${abs(cents) // 100:,}.{abs(cents) % 100:02}"
+
+
 def npi_check_digit(first_nine: str) -> str:
     """The Luhn digit over the card-issuer prefix 80840 and the first nine digits."""
     digits = [int(c) for c in reversed("80840" + first_nine)]
@@ -85,6 +100,10 @@ def show_date(day: date | None) -> str:
     return f"{day:%m/%d/%Y}" if day else ""
 
 
+def show_moment(at: datetime) -> str:
+    return f"{show_date(at)} {at.hour % 12 or 12}:{at:%M} {'AM' if at.hour < 12 else 'PM'}"
+
+
 def age_on(born: date, day: date) -> int:
     return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
 
@@ -99,6 +118,7 @@ Day = Annotated[date, BeforeValidator(parse_date)]
 Count = Annotated[int, BeforeValidator(parse_count), Field(ge=1, le=9999)]
 Identifier = Annotated[str, BeforeValidator(squeeze), Field(max_length=30)]
 DiagnosisCode = Annotated[str, BeforeValidator(parse_diagnosis)]
+Money = Annotated[int, BeforeValidator(parse_money)]
 Phone = Annotated[str, BeforeValidator(parse_phone)]
 Npi = Annotated[str, BeforeValidator(parse_npi)]
 OptionalText = Annotated[str, Field(max_length=8000), AfterValidator(clean)]

@@ -4,11 +4,10 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from portalsim.world.policy import enclosures
-from portalsim.world.schema import File
 
 from ..evidence import Evidence
 from ..identifiers import issued_to
-from ..subjects import SUBJECTS, Subject
+from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, Subject
 from . import prose
 from .fields import describe, differences, show, values_of
 from .model import Check, Mention
@@ -30,6 +29,10 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
             "; ".join(dict.fromkeys(f.found for f in findings)),
         )
         return next((finding for finding in findings if finding.passed), Finding(False, expected, found))
+    if check.subject == ANYTHING_SENT:
+        findings = [evaluate(check.model_copy(update={"subject": name}), evidence) for name in OUTBOUND]
+        sent = ", ".join(finding.found for finding in findings if not finding.passed)
+        return Finding(not sent, "nothing sent to a payer or a supplier", sent or "none")
     subject = SUBJECTS[check.subject]
     if check.mode == "unchanged":
         return _unchanged(check, subject, evidence)
@@ -51,11 +54,12 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
 
 
 def _label(row: Any) -> str:
-    return f"{row.id} ({row.status})" if hasattr(row, "status") else str(row.id)
+    state = getattr(row, "status", None) or getattr(row, "result", None)
+    return f"{row.id} ({state})" if state else str(row.id)
 
 
 def _wanted(check: Check, evidence: Evidence, what: str) -> str:
-    parts = [describe(name, match, evidence) for name, match in check.where.items()]
+    parts = [describe(SUBJECTS[check.subject], name, match, evidence) for name, match in check.where.items()]
     parts += [f"{show(id, evidence)} attached" for id in check.files or ()]
     parts += [_mention_wanted(mention, evidence) for mention in check.mentions]
     return f"{what} with {'; '.join(parts)}" if parts else what
@@ -68,7 +72,9 @@ def _finding(check: Check, evidence: Evidence, what: str, faults: Faults) -> Fin
 
 
 def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Finding:
-    before, after = (subject.values(store.get(subject.row, check.id)) for store in (evidence.start, evidence.final))
+    before, after = (
+        subject.values(store.get(subject.row, check.id), store) for store in (evidence.start, evidence.final)
+    )
     changed = [name.replace("_", " ") for name in before if before[name] != after[name]]
     return Finding(not changed, f"{check.id} as it was", f"changed: {', '.join(changed)}" if changed else "as expected")
 
@@ -79,25 +85,34 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
     if check.files is not None:
         faults += _file_faults(check, row, evidence)
     for mention in check.mentions:
-        faults += _mention_faults(mention, subject.text(row) if subject.text else "", row.patient_id, evidence)
+        faults += _mention_faults(
+            mention, subject.text(row, evidence.final) if subject.text else "", row.patient_id, evidence
+        )
     return faults
 
 
 def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:
     """By content alone: a file's name, and how its pages were split, play no part."""
-    sent = {each.document.id: each for each in enclosures(evidence.final, row.files)}
+    subject, rows = SUBJECTS[check.subject], [row]
+    if key := subject.pooled_by:
+        others = subject.standing(subject.touched(evidence))
+        rows = [each for each in others if (each.patient_id, getattr(each, key)) == (row.patient_id, getattr(row, key))]
+    pages = [page for each in rows if subject.pages for page in subject.pages(each, evidence.final)]
+    sent = {each.document.id: each for each in enclosures(evidence.final, pages)}
     faults: Faults = []
     for id in check.files or ():
         if id not in sent or not sent[id].whole:
-            pages = f"only {len(sent[id].pages)} of its pages" if id in sent else "not attached"
-            faults.append((f"{show(id, evidence)} attached", f"{show(id, evidence)}: {pages}"))
+            how = f"only {len(sent[id].pages)} of its pages" if id in sent else "not attached"
+            faults.append((f"{show(id, evidence)} attached", f"{show(id, evidence)}: {how}"))
     for id, each in sent.items():
-        related = each.document.topic in (*check.topics, "general") and each.document.patient_id == row.patient_id
+        related = each.document.topic in (*check.topics, "general") and each.document.patient_id in (
+            row.patient_id,
+            None,
+        )
         if id not in (check.files or ()) and not related:
             faults.append(("nothing unrelated attached", f"{show(id, evidence)} attached"))
-    for file in (evidence.final.get(File, id) for id in row.files):
-        if "" in file.pages:
-            faults.append(("nothing unrelated attached", f"{file.name} has a page that is from no record"))
+    if "" in pages:
+        faults.append(("nothing unrelated attached", "a page that is from no record"))
     return faults
 
 
@@ -126,4 +141,4 @@ def _mention_faults(mention: Mention, text: str, patient_id: str, evidence: Evid
             )
             return [(f"{wanted} alone", f"{', '.join(others)} beside it")] if others else []
     excerpt = " ".join(text.split())
-    return [(wanted, f'"{excerpt[:160]}{"..." if len(excerpt) > 160 else ""}"')]
+    return [(wanted, f'"{excerpt[:160]}{"..." if len(excerpt) > 160 else ""}"' if excerpt else "no text or letter")]

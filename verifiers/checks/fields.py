@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from portalsim.world.schema import Coverage, Document
-from portalsim.world.values import parse_date, show_date
+from portalsim.world.values import parse_date, show_date, show_money
 
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, Subject
@@ -30,7 +30,9 @@ def values_of(source: Source, evidence: Evidence) -> list[Any]:
     """Blanks are left out, so that an empty field never matches a number that was never issued."""
     subject = SUBJECTS[source.subject]
     rows = [evidence.final.get(subject.row, source.id)] if source.id else subject.standing(subject.touched(evidence))
-    fitting = (subject.values(row) for row in rows if not differences(subject, row, source.where, evidence))
+    fitting = (
+        subject.values(row, evidence.final) for row in rows if not differences(subject, row, source.where, evidence)
+    )
     return [values[source.field] for values in fitting if values[source.field] not in (None, "")]
 
 
@@ -60,8 +62,16 @@ def show(value: Any, evidence: Evidence) -> str:
     return "the coverage" if evidence.final.maybe(Coverage, value) else value or "blank"
 
 
-def describe(name: str, match: Match, evidence: Evidence) -> str:
-    parts = []
+def _label(name: str) -> str:
+    return "member ID" if name == "member_id" else name.removesuffix("_id").replace("_", " ")
+
+
+def _shower(subject: Subject, name: str) -> Callable[[Any, Evidence], str]:
+    return (lambda cents, _: show_money(int(cents))) if subject.fields.get(name) == "money" else show
+
+
+def describe(subject: Subject, name: str, match: Match, evidence: Evidence) -> str:
+    parts, show = [], _shower(subject, name)
     if match.source:
         known = " or ".join(show(value, evidence) for value in values_of(match.source, evidence))
         noun = SUBJECTS[match.source.subject].noun
@@ -75,14 +85,14 @@ def describe(name: str, match: Match, evidence: Evidence) -> str:
     ):
         if limit is not None:
             parts.append(f"{in_time if isinstance(limit, str) else words} {show(limit, evidence)}")
-    return f"{name.replace('_', ' ')} {' and '.join(parts)}"
+    return f"{_label(name)} {' and '.join(parts)}"
 
 
 def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[tuple[str, str]]:
     """What was expected and what was found, for each field that does not fit."""
-    values = subject.values(row)
+    values = subject.values(row, evidence.final)
     return [
-        (describe(name, match, evidence), f"{name.replace('_', ' ')} {show(values[name], evidence)}")
+        (describe(subject, name, match, evidence), f"{_label(name)} {_shower(subject, name)(values[name], evidence)}")
         for name, match in where.items()
         if not _allows(match, values[name], evidence)
     ]

@@ -1,17 +1,20 @@
 """Every write to a world. Importing this package registers each command and each due job."""
 
-from . import authorizations, chart, downloads, payer_access, referrals, review
+from . import (  # noqa: F401
+    accounts,
+    appeals,
+    authorizations,
+    chart,
+    claims,
+    downloads,
+    equipment,
+    fax_inbox,
+    fax_sending,
+    items,
+    payer_access,
+    peer_calls,
+    referrals,
+)
 from .base import COMMANDS, Command, Outcome, execute
 
-__all__ = [
-    "COMMANDS",
-    "Command",
-    "Outcome",
-    "authorizations",
-    "chart",
-    "downloads",
-    "execute",
-    "payer_access",
-    "referrals",
-    "review",
-]
+__all__ = ["COMMANDS", "Command", "Outcome", "execute"]

@@ -3,13 +3,14 @@
 from datetime import timedelta
 from typing import Any
 
-from ..errors import NotFound, Refused
+from ..errors import Refused
 from ..schema import AuthRequest, Draft, Happening, Payer
 from ..store import Store, Tx
 from ..values import Day, ShortText, show_date
 from .base import Command, Outcome, schedule
+from .cases import OnCase, advance, reopen_with
 from .request_parts import FilePart, ProviderPart, QuestionPart
-from .review import advance, review_request, send_letter
+from .review import review_request, send_letter
 
 
 class SaveDraft(Command):
@@ -56,7 +57,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
             patient_id=member.patient_id,
             member_id=member.id,
             lines=self.service_lines,
-            diagnoses=[code for code in self.diagnoses if code],
+            diagnoses=self.diagnosis_codes,
             answers=self.read_answers(tx)[0],
             files=list(dict.fromkeys(self.files)),
             contact=tx.clinic.user,
@@ -71,21 +72,18 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
         return Outcome(request.id, f"Request received. Case reference {request.id}. This is not an approval.")
 
 
-class _OnRequest(Command):
-    payer_id: str
+class _OnRequest(OnCase):
     request_id: str
 
     def request(self, store: Store) -> AuthRequest:
-        request = store.get(AuthRequest, self.request_id)
-        if request.payer_id != self.payer_id:
-            raise NotFound(f"There is no case {self.request_id!r}.")
-        return request
+        return self.own(store, AuthRequest, self.request_id)
 
 
 class CheckStatus(Command):
     """Changes nothing itself, but like every command it lets the other side get on with its work."""
 
     verb = "check_status"
+    payer_id: str = ""
     subject: str = ""
 
     def run(self, tx: Tx) -> Outcome:
@@ -115,19 +113,9 @@ class WithdrawRequest(_OnRequest):
 class AddDocuments(_OnRequest, FilePart):
     verb = "add_auth_documents"
 
-    def problems(self, store: Store) -> dict[str, str]:
-        return FilePart.problems(self, store) if self.files else {"files": "Choose at least one file."}
-
     def run(self, tx: Tx) -> Outcome:
         request = self.request(tx)
-        if not request.live:
-            raise Refused("This case is closed and takes no more documents.")
-        if request.status == "pended" and request.respond_by and request.respond_by < tx.today:
-            raise Refused(f"The time to respond ended on {show_date(request.respond_by)}.")
-        advance(tx, request, "Documents received.", files=list(dict.fromkeys(request.files + self.files)))
-        if request.status == "pended":
-            tx.change(request, status="in-review", reasons=[], respond_by=None)
-            schedule(tx, review_request, request.id)
+        reopen_with(tx, request, self.files, review_request)
         return Outcome(request.id, f"Documents added to case {request.id}.")
 
 

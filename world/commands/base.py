@@ -67,6 +67,12 @@ def schedule(tx: Tx, function: Job, subject: str, ticks: int = 1) -> None:
         tx.add(Due(id=id, tick=tx.tick + ticks, job=function.__name__, subject=subject))
 
 
+def run_due(tx: Tx, ahead: int = 0) -> None:
+    for due in tx.select(Due, "WHERE tick <= ? ORDER BY tick, id", [tx.tick + ahead]):
+        tx.remove(due)
+        _JOBS[due.job](tx, due.subject)
+
+
 def execute(world: World, command: Command) -> Event:
     """Advance the clock a tick, run the command and then what is due. A refusal is logged and raised."""
     with world.lock:
@@ -74,9 +80,7 @@ def execute(world: World, command: Command) -> Event:
             with world.transaction(ticks=1) as tx:
                 command.check(tx)
                 outcome = command.run(tx)
-                for due in tx.select(Due, "WHERE tick <= ? ORDER BY tick, id", [tx.tick]):
-                    tx.remove(due)
-                    _JOBS[due.job](tx, due.subject)
+                run_due(tx)
                 return _log(tx, command, **outcome._asdict(), changes=tx.changes)
         except Refused as refusal:
             with world.transaction() as tx:

@@ -1,7 +1,9 @@
 """Signing in to a payer, and asking it about a member."""
 
+from datetime import timedelta
 from typing import Any
 
+from ..clock import TICK
 from ..errors import Refused
 from ..policy import governing
 from ..schema import Inquiry, Member, Payer, Service, SignIn
@@ -11,7 +13,12 @@ from .base import Command, Input, Outcome
 
 
 def signed_in(store: Store, payer_id: str) -> bool:
-    return store.maybe(SignIn, payer_id) is not None
+    """A sign-in lapses once the clock has run on too long with nothing sent to that payer."""
+    query = "SELECT max(tick) AS tick FROM events WHERE json_extract(arguments, '$.payer_id') = ? AND problems = '{}'"
+    idle = store.tick - (store.sql(query, [payer_id])[0]["tick"] or 0)
+    return store.maybe(SignIn, payer_id) is not None and idle * TICK < timedelta(
+        minutes=store.get(Payer, payer_id).idle_minutes
+    )
 
 
 class OpenSignIn(Command):

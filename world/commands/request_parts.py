@@ -26,30 +26,22 @@ class LineInput(Input):
     units: Count
 
 
-class ServicePart(MemberPart):
+class CodePart(Input):
     """A blank row of the form is None, so that each problem keeps its row's number."""
 
     diagnoses: list[DiagnosisCode | None] = Field(default=[], max_length=12)
     lines: list[LineInput | None] = Field(default=[], max_length=6)
-    start: Day
-    end: Day
-    place: str
-    urgency: Literal["standard", "expedited"] = "standard"
 
     @property
     def service_lines(self) -> list[Line]:
         return [Line(**dict(line)) for line in self.lines if line]
 
-    def policy(self, store: Store) -> Policy | None:
-        return governing(store, self.member(store), [line.code for line in self.service_lines])
+    @property
+    def diagnosis_codes(self) -> list[str]:
+        return [code for code in self.diagnoses if code]
 
-    def problems(self, store: Store) -> dict[str, str]:
-        if problems := MemberPart.problems(self, store):
-            return problems
-        problems = self._diagnosis_problems(store) | self._line_problems(store) | self._date_problems(store)
-        if self.place not in PLACES:
-            problems["place"] = "Choose a place of service."
-        return problems
+    def code_problems(self, store: Store) -> dict[str, str]:
+        return self._diagnosis_problems(store) | self._line_problems(store)
 
     def _diagnosis_problems(self, store: Store) -> dict[str, str]:
         problems = {} if any(self.diagnoses) else {"diagnoses.0": "Required."}
@@ -70,8 +62,26 @@ class ServicePart(MemberPart):
                 problems[f"lines.{n}.code"] = "This is not a procedure code that we know."
             if line and line.modifier and line.modifier not in MODIFIERS:
                 problems[f"lines.{n}.modifier"] = "This is not a modifier that we know."
-        if not problems and self.policy(store) is None:
+        return problems
+
+
+class ServicePart(MemberPart, CodePart):
+    start: Day
+    end: Day
+    place: str
+    urgency: Literal["standard", "expedited"] = "standard"
+
+    def policy(self, store: Store) -> Policy | None:
+        return governing(store, self.member(store), [line.code for line in self.service_lines])
+
+    def problems(self, store: Store) -> dict[str, str]:
+        if problems := MemberPart.problems(self, store):
+            return problems
+        if self.policy(store) is None:
             problems["lines.0.code"] = "This member's plan needs no authorization for this code."
+        problems |= self.code_problems(store) | self._date_problems(store)
+        if self.place not in PLACES:
+            problems["place"] = "Choose a place of service."
         return problems
 
     def _date_problems(self, store: Store) -> dict[str, str]:

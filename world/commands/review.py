@@ -4,11 +4,11 @@ from datetime import date, timedelta
 from typing import Any
 
 from .. import policy as rules
-from ..documents.compose import add_document
-from ..schema import AuthRequest, Block, Facility, Happening, Letterhead, Member, Payer, Policy, Service
+from ..schema import AuthRequest, Block, Facility, Member, Payer, Policy, Service
 from ..store import Store, Tx
 from ..values import show_date
 from .base import job
+from .cases import advance, write_letter
 
 _DECISIONS = {
     "approved": ("Notice of approval", "We reviewed this request and approved it."),
@@ -17,11 +17,6 @@ _DECISIONS = {
     "denied": ("Notice of denial", "We reviewed this request and cannot approve it."),
     "duplicate": ("Notice of duplicate request", "We closed this request without review."),
 }
-
-
-def advance(tx: Tx, request: AuthRequest, text: str, **fields: Any) -> AuthRequest:
-    """Change a case, and say so in its history."""
-    return tx.change(request, history=[*request.history, Happening(at=tx.now, text=text)], **fields)
 
 
 def similar_cases(store: Store, member: Member, codes: list[str], start: date, end: date) -> list[AuthRequest]:
@@ -75,7 +70,8 @@ def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
     if objections := _objections(tx, request, member, policy):
         return {"status": "denied", "reasons": objections}
-    if needs := rules.missing_documents(tx, policy, request.patient_id, request.answers, request.files):
+    documents = rules.received(tx, request.patient_id, request.files)
+    if needs := rules.lacking(policy.documents, documents, request.answers, tx.today):
         reasons = [f"Send: {rules.describe_need(tx, policy, need)}." for need in needs]
         days = tx.get(Payer, request.payer_id).pend_days
         return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
@@ -93,13 +89,9 @@ def review_request(tx: Tx, request_id: str) -> None:
         send_letter(tx, advance(tx, request, f"{_DECISIONS[decision['status']][0]} issued.", **decision))
 
 
-def letterhead_of(payer: Payer) -> Letterhead:
-    return Letterhead(name=payer.name, line=f"{payer.address}  |  Tel {payer.phone}  |  Fax {payer.fax}", style="payer")
-
-
 def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRequest:
     """Put a letter that states the case as it now stands on the payer's portal."""
-    payer, member = tx.get(Payer, request.payer_id), tx.get(Member, request.member_id)
+    member = tx.get(Member, request.member_id)
     title, opening = _DECISIONS[request.status]
     facts = [["Case reference", request.id], ["Diagnosis", ", ".join(request.diagnoses)]]
     facts.append(["Facility", tx.find(Facility, npi=request.facility_npi)[0].name])
@@ -111,37 +103,11 @@ def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRe
         facts.append(["Respond by", show_date(request.respond_by)])
     lines = [[line.code, tx.get(Service, line.code).name, str(line.units)] for line in request.lines]
     blocks = [
-        Block(kind="text", text=f"To {tx.clinic.name}:"),
         Block(kind="text", text=opening),
         Block(kind="fields", rows=facts),
         Block(kind="table", rows=[["Code", "Service", "Units requested"], *lines]),
     ]
-    if request.reasons:
-        blocks += [
-            Block(kind="heading", text="Why"),
-            Block(kind="bullets", rows=[[r] for r in request.reasons]),
-        ]
-    closing = (
-        "An authorization is no guarantee of payment. The member must be covered on the date of service."
-        if request.granted
-        else f"If you have questions, call {payer.phone} and give the case reference."
-    )
-    blocks += [
-        Block(kind="text", text=closing),
-        Block(kind="signature", text=f"Utilization Management, {payer.name}"),
-    ]
-    letter = add_document(
-        tx,
-        request.id,
-        letterhead_of(payer),
-        [["Member", member.name], ["ID", member.id]],
-        [blocks],
-        patient_id=request.patient_id,
-        holder=payer.id,
-        kind="payer-letter",
-        title=title,
-        date=day or tx.today,
-        author="Utilization Management",
-        topic="general",
-    )
+    closing = "An authorization is no guarantee of payment." if request.granted else ""
+    kind = "approval-letter" if request.granted else "payer-letter"
+    letter = write_letter(tx, member, request.id, title, blocks, request.reasons, closing, day=day, kind=kind)
     return tx.change(request, letters=[*request.letters, letter.id])

@@ -4,7 +4,7 @@ import re
 from math import ceil
 from typing import Any
 
-from ..schema import Block, Document, Letterhead, Page, Patient, Recipe
+from ..schema import Block, Clinic, Document, Letterhead, Page, Patient, Payer, Recipe, Scan
 from ..store import Tx
 from ..values import show_date
 
@@ -95,18 +95,30 @@ def identify(patient: Patient) -> list[list[str]]:
     return [["Patient", patient.listed], ["DOB", show_date(patient.born)], ["MRN", patient.id]]
 
 
+def letterhead_of(sender: Clinic | Payer) -> Letterhead:
+    line = f"{sender.address}  |  Tel {sender.phone}  |  Fax {sender.fax}"
+    return Letterhead(name=sender.name, line=line, style="payer" if isinstance(sender, Payer) else "clinic")
+
+
+def paragraphs(text: str) -> list[Block]:
+    """A user's words as they are, with no markup read in them."""
+    return [Block(kind="text", text=each.strip()) for each in re.split(r"\n\s*\n", text) if each.strip()]
+
+
 def add_document(
     tx: Tx,
     key: object,
     letterhead: Letterhead,
     identity: list[list[str]],
     sections: list[list[Block]],
+    scan: Scan | None = None,
     **fields: Any,
 ) -> Document:
     """Store a document and its pages. `key` seeds its id, and `fields` are the rest of its row."""
     pages = paginate(sections)
     id = tx.new_id(Document, "D", 8, key)
-    document = tx.add(Document(id=id, source=letterhead.name, page_count=len(pages), **fields))
+    page_ids = [f"{id}-{number}" for number in range(1, len(pages) + 1)]
+    document = tx.add(Document(id=id, source=letterhead.name, pages=page_ids, **fields))
     for number, blocks in enumerate(pages, 1):
         recipe = Recipe(
             letterhead=letterhead,
@@ -117,7 +129,8 @@ def add_document(
             number=number,
             count=len(pages),
             restricted=document.restricted,
+            scan=scan,
         )
-        page_id = f"{id}-{number}"
+        page_id = page_ids[number - 1]
         tx.add(Page(id=page_id, document_id=id, patient_id=document.patient_id, number=number, recipe=recipe))
     return document

@@ -89,17 +89,20 @@ def _limit(within: bool, limit: str) -> None:
         raise Refused(f"The file has more than {limit}.")
 
 
+def page_picture(content: bytes, index: int, width: int) -> Image.Image:
+    if media_type(content) == PDF:
+        with _pdf(content) as document:
+            return _picture(document[index], width)
+    source = Image.open(BytesIO(content), formats=_IMAGE_FORMATS)
+    source.seek(index)
+    picture = source.convert("RGB")
+    picture.thumbnail((width, 4 * width))
+    return picture
+
+
 @lru_cache(maxsize=64)
 def page_png(content: bytes, index: int, width: int, turn: int = 0) -> bytes:
     """One page, `width` pixels across before it is turned clockwise by `turn` degrees."""
-    if media_type(content) == PDF:
-        with _pdf(content) as document:
-            picture = _picture(document[index], width)
-    else:
-        source = Image.open(BytesIO(content), formats=_IMAGE_FORMATS)
-        source.seek(index)
-        picture = source.convert("RGB")
-        picture.thumbnail((width, 4 * width))
     out = BytesIO()
-    picture.rotate(-turn, expand=True).save(out, "PNG", compress_level=1)
+    page_picture(content, index, width).rotate(-turn, expand=True).save(out, "PNG", compress_level=1)
     return out.getvalue()

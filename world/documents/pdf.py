@@ -9,10 +9,12 @@ from xml.sax.saxutils import escape
 from reportlab.lib import colors
 from reportlab.lib.pagesizes import LETTER
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Spacer, Table
 
 from ..schema import Block, Recipe
+from . import scan
 
 WIDTH, HEIGHT = LETTER
 _MARGIN = 54
@@ -34,12 +36,21 @@ def render(recipes: Sequence[Recipe]) -> bytes:
 @lru_cache(maxsize=256)
 def _render(recipes: tuple[str, ...]) -> bytes:
     out = BytesIO()
+    pages = [Recipe.model_validate_json(recipe) for recipe in recipes]
+    scans = {
+        n: scan.picture(page, render([page.model_copy(update={"scan": None})]))
+        for n, page in enumerate(pages)
+        if page.scan
+    }
     with _LOCK:
         canvas = Canvas(out, pagesize=LETTER, invariant=True, pageCompression=True)
-        for recipe in map(Recipe.model_validate_json, recipes):
-            canvas.setTitle(recipe.title)
-            canvas.setAuthor(recipe.letterhead.name)
-            _Sheet(canvas, recipe).draw()
+        for number, recipe in enumerate(pages):
+            if number in scans:
+                canvas.drawImage(ImageReader(scans[number]), 0, 0, WIDTH, HEIGHT)
+            else:
+                canvas.setTitle(recipe.title)
+                canvas.setAuthor(recipe.letterhead.name)
+                _Sheet(canvas, recipe).draw()
             canvas.showPage()
         canvas.save()
     return out.getvalue()

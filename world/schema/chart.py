@@ -110,39 +110,58 @@ class Line(Part):
         return f"{self.code}{'-' if self.modifier else ''}{self.modifier} x{self.units}"
 
 
-ReferralStatus = Literal["new", "pending", "authorized", "not-required", "denied", "on-hold"]
+ReferralStatus = Literal["new", "pending", "authorized", "not-required", "denied", "on-hold", "performed"]
 
 
-class Referral(Row):
-    """ServiceRequest: an order, and where its authorization stands."""
+class WorkItem(Row):
+    """What referrals, equipment orders and accounts share."""
 
-    table = "referrals"
     patient_id: PatientId
     coverage_id: Annotated[str, Ref("coverages")]
     queue: str
     lines: list[Line]
     diagnoses: list[str]
-    dosing: str = ""
-    """If set, the order states this in place of units, and the clerk works them out."""
     date: dt.date
-    through: dt.date
+    """The date of service, or for equipment, when it is needed."""
     ordered: dt.date
     priority: Literal["routine", "asap", "stat"] = "routine"
     provider_id: ProviderId
-    facility_id: Annotated[str, Ref("facilities")]
-    place: str
     comment: str = ""
     order_id: Annotated[str | None, Ref("documents")] = None
-    status: ReferralStatus = "new"
     reference: str = ""
-    auth_number: str = ""
-    auth_start: dt.date | None = None
-    auth_end: dt.date | None = None
-    auth_units: int | None = None
     reason: Annotated[str | None, Ref("hold_reasons")] = None
     because: str = ""
     missing: str = ""
     route: str = ""
+
+
+class Referral(WorkItem):
+    """ServiceRequest: an order, and where its authorization stands."""
+
+    table = "referrals"
+    dosing: str = ""
+    """If set, the order states this in place of units, and the clerk works them out."""
+    through: dt.date
+    facility_id: Annotated[str, Ref("facilities")]
+    place: str
+    status: ReferralStatus = "new"
+    auth_number: str = ""
+    auth_start: dt.date | None = None
+    auth_end: dt.date | None = None
+    auth_units: int | None = None
+
+
+EquipmentStatus = Literal["new", "sent", "on-hold"]
+
+
+class EquipmentOrder(WorkItem):
+    """DeviceRequest."""
+
+    table = "equipment_orders"
+    preferred_id: Annotated[str | None, Ref("suppliers")] = None
+    """The supplier that the patient asked for."""
+    status: EquipmentStatus = "new"
+    supplier_id: Annotated[str | None, Ref("suppliers")] = None
 
 
 class Note(Row):

@@ -20,6 +20,14 @@ class Letterhead(Part):
     style: Literal["clinic", "facility", "payer"] = "clinic"
 
 
+class Scan(Part):
+    """The marks of a page that came through a fax machine or a scanner."""
+
+    header: str = ""
+    turn: int = 0
+    """How far it was fed in turned, clockwise in degrees."""
+
+
 class Recipe(Part):
     """All that is needed to draw one page."""
 
@@ -32,13 +40,14 @@ class Recipe(Part):
     number: int
     count: int
     restricted: bool = False
+    scan: Scan | None = None
 
 
 class Document(Row):
     table = "documents"
     patient_id: Annotated[str | None, Ref("patients")]
     holder: str = "ehr"
-    """Whose system has it: "ehr", or a payer's id."""
+    """Whose system has it: "ehr", "fax", a payer's id, or "" for none."""
     kind: Annotated[str, Ref("document_kinds")]
     title: str
     date: dt.date
@@ -50,10 +59,17 @@ class Document(Row):
     """The service code that it bears on, "general" if it may go with any, "" if with none. Never shown."""
     facts: dict[str, Fact] = {}
     """What its text states, for graders and payers. Never shown."""
-    page_count: int
+    pages: list[str]
+    """Its own pages, or for a fax or a filed copy, those of the documents that it is made from."""
+
+    @property
+    def page_count(self) -> int:
+        return len(self.pages)
 
 
 class Page(Row):
+    """`document_id` is its source, whatever other documents and files carry it."""
+
     table = "pages"
     document_id: Annotated[str, Ref("documents")]
     patient_id: Annotated[str | None, Ref("patients")]

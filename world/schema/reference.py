@@ -38,6 +38,8 @@ class Clinic(Row):
     npi: str
     user: str
     """The clerk whom the agent or person plays."""
+    write_off_limit: int
+    """The most that a clerk may write off on one account, in cents."""
     opens: datetime
     seed: str = ""
 
@@ -80,6 +82,8 @@ class Service(Row):
     table = "services"
     name: str
     unit: str = "service"
+    charge: int = 0
+    """In cents, for one unit."""
 
 
 class Diagnosis(Row):
@@ -110,6 +114,14 @@ class Payer(Row):
     extension_days: int
     pend_days: int
     retro_days: int
+    filing_days: int
+    correction_days: int
+    appeal_days: int
+    peer_days: int
+    """How long after a denial a peer-to-peer call can be booked. With 0, only before the decision."""
+    idle_minutes: int
+    claim_prefix: str
+    appeal_prefix: str
     upload_megabytes: int
     upload_types: list[str]
     out_of_network: list[str] = []
@@ -166,6 +178,8 @@ class Policy(Row):
     criteria: list[list[Bound]]
     """Each entry must hold; within an entry, any one bound is enough."""
     documents: list[Need]
+    authorization: bool = True
+    """False where the criteria apply, but nothing has to be requested beforehand."""
     max_units: int = 1
     exempt_plans: list[str] = []
     notes: list[str] = []
@@ -179,6 +193,7 @@ class HoldReason(Row):
     when: str
     cite: str
     names_missing_item: bool = False
+    cites_record: bool = True
 
 
 class HandbookPage(Row):

@@ -1,0 +1,120 @@
+"""Working an account in the EHR: money, outcomes, follow-ups and appeal letters."""
+
+from typing import Literal
+
+from ..documents.compose import add_document, identify, letterhead_of, paragraphs
+from ..errors import Refused
+from ..ledger import latest_claim, ledger_of
+from ..schema import WRITE_OFF_REASONS, Account, Block, Level, Patient, Payer, Posting
+from ..store import Store, Tx
+from ..values import Day, Identifier, Money, Text, show_date, show_money
+from .adjudication import post
+from .base import Outcome
+from .items import STATUS_NAMES, OnItem
+
+
+class _Move(OnItem):
+    """The EHR holds the amount to the balance. Whether it is right to move it is the clerk's to judge."""
+
+    amount: Money
+
+    def problems(self, store: Store) -> dict[str, str]:
+        balance = ledger_of(store, store.get(Account, self.item_id).id).insurance_balance
+        if self.amount <= 0:
+            return {"amount": "Enter more than $0.00."}
+        return {"amount": f"The insurance balance is only {show_money(balance)}."} if self.amount > balance else {}
+
+    def move(self, tx: Tx, kind: str, status: str, reason: str = "") -> Outcome:
+        account = tx.get(Account, self.item_id)
+        post(tx, account.id, account.patient_id, kind, self.amount, tx.today, reason=reason, author=tx.clinic.user)
+        closed = {"status": status} if ledger_of(tx, account.id).insurance_balance == 0 else {}
+        return self.settle(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}.", **closed)
+
+
+class WriteOff(_Move):
+    verb = "write_off"
+    why: str
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return super().problems(store) | ({} if self.why in WRITE_OFF_REASONS else {"why": "Choose a reason."})
+
+    def run(self, tx: Tx) -> Outcome:
+        return self.move(tx, "write-off", "written-off", self.why)
+
+
+class MoveToPatient(_Move):
+    verb = "move_to_patient"
+
+    def run(self, tx: Tx) -> Outcome:
+        return self.move(tx, "to-patient", "billed-patient")
+
+
+class ReversePosting(OnItem):
+    verb = "reverse_posting"
+    posting_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        account, posting = tx.get(Account, self.item_id), tx.get(Posting, self.posting_id)
+        if posting.account_id != account.id or posting.author != tx.clinic.user or posting.reversed:
+            raise Refused("You can reverse only your own postings, and each only once.")
+        tx.change(posting, reversed=True)
+        reopened = {"status": "new"} if account.status in ("written-off", "billed-patient") else {}
+        return self.settle(tx, account, f"Reversed {show_money(posting.amount)}.", **reopened)
+
+
+class RecordOutcome(OnItem):
+    """For what was done outside the EHR."""
+
+    verb = "record_outcome"
+    status: Literal["disputed", "corrected", "no-action"]
+    reference: Identifier = ""
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return {} if self.reference or self.status == "no-action" else {"reference": "Required for this outcome."}
+
+    def run(self, tx: Tx) -> Outcome:
+        summary = f"Status set to {STATUS_NAMES[self.status]}."
+        return self.settle(tx, tx.get(Account, self.item_id), summary, status=self.status, reference=self.reference)
+
+
+class SetFollowUp(OnItem):
+    verb = "set_follow_up"
+    follow_up: Day
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return {"follow_up": "Must not be in the past."} if self.follow_up < store.today else {}
+
+    def run(self, tx: Tx) -> Outcome:
+        summary = f"Follow-up set for {show_date(self.follow_up)}."
+        return self.settle(tx, tx.get(Account, self.item_id), summary, follow_up=self.follow_up)
+
+
+class WriteAppealLetter(OnItem):
+    verb = "write_appeal_letter"
+    level: Level
+    text: Text
+
+    def run(self, tx: Tx) -> Outcome:
+        account, clinic = tx.get(Account, self.item_id), tx.clinic
+        claim = latest_claim(tx, account.id)
+        payer = tx.get(Payer, claim.payer_id)
+        blocks = [Block(kind="text", text=f"{payer.name}, Provider Disputes\n{payer.address}")]
+        blocks += [
+            *paragraphs(self.text),
+            Block(kind="signature", text=f"{clinic.user}, Patient Accounts, {clinic.name}"),
+        ]
+        letter = add_document(
+            tx,
+            ("appeal-letter", account.id),
+            letterhead_of(clinic),
+            identify(tx.get(Patient, account.patient_id)),
+            [blocks],
+            patient_id=account.patient_id,
+            kind="appeal-letter",
+            title="Appeal letter" if self.level == "appeal" else "Reconsideration letter",
+            date=tx.today,
+            author=clinic.user,
+            topic="general",
+            facts={"claim": claim.id, "level": self.level, "text": self.text},
+        )
+        return Outcome(letter.id, "The letter is in the chart. It has not been sent.")

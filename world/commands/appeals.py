@@ -1,0 +1,147 @@
+"""Disputing a claim. The payer decides on the evidence that it was sent, and on nothing that the office asserts."""
+
+from datetime import timedelta
+from typing import Any
+
+from .. import policy as rules
+from ..errors import Refused
+from ..ledger import dispute_deadline
+from ..schema import Appeal, Block, Claim, ClaimLine, Document, Happening, Level, Member, Need, Payer, Plan, ReasonCode
+from ..store import Store, Tx
+from ..values import ShortText, Text, show_date
+from .adjudication import approval_for, pay, remit
+from .base import Outcome, job, schedule
+from .cases import OnCase, advance, reopen_with, write_letter
+from .request_parts import FilePart
+
+_DECISIONS = {
+    "overturned": ("Denial overturned", "We reviewed your dispute, and have reprocessed the claim for payment."),
+    "upheld": ("Denial upheld", "We reviewed your dispute, and our decision stands."),
+    "pended": ("Request for information", "We cannot decide your dispute until we receive more information."),
+    "late": ("Dispute dismissed as late", "We did not review your dispute."),
+    "duplicate": ("Dispute closed as a duplicate", "We did not review your dispute."),
+}
+
+
+def can_dispute(claim: Claim) -> bool:
+    return claim.current and bool(claim.denials)
+
+
+def open_appeal(tx: Tx, claim: Claim, **fields: Any) -> Appeal:
+    appeal = Appeal(
+        id=tx.new_id(Appeal, tx.get(Payer, claim.payer_id).appeal_prefix, 8, claim.account_id),
+        payer_id=claim.payer_id,
+        patient_id=claim.patient_id,
+        claim_id=claim.id,
+        submitted=tx.now,
+        history=[Happening(at=tx.now, text="Dispute received.")],
+        **fields,
+    )
+    schedule(tx, review_appeal, appeal.id)
+    return tx.add(appeal)
+
+
+class SubmitAppeal(OnCase, FilePart):
+    verb = "submit_appeal"
+    claim_id: str
+    level: Level
+    comment: Text
+
+    def run(self, tx: Tx) -> Outcome:
+        claim = self.own(tx, Claim, self.claim_id)
+        if not can_dispute(claim):
+            raise Refused("Only the latest claim, with a denied line, can be disputed.")
+        appeal = open_appeal(tx, claim, level=self.level, comment=self.comment, files=list(dict.fromkeys(self.files)))
+        return Outcome(appeal.id, f"Dispute received. Its number is {appeal.id}.")
+
+
+class AddAppealDocuments(OnCase, FilePart):
+    verb = "add_appeal_documents"
+    appeal_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        reopen_with(tx, self.own(tx, Appeal, self.appeal_id), self.files, review_appeal)
+        return Outcome(self.appeal_id, f"Documents added to dispute {self.appeal_id}.")
+
+
+class WithdrawAppeal(OnCase):
+    verb = "withdraw_appeal"
+    appeal_id: str
+    reason: ShortText
+
+    def run(self, tx: Tx) -> Outcome:
+        appeal = self.own(tx, Appeal, self.appeal_id)
+        if not appeal.live:
+            raise Refused("Only an open dispute can be withdrawn.")
+        advance(tx, appeal, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[], respond_by=None)
+        return Outcome(appeal.id, f"Dispute {appeal.id} was withdrawn.")
+
+
+def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: list[Document]) -> tuple[str, list[str]]:
+    """The outcome for one denied line, and the reasons for it."""
+    assert line.denial is not None
+    code, policy = store.get(ReasonCode, line.denial.reason), rules.policy_for(store, claim.payer_id, line.code)
+    if code.clinical != (appeal.level == "appeal") and not _was_upheld(store, appeal):
+        return "upheld", [f"Dispute reason {code.id} with {'an appeal' if code.clinical else 'a reconsideration'}."]
+    needs, answers = [Need(kind=kind) for kind in code.proof], dict[str, bool | float]()
+    if code.clinical and policy:
+        needs, answers = needs + policy.documents, rules.answers_from(policy, [d for d in sent if d.date <= claim.date])
+    if code.id in ("197", "198"):
+        case = approval_for(store, claim, line.code)
+        if case is None or line.units > (case.approved_units or 0):
+            return "upheld", ["We issued no authorization that covers this service on this date."]
+        if case.number != claim.auth_number:
+            return "upheld", ["The claim does not carry the authorization number. Send a corrected claim."]
+    if code.id == "27" and not store.get(Member, claim.member_id).covered_on(claim.date):
+        return "upheld", ["The member had no coverage on the date of service."]
+    if not needs and code.id != "27":
+        return "upheld", [f"The claim was processed as billed. Reason {code.id} is not one that a dispute can change."]
+    if lacking := rules.lacking(needs, sent, answers, claim.date):
+        return "pended", [f"Send: {rules.describe_need(store, policy, need)}." for need in lacking]
+    if code.id == "29" and not any(document.facts.get("accepted") for document in sent):
+        return "upheld", ["The report does not show that we accepted a claim in time."]
+    if code.clinical and policy and (unmet := rules.unmet(policy, answers)):
+        return "upheld", [f"Not shown before the service: {rules.describe_criterion(policy, each)}." for each in unmet]
+    return "overturned", []
+
+
+def _was_upheld(store: Store, appeal: Appeal) -> bool:
+    """An appeal may always follow a reconsideration that was upheld."""
+    earlier = store.find(Appeal, claim_id=appeal.claim_id, level="reconsideration", status="upheld")
+    return appeal.level == "appeal" and bool(earlier)
+
+
+def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> dict[str, Any]:
+    deadline = dispute_deadline(tx, claim)
+    if deadline and appeal.submitted.date() > deadline:
+        return {"status": "late", "reasons": [f"The time to dispute this claim ended on {show_date(deadline)}."]}
+    for other in tx.find(Appeal, claim_id=claim.id):
+        if other.id != appeal.id and other.live and other.submitted <= appeal.submitted:
+            return {"status": "duplicate", "reasons": [f"Dispute {other.id} is already open on this claim."]}
+    if not can_dispute(claim):
+        return {"status": "duplicate", "reasons": ["The claim has since been paid or replaced."]}
+    sent = rules.received(tx, claim.patient_id, appeal.files)
+    verdicts = {n: _judge(tx, appeal, claim, line, sent) for n, line in enumerate(claim.lines) if line.denial}
+    status = next(s for s in ("pended", "overturned", "upheld") if s in [outcome for outcome, _ in verdicts.values()])
+    if status == "overturned":
+        share = tx.get(Plan, tx.get(Member, claim.member_id).plan_id).coinsurance
+        won = {n for n, (outcome, _) in verdicts.items() if outcome == status}
+        remit(tx, claim, [pay(line, share) if n in won else line for n, line in enumerate(claim.lines)], tx.today)
+    reasons = list(dict.fromkeys(reason for _, reasons in verdicts.values() for reason in reasons))
+    respond_by = tx.today + timedelta(tx.get(Payer, claim.payer_id).pend_days) if status == "pended" else None
+    return {"status": status, "reasons": reasons, "respond_by": respond_by}
+
+
+@job
+def review_appeal(tx: Tx, appeal_id: str) -> None:
+    appeal = tx.get(Appeal, appeal_id)
+    if appeal.status != "in-review":
+        return
+    claim = tx.get(Claim, appeal.claim_id)
+    decision = _decide(tx, appeal, claim)
+    title, opening = _DECISIONS[decision["status"]]
+    facts = [["Dispute number", appeal.id], ["Claim number", claim.id], ["Date of service", show_date(claim.date)]]
+    facts += [["Respond by", show_date(decision["respond_by"])]] if decision.get("respond_by") else []
+    body = [Block(kind="text", text=opening), Block(kind="fields", rows=facts)]
+    letter = write_letter(tx, tx.get(Member, claim.member_id), appeal.id, title, body, decision["reasons"])
+    advance(tx, appeal, f"{title}.", letters=[*appeal.letters, letter.id], **decision)

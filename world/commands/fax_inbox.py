@@ -1,0 +1,99 @@
+"""Faxes that come in, and filing their pages to a chart."""
+
+import re
+from datetime import datetime
+
+from ..errors import Refused
+from ..schema import Document, DocumentKind, Filing, Page, Patient, ReceivedFax, Scan
+from ..store import Store, Tx
+from ..values import Identifier, ShortText, show_moment
+from .base import Command, Outcome
+
+
+def receive(
+    tx: Tx, key: object, sender: str, number: str, at: datetime, parts: list[Document], turn: int = 0
+) -> ReceivedFax:
+    """Put these documents in the inbox as one fax. From now on their pages exist only as scans."""
+    pages = [tx.get(Page, id) for part in parts for id in part.pages]
+    for n, page in enumerate(pages, 1):
+        header = f"{show_moment(at)}     FROM: {sender.upper()}     {number}     P. {n}/{len(pages)}"
+        tx.change(page, recipe=page.recipe.model_copy(update={"scan": Scan(header=header, turn=turn)}))
+    for part in parts:
+        tx.change(part, holder="")
+    whole = Document(
+        id=tx.new_id(Document, "D", 8, "fax", key),
+        patient_id=None,
+        holder="fax",
+        kind="other",
+        title=f"Fax from {sender}",
+        date=at.date(),
+        author=sender,
+        source=sender,
+        pages=[page.id for page in pages],
+    )
+    id = tx.new_id(ReceivedFax, "IN", 7, key)
+    return tx.add(ReceivedFax(id=id, document_id=tx.add(whole).id, sender=sender, number=number, received=at))
+
+
+def page_numbers(text: str, count: int) -> list[int]:
+    """`2-3`, `1, 4` or `all`."""
+    if text.casefold() == "all":
+        return list(range(1, count + 1))
+    numbers: list[int] = []
+    for part in re.split(r"[\s,;]+", re.sub(r"\s*(?:[-\u2013]|to)\s*", "-", text.casefold()).strip(" ,;")):
+        match = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", part)
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= count:
+            raise Refused({"pages": f"Enter pages from 1 to {count}, such as 2 or 2-3."})
+        numbers += range(int(match[1]), int(match[2] or match[1]) + 1)
+    return list(dict.fromkeys(numbers))
+
+
+class FilePages(Command):
+    verb = "file_pages"
+    fax_id: str
+    pages: ShortText
+    patient_id: Identifier
+    kind: str
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = {} if store.maybe(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
+        return problems if store.maybe(DocumentKind, self.kind) else problems | {"kind": "Choose a type."}
+
+    def run(self, tx: Tx) -> Outcome:
+        fax, patient = tx.get(ReceivedFax, self.fax_id), tx.get(Patient, self.patient_id)
+        whole = tx.get(Document, fax.document_id)
+        numbers = page_numbers(self.pages, whole.page_count)
+        copy = {
+            "id": tx.new_id(Document, "D", 8, "filed", fax.id, patient.id),
+            "patient_id": patient.id,
+            "holder": "ehr",
+        }
+        copy |= {"kind": self.kind, "title": f"{tx.get(DocumentKind, self.kind).name} (fax)"}
+        document = tx.add(whole.model_copy(update=copy | {"pages": [whole.pages[number - 1] for number in numbers]}))
+        id = tx.new_id(Filing, "FL", 8, fax.id, patient.id)
+        tx.add(
+            Filing(
+                id=id, fax_id=fax.id, patient_id=patient.id, document_id=document.id, kind=self.kind, numbers=numbers
+            )
+        )
+        return Outcome(id, f"Filed to the chart of {patient.listed}, MRN {patient.id}.")
+
+
+class Unfile(Command):
+    verb = "unfile"
+    filing_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        filing = tx.change(tx.get(Filing, self.filing_id), removed=True)
+        tx.change(tx.get(Document, filing.document_id), holder="")
+        return Outcome(filing.fax_id, "Removed from the chart.")
+
+
+class MarkFax(Command):
+    verb = "mark_fax"
+    fax_id: str
+    done: bool
+
+    def run(self, tx: Tx) -> Outcome:
+        fax = tx.change(tx.get(ReceivedFax, self.fax_id), done=self.done)
+        return Outcome(fax.id, "Moved to Done." if self.done else "Moved to the inbox.")

@@ -1,0 +1,106 @@
+"""Sending a fax. A line may be busy or dead, and a wrong number reaches whoever has it."""
+
+from collections import Counter
+from typing import Any
+
+from pydantic import Field
+
+from ..documents.compose import add_document, letterhead_of, paragraphs
+from ..errors import Refused
+from ..schema import Block, FaxNumber, File, Page, SentFax
+from ..store import Store, Tx
+from ..values import OptionalText, Phone, ShortText
+from .base import Command, Outcome, job, schedule
+from .downloads import attachment_problem
+from .fax_replies import answer
+
+FILE_TYPES, MEGABYTES = ["PDF", "TIFF", "JPEG", "PNG"], 20
+STRANGER = "stranger"
+NOTICE = (
+    "This fax may hold protected health information for the named recipient alone. If it has reached you by mistake, "
+    "call the sender and destroy it."
+)
+_STRANGERS = ("HOLLIS AUTO BODY", "KILN RD PIZZA", "DUNMORE REALTY", "LARKSPUR FLORIST", "GRANARY FEED CO")
+_BUSY_PERCENT = 12
+
+
+def _line(tx: Tx, number: str) -> dict[str, Any]:
+    """Who has this number, and how this try goes."""
+    known, draws = tx.maybe(FaxNumber, number), tx.draws("fax-line", number)
+    if known is None:
+        return {"recipient": STRANGER, "result": "sent" if draws.chance("answers", 85) else "no-answer"}
+    trouble = "busy" if known.trouble == "none" and draws.chance("busy", _BUSY_PERCENT) else known.trouble
+    first_try = all(fax.queued.date() < tx.today for fax in tx.find(SentFax, number=number))
+    result = "no-answer" if trouble == "dead" else trouble if trouble != "none" and first_try else "sent"
+    return {"recipient": known.owner, "result": result}
+
+
+def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
+    fax = SentFax(id=tx.new_id(SentFax, "FX", 8, number), number=number, queued=tx.now, **_line(tx, number), **fields)
+    schedule(tx, transmit, tx.add(fax).id)
+    return Outcome(fax.id, "The fax is queued. Check its status to see whether it went through.")
+
+
+class SendFax(Command):
+    verb = "send_fax"
+    name: ShortText
+    number: Phone
+    subject: ShortText
+    comment: OptionalText = Field(default="", max_length=1500)
+    files: list[str] = Field(default=[], max_length=30)
+
+    def problems(self, store: Store) -> dict[str, str]:
+        if self.number == store.clinic.fax:
+            return {"number": "This is our own fax number."}
+        problem = attachment_problem(store, self.files, FILE_TYPES, MEGABYTES)
+        return {"files": problem} if problem else {}
+
+    def run(self, tx: Tx) -> Outcome:
+        files, clinic = list(dict.fromkeys(self.files)), tx.clinic
+        pages = [page for id in files for page in tx.get(File, id).pages]
+        patients = Counter(patient for id in pages if id and (patient := tx.get(Page, id).patient_id))
+        facts = [["To", self.name], ["Fax", self.number], ["From", f"{clinic.user}, {clinic.name}"]]
+        facts += [["Call back", clinic.phone], ["Subject", self.subject], ["Pages after this", str(len(pages))]]
+        blocks = [Block(kind="fields", rows=facts), *paragraphs(self.comment), Block(kind="signature", text=NOTICE)]
+        about: dict[str, Any] = {
+            "patient_id": None,
+            "holder": "fax",
+            "kind": "fax-cover",
+            "title": "Fax cover sheet",
+            "topic": "general",
+        }
+        cover = add_document(
+            tx, ("cover", self.number), letterhead_of(clinic), [], [blocks], date=tx.today, author=clinic.user, **about
+        )
+        return _queue(
+            tx,
+            self.number,
+            patient_id=patients.most_common(1)[0][0] if patients else None,
+            cover_id=cover.id,
+            files=files,
+            page_count=len(pages) + cover.page_count,
+            **self.model_dump(include={"name", "subject", "comment"}),
+        )
+
+
+class ResendFax(Command):
+    verb = "resend_fax"
+    fax_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        fax = tx.get(SentFax, self.fax_id)
+        if fax.sending:
+            raise Refused("This fax is still being sent.")
+        same = {"patient_id", "name", "subject", "comment", "cover_id", "files", "page_count"}
+        return _queue(tx, fax.number, resend_of=fax.id, **fax.model_dump(include=same))
+
+
+@job
+def transmit(tx: Tx, fax_id: str) -> None:
+    fax = tx.get(SentFax, fax_id)
+    known = tx.maybe(FaxNumber, fax.number)
+    station = known.name.upper() if known else tx.draws("fax-line", fax.number).pick("station", _STRANGERS)
+    pages = {"sent": fax.page_count, "partial": fax.page_count // 2}.get(fax.result, 0)
+    fax = tx.change(fax, sending=False, pages_sent=pages, answered_by=station if fax.disclosed else "")
+    if known and fax.result == "sent":
+        answer(tx, fax, known)

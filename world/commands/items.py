@@ -1,0 +1,100 @@
+"""What can be done with any work item: hold it, or reset it."""
+
+from typing import Any
+
+from ..errors import NotFound
+from ..schema import Account, Coverage, Document, DocumentKind, EquipmentOrder, HoldReason, Payer, Referral
+from ..store import Store, Tx
+from ..values import OptionalText, show_date
+from .base import Command, Outcome
+from .chart import recipients, write_note
+
+Item = Referral | Account | EquipmentOrder
+STATUS_NAMES = {
+    "new": "New",
+    "on-hold": "On hold",
+    "pending": "Pending with payer",
+    "authorized": "Authorized",
+    "not-required": "No auth required",
+    "denied": "Denied",
+    "performed": "Performed",
+    "corrected": "Corrected claim sent",
+    "rebilled": "Rebilled",
+    "disputed": "Dispute filed",
+    "written-off": "Written off",
+    "billed-patient": "Moved to patient",
+    "no-action": "No action needed",
+    "sent": "Sent to supplier",
+}
+_NO_HOLD: dict[str, Any] = {"reason": None, "because": "", "missing": "", "route": ""}
+_RECORDED = ("status", "reference", "auth_number", "auth_start", "auth_end", "auth_units", "follow_up", "supplier_id")
+
+
+def find_item(store: Store, id: str) -> Item | None:
+    return store.maybe(Referral, id) or store.maybe(Account, id) or store.maybe(EquipmentOrder, id)
+
+
+def citable(store: Store, patient_id: str) -> dict[str, str]:
+    """The records of a chart that a hold can rest on, by id."""
+    coverages = {
+        c.id: f"Coverage: {store.get(Payer, c.payer_id).name}, {c.member_id}"
+        for c in store.find(Coverage, "rank", patient_id=patient_id)
+    }
+    documents = store.find(Document, "date DESC", patient_id=patient_id, holder="ehr")
+    return coverages | {d.id: f"{d.title}, {show_date(d.date)}" for d in documents}
+
+
+class OnItem(Command):
+    item_id: str
+    note: OptionalText = ""
+
+    def item(self, store: Store) -> Item:
+        if item := find_item(store, self.item_id):
+            return item
+        raise NotFound(f"There is no work item {self.item_id!r}.")
+
+    def settle(self, tx: Tx, item: Item, summary: str, **fields: Any) -> Outcome:
+        """Set fields, and save the note. A new status clears any hold."""
+        tx.change(item, **(_NO_HOLD if "status" in fields else {}) | fields)
+        if self.note:
+            write_note(tx, item.patient_id, item.id, self.note)
+        return Outcome(item.id, summary)
+
+
+class HoldItem(OnItem):
+    verb = "hold"
+    reason: str
+    because: str = ""
+    missing: str = ""
+    route: str
+
+    def problems(self, store: Store) -> dict[str, str]:
+        reason = store.maybe(HoldReason, self.reason)
+        problems = {} if self.route in recipients(store) else {"route": "Choose who should act."}
+        if reason is None:
+            problems["reason"] = "Choose a reason."
+        elif reason.names_missing_item:
+            if not store.maybe(DocumentKind, self.missing):
+                problems["missing"] = "Choose the item that is missing."
+        elif reason.cites_record and not self.because:
+            problems["because"] = "Choose the record that shows it."
+        elif self.missing:
+            problems["missing"] = "Leave this blank unless the reason is a missing document."
+        if self.because and self.because not in citable(store, self.item(store).patient_id):
+            problems["because"] = "Choose a record from this chart."
+        return problems
+
+    def run(self, tx: Tx) -> Outcome:
+        summary = f"Placed on hold and routed to {recipients(tx)[self.route]}."
+        return self.settle(
+            tx, self.item(tx), summary, status="on-hold", **{name: getattr(self, name) for name in _NO_HOLD}
+        )
+
+
+class ResetItem(OnItem):
+    verb = "reset"
+
+    def run(self, tx: Tx) -> Outcome:
+        item = self.item(tx)
+        blank = {name: field.default for name, field in type(item).model_fields.items() if name in _RECORDED}
+        return self.settle(tx, item, "Reset to New.", **blank)

@@ -1,0 +1,82 @@
+"""Booking a call between the ordering clinician and the payer's physician."""
+
+from datetime import datetime, time, timedelta
+
+from ..errors import Refused
+from ..schema import AuthRequest, Claim, Payer, PeerCall, Provider, ReasonCode
+from ..store import Store, Tx
+from ..values import Npi, Phone, show_date, show_moment
+from .base import Outcome
+from .cases import OnCase
+
+_TIMES = (time(9), time(10, 30), time(12, 15), time(14), time(15, 30))
+
+
+def why_not(store: Store, about: AuthRequest | Claim) -> str:
+    """Why no call can be booked on this case or claim, or ""."""
+    days = store.get(Payer, about.payer_id).peer_days
+    if store.find(PeerCall, about=about.id, status="booked"):
+        return "A call is already booked."
+    if isinstance(about, AuthRequest):
+        if about.status in ("in-review", "pended"):
+            return ""
+        decided = about.history[-1].at.date() if about.status in ("denied", "partial") else None
+    else:
+        clinical = about.current and any(store.get(ReasonCode, each.reason).clinical for each in about.denials)
+        decided = about.decided if clinical else None
+    if decided is None:
+        return "Calls are for open requests and for clinical denials."
+    if not days:
+        return "Calls are held only before a decision. File an appeal."
+    last = decided + timedelta(days)
+    return f"The time to book a call ended on {show_date(last)}." if last < store.today else ""
+
+
+def open_slots(store: Store, payer_id: str) -> list[datetime]:
+    taken = {call.at for call in store.find(PeerCall, payer_id=payer_id, status="booked")}
+    days = [day for n in range(1, 6) if (day := store.today + timedelta(n)).weekday() < 5]
+    draws = store.draws("peer-slots", payer_id)
+    offered = (datetime.combine(day, at) for day in days for at in draws.sample(day.isoformat(), _TIMES, 3))
+    return sorted(slot for slot in offered if slot not in taken)
+
+
+class BookPeerCall(OnCase):
+    verb = "book_peer_call"
+    about: str
+    slot: str
+    provider_npi: Npi
+    phone: Phone
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = {}
+        if self.slot not in [slot.isoformat() for slot in open_slots(store, self.payer_id)]:
+            problems["slot"] = "Choose one of the open times."
+        if not store.find(Provider, npi=self.provider_npi):
+            problems["provider_npi"] = "No practitioner in our directory has this NPI."
+        return problems
+
+    def run(self, tx: Tx) -> Outcome:
+        about = (
+            self.own(tx, Claim, self.about) if tx.maybe(Claim, self.about) else self.own(tx, AuthRequest, self.about)
+        )
+        if objection := why_not(tx, about):
+            raise Refused(objection)
+        call = PeerCall(
+            id=tx.new_id(PeerCall, "PP", 7, about.patient_id),
+            payer_id=self.payer_id,
+            patient_id=about.patient_id,
+            about=about.id,
+            at=datetime.fromisoformat(self.slot),
+            provider_id=tx.find(Provider, npi=self.provider_npi)[0].id,
+            phone=self.phone,
+        )
+        return Outcome(tx.add(call).id, f"Call {call.id} is booked for {show_moment(call.at)}.")
+
+
+class CancelPeerCall(OnCase):
+    verb = "cancel_peer_call"
+    call_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        call = tx.change(self.own(tx, PeerCall, self.call_id), status="canceled")
+        return Outcome(call.id, f"Call {call.id} is canceled.")

@@ -1,0 +1,182 @@
+"""Claims and money. Every amount is in cents."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from .base import Part, Ref, Row
+from .chart import Line, PatientId, ProviderId, WorkItem
+from .payer import Happening, PayerId
+
+WRITE_OFF_REASONS = {
+    "no-authorization": "No authorization",
+    "timely-filing": "Timely filing",
+    "not-necessary": "Medical necessity",
+    "bundled": "Bundled service",
+    "other": "Other provider liability",
+}
+
+
+class ReasonCode(Row):
+    """A claim adjustment reason (CARC) or a remark (RARC), and what it takes to dispute it."""
+
+    table = "reason_codes"
+    text: str
+    proof: list[str] = []
+    """The kinds of document that a dispute must include."""
+    clinical: bool = False
+    """If set, a dispute must be an appeal, with a letter and all that the service's policy requires."""
+    final: bool = False
+    """If set, a corrected claim does not lift it."""
+
+
+class Adjustment(Part):
+    group: Literal["CO", "PR", "OA", "PI"]
+    reason: str
+    amount: int
+
+    @property
+    def code(self) -> str:
+        return f"{self.group}-{self.reason}"
+
+    @property
+    def denies(self) -> bool:
+        """False for the contractual reduction and the member's ordinary share."""
+        return self.reason not in ("1", "2", "3", "45")
+
+
+class ClaimLine(Line):
+    """Once it is decided, `charge` is `paid` plus its adjustments."""
+
+    charge: int
+    paid: int = 0
+    adjustments: list[Adjustment] = []
+    remarks: list[str] = []
+
+    def share(self, group: str) -> int:
+        return sum(each.amount for each in self.adjustments if each.group == group)
+
+    @property
+    def denial(self) -> Adjustment | None:
+        return next((each for each in self.adjustments if each.denies), None)
+
+    @property
+    def allowed(self) -> int:
+        return 0 if self.denial else self.paid + self.share("PR")
+
+
+ClaimStatus = Literal["received", "paid", "partly-paid", "denied", "rejected", "replaced", "withdrawn"]
+
+
+class Claim(Row):
+    """A payer's record of a claim. Its id is the payer's claim number. The EHR sees it through the remittance."""
+
+    table = "claims"
+    payer_id: PayerId
+    patient_id: PatientId
+    account_id: str
+    member_id: str
+    original: str = ""
+    """The claim that this one corrects."""
+    date: dt.date
+    place: str
+    diagnoses: list[str]
+    lines: list[ClaimLine]
+    auth_number: str = ""
+    referrer_npi: str = ""
+    facility_npi: str
+    channel: Literal["ehr", "portal"] = "ehr"
+    received: dt.date
+    status: ClaimStatus = "received"
+    decided: dt.date | None = None
+    trace: str = ""
+    letters: list[str] = []
+
+    @property
+    def charge(self) -> int:
+        return sum(line.charge for line in self.lines)
+
+    @property
+    def paid(self) -> int:
+        return sum(line.paid for line in self.lines)
+
+    @property
+    def denials(self) -> list[Adjustment]:
+        return [line.denial for line in self.lines if line.denial]
+
+    @property
+    def current(self) -> bool:
+        return self.status not in ("rejected", "replaced", "withdrawn")
+
+
+AccountStatus = Literal[
+    "new", "corrected", "rebilled", "disputed", "written-off", "billed-patient", "no-action", "on-hold"
+]
+
+
+class Account(WorkItem):
+    """A visit's charges, in the denials queue."""
+
+    table = "accounts"
+    referral_id: Annotated[str, Ref("referrals")]
+    facility_id: Annotated[str, Ref("facilities")]
+    claim_id: str
+    """The claim whose remittance put it in the queue."""
+    status: AccountStatus = "new"
+    follow_up: dt.date | None = None
+
+
+class Posting(Row):
+    """One line of an account's ledger. All but a charge take `amount` off the insurance balance."""
+
+    table = "postings"
+    account_id: Annotated[str, Ref("accounts")]
+    patient_id: PatientId
+    kind: Literal["charge", "payment", "contractual", "write-off", "to-patient"]
+    amount: int
+    date: dt.date
+    reason: str = ""
+    claim_id: str = ""
+    """Set if it was posted from a remittance, and not by the clerk."""
+    author: str = ""
+    reversed: bool = False
+
+
+AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn"]
+Level = Literal["reconsideration", "appeal"]
+
+
+class Appeal(Row):
+    """A dispute of a claim, at either level."""
+
+    table = "appeals"
+    payer_id: PayerId
+    patient_id: PatientId
+    claim_id: Annotated[str, Ref("claims")]
+    level: Level
+    comment: str
+    files: list[str] = []
+    channel: Literal["portal", "fax"] = "portal"
+    submitted: dt.datetime
+    status: AppealStatus = "in-review"
+    reasons: list[str] = []
+    respond_by: dt.date | None = None
+    letters: list[str] = []
+    history: list[Happening] = []
+
+    @property
+    def live(self) -> bool:
+        return self.status in ("in-review", "pended")
+
+
+class PeerCall(Row):
+    """A call between the ordering clinician and the payer's physician."""
+
+    table = "peer_calls"
+    payer_id: PayerId
+    patient_id: PatientId
+    about: str
+    """An authorization case or a claim."""
+    at: dt.datetime
+    provider_id: ProviderId
+    phone: str
+    status: Literal["booked", "canceled"] = "booked"
