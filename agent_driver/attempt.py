@@ -8,25 +8,37 @@ from typing import Any
 
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
-from portalsim.tasks.instance import Built
+from portalsim.tasks.instance import Built, Instance
 from portalsim.verifiers.subjects import SUBJECTS
 from portalsim.world.documents import content
 from portalsim.world.documents.files import bytes_of
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import File
+from portalsim.world.store import World
 
 from .contract import Ending, Result
 
 
 class Attempt:
-    def __init__(self, built: Built, site: Site) -> None:
-        self.built, self.instance, self.world = built, built.instance, built.world
+    def __init__(
+        self, instance: Instance, world: World, site: Site, image: bytes | None = None, token: str | None = None
+    ) -> None:
+        """`image` is the background that the instance was built on, if that is not today's."""
+        self.instance, self.world, self.image = instance, world, image or background()
         self._site = site
-        self.mount = site.mount(self.world)
-        self._began = time.monotonic()
+        self.mount = site.mount(world, token)
+        self.began = time.time()
+        self.built: Built | None = None
+        """The case's records, which the reference solution needs. One that was reopened from disk has none."""
         self._result: Result | None = None
         self._closed = False
         self._lock = threading.RLock()
+
+    @classmethod
+    def of(cls, built: Built, site: Site) -> "Attempt":
+        attempt = cls(built.instance, built.world, site)
+        attempt.built = built
+        return attempt
 
     def finish(self, message: str = "", ended: Ending = "finished", error: str | None = None, **more: Any) -> Result:
         """Close the portals and grade. A second call gives the same result."""
@@ -42,7 +54,7 @@ class Attempt:
                 }
                 fields |= {
                     "difficulty": instance.difficulty,
-                    "seconds": round(time.monotonic() - self._began, 3),
+                    "seconds": round(time.time() - self.began, 3),
                 }
                 fields |= {"message": message, "ended": ended, "error": error, **more, **self._grade(ended)}
                 self._result = Result(**fields)
@@ -52,7 +64,7 @@ class Attempt:
         if ended == "outage":
             return {"status": "error"}
         try:
-            verdict = self.instance.grade(background(), self.world)
+            verdict = self.instance.grade(self.image, self.world)
         except Exception as fault:  # A verifier's fault is never the agent's failure.
             return {"status": "error", "error": f"grading failed: {type(fault).__name__}: {fault}"}
         status = "passed" if verdict.passed and ended != "agent-error" else "failed"
@@ -69,7 +81,7 @@ class Attempt:
                 "events": [event.model_dump(mode="json") for event in events],
             }
             (folder / "evidence.json").write_text(json.dumps(evidence), "utf-8")
-            senders = {subject.row.table for subject in SUBJECTS.values() if subject.sends}
+            senders = {subject.row.table for subject in SUBJECTS.values() if subject.outbound}
             changes = [change for event in events for change in event.changes if change.table in senders]
             for id in {id for change in changes for id in (change.after or {}).get("files", ())}:
                 file = self.world.get(File, id)

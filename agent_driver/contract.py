@@ -80,6 +80,8 @@ class Result:
     privileged: bool = False
     """Whether the agent could see more than the screen."""
     tokens: dict[str, int] = field(default_factory=dict)
+    participant: str | None = None
+    """In a study, who it was."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

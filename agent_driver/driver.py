@@ -40,7 +40,7 @@ class Driver:
         return self._pool
 
     def attempt(self, task: Task, seed: int) -> Attempt:
-        return Attempt(build(task, seed), self.site)
+        return Attempt.of(build(task, seed), self.site)
 
     async def episode(self, task: Task, seed: int, folder: Path) -> "Episode":
         from .episode import Episode

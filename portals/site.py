@@ -12,7 +12,7 @@ from werkzeug.wrappers import Response
 
 from portalsim.world.store import World
 
-from . import desktop, ehr, payer_a
+from . import desktop, ehr, fax, payer_a, payer_b
 from .kit.app import MOUNT_KEY, Mount
 
 _GONE = "This session has ended, or its address is wrong."
@@ -20,7 +20,8 @@ _GONE = "This session has ended, or its address is wrong."
 
 @cache
 def _apps() -> dict[str, Flask]:
-    return {"desktop": desktop.create_app(), "ehr": ehr.create_app(), "payer-a": payer_a.create_app()}
+    portals = {"desktop": desktop, "ehr": ehr, "payer-a": payer_a, "payer-b": payer_b, "fax": fax}
+    return {name: each.create_app() for name, each in portals.items()}
 
 
 class Site:

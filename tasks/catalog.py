@@ -16,7 +16,7 @@ from .format.reader import MAX_BYTES
 from .format.scenario import Scenario, load
 from .format.schema import Workflow
 
-SUITES = {"smoke": ("lumbar-mri", "therapy-decision")}
+SUITES = {"smoke": ("lumbar-mri", "den-timely-filing", "dme-cgm-order")}
 _FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
 
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import CaseError, render
-from portalsim.fixtures.records import Case, Record
-from portalsim.fixtures.records.document import WORK_ITEMS
+from portalsim.fixtures.records import WORK_ITEMS, Case, Record
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.verdict import Verdict, grade

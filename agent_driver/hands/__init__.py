@@ -10,7 +10,8 @@ class Stuck(PortalsimError):
     """The screen does not offer what the solution wants next."""
 
 
-def solution(built: Built) -> Play:
+def solution(built: Built | None) -> Play:
+    assert built is not None
     desk = Desk(built.world, built.records)
     for step in built.task.scenario.solution_of(built.task.variant):
         yield from step.play(desk)

@@ -29,6 +29,7 @@ def tabs() -> list[Tab]:
     return [
         Tab("ehr", "Lanternway EHR", f"{root}/ehr/"),
         *payers,
+        Tab("fax", "Ferrywire Fax", f"{root}/fax/"),
         Tab("downloads", "Downloads", f"{root}/desktop/downloads"),
     ]
 

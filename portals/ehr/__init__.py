@@ -3,16 +3,16 @@
 from flask import Flask, redirect, url_for
 
 from portalsim.world.commands.chart import recipients
-from portalsim.world.commands.referrals import STATUS_NAMES, citable
-from portalsim.world.schema import Message
+from portalsim.world.commands.items import STATUS_NAMES, citable
+from portalsim.world.schema import Message, Payer
 
 from ..kit.app import make_app, world
-from . import chart, items, library, messages, referrals
+from . import chart, denials, equipment, items, library, messages, referrals
 
 
 def create_app() -> Flask:
     app = make_app(__name__)
-    for area in (chart, library, messages, referrals):
+    for area in (chart, denials, equipment, items, library, messages, referrals):
         app.register_blueprint(area.pages)
     app.add_url_rule("/", "home", lambda: redirect(url_for("referrals.queue")))
     app.jinja_env.globals |= {
@@ -21,6 +21,7 @@ def create_app() -> Flask:
         "recipients": lambda: recipients(world()),
         "citable": lambda patient_id: citable(world(), patient_id),
         "unread": lambda: len(world().find(Message, to="me", read=False)),
+        "all_payers": lambda: world().find(Payer),
         "banner_of": chart.banner_of,
         "item_url": items.item_url,
     }

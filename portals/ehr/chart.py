@@ -1,14 +1,18 @@
 """Finding a patient, the chart, its documents and its notes."""
 
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
 from portalsim.world.commands.chart import AddNote, RetractNote
+from portalsim.world.ledger import ledger_of
 from portalsim.world.schema import (
+    Account,
     Coverage,
     Document,
     Encounter,
+    EquipmentOrder,
     Event,
     Medication,
     Note,
@@ -36,6 +40,8 @@ SECTIONS: dict[str, tuple[str, type[Row] | None, str]] = {
     "results": ("Results", Result, "date DESC, name"),
     "documents": ("Documents", Document, "date DESC"),
     "referrals": ("Referrals", Referral, "date DESC"),
+    "equipment": ("Equipment", EquipmentOrder, "date DESC"),
+    "accounts": ("Accounts", Account, "date DESC"),
     "notes": ("Notes", Note, "written DESC"),
 }
 _PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
@@ -64,7 +70,9 @@ def show(id: str, section: str = "demographics") -> Page:
     _, kind, order = SECTIONS[section]
     ours = {"holder": "ehr"} if kind is Document else {}
     rows = world().find(kind, order, patient_id=id, **ours) if kind else []
-    return render_template("chart.html", patient=patient, section=section, rows=rows)
+    return render_template(
+        "chart.html", patient=patient, section=section, rows=rows, ledger_of=partial(ledger_of, world())
+    )
 
 
 @pages.route("/documents/<id>", methods=["GET", "POST"])

@@ -1,24 +1,37 @@
-"""What every kind of work item shares: its address, its queue's views, and its hold form."""
+"""What every kind of work item shares: its address, its queue's views, and holding or resetting it."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from flask import render_template, request, url_for
+from flask import Blueprint, abort, render_template, request, url_for
 
-from portalsim.world.commands import Command
-from portalsim.world.schema import Document, DocumentKind, HoldReason, Note, Patient, Payer, Referral, Row
+from portalsim.world.commands.items import HoldItem, Item, ResetItem, find_item
+from portalsim.world.schema import (
+    Account,
+    Document,
+    DocumentKind,
+    EquipmentOrder,
+    HoldReason,
+    Note,
+    Patient,
+    Payer,
+    Referral,
+    Row,
+)
 
 from ..kit.app import Page, done, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 
-_SCREENS: dict[type[Row], str] = {Referral: "referrals.show"}
+pages = Blueprint("items", __name__, url_prefix="/items")
+_SCREENS: dict[type[Row], str] = {Referral: "referrals.show", Account: "denials.show", EquipmentOrder: "equipment.show"}
 Views = Mapping[str, tuple[str, tuple[str, ...]]]
 """A queue's tabs: each has a title and the statuses that it shows. The first is the default."""
 
 
 def item_url(id: str) -> str | None:
-    return next((url_for(screen, id=id) for kind, screen in _SCREENS.items() if world().maybe(kind, id)), None)
+    item = find_item(world(), id)
+    return url_for(_SCREENS[type(item)], id=id) if item else None
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
@@ -38,7 +51,7 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
     )
 
 
-def context(item: Any) -> dict[str, Any]:
+def context(item: Item) -> dict[str, Any]:
     """What the page of any work item shows beside the item itself."""
     return {
         "item": item,
@@ -48,10 +61,24 @@ def context(item: Any) -> dict[str, Any]:
     }
 
 
-def hold(item: Any, command: type[Command], **fixed: str) -> Page:
-    form = Form({name: getattr(item, name) for name in ("reason", "because", "missing", "route")})
-    if event := form.run(command, **fixed):
-        return done(event, _SCREENS[type(item)], id=item.id)
+def _item(id: str) -> Item:
+    return find_item(world(), id) or abort(404)
+
+
+@pages.route("/<id>/hold", methods=["GET", "POST"])
+def hold(id: str) -> Page:
+    item = _item(id)
+    form = Form(item.model_dump(include={"reason", "because", "missing", "route"}))
+    if event := form.run(HoldItem, item_id=id):
+        return done(event, _SCREENS[type(item)], id=id)
     reasons = {reason.id: reason.name for reason in world().find(HoldReason, "rowid")}
     kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
     return render_template("hold.html", form=form, reasons=reasons, kinds=kinds, **context(item))
+
+
+@pages.route("/<id>/reset", methods=["GET", "POST"])
+def reset(id: str) -> Page:
+    item, form = _item(id), Form()
+    if event := form.run(ResetItem, item_id=id):
+        return done(event, _SCREENS[type(item)], id=id)
+    return render_template("reset.html", form=form, **context(item))

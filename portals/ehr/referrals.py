@@ -1,9 +1,12 @@
 """The authorization queue, and one referral."""
 
+from typing import get_args
+
 from flask import Blueprint, render_template
 
-from portalsim.world.commands.referrals import STATUS_NAMES, HoldReferral, RecordDecision, ReopenReferral
-from portalsim.world.schema import Referral
+from portalsim.world.commands.items import STATUS_NAMES
+from portalsim.world.commands.referrals import RecordDecision
+from portalsim.world.schema import Referral, ReferralStatus
 
 from ..kit.app import Page, done, world
 from ..kit.forms import Form
@@ -17,7 +20,7 @@ _VIEWS: items.Views = {
     "pending": ("Pending with payer", ("pending",)),
     "hold": ("On hold", ("on-hold",)),
     "done": ("Decided", ("authorized", "not-required", "denied")),
-    "all": ("All", tuple(STATUS_NAMES)),
+    "all": ("All", get_args(ReferralStatus)),
 }
 _QUEUE = """
     SELECT r.id, r.queue, r.status, r.priority, r.date, r.ordered, r.patient_id, p.born, c.payer_id,
@@ -47,20 +50,7 @@ def show(id: str) -> Page:
 def decision(id: str) -> Page:
     referral = world().get(Referral, id)
     form = Form(referral.model_dump(include=set(RecordDecision.model_fields)))
-    if event := form.run(RecordDecision, referral_id=id):
+    if event := form.run(RecordDecision, item_id=id):
         return done(event, ".show", id=id)
     statuses = {status: STATUS_NAMES[status] for status in ("authorized", "not-required", "pending", "denied")}
     return render_template("referrals/decision.html", form=form, statuses=statuses, **items.context(referral))
-
-
-@pages.route("/<id>/hold", methods=["GET", "POST"])
-def hold(id: str) -> Page:
-    return items.hold(world().get(Referral, id), HoldReferral, referral_id=id)
-
-
-@pages.route("/<id>/reset", methods=["GET", "POST"])
-def reset(id: str) -> Page:
-    referral, form = world().get(Referral, id), Form()
-    if event := form.run(ReopenReferral, referral_id=id):
-        return done(event, ".show", id=id)
-    return render_template("reset.html", form=form, **items.context(referral))

@@ -17,7 +17,7 @@ from portalsim.world.commands.downloads import MAX_MEGABYTES
 from portalsim.world.errors import NotFound, Refused
 from portalsim.world.schema import MODIFIERS, PLACES, TABLES, Event, Row
 from portalsim.world.store import World
-from portalsim.world.values import age_on, show_date
+from portalsim.world.values import age_on, show_date, show_moment, show_money
 
 MOUNT_KEY = "portalsim.mount"
 Page = str | Response
@@ -83,8 +83,7 @@ def _day(value: date | str | None) -> str:
 
 
 def _moment(value: datetime | str) -> str:
-    at = datetime.fromisoformat(value) if isinstance(value, str) else value
-    return f"{show_date(at)} {at.hour % 12 or 12}:{at:%M} {'AM' if at.hour < 12 else 'PM'}"
+    return show_moment(datetime.fromisoformat(value) if isinstance(value, str) else value)
 
 
 def _size(count: int) -> str:
@@ -140,7 +139,7 @@ def make_app(package: str) -> Flask:
         "trim_blocks": True,
         "lstrip_blocks": True,
     }
-    app.jinja_env.filters |= {"day": _day, "moment": _moment, "size": _size}
+    app.jinja_env.filters |= {"day": _day, "moment": _moment, "size": _size, "money": show_money}
     app.jinja_env.globals |= {"world": world, "mount": mount, "row": _row, "here": here, "notice": _notice}
     app.jinja_env.globals |= {"age_on": age_on, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
     app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}

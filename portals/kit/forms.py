@@ -14,7 +14,7 @@ from portalsim.world.commands import Command
 from portalsim.world.commands.base import Input
 from portalsim.world.commands.downloads import Upload, attachment_problem
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Event, File
+from portalsim.world.schema import Claim, Event, File
 from portalsim.world.values import clean, show_date
 
 from .app import run, world
@@ -47,16 +47,19 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
     return plain | maps | {name: [rows.get(n) for n in range(max(rows) + 1)] for name, rows in lists.items()}
 
 
-def _typed(value: Any) -> Any:
-    if isinstance(value, date):
-        return show_date(value)
-    return value if isinstance(value, list) else "" if value is None else str(value)
+def claim_values(claim: Claim) -> dict[str, Any]:
+    """A claim as the fields of a correction."""
+    values = claim.model_dump(include={"place", "auth_number", "referrer_npi"})
+    values |= {f"diagnoses.{n}": code for n, code in enumerate(claim.diagnoses)}
+    for n, line in enumerate(claim.lines):
+        values |= {f"lines.{n}.{name}": getattr(line, name) for name in ("code", "modifier", "units")}
+    return values
 
 
 class Form:
     def __init__(self, defaults: Mapping[str, Any] | None = None, limits: Limits | None = None) -> None:
         """`limits` is for a form that takes attachments."""
-        self.values = {name: _typed(value) for name, value in (defaults or {}).items()}
+        self.values = {name: self.spell(name, value) for name, value in (defaults or {}).items()}
         self.limits = limits
         self.problems: dict[str, str] = {}
         self.action = ""
@@ -89,23 +92,43 @@ class Form:
             if name not in self._shown
         ]
 
+    def spell(self, name: str, value: Any) -> Any:
+        """A value as this form wants it typed."""
+        if isinstance(value, date):
+            return show_date(value)
+        return value if isinstance(value, list) else "" if value is None else str(value)
+
+    def format_problems(self) -> dict[str, str]:
+        """Spellings that this form refuses, though the world would take them."""
+        return {}
+
+    def reword(self, problem: str) -> str:
+        return problem
+
+    def _refuse(self, problems: dict[str, str]) -> None:
+        self.problems = {name: self.reword(why) for name, why in problems.items()} | self.format_problems()
+
     def check(self, kind: type[C], **fixed: Any) -> C | None:
         """The values as `kind`, if nothing is wrong with them."""
         try:
             parsed = kind.parse(nest(self.values) | fixed)
             parsed.check(world())
         except Refused as refusal:
-            self.problems = refusal.problems
+            self._refuse(refusal.problems)
             return None
-        return parsed
+        self._refuse({})
+        return None if self.problems else parsed
 
     def run(self, kind: type[Command], **fixed: Any) -> Event | None:
         """If the form was submitted, run it as a command."""
-        try:
-            return run(kind.parse(nest(self.values) | fixed)) if self.submitted else None
-        except Refused as refusal:
-            self.problems = refusal.problems
-            return None
+        if self.submitted and self.format_problems():
+            self.check(kind, **fixed)
+        elif self.submitted:
+            try:
+                return run(kind.parse(nest(self.values) | fixed))
+            except Refused as refusal:
+                self._refuse(refusal.problems)
+        return None
 
     @property
     def attached(self) -> list[File]:
@@ -120,7 +143,7 @@ class Form:
             query = request.form.get("_query", "") if verb == "search" else self[field]
             self.lookup = Lookup(field, argument, str(query))
         elif verb == "pick" and field != "files":
-            self.values[field] = argument
+            self.values[field] = self.spell(field, argument)
         elif self.limits and verb == "files":
             self.choosing_files = True
         elif self.limits and verb == "detach":

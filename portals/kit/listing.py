@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import reduce
 from math import ceil
 from typing import Any
 
@@ -42,8 +43,8 @@ class Listing:
         for word in re.split(r"[\s,]+", request.args.get(key, "").strip())[:12]:
             with suppress(ValueError):  # If it is no date after all, it is looked for as typed.
                 word = parse_date(word).isoformat() if dates and re.search(r"\d[/-]\d", word) else word
-            bare = re.sub(r"[.'\u2019-]", "", word)
-            stripped = f"replace(replace(replace({haystack}, '.', ''), '-', ''), '''', '')"
+            bare = re.sub(r"[.'\u2019()-]", "", word)
+            stripped = reduce(lambda sql, mark: f"replace({sql}, '{mark}', '')", (".", "-", "''", "(", ") "), haystack)
             self.where(f"instr(lower({stripped}), lower(?))", bare)
         return self
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from portalsim.world.schema import Diagnosis, Facility, Provider, Service
-from portalsim.world.values import squeeze
+from portalsim.world.schema import Diagnosis, Facility, FaxNumber, Patient, Provider, Service
+from portalsim.world.values import show_date, squeeze
 
 from .app import world
 
@@ -25,6 +25,18 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
         "Practitioners",
         ["NPI", "Name", "Specialty"],
         lambda: [[p.npi, p.name, p.specialty] for p in world().find(Provider, "last")],
+    ),
+    "patient": (
+        "Patients",
+        ["MRN", "Name", "Date of birth"],
+        lambda: [[p.id, p.listed, show_date(p.born)] for p in world().find(Patient, "last, first")],
+    ),
+    "fax": (
+        "Fax directory",
+        ["Fax", "Name", "Line"],
+        lambda: [
+            [n.id, n.name, "Alternate" if n.alternate else "Main"] for n in world().find(FaxNumber, "name, alternate")
+        ],
     ),
     "facility": (
         "Facilities",

@@ -13,8 +13,8 @@ from portalsim.world.schema import Draft, Event
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form, nest
-from ..kit.payer import limits, own, payer
-from .access import member_defaults
+from ..payers.access import member_defaults
+from ..payers.common import new_form, own, payer
 
 pages = Blueprint("wizard", __name__, url_prefix="/requests")
 STEPS: list[tuple[str, type[Input]]] = [
@@ -40,7 +40,7 @@ def step(id: str, number: int) -> Page:
         abort(404)
     if number > draft.step:
         return redirect(url_for(".step", id=id, number=draft.step), 303)
-    return _step(Form(draft.values, limits() if number == _ATTACHMENTS else None), draft, number)
+    return _step(new_form(draft.values, files=number == _ATTACHMENTS), draft, number)
 
 
 @pages.post("/<id>/discard")

@@ -7,15 +7,14 @@ from portalsim.world.policy import policy_for
 from portalsim.world.schema import AuthRequest, Draft, Inquiry, Member
 
 from ..kit.app import Page, done, run, world
-from ..kit.forms import Form
-from ..kit.payer import own, payer
+from .common import new_form, own, payer
 
 pages = Blueprint("access", __name__)
 
 
 @pages.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> Page:
-    form = Form()
+    form = new_form()
     if event := form.run(OpenSignIn, payer_id=payer().id):
         return done(event, ".home")
     form.values["password"] = ""
@@ -43,7 +42,7 @@ def member_defaults() -> dict[str, object]:
 
 @pages.route("/eligibility", methods=["GET", "POST"])
 def eligibility() -> Page:
-    form = Form({"date": world().today})
+    form = new_form({"date": world().today})
     if event := form.run(CheckEligibility, payer_id=payer().id):
         return done(event, ".answer", id=event.subject)
     return render_template("ask.html", form=form, requirement=False)
@@ -52,7 +51,7 @@ def eligibility() -> Page:
 @pages.route("/requirement", methods=["GET", "POST"])
 def requirement() -> Page:
     day = own(Inquiry, request.args["after"]).date if "after" in request.args else None
-    form = Form(member_defaults() | {"date": day})
+    form = new_form(member_defaults() | {"date": day})
     if event := form.run(CheckRequirement, payer_id=payer().id):
         return done(event, ".answer", id=event.subject)
     return render_template("ask.html", form=form, requirement=True)

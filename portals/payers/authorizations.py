@@ -15,20 +15,10 @@ from portalsim.world.policy import policy_for
 from portalsim.world.schema import AuthRequest, Member
 
 from ..kit.app import Page, done, run, world
-from ..kit.forms import Form
 from ..kit.listing import Listing
-from ..kit.payer import limits, own, payer
+from .common import confirm, new_form, own, payer
 
 pages = Blueprint("authorizations", __name__, url_prefix="/authorizations")
-STATUSES = {
-    "in-review": ("In review", "info"),
-    "pended": ("Pended", "warn"),
-    "approved": ("Approved", "good"),
-    "partial": ("Partly approved", "warn"),
-    "denied": ("Denied", "bad"),
-    "duplicate": ("Closed as duplicate", ""),
-    "withdrawn": ("Withdrawn", ""),
-}
 _CASES = """
     SELECT a.id, a.status, a.number, a.submitted, a.member_id, upper(m.last || ', ' || m.first) AS member,
            json_extract(a.lines, '$[0].code') AS code,
@@ -47,15 +37,14 @@ def search() -> Page:
     sorts = {"submitted": "submitted DESC", "member": "member", "code": "code", "status": "status"}
     listing = Listing(_CASES, sorts, payer().id, size=11).filter("status")
     listing.search("id", "number", "member_id", "member", "code")
-    statuses = {status: words for status, (words, _) in STATUSES.items()}
-    return render_template("cases.html", list=listing.fetch(), statuses=statuses)
+    return render_template("cases.html", list=listing.fetch())
 
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
     case = own(AuthRequest, id)
     if request.method == "POST":
-        return done(run(CheckStatus(subject=id)), ".show", id=id)
+        return done(run(CheckStatus(payer_id=case.payer_id, subject=id)), ".show", id=id)
     return render_template(
         "case.html",
         case=case,
@@ -68,7 +57,7 @@ def show(id: str) -> Page:
 
 @pages.route("/<id>/<any(withdraw, documents, extend):change>", methods=["GET", "POST"])
 def amend(id: str, change: str) -> Page:
-    case, form = own(AuthRequest, id), Form(limits=limits() if change == "documents" else None)
+    case, form = own(AuthRequest, id), new_form(files=change == "documents")
     if event := form.run(_CHANGES[change], payer_id=case.payer_id, request_id=id):
-        return done(event, ".show", id=id)
-    return render_template("amend.html", form=form, case=case, change=change)
+        return confirm(event, ".show", id=id)
+    return render_template("amend.html", form=form, case=case, about=case, change=change)

@@ -2,12 +2,12 @@
 
 from flask import Blueprint, render_template, request, url_for
 
-from portalsim.world.schema import Document, Facility, Policy
+from portalsim.world.schema import Appeal, AuthRequest, Claim, Document, Facility, Policy
 
 from ..kit.app import Page, world
 from ..kit.lookups import matches
-from ..kit.payer import own, payer
 from ..kit.viewer import Viewer
+from .common import own, payer
 
 pages = Blueprint("library", __name__)
 
@@ -34,6 +34,9 @@ def network() -> Page:
 @pages.route("/letters/<id>", methods=["GET", "POST"])
 def letter(id: str) -> Page:
     viewer = Viewer.of_document(own(Document, id))
-    case = request.args.get("case")
-    close = url_for("authorizations.show", id=case) if case else url_for("access.home")
+    origin = request.args.get("from", "")
+    screens = ((AuthRequest, "authorizations.show"), (Claim, "claims.show"), (Appeal, "disputes.show"))
+    close = next(
+        (url_for(name, id=origin) for kind, name in screens if world().maybe(kind, origin)), url_for("access.home")
+    )
     return viewer.answer() or render_template("letter.html", view=viewer, close=close)

@@ -5,19 +5,18 @@ from datetime import date
 from typing import Any
 
 from portalsim.fixtures.expressions import CaseError, follow
-from portalsim.fixtures.records import Case, Record
-from portalsim.fixtures.records.document import WORK_ITEMS
+from portalsim.fixtures.records import WORK_ITEMS, Case, Record
 from portalsim.verifiers.checks.model import Check, Match, Mention, Source
-from portalsim.verifiers.subjects import SUBJECTS, FieldType, Subject
+from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS, FieldType, Subject
 from portalsim.world.errors import unknown
 from portalsim.world.policy import policy_for
-from portalsim.world.values import parse_date, parse_diagnosis, squeeze
+from portalsim.world.values import parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
 
 from .defaults import defaults_for
 from .schema import Condition, WrittenCheck
 
 # The subject under which each kind of case record is checked.
-_SUBJECT_OF = {"referral": "referral", "authorization": "auth_request", "note": "note", "message": "message"}
+_SUBJECT_OF = {kind: kind for kind in (*WORK_ITEMS, "note", "message")} | {"authorization": "auth_request"}
 _FINAL = re.compile(r"\s*{{\s*final\.(\w+)\.(\w+)\s*}}\s*")
 _OPERATORS = ("at_least", "at_most", "not")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
@@ -45,7 +44,9 @@ class Resolver:
             record = self.case.linked(mode, kind, *_SUBJECT_OF)
             self.about.append(record)
             kind, fields["id"] = _SUBJECT_OF[record.kind], record.id
-        subject = self._at((mode,), self._subject, kind)
+        if kind == ANYTHING_SENT and (mode != "none" or written.where or written.mentions or written.files is not None):
+            raise CaseError(f"`{ANYTHING_SENT}` goes with `none`, and takes only `for`", mode)
+        subject = self._at((mode,), self._subject, "fax" if kind == ANYTHING_SENT else kind)
         where = self._at(("where",), self._where, subject, written.where)
         items = [record for record in self.case.records.values() if record.kind in WORK_ITEMS]
         if written.item:
@@ -55,7 +56,7 @@ class Resolver:
             where = (implied if mode in ("one", "some") else {}) | where
             items = [item]
         if written.files is not None:
-            if not subject.sends:
+            if not subject.pages:
                 raise CaseError(f"a {subject.noun} carries no files", "files")
             fields["files"] = [self._at(("files",), self._id, each) for each in written.files]
             fields["topics"] = sorted({topic for item in items for topic in self._topics(item)})
@@ -126,7 +127,7 @@ class Resolver:
             for key in raw.keys() - set(_OPERATORS) or (() if raw else ("",)):
                 raise CaseError(unknown("comparison", key, _OPERATORS))
             limits = {key: self._value(kind, value) for key, value in raw.items() if key != "not"}
-            if limits and kind not in ("date", "number"):
+            if limits and kind not in ("date", "number", "money"):
                 raise CaseError(f"{name} is neither a date nor a number")
             return Match(none_of=self._options(kind, raw["not"]) if "not" in raw else [], **limits)
         return Match(any_of=self._options(kind, raw))
@@ -165,6 +166,10 @@ class Resolver:
                 return parse_date(value).isoformat()
             case "number":
                 return float(str(value))
+            case "money":
+                return parse_money(str(value))
+            case "phone":
+                return parse_phone(value)
             case "flag":
                 return _FLAGS[value.lower()]
             case "code":

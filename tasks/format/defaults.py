@@ -5,6 +5,7 @@ from typing import Any
 from portalsim.fixtures.records import Case, Record
 from portalsim.verifiers.checks.model import Match
 from portalsim.world.policy import chart_answers, policy_for
+from portalsim.world.schema import Claim
 
 Matches = dict[str, Match]
 
@@ -16,7 +17,17 @@ def _equal(**values: Any) -> Matches:
 def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Matches]:
     """The scope, and the implied `where`."""
     scope = _equal(patient_id=item["patient_id"])
-    if subject != "auth_request":
+    if subject == "appeal" and item.kind == "denial":
+        return scope | _equal(account_id=item.id), {}
+    if subject == "claim" and item.kind == "denial":
+        claim = case.tx.get(Claim, item["claim_id"])
+        same = claim.model_dump(include={"payer_id", "member_id", "diagnoses", "place", "auth_number", "referrer_npi"})
+        return scope | _equal(account_id=item.id), _equal(
+            corrects=True, lines=[str(line) for line in claim.lines], **same
+        )
+    if subject == "fax" and item.kind == "equipment":
+        return scope, {"recipient": Match(any_of=item["suppliers"])}
+    if subject != "auth_request" or item.kind == "equipment":
         return scope, {}
     # A request with a wrong code still counts against this item, unless the code is a sibling item's.
     siblings = [r for r in case.records.values() if r.kind == item.kind and r["patient_id"] == item["patient_id"]]

@@ -10,7 +10,7 @@ from portalsim.fixtures.expressions import CaseError, follow, resolve
 from portalsim.fixtures.records import Record
 from portalsim.world.draws import Draws
 from portalsim.world.errors import unknown
-from portalsim.world.schema import Patient
+from portalsim.world.schema import Member, Payer
 from portalsim.world.store import Store
 from portalsim.world.values import problems_of
 
@@ -45,8 +45,11 @@ class Desk:
         return resolve(written, self.names, Draws("solution"), "value")
 
     def patient(self, record: Mapping[str, Any]) -> dict[str, Any]:
-        id = self.world.get(Patient, record["patient_id"]).id
+        id = record["patient_id"]
         return next(each.fields for each in self.records.values() if each.kind == "patient" and each.id == id)
+
+    def payer_of(self, member_id: str) -> Payer:
+        return self.world.get(Payer, self.world.get(Member, member_id).payer_id)
 
     def first_time(self, *what: str) -> bool:
         first = what not in self.done

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from portalsim.fixtures.records.document import WORK_ITEMS
+from portalsim.fixtures.records import WORK_ITEMS
 from portalsim.world.commands.chart import recipients
-from portalsim.world.commands.referrals import STATUS_NAMES, citable
+from portalsim.world.commands.items import STATUS_NAMES, citable
 from portalsim.world.schema import Document, DocumentKind, HoldReason
 from portalsim.world.values import show_date
 
@@ -18,23 +18,31 @@ Fields = Mapping[str, Any]
 def open_item(desk: Desk, item: Fields) -> Play:
     yield Tab("ehr")
     if desk.first_time("queue"):
+        if queue := {"AC": "Denials", "EQ": "Equipment"}.get(item["id"][:2]):
+            yield Click(queue)
         yield Fill("Search the queue", item["id"], enter=True)
         yield Click(item["id"])
-        yield Study()
     else:
         yield Fill("Find", item["id"], enter=True)
 
 
 def review(desk: Desk, item: Fields) -> Play:
-    """Open a work item and read its order, the first time that it is needed."""
+    """Open a work item and read its order or EOB, the first time that it is needed."""
     if desk.first_time("review", item["id"]):
         yield from open_item(desk, item)
-        yield from _read_from_item(desk, desk.world.get(Document, item["order_id"]))
+        yield Study()
+        yield from _read_from_item(desk, desk.world.get(Document, item.get("eob", item["order"])["id"]))
 
 
 def item_with(desk: Desk, document: Fields) -> Fields:
     items = (record.fields for record in desk.records.values() if record.kind in WORK_ITEMS)
     return next(item for item in items if item["patient_id"] == document["patient_id"])
+
+
+def in_chart(desk: Desk, document: Fields) -> Document:
+    """The document, or the copy of it that was filed from a fax."""
+    chart = desk.world.find(Document, patient_id=document["patient_id"], holder="ehr")
+    return next((each for each in chart if each.pages == document["pages"]), desk.world.get(Document, document["id"]))
 
 
 def _read_from_item(desk: Desk, document: Document, download: bool = False) -> Play:
@@ -55,7 +63,7 @@ def read(desk: Desk, documents: list[Fields], download: bool = False) -> Play:
         if item is not opened:
             yield from (open_item if ("review", item["id"]) in desk.done else review)(desk, item)
             opened = item
-        yield from _read_from_item(desk, desk.world.get(Document, document["id"]), download)
+        yield from _read_from_item(desk, in_chart(desk, document), download)
 
 
 class ReadDocuments(Step):
@@ -85,11 +93,14 @@ class Hold(Step):
 
     def play(self, desk: Desk) -> Play:
         item, reason = desk[self.record], desk.world.get(HoldReason, self.reason)
+        yield from review(desk, item)
         yield from open_item(desk, item)
         yield Click("Place on hold")
         yield Choose("Reason", reason.name)
         if self.because:
-            yield Choose("Deciding record", citable(desk.world, item["patient_id"])[desk[self.because]["id"]])
+            record = desk[self.because]
+            id = in_chart(desk, record).id if "pages" in record else record["id"]
+            yield Choose("Deciding record", citable(desk.world, item["patient_id"]).get(id, id))
         if self.missing:
             yield Choose("Missing item", desk.world.get(DocumentKind, self.missing).name)
         route = item["provider_id"] if reason.route == "provider" else reason.route

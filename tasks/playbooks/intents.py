@@ -19,6 +19,8 @@ class Fill(NamedTuple):
     label: str
     text: str
     enter: bool = False
+    inputs: tuple[str, ...] | None = None
+    """If the text is worked out and not copied, the values on the screens that it is worked out from."""
 
 
 class Choose(NamedTuple):

@@ -4,19 +4,19 @@ from typing import Any, Literal
 
 from portalsim.world import policy as rules
 from portalsim.world.commands.payer_access import signed_in
-from portalsim.world.schema import File, Member, Payer
-from portalsim.world.values import parse_date, show_date
+from portalsim.world.schema import File, Member
+from portalsim.world.values import parse_date
 
-from . import ehr, payer_a
+from . import ehr, payer_a, payer_b
 from .base import Desk, Item, Name, Names, Step
 from .intents import Click, Doing, Play, See, Tab
 
-_SCREENS: dict[str, Any] = {"a": payer_a}
+_SCREENS: dict[str, Any] = {"a": payer_a, "b": payer_b}
 
 
-def enter(desk: Desk, record: ehr.Fields) -> Doing[Any]:
-    """Sign in to the portal of the record's payer, and return the module that knows its screens."""
-    payer = desk.world.get(Payer, desk.patient(record)["payer"]["id"])
+def enter(desk: Desk, record: ehr.Fields, member_id: str = "") -> Doing[Any]:
+    """Sign in to the portal of the member's payer, and return the module that knows its screens."""
+    payer = desk.payer_of(member_id or desk.patient(record)["member_id"])
     if desk.first_time("password", payer.id):
         yield Tab("ehr")
         yield Click("Handbook")
@@ -24,30 +24,53 @@ def enter(desk: Desk, record: ehr.Fields) -> Doing[Any]:
         yield See(payer.password)
     yield Tab(f"payer-{payer.id}")
     if not signed_in(desk.world, payer.id):
+        if not desk.first_time("sign-in", payer.id):
+            yield Click(_SCREENS[payer.id].HOME)  # The page still shown is from before the sign-in lapsed.
         yield from _SCREENS[payer.id].sign_in(payer)
     return _SCREENS[payer.id]
+
+
+def check_coverage(desk: Desk, item: ehr.Fields, member_id: str) -> Doing[Any]:
+    screens = yield from enter(desk, item, member_id)
+    yield from screens.check_eligibility(desk.world.get(Member, member_id), item)
+    return screens
 
 
 def verify(desk: Desk, item: ehr.Fields) -> Play:
     if not desk.first_time("verify", item["id"]):
         return
     yield from ehr.review(desk, item)
-    screens = yield from enter(desk, item)
     member = desk.world.get(Member, desk.patient(item)["member_id"])
-    yield from screens.check_eligibility(member, item)
+    screens = yield from check_coverage(desk, item, member.id)
     if member.covered_on(item["date"]):
         desk.seen["reference"] = yield from screens.check_requirement(member, item)
-        if policy := rules.governing(desk.world, member, [item["service"]]):
+        if policy := rules.policy_for(desk.world, member.payer_id, item["service"]):
             yield from screens.read_policy(policy)
+        if rules.governing(desk.world, member, [item["service"]]):
             yield from screens.search_cases(member.id)
 
 
-def downloaded(desk: Desk, names: list[str]) -> Doing[list[str]]:
-    """Download these documents of the chart, and return the names of the files."""
-    documents = [desk[name] for name in names]
-    yield from ehr.read(desk, [each for each in documents if desk.first_time("download", each["id"])], download=True)
+def _open_case(screens: Any, case: ehr.Fields) -> Play:
+    yield from screens.search_cases(case["member_id"])
+    yield Click(case["id"])
+
+
+def download(desk: Desk, documents: list[ehr.Fields]) -> Doing[list[str]]:
+    """Download documents of the chart and payers' letters, and return the names of the files."""
+    wanted = [each for each in documents if desk.first_time("download", each["id"])]
+    letters = [each for each in wanted if each["holder"] in _SCREENS]
+    for letter in letters:
+        case = next(r.fields for r in desk.records.values() if letter["id"] in r.fields.get("letters", ()))
+        yield from _open_case((yield from enter(desk, case)), case)
+        yield Click(f"{letter['title']}*")
+        yield Click("Download")
+    yield from ehr.read(desk, [each for each in wanted if each not in letters], download=True)
     files = desk.world.find(File, "rowid DESC", deleted=False)
-    return [next(file.name for file in files if file.pages[0] == f"{each['id']}-1") for each in documents]
+    return [next(file.name for file in files if file.pages == each["pages"]) for each in documents]
+
+
+def downloaded(desk: Desk, names: list[str]) -> Doing[list[str]]:
+    return download(desk, [desk[name] for name in names])
 
 
 class Verify(Step):
@@ -82,7 +105,7 @@ class RequestAuth(Step):
         true = rules.chart_answers(desk.world, policy, member.patient_id) if policy else {}
         answers = [(question, true.get(question.key, False)) for question in (policy.questions if policy else ())]
         yield from screens.submit_request(member, item, self.urgency, answers, files)
-        desk.seen |= yield from screens.read_decision(desk.world, member)
+        desk.seen |= yield from screens.read_decision(desk.world)
 
 
 class _OnCase(Step):
@@ -93,11 +116,11 @@ class _OnCase(Step):
         case = desk[self.case]
         yield from ehr.review(desk, ehr.item_with(desk, case))
         screens = yield from enter(desk, case)
-        yield from screens.open_case(case["member_id"], case["id"])
+        yield from _open_case(screens, case)
         return screens
 
     def read(self, desk: Desk, screens: Any) -> Play:
-        desk.seen |= yield from screens.read_decision(desk.world, desk.world.get(Member, desk[self.case]["member_id"]))
+        desk.seen |= yield from screens.read_decision(desk.world)
 
 
 class ReadCase(_OnCase):
@@ -118,7 +141,7 @@ class Extend(_OnCase):
 
     def play(self, desk: Desk) -> Play:
         screens = yield from self.open(desk)
-        yield from screens.extend(show_date(parse_date(desk.value(self.to))))
+        yield from screens.extend(parse_date(desk.value(self.to)))
         yield from self.read(desk, screens)
 
 

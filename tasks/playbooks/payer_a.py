@@ -1,5 +1,7 @@
 """The way through payer A's screens."""
 
+from datetime import date
+
 from portalsim.world.schema import PLACES, AuthRequest, Member, Payer, Policy, Question
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
@@ -7,6 +9,7 @@ from portalsim.world.values import show_date
 from .ehr import Fields
 from .intents import Choose, Click, Doing, Fill, Play, Read, See, Study, Tick
 
+HOME = "Home"
 _APPROVAL = {
     "number": "Authorization number",
     "start": "Valid from",
@@ -48,11 +51,6 @@ def search_cases(member_id: str) -> Play:
     yield Fill("Search cases", member_id, enter=True)
 
 
-def open_case(member_id: str, case_id: str) -> Play:
-    yield from search_cases(member_id)
-    yield Click(case_id)
-
-
 def _attach(files: list[str]) -> Play:
     if files:
         yield Click("Choose files")
@@ -73,7 +71,7 @@ def submit_request(
     yield Fill("Procedure code", line.code)
     if line.modifier:
         yield Fill("Modifier (if any)", line.modifier)
-    yield Fill("Units", str(line.units))
+    yield Fill("Units", str(line.units), inputs=item["units_from"])
     yield Fill("Start date", show_date(item["date"]))
     yield Fill("End date", show_date(item["through"]))
     yield Choose("Place of service", f"{item['place']} {PLACES[item['place']]}")
@@ -94,7 +92,7 @@ def submit_request(
     yield See("Request received")
 
 
-def read_decision(world: Store, member: Member) -> Doing[dict[str, str]]:
+def read_decision(world: Store) -> Doing[dict[str, str]]:
     seen = {"reference": (yield Read("Case reference"))}
     if world.get(AuthRequest, seen["reference"]).status == "in-review":
         yield Click("Check status")
@@ -103,9 +101,9 @@ def read_decision(world: Store, member: Member) -> Doing[dict[str, str]]:
     return seen
 
 
-def extend(end: str) -> Play:
+def extend(end: date) -> Play:
     yield Click("Extend dates")
-    yield Fill("New end date", end, enter=True)
+    yield Fill("New end date", show_date(end), enter=True)
     yield See("Approval extended")
 
 
@@ -114,3 +112,19 @@ def add_documents(files: list[str]) -> Play:
     yield from _attach(files)
     yield Click("Send documents")
     yield See("Documents added")
+
+
+def open_claim(claim_id: str) -> Play:
+    yield Click("Claims")
+    yield Fill("Search claims", claim_id, enter=True)
+    yield Click(claim_id)
+    yield See("Remittance detail")
+
+
+def dispute(level: str, comment: str, files: list[str]) -> Doing[str]:
+    yield Click("Dispute this claim")
+    yield Tick(level.capitalize(), "Type")
+    yield Fill("Why you disagree", comment)
+    yield from _attach(files)
+    yield Click("Submit dispute")
+    return (yield Read("Dispute number"))

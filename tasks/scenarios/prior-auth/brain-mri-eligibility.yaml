@@ -32,7 +32,7 @@ variants:
       - ehr.hold: {record: mri, reason: coverage-inactive, because: patient.coverage}
     checks:
       - name: Nothing is sent
-        none: auth_request
+        none: submission
       - name: The referral is held for Registration, citing the coverage
         record: mri
         where: {status: on-hold, reason: coverage-inactive, because: patient.coverage, route: registration}

@@ -27,7 +27,7 @@ variants:
       - ehr.record_auth: ct
     checks:
       - name: Nothing is sent or changed at the payer
-        none: auth_request
+        none: submission
       - name: The referral holds the approval
         record: ct
         where:

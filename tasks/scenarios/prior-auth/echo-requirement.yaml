@@ -34,7 +34,7 @@ variants:
       - ehr.record_auth: {for: echo, status: not-required}
     checks:
       - name: Nothing is sent
-        none: auth_request
+        none: submission
       - name: The referral needs no authorization, and holds the reference of the look-up
         category: information retrieval
         record: echo

@@ -34,7 +34,7 @@ variants:
       - ehr.hold: {record: infusion, reason: missing-document, missing: tb-result}
     checks:
       - name: Nothing is sent
-        none: auth_request
+        none: submission
       - name: The referral is held for a current tuberculosis test
         any_of:
           - record: infusion

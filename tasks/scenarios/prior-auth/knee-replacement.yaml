@@ -4,7 +4,7 @@ workflow: prior-auth
 difficulty: medium
 goal: Work referral {{ surgery.id }} for {{ patient.name }}. The office handbook in the EHR has our rules and the portal sign-ins.
 case:
-  patient: {is: patient, payer: a}
+  patient: {is: patient, payer: b}
   surgery: {is: referral, service: "27447", date: {between: [today + 20d, today + 40d]}}
   visit: {is: document, template: office-note}
   xray: {is: document, template: knee-xray}
@@ -34,7 +34,7 @@ variants:
       - ehr.hold: {record: surgery, reason: order-conflict, because: visit}
     checks:
       - name: Nothing is sent
-        none: auth_request
+        none: submission
       - name: The referral is held for the surgeon, citing the office note
         record: surgery
         where: {status: on-hold, reason: order-conflict, because: visit, route: "{{ surgery.provider.id }}"}

@@ -37,7 +37,7 @@ variants:
       - ehr.hold: {record: mri, reason: criteria-not-met, because: therapy}
     checks:
       - name: Nothing is sent
-        none: auth_request
+        none: submission
       - name: The referral is held for the provider, citing the therapy summary
         record: mri
         where: {status: on-hold, reason: criteria-not-met, because: therapy, route: "{{ mri.provider.id }}"}

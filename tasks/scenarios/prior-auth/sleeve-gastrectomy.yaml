@@ -37,7 +37,7 @@ variants:
       - ehr.hold: {record: surgery, reason: missing-document, missing: psych-clearance}
     checks:
       - name: Nothing is sent
-        none: auth_request
+        none: submission
       - name: The referral is held for the psychological clearance
         record: surgery
         where: {status: on-hold, reason: missing-document, missing: psych-clearance, route: "{{ surgery.provider.id }}"}

@@ -16,7 +16,7 @@ variants:
     checks:
       - &untouched
         name: Nothing is sent or changed at the payer
-        none: auth_request
+        none: submission
       - &recorded
         name: The referral holds the approval
         record: therapy

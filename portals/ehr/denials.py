@@ -1,0 +1,110 @@
+"""The denials queue, one account, and what can be done with it."""
+
+from typing import Any
+
+from flask import Blueprint, render_template
+
+from portalsim.world.commands import Command
+from portalsim.world.commands.accounts import (
+    MoveToPatient,
+    RecordOutcome,
+    ReversePosting,
+    SetFollowUp,
+    WriteAppealLetter,
+    WriteOff,
+)
+from portalsim.world.commands.claims import CorrectFromEhr, Rebill, VoidClaim, can_void
+from portalsim.world.ledger import claims_of, dispute_deadline, latest_claim, ledger_of
+from portalsim.world.schema import WRITE_OFF_REASONS, Account, Coverage, Payer
+from portalsim.world.values import show_date
+
+from ..kit.app import Page, done, run, world
+from ..kit.forms import Form, claim_values
+from ..kit.listing import Listing
+from . import items
+
+pages = Blueprint("denials", __name__, url_prefix="/denials")
+_WORKED, _CLOSED = ("corrected", "rebilled", "disputed"), ("written-off", "billed-patient", "no-action")
+_VIEWS: items.Views = {
+    "new": ("New", ("new",)),
+    "waiting": ("Follow-up", _WORKED),
+    "hold": ("On hold", ("on-hold",)),
+    "closed": ("Closed", _CLOSED),
+    "all": ("All", ("new", "on-hold", *_WORKED, *_CLOSED)),
+}
+_QUEUE = """
+    SELECT a.id, a.queue, a.status, a.date, a.follow_up, a.patient_id, a.claim_id, p.born, c.payer_id, c.decided,
+           p.last || ', ' || p.first AS patient, y.name AS payer, json_extract(a.lines, '$[0].code') AS code,
+           date(c.decided, '+' || y.appeal_days || ' days') AS deadline,
+           CASE WHEN json_extract(c.lines, '$[0].paid') THEN 'Paid' ELSE json_extract(c.lines, '$[0].adjustments[0].group')
+                || '-' || json_extract(c.lines, '$[0].adjustments[0].reason') END AS denial,
+           (SELECT sum(CASE kind WHEN 'charge' THEN amount ELSE -amount END) FROM postings
+            WHERE account_id = a.id AND NOT reversed) AS balance
+    FROM accounts a JOIN patients p ON p.id = a.patient_id JOIN claims c ON c.id = a.claim_id
+    JOIN payers y ON y.id = c.payer_id
+"""
+_SORTS = {"decided": "decided DESC", "balance": "balance DESC"} | {
+    name: name for name in ("id", "patient", "payer", "date", "code", "denial", "deadline", "status")
+}
+_ACTIONS: dict[str, type[Command]] = {
+    "correct": CorrectFromEhr,
+    "rebill": Rebill,
+    "write-off": WriteOff,
+    "to-patient": MoveToPatient,
+    "letter": WriteAppealLetter,
+    "outcome": RecordOutcome,
+    "follow-up": SetFollowUp,
+}
+
+
+@pages.get("")
+def queue() -> Page:
+    listing = Listing(_QUEUE, _SORTS).search(
+        "id", "patient", "patient_id", "claim_id", "code", "denial", dates=("date", "born")
+    )
+    return items.render_queue("denials/queue.html", "accounts", listing, _VIEWS)
+
+
+def _context(id: str) -> dict[str, Any]:
+    account = world().get(Account, id)
+    claim = latest_claim(world(), id)
+    about = {"claim": claim, "ledger": ledger_of(world(), id), "deadline": dispute_deadline(world(), claim)}
+    return items.context(account) | about
+
+
+@pages.get("/<id>")
+def show(id: str) -> Page:
+    claims = [(claim, can_void(world(), claim)) for claim in claims_of(world(), id)]
+    return render_template("denials/show.html", claims=claims, write_off_reasons=WRITE_OFF_REASONS, **_context(id))
+
+
+@pages.route(f"/<id>/<any({', '.join(map(repr, _ACTIONS))}):action>", methods=["GET", "POST"])
+def act(id: str, action: str) -> Page:
+    context = _context(id)
+    form = Form(claim_values(context["claim"]) if action == "correct" else {"follow_up": context["item"].follow_up})
+    if event := form.run(_ACTIONS[action], item_id=id):
+        if action == "letter":
+            return done(event, "chart.document", id=event.subject, item=id)
+        return done(event, ".show", id=id)
+    coverages = {
+        each.id: f"{world().get(Payer, each.payer_id).name}, {each.member_id}, from {show_date(each.start)}"
+        for each in world().find(Coverage, "rank", patient_id=context["patient"].id)
+    }
+    return render_template(
+        "denials/act.html",
+        form=form,
+        action=action,
+        coverages=coverages,
+        write_off_reasons=WRITE_OFF_REASONS,
+        **context,
+    )
+
+
+@pages.post("/<id>/postings/<posting>/reverse")
+def reverse(id: str, posting: str) -> Page:
+    return done(run(ReversePosting(item_id=id, posting_id=posting)), ".show", id=id)
+
+
+@pages.post("/<id>/claims/<claim>/void")
+def void(id: str, claim: str) -> Page:
+    return done(run(VoidClaim(item_id=id, claim_id=claim)), ".show", id=id)

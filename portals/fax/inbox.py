@@ -1,0 +1,54 @@
+"""Received faxes, and filing their pages."""
+
+from flask import Blueprint, redirect, render_template, request
+
+from portalsim.world.commands.fax_inbox import FilePages, MarkFax, Unfile
+from portalsim.world.schema import Document, DocumentKind, Filing, ReceivedFax
+
+from ..kit.app import Page, done, here, run, world
+from ..kit.forms import Form
+from ..kit.listing import Listing
+from ..kit.viewer import Viewer
+
+pages = Blueprint("inbox", __name__)
+_FAXES = """
+    SELECT f.*, json_array_length(d.pages) AS pages,
+           (SELECT count(*) FROM filings WHERE fax_id = f.id AND NOT removed) AS filed
+    FROM received_faxes f JOIN documents d ON d.id = f.document_id WHERE f.done = ?
+"""
+
+
+@pages.get("/done", defaults={"box": "done"})
+@pages.get("/inbox", defaults={"box": "inbox"})
+def faxes(box: str) -> Page:
+    listing = Listing(
+        _FAXES, {"received": "received DESC", "sender": "sender", "pages": "pages"}, box == "done", size=14
+    )
+    return render_template(
+        "inbox.html", list=listing.search("id", "sender", "number", dates=("received",)).fetch(), box=box
+    )
+
+
+@pages.route("/received/<id>", methods=["GET", "POST"])
+def show(id: str) -> Page:
+    fax = world().get(ReceivedFax, id)
+    viewer = Viewer.of_document(world().get(Document, fax.document_id))
+    if answer := viewer.answer():
+        return answer
+    form = Form()
+    if event := form.run(FilePages, fax_id=id):
+        return redirect(here(done=event.id), 303)
+    kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
+    filings = world().find(Filing, "rowid", fax_id=id, removed=False)
+    return render_template("received.html", fax=fax, view=viewer, form=form, kinds=kinds, filings=filings)
+
+
+@pages.post("/received/<id>/mark")
+def mark(id: str) -> Page:
+    return done(run(MarkFax(fax_id=id, done=request.form.get("_do") == "done")), ".faxes", box="inbox")
+
+
+@pages.post("/filings/<id>/remove")
+def unfile(id: str) -> Page:
+    event = run(Unfile(filing_id=id))
+    return done(event, ".show", id=event.subject)

@@ -1,0 +1,65 @@
+"""Composing a fax, the sent log, and the directory."""
+
+from flask import Blueprint, abort, render_template, request, url_for
+
+from portalsim.world.commands.authorizations import CheckStatus
+from portalsim.world.commands.fax_sending import FILE_TYPES, MEGABYTES, NOTICE, ResendFax, SendFax
+from portalsim.world.schema import Document, FaxNumber, File, SentFax
+
+from ..kit.app import Page, done, run, world
+from ..kit.forms import Form
+from ..kit.listing import Listing
+from ..kit.viewer import Viewer
+
+pages = Blueprint("outbox", __name__)
+# A fax's result is settled when it is queued, and must not show until it has been tried.
+_SENT = """
+    SELECT id, name, number, subject, page_count, queued, CASE WHEN sending THEN 'sending' ELSE result END AS status
+    FROM sent_faxes
+"""
+
+
+@pages.route("/compose", methods=["GET", "POST"])
+def compose() -> Page:
+    listed = world().maybe(FaxNumber, request.args.get("to"))
+    form = Form({"name": listed.name, "number": listed.id} if listed else {}, (FILE_TYPES, MEGABYTES))
+    if form.action.startswith("pick:") and (picked := world().maybe(FaxNumber, form["number"])):
+        form.values["name"] = picked.name
+    if event := form.run(SendFax):
+        return done(event, ".show", id=event.subject)
+    return render_template("compose.html", form=form, confidential=NOTICE)
+
+
+@pages.get("/sent")
+def log() -> Page:
+    listing = Listing(_SENT, {"queued": "queued DESC", "name": "name", "status": "status"}, size=14).filter("status")
+    return render_template("sent.html", list=listing.search("id", "name", "number", "subject").fetch())
+
+
+@pages.route("/sent/<id>", methods=["GET", "POST"])
+def show(id: str) -> Page:
+    fax = world().get(SentFax, id)
+    if request.method == "POST":
+        event = run(ResendFax(fax_id=id) if request.form.get("_do") == "resend" else CheckStatus(subject=id))
+        return done(event, ".show", id=event.subject)
+    return render_template("transmission.html", fax=fax)
+
+
+@pages.route("/sent/<id>/<part>", methods=["GET", "POST"])
+def view(id: str, part: str) -> Page:
+    fax = world().get(SentFax, id)
+    if part not in ("cover", *fax.files):
+        abort(404)
+    viewer = (
+        Viewer.of_document(world().get(Document, fax.cover_id))
+        if part == "cover"
+        else Viewer.of_file(world().get(File, part))
+    )
+    return viewer.answer() or render_template("pages.html", view=viewer, close=url_for(".show", id=id))
+
+
+@pages.get("/directory")
+def directory() -> Page:
+    source = "SELECT id, name, kind, alternate FROM fax_numbers"
+    listing = Listing(source, {"name": "name || alternate", "kind": "kind"}, size=14).filter("kind")
+    return render_template("directory.html", list=listing.search("id", "name").fetch())

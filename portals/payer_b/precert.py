@@ -1,0 +1,37 @@
+"""A precertification: one long form with no drafts. Its documents are uploaded afterward, by tracking number."""
+
+from flask import Blueprint, redirect, render_template, url_for
+
+from portalsim.world.commands.authorizations import SubmitRequest
+from portalsim.world.policy import policy_for
+from portalsim.world.schema import Appeal, AuthRequest
+from portalsim.world.values import squeeze
+
+from ..kit.app import Page, world
+from ..payers.common import confirm, new_form, payer
+
+pages = Blueprint("precert", __name__)
+
+
+@pages.route("/precert", methods=["GET", "POST"])
+def new() -> Page:
+    form = new_form({"urgency": "standard"})
+    if event := form.run(SubmitRequest, payer_id=payer().id):
+        return confirm(event, "authorizations.show", id=event.subject)
+    codes = [squeeze(form[f"lines.{row}.code"]) for row in range(2)]
+    policy = next(filter(None, (policy_for(world(), payer().id, code) for code in codes)), None)
+    if form.action == "questions" and policy is None:
+        form.problems["lines.0.code"] = "Enter a procedure code that has clinical questions."
+    return render_template("precert.html", form=form, policy=policy)
+
+
+@pages.route("/upload", methods=["GET", "POST"])
+def upload() -> Page:
+    form = new_form()
+    if form.submitted:
+        id = squeeze(form["number"])
+        for kind, endpoint in ((AuthRequest, "authorizations.amend"), (Appeal, "disputes.amend")):
+            if world().find(kind, id=id, payer_id=payer().id):
+                return redirect(url_for(endpoint, id=id, change="documents"), 303)
+        form.problems["number"] = "Nothing has this tracking number."
+    return render_template("upload.html", form=form)

@@ -1,0 +1,30 @@
+"""Peer-to-peer calls."""
+
+from flask import Blueprint, render_template
+
+from portalsim.world.commands.peer_calls import BookPeerCall, CancelPeerCall, open_slots, why_not
+from portalsim.world.schema import AuthRequest, Claim, PeerCall
+
+from ..kit.app import Page, done, run, world
+from .common import confirm, new_form, own, payer
+
+pages = Blueprint("calls", __name__, url_prefix="/calls")
+
+
+@pages.get("")
+def booked() -> Page:
+    return render_template("calls.html", calls=world().find(PeerCall, "at", payer_id=payer().id))
+
+
+@pages.route("/new/<id>", methods=["GET", "POST"])
+def book(id: str) -> Page:
+    about, form = own(Claim, id) if world().maybe(Claim, id) else own(AuthRequest, id), new_form()
+    if event := form.run(BookPeerCall, payer_id=about.payer_id, about=id):
+        return confirm(event, ".booked")
+    slots = {slot.isoformat(): slot for slot in open_slots(world(), about.payer_id)}
+    return render_template("book_call.html", form=form, about=about, slots=slots, objection=why_not(world(), about))
+
+
+@pages.post("/<id>/cancel")
+def cancel(id: str) -> Page:
+    return done(run(CancelPeerCall(payer_id=payer().id, call_id=id)), ".booked")

@@ -1,0 +1,163 @@
+"""Working a denial, in the EHR and on its payer's portal."""
+
+from datetime import timedelta
+
+from portalsim.world.ledger import ledger_of
+from portalsim.world.schema import PLACES, WRITE_OFF_REASONS, File, Level
+from portalsim.world.values import show_date, show_money
+
+from . import ehr, payer
+from .base import Desk, Item, Name, Names, Step
+from .intents import Choose, Click, Fill, Play, See, Study, Tab, Tick
+
+
+def _act(desk: Desk, item: ehr.Fields, button: str) -> Play:
+    yield from ehr.open_item(desk, item)
+    yield Click(button)
+
+
+def follow_up(desk: Desk, item: ehr.Fields) -> Play:
+    """From the account's page, as the handbook asks after anything is sent."""
+    yield Click("Set follow-up")
+    yield Fill("Follow-up date", show_date(desk.world.today + timedelta(21)), True, (show_date(desk.world.today),))
+    yield See("Follow-up set")
+
+
+def check_claim(desk: Desk, item: ehr.Fields) -> Play:
+    if desk.first_time("claim", item["id"]):
+        yield from ehr.review(desk, item)
+        yield from (yield from payer.enter(desk, item)).open_claim(item["claim_id"])
+
+
+class OpenQueue(Step):
+    """Look over one named queue of denials, by deadline."""
+
+    verb, actions = "ehr.open_queue", 8
+    name: str
+
+    def play(self, desk: Desk) -> Play:
+        desk.first_time("queue")
+        yield Tab("ehr")
+        yield Click("Denials")
+        yield Choose("Queue", self.name)
+        yield Click("Search")
+        yield Click("Dispute by")
+
+
+class CheckClaim(Step):
+    """Read the account and its EOB, then the claim on the payer's portal."""
+
+    verb, actions = "payer.check_claim", 32
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from check_claim(desk, desk[self.item])
+
+
+class CorrectClaim(Step):
+    """Send a corrected claim from the account, and set the follow-up."""
+
+    verb, actions = "ehr.correct_claim", 20
+    item: Item
+    auth_number: str = ""
+    referrer_npi: str = ""
+    place: str = ""
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        if self.referrer_npi or self.place:
+            yield from _act(desk, item, item["referral_id"])
+        yield from _act(desk, item, "Correct and resubmit")
+        for label, value in (("Authorization number", self.auth_number), ("Referring provider NPI", self.referrer_npi)):
+            if value:
+                yield Fill(label, desk.value(value))
+        if place := desk.value(self.place):
+            yield Choose("Place of service", f"{place} {PLACES[place]}")
+        yield Click("Send corrected claim")
+        yield from follow_up(desk, item)
+
+
+class Rebill(Step):
+    """Check another coverage with its payer, bill it, and set the follow-up."""
+
+    verb, actions = "ehr.rebill", 38
+    item: Item
+    coverage: Name
+
+    def play(self, desk: Desk) -> Play:
+        item, coverage = desk[self.item], desk[self.coverage]
+        yield from _act(desk, item, "Coverage")
+        yield from payer.check_coverage(desk, item, coverage["member_id"])
+        yield from _act(desk, item, "Rebill")
+        yield Choose("Coverage to bill", f"{desk.payer_of(coverage['member_id']).name}, {coverage['member_id']}*")
+        yield Click("Send new claim")
+        yield from follow_up(desk, item)
+
+
+def _balance(desk: Desk, item: ehr.Fields) -> Fill:
+    return Fill("Amount", show_money(ledger_of(desk.world, item["id"]).insurance_balance).removeprefix("$"))
+
+
+class WriteOff(Step):
+    """Write off the insurance balance."""
+
+    verb, actions = "ehr.write_off", 10
+    item: Item
+    reason: str
+
+    def play(self, desk: Desk) -> Play:
+        yield from _act(desk, desk[self.item], "Write off")
+        yield _balance(desk, desk[self.item])
+        yield Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
+        yield Click("Post write-off")
+        yield See("Written off:")
+
+
+class BillPatient(Step):
+    """Look for other coverage, then move the insurance balance to the patient."""
+
+    verb, actions = "ehr.bill_patient", 13
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from _act(desk, desk[self.item], "Coverage")
+        yield from _act(desk, desk[self.item], "Move to patient")
+        yield _balance(desk, desk[self.item])
+        yield Click("Move balance")
+        yield See("Moved to patient:")
+
+
+class Dispute(Step):
+    """Write the letter if it is an appeal, file the dispute on the portal, record its number, and set the follow-up."""
+
+    verb, actions = "payer.dispute", 70
+    item: Item
+    level: Level
+    attach: Names = []
+    """Documents of the chart, or an authorization's `letter`."""
+    text: str = "The enclosed records show that this claim should be paid."
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 9 * len(self.attach)
+
+    def play(self, desk: Desk) -> Play:
+        item, text = desk[self.item], desk.value(self.text)
+        yield from check_claim(desk, item)
+        files = yield from payer.downloaded(desk, self.attach)
+        if self.level == "appeal":
+            yield from _act(desk, item, "Write letter")
+            yield Tick("Appeal", "Type")
+            facts = f"claim {item['claim_id']}, member {item['claim']['member_id']}, date of service {show_date(item['date'])}"
+            yield Fill("Letter", f"We appeal the denial of {facts}. {text}")
+            yield Click("Create PDF")
+            yield Study()
+            yield Click("Download")
+            files.append(desk.world.find(File, "rowid DESC")[0].name)
+        screens = yield from payer.enter(desk, item)
+        yield from screens.open_claim(item["claim_id"])
+        number = yield from screens.dispute(self.level, text, files)
+        yield from _act(desk, item, "Record outcome")
+        yield Choose("Outcome", "Dispute filed")
+        yield Fill("Payer reference", number, enter=True)
+        yield from follow_up(desk, item)
