@@ -27,7 +27,7 @@ SITE = Site()
 
 class Office:
     def __init__(self, task, seed=0):
-        self.attempt = Attempt(build(catalog.pick(str(task), seed), seed), SITE)
+        self.attempt = Attempt.of(build(catalog.pick(str(task), seed), seed), SITE)
         self.world, self.records = self.attempt.world, self.attempt.built.records
         self._forms = None
 

@@ -258,6 +258,6 @@ def test_a_message_is_graded_on_its_facts(office, text, passes):
 
 
 def test_a_verifiers_fault_is_an_error_and_not_a_failure(office, monkeypatch):
-    monkeypatch.setattr(verdict, "harms", lambda evidence: 1 / 0)
+    monkeypatch.setattr(verdict, "harms", lambda *_: 1 / 0)
     result = office(TASK).grade()
     assert (result.status, result.error) == ("error", "grading failed: ZeroDivisionError: division by zero")

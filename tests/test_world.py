@@ -143,7 +143,7 @@ def test_the_payer_denies_a_facility_outside_its_network_and_a_lapsed_member(off
     desk = office(TASK)
     assert (
         "network"
-        in desk.request("mri", BOTH, facility_npi=desk.world.get(Facility, "clearview-imaging").npi).reasons[0]
+        in desk.request("mri", BOTH, facility_npi=desk.world.get(Facility, "clearbrook-imaging").npi).reasons[0]
     )
     assert "no coverage" in office("brain-mri-eligibility/coverage-ends-first").request("mri", ["visit"]).reasons[0]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from portalsim.fixtures.content import data, templates
+from portalsim.fixtures.content import data, document_templates
 from portalsim.fixtures.records import KINDS
 from portalsim.tasks.format.schema import WrittenCheck
 from portalsim.tasks.playbooks import PLAYBOOKS
@@ -44,7 +44,10 @@ def text() -> str:
     for name, kind in sorted(KINDS.items()):
         out += [f"### `is: {name}`", "", " ".join(kind.__doc__.split()), "", *keys(kind)]
     out += ["## Document templates", "", "| Template | Kind | Fields |", "|---|---|---|"]
-    out += [f"| `{name}` | `{t['kind']}` | {codes(t.get('fields', ()))} |" for name, t in sorted(templates().items())]
+    out += [
+        f"| `{name}` | `{t['kind']}` | {codes(t.get('fields', ()))} |"
+        for name, t in sorted(document_templates().items())
+    ]
     out += ["", "An office note's text and fields follow the service ordered:", "", "| Service | Fields |", "|---|---|"]
     out += [f"| `{code}` | {codes(story['note'])} |" for code, story in data("stories").items() if "note" in story]
     out += ["", "## Ids", "", "| Of | Ids |", "|---|---|"]

@@ -47,8 +47,6 @@ class _Opened:
             trial, path = run.claim(result.task, result.seed)
             if self._steps:
                 shutil.copytree(self._steps, root / path, dirs_exist_ok=True)
-            else:
-                (root / path / "steps.jsonl").touch()
             run.write_evidence(path, self._attempt)
             self._saved[root] = replace(result, agent=agent, trial=trial, path=path)
             run.append(self._saved[root])
@@ -108,7 +106,17 @@ class Simulator:
     """Serves the portals on loopback, and opens attempts and episodes. It may be shared between threads."""
 
     def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
-        self._driver = Driver(screen)
+        self._start(Driver(screen))
+
+    @classmethod
+    def _around(cls, driver: Driver) -> Self:
+        """For `serve`, which chooses where the portals listen."""
+        simulator = cls.__new__(cls)
+        simulator._start(driver)
+        return simulator
+
+    def _start(self, driver: Driver) -> None:
+        self._driver = driver
         self._open: set[_Opened] = set()
         self._closed = False
         self._loop = asyncio.new_event_loop()

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import check_screen
+from portalsim.runs.folder import RunFolder
 from portalsim.runs.runner import Run
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
@@ -106,6 +107,7 @@ def run(
     """
     plan = Run(catalog.select(patterns or ("smoke",)), agent, parse_seeds(seeds), trials, parse_screen(screen))
     out = out or plan.default_folder(Path("runs"))
+    click.get_current_context().with_resource(RunFolder(out).held())
     results = plan.open(out)
     console = Console(highlight=False, markup=False, soft_wrap=True)
     resumed = f", {len(results)} already done" if results else ""

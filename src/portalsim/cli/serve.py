@@ -1,34 +1,74 @@
 """`portalsim serve`."""
 
 import signal
+import socket
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
+from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.server import Server
-from portalsim.simulator import Simulator
-from portalsim.web import create_app
+from portalsim.runs.folder import RunFolder
+from portalsim.tasks import catalog
+from portalsim.web import LOOPBACK, create_app
 from portalsim.web.sessions import Sessions
+from portalsim.web.study import Study
+from portalsim.world.errors import PortalsimError
 
 
 @click.command()
 @click.option("--port", default=8400, type=click.IntRange(0, 65535), show_default=True, help="0 takes any free port.")
 @click.option(
-    "--out",
-    default="runs/served",
-    type=click.Path(file_okay=False, path_type=Path),
-    show_default=True,
-    help="The run folder for finished attempts.",
+    "--portal-port",
+    type=click.IntRange(0, 65535),
+    help="The portals' port.  [default: the last one used, or any free one]",
 )
-def serve(port: int, out: Path) -> None:
-    """Serve the portals for people, and the episode API, on loopback."""
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The run folder.  [default: runs/served, or runs/study]",
+)
+@click.option("--study", metavar="SUITE", help="Collect a human baseline on these tasks, and serve nothing else.")
+@click.option("--participants", default=10, type=click.IntRange(1, 1000), show_default=True, help="Links for a study.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="For a study, 0.0.0.0 opens it to your network.")
+def serve(
+    port: int, portal_port: int | None, out: Path | None, study: str | None, participants: int, host: str
+) -> None:
+    """Serve the portals for people, and the episode API."""
+    if host not in LOOPBACK and not study:
+        raise PortalsimError("only a study is served beyond loopback, because the episode API has no password")
+    tasks = catalog.select(study.split(",")) if study else []
     stop = threading.Event()
-    with Simulator() as simulator:
-        server = Server(create_app(Sessions(simulator, out)), port=port, threads=16)
+    with ExitStack() as closing:
+        folder = RunFolder(out or Path("runs/study" if study else "runs/served"))
+        closing.enter_context(folder.held())
+        sessions = Sessions(_driver(folder, host, portal_port), folder.root)
+        closing.callback(sessions.close)
+        plan = Study.open(folder, tasks, participants) if study else None
+        server = Server(create_app(sessions, plan), host, port, threads=16)
+        closing.callback(server.close)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-        click.echo(f"portalsim is at http://127.0.0.1:{server.port}/ (Ctrl-C stops it)")
+        name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        address = f"http://{name}:{server.port}"
+        click.echo(
+            f"portalsim is at {address}/ (Ctrl-C stops it). The portals are on port {folder.header['portal_port']}."
+        )
+        for person in plan.participants if plan else ():
+            click.echo(f"{person['name']}  {address}/study/{person['token']}")
         while not stop.wait(1):  # On Windows an endless wait does not see Ctrl-C.
             pass
-        server.close()
+
+
+def _driver(folder: RunFolder, host: str, port: int | None) -> Driver:
+    """The portals come back on the port that they had, if it is free, so that open pages keep working."""
+    try:
+        driver = Driver(host=host, port=folder.header.get("portal_port", 0) if port is None else port)
+    except PortalsimError:
+        if port is not None:
+            raise
+        driver = Driver(host=host)
+    folder.note(portal_port=driver.server.port)
+    return driver

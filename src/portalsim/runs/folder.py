@@ -5,8 +5,11 @@ import json
 import os
 import secrets
 import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import fields
-from functools import cache
+from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import version
 from itertools import count
@@ -15,7 +18,6 @@ from typing import Any
 
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
-from portalsim.fixtures.background import background
 from portalsim.world.errors import PortalsimError
 
 FORMAT = 1
@@ -23,9 +25,9 @@ Key = tuple[str, int, int]
 """A task, a seed and a trial."""
 
 
-@cache
-def _background_name() -> str:
-    return f"backgrounds/{sha256(background()).hexdigest()[:16]}.sqlite.gz"
+@lru_cache(maxsize=4)
+def _background_name(image: bytes) -> str:
+    return f"backgrounds/{sha256(image).hexdigest()[:16]}.sqlite.gz"
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -44,6 +46,7 @@ class RunFolder:
     def __init__(self, root: Path) -> None:
         """Open it, or make it if `root` is absent or empty."""
         self.root, self._results = root, root / "results.jsonl"
+        self._backgrounds: dict[str, bytes] = {}
         try:
             names = [entry.name for entry in root.iterdir()] if root.exists() else []
             if "run.json" not in names:
@@ -61,6 +64,18 @@ class RunFolder:
 
     def _write_header(self, header: dict[str, Any]) -> None:
         write_whole(self.root / "run.json", json.dumps(header, indent=2).encode() + b"\n")
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other runs and servers out of the folder. The system lets go when the process ends, however it ends."""
+        with closing(sqlite3.connect(self.root / ".lock", timeout=0, isolation_level=None)) as lock:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                raise PortalsimError(
+                    f"another portalsim is using {self.root}; stop it, or name another --out"
+                ) from None
+            yield
 
     def note(self, **entries: Any) -> None:
         self.header |= entries
@@ -104,10 +119,20 @@ class RunFolder:
         shutil.rmtree(self.root / path, ignore_errors=True)
         (self.root / path).mkdir(parents=True, exist_ok=True)
 
+    def keep_background(self, image: bytes) -> str:
+        name = _background_name(image)
+        if not (self.root / name).exists():
+            write_whole(self.root / name, gzip.compress(image, 3, mtime=0))
+        return name
+
+    def background(self, name: str) -> bytes:
+        if name not in self._backgrounds:
+            self._backgrounds[name] = gzip.decompress((self.root / name).read_bytes())
+        return self._backgrounds[name]
+
     def write_evidence(self, path: str, attempt: Attempt) -> None:
-        if not (self.root / _background_name()).exists():
-            write_whole(self.root / _background_name(), gzip.compress(background(), 3, mtime=0))
-        attempt.write_evidence(self.root / path, _background_name())
+        (self.root / path / "steps.jsonl").touch()
+        attempt.write_evidence(self.root / path, self.keep_background(attempt.image))
 
 
 def _line(result: Result) -> bytes:

@@ -9,15 +9,15 @@ from werkzeug.wrappers import Response
 from portalsim.agent_driver.browser import BrowserError
 from portalsim.world.errors import NotFound, PortalsimError
 
-from . import api, walkthroughs
+from . import api, study, walkthroughs
 from .sessions import Sessions
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
-def _guard() -> None:
+def _guard(any_host: bool) -> None:
     """A page from another site, or a portal's page, may not drive this server through the user's browser."""
-    if urlsplit(request.host_url).hostname not in _LOOPBACK:
+    if not any_host and urlsplit(request.host_url).hostname not in LOOPBACK:
         abort(403, "this server answers only on loopback")
     if request.method != "GET" and request.origin not in (None, request.host_url.rstrip("/")):
         abort(403, "requests from another site's pages are refused")
@@ -36,13 +36,16 @@ def _problem(error: Exception) -> tuple[Response | str, int]:
     ), status
 
 
-def create_app(sessions: Sessions) -> Flask:
+def create_app(sessions: Sessions, plan: study.Study | None = None) -> Flask:
+    """A study is served alone, and under any host name, since its links are secret."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 2**20
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.before_request(_guard)
+    app.before_request(lambda: _guard(any_host=plan is not None))
     for kind in (HTTPException, PortalsimError):
         app.register_error_handler(kind, _problem)
-    app.register_blueprint(api.blueprint(sessions))
-    app.register_blueprint(walkthroughs.blueprint(sessions))
+    for pages in (
+        [study.blueprint(sessions, plan)] if plan else [api.blueprint(sessions), walkthroughs.blueprint(sessions)]
+    ):
+        app.register_blueprint(pages)
     return app

@@ -7,8 +7,9 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
+from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Observation
-from portalsim.simulator import Attempt, Episode
+from portalsim.simulator import Episode
 from portalsim.world.errors import PortalsimError, unknown
 
 from .sessions import Sessions
@@ -74,7 +75,9 @@ def blueprint(sessions: Sessions) -> Blueprint:
     def show(id: str) -> Json:
         opened = sessions.get(id)
         return {"id": id} | (
-            {"goal": opened.goal, "url": opened.url} if isinstance(opened, Attempt) else _observed(opened.observe())
+            {"goal": opened.instance.goal, "url": sessions.url_of(opened)}
+            if isinstance(opened, Attempt)
+            else _observed(opened.observe())
         )
 
     @api.get("/<id>/screenshot")

@@ -1,51 +1,64 @@
-"""The attempts and episodes that a server has open, by id."""
+"""All that a server has open: attempts, which are on disk, and episodes, which end with their browser."""
 
 import secrets
-import threading
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from flask import request
+
+from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
-from portalsim.simulator import Attempt, Episode, Simulator
+from portalsim.agent_driver.driver import Driver
+from portalsim.simulator import Episode, Simulator
 from portalsim.tasks import catalog
-from portalsim.world.errors import NotFound, PortalsimError
+from portalsim.world.errors import PortalsimError
+
+from .desks import Desks
 
 
 class Sessions:
-    def __init__(self, simulator: Simulator, out: Path) -> None:
-        self._simulator, self._out = simulator, out
-        self._open: dict[str, tuple[Attempt | Episode, str]] = {}
+    def __init__(self, driver: Driver, out: Path) -> None:
+        self._port = driver.server.port
+        self.desks = Desks(driver.site, out)
+        self._simulator = Simulator._around(driver)
+        self._episodes: dict[str, tuple[Episode, str]] = {}
         self._results: dict[str, Result] = {}
-        self._finishing = threading.Lock()
+
+    def url_of(self, attempt: Attempt) -> str:
+        """The portals, on the host by which this request reached the server."""
+        host = urlsplit(request.host_url).hostname or "127.0.0.1"
+        return f"http://{f'[{host}]' if ':' in host else host}:{self._port}{attempt.mount.path}"
 
     def start(self, name: str, seed: int, browser: bool, agent: str) -> str:
-        task = catalog.pick(name, seed, allow_files=False).id
+        task = catalog.pick(name, seed, allow_files=False)
+        if not browser:
+            return self.desks.start(task, seed, agent=agent)
         id = secrets.token_hex(8)
-        self._open[id] = (self._simulator.episode if browser else self._simulator.attempt)(task, seed), agent
+        self._episodes[id] = self._simulator.episode(task.id, seed), agent
         return id
 
     def get(self, id: str) -> Attempt | Episode:
         if id in self._results:
             raise PortalsimError("this episode is finished")
-        if id not in self._open:
-            raise NotFound(f"there is no episode {id!r}")
-        return self._open[id][0]
-
-    def result(self, id: str) -> Result | None:
-        return self._results.get(id)
+        return opened[0] if (opened := self._episodes.get(id)) else self.desks.get(id)
 
     def finish(self, id: str, message: str = "") -> Result:
-        """Grade it, store it, and free its browser. If it cannot be stored, it stays open for another try."""
-        with self._finishing:
-            if id not in self._results:
-                opened = self.get(id)
-                if isinstance(opened, Attempt):
-                    opened.finish(message)
-                self._results[id] = opened.save(self._out, self._open[id][1])
-                del self._open[id]
-                opened.close()
-            return self._results[id]
+        """Grade it, store it, and free its browser. If it cannot be stored, it stays for another try."""
+        if opened := self._episodes.get(id):
+            episode, agent = opened
+            episode.finish()
+            with self.desks.lock:
+                if id in self._episodes:
+                    self._results[id] = episode.save(self.desks.folder.root, agent)
+                    self._episodes.pop(id)[0].close()
+        return self._results.get(id) or self.desks.finish(id, message)
 
     def discard(self, id: str) -> None:
-        with self._finishing:
-            self.get(id).close()
-            del self._open[id]
+        if opened := self._episodes.pop(id, None):
+            opened[0].close()
+        else:
+            self.desks.discard(id)
+
+    def close(self) -> None:
+        self.desks.close()
+        self._simulator.close()

@@ -1,39 +1,39 @@
-"""Pages on which a person picks a scenario, works it in their own browser, and sees the grade."""
+"""Pages on which a person picks a scenario or free play, works in their own browser, and sees the grade."""
 
 import secrets
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from portalsim.simulator import Attempt
 from portalsim.tasks import catalog
-from portalsim.world.errors import PortalsimError
 
 from .sessions import Sessions
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
-    pages = Blueprint("walk", __name__)
+    pages, desks = Blueprint("walk", __name__), sessions.desks
 
     @pages.get("/")
     def home() -> str:
-        return render_template("home.html", scenarios=catalog.scenarios().values())
+        return render_template("home.html", scenarios=catalog.scenarios().values(), unfinished=desks.unfinished())
 
     @pages.post("/walk")
     def start() -> Response:
-        id = sessions.start(request.form.get("scenario", ""), secrets.randbelow(10**6), browser=False, agent="person")
+        name, seed = request.form.get("scenario"), request.form.get("seed", secrets.randbelow(10**6), type=int)
+        id = desks.start(catalog.pick(name, seed, allow_files=False) if name else None, seed, agent="person")
         return redirect(url_for(".work", id=id), 303)
 
     @pages.route("/walk/<id>", methods=["GET", "POST"])
     def work(id: str) -> Response | str:
+        if request.method == "POST" and "discard" in request.form:
+            desks.discard(id)
+            return redirect(url_for(".home"), 303)
         if request.method == "POST":
-            sessions.finish(id)
+            desks.finish(id)
             return redirect(url_for(".work", id=id), 303)
-        if result := sessions.result(id):
+        if result := desks.result(id):
             return render_template("result.html", result=result)
-        attempt = sessions.get(id)
-        if not isinstance(attempt, Attempt):
-            raise PortalsimError("an agent is working this episode")
-        return render_template("work.html", attempt=attempt)
+        attempt = desks.get(id)
+        return render_template("work.html", instance=attempt.instance, url=sessions.url_of(attempt))
 
     return pages
