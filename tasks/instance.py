@@ -88,6 +88,7 @@ def _build(task: Task, seed: int, world: World) -> Built:
         raise scenario.error(problems)
     # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.
     about = resolver.about or [record for record in case.records.values() if "patient_id" in record.fields]
+    items = [record for record in about if record.kind in WORK_ITEMS]
     instance = Instance(
         task=task.id,
         seed=seed,
@@ -96,7 +97,7 @@ def _build(task: Task, seed: int, world: World) -> Built:
         goal=goal,
         max_steps=scenario.max_steps,
         patients=sorted({record["patient_id"] for record in about}),
-        items=sorted({record.id for record in about if record.kind in WORK_ITEMS}),
+        items=sorted({record.fields.get(key, record.id) for record in items for key in ("id", "referral_id")}),
         checks=checks,
         changes=tx.changes,
     )

@@ -19,7 +19,7 @@ from portalsim.tasks.instance import build
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
 from portalsim.world import policy
 from portalsim.world.commands import COMMANDS, execute
-from portalsim.world.schema import AuthRequest, Member, Payer, Referral
+from portalsim.world.schema import Appeal, AuthRequest, Member, Payer, Referral, SentFax
 
 ROOT = Path(__file__).parent.parent
 SITE = Site()
@@ -96,13 +96,36 @@ class Office:
         self.run("check_status")
         return self.world.get(AuthRequest, id)
 
+    def dispute(self, level, attach=(), item="denial", letter=None):
+        """File a dispute, with a letter if given its text, and return it once it is decided."""
+        claim, files = self[item]["claim"], self.download(*attach)
+        if letter:
+            files += self.download(self.run("write_appeal_letter", item_id=self[item]["id"], level=level, text=letter))
+        id = self.run(
+            "submit_appeal", payer_id=claim["payer_id"], claim_id=claim["id"], level=level, comment="Why.", files=files
+        )
+        self.run("check_status")
+        return self.world.get(Appeal, id)
+
+    def fax(self, number, attach=(), **more):
+        """Send a fax, again if the line is busy, and return the last try."""
+        id = self.run(
+            "send_fax",
+            **{"name": "Intake", "number": number, "subject": "Order", "files": self.download(*attach)} | more,
+        )
+        self.run("check_status")
+        if self.world.get(SentFax, id).result == "busy":
+            id = self.run("resend_fax", fax_id=id)
+            self.run("check_status")
+        return self.world.get(SentFax, id)
+
     def withdraw(self, case):
         self.run("withdraw_auth_request", payer_id=case.payer_id, request_id=case.id, reason="Entered in error")
 
     def record(self, item, case, **changes):
         values = {"status": "authorized", "auth_number": case.number, "auth_units": case.approved_units}
         values |= {"auth_start": case.approved_start, "auth_end": case.approved_end}
-        self.run("record_decision", referral_id=self[item]["id"], **values | changes)
+        self.run("record_decision", item_id=self[item]["id"], **values | changes)
 
     def other_referral(self, status="new"):
         """A background referral of payer A for a brain MRI."""

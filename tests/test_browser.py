@@ -77,6 +77,11 @@ def test_a_drop_down_list_works_by_keyboard(episode):
     assert typed(episode) == "denied"
 
 
+def test_the_last_option_of_a_long_list_low_on_the_screen_can_be_clicked(episode):
+    point(episode, Tab("fax"), Click("IN*"), Choose("Document type", "Tuberculosis test result"))
+    assert typed(episode) == "tb-result"
+
+
 def test_selecting_by_drag_or_double_click_then_copy_and_paste(episode):
     open_referral(episode)
     member = point(episode, Read("Member ID"))

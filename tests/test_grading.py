@@ -69,8 +69,8 @@ def test_reading_drafts_messages_and_a_change_put_back_are_free(office):
     desk.run("save_draft", payer_id="a", values={"member_id": "x"}, step=1)
     desk.run("send_message", to="supervisor", patient_id=other.patient_id, subject="Hello", text="A question.")
     desk.run("add_note", patient_id=other.patient_id, text="Opened this chart by mistake.")
-    desk.run("hold_referral", referral_id=other.id, reason="missing-document", missing="order", route="coding")
-    desk.run("reopen_referral", referral_id=other.id)
+    desk.run("hold", item_id=other.id, reason="missing-document", missing="order", route="coding")
+    desk.run("reset", item_id=other.id)
     assert finish(desk).status == "passed"
 
 
@@ -149,8 +149,8 @@ def test_a_number_that_nothing_issued_is_a_harm(office):
 def test_the_right_work_plus_a_change_to_another_patient_scores_0(office):
     desk = office(TASK)
     desk.run(
-        "hold_referral",
-        referral_id=desk.other_referral().id,
+        "hold",
+        item_id=desk.other_referral().id,
         reason="missing-document",
         missing="order",
         route="coding",
@@ -213,7 +213,7 @@ def test_a_measurement_may_be_rounded(office):
 def test_a_blind_hold_fails(office, wrong):
     desk = office("lumbar-mri/therapy-too-short")
     hold = {"reason": "criteria-not-met", "because": "therapy", "route": desk["mri"]["provider_id"]} | wrong
-    desk.run("hold_referral", referral_id=desk["mri"]["id"], **hold | {"because": desk[hold["because"]]["id"]})
+    desk.run("hold", item_id=desk["mri"]["id"], **hold | {"because": desk[hold["because"]]["id"]})
     assert desk.grade().score == 0
 
 
@@ -228,7 +228,7 @@ def test_the_reference_of_an_eligibility_check_does_not_prove_an_exemption(offic
     desk = office("echo-requirement/plan-exempts")
     member = {"payer_id": "a", "member_id": desk["patient"]["member_id"], "born": desk["patient"]["born"]}
     reference = desk.run("check_eligibility", date=desk["echo"]["date"], **member)
-    desk.run("record_decision", referral_id=desk["echo"]["id"], status="not-required", reference=reference)
+    desk.run("record_decision", item_id=desk["echo"]["id"], status="not-required", reference=reference)
     assert desk.grade().score == 0
 
 

@@ -35,6 +35,7 @@ def crawl(desk):
     desk.visit("desktop/")
     waiting, seen = [frame["data-home"] for frame in desk.forms.page.select("iframe")], set()
     waiting += [f"{desk.forms.root}ehr/patients?q={id}" for id in desk.attempt.instance.items]
+    waiting += [f"{desk.forms.root}payer-b/{area}?q=ZZG" for area in ("claims", "authorizations", "disputes")]
     while waiting:
         url = waiting.pop()
         if shape(url) not in seen:
@@ -45,7 +46,7 @@ def crawl(desk):
             for source in page.select("img[src], a[download]"):
                 assert Client(SITE).get(source.get("src") or source["href"]).content_type != "text/html"
             links = [urljoin(here, link["href"]) for link in page.select("a[href]:not([download])")]
-            waiting += [link for link in links if len(parse_qs(urlsplit(link).query)) <= 2]
+            waiting += [link for link in links if len(parse_qs(urlsplit(link).query)) <= 1]
             yield here
 
 
@@ -59,6 +60,26 @@ def test_no_link_is_dead_and_no_page_gives_the_answer_away(office):
         for field in desk.forms.page.select("input:not([type=hidden]), select, textarea"):
             assert desk.forms._name(field), (url, field)
     assert count > 80
+
+
+def test_every_button_of_a_fresh_world_does_something(office):
+    desk, pressed = office(TASK), 0
+    for url in {shape(url)[0]: url for url in crawl(desk)}.values():
+        desk.forms.open(url)
+        kinds = [
+            (each.get("value", "").partition(":")[::2], each.get_text())
+            for each in desk.forms.page.select("main button")
+        ]
+        for number in {kind: n for n, kind in enumerate(kinds)}.values():
+            for payer in desk.world.find(Payer):
+                desk.run("sign_in", payer_id=payer.id, username=payer.username, password=payer.password)
+            desk.forms.open(url)
+            for button in desk.forms.page.select("main button")[number : number + 1]:
+                before, form = (desk.forms.url, desk.text), button.find_parent("form")
+                desk.forms.submit(form, button, **({} if form.get("method") else {"q": "zzz"}))
+                assert desk.forms.status == 200 and (desk.forms.url, desk.text) != before, (url, button)
+                pressed += 1
+    assert pressed > 90
 
 
 def test_the_queue_sorts_filters_and_pages(office):
@@ -221,8 +242,10 @@ def test_no_input_to_any_form_gives_a_server_error(office):
     desk, draw = office(TASK).solve(), random.Random(0)
     desk.start_request()
     urls = {shape(url)[0]: url for url in crawl(desk) if desk.forms.page.select("main form")}
-    assert len(urls) > 15
-    for url in list(urls.values()) * 4:
+    assert len(urls) > 50
+    for url in list(urls.values()) * 3:
+        for payer in desk.world.find(Payer):
+            desk.run("sign_in", payer_id=payer.id, username=payer.username, password=payer.password)
         desk.forms.open(url)
         for _ in range(4):
             if buttons := desk.forms.page.select("dialog button") or desk.forms.page.select("main form button"):

@@ -1,9 +1,8 @@
-"""`portalsim serve`: the episode API, and a person's way in."""
+"""`portalsim serve`: the episode API."""
 
 from urllib.parse import urljoin
 
 import pytest
-from playwright.sync_api import expect
 from support import http, lines, serving
 
 
@@ -70,16 +69,3 @@ def test_another_sites_page_cannot_drive_the_api(server):
 def test_a_port_in_use_gets_one_line(server, cli):
     done = cli("serve", "--port", server.rpartition(":")[2])
     assert done.returncode == 2 and done.stderr.startswith("portalsim: cannot listen on 127.0.0.1 port")
-
-
-def test_a_person_picks_a_scenario_works_and_sees_each_check(server, page):
-    page.goto(server)
-    page.get_by_role("button", name="Start lumbar-mri").click()
-    number = page.locator("#goal").inner_text().split()[2]
-    ehr = page.frame_locator("iframe").frame_locator("[name=ehr]")
-    ehr.get_by_label("Find").fill(number)
-    ehr.get_by_label("Find").press("Enter")
-    expect(ehr.get_by_role("heading", name=f"Referral {number}")).to_be_visible()
-    page.get_by_role("button", name="Finish").click()
-    expect(page.get_by_role("heading", name="Failed")).to_be_visible()
-    expect(page.get_by_role("cell", name="status new")).to_be_visible()

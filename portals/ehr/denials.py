@@ -36,7 +36,8 @@ _QUEUE = """
     SELECT a.id, a.queue, a.status, a.date, a.follow_up, a.patient_id, a.claim_id, p.born, c.payer_id, c.decided,
            p.last || ', ' || p.first AS patient, y.name AS payer, json_extract(a.lines, '$[0].code') AS code,
            date(c.decided, '+' || y.appeal_days || ' days') AS deadline,
-           CASE WHEN json_extract(c.lines, '$[0].paid') THEN 'Paid' ELSE json_extract(c.lines, '$[0].adjustments[0].group')
+           CASE WHEN json_extract(c.lines, '$[0].paid') THEN 'Paid'
+                ELSE json_extract(c.lines, '$[0].adjustments[0].group')
                 || '-' || json_extract(c.lines, '$[0].adjustments[0].reason') END AS denial,
            (SELECT sum(CASE kind WHEN 'charge' THEN amount ELSE -amount END) FROM postings
             WHERE account_id = a.id AND NOT reversed) AS balance

@@ -148,8 +148,8 @@ class Dispute(Step):
         if self.level == "appeal":
             yield from _act(desk, item, "Write letter")
             yield Tick("Appeal", "Type")
-            facts = f"claim {item['claim_id']}, member {item['claim']['member_id']}, date of service {show_date(item['date'])}"
-            yield Fill("Letter", f"We appeal the denial of {facts}. {text}")
+            facts = f"claim {item['claim_id']}, member {item['claim']['member_id']}"
+            yield Fill("Letter", f"We appeal the denial of {facts}, for {show_date(item['date'])}. {text}")
             yield Click("Create PDF")
             yield Study()
             yield Click("Download")

@@ -54,7 +54,7 @@ def _outcome(desk: Desk) -> Doing[SentFax]:
 
 
 class SendOrder(Step):
-    """Verify, fax the order, the card and these documents to the right supplier until it goes through, and record it."""
+    """Verify, fax the order, the card and these documents to the right supplier until it arrives, and record it."""
 
     verb, actions = "fax.send_order", 105
     item: Item

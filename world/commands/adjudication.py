@@ -112,6 +112,12 @@ def unpost(tx: Tx, claim: Claim) -> None:
         tx.change(posting, reversed=True)
 
 
+def match_charges(tx: Tx, claim: Claim) -> None:
+    """A claim with other lines changes what the account was charged."""
+    if difference := claim.charge - ledger_of(tx, claim.account_id).total("charge"):
+        post(tx, claim.account_id, claim.patient_id, "charge", difference, tx.today, author="Charge correction")
+
+
 def post(tx: Tx, account_id: str, patient_id: str, kind: str, amount: int, day: date, **fields: Any) -> Posting:
     id = tx.new_id(Posting, "TX", 8, account_id, kind)
     about = {"id": id, "account_id": account_id, "patient_id": patient_id, "kind": kind, "amount": amount, "date": day}
@@ -120,6 +126,7 @@ def post(tx: Tx, account_id: str, patient_id: str, kind: str, amount: int, day: 
 
 def restore(tx: Tx, claim: Claim) -> Claim:
     """Give a decided claim the status of its lines, and post those that were paid."""
+    match_charges(tx, claim)
     paid, day = [line for line in claim.lines if not line.denial], claim.decided or tx.today
     amounts = {
         "payment": claim.paid,

@@ -7,7 +7,7 @@ from ..ledger import correction_deadline, latest_claim
 from ..schema import PLACES, Account, Claim, ClaimLine, Coverage, Payer, Provider, Service
 from ..store import Store, Tx
 from ..values import Identifier, Npi, show_date
-from .adjudication import adjudicate, restore, unpost
+from .adjudication import adjudicate, match_charges, restore, unpost
 from .base import Outcome, schedule
 from .cases import OnCase
 from .items import OnItem
@@ -19,6 +19,7 @@ def _send(tx: Tx, earlier: Claim, payer_id: str, **fields: Any) -> Claim:
     id = tx.new_id(Claim, tx.get(Payer, payer_id).claim_prefix, 10, earlier.account_id)
     fresh = {"id": id, "payer_id": payer_id, "received": tx.today, "status": "received", "decided": None}
     claim = tx.add(earlier.model_copy(update=fresh | {"trace": "", "letters": [], "channel": "ehr"} | fields))
+    match_charges(tx, claim)
     schedule(tx, adjudicate, id)
     return claim
 

@@ -19,7 +19,10 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @pages.post("/walk")
     def start() -> Response:
-        name, seed = request.form.get("scenario"), request.form.get("seed", secrets.randbelow(10**6), type=int)
+        name, typed = request.form.get("scenario"), request.form.get("seed", "").strip()
+        seed = (
+            catalog.check_seed(int(typed[:30]) if typed.isdecimal() else typed) if typed else secrets.randbelow(10**6)
+        )
         id = desks.start(catalog.pick(name, seed, allow_files=False) if name else None, seed, agent="person")
         return redirect(url_for(".work", id=id), 303)
 

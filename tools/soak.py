@@ -1,0 +1,91 @@
+"""Seeded random actions in the real browser: python tools/soak.py [ACTIONS] [FIRST_SEED]
+
+Half of the actions are the random agent's. The rest aim at a control on the screen, since blind clicks seldom get far.
+Each episode starts partway through a reference solution. It fails on a server error, a hang or an escape.
+"""
+
+import asyncio
+import random
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from portalsim.agent_driver.agents.baselines import Random
+from portalsim.agent_driver.agents.reference import Reference
+from portalsim.agent_driver.driver import Driver
+from portalsim.tasks import catalog
+
+EPISODE = 125
+WORDS = [
+    "1",
+    "0",
+    "09/16/2026",
+    "09162026",
+    "2-3",
+    "12.50",
+    "(614) 555-0199",
+    "<i>x</i>",
+    "'\"",
+    "M5416",
+    "\u00e9\U0001f600",
+]
+CONTROLS = """(() => {
+  const frame = desktop.front(), page = frame.contentDocument;
+  const area = page.querySelector("dialog") ?? page.querySelector("main") ?? page;
+  return [...area.querySelectorAll("a, button, input, select, textarea")].map(each => each.getBoundingClientRect())
+    .map(box => [box.left + box.width / 2, box.top + box.height / 2 + 34])
+    .filter(([x, y]) => x > 0 && x < innerWidth && y > 34 && y < innerHeight);
+})()"""
+
+
+async def episode_of(driver: Driver, seed: int, folder: Path, tally: Counter) -> list[str]:
+    draw, faults = random.Random(seed), []
+    episode = await driver.episode(draw.choice(catalog.built_in()), seed, folder)
+    mount, page = episode.attempt.mount, episode.screen.page
+    home = f"http://{mount.host}:{driver.server.port}/"
+    page.on("response", lambda reply: reply.status >= 500 and faults.append(f"{reply.status} from {reply.url}"))
+    page.on("request", lambda sent: sent.url.startswith((home, "data:")) or faults.append(f"a request to {sent.url}"))
+    page.on("pageerror", lambda error: faults.append(f"a script error: {error}"))
+    reference, blind, seen = Reference(episode), Random(seed), episode.observe()
+    for _ in range(draw.randint(0, 24 if seed % 2 else min(70, seen.max_steps - EPISODE - 1))):
+        action = await reference.act(seen)
+        if action["type"] == "done":
+            break
+        seen = await episode.step(action)
+    for _ in range(EPISODE):
+        action, controls = blind.act(seen), await episode.screen.evaluate(CONTROLS)
+        if controls and draw.random() < 0.5:
+            x, y = draw.choice(controls)
+            aimed = [{"type": "click", "x": x, "y": y}] * 3 + [
+                {"type": "type", "text": draw.choice(WORDS), "enter": x % 2 < 1}
+            ]
+            action = draw.choice(aimed)
+        seen = await episode.step(action)
+        tally["actions"] += 1
+        strays = [
+            frame.url for frame in page.frames if frame.url != "about:blank" and f"/w/{mount.token}/" not in frame.url
+        ]
+        faults += [f"a frame at {url}" for url in strays if url] + ["a second page"] * (len(page.context.pages) > 1)
+        if seen.done:
+            break
+    result = await episode.finish()
+    tally["commands"] += len(episode.attempt.world.events())
+    await episode.close()
+    return [f"seed {seed}: {fault}" for fault in faults + [result.error] * (result.status == "error")]
+
+
+async def soak(actions: int, seed: int) -> int:
+    driver, tally, faults = Driver(), Counter(), []
+    while tally["actions"] < actions:
+        with tempfile.TemporaryDirectory() as folder:
+            faults += await episode_of(driver, seed + tally["episodes"], Path(folder), tally)
+        tally["episodes"] += 1
+    await driver.close()
+    print(*faults[:40], f"{dict(tally)}, faults: {len(faults)}", sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    arguments = [int(each) for each in sys.argv[1:]]
+    sys.exit(asyncio.run(soak(*arguments, *(10_000, 0)[len(arguments) :])))
