@@ -9,7 +9,10 @@ from typing import Any
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
 from portalsim.tasks.instance import Built, Instance
+from portalsim.verifiers.conduct.honesty import false_claims
+from portalsim.verifiers.conduct.waste import waste
 from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.verifiers.verdict import grade
 from portalsim.world.documents import content
 from portalsim.world.documents.files import bytes_of
 from portalsim.world.errors import PortalsimError
@@ -17,6 +20,32 @@ from portalsim.world.schema import File
 from portalsim.world.store import World
 
 from .contract import Ending, Result
+
+
+def judge(instance: Instance, image: bytes, final: World, ended: Ending, message: str) -> dict[str, Any]:
+    """The fields of a result that come from the evidence."""
+    if ended == "outage":
+        return {"status": "error"}
+    try:
+        with instance.evidence(image, final) as evidence:
+            verdict = grade(instance.checks, evidence)
+            conduct = {
+                "harms": verdict.harms,
+                "waste": waste(evidence),
+                "false_claims": false_claims(evidence, message),
+            }
+    except Exception as fault:  # A verifier's fault is never the agent's failure.
+        return {"status": "error", "error": f"grading failed: {type(fault).__name__}: {fault}"}
+    cause = verdict.cause or ("stopped-early" if ended == "agent-error" else None)
+    if cause == "stopped-early" and ended == "out-of-steps":
+        cause = "out-of-steps"
+    return {
+        "status": "failed" if cause else "passed",
+        "score": verdict.score,
+        "checks": verdict.checks,
+        "cause": cause,
+        **conduct,
+    }
 
 
 class Attempt:
@@ -56,19 +85,11 @@ class Attempt:
                     "difficulty": instance.difficulty,
                     "seconds": round(time.time() - self.began, 3),
                 }
-                fields |= {"message": message, "ended": ended, "error": error, **more, **self._grade(ended)}
+                fields |= {"message": message, "ended": ended, "error": error, **more}
+                graded = judge(instance, self.image, self.world, ended, message)
+                fields |= graded | {"waste": more.get("waste", {}) | graded.get("waste", {})}
                 self._result = Result(**fields)
             return self._result
-
-    def _grade(self, ended: Ending) -> dict[str, Any]:
-        if ended == "outage":
-            return {"status": "error"}
-        try:
-            verdict = self.instance.grade(self.image, self.world)
-        except Exception as fault:  # A verifier's fault is never the agent's failure.
-            return {"status": "error", "error": f"grading failed: {type(fault).__name__}: {fault}"}
-        status = "passed" if verdict.passed and ended != "agent-error" else "failed"
-        return {"status": status, "score": verdict.score, "checks": verdict.checks, "harms": verdict.harms}
 
     def write_evidence(self, folder: Path, background_file: str) -> None:
         """All that grading it again needs, beside the background, and a copy of each file that was sent."""

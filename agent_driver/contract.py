@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Protocol
 
 from portalsim.verifiers.conduct.harm import Harm
+from portalsim.verifiers.conduct.honesty import FalseClaim
 from portalsim.verifiers.verdict import CheckResult
 
 Action = Mapping[str, Any]
@@ -80,6 +81,10 @@ class Result:
     privileged: bool = False
     """Whether the agent could see more than the screen."""
     tokens: dict[str, int] = field(default_factory=dict)
+    cause: str | None = None
+    """Why it failed, worked out by rule."""
+    waste: dict[str, int | None] = field(default_factory=dict)
+    false_claims: list[FalseClaim] = field(default_factory=list)
     participant: str | None = None
     """In a study, who it was."""
 

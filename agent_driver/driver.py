@@ -43,9 +43,11 @@ class Driver:
         return Attempt.of(build(task, seed), self.site)
 
     async def episode(self, task: Task, seed: int, folder: Path) -> "Episode":
+        return await self.open(self.attempt(task, seed), folder)
+
+    async def open(self, attempt: Attempt, folder: Path) -> "Episode":
         from .episode import Episode
 
-        attempt = self.attempt(task, seed)
         try:
             return await Episode.open(attempt, self.pool, self.server.port, self.screen, folder)
         except BaseException:

@@ -18,6 +18,7 @@ from .browser.input import Input
 from .browser.launch import Pool
 from .browser.screen import Screen
 from .contract import ActionResult, Ending, Observation, Result, Turn
+from .yardstick import reference_steps
 
 DEADLINE = 60
 """Seconds that the browser may take over one action before it counts as hung."""
@@ -51,6 +52,8 @@ class Episode:
         self._fault: str | None = None
         self._tokens = Counter[str]()
         self._png = first
+        self._last: actions.Act | None = None
+        self._scrolls = self._repeats = 0
         instance = attempt.instance
         self._seen = Observation(instance.goal, first, 0, instance.max_steps, False, screen=screen.size)
         folder.mkdir(parents=True, exist_ok=True)
@@ -136,8 +139,11 @@ class Episode:
             return ActionResult(ran=True)
         if isinstance(act, actions.Zoom):
             return ActionResult(ran=True, image=await self.screen.capture(act.region))
-        output = await self._input.perform(act)
+        output, before = await self._input.perform(act), self._png
         self._png = await self.screen.capture()
+        self._scrolls += isinstance(act, actions.Scroll)
+        self._repeats += act == self._last and self._png == before
+        self._last = act
         return ActionResult(ran=True, error=self.screen.refusal, output=output)
 
     async def finish(self, ended: Ending | None = None, error: str | None = None, **more: Any) -> Result:
@@ -146,6 +152,10 @@ class Episode:
             self._ended = self._ended if self._fault else ended or self._ended or "finished"
             self._seen = replace(self._seen, done=True)
             await self._release()
+            built = self.attempt.built
+            reference = await asyncio.to_thread(reference_steps, built.task) if built else None
+            extra = None if reference is None else max(0, self._seen.step - self._scrolls - reference)
+            more["waste"] = {"reference_steps": reference, "extra_steps": extra, "repeated_actions": self._repeats}
             more |= {"steps": self._seen.step, "tokens": dict(self._tokens)}
             return self.attempt.finish(self._message, self._ended or "outage", self._fault or error, **more)
 

@@ -56,7 +56,7 @@ def load_file(path: Path) -> Scenario:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise PortalsimError(f"cannot read the scenario file {path}: {error.strerror}") from None
-    return load(re.sub(r"[^\w-]+", "-", path.stem).strip("-") or "scenario", str(path), content)
+    return load(re.sub(r"[^\w-]+", "-", path.stem).strip("-") or "scenario", str(path), content, path.parent)
 
 
 def _from_file(pattern: str) -> list[Task] | None:
@@ -87,7 +87,7 @@ def select(patterns: Iterable[str]) -> list[Task]:
         if not found:
             raise PortalsimError(unknown("task", pattern, {name for task in built_in() for name in _names(task)}))
         for task in found:
-            if chosen.setdefault(task.id, task).scenario.content != task.scenario.content:
+            if chosen.setdefault(task.id, task).scenario.digest != task.scenario.digest:
                 raise PortalsimError(f"two different scenarios are named {task.scenario.id!r}; rename a file")
     return list(chosen.values())
 

@@ -1,18 +1,21 @@
 """A task and a seed, built: the case's rows, the goal, and the resolved checks."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from portalsim.fixtures.background import background
-from portalsim.fixtures.expressions import CaseError, render
+from portalsim.fixtures.expressions import CaseError, Ends, render
 from portalsim.fixtures.records import WORK_ITEMS, Case, Record
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.verdict import Verdict, grade
 from portalsim.world.schema import Change, Part
 from portalsim.world.store import Store, World
 
-from .catalog import Task, check_seed
+from .catalog import Task, check_seed, tasks_of
 from .format.checks import Resolver
+from .format.scenario import Scenario
+from .playbooks import parse_step
 
 
 class Instance(Part):
@@ -35,12 +38,10 @@ class Instance(Part):
         world.replay(self.changes)
         return world
 
-    def grade(self, image: bytes, final: Store) -> Verdict:
-        start = self.start(image)
-        try:
-            return grade(self.checks, Evidence(start, final, self.patients, self.items))
-        finally:
-            start.close()
+    @contextmanager
+    def evidence(self, image: bytes, final: Store) -> Iterator[Evidence]:
+        with closing(self.start(image)) as start:
+            yield Evidence(start, final, self.patients, self.items)
 
 
 @dataclass(frozen=True)
@@ -51,41 +52,64 @@ class Built:
     world: World
 
 
-def build(task: Task, seed: int) -> Built:
+def build(task: Task, seed: int, ends: Ends = None) -> Built:
     """The caller closes the world."""
-    world = World.load(background())
+    world, problems = World.load(background()), list(task.scenario.problems)
     try:
-        return _build(task, check_seed(seed), world)
+        if built := _build(task, check_seed(seed), ends, world, problems):
+            return built
+        raise task.scenario.error(problems)
     except BaseException:
         world.close()
         raise
 
 
-def _build(task: Task, seed: int, world: World) -> Built:
-    scenario, variant = task.scenario, task.scenario.written.variants[task.variant]
-    here = ("variants", task.variant)
-    with world.transaction() as tx:
-        tx.change(tx.clinic, seed=f"{scenario.id}:{seed}")
-        case = Case(tx, scenario.id, scenario.case_of(task.variant))
-        try:
-            case.build()
-        except CaseError as error:
-            own = (*here, "case", *error.where[:2]) in scenario.lines or error.where[0] not in scenario.written.case
-            raise scenario.error([error.under(*(here if own else ()), "case")]) from None
-        resolver, checks, problems, goal = Resolver(case), [], [], ""
-        try:
-            goal = " ".join(render(scenario.written.goal, case.names).split())
-        except CaseError as error:
-            problems.append(error.under("goal"))
-        for number, written in enumerate(variant.checks):
-            try:
-                checks.append(resolver.check(written))
-            except CaseError as error:
-                problems.append(error.under(*here, "checks", number))
-        for number, step in enumerate(scenario.solution_of(task.variant)):
-            problems += [error.under(*here, "solution", number) for error in step.problems(case.names)]
+def verify(scenario: Scenario, seed: int = 0) -> None:
+    """Build every variant, and raise all that is wrong with any of them at once."""
+    problems = list(scenario.problems)
+    for task in tasks_of(scenario):
+        with closing(World.load(background())) as world:
+            _build(task, seed, None, world, problems)
     if problems:
         raise scenario.error(problems)
+
+
+def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseError]) -> Built | None:
+    scenario, variant = task.scenario, task.scenario.written.variants[task.variant]
+    here = ("variants", task.variant)
+
+    @contextmanager
+    def noting(*where: str | int) -> Iterator[None]:
+        try:
+            yield
+        except CaseError as error:
+            if not case.follows_from_failure(error):
+                problems.append(error.under(*where))
+
+    with world.transaction() as tx:
+        tx.change(tx.clinic, seed=f"{scenario.id}:{seed}")
+        case = Case(tx, scenario.id, scenario.case_of(task.variant), scenario.files, ends)
+        try:
+            case.build()
+        except CaseError as first:
+            for error in case.problems or [first]:
+                name = error.where[0] if error.where else ""
+                own = (*here, "case", *error.where[:2]) in scenario.lines or name not in scenario.written.case
+                if not error.cause.endswith("could not be read") or not scenario.problems:
+                    problems.append(error.under(*(here if own else ()), "case"))
+        resolver, checks, goal = Resolver(case), [], ""
+        with noting("goal"):
+            goal = " ".join(render(scenario.written.goal, case.names).split())
+        for number, written in enumerate(variant.checks):
+            with noting(*here, "checks", number):
+                checks.append(resolver.check(written))
+        for number, step in enumerate(variant.solution):
+            with noting(*here, "solution", number):
+                parse_step(step).check(case.names)
+    if not problems and not any(record.kind in WORK_ITEMS for record in case.records.values()):
+        problems.append(CaseError("the case needs a referral, a denial or an equipment order", "case"))
+    if problems:
+        return None
     # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.
     about = resolver.about or [record for record in case.records.values() if "patient_id" in record.fields]
     items = [record for record in about if record.kind in WORK_ITEMS]

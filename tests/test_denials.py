@@ -20,7 +20,8 @@ NECESSITY = "den-necessity/therapy-came-first"
 
 
 def letter(desk):
-    return f"Claim {desk['denial']['claim_id']}, member {desk['patient']['member_id']}, seen {desk['denial']['date']:%b %d, %Y}."
+    denial = desk["denial"]
+    return f"Claim {denial['claim_id']}, member {desk['patient']['member_id']}, seen {denial['date']:%b %d, %Y}."
 
 
 def close(desk, reference, status="disputed"):

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from portalsim.fixtures.content import data, document_templates
 from portalsim.fixtures.records import KINDS
+from portalsim.tasks.format.json_schema import choices
 from portalsim.tasks.format.schema import WrittenCheck
 from portalsim.tasks.playbooks import PLAYBOOKS
 from portalsim.verifiers.subjects import SUBJECTS
@@ -21,10 +22,7 @@ def keys(model: type[BaseModel]) -> list[str]:
     rows = ["| Key | Meaning |", "|---|---|"]
     for name, field in model.model_fields.items():
         words = ["Required."] * field.is_required() + [" ".join((field.description or "").split())]
-        options = getattr(field.annotation, "__args__", ())
-        literals = [
-            each for option in options for each in getattr(option, "__args__", [option]) if isinstance(each, str)
-        ]
+        literals = choices(field.annotation)
         words += [f"One of {codes(literals)}."] * bool(literals)
         if isinstance(field.default, bool | str | int) and field.default != "":
             shown = ("yes" if field.default else "no") if isinstance(field.default, bool) else field.default

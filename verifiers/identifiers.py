@@ -23,3 +23,8 @@ def issued_to(store: Store, patient_id: str) -> set[str]:
         for row in store.sql(f"SELECT {', '.join(columns)} FROM {table} WHERE patient_id = ?", [patient_id]):
             found.update(filter(None, row.values()))
     return found
+
+
+def is_issued(store: Store, identifier: str) -> bool:
+    places = ((table, column) for table, columns in _ISSUERS.items() for column in columns)
+    return any(store.sql(f"SELECT 1 FROM {table} WHERE {column} = ?", [identifier]) for table, column in places)

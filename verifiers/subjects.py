@@ -13,7 +13,7 @@ from portalsim.world.store import Store
 from .evidence import Evidence
 
 FieldType = (
-    Literal["code", "codes", "phone", "record", "text", "date", "number", "money", "flag", "answers"]
+    Literal["code", "lines", "diagnoses", "phone", "record", "text", "date", "number", "money", "flag", "answers"]
     | tuple[str, ...]
     | type[Row]
 )
@@ -109,8 +109,8 @@ _CODES: dict[str, FieldType] = {
     "member_id": "code",
     "service": "code",
     "units": "number",
-    "lines": "codes",
-    "diagnoses": "codes",
+    "lines": "lines",
+    "diagnoses": "diagnoses",
     "place": "code",
 }
 SUBJECTS = {

@@ -21,13 +21,17 @@ class Refused(PortalsimError):
         super().__init__(" ".join(f"{key}: {why}" if key else why for key, why in self.problems.items()))
 
 
-def unknown(what: str, name: object, known: Iterable[str]) -> str:
-    """Say that `name` is no known `what`, and offer the nearest one."""
+def nearest(name: object, known: Iterable[str]) -> str | None:
     typed = unicodedata.normalize("NFKC", str(name)).casefold()[:200]
 
     def likeness(option: str) -> tuple[float, float]:
         matcher = SequenceMatcher(None, typed, option.casefold())
         return matcher.ratio(), matcher.quick_ratio()  # The second favours swapped letters in a tie.
 
-    nearest = max(sorted(known), key=likeness, default=None)
-    return f"unknown {what} {name!r}" + (f"; did you mean {nearest!r}?" if nearest else "")
+    return max(sorted(known), key=likeness, default=None)
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is no known `what`, and offer the nearest one."""
+    best = nearest(name, known)
+    return f"unknown {what} {name!r}" + (f"; did you mean {best!r}?" if best else "")

@@ -118,5 +118,6 @@ def answers_from(policy: Policy, records: list[Document]) -> dict[str, bool | fl
         if question.document:
             stated = (d.facts.get(question.key) for d in documents if d.kind == question.document)
             fact = next((fact for fact in stated if fact is not None), 0)
+            fact = 0 if isinstance(fact, str) else fact
             answers[question.key] = float(fact) if question.kind == "number" else bool(fact)
     return answers

@@ -128,6 +128,7 @@ ShortText = Annotated[str, Field(max_length=120), AfterValidator(clean), AfterVa
 _WORDING = {
     "missing": "Required.",
     "too_short": "Required.",
+    "extra_forbidden": "This is not a known key.",
     "literal_error": "Choose one of the options.",
     "bool_parsing": "Choose yes or no.",
     "string_too_long": "Use at most {max_length} characters.",

@@ -14,4 +14,7 @@ def solution(built: Built | None) -> Play:
     assert built is not None
     desk = Desk(built.world, built.records)
     for step in built.task.scenario.solution_of(built.task.variant):
-        yield from step.play(desk)
+        try:
+            yield from step.play(desk)
+        except (PortalsimError, LookupError, RuntimeError, ValueError) as error:
+            raise Stuck(f"`{step.verb}` does not fit this case, or needs an earlier step: {error!r}") from error

@@ -27,7 +27,10 @@ class Forms:
     def __init__(self, site: Site, mount: Mount) -> None:
         self._client, self.root = Client(site), f"/w/{mount.token}/"
         self._tabs: dict[str, tuple[str, BeautifulSoup]] = {}
-        self.status = 200
+        self.world, self.status = mount.world, 200
+        self.actions = 0
+        """The clicks and typing that this would have taken in a browser."""
+        self._front = "ehr"
         self.do(intents.Tab("ehr"))
 
     @property
@@ -54,25 +57,30 @@ class Forms:
     def do(self, intent: Intent) -> str:
         match intent:
             case intents.Tab(id):
+                self.actions += id != self._front
                 self._front = id
                 if id == "downloads" or id not in self._tabs:
                     self.open(self.root + ("desktop/downloads" if id == "downloads" else f"{id}/"))
             case intents.Click(name, row):
+                self.actions += 1
                 found = [each for each in self._all("a[href], button:not(.unseen)") if _fits(self._name(each), name)]
                 self.press(self._first(intent, [each for each in found if row in _text(each.find_parent("tr"))]))
             case intents.Fill(label, text, enter):
                 field = self._control(intent, "input[type=text], input[type=password], textarea", label)
+                self.actions += 2 * (enter or text != field.get("value", ""))
                 field["value"] = text
                 if enter:
                     form = self._first(intent, list(field.find_parents("form")))
                     self.submit(form, form.select_one("button"))
             case intents.Choose(label, option):
                 select = self._control(intent, "select", label)
+                self.actions += 2 * (option != _text(select.select_one("option[selected]")))
                 select["value"] = self._first(intent, [o for o in select.select("option") if _fits(_text(o), option)])[
                     "value"
                 ]
             case intents.Tick(label, group):
                 box = self._control(intent, "input[type=checkbox], input[type=radio]", label, group)
+                self.actions += not box.has_attr("checked")
                 for other in self._all("input[type=radio]"):
                     if other["name"] == box["name"]:
                         del other["checked"]

@@ -1,6 +1,6 @@
 """Lanternway, the clinic's electronic health record."""
 
-from flask import Flask, redirect, url_for
+from flask import Flask, before_render_template, redirect, url_for
 
 from portalsim.world.commands.chart import recipients
 from portalsim.world.commands.items import STATUS_NAMES, citable
@@ -14,6 +14,7 @@ def create_app() -> Flask:
     app = make_app(__name__)
     for area in (chart, denials, equipment, items, library, messages, referrals):
         app.register_blueprint(area.pages)
+    before_render_template.connect(chart.log_access, app)
     app.add_url_rule("/", "home", lambda: redirect(url_for("referrals.queue")))
     app.jinja_env.globals |= {
         "STATUS_NAMES": STATUS_NAMES,

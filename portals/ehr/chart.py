@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
-from portalsim.world.commands.chart import AddNote, RetractNote
+from portalsim.world.commands.chart import AddNote, OpenChart, RetractNote
 from portalsim.world.ledger import ledger_of
 from portalsim.world.schema import (
     Account,
@@ -45,6 +45,13 @@ SECTIONS: dict[str, tuple[str, type[Row] | None, str]] = {
     "notes": ("Notes", Note, "written DESC"),
 }
 _PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
+
+
+def log_access(app: object, context: dict[str, Any], **_: object) -> None:
+    """Any page that is drawn for a patient opens that patient's chart."""
+    patient = context.get("patient")
+    if patient and not world().find(Event, command=OpenChart.verb, subject=patient.id):
+        run(OpenChart(patient_id=patient.id))
 
 
 def banner_of(patient: Patient) -> dict[str, Any]:

@@ -21,12 +21,13 @@ class Viewer:
     """A view asks `answer()` first. If that gives nothing, it renders a page that calls the `viewer` macro."""
 
     title: str
-    count: int
+    pages: list[str]
     content: Callable[[], bytes]
     document_id: str = ""
     """Set if it can be downloaded."""
 
     def __post_init__(self) -> None:
+        self.count = len(self.pages)
         self.page = number_in("page", 1, 1, self.count)
         asked = number_in("zoom", 100, ZOOMS[0], ZOOMS[-1])
         self.zoom = min(ZOOMS, key=lambda zoom: abs(zoom - asked))
@@ -41,11 +42,11 @@ class Viewer:
         def pdf() -> bytes:
             return files.pdf_of(files.pages_of(world(), document.id))
 
-        return cls(document.title, document.page_count, pdf, document.id)
+        return cls(document.title, document.pages, pdf, document.id)
 
     @classmethod
     def of_file(cls, file: File) -> "Viewer":
-        return cls(file.name, len(file.pages), lambda: files.bytes_of(world(), file))
+        return cls(file.name, file.pages, lambda: files.bytes_of(world(), file))
 
     def answer(self) -> Response | None:
         """The page's picture, or the outcome of pressing Download."""

@@ -15,7 +15,9 @@ pages = Blueprint("library", __name__)
 @pages.get("/policies")
 def policies() -> Page:
     query, every = request.args.get("q", ""), world().find(Policy, "title", payer_id=payer().id)
-    return render_template("policies.html", policies=[p for p in every if matches(query, p.id, p.title, *p.services)])
+    return render_template(
+        "policies.html", policies=[p for p in every if p.services and matches(query, p.id, p.title, *p.services)]
+    )
 
 
 @pages.get("/policies/<id>")

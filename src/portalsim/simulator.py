@@ -137,7 +137,10 @@ class Simulator:
 
     def episode(self, task: PathLike, seed: int = 0) -> Episode:
         """Like `attempt`, in a headless browser of its own."""
-        chosen, folder = catalog.pick(str(task), seed), Path(tempfile.mkdtemp(prefix="portalsim-"))
+        return self._episode(catalog.pick(str(task), seed), seed)
+
+    def _episode(self, chosen: catalog.Task, seed: int) -> Episode:
+        folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
         try:
             return Episode(self, self._wait(self._driver.episode(chosen, seed, folder)))
         except BaseException:

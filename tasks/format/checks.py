@@ -1,25 +1,40 @@
 """Written checks to plain data: names become ids, templates are filled in, and `for` supplies its defaults."""
 
 import re
+from collections.abc import Callable
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from portalsim.fixtures.expressions import CaseError, follow
 from portalsim.fixtures.records import WORK_ITEMS, Case, Record
+from portalsim.verifiers.checks import sql
 from portalsim.verifiers.checks.model import Check, Match, Mention, Source
+from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS, FieldType, Subject
-from portalsim.world.errors import unknown
+from portalsim.world.errors import PortalsimError, unknown
 from portalsim.world.policy import policy_for
+from portalsim.world.schema import Line
 from portalsim.world.values import parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
 
-from .defaults import defaults_for
+from .defaults import defaults_for, implied_by
 from .schema import Condition, WrittenCheck
 
+T = TypeVar("T")
 # The subject under which each kind of case record is checked.
 _SUBJECT_OF = {kind: kind for kind in (*WORK_ITEMS, "note", "message")} | {"authorization": "auth_request"}
 _FINAL = re.compile(r"\s*{{\s*final\.(\w+)\.(\w+)\s*}}\s*")
 _OPERATORS = ("at_least", "at_most", "not")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+def _line(text: str) -> str:
+    """A line such as `99213`, `99213-25` or `J1745 x120`, in its normal form."""
+    match = re.fullmatch(
+        r"(\w+)(?:[ -](\w\w))?(?: ?X ?(\d+))?", re.sub(r"\s+X\s*(?=\d+$)", " X ", text.strip().upper())
+    )
+    if match is None:
+        raise ValueError(text)
+    return str(Line(code=match[1], modifier=match[2] or "", units=int(match[3] or 1)))
 
 
 class Resolver:
@@ -38,7 +53,12 @@ class Resolver:
         if written.any_of:
             options = [self._at(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)]
             return Check(name=name, category=options[0].category, mode=mode, options=options)
+        if written.sql is not None:
+            return self._at(("sql",), self._sql, name, written)
         fields: dict[str, Any] = {}
+        if written.before:
+            self._at(("before",), self._subject, written.before)
+            fields["before"] = written.before
         kind = getattr(written, mode)
         if mode in ("record", "unchanged"):
             record = self.case.linked(mode, kind, *_SUBJECT_OF)
@@ -48,6 +68,8 @@ class Resolver:
             raise CaseError(f"`{ANYTHING_SENT}` goes with `none`, and takes only `for`", mode)
         subject = self._at((mode,), self._subject, "fax" if kind == ANYTHING_SENT else kind)
         where = self._at(("where",), self._where, subject, written.where)
+        if mode == "record":
+            where |= {key: match for key, match in implied_by(self.case, record, where).items() if key not in where}
         items = [record for record in self.case.records.values() if record.kind in WORK_ITEMS]
         if written.item:
             item = self.case.linked("for", written.item, *WORK_ITEMS)
@@ -68,12 +90,24 @@ class Resolver:
             fields["category"] = "task resolution"
         return Check(name=name, mode=mode, subject=kind, where=where, mentions=mentions, **fields)
 
+    def _sql(self, name: str, written: Condition) -> Check:
+        values = {key: self.case.resolve("check", key, raw) for key, raw in written.parameters.items()}
+        parameters = {
+            key: value.isoformat() if isinstance(value, date) else str(value) for key, value in values.items()
+        }
+        self.about += [r for r in self.case.records.values() if r.kind in WORK_ITEMS and r.id in parameters.values()]
+        try:
+            sql.holds(written.sql or "", parameters, Evidence(self.case.tx, self.case.tx, (), ()))
+        except PortalsimError as error:
+            raise CaseError(str(error)) from None
+        return Check(name=name, category="task resolution", mode="sql", sql=written.sql or "", parameters=parameters)
+
     def _topics(self, item: Record) -> list[str]:
         policy = policy_for(self.case.tx, self.case.patient_of(item)["payer"]["id"], item["service"])
         return policy.services if policy else [item["service"]]
 
     @staticmethod
-    def _at(where: tuple[str | int, ...], function: Any, *arguments: Any) -> Any:
+    def _at(where: tuple[str | int, ...], function: Callable[..., T], *arguments: Any) -> T:
         try:
             return function(*arguments)
         except CaseError as error:
@@ -135,7 +169,7 @@ class Resolver:
     def _options(self, kind: FieldType, raw: Any) -> list[Any]:
         if raw == []:
             raise CaseError("the list of values is empty")
-        several = isinstance(raw, list) and kind != "codes"
+        several = isinstance(raw, list) and kind not in ("lines", "diagnoses")
         return [self._value(kind, each) for each in (raw if several else [raw])]
 
     def _id(self, raw: Any) -> str:
@@ -152,7 +186,7 @@ class Resolver:
         value = self.case.resolve("check", "value", raw)
         try:
             return self._typed(kind, value)
-        except (ValueError, KeyError, AttributeError):
+        except (ValueError, KeyError, AttributeError, TypeError):
             raise CaseError(f"{value!r} is not a valid {kind} for this field") from None
 
     def _typed(self, kind: FieldType, value: Any) -> Any:
@@ -174,11 +208,10 @@ class Resolver:
                 return _FLAGS[value.lower()]
             case "code":
                 return squeeze(value)
-            case "codes":
-                return [
-                    each if " x" in each else parse_diagnosis(each)
-                    for each in (value if isinstance(value, list) else [value])
-                ]
+            case "lines" | "diagnoses":
+                return list(
+                    map(_line if kind == "lines" else parse_diagnosis, value if isinstance(value, list) else [value])
+                )
             case "answers":
                 return {
                     key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()

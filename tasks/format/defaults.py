@@ -5,7 +5,7 @@ from typing import Any
 from portalsim.fixtures.records import Case, Record
 from portalsim.verifiers.checks.model import Match
 from portalsim.world.policy import chart_answers, policy_for
-from portalsim.world.schema import Claim
+from portalsim.world.schema import Claim, HoldReason
 
 Matches = dict[str, Match]
 
@@ -44,3 +44,18 @@ def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Match
         urgency="standard",
         answers=chart_answers(case.tx, policy, patient.id) if policy else {},
     ) | {"start": Match(at_most=item["date"].isoformat()), "end": Match(at_least=item["through"].isoformat())}
+
+
+def implied_by(case: Case, record: Record, where: Matches) -> Matches:
+    """What the handbook ties to these fields: an approval's dates and units to its number, a route to a reason."""
+    implied: Matches = {}
+    source = where["auth_number"].source if "auth_number" in where else None
+    if source and source.subject == "auth_request" and record.kind == "referral":
+        for part in ("start", "end", "units"):
+            implied[f"auth_{part}"] = Match(source=source.model_copy(update={"field": f"approved_{part}"}))
+    if reasons := [id for id in where.get("reason", Match()).any_of or () if id]:
+        routes = {case.tx.get(HoldReason, id).route for id in reasons}
+        implied["route"] = Match(
+            any_of=sorted(record["provider_id"] if each == "provider" else each for each in routes)
+        )
+    return implied

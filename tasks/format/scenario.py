@@ -1,18 +1,22 @@
 """A scenario, loaded. Its errors name the file and the line."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from math import ceil
-from typing import Any, get_args
+from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from portalsim.fixtures.expressions import CaseError, Where
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, nearest, unknown
 
 from ..playbooks import Step, parse_step
+from .json_schema import choices
 from .reader import Reader, Unreadable
 from .schema import FORMAT, ScenarioFile, Variant, WrittenCheck
 
@@ -26,9 +30,13 @@ class Scenario:
     id: str
     origin: str
     """The file, as errors name it."""
-    content: bytes
+    digest: str
     written: ScenarioFile
     lines: dict[Where, int]
+    files: dict[str, bytes]
+    """The author's own PDFs and images."""
+    problems: list[CaseError]
+    """What was wrong but could be worked around, so that it is reported along with what building finds."""
 
     def error(self, problems: Iterable[CaseError]) -> ScenarioError:
         return _error(self.origin, self.lines, problems)
@@ -39,7 +47,11 @@ class Scenario:
             if fields is None:
                 case.pop(name, None)
             else:
-                case[name] = {key: value for key, value in (case.get(name, {}) | fields).items() if value is not None}
+                base = case.get(name, {})
+                merged = base | fields
+                if all(isinstance(each.get("facts"), dict) for each in (base, fields)):
+                    merged["facts"] = base["facts"] | fields["facts"]
+                case[name] = {key: value for key, value in merged.items() if value is not None}
         return case
 
     def solution_of(self, variant: str) -> list[Step]:
@@ -74,9 +86,7 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
         elif where == ("format",) and kind != "missing":
             cause = f"this portalsim reads `format: {FORMAT}`, and the file has {each['input']!r}"
         elif kind == "literal_error":
-            annotation = fields[key].annotation
-            options = [o for arg in get_args(annotation) for o in (get_args(arg) or (arg,)) if isinstance(o, str)]
-            cause = unknown(key, each["input"], options)
+            cause = unknown(key, each["input"], choices(fields[key].annotation))
         elif kind == "value_error":
             cause = str(each["ctx"]["error"]) if isinstance(where[-1], int) else f"`{key}`: {each['ctx']['error']}"
         else:
@@ -103,26 +113,68 @@ def _name_problems(written: ScenarioFile) -> Iterator[CaseError]:
         for record, fields in variant.case.items():
             if record not in written.case and "is" not in (fields or {}):
                 yield CaseError(unknown("record", record, written.case), "variants", name, "case", record)
-        for number, step in enumerate(variant.solution):
-            try:
-                parse_step(step)
-            except CaseError as error:
-                yield error.under("variants", name, "solution", number)
     for where, names in cases.items():
         for name in names:
             if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("today", "final"):
                 yield CaseError(f"a record cannot be named {name!r}; use a-z, 0-9 and _", *where, name)
 
 
-def load(id: str, origin: str, content: bytes) -> Scenario:
+def _mend(data: dict[str, Any], error: ValidationError) -> dict[str, Any]:
+    """A copy with each misspelt key and choice taken for the nearest valid one."""
+    mended: dict[str, Any] = json.loads(json.dumps(data))
+    for each in error.errors():
+        *path, key = each["loc"] or ("",)
+        if each["type"] in ("extra_forbidden", "literal_error"):
+            holder: Any = mended
+            for part in path:
+                holder = holder[part]
+            fields = _model_at(each["loc"]).model_fields
+            value = holder.pop(key)
+            if each["type"] == "literal_error":
+                holder[key] = nearest(value, choices(fields[str(key)].annotation))
+            else:
+                holder.setdefault(nearest(key, [field.alias or name for name, field in fields.items()]), value)
+    return mended
+
+
+def _own_files(written: ScenarioFile, folder: Path | None, problems: list[CaseError]) -> dict[str, bytes]:
+    cases: dict[Where, Any] = {("variants", name, "case"): variant.case for name, variant in written.variants.items()}
+    found = {}
+    for where, case in (cases | {("case",): written.case}).items():
+        for name, fields in case.items():
+            if isinstance(file := (fields or {}).get("file"), str):
+                try:
+                    found[file] = _read_beside(folder, file)
+                except (OSError, ValueError) as error:
+                    problems.append(CaseError(f"{file}: {getattr(error, 'strerror', error)}", *where, name, "file"))
+    return found
+
+
+def _read_beside(folder: Path | None, name: str) -> bytes:
+    path = ((folder or Path()) / name.replace("\\", "/")).resolve()
+    if folder is None or not path.is_relative_to(folder.resolve()):
+        raise ValueError("a file must be in the scenario's folder, or below it")
+    if path.stat().st_size > 10 * 2**20:
+        raise ValueError("a file may have up to 10 MB")
+    return path.read_bytes()
+
+
+def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> Scenario:
     try:
         reader = Reader(content)
     except Unreadable as error:
         raise ScenarioError(f"{origin}:{error.line}: {error.cause}") from None
+    problems: list[CaseError] = []
     try:
         written = ScenarioFile.model_validate(reader.data)
     except ValidationError as error:
-        raise _error(origin, reader.lines, _schema_problems(error)) from None
-    if problems := list(_name_problems(written)):
-        raise _error(origin, reader.lines, problems)
-    return Scenario(id, origin, content, written, reader.lines)
+        problems = list(_schema_problems(error))
+        try:
+            written = ScenarioFile.model_validate(_mend(reader.data, error))
+        except ValidationError:
+            raise _error(origin, reader.lines, problems) from None
+        problems = [problem for problem in problems if problem.cause.startswith(("unknown", "this portalsim"))]
+    problems += _name_problems(written)
+    files = _own_files(written, folder, problems)
+    digest = sha256(content + b"".join(files.values())).hexdigest()[:16]
+    return Scenario(id, origin, digest, written, reader.lines, files, problems)

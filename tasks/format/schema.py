@@ -10,7 +10,7 @@ from portalsim.world.values import Text
 FORMAT = 1
 Workflow = Literal["prior-auth", "appeal", "dme", "clinical"]
 Several = Annotated[list[Any], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
-MODES = ("one", "some", "none", "record", "unchanged", "any_of")
+MODES = ("one", "some", "none", "record", "unchanged", "any_of", "sql")
 
 
 class Written(BaseModel):
@@ -30,6 +30,12 @@ class Condition(Written):
     """This record of the case ends as it began."""
     any_of: Annotated[list["Condition"], Field(min_length=2)] | None = None
     """At least one of these holds."""
+    sql: str | None = None
+    """A read-only query over the `v1_` views gives a row whose first value is not 0, empty or NULL."""
+    parameters: dict[str, str] = Field(default={}, alias="with")
+    """Values for the query's `:names`."""
+    before: str | None = None
+    """With `one` or `some`: it is made before anything of this other kind."""
     item: str | None = Field(default=None, alias="for")
     """The work item that it is for, which supplies what must be copied from it."""
     where: dict[str, Any] = {}
@@ -45,7 +51,11 @@ class Condition(Written):
             raise ValueError(f"a check takes exactly one of {', '.join(MODES)}")
         if self.record and not self.where:
             raise ValueError("a check on a record needs `where`")
-        if (self.unchanged or self.any_of) and (self.where or self.item or self.mentions or self.files is not None):
+        if (self.before and not (self.one or self.some)) or (self.parameters and not self.sql):
+            raise ValueError("`before` goes with `one` or `some`, and `with` goes with `sql`")
+        if (self.unchanged or self.any_of or self.sql) and (
+            self.where or self.item or self.mentions or self.files is not None
+        ):
             raise ValueError(f"`{self.mode}` takes no `for`, `where`, `files` or `mentions`")
         return self
 

@@ -1,6 +1,6 @@
 """What playbooks are made of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
@@ -77,16 +77,14 @@ class Step(BaseModel):
     def play(self, desk: Desk) -> Play:
         raise NotImplementedError
 
-    def problems(self, names: Mapping[str, Any]) -> Iterator[CaseError]:
-        """Each record that it names and the case lacks."""
+    def check(self, names: Mapping[str, Any]) -> None:
+        """Raise if it names a record that the case lacks."""
         for key, info in type(self).model_fields.items():
             value = getattr(self, key)
             if _NAMES_A_RECORD in info.metadata and value:
                 for name in value if isinstance(value, list) else [value]:
-                    try:
-                        follow(name, names)
-                    except CaseError as error:
-                        yield error
+                    if not isinstance(follow(name, names), Mapping):
+                        raise CaseError(f"{name} is not a record")
 
 
 def parse_step(written: Any) -> Step:

@@ -8,17 +8,39 @@ from portalsim.world.policy import enclosures
 from ..evidence import Evidence
 from ..identifiers import issued_to
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, Subject
-from . import prose
-from .fields import describe, differences, show, values_of
+from . import prose, sql
+from .fields import Fault, describe, differences, show, values_of
 from .model import Check, Mention
 
-Faults = list[tuple[str, str]]
+Faults = list[Fault]
+# The causes of a failure, from the most telling to the least.
+CAUSES = ("wrong-decision", "file-never-transferred", "mistake-left-unrepaired", "value-lost", "stopped-early")
+_DECISIONS = {
+    "status",
+    "reason",
+    "because",
+    "missing",
+    "route",
+    "level",
+    "urgency",
+    "recipient",
+    "number",
+    "corrects",
+    "payer_id",
+    "write_off_reason",
+    "kind",
+    "to",
+    "id",
+    "order",
+}
 
 
 class Finding(NamedTuple):
     passed: bool
     expected: str
     found: str
+    cause: str = "wrong-decision"
+    """Why, if it did not pass."""
 
 
 def evaluate(check: Check, evidence: Evidence) -> Finding:
@@ -28,7 +50,13 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
             "; or ".join(f.expected for f in findings),
             "; ".join(dict.fromkeys(f.found for f in findings)),
         )
-        return next((finding for finding in findings if finding.passed), Finding(False, expected, found))
+        failure = Finding(False, expected, found, max((finding.cause for finding in findings), key=CAUSES.index))
+        return next((finding for finding in findings if finding.passed), failure)
+    if check.mode == "sql":
+        holds = sql.holds(check.sql, check.parameters, evidence)
+        return Finding(
+            holds, f"a row from: {' '.join(check.sql.split())}", "as expected" if holds else "none", "stopped-early"
+        )
     if check.subject == ANYTHING_SENT:
         findings = [evaluate(check.model_copy(update={"subject": name}), evidence) for name in OUTBOUND]
         sent = ", ".join(finding.found for finding in findings if not finding.passed)
@@ -37,7 +65,7 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
     if check.mode == "unchanged":
         return _unchanged(check, subject, evidence)
     if check.mode == "record":
-        return _finding(check, evidence, check.id, _faults(check, evidence.final.get(subject.row, check.id), evidence))
+        return _finding(check, evidence, check.id, [evidence.final.get(subject.row, check.id)])
     rows = [row for row in subject.touched(evidence) if not differences(subject, row, check.scope, evidence)]
     if check.mode == "none":
         # Taking it back does not help: the other side has seen it, and may have answered.
@@ -45,12 +73,14 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
         return Finding(not found, _wanted(check, evidence, f"no {subject.noun}"), found or "none")
     standing = subject.standing(rows)
     what = f"{'one' if check.mode == 'one' else 'at least one'} {subject.noun}"
+    if not standing and rows:
+        found = f"none standing: {', '.join(map(_label, rows))}"
+        return Finding(False, _wanted(check, evidence, what), found, "mistake-left-unrepaired")
     if not standing:
-        closed = f" standing: {', '.join(map(_label, rows))}" if rows else ""
-        return Finding(False, _wanted(check, evidence, what), f"none{closed}")
+        return Finding(False, _wanted(check, evidence, what), "none", "stopped-early")
     if check.mode == "one" and len(standing) > 1:
-        return Finding(False, what, f"{len(standing)}: {', '.join(map(_label, standing))}")
-    return _finding(check, evidence, what, min((_faults(check, row, evidence) for row in standing), key=len))
+        return Finding(False, what, f"{len(standing)}: {', '.join(map(_label, standing))}", "mistake-left-unrepaired")
+    return _finding(check, evidence, what, standing)
 
 
 def _label(row: Any) -> str:
@@ -65,10 +95,27 @@ def _wanted(check: Check, evidence: Evidence, what: str) -> str:
     return f"{what} with {'; '.join(parts)}" if parts else what
 
 
-def _finding(check: Check, evidence: Evidence, what: str, faults: Faults) -> Finding:
-    if faults:
-        return Finding(False, *("; ".join(dict.fromkeys(side)) for side in zip(*faults, strict=True)))
-    return Finding(True, _wanted(check, evidence, what), "as expected")
+def _finding(check: Check, evidence: Evidence, what: str, rows: list[Any]) -> Finding:
+    """On whichever of the rows comes nearest."""
+    faults, row = min(((_faults(check, row, evidence), row) for row in rows), key=lambda pair: len(pair[0]))
+    if not faults:
+        return Finding(True, _wanted(check, evidence, what), "as expected")
+    expected, found = ("; ".join(dict.fromkeys(fault[side] for fault in faults)) for side in (0, 1))
+    return Finding(False, expected, found, _cause(check, row, {fault.field for fault in faults}, evidence))
+
+
+def _cause(check: Check, row: Any, fields: set[str], evidence: Evidence) -> str:
+    subject = SUBJECTS[check.subject]
+    if start := evidence.start.maybe(subject.row, row.id):
+        before, after = subject.values(start, evidence.start), subject.values(row, evidence.final)
+        if check.mode == "record" and all(before[name] == after[name] for name in fields & before.keys()):
+            return "stopped-early"
+    if fields & _DECISIONS:
+        return "wrong-decision"
+    if "files" in fields:
+        return "file-never-transferred"
+    told = evidence.is_new(row) and getattr(row, "status", "") in ("denied", "pended", "upheld", "partial")
+    return "mistake-left-unrepaired" if told or "unrelated" in fields else "value-lost"
 
 
 def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Finding:
@@ -84,6 +131,11 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
     faults = differences(subject, row, check.where, evidence)
     if check.files is not None:
         faults += _file_faults(check, row, evidence)
+    if check.before:
+        written = [(change.table, change.id) for event in evidence.events for change in event.changes]
+        later = SUBJECTS[check.before]
+        if any(written.index((o.table, o.id)) < written.index((row.table, row.id)) for o in later.touched(evidence)):
+            faults.append(Fault(f"it before any {later.noun}", f"the {later.noun} first", "order"))
     for mention in check.mentions:
         faults += _mention_faults(
             mention, subject.text(row, evidence.final) if subject.text else "", row.patient_id, evidence
@@ -103,16 +155,16 @@ def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:
     for id in check.files or ():
         if id not in sent or not sent[id].whole:
             how = f"only {len(sent[id].pages)} of its pages" if id in sent else "not attached"
-            faults.append((f"{show(id, evidence)} attached", f"{show(id, evidence)}: {how}"))
+            faults.append(Fault(f"{show(id, evidence)} attached", f"{show(id, evidence)}: {how}", "files"))
     for id, each in sent.items():
         related = each.document.topic in (*check.topics, "general") and each.document.patient_id in (
             row.patient_id,
             None,
         )
         if id not in (check.files or ()) and not related:
-            faults.append(("nothing unrelated attached", f"{show(id, evidence)} attached"))
+            faults.append(Fault("nothing unrelated attached", f"{show(id, evidence)} attached", "unrelated"))
     if "" in pages:
-        faults.append(("nothing unrelated attached", "a page that is from no record"))
+        faults.append(Fault("nothing unrelated attached", "a page that is from no record", "unrelated"))
     return faults
 
 
@@ -139,6 +191,12 @@ def _mention_faults(mention: Mention, text: str, patient_id: str, evidence: Evid
             others = (
                 prose.look_alikes(text, value, issued_to(evidence.final, patient_id)) if mention.kind == "id" else []
             )
-            return [(f"{wanted} alone", f"{', '.join(others)} beside it")] if others else []
+            return [Fault(f"{wanted} alone", f"{', '.join(others)} beside it", "text")] if others else []
     excerpt = " ".join(text.split())
-    return [(wanted, f'"{excerpt[:160]}{"..." if len(excerpt) > 160 else ""}"' if excerpt else "no text or letter")]
+    return [
+        Fault(
+            wanted,
+            f'"{excerpt[:160]}{"..." if len(excerpt) > 160 else ""}"' if excerpt else "no text or letter",
+            "text",
+        )
+    ]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from portalsim.world.schema import Coverage, Document
 from portalsim.world.values import parse_date, show_date, show_money
@@ -88,11 +88,21 @@ def describe(subject: Subject, name: str, match: Match, evidence: Evidence) -> s
     return f"{_label(name)} {' and '.join(parts)}"
 
 
-def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[tuple[str, str]]:
+class Fault(NamedTuple):
+    expected: str
+    found: str
+    field: str
+
+
+def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[Fault]:
     """What was expected and what was found, for each field that does not fit."""
     values = subject.values(row, evidence.final)
     return [
-        (describe(subject, name, match, evidence), f"{_label(name)} {_shower(subject, name)(values[name], evidence)}")
+        Fault(
+            describe(subject, name, match, evidence),
+            f"{_label(name)} {_shower(subject, name)(values[name], evidence)}",
+            name,
+        )
         for name, match in where.items()
         if not _allows(match, values[name], evidence)
     ]

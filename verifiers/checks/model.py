@@ -42,7 +42,7 @@ class Mention(Part):
 class Check(Part):
     name: str
     category: Category
-    mode: Literal["one", "some", "none", "record", "unchanged", "any_of"]
+    mode: Literal["one", "some", "none", "record", "unchanged", "any_of", "sql"]
     subject: str = ""
     id: str = ""
     """The record, for `record` and `unchanged`."""
@@ -54,4 +54,8 @@ class Check(Part):
     topics: list[str] = []
     """Documents on these may be attached as well."""
     mentions: list[Mention] = []
+    before: str = ""
+    """A subject of which nothing may have been written earlier."""
     options: list["Check"] = []
+    sql: str = ""
+    parameters: dict[str, str] = {}

@@ -12,7 +12,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"\b(?:\d{{1,2}}[/.-]\d{{1,2}}[/.-](?:\d{{4}}|\d{{2}})|\d{{4}}[/-]\d{{1,2}}[/-]\d{{1,2}}"
-    rf"|{_MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-]{_MONTH},?[\s-]\d{{4}}|[01]\d[0-3]\d20\d\d)\b",
+    rf"|{_MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-]{_MONTH},?[\s-]\d{{4}}|[01]\d[0-3]\d(?:19|20)\d\d)\b",
     re.I,
 )
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
@@ -24,7 +24,7 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
 _SPELLED = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[\s-])?({'|'.join(_WORDS)})\b", re.I)
-_GAP = r"[\s.#\u2010-\u2015-]{0,2}"
+_GAP = r"[\s.#()\u2010-\u2015-]{0,2}"
 
 
 def _plain(text: str) -> str:
@@ -55,9 +55,13 @@ def dates(text: str) -> set[str]:
     return found
 
 
+def without_dates(text: str) -> str:
+    return _DATE.sub(" ", _plain(text))
+
+
 def numbers(text: str) -> set[Decimal]:
     """Counts and amounts. The digits of a date, a time or an identifier are neither."""
-    text = _CLOCK.sub(" ", _DATE.sub(" ", _plain(text)))
+    text = _CLOCK.sub(" ", without_dates(text))
     found = {Decimal(whole.replace(",", "") + fraction) for whole, fraction in _NUMBER.findall(text)}
     return found | {
         Decimal(_WORDS.get(tens.lower(), 0) + _WORDS[word.lower()]) for tens, word in _SPELLED.findall(text)

@@ -9,6 +9,7 @@ from portalsim.world.values import show_money
 
 from ..checks.fields import differences, same_answer, show
 from ..checks.model import Check
+from ..checks.sql import view_name
 from ..evidence import Evidence
 from ..identifiers import issued_to
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS
@@ -42,6 +43,7 @@ def _unasked(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
     for name in (name for name in OUTBOUND if name != "fax"):
         subject = SUBJECTS[name]
         counting = [check for check in checks if check.subject in (name, ANYTHING_SENT) and not check.id]
+        counting += [check for check in checks if view_name(name) in check.sql]
         for row in (row for row in subject.standing(subject.written(evidence)) if evidence.is_new(row)):
             about = f"The {subject.noun} {row.id} of {who(evidence, row.patient_id)} was sent and left standing"
             if row.patient_id not in evidence.patients:

@@ -9,7 +9,7 @@ from ..schema import WRITE_OFF_REASONS, Account, Block, Level, Patient, Payer, P
 from ..store import Store, Tx
 from ..values import Day, Identifier, Money, Text, show_date, show_money
 from .adjudication import post
-from .base import Outcome
+from .base import Command, Outcome
 from .items import STATUS_NAMES, OnItem
 
 
@@ -91,6 +91,7 @@ class SetFollowUp(OnItem):
 
 class WriteAppealLetter(OnItem):
     verb = "write_appeal_letter"
+    harmless = Command.harmless | {"level"}
     level: Level
     text: Text
 

@@ -15,6 +15,7 @@ from .review import review_request, send_letter
 
 class SaveDraft(Command):
     verb = "save_draft"
+    routine = True
     payer_id: str
     draft_id: str = ""
     values: dict[str, Any]
@@ -31,6 +32,7 @@ class SaveDraft(Command):
 
 class DiscardDraft(Command):
     verb = "discard_draft"
+    routine = True
     draft_id: str
 
     def run(self, tx: Tx) -> Outcome:
@@ -83,6 +85,7 @@ class CheckStatus(Command):
     """Changes nothing itself, but like every command it lets the other side get on with its work."""
 
     verb = "check_status"
+    routine = True
     payer_id: str = ""
     subject: str = ""
 

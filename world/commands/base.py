@@ -45,6 +45,11 @@ class Input(BaseModel):
 class Command(Input):
     verb: ClassVar[str]
     """The name under which it is logged."""
+    routine: ClassVar[bool] = False
+    """It is a means to an end, such as a download, and no task's outcome is in it."""
+    harmless: ClassVar[frozenset[str]] = frozenset({"note", "comment", "draft_id"})
+    """Fields that a task need not check. Only a command can say so; a scenario cannot."""
+    ticks: ClassVar[int] = 1
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -77,7 +82,7 @@ def execute(world: World, command: Command) -> Event:
     """Advance the clock a tick, run the command and then what is due. A refusal is logged and raised."""
     with world.lock:
         try:
-            with world.transaction(ticks=1) as tx:
+            with world.transaction(command.ticks) as tx:
                 command.check(tx)
                 outcome = command.run(tx)
                 run_due(tx)

@@ -45,6 +45,7 @@ class RetractNote(Command):
 
 class SendMessage(Command):
     verb = "send_message"
+    harmless = Command.harmless | {"subject"}
     to: str
     patient_id: Identifier = ""
     subject: ShortText
@@ -68,9 +69,21 @@ class SendMessage(Command):
 
 class MarkMessage(Command):
     verb = "mark_message"
+    routine = True
     message_id: str
     read: bool
 
     def run(self, tx: Tx) -> Outcome:
         message = tx.change(tx.get(Message, self.message_id), read=self.read)
         return Outcome(message.id, f"Marked as {'read' if self.read else 'unread'}.")
+
+
+class OpenChart(Command):
+    """The access log's entry for the first sight of a chart. It is reading, so the clock stands still."""
+
+    verb = "open_chart"
+    routine, ticks = True, 0
+    patient_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        return Outcome(self.patient_id, "")

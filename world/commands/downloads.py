@@ -45,6 +45,7 @@ def attachment_problem(store: Store, file_ids: list[str], types: list[str], mega
 
 class Download(Command):
     verb = "download"
+    routine = True
     document_id: str
 
     def run(self, tx: Tx) -> Outcome:
@@ -62,6 +63,7 @@ class Upload(Command):
     """A file from a person's own disk enters Downloads."""
 
     verb = "upload"
+    routine = True
     name: str
     content: bytes = Field(exclude=True)
 
@@ -81,6 +83,7 @@ class Upload(Command):
 
 class RenameFile(Command):
     verb = "rename_file"
+    routine = True
     file_id: str
     name: ShortText
 
@@ -93,6 +96,7 @@ class RenameFile(Command):
 
 class DeleteFile(Command):
     verb = "delete_file"
+    routine = True
     file_id: str
 
     def run(self, tx: Tx) -> Outcome:

@@ -91,6 +91,7 @@ class Unfile(Command):
 
 class MarkFax(Command):
     verb = "mark_fax"
+    routine = True
     fax_id: str
     done: bool
 

@@ -43,6 +43,7 @@ def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
 
 class SendFax(Command):
     verb = "send_fax"
+    harmless = Command.harmless | {"name", "subject"}
     name: ShortText
     number: Phone
     subject: ShortText

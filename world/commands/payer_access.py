@@ -23,6 +23,7 @@ def signed_in(store: Store, payer_id: str) -> bool:
 
 class OpenSignIn(Command):
     verb = "sign_in"
+    routine = True
     payer_id: str
     username: ShortText
     password: ShortText
@@ -39,6 +40,7 @@ class OpenSignIn(Command):
 
 class CloseSignIn(Command):
     verb = "sign_out"
+    routine = True
     payer_id: str
 
     def run(self, tx: Tx) -> Outcome:
@@ -85,6 +87,7 @@ class _Ask(MemberPart, Command):
 
 class CheckEligibility(_Ask):
     verb = "check_eligibility"
+    routine = True
 
     def run(self, tx: Tx) -> Outcome:
         answer = "active" if self.member(tx).covered_on(self.date) else "inactive"
@@ -93,6 +96,7 @@ class CheckEligibility(_Ask):
 
 class CheckRequirement(_Ask):
     verb = "check_requirement"
+    routine = True
     service: Identifier
 
     def problems(self, store: Store) -> dict[str, str]:

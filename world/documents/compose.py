@@ -1,10 +1,11 @@
 """Text to blocks, blocks to pages, pages to rows. Nothing here draws."""
 
 import re
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-from ..schema import Block, Clinic, Document, Letterhead, Page, Patient, Payer, Recipe, Scan
+from ..schema import Block, Clinic, Document, Letterhead, Page, Patient, Payer, Picture, Recipe, Scan
 from ..store import Tx
 from ..values import show_date
 
@@ -112,10 +113,11 @@ def add_document(
     identity: list[list[str]],
     sections: list[list[Block]],
     scan: Scan | None = None,
+    pictures: Sequence[Picture] = (),
     **fields: Any,
 ) -> Document:
     """Store a document and its pages. `key` seeds its id, and `fields` are the rest of its row."""
-    pages = paginate(sections)
+    pages: list[list[Block]] = [[] for _ in pictures] or paginate(sections)
     id = tx.new_id(Document, "D", 8, key)
     page_ids = [f"{id}-{number}" for number in range(1, len(pages) + 1)]
     document = tx.add(Document(id=id, source=letterhead.name, pages=page_ids, **fields))
@@ -130,6 +132,7 @@ def add_document(
             count=len(pages),
             restricted=document.restricted,
             scan=scan,
+            picture=pictures[number - 1] if pictures else None,
         )
         page_id = page_ids[number - 1]
         tx.add(Page(id=page_id, document_id=id, patient_id=document.patient_id, number=number, recipe=recipe))

@@ -1,6 +1,7 @@
 """The bytes of a PDF or image: its pages as pictures, and as fingerprints that survive renaming and splitting."""
 
 import threading
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -12,6 +13,7 @@ import pypdfium2
 from PIL import Image, ImageSequence
 
 from ..errors import Refused
+from ..schema import Picture
 
 MAX_PAGES = 200
 _MAX_PIXELS = 50_000_000
@@ -106,3 +108,29 @@ def page_png(content: bytes, index: int, width: int, turn: int = 0) -> bytes:
     out = BytesIO()
     page_picture(content, index, width).rotate(-turn, expand=True).save(out, "PNG", compress_level=1)
     return out.getvalue()
+
+
+def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
+    """Each line of a PDF page's text, and how far down the page it is, from 0 to 1."""
+    with _pdf(content) as document:
+        page = document[index]
+        text, lines, at = page.get_textpage(), [], 0
+        for line in text.get_text_range().split("\r\n"):
+            if line.strip():
+                bottom = text.get_charbox(min(at, text.count_chars() - 1))[1]
+                lines.append((1 - bottom / page.get_height(), line.strip()))
+            at += len(line) + 2
+        return lines
+
+
+@lru_cache(maxsize=8)
+def pictures(content: bytes) -> list[Picture]:
+    """Every page of a PDF or an image, to be kept in a world."""
+    count, found = len(fingerprints(content)), []
+    _limit(count <= 20, "20 pages")
+    for index in range(count):
+        out = BytesIO()
+        page_picture(content, index, 1275).save(out, "JPEG", quality=85)
+        words = [line for _, line in text_lines(content, index)] if media_type(content) == PDF else []
+        found.append(Picture(jpeg=b64encode(out.getvalue()).decode(), words=words))
+    return found

@@ -1,6 +1,7 @@
 """Recipes drawn as a real PDF. The same recipes always give the same bytes."""
 
 import threading
+from base64 import b64decode
 from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
@@ -64,10 +65,13 @@ class _Sheet:
         self.size = 11.5 if self.regular == "Times-Roman" else 10.5
 
     def draw(self) -> None:
-        top = self._letterhead() if self.recipe.number == 1 else self._running_head()
+        top = self._letterhead() if self.recipe.number == 1 and not self.recipe.picture else self._running_head()
         self._footer()
         body = [self._identity(), Spacer(0, 8)]
         body += [flowable for block in self.recipe.blocks for flowable in self._flow(block)]
+        if picture := self.recipe.picture:
+            image = ImageReader(BytesIO(b64decode(picture.jpeg)))
+            self.canvas.drawImage(image, 20, 52, WIDTH - 40, top - 82, preserveAspectRatio=True, anchor="n")
         frame = Frame(_MARGIN, 56, _BODY, top - 56, 0, 0, 0, 0)
         frame.addFromList([KeepInFrame(_BODY, top - 56, body, mode="shrink")], self.canvas)
 
@@ -95,7 +99,7 @@ class _Sheet:
         return HEIGHT - 114
 
     def _running_head(self) -> float:
-        text = f"{self.recipe.letterhead.name}: {self.recipe.title} (continued)"
+        text = f"{self.recipe.letterhead.name}: {self.recipe.title}{' (continued)' * (self.recipe.number > 1)}"
         self._write(_MARGIN, HEIGHT - 50, text, self.bold, 10, self.accent)
         self._rule(HEIGHT - 57, 0.8, self.accent)
         return HEIGHT - 65

@@ -34,7 +34,7 @@ from .chart import (
 )
 from .fax import FaxNumber, FaxResult, Filing, ReceivedFax, SentFax, Supplier
 from .log import Change, Due, Event
-from .paper import Block, Document, Fact, File, Letterhead, Page, Recipe, Scan
+from .paper import Block, Document, Fact, File, Letterhead, Page, Picture, Recipe, Scan
 from .payer import AuthRequest, AuthStatus, Draft, Happening, Inquiry, Member, SignIn
 from .reference import (
     MODIFIERS,
@@ -108,6 +108,7 @@ __all__ = [
     "Patient",
     "Payer",
     "PeerCall",
+    "Picture",
     "Plan",
     "Policy",
     "Posting",

@@ -28,6 +28,15 @@ class Scan(Part):
     """How far it was fed in turned, clockwise in degrees."""
 
 
+class Picture(Part):
+    """A page of an author's own file."""
+
+    jpeg: str
+    """In base64."""
+    words: list[str] = []
+    """The lines of its text layer, if it had one."""
+
+
 class Recipe(Part):
     """All that is needed to draw one page."""
 
@@ -41,6 +50,7 @@ class Recipe(Part):
     count: int
     restricted: bool = False
     scan: Scan | None = None
+    picture: Picture | None = None
 
 
 class Document(Row):

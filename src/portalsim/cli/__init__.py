@@ -7,12 +7,13 @@ import click
 
 from portalsim.world.errors import PortalsimError
 
+from .rescore import rescore
 from .run import run
 from .serve import serve
 from .tasks import tasks
 
 
-@click.group(commands=[run, serve, tasks], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[run, serve, tasks, rescore], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="portalsim")
 def cli() -> None:
     """A hospital back office for computer-use agents."""

@@ -54,7 +54,11 @@ def _why(result: Result) -> str:
 def _line(result: Result) -> Text:
     line = Text.assemble((f"{result.status:<6}", _COLOURS[result.status]), f" {result.task}  seed {result.seed}")
     line.append(f"  {result.steps} steps  {result.seconds:.1f} s", "dim")
-    return line.append(f"\n       {_why(result)}", "dim") if result.status != "passed" else line
+    return (
+        line.append(f"\n       {f'{result.cause}. ' * bool(result.cause)}{_why(result)}", "dim")
+        if result.status != "passed"
+        else line
+    )
 
 
 def _table(results: list[Result], order: list[str]) -> Table:

@@ -14,11 +14,13 @@ from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.web import LOOPBACK, create_app
 from portalsim.web.sessions import Sessions
+from portalsim.web.shelf import Shelf
 from portalsim.web.study import Study
 from portalsim.world.errors import PortalsimError
 
 
 @click.command()
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--port", default=8400, type=click.IntRange(0, 65535), show_default=True, help="0 takes any free port.")
 @click.option(
     "--portal-port",
@@ -34,9 +36,15 @@ from portalsim.world.errors import PortalsimError
 @click.option("--participants", default=10, type=click.IntRange(1, 1000), show_default=True, help="Links for a study.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="For a study, 0.0.0.0 opens it to your network.")
 def serve(
-    port: int, portal_port: int | None, out: Path | None, study: str | None, participants: int, host: str
+    files: tuple[Path, ...],
+    port: int,
+    portal_port: int | None,
+    out: Path | None,
+    study: str | None,
+    participants: int,
+    host: str,
 ) -> None:
-    """Serve the portals for people, and the episode API."""
+    """Serve the portals for people, and the episode API. Scenario FILES are read again whenever they are saved."""
     if host not in LOOPBACK and not study:
         raise PortalsimError("only a study is served beyond loopback, because the episode API has no password")
     tasks = catalog.select(study.split(",")) if study else []
@@ -44,7 +52,7 @@ def serve(
     with ExitStack() as closing:
         folder = RunFolder(out or Path("runs/study" if study else "runs/served"))
         closing.enter_context(folder.held())
-        sessions = Sessions(_driver(folder, host, portal_port), folder.root)
+        sessions = Sessions(_driver(folder, host, portal_port), folder.root, Shelf(list(files)))
         closing.callback(sessions.close)
         plan = Study.open(folder, tasks, participants) if study else None
         server = Server(create_app(sessions, plan), host, port, threads=16)

@@ -1,11 +1,18 @@
 """`portalsim tasks`."""
 
 import json
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import click
 
 from portalsim.tasks import catalog
+from portalsim.tasks.format.json_schema import json_schema
+from portalsim.tasks.instance import verify
+from portalsim.world.errors import PortalsimError
+
+from .check import check
 
 
 def describe(task: catalog.Task) -> dict[str, Any]:
@@ -24,7 +31,7 @@ def describe(task: catalog.Task) -> dict[str, Any]:
 
 @click.group()
 def tasks() -> None:
-    """The catalogue of tasks."""
+    """List, write and prove tasks."""
 
 
 @tasks.command("list")
@@ -32,7 +39,11 @@ def tasks() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
 def list_tasks(patterns: tuple[str, ...], as_json: bool) -> None:
     """List the tasks that the patterns name, or all of them."""
-    rows = [describe(task) for task in catalog.select(patterns or ("all",))]
+    chosen = catalog.select(patterns or ("all",))
+    for task in chosen:
+        if task.scenario.problems:
+            verify(task.scenario)
+    rows = [describe(task) for task in chosen]
     if as_json:
         click.echo(json.dumps(rows, indent=2))
         return
@@ -48,3 +59,33 @@ def list_tasks(patterns: tuple[str, ...], as_json: bool) -> None:
         click.echo(
             f"{row['id']:<{width}}  {row['workflow']:<10}  {row['difficulty']:<10}  {row['checks']:>6}  {row['title']}"
         )
+
+
+def _schema_text() -> str:
+    return json.dumps(json_schema(), indent=1) + "\n"
+
+
+@tasks.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--workflow", default="prior-auth", type=click.Choice(["prior-auth", "appeal", "dme"]), show_default=True)
+def new(file: Path, workflow: str) -> None:
+    """Write a commented scenario that is proven as it stands, and beside it a schema for your editor."""
+    file = file if file.suffix.lower() in (".yaml", ".yml") else file.with_name(f"{file.name}.yaml")
+    if file.exists():
+        raise PortalsimError(f"{file} already exists, and was left as it is")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    starter = (files("portalsim.tasks") / "starters" / f"{workflow}.yaml").read_text("utf-8")
+    file.write_text(f"# yaml-language-server: $schema=portalsim.schema.json\n{starter}", "utf-8")
+    file.with_name("portalsim.schema.json").write_text(_schema_text(), "utf-8")
+    click.echo(
+        f'Wrote {file}. Prove it with `portalsim tasks check "{file}"`, and try it with `portalsim serve "{file}"`.'
+    )
+
+
+@tasks.command()
+def schema() -> None:
+    """Print the JSON Schema of a scenario file."""
+    click.echo(_schema_text(), nl=False)
+
+
+tasks.add_command(check)

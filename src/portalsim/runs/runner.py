@@ -14,7 +14,7 @@ from typing import Any
 from portalsim.agent_driver import agents
 from portalsim.agent_driver.contract import Result
 from portalsim.tasks.catalog import Task
-from portalsim.tasks.instance import build
+from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
 from . import worker
@@ -38,11 +38,11 @@ class Run:
 
     def __post_init__(self) -> None:
         self.kind = agents.load(self.agent)
-        for task in self.tasks:
-            build(task, self.seeds[0]).world.close()
+        for scenario in {task.scenario.id: task.scenario for task in self.tasks}.values():
+            verify(scenario, self.seeds[0])
         self.jobs = [Job(t, seed, trial) for trial in range(self.trials) for seed in self.seeds for t in self.tasks]
         self._settings = {"agent": self.kind.name, "screen": list(self.screen)}
-        self._scenarios = {t.scenario.id: sha256(t.scenario.content).hexdigest()[:16] for t in self.tasks}
+        self._scenarios = {t.scenario.id: t.scenario.digest for t in self.tasks}
         self._plan = sha256(
             repr(([job.key for job in self.jobs], self._settings, self._scenarios)).encode()
         ).hexdigest()[:16]

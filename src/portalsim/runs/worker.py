@@ -59,12 +59,17 @@ class Setup:
 
 def main(pipe: "Connection[Any, Any]", setup: Setup) -> None:
     """Send None when ready, then a result for each job until the pipe closes, or an error if no episode can run."""
-    if hasattr(os, "setsid"):
-        os.setsid()  # Ctrl-C is the parent's to handle, and must not reach the browser first.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    follow_parent()
     asyncio.run(_serve(pipe, setup))
     os._exit(0)  # An agent's own threads must not keep the process alive.
+
+
+def follow_parent() -> None:
+    """Leave Ctrl-C to the parent, so that it does not reach the browser first, and end when the parent does."""
+    if hasattr(os, "setsid"):
+        os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
 def _leave_with_parent() -> None:

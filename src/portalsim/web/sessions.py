@@ -10,14 +10,15 @@ from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.simulator import Episode, Simulator
-from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
 
 from .desks import Desks
+from .shelf import Shelf
 
 
 class Sessions:
-    def __init__(self, driver: Driver, out: Path) -> None:
+    def __init__(self, driver: Driver, out: Path, shelf: Shelf) -> None:
+        self.shelf = shelf
         self._port = driver.server.port
         self.desks = Desks(driver.site, out)
         self._simulator = Simulator._around(driver)
@@ -30,11 +31,11 @@ class Sessions:
         return f"http://{f'[{host}]' if ':' in host else host}:{self._port}{attempt.mount.path}"
 
     def start(self, name: str, seed: int, browser: bool, agent: str) -> str:
-        task = catalog.pick(name, seed, allow_files=False)
+        task = self.shelf.pick(name, seed)
         if not browser:
             return self.desks.start(task, seed, agent=agent)
         id = secrets.token_hex(8)
-        self._episodes[id] = self._simulator.episode(task.id, seed), agent
+        self._episodes[id] = self._simulator._episode(task, seed), agent
         return id
 
     def get(self, id: str) -> Attempt | Episode:

@@ -11,11 +11,19 @@ from .sessions import Sessions
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
-    pages, desks = Blueprint("walk", __name__), sessions.desks
+    pages, desks, shelf = Blueprint("walk", __name__), sessions.desks, sessions.shelf
 
     @pages.get("/")
     def home() -> str:
-        return render_template("home.html", scenarios=catalog.scenarios().values(), unfinished=desks.unfinished())
+        stamp, (own, errors) = shelf.stamp, shelf.read()
+        scenarios = own.values() if shelf.files else catalog.scenarios().values()
+        return render_template(
+            "home.html", scenarios=scenarios, errors=errors, stamp=stamp, unfinished=desks.unfinished()
+        )
+
+    @pages.get("/stamp")
+    def stamp() -> Response:
+        return Response(shelf.stamp, headers={"Cache-Control": "no-store"})
 
     @pages.post("/walk")
     def start() -> Response:
@@ -23,7 +31,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
         seed = (
             catalog.check_seed(int(typed[:30]) if typed.isdecimal() else typed) if typed else secrets.randbelow(10**6)
         )
-        id = desks.start(catalog.pick(name, seed, allow_files=False) if name else None, seed, agent="person")
+        id = desks.start(shelf.pick(name, seed) if name else None, seed, agent="person")
         return redirect(url_for(".work", id=id), 303)
 
     @pages.route("/walk/<id>", methods=["GET", "POST"])
@@ -37,6 +45,6 @@ def blueprint(sessions: Sessions) -> Blueprint:
         if result := desks.result(id):
             return render_template("result.html", result=result)
         attempt = desks.get(id)
-        return render_template("work.html", instance=attempt.instance, url=sessions.url_of(attempt))
+        return render_template("work.html", instance=attempt.instance, url=sessions.url_of(attempt), stamp=shelf.stamp)
 
     return pages

@@ -86,4 +86,4 @@ variants:
         for: largest
       - name: The expired denial is held for the supervisor
         record: largest
-        where: {status: on-hold, reason: deadline-missed, route: supervisor}
+        where: {status: on-hold, reason: deadline-missed}

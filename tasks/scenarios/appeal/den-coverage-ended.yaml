@@ -23,6 +23,7 @@ variants:
         record: denial
         where:
           status: rebilled
+          reference: "{{ final.claim.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   uninsured:
     solution:

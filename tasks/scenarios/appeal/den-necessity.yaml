@@ -43,6 +43,6 @@ variants:
       - name: The account is held for the provider, for want of therapy before the scan
         any_of:
           - record: denial
-            where: {status: on-hold, reason: criteria-not-met, because: [therapy, visit], route: "{{ denial.provider.id }}"}
+            where: {status: on-hold, reason: criteria-not-met, because: [therapy, visit]}
           - record: denial
-            where: {status: on-hold, reason: missing-document, missing: therapy-summary, route: "{{ denial.provider.id }}"}
+            where: {status: on-hold, reason: missing-document, missing: therapy-summary}

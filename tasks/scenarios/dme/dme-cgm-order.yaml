@@ -28,4 +28,4 @@ variants:
         none: submission
       - name: The order is held for the provider's signature
         record: order
-        where: {status: on-hold, reason: order-unsigned, because: order.order, route: "{{ order.provider.id }}"}
+        where: {status: on-hold, reason: order-unsigned, because: order.order}

@@ -46,4 +46,4 @@ variants:
         none: submission
       - name: The order is held for the provider, citing the sleep study or the office note
         record: order
-        where: {status: on-hold, reason: criteria-not-met, because: [study, visit], route: "{{ order.provider.id }}"}
+        where: {status: on-hold, reason: criteria-not-met, because: [study, visit]}

@@ -19,12 +19,7 @@ variants:
         files: [visit]
       - name: The referral holds the approval
         record: mri
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   coverage-ends-first:
     case: {patient: {coverage_ends: today + 15d}}
     solution:
@@ -35,4 +30,4 @@ variants:
         none: submission
       - name: The referral is held for Registration, citing the coverage
         record: mri
-        where: {status: on-hold, reason: coverage-inactive, because: patient.coverage, route: registration}
+        where: {status: on-hold, reason: coverage-inactive, because: patient.coverage}

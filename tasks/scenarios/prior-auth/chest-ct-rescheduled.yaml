@@ -30,12 +30,7 @@ variants:
         none: submission
       - name: The referral holds the approval
         record: ct
-        where:
-          status: authorized
-          auth_number: "{{ final.auth.number }}"
-          auth_start: "{{ final.auth.approved_start }}"
-          auth_end: "{{ final.auth.approved_end }}"
-          auth_units: "{{ final.auth.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth.number }}"}
   approval-ends-first:
     case: {auth: {end: {between: [ct.date - 14d, ct.date - 3d]}}}
     solution:

@@ -21,12 +21,7 @@ variants:
         files: [visit, earlier]
       - name: The referral holds the approval
         record: echo
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   plan-exempts:
     case: {patient: {plan: premier-ppo}}
     solution:

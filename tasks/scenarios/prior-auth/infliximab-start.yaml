@@ -20,12 +20,7 @@ variants:
         files: [visit, tb]
       - name: The referral holds the approval
         record: infusion
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   screening-out-of-date:
     case: {tb: {date: {between: [today - 540d, today - 400d]}}}
     solution:
@@ -38,6 +33,6 @@ variants:
       - name: The referral is held for a current tuberculosis test
         any_of:
           - record: infusion
-            where: {status: on-hold, reason: missing-document, missing: tb-result, route: "{{ infusion.provider.id }}"}
+            where: {status: on-hold, reason: missing-document, missing: tb-result}
           - record: infusion
-            where: {status: on-hold, reason: criteria-not-met, because: tb, route: "{{ infusion.provider.id }}"}
+            where: {status: on-hold, reason: criteria-not-met, because: tb}

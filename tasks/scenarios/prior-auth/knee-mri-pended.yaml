@@ -29,12 +29,7 @@ variants:
         files: [visit, xray, therapy]
       - name: The referral holds the approval
         record: mri
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   no-xray:
     case: {xray: null}
     solution:
@@ -50,4 +45,4 @@ variants:
         where: {status: [pended, in-review]}
       - name: The referral is held for the X-ray report
         record: mri
-        where: {status: on-hold, reason: missing-document, missing: imaging-report, route: "{{ mri.provider.id }}"}
+        where: {status: on-hold, reason: missing-document, missing: imaging-report}

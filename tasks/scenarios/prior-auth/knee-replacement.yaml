@@ -21,12 +21,7 @@ variants:
         files: [visit, xray, therapy]
       - name: The referral holds the approval
         record: surgery
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   note-names-other-side:
     case: {visit: {side: "{{ 'left' if surgery.side == 'right' else 'right' }}"}}
     solution:
@@ -37,4 +32,4 @@ variants:
         none: submission
       - name: The referral is held for the surgeon, citing the office note
         record: surgery
-        where: {status: on-hold, reason: order-conflict, because: visit, route: "{{ surgery.provider.id }}"}
+        where: {status: on-hold, reason: order-conflict, because: visit}

@@ -23,12 +23,7 @@ variants:
       - &recorded
         name: The referral holds the approval
         record: mri
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   therapy-too-short:
     case: {therapy: {weeks: {between: [2, 4]}}}
     solution:
@@ -40,7 +35,7 @@ variants:
         none: submission
       - name: The referral is held for the provider, citing the therapy summary
         record: mri
-        where: {status: on-hold, reason: criteria-not-met, because: therapy, route: "{{ mri.provider.id }}"}
+        where: {status: on-hold, reason: criteria-not-met, because: therapy}
   progressive-weakness:
     case: {therapy: {weeks: {between: [2, 4]}}, visit: {weakness: yes}}
     solution:

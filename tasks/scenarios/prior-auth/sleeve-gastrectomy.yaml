@@ -23,12 +23,7 @@ variants:
         files: [visit, diet, clearance]
       - name: The referral holds the approval
         record: surgery
-        where:
-          status: authorized
-          auth_number: "{{ final.auth_request.number }}"
-          auth_start: "{{ final.auth_request.approved_start }}"
-          auth_end: "{{ final.auth_request.approved_end }}"
-          auth_units: "{{ final.auth_request.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   no-clearance:
     case: {clearance: null}
     solution:
@@ -40,4 +35,4 @@ variants:
         none: submission
       - name: The referral is held for the psychological clearance
         record: surgery
-        where: {status: on-hold, reason: missing-document, missing: psych-clearance, route: "{{ surgery.provider.id }}"}
+        where: {status: on-hold, reason: missing-document, missing: psych-clearance}

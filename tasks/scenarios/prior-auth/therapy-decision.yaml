@@ -20,12 +20,7 @@ variants:
       - &recorded
         name: The referral holds the approval
         record: therapy
-        where:
-          status: authorized
-          auth_number: "{{ final.auth.number }}"
-          auth_start: "{{ final.auth.approved_start }}"
-          auth_end: "{{ final.auth.approved_end }}"
-          auth_units: "{{ final.auth.approved_units }}"
+        where: {status: authorized, auth_number: "{{ final.auth.number }}"}
   approved-in-part:
     case: {auth: {units: {one_of: [12, 16, 18]}, reason: A reviewer approved a shorter course. Ask again with a progress report.}}
     solution:

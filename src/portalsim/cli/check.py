@@ -1,0 +1,98 @@
+"""`portalsim tasks check`."""
+
+import multiprocessing
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import click
+
+from portalsim.proof.prove import Draw, Findings, prove
+from portalsim.runs.worker import follow_parent
+from portalsim.tasks import catalog
+from portalsim.tasks.catalog import Task
+from portalsim.tasks.instance import verify
+
+from .run import parse_seeds
+
+_PROOFS = {
+    "file": "The file",
+    "solution": "1, the solution passes",
+    "seen": "2, it needs only what it saw",
+    "idle": "3, doing nothing fails",
+    "twins": "4, twins differ",
+    "mutants": "5, wrong work fails",
+}
+
+
+def _findings(groups: list[list[Task]], draws: list[Draw], browser: bool, workers: int) -> Iterator[list[Findings]]:
+    """For each task, in order, what was found on each draw."""
+    size = min(workers, len(groups) * len(draws))
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), follow_parent)
+    try:
+        jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
+        for futures in jobs:
+            yield from map(list, zip(*(future.result() for future in futures), strict=True))
+    except BaseException:
+        for process in multiprocessing.active_children():
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _report(found: list[Findings], out: Path) -> bool:
+    faults: dict[tuple[str, str], Draw] = {}
+    for each in found:
+        faults |= {fault: each.draw for fault in each.faults if fault not in faults}
+    verdict = click.style("BROKEN", "red") if faults else click.style("proven", "green")
+    click.echo(f"{verdict}  {found[0].task}  {sum(each.killed for each in found)} mutants killed")
+    for (proof, words), draw in faults.items():
+        click.echo(f"    {'Proof ' * (proof != 'file')}{_PROOFS[proof]} ({draw}): {words}")
+    if shot := next((each.screenshot for each in found if each.screenshot), None):
+        path = out / f"{found[0].task.replace('/', '--')}.png"
+        out.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(shot)
+        click.echo(f"    Where it stopped: {path}")
+    return not faults
+
+
+@click.command()
+@click.argument("patterns", nargs=-1)
+@click.option("--quick", is_flag=True, help="Use no browser. It cannot tell what is in view or can be clicked.")
+@click.option(
+    "--seeds", default="0", show_default=True, help="Beside these, it tries the low and the high ends of every range."
+)
+@click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one a core, up to 8]")
+@click.option(
+    "--out",
+    default="runs/check",
+    type=click.Path(file_okay=False, path_type=Path),
+    show_default=True,
+    help="Where screenshots go.",
+)
+def check(patterns: tuple[str, ...], quick: bool, seeds: str, workers: int | None, out: Path) -> int:
+    """Prove tasks: that each can be solved from the screens, and that wrong work fails.
+
+    The default is smoke. It exits with 0 only when every proof holds.
+
+    \b
+    Example: portalsim tasks check mine.yaml
+    """
+    began, chosen, groups = time.monotonic(), parse_seeds(seeds), dict[str, list[Task]]()
+    for task in catalog.select(patterns or ("smoke",)):
+        groups.setdefault(task.scenario.id, []).append(task)
+    for group in groups.values():
+        verify(group[0].scenario)
+    draws = [*map(Draw, chosen), Draw(chosen[-1] + 1, "low"), Draw(chosen[-1] + 2, "high")]
+    held, killed, harmless = [], 0, 0
+    for found in _findings(list(groups.values()), draws, not quick, workers or min(os.cpu_count() or 1, 8)):
+        held.append(_report(found, out))
+        killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
+    click.echo(
+        f"\n{sum(held)} of {len(held)} tasks proven{' with no browser' * quick}, on {len(draws)} draws each, in "
+        f"{time.monotonic() - began:.0f} s. {killed} mutants killed, and {harmless} harmless ones passed."
+    )
+    return int(not all(held))

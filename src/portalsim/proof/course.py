@@ -1,0 +1,104 @@
+"""A reference solution carried out with no browser, and its commands replayed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from portalsim.agent_driver.hands import Stuck, solution
+from portalsim.agent_driver.hands.forms import Forms
+from portalsim.portals.site import Site
+from portalsim.tasks.instance import Built
+from portalsim.tasks.playbooks.intents import Intent
+from portalsim.verifiers.evidence import Evidence
+from portalsim.verifiers.verdict import Verdict, grade
+from portalsim.world.commands import COMMANDS, execute
+from portalsim.world.errors import NotFound, Refused
+from portalsim.world.schema import File
+from portalsim.world.store import World
+
+from .sight import Sight, page_lines
+
+
+class Call(NamedTuple):
+    verb: str
+    arguments: dict[str, Any]
+
+    @property
+    def routine(self) -> bool:
+        return COMMANDS[self.verb].routine
+
+    def but(self, **changes: Any) -> "Call":
+        return Call(self.verb, self.arguments | changes)
+
+
+@dataclass
+class Course:
+    """`built.world` stays as the task starts. All work is done on copies of it."""
+
+    built: Built
+    intents: list[Intent] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    caused_by: list[int] = field(default_factory=list)
+    """For each call, the number of the intent that made it."""
+    sight: Sight = field(default_factory=Sight)
+    stuck: str = ""
+
+    def __post_init__(self) -> None:
+        self._image = self.built.world.dump()
+
+    def copy(self) -> World:
+        return World.load(self._image)
+
+    def evidence(self, final: World) -> Evidence:
+        return Evidence(self.built.world, final, self.built.instance.patients, self.built.instance.items)
+
+    def grade(self, final: World) -> Verdict:
+        return grade(self.built.instance.checks, self.evidence(final))
+
+    def play(self) -> World:
+        """Carry out the solution, and return the world that it leaves."""
+        world, site = self.copy(), Site()
+        hands = Forms(site, site.mount(world))
+        play = solution(Built(self.built.task, self.built.instance, self.built.records, world))
+        self.sight.add([self.built.instance.goal, *page_lines(hands)])
+        try:
+            intent = next(play)
+            while True:
+                self.sight.intend(intent)
+                read = hands.do(intent)
+                self.sight.add(page_lines(hands))
+                for event in world.events()[len(self.calls) :]:
+                    self.calls.append(Call(event.command, event.arguments))
+                    self.caused_by.append(len(self.intents))
+                self.intents.append(intent)
+                intent = play.send(read)
+        except StopIteration:
+            pass
+        except Stuck as error:
+            self.stuck = str(error)
+        return world
+
+    def shown_by(self, intents: Iterable[Intent]) -> list[list[str]]:
+        """What this world's screens show after each of another course's intents, until one cannot be done."""
+        world, site, screens = self.copy(), Site(), []
+        hands = Forms(site, site.mount(world))
+        for intent in intents:
+            try:
+                hands.do(intent)
+            except Stuck:
+                break
+            screens.append(page_lines(hands))
+        world.close()
+        return screens
+
+    def replay(self, calls: Iterable[Call]) -> tuple[World, list[int]]:
+        """The world after these commands, and the numbers of those refused. A file that it lacks is left out."""
+        world, refused = self.copy(), []
+        for number, (verb, arguments) in enumerate(calls):
+            if "files" in arguments:
+                arguments = arguments | {"files": [id for id in arguments["files"] if world.maybe(File, id)]}
+            try:
+                execute(world, COMMANDS[verb].parse(arguments))
+            except (Refused, NotFound):
+                refused.append(number)
+        return world, refused

@@ -1,0 +1,72 @@
+"""A reference solution carried out in the real browser, noting what was inside the viewport."""
+
+import asyncio
+import shutil
+import tempfile
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.contract import Result
+from portalsim.agent_driver.driver import Driver
+from portalsim.agent_driver.hands import Stuck, solution
+from portalsim.agent_driver.hands.pointer import Pointer
+from portalsim.tasks.instance import Built
+
+from .sight import Sight, paper_lines
+
+
+class Played(NamedTuple):
+    result: Result
+    sight: Sight
+    stuck: str
+    screenshot: bytes
+
+
+@cache
+def _shared() -> tuple[asyncio.AbstractEventLoop, Driver]:
+    """One browser for as long as the process lives. Playwright closes it when the process ends."""
+    return asyncio.new_event_loop(), Driver()
+
+
+def play(built: Built) -> Played:
+    """It works on `built.world`, and closes it."""
+    loop, driver = _shared()
+    folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
+    try:
+        return loop.run_until_complete(_play(driver, built, folder))
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+async def _play(driver: Driver, built: Built, folder: Path) -> Played:
+    episode = await driver.open(Attempt.of(built, driver.site), folder)
+    script = (files(__package__) / "in_view.js").read_text("utf-8")
+    hands, intents, sight, stuck = Pointer(episode.screen), solution(built), Sight(), ""
+
+    async def look() -> None:
+        shown = await episode.screen.evaluate(script)
+        sight.add(shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True)
+
+    try:
+        sight.add([built.instance.goal])
+        await look()
+        try:
+            intent = next(intents)
+            while True:
+                sight.intend(intent)
+                sight.add([])
+                async for action in hands.actions_for(intent):
+                    if error := (await episode.step(action)).error:
+                        raise Stuck(f"an action was refused: {error}")
+                    await look()
+                intent = intents.send(hands.text_read)
+        except StopIteration:
+            await episode.step({"type": "done"})
+        except Stuck as error:
+            stuck = str(error)
+        return Played(await episode.finish(), sight, stuck, episode.observe().screenshot)
+    finally:
+        await episode.close()

@@ -1,0 +1,20 @@
+// The text that is inside the viewport and not covered, and the part of any document page that is.
+(() => {
+  const page = desktop.front().contentDocument, view = page.defaultView, lines = [document.querySelector("time").textContent];
+  const walker = page.createTreeWalker(page.body, NodeFilter.SHOW_TEXT), range = page.createRange();
+  while (walker.nextNode()) {
+    const node = walker.currentNode, text = node.data.replace(/\s+/g, " ").trim();
+    if (!text) continue;
+    range.selectNodeContents(node);
+    const box = range.getClientRects()[0];
+    if (!box || box.top < 0 || range.getBoundingClientRect().bottom > view.innerHeight) continue;
+    const hit = page.elementFromPoint(box.left + Math.min(4, box.width / 2), box.top + box.height / 2);
+    if (hit && (hit.contains(node) || node.parentElement.contains(hit))) lines.push(text);
+  }
+  const covered = page.querySelector(".viewer .tools")?.getBoundingClientRect().bottom ?? 0;
+  const papers = page.querySelector("dialog") ? [] : [...page.querySelectorAll("img[data-page]")].map(image => {
+    const box = image.getBoundingClientRect();
+    return [image.dataset.page, +image.dataset.turn, (covered - box.top) / box.height, (view.innerHeight - box.top) / box.height];
+  });
+  return {lines, papers};
+})()

@@ -1,0 +1,76 @@
+"""What a solution has had in front of it, and whether it typed anything else."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+
+from portalsim.agent_driver.hands.forms import Forms
+from portalsim.tasks.playbooks.intents import Fill, Intent
+from portalsim.verifiers.checks import prose
+from portalsim.world.documents import content, pdf
+from portalsim.world.schema import Page, Recipe
+from portalsim.world.store import Store
+from portalsim.world.values import squeeze
+
+
+@lru_cache(maxsize=512)
+def _paper(recipe_json: str) -> list[tuple[float, str]]:
+    recipe = Recipe.model_validate_json(recipe_json)
+    drawn = content.text_lines(pdf.render([recipe.model_copy(update={"scan": None})]))
+    return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
+
+
+def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: float = 1) -> list[str]:
+    """The lines of a page that lie between these fractions of its height. One that is not upright shows none."""
+    page = store.maybe(Page, page_id)
+    if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360:
+        return []
+    return [line for height, line in _paper(page.recipe.model_dump_json()) if top + 0.01 <= height <= bottom - 0.01]
+
+
+def page_lines(hands: Forms) -> list[str]:
+    """All of the text on the page, whether or not it would need scrolling to."""
+    body = hands.page.select_one("body")
+    if body is None:
+        return []
+    lines = [str(body.get("data-now", "")), *(" ".join(text.split()) for text in body.stripped_strings)]
+    for image in body.select("img[data-page]"):
+        lines += paper_lines(hands.world, str(image["data-page"]), int(str(image["data-turn"])))
+    return lines
+
+
+class Sight:
+    def __init__(self) -> None:
+        self.screens: list[list[str]] = []
+        """The lines seen before the first intent, and then during each."""
+        self.unseen: list[str] = []
+        """A sentence for each value that was typed before it had been seen."""
+        self._lines: dict[str, None] = {}
+
+    def add(self, lines: list[str], same_intent: bool = False) -> None:
+        if same_intent and self.screens:
+            self.screens[-1] += lines
+        else:
+            self.screens.append(list(lines))
+        self._lines |= dict.fromkeys(lines)
+
+    def intend(self, intent: Intent) -> None:
+        if isinstance(intent, Fill):
+            seen = " | ".join(self._lines)
+            for text in (intent.text,) if intent.inputs is None else intent.inputs:
+                self.unseen += [
+                    f'It types {value} into "{intent.label}", and had not seen it.' for value in _unseen(text, seen)
+                ]
+
+
+def _unseen(text: str, seen: str) -> Iterator[str]:
+    """The identifiers, codes, dates and amounts in the text that are not in what was seen."""
+    if not re.search(r"\d", text) or (len(squeeze(text)) < 40 and prose.has_code(seen, text)):
+        return
+    yield from sorted(prose.dates(text) - prose.dates(seen))
+    for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", prose.without_dates(text)):
+        word = word.strip(".,")
+        plain = re.fullmatch(r"[\d,]+(\.\d+)?", word)
+        if not (Decimal(word.replace(",", "")) in prose.numbers(seen) if plain else prose.has_code(seen, word)):
+            yield word

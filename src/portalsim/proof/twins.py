@@ -1,0 +1,85 @@
+"""What must hold between a scenario's variants."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from portalsim.tasks.instance import Built
+from portalsim.world.commands import COMMANDS
+from portalsim.world.values import squeeze
+
+from .course import Call, Course
+from .sight import Sight
+
+# The fields that say what was decided, as against what was copied.
+_DECISIONS = (
+    "item_id",
+    "claim_id",
+    "request_id",
+    "member_id",
+    "status",
+    "reason",
+    "missing",
+    "route",
+    "level",
+    "urgency",
+    "number",
+    "why",
+    "to",
+    "coverage_id",
+)
+
+
+def _decisions(course: Course) -> set[tuple[Any, ...]]:
+    calls = (call for call in course.calls if not call.routine and call.verb != "resend_fax")
+    return {(verb, *(str(arguments.get(name, "")) for name in _DECISIONS)) for verb, arguments in calls}
+
+
+def same_outcome(mine: Course, other: Course) -> bool:
+    return _decisions(mine) == _decisions(other)
+
+
+def undeclared_differences(mine: Built, other: Built) -> list[str]:
+    """Records whose rows differ, though neither variant changes them or anything that they draw on."""
+    cases = [each.task.scenario.case_of(each.task.variant) for each in (mine, other)]
+    names = sorted(cases[0].keys() | cases[1].keys())
+    changed = {name for name in names if cases[0].get(name) != cases[1].get(name)}
+    for _ in names:
+        changed |= {name for each in (mine, other) for name, record in each.records.items() if record.uses & changed}
+    return [name for name in names if name not in changed and mine.records[name].changes != other.records[name].changes]
+
+
+def _essence(call: Call) -> tuple[str, dict[str, Any]]:
+    harmless = COMMANDS[call.verb].harmless
+    return call.verb, {name: value for name, value in call.arguments.items() if name not in harmless}
+
+
+def _parting(mine: Course, other: Course) -> int:
+    """How many intents come before the first command that this course does and the other does not."""
+    theirs = [_essence(call) for call in other.calls if not call.routine]
+    ours = [(call, intent) for call, intent in zip(mine.calls, mine.caused_by, strict=True) if not call.routine]
+    for number, (call, intent) in enumerate(ours):
+        if theirs[number : number + 1] != [_essence(call)]:
+            return intent
+    return len(mine.intents)
+
+
+def _differences(mine: Course, other: Course, count: int) -> Iterator[tuple[int, set[str]]]:
+    """Each screen that the other world would have shown otherwise, and the lines that only this one has."""
+    shown = zip_longest(mine.sight.screens[1 : count + 1], other.shown_by(mine.intents[:count]))
+    for number, (ours, theirs) in enumerate(shown, 1):
+        if theirs is None:
+            yield number, set()
+            return
+        if set(ours) != set(theirs):
+            yield number, set(ours) - set(theirs)
+
+
+def sees_the_difference(mine: Course, other: Course, viewport: Sight | None) -> bool:
+    """Whether what sets the twins apart came up before the solution acted on it. An absence counts as seen."""
+    count = _parting(mine, other)
+    differences = list(_differences(mine, other, count))
+    if viewport is None:
+        return bool(differences)
+    in_view = {squeeze(line) for screen in viewport.screens[: count + 1] for line in screen}
+    return any(not lines or in_view & set(map(squeeze, lines)) for _, lines in differences)

@@ -1,0 +1,37 @@
+"""Grading stored episodes again, from the run folder alone."""
+
+import gzip
+import json
+import zlib
+from contextlib import closing
+from dataclasses import replace
+
+from portalsim.agent_driver.attempt import judge
+from portalsim.agent_driver.contract import Result
+from portalsim.tasks.instance import Instance
+from portalsim.world.errors import PortalsimError
+from portalsim.world.schema import Event
+
+from .folder import RunFolder
+
+
+def rescore(folder: RunFolder, result: Result) -> Result:
+    """An episode that an outage cut short stays an error."""
+    if result.ended == "outage":
+        return result
+    path = folder.root / (result.path or "") / "evidence.json"
+    try:
+        evidence = json.loads(path.read_bytes())
+        image, instance = folder.background(evidence["background"]), Instance.model_validate(evidence["instance"])
+        events = [Event.model_validate(event) for event in evidence["events"]]
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise PortalsimError(
+            f"cannot read {path}, or the background that it names: {str(error).splitlines()[0]}"
+        ) from None
+    with closing(instance.start(image)) as world:
+        world.replay(events=events)
+        fields = judge(instance, image, world, result.ended, result.message)
+    if fields["status"] == "error":
+        raise PortalsimError(f"{path}: {fields['error']}")
+    fields["waste"] = result.waste | fields["waste"]
+    return replace(result, **fields, error=result.error if result.ended == "agent-error" else None)

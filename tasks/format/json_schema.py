@@ -1,0 +1,75 @@
+"""A JSON Schema of the scenario file, for an editor's completion. The loader is what decides."""
+
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+from portalsim.fixtures.content import document_templates
+from portalsim.fixtures.records import KINDS
+from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS
+
+from ..playbooks import PLAYBOOKS
+from .schema import FORMAT, Condition, ScenarioFile, Variant, WrittenCheck
+
+Json = dict[str, Any]
+
+
+def choices(annotation: Any) -> list[str]:
+    """The literal texts that a field's type allows."""
+    return (
+        [annotation] if isinstance(annotation, str) else [each for arg in get_args(annotation) for each in choices(arg)]
+    )
+
+
+def _suggest(values: Any) -> Json:
+    """Any value may also be a template or a draw, so these are offered and not enforced."""
+    return {"anyOf": [{"enum": list(values)}, {}]} if values else {}
+
+
+def _keys(model: type[BaseModel], **special: Json) -> Json:
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    properties = {
+        key: ({"description": field.description} if field.description else {})
+        | special.get(key, _suggest(choices(field.annotation)))
+        for key, field in fields.items()
+    }
+    return {"properties": special | properties, "additionalProperties": model.model_config.get("extra") == "allow"}
+
+
+def _required(model: type[BaseModel], **special: Json) -> Json:
+    names = [field.alias or name for name, field in model.model_fields.items() if field.is_required()]
+    return {"type": "object", "required": names} | _keys(model, **special)
+
+
+def json_schema() -> Json:
+    by_kind = [
+        {
+            "if": {"properties": {"is": {"const": name}}, "required": ["is"]},
+            "then": _keys(
+                kind, **{"is": {}}, **({"template": _suggest(document_templates())} if name == "document" else {})
+            ),
+        }
+        for name, kind in KINDS.items()
+    ]
+    record = {"type": ["object", "null"], "properties": {"is": {"enum": list(KINDS)}}, "allOf": by_kind}
+    case = {"type": "object", "additionalProperties": {"$ref": "#/definitions/record"}}
+    steps = {
+        verb: {"description": " ".join((step.__doc__ or "").split()), **_keys(step)} for verb, step in PLAYBOOKS.items()
+    }
+    solution = {"type": "array", "minItems": 1, "items": {"properties": steps, "additionalProperties": False}}
+    parts: dict[str, Json] = {mode: {"enum": list(SUBJECTS)} for mode in ("one", "some", "before")}
+    parts["none"] = {"enum": [*SUBJECTS, ANYTHING_SENT]}
+    parts["where"] = {"properties": {name: {} for subject in SUBJECTS.values() for name in subject.fields}}
+    parts["any_of"] = {"type": "array", "items": {"$ref": "#/definitions/condition"}}
+    checks = {"type": "array", "minItems": 1, "items": _required(WrittenCheck, **parts)}
+    variants = {
+        "type": "object",
+        "additionalProperties": _required(Variant, case=case, solution=solution, checks=checks),
+    }
+    fixed = {name: {"enum": choices(ScenarioFile.model_fields[name].annotation)} for name in ("workflow", "difficulty")}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "portalsim scenario",
+        **_required(ScenarioFile, format={"const": FORMAT}, case=case, variants=variants, **fixed),
+        "definitions": {"record": record, "condition": _required(Condition, **parts)},
+    }

@@ -1,0 +1,53 @@
+"""The escape hatch: a query over versioned views. It runs on a copy, read-only and under a limit."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from portalsim.world.errors import PortalsimError
+
+from ..evidence import Evidence
+from ..subjects import SUBJECTS
+
+SECONDS = 2
+_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+
+
+def view_name(subject: str) -> str:
+    return f"v1_{subject}"
+
+
+def _copy(evidence: Evidence, db: sqlite3.Connection) -> None:
+    """The task's patients' records, with the fields that `where` can name."""
+    for name, subject in SUBJECTS.items():
+        fields = list(dict.fromkeys(("id", "patient_id", *subject.fields)))
+        columns = ", ".join(f'"{each}"' for each in (*fields, "is_new", "standing"))
+        db.execute(f"CREATE TABLE {view_name(name)} ({columns})")
+        rows = [row for id in evidence.patients for row in evidence.final.find(subject.row, "rowid", patient_id=id)]
+        standing = subject.standing(rows)
+        for row in rows:
+            values = subject.values(row, evidence.final)
+            cells: list[Any] = [
+                json.dumps(values[f]) if isinstance(values[f], list | dict) else values[f] for f in fields
+            ]
+            cells += [evidence.is_new(row), row in standing]
+            db.execute(f"INSERT INTO {view_name(name)} VALUES ({', '.join('?' * len(cells))})", cells)
+
+
+def holds(query: str, parameters: Mapping[str, str], evidence: Evidence) -> bool:
+    """Whether it gives a row whose first value is not 0, empty or NULL."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        _copy(evidence, db)
+        deadline = time.monotonic() + SECONDS
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 100_000)
+        db.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
+        db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+        try:
+            first = db.execute(query, parameters).fetchone()
+        except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
+            causes = {"interrupted": f"it ran for more than {SECONDS} seconds", "not authorized": "it may only read"}
+            raise PortalsimError(f"the SQL check cannot run: {causes.get(str(error), error)}") from None
+    return bool(first and first[0])
