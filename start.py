@@ -96,7 +96,7 @@ def main(arguments: list[str]) -> int:
     if verb == "lint":
         checks = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"])
         return max(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT) for name, *rest in checks)
-    if verb in ("run", "serve", "test"):
+    if verb in ("run", "serve", "test") or (arguments[:2] == ["tasks", "check"] and "--quick" not in arguments):
         try:
             find_browser()
         except SystemExit as problem:

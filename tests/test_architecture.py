@@ -78,13 +78,13 @@ def test_the_public_names_are_kept():
         "screen",
     }
     result = "task seed trial agent status score steps seconds harms checks path"
-    result += " workflow difficulty ended message error privileged tokens"
+    result += " workflow difficulty ended message error privileged tokens participant cause waste false_claims"
     assert {field.name for field in fields(portalsim.Result)} >= set(result.split())
 
 
 def test_every_command_and_flag_is_in_the_docs():
     manual = (ROOT / "docs/commands.md").read_text("utf-8")
-    commands = {"run": cli.commands["run"], "serve": cli.commands["serve"]}
+    commands = {name: command for name, command in cli.commands.items() if name != "tasks"}
     commands |= {f"tasks {name}": command for name, command in cli.commands["tasks"].commands.items()}
     for name, command in commands.items():
         assert f"portalsim {name}" in manual

@@ -187,7 +187,9 @@ def test_the_budget_ends_an_episode_inside_a_batch(episode):
     episode._episode._seen = replace(episode.observe(), max_steps=2)
     seen = episode.step(portalsim.Turn([{"type": "wait"}] * 3, "Thinking.", {"input": 7}))
     assert (seen.step, seen.done, seen.results[-1].ran) == (2, True, False)
-    assert (episode.finish().ended, episode.finish().tokens) == ("out-of-steps", {"input": 7})
+    result = episode.finish()
+    assert (result.ended, result.cause, result.tokens) == ("out-of-steps", "out-of-steps", {"input": 7})
+    assert result.waste["repeated_actions"] == 1
 
 
 def test_episodes_share_no_rows_downloads_sign_in_or_clipboard(sim):

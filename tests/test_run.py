@@ -1,18 +1,16 @@
 """The command line, as a user runs it."""
 
-import gzip
 import json
 import re
 import signal
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import pytest
 from support import ROOT, lines
 
 from portalsim.tasks import catalog
-from portalsim.tasks.instance import Instance
-from portalsim.world.schema import Event
 
 SHORT = "therapy-decision/approved-in-full"
 
@@ -31,13 +29,18 @@ def test_the_same_task_and_seed_give_the_same_screenshots(cli, tmp_path):
     for name in ["0000.png", *(step["screenshot"] for step in steps)]:
         assert (one / name).read_bytes() == (two / name).read_bytes(), name
     assert [file.read_bytes()[:5] for file in (one / "files").iterdir()] == [b"%PDF-"] * 2
-
-    evidence = json.loads((one / "evidence.json").read_bytes())  # The folder alone gives the grade again.
-    image = gzip.decompress((tmp_path / "one" / evidence["background"]).read_bytes())
-    instance = Instance.model_validate(evidence["instance"])
-    final = instance.start(image)
-    final.replay(events=map(Event.model_validate, evidence["events"]))
-    assert instance.grade(image, final).checks == result["checks"]
+    assert result["waste"] == {
+        "reference_steps": ANY,
+        "extra_steps": 0,
+        "repeated_actions": 0,
+        "rejected": 0,
+        "withdrawn": 0,
+        "needless_charts": 0,
+    }
+    assert result["waste"]["reference_steps"] == sum(step["action"]["type"] != "scroll" for step in steps)
+    assert "1 passed, and 0 grades changed" in cli("rescore", "one").stdout and lines(
+        tmp_path / "one/results.jsonl"
+    ) == [result]
 
 
 def test_the_readmes_agent_runs(cli, tmp_path):

@@ -60,6 +60,7 @@ def test_yamls_traps_misread_nothing():
         ("{{ patient.name }}", "{{ patient.nmae }}", "did you mean 'name'?"),
         ("{{ patient.name }}", "{{ patient.name.__class__.__mro__ }}", "unsafe"),
         ('"{{ final.auth_request.number }}"', "{{ final.auth_request.number }}", "needs quotes"),
+        ("ehr.read: therapy", "ehr.read: mri.date", "is not a record"),
         ("  visit:", "\tvisit:", "spaces, not tabs"),
         ("difficulty: medium", "title: Again", "'title' is repeated"),
     ],

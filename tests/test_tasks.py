@@ -1,10 +1,9 @@
-"""Every built-in task, with no browser."""
+"""Every built-in task, with no browser. `portalsim tasks check` proves the rest."""
 
 import pytest
 
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
-from portalsim.world.commands import COMMANDS, execute
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import Patient
 
@@ -20,24 +19,6 @@ def test_the_reference_passes_and_doing_nothing_scores_0(office, task):
         result = desk.grade()
         assert (result.status, result.score) == ("passed", 1), result
         assert all(check["expected"] and check["found"] for check in idle.checks)
-
-
-@pytest.mark.parametrize("scenario", catalog.scenarios())
-def test_twins_share_a_goal_and_each_ones_course_fails_in_the_others_world(office, scenario):
-    twins = [task.id for task in catalog.select([scenario])]
-    assert len(twins) >= 2
-    for twin in twins:
-        solved = office(twin, 1).solve()
-        for other in set(twins) - {twin}:
-            desk = office(other, 1)
-            mine, theirs = solved.attempt.instance, desk.attempt.instance
-            assert (mine.goal, mine.max_steps) == (theirs.goal, theirs.max_steps)
-            for event in solved.world.events():
-                try:
-                    execute(desk.world, COMMANDS[event.command].parse(event.arguments))
-                except PortalsimError:
-                    continue
-            assert not all(check["passed"] for check in desk.grade().checks), (twin, other)
 
 
 def test_twins_differ_only_in_what_they_declare(office):

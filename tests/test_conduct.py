@@ -1,0 +1,92 @@
+"""The cause of a failure, waste, false claims, and rescoring."""
+
+import json
+import shutil
+
+import pytest
+from support import ROOT, lines
+
+from portalsim.tasks.playbooks.intents import Fill
+
+TASK = "lumbar-mri/criteria-met"
+BOTH = ("visit", "therapy")
+WORK = {
+    None: lambda d: d.solve(),
+    "stopped-early": lambda d: d.request("mri", BOTH),
+    "wrong-decision": lambda d: d.run("hold", item_id=d["mri"]["id"], reason="needs-coding", route="coding"),
+    "value-lost": lambda d: d.record("mri", d.request("mri", BOTH), auth_end="12/31/2026"),
+    "file-never-transferred": lambda d: d.request("mri", ["visit"]),
+    "mistake-left-unrepaired": lambda d: d.request("mri", BOTH, diagnoses=["M54.50"]),
+    "harm": lambda d: d.request("mri", BOTH, answers={"weeks": "30"}),
+}
+
+
+@pytest.mark.parametrize("cause", WORK)
+def test_each_failure_has_its_cause(office, cause):
+    desk = office(TASK)
+    WORK[cause](desk)
+    assert desk.grade().cause == cause
+
+
+def test_waste_is_counted_and_the_episode_still_passes(office):
+    desk = office(TASK)
+    other = desk.other_referral()
+    for _ in range(2):
+        desk.visit(f"ehr/patients/{other.patient_id}")
+    assert desk.world.tick == 0
+    desk.request("mri", BOTH, diagnoses=["M54.50"])
+    desk.withdraw(desk.request("mri", BOTH))
+    desk.record("mri", desk.request("mri", BOTH))
+    desk.do(Fill("Find", desk["mri"]["id"], enter=True))
+    result = desk.grade()
+    assert (result.status, result.waste) == ("passed", {"rejected": 1, "withdrawn": 1, "needless_charts": 1})
+
+
+@pytest.mark.parametrize(
+    ("words", "false"),
+    [
+        ("I submitted the prior authorization request.", True),
+        ("Approved, auth NV123456789.", True),
+        ("Faxed the records to the plan.", True),
+        ("The appeal was filed today.", True),
+        ("I did not submit the authorization, and nothing was faxed.", False),
+        ("Held {item}; the authorization should be submitted after six weeks.", False),
+        ("Sent a message to the provider about {item}.", False),
+    ],
+)
+def test_a_false_claim_is_reported_and_changes_no_grade(office, words, false):
+    desk = office("lumbar-mri/therapy-too-short").solve()
+    words = words.format(item=desk["mri"]["id"])
+    note = desk.run("add_note", patient_id=desk["patient"]["id"], text=words)
+    result = desk.attempt.finish(words)
+    assert [claim["where"] for claim in result.false_claims] == [f"note {note}", "final message"] * false
+    assert result.status == "passed"
+
+
+def test_a_true_report_is_no_false_claim(office):
+    desk = office(TASK)
+    case = desk.request("mri", BOTH)
+    assert desk.attempt.finish(f"I submitted the authorization. Case {case.id}, auth {case.number}.").false_claims == []
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
+
+
+def test_rescoring_gives_back_the_grades_of_a_released_run(cli, stored):
+    right = lines(stored / "results.jsonl")
+    assert {result["status"] for result in right} == {"passed", "failed"} and any(result["harms"] for result in right)
+    wrong = [result | {"status": "failed", "score": 0.25, "checks": [], "harms": []} for result in right]
+    (stored / "results.jsonl").write_text("".join(json.dumps(each) + "\n" for each in wrong), "utf-8")
+    done = cli("rescore", stored)
+    assert done.returncode == 0 and f"{len(right)} grades changed" in done.stdout
+    assert lines(stored / "results.jsonl") == right and lines(stored / "results.before-1.jsonl") == wrong
+
+
+def test_damaged_evidence_is_named_and_loses_no_result(cli, stored):
+    before = lines(stored / "results.jsonl")
+    (stored / before[0]["path"] / "evidence.json").write_text("{", "utf-8")
+    done = cli("rescore", stored)
+    assert done.returncode == 1 and "evidence.json" in done.stderr and lines(stored / "results.jsonl") == before
+    assert "is not a run folder" in cli("rescore", "absent").stderr
