@@ -112,6 +112,14 @@ def test_all_errors_come_at_once_and_none_follows_from_another(write):
     assert [(line.partition(": ")[0], line.rpartition("mean ")[2].rstrip("?")) for line in found] == expected
 
 
+@pytest.mark.parametrize(
+    ("fact", "cause"), [("day: 40", "did you mean 'days'?"), ("days: forty", "reads days as number")]
+)
+def test_a_fact_must_be_one_that_the_policy_can_read(write, fact, cause):
+    (line,) = errors(write(("days: {between: [35, 60]}", fact)))
+    assert cause in line
+
+
 def test_a_code_that_yaml_would_misread_is_kept(office, write):
     path = write()
     for code in ("00170", "1E10"):

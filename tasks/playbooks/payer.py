@@ -48,6 +48,8 @@ def verify(desk: Desk, item: ehr.Fields) -> Play:
             yield from screens.read_policy(policy)
         if rules.governing(desk.world, member, [item["service"]]):
             yield from screens.search_cases(member.id)
+            if "facility" in item and "claim" not in item:
+                yield from screens.check_network(item["facility"]["npi"])
 
 
 def _open_case(screens: Any, case: ehr.Fields) -> Play:
@@ -74,9 +76,9 @@ def downloaded(desk: Desk, names: list[str]) -> Doing[list[str]]:
 
 
 class Verify(Step):
-    """Check eligibility, whether authorization is needed, the policy, and whether a case exists."""
+    """Check eligibility, whether authorization is needed, the policy, earlier cases and the network."""
 
-    verb, actions = "payer.verify", 42
+    verb, actions = "payer.verify", 45
     item: Item
 
     def play(self, desk: Desk) -> Play:
@@ -86,7 +88,7 @@ class Verify(Step):
 class RequestAuth(Step):
     """Verify, submit a request with answers from the chart, and read the decision."""
 
-    verb, actions = "payer.request_auth", 85
+    verb, actions = "payer.request_auth", 88
     item: Item
     attach: Names = []
     urgency: Literal["standard", "expedited"] = "standard"

@@ -51,6 +51,11 @@ def search_cases(member_id: str) -> Play:
     yield Fill("Search cases", member_id, enter=True)
 
 
+def check_network(npi: str) -> Play:
+    yield Click("Network")
+    yield Fill("Search facilities", npi, enter=True)
+
+
 def _attach(files: list[str]) -> Play:
     if files:
         yield Click("Choose files")

@@ -49,6 +49,11 @@ def search_cases(member_id: str) -> Play:
     yield Fill("Subscriber, Tracking or Cert No.", member_id, enter=True)
 
 
+def check_network(npi: str) -> Play:
+    yield Click("Par Facility List")
+    yield Fill("Name or NPI", npi, enter=True)
+
+
 def _upload(files: list[str]) -> Doing[str]:
     """Attach, submit, and return the number on the confirmation."""
     if files:
