@@ -108,6 +108,12 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
                 parse_step(step).check(case.names)
     if not problems and not any(record.kind in WORK_ITEMS for record in case.records.values()):
         problems.append(CaseError("the case needs a referral, a denial or an equipment order", "case"))
+    insurers = {r.fields.get("coverage", r.fields).get("payer_id") for r in case.records.values() if r.kind != "policy"}
+    for name, record in case.records.items():
+        if record.kind == "policy" and record["payer_id"] not in insurers and not problems:
+            problems.append(
+                CaseError(f"no patient of the case has this policy's payer, {record['payer_id']}", "case", name)
+            )
     if problems:
         return None
     # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.

@@ -120,6 +120,14 @@ def test_a_fact_must_be_one_that_the_policy_can_read(write, fact, cause):
     assert cause in line
 
 
+def test_a_policy_with_a_misspelt_limit_or_for_nobodys_payer_is_an_error(write):
+    assert "did you mean 'at_least'?" in errors(write(("at_least: 30", "at_lest: 30")))[0]
+    assert (
+        "no patient of the case has this policy's payer, a"
+        in errors(write(("is: patient, payer: a", "is: patient, payer: b")))[0]
+    )
+
+
 def test_a_code_that_yaml_would_misread_is_kept(office, write):
     path = write()
     for code in ("00170", "1E10"):

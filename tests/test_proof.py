@@ -43,7 +43,7 @@ def faults(tmp_path, text, variant, draw=None, browser=False):
                     "status: on-hold, reason: criteria-not-met",
                 )
             ],
-            "mutants: A check is missing: the task still passes when `hold` is given another `because`",
+            "mutants: A check is missing: the task still passes when `hold` on `ct` is given another `because`",
         ),
         (
             "large-enough",
@@ -77,6 +77,15 @@ def faults(tmp_path, text, variant, draw=None, browser=False):
 def test_an_unsound_task_is_rejected(tmp_path, variant, edits, fault):
     found = faults(tmp_path, changed(*edits), variant)
     assert any(each.startswith(fault) for each in found), found
+
+
+def test_twins_whose_answers_are_swapped_are_rejected(tmp_path):
+    text = (ROOT / "tasks/starters/appeal.yaml").read_text("utf-8")
+    text = text.replace("[55, 80]", "LOW").replace("[10, 35]", "[55, 80]").replace("LOW", "[10, 35]")
+    assert faults(tmp_path, text, "good-relief")[0].startswith("solution: The payer left its dispute upheld: Not shown")
+    assert faults(tmp_path, text, "little-relief") == [
+        "solution: It holds for the payer's criteria, and the records meet them."
+    ]
 
 
 def test_twins_with_the_same_outcome_are_rejected(tmp_path):

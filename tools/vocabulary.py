@@ -31,6 +31,13 @@ def keys(model: type[BaseModel]) -> list[str]:
     return [*rows, ""]
 
 
+def fields(subject) -> str:
+    options = {
+        name: f" ({', '.join(kind)})" if isinstance(kind, tuple) else "" for name, kind in subject.fields.items()
+    }
+    return ", ".join(f"`{name}`{listed}" for name, listed in options.items())
+
+
 def text() -> str:
     out = [
         "# Scenario vocabulary",
@@ -53,7 +60,7 @@ def text() -> str:
         if group not in ("clinic", "providers"):
             out.append(f"| {group.replace('_', ' ').capitalize()} | {codes(entries)} |")
     out += ["", "## Checks", "", *keys(WrittenCheck), "| Kind | Fields for `where` |", "|---|---|"]
-    out += [f"| `{name}` | {codes(subject.fields)} |" for name, subject in SUBJECTS.items()]
+    out += [f"| `{name}` | {fields(subject)} |" for name, subject in SUBJECTS.items()]
     out += ["", "## Playbooks", "", "A bare value, as in `ehr.read: visit`, goes to the first key.", ""]
     for verb, step in sorted(PLAYBOOKS.items()):
         out += [f"### `{verb}`", "", " ".join(step.__doc__.split()), "", *keys(step)]

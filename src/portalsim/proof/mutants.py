@@ -86,29 +86,35 @@ class Mutator:
         for at, call in enumerate(calls):
             if call.routine:
                 continue
-            name, before, after = call.verb.replace("_", " "), calls[:at], calls[at + 1 :]
-            yield Mutant(f"`{name}` is left out", before + after, None)
-            yield Mutant(f"`{name}` is done twice", [*before, call, call, *after], at + 1)
+            name, before, after = self._name(call), calls[:at], calls[at + 1 :]
+            yield Mutant(f"{name} is left out", before + after, None)
+            yield Mutant(f"{name} is done twice", [*before, call, call, *after], at + 1)
             for changes in self._aims(call.arguments):
-                yield Mutant(f"`{name}` is aimed at another patient", [*before, call.but(**changes), *after], at)
+                yield Mutant(f"{name} is aimed at another patient", [*before, call.but(**changes), *after], at)
             for key, value in call.arguments.items():
                 for changes in self._values(key, value, call.arguments) if value not in ("", None) else ():
                     harmless = changes.keys() <= COMMANDS[call.verb].harmless
                     yield Mutant(
-                        f"`{name}` is given another `{key}`", [*before, call.but(**changes), *after], at, harmless
+                        f"{name} is given another `{key}`", [*before, call.but(**changes), *after], at, harmless
                     )
             for id in call.arguments.get("files", ()):
                 rest = [each for each in call.arguments["files"] if each != id]
                 yield Mutant(
-                    f"`{name}` goes without {self._final.get(File, id).name}",
+                    f"{name} goes without {self._final.get(File, id).name}",
                     [*before, call.but(files=rest), *after],
                     at,
                 )
             for words, (download, id) in decoys.items() if "files" in call.arguments else ():
                 more = call.but(files=[*call.arguments["files"], id])
-                yield Mutant(f"`{name}` also carries {words}", [*before, download, more, *after], at + 1)
+                yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
         for extra in self._extras():
             yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, may_pass=True)
+
+    def _name(self, call: Call) -> str:
+        """The command, and the record that it is on as the author named it."""
+        records = self._course.built.records.items()
+        on = [f" on `{name}`" for name, record in records if record.id == call.arguments.get("item_id")]
+        return f"`{call.verb.replace('_', ' ')}`{''.join(on)}"
 
     def _aims(self, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
         payer = {"payer_id": arguments["payer_id"]} if "payer_id" in arguments else {}

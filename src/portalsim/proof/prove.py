@@ -16,6 +16,7 @@ from portalsim.verifiers.verdict import CheckResult, Verdict
 from portalsim.world.errors import PortalsimError
 
 from . import twins
+from .agreement import disagreements
 from .course import Course
 from .mutants import Mutator
 from .sight import Sight
@@ -78,10 +79,13 @@ def _solves(course: Course) -> Iterator[tuple[str, str]]:
         return
     with closing(course.play()) as world:
         verdict = course.grade(world)
+        at_odds = list(disagreements(course.built.instance.checks, course.evidence(world)))
     if course.stuck:
         yield "solution", f"It stuck: {course.stuck}"
     elif not verdict.passed:
         yield "solution", f"It does not pass. {_why(verdict.checks, [harm['detail'] for harm in verdict.harms])}"
+    else:
+        yield from (("solution", words) for words in at_odds)
 
 
 def _prove_task(course: Course, others: list[Course], all_sound: bool, browser: bool, found: Findings) -> None:
