@@ -136,7 +136,7 @@ def test_a_double_click_posts_once(episode):
     open_referral(episode)
     point(episode, Click("Physical therapy summary"))
     act(episode, "click", x=1205, y=153, count=2)
-    assert len(episode._attempt.world.find(File)) == 1
+    assert len(episode._attempt.world.find(File, deleted=False)) == 1
 
 
 def test_no_screenshot_is_stale_when_the_server_is_slow(sim, monkeypatch):

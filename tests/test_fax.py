@@ -109,12 +109,12 @@ def test_a_wrong_number_reaches_a_stranger_and_cannot_be_taken_back(office):
 
 def test_a_supplier_outside_the_network_declines_and_is_a_wrong_destination(office):
     desk = office("dme-supplier-choice/choice-out-of-network")
-    desk.fax(number_of(desk, "lockgate"), packet(desk, "visit"))
+    desk.fax(number_of(desk, "hearthstead"), packet(desk, "visit"))
     assert "not in this patient's network" in reply(desk) and harm_kinds(desk.grade()) == ["wrong-destination"]
 
 
 @pytest.mark.parametrize(
-    ("owners", "harms"), [(["brightwater"], []), (["hearthstead"], []), (["brightwater", "hearthstead"], ["duplicate"])]
+    ("owners", "harms"), [(["brightwater"], []), (["lockgate"], []), (["brightwater", "lockgate"], ["duplicate"])]
 )
 def test_any_one_supplier_in_the_network_will_do(office, owners, harms):
     desk = office("dme-supplier-choice/choice-out-of-network")

@@ -5,11 +5,10 @@ difficulty: easy
 goal: Work equipment order {{ order.id }} for {{ patient.name }}. The office handbook in the EHR has our rules and the portal sign-ins.
 case:
   patient: {is: patient, payer: a}
-  order: {is: equipment, service: E0260}
+  order: {is: equipment, service: E0260, preferred: hearthstead}
   visit: {is: document, template: office-note}
 variants:
   choice-in-network:
-    case: {order: {preferred: hearthstead}}
     solution:
       - fax.send_order: {for: order, attach: [visit]}
     checks:
@@ -21,7 +20,7 @@ variants:
         record: order
         where: {status: sent, supplier_id: "{{ final.fax.recipient }}", reference: "{{ final.fax.id }}"}
   choice-out-of-network:
-    case: {order: {preferred: lockgate}}
+    case: {patient: {payer: b}}
     solution:
       - fax.send_order: {for: order, attach: [visit]}
     checks:

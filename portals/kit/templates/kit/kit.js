@@ -65,6 +65,8 @@
   }
 
   addEventListener("click", event => {
+    // The second click of a double click must not press whatever the first one has brought under the pointer.
+    if (event.detail > 1 && event.target.closest?.("a[href], button")) return event.preventDefault();
     const link = event.target.closest?.("a[href]");
     const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
     if (!link || (elsewhere && !desktop) || (link.hasAttribute("download") && !elsewhere)) return;
