@@ -108,6 +108,11 @@ def age_on(born: date, day: date) -> int:
     return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
 
 
+def listed(value: Any) -> list[Any]:
+    """One value may be written where a list is expected."""
+    return value if isinstance(value, list) else [value]
+
+
 def _not_blank(text: str) -> str:
     if not text:
         raise ValueError("Required.")

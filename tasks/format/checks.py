@@ -14,7 +14,7 @@ from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS, FieldType, Sub
 from portalsim.world.errors import PortalsimError, unknown
 from portalsim.world.policy import policy_for
 from portalsim.world.schema import Line
-from portalsim.world.values import parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
+from portalsim.world.values import listed, parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
 
 from .defaults import defaults_for, implied_by
 from .schema import Condition, WrittenCheck
@@ -209,9 +209,7 @@ class Resolver:
             case "code":
                 return squeeze(value)
             case "lines" | "diagnoses":
-                return list(
-                    map(_line if kind == "lines" else parse_diagnosis, value if isinstance(value, list) else [value])
-                )
+                return list(map(_line if kind == "lines" else parse_diagnosis, listed(value)))
             case "answers":
                 return {
                     key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from portalsim.verifiers.checks.model import Category
-from portalsim.world.values import Text
+from portalsim.world.values import Text, listed
 
 FORMAT = 1
 Workflow = Literal["prior-auth", "appeal", "dme", "clinical"]
-Several = Annotated[list[Any], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Several = Annotated[list[Any], BeforeValidator(listed)]
 MODES = ("one", "some", "none", "record", "unchanged", "any_of", "sql")
 
 

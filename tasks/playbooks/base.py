@@ -12,14 +12,14 @@ from portalsim.world.draws import Draws
 from portalsim.world.errors import unknown
 from portalsim.world.schema import Member, Payer
 from portalsim.world.store import Store
-from portalsim.world.values import problems_of
+from portalsim.world.values import listed, problems_of
 
 from .intents import Play
 
 PLAYBOOKS: dict[str, type["Step"]] = {}
 _NAMES_A_RECORD = "names a record"
 Name = Annotated[str, _NAMES_A_RECORD]
-Names = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), _NAMES_A_RECORD]
+Names = Annotated[list[str], BeforeValidator(listed), _NAMES_A_RECORD]
 Item = Annotated[str, Field(alias="for"), _NAMES_A_RECORD]
 
 
@@ -82,7 +82,7 @@ class Step(BaseModel):
         for key, info in type(self).model_fields.items():
             value = getattr(self, key)
             if _NAMES_A_RECORD in info.metadata and value:
-                for name in value if isinstance(value, list) else [value]:
+                for name in listed(value):
                     if not isinstance(follow(name, names), Mapping):
                         raise CaseError(f"{name} is not a record")
 

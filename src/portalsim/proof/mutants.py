@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from portalsim.fixtures.records import WORK_ITEMS
 from portalsim.world import policy as rules
 from portalsim.world.commands import COMMANDS
 from portalsim.world.commands.items import find_item
@@ -191,7 +192,7 @@ class Mutator:
             payer = {"payer_id": member.payer_id}
             if record.kind == "authorization":
                 yield [Call("withdraw_auth_request", {"request_id": record.id, "reason": "Entered in error", **payer})]
-            if record.kind not in ("referral", "denial", "equipment"):
+            if record.kind not in WORK_ITEMS:
                 continue
             download, file = self._file_of(store.get(Document, fields["order_id"]))
             to = {
