@@ -27,13 +27,17 @@ class ActionResult:
 class Observation:
     goal: str
     screenshot: bytes = field(repr=False)
-    """A PNG of the screen. Straight after a `zoom` it is the magnified region."""
+    """A PNG of the screen. Straight after a `zoom` it is the magnified region. Empty if only the tree is observed."""
     step: int
     max_steps: int
     done: bool
     error: str | None = None
     results: tuple[ActionResult, ...] = ()
     screen: tuple[int, int] = (1280, 800)
+    tree: str | None = field(default=None, repr=False)
+    """The accessibility tree, if it is observed."""
+    guide: str = field(default="", repr=False)
+    """What the prompt condition adds to the goal."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,10 @@ class Result:
     false_claims: list[FalseClaim] = field(default_factory=list)
     participant: str | None = None
     """In a study, who it was."""
+    cost: float | None = None
+    """Dollars, if prices were given."""
+    agent_seconds: float | None = None
+    """The part of `seconds` that was spent waiting for the agent."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

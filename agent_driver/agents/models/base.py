@@ -1,0 +1,86 @@
+"""What every model adapter shares: its options, its ways to fail, and the scratchpad."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import replace
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from portalsim.world.errors import PortalsimError
+
+from ...conditions import Conditions
+from ...contract import Observation, Turn
+from . import prompts
+
+_NOTE = re.compile(r"<memory>(.*?)</memory>", re.S)
+_MOST_NOTES = 8000
+"""Characters. The oldest notes go first."""
+
+
+class Outage(PortalsimError):
+    """The provider gave no answer, after every retry. The episode is an `error`, and the run goes on."""
+
+
+class Rejected(PortalsimError):
+    """The provider will not take this key, model or request, so no episode can run. The run stops."""
+
+
+class GaveUp(PortalsimError):
+    """The model refused, or sent nothing usable time after time. That is its own failure."""
+
+
+class Options(BaseModel):
+    """What `--option` sets. An adapter adds its own."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    base_url: str | None = None
+    max_tokens: int = Field(default=8192, ge=1)
+    retries: int = Field(default=8, ge=0)
+    request_timeout: float = Field(default=300, gt=0)
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class ModelAgent(ABC, Generic[OptionsT]):
+    """One episode's conversation with a model."""
+
+    takes: ClassVar[type[Options]] = Options
+
+    def __init__(self, model: str, options: OptionsT, conditions: Conditions) -> None:
+        self.model, self.options, self.conditions = model, options, conditions
+        self.used = Counter[str]()
+        """Tokens of every reply since the last turn, a wasted reply's too. The keys, which do not overlap, are
+        `input`, `cached`, `cache_write` and `output`."""
+        self._notes: list[str] = []
+
+    @abstractmethod
+    async def reply(self, seen: Observation) -> Turn:
+        """Tell the model what came of its last actions, and get its next. Add each reply's tokens to `used`."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Close the client."""
+
+    async def act(self, observation: Observation) -> Turn:
+        turn = await self.reply(observation)
+        if self.conditions.memory:
+            self._notes += [note.strip()[:_MOST_NOTES] for note in _NOTE.findall(turn.text) if note.strip()]
+            while sum(map(len, self._notes)) > _MOST_NOTES:
+                del self._notes[0]
+        return replace(turn, tokens=self.take_used())
+
+    def take_used(self) -> dict[str, int]:
+        used, self.used = dict(+self.used), Counter()
+        return used
+
+    def system(self, seen: Observation) -> str:
+        """The same throughout an episode, so that it can be cached."""
+        return prompts.system(seen, self.conditions)
+
+    def opening(self, seen: Observation) -> str:
+        """The first user message. Ask again whenever old turns are dropped: it then carries the scratchpad."""
+        return prompts.opening(seen, self._notes)

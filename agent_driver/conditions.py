@@ -1,0 +1,29 @@
+"""What a study varies while the tasks stay the same."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from portalsim.world.errors import PortalsimError, unknown
+
+Prompt = Literal["goal", "guide", "steps"]
+Observe = Literal["screenshot", "tree", "both"]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    prompt: Prompt = "goal"
+    observe: Observe = "screenshot"
+    max_steps: int | None = None
+    """In place of each task's own budget."""
+    memory: bool = False
+    """Whether a model keeps a scratchpad."""
+
+    def __post_init__(self) -> None:
+        for name, value, choices in (("prompt", self.prompt, Prompt), ("observation", self.observe, Observe)):
+            if value not in get_args(choices):
+                raise PortalsimError(unknown(name, str(value), get_args(choices)))
+        if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
+            raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
+
+
+USUAL = Conditions()
