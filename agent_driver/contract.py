@@ -95,6 +95,10 @@ class Result:
     """Dollars, if prices were given."""
     agent_seconds: float | None = None
     """The part of `seconds` that was spent waiting for the agent."""
+    fingerprint: str = ""
+    """Of the task's version. Results of one task with different fingerprints do not compare."""
+    patient: dict[str, Any] = field(default_factory=dict)
+    """The `sex`, `age` and `language` of the task's patient, if it has only one."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
