@@ -9,6 +9,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 
 from .attempt import Attempt
+from .conditions import USUAL, Conditions
 from .server import Server
 
 if TYPE_CHECKING:
@@ -42,14 +43,14 @@ class Driver:
     def attempt(self, task: Task, seed: int) -> Attempt:
         return Attempt.of(build(task, seed), self.site)
 
-    async def episode(self, task: Task, seed: int, folder: Path) -> "Episode":
-        return await self.open(self.attempt(task, seed), folder)
+    async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> "Episode":
+        return await self.open(self.attempt(task, seed), folder, conditions)
 
-    async def open(self, attempt: Attempt, folder: Path) -> "Episode":
+    async def open(self, attempt: Attempt, folder: Path, conditions: Conditions = USUAL) -> "Episode":
         from .episode import Episode
 
         try:
-            return await Episode.open(attempt, self.pool, self.server.port, self.screen, folder)
+            return await Episode.open(attempt, self.pool, self.server.port, self.screen, folder, conditions)
         except BaseException:
             attempt.close()
             raise

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +18,7 @@ from .browser import BrowserError
 from .browser.input import Input
 from .browser.launch import Pool
 from .browser.screen import Screen
+from .conditions import USUAL, Conditions
 from .contract import ActionResult, Ending, Observation, Result, Turn
 from .yardstick import reference_steps
 
@@ -32,6 +34,10 @@ def _plain(value: object) -> Any:
         return f"{value!r:.500}"
 
 
+def _counts(tokens: object) -> dict[str, int]:
+    return {str(k): v for k, v in tokens.items() if isinstance(v, int)} if isinstance(tokens, Mapping) else {}
+
+
 def _outage(error: Exception) -> str:
     hung = isinstance(error, TimeoutError)
     return f"the browser did not answer in {DEADLINE} s" if hung else f"the browser failed: {error}".splitlines()[0]
@@ -41,8 +47,16 @@ class Episode:
     """Each step's action and screenshot go into `folder` as they happen."""
 
     def __init__(
-        self, attempt: Attempt, pool: Pool, browser: Browser, screen: Screen, folder: Path, first: bytes
+        self,
+        attempt: Attempt,
+        pool: Pool,
+        browser: Browser,
+        screen: Screen,
+        folder: Path,
+        first: bytes,
+        conditions: Conditions,
     ) -> None:
+        self.conditions = conditions
         self.attempt, self.screen, self.folder = attempt, screen, folder
         self._pool, self._input = pool, Input(screen)
         self._browser: Browser | None = browser
@@ -55,13 +69,23 @@ class Episode:
         self._last: actions.Act | None = None
         self._scrolls = self._repeats = 0
         instance = attempt.instance
-        self._seen = Observation(instance.goal, first, 0, instance.max_steps, False, screen=screen.size)
+        self._seen = Observation(
+            instance.goal, first, 0, conditions.max_steps or instance.max_steps, False, screen=screen.size
+        )
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "0000.png").write_bytes(first)
         (folder / "steps.jsonl").write_bytes(b"")
 
     @classmethod
-    async def open(cls, attempt: Attempt, pool: Pool, port: int, size: tuple[int, int], folder: Path) -> Self:
+    async def open(
+        cls,
+        attempt: Attempt,
+        pool: Pool,
+        port: int,
+        size: tuple[int, int],
+        folder: Path,
+        conditions: Conditions = USUAL,
+    ) -> Self:
         browser = await pool.take()
         try:
             async with asyncio.timeout(DEADLINE):
@@ -72,13 +96,21 @@ class Episode:
         except Exception as error:
             await pool.give_back(browser, healthy=False)
             raise BrowserError(_outage(error)) from error
-        return cls(attempt, pool, browser, screen, folder, first)
+        try:
+            return cls(attempt, pool, browser, screen, folder, first, conditions)
+        except OSError:
+            await pool.give_back(browser, healthy=await screen.close())
+            raise
 
     def observe(self) -> Observation:
         return self._seen
 
+    def count(self, tokens: Mapping[str, int]) -> None:
+        """Add tokens that were spent outside any turn."""
+        self._tokens.update(_counts(tokens))
+
     async def step(self, reply: object) -> Observation:
-        """Run an action, a batch or a turn. Nothing that an agent can send makes this raise."""
+        """Run an action, a batch or a turn. Nothing that an agent can send makes this raise, but a full disk does."""
         turn = reply if isinstance(reply, Turn) else Turn(reply)  # type: ignore[arg-type]
         batch: list[object] = (
             list(turn.actions) if isinstance(turn.actions, list | tuple) and turn.actions else [turn.actions]
@@ -86,16 +118,13 @@ class Episode:
         async with self._busy:
             if self._ended:
                 return replace(self._seen, error=self._fault or "the episode is over", results=())
-            tokens = turn.tokens if isinstance(turn.tokens, dict) else {}
-            words = {
-                "text": turn.text,
-                "tokens": {str(k): v for k, v in tokens.items() if isinstance(v, int)},
-            }
-            self._tokens.update(words["tokens"])
+            words = {"text": turn.text, "tokens": _counts(turn.tokens)}
+            self.count(turn.tokens)
             results: list[ActionResult] = []
             for raw in batch:
                 stopped = self._ended or (results and (results[-1].error or not results[-1].ran))
-                results.append(ActionResult(ran=False) if stopped else await self._one(raw, {} if results else words))
+                more = {"batched": True} if results else words
+                results.append(ActionResult(ran=False) if stopped else await self._one(raw, more))
             last = next(result for result in reversed(results) if result.ran)
             shown = {"screenshot": last.image or self._png, "error": last.error, "results": tuple(results)}
             self._seen = replace(self._seen, done=self._ended is not None, **shown)  # type: ignore[arg-type]
@@ -123,6 +152,7 @@ class Episode:
             "screenshot": f"{number:04}.png",
         }
         line |= {"seconds": round(time.perf_counter() - began, 4), "tick": self.attempt.world.tick}
+        line["events"] = self.attempt.world.sql("SELECT count(*) AS n FROM events")[0]["n"]
         (self.folder / f"{number:04}.png").write_bytes(result.image or self._png)
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8") as log:
             log.write(
