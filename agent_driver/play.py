@@ -2,50 +2,85 @@
 
 import asyncio
 import inspect
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from .agents import AgentKind
+from .agents.models.base import GaveUp, ModelAgent, Rejected
 from .browser import BrowserError
-from .contract import Result
+from .contract import Ending, Result, Turn
+from .redact import redact
 
 if TYPE_CHECKING:
     from .episode import Episode
 
 
-async def play(episode: "Episode", kind: AgentKind) -> Result:
+class Watch:
+    """Keeps an eye on the agent. This one sets no deadline, and tells nobody."""
+
+    timeout: float | None = None
+    """Seconds for one reply."""
+    hung = False
+    """Set when a reply never came. The agent's thread may still be at it."""
+
+    def asking(self) -> None:
+        """It may raise, to drop the episode with no grade."""
+
+    def answered(self, tokens: Mapping[str, object]) -> None:
+        pass
+
+
+async def play(episode: "Episode", kind: AgentKind, watch: Watch | None = None) -> Result:
     """A sync agent lives on one thread of its own, so it may block or hold what only one thread may use."""
-    about: dict[str, Any] = {"agent": kind.name, "privileged": kind.privileged}
-    thread = ThreadPoolExecutor(1, "portalsim-agent")
-
-    async def ask(function: Callable[[Any], Any], argument: Any) -> Any:
-        def call() -> Any:
-            try:
-                return function(argument)
-            except (
-                SystemExit,
-                StopIteration,
-                KeyboardInterrupt,
-            ) as error:  # None of these can cross a future.
-                raise RuntimeError(f"{type(error).__name__}: {error}") from error
-
-        answer = await asyncio.wrap_future(thread.submit(call))
-        return await answer if inspect.isawaitable(answer) else answer
-
-    agent, seen = None, episode.observe()
+    watch, thread = watch or Watch(), ThreadPoolExecutor(1, "portalsim-agent")
+    agent, seen, waited = None, episode.observe(), 0.0
+    ended: Ending | None = None
+    cause = None
     try:
-        while not seen.done:
+        while not seen.done and not ended:
+            watch.asking()
+            began, deadline, tokens = time.perf_counter(), asyncio.timeout(watch.timeout), {}
             try:
-                agent = await ask(kind.make, episode) if agent is None else agent
-                reply = await ask(agent.act, seen)
+                async with deadline:
+                    agent = await _ask(thread, kind.make, episode) if agent is None else agent
+                    reply = await _ask(thread, agent.act, seen)
+                tokens = dict(reply.tokens) if isinstance(reply, Turn) and isinstance(reply.tokens, dict) else {}
+            except Rejected as error:
+                raise Rejected(redact(str(error))) from None
             except (Exception, SystemExit) as error:
-                (episode.folder / "traceback.txt").write_text(traceback.format_exc(), "utf-8", errors="replace")
-                ours = kind.privileged and isinstance(error, BrowserError)
-                cause = f"{type(error).__name__}: {error}".splitlines()[0]
-                return await episode.finish("outage" if ours else "agent-error", cause, **about)
-            seen = await episode.step(reply)
-        return await episode.finish(**about)
+                trace = redact(traceback.format_exc())
+                (episode.folder / "traceback.txt").write_text(trace, "utf-8", errors="replace")
+                watch.hung, ended = deadline.expired(), "outage" if _ours(kind, error) else "agent-error"
+                cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
+                cause = f"the agent gave no reply in {watch.timeout:g} s" if watch.hung else cause
+                episode.count(tokens := agent.take_used() if isinstance(agent, ModelAgent) else {})
+            waited += time.perf_counter() - began
+            watch.answered(tokens)
+            seen = seen if ended else await episode.step(reply)
+        about: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(waited, 3)}
+        return await episode.finish(ended, cause, **about, **({"privileged": True} if kind.privileged else {}))
     finally:
         thread.shutdown(wait=False)
+        if isinstance(agent, ModelAgent):
+            with suppress(Exception):
+                await agent.close()
+
+
+def _ours(kind: AgentKind, error: BaseException) -> bool:
+    """Whether the fault lies with the provider, our adapter or the browser, and not with who is being graded."""
+    return not isinstance(error, GaveUp) if kind.adapted else kind.privileged and isinstance(error, BrowserError)
+
+
+async def _ask(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
+    def call() -> Any:
+        try:
+            return function(argument)
+        except (SystemExit, StopIteration, KeyboardInterrupt) as error:  # None of these can cross a future.
+            raise RuntimeError(f"{type(error).__name__}: {error}") from error
+
+    answer = await asyncio.wrap_future(thread.submit(call))
+    return await answer if inspect.isawaitable(answer) else answer

@@ -3,14 +3,16 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from portalsim.world.errors import PortalsimError, unknown
 
+from ..conditions import USUAL, Conditions
 from ..contract import Agent
+from . import models
 from .baselines import Noop, Random
 from .reference import Reference
 
@@ -23,6 +25,8 @@ class AgentKind:
     name: str
     make: Callable[["Episode"], Agent]
     privileged: bool = False
+    adapted: bool = False
+    """Whether it is a model behind one of our adapters."""
 
 
 _BUILT_IN = [
@@ -40,13 +44,21 @@ def split_spec(spec: str) -> tuple[str, str] | None:
     return (file, name) if file.lower().endswith(".py") else None
 
 
-def load(spec: str) -> AgentKind:
+def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = USUAL) -> AgentKind:
+    parts, (provider, slash, model) = split_spec(spec), spec.partition("/")
+    if parts is None and provider in models.PROVIDERS:
+        make = models.maker(provider, model, options, conditions)
+        return AgentKind(spec, lambda episode: make(), adapted=True)
+    if parts is None and slash:
+        raise PortalsimError(unknown("provider", provider, models.PROVIDERS))
+    if options or conditions.memory:
+        raise PortalsimError(f"--option and --memory are for PROVIDER/MODEL, and the agent {spec} is not that")
     for kind in _BUILT_IN:
         if kind.name == spec:
             return kind
-    parts = split_spec(spec)
     if parts is None:
-        raise PortalsimError(f"{unknown('agent', spec, [kind.name for kind in _BUILT_IN])} Your own is FILE.py:CLASS")
+        known = unknown("agent", spec, [kind.name for kind in _BUILT_IN])
+        raise PortalsimError(f"{known} A model is PROVIDER/MODEL, and your own is FILE.py:CLASS")
     path, name = Path(parts[0]).expanduser(), parts[1]
     module = _import(path)
     agents: dict[str, Any] = {

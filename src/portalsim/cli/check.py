@@ -1,7 +1,6 @@
 """`portalsim tasks check`."""
 
 import multiprocessing
-import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -10,12 +9,13 @@ from pathlib import Path
 import click
 
 from portalsim.proof.prove import Draw, Findings, prove
-from portalsim.runs.worker import follow_parent
+from portalsim.runs.processes import follow_parent
+from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import verify
 
-from .run import parse_seeds
+from .values import parse_seeds
 
 _PROOFS = {
     "file": "The file",
@@ -65,7 +65,7 @@ def _report(found: list[Findings], out: Path) -> bool:
 @click.option(
     "--seeds", default="0", show_default=True, help="Beside these, it tries the low and the high ends of every range."
 )
-@click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one a core, up to 8]")
+@click.option("--workers", default=WORKERS, type=click.IntRange(1), show_default=True, help="Processes.")
 @click.option(
     "--out",
     default="runs/check",
@@ -73,7 +73,7 @@ def _report(found: list[Findings], out: Path) -> bool:
     show_default=True,
     help="Where screenshots go.",
 )
-def check(patterns: tuple[str, ...], quick: bool, seeds: str, workers: int | None, out: Path) -> int:
+def check(patterns: tuple[str, ...], quick: bool, seeds: str, workers: int, out: Path) -> int:
     """Prove tasks: that each can be solved from the screens, and that wrong work fails.
 
     The default is smoke. It exits with 0 only when every proof holds.
@@ -88,7 +88,7 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, workers: int | Non
         verify(group[0].scenario)
     draws = [*map(Draw, chosen), Draw(chosen[-1] + 1, "low"), Draw(chosen[-1] + 2, "high")]
     held, killed, harmless = [], 0, 0
-    for found in _findings(list(groups.values()), draws, not quick, workers or min(os.cpu_count() or 1, 8)):
+    for found in _findings(list(groups.values()), draws, not quick, workers):
         held.append(_report(found, out))
         killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
     click.echo(

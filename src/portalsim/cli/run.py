@@ -1,10 +1,10 @@
 """`portalsim run`."""
 
-import os
-import re
+import math
 from collections import Counter
 from pathlib import Path
 from statistics import mean
+from typing import Any, get_args
 
 import click
 from rich.console import Console
@@ -12,37 +12,18 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
+from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
-from portalsim.agent_driver.driver import check_screen
-from portalsim.runs.folder import RunFolder
-from portalsim.runs.runner import Run
+from portalsim.runs.folder import RunFolder, is_full
+from portalsim.runs.runner import WORKERS, Run
+from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
 
+from .values import parse_keep, parse_options, parse_prices, parse_screen, parse_seeds
+
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
-_MOST_SEEDS = 1_000_000
-
-
-def parse_seeds(text: str) -> list[int]:
-    seeds: dict[int, None] = {}
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?", part)
-        if match is None:
-            raise PortalsimError(f"unknown seed {part.strip()!r}; write whole numbers, such as 3, 0-4 or 1,5,9")
-        first, last = int(match[1]), int(match[2] or match[1])
-        if last < first:
-            raise PortalsimError(f"the seeds {part.strip()!r} run backward; did you mean '{last}-{first}'?")
-        if len(seeds) + last - first >= _MOST_SEEDS:
-            raise PortalsimError(f"a run takes at most {_MOST_SEEDS:,} seeds")
-        seeds |= dict.fromkeys(range(first, last + 1))
-    return list(seeds)
-
-
-def parse_screen(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([0-9]{1,5})[xX\u00d7]([0-9]{1,5})", text.strip())
-    if match is None:
-        raise PortalsimError(f"a screen is written as 1280x800, and {text!r} is not")
-    return check_screen((int(match[1]), int(match[2])))
+_POSITIVE = click.FloatRange(0, min_open=True)
 
 
 def _why(result: Result) -> str:
@@ -84,35 +65,60 @@ def _table(results: list[Result], order: list[str]) -> Table:
 
 @click.command()
 @click.argument("patterns", nargs=-1)
-@click.option("--agent", default="reference", show_default=True, help="reference, noop, random or FILE.py:CLASS.")
+@click.option(
+    "--agent", default="reference", show_default=True, help="reference, noop, random, PROVIDER/MODEL or FILE.py:CLASS."
+)
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For a model's adapter. It repeats.")
 @click.option("--seeds", default="0", show_default=True, help="Such as 3, 0-4 or 1,5,9.")
 @click.option("--trials", default=1, type=click.IntRange(1), show_default=True, help="Episodes for each task and seed.")
-@click.option("--workers", type=click.IntRange(1), help="Episodes at once.  [default: one a core, up to 8]")
+@click.option("--workers", default=WORKERS, type=click.IntRange(1), show_default=True, help="Episodes at once.")
+@click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
+@click.option("--observe", default="screenshot", type=click.Choice(get_args(Observe)), help="What the agent is shown.")
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
+@click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
+@click.option("--memory/--no-memory", help="Let a model keep a scratchpad.")
+@click.option("--price", help="Dollars for a million tokens, such as input=3,output=15,cached=0.3,cache_write=3.75.")
+@click.option("--max-cost", type=_POSITIVE, help="Stop once the run folder has spent this many dollars.")
+@click.option("--timeout", default=TIMEOUT, type=_POSITIVE, show_default=True, help="Seconds for an agent's reply.")
+@click.option("--keep", default="all", show_default=True, help="Screenshots: all, failed, none, or the last N of each.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="The run folder.  [default: runs/AGENT-N]"
 )
-def run(
-    patterns: tuple[str, ...],
-    agent: str,
-    seeds: str,
-    trials: int,
-    workers: int | None,
-    screen: str,
-    out: Path | None,
-) -> int:
+def run(patterns: tuple[str, ...], workers: int, max_cost: float | None, out: Path | None, **flags: Any) -> int:
     """Run episodes headlessly and grade them.
 
     A pattern is a task, a scenario, a workflow, a suite (smoke, all), a glob or a scenario file. The default is
     smoke. The same command resumes a stopped run. It exits with 0 when every episode got a grade, passed or failed.
 
     \b
-    Example: portalsim run prior-auth --agent my_agent.py:MyAgent --seeds 0-4
+    Example: portalsim run prior-auth --agent anthropic/MODEL --seeds 0-4
     """
-    plan = Run(catalog.select(patterns or ("smoke",)), agent, parse_seeds(seeds), trials, parse_screen(screen))
+    settings = Settings(
+        agent=flags["agent"],
+        options=parse_options(flags["options"]),
+        screen=parse_screen(flags["screen"]),
+        conditions=Conditions(flags["prompt"], flags["observe"], flags["max_steps"], flags["memory"]),
+        prices=parse_prices(flags["price"]),
+        keep=parse_keep(flags["keep"]),
+        timeout=flags["timeout"],
+    )
+    if max_cost is not None and not settings.prices:
+        raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
+    if math.isnan(settings.timeout + (max_cost or 0)):
+        raise PortalsimError("--timeout and --max-cost take a number, and nan is none")
+    plan = Run(catalog.select(patterns or ("smoke",)), parse_seeds(flags["seeds"]), flags["trials"], settings)
     out = out or plan.default_folder(Path("runs"))
-    click.get_current_context().with_resource(RunFolder(out).held())
-    results = plan.open(out)
+    try:
+        with RunFolder(out).held():
+            return _carry_out(plan, out, workers, max_cost)
+    except OSError as error:
+        if not is_full(error):
+            raise
+        raise PortalsimError(f"the disk that holds {out} is full. Free some; the same command resumes") from None
+
+
+def _carry_out(plan: Run, out: Path, workers: int, cap: float | None) -> int:
+    results = plan.open(out, cap)
     console = Console(highlight=False, markup=False, soft_wrap=True)
     resumed = f", {len(results)} already done" if results else ""
     console.print(f"Running {len(plan.jobs)} episodes of {plan.kind.name} into {out}{resumed}")
@@ -126,7 +132,7 @@ def run(
                 console.print(f"[{len(results)}/{len(plan.jobs)}]", _line(result))
                 progress.advance(bar)
 
-            plan.execute(workers or min(os.cpu_count() or 1, 8), report)
+            plan.execute(workers, report)
     except KeyboardInterrupt:
         console.print(f"Stopped with {len(results)} of {len(plan.jobs)} done. The same command resumes.")
         return 130
@@ -136,5 +142,9 @@ def run(
         console.print(
             "\nThe reference agent is privileged: it knows each solution. Its results are not a model's score."
         )
-    console.print(f"Results and screenshots are in {out}")
-    return int(any(result.status == "error" for result in results))
+    if plan.settings.prices:
+        console.print(f"This folder has spent ${plan.spending.total:,.2f}.")
+    if len(results) < len(plan.jobs):
+        console.print(f"The cap is reached, with {len(results)} of {len(plan.jobs)} done. A higher --max-cost resumes.")
+    console.print(f"Results are in {out}. To read them: portalsim report {out}")
+    return int(sum(result.status != "error" for result in results) < len(plan.jobs))

@@ -1,5 +1,6 @@
 """A run folder. It is whole in itself: grading it again needs no scenario file and regenerates no world."""
 
+import errno
 import gzip
 import json
 import os
@@ -34,8 +35,31 @@ def write_whole(path: Path, content: bytes) -> None:
     """A reader finds the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{secrets.token_hex(8)}")
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def whole_lines(path: Path) -> list[bytes]:
+    """A last line that a crash cut short is passed over."""
+    return (path.read_bytes() if path.exists() else b"").split(b"\n")[:-1]
+
+
+def append_line(path: Path, line: bytes) -> None:
+    """It takes the place of a last line that was cut short."""
+    with path.open("a+b", buffering=0) as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+        if file.read(1) not in (b"", b"\n"):
+            file.seek(0)
+            file.truncate(file.read().rfind(b"\n") + 1)
+        while line:  # A disk that is nearly full takes a part, and says so only at the next write.
+            line = line[file.write(line) :]
+
+
+def is_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def episode_path(key: Key) -> str:
@@ -71,7 +95,9 @@ class RunFolder:
         with closing(sqlite3.connect(self.root / ".lock", timeout=0, isolation_level=None)) as lock:
             try:
                 lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError:
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname == "SQLITE_FULL":
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root)) from None
                 raise PortalsimError(
                     f"another portalsim is using {self.root}; stop it, or name another --out"
                 ) from None
@@ -82,10 +108,8 @@ class RunFolder:
         self._write_header(self.header)
 
     def results(self) -> list[Result]:
-        """A last line that a crash cut short is passed over."""
-        *lines, _ = (self._results.read_bytes() if self._results.exists() else b"").split(b"\n")
         known, results = {field.name for field in fields(Result)}, []
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(whole_lines(self._results), 1):
             try:
                 if line.strip():
                     results.append(Result(**{key: value for key, value in json.loads(line).items() if key in known}))
@@ -97,12 +121,7 @@ class RunFolder:
         write_whole(self._results, b"".join(map(_line, results)))
 
     def append(self, result: Result) -> None:
-        with self._results.open("a+b", buffering=0) as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-            if file.read(1) not in (b"", b"\n"):
-                file.seek(0)
-                file.truncate(file.read().rfind(b"\n") + 1)
-            file.write(_line(result))
+        append_line(self._results, _line(result))
 
     def claim(self, task: str, seed: int) -> tuple[int, str]:
         """The first trial that has no folder yet, and that folder, now made."""
@@ -118,6 +137,12 @@ class RunFolder:
     def clear(self, path: str) -> None:
         shutil.rmtree(self.root / path, ignore_errors=True)
         (self.root / path).mkdir(parents=True, exist_ok=True)
+
+    def thin(self, path: str, last: int) -> None:
+        """Delete all but an episode's last screenshots."""
+        shots = sorted((self.root / path).glob("*.png"), key=lambda shot: (len(shot.name), shot.name), reverse=True)
+        for shot in shots[last:]:
+            shot.unlink()
 
     def keep_background(self, image: bytes) -> str:
         name = _background_name(image)

@@ -1,29 +1,41 @@
-"""Hands jobs to workers, and is the only writer of a run's results."""
+"""A run: what it asks for, what its folder already holds, and writing its results."""
 
-import multiprocessing
+import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
-from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
 
-from portalsim.agent_driver import agents
 from portalsim.agent_driver.contract import Result
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
-from . import worker
+from . import crew
 from .folder import Key, RunFolder
-from .worker import Job, Setup
+from .settings import IMPLIED, Settings
+from .spending import Spending
+from .worker import Job
+
+WORKERS = min(os.cpu_count() or 1, 8)
 
 
 def _key(result: Result) -> Key:
     return result.task, result.seed, result.trial
+
+
+def _spans(seeds: list[int]) -> list[list[int]]:
+    spans: list[list[int]] = []
+    for seed in sorted(seeds):
+        if spans and spans[-1][1] == seed - 1:
+            spans[-1][1] = seed
+        else:
+            spans.append([seed, seed])
+    return spans
 
 
 @dataclass
@@ -31,25 +43,25 @@ class Run:
     """Making one checks all that can be checked before the first episode."""
 
     tasks: list[Task]
-    agent: str
     seeds: list[int]
     trials: int
-    screen: tuple[int, int]
+    settings: Settings
 
     def __post_init__(self) -> None:
-        self.kind = agents.load(self.agent)
-        for scenario in {task.scenario.id: task.scenario for task in self.tasks}.values():
+        self.kind = self.settings.load_agent()
+        self._scenarios = {task.scenario.id: task.scenario for task in self.tasks}
+        for scenario in self._scenarios.values():
             verify(scenario, self.seeds[0])
         self.jobs = [Job(t, seed, trial) for trial in range(self.trials) for seed in self.seeds for t in self.tasks]
-        self._settings = {"agent": self.kind.name, "screen": list(self.screen)}
-        self._scenarios = {t.scenario.id: t.scenario.digest for t in self.tasks}
-        self._plan = sha256(
-            repr(([job.key for job in self.jobs], self._settings, self._scenarios)).encode()
-        ).hexdigest()[:16]
+        self._recorded = self.settings.recorded(self.kind.name)
+        self._digests = {id: scenario.digest for id, scenario in self._scenarios.items()}
+        unusual = {name: value for name, value in self._recorded.items() if (name, value) not in IMPLIED.items()}
+        self._plan = sha256(repr(([job.key for job in self.jobs], unusual, self._digests)).encode()).hexdigest()[:16]
 
     def default_folder(self, parent: Path) -> Path:
         """The folder of this same run if it was stopped, or else a new one."""
-        stem = re.sub(r"\W+", "-", self.kind.name.rpartition(":")[2]).lower()
+        name = self.kind.name if self.kind.adapted else self.kind.name.rpartition(":")[2]
+        stem = re.sub(r"\W+", "-", name).lower()[-100:]
         for root in (parent / f"{stem}-{number}" for number in count(1)):
             if not root.exists():
                 return root
@@ -57,81 +69,44 @@ class Run:
                 return root
         raise AssertionError
 
-    def open(self, root: Path) -> list[Result]:
+    def open(self, root: Path, cap: float | None = None) -> list[Result]:
         """Make or resume the folder, and return this run's results that it already holds. Errors are tried again."""
         self._folder = folder = RunFolder(root)
-        for name, value in self._settings.items():
-            if (before := folder.header.get("settings", {}).get(name, value)) != value:
+        wanted, stored = {job.key for job in self.jobs}, folder.results()
+        self.spending = Spending(root, cap)
+        # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
+        header = folder.header if stored or self.spending.total else {}
+        for name, value in self._recorded.items() if "settings" in header else ():
+            if (before := (IMPLIED | header["settings"]).get(name, value)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
-        known = folder.header.get("scenarios", {})
-        for id, digest in self._scenarios.items():
+        known = header.get("scenarios", {})
+        for id, digest in self._digests.items():
             if known.get(id, digest) != digest:
                 raise PortalsimError(f"the scenario {id} has changed since it was run into {root}; name another --out")
-        wanted, stored = {job.key for job in self.jobs}, folder.results()
         if other := next((r.agent for r in stored if _key(r) in wanted and r.agent != self.kind.name), None):
             raise PortalsimError(f"{root} holds episodes of the agent {other}; name another --out")
-        folder.note(settings=self._settings, scenarios=known | self._scenarios, unfinished=self._plan)
+        asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
+        twins = {id: list(scenario.written.variants) for id, scenario in self._scenarios.items()}
+        folder.note(
+            settings=self._recorded,
+            scenarios=known | self._digests,
+            unfinished=self._plan,
+            planned=[*(each for each in header.get("planned", []) if each != asked), asked],
+            twins=header.get("twins", {}) | twins,
+        )
         kept = [result for result in stored if result.status != "error" or _key(result) not in wanted]
-        folder.keep_only(kept)
+        if len(kept) < len(stored) or not stored:
+            folder.keep_only(kept)
         done = {_key(result) for result in kept}
         self._waiting = deque(job for job in self.jobs if job.key not in done)
         return [result for result in kept if _key(result) in wanted]
 
     def execute(self, workers: int, report: Callable[[Result], None]) -> None:
-        graded = True
-        setup = Setup(self._folder.root.resolve(), self.agent, self.screen)
-        for result in _work(self._waiting, setup, workers, self.kind.name):
-            self._folder.append(result)
-            graded &= result.status != "error"
-            report(result)
-        if graded:
+        ungraded, root = len(self._waiting), self._folder.root.resolve()
+        with closing(crew.work(self._waiting, root, self.settings, workers, self.kind.name, self.spending)) as results:
+            for result in results:
+                self._folder.append(result)
+                ungraded -= result.status != "error"
+                report(result)
+        if not ungraded:
             self._folder.note(unfinished=None)
-
-
-class _Worker:
-    def __init__(self, setup: Setup) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=worker.main, args=(theirs, setup))
-        self.process.start()
-        theirs.close()
-        self.job: Job | None = None
-
-    def stop(self) -> None:
-        self.pipe.close()
-        self.process.join(0 if self.job else 15)
-        self.process.kill()
-        self.process.join()
-
-
-def _work(waiting: deque[Job], setup: Setup, size: int, agent: str) -> Iterator[Result]:
-    """A worker that dies costs only the episode that it held, and is replaced."""
-    crew = [_Worker(setup) for _ in range(min(size, len(waiting)))]
-    try:
-        while crew:
-            ready: list[Any] = wait([each.pipe for each in crew])
-            for each in [each for each in crew if each.pipe in ready]:
-                try:
-                    reply = each.pipe.recv()
-                except (EOFError, OSError):
-                    crew.remove(each)
-                    each.process.join(5)
-                    each.stop()
-                    if each.job is None:
-                        raise PortalsimError(f"a worker could not start (exit code {each.process.exitcode})") from None
-                    yield each.job.lost(agent, f"its worker process died (exit code {each.process.exitcode})")
-                    crew += [_Worker(setup)] if waiting else []
-                    continue
-                if isinstance(reply, PortalsimError):
-                    raise reply
-                each.job = waiting.popleft() if waiting else None
-                if each.job:
-                    each.pipe.send(each.job)
-                if reply is not None:
-                    yield reply
-                if each.job is None:
-                    crew.remove(each)
-                    each.stop()
-    finally:
-        for each in crew:
-            each.stop()

@@ -1,0 +1,46 @@
+"""How a run is made. Some of it changes what the results mean, and a folder never mixes that."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from portalsim.agent_driver import agents
+from portalsim.agent_driver.conditions import USUAL, Conditions
+from portalsim.agent_driver.driver import SCREEN
+
+TOKEN_KINDS = ("input", "output", "cached", "cache_write")
+TIMEOUT = 1800
+Keep = Literal["all", "failed"] | int
+_PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
+"""Options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    agent: str = "reference"
+    options: dict[str, str] = field(default_factory=dict)
+    screen: tuple[int, int] = SCREEN
+    conditions: Conditions = USUAL
+    prices: dict[str, float] = field(default_factory=dict)
+    """Dollars for a million tokens of each kind."""
+    keep: Keep = "all"
+    timeout: float = TIMEOUT
+
+    def load_agent(self) -> agents.AgentKind:
+        return agents.load(self.agent, self.options, self.conditions)
+
+    def recorded(self, agent_name: str) -> dict[str, Any]:
+        options = {name: value for name, value in sorted(self.options.items()) if name not in _PLUMBING}
+        given = {"agent": agent_name, "screen": list(self.screen)}
+        return given | asdict(self.conditions) | {"options": options, "prices": dict(sorted(self.prices.items()))}
+
+    def cost(self, tokens: Mapping[str, object]) -> float | None:
+        """Cached and cache-writing tokens with no price of their own cost as much as input."""
+        if not self.prices:
+            return None
+        counts = {kind: count for kind in TOKEN_KINDS if isinstance(count := tokens.get(kind), int)}
+        return round(sum(n * self.prices.get(kind, self.prices["input"]) for kind, n in counts.items()) / 1e6, 8)
+
+
+IMPLIED = {name: value for name, value in Settings().recorded("").items() if name not in ("agent", "screen")}
+"""What a run folder means when it does not record a setting."""
