@@ -1,0 +1,8 @@
+"""The ways in which a chat model can be asked for actions, and can say them."""
+
+from .base import Convention
+from .own import Own
+from .qwen import Qwen, QwenXml
+from .ui_tars import UiTars
+
+CONVENTIONS: dict[str, type[Convention]] = {kind.name: kind for kind in (Own, Qwen, QwenXml, UiTars)}

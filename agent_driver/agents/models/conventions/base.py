@@ -1,0 +1,127 @@
+"""What a convention is, and the grid that its points are on."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NoReturn
+
+from portalsim.world.errors import PortalsimError
+
+from .... import actions
+from ....conditions import Observe
+from ....contract import Action
+
+Coordinates = Literal["pixels", "0-1000", "resized"]
+Size = tuple[int, int]
+
+
+class Unreadable(PortalsimError):
+    """A reply holds no action that can be run. The model is told the message."""
+
+
+class Unsayable(PortalsimError):
+    """The convention has no words for an action."""
+
+
+def resized(screen: Size, patch: int, least: int, most: int) -> Size:
+    """The size that a Qwen2-VL image processor gives: sides in whole patches, and an area within bounds."""
+    width, height = (max(1, round(side / patch)) * patch for side in screen)
+    if not least <= width * height <= most:
+        area, whole = (most, math.floor) if width * height > most else (least, math.ceil)
+        scale = math.sqrt(screen[0] * screen[1] / area)
+        width, height = (max(1, whole(side / scale / patch)) * patch for side in screen)
+    return width, height
+
+
+def number(value: object, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e9:
+        raise Unreadable(f"{name} must be a number, and {value!r:.60} is not")
+    return value
+
+
+def decode(text: str, start: int = 0) -> tuple[Any, int]:
+    """The JSON value that begins at `start`, and where it ends. A string may hold a bare line break."""
+
+    def refuse(word: str) -> NoReturn:
+        raise ValueError(f"{word} is not a number")
+
+    try:
+        return json.JSONDecoder(strict=False, parse_constant=refuse).raw_decode(text, start)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"the action is not valid JSON: {error}") from None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The model's points lie on a grid of `size`, stretched over the screen."""
+
+    screen: Size
+    size: Size
+
+    def to_screen(self, x: object, y: object) -> tuple[float, float]:
+        x, y = number(x, "x"), number(y, "y")
+        if self.size == self.screen:
+            return x, y
+        (columns, rows), (width, height) = self.size, self.screen
+        if not (0 <= x <= columns and 0 <= y <= rows):
+            raise Unreadable(f"({x:g}, {y:g}) is off the screen, which is {columns} by {rows}")
+        # The grid's last line is the screen's last pixel.
+        return min(round(x * width / columns), width - 1), min(round(y * height / rows), height - 1)
+
+    def from_screen(self, x: float, y: float) -> tuple[int, int]:
+        return round(x * self.size[0] / self.screen[0]), round(y * self.size[1] / self.screen[1])
+
+    def __str__(self) -> str:
+        return f"Points run from (0, 0) at the screen's top left to {self.size} at its bottom right."
+
+
+class Convention(ABC):
+    name: ClassVar[str]
+    coordinates: ClassVar[Coordinates]
+    """Unless an option says otherwise."""
+    scroll_unit: ClassVar[int] = 1
+    """Pixels in one unit of its scroll action, unless an option says otherwise."""
+    has_elements: ClassVar[bool] = False
+    """Whether it can act on an element of the accessibility tree."""
+
+    def __init__(self, grid: Grid, scroll_unit: int | None = None) -> None:
+        self.grid, self.unit = grid, scroll_unit or self.scroll_unit
+
+    @abstractmethod
+    def instructions(self, observe: Observe) -> str:
+        """What the system prompt says about the form of a reply."""
+
+    @abstractmethod
+    def read(self, reply: str) -> tuple[str, list[Action]]:
+        """A reply's words, and its one or more actions in screen pixels. Raises `Unreadable`."""
+
+    @abstractmethod
+    def write(self, words: str, batch: Sequence[Action]) -> str:
+        """The reply that asks for these actions. Raises `Unsayable`."""
+
+    def _checked(self, action: Action) -> actions.Act:
+        if isinstance(action, dict) and action.get("element") is not None:
+            raise Unsayable(f"{self.name} cannot say an action on an element")
+        try:
+            return actions.parse(action, self.grid.screen)
+        except actions.BadAction:
+            raise Unsayable(f"{self.name} cannot say a malformed action") from None
+
+    def _lacks(self, act: actions.Act) -> Unsayable:
+        return Unsayable(f"{self.name} cannot say one of its `{act.type}` actions")
+
+
+def presses(act: actions.Key) -> list[list[str]]:
+    """Each chord of a key action, in the lower-case names that open models were trained on."""
+    short = {"Control": "ctrl", "Escape": "esc"}
+    return [
+        [key if len(key) == 1 else short.get(key, key.lower().removeprefix("arrow")) for key in chord]
+        for chord in act.keys * act.repeat
+    ]
+
+
+def clearing(act: actions.Type) -> list[list[str]]:
+    """The chords that stand in for `clear`. Typing replaces what is selected."""
+    return [["ctrl", "a"], *([] if act.text else [["backspace"]])] if act.clear else []

@@ -1,0 +1,153 @@
+"""UI-TARS's convention: a thought, then calls in Python's syntax. They are parsed, and never run."""
+
+import ast
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from portalsim.world.errors import unknown
+
+from .... import actions
+from ....conditions import Observe
+from ....contract import Action
+from ....keys import key_name
+from .base import Convention, Unreadable, clearing, presses
+
+_INSTRUCTIONS = r"""## Output Format
+Thought: what you see, and what you will do next
+Action: one of the calls below
+
+## Action Space
+click(point='<point>x y</point>')
+left_double(point='<point>x y</point>')
+right_single(point='<point>x y</point>')
+drag(start_point='<point>x y</point>', end_point='<point>x y</point>')
+hotkey(key='ctrl a') # Keys pressed together, in lower case, with spaces between.
+type(content='words') # Write \' for a quote. A \n at the end presses Enter.
+scroll(point='<point>x y</point>', direction='down') # Or up, left or right.
+wait()
+finished(content='what you did') # Ends the work.
+"""
+_CLICKS = {"click": ("left", 1), "left_double": ("left", 2), "right_single": ("right", 1)}
+_KEYS = {"hotkey": "key", "press": "key", "keydown": "key_down", "keyup": "key_up", "release": "key_up"}
+_VERBS = [*_CLICKS, *_KEYS, "left_single", "hover", "drag", "type", "scroll", "wait", "finished", "call_user"]
+_WAYS = {"down": ("dy", 1), "up": ("dy", -1), "right": ("dx", 1), "left": ("dx", -1)}
+_LABEL = re.compile(r"Action:[\s`]*(?=\w+\()")
+_NOTE = re.compile(r"<memory>.*?</memory>", re.S)
+_LOOSE = re.compile(r"(type|finished)\(content=(['\"])((?:(?!\2\)\s*\n\s*\w+\().)*)\2\)", re.S)
+
+
+def _calls(source: str) -> list[tuple[str, dict[str, object]]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Of an escape that Python does not know.
+            body = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # The models often leave a quote or a line break in their text unescaped.
+        if loose := _LOOSE.fullmatch(source):
+            text = re.sub(r"\\([n'\"\\])", lambda escape: escape[1].replace("n", "\n"), loose[3])
+            return [(loose[1], {"content": text})]
+        raise Unreadable("the action is not a well-formed call, such as click(point='<point>10 20</point>')") from None
+    calls = []
+    for statement in body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name(verb), [], keywords)):
+                with suppress(ValueError, TypeError, RecursionError):
+                    calls.append((verb, {str(each.arg): ast.literal_eval(each.value) for each in keywords}))
+                    continue
+        raise Unreadable("an action is a call whose arguments are named and in quotes, such as type(content='words')")
+    return calls
+
+
+class UiTars(Convention):
+    name = "ui-tars"
+    coordinates = "resized"
+    scroll_unit = 500
+
+    def instructions(self, observe: Observe) -> str:
+        return f"{_INSTRUCTIONS}\n{self.grid}"
+
+    def read(self, reply: str) -> tuple[str, list[Action]]:
+        label = _LABEL.search(reply)
+        if not label:
+            raise Unreadable("there is no action; end with a line such as Action: wait()")
+        words, rest = reply[: label.start()].strip().removeprefix("Thought:").strip(), reply[label.end() :]
+        source = re.sub(r"(?m)^Action:\s*", "", _NOTE.sub("", rest)).strip().rstrip("`").rstrip()
+        return "\n".join([words, *_NOTE.findall(rest)]).strip(), [self._action(*call) for call in _calls(source)]
+
+    def _point(self, given: Mapping[str, object], *names: str) -> dict[str, float]:
+        """From a point or the middle of a box, in any of the brackets and markers that the models put round it."""
+        value = next((given[name] for name in names if name in given), "")
+        numbers = [float(each) for each in re.findall(r"-?\d+(?:\.\d+)?", str(value))]
+        if len(numbers) not in (2, 4):
+            raise Unreadable(f"{names[0]} must be given as '<point>x y</point>'")
+        x, y = (sum(numbers[axis::2]) * 2 / len(numbers) for axis in (0, 1))
+        return dict(zip("xy", self.grid.to_screen(x, y), strict=True))
+
+    def _action(self, verb: str, given: Mapping[str, object]) -> Action:
+        here = ("point", "start_box", "start_point")
+        match verb:
+            case "click" | "left_single":
+                return {"type": "click", **self._point(given, *here)}
+            case "left_double":
+                return {"type": "click", **self._point(given, *here), "count": 2}
+            case "right_single":
+                return {"type": "click", **self._point(given, *here), "button": "right"}
+            case "hover":
+                return {"type": "move", **self._point(given, *here)}
+            case "drag":
+                ends = [self._point(given, f"{end}_point", f"{end}_box") for end in ("start", "end")]
+                return {"type": "drag", "path": ends}
+            case "scroll":
+                if (way := str(given.get("direction")).strip().lower()) not in _WAYS:
+                    raise Unreadable("scroll needs a direction: down, up, left or right")
+                point = self._point(given, *here) if given.keys() & set(here) else {}
+                return {"type": "scroll", **point, _WAYS[way][0]: _WAYS[way][1] * self.unit}
+            case "type":
+                if "content" not in given:
+                    raise Unreadable("type needs content")
+                return {"type": "type", "text": str(given["content"])}
+            case "wait":
+                return {"type": "wait", "seconds": 5}
+            case "finished" | "call_user":
+                return {"type": "done", "message": str(given.get("content", ""))}
+            case _ if verb in _KEYS:
+                if not (keys := str(given.get("key", given.get("hotkey", "")))):
+                    raise Unreadable(f"{verb} needs a key")
+                with suppress(ValueError):  # One key, whose name may be two words.
+                    return {"type": _KEYS[verb], "keys": [key_name(keys)]}
+                keys = re.sub(r"(?i)\b(page|arrow) (?=up|down|left|right)", r"\1", keys)
+                return {"type": _KEYS[verb], "keys": re.sub(r"(?<=\w) *\+ *(?=\S)", " ", keys).split()}
+        raise Unreadable(unknown("action", verb[:80], _VERBS))
+
+    def write(self, words: str, batch: Sequence[Action]) -> str:
+        calls = [call for action in batch for call in self._spell(self._checked(action))]
+        return f"Thought: {words}\n" * bool(words) + "Action: " + "\n\n".join(calls)
+
+    def _spell(self, act: actions.Act) -> list[str]:
+        def hotkeys(chords: list[list[str]]) -> list[str]:
+            return [f"hotkey(key={' '.join(keys)!r})" for keys in chords]
+
+        points = ["'<point>{} {}</point>'".format(*self.grid.from_screen(*point)) for point in act.points()]
+        clicks = {how: verb for verb, how in _CLICKS.items()}
+        match act:
+            case actions.Click(modifiers=[]) if points and (act.button, act.count) in clicks:
+                return [f"{clicks[act.button, act.count]}(point={points[0]})"]
+            case actions.Drag(modifiers=[]):
+                return [f"drag(start_point={points[0]}, end_point={points[-1]})"]
+            case actions.Scroll(modifiers=[]) if act.dx or act.dy:
+                at = f"point={points[0]}, " if points else ""
+                ways = [way for way, (axis, sign) in _WAYS.items() if getattr(act, axis) * sign > 0]
+                return [f"scroll({at}direction={way!r})" for way in ways]
+            case actions.Type():
+                text = act.text + "\n" * act.enter
+                return [*hotkeys(clearing(act)), f"type(content={text!r})"]
+            case actions.Key():
+                return hotkeys(presses(act))
+            case actions.Back() | actions.Forward():
+                return hotkeys([["alt", "left" if act.type == "back" else "right"]])
+            case actions.Wait() | actions.Screenshot():
+                return ["wait()"]
+            case actions.Done():
+                return [f"finished(content={act.message!r})"]
+        raise self._lacks(act)

@@ -1,0 +1,79 @@
+"""`portalsim export`."""
+
+import json
+import secrets
+from collections import Counter
+from pathlib import Path
+
+import click
+from pydantic import ValidationError
+
+from portalsim.agent_driver.agents.models import chat
+from portalsim.report import trajectories
+from portalsim.runs.folder import RunFolder
+from portalsim.world.errors import PortalsimError, unknown
+
+
+def _options(pairs: tuple[str, ...]) -> chat.Options:
+    given = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise PortalsimError(f"--option takes KEY=VALUE, and not {pair!r}")
+        if name not in chat.Format.model_fields:
+            raise PortalsimError(unknown("option", name, chat.Format.model_fields))
+        given[name] = value
+    try:
+        return chat.Options.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise PortalsimError(f"--option {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+@click.command()
+@click.argument("directories", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The JSON Lines file.")
+@click.option("--all", "everything", is_flag=True, help="Every episode, and not only those that passed.")
+@click.option("--inline-images", is_flag=True, help="Put each image in the file, in place of its path.")
+@click.option("--option", "pairs", metavar="KEY=VALUE", multiple=True, help="As for compatible/: convention=qwen.")
+def export(
+    directories: tuple[Path, ...], out: Path, everything: bool, inline_images: bool, pairs: tuple[str, ...]
+) -> None:
+    """Write episodes as chat samples for fine-tuning, in the prompt and action format of compatible/."""
+    options, runs = _options(pairs), []
+    for directory in {each.resolve(): each for each in directories}.values():
+        if not (directory / "run.json").is_file():
+            raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
+        runs.append(RunFolder(directory))
+    if out.exists() and any((folder / "run.json").is_file() for folder in out.resolve().parents):
+        raise PortalsimError(f"{out} would replace a file of a run folder; name another --out")
+    chosen = [(run, result) for run in runs for result in run.results() if everything or result.status == "passed"]
+    if not chosen:
+        raise PortalsimError("there are no episodes" if everything else "no episode passed; --all exports the others")
+    skipped, written, privileged = Counter[str](), 0, 0
+    out.parent.mkdir(parents=True, exist_ok=True)
+    partial = out.with_name(f".partial-{secrets.token_hex(8)}")
+    try:
+        with partial.open("w", encoding="utf-8", newline="\n") as file:
+            for run, result in chosen:
+                try:
+                    for sample in trajectories.samples(run, result, options, inline_images):
+                        file.write(json.dumps(sample) + "\n")
+                        written, privileged = written + 1, privileged + sample["privileged"]
+                except trajectories.Skipped as why:
+                    skipped[str(why)] += 1
+        causes = [f"{_count(number, 'episode')}: {why}" for why, number in skipped.most_common()]
+        if not written:
+            raise PortalsimError(f"nothing to export; skipped {'; '.join(causes)}")
+        partial.replace(out)
+    finally:
+        partial.unlink(missing_ok=True)
+    click.echo(f"Wrote {_count(written, 'sample')} from {_count(len(chosen) - skipped.total(), 'episode')} to {out}")
+    for cause in causes:
+        click.echo(f"Skipped {cause}")
+    if privileged:
+        click.echo(f"Marked {_count(privileged, 'sample')} as privileged: the agent was given the solution.")

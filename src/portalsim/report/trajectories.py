@@ -1,0 +1,147 @@
+"""Stored episodes as chat samples. Each is played back through the conversation that `compatible/` keeps."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from portalsim.agent_driver.agents.models import chat
+from portalsim.agent_driver.agents.models.conventions import CONVENTIONS
+from portalsim.agent_driver.agents.models.conventions.base import Convention, Unreadable, Unsayable
+from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.contract import Action, ActionResult, Observation, Result, Turn
+from portalsim.runs.folder import RunFolder
+from portalsim.world.errors import PortalsimError
+
+Step = dict[str, Any]
+Sample = dict[str, Any]
+
+
+class Skipped(PortalsimError):
+    """An episode cannot be exported. The message is the same for all that share the cause."""
+
+
+class _Playback(chat.Chat[chat.Options]):
+    """A model whose replies are an episode's stored turns."""
+
+    def __init__(self, folder: Path, options: chat.Options, conditions: Conditions, inline: bool) -> None:
+        super().__init__("", options, conditions)
+        self._folder, self._inline = folder, inline
+        self._paths: dict[bytes, str] = {}
+        self._turns = _turns(folder)
+        self._steps: list[Step] = []
+
+    def address(self, png: bytes) -> str:
+        return super().address(png) if self._inline else self._paths[png]
+
+    async def close(self) -> None:
+        pass
+
+    async def reply(self, seen: Observation) -> Turn:
+        self.show(seen)
+        text, batch = str(self._steps[0].get("text", "")), [step["action"] for step in self._steps]
+        if isinstance(batch[0], dict) and batch[0].get("type") == chat.UNUSABLE:
+            self.said(text, str(batch[0].get("why")))
+            return Turn(batch, text)
+        convention = self.options.on(seen.screen)
+        with suppress(Unreadable):
+            _, meant = convention.read(chat.spoken(text))
+            if meant[: len(batch)] == batch:  # The log lacks what came after an error.
+                self.said(text)
+                return Turn(meant, text)
+        self.said(_rewritten(convention, chat.spoken(text), batch))
+        return Turn(batch, text)
+
+    async def play(self, seen: Observation) -> list[tuple[int, list[chat.Message]]]:
+        """The first step and the messages of each turn in which nothing was refused."""
+        played = []
+        for self._steps in self._turns:
+            turn = await self.act(self._looking(seen))
+            if not any(step["error"] for step in self._steps):
+                played.append((seen.step + 1, self.messages()))
+            results = [
+                ActionResult(True, step["error"], step["output"], self._png(step["step"]) if _zoomed(step) else None)
+                for step in self._steps
+            ]
+            results += [ActionResult(ran=False)] * (len(turn.actions) - len(results))
+            seen = replace(seen, step=self._steps[-1]["step"], error=self._steps[-1]["error"], results=tuple(results))
+        return played
+
+    def _looking(self, seen: Observation) -> Observation:
+        observe = self.conditions.observe
+        tree = None if observe == "screenshot" else (self._folder / f"{seen.step:04}.txt").read_text("utf-8")
+        return replace(seen, screenshot=b"" if observe == "tree" else self._png(seen.step), tree=tree)
+
+    def _png(self, step: int) -> bytes:
+        path = self._folder / f"{step:04}.png"
+        png = path.read_bytes()
+        self._paths[png] = str(path)
+        return png
+
+
+def _zoomed(step: Step) -> bool:
+    return not step["error"] and step["action"]["type"] == "zoom"
+
+
+def _turns(folder: Path) -> list[list[Step]]:
+    turns: list[list[Step]] = []
+    for step in map(json.loads, (folder / "steps.jsonl").read_bytes().splitlines()):
+        if not (turns and step.get("batched")):
+            turns.append([])
+        turns[-1].append(step)
+    if not turns:
+        raise Skipped("no steps were recorded")
+    return turns
+
+
+def _rewritten(convention: Convention, text: str, batch: Sequence[Action]) -> str:
+    """Another agent's turn. Its words are kept, without the actions that they spell in any convention."""
+    for kind in CONVENTIONS.values():
+        with suppress(Unreadable):
+            text, _ = kind(convention.grid).read(text)
+    return convention.write(text, batch)
+
+
+def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool) -> list[tuple[int, list[Any]]]:
+    root, settings = run.root.resolve(), run.header.get("settings") or {}
+    folder = (root / (result.path or "")).resolve()
+    if root not in folder.parents or not (folder / "evidence.json").is_file():
+        raise Skipped("its evidence is missing")
+    instance = json.loads((folder / "evidence.json").read_bytes())["instance"]
+    observe = settings.get("observe") or ("both" if (folder / "0000.txt").exists() else "screenshot")
+    conditions = Conditions(observe=observe, memory=bool(settings.get("memory")))  # type: ignore[arg-type]
+    try:
+        chat.Chat.check(options, conditions)
+    except PortalsimError:
+        raise Skipped(f"{options.convention} cannot observe the accessibility tree") from None
+    playback = _Playback(folder, options, conditions, inline)
+    if not (screen := settings.get("screen")):
+        with Image.open(folder / "0000.png") as first:
+            screen = first.size
+    guide = (folder / "guide.txt").read_text("utf-8") if (folder / "guide.txt").exists() else ""
+    budget = settings.get("max_steps") or instance["max_steps"]
+    seen = Observation(instance["goal"], b"", 0, budget, False, screen=(screen[0], screen[1]), guide=guide)
+    return asyncio.run(playback.play(seen))
+
+
+def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool = False) -> Iterator[Sample]:
+    """For each turn, the request that `compatible/` would send and then the reply. Raises `Skipped` before any."""
+    try:
+        played = _played(run, result, options, inline)
+    except Unsayable as error:
+        raise Skipped(str(error)) from None
+    except FileNotFoundError as error:
+        lost = {".png": "screenshots", ".txt": "trees"}.get(Path(error.filename).suffix, "steps")
+        raise Skipped(f"its {lost} were not kept") from None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise Skipped("its files are damaged") from None
+    if not played:
+        raise Skipped("every turn was refused")
+    about = {name: getattr(result, name) for name in ("task", "seed", "trial", "agent", "status")}
+    about |= {"privileged": result.privileged or result.agent == "reference", "convention": options.convention}
+    return ({**about, "run": run.root.resolve().name, "step": step, "messages": messages} for step, messages in played)
