@@ -35,6 +35,7 @@ def _point(value: Any) -> Any:
 
 
 Number = Annotated[float, BeforeValidator(_not_flag), Field(allow_inf_nan=False, ge=-100_000, le=100_000)]
+ElementNumber = Annotated[int, BeforeValidator(_not_flag), Field(ge=0, le=100_000)]
 Point = Annotated[tuple[Number, Number], BeforeValidator(_point)]
 Modifiers = Annotated[list[str], BeforeValidator(_modifiers)]
 Keys = Annotated[
@@ -69,17 +70,31 @@ class AtPoint(Act):
         return [] if self.x is None or self.y is None else [(self.x, self.y)]
 
 
-class Click(AtPoint):
+class AtTarget(AtPoint):
+    """At a point, or at an element of the accessibility tree."""
+
+    element: ElementNumber | None = None
+
+    def points(self) -> list[tuple[float, float]]:
+        if self.element is not None and (self.x is not None or self.y is not None):
+            raise BadAction(f"{self.type}: give an element, or x and y, but not both")
+        return super().points()
+
+
+class Click(AtTarget):
     type = "click"
     button: Literal["left", "right", "middle", "wheel", "back", "forward"] = "left"
     count: int = Field(default=1, ge=1, le=3)
     modifiers: Modifiers = []
 
 
-class Move(AtPoint):
+class Move(AtTarget):
     type = "move"
-    x: Number
-    y: Number
+
+    def points(self) -> list[tuple[float, float]]:
+        if self.element is None and self.x is None and self.y is None:
+            raise BadAction("move: give both x and y")
+        return super().points()
 
 
 class MouseDown(AtPoint):
@@ -101,7 +116,7 @@ class Drag(Act):
         return self.path
 
 
-class Scroll(AtPoint):
+class Scroll(AtTarget):
     type = "scroll"
     dx: Number = 0
     dy: Number = 0
@@ -113,6 +128,13 @@ class Type(Act):
     text: str = Field(max_length=10_000)
     clear: bool = False
     enter: bool = False
+    element: ElementNumber | None = None
+
+
+class Select(Act):
+    type = "select"
+    element: ElementNumber
+    option: str = Field(max_length=2000)
 
 
 class Key(Act):
@@ -172,6 +194,10 @@ class Done(Act):
     type = "done"
     message: str = Field(default="", validation_alias=AliasChoices("message", "answer"))
     status: str = ""
+
+
+def element_of(act: Act) -> int | None:
+    return act.element if isinstance(act, AtTarget | Type | Select) else None
 
 
 def parse(raw: object, screen: tuple[int, int]) -> Act:

@@ -18,8 +18,10 @@ from .browser import BrowserError
 from .browser.input import Input
 from .browser.launch import Pool
 from .browser.screen import Screen
+from .browser.tree import Tree
 from .conditions import USUAL, Conditions
 from .contract import ActionResult, Ending, Observation, Result, Turn
+from .guides import guide_for
 from .yardstick import reference_steps
 
 DEADLINE = 60
@@ -47,34 +49,22 @@ class Episode:
     """Each step's action and screenshot go into `folder` as they happen."""
 
     def __init__(
-        self,
-        attempt: Attempt,
-        pool: Pool,
-        browser: Browser,
-        screen: Screen,
-        folder: Path,
-        first: bytes,
-        conditions: Conditions,
+        self, attempt: Attempt, pool: Pool, browser: Browser, screen: Screen, folder: Path, conditions: Conditions
     ) -> None:
-        self.conditions = conditions
-        self.attempt, self.screen, self.folder = attempt, screen, folder
-        self._pool, self._input = pool, Input(screen)
+        self.attempt, self.screen, self.folder, self.conditions = attempt, screen, folder, conditions
+        self._tree = None if conditions.observe == "screenshot" else Tree(screen, attempt.world)
+        self._pool, self._input = pool, Input(screen, self._tree)
         self._browser: Browser | None = browser
         self._busy = asyncio.Lock()
         self._ended: Ending | None = None
         self._message = ""
         self._fault: str | None = None
         self._tokens = Counter[str]()
-        self._png = first
+        self._png = b""
         self._last: actions.Act | None = None
         self._scrolls = self._repeats = 0
-        instance = attempt.instance
-        self._seen = Observation(
-            instance.goal, first, 0, conditions.max_steps or instance.max_steps, False, screen=screen.size
-        )
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "0000.png").write_bytes(first)
-        (folder / "steps.jsonl").write_bytes(b"")
+        budget = conditions.max_steps or attempt.instance.max_steps
+        self._seen = Observation(attempt.instance.goal, b"", 0, budget, False, screen=screen.size)
 
     @classmethod
     async def open(
@@ -86,21 +76,50 @@ class Episode:
         folder: Path,
         conditions: Conditions = USUAL,
     ) -> Self:
+        guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
         browser = await pool.take()
         try:
             async with asyncio.timeout(DEADLINE):
                 screen = await Screen.open(
                     browser, pool.proxy, f"{attempt.mount.host}:{port}", attempt.mount.path, size
                 )
-                first = await screen.capture()
+                episode = cls(attempt, pool, browser, screen, folder, conditions)
+                await episode._look()
         except Exception as error:
             await pool.give_back(browser, healthy=False)
             raise BrowserError(_outage(error)) from error
         try:
-            return cls(attempt, pool, browser, screen, folder, first, conditions)
+            episode._begin(guide)
         except OSError:
-            await pool.give_back(browser, healthy=await screen.close())
+            await episode._release()
             raise
+        return episode
+
+    def _begin(self, guide: str) -> None:
+        self._show(self._png, guide=guide)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._store(0, self._png)
+        (self.folder / "steps.jsonl").write_bytes(b"")
+        if guide:
+            (self.folder / "guide.txt").write_text(guide, "utf-8", errors="replace")
+
+    async def _look(self) -> None:
+        if self._tree:
+            self._png, _ = await asyncio.gather(self.screen.capture(), self._tree.read())
+        else:
+            self._png = await self.screen.capture()
+
+    def _show(self, png: bytes, **more: Any) -> None:
+        """Make the agent's next observation."""
+        if self._tree:
+            self._tree.hand_over()
+            more["tree"] = self._tree.text
+        self._seen = replace(self._seen, screenshot=b"" if self.conditions.observe == "tree" else png, **more)
+
+    def _store(self, number: int, png: bytes) -> None:
+        (self.folder / f"{number:04}.png").write_bytes(png)
+        if self._tree:
+            (self.folder / f"{number:04}.txt").write_text(self._tree.text, "utf-8", errors="replace")
 
     def observe(self) -> Observation:
         return self._seen
@@ -126,13 +145,13 @@ class Episode:
                 more = {"batched": True} if results else words
                 results.append(ActionResult(ran=False) if stopped else await self._one(raw, more))
             last = next(result for result in reversed(results) if result.ran)
-            shown = {"screenshot": last.image or self._png, "error": last.error, "results": tuple(results)}
-            self._seen = replace(self._seen, done=self._ended is not None, **shown)  # type: ignore[arg-type]
+            self._show(last.image or self._png, done=self._ended is not None, error=last.error, results=tuple(results))
             return self._seen
 
     async def _one(self, raw: object, words: dict[str, Any]) -> ActionResult:
         began, number = time.perf_counter(), self._seen.step + 1
         self._seen = replace(self._seen, step=number)
+        self._input.aimed = None
         try:
             act = actions.parse(raw, self.screen.size)
             async with asyncio.timeout(DEADLINE):
@@ -153,7 +172,9 @@ class Episode:
         }
         line |= {"seconds": round(time.perf_counter() - began, 4), "tick": self.attempt.world.tick}
         line["events"] = self.attempt.world.sql("SELECT count(*) AS n FROM events")[0]["n"]
-        (self.folder / f"{number:04}.png").write_bytes(result.image or self._png)
+        if self._input.aimed:
+            line["point"] = [round(each) for each in self._input.aimed]
+        self._store(number, result.image or self._png)
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8") as log:
             log.write(
                 json.dumps(
@@ -168,9 +189,16 @@ class Episode:
             self._ended, self._message = "done", act.message
             return ActionResult(ran=True)
         if isinstance(act, actions.Zoom):
+            if self.conditions.observe == "tree":
+                raise BadAction("zoom: only the accessibility tree is observed, so there is no picture to magnify")
             return ActionResult(ran=True, image=await self.screen.capture(act.region))
-        output, before = await self._input.perform(act), self._png
-        self._png = await self.screen.capture()
+        try:
+            output, before = await self._input.perform(act), self._png
+        except BadAction:
+            if self._tree:  # Looking for an element may have scrolled the page.
+                await self._look()
+            raise
+        await self._look()
         self._scrolls += isinstance(act, actions.Scroll)
         self._repeats += act == self._last and self._png == before
         self._last = act
@@ -187,6 +215,8 @@ class Episode:
             extra = None if reference is None else max(0, self._seen.step - self._scrolls - reference)
             more["waste"] = {"reference_steps": reference, "extra_steps": extra, "repeated_actions": self._repeats}
             more |= {"steps": self._seen.step, "tokens": dict(self._tokens)}
+            if self.conditions.prompt == "steps":
+                more["privileged"] = True
             return self.attempt.finish(self._message, self._ended or "outage", self._fault or error, **more)
 
     async def _release(self) -> None:

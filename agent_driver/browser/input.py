@@ -6,21 +6,37 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
+from portalsim.world.errors import unknown
+
 from .. import actions
 from ..actions import BadAction
 from .keyboard import Keyboard
 from .screen import Screen
+from .tree import Tree
+
+
+def _place_of(option: str, options: list[str]) -> int:
+    """Case and spacing matter only between options that differ in nothing else."""
+    loose = [" ".join(each.split()).casefold() for each in (option, *options)]
+    if option not in options and loose[0] not in loose[1:]:
+        raise BadAction(f"select: {unknown('option', option[:200], options)}")
+    return options.index(option) if option in options else loose[1:].index(loose[0])
 
 
 class Input:
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, tree: Tree | None = None) -> None:
+        self._tree = tree
         self._screen, self._mouse = screen, screen.page.mouse
         self._keyboard = Keyboard(screen)
         self._pointer = (0.0, 0.0)
+        self.aimed: tuple[float, float] | None = None
+        """Where an element was last found."""
 
     async def perform(self, act: actions.Act) -> str | None:
         """Do it, wait until the page has drawn all that follows from it, and return any output."""
         self._screen.refusal = None
+        if (number := actions.element_of(act)) is not None:
+            await self._aim(act, number)
         if isinstance(act, actions.AtPoint) and act.points():
             self._pointer = act.points()[0]
         match act:
@@ -46,6 +62,8 @@ class Input:
                 await self._drag(act)
             case actions.Scroll():
                 await self._scroll(act)
+            case actions.Select():
+                await self._mouse.click(*self._pointer)
             case actions.Type():
                 if act.clear:
                     await self._keyboard.clear()
@@ -66,6 +84,26 @@ class Input:
                 return None  # Nothing on these pages changes with time, so even `wait` has nothing to do.
         await self._screen.settle()
         return None
+
+    async def _aim(self, act: actions.Act, number: int) -> None:
+        """Bring the pointer to an element: into a field that is to be typed in, or onto a list's option."""
+        if self._tree is None:
+            raise BadAction(f"{act.type}: an element needs the accessibility tree, and only the screen is observed")
+        element = await self._tree.find(number)
+        if isinstance(act, actions.Type) and element.role != "textbox":
+            raise BadAction(f"type: element {number} is a {element.role}, and only a textbox takes text")
+        if isinstance(act, actions.Select) and element.role != "combobox":
+            raise BadAction(f"select: element {number} is a {element.role}, and only a combobox has options")
+        option = _place_of(act.option, element.options) if isinstance(act, actions.Select) else None
+        self._pointer = self.aimed = await self._tree.reach(number)
+        if isinstance(act, actions.Type):
+            await self._mouse.click(*self._pointer)
+            await self._keyboard.to_end()
+        elif option is not None:
+            if not element.open:
+                await self._mouse.click(*self._pointer)
+                await self._screen.next_frame()
+            self._pointer = await self._tree.reach(number, option)
 
     @asynccontextmanager
     async def _holding(self, modifiers: list[str]) -> AsyncIterator[None]:

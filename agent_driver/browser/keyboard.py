@@ -17,6 +17,10 @@ _CLEAR = """(() => {
   const page = desktop.front().contentDocument, field = page.activeElement;
   if (field?.matches("textarea, input[type=text], input[type=password]")) field.select(), page.execCommand("delete");
 })()"""
+_TO_END = """(() => {
+  const field = desktop.front().contentDocument.activeElement;
+  field.setSelectionRange?.(field.value.length, field.value.length);
+})()"""
 # What a browser's own window would do with these keys.
 _DESKTOP = {
     "Alt+ArrowLeft": "desktop.traverse(-1)",
@@ -86,6 +90,10 @@ class Keyboard:
     async def clear(self) -> None:
         """Empty the text field that has the focus."""
         await self._screen.evaluate(_CLEAR)
+
+    async def to_end(self) -> None:
+        """Put the caret after the text of the field that has the focus."""
+        await self._screen.evaluate(_TO_END)
 
     async def type(self, text: str) -> None:
         """Text goes into a text field in one piece. Anywhere else, and for Tab and Enter, it is real keys."""

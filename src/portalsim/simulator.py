@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from portalsim.agent_driver import attempt as core
+from portalsim.agent_driver.conditions import USUAL, Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
 from portalsim.runs.folder import RunFolder
@@ -83,6 +84,10 @@ class Episode(_Opened):
         super().__init__(simulator, episode.attempt, episode.folder)
         self._episode = episode
 
+    @property
+    def conditions(self) -> Conditions:
+        return self._episode.conditions
+
     def observe(self) -> Observation:
         """The latest observation. It costs no step."""
         return self._episode.observe()
@@ -135,14 +140,22 @@ class Simulator:
             raise PortalsimError("this simulator is closed")
         return Attempt(self, self._driver.attempt(catalog.pick(str(task), seed), seed), None)
 
-    def episode(self, task: PathLike, seed: int = 0) -> Episode:
-        """Like `attempt`, in a headless browser of its own."""
-        return self._episode(catalog.pick(str(task), seed), seed)
+    def episode(
+        self,
+        task: PathLike,
+        seed: int = 0,
+        *,
+        prompt: Prompt = "goal",
+        observe: Observe = "screenshot",
+        max_steps: int | None = None,
+    ) -> Episode:
+        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions."""
+        return self._episode(catalog.pick(str(task), seed), seed, Conditions(prompt, observe, max_steps))
 
-    def _episode(self, chosen: catalog.Task, seed: int) -> Episode:
+    def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions = USUAL) -> Episode:
         folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
         try:
-            return Episode(self, self._wait(self._driver.episode(chosen, seed, folder)))
+            return Episode(self, self._wait(self._driver.episode(chosen, seed, folder, conditions)))
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

@@ -8,6 +8,7 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
 from portalsim.simulator import Episode
 from portalsim.world.errors import PortalsimError, unknown
@@ -47,7 +48,9 @@ def _observed(seen: Observation) -> Json:
         }
         for r in seen.results
     ]
-    state = {name: getattr(seen, name) for name in ("goal", "step", "max_steps", "done", "error", "screen")}
+    state = {
+        name: getattr(seen, name) for name in ("goal", "step", "max_steps", "done", "error", "screen", "tree", "guide")
+    }
     return state | {"results": results}
 
 
@@ -62,14 +65,16 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @api.post("")
     def create() -> Json:
-        options = _options(task="", seed=0, browser="internal", agent="http")
+        options = _options(
+            task="", seed=0, browser="internal", agent="http", prompt="goal", observe="screenshot", max_steps=None
+        )
         if not options["task"]:
             raise PortalsimError('give a task, such as {"task": "lumbar-mri", "seed": 0}')
         if options["browser"] not in ("internal", "external"):
             raise PortalsimError(unknown("browser", options["browser"], ("internal", "external")))
-        return show(
-            sessions.start(options["task"], options["seed"], options["browser"] == "internal", options["agent"])
-        )
+        conditions = Conditions(options["prompt"], options["observe"], options["max_steps"])
+        internal = options["browser"] == "internal"
+        return show(sessions.start(options["task"], options["seed"], internal, options["agent"], conditions))
 
     @api.get("/<id>")
     def show(id: str) -> Json:
@@ -82,6 +87,8 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @api.get("/<id>/screenshot")
     def screenshot(id: str) -> Response:
+        if episode(id).conditions.observe == "tree":
+            raise PortalsimError("this episode observes only the accessibility tree")
         return Response(episode(id).observe().screenshot, mimetype="image/png", headers={"Cache-Control": "no-store"})
 
     @api.post("/<id>/step")

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from flask import request
 
 from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.conditions import USUAL, Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.simulator import Episode, Simulator
@@ -30,12 +31,14 @@ class Sessions:
         host = urlsplit(request.host_url).hostname or "127.0.0.1"
         return f"http://{f'[{host}]' if ':' in host else host}:{self._port}{attempt.mount.path}"
 
-    def start(self, name: str, seed: int, browser: bool, agent: str) -> str:
+    def start(self, name: str, seed: int, browser: bool, agent: str, conditions: Conditions = USUAL) -> str:
         task = self.shelf.pick(name, seed)
         if not browser:
+            if conditions != USUAL:
+                raise PortalsimError("prompt, observe and max_steps do not apply to an external browser")
             return self.desks.start(task, seed, agent=agent)
         id = secrets.token_hex(8)
-        self._episodes[id] = self._simulator._episode(task, seed), agent
+        self._episodes[id] = self._simulator._episode(task, seed, conditions), agent
         return id
 
     def get(self, id: str) -> Attempt | Episode:
