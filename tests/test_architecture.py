@@ -83,10 +83,11 @@ def test_the_public_names_are_kept():
 
 
 def test_every_command_and_flag_is_in_the_docs():
-    manual = (ROOT / "docs/commands.md").read_text("utf-8")
+    pages = {"report": "report", "export": "open-models"}
     commands = {name: command for name, command in cli.commands.items() if name != "tasks"}
     commands |= {f"tasks {name}": command for name, command in cli.commands["tasks"].commands.items()}
     for name, command in commands.items():
+        manual = (ROOT / f"docs/{pages.get(name, 'commands')}.md").read_text("utf-8")
         assert f"portalsim {name}" in manual
         for flag in (flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")):
             assert f"`{flag}" in manual
