@@ -1,0 +1,47 @@
+"""`portalsim report`."""
+
+from pathlib import Path
+
+import click
+
+from portalsim.report import page, rows, summary
+from portalsim.report.spreadsheet import spreadsheet
+from portalsim.runs.folder import write_whole
+from portalsim.world.errors import PortalsimError
+
+
+@click.command()
+@click.argument("directories", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="An .html file, or a folder.  [default: the first DIR]")
+@click.option("--csv", type=click.Path(dir_okay=False, path_type=Path), help="Also write a .csv, a row an episode.")
+def report(directories: tuple[Path, ...], out: Path | None, csv: Path | None) -> int:
+    """Write a report on run folders: a leaderboard, plots, comparisons and an episode viewer.
+
+    It is static HTML that opens from disk. A run may still be in progress.
+
+    \b
+    Example: portalsim report runs/* --csv episodes.csv
+    """
+    out = out or directories[0] / "report.html"
+    if out.is_dir() or not (out.suffix or out.exists()):
+        out /= "report.html"
+    for flag, path, suffixes in (("--out", out, (".html", ".htm")), ("--csv", csv, (".csv",))):
+        if path and path.suffix.lower() not in suffixes:
+            raise PortalsimError(f"{flag} names a file that ends in {suffixes[0]}, and {path} does not")
+    # A shell's runs/* also matches a report that was written there.
+    ours = {out.resolve(), out.resolve().with_name(f"{out.stem}-episodes"), csv and csv.resolve()}
+    found, warnings = rows.read([each for each in directories if each.resolve() not in ours] or directories)
+    warnings += summary.cautions(found)
+    for warning in warnings:
+        click.echo("portalsim: " + "".join(c if c.isprintable() else "?" for c in warning), err=True)
+    try:
+        page.write(found, warnings, target := out)
+        if csv:
+            write_whole(target := csv, spreadsheet(found))
+    except OSError as error:
+        raise PortalsimError(f"cannot write {target}: {error.strerror}") from None
+    episodes = rows.counted(sum(len(row.results) for row in found), "episode")
+    click.echo(f"Reported {episodes} in {rows.counted(len(found), 'row')}: {out.resolve().as_uri()}")
+    if csv:
+        click.echo(f"The spreadsheet is {csv}")
+    return 0

@@ -1,0 +1,1 @@
+"""What is made from run folders: the report, its spreadsheet, and trajectories."""

@@ -1,0 +1,77 @@
+// The data, and what every view is made of. Text reaches the page only as text nodes, never as markup.
+const DATA = JSON.parse(document.getElementById("data").textContent);
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#4436a8", "#56b4e9", "#8c510a"];
+const ROWS = DATA.rows.map((row, index) => ({
+  ...row, index, colour: row.privileged ? "#767b85" : COLOURS[index % COLOURS.length],
+}));
+const EPISODES = DATA.episodes.map(values => Object.fromEntries(DATA.columns.map((name, n) => [name, values[n]])));
+const NONE = "–";
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (typeof value === "function") element[name] = value;
+    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  return element;
+}
+const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const put = (element, ...children) => (element.replaceChildren(), fill(element, null, children));
+const soft = (...children) => h("p", { class: "soft" }, children);
+const small = (...children) => h("small", null, children);
+const tag = (text, kind = "") => h("span", { class: `tag ${kind}` }, text);
+const dot = row => h("span", { class: "dot", style: `background:${row.colour}` });
+const named = row => [dot(row), row.name, row.privileged && [" ", tag("privileged")]];
+const sheet = (kind, heads, lines) =>
+  h("div", { class: "sheet" }, h("table", { class: kind }, h("thead", null, h("tr", null, heads)), h("tbody", null, lines)));
+const address = (view, query) => `#${view}?${new URLSearchParams(query)}`;
+const words = name => String(name).replace(/[-_]/g, " ");
+
+const whole = value => Math.round(value).toLocaleString("en-US");
+const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** Only none and all are written as 0 and 100. */
+const points = share => share === 0 || share === 1 ? whole(share * 100)
+  : Math.min(99.9, Math.max(0.1, share * 100)).toFixed(1);
+const percent = share => `${points(share)}%`;
+const interval = estimate => `${points(estimate.low)}–${points(estimate.high)}`;
+const basis = (estimate, noun) => `${counted(estimate.n, noun)} in ${counted(estimate.clusters, "scenario")}`
+  + (estimate.se === null ? "" : `; clustered standard error ${(estimate.se * 100).toFixed(1)} points`);
+const duration = seconds => seconds < 10 ? `${seconds.toFixed(1)} s`
+  : seconds < 120 ? `${whole(seconds)} s` : `${(seconds / 60).toFixed(1)} min`;
+const dollars = value => `$${value.toFixed(value && value < 0.1 ? 4 : 2)}`;
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
+
+function choice(label, options, chosen, onchange) {
+  const items = options.map(([value, text]) => h("option", { value, selected: String(value) === String(chosen) }, text));
+  return h("label", null, `${label} `, h("select", { "aria-label": label, onchange: event => onchange(event.target.value) }, items));
+}
+
+/** An estimate's interval and mean, at height `y` on the scale `x`. */
+function whisker(estimate, x, y, colour) {
+  return [
+    svg("line", { x1: x(estimate.low), x2: x(estimate.high), y1: y, y2: y, stroke: colour, "stroke-width": 3, "stroke-linecap": "round", opacity: 0.45 }),
+    svg("circle", { cx: x(estimate.mean), cy: y, r: 4, fill: colour }),
+  ];
+}
+
+/** A head that sorts. `order` is `{by, down}`, and `again` draws the table anew. */
+function sorter(label, order, again, kind) {
+  const onclick = () => {
+    order.down = order.by === label ? !order.down : kind === "number";
+    order.by = label;
+    again();
+    [...document.querySelectorAll("th button")].find(button => button.textContent === label)?.focus();
+  };
+  const state = order.by === label && (order.down ? "descending" : "ascending");
+  return h("th", { class: kind, scope: "col", "aria-sort": state }, h("button", { onclick }, label));
+}
+
+/** What has no value comes last, either way. */
+function sorted(items, key, down) {
+  if (!key) return items;
+  const keyed = items.map(item => [key(item), item]);
+  keyed.sort(([a], [b]) => (a == null) - (b == null) || (a < b ? -1 : a > b ? 1 : 0) * (down ? -1 : 1));
+  return keyed.map(([, item]) => item);
+}

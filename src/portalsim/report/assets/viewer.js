@@ -1,0 +1,157 @@
+// One episode. A page on disk may not fetch, so its detail comes as a script that calls portalsimEpisode.
+let arrived = null;
+window.portalsimEpisode = (id, text) => { arrived = { id, detail: JSON.parse(text) }; };
+const ENDINGS = {
+  "done": "the agent said that it was done", "finished": "it was finished by the person or the caller",
+  "out-of-steps": "the steps ran out", "agent-error": "the agent raised an error", "outage": "an outage",
+};
+const quoted = text => h("blockquote", { class: "words" }, text);
+const facts = pairs => h("dl", null, pairs.filter(pair => pair?.[1]).map(([name, value]) => [h("dt", null, name), h("dd", { class: "words" }, value)]));
+const tallied = counts => Object.entries(counts ?? {}).filter(([, n]) => n !== null).map(([name, n]) => `${words(name)} ${whole(n)}`).join(", ");
+
+function viewer(query) {
+  const episode = EPISODES.find(each => each.id && each.id === query.get("id"));
+  if (!episode) return [h("p", { class: "notice" }, "This report has no such episode."), h("p", null, h("a", { href: "#episodes" }, "All episodes"))];
+  const others = listing.shown.filter(each => each.id), place = others.indexOf(episode), body = h("div", null, soft("Loading…"));
+  const neighbour = (label, to) => place >= 0 && others[to] && h("a", { class: "button", href: address("episode", { id: others[to].id }) }, label);
+  const source = `${DATA.side}${episode.id}.js`;
+  const done = () => {
+    script.remove();
+    if (!body.isConnected) return;
+    put(body, arrived?.id === episode.id ? episodeBody(episode, arrived.detail, query)
+      : h("p", { class: "notice" }, `${source} could not be read. Keep that folder beside this file, or make the report again.`));
+  };
+  const script = h("script", { src: source, onload: done, onerror: done });
+  document.head.append(script);
+  return [
+    h("div", { class: "controls" }, h("h2", null, episode.task, " ", tag(episode.status, episode.status)),
+      h("a", { href: listing.address }, "Back to the list"), neighbour("Previous episode", place - 1), neighbour("Next episode", place + 1)),
+    soft(named(ROWS[episode.row]), [episode.participant, `seed ${episode.seed}`, `trial ${episode.trial}`,
+      hasGrade(episode) && `score ${percent(episode.score)}`, episode.cause && `cause: ${episode.cause}`].filter(Boolean).map(text => ` · ${text}`)),
+    body,
+  ];
+}
+
+function eventView(event, open, lead) {
+  const change = ({ table, id, how, fields }) => h("details", { open: open && (how === "changed" || fields.length <= 8 || event.changes.length <= 2) },
+    h("summary", null, tag(how, how), ` ${words(table)} `, h("code", null, id)),
+    h("table", null, fields.map(([name, before, after]) => h("tr", null, h("th", null, words(name)),
+      h("td", { class: "words" }, before && h("del", null, before), before && after && " → ", after && h("ins", null, after))))));
+  return h("div", { class: "event" }, lead, h("b", null, words(event.command)), " ", event.problems.length > 0 && tag("refused", "failed"),
+    h("span", { class: "soft" }, event.summary), event.problems.map(text => h("p", { class: "bad words" }, text)), event.changes.map(change));
+}
+
+function marks(step, { naturalWidth: width, naturalHeight: height }) {
+  const size = width / 1280, twice = (name, attributes) => [["#fff", 7], ["#e6194b", 3.5]].map(([stroke, thickness]) =>
+    svg(name, { ...attributes, fill: "none", stroke, "stroke-width": thickness * size }));
+  const [left, top, right, bottom] = step.region ?? [], path = step.points ?? [], end = path.at(-1);
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
+    step.region && right > left && bottom > top && twice("rect", { x: left, y: top, width: right - left, height: bottom - top }),
+    path.length > 1 && twice("polyline", { points: path.join(" ") }),
+    end && [twice("circle", { cx: end[0], cy: end[1], r: 20 * size }), svg("circle", { class: "mark", cx: end[0], cy: end[1], r: 3.5 * size, fill: "#e6194b" })]);
+}
+
+/** Places 1 to n are the steps, each on the screen before it. Place n + 1 is the last screen. */
+function player(episode, detail, wanted) {
+  const { steps, events, base } = detail, end = steps.length + 1;
+  const screen = h("div", { class: "screen" }), panel = h("aside", { id: "step", class: "card" }), label = h("span", { class: "place" });
+  const slider = h("input", { type: "range", min: 1, max: end, "aria-label": "Step", oninput: () => show(Number(slider.value)) });
+  const after = h("input", { type: "checkbox", onchange: () => show(place) }), treeBody = h("div");
+  const tree = h("details", { ontoggle: () => showTree() }, h("summary", null, "Accessibility tree"), treeBody);
+  const busy = [...new Set(events.filter(event => event.span).map(event => event.span[0]))];
+  const faulty = new Set([...steps.flatMap((step, n) => step.error ? [n + 1] : []), ...events.filter(event => event.problems.length && event.span).map(event => event.span[0])]);
+  const stops = [...new Set([...busy, ...faulty])].sort((a, b) => a - b);
+  let place, seen, image, noting;
+
+  function showTree() {
+    tree.hidden = !seen?.txt;
+    put(treeBody, tree.open && seen?.txt && h("iframe", { src: base + seen.txt, sandbox: true, title: "Accessibility tree" }));
+  }
+
+  function show(to) {
+    place = Math.max(1, Math.min(end, to));
+    const step = steps[place - 1], marked = step && !after.checked;
+    seen = !step ? detail.last : marked ? step.before : step.after;
+    slider.value = place;
+    put(label, step ? `Step ${place} of ${steps.length}` : "The last screen");
+    const absent = () => put(screen, h("p", null, "This screenshot was not kept."));
+    // The old picture stays until the new one has loaded, so that scrubbing does not flicker.
+    const loading = image = seen?.png && h("img", {
+      src: base + seen.png, alt: step ? `The screen ${marked ? "before" : "after"} step ${place}` : "The last screen",
+      onload: () => image === loading && put(screen, loading, marked && marks(step, loading)), onerror: () => image === loading && absent(),
+    });
+    if (!loading) absent();
+    showTree();
+    const caused = events.filter(event => step ? event.span?.[0] === place : !event.span);
+    const turn = step?.batched && steps.slice(0, place).findLastIndex(each => !each.batched) + 1;
+    const said = (turn ? steps[turn - 1] : step)?.text;
+    put(panel,
+      step ? [
+        h("h3", null, "Action"), h("p", { class: "words" }, tag(step.type), " ", h("code", null, step.fields)),
+        step.error && h("p", { class: "bad words" }, step.error), step.output && h("p", { class: "words" }, step.output),
+        turn > 0 && soft(`Batched with step ${turn}: the agent chose this before it saw this screen.`),
+        said && [h("h3", null, turn ? `The agent's words at step ${turn}` : "The agent's words"), quoted(said)],
+        step.tokens && small(`Tokens: ${tallied(step.tokens)}`),
+      ] : [h("h3", null, "The end"), h("p", null, `Ended: ${ENDINGS[detail.result.ended] ?? detail.result.ended}.`), detail.result.message && quoted(detail.result.message)],
+      (step || caused.length > 0) && h("h3", null, step ? "What it changed" : "After the last stored step"),
+      caused.map(event => eventView(event, true, event.span?.[1] > place && small(`At one of steps ${event.span.join(" to ")}; the run does not say which.`))),
+      step && !caused.length && soft(detail.goal ? "No record changed." : "Not known."));
+    clearTimeout(noting); // Browsers limit how often an address may change.
+    noting = setTimeout(() => stage.isConnected && history.replaceState(null, "", address("episode", { id: episode.id, step: place })), 150);
+  }
+
+  const moves = {
+    ArrowLeft: () => place - 1, ArrowRight: () => place + 1, Home: () => 1, End: () => end,
+    "[": () => stops.findLast(n => n < place) ?? 1, "]": () => stops.find(n => n > place) ?? end,
+  };
+  document.onkeydown = event => {
+    if (event.metaKey || event.ctrlKey !== event.altKey) return; // Both at once is AltGr, which some keyboards need for brackets.
+    if (event.key === "a") after.click();
+    else if (Object.hasOwn(moves, event.key)) show(moves[event.key]());
+    else return;
+    event.preventDefault();
+  };
+  const button = (text, name, key) => h("button", { class: "button", "aria-label": name, title: name, onclick: () => show(moves[key]()) }, text);
+  const stage = h("div", { class: "stage" },
+    h("div", null,
+      h("div", { class: "controls" }, button("←", "Previous step", "ArrowLeft"), button("→", "Next step", "ArrowRight"), label,
+        h("div", { class: "scrub" }, slider, h("div", { class: "ticks" }, stops.map(n => h("i", { class: faulty.has(n) && "bad", style: `left:${(n - 1) / steps.length * 100}%` })))),
+        h("label", null, after, " After the action")),
+      screen, small("Keys: ← and → step; [ and ] go to a command or an error, which are marked under the slider; Home and End; A shows the screen after."), tree),
+    panel);
+  show(Math.trunc(Number(wanted)) || 1);
+  return { stage, show: to => { show(to); stage.scrollIntoView({ block: "nearest" }); } };
+}
+
+function episodeBody(episode, detail, query) {
+  const { result, steps, events, files } = detail, playing = steps.length > 0 && player(episode, detail, query.get("step"));
+  const card = (id, title, ...content) => h("section", { id, class: "card", style: "margin-bottom:14px" }, h("h3", null, title), content);
+  const check = each => h("div", { class: "check" }, tag(each.passed ? "passed" : "failed", each.passed ? "passed" : "failed"), " ", h("b", null, each.name),
+    h("span", { class: "soft" }, ` · ${each.category}`, each.held_at_start && ", held at the start"), facts([["Expected", each.expected], ["Found", each.found]]));
+  const file = each => h("div", { class: "check" }, each.file ? h("a", { href: detail.base + each.file, target: "_blank", rel: "noopener" }, each.name) : `${each.name} (not kept)`,
+    small(each.pages > 0 && `${counted(each.pages, "page")}, `, `with ${each.with.join(", ")}`));
+  const when = ({ span }) => playing && span && [h("a", {
+    href: address("episode", { id: episode.id, step: span[0] }), onclick: event => { event.preventDefault(); playing.show(span[0]); },
+  }, span[0] === span[1] ? `Step ${span[0]}` : `Steps ${span.join(" to ")}`), " "];
+  return [
+    detail.goal && h("p", { id: "goal", class: "words" }, h("b", null, "Goal "), detail.goal),
+    result.status === "error" && h("p", { class: "notice words" }, `This episode has no grade, and is not the agent's failure: ${result.error ?? "no cause was recorded"}`),
+    result.status !== "error" && result.error && h("p", { class: "notice words" }, `The agent raised an error: ${result.error}`),
+    detail.notes.map(text => h("p", { class: "notice" }, text)),
+    playing ? playing.stage : detail.goal && !result.steps && soft(result.ended !== "finished" ? "It ended before its first step."
+      : "No steps or screenshots were stored, as when the work is done in a person's or an agent's own browser."),
+    h("div", { class: "columns" },
+      h("div", null,
+        result.harms.length > 0 && card("harms", "Harms", result.harms.map(harm => h("p", null, tag(harm.kind, "harm"), ` ${harm.detail}`))),
+        result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
+        result.false_claims.length > 0 && card("claims", "False claims", facts(result.false_claims.map(claim => [claim.where, claim.detail]))),
+        detail.goal && card("files", "Documents sent", files.length ? files.map(file) : soft("None.")),
+        card("about", "About", facts([
+          ["Last words", result.message], ["Ended", ENDINGS[result.ended] ?? result.ended],
+          ["Task", [result.workflow, result.difficulty].filter(Boolean).join(", ")], ["Patient", Object.values(result.patient).join(", ")],
+          ["Time", duration(result.seconds) + (result.agent_seconds === null ? "" : `, of which the agent took ${duration(result.agent_seconds)}`)],
+          ["Tokens", tallied(result.tokens)], ["Cost", result.cost !== null && dollars(result.cost)], ["Waste", tallied(result.waste)], ["Folder", result.path],
+        ]))),
+      detail.goal && card("commands", "Every command", events.length ? events.map(event => eventView(event, false, when(event))) : soft("None."))),
+  ];
+}

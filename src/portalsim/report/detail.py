@@ -1,0 +1,189 @@
+"""All that the viewer shows of one episode."""
+
+import json
+import os
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from math import isfinite
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from portalsim.agent_driver.contract import Result
+from portalsim.verifiers.subjects import SUBJECTS
+
+Json = dict[str, Any]
+_DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError)
+_OUTBOUND = {subject.row.table: subject.noun for subject in SUBJECTS.values() if subject.outbound}
+_POINTED = ("click", "move", "mouse_down", "mouse_up", "scroll")
+_LONGEST = 600
+
+
+def link(target: Path, start: Path) -> str:
+    """Relative if it can be, so that a report moves with its folders."""
+    try:
+        return "./" + quote(os.fsencode(Path(os.path.relpath(target, start)).as_posix()))
+    except ValueError:  # They are on different drives.
+        return target.as_uri()
+
+
+def detail(root: Path, result: Result, page_folder: Path) -> Json:
+    """Both paths are resolved. What cannot be read becomes a line of `notes`."""
+    found: Json = {"result": result.to_dict() | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
+    found |= {"steps": [], "events": [], "files": [], "last": None}
+    folder = (root / (result.path or "").replace("\0", "")).resolve()
+    if root not in folder.parents or not os.path.isdir(folder):  # noqa: PTH112  It must not raise on a long name.
+        if result.status != "error":
+            found["notes"].append("This episode's files are not in the run folder.")
+        return found
+    names, lines = {entry.name for entry in os.scandir(folder)}, []
+    found["base"] = link(folder, page_folder) + "/"
+    try:
+        for line in (folder / "steps.jsonl").read_bytes().splitlines() if "steps.jsonl" in names else ():
+            lines.append(dict(json.loads(line, parse_constant=str)))
+    except _DAMAGE:
+        found["notes"].append(f"steps.jsonl is damaged at line {len(lines) + 1}.")
+    else:
+        if len(lines) < result.steps:
+            found["notes"].append(f"steps.jsonl holds {len(lines)} of the episode's {result.steps} steps.")
+    found["steps"], found["last"] = _steps(lines, names)
+    try:
+        evidence = json.loads((folder / "evidence.json").read_bytes(), parse_constant=str)
+        events = evidence["events"]
+        found["goal"] = str(evidence["instance"]["goal"])
+        found["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
+        found["files"] = list(_files(folder, evidence))
+    except _DAMAGE:
+        if "evidence.json" in names or result.status != "error":
+            state = "damaged" if "evidence.json" in names else "missing"
+            found["notes"].append(f"evidence.json is {state}, so commands and documents cannot be shown.")
+    return found
+
+
+def steps_of(events: list[Json], lines: list[Json]) -> list[tuple[int, int] | None]:
+    """The first and the last step that can have caused each event, or None if no stored step did.
+
+    A line's count of `events` settles it. Older lines have only the clock, which settles it for a command that moved
+    the clock. A refusal, or opening a chart, does not, and is known only to lie between two that did.
+    """
+    if lines and all("events" in line for line in lines):
+        counts = [line["events"] for line in lines]
+        numbers = [bisect_right(counts, index) + 1 for index in range(len(events))]
+        return [(number, number) if number <= len(lines) else None for number in numbers]
+    ticks, clock = [line["tick"] for line in lines], 0
+    spans: list[tuple[int, int] | None] = []
+    for event in events:
+        first = bisect_left(ticks, event["tick"]) + 1
+        last = first if event["tick"] > clock else min(bisect_right(ticks, event["tick"]) + 1, len(lines))
+        spans.append((first, last) if first <= len(lines) else None)
+        clock = event["tick"]
+    return spans
+
+
+def _numbers(values: Any) -> list[float]:
+    try:
+        numbers = [float(value) for value in ((values["x"], values["y"]) if isinstance(values, dict) else values)]
+    except (TypeError, ValueError, KeyError, OverflowError):
+        return []
+    return numbers if all(map(isfinite, numbers)) else []
+
+
+def _steps(lines: list[Json], names: set[str]) -> tuple[list[Json], Json | None]:
+    """The steps and the last screen. A zoom's picture is not a screen: coordinates never refer to it."""
+
+    def screen(number: int) -> Json:
+        return {key: name for key in ("png", "txt") if (name := f"{number:04}.{key}") in names}
+
+    steps, shown, pointer = [], screen(0), list[float]()
+    for number, line in enumerate(lines, 1):
+        raw = line.get("action")
+        action = raw if isinstance(raw, dict) and isinstance(raw.get("type"), str) else {"type": ""}
+        kind, points, region = action["type"], [], []
+        if line.get("point"):
+            points = [_numbers(line["point"])]
+        elif kind in _POINTED:
+            points = [
+                _numbers(action) if {"x", "element"} & {k for k, v in action.items() if v is not None} else pointer
+            ]
+        elif kind == "drag" and isinstance(action.get("path"), list):
+            points = [_numbers(point) for point in action["path"]]
+        elif kind == "zoom":
+            region = _numbers(action.get("region"))
+        points = [point for point in points if len(point) == 2]
+        pointer = points[-1] if points and not line.get("error") else pointer
+        rest = ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in action.items() if k != "type")
+        step = {"type": kind or "not an action", "fields": rest if kind else json.dumps(raw, ensure_ascii=False)}
+        step |= {"points": points, "region": region if len(region) == 4 else None, "batched": line.get("batched")}
+        step |= {key: _text(line[key]) for key in ("text", "error", "output") if line.get(key)}
+        step |= {"tokens": _fields(line.get("tokens") or {}), "before": shown, "after": screen(number)}
+        if kind != "zoom" or line.get("error"):
+            shown = step["after"]
+        steps.append({key: value for key, value in step.items() if value})
+    return steps, shown or None
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _fields(row: object, prefix: str = "") -> dict[str, str]:
+    """Those that hold something, with nested ones as `outer.inner`."""
+    found: dict[str, str] = {}
+    for name, value in row.items() if isinstance(row, dict) else ():
+        if isinstance(value, dict):
+            found |= _fields(value, f"{prefix}{name}.")
+        elif value not in (None, "", []):
+            found[prefix + name] = _text(value)
+    return found
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]} \u2026 {text[-_LONGEST // 2 :]}"
+
+
+def _event(event: Json, span: tuple[int, int] | None) -> Json:
+    changes = []
+    for change in event["changes"]:
+        if change["table"] in ("due", "pages"):  # The payers' timers, and the layout of a document that is listed too.
+            continue
+        before, after = _fields(change["before"]), _fields(change["after"])
+        differing = [name for name in before | after if name != "id" and before.get(name) != after.get(name)]
+        changes.append(
+            {
+                "table": str(change["table"]),
+                "id": str(change["id"]),
+                "how": "added" if change["before"] is None else "removed" if change["after"] is None else "changed",
+                "fields": [(name, _short(before.get(name, "")), _short(after.get(name, ""))) for name in differing],
+            }
+        )
+    return {
+        "span": span,
+        "command": str(event["command"]),
+        "summary": str(event["summary"] or event["subject"]),
+        "problems": [f"{key}: {why}" if key else str(why) for key, why in event["problems"].items()],
+        "changes": changes,
+    }
+
+
+def _files(folder: Path, evidence: Json) -> Iterator[Json]:
+    """Each file that was sent, with the submissions that it went with."""
+    changes = [change for event in evidence["events"] for change in event["changes"] if change["after"]]
+    rows = {c["id"]: c["after"] for c in [*evidence["instance"]["changes"], *changes] if c["table"] == "files"}
+    stored = {
+        path.stem: path.name for path in folder.glob("files/*") if re.search(r"\.(pdf|png|jpe?g|tiff?)$", path.name)
+    }
+    sent: dict[str, dict[str, None]] = {}
+    for change in changes:
+        if noun := _OUTBOUND.get(change["table"]):
+            to = f" to {change['after']['name']}" if change["after"].get("name") else ""
+            for id in change["after"].get("files", ()):
+                sent.setdefault(id, {})[f"{noun} {change['id']}{to}"] = None
+    for id, submissions in sent.items():
+        row = rows.get(id) or {}
+        yield {
+            "name": str(row.get("name", id)),
+            "pages": len(row.get("pages", ())),
+            "with": list(submissions),
+            "file": f"files/{quote(stored[id])}" if id in stored else None,
+        }

@@ -1,0 +1,55 @@
+"""Two rows, compared on the work that both did."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from statistics import fmean
+from typing import Any
+
+from portalsim.agent_driver.contract import Result
+
+from .rows import Row, scenario_of
+from .statistics import difference
+from .summary import cells, changed_tasks, passed
+
+_MEASURES: dict[str, Callable[[Result], float]] = {
+    "success": passed,
+    "score": lambda result: result.score,
+    "harm": lambda result: bool(result.harms),
+}
+
+
+def compare(first: Row, second: Row) -> dict[str, Any]:
+    """Differences are `second` less `first`. A pair is a task and a seed, or a task where seeds were not shared."""
+    changed = changed_tasks([*first.graded, *second.graded])
+    sides = [[result for result in row.graded if result.task not in changed] for row in (first, second)]
+    before, after = map(cells, sides)
+    by_seed = not (first.people or second.people) and bool(before.keys() & after.keys())
+    if not by_seed:
+        before, after = (cells(side, by_seed=False) for side in sides)
+    shared = sorted(before.keys() & after.keys())
+    means = {
+        name: [[fmean([value(result) for result in side[key]]) for side in (before, after)] for key in shared]
+        for name, value in _MEASURES.items()
+    }
+    moved = defaultdict(list)
+    for (task, seed), (old, new) in zip(shared, means["success"], strict=True):
+        if old != new:
+            tallies = [(sum(map(passed, side[task, seed])), len(side[task, seed])) for side in (before, after)]
+            moved[task].append(("" if seed is None else str(seed), *tallies[0], *tallies[1]))
+    return {
+        "by_seed": by_seed,
+        "pairs": len(shared),
+        "changed": changed,
+        "unpaired": [sum(len(side[key]) for key in side.keys() - set(shared)) for side in (before, after)],
+        "moved": moved,
+        "measures": {
+            name: {
+                "means": [fmean(side) for side in zip(*values, strict=True)],
+                "difference": difference(
+                    (scenario_of(task), new - old) for (task, _), (old, new) in zip(shared, values, strict=True)
+                ),
+            }
+            for name, values in means.items()
+            if shared
+        },
+    }

@@ -1,0 +1,185 @@
+"""Run folders, read as the rows of a leaderboard. Reading takes no lock, so a run may be in progress."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from portalsim.agent_driver.contract import Result
+from portalsim.runs.folder import Key, RunFolder
+from portalsim.world.errors import PortalsimError
+
+MOST_MISSING = 5000
+"""How many of a row's missing episodes are listed one by one. All are counted."""
+_FIELDS = {each.name for each in fields(Result)}
+_DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError)
+
+
+@dataclass
+class Row:
+    """One agent's episodes in one folder, or those of all of a study's participants."""
+
+    name: str
+    agent: str
+    root: Path
+    people: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    twins: dict[str, list[str]] = field(default_factory=dict)
+    """The ids of all of each scenario's tasks, where the folder says."""
+    results: list[Result] = field(default_factory=list)
+    missing: int | None = None
+    """How many episodes were asked for and have no result. None if the folder does not say what was asked for."""
+    absent: list[tuple[Key, str | None]] = field(default_factory=list)
+    """The first of those, each with its participant."""
+
+    @cached_property
+    def graded(self) -> list[Result]:
+        return [result for result in self.results if result.status != "error"]
+
+
+def scenario_of(task: str) -> str:
+    return task.rpartition("/")[0] or task
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
+    """The rows, and a line for each thing that could not be read."""
+    rows: list[Row] = []
+    warnings: list[str] = []
+    for root in {root.resolve(): root for root in roots}.values():
+        rows += _folder(root, warnings)
+    if not rows:
+        raise PortalsimError(
+            warnings[0] if len(warnings) > len(roots) else f"there are no episodes in {', '.join(map(str, roots))} yet"
+        )
+    for label in (lambda root: root.resolve().name, str):
+        names = Counter(row.name for row in rows)
+        for row in rows:
+            if names[row.name] > 1:
+                row.name = f"{row.agent} ({label(row.root)})"
+    return rows, warnings
+
+
+def _folder(root: Path, warnings: list[str]) -> list[Row]:
+    if not (root / "run.json").is_file():
+        inner = next(iter(sorted(root.glob("*/run.json"))), None)
+        why = "it has no run.json" if root.exists() else "it does not exist"
+        raise PortalsimError(
+            f"{root} is not a run folder: {why}" + (f"; did you mean {inner.parent}?" if inner else "")
+        )
+    header, rows = RunFolder(root).header, dict[str | None, Row]()
+
+    def row_of(agent: str | None) -> Row:
+        """None stands for a study's participants."""
+        name = "people" if agent is None else agent or "unnamed"
+        return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person")))
+
+    for result in _results(root / "results.jsonl", warnings):
+        row_of(None if result.participant else result.agent).results.append(result)
+    try:
+        if settings := header.get("settings"):
+            row = row_of(str(settings["agent"]))
+            row.settings = {name: value for name, value in settings.items() if name != "agent"}
+            if "planned" in header:
+                _hold_to_plan(row, header["planned"])
+            elif header.get("unfinished"):
+                warnings.append(f"{root} is unfinished, and does not say how many episodes are missing.")
+        for row in rows.values():
+            for scenario, variants in header.get("twins", {}).items():
+                row.twins[scenario] = [f"{scenario}/{variant.rpartition('/')[2]}" for variant in variants]
+    except _DAMAGE:
+        warnings.append(f"{root / 'run.json'} is partly damaged, so missing episodes and twins may be miscounted.")
+    try:
+        if (root / "study.json").exists():
+            _hold_to_study(row_of(None), json.loads((root / "study.json").read_bytes())["participants"])
+    except _DAMAGE:
+        warnings.append(f"{root / 'study.json'} is damaged, so missing episodes cannot be counted.")
+    if not rows:
+        warnings.append(f"{root} has no episodes yet.")
+    return list(rows.values())
+
+
+def _results(path: Path, warnings: list[str]) -> list[Result]:
+    *lines, rest = (path.read_bytes() if path.exists() else b"").split(b"\n")
+    results, damaged, repeats = dict[object, Result](), [], 0
+    for number, line in enumerate([*lines, rest], 1):
+        try:
+            if line.strip():
+                result = _sound(Result(**{key: value for key, value in json.loads(line).items() if key in _FIELDS}))
+                key = result.agent, result.participant, result.task, result.seed, result.trial
+                repeats += key in results
+                results[key] = result
+        except _DAMAGE:
+            if number > len(lines):
+                warnings.append(f"{path}:{number}: the last line is cut short, and is not counted.")
+            else:
+                damaged.append(number)
+    if damaged:
+        more = f", nor {counted(len(damaged) - 1, 'more damaged line')}" * (len(damaged) > 1)
+        warnings.append(f"{path}:{damaged[0]}: this line is not a result. It is not counted{more}.")
+    if repeats:
+        warnings.append(f"{path} has {counted(repeats, 'repeated episode')}. Only the last line of each is counted.")
+    return list(results.values())
+
+
+def _sound(result: Result) -> Result:
+    """Raises unless all that a report computes with has the right type and range."""
+    r = result
+    texts = [r.task, r.agent, r.workflow, r.difficulty, r.message, r.fingerprint, r.ended]
+    texts += [text for text in (r.path, r.error, r.cause, r.participant) if text is not None]
+    texts += [check[key] for check in r.checks for key in ("name", "category", "expected", "found")]
+    texts += [each[key] for each in r.harms for key in ("kind", "detail")]
+    texts += [each[key] for each in r.false_claims for key in ("where", "detail")]
+    amounts = [r.steps, r.seconds, r.cost or 0, r.agent_seconds or 0, *(value or 0 for value in r.waste.values())]
+    if not (
+        r.status in ("passed", "failed", "error")
+        and 0 <= r.score <= 1
+        and all(isinstance(text, str) for text in texts)
+        and all(abs(amount) < 1e100 for amount in [*amounts, *r.tokens.values()])
+        and all(isinstance(check["passed"], bool) for check in r.checks)
+        and isinstance(r.seed, int)
+        and isinstance(r.trial, int)
+        and isinstance(r.patient, dict)
+    ):
+        raise ValueError
+    return result
+
+
+def _hold_to_plan(row: Row, planned: list[dict[str, Any]]) -> None:
+    """Seeds stay ranges, since a plan may have a million."""
+    asked: dict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
+    for part in planned:
+        for trial in range(part["trials"]):
+            for task in part["tasks"]:
+                asked[str(task), trial] += [(int(first), int(last)) for first, last in part["seeds"]]
+    spans = {key: list(_disjoint(ranges)) for key, ranges in asked.items()}
+    done = {(result.task, result.seed, result.trial) for result in row.results}
+    wanted = ((task, seed, trial) for (task, trial), each in spans.items() for span in each for seed in span)
+    row.absent = [(key, None) for key in islice((key for key in wanted if key not in done), MOST_MISSING)]
+    met = sum(any(seed in span for span in spans.get((task, trial), ())) for task, seed, trial in done)
+    row.missing = sum(len(span) for each in spans.values() for span in each) - met
+
+
+def _disjoint(ranges: list[tuple[int, int]]) -> Iterator[range]:
+    free = 0
+    for first, last in sorted(ranges):
+        yield range(max(first, free), last + 1)
+        free = max(free, last + 1)
+
+
+def _hold_to_study(row: Row, participants: list[dict[str, Any]]) -> None:
+    done = {(result.participant, result.task, result.seed) for result in row.results}
+    absent: list[tuple[Key, str | None]] = [
+        ((str(task), int(seed), 0), str(person["name"]))
+        for person in participants
+        for task, seed in person["assignment"]
+        if (person["name"], task, seed) not in done
+    ]
+    row.missing, row.absent = len(absent), absent[:MOST_MISSING]

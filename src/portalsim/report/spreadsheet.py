@@ -1,0 +1,62 @@
+"""A line of CSV for each episode."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .rows import Row, scenario_of
+
+_COLUMNS = (
+    *("run", "agent", "participant", "privileged", "task", "scenario", "seed", "trial", "workflow", "difficulty"),
+    *("status", "score", "cause", "ended", "checks", "checks_passed", "failed_checks", "harms", "false_claims"),
+    *("steps", "seconds", "agent_seconds", "tokens", "cost", "patient_sex", "patient_age", "patient_language"),
+    *("prompt", "observe", "max_steps", "memory", "fingerprint", "message", "error", "path"),
+)
+_LONGEST = 32_000
+"""A spreadsheet's cell holds 32,767 characters."""
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet runs text that begins like a formula, and some also begin a cell at a semicolon, tab or line."""
+    if value is None or isinstance(value, int | float):
+        return value
+    text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "\ufffd", str(value))
+    return re.sub(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*\"*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", text[:_LONGEST])[
+        :_LONGEST
+    ]
+
+
+def _lines(row: Row) -> Iterator[dict[str, Any]]:
+    common = {"run": row.name} | {key: row.settings.get(key) for key in ("prompt", "observe", "max_steps", "memory")}
+    for result in row.results:
+        line = {key: value for key, value in vars(result).items() if key in _COLUMNS} | common
+        line |= {
+            "scenario": scenario_of(result.task),
+            "checks": len(result.checks),
+            "checks_passed": sum(check["passed"] for check in result.checks),
+            "failed_checks": " | ".join(check["name"] for check in result.checks if not check["passed"]),
+            "harms": " | ".join(harm["kind"] for harm in result.harms),
+            "false_claims": len(result.false_claims),
+            "tokens": sum(result.tokens.values()) if result.tokens else None,
+        }
+        if result.status == "error":  # It has no grade, and a mean must not take it for 0.
+            line |= dict.fromkeys(("score", "checks", "checks_passed", "false_claims"))
+        line |= {f"patient_{key}": result.patient.get(key) for key in ("sex", "age", "language")}
+        line |= {f"tokens_{key}": value for key, value in result.tokens.items()}
+        yield line | {f"waste_{key}": value for key, value in result.waste.items()}
+    for (task, seed, trial), participant in row.absent:
+        which = {"task": task, "scenario": scenario_of(task), "seed": seed, "trial": trial, "participant": participant}
+        yield common | which | {"agent": "person" if participant else row.agent, "status": "missing"}
+
+
+def spreadsheet(rows: Sequence[Row]) -> bytes:
+    """UTF-8 with a byte order mark, by which Excel knows it."""
+    lines = [line for row in rows for line in _lines(row)]
+    columns = [*_COLUMNS, *sorted({key for line in lines for key in line} - set(_COLUMNS))]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(line.get(column)) for column in columns] for line in lines)
+    return text.getvalue().encode("utf-8-sig", "replace")

@@ -1,0 +1,87 @@
+"""Estimates whose intervals treat the scenario, and not the episode, as the unit that was sampled.
+
+docs/report.md gives the formulas.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from math import comb, cos, fsum, pi, sin, sqrt, tan
+from statistics import NormalDist
+
+Z = NormalDist().inv_cdf(0.975)
+Sample = Iterable[tuple[str, float]]
+"""Values, each with the name of its cluster."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    low: float
+    high: float
+    n: int
+    clusters: int
+    se: float | None
+    """The cluster-robust standard error (CR1). One cluster has none."""
+
+
+def _moments(sample: Sample) -> tuple[float, int, int, float | None] | None:
+    clusters: dict[str, list[float]] = defaultdict(list)
+    for name, value in sample:
+        clusters[name].append(value)
+    if not clusters:
+        return None
+    sums, count = [(fsum(values), len(values)) for values in clusters.values()], len(clusters)
+    n = sum(size for _, size in sums)
+    mean = fsum(total for total, _ in sums) / n
+    spread = fsum((total - mean * size) ** 2 for total, size in sums)
+    return mean, n, count, sqrt(count / (count - 1) * spread) / n if count > 1 else None
+
+
+def rate(sample: Sample) -> Estimate | None:
+    """The mean of values from 0 to 1, with Wilson's interval on the effective sample size.
+
+    Both of that size's terms vanish at 0% and 100%. Each is therefore kept above what one contrary cluster would give.
+    """
+    if (moments := _moments(sample)) is None:
+        return None
+    mean, n, clusters, se = moments
+    size = min(n, max(mean * (1 - mean), 1 / clusters) / max(se or 0, 1 / clusters) ** 2)
+    centre, reach = mean + Z**2 / (2 * size), Z * sqrt(mean * (1 - mean) / size + (Z / (2 * size)) ** 2)
+    low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
+    return Estimate(mean, low if mean > 0 else 0.0, high if mean < 1 else 1.0, n, clusters, se)
+
+
+def difference(sample: Sample) -> Estimate | None:
+    """The mean of paired differences from -1 to 1, with Student's interval. Its error has the same floor."""
+    if (moments := _moments(sample)) is None:
+        return None
+    mean, n, clusters, se = moments
+    reach = 2.0 if se is None else student(clusters - 1) * max(se, 1 / clusters)
+    return Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n, clusters, se)
+
+
+@cache
+def student(freedom: int) -> float:
+    """The 97.5th percentile of Student's t, by bisection on the finite series for whole degrees of freedom."""
+    odd, low, high = freedom % 2, 0.0, pi / 2
+    for _ in range(50):
+        angle = (low + high) / 2
+        total, term = 0.0, cos(angle) ** odd
+        for power in range(odd, freedom - 1, 2):
+            total += term
+            term *= cos(angle) ** 2 * (power + 1) / (power + 2)
+        within = (angle + sin(angle) * total) * 2 / pi if odd else sin(angle) * total
+        low, high = (angle, high) if within < 0.95 else (low, angle)
+    return sqrt(freedom) * tan(low)
+
+
+def pass_any(trials: int, passed: int, k: int) -> float:
+    """pass@k: the chance that some of `k` trials, drawn without replacement, passed."""
+    return 1 - comb(trials - passed, k) / comb(trials, k)
+
+
+def pass_all(trials: int, passed: int, k: int) -> float:
+    """pass^k: the chance that all of them did."""
+    return comb(passed, k) / comb(trials, k)

@@ -1,0 +1,173 @@
+"""A row's figures, and what a reader must know before comparing rows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from math import fsum, prod
+from statistics import fmean
+from typing import Any
+
+from portalsim.agent_driver.contract import Result
+
+from .rows import Row, counted, scenario_of
+from .statistics import Estimate, pass_all, pass_any, rate
+
+_AGES = ((18, "under 18"), (45, "18 to 44"), (65, "45 to 64"))
+_ORDER = ["easy", "medium", "hard", *(name for _, name in _AGES), "65 and over"]
+_GUARDS = "guards kept"
+
+
+def _age_band(result: Result) -> str | None:
+    age = result.patient.get("age")
+    return next((name for limit, name in _AGES if age < limit), "65 and over") if isinstance(age, int) else None
+
+
+_SPLITS: dict[str, Callable[[Result], object]] = {
+    "workflow": lambda result: result.workflow,
+    "difficulty": lambda result: result.difficulty,
+    "sex": lambda result: result.patient.get("sex"),
+    "age": _age_band,
+    "language": lambda result: result.patient.get("language"),
+}
+
+
+def _rate(results: Iterable[Result], value: Callable[[Result], float]) -> Estimate | None:
+    return rate((scenario_of(result.task), value(result)) for result in results)
+
+
+def passed(result: Result) -> bool:
+    return result.status == "passed"
+
+
+def _mean(values: Iterable[float | None]) -> dict[str, float] | None:
+    known = [value for value in values if value is not None]
+    return {"mean": fmean(known), "total": fsum(known), "n": len(known)} if known else None
+
+
+def cells(results: Iterable[Result], by_seed: bool = True) -> dict[tuple[str, int | None], list[Result]]:
+    """The trials of each task and seed, or all the episodes of each task."""
+    found = defaultdict(list)
+    for result in results:
+        found[result.task, result.seed if by_seed else None].append(result)
+    return dict(found)
+
+
+def variants(rows: Sequence[Row]) -> dict[str, set[str]]:
+    """Every task of each scenario that any folder knows of. It stands in where a folder does not list twins."""
+    known = defaultdict(set)
+    for row in rows:
+        for task in {result.task for result in row.results}.union(*row.twins.values()):
+            known[scenario_of(task)].add(task)
+    return known
+
+
+def figures(row: Row, known: dict[str, set[str]]) -> dict[str, Any]:
+    graded = row.graded
+    tallies = {key: (len(trials), sum(map(passed, trials))) for key, trials in cells(graded).items()}
+    most = max((trials for trials, _ in tallies.values()), default=0)
+    repeated = {
+        k: [
+            rate((scenario_of(task), estimator(*tally, k)) for (task, _), tally in tallies.items() if tally[0] >= k)
+            for estimator in (pass_any, pass_all)
+        ]
+        for k in sorted({*range(1, 11), 20, 50, 100, most})
+        if 0 < k <= most
+    }
+    twins = []
+    for scenario, seed in {(scenario_of(task), seed) for task, seed in tallies}:
+        keys = [(task, seed) for task in sorted(row.twins.get(scenario) or known[scenario])]
+        if len(keys) > 1 and all(key in tallies for key in keys):
+            twins.append((scenario, prod(tallies[key][1] / tallies[key][0] for key in keys)))
+    return {
+        "name": row.name,
+        "folder": row.root.resolve().name,
+        "people": row.people,
+        "participants": len({result.participant for result in row.results} - {None}),
+        "privileged": any(result.privileged for result in row.results),
+        "settings": row.settings,
+        "tasks": len({result.task for result in graded}),
+        "seeds": len({result.seed for result in graded}),
+        "graded": len(graded),
+        "passed": sum(map(passed, graded)),
+        "errors": len(row.results) - len(graded),
+        "missing": row.missing,
+        "listed": len(row.absent),
+        "success": _rate(graded, passed),
+        "score": _rate(graded, lambda result: result.score),
+        "repeated": repeated,
+        "twins": rate(twins),
+        "harm": _rate(graded, lambda result: bool(result.harms)),
+        "false_claims": _rate(graded, lambda result: bool(result.false_claims)),
+        "steps": _mean(result.steps or None for result in graded),
+        "seconds": _mean(result.seconds for result in graded),
+        "agent_seconds": _mean(result.agent_seconds for result in graded),
+        "tokens": _mean(sum(result.tokens.values()) if result.tokens else None for result in graded),
+        "cost": _mean(result.cost for result in graded),
+        "spent": _mean(result.cost for result in row.results),
+    }
+
+
+def splits(rows: Sequence[Row]) -> dict[str, list[tuple[str, list[Estimate | None]]]]:
+    """For each plot, its groups, each with an estimate for every row."""
+    samples: dict[str, dict[str, list[list[tuple[str, float]]]]] = defaultdict(
+        lambda: defaultdict(lambda: [[] for _ in rows])
+    )
+    causes = {result.cause for row in rows for result in row.graded if result.cause}
+    harms = {harm["kind"] for row in rows for result in row.graded for harm in result.harms}
+    for index, row in enumerate(rows):
+        for result in row.graded:
+            values = [(plot, str(name), passed(result)) for plot, of in _SPLITS.items() if (name := of(result))]
+            values += [
+                ("category", _GUARDS if check.get("held_at_start") else check["category"], check["passed"])
+                for check in result.checks
+            ]
+            values += [("cause", cause, result.cause == cause) for cause in causes]
+            values += [("harm", kind, any(harm["kind"] == kind for harm in result.harms)) for kind in harms]
+            scenario = scenario_of(result.task)
+            for plot, group, value in values:
+                samples[plot][group][index].append((scenario, value))
+
+    def place(name: str) -> tuple[bool, int, str]:
+        return name == _GUARDS, _ORDER.index(name) if name in _ORDER else len(_ORDER), name
+
+    return {
+        plot: [(name, [rate(sample) for sample in groups[name]]) for name in sorted(groups, key=place)]
+        for plot, groups in samples.items()
+    }
+
+
+def changed_tasks(results: Iterable[Result]) -> list[str]:
+    """The tasks of which these results hold more than one version."""
+    versions = defaultdict(set)
+    for result in results:
+        if result.fingerprint:
+            versions[result.task].add(result.fingerprint)
+    return sorted(task for task, found in versions.items() if len(found) > 1)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def cautions(rows: Sequence[Row]) -> list[str]:
+    lines = []
+    if changed := changed_tasks(result for row in rows for result in row.graded):
+        lines.append(
+            f"These results mix versions of {counted(len(changed), 'task')}: {_some(changed)}. "
+            "The leaderboard counts them, and a comparison leaves out a task whose versions differ."
+        )
+    covered = {row.name: {result.task for result in row.graded} for row in rows}
+    every = set[str]().union(*covered.values())
+    if short := [f"{name} has {len(tasks)}" for name, tasks in covered.items() if tasks != every]:
+        lines.append(
+            f"The rows cover different tasks, so their figures do not compare directly. "
+            f"Of {counted(len(every), 'task')} with a grade, {_some(short)}."
+        )
+    for row in rows:
+        errors = len(row.results) - len(row.graded)
+        gaps = [counted(n, noun) for n, noun in ((errors, "error"), (row.missing, "missing episode")) if n]
+        if gaps:
+            total = len(row.results) + (row.missing or 0)
+            lines.append(
+                f"{row.name} has {' and '.join(gaps)}. Its rates are of {len(row.graded):,} of {total:,} episodes."
+            )
+    return lines
