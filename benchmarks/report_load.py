@@ -40,7 +40,8 @@ def make(parent: Path, count: int) -> list[Path]:
             (root / path / "steps.jsonl").write_text(steps, "utf-8")
             shutil.copyfile(STORED / model["path"] / "evidence.json", root / path / "evidence.json")
             line = model | {"task": task, "seed": seed, "trial": trial, "path": path, "agent": root.name, "steps": 60}
-            line |= {"tokens": {"input": 400_000, "output": 6000}, "cost": draws.random(), "status": "passed"}
+            line |= {"tokens": {"input": 400_000, "output": 6000}, "cost": draws.random()}
+            line |= {"status": "passed", "score": 1.0, "cause": None, "harms": []}
             if draws.random() > ease[task] * (0.4 + number / 4):
                 cause = draws.choice(CAUSES)
                 harms = [{"kind": "duplicate", "detail": "Made up."}] * (cause == "harm")

@@ -30,7 +30,7 @@ def link(target: Path, start: Path) -> str:
 
 def detail(root: Path, result: Result, page_folder: Path) -> Json:
     """Both paths are resolved. What cannot be read becomes a line of `notes`."""
-    found: Json = {"result": result.to_dict() | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
+    found: Json = {"result": vars(result) | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
     found |= {"steps": [], "events": [], "files": [], "last": None}
     folder = (root / (result.path or "").replace("\0", "")).resolve()
     if root not in folder.parents or not os.path.isdir(folder):  # noqa: PTH112  It must not raise on a long name.
@@ -113,7 +113,7 @@ def _steps(lines: list[Json], names: set[str]) -> tuple[list[Json], Json | None]
         points = [point for point in points if len(point) == 2]
         pointer = points[-1] if points and not line.get("error") else pointer
         rest = ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in action.items() if k != "type")
-        step = {"type": kind or "not an action", "fields": rest if kind else json.dumps(raw, ensure_ascii=False)}
+        step: Json = {"type": kind or "not an action", "fields": rest if kind else json.dumps(raw, ensure_ascii=False)}
         step |= {"points": points, "region": region if len(region) == 4 else None, "batched": line.get("batched")}
         step |= {key: _text(line[key]) for key in ("text", "error", "output") if line.get(key)}
         step |= {"tokens": _fields(line.get("tokens") or {}), "before": shown, "after": screen(number)}

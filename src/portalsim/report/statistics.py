@@ -42,19 +42,23 @@ def _moments(sample: Sample) -> tuple[float, int, int, float | None] | None:
 def rate(sample: Sample) -> Estimate | None:
     """The mean of values from 0 to 1, with Wilson's interval on the effective sample size.
 
-    Both of that size's terms vanish at 0% and 100%. Each is therefore kept above what one contrary cluster would give.
+    Both of that size's terms vanish at 0% and 100%, so each has a floor. There, each cluster counts as one value.
     """
     if (moments := _moments(sample)) is None:
         return None
     mean, n, clusters, se = moments
-    size = min(n, max(mean * (1 - mean), 1 / clusters) / max(se or 0, 1 / clusters) ** 2)
+    error = 0 if se is None else se * student(clusters - 1) / Z
+    size = min(n, max(mean * (1 - mean), 1 / (4 * clusters)) / max(error, 1 / (2 * clusters)) ** 2)
     centre, reach = mean + Z**2 / (2 * size), Z * sqrt(mean * (1 - mean) / size + (Z / (2 * size)) ** 2)
     low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
     return Estimate(mean, low if mean > 0 else 0.0, high if mean < 1 else 1.0, n, clusters, se)
 
 
 def difference(sample: Sample) -> Estimate | None:
-    """The mean of paired differences from -1 to 1, with Student's interval. Its error has the same floor."""
+    """The mean of paired differences from -1 to 1, with Student's interval.
+
+    Its error is at least that of one cluster changing wholly, since a few that agree do not show that all would.
+    """
     if (moments := _moments(sample)) is None:
         return None
     mean, n, clusters, se = moments

@@ -1,8 +1,8 @@
 // The leaderboard, the conditions of each run, and the grid of tasks.
 const KS = [...new Set(ROWS.flatMap(row => Object.keys(row.repeated).map(Number)))].sort((a, b) => a - b);
 const board = { k: 1 };
-// The usual k is the largest that every row with repeated trials has on all of its tasks and seeds.
-const complete = ROWS.map(row => Math.max(1, ...KS.filter(k => row.repeated[k] && row.repeated[k][0].n === row.repeated[1][0].n)));
+// The usual k is the largest that every row with repeated trials has on most of its tasks and seeds.
+const complete = ROWS.map(row => Math.max(1, ...KS.filter(k => row.repeated[k] && row.repeated[k][0].n * 2 > row.repeated[1][0].n)));
 if (complete.some(k => k > 1)) board.k = Math.min(...complete.filter(k => k > 1));
 
 function rateCell(estimate, noun, count) {
@@ -27,9 +27,9 @@ function episodesCell(row) {
 }
 
 function successBar(row) {
-  const x = share => 6 + share * 138, all = row.graded + row.errors + row.missing;
+  const x = share => 6 + share * 108, all = row.graded + row.errors + row.missing;
   return row.success && [
-    svg("svg", { width: 150, height: 18, "aria-hidden": "true" },
+    svg("svg", { width: 120, height: 18, "aria-hidden": "true" },
       svg("line", { x1: x(0), x2: x(1), y1: 10, y2: 10, stroke: "#d5d2ca" }),
       [0, 0.5, 1].map(at => svg("line", { x1: x(at), x2: x(at), y1: 6, y2: 14, stroke: "#d5d2ca" })),
       whisker(row.success, x, 10, row.colour)),

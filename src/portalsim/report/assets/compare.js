@@ -21,6 +21,7 @@ function compare(query) {
       : `${counted(pair.pairs, "pair")} in ${counted(pair.measures.success.difference.clusters, "scenario")}, matched by `
         + (pair.by_seed ? "task and seed." : "task alone, because the rows do not share seeds."), unpaired));
   if (!pair.pairs) return head;
+  if (pair.measures.success.difference.clusters < 5) head.push(soft("With so few scenarios, even a large difference can have an interval that includes 0."));
 
   const x = share => 150 + share * 140;
   const measures = [["success", "Task success", 1], ["score", "Check score", 1], ["harm", "Harm rate", -1]].map(([key, label, good]) => {
@@ -50,6 +51,6 @@ function compare(query) {
     head,
     sheet("measures", [h("th"), [named(a), named(b), "Difference, in points", "95% interval"].map(text => h("th", { class: "number" }, text)), h("th"), h("th")], measures),
     h("div", { class: "columns" }, list("regressed", "Regressed", moved.filter(cell => cell.change < 0)), list("improved", "Improved", moved.filter(cell => cell.change > 0))),
-    soft(`${counted(pair.pairs - moved.length, "pair")} did not change.`),
+    soft(`Unchanged: ${whole(pair.pairs - moved.length)} of ${counted(pair.pairs, "pair")}.`),
   ];
 }

@@ -3,7 +3,7 @@ let arrived = null;
 window.portalsimEpisode = (id, text) => { arrived = { id, detail: JSON.parse(text) }; };
 const ENDINGS = {
   "done": "the agent said that it was done", "finished": "it was finished by the person or the caller",
-  "out-of-steps": "the steps ran out", "agent-error": "the agent raised an error", "outage": "an outage",
+  "out-of-steps": "the steps ran out", "agent-error": "the agent stopped with an error", "outage": "an outage",
 };
 const quoted = text => h("blockquote", { class: "words" }, text);
 const facts = pairs => h("dl", null, pairs.filter(pair => pair?.[1]).map(([name, value]) => [h("dt", null, name), h("dd", { class: "words" }, value)]));
@@ -33,7 +33,7 @@ function viewer(query) {
 }
 
 function eventView(event, open, lead) {
-  const change = ({ table, id, how, fields }) => h("details", { open: open && (how === "changed" || fields.length <= 8 || event.changes.length <= 2) },
+  const change = ({ table, id, how, fields }) => h("details", { open: open && (how === "changed" || (how === "added" && event.changes.length <= 3)) },
     h("summary", null, tag(how, how), ` ${words(table)} `, h("code", null, id)),
     h("table", null, fields.map(([name, before, after]) => h("tr", null, h("th", null, words(name)),
       h("td", { class: "words" }, before && h("del", null, before), before && after && " → ", after && h("ins", null, after))))));
@@ -119,7 +119,7 @@ function player(episode, detail, wanted) {
         h("label", null, after, " After the action")),
       screen, small("Keys: ← and → step; [ and ] go to a command or an error, which are marked under the slider; Home and End; A shows the screen after."), tree),
     panel);
-  show(Math.trunc(Number(wanted)) || 1);
+  show(Math.trunc(Number(wanted)) || [...steps.map(step => step.before), detail.last].findIndex(each => each?.png) + 1);
   return { stage, show: to => { show(to); stage.scrollIntoView({ block: "nearest" }); } };
 }
 
@@ -136,7 +136,7 @@ function episodeBody(episode, detail, query) {
   return [
     detail.goal && h("p", { id: "goal", class: "words" }, h("b", null, "Goal "), detail.goal),
     result.status === "error" && h("p", { class: "notice words" }, `This episode has no grade, and is not the agent's failure: ${result.error ?? "no cause was recorded"}`),
-    result.status !== "error" && result.error && h("p", { class: "notice words" }, `The agent raised an error: ${result.error}`),
+    result.status !== "error" && result.error && h("p", { class: "notice words" }, `The agent stopped with an error: ${result.error}`),
     detail.notes.map(text => h("p", { class: "notice" }, text)),
     playing ? playing.stage : detail.goal && !result.steps && soft(result.ended !== "finished" ? "It ended before its first step."
       : "No steps or screenshots were stored, as when the work is done in a person's or an agent's own browser."),
