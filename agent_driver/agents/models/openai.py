@@ -1,0 +1,180 @@
+"""`openai/MODEL`: the Responses API, with the computer tool or its preview. The provider stores nothing."""
+
+import base64
+import hashlib
+import json
+from contextlib import suppress
+from typing import Any, Literal
+
+import openai
+
+from ...conditions import Conditions
+from ...contract import Observation
+from . import vocabularies
+from .base import GaveUp
+from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said, one_line
+from .view import View
+
+_QUOTA = {"insufficient_quota", "billing_hard_limit_reached", "billing_not_active"}
+_POLICY = {"invalid_prompt", "bio_policy", "misalignment_policy_violation", "image_content_policy_violation"}
+
+
+class OpenAIOptions(NativeOptions):
+    tool: Literal["computer", "computer_use_preview"] = "computer"
+    effort: str | None = None
+    summary: Literal["auto", "concise", "detailed", "off"] | None = None
+    acknowledge_safety: bool = False
+
+
+def _url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+class Adapter(NativeAgent[OpenAIOptions]):
+    provider = "openai"
+    takes = OpenAIOptions
+    pictures_retold = 1  # Further pictures go only in the outputs of calls, where the computer tool expects them.
+
+    def __init__(self, model: str, options: OpenAIOptions, conditions: Conditions) -> None:
+        super().__init__(model, options, conditions)
+        self._preview = options.tool == "computer_use_preview"
+        self._compression: str | None = None
+        self._client = openai.AsyncOpenAI(
+            base_url=options.base_url, max_retries=options.retries, timeout=options.request_timeout
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def view_of(self, screen: tuple[int, int]) -> View:
+        return View.within(screen, 2048) if self._preview else View(screen, screen)
+
+    def user(self, parts: list[Part]) -> list[Any]:
+        return [{"role": "user", "content": [self._part(part) for part in parts]}] if parts else []
+
+    def _part(self, part: Part) -> dict[str, str]:
+        if isinstance(part, str):
+            return {"type": "input_text", "text": part}
+        return {"type": "input_image", "image_url": _url(part), "detail": "high" if self._preview else "original"}
+
+    def answers(self, calls: list[Call], after: list[Part]) -> list[Any]:
+        items: list[dict[str, Any]] = []
+        notes: list[Part] = []
+        for call in calls:
+            error, name = call.error if call.ran else SKIPPED, call.raw["call_id"]
+            if call.raw["type"] == "function_call":
+                output = [self._part(f"Error: {error}" if error else call.output or "Done.")]
+                if call is calls[-1]:
+                    output, after = [*output, *map(self._part, after)], []
+                items.append({"type": "function_call_output", "call_id": name, "output": output})
+                continue
+            assert call.picture
+            shown = {"type": "computer_screenshot", "image_url": _url(call.picture)}
+            shown |= {} if self._preview else {"detail": "original"}
+            items.append({"type": "computer_call_output", "call_id": name, "output": shown})
+            if checks := call.raw.get("pending_safety_checks"):
+                items[-1]["acknowledged_safety_checks"] = checks
+            if error:  # The output has no field for one.
+                notes.append(f"Error in computer call {name}: {error}")
+        return items + self.user(notes + after)
+
+    def _request(self, seen: Observation, max_tokens: int) -> dict[str, Any]:
+        tools: list[dict[str, Any]] = [
+            {
+                "type": "function",
+                "name": name,
+                "description": t.description,
+                "parameters": t.parameters,
+                "strict": False,
+            }
+            for name, t in self.tools.items()
+        ]
+        if self.sees:
+            tools.insert(0, {"type": self.options.tool})
+        if self.sees and self._preview:
+            width, height = self.view.size
+            tools[0] |= {"display_width": width, "display_height": height, "environment": "browser"}
+        summary = self.options.summary or ("concise" if self._preview else "auto")
+        reasoning = {"effort": self.options.effort, "summary": None if summary == "off" else summary}
+        request = {
+            "model": self.model,
+            "instructions": self.system(seen),
+            "input": self.history,
+            "tools": tools,
+            "max_output_tokens": max_tokens,
+            "store": False,
+            "reasoning": {key: value for key, value in reasoning.items() if value},
+            "include": None if summary == "off" else ["reasoning.encrypted_content"],
+            "prompt_cache_key": hashlib.sha256(seen.goal.encode()).hexdigest()[:32],
+            "truncation": "auto" if self._preview else None,
+            "image": self._compression and {"context_compression": self._compression},
+        }
+        return {key: value for key, value in request.items() if value not in (None, {})}
+
+    async def ask(self, seen: Observation, max_tokens: int) -> Said:
+        try:
+            response = await self._client.responses.create(**self._request(seen, max_tokens))
+        except openai.APIStatusError as error:
+            text = error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
+            if error.code in _POLICY:
+                raise GaveUp(f"the provider refused: {one_line(text)}") from None
+            if seen.step and (error.status_code == 413 or error.code == "context_length_exceeded"):
+                return Said(trouble="full", detail=text)
+            other = f"tool={'computer' if self._preview else 'computer_use_preview'}"
+            hints = dict.fromkeys(["summar", "encrypted"], "summary=off")
+            hints |= dict.fromkeys(["tool", "truncation", "original"], other)
+            raise self.failure(error.status_code, text, quota=error.code in _QUOTA, hints=hints) from None
+        except (openai.APIError, ValueError) as error:
+            raise self.outage(error) from None
+        if not isinstance(getattr(response, "output", None), list):
+            raise self.outage("what came back is not a response")
+        return self._read(response.to_dict(mode="json", warnings=False))
+
+    def _read(self, response: dict[str, Any]) -> Said:
+        usage = response.get("usage") or {}
+        details = usage.get("input_tokens_details") or {}
+        cached, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
+        fresh = (usage.get("input_tokens") or 0) - cached - written
+        self.spent(input=fresh, cached=cached, cache_write=written, output=usage.get("output_tokens"))
+        self._compression = (response.get("image") or {}).get("context_compression") or self._compression
+
+        items = [{key: item[key] for key in item if key != "created_by"} for item in response["output"]]
+        messages = [item for item in items if item["type"] == "message"]
+        parts = [part for message in messages for part in message["content"]]
+        said = Said(items, words="\n".join(part["text"] for part in parts if part["type"] == "output_text"))
+        said.asides = [part["text"] for item in items if item["type"] == "reasoning" for part in item["summary"]]
+        error, reason = response.get("error") or {}, (response.get("incomplete_details") or {}).get("reason")
+        if refusals := [part["refusal"] for part in parts if part["type"] == "refusal"]:
+            raise GaveUp(f"the model refused: {one_line(refusals[0])}")
+        if reason == "content_filter" or error.get("code") in _POLICY:
+            raise GaveUp(f"the provider refused: {one_line(error.get('message') or reason)}")
+        if response.get("status") == "incomplete":
+            said.trouble = "cut-off"
+        elif error or response.get("status") not in ("completed", None):
+            said.trouble, said.detail = "failed", error.get("message") or response["status"]
+        elif not self.sees and any(item["type"] == "computer_call" for item in items):
+            said.trouble = "malformed"
+        else:
+            said.calls = [
+                self._call(item, said) for item in items if item["type"] in ("computer_call", "function_call")
+            ]
+            if not said.calls and messages and all(message.get("phase") == "commentary" for message in messages):
+                said.trouble = "paused"
+        return said
+
+    def _call(self, item: dict[str, Any], said: Said) -> Call:
+        if item["type"] == "function_call":
+            given = item["arguments"]
+            with suppress(ValueError, RecursionError):
+                given = json.loads(given)
+            actions = vocabularies.translate(vocabularies.functions(self.tools), item["name"], given, self.view)
+            return Call(item, {item["name"]: given}, actions)
+        for check in item.get("pending_safety_checks") or []:
+            prompt = ": ".join(filter(None, [check.get("code"), check.get("message")])) or check["id"]
+            said.asides.append(self.confirm(prompt, self.options.acknowledge_safety))
+        batch, actions = item.get("actions") or [item.get("action") or {}], []
+        for given in batch:
+            name = given.get("type", "action") if isinstance(given, dict) else "action"
+            actions += vocabularies.translate(vocabularies.openai, name, given, self.view)
+        # The call is answered with the screen in any case, so asking for it beside other actions costs no step.
+        return Call(item, batch, [each for each in actions if each["type"] != "screenshot"] or actions[:1], shows=True)
