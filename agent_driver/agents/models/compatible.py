@@ -140,7 +140,8 @@ class Adapter(chat.Chat[Options]):
 
     def _failure(self, what: str, passing: bool) -> PortalsimError:
         kind = Outage if passing or self._answered else Rejected
-        return kind(f"compatible/{self.model}: {self.options.base_url} {what}")
+        # The rest of the address is left out, since it may hold a key and this line is stored.
+        return kind(f"compatible/{self.model}: {urlsplit(self.options.base_url or '').netloc} {what}")
 
     @staticmethod
     def _line(words: object) -> str:

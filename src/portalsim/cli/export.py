@@ -13,16 +13,14 @@ from portalsim.report import trajectories
 from portalsim.runs.folder import RunFolder
 from portalsim.world.errors import PortalsimError, unknown
 
+from .values import parse_options
+
 
 def _options(pairs: tuple[str, ...]) -> chat.Options:
-    given = {}
-    for pair in pairs:
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise PortalsimError(f"--option takes KEY=VALUE, and not {pair!r}")
+    given = parse_options(pairs)
+    for name in given:
         if name not in chat.Format.model_fields:
             raise PortalsimError(unknown("option", name, chat.Format.model_fields))
-        given[name] = value
     try:
         return chat.Options.model_validate(given)
     except ValidationError as error:
@@ -39,7 +37,7 @@ def _count(number: int, noun: str) -> str:
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The JSON Lines file.")
 @click.option("--all", "everything", is_flag=True, help="Every episode, and not only those that passed.")
 @click.option("--inline-images", is_flag=True, help="Put each image in the file, in place of its path.")
-@click.option("--option", "pairs", metavar="KEY=VALUE", multiple=True, help="As for compatible/: convention=qwen.")
+@click.option("--option", "pairs", metavar="NAME=VALUE", multiple=True, help="As for compatible/: convention=qwen.")
 def export(
     directories: tuple[Path, ...], out: Path, everything: bool, inline_images: bool, pairs: tuple[str, ...]
 ) -> None:

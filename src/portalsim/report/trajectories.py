@@ -33,7 +33,6 @@ class _Playback(chat.Chat[chat.Options]):
         super().__init__("", options, conditions)
         self._folder, self._inline = folder, inline
         self._paths: dict[bytes, str] = {}
-        self._turns = _turns(folder)
         self._steps: list[Step] = []
 
     def address(self, png: bytes) -> str:
@@ -60,7 +59,8 @@ class _Playback(chat.Chat[chat.Options]):
     async def play(self, seen: Observation) -> list[tuple[int, list[chat.Message]]]:
         """The first step and the messages of each turn in which nothing was refused."""
         played = []
-        for self._steps in self._turns:
+        for steps in _turns(self._folder):
+            self._steps = steps
             turn = await self.act(self._looking(seen))
             if not any(step["error"] for step in self._steps):
                 played.append((seen.step + 1, self.messages()))
@@ -94,8 +94,6 @@ def _turns(folder: Path) -> list[list[Step]]:
         if not (turns and step.get("batched")):
             turns.append([])
         turns[-1].append(step)
-    if not turns:
-        raise Skipped("no steps were recorded")
     return turns
 
 
@@ -119,14 +117,15 @@ def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool)
         chat.Chat.check(options, conditions)
     except PortalsimError:
         raise Skipped(f"{options.convention} cannot observe the accessibility tree") from None
-    playback = _Playback(folder, options, conditions, inline)
+    if not (folder / "steps.jsonl").stat().st_size:
+        raise Skipped("no steps were recorded")
     if not (screen := settings.get("screen")):
         with Image.open(folder / "0000.png") as first:
             screen = first.size
     guide = (folder / "guide.txt").read_text("utf-8") if (folder / "guide.txt").exists() else ""
     budget = settings.get("max_steps") or instance["max_steps"]
     seen = Observation(instance["goal"], b"", 0, budget, False, screen=(screen[0], screen[1]), guide=guide)
-    return asyncio.run(playback.play(seen))
+    return asyncio.run(_Playback(folder, options, conditions, inline).play(seen))
 
 
 def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool = False) -> Iterator[Sample]:
