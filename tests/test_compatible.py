@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from provider import Provider, in_thread, play, script
 
-from portalsim import ActionResult, Observation, PortalsimError
+from portalsim import ActionResult, Observation, PortalsimError, Turn
 from portalsim.agent_driver import actions
 from portalsim.agent_driver.agents.models import maker
 from portalsim.agent_driver.agents.models.base import GaveUp, Outage, Rejected
-from portalsim.agent_driver.agents.models.chat import Format, Options, spoken
+from portalsim.agent_driver.agents.models.chat import Chat, Format, Options, spoken
 from portalsim.agent_driver.agents.models.compatible import Adapter
 from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unsayable, resized
 from portalsim.agent_driver.conditions import Conditions
@@ -329,9 +329,20 @@ def test_the_tree(observe):
 
 
 def test_500_steps_stay_bounded_and_cacheable():
-    with Provider(answering([f"<memory>NV123</memory>{WAIT}", *[WAIT] * 499], most_images=3)) as server:
-        talk(adapter(server, Conditions(memory=True), turns=8, images=3), *steps(500))
-    sent = [each.body["messages"] for each in server.requests]
+    sent = []
+
+    class Offline(Chat):
+        async def reply(self, seen):
+            self.show(seen)
+            sent.append(self.messages())
+            self.said(WAIT)
+            return Turn({"type": "wait"}, "<memory>NV123</memory>" * (seen.step == 0))
+
+        async def close(self):
+            pass
+
+    talk(Offline("small", Options(turns=8, images=3), Conditions(memory=True)), *steps(500))
+    assert max(len(images(messages)) for messages in sent) == 3
     assert max(map(len, sent)) == 16
     assert len({messages[0]["content"] for messages in sent}) == 1
     assert len({images(messages[-1:])[0] for messages in sent}) == 500

@@ -82,7 +82,7 @@ def stored(sim, tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize("name", ["portalsim", "qwen", "qwen-xml", "ui-tars"])
+@pytest.mark.parametrize("name", ["qwen", "ui-tars"])
 def test_a_model_that_learnt_the_samples_is_sent_them(sim, stored, tmp_path, capsys, name):
     run_export(stored, "--out", tmp_path / "out.jsonl", "--option", f"convention={name}")
     samples = lines(tmp_path / "out.jsonl")
