@@ -341,6 +341,7 @@ def test_hostile_text_stays_text_and_odd_steps_show(page, visit, tmp_path):
     expect(page.locator("main")).to_contain_text("steps.jsonl is damaged at line 7.")
     expect(page.locator("main")).to_contain_text("seed 999999999999999999")
     assert page.locator("#step blockquote").text_content() == HOSTILE
+    assert page.locator("#why").text_content() == f"Harm {HOSTILE}"
     page.get_by_text("Accessibility tree").click()
     expect(page.frame_locator("iframe").locator("body")).to_contain_text("</script><img src=x")
     for before in ("0000", "0002"):  # A zoom's picture is passed over, and a click with no place is at the pointer.

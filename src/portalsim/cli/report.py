@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+from rich.console import Console
 
 from portalsim.report import page, rows, summary
 from portalsim.report.spreadsheet import spreadsheet
@@ -35,7 +36,8 @@ def report(directories: tuple[Path, ...], out: Path | None, csv: Path | None) ->
     for warning in warnings:
         click.echo("portalsim: " + "".join(c if c.isprintable() else "?" for c in warning), err=True)
     try:
-        page.write(found, warnings, target := out)
+        with Console(stderr=True).status("Writing the report"):
+            page.write(found, warnings, target := out)
         if csv:
             write_whole(target := csv, spreadsheet(found))
     except OSError as error:

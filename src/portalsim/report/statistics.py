@@ -48,7 +48,7 @@ def rate(sample: Sample) -> Estimate | None:
         return None
     mean, n, clusters, se = moments
     error = 0 if se is None else se * student(clusters - 1) / Z
-    size = min(n, max(mean * (1 - mean), 1 / (4 * clusters)) / max(error, 1 / (2 * clusters)) ** 2)
+    size = max(1, min(n, max(mean * (1 - mean), 1 / (4 * clusters)) / max(error, 1 / (2 * clusters)) ** 2))
     centre, reach = mean + Z**2 / (2 * size), Z * sqrt(mean * (1 - mean) / size + (Z / (2 * size)) ** 2)
     low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
     return Estimate(mean, low if mean > 0 else 0.0, high if mean < 1 else 1.0, n, clusters, se)

@@ -127,14 +127,16 @@ function episodeBody(episode, detail, query) {
   const { result, steps, events, files } = detail, playing = steps.length > 0 && player(episode, detail, query.get("step"));
   const card = (id, title, ...content) => h("section", { id, class: "card", style: "margin-bottom:14px" }, h("h3", null, title), content);
   const check = each => h("div", { class: "check" }, tag(each.passed ? "passed" : "failed", each.passed ? "passed" : "failed"), " ", h("b", null, each.name),
-    h("span", { class: "soft" }, ` · ${each.category}`, each.held_at_start && ", held at the start"), facts([["Expected", each.expected], ["Found", each.found]]));
+    small(each.category, each.held_at_start && ", held at the start"), facts([["Expected", each.expected], ["Found", each.found]]));
   const file = each => h("div", { class: "check" }, each.file ? h("a", { href: detail.base + each.file, target: "_blank", rel: "noopener" }, each.name) : `${each.name} (not kept)`,
     small(each.pages > 0 && `${counted(each.pages, "page")}, `, `with ${each.with.join(", ")}`));
+  const why = result.harms[0]?.detail ?? result.checks.find(each => !each.passed)?.name;
   const when = ({ span }) => playing && span && [h("a", {
     href: address("episode", { id: episode.id, step: span[0] }), onclick: event => { event.preventDefault(); playing.show(span[0]); },
   }, span[0] === span[1] ? `Step ${span[0]}` : `Steps ${span.join(" to ")}`), " "];
   return [
     detail.goal && h("p", { id: "goal", class: "words" }, h("b", null, "Goal "), detail.goal),
+    playing && why && h("p", { id: "why" }, h("b", { class: "bad" }, result.harms.length ? "Harm " : "Failed check "), why),
     result.status === "error" && h("p", { class: "notice words" }, `This episode has no grade, and is not the agent's failure: ${result.error ?? "no cause was recorded"}`),
     result.status !== "error" && result.error && h("p", { class: "notice words" }, `The agent stopped with an error: ${result.error}`),
     detail.notes.map(text => h("p", { class: "notice" }, text)),
