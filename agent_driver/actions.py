@@ -203,6 +203,8 @@ def element_of(act: Act) -> int | None:
 def parse(raw: object, screen: tuple[int, int]) -> Act:
     if not isinstance(raw, Mapping) or not isinstance(raw.get("type"), str):
         raise BadAction(f'an action is an object with a "type", such as {{"type": "wait"}}, and not {raw!r:.80}')
+    if raw["type"] == "invalid" and "why" in raw:  # A model's call that its adapter could not read.
+        raise BadAction(str(raw["why"])[:500])
     if raw["type"] not in KINDS:
         raise BadAction(unknown("action", raw["type"][:80], KINDS))
     kind = KINDS[raw["type"]]

@@ -1,7 +1,7 @@
 """What a study varies while the tasks stay the same."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, get_args
 
 from portalsim.world.errors import PortalsimError, unknown
 
@@ -24,6 +24,10 @@ class Conditions:
                 raise PortalsimError(unknown(name, str(value), get_args(choices)))
         if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
             raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
+
+    @property
+    def unusual(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value != getattr(USUAL, name)}
 
 
 USUAL = Conditions()

@@ -95,6 +95,8 @@ class Result:
     """Dollars, if prices were given."""
     agent_seconds: float | None = None
     """The part of `seconds` that was spent waiting for the agent."""
+    conditions: dict[str, Any] = field(default_factory=dict)
+    """Those of a study's conditions that were not the usual ones."""
     fingerprint: str = ""
     """Of the task's version. Results of one task with different fingerprints do not compare."""
     patient: dict[str, Any] = field(default_factory=dict)

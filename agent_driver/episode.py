@@ -214,7 +214,7 @@ class Episode:
             reference = await asyncio.to_thread(reference_steps, built.task) if built else None
             extra = None if reference is None else max(0, self._seen.step - self._scrolls - reference)
             more["waste"] = {"reference_steps": reference, "extra_steps": extra, "repeated_actions": self._repeats}
-            more |= {"steps": self._seen.step, "tokens": dict(self._tokens)}
+            more |= {"steps": self._seen.step, "tokens": dict(self._tokens), "conditions": self.conditions.unusual}
             if self.conditions.prompt == "steps":
                 more["privileged"] = True
             return self.attempt.finish(self._message, self._ended or "outage", self._fault or error, **more)

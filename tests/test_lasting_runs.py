@@ -36,6 +36,7 @@ def kill(processes):
             process.kill()
 
 
+@pytest.mark.slow
 def test_a_run_killed_three_times_ends_as_one_left_alone(cli, tmp_path):
     arguments = ["run", SHORT, "--seeds", "0-3", "--workers", "1", "--out"]
     assert cli(*arguments, "alone").returncode == 0
@@ -91,6 +92,7 @@ class Hangs:
 """
 
 
+@pytest.mark.slow
 def test_a_hung_agent_costs_its_own_episode_and_leaves_no_process(cli, tmp_path):
     (tmp_path / "hangs.py").write_text(HANGS, "utf-8")
     cli("run", SHORT, "--agent", "hangs.py:Hangs", "--seeds", "0-2", "--workers", "1", "--timeout", "1", "--out", "out")

@@ -345,6 +345,12 @@ def test_an_unknown_action_costs_a_step_and_the_rest_are_skipped(name):
     assert len(talk.model.pictures(talk.bodies[1])) > 1
 
 
+def test_an_elements_number_is_refused_once_a_screenshot_has_renumbered_the_tree():
+    element = ("page", {"action": "click", "element": 3})
+    talk = Talk("anthropic", [[element, ("screenshot", {}), element]], Conditions(observe="both"), tree="[3] link")
+    assert [[action["type"] for action in turn.actions] for turn in talk.turns[:2]] == [["click"], ["invalid"]]
+
+
 def test_openai_runs_a_batch_up_to_its_error_and_survives_broken_arguments():
     batch = [{"type": "wait"}, {"type": "screenshot"}, {"type": "keypress", "keys": ["WARP"]}, {"type": "wait"}]
     replies = [[("actions", {"actions": batch})], [("page", {"raw": "{"})], [("actions", {"actions": []})], "Finished."]

@@ -106,6 +106,13 @@ def test_the_plots_figures(model):
     assert means(model)["category"] == [("forms", 0, 1), ("guards kept", 1, 1)]
 
 
+def test_episodes_saved_under_other_conditions_are_another_row(sim, tmp_path):
+    for conditions in ({}, {"observe": "tree"}):
+        with sim.episode("lumbar-mri", **conditions) as episode:
+            episode.save(tmp_path, "mine")
+    assert [row.name for row in read([tmp_path])[0]] == ["mine", "mine [observe tree]"]
+
+
 def test_overlapping_plans_count_each_episode_once(tmp_path):
     planned = [
         {"tasks": ["a/x"], "seeds": [[0, 999_999]], "trials": 1},

@@ -64,8 +64,8 @@ class Store:
     def draws(self, *key: object) -> Draws:
         return Draws(self.clinic.seed, *key)
 
-    def events(self) -> list[Event]:
-        return self.select(Event, "ORDER BY rowid")
+    def events(self, skip: int = 0) -> list[Event]:
+        return self.select(Event, "ORDER BY rowid LIMIT -1 OFFSET ?", [skip])
 
     @property
     def clinic(self) -> Clinic:

@@ -146,6 +146,9 @@ class NativeAgent(ModelAgent[NativeT]):
             self.view = self.view_of(seen.screen)
         screen = await self._take_in(seen)
         if self._waiting:
+            for call in self._waiting:  # The model has not seen the tree that now gives the numbers.
+                if any("element" in action for action in call.actions):
+                    call.actions = [{"type": INVALID, "why": "the elements were numbered anew at your screenshot"}]
             return Turn(self._next_actions())
         self._answer(seen, screen)
         log: list[str] = []

@@ -7,13 +7,17 @@ import click
 
 from portalsim.world.errors import PortalsimError
 
+from .export import export
+from .report import report
 from .rescore import rescore
 from .run import run
 from .serve import serve
 from .tasks import tasks
 
 
-@click.group(commands=[run, serve, tasks, rescore], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[run, serve, tasks, report, export, rescore], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="portalsim")
 def cli() -> None:
     """A hospital back office for computer-use agents."""

@@ -67,7 +67,7 @@ class Course:
                 self.sight.intend(intent)
                 read = hands.do(intent)
                 self.sight.add(page_lines(hands))
-                for event in world.events()[len(self.calls) :]:
+                for event in world.events(len(self.calls)):
                     self.calls.append(Call(event.command, event.arguments))
                     self.caused_by.append(len(self.intents))
                 self.intents.append(intent)

@@ -82,7 +82,12 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
         return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person")))
 
     for result in _results(root / "results.jsonl", warnings):
-        row_of(None if result.participant else result.agent).results.append(result)
+        # Episodes saved one by one may differ in their conditions, which a run's never do.
+        own = {} if header.get("settings") else result.conditions
+        name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in own.items())])
+        row = row_of(None if result.participant else name)
+        row.results.append(result)
+        row.settings |= own
     try:
         if settings := header.get("settings"):
             row = row_of(str(settings["agent"]))
@@ -147,6 +152,7 @@ def _sound(result: Result) -> Result:
         and isinstance(r.seed, int)
         and isinstance(r.trial, int)
         and isinstance(r.patient, dict)
+        and isinstance(r.conditions, dict)
     ):
         raise ValueError
     return result

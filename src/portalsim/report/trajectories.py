@@ -106,7 +106,7 @@ def _rewritten(convention: Convention, text: str, batch: Sequence[Action]) -> st
 
 
 def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool) -> list[tuple[int, list[Any]]]:
-    root, settings = run.root.resolve(), run.header.get("settings") or {}
+    root, settings = run.root.resolve(), run.header.get("settings") or result.conditions
     folder = (root / (result.path or "")).resolve()
     if root not in folder.parents or not (folder / "evidence.json").is_file():
         raise Skipped("its evidence is missing")

@@ -45,7 +45,7 @@ class Desks:
         for path in sorted(self._path("*", "json").parent.glob("*.json")):
             self._cards[path.stem] = card = json.loads(path.read_bytes())
             if "result" in card:
-                self._settle(path.stem)
+                self._settle(path.stem, after_crash=True)
             else:
                 self._reopen(path.stem)
 
@@ -118,11 +118,11 @@ class Desks:
             self._settle(id)
             return result
 
-    def _settle(self, id: str) -> None:
+    def _settle(self, id: str, after_crash: bool = False) -> None:
         """The last steps of finishing, which are safe to repeat after a crash."""
         result = self.result(id)
         if result and self._path(id, "sqlite").exists():
-            if all(each.path != result.path for each in self.folder.results()):
+            if not after_crash or all(each.path != result.path for each in self.folder.results()):
                 self.folder.append(result)
             self._remove(id, "sqlite-wal", "sqlite-shm", "sqlite")
 
