@@ -10,6 +10,8 @@ from portalsim.world.errors import PortalsimError, unknown
 from .keys import Chord, key_name, parse_chords
 
 KINDS: dict[str, type["Act"]] = {}
+INVALID = "invalid"
+"""The type that an adapter sends, with `why`, for a reply that means nothing. It is refused, and costs a step."""
 
 
 class BadAction(PortalsimError):
@@ -203,7 +205,7 @@ def element_of(act: Act) -> int | None:
 def parse(raw: object, screen: tuple[int, int]) -> Act:
     if not isinstance(raw, Mapping) or not isinstance(raw.get("type"), str):
         raise BadAction(f'an action is an object with a "type", such as {{"type": "wait"}}, and not {raw!r:.80}')
-    if raw["type"] == "invalid" and "why" in raw:  # A model's call that its adapter could not read.
+    if raw["type"] == INVALID and "why" in raw:
         raise BadAction(str(raw["why"])[:500])
     if raw["type"] not in KINDS:
         raise BadAction(unknown("action", raw["type"][:80], KINDS))

@@ -81,7 +81,9 @@ def test_rescoring_gives_back_the_grades_of_a_released_run(cli, stored):
     (stored / "results.jsonl").write_text("".join(json.dumps(each) + "\n" for each in wrong), "utf-8")
     done = cli("rescore", stored)
     assert done.returncode == 0 and f"{len(right)} grades changed" in done.stdout
-    assert lines(stored / "results.jsonl") == right and lines(stored / "results.before-1.jsonl") == wrong
+    rescored = lines(stored / "results.jsonl")  # It has today's further fields too.
+    assert [{key: new[key] for key in old} for old, new in zip(right, rescored, strict=True)] == right
+    assert lines(stored / "results.before-1.jsonl") == wrong
 
 
 def test_damaged_evidence_is_named_and_loses_no_result(cli, stored):

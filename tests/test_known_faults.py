@@ -103,7 +103,10 @@ def two_runs(tmp_path_factory):
 
 def test_a_shuffled_parallel_run_equals_a_serial_one_and_leaves_no_browser(two_runs):
     serial, parallel = (
-        sorted(json.dumps(result | {"seconds": 0}) for result in lines(two_runs / name / "results.jsonl"))
+        sorted(
+            json.dumps(result | {"seconds": 0, "agent_seconds": 0})
+            for result in lines(two_runs / name / "results.jsonl")
+        )
         for name in ("serial", "parallel")
     )
     assert serial == parallel and len(serial) == 2

@@ -11,12 +11,14 @@ import pytest
 from provider import Provider
 from support import lines
 
+from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.redact import redact
 from portalsim.cli.values import parse_keep, parse_options, parse_prices
 from portalsim.runs.settings import Settings
 from portalsim.world.errors import PortalsimError
 
 SHORT = "therapy-decision/approved-in-full"
+QWEN = {"base_url": "http://127.0.0.1:9", "convention": "qwen"}
 
 
 def alive(processes):
@@ -178,6 +180,7 @@ def test_an_outage_is_an_error_a_rejection_stops_the_run_and_no_key_is_stored(cl
         (Settings("openai/any", {"max_token": "5"}), "did you mean 'max_tokens'?"),
         (Settings("openai/any", {"retries": "many"}), "--option retries"),
         (Settings("google/any"), "pip install 'portalsim[google]'"),
+        (Settings("compatible/any", QWEN, conditions=Conditions(observe="tree")), "no actions on elements"),
         (Settings("noop", {"retries": "1"}), "are for PROVIDER/MODEL"),
     ],
 )

@@ -347,7 +347,8 @@ def test_an_unknown_action_costs_a_step_and_the_rest_are_skipped(name):
 
 def test_an_elements_number_is_refused_once_a_screenshot_has_renumbered_the_tree():
     element = ("page", {"action": "click", "element": 3})
-    talk = Talk("anthropic", [[element, ("screenshot", {}), element]], Conditions(observe="both"), tree="[3] link")
+    replies = [[element, ("screenshot", {}), element], "Finished."]
+    talk = Talk("anthropic", replies, Conditions(observe="both"), tree="[3] link")
     assert [[action["type"] for action in turn.actions] for turn in talk.turns[:2]] == [["click"], ["invalid"]]
 
 

@@ -41,4 +41,5 @@ def maker(provider: str, model: str, given: Mapping[str, str], conditions: Condi
         if first["type"] == "extra_forbidden":
             raise PortalsimError(f"{provider}/: {unknown('option', name, adapter.takes.model_fields)}") from None
         raise PortalsimError(f"{provider}/: {f'--option {name}: ' * bool(name)}{why}") from None
+    adapter.check(options, conditions)
     return partial(adapter, model, options, conditions)

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import replace
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -56,6 +56,11 @@ class ModelAgent(ABC, Generic[OptionsT]):
         """Tokens of every reply since the last turn, a wasted reply's too. The keys, which do not overlap, are
         `input`, `cached`, `cache_write` and `output`."""
         self._notes: list[str] = []
+
+    @classmethod
+    def check(cls, options: Any, conditions: Conditions) -> None:
+        """Raise, before the run begins, if no episode could work."""
+        return
 
     @abstractmethod
     async def reply(self, seen: Observation) -> Turn:

@@ -16,8 +16,6 @@ from .conventions import CONVENTIONS
 from .conventions.base import Convention, Coordinates, Grid, Size, resized
 
 Message = dict[str, Any]
-UNUSABLE = "unusable_reply"
-"""The type of the action that stands for a reply with none. The episode refuses it, so it costs a step."""
 
 
 class Format(BaseModel):

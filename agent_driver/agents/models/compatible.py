@@ -12,6 +12,7 @@ from pydantic import Field, Json, model_validator
 
 from portalsim.world.errors import PortalsimError
 
+from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import chat
@@ -94,7 +95,7 @@ class Adapter(chat.Chat[Options]):
             if self._wasted >= self.options.patience:
                 raise GaveUp(f"{self._wasted} replies in a row were unusable; the last: {fault}") from None
             self.said(text, str(fault))
-            return Turn([{"type": chat.UNUSABLE, "why": str(fault)}], text)
+            return Turn([{"type": INVALID, "why": str(fault)}], text)
         self._wasted = 0
         self.said(text)
         return Turn(actions, text)

@@ -13,12 +13,12 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic import Field
 
+from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Action, Observation, Turn
 from .base import GaveUp, ModelAgent, Options, Outage, Rejected
 from .tools import tools_for
 from .view import View, patches
-from .vocabularies import INVALID
 
 Part = str | bytes
 """Text, or a PNG."""

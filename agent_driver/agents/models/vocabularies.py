@@ -5,6 +5,7 @@ from typing import Any
 
 from portalsim.world.errors import unknown
 
+from ...actions import INVALID
 from ...contract import Action
 from .tools import Tool
 from .view import View, number
@@ -12,8 +13,6 @@ from .view import View, number
 Given = Mapping[str, Any]
 Vocabulary = Callable[[str, Given, View], list[Action]]
 
-INVALID = "invalid"
-"""The type of what stands in for a call that means nothing. The episode refuses it, so it costs a step."""
 NOTCH = 100
 """Pixels of the screen for one notch of the wheel."""
 

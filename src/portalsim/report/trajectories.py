@@ -10,6 +10,7 @@ from typing import Any
 
 from PIL import Image
 
+from portalsim.agent_driver.actions import INVALID
 from portalsim.agent_driver.agents.models import chat
 from portalsim.agent_driver.agents.models.conventions import CONVENTIONS
 from portalsim.agent_driver.agents.models.conventions.base import Convention, Unreadable, Unsayable
@@ -44,7 +45,7 @@ class _Playback(chat.Chat[chat.Options]):
     async def reply(self, seen: Observation) -> Turn:
         self.show(seen)
         text, batch = str(self._steps[0].get("text", "")), [step["action"] for step in self._steps]
-        if isinstance(batch[0], dict) and batch[0].get("type") == chat.UNUSABLE:
+        if isinstance(batch[0], dict) and batch[0].get("type") == INVALID:
             self.said(text, str(batch[0].get("why")))
             return Turn(batch, text)
         convention = self.options.on(seen.screen)
@@ -111,8 +112,7 @@ def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool)
     if root not in folder.parents or not (folder / "evidence.json").is_file():
         raise Skipped("its evidence is missing")
     instance = json.loads((folder / "evidence.json").read_bytes())["instance"]
-    observe = settings.get("observe") or ("both" if (folder / "0000.txt").exists() else "screenshot")
-    conditions = Conditions(observe=observe, memory=bool(settings.get("memory")))  # type: ignore[arg-type]
+    conditions = Conditions(observe=settings.get("observe", "screenshot"), memory=bool(settings.get("memory")))
     try:
         chat.Chat.check(options, conditions)
     except PortalsimError:
