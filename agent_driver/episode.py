@@ -61,6 +61,8 @@ class Episode:
         self._fault: str | None = None
         self._tokens = Counter[str]()
         self._png = b""
+        self.captures = True
+        """A proof looks at the page itself, and turns screenshots off."""
         self._last: actions.Act | None = None
         self._scrolls = self._repeats = 0
         budget = conditions.max_steps or attempt.instance.max_steps
@@ -106,7 +108,7 @@ class Episode:
     async def _look(self) -> None:
         if self._tree:
             self._png, _ = await asyncio.gather(self.screen.capture(), self._tree.read())
-        else:
+        elif self.captures:
             self._png = await self.screen.capture()
 
     def _show(self, png: bytes, **more: Any) -> None:

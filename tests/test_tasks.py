@@ -1,4 +1,4 @@
-"""Every built-in task, with no browser. `portalsim tasks check` proves the rest."""
+"""Building and finding tasks. `portalsim tasks check` proves each of them."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import Patient
 
-TASKS = [task.id for task in catalog.built_in()]
+TASKS = [task.id for task in catalog.select(["smoke"])]
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -45,7 +45,7 @@ def test_a_scenarios_name_draws_each_of_its_variants():
 
 
 def test_patterns():
-    assert len(catalog.select(["all", "smoke", "prior-auth"])) == len(TASKS)
+    assert len(catalog.select(["all", "smoke", "prior-auth"])) == len(catalog.built_in())
     assert [task.id for task in catalog.select(["lumbar*/*-met", "Lumbar-MRI/criteria-met"])] == [
         "lumbar-mri/criteria-met"
     ]

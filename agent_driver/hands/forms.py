@@ -52,7 +52,7 @@ class Forms:
     def open(self, url: str, method: str = "GET", **request: Any) -> None:
         response = self._client.open(url, method=method, follow_redirects=True, headers={"X-Swap": "1"}, **request)
         self.status = response.status_code
-        self._tabs[self._front] = response.request.url, BeautifulSoup(response.text, "html.parser")
+        self._tabs[self._front] = response.request.url, BeautifulSoup(response.text, "lxml")
 
     def do(self, intent: Intent) -> str:
         match intent:

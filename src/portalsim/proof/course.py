@@ -1,6 +1,7 @@
 """A reference solution carried out with no browser, and its commands replayed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -78,18 +79,17 @@ class Course:
             self.stuck = str(error)
         return world
 
-    def shown_by(self, intents: Iterable[Intent]) -> list[list[str]]:
+    def shown_by(self, intents: Iterable[Intent]) -> Iterator[list[str]]:
         """What this world's screens show after each of another course's intents, until one cannot be done."""
-        world, site, screens = self.copy(), Site(), []
-        hands = Forms(site, site.mount(world))
-        for intent in intents:
-            try:
-                hands.do(intent)
-            except Stuck:
-                break
-            screens.append(page_lines(hands))
-        world.close()
-        return screens
+        site = Site()
+        with closing(self.copy()) as world:
+            hands = Forms(site, site.mount(world))
+            for intent in intents:
+                try:
+                    hands.do(intent)
+                except Stuck:
+                    return
+                yield page_lines(hands)
 
     def replay(self, calls: Iterable[Call]) -> tuple[World, list[int]]:
         """The world after these commands, and the numbers of those refused. A file that it lacks is left out."""

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import tempfile
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
+from portalsim.agent_driver.episode import DEADLINE
 from portalsim.agent_driver.hands import Stuck, solution
 from portalsim.agent_driver.hands.pointer import Pointer
 from portalsim.tasks.instance import Built
@@ -43,6 +45,7 @@ def play(built: Built) -> Played:
 
 async def _play(driver: Driver, built: Built, folder: Path) -> Played:
     episode = await driver.open(Attempt.of(built, driver.site), folder)
+    episode.captures = False
     script = (files(__package__) / "in_view.js").read_text("utf-8")
     hands, intents, sight, stuck = Pointer(episode.screen), solution(built), Sight(), ""
 
@@ -67,6 +70,9 @@ async def _play(driver: Driver, built: Built, folder: Path) -> Played:
             await episode.step({"type": "done"})
         except Stuck as error:
             stuck = str(error)
-        return Played(await episode.finish(), sight, stuck, episode.observe().screenshot)
+        last = b""
+        with suppress(Exception):  # The result says if the browser has failed.
+            last = await asyncio.wait_for(episode.screen.capture(), DEADLINE)
+        return Played(await episode.finish(), sight, stuck, last)
     finally:
         await episode.close()

@@ -78,8 +78,8 @@ def _differences(mine: Course, other: Course, count: int) -> Iterator[tuple[int,
 def sees_the_difference(mine: Course, other: Course, viewport: Sight | None) -> bool:
     """Whether what sets the twins apart came up before the solution acted on it. An absence counts as seen."""
     count = _parting(mine, other)
-    differences = list(_differences(mine, other, count))
+    differences = _differences(mine, other, count)
     if viewport is None:
-        return bool(differences)
+        return any(differences)
     in_view = {squeeze(line) for screen in viewport.screens[: count + 1] for line in screen}
     return any(not lines or in_view & set(map(squeeze, lines)) for _, lines in differences)
