@@ -13,6 +13,12 @@ from .base import Desk, Item, Name, Names, Step
 from .intents import Choose, Click, Fill, Play, See, Study, Tab
 
 Fields = Mapping[str, Any]
+_QUEUES = {
+    "referrals": ("Referrals", "Service date"),
+    "denials": ("Denials", "Dispute by"),
+    "equipment": ("Equipment", "Needed by"),
+}
+"""Each kind of work queue: its link, and the column of its deadlines."""
 
 
 def open_item(desk: Desk, item: Fields) -> Play:
@@ -78,6 +84,50 @@ class ReadDocuments(Step):
 
     def play(self, desk: Desk) -> Play:
         yield from read(desk, [desk[name] for name in self.documents])
+
+
+class ReadMessage(Step):
+    """Read a message in the In Basket."""
+
+    verb, actions = "ehr.read_message", 8
+    message: Name
+
+    def play(self, desk: Desk) -> Play:
+        message = desk[self.message]
+        desk.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
+        yield Tab("ehr")
+        yield Click("In Basket*")
+        yield Fill("Search messages", desk.patient(message)["last"], enter=True)
+        yield Click(message["subject"], row=desk.patient(message)["first"])
+        yield Study()
+
+
+class ListQueue(Step):
+    """Look over one named queue of referrals, denials or equipment orders, by deadline."""
+
+    verb, actions = "ehr.list_queue", 9
+    name: str
+    of: Literal["referrals", "denials", "equipment"] = "referrals"
+
+    def play(self, desk: Desk) -> Play:
+        link, deadline = _QUEUES[self.of]
+        desk.first_time("queue")
+        yield Tab("ehr")
+        yield Click(link)
+        yield Choose("Queue", self.name)
+        yield Click("Search")
+        yield Click(deadline)
+        yield Study()
+
+
+class Review(Step):
+    """Open a work item, and read its notes and its order or EOB."""
+
+    verb, actions = "ehr.review", 12
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from review(desk, desk[self.item])
 
 
 class Hold(Step):
