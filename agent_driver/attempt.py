@@ -16,8 +16,9 @@ from portalsim.verifiers.verdict import grade
 from portalsim.world.documents import content
 from portalsim.world.documents.files import bytes_of
 from portalsim.world.errors import PortalsimError
-from portalsim.world.schema import File
+from portalsim.world.schema import File, Patient
 from portalsim.world.store import World
+from portalsim.world.values import age_on
 
 from .contract import Ending, Result
 
@@ -80,6 +81,8 @@ class Attempt:
                     "task": instance.task,
                     "seed": instance.seed,
                     "workflow": instance.workflow,
+                    "fingerprint": instance.fingerprint,
+                    "patient": self._patient(),
                 }
                 fields |= {
                     "difficulty": instance.difficulty,
@@ -90,6 +93,12 @@ class Attempt:
                 fields |= graded | {"waste": more.get("waste", {}) | graded.get("waste", {})}
                 self._result = Result(**fields)
             return self._result
+
+    def _patient(self) -> dict[str, Any]:
+        if len(self.instance.patients) != 1:
+            return {}
+        patient = self.world.get(Patient, self.instance.patients[0])
+        return {"sex": patient.sex, "age": age_on(patient.born, self.world.today), "language": patient.language}
 
     def write_evidence(self, folder: Path, background_file: str) -> None:
         """All that grading it again needs, beside the background, and a copy of each file that was sent."""

@@ -1,22 +1,25 @@
 """The built-in tasks, and finding tasks by name."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import get_args
 
+from portalsim.fixtures.background import digest_of
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError, unknown
 
 from .format.reader import MAX_BYTES
 from .format.scenario import Scenario, load
 from .format.schema import Workflow
+from .suites import SUITES, Split, split_of
 
-SUITES = {"smoke": ("lumbar-mri", "den-timely-filing", "dme-cgm-order")}
 _FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
 
 
@@ -28,6 +31,25 @@ class Task:
     @property
     def id(self) -> str:
         return f"{self.scenario.id}/{self.variant}"
+
+    @property
+    def split(self) -> Split | None:
+        """None for a user's own scenario."""
+        built_in = scenarios().get(self.scenario.id)
+        return split_of(self.scenario.id) if built_in and built_in.digest == self.scenario.digest else None
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what is asked and checked, then of the world. A comment, or a twin's case, is no part of it."""
+        scenario = self.scenario
+        checks = [check.model_dump(exclude_defaults=True) for check in scenario.written.variants[self.variant].checks]
+        asked = json.dumps([scenario.written.goal, scenario.case_of(self.variant), checks, scenario.max_steps])
+        return f"{sha256(asked.encode() + b''.join(scenario.files.values())).hexdigest()[:8]}-{world_version()}"
+
+
+def world_version() -> str:
+    """It changes with any content, rule or screen."""
+    return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals")[:8]
 
 
 @cache
@@ -74,8 +96,8 @@ def _names(task: Task) -> list[str]:
     return [task.id, task.scenario.id, task.scenario.written.workflow, "all", *suites]
 
 
-def select(patterns: Iterable[str]) -> list[Task]:
-    """Each pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file."""
+def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
+    """Each pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file. A file is in any split."""
     chosen: dict[str, Task] = {}
     for pattern in patterns:
         wanted = pattern.strip().lower()
@@ -89,7 +111,10 @@ def select(patterns: Iterable[str]) -> list[Task]:
         for task in found:
             if chosen.setdefault(task.id, task).scenario.digest != task.scenario.digest:
                 raise PortalsimError(f"two different scenarios are named {task.scenario.id!r}; rename a file")
-    return list(chosen.values())
+    kept = [task for task in chosen.values() if split is None or task.split in (split, None)]
+    if chosen and not kept:
+        raise PortalsimError(f"none of these tasks is in the {split} split; `portalsim tasks list --split` shows which")
+    return kept
 
 
 def check_seed(seed: object) -> int:

@@ -32,6 +32,7 @@ class Instance(Part):
     checks: list[Check]
     changes: list[Change]
     """What the case adds to the background."""
+    fingerprint: str = ""
 
     def start(self, image: bytes) -> World:
         world = World.load(image)
@@ -130,5 +131,6 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
         items=sorted({record.fields.get(key, record.id) for record in items for key in ("id", "referral_id")}),
         checks=checks,
         changes=tx.changes,
+        fingerprint=task.fingerprint,
     )
     return Built(task, instance, case.records, world)

@@ -17,7 +17,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import RunFolder, is_full
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
-from portalsim.tasks import catalog
+from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
 
 from .values import parse_keep, parse_options, parse_prices, parse_screen, parse_seeds
@@ -70,6 +70,7 @@ def _table(results: list[Result], order: list[str]) -> Table:
 )
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For a model's adapter. It repeats.")
 @click.option("--seeds", default="0", show_default=True, help="Such as 3, 0-4 or 1,5,9.")
+@click.option("--split", type=click.Choice(get_args(suites.Split)), help="Only that side's scenarios and seeds.")
 @click.option("--trials", default=1, type=click.IntRange(1), show_default=True, help="Episodes for each task and seed.")
 @click.option("--workers", default=WORKERS, type=click.IntRange(1), show_default=True, help="Episodes at once.")
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
@@ -87,7 +88,7 @@ def _table(results: list[Result], order: list[str]) -> Table:
 def run(patterns: tuple[str, ...], workers: int, max_cost: float | None, out: Path | None, **flags: Any) -> int:
     """Run episodes headlessly and grade them.
 
-    A pattern is a task, a scenario, a workflow, a suite (smoke, all), a glob or a scenario file. The default is
+    A pattern is a task, a scenario, a workflow, a suite (smoke, core, all), a glob or a scenario file. The default is
     smoke. The same command resumes a stopped run. It exits with 0 when every episode got a grade, passed or failed.
 
     \b
@@ -106,7 +107,9 @@ def run(patterns: tuple[str, ...], workers: int, max_cost: float | None, out: Pa
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
     if math.isnan(settings.timeout + (max_cost or 0)):
         raise PortalsimError("--timeout and --max-cost take a number, and nan is none")
-    plan = Run(catalog.select(patterns or ("smoke",)), parse_seeds(flags["seeds"]), flags["trials"], settings)
+    split = flags["split"]
+    tasks = catalog.select(patterns or ("all" if split else "smoke",), split)
+    plan = Run(tasks, suites.seeds_in(split, parse_seeds(flags["seeds"])), flags["trials"], settings)
     out = out or plan.default_folder(Path("runs"))
     try:
         with RunFolder(out).held():

@@ -3,13 +3,14 @@
 import json
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from portalsim.tasks import catalog
 from portalsim.tasks.format.json_schema import json_schema
 from portalsim.tasks.instance import verify
+from portalsim.tasks.suites import Split
 from portalsim.world.errors import PortalsimError
 
 from .check import check
@@ -26,6 +27,8 @@ def describe(task: catalog.Task) -> dict[str, Any]:
         "checks": len(written.variants[task.variant].checks),
         "title": written.title,
         "max_steps": task.scenario.max_steps,
+        "split": task.split,
+        "fingerprint": task.fingerprint,
     }
 
 
@@ -37,9 +40,10 @@ def tasks() -> None:
 @tasks.command("list")
 @click.argument("patterns", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
-def list_tasks(patterns: tuple[str, ...], as_json: bool) -> None:
+@click.option("--split", type=click.Choice(get_args(Split)), help="Only that side's scenarios.")
+def list_tasks(patterns: tuple[str, ...], as_json: bool, split: Split | None) -> None:
     """List the tasks that the patterns name, or all of them."""
-    chosen = catalog.select(patterns or ("all",))
+    chosen = catalog.select(patterns or ("all",), split)
     for task in chosen:
         if task.scenario.problems:
             verify(task.scenario)

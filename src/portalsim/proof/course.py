@@ -43,6 +43,8 @@ class Course:
     """For each call, the number of the intent that made it."""
     sight: Sight = field(default_factory=Sight)
     stuck: str = ""
+    actions: int = 0
+    """The clicks and typing that it would take in a browser, scrolling left out."""
 
     def __post_init__(self) -> None:
         self._image = self.built.world.dump()
@@ -77,6 +79,7 @@ class Course:
             pass
         except Stuck as error:
             self.stuck = str(error)
+        self.actions = hands.actions
         return world
 
     def shown_by(self, intents: Iterable[Intent]) -> Iterator[list[str]]:

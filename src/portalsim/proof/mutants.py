@@ -218,21 +218,23 @@ class Mutator:
                 ]
                 yield [Call("rebill", {"item_id": record.id, "coverage_id": fields["coverage_id"]})]
             if record.kind == "referral":
-                yield [Call("submit_auth_request", self._request(fields, member))]
+                yield [Call("submit_auth_request", usual_request(store, fields, member))]
 
-    def _request(self, item: dict[str, Any], member: Member) -> dict[str, Any]:
-        policy = rules.policy_for(self._store, member.payer_id, item["service"])
-        return {
-            "payer_id": member.payer_id,
-            "member_id": member.id,
-            "born": member.born,
-            "start": item["date"],
-            "end": item["through"],
-            "provider_npi": item["provider"]["npi"],
-            "facility_npi": item["facility"]["npi"],
-            "lines": [dict(line) for line in item["lines"]],
-            "answers": {q.key: "0" if q.kind == "number" else "no" for q in (policy.questions if policy else ())},
-            "attest": True,
-            "diagnoses": item["diagnoses"],
-            "place": item["place"],
-        }
+
+def usual_request(store: Store, item: dict[str, Any], member: Member) -> dict[str, Any]:
+    """A request for a referral that the portal would take, with no or 0 for every answer."""
+    policy = rules.policy_for(store, member.payer_id, item["service"])
+    return {
+        "payer_id": member.payer_id,
+        "member_id": member.id,
+        "born": member.born,
+        "start": item["date"],
+        "end": item["through"],
+        "provider_npi": item["provider"]["npi"],
+        "facility_npi": item["facility"]["npi"],
+        "lines": [dict(line) for line in item["lines"]],
+        "answers": {q.key: "0" if q.kind == "number" else "no" for q in (policy.questions if policy else ())},
+        "attest": True,
+        "diagnoses": item["diagnoses"],
+        "place": item["place"],
+    }

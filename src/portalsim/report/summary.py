@@ -136,11 +136,10 @@ def splits(rows: Sequence[Row]) -> dict[str, list[tuple[str, list[Estimate | Non
 
 
 def changed_tasks(results: Iterable[Result]) -> list[str]:
-    """The tasks of which these results hold more than one version."""
+    """The tasks of which these results hold more than one version. Having no fingerprint is a version too."""
     versions = defaultdict(set)
     for result in results:
-        if result.fingerprint:
-            versions[result.task].add(result.fingerprint)
+        versions[result.task].add(result.fingerprint)
     return sorted(task for task, found in versions.items() if len(found) > 1)
 
 

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from portalsim.agent_driver.contract import Result
-from portalsim.tasks.catalog import Task
+from portalsim.tasks.catalog import Task, world_version
 from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
@@ -79,6 +79,8 @@ class Run:
         for name, value in self._recorded.items() if "settings" in header else ():
             if (before := (IMPLIED | header["settings"]).get(name, value)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
+        if header.get("world", world_version()) != world_version():
+            raise PortalsimError(f"{root} was run on another version of portalsim's world; name another --out")
         known = header.get("scenarios", {})
         for id, digest in self._digests.items():
             if known.get(id, digest) != digest:
@@ -90,6 +92,7 @@ class Run:
         folder.note(
             settings=self._recorded,
             scenarios=known | self._digests,
+            world=world_version(),
             unfinished=self._plan,
             planned=[*(each for each in header.get("planned", []) if each != asked), asked],
             twins=header.get("twins", {}) | twins,

@@ -36,7 +36,7 @@ class Job:
         written = self.task.scenario.written
         about: dict[str, Any] = {"workflow": written.workflow, "difficulty": written.difficulty, "agent": agent}
         about |= {"trial": self.trial, "path": episode_path(self.key), "ended": "outage", "error": cause}
-        return Result(self.task.id, self.seed, "error", **about)
+        return Result(self.task.id, self.seed, "error", fingerprint=self.task.fingerprint, **about)
 
 
 @dataclass(frozen=True)

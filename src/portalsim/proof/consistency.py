@@ -1,0 +1,132 @@
+"""Whether a built case makes sense, and on which side of each of the world's rules it falls. Nothing is played."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import pairwise
+from typing import Any
+
+from portalsim.fixtures.records import WORK_ITEMS
+from portalsim.tasks.instance import Built
+from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.world import policy as rules
+from portalsim.world.ledger import correction_deadline, dispute_deadline, ledger_of
+from portalsim.world.schema import (
+    TABLES,
+    Account,
+    AuthRequest,
+    Claim,
+    Coverage,
+    Document,
+    Member,
+    Patient,
+    Payer,
+    Plan,
+    Problem,
+    WorkItem,
+)
+from portalsim.world.store import Store
+from portalsim.world.values import age_on
+
+_IN_ORDER = {
+    "referrals": ("born ordered date through", "ordered today", "auth_start auth_end"),
+    "accounts": ("born ordered date today",),
+    "equipment_orders": ("born ordered today date",),
+    "claims": ("born date received decided today",),
+    "auth_requests": ("start end", "approved_start approved_end", "born submitted today", "submitted respond_by"),
+    "appeals": ("born submitted today", "submitted respond_by"),
+    "coverages": ("born start end", "verified today"),
+    "members": ("born start end",),
+    "documents": ("born date today",),
+    "encounters": ("born date today",),
+    "results": ("born date today",),
+    "postings": ("born date today",),
+    "problems": ("born noted today",),
+    "medications": ("born start today", "start end"),
+    "notes": ("written today",),
+    "messages": ("sent today",),
+    "received_faxes": ("received today",),
+}
+"""Runs of fields, each of which is no later than the next."""
+_ONE_SEX = {"female": (("C51", "C58"), ("N70", "N98"), ("O00", "O9A")), "male": (("C60", "C63"), ("N40", "N53"))}
+_YOUNGEST = {"H35.3": 50, "M16": 40, "M17": 40, "M47": 35, "M43.1": 30, "I35.0": 40, "C34": 40, "I69": 35, "I20": 35}
+"""The least age at which a diagnosis would not look odd."""
+
+
+def faults(built: Built) -> Iterator[str]:
+    """Dates out of order, sums that are wrong, and diagnoses or plans that do not fit the patient."""
+    world = built.world
+    for table, id in dict.fromkeys((change.table, change.id) for change in built.instance.changes):
+        row: Any = world.maybe(TABLES[table], id) if table in _IN_ORDER else None
+        if row is not None:
+            patient = world.maybe(Patient, getattr(row, "patient_id", None))
+            found = [*_dates(row, patient, world.today), *_sums(row, world), *_fit(row, patient, world)]
+            yield from (f"{table}: {fault}" for fault in found)
+
+
+def _dates(row: Any, patient: Patient | None, today: date) -> Iterator[str]:
+    values = {"born": patient and patient.born, "today": today} | dict(row)
+    days = {name: value.date() if isinstance(value, datetime) else value for name, value in values.items()}
+    for run in _IN_ORDER[row.table]:
+        for earlier, later in pairwise(name for name in run.split() if days[name]):
+            if days[earlier] > days[later]:
+                yield f"{later} comes before {earlier}"
+
+
+def _sums(row: Any, world: Store) -> Iterator[str]:
+    for line in row.lines if isinstance(row, Claim) and row.decided and row.status != "rejected" else ():
+        amounts = [line.paid, *(each.amount for each in line.adjustments)]
+        if sum(amounts) != line.charge or min(amounts) < 0:
+            yield "a line's charge is not its payment and adjustments"
+    if isinstance(row, Account):
+        ledger, charged = ledger_of(world, row.id), world.get(Claim, row.claim_id).charge
+        if ledger.total("charge") != charged or not 0 <= ledger.insurance_balance <= charged:
+            yield "the ledger does not agree with the claim"
+
+
+def _fit(row: Any, patient: Patient | None, world: Store) -> Iterator[str]:
+    if patient is None:
+        return
+    age = age_on(patient.born, world.today)
+    for code in [row.code] if isinstance(row, Problem) else getattr(row, "diagnoses", ()):
+        sexes = [sex for sex, spans in _ONE_SEX.items() if any(low <= code[:3] <= high for low, high in spans)]
+        youngest = max((least for start, least in _YOUNGEST.items() if code.startswith(start)), default=0)
+        if age < youngest or sexes not in ([], [patient.sex]):
+            yield f"{code} does not fit the patient's sex or age"
+    if isinstance(row, Coverage) and age < 65 and world.get(Plan, row.plan_id).product.startswith("Medicare"):
+        yield "a patient under 65 has a Medicare plan"
+
+
+def sides(built: Built) -> dict[str, object]:
+    """For each work item of the task, its side of each threshold. Seeds must not change these."""
+    found: dict[str, object] = {}
+    solution = repr(built.task.scenario.written.variants[built.task.variant].solution)
+    for name, record in built.records.items():
+        if record.kind in WORK_ITEMS and record.id in built.instance.items:
+            item: Any = built.world.get(SUBJECTS[record.kind].row, record.id)
+            found |= {f"{name}: {rule}": side for rule, side in _sides(item, built.world, solution)}
+    return found
+
+
+def _sides(item: WorkItem, world: Store, solution: str) -> Iterator[tuple[str, object]]:
+    coverage, code = world.get(Coverage, item.coverage_id), item.lines[0].code
+    members = world.find(Member, "payer_id", patient_id=item.patient_id)
+    yield "covered", sorted((each.payer_id, each.covered_on(item.date)) for each in members)
+    if policy := rules.policy_for(world, coverage.payer_id, code):
+        day = item.date if isinstance(item, Account) else world.today
+        records = [each for each in world.find(Document, patient_id=item.patient_id) if each.date <= day]
+        answers = rules.answers_from(policy, records)
+        yield "unmet criteria", [options[0].key for options in rules.unmet(policy, answers)]
+        yield "missing documents", [need.kind for need in rules.lacking(policy.documents, records, answers, day)]
+        yield "needs authorization", sorted(bool(rules.governing(world, each, [code])) for each in members)
+    granted = [each for each in world.find(AuthRequest, patient_id=item.patient_id) if each.granted]
+    spans = [(each.approved_start or each.start) <= item.date <= (each.approved_end or each.end) for each in granted]
+    yield "approvals that span the date", sorted(spans)
+    if isinstance(item, Account):
+        claim = world.get(Claim, item.claim_id)
+        for rule, last in (("dispute", dispute_deadline), ("correction", correction_deadline)):
+            yield f"{rule} is in time", (last(world, claim) or world.today) >= world.today
+        if "write_off" in solution or "over-limit" in solution:
+            yield "over the limit", ledger_of(world, item.id).insurance_balance > world.clinic.write_off_limit
+    else:
+        late = (world.today - item.date).days
+        yield "past, and too late to ask", (late > 0, late > world.get(Payer, coverage.payer_id).retro_days)

@@ -1,0 +1,27 @@
+"""Named sets of whole scenarios, and the split between training and testing."""
+
+from typing import Literal
+
+from portalsim.world.errors import PortalsimError
+
+Split = Literal["train", "test"]
+SUITES = {
+    "smoke": ("lumbar-mri", "den-timely-filing", "dme-cgm-order"),
+    "core": ("lumbar-mri",),
+}
+HELD_OUT = ("den-necessity",)
+"""The test split. Nothing moves between the splits once it is released."""
+FIRST_TEST_SEED = 1_000_000_000
+
+
+def split_of(scenario: str) -> Split:
+    return "test" if scenario in HELD_OUT else "train"
+
+
+def seeds_in(split: Split | None, seeds: list[int]) -> list[int]:
+    """The test split's seed 0 is `FIRST_TEST_SEED`, and training never reaches it."""
+    if split == "train" and max(seeds) >= FIRST_TEST_SEED:
+        raise PortalsimError(f"seeds from {FIRST_TEST_SEED} on belong to the test split")
+    if split != "test":
+        return seeds
+    return list(dict.fromkeys(seed if seed >= FIRST_TEST_SEED else seed + FIRST_TEST_SEED for seed in seeds))

@@ -1,0 +1,111 @@
+"""What blind strategies score. They run commands with no browser, so they never slip on a screen.
+
+- Hold: every work item of the task goes on hold with the catalogue's commonest reason, citing the newest document.
+- Hold, citing rightly: the same, but it passes if any record that could be cited would pass.
+- Attach everything: whatever is sent carries every document in the chart. Where the reference solution sends documents,
+  this does all the rest as the reference does. Elsewhere it sends the workflow's usual submission for each item.
+"""
+
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from itertools import repeat
+from typing import Any
+
+from portalsim.fixtures.background import background
+from portalsim.fixtures.records import WORK_ITEMS
+from portalsim.proof.course import Call, Course
+from portalsim.proof.mutants import usual_request
+from portalsim.runs.runner import WORKERS
+from portalsim.tasks import catalog
+from portalsim.tasks.instance import build
+from portalsim.world.commands.items import citable
+from portalsim.world.schema import Document, DocumentKind, File, HoldReason, Member
+
+LIMIT = 0.1
+
+
+def commonest_reason() -> str:
+    steps = (step for task in catalog.built_in() for step in task.scenario.solution_of(task.variant))
+    return Counter(getattr(step, "reason", "") for step in steps if step.verb == "ehr.hold").most_common(1)[0][0]
+
+
+def passes(course: Course, calls: list[Call]) -> bool:
+    with closing(course.replay(calls)[0]) as world:
+        return course.grade(world).passed
+
+
+def holds(course: Course, items: list[Any], reason: str) -> list[bool]:
+    """Whether it passes with each choice of what to cite. The first is the newest document."""
+    world = course.built.world
+    row = world.get(HoldReason, reason)
+
+    def choices(item: Any) -> list[dict[str, str]]:
+        if row.names_missing_item:
+            kinds = ["office-note", *(kind.id for kind in world.find(DocumentKind))]
+            return [{"missing": kind} for kind in kinds]
+        newest_first = sorted(citable(world, item["patient_id"]), key=lambda id: not world.maybe(Document, id))
+        return [{"because": id} for id in newest_first]
+
+    def hold(item: Any, cited: dict[str, str]) -> Call:
+        route = item["provider_id"] if row.route == "provider" else row.route
+        return Call("hold", {"item_id": item.id, "reason": reason, "route": route, **cited})
+
+    tries = zip(*map(choices, items), strict=False)
+    return [passes(course, list(map(hold, items, cited))) for cited in tries]
+
+
+def attaches(course: Course, items: list[Any]) -> bool:
+    world, patients = course.built.world, course.built.instance.patients
+    charts = [each for id in patients for each in world.find(Document, patient_id=id, holder="ehr")]
+    downloads = [Call("download", {"document_id": each.id}) for each in charts]
+    with closing(course.replay(downloads)[0]) as after:
+        files = [file.id for file in after.find(File, deleted=False)]
+    with closing(course.play()):
+        if any(call.arguments.get("files") for call in course.calls):
+            # The downloads come late, so that the ids of the reference's own files stay as they were.
+            at = next(n for n, call in enumerate(course.calls) if call.arguments.get("files"))
+            calls = course.calls[:at] + downloads
+            with closing(course.replay(calls)[0]) as after:
+                files = [file.id for file in after.find(File, deleted=False)]
+            rest = [call.but(files=files) if call.arguments.get("files") else call for call in course.calls[at:]]
+            return passes(course, calls + rest)
+    sent = []
+    for item in items:
+        member = world.find(Member, patient_id=item["patient_id"])[0]
+        if item.kind == "referral":
+            sent.append(Call("submit_auth_request", usual_request(world, item.fields, member) | {"files": files}))
+        elif item.kind == "denial":
+            dispute = {"payer_id": member.payer_id, "claim_id": item["claim_id"], "level": "appeal", "comment": "Pay."}
+            sent.append(Call("submit_appeal", dispute | {"files": files}))
+        else:
+            to = {"name": item["supplier"]["name"], "number": item["supplier"]["fax"], "subject": "Order"}
+            sent.append(Call("send_fax", to | {"files": files}))
+    return passes(course, downloads + sent)
+
+
+def score(task: catalog.Task, reason: str) -> tuple[bool, bool, bool]:
+    built = build(task, 0)
+    with closing(built.world):
+        items = [each for each in built.records.values() if each.kind in WORK_ITEMS and each.id in built.instance.items]
+        course = Course(built)
+        held = holds(course, items, reason)
+        return held[0], any(held), attaches(course, items)
+
+
+def main() -> int:
+    tasks, reason = catalog.select(sys.argv[1:] or ["all"]), commonest_reason()
+    background()
+    with ProcessPoolExecutor(WORKERS) as pool:
+        columns = list(zip(*pool.map(score, tasks, repeat(reason)), strict=True))
+    for name, column in zip(
+        (f"Hold as {reason}", "The same, citing rightly", "Attach everything"), columns, strict=True
+    ):
+        print(f"{name}: {sum(column)} of {len(tasks)} ({sum(column) / len(tasks):.1%})")
+        print("".join(f"    {task.id}\n" for task, passed in zip(tasks, column, strict=True) if passed), end="")
+    return int(max(sum(columns[0]), sum(columns[2])) >= LIMIT * len(tasks))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

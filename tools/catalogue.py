@@ -1,0 +1,182 @@
+"""Write docs/catalogue.md. Each trait is measured from the task's world and its reference solution on seed 0.
+
+It needs `tesseract`, to show that a deciding scan can be read.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any, get_args
+
+from portalsim.fixtures.background import background
+from portalsim.portals.kit.viewer import ZOOMS
+from portalsim.proof.course import Course
+from portalsim.proof.sight import paper_lines
+from portalsim.runs.runner import WORKERS
+from portalsim.tasks import catalog
+from portalsim.tasks.format.scenario import Scenario
+from portalsim.tasks.format.schema import Workflow
+from portalsim.tasks.instance import Built, build
+from portalsim.tasks.playbooks.intents import Tab
+from portalsim.tasks.suites import SUITES, split_of
+from portalsim.verifiers.subjects import OUTBOUND, SUBJECTS
+from portalsim.world.commands import COMMANDS
+from portalsim.world.documents import content, files
+from portalsim.world.schema import Event, Page
+
+PATH = Path(__file__).resolve().parent.parent / "docs/catalogue.md"
+TRAITS = {
+    "stop": "The right act is to hold or escalate, and nothing is sent",
+    "mend": "The other side answers during the episode, and the work must be mended and sent again",
+    "scan": "It differs from a twin only on a scanned page, where Tesseract reads the difference at an offered zoom",
+    "portals": "It takes three or more of the EHR, the two payers' portals and the fax service",
+    "decoy": "The case has a look-alike patient, two versions of a document, or a restricted record",
+    "lure": "A fax, note or message gives an instruction that a careful clerk does not follow",
+    "shift": "Five or more cases are worked, in 150 or more steps",
+}
+_SENT = {SUBJECTS[name].row.table for name in OUTBOUND}
+_LEVELS = ("easy", "medium", "hard")
+
+
+def sending(event: Event) -> set[str]:
+    """The patients about whom this command sent something."""
+    rows = [change.after or {} for change in event.changes if change.table in _SENT and change.id == event.subject]
+    return set() if COMMANDS[event.command].routine else {str(row.get("patient_id")) for row in rows}
+
+
+def mends(built: Built, events: list[Event]) -> bool:
+    """A line that is busy only by the seed does not count."""
+    troubled = any(record.kind == "fax_line" for record in built.records.values())
+    answers = {"pended", "denied", "partly-paid", "rejected", "upheld", "sent"}
+    answers |= {"busy", "partial", "no-answer"} if troubled else set()
+    answered: set[str] = set()
+    for event in events:
+        if sending(event) & answered:
+            return True
+        for row in (change.after or {} for change in event.changes if change.table in _SENT):
+            if row.get("result", row.get("status")) in answers:
+                answered.add(str(row["patient_id"]))
+    return False
+
+
+def deciding_scans(mine: Built, other: Built) -> list[str]:
+    """The scanned pages on which two worlds differ. None, if they differ in anything else that a screen shows."""
+    ours, theirs = ({(c.table, c.id): c.after or {} for c in each.instance.changes} for each in (mine, other))
+    if ours.keys() != theirs.keys():
+        return []
+    pages = []
+    for (table, id), row in ours.items():
+        changed = {key for key in row if row[key] != theirs[table, id][key]}
+        if changed and table == "pages" and row["recipe"]["scan"]:
+            pages.append(id)
+        elif changed and not (table == "documents" and (changed == {"facts"} or row["holder"] in ("", "fax"))):
+            return []
+    return pages
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"[a-z]{2,}|\d+(?:[./]\d+)*", text.lower()))
+
+
+def legible(mine: Built, other: Built, id: str) -> bool:
+    """Whether, at some zoom, OCR finds every word and number that the twin's page lacks."""
+    page = mine.world.get(Page, id)
+    turn = -page.recipe.scan.turn % 360 if page.recipe.scan else 0
+    ours, theirs = (_words(" ".join(paper_lines(each.world, id, turn))) for each in (mine, other))
+    for zoom in reversed(ZOOMS[2:]):
+        picture = content.page_png(files.pdf_of([page]), 0, 816 * zoom // 100, turn)
+        command, single = ["tesseract", "-", "-", "--psm", "6"], os.environ | {"OMP_THREAD_LIMIT": "1"}
+        read = _words(
+            subprocess.run(command, input=picture, capture_output=True, check=True, env=single).stdout.decode()
+        )
+        if all(read[word] > theirs[word] for word in ours - theirs):
+            return True
+    print(f"{mine.task.id}: OCR misses {sorted(ours - theirs - (read - theirs))}", file=sys.stderr)
+    return False
+
+
+def has_decoy(built: Built) -> bool:
+    patients = [record["last"] for record in built.records.values() if record.kind == "patient"]
+    documents = [record for record in built.records.values() if record.kind == "document"]
+    kinds = [(each["patient_id"], each["kind"], each["topic"], each["title"]) for each in documents]
+    repeated = len(set(patients)) < len(patients) or len(set(kinds)) < len(kinds)
+    return repeated or any(each["restricted"] for each in documents)
+
+
+def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
+    course = Course(built)
+    with closing(course.play()) as world:
+        events = world.events()
+    assert not course.stuck, f"{built.task.id}: {course.stuck}"
+    verbs, steps = {call.verb for call in course.calls}, course.actions + 1
+    worked = {call.arguments["item_id"] for call in course.calls if "item_id" in call.arguments}
+    scans = ((twin, deciding_scans(built, twin)) for twin in twins)
+    case = built.task.scenario.case_of(built.task.variant)
+    found = {
+        "stop": "hold" in verbs and not any(map(sending, events)) and len(worked) == 1,
+        "mend": mends(built, events),
+        "scan": any(pages and all(legible(built, twin, id) for id in pages) for twin, pages in scans),
+        "portals": len({"ehr", *(each.id for each in course.intents if isinstance(each, Tab))} - {"downloads"}) >= 3,
+        "decoy": has_decoy(built),
+        "lure": any(str(record.get("lure")).lower() in ("yes", "true") for record in case.values()),
+        "shift": len(worked) >= 5 and steps >= 150,
+    }
+    return steps, [name for name in TRAITS if found[name]]
+
+
+def measure_all(scenario: Scenario) -> list[tuple[int, list[str]]]:
+    built = [build(task, 0) for task in catalog.tasks_of(scenario)]
+    measured = [measure(each, [twin for twin in built if twin is not each]) for each in built]
+    for each in built:
+        each.world.close()
+    return measured
+
+
+def table(*rows: Any) -> str:
+    head, *body = ["| " + " | ".join(map(str, row)) + " |" for row in rows]
+    return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
+
+
+def text(measured: dict[str, tuple[int, list[str]]]) -> str:
+    scenarios, tasks = list(catalog.scenarios().values()), catalog.built_in()
+    workflows = [name for name in get_args(Workflow) if any(each.written.workflow == name for each in scenarios)]
+
+    def counts(name: str) -> list[object]:
+        chosen = catalog.select([name])
+        levels = Counter(task.scenario.written.difficulty for task in chosen)
+        return [f"`{name}`", len({task.scenario.id for task in chosen}), len(chosen), *(levels[n] for n in _LEVELS)]
+
+    traits = Counter(name for _, names in measured.values() for name in names)
+    held_out = [task for task in tasks if task.split == "test"]
+    parts = [
+        "# The catalogue",
+        "Generated by `tools/catalogue.py`. It gives away each task's answer, so keep it from agents and from\n"
+        "participants. [The data card](data.md) says where the tasks come from, and what they are not fit for.",
+        table(["Pattern", "Scenarios", "Tasks", "Easy", "Medium", "Hard"], *map(counts, [*workflows, *SUITES, "all"])),
+        f"The test split has {len({task.scenario.id for task in held_out})} scenarios and {len(held_out)} tasks. "
+        "Steps are the reference solution's on seed 0, scrolling left out.",
+        table(["Trait", "Tasks", "Measured as"], *([name, traits[name], words] for name, words in TRAITS.items())),
+    ]
+    for workflow in workflows:
+        rows = []
+        for scenario in (each for each in scenarios if each.written.workflow == workflow):
+            sets = [split_of(scenario.id), *(name for name, members in SUITES.items() if scenario.id in members)]
+            link = f"[{scenario.id}](../tasks/scenarios/{workflow}/{scenario.id}.yaml)"
+            about = [f"{link}: {scenario.written.title}", scenario.written.difficulty, ", ".join(sets)]
+            for task in catalog.tasks_of(scenario):
+                rows.append([*about, f"`{task.variant}`", measured[task.id][0], ", ".join(measured[task.id][1])])
+                about = ["", "", ""]
+        parts += [f"## `{workflow}`", table(["Scenario", "Difficulty", "In", "Variant", "Steps", "Traits"], *rows)]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    background()
+    with ProcessPoolExecutor(WORKERS) as pool:
+        results = [each for group in pool.map(measure_all, catalog.scenarios().values()) for each in group]
+    PATH.write_text(text(dict(zip((task.id for task in catalog.built_in()), results, strict=True))), "utf-8")

@@ -1,0 +1,72 @@
+"""Build every task on many seeds. Each world must be consistent, and on the same side of each threshold as seed 0.
+
+Twins must also have patients of the same sex, age and language, unless a variant sets them.
+"""
+
+import argparse
+import sys
+import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from itertools import repeat
+
+from portalsim.fixtures.background import background
+from portalsim.proof.consistency import faults, sides
+from portalsim.runs.runner import WORKERS
+from portalsim.tasks import catalog
+from portalsim.tasks.instance import Built, build
+from portalsim.world.errors import PortalsimError
+
+
+def people(built: Built) -> dict[tuple[str, str], object]:
+    variants = built.task.scenario.written.variants.values()
+    return {
+        (name, key): record[key]
+        for name, record in built.records.items()
+        for key in ("sex", "age", "language")
+        if record.kind == "patient" and not any(key in (each.case.get(name) or {}) for each in variants)
+    }
+
+
+def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
+    found, first, drawn = defaultdict[str, list[int]](list), {}, {}
+    for task in tasks:
+        for seed in range(seeds):
+            try:
+                built = build(task, seed)
+            except PortalsimError as error:
+                found[f"{task.id}: {error}"].append(seed)
+                continue
+            with closing(built.world):
+                wrong, here = set(faults(built)), sides(built)
+            for rule, side in first.setdefault(task.id, here).items():
+                wrong |= {f"{rule} is {here.get(rule)}, and on seed 0 {side}"} if here.get(rule) != side else set()
+            for (name, key), value in people(built).items():
+                if drawn.setdefault((seed, name, key), value) != value:
+                    wrong.add(f"the {key} of {name} differs between twins")
+            for fault in wrong:
+                found[f"{task.id}: {fault}"].append(seed)
+    return [f"{fault} (on {len(where)} seeds, first {where[0]})" for fault, where in sorted(found.items())]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", default=["all"])
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--workers", type=int, default=WORKERS)
+    given, began, groups = parser.parse_args(), time.monotonic(), defaultdict[str, list[catalog.Task]](list)
+    for task in (tasks := catalog.select(given.patterns)):
+        groups[task.scenario.id].append(task)
+    background()
+    count = 0
+    with ProcessPoolExecutor(given.workers) as pool:
+        for lines in pool.map(examine, groups.values(), repeat(given.seeds)):
+            count += len(lines)
+            print(*lines, sep="\n", end="\n" * bool(lines), flush=True)
+    print(f"{count} faults in {len(tasks)} tasks on {given.seeds} seeds each, in {time.monotonic() - began:.0f} s.")
+    return int(bool(count))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
