@@ -143,7 +143,7 @@ def test_participants_are_one_row_and_their_links_stay_secret(tmp_path, model):
 
 def test_another_version_of_a_task_is_left_out_of_pairs(tmp_path):
     old = [line("a/x", 1, fingerprint="1"), line("a/y", 1, fingerprint="1"), line("b/x", 0), line("b/x", 1, 9)]
-    new = [line("a/x", 0, fingerprint="2"), line("a/y", 1, fingerprint="1"), line("b/x", 1, fingerprint="3")]
+    new = [line("a/x", 0, fingerprint="2"), line("a/y", 1, fingerprint="1"), line("b/x", 1)]
     rows, _ = read([folder(tmp_path / "old", old), folder(tmp_path / "new", new)])
     assert [row.name for row in rows] == ["model (old)", "model (new)"]
     assert cautions(rows)[0].startswith("These results mix versions of 1 task: a/x.")
@@ -151,6 +151,8 @@ def test_another_version_of_a_task_is_left_out_of_pairs(tmp_path):
     assert (pair["changed"], pair["pairs"], pair["unpaired"]) == (["a/x"], 2, [1, 0])
     assert pair["moved"] == {"b/x": [("0", 0, 1, 1, 1)]}
     assert pair["measures"]["success"]["difference"].mean == 0.5
+    rows, _ = read([tmp_path / "old", folder(tmp_path / "newer", [line("b/x", 1, fingerprint="3")])])
+    assert compare(*rows)["changed"] == ["b/x"]  # The old one is from before there were fingerprints.
 
 
 def test_a_damaged_run_in_progress_is_reported(model, capsys):
