@@ -44,10 +44,11 @@ def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
 
 
 def approval_for(store: Store, claim: Claim, code: str) -> AuthRequest | None:
-    """The approval that covers this service on the claim's date, whether or not the claim cites it."""
+    """The approval that covers this service and side on the claim's date, whether or not the claim cites it."""
+    other_side = {{"LT": "RT", "RT": "LT"}.get(line.modifier) for line in claim.lines if line.code == code}
     for case in store.find(AuthRequest, member_id=claim.member_id):
         dated = case.approved_start and case.approved_end and case.approved_start <= claim.date <= case.approved_end
-        if case.granted and dated and code in [line.code for line in case.lines]:
+        if case.granted and dated and code in [line.code for line in case.lines if line.modifier not in other_side]:
             return case
     return None
 

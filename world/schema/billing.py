@@ -51,6 +51,8 @@ class ClaimLine(Line):
     paid: int = 0
     adjustments: list[Adjustment] = []
     remarks: list[str] = []
+    asks: list[str] = []
+    """Further kinds of document that the payer asks for once this line is disputed. Never shown before."""
 
     def share(self, group: str) -> int:
         return sum(each.amount for each in self.adjustments if each.group == group)
