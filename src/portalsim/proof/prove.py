@@ -148,9 +148,12 @@ def _against_twin(mine: Course, other: Course, viewport: Sight | None, failed: s
 def _state(evidence: Evidence, verdict: Verdict) -> set[str]:
     """What stands at the end, whatever its ids, its times and the tries before it."""
     state = {harm["kind"] for harm in verdict.harms}
+    claims = {claim.id for claim in SUBJECTS["claim"].standing(SUBJECTS["claim"].written(evidence))}
     for name, subject in SUBJECTS.items():
         for row in subject.standing(subject.written(evidence)) if name != "inquiry" else ():
             values = subject.values(row, evidence.final)
+            if values.get("reference") in claims:
+                values["reference"] = "the claim that stands"
             kept = {key: values[key] for key in ("patient_id", *subject.fields) if key != "id"}
             pages = sorted(set(subject.pages(row, evidence.final))) if subject.pages else []
             state.add(json.dumps([name, kept, pages, subject.text and subject.text(row, evidence.final)]))
