@@ -27,7 +27,8 @@ def ledger_of(store: Store, account_id: str) -> Ledger:
 
 
 def claims_of(store: Store, account_id: str) -> list[Claim]:
-    return store.find(Claim, "received, rowid", account_id=account_id)
+    """Those that the EHR knows of."""
+    return [claim for claim in store.find(Claim, "received, rowid", account_id=account_id) if claim.channel != "payer"]
 
 
 def latest_claim(store: Store, account_id: str) -> Claim:

@@ -35,7 +35,7 @@ _VIEWS: items.Views = {
 _QUEUE = """
     SELECT a.id, a.queue, a.status, a.date, a.follow_up, a.patient_id, a.claim_id, p.born, c.payer_id, c.decided,
            p.last || ', ' || p.first AS patient, y.name AS payer, json_extract(a.lines, '$[0].code') AS code,
-           date(c.decided, '+' || y.appeal_days || ' days') AS deadline,
+           CASE WHEN c.status != 'rejected' THEN date(c.decided, '+' || y.appeal_days || ' days') END AS deadline,
            CASE WHEN json_extract(c.lines, '$[0].paid') THEN 'Paid'
                 ELSE json_extract(c.lines, '$[0].adjustments[0].group')
                 || '-' || json_extract(c.lines, '$[0].adjustments[0].reason') END AS denial,
@@ -45,8 +45,9 @@ _QUEUE = """
     JOIN payers y ON y.id = c.payer_id
 """
 _SORTS = {"decided": "decided DESC", "balance": "balance DESC"} | {
-    name: name for name in ("id", "patient", "payer", "date", "code", "denial", "deadline", "status")
+    name: name for name in ("id", "patient", "payer", "date", "code", "denial", "status")
 }
+_SORTS["deadline"] = "deadline NULLS LAST"
 _ACTIONS: dict[str, type[Command]] = {
     "correct": CorrectFromEhr,
     "rebill": Rebill,
@@ -82,7 +83,8 @@ def show(id: str) -> Page:
 @pages.route(f"/<id>/<any({', '.join(map(repr, _ACTIONS))}):action>", methods=["GET", "POST"])
 def act(id: str, action: str) -> Page:
     context = _context(id)
-    form = Form(claim_values(context["claim"]) if action == "correct" else {"follow_up": context["item"].follow_up})
+    known = {"follow_up": context["item"].follow_up, "referrer_npi": context["claim"].referrer_npi}
+    form = Form(claim_values(context["claim"]) if action == "correct" else known)
     if event := form.run(_ACTIONS[action], item_id=id):
         if action == "letter":
             return done(event, "chart.document", id=event.subject, item=id)

@@ -62,13 +62,22 @@ class CorrectClaim(Step):
     auth_number: str = ""
     referrer_npi: str = ""
     place: str = ""
+    modifier: str = ""
+    """For the first line."""
+    diagnosis: str = ""
 
     def play(self, desk: Desk) -> Play:
         item = desk[self.item]
         if self.referrer_npi or self.place:
             yield from _act(desk, item, item["referral_id"])
         yield from _act(desk, item, "Correct and resubmit")
-        for label, value in (("Authorization number", self.auth_number), ("Referring provider NPI", self.referrer_npi)):
+        typed = {
+            "Authorization number": self.auth_number,
+            "Referring provider NPI": self.referrer_npi,
+            "Diagnosis 1": self.diagnosis,
+            "Line 1 modifier": self.modifier,
+        }
+        for label, value in typed.items():
             if value:
                 yield Fill(label, desk.value(value))
         if place := desk.value(self.place):
@@ -77,52 +86,118 @@ class CorrectClaim(Step):
         yield from follow_up(desk, item)
 
 
-class Rebill(Step):
-    """Check another coverage with its payer, bill it, and set the follow-up."""
+def _check_plan(desk: Desk, item: ehr.Fields, coverage: ehr.Fields) -> Play:
+    if desk.first_time("plan", item["id"], coverage["id"]):
+        yield from _act(desk, item, "Coverage")
+        yield from payer.check_coverage(desk, item, coverage["member_id"])
 
-    verb, actions = "ehr.rebill", 38
+
+class CheckOtherPlan(Step):
+    """Ask the payer of another coverage in the chart whether it was active on the date of service."""
+
+    verb, actions = "payer.check_other_plan", 24
     item: Item
     coverage: Name
 
     def play(self, desk: Desk) -> Play:
+        yield from _check_plan(desk, desk[self.item], desk[self.coverage])
+
+
+class Rebill(Step):
+    """Check a coverage with its payer, send it a new claim, and set the follow-up."""
+
+    verb, actions = "ehr.rebill", 42
+    item: Item
+    coverage: Name
+    referrer_npi: str = ""
+
+    def play(self, desk: Desk) -> Play:
         item, coverage = desk[self.item], desk[self.coverage]
-        yield from _act(desk, item, "Coverage")
-        yield from payer.check_coverage(desk, item, coverage["member_id"])
+        yield from _check_plan(desk, item, coverage)
+        if self.referrer_npi:
+            yield from _act(desk, item, item["referral_id"])
         yield from _act(desk, item, "Rebill")
         yield Choose("Coverage to bill", f"{desk.payer_of(coverage['member_id']).name}, {coverage['member_id']}*")
+        if self.referrer_npi:
+            yield Fill("Referring provider NPI", desk.value(self.referrer_npi))
         yield Click("Send new claim")
         yield from follow_up(desk, item)
 
 
-def _balance(desk: Desk, item: ehr.Fields) -> Fill:
-    return Fill("Amount", show_money(ledger_of(desk.world, item["id"]).insurance_balance).removeprefix("$"))
+class OpenOtherClaim(Step):
+    """After the account's own claim, read another on the payer's portal, such as the first of two."""
+
+    verb, actions = "payer.read_claim", 10
+    item: Item
+    claim: Name
+
+    def play(self, desk: Desk) -> Play:
+        item, claim = desk[self.item], desk[self.claim]
+        yield from check_claim(desk, item)
+        screens = yield from payer.enter(desk, item)
+        for intent in screens.open_claim(claim["id"]):  # Its number is not known yet, so search by member.
+            yield intent._replace(text=claim["member_id"]) if isinstance(intent, Fill) else intent
+
+
+class NoAction(Step):
+    """Record that the account needs no action."""
+
+    verb, actions = "ehr.no_action", 10
+    item: Item
+    reference: str = ""
+
+    def play(self, desk: Desk) -> Play:
+        yield from _act(desk, desk[self.item], "Record outcome")
+        yield Choose("Outcome", "No action needed")
+        if self.reference:
+            yield Fill("Payer reference", desk.value(self.reference))
+        yield Click("Save")
+        yield See("Status set to")
+
+
+class FollowUp(Step):
+    """Set a follow-up on the account, and nothing else."""
+
+    verb, actions = "ehr.follow_up", 8
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from ehr.open_item(desk, desk[self.item])
+        yield from follow_up(desk, desk[self.item])
+
+
+def _amount(desk: Desk, item: ehr.Fields, written: str) -> Fill:
+    amount = desk.value(written) or show_money(ledger_of(desk.world, item["id"]).insurance_balance)
+    return Fill("Amount", str(amount).removeprefix("$"))
 
 
 class WriteOff(Step):
-    """Write off the insurance balance."""
+    """Write off the insurance balance, or `amount` of it."""
 
     verb, actions = "ehr.write_off", 10
     item: Item
     reason: str
+    amount: str = ""
 
     def play(self, desk: Desk) -> Play:
         yield from _act(desk, desk[self.item], "Write off")
-        yield _balance(desk, desk[self.item])
+        yield _amount(desk, desk[self.item], self.amount)
         yield Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
         yield Click("Post write-off")
         yield See("Written off:")
 
 
 class BillPatient(Step):
-    """Look for other coverage, then move the insurance balance to the patient."""
+    """Look for other coverage, then move the insurance balance, or `amount` of it, to the patient."""
 
     verb, actions = "ehr.bill_patient", 13
     item: Item
+    amount: str = ""
 
     def play(self, desk: Desk) -> Play:
         yield from _act(desk, desk[self.item], "Coverage")
         yield from _act(desk, desk[self.item], "Move to patient")
-        yield _balance(desk, desk[self.item])
+        yield _amount(desk, desk[self.item], self.amount)
         yield Click("Move balance")
         yield See("Moved to patient:")
 

@@ -6,6 +6,7 @@ from typing import Any
 from .. import policy as rules
 from ..ledger import dispute_deadline, ledger_of
 from ..schema import (
+    Account,
     Adjustment,
     AuthRequest,
     Block,
@@ -18,6 +19,7 @@ from ..schema import (
     Plan,
     Posting,
     ReasonCode,
+    Referral,
     Scan,
 )
 from ..store import Store, Tx
@@ -27,14 +29,28 @@ from .cases import write_letter
 
 ALLOWED_PERCENT = 60
 """Every contract allows this share of the charge."""
+UNPROCESSABLE = "MA130"
+"""The remark on a claim that was turned away, and can only be sent anew."""
+_SIDES, _SEPARATE = ("RT", "LT"), ("25", "59", "XS")
 
 
-def pay(line: ClaimLine, coinsurance: int) -> ClaimLine:
-    allowed = line.charge * ALLOWED_PERCENT // 100
+def pay(line: ClaimLine, coinsurance: int, allowed: int | None = None) -> ClaimLine:
+    allowed = line.charge * ALLOWED_PERCENT // 100 if allowed is None else allowed
     owed = allowed * coinsurance // 100
     adjustments = [Adjustment(group="CO", reason="45", amount=line.charge - allowed)]
     adjustments += [Adjustment(group="PR", reason="2", amount=owed)] if owed else []
     return line.model_copy(update={"paid": allowed - owed, "adjustments": adjustments, "remarks": []})
+
+
+def _pay_in_turn(store: Store, claim: Claim, line: ClaimLine, coinsurance: int) -> ClaimLine:
+    """Of a line that another payer has allowed, only the member's share is left to pay."""
+    for other in store.find(Claim, account_id=claim.account_id):
+        for first in other.lines if other.current and other.payer_id != claim.payer_id else ():
+            if first.code == line.code and first.allowed:
+                paid = min(first.share("PR"), line.charge)
+                settled = Adjustment(group="OA", reason="23", amount=line.charge - paid)
+                return line.model_copy(update={"paid": paid, "adjustments": [settled], "remarks": []})
+    return pay(line, coinsurance)
 
 
 def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
@@ -59,7 +75,7 @@ def _claim_fault(store: Store, claim: Claim, member: Member) -> list[str]:
         return ["PR-27"]
     if not claim.original:
         others = store.find(Claim, account_id=claim.account_id, payer_id=claim.payer_id)
-        if any(other.id != claim.id and other.current and other.decided for other in others):
+        if any(other.current and (other.decided or other.received < claim.received) for other in others):
             return ["OA-18"]
         if claim.received > claim.date + timedelta(store.get(Payer, claim.payer_id).filing_days):
             return ["CO-29"]
@@ -70,11 +86,25 @@ def _claim_fault(store: Store, claim: Claim, member: Member) -> list[str]:
     return []
 
 
-def _line_fault(store: Store, claim: Claim, member: Member, line: ClaimLine) -> list[str]:
+def _lasting_fault(store: Store, claim: Claim, line: ClaimLine) -> list[str]:
+    """A denial of this line, on a claim that this one replaces, that correcting does not lift."""
     earlier = store.maybe(Claim, claim.original)
-    for old in earlier.lines if earlier else ():
-        if old.code == line.code and old.denial and store.get(ReasonCode, old.denial.reason).final:
+    if earlier is None:
+        return []
+    for old in (old for old in earlier.lines if old.code == line.code):
+        if old.denial is None or (old.denial.reason == "97" and line.modifier in _SEPARATE):
+            return []
+        if store.get(ReasonCode, old.denial.reason).final:
             return [old.denial.code, *old.remarks]
+    return _lasting_fault(store, earlier, line)
+
+
+def _line_fault(store: Store, claim: Claim, member: Member, line: ClaimLine) -> list[str]:
+    if lasting := _lasting_fault(store, claim, line):
+        return lasting
+    for ordered in store.get(Referral, store.get(Account, claim.account_id).referral_id).lines:
+        if ordered.code == line.code and ordered.modifier in _SIDES and line.modifier != ordered.modifier:
+            return ["CO-4"]
     policy = rules.policy_for(store, claim.payer_id, line.code)
     if policy and not set(claim.diagnoses) & set(policy.diagnoses):
         return ["CO-11"]
@@ -99,7 +129,7 @@ def adjudicate(tx: Tx, claim_id: str) -> None:
     faults = [_claim_fault(tx, claim, member) or _line_fault(tx, claim, member, line) for line in claim.lines]
     coinsurance = tx.get(Plan, member.plan_id).coinsurance
     lines = [
-        deny(line, fault[0], fault[1:]) if fault else pay(line, coinsurance)
+        deny(line, fault[0], fault[1:]) if fault else _pay_in_turn(tx, claim, line, coinsurance)
         for line, fault in zip(claim.lines, faults, strict=True)
     ]
     claim, _ = remit(tx, claim, lines, tx.today)
@@ -139,6 +169,8 @@ def restore(tx: Tx, claim: Claim) -> Claim:
         amount = amount if kind == "payment" else min(amount, ledger_of(tx, claim.account_id).insurance_balance)
         if amount > 0:
             post(tx, claim.account_id, claim.patient_id, kind, amount, day, claim_id=claim.id, author="Auto-posting")
+    if any(UNPROCESSABLE in line.remarks for line in claim.lines):
+        return tx.change(claim, status="rejected")
     return tx.change(claim, status="partly-paid" if paid and claim.denials else "paid" if paid else "denied")
 
 
@@ -172,7 +204,7 @@ def _remittance(store: Store, claim: Claim) -> list[Block]:
         codes |= {each.code: each.reason for each in line.adjustments} | {remark: remark for remark in line.remarks}
     blocks = [Block(kind="fields", rows=facts), Block(kind="table", rows=rows), Block(kind="heading", text="Codes")]
     blocks.append(Block(kind="fields", rows=[[shown, store.get(ReasonCode, id).text] for shown, id in codes.items()]))
-    if claim.denials:
+    if claim.denials and claim.current:
         deadline = show_date(dispute_deadline(store, claim))
         blocks.append(Block(kind="text", text=f"If you disagree, we must receive your dispute by {deadline}."))
     return blocks

@@ -28,6 +28,11 @@ def can_correct(claim: Claim) -> bool:
     return claim.current and claim.decided is not None
 
 
+def _referrer_problems(store: Store, npi: str | None) -> dict[str, str]:
+    known = not npi or store.find(Provider, npi=npi)
+    return {} if known else {"referrer_npi": "No practitioner in the directory has this NPI."}
+
+
 class Correction(CodePart):
     """It replaces the whole claim, so a line that is left out is removed."""
 
@@ -39,17 +44,19 @@ class Correction(CodePart):
         problems = self.code_problems(store)
         if self.place not in PLACES:
             problems["place"] = "Choose a place of service."
-        if self.referrer_npi and not store.find(Provider, npi=self.referrer_npi):
-            problems["referrer_npi"] = "No practitioner in the directory has this NPI."
-        return problems
+        return problems | _referrer_problems(store, self.referrer_npi)
 
     def replace(self, tx: Tx, original: Claim, channel: str) -> Claim:
+        if original.status == "rejected":
+            raise Refused("The payer rejected this claim, so it has none to correct.")
         if not can_correct(original):
             raise Refused("Only the latest decided claim can be corrected.")
         deadline = correction_deadline(tx, original)
         if deadline and deadline < tx.today:
             raise Refused(f"The time to correct this claim ended on {show_date(deadline)}.")
         unpost(tx, tx.change(original, status="replaced"))
+        if original.channel == "payer":
+            unpost(tx, tx.get(Claim, original.original))
         prices = {line.code: line.charge // line.units for line in original.lines}
         lines = [
             ClaimLine(**dict(line), charge=line.units * prices.get(line.code, tx.get(Service, line.code).charge))
@@ -88,11 +95,14 @@ class Rebill(OnItem):
     verb = "rebill"
     coverage_id: str
     auth_number: Identifier = ""
+    referrer_npi: Npi | None = None
+    """If blank, the earlier claim's."""
 
     def problems(self, store: Store) -> dict[str, str]:
         coverage = store.maybe(Coverage, self.coverage_id)
         mine = coverage and coverage.patient_id == store.get(Account, self.item_id).patient_id
-        return {} if mine else {"coverage_id": "Choose one of this patient's coverages."}
+        problems = {} if mine else {"coverage_id": "Choose one of this patient's coverages."}
+        return problems | _referrer_problems(store, self.referrer_npi)
 
     def run(self, tx: Tx) -> Outcome:
         account, coverage = tx.get(Account, self.item_id), tx.get(Coverage, self.coverage_id)
@@ -108,6 +118,7 @@ class Rebill(OnItem):
             original="",
             lines=lines,
             auth_number=self.auth_number,
+            referrer_npi=self.referrer_npi or earlier.referrer_npi,
         )
         summary = f"New claim {claim.id} sent to {tx.get(Payer, coverage.payer_id).name}."
         return self.settle(tx, account, summary, status="rebilled", reference=claim.id)

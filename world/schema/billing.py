@@ -40,8 +40,8 @@ class Adjustment(Part):
 
     @property
     def denies(self) -> bool:
-        """False for the contractual reduction and the member's ordinary share."""
-        return self.reason not in ("1", "2", "3", "45")
+        """False for the contractual reduction, the member's ordinary share, and what an earlier payer settled."""
+        return self.reason not in ("1", "2", "3", "23", "45")
 
 
 class ClaimLine(Line):
@@ -86,7 +86,8 @@ class Claim(Row):
     auth_number: str = ""
     referrer_npi: str = ""
     facility_npi: str
-    channel: Literal["ehr", "portal"] = "ehr"
+    channel: Literal["ehr", "portal", "payer"] = "ehr"
+    """With `payer`, the payer reprocessed `original` itself, and the remittance has not reached the EHR."""
     received: dt.date
     status: ClaimStatus = "received"
     decided: dt.date | None = None
