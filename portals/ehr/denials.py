@@ -47,7 +47,7 @@ _QUEUE = """
 _SORTS = {"decided": "decided DESC", "balance": "balance DESC"} | {
     name: name for name in ("id", "patient", "payer", "date", "code", "denial", "status")
 }
-_SORTS["deadline"] = "deadline NULLS LAST"
+_SORTS["deadline"] = "coalesce(deadline, '9999')"
 _ACTIONS: dict[str, type[Command]] = {
     "correct": CorrectFromEhr,
     "rebill": Rebill,
