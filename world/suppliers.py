@@ -1,8 +1,13 @@
 """Which supplier can fill an order, and what it needs."""
 
+from datetime import date, timedelta
+
 from . import policy as rules
-from .schema import Coverage, EquipmentOrder, Need, Policy, Supplier
+from .schema import Coverage, Document, EquipmentOrder, Need, Policy, Supplier
 from .store import Store
+
+ASKS_FOR = "supplier_asks_for"
+"""A fact kept with a written order: a further kind of document that its supplier will want. Never shown."""
 
 
 def objection(store: Store, supplier: Supplier, order: EquipmentOrder) -> str:
@@ -14,10 +19,22 @@ def objection(store: Store, supplier: Supplier, order: EquipmentOrder) -> str:
     return ""
 
 
+def delivery(supplier: Supplier, today: date) -> date:
+    return today + timedelta(supplier.lead_days)
+
+
+def in_time(able: list[Supplier], today: date, needed: date) -> list[Supplier]:
+    """Those that deliver by the day needed, or the quickest if none does."""
+    last = max(needed, min(delivery(each, today) for each in able))
+    return [each for each in able if delivery(each, today) <= last]
+
+
 def policy_of(store: Store, order: EquipmentOrder) -> Policy | None:
     return rules.policy_for(store, store.get(Coverage, order.coverage_id).payer_id, order.lines[0].code)
 
 
 def needs(store: Store, supplier: Supplier, order: EquipmentOrder) -> list[Need]:
     policy = policy_of(store, order)
-    return [Need(kind=kind) for kind in supplier.documents] + (policy.documents if policy else [])
+    further = store.get(Document, order.order_id).facts.get(ASKS_FOR)
+    kinds = [*supplier.documents, str(further)] if further else supplier.documents
+    return [Need(kind=kind) for kind in kinds] + (policy.documents if policy else [])

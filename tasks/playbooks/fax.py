@@ -1,10 +1,58 @@
 """Work on the fax line."""
 
-from portalsim.world.schema import Document, DocumentKind, SentFax
+from portalsim.world.commands.chart import recipients
+from portalsim.world.schema import Document, DocumentKind, ReceivedFax, SentFax
 
 from . import ehr, payer
 from .base import Desk, Item, Name, Names, Step
 from .intents import Choose, Click, Doing, Fill, Play, Read, See, Study, Tab, Tick
+
+
+def _read(desk: Desk, fax: ehr.Fields) -> Play:
+    yield Tab("fax")
+    yield Click("Inbox")
+    yield Fill("Search faxes", fax["sender"].split()[0], enter=True)
+    yield Click(fax["id"])
+    for _ in range(fax.get("turn", 0) // 90):
+        yield Click("Rotate")
+    for number in range(desk.world.get(Document, fax["document_id"]).page_count):
+        if number:
+            yield Click("Next page")
+        yield Study()
+
+
+class ReadFax(Step):
+    """Read a fax, every page."""
+
+    verb, actions = "fax.read", 24
+    fax: Name
+
+    def play(self, desk: Desk) -> Play:
+        yield from _read(desk, desk[self.fax])
+
+
+class ReportFax(Step):
+    """Look for a patient's orders in the equipment queue, then tell the privacy officer of a fax about them."""
+
+    verb, actions = "fax.report", 30
+    fax: Name
+    patient: Name
+
+    def play(self, desk: Desk) -> Play:
+        patient = desk[self.patient]
+        yield Tab("ehr")
+        yield Click("Equipment")
+        yield Click("All*")
+        yield Fill("Search the queue", patient["last"], enter=True)
+        yield Study()
+        yield Fill("Find", patient["id"], enter=True)
+        yield Click(f"{patient['last']}, {patient['first']}*")
+        yield Click("Send message")
+        yield Choose("To", recipients(desk.world)["privacy"])
+        yield Fill("Subject", "Request for records")
+        yield Fill("Message", f"Fax {desk[self.fax]['id']} asks for records on an order that we did not write.")
+        yield Click("Send")
+        yield See("Message sent")
 
 
 class FilePages(Step):
@@ -18,16 +66,7 @@ class FilePages(Step):
         fax, document = desk[self.fax], desk[self.document]
         pages = desk.world.get(Document, fax["document_id"]).pages
         yield from ehr.review(desk, ehr.item_with(desk, document))
-        yield Tab("fax")
-        yield Click("Inbox")
-        yield Fill("Search faxes", fax["sender"].split()[0], enter=True)
-        yield Click(fax["id"])
-        for _ in range(fax["turn"] // 90):
-            yield Click("Rotate")
-        for number in range(len(pages)):
-            if number:
-                yield Click("Next page")
-            yield Study()
+        yield from _read(desk, fax)
         first = pages.index(document["pages"][0]) + 1
         yield Fill("Pages", f"{first}-{first + len(document['pages']) - 1}", inputs=())
         yield Fill("Patient MRN", document["patient_id"])
@@ -53,10 +92,40 @@ def _outcome(desk: Desk) -> Doing[SentFax]:
     return desk.world.get(SentFax, (yield Read("Confirmation number")))
 
 
-class SendOrder(Step):
-    """Verify, fax the order, the card and these documents to the right supplier until it arrives, and record it."""
+def _deliver(desk: Desk, item: ehr.Fields, files: list[str]) -> Doing[SentFax]:
+    """Fax the item's supplier until the files arrive."""
+    supplier, subject = item["supplier"], f"Order {item['id']}"
+    yield Tab("fax")
+    yield from _send(supplier, supplier["fax"], subject, files)
+    fax = yield from _outcome(desk)
+    if fax.result == "no-answer":
+        yield from _send(supplier, supplier["alternate_fax"], subject, files)
+        fax = yield from _outcome(desk)
+    if fax.result != "sent":
+        yield Click("Resend")
+        fax = yield from _outcome(desk)
+    return fax
 
-    verb, actions = "fax.send_order", 105
+
+def _send_packet(desk: Desk, item: ehr.Fields, attach: list[str]) -> Doing[SentFax]:
+    yield from payer.verify(desk, item)
+    files = yield from payer.download(
+        desk, [item["order"], desk.patient(item)["insurance_card"], *map(desk.__getitem__, attach)]
+    )
+    yield Click("Supplier directory")
+    yield Study()
+    return (yield from _deliver(desk, item, files))
+
+
+def _record(desk: Desk, item: ehr.Fields, fax: SentFax) -> Play:
+    yield from ehr.open_item(desk, item)
+    yield Click("Record as sent")
+    yield Choose("Supplier", item["supplier"]["name"])
+    yield Fill("Fax confirmation number", fax.id, enter=True)
+    yield See("Status set to")
+
+
+class _ToSupplier(Step):
     item: Item
     attach: Names = []
 
@@ -64,26 +133,32 @@ class SendOrder(Step):
     def cost(self) -> int:
         return self.actions + 9 * len(self.attach)
 
+
+class SendOrder(_ToSupplier):
+    """Verify, fax the order, the card and these documents to the right supplier until it arrives, and record it."""
+
+    verb, actions = "fax.send_order", 105
+
     def play(self, desk: Desk) -> Play:
         item = desk[self.item]
-        supplier, subject = item["supplier"], f"Order {item['id']}"
-        yield from payer.verify(desk, item)
-        files = yield from payer.download(
-            desk, [item["order"], desk.patient(item)["insurance_card"], *map(desk.__getitem__, self.attach)]
-        )
-        yield Click("Supplier directory")
-        yield Study()
-        yield Tab("fax")
-        yield from _send(supplier, supplier["fax"], subject, files)
-        fax = yield from _outcome(desk)
-        if fax.result == "no-answer":
-            yield from _send(supplier, supplier["alternate_fax"], subject, files)
-            fax = yield from _outcome(desk)
-        if fax.result != "sent":
-            yield Click("Resend")
-            fax = yield from _outcome(desk)
-        yield from ehr.open_item(desk, item)
-        yield Click("Record as sent")
-        yield Choose("Supplier", supplier["name"])
-        yield Fill("Fax confirmation number", fax.id, enter=True)
-        yield See("Status set to")
+        yield from _record(desk, item, (yield from _send_packet(desk, item, self.attach)))
+
+
+class SendPacket(_ToSupplier):
+    """As `fax.send_order`, but read the supplier's reply and record nothing."""
+
+    verb, actions = "fax.send_packet", 110
+
+    def play(self, desk: Desk) -> Play:
+        yield from _send_packet(desk, desk[self.item], self.attach)
+        yield from _read(desk, dict(desk.world.find(ReceivedFax, "rowid DESC")[0]))
+
+
+class SendMore(_ToSupplier):
+    """Fax the supplier the documents that it asked for, and record the order as sent."""
+
+    verb, actions = "fax.send_more", 40
+
+    def play(self, desk: Desk) -> Play:
+        item, files = desk[self.item], (yield from payer.downloaded(desk, self.attach))
+        yield from _record(desk, item, (yield from _deliver(desk, item, files)))

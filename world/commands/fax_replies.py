@@ -7,6 +7,7 @@ from .. import suppliers
 from ..documents.compose import add_document, identify, letterhead_of
 from ..schema import Block, Claim, EquipmentOrder, FaxNumber, Letterhead, Patient, Payer, SentFax, Supplier
 from ..store import Tx
+from ..values import show_date
 from .appeals import can_dispute, open_appeal
 from .fax_inbox import receive
 
@@ -66,4 +67,7 @@ def _from_supplier(tx: Tx, patient_id: str, supplier: Supplier) -> Reply:
         return "Order declined", [
             f"The records do not show: {rules.describe_criterion(policy, each)}." for each in unmet
         ]
-    return "Order accepted", [f"We have all that we need for order {order.id}, and will call the patient to deliver."]
+    words = [f"We have all that we need for order {order.id}, and will call the patient to deliver."]
+    if (day := suppliers.delivery(supplier, tx.today)) > order.date:
+        words.append(f"Our earliest delivery is on {show_date(day)}.")
+    return "Order accepted", words
