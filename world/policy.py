@@ -54,6 +54,8 @@ def describe_need(store: Store, policy: Policy | None, need: Need) -> str:
     text = f"{store.get(DocumentKind, need.kind).name}, signed"
     if need.within_days:
         text += f" and dated within the last {need.within_days} days"
+    if need.naming:
+        text += f", naming {' and '.join(need.naming.values())}"
     if need.unless and policy:
         fact = next(question.fact for question in policy.questions if question.key == need.unless)
         text += f", unless there is {fact[0].lower()}{fact[1:]}"
@@ -86,7 +88,8 @@ def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
 
 def satisfies(document: Document, need: Need, day: date) -> bool:
     fresh = need.within_days is None or 0 <= (day - document.date).days <= need.within_days
-    return document.kind == need.kind and document.status == "signed" and fresh
+    complete = all(document.facts.get(fact, True) for fact in need.naming)
+    return document.kind == need.kind and document.status == "signed" and fresh and complete
 
 
 def received(store: Store, patient_id: str, file_ids: list[str]) -> list[Document]:

@@ -6,7 +6,7 @@ from flask import Blueprint, render_template
 
 from portalsim.world.commands.items import STATUS_NAMES
 from portalsim.world.commands.referrals import RecordDecision
-from portalsim.world.schema import Referral, ReferralStatus
+from portalsim.world.schema import Coverage, Referral, ReferralStatus
 
 from ..kit.app import Page, done, world
 from ..kit.forms import Form
@@ -43,7 +43,9 @@ def queue() -> Page:
 
 @pages.get("/<id>")
 def show(id: str) -> Page:
-    return render_template("referrals/show.html", **items.context(world().get(Referral, id)))
+    referral = world().get(Referral, id)
+    coverages = world().find(Coverage, "rank", patient_id=referral.patient_id)
+    return render_template("referrals/show.html", **items.context(referral) | {"coverages": coverages})
 
 
 @pages.route("/<id>/decision", methods=["GET", "POST"])

@@ -2,14 +2,16 @@
 
 from typing import Any, Literal
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.world import policy as rules
 from portalsim.world.commands.payer_access import signed_in
+from portalsim.world.commands.peer_calls import open_slots
 from portalsim.world.schema import File, Member
-from portalsim.world.values import parse_date
+from portalsim.world.values import parse_date, show_date
 
 from . import ehr, payer_a, payer_b
 from .base import Desk, Item, Name, Names, Step
-from .intents import Click, Doing, Play, See, Tab
+from .intents import Click, Doing, Play, See, Study, Tab
 
 _SCREENS: dict[str, Any] = {"a": payer_a, "b": payer_b}
 
@@ -36,11 +38,15 @@ def check_coverage(desk: Desk, item: ehr.Fields, member_id: str) -> Doing[Any]:
     return screens
 
 
-def verify(desk: Desk, item: ehr.Fields) -> Play:
-    if not desk.first_time("verify", item["id"]):
+def _member(desk: Desk, item: ehr.Fields, coverage: str = "") -> Member:
+    return desk.world.get(Member, (desk[coverage] if coverage else desk.patient(item))["member_id"])
+
+
+def verify(desk: Desk, item: ehr.Fields, coverage: str = "") -> Play:
+    member = _member(desk, item, coverage)
+    if not desk.first_time("verify", item["id"], member.id):
         return
     yield from ehr.review(desk, item)
-    member = desk.world.get(Member, desk.patient(item)["member_id"])
     screens = yield from check_coverage(desk, item, member.id)
     if member.covered_on(item["date"]):
         desk.seen["reference"] = yield from screens.check_requirement(member, item)
@@ -80,9 +86,26 @@ class Verify(Step):
 
     verb, actions = "payer.verify", 45
     item: Item
+    coverage: Name = ""
+    """A further coverage to use in place of the patient's first."""
 
     def play(self, desk: Desk) -> Play:
-        yield from verify(desk, desk[self.item])
+        yield from verify(desk, desk[self.item], self.coverage)
+
+
+class TryChartId(Step):
+    """Check eligibility with the chart's member ID, and find that the payer does not know it."""
+
+    verb, actions = "payer.try_chart_id", 28
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        yield from ehr.review(desk, item)
+        screens = yield from enter(desk, item)
+        charted = _member(desk, item).model_copy(update={"id": desk.patient(item)["coverage"]["member_id"]})
+        yield from screens.ask_eligibility(charted, item)
+        yield See("No member has this ID")
 
 
 class RequestAuth(Step):
@@ -92,6 +115,8 @@ class RequestAuth(Step):
     item: Item
     attach: Names = []
     urgency: Literal["standard", "expedited"] = "standard"
+    coverage: Name = ""
+    """A further coverage to use in place of the patient's first."""
 
     @property
     def cost(self) -> int:
@@ -99,14 +124,31 @@ class RequestAuth(Step):
 
     def play(self, desk: Desk) -> Play:
         item = desk[self.item]
-        yield from verify(desk, item)
+        yield from verify(desk, item, self.coverage)
         files = yield from downloaded(desk, self.attach)
-        screens = yield from enter(desk, item)
-        member = desk.world.get(Member, desk.patient(item)["member_id"])
+        member = _member(desk, item, self.coverage)
+        screens = yield from enter(desk, item, member.id)
         policy = rules.policy_for(desk.world, member.payer_id, item["service"])
         true = rules.chart_answers(desk.world, policy, member.patient_id) if policy else {}
         answers = [(question, true.get(question.key, False)) for question in (policy.questions if policy else ())]
         yield from screens.submit_request(member, item, self.urgency, answers, files)
+        desk.seen |= yield from screens.read_decision(desk.world)
+
+
+class AnswerPend(Step):
+    """Read why the request of an earlier step was pended, add documents to it, and read the decision."""
+
+    verb, actions = "payer.answer_pend", 36
+    item: Item
+    attach: Names
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        files = yield from downloaded(desk, self.attach)
+        screens = yield from enter(desk, item)
+        yield from _open_case(screens, {"id": desk.seen["reference"], "member_id": _member(desk, item).id})
+        yield Study()
+        yield from screens.add_documents(files)
         desk.seen |= yield from screens.read_decision(desk.world)
 
 
@@ -158,3 +200,29 @@ class AddDocuments(_OnCase):
         screens = yield from self.open(desk)
         yield from screens.add_documents(files)
         yield from self.read(desk, screens)
+
+
+class Withdraw(_OnCase):
+    """Withdraw a case that the payer already has."""
+
+    verb, actions = "payer.withdraw", 16
+
+    def play(self, desk: Desk) -> Play:
+        screens = yield from self.open(desk)
+        yield Study()
+        yield from screens.withdraw()
+
+
+class BookCall(_OnCase):
+    """Book the ordering provider a peer-to-peer call, at the first open time of a day."""
+
+    verb, actions = "payer.book_call", 20
+    day: str
+
+    def play(self, desk: Desk) -> Play:
+        case, day = desk[self.case], parse_date(desk.value(self.day))
+        times = [at for at in open_slots(desk.world, case["payer_id"]) if at.date() == day]
+        if not times:
+            raise CaseError(f"the payer has no open time on {show_date(day)}")
+        screens = yield from self.open(desk)
+        yield from screens.book_call(times[0], ehr.item_with(desk, case)["provider"])

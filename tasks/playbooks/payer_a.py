@@ -1,10 +1,10 @@
 """The way through payer A's screens."""
 
-from datetime import date
+from datetime import date, datetime
 
 from portalsim.world.schema import PLACES, AuthRequest, Member, Payer, Policy, Question
 from portalsim.world.store import Store
-from portalsim.world.values import show_date
+from portalsim.world.values import show_date, show_moment
 
 from .ehr import Fields
 from .intents import Choose, Click, Doing, Fill, Play, Read, See, Study, Tick
@@ -28,10 +28,14 @@ def _identify(member: Member) -> Play:
     yield Fill("Date of birth", show_date(member.born))
 
 
-def check_eligibility(member: Member, item: Fields) -> Play:
+def ask_eligibility(member: Member, item: Fields) -> Play:
     yield Click("Eligibility")
     yield from _identify(member)
     yield Fill("Date of service", show_date(item["date"]), enter=True)
+
+
+def check_eligibility(member: Member, item: Fields) -> Play:
+    yield from ask_eligibility(member, item)
     yield Read("Coverage ends")
 
 
@@ -77,6 +81,9 @@ def submit_request(
     if line.modifier:
         yield Fill("Modifier (if any)", line.modifier)
     yield Fill("Units", str(line.units), inputs=item["units_from"])
+    for second in item["lines"][1:2]:
+        yield Fill("Second code (optional)", second.code)
+        yield Fill("Second units", str(second.units))
     yield Fill("Start date", show_date(item["date"]))
     yield Fill("End date", show_date(item["through"]))
     yield Choose("Place of service", f"{item['place']} {PLACES[item['place']]}")
@@ -117,6 +124,21 @@ def add_documents(files: list[str]) -> Play:
     yield from _attach(files)
     yield Click("Send documents")
     yield See("Documents added")
+
+
+def withdraw() -> Play:
+    yield Click("Withdraw")
+    yield Choose("Reason", "Entered in error")
+    yield Click("Withdraw request")
+    yield See("was withdrawn")
+
+
+def book_call(at: datetime, provider: Fields) -> Play:
+    yield Click("Book peer-to-peer")
+    yield Choose("Time", f"{at:%a} {show_moment(at)}")
+    yield Fill("Clinician's NPI", provider["npi"])
+    yield Fill("Number to call", provider["phone"], enter=True)
+    yield See("is booked for")
 
 
 def open_claim(claim_id: str) -> Play:

@@ -1,6 +1,6 @@
 """The way through payer B's screens."""
 
-from datetime import date
+from datetime import date, datetime
 
 from portalsim.world.schema import PLACES, AuthRequest, Member, Payer, Policy, Question
 from portalsim.world.store import Store
@@ -26,10 +26,14 @@ def _identify(member: Member) -> Play:
     yield _date("Birth Date", member.born)
 
 
-def check_eligibility(member: Member, item: Fields) -> Play:
+def ask_eligibility(member: Member, item: Fields) -> Play:
     yield Click("Benefit Inquiry")
     yield from _identify(member)
     yield _date("Service Date", item["date"], enter=True)
+
+
+def check_eligibility(member: Member, item: Fields) -> Play:
+    yield from ask_eligibility(member, item)
     yield Read("Term Date")
 
 
@@ -83,6 +87,9 @@ def submit_request(
     yield Fill("Procedure 1", line.code)
     yield Fill("Mod 1", line.modifier)
     yield Fill("Qty 1", str(line.units), inputs=item["units_from"])
+    for second in item["lines"][1:2]:
+        yield Fill("Procedure 2", second.code)
+        yield Fill("Qty 2", str(second.units))
     yield Click("Load Questions")
     for question, answer in answers:
         yield (
@@ -114,6 +121,20 @@ def extend(end: date) -> Play:
 def add_documents(files: list[str]) -> Play:
     yield Click("Add Records")
     yield from _upload(files)
+
+
+def withdraw() -> Play:
+    yield Click("Cancel Precert")
+    yield Choose("Cancel Reason", "01 Keyed in error")
+    yield from _upload([])
+
+
+def book_call(at: datetime, provider: Fields) -> Play:
+    yield Click("Schedule Physician Review")
+    yield Choose("Appointment", f"{at:%m/%d/%Y %H:%M}")
+    yield Fill("Physician NPI", provider["npi"])
+    yield Fill("Direct Phone", provider["phone"])
+    yield from _upload([])
 
 
 def open_claim(claim_id: str) -> Play:

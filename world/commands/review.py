@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from .. import policy as rules
-from ..schema import AuthRequest, Block, Facility, Member, Payer, Policy, Service
+from ..schema import AuthRequest, Block, Facility, Member, Need, Payer, Plan, Policy, Service
 from ..store import Store, Tx
 from ..values import show_date
 from .base import job
@@ -48,6 +48,15 @@ def _objections(store: Store, request: AuthRequest, member: Member, policy: Poli
     ]
 
 
+def _wanted(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[Need]:
+    """The documents still to come. A reviewer asks for more only once the usual ones are there."""
+    documents = rules.received(store, request.patient_id, request.files)
+    usual = policy.listed + store.get(Plan, member.plan_id).documents
+    further = [need for need in policy.documents if need.asked_of == member.id]
+    absent = (rules.lacking(needs, documents, request.answers, store.today) for needs in (usual, further))
+    return next(filter(None, absent), [])
+
+
 def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> dict[str, Any]:
     """The fields of a case that grants this much."""
     number = tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9)
@@ -70,9 +79,9 @@ def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
     if objections := _objections(tx, request, member, policy):
         return {"status": "denied", "reasons": objections}
-    documents = rules.received(tx, request.patient_id, request.files)
-    if needs := rules.lacking(policy.documents, documents, request.answers, tx.today):
-        reasons = [f"Send: {rules.describe_need(tx, policy, need)}." for need in needs]
+    if needs := _wanted(tx, request, member, policy):
+        opening = "Our reviewer needs more to decide this case. " if needs[0].asked_of else ""
+        reasons = [f"{opening}Send: {rules.describe_need(tx, policy, need)}." for need in needs]
         days = tx.get(Payer, request.payer_id).pend_days
         return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
     units = min(request.lines[0].units, policy.max_units)
@@ -101,7 +110,10 @@ def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRe
         facts.append(["Units approved", str(request.approved_units)])
     if request.respond_by:
         facts.append(["Respond by", show_date(request.respond_by)])
-    lines = [[line.code, tx.get(Service, line.code).name, str(line.units)] for line in request.lines]
+    lines = [
+        [f"{line.code}-{line.modifier}".rstrip("-"), tx.get(Service, line.code).name, str(line.units)]
+        for line in request.lines
+    ]
     blocks = [
         Block(kind="text", text=opening),
         Block(kind="fields", rows=facts),

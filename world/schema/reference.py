@@ -137,6 +137,12 @@ class Plan(Row):
     coinsurance: int
     """The member's share, in percent."""
 
+    @property
+    def documents(self) -> list["Need"]:
+        """What the plan asks for with every request, whatever the service."""
+        referral = Need(kind="primary-care-referral", within_days=90, naming={"referrer": "the referring provider"})
+        return [referral] if self.product.endswith("HMO") else []
+
 
 class Question(Part):
     key: str
@@ -164,6 +170,10 @@ class Need(Part):
     within_days: int | None = None
     unless: str = ""
     """A question whose "yes" waives it."""
+    naming: dict[str, str] = {}
+    """Yes-or-no facts that say the document names something, each with the words for it."""
+    asked_of: str = ""
+    """A member ID. The reviewer asks for it on that member's request alone, and no page lists it."""
 
 
 class Policy(Row):
@@ -183,6 +193,10 @@ class Policy(Row):
     max_units: int = 1
     exempt_plans: list[str] = []
     notes: list[str] = []
+
+    @property
+    def listed(self) -> list[Need]:
+        return [need for need in self.documents if not need.asked_of]
 
 
 class HoldReason(Row):
