@@ -41,8 +41,11 @@ def review(desk: Desk, item: Fields) -> Play:
 
 
 def item_with(desk: Desk, document: Fields) -> Fields:
-    items = (record.fields for record in desk.records.values() if record.kind in WORK_ITEMS)
-    return next(item for item in items if item["patient_id"] == document["patient_id"])
+    """The patient's work item that a document or a payer's case is about, or else their first."""
+    items = [record.fields for record in desk.records.values() if record.kind in WORK_ITEMS]
+    items = [item for item in items if item["patient_id"] == document["patient_id"]]
+    service = document["lines"][0].code if "lines" in document else document.get("topic")
+    return next((item for item in items if item["service"] == service), items[0])
 
 
 def in_chart(desk: Desk, document: Fields) -> Document:
@@ -63,10 +66,10 @@ def _read_from_item(desk: Desk, document: Document, download: bool = False) -> P
 
 
 def read(desk: Desk, documents: list[Fields], download: bool = False) -> Play:
-    opened = None
+    opened: Fields = {}
     for document in documents:
-        item = item_with(desk, document)
-        if item is not opened:
+        if document["patient_id"] != opened.get("patient_id"):  # Any item's page lists the whole chart.
+            item = item_with(desk, document)
             yield from (open_item if ("review", item["id"]) in desk.done else review)(desk, item)
             opened = item
         yield from _read_from_item(desk, in_chart(desk, document), download)
