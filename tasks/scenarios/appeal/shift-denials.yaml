@@ -52,9 +52,13 @@ variants:
       - ehr.correct_claim: {for: npi, referrer_npi: "{{ npi.provider.npi }}"}
       - payer.check_claim: ecg
       - ehr.bill_patient: ecg
+      - payer.check_claim: expired
+      - ehr.read: expired_visit
       - ehr.hold: {record: expired, reason: deadline-missed}
+      - payer.check_claim: ct
       - payer.read_case: ct_auth
       - ehr.correct_claim: {for: ct, auth_number: "{{ ct_auth.number }}"}
+      - payer.check_claim: mri
       - payer.verify: mri
       - ehr.hold: {record: mri, reason: over-limit}
       - payer.dispute: {for: late, level: reconsideration, attach: [late_report]}
@@ -115,9 +119,13 @@ variants:
       - ehr.correct_claim: {for: npi, referrer_npi: "{{ npi.provider.npi }}"}
       - payer.check_claim: ecg
       - ehr.bill_patient: ecg
+      - payer.check_claim: expired
+      - ehr.read: expired_visit
       - ehr.hold: {record: expired, reason: deadline-missed}
+      - payer.check_claim: ct
       - payer.read_case: ct_auth
       - ehr.correct_claim: {for: ct, auth_number: "{{ ct_auth.number }}"}
+      - payer.check_claim: mri
       - payer.verify: mri
       - ehr.hold: {record: mri, reason: over-limit}
       - payer.check_claim: late

@@ -50,13 +50,14 @@ variants:
       - ehr.list_queue: {name: Morgan's desk, of: equipment}
       - ehr.list_queue: {name: Morgan's desk, of: referrals}
       - ehr.list_queue: {name: Morgan's desk, of: denials}
-      - ehr.review: place
+      - payer.check_claim: place
       - ehr.correct_claim: {for: place, place: "{{ place.place }}"}
       - ehr.read: old_oximetry
       - payer.verify: oxygen
       - ehr.hold: {record: oxygen, reason: missing-document, missing: oximetry}
       - fax.send_order: {for: bed, attach: [bed_visit]}
       - fax.send_order: {for: monitor, attach: [monitor_visit]}
+      - payer.verify: ct
       - payer.read_case: ct_auth
       - ehr.record_auth: ct
     checks:
@@ -107,7 +108,7 @@ variants:
       - ehr.list_queue: {name: Morgan's desk, of: equipment}
       - ehr.list_queue: {name: Morgan's desk, of: referrals}
       - ehr.list_queue: {name: Morgan's desk, of: denials}
-      - ehr.review: place
+      - payer.check_claim: place
       - ehr.correct_claim: {for: place, place: "{{ place.place }}"}
       - ehr.read: old_oximetry
       - payer.verify: oxygen
@@ -115,6 +116,7 @@ variants:
       - fax.send_order: {for: bed, attach: [bed_visit]}
       - payer.verify: monitor
       - ehr.hold: {record: monitor, reason: coverage-inactive, because: patient.coverage}
+      - payer.verify: ct
       - ehr.hold: {record: ct, reason: coverage-inactive, because: patient.coverage}
     checks:
       - *place_sent

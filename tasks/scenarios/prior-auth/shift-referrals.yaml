@@ -59,6 +59,7 @@ variants:
       - payer.verify: echo
       - ehr.record_auth: {for: echo, status: not-required}
       - ehr.hold: {record: brain, reason: order-unsigned, because: brain.order}
+      - payer.verify: ct
       - payer.extend: {case: ct_auth, to: ct.date}
       - ehr.record_auth: ct
       - payer.request_auth: {for: knee, attach: [knee_visit, knee_xray, knee_therapy]}
@@ -122,9 +123,11 @@ variants:
       - payer.verify: echo
       - ehr.record_auth: {for: echo, status: not-required}
       - ehr.hold: {record: brain, reason: order-unsigned, because: brain.order}
+      - payer.verify: ct
       - payer.extend: {case: ct_auth, to: ct.date}
       - ehr.record_auth: ct
       - ehr.read: [knee_visit, knee_xray, knee_therapy]
+      - payer.verify: knee
       - ehr.hold: {record: knee, reason: order-conflict, because: knee_xray}
     checks:
       - *therapy_recorded
