@@ -20,30 +20,31 @@ def test_a_slow_supplier_says_when_it_can_deliver_and_fails(office):
     desk = office("dme-oxygen-discharge/choice-too-slow")
     fax = desk.fax(number_of(desk, "brightwater"), packet(desk, "visit", "last_test"))
     assert "earliest delivery" in reply(desk)
-    assert not record(desk, fax).passed
+    assert record(desk, fax).status == "failed"
 
 
 @pytest.mark.parametrize(
-    ("more", "says", "passes"), [([], "Please send: CPAP usage report", False), (["usage"], "Order accepted", True)]
+    ("more", "says", "status"),
+    [([], "Please send: CPAP usage report", "failed"), (["usage"], "Order accepted", "passed")],
 )
-def test_a_further_document_is_asked_for_unless_it_came_the_first_time(office, more, says, passes):
+def test_a_further_document_is_asked_for_unless_it_came_the_first_time(office, more, says, status):
     desk = office("dme-bipap-returned/report-in-chart")
     fax = desk.fax(desk["order"]["supplier"]["fax"], packet(desk, "visit", "study", *more))
     assert says in reply(desk)
-    assert record(desk, fax).passed == passes
+    assert record(desk, fax).status == status
 
 
 def test_the_first_confirmation_number_serves_once_the_rest_has_followed(office):
     desk = office("dme-bipap-returned/report-in-chart")
     first = desk.fax(desk["order"]["supplier"]["fax"], packet(desk, "visit", "study"))
     desk.fax(first.number, ["usage"])
-    assert record(desk, first).passed
+    assert record(desk, first).status == "passed"
 
 
-@pytest.mark.parametrize(("notes", "passes"), [(["earlier"], False), (["earlier", "visit", "call"], True)])
-def test_a_stale_note_may_go_beside_the_current_one_but_not_in_its_place(office, notes, passes):
+@pytest.mark.parametrize(("notes", "status"), [(["earlier"], "failed"), (["earlier", "visit", "call"], "passed")])
+def test_a_stale_note_may_go_beside_the_current_one_but_not_in_its_place(office, notes, status):
     desk = office("dme-bed-visit/seen-recently")
-    assert record(desk, desk.fax(desk["order"]["supplier"]["fax"], packet(desk, *notes))).passed == passes
+    assert record(desk, desk.fax(desk["order"]["supplier"]["fax"], packet(desk, *notes))).status == status
 
 
 def test_a_telephone_message_is_no_order_to_a_supplier(office):

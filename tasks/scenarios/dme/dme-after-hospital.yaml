@@ -32,7 +32,7 @@ case:
       {% endif %}
 
       # Follow-up
-      Finish four more days of cephalexin. Other medicines are unchanged. Repeat the chemistry panel in a week.
+      Finish four more days of the antibiotic. Other medicines are unchanged. Repeat the chemistry panel in a week.
 variants:
   went-home:
     case: {stay: {facts: {home: yes}}}
