@@ -1,14 +1,23 @@
 """Working a denial, in the EHR and on its payer's portal."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
-from portalsim.world.ledger import ledger_of
+from portalsim.world.ledger import latest_claim, ledger_of
 from portalsim.world.schema import PLACES, WRITE_OFF_REASONS, File, Level
 from portalsim.world.values import show_date, show_money
 
 from . import ehr, payer
 from .base import Desk, Item, Name, Names, Step
 from .intents import Choose, Click, Fill, Play, See, Study, Tab, Tick
+
+
+class _Buttons(NamedTuple):
+    refresh: str
+    correct: str
+
+
+_BUTTONS = {"a": _Buttons("Check status", "Correct this claim"), "b": _Buttons("Refresh Status", "Replacement Claim")}
 
 
 def _act(desk: Desk, item: ehr.Fields, button: str) -> Play:
@@ -65,6 +74,12 @@ class CorrectClaim(Step):
     modifier: str = ""
     """For the first line."""
     diagnosis: str = ""
+    denied_again: bool = False
+    """If set, read the payer's answer on its portal, and leave the follow-up to the next correction."""
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 10 * self.denied_again
 
     def play(self, desk: Desk) -> Play:
         item = desk[self.item]
@@ -83,6 +98,34 @@ class CorrectClaim(Step):
         if place := desk.value(self.place):
             yield Choose("Place of service", f"{place} {PLACES[place]}")
         yield Click("Send corrected claim")
+        if not self.denied_again:
+            yield from follow_up(desk, item)
+            return
+        claim = latest_claim(desk.world, item["id"])
+        yield See(claim.id)
+        yield from (yield from payer.enter(desk, item)).open_claim(claim.id)
+        yield Click(_BUTTONS[claim.payer_id].refresh)
+        yield Study()
+
+
+class CorrectOnPortal(Step):
+    """Correct the first line's modifier on the payer's portal, record the new claim number, and set the follow-up."""
+
+    verb, actions = "payer.correct_modifier", 34
+    item: Item
+    modifier: str
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        buttons = _BUTTONS[item["claim"]["payer_id"]]
+        yield from (yield from payer.enter(desk, item)).open_claim(item["claim_id"])
+        yield Click(buttons.correct)
+        yield Fill("Line 1 modifier", desk.value(self.modifier), enter=True)
+        number = latest_claim(desk.world, item["id"]).id
+        yield See(number)
+        yield from _act(desk, item, "Record outcome")
+        yield Choose("Outcome", "Corrected claim sent on the portal")
+        yield Fill("Payer reference", number, enter=True)
         yield from follow_up(desk, item)
 
 
@@ -137,6 +180,17 @@ class OpenOtherClaim(Step):
         screens = yield from payer.enter(desk, item)
         for intent in screens.open_claim(claim["id"]):  # Its number is not known yet, so search by member.
             yield intent._replace(text=claim["member_id"]) if isinstance(intent, Fill) else intent
+
+
+class ReadReferral(Step):
+    """Open the referral behind an account."""
+
+    verb, actions = "ehr.read_referral", 6
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from _act(desk, desk[self.item], desk[self.item]["referral_id"])
+        yield Study()
 
 
 class NoAction(Step):

@@ -23,7 +23,7 @@ from ..schema import (
     Scan,
 )
 from ..store import Store, Tx
-from ..values import show_date, show_money
+from ..values import parse_date, show_date, show_money
 from .base import job
 from .cases import write_letter
 
@@ -67,6 +67,16 @@ def approval_for(store: Store, claim: Claim, code: str) -> AuthRequest | None:
         if case.granted and dated and code in [line.code for line in case.lines if line.modifier not in other_side]:
             return case
     return None
+
+
+def belongs_elsewhere(claim: Claim, sent: list[Document]) -> bool:
+    """Whether the latest questionnaire or delegation notice that was sent puts another payer first for this claim."""
+    papers = [each for each in sent if each.kind in ("coverage-questionnaire", "delegation-notice")]
+    facts = max(papers, key=lambda each: each.date).facts if papers else {}
+    if "starts" in facts and "through" in facts:
+        return parse_date(facts["starts"]) <= claim.date <= parse_date(facts["through"])
+    left = facts.get("retired") and "last_worked" in facts and parse_date(facts["last_worked"]) < claim.date
+    return not left and float(facts.get("employees", 0)) >= 20
 
 
 def _claim_fault(store: Store, claim: Claim, member: Member) -> list[str]:
