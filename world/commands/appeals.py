@@ -9,7 +9,7 @@ from ..ledger import dispute_deadline
 from ..schema import Appeal, Block, Claim, ClaimLine, Document, Happening, Level, Member, Need, Payer, Plan, ReasonCode
 from ..store import Store, Tx
 from ..values import ShortText, Text, show_date
-from .adjudication import approval_for, pay, remit
+from .adjudication import approval_for, belongs_elsewhere, pay, remit
 from .base import Outcome, job, schedule
 from .cases import OnCase, advance, reopen_with, write_letter
 from .request_parts import FilePart
@@ -98,6 +98,8 @@ def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: li
         return "upheld", [f"The claim was processed as billed. Reason {code.id} is not one that a dispute can change."]
     if lacking := rules.lacking(needs, sent, answers, claim.date):
         return "pended", [f"Send: {rules.describe_need(store, policy, need)}." for need in lacking]
+    if code.id in ("22", "109") and belongs_elsewhere(claim, sent):
+        return "upheld", ["The records show that this claim goes to another payer."]
     if code.id == "29" and not any(document.facts.get("accepted") for document in sent):
         return "upheld", ["The report does not show that we accepted a claim in time."]
     if code.clinical and policy and (unmet := rules.unmet(policy, answers)):
