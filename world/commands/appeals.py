@@ -6,7 +6,21 @@ from typing import Any
 from .. import policy as rules
 from ..errors import Refused
 from ..ledger import dispute_deadline
-from ..schema import Appeal, Block, Claim, ClaimLine, Document, Happening, Level, Member, Need, Payer, Plan, ReasonCode
+from ..schema import (
+    Appeal,
+    Block,
+    Claim,
+    ClaimLine,
+    Document,
+    Happening,
+    Level,
+    Member,
+    Need,
+    Payer,
+    Plan,
+    Policy,
+    ReasonCode,
+)
 from ..store import Store, Tx
 from ..values import ShortText, Text, show_date
 from .adjudication import approval_for, belongs_elsewhere, pay, remit
@@ -86,6 +100,8 @@ def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: li
     needs, answers = [Need(kind=kind) for kind in code.proof], dict[str, bool | float]()
     if code.clinical and policy:
         needs, answers = needs + policy.documents, rules.answers_from(policy, [d for d in sent if d.date <= claim.date])
+    if code.id == "252" and line.code.startswith("99"):  # A visit is shown only by the note of that day.
+        needs = [need.model_copy(update={"within_days": 0}) for need in needs]
     if code.id in ("197", "198"):
         case = approval_for(store, claim, line.code)
         if case is None or line.units > (case.approved_units or 0):
@@ -96,8 +112,10 @@ def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: li
         return "upheld", ["The member had no coverage on the date of service."]
     if not needs and code.id != "27":
         return "upheld", [f"The claim was processed as billed. Reason {code.id} is not one that a dispute can change."]
-    if lacking := rules.lacking(needs, sent, answers, claim.date):
-        return "pended", [f"Send: {rules.describe_need(store, policy, need)}." for need in lacking]
+    if lacking := rules.lacking(needs + [Need(kind=kind) for kind in line.asks], sent, answers, claim.date):
+        return "pended", [f"Send: {_describe(store, policy, need)}." for need in lacking]
+    if code.id == "242" and not any(each.facts.get("emergency") and each.date == claim.date for each in sent):
+        return "upheld", ["The records do not show that this service was emergency care."]
     if code.id in ("22", "109") and belongs_elsewhere(claim, sent):
         return "upheld", ["The records show that this claim goes to another payer."]
     if code.id == "29" and not any(document.facts.get("accepted") for document in sent):
@@ -105,6 +123,10 @@ def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: li
     if code.clinical and policy and (unmet := rules.unmet(policy, answers)):
         return "upheld", [f"Not shown before the service: {rules.describe_criterion(policy, each)}." for each in unmet]
     return "overturned", []
+
+
+def _describe(store: Store, policy: Policy | None, need: Need) -> str:
+    return rules.describe_need(store, policy, need) + (", for the date of service" if need.within_days == 0 else "")
 
 
 def _was_upheld(store: Store, appeal: Appeal) -> bool:
