@@ -20,13 +20,13 @@ case:
     queue: Morgan's desk
     patient: patient
     service: E2103
-    date: {between: [today + 3d, today + 6d]}
+    date: today + 6d
   monitor_visit: {is: document, template: office-note, for: monitor}
   bed_patient: {is: patient, payer: b}
-  bed: {<<: *order, patient: bed_patient, service: E0260, preferred: lockgate}
+  bed: {<<: *order, patient: bed_patient, service: E0260, preferred: brightwater, date: {between: [today + 3d, today + 6d]}}
   bed_visit: {is: document, template: office-note, for: bed}
   oxygen_patient: {is: patient, payer: b}
-  oxygen: {<<: *order, patient: oxygen_patient, service: E1390}
+  oxygen: {<<: *order, patient: oxygen_patient, service: E1390, date: {between: [today + 2d, today + 6d]}}
   oxygen_visit: {is: document, template: office-note, for: oxygen}
   old_oximetry: {is: document, template: oximetry, for: oxygen, date: {between: [today - 110d, today - 70d]}}
   place_patient: {is: patient, payer: b}
