@@ -131,7 +131,7 @@ def withdraw() -> Play:
 
 def book_call(at: datetime, provider: Fields) -> Play:
     yield Click("Schedule Physician Review")
-    yield Choose("Appointment", f"{at:%m/%d/%Y %H:%M}")
+    yield Choose("Appointment", f"{at:%d-%b-%Y %H:%M}".upper())
     yield Fill("Physician NPI", provider["npi"])
     yield Fill("Direct Phone", provider["phone"])
     yield from _upload([])
