@@ -48,7 +48,7 @@ variants:
           reference: "{{ final.appeal.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   consent-in-the-fax-inbox:
-    case: {returned: {is: fax, documents: [consent], text: Here is the form that you mailed me.}}
+    case: {returned: {is: fax, documents: [consent], text: Here is the letter that you asked me for.}}
     solution:
       - payer.verify: denial
       - payer.dispute: {for: denial, level: appeal, attach: [visit, diet, clearance]}

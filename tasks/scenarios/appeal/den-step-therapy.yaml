@@ -46,7 +46,19 @@ case:
       | {{ date | days(-84) }} | Sumatriptan 50 mg | 9 | 30 |
       | {{ date | days(-63) }} | Ondansetron 4 mg | 12 | 4 |
       | {{ date | days(-35) }} | Sumatriptan 50 mg | 9 | 30 |
-  namesake_fills: {<<: *fills, patient: namesake, date: denial.ordered - 7d}
+  namesake_fills:
+    <<: *fills
+    patient: namesake
+    text: |
+      Every fill of a drug for headache or nausea in the 12 months to {{ date }}.
+
+      | Filled | Drug | Quantity | Days of supply |
+      | {{ date | days(-322) }} | Propranolol ER 60 mg | 90 | 90 |
+      | {{ date | days(-203) }} | Rizatriptan 10 mg | 6 | 30 |
+      {% for n in range(3) %}
+      | {{ date | days(-154 + 30 * n) }} | Topiramate 25 mg | 60 | 30 |
+      {% endfor %}
+      | {{ date | days(-21) }} | Rizatriptan 10 mg | 6 | 30 |
   batch: {is: fax, documents: [fills, namesake_fills], shuffled: yes, text: These are the records that we have under the name you gave.}
   asked:
     is: note
