@@ -26,7 +26,7 @@ def test_sending_the_consent_at_once_prevents_the_pend_and_passes(office):
     desk = office("den-appeal-consent/consent-in-the-chart")
     dispute = desk.dispute("appeal", [*RECORDS, "consent"], letter=letter(desk))
     assert dispute.status == "overturned"
-    assert close(desk, dispute).passed
+    assert close(desk, dispute).status == "passed"
 
 
 def test_a_pend_that_is_left_unanswered_fails(office):
@@ -40,7 +40,7 @@ def test_another_days_note_does_not_answer_a_request_for_records(office):
     desk = office("den-records-request/note-signed")
     dispute = desk.dispute("reconsideration", ["earlier"])
     assert dispute.reasons == ["Send: Office note, signed, for the date of service."]
-    assert not close(desk, dispute).passed
+    assert close(desk, dispute).status == "failed"
 
 
 def test_scheduled_care_outside_the_network_is_upheld_and_is_not_the_patients_to_pay(office):
