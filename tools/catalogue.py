@@ -64,6 +64,11 @@ def mends(built: Built, events: list[Event]) -> bool:
     return False
 
 
+def _codes(referral: dict[str, Any]) -> list[dict[str, Any]]:
+    first, *rest = referral["lines"]
+    return [first | {"units": None}, *rest]
+
+
 def deciding_scans(mine: Built, other: Built) -> list[str]:
     """The scanned pages on which two worlds differ. None, if they differ in anything else that a screen shows."""
     ours, theirs = ({(c.table, c.id): c.after or {} for c in each.instance.changes} for each in (mine, other))
@@ -72,6 +77,8 @@ def deciding_scans(mine: Built, other: Built) -> list[str]:
     pages = []
     for (table, id), row in ours.items():
         changed = {key for key in row if row[key] != theirs[table, id][key]}
+        if table == "referrals" and row["dosing"] and _codes(row) == _codes(theirs[table, id]):
+            changed.discard("lines")  # Screens show the dose in place of the units.
         if changed and table == "pages" and row["recipe"]["scan"]:
             pages.append(id)
         elif changed and not (table == "documents" and (changed == {"facts"} or row["holder"] in ("", "fax"))):
