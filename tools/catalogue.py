@@ -51,7 +51,7 @@ def sending(event: Event) -> set[str]:
 
 def mends(built: Built, events: list[Event]) -> bool:
     """A line that is busy only by the seed does not count."""
-    troubled = any(record.kind == "fax_line" for record in built.records.values())
+    troubled = any(record.kind in ("fax_line", "payer_fax_line") for record in built.records.values())
     answers = {"pended", "denied", "partly-paid", "rejected", "upheld", "sent"}
     answers |= {"busy", "partial", "no-answer"} if troubled else set()
     answered: set[str] = set()
