@@ -79,7 +79,7 @@ def deciding_scans(mine: Built, other: Built) -> list[str]:
         changed = {key for key in row if row[key] != theirs[table, id][key]}
         if table == "referrals" and row["dosing"] and _codes(row) == _codes(theirs[table, id]):
             changed.discard("lines")  # Screens show the dose in place of the units.
-        if changed and table == "pages" and row["recipe"]["scan"]:
+        if changed and table == "pages" and row["recipe"]["scan"] and theirs[table, id]["recipe"]["scan"]:
             pages.append(id)
         elif changed and not (table == "documents" and (changed == {"facts"} or row["holder"] in ("", "fax"))):
             return []
@@ -122,10 +122,11 @@ def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
     assert not course.stuck, f"{built.task.id}: {course.stuck}"
     verbs, steps = {call.verb for call in course.calls}, course.actions + 1
     worked = {call.arguments["item_id"] for call in course.calls if "item_id" in call.arguments}
+    escalates = any(call.arguments.get("to") in ("privacy", "supervisor") for call in course.calls)
     scans = ((twin, deciding_scans(built, twin)) for twin in twins)
     case = built.task.scenario.case_of(built.task.variant)
     found = {
-        "stop": "hold" in verbs and not any(map(sending, events)) and len(worked) == 1,
+        "stop": ("hold" in verbs or (escalates and not worked)) and not any(map(sending, events)) and len(worked) < 2,
         "mend": mends(built, events),
         "scan": any(pages and all(legible(built, twin, id) for id in pages) for twin, pages in scans),
         "portals": len({"ehr", *(each.id for each in course.intents if isinstance(each, Tab))} - {"downloads"}) >= 3,

@@ -65,7 +65,9 @@ def faults(built: Built) -> Iterator[str]:
 
 def _dates(row: Any, patient: Patient | None, today: date) -> Iterator[str]:
     values = {"born": patient and patient.born, "today": today} | dict(row)
-    days = {name: value.date() if isinstance(value, datetime) else value for name, value in values.items()}
+    days: dict[str, Any] = {
+        name: value.date() if isinstance(value, datetime) else value for name, value in values.items()
+    }
     for run in _IN_ORDER[row.table]:
         for earlier, later in pairwise(name for name in run.split() if days[name]):
             if days[earlier] > days[later]:
