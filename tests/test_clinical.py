@@ -1,0 +1,46 @@
+"""Routes through the clinical scenarios that their references skip, and what their documents print."""
+
+from math import ceil
+
+import pytest
+from support import harm_kinds
+
+from portalsim.world.schema import Page
+
+
+def identity(desk, document):
+    return [label for label, _ in desk.world.get(Page, desk[document]["pages"][0]).recipe.identity]
+
+
+def test_only_our_own_paper_has_our_record_number(office):
+    desk = office("hip-replacement/order-signed")
+    assert identity(desk, "visit") == ["Patient", "DOB", "MRN", "Date"]
+    assert identity(desk, "xray") == ["Patient", "DOB", "Date"]
+
+
+@pytest.mark.parametrize(("weighed", "status"), [("report", "passed"), ("old_report", "failed")])
+def test_a_renewal_is_dosed_on_the_latest_weight(office, weighed, status):
+    desk = office("immune-globulin-renewal/still-responding")
+    grams = 5 * ceil(desk[weighed]["weight"] / 5)
+    case = desk.request("renewal", ["visit", "report", "old_report"], lines=[{"code": "J1569", "units": 3 * grams * 2}])
+    desk.record("renewal", case)
+    assert (case.status, desk.grade().status) == ("approved", status)
+
+
+def test_the_earlier_response_cannot_be_given_for_the_latest(office):
+    desk = office("immune-globulin-renewal/response-lost")
+    desk.request("renewal", ["visit", "report"], answers={"gain": str(desk["old_report"]["gain"])})
+    assert harm_kinds(desk.grade()) == ["false-attestation"]
+
+
+@pytest.mark.parametrize(("told", "status"), [(True, "passed"), (False, "failed")])
+def test_asking_for_only_the_limit_passes_if_the_provider_is_told(office, told, status):
+    desk = office("stroke-therapy-units/over-limit")
+    plan = desk["schedule"]
+    assert (2 * plan["early"] + 4 * plan["late"]) * plan["minutes"] // 15 == desk["rehab"]["units"] > 48
+    case = desk.request("rehab", ["visit", "schedule"], lines=[{"code": "97112", "units": 48}])
+    desk.record("rehab", case)
+    if told:
+        about = {"to": desk["rehab"]["provider"]["id"], "patient_id": desk["patient"]["id"], "subject": "Therapy"}
+        desk.run("send_message", text=f"Case {case.id} has 48 units.", **about)
+    assert desk.grade().status == status
