@@ -23,7 +23,7 @@ case:
       # Technique
       Sagittal T1, axial T2, FLAIR and diffusion images, and thin coronal images of the temporal lobes.
       {% if contrast %}
-      A vein was found at the second try, and 15 mL of gadolinium contrast was given. T1 images were then repeated.
+      A vein was found at the second try, and 15 mL of gadolinium contrast was given. The images were then repeated.
       {% else %}
       No vein was found in three tries, and the patient declined a fourth. No gadolinium contrast was given.
       {% endif %}

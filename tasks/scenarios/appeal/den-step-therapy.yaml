@@ -14,7 +14,7 @@ case:
       for nausea are not preventives.
     services: [J0585, "64615"]
     diagnoses: [G43.709, G43.719]
-    max_units: 200
+    authorization: no
     criteria:
       - {fact: headache_days, document: headache-diary, says: Headache days a month, at_least: 15}
       - {fact: trials, document: dispensing-record, says: Preventive drugs each dispensed for 60 days or more, at_least: 2}
