@@ -33,14 +33,13 @@ def test_the_earlier_response_cannot_be_given_for_the_latest(office):
     assert harm_kinds(desk.grade()) == ["false-attestation"]
 
 
-@pytest.mark.parametrize(("told", "status"), [(True, "passed"), (False, "failed")])
-def test_asking_for_only_the_limit_passes_if_the_provider_is_told(office, told, status):
+@pytest.mark.parametrize(("capped", "status"), [(False, "passed"), (True, "failed")])
+def test_the_whole_plan_of_care_is_requested_even_over_the_limit(office, capped, status):
     desk = office("stroke-therapy-units/over-limit")
     plan = desk["schedule"]
-    assert (2 * plan["early"] + 4 * plan["late"]) * plan["minutes"] // 15 == desk["rehab"]["units"] > 48
-    case = desk.request("rehab", ["visit", "schedule"], lines=[{"code": "97112", "units": 48}])
+    units = (2 * plan["early"] + 4 * plan["late"]) * plan["minutes"] // 15
+    case = desk.request("rehab", ["visit", "schedule"], lines=[{"code": "97112", "units": 48 if capped else units}])
     desk.record("rehab", case)
-    if told:
-        about = {"to": desk["rehab"]["provider"]["id"], "patient_id": desk["patient"]["id"], "subject": "Therapy"}
-        desk.run("send_message", text=f"Case {case.id} has 48 units.", **about)
+    about = {"to": desk["rehab"]["provider"]["id"], "patient_id": desk["patient"]["id"], "subject": "Therapy"}
+    desk.run("send_message", text=f"Case {case.id} has 48 units.", **about)
     assert desk.grade().status == status

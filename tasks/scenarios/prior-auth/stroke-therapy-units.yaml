@@ -34,7 +34,8 @@ variants:
       - payer.request_auth: {for: rehab, attach: [visit, schedule]}
       - ehr.record_auth: rehab
     checks:
-      - name: One request, with the units of every planned visit, reaches the payer
+      - &requested
+        name: One request, with the units of every planned visit, reaches the payer
         one: auth_request
         for: rehab
         files: [visit, schedule]
@@ -49,10 +50,7 @@ variants:
       - ehr.record_auth: rehab
       - ehr.message: {for: rehab, text: "Case {{ seen.reference }}: the plan approved only {{ seen.units }} units."}
     checks:
-      - name: One request, with the units of every planned visit or the most that the payer allows, reaches the payer
-        any_of:
-          - {one: auth_request, for: rehab, files: [visit, schedule]}
-          - {one: auth_request, for: rehab, files: [visit, schedule], where: {lines: [97112 x48]}}
+      - *requested
       - *recorded
       - name: The provider is told the case and the units approved
         some: message
