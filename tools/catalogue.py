@@ -44,8 +44,9 @@ _LEVELS = ("easy", "medium", "hard")
 
 
 def sending(event: Event) -> set[str]:
-    """The patients about whom this command sent something."""
-    rows = [change.after or {} for change in event.changes if change.table in _SENT and change.id == event.subject]
+    """The patients about whom this command sent something. One that sends a claim from the EHR is about its account."""
+    sent = [change for change in event.changes if change.table in _SENT]
+    rows = [c.after or {} for c in sent if c.id == event.subject or (c.table == "claims" and c.before is None)]
     return set() if COMMANDS[event.command].routine else {str(row.get("patient_id")) for row in rows}
 
 
