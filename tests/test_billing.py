@@ -89,6 +89,12 @@ def test_only_the_portal_shows_a_reprocessed_claim(office):
     assert later in desk.text
 
 
+def test_the_account_says_why_a_duplicate_is_in_the_queue(office):
+    desk = office("den-duplicate/first-is-pending")
+    desk.visit(f"ehr/denials/{desk['denial']['id']}")
+    assert f"Claim {desk['denial']['claim_id']} was rejected" in desk.text
+
+
 @pytest.mark.parametrize("sort", ["deadline", "-deadline"])
 def test_a_rejected_claim_is_listed_with_no_dispute_deadline(office, sort):
     desk = office("den-missing-referrer/unprocessable")
