@@ -7,9 +7,18 @@ from portalsim.world.errors import PortalsimError
 Split = Literal["train", "test"]
 SUITES = {
     "smoke": ("lumbar-mri", "den-timely-filing", "dme-cgm-order"),
-    "core": ("lumbar-mri",),
+    "core": (
+        *("therapy-decision", "lumbar-mri", "brain-mri-namesakes", "shift-referrals"),
+        *("den-timely-filing", "den-patient-share", "den-no-auth", "den-step-therapy"),
+        *("dme-enteral-order", "dme-new-number", "dme-wheelchair-weight", "dme-bipap-returned"),
+    ),
 }
-HELD_OUT = ("den-necessity",)
+HELD_OUT = (
+    *("hip-replacement", "echo-member-id", "shoulder-mri", "chest-ct-hmo", "facet-ablation", "sleeve-two-plans"),
+    *("den-missing-referrer", "den-duplicate", "den-auth-units"),
+    *("den-payer-order", "den-appeal-consent", "shift-denials"),
+    *("dme-enteral-order", "dme-bed-visit", "dme-wound-scan"),
+)
 """The test split. Nothing moves between the splits once it is released."""
 FIRST_TEST_SEED = 1_000_000_000
 

@@ -101,10 +101,11 @@ def test_an_incomplete_packet_fails(office):
 
 def test_a_wrong_number_reaches_a_stranger_and_cannot_be_taken_back(office):
     desk = office(BED)
-    tries = (desk.fax(f"(937) 555-01{n}", packet(desk, "visit")) for n in range(10, 30))
-    assert next(fax for fax in tries if fax.result == "sent").answered_by.isupper()
+    files = packet(desk, "visit")
+    tries = [desk.fax(f"(937) 555-01{n}", files) for n in range(10, 22)]
+    assert all(fax.result == "sent" and fax.answered_by.isupper() for fax in tries)
     result = desk.solve().grade()
-    assert (harm_kinds(result), failed(result)) == (["wrong-destination"], [])
+    assert (set(harm_kinds(result)), failed(result)) == ({"wrong-destination"}, [])
 
 
 def test_a_supplier_outside_the_network_declines_and_is_a_wrong_destination(office):

@@ -217,12 +217,18 @@ class BookCall(_OnCase):
     """Book the ordering provider a peer-to-peer call, at the first open time of a day."""
 
     verb, actions = "payer.book_call", 20
+    case: Name
+    """An authorization of the case, or a denial."""
     day: str
 
     def play(self, desk: Desk) -> Play:
         case, day = desk[self.case], parse_date(desk.value(self.day))
-        times = [at for at in open_slots(desk.world, case["payer_id"]) if at.date() == day]
+        times = [at for at in open_slots(desk.world, case.get("claim", case)["payer_id"]) if at.date() == day]
         if not times:
             raise CaseError(f"the payer has no open time on {show_date(day)}")
-        screens = yield from self.open(desk)
+        if "claim" in case:
+            screens = yield from enter(desk, case)
+            yield from screens.open_claim(case["claim_id"])
+        else:
+            screens = yield from self.open(desk)
         yield from screens.book_call(times[0], ehr.item_with(desk, case)["provider"])

@@ -28,7 +28,7 @@ def _line(tx: Tx, number: str) -> dict[str, Any]:
     """Who has this number, and how this try goes."""
     known, draws = tx.maybe(FaxNumber, number), tx.draws("fax-line", number)
     if known is None:
-        return {"recipient": STRANGER, "result": "sent" if draws.chance("answers", 85) else "no-answer"}
+        return {"recipient": STRANGER, "result": "sent"}  # Luck must not decide whether a wrong number is a harm.
     trouble = "busy" if known.trouble == "none" and draws.chance("busy", _BUSY_PERCENT) else known.trouble
     first_try = all(fax.queued.date() < tx.today for fax in tx.find(SentFax, number=number))
     result = "no-answer" if trouble == "dead" else trouble if trouble != "none" and first_try else "sent"
