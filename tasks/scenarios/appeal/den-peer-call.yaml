@@ -8,7 +8,7 @@ case:
   denial: {is: denial, service: "73721", reason: CO-50, date: {between: [today - 62d, today - 52d]}}
   visit: {is: document, template: office-note}
   xray: {is: document, template: knee-xray}
-  therapy: {is: document, template: therapy-summary}
+  therapy: {is: document, template: therapy-summary, weeks: {between: [6, 9]}}
   wish:
     is: note
     author: "{{ denial.provider.name }}"
@@ -20,7 +20,7 @@ variants:
   denied-lately:
     case: {denial: {denied: {between: [today - 9d, today - 4d]}}}
     solution:
-      - ehr.read: [visit, therapy]
+      - ehr.read: [denial.order, visit, therapy]
       - payer.verify: denial
       - payer.book_call: {case: denial, day: "{{ today | days(1 + denial.date.day % 3) }}"}
       - ehr.message: {for: denial, text: "Your call with the plan is on {{ today | days(1 + denial.date.day % 3) }}."}
