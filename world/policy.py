@@ -1,5 +1,6 @@
 """A payer's policy as the rule that it applies and as the sentences that staff read."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +12,8 @@ Answers = Mapping[str, bool | float]
 
 
 def policy_for(store: Store, payer_id: str, code: str) -> Policy | None:
-    return next((p for p in store.find(Policy, payer_id=payer_id) if code in p.services), None)
+    likely = store.select(Policy, "WHERE payer_id = ? AND instr(services, ?) ORDER BY id", [payer_id, json.dumps(code)])
+    return next((policy for policy in likely if code in policy.services), None)
 
 
 def governing(store: Store, member: Member, codes: list[str]) -> Policy | None:

@@ -62,7 +62,7 @@ class Store:
         return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
 
     def draws(self, *key: object) -> Draws:
-        return Draws(self.clinic.seed, *key)
+        return Draws(self._of_clinic("seed"), *key)
 
     def events(self, skip: int = 0) -> list[Event]:
         return self.select(Event, "ORDER BY rowid LIMIT -1 OFFSET ?", [skip])
@@ -71,6 +71,10 @@ class Store:
     def clinic(self) -> Clinic:
         return self.get(Clinic, "clinic")
 
+    def _of_clinic(self, column: str) -> Any:
+        with self.lock:
+            return self._connection.execute(f'SELECT {column} FROM "{Clinic.table}"').fetchone()[0]
+
     @property
     def tick(self) -> int:
         last = self.sql("SELECT tick FROM events ORDER BY rowid DESC LIMIT 1")
@@ -78,11 +82,11 @@ class Store:
 
     @property
     def now(self) -> datetime:
-        return clock.time_at(self.clinic.opens, self.tick)
+        return clock.time_at(datetime.fromisoformat(self._of_clinic("opens")), self.tick)
 
     @property
     def today(self) -> date:
-        return self.clinic.opens.date()
+        return datetime.fromisoformat(self._of_clinic("opens")).date()
 
 
 class Tx(Store):

@@ -52,7 +52,8 @@ class Forms:
     def open(self, url: str, method: str = "GET", **request: Any) -> None:
         response = self._client.open(url, method=method, follow_redirects=True, headers={"X-Swap": "1"}, **request)
         self.status = response.status_code
-        self._tabs[self._front] = response.request.url, BeautifulSoup(response.text, "lxml")
+        page = BeautifulSoup(response.text, "lxml", multi_valued_attributes=None)
+        self._tabs[self._front] = response.request.url, page
 
     def do(self, intent: Intent) -> str:
         match intent:
@@ -120,7 +121,7 @@ class Forms:
             self.open(urlsplit(url).path, query_string=values)
 
     def _all(self, selector: str) -> list[Tag]:
-        return list((self.page.select_one("dialog") or self.page).select(selector))
+        return list((self.page.find("dialog") or self.page).select(selector))
 
     def _name(self, element: Tag) -> str:
         if element.has_attr("aria-label") or element.name in ("a", "button"):

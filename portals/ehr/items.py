@@ -35,7 +35,8 @@ def item_url(id: str) -> str | None:
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
-    counts = {row["status"]: row["n"] for row in world().sql(f"SELECT status, count(*) AS n FROM {table} GROUP BY 1")}
+    query = f"SELECT status, count(*) AS n FROM {table} WHERE ? IN ('', queue) GROUP BY 1"
+    counts = {row["status"]: row["n"] for row in world().sql(query, [request.args.get("queue", "")])}
     tabs = {key: (title, sum(counts.get(status, 0) for status in shown)) for key, (title, shown) in views.items()}
     view = request.args.get("view", "")
     view = view if view in views else next(iter(views))

@@ -31,11 +31,11 @@ def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: f
 
 def page_lines(hands: Forms) -> list[str]:
     """All of the text on the page, whether or not it would need scrolling to."""
-    body = hands.page.select_one("body")
+    body = hands.page.body
     if body is None:
         return []
     lines = [str(body.get("data-now", "")), *(" ".join(text.split()) for text in body.stripped_strings)]
-    for image in body.select("img[data-page]"):
+    for image in body.find_all("img", attrs={"data-page": True}):
         lines += paper_lines(hands.world, str(image["data-page"]), int(str(image["data-turn"])))
     return lines
 

@@ -4,7 +4,7 @@ workflow: dme
 difficulty: easy
 goal: Work equipment order {{ order.id }} for {{ patient.name }}. The office handbook in the EHR has our rules and the portal sign-ins.
 case:
-  patient: {is: patient, payer: a}
+  patient: {is: patient, payer: a, age: {between: [66, 82]}}
   order: {is: equipment, service: E0260, preferred: hearthstead}
   visit: {is: document, template: office-note}
 variants:
