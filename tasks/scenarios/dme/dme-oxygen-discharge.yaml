@@ -28,7 +28,7 @@ case:
       cough has settled. Is still breathless on walking to the bathroom. Has had no oxygen at home before.
 
       # Examination
-      Comfortable on a nasal cannula. Breath sounds are distant, with no wheeze. Oximetry is reported apart.
+      Comfortable on a nasal cannula. Breath sounds are distant, with no wheeze. Oximetry has its own reports.
 
       # Assessment and plan
       Chronic respiratory failure with low oxygen. Home oxygen by concentrator at 2 liters a minute, day and night, to
