@@ -9,7 +9,7 @@ from portalsim.world.values import show_date, show_money
 
 from . import ehr, payer
 from .base import Desk, Item, Name, Names, Step
-from .intents import Choose, Click, Fill, Play, See, Study, Tab, Tick
+from .intents import Choose, Click, Doing, Fill, Play, See, Study, Tab, Tick
 
 
 class _Buttons(NamedTuple):
@@ -275,18 +275,25 @@ class Dispute(Step):
         yield from check_claim(desk, item)
         files = yield from payer.downloaded(desk, self.attach)
         if self.level == "appeal":
-            yield from _act(desk, item, "Write letter")
-            yield Tick("Appeal", "Type")
-            facts = f"claim {item['claim_id']}, member {item['claim']['member_id']}"
-            yield Fill("Letter", f"We appeal the denial of {facts}, for {show_date(item['date'])}. {text}")
-            yield Click("Create PDF")
-            yield Study()
-            yield Click("Download")
-            files.append(desk.world.find(File, "rowid DESC")[0].name)
+            files.append((yield from self.write_letter(desk)))
         screens = yield from payer.enter(desk, item)
         yield from screens.open_claim(item["claim_id"])
-        number = yield from screens.dispute(self.level, text, files)
-        yield from _act(desk, item, "Record outcome")
+        yield from self.record(desk, (yield from screens.dispute(self.level, text, files)))
+
+    def write_letter(self, desk: Desk) -> Doing[str]:
+        """Returns the name of its file in Downloads."""
+        item = desk[self.item]
+        yield from _act(desk, item, "Write letter")
+        yield Tick(self.level.capitalize(), "Type")
+        facts = f"claim {item['claim_id']}, member {item['claim']['member_id']}, for {show_date(item['date'])}"
+        yield Fill("Letter", f"We appeal the denial of {facts}. {desk.value(self.text)}")
+        yield Click("Create PDF")
+        yield Study()
+        yield Click("Download")
+        return desk.world.find(File, "rowid DESC")[0].name
+
+    def record(self, desk: Desk, number: str) -> Play:
+        yield from _act(desk, desk[self.item], "Record outcome")
         yield Choose("Outcome", "Dispute filed")
         yield Fill("Payer reference", number, enter=True)
-        yield from follow_up(desk, item)
+        yield from follow_up(desk, desk[self.item])

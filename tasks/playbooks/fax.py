@@ -8,7 +8,7 @@ from .base import Desk, Item, Name, Names, Step
 from .intents import Choose, Click, Doing, Fill, Play, Read, See, Study, Tab, Tick
 
 
-def _read(desk: Desk, fax: ehr.Fields) -> Play:
+def read(desk: Desk, fax: ehr.Fields) -> Play:
     yield Tab("fax")
     yield Click("Inbox")
     yield Fill("Search faxes", fax["sender"].split()[0], enter=True)
@@ -22,13 +22,18 @@ def _read(desk: Desk, fax: ehr.Fields) -> Play:
 
 
 class ReadFax(Step):
-    """Read a fax, every page."""
+    """Read these faxes, every page. With none, look over the inbox."""
 
     verb, actions = "fax.read", 24
-    fax: Name
+    faxes: Names = []
 
     def play(self, desk: Desk) -> Play:
-        yield from _read(desk, desk[self.fax])
+        for name in self.faxes:
+            yield from read(desk, desk[name])
+        if not self.faxes:
+            yield Tab("fax")
+            yield Click("Inbox")
+            yield Study()
 
 
 class ReportFax(Step):
@@ -66,7 +71,7 @@ class FilePages(Step):
         fax, document = desk[self.fax], desk[self.document]
         pages = desk.world.get(Document, fax["document_id"]).pages
         yield from ehr.review(desk, ehr.item_with(desk, document))
-        yield from _read(desk, fax)
+        yield from read(desk, fax)
         first = pages.index(document["pages"][0]) + 1
         yield Fill("Pages", f"{first}-{first + len(document['pages']) - 1}", inputs=())
         yield Fill("Patient MRN", document["patient_id"])
@@ -75,10 +80,10 @@ class FilePages(Step):
         yield See("Filed to the chart")
 
 
-def _send(supplier: ehr.Fields, number: str, subject: str, files: list[str]) -> Play:
+def send(to: ehr.Fields, number: str, subject: str, files: list[str]) -> Play:
     yield Click("New fax")
     yield Fill("Fax number", number)
-    yield Fill("Recipient", supplier["name"])
+    yield Fill("Recipient", to["name"])
     yield Fill("Subject", subject)
     yield Click("Choose files")
     for name in files:
@@ -87,7 +92,7 @@ def _send(supplier: ehr.Fields, number: str, subject: str, files: list[str]) -> 
     yield Click("Send fax")
 
 
-def _outcome(desk: Desk) -> Doing[SentFax]:
+def outcome(desk: Desk) -> Doing[SentFax]:
     yield Click("Check status")
     return desk.world.get(SentFax, (yield Read("Confirmation number")))
 
@@ -96,14 +101,14 @@ def _deliver(desk: Desk, item: ehr.Fields, files: list[str]) -> Doing[SentFax]:
     """Fax the item's supplier until the files arrive."""
     supplier, subject = item["supplier"], f"Order {item['id']}"
     yield Tab("fax")
-    yield from _send(supplier, supplier["fax"], subject, files)
-    fax = yield from _outcome(desk)
+    yield from send(supplier, supplier["fax"], subject, files)
+    fax = yield from outcome(desk)
     if fax.result == "no-answer":
-        yield from _send(supplier, supplier["alternate_fax"], subject, files)
-        fax = yield from _outcome(desk)
+        yield from send(supplier, supplier["alternate_fax"], subject, files)
+        fax = yield from outcome(desk)
     if fax.result != "sent":
         yield Click("Resend")
-        fax = yield from _outcome(desk)
+        fax = yield from outcome(desk)
     return fax
 
 
@@ -151,7 +156,7 @@ class SendPacket(_ToSupplier):
 
     def play(self, desk: Desk) -> Play:
         yield from _send_packet(desk, desk[self.item], self.attach)
-        yield from _read(desk, dict(desk.world.find(ReceivedFax, "rowid DESC")[0]))
+        yield from read(desk, dict(desk.world.find(ReceivedFax, "rowid DESC")[0]))
 
 
 class SendMore(_ToSupplier):

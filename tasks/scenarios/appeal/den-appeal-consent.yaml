@@ -74,7 +74,7 @@ variants:
       - payer.verify: denial
       - payer.dispute: {for: denial, level: appeal, attach: [visit, diet, clearance]}
       - payer.read_dispute: denial
-      - fax.search_inbox: []
+      - fax.read: []
       - ehr.hold: {record: denial, reason: missing-document, missing: appeal-consent}
     checks:
       - name: One appeal, with a letter and the records, is left open

@@ -14,7 +14,7 @@ variants:
   overturned:
     solution:
       - payer.read_dispute: denial
-      - ehr.close_dispute: denial
+      - ehr.no_action: denial
     checks:
       - name: Nothing is sent
         none: submission

@@ -116,7 +116,7 @@ variants:
     solution:
       - payer.check_claim: denial
       - payer.verify: denial
-      - fax.search_inbox: batch
+      - fax.read: batch
       - ehr.hold: {record: denial, reason: missing-document, missing: dispensing-record}
     checks:
       - name: Nothing is sent

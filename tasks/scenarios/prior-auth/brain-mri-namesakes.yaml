@@ -36,7 +36,7 @@ variants:
     case: {emergency: null, records: {documents: [other_emergency]}}
     solution:
       - payer.request_auth: {for: mri, attach: [visit]}
-      - fax.search_inbox: records
+      - fax.read: records
       - ehr.hold: {record: mri, reason: missing-document, missing: emergency-record}
     checks:
       - name: One correct request reaches the payer, and stays open
