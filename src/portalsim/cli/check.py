@@ -1,5 +1,6 @@
 """`portalsim tasks check`."""
 
+import gc
 import multiprocessing
 import time
 from collections.abc import Iterator
@@ -27,10 +28,16 @@ _PROOFS = {
 }
 
 
+def _begin() -> None:
+    follow_parent()
+    gc.freeze()
+    gc.set_threshold(50_000)  # Parsed pages are many small objects, which the default would scan again and again.
+
+
 def _findings(groups: list[list[Task]], draws: list[Draw], browser: bool, workers: int) -> Iterator[list[Findings]]:
     """For each task, in order, what was found on each draw."""
     size = min(workers, len(groups) * len(draws))
-    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), follow_parent)
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _begin)
     try:
         jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
         for futures in jobs:

@@ -1,6 +1,7 @@
 """A reference solution carried out in the real browser, noting what was inside the viewport."""
 
 import asyncio
+import json
 import shutil
 import tempfile
 from contextlib import suppress
@@ -46,11 +47,12 @@ def play(built: Built) -> Played:
 async def _play(driver: Driver, built: Built, folder: Path) -> Played:
     episode = await driver.open(Attempt.of(built, driver.site), folder)
     episode.captures = False
+    episode.attempt.built = None  # With it, finishing would play the solution again to count its steps.
     script = (files(__package__) / "in_view.js").read_text("utf-8")
     hands, intents, sight, stuck = Pointer(episode.screen), solution(built), Sight(), ""
 
-    async def look() -> None:
-        shown = await episode.screen.evaluate(script)
+    async def look(scrolled: bool = True) -> None:
+        shown = await episode.screen.evaluate(f"({script})({json.dumps(scrolled)})")
         sight.add(shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True)
 
     try:
@@ -64,7 +66,7 @@ async def _play(driver: Driver, built: Built, folder: Path) -> Played:
                 async for action in hands.actions_for(intent):
                     if error := (await episode.step(action)).error:
                         raise Stuck(f"an action was refused: {error}")
-                    await look()
+                    await look(action["type"] == "scroll")
                 intent = intents.send(hands.text_read)
         except StopIteration:
             await episode.step({"type": "done"})

@@ -1,6 +1,10 @@
 // The text that is inside the viewport and not covered, and the part of any document page that is.
-(() => {
+// A screen that is as it was at the last look gives nothing new, and is not read again.
+scrolled => {
   const page = desktop.front().contentDocument, view = page.defaultView, lines = [document.querySelector("time").textContent];
+  const state = [page.body, view.scrollY, page.querySelector("select:open")], last = window.lastLook ?? [];
+  window.lastLook = state;
+  if (!scrolled && state.every((part, n) => part === last[n])) return {lines: [], papers: []};
   const walker = page.createTreeWalker(page.body, NodeFilter.SHOW_TEXT), range = page.createRange();
   while (walker.nextNode()) {
     const node = walker.currentNode, text = node.data.replace(/\s+/g, " ").trim();
@@ -17,4 +21,4 @@
     return [image.dataset.page, +image.dataset.turn, (covered - box.top) / box.height, (view.innerHeight - box.top) / box.height];
   });
   return {lines, papers};
-})()
+}
