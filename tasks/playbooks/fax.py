@@ -2,6 +2,7 @@
 
 from portalsim.world.commands.chart import recipients
 from portalsim.world.schema import Document, DocumentKind, ReceivedFax, SentFax
+from portalsim.world.values import show_date
 
 from . import ehr, payer
 from .base import Desk, Item, Name, Names, Step
@@ -50,8 +51,8 @@ class ReportFax(Step):
         yield Click("All*")
         yield Fill("Search the queue", patient["last"], enter=True)
         yield Study()
-        yield Fill("Find", patient["id"], enter=True)
-        yield Click(f"{patient['last']}, {patient['first']}*")
+        yield Fill("Find", patient["last"], enter=True)
+        yield Click(f"{patient['last']}, {patient['first']}*", row=show_date(patient["born"]))
         yield Click("Send message")
         yield Choose("To", recipients(desk.world)["privacy"])
         yield Fill("Subject", "Request for records")
