@@ -85,7 +85,7 @@ def test_an_own_pdf_or_image_is_a_document_like_any_other(office, write, tmp_pat
     canvas.save()
     desk = office(f"{write((OWN_TEXT, f'    file: scans/{name}' + chr(10)))}/long-enough")
     pages = pypdf.PdfReader(BytesIO(files.pdf_of(files.pages_of(desk.world, desk["wound"]["id"])))).pages
-    assert len(pages) == count and len(pages[0].images) == 1 and desk["patient"]["id"] in pages[0].extract_text()
+    assert len(pages) == count and len(pages[0].images) == 1 and desk["patient"]["last"] in pages[0].extract_text()
     assert desk.solve().grade().status == "passed"
 
 

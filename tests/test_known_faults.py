@@ -51,8 +51,9 @@ def test_a_note_that_lists_every_candidate_number_fails(office, tmp_path):
 
 def test_the_goal_names_the_records_that_the_checks_grade(office):
     for task in catalog.built_in():
-        instance = office(task.id).attempt.instance
-        assert set(re.findall(r"\b[A-Z]{2}\d{7}\b", instance.goal)) <= set(instance.items)
+        attempt = office(task.id).attempt
+        instance, faxes = attempt.instance, {each.id for each in attempt.built.records.values() if each.kind == "fax"}
+        assert set(re.findall(r"\b[A-Z]{2}\d{7}\b", instance.goal)) <= {*instance.items, *faxes}
         assert task.variant not in instance.goal
 
 

@@ -116,6 +116,7 @@ class Spends:
 """
 
 
+@pytest.mark.slow
 def test_a_cap_stops_the_run_and_what_a_dropped_episode_spent_still_counts(cli, tmp_path):
     (tmp_path / "spends.py").write_text(SPENDS, "utf-8")
     run = ["run", SHORT, "--agent", "spends.py:Spends", "--seeds", "0-2", "--workers", "1", "--out", "out"]
@@ -143,6 +144,7 @@ class Fills:
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_grades_nothing_wrongly(cli, tmp_path):
     (tmp_path / "fills.py").write_text(FILLS, "utf-8")
     (tmp_path / "full").touch()
@@ -154,6 +156,7 @@ def test_a_full_disk_stops_the_run_and_grades_nothing_wrongly(cli, tmp_path):
     assert [(r["seed"], r["ended"]) for r in lines(tmp_path / "out/results.jsonl")] == [(n, "done") for n in range(3)]
 
 
+@pytest.mark.slow
 def test_an_outage_is_an_error_a_rejection_stops_the_run_and_no_key_is_stored(cli, tmp_path, monkeypatch):
     key, statuses = "sk-test-0123456789", [503, 503, 404]
     monkeypatch.setenv("ANTHROPIC_API_KEY", key)

@@ -115,6 +115,7 @@ def test_each_end_of_a_range_is_drawn():
     assert [build(task, 0, ends).records["therapy"]["weeks"] for ends in ("low", "high")] == [7, 10]
 
 
+@pytest.mark.slow
 def test_the_command_passes_a_new_file_and_shows_where_a_broken_one_stuck(cli, tmp_path):
     assert cli("tasks", "new", "my cases/ct").returncode == 0
     path = tmp_path / "my cases/ct.yaml"

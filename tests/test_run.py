@@ -15,6 +15,7 @@ from portalsim.tasks import catalog
 SHORT = "therapy-decision/approved-in-full"
 
 
+@pytest.mark.slow
 def test_the_same_task_and_seed_give_the_same_screenshots(cli, tmp_path):
     task = "lumbar-mri/criteria-met"
     for out in ("one", "two"):
@@ -82,6 +83,7 @@ class Unruly:
 """
 
 
+@pytest.mark.slow
 def test_an_unruly_agent_costs_only_its_own_episode_and_errors_are_tried_again(cli, tmp_path):
     (tmp_path / "unruly.py").write_text(UNRULY, "utf-8")
     command = ("run", SHORT, "--agent", "unruly.py:Unruly", "--seeds", "0-4", "--workers", "1")

@@ -79,7 +79,9 @@ def test_the_deciding_fact_is_in_the_body_of_a_real_pdf(office):
     pages = pypdf.PdfReader(BytesIO(files.pdf_of(files.pages_of(desk.world, desk["therapy"]["id"])))).pages
     first, second = (" ".join(page.extract_text().split()) for page in pages)
     assert f"completed {desk['therapy']['weeks']} weeks" in second and "completed" not in first
-    assert all("SYNTHETIC" in text and desk["patient"]["id"] in text for text in (first, second))
+    who = (desk["patient"]["last"], f"{desk['patient']['born']:%m/%d/%Y}")  # An outside report cannot know our MRN.
+    assert all(each in text for each in ("SYNTHETIC", *who) for text in (first, second))
+    assert desk["patient"]["id"] not in first + second
 
 
 def test_long_text_is_paged_with_no_word_lost():

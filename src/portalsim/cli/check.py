@@ -72,6 +72,7 @@ def _report(found: list[Findings], out: Path) -> bool:
 @click.option(
     "--seeds", default="0", show_default=True, help="Beside these, it tries the low and the high ends of every range."
 )
+@click.option("--no-ends", is_flag=True, help="Try only the seeds.")
 @click.option("--workers", default=WORKERS, type=click.IntRange(1), show_default=True, help="Processes.")
 @click.option(
     "--out",
@@ -80,7 +81,7 @@ def _report(found: list[Findings], out: Path) -> bool:
     show_default=True,
     help="Where screenshots go.",
 )
-def check(patterns: tuple[str, ...], quick: bool, seeds: str, workers: int, out: Path) -> int:
+def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, workers: int, out: Path) -> int:
     """Prove tasks: that each can be solved from the screens, and that wrong work fails.
 
     The default is smoke. It exits with 0 only when every proof holds.
@@ -93,13 +94,14 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, workers: int, out:
         groups.setdefault(task.scenario.id, []).append(task)
     for group in groups.values():
         verify(group[0].scenario)
-    draws = [*map(Draw, chosen), Draw(chosen[-1] + 1, "low"), Draw(chosen[-1] + 2, "high")]
+    draws = [Draw(seed) for seed in chosen]
+    draws += [] if no_ends else [Draw(chosen[-1] + 1, "low"), Draw(chosen[-1] + 2, "high")]
     held, killed, harmless = [], 0, 0
     for found in _findings(list(groups.values()), draws, not quick, workers):
         held.append(_report(found, out))
         killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
     click.echo(
-        f"\n{sum(held)} of {len(held)} tasks proven{' with no browser' * quick}, on {len(draws)} draws each, in "
+        f"\n{sum(held)} of {len(held)} tasks proven{' with no browser' * quick}, on {len(draws)} draw{'s' * (len(draws) > 1)} each, in "
         f"{time.monotonic() - began:.0f} s. {killed} mutants killed, and {harmless} harmless ones passed."
     )
     return int(not all(held))
