@@ -114,3 +114,29 @@ def test_a_range_that_straddles_a_threshold_shows_as_two_sides(tmp_path):
 
     assert seen(catalog.pick("lumbar-mri/criteria-met", 0)) == [[], []]
     assert seen(edited(tmp_path, "[7, 10]", "[4, 10]")) == [["weeks"], []]
+
+
+OWN_CODE = """
+format: 1
+title: A code of our own
+workflow: prior-auth
+difficulty: easy
+goal: Work referral {{ infusion.id }}.
+case:
+  drug: {is: service, code: J1569, name: Our own name for it}
+  patient: {is: patient}
+  infusion: {is: referral, service: J1569, diagnosis: I10}
+variants:
+  only:
+    solution: [payer.verify: infusion, ehr.record_auth: {for: infusion, status: not-required}]
+    checks: [{name: It needs none, record: infusion, where: {status: not-required}}]
+"""
+
+
+def test_a_code_that_a_scenario_defines_takes_no_story_or_policy_that_was_built_in_later(office, tmp_path):
+    (tmp_path / "own.yaml").write_text(OWN_CODE, "utf-8")
+    desk = office(str(tmp_path / "own.yaml")).solve()
+    assert (desk["infusion"]["units"], desk["infusion"]["place"]) == (1, "11")
+    assert [each["answer"] for each in desk.world.sql("SELECT answer FROM inquiries ORDER BY rowid")][
+        -1
+    ] == "not-required"

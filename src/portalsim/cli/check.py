@@ -101,7 +101,8 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, wor
         held.append(_report(found, out))
         killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
     click.echo(
-        f"\n{sum(held)} of {len(held)} tasks proven{' with no browser' * quick}, on {len(draws)} draw{'s' * (len(draws) > 1)} each, in "
+        f"\n{sum(held)} of {len(held)} tasks proven{' with no browser' * quick}, "
+        f"on {len(draws)} draw{'s' * (len(draws) > 1)} each, in "
         f"{time.monotonic() - began:.0f} s. {killed} mutants killed, and {harmless} harmless ones passed."
     )
     return int(not all(held))
