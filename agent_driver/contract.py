@@ -58,7 +58,7 @@ class Agent(Protocol):
     def act(self, observation: Observation) -> Reply | Awaitable[Reply]: ...
 
 
-Ending = Literal["done", "finished", "out-of-steps", "agent-error", "outage"]
+Ending = Literal["done", "finished", "out-of-steps", "gave-up", "agent-error", "outage"]
 
 
 @dataclass(frozen=True)

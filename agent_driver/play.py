@@ -54,7 +54,7 @@ async def play(episode: "Episode", kind: AgentKind, watch: Watch | None = None) 
             except (Exception, SystemExit) as error:
                 trace = redact(traceback.format_exc())
                 (episode.folder / "traceback.txt").write_text(trace, "utf-8", errors="replace")
-                watch.hung, ended = deadline.expired(), "outage" if _ours(kind, error) else "agent-error"
+                watch.hung, ended = deadline.expired(), _ending(kind, error)
                 cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
                 cause = f"the agent gave no reply in {watch.timeout:g} s" if watch.hung else cause
                 episode.count(tokens := agent.take_used() if isinstance(agent, ModelAgent) else {})
@@ -70,9 +70,11 @@ async def play(episode: "Episode", kind: AgentKind, watch: Watch | None = None) 
                 await agent.close()
 
 
-def _ours(kind: AgentKind, error: BaseException) -> bool:
-    """Whether the fault lies with the provider, our adapter or the browser, and not with who is being graded."""
-    return not isinstance(error, GaveUp) if kind.adapted else kind.privileged and isinstance(error, BrowserError)
+def _ending(kind: AgentKind, error: BaseException) -> Ending:
+    """A fault of the provider, our adapter or the browser is an outage. A model that gives up keeps what it did."""
+    if kind.adapted:
+        return "gave-up" if isinstance(error, GaveUp) else "outage"
+    return "outage" if kind.privileged and isinstance(error, BrowserError) else "agent-error"
 
 
 async def _ask(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import psutil
 import pytest
-from provider import Provider
+from provider import Provider, script
 from support import lines
 
+from portalsim.agent_driver.agents import AgentKind
+from portalsim.agent_driver.agents.models.base import GaveUp, Outage
 from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.play import play
 from portalsim.agent_driver.redact import redact
 from portalsim.cli.values import parse_keep, parse_options, parse_prices
 from portalsim.runs.settings import Settings
@@ -208,6 +211,27 @@ def test_prices_and_the_other_values_of_flags():
     for bad in ("input=3", "input=3,output=nan", "input=3,output=-1", "in=3,output=1", ""):
         with pytest.raises(PortalsimError):
             parse_prices(bad)
+
+
+def test_a_key_in_an_option_is_not_recorded(monkeypatch):
+    monkeypatch.setenv("COMPATIBLE_API_KEY", "sk-test-0123456789")
+    options = {"base_url": "http://127.0.0.1:9", "extra_body": '{"key": "sk-test-0123456789"}'}
+    assert Settings("compatible/any", options).recorded("")["options"] == {"extra_body": '{"key": "[hidden]"}'}
+
+
+@pytest.mark.parametrize(("error", "status", "ended"), [(GaveUp, "passed", "gave-up"), (Outage, "error", "outage")])
+def test_a_model_that_gives_up_after_the_work_is_done_still_passes(sim, error, status, ended):
+    work = script(sim, SHORT)[:-1]
+
+    class Model:
+        def act(self, seen):
+            if seen.step:
+                raise error("nothing more")
+            return work
+
+    with sim.episode(SHORT) as episode:
+        result = sim._wait(play(episode._episode, AgentKind("any/model", lambda episode: Model(), adapted=True)))
+    assert (result.status, result.ended) == (status, ended) and "nothing more" in result.error
 
 
 def test_credentials_in_an_address_are_hidden():

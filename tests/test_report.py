@@ -104,6 +104,10 @@ def test_the_plots_figures(model):
     checks = [check | {"passed": held, "held_at_start": held} for held in (True, False)]
     folder(model, [line("a/x", 0, checks=checks)])
     assert means(model)["category"] == [("forms", 0, 1), ("guards kept", 1, 1)]
+    people = [("female", "Spanish", 1), ("female", "English", 0), ("male", "English", 0)]
+    folder(model, [line("a/x", won, n, patient={"sex": s, "language": t}) for n, (s, t, won) in enumerate(people)])
+    assert means(model)["sex"] == [("female", 0.5, 2), ("male", 0, 1)]
+    assert means(model)["language"] == [("English", 0, 2), ("Spanish", 1, 1)]
 
 
 def test_episodes_saved_under_other_conditions_are_another_row(sim, tmp_path):

@@ -28,7 +28,7 @@ class Rejected(PortalsimError):
 
 
 class GaveUp(PortalsimError):
-    """The model refused, or sent nothing usable time after time. That is its own failure."""
+    """The model refused, or sent nothing usable time after time. Its work is graded as it stands."""
 
 
 class Options(BaseModel):

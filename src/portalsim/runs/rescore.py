@@ -34,4 +34,4 @@ def rescore(folder: RunFolder, result: Result) -> Result:
     if fields["status"] == "error":
         raise PortalsimError(f"{path}: {fields['error']}")
     fields["waste"] = result.waste | fields["waste"]
-    return replace(result, **fields, error=result.error if result.ended == "agent-error" else None)
+    return replace(result, **fields, error=result.error if result.ended in ("agent-error", "gave-up") else None)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from portalsim.agent_driver import agents
 from portalsim.agent_driver.conditions import USUAL, Conditions
 from portalsim.agent_driver.driver import SCREEN
+from portalsim.agent_driver.redact import redact
 
 TOKEN_KINDS = ("input", "output", "cached", "cache_write")
 TIMEOUT = 1800
@@ -30,7 +31,7 @@ class Settings:
         return agents.load(self.agent, self.options, self.conditions)
 
     def recorded(self, agent_name: str) -> dict[str, Any]:
-        options = {name: value for name, value in sorted(self.options.items()) if name not in _PLUMBING}
+        options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in _PLUMBING}
         given = {"agent": agent_name, "screen": list(self.screen)}
         return given | asdict(self.conditions) | {"options": options, "prices": dict(sorted(self.prices.items()))}
 

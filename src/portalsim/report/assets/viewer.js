@@ -3,7 +3,8 @@ let arrived = null;
 window.portalsimEpisode = (id, text) => { arrived = { id, detail: JSON.parse(text) }; };
 const ENDINGS = {
   "done": "the agent said that it was done", "finished": "it was finished by the person or the caller",
-  "out-of-steps": "the steps ran out", "agent-error": "the agent stopped with an error", "outage": "an outage",
+  "out-of-steps": "the steps ran out", "gave-up": "the model gave up",
+  "agent-error": "the agent stopped with an error", "outage": "an outage",
 };
 const quoted = text => h("blockquote", { class: "words" }, text);
 const facts = pairs => h("dl", null, pairs.filter(pair => pair?.[1]).map(([name, value]) => [h("dt", null, name), h("dd", { class: "words" }, value)]));
