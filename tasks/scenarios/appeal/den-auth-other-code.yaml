@@ -35,7 +35,7 @@ case:
       # Impression
       No structural cause of seizure is seen.
   fitting: {is: authorization}
-  plain: {is: other_authorization, service: "70551", ehr: recorded, on_claim: yes}
+  plain: {is: authorization, service: "70551", ehr: recorded, on_claim: yes}
 variants:
   approval-was-upgraded:
     solution:

@@ -17,9 +17,8 @@ case:
   therapy: {is: document, template: therapy-summary, weeks: {between: [6, 8]}}
   fitting: {is: authorization, start: denial.ordered + 30d, end: denial.ordered + 89d}
   other_knee:
-    is: other_authorization
-    modifier: "{{ 'RT' if denial.side == 'left' else 'LT' }}"
-    diagnosis: "{{ 'S83.241A' if denial.side == 'left' else 'S83.242A' }}"
+    is: authorization
+    side: "{{ 'right' if denial.side == 'left' else 'left' }}"
     ehr: recorded
     on_claim: yes
   advice:
