@@ -1,0 +1,1 @@
+"""portalsim in other frameworks. Each bridge needs its own extra, so nothing here imports one."""
