@@ -74,7 +74,7 @@ class Attempt:
         """Close the portals and grade. A second call gives the same result."""
         with self._lock:
             if self._result is None:
-                self._require_open()
+                self.require_open()
                 self._site.unmount(self.mount)
                 instance = self.instance
                 fields: dict[str, Any] = {
@@ -103,7 +103,7 @@ class Attempt:
     def write_evidence(self, folder: Path, background_file: str) -> None:
         """All that grading it again needs, beside the background, and a copy of each file that was sent."""
         with self._lock:
-            self._require_open()
+            self.require_open()
             events = self.world.events()
             evidence = {
                 "background": background_file,
@@ -119,7 +119,7 @@ class Attempt:
                 suffix = content.TYPE_NAMES[file.media_type].lower()
                 (folder / "files" / f"{id}.{suffix}").write_bytes(bytes_of(self.world, file))
 
-    def _require_open(self) -> None:
+    def require_open(self) -> None:
         if self._closed:
             raise PortalsimError("this attempt is closed; finish and save it inside its `with` block")
 

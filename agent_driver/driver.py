@@ -1,5 +1,6 @@
 """One portal server and one pool of browsers, serving many attempts and episodes."""
 
+import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,7 +45,7 @@ class Driver:
         return Attempt.of(build(task, seed), self.site)
 
     async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> "Episode":
-        return await self.open(self.attempt(task, seed), folder, conditions)
+        return await self.open(await asyncio.to_thread(self.attempt, task, seed), folder, conditions)
 
     async def open(self, attempt: Attempt, folder: Path, conditions: Conditions = USUAL) -> "Episode":
         from .episode import Episode

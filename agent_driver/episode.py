@@ -219,7 +219,8 @@ class Episode:
             more |= {"steps": self._seen.step, "tokens": dict(self._tokens), "conditions": self.conditions.unusual}
             if self.conditions.prompt == "steps":
                 more["privileged"] = True
-            return self.attempt.finish(self._message, self._ended or "outage", self._fault or error, **more)
+            ending = self._message, self._ended or "outage", self._fault or error
+            return await asyncio.to_thread(self.attempt.finish, *ending, **more)
 
     async def _release(self) -> None:
         if browser := self._browser:

@@ -57,6 +57,9 @@ def test_the_public_names_are_kept():
     released = {
         "ActionResult",
         "Agent",
+        "AsyncAttempt",
+        "AsyncEpisode",
+        "AsyncSimulator",
         "Attempt",
         "Episode",
         "Observation",

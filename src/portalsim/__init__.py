@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
+from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator
 from portalsim.simulator import Attempt, Episode, Simulator
 from portalsim.world.errors import PortalsimError
 
@@ -10,6 +11,9 @@ __version__ = version("portalsim")
 __all__ = [
     "ActionResult",
     "Agent",
+    "AsyncAttempt",
+    "AsyncEpisode",
+    "AsyncSimulator",
     "Attempt",
     "Episode",
     "Observation",

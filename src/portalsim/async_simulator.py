@@ -1,0 +1,232 @@
+"""The async API. It runs on the caller's loop, and builds, grades and saves on threads."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from portalsim.agent_driver import attempt as core
+from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
+from portalsim.agent_driver.contract import Observation, Reply, Result
+from portalsim.agent_driver.driver import SCREEN, Driver
+from portalsim.runs.folder import RunFolder
+from portalsim.tasks import catalog
+from portalsim.world.errors import PortalsimError
+
+if TYPE_CHECKING:
+    from portalsim.agent_driver import episode as browsing
+
+T = TypeVar("T")
+Opened = TypeVar("Opened", bound="_Opened")
+PathLike = str | os.PathLike[str]
+_APPENDING = threading.Lock()
+
+
+class _Opened:
+    """What attempts and episodes share."""
+
+    def __init__(self, simulator: "AsyncSimulator", attempt: core.Attempt, steps: Path | None) -> None:
+        self._simulator, self._attempt, self._steps = simulator, attempt, steps
+        self._saved: dict[Path, Result] = {}
+        self._turn = asyncio.Lock()
+        simulator._open.add(self)
+
+    @property
+    def goal(self) -> str:
+        return self._attempt.instance.goal
+
+    async def _do(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Calls take turns. One that is cancelled still runs to its end, so nothing is left half done."""
+
+        async def in_turn() -> T:
+            async with self._turn:
+                return await work()
+
+        return await asyncio.shield(self._simulator._spawn(in_turn()))
+
+    async def finish(self) -> Result:
+        raise NotImplementedError
+
+    async def save(self, folder: PathLike, agent: str = "external") -> Result:
+        """Finish, and add it to a run folder, which is made if need be. Returns its line of the results."""
+        result = await self.finish()
+        return await self._do(lambda: asyncio.to_thread(self._save, replace(result, agent=agent), folder))
+
+    def _save(self, result: Result, folder: PathLike) -> Result:
+        root = Path(folder).resolve()
+        if root not in self._saved:
+            self._attempt.require_open()
+            run = RunFolder(root)
+            trial, path = run.claim(result.task, result.seed)
+            if self._steps:
+                shutil.copytree(self._steps, root / path, dirs_exist_ok=True)
+            run.write_evidence(path, self._attempt)
+            result = replace(result, trial=trial, path=path)
+            with _APPENDING:
+                run.append(result)
+            self._saved[root] = result
+        return self._saved[root]
+
+    async def close(self) -> None:
+        if self._simulator._closing:
+            await self._simulator.close()
+        elif self in self._simulator._open:
+            await self._do(self._close)
+
+    async def _close(self) -> None:
+        self._attempt.close()
+        self._simulator._open.discard(self)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+
+class AsyncAttempt(_Opened):
+    """A task opened for an agent or a person who brings their own browser."""
+
+    @property
+    def url(self) -> str:
+        """The desktop's address. It stops answering once the attempt is finished."""
+        return f"http://127.0.0.1:{self._simulator._driver.server.port}{self._attempt.mount.path}"
+
+    async def finish(self, message: str = "") -> Result:
+        """Grade it. `message` is the agent's last words."""
+        return await self._do(lambda: asyncio.to_thread(self._attempt.finish, message))
+
+
+class AsyncEpisode(_Opened):
+    """A task opened in portalsim's own browser, with a step budget."""
+
+    def __init__(self, simulator: "AsyncSimulator", episode: "browsing.Episode") -> None:
+        super().__init__(simulator, episode.attempt, episode.folder)
+        self._episode = episode
+
+    @property
+    def conditions(self) -> Conditions:
+        return self._episode.conditions
+
+    def observe(self) -> Observation:
+        """The latest observation. It costs no step."""
+        return self._episode.observe()
+
+    async def step(self, action: Reply) -> Observation:
+        """Run an action, a list of them, or a turn. A bad action comes back in `.error`."""
+        return await self._do(lambda: self._episode.step(action))
+
+    async def finish(self) -> Result:
+        """Grade it."""
+        return await self._do(self._episode.finish)
+
+    async def _close(self) -> None:
+        try:
+            await self._episode.close()
+        finally:
+            shutil.rmtree(self._episode.folder, ignore_errors=True)
+            await super()._close()
+
+
+class AsyncSimulator:
+    """Serves the portals on loopback, and opens attempts and episodes. It belongs to one event loop."""
+
+    def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
+        self._start(Driver(screen))
+
+    @classmethod
+    def _around(cls, driver: Driver) -> Self:
+        """For `serve`, which chooses where the portals listen."""
+        simulator = cls.__new__(cls)
+        simulator._start(driver)
+        return simulator
+
+    def _start(self, driver: Driver) -> None:
+        self._driver = driver
+        self._open: set[_Opened] = set()
+        self._running: set[asyncio.Task[Any]] = set()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._closing: asyncio.Task[None] | None = None
+
+    def _spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        """A task that `close` waits for."""
+        self._loop = self._loop or asyncio.get_running_loop()
+        if self._closing or self._loop is not asyncio.get_running_loop():
+            work.close()
+            raise PortalsimError(f"this simulator {'is closed' if self._closing else 'belongs to another event loop'}")
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return task
+
+    async def _opening(self, work: Coroutine[Any, Any, Opened]) -> Opened:
+        """If the caller is cancelled, what was being opened is closed as soon as it is there."""
+        task = self._spawn(work)
+
+        async def undo() -> None:
+            await asyncio.wait([task])
+            if not task.cancelled() and not task.exception():
+                await task.result()._close()
+
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            if not self._closing:
+                self._spawn(undo())
+            raise
+
+    async def attempt(self, task: PathLike, seed: int = 0) -> AsyncAttempt:
+        """`task` is `scenario/variant` or a scenario file. With no variant, the seed draws a hidden one."""
+
+        async def open() -> AsyncAttempt:
+            chosen = await asyncio.to_thread(catalog.pick, str(task), seed)
+            return AsyncAttempt(self, await asyncio.to_thread(self._driver.attempt, chosen, seed), None)
+
+        return await self._opening(open())
+
+    async def episode(
+        self,
+        task: PathLike,
+        seed: int = 0,
+        *,
+        prompt: Prompt = "goal",
+        observe: Observe = "screenshot",
+        max_steps: int | None = None,
+    ) -> AsyncEpisode:
+        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions."""
+        conditions = Conditions(prompt, observe, max_steps)
+        return await self._episode(await asyncio.to_thread(catalog.pick, str(task), seed), seed, conditions)
+
+    async def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions) -> AsyncEpisode:
+        return await self._opening(self._in_folder(lambda to: self._driver.episode(chosen, seed, to, conditions)))
+
+    async def _in_folder(self, open: Callable[[Path], Awaitable["browsing.Episode"]]) -> AsyncEpisode:
+        folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
+        try:
+            return AsyncEpisode(self, await open(folder))
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+
+    async def close(self) -> None:
+        """Wait for the calls under way, close whatever is still open, and stop the server and the browsers."""
+        self._closing = self._closing or asyncio.create_task(self._close())
+        await asyncio.shield(self._closing)
+
+    async def _close(self) -> None:
+        try:
+            await asyncio.gather(*self._running, return_exceptions=True)
+            await asyncio.gather(*(opened._close() for opened in list(self._open)))
+        finally:
+            await self._driver.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()

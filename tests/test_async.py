@@ -1,0 +1,100 @@
+"""The async API, and the sync one inside a running loop."""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import ROOT, lines
+
+import portalsim
+from portalsim.agent_driver import attempt, driver
+from portalsim.agent_driver.browser.screen import Screen
+from portalsim.runs.folder import RunFolder
+
+TASK = "lumbar-mri/therapy-too-short"
+
+
+def run(work):
+    """On a thread, since Playwright's test plugin may have a loop running on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
+
+
+def test_the_sync_api_works_inside_a_running_loop(sim):
+    async def cell():
+        with sim.episode(TASK) as episode:
+            return episode.step({"type": "done"}).done, episode.finish().status
+
+    assert run(cell()) == (True, "failed")
+
+
+def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeypatch):
+    async def main():
+        loop, served = asyncio.get_running_loop(), []
+
+        def needs_the_loop(owner, name):
+            original = getattr(owner, name)
+
+            def wrapped(*arguments):
+                answered = threading.Event()
+                loop.call_soon_threadsafe(answered.set)
+                served.append((name, answered.wait(20)))
+                return original(*arguments)
+
+            monkeypatch.setattr(owner, name, wrapped)
+
+        for each in ((driver, "build"), (attempt, "judge"), (RunFolder, "write_evidence")):
+            needs_the_loop(*each)
+        async with portalsim.AsyncSimulator() as sim:
+            for open in (sim.attempt, sim.episode):
+                async with await open(TASK, 1) as opened:
+                    assert await opened.save(tmp_path, "mine") == await opened.save(tmp_path, "mine")
+        with pytest.raises(portalsim.PortalsimError, match="closed"):
+            await sim.attempt(TASK)
+        return served
+
+    assert run(main()) == [("build", True), ("judge", True), ("write_evidence", True)] * 2
+    assert [(line["agent"], line["trial"]) for line in lines(tmp_path / "results.jsonl")] == [("mine", 0), ("mine", 1)]
+
+
+def test_cancelling_leaves_nothing_behind_and_no_step_half_done(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    screens, capture = [], Screen.capture
+
+    async def cancel_at_the_capture(work):
+        task = asyncio.create_task(work)
+
+        async def cancelling(screen, *arguments):
+            screens.append(screen)
+            task.cancel()
+            return await capture(screen, *arguments)
+
+        monkeypatch.setattr(Screen, "capture", cancelling)
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    async def main():
+        async with portalsim.AsyncSimulator() as sim:
+            await cancel_at_the_capture(sim.episode(TASK))
+            await asyncio.gather(*sim._running)
+            assert screens[0].page.is_closed() and not sim._open and not list(tmp_path.glob("portalsim-*"))
+            episode = await sim.episode(TASK)
+            await cancel_at_the_capture(episode.step({"type": "key", "keys": "Tab"}))
+            assert (await episode.step({"type": "wait"})).step == 2
+            assert [line["step"] for line in lines(episode._episode.folder / "steps.jsonl")] == [1, 2]
+        assert not list(tmp_path.glob("portalsim-*"))
+
+    run(main())
+
+
+@pytest.mark.slow
+def test_the_example_plays_several_episodes_at_once(tmp_path):
+    command = [sys.executable, "-P", ROOT / "examples/many_at_once.py", "3"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=200)
+    assert (done.returncode, done.stderr) == (0, "")
+    saved = lines(tmp_path / "runs/many/results.jsonl")
+    assert sorted((line["seed"], line["steps"]) for line in saved) == [(0, 3), (1, 3), (2, 3)]
