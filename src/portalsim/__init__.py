@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
 from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator
+from portalsim.bridges.registration import register_with_gymnasium as _register_with_gymnasium
 from portalsim.simulator import Attempt, Episode, Simulator
 from portalsim.world.errors import PortalsimError
 
@@ -23,3 +24,5 @@ __all__ = [
     "Turn",
     "__version__",
 ]
+
+_register_with_gymnasium()

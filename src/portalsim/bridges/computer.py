@@ -1,0 +1,59 @@
+"""The one tool by which a model works the desktop, in MCP and in Inspect."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from portalsim.agent_driver.actions import KINDS
+from portalsim.agent_driver.agents.models.conventions.base import Grid
+from portalsim.agent_driver.agents.models.conventions.own import Own
+from portalsim.agent_driver.conditions import Observe
+from portalsim.agent_driver.contract import Observation
+
+NAME = "use_computer"
+"""Not `computer`, which Inspect's providers take for their own tool."""
+BEFORE_TREE = "\nThe page:\n"
+
+_NUMBERS = {"type": "array", "items": {"type": "number"}}
+_FIELDS: dict[str, dict[str, Any]] = {
+    "x": {"type": "number", "description": "Pixels from the left."},
+    "y": {"type": "number", "description": "Pixels from the top."},
+    "button": {"type": "string", "enum": ["left", "right"], "description": "The mouse button."},
+    "count": {"type": "integer", "description": "2 for a double click, 3 for a triple one."},
+    "modifiers": {"type": "array", "items": {"type": "string"}, "description": "Keys to hold: ctrl, shift or alt."},
+    "path": {"type": "array", "items": _NUMBERS, "description": "The [x, y] points of a drag."},
+    "dx": {"type": "number", "description": "Pixels to scroll to the right."},
+    "dy": {"type": "number", "description": "Pixels to scroll down."},
+    "text": {"type": "string", "description": "What to type."},
+    "clear": {"type": "boolean", "description": "Empty the field before typing."},
+    "enter": {"type": "boolean", "description": "Press Enter after typing."},
+    "keys": {"type": "string", "description": "Such as Enter or ctrl+a."},
+    "repeat": {"type": "integer", "description": "How many times to press the keys."},
+    "region": {**_NUMBERS, "description": "The left, top, right and bottom of what to magnify."},
+    "url": {"type": "string", "description": "The tab to open."},
+    "seconds": {"type": "number", "description": "How long to wait."},
+    "message": {"type": "string", "description": "With done, what you did."},
+}
+_TREE_FIELDS = {
+    "element": {"type": "integer", "description": "The number in brackets in the latest tree."},
+    "option": {"type": "string", "description": "The text of the option to select."},
+}
+
+
+def description(screen: tuple[int, int], observe: Observe) -> str:
+    _how_to_reply, _, actions = Own(Grid(screen, screen)).instructions(observe).partition("\n")
+    return f"Do one action on the clinic's computer, and see what follows. Each call costs a step.\n{actions}"
+
+
+def schema(observe: Observe) -> dict[str, Any]:
+    """Flat, since some providers refuse a union. The arguments are an action as they stand, which the episode checks."""
+    tree = observe != "screenshot"
+    kinds = [kind for kind in KINDS if tree or kind != "select"]
+    fields = {"type": {"type": "string", "enum": kinds, "description": "The action."}, **_FIELDS}
+    return {"type": "object", "properties": fields | (_TREE_FIELDS if tree else {}), "required": ["type"]}
+
+
+def words(seen: Observation) -> str:
+    """All that goes beside the screenshot."""
+    parts = [f"{seen.step} of {seen.max_steps} steps used.", seen.error and f"Refused: {seen.error}"]
+    said = "\n".join(filter(None, [*parts, *(result.output for result in seen.results)]))
+    return f"{said}{BEFORE_TREE}{seen.tree}" if seen.tree else said

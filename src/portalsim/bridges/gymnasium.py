@@ -1,0 +1,192 @@
+"""`portalsim/Portal-v0`."""
+
+import io
+import json
+import math
+import os
+import threading
+from collections import Counter
+from pathlib import Path
+from typing import Any, Literal
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from portalsim.agent_driver.actions import INVALID
+from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
+from portalsim.agent_driver.contract import Observation
+from portalsim.agent_driver.driver import SCREEN, check_screen
+from portalsim.runs.folder import RunFolder
+from portalsim.async_simulator import PathLike
+from portalsim.simulator import Episode, Simulator
+from portalsim.tasks import catalog
+from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in
+from portalsim.world.errors import PortalsimError, unknown
+
+from .choice import Patterns, select
+from .text_space import AnyText
+
+_SHORT, _LONG = 20_000, 500_000
+
+
+class _Simulators:
+    """One for each screen size in each process. A forked process has none of its parent's threads, so starts anew."""
+
+    def __init__(self) -> None:
+        self._forget()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._forget)
+
+    def _forget(self) -> None:
+        self._lock = threading.Lock()
+        self._running: dict[tuple[int, int], Simulator] = {}
+        self._users = Counter[tuple[int, int]]()
+
+    def take(self, screen: tuple[int, int]) -> Simulator:
+        with self._lock:
+            if screen not in self._running:
+                self._running[screen] = Simulator(screen=screen)
+            self._users[screen] += 1
+            return self._running[screen]
+
+    def give_back(self, screen: tuple[int, int]) -> None:
+        with self._lock:
+            self._users[screen] -= 1
+            if not self._users[screen]:
+                self._running.pop(screen).close()
+
+
+_SIMULATORS = _Simulators()
+
+
+class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
+    """docs/bridges.md describes it. No thread or browser starts before the first reset."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}
+
+    def __init__(
+        self,
+        tasks: Patterns | None = None,
+        *,
+        split: Split | None = None,
+        reward: Literal["score", "pass"] = "score",
+        outage: Literal["raise", "nan"] = "raise",
+        prompt: Prompt = "goal",
+        observe: Observe = "screenshot",
+        max_steps: int | None = None,
+        screen: tuple[int, int] = SCREEN,
+        out: PathLike | None = None,
+        agent: str = "gymnasium",
+        render_mode: str | None = None,
+    ) -> None:
+        for name, value, choices in (
+            ("reward", reward, ("score", "pass")),
+            ("outage", outage, ("raise", "nan")),
+            ("render mode", render_mode or "rgb_array", ("rgb_array",)),
+        ):
+            if value not in choices:
+                raise PortalsimError(unknown(name, value, choices))
+        self._tasks, self._split = select(tasks, split), split
+        self._conditions, self._screen = Conditions(prompt, observe, max_steps), check_screen(screen)
+        self._reward, self._outage, self._agent, self.render_mode = reward, outage, agent, render_mode
+        self._out = None if out is None else RunFolder(Path(out).resolve()).root
+        self._simulator: Simulator | None = None
+        self._episode: Episode | None = None
+        self._png = b""
+
+        self._texts = {"goal": _SHORT, "error": _SHORT, "output": _SHORT}
+        self._texts |= {"guide": _LONG} if prompt != "goal" else {}
+        self._texts |= {"tree": _LONG} if observe != "screenshot" else {}
+        parts: dict[str, spaces.Space[Any]] = {name: AnyText(most) for name, most in self._texts.items()}
+        if observe != "tree":
+            parts["screenshot"] = spaces.Box(0, 255, (self._screen[1], self._screen[0], 3), np.uint8)
+        self.observation_space, self.action_space = spaces.Dict(parts), AnyText(_SHORT)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        super().reset(seed=seed)
+        task, number = self._choose(options or {})
+        self._leave()
+        self._simulator = self._simulator or _SIMULATORS.take(self._screen)
+        self._episode = self._simulator._episode(task, number, self._conditions)
+        self._about = {"scenario": task.scenario.id, "seed": number}
+        return self._show(self._episode.observe())
+
+    def _choose(self, options: dict[str, Any]) -> tuple[catalog.Task, int]:
+        for name in options.keys() - {"task", "seed"}:
+            raise PortalsimError(unknown("option", name, ("task", "seed")))
+        task = self._tasks[self.np_random.integers(len(self._tasks))]
+        drawn = self.np_random.integers(FIRST_TEST_SEED)
+        [seed] = seeds_in(self._split, [catalog.check_seed(options.get("seed", drawn))])
+        if "task" in options:
+            task = catalog.pick(str(options["task"]), seed)
+            if self._split and task.split not in (self._split, None):
+                raise PortalsimError(f"{task.scenario.id} is not in the {self._split} split")
+        return task, seed
+
+    def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+        episode = self._episode
+        if episode is None:
+            raise gymnasium.error.ResetNeeded("no episode is open; call reset()")
+        seen = episode.step(_decoded(action))
+        observation, info = self._show(seen)
+        if not seen.done:
+            return observation, 0.0, False, False, info
+        result = info["result"] = episode.save(self._out, self._agent) if self._out else episode.finish()
+        self._leave()
+        if result.status == "error":
+            if self._outage == "raise":
+                raise PortalsimError(f"the episode has no grade, so no reward: {result.error}")
+            return observation, math.nan, False, True, info
+        reward = float(result.score if self._reward == "score" else result.status == "passed")
+        return observation, reward, result.ended == "done", result.ended != "done", info
+
+    def _show(self, seen: Observation) -> tuple[dict[str, Any], dict[str, Any]]:
+        output = "\n".join(result.output for result in seen.results if result.output)
+        texts = {"goal": seen.goal, "error": seen.error, "output": output, "guide": seen.guide, "tree": seen.tree}
+        observation: dict[str, Any] = {name: (texts[name] or "")[:most] for name, most in self._texts.items()}
+        self._png = seen.screenshot
+        if seen.screenshot:
+            observation["screenshot"] = self._pixels()
+        elif self.render_mode and self._episode:
+            self._png = (self._episode._episode.folder / f"{seen.step:04}.png").read_bytes()
+        return observation, self._about | {"step": seen.step, "max_steps": seen.max_steps}
+
+    def _pixels(self) -> NDArray[np.uint8]:
+        picture: Image.Image = Image.open(io.BytesIO(self._png))
+        picture = picture if picture.mode == "RGB" else picture.convert("RGB")
+        if picture.size != self._screen:  # A zoom has its region's shape.
+            picture = ImageOps.pad(picture, self._screen, centering=(0, 0))
+        return np.array(picture)
+
+    def render(self) -> Any:
+        return self._pixels() if self.render_mode and self._png else None
+
+    def _leave(self) -> None:
+        """An episode that was begun and cut short is saved as it stands, so that a run folder hides no failure."""
+        episode, self._episode = self._episode, None
+        if episode:
+            with episode:
+                if self._out and episode.observe().step:
+                    episode.save(self._out, self._agent)
+
+    def close(self) -> None:
+        try:
+            self._leave()
+        finally:
+            if self._simulator:
+                self._simulator = None
+                _SIMULATORS.give_back(self._screen)
+
+
+def _decoded(action: Any) -> Any:
+    try:
+        if isinstance(action, str):
+            return json.loads(action)
+    except (ValueError, RecursionError) as error:
+        return {"type": INVALID, "why": f"the action is not valid JSON: {error}"}
+    return action

@@ -1,0 +1,197 @@
+"""The Inspect task `portalsim/portal`. Inspect finds it by an entry point."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentImage, ContentText
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult
+
+from portalsim.agent_driver.agents.models import prompts
+from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
+from portalsim.agent_driver.contract import Observation, Result
+from portalsim.agent_driver.driver import SCREEN, check_screen
+from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
+from portalsim.cli.values import parse_screen, parse_seeds
+from portalsim.runs.folder import RunFolder
+from portalsim.tasks import catalog
+from portalsim.tasks.suites import Split, seeds_in
+from portalsim.world.errors import PortalsimError
+
+from . import computer
+from .choice import select
+
+
+class _Samples:
+    """The open episodes of one task. Their simulator runs while there is any."""
+
+    def __init__(
+        self, tasks: list[catalog.Task], conditions: Conditions, screen: tuple[int, int], out: Path | None
+    ) -> None:
+        self._tasks, self._screen, self._out = {task.id: task for task in tasks}, screen, out
+        self._conditions = conditions
+        self._simulator: AsyncSimulator | None = None
+        self._episodes: dict[str, AsyncEpisode | None] = {}
+
+    async def open(self, state: TaskState) -> AsyncEpisode:
+        self._simulator = self._simulator or AsyncSimulator(screen=self._screen)
+        self._episodes[state.uuid] = None
+        chosen, seed = self._tasks[state.metadata["task"]], state.metadata["seed"]
+        episode = self._episodes[state.uuid] = await self._simulator._episode(chosen, seed, self._conditions)
+        return episode
+
+    def episode(self, state: TaskState) -> AsyncEpisode:
+        if (episode := self._episodes.get(state.uuid)) is None:
+            raise PortalsimError("this sample has no open episode; to grade again, use `portalsim rescore` on `out`")
+        return episode
+
+    async def finish(self, state: TaskState) -> Result:
+        """An outage raises, which makes it the sample's error and no score."""
+        episode = self.episode(state)
+        result = await (episode.save(self._out, str(state.model)) if self._out else episode.finish())
+        if result.status == "error":
+            raise PortalsimError(f"the episode has no grade: {result.error}")
+        return result
+
+    async def close(self, state: TaskState) -> None:
+        try:
+            if episode := self._episodes.get(state.uuid):
+                await episode.close()
+        finally:
+            self._episodes.pop(state.uuid, None)
+            if not self._episodes and (simulator := self._simulator):
+                self._simulator = None
+                await simulator.close()
+
+
+def _content(text: str, seen: Observation) -> list[Content]:
+    image = [ContentImage(image=f"data:image/png;base64,{b64encode(seen.screenshot).decode()}")]
+    return [ContentText(text=text), *(image if seen.screenshot else [])]
+
+
+def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
+    episode = samples.episode(state)
+
+    async def act(**kwargs: Any) -> ToolResult:
+        seen = await episode.step(kwargs)
+        if seen.done:
+            await samples.finish(state)
+            return "The episode is over."
+        return _content(computer.words(seen), seen)  # type: ignore[return-value]
+
+    def recent(index: int, total: int, content: str | list[Content], hints: object) -> str | list[Content]:
+        if isinstance(content, str) or total - index <= history:
+            return content
+        text = "".join(part.text for part in content if isinstance(part, ContentText))
+        return f"{text.partition(computer.BEFORE_TREE)[0]}\nThis screen is no longer shown."
+
+    observe = episode.conditions.observe
+    return ToolDef(
+        act,
+        computer.NAME,
+        computer.description(episode.observe().screen, observe),
+        ToolParams.model_validate(computer.schema(observe)),
+        parallel=False,
+        model_input=recent,
+        max_output=0,
+    ).as_tool()
+
+
+def _setup(samples: _Samples, history: int) -> Solver:
+    @solver
+    def open_episode() -> Solver:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            episode = await samples.open(state)
+            seen = episode.observe()
+            opening = "\n\n".join(filter(None, [prompts.opening(seen, []), seen.tree]))
+            state.messages = [
+                ChatMessageSystem(content=prompts.system(seen, episode.conditions)),
+                ChatMessageUser(content=_content(opening, seen)),
+            ]
+            state.tools = [_tool(samples, state, history)]
+            return state
+
+        return solve
+
+    return open_episode()
+
+
+def _solver(samples: _Samples) -> Solver:
+    @solver
+    def work() -> Solver:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            episode = samples.episode(state)
+            for _ in range(episode.observe().max_steps):  # A call that Inspect refuses costs no step, only a turn.
+                state = await generate(state, tool_calls="single")
+                if episode.observe().done or not state.output.choices or not state.output.message.tool_calls:
+                    break
+            return state
+
+        return solve
+
+    return work()
+
+
+def _scorer(samples: _Samples) -> Scorer:
+    @scorer(metrics={"*": [mean(), stderr()]})
+    def verdict() -> Scorer:
+        async def score(state: TaskState, target: Target) -> Score:
+            if state.output.choices and not state.output.message.tool_calls:
+                await samples.episode(state).step({"type": "done", "message": state.output.completion})
+            result = await samples.finish(state)
+            failed = (c for c in result.checks if not c["passed"])
+            why = [f"{c['name']}: expected {c['expected']}; found {c['found']}" for c in failed]
+            return Score(
+                value={"passed": int(result.status == "passed"), "score": result.score, "harm": int(bool(result.harms))},
+                answer=result.message,
+                explanation="\n".join([*(harm["detail"] for harm in result.harms), *why]) or "Every check holds.",
+                metadata=result.to_dict(),
+            )
+
+        return score
+
+    return verdict()
+
+
+@task
+def portal(
+    tasks: str | list[str] | None = None,
+    seeds: int | str | list[int | str] = 0,
+    split: Split | None = None,
+    prompt: Prompt = "goal",
+    observe: Observe = "screenshot",
+    max_steps: int | None = None,
+    screen: str = "1280x800",
+    history: int = 3,
+    out: str | None = None,
+) -> Task:
+    """A sample for each task and seed. docs/bridges.md describes the arguments."""
+    if type(history) is not int or history < 1:
+        raise PortalsimError(f"history is a number of screens, 1 or more, and {history!r} is not")
+    chosen, conditions = select(tasks, split), Conditions(prompt, observe, max_steps)
+    numbers = seeds_in(split, parse_seeds(",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)))
+    size = parse_screen(str(screen))
+    samples = _Samples(chosen, conditions, size, None if out is None else RunFolder(Path(str(out)).resolve()).root)
+    return Task(
+        dataset=[
+            Sample(
+                each.scenario.written.title,
+                id=f"{each.id}/{seed}",
+                metadata={"task": each.id, "seed": seed, "workflow": each.scenario.written.workflow},
+            )
+            for each in chosen
+            for seed in numbers
+        ],
+        setup=_setup(samples, history),
+        solver=_solver(samples),
+        scorer=_scorer(samples),
+        cleanup=samples.close,
+        fail_on_error=False,
+        version=catalog.world_version(),
+    )

@@ -1,0 +1,190 @@
+"""An MCP server on standard input and output. To offer another tool, add it to `tools`."""
+
+import asyncio
+import json
+import random
+import signal
+import sys
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from portalsim.agent_driver.agents.models import prompts
+from portalsim.agent_driver.contract import Observation
+from portalsim.tasks import catalog
+from portalsim.tasks.suites import FIRST_TEST_SEED
+from portalsim.world.errors import PortalsimError, unknown
+
+from . import computer
+from .seat import Seat
+
+Arguments = dict[str, Any]
+_INSTRUCTIONS = f"""A simulated clinic's back office. Call start_episode for a task and the first screen, do the work \
+with {computer.NAME}, then call finish_episode. One episode is open at a time, and each one that you start is graded."""
+_SHOWN = ("status", "score", "task", "seed", "trial", "steps", "ended", "error", "cause", "checks", "harms")
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    run: Callable[[Seat, Arguments], Awaitable[types.CallToolResult]]
+    read_only: bool = False
+
+
+def _takes(*required: str, **fields: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(required), "additionalProperties": False}
+
+
+def _answer(text: str, png: bytes = b"", *, error: bool = False) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
+    if png:
+        content.append(types.ImageContent(type="image", data=b64encode(png).decode(), mime_type="image/png"))
+    return types.CallToolResult(content=content, is_error=error)
+
+
+def _opening(seat: Seat, seen: Observation) -> types.CallToolResult:
+    parts = [prompts.system(seen, seat.conditions), f"Task: {seen.goal}", seen.guide, computer.words(seen)]
+    return _answer("\n\n".join(filter(None, parts)), seen.screenshot)
+
+
+async def _list_scenarios(seat: Seat, given: Arguments) -> types.CallToolResult:
+    written = {id: scenario.written for id, scenario in catalog.scenarios().items()}
+    return _answer("\n".join(f"{id} ({it.workflow}, {it.difficulty}): {it.title}" for id, it in written.items()))
+
+
+async def _start_chosen(seat: Seat, given: Arguments) -> types.CallToolResult:
+    name, seed = str(given["scenario"]), given.get("seed")
+    if name not in catalog.scenarios():  # Before `pick`, which takes a variant's name, and suggests one.
+        raise PortalsimError(unknown("scenario", name.partition("/")[0] + "/..." * ("/" in name), catalog.scenarios()))
+    seed = random.randrange(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
+    return _opening(seat, (await seat.start((catalog.pick(name, seed, allow_files=False), seed))).observe())
+
+
+async def _start_assigned(seat: Seat, given: Arguments) -> types.CallToolResult:
+    return _opening(seat, (await seat.start()).observe())
+
+
+async def _observe(seat: Seat, given: Arguments) -> types.CallToolResult:
+    return _opening(seat, seat.episode.observe())
+
+
+async def _act(seat: Seat, action: Arguments) -> types.CallToolResult:
+    seen = await seat.episode.step(action)
+    if not seen.done:
+        return _answer(computer.words(seen), seen.screenshot, error=seen.error is not None)
+    result = await seat.finish()
+    if seat.assigned:  # One twin's grade would give the other's answer away.
+        shown = {"ended": result.ended, "episodes_left": len(seat.waiting())}
+    else:
+        shown = {name: getattr(result, name) for name in _SHOWN}
+    answer = _answer(f"The episode is over.\n{json.dumps(shown)}", error=result.status == "error")
+    answer.structured_content = shown
+    return answer
+
+
+async def _finish(seat: Seat, given: Arguments) -> types.CallToolResult:
+    return await _act(seat, {"type": "done", **given})
+
+
+def tools(seat: Seat, screen: tuple[int, int]) -> list[Tool]:
+    observe = seat.conditions.observe
+    if seat.assigned:
+        starting = [Tool("start_episode", "Get the next task and its first screen.", _takes(), _start_assigned)]
+    else:
+        choice = _takes(
+            "scenario",
+            scenario={"type": "string", "description": "A name from list_scenarios."},
+            seed={"type": "integer", "minimum": 0, "description": "It draws the case. Left out, it is random."},
+        )
+        starting = [
+            Tool("list_scenarios", "List the kinds of task that can be started.", _takes(), _list_scenarios, True),
+            Tool("start_episode", "Get a task of one scenario, and its first screen.", choice, _start_chosen),
+        ]
+    last_words = _takes(message={"type": "string", "description": "What you did, briefly."})
+    return [
+        *starting,
+        Tool(computer.NAME, computer.description(screen, observe), computer.schema(observe), _act),
+        Tool("observe", "See the task and the latest screen again. It costs no step.", _takes(), _observe, True),
+        Tool("finish_episode", "End the episode, and have it graded. It cannot be reopened.", last_words, _finish),
+    ]
+
+
+async def _call(seat: Seat, offered: dict[str, Tool], name: str, given: Arguments) -> types.CallToolResult:
+    try:
+        if (tool := offered.get(name)) is None:
+            raise PortalsimError(unknown("tool", name[:80], offered))
+        if tool.schema.get("additionalProperties") is False:  # An action is left for the episode to refuse.
+            for extra in given.keys() - tool.schema["properties"]:
+                raise PortalsimError(unknown("argument", extra[:80], tool.schema["properties"]))
+            for missing in tool.schema["required"] - given.keys():
+                raise PortalsimError(f"{name} needs {missing!r}")
+        return await tool.run(seat, given)
+    except PortalsimError as error:
+        return _answer(str(error), error=True)
+    except Exception as error:  # Its text may hold an episode's path, and so its variant.
+        print(f"portalsim: {name}: {type(error).__name__}: {error}", file=sys.stderr)
+        return _answer(f"the server failed ({type(error).__name__}); its standard error has the cause", error=True)
+
+
+async def serve(seat: Seat, screen: tuple[int, int]) -> None:
+    """Until the client leaves, or a signal comes."""
+    offered, turn = {tool.name: tool for tool in tools(seat, screen)}, asyncio.Lock()
+
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=tool.name,
+                    description=tool.description,
+                    input_schema=tool.schema,
+                    annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+                )
+                for tool in offered.values()
+            ]
+        )
+
+    async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        async def in_turn() -> types.CallToolResult:
+            async with turn:
+                return await _call(seat, offered, params.name, params.arguments or {})
+
+        return await asyncio.shield(in_turn())  # A cancelled call still ends whole.
+
+    async def leave() -> None:
+        async with turn, seat.simulator:
+            if await seat.leave():
+                print(f"portalsim: an open episode was graded as it stood, in {seat.folder.root}", file=sys.stderr)
+
+    async def stop(number: int) -> None:
+        try:
+            await leave()
+        finally:  # The thread that reads standard input cannot be cancelled, so the signal must end the process.
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # On Windows.
+            loop.add_signal_handler(number, partial(lambda number: loop.create_task(stop(number)), number))
+    server: Server[Any] = Server(
+        "portalsim",
+        version=version("portalsim"),
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    try:
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+    finally:
+        await leave()

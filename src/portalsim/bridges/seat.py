@@ -1,0 +1,88 @@
+"""One client's episodes, one at a time. Every episode that is started leaves a line in the run folder."""
+
+import json
+import random
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.contract import Result
+from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
+from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.worker import Job
+from portalsim.tasks.catalog import Task
+from portalsim.world.errors import PortalsimError
+
+Instance = tuple[Task, int]
+_UNSAVED = "unsaved.json"
+"""The line that the open episode gets if this process is killed."""
+
+
+@dataclass
+class Seat:
+    simulator: AsyncSimulator
+    folder: RunFolder
+    agent: str
+    conditions: Conditions
+    assigned: list[Instance]
+    """Empty if the client chooses."""
+
+    def __post_init__(self) -> None:
+        self._episode: AsyncEpisode | None = None
+        self._held = AsyncExitStack()
+
+    @property
+    def _unsaved(self) -> Path:
+        return self.folder.root / _UNSAVED
+
+    @property
+    def episode(self) -> AsyncEpisode:
+        if self._episode is None:
+            raise PortalsimError("no episode is open; call start_episode")
+        return self._episode
+
+    def waiting(self) -> list[Instance]:
+        """Those assigned that this agent has no grade for."""
+        mine = (self.agent, self.conditions.unusual)
+        results = (each for each in self.folder.results() if (each.agent, each.conditions) == mine)
+        graded = {(each.task, each.seed) for each in results if each.status != "error"}
+        return [(task, seed) for task, seed in self.assigned if (task.id, seed) not in graded]
+
+    async def start(self, instance: Instance | None = None) -> AsyncEpisode:
+        """With no instance, any that is waiting: a fixed order would tell twins apart."""
+        if self._episode:
+            raise PortalsimError("an episode is open; finish it first")
+        async with AsyncExitStack() as held:
+            held.enter_context(self.folder.held())
+            self._record_lost()
+            if not (choices := [instance] if instance else self.waiting()):
+                raise PortalsimError("every episode has been played")
+            task, seed = random.choice(choices)
+            episode = await held.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
+            lost = Job(task, seed, 0).lost(self.agent, "the server was stopped before it could save this episode")
+            write_whole(self._unsaved, json.dumps(replace(lost, conditions=self.conditions.unusual).to_dict()).encode())
+            self._episode, self._held = episode, held.pop_all()
+        return episode
+
+    def _record_lost(self) -> None:
+        if self._unsaved.exists():
+            try:
+                lost = Result(**json.loads(self._unsaved.read_bytes()))
+            except (ValueError, TypeError):
+                raise PortalsimError(f"{self._unsaved} is damaged; delete it") from None
+            trial, path = self.folder.claim(lost.task, lost.seed)
+            self.folder.append(replace(lost, trial=trial, path=path))
+            self._unsaved.unlink()
+
+    async def finish(self) -> Result:
+        """If saving fails, it may be called again."""
+        result = await self.episode.save(self.folder.root, self.agent)
+        self._unsaved.unlink(missing_ok=True)
+        self._episode = None
+        await self._held.aclose()
+        return result
+
+    async def leave(self) -> Result | None:
+        """Grade what is open as it stands."""
+        return await self.finish() if self._episode else None

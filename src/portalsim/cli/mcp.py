@@ -1,0 +1,48 @@
+"""`portalsim mcp`."""
+
+import asyncio
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
+from portalsim.async_simulator import AsyncSimulator
+from portalsim.bridges.choice import select
+from portalsim.bridges.seat import Seat
+from portalsim.runs.folder import RunFolder
+from portalsim.tasks.suites import Split, seeds_in
+from portalsim.world.errors import PortalsimError
+
+from .values import parse_screen, parse_seeds
+
+
+@click.command()
+@click.argument("patterns", nargs=-1)
+@click.option("--seeds", help="For the patterns, such as 3, 0-4 or 1,5,9.  [default: 0]")
+@click.option("--split", type=click.Choice(get_args(Split)), help="Only that side's scenarios and seeds.")
+@click.option("--agent", default="mcp", show_default=True, help="The name that results are saved under.")
+@click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
+@click.option("--observe", default="screenshot", type=click.Choice(get_args(Observe)), help="What the agent is shown.")
+@click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
+@click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
+@click.option(
+    "--out", default="runs/mcp", type=click.Path(file_okay=False, path_type=Path), show_default=True, help="Run folder."
+)
+def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent: str, out: Path, **flags: Any) -> None:
+    """Let an MCP client play episodes, over standard input and output.
+
+    With no pattern, the client chooses a scenario, and sees its grade at the end. With patterns, it is handed those
+    tasks, each once, and sees no grade.
+    """
+    try:
+        from portalsim.bridges.mcp import serve
+    except ImportError as error:
+        raise PortalsimError(f"mcp needs an extra: pip install 'portalsim[mcp]' ({error})") from None
+    if seeds is not None and not (patterns or split):
+        raise PortalsimError("--seeds needs a pattern or --split; without one, the client chooses the seed")
+    tasks = select(patterns or None, split) if patterns or split else []
+    numbers = seeds_in(split, parse_seeds("0" if seeds is None else seeds))
+    conditions, screen = Conditions(flags["prompt"], flags["observe"], flags["max_steps"]), parse_screen(flags["screen"])
+    folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in numbers]
+    asyncio.run(serve(Seat(AsyncSimulator(screen=screen), folder, agent, conditions, assigned), screen))
