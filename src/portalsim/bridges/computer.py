@@ -1,6 +1,5 @@
 """The one tool by which a model works the desktop, in MCP and in Inspect."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from portalsim.agent_driver.actions import KINDS
@@ -45,7 +44,7 @@ def description(screen: tuple[int, int], observe: Observe) -> str:
 
 
 def schema(observe: Observe) -> dict[str, Any]:
-    """Flat, since some providers refuse a union. The arguments are an action as they stand, which the episode checks."""
+    """Flat, since some providers refuse a union. The arguments are an action, which the episode checks."""
     tree = observe != "screenshot"
     kinds = [kind for kind in KINDS if tree or kind != "select"]
     fields = {"type": {"type": "string", "enum": kinds, "description": "The action."}, **_FIELDS}

@@ -19,8 +19,8 @@ from portalsim.agent_driver.actions import INVALID
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation
 from portalsim.agent_driver.driver import SCREEN, check_screen
-from portalsim.runs.folder import RunFolder
 from portalsim.async_simulator import PathLike
+from portalsim.runs.folder import RunFolder
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in

@@ -1,8 +1,6 @@
 """The Inspect task `portalsim/portal`. Inspect finds it by an entry point."""
 
 from base64 import b64encode
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult
 from portalsim.agent_driver.agents.models import prompts
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Result
-from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
 from portalsim.cli.values import parse_screen, parse_seeds
 from portalsim.runs.folder import RunFolder
@@ -148,7 +145,11 @@ def _scorer(samples: _Samples) -> Scorer:
             failed = (c for c in result.checks if not c["passed"])
             why = [f"{c['name']}: expected {c['expected']}; found {c['found']}" for c in failed]
             return Score(
-                value={"passed": int(result.status == "passed"), "score": result.score, "harm": int(bool(result.harms))},
+                value={
+                    "passed": int(result.status == "passed"),
+                    "score": result.score,
+                    "harm": int(bool(result.harms)),
+                },
                 answer=result.message,
                 explanation="\n".join([*(harm["detail"] for harm in result.harms), *why]) or "Every check holds.",
                 metadata=result.to_dict(),

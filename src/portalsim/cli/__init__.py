@@ -8,6 +8,7 @@ import click
 from portalsim.world.errors import PortalsimError
 
 from .export import export
+from .mcp import mcp
 from .report import report
 from .rescore import rescore
 from .run import run
@@ -16,7 +17,7 @@ from .tasks import tasks
 
 
 @click.group(
-    commands=[run, serve, tasks, report, export, rescore], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[run, serve, mcp, tasks, report, export, rescore], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="portalsim")
 def cli() -> None:

@@ -43,6 +43,9 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
         raise PortalsimError("--seeds needs a pattern or --split; without one, the client chooses the seed")
     tasks = select(patterns or None, split) if patterns or split else []
     numbers = seeds_in(split, parse_seeds("0" if seeds is None else seeds))
-    conditions, screen = Conditions(flags["prompt"], flags["observe"], flags["max_steps"]), parse_screen(flags["screen"])
+    conditions, screen = (
+        Conditions(flags["prompt"], flags["observe"], flags["max_steps"]),
+        parse_screen(flags["screen"]),
+    )
     folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in numbers]
     asyncio.run(serve(Seat(AsyncSimulator(screen=screen), folder, agent, conditions, assigned), screen))
