@@ -1,0 +1,185 @@
+"""Importing this registers every task in BrowserGym, which drives an attempt with its own browser."""
+
+import re
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Literal
+
+from playwright.sync_api import Browser, BrowserType, Error, Page
+
+from portalsim.agent_driver.browser import BrowserError
+from portalsim.agent_driver.browser.find import MIN_VERSION, candidates
+from portalsim.agent_driver.contract import Result
+from portalsim.agent_driver.driver import SCREEN
+from portalsim.simulator import PathLike, Simulator
+from portalsim.tasks import catalog
+from portalsim.world.errors import PortalsimError, unknown
+
+try:
+    import gymnasium
+    from browsergym import core
+    from browsergym.core.env import BrowserEnv
+    from browsergym.core.task import AbstractBrowserTask
+except ImportError as missing:
+    raise PortalsimError(
+        "this needs BrowserGym: in a virtual environment of its own, run pip install 'portalsim[browsergym]'"
+    ) from missing
+
+Reward = Literal["score", "pass"]
+_SETTLED = """() => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error("the page was still busy after a minute")), 60000);
+  Promise.resolve((window.desktop ?? window.kit)?.settled()).then(resolve, reject);
+})"""
+
+
+def _launch(chromium: BrowserType, **options: Any) -> Browser:
+    """The Chromium that BrowserGym's Playwright downloads is too old for the portals."""
+    chosen = options.pop("executable_path", None)
+    passed_over = ""
+    for executable in [chosen] if chosen or options.get("channel") else filter(None, candidates()):
+        name = executable or options["channel"]
+        if not options.get("headless", True) and "headless" in Path(name).name:
+            passed_over = f" ({name} cannot open a window)"
+            continue
+        try:
+            browser = chromium.launch(executable_path=executable, **options)
+        except Error as error:
+            passed_over = f" ({name} did not start: {error.message.splitlines()[0]})"
+            continue
+        if int(browser.version.partition(".")[0]) >= MIN_VERSION:
+            return browser
+        passed_over = f" ({name} is version {browser.version})"
+        browser.close()
+    raise BrowserError(
+        f"no Chromium {MIN_VERSION} or later was found: install Chrome, Chromium or Edge, "
+        f"or set PORTALSIM_BROWSER to one{passed_over}"
+    )
+
+
+@contextmanager
+def _newer_chromium(options: Mapping[str, Any]) -> Iterator[None]:
+    """BrowserGym has no setting for its chat window's browser, so it is lent a Playwright that launches ours."""
+    real = core._get_global_playwright()
+    choice = {key: options[key] for key in ("executable_path", "channel") if key in options}
+    chromium = SimpleNamespace(launch=partial(_launch, real.chromium, **choice))
+    core._set_global_playwright(SimpleNamespace(selectors=real.selectors, chromium=chromium))
+    try:
+        yield
+    finally:
+        core._set_global_playwright(real)
+
+
+def _settle(page: Page) -> None:
+    for tries_left in reversed(range(5)):
+        try:
+            page.wait_for_load_state()
+            page.evaluate(_SETTLED)
+            return
+        except Error as error:
+            if not tries_left or "context was destroyed" not in error.message:  # A navigation cut in.
+                raise BrowserError(f"the browser failed: {error.message.splitlines()[0]}") from error
+
+
+def _traverse(page: Page, steps: int) -> None:
+    page.evaluate("steps => window.desktop ? desktop.traverse(steps) : history.go(steps)", steps)
+
+
+class _Task(AbstractBrowserTask):  # type: ignore[misc]
+    def __init__(self, task: PathLike, reward: Reward, seed: int | None) -> None:
+        self._seed = secrets.randbelow(2**31) if seed is None else catalog.check_seed(seed)
+        super().__init__(self._seed % 2**32)
+        self.viewport, self.slow_mo, self.timeout = {"width": SCREEN[0], "height": SCREEN[1]}, 0, 30_000
+        self._task, self._reward, self._paid = task, reward, False
+        self._stack = ExitStack()
+
+    def setup(self, page: Page) -> tuple[str, dict[str, Any]]:
+        self.attempt = self._stack.enter_context(Simulator()).attempt(self._task, self._seed)
+        # Otherwise `goto` could open the scenario's file, which holds the answer.
+        origin = self.attempt.url.partition("/w/")[0]
+        page.context.route(re.compile(f"^(?!{re.escape(origin)}/)"), lambda route: route.abort("aborted"))
+        # The desktop keeps each tab's history, and the browser's own Back would leave it.
+        vars(page).update(go_back=partial(_traverse, page, -1), go_forward=partial(_traverse, page, 1))
+        page.goto(self.attempt.url)
+        return self.attempt.goal, {"seed": self._seed, "max_steps": self.attempt._attempt.instance.max_steps}
+
+    def validate(self, page: Page, chat: Sequence[Mapping[str, Any]]) -> tuple[float, bool, str, dict[str, Any]]:
+        said = [each["message"] for each in chat[1:] if each["role"] in ("assistant", "infeasible")]  # After its hello.
+        if not said and not self._paid:
+            return 0.0, False, "", {}
+        paid, result = self._paid, self.finish("\n".join(said))
+        reward = result.score if self._reward == "score" else float(result.status == "passed")
+        return 0.0 if paid else reward, True, "", {"result": result.to_dict()}
+
+    def finish(self, message: str) -> Result:
+        result = self.attempt.finish(message)
+        if result.status == "error":
+            raise PortalsimError(f"this episode has no grade: {result.error}")
+        self._paid = True
+        return result
+
+    def teardown(self) -> None:
+        self._stack.close()
+
+
+class PortalEnv(BrowserEnv):  # type: ignore[misc]
+    """`task` is what `Simulator.attempt` takes. The other options are BrowserGym's own."""
+
+    metadata = {"render_modes": list[str]()}
+
+    def __init__(self, task: PathLike, reward: Reward = "score", **options: Any) -> None:
+        if reward not in ("score", "pass"):
+            raise PortalsimError(unknown("reward", reward, ("score", "pass")))
+        catalog.pick(str(task), 0)
+        super().__init__(partial(_Task, task, reward), **{"pre_observation_delay": 0, **options})
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        try:
+            with _newer_chromium(self.pw_chromium_kwargs):
+                return super().reset(seed=seed, options=options)
+        except BaseException:
+            with suppress(Error):
+                self.close()
+            raise
+
+    def finish(self, message: str = "") -> Result:
+        """End the episode and grade it as it stands, for instance at a step limit."""
+        return self._open().finish(message)
+
+    def save(self, folder: PathLike, agent: str = "browsergym") -> Result:
+        """Finish, and add the episode to a run folder."""
+        self.finish()
+        return self._open().attempt.save(folder, agent)
+
+    def _wait_dom_loaded(self) -> None:
+        """BrowserGym calls this before it grades or observes. The portals change pages without loading them."""
+        for page in self.context.pages:
+            _settle(page)
+
+    def _get_obs(self) -> dict[str, Any]:
+        """A newer Chromium repeats each line of text in a node of its own, which BrowserGym would print."""
+        seen: dict[str, Any] = super()._get_obs()
+        if tree := seen.get("axtree_object"):
+            lines = {node["nodeId"] for node in tree["nodes"] if node.get("role", {}).get("value") == "InlineTextBox"}
+            tree["nodes"] = [node for node in tree["nodes"] if node["nodeId"] not in lines]
+            for node in tree["nodes"]:
+                node["childIds"] = [id for id in node.get("childIds", ()) if id not in lines]
+        return seen
+
+    def _open(self) -> _Task:
+        if not isinstance(self.task, _Task):
+            raise PortalsimError("no episode is open; call reset first")
+        return self.task
+
+
+def _register() -> None:
+    register = partial(gymnasium.register, entry_point=f"{__name__}:PortalEnv", nondeterministic=True)
+    register("browsergym/portalsim")
+    for name in (*catalog.scenarios(), *(task.id for task in catalog.built_in())):
+        register(f"browsergym/portalsim.{name.replace('/', '.')}", kwargs={"task": name})
+
+
+_register()
