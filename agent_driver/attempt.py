@@ -60,6 +60,8 @@ class Attempt:
         self.began = time.time()
         self.built: Built | None = None
         """The case's records, which the reference solution needs. One that was reopened from disk has none."""
+        self.screen: tuple[int, int] | None = None
+        """The size of our browser's screen, if it is worked in that."""
         self._result: Result | None = None
         self._closed = False
         self._lock = threading.RLock()
@@ -107,6 +109,7 @@ class Attempt:
             events = self.world.events()
             evidence = {
                 "background": background_file,
+                "screen": self.screen,
                 "instance": self.instance.model_dump(mode="json"),
                 "events": [event.model_dump(mode="json") for event in events],
             }

@@ -5,6 +5,8 @@ from typing import Any, Literal, get_args
 
 from portalsim.world.errors import PortalsimError, unknown
 
+from .contract import Ending
+
 Prompt = Literal["goal", "guide", "steps"]
 Observe = Literal["screenshot", "tree", "both"]
 
@@ -31,3 +33,16 @@ class Conditions:
 
 
 USUAL = Conditions()
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """The steps that were played before the agent took over."""
+
+    steps: int = 0
+    privileged: bool = False
+    reference_steps: int | None = None
+    """As a recording gave it, since a replay has no scenario to count them from."""
+    ended: Ending | None = None
+    error: str | None = None
+    """These two say how the recording was stopped there. They hold unless another step is taken."""

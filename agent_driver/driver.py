@@ -47,11 +47,20 @@ class Driver:
     async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> "Episode":
         return await self.open(await asyncio.to_thread(self.attempt, task, seed), folder, conditions)
 
-    async def open(self, attempt: Attempt, folder: Path, conditions: Conditions = USUAL) -> "Episode":
+    async def open(
+        self,
+        attempt: Attempt,
+        folder: Path,
+        conditions: Conditions = USUAL,
+        screen: tuple[int, int] | None = None,
+        guide: str | None = None,
+    ) -> "Episode":
+        """A replay brings its own `screen` and `guide`."""
         from .episode import Episode
 
+        attempt.screen = screen or self.screen
         try:
-            return await Episode.open(attempt, self.pool, self.server.port, self.screen, folder, conditions)
+            return await Episode.open(attempt, self.pool, self.server.port, attempt.screen, folder, conditions, guide)
         except BaseException:
             attempt.close()
             raise

@@ -19,7 +19,7 @@ from .browser.input import Input
 from .browser.launch import Pool
 from .browser.screen import Screen
 from .browser.tree import Tree
-from .conditions import USUAL, Conditions
+from .conditions import USUAL, Conditions, HeadStart
 from .contract import ActionResult, Ending, Observation, Result, Turn
 from .guides import guide_for
 from .yardstick import reference_steps
@@ -28,10 +28,17 @@ DEADLINE = 60
 """Seconds that the browser may take over one action before it counts as hung."""
 
 
+def _unpacked(value: Any) -> Any:
+    """What JSON lacks but an action may hold, such as NumPy's numbers, in a form that replays."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if type(value).__module__ == "numpy" and hasattr(value, "tolist") else repr(value)
+
+
 def _plain(value: object) -> Any:
     """Whatever an agent sent, as strict JSON."""
     try:
-        return json.loads(json.dumps(value, default=repr), parse_constant=str)
+        return json.loads(json.dumps(value, default=_unpacked), parse_constant=str)
     except (TypeError, ValueError, RecursionError):
         return f"{value!r:.500}"
 
@@ -65,6 +72,7 @@ class Episode:
         """A proof looks at the page itself, and turns screenshots off."""
         self._last: actions.Act | None = None
         self._scrolls = self._repeats = 0
+        self.head_start = HeadStart()
         budget = conditions.max_steps or attempt.instance.max_steps
         self._seen = Observation(attempt.instance.goal, b"", 0, budget, False, screen=screen.size)
 
@@ -77,8 +85,10 @@ class Episode:
         size: tuple[int, int],
         folder: Path,
         conditions: Conditions = USUAL,
+        guide: str | None = None,
     ) -> Self:
-        guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
+        if guide is None:
+            guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
         browser = await pool.take()
         try:
             async with asyncio.timeout(DEADLINE):
@@ -209,18 +219,46 @@ class Episode:
     async def finish(self, ended: Ending | None = None, error: str | None = None, **more: Any) -> Result:
         """Give up the browser and grade. `ended` and `error` say why, if the agent was stopped."""
         async with self._busy:
+            start = self.head_start
+            if start.ended and not ended and self._seen.step == start.steps:
+                ended, error = start.ended, start.error
             self._ended = self._ended if self._fault else ended or self._ended or "finished"
             self._seen = replace(self._seen, done=True)
             await self._release()
             built = self.attempt.built
-            reference = await asyncio.to_thread(reference_steps, built.task) if built else None
+            reference = await asyncio.to_thread(reference_steps, built.task) if built else start.reference_steps
             extra = None if reference is None else max(0, self._seen.step - self._scrolls - reference)
             more["waste"] = {"reference_steps": reference, "extra_steps": extra, "repeated_actions": self._repeats}
             more |= {"steps": self._seen.step, "tokens": dict(self._tokens), "conditions": self.conditions.unusual}
-            if self.conditions.prompt == "steps":
+            if start.steps:
+                more["conditions"] |= {"after": start.steps}
+            if self.conditions.prompt == "steps" or start.privileged:
                 more["privileged"] = True
             ending = self._message, self._ended or "outage", self._fault or error
             return await asyncio.to_thread(self.attempt.finish, *ending, **more)
+
+    @property
+    def fault(self) -> str | None:
+        return self._fault
+
+    def fail(self, cause: str) -> None:
+        self._ended, self._fault, self._seen = "outage", cause, replace(self._seen, done=True, error=cause)
+
+    @property
+    def resting(self) -> bool:
+        """Whether it needs `replay.restore` before another step."""
+        return not self._browser and not self._ended
+
+    async def rest(self) -> None:
+        """Give up the browser. It can still be observed and finished."""
+        async with self._busy:
+            await self._release()
+
+    def take_over(self, old: "Episode") -> None:
+        """Carry on for a resting episode, whose steps this one has played again."""
+        self.folder, self.head_start, self._tokens = old.folder, old.head_start, old._tokens
+        self._seen, self._repeats, self.attempt.began = old._seen, old._repeats, old.attempt.began
+        self.attempt.built = old.attempt.built and replace(old.attempt.built, world=self.attempt.world)
 
     async def _release(self) -> None:
         if browser := self._browser:

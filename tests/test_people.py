@@ -168,6 +168,5 @@ def test_a_study_is_blind_timed_and_one_try_and_outlives_the_server(tmp_path):
     assert len({result["task"] for result in results}) == 5 and all(result["seconds"] > 0 for result in results)
 
 
-def test_only_a_study_listens_beyond_loopback_and_a_folder_has_one_server(served, cli):
-    assert "only a study" in cli("serve", "--host", "0.0.0.0").stderr
+def test_a_folder_has_one_server(served, cli):
     assert "another portalsim is using" in cli("serve", "--port", "0", "--out", served[1]).stderr

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from portalsim.agent_driver import attempt as core
+from portalsim.agent_driver import replay as again
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
+from portalsim.runs import recordings
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
@@ -62,6 +64,8 @@ class _Opened:
         if root not in self._saved:
             self._attempt.require_open()
             run = RunFolder(root)
+            if "after" in result.conditions and run.header.get("settings", {}).get("agent") == result.agent:
+                raise PortalsimError(f"{folder} holds whole episodes of {result.agent}; name another folder or agent")
             trial, path = run.claim(result.task, result.seed)
             if self._steps:
                 shutil.copytree(self._steps, root / path, dirs_exist_ok=True)
@@ -119,11 +123,21 @@ class AsyncEpisode(_Opened):
 
     async def step(self, action: Reply) -> Observation:
         """Run an action, a list of them, or a turn. A bad action comes back in `.error`."""
-        return await self._do(lambda: self._episode.step(action))
+        return await self._do(lambda: self._step(action))
+
+    async def _step(self, action: Reply) -> Observation:
+        if self._episode.resting:
+            self._episode = await again.restore(self._simulator._driver, self._episode)
+            self._attempt = self._episode.attempt
+        return await self._episode.step(action)
+
+    async def _rest(self) -> None:
+        """Give up the browser until the next step."""
+        await self._do(lambda: self._episode.rest())
 
     async def finish(self) -> Result:
         """Grade it."""
-        return await self._do(self._episode.finish)
+        return await self._do(lambda: self._episode.finish())
 
     async def _close(self) -> None:
         try:
@@ -137,17 +151,7 @@ class AsyncSimulator:
     """Serves the portals on loopback, and opens attempts and episodes. It belongs to one event loop."""
 
     def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
-        self._start(Driver(screen))
-
-    @classmethod
-    def _around(cls, driver: Driver) -> Self:
-        """For `serve`, which chooses where the portals listen."""
-        simulator = cls.__new__(cls)
-        simulator._start(driver)
-        return simulator
-
-    def _start(self, driver: Driver) -> None:
-        self._driver = driver
+        self._driver = Driver(screen)
         self._open: set[_Opened] = set()
         self._running: set[asyncio.Task[Any]] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -197,13 +201,46 @@ class AsyncSimulator:
         prompt: Prompt = "goal",
         observe: Observe = "screenshot",
         max_steps: int | None = None,
+        after: int = 0,
     ) -> AsyncEpisode:
-        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions."""
-        conditions = Conditions(prompt, observe, max_steps)
-        return await self._episode(await asyncio.to_thread(catalog.pick, str(task), seed), seed, conditions)
+        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions.
 
-    async def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions) -> AsyncEpisode:
-        return await self._opening(self._in_folder(lambda to: self._driver.episode(chosen, seed, to, conditions)))
+        It begins `after` that many steps of the reference solution.
+        """
+        conditions = Conditions(prompt, observe, max_steps)
+        return await self._episode(await asyncio.to_thread(catalog.pick, str(task), seed), seed, conditions, after)
+
+    async def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
+        count = again.check_count("after", after)
+
+        async def open(folder: Path) -> "browsing.Episode":
+            episode = await self._driver.episode(chosen, seed, folder, conditions)
+            if count:
+                await again.follow_reference(episode, count)
+            return episode
+
+        return await self._opening(self._in_folder(open))
+
+    async def replay(self, folder: PathLike, steps: int | None = None) -> AsyncEpisode:
+        """Open a stored episode under its own conditions, and play its first `steps`, or all of them."""
+        recording = await asyncio.to_thread(recordings.at, Path(folder))
+        count = len(recording.lines) if steps is None else again.check_count("steps", steps)
+        if count > len(recording.lines):
+            raise PortalsimError(f"{folder} has {len(recording.lines)} steps, so {count} cannot be played")
+        episode = await self._play_again(recording, count)
+        try:
+            found = await episode._do(
+                lambda: asyncio.to_thread(list, again.differences(recording, episode._episode, count))
+            )
+            if first := next((each for each in found if not each.seen_only), None):
+                raise PortalsimError(f"{folder} does not replay: {first}")
+        except BaseException:
+            await episode.close()
+            raise
+        return episode
+
+    async def _play_again(self, recording: again.Recording, count: int) -> AsyncEpisode:
+        return await self._opening(self._in_folder(lambda to: again.play_again(self._driver, recording, count, to)))
 
     async def _in_folder(self, open: Callable[[Path], Awaitable["browsing.Episode"]]) -> AsyncEpisode:
         folder = Path(tempfile.mkdtemp(prefix="portalsim-"))

@@ -3,14 +3,18 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from portalsim.agent_driver.conditions import USUAL, Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Reply, Result
-from portalsim.agent_driver.driver import SCREEN, Driver
+from portalsim.agent_driver.driver import SCREEN
 from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator, PathLike
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
+
+if TYPE_CHECKING:
+    from portalsim.agent_driver import attempt as core
+    from portalsim.agent_driver import episode as browsing
 
 T = TypeVar("T")
 
@@ -19,7 +23,11 @@ class _Opened:
     """What attempts and episodes share."""
 
     def __init__(self, simulator: "Simulator", inner: AsyncAttempt | AsyncEpisode) -> None:
-        self._simulator, self._inner, self._attempt = simulator, inner, inner._attempt
+        self._simulator, self._inner = simulator, inner
+
+    @property
+    def _attempt(self) -> "core.Attempt":
+        return self._inner._attempt
 
     @property
     def goal(self) -> str:
@@ -60,9 +68,12 @@ class Episode(_Opened):
 
     _inner: AsyncEpisode
 
-    def __init__(self, simulator: "Simulator", inner: AsyncEpisode) -> None:
-        super().__init__(simulator, inner)
-        self._episode = inner._episode
+    @property
+    def _episode(self) -> "browsing.Episode":
+        return self._inner._episode
+
+    def _rest(self) -> None:
+        self._simulator._wait(self._inner._rest())
 
     @property
     def conditions(self) -> Conditions:
@@ -85,17 +96,8 @@ class Simulator:
     """Serves the portals on loopback, and opens attempts and episodes. It may be shared between threads."""
 
     def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
-        self._start(AsyncSimulator(screen=screen))
-
-    @classmethod
-    def _around(cls, driver: Driver) -> Self:
-        """For `serve`, which chooses where the portals listen."""
-        simulator = cls.__new__(cls)
-        simulator._start(AsyncSimulator._around(driver))
-        return simulator
-
-    def _start(self, inner: AsyncSimulator) -> None:
-        self._inner, self._driver = inner, inner._driver
+        self._inner = AsyncSimulator(screen=screen)
+        self._driver = self._inner._driver
         self._closed = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="portalsim-driver", daemon=True)
@@ -124,13 +126,21 @@ class Simulator:
         prompt: Prompt = "goal",
         observe: Observe = "screenshot",
         max_steps: int | None = None,
+        after: int = 0,
     ) -> Episode:
-        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions."""
-        opening = self._inner.episode(task, seed, prompt=prompt, observe=observe, max_steps=max_steps)
+        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions.
+
+        It begins `after` that many steps of the reference solution.
+        """
+        opening = self._inner.episode(task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after)
         return Episode(self, self._wait(opening))
 
-    def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions = USUAL) -> Episode:
-        return Episode(self, self._wait(self._inner._episode(chosen, seed, conditions)))
+    def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions = USUAL, after: int = 0) -> Episode:
+        return Episode(self, self._wait(self._inner._episode(chosen, seed, conditions, after)))
+
+    def replay(self, folder: PathLike, steps: int | None = None) -> Episode:
+        """Open a stored episode under its own conditions, and play its first `steps`, or all of them."""
+        return Episode(self, self._wait(self._inner.replay(folder, steps)))
 
     def close(self) -> None:
         """Close whatever is still open, and stop the server and the browsers."""

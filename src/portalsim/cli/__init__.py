@@ -9,6 +9,7 @@ from portalsim.world.errors import PortalsimError
 
 from .export import export
 from .mcp import mcp
+from .replay import replay
 from .report import report
 from .rescore import rescore
 from .run import run
@@ -17,7 +18,8 @@ from .tasks import tasks
 
 
 @click.group(
-    commands=[run, serve, mcp, tasks, report, export, rescore], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[run, serve, mcp, tasks, report, export, rescore, replay],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="portalsim")
 def cli() -> None:

@@ -1,5 +1,7 @@
 """`portalsim serve`."""
 
+import re
+import secrets
 import signal
 import socket
 import threading
@@ -13,6 +15,7 @@ from portalsim.agent_driver.server import Server
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.web import LOOPBACK, create_app
+from portalsim.web.episodes import IDLE, MAX_EPISODES, Limits
 from portalsim.web.sessions import Sessions
 from portalsim.web.shelf import Shelf
 from portalsim.web.study import Study
@@ -34,7 +37,28 @@ from portalsim.world.errors import PortalsimError
 )
 @click.option("--study", metavar="SUITE", help="Collect a human baseline on these tasks, and serve nothing else.")
 @click.option("--participants", default=10, type=click.IntRange(1, 1000), show_default=True, help="Links for a study.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="For a study, 0.0.0.0 opens it to your network.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to your network.")
+@click.option(
+    "--token",
+    envvar="PORTALSIM_TOKEN",
+    show_envvar=True,
+    help="What clients must send. A study needs none.  [default: none on loopback, and a new one beyond it]",
+)
+@click.option(
+    "--max-episodes",
+    default=MAX_EPISODES,
+    type=click.IntRange(1),
+    show_default=True,
+    help="Episodes that may hold a browser at once.",
+)
+@click.option(
+    "--idle",
+    default=IDLE,
+    type=click.IntRange(0),
+    metavar="SECONDS",
+    show_default=True,
+    help="With no step for this long, an episode gives up its browser until the next. 0 is never.",
+)
 def serve(
     files: tuple[Path, ...],
     port: int,
@@ -43,19 +67,25 @@ def serve(
     study: str | None,
     participants: int,
     host: str,
+    token: str | None,
+    max_episodes: int,
+    idle: int,
 ) -> None:
     """Serve the portals for people, and the episode API. Scenario FILES are read again whenever they are saved."""
-    if host not in LOOPBACK and not study:
-        raise PortalsimError("only a study is served beyond loopback, because the episode API has no password")
+    if token is not None and not re.fullmatch(r"[\w.~+/=-]+", token, re.A):
+        raise PortalsimError("a token is made of letters, digits and . _ ~ + / = -")
+    made = None if token or study or host in LOOPBACK else secrets.token_urlsafe(24)
     tasks = catalog.select(study.split(",")) if study else []
     stop = threading.Event()
     with ExitStack() as closing:
         folder = RunFolder(out or Path("runs/study" if study else "runs/served"))
         closing.enter_context(folder.held())
-        sessions = Sessions(_driver(folder, host, portal_port), folder.root, Shelf(list(files)))
+        sessions = Sessions(
+            _driver(folder, host, portal_port), folder.root, Shelf(list(files)), Limits(max_episodes, idle)
+        )
         closing.callback(sessions.close)
         plan = Study.open(folder, tasks, participants) if study else None
-        server = Server(create_app(sessions, plan), host, port, threads=16)
+        server = Server(create_app(sessions, plan, token or made), host, port, threads=16)
         closing.callback(server.close)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
@@ -64,10 +94,14 @@ def serve(
         click.echo(
             f"portalsim is at {address}/ (Ctrl-C stops it). The portals are on port {folder.header['portal_port']}."
         )
+        if made:
+            click.echo(f"Clients send `Authorization: Bearer {made}`. People open {address}/?token={made}")
+        elif token and not study:
+            click.echo(f"Clients send `Authorization: Bearer TOKEN`, with yours. People open {address}/?token=TOKEN")
         for person in plan.participants if plan else ():
             click.echo(f"{person['name']}  {address}/study/{person['token']}")
         while not stop.wait(1):  # On Windows an endless wait does not see Ctrl-C.
-            pass
+            sessions.episodes.rest_idle()
 
 
 def _driver(folder: RunFolder, host: str, port: int | None) -> Driver:

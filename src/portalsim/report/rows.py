@@ -83,7 +83,7 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
 
     for result in _results(root / "results.jsonl", warnings):
         # Episodes saved one by one may differ in their conditions, which a run's never do.
-        own = {} if header.get("settings") else result.conditions
+        own = {} if header.get("settings") and "after" not in result.conditions else result.conditions
         name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in own.items())])
         row = row_of(None if result.participant else name)
         row.results.append(result)

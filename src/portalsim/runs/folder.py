@@ -107,11 +107,13 @@ class RunFolder:
         self.header |= entries
         self._write_header(self.header)
 
-    def results(self) -> list[Result]:
+    def results(self, containing: str = "") -> list[Result]:
+        """`containing` spares reading the lines that lack this text."""
+        wanted = json.dumps(containing)[1:-1].encode()
         known, results = {field.name for field in fields(Result)}, []
         for number, line in enumerate(whole_lines(self._results), 1):
             try:
-                if line.strip():
+                if line.strip() and wanted in line:
                     results.append(Result(**{key: value for key, value in json.loads(line).items() if key in known}))
             except (ValueError, TypeError, AttributeError):
                 raise PortalsimError(f"{self._results}:{number}: this line is not a result") from None

@@ -5,6 +5,7 @@ import json
 import zlib
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from portalsim.agent_driver.attempt import judge
 from portalsim.agent_driver.contract import Result
@@ -15,10 +16,8 @@ from portalsim.world.schema import Event
 from .folder import RunFolder
 
 
-def rescore(folder: RunFolder, result: Result) -> Result:
-    """An episode that an outage cut short stays an error."""
-    if result.ended == "outage":
-        return result
+def read_evidence(folder: RunFolder, result: Result) -> tuple[dict[str, Any], bytes, Instance, list[Event]]:
+    """The file as it stands, and then its background, instance and events."""
     path = folder.root / (result.path or "") / "evidence.json"
     try:
         evidence = json.loads(path.read_bytes())
@@ -28,10 +27,18 @@ def rescore(folder: RunFolder, result: Result) -> Result:
         raise PortalsimError(
             f"cannot read {path}, or the background that it names: {str(error).splitlines()[0]}"
         ) from None
+    return evidence, image, instance, events
+
+
+def rescore(folder: RunFolder, result: Result) -> Result:
+    """An episode that an outage cut short stays an error."""
+    if result.ended == "outage":
+        return result
+    _, image, instance, events = read_evidence(folder, result)
     with closing(instance.start(image)) as world:
         world.replay(events=events)
         fields = judge(instance, image, world, result.ended, result.message)
     if fields["status"] == "error":
-        raise PortalsimError(f"{path}: {fields['error']}")
+        raise PortalsimError(f"{folder.root / (result.path or '') / 'evidence.json'}: {fields['error']}")
     fields["waste"] = result.waste | fields["waste"]
     return replace(result, **fields, error=result.error if result.ended in ("agent-error", "gave-up") else None)

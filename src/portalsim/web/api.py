@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
+from portalsim.agent_driver.replay import check_count
 from portalsim.simulator import Episode
 from portalsim.world.errors import PortalsimError, unknown
 
@@ -66,15 +67,22 @@ def blueprint(sessions: Sessions) -> Blueprint:
     @api.post("")
     def create() -> Json:
         options = _options(
-            task="", seed=0, browser="internal", agent="http", prompt="goal", observe="screenshot", max_steps=None
+            task="",
+            seed=0,
+            browser="internal",
+            agent="http",
+            prompt="goal",
+            observe="screenshot",
+            max_steps=None,
+            after=0,
         )
         if not options["task"]:
             raise PortalsimError('give a task, such as {"task": "lumbar-mri", "seed": 0}')
         if options["browser"] not in ("internal", "external"):
             raise PortalsimError(unknown("browser", options["browser"], ("internal", "external")))
         conditions = Conditions(options["prompt"], options["observe"], options["max_steps"])
-        internal = options["browser"] == "internal"
-        return show(sessions.start(options["task"], options["seed"], internal, options["agent"], conditions))
+        internal, after = options["browser"] == "internal", check_count("after", options["after"])
+        return show(sessions.start(options["task"], options["seed"], internal, options["agent"], conditions, after))
 
     @api.get("/<id>")
     def show(id: str) -> Json:
@@ -93,7 +101,8 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @api.post("/<id>/step")
     def step(id: str) -> Json:
-        return _observed(episode(id).step(_body()))
+        episode(id)
+        return _observed(sessions.episodes.step(id, _body()))
 
     @api.post("/<id>/finish")
     def finish(id: str) -> Json:

@@ -4,6 +4,7 @@ A command is in the world file before its page is sent, so whatever a person saw
 """
 
 import json
+import re
 import secrets
 import threading
 import time
@@ -40,24 +41,24 @@ class Desks:
         self._site, self.folder = site, RunFolder(root)
         self._open: dict[str, Attempt] = {}
         self._cards: dict[str, dict[str, Any]] = {}
+        """Of the open ones. A finished one's is read from disk."""
         self.lock = threading.RLock()
         """Also guards the run folder's results."""
         for path in sorted(self._path("*", "json").parent.glob("*.json")):
-            self._cards[path.stem] = card = json.loads(path.read_bytes())
+            card = json.loads(path.read_bytes())
             if "result" in card:
                 self._settle(path.stem, after_crash=True)
             else:
-                self._reopen(path.stem)
+                self._reopen(path.stem, card)
 
     def _path(self, id: str, suffix: str) -> Path:
         return self.folder.root / "open" / f"{id}.{suffix}"
 
     def _write_card(self, id: str, card: dict[str, Any]) -> None:
         write_whole(self._path(id, "json"), json.dumps(card).encode())
-        self._cards[id] = card
 
-    def _reopen(self, id: str) -> None:
-        card = self._cards[id]
+    def _reopen(self, id: str, card: dict[str, Any]) -> None:
+        self._cards[id] = card
         world, image = World.open(self._path(id, "sqlite")), self.folder.background(card["background"])
         self._open[id] = Attempt(Instance.model_validate(card["instance"]), world, self._site, image, card["token"])
         self._open[id].began = card["began"]
@@ -66,7 +67,7 @@ class Desks:
         """With no task it is free play. `about` goes into the result. An `id` that exists is left as it is."""
         id = id or secrets.token_hex(8)
         with self.lock:
-            if id in self._cards:
+            if id in self:
                 return id
             instance, image = FREE_PLAY, background()
             if task:
@@ -80,18 +81,16 @@ class Desks:
                 "instance": instance.model_dump(mode="json"),
             }
             self._write_card(id, card)
-            self._reopen(id)
+            self._reopen(id, card)
         return id
 
     def __contains__(self, id: str) -> bool:
-        return id in self._cards
+        return bool(re.fullmatch(r"[0-9a-f]{16}", id)) and self._path(id, "json").exists()
 
     def get(self, id: str) -> Attempt:
         if attempt := self._open.get(id):
             return attempt
-        raise (
-            PortalsimError("this episode is finished") if id in self._cards else NotFound(f"there is no episode {id!r}")
-        )
+        raise (PortalsimError("this episode is finished") if id in self else NotFound(f"there is no episode {id!r}"))
 
     def unfinished(self) -> dict[str, Attempt]:
         """What people, outside a study, can go back to."""
@@ -99,7 +98,9 @@ class Desks:
             return {id: each for id, each in self._open.items() if self._cards[id]["about"] == {"agent": "person"}}
 
     def result(self, id: str) -> Result | None:
-        stored = self._cards.get(id, {}).get("result")
+        with self.lock:
+            finished = id in self and id not in self._cards
+            stored = json.loads(self._path(id, "json").read_bytes()).get("result") if finished else None
         return Result(**stored) if stored else None
 
     def finish(self, id: str, message: str = "") -> Result:
@@ -114,6 +115,7 @@ class Desks:
             self.folder.write_evidence(path, attempt)
             result = replace(result, trial=trial, path=path, **self._cards[id]["about"])
             self._write_card(id, {"result": result.to_dict()})
+            del self._cards[id]
             self._open.pop(id).close()
             self._settle(id)
             return result

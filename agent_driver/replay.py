@@ -1,0 +1,164 @@
+"""Episodes that begin after some steps: those of a recording, or of the reference solution."""
+
+import asyncio
+import json
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from portalsim.tasks.instance import Instance
+from portalsim.world.errors import PortalsimError
+from portalsim.world.schema import Event
+
+from .agents.reference import Reference
+from .attempt import Attempt
+from .browser import BrowserError
+from .conditions import Conditions, HeadStart
+from .contract import Result, Turn
+from .driver import Driver
+
+if TYPE_CHECKING:
+    from .episode import Episode
+
+Line = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Recording:
+    """All that playing an episode again takes. `folder` has its screenshots and trees, as far as they were kept."""
+
+    folder: Path
+    instance: Instance
+    image: bytes
+    screen: tuple[int, int]
+    conditions: Conditions
+    guide: str
+    lines: list[Line]
+    events: list[Event]
+    result: Result | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    step: int
+    what: str
+    seen_only: bool = False
+    """Whether it is only in a screenshot or a tree, which another browser may draw otherwise."""
+
+    def __str__(self) -> str:
+        return f"at step {self.step}, {self.what}"
+
+
+def check_count(name: str, count: object) -> int:
+    if isinstance(count, bool) or not hasattr(count, "__index__") or count.__index__() < 0:
+        raise PortalsimError(f"{name} is a whole number of steps, 0 or more, and {count!r} is not")
+    return int(count.__index__())
+
+
+def read_lines(folder: Path) -> list[Line]:
+    return [json.loads(line) for line in (folder / "steps.jsonl").read_bytes().splitlines()]
+
+
+@asynccontextmanager
+async def _closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
+    try:
+        yield
+        if episode.fault:
+            raise BrowserError(episode.fault)
+    except BaseException:
+        await episode.close()
+        raise
+
+
+async def follow_reference(episode: "Episode", count: int) -> None:
+    """Play the solution's first steps. If that fails, the episode is closed."""
+    async with _closed_on_failure(episode):
+        reference, seen = Reference(episode), episode.observe()
+        while seen.step < count and not seen.done:
+            action = await reference.act(seen)
+            if action["type"] == "done":
+                raise PortalsimError(
+                    f"after can be at most {seen.step} here, not {count}: the reference solution's next step is `done`"
+                )
+            seen = await episode.step(action)
+        if seen.done and not episode.fault:
+            raise PortalsimError(f"after {count} steps, none of the budget of {seen.max_steps} would be left")
+    episode.head_start, episode.attempt.began = HeadStart(count, privileged=True), time.time()
+
+
+def _turns(lines: list[Line]) -> Iterator[Turn]:
+    """In their batches, throughout which an element keeps its number. No tokens are spent again."""
+    starts = [place for place, line in enumerate(lines) if not place or not line.get("batched")]
+    for start, end in zip_longest(starts, starts[1:]):
+        yield Turn([line["action"] for line in lines[start:end]], lines[start].get("text", ""))
+
+
+async def play_again(driver: Driver, recording: Recording, count: int, folder: Path) -> "Episode":
+    """A new episode, after the recording's first steps. `differences` says whether they went as before."""
+    world = await asyncio.to_thread(recording.instance.start, recording.image)
+    attempt = Attempt(recording.instance, world, driver.site, recording.image)
+    episode = await driver.open(attempt, folder, recording.conditions, recording.screen, recording.guide)
+    async with _closed_on_failure(episode):
+        for turn in _turns(recording.lines[:count]):
+            await episode.step(turn)
+    if result := recording.result:
+        privileged = count > 0 and (result.privileged or result.agent == "reference")
+        start = HeadStart(count, privileged, result.waste.get("reference_steps"))
+        if count == len(recording.lines) and result.ended in ("gave-up", "agent-error", "outage"):
+            start = replace(start, ended=result.ended, error=result.error)
+        episode.head_start, attempt.began = start, time.time()
+    return episode
+
+
+def _commands(events: list[Event]) -> list[dict[str, Any]]:
+    return [event.model_dump(mode="json", include={"command", "arguments", "tick"}) for event in events]
+
+
+def differences(recording: Recording, episode: "Episode", count: int) -> Iterator[Difference]:
+    """Between the first steps of a recording and of its replay, in order."""
+    lines, (before, now) = (
+        read_lines(episode.folder),
+        map(_commands, (recording.events, episode.attempt.world.events())),
+    )
+    if recording.result and recording.result.ended == "outage":
+        count = min(count, len(recording.lines) - 1)  # The last step may have been cut short.
+    for step in range(count + 1):
+        if step > len(lines):
+            yield Difference(step, "the episode is already over")
+            return
+        if step:
+            old, new = recording.lines[step - 1], lines[step - 1]
+            if bool(old.get("error")) != bool(new["error"]):
+                then = "was refused, and now is not" if old.get("error") else f"is now refused: {new['error']}"
+                yield Difference(step, f"the action {then}")
+            elif before[: old.get("events", new["events"])] != now[: new["events"]]:
+                yield Difference(step, "the portals were given other commands")
+        for what, name in (("screenshot", f"{step:04}.png"), ("tree", f"{step:04}.txt")):
+            kept, made = recording.folder / name, episode.folder / name
+            if kept.is_file() and not (made.is_file() and kept.read_bytes() == made.read_bytes()):
+                yield Difference(step, f"the {what} {name} differs", seen_only=True)
+
+
+async def restore(driver: Driver, old: "Episode") -> "Episode":
+    """Give a resting episode a browser again. If its state does not come back, it ends in an outage."""
+    seen, attempt = old.observe(), old.attempt
+    lines, events = await asyncio.to_thread(lambda: (read_lines(old.folder), attempt.world.events()))
+    recording = Recording(
+        old.folder, attempt.instance, attempt.image, seen.screen, old.conditions, seen.guide, lines, events
+    )
+    with tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:
+        new = await play_again(driver, recording, seen.step, Path(scratch))
+        async with _closed_on_failure(new):
+            found = await asyncio.to_thread(list, differences(recording, new, seen.step))
+    if lasting := [each for each in found if not each.seen_only or each.step == seen.step]:
+        await new.close()
+        old.fail(f"the episode could not be restored after it was idle: {lasting[0]}")
+        return old
+    new.take_over(old)
+    await old.close()
+    return new

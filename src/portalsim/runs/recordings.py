@@ -1,0 +1,68 @@
+"""Stored episodes, read for replay."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.contract import Result
+from portalsim.agent_driver.driver import check_screen
+from portalsim.agent_driver.replay import Recording, read_lines
+from portalsim.world.errors import PortalsimError
+
+from .folder import RunFolder
+from .rescore import read_evidence
+
+
+def find(path: Path) -> tuple[RunFolder, list[Result]]:
+    """The episodes at or under a path in a run folder."""
+    if not path.is_dir():
+        raise PortalsimError(f"{path} is not a folder")
+    place = path.resolve()
+    root = next((each for each in (place, *place.parents) if (each / "run.json").is_file()), None)
+    if root is None:
+        raise PortalsimError(f"{path} is not in a run folder, which holds the background and the results")
+    run, within = RunFolder(root), "/".join(place.relative_to(root).parts)
+    latest = {result.path: result for result in run.results(within) if Path(result.path or "").is_relative_to(within)}
+    if not latest:
+        raise PortalsimError(f"{path} has no finished episode")
+    return run, list(latest.values())
+
+
+def at(path: Path) -> Recording:
+    run, results = find(path)
+    if (example := run.root / (results[0].path or "")) != path.resolve():
+        raise PortalsimError(f"{path} is not an episode's folder, such as {example}")
+    return read(run, results[0])
+
+
+def read(run: RunFolder, result: Result) -> Recording:
+    folder, (evidence, image, instance, events) = run.root / (result.path or ""), read_evidence(run, result)
+    try:
+        lines = read_lines(folder)
+        if len(lines) != result.steps or not all(
+            "action" in line and type(line.get("events", 0)) is int for line in map(dict, lines)
+        ):
+            raise ValueError(f"steps.jsonl does not hold the {result.steps} steps that were taken")
+        if events and not lines:
+            raise ValueError("it was worked outside portalsim's browser, so it has no steps")
+        given = {
+            each.name: result.conditions[each.name] for each in fields(Conditions) if each.name in result.conditions
+        }
+        conditions, screen = Conditions(**given), check_screen(evidence.get("screen") or _screen(folder, run.header))
+        guide = "" if conditions.prompt == "goal" else (folder / "guide.txt").read_text("utf-8")
+    except (OSError, ValueError, TypeError, PortalsimError) as error:
+        raise PortalsimError(f"cannot replay {folder}: {error}") from None
+    return Recording(folder, instance, image, screen, conditions, guide, lines, events, result)
+
+
+def _screen(folder: Path, header: dict[str, Any]) -> Any:
+    """For evidence that does not give it."""
+    if (folder / "0000.png").is_file():
+        with Image.open(folder / "0000.png") as first:
+            return first.size
+    if screen := header.get("settings", {}).get("screen"):
+        return screen
+    raise ValueError("it records no screen, as when it was worked outside portalsim's browser")

@@ -1,0 +1,149 @@
+"""`serve`'s token, its cap on browsers, and idle episodes."""
+
+import re
+import sys
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+from support import http, lines, serving
+
+from portalsim.agent_driver.browser import BrowserError
+from portalsim.agent_driver.driver import Driver
+from portalsim.cli import cli as commands
+from portalsim.runs.folder import RunFolder
+from portalsim.tasks import catalog
+from portalsim.web import create_app
+from portalsim.web.episodes import Limits
+from portalsim.web.sessions import Sessions
+from portalsim.web.shelf import Shelf
+from portalsim.web.study import Study
+
+TASK = "lumbar-mri/therapy-too-short"
+WAIT = {"type": "wait"}
+
+
+@contextmanager
+def served(folder, token=None, **limits):
+    now = [0]
+    with closing(Sessions(Driver(), folder, Shelf([]), Limits(clock=lambda: now[0], **limits))) as sessions:
+        client = create_app(sessions, token=token).test_client()
+
+        def after(seconds):
+            now[0] += seconds
+            sessions.episodes.rest_idle()
+
+        def post(*path, body=None):
+            return client.post("/".join(["/api/episodes", *path]), json=body)
+
+        def start(**more):
+            return post(body={"task": TASK, **more})
+
+        yield SimpleNamespace(sessions=sessions, client=client, after=after, post=post, start=start)
+
+
+def test_with_a_token_nothing_answers_without_it(tmp_path):
+    with served(tmp_path, "s3cret+") as server:
+        client, body = server.client, {"task": TASK, "browser": "external"}
+        for rule in client.application.url_map.iter_rules():
+            for method in rule.methods:
+                assert client.open(rule.rule.replace("<id>", "x"), method=method).status_code == 401
+        for wrong in ("Bearer", "Bearer s3cret", "Basic s3cret+", "Bearer é"):
+            reply = client.post("/api/episodes", json=body, headers={"Authorization": wrong})
+            assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+        right = {"Authorization": "Bearer s3cret+", "Host": "lab.example"}
+        assert client.post("/api/episodes", json=body, headers=right).json["url"].startswith("http://lab.example:")
+
+        assert client.get("/?token=wrong").status_code == 401
+        reply = client.get("/?token=s3cret+")
+        assert reply.location == "/" and "s3cret" not in reply.headers["Set-Cookie"]
+        assert "Finish" in client.post("/walk", data={"scenario": "lumbar-mri"}, follow_redirects=True).text
+        assert client.post("/walk", headers={"Origin": "http://localhost:1"}).status_code == 403
+        assert client.post("/api/episodes", json=body).status_code == 401
+
+        study = Study.open(RunFolder(tmp_path), catalog.select([TASK]), 1)
+        client = create_app(server.sessions, study, "s3cret+").test_client()
+        assert client.get(f"/study/{study.participants[0]['token']}").status_code == 200
+        assert client.post("/api/episodes", json=body).status_code == 404
+
+
+def test_beyond_loopback_a_token_is_made_and_printed(tmp_path, monkeypatch):
+    """The server listens on loopback all the same: the command is only told that this host is not that."""
+    module, statuses = sys.modules["portalsim.cli.serve"], []
+
+    def echo(line):
+        if found := re.search(r"`Authorization: (Bearer \S+)`. People open (\S+)/\?token=", line):
+            statuses.extend([http(found[2])[0], http(found[2], Authorization=found[1])[0]])
+            raise SystemExit
+
+    monkeypatch.setattr(module, "LOOPBACK", ())
+    monkeypatch.setattr(module.click, "echo", echo)
+    monkeypatch.setattr(module.signal, "signal", lambda *_: None)
+    monkeypatch.setattr("portalsim.web.episodes.Episodes.rest_idle", lambda self: 1 / 0)
+    CliRunner().invoke(commands, ["serve", "--port", "0", "--out", str(tmp_path)], env={"PORTALSIM_TOKEN": None})
+    assert statuses == [401, 200]
+
+
+def test_an_idle_episode_gives_up_its_browser_and_loses_nothing(tmp_path):
+    with served(tmp_path, browsers=1, idle=60, results=1) as server:
+        assert server.start(after=-1).status_code == server.start(after=1, browser="external").status_code == 400
+        first = server.start(after=2).json["id"]
+        server.after(59)
+        seen = server.post(first, "step", body=[{"type": "navigate", "url": "fax"}, {"type": "move", "x": 7, "y": 9}])
+        server.after(59)
+        full = server.start()
+        assert (full.status_code, full.headers["Retry-After"]) == (429, "5") and "--max-episodes" in full.json["error"]
+        page, picture = server.sessions.get(first)._episode.screen.page, f"/api/episodes/{first}/screenshot"
+        before = server.client.get(picture).data
+        server.after(1)
+        assert page.is_closed() and server.client.get(f"/api/episodes/{first}").json == seen.json | {"id": first}
+
+        second = server.start().json["id"]
+        assert server.post(first, "step", body=WAIT).status_code == 429
+        server.after(60)
+        seen = server.post(first, "step", body={"type": "cursor_position"}).json
+        assert (seen["step"], seen["results"][0]["output"]) == (5, "X=7,Y=9")
+        assert server.client.get(picture).data == before
+        assert server.post(second, "finish").json["status"] == "failed"
+        result = server.post(first, "finish").json
+        assert (result["conditions"], result["privileged"]) == ({"after": 2}, True)
+        assert result["waste"]["reference_steps"] > 0
+        assert [line["step"] for line in lines(tmp_path / result["path"] / "steps.jsonl")] == [1, 2, 3, 4, 5]
+        assert server.post(first, "finish").json == result and server.post(second, "finish").status_code == 404
+
+
+@pytest.mark.slow
+def test_a_fault_of_the_server_is_never_the_agents_failure(tmp_path, monkeypatch):
+    async def no_browser(self):
+        raise BrowserError("no browser")
+
+    with served(tmp_path, browsers=1, idle=1, resting=1) as server:
+        assert server.start(after=1, max_steps=1).status_code == 400
+        left = server.start().json["id"]
+        server.after(1)
+        changed = server.start().json["id"]
+        server.after(1)
+        assert "needed its room" in server.post(left, "finish").json["error"]
+        with monkeypatch.context() as patched:
+            patched.setattr("portalsim.agent_driver.browser.launch.Pool.take", no_browser)
+            assert server.post(changed, "step", body=WAIT).status_code == 503
+        assert server.post(changed, "step", body=WAIT).json["step"] == 1
+        server.after(1)
+        (server.sessions.get(changed)._episode.folder / "0001.png").write_bytes(b"another picture")
+        seen = server.post(changed, "step", body=WAIT).json
+        assert seen["done"] and "could not be restored" in seen["error"]
+        server.post(changed, "finish")
+        assert [line["status"] for line in lines(tmp_path / "results.jsonl")] == ["error", "error"]
+        assert server.client.delete(f"/api/episodes/{server.start().json['id']}").status_code == 204
+        assert server.start().status_code == 200
+
+
+@pytest.mark.slow
+def test_the_flags_reach_the_server(tmp_path, monkeypatch, cli):
+    assert "a token is made of" in cli("serve", "--token", "two words").stderr
+    monkeypatch.setenv("PORTALSIM_TOKEN", "s3cret")
+    with serving(tmp_path, "--max-episodes", "1", "--idle", "0") as (url, process):
+        assert "s3cret" not in process.stdout.readline()
+        sent = ["Bearer other", "Bearer s3cret", "Bearer s3cret"]
+        assert [http(f"{url}/api/episodes", {"task": TASK}, Authorization=each)[0] for each in sent] == [401, 200, 429]
