@@ -72,6 +72,11 @@ class Attempt:
         attempt.built = built
         return attempt
 
+    def move(self, token: str) -> None:
+        """Answer at another address, and no longer at this one."""
+        self._site.unmount(self.mount)
+        self.mount = self._site.mount(self.world, token)
+
     def finish(self, message: str = "", ended: Ending = "finished", error: str | None = None, **more: Any) -> Result:
         """Close the portals and grade. A second call gives the same result."""
         with self._lock:

@@ -15,6 +15,7 @@ from .server import Server
 
 if TYPE_CHECKING:
     from .browser.launch import Pool
+    from .browser.screens import Screens
     from .episode import Episode
 
 SCREEN = (1280, 800)
@@ -33,6 +34,7 @@ class Driver:
         self.site = Site()
         self.server = Server(self.site, host, port)
         self._pool: Pool | None = None
+        self._screens: Screens | None = None
 
     @property
     def pool(self) -> "Pool":
@@ -56,16 +58,20 @@ class Driver:
         guide: str | None = None,
     ) -> "Episode":
         """A replay brings its own `screen` and `guide`."""
+        from .browser.screens import Screens
         from .episode import Episode
 
         attempt.screen = screen or self.screen
+        self._screens = self._screens or Screens(self.pool, self.site, self.server.port)
         try:
-            return await Episode.open(attempt, self.pool, self.server.port, attempt.screen, folder, conditions, guide)
+            return await Episode.open(attempt, self._screens, attempt.screen, folder, conditions, guide)
         except BaseException:
             attempt.close()
             raise
 
     async def close(self) -> None:
+        if self._screens:
+            await self._screens.close()
         if self._pool:
             await self._pool.close()
         self.server.close()

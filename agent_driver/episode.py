@@ -9,23 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from playwright.async_api import Browser
-
 from . import actions
 from .actions import BadAction
 from .attempt import Attempt
-from .browser import BrowserError
+from .browser import DEADLINE, BrowserError
 from .browser.input import Input
-from .browser.launch import Pool
 from .browser.screen import Screen
+from .browser.screens import Screens
 from .browser.tree import Tree
 from .conditions import USUAL, Conditions, HeadStart
 from .contract import ActionResult, Ending, Observation, Result, Turn
 from .guides import guide_for
 from .yardstick import reference_steps
-
-DEADLINE = 60
-"""Seconds that the browser may take over one action before it counts as hung."""
 
 
 def _unpacked(value: Any) -> Any:
@@ -56,12 +51,12 @@ class Episode:
     """Each step's action and screenshot go into `folder` as they happen."""
 
     def __init__(
-        self, attempt: Attempt, pool: Pool, browser: Browser, screen: Screen, folder: Path, conditions: Conditions
+        self, attempt: Attempt, screens: Screens, screen: Screen, folder: Path, conditions: Conditions
     ) -> None:
         self.attempt, self.screen, self.folder, self.conditions = attempt, screen, folder, conditions
         self._tree = None if conditions.observe == "screenshot" else Tree(screen, attempt.world)
-        self._pool, self._input = pool, Input(screen, self._tree)
-        self._browser: Browser | None = browser
+        self._screens, self._input = screens, Input(screen, self._tree)
+        self._released = False
         self._busy = asyncio.Lock()
         self._ended: Ending | None = None
         self._message = ""
@@ -80,8 +75,7 @@ class Episode:
     async def open(
         cls,
         attempt: Attempt,
-        pool: Pool,
-        port: int,
+        screens: Screens,
         size: tuple[int, int],
         folder: Path,
         conditions: Conditions = USUAL,
@@ -89,16 +83,18 @@ class Episode:
     ) -> Self:
         if guide is None:
             guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
-        browser = await pool.take()
+        episode = None
         try:
-            async with asyncio.timeout(DEADLINE):
-                screen = await Screen.open(
-                    browser, pool.proxy, f"{attempt.mount.host}:{port}", attempt.mount.path, size
-                )
-                episode = cls(attempt, pool, browser, screen, folder, conditions)
-                await episode._look()
+            screen, png = await screens.open(attempt, size)
+            episode = cls(attempt, screens, screen, folder, conditions)
+            episode._png = png
+            if episode._tree:
+                await asyncio.wait_for(episode._tree.read(), DEADLINE)
         except Exception as error:
-            await pool.give_back(browser, healthy=False)
+            if episode:
+                await screens.release(episode.screen, healthy=False)
+            elif isinstance(error, BrowserError):
+                raise
             raise BrowserError(_outage(error)) from error
         try:
             episode._begin(guide)
@@ -120,6 +116,8 @@ class Episode:
             self._png, _ = await asyncio.gather(self.screen.capture(), self._tree.read())
         elif self.captures:
             self._png = await self.screen.capture()
+        else:
+            await self.screen.frames.draw()
 
     def _show(self, png: bytes, **more: Any) -> None:
         """Make the agent's next observation."""
@@ -247,7 +245,7 @@ class Episode:
     @property
     def resting(self) -> bool:
         """Whether it needs `replay.restore` before another step."""
-        return not self._browser and not self._ended
+        return self._released and not self._ended
 
     async def rest(self) -> None:
         """Give up the browser. It can still be observed and finished."""
@@ -261,9 +259,9 @@ class Episode:
         self.attempt.built = old.attempt.built and replace(old.attempt.built, world=self.attempt.world)
 
     async def _release(self) -> None:
-        if browser := self._browser:
-            self._browser = None
-            await self._pool.give_back(browser, healthy=not self._fault and await self.screen.close())
+        if not self._released:
+            self._released = True
+            await self._screens.release(self.screen, healthy=not self._fault)
 
     async def close(self) -> None:
         self._ended = self._ended or "finished"

@@ -256,7 +256,7 @@ def test_the_browser_reaches_only_its_own_portals(sim, episode):
 
 def test_a_lost_browser_is_an_error_for_its_own_episode_alone(sim, episode):
     with sim.episode(TASK) as doomed:
-        sim._wait(doomed._episode._browser.close())
+        sim._wait(doomed._episode.screen.browser.close())
         seen = doomed.step({"type": "click", "x": 5, "y": 300})
         assert seen.done and "browser failed" in seen.error and doomed.finish().status == "error"
     act(episode, "click", x=5, y=300)

@@ -34,6 +34,9 @@ class Input:
 
     async def perform(self, act: actions.Act) -> str | None:
         """Do it, wait until the page has drawn all that follows from it, and return any output."""
+        return await self._screen.patiently(self._perform(act))
+
+    async def _perform(self, act: actions.Act) -> str | None:
         self._screen.refusal = None
         if (number := actions.element_of(act)) is not None:
             await self._aim(act, number)
@@ -54,9 +57,9 @@ class Input:
                         click_count=act.count,
                     )
             case actions.Move():
-                await self._mouse.move(*self._pointer)
+                await self._move(self._pointer)
             case actions.MouseDown() | actions.MouseUp():
-                await self._mouse.move(*self._pointer)
+                await self._move(self._pointer)
                 await (self._mouse.down if isinstance(act, actions.MouseDown) else self._mouse.up)(button=act.button)
             case actions.Drag():
                 await self._drag(act)
@@ -112,16 +115,19 @@ class Input:
         yield
         await self._keyboard.release(pressed)
 
+    async def _move(self, point: tuple[float, float], steps: int = 1) -> None:
+        await self._screen.frames.during(self._mouse.move(*point, steps=steps))  # A page hears of it at a frame.
+
     async def _traverse(self, steps: int) -> None:
         if not await self._screen.evaluate(f"desktop.traverse({steps})"):
             raise BadAction(f"this tab has no page to go {'back' if steps < 0 else 'forward'} to")
 
     async def _drag(self, act: actions.Drag) -> None:
         async with self._holding(act.modifiers):
-            await self._mouse.move(*act.path[0])
+            await self._move(act.path[0])
             await self._mouse.down()
             for self._pointer in act.path[1:]:
-                await self._mouse.move(*self._pointer, steps=2)
+                await self._move(self._pointer, steps=2)
             await self._mouse.up()
         await self._screen.next_frame()
 
@@ -129,8 +135,8 @@ class Input:
         if not act.points() and self._pointer == (0, 0):
             self._pointer = self._screen.size[0] / 2, self._screen.size[1] / 2
         sideways = "Shift" in {*act.modifiers, *self._keyboard.held} and not act.dx
-        await self._mouse.move(*self._pointer)
-        await self._mouse.wheel(*((act.dy, 0) if sideways else (act.dx, act.dy)))
+        await self._move(self._pointer)
+        await self._screen.frames.during(self._mouse.wheel(*((act.dy, 0) if sideways else (act.dx, act.dy))))
         await self._screen.next_frame()
 
     async def _navigate(self, url: str) -> None:

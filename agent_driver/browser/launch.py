@@ -1,6 +1,7 @@
 """A pool of browsers, one for each open episode, so that a crash touches only its own."""
 
 import asyncio
+import sys
 from contextlib import suppress
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
@@ -15,7 +16,18 @@ FLAGS = [
     "--disable-lcd-text",
     "--font-render-hinting=none",
     "--disable-quic",
+    # The first would hold a click's work back until the next frame. The list replaces Playwright's own.
+    "--disable-features=DeferRendererTasksAfterInput,PaintHolding,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,DestroyProfileOnBrowserClose,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,LensOverlay,Translate",
 ]
+PACING = [
+    "--enable-begin-frame-control",
+    "--run-all-compositor-stages-before-draw",
+    "--disable-checker-imaging",
+    "--disable-new-content-rendering-timeout",
+]
+"""With these, a headless shell draws one whole frame when it is asked to, and none otherwise."""
 _IDLE_BROWSERS = 4
 
 
@@ -24,6 +36,10 @@ async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
         await asyncio.wait_for(reader.read(65_536), 5)
         writer.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
     writer.close()
+
+
+def _can_be_paced(executable: str | None) -> bool:
+    return sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
 
 
 class Pool:
@@ -60,7 +76,7 @@ class Pool:
             try:
                 browser = await self._playwright.chromium.launch(
                     executable_path=executable,
-                    args=FLAGS,
+                    args=FLAGS + (PACING if _can_be_paced(executable) else []),
                     ignore_default_args=["--hide-scrollbars"],
                     proxy={"server": self.proxy, "bypass": "<-loopback>"},
                     handle_sigint=False,

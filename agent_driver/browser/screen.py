@@ -1,22 +1,27 @@
 """One episode's page: opening it, waiting for it without sleeping, and capturing it."""
 
 import asyncio
-import base64
+from collections.abc import Awaitable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Page
+from playwright.async_api import Browser, CDPSession, Page
 
 from . import BrowserError
+from .frames import Frames
 
+T = TypeVar("T")
 # The timer lets queued page work, such as a form's submission, announce itself before the desktop is asked.
 _BARRIER = "new Promise(resolve => setTimeout(resolve)).then(() => desktop.settled())"
+_PATIENCE = 0.1
+"""Seconds between frames while waiting for what seldom needs one."""
 _NEXT_FRAME = "new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
 
 
 class Screen:
-    def __init__(self, context: BrowserContext, page: Page, cdp: CDPSession, size: tuple[int, int]) -> None:
-        self.context, self.page, self.cdp, self.size = context, page, cdp, size
+    def __init__(self, browser: Browser, page: Page, cdp: CDPSession, frames: Frames, size: tuple[int, int]) -> None:
+        self.browser, self.context, self.page, self.cdp = browser, page.context, page, cdp
+        self.frames, self.size = frames, size
         self.refusal: str | None = None
         """Set when the page asks for something that an episode's computer does not have."""
         page.on("filechooser", lambda _: self._refuse("this computer has no other files; choose from Downloads"))
@@ -35,9 +40,16 @@ class Screen:
         )
         page = await context.new_page()
         cdp, _ = await asyncio.gather(context.new_cdp_session(page), page.goto(f"http://{host}{path}"))
-        screen = cls(context, page, cdp, size)
-        await screen.settle()
+        screen = cls(browser, page, cdp, await Frames.of(cdp), size)
+        await screen.frames.during(screen.settle(), _PATIENCE / 5)
         return screen
+
+    async def restart(self) -> None:
+        """Show the first page again, from the world that is now at this address."""
+        await self.patiently(self.evaluate(f"desktop.restart(), {_BARRIER}"))
+
+    async def patiently(self, work: Awaitable[T]) -> T:
+        return await self.frames.during(work, _PATIENCE)
 
     def _refuse(self, why: str) -> None:
         self.refusal = why
@@ -55,17 +67,16 @@ class Screen:
 
     async def next_frame(self) -> None:
         """Scrolling happens off the page's thread, and shows there a frame later."""
-        await self.evaluate(_NEXT_FRAME)
+        await self.frames.during(self.evaluate(_NEXT_FRAME))
 
     async def capture(self, region: tuple[float, float, float, float] | None = None) -> bytes:
         """A PNG of the screen, or of a region drawn again at the largest scale that fits the screen."""
-        options: dict[str, Any] = {"format": "png", "optimizeForSpeed": True}
-        if region:
-            left, top, right, bottom = region
-            width, height = right - left, bottom - top
-            scale = min(self.size[0] / width, self.size[1] / height, 8)
-            options["clip"] = {"x": left, "y": top, "width": width, "height": height, "scale": scale}
-        return base64.b64decode((await self.cdp.send("Page.captureScreenshot", options))["data"])
+        if not region:
+            return await self.frames.png()
+        left, top, right, bottom = region
+        width, height = right - left, bottom - top
+        scale = min(self.size[0] / width, self.size[1] / height, 8)
+        return await self.frames.png({"x": left, "y": top, "width": width, "height": height, "scale": scale})
 
     async def close(self) -> bool:
         """Whether the browser answered, and so is fit to use again."""

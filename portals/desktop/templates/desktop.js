@@ -36,6 +36,11 @@
       trail(tab).caret?.focus({preventScroll: true});
       refresh();
     },
+    // For a desktop that nobody has touched, whose world has been replaced.
+    restart() {
+      delete trails[front().dataset.tab];
+      load(front(), front().dataset.home, true);
+    },
     cycle(steps) {
       this.show(this.tabs().at((frames().indexOf(front()) + steps) % frames().length));
     },

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.browser import DEADLINE
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.episode import DEADLINE
 from portalsim.agent_driver.hands import Stuck, solution
 from portalsim.agent_driver.hands.pointer import Pointer
 from portalsim.tasks.instance import Built

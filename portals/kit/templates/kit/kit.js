@@ -94,8 +94,12 @@
     async settled() {
       while (latest) await latest.done;
       document.body.offsetHeight;  // Layout is what starts a font loading.
-      await Promise.all([document.fonts.ready, ...[...document.images].map(image => image.decode().catch(() => {}))]);
-      if (latest) await this.settled();
+      // `fonts.ready` and `decode()` would wait for a frame, which the driver draws only afterwards.
+      const fonts = [...document.fonts].filter(font => font.status === "loading").map(font => font.loaded);
+      const images = [...document.images].filter(image => !image.complete)
+        .map(image => new Promise(resolve => image.onload = image.onerror = resolve));
+      await Promise.allSettled([...fonts, ...images]);
+      if (latest || fonts.length || images.length) await this.settled();
     },
   };
 })();

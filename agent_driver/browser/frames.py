@@ -1,0 +1,55 @@
+"""When the browser draws. A paced one draws only when it is told to, so that a step waits for no display clock."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable
+from typing import Any, Self, TypeVar
+
+from playwright.async_api import CDPSession, Error
+
+T = TypeVar("T")
+_PNG = {"format": "png", "optimizeForSpeed": True}
+
+
+class Frames:
+    def __init__(self, cdp: CDPSession, paced: bool) -> None:
+        self._cdp, self.paced = cdp, paced
+        self._drawing = asyncio.Lock()
+
+    @classmethod
+    async def of(cls, cdp: CDPSession) -> Self:
+        """Only a headless shell that was launched for it can be paced."""
+        frames = cls(cdp, paced=True)
+        try:
+            await frames.draw()
+        except Error:
+            frames.paced = False
+        return frames
+
+    async def draw(self, **options: Any) -> dict[str, Any]:
+        if not self.paced:
+            return {}
+        async with self._drawing:
+            reply: dict[str, Any] = await self._cdp.send("HeadlessExperimental.beginFrame", options)
+        return reply
+
+    async def during(self, work: Awaitable[T], every: float = 0.002) -> T:
+        """Await what may itself wait for a frame, drawing one whenever `every` seconds pass."""
+        if not self.paced:
+            return await work
+        task = asyncio.ensure_future(work)
+        try:
+            while not (await asyncio.wait([task], timeout=every))[0]:
+                await self.draw()
+            return task.result()
+        finally:
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # When the browser has gone, both fail, and one report is enough.
+
+    async def png(self, clip: dict[str, float] | None = None) -> bytes:
+        if clip or not self.paced:
+            options = _PNG | ({"clip": clip} if clip else {})
+            return base64.b64decode((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
+        while "screenshotData" not in (frame := await self.draw(screenshot=_PNG)):
+            pass  # A page's very first frames can be empty.
+        return base64.b64decode(frame["screenshotData"])
