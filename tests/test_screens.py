@@ -1,0 +1,60 @@
+"""What makes a step and a reset fast must not show in a screenshot."""
+
+from provider import in_thread
+
+from portalsim.agent_driver.browser import launch
+from portalsim.agent_driver.driver import Driver
+from portalsim.tasks import catalog
+
+TASK = catalog.pick("lumbar-mri/criteria-met", 0)
+ACTIONS = [
+    {"type": "back"},
+    {"type": "move", "x": 60, "y": 300},
+    {"type": "scroll", "x": 600, "y": 500, "dy": 200},
+    {"type": "zoom", "region": [0, 0, 400, 250]},
+    {"type": "key", "keys": "ctrl+2"},
+    {"type": "key", "keys": "Tab"},
+    {"type": "navigate", "url": "ehr/handbook"},
+    {"type": "drag", "path": [[400, 200], [700, 300]]},
+    {"type": "back"},
+]
+
+
+async def seen_in(driver, seed, folder):
+    episode = await driver.episode(TASK, seed, folder)
+    seen = [episode.observe(), *[await episode.step(action) for action in ACTIONS]]
+    await episode.close()
+    assert [bool(each.error) for each in seen] == [False, True] + [False] * (len(ACTIONS) - 1)
+    return episode.screen, [each.screenshot for each in seen]
+
+
+def test_a_spare_screen_and_paced_frames_change_no_pixel(tmp_path, monkeypatch):
+    async def main():
+        fast, plain = Driver(), Driver()
+        await (await fast.episode(TASK, 1, tmp_path)).close()
+        spare, _ = await fast._screens._spares[0]
+        screen, shots = await seen_in(fast, 2, tmp_path)
+        assert screen is spare
+        assert screen.frames.paced == launch._can_be_paced(fast.pool.executable)
+        await fast.close()
+        monkeypatch.setattr(launch, "PACING", [])
+        screen, expected = await seen_in(plain, 2, tmp_path)
+        await plain.close()
+        assert not screen.frames.paced and len(set(expected)) > 6
+        assert [number for number, shot in enumerate(shots) if shot != expected[number]] == []
+
+    in_thread(main())
+
+
+def test_a_spare_screen_that_died_costs_no_episode(tmp_path):
+    async def main():
+        driver = Driver()
+        await (await driver.episode(TASK, 1, tmp_path)).close()
+        spare, _ = await driver._screens._spares[0]
+        await spare.browser.close()
+        episode = await driver.episode(TASK, 2, tmp_path)
+        assert not (await episode.step({"type": "navigate", "url": "ehr/handbook"})).error
+        await episode.close()
+        await driver.close()
+
+    in_thread(main())
