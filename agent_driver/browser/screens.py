@@ -40,10 +40,10 @@ class Screens:
 
     async def release(self, screen: Screen, healthy: bool) -> None:
         self._size = self._size or screen.size
+        healthy = healthy and await screen.close()
+        await self._pool.give_back(screen.browser, healthy)
         if healthy and len(self._spares) < _SPARES:
-            self._spares.append(asyncio.create_task(self._prepare(screen)))
-        else:
-            await self._pool.give_back(screen.browser, healthy=False)
+            self._spares.append(asyncio.create_task(self._prepare()))
 
     async def close(self) -> None:
         for task in self._spares:
@@ -66,7 +66,7 @@ class Screens:
     async def _adopt(self, screen: Screen) -> tuple[Screen, bytes]:
         png = await self._first(screen, restart=True)
         if not self._spares:
-            self._spares.append(asyncio.create_task(self._prepare(None)))
+            self._spares.append(asyncio.create_task(self._prepare()))
         return screen, png
 
     async def _first(self, screen: Screen, restart: bool = False) -> bytes:
@@ -88,11 +88,9 @@ class Screens:
             await self._pool.give_back(browser, healthy=False)
             raise
 
-    async def _prepare(self, used: Screen | None) -> tuple[Screen, Mount] | None:
+    async def _prepare(self) -> tuple[Screen, Mount] | None:
         """None if it cannot be made. The episode then opens its own, and reports what is wrong."""
         assert self._size
-        if used:
-            await self._pool.give_back(used.browser, await used.close())
         self._bare = self._bare or World.load(background())
         mount = self._site.mount(self._bare)
         try:
