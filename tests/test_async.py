@@ -32,6 +32,7 @@ def test_the_sync_api_works_inside_a_running_loop(sim):
     assert run(cell()) == (True, "failed")
 
 
+@pytest.mark.slow
 def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeypatch):
     async def main():
         loop, served = asyncio.get_running_loop(), []
@@ -61,6 +62,7 @@ def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeyp
     assert [(line["agent"], line["trial"]) for line in lines(tmp_path / "results.jsonl")] == [("mine", 0), ("mine", 1)]
 
 
+@pytest.mark.slow
 def test_cancelling_leaves_nothing_behind_and_no_step_half_done(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     screens, capture = [], Screen.capture

@@ -26,7 +26,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Opened = TypeVar("Opened", bound="_Opened")
 PathLike = str | os.PathLike[str]
-_APPENDING = threading.Lock()
+_APPENDING, _PICKING = threading.Lock(), threading.Lock()
+
+
+def _pick(task: PathLike, seed: int) -> catalog.Task:
+    with _PICKING:  # Or each of many first calls would read the whole catalogue.
+        return catalog.pick(str(task), seed)
 
 
 class _Opened:
@@ -188,7 +193,7 @@ class AsyncSimulator:
         """`task` is `scenario/variant` or a scenario file. With no variant, the seed draws a hidden one."""
 
         async def open() -> AsyncAttempt:
-            chosen = await asyncio.to_thread(catalog.pick, str(task), seed)
+            chosen = await asyncio.to_thread(_pick, task, seed)
             return AsyncAttempt(self, await asyncio.to_thread(self._driver.attempt, chosen, seed), None)
 
         return await self._opening(open())
@@ -208,7 +213,7 @@ class AsyncSimulator:
         It begins `after` that many steps of the reference solution.
         """
         conditions = Conditions(prompt, observe, max_steps)
-        return await self._episode(await asyncio.to_thread(catalog.pick, str(task), seed), seed, conditions, after)
+        return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after)
 
     async def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
         count = again.check_count("after", after)
