@@ -30,6 +30,7 @@ from .choice import Patterns, select
 from .text_space import AnyText
 
 _SHORT, _LONG = 20_000, 500_000
+_OPTIONS = ("task", "seed", "after")
 
 
 class _Simulators:
@@ -109,16 +110,18 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
-        task, number = self._choose(options or {})
+        options = options or {}
+        task, number = self._choose(options)
         self._leave()
         self._simulator = self._simulator or _SIMULATORS.take(self._screen)
-        self._episode = self._simulator._episode(task, number, self._conditions)
+        self._episode = self._simulator._episode(task, number, self._conditions, options.get("after", 0))
+        self._first = self._episode.observe().step
         self._about = {"scenario": task.scenario.id, "seed": number}
         return self._show(self._episode.observe())
 
     def _choose(self, options: dict[str, Any]) -> tuple[catalog.Task, int]:
-        for name in options.keys() - {"task", "seed"}:
-            raise PortalsimError(unknown("option", name, ("task", "seed")))
+        for name in options.keys() - set(_OPTIONS):
+            raise PortalsimError(unknown("option", name, _OPTIONS))
         task = self._tasks[self.np_random.integers(len(self._tasks))]
         drawn = self.np_random.integers(FIRST_TEST_SEED)
         [seed] = seeds_in(self._split, [catalog.check_seed(options.get("seed", drawn))])
@@ -171,7 +174,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         episode, self._episode = self._episode, None
         if episode:
             with episode:
-                if self._out and episode.observe().step:
+                if self._out and episode.observe().step > self._first:
                     episode.save(self._out, self._agent)
 
     def close(self) -> None:

@@ -9,7 +9,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult
+from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, tool
 
 from portalsim.agent_driver.agents.models import prompts
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
@@ -88,16 +88,13 @@ def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
         text = "".join(part.text for part in content if isinstance(part, ContentText))
         return f"{text.partition(computer.BEFORE_TREE)[0]}\nThis screen is no longer shown."
 
-    observe = episode.conditions.observe
-    return ToolDef(
-        act,
-        computer.NAME,
-        computer.description(episode.observe().screen, observe),
-        ToolParams.model_validate(computer.schema(observe)),
-        parallel=False,
-        model_input=recent,
-        max_output=0,
-    ).as_tool()
+    @tool(name=computer.NAME, parallel=False, model_input=recent, max_output=0)  # `as_tool` alone drops `model_input`.
+    def make() -> Tool:
+        observe = episode.conditions.observe
+        description = computer.description(episode.observe().screen, observe)
+        return ToolDef(act, computer.NAME, description, ToolParams.model_validate(computer.schema(observe))).as_tool()
+
+    return make()
 
 
 def _setup(samples: _Samples, history: int) -> Solver:

@@ -1,0 +1,84 @@
+"""The Inspect task, with Inspect's mock model."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import lines
+
+from portalsim.agent_driver.episode import Episode
+
+pytestmark = pytest.mark.slow
+
+
+def evaluate(reply, folder, **arguments):
+    """`reply` takes the messages, and gives an action or last words."""
+    import inspect_ai
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+    async def model(messages, tools, *_):
+        said = await reply(messages, tools)
+        if isinstance(said, str):
+            output = ModelOutput.from_content("mock", said)
+        else:
+            output = ModelOutput.for_tool_call("mock", "use_computer", said)
+        output.usage = ModelUsage()
+        return output
+
+    def run():
+        mock, given = get_model("mockllm/model", custom_outputs=model), {"out": str(folder / "run"), **arguments}
+        [log] = inspect_ai.eval("portalsim/portal", mock, task_args=given, log_dir=str(folder / "log"), display="none")
+        assert log.status == "success", log.error
+        return log, list(log.samples)
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
+        return thread.submit(run).result()
+
+
+def servers():
+    return [thread for thread in threading.enumerate() if thread.name.startswith("portalsim-http")]
+
+
+def test_twins_run_at_once_on_one_simulator_and_the_model_cannot_tell_them_apart(tmp_path):
+    before, running = servers(), set()
+    both, told, images = asyncio.Barrier(2), [], {}
+
+    async def reply(messages, tools):
+        await asyncio.wait_for(both.wait(), 120)
+        running.update(set(servers()) - set(before))
+        told.append("\n".join([*(each.text for each in messages), *(tool.model_dump_json() for tool in tools)]))
+        turn = sum(each.role == "assistant" for each in messages)
+        images[turn] = sum(part.type == "image" for each in messages for part in each.content_list)
+        return {"type": "wait"} if turn < 4 else "I waited."
+
+    twins = ["lumbar-mri/criteria-met", "lumbar-mri/therapy-too-short"]
+    log, samples = evaluate(reply, tmp_path, tasks=twins, history=2)
+    assert len(running) == 1 and servers() == before
+    assert told[0::2] == told[1::2] and "Task: Work referral" in told[0] and "Pixels from the left" in told[0]
+    assert list(images.values()) == [1, 2, 3, 3, 3]
+    for sample in samples:
+        verdict = sample.scores["verdict"]
+        assert verdict.value == {"passed": 0, "score": 0, "harm": 0} and "expected" in verdict.explanation
+        assert (verdict.answer, verdict.metadata["steps"]) == ("I waited.", 5)
+    assert {score.name: score.metrics["mean"].value for score in log.results.scores} == verdict.value
+    assert sorted(line["task"] for line in lines(tmp_path / "run/results.jsonl")) == twins
+
+
+def test_an_outage_is_its_own_samples_error_and_has_no_score(tmp_path, monkeypatch):
+    perform, before = Episode._perform, servers()
+
+    async def crash(self, act):
+        if self.attempt.instance.seed == 1:
+            raise ConnectionError("gone")
+        return await perform(self, act)
+
+    async def reply(messages, tools):
+        return {"type": "wait"}
+
+    monkeypatch.setattr(Episode, "_perform", crash)
+    log, (sound, broken) = evaluate(reply, tmp_path, tasks="dme-cgm-order/unsigned", seeds="0-1", max_steps=2)
+    assert sound.error is None and sound.scores["verdict"].metadata["ended"] == "out-of-steps"
+    assert "the browser failed" in broken.error.message and not broken.scores
+    assert log.results.completed_samples == 1 and servers() == before
+    assert sorted(line["status"] for line in lines(tmp_path / "run/results.jsonl")) == ["error", "failed"]

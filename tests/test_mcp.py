@@ -1,0 +1,140 @@
+"""`portalsim mcp`, through the SDK's own client."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from support import lines
+
+from portalsim import PortalsimError
+from portalsim.agent_driver.actions import KINDS
+from portalsim.bridges import computer
+from portalsim.cli import cli
+from portalsim.tasks import catalog
+
+COMMAND = [sys.executable, "-P", "-m", "portalsim", "mcp"]
+
+
+def as_client(talk, folder, *arguments):
+    from mcp import Client, StdioServerParameters
+
+    async def connect():
+        words = [*COMMAND[1:], "--out", str(folder), *arguments]
+        async with Client(StdioServerParameters(command=COMMAND[0], args=words, env=dict(os.environ))) as client:
+            return await talk(client)
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
+        return thread.submit(asyncio.run, connect()).result()
+
+
+def text(answer):
+    return answer.content[0].text
+
+
+def test_the_schema_offers_every_action_and_field():
+    offered = computer.schema("both")["properties"]
+    assert offered["type"]["enum"] == list(KINDS)
+    assert set(offered) - {"type"} == {name for kind in KINDS.values() for name in kind.model_fields} - {"status"}
+    assert "element" not in json.dumps(computer.schema("screenshot")) + computer.description((800, 600), "screenshot")
+    assert "Action:" not in computer.description((800, 600), "both")
+
+
+@pytest.mark.slow
+def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_trial(tmp_path):
+    start = {"scenario": "lumbar-mri", "seed": 3}
+
+    async def talk(client):
+        told = [client.instructions, (await client.list_tools()).model_dump_json()]
+
+        async def call(name, given=None, refused=None):
+            answer = await client.call_tool(name, given)
+            assert answer.is_error == bool(refused) and (refused or "") in text(answer)
+            told.extend([text(answer), json.dumps(answer.structured_content)])
+            return answer
+
+        assert len(text(await call("list_scenarios")).splitlines()) == len(catalog.scenarios())
+        await call("observe", refused="no episode is open")
+        await call("start_episode", refused="needs 'scenario'")
+        await call("start_episode", {"scenario": "lumbar-mri/criteria-met"}, "did you mean 'lumbar-mri'?")
+        await call("start_episode", {"scenario": "lumbar-mri-criteria"}, "did you mean 'lumbar-mri'?")
+        await call("start_episode", {**start, "seed": -1}, "a seed is")
+        await call("start_episode", {**start, "variant": "x"}, "unknown argument")
+        first = await call("start_episode", start)
+        assert "Task: Work referral" in text(first)
+        assert base64.b64decode(first.content[1].data).startswith(b"\x89PNG")
+        await call("start_episode", start, "finish it first")
+        await call("use_computer", {"type": "click", "x": 5000, "y": 1}, "off the screen")
+        moved = await call("use_computer", {"type": "navigate", "url": "fax"})
+        assert first.content[1].data != moved.content[1].data == (await call("observe")).content[1].data
+        before = "\n".join(told)
+        grade = (await call("finish_episode", {"message": "I looked."})).structured_content
+        await call("start_episode", start)
+        return before, grade, (await call("use_computer", {"type": "done"})).structured_content
+
+    before, grade, again = as_client(talk, tmp_path)
+    variants = catalog.scenarios()["lumbar-mri"].written.variants
+    secrets = [*variants, *(check["name"] for check in grade["checks"])]
+    assert len(secrets) > len(variants) and [secret for secret in secrets if secret in before] == []
+    assert [task.id for task in catalog.built_in() if task.id in before] == []
+    assert (grade["status"], grade["steps"], grade["trial"], again["trial"]) == ("failed", 3, 0, 1)
+    saved = [(line["task"], line["trial"], line["message"]) for line in lines(tmp_path / "results.jsonl")]
+    assert saved == [(grade["task"], 0, "I looked."), (grade["task"], 1, "")]
+
+
+def started(folder, *arguments):
+    """A server with an episode open, spoken to by hand so that the test decides how it ends."""
+    command = [*COMMAND, "--out", str(folder), *arguments]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    for message in (
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "start_episode"}},
+    ):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+        if "id" in message:
+            assert not json.loads(server.stdout.readline())["result"].get("isError")
+    return server
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+def test_assigned_tasks_are_each_graded_once_however_the_server_ends(tmp_path):
+    arguments = ("dme-cgm-order/unsigned", "--seeds", "0-2")
+    for ending in (signal.SIGKILL, signal.SIGTERM, None):
+        with started(tmp_path, *arguments) as server:
+            children = psutil.Process(server.pid).children(recursive=True)
+            server.send_signal(ending) if ending else server.stdin.close()
+            assert server.wait(60) == -(ending or 0)
+            if ending == signal.SIGKILL:
+                for child in filter(psutil.Process.is_running, children):
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        child.kill()
+            assert server.stdout.read() == ""
+
+    async def talk(client):
+        assert "list_scenarios" not in [tool.name for tool in (await client.list_tools()).tools]
+        await client.call_tool("start_episode")
+        return await client.call_tool("finish_episode"), await client.call_tool("start_episode")
+
+    last, none = as_client(talk, tmp_path, *arguments)
+    assert last.structured_content == {"ended": "done", "episodes_left": 0} and "failed" not in text(last)
+    assert none.is_error and text(none) == "every episode has been played"
+    lost, *graded = lines(tmp_path / "results.jsonl")
+    assert lost["status"] == "error" and "stopped before it could save" in lost["error"]
+    assert [line["ended"] for line in graded] == ["finished", "finished", "done"]
+    assert sorted(line["seed"] for line in graded) == [0, 1, 2]
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "portalsim.bridges.mcp", None)
+    with pytest.raises(PortalsimError, match=r"pip install 'portalsim\[mcp\]'"):
+        cli.main(["mcp"], standalone_mode=False)
