@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import mean
 from typing import Any, get_args
 
 import click
@@ -14,7 +14,9 @@ from rich.text import Text
 
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
+from portalsim.runs.crew import Place
 from portalsim.runs.folder import RunFolder, is_full
+from portalsim.runs.luggage import pack
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.tasks import catalog, suites
@@ -42,25 +44,31 @@ def _line(result: Result) -> Text:
     )
 
 
-def _table(results: list[Result], order: list[str]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Task", overflow="fold")
-    for head in ("Passed", "Errors", "Harms", "Score", "Steps"):
-        table.add_column(head, justify="right")
-    groups = {task: [result for result in results if result.task == task] for task in order} | {"All": results}
-    for name, group in groups.items():
-        statuses = Counter(result.status for result in group)
-        graded = [result for result in group if result.status != "error"]
-        means = (
-            (f"{mean(r.score for r in graded):.2f}", f"{mean(r.steps for r in graded):.0f}") if graded else ("-", "-")
-        )
-        counts = (
-            f"{statuses['passed']}/{len(group)}",
-            str(statuses["error"]),
-            str(sum(bool(r.harms) for r in group)),
-        )
-        table.add_row(Text(name), *counts, *means, style="bold" if group is results else "")
-    return table
+class _Tally:
+    """Sums for each task, so that no result need be kept."""
+
+    def __init__(self, tasks: list[str]) -> None:
+        self.all = Counter[str]()
+        self._rows = {task: Counter[str]() for task in tasks}
+
+    def add(self, result: Result) -> None:
+        sums: dict[str, Any] = {"done": 1, result.status: 1, "harmed": bool(result.harms)}
+        if result.status != "error":
+            sums |= {"graded": 1, "score": result.score, "steps": result.steps}
+        self.all.update(sums)
+        self._rows[result.task].update(sums)
+
+    def table(self) -> Table:
+        table = Table(box=None, pad_edge=False)
+        table.add_column("Task", overflow="fold")
+        for head in ("Passed", "Errors", "Harms", "Score", "Steps"):
+            table.add_column(head, justify="right")
+        for name, row in (self._rows | {"All": self.all}).items():
+            graded = row["graded"]
+            means = (f"{row['score'] / graded:.2f}", f"{row['steps'] / graded:.0f}") if graded else ("-", "-")
+            counts = f"{row['passed']}/{row['done']}", f"{row['error']:d}", f"{row['harmed']:d}"
+            table.add_row(Text(name), *counts, *means, style="bold" if row is self.all else "")
+        return table
 
 
 @click.command()
@@ -72,7 +80,10 @@ def _table(results: list[Result], order: list[str]) -> Table:
 @click.option("--seeds", default="0", show_default=True, help="Such as 3, 0-4 or 1,5,9.")
 @click.option("--split", type=click.Choice(get_args(suites.Split)), help="Only that side's scenarios and seeds.")
 @click.option("--trials", default=1, type=click.IntRange(1), show_default=True, help="Episodes for each task and seed.")
-@click.option("--workers", default=WORKERS, type=click.IntRange(1), show_default=True, help="Episodes at once.")
+@click.option("--workers", type=click.IntRange(1), help=f"Episodes at once.  [default: {WORKERS}, or a cluster's CPUs]")
+@click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT of its head, or auto.")
+@click.option("--ray-env", multiple=True, metavar="NAME", help="A variable that your agent needs there. It repeats.")
+@click.option("--ray-file", multiple=True, metavar="PATH", help="A file that your agent needs there. It repeats.")
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
 @click.option("--observe", default="screenshot", type=click.Choice(get_args(Observe)), help="What the agent is shown.")
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
@@ -85,7 +96,7 @@ def _table(results: list[Result], order: list[str]) -> Table:
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="The run folder.  [default: runs/AGENT-N]"
 )
-def run(patterns: tuple[str, ...], workers: int, max_cost: float | None, out: Path | None, **flags: Any) -> int:
+def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, out: Path | None, **flags: Any) -> int:
     """Run episodes headlessly and grade them.
 
     A pattern is a task, a scenario, a workflow, a suite (smoke, core, all), a glob or a scenario file. The default is
@@ -107,47 +118,60 @@ def run(patterns: tuple[str, ...], workers: int, max_cost: float | None, out: Pa
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
     if math.isnan(settings.timeout + (max_cost or 0)):
         raise PortalsimError("--timeout and --max-cost take a number, and nan is none")
+    if flags["ray"] is None and (flags["ray_env"] or flags["ray_file"]):
+        raise PortalsimError("--ray-env and --ray-file need --ray")
     split = flags["split"]
     tasks = catalog.select(patterns or ("all" if split else "smoke",), split)
     plan = Run(tasks, suites.seeds_in(split, parse_seeds(flags["seeds"])), flags["trials"], settings)
     out = out or plan.default_folder(Path("runs"))
     try:
-        with RunFolder(out).held():
-            return _carry_out(plan, out, workers, max_cost)
+        with ExitStack() as stack:
+            cluster = None
+            if flags["ray"] is not None:
+                from portalsim.runs.cluster import joined  # It needs an extra.
+
+                luggage = pack(settings, flags["ray_env"], flags["ray_file"])
+                cluster = stack.enter_context(joined(flags["ray"], workers, luggage, out))
+                workers = cluster.size
+            stack.enter_context(RunFolder(out).held())
+            return _carry_out(plan, out, workers or WORKERS, max_cost, cluster)
     except OSError as error:
         if not is_full(error):
             raise
         raise PortalsimError(f"the disk that holds {out} is full. Free some; the same command resumes") from None
 
 
-def _carry_out(plan: Run, out: Path, workers: int, cap: float | None) -> int:
-    results = plan.open(out, cap)
+def _carry_out(plan: Run, out: Path, workers: int, cap: float | None, place: Place[Any] | None) -> int:
+    tally, total = _Tally([task.id for task in plan.tasks]), len(plan.jobs)
+    plan.open(out, cap, tally.add)
+    sums = tally.all
     console = Console(highlight=False, markup=False, soft_wrap=True)
-    resumed = f", {len(results)} already done" if results else ""
-    console.print(f"Running {len(plan.jobs)} episodes of {plan.kind.name} into {out}{resumed}")
+    resumed = f", {sums['done']} already done" if sums["done"] else ""
+    where = f" on up to {workers} Ray workers" if place else ""
+    console.print(f"Running {total} episodes of {plan.kind.name}{where} into {out}{resumed}")
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     try:
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-            bar = progress.add_task("", total=len(plan.jobs), completed=len(results))
+            bar = progress.add_task("", total=total, completed=sums["done"])
 
             def report(result: Result) -> None:
-                results.append(result)
-                console.print(f"[{len(results)}/{len(plan.jobs)}]", _line(result))
+                tally.add(result)
+                console.print(f"[{sums['done']}/{total}]", _line(result))
                 progress.advance(bar)
 
-            plan.execute(workers, report)
+            plan.execute(workers, report, place)
     except KeyboardInterrupt:
-        console.print(f"Stopped with {len(results)} of {len(plan.jobs)} done. The same command resumes.")
+        console.print(f"Stopped with {sums['done']} of {total} done. The same command resumes.")
         return 130
     console.print()
-    console.print(_table(results, [task.id for task in plan.tasks]), soft_wrap=False)
+    console.print(tally.table(), soft_wrap=False)
     if plan.kind.privileged:
         console.print(
             "\nThe reference agent is privileged: it knows each solution. Its results are not a model's score."
         )
     if plan.settings.prices:
         console.print(f"This folder has spent ${plan.spending.total:,.2f}.")
-    if len(results) < len(plan.jobs):
-        console.print(f"The cap is reached, with {len(results)} of {len(plan.jobs)} done. A higher --max-cost resumes.")
+    if sums["done"] < total:
+        console.print(f"The cap is reached, with {sums['done']} of {total} done. A higher --max-cost resumes.")
     console.print(f"Results are in {out}. To read them: portalsim report {out}")
-    return int(sum(result.status != "error" for result in results) < len(plan.jobs))
+    return int(sums["graded"] < total)

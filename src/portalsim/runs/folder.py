@@ -7,7 +7,7 @@ import os
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from functools import lru_cache
@@ -31,20 +31,23 @@ def _background_name(image: bytes) -> str:
     return f"backgrounds/{sha256(image).hexdigest()[:16]}.sqlite.gz"
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
     """A reader finds the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def whole_lines(path: Path) -> list[bytes]:
+def whole_lines(path: Path) -> Iterator[bytes]:
     """A last line that a crash cut short is passed over."""
-    return (path.read_bytes() if path.exists() else b"").split(b"\n")[:-1]
+    if path.exists():
+        with path.open("rb") as file:
+            yield from (line for line in file if line.endswith(b"\n"))
 
 
 def append_line(path: Path, line: bytes) -> None:
@@ -52,8 +55,7 @@ def append_line(path: Path, line: bytes) -> None:
     with path.open("a+b", buffering=0) as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
         if file.read(1) not in (b"", b"\n"):
-            file.seek(0)
-            file.truncate(file.read().rfind(b"\n") + 1)
+            file.truncate(sum(map(len, whole_lines(path))))
         while line:  # A disk that is nearly full takes a part, and says so only at the next write.
             line = line[file.write(line) :]
 
@@ -108,19 +110,24 @@ class RunFolder:
         self._write_header(self.header)
 
     def results(self, containing: str = "") -> list[Result]:
-        """`containing` spares reading the lines that lack this text."""
+        return [result for _, result in self.numbered_results(containing)]
+
+    def numbered_results(self, containing: str = "") -> Iterator[tuple[int, Result]]:
+        """One at a time, since a million do not fit in memory. `containing` spares reading lines that lack it."""
         wanted = json.dumps(containing)[1:-1].encode()
-        known, results = {field.name for field in fields(Result)}, []
+        known = {field.name for field in fields(Result)}
         for number, line in enumerate(whole_lines(self._results), 1):
             try:
                 if line.strip() and wanted in line:
-                    results.append(Result(**{key: value for key, value in json.loads(line).items() if key in known}))
+                    yield number, Result(**{key: value for key, value in json.loads(line).items() if key in known})
             except (ValueError, TypeError, AttributeError):
                 raise PortalsimError(f"{self._results}:{number}: this line is not a result") from None
-        return results
+
+    def drop_results(self, numbers: Container[int]) -> None:
+        write_whole(self._results, (line for n, line in enumerate(whole_lines(self._results), 1) if n not in numbers))
 
     def keep_only(self, results: list[Result]) -> None:
-        write_whole(self._results, b"".join(map(_line, results)))
+        write_whole(self._results, map(_line, results))
 
     def append(self, result: Result) -> None:
         append_line(self._results, _line(result))

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from portalsim.agent_driver.contract import Result
 from portalsim.tasks.catalog import Task, world_version
@@ -16,16 +16,12 @@ from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
 from . import crew
-from .folder import Key, RunFolder
+from .folder import RunFolder
+from .jobs import Jobs
 from .settings import IMPLIED, Settings
 from .spending import Spending
-from .worker import Job
 
 WORKERS = min(os.cpu_count() or 1, 8)
-
-
-def _key(result: Result) -> Key:
-    return result.task, result.seed, result.trial
 
 
 def _spans(seeds: list[int]) -> list[list[int]]:
@@ -52,11 +48,15 @@ class Run:
         self._scenarios = {task.scenario.id: task.scenario for task in self.tasks}
         for scenario in self._scenarios.values():
             verify(scenario, self.seeds[0])
-        self.jobs = [Job(t, seed, trial) for trial in range(self.trials) for seed in self.seeds for t in self.tasks]
+        self.jobs = Jobs(self.tasks, self.seeds, self.trials)
         self._recorded = self.settings.recorded(self.kind.name)
         self._digests = {id: scenario.digest for id, scenario in self._scenarios.items()}
         unusual = {name: value for name, value in self._recorded.items() if (name, value) not in IMPLIED.items()}
-        self._plan = sha256(repr(([job.key for job in self.jobs], unusual, self._digests)).encode()).hexdigest()[:16]
+        plan = sha256(b"([")  # Of repr((keys, unusual, digests)), as stopped runs hold it, a key at a time.
+        for place in range(len(self.jobs)):
+            plan.update(f"{', ' if place else ''}{self.jobs.key(place)!r}".encode())
+        plan.update(f"], {unusual!r}, {self._digests!r})".encode())
+        self._plan = plan.hexdigest()[:16]
 
     def default_folder(self, parent: Path) -> Path:
         """The folder of this same run if it was stopped, or else a new one."""
@@ -69,10 +69,20 @@ class Run:
                 return root
         raise AssertionError
 
-    def open(self, root: Path, cap: float | None = None) -> list[Result]:
-        """Make or resume the folder, and return this run's results that it already holds. Errors are tried again."""
+    def open(self, root: Path, cap: float | None, found: Callable[[Result], None]) -> None:
+        """Make or resume the folder. `found` gets this run's results that it already holds. Errors are tried again."""
         self._folder = folder = RunFolder(root)
-        wanted, stored = {job.key for job in self.jobs}, folder.results()
+        stored, other, errors = False, None, set()
+        for number, result in folder.numbered_results():
+            stored, place = True, self.jobs.place((result.task, result.seed, result.trial))
+            if place is None:
+                continue
+            if result.agent != self.kind.name:
+                other = other or result.agent
+            if result.status == "error":
+                errors.add(number)
+            elif self.jobs.strike(place):
+                found(result)
         self.spending = Spending(root, cap)
         # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
         header = folder.header if stored or self.spending.total else {}
@@ -85,7 +95,7 @@ class Run:
         for id, digest in self._digests.items():
             if known.get(id, digest) != digest:
                 raise PortalsimError(f"the scenario {id} has changed since it was run into {root}; name another --out")
-        if other := next((r.agent for r in stored if _key(r) in wanted and r.agent != self.kind.name), None):
+        if other:
             raise PortalsimError(f"{root} holds episodes of the agent {other}; name another --out")
         asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
         twins = {id: list(scenario.written.variants) for id, scenario in self._scenarios.items()}
@@ -97,16 +107,13 @@ class Run:
             planned=[*(each for each in header.get("planned", []) if each != asked), asked],
             twins=header.get("twins", {}) | twins,
         )
-        kept = [result for result in stored if result.status != "error" or _key(result) not in wanted]
-        if len(kept) < len(stored) or not stored:
-            folder.keep_only(kept)
-        done = {_key(result) for result in kept}
-        self._waiting = deque(job for job in self.jobs if job.key not in done)
-        return [result for result in kept if _key(result) in wanted]
+        if errors or not stored:
+            folder.drop_results(errors)
 
-    def execute(self, workers: int, report: Callable[[Result], None]) -> None:
-        ungraded, root = len(self._waiting), self._folder.root.resolve()
-        with closing(crew.work(self._waiting, root, self.settings, workers, self.kind.name, self.spending)) as results:
+    def execute(self, workers: int, report: Callable[[Result], None], place: crew.Place[Any] | None = None) -> None:
+        """The workers are on this machine, unless `place` is another."""
+        ungraded, place = self.jobs.waiting, place or crew.Here(self._folder.root.resolve(), self.settings)
+        with closing(crew.work(self.jobs, place, workers, self.kind.name, self.spending)) as results:
             for result in results:
                 self._folder.append(result)
                 ungraded -= result.status != "error"

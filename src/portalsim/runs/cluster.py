@@ -1,0 +1,163 @@
+"""The parent's side of a Ray cluster: joining it, and workers that are actors on its nodes."""
+
+import logging
+import math
+import os
+import pickle
+import re
+import socket
+import sys
+import threading
+import time
+from collections.abc import Collection, Iterator
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from portalsim.agent_driver.redact import redact
+from portalsim.fixtures.background import background
+from portalsim.world.errors import PortalsimError
+
+from .crew import Lost
+from .folder import RunFolder
+from .luggage import Luggage
+from .node import Host, Parcel, edition
+from .worker import Answered, Job
+
+try:
+    import ray
+    from ray.exceptions import RayError, RayTaskError
+except ImportError as error:
+    raise PortalsimError(f"--ray needs an extra: pip install 'portalsim[ray]' ({error})") from None
+
+_MOST_TO_A_CPU = 4
+_PATIENCE = 30
+"""Seconds to join, to see the workers off, and before saying that none has started."""
+
+
+def _last_line(error: BaseException) -> str:
+    return redact(str(error).strip() or type(error).__name__).splitlines()[-1]
+
+
+class _Remote:
+    """It has one call open at a time, so an episode's result can arrive only once."""
+
+    def __init__(self, cluster: "Cluster", actor: Any, call: Any) -> None:
+        self._cluster, self._actor, self.call = cluster, actor, call
+        self.job: Job | None = None
+
+    def tell(self, message: Job | bool | None) -> None:
+        self.job = message if isinstance(message, Job) else self.job
+        self.call = self._actor.exchange.remote(message)
+
+    def hear(self) -> Any:
+        try:
+            message = ray.get(self.call)
+        except RayError as error:
+            if getattr(error, "actor_init_failed", False):
+                return PortalsimError(f"a node cannot load {edition()}; install it there ({_last_line(error)})")
+            if isinstance(error, RayTaskError):
+                return PortalsimError(f"a node failed: {_last_line(error)}")
+            return Lost(f"its Ray worker or node was lost ({type(error).__name__})")
+        if isinstance(message, Answered):
+            self.tell(None)
+        if isinstance(message, Parcel) and self.job:
+            message.unpack(self._cluster.folder, self.job.key)
+            return message.message
+        return message
+
+    def stop(self, grace: float) -> None:
+        """It does not wait. Ray ends an actor that has no handle and no call left."""
+        self._cluster.see_off(self._actor.stop.remote(grace), started=self.job is not None)
+        self._actor = self.call = None
+
+
+class Cluster:
+    tries = 3
+
+    def __init__(self, workers: int | None, luggage: Luggage, root: Path) -> None:
+        cpus = int(ray.cluster_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+        self.size = workers or cpus
+        if not self.size:
+            raise PortalsimError("the Ray cluster has no CPUs; add a node, or name --workers if it scales up by itself")
+        sharing = min(math.ceil(self.size / cpus), _MOST_TO_A_CPU) if cpus else 1
+        options: Any = {"num_cpus": 1 / sharing, "max_concurrency": 2, "scheduling_strategy": "SPREAD"}
+        self._host: Any = ray.remote(Host).options(**options)
+        self._luggage, self._root = luggage, root
+        self._leaving: list[Any] = []
+        self._idle_since = time.monotonic()
+
+    @cached_property
+    def folder(self) -> RunFolder:
+        return RunFolder(self._root)
+
+    @cached_property
+    def _arguments(self) -> tuple[Any, ...]:
+        """Keys go in the call itself: Ray may write its object store to disk, and logs a runtime environment."""
+        known = {Path(self.folder.keep_background(background())).name}
+        luggage = self._luggage
+        return edition(), pickle.dumps((luggage.settings, luggage.variables)), ray.put(luggage.files), known
+
+    def hire(self) -> _Remote:
+        actor = self._host.remote()
+        return _Remote(self, actor, actor.start.remote(*self._arguments))
+
+    def ready(self, crew: Collection[_Remote]) -> Iterator[_Remote]:
+        if any(each.job for each in crew):
+            self._idle_since = time.monotonic()
+        elif time.monotonic() > self._idle_since + _PATIENCE:
+            self._idle_since = math.inf
+            print("No worker has started yet. `ray status` shows whether the cluster has a free CPU.", file=sys.stderr)
+        calls = {each.call: each for each in crew}
+        if ray.wait(list(calls), timeout=1)[0]:
+            yield from (calls[call] for call in ray.wait(list(calls), num_returns=len(calls), timeout=0)[0])
+
+    def see_off(self, call: Any, started: bool) -> None:
+        self._leaving = [(each, was) for each, was in self._leaving if not each.done()]
+        self._leaving.append((call.future(), started))
+
+    def close(self) -> None:
+        """One that never had a job may be waiting for a CPU, and then never answers."""
+        wait([each for each, started in self._leaving if started], _PATIENCE)
+        wait([each for each, _ in self._leaving], 3)
+
+
+def _join(address: str) -> None:
+    if address != "auto":
+        match = re.fullmatch(r"(?:\[([0-9a-fA-F:]+)\]|([\w.-]+)):([0-9]{1,5})", address)
+        if match is None or not 0 < int(match[3]) < 2**16:
+            raise PortalsimError(f"--ray takes auto, or the HOST:PORT of the head node, and {address!r} is neither")
+        try:
+            socket.create_connection((match[1] or match[2], int(match[3])), timeout=5).close()
+        except (OSError, UnicodeError) as error:
+            raise PortalsimError(f"no Ray cluster answers at {address}: {error}") from None
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    outcome = Future[object]()
+
+    def join() -> None:  # On a thread, since Ray tries for minutes.
+        try:
+            outcome.set_result(ray.init(address, log_to_driver=False, logging_level=logging.ERROR))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=join, daemon=True).start()
+    try:
+        outcome.result(_PATIENCE)
+    except Exception as error:
+        cause = _last_line(error) if outcome.done() else f"no answer in {_PATIENCE} s"
+        raise PortalsimError(
+            f"cannot join the Ray cluster at {address} ({cause}). Run this on one of its nodes"
+        ) from None
+
+
+@contextmanager
+def joined(address: str, workers: int | None, luggage: Luggage, root: Path) -> Iterator[Cluster]:
+    """It never starts a cluster."""
+    _join(address)
+    try:
+        with closing(Cluster(workers, luggage, root)) as cluster:
+            yield cluster
+    finally:
+        ray.shutdown()

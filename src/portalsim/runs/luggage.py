@@ -1,0 +1,94 @@
+"""What an agent needs on a machine that has only portalsim: its files, and its keys."""
+
+import ast
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from portalsim.agent_driver.agents import split_spec
+from portalsim.agent_driver.agents.models import PROVIDERS
+from portalsim.world.errors import PortalsimError
+
+from .settings import Settings
+
+_MOST_MB = 100
+_ALSO_READ = {
+    "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
+    "openai": ("OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS"),
+    "google": ("GOOGLE_GEMINI_BASE_URL",),
+    "compatible": ("COMPATIBLE_API_KEY",),
+}
+"""What decides where a provider's requests go and who pays, beside the keys that it requires."""
+
+
+@dataclass(frozen=True)
+class Luggage:
+    settings: Settings = field(repr=False)
+    """An agent's file is named as it is in `files`."""
+    variables: dict[str, str | None] = field(repr=False)
+    """None unsets a node's own, which could send a key elsewhere."""
+    files: dict[str, bytes] = field(repr=False)
+
+
+def pack(settings: Settings, names: Iterable[str] = (), paths: Iterable[str] = ()) -> Luggage:
+    variables: dict[str, str | None] = {}
+    for name in names:
+        if name not in os.environ:  # It is not repeated: it may be a key, given in place of its name.
+            raise PortalsimError("--ray-env takes the name of a variable that is set here, such as --ray-env MY_KEY")
+        variables[name] = os.environ[name]
+    if parts := split_spec(settings.agent):
+        file = Path(parts[0]).expanduser()
+        return Luggage(replace(settings, agent=f"{file.name}:{parts[1]}"), variables, _files(file, paths))
+    if list(paths):
+        raise PortalsimError("--ray-file is for an agent of your own, FILE.py:CLASS")
+    provider = settings.agent.partition("/")[0]
+    needed = (*PROVIDERS.get(provider, ()), *_ALSO_READ.get(provider, ()))
+    return Luggage(settings, variables | {name: os.environ.get(name) for name in needed}, {})
+
+
+def _files(agent: Path, extra: Iterable[str]) -> dict[str, bytes]:
+    """The agent's file, the extra ones, and the neighbours that any of them imports."""
+    folder = agent.resolve().parent
+    todo = [(agent.name, agent)]
+    for given in extra:
+        path = Path(given).expanduser().resolve()
+        if not path.exists() or not path.is_relative_to(folder):
+            raise PortalsimError(f"--ray-file takes a file or a folder within {folder}, and {given} is not that")
+        todo += _within(path, folder)
+    files: dict[str, bytes] = {}
+    size, seen = 0, {"portalsim"}
+    while todo:
+        name, path = todo.pop()
+        if name in files:
+            continue
+        if (size := size + path.stat().st_size) > _MOST_MB * 10**6:
+            raise PortalsimError(f"with {path}, the agent's files pass {_MOST_MB} MB; install them on the nodes")
+        files[name] = path.read_bytes()
+        for module in set(_imported(files[name]) if path.suffix == ".py" else ()) - seen:
+            seen.add(module)
+            if spec := PathFinder.find_spec(module, [str(folder), *sys.path]):
+                for found in map(Path, spec.submodule_search_locations or [spec.origin or ""]):
+                    todo += _within(found, folder) if found.parent == folder else ()
+    return files
+
+
+def _within(path: Path, folder: Path) -> Iterator[tuple[str, Path]]:
+    """A folder's hidden files stay behind."""
+    if path.is_file():
+        yield path.relative_to(folder).as_posix(), path
+    for entry in path.iterdir() if path.is_dir() else ():
+        if not entry.name.startswith(".") and entry.name != "__pycache__":
+            yield from _within(entry, folder)
+
+
+def _imported(source: bytes) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module.partition(".")[0]
