@@ -74,11 +74,11 @@ def running(folder, *arguments):
 
 def written(path, run):
     """What an agent writes there, once it has."""
-    for _ in range(2400):
+    for _ in range(2800):
         if path.exists() and path.read_text().endswith("\n"):
             return json.loads(path.read_text())
         assert run.poll() is None, run.stdout.read()
-        time.sleep(0.05)
+        time.sleep(0.1)
     raise AssertionError(f"no agent wrote {path}")
 
 

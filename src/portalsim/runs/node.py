@@ -5,6 +5,7 @@ import pickle
 import re
 import shutil
 import socket
+import sys
 import tempfile
 import threading
 from dataclasses import dataclass, field
@@ -81,6 +82,7 @@ class Host:
             for name, content in files.items():
                 write_whole(home / name, content)
             os.chdir(home)
+            vars(sys.modules["__main__"]).pop("__file__", None)  # Or the worker would import all of Ray.
             self._here = Here(RunFolder(self._scratch / "run").root, settings)
             self._worker = self._here.hire()
         return self.exchange(None)
