@@ -1,0 +1,39 @@
+"""How much is measured."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+CACHE = user_cache_path("portalsim") / "benchmark"
+OURS, TREE, FLOOR = "portalsim", "portalsim with the tree", "floor"
+PEER, BARE_PEER = "BrowserGym", "BrowserGym with no delays"
+SIDES = {"portalsim": OURS, "tree": TREE, "floor": FLOOR, "browsergym": PEER, "browsergym-no-delays": BARE_PEER}
+
+
+@dataclass(frozen=True)
+class Plan:
+    out: Path
+    peer_env: Path
+    sides: tuple[str, ...] = tuple(SIDES.values())
+    mix: tuple[str, ...] = (
+        "sleep-study-peer-call/still-in-review",
+        "den-dispute-follow-up/overturned",
+        "dme-cgm-order/unsigned",
+    )
+    """One task of each workflow. They are short, because a step of BrowserGym's takes seconds."""
+    long_task: str = "lumbar-mri/criteria-met"
+    rounds: int = 3
+    resets: int = 5
+    crowds: tuple[int, ...] = (1, 8, 32)
+    window: float = 8
+    worlds: int = 40
+    episodes: int = 1000
+    patients: int = 2000
+    stale_steps: int = 3000
+
+    def quick(self) -> "Plan":
+        """Enough to see that every section works."""
+        short = self.mix[-1]
+        few = replace(self, mix=(short,), long_task=short, rounds=1, resets=1, crowds=(1, 2), window=2)
+        return replace(few, worlds=3, episodes=20, patients=300, stale_steps=40)
