@@ -1,6 +1,7 @@
 """portalsim's speed and memory, beside BrowserGym's and the floor: python benchmarks/speed.py
 
-It prints Markdown, and writes that and the raw figures to a folder. Each module of `timing/` gives its section's method.
+It prints Markdown, and writes that and the raw figures to a folder. Each module of `timing/` gives its section's
+method.
 """
 
 import json
@@ -13,7 +14,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).parent))  # `python -P` leaves it out.
 
-from timing import machine, peer, side_by_side, sides
+from timing import crowds, endurance, machine, patients, peer, side_by_side, sides, stale, worlds
 from timing.figures import markdown
 from timing.plan import BARE_PEER, CACHE, PEER, SIDES, Plan
 
@@ -21,6 +22,11 @@ from portalsim import PortalsimError
 
 SECTIONS = {
     "side-by-side": side_by_side,
+    "crowds": crowds,
+    "worlds": worlds,
+    "endurance": endurance,
+    "patients": patients,
+    "stale": stale,
 }
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 

@@ -1,1 +1,1 @@
-"""The sections of `benchmarks/speed.py`. Each has `measure`, which gives raw figures, and `report`, which reads them."""
+"""Behind `benchmarks/speed.py`. A section has `measure`, which gives raw figures, and `report`, which reads them."""

@@ -68,7 +68,9 @@ def same_picture(one: bytes, other: bytes) -> bool:
 def require_pass(who: str, result: Result) -> None:
     if result.status != "passed":
         why = result.error or result.cause
-        raise PortalsimError(f"{who} did not pass {result.task} ({why}), so it did not do the work that was to be timed")
+        raise PortalsimError(
+            f"{who} did not pass {result.task} ({why}), so it did not do the work that was to be timed"
+        )
 
 
 @asynccontextmanager

@@ -7,7 +7,8 @@ What is the same for all:
 - Each side is warmed up first. The sides then take turns of a few steps, in an order that rotates.
 - A step is one click, insertion of text, key or scroll. The reference's "type and press Enter" is two steps.
 - Closing the episode before is not part of a reset, although BrowserGym's own `reset` would include it. It has a row.
-- The fast sides play each task more often, before and after the round that they share with BrowserGym. The mix is equal.
+- The fast sides play each task more often, before and after the round that they share with BrowserGym. The mix is
+  equal.
 
 BrowserGym:
 
@@ -22,7 +23,8 @@ BrowserGym:
   portalsim's, which lists what an agent can read or use. The tree row compares each side's own tree.
 - It keeps its own launch flags, with the few of `peer.py` added.
 
-The floor is Playwright alone, with portalsim's launch flags. Its figures are filed under the action that led to the page.
+The floor is Playwright alone, with portalsim's launch flags. Its figures are filed under the action that led to the
+page.
 """
 
 import asyncio

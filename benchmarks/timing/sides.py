@@ -26,10 +26,7 @@ from .plan import FLOOR, OURS, PEER, TREE, Plan
 from .recording import ROOMY, SEED, driving
 
 _CLOCK = (1200, 17)
-SETTLED = (
-    "new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))"
-    ".then(() => desktop.settled())"
-)
+SETTLED = "new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go))).then(() => desktop.settled())"
 
 
 class Player(ABC):

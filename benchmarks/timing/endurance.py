@@ -1,0 +1,58 @@
+"""Whether memory stays flat over many episodes in one worker. It needs no quiet machine.
+
+The jobs go through the worker's own `run_job`: the `core` tasks in turn, each on a new seed, with the reference agent
+stopped after two steps. Each is graded and its evidence is stored. The first tenth is the warm-up. Both figures are the
+median of the last few readings, since the PSS of a browser swings from one episode to the next.
+"""
+
+from dataclasses import replace
+from statistics import median
+from time import perf_counter
+
+from portalsim import PortalsimError
+from portalsim.agent_driver.play import Watch
+from portalsim.runs.folder import RunFolder
+from portalsim.runs.settings import Settings
+from portalsim.runs.worker import Job, run_job
+from portalsim.tasks import catalog
+
+from .figures import Raw, Report, Target, table
+from .machine import apart, megabytes, say
+from .plan import Plan
+from .recording import ROOMY, driving
+from .sides import Chromium
+
+_STEPS = 2
+_READINGS = 5
+
+
+def measure(plan: Plan, browser: Chromium) -> Raw:
+    return apart(_measure, plan)
+
+
+async def _measure(plan: Plan) -> Raw:
+    settings, tasks = Settings(conditions=replace(ROOMY, max_steps=_STEPS), keep=0), catalog.select(["core"])
+    kind, tenth, began = settings.load_agent(), plan.episodes // 10, perf_counter()
+    readings: list[float] = []
+    marks: list[tuple[int, float]] = []
+    async with driving() as (driver, folder):
+        run = RunFolder(folder)
+        for number in range(1, plan.episodes + 1):
+            result = await run_job(driver, kind, run, settings, Job(tasks[number % len(tasks)], number, 0), Watch())
+            if result.status == "error" or result.steps != _STEPS:
+                raise PortalsimError(f"episode {number}, of {result.task}, broke: {result.error}")
+            if -number % tenth < _READINGS:
+                readings.append(megabytes())
+            if number % tenth == 0:
+                marks.append((number, median(readings)))
+                readings.clear()
+                say(f"  {number} episodes: {marks[-1][1]:.0f} MB")
+    return {"megabytes": marks, "seconds": perf_counter() - began}
+
+
+def report(raw: Raw) -> Report:
+    (_, warm), *_, (episodes, last) = raw["megabytes"]
+    target = Target(f"{episodes:,} episodes in one worker: growth in memory", (last / warm - 1) * 100, 10, "%")
+    about = f"Episodes of {_STEPS} steps, in {raw['seconds']:,.0f} s. Growth is from the first row to the last."
+    rows = [[f"{number:,}", f"{size:,.0f}"] for number, size in raw["megabytes"]]
+    return Report("One worker, many episodes", [target], [about, table(("Episodes", "Memory (MB)"), rows)])
