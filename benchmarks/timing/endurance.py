@@ -3,6 +3,8 @@
 The jobs go through the worker's own `run_job`: the `core` tasks in turn, each on a new seed, with the reference agent
 stopped after two steps. Each is graded and its evidence is stored. The first tenth is the warm-up. Both figures are the
 median of the last few readings, since the PSS of a browser swings from one episode to the next.
+
+Another Chromium on the machine shares the program's pages and so lowers the PSS. It leaves the last column be.
 """
 
 from dataclasses import replace
@@ -17,7 +19,7 @@ from portalsim.runs.worker import Job, run_job
 from portalsim.tasks import catalog
 
 from .figures import Raw, Report, Target, table
-from .machine import apart, megabytes, say
+from .machine import apart, heap_megabytes, megabytes, say
 from .plan import Plan
 from .recording import ROOMY, driving
 from .sides import Chromium
@@ -34,7 +36,7 @@ async def _measure(plan: Plan) -> Raw:
     settings, tasks = Settings(conditions=replace(ROOMY, max_steps=_STEPS), keep=0), catalog.select(["core"])
     kind, tenth, began = settings.load_agent(), plan.episodes // 10, perf_counter()
     readings: list[float] = []
-    marks: list[tuple[int, float]] = []
+    marks: list[tuple[int, float, float]] = []
     async with driving() as (driver, folder):
         run = RunFolder(folder)
         for number in range(1, plan.episodes + 1):
@@ -44,15 +46,17 @@ async def _measure(plan: Plan) -> Raw:
             if -number % tenth < _READINGS:
                 readings.append(megabytes())
             if number % tenth == 0:
-                marks.append((number, median(readings)))
+                marks.append((number, median(readings), heap_megabytes()))
                 readings.clear()
                 say(f"  {number} episodes: {marks[-1][1]:.0f} MB")
     return {"megabytes": marks, "seconds": perf_counter() - began}
 
 
 def report(raw: Raw) -> Report:
-    (_, warm), *_, (episodes, last) = raw["megabytes"]
+    (_, warm, _), *_, (episodes, last, _) = raw["megabytes"]
     target = Target(f"{episodes:,} episodes in one worker: growth in memory", (last / warm - 1) * 100, 10, "%")
     about = f"Episodes of {_STEPS} steps, in {raw['seconds']:,.0f} s. Growth is from the first row to the last."
-    rows = [[f"{number:,}", f"{size:,.0f}"] for number, size in raw["megabytes"]]
-    return Report("One worker, many episodes", [target], [about, table(("Episodes", "Memory (MB)"), rows)])
+    rows = [[f"{number:,}", f"{size:,.0f}", f"{heap:,.0f}"] for number, size, heap in raw["megabytes"]]
+    return Report(
+        "One worker, many episodes", [target], [about, table(("Episodes", "PSS (MB)", "Backed by no file (MB)"), rows)]
+    )

@@ -39,6 +39,16 @@ def megabytes() -> float:
     return total / 2**20
 
 
+def heap_megabytes() -> float:
+    """What the same processes hold that no file backs. Unlike the PSS, another Chromium on the machine leaves it be."""
+    total = 0
+    for process in family():
+        with suppress(psutil.NoSuchProcess):
+            memory = process.memory_info()
+            total += memory.rss - getattr(memory, "shared", 0)
+    return total / 2**20
+
+
 def _run(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> T:
     return asyncio.run(function(*arguments))
 
