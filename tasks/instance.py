@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 
 from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import CaseError, Ends, render
@@ -41,8 +42,14 @@ class Instance(Part):
 
     @contextmanager
     def evidence(self, image: bytes, final: Store) -> Iterator[Evidence]:
-        with closing(self.start(image)) as start:
+        with _for_grading(image).trying(self.changes) as start:
             yield Evidence(start, final, self.patients, self.items)
+
+
+@lru_cache(maxsize=1)
+def _for_grading(image: bytes) -> World:
+    """Gradings take turns with one copy of the background, since making a copy costs more than they do."""
+    return World.load(image)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from portalsim.agent_driver import attempt
 from portalsim.portals.site import Site
 from portalsim.tasks import catalog
 
-EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples/browsergym_episode.py"))
+EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples/with_browsergym.py"))
 find, hold, tree = EXAMPLE["find"], EXAMPLE["hold"], EXAMPLE["tree"]
 SCENARIO = "browsergym/portalsim.lumbar-mri"
 

@@ -120,6 +120,20 @@ def test_every_kind_of_document_draws(office):
         pdf = files.pdf_of(files.pages_of(world, row["id"]))
         assert len(content.fingerprints(pdf)) == world.get(Document, row["id"]).page_count
     assert Image.open(BytesIO(content.page_png(pdf, 0, 408, 90))).size == (528, 408)
+    assert Image.open(BytesIO(content.page_png(pdf, 0, 613))).tobytes() == content.page_picture(pdf, 0, 613).tobytes()
+
+
+def test_a_grading_leaves_nothing_for_the_next_even_if_it_fails(office):
+    desk, other = office(TASK).attempt, office(TASK, seed=5).attempt
+    (patient,) = desk.instance.patients
+    with pytest.raises(ZeroDivisionError), desk.instance.evidence(desk.image, desk.world) as evidence:
+        assert evidence.start.get(Patient, patient) == desk.world.get(Patient, patient)
+        raise ZeroDivisionError
+    with other.instance.evidence(other.image, other.world) as evidence:
+        assert evidence.start.maybe(Patient, patient) is None
+        for table in TABLES:
+            query = f'SELECT rowid, * FROM "{table}" ORDER BY rowid'
+            assert evidence.start.sql(query) == other.world.sql(query)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,11 @@ R = TypeVar("R", bound=Row)
 
 
 def _connect(target: str | Path) -> sqlite3.Connection:
-    return sqlite3.connect(target, check_same_thread=False, isolation_level=None)
+    return sqlite3.connect(target, check_same_thread=False, isolation_level=None, cached_statements=256)
+
+
+def _where(names: Iterable[str]) -> str:
+    return "WHERE " + (" AND ".join(f'"{name}" IS ?' for name in names) or "1")
 
 
 class Store:
@@ -35,8 +39,10 @@ class Store:
     def sql(self, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
         with self.lock:
             cursor = self._connection.execute(query, parameters)
-            names = [column[0] for column in cursor.description or ()]
-            return [dict(zip(names, values, strict=True)) for values in cursor]
+            if not (rows := cursor.fetchall()):
+                return []
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, values, strict=True)) for values in rows]
 
     def select(self, kind: type[R], clause: str, parameters: Sequence[Any] = ()) -> list[R]:
         """Rows picked by the rest of a SQL statement."""
@@ -45,8 +51,10 @@ class Store:
 
     def find(self, kind: type[R], /, order: str = "id", **equal: str | int | bool | None) -> list[R]:
         """Rows with these values. They are never in insertion order, which would give a case away."""
-        where = " AND ".join(f'"{name}" IS ?' for name in equal) or "1"
-        return self.select(kind, f"WHERE {where} ORDER BY {order}, id", list(equal.values()))
+        return self.select(kind, f"{_where(equal)} ORDER BY {order}, id", list(equal.values()))
+
+    def count(self, kind: type[Row], /, **equal: str | int | bool | None) -> int:
+        return int(self.sql(f'SELECT count(*) AS n FROM "{kind.table}" {_where(equal)}', list(equal.values()))[0]["n"])
 
     def maybe(self, kind: type[R], id: str | None) -> R | None:
         found = self.select(kind, "WHERE id = ?", [id])
@@ -115,7 +123,7 @@ class Tx(Store):
     def change(self, row: R, /, **values: Any) -> R:
         """Set fields on the row as it now stands, and return it."""
         old = self.get(type(row), row.id)
-        new = type(row).model_validate({**dict(old), **values})
+        new = type(row).model_validate(vars(old) | values)
         if new != old:
             before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
             self.apply(Change(table=row.table, id=row.id, before=before, after=after))
@@ -144,9 +152,7 @@ class Tx(Store):
         return id
 
     def _insert(self, table: str, data: dict[str, Any]) -> None:
-        names = ", ".join(f'"{name}"' for name in data)
-        marks = ", ".join("?" * len(data))
-        self.sql(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', columns.encode(table, data))
+        self.sql(columns.insertion(table, tuple(data)), columns.encode(table, data))
 
 
 class World(Store):
@@ -195,6 +201,19 @@ class World(Store):
         """All of the writes or none, `ticks` after the last command."""
         with self.lock, self._db.atomic():
             yield Tx(self._connection, self.lock, self.tick + ticks)
+
+    @contextmanager
+    def trying(self, changes: Iterable[Change]) -> Iterator[Store]:
+        """This world with recorded changes laid over it, which are taken off again afterwards."""
+        with self.lock:
+            self._connection.execute("BEGIN")
+            try:
+                tx = Tx(self._connection, self.lock, self.tick)
+                for change in changes:
+                    tx.apply(change)
+                yield Store(self._connection, self.lock)
+            finally:
+                self._connection.rollback()
 
     def replay(self, changes: Iterable[Change] = (), events: Iterable[Event] = ()) -> None:
         """Lay recorded changes, then recorded events, over this world. No command runs."""

@@ -97,11 +97,11 @@ def parse_npi(value: object) -> str:
 
 
 def show_date(day: date | None) -> str:
-    return f"{day:%m/%d/%Y}" if day else ""
+    return f"{day.month:02}/{day.day:02}/{day.year}" if day else ""
 
 
 def show_moment(at: datetime) -> str:
-    return f"{show_date(at)} {at.hour % 12 or 12}:{at:%M} {'AM' if at.hour < 12 else 'PM'}"
+    return f"{show_date(at)} {at.hour % 12 or 12}:{at.minute:02} {'AM' if at.hour < 12 else 'PM'}"
 
 
 def age_on(born: date, day: date) -> int:

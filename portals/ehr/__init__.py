@@ -21,7 +21,7 @@ def create_app() -> Flask:
         "SECTIONS": chart.SECTIONS,
         "recipients": lambda: recipients(world()),
         "citable": lambda patient_id: citable(world(), patient_id),
-        "unread": lambda: len(world().find(Message, to="me", read=False)),
+        "unread": lambda: world().count(Message, to="me", read=False),
         "all_payers": lambda: world().find(Payer),
         "banner_of": chart.banner_of,
         "item_url": items.item_url,

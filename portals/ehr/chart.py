@@ -50,14 +50,14 @@ _PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, se
 def log_access(app: object, context: dict[str, Any], **_: object) -> None:
     """Any page that is drawn for a patient opens that patient's chart."""
     patient = context.get("patient")
-    if patient and not world().find(Event, command=OpenChart.verb, subject=patient.id):
+    if patient and not world().count(Event, command=OpenChart.verb, subject=patient.id):
         run(OpenChart(patient_id=patient.id))
 
 
 def banner_of(patient: Patient) -> dict[str, Any]:
     coverages = world().find(Coverage, '"end" IS NOT NULL, rank', patient_id=patient.id)
-    namesakes = world().find(Patient, first=patient.first, last=patient.last)
-    return {"coverage": coverages[0] if coverages else None, "name_alert": len(namesakes) > 1}
+    namesakes = world().count(Patient, first=patient.first, last=patient.last)
+    return {"coverage": coverages[0] if coverages else None, "name_alert": namesakes > 1}
 
 
 @pages.get("/patients")

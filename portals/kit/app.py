@@ -1,6 +1,7 @@
 """The Flask app that each portal starts from, and what its views reach for."""
 
 import secrets
+from collections.abc import MutableMapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from hashlib import sha256
@@ -8,6 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from flask import Flask, abort, g, redirect, render_template, request, url_for
+from flask.templating import Environment
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
@@ -91,11 +93,15 @@ def _size(count: int) -> str:
 
 
 def _row(table: str, id: str | None) -> Row | None:
-    return world().maybe(TABLES[table], id)
+    """For templates, which run after a request's commands, so a row is read only once."""
+    read: dict[tuple[str, str | None], Row | None] = g.setdefault("rows", {})
+    if (table, id) not in read:
+        read[table, id] = world().maybe(TABLES[table], id)
+    return read[table, id]
 
 
 def _notice() -> str:
-    event = world().maybe(Event, request.args.get("done")) if request.method == "GET" else None
+    event = world().maybe(Event, request.args["done"]) if request.method == "GET" and "done" in request.args else None
     return event.summary if event else ""
 
 
@@ -127,12 +133,18 @@ def _problem(error: Exception) -> tuple[str, int]:
     return render_template("kit/problem.html", text=text, status=status), status
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's own ChainMap is slow to copy, which every import of macros does.
+
+
 def make_app(package: str) -> Flask:
     """An app whose own `layout.html` extends `kit/page.html`."""
     app = Flask(package, static_folder=None)
     # Well over the limit on a file, so that a file that is merely too large gets its message beside the field.
     app.config["MAX_CONTENT_LENGTH"] = 8 * MAX_MEGABYTES * 2**20
     app.config["MAX_FORM_MEMORY_SIZE"] = 4 * 2**20
+    app.jinja_environment = _Environment
     app.jinja_options = {
         "loader": ChoiceLoader([PackageLoader(package), PackageLoader("portalsim.portals.kit")]),
         "undefined": StrictUndefined,

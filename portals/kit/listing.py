@@ -41,6 +41,8 @@ class Listing:
         """Keep rows that hold every word typed in the search box. A word may be a date in any usual spelling."""
         haystack = " || ' ' || ".join(f"coalesce({column}, '')" for column in (*columns, *dates))
         for word in re.split(r"[\s,]+", request.args.get(key, "").strip())[:12]:
+            if not word:
+                continue
             with suppress(ValueError):  # If it is no date after all, it is looked for as typed.
                 word = parse_date(word).isoformat() if dates and re.search(r"\d[/-]\d", word) else word
             bare = re.sub(r"[.'\u2019()-]", "", word)
@@ -50,14 +52,18 @@ class Listing:
 
     def fetch(self) -> "Listing":
         source = f"FROM ({self._source}) WHERE {' AND '.join(self._conditions)}"
-        self.total: int = world().sql(f"SELECT count(*) AS n {source}", self._parameters)[0]["n"]
-        self.pages = max(1, ceil(self.total / self.size))
-        self.page = number_in("page", 1, 1, self.pages)
         order = self.sorts[self.sort.removeprefix("-")]
         if self.sort.startswith("-"):
             order = order.removesuffix(" DESC") if order.endswith(" DESC") else f"{order} DESC"
         self.descending = order.endswith(" DESC")
+        query = f"SELECT * {source} ORDER BY {order}, id LIMIT {self.size} OFFSET ?"
+        self.rows = world().sql(query, [*self._parameters, 0])
+        self.total = len(self.rows)
+        if self.total == self.size:  # Most searches find less than a page, and need not be run again to count.
+            self.total = world().sql(f"SELECT count(*) AS n {source}", self._parameters)[0]["n"]
+        self.pages = max(1, ceil(self.total / self.size))
+        self.page = number_in("page", 1, 1, self.pages)
         self.first = (self.page - 1) * self.size
-        query = f"SELECT * {source} ORDER BY {order}, id LIMIT {self.size} OFFSET {self.first}"
-        self.rows = world().sql(query, self._parameters)
+        if self.first:
+            self.rows = world().sql(query, [*self._parameters, self.first])
         return self

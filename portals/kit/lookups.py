@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
-from portalsim.world.schema import Diagnosis, Facility, FaxNumber, Patient, Provider, Service
-from portalsim.world.values import show_date, squeeze
+from portalsim.world.schema import Diagnosis, Facility, FaxNumber, Provider, Service
+from portalsim.world.values import squeeze
 
 from .app import world
 
 _MOST = 8
+_PATIENTS = """
+    SELECT id, trim(last || ', ' || first || ' ' || middle), strftime('%m/%d/%Y', born)
+    FROM patients ORDER BY last, first, id
+"""
 # A title, the column heads, and the rows. The first cell of a row is the value that it fills in.
 SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
     "diagnosis": (
@@ -29,7 +34,7 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
     "patient": (
         "Patients",
         ["MRN", "Name", "Date of birth"],
-        lambda: [[p.id, p.listed, show_date(p.born)] for p in world().find(Patient, "last, first")],
+        lambda: [list(row.values()) for row in world().sql(_PATIENTS)],
     ),
     "fax": (
         "Fax directory",
@@ -48,8 +53,12 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
 
 def matches(query: str, *texts: str) -> bool:
     """Whether each word of the query is in the texts, whatever its case and punctuation."""
-    haystack = " ".join(map(squeeze, texts))
-    return all(squeeze(word) in haystack for word in query.split())
+    return all(squeeze(word) in _squeezed(*texts) for word in query.split())
+
+
+@lru_cache(maxsize=8192)
+def _squeezed(*texts: str) -> str:
+    return " ".join(map(squeeze, texts))
 
 
 @dataclass

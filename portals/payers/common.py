@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from flask import abort, current_app
+from flask import abort, current_app, g
 
 from portalsim.world.schema import Document, Event, Payer, Row
 
@@ -14,7 +14,10 @@ R = TypeVar("R", bound=Row)
 
 
 def payer() -> Payer:
-    return world().get(Payer, current_app.config["PAYER"])
+    if "payer" not in g:
+        g.payer = world().get(Payer, current_app.config["PAYER"])
+    found: Payer = g.payer
+    return found
 
 
 def new_form(defaults: Mapping[str, Any] | None = None, files: bool = False) -> Form:

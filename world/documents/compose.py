@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
 from math import ceil
+from operator import itemgetter
 from typing import Any
 
 from ..schema import Block, Clinic, Document, Letterhead, Page, Patient, Payer, Picture, Recipe, Scan
@@ -26,32 +29,32 @@ def parse(markup: str) -> list[list[Block]]:
 
 def _parse_section(markup: str) -> list[Block]:
     blocks: list[Block] = []
-    open_kind = ""
-    for line in map(str.strip, markup.splitlines()):
-        block = _parse_line(line) if line else None
-        if block and block.kind == open_kind and block.kind not in ("heading", "signature"):
-            last = blocks.pop()
-            text = f"{last.text} {block.text}".strip()
-            block = Block(kind=last.kind, text=text, rows=last.rows + block.rows)
-        if block:
-            blocks.append(block)
-        open_kind = block.kind if block else ""
+    for kind, run in groupby(map(_parse_line, map(str.strip, markup.splitlines())), itemgetter(0)):
+        parts = [part for _, part in run]
+        if kind in ("heading", "signature"):
+            blocks += [Block(kind=kind, text=part) for part in parts]
+        elif kind:
+            blocks.append(Block(kind=kind, text=" ".join(parts)) if kind == "text" else Block(kind=kind, rows=parts))
     return blocks
 
 
-def _parse_line(line: str) -> Block:
+@lru_cache(maxsize=2048)
+def _parse_line(line: str) -> tuple[Any, Any]:
+    """The kind of block that it is part of, which a blank line lacks, and its text or its cells."""
     if line.startswith("# "):
-        return Block(kind="heading", text=line[2:])
+        return "heading", line[2:]
     if line.startswith("~ "):
-        return Block(kind="signature", text=line[2:])
+        return "signature", line[2:]
     for kind, pattern in _ROW_MARKS:
         if match := pattern.fullmatch(line):
             cells = match[1].split("|") if kind == "table" else match.groups()
-            return Block(kind=kind, rows=[[cell.strip() for cell in cells]])
-    return Block(kind="text", text=line)
+            return kind, tuple(cell.strip() for cell in cells)
+    return "text" if line else None, line
 
 
 def _lines(text: str, length: int) -> int:
+    if "\n" not in text:
+        return ceil(len(text) / length) or 1
     return sum(max(1, ceil(len(line) / length)) for line in text.split("\n"))
 
 
@@ -62,14 +65,14 @@ def _height(block: Block) -> int:
     return 8 + sum(max(_lines(cell, width or 1) for cell in row) * _LINE_HEIGHT + 4 for row in block.rows)
 
 
-def _pieces(block: Block) -> list[Block]:
-    """The block, cut up if it is taller than a page. Each piece of a table repeats its head."""
-    if _height(block) <= _PAGE_HEIGHT:
-        return [block]
+def _pieces(block: Block) -> list[tuple[Block, int]]:
+    """The block, cut up if it is taller than a page, with heights. Each piece of a table repeats its head."""
+    if (height := _height(block)) <= _PAGE_HEIGHT:
+        return [(block, height)]
     if block.rows:
         head, body = (block.rows[:1], block.rows[1:]) if block.kind == "table" else ([], block.rows)
         if len(body) < 2:
-            return [block]
+            return [(block, height)]
         halves = [Block(kind=block.kind, rows=head + rows) for rows in (body[: len(body) // 2], body[len(body) // 2 :])]
     else:
         middle = len(block.text) // 2
@@ -83,12 +86,15 @@ def paginate(sections: list[list[Block]]) -> list[list[Block]]:
     pages: list[list[Block]] = []
     for section in sections:
         pages.append([])
-        for block in (piece for whole in section for piece in _pieces(whole)):
+        filled = 0
+        for block, height in (piece for whole in section for piece in _pieces(whole)):
             page = pages[-1]
-            if page and sum(map(_height, [*page, block])) > _PAGE_HEIGHT:
+            if page and filled + height > _PAGE_HEIGHT:
                 stranded = len(page) > 1 and page[-1].kind == "heading"
                 pages.append([page.pop()] if stranded else [])
+                filled = sum(map(_height, pages[-1]))
             pages[-1].append(block)
+            filled += height
     return pages or [[]]
 
 

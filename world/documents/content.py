@@ -1,6 +1,8 @@
 """The bytes of a PDF or image: its pages as pictures, and as fingerprints that survive renaming and splitting."""
 
+import struct
 import threading
+import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -105,9 +107,17 @@ def page_picture(content: bytes, index: int, width: int) -> Image.Image:
 @lru_cache(maxsize=64)
 def page_png(content: bytes, index: int, width: int, turn: int = 0) -> bytes:
     """One page, `width` pixels across before it is turned clockwise by `turn` degrees."""
-    out = BytesIO()
-    page_picture(content, index, width).rotate(-turn, expand=True).save(out, "PNG", compress_level=1)
-    return out.getvalue()
+    picture = page_picture(content, index, width)
+    return _png(picture.rotate(-turn, expand=True) if turn else picture)
+
+
+def _png(picture: Image.Image) -> bytes:
+    """With no row filters. Pillow always tries them all, which more than doubles the time and saves nothing on text."""
+    rows = b"\0" + picture.tobytes("raw", "RGB", 3 * picture.width + 1)  # Each row's padding is the next one's filter.
+    head = struct.pack(">IIBBBBB", *picture.size, 8, 2, 0, 0, 0)
+    chunks = b"IHDR" + head, b"IDAT" + zlib.compress(memoryview(rows)[:-1], 1), b"IEND"
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
 def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:

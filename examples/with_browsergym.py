@@ -1,4 +1,4 @@
-"""Work a task through BrowserGym, by the ids in its accessibility tree: python examples/browsergym_episode.py
+"""Work a task through BrowserGym, by the ids in its accessibility tree: python examples/with_browsergym.py
 
 The patient's therapy was too short for the payer's policy, so the script puts the referral on hold.
 """
