@@ -14,7 +14,7 @@ from .schema import TABLES, Ref, Row
 R = TypeVar("R", bound=Row)
 _SCALARS: dict[object, type] = {str: str, int: int, bool: int, float: float, date: str, datetime: str}
 # Beside those on foreign keys. They keep pages and grading from reading whole tables.
-_INDEXES = {
+_INDEXES: dict[str, list[tuple[str, ...]]] = {
     "accounts": [("queue", "status")],
     "auth_requests": [("number",), ("payer_id", "submitted")],
     "claims": [("account_id",), ("original",), ("payer_id", "date")],

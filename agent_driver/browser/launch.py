@@ -38,8 +38,9 @@ async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
     writer.close()
 
 
-def _can_be_paced(executable: str | None) -> bool:
-    return sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
+def flags_for(executable: str | None) -> list[str]:
+    can_be_paced = sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
+    return FLAGS + PACING if can_be_paced else FLAGS
 
 
 class Pool:
@@ -76,7 +77,7 @@ class Pool:
             try:
                 browser = await self._playwright.chromium.launch(
                     executable_path=executable,
-                    args=FLAGS + (PACING if _can_be_paced(executable) else []),
+                    args=flags_for(executable),
                     ignore_default_args=["--hide-scrollbars"],
                     proxy={"server": self.proxy, "bypass": "<-loopback>"},
                     handle_sigint=False,

@@ -6,9 +6,11 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 CACHE = user_cache_path("portalsim") / "benchmark"
-OURS, TREE, FLOOR = "portalsim", "portalsim with the tree", "floor"
+OURS, TREE = "portalsim", "portalsim with the tree"
+FLOOR, UNPACED = "floor", "floor, unpaced"
 PEER, BARE_PEER = "BrowserGym", "BrowserGym with no delays"
-SIDES = {"portalsim": OURS, "tree": TREE, "floor": FLOOR, "browsergym": PEER, "browsergym-no-delays": BARE_PEER}
+SIDES = {"portalsim": OURS, "tree": TREE, "floor": FLOOR, "unpaced": UNPACED}
+SIDES |= {"browsergym": PEER, "browsergym-no-delays": BARE_PEER}
 
 
 @dataclass(frozen=True)

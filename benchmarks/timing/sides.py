@@ -1,6 +1,5 @@
 """What plays a recording: portalsim, the floor and BrowserGym, behind one interface. Times are in seconds."""
 
-import base64
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -14,7 +13,8 @@ from playwright.async_api import Browser, async_playwright
 
 from portalsim import PortalsimError
 from portalsim.agent_driver.attempt import Attempt
-from portalsim.agent_driver.browser.launch import FLAGS
+from portalsim.agent_driver.browser.frames import Frames
+from portalsim.agent_driver.browser.launch import FLAGS, flags_for
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Action, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
@@ -22,7 +22,7 @@ from portalsim.tasks import catalog
 
 from . import machine
 from .peer import Peer
-from .plan import FLOOR, OURS, PEER, TREE, Plan
+from .plan import FLOOR, OURS, PEER, TREE, UNPACED, Plan
 from .recording import ROOMY, SEED, driving
 
 _CLOCK = (1200, 17)
@@ -92,10 +92,16 @@ class Floor(Player):
         self._page = await self._browser.new_page(viewport={"width": SCREEN[0], "height": SCREEN[1]})
         self._cdp = await self._page.context.new_cdp_session(self._page)
         await self._page.goto(url)
-        await self._capture()
+        self._frames = await Frames.of(self._cdp)
+        await self._frames.png()
         return perf_counter() - began
 
     async def step(self, action: Action) -> float:
+        await self._frames.during(self._take(action))
+        await self._frames.png()  # All that the action changed is drawn before the timing starts.
+        return await self.bare()
+
+    async def _take(self, action: Action) -> None:
         mouse, keyboard = self._page.mouse, self._page.keyboard
         match action["type"]:
             case "click":
@@ -109,18 +115,12 @@ class Floor(Player):
                 await keyboard.press(action["keys"])
         await self._cdp.send("Runtime.evaluate", {"expression": SETTLED, "awaitPromise": True})
         await mouse.move(*_CLOCK)
-        await self._capture()  # All that the action changed is drawn before the timing starts.
-        return await self.bare()
 
     async def bare(self) -> float:
         began = perf_counter()
-        await self._page.mouse.click(*_CLOCK)
-        await self._capture()
+        await self._frames.during(self._page.mouse.click(*_CLOCK), 0.1)
+        await self._frames.png()
         return perf_counter() - began
-
-    async def _capture(self) -> bytes:
-        shot = await self._cdp.send("Page.captureScreenshot", {"format": "png", "optimizeForSpeed": True})
-        return base64.b64decode(shot["data"])
 
     async def close(self) -> None:
         await self._page.context.close()
@@ -172,7 +172,7 @@ async def side(name: str, plan: Plan, browser: Chromium) -> AsyncIterator[AsyncI
     """Players of one side, made as they are asked for. They share one portal server."""
     async with AsyncExitStack() as stack:
         driver, folder = await stack.enter_async_context(driving())
-        playwright = await stack.enter_async_context(async_playwright()) if name == FLOOR else None
+        playwright = await stack.enter_async_context(async_playwright()) if name in (FLOOR, UNPACED) else None
 
         async def players() -> AsyncIterator[Player]:
             while True:
@@ -180,7 +180,9 @@ async def side(name: str, plan: Plan, browser: Chromium) -> AsyncIterator[AsyncI
                     yield Ours(driver, folder, replace(ROOMY, observe="both") if name == TREE else ROOMY)
                 elif playwright:
                     launched = await playwright.chromium.launch(
-                        executable_path=browser.path, args=FLAGS, ignore_default_args=["--hide-scrollbars"]
+                        executable_path=browser.path,
+                        args=flags_for(browser.path) if name == FLOOR else FLAGS,
+                        ignore_default_args=["--hide-scrollbars"],
                     )
                     yield Floor(driver, launched)
                 else:
