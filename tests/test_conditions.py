@@ -13,6 +13,7 @@ from portalsim.agent_driver.guides import guide_for
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.web import create_app
+from portalsim.web.episodes import Limits
 from portalsim.web.sessions import Sessions
 from portalsim.web.shelf import Shelf
 from portalsim.world.schema import Document, Page, ReceivedFax
@@ -72,7 +73,7 @@ def follow(episode):
 
 
 def lines_of(episode):
-    return [json.loads(line) for line in (episode._steps / "steps.jsonl").read_text().splitlines()]
+    return [json.loads(line) for line in (episode._episode.folder / "steps.jsonl").read_text().splitlines()]
 
 
 def test_a_task_with_an_upload_passes_from_the_tree_and_the_steps_alone(sim, tmp_path):
@@ -216,7 +217,7 @@ def test_the_usual_conditions_give_no_tree_and_a_budget_can_be_set(sim):
         assert episode.step(portalsim.Turn({"type": "wait"}, tokens={"input": 2})).done
         result = episode.finish()
         assert (result.ended, result.privileged, result.tokens) == ("out-of-steps", False, {"input": 7})
-        assert not list(episode._steps.glob("*.txt"))
+        assert not list(episode._episode.folder.glob("*.txt"))
     with pytest.raises(portalsim.PortalsimError, match="did you mean 'tree'"):
         sim.episode(TASK, observe="tre")
 
@@ -240,7 +241,7 @@ def test_a_folder_that_cannot_be_written_is_no_outage(sim, tmp_path):
     with pytest.raises(IsADirectoryError):
         sim._wait(sim._driver.episode(catalog.pick(TASK, 0), 0, tmp_path, Conditions(observe="tree")))
     with sim.episode(TASK) as episode:
-        (episode._steps / "0001.png").mkdir()
+        (episode._episode.folder / "0001.png").mkdir()
         with pytest.raises(IsADirectoryError):
             episode.step({"type": "wait"})
         assert episode.finish().ended == "finished"
@@ -259,7 +260,7 @@ def test_the_guide_is_the_same_for_twins_and_the_steps_are_not():
 
 
 def test_conditions_over_http(tmp_path):
-    with closing(Sessions(Driver(), tmp_path, Shelf([]))) as sessions:
+    with closing(Sessions(Driver(), tmp_path, Shelf([]), Limits())) as sessions:
         client = create_app(sessions).test_client()
         asked = {"task": TASK, "prompt": "guide", "observe": "tree", "max_steps": 7}
         seen = client.post("/api/episodes", json=asked).json

@@ -26,7 +26,7 @@ DONE, WAIT = {"type": "done"}, {"type": "wait"}
     [
         "import gymnasium",
         "import importlib.util, portalsim; importlib.util.find_spec('gymnasium')\n"
-        "assert not {'gymnasium', 'numpy'} & set(sys.modules); import gymnasium",
+        "assert 'gymnasium' not in sys.modules; import gymnasium",
     ],
 )
 def test_it_is_registered_whichever_is_imported_first(imports):

@@ -10,6 +10,7 @@ import tempfile
 import time
 import tracemalloc
 from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -65,7 +66,9 @@ def cluster():
 @contextmanager
 def running(folder, *arguments):
     command = [sys.executable, "-P", "-m", "portalsim", *arguments]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
+    said = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores Ctrl-C.
+    with subprocess.Popen(command, cwd=folder, preexec_fn=heeding, **said) as run:
         try:
             yield run
         finally:

@@ -35,7 +35,7 @@ def test_a_spare_screen_and_paced_frames_change_no_pixel(tmp_path, monkeypatch):
         spare, _ = await fast._screens._spares[0]
         screen, shots = await seen_in(fast, 2, tmp_path)
         assert screen is spare
-        assert screen.frames.paced == launch._can_be_paced(fast.pool.executable)
+        assert screen.frames.paced == (launch.flags_for(fast.pool.executable) != launch.FLAGS)
         await fast.close()
         monkeypatch.setattr(launch, "PACING", [])
         screen, expected = await seen_in(plain, 2, tmp_path)

@@ -115,7 +115,7 @@ def test_an_idle_episode_gives_up_its_browser_and_loses_nothing(tmp_path):
 
 @pytest.mark.slow
 def test_a_fault_of_the_server_is_never_the_agents_failure(tmp_path, monkeypatch):
-    async def no_browser(self):
+    async def no_browser(*_):
         raise BrowserError("no browser")
 
     with served(tmp_path, browsers=1, idle=1, resting=1) as server:
@@ -126,7 +126,7 @@ def test_a_fault_of_the_server_is_never_the_agents_failure(tmp_path, monkeypatch
         server.after(1)
         assert "needed its room" in server.post(left, "finish").json["error"]
         with monkeypatch.context() as patched:
-            patched.setattr("portalsim.agent_driver.browser.launch.Pool.take", no_browser)
+            patched.setattr("portalsim.agent_driver.browser.screens.Screens.open", no_browser)
             assert server.post(changed, "step", body=WAIT).status_code == 503
         assert server.post(changed, "step", body=WAIT).json["step"] == 1
         server.after(1)

@@ -19,6 +19,8 @@ _FLAGS = [
     "--font-render-hinting=none",
     "--disable-lcd-text",
     "--disable-smooth-scrolling",
+    # Its screenshot drops the viewport, which on a new Chromium leaves the page at the window's size.
+    f"--window-size={SCREEN[0]},{SCREEN[1]}",
     # Nothing waits on the internet.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
