@@ -7,6 +7,7 @@ from pathlib import Path
 
 import gymnasium
 import pytest
+from browsergym.core.action.highlevel import HighLevelActionSet
 
 import portalsim
 from portalsim.agent_driver import attempt
@@ -43,6 +44,16 @@ def test_a_slow_page_is_waited_for_and_back_stays_in_its_tab(monkeypatch):
         assert "Referral work queue" in tree(seen)
         seen, *_ = env.step(f"click('{find(seen, 'tab', 'Northvale')[0]}')")
         assert find(seen, "textbox", "User name") and "Referral work queue" not in tree(seen)
+
+
+@pytest.mark.parametrize("viewport", [None, {"width": 1440, "height": 900}])
+def test_a_click_lands_where_the_screenshot_shows(viewport):
+    actions = HighLevelActionSet(["coord"]).to_python_code
+    with gymnasium.make(SCENARIO, action_mapping=actions, viewport=viewport) as env:
+        seen, _ = env.reset(seed=0)
+        seen, *_ = env.step(f"mouse_click({seen['screenshot'].shape[1] - 200}, 53)")
+        seen, *_ = env.step("keyboard_type('Huang\\n')")
+        assert "Huang, Margaret" in tree(seen) and "Referral work queue" not in tree(seen)
 
 
 def test_work_is_graded_at_a_step_limit(tmp_path):

@@ -37,7 +37,7 @@ from time import perf_counter
 
 from .figures import SPREAD, Raw, Report, Target, spread, table
 from .machine import apart, say
-from .plan import BARE_PEER, FLOOR, OURS, PEER, TREE, Plan
+from .plan import BARE_PEER, FLOOR, OURS, PEER, TREE, UNPACED, Plan
 from .recording import KINDS, NEW_PAGE, SAME_PAGE, Recording, record, require_pass
 from .sides import Chromium, Player, side
 
@@ -119,6 +119,8 @@ def report(raw: Raw) -> Report:
         Target("The same, with the tree on both sides", ratio(BARE_PEER, TREE, ALL, fmean), 4, at_least=True),
         Target("Step over the floor: same page", ratio(OURS, FLOOR, SAME_PAGE, median), 1.2),
         Target("Step over the floor: new page", ratio(OURS, FLOOR, NEW_PAGE, median), 1.7),
+        Target("Step over the unpaced floor: same page", ratio(OURS, UNPACED, SAME_PAGE, median), 1.2),
+        Target("Step over the unpaced floor: new page", ratio(OURS, UNPACED, NEW_PAGE, median), 1.7),
         Target("Reset to first screenshot, against its defaults", ratio(PEER, OURS, RESET, median), 15, at_least=True),
     ]
     rows = [

@@ -30,6 +30,7 @@ except ImportError as missing:
     ) from missing
 
 Reward = Literal["score", "pass"]
+_WINDOW = f"--window-size={SCREEN[0]},{SCREEN[1]}"
 _SETTLED = """() => new Promise((resolve, reject) => {
   setTimeout(() => reject(new Error("the page was still busy after a minute")), 60000);
   Promise.resolve((window.desktop ?? window.kit)?.settled()).then(resolve, reject);
@@ -46,7 +47,7 @@ def _launch(chromium: BrowserType, **options: Any) -> Browser:
             passed_over = f" ({name} cannot open a window)"
             continue
         try:
-            browser = chromium.launch(executable_path=executable, **options)
+            browser = chromium.launch(executable_path=executable, **options | {"args": [_WINDOW, *options["args"]]})
         except Error as error:
             passed_over = f" ({name} did not start: {error.message.splitlines()[0]})"
             continue
@@ -82,6 +83,14 @@ def _settle(page: Page) -> None:
         except Error as error:
             if not tries_left or "context was destroyed" not in error.message:  # A navigation cut in.
                 raise BrowserError(f"the browser failed: {error.message.splitlines()[0]}") from error
+
+
+def _restore_viewport(page: Page) -> None:
+    """On a newer Chromium, BrowserGym's screenshot leaves the page at the window's size, and clicks would miss."""
+    size = page.viewport_size
+    if size and page.evaluate("[innerWidth, innerHeight]") != [size["width"], size["height"]]:
+        page.set_viewport_size({"width": size["width"] + 1, "height": size["height"]})  # Playwright skips a repeat.
+        page.set_viewport_size(size)
 
 
 def _traverse(page: Page, steps: int) -> None:
@@ -162,6 +171,7 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
     def _get_obs(self) -> dict[str, Any]:
         """A newer Chromium repeats each line of text in a node of its own, which BrowserGym would print."""
         seen: dict[str, Any] = super()._get_obs()
+        _restore_viewport(self.page)
         if tree := seen.get("axtree_object"):
             lines = {node["nodeId"] for node in tree["nodes"] if node.get("role", {}).get("value") == "InlineTextBox"}
             tree["nodes"] = [node for node in tree["nodes"] if node["nodeId"] not in lines]
