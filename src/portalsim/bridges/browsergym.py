@@ -15,7 +15,8 @@ from portalsim.agent_driver.browser import BrowserError
 from portalsim.agent_driver.browser.find import MIN_VERSION, candidates
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import SCREEN
-from portalsim.simulator import PathLike, Simulator
+from portalsim.async_simulator import PathLike
+from portalsim.simulator import Simulator
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError, unknown
 
@@ -40,14 +41,14 @@ _SETTLED = """() => new Promise((resolve, reject) => {
 def _launch(chromium: BrowserType, **options: Any) -> Browser:
     """The Chromium that BrowserGym's Playwright downloads is too old for the portals."""
     chosen = options.pop("executable_path", None)
-    passed_over = ""
+    passed_over, options["args"] = "", [_WINDOW, *options.get("args", ())]
     for executable in [chosen] if chosen or options.get("channel") else filter(None, candidates()):
         name = executable or options["channel"]
         if not options.get("headless", True) and "headless" in Path(name).name:
             passed_over = f" ({name} cannot open a window)"
             continue
         try:
-            browser = chromium.launch(executable_path=executable, **options | {"args": [_WINDOW, *options["args"]]})
+            browser = chromium.launch(executable_path=executable, **options)
         except Error as error:
             passed_over = f" ({name} did not start: {error.message.splitlines()[0]})"
             continue

@@ -78,7 +78,7 @@ class Cluster:
     tries = 3
 
     def __init__(self, workers: int | None, luggage: Luggage, root: Path) -> None:
-        cpus = int(ray.cluster_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+        cpus = int(ray.cluster_resources().get("CPU", 0))
         self.size = workers or cpus
         if not self.size:
             raise PortalsimError("the Ray cluster has no CPUs; add a node, or name --workers if it scales up by itself")
