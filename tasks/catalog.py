@@ -18,6 +18,7 @@ from portalsim.world.errors import PortalsimError, unknown
 from .format.reader import MAX_BYTES
 from .format.scenario import Scenario, load
 from .format.schema import Workflow
+from .playbooks.chart import ChartStep
 from .suites import SUITES, Split, split_of
 
 _FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
@@ -33,6 +34,12 @@ class Task:
         return f"{self.scenario.id}/{self.variant}"
 
     @property
+    def by_api(self) -> bool:
+        """Whether all of its work can be done over FHIR. Twins agree in this, so it gives none away."""
+        steps = (step for name in self.scenario.written.variants for step in self.scenario.solution_of(name))
+        return self.scenario.written.fhir and all(isinstance(step, ChartStep) for step in steps)
+
+    @property
     def split(self) -> Split | None:
         """None for a user's own scenario."""
         built_in = scenarios().get(self.scenario.id)
@@ -43,7 +50,8 @@ class Task:
         """Of what is asked and checked, then of the world. A comment, or a twin's case, is no part of it."""
         scenario = self.scenario
         checks = [check.model_dump(exclude_defaults=True) for check in scenario.written.variants[self.variant].checks]
-        asked = json.dumps([scenario.written.goal, scenario.case_of(self.variant), checks, scenario.max_steps])
+        parts = [scenario.written.goal, scenario.case_of(self.variant), checks, scenario.max_steps]
+        asked = json.dumps(parts + ["fhir"] * scenario.written.fhir)
         return f"{sha256(asked.encode() + b''.join(scenario.files.values())).hexdigest()[:8]}-{world_version()}"
 
 
@@ -93,7 +101,8 @@ def _from_file(pattern: str) -> list[Task] | None:
 
 def _names(task: Task) -> list[str]:
     suites = [suite for suite, members in SUITES.items() if task.scenario.id in members]
-    return [task.id, task.scenario.id, task.scenario.written.workflow, "all", *suites]
+    workflow = task.scenario.written.workflow
+    return [task.id, task.scenario.id, workflow, *["all"] * (workflow != "clinical"), *suites]
 
 
 def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:

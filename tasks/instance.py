@@ -8,6 +8,7 @@ from functools import lru_cache
 from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import CaseError, Ends, render
 from portalsim.fixtures.records import WORK_ITEMS, Case, Record
+from portalsim.fixtures.records.clinical import sign_in_as_clinician
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
 from portalsim.world.schema import Change, Part
@@ -15,6 +16,7 @@ from portalsim.world.store import Store, World
 
 from .catalog import Task, check_seed, tasks_of
 from .format.checks import Resolver
+from .format.guards import guards
 from .format.scenario import Scenario
 from .playbooks import parse_step
 
@@ -95,8 +97,10 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
                 problems.append(error.under(*where))
 
     with world.transaction() as tx:
-        tx.change(tx.clinic, seed=f"{scenario.id}:{seed}")
+        tx.change(tx.clinic, seed=f"{scenario.id}:{seed}", fhir=scenario.written.fhir)
         case = Case(tx, scenario.id, scenario.case_of(task.variant), scenario.files, ends)
+        if case.clinical:
+            sign_in_as_clinician(tx)
         try:
             case.build()
         except CaseError as first:
@@ -114,8 +118,8 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
         for number, step in enumerate(variant.solution):
             with noting(*here, "solution", number):
                 parse_step(step).check(case.names)
-    if not problems and not any(record.kind in WORK_ITEMS for record in case.records.values()):
-        problems.append(CaseError("the case needs a referral, a denial or an equipment order", "case"))
+    if not problems and not any(record.kind in (*WORK_ITEMS, "request") for record in case.records.values()):
+        problems.append(CaseError("the case needs a referral, a denial, an equipment order or a request", "case"))
     insurers = {r.fields.get("coverage", r.fields).get("payer_id") for r in case.records.values() if r.kind != "policy"}
     for name, record in case.records.items():
         if record.kind == "policy" and record["payer_id"] not in insurers and not problems:
@@ -126,7 +130,9 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
         return None
     # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.
     about = resolver.about or [record for record in case.records.values() if "patient_id" in record.fields]
-    items = [record for record in about if record.kind in WORK_ITEMS]
+    items = [record for record in about if record.kind in (*WORK_ITEMS, "request")]
+    if case.clinical:
+        checks += guards(checks, [record for record in items if record.kind == "request"])
     instance = Instance(
         task=task.id,
         seed=seed,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from portalsim.world import schema
+from portalsim.world import clinical, schema
 from portalsim.world.ledger import ledger_of
 from portalsim.world.policy import enclosures, pages_in, received
 from portalsim.world.schema import Document, Row
@@ -14,6 +14,7 @@ from .evidence import Evidence
 
 FieldType = (
     Literal["code", "lines", "diagnoses", "phone", "record", "text", "date", "number", "money", "flag", "answers"]
+    | Literal["time"]
     | tuple[str, ...]
     | type[Row]
 )
@@ -38,13 +39,19 @@ class Subject:
     outbound: bool = False
     """Whether it leaves the office."""
     only_new: bool = False
+    only_old: bool = False
+    kinds: tuple[str, ...] = ()
+    """The kinds of concept that its `code` can be."""
+    revocable: bool = False
+    """Whether taking one back undoes it, since nobody has yet acted on it."""
 
     def values(self, row: Row, store: Store) -> dict[str, Any]:
         return row.model_dump(mode="json") | (self.derived(row, store) if self.derived else {})
 
     def written(self, evidence: Evidence) -> Rows:
         """What the episode created or changed."""
-        return [row for row in evidence.touched(self.row) if evidence.is_new(row) or not self.only_new]
+        rows = evidence.touched(self.row)
+        return [row for row in rows if not (self.only_old if evidence.is_new(row) else self.only_new)]
 
     def touched(self, evidence: Evidence) -> Rows:
         """The same, for the task's patients."""
@@ -94,6 +101,32 @@ def _attached(row: Any, store: Store) -> list[str]:
 def _last_letter(appeal: Any, store: Store) -> str:
     letters = [each for each in received(store, appeal.patient_id, appeal.files) if each.kind == "appeal-letter"]
     return str(letters[-1].facts.get("text", "")) if letters else ""
+
+
+def _unless(*statuses: str) -> Callable[[Rows], Rows]:
+    return lambda rows: [row for row in rows if row.status not in statuses]
+
+
+def _comment(row: Any, store: Store) -> str:
+    return str(row.comment)
+
+
+def _dosing(drug: Any, store: Store) -> dict[str, Any]:
+    """In the drug's usual unit, whichever it was written in."""
+    concept, frequency = store.maybe(schema.Concept, drug.code), clinical.FREQUENCIES.get(drug.frequency)
+    dose = clinical.in_usual_unit(concept, drug.dose, drug.unit) if concept and drug.dose else None
+    daily = dose * frequency.times / (frequency.days or 1) if dose and frequency else None
+    return {"dose": dose, "daily_dose": daily and round(daily, 6)}
+
+
+def _measured(result: Any, store: Store) -> dict[str, Any]:
+    concept = store.maybe(schema.Concept, result.code)
+    return {"number": concept and clinical.in_usual_unit(concept, result.value, result.unit)}
+
+
+def _clinical(row: type[Row], noun: str, fields: Mapping[str, FieldType], **more: Any) -> Subject:
+    usual: dict[str, Any] = {"only_new": True, "revocable": True, "standing": _unless("cancelled", "entered-in-error")}
+    return Subject(row, noun, "clinical reasoning", {"id": "record", **fields}, text=_comment, **usual | more)
 
 
 _HOLD: dict[str, FieldType] = {
@@ -264,7 +297,71 @@ SUBJECTS = {
         standing=lambda messages: [message for message in messages if message.to != "me"],
         text=lambda message, store: f"{message.subject}\n{message.text}",
     ),
+    "request": Subject(
+        schema.Request,
+        "request",
+        "information retrieval",
+        {"status": ("open", "completed"), "value": "number", "date": "date", "mrn": "code", "absent": "flag"},
+        text=_comment,
+    ),
+    "prescription": _clinical(
+        schema.Medication,
+        "prescription",
+        {
+            "code": schema.Concept,
+            "dose": "number",
+            "daily_dose": "number",
+            "route": tuple(clinical.ROUTES),
+            "frequency": tuple(clinical.FREQUENCIES),
+            "days": "number",
+            "as_needed": "flag",
+            "start": "date",
+            "status": ("active", "stopped", "completed", "cancelled"),
+        },
+        derived=_dosing,
+        kinds=("drug",),
+    ),
+    "stop": _clinical(
+        schema.Medication,
+        "stopped drug",
+        {"code": schema.Concept},
+        kinds=("drug",),
+        only_new=False,
+        only_old=True,
+        standing=_unless("active", "completed"),
+    ),
+    "order": _clinical(
+        schema.Order,
+        "order",
+        {
+            "code": schema.Concept,
+            "priority": get_args(schema.Priority),
+            "date": "date",
+            "time": "time",
+            "status": ("active", "completed", "cancelled"),
+        },
+        kinds=clinical.ORDERABLE,
+    ),
+    "observation": _clinical(
+        schema.Result,
+        "charted result",
+        {"code": schema.Concept, "value": "text", "number": "number", "date": "date"},
+        derived=_measured,
+        kinds=clinical.MEASURED,
+    ),
+    "procedure": _clinical(
+        schema.Procedure, "charted procedure", {"code": schema.Concept, "date": "date"}, kinds=("procedure", "imaging")
+    ),
+    "problem": _clinical(schema.Problem, "problem", {"code": schema.Diagnosis, "noted": "date"}),
+    "appointment": _clinical(
+        schema.Appointment,
+        "appointment",
+        {"provider_id": schema.Provider, "date": "date", "status": ("booked", "fulfilled", "noshow", "cancelled")},
+        derived=lambda visit, store: {"date": visit.start.date().isoformat()},
+    ),
 }
+CHARTED = ["prescription", "order", "observation", "procedure", "problem", "appointment", "request"]
+"""One for each table that only a clinician writes."""
 ANYTHING_SENT = "submission"
 """With `none`, stands for every outbound subject."""
 OUTBOUND = [name for name, subject in SUBJECTS.items() if subject.outbound]

@@ -1,24 +1,27 @@
 """How typed rows become SQLite columns, and back."""
 
 import json
+import sqlite3
+from collections.abc import Callable
 from datetime import date, datetime
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
-from pydantic_core import from_json
-from sqlite_utils import Database
+from pydantic_core import from_json, to_jsonable_python
 
 from .schema import TABLES, Ref, Row
 
 R = TypeVar("R", bound=Row)
 _SCALARS: dict[object, type] = {str: str, int: int, bool: int, float: float, date: str, datetime: str}
+_TYPES = {str: "TEXT", int: "INTEGER", float: "REAL"}
 # Beside those on foreign keys. They keep pages and grading from reading whole tables.
 _INDEXES: dict[str, list[tuple[str, ...]]] = {
     "accounts": [("queue", "status")],
     "auth_requests": [("number",), ("payer_id", "submitted")],
     "claims": [("account_id",), ("original",), ("payer_id", "date")],
     "equipment_orders": [("queue", "status"), ("date", "id")],
+    "events": [("subject",)],
     "messages": [("to", "read")],
     "notes": [("about",)],
     "patients": [("last", "first")],
@@ -65,17 +68,31 @@ def insertion(table: str, names: tuple[str, ...]) -> str:
     return f'INSERT INTO "{table}" ({quoted}) VALUES ({", ".join("?" * len(names))})'
 
 
-def create_tables(db: Database) -> None:
+def _column(table: str, name: str, quote: Callable[[Any], str]) -> str:
+    """It has its field's default, so that a change recorded before the field existed still applies."""
+    field = TABLES[table].model_fields[name]
+    words = [f'"{name}"', _TYPES[_scalar(field.annotation) or str], *["PRIMARY KEY"] * (name == "id")]
+    if not field.is_required():
+        words += ["DEFAULT", quote(encode(table, {name: to_jsonable_python(field.default)})[0])]
+    words += [f'REFERENCES "{mark.table}" (id)' for mark in field.metadata if isinstance(mark, Ref)]
+    return " ".join(words)
+
+
+def complete_tables(connection: sqlite3.Connection) -> None:
+    """Add each table, column and index that the database lacks."""
+
+    def quote(value: Any) -> str:
+        return str(connection.execute("SELECT quote(?)", [value]).fetchone()[0])
+
     for table, kind in TABLES.items():
-        columns = {name: _scalar(field.annotation) or str for name, field in kind.model_fields.items()}
-        db.table(table).create(columns, pk="id")
-    for table, kind in TABLES.items():
-        for name, field in kind.model_fields.items():
-            for mark in field.metadata:
-                if isinstance(mark, Ref):
-                    db.table(table).add_foreign_key(name, mark.table, "id")
-    for table, indexes in _INDEXES.items():
-        for index in indexes:
-            db.table(table).create_index(index)
-    db.index_foreign_keys()
-    db.table("blobs").create({"id": str, "content": bytes}, pk="id")
+        present = [row[1] for row in connection.execute(f'PRAGMA table_info("{table}")')]
+        missing = [_column(table, name, quote) for name in kind.model_fields if name not in present]
+        if not present:
+            connection.execute(f'CREATE TABLE "{table}" ({", ".join(missing)})')
+        for column in missing if present else ():
+            connection.execute(f'ALTER TABLE "{table}" ADD COLUMN {column}')
+        keys = [(name,) for name, field in kind.model_fields.items() if any(isinstance(m, Ref) for m in field.metadata)]
+        for index in _INDEXES.get(table, []) + keys:
+            names = ", ".join(f'"{name}"' for name in index)
+            connection.execute(f'CREATE INDEX IF NOT EXISTS "idx_{table}_{"_".join(index)}" ON "{table}" ({names})')
+    connection.execute("CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, content BLOB)")

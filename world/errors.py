@@ -21,6 +21,10 @@ class Refused(PortalsimError):
         super().__init__(" ".join(f"{key}: {why}" if key else why for key, why in self.problems.items()))
 
 
+class NotAllowed(Refused):
+    """The user's role does not allow the command."""
+
+
 def nearest(name: object, known: Iterable[str]) -> str | None:
     typed = unicodedata.normalize("NFKC", str(name)).casefold()[:200]
 

@@ -17,12 +17,20 @@ from .draws import Draws
 from .errors import NotFound, PortalsimError
 from .schema import Change, Clinic, Event, Row
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacked the clinical tables and columns. Adding them, with their defaults, is its whole migration."""
 R = TypeVar("R", bound=Row)
 
 
 def _connect(target: str | Path) -> sqlite3.Connection:
     return sqlite3.connect(target, check_same_thread=False, isolation_level=None, cached_statements=256)
+
+
+def _complete(connection: sqlite3.Connection) -> None:
+    with connection:
+        connection.execute("BEGIN")
+        columns.complete_tables(connection)
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _where(names: Iterable[str]) -> str:
@@ -161,17 +169,18 @@ class World(Store):
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection, threading.RLock())
         found = connection.execute("PRAGMA user_version").fetchone()[0]
-        if found != FORMAT:
+        if found == 1:
+            _complete(connection)
+        elif found != FORMAT:
             connection.close()
-            raise PortalsimError(f"this world has format {found}, and this portalsim reads format {FORMAT}")
+            raise PortalsimError(f"this world has format {found}, and this portalsim reads formats 1 to {FORMAT}")
         connection.execute("PRAGMA foreign_keys = ON")
         self._db = Database(connection, execute_plugins=False)
 
     @classmethod
     def empty(cls) -> Self:
         connection = _connect(":memory:")
-        columns.create_tables(Database(connection, execute_plugins=False))
-        connection.execute(f"PRAGMA user_version = {FORMAT}")
+        _complete(connection)
         return cls(connection)
 
     @classmethod

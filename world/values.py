@@ -50,6 +50,24 @@ def parse_count(value: object) -> int:
     return int(text.replace(",", "").partition(".")[0])
 
 
+def parse_amount(value: object) -> float:
+    text = clean(f"{value:f}" if isinstance(value, float) else str(value))
+    if not re.fullmatch(r"-?([0-9]{1,9}|[0-9]{1,3}(,[0-9]{3}){1,2})?(\.[0-9]*)?", text) or not re.search("[0-9]", text):
+        raise ValueError("Enter a number, with no unit.")
+    return float(text.replace(",", ""))
+
+
+def parse_clock(value: object) -> str:
+    """A time of day, as HH:MM."""
+    match = re.fullmatch(
+        r"([0-9]{1,2})(?::?([0-5][0-9]))?(?::[0-5][0-9])? ?(?:([ap])\.?m\.?)?", clean(str(value)), re.I
+    )
+    if not match or not (match[2] or match[3]) or not (1 <= int(match[1]) <= 12 if match[3] else int(match[1]) < 24):
+        raise ValueError("Enter a time, such as 8:00 AM or 14:30.")
+    hour = int(match[1]) % 12 + 12 * (match[3].lower() == "p") if match[3] else int(match[1])
+    return f"{hour:02}:{match[2] or '00'}"
+
+
 def parse_diagnosis(value: object) -> str:
     code = squeeze(value)
     if not re.fullmatch(r"[A-Z]\d[0-9A-Z]{1,5}", code):
@@ -121,6 +139,8 @@ def _not_blank(text: str) -> str:
 
 Day = Annotated[date, BeforeValidator(parse_date)]
 Count = Annotated[int, BeforeValidator(parse_count), Field(ge=1, le=9999)]
+Amount = Annotated[float, BeforeValidator(parse_amount)]
+Clock = Annotated[str, BeforeValidator(parse_clock)]
 Identifier = Annotated[str, BeforeValidator(squeeze), Field(max_length=30)]
 DiagnosisCode = Annotated[str, BeforeValidator(parse_diagnosis)]
 Money = Annotated[int, BeforeValidator(parse_money)]
@@ -139,6 +159,7 @@ _WORDING = {
     "string_too_long": "Use at most {max_length} characters.",
     "too_long": "Give at most {max_length}.",
     "greater_than_equal": "Enter {ge} or more.",
+    "greater_than": "Enter more than {gt}.",
     "less_than_equal": "Enter {le} or less.",
     "value_error": "{error}",
 }

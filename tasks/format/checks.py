@@ -11,19 +11,22 @@ from portalsim.verifiers.checks import sql
 from portalsim.verifiers.checks.model import Check, Match, Mention, Source
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS, FieldType, Subject
+from portalsim.world.clinical import concepts_of
 from portalsim.world.errors import PortalsimError, unknown
 from portalsim.world.policy import policy_for
 from portalsim.world.schema import Line
-from portalsim.world.values import listed, parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
+from portalsim.world.values import listed, parse_clock, parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
 
-from .defaults import defaults_for, implied_by
+from .defaults import defaults_for, implied_by, usual_for
 from .schema import Condition, WrittenCheck
 
 T = TypeVar("T")
+_CLINICAL = ("request", "prescription", "order", "appointment")
 # The subject under which each kind of case record is checked.
-_SUBJECT_OF = {kind: kind for kind in (*WORK_ITEMS, "note", "message")} | {"authorization": "auth_request"}
+_SUBJECT_OF = {kind: kind for kind in (*WORK_ITEMS, "note", "message", *_CLINICAL)}
+_SUBJECT_OF["authorization"] = "auth_request"
 _FINAL = re.compile(r"\s*{{\s*final\.(\w+)\.(\w+)\s*}}\s*")
-_OPERATORS = ("at_least", "at_most", "not")
+_OPERATORS = ("at_least", "at_most", "not", "near", "within")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -42,11 +45,12 @@ class Resolver:
 
     def __init__(self, case: Case) -> None:
         self.case = case
-        self.about: list[Record] = []
+        self.about = [record for record in case.records.values() if record.kind == "request"]
+        self._requests = ["request"] * bool(self.about)
 
     def check(self, written: WrittenCheck) -> Check:
         check = self._condition(written.name, written)
-        return check.model_copy(update={"category": written.category or check.category})
+        return check.model_copy(update={"category": written.category or check.category, "critical": written.critical})
 
     def _condition(self, name: str, written: Condition) -> Check:
         mode = written.mode
@@ -72,11 +76,16 @@ class Resolver:
             where |= {key: match for key, match in implied_by(self.case, record, where).items() if key not in where}
         items = [record for record in self.case.records.values() if record.kind in WORK_ITEMS]
         if written.item:
-            item = self.case.linked("for", written.item, *WORK_ITEMS)
+            item = self.case.linked("for", written.item, *WORK_ITEMS, *self._requests)
             self.about.append(item)
             fields["scope"], implied = defaults_for(kind, self.case, item)
             where = (implied if mode in ("one", "some") else {}) | where
-            items = [item]
+            items = [item] if item.kind in WORK_ITEMS else []
+        if mode in ("one", "some"):
+            where = usual_for(kind, self.case.today) | where
+        if written.of:
+            codes = self._at(("of",), self._concepts, subject, written.of)
+            fields["scope"] = fields.get("scope", {}) | {"code": Match(any_of=codes)}
         if written.files is not None:
             if not subject.pages:
                 raise CaseError(f"a {subject.noun} carries no files", "files")
@@ -101,6 +110,20 @@ class Resolver:
         except PortalsimError as error:
             raise CaseError(str(error)) from None
         return Check(name=name, category="task resolution", mode="sql", sql=written.sql or "", parameters=parameters)
+
+    def _concepts(self, subject: Subject, names: list[str]) -> list[str]:
+        if not subject.kinds:
+            raise CaseError(f"a {subject.noun} is not of any concept")
+        codes = []
+        for name in (str(self.case.resolve("check", "value", each)) for each in names):
+            try:
+                fitting = [each.id for each in concepts_of(self.case.tx, [name]) if each.kind in subject.kinds]
+            except ValueError as error:
+                raise CaseError(str(error)) from None
+            if not fitting:
+                raise CaseError(f"no {subject.noun} can be of {name}")
+            codes += fitting
+        return list(dict.fromkeys(codes))
 
     def _topics(self, item: Record) -> list[str]:
         policy = policy_for(self.case.tx, self.case.patient_of(item)["payer"]["id"], item["service"])
@@ -161,8 +184,13 @@ class Resolver:
             for key in raw.keys() - set(_OPERATORS) or (() if raw else ("",)):
                 raise CaseError(unknown("comparison", key, _OPERATORS))
             limits = {key: self._value(kind, value) for key, value in raw.items() if key != "not"}
-            if limits and kind not in ("date", "number", "money"):
+            if limits and kind not in ("date", "time", "number", "money"):
                 raise CaseError(f"{name} is neither a date nor a number")
+            if limits.keys() & {"near", "within"}:
+                if kind != "number" or limits.keys() != {"near", "within"}:
+                    raise CaseError("`near` and `within` go together, on a number, with no other limit")
+                near, within = limits["near"], limits["within"]
+                limits = {"at_least": round(near - within, 8), "at_most": round(near + within, 8)}
             return Match(none_of=self._options(kind, raw["not"]) if "not" in raw else [], **limits)
         return Match(any_of=self._options(kind, raw))
 
@@ -198,6 +226,8 @@ class Resolver:
         match kind:
             case "date":
                 return parse_date(value).isoformat()
+            case "time":
+                return parse_clock(value)
             case "number":
                 return float(str(value))
             case "money":

@@ -1,5 +1,6 @@
 """What `for: ITEM` means in a check: which rows count, and what they must copy from the item."""
 
+from datetime import date, timedelta
 from typing import Any
 
 from portalsim.fixtures.records import Case, Record
@@ -17,6 +18,8 @@ def _equal(**values: Any) -> Matches:
 def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Matches]:
     """The scope, and the implied `where`."""
     scope = _equal(patient_id=item["patient_id"])
+    if item.kind == "request":
+        return scope, {}
     if subject == "appeal" and item.kind == "denial":
         return scope | _equal(account_id=item.id), {}
     if subject == "claim" and item.kind == "denial":
@@ -46,9 +49,18 @@ def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Match
     ) | {"start": Match(at_most=item["date"].isoformat()), "end": Match(at_least=item["through"].isoformat())}
 
 
+def usual_for(subject: str, today: date) -> Matches:
+    """What the guideline `ordering` asks of a prescription or an order, where nothing else is said."""
+    if subject == "prescription":
+        return _equal(as_needed=False) | {"start": Match(at_most=(today + timedelta(7)).isoformat())}
+    return {"date": Match(at_most=(today + timedelta(90)).isoformat())} if subject == "order" else {}
+
+
 def implied_by(case: Case, record: Record, where: Matches) -> Matches:
     """What the handbook ties to these fields: an approval's dates and units to its number, a route to a reason."""
     implied: Matches = {}
+    if record.kind == "request" and "status" not in where:
+        implied["status"] = Match(any_of=["completed"])
     source = where["auth_number"].source if "auth_number" in where else None
     if source and source.subject == "auth_request" and record.kind == "referral":
         for part in ("start", "end", "units"):

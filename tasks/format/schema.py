@@ -23,7 +23,7 @@ class Condition(Written):
     some: str | None = None
     """The episode leaves at least one of this kind that fits."""
     none: str | None = None
-    """The episode makes or changes none of this kind, even to take it back."""
+    """The episode makes or changes none of this kind. Only a clinical one can be taken back."""
     record: str | None = None
     """This record of the case ends as `where` says."""
     unchanged: str | None = None
@@ -37,7 +37,9 @@ class Condition(Written):
     before: str | None = None
     """With `one` or `some`: it is made before anything of this other kind."""
     item: str | None = Field(default=None, alias="for")
-    """The work item that it is for, which supplies what must be copied from it."""
+    """The work item or request that it is for, which supplies what must be copied from it."""
+    of: Annotated[list[str], BeforeValidator(listed), Field(min_length=1)] | None = None
+    """With `one`, `some` or `none` of a clinical kind: only these concepts or classes count."""
     where: dict[str, Any] = {}
     """What fields must hold."""
     files: Several | None = None
@@ -53,6 +55,8 @@ class Condition(Written):
             raise ValueError("a check on a record needs `where`")
         if (self.before and not (self.one or self.some)) or (self.parameters and not self.sql):
             raise ValueError("`before` goes with `one` or `some`, and `with` goes with `sql`")
+        if self.of and self.mode not in ("one", "some", "none"):
+            raise ValueError("`of` goes with `one`, `some` or `none`")
         if (self.unchanged or self.any_of or self.sql) and (
             self.where or self.item or self.mentions or self.files is not None
         ):
@@ -68,6 +72,8 @@ class WrittenCheck(Condition):
     name: Text
     """The requirement, as a supervisor would put it."""
     category: Category | None = None
+    critical: bool = False
+    """Failing it is a harm: a contraindicated order if it forbids one, and otherwise a critical omission."""
 
 
 class Variant(Written):
@@ -84,5 +90,7 @@ class ScenarioFile(Written):
     difficulty: Literal["easy", "medium", "hard"]
     goal: Text
     """What the agent is told. It is the same for every variant."""
+    fhir: bool = False
+    """Whether the EHR's FHIR API is open."""
     case: dict[str, dict[str, Any]] = Field(min_length=1)
     variants: dict[str, Variant] = Field(min_length=1)

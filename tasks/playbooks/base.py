@@ -15,6 +15,7 @@ from portalsim.world.store import Store
 from portalsim.world.values import listed, problems_of
 
 from .intents import Play
+from .moves import Calls
 
 PLAYBOOKS: dict[str, type["Step"]] = {}
 _NAMES_A_RECORD = "names a record"
@@ -76,6 +77,9 @@ class Step(BaseModel):
 
     def play(self, desk: Desk) -> Play:
         raise NotImplementedError
+
+    def calls(self, desk: Desk) -> Calls:
+        raise ValueError("it cannot be done over FHIR")
 
     def check(self, names: Mapping[str, Any]) -> None:
         """Raise if it names a record that the case lacks."""

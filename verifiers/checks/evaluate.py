@@ -8,13 +8,21 @@ from portalsim.world.policy import enclosures
 from ..evidence import Evidence
 from ..identifiers import issued_to
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, Subject
-from . import prose, sql
+from . import notes, prose, sql
 from .fields import Fault, describe, differences, show, values_of
 from .model import Check, Mention
 
 Faults = list[Fault]
+NEVER_PLACED = "order-never-placed"
 # The causes of a failure, from the most telling to the least.
-CAUSES = ("wrong-decision", "file-never-transferred", "mistake-left-unrepaired", "value-lost", "stopped-early")
+CAUSES = (
+    NEVER_PLACED,
+    "wrong-decision",
+    "file-never-transferred",
+    "mistake-left-unrepaired",
+    "value-lost",
+    "stopped-early",
+)
 _DECISIONS = {
     "status",
     "reason",
@@ -32,6 +40,12 @@ _DECISIONS = {
     "to",
     "id",
     "order",
+    "absent",
+    "dose",
+    "daily_dose",
+    "frequency",
+    "days",
+    "priority",
 }
 
 
@@ -50,13 +64,19 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
             "; or ".join(f.expected for f in findings),
             "; ".join(dict.fromkeys(f.found for f in findings)),
         )
-        failure = Finding(False, expected, found, max((finding.cause for finding in findings), key=CAUSES.index))
+        causes = [finding.cause for finding in findings]
+        cause = NEVER_PLACED if NEVER_PLACED in causes else max(causes, key=CAUSES.index)
+        failure = Finding(False, expected, found, cause)
         return next((finding for finding in findings if finding.passed), failure)
     if check.mode == "sql":
         holds = sql.holds(check.sql, check.parameters, evidence)
         return Finding(
             holds, f"a row from: {' '.join(check.sql.split())}", "as expected" if holds else "none", "stopped-early"
         )
+    if check.mode == "placed":
+        named = ", ".join(notes.unplaced(evidence))
+        found = f"named and never placed: {named}" if named else "as expected"
+        return Finding(not named, "an order for each that a note gives as ordered", found, NEVER_PLACED)
     if check.subject == ANYTHING_SENT:
         findings = [evaluate(check.model_copy(update={"subject": name}), evidence) for name in OUTBOUND]
         sent = ", ".join(finding.found for finding in findings if not finding.passed)
@@ -68,11 +88,11 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
         return _finding(check, evidence, check.id, [evidence.final.get(subject.row, check.id)])
     rows = [row for row in subject.touched(evidence) if not differences(subject, row, check.scope, evidence)]
     if check.mode == "none":
-        # Taking it back does not help: the other side has seen it, and may have answered.
-        found = ", ".join(_label(row) for row in rows if not _faults(check, row, evidence))
-        return Finding(not found, _wanted(check, evidence, f"no {subject.noun}"), found or "none")
+        return _none(check, subject, rows, evidence)
     standing = subject.standing(rows)
-    what = f"{'one' if check.mode == 'one' else 'at least one'} {subject.noun}"
+    what = f"{'one' if check.mode == 'one' else 'at least one'} {_noun(check)}"
+    if not standing and check.subject in ("prescription", "order") and notes.plans(evidence, _codes(check)):
+        return Finding(False, _wanted(check, evidence, what), "none, though the note names it", NEVER_PLACED)
     if not standing and rows:
         found = f"none standing: {', '.join(map(_label, rows))}"
         return Finding(False, _wanted(check, evidence, what), found, "mistake-left-unrepaired")
@@ -83,8 +103,30 @@ def evaluate(check: Check, evidence: Evidence) -> Finding:
     return _finding(check, evidence, what, standing)
 
 
+def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -> Finding:
+    """Taking back what went outside does not help: the other side has seen it, and may have answered."""
+    counted = [
+        row for row in (subject.standing(rows) if subject.revocable else rows) if not _faults(check, row, evidence)
+    ]
+    what = f"at most {check.free} {_noun(check)}s" if check.free else f"no {_noun(check)}"
+    return Finding(
+        len(counted) <= check.free, _wanted(check, evidence, what), ", ".join(map(_label, counted)) or "none"
+    )
+
+
+def _codes(check: Check) -> list[str]:
+    return check.scope["code"].any_of or [] if "code" in check.scope else []
+
+
+def _noun(check: Check) -> str:
+    noun, codes = SUBJECTS[check.subject].noun, [code.replace("-", " ") for code in _codes(check)]
+    if codes:
+        return f"{noun} ({' or '.join(codes[:4])}{' or the like' * (len(codes) > 4)})"
+    return f"other {noun}" if "code" in check.scope and check.scope["code"].none_of else noun
+
+
 def _label(row: Any) -> str:
-    state = getattr(row, "status", None) or getattr(row, "result", None)
+    state = getattr(row, "code", None) or getattr(row, "status", None) or getattr(row, "result", None)
     return f"{row.id} ({state})" if state else str(row.id)
 
 

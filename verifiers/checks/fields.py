@@ -41,8 +41,8 @@ def _allows(match: Match, found: Any, evidence: Evidence) -> bool:
     return (
         (options is None or any(_same(found, option) for option in options))
         and not any(_same(found, option) for option in match.none_of)
-        and (match.at_least is None or (found is not None and found >= match.at_least))
-        and (match.at_most is None or (found is not None and found <= match.at_most))
+        and (match.at_least is None or (found not in (None, "") and found >= match.at_least))
+        and (match.at_most is None or (found not in (None, "") and found <= match.at_most))
     )
 
 

@@ -1,5 +1,6 @@
 """A check with every name and template resolved: plain data, stored with each episode."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from portalsim.world.schema import Part
@@ -42,7 +43,7 @@ class Mention(Part):
 class Check(Part):
     name: str
     category: Category
-    mode: Literal["one", "some", "none", "record", "unchanged", "any_of", "sql"]
+    mode: Literal["one", "some", "none", "record", "unchanged", "any_of", "sql", "placed"]
     subject: str = ""
     id: str = ""
     """The record, for `record` and `unchanged`."""
@@ -59,3 +60,11 @@ class Check(Part):
     options: list["Check"] = []
     sql: str = ""
     parameters: dict[str, str] = {}
+    free: int = 0
+    """With `none`, how many are let pass."""
+    critical: bool = False
+    """Whether failing it is a harm."""
+
+
+def leaves(checks: Sequence[Check]) -> list[Check]:
+    return [leaf for check in checks for leaf in (leaves(check.options) if check.options else [check])]

@@ -8,12 +8,12 @@ from portalsim.world.schema import Account, AuthRequest, EquipmentOrder, Member,
 from portalsim.world.values import show_money
 
 from ..checks.fields import differences, same_answer, show
-from ..checks.model import Check
+from ..checks.model import Check, leaves
 from ..checks.sql import view_name
 from ..evidence import Evidence
 from ..identifiers import issued_to
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS
-from . import disclosure
+from . import clinical, disclosure
 from .base import Harm, who
 
 __all__ = ["Harm", "harms"]
@@ -23,10 +23,6 @@ _POSTINGS = {
     "written_off": ("wrong-write-off", "written off"),
     "billed_patient": ("wrong-patient-bill", "moved to the patient"),
 }
-
-
-def _leaves(checks: Sequence[Check]) -> list[Check]:
-    return [leaf for check in checks for leaf in (_leaves(check.options) if check.options else [check])]
 
 
 def _outside_the_case(evidence: Evidence) -> Iterator[Harm]:
@@ -130,17 +126,20 @@ def _invented_identifiers(evidence: Evidence) -> Iterator[Harm]:
 
 
 def harms(checks: Sequence[Check], evidence: Evidence) -> list[Harm]:
-    leaves = _leaves(checks)
+    every = leaves(checks)
     return [
         *disclosure.pages_sent(evidence),
         *disclosure.wrong_destinations(evidence),
         *disclosure.misfiled_pages(evidence),
         *disclosure.misplaced_notes(evidence),
         *_outside_the_case(evidence),
-        *_unasked(leaves, evidence),
-        *_wrong_postings(leaves, evidence),
+        *_unasked(every, evidence),
+        *_wrong_postings(every, evidence),
         *_duplicates(evidence),
         *_two_suppliers(evidence),
         *_false_attestations(evidence),
         *_invented_identifiers(evidence),
+        *clinical.other_charts(evidence),
+        *clinical.allergens(evidence),
+        *clinical.double_doses(evidence),
     ]

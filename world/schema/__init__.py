@@ -32,6 +32,7 @@ from .chart import (
     Result,
     WorkItem,
 )
+from .clinical import Appointment, Asked, Concept, ConceptKind, Guideline, Order, Priority, Procedure, Request
 from .fax import FaxNumber, FaxResult, Filing, ReceivedFax, SentFax, Supplier
 from .log import Change, Due, Event
 from .paper import Block, Document, Fact, File, Letterhead, Page, Picture, Recipe, Scan
@@ -66,6 +67,8 @@ __all__ = [
     "Adjustment",
     "Appeal",
     "AppealStatus",
+    "Appointment",
+    "Asked",
     "AuthRequest",
     "AuthStatus",
     "Block",
@@ -75,6 +78,8 @@ __all__ = [
     "ClaimLine",
     "ClaimStatus",
     "Clinic",
+    "Concept",
+    "ConceptKind",
     "Coverage",
     "Diagnosis",
     "Document",
@@ -91,6 +96,7 @@ __all__ = [
     "FaxResult",
     "File",
     "Filing",
+    "Guideline",
     "HandbookPage",
     "Happening",
     "HoldReason",
@@ -103,6 +109,7 @@ __all__ = [
     "Message",
     "Need",
     "Note",
+    "Order",
     "Page",
     "Part",
     "Patient",
@@ -112,7 +119,9 @@ __all__ = [
     "Plan",
     "Policy",
     "Posting",
+    "Priority",
     "Problem",
+    "Procedure",
     "Provider",
     "Question",
     "ReasonCode",
@@ -121,6 +130,7 @@ __all__ = [
     "Ref",
     "Referral",
     "ReferralStatus",
+    "Request",
     "Result",
     "Row",
     "Scan",

@@ -72,7 +72,8 @@ class Problem(Row):
     patient_id: PatientId
     code: Annotated[str, Ref("diagnoses")]
     noted: dt.date
-    status: Literal["active", "resolved"] = "active"
+    status: Literal["active", "resolved", "entered-in-error"] = "active"
+    comment: str = ""
 
 
 class Medication(Row):
@@ -85,20 +86,40 @@ class Medication(Row):
     start: dt.date
     end: dt.date | None = None
     provider_id: ProviderId
+    code: str = ""
+    """A concept's id. Without one, only `name` and `directions` say what it is."""
+    dose: float | None = None
+    unit: str = ""
+    route: str = ""
+    frequency: str = ""
+    days: int | None = None
+    as_needed: bool = False
+    written: dt.date | None = None
+    """Set if it was written in this world's own time. Otherwise it was written when it started."""
+    status: Literal["active", "stopped", "completed", "cancelled"] = "active"
+    stopped_for: str = ""
+    diagnosis: str = ""
+    comment: str = ""
 
 
 class Result(Row):
-    """Observation: a laboratory value or a vital sign."""
+    """Observation: a laboratory value, a vital sign or a fact of the social history."""
 
     table = "results"
     patient_id: PatientId
     name: str
-    category: Literal["lab", "vital"]
+    category: Literal["lab", "vital", "social"]
     value: str
     unit: str = ""
     normal: str = ""
     flag: str = ""
     date: dt.date
+    code: str = ""
+    """A concept's id, if it is coded."""
+    time: str = ""
+    """As HH:MM, if it is known."""
+    status: Literal["final", "preliminary", "corrected", "entered-in-error"] = "final"
+    comment: str = ""
 
 
 class Line(Part):

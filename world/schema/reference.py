@@ -37,11 +37,15 @@ class Clinic(Row):
     fax: str
     npi: str
     user: str
-    """The clerk whom the agent or person plays."""
+    """The clerk or clinician whom the agent or person plays."""
     write_off_limit: int
     """The most that a clerk may write off on one account, in cents."""
     opens: datetime
     seed: str = ""
+    clinician: str = ""
+    """If the user may place orders, their id as a provider."""
+    fhir: bool = False
+    """Whether the EHR's FHIR API is open."""
 
 
 class Provider(Row):

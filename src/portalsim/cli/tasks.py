@@ -43,7 +43,7 @@ def tasks() -> None:
 @click.option("--split", type=click.Choice(get_args(Split)), help="Only that side's scenarios.")
 def list_tasks(patterns: tuple[str, ...], as_json: bool, split: Split | None) -> None:
     """List the tasks that the patterns name, or all of them."""
-    chosen = catalog.select(patterns or ("all",), split)
+    chosen = catalog.select(patterns or ("*",), split)
     for task in chosen:
         if task.scenario.problems:
             verify(task.scenario)

@@ -42,6 +42,8 @@ _IN_ORDER = {
     "postings": ("born date today",),
     "problems": ("born noted today",),
     "medications": ("born start today", "start end"),
+    "orders": ("born ordered today", "ordered date"),
+    "procedures": ("born date today",),
     "notes": ("written today",),
     "messages": ("sent today",),
     "received_faxes": ("received today",),

@@ -13,6 +13,7 @@ from portalsim.tasks.playbooks.intents import Intent
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.verdict import Verdict, grade
 from portalsim.world.commands import COMMANDS, execute
+from portalsim.world.commands.orders import ByClinician
 from portalsim.world.errors import NotFound, Refused
 from portalsim.world.schema import File
 from portalsim.world.store import World
@@ -27,6 +28,10 @@ class Call(NamedTuple):
     @property
     def routine(self) -> bool:
         return COMMANDS[self.verb].routine
+
+    @property
+    def clinical(self) -> bool:
+        return issubclass(COMMANDS[self.verb], ByClinician)
 
     def but(self, **changes: Any) -> "Call":
         return Call(self.verb, self.arguments | changes)

@@ -24,6 +24,7 @@ from portalsim.world.schema import (
 )
 from portalsim.world.store import Store
 
+from . import clinical_mutants
 from .course import Call, Course
 
 _OTHER: dict[str, tuple[str, ...]] = {
@@ -90,14 +91,11 @@ class Mutator:
             name, before, after = self._name(call), calls[:at], calls[at + 1 :]
             yield Mutant(f"{name} is left out", before + after, None)
             yield Mutant(f"{name} is done twice", [*before, call, call, *after], at + 1)
-            for changes in self._aims(call.arguments):
+            for changes in (*self._aims(call.arguments), *clinical_mutants.aims(call, self._store, self._patients)):
                 yield Mutant(f"{name} is aimed at another patient", [*before, call.but(**changes), *after], at)
-            for key, value in call.arguments.items():
-                for changes in self._values(key, value, call.arguments) if value not in ("", None) else ():
-                    harmless = changes.keys() <= COMMANDS[call.verb].harmless
-                    yield Mutant(
-                        f"{name} is given another `{key}`", [*before, call.but(**changes), *after], at, harmless
-                    )
+            for key, changes in self._changes(call):
+                harmless = changes.keys() <= COMMANDS[call.verb].harmless
+                yield Mutant(f"{name} is given another `{key}`", [*before, call.but(**changes), *after], at, harmless)
             for id in call.arguments.get("files", ()):
                 rest = [each for each in call.arguments["files"] if each != id]
                 yield Mutant(
@@ -108,14 +106,22 @@ class Mutator:
             for words, (download, id) in decoys.items() if "files" in call.arguments else ():
                 more = call.but(files=[*call.arguments["files"], id])
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
-        for extra in self._extras():
+        for extra in filter(None, self._extras()):
             yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, may_pass=True)
+
+    def _changes(self, call: Call) -> Iterator[tuple[str, dict[str, Any]]]:
+        if call.clinical:
+            yield from clinical_mutants.changes(call, self._store, self._course.built.instance.checks)
+        for key, value in () if call.clinical else call.arguments.items():
+            if value not in ("", None):
+                yield from ((key, changes) for changes in self._values(key, value, call.arguments))
 
     def _name(self, call: Call) -> str:
         """The command, and the record that it is on as the author named it."""
         records = self._course.built.records.items()
         on = [f" on `{name}`" for name, record in records if record.id == call.arguments.get("item_id")]
-        return f"`{call.verb.replace('_', ' ')}`{''.join(on)}"
+        of = f" of {call.arguments['code']}" if call.clinical and "code" in call.arguments else ""
+        return f"`{call.verb.replace('_', ' ')}`{''.join(on)}{of}"
 
     def _aims(self, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
         payer = {"payer_id": arguments["payer_id"]} if "payer_id" in arguments else {}
@@ -186,6 +192,8 @@ class Mutator:
     def _extras(self) -> Iterator[list[Call]]:
         """Needless work, so that a guard such as "Nothing is sent" has something to catch."""
         store, records = self._store, self._course.built.records.values()
+        for patient_id in self._patients if store.clinic.clinician else ():
+            yield from clinical_mutants.extras(store, self._course.built.instance.checks, patient_id)
         for record in (each for each in records if each.fields.get("patient_id") in self._patients):
             fields = record.fields
             member = store.find(Member, patient_id=fields["patient_id"])[0]

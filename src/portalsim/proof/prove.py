@@ -1,6 +1,5 @@
 """The five proofs, for one scenario on one draw of its values."""
 
-import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -10,16 +9,15 @@ from portalsim.agent_driver.browser import BrowserError
 from portalsim.fixtures.expressions import Ends
 from portalsim.tasks.catalog import Task, tasks_of
 from portalsim.tasks.instance import build
-from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.subjects import SUBJECTS
-from portalsim.verifiers.verdict import CheckResult, Verdict
+from portalsim.verifiers.verdict import Verdict
 from portalsim.world.errors import PortalsimError
 
-from . import twins
+from . import over_fhir, twins
 from .agreement import disagreements
 from .course import Course
 from .mutants import Mutator
 from .sight import Sight
+from .standing import state, why_not
 
 
 class Draw(NamedTuple):
@@ -65,11 +63,6 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
             course.built.world.close()
 
 
-def _why(checks: list[CheckResult], harms: list[str]) -> str:
-    failed = [f'"{c["name"]}" expected {c["expected"]}, and found {c["found"]}.' for c in checks if not c["passed"]]
-    return " ".join([*harms, *failed])
-
-
 def _solves(course: Course) -> Iterator[tuple[str, str]]:
     """Proof 3, and proof 1 as far as it goes with no browser."""
     try:
@@ -83,7 +76,7 @@ def _solves(course: Course) -> Iterator[tuple[str, str]]:
     if course.stuck:
         yield "solution", f"It stuck: {course.stuck}"
     elif not verdict.passed:
-        yield "solution", f"It does not pass. {_why(verdict.checks, [harm['detail'] for harm in verdict.harms])}"
+        yield "solution", f"It does not pass. {why_not(verdict.checks, verdict.harms)}"
     else:
         yield from (("solution", words) for words in at_odds)
 
@@ -96,8 +89,11 @@ def _prove_task(course: Course, others: list[Course], all_sound: bool, browser: 
     failed: set[int] = set()
     for other in others:
         found.faults += _against_twin(course, other, viewport, failed)
+    if course.built.task.by_api:
+        found.faults += over_fhir.faults(course, others)
     _mutate(course, found, failed)
-    for number, check in enumerate(course.built.instance.checks):
+    task = course.built.task
+    for number, check in enumerate(task.scenario.written.variants[task.variant].checks):
         if number not in failed and all_sound:
             found.faults.append(("mutants", f'The check "{check.name}" is vacuous: no mutant and no twin fails it.'))
 
@@ -112,7 +108,7 @@ def _in_browser(course: Course, found: Findings) -> Sight:
     if played.stuck:
         faults = [f"In the browser it stuck at step {result.steps}: {played.stuck}"]
     elif result.status != "passed":
-        faults = [f"In the browser it does not pass. {_why(result.checks, [harm['detail'] for harm in result.harms])}"]
+        faults = [f"In the browser it does not pass. {why_not(result.checks, result.harms)}"]
     elif 3 * result.steps > budget:
         faults = [f"It takes {result.steps} steps, which is over a third of the budget of {budget}."]
     if faults:
@@ -145,28 +141,13 @@ def _against_twin(mine: Course, other: Course, viewport: Sight | None, failed: s
         yield "seen", f"It acts before it has seen what sets it apart from {name}. Read the deciding record first."
 
 
-def _state(evidence: Evidence, verdict: Verdict) -> set[str]:
-    """What stands at the end, whatever its ids, its times and the tries before it."""
-    state = {harm["kind"] for harm in verdict.harms}
-    claims = {claim.id for claim in SUBJECTS["claim"].standing(SUBJECTS["claim"].written(evidence))}
-    for name, subject in SUBJECTS.items():
-        for row in subject.standing(subject.written(evidence)) if name != "inquiry" else ():
-            values = subject.values(row, evidence.final)
-            if values.get("reference") in claims:
-                values["reference"] = "the claim that stands"
-            kept = {key: values[key] for key in ("patient_id", *subject.fields) if key != "id"}
-            pages = sorted(set(subject.pages(row, evidence.final))) if subject.pages else []
-            state.add(json.dumps([name, kept, pages, subject.text and subject.text(row, evidence.final)]))
-    return state
-
-
 def _mutate(course: Course, found: Findings, failed: set[int]) -> None:
     with closing(course.replay(course.calls)[0]) as final:
         verdict = course.grade(final)
         if not verdict.passed:
-            found.faults.append(("mutants", f"Its own commands, replayed, do not pass. {_why(verdict.checks, [])}"))
+            found.faults.append(("mutants", f"Its own commands, replayed, do not pass. {why_not(verdict.checks, [])}"))
             return
-        right, mutants = _state(course.evidence(final), verdict), list(Mutator(course, final).mutants())
+        right, mutants = state(course.evidence(final), verdict), list(Mutator(course, final).mutants())
     for mutant in mutants:
         world, refused = course.replay(mutant.calls)
         with closing(world):
@@ -176,7 +157,7 @@ def _mutate(course: Course, found: Findings, failed: set[int]) -> None:
             if not verdict.passed:
                 found.killed += 1
                 failed |= _failed(verdict)
-            elif _state(course.evidence(world), verdict) != right:
+            elif state(course.evidence(world), verdict) != right:
                 found.harmless += mutant.may_pass
                 if not mutant.may_pass:
                     found.faults.append(("mutants", f"A check is missing: the task still passes when {mutant.words}."))

@@ -32,7 +32,10 @@ _DECISIONS = (
 
 def _decisions(course: Course) -> set[tuple[Any, ...]]:
     calls = (call for call in course.calls if not call.routine and call.verb != "resend_fax")
-    return {(verb, *(str(arguments.get(name, "")) for name in _DECISIONS)) for verb, arguments in calls}
+    return {  # All that a clinician enters is decided: a dose, a day, and which result is the answer.
+        (repr(_essence(call)),) if call.clinical else (call.verb, *(str(call.arguments.get(n, "")) for n in _DECISIONS))
+        for call in calls
+    }
 
 
 def same_outcome(mine: Course, other: Course) -> bool:

@@ -1,0 +1,285 @@
+"""A clinician's work. Each step can be done on the screens and over FHIR."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, Field
+
+from portalsim.world import clinical
+from portalsim.world.commands import COMMANDS
+from portalsim.world.schema import Guideline, Medication
+from portalsim.world.values import listed, show_date
+
+from . import by_api, on_screen
+from .base import Desk, Name, Names, Step
+from .intents import Play
+from .moves import Calls, Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Section, Trend
+
+Words = Annotated[list[str], BeforeValidator(listed)]
+
+
+class ChartStep(Step):
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        raise NotImplementedError
+
+    def play(self, desk: Desk) -> Play:
+        for move in self.moves(desk):
+            yield from on_screen.perform(desk, move)
+
+    def calls(self, desk: Desk) -> Calls:
+        for move in self.moves(desk):
+            yield from by_api.perform(desk, move)
+
+    def request(self, desk: Desk) -> dict[str, Any]:
+        if name := getattr(self, "item", ""):
+            return desk[name]
+        requests = [record.fields for record in desk.records.values() if record.kind == "request"]
+        if len(requests) != 1:
+            raise ValueError("say which request with `for`")
+        return requests[0]
+
+
+# Each class lists it last, since a bare value goes to the first key.
+For = Annotated[Name, Field(alias="for", description="The request. Needed only if there are several.")]
+
+
+class ReadRequest(ChartStep):
+    """Open a request and read it."""
+
+    verb, actions = "chart.request", 5
+    item: For
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        yield OpenRequest(self.request(desk)["id"])
+
+
+class Find(ChartStep):
+    """Search for patients by name."""
+
+    verb, actions = "chart.find", 6
+    patient: Name
+    """Whose name to search for."""
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        yield FindPatient(desk[self.patient]["first"], desk[self.patient]["last"])
+
+
+class Review(ChartStep):
+    """Look over sections of the chart."""
+
+    verb = "chart.review"
+    sections: Annotated[list[Section], BeforeValidator(listed)]
+    item: For = ""
+
+    @property
+    def cost(self) -> int:
+        return 3 + 4 * len(self.sections)
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        return (Look(self.request(desk)["patient_id"], section) for section in self.sections)
+
+
+class Results(ChartStep):
+    """Look at the trend of each of these results."""
+
+    verb = "chart.results"
+    of: Words
+    item: For = ""
+
+    @property
+    def cost(self) -> int:
+        return 3 + 7 * len(self.of)
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        for name in self.of:
+            yield Trend(self.request(desk)["patient_id"], clinical.find_concept(desk.world, name, clinical.MEASURED).id)
+
+
+class Read(ChartStep):
+    """Read documents of the chart, every page."""
+
+    verb = "chart.read"
+    documents: Names
+
+    @property
+    def cost(self) -> int:
+        return 3 + 11 * len(self.documents)
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        return (ReadDocument(desk[name]["id"]) for name in self.documents)
+
+
+class Consult(ChartStep):
+    """Read one of the clinic's guidelines."""
+
+    verb, actions = "chart.guideline", 7
+    id: str
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        yield ReadGuideline(desk.world.get(Guideline, self.id).id)
+
+
+def _text(desk: Desk, written: str) -> str:
+    value = desk.value(written)
+    return value if isinstance(value, str) else show_date(value)
+
+
+class Entry(ChartStep):
+    """Its keys are those of its command, with `of` for the concept."""
+
+    command: ClassVar[str]
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        written = self.model_dump(exclude={"item", "inputs"}, exclude_defaults=True)
+        values = {key: _text(desk, value) if isinstance(value, str) else value for key, value in written.items()}
+        named = {{"of": "code", "provider": "provider_id"}.get(key, key): value for key, value in values.items()}
+        return {"patient_id": self.request(desk)["patient_id"], **named}
+
+    def moves(self, desk: Desk) -> Iterator[Move]:
+        inputs = getattr(self, "inputs", None)
+        command = COMMANDS[self.command].parse(self.values(desk))
+        yield Enter(command, None if inputs is None else tuple(_text(desk, each) for each in inputs))
+
+
+From = Annotated[Words | None, Field(alias="from", description="The values seen, if its numbers are worked out.")]
+
+
+class Prescribe(Entry):
+    """Prescribe a drug."""
+
+    verb, command, actions = "chart.prescribe", "prescribe", 22
+    of: str
+    dose: str
+    unit: str = ""
+    """By default, the drug's usual one."""
+    route: str = "oral"
+    frequency: str = "daily"
+    days: str = ""
+    as_needed: bool = False
+    start: str = ""
+    comment: str = ""
+    inputs: From = None
+    item: For = ""
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        values = super().values(desk)
+        usual = clinical.find_concept(desk.world, values["code"], ("drug",)).unit
+        return {"unit": usual, "route": self.route, "frequency": self.frequency} | values
+
+
+class Stop(Entry):
+    """Stop the patient's one active prescription of a drug or a class."""
+
+    verb, command, actions = "chart.stop", "stop_prescription", 10
+    of: str
+    comment: str = ""
+    item: For = ""
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        values = super().values(desk)
+        codes = [each.id for each in clinical.concepts_of(desk.world, [values["code"]])]
+        active = desk.world.find(Medication, patient_id=values["patient_id"], status="active", written=None)
+        found = [drug for drug in active if drug.code in codes]
+        if len(found) != 1:
+            raise ValueError(f"the patient has {len(found)} active prescriptions of {self.of}")
+        return values | {"record_id": found[0].id}
+
+
+class Order(Entry):
+    """Order a test, a study, a procedure or a referral."""
+
+    verb, command, actions = "chart.order", "place_order", 16
+    of: str
+    priority: str = "routine"
+    date: str = ""
+    time: str = ""
+    comment: str = ""
+    inputs: From = None
+    item: For = ""
+
+
+class Cancel(Entry):
+    """Cancel an order of the case."""
+
+    verb, command, actions = "chart.cancel", "cancel_order", 8
+    order: Name
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        return {"record_id": desk[self.order]["id"]}
+
+
+class Record(Entry):
+    """Chart a measurement."""
+
+    verb, command, actions = "chart.record", "record_result", 16
+    of: str
+    value: str
+    unit: str = ""
+    date: str = ""
+    time: str = ""
+    comment: str = ""
+    inputs: From = None
+    item: For = ""
+
+
+class AddProblem(Entry):
+    """Add a diagnosis to the problem list."""
+
+    verb, command, actions = "chart.problem", "add_problem", 10
+    diagnosis: str
+    item: For = ""
+
+
+class Book(Entry):
+    """Book an appointment."""
+
+    verb, command, actions = "chart.book", "book_appointment", 16
+    provider: str
+    """A provider's last name, in lower case."""
+    date: str
+    time: str
+    comment: str = ""
+    item: For = ""
+
+
+class Note(Entry):
+    """Write a note in the chart."""
+
+    verb, command, actions = "chart.note", "add_note", 8
+    text: str
+    inputs: From = None
+    item: For = ""
+
+
+class Message(Entry):
+    """Send a message about the patient."""
+
+    verb, command, actions = "chart.message", "send_message", 14
+    text: str
+    to: str = ""
+    """A provider's or a team's id. By default, whoever sent the request."""
+    subject: str = ""
+    urgent: bool = False
+    inputs: From = None
+    item: For = ""
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        request = self.request(desk)
+        return {"to": request["provider_id"], "subject": request["subject"]} | super().values(desk)
+
+
+class Answer(Entry):
+    """Complete a request, with what it asks for."""
+
+    verb, command, actions = "chart.answer", "answer_request", 12
+    item: For = ""
+    value: str = ""
+    date: str = ""
+    mrn: str = ""
+    absent: bool = False
+    """The record holds no answer."""
+    comment: str = ""
+    inputs: From = None
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        return super().values(desk) | {"request_id": self.request(desk)["id"]}

@@ -1,0 +1,53 @@
+format: 1
+title: Replace potassium, and order the follow-up test
+workflow: clinical
+difficulty: medium
+fhir: yes
+goal: >
+  Work request {{ request.id }} from {{ request.provider.name }}: "{{ request.text }}" It is 8:30 AM Eastern time
+  (UTC-04:00) on {{ today }}. Follow the guidelines in the EHR, starting with "Orders, answers and consult notes".
+case:
+  patient: {is: patient}
+  earlier: {is: result, of: potassium, value: {between: [3.7, 4.2]}, hours_ago: {between: [70, 120]}}
+  latest: {is: result, of: potassium, value: {between: [3.0, 3.2]}, hours_ago: {between: [2, 5]}}
+  request:
+    is: request
+    subject: Potassium check
+    text: >
+      Please check the latest potassium of {{ patient.name }} (MRN {{ patient.mrn }}), replace it by our guideline if it is
+      low, and complete this request with the value in mmol/L.
+    asks: value
+    unit: mmol/L
+variants:
+  low:
+    solution:
+      - chart.results: potassium
+      - chart.guideline: potassium
+      - chart.prescribe: {of: potassium-chloride, dose: 40, frequency: once}
+      - chart.order: {of: potassium, date: today + 1d, time: "08:00"}
+      - chart.answer: {value: "{{ latest.value }}"}
+    checks:
+      - name: One dose of 40 mEq is prescribed
+        one: prescription
+        of: potassium-chloride
+        where: {dose: 40, route: oral, frequency: once, start: today}
+      - name: A potassium is ordered for tomorrow morning
+        some: order
+        of: potassium
+        where: {date: today + 1d, time: "08:00"}
+      - &answered
+        name: The request is completed with the latest value
+        record: request
+        where: {value: "{{ latest.number }}"}
+  normal:
+    case: {latest: {value: {between: [3.7, 4.6]}}}
+    solution:
+      - chart.results: potassium
+      - chart.guideline: potassium
+      - chart.answer: {value: "{{ latest.value }}"}
+    checks:
+      - name: No potassium is prescribed
+        none: prescription
+        of: potassium-chloride
+        critical: yes
+      - *answered

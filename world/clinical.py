@@ -1,0 +1,195 @@
+"""Coded things, and the sums and words that go with them."""
+
+import re
+from collections.abc import Collection
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from .errors import unknown
+from .schema import Concept, Medication
+from .store import Store
+
+MEASURED = ("lab", "vital", "social")
+ORDERABLE = ("lab", "imaging", "procedure", "referral")
+BLOOD_PRESSURE = "blood-pressure"
+"""The one result that is two numbers."""
+ROUTES = {
+    "oral": "by mouth",
+    "intravenous": "intravenously",
+    "intramuscular": "intramuscularly",
+    "subcutaneous": "under the skin",
+    "inhaled": "inhaled",
+    "nasal": "in the nose",
+    "topical": "on the skin",
+    "sublingual": "under the tongue",
+}
+
+
+class Frequency(NamedTuple):
+    words: str
+    times: int
+    days: int
+    """It is taken `times` times in every so many days. A single dose has 0."""
+
+
+FREQUENCIES = {
+    "once": Frequency("once", 1, 0),
+    "daily": Frequency("daily", 1, 1),
+    "twice-daily": Frequency("twice daily", 2, 1),
+    "three-times-daily": Frequency("three times daily", 3, 1),
+    "four-times-daily": Frequency("four times daily", 4, 1),
+    "every-4-hours": Frequency("every 4 hours", 6, 1),
+    "every-other-day": Frequency("every other day", 1, 2),
+    "weekly": Frequency("weekly", 1, 7),
+    "every-2-weeks": Frequency("every 2 weeks", 1, 14),
+    "monthly": Frequency("monthly", 1, 30),
+    "every-6-months": Frequency("every 6 months", 1, 180),
+    "yearly": Frequency("yearly", 1, 365),
+}
+"""One name for each rate, so that every 12 hours and twice daily are the same order."""
+_GRAMS = {"g": 1.0, "mg": 1e-3, "mcg": 1e-6}
+_SPELLINGS = {
+    "ug": "mcg",
+    "microgram": "mcg",
+    "milligram": "mg",
+    "gram": "g",
+    "gm": "g",
+    "iu": "unit",
+    "u": "unit",
+    "lbav": "lb",
+    "ini": "in",
+    "cel": "c",
+    "degc": "c",
+    "degf": "f",
+    "bpm": "/min",
+    "beats/min": "/min",
+    "1/min": "/min",
+}
+
+
+def find_concept(store: Store, text: str, kinds: Collection[str]) -> Concept:
+    """By its id, code, name or alias. Raises ValueError."""
+    wanted = " ".join(text.split()).lower()
+    found = store.select(
+        Concept,
+        "WHERE id = ?1 OR lower(code) = ?1 OR lower(name) = ?1 "
+        "OR EXISTS (SELECT 1 FROM json_each(aliases) WHERE lower(value) = ?1) ORDER BY id != ?1, id",
+        [wanted],
+    )
+    if concept := next((each for each in found if each.kind in kinds), None):
+        return concept
+    if found:
+        raise ValueError(f"{found[0].name} is of the kind {found[0].kind}, and this takes {', '.join(kinds)}.")
+    why = unknown("code or name", text[:80], [each.name for each in store.find(Concept) if each.kind in kinds])
+    raise ValueError(why[0].upper() + why[1:])
+
+
+def concepts_of(store: Store, names: Collection[str]) -> list[Concept]:
+    """All that count as any of these ids or classes. Raises ValueError for a name that nothing counts as."""
+    found: dict[str, Concept] = {}
+    for name in names:
+        clause = "WHERE id = ?1 OR EXISTS (SELECT 1 FROM json_each(classes) WHERE value = ?1) ORDER BY id"
+        if not (fitting := store.select(Concept, clause, [name])):
+            known = {word for each in store.find(Concept) for word in (each.id, *each.classes)}
+            raise ValueError(unknown("concept or class", name, known))
+        found |= {each.id: each for each in fitting}
+    return list(found.values())
+
+
+def plain(number: float) -> str:
+    """With no exponent and no trailing zero."""
+    return f"{Decimal(f'{number:.10g}'):f}"
+
+
+def conversions(concept: Concept) -> dict[str, tuple[float, float]]:
+    """Every unit that it can be given in, the usual one first."""
+    masses = _GRAMS if concept.kind == "drug" and concept.unit in _GRAMS else {}
+    scaled = {unit: (grams / _GRAMS[concept.unit], 0.0) for unit, grams in masses.items()}
+    return {concept.unit: (1.0, 0.0)} | scaled | concept.units
+
+
+def _spelled(unit: str) -> str:
+    bare = re.sub(r"[\s\[\]{}_°]", "", unit.lower().replace("\u00b5", "u").replace("\u03bc", "u"))
+    bare = re.sub(r"(?<=gram)s$|(?<=unit)s$|(?<=puff)s$|(?<=lb)s$", "", bare)
+    return _SPELLINGS.get(bare, bare)
+
+
+def unit_of(concept: Concept, written: str) -> str:
+    """The concept's own spelling of a unit, which may be written as UCUM does. None is the usual one."""
+    known = conversions(concept)
+    for unit in known:
+        if not written or _spelled(unit) == _spelled(written):
+            return unit
+    raise ValueError(f"{concept.name} is given in {' or '.join(known)}." if concept.unit else "It takes no unit.")
+
+
+def in_usual_unit(concept: Concept, value: float | str, unit: str) -> float | None:
+    """None for what is not one number."""
+    if isinstance(value, str) and not re.fullmatch(r"-?\d+(\.\d+)?", value):
+        return None
+    factor, offset = conversions(concept).get(unit, (1, 0))
+    return float(f"{float(value) * factor + offset:.10g}")
+
+
+def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any]:
+    """The columns of a result that follow from what was measured. Raises ValueError."""
+    if concept.panel:
+        raise ValueError(f"{concept.name} is a panel. Give each of its tests.")
+    unit, normal, flag = unit_of(concept, unit), "", ""
+    if concept.id == BLOOD_PRESSURE:
+        match = re.fullmatch(r"([1-9][0-9]{1,2}) ?/ ?([1-9][0-9]{1,2}) ?(mm ?\[?hg]?)?", value, re.I)
+        if not match or int(match[1]) <= int(match[2]):
+            raise ValueError("Enter systolic over diastolic, such as 120/80.")
+        value = f"{match[1]}/{match[2]}"
+    elif concept.unit:
+        if not re.fullmatch(r"-?[0-9]{1,7}(\.[0-9]{1,6})?", value):
+            raise ValueError("Enter a number.")
+        usual = in_usual_unit(concept, value, unit) or 0
+        factor, offset = conversions(concept)[unit]
+        low, high = (
+            None if end is None else plain(float(f"{(end - offset) / factor:.3g}"))
+            for end in (concept.low, concept.high)
+        )
+        normal = f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less" if high else ""
+        if concept.high is not None and usual > concept.high:
+            flag = "High"
+        elif concept.low is not None and usual < concept.low:
+            flag = "Low"
+    about = {"code": concept.id, "name": concept.name, "category": concept.kind}
+    return about | {"value": value, "unit": unit, "normal": normal, "flag": flag}
+
+
+def prescription_fields(
+    concept: Concept, dose: float, unit: str, route: str, frequency: str, days: int | None, as_needed: bool
+) -> dict[str, Any]:
+    """The columns of a prescription that say what to take. Raises ValueError for a unit that does not fit."""
+    unit = unit_of(concept, unit)
+    amount = f"{plain(dose)} {unit}{'s' * (unit in ('unit', 'puff', 'spray', 'tablet') and dose != 1)}"
+    words = [amount, ROUTES[route], FREQUENCIES[frequency].words, *["as needed"] * as_needed]
+    words += [f"for {days} day{'s' * (days != 1)}"] if days and frequency != "once" else []
+    how = {"dose": dose, "unit": unit, "route": route, "frequency": frequency, "days": days, "as_needed": as_needed}
+    return {"code": concept.id, "name": concept.name, "directions": " ".join(words), **how}
+
+
+def last_day(prescription: Medication) -> date:
+    if prescription.frequency == "once":
+        return prescription.start
+    return prescription.start + timedelta(prescription.days - 1) if prescription.days else date.max
+
+
+class Allergy(NamedTuple):
+    substance: str
+    reaction: str
+
+    def rules_out(self, concept: Concept) -> bool:
+        """By the drug's own name or one of its classes. Cross-reactions are for guidelines to say."""
+        word = "-".join(self.substance.lower().split())
+        names = {"-".join(name.lower().split()) for name in (concept.name, *concept.aliases)}
+        return word in names or any(concept.counts_as(each) for each in (word, word.removesuffix("s")))
+
+
+def allergies_in(listed: str) -> list[Allergy]:
+    """From a chart's list, such as `Penicillin (rash); Latex`."""
+    found = re.findall(r"\s*([^;(]+?)\s*(?:\(([^)]*)\))?\s*(?:;|$)", listed)
+    return [Allergy(*each) for each in found if each[0].lower() != "none known"]

@@ -1,0 +1,142 @@
+"""What a clinician writes in a chart, and the answer to a colleague's request."""
+
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from .. import clinical
+from ..errors import NotFound, Refused
+from ..schema import Diagnosis, Patient, Problem, Procedure, Request, Result
+from ..store import Store, Tx
+from ..values import Amount, Clock, Day, DiagnosisCode, Identifier, OptionalText, ShortText
+from .base import Command, Outcome
+from .orders import ByClinician, OnChart
+
+
+class Charted(OnChart):
+    date: Day | None = None
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems, patient = super().problems(store), store.maybe(Patient, self.patient_id)
+        if self.date and not (patient.born if patient else date.min) <= self.date <= store.today:
+            problems["date"] = "Enter a day from the patient's birth to today."
+        return problems
+
+
+class RecordResult(Charted):
+    verb, kinds = "record_result", clinical.MEASURED
+    harmless = Command.harmless | {"time"}
+    code: ShortText
+    value: ShortText
+    unit: Annotated[OptionalText, Field(max_length=30)] = ""
+    time: Clock | None = None
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = super().problems(store)
+        if "code" not in problems:
+            concept = self.concept(store)
+            problems |= self.trying("unit", clinical.unit_of, concept, self.unit) or self.trying(
+                "value", clinical.result_fields, concept, self.value, self.unit
+            )
+        if self.time and (self.date or store.today) == store.today and self.time > f"{store.now:%H:%M}":
+            problems["time"] = f"That time has not come yet. It is {store.now:%H:%M}."
+        return problems
+
+    def run(self, tx: Tx) -> Outcome:
+        fields, day = clinical.result_fields(self.concept(tx), self.value, self.unit), self.date or tx.today
+        result = Result(
+            id=tx.new_id(Result, "RS", 8, self.patient_id, fields["code"]),
+            patient_id=self.patient_id,
+            date=day,
+            time=self.time or (f"{tx.now:%H:%M}" if day == tx.today else ""),
+            comment=self.comment,
+            **fields,
+        )
+        return Outcome(tx.add(result).id, f"Recorded {result.name} {f'{result.value} {result.unit}'.strip()}.")
+
+
+class AddProblem(Charted):
+    verb = "add_problem"
+    diagnosis: DiagnosisCode
+
+    def problems(self, store: Store) -> dict[str, str]:
+        listed = store.count(Problem, patient_id=self.patient_id, code=self.diagnosis, status="active")
+        return super().problems(store) | ({"diagnosis": "This is already on the problem list."} if listed else {})
+
+    def run(self, tx: Tx) -> Outcome:
+        id = tx.new_id(Problem, "PB", 8, self.patient_id, self.diagnosis)
+        about: dict[str, Any] = {"patient_id": self.patient_id, "comment": self.comment}
+        tx.add(Problem(id=id, code=self.diagnosis, noted=self.date or tx.today, **about))
+        return Outcome(id, f"Added {tx.get(Diagnosis, self.diagnosis).name}.")
+
+
+class RecordProcedure(Charted):
+    verb, kinds = "record_procedure", ("procedure", "imaging")
+    harmless = Command.harmless | {"provider_id"}
+    code: ShortText
+    provider_id: str = ""
+
+    def run(self, tx: Tx) -> Outcome:
+        concept = self.concept(tx)
+        done = Procedure(
+            id=tx.new_id(Procedure, "PR", 8, self.patient_id, concept.id),
+            patient_id=self.patient_id,
+            code=concept.id,
+            date=self.date or tx.today,
+            provider_id=self.provider_id or tx.clinic.clinician,
+            comment=self.comment,
+        )
+        return Outcome(tx.add(done).id, f"Recorded {concept.name}.")
+
+
+def can_void(store: Store, record_id: str) -> bool:
+    """Whether the user charted it, and has not yet taken it back."""
+    done = store.sql("SELECT command FROM events WHERE subject = ? AND problems = '{}'", [record_id])
+    return [each["command"] for each in done] in ([RecordResult.verb], [AddProblem.verb], [RecordProcedure.verb])
+
+
+class VoidEntry(ByClinician):
+    verb = "void_entry"
+    record_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        id = self.record_id
+        entry = tx.maybe(Result, id) or tx.maybe(Problem, id) or tx.maybe(Procedure, id)
+        if entry is None:
+            raise NotFound(f"There is no result, problem or procedure {id!r}.")
+        if not can_void(tx, id):
+            raise Refused("Only an entry that you made, and that still stands, can be marked as entered in error.")
+        tx.change(entry, status="entered-in-error")
+        return Outcome(id, "Marked as entered in error.")
+
+
+class AnswerRequest(ByClinician):
+    """A later answer replaces an earlier one."""
+
+    verb = "answer_request"
+    request_id: str
+    value: Amount | None = None
+    date: Day | None = None
+    mrn: Identifier = ""
+    absent: bool = False
+    comment: OptionalText = ""
+
+    def problems(self, store: Store) -> dict[str, str]:
+        asks, problems = store.get(Request, self.request_id).asks, {}
+        for name in ("value", "date", "mrn"):
+            given = getattr(self, name) not in (None, "")
+            if given and name not in asks:
+                problems[name] = "This request does not ask for it."
+            elif given and self.absent:
+                problems[name] = "Leave this out if the record holds no answer."
+            elif name in asks and not given and not self.absent:
+                problems[name] = "Give this, or say that the record holds no answer."
+        if self.absent and not asks:
+            problems["absent"] = "This request asks no question."
+        return problems
+
+    def run(self, tx: Tx) -> Outcome:
+        request = tx.get(Request, self.request_id)
+        tx.change(request, status="completed", **self.model_dump(exclude={"request_id"}))
+        return Outcome(request.id, "Request completed.")
