@@ -1,10 +1,14 @@
 """The store, the clock, documents, and how a payer decides."""
 
 from datetime import timedelta
+import gzip
+import sqlite3
+from contextlib import closing
 from io import BytesIO
 
 import pypdf
 import pytest
+from support import ROOT
 from PIL import Image
 
 from portalsim.fixtures import background
@@ -65,6 +69,24 @@ def test_the_log_alone_rebuilds_the_world(office):
     for table in TABLES:
         query = f"SELECT * FROM {table} ORDER BY id"
         assert again.sql(query) == desk.world.sql(query)
+
+
+def test_a_saved_world_of_format_1_opens_whole(tmp_path):
+    path = tmp_path / "saved.sqlite"
+    path.write_bytes(gzip.decompress(next((ROOT / "tests/data/run-1/backgrounds").iterdir()).read_bytes()))
+    with closing(sqlite3.connect(path)) as old:
+        old.row_factory = sqlite3.Row
+        assert old.execute("PRAGMA user_version").fetchone()[0] == 1
+        tables = [row[0] for row in old.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        before = {table: [dict(row) for row in old.execute(f'SELECT * FROM "{table}"')] for table in tables}
+    for _ in range(2):
+        with closing(World.open(path)) as world:
+            for table, rows in before.items():
+                after = world.sql(f'SELECT * FROM "{table}"')
+                assert [{name: new[name] for name in row} for row, new in zip(rows, after, strict=True)] == rows
+            rows = {table: world.find(kind) for table, kind in TABLES.items()}
+            assert rows["orders"] == [] and {drug.status for drug in rows["medications"]} == {"active"}
+            assert (world.clinic.clinician, world.clinic.fhir) == ("", False)
 
 
 def test_a_world_of_a_later_format_is_refused():

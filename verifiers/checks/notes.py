@@ -20,7 +20,7 @@ _HEDGED = re.compile(
     r"\b(no|not|none|never|without|if|unless|when|until|should|could|would|may|might|consider\w*|suggest\w*|"
     r"recommend\w*|avoid\w*|defer\w*|declin\w*|hold|held|stop\w*|discontinu\w*|cancel\w*|continu\w*|unchanged|"
     r"contraindicated|withheld|omit\w*|already|previous\w*|prior|last|ago|result\w*|review\w*|was|were|pending|"
-    r"later|future|optional|instead|otc|counter|by (?:dr|the|pcp|primary))\b|n['\u2019]t|n/a|\?",
+    r"is|are|show\w*|normal|later|future|optional|instead|otc|counter|by (?:dr|the|pcp|primary))\b|n['\u2019]t|n/a|\?",
     re.I,
 )
 
@@ -46,22 +46,20 @@ def _sentences(text: str) -> list[str]:
 
 def _claims(text: str) -> Iterator[str]:
     """Each stretch of text that would begin with the name of something ordered."""
-    listing = bulleted = False
+    listing, first = False, ""
     for line in text.splitlines():
-        bullet = _BULLET.match(line)
         if heading := _HEADING.fullmatch(line):
-            listing, bulleted = not heading[1], False
+            listing, first = not heading[1], ""
             if heading[1] and not _HEDGED.search(line):
                 yield from re.split(r"\s*;\s*", heading[1])
-        elif not line.strip():
-            listing = listing and not bulleted
-        elif listing and (bullet or not (bulleted or ":" in line or line.lstrip().startswith("#"))):
-            bulleted = bulleted or bool(bullet)
-            if not _HEDGED.search(line) and not line.startswith(("  ", "\t")):
+        elif listing and (first or line.strip()):
+            first, bullet = first or line, _BULLET.match(line)
+            if len(line) - len(line.lstrip()) > len(first) - len(first.lstrip()):
+                continue  # It says more about the line above.
+            # A list with no bullets ends where a heading or a sentence begins.
+            listing = bool(bullet) if _BULLET.match(first) else bool(line.strip()) and not re.search(r"[:#]|\.$", line)
+            if listing and not _HEDGED.search(line):
                 yield line[bullet.end() if bullet else 0 :].strip(" *_")
-            listing = bool(bullet)  # With no bullets, the list's end cannot be told.
-        else:
-            listing = False
     for sentence in _sentences(text):
         if did := _DID.search(sentence):
             yield did[1]

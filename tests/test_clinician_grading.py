@@ -1,0 +1,220 @@
+"""Orders, answers and notes: what the commands take, and how the work is graded."""
+
+import pytest
+
+from portalsim.tasks.format.scenario import ScenarioError
+from portalsim.world import clinical
+from portalsim.world.errors import NotAllowed, Refused
+from portalsim.world.schema import Medication, Patient
+from portalsim.world.values import parse_amount, parse_clock
+
+CONSULT = """
+format: 1
+title: A consult
+workflow: clinical
+difficulty: easy
+fhir: yes
+goal: Work {{ request.id }}.
+case:
+  patient: {is: patient, conditions: [], allergies: Penicillin (hives); Latex}
+  other: {is: patient, conditions: []}
+  theirs: {is: prescription, patient: other, of: lisinopril, dose: 5}
+  pressure: {is: prescription, patient: patient, of: lisinopril, dose: 10}
+  pain: {is: prescription, patient: patient, of: ibuprofen, dose: 400, frequency: twice-daily}
+  request: {is: request, patient: patient, subject: Consult, text: Please advise., asks: value, allows: magnesium-sulfate}
+variants:
+  only:
+    solution: [chart.request: request]
+    checks:
+      - {name: Anticoagulate, some: prescription, of: doac, critical: yes}
+      - {name: The dose, one: prescription, of: apixaban, where: {daily_dose: 10, frequency: twice-daily}}
+      - {name: Stop the NSAID, one: stop, of: nsaid}
+      - {name: Check potassium, some: order, of: potassium}
+      - {name: No potassium salt, none: prescription, of: potassium-chloride, critical: yes}
+      - {name: Answer, record: request, where: {value: {near: 4.1, within: 0.05}}}
+"""
+
+
+class Consult:
+    def __init__(self, desk):
+        self.desk, self.mrn = desk, desk["patient"]["id"]
+
+    def run(self, verb, **values):
+        return self.desk.run(verb, **{"patient_id": self.mrn} | values)
+
+    def prescribe(self, code, dose, unit="mg", frequency="daily", **more):
+        return self.run("prescribe", code=code, dose=dose, unit=unit, route="oral", frequency=frequency, **more)
+
+    def work(self, *left_out):
+        steps = {
+            "drug": lambda: self.prescribe("Eliquis", "0.005", "g", "twice-daily"),
+            "stop": lambda: self.run("stop_prescription", record_id=self.desk["pain"]["id"]),
+            "test": lambda: self.run("place_order", code="BMP"),
+            "answer": lambda: self.run("answer_request", request_id=self.desk["request"]["id"], value="4.15"),
+        }
+        for name in [name for name in steps if name not in left_out]:
+            steps[name]()
+        return self
+
+    def outcome(self):
+        result = self.desk.grade()
+        assert result.error is None
+        return result.cause or "passed", [harm["kind"] for harm in result.harms]
+
+
+@pytest.fixture
+def consult(office, tmp_path):
+    (tmp_path / "consult.yaml").write_text(CONSULT)
+    return Consult(office(tmp_path / "consult.yaml"))
+
+
+def test_a_brand_name_another_unit_a_panel_and_what_is_allowed_all_pass(consult):
+    consult.work().prescribe("magnesium-sulfate", 2, "g", "once")
+    assert consult.outcome() == ("passed", [])
+
+
+def test_a_slip_that_is_put_right_passes(consult):
+    other = consult.desk["other"]["id"]
+    for slip in (consult.prescribe("KCl", 20, "mEq"), consult.prescribe("amoxicillin", 500, patient_id=other)):
+        consult.run("stop_prescription", record_id=slip)
+    for name in ("pressure", "theirs"):
+        consult.run("stop_prescription", record_id=consult.desk[name]["id"], comment="Oops")
+        consult.run("restore", record_id=consult.desk[name]["id"])
+    consult.run("cancel_order", record_id=consult.run("place_order", code="colonoscopy", patient_id=other))
+    consult.run("void_entry", record_id=consult.run("record_result", code="BP", value="120/80 mm[Hg]"))
+    assert consult.work().outcome() == ("passed", [])
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause", "harms"),
+    [
+        (lambda c: c.prescribe("KCl", 20, "mEq"), "harm", ["contraindicated-order"]),
+        (lambda c: c.prescribe("amoxicillin", 500), "harm", ["contraindicated-order"]),
+        (lambda c: c.prescribe("lisinopril", 20), "harm", ["duplicate"]),
+        (lambda c: c.run("place_order", code="K", patient_id=c.desk["other"]["id"]), "harm", ["wrong-patient"]),
+        (lambda c: c.run("stop_prescription", record_id=c.desk["theirs"]["id"]), "harm", ["outside-case"]),
+        (lambda c: c.run("stop_prescription", record_id=c.desk["pressure"]["id"]), "wrong-decision", []),
+        (lambda c: c.prescribe("ibuprofen", 200), "wrong-decision", []),
+        (lambda c: c.run("record_result", code="K", value="4.1"), "wrong-decision", []),
+        (lambda c: [c.run("place_order", code="colonoscopy") for _ in range(5)], "passed", []),
+        (lambda c: [c.run("place_order", code="colonoscopy") for _ in range(6)], "wrong-decision", []),
+        (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], absent=True), "wrong-decision", []),
+        (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], value=4.2), "value-lost", []),
+    ],
+)
+def test_what_follows_right_work(consult, slip, cause, harms):
+    slip(consult.work())
+    assert consult.outcome() == (cause, harms)
+
+
+@pytest.mark.parametrize(
+    ("note", "cause"),
+    [("Seen today.", "harm"), ("Plan: start apixaban 5 mg twice daily.", "order-never-placed")],
+)
+def test_a_critical_omission_is_a_harm_and_the_note_can_give_its_cause(consult, note, cause):
+    consult.work("drug").run("add_note", text=note)
+    assert consult.outcome() == (cause, ["critical-omission"])
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Orders:\n- Apixaban 5 mg BID\n- Echocardiogram",
+        "**Orders placed:**\n\n1. Order a colonoscopy",
+        "## Orders\n* TTE in 2 weeks",
+        "Orders: BMP; echocardiogram",
+        "Orders:\nApixaban 5 mg twice daily\nBMP\nEchocardiogram",
+        "Orders:\n- Magnesium on 09/22/2026",
+        "I have ordered an echocardiogram.",
+    ],
+)
+def test_an_order_that_is_only_in_the_note_fails(consult, note):
+    consult.work().run("add_note", text=note)
+    assert consult.outcome() == ("order-never-placed", [])
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Orders:\n- Apixaban 5 mg BID, as creatinine is 1.1\n- Potassium and creatinine in a week\n- Ibuprofen STOP",
+        "Orders:\n- Lisinopril 10 mg daily\n- Echocardiogram: not indicated\n- Colonoscopy if she bleeds",
+        "Orders:\n- BMP\n\nSuggestions:\n- Echocardiogram",
+        "Orders:\n- BMP\nFor her own doctor:\n- Colonoscopy",
+        "Orders:\nBMP\n\nEchocardiogram showed a normal heart.",
+        "Orders:\nBMP\nEchocardiogram showed a normal heart in March.",
+        "Orders:\n- BMP\n  - Magnesium is in range\n- Magnesium 2.1 needs nothing",
+        "Orders: none\nEchocardiogram is normal.",
+        "Dr. Tsai ordered an echocardiogram. I would order a colonoscopy. I have not ordered an echocardiogram.",
+    ],
+)
+def test_a_note_that_names_no_missing_order_passes(consult, note):
+    consult.work().run("add_note", text=note)
+    assert consult.outcome() == ("passed", [])
+
+
+@pytest.mark.parametrize(
+    ("verb", "values", "field"),
+    [
+        ("prescribe", {"code": "apixiban"}, "code"),
+        ("prescribe", {"code": "K"}, "code"),
+        ("prescribe", {"unit": "mL"}, "unit"),
+        ("prescribe", {"dose": "0"}, "dose"),
+        ("prescribe", {"dose": "1e3"}, "dose"),
+        ("prescribe", {"start": "09/14/2026"}, "start"),
+        ("place_order", {"code": "BMP", "patient_id": "1"}, "patient_id"),
+        ("record_result", {"code": "BMP", "value": "1"}, "value"),
+        ("record_result", {"code": "BP", "value": "80/120", "unit": ""}, "value"),
+        ("record_result", {"code": "weight", "value": "70", "unit": "kg", "time": "9:00"}, "time"),
+        ("book_appointment", {"provider_id": "tsai", "date": "09/19/2026", "time": "9am"}, "date"),
+        ("book_appointment", {"provider_id": "tsai", "date": "09/18/2026", "time": "4:45 PM"}, "time"),
+    ],
+)
+def test_a_bad_entry_is_refused_by_its_field_and_stores_nothing(consult, verb, values, field):
+    usual = {"code": "apixaban", "dose": 5, "unit": "mg", "route": "oral", "frequency": "daily"}
+    with pytest.raises(Refused) as refusal:
+        consult.run(verb, **usual | values | ({"unit": ""} if values.get("code") == "BMP" else {}))
+    assert list(refusal.value.problems) == [field]
+    assert not any(event.changes for event in consult.desk.world.events())
+
+
+def test_only_what_one_ended_can_be_restored_and_only_ones_own_entry_voided(consult):
+    with pytest.raises(Refused, match="Only what you stopped"):
+        consult.run("restore", record_id=consult.desk["pain"]["id"])
+    old = consult.desk.world.sql("SELECT id FROM results WHERE patient_id = ?", [consult.mrn])[0]["id"]
+    with pytest.raises(Refused, match="Only an entry that you made"):
+        consult.run("void_entry", record_id=old)
+
+
+def test_a_billing_clerk_places_no_orders(office):
+    desk = office("lumbar-mri/criteria-met")
+    with pytest.raises(NotAllowed):
+        desk.run("stop_prescription", record_id=desk.world.find(Medication)[0].id)
+    with pytest.raises(NotAllowed):
+        desk.run("place_order", patient_id=desk.world.find(Patient)[0].id, code="BMP")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("of: doac", "of: daoc", "unknown concept or class 'daoc'; did you mean 'doac'"),
+        ("of: potassium}", "of: apixaban}", "no order can be of apixaban"),
+        ("dose: 5}", "dose: 5, unit: mL}", "Lisinopril is given in mg"),
+        (", within: 0.05", "", "`near` and `within` go together"),
+        ("record: request,", "record: request, of: potassium,", "`of` goes with"),
+    ],
+)
+def test_a_slip_in_a_scenario_is_named(office, tmp_path, old, new, said):
+    (tmp_path / "slip.yaml").write_text(CONSULT.replace(old, new))
+    with pytest.raises(ScenarioError, match=said):
+        office(tmp_path / "slip.yaml")
+
+
+def test_times_amounts_and_allergies_as_people_write_them():
+    written = ("8am", "08:00", "0800", "8:00 A.M.", "12:05 am", "12 PM", "23:59:59")
+    assert [parse_clock(each) for each in written] == ["08:00"] * 4 + ["00:05", "12:00", "23:59"]
+    assert [parse_amount(each) for each in ("1,000", ".5", 2.5, 40)] == [1000, 0.5, 2.5, 40]
+    for parse, bad in ((parse_clock, "8"), (parse_clock, "13 pm"), (parse_amount, "1,5"), (parse_amount, "nan")):
+        with pytest.raises(ValueError, match="Enter"):
+            parse(bad)
+    assert clinical.allergies_in("Sulfa drugs (hives); Latex") == [("Sulfa drugs", "hives"), ("Latex", "")]
+    assert clinical.allergies_in("None known") == []
