@@ -2,23 +2,33 @@
 
 from flask import Flask, before_render_template, redirect, url_for
 
+from portalsim.world import clinical
 from portalsim.world.commands.chart import recipients
+from portalsim.world.commands.charting import can_void
 from portalsim.world.commands.items import STATUS_NAMES, citable
+from portalsim.world.commands.orders import can_restore
 from portalsim.world.schema import Message, Payer
 
 from ..kit.app import make_app, world
-from . import chart, denials, equipment, items, library, messages, referrals
+from . import chart, denials, entry, equipment, guidelines, items, library, messages, record, referrals, requests, trend
+from .role import is_clinician
 
 
 def create_app() -> Flask:
     app = make_app(__name__)
-    for area in (chart, denials, equipment, items, library, messages, referrals):
+    for area in (chart, denials, entry, equipment, guidelines, items, library, messages, referrals, requests, trend):
         app.register_blueprint(area.pages)
     before_render_template.connect(chart.log_access, app)
-    app.add_url_rule("/", "home", lambda: redirect(url_for("referrals.queue")))
+    app.add_url_rule("/", "home", lambda: redirect(url_for("requests.queue" if is_clinician() else "referrals.queue")))
     app.jinja_env.globals |= {
         "STATUS_NAMES": STATUS_NAMES,
-        "SECTIONS": chart.SECTIONS,
+        "CATEGORIES": record.CATEGORIES,
+        "sections": chart.sections,
+        "is_clinician": is_clinician,
+        "allergies_in": clinical.allergies_in,
+        "plain": clinical.plain,
+        "can_void": lambda id: can_void(world(), id),
+        "can_restore": lambda id: can_restore(world(), id),
         "recipients": lambda: recipients(world()),
         "citable": lambda patient_id: citable(world(), patient_id),
         "unread": lambda: world().count(Message, to="me", read=False),

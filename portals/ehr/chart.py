@@ -19,6 +19,7 @@ from portalsim.world.schema import (
     Patient,
     Problem,
     Referral,
+    Request,
     Result,
     Row,
 )
@@ -27,7 +28,9 @@ from ..kit.app import Page, done, run, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
+from . import record
 from .items import item_url
+from .role import is_clinician, only_clinicians
 
 pages = Blueprint("chart", __name__)
 # Each section's title, the rows that it lists, and their order.
@@ -47,6 +50,11 @@ SECTIONS: dict[str, tuple[str, type[Row] | None, str]] = {
 _PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
 
 
+def sections() -> dict[str, str]:
+    """The titles in the user's menu of a chart."""
+    return record.TITLES if is_clinician() else {key: title for key, (title, _, _) in SECTIONS.items()}
+
+
 def log_access(app: object, context: dict[str, Any], **_: object) -> None:
     """Any page that is drawn for a patient opens that patient's chart."""
     patient = context.get("patient")
@@ -62,23 +70,31 @@ def banner_of(patient: Patient) -> dict[str, Any]:
 
 @pages.get("/patients")
 def search() -> Page:
-    if url := item_url(request.args.get("q", "").strip().upper()):
+    typed = request.args.get("q", "").strip().upper()
+    if url := item_url(typed):
         return redirect(url)
+    if is_clinician() and world().maybe(Request, typed):
+        return redirect(url_for("requests.show", id=typed))
+    if is_clinician() and world().maybe(Patient, typed):
+        return redirect(url_for(".show", id=typed))
     listing = Listing(_PATIENTS, {name: name for name in ("name", "id", "born")})
     return render_template("patients.html", list=listing.search("name", "id", "phone", dates=("born",)).fetch())
 
 
 @pages.get("/patients/<id>")
 @pages.get("/patients/<id>/<section>")
-def show(id: str, section: str = "demographics") -> Page:
-    patient = world().get(Patient, id)
+def show(id: str, section: str = "") -> Page:
+    patient, section = world().get(Patient, id), section or next(iter(sections()))
+    if section in record.OWN and (is_clinician() or section not in SECTIONS):
+        only_clinicians()
+        return record.show(patient, section)
     if section not in SECTIONS:
         abort(404)
-    _, kind, order = SECTIONS[section]
+    title, kind, order = SECTIONS[section]
     ours = {"holder": "ehr"} if kind is Document else {}
     rows = world().find(kind, order, patient_id=id, **ours) if kind else []
     return render_template(
-        "chart.html", patient=patient, section=section, rows=rows, ledger_of=partial(ledger_of, world())
+        "chart.html", patient=patient, section=section, title=title, rows=rows, ledger_of=partial(ledger_of, world())
     )
 
 

@@ -17,10 +17,10 @@ from .app import number_in, world
 class Listing:
     """`source` is a SELECT with an `id` column. `sorts` maps sort keys to SQL, and its first is the default."""
 
-    def __init__(self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20) -> None:
+    def __init__(self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20, ties: str = "id") -> None:
         self._source, self._parameters = source, list(parameters)
         self._conditions = ["1"]
-        self.sorts, self.size = sorts, size
+        self.sorts, self.size, self._ties = sorts, size, ties
         self.sort = request.args.get("sort", "")
         if self.sort.removeprefix("-") not in sorts:
             self.sort = next(iter(sorts))
@@ -50,13 +50,22 @@ class Listing:
             self.where(f"instr(lower({stripped}), lower(?))", bare)
         return self
 
+    @property
+    def _kept(self) -> str:
+        return f"FROM ({self._source}) WHERE {' AND '.join(self._conditions)}"
+
+    def tally(self, name: str, key: str) -> list[dict[str, Any]]:
+        """Over all pages, each `key` that has a `name`, with its count of rows as `n`."""
+        query = f"SELECT {name}, {key}, count(*) AS n {self._kept} AND {name} IS NOT NULL GROUP BY 2 ORDER BY lower({name})"
+        return world().sql(query, self._parameters)
+
     def fetch(self) -> "Listing":
-        source = f"FROM ({self._source}) WHERE {' AND '.join(self._conditions)}"
+        source = self._kept
         order = self.sorts[self.sort.removeprefix("-")]
         if self.sort.startswith("-"):
             order = order.removesuffix(" DESC") if order.endswith(" DESC") else f"{order} DESC"
         self.descending = order.endswith(" DESC")
-        query = f"SELECT * {source} ORDER BY {order}, id LIMIT {self.size} OFFSET ?"
+        query = f"SELECT * {source} ORDER BY {order}, {self._ties} LIMIT {self.size} OFFSET ?"
         self.rows = world().sql(query, [*self._parameters, 0])
         self.total = len(self.rows)
         if self.total == self.size:  # Most searches find less than a page, and need not be run again to count.

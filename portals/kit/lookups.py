@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from portalsim.world.schema import Diagnosis, Facility, FaxNumber, Provider, Service
+from portalsim.world.clinical import MEASURED, ORDERABLE
+from portalsim.world.schema import Concept, Diagnosis, Facility, FaxNumber, Provider, Service
 from portalsim.world.values import squeeze
 
 from .app import world
@@ -14,6 +15,24 @@ _PATIENTS = """
     SELECT id, trim(last || ', ' || first || ' ' || middle), strftime('%m/%d/%Y', born)
     FROM patients ORDER BY last, first, id
 """
+_SYSTEMS = {"loinc": "LOINC", "rxnorm": "RxNorm", "snomed": "SNOMED", "cpt": "CPT", "local": "Local"}
+# A title, the kinds of concept, and whether a panel will do.
+_CATALOGUES: dict[str, tuple[str, tuple[str, ...], bool]] = {
+    "drug": ("Drugs", ("drug",), False),
+    "orderable": ("Tests, imaging, procedures and referrals", ORDERABLE, True),
+    "measured": ("Tests and vital signs", MEASURED, False),
+    "procedure": ("Procedures and studies", ("procedure", "imaging"), False),
+}
+
+
+def _concepts(kinds: tuple[str, ...], panels: bool) -> list[list[str]]:
+    return [
+        [each.name, "; ".join(each.aliases), f"{_SYSTEMS[each.system]} {each.code}", each.kind.capitalize() if panels else each.unit]
+        for each in world().find(Concept, "lower(name)")
+        if each.kind in kinds and (panels or not each.panel)
+    ]
+
+
 # A title, the column heads, and the rows. The first cell of a row is the value that it fills in.
 SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
     "diagnosis": (
@@ -48,6 +67,10 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
         ["NPI", "Name", "Address"],
         lambda: [[f.npi, f.name, f.address] for f in world().find(Facility, "name")],
     ),
+    **{
+        source: (title, ["Name", "Also called", "Code", "Type" if panels else "Unit"], partial(_concepts, kinds, panels))
+        for source, (title, kinds, panels) in _CATALOGUES.items()
+    },
 }
 
 
@@ -70,4 +93,7 @@ class Lookup:
     def __post_init__(self) -> None:
         self.title, self.heads, rows = SOURCES[self.source]
         found = [row for row in rows() if matches(self.query, *row)]
+        if self.source in _CATALOGUES:  # A short name, such as K, is also a part of many others.
+            wanted = squeeze(self.query)
+            found.sort(key=lambda row: not wanted or wanted not in map(squeeze, [row[0], *row[1].split("; ")]))
         self.rows, self.more = found[:_MOST], max(0, len(found) - _MOST)
