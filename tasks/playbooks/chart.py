@@ -147,7 +147,7 @@ From = Annotated[Words | None, Field(alias="from", description="The values seen,
 class Prescribe(Entry):
     """Prescribe a drug."""
 
-    verb, command, actions = "chart.prescribe", "prescribe", 22
+    verb, command, actions = "chart.prescribe", "prescribe", 24
     of: str
     dose: str
     unit: str = ""
@@ -211,7 +211,7 @@ class Cancel(Entry):
 class Record(Entry):
     """Chart a measurement."""
 
-    verb, command, actions = "chart.record", "record_result", 16
+    verb, command, actions = "chart.record", "record_result", 18
     of: str
     value: str
     unit: str = ""
