@@ -27,8 +27,9 @@ goal: Work request {{ request.id }}.
 case:
   patient: {is: patient, first: Ondine, last: Quillfeather}
   namesake: {is: patient, like: patient}
-  visit: {is: document, template: office-note, patient: patient}
-  slip: {is: result, patient: patient, of: magnesium, value: 19.5, hours_ago: 3, status: entered-in-error, comment: Wrong tube}
+  visit: {is: document, patient: patient, title: Outside letter, kind: office-note, text: She is well.}
+  slip: {is: result, patient: patient, of: magnesium, value: 19.5, hours_ago: 3,
+    status: entered-in-error, comment: Wrong tube}
   abroad: {is: result, patient: patient, of: magnesium, value: 0.5, unit: mmol/L, hours_ago: 5, status: corrected}
   pressure: {is: result, patient: patient, of: blood-pressure, value: 151/93, hours_ago: 4}
   drug: {is: prescription, patient: patient, of: apixaban, dose: 5, frequency: twice-daily}
@@ -124,7 +125,9 @@ def test_bad_input_is_kept_and_explained_beside_its_field(desk, section, link, t
 
 
 def test_a_look_up_puts_an_exact_alias_first_and_every_name_leads_to_its_own_concept(desk):
-    desk.do(Fill("Find", desk["patient"]["id"], enter=True), Click("New order"), Fill("Order", "k"), Fill("Time", "9am"))
+    desk.do(
+        Fill("Find", desk["patient"]["id"], enter=True), Click("New order"), Fill("Order", "k"), Fill("Time", "9am")
+    )
     desk.do(Click("Find Order"))
     assert desk.forms.page.select_one("dialog td").get_text() == "Potassium"
     desk.do(Fill("Search words", "4548-4", enter=True), Click("Select Hemoglobin A1c"))
@@ -135,14 +138,22 @@ def test_a_look_up_puts_an_exact_alias_first_and_every_name_leads_to_its_own_con
 
 
 def test_only_ones_own_slips_can_be_taken_back(desk):
-    for verb, section in [("stop_prescription", "medications"), ("cancel_order", "orders"), ("cancel_appointment", "appointments")]:
+    for verb, section in [
+        ("stop_prescription", "medications"),
+        ("cancel_order", "orders"),
+        ("cancel_appointment", "appointments"),
+    ]:
         command = entry(desk, verb)
         before = desk.world.get(TABLES[section], command.record_id)
         make(desk, Enter(command))
         assert desk.text.count("Restore") == 1
         desk.do(Click("Restore"))
         assert desk.world.get(TABLES[section], command.record_id) == before
-    for verb, section in [("record_result", "results"), ("add_problem", "problems"), ("record_procedure", "procedures")]:
+    for verb, section in [
+        ("record_result", "results"),
+        ("add_problem", "problems"),
+        ("record_procedure", "procedures"),
+    ]:
         make(desk, Enter(entry(desk, verb)))
         made = desk.world.events()[-1].subject
         assert desk.text.count("Mark in error") == 1
@@ -175,7 +186,9 @@ def test_an_unnamed_request_does_not_say_whose_it_is(desk):
     assert not [word for word in (hidden["id"], hidden["last"]) if word in pages + str(desk.forms.page)]
     assert not desk.world.count(Event, command="open_chart")
     make(desk, FindPatient(hidden["first"], hidden["last"]))
-    assert {(row[1], row[2]) for row in cells(desk)} == {(p["id"], show_date(p["born"])) for p in (hidden, desk["patient"])}
+    assert {(row[1], row[2]) for row in cells(desk)} == {
+        (p["id"], show_date(p["born"])) for p in (hidden, desk["patient"])
+    }
     desk.do(Click(f"{hidden['last']}*", row=hidden["id"]))
     assert id not in str(desk.forms.page) and "Which chart" not in desk.text
 
@@ -189,7 +202,9 @@ def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
     assert re.fullmatch(r"09/15/2026 3:\d\d AM", abroad[0]) and desk.forms.page.select_one("s").get_text() == slip[1]
     desk.do(Click("3 days"))
     assert len(desk.forms.page.select("svg .converted.flagged")) == 1 and "1 not plotted" in desk.text
-    drawn = plot.draw(desk.world.get(Concept, "magnesium"), [desk.world.get(Result, desk[n]["id"]) for n in ("slip", "abroad")])
+    drawn = plot.draw(
+        desk.world.get(Concept, "magnesium"), [desk.world.get(Result, desk[n]["id"]) for n in ("slip", "abroad")]
+    )
     ((dot,),), ((bottom, least), *_, (top, most)) = drawn.lines.values(), drawn.levels
     values = [float(least) + (float(most) - float(least)) * (bottom - y) / (bottom - top) for y in (dot.y, *drawn.band)]
     assert values == pytest.approx([0.5 * 2.43, 2.4, 1.7], abs=0.01)
@@ -202,7 +217,10 @@ def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
 
 def test_results_filter_search_and_page_newest_first(desk):
     model, today = desk.world.get(Result, desk["abroad"]["id"]), desk.world.today
-    add(desk, (model.model_copy(update={"id": f"RS{n}", "date": today - timedelta(n * 37 % 900 + 1)}) for n in range(45)))
+    add(
+        desk,
+        (model.model_copy(update={"id": f"RS{n}", "date": today - timedelta(n * 37 % 900 + 1)}) for n in range(45)),
+    )
     desk.visit(f"ehr/patients/{model.patient_id}/results")
     desk.do(Choose("Type", "Vital sign"), Click("Search"))
     assert {row[1] for row in cells(desk)} == {"Vital sign"}
@@ -216,14 +234,17 @@ def test_results_filter_search_and_page_newest_first(desk):
 def test_a_look_shows_every_row_of_a_long_list(desk):
     id, past = desk["patient"]["id"], desk.world.get(Medication, desk["past"]["id"])
     add(desk, (past.model_copy(update={"id": f"RX{n}", "comment": f"Remark {n}."}) for n in range(60)))
-    add(desk, (Note(id=f"N{n}", patient_id=id, author="A", written=desk.world.now, text=f"Remark {n}.") for n in range(21)))
+    add(
+        desk,
+        (Note(id=f"N{n}", patient_id=id, author="A", written=desk.world.now, text=f"Remark {n}.") for n in range(21)),
+    )
     for section, count in (("medications", 60), ("notes", 21)):
         seen = ""
         for intent in on_screen.perform(Desk(desk.world, desk.records), Look(id, section)):
             desk.do(intent)
             seen += desk.text if intent == Study() else ""
         assert sorted(map(int, re.findall(r"Remark (\d+)\.", seen))) == list(range(count))
-    make(desk, Look(id, "medications"))
+    desk.do(Click("Medications"))
     assert re.search("Active.*Apixaban.*Past.*Ibuprofen.*Why stopped: Black stools", desk.text)
 
 

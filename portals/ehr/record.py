@@ -36,8 +36,7 @@ class _Section(NamedTuple):
 
 _SECTIONS = {
     "medications": _Section(
-        f"SELECT t.*, {_BY}, c.aliases, iif(status = 'active', 'Active', 'Past') AS part "
-        f"FROM medications t {_CONCEPT}",
+        f"SELECT t.*, {_BY}, c.aliases, iif(status = 'active', 'Active', 'Past') AS part FROM medications t {_CONCEPT}",
         "part, iif(status = 'active', lower(name), ''), \"end\" DESC, start DESC",
         ("id", "name", "aliases", "directions", "status", "stopped_for", "comment", "provider"),
         ("start", '"end"'),

@@ -17,7 +17,9 @@ from .app import number_in, world
 class Listing:
     """`source` is a SELECT with an `id` column. `sorts` maps sort keys to SQL, and its first is the default."""
 
-    def __init__(self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20, ties: str = "id") -> None:
+    def __init__(
+        self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20, ties: str = "id"
+    ) -> None:
         self._source, self._parameters = source, list(parameters)
         self._conditions = ["1"]
         self.sorts, self.size, self._ties = sorts, size, ties
@@ -56,7 +58,9 @@ class Listing:
 
     def tally(self, name: str, key: str) -> list[dict[str, Any]]:
         """Over all pages, each `key` that has a `name`, with its count of rows as `n`."""
-        query = f"SELECT {name}, {key}, count(*) AS n {self._kept} AND {name} IS NOT NULL GROUP BY 2 ORDER BY lower({name})"
+        query = (
+            f"SELECT {name}, {key}, count(*) AS n {self._kept} AND {name} IS NOT NULL GROUP BY 2 ORDER BY lower({name})"
+        )
         return world().sql(query, self._parameters)
 
     def fetch(self) -> "Listing":

@@ -27,7 +27,12 @@ _CATALOGUES: dict[str, tuple[str, tuple[str, ...], bool]] = {
 
 def _concepts(kinds: tuple[str, ...], panels: bool) -> list[list[str]]:
     return [
-        [each.name, "; ".join(each.aliases), f"{_SYSTEMS[each.system]} {each.code}", each.kind.capitalize() if panels else each.unit]
+        [
+            each.name,
+            "; ".join(each.aliases),
+            f"{_SYSTEMS[each.system]} {each.code}",
+            each.kind.capitalize() if panels else each.unit,
+        ]
         for each in world().find(Concept, "lower(name)")
         if each.kind in kinds and (panels or not each.panel)
     ]
@@ -68,7 +73,11 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
         lambda: [[f.npi, f.name, f.address] for f in world().find(Facility, "name")],
     ),
     **{
-        source: (title, ["Name", "Also called", "Code", "Type" if panels else "Unit"], partial(_concepts, kinds, panels))
+        source: (
+            title,
+            ["Name", "Also called", "Code", "Type" if panels else "Unit"],
+            partial(_concepts, kinds, panels),
+        )
         for source, (title, kinds, panels) in _CATALOGUES.items()
     },
 }
