@@ -3,25 +3,25 @@
 import secrets
 from collections.abc import Iterable
 from functools import cache
-from wsgiref.types import StartResponse, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask
 from werkzeug.middleware.shared_data import SharedDataMiddleware
 from werkzeug.utils import redirect
 from werkzeug.wrappers import Response
 
 from portalsim.world.store import World
 
-from . import desktop, ehr, fax, payer_a, payer_b
+from . import desktop, ehr, fax, fhir, payer_a, payer_b
+from .fhir.outcome import Fault
 from .kit.app import MOUNT_KEY, Mount
 
 _GONE = "This session has ended, or its address is wrong."
 
 
 @cache
-def _apps() -> dict[str, Flask]:
+def _apps() -> dict[str, WSGIApplication]:
     portals = {"desktop": desktop, "ehr": ehr, "payer-a": payer_a, "payer-b": payer_b, "fax": fax}
-    return {name: each.create_app() for name, each in portals.items()}
+    return {name: each.create_app() for name, each in portals.items()} | {"fhir": fhir.application}
 
 
 class Site:
@@ -61,4 +61,5 @@ class Site:
                         MOUNT_KEY: mount,
                     }
                     return _apps()[name](environ, start_response)
-        return Response(_GONE, 404)(environ, start_response)
+        gone = fhir.refusal(Fault(404, "not-found", _GONE)) if name == "fhir" else Response(_GONE, 404)
+        return gone(environ, start_response)

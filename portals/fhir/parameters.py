@@ -1,0 +1,227 @@
+"""The types of search parameter. Each tests the resource as it is shown, so a search can tell nothing more."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from math import inf
+from typing import Any, ClassVar
+
+from . import times
+from .outcome import Fault, Json, quoted, unsupported
+from .terms import words_of
+from .times import Span
+from .views.base import Chart
+
+Test = Callable[[Any], bool]
+
+
+def split(text: str, mark: str) -> list[str]:
+    """At each mark that has no backslash before it. Escapes are kept."""
+    parts = [""]
+    for piece in re.findall(r"\\.|.", text, re.S):
+        if piece == mark:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\([\\,|$])", r"\1", text)
+
+
+def relative(chart: Chart, reference: str) -> str:
+    """An address of this server as Type/id, whichever of the machine's names it uses."""
+    own = re.escape(chart.base.split("/", 3)[3])
+    return re.sub(rf"^https?://[^/]+/{own}/", "", reference)
+
+
+def _folded(text: str) -> str:
+    return "".join(
+        c for c in unicodedata.normalize("NFKD", " ".join(text.split())) if not unicodedata.combining(c)
+    ).casefold()
+
+
+class Parameter:
+    type: ClassVar[str]
+    modifiers: tuple[str, ...] = ()
+
+    def __init__(self, *paths: str, about: str = "") -> None:
+        self.paths, self.about = [path.split(".") for path in paths], about
+
+    def elements(self, resource: Json) -> Iterator[Any]:
+        for path in self.paths:
+            found = [resource]
+            for name in path:
+                held = (each[name] for each in found if name in each)
+                found = [one for each in held for one in (each if isinstance(each, list) else [each])]
+            yield from found
+
+    def keys(self, resource: Json) -> list[Any]:
+        """What it is sorted by."""
+        raise NotImplementedError
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        """Of one element. Raises ValueError."""
+        raise NotImplementedError
+
+    def matcher(self, chart: Chart, key: str, written: str) -> Test:
+        """Of a resource, for one `key=written` of a query."""
+        name, colon, modifier = key.partition(":")
+        if colon and modifier not in (known := (*self.modifiers, "missing")):
+            raise Fault(400, "not-supported", f"{name}: {unsupported('modifier', modifier, known)}")
+        try:
+            if modifier == "missing":
+                if written not in ("true", "false"):
+                    raise ValueError("Give true or false.")
+                return lambda resource: any(True for _ in self.elements(resource)) != (written == "true")
+            values = [value.strip() for value in split(written, ",")]
+            if not all(values):
+                raise ValueError("A value is empty. Give one, or leave the parameter out.")
+            tests = [self.test(chart, modifier, value) for value in values]
+        except ValueError as error:
+            raise Fault(400, "value", f"{key}={quoted(written)}: {error}") from None
+        return lambda resource: any(t(each) for each in self.elements(resource) for t in tests) != (modifier == "not")
+
+
+class String(Parameter):
+    type, modifiers = "string", ("exact", "contains")
+
+    def keys(self, resource: Json) -> list[Any]:
+        return [_folded(each) for each in self.elements(resource)]
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        exact, folded = unescaped(value), _folded(unescaped(value))
+        if modifier == "exact":
+            return lambda text: bool(text == exact)
+        return lambda text: folded in _folded(text) if modifier else _folded(text).startswith(folded)
+
+
+class Token(Parameter):
+    type = "token"
+    modifiers: tuple[str, ...] = ("not", "text")
+
+    def __init__(self, *paths: str, about: str = "", system: str = "") -> None:
+        """`system` is the one that a bare code implies, under http://hl7.org/fhir/."""
+        super().__init__(*paths, about=about)
+        self.system = system and f"http://hl7.org/fhir/{system}"
+
+    def codes(self, element: Any) -> list[tuple[str, str]]:
+        if not isinstance(element, dict):
+            return [(self.system, str(element))]
+        codings = element.get("coding", [element])
+        return [(each.get("system", ""), code) for each in codings if (code := each.get("code", each.get("value")))]
+
+    def fold(self, code: str) -> str:
+        return code.casefold()
+
+    def keys(self, resource: Json) -> list[Any]:
+        return [code for each in self.elements(resource) for _, code in self.codes(each)[:1]]
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        if modifier == "text":
+            wanted = " " + " ".join(words_of(_folded(unescaped(value))))
+            return lambda element: any(wanted in " " + " ".join(words_of(_folded(t))) for t in _texts(element))
+        *systems, code = map(unescaped, split(value, "|"))
+        if len(systems) > 1 or value == "|":
+            raise ValueError("Give code, system|code, |code or system|.")
+        folded = self.fold(code)
+        return lambda element: any(
+            systems in ([], [system]) and (not code or self.fold(found) == folded)
+            for system, found in self.codes(element)
+        )
+
+
+def _texts(element: Any) -> list[str]:
+    if not isinstance(element, dict):
+        return [str(element)]
+    return [element.get("text", ""), *(each.get("display", "") for each in element.get("coding", [element]))]
+
+
+class Id(Token):
+    modifiers = ("not",)
+
+    def fold(self, code: str) -> str:
+        return code
+
+
+class Contact(Token):
+    """A phone number matches however it is punctuated."""
+
+    def __init__(self, only: str = "") -> None:
+        super().__init__("telecom")
+        self.only = only
+
+    def elements(self, resource: Json) -> Iterator[Any]:
+        return (each for each in super().elements(resource) if self.only in ("", each["system"]))
+
+    def fold(self, code: str) -> str:
+        return code.casefold() if "@" in code else re.sub(r"\W", "", code).removeprefix("1")
+
+
+class Reference(Parameter):
+    type = "reference"
+
+    def __init__(self, path: str, *targets: str, about: str = "") -> None:
+        super().__init__(f"{path}.reference", about=about)
+        self.modifiers = self.targets = targets
+
+    def elements(self, resource: Json) -> Iterator[Any]:
+        return (each for each in super().elements(resource) if each.partition("/")[0] in self.targets)
+
+    def keys(self, resource: Json) -> list[Any]:
+        return list(self.elements(resource))
+
+    def meant(self, chart: Chart, modifier: str, value: str) -> list[str]:
+        """The references that a value may stand for."""
+        targets = (modifier,) if modifier else self.targets
+        kind, _, id = relative(chart, unescaped(value.strip())).rpartition("/")
+        if kind not in ("", *targets) or not re.fullmatch(r"[A-Za-z0-9.-]{1,64}", id):
+            raise ValueError(f"Give an id, {targets[0]}/id, or its address on this server.")
+        return [f"{target}/{id}" for target in targets if kind in ("", target)]
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        return self.meant(chart, modifier, value).__contains__
+
+
+def _within(found: Span, asked: Span) -> bool:
+    return asked.start <= found.start and found.end <= asked.end
+
+
+PREFIXES: dict[str, Callable[[Span, Span], bool]] = {
+    "eq": _within,
+    "ne": lambda found, asked: not _within(found, asked),
+    "gt": lambda found, asked: found.end > asked.end,
+    "lt": lambda found, asked: found.start < asked.start,
+    "ge": lambda found, asked: found.end > asked.end or _within(found, asked),
+    "le": lambda found, asked: found.start < asked.start or _within(found, asked),
+    "sa": lambda found, asked: found.start >= asked.end,
+    "eb": lambda found, asked: found.end <= asked.start,
+    "ap": lambda found, asked: found.start < asked.end and asked.start < found.end,
+}
+
+
+def _span(element: str | Json) -> Span:
+    if isinstance(element, str):
+        return times.span(element)
+    return Span(times.span(element["start"]).start, times.span(element["end"]).end if "end" in element else inf)
+
+
+class Date(Parameter):
+    type = "date"
+
+    def keys(self, resource: Json) -> list[Any]:
+        return [_span(each).start for each in self.elements(resource)]
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        prefix, text = (value[:2], value[2:]) if value[:2] in PREFIXES else ("eq", value)
+        try:
+            asked = times.span(text)
+        except ValueError:
+            forms = "2026, 2026-09, 2026-09-15 or 2026-09-15T08:30:00-04:00"
+            raise ValueError(f"Give a date such as {forms}, after any of {', '.join(PREFIXES)}.") from None
+        if prefix == "ap":  # The specification's advice: a tenth of the time between then and now.
+            now = times.span(times.instant(chart.world.now)).start
+            slack = max(asked.start - now, now - asked.end, 0) / 10
+            asked = Span(asked.start - slack, asked.end + slack)
+        return lambda element: PREFIXES[prefix](_span(element), asked)

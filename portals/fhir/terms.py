@@ -1,0 +1,103 @@
+"""Code systems, units, routes and frequencies, as FHIR spells them."""
+
+import re
+
+from portalsim.world.schema import Concept, Diagnosis
+
+from .outcome import Json
+
+HOME = "http://clinic.example/fhir"
+LOCAL, MRN = f"{HOME}/CodeSystem/local", f"{HOME}/mrn"
+HL7 = "http://terminology.hl7.org/CodeSystem/"
+LOINC, SNOMED, UCUM = "http://loinc.org", "http://snomed.info/sct", "http://unitsofmeasure.org"
+ICD10, CPT = "http://hl7.org/fhir/sid/icd-10-cm", "http://www.ama-assn.org/go/cpt"
+HCPCS, NPI = "https://www.cms.gov/Medicare/Coding/HCPCSReleaseCodeSets", "http://hl7.org/fhir/sid/us-npi"
+SYSTEMS = {
+    "loinc": LOINC,
+    "rxnorm": "http://www.nlm.nih.gov/research/umls/rxnorm",
+    "snomed": SNOMED,
+    "cpt": CPT,
+    "local": LOCAL,
+}
+PRESSURES = {"8480-6": "Systolic blood pressure", "8462-4": "Diastolic blood pressure"}
+# Each route's SNOMED code, and then its other spellings.
+ROUTES = {
+    "oral": ("26643006", "po", "orally", "per os"),
+    "intravenous": ("47625008", "iv", "ivinj", "iv push", "iv infusion", "intravenous infusion", "ivpb"),
+    "intramuscular": ("78421000", "im", "intramuscular injection"),
+    "subcutaneous": ("34206005", "sc", "sq", "subq", "subcut", "subcutaneously", "subcutaneous injection"),
+    "inhaled": ("447694001", "18679011000001101", "inh", "inhalation", "ipinhl", "respiratory tract"),
+    "nasal": ("46713006", "intranasal", "intranasally", "nasinhl"),
+    "topical": ("6064005", "top", "topically"),
+    "sublingual": ("37839007", "sl", "sublingually"),
+}
+# Other spellings of frequencies, beside their own names and "every N hours".
+FREQUENCIES = {
+    "once": ("one time", "one time only", "one time dose", "single dose", "one dose", "once only", "x1"),
+    "daily": ("qd", "am", "pm", "bed", "qam", "qpm", "qhs", "once daily", "once a day", "every day", "nightly"),
+    "twice-daily": ("bid", "twice a day", "two times daily"),
+    "three-times-daily": ("tid", "three times a day"),
+    "four-times-daily": ("qid", "four times a day"),
+    "every-other-day": ("qod",),
+    "weekly": ("wk", "qw", "once weekly", "once a week", "every week"),
+    "every-2-weeks": ("q2w", "every two weeks", "every other week"),
+    "monthly": ("mo", "once monthly", "once a month", "every month"),
+    "yearly": ("annually", "once yearly", "once a year"),
+}
+_UCUM = {
+    "mEq": "meq",
+    "mcg": "ug",
+    "mmHg": "mm[Hg]",
+    "lb": "[lb_av]",
+    "in": "[in_i]",
+    "C": "Cel",
+    "F": "[degF]",
+    "bpm": "/min",
+    "unit": "[iU]",
+    "IU": "[IU]",
+    "mIU": "m[IU]",
+    "uIU": "u[IU]",
+    "mOsm": "mosm",
+    "K": "10*3",
+    "M": "10*6",
+    "tablet": "{tbl}",
+    "years": "a",
+    "days": "d",
+    "sec": "s",
+    "hr": "h",
+}
+_VALID = re.compile(r"[kdcmunpf]?(g|L|mol|m|m2|m3|U|s)|%|min|h|d|Cel|10\*\d+|")
+
+
+def ucum(unit: str) -> str:
+    """What UCUM has no symbol for, such as a puff, becomes one of its annotations."""
+    parts = [re.sub(r"^x?10\^", "10*", part.strip("° ").replace("\u00b5", "u")) for part in unit.split("/")]
+    annotated = ("{" + re.sub(r"[^\w.]+", "_", re.sub(r"(?<=\d)m2", " m2", part), flags=re.A) + "}" for part in parts)
+    return "/".join(
+        _UCUM.get(part, part if _VALID.fullmatch(part) else other) for part, other in zip(parts, annotated, strict=True)
+    )
+
+
+def quantity(value: float | str, unit: str) -> Json:
+    number = float(value)
+    whole = number.is_integer() and "." not in value if isinstance(value, str) else number.is_integer()
+    coded = {"unit": unit, "system": UCUM, "code": ucum(unit)} if unit else {}
+    return {"value": int(number) if whole else number, **coded}
+
+
+def coded(system: str, code: str, display: str = "") -> Json:
+    return {"coding": [{"system": system, "code": code, "display": display}]}
+
+
+def of_concept(concept: Concept) -> Json:
+    """An alias in capitals is one of the clinic's short codes."""
+    short = [{"system": LOCAL, "code": alias} for alias in concept.aliases if alias.isupper() and " " not in alias]
+    return {"coding": [{"system": SYSTEMS[concept.system], "code": concept.code}, *short], "text": concept.name}
+
+
+def of_diagnosis(diagnosis: Diagnosis) -> Json:
+    return coded(ICD10, diagnosis.id) | {"text": diagnosis.name}
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())

@@ -1,0 +1,73 @@
+"""`ValueSet/$expand`: the codes that this clinic knows."""
+
+from portalsim.world import clinical
+from portalsim.world.schema import Concept, Diagnosis
+
+from . import terms
+from .outcome import Fault, Json, tidy, unsupported
+from .search import LARGEST_PAGE, PAGE, Query, single, whole
+from .times import instant
+from .views.base import Chart
+
+CONCEPTS = {
+    "labs": ("lab",),
+    "vitals": ("vital",),
+    "social-history": ("social",),
+    "drugs": ("drug",),
+    "orderables": clinical.ORDERABLE,
+    "procedures": ("procedure", "imaging"),
+}
+NAMES = (*CONCEPTS, "diagnoses", "routes")
+_PARAMETERS = ("url", "filter", "count", "offset", "_count")
+
+
+def _entry(system: str, code: str, display: str, aliases: list[str], units: list[str]) -> Json:
+    return {
+        "extension": [{"url": f"{terms.HOME}/unit", "valueString": unit} for unit in units if unit],
+        "system": system,
+        "code": code,
+        "display": display,
+        "designation": [{"value": alias} for alias in aliases],
+    }
+
+
+def _entries(chart: Chart, name: str) -> list[Json]:
+    if name == "diagnoses":
+        return [_entry(terms.ICD10, each.id, each.name, [], []) for each in chart.world.find(Diagnosis)]
+    if name == "routes":
+        return [_entry(terms.SNOMED, codes[0], route, [], []) for route, codes in terms.ROUTES.items()]
+    return [
+        _entry(terms.SYSTEMS[each.system], each.code, each.name, each.aliases, [each.unit, *each.units])
+        for each in chart.world.find(Concept, "name")
+        if each.kind in CONCEPTS[name]
+    ]
+
+
+def _rank(entry: Json, wanted: list[str]) -> int:
+    """2 for one of its names, 1 if each word starts one of its words, and otherwise 0."""
+    names = [entry["code"], entry["display"], *(each["value"] for each in entry["designation"])]
+    spelled = [terms.words_of(name) for name in names]
+    return (wanted in spelled) + all(any(w.startswith(word) for each in spelled for w in each) for word in wanted)
+
+
+def expand(chart: Chart, query: Query, id: str = "") -> Json:
+    for key, _ in query:
+        if key not in _PARAMETERS or (id and key == "url"):
+            raise Fault(400, "not-supported", unsupported("parameter", key, _PARAMETERS[bool(id) :]))
+    url = id or single(query, "url")
+    if not url:
+        raise Fault(400, "required", f"Give `url`, as one of {', '.join(NAMES)}.")
+    if (name := url.removeprefix(f"{terms.HOME}/ValueSet/")) not in NAMES:
+        raise Fault(404, "not-found", unsupported("value set", url, NAMES))
+    wanted, offset = terms.words_of(single(query, "filter")), whole(query, "offset", 0)
+    count = min(whole(query, "count", whole(query, "_count", PAGE)), LARGEST_PAGE)
+    ranked = [(rank, entry) for entry in _entries(chart, name) if (rank := _rank(entry, wanted))]
+    found = [entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])]
+    expansion = {"timestamp": instant(chart.world.now), "total": len(found), "offset": offset}
+    return {
+        "resourceType": "ValueSet",
+        "id": name,
+        "url": f"{terms.HOME}/ValueSet/{name}",
+        "status": "active",
+        "expansion": tidy(expansion | {"contains": found[offset : offset + count]}),
+    }

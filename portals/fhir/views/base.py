@@ -1,0 +1,55 @@
+"""What views share."""
+
+from functools import cached_property
+from typing import Any, TypeVar
+
+from portalsim.world.schema import Clinic, Concept, Diagnosis, Patient, Provider, Row, Team
+from portalsim.world.store import World
+
+from .. import terms
+from ..outcome import Json
+
+R = TypeVar("R", bound=Row)
+
+
+class Chart:
+    """One request's sight of a world. It keeps the rows that no command here changes."""
+
+    def __init__(self, world: World, base: str) -> None:
+        self.world, self.base = world, base
+        self._rows: dict[tuple[str, str], Any] = {}
+
+    def get(self, kind: type[R], id: str) -> R:
+        if (kind.table, id) not in self._rows:
+            self._rows[kind.table, id] = self.world.get(kind, id)
+        row: R = self._rows[kind.table, id]
+        return row
+
+    @cached_property
+    def clinic(self) -> Clinic:
+        return self.world.clinic
+
+    def patient(self, id: str | None) -> Json:
+        return {"reference": f"Patient/{id}", "display": self.get(Patient, id).name} if id else {}
+
+    def provider(self, id: str) -> Json:
+        return {"reference": f"Practitioner/{id}", "display": self.get(Provider, id).name} if id else {}
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        teams = {team.name: f"Organization/{team.id}" for team in self.world.find(Team)}
+        return teams | {provider.name: f"Practitioner/{provider.id}" for provider in self.world.find(Provider)}
+
+    def named(self, name: str) -> Json:
+        """Someone whom a row gives only by name."""
+        return {"reference": self._names.get(name), "display": name}
+
+    def concept(self, id: str, name: str = "") -> Json:
+        return terms.of_concept(self.get(Concept, id)) if id else {"text": name}
+
+    def diagnosis(self, code: str) -> Json:
+        return terms.of_diagnosis(self.get(Diagnosis, code)) if code else {}
+
+
+def notes(*texts: str) -> list[Json]:
+    return [{"text": text} for text in texts]

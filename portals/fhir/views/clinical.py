@@ -1,0 +1,175 @@
+"""Results, problems, allergies, prescriptions, orders and procedures."""
+
+import re
+from datetime import date
+
+from portalsim.world import clinical
+from portalsim.world.schema import (
+    Concept,
+    Facility,
+    Medication,
+    Order,
+    Patient,
+    Problem,
+    Procedure,
+    Referral,
+    Result,
+    Service,
+)
+
+from ..outcome import Json
+from ..terms import CPT, HCPCS, HL7, LOCAL, LOINC, PRESSURES, ROUTES, SNOMED, coded, quantity
+from ..times import day_or_instant, instant
+from .base import Chart, notes
+
+_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
+_CATEGORIES = {"lab": "laboratory", "vital": "vital-signs", "social": "social-history"}
+_SERVICES = {"lab": "108252007", "imaging": "363679005", "procedure": "71388002", "referral": "3457005"}
+_PERIODS = {7: (1, "wk"), 14: (2, "wk"), 30: (1, "mo"), 180: (6, "mo"), 365: (1, "a")}
+
+
+def _value(row: Result) -> Json:
+    if re.fullmatch(_NUMBER, row.value):
+        return {"valueQuantity": quantity(row.value, row.unit)}
+    if row.unit == "mmHg" and (match := re.fullmatch(r"([0-9]+)/([0-9]+)", row.value)):
+        parts = zip(PRESSURES.items(), match.groups(), strict=True)
+        return {"component": [{"code": coded(LOINC, *code), "valueQuantity": quantity(n, "mmHg")} for code, n in parts]}
+    return {"valueString": f"{row.value} {row.unit}".strip()}
+
+
+def _range(row: Result) -> Json:
+    match = re.fullmatch(rf"({_NUMBER}) (?:to ({_NUMBER})|or (more|less))", row.normal)
+    low, high = (None, None) if not match else (None, match[1]) if match[3] == "less" else (match[1], match[2])
+    ends = {name: {"value": float(end), "unit": row.unit} for name, end in (("low", low), ("high", high)) if end}
+    return ends | {"text": row.normal}
+
+
+def observation(chart: Chart, row: Result) -> Json:
+    flag = coded(HL7 + "v3-ObservationInterpretation", row.flag[0]) if row.flag in ("High", "Low") else {}
+    return {
+        "status": row.status,
+        "category": [coded(HL7 + "observation-category", _CATEGORIES[row.category])],
+        "code": chart.concept(row.code, row.name),
+        "subject": chart.patient(row.patient_id),
+        "effectiveDateTime": day_or_instant(row.date, row.time),
+        **_value(row),
+        "interpretation": [flag | {"text": row.flag}],
+        "note": notes(row.comment),
+        "referenceRange": [_range(row)],
+    }
+
+
+def condition(chart: Chart, row: Problem) -> Json:
+    void = row.status == "entered-in-error"
+    return {
+        "clinicalStatus": None if void else coded(HL7 + "condition-clinical", row.status),
+        "verificationStatus": coded(HL7 + "condition-ver-status", row.status if void else "confirmed"),
+        "category": [coded(HL7 + "condition-category", "problem-list-item")],
+        "code": chart.diagnosis(row.code),
+        "subject": chart.patient(row.patient_id),
+        "onsetDateTime": row.noted.isoformat(),
+        "recordedDate": row.noted.isoformat(),
+        "note": notes(row.comment),
+    }
+
+
+def allergies(chart: Chart, row: Patient) -> list[Json]:
+    found: list[Json] = [
+        {"code": {"text": each.substance}, "reaction": [{"manifestation": [{"text": each.reaction}]}]}
+        for each in clinical.allergies_in(row.allergies)
+    ]
+    if not found and row.allergies:
+        found = [{"code": coded(SNOMED, "716186003", "No known allergy") | {"text": row.allergies}}]
+    about = {"clinicalStatus": coded(HL7 + "allergyintolerance-clinical", "active"), "patient": chart.patient(row.id)}
+    return [{"id": f"{row.id}-{number}", **about, **each} for number, each in enumerate(found, 1)]
+
+
+def _timing(row: Medication) -> Json:
+    if row.frequency == "once":
+        return {"event": [row.start.isoformat()], "repeat": {"count": 1}}
+    end = row.end or clinical.last_day(row)
+    repeat: Json = {"boundsPeriod": {"start": row.start.isoformat(), "end": None if end == date.max else str(end)}}
+    if row.frequency:
+        _, times, days = clinical.FREQUENCIES[row.frequency]
+        period, unit = _PERIODS.get(days, (days, "d"))
+        repeat |= {"frequency": times, "period": period, "periodUnit": unit}
+    return {"repeat": repeat}
+
+
+def medication_request(chart: Chart, row: Medication) -> Json:
+    dosage = {
+        "text": row.directions,
+        "timing": _timing(row),
+        "asNeededBoolean": row.as_needed or None,
+        "route": row.route and coded(SNOMED, ROUTES[row.route][0]) | {"text": row.route},
+        "doseAndRate": [{"doseQuantity": None if row.dose is None else quantity(row.dose, row.unit)}],
+    }
+    return {
+        "status": row.status,
+        "statusReason": {"text": row.stopped_for},
+        "intent": "order",
+        "category": [coded(HL7 + "medicationrequest-category", each) for each in ("outpatient", "community")],
+        "medicationCodeableConcept": chart.concept(row.code, row.name),
+        "subject": chart.patient(row.patient_id),
+        "authoredOn": (row.written or row.start).isoformat(),
+        "requester": chart.provider(row.provider_id),
+        "reasonCode": [chart.diagnosis(row.diagnosis)],
+        "note": notes(row.comment),
+        "dosageInstruction": [dosage],
+    }
+
+
+def _category(kind: str) -> Json:
+    return {"coding": [{"system": SNOMED, "code": _SERVICES[kind]}, {"system": LOCAL, "code": kind}]}
+
+
+def service_request(chart: Chart, row: Order) -> Json:
+    return {
+        "status": "revoked" if row.status == "cancelled" else row.status,
+        "intent": "order",
+        "category": [_category(chart.get(Concept, row.code).kind)],
+        "priority": row.priority,
+        "code": chart.concept(row.code),
+        "subject": chart.patient(row.patient_id),
+        "occurrenceDateTime": day_or_instant(row.date, row.time),
+        "authoredOn": instant(row.ordered),
+        "requester": chart.provider(row.provider_id),
+        "reasonCode": [chart.diagnosis(row.diagnosis)],
+        "note": notes(row.comment),
+    }
+
+
+def referral(chart: Chart, row: Referral) -> Json:
+    services = [
+        coded(CPT if line.code[0].isdigit() else HCPCS, line.code) | {"text": chart.get(Service, line.code).name}
+        for line in row.lines
+    ]
+    facility = {"reference": f"Organization/{row.facility_id}", "display": chart.get(Facility, row.facility_id).name}
+    return {
+        "status": {"performed": "completed", "on-hold": "on-hold"}.get(row.status, "active"),
+        "intent": "order",
+        "category": [coded(LOCAL, "billing-referral")],
+        "priority": row.priority,
+        "code": services[0],
+        "orderDetail": services[1:],
+        "subject": chart.patient(row.patient_id),
+        "occurrencePeriod": {"start": row.date.isoformat(), "end": max(row.date, row.through).isoformat()},
+        "authoredOn": row.ordered.isoformat(),
+        "requester": chart.provider(row.provider_id),
+        "performer": [facility],
+        "reasonCode": [chart.diagnosis(code) for code in row.diagnoses],
+        "insurance": [{"reference": f"Coverage/{row.coverage_id}"}],
+        "note": notes(row.comment, row.dosing, f"Authorization: {row.status} {row.auth_number}".strip()),
+    }
+
+
+def procedure(chart: Chart, row: Procedure) -> Json:
+    return {
+        "status": row.status,
+        "category": _category(chart.get(Concept, row.code).kind),
+        "code": chart.concept(row.code),
+        "subject": chart.patient(row.patient_id),
+        "performedDateTime": row.date.isoformat(),
+        "performer": [{"actor": chart.provider(row.provider_id)}],
+        "note": notes(row.comment),
+    }

@@ -1,0 +1,110 @@
+"""Documents, notes and guidelines, with their words as plain text."""
+
+from base64 import b64encode
+from datetime import datetime, time
+
+from portalsim.world.documents import files
+from portalsim.world.documents.content import PDF
+from portalsim.world.schema import Block, Document, DocumentKind, Encounter, Guideline, Note, Recipe
+
+from ..outcome import Json
+from ..terms import HL7, LOCAL, LOINC, coded
+from ..times import instant
+from .base import Chart
+
+_CLINICAL = coded("http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category", "clinical-note")
+_OFFICE_KINDS = ("insurance-card", "fax-cover", "coverage-questionnaire", "coding-review", "delegation-notice")
+_RESTRICTED = "Restricted record. It may be released only with the patient's separate written authorization."
+
+
+def _text_of(block: Block) -> str:
+    match block.kind:
+        case "heading":
+            return f"# {block.text}"
+        case "bullets":
+            return "\n".join(f"- {row[0]}" for row in block.rows)
+        case "steps":
+            return "\n".join(f"{number}. {row[0]}" for number, row in enumerate(block.rows, 1))
+        case "fields":
+            return "\n".join(": ".join(row) for row in block.rows)
+        case "table":
+            rows = [block.rows[0], ["---"] * len(block.rows[0]), *block.rows[1:]]
+            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return block.text
+
+
+def _is_image(recipe: Recipe) -> bool:
+    return bool(recipe.scan or recipe.picture)
+
+
+def _page(recipe: Recipe, number: int) -> list[str]:
+    if _is_image(recipe):
+        return [f"[Page {number} is an image, and has no text. It is in the PDF.]"]
+    identity = "; ".join(": ".join(pair) for pair in recipe.identity)
+    head = [f"{recipe.letterhead.name}\n{recipe.title}\n{identity}"] if recipe.number == 1 or number == 1 else []
+    return [*head, *map(_text_of, recipe.blocks)]
+
+
+def _attachment(text: str) -> Json:
+    return {"contentType": "text/plain; charset=utf-8", "data": b64encode(text.encode(errors="replace")).decode()}
+
+
+def document(chart: Chart, row: Document) -> Json:
+    label = coded(HL7 + "v3-Confidentiality", "R") | {"text": _RESTRICTED}
+    visits = chart.world.find(Encounter, document_id=row.id)
+    return {
+        "status": "current",
+        "docStatus": "final" if row.status == "signed" else "preliminary",
+        "type": coded(LOCAL, row.kind) | {"text": chart.get(DocumentKind, row.kind).name},
+        "category": [coded(LOCAL, "administrative") if row.kind in _OFFICE_KINDS else _CLINICAL],
+        "subject": chart.patient(row.patient_id),
+        "date": instant(datetime.combine(row.date, time())),
+        "author": [chart.named(row.author)],
+        "description": row.title,
+        "securityLabel": [label] if row.restricted else [],
+        "content": [{"attachment": {"contentType": PDF, "url": f"Binary/{row.id}"}}],
+        "context": {"encounter": [{"reference": f"Encounter/{visit.id}"} for visit in visits]},
+    }
+
+
+def with_text(chart: Chart, resource: Json) -> Json:
+    """Pages are read only for the documents that are sent, and not for all that a search looks at."""
+    if resource["resourceType"] != "DocumentReference" or not (row := chart.world.maybe(Document, resource["id"])):
+        return resource
+    recipes = [page.recipe for page in files.pages_of(chart.world, row.id)]
+    if all(map(_is_image, recipes)):
+        return resource
+    parts = [part for number, recipe in enumerate(recipes, 1) for part in _page(recipe, number)]
+    text = "\n\n".join([*[_RESTRICTED] * row.restricted, *parts])
+    return resource | {"content": [{"attachment": _attachment(text)}, *resource["content"]]}
+
+
+def note(chart: Chart, row: Note) -> Json:
+    codings = [{"system": LOINC, "code": "34109-9"}, {"system": LOCAL, "code": "note"}]
+    return {
+        "status": "entered-in-error" if row.retracted else "current",
+        "type": {"coding": codings, "text": "Chart note"},
+        "category": [_CLINICAL],
+        "subject": chart.patient(row.patient_id),
+        "date": instant(row.written),
+        "author": [chart.named(row.author)],
+        "description": f"Note on {row.about}" if row.about else "Chart note",
+        "content": [{"attachment": _attachment(row.text)}],
+    }
+
+
+def binary(chart: Chart, row: Document) -> Json:
+    content = files.pdf_of(files.pages_of(chart.world, row.id))
+    context = {"reference": f"DocumentReference/{row.id}"}
+    return {"contentType": PDF, "securityContext": context, "data": b64encode(content).decode()}
+
+
+def library(chart: Chart, row: Guideline) -> Json:
+    return {
+        "id": row.id.replace("_", "."),  # An id of FHIR's has no underscore.
+        "title": row.title,
+        "status": "active",
+        "type": {"text": "Clinical guideline"},
+        "topic": [coded(LOCAL, "-".join(row.specialty.lower().split())) | {"text": row.specialty}],
+        "content": [_attachment("\n\n".join([row.title, *map(_text_of, row.blocks)]))],
+    }

@@ -1,0 +1,233 @@
+"""A resource that was sent. Every element of it must be read, or passed over by name, or the whole is refused."""
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from portalsim.world.errors import nearest
+
+from .. import times
+from ..outcome import Fault, Json, quoted, tidy
+from ..parameters import relative
+from ..resources import KINDS, Found
+from ..views.base import Chart
+
+_DEEPEST = 24
+# Elements of R4 that would change what is ordered, and what to send in their place.
+_CANNOT_STORE = {
+    "modifierExtension": "Leave it out.",
+    "implicitRules": "Leave it out.",
+    "contained": "Give codes in place, and refer only to resources on this server.",
+    "medicationReference": "Give medicationCodeableConcept, with a code from ValueSet/$expand?url=drugs.",
+    "priorPrescription": "Stop the old prescription with a PUT, and leave this out.",
+    "replaces": "Revoke the old order with a PUT, and leave this out.",
+    "relatesTo": "Mark the old note as entered-in-error with a PUT, and leave this out.",
+    "validityPeriod": "Say when it is taken in timing.repeat.boundsPeriod.",
+    "doseRange": "Give one doseQuantity.",
+    "boundsRange": "Give boundsDuration or boundsPeriod.",
+    "occurrenceTiming": "Send one order for each time, with occurrenceDateTime.",
+    "requestedPeriod": "Give start.",
+    "dataAbsentReason": "Chart only what was measured.",
+    **dict.fromkeys(("frequencyMax", "periodMax", "countMax", "durationMax", "comparator"), "Give one exact number."),
+    **dict.fromkeys(("quantityQuantity", "quantityRatio", "quantityRange"), "Send one order for each, or use `note`."),
+    **dict.fromkeys(("maxDosePerPeriod", "maxDosePerAdministration", "maxDosePerLifetime"), "Say it in `note`."),
+    **dict.fromkeys(("abatementDateTime", "abatementString"), "Only an active problem can be added."),
+}
+
+
+class When(NamedTuple):
+    """In the clinic's time."""
+
+    day: date
+    clock: str = ""
+
+    @property
+    def at(self) -> datetime:
+        return datetime.combine(self.day, time.fromisoformat(self.clock or "00:00"))
+
+
+class Element:
+    """An object in the body. One that is absent is empty, and false."""
+
+    def __init__(self, chart: Chart, data: Json, path: str) -> None:
+        self.chart, self.data, self.path = chart, data, path
+        self._known = {"id", "extension"}
+        self._children: list[Element] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.data)
+
+    def malformed(self, name: str, why: str, code: str = "structure") -> Fault:
+        return Fault(400, code, {f"{self.path}.{name}".rstrip("."): why})
+
+    def refused(self, name: str, why: str, code: str = "business-rule") -> Fault:
+        return Fault(422, code, {f"{self.path}.{name}".rstrip("."): why})
+
+    def require(self, name: str, advice: str = "") -> None:
+        if name not in self.data:
+            stray = nearest(name, self.data.keys() - self._known)
+            typo = f" {quoted(stray)} is not its name." if stray and stray[:4].lower() == name[:4].lower() else ""
+            raise self.malformed(name, f"Required.{typo} {advice}".strip(), "required")
+
+    def _take(self, name: str, what: str, *types: type) -> Any:
+        self._known.add(name)
+        value = self.data.get(name)
+        if value is not None and type(value) not in types:
+            raise self.malformed(name, f"This must be {what}.")
+        return value
+
+    def text(self, name: str) -> str:
+        return str(self._take(name, "a string", str) or "").strip()
+
+    def texts(self, name: str) -> list[str]:
+        found = self._take(name, "a list of strings", list) or []
+        if not all(isinstance(each, str) for each in found):
+            raise self.malformed(name, "This must be a list of strings.")
+        return found
+
+    def flag(self, name: str) -> bool | None:
+        found: bool | None = self._take(name, "true or false", bool)
+        return found
+
+    def number(self, name: str) -> Decimal | None:
+        value = self._take(name, "a number, with no quotes", int, float)
+        if value is not None and not (value == 0 or 1e-6 <= abs(value) < 1e9):
+            raise self.malformed(name, "This number is out of range.", "value")
+        return None if value is None else Decimal(repr(value))
+
+    def positive(self, name: str) -> Decimal | None:
+        if (value := self.number(name)) is not None and value <= 0:
+            raise self.malformed(name, "This must be more than 0.", "value")
+        return value
+
+    def choice(self, name: str, *options: str, default: str = "", advice: str = "") -> str:
+        if not default:
+            self.require(name, f"Give {options[0]!r}.")
+        if (value := self.text(name) or default) not in options:
+            raise self.refused(name, f"Give {' or '.join(map(repr, options))}, not {quoted(value)}. {advice}".strip())
+        return value
+
+    def _child(self, data: Json, name: str) -> "Element":
+        self._children.append(Element(self.chart, data, f"{self.path}.{name}"))
+        return self._children[-1]
+
+    def one(self, name: str) -> "Element":
+        return self._child(self._take(name, "an object", dict) or {}, name)
+
+    def many(self, name: str) -> list["Element"]:
+        found = self._take(name, "a list of objects", list) or []
+        if not all(isinstance(each, dict) for each in found):
+            raise self.malformed(name, "This must be a list of objects.")
+        return [self._child(each, f"{name}[{index}]") for index, each in enumerate(found)]
+
+    def only(self, name: str, advice: str) -> "Element":
+        """The one entry of a list."""
+        self.require(name, advice)
+        if len(found := self.many(name)) > 1:
+            raise self.refused(name, f"Give only one. {advice}")
+        return found[0]
+
+    def pass_over(self, **shapes: type) -> None:
+        """Elements that change nothing about what is stored."""
+        for name, shape in shapes.items():
+            self._take(name, {dict: "an object", list: "a list", str: "a string"}.get(shape, "of another type"), shape)
+
+    def moment(self, name: str, text: str) -> times.Moment:
+        try:
+            found = times.parse(text)
+        except ValueError:
+            found = None
+        if not found or not 1900 <= found.wall.year <= 2100 or found.precision not in ("day", "time"):
+            raise self.malformed(name, "Give a day as 2026-09-15, or a time as 2026-09-15T08:30:00-04:00.", "value")
+        return found
+
+    def when(self, name: str, text: str = "") -> When | None:
+        """Two times that are valid, and most likely not what was meant, are asked about."""
+        if not (text := text or self.text(name)):
+            return None
+        found = self.moment(name, text)
+        local, ours = found.local, times.offset_at(found.wall)
+        if found.offset == 0 and found.wall.time() == time():
+            why = f"Midnight in UTC is the evening before at the clinic. Give the day alone, or {times.instant(local)}."
+            raise self.refused(name, why)
+        if found.offset in (-240, -300) and found.offset != ours * 60:
+            raise self.refused(name, f"On that day the clinic's offset is -0{-ours}:00. Use that, or give no offset.")
+        return When(local.date(), f"{local:%H:%M}" if found.precision == "time" else "")
+
+    def stamp(self, name: str, advice: str = "") -> None:
+        """A time of writing, which the server sets itself. A later day would mean something else."""
+        if (text := self.text(name)) and self.moment(name, text).local.date() > (today := self.chart.world.today):
+            raise self.refused(name, f"Today is {today}, and this is when it was written. {advice}".strip())
+
+    def target(self, *types: str) -> Found:
+        """What this Reference points to."""
+        self.pass_over(display=str, type=str)
+        identifier = self.one("identifier")
+        identifier.pass_over(system=str, use=str, type=dict)
+        written = [each for each in (self.text("reference"), identifier.text("value")) if each]
+        if not written:
+            raise self.malformed("reference", f"Required, as {types[0]}/id.", "required")
+        found = [resolve(self.chart, each, self.path, types) for each in written]
+        if found[0].row != found[-1].row:
+            raise self.refused("", "Its reference and its identifier disagree.")
+        return found[0]
+
+    def finish(self) -> None:
+        for name, value in self.data.items():
+            if name not in self._known and not (name.startswith("_") and isinstance(value, dict)):
+                best = nearest(name, self._known)
+                why = f"This server does not take this element here. The nearest is {best!r}. Or leave it out."
+                raise self.malformed(name[:80], why)
+        for child in self._children:
+            child.finish()
+
+
+def resolve(chart: Chart, reference: str, path: str, types: tuple[str, ...] = tuple(KINDS)) -> Found:
+    name, _, id = relative(chart, reference).rpartition("/")
+    if name in KINDS and name not in types:
+        raise Fault(422, "business-rule", {path: f"This must refer to a {' or '.join(types)}."})
+    for each in types:
+        if name in ("", each) and (found := KINDS[each].find(chart, id)):
+            return found
+    raise Fault(422, "not-found", {path: f"{quoted(reference)} is not on this server. Search for it, or leave it out."})
+
+
+def walk(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, str, Any]]:
+    """The path, the name and the value of every element."""
+    if depth > _DEEPEST:
+        raise Fault(400, "structure", "The body is nested too deeply.")
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield f"{path}.{name[:80]}", name, each
+            yield from walk(each, f"{path}.{name[:80]}", depth + 1)
+    elif isinstance(value, list):
+        for index, each in enumerate(value):
+            yield from walk(each, f"{path}[{index}]", depth + 1)
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> Json:
+    found: Json = {}
+    for name, value in pairs:
+        if name in found:
+            raise ValueError(f"the key {quoted(name)} is given twice")
+        found[name] = value
+    return found
+
+
+def load(chart: Chart, kind: str, raw: bytes) -> Element:
+    """Nulls and empty values count as absent."""
+    try:
+        data = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_distinct)
+        json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Python reads NaN and half characters.
+    except (ValueError, RecursionError) as error:
+        raise Fault(400, "structure", f"The body is not valid JSON in UTF-8: {str(error)[:200]}.") from None
+    if not isinstance(data, dict) or data.get("resourceType") != kind:
+        raise Fault(400, "structure", f'The body must be an object with "resourceType": "{kind}".')
+    for path, name, value in list(walk(data, kind)):
+        if name in _CANNOT_STORE and tidy([value]):
+            raise Fault(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})
+    body = Element(chart, tidy(data), kind)
+    body.pass_over(resourceType=str, meta=dict, text=dict, language=str)
+    return body

@@ -1,0 +1,177 @@
+"""What a code, a name or a unit that was sent stands for. Each may be spelled in many ways, and none is guessed."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from portalsim.world import clinical
+from portalsim.world.errors import nearest
+from portalsim.world.schema import Concept, Diagnosis
+from portalsim.world.values import squeeze
+
+from .. import terms
+from ..outcome import quoted
+from ..terms import words_of
+from .body import Element
+
+
+class Coding(NamedTuple):
+    system: str
+    code: str
+
+
+class Term(NamedTuple):
+    """One of the things that a CodeableConcept may mean."""
+
+    id: str
+    coding: Coding
+    names: list[str]
+    """The first is its own."""
+    other_codings: tuple[Coding, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.names[0]} ({self.coding.system}|{self.coding.code})"
+
+    def is_called(self, text: str) -> bool:
+        return squeeze(text) in {squeeze(each) for each in (self.id, self.coding.code, *self.names)} - {""}
+
+    def has(self, system: str, code: str) -> bool:
+        if system in ("", terms.LOCAL):
+            return self.is_called(code)
+        return any(system == ours and squeeze(code) == squeeze(c) for ours, c in (self.coding, *self.other_codings))
+
+
+def parts_of(concept: Element) -> tuple[list[Coding], list[str]]:
+    """The codes of a CodeableConcept, and its words."""
+    codings, texts = [], [concept.text("text")]
+    for each in concept.many("coding"):
+        each.pass_over(version=str, userSelected=bool)
+        system = re.sub(r"^https:", "http:", each.text("system")).rstrip("/")
+        codings += [Coding(system, code)] if (code := each.text("code")) else []
+        texts.append(each.text("display"))
+    return codings, [text for text in texts if text]
+
+
+def said(concept: Element) -> str:
+    """A CodeableConcept that is kept only as words."""
+    codings, texts = parts_of(concept)
+    return next(iter([*texts, *(each.code for each in codings)]), "")
+
+
+def _contradicts(text: str, term: Term, known: list[Term]) -> Term | None:
+    """Another term that these words plainly name. A wrong code under the right name must not be stored."""
+    if term.is_called(text):
+        return None
+    words = words_of(text)
+    if exact := next((each for each in known if each.is_called(text)), None):
+        return exact
+    if any(set(words_of(name)) <= set(words) for name in term.names):
+        return None
+    return next((each for each in known if (own := words_of(each.names[0])) == words[: len(own)]), None)
+
+
+def pick(concept: Element, known: list[Term], advice: str) -> Term:
+    codings, texts = parts_of(concept)
+    found = [[term for term in known if term.has(*coding)] for coding in codings]
+    by_name = {term.names[0]: term for term in known}
+    for coding, fitting in zip(codings, found, strict=True):
+        if not fitting:
+            like = next((term for term in known for each in (coding.code, *texts) if term.is_called(each)), None)
+            like = like or (by_name.get(nearest(texts[0], by_name) or "") if texts else None)
+            offer = f" The nearest is {like}." if like else ""
+            why = f"The code {quoted(coding.code)} of {quoted(coding.system or 'no system')} is not known here."
+            raise concept.refused("", f"{why}{offer} {advice}", "code-invalid")
+    found = found or [fitting for text in texts if (fitting := [term for term in known if term.is_called(text)])]
+    if not found:
+        if not texts:
+            raise concept.malformed("", f"Required. {advice}", "required")
+        offer = f" The nearest is {by_name[best]}." if (best := nearest(texts[0], by_name)) else ""
+        raise concept.refused("", f"{quoted(texts[0])} is not a name known here.{offer} {advice}", "code-invalid")
+    agreed = [term for term in found[0] if all(term in others for others in found)]
+    if len(agreed) > 1:
+        agreed = [term for term in agreed if any(term.is_called(text) for text in texts)] or agreed
+    if len(agreed) != 1:
+        meanings = " or ".join(dict.fromkeys(str(term) for fitting in found for term in fitting))
+        raise concept.refused("", f"This could mean {meanings}. Give one code, with its name.", "code-invalid")
+    for text in texts:
+        if other := _contradicts(text, agreed[0], known):
+            why = f"The code means {agreed[0]}, and the words mean {other}. Make them agree."
+            raise concept.refused("", why, "code-invalid")
+    return agreed[0]
+
+
+def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
+    concepts = {each.id: each for each in element.chart.world.find(Concept) if each.kind in kinds}
+    known = [
+        Term(each.id, Coding(terms.SYSTEMS[each.system], each.code), [each.name, *each.aliases])
+        for each in concepts.values()
+    ]
+    return concepts[pick(element, known, _look_in(*value_sets)).id]
+
+
+def _look_in(*value_sets: str) -> str:
+    others = f" (or url={', '.join(value_sets[1:])})" if value_sets[1:] else ""
+    return f"Find codes with ValueSet/$expand?url={value_sets[0]}&filter=WORDS{others}."
+
+
+def diagnosis_in(element: Element, advice: str = "") -> str:
+    known = [
+        Term(each.id, Coding(terms.ICD10, each.id), [each.name], (Coding(terms.ICD10.removesuffix("-cm"), each.id),))
+        for each in element.chart.world.find(Diagnosis)
+    ]
+    return pick(element, known, f"{_look_in('diagnoses')} {advice}".strip()).id
+
+
+def route_in(element: Element) -> str:
+    known = []
+    for route, spellings in terms.ROUTES.items():
+        names = [route, f"{route} route", clinical.ROUTES[route], *spellings[1:]]
+        others = [Coding(terms.SNOMED if c.isdigit() else terms.HL7 + "v3-RouteOfAdministration", c) for c in spellings]
+        known.append(Term(route, others[0], names, tuple(others)))
+    return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.").id
+
+
+def _unit(concept: Concept, written: str) -> str | None:
+    try:
+        return clinical.unit_of(concept, written)
+    except ValueError:
+        return next((u for u in clinical.conversions(concept) if terms.ucum(u).lower() == written.lower()), None)
+
+
+def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> str:
+    """The concept's spelling of a unit that was given as a code, in words, or both."""
+    units = clinical.conversions(concept)
+    takes = f"{concept.name} is given in {' or '.join(units)}." if concept.unit else f"{concept.name} takes no unit."
+    if not (code or words):
+        if len(set(units.values())) > 1 or concept.kind == "drug":
+            raise element.malformed("", f"Give its unit. {takes}", "required")
+        return concept.unit
+    if not concept.unit and all(re.fullmatch(r"1|\{.*}|ratio|score|", each) for each in (code, words)):
+        return ""
+    unit, other = _unit(concept, code or words), _unit(concept, words or code)
+    if unit is None:
+        raise element.refused("", f"{takes} {quoted(code or words)} is none of its units.", "code-invalid")
+    spelled_out = other is None and len(re.findall(r"/|\bper\b", words)) == code.count("/")
+    if not spelled_out and units.get(other or "") != units[unit]:
+        raise element.refused("", f"Its unit {quoted(words)} and its code {quoted(code)} disagree.")
+    return unit
+
+
+def amount_in(quantity: Element, concept: Concept) -> tuple[str, str]:
+    """The number of a Quantity, and its unit."""
+    quantity.require("value")
+    quantity.pass_over(system=str)
+    return f"{quantity.number('value'):f}", unit_in(quantity, concept, quantity.text("code"), quantity.text("unit"))
+
+
+def amount_said(quantity: Element) -> str:
+    """A Quantity that is kept only as words."""
+    quantity.pass_over(system=str)
+    value, unit, code = quantity.number("value"), quantity.text("unit"), quantity.text("code")
+    return "" if value is None else f"{value:f} {unit or code}".strip()
+
+
+def split_amount(text: str) -> tuple[str, str] | None:
+    """A number and what follows it."""
+    match = re.fullmatch(r"(-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)\s*([^\d\s.,].*)?", text)
+    return (match[1].replace(",", ""), match[2] or "") if match else None

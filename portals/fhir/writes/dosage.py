@@ -1,0 +1,198 @@
+"""A Dosage, as the fields of a prescription. What could be read in two ways is refused."""
+
+import re
+from datetime import date
+from fractions import Fraction
+from math import ceil
+from typing import Any, NamedTuple
+
+from portalsim.world import clinical
+from portalsim.world.schema import Concept
+
+from .. import terms
+from .body import Element, When
+from .coding import amount_in, amount_said, parts_of, route_in, said
+
+_DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24), "d": 1, "wk": 7, "mo": 30, "a": 365}
+_UNITS = {"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d", "week": "wk", "month": "mo", "year": "a"}
+_RATES = {Fraction(each.times, each.days): name for name, each in clinical.FREQUENCIES.items() if each.days}
+_RATES[Fraction(1, 360)] = "yearly"
+_HOW = (
+    'For one dose give "repeat": {"count": 1}. Otherwise give "repeat" with frequency, period and periodUnit, and for '
+    'a course that ends, "boundsDuration": {"value": 7, "code": "d"}.'
+)
+_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_COURSE = rf"(?:\bfor|\bx|\u00d7) ?([0-9]{{1,4}}|{'|'.join(_COUNTS)})[ -]?(day|d|week|wk|month|mo)s?\b"
+_SINGLE = r"\b(single|one[ -]time)( oral| iv)? dose\b|\b(one[ -]time|x ?1|once)( dose| now| today| only)?\W*$"
+
+
+class Schedule(NamedTuple):
+    frequency: str
+    days: int | None
+    start: date | None
+    words: list[str]
+    """What else it says, which is kept as a comment."""
+
+
+def _days(element: Element, name: str, value: Any, unit: str) -> Fraction:
+    spelled = _UNITS.get(unit.lower().removesuffix("s"), unit.lower())
+    if spelled not in _DAYS:
+        raise element.malformed(name, f"Give a unit of time: one of {', '.join(_DAYS)}.", "value")
+    return Fraction(value) * _DAYS[spelled]
+
+
+def _named_frequency(text: str) -> str | None:
+    words = " ".join(terms.words_of(text.replace(".", "")))
+    if match := re.fullmatch(r"(?:q|every) ?([1-9][0-9]?) ?(?:h|hr|hours)", words):
+        return _RATES.get(Fraction(24, int(match[1])), words)
+    for name, each in clinical.FREQUENCIES.items():
+        if words in (each.words, *terms.FREQUENCIES.get(name, ())):
+            return name
+    return None
+
+
+def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]:
+    """All that it says of how often, and the words of its code that name no frequency."""
+    codings, texts = parts_of(timing.one("code"))
+    found = {_named_frequency(each.code) or each.code for each in codings}
+    found |= {name for text in texts if (name := _named_frequency(text))}
+    times, period, unit = repeat.positive("frequency"), repeat.positive("period"), repeat.text("periodUnit")
+    if period:
+        every = _days(repeat, "periodUnit", period, unit)
+        found.add(_RATES.get(Fraction(times or 1) / every, f"{times or 1} in every {period} {unit}"))
+    elif unit or (times and times != 1 and {times} != {clinical.FREQUENCIES.get(n, (0, 0))[1] for n in found}):
+        repeat.require("period", _HOW)
+    for name in sorted(found - clinical.FREQUENCIES.keys()):
+        known = ", ".join(each.words for each in clinical.FREQUENCIES.values())
+        raise timing.refused("", f"{name[:80]!r} cannot be prescribed here. The frequencies are: {known}.")
+    return found, [text for text in texts if not _named_frequency(text)]
+
+
+def _bounds(timing: Element, repeat: Element) -> tuple[When | None, Fraction | None]:
+    """When it starts, and for how many days it goes on."""
+    period, duration, events = repeat.one("boundsPeriod"), repeat.one("boundsDuration"), timing.texts("event")
+    if len(events) > 1:
+        raise timing.refused("event", f"Give only the first dose here. {_HOW}")
+    starts = [each for each in (period.when("start"), timing.when("event", events[0]) if events else None) if each]
+    if len({each.day for each in starts}) > 1:
+        raise timing.refused("event", "This and boundsPeriod.start are on different days. Give one of them.")
+    start, end, lengths = starts[0] if starts else None, period.when("end"), set()
+    if duration:
+        duration.require("value")
+        duration.pass_over(system=str)
+        units = [unit for unit in (duration.text("code"), duration.text("unit")) if unit] or [""]
+        lengths |= {_days(duration, "code", duration.positive("value"), unit) for unit in units}
+    if end:
+        first = start or When(timing.chart.world.today)
+        days = (end.day - first.day).days + 1
+        if days < 1:
+            raise period.refused("end", "It ends before it starts.")
+        if end.clock and days > 1 and ceil((end.at - first.at).total_seconds() / 86_400) != days:
+            raise period.refused("end", f"This could be {days - 1} or {days} days. Give the last day with no time.")
+        lengths.add(Fraction(days))
+    if len(lengths) > 1:
+        raise repeat.refused("", f"Its bounds give {' and '.join(map(str, sorted(lengths)))} days. Give one length.")
+    return start, next(iter(lengths), None)
+
+
+def _times_of_day(repeat: Element, frequency: str) -> list[str]:
+    rate, words = clinical.FREQUENCIES[frequency], []
+    clocks, events, weekdays = repeat.texts("timeOfDay"), repeat.texts("when"), repeat.texts("dayOfWeek")
+    if len(clocks) not in (0, rate.times) or len(events) > rate.times:
+        raise repeat.refused("", f"Its times of day do not fit {rate.words}.")
+    if weekdays and (len(weekdays) > 1 or rate.days not in (7, 14)):
+        raise repeat.refused("dayOfWeek", "Only a weekly or two-weekly prescription can name a day, and only one.")
+    if length := repeat.positive("duration"):
+        if _days(repeat, "durationUnit", length, unit := repeat.text("durationUnit")) >= 1:
+            raise repeat.refused("duration", "This is how long one dose takes. For a course, give boundsDuration.")
+        words.append(f"Over {length} {unit}")
+    return words + ([f"When: {', '.join(when)}"] if (when := [*weekdays, *clocks, *events]) else [])
+
+
+def schedule_in(timing: Element, as_needed: bool) -> Schedule:
+    repeat = timing.one("repeat")
+    (found, words), (start, length), count = (
+        _frequencies(timing, repeat),
+        _bounds(timing, repeat),
+        repeat.positive("count"),
+    )
+    if not found and (count == 1 or ("event" in timing.data and not repeat)):
+        found = {"once"}
+    if count == 1 and all(clinical.FREQUENCIES[name].times == 1 for name in found):
+        found = {"once"}
+    if len(found) != 1:
+        why = f"It says both {' and '.join(sorted(found))}." if found else "It does not say how often."
+        raise timing.refused("", f"{why} {_HOW}")
+    frequency = found.pop()
+    rate = clinical.FREQUENCIES[frequency]
+    if frequency == "once":
+        if count not in (None, 1) or (length or 0) > 1:
+            raise timing.refused("", f"It says one dose, and also more doses or days. {_HOW}")
+        length = None
+    elif count and length and ceil(length * rate.times / rate.days) != count:
+        raise repeat.refused("count", f"{count} doses, {rate.words}, do not take {length} days. Give one or the other.")
+    elif count:
+        length = length or Fraction(count) * rate.days / rate.times
+    if length and length.denominator != 1:
+        raise repeat.refused("", "A course is a whole number of days. Give boundsDuration in days.")
+    if (frequency, length, as_needed) == ("daily", 1, False):
+        frequency, length = "once", None
+    words += _times_of_day(repeat, frequency)
+    return Schedule(frequency, int(length) if length else None, start.day if start else None, words)
+
+
+def _check_words(dosage: Element, text: str, schedule: Schedule, as_needed: bool | None) -> None:
+    """What is left out of a Dosage has a meaning too, so words alone must not say otherwise."""
+
+    def refuse(says: str, mend: str) -> None:
+        raise dosage.refused(
+            "", f"Its words say {says}, and its coded elements, which are what is stored, do not. {mend}"
+        )
+
+    text = " ".join(text.lower().split())
+    if as_needed is None and re.search(r"\b(prn|(as|if|when) (needed|required))\b", text):
+        refuse("as needed", "Give asNeededBoolean.")
+    if not schedule.start and re.search(r"\b(start|starting|begin|beginning) (on|in|after|tomorrow)\b", text):
+        refuse("when it starts", "Give timing.repeat.boundsPeriod.start, or timing.event.")
+    if schedule.frequency == "once":
+        return
+    if re.search(_SINGLE, text) and not re.search(r"daily|day\b|weekly|every|nightly|monthly", text):
+        refuse("one dose", _HOW)
+    lengths = {
+        (_COUNTS.index(n) + 1 if n in _COUNTS else int(n)) * _DAYS[_UNITS.get(unit, unit)] + slack
+        for n, unit in re.findall(_COURSE, text)
+        for slack in (range(-2, 7) if unit.startswith("mo") else (0,))
+    }
+    if lengths and schedule.days not in lengths:
+        stored = f"They give {schedule.days} days" if schedule.days else "They give no end"
+        refuse("how long it is taken", f"{stored}. Give timing.repeat.boundsDuration, or move the words to `note`.")
+
+
+def fields_of(dosage: Element, drug: Concept) -> tuple[dict[str, Any], list[str]]:
+    """The fields of the command, and words for its comment."""
+    dosage.pass_over(sequence=int)
+    if isinstance(dosage.data.get("route"), str):  # As MedAgentBench's functions send it.
+        dosage.data["route"] = {"text": dosage.data["route"]}
+    amounts = dosage.only("doseAndRate", 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].')
+    amounts.require("doseQuantity")
+    amounts.pass_over(type=dict)
+    dose, unit = amount_in(amounts.one("doseQuantity"), drug)
+    ratio = amounts.one("rateRatio")
+    rate = amount_said(amounts.one("rateQuantity")) or " per ".join(
+        filter(None, (amount_said(ratio.one(name)) for name in ("numerator", "denominator")))
+    )
+    as_needed, reason = dosage.flag("asNeededBoolean"), said(dosage.one("asNeededCodeableConcept"))
+    if reason and as_needed is False:
+        raise dosage.refused("asNeededBoolean", "This is false, and asNeededCodeableConcept is given. Give one.")
+    as_needed = True if reason else as_needed
+    route = route_in(dosage.one("route"))
+    dosage.require("timing", _HOW)
+    schedule = schedule_in(dosage.one("timing"), bool(as_needed))
+    words = [dosage.text("text"), *schedule.words]
+    words += [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
+    for text in words[: 1 + len(schedule.words)]:
+        _check_words(dosage, text, schedule, as_needed)
+    words += [reason and f"As needed for: {reason}", rate and f"Rate: {rate}"]
+    words += [said(dosage.one("site")), said(dosage.one("method"))]
+    how = {"frequency": schedule.frequency, "days": schedule.days, "start": schedule.start}
+    return {"dose": dose, "unit": unit, "route": route, "as_needed": bool(as_needed), **how}, words

@@ -1,0 +1,104 @@
+"""Prescriptions, orders and appointments, as the values of their commands."""
+
+from portalsim.world import clinical
+from portalsim.world.schema import Patient
+
+from ..outcome import Json
+from . import dosage
+from .body import Element, When
+from .coding import amount_said, concept_in, said
+from .shared import joined, notes_in, patient_in, provider_in, reasons_in
+
+
+def _order(body: Element, when: str) -> tuple[Json, list[str]]:
+    """What the two kinds of request share, and words for the comment."""
+    body.choice("status", "active", advice="What is sent is carried out, so there are no drafts.")
+    body.choice("intent", "order", "original-order", advice="Put a mere suggestion in your note.")
+    if body.flag("doNotPerform"):
+        raise body.refused("doNotPerform", "An order not to do something cannot be stored. Say it in a note.")
+    body.stamp("authoredOn", f"Say when it is to be done in {when}.")
+    body.pass_over(identifier=list, category=list, encounter=dict, basedOn=list, insurance=list, supportingInfo=list)
+    diagnosis, reasons = reasons_in(body)
+    values = {"patient_id": patient_in(body), "provider_id": provider_in(body.one("requester")), "diagnosis": diagnosis}
+    return values, [*notes_in(body), *reasons]
+
+
+def _priority(body: Element) -> str:
+    return body.choice("priority", "routine", "urgent", "asap", "stat", default="routine").replace("asap", "urgent")
+
+
+def _supply(supply: Element, ends: bool) -> list[str]:
+    refills = supply.number("numberOfRepeatsAllowed")
+    amounts = [amount_said(supply.one(name)) for name in ("quantity", "expectedSupplyDuration")]
+    if any(amounts) and not refills and not ends:
+        why = (
+            "A supply with no refills may or may not mean that the drug then ends. If it does, give "
+            "dosageInstruction.timing.repeat.boundsDuration. If it goes on, give refills or leave this out."
+        )
+        raise supply.refused("", why)
+    parts = [*filter(None, amounts), *([] if refills is None else [f"{refills} refills"])]
+    return [f"Dispense: {', '.join(parts)}"] if parts else []
+
+
+def medication_request(body: Element) -> Json:
+    values, words = _order(body, "dosageInstruction.timing")
+    body.pass_over(recorder=dict, substitution=dict, courseOfTherapyType=dict, supportingInformation=list)
+    drug = concept_in(body.one("medicationCodeableConcept"), ("drug",), "drugs")
+    advice = "It needs doseAndRate, route and timing. For a dose that changes, send one prescription for each step."
+    how, more = dosage.fields_of(body.only("dosageInstruction", advice), drug)
+    more += _supply(body.one("dispenseRequest"), bool(how["days"]) or how["frequency"] == "once")
+    more += [f"Priority: {priority}"] if (priority := _priority(body)) != "routine" else []
+    return values | how | {"code": drug.id, "comment": joined([*words, *more])}
+
+
+def day_in(body: Element, prefix: str) -> When | None:
+    """From `prefixDateTime`, or a `prefixPeriod` that does not leave the day open."""
+    period = body.one(f"{prefix}Period")
+    at, start, end = body.when(f"{prefix}DateTime"), period.when("start"), period.when("end")
+    if period and (at or not start or (end and end.day != start.day)):
+        raise period.refused("", f"This EHR stores one day. Give only {prefix}DateTime.")
+    return at or start
+
+
+def service_request(body: Element) -> Json:
+    values, words = _order(body, "occurrenceDateTime")
+    body.pass_over(requisition=dict)
+    if body.flag("asNeededBoolean"):
+        raise body.refused("asNeededBoolean", "An order cannot be as needed. Order it for a day, or say it in a note.")
+    concept = concept_in(body.one("code"), clinical.ORDERABLE, "orderables")
+    words += [body.text("patientInstruction"), *map(said, body.many("orderDetail") + body.many("bodySite"))]
+    performers = [said(body.one("performerType"))]
+    for each in body.many("performer"):
+        each.pass_over(reference=str, type=str)
+        performers.append(each.text("display") or each.target("Practitioner", "Organization").resource["id"])
+    words += [f"Performer: {each}" for each in performers if each]
+    if at := day_in(body, "occurrence"):
+        values |= {"date": at.day, "time": at.clock or None}
+    return values | {"code": concept.id, "priority": _priority(body), "comment": joined(words)}
+
+
+def appointment(body: Element) -> Json:
+    body.choice("status", "booked", advice="Appointments are booked at once.")
+    body.stamp("created")
+    body.pass_over(identifier=list, serviceCategory=list, basedOn=list, supportingInformation=list, priority=int)
+    actors = []
+    for each in body.many("participant"):
+        each.pass_over(type=list, required=str)
+        each.choice("status", "accepted", "tentative", "needs-action", default="accepted")
+        actors.append(each.one("actor").target("Patient", "Practitioner").row)
+    if sorted(isinstance(row, Patient) for row in actors) != [False, True]:
+        raise body.refused("participant", "Give two actors: the Patient, and the one Practitioner who will see them.")
+    patient, provider = sorted(actors, key=lambda row: not isinstance(row, Patient))
+    body.require("start")
+    start, end, minutes = body.when("start"), body.when("end"), body.positive("minutesDuration")
+    if not start or not start.clock or (end and not end.clock):
+        raise body.malformed("start", "Give start, and any end, with a time: 2026-09-16T09:00:00-04:00.", "value")
+    between = int((end.at - start.at).total_seconds() // 60) if end else None
+    if between is not None and (between <= 0 or minutes not in (None, between)):
+        raise body.refused("end", "This must be after start, and agree with any minutesDuration.")
+    diagnosis, reasons = reasons_in(body)
+    words = [body.text(name) for name in ("description", "comment", "patientInstruction")]
+    words += [*map(said, [body.one("appointmentType"), *body.many("serviceType"), *body.many("specialty")])]
+    words += [f"Reason: {diagnosis}" if diagnosis else "", *reasons]
+    when = {"date": start.day, "time": start.clock, "minutes": between or minutes or 30}
+    return {"patient_id": patient.id, "provider_id": provider.id, "comment": joined(words), **when}

@@ -1,0 +1,48 @@
+"""Elements that many resources have."""
+
+from collections.abc import Iterable
+
+from portalsim.world.schema import Problem
+
+from .body import Element
+from .coding import diagnosis_in, parts_of, said
+
+
+def joined(texts: Iterable[str]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def patient_in(body: Element) -> str:
+    body.require("subject", 'Give {"reference": "Patient/MRN"}.')
+    return body.one("subject").target("Patient").row.id
+
+
+def provider_in(reference: Element) -> str:
+    """With none, or only a name, it is the user."""
+    if reference.data.keys() <= {"display", "type"}:
+        reference.pass_over(display=str, type=str)
+        return ""
+    return reference.target("Practitioner").row.id
+
+
+def notes_in(body: Element) -> list[str]:
+    if isinstance(body.data.get("note"), dict):  # As MedAgentBench's functions send it.
+        body.data["note"] = [body.data["note"]]
+    notes = body.many("note")
+    for note in notes:
+        note.pass_over(authorReference=dict, authorString=str, time=str)
+    return [note.text("text") for note in notes]
+
+
+def reasons_in(body: Element) -> tuple[str | None, list[str]]:
+    """The first coded reason, and the rest in words."""
+    codes, words = [], []
+    for reason in body.many("reasonCode"):
+        if parts_of(reason)[0]:
+            codes.append(diagnosis_in(reason, "Or give the reason only as `text`."))
+        else:
+            words.append(said(reason))
+    for reference in body.many("reasonReference"):
+        row = reference.target("Condition", "Observation", "DocumentReference", "Procedure").row
+        codes += [row.code] if isinstance(row, Problem) else []
+    return next(iter(codes), None), [f"Reason: {each}" for each in (*words, *codes[1:])]
