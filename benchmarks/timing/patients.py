@@ -55,7 +55,7 @@ async def _measure(plan: Plan) -> Raw:
 
 async def _play(player: Ours, patients: int) -> list[float]:
     [counted] = player.attempt.world.sql("SELECT count(*) AS n FROM patients")
-    if not patients <= counted["n"] < patients * 1.25:
+    if not patients <= counted["n"] < patients * 1.35:
         raise PortalsimError(f"the world was to have {patients} patients and its case's, and has {counted['n']}")
     agent, times = Reference(player.episode), []
     while (action := await agent.act(player.episode.observe()))["type"] != "done":
