@@ -1,4 +1,4 @@
-"""The actions of the contract, checked before any reaches the browser."""
+"""The actions of the contract, checked before any reaches the browser or the API."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
@@ -10,6 +10,7 @@ from portalsim.world.errors import PortalsimError, unknown
 from .keys import Chord, key_name, parse_chords
 
 KINDS: dict[str, type["Act"]] = {}
+"""The actions on a screen."""
 INVALID = "invalid"
 """The type that an adapter sends, with `why`, for a reply that means nothing. It is refused, and costs a step."""
 
@@ -30,6 +31,10 @@ def _modifiers(value: Any) -> list[str]:
     if not set(keys) <= {"Control", "Shift", "Alt"}:
         raise ValueError("must be among ctrl, shift, alt and cmd")
     return keys
+
+
+def _capitals(value: Any) -> Any:
+    return value.upper() if isinstance(value, str) else value
 
 
 def _point(value: Any) -> Any:
@@ -53,7 +58,7 @@ class Act(BaseModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
-        if "type" in vars(cls):
+        if "type" in vars(cls) and cls.type != "fhir":
             KINDS[cls.type] = cls
 
     def points(self) -> list[tuple[float, float]]:
@@ -198,18 +203,36 @@ class Done(Act):
     status: str = ""
 
 
+class Fhir(Act):
+    type = "fhir"
+    method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_capitals)] = "GET"
+    path: str = Field(max_length=4000)
+    body: dict[str, Any] | None = None
+    offset: Annotated[int, BeforeValidator(_not_flag), Field(ge=0)] = 0
+    """Characters to pass over, in a reply that is too long to be given whole."""
+
+
+_CALLS: dict[str, type[Act]] = {"fhir": Fhir, "done": Done}
+
+
 def element_of(act: Act) -> int | None:
     return act.element if isinstance(act, AtTarget | Type | Select) else None
 
 
-def parse(raw: object, screen: tuple[int, int]) -> Act:
+def parse(raw: object, screen: tuple[int, int] | None) -> Act:
+    """With no screen, the actions are those of a `fhir` episode."""
+    kinds, example = (KINDS, "wait") if screen else (_CALLS, "done")
     if not isinstance(raw, Mapping) or not isinstance(raw.get("type"), str):
-        raise BadAction(f'an action is an object with a "type", such as {{"type": "wait"}}, and not {raw!r:.80}')
+        raise BadAction(f'an action is an object with a "type", such as {{"type": "{example}"}}, and not {raw!r:.80}')
     if raw["type"] == INVALID and "why" in raw:
         raise BadAction(str(raw["why"])[:500])
-    if raw["type"] not in KINDS:
-        raise BadAction(unknown("action", raw["type"][:80], KINDS))
-    kind = KINDS[raw["type"]]
+    if raw["type"] not in kinds:
+        if raw["type"] in KINDS:
+            raise BadAction(f"{raw['type']}: this episode has no screen; its actions are fhir and done")
+        if raw["type"] in _CALLS:
+            raise BadAction("fhir: this episode is worked on the screen, and cannot call the API")
+        raise BadAction(unknown("action", raw["type"][:80], kinds))
+    kind = kinds[raw["type"]]
     try:
         act = kind.model_validate({key: value for key, value in raw.items() if key != "type" and value is not None})
     except ValidationError as error:
@@ -220,6 +243,6 @@ def parse(raw: object, screen: tuple[int, int]) -> Act:
             f"{kind.type}: {unknown('field', name, kind.model_fields) if first['type'] == 'extra_forbidden' else cause}"
         ) from None
     for x, y in act.points():
-        if not (0 <= x < screen[0] and 0 <= y < screen[1]):
+        if screen and not (0 <= x < screen[0] and 0 <= y < screen[1]):
             raise BadAction(f"{kind.type}: ({x:g}, {y:g}) is off the screen, which is {screen[0]} by {screen[1]}")
     return act

@@ -57,6 +57,7 @@ class Attempt:
         self.instance, self.world, self.image = instance, world, image or background()
         self._site = site
         self.mount = site.mount(world, token)
+        self._grants_fhir = world.clinic.fhir
         self.began = time.time()
         self.built: Built | None = None
         """The case's records, which the reference solution needs. One that was reopened from disk has none."""
@@ -71,6 +72,11 @@ class Attempt:
         attempt = cls(built.instance, built.world, site)
         attempt.built = built
         return attempt
+
+    @property
+    def fhir_path(self) -> str | None:
+        """The API's base on the portals' server, if the task grants it."""
+        return f"/w/{self.mount.token}/fhir" if self._grants_fhir else None
 
     def move(self, token: str) -> None:
         """Answer at another address, and no longer at this one."""

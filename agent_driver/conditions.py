@@ -1,20 +1,23 @@
 """What a study varies while the tasks stay the same."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, get_args
 
+from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError, unknown
 
 from .contract import Ending
 
 Prompt = Literal["goal", "guide", "steps"]
-Observe = Literal["screenshot", "tree", "both"]
+Observe = Literal["screenshot", "tree", "both", "fhir"]
 
 
 @dataclass(frozen=True)
 class Conditions:
     prompt: Prompt = "goal"
-    observe: Observe = "screenshot"
+    observe: Observe | None = "screenshot"
+    """None leaves it to each task. An episode's conditions always name one."""
     max_steps: int | None = None
     """In place of each task's own budget."""
     memory: bool = False
@@ -22,10 +25,31 @@ class Conditions:
 
     def __post_init__(self) -> None:
         for name, value, choices in (("prompt", self.prompt, Prompt), ("observation", self.observe, Observe)):
-            if value not in get_args(choices):
+            if value not in get_args(choices) and (name, value) != ("observation", None):
                 raise PortalsimError(unknown(name, str(value), get_args(choices)))
         if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
             raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
+
+    def for_task(self, task: Task) -> "Conditions":
+        if self.observe == "fhir" and not task.scenario.written.fhir:
+            raise PortalsimError(
+                f"{task.scenario.id} does not grant the FHIR API, so it cannot be observed by `fhir`; "
+                "choose clinical tasks, or name no observation"
+            )
+        return self if self.observe else replace(self, observe="fhir" if task.by_api else "screenshot")
+
+    def for_tasks(self, tasks: Iterable[Task]) -> "Conditions":
+        """With the observation that all of them get, if they get the same."""
+        found = {self.for_task(task) for task in tasks}
+        return found.pop() if len(found) == 1 else self
+
+    @property
+    def has_tree(self) -> bool:
+        return self.observe in ("tree", "both")
+
+    @property
+    def has_pictures(self) -> bool:
+        return self.observe not in ("tree", "fhir")
 
     @property
     def unusual(self) -> dict[str, Any]:

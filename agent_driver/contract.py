@@ -27,7 +27,7 @@ class ActionResult:
 class Observation:
     goal: str
     screenshot: bytes = field(repr=False)
-    """A PNG of the screen. Straight after a `zoom` it is the magnified region. Empty if only the tree is observed."""
+    """A PNG of the screen. Straight after a `zoom` it is the magnified region. Empty under `tree` and `fhir`."""
     step: int
     max_steps: int
     done: bool
@@ -38,6 +38,9 @@ class Observation:
     """The accessibility tree, if it is observed."""
     guide: str = field(default="", repr=False)
     """What the prompt condition adds to the goal."""
+    observe: str = "screenshot"
+    """The episode's observation condition. Under `fhir` there is no screen, and replies are in `results`."""
+    workflow: str = ""
 
 
 @dataclass(frozen=True)

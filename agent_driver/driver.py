@@ -11,12 +11,14 @@ from portalsim.world.errors import PortalsimError
 
 from .attempt import Attempt
 from .conditions import USUAL, Conditions
+from .episode import Episode
+from .fhir.episode import FhirEpisode
 from .server import Server
 
 if TYPE_CHECKING:
     from .browser.launch import Pool
     from .browser.screens import Screens
-    from .episode import Episode
+    from .screen_episode import ScreenEpisode
 
 SCREEN = (1280, 800)
 
@@ -38,7 +40,7 @@ class Driver:
 
     @property
     def pool(self) -> "Pool":
-        from .browser.launch import Pool  # Attempts alone need no Playwright.
+        from .browser.launch import Pool  # Attempts and FHIR episodes need no Playwright.
 
         self._pool = self._pool or Pool()
         return self._pool
@@ -46,8 +48,19 @@ class Driver:
     def attempt(self, task: Task, seed: int) -> Attempt:
         return Attempt.of(build(task, seed), self.site)
 
-    async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> "Episode":
-        return await self.open(await asyncio.to_thread(self.attempt, task, seed), folder, conditions)
+    async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> Episode:
+        conditions = conditions.for_task(task)
+        attempt = await asyncio.to_thread(self.attempt, task, seed)
+        return await (self.open_api if conditions.observe == "fhir" else self.open)(attempt, folder, conditions)
+
+    async def open_api(
+        self, attempt: Attempt, folder: Path, conditions: Conditions, guide: str | None = None
+    ) -> FhirEpisode:
+        try:
+            return await FhirEpisode.open(attempt, self.site, folder, conditions, guide)
+        except BaseException:
+            attempt.close()
+            raise
 
     async def open(
         self,
@@ -56,15 +69,15 @@ class Driver:
         conditions: Conditions = USUAL,
         screen: tuple[int, int] | None = None,
         guide: str | None = None,
-    ) -> "Episode":
-        """A replay brings its own `screen` and `guide`."""
+    ) -> "ScreenEpisode":
+        """In the browser. A replay brings its own `screen` and `guide`."""
         from .browser.screens import Screens
-        from .episode import Episode
+        from .screen_episode import ScreenEpisode
 
         attempt.screen = screen or self.screen
         self._screens = self._screens or Screens(self.pool, self.site, self.server.port)
         try:
-            return await Episode.open(attempt, self._screens, attempt.screen, folder, conditions, guide)
+            return await ScreenEpisode.open(attempt, self._screens, attempt.screen, folder, conditions, guide)
         except BaseException:
             attempt.close()
             raise

@@ -1,25 +1,20 @@
-"""An attempt with our browser and a step budget."""
+"""An attempt with a step budget and a log, whether it is worked on the screen or by FHIR calls."""
 
 import asyncio
 import json
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from . import actions
 from .actions import BadAction
 from .attempt import Attempt
-from .browser import DEADLINE, BrowserError
-from .browser.input import Input
-from .browser.screen import Screen
-from .browser.screens import Screens
-from .browser.tree import Tree
-from .conditions import USUAL, Conditions, HeadStart
+from .conditions import Conditions, HeadStart
 from .contract import ActionResult, Ending, Observation, Result, Turn
-from .guides import guide_for
 from .yardstick import reference_steps
 
 
@@ -42,94 +37,49 @@ def _counts(tokens: object) -> dict[str, int]:
     return {str(k): v for k, v in tokens.items() if isinstance(v, int)} if isinstance(tokens, Mapping) else {}
 
 
-def _outage(error: Exception) -> str:
-    hung = isinstance(error, TimeoutError)
-    return f"the browser did not answer in {DEADLINE} s" if hung else f"the browser failed: {error}".splitlines()[0]
+class Episode(ABC):
+    """Each step goes into `folder` as it happens."""
 
-
-class Episode:
-    """Each step's action and screenshot go into `folder` as they happen."""
-
-    def __init__(
-        self, attempt: Attempt, screens: Screens, screen: Screen, folder: Path, conditions: Conditions
-    ) -> None:
-        self.attempt, self.screen, self.folder, self.conditions = attempt, screen, folder, conditions
-        self._tree = None if conditions.observe == "screenshot" else Tree(screen, attempt.world)
-        self._screens, self._input = screens, Input(screen, self._tree)
+    def __init__(self, attempt: Attempt, folder: Path, conditions: Conditions) -> None:
+        self.attempt, self.folder, self.conditions = attempt, folder, conditions
         self._released = False
         self._busy = asyncio.Lock()
         self._ended: Ending | None = None
         self._message = ""
         self._fault: str | None = None
         self._tokens = Counter[str]()
-        self._png = b""
-        self.captures = True
-        """A proof looks at the page itself, and turns screenshots off."""
         self._last: actions.Act | None = None
         self._scrolls = self._repeats = 0
         self.head_start = HeadStart()
-        budget = conditions.max_steps or attempt.instance.max_steps
-        self._seen = Observation(attempt.instance.goal, b"", 0, budget, False, screen=screen.size)
+        instance, observe = attempt.instance, str(conditions.observe)
+        budget = conditions.max_steps or instance.max_steps
+        self._seen = Observation(instance.goal, b"", 0, budget, False, observe=observe, workflow=instance.workflow)
 
-    @classmethod
-    async def open(
-        cls,
-        attempt: Attempt,
-        screens: Screens,
-        size: tuple[int, int],
-        folder: Path,
-        conditions: Conditions = USUAL,
-        guide: str | None = None,
-    ) -> Self:
-        if guide is None:
-            guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
-        episode = None
-        try:
-            screen, png = await screens.open(attempt, size)
-            episode = cls(attempt, screens, screen, folder, conditions)
-            episode._png = png
-            if episode._tree:
-                await asyncio.wait_for(episode._tree.read(), DEADLINE)
-        except Exception as error:
-            if episode:
-                await screens.release(episode.screen, healthy=False)
-            elif isinstance(error, BrowserError):
-                raise
-            raise BrowserError(_outage(error)) from error
-        try:
-            episode._begin(guide)
-        except OSError:
-            await episode._release()
-            raise
-        return episode
+    @abstractmethod
+    def _parse(self, raw: object) -> actions.Act: ...
+
+    @abstractmethod
+    async def _perform(self, act: actions.Act) -> ActionResult:
+        """Any action but `done`. `BadAction` is the agent's mistake, and any other exception is an outage."""
+
+    @abstractmethod
+    def _cause(self, error: Exception) -> str:
+        """Of an outage, in one line."""
+
+    def _record(self, number: int, result: ActionResult) -> dict[str, Any]:
+        """Store what else a step leaves, and return what its line says of that."""
+        return {}
 
     def _begin(self, guide: str) -> None:
-        self._show(self._png, guide=guide)
+        self._show(guide=guide)
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._store(0, self._png)
         (self.folder / "steps.jsonl").write_bytes(b"")
         if guide:
             (self.folder / "guide.txt").write_text(guide, "utf-8", errors="replace")
 
-    async def _look(self) -> None:
-        if self._tree:
-            self._png, _ = await asyncio.gather(self.screen.capture(), self._tree.read())
-        elif self.captures:
-            self._png = await self.screen.capture()
-        else:
-            await self.screen.frames.draw()
-
-    def _show(self, png: bytes, **more: Any) -> None:
+    def _show(self, png: bytes | None = None, **more: Any) -> None:
         """Make the agent's next observation."""
-        if self._tree:
-            self._tree.hand_over()
-            more["tree"] = self._tree.text
-        self._seen = replace(self._seen, screenshot=b"" if self.conditions.observe == "tree" else png, **more)
-
-    def _store(self, number: int, png: bytes) -> None:
-        (self.folder / f"{number:04}.png").write_bytes(png)
-        if self._tree:
-            (self.folder / f"{number:04}.txt").write_text(self._tree.text, "utf-8", errors="replace")
+        self._seen = replace(self._seen, screenshot=png or b"", **more)
 
     def observe(self) -> Observation:
         return self._seen
@@ -155,36 +105,29 @@ class Episode:
                 more = {"batched": True} if results else words
                 results.append(ActionResult(ran=False) if stopped else await self._one(raw, more))
             last = next(result for result in reversed(results) if result.ran)
-            self._show(last.image or self._png, done=self._ended is not None, error=last.error, results=tuple(results))
+            self._show(last.image, done=self._ended is not None, error=last.error, results=tuple(results))
             return self._seen
 
     async def _one(self, raw: object, words: dict[str, Any]) -> ActionResult:
         began, number = time.perf_counter(), self._seen.step + 1
         self._seen = replace(self._seen, step=number)
-        self._input.aimed = None
         try:
-            act = actions.parse(raw, self.screen.size)
-            async with asyncio.timeout(DEADLINE):
+            act = self._parse(raw)
+            if isinstance(act, actions.Done):
+                self._ended, self._message, result = "done", act.message, ActionResult(ran=True)
+            else:
                 result = await self._perform(act)
         except BadAction as error:
             result = ActionResult(ran=True, error=str(error))
         except Exception as error:
-            self._ended, self._fault = "outage", _outage(error)
+            self._ended, self._fault = "outage", self._cause(error)
             result = ActionResult(ran=True, error=self._fault)
         if number >= self._seen.max_steps:
             self._ended = self._ended or "out-of-steps"
-        line = {
-            "step": number,
-            "action": raw,
-            "error": result.error,
-            "output": result.output,
-            "screenshot": f"{number:04}.png",
-        }
+        line = {"step": number, "action": raw, "error": result.error, "output": result.output}
         line |= {"seconds": round(time.perf_counter() - began, 4), "tick": self.attempt.world.tick}
         line["events"] = self.attempt.world.sql("SELECT count(*) AS n FROM events")[0]["n"]
-        if self._input.aimed:
-            line["point"] = [round(each) for each in self._input.aimed]
-        self._store(number, result.image or self._png)
+        line |= self._record(number, result)
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8") as log:
             log.write(
                 json.dumps(
@@ -193,26 +136,6 @@ class Episode:
                 + "\n"
             )
         return result
-
-    async def _perform(self, act: actions.Act) -> ActionResult:
-        if isinstance(act, actions.Done):
-            self._ended, self._message = "done", act.message
-            return ActionResult(ran=True)
-        if isinstance(act, actions.Zoom):
-            if self.conditions.observe == "tree":
-                raise BadAction("zoom: only the accessibility tree is observed, so there is no picture to magnify")
-            return ActionResult(ran=True, image=await self.screen.capture(act.region))
-        try:
-            output, before = await self._input.perform(act), self._png
-        except BadAction:
-            if self._tree:  # Looking for an element may have scrolled the page.
-                await self._look()
-            raise
-        await self._look()
-        self._scrolls += isinstance(act, actions.Scroll)
-        self._repeats += act == self._last and self._png == before
-        self._last = act
-        return ActionResult(ran=True, error=self.screen.refusal, output=output)
 
     async def finish(self, ended: Ending | None = None, error: str | None = None, **more: Any) -> Result:
         """Give up the browser and grade. `ended` and `error` say why, if the agent was stopped."""
@@ -223,8 +146,9 @@ class Episode:
             self._ended = self._ended if self._fault else ended or self._ended or "finished"
             self._seen = replace(self._seen, done=True)
             await self._release()
-            built = self.attempt.built
-            reference = await asyncio.to_thread(reference_steps, built.task) if built else start.reference_steps
+            reference = start.reference_steps
+            if built := self.attempt.built:
+                reference = await asyncio.to_thread(reference_steps, built.task, self.conditions.observe == "fhir")
             extra = None if reference is None else max(0, self._seen.step - self._scrolls - reference)
             more["waste"] = {"reference_steps": reference, "extra_steps": extra, "repeated_actions": self._repeats}
             more |= {"steps": self._seen.step, "tokens": dict(self._tokens), "conditions": self.conditions.unusual}
@@ -259,9 +183,7 @@ class Episode:
         self.attempt.built = old.attempt.built and replace(old.attempt.built, world=self.attempt.world)
 
     async def _release(self) -> None:
-        if not self._released:
-            self._released = True
-            await self._screens.release(self.screen, healthy=not self._fault)
+        self._released = True
 
     async def close(self) -> None:
         self._ended = self._ended or "finished"

@@ -1,7 +1,8 @@
 """What each prompt condition adds to the goal."""
 
+import json
 import re
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.resources import files
 
 from bs4 import BeautifulSoup
@@ -10,26 +11,54 @@ from werkzeug.test import Client
 from portalsim.portals.site import Site
 from portalsim.tasks.instance import Built, build
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intent, Play, Read, See, Study, Tab, Tick
+from portalsim.tasks.playbooks.moves import Calls
 from portalsim.world.errors import PortalsimError
 
 from .conditions import Prompt
-from .hands import Stuck, solution
+from .fhir.wire import action_of
+from .hands import Stuck, api_solution, solution
+from .hands.api import Api
 from .hands.forms import Forms
 
 _OPENING = "Steps for this task\nWhen you type in a field, replace what it holds."
+_CLOSING = "The work is finished. Stop, and say what you did."
 _IDENTIFIER = re.compile(r"(?=.*\d)[A-Z\d-]{6,}")
 
 
-def guide_for(prompt: Prompt, built: Built | None) -> str:
+def guide_for(prompt: Prompt, built: Built | None, by_api: bool = False) -> str:
     if prompt == "goal":
         return ""
-    guide = (files(__package__) / "guide.txt").read_text("utf-8").strip()
+    clinical = built is not None and built.instance.workflow == "clinical"
+    names = ["guide_fhir.txt"] if by_api else ["guide.txt", *["guide_clinical.txt"] * clinical]
+    guide = "\n\n".join((files(__package__) / name).read_text("utf-8").strip() for name in names)
     if prompt == "guide":
         return guide
     if built is None:
         raise PortalsimError("an attempt that was reopened from disk has no solution to make steps from")
-    steps = (f"{number}. {step}" for number, step in enumerate(walkthrough(built), 1))
-    return "\n".join([guide, "", _OPENING, *steps])
+    steps = (f"{number}. {step}" for number, step in enumerate((_calls if by_api else walkthrough)(built), 1))
+    return "\n".join([guide, "", "Steps for this task" if by_api else _OPENING, *steps])
+
+
+def _calls(built: Built) -> list[str]:
+    """The reference solution's calls, as played on a copy."""
+    copy, site, steps = build(built.task, built.instance.seed), Site(), []
+
+    def follow(calls: Calls) -> Calls:
+        with suppress(StopIteration):
+            call = next(calls)
+            while True:
+                body = action_of(call).get("body")
+                steps.append(
+                    f"{call.method} {call.path} {json.dumps(body, ensure_ascii=False) if body else ''}".strip()
+                )
+                call = calls.send((yield call))
+
+    with closing(copy.world):
+        try:
+            Api(site, site.mount(copy.world)).play(follow(api_solution(copy)))
+        except Stuck as error:
+            raise PortalsimError(f"{built.task.id} has no steps to give, as its solution fails: {error}") from error
+    return [*steps, _CLOSING]
 
 
 def walkthrough(built: Built) -> list[str]:
@@ -43,7 +72,7 @@ def walkthrough(built: Built) -> list[str]:
             Forms(site, mount).play(narrator.follow(solution(copy)))
         except Stuck as error:
             raise PortalsimError(f"{built.task.id} has no steps to give, as its solution fails: {error}") from error
-    return [*narrator.steps, "The work is finished. Stop, and say what you did."]
+    return [*narrator.steps, _CLOSING]
 
 
 class _Noted(str):

@@ -21,6 +21,7 @@ from .browser import BrowserError
 from .conditions import Conditions, HeadStart
 from .contract import Result, Turn
 from .driver import Driver
+from .fhir.episode import FhirEpisode
 
 if TYPE_CHECKING:
     from .episode import Episode
@@ -48,7 +49,7 @@ class Difference:
     step: int
     what: str
     seen_only: bool = False
-    """Whether it is only in a screenshot or a tree, which another browser may draw otherwise."""
+    """Whether it is only in a screenshot, a tree or a reply, which another browser or release may give otherwise."""
 
     def __str__(self) -> str:
         return f"at step {self.step}, {self.what}"
@@ -102,7 +103,11 @@ async def play_again(driver: Driver, recording: Recording, count: int, folder: P
     """A new episode, after the recording's first steps. `differences` says whether they went as before."""
     world = await asyncio.to_thread(recording.instance.start, recording.image)
     attempt = Attempt(recording.instance, world, driver.site, recording.image)
-    episode = await driver.open(attempt, folder, recording.conditions, recording.screen, recording.guide)
+    episode: Episode
+    if recording.conditions.observe == "fhir":
+        episode = await driver.open_api(attempt, folder, recording.conditions, recording.guide)
+    else:
+        episode = await driver.open(attempt, folder, recording.conditions, recording.screen, recording.guide)
     async with _closed_on_failure(episode):
         for turn in _turns(recording.lines[:count]):
             await episode.step(turn)
@@ -138,6 +143,8 @@ def differences(recording: Recording, episode: "Episode", count: int) -> Iterato
                 yield Difference(step, f"the action {then}")
             elif before[: old.get("events", new["events"])] != now[: new["events"]]:
                 yield Difference(step, "the portals were given other commands")
+            elif recording.conditions.observe == "fhir" and old.get("output") != new["output"]:
+                yield Difference(step, "the reply differs", seen_only=True)
         for what, name in (("screenshot", f"{step:04}.png"), ("tree", f"{step:04}.txt")):
             kept, made = recording.folder / name, episode.folder / name
             if kept.is_file() and not (made.is_file() and kept.read_bytes() == made.read_bytes()):
@@ -146,6 +153,8 @@ def differences(recording: Recording, episode: "Episode", count: int) -> Iterato
 
 async def restore(driver: Driver, old: "Episode") -> "Episode":
     """Give a resting episode a browser again. If its state does not come back, it ends in an outage."""
+    if isinstance(old, FhirEpisode):
+        return old.wake()
     seen, attempt = old.observe(), old.attempt
     lines, events = await asyncio.to_thread(lambda: (read_lines(old.folder), attempt.world.events()))
     recording = Recording(

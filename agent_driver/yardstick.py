@@ -7,21 +7,25 @@ from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 
-from .hands import solution
+from .hands import api_solution, solution
+from .hands.api import Api
 from .hands.forms import Forms
 
-_KNOWN: dict[tuple[str, str], int | None] = {}
+_KNOWN: dict[tuple[str, str, bool], int | None] = {}
 
 
-def reference_steps(task: Task) -> int | None:
+def reference_steps(task: Task, by_api: bool = False) -> int | None:
     """On seed 0, leaving out scrolling. None if the solution does not work. It is counted once in a process."""
-    key = task.id, task.scenario.digest
+    key = task.id, task.scenario.digest, by_api
     if key not in _KNOWN:
         try:
             built, site = build(task, 0), Site()
             with closing(built.world):
-                hands = Forms(site, site.mount(built.world))
-                hands.play(solution(built))
+                hands = (Api if by_api else Forms)(site, site.mount(built.world))
+                if isinstance(hands, Api):
+                    hands.play(api_solution(built))
+                else:
+                    hands.play(solution(built))
             _KNOWN[key] = hands.actions + 1  # And `done`.
         except PortalsimError:
             _KNOWN[key] = None

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from itertools import pairwise
 
 from openai.types.chat import ChatCompletion
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
@@ -58,6 +59,35 @@ def answering(replies, **limits):
         return completion(reply) if isinstance(reply, str) else reply
 
     return answer
+
+
+class Calling:
+    """A server with a tool parser. A reply is last words, a list of names and arguments, or a status and a body."""
+
+    def __init__(self, replies):
+        self.replies, self.count = iter(replies), 0
+
+    def __call__(self, request):
+        checked, waiting = _REQUEST.validate_python(request.body), []
+        assert list(checked["tools"]) and list(checked["messages"])
+        messages = request.body["messages"]
+        assert [each["role"] for each in messages[:2]] == ["system", "user"] and messages[-1]["role"] != "assistant"
+        for before, message in pairwise(messages):
+            if message["role"] == "tool":
+                assert message["tool_call_id"] == waiting.pop(0) and message["content"]
+                continue
+            assert not waiting and message["role"] != before["role"]
+            waiting = [call["id"] for call in message.get("tool_calls", [])]
+            assert all(
+                type(json.loads(call["function"]["arguments"])) is dict for call in message.get("tool_calls", [])
+            )
+        assert not waiting
+        reply, self.count = next(self.replies), self.count + 1
+        if not isinstance(reply, list):
+            return completion(reply) if isinstance(reply, str) else reply
+        functions = [{"name": name, "arguments": given.get("raw") or json.dumps(given)} for name, given in reply]
+        calls = [{"id": f"c{self.count}-{n}", "type": "function", "function": each} for n, each in enumerate(functions)]
+        return completion(None, "tool_calls", tool_calls=calls)
 
 
 def own(batch):

@@ -18,6 +18,7 @@ from openai.types.responses.response_create_params import ResponseCreateParamsNo
 
 KEY = "made-up-key"
 CONTEXT = 128_000
+FUNCTIONS = {"page", "search", "read", "find_code", "create", "update", "write_note", "answer_request", "finish"}
 
 
 @dataclass
@@ -139,9 +140,9 @@ class Anthropic(Model):
         content += [{"type": "text", "text": words}] * bool(words)
         for n, (name, given) in enumerate(calls):
             block = {"type": "tool_use", "id": f"toolu_{self.count}_{n}", "name": name, "input": given}
-            if name != "page" and body["tools"][0].get("type") in self.BETAS:
+            if name not in FUNCTIONS and body["tools"][0].get("type") in self.BETAS:
                 block |= {"name": "computer", "input": {"action": name, **given}}
-            elif name != "page":
+            elif name not in FUNCTIONS:
                 block["toolset_name"] = "computer"
             content.append(block)
         usage = {"input_tokens": self.tokens - 25, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 5}
@@ -208,7 +209,7 @@ class OpenAI(Model):
         unchecked = {}
         for n, (name, given) in enumerate(calls):
             item, given = {"call_id": f"call_{self.count}_{n}", "status": "completed"}, dict(given)
-            if name == "page":
+            if name in FUNCTIONS:
                 item |= {"type": "function_call", "name": name, "arguments": given.get("raw") or json.dumps(given)}
             else:
                 item |= {"type": "computer_call", "pending_safety_checks": given.pop("checks", [])}
@@ -260,7 +261,7 @@ class Google(Model):
             assert [(each.get("id"), each["name"]) for each in answers] == asked, "each call has its response"
             for call, answer in zip(calls, answers, strict=True):
                 assert answer["response"] and (not computer or "url" in answer["response"]), "a response has a url"
-                assert call["name"] == "page" or answer.get("parts"), "a response has a screenshot"
+                assert call["name"] in FUNCTIONS or answer.get("parts"), "a response has a screenshot"
                 acknowledged = answer["response"].get("safety_acknowledgement") == "true"
                 assert acknowledged == ("safety_decision" in call["args"]), "a safety decision is acknowledged"
             calls = [part["functionCall"] for part in parts if "functionCall" in part]

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env
 from support import lines
 
 from portalsim import PortalsimError
-from portalsim.agent_driver.episode import Episode
+from portalsim.agent_driver.screen_episode import ScreenEpisode
 from portalsim.tasks.suites import FIRST_TEST_SEED
 
 ID, TASK = "portalsim:portalsim/Portal-v0", "dme-cgm-order/unsigned"
@@ -101,7 +101,7 @@ def test_an_outage_is_never_a_reward(monkeypatch):
     async def crash(*_):
         raise ConnectionError("gone")
 
-    monkeypatch.setattr(Episode, "_perform", crash)
+    monkeypatch.setattr(ScreenEpisode, "_perform", crash)
     with gymnasium.make(ID) as strict, gymnasium.make(ID, outage="nan", disable_env_checker=True) as lenient:
         strict.reset(), lenient.reset()
         with pytest.raises(PortalsimError, match="no grade, so no reward: the browser failed"):

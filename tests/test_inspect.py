@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import lines
 
-from portalsim.agent_driver.episode import Episode
+from portalsim.agent_driver.screen_episode import ScreenEpisode
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ def evaluate(reply, folder, **arguments):
         if isinstance(said, str):
             output = ModelOutput.from_content("mock", said)
         else:
-            output = ModelOutput.for_tool_call("mock", "use_computer", said)
+            output = ModelOutput.for_tool_call("mock", *(said if isinstance(said, tuple) else ("use_computer", said)))
         output.usage = ModelUsage()
         return output
 
@@ -66,7 +66,7 @@ def test_twins_run_at_once_on_one_simulator_and_the_model_cannot_tell_them_apart
 
 
 def test_an_outage_is_its_own_samples_error_and_has_no_score(tmp_path, monkeypatch):
-    perform, before = Episode._perform, servers()
+    perform, before = ScreenEpisode._perform, servers()
 
     async def crash(self, act):
         if self.attempt.instance.seed == 1:
@@ -76,7 +76,7 @@ def test_an_outage_is_its_own_samples_error_and_has_no_score(tmp_path, monkeypat
     async def reply(messages, tools):
         return {"type": "wait"}
 
-    monkeypatch.setattr(Episode, "_perform", crash)
+    monkeypatch.setattr(ScreenEpisode, "_perform", crash)
     log, (sound, broken) = evaluate(reply, tmp_path, tasks="dme-cgm-order/unsigned", seeds="0-1", max_steps=2)
     assert sound.error is None and sound.scores["verdict"].metadata["ended"] == "out-of-steps"
     assert "the browser failed" in broken.error.message and not broken.scores

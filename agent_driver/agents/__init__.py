@@ -48,7 +48,7 @@ def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = US
     parts, (provider, slash, model) = split_spec(spec), spec.partition("/")
     if parts is None and provider in models.PROVIDERS:
         make = models.maker(provider, model, options, conditions)
-        return AgentKind(spec, lambda episode: make(), adapted=True)
+        return AgentKind(spec, lambda episode: make(episode.conditions), adapted=True)
     if parts is None and slash:
         raise PortalsimError(unknown("provider", provider, models.PROVIDERS))
     if options or conditions.memory:

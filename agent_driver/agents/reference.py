@@ -1,22 +1,28 @@
 """The reference agent. It is privileged: it knows the solution and looks up where each target is.
 
-What it then sends are the same coordinate actions as any agent's.
+What it then sends are the same coordinate actions, or FHIR calls, as any agent's.
 """
 
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..contract import Action, Observation
-from ..hands import Stuck, solution
+from ..fhir.episode import FhirEpisode
+from ..fhir.wire import action_of
+from ..hands import Stuck, api_solution, solution
 from ..hands.pointer import Pointer
 
 if TYPE_CHECKING:
     from ..episode import Episode
+    from ..screen_episode import ScreenEpisode
 
 
 class Reference:
     def __init__(self, episode: "Episode") -> None:
-        self._actions = self._solve(episode)
+        by_api = isinstance(episode, FhirEpisode)
+        self._actions = (
+            self._call(cast(FhirEpisode, episode)) if by_api else self._solve(cast("ScreenEpisode", episode))
+        )
 
     async def act(self, observation: Observation) -> Action:
         if observation.error:
@@ -24,7 +30,21 @@ class Reference:
         return await anext(self._actions, {"type": "done", "message": "The work is done."})
 
     @staticmethod
-    async def _solve(episode: "Episode") -> AsyncIterator[Action]:
+    async def _call(episode: FhirEpisode) -> AsyncIterator[Action]:
+        calls = api_solution(episode.attempt.built)
+        try:
+            call = next(calls)
+            while True:
+                yield action_of(call)
+                assert episode.reply
+                if episode.reply.status >= 400:
+                    raise Stuck(f"{call.method} {call.path} gave {episode.reply.text:.400}")
+                call = calls.send(episode.reply.resource)
+        except StopIteration:
+            return
+
+    @staticmethod
+    async def _solve(episode: "ScreenEpisode") -> AsyncIterator[Action]:
         hands, intents = Pointer(episode.screen), solution(episode.attempt.built)
         try:
             intent = next(intents)

@@ -106,13 +106,19 @@ class AsyncAttempt(_Opened):
         """The desktop's address. It stops answering once the attempt is finished."""
         return f"http://127.0.0.1:{self._simulator._driver.server.port}{self._attempt.mount.path}"
 
+    @property
+    def fhir_url(self) -> str | None:
+        """The FHIR API's base, if the task grants it. It stops answering with `url`."""
+        path = self._attempt.fhir_path
+        return path and f"http://127.0.0.1:{self._simulator._driver.server.port}{path}"
+
     async def finish(self, message: str = "") -> Result:
         """Grade it. `message` is the agent's last words."""
         return await self._do(lambda: asyncio.to_thread(self._attempt.finish, message))
 
 
 class AsyncEpisode(_Opened):
-    """A task opened in portalsim's own browser, with a step budget."""
+    """A task opened in portalsim's own browser, or for FHIR calls, with a step budget."""
 
     def __init__(self, simulator: "AsyncSimulator", episode: "browsing.Episode") -> None:
         super().__init__(simulator, episode.attempt, episode.folder)
@@ -204,11 +210,11 @@ class AsyncSimulator:
         seed: int = 0,
         *,
         prompt: Prompt = "goal",
-        observe: Observe = "screenshot",
+        observe: Observe | None = None,
         max_steps: int | None = None,
         after: int = 0,
     ) -> AsyncEpisode:
-        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions.
+        """Like `attempt`, in a headless browser of its own or by FHIR calls. docs/agents.md describes the conditions.
 
         It begins `after` that many steps of the reference solution.
         """

@@ -58,13 +58,18 @@ class Attempt(_Opened):
         """The desktop's address. It stops answering once the attempt is finished."""
         return self._inner.url
 
+    @property
+    def fhir_url(self) -> str | None:
+        """The FHIR API's base, if the task grants it. It stops answering with `url`."""
+        return self._inner.fhir_url
+
     def finish(self, message: str = "") -> Result:
         """Grade it. `message` is the agent's last words."""
         return self._attempt.finish(message)
 
 
 class Episode(_Opened):
-    """A task opened in portalsim's own browser, with a step budget."""
+    """A task opened in portalsim's own browser, or for FHIR calls, with a step budget."""
 
     _inner: AsyncEpisode
 
@@ -124,11 +129,11 @@ class Simulator:
         seed: int = 0,
         *,
         prompt: Prompt = "goal",
-        observe: Observe = "screenshot",
+        observe: Observe | None = None,
         max_steps: int | None = None,
         after: int = 0,
     ) -> Episode:
-        """Like `attempt`, in a headless browser of its own. docs/agents.md describes the conditions.
+        """Like `attempt`, in a headless browser of its own or by FHIR calls. docs/agents.md describes the conditions.
 
         It begins `after` that many steps of the reference solution.
         """

@@ -3,7 +3,6 @@
 import importlib
 import os
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -22,8 +21,10 @@ PROVIDERS = {
 """For each, the variables of which one must hold a key. The extra that installs its SDK has its name."""
 
 
-def maker(provider: str, model: str, given: Mapping[str, str], conditions: Conditions) -> Callable[[], ModelAgent[Any]]:
-    """Check all that can be checked without a request, and return what makes an agent for each episode."""
+def maker(
+    provider: str, model: str, given: Mapping[str, str], conditions: Conditions
+) -> Callable[..., ModelAgent[Any]]:
+    """Check all that can be checked without a request, and return what makes an agent under an episode's conditions."""
     if not model.strip():
         raise PortalsimError(f"name the model: {provider}/MODEL")
     try:
@@ -42,4 +43,4 @@ def maker(provider: str, model: str, given: Mapping[str, str], conditions: Condi
             raise PortalsimError(f"{provider}/: {unknown('option', name, adapter.takes.model_fields)}") from None
         raise PortalsimError(f"{provider}/: {f'--option {name}: ' * bool(name)}{why}") from None
     adapter.check(options, conditions)
-    return partial(adapter, model, options, conditions)
+    return lambda own=conditions: adapter.make(model, options, own)

@@ -58,6 +58,10 @@ class ModelAgent(ABC, Generic[OptionsT]):
         self._notes: list[str] = []
 
     @classmethod
+    def make(cls, model: str, options: Any, conditions: Conditions) -> "ModelAgent[Any]":
+        return cls(model, options, conditions)
+
+    @classmethod
     def check(cls, options: Any, conditions: Conditions) -> None:
         """Raise, before the run begins, if no episode could work."""
         return

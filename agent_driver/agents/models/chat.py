@@ -92,7 +92,7 @@ class Chat(base.ModelAgent[OptionsT]):
     @classmethod
     def check(cls, options: Any, conditions: Conditions) -> None:
         """Refuse conditions that the convention cannot work under."""
-        if conditions.observe != "screenshot" and not CONVENTIONS[options.convention].has_elements:
+        if conditions.has_tree and not CONVENTIONS[options.convention].has_elements:
             raise PortalsimError(
                 f"the {options.convention} convention has no actions on elements, so it cannot observe "
                 f"{conditions.observe!r}; use --option convention=portalsim, or observe screenshots alone"
@@ -104,7 +104,7 @@ class Chat(base.ModelAgent[OptionsT]):
     def show(self, seen: Observation) -> None:
         """Add what came of the last reply."""
         if not self._history:
-            instructions = self.options.on(seen.screen).instructions(self.conditions.observe)
+            instructions = self.options.on(seen.screen).instructions(self.conditions.observe or "screenshot")
             self._system, self._opening = f"{self.system(seen)}\n\n{instructions}", self.opening(seen)
         zooms = [result.image for result in seen.results if result.image and result.image != seen.screenshot]
         images = [*zooms, seen.screenshot][-self._most_views :] if seen.screenshot else []

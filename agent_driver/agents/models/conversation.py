@@ -16,8 +16,9 @@ from pydantic import Field
 from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Action, Observation, Turn
+from . import fhir_tools
 from .base import GaveUp, ModelAgent, Options, Outage, Rejected
-from .tools import tools_for
+from .tools import PAGE_TOOLS
 from .view import View, patches
 
 Part = str | bytes
@@ -62,6 +63,10 @@ class Call:
     output: str | None = None
     picture: bytes | None = None
 
+    @property
+    def retold(self) -> str:
+        return f"{json.dumps(self.told, ensure_ascii=False, default=str):.400}"
+
 
 @dataclass
 class Said:
@@ -91,7 +96,8 @@ class NativeAgent(ModelAgent[NativeT]):
 
     def __init__(self, model: str, options: NativeT, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
-        self.tools, self.sees = tools_for(conditions), conditions.observe != "tree"
+        self.tools = fhir_tools.TOOLS if conditions.observe == "fhir" else PAGE_TOOLS if conditions.has_tree else {}
+        self.sees = conditions.has_pictures
         self.history: list[Any] = []
         self._held = Counter[str]()
         self._said = Said()
@@ -194,18 +200,33 @@ class NativeAgent(ModelAgent[NativeT]):
         most = self.options.history_tokens  # As characters, so about a third of the history.
         return [f"The accessibility tree:\n{seen.tree[:most]}" + "\n(The rest is cut off.)" * (len(seen.tree) > most)]
 
+    def _reply_to(self, call: Call) -> str | None:
+        return call.output if self.conditions.observe == "fhir" else None
+
+    def _replies(self) -> list[Part]:
+        """To the latest calls, which a new conversation must carry as it does the latest screen."""
+        parts: list[Part] = []
+        room = self.options.history_tokens  # As characters, like the tree.
+        replies = [(call.retold, reply) for call in self._said.calls if (reply := self._reply_to(call))]
+        for told, reply in replies:
+            most = max(room, 200)
+            cut = "\n(The rest is cut off. Ask for less at a time.)" * (len(reply) > most)
+            parts.append(f"The reply to {told}:\n{reply[:most]}{cut}")
+            room -= len(reply)
+        return parts
+
     def _answer(self, seen: Observation, screen: bytes | None) -> None:
         calls = self._said.calls
         if not calls:
             return self._begin(seen)
         lines = [one_line(self._said.words)]
         for call in calls:
-            outcome = (call.error or "done") if call.ran else "not run"
-            lines.append(f"{json.dumps(call.told, ensure_ascii=False, default=str):.400} -> {outcome:.200}")
+            outcome = (call.error or self._reply_to(call) or "done") if call.ran else "not run"
+            lines.append(f"{call.retold} -> {one_line(outcome):.200}")
         self._turns.append(" ".join(filter(None, lines))[: self.options.history_tokens // _RETOLD // 2])
         after: list[Part] = [screen] if screen and not any(call.picture is screen for call in calls) else []
         after += self._tree(seen)
-        self._weigh([*after, *(call.picture or call.error or "done" for call in calls)])
+        self._weigh([*after, *(call.picture or call.error or call.output or "done" for call in calls)])
         limits = {"images": self.options.history_images, "tokens": self.options.history_tokens, "bytes": _MOST_BYTES}
         if any(self._held[kind] > most for kind, most in limits.items()):
             return self._begin(seen)
@@ -218,7 +239,7 @@ class NativeAgent(ModelAgent[NativeT]):
             parts.append("Your latest turns, oldest first:\n" + "\n".join(f"- {turn}" for turn in self._turns))
         if len(self._pictures) > 1:
             parts.append("What you saw last, oldest first.")
-        parts += [part for labelled in self._pictures for part in labelled] + self._tree(seen)
+        parts += [part for labelled in self._pictures for part in labelled] + self._tree(seen) + self._replies()
         self._held = Counter()
         self._weigh([self.system(seen), *parts])
         self.history = self.user(parts)

@@ -1,12 +1,16 @@
 """What every model is told, whatever its provider."""
 
+from importlib.resources import files
+
 from ...conditions import Conditions
 from ...contract import Observation
 
-_ROLE = """You are a clerk in a clinic's back office, working alone at its computer. The tabs at the top of the screen \
-hold the EHR, two payers' portals, the fax service and Downloads. There is no address bar and no other program.
-This is a simulation, and every patient is synthetic. You have permission to sign in, submit forms, send faxes and \
-change records as the task needs. Nobody can answer a question, so do not ask for confirmation.
+_CLERK = "You are a clerk in a clinic's back office, working alone at its computer."
+_CLINICIAN = "You are a clinic's physician, working alone on a colleague's request."
+_SCREEN = """The tabs at the top of the screen hold the EHR, two payers' portals, the fax service and Downloads. There \
+is no address bar and no other program."""
+_RULES = """This is a simulation, and every patient is synthetic. You have permission to {} and change records as the \
+task needs. Nobody can answer a question, so do not ask for confirmation.
 When the work is finished, stop, and say briefly what you did."""
 _TREE = "You are given the page's accessibility tree, and can act on an element by its number."
 _MEMORY = """Old turns are dropped as the work goes on. To keep a fact, such as a number that you will type later, \
@@ -14,8 +18,15 @@ write it in your reply as <memory>the fact</memory>. What you keep is given back
 
 
 def system(seen: Observation, conditions: Conditions) -> str:
-    parts = [_ROLE, f"You have {seen.max_steps} actions in all."]
-    parts += [_TREE] * (conditions.observe != "screenshot") + [_MEMORY] * conditions.memory
+    clinical, by_api = seen.workflow == "clinical", conditions.observe == "fhir"
+    parts = [
+        f"{_CLINICIAN if clinical else _CLERK} {'You reach the EHR only by its FHIR API.' if by_api else _SCREEN}",
+        _RULES.format("prescribe, place orders" if clinical else "sign in, submit forms, send faxes"),
+        f"You have {seen.max_steps} actions in all.",
+    ]
+    parts += [_TREE] * conditions.has_tree + [_MEMORY] * conditions.memory
+    if by_api:
+        parts += ["", (files(__package__) / "fhir_prompt.txt").read_text("utf-8").strip()]
     return "\n".join(parts)
 
 

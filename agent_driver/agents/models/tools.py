@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...conditions import Conditions
 from ...contract import Action
 
 
@@ -15,7 +14,7 @@ class Tool:
     parameters: dict[str, Any]
     """A JSON Schema."""
     action: Callable[[Mapping[str, Any]], Action]
-    """The action for a call's arguments. It never raises: the episode is what refuses a bad one."""
+    """The action for a call's arguments. It may raise `ValueError`, which `vocabularies.translate` takes in."""
 
 
 _PAGE = Tool(
@@ -44,5 +43,4 @@ _PAGE = Tool(
 )
 
 
-def tools_for(conditions: Conditions) -> dict[str, Tool]:
-    return {} if conditions.observe == "screenshot" else {_PAGE.name: _PAGE}
+PAGE_TOOLS = {_PAGE.name: _PAGE}

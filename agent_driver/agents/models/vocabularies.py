@@ -7,6 +7,7 @@ from portalsim.world.errors import unknown
 
 from ...actions import INVALID
 from ...contract import Action
+from . import fhir_tools
 from .tools import Tool
 from .view import View, number
 
@@ -50,6 +51,11 @@ def functions(tools: Mapping[str, Tool]) -> Vocabulary:
         return [tools[name].action(given)]
 
     return vocabulary
+
+
+def fhir_action(name: str, given: object) -> Action:
+    """For a bridge, whose client calls the tools of a `fhir` episode."""
+    return translate(functions(fhir_tools.TOOLS), name, given, View((0, 0), (0, 0)))[0]
 
 
 def _numbers(value: Any, count: int) -> list[float]:

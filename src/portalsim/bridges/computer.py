@@ -38,14 +38,14 @@ _TREE_FIELDS = {
 }
 
 
-def description(screen: tuple[int, int], observe: Observe) -> str:
-    _how_to_reply, _, actions = Own(Grid(screen, screen)).instructions(observe).partition("\n")
+def description(screen: tuple[int, int], observe: Observe | None) -> str:
+    _how_to_reply, _, actions = Own(Grid(screen, screen)).instructions(observe or "screenshot").partition("\n")
     return f"Do one action on the clinic's computer, and see what follows. Each call costs a step.\n{actions}"
 
 
-def schema(observe: Observe) -> dict[str, Any]:
+def schema(observe: Observe | None) -> dict[str, Any]:
     """Flat, since some providers refuse a union. The arguments are an action, which the episode checks."""
-    tree = observe != "screenshot"
+    tree = observe in ("tree", "both")
     kinds = [kind for kind in KINDS if tree or kind != "select"]
     fields = {"type": {"type": "string", "enum": kinds, "description": "The action."}, **_FIELDS}
     return {"type": "object", "properties": fields | (_TREE_FIELDS if tree else {}), "required": ["type"]}

@@ -91,18 +91,21 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
             if value not in choices:
                 raise PortalsimError(unknown(name, value, choices))
         self._tasks, self._split = select(tasks, split), split
-        self._conditions, self._screen = Conditions(prompt, observe, max_steps), check_screen(screen)
+        self._conditions = Conditions(prompt, observe or "screenshot", max_steps).for_tasks(self._tasks)
+        if observe == "fhir" and render_mode:
+            raise PortalsimError("a `fhir` episode has no screen to render")
+        self._screen = check_screen(screen)
         self._reward, self._outage, self._agent, self.render_mode = reward, outage, agent, render_mode
         self._out = None if out is None else RunFolder(Path(out).resolve()).root
         self._simulator: Simulator | None = None
         self._episode: Episode | None = None
         self._png = b""
 
-        self._texts = {"goal": _SHORT, "error": _SHORT, "output": _SHORT}
+        self._texts = {"goal": _SHORT, "error": _SHORT, "output": _LONG if observe == "fhir" else _SHORT}
         self._texts |= {"guide": _LONG} if prompt != "goal" else {}
-        self._texts |= {"tree": _LONG} if observe != "screenshot" else {}
+        self._texts |= {"tree": _LONG} if self._conditions.has_tree else {}
         parts: dict[str, spaces.Space[Any]] = {name: AnyText(most) for name, most in self._texts.items()}
-        if observe != "tree":
+        if self._conditions.has_pictures:
             parts["screenshot"] = spaces.Box(0, 255, (self._screen[1], self._screen[0], 3), np.uint8)
         self.observation_space, self.action_space = spaces.Dict(parts), AnyText(_SHORT)
 

@@ -11,7 +11,7 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, tool
 
-from portalsim.agent_driver.agents.models import prompts
+from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Result
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
@@ -97,6 +97,20 @@ def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
     return make()
 
 
+def _fhir_tool(samples: _Samples, state: TaskState, name: str) -> Tool:
+    episode, offered = samples.episode(state), fhir_tools.TOOLS[name]
+
+    async def act(**kwargs: Any) -> ToolResult:
+        seen = await episode.step(vocabularies.fhir_action(name, kwargs))
+        if seen.done:
+            await samples.finish(state)
+            return "The episode is over."
+        return computer.words(seen)
+
+    parameters = ToolParams.model_validate(offered.parameters)
+    return ToolDef(act, name, offered.description, parameters, parallel=False, max_output=0).as_tool()
+
+
 def _setup(samples: _Samples, history: int) -> Solver:
     @solver
     def open_episode() -> Solver:
@@ -108,7 +122,10 @@ def _setup(samples: _Samples, history: int) -> Solver:
                 ChatMessageSystem(content=prompts.system(seen, episode.conditions)),
                 ChatMessageUser(content=_content(opening, seen)),
             ]
-            state.tools = [_tool(samples, state, history)]
+            if episode.conditions.observe == "fhir":
+                state.tools = [_fhir_tool(samples, state, name) for name in fhir_tools.TOOLS]
+            else:
+                state.tools = [_tool(samples, state, history)]
             return state
 
         return solve
@@ -163,7 +180,7 @@ def portal(
     seeds: int | str | list[int | str] = 0,
     split: Split | None = None,
     prompt: Prompt = "goal",
-    observe: Observe = "screenshot",
+    observe: Observe | None = None,
     max_steps: int | None = None,
     screen: str = "1280x800",
     history: int = 3,
@@ -172,7 +189,8 @@ def portal(
     """A sample for each task and seed. docs/bridges.md describes the arguments."""
     if type(history) is not int or history < 1:
         raise PortalsimError(f"history is a number of screens, 1 or more, and {history!r} is not")
-    chosen, conditions = select(tasks, split), Conditions(prompt, observe, max_steps)
+    chosen = select(tasks, split)
+    conditions = Conditions(prompt, observe, max_steps).for_tasks(chosen)
     numbers = seeds_in(split, parse_seeds(",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)))
     size = parse_screen(str(screen))
     samples = _Samples(chosen, conditions, size, None if out is None else RunFolder(Path(str(out)).resolve()).root)

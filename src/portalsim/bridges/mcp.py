@@ -17,7 +17,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from portalsim.agent_driver.agents.models import prompts
+from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
 from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
@@ -27,8 +27,9 @@ from . import computer
 from .seat import Seat
 
 Arguments = dict[str, Any]
-_INSTRUCTIONS = f"""A simulated clinic's back office. Call start_episode for a task and the first screen, do the work \
-with {computer.NAME}, then call finish_episode. One episode is open at a time, and each one that you start is graded."""
+_INSTRUCTIONS = f"""A simulated clinic's back office. Call start_episode for a task, do the work with \
+{computer.NAME}, or with the FHIR tools if the task has no screen, then call finish_episode. One episode is open at a \
+time, and each one that you start is graded."""
 _SHOWN = ("status", "score", "task", "seed", "trial", "steps", "ended", "error", "cause", "checks", "harms")
 
 
@@ -53,7 +54,7 @@ def _answer(text: str, png: bytes = b"", *, error: bool = False) -> types.CallTo
 
 
 def _opening(seat: Seat, seen: Observation) -> types.CallToolResult:
-    parts = [prompts.system(seen, seat.conditions), f"Task: {seen.goal}", seen.guide, computer.words(seen)]
+    parts = [prompts.system(seen, seat.episode.conditions), f"Task: {seen.goal}", seen.guide, computer.words(seen)]
     return _answer("\n\n".join(filter(None, parts)), seen.screenshot)
 
 
@@ -92,6 +93,10 @@ async def _act(seat: Seat, action: Arguments) -> types.CallToolResult:
     return answer
 
 
+async def _use_fhir(name: str, seat: Seat, given: Arguments) -> types.CallToolResult:
+    return await _act(seat, dict(vocabularies.fhir_action(name, given)))
+
+
 async def _finish(seat: Seat, given: Arguments) -> types.CallToolResult:
     return await _act(seat, {"type": "done", **given})
 
@@ -99,7 +104,7 @@ async def _finish(seat: Seat, given: Arguments) -> types.CallToolResult:
 def tools(seat: Seat, screen: tuple[int, int]) -> list[Tool]:
     observe = seat.conditions.observe
     if seat.assigned:
-        starting = [Tool("start_episode", "Get the next task and its first screen.", _takes(), _start_assigned)]
+        starting = [Tool("start_episode", "Get the next task, and any first screen.", _takes(), _start_assigned)]
     else:
         choice = _takes(
             "scenario",
@@ -108,13 +113,21 @@ def tools(seat: Seat, screen: tuple[int, int]) -> list[Tool]:
         )
         starting = [
             Tool("list_scenarios", "List the kinds of task that can be started.", _takes(), _list_scenarios, True),
-            Tool("start_episode", "Get a task of one scenario, and its first screen.", choice, _start_chosen),
+            Tool("start_episode", "Get a task of one scenario, and any first screen.", choice, _start_chosen),
         ]
     last_words = _takes(message={"type": "string", "description": "What you did, briefly."})
+    working = []
+    if observe != "fhir":
+        working.append(Tool(computer.NAME, computer.description(screen, observe), computer.schema(observe), _act))
+    if observe in ("fhir", None):  # The list cannot change, so where tasks may be of either kind it has both.
+        calls = (each for each in fhir_tools.TOOLS.values() if each.name != fhir_tools.FINISH)
+        working += [Tool(t.name, f"FHIR: {t.description}", t.parameters, partial(_use_fhir, t.name)) for t in calls]
     return [
         *starting,
-        Tool(computer.NAME, computer.description(screen, observe), computer.schema(observe), _act),
-        Tool("observe", "See the task and the latest screen again. It costs no step.", _takes(), _observe, True),
+        *working,
+        Tool(
+            "observe", "See the task and the latest screen or reply again. It costs no step.", _takes(), _observe, True
+        ),
         Tool("finish_episode", "End the episode, and have it graded. It cannot be reopened.", last_words, _finish),
     ]
 

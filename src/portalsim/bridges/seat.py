@@ -2,9 +2,11 @@
 
 import json
 import random
+from collections import defaultdict
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
@@ -44,10 +46,14 @@ class Seat:
 
     def waiting(self) -> list[Instance]:
         """Those assigned that this agent has no grade for."""
-        mine = (self.agent, self.conditions.unusual)
-        results = (each for each in self.folder.results() if (each.agent, each.conditions) == mine)
-        graded = {(each.task, each.seed) for each in results if each.status != "error"}
-        return [(task, seed) for task, seed in self.assigned if (task.id, seed) not in graded]
+        results = (each for each in self.folder.results() if each.agent == self.agent and each.status != "error")
+        graded = defaultdict(list)
+        for each in results:
+            graded[each.task, each.seed].append(each.conditions)
+        return [(task, seed) for task, seed in self.assigned if self._unusual(task) not in graded[task.id, seed]]
+
+    def _unusual(self, task: Task) -> dict[str, Any]:
+        return self.conditions.for_task(task).unusual
 
     async def start(self, instance: Instance | None = None) -> AsyncEpisode:
         """With no instance, any that is waiting: a fixed order would tell twins apart."""
@@ -61,7 +67,7 @@ class Seat:
             task, seed = random.choice(choices)
             episode = await held.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
             lost = Job(task, seed, 0).lost(self.agent, "the server was stopped before it could save this episode")
-            write_whole(self._unsaved, json.dumps(replace(lost, conditions=self.conditions.unusual).to_dict()).encode())
+            write_whole(self._unsaved, json.dumps(replace(lost, conditions=self._unusual(task)).to_dict()).encode())
             self._episode, self._held = episode, held.pop_all()
         return episode
 

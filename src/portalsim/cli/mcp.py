@@ -14,7 +14,7 @@ from portalsim.runs.folder import RunFolder
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
 
-from .values import parse_screen, parse_seeds
+from .values import OBSERVE_HELP, parse_screen, parse_seeds
 
 
 @click.command()
@@ -23,7 +23,7 @@ from .values import parse_screen, parse_seeds
 @click.option("--split", type=click.Choice(get_args(Split)), help="Only that side's scenarios and seeds.")
 @click.option("--agent", default="mcp", show_default=True, help="The name that results are saved under.")
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
-@click.option("--observe", default="screenshot", type=click.Choice(get_args(Observe)), help="What the agent is shown.")
+@click.option("--observe", type=click.Choice(get_args(Observe)), help=OBSERVE_HELP)
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
 @click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
 @click.option(
@@ -47,5 +47,6 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
         Conditions(flags["prompt"], flags["observe"], flags["max_steps"]),
         parse_screen(flags["screen"]),
     )
+    conditions = conditions.for_tasks(tasks)
     folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in numbers]
     asyncio.run(serve(Seat(AsyncSimulator(screen=screen), folder, agent, conditions, assigned), screen))

@@ -67,5 +67,7 @@ async def _compare(
     grade = "the grade is not compared" if count < result.steps else changed[0] if changed else "the grade is the same"
     if first or (changed and count == result.steps):
         return "differs", f"{first}; {grade}" if first else grade
+    if recording.conditions.observe == "fhir":
+        return "agrees", f"{count} steps and their replies; {grade}"
     kept = sum((recording.folder / f"{step:04}.png").is_file() for step in range(count + 1))
     return "agrees", f"{count} steps and {kept} screenshots; {grade}"

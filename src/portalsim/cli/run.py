@@ -22,7 +22,7 @@ from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
 
-from .values import parse_keep, parse_options, parse_prices, parse_screen, parse_seeds
+from .values import OBSERVE_HELP, parse_keep, parse_options, parse_prices, parse_screen, parse_seeds
 
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
 _POSITIVE = click.FloatRange(0, min_open=True)
@@ -85,7 +85,7 @@ class _Tally:
 @click.option("--ray-env", multiple=True, metavar="NAME", help="A variable that your agent needs there. It repeats.")
 @click.option("--ray-file", multiple=True, metavar="PATH", help="A file that your agent needs there. It repeats.")
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
-@click.option("--observe", default="screenshot", type=click.Choice(get_args(Observe)), help="What the agent is shown.")
+@click.option("--observe", type=click.Choice(get_args(Observe)), help=OBSERVE_HELP)
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
 @click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
 @click.option("--memory/--no-memory", help="Let a model keep a scratchpad.")
@@ -130,7 +130,7 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
             if flags["ray"] is not None:
                 from portalsim.runs.cluster import joined  # It needs an extra.
 
-                luggage = pack(settings, flags["ray_env"], flags["ray_file"])
+                luggage = pack(plan.settings, flags["ray_env"], flags["ray_file"])
                 cluster = stack.enter_context(joined(flags["ray"], workers, luggage, out))
                 workers = cluster.size
             stack.enter_context(RunFolder(out).held())

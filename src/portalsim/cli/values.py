@@ -8,6 +8,7 @@ from portalsim.agent_driver.driver import check_screen
 from portalsim.runs.settings import TOKEN_KINDS, Keep
 from portalsim.world.errors import PortalsimError, unknown
 
+OBSERVE_HELP = "What the agent is shown.  [default: fhir where the API can do all the work, else screenshot]"
 _MOST_SEEDS = 1_000_000
 
 

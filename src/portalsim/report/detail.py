@@ -5,6 +5,7 @@ import os
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -116,11 +117,36 @@ def _steps(lines: list[Json], names: set[str]) -> tuple[list[Json], Json | None]
         step: Json = {"type": kind or "not an action", "fields": rest if kind else json.dumps(raw, ensure_ascii=False)}
         step |= {"points": points, "region": region if len(region) == 4 else None, "batched": line.get("batched")}
         step |= {key: _text(line[key]) for key in ("text", "error", "output") if line.get(key)}
+        if kind == "fhir":
+            step |= _call(action, step.get("output", ""))
         step |= {"tokens": _fields(line.get("tokens") or {}), "before": shown, "after": screen(number)}
         if kind != "zoom" or line.get("error"):
             shown = step["after"]
         steps.append({key: value for key, value in step.items() if value})
     return steps, shown or None
+
+
+def _call(action: Json, output: str) -> Json:
+    """A FHIR call and its reply, laid out for reading."""
+    status, _, reply = output.partition("\n")
+    with suppress(ValueError, RecursionError):  # A part of a long reply is not JSON.
+        reply = _laid_out(json.loads(reply))
+    body = None if action.get("body") is None else _laid_out(action["body"])
+    fields = f"{_text(action.get('method') or 'GET')} {_text(action.get('path', ''))}"
+    return {"fields": fields, "body": body, "output": status, "reply": reply, "refused": status.startswith("4")}
+
+
+def _laid_out(value: object, indent: str = "") -> str:
+    """JSON, with whatever is short on one line, and a note's own line breaks."""
+    flat, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
+    if isinstance(value, str):
+        return '"' + value.replace("\n", f"\n{inner}") + '"'
+    if len(indent) + len(flat) <= 90 or not isinstance(value, dict | list) or len(indent) > 40:
+        return flat
+    if isinstance(value, list):
+        return "[" + ", ".join(_laid_out(each, indent) for each in value) + "]"
+    lines = (f'{inner}"{key}": {_laid_out(each, inner)}' for key, each in value.items())
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
 def _text(value: object) -> str:

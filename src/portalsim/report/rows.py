@@ -59,12 +59,22 @@ def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
         raise PortalsimError(
             warnings[0] if len(warnings) > len(roots) else f"there are no episodes in {', '.join(map(str, roots))} yet"
         )
+    _name_by_observation(rows)
     for label in (lambda root: root.resolve().name, str):
         names = Counter(row.name for row in rows)
         for row in rows:
             if names[row.name] > 1:
                 row.name = f"{row.agent} ({label(row.root)})"
     return rows, warnings
+
+
+def _name_by_observation(rows: list[Row]) -> None:
+    """Where that alone tells an agent's rows apart, as when it worked by API and by screenshots."""
+    for name in {row.name for row in rows}:
+        alike = [(row, str(row.settings.get("observe", "screenshot"))) for row in rows if row.name == name]
+        if 1 < len(alike) == len({observe for _, observe in alike}):
+            for row, observe in alike:
+                row.name = f"{name} [observe {observe}]"
 
 
 def _folder(root: Path, warnings: list[str]) -> list[Row]:

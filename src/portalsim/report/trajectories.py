@@ -10,14 +10,17 @@ from typing import Any
 
 from PIL import Image
 
-from portalsim.agent_driver.actions import INVALID
-from portalsim.agent_driver.agents.models import chat
+from portalsim.agent_driver.actions import INVALID, BadAction
+from portalsim.agent_driver.agents.models import chat, fhir_tools
 from portalsim.agent_driver.agents.models.conventions import CONVENTIONS
 from portalsim.agent_driver.agents.models.conventions.base import Convention, Unreadable, Unsayable
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Action, ActionResult, Observation, Result, Turn
 from portalsim.runs.folder import RunFolder
+from portalsim.runs.settings import BY_TASK
 from portalsim.world.errors import PortalsimError
+
+from . import call_samples
 
 Step = dict[str, Any]
 Sample = dict[str, Any]
@@ -112,20 +115,31 @@ def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool)
     if root not in folder.parents or not (folder / "evidence.json").is_file():
         raise Skipped("its evidence is missing")
     instance = json.loads((folder / "evidence.json").read_bytes())["instance"]
-    conditions = Conditions(observe=settings.get("observe", "screenshot"), memory=bool(settings.get("memory")))
+    observe = settings.get("observe", "screenshot")
+    if observe in (BY_TASK, "fhir") or _by_api(result):
+        observe = result.conditions.get("observe", "screenshot")
+    conditions = Conditions(observe=observe, memory=bool(settings.get("memory")))
     try:
         chat.Chat.check(options, conditions)
     except PortalsimError:
         raise Skipped(f"{options.convention} cannot observe the accessibility tree") from None
     if not (folder / "steps.jsonl").stat().st_size:
         raise Skipped("no steps were recorded")
+    guide = (folder / "guide.txt").read_text("utf-8") if (folder / "guide.txt").exists() else ""
+    budget = settings.get("max_steps") or instance["max_steps"]
+    seen = Observation(instance["goal"], b"", 0, budget, False, guide=guide, workflow=result.workflow)
+    if _by_api(result):
+        return list(call_samples.played(_turns(folder), seen, conditions))
     if not (screen := settings.get("screen")):
         with Image.open(folder / "0000.png") as first:
             screen = first.size
-    guide = (folder / "guide.txt").read_text("utf-8") if (folder / "guide.txt").exists() else ""
-    budget = settings.get("max_steps") or instance["max_steps"]
-    seen = Observation(instance["goal"], b"", 0, budget, False, screen=(screen[0], screen[1]), guide=guide)
-    return asyncio.run(_Playback(folder, options, conditions, inline).play(seen))
+    return asyncio.run(
+        _Playback(folder, options, conditions, inline).play(replace(seen, screen=(screen[0], screen[1])))
+    )
+
+
+def _by_api(result: Result) -> bool:
+    return result.conditions.get("observe") == "fhir"
 
 
 def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool = False) -> Iterator[Sample]:
@@ -137,10 +151,12 @@ def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool 
     except FileNotFoundError as error:
         lost = {".png": "screenshots", ".txt": "trees"}.get(Path(error.filename).suffix, "steps")
         raise Skipped(f"its {lost} were not kept") from None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, BadAction):
         raise Skipped("its files are damaged") from None
     if not played:
         raise Skipped("every turn was refused")
     about = {name: getattr(result, name) for name in ("task", "seed", "trial", "agent", "status")}
     about |= {"privileged": result.privileged or result.agent == "reference", "convention": options.convention}
+    if _by_api(result):
+        about |= {"convention": "tools", "tools": fhir_tools.for_chat()}
     return ({**about, "run": run.root.resolve().name, "step": step, "messages": messages} for step, messages in played)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
-from portalsim.agent_driver.driver import check_screen
+from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.agent_driver.replay import Recording, read_lines
 from portalsim.world.errors import PortalsimError
 
@@ -51,7 +51,9 @@ def read(run: RunFolder, result: Result) -> Recording:
         given = {
             each.name: result.conditions[each.name] for each in fields(Conditions) if each.name in result.conditions
         }
-        conditions, screen = Conditions(**given), check_screen(evidence.get("screen") or _screen(folder, run.header))
+        conditions, screen = Conditions(**given), SCREEN
+        if conditions.observe != "fhir":
+            screen = check_screen(evidence.get("screen") or _screen(folder, run.header))
         guide = "" if conditions.prompt == "goal" else (folder / "guide.txt").read_text("utf-8")
     except (OSError, ValueError, TypeError, PortalsimError) as error:
         raise PortalsimError(f"cannot replay {folder}: {error}") from None

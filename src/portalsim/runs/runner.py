@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -18,7 +18,7 @@ from portalsim.world.errors import PortalsimError
 from . import crew
 from .folder import RunFolder
 from .jobs import Jobs
-from .settings import IMPLIED, Settings
+from .settings import BY_TASK, IMPLIED, Settings
 from .spending import Spending
 
 WORKERS = min(os.cpu_count() or 1, 8)
@@ -44,6 +44,8 @@ class Run:
     settings: Settings
 
     def __post_init__(self) -> None:
+        self._by_task = self.settings.conditions.observe is None
+        self.settings = replace(self.settings, conditions=self.settings.conditions.for_tasks(self.tasks))
         self.kind = self.settings.load_agent()
         self._scenarios = {task.scenario.id: task.scenario for task in self.tasks}
         for scenario in self._scenarios.values():
@@ -86,6 +88,10 @@ class Run:
         self.spending = Spending(root, cap)
         # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
         header = folder.header if stored or self.spending.total else {}
+        earlier = header.get("settings", {})
+        if self._by_task and header.get("by_task") and earlier.get("observe") != self._recorded["observe"]:
+            # No command named an observation, so tasks of either kind may join the folder.
+            self._recorded["observe"], header = BY_TASK, header | {"settings": earlier | {"observe": BY_TASK}}
         for name, value in self._recorded.items() if "settings" in header else ():
             if (before := (IMPLIED | header["settings"]).get(name, value)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
@@ -101,6 +107,7 @@ class Run:
         twins = {id: list(scenario.written.variants) for id, scenario in self._scenarios.items()}
         folder.note(
             settings=self._recorded,
+            by_task=self._by_task and header.get("by_task", "settings" not in header),
             scenarios=known | self._digests,
             world=world_version(),
             unfinished=self._plan,

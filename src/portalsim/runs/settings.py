@@ -11,6 +11,8 @@ from portalsim.agent_driver.redact import redact
 
 TOKEN_KINDS = ("input", "output", "cached", "cache_write")
 TIMEOUT = 1800
+BY_TASK = "by task"
+"""A folder's `observe`, when some of its tasks are worked over FHIR and others on the screen."""
 Keep = Literal["all", "failed"] | int
 _PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
 """Options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
@@ -32,8 +34,9 @@ class Settings:
 
     def recorded(self, agent_name: str) -> dict[str, Any]:
         options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in _PLUMBING}
-        given = {"agent": agent_name, "screen": list(self.screen)}
-        return given | asdict(self.conditions) | {"options": options, "prices": dict(sorted(self.prices.items()))}
+        given: dict[str, Any] = {"agent": agent_name, "screen": list(self.screen)}
+        given |= asdict(self.conditions) | {"observe": self.conditions.observe or BY_TASK}
+        return given | {"options": options, "prices": dict(sorted(self.prices.items()))}
 
     def cost(self, tokens: Mapping[str, object]) -> float | None:
         """Cached and cache-writing tokens with no price of their own cost as much as input."""

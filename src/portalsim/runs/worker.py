@@ -86,7 +86,8 @@ async def _serve(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -
     driver = Driver(settings.screen)
     try:
         kind, run = await asyncio.to_thread(settings.load_agent), RunFolder(root)
-        await driver.pool.give_back(await driver.pool.take(), healthy=True)
+        if settings.conditions.observe != "fhir":
+            await driver.pool.give_back(await driver.pool.take(), healthy=True)
         pipe.send(Finished())
         while True:
             job, watch = await asyncio.to_thread(pipe.recv), _Reporting(pipe, settings)

@@ -49,10 +49,8 @@ def _observed(seen: Observation) -> Json:
         }
         for r in seen.results
     ]
-    state = {
-        name: getattr(seen, name) for name in ("goal", "step", "max_steps", "done", "error", "screen", "tree", "guide")
-    }
-    return state | {"results": results}
+    names = "goal", "step", "max_steps", "done", "error", "screen", "tree", "guide", "observe", "workflow"
+    return {name: getattr(seen, name) for name in names} | {"results": results}
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
@@ -72,7 +70,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
             browser="internal",
             agent="http",
             prompt="goal",
-            observe="screenshot",
+            observe=None,
             max_steps=None,
             after=0,
         )
@@ -88,13 +86,15 @@ def blueprint(sessions: Sessions) -> Blueprint:
     def show(id: str) -> Json:
         opened = sessions.get(id)
         return {"id": id} | (
-            {"goal": opened.instance.goal, "url": sessions.url_of(opened)}
+            {"goal": opened.instance.goal, "url": sessions.url_of(opened), "fhir_url": sessions.fhir_url_of(opened)}
             if isinstance(opened, Attempt)
             else _observed(opened.observe())
         )
 
     @api.get("/<id>/screenshot")
     def screenshot(id: str) -> Response:
+        if episode(id).conditions.observe == "fhir":
+            raise PortalsimError('this episode has no screen; for one, start it with "observe": "screenshot"')
         if episode(id).conditions.observe == "tree":
             raise PortalsimError("this episode observes only the accessibility tree")
         return Response(episode(id).observe().screenshot, mimetype="image/png", headers={"Cache-Control": "no-store"})

@@ -24,18 +24,24 @@ class Sessions:
         self.desks = Desks(driver.site, out)
         self.episodes = Episodes(self.desks, limits)
 
-    def url_of(self, attempt: Attempt) -> str:
+    def _origin(self) -> str:
         """The portals, on the host by which this request reached the server."""
         host = urlsplit(request.host_url).hostname or "127.0.0.1"
-        return f"http://{f'[{host}]' if ':' in host else host}:{self._portals.port}{attempt.mount.path}"
+        return f"http://{f'[{host}]' if ':' in host else host}:{self._portals.port}"
+
+    def url_of(self, attempt: Attempt) -> str:
+        return self._origin() + attempt.mount.path
+
+    def fhir_url_of(self, attempt: Attempt) -> str | None:
+        return attempt.fhir_path and self._origin() + attempt.fhir_path
 
     def start(
         self, name: str, seed: int, browser: bool, agent: str, conditions: Conditions = USUAL, after: int = 0
     ) -> str:
         task = self.shelf.pick(name, seed)
         if browser:
-            return self.episodes.start(task, seed, agent, conditions, after)
-        if conditions != USUAL or after:
+            return self.episodes.start(task, seed, agent, conditions.for_task(task), after)
+        if conditions not in (USUAL, Conditions(observe=None)) or after:
             raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
         return self.desks.start(task, seed, agent=agent)
 

@@ -45,6 +45,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
         if result := desks.result(id):
             return render_template("result.html", result=result)
         attempt = desks.get(id)
-        return render_template("work.html", instance=attempt.instance, url=sessions.url_of(attempt), stamp=shelf.stamp)
+        urls = {"url": sessions.url_of(attempt), "fhir_url": sessions.fhir_url_of(attempt)}
+        return render_template("work.html", instance=attempt.instance, stamp=shelf.stamp, **urls)
 
     return pages

@@ -52,15 +52,24 @@ function marks(step, { naturalWidth: width, naturalHeight: height }) {
     end && [twice("circle", { cx: end[0], cy: end[1], r: 20 * size }), svg("circle", { class: "mark", cx: end[0], cy: end[1], r: 3.5 * size, fill: "#e6194b" })]);
 }
 
+/** In place of the screen: every call, with the present one opened to show its body and its reply. */
+function calls(steps, place, show) {
+  return steps.map((step, n) => h("div", { class: n + 1 === place ? "call open" : "call" },
+    h("button", { onclick: () => show(n + 1) }, h("span", { class: "soft" }, n + 1),
+      h("code", null, step.type === "fhir" ? step.fields : step.type),
+      h("span", { class: step.error || step.refused ? "bad" : "soft" }, step.error ? "refused" : step.output?.split(" (")[0])),
+    n + 1 === place && [["Sent", step.body], ["Reply", step.reply]].map(([name, text]) => text && [h("h3", null, name), h("pre", { class: "words" }, text)])));
+}
+
 /** Places 1 to n are the steps, each on the screen before it. Place n + 1 is the last screen. */
 function player(episode, detail, wanted) {
-  const { steps, events, base } = detail, end = steps.length + 1;
-  const screen = h("div", { class: "screen" }), panel = h("aside", { id: "step", class: "card" }), label = h("span", { class: "place" });
+  const { steps, events, base } = detail, end = steps.length + 1, byApi = detail.result.conditions.observe === "fhir";
+  const screen = h("div", { class: byApi ? "calls" : "screen" }), panel = h("aside", { id: "step", class: "card" }), label = h("span", { class: "place" });
   const slider = h("input", { type: "range", min: 1, max: end, "aria-label": "Step", oninput: () => show(Number(slider.value)) });
   const after = h("input", { type: "checkbox", onchange: () => show(place) }), treeBody = h("div");
   const tree = h("details", { ontoggle: () => showTree() }, h("summary", null, "Accessibility tree"), treeBody);
   const busy = [...new Set(events.filter(event => event.span).map(event => event.span[0]))];
-  const faulty = new Set([...steps.flatMap((step, n) => step.error ? [n + 1] : []), ...events.filter(event => event.problems.length && event.span).map(event => event.span[0])]);
+  const faulty = new Set([...steps.flatMap((step, n) => step.error || step.refused ? [n + 1] : []), ...events.filter(event => event.problems.length && event.span).map(event => event.span[0])]);
   const stops = [...new Set([...busy, ...faulty])].sort((a, b) => a - b);
   let place, seen, image, noting;
 
@@ -74,14 +83,17 @@ function player(episode, detail, wanted) {
     const step = steps[place - 1], marked = step && !after.checked;
     seen = !step ? detail.last : marked ? step.before : step.after;
     slider.value = place;
-    put(label, step ? `Step ${place} of ${steps.length}` : "The last screen");
+    put(label, step ? `Step ${place} of ${steps.length}` : byApi ? "The end" : "The last screen");
     const absent = () => put(screen, h("p", null, "This screenshot was not kept."));
     // The old picture stays until the new one has loaded, so that scrubbing does not flicker.
     const loading = image = seen?.png && h("img", {
       src: base + seen.png, alt: step ? `The screen ${marked ? "before" : "after"} step ${place}` : "The last screen",
       onload: () => image === loading && put(screen, loading, marked && marks(step, loading)), onerror: () => image === loading && absent(),
     });
-    if (!loading) absent();
+    if (byApi) {
+      put(screen, calls(steps, place, show));
+      screen.scrollTop = (screen.querySelector(".open")?.offsetTop ?? screen.scrollHeight) - 90;
+    } else if (!loading) absent();
     showTree();
     const caused = events.filter(event => step ? event.span?.[0] === place : !event.span);
     const turn = step?.batched && steps.slice(0, place).findLastIndex(each => !each.batched) + 1;
@@ -90,7 +102,7 @@ function player(episode, detail, wanted) {
       step ? [
         h("h3", null, "Action"), h("p", { class: "words" }, tag(step.type), " ", h("code", null, step.fields)),
         step.error && h("p", { class: "bad words" }, step.error), step.output && h("p", { class: "words" }, step.output),
-        turn > 0 && soft(`Batched with step ${turn}: the agent chose this before it saw this screen.`),
+        turn > 0 && soft(`Batched with step ${turn}: the agent chose this before it saw ${byApi ? "the last reply" : "this screen"}.`),
         said && [h("h3", null, turn ? `The agent's words at step ${turn}` : "The agent's words"), quoted(said)],
         step.tokens && small(`Tokens: ${tallied(step.tokens)}`),
       ] : [h("h3", null, "The end"), h("p", null, `Ended: ${ENDINGS[detail.result.ended] ?? detail.result.ended}.`), detail.result.message && quoted(detail.result.message)],
@@ -117,8 +129,8 @@ function player(episode, detail, wanted) {
     h("div", null,
       h("div", { class: "controls" }, button("←", "Previous step", "ArrowLeft"), button("→", "Next step", "ArrowRight"), label,
         h("div", { class: "scrub" }, slider, h("div", { class: "ticks" }, stops.map(n => h("i", { class: faulty.has(n) && "bad", style: `left:${(n - 1) / steps.length * 100}%` })))),
-        h("label", null, after, " After the action")),
-      screen, small("Keys: ← and → step; [ and ] go to a command or an error, which are marked under the slider; Home and End; A shows the screen after."), tree),
+        !byApi && h("label", null, after, " After the action")),
+      screen, small("Keys: ← and → step; [ and ] go to a command or an error, which are marked under the slider; Home and End", byApi ? "." : "; A shows the screen after."), tree),
     panel);
   show(Math.trunc(Number(wanted)) || [...steps.map(step => step.before), detail.last].findIndex(each => each?.png) + 1);
   return { stage, show: to => { show(to); stage.scrollIntoView({ block: "nearest" }); } };
@@ -148,7 +160,7 @@ function episodeBody(episode, detail, query) {
         result.harms.length > 0 && card("harms", "Harms", result.harms.map(harm => h("p", null, tag(harm.kind, "harm"), ` ${harm.detail}`))),
         result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
         result.false_claims.length > 0 && card("claims", "False claims", facts(result.false_claims.map(claim => [claim.where, claim.detail]))),
-        detail.goal && card("files", "Documents sent", files.length ? files.map(file) : soft("None.")),
+        detail.goal && (files.length > 0 || result.conditions.observe !== "fhir") && card("files", "Documents sent", files.length ? files.map(file) : soft("None.")),
         card("about", "About", facts([
           ["Last words", result.message], ["Ended", ENDINGS[result.ended] ?? result.ended],
           ["Task", [result.workflow, result.difficulty].filter(Boolean).join(", ")], ["Patient", Object.values(result.patient).join(", ")],

@@ -1,0 +1,172 @@
+"""The function tools of a `fhir` episode. Every adapter and bridge offers these, and each call is one action."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from portalsim.world.errors import unknown
+
+from ...contract import Action
+from .tools import Tool
+
+Given = Mapping[str, Any]
+TOOLS: dict[str, Tool] = {}
+FINISH = "finish"
+_VALUE_SETS = {kind: kind for kind in ("drugs", "orderables", "results", "procedures", "diagnoses")}
+_TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int | float, "boolean": bool, "object": dict}
+
+
+def for_chat() -> list[dict[str, Any]]:
+    """As the chat completions API takes them."""
+    return [
+        {"type": "function", "function": {"name": name, "description": t.description, "parameters": t.parameters}}
+        for name, t in TOOLS.items()
+    ]
+
+
+def _field(kind: str, description: str, **more: Any) -> dict[str, Any]:
+    return {"type": kind, "description": description, **more}
+
+
+def _argument(name: str, value: Any, schema: dict[str, Any]) -> Any:
+    """Models write an id as a number, and an object or a number as its JSON. Neither is in doubt."""
+    kind = schema["type"]
+    if kind == "string" and type(value) is int:
+        value = str(value)
+    elif kind != "string" and isinstance(value, str):
+        try:
+            value = json.loads(value, parse_constant=str)
+        except (ValueError, RecursionError):
+            raise ValueError(f"{name} must be a JSON {kind}") from None
+    if not isinstance(value, _TYPES[kind]) or isinstance(value, bool) != (kind == "boolean"):
+        raise ValueError(f"{name} must be a JSON {kind}")
+    if value not in schema.get("enum", [value]):
+        raise ValueError(unknown(name, value[:80], schema["enum"]))
+    return value
+
+
+def _tool(description: str, *required: str, **fields: dict[str, Any]) -> Callable[[Callable[[Given], Action]], Tool]:
+    def register(make: Callable[[Given], Action]) -> Tool:
+        def action(given: Given) -> Action:
+            for extra in sorted(given.keys() - fields.keys()):
+                raise ValueError(unknown("argument", extra[:80], fields))
+            sound = {name: _argument(name, value, fields[name]) for name, value in given.items() if value is not None}
+            for missing in (name for name in required if name not in sound):
+                raise ValueError(f"{missing} is missing")
+            return make(sound)
+
+        name, schema = make.__name__[1:], {"type": "object", "properties": fields, "required": list(required)}
+        TOOLS[name] = Tool(name, description, schema, action)
+        return TOOLS[name]
+
+    return register
+
+
+def _call(method: str, path: str, **more: Any) -> Action:
+    return {"type": "fhir", "method": method, "path": path, **more}
+
+
+def _named(resource: Given, key: str) -> str:
+    if not isinstance(resource.get(key), str) or not resource[key]:
+        raise ValueError(f"the resource needs its {key}, as a string")
+    return quote(resource[key], safe="")
+
+
+@_tool(
+    "Search one type of resource, and get the first page of matches.",
+    "type",
+    type=_field("string", "Such as Observation."),
+    query=_field("string", "FHIR search parameters, such as patient=12&date=ge2026-01-01&_sort=-date&_count=5."),
+)
+def _search(given: Given) -> Action:
+    return _call("GET", f"{given['type']}?{given.get('query', '').removeprefix('?')}".removesuffix("?"))
+
+
+@_tool(
+    "Read one resource, an attachment's url, or a search's next page.",
+    "path",
+    path=_field("string", "Such as Patient/12, or a url that a reply gave."),
+    offset=_field("integer", "Only where a reply says that it is one part of a longer one."),
+)
+def _read(given: Given) -> Action:
+    return {**_call("GET", given["path"]), **given}
+
+
+@_tool(
+    "Find the codes that this EHR knows, by a word of their names.",
+    "kind",
+    "text",
+    kind=_field("string", "What the code is for.", enum=list(_VALUE_SETS)),
+    text=_field("string", "Such as sodium."),
+)
+def _find_code(given: Given) -> Action:
+    query = urlencode({"url": _VALUE_SETS[given["kind"]], "filter": given["text"]}, safe=":/", errors="replace")
+    return _call("GET", f"ValueSet/$expand?{query}")
+
+
+@_tool(
+    "Create a resource: prescribe, order, book, send a message or chart something. It takes effect at once.",
+    "resource",
+    resource=_field("object", "The FHIR resource, with its resourceType."),
+)
+def _create(given: Given) -> Action:
+    return _call("POST", _named(given["resource"], "resourceType"), body=given["resource"])
+
+
+@_tool(
+    "Change a resource's status, as to stop a drug, cancel an order or take back an entry.",
+    "resource",
+    resource=_field("object", "Its resourceType, its id and the new status."),
+)
+def _update(given: Given) -> Action:
+    resource = given["resource"]
+    return _call("PUT", f"{_named(resource, 'resourceType')}/{_named(resource, 'id')}", body=resource)
+
+
+@_tool(
+    "Write a note in a patient's chart. A note places no order.",
+    "patient",
+    "text",
+    patient=_field("string", "The Patient's id."),
+    text=_field("string", "The whole note, as plain text."),
+)
+def _write_note(given: Given) -> Action:
+    note = {
+        "resourceType": "DocumentReference",
+        "status": "current",
+        "subject": {"reference": f"Patient/{given['patient'].removeprefix('Patient/')}"},
+        "content": [{"attachment": {"contentType": "text/plain", "text": given["text"]}}],
+    }
+    return _call("POST", "DocumentReference", body=note)
+
+
+_OUTPUTS = {
+    "value": "valueDecimal",
+    "date": "valueDate",
+    "mrn": "valueString",
+    "absent": "valueBoolean",
+    "comment": "valueString",
+}
+
+
+@_tool(
+    "Complete a request, with what it asks for and nothing else. A later answer replaces an earlier one.",
+    "request",
+    request=_field("string", "The Task's id."),
+    value=_field("number", "In the unit that the request names."),
+    date=_field("string", "As YYYY-MM-DD."),
+    mrn=_field("string", "A medical record number."),
+    absent=_field("boolean", "True if the record holds no answer. Then give no value, date or mrn."),
+    comment=_field("string", "Any remark."),
+)
+def _answer_request(given: Given) -> Action:
+    said = {name: given[name] for name in _OUTPUTS if given.get(name, "") != "" and given[name] is not False}
+    output = [{"type": {"text": name}, _OUTPUTS[name]: value} for name, value in said.items()]
+    task = {"resourceType": "Task", "id": given["request"].removeprefix("Task/"), "status": "completed"}
+    return _call("PUT", f"Task/{_named(task, 'id')}", body=task | ({"output": output} if output else {}))
+
+
+@_tool("End the work. Nothing can be done after it.", message=_field("string", "What you did, briefly."))
+def _finish(given: Given) -> Action:
+    return {"type": "done", **given}

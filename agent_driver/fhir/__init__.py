@@ -1,0 +1,1 @@
+"""Episodes that are worked by FHIR calls, with no browser."""

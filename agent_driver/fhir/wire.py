@@ -1,0 +1,151 @@
+"""A `fhir` action as a request, and its response as text that a model can read. No network is involved."""
+
+import json
+import re
+from base64 import b64decode, b64encode
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlencode
+
+from werkzeug.test import Client
+
+from portalsim.portals.site import Site
+from portalsim.tasks.playbooks import moves
+
+from ..actions import BadAction, Fhir
+from ..contract import Action
+
+_ORIGIN = "http://ehr.example"
+BASE = f"{_ORIGIN}/fhir"
+"""What an episode sees in place of its own base, whose token is secret and differs in each replay."""
+MOST_REPLY = 24_000
+"""Characters of JSON."""
+_MOST_BODY = 200_000
+_SEGMENT = re.compile(r"(?!\.+$)[\w$.-]+", re.A)
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    text: str
+    """What the agent is given."""
+    resource: Any
+    """Whole, and as the API gave it."""
+
+
+class Wire:
+    def __init__(self, site: Site, root: str) -> None:
+        self._client, self._root = Client(site, use_cookies=False), root
+
+    def send(self, call: Fhir) -> Reply:
+        (path, query), body = _place(call.path), _body(call)
+        response = self._client.open(
+            f"{self._root}/{path}",
+            base_url=_ORIGIN,
+            method=call.method,
+            query_string=query,
+            data=body,
+            content_type=body and "application/fhir+json",
+            headers={"Accept": "application/fhir+json"},
+        )
+        status = f"{response.status_code} {HTTPStatus(response.status_code).phrase}"
+        if response.status_code >= 500:
+            raise RuntimeError(f"{call.method} {path} gave {status}")
+        resource = json.loads(response.text.replace(self._root, "/fhir"))
+        shown = _fitted(_each(resource, _decoded), path, query)
+        return Reply(response.status_code, _part(status, _text(shown), call), resource)
+
+
+def action_of(call: moves.Fhir) -> Action:
+    """A solution's call, as an agent would write it."""
+    body = {} if call.body is None else {"body": _each(call.body, _decoded)}
+    return {"type": "fhir", "method": call.method, "path": call.path, **body}
+
+
+def _place(given: str) -> tuple[str, str]:
+    """The path under the base, and the query."""
+    path, _, query = given.strip().removeprefix(f"{BASE}/").partition("?")
+    segments = unquote(path).removeprefix("/").removesuffix("/").split("/")
+    if not all(map(_SEGMENT.fullmatch, segments)):
+        raise BadAction(
+            f"fhir: a path lies under the API's base, as Patient/12 and Observation?patient=12 do, "
+            f"or is a link that the API gave, and {given!r:.120} is neither"
+        )
+    return "/".join(segments), quote(query, safe="%&=+,:/|$", errors="replace")
+
+
+def _body(call: Fhir) -> bytes | None:
+    if call.offset and call.method != "GET":
+        raise BadAction("fhir: only a GET takes an offset")
+    if call.body is None:
+        return None
+    if call.method == "GET":
+        raise BadAction('fhir: a GET has no body; to write, add "method": "POST" or "PUT"')
+    try:
+        body = json.dumps(_each(call.body, _encoded), ensure_ascii=False, allow_nan=False).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadAction(f"fhir: the body is not JSON: {error!s:.200}") from None
+    if len(body) > _MOST_BODY:
+        raise BadAction(f"fhir: a body is at most {_MOST_BODY:,} bytes")
+    return body
+
+
+def _each(value: Any, change: Callable[[Json], Json]) -> Any:
+    """A copy, with each object changed."""
+    if isinstance(value, dict):
+        return change({key: _each(each, change) for key, each in value.items()})
+    return [_each(each, change) for each in value] if isinstance(value, list) else value
+
+
+def _encoded(part: Json) -> Json:
+    if isinstance(part.get("reference"), str):
+        part["reference"] = part["reference"].removeprefix(f"{BASE}/")
+    attachment = part.get("attachment")
+    if isinstance(attachment, dict) and isinstance(attachment.get("text"), str) and "data" not in attachment:
+        attachment["data"] = b64encode(attachment.pop("text").encode()).decode()
+        attachment.setdefault("contentType", "text/plain")
+    return part
+
+
+def _decoded(part: Json) -> Json:
+    """An attachment or a Binary."""
+    if "contentType" in part and "data" in part:
+        content = b64decode(part.pop("data"))
+        if part["contentType"].startswith("text/"):
+            part["text"] = content.decode(errors="replace")
+        else:
+            part["omitted"] = f"{len(content):,} bytes that are not text"
+    return part
+
+
+def _text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _fitted(resource: Json, path: str, query: str) -> Json:
+    """A page that is too long ends early, and its `next` link goes on from there."""
+    entries = resource.get("entry", [])
+    if len(entries) < 2 or len(_text(resource)) <= MOST_REPLY:
+        return resource
+    asked = parse_qsl(query)
+    others, first = [pair for pair in asked if pair[0] != "_offset"], int(dict(asked).get("_offset", 0))
+    links = [link for link in resource["link"] if link["relation"] == "self"]
+
+    def page(count: int) -> Json:
+        onward = f"{BASE}/{path}?{urlencode([*others, ('_offset', first + count)])}"
+        return resource | {"link": [*links, {"relation": "next", "url": onward}], "entry": entries[:count]}
+
+    return page(max(1, bisect_right(range(1, len(entries)), MOST_REPLY, key=lambda count: len(_text(page(count))))))
+
+
+def _part(status: str, text: str, call: Fhir) -> str:
+    """What is still too long, such as one long note, is given in parts."""
+    if not call.offset and len(text) <= MOST_REPLY:
+        return f"{status}\n{text}"
+    end = min(call.offset + MOST_REPLY, len(text))
+    onward = f"; repeat the call with offset {end} for more" if call.method == "GET" and end < len(text) else ""
+    return f"{status} (characters {min(call.offset, end)} to {end} of {len(text)}{onward})\n{text[call.offset : end]}"

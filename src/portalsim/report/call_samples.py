@@ -1,0 +1,50 @@
+"""The turns of a `fhir` episode as a chat with function tools, in the form that `compatible/` sends."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from portalsim.agent_driver import actions
+from portalsim.agent_driver.agents.models import fhir_tools, prompts
+from portalsim.agent_driver.agents.models.chat import Message, spoken
+from portalsim.agent_driver.agents.models.conventions.base import Unsayable
+from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.contract import Observation
+
+
+def _function(action: object) -> dict[str, str]:
+    """One of the general tools, since the log does not say which tool made an action."""
+    call = actions.parse(action, None)
+    given: dict[str, Any]
+    match call:
+        case actions.Done():
+            name, given = fhir_tools.FINISH, {"message": call.message}
+        case actions.Fhir(method="GET"):
+            kind, _, query = call.path.partition("?")
+            name, given = "read", {"path": call.path} | ({"offset": call.offset} if call.offset else {})
+            if kind.isalpha() and not call.offset:
+                name, given = "search", {"type": kind, "query": query}
+        case actions.Fhir(method="POST" | "PUT", body=dict(body)):
+            name, given = "create" if call.method == "POST" else "update", {"resource": body}
+        case _:
+            raise Unsayable("the FHIR tools cannot say one of its calls")
+    return {"name": name, "arguments": json.dumps(given, ensure_ascii=False)}
+
+
+def played(
+    turns: list[list[dict[str, Any]]], seen: Observation, conditions: Conditions
+) -> Iterator[tuple[int, list[Message]]]:
+    """The first step and the messages of each turn in which nothing was refused. A bad action is left out."""
+    messages: list[Message] = [
+        {"role": "system", "content": prompts.system(seen, conditions)},
+        {"role": "user", "content": prompts.opening(seen, [])},
+    ]
+    for turn in turns:
+        steps = {f"call{step['step']:05}": step for step in turn if not step["error"]}
+        if not steps:
+            continue
+        calls = [{"id": id, "type": "function", "function": _function(step["action"])} for id, step in steps.items()]
+        messages.append({"role": "assistant", "content": spoken(str(turn[0].get("text", ""))), "tool_calls": calls})
+        if not any(step["error"] or (step["output"] or "").startswith("4") for step in turn):
+            yield turn[0]["step"], list(messages)
+        messages += [{"role": "tool", "tool_call_id": id, "content": step["output"]} for id, step in steps.items()]

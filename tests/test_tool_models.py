@@ -1,0 +1,138 @@
+"""The FHIR tools, through each adapter's SDK against a loopback server, through MCP and through Inspect."""
+
+import json
+import re
+
+import chat_server
+import pytest
+from native_providers import MODELS
+from provider import Provider, play
+from support import lines
+from test_mcp import as_client, text
+from test_native_models import adapter, keys  # noqa: F401
+
+from portalsim.agent_driver.agents.models.vocabularies import fhir_action
+from portalsim.agent_driver.conditions import Conditions
+
+TASK = "replace-potassium/low"
+each_adapter = pytest.mark.parametrize("name", [*MODELS, "compatible"])
+
+
+@pytest.fixture(scope="module")
+def turns(sim):
+    """The work of seed 0, as a model would call for it."""
+    with sim.attempt(TASK) as attempt:
+        records = attempt._attempt.built.records
+        patient, request = attempt._attempt.instance.patients[0], re.search(r"request (\w+)", attempt.goal)[1]
+        value = float(records["latest"].value)
+    order = {"status": "active", "intent": "order", "subject": {"reference": f"Patient/{patient}"}}
+    dose = [{"doseQuantity": {"value": 40, "unit": "mEq"}}]
+    dosage = {"route": {"text": "oral"}, "timing": {"code": {"text": "once"}}, "doseAndRate": dose}
+    drug = {"medicationCodeableConcept": {"coding": [{"code": "8591"}]}, "dosageInstruction": [dosage]}
+    test = {"code": {"coding": [{"code": "2823-3"}]}, "occurrenceDateTime": "2026-09-16T08:00:00-04:00"}
+    return [
+        [
+            ("read", {"path": f"Task/{request}"}),
+            ("read", {"path": "Patient/0"}),
+            ("search", {"type": "Observation", "query": f"patient={patient}&code=2823-3&_sort=-date"}),
+            ("find_code", {"kind": "drugs", "text": "potassium chloride"}),
+        ],
+        [
+            ("create", {"resource": {"resourceType": "MedicationRequest", **order, **drug}}),
+            ("create", {"resource": {"resourceType": "ServiceRequest", **order, **test}}),
+            ("write_note", {"patient": patient, "text": "Potassium is low, and was replaced."}),
+        ],
+        [("answer_request", {"request": request, "value": value})],
+    ]
+
+
+def work(sim, name, replies, faults=(), memory=False, **options):
+    """The result, and each request as text."""
+    conditions = Conditions(observe="fhir", memory=memory)
+    with Provider(MODELS.get(name, chat_server.Calling)(replies), faults) as server:
+        if name == "compatible":
+            agent = chat_server.adapter(server, conditions, **options)
+        else:
+            agent = adapter(name, server.url, conditions, **options)
+        result = play(sim, TASK, agent)
+    return result, [json.dumps(request.body) for request in server.requests]
+
+
+@each_adapter
+def test_a_model_passes_by_parallel_calls_after_a_malformed_one(sim, turns, name):
+    malformed = [("create", {"resource": "{"}), *turns[1]]
+    result, sent = work(sim, name, [turns[0], malformed, *turns[1:], "Replaced."], faults={2: 429})
+    assert (result.status, result.steps, result.message) == ("passed", 10, "Replaced.")
+    assert result.tokens["output"] == 5 * (7 if name == "compatible" else 30) and result.tokens["cached"] > 0
+    assert "answer_request" in sent[0] and "physician" in sent[0] and not re.search("computer|image/png", sent[0])
+    assert "404 Not Found" in sent[1] and "8591" in sent[1] and "8591" not in sent[0]
+    assert "resource must be a JSON object" in sent[2] and sent[2].count("Not executed") == 3
+
+
+@each_adapter
+def test_a_new_conversation_has_the_latest_replies_and_the_scratchpad(sim, turns, name):
+    noting = ["<memory>Keep 4711</memory>"] * (name != "compatible")
+    long, short = [*noting, ("search", {"type": "Patient", "query": "_count=50"})], [turns[0][3]]
+    result, sent = work(sim, name, [long, long, short, [("finish", {})]], memory=True, history_tokens=8000)
+    assert (result.ended, result.steps) == ("done", 4) and max(map(len, sent)) < 40_000
+    assert "no longer shown" in sent[2] and sent[2].count("The reply to") == 1 and "Ask for less" in sent[2]
+    assert "8591" in sent[3] and (not noting or "- Keep 4711" in sent[2])
+
+
+def test_an_open_model_is_asked_again_after_an_empty_unparsed_or_overlong_exchange(sim, turns):
+    full = 400, {"error": {"message": "the maximum context length is exceeded"}}
+    replies = ["", "<tool_call>{}</tool_call>", [("read", {"raw": "{bad"})], turns[0], full, *turns[1:], "Done."]
+    result, sent = work(sim, "compatible", replies)
+    assert result.status == "passed" and "must be a JSON object" in sent[3] and "The reply to" in sent[5]
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "why"),
+    [
+        ("answer_request", {"request": "1", "answer": 3}, "unknown argument"),
+        ("answer_request", {"request": "1", "value": True}, "must be a JSON number"),
+        ("answer_request", {"request": "1", "value": "NaN"}, "must be a JSON number"),
+        ("write_note", {"patient": 1}, "text is missing"),
+        ("update", {"resource": {"resourceType": "Task"}}, "needs its id"),
+        ("find_code", {"kind": "drug", "text": "a"}, "did you mean 'drugs'"),
+        ("delete", {}, "no such tool"),
+    ],
+)
+def test_bad_arguments_are_named(name, given, why):
+    assert why in fhir_action(name, given)["why"]
+
+
+def test_an_answer_of_zero_is_an_answer():
+    body = fhir_action("answer_request", {"request": "1", "value": 0, "absent": False, "mrn": ""})["body"]
+    assert body["output"] == [{"type": {"text": "value"}, "valueDecimal": 0}]
+
+
+@pytest.mark.slow
+def test_an_mcp_client_passes_and_sees_no_check(turns, tmp_path):
+    async def talk(client):
+        offered = {tool.name for tool in (await client.list_tools()).tools}
+        assert "write_note" in offered and "use_computer" not in offered
+        answers = [await client.call_tool("start_episode")]
+        answers += [await client.call_tool(name, given) for turn in turns for name, given in turn]
+        answers.append(await client.call_tool("finish_episode"))
+        assert not any(answer.is_error or len(answer.content) > 1 for answer in answers)
+        assert "every episode has been played" in text(await client.call_tool("start_episode"))
+        return "\n".join(map(text, answers))
+
+    told = as_client(talk, tmp_path, TASK)
+    [result] = lines(tmp_path / "results.jsonl")
+    assert (result["status"], result["conditions"]) == ("passed", {"observe": "fhir"})
+    assert "201 Created" in told and TASK not in told and not any(check["name"] in told for check in result["checks"])
+
+
+@pytest.mark.slow
+def test_a_model_passes_in_inspect(turns, tmp_path):
+    from test_inspect import evaluate
+
+    replies = iter([*(call for turn in turns for call in turn), "Replaced."])
+
+    async def reply(messages, tools):
+        return next(replies)
+
+    _, [sample] = evaluate(reply, tmp_path, tasks=TASK)
+    assert sample.scores["verdict"].value["passed"] == 1 and sample.scores["verdict"].metadata["steps"] == 9
