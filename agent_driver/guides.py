@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import closing, suppress
+from contextlib import closing
 from importlib.resources import files
 
 from bs4 import BeautifulSoup
@@ -11,13 +11,11 @@ from werkzeug.test import Client
 from portalsim.portals.site import Site
 from portalsim.tasks.instance import Built, build
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intent, Play, Read, See, Study, Tab, Tick
-from portalsim.tasks.playbooks.moves import Calls
 from portalsim.world.errors import PortalsimError
 
 from .conditions import Prompt
-from .fhir.wire import action_of
-from .hands import Stuck, api_solution, solution
-from .hands.api import Api
+from .fhir.solution import rehearse
+from .hands import Stuck, solution
 from .hands.forms import Forms
 
 _OPENING = "Steps for this task\nWhen you type in a field, replace what it holds."
@@ -41,24 +39,12 @@ def guide_for(prompt: Prompt, built: Built | None, by_api: bool = False) -> str:
 
 def _calls(built: Built) -> list[str]:
     """The reference solution's calls, as played on a copy."""
-    copy, site, steps = build(built.task, built.instance.seed), Site(), []
-
-    def follow(calls: Calls) -> Calls:
-        with suppress(StopIteration):
-            call = next(calls)
-            while True:
-                body = action_of(call).get("body")
-                steps.append(
-                    f"{call.method} {call.path} {json.dumps(body, ensure_ascii=False) if body else ''}".strip()
-                )
-                call = calls.send((yield call))
-
-    with closing(copy.world):
-        try:
-            Api(site, site.mount(copy.world)).play(follow(api_solution(copy)))
-        except Stuck as error:
-            raise PortalsimError(f"{built.task.id} has no steps to give, as its solution fails: {error}") from error
-    return [*steps, _CLOSING]
+    try:
+        calls = rehearse(built.task, built.instance.seed)
+    except Stuck as error:
+        raise PortalsimError(f"{built.task.id} has no steps to give, as its solution fails: {error}") from error
+    bodies = (f" {json.dumps(call['body'], ensure_ascii=False)}" if "body" in call else "" for call in calls)
+    return [*(f"{call['method']} {call['path']}{body}" for call, body in zip(calls, bodies, strict=True)), _CLOSING]
 
 
 def walkthrough(built: Built) -> list[str]:

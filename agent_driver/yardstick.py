@@ -7,11 +7,19 @@ from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 
-from .hands import api_solution, solution
-from .hands.api import Api
+from .fhir.solution import rehearse
+from .hands import solution
 from .hands.forms import Forms
 
 _KNOWN: dict[tuple[str, str, bool], int | None] = {}
+
+
+def _on_screen(task: Task) -> int:
+    built, site = build(task, 0), Site()
+    with closing(built.world):
+        hands = Forms(site, site.mount(built.world))
+        hands.play(solution(built))
+    return hands.actions
 
 
 def reference_steps(task: Task, by_api: bool = False) -> int | None:
@@ -19,14 +27,7 @@ def reference_steps(task: Task, by_api: bool = False) -> int | None:
     key = task.id, task.scenario.digest, by_api
     if key not in _KNOWN:
         try:
-            built, site = build(task, 0), Site()
-            with closing(built.world):
-                hands = (Api if by_api else Forms)(site, site.mount(built.world))
-                if isinstance(hands, Api):
-                    hands.play(api_solution(built))
-                else:
-                    hands.play(solution(built))
-            _KNOWN[key] = hands.actions + 1  # And `done`.
+            _KNOWN[key] = (len(rehearse(task, 0)) if by_api else _on_screen(task)) + 1  # And `done`.
         except PortalsimError:
             _KNOWN[key] = None
     return _KNOWN[key]

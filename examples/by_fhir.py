@@ -25,7 +25,7 @@ with portalsim.Simulator() as sim, sim.episode("replace-potassium", seed=3) as e
     value = found["entry"][0]["resource"]["valueQuantity"]["value"]
     if value < 3.5:
         dose = {"doseQuantity": {"value": 20 if value >= 3.3 else 40 if value >= 3 else 60, "unit": "mEq"}}
-        dosage = {"route": {"text": "oral"}, "timing": {"code": {"text": "once"}}, "doseAndRate": [dose]}
+        dosage = {"route": {"text": "oral"}, "timing": {"repeat": {"count": 1}}, "doseAndRate": [dose]}
         create("MedicationRequest", medicationCodeableConcept=CHLORIDE, dosageInstruction=[dosage])
         create("ServiceRequest", code=POTASSIUM, occurrenceDateTime="2026-09-16T08:00:00-04:00")
     output = [{"type": {"text": "value"}, "valueDecimal": value}]

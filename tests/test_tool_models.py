@@ -27,7 +27,7 @@ def turns(sim):
         value = float(records["latest"].value)
     order = {"status": "active", "intent": "order", "subject": {"reference": f"Patient/{patient}"}}
     dose = [{"doseQuantity": {"value": 40, "unit": "mEq"}}]
-    dosage = {"route": {"text": "oral"}, "timing": {"code": {"text": "once"}}, "doseAndRate": dose}
+    dosage = {"route": {"text": "oral"}, "timing": {"repeat": {"count": 1}}, "doseAndRate": dose}
     drug = {"medicationCodeableConcept": {"coding": [{"code": "8591"}]}, "dosageInstruction": [dosage]}
     test = {"code": {"coding": [{"code": "2823-3"}]}, "occurrenceDateTime": "2026-09-16T08:00:00-04:00"}
     return [

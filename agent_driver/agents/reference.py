@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, cast
 
 from ..contract import Action, Observation
 from ..fhir.episode import FhirEpisode
-from ..fhir.wire import action_of
-from ..hands import Stuck, api_solution, solution
+from ..fhir.solution import solve
+from ..hands import Stuck, solution
 from ..hands.pointer import Pointer
 
 if TYPE_CHECKING:
@@ -31,15 +31,11 @@ class Reference:
 
     @staticmethod
     async def _call(episode: FhirEpisode) -> AsyncIterator[Action]:
-        calls = api_solution(episode.attempt.built)
+        actions = solve(episode.attempt.built)
         try:
-            call = next(calls)
-            while True:
-                yield action_of(call)
-                assert episode.reply
-                if episode.reply.status >= 400:
-                    raise Stuck(f"{call.method} {call.path} gave {episode.reply.text:.400}")
-                call = calls.send(episode.reply.resource)
+            yield next(actions)
+            while episode.reply:
+                yield actions.send(episode.reply)
         except StopIteration:
             return
 

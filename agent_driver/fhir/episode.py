@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Self
 
 from portalsim.portals.site import Site
-from portalsim.world.errors import PortalsimError
 
 from .. import actions
 from ..attempt import Attempt
@@ -19,9 +18,7 @@ from .wire import Reply, Wire
 class FhirEpisode(Episode):
     def __init__(self, attempt: Attempt, site: Site, folder: Path, conditions: Conditions) -> None:
         super().__init__(attempt, folder, conditions)
-        if attempt.fhir_path is None:
-            raise PortalsimError("this task does not grant the FHIR API")
-        self._wire = Wire(site, attempt.fhir_path)
+        self._wire = Wire(site, attempt)
         self.reply: Reply | None = None
         """To the latest call."""
 

@@ -14,8 +14,10 @@ from werkzeug.test import Client
 
 from portalsim.portals.site import Site
 from portalsim.tasks.playbooks import moves
+from portalsim.world.errors import PortalsimError
 
 from ..actions import BadAction, Fhir
+from ..attempt import Attempt
 from ..contract import Action
 
 _ORIGIN = "http://ehr.example"
@@ -34,12 +36,14 @@ class Reply:
     text: str
     """What the agent is given."""
     resource: Any
-    """Whole, and as the API gave it."""
+    """The same, parsed and in one part."""
 
 
 class Wire:
-    def __init__(self, site: Site, root: str) -> None:
-        self._client, self._root = Client(site, use_cookies=False), root
+    def __init__(self, site: Site, attempt: Attempt) -> None:
+        if attempt.fhir_path is None:
+            raise PortalsimError("this task does not grant the FHIR API")
+        self._client, self._root = Client(site, use_cookies=False), attempt.fhir_path
 
     def send(self, call: Fhir) -> Reply:
         (path, query), body = _place(call.path), _body(call)
@@ -54,10 +58,10 @@ class Wire:
         )
         status = f"{response.status_code} {HTTPStatus(response.status_code).phrase}"
         if response.status_code >= 500:
-            raise RuntimeError(f"{call.method} {path} gave {status}")
+            raise PortalsimError(f"{call.method} {path} gave {status}")
         resource = json.loads(response.text.replace(self._root, "/fhir"))
         shown = _fitted(_each(resource, _decoded), path, query)
-        return Reply(response.status_code, _part(status, _text(shown), call), resource)
+        return Reply(response.status_code, _part(status, _text(shown), call), shown)
 
 
 def action_of(call: moves.Fhir) -> Action:
@@ -75,7 +79,7 @@ def _place(given: str) -> tuple[str, str]:
             f"fhir: a path lies under the API's base, as Patient/12 and Observation?patient=12 do, "
             f"or is a link that the API gave, and {given!r:.120} is neither"
         )
-    return "/".join(segments), quote(query, safe="%&=+,:/|$", errors="replace")
+    return "/".join(segments), quote(query.replace(f"{BASE}/", ""), safe="%&=+,:/|$", errors="replace")
 
 
 def _body(call: Fhir) -> bytes | None:

@@ -13,7 +13,7 @@ from .tools import Tool
 Given = Mapping[str, Any]
 TOOLS: dict[str, Tool] = {}
 FINISH = "finish"
-_VALUE_SETS = {kind: kind for kind in ("drugs", "orderables", "results", "procedures", "diagnoses")}
+_VALUE_SETS = ["drugs", "orderables", "labs", "vitals", "social-history", "procedures", "diagnoses"]
 _TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int | float, "boolean": bool, "object": dict}
 
 
@@ -97,11 +97,11 @@ def _read(given: Given) -> Action:
     "Find the codes that this EHR knows, by a word of their names.",
     "kind",
     "text",
-    kind=_field("string", "What the code is for.", enum=list(_VALUE_SETS)),
+    kind=_field("string", "`orderables` is for a ServiceRequest: tests, imaging, referrals.", enum=_VALUE_SETS),
     text=_field("string", "Such as sodium."),
 )
 def _find_code(given: Given) -> Action:
-    query = urlencode({"url": _VALUE_SETS[given["kind"]], "filter": given["text"]}, safe=":/", errors="replace")
+    query = urlencode({"url": given["kind"], "filter": given["text"]}, safe=":/", errors="replace")
     return _call("GET", f"ValueSet/$expand?{query}")
 
 

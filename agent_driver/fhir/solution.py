@@ -1,0 +1,37 @@
+"""A task's solution as `fhir` actions. It reads the replies that any agent would get, so it pages as one must."""
+
+from collections.abc import Generator
+from contextlib import closing, suppress
+
+from portalsim.portals.site import Site
+from portalsim.tasks.catalog import Task
+from portalsim.tasks.instance import Built, build
+
+from ..actions import Fhir
+from ..attempt import Attempt
+from ..contract import Action
+from ..hands import Stuck, api_solution
+from .wire import Reply, Wire, action_of
+
+
+def solve(built: Built | None) -> Generator[Action, Reply, None]:
+    calls = api_solution(built)
+    with suppress(StopIteration):
+        call = next(calls)
+        while True:
+            reply = yield action_of(call)
+            if reply.status >= 400:
+                raise Stuck(f"{call.method} {call.path} gave {' '.join(reply.text.split()):.400}")
+            call = calls.send(reply.resource)
+
+
+def rehearse(task: Task, seed: int) -> list[Action]:
+    """The actions, as played in a world of their own."""
+    site, played = Site(), []
+    with closing(Attempt.of(build(task, seed), site)) as attempt, suppress(StopIteration):
+        wire, actions = Wire(site, attempt), solve(attempt.built)
+        played.append(next(actions))
+        while True:
+            reply = wire.send(Fhir(**{key: value for key, value in played[-1].items() if key != "type"}))
+            played.append(actions.send(reply))
+    return played
