@@ -77,7 +77,9 @@ class ChatClient:
     async def close(self) -> None:
         await self._client.close()
 
-    async def ask(self, messages: list[Any], used: Counter[str], **more: Any) -> tuple[dict[str, Any], str]:
+    async def ask(
+        self, messages: list[Any], used: Counter[str], tools: list[Any] | None = None, max_tokens: int | None = None
+    ) -> tuple[dict[str, Any], str]:
         """The model's message, and why it ended. Its tokens are added to `used`."""
         options = self.options
         try:
@@ -87,7 +89,8 @@ class ChatClient:
                 temperature=openai.omit if options.temperature is None else options.temperature,
                 extra_body=options.extra_body,
                 extra_headers=self._headers,
-                **{"max_tokens": options.max_tokens} | more,
+                max_tokens=max_tokens or options.max_tokens,
+                tools=tools or openai.omit,
             )
         except openai.APIStatusError as error:
             status = error.status_code
