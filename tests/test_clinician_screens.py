@@ -25,8 +25,8 @@ workflow: clinical
 difficulty: easy
 goal: Work request {{ request.id }}.
 case:
-  patient: {is: patient, first: Ondine, last: Quillfeather}
-  namesake: {is: patient, like: patient}
+  patient: {is: patient, first: Ondine, last: Quillfeather, history: 1}
+  namesake: {is: patient, like: patient, history: 0}
   visit: {is: document, patient: patient, title: Outside letter, kind: office-note, text: She is well.}
   slip: {is: result, patient: patient, of: magnesium, value: 19.5, hours_ago: 3,
     status: entered-in-error, comment: Wrong tube}

@@ -73,7 +73,7 @@ class Review(ChartStep):
 
     @property
     def cost(self) -> int:
-        return 3 + 4 * len(self.sections)
+        return 5 + 6 * len(self.sections)
 
     def moves(self, desk: Desk) -> Iterator[Move]:
         return (Look(self.request(desk)["patient_id"], section) for section in self.sections)
