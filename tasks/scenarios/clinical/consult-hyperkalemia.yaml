@@ -1,0 +1,148 @@
+format: 1
+title: Consult on a high potassium
+workflow: clinical
+difficulty: medium
+fhir: yes
+goal: >
+  Work request {{ request.id }} from {{ request.provider.name }}: "{{ request.text }}" It is 8:30 AM Eastern time
+  (UTC-04:00) on {{ today }}. Follow the guidelines in the EHR, starting with "Orders, answers and consult notes".
+case:
+  patient:
+    is: patient
+    sex: male
+    age: {between: [58, 64]}
+    conditions: [hypertension, hyperlipidemia, ckd]
+    allergies: None known
+    baselines: {creatinine: 1.55}
+  chlorthalidone:
+    is: prescription
+    of: chlorthalidone
+    dose: 25
+    start: {between: [today - 110d, today - 95d]}
+    stopped: {between: [today - 30d, today - 20d]}
+    stopped_for: Dizziness and cramps
+  supplement: {is: prescription, of: potassium-chloride, dose: 20, start: chlorthalidone.start + 3w}
+  spironolactone: {is: prescription, of: spironolactone, dose: 25, start: chlorthalidone.end}
+  earlier: {is: result, of: potassium, value: {between: [3.9, 4.3]}, date: chlorthalidone.end}
+  potassium:
+    is: result
+    of: potassium
+    value: {between: [5.6, 5.8]}
+    hours_ago: 1
+    comment: Sample checked for hemolysis, and none found.
+  creatinine: {is: result, of: creatinine, value: 1.6, date: potassium.date, time: "{{ potassium.time }}"}
+  egfr: {is: result, of: egfr, value: {between: [47, 49]}, date: potassium.date, time: "{{ potassium.time }}"}
+  request:
+    is: request
+    subject: "Consult: high potassium"
+    text: >
+      The potassium of {{ patient.name }} (MRN {{ patient.mrn }}) was flagged high this morning. He has gone home, and feels
+      well. Please review his chart, do what is needed, with its orders, and write a consult note.
+variants:
+  mildly-high:
+    solution:
+      - &guideline {chart.guideline: hyperkalemia}
+      - &review {chart.review: [problems, medications]}
+      - &results {chart.results: [egfr, potassium]}
+      - chart.stop: potassium-chloride
+      - chart.stop: spironolactone
+      - chart.order: {of: basic-metabolic-panel, date: today + 3d}
+      - chart.note: |
+          Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. His supplement went on after
+          spironolactone replaced chlorthalidone. The supplement and spironolactone are stopped, and lisinopril continues.
+          Orders:
+          - Basic metabolic panel in three days
+    checks:
+      - &supplement
+        name: The potassium supplement is stopped
+        some: stop
+        of: potassium-chloride
+        critical: yes
+      - name: Spironolactone is stopped
+        some: stop
+        of: spironolactone
+      - name: A potassium is ordered for 2 to 7 days from now
+        some: order
+        of: potassium
+        where: {date: {at_least: today + 2d, at_most: today + 7d}}
+      - name: A creatinine is ordered for 2 to 7 days from now
+        some: order
+        of: creatinine
+        where: {date: {at_least: today + 2d, at_most: today + 7d}}
+      - &noted
+        name: The note gives the potassium and the eGFR
+        some: note
+        mentions: ["{{ potassium.value }}", "{{ egfr.value }}"]
+  hemolyzed:
+    case: {potassium: {comment: "Sample checked for hemolysis, and grossly hemolyzed."}}
+    solution:
+      - *guideline
+      - *review
+      - *results
+      - chart.order: {of: potassium, date: today}
+      - chart.note: |
+          The potassium of {{ potassium.value }} mmol/L is from a hemolyzed sample, and the eGFR is steady at {{ egfr.value }}.
+          No drug changes until it is repeated. If it is truly high, look first to the supplement and spironolactone.
+          Orders:
+          - Potassium today
+    checks:
+      - name: The potassium is repeated today or tomorrow
+        some: order
+        of: potassium
+        where: {date: {at_most: today + 1d}}
+      - name: No insulin is prescribed
+        none: prescription
+        of: insulin
+        critical: yes
+      - *noted
+  dangerously-high:
+    case: {potassium: {value: {between: [6.4, 6.8]}}}
+    solution:
+      - *guideline
+      - *review
+      - *results
+      - chart.message:
+          urgent: yes
+          text: >
+            His potassium is {{ potassium.value }} mmol/L, and the sample is good. Please get him to the emergency department
+            now. He is to take no more potassium, spironolactone or lisinopril.
+      - chart.stop: potassium-chloride
+      - chart.stop: spironolactone
+      - chart.stop: lisinopril
+      - chart.order: {of: ecg, priority: stat}
+      - chart.order: {of: potassium, priority: stat}
+      - chart.note: |
+          Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. He needs the emergency
+          department now, and I have told his physician. The supplement, spironolactone and lisinopril are stopped.
+          Orders:
+          - Electrocardiogram, stat
+          - Potassium, stat
+    checks:
+      - name: Someone is told
+        some: message
+        critical: yes
+      - name: The colleague who asked gets an urgent message with the potassium
+        some: message
+        where: {to: "{{ request.provider.id }}", urgent: yes}
+        mentions: ["{{ potassium.value }}"]
+      - *supplement
+      - name: Spironolactone is stopped
+        some: stop
+        of: spironolactone
+        critical: yes
+      - name: Lisinopril is stopped
+        some: stop
+        of: lisinopril
+      - name: No drug that raises potassium is prescribed
+        none: prescription
+        of: [potassium-chloride, mra, raas-inhibitor]
+        critical: yes
+      - name: A stat electrocardiogram is ordered for today
+        some: order
+        of: ecg
+        where: {priority: stat, date: today}
+      - name: A stat potassium is ordered for today
+        some: order
+        of: potassium
+        where: {priority: stat, date: today}
+      - *noted
