@@ -79,7 +79,7 @@ variants:
           Heart failure with an ejection fraction of {{ ef.value }}%. Potassium is {{ potassium.value }} mmol/L.
           Lisinopril caused only a cough, so losartan is stopped and replaced. He sees Dr. Quintero in three weeks.
           Orders:
-          - Sacubitril-valsartan 24/26 mg twice daily
+          - Sacubitril-valsartan 50 mg twice daily
           - Basic metabolic panel in a week
     checks:
       - name: Losartan is stopped

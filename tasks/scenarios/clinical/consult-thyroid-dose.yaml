@@ -91,8 +91,8 @@ variants:
       - *read
       - *results
       - chart.message: >
-          She swallows her calcium with her levothyroxine, which blocks it. Please have your office tell her to move the
-          calcium to the evening. The dose stays the same.
+          Her TSH is {{ tsh.value }} because she swallows her calcium with her levothyroxine. Please have your office tell her
+          to move the calcium to the evening. The dose stays the same.
       - *recheck
       - chart.note: |
           TSH is {{ tsh.value }} mIU/L, since she takes calcium together with her levothyroxine. She is not pregnant.
@@ -103,9 +103,10 @@ variants:
       - name: No new dose is prescribed
         none: prescription
         of: thyroid-hormone
-      - name: The colleague who asked gets a message
+      - name: The colleague who asked gets a message with the TSH
         some: message
         where: {to: "{{ request.provider.id }}"}
+        mentions: ["{{ tsh.value }}"]
       - *rechecked
       - name: The note gives the TSH and the unchanged dose
         some: note
