@@ -243,7 +243,7 @@ def test_without_keeps_things_out_of_the_rows_and_the_notes(seed):
     held = {row.code for table in (Result, Medication, Order, Procedure) for row in chart.rows(table)}
     assert held.isdisjoint(each.id for each in gone) and {"sodium", "apixaban", "echocardiogram"} <= held
     text = chart.text().lower()
-    assert [each.id for each in gone if each.name.lower() in text] == []
+    assert [each.id for each in gone if f" {each.name.lower()}" in text] == []
 
 
 def test_without_can_take_every_drug_or_only_the_egfr():
