@@ -21,10 +21,10 @@ each_adapter = pytest.mark.parametrize("name", [*MODELS, "compatible"])
 @pytest.fixture(scope="module")
 def turns(sim):
     """The work of seed 0, as a model would call for it."""
-    with sim.attempt(TASK) as attempt:
-        records = attempt._attempt.built.records
-        patient, request = attempt._attempt.instance.patients[0], re.search(r"request (\w+)", attempt.goal)[1]
-        value = float(records["latest"].value)
+    with sim.episode(TASK) as episode:
+        patient, request = episode._attempt.instance.patients[0], re.search(r"request (\w+)", episode.goal)[1]
+        seen = episode.step({"type": "fhir", "path": f"Observation?patient={patient}&code=2823-3&_sort=-date"})
+        value = float(re.search(r'"value":([\d.]+)', seen.results[0].output)[1])
     order = {"status": "active", "intent": "order", "subject": {"reference": f"Patient/{patient}"}}
     dose = [{"doseQuantity": {"value": 40, "unit": "mEq"}}]
     dosage = {"route": {"text": "oral"}, "timing": {"repeat": {"count": 1}}, "doseAndRate": dose}

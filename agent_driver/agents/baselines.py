@@ -7,7 +7,7 @@ from ..contract import Action, Observation
 _WORDS = ("a", "72148", "09/15/2026", "M54.16", "smith", "<b>'\"", "1")
 _KEYS = ("Tab", "Enter", "Escape", "shift+Tab", "ctrl+a", "Down", "space", "PageDown", "alt+Left", "ctrl+Tab")
 _RESOURCES = ("Patient", "Observation", "MedicationRequest", "ServiceRequest", "DocumentReference", "Task", "Library")
-_PARAMETERS = ("_count", "_sort", "code", "date", "name", "patient", "status")
+_PARAMETERS = ("_count", "_sort", "code", "date", "name", "status")
 
 
 class Noop:
@@ -39,8 +39,8 @@ class Random:
 def _any_call(draws: Draws) -> Action:
     kind, word = draws.pick("resource", _RESOURCES), draws.pick("word", _WORDS)
     options: list[Action] = [
-        {"path": kind},
-        {"path": f"{kind}?{draws.pick('parameter', _PARAMETERS)}={word}"},
+        {"path": draws.pick("list", ("Task", "Library", "Practitioner"))},
+        {"path": f"{kind}?patient=1&{draws.pick('parameter', _PARAMETERS)}={word}"},
         {"path": f"{kind}/1"},
         {"method": "POST", "path": kind, "body": {"resourceType": kind, "status": word}},
     ]
