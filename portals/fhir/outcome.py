@@ -37,11 +37,8 @@ def unsupported(what: str, name: str, known: Collection[str]) -> str:
 
 def tidy(value: Any) -> Any:
     """FHIR's JSON has no null, and no empty text, list or object."""
-    if isinstance(value, dict):
-        return {key: kept for key, each in value.items() if (kept := tidy(each)) not in _EMPTY}
-    if isinstance(value, list):
-        return [kept for each in value if (kept := tidy(each)) not in _EMPTY]
+    if type(value) is dict:
+        return {k: v for k, each in value.items() if (v := each if type(each) is str else tidy(each)) or v == 0}
+    if type(value) is list:
+        return [kept for each in value if (kept := tidy(each)) or kept == 0]
     return value
-
-
-_EMPTY: tuple[object, ...] = (None, "", [], {})

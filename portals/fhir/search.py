@@ -85,6 +85,7 @@ def search(chart: Chart, kind: Kind, query: Query) -> Json:
     count, offset = min(whole(query, "_count", PAGE), LARGEST_PAGE), whole(query, "_offset", 0)
     count *= single(query, "_summary", "false", ("count", "false")) != "count"
     single(query, "_total", "accurate", ("accurate", "estimate", "none"))
+    _sorted(kind, [], query)  # A wrong key is refused before any row is read.
     ids, patients = _narrowed(chart, kind, query)
     fitting = [each for each in kind.load(chart, ids, patients) if all(test(each.resource) for test in tests)]
     page = _sorted(kind, fitting, query)[offset : offset + count]

@@ -1,6 +1,7 @@
 """Code systems, units, routes and frequencies, as FHIR spells them."""
 
 import re
+from functools import lru_cache
 
 from portalsim.world.schema import Concept, Diagnosis
 
@@ -69,6 +70,7 @@ _UCUM = {
 _VALID = re.compile(r"[kdcmunpf]?(g|L|mol|m|m2|m3|U|s)|%|min|h|d|Cel|10\*\d+|")
 
 
+@lru_cache(maxsize=512)
 def ucum(unit: str) -> str:
     """What UCUM has no symbol for, such as a puff, becomes one of its annotations."""
     parts = [re.sub(r"^x?10\^", "10*", part.strip("° ").replace("\u00b5", "u")) for part in unit.split("/")]
@@ -90,8 +92,10 @@ def coded(system: str, code: str, display: str = "") -> Json:
 
 
 def of_concept(concept: Concept) -> Json:
-    """An alias in capitals is one of the clinic's short codes."""
-    short = [{"system": LOCAL, "code": alias} for alias in concept.aliases if alias.isupper() and " " not in alias]
+    """A name such as K or eGFR is also one of the clinic's short codes."""
+    names = [name for name in (concept.name, *concept.aliases) if " " not in name and name != concept.code]
+    brief = [name for name in names if name.isupper() or (len(name) <= 5 and concept.kind != "drug")]
+    short = [{"system": LOCAL, "code": name} for name in brief]
     return {"coding": [{"system": SYSTEMS[concept.system], "code": concept.code}, *short], "text": concept.name}
 
 

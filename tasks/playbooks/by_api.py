@@ -84,7 +84,7 @@ def _diagnosis(desk: Desk, code: str) -> Generator[Fhir, Any, Json]:
 
 def _when(day: date | None, clock: str | None, today: date) -> str | None:
     """With no offset, a time is the clinic's."""
-    return f"{day or today}T{clock}:00" if clock else day and day.isoformat()
+    return f"{day or today}T{clock}:00" if clock else day.isoformat() if day else None
 
 
 def _notes(command: Command) -> list[Json] | None:

@@ -18,6 +18,7 @@ class Chart:
     def __init__(self, world: World, base: str) -> None:
         self.world, self.base = world, base
         self._rows: dict[tuple[str, str], Any] = {}
+        self._codes: dict[str, Json] = {}
 
     def get(self, kind: type[R], id: str) -> R:
         if (kind.table, id) not in self._rows:
@@ -45,7 +46,9 @@ class Chart:
         return {"reference": self._names.get(name), "display": name}
 
     def concept(self, id: str, name: str = "") -> Json:
-        return terms.of_concept(self.get(Concept, id)) if id else {"text": name}
+        if id and id not in self._codes:
+            self._codes[id] = terms.of_concept(self.get(Concept, id))
+        return self._codes[id] if id else {"text": name}
 
     def diagnosis(self, code: str) -> Json:
         return terms.of_diagnosis(self.get(Diagnosis, code)) if code else {}

@@ -15,6 +15,7 @@ from ..resources import KINDS, Found
 from ..views.base import Chart
 
 _DEEPEST = 24
+_SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 # Elements of R4 that would change what is ordered, and what to send in their place.
 _CANNOT_STORE = {
     "modifierExtension": "Leave it out.",
@@ -132,7 +133,7 @@ class Element:
     def pass_over(self, **shapes: type) -> None:
         """Elements that change nothing about what is stored."""
         for name, shape in shapes.items():
-            self._take(name, {dict: "an object", list: "a list", str: "a string"}.get(shape, "of another type"), shape)
+            self._take(name, _SHAPES.get(shape, "a number"), shape)
 
     def moment(self, name: str, text: str) -> times.Moment:
         try:

@@ -65,8 +65,12 @@ def _contradicts(text: str, term: Term, known: list[Term]) -> Term | None:
     words = words_of(text)
     if exact := next((each for each in known if each.is_called(text)), None):
         return exact
-    if any(set(words_of(name)) <= set(words) for name in term.names):
-        return None
+
+    def mentioned(each: Term) -> list[set[str]]:
+        return [name for name in (set(words_of(name)) for name in each.names) if name <= set(words)]
+
+    if ours := mentioned(term):  # It may be only a part of a longer name, as amoxicillin is.
+        return next((each for each in known for name in mentioned(each) if all(own < name for own in ours)), None)
     return next((each for each in known if (own := words_of(each.names[0])) == words[: len(own)]), None)
 
 
@@ -154,7 +158,7 @@ def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> s
     spelled_out = other is None and len(re.findall(r"/|\bper\b", words)) == code.count("/")
     if not spelled_out and units.get(other or "") != units[unit]:
         raise element.refused("", f"Its unit {quoted(words)} and its code {quoted(code)} disagree.")
-    return unit
+    return other or unit
 
 
 def amount_in(quantity: Element, concept: Concept) -> tuple[str, str]:
@@ -173,5 +177,5 @@ def amount_said(quantity: Element) -> str:
 
 def split_amount(text: str) -> tuple[str, str] | None:
     """A number and what follows it."""
-    match = re.fullmatch(r"(-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)\s*([^\d\s.,].*)?", text)
-    return (match[1].replace(",", ""), match[2] or "") if match else None
+    match = re.fullmatch(r"(-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)([^\d.,].*)?", text)
+    return (match[1].replace(",", ""), (match[2] or "").strip()) if match else None

@@ -13,7 +13,8 @@ from .. import terms
 from .body import Element, When
 from .coding import amount_in, amount_said, parts_of, route_in, said
 
-_DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24), "d": 1, "wk": 7, "mo": 30, "a": 365}
+_DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24)}
+_DAYS |= {"d": Fraction(1), "wk": Fraction(7), "mo": Fraction(30), "a": Fraction(365)}
 _UNITS = {"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d", "week": "wk", "month": "mo", "year": "a"}
 _RATES = {Fraction(each.times, each.days): name for name, each in clinical.FREQUENCIES.items() if each.days}
 _RATES[Fraction(1, 360)] = "yearly"
@@ -24,6 +25,7 @@ _HOW = (
 _COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _COURSE = rf"(?:\bfor|\bx|\u00d7) ?([0-9]{{1,4}}|{'|'.join(_COUNTS)})[ -]?(day|d|week|wk|month|mo)s?\b"
 _SINGLE = r"\b(single|one[ -]time)( oral| iv)? dose\b|\b(one[ -]time|x ?1|once)( dose| now| today| only)?\W*$"
+_REPEATED = r"\b(daily|weekly|monthly|nightly|yearly|every|(a|per) (day|week)|[bt]id|qi?d|q[0-9]+h)\b"
 
 
 class Schedule(NamedTuple):
@@ -135,7 +137,7 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         length = length or Fraction(count) * rate.days / rate.times
     if length and length.denominator != 1:
         raise repeat.refused("", "A course is a whole number of days. Give boundsDuration in days.")
-    if (frequency, length, as_needed) == ("daily", 1, False):
+    if frequency == "daily" and length == 1 and not as_needed:
         frequency, length = "once", None
     words += _times_of_day(repeat, frequency)
     return Schedule(frequency, int(length) if length else None, start.day if start else None, words)
@@ -154,9 +156,12 @@ def _check_words(dosage: Element, text: str, schedule: Schedule, as_needed: bool
         refuse("as needed", "Give asNeededBoolean.")
     if not schedule.start and re.search(r"\b(start|starting|begin|beginning) (on|in|after|tomorrow)\b", text):
         refuse("when it starts", "Give timing.repeat.boundsPeriod.start, or timing.event.")
+    single, repeated = re.search(_SINGLE, text), re.search(_REPEATED, text)
     if schedule.frequency == "once":
+        if repeated and not single and not re.search(r"\b(1|one) (day|dose)\b", text):
+            refuse("that it is repeated", _HOW)
         return
-    if re.search(_SINGLE, text) and not re.search(r"daily|day\b|weekly|every|nightly|monthly", text):
+    if single and not repeated:
         refuse("one dose", _HOW)
     lengths = {
         (_COUNTS.index(n) + 1 if n in _COUNTS else int(n)) * _DAYS[_UNITS.get(unit, unit)] + slack
