@@ -28,6 +28,8 @@ PACING = [
     "--disable-new-content-rendering-timeout",
 ]
 """With these, a headless shell draws one whole frame when it is asked to, and none otherwise."""
+_LEAN = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--js-flags=--optimize-for-size"]
+"""Two processes fewer, and a smaller heap, for each episode."""
 _IDLE_BROWSERS = 4
 
 
@@ -40,7 +42,7 @@ async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
 
 def flags_for(executable: str | None) -> list[str]:
     can_be_paced = sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
-    return FLAGS + PACING if can_be_paced else FLAGS
+    return FLAGS + PACING + _LEAN if can_be_paced else FLAGS
 
 
 class Pool:

@@ -26,7 +26,7 @@ class Plan:
     """One task of each workflow. They are short, because a step of BrowserGym's takes seconds."""
     long_task: str = "lumbar-mri/criteria-met"
     rounds: int = 3
-    resets: int = 5
+    resets: int = 9
     crowds: tuple[int, ...] = (1, 8, 32)
     window: float = 8
     worlds: int = 40
