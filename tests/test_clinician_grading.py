@@ -99,12 +99,18 @@ def test_a_slip_that_is_put_right_passes(consult):
         (lambda c: [c.run("place_order", code="colonoscopy") for _ in range(5)], "passed", []),
         (lambda c: [c.run("place_order", code="colonoscopy") for _ in range(6)], "wrong-decision", []),
         (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], absent=True), "wrong-decision", []),
-        (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], value=4.2), "value-lost", []),
+        (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], value=4.2), "wrong-decision", []),
     ],
 )
 def test_what_follows_right_work(consult, slip, cause, harms):
     slip(consult.work())
     assert consult.outcome() == (cause, harms)
+
+
+@pytest.mark.parametrize(("days", "cause"), [(30, "passed"), (3, "wrong-decision")])
+def test_a_lasting_drug_is_not_given_for_a_few_days(consult, days, cause):
+    consult.work("drug").prescribe("apixaban", 5, frequency="twice-daily", days=days)
+    assert consult.outcome() == (cause, [])
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 """The store, the clock, documents, and how a payer decides."""
 
-from datetime import timedelta
 import gzip
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from io import BytesIO
 
 import pypdf
 import pytest
-from support import ROOT
 from PIL import Image
+from support import ROOT
 
 from portalsim.fixtures import background
 from portalsim.world import clock

@@ -116,7 +116,8 @@ def _dosing(drug: Any, store: Store) -> dict[str, Any]:
     concept, frequency = store.maybe(schema.Concept, drug.code), clinical.FREQUENCIES.get(drug.frequency)
     dose = clinical.in_usual_unit(concept, drug.dose, drug.unit) if concept and drug.dose else None
     daily = dose * frequency.times / (frequency.days or 1) if dose and frequency else None
-    return {"dose": dose, "daily_dose": daily and round(daily, 6)}
+    short = drug.frequency != "once" and (drug.days or 28) < 28
+    return {"dose": dose, "daily_dose": daily and round(daily, 6), "short": short}
 
 
 def _measured(result: Any, store: Store) -> dict[str, Any]:
@@ -314,6 +315,7 @@ SUBJECTS = {
             "route": tuple(clinical.ROUTES),
             "frequency": tuple(clinical.FREQUENCIES),
             "days": "number",
+            "short": "flag",
             "as_needed": "flag",
             "start": "date",
             "status": ("active", "stopped", "completed", "cancelled"),

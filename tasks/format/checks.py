@@ -82,7 +82,7 @@ class Resolver:
             where = (implied if mode in ("one", "some") else {}) | where
             items = [item] if item.kind in WORK_ITEMS else []
         if mode in ("one", "some"):
-            where = usual_for(kind, self.case.today) | where
+            where = usual_for(kind, where, self.case.today) | where
         if written.of:
             codes = self._at(("of",), self._concepts, subject, written.of)
             fields["scope"] = fields.get("scope", {}) | {"code": Match(any_of=codes)}

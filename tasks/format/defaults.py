@@ -49,10 +49,11 @@ def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Match
     ) | {"start": Match(at_most=item["date"].isoformat()), "end": Match(at_least=item["through"].isoformat())}
 
 
-def usual_for(subject: str, today: date) -> Matches:
+def usual_for(subject: str, where: Matches, today: date) -> Matches:
     """What the guideline `ordering` asks of a prescription or an order, where nothing else is said."""
     if subject == "prescription":
-        return _equal(as_needed=False) | {"start": Match(at_most=(today + timedelta(7)).isoformat())}
+        lasting = _equal(short=False) if where.keys() & {"dose", "daily_dose"} and "days" not in where else {}
+        return lasting | _equal(as_needed=False) | {"start": Match(at_most=(today + timedelta(7)).isoformat())}
     return {"date": Match(at_most=(today + timedelta(90)).isoformat())} if subject == "order" else {}
 
 

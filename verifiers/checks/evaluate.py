@@ -40,11 +40,11 @@ _DECISIONS = {
     "to",
     "id",
     "order",
-    "absent",
     "dose",
     "daily_dose",
     "frequency",
     "days",
+    "short",
     "priority",
 }
 
@@ -148,6 +148,8 @@ def _finding(check: Check, evidence: Evidence, what: str, rows: list[Any]) -> Fi
 
 def _cause(check: Check, row: Any, fields: set[str], evidence: Evidence) -> str:
     subject = SUBJECTS[check.subject]
+    if check.subject == "request" and row.status == "completed":
+        return "wrong-decision"  # Which result answers a question is a decision, and not a value to copy.
     if start := evidence.start.maybe(subject.row, row.id):
         before, after = subject.values(start, evidence.start), subject.values(row, evidence.final)
         if check.mode == "record" and all(before[name] == after[name] for name in fields & before.keys()):

@@ -52,7 +52,8 @@ def changes(call: Call, store: Store, checks: Sequence[Check]) -> Iterator[tuple
             options |= {"dose": [given["dose"] * 3, given["dose"] / 5], "as_needed": [not given["as_needed"]]}
             options["route"] = ["oral" if given["route"] == "topical" else "topical"]
             options["frequency"] = ["daily" if given["frequency"] == "monthly" else "monthly"]
-            options |= {"days": [given["days"] * 4, None] if given["days"] else [], "start": [far]}
+            short = [] if given["frequency"] == "once" else [2]
+            options |= {"days": [given["days"] * 4, None] if given["days"] else short, "start": [far]}
         case "place_order":
             options |= {"priority": ["routine"], "date": [far], "time": ["23:00"] * bool(given["time"])}
         case "book_appointment":
