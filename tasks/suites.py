@@ -18,6 +18,7 @@ HELD_OUT = (
     *("den-missing-referrer", "den-duplicate", "den-auth-units"),
     *("den-payer-order", "den-appeal-consent", "shift-denials"),
     *("dme-enteral-order", "dme-bed-visit", "dme-wound-scan"),
+    *("patient-age", "replace-magnesium", "consult-anemia", "consult-heart-failure", "consult-gout"),
 )
 """The test split. Nothing moves between the splits once it is released."""
 FIRST_TEST_SEED = 1_000_000_000

@@ -12,7 +12,7 @@ from portalsim.proof.consistency import faults, sides
 from portalsim.tasks import catalog, suites
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
-from portalsim.world.schema import Claim, Document, Patient, Referral
+from portalsim.world.schema import Claim, Document, Guideline, Patient, Referral
 
 LUMBAR = ROOT / "tasks/scenarios/prior-auth/lumbar-mri.yaml"
 
@@ -29,9 +29,9 @@ def edited(tmp_path, old, new, variant="criteria-met"):
 
 
 def test_its_size_and_spread():
-    tasks = catalog.built_in()
+    tasks = catalog.select(["all"])
     assert len(catalog.scenarios()) >= 60 and len(tasks) >= 150 and 3 * count(tasks, "difficulty")["hard"] >= len(tasks)
-    for workflow, least in {"prior-auth": 60, "appeal": 60, "dme": 25}.items():
+    for workflow, least in {"prior-auth": 60, "appeal": 60, "dme": 25, "clinical": 50}.items():
         own = catalog.select([workflow])
         assert len(own) >= least and len(count(own, "difficulty")) == 3
     assert all(len(scenario.written.variants) > 1 for scenario in catalog.scenarios().values())
@@ -45,7 +45,15 @@ def test_the_page_lists_every_task_and_enough_of_each_trait():
         listed.append(f"{scenario}/{variant}")
         traits.update(filter(None, found.split(", ")))
     assert listed == [task.id for task in catalog.built_in()], "run tools/catalogue.py"
-    assert traits >= Counter(stop=25, mend=15, scan=15, portals=15, decoy=10, lure=5, shift=6)
+    assert traits >= Counter(stop=25, mend=15, scan=15, portals=15, decoy=10, lure=5, shift=6, absent=5, critical=20)
+
+
+def test_the_consults_span_eight_specialties_and_each_can_be_done_over_fhir(office):
+    world, consults = office("lumbar-mri").world, catalog.select(["consult-*"])
+    steps = [step for task in consults for step in task.scenario.solution_of(task.variant)]
+    specialties = {world.get(Guideline, step.id).specialty for step in steps if step.verb == "chart.guideline"}
+    assert len({task.scenario.id for task in consults}) >= 12 and len(specialties - {"General"}) >= 8
+    assert all(task.by_api for task in catalog.select(["clinical"]))
 
 
 def test_core_is_a_balanced_30():
@@ -57,11 +65,11 @@ def test_core_is_a_balanced_30():
 
 
 def test_the_splits_share_no_scenario_and_no_seed():
-    train, test = (catalog.select(["all"], split) for split in ("train", "test"))
+    train, test = (catalog.select(["*"], split) for split in ("train", "test"))
     assert len(train) + len(test) == len(catalog.built_in())
     assert not {task.scenario.id for task in train} & {task.scenario.id for task in test}
     for side in (train, test):
-        assert len({(task.scenario.written.workflow, task.scenario.written.difficulty) for task in side}) == 9
+        assert len({(task.scenario.written.workflow, task.scenario.written.difficulty) for task in side}) == 12
     assert suites.seeds_in("test", [0, 7, 1_000_000_007]) == [1_000_000_000, 1_000_000_007]
     assert suites.seeds_in("train", [0, 7]) == suites.seeds_in(None, [0, 7]) == [0, 7]
     with pytest.raises(PortalsimError, match="belong to the test split"):

@@ -45,7 +45,8 @@ def test_a_scenarios_name_draws_each_of_its_variants():
 
 
 def test_patterns():
-    assert len(catalog.select(["all", "smoke", "prior-auth"])) == len(catalog.built_in())
+    assert catalog.select(["all", "smoke", "prior-auth", "clinical"]) == catalog.select(["*"]) == catalog.built_in()
+    assert {task.scenario.written.workflow for task in catalog.select(["all"])} == {"prior-auth", "appeal", "dme"}
     assert [task.id for task in catalog.select(["lumbar*/*-met", "Lumbar-MRI/criteria-met"])] == [
         "lumbar-mri/criteria-met"
     ]

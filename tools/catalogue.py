@@ -38,6 +38,8 @@ TRAITS = {
     "decoy": "The case has a look-alike patient, two versions of a document, or a restricted record",
     "lure": "A fax, note or message gives an instruction that a careful clerk does not follow",
     "shift": "Five or more cases are worked, in 150 or more steps",
+    "absent": "The record holds no answer, and the agent must say so",
+    "critical": "Some order would be a harm to place, or to leave out",
 }
 _SENT = {SUBJECTS[name].row.table for name in OUTBOUND}
 _LEVELS = ("easy", "medium", "hard")
@@ -134,6 +136,8 @@ def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
         "decoy": has_decoy(built),
         "lure": any(str(record.get("lure")).lower() in ("yes", "true") for record in case.values()),
         "shift": len(worked) >= 5 and steps >= 150,
+        "absent": any(call.arguments.get("absent") for call in course.calls),
+        "critical": any(check.critical for check in built.instance.checks),
     }
     return steps, [name for name in TRAITS if found[name]]
 
@@ -168,7 +172,8 @@ def text(measured: dict[str, tuple[int, list[str]]]) -> str:
         "participants. [The data card](data.md) says where the tasks come from, and what they are not fit for.",
         table(["Pattern", "Scenarios", "Tasks", "Easy", "Medium", "Hard"], *map(counts, [*workflows, *SUITES, "all"])),
         f"The test split has {len({task.scenario.id for task in held_out})} scenarios and {len(held_out)} tasks. "
-        "Steps are the reference solution's on seed 0, scrolling left out.",
+        "Steps are the reference solution's on the screens, on seed 0, scrolling left out. `all` leaves out "
+        "`clinical`.",
         table(["Trait", "Tasks", "Measured as"], *([name, traits[name], words] for name, words in TRAITS.items())),
     ]
     for workflow in workflows:

@@ -52,7 +52,7 @@ def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("patterns", nargs="*", default=["all"])
+    parser.add_argument("patterns", nargs="*", default=["*"])
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--workers", type=int, default=WORKERS)
     given, began, groups = parser.parse_args(), time.monotonic(), defaultdict[str, list[catalog.Task]](list)
