@@ -132,6 +132,10 @@ def in_usual_unit(concept: Concept, value: float | str, unit: str) -> float | No
     return float(f"{float(value) * factor + offset:.10g}")
 
 
+def _rounded(limit: float, exact: bool) -> float:
+    return limit if exact else float(f"{limit:.{2 if limit < 10 else 3}g}")
+
+
 def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any]:
     """The columns of a result that follow from what was measured. Raises ValueError."""
     if concept.panel:
@@ -148,7 +152,7 @@ def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any
         usual = in_usual_unit(concept, value, unit) or 0
         factor, offset = conversions(concept)[unit]
         low, high = (
-            None if end is None else plain(float(f"{(end - offset) / factor:.3g}"))
+            None if end is None else plain(_rounded((end - offset) / factor, unit == concept.unit))
             for end in (concept.low, concept.high)
         )
         normal = f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less" if high else ""
