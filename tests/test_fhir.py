@@ -107,7 +107,7 @@ def test_a_client_library_searches_pages_and_creates(sim, ward):
         server = FHIRServer(None, attempt.fhir_url)
         server.session.trust_env = False
         assert server.capabilityStatement.fhirVersion == "4.0.1"
-        whole = Observation.where({"patient": ward.mrn, "_count": "1000"}).perform(server)
+        (whole,) = Observation.where({"patient": ward.mrn, "_count": "1000"}).perform_iter(server)
         pages = list(Observation.where({"patient": ward.mrn, "_count": str(whole.total // 3)}).perform_iter(server))
         assert len(pages) >= 3
         assert [e.resource.id for page in pages for e in page.entry] == [e.resource.id for e in whole.entry]
@@ -242,6 +242,7 @@ def test_media_types_and_sizes(ward):
     assert ward.get("Patient?_count=0&_format=application/fhir+json")["total"]
     issue(ward.call("POST", "Observation", "<Observation/>", content_type="application/fhir+xml"), 415)
     issue(ward.call("POST", "Observation", b" " * (2**20 + 1)), 413)
+    issue(ward.call("POST", "Observation", ward.body("Observation", note=[{"text": "x"}] * 1000)), 413)
 
 
 def test_it_is_open_only_where_granted_and_until_the_end(fresh):

@@ -14,7 +14,7 @@ from ..parameters import relative
 from ..resources import KINDS, Found
 from ..views.base import Chart
 
-_DEEPEST = 24
+_DEEPEST, _MOST_ELEMENTS = 24, 1000
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 # Elements of R4 that would change what is ordered, and what to send in their place.
 _CANNOT_STORE = {
@@ -226,7 +226,9 @@ def load(chart: Chart, kind: str, raw: bytes) -> Element:
         raise Fault(400, "structure", f"The body is not valid JSON in UTF-8: {str(error)[:200]}.") from None
     if not isinstance(data, dict) or data.get("resourceType") != kind:
         raise Fault(400, "structure", f'The body must be an object with "resourceType": "{kind}".')
-    for path, name, value in list(walk(data, kind)):
+    if len(elements := list(walk(data, kind))) > _MOST_ELEMENTS:
+        raise Fault(413, "too-long", f"A resource can have up to {_MOST_ELEMENTS:,} elements.")
+    for path, name, value in elements:
         if name in _CANNOT_STORE and tidy([value]):
             raise Fault(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})
     body = Element(chart, tidy(data), kind)

@@ -76,6 +76,8 @@ def _contradicts(text: str, term: Term, known: list[Term]) -> Term | None:
 
 def pick(concept: Element, known: list[Term], advice: str) -> Term:
     codings, texts = parts_of(concept)
+    if any(len(each) > 500 for each in (*texts, *(coding.code for coding in codings))):
+        raise concept.malformed("", "A code or a name has at most 500 characters.", "too-long")
     found = [[term for term in known if term.has(*coding)] for coding in codings]
     by_name = {term.names[0]: term for term in known}
     for coding, fitting in zip(codings, found, strict=True):
