@@ -71,6 +71,8 @@ def _unseen(text: str, seen: str) -> Iterator[str]:
     yield from sorted(prose.dates(text) - prose.dates(seen))
     for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", prose.without_dates(text)):
         word = word.strip(".,")
+        if "/" in word and re.search(rf"(?<![\w/]){re.escape(word)}(?![\d/])", seen):  # Such as a blood pressure.
+            continue
         plain = re.fullmatch(r"[\d,]+(\.\d+)?", word)
         if not (Decimal(word.replace(",", "")) in prose.numbers(seen) if plain else prose.has_code(seen, word)):
             yield word
