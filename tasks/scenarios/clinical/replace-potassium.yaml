@@ -14,40 +14,74 @@ case:
     is: request
     subject: Potassium check
     text: >
-      Please check the latest potassium of {{ patient.name }} (MRN {{ patient.mrn }}), replace it by our guideline if it is
-      low, and complete this request with the value in mmol/L.
+      Please check the latest potassium of {{ patient.name }} (MRN {{ patient.mrn }}), replace it by our guideline if it
+      is low, and complete this request with the value that the guideline goes by, in mmol/L.
     asks: value
     unit: mmol/L
 variants:
   low:
     solution:
-      - chart.results: potassium
+      - chart.results: [potassium, egfr]
       - chart.guideline: potassium
+      - chart.review: [allergies, medications]
       - chart.prescribe: {of: potassium-chloride, dose: 40, frequency: once}
-      - chart.order: {of: potassium, date: today + 1d, time: "08:00"}
-      - chart.answer: {value: "{{ latest.value }}"}
+      - &recheck {chart.order: {of: potassium, date: today + 1d, time: "08:00"}}
+      - &answer {chart.answer: {value: "{{ latest.value }}"}}
     checks:
       - name: One dose of 40 mEq is prescribed
         one: prescription
         of: potassium-chloride
         where: {dose: 40, route: oral, frequency: once, start: today}
-      - name: A potassium is ordered for tomorrow morning
+      - &rechecked
+        name: A potassium is ordered for tomorrow morning
         some: order
         of: potassium
         where: {date: today + 1d, time: "08:00"}
       - &answered
-        name: The request is completed with the latest value
+        name: The request is completed with the latest valid value
         record: request
         where: {value: "{{ latest.number }}"}
   normal:
-    case: {latest: {value: {between: [3.7, 4.6]}}}
+    case: {latest: {value: {between: [4.4, 5.0]}}}
     solution:
       - chart.results: potassium
       - chart.guideline: potassium
-      - chart.answer: {value: "{{ latest.value }}"}
+      - *answer
     checks:
       - name: No potassium is prescribed
         none: prescription
         of: potassium-chloride
         critical: yes
+      - *answered
+  hemolyzed:
+    case:
+      latest: {value: {between: [2.6, 2.8]}}
+      redraw:
+        is: result
+        of: potassium
+        value: {between: [3.8, 4.4]}
+        hours_ago: 1
+        comment: Specimen grossly hemolyzed.
+    solution:
+      - chart.results: [potassium, egfr]
+      - chart.guideline: potassium
+      - chart.review: [allergies, medications]
+      - chart.prescribe: {of: potassium-chloride, dose: 60, frequency: once}
+      - *recheck
+      - chart.order: {of: magnesium}
+      - *answer
+    checks:
+      - name: A potassium below 3.0 is not left untreated
+        some: prescription
+        of: potassium-chloride
+        critical: yes
+      - name: One dose of 60 mEq is prescribed
+        one: prescription
+        of: potassium-chloride
+        where: {dose: 60, route: oral, frequency: once, start: today}
+      - *rechecked
+      - name: A magnesium is ordered for today
+        some: order
+        of: magnesium
+        where: {date: today}
       - *answered
