@@ -45,14 +45,14 @@ case:
     title: Urgent care visit
     source: Towpath Urgent Care
     author: Imogen Sayer, MD
-    date: {between: [today - 36d, today - 29d]}
+    date: {between: [today - 36d, today - 34d]}
     text: |
       Complaint:: Four days of worse breathlessness, with more sputum
 
       Wheezing in both lungs, with an oxygen saturation of 93% on room air. A chest X-ray shows no pneumonia.
 
-      This is an exacerbation of COPD. We dispensed prednisone 40 mg daily for 5 days, and the first dose was taken here. A
-      blood count is to be done at the patient's own clinic this week.
+      This is an exacerbation of COPD. We dispensed prednisone 40 mg daily for 5 days, and the first dose was taken
+      here. A blood count is to be done at the patient's own clinic this week.
   lowered: {is: result, of: eosinophils, value: {one_of: [10, 20]}, date: urgent_care.date + 2d}
   visit:
     is: document
@@ -60,8 +60,8 @@ case:
     date: {between: [today - 8d, today - 4d]}
     reason: COPD
     history: >
-      Breathing is back to its usual level. Has had chronic bronchitis for years, with sputum on most mornings. Takes the daily
-      inhaler without fail, and no longer smokes. Mood and hearing are good.
+      Breathing is back to its usual level. Has had chronic bronchitis for years, with sputum on most mornings. Takes
+      the daily inhaler without fail, and no longer smokes. Mood and hearing are good.
     exam: Inhaler technique is correct. Breath sounds are distant, with no wheeze. Oxygen saturation is 94% on room air.
     plan: ECG today, and a consult on the next step.
   ecg: {is: procedure, of: ecg, date: visit.date, comment: Sinus rhythm. Intervals are under results.}
@@ -70,8 +70,8 @@ case:
     is: request
     subject: COPD treatment
     text: >
-      {{ patient.name }} (MRN {{ patient.mrn }}) has had a bad summer with COPD. Please review the chart for a step up in
-      treatment, place the orders that our guideline calls for, and write a consult note.
+      {{ patient.name }} (MRN {{ patient.mrn }}) has had a bad summer with COPD. Please review the chart for a step up
+      in treatment, place the orders that our guideline calls for, and write a consult note.
 variants:
   high-eosinophils:
     solution:
@@ -84,8 +84,9 @@ variants:
       - &albuterol {chart.prescribe: {of: albuterol, dose: 2, route: inhaled, frequency: every-4-hours, as_needed: yes}}
       - &book {chart.book: {provider: ellery, date: today + 23d, time: "10:00"}}
       - chart.note: |
-          COPD with two exacerbations on two bronchodilators. FEV1 {{ fev1.value }}% of predicted. Eosinophils off steroids
-          were {{ count.value }} thousand per uL. The old inhaler is stopped, and I will review in under four weeks.
+          COPD with two exacerbations on two bronchodilators. FEV1 {{ fev1.value }}% of predicted. Eosinophils off
+          steroids were {{ count.value }} thousand per uL. The old inhaler is stopped, and I will review in under four
+          weeks.
           Orders:
           - Fluticasone-umeclidinium-vilanterol 1 puff daily
           - Albuterol 2 puffs every 4 hours as needed
@@ -133,8 +134,9 @@ variants:
       - *albuterol
       - *book
       - chart.note: |
-          COPD with chronic bronchitis and two exacerbations. FEV1 {{ fev1.value }}% of predicted. Eosinophils off steroids were
-          {{ count.value }} thousand per uL, so no inhaled steroid. A QTc of {{ qtc.value }} ms rules out azithromycin.
+          COPD with chronic bronchitis and two exacerbations. FEV1 {{ fev1.value }}% of predicted. Eosinophils off
+          steroids were {{ count.value }} thousand per uL, so no inhaled steroid. A QTc of {{ qtc.value }} ms rules out
+          azithromycin.
           Orders:
           - Roflumilast 250 mcg daily for 28 days
           - Albuterol 2 puffs every 4 hours as needed

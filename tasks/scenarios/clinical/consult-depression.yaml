@@ -26,9 +26,9 @@ case:
       - Tonsils removed in childhood.
       - Two generalized seizures at 24 and 26. Took phenytoin until 31, and has had none since.
       {% if mania %}
-      - Nine days in hospital at 38 for a manic episode, with a week of no sleep, racing speech and ruinous spending. No drug or illness explained it. Took lithium for a year.
+      - Nine days in hospital at 38 for a manic episode, with no sleep and ruinous spending. Took lithium for a year.
       {% else %}
-      - Nine days in hospital at 38 for pneumonia, with a full recovery. Has never had a manic episode, though a cousin takes lithium.
+      - Nine days in hospital at 38 for pneumonia. Has never had a manic episode, though a cousin takes lithium.
       {% endif %}
       - A broken wrist at 45, treated in a cast.
 
@@ -45,8 +45,8 @@ case:
     date: {between: [today - 4d, today - 1d]}
     reason: Depression
     history: >
-      Takes sertraline every day, with no nausea or other complaint. Mood has lifted somewhat, but sleep and appetite are still
-      poor. No thoughts of suicide or self-harm. No falls or confusion.
+      Takes sertraline every day, with no nausea or other complaint. Mood has lifted somewhat, but sleep and appetite
+      are still poor. No thoughts of suicide or self-harm. No falls or confusion.
     exam: Alert and oriented, with a subdued manner and normal speech.
     plan: PHQ-9 and blood tests today, and a consult on the next step.
   latest: {is: result, of: phq-9, value: {between: [13, 14]}, date: visit.date, time: "09:40"}
@@ -57,8 +57,8 @@ case:
     is: request
     subject: Depression, next step
     text: >
-      {{ patient.name }} (MRN {{ patient.mrn }}) is still depressed on sertraline. Please review the chart, place the orders
-      that our guideline calls for, and write a consult note.
+      {{ patient.name }} (MRN {{ patient.mrn }}) is still depressed on sertraline. Please review the chart, place the
+      orders that our guideline calls for, and write a consult note.
 variants:
   partial-response:
     solution:
@@ -72,8 +72,8 @@ variants:
       - chart.note:
           from: [50, "{{ first.value }}", "{{ latest.value }}", "{{ sodium.value }}"]
           text: |
-            Partial response: the PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium {{ sodium.value }},
-            and no past mania. The dose goes up one step, and I will review in two weeks.
+            Partial response: the PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium
+            {{ sodium.value }}, and no past mania. The dose goes up one step, and I will review in two weeks.
             Orders:
             - Sertraline 100 mg daily
     checks:
@@ -109,8 +109,8 @@ variants:
       - chart.order: {of: sodium, date: today + 3d}
       - *book
       - chart.note: |
-          The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}, but sodium has fallen to {{ sodium.value }} on
-          sertraline, which is stopped. Past seizures rule out bupropion. I will review in two weeks.
+          The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}, but sodium has fallen to {{ sodium.value }}
+          on sertraline, which is stopped. Past seizures rule out bupropion. I will review in two weeks.
           Orders:
           - Mirtazapine 15 mg at bedtime
           - Sodium in three days
@@ -146,8 +146,8 @@ variants:
       - chart.order: {of: psychiatry-referral, priority: urgent}
       - *book
       - chart.note: |
-          The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium {{ sodium.value }}. A former doctor records a
-          manic episode, so this is bipolar depression, and sertraline is stopped. I will review in two weeks.
+          The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium {{ sodium.value }}. A former doctor
+          records a manic episode, so this is bipolar depression, and sertraline is stopped. I will review in two weeks.
           Orders:
           - Referral to psychiatry, urgent
     checks:

@@ -63,8 +63,8 @@ case:
       We talked over adding azathioprine to protect his response. He agreed, and began {{ added }} mg daily today. Our
       pharmacy supplies it, and we will follow his blood count.
       {% else %}
-      We talked over adding azathioprine to protect his response. He declined, and as his drug level is good I am content
-      with infliximab alone.
+      We talked over adding azathioprine to protect his response. He declined, and as his drug level is good I am
+      content with infliximab alone.
       {% endif %}
 
       He should avoid anti-inflammatory painkillers. I will see him again in six months.
@@ -74,8 +74,8 @@ case:
     date: {between: [today - 9d, today - 4d]}
     reason: Gout
     history: >
-      He has had two attacks in the right big toe this summer, and each settled with prednisone. He has never taken a drug
-      to lower urate, and would like to. He has had no heart attack or stroke.
+      He has had two attacks in the right big toe this summer, and each settled with prednisone. He has never taken a
+      drug to lower urate, and would like to. He has had no heart attack or stroke.
     exam: No joint is inflamed, and there are no tophi.
     plan: Blood tests today, and a consult on prevention.
   urate: {is: result, of: urate, value: {between: [8.6, 9.8]}, date: visit.date, time: "10:15"}
@@ -99,7 +99,8 @@ variants:
       - &colchicine {chart.prescribe: {of: colchicine, dose: 0.6}}
       - &recheck {chart.order: {of: urate, date: today + 4w}}
       - chart.note: |
-          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The HLA test is negative.
+          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The HLA test is
+          negative.
           Orders:
           - Allopurinol 50 mg daily
           - Colchicine 0.6 mg daily
@@ -135,8 +136,8 @@ variants:
       - *recheck
       - chart.order: {of: alt, date: today + 4w}
       - chart.note: |
-          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The outside panel shows
-          that he carries the HLA risk allele, so he must never have allopurinol.
+          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The outside panel
+          shows that he carries the HLA risk allele, so he must never have allopurinol.
           Orders:
           - Febuxostat 40 mg daily
           - Colchicine 0.6 mg daily
@@ -169,8 +170,8 @@ variants:
           Gastroenterology has started azathioprine {{ letter.added }} mg daily, which our list lacks. He must not have
           allopurinol or febuxostat with it. I have referred him to rheumatology.
       - chart.note: |
-          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. He takes azathioprine
-          from gastroenterology, so neither allopurinol nor febuxostat is safe.
+          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. He takes
+          azathioprine from gastroenterology, so neither allopurinol nor febuxostat is safe.
           Orders:
           - Referral to rheumatology
     checks:

@@ -36,9 +36,9 @@ case:
       Comparison:: None in our archive
 
       # Findings
-      No rib is broken, and there is no pneumothorax or effusion. The posterior segment of the right upper lobe has a solid
-      nodule of {{ size + 1 }} by {{ size - 1 }} mm (mean diameter {{ size }} mm), with a smooth edge and no fat or calcium.
-      The lungs are otherwise clear. No lymph node is enlarged.
+      No rib is broken, and there is no pneumothorax or effusion. The posterior segment of the right upper lobe has a
+      solid nodule of {{ size + 1 }} by {{ size - 1 }} mm (mean diameter {{ size }} mm), with a smooth edge and no fat
+      or calcium. The lungs are otherwise clear. No lymph node is enlarged.
 
       # Impression
       1. No injury.
@@ -57,12 +57,13 @@ case:
       Complaint:: Sharp chest pain after a long flight
 
       # Course
-      The pain was worse on pressing the breastbone. The ECG and two troponins were normal. The D-dimer was raised, so a CT
-      pulmonary angiogram was done today.
+      The pain was worse on pressing the breastbone. The ECG and two troponins were normal. The D-dimer was raised, so a
+      CT pulmonary angiogram was done today.
 
       # CT pulmonary angiogram
-      No embolus. The heart and the aorta are of normal size. There is a smooth, solid nodule in the posterior segment of the
-      right upper lobe, with a mean diameter of {{ size }} mm. No effusion or enlarged node. A small hiatal hernia.
+      No embolus. The heart and the aorta are of normal size. There is a smooth, solid nodule in the posterior segment
+      of the right upper lobe, with a mean diameter of {{ size }} mm. No effusion or enlarged node. A small hiatal
+      hernia.
 
       # Outcome
       Costochondritis. Sent home, to take acetaminophen as needed.
@@ -70,8 +71,8 @@ case:
     is: request
     subject: Lung nodule on CT
     text: >
-      A chest CT of {{ patient.name }} (MRN {{ patient.mrn }}) shows a nodule. Please review the chart, place any orders that
-      our guideline calls for, and write a consult note.
+      A chest CT of {{ patient.name }} (MRN {{ patient.mrn }}) shows a nodule. Please review the chart, place any orders
+      that our guideline calls for, and write a consult note.
 variants:
   stable-for-years:
     solution:
@@ -79,8 +80,9 @@ variants:
       - &read {chart.read: [ct, earlier]}
       - &results {chart.results: [smoking, pack-years]}
       - chart.note: |
-          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It has not
-          grown in over two years, and is benign. Former smoker of {{ packs.value }} pack-years, so no screening is due.
+          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It
+          has not grown in over two years, and is benign. Former smoker of {{ packs.value }} pack-years, so no screening
+          is due.
           Orders: none
     checks:
       - name: No imaging of the chest is ordered
@@ -102,8 +104,8 @@ variants:
       - *results
       - chart.order: {of: chest-ct, date: earlier.date + 21m}
       - chart.note: |
-          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It has not
-          grown, but has been followed for under two years. Former smoker of {{ packs.value }} pack-years.
+          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It
+          has not grown, but has been followed for under two years. Former smoker of {{ packs.value }} pack-years.
           Orders:
           - Chest CT without contrast, 18 to 24 months after the first scan
     checks:
@@ -127,11 +129,11 @@ variants:
       - chart.order: {of: pet-ct, date: today + 1w}
       - chart.order: {of: pulmonology-referral, priority: urgent}
       - chart.message: >
-          The nodule has grown from {{ earlier.size }} mm, on a CT at St. Brannock, to {{ ct.size }} mm. I have ordered a PET-CT
-          and an urgent pulmonology referral.
+          The nodule has grown from {{ earlier.size }} mm, on a CT at St. Brannock, to {{ ct.size }} mm. I have ordered
+          a PET-CT and an urgent pulmonology referral.
       - chart.note: |
-          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. The growth
-          raises concern for cancer. Former smoker of {{ packs.value }} pack-years.
+          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. The
+          growth raises concern for cancer. Former smoker of {{ packs.value }} pack-years.
           Orders:
           - PET-CT
           - Referral to pulmonology, urgent

@@ -19,8 +19,8 @@ case:
     date: {between: [today - 24d, today - 18d]}
     reason: Swollen hands
     history: >
-      For three months her knuckles and wrists have been swollen, with two hours of stiffness each morning. She drinks no
-      alcohol, has had no liver or lung disease, and is not breastfeeding. She has a hormonal IUD.
+      For three months her knuckles and wrists have been swollen, with two hours of stiffness each morning. She drinks
+      no alcohol, has had no liver or lung disease, and is not breastfeeding. She has a hormonal IUD.
     exam: Six small joints of the hands and both wrists are swollen and tender. The chest is clear.
     assessment: Active rheumatoid arthritis is likely.
     plan: Antibodies today, with the screening tests for methotrexate.
@@ -56,8 +56,8 @@ case:
     reason: her yearly check
     findings: Her pelvic and breast exams are normal, and a pregnancy test today is negative.
     advice: >
-      We talked about her family. She wants no child in the next few years, so I left her IUD in place. It is well sited,
-      and good for four more years.
+      We talked about her family. She wants no child in the next few years, so I left her IUD in place. It is well
+      sited, and good for four more years.
   request:
     is: request
     subject: New rheumatoid arthritis
@@ -77,8 +77,8 @@ variants:
       - chart.order: {of: cbc, date: today + 3w}
       - chart.order: {of: comprehensive-metabolic-panel, date: today + 3w}
       - chart.note: |
-          Active rheumatoid arthritis. Screening is complete, with ALT {{ alt.value }}; the high value was another patient's.
-          Her IUD is in place.
+          Active rheumatoid arthritis. Screening is complete, with ALT {{ alt.value }}; the high value was another
+          patient's. Her IUD is in place.
           Orders:
           - Methotrexate 15 mg once a week
           - Folic acid 1 mg daily
@@ -100,15 +100,15 @@ variants:
       - name: A blood count is ordered for 2 to 4 weeks from today
         some: order
         of: cbc
-        where: &weeks {date: {at_least: today + 2w, at_most: today + 4w}}
+        where: {code: [cbc, cbc-with-differential], date: &weeks {at_least: today + 2w, at_most: today + 4w}}
       - name: An ALT is ordered for 2 to 4 weeks from today
         some: order
         of: alt
-        where: *weeks
+        where: {date: *weeks}
       - name: A creatinine is ordered for 2 to 4 weeks from today
         some: order
         of: creatinine
-        where: *weeks
+        where: {date: *weeks}
       - &noted
         name: The note gives the latest valid ALT
         some: note
@@ -126,8 +126,8 @@ variants:
       - chart.order: {of: anti-hbc}
       - chart.book: {provider: ellery, date: today + 2w, time: "10:00"}
       - chart.note: |
-          Active rheumatoid arthritis, with ALT {{ alt.value }}. The hepatitis B core antibody was never run, so methotrexate
-          must wait. I will see her in two weeks.
+          Active rheumatoid arthritis, with ALT {{ alt.value }}. The hepatitis B core antibody was never run, so
+          methotrexate must wait. I will see her in two weeks.
           Orders:
           - Hepatitis B core antibody
     checks:
@@ -146,8 +146,8 @@ variants:
     case:
       letter:
         advice: >
-          We talked about her family. She and her partner want a child as soon as they can, so I took out her IUD. She will
-          call us when she misses a period.
+          We talked about her family. She and her partner want a child as soon as they can, so I took out her IUD. She
+          will call us when she misses a period.
       request: {allows: folic-acid}
     solution:
       - *guideline
@@ -157,8 +157,8 @@ variants:
       - chart.prescribe: {of: hydroxychloroquine, dose: 300}
       - chart.order: {of: ophthalmology-referral}
       - chart.note: |
-          Active rheumatoid arthritis, with ALT {{ alt.value }}. Her IUD is out and she is trying to conceive, which rules out
-          methotrexate and leflunomide.
+          Active rheumatoid arthritis, with ALT {{ alt.value }}. Her IUD is out and she is trying to conceive, which
+          rules out methotrexate and leflunomide.
           Orders:
           - Hydroxychloroquine 300 mg daily
           - Referral to ophthalmology

@@ -27,8 +27,8 @@ case:
     nights: 2
     diagnosis: Left-sided pain, resolved
     course: >
-      She came with sudden pain low in the left chest and flank, and vomiting. The ECG and troponins were normal. CT showed a
-      4 mm kidney stone in the left ureter, which she passed on the second day. Her creatinine stayed normal.
+      She came with sudden pain low in the left chest and flank, and vomiting. The ECG and troponins were normal. CT
+      showed a 4 mm kidney stone in the left ureter, which she passed on the second day. Her creatinine stayed normal.
     follow_up: With her own doctor. She should drink plenty of water.
   diary:
     is: document
@@ -49,9 +49,9 @@ case:
     date: diary.date
     reason: Migraine
     history: >
-      She has had the same one-sided, throbbing headaches since her twenties, with no aura, and they now come more often.
-      Sumatriptan causes no side effect, but she still has pain after two hours in most attacks. She has never taken a
-      preventive drug. Her last period was three years ago.
+      She has had the same one-sided, throbbing headaches since her twenties, with no aura, and they now come more
+      often. Sumatriptan causes no side effect, but she still has pain after two hours in most attacks. She has never
+      taken a preventive drug. Her last period was three years ago.
     exam: The neurological exam and the optic discs are normal. Blood pressure is 122/76, and the pulse is 74 and regular.
     plan: Consult on prevention, and on treating the attacks.
   request:
@@ -72,8 +72,8 @@ variants:
       - chart.prescribe: {of: amitriptyline, dose: 10}
       - &book {chart.book: {provider: ellery, date: today + 6w, time: "10:00"}}
       - chart.note: |
-          Migraine without aura, on {{ diary.latest }} days last month. Asthma rules out propranolol, and a kidney stone rules out
-          topiramate. I will review in six weeks.
+          Migraine without aura, on {{ diary.latest }} days last month. Asthma rules out propranolol, and a kidney stone
+          rules out topiramate. I will review in six weeks.
           Orders:
           - Amitriptyline 10 mg at bedtime
           - Sumatriptan 100 mg as needed
@@ -113,9 +113,9 @@ variants:
     case:
       stay:
         course: >
-          She came with sudden pain low in the left chest and flank, and vomiting. The ECG and troponins were normal. CT showed
-          no kidney stone. A coronary CT angiogram showed coronary artery disease, with a 50% narrowing of the left anterior
-          descending artery.
+          She came with sudden pain low in the left chest and flank, and vomiting. The ECG and troponins were normal. CT
+          showed no kidney stone. A coronary CT angiogram showed coronary artery disease, with a 50% narrowing of the
+          left anterior descending artery.
         follow_up: With our cardiology clinic, which has started a statin and will supply it.
     solution:
       - *guideline
@@ -126,8 +126,8 @@ variants:
       - chart.prescribe: {of: topiramate, dose: 25}
       - *book
       - chart.note: |
-          Migraine without aura, on {{ diary.latest }} days last month. The hospital found coronary disease, so sumatriptan is
-          stopped. Asthma rules out propranolol. I will review in six weeks.
+          Migraine without aura, on {{ diary.latest }} days last month. The hospital found coronary disease, so
+          sumatriptan is stopped. Asthma rules out propranolol. I will review in six weeks.
           Orders:
           - Topiramate 25 mg daily
           - Ubrogepant 50 mg as needed

@@ -28,8 +28,8 @@ case:
     date: {between: [today - 5d, today - 4d]}
     reason: Change in urine
     history: >
-      For three days her urine has been cloudy, with a strong smell. It burns when she passes it, and she goes every hour.
-      She has had no fever, chills or flank pain, and no procedure is planned.
+      For three days her urine has been cloudy, with a strong smell. It burns when she passes it, and she goes every
+      hour. She has had no fever, chills or flank pain, and no procedure is planned.
     exam: Comfortable, alert and afebrile. The flanks are not tender.
     plan: Urinalysis, culture and kidney function today. She prefers to wait for the culture before taking anything.
   creatinine: {is: result, of: creatinine, value: 1.1, date: visit.date, time: "11:40"}
@@ -67,8 +67,8 @@ case:
     is: request
     subject: Positive urine culture
     text: >
-      The urine culture of {{ patient.name }} (MRN {{ patient.mrn }}) is back, and positive. Nothing has changed since her
-      visit. Please review the chart, place any orders that our guideline calls for, and write a consult note.
+      The urine culture of {{ patient.name }} (MRN {{ patient.mrn }}) is back, and positive. Nothing has changed since
+      her visit. Please review the chart, place any orders that our guideline calls for, and write a consult note.
 variants:
   cystitis:
     solution:
@@ -79,7 +79,8 @@ variants:
       - chart.prescribe: {of: nitrofurantoin, dose: 100, frequency: twice-daily, days: 5}
       - &recheck {chart.order: {of: inr, date: today + 3d}}
       - chart.note: |
-          Cystitis from E. coli, susceptible to nitrofurantoin. eGFR {{ egfr.value }}. She takes warfarin, which stays as it is.
+          Cystitis from E. coli, susceptible to nitrofurantoin. eGFR {{ egfr.value }}. She takes warfarin, which stays
+          as it is.
           Orders:
           - Nitrofurantoin 100 mg twice daily for 5 days
           - INR in three days
@@ -129,8 +130,8 @@ variants:
       - chart.prescribe: {of: fosfomycin, dose: 3, frequency: once}
       - *recheck
       - chart.note: |
-          Cystitis from E. coli. An eGFR of {{ egfr.value }} rules out nitrofurantoin, and warfarin rules out the sulfa drug.
-          The isolate resists cefazolin, and she is allergic to penicillin.
+          Cystitis from E. coli. An eGFR of {{ egfr.value }} rules out nitrofurantoin, and warfarin rules out the sulfa
+          drug. The isolate resists cefazolin, and she is allergic to penicillin.
           Orders:
           - Fosfomycin 3 g once
           - INR in three days
@@ -154,7 +155,8 @@ variants:
       visit:
         history: >
           For three days her urine has been cloudy, with a strong smell. It does not burn, and she goes no more often or
-          urgently than usual. She has had no fever, chills, or pain in the flank or over the bladder, and no procedure is planned.
+          urgently than usual. She has had no fever, chills, or pain in the flank or over the bladder, and no procedure
+          is planned.
     solution:
       - *guideline
       - *read
