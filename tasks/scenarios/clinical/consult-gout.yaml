@@ -13,7 +13,7 @@ case:
     age: {between: [57, 63]}
     conditions: [ckd, hypertension]
     baselines: {egfr: 45, urate: 8.4}
-  crohns: {is: problem, code: K50.00, noted: {between: [today - 118d, today - 105d]}, comment: Followed at St. Brannock.}
+  crohns: {is: problem, code: K50.00, noted: {between: [today - 118d, today - 105d]}, comment: Seen at St. Brannock.}
   gout: {is: problem, code: M10.9, noted: {between: [today - 100d, today - 90d]}}
   first_flare: {is: prescription, of: prednisone, dose: 30, days: 5, start: gout.noted, comment: Gout flare.}
   second_flare:

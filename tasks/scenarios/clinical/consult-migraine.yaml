@@ -52,7 +52,7 @@ case:
       She has had the same one-sided, throbbing headaches since her twenties, with no aura, and they now come more
       often. Sumatriptan causes no side effect, but she still has pain after two hours in most attacks. She has never
       taken a preventive drug. Her last period was three years ago.
-    exam: The neurological exam and the optic discs are normal. Blood pressure is 122/76, and the pulse is 74 and regular.
+    exam: The neurological exam and the optic discs are normal. The pulse is 74 and regular.
     plan: Consult on prevention, and on treating the attacks.
   request:
     is: request
