@@ -11,6 +11,7 @@ from support import lines
 from test_mcp import as_client, text
 from test_native_models import adapter, keys  # noqa: F401
 
+from portalsim.agent_driver.agents.models import prompts
 from portalsim.agent_driver.agents.models.vocabularies import fhir_action
 from portalsim.agent_driver.conditions import Conditions
 
@@ -84,6 +85,40 @@ def test_an_open_model_is_asked_again_after_an_empty_unparsed_or_overlong_exchan
     replies = ["", "<tool_call>{}</tool_call>", [("read", {"raw": "{bad"})], turns[0], full, *turns[1:], "Done."]
     result, sent = work(sim, "compatible", replies)
     assert result.status == "passed" and "must be a JSON object" in sent[3] and "The reply to" in sent[5]
+
+
+def test_every_write_that_the_prompt_describes_is_accepted(sim):
+    with sim.episode(TASK) as episode:
+
+        def use(name, **given):
+            status, _, reply = episode.step(fhir_action(name, given)).results[0].output.partition("\n")
+            assert status.startswith("2"), reply
+            return json.loads(reply)
+
+        seen, patient = episode.observe(), episode._attempt.instance.patients[0]
+        shapes = dict(re.findall(r"(\w+)(?:, for [^:]+)?: (\{\S+\})\.", prompts.system(seen, episode.conditions)))
+        doctor = use("read", path=f"Task/{re.search(r'request ([A-Z0-9]+)', seen.goal)[1]}")["requester"]["reference"]
+        for kind, codes, word, unit, day, ending in [
+            ("MedicationRequest", "drugs", "amoxicillin", "mg", "", "stopped"),
+            ("ServiceRequest", "orderables", "magnesium", "", "2026-09-17", "revoked"),
+            ("Observation", "vitals", "weight", "kg", "", "entered-in-error"),
+            ("Condition", "diagnoses", "hypokalemia", "", "", None),
+            ("Procedure", "procedures", "colonoscopy", "", "2026-09-01", "entered-in-error"),
+            ("Appointment", "social-history", "", "", "2027-03-02", "cancelled"),
+            ("Communication", "labs", "", "", "", None),
+        ]:
+            found = use("find_code", kind=codes, text=word)["expansion"]["contains"][0]
+            code = json.dumps({"coding": [{key: found[key] for key in ("system", "code")}]})
+            blanks = {"CODE": code, ":N": ":2", 'unit":"...': f'unit":"{unit}', 'Time":"...': 'Time":"2026-09-14'}
+            blanks |= {"YYYY-MM-DD": day, "hh:mm": "09:00", "Patient/ID": f"Patient/{patient}"}
+            shape = shapes.pop(kind).replace("Practitioner/ID", doctor)
+            for blank, filling in blanks.items():
+                shape = shape.replace(blank, filling)
+            subject = {} if kind == "Appointment" else {"subject": {"reference": f"Patient/{patient}"}}
+            made = use("create", resource={"resourceType": kind, **subject, **json.loads(shape)})
+            if ending:
+                assert use("update", resource={"resourceType": kind, "id": made["id"], "status": ending})
+        assert not shapes
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ function successBar(row) {
 }
 
 function conditions(row) {
-  const settings = Object.entries(row.settings).filter(([, value]) => value !== null);
+  const settings = Object.entries(row.settings).filter(([name, value]) => value !== null && (name !== "screen" || row.settings.observe !== "fhir"));
   const shown = value => typeof value === "boolean" ? (value ? "on" : "off")
     : typeof value !== "object" ? String(value)
     : Object.entries(value).map(([name, each]) => `${name}=${JSON.stringify(each)}`).join(", ");

@@ -92,7 +92,7 @@ function player(episode, detail, wanted) {
     });
     if (byApi) {
       put(screen, calls(steps, place, show));
-      screen.scrollTop = (screen.querySelector(".open")?.offsetTop ?? screen.scrollHeight) - 90;
+      requestAnimationFrame(() => { screen.scrollTop = (screen.querySelector(".open")?.offsetTop ?? screen.scrollHeight) - 90; });
     } else if (!loading) absent();
     showTree();
     const caused = events.filter(event => step ? event.span?.[0] === place : !event.span);
