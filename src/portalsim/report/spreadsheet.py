@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from portalsim.runs.settings import BY_TASK
+
 from .rows import Row, scenario_of
 
 _COLUMNS = (
@@ -32,6 +34,8 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
     common = {"run": row.name} | {key: row.settings.get(key) for key in ("prompt", "observe", "max_steps", "memory")}
     for result in row.results:
         line = {key: value for key, value in vars(result).items() if key in _COLUMNS} | common
+        if line["observe"] == BY_TASK:
+            line["observe"] = result.conditions.get("observe", "screenshot")
         line |= {
             "scenario": scenario_of(result.task),
             "checks": len(result.checks),
