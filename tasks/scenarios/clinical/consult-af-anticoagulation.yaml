@@ -23,7 +23,7 @@ case:
     kind: emergency-record
     title: Emergency department record
     source: St. Brannock Medical Center
-    author: Lucian Ferraro, MD
+    author: Desmond Pruitt, MD
     date: {between: [today - 110d, today - 80d]}
     text: |
       # History
@@ -60,7 +60,7 @@ case:
       Mitral valve:: {{ mitral }}
       Right heart:: Normal size and function.
       Pericardium:: No effusion.
-  weight: {is: result, of: weight, value: "{{ (patient.weight * 2.2046) | round | int }}", unit: lb, date: fibrillation.noted}
+  weight: {is: result, of: weight, value: "{{ (patient.weight * 2.2) | int }}", unit: lb, date: fibrillation.noted}
   hemoglobin: {is: result, of: hemoglobin, value: {between: [12.6, 13.8]}, date: fibrillation.noted}
   platelets: {is: result, of: platelets, value: {between: [190, 290]}, date: fibrillation.noted}
   inr: {is: result, of: inr, value: 1.0, date: fibrillation.noted}

@@ -30,22 +30,14 @@ case:
   folate: {is: result, of: folate, value: {between: [11.1, 15.9]}, date: hemoglobin.date, time: "{{ hemoglobin.time }}"}
   visit:
     is: document
-    kind: office-note
-    title: Office visit for tiredness
+    template: progress-note
     date: hemoglobin.date
-    text: |
-      # History
-
+    reason: Tiredness
+    history: >
       He has tired easily for two months, and both feet tingle at night. He has seen no blood in his stool, and has no
       abdominal pain. He eats meat, last gave blood years ago, and has had no stomach or bowel surgery.
-
-      # Examination
-
-      He is pale. The abdomen is soft, with no mass. His gait is steady.
-
-      # Plan
-
-      Blood was sent for a count, iron stores and vitamin levels.
+    exam: He is pale. The abdomen is soft, with no mass. His gait is steady.
+    plan: Blood was sent for a count, iron stores and vitamin levels.
   request:
     is: request
     subject: "Consult: new anemia"

@@ -24,32 +24,21 @@ case:
   hcg: {is: result, of: urine-hcg, value: Negative, date: tsh.date, time: "{{ tsh.time }}"}
   visit:
     is: document
-    kind: office-note
-    title: Office visit for tiredness
+    template: progress-note
     date: tsh.date
-    facts: {calcium_taken: with her evening meal}
-    text: |
-      # History
-
-      She has been tired for some weeks. Her periods have always been irregular, and she uses condoms most of the time. She has
-      no palpitations, pain or bleeding.
-
-      She takes her levothyroxine on waking, with water, and has missed none. She began a calcium tablet this summer, which
-      she takes {{ calcium_taken }}. She takes no iron, antacid or biotin.
-
-      # Examination
-
-      The thyroid is small and smooth. The pulse is regular.
-
-      # Plan
-
-      Blood and urine were sent to the laboratory. I will ask for advice once they are back.
+    reason: Tiredness
+    history: >
+      She has been tired for some weeks, and her periods are irregular. She takes her levothyroxine on waking, with
+      water, and misses none. She takes her calcium tablet with her evening meal, and uses no iron or biotin.
+    exam: The thyroid is small and smooth. The pulse is regular.
+    plan: Blood and urine were sent to the laboratory. I will ask for advice once they are back.
   request:
     is: request
     subject: "Consult: high TSH on levothyroxine"
     text: >
       The TSH of {{ patient.name }} (MRN {{ patient.mrn }}) has come back high on her usual levothyroxine. Please review her
       chart, do what is needed, with its orders, and write a consult note.
+    allows: [folic-acid]
 variants:
   dose-too-low:
     solution:
@@ -84,7 +73,11 @@ variants:
         some: note
         mentions: ["{{ tsh.value }}", 100]
   taken-with-calcium:
-    case: {visit: {facts: {calcium_taken: with the same glass of water}}}
+    case:
+      visit:
+        history: >
+          She has been tired for some weeks, and her periods are irregular. She takes her levothyroxine on waking, with
+          water, and misses none. She takes her calcium tablet at the same time, and uses no iron or biotin.
     solution:
       - *guideline
       - *review
@@ -151,4 +144,4 @@ variants:
         of: obstetrics-referral
       - name: The note gives the TSH and the new dose
         some: note
-        mentions: ["{{ tsh.value }}", "{{ final.prescription.dose }}"]
+        mentions: ["{{ tsh.value }}", {from: prescription, field: dose, where: {code: levothyroxine}}]
