@@ -42,7 +42,7 @@ variants:
         record: request
         where: {value: "{{ latest.number }}"}
   normal:
-    case: {latest: {value: {between: [4.4, 5.0]}}}
+    case: {latest: {value: {between: [4.8, 5.1]}}}
     solution:
       - chart.results: potassium
       - chart.guideline: potassium
