@@ -108,9 +108,10 @@ def test_a_code_or_a_name_belongs_to_one_concept():
 
 def test_a_panel_lists_real_tests_and_like_orders_count_as_each_other():
     assert {test for each in concepts().values() if each.panel for test in each.classes} <= concepts().keys()
-    for one, other in (("creatinine", "egfr"), ("ldl", "lipid-panel"), ("hemoglobin", "cbc")):
+    for one, other in (("creatinine", "egfr"), ("ldl", "lipid-panel")):
         assert concepts()[one].counts_as(other) and concepts()[other].counts_as(one)
     assert not concepts()["potassium"].counts_as("basic-metabolic-panel")
+    assert concepts()["cbc"].counts_as("hemoglobin") and not concepts()["hemoglobin"].counts_as("cbc")
 
 
 @pytest.mark.parametrize(
