@@ -57,7 +57,7 @@ def text() -> str:
     out += [f"| `{code}` | {codes(story['note'])} |" for code, story in data("stories").items() if "note" in story]
     out += ["", "## Ids", "", "| Of | Ids |", "|---|---|"]
     for group, entries in data("directory").items():
-        if group not in ("clinic", "clinician", "providers"):
+        if group not in ("clinic", "clinician", "consultants", "providers"):
             out.append(f"| {group.replace('_', ' ').capitalize()} | {codes(entries)} |")
     out += ["", "## Checks", "", *keys(WrittenCheck), "| Kind | Fields for `where` |", "|---|---|"]
     out += [f"| `{name}` | {fields(subject)} |" for name, subject in SUBJECTS.items()]
