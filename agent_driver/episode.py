@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,9 @@ def _plain(value: object) -> Any:
     try:
         return json.loads(json.dumps(value, default=_unpacked), parse_constant=str)
     except (TypeError, ValueError, RecursionError):
-        return f"{value!r:.500}"
+        with suppress(ValueError, RecursionError):  # It may be too deep, or hold too long a number, even to print.
+            return f"{value!r:.500}"
+        return f"an unreadable {type(value).__name__}"
 
 
 def _counts(tokens: object) -> dict[str, int]:

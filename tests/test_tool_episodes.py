@@ -93,6 +93,7 @@ def test_an_http_error_goes_on_and_a_bad_action_stops_its_batch(sim):
         for action, why in [
             (call("Patient", body={}), "a GET has no body"),
             (call("Task", "POST", {"a": float("nan")}), "not JSON"),
+            (call("Task", "POST", {"a": 10**5000}), "not JSON"),
             (call(*note(episode, "\ud800")), "not JSON"),
             (call(*note(episode, "x" * 200_000)), "at most"),
             (call("Task", "POST", [1]), "body: "),

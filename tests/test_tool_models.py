@@ -143,6 +143,15 @@ def test_an_answer_of_zero_is_an_answer():
 
 
 @pytest.mark.slow
+def test_a_run_gives_a_model_the_tools_and_counts_its_cost(turns, cli, tmp_path):
+    with Provider(chat_server.Calling([*turns, "Replaced."])) as server:
+        flags = ["--option", f"base_url={server.url}/v1", "--option", "convention=qwen", "--price", "input=1,output=10"]
+        ran = cli("run", TASK, "--agent", "compatible/small", *flags, "--workers", 1, "--out", "run")
+    [result] = lines(tmp_path / "run/results.jsonl")
+    assert (result["status"], result["cost"]) == ("passed", pytest.approx(4 * 170 / 1e6)), ran.stdout
+
+
+@pytest.mark.slow
 def test_an_mcp_client_passes_and_sees_no_check(turns, tmp_path):
     async def talk(client):
         offered = {tool.name for tool in (await client.list_tools()).tools}
