@@ -21,7 +21,7 @@ case:
   theirs: {is: prescription, patient: other, of: lisinopril, dose: 5}
   pressure: {is: prescription, patient: patient, of: lisinopril, dose: 10}
   pain: {is: prescription, patient: patient, of: ibuprofen, dose: 400, frequency: twice-daily}
-  request: {is: request, patient: patient, subject: Consult, text: Please advise., asks: value, allows: magnesium-sulfate}
+  request: {is: request, patient: patient, subject: Consult, text: Advise., asks: value, allows: magnesium-sulfate}
 variants:
   only:
     solution: [chart.request: request]

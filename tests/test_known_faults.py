@@ -50,11 +50,13 @@ def test_a_note_that_lists_every_candidate_number_fails(office, tmp_path):
 
 
 def test_the_goal_names_the_records_that_the_checks_grade(office):
+    goals = {}
     for task in catalog.built_in():
         attempt = office(task.id).attempt
         instance, faxes = attempt.instance, {each.id for each in attempt.built.records.values() if each.kind == "fax"}
         assert set(re.findall(r"\b[A-Z]{2}\d{7}\b", instance.goal)) <= {*instance.items, *faxes}
-        assert task.variant not in instance.goal
+        assert goals.setdefault(task.scenario.id, instance.goal) == instance.goal  # So it gives no variant away.
+        attempt.close()
 
 
 def test_the_worlds_date_is_its_own(office):
