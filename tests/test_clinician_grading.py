@@ -33,6 +33,20 @@ variants:
       - {name: No potassium salt, none: prescription, of: potassium-chloride, critical: yes}
       - {name: Answer, record: request, where: {value: {near: 4.1, within: 0.05}}}
 """
+NAMED = """
+format: 1
+title: A billing task
+workflow: prior-auth
+difficulty: easy
+goal: Work {{ NAME.id }}.
+case:
+  patient: {is: patient}
+  NAME: {is: referral, service: "72148", diagnosis: M54.16}
+variants:
+  only:
+    solution: [ehr.hold: {record: NAME, reason: needs-coding, because: NAME.order}]
+    checks: [{name: Held, record: NAME, where: {status: on-hold, because: "{{ final.NAME.because }}"}}]
+"""
 
 
 class Consult:
@@ -213,6 +227,12 @@ def test_a_slip_in_a_scenario_is_named(office, tmp_path, old, new, said):
     (tmp_path / "slip.yaml").write_text(CONSULT.replace(old, new))
     with pytest.raises(ScenarioError, match=said):
         office(tmp_path / "slip.yaml")
+
+
+@pytest.mark.parametrize("name", ["order", "request", "procedure"])
+def test_a_work_item_may_have_the_name_of_a_clinical_kind(office, tmp_path, name):
+    (tmp_path / "own.yaml").write_text(NAMED.replace("NAME", name))
+    assert office(tmp_path / "own.yaml").solve().grade().status == "passed"
 
 
 def test_times_amounts_and_allergies_as_people_write_them():

@@ -10,7 +10,7 @@ from portalsim.fixtures.records import WORK_ITEMS, Case, Record
 from portalsim.verifiers.checks import sql
 from portalsim.verifiers.checks.model import Check, Match, Mention, Source
 from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS, FieldType, Subject
+from portalsim.verifiers.subjects import ANYTHING_SENT, CHARTED, SUBJECTS, FieldType, Subject
 from portalsim.world.clinical import concepts_of
 from portalsim.world.errors import PortalsimError, unknown
 from portalsim.world.policy import policy_for
@@ -161,7 +161,8 @@ class Resolver:
         for key in raw.keys() - {"from", "field", "for", "where"}:
             raise CaseError(unknown("key", key, ("from", "field", "for", "where")))
         kind, id = raw["from"], ""
-        if isinstance(kind, str) and kind not in SUBJECTS and kind in self.case.records:
+        # Files gave their records names such as `order` before those were kinds, so there the record comes first.
+        if isinstance(kind, str) and kind in self.case.records and (kind not in SUBJECTS or kind in (*CHARTED, "stop")):
             record = self.case.linked("from", kind, *_SUBJECT_OF)
             kind, id = _SUBJECT_OF[record.kind], record.id
         subject = self._subject(kind)
