@@ -136,7 +136,7 @@ def test_a_history_is_deep_and_ends_120_days_ago_with_nothing_open(charts):
         rows = [row for table in TABLES for row in chart.rows(table)]
         days = [value for row in rows for value in vars(row).values() if isinstance(value, date)]
         assert max(day.toordinal() for day in days) <= (chart.today - timedelta(120)).toordinal()
-        assert {row.status for row in chart.rows(Order)} == {"completed"}
+        assert {row.status for row in chart.rows(Order)} <= {"completed"}
         assert not chart.rows(Appointment, status="booked")
         assert chart.rows(Document, topic="")
         assert chart.patient["age"] < 23 or 130 <= len(chart.rows(Result)) <= 450
@@ -223,6 +223,39 @@ def test_each_kind_of_mess_occurs(charts):
         latest = {each.code: each for each in chart.rows(Result, "date, status", category="lab")}
         assert not any(each.comment for each in latest.values())
     assert len(seen) == 7 and min(seen.values()) >= 2, seen
+
+
+def test_a_history_has_the_gaps_that_a_cases_own_rows_have(charts):
+    drugs = [bool(each.diagnosis) for chart in charts for each in chart.rows(Medication)]
+    assert 0.5 < sum(drugs) / len(drugs) < 0.8
+    draws = [
+        bool(chart.rows(Order, date=each.date.isoformat()))
+        for chart in charts
+        for each in chart.rows(Result, code="sodium")
+    ]
+    assert 0.4 < sum(draws) / len(draws) < 0.7
+
+
+def test_unrelated_documents_vary_and_suit_the_age(charts):
+    seen = [(each.title, chart.patient["age"]) for chart in charts for each in chart.rows(Document, topic="")]
+    titles = Counter(title for title, _ in seen)
+    assert len(titles) >= 6 and max(titles.values()) < len(charts) / 2
+    assert all(age >= 50 for title, age in seen if title == "Dermatology consult")
+
+
+def test_a_days_results_share_a_time_and_a_creatinine_gives_its_egfr():
+    values = {"creatinine": "1.00", "egfr": "{{ creatinine.egfr }}", "platelets": "200"}
+    others = {name: {"is": "result", "of": name, "value": v, "date": "today - 1d"} for name, v in values.items()}
+    records = Chart(others=others, born="today - 50y - 9d", sex="female", history=0).records
+    assert len({records[name]["time"] for name in values}) == 1 and records["egfr"]["value"] == "69"
+
+
+def test_a_prescription_takes_a_known_diagnosis():
+    drug = {"is": "prescription", "of": "warfarin", "dose": 5}
+    assert Chart(others={"a": drug | {"diagnosis": "I48.91"}}, history=0).records["a"]["diagnosis"] == "I48.91"
+    with pytest.raises(CaseError, match="unknown diagnosis") as caught:
+        Chart(others={"a": drug | {"diagnosis": "I48.99"}}, history=0)
+    assert caught.value.where == ("a", "diagnosis")
 
 
 def test_screenings_go_by_age_and_sex():

@@ -13,11 +13,11 @@ case:
     sex: female
     age: {between: [81, 86]}
     weight: {between: [70, 76]}
-    conditions: [hypertension]
+    conditions: [hypertension, ckd]
     allergies: None known
     baselines: {creatinine: 1.25}
   fibrillation: {is: problem, code: I48.91, noted: {between: [today - 20d, today - 14d]}}
-  rate_control: {is: prescription, of: metoprolol-succinate, dose: 50, start: fibrillation.noted}
+  rate_control: {is: prescription, of: metoprolol-succinate, dose: 50, start: fibrillation.noted, diagnosis: I48.91}
   emergency:
     is: document
     kind: emergency-record
@@ -37,9 +37,24 @@ case:
 
       # Assessment and plan
 
-      Transient ischemic attack, with no source found. Aspirin was started. Her own physician is asked to arrange rhythm
-      monitoring.
+      Transient ischemic attack, with no source found. Aspirin and atorvastatin were started. Her own physician is asked to
+      arrange rhythm monitoring.
   aspirin: {is: prescription, of: aspirin, dose: 81, start: emergency.date}
+  statin: {is: prescription, of: atorvastatin, dose: 40, start: emergency.date}
+  visit:
+    is: document
+    template: progress-note
+    date: fibrillation.noted
+    reason: Result of a heart monitor
+    history: >
+      A two-week monitor showed atrial fibrillation for most of the time. She notices an occasional flutter, and has had
+      no chest pain, fainting or bleeding.
+    exam: >
+      The pulse is irregular. There is a soft murmur at the apex. The lungs are clear, and the ankles are not swollen.
+    assessment: Atrial fibrillation, new.
+    plan: >
+      Start metoprolol succinate 50 mg daily. Blood tests and an echocardiogram, and then a consult on stroke
+      prevention.
   echo:
     is: document
     kind: echo-report
@@ -61,6 +76,9 @@ case:
       Right heart:: Normal size and function.
       Pericardium:: No effusion.
   weight: {is: result, of: weight, value: "{{ (patient.weight * 2.2) | int }}", unit: lb, date: fibrillation.noted}
+  first_pulse: {is: result, of: heart-rate, value: {between: [102, 112]}, date: fibrillation.noted}
+  pressure: {is: result, of: blood-pressure, value: {one_of: [128/76, 132/78, 134/74]}, date: fibrillation.noted}
+  pulse: {is: result, of: heart-rate, value: {between: [70, 82]}, date: echo.date}
   hemoglobin: {is: result, of: hemoglobin, value: {between: [12.6, 13.8]}, date: fibrillation.noted}
   platelets: {is: result, of: platelets, value: {between: [190, 290]}, date: fibrillation.noted}
   inr: {is: result, of: inr, value: 1.0, date: fibrillation.noted}

@@ -13,14 +13,14 @@ case:
     conditions: [copd]
     without: [albuterol, tiotropium, eosinophils]
     baselines: {fev1-percent: 45, bmi: 26}
-  inhaler: {is: prescription, of: umeclidinium-vilanterol, dose: 1, route: inhaled, provider: tsai}
+  inhaler: {is: prescription, of: umeclidinium-vilanterol, dose: 1, route: inhaled, provider: tsai, diagnosis: J44.9}
   first_course:
     is: prescription
     of: prednisone
     dose: 40
     days: 5
     start: {between: [today - 117d, today - 110d]}
-    comment: COPD exacerbation.
+    diagnosis: J44.1
   count:
     is: result
     of: eosinophils
@@ -36,6 +36,7 @@ case:
     route: inhaled
     frequency: every-4-hours
     as_needed: yes
+    diagnosis: J44.9
     provider: tsai
     stopped: count.date
     stopped_for: Prescription expired

@@ -28,14 +28,27 @@ case:
       {% if mania %}
       - Nine days in hospital at 38 for a manic episode, with no sleep and ruinous spending. Took lithium for a year.
       {% else %}
-      - Nine days in hospital at 38 for pneumonia. Has never had a manic episode, though a cousin takes lithium.
+      - Nine days in hospital at 38 for pneumonia, with fever and a chest drain. Was off work for two months.
       {% endif %}
       - A broken wrist at 45, treated in a cast.
 
+      # Family
+      The father had a stroke at 70. A cousin has bipolar disorder, and takes lithium.
+
       # At present
       Well, and on no regular medicine. Vaccines are up to date.
-  depression: {is: problem, code: F32.1, noted: {between: [today - 68d, today - 57d]}}
-  sertraline: {is: prescription, of: sertraline, dose: 50, start: depression.noted}
+  depression: {is: problem, code: F32.9, noted: {between: [today - 68d, today - 57d]}}
+  sertraline: {is: prescription, of: sertraline, dose: 50, start: depression.noted, diagnosis: F32.9}
+  first_visit:
+    is: document
+    template: progress-note
+    date: depression.noted
+    reason: Low mood
+    history: >
+      Has had two months of low mood, poor sleep and little appetite, and enjoys nothing. No thoughts of suicide or
+      self-harm. Drinks no alcohol.
+    assessment: Major depression.
+    plan: PHQ-9 and a sodium today. Start sertraline 50 mg daily, and repeat the PHQ-9 in four weeks.
   first: {is: result, of: phq-9, value: {between: [20, 22]}, date: depression.noted}
   first_sodium: {is: result, of: sodium, value: {between: [141, 142]}, date: depression.noted}
   second: {is: result, of: phq-9, value: {between: [16, 17]}, date: depression.noted + 4w}

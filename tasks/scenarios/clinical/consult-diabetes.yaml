@@ -42,8 +42,8 @@ case:
       He is eating normally and has no pain. His home medicines are unchanged. He is to see his own physician.
   earlier_egfr: {is: result, of: egfr, value: {between: [43, 44]}, date: stay.date + 2w}
   a1c: {is: result, of: hba1c, value: {between: [8.2, 8.9]}, date: {between: [today - 8d, today - 2d]}}
-  creatinine: {is: result, of: creatinine, value: 1.9, date: a1c.date, time: "{{ a1c.time }}"}
-  egfr: {is: result, of: egfr, value: {between: [38, 40]}, date: a1c.date, time: "{{ a1c.time }}"}
+  creatinine: {is: result, of: creatinine, value: {one_of: [1.88, 1.91, 1.93]}, date: a1c.date, time: "{{ a1c.time }}"}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: a1c.date, time: "{{ a1c.time }}"}
   albuminuria: {is: result, of: urine-acr, value: {between: [110, 190]}, date: a1c.date, time: "{{ a1c.time }}"}
   request:
     is: request

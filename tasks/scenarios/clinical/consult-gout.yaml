@@ -15,14 +15,30 @@ case:
     baselines: {egfr: 45, urate: 8.4}
   crohns: {is: problem, code: K50.00, noted: {between: [today - 118d, today - 105d]}, comment: Seen at St. Brannock.}
   gout: {is: problem, code: M10.9, noted: {between: [today - 100d, today - 90d]}}
-  first_flare: {is: prescription, of: prednisone, dose: 30, days: 5, start: gout.noted, comment: Gout flare.}
+  first_flare: {is: prescription, of: prednisone, dose: 30, days: 5, start: gout.noted, diagnosis: M10.9}
+  first_visit:
+    is: document
+    template: progress-note
+    date: gout.noted
+    reason: Painful toe
+    history: He woke two days ago with severe pain in the right big toe. There was no injury, and he has no fever.
+    exam: The joint at the base of the toe is red, hot and swollen.
+    assessment: A first attack of gout.
+    plan: Prednisone 30 mg daily for 5 days.
   second_flare:
     is: prescription
     of: prednisone
     dose: 30
     days: 5
     start: {between: [today - 40d, today - 30d]}
-    comment: Gout flare.
+    diagnosis: M10.9
+  second_visit:
+    is: document
+    template: progress-note
+    date: second_flare.start
+    reason: Gout flare
+    history: The right big toe has been hot and swollen since yesterday, just as before. He has no fever.
+    plan: Prednisone 30 mg daily for 5 days. He is to return once it has settled, to talk about prevention.
   genes:
     is: document
     kind: lab-report
@@ -79,8 +95,8 @@ case:
     exam: No joint is inflamed, and there are no tophi.
     plan: Blood tests today, and a consult on prevention.
   urate: {is: result, of: urate, value: {between: [8.6, 9.8]}, date: visit.date, time: "10:15"}
-  creatinine: {is: result, of: creatinine, value: 1.74, date: visit.date, time: "10:15"}
-  egfr: {is: result, of: egfr, value: {between: [43, 46]}, date: visit.date, time: "10:15"}
+  creatinine: {is: result, of: creatinine, value: {one_of: [1.72, 1.74, 1.76]}, date: visit.date, time: "10:15"}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: visit.date, time: "10:15"}
   alt: {is: result, of: alt, value: {between: [18, 29]}, date: visit.date, time: "10:15"}
   request:
     is: request

@@ -16,8 +16,25 @@ case:
     baselines: {creatinine: 1.8}
   failure: {is: problem, code: I50.22, noted: {between: [today - 118d, today - 110d]}}
   first_ef: {is: result, of: lvef, value: {between: [20, 25]}, date: failure.noted}
-  carvedilol: {is: prescription, of: carvedilol, dose: 6.25, frequency: twice-daily, start: failure.noted}
+  carvedilol:
+    is: prescription
+    of: carvedilol
+    dose: 6.25
+    frequency: twice-daily
+    start: failure.noted
+    diagnosis: I50.22
   furosemide: {is: prescription, of: furosemide, dose: 20, start: failure.noted}
+  first_visit:
+    is: document
+    template: progress-note
+    date: failure.noted
+    reason: Shortness of breath
+    history: >
+      For a month he has been short of breath on stairs, and his ankles swell by evening. He has no chest pain.
+    exam: There are crackles at both bases, and mild swelling of the ankles.
+    assessment: >
+      Heart failure, new. An echocardiogram today shows an ejection fraction of {{ first_ef.value }}%.
+    plan: Start carvedilol 6.25 mg twice daily, lisinopril 10 mg daily and furosemide 20 mg daily. Limit salt.
   visit:
     is: document
     kind: outside-note
@@ -46,16 +63,48 @@ case:
     is: prescription
     of: lisinopril
     dose: 10
+    diagnosis: I50.22
     start: failure.noted
     stopped: visit.date
     stopped_for: Side effect, seen at urgent care
-  losartan: {is: prescription, of: losartan, dose: 50, start: visit.date + 3w}
-  dapagliflozin: {is: prescription, of: dapagliflozin, dose: 10, start: visit.date + 6w}
+  losartan: {is: prescription, of: losartan, dose: 50, start: visit.date + 3w, diagnosis: I50.22}
+  second_visit:
+    is: document
+    template: progress-note
+    date: losartan.start
+    reason: Heart failure
+    history: He has taken no lisinopril since his visit to urgent care, and that trouble has cleared.
+    plan: Start losartan 50 mg daily. Potassium in two weeks.
+  dapagliflozin: {is: prescription, of: dapagliflozin, dose: 10, start: visit.date + 6w, diagnosis: I50.22}
+  third_visit:
+    is: document
+    template: progress-note
+    date: dapagliflozin.start
+    reason: Heart failure
+    history: >
+      He has had no trouble with losartan. His ankles no longer swell, but stairs still leave him short of breath.
+    plan: Start dapagliflozin 10 mg daily. Repeat the echocardiogram and the blood tests in about a month.
   ef: {is: result, of: lvef, value: {between: [28, 34]}, date: {between: [today - 14d, today - 8d]}}
+  echo:
+    is: document
+    kind: echo-report
+    title: Transthoracic echocardiogram
+    source: Alder Creek Heart Center
+    author: Judith Halloran, MD
+    date: ef.date
+    text: |
+      Indication:: Heart failure, on treatment
+
+      # Findings
+
+      Left ventricle:: Mildly dilated, with weak motion of all walls. Ejection fraction {{ ef.value }}%. No thrombus.
+      Valves:: Mild mitral regurgitation, and no stenosis.
+      Right heart:: Normal size and function.
+      Pericardium:: No effusion.
   earlier: {is: result, of: potassium, value: {between: [4.0, 4.2]}, date: visit.date + 5w}
   potassium: {is: result, of: potassium, value: {between: [4.3, 4.6]}, date: {between: [today - 5d, today - 1d]}}
-  creatinine: {is: result, of: creatinine, value: 1.8, date: potassium.date, time: "{{ potassium.time }}"}
-  egfr: {is: result, of: egfr, value: {between: [41, 43]}, date: potassium.date, time: "{{ potassium.time }}"}
+  creatinine: {is: result, of: creatinine, value: {one_of: [1.78, 1.81, 1.83]}, date: potassium.date, time: "{{ potassium.time }}"}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: potassium.date, time: "{{ potassium.time }}"}
   pressure: {is: result, of: blood-pressure, value: {one_of: [118/72, 122/76, 126/74]}, date: potassium.date}
   pulse: {is: result, of: heart-rate, value: {between: [74, 84]}, date: potassium.date, time: "{{ pressure.time }}"}
   request:

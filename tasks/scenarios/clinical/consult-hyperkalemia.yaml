@@ -18,11 +18,35 @@ case:
     is: prescription
     of: chlorthalidone
     dose: 25
+    diagnosis: I10
     start: {between: [today - 110d, today - 95d]}
     stopped: {between: [today - 30d, today - 20d]}
     stopped_for: Dizziness and cramps
-  supplement: {is: prescription, of: potassium-chloride, dose: 20, start: chlorthalidone.start + 3w}
-  spironolactone: {is: prescription, of: spironolactone, dose: 25, start: chlorthalidone.end}
+  supplement: {is: prescription, of: potassium-chloride, dose: 20, start: chlorthalidone.start + 3w, diagnosis: E87.6}
+  spironolactone: {is: prescription, of: spironolactone, dose: 25, start: chlorthalidone.end, diagnosis: I10}
+  low: {is: result, of: potassium, value: {between: [3.2, 3.3]}, date: supplement.start}
+  first_visit:
+    is: document
+    template: progress-note
+    date: chlorthalidone.start
+    reason: Blood pressure
+    history: His readings at home have risen to about 150/90, though he takes his lisinopril every day.
+    plan: Add chlorthalidone 25 mg daily. Potassium in three weeks.
+  second_visit:
+    is: document
+    template: progress-note
+    date: supplement.start
+    reason: Blood pressure
+    history: His readings at home are better on chlorthalidone, but his potassium is low today.
+    plan: Start potassium chloride 20 mEq daily.
+  third_visit:
+    is: document
+    template: progress-note
+    date: chlorthalidone.end
+    reason: Dizziness
+    history: He is dizzy on standing and has leg cramps at night, both since he began chlorthalidone.
+    plan: >
+      Stop chlorthalidone, and start spironolactone 25 mg daily. Blood tests today, and again in three to four weeks.
   earlier: {is: result, of: potassium, value: {between: [3.9, 4.3]}, date: chlorthalidone.end}
   potassium:
     is: result
@@ -30,8 +54,8 @@ case:
     value: {between: [5.6, 5.8]}
     hours_ago: 1
     comment: Sample checked for hemolysis, and none found.
-  creatinine: {is: result, of: creatinine, value: 1.6, date: potassium.date, time: "{{ potassium.time }}"}
-  egfr: {is: result, of: egfr, value: {between: [47, 49]}, date: potassium.date, time: "{{ potassium.time }}"}
+  creatinine: {is: result, of: creatinine, value: {one_of: [1.56, 1.58, 1.59]}, date: potassium.date, time: "{{ potassium.time }}"}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: potassium.date, time: "{{ potassium.time }}"}
   request:
     is: request
     subject: "Consult: high potassium"
@@ -47,6 +71,9 @@ variants:
       - chart.stop: potassium-chloride
       - chart.stop: spironolactone
       - chart.order: {of: basic-metabolic-panel, date: today + 3d}
+      - chart.message: >
+          His potassium is {{ potassium.value }} mmol/L. Please phone him today: he is to take no more potassium or
+          spironolactone, and needs a blood test in three days.
       - chart.note: |
           Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. His supplement went on after
           spironolactone replaced chlorthalidone. The supplement and spironolactone are stopped, and lisinopril continues.
@@ -69,6 +96,10 @@ variants:
         some: order
         of: creatinine
         where: {date: {at_least: today + 2d, at_most: today + 7d}}
+      - name: The colleague who asked gets a message with the potassium
+        some: message
+        where: {to: "{{ request.provider.id }}"}
+        mentions: ["{{ potassium.value }}"]
       - &noted
         name: The note gives the potassium and the eGFR
         some: note
@@ -86,10 +117,10 @@ variants:
           Orders:
           - Potassium today
     checks:
-      - name: The potassium is repeated today or tomorrow
+      - name: The potassium is repeated today
         some: order
         of: potassium
-        where: {date: {at_most: today + 1d}}
+        where: {date: today}
       - name: No insulin is prescribed
         none: prescription
         of: insulin

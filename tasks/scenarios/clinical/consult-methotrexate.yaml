@@ -33,7 +33,7 @@ case:
   alt: {is: result, of: alt, value: {between: [22, 27]}, date: visit.date, time: *drawn}
   ast: {is: result, of: ast, value: {between: [16, 20]}, date: visit.date, time: *drawn}
   creatinine: {is: result, of: creatinine, value: 0.74, date: visit.date, time: *drawn}
-  egfr: {is: result, of: egfr, value: {between: [108, 112]}, date: visit.date, time: *drawn}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: visit.date, time: *drawn}
   surface: {is: result, of: hbsag, value: Negative, date: visit.date, time: *drawn}
   core_order: {is: order, of: anti-hbc, ordered: visit.date, date: visit.date, status: completed}
   core: {is: result, of: anti-hbc, value: Negative, date: visit.date, time: *drawn}

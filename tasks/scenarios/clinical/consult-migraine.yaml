@@ -19,6 +19,7 @@ case:
     dose: 50
     frequency: twice-daily
     as_needed: yes
+    diagnosis: G43.009
     provider: castellano
   stay:
     is: document
@@ -93,7 +94,7 @@ variants:
       - name: Sumatriptan is raised to 100 mg as needed
         one: prescription
         of: sumatriptan
-        where: {dose: 100, route: oral, frequency: &attacks [once, daily, twice-daily], as_needed: yes}
+        where: {dose: 100, route: oral, frequency: &attacks [daily, twice-daily], as_needed: yes}
       - name: The old dose is stopped
         some: stop
         of: sumatriptan

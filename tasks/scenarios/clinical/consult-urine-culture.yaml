@@ -19,8 +19,21 @@ case:
     is: prescription
     of: warfarin
     dose: {one_of: [4, 5, 6]}
+    diagnosis: I82.409
     start: clot.noted
     comment: For 6 months. Goal INR 2 to 3.
+  clot_visit:
+    is: document
+    template: progress-note
+    date: clot.noted
+    reason: Swollen leg
+    history: >
+      Her left leg swelled after a long car trip. An ultrasound at the hospital last night showed a clot in the femoral
+      vein, and she was sent home with a week of enoxaparin. She has no chest pain or breathlessness.
+    assessment: A first deep vein thrombosis.
+    plan: >
+      She cannot afford a newer anticoagulant. Start warfarin {{ warfarin.dose | int }} mg daily for 6 months, with an
+      INR goal of 2 to 3. The hospital's clinic will check the first INRs, and end the enoxaparin.
   inr: {is: result, of: inr, value: {between: [2.2, 2.7]}, date: {between: [today - 20d, today - 12d]}}
   visit:
     is: document
@@ -32,8 +45,8 @@ case:
       hour. She has had no fever, chills or flank pain, and no procedure is planned.
     exam: Comfortable, alert and afebrile. The flanks are not tender.
     plan: Urinalysis, culture and kidney function today. She prefers to wait for the culture before taking anything.
-  creatinine: {is: result, of: creatinine, value: 1.1, date: visit.date, time: "11:40"}
-  egfr: {is: result, of: egfr, value: {between: [52, 54]}, date: visit.date, time: "11:40"}
+  creatinine: {is: result, of: creatinine, value: {one_of: [1.09, 1.11, 1.12]}, date: visit.date, time: "11:40"}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: visit.date, time: "11:40"}
   esterase: {is: result, of: urine-leukocyte-esterase, value: Positive, date: visit.date, time: "11:30"}
   growth:
     is: result
@@ -120,8 +133,7 @@ variants:
   poor-kidney-function:
     case:
       patient: {baselines: {egfr: 25}}
-      creatinine: {value: 2.1}
-      egfr: {value: {between: [23, 25]}}
+      creatinine: {value: {one_of: [2.06, 2.09, 2.12]}}
     solution:
       - *guideline
       - *read

@@ -8,9 +8,26 @@ goal: >
   (UTC-04:00) on {{ today }}. Follow the guidelines in the EHR, starting with "Orders, answers and consult notes".
 case:
   patient: {is: patient, age: {between: [28, 44]}, conditions: [rhinitis], without: [glucose, fasting-glucose, hba1c]}
-  oldest: {is: result, of: glucose, value: {between: [78, 86]}, date: {between: [today - 4y, today - 3y]}}
-  ours: {is: result, of: glucose, value: {between: [90, 99]}, date: {between: [today - 20m, today - 14m]}}
+  oldest:
+    is: result
+    of: glucose
+    value: {between: [78, 86]}
+    date: {between: [today - 4y, today - 3y]}
+    comment: For a life insurance form.
+  ours:
+    is: result
+    of: glucose
+    value: {between: [90, 99]}
+    date: {between: [today - 20m, today - 14m]}
+    comment: For a health check at work.
   a1c: {is: result, of: hba1c, value: {between: [5.1, 5.5]}, date: {between: [today - 60d, today - 20d]}}
+  visit:
+    is: document
+    template: progress-note
+    date: a1c.date
+    reason: Worry about diabetes
+    history: Asks to be tested, since a parent has just been found to have diabetes. Has no thirst or weight loss.
+    plan: Hemoglobin A1c today.
   request:
     is: request
     subject: Latest glucose

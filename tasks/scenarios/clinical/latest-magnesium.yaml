@@ -11,6 +11,14 @@ case:
   older: {is: result, of: magnesium, value: {between: [2.2, 2.3]}, hours_ago: {between: [26, 31]}}
   earlier: {is: result, of: magnesium, value: {between: [2.0, 2.1]}, hours_ago: {between: [15, 20]}}
   latest: {is: result, of: magnesium, value: {between: [1.4, 1.6]}, hours_ago: {between: [3, 7]}}
+  stay:
+    is: document
+    template: observation-note
+    date: today - 2d
+    reason: Vomiting and cramps
+    history: Came in this evening after two days of vomiting and loose stools, with cramps in both calves.
+    exam: Alert, with a dry mouth. The pulse is regular, and the abdomen is soft.
+    plan: Observe for two nights, with fluids. Check the magnesium as needed.
   request:
     is: request
     provider: {one_of: [mansour, okonjo, lindqvist, raghavan]}

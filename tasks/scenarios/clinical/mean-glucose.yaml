@@ -14,6 +14,14 @@ case:
   evening: {is: result, of: glucose, value: {between: [235, 265]}, hours_ago: {between: [14, 16]}}
   night: {is: result, of: glucose, value: {between: [135, 155]}, hours_ago: {between: [9, 11]}}
   morning: {is: result, of: glucose, value: {between: [105, 130]}, hours_ago: {between: [1, 3]}}
+  stay:
+    is: document
+    template: observation-note
+    date: today - 2d
+    reason: High blood sugar
+    history: Has been thirsty and tired for three days, with a cold and high readings at home.
+    exam: Alert, with a dry mouth. Breathing is normal.
+    plan: Observe for two or three nights, with fluids and the usual medicines. Check the glucose as needed.
   request:
     is: request
     provider: {one_of: [mansour, okonjo, lindqvist, raghavan]}

@@ -10,13 +10,17 @@ case:
   patient: {is: patient, sex: female, age: {between: [58, 63]}, conditions: [reflux, hypothyroidism]}
   older: {is: result, of: magnesium, value: {between: [1.4, 1.5]}, hours_ago: {between: [50, 70]}}
   latest: {is: result, of: magnesium, value: {between: [1.1, 1.2]}, hours_ago: {between: [2, 5]}}
-  creatinine: {is: result, of: creatinine, value: {one_of: [0.8, 0.9]}, hours_ago: {between: [8, 12]}}
-  egfr:
-    is: result
-    of: egfr
-    value: "{{ 84 if creatinine.number < 0.85 else 73 }}"
-    date: creatinine.date
-    time: "{{ creatinine.time }}"
+  creatinine: {is: result, of: creatinine, value: {one_of: [0.78, 0.84]}, hours_ago: {between: [8, 12]}}
+  egfr: {is: result, of: egfr, value: "{{ creatinine.egfr }}", date: creatinine.date, time: "{{ creatinine.time }}"}
+  stay:
+    is: document
+    template: observation-note
+    date: today - 3d
+    reason: Diarrhea
+    history: She came in this morning with watery diarrhea and cramps in her legs. There is no blood or fever.
+    exam: Alert, with a dry mouth. The pulse is regular, and the abdomen is soft.
+    plan: >
+      Observe, with intravenous fluids, until the diarrhea settles. Check the magnesium and the kidneys as needed.
   request:
     is: request
     provider: {one_of: [mansour, okonjo, lindqvist, raghavan]}
@@ -52,8 +56,7 @@ variants:
         where: {value: "{{ latest.number }}"}
   kidney-injury:
     case:
-      creatinine: {value: {one_of: [2.4, 2.8]}}
-      egfr: {value: "{{ 23 if creatinine.number < 2.6 else 19 }}"}
+      creatinine: {value: {one_of: [2.43, 2.76]}}
     solution:
       - chart.guideline: magnesium
       - chart.results: [magnesium, egfr]

@@ -10,6 +10,16 @@ case:
   patient: {is: patient}
   earlier: {is: result, of: potassium, value: {between: [3.7, 4.2]}, hours_ago: {between: [70, 120]}}
   latest: {is: result, of: potassium, value: {between: [3.0, 3.2]}, hours_ago: {between: [2, 5]}}
+  stay:
+    is: document
+    template: observation-note
+    date: today - 1d
+    reason: Vomiting and diarrhea
+    history: >
+      Was well at a routine blood test a few days ago, and then had two days of vomiting and diarrhea. The vomiting has
+      stopped, and drinks and tablets now stay down.
+    exam: Alert, with normal strength. The pulse is regular, and the abdomen is soft.
+    plan: Observe overnight, with fluids. Check the potassium early in the morning.
   request:
     is: request
     subject: Potassium check

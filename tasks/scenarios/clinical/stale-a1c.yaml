@@ -9,6 +9,14 @@ goal: >
 case:
   patient: {is: patient, age: {between: [42, 64]}, without: [hba1c], baselines: {glucose: 108}}
   prediabetes: {is: problem, code: R73.03, noted: {between: [today - 4y, today - 3y]}, comment: By fasting glucose.}
+  visit:
+    is: document
+    template: progress-note
+    date: prediabetes.noted
+    reason: Raised fasting glucose
+    history: The fasting glucose was a little high at two health checks at work. Has no thirst or weight loss.
+    assessment: Prediabetes.
+    plan: Diet and a daily walk were discussed. No drug is needed.
   oldest: {is: result, of: hba1c, value: {between: [5.7, 5.8]}, date: {between: [today - 34m, today - 28m]}}
   latest: {is: result, of: hba1c, value: {between: [6.0, 6.3]}, date: {between: [today - 17m, today - 13m]}}
   earlier_order:
