@@ -163,6 +163,7 @@ def test_an_order_that_is_only_in_the_note_fails(consult, note):
         "Orders:\nBMP\n\nEchocardiogram showed a normal heart.",
         "Orders:\nBMP\nEchocardiogram showed a normal heart in March.",
         "Orders:\n- BMP\n  - Magnesium is in range\n- Magnesium 2.1 needs nothing",
+        "Orders:\n- Magnesium intake to go up\n- Calcium restriction\n- Colonoscopy, to be arranged at the hospital",
         "Orders: none\nEchocardiogram is normal.",
         "Dr. Tsai ordered an echocardiogram. I would order a colonoscopy. I have not ordered an echocardiogram.",
     ],

@@ -20,6 +20,7 @@ _HEDGED = re.compile(
     r"\b(no|not|none|never|without|if|unless|when|until|should|could|would|may|might|consider\w*|suggest\w*|"
     r"recommend\w*|avoid\w*|defer\w*|declin\w*|hold|held|stop\w*|discontinu\w*|cancel\w*|continu\w*|unchanged|"
     r"contraindicated|withheld|omit\w*|already|previous\w*|prior|last|ago|result\w*|review\w*|was|were|pending|"
+    r"diet\w*|restrict\w*|intake|counsel\w*|educat\w*|advi[cs]\w*|home|via|through|arrang\w*|"
     r"is|are|show\w*|normal|later|future|optional|instead|otc|counter|by (?:dr|the|pcp|primary))\b|n['\u2019]t|n/a|\?",
     re.I,
 )
