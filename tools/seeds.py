@@ -24,8 +24,8 @@ def people(built: Built) -> dict[tuple[str, str], object]:
     return {
         (name, key): record[key]
         for name, record in built.records.items()
-        for key in ("sex", "age", "language")
-        if record.kind == "patient" and not any(key in (each.case.get(name) or {}) for each in variants)
+        for key, set_by in (("sex", {"sex"}), ("age", {"age", "born"}), ("language", {"language"}))
+        if record.kind == "patient" and not any(set_by & set(each.case.get(name) or ()) for each in variants)
     }
 
 
