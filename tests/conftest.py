@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from fhir_support import Ward
 from hypothesis import HealthCheck, settings
 from support import Office
 
@@ -31,6 +32,14 @@ def office():
     yield open_task
     for each in opened:
         each.attempt.close()
+
+
+@pytest.fixture
+def fresh():
+    """A clinical attempt of its own, to work over FHIR."""
+    ward = Ward()
+    yield ward
+    ward.attempt.close()
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import pytest
 from support import in_page, point
-from test_portals import MARKUP, ODD, shape
+from test_portals import MARKUP, ODD, shape, submit_oddly
 
 from portalsim.portals.ehr import plot
 from portalsim.tasks.playbooks import Desk, on_screen
@@ -297,16 +297,7 @@ def test_no_link_is_dead_and_no_input_gives_a_server_error(desk):
             with_forms.setdefault(kind[0], url)
     assert len(seen) > 40 and len(with_forms) > 20
     for url in list(with_forms.values()) * 2:
-        desk.forms.open(url)
-        for _ in range(3):
-            if buttons := desk.forms.page.select("dialog button") or desk.forms.page.select("main form button"):
-                button = draw.choice(buttons)
-                form = button.find_parent("form")
-                names = [field["name"] for field in form.select("[name]") if field["name"] != "_csrf"]
-                names += ["page", "sort", "days", "value.0", "provider_id"]
-                values = {name: draw.choice(ODD) for name in draw.sample(names, draw.randint(1, len(names)))}
-                desk.forms.submit(form, button, **values)
-                assert desk.forms.status < 500, (url, values)
+        submit_oddly(desk, draw, url, 3, ["page", "sort", "days", "value.0", "provider_id"])
 
 
 def test_no_one_odd_value_in_a_good_form_gives_a_server_error(desk):

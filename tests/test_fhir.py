@@ -48,13 +48,6 @@ def ward():
     ward.attempt.close()
 
 
-@pytest.fixture
-def fresh():
-    ward = Ward()
-    yield ward
-    ward.attempt.close()
-
-
 ANSWER = {"type": {"text": "value"}, "valueDecimal": 3.1}
 
 

@@ -31,13 +31,6 @@ def ward():
     ward.attempt.close()
 
 
-@pytest.fixture
-def fresh():
-    ward = Ward()
-    yield ward
-    ward.attempt.close()
-
-
 def repeat(*parts, **more):
     return {"timing": {"repeat": {key: value for part in (*parts, more) for key, value in part.items()}}}
 

@@ -238,6 +238,20 @@ ODD = [
 ]
 
 
+def submit_oddly(desk, draw, url, times, more):
+    """Press buttons at random, with odd values in the form's own fields and in `more`."""
+    desk.forms.open(url)
+    for _ in range(times):
+        if buttons := desk.forms.page.select("dialog button") or desk.forms.page.select("main form button"):
+            button = draw.choice(buttons)
+            form = button.find_parent("form")
+            names = [field["name"] for field in form.select("[name]") if field["name"] != "_csrf"]
+            names += more
+            values = {name: draw.choice(ODD) for name in draw.sample(names, draw.randint(1, len(names)))}
+            desk.forms.submit(form, button, **values)
+            assert desk.forms.status < 500, (url, values)
+
+
 def test_no_input_to_any_form_gives_a_server_error(office):
     desk, draw = office(TASK).solve(), random.Random(0)
     desk.start_request()
@@ -246,13 +260,4 @@ def test_no_input_to_any_form_gives_a_server_error(office):
     for url in list(urls.values()) * 3:
         for payer in desk.world.find(Payer):
             desk.run("sign_in", payer_id=payer.id, username=payer.username, password=payer.password)
-        desk.forms.open(url)
-        for _ in range(4):
-            if buttons := desk.forms.page.select("dialog button") or desk.forms.page.select("main form button"):
-                button = draw.choice(buttons)
-                form = button.find_parent("form")
-                names = [field["name"] for field in form.select("[name]") if field["name"] != "_csrf"]
-                names += ["page", "sort", "files", "lines.0", "answers"]
-                values = {name: draw.choice(ODD) for name in draw.sample(names, draw.randint(1, len(names)))}
-                desk.forms.submit(form, button, **values)
-                assert desk.forms.status < 500, (url, values)
+        submit_oddly(desk, draw, url, 4, ["page", "sort", "files", "lines.0", "answers"])
