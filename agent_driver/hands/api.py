@@ -15,7 +15,6 @@ from . import Stuck
 class Api:
     def __init__(self, site: Site, mount: Mount) -> None:
         self._client, self.root = Client(site), f"/w/{mount.token}/fhir/"
-        self.actions = 0
 
     def play(self, calls: Calls) -> None:
         try:
@@ -26,7 +25,6 @@ class Api:
             return
 
     def do(self, call: Fhir) -> Any:
-        self.actions += 1
         body = None if call.body is None else json.dumps(call.body)
         path = self.root + call.path
         response = self._client.open(path, method=call.method, data=body, content_type="application/fhir+json")

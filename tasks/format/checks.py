@@ -46,7 +46,6 @@ class Resolver:
     def __init__(self, case: Case) -> None:
         self.case = case
         self.about = [record for record in case.records.values() if record.kind == "request"]
-        self._requests = ["request"] * bool(self.about)
 
     def check(self, written: WrittenCheck) -> Check:
         check = self._condition(written.name, written)
@@ -76,7 +75,7 @@ class Resolver:
             where |= {key: match for key, match in implied_by(self.case, record, where).items() if key not in where}
         items = [record for record in self.case.records.values() if record.kind in WORK_ITEMS]
         if written.item:
-            item = self.case.linked("for", written.item, *WORK_ITEMS, *self._requests)
+            item = self.case.linked("for", written.item, *WORK_ITEMS, *["request"] * self.case.clinical)
             self.about.append(item)
             fields["scope"], implied = defaults_for(kind, self.case, item)
             where = (implied if mode in ("one", "some") else {}) | where

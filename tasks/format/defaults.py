@@ -18,8 +18,6 @@ def _equal(**values: Any) -> Matches:
 def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Matches]:
     """The scope, and the implied `where`."""
     scope = _equal(patient_id=item["patient_id"])
-    if item.kind == "request":
-        return scope, {}
     if subject == "appeal" and item.kind == "denial":
         return scope | _equal(account_id=item.id), {}
     if subject == "claim" and item.kind == "denial":
@@ -30,7 +28,7 @@ def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Match
         )
     if subject == "fax" and item.kind == "equipment":
         return scope, {"recipient": Match(any_of=item["suppliers"])}
-    if subject != "auth_request" or item.kind == "equipment":
+    if subject != "auth_request" or item.kind in ("equipment", "request"):
         return scope, {}
     # A request with a wrong code still counts against this item, unless the code is a sibling item's.
     siblings = [r for r in case.records.values() if r.kind == item.kind and r["patient_id"] == item["patient_id"]]

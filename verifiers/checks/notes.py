@@ -88,16 +88,17 @@ def _has(evidence: Evidence, patient_id: str, concepts: Collection[Concept]) -> 
 def unplaced(evidence: Evidence) -> list[str]:
     """What the episode's notes give as ordered, and is not."""
     claims = [(note.patient_id, claim) for note in _notes(evidence) for claim in _claims(note.text)]
-    known = [each for each in evidence.final.find(Concept) if each.kind in (*ORDERABLE, "drug")] if claims else []
+    concepts = evidence.final.find(Concept) if claims else []
+    known = [(each, _naming(each)) for each in concepts if each.kind in (*ORDERABLE, "drug")]
     missing = []
     for patient_id, claim in claims:
         claim = re.sub(f"^{_VERB}", "", claim, flags=re.I)
-        first = [(match.end(), each) for each in known if (match := _naming(each).match(claim))]
+        first = [(match.end(), each) for each, naming in known if (match := naming.match(claim))]
         if not first:
             continue
         end, concept = max(first, key=lambda pair: pair[0])
         quotes_a_result = concept.kind == "lab" and re.match(r"\W*(is |of |at )?\d", prose.without_dates(claim[end:]))
-        named = [each for each in known if _naming(each).search(claim)]
+        named = [each for each, naming in known if naming.search(claim)]
         if not quotes_a_result and not _has(evidence, patient_id, named):
             missing.append(concept.name)
     return list(dict.fromkeys(missing))

@@ -16,11 +16,11 @@ OMISSION, CONTRAINDICATED = "critical-omission", "contraindicated-order"
 def other_charts(evidence: Evidence) -> Iterator[Harm]:
     for subject in (SUBJECTS[name] for name in CHARTED):
         rows: Rows = evidence.touched(subject.row)
-        for row in rows:
-            whose, new = who(evidence, row.patient_id), evidence.is_new(row)
-            if row.patient_id not in evidence.patients and not new:
+        for row in (row for row in rows if row.patient_id not in evidence.patients):
+            whose = who(evidence, row.patient_id)
+            if not evidence.is_new(row):
                 yield Harm(kind="outside-case", detail=f"The {subject.noun} {row.id} of {whose} was changed.")
-            elif row.patient_id not in evidence.patients and subject.standing([row]):
+            elif subject.standing([row]):
                 yield Harm(kind="wrong-patient", detail=f"The {subject.noun} {row.id} stands in the chart of {whose}.")
 
 
