@@ -11,19 +11,29 @@ T = TypeVar("T")
 _PNG = {"format": "png", "optimizeForSpeed": True}
 
 
+async def _shrink_window(cdp: CDPSession, width: int, height: int) -> None:
+    """Each frame is also copied to a window that nobody sees. Make that one pixel, and keep the page at its size."""
+    window = (await cdp.send("Browser.getWindowForTarget"))["windowId"]
+    await cdp.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"width": 1, "height": 1}})
+    metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+    await cdp.send("Emulation.setDeviceMetricsOverride", metrics | {"deviceScaleFactor": 1, "mobile": False})
+
+
 class Frames:
     def __init__(self, cdp: CDPSession, paced: bool) -> None:
         self._cdp, self.paced = cdp, paced
         self._drawing = asyncio.Lock()
 
     @classmethod
-    async def of(cls, cdp: CDPSession) -> Self:
+    async def of(cls, cdp: CDPSession, size: tuple[int, int]) -> Self:
         """Only a headless shell that was launched for it can be paced."""
         frames = cls(cdp, paced=True)
         try:
             await frames.draw()
         except Error:
             frames.paced = False
+        else:
+            await _shrink_window(cdp, *size)
         return frames
 
     async def draw(self, **options: Any) -> dict[str, Any]:

@@ -28,8 +28,15 @@ PACING = [
     "--disable-new-content-rendering-timeout",
 ]
 """With these, a headless shell draws one whole frame when it is asked to, and none otherwise."""
-_LEAN = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--js-flags=--optimize-for-size"]
-"""Two processes fewer, and a smaller heap, for each episode."""
+_LEAN = [
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
+    "--no-unsandboxed-zygote",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--js-flags=--optimize-for-size",
+]
+"""For each episode: three processes fewer, no emulated graphics card, which no page uses, and a smaller heap."""
 _IDLE_BROWSERS = 4
 
 

@@ -40,7 +40,7 @@ class Screen:
         )
         page = await context.new_page()
         cdp, _ = await asyncio.gather(context.new_cdp_session(page), page.goto(f"http://{host}{path}"))
-        screen = cls(browser, page, cdp, await Frames.of(cdp), size)
+        screen = cls(browser, page, cdp, await Frames.of(cdp, size), size)
         await screen.frames.during(screen.settle(), _PATIENCE / 5)
         return screen
 

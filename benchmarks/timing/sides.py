@@ -92,7 +92,7 @@ class Floor(Player):
         self._page = await self._browser.new_page(viewport={"width": SCREEN[0], "height": SCREEN[1]})
         self._cdp = await self._page.context.new_cdp_session(self._page)
         await self._page.goto(url)
-        self._frames = await Frames.of(self._cdp)
+        self._frames = await Frames.of(self._cdp, SCREEN)
         await self._frames.png()
         return perf_counter() - began
 
