@@ -46,6 +46,18 @@ def test_a_spare_screen_and_paced_frames_change_no_pixel(tmp_path, monkeypatch):
     in_thread(main())
 
 
+def test_spares_are_kept_for_as_many_episodes_as_end_together(tmp_path):
+    async def main():
+        driver = Driver()
+        for together in (1, 1, 2):
+            for episode in [await driver.episode(TASK, 1, tmp_path) for _ in range(together)]:
+                await episode.close()
+            assert len(driver._screens._spares) == together
+        await driver.close()
+
+    in_thread(main())
+
+
 def test_a_spare_screen_that_died_costs_no_episode(tmp_path):
     async def main():
         driver = Driver()

@@ -1,7 +1,8 @@
 """Screens for episodes. Once episodes come one after another, the next one's is opened ahead of time.
 
 A spare screen is a fresh context that shows the bare background and has had no input. The episode's world then takes
-its address, so a reset costs what a step does.
+its address, so a reset costs what a step does. The last spare is replaced after that first screenshot, while the
+agent thinks, so that it does not slow the next reset.
 """
 
 import asyncio
@@ -27,9 +28,12 @@ class Screens:
         self._spares: deque[asyncio.Task[tuple[Screen, Mount] | None]] = deque()
         self._bare: World | None = None
         self._size: tuple[int, int] | None = None
+        self._expected = 0
+        """Episodes that have ended, and that no other has followed yet."""
 
     async def open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
         """The screen, and its first screenshot."""
+        self._expected = max(0, self._expected - 1)
         while self._spares and size == self._size and attempt.image == background():
             if spare := await self._next():
                 attempt.move(spare[1].token)
@@ -40,9 +44,10 @@ class Screens:
 
     async def release(self, screen: Screen, healthy: bool) -> None:
         self._size = self._size or screen.size
+        self._expected = min(_SPARES, self._expected + 1)
         healthy = healthy and await screen.close()
         await self._pool.give_back(screen.browser, healthy)
-        if healthy and len(self._spares) < _SPARES:
+        if healthy and len(self._spares) < self._expected:
             self._spares.append(asyncio.create_task(self._prepare()))
 
     async def close(self) -> None:
