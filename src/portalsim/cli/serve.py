@@ -49,7 +49,7 @@ from portalsim.world.errors import PortalsimError
     default=MAX_EPISODES,
     type=click.IntRange(1),
     show_default=True,
-    help="Episodes that may hold a browser at once.",
+    help="Episodes that may run at once.",
 )
 @click.option(
     "--idle",

@@ -20,7 +20,7 @@ IDLE = 600
 
 
 class Full(PortalsimError):
-    """Every browser is taken. Nothing was changed, so the request can be sent again."""
+    """Every place is taken. Nothing was changed, so the request can be sent again."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Episodes:
     def _take_place(self) -> None:
         if not self._browsers.acquire(blocking=False):
             raise Full(
-                f"all {self._limits.browsers} browsers are in use; finish or delete an episode and try again, "
-                "or raise --max-episodes"
+                f"all {self._limits.browsers} places for running episodes are taken; finish or delete an episode and "
+                "try again, or raise --max-episodes"
             )
 
     def _leave_place(self, held: _Held) -> None:
