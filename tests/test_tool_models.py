@@ -12,6 +12,7 @@ from test_mcp import as_client, text
 from test_native_models import adapter, keys  # noqa: F401
 
 from portalsim.agent_driver.agents.models import prompts
+from portalsim.agent_driver.agents.models.fhir_tools import call_for
 from portalsim.agent_driver.agents.models.vocabularies import fhir_action
 from portalsim.agent_driver.conditions import Conditions
 
@@ -137,6 +138,12 @@ def test_bad_arguments_are_named(name, given, why):
     assert why in fhir_action(name, given)["why"]
 
 
+def test_each_call_can_be_worked_out_from_its_action(turns):
+    for name, given in [*(call for turn in turns for call in turn), ("finish", {"message": "Done."})]:
+        assert call_for(fhir_action(name, given)) == (name, given)
+    assert call_for({"type": "fhir", "method": "PUT", "path": "Task/1", "body": {"resourceType": "Task"}}) is None
+
+
 def test_an_answer_of_zero_is_an_answer():
     body = fhir_action("answer_request", {"request": "1", "value": 0, "absent": False, "mrn": ""})["body"]
     assert body["output"] == [{"type": {"text": "value"}, "valueDecimal": 0}]
@@ -149,6 +156,15 @@ def test_a_run_gives_a_model_the_tools_and_counts_its_cost(turns, cli, tmp_path)
         ran = cli("run", TASK, "--agent", "compatible/small", *flags, "--workers", 1, "--out", "run")
     [result] = lines(tmp_path / "run/results.jsonl")
     assert (result["status"], result["cost"]) == ("passed", pytest.approx(4 * 170 / 1e6)), ran.stdout
+    assert cli("export", "run", "--out", "out.jsonl").returncode == 0
+    sample, sent = lines(tmp_path / "out.jsonl")[-1], server.requests[-1].body
+
+    def calls(messages):
+        made = [call["function"] for message in messages for call in message.get("tool_calls", [])]
+        return [(each["name"], json.loads(each["arguments"])) for each in made]
+
+    assert (sample["tools"], sample["messages"][:2]) == (sent["tools"], sent["messages"][:2])
+    assert calls(sample["messages"][:-1]) == calls(sent["messages"])
 
 
 @pytest.mark.slow

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 from portalsim.world.errors import unknown
 
@@ -170,3 +171,31 @@ def _answer_request(given: Given) -> Action:
 @_tool("End the work. Nothing can be done after it.", message=_field("string", "What you did, briefly."))
 def _finish(given: Given) -> Action:
     return {"type": "done", **given}
+
+
+def call_for(action: Action) -> tuple[str, Given] | None:
+    """The most specific tool that makes exactly this action, with its arguments."""
+    path, body = action.get("path", ""), action.get("body", {})
+    kind, _, query = path.partition("?")
+    asked = dict(parse_qsl(query, keep_blank_values=True))
+    guesses: dict[str, Callable[[], Given]] = {
+        "find_code": lambda: {"kind": asked["url"], "text": asked["filter"]},
+        "search": lambda: {"type": kind} | ({"query": query} if query else {}) if kind.isalpha() else {},
+        "read": lambda: {name: action[name] for name in ("path", "offset") if name in action},
+        "write_note": lambda: {
+            "patient": body["subject"]["reference"].removeprefix("Patient/"),
+            "text": body["content"][0]["attachment"]["text"],
+        },
+        "answer_request": lambda: {
+            "request": body["id"],
+            **{each["type"]["text"]: each[_OUTPUTS[each["type"]["text"]]] for each in body.get("output", [])},
+        },
+        "create": lambda: {"resource": body},
+        "update": lambda: {"resource": body},
+        FINISH: lambda: {name: action[name] for name in ("message",) if name in action},
+    }
+    for name, guess in guesses.items():
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            if TOOLS[name].action(given := guess()) == action:
+                return name, given
+    return None

@@ -10,25 +10,24 @@ from portalsim.agent_driver.agents.models.chat import Message, spoken
 from portalsim.agent_driver.agents.models.conventions.base import Unsayable
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
+from portalsim.agent_driver.fhir.wire import BASE
 
 
 def _function(action: object) -> dict[str, str]:
-    """One of the general tools, since the log does not say which tool made an action."""
-    call = actions.parse(action, None)
-    given: dict[str, Any]
-    match call:
-        case actions.Done():
-            name, given = fhir_tools.FINISH, {"message": call.message}
-        case actions.Fhir(method="GET"):
-            kind, _, query = call.path.partition("?")
-            name, given = "read", {"path": call.path} | ({"offset": call.offset} if call.offset else {})
-            if kind.isalpha() and not call.offset:
-                name, given = "search", {"type": kind, "query": query}
-        case actions.Fhir(method="POST" | "PUT", body=dict(body)):
-            name, given = "create" if call.method == "POST" else "update", {"resource": body}
+    """The log holds actions, so each call is worked out again from what it did."""
+    match actions.parse(action, None):
+        case actions.Done(message=message):
+            found = fhir_tools.call_for({"type": "done", "message": message})
+        case actions.Fhir(method=method, path=path, body=body, offset=offset):
+            more = {name: value for name, value in (("body", body), ("offset", offset)) if value}
+            if method != "GET":
+                path = path.removeprefix(f"{BASE}/").strip("/")
+            found = fhir_tools.call_for({"type": "fhir", "method": method, "path": path, **more})
         case _:
-            raise Unsayable("the FHIR tools cannot say one of its calls")
-    return {"name": name, "arguments": json.dumps(given, ensure_ascii=False)}
+            found = None
+    if not found:
+        raise Unsayable("the FHIR tools cannot say one of its calls")
+    return {"name": found[0], "arguments": json.dumps(found[1], ensure_ascii=False)}
 
 
 def played(
