@@ -215,6 +215,19 @@ def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
     assert "No result matches" in desk.text
 
 
+def test_one_of_a_counted_unit_is_in_the_singular(desk):
+    id = desk["patient"]["id"]
+    for code, shown in (
+        ("phq-9", "1 point"),
+        ("alcohol", "1 drink/day"),
+        ("gad-7", "2 points"),
+        ("heart-rate", "1 /min"),
+    ):
+        desk.run("record_result", patient_id=id, code=code, value=shown[0])
+        make(desk, Trend(id, code))
+        assert cells(desk)[0][1] == shown
+
+
 def test_results_filter_search_and_page_newest_first(desk):
     model, today = desk.world.get(Result, desk["abroad"]["id"]), desk.world.today
     add(

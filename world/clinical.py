@@ -1,6 +1,7 @@
 """Coded things, and the sums and words that go with them."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from datetime import date, timedelta
 from decimal import Decimal
@@ -49,23 +50,21 @@ FREQUENCIES = {
 }
 """One name for each rate, so that every 12 hours and twice daily are the same order."""
 _GRAMS = {"g": 1.0, "mg": 1e-3, "mcg": 1e-6}
+_PREFIXES = {"": "", "kilo": "k", "deci": "d", "centi": "c", "milli": "m", "micro": "u", "nano": "n", "pico": "p"}
+_BASES = {"gram": "g", "liter": "l", "litre": "l", "meter": "m", "metre": "m", "mole": "mol", "equivalent": "eq"}
+# Other spellings of a unit, or of one side of its stroke, in lower case and in the singular.
 _SPELLINGS = {
-    "ug": "mcg",
-    "microgram": "mcg",
-    "milligram": "mg",
-    "gram": "g",
-    "gm": "g",
-    "iu": "unit",
-    "u": "unit",
-    "lbav": "lb",
-    "ini": "in",
-    "cel": "c",
-    "degc": "c",
-    "degf": "f",
-    "bpm": "/min",
-    "beats/min": "/min",
-    "1/min": "/min",
+    **{prefix + base: short + symbol for prefix, short in _PREFIXES.items() for base, symbol in _BASES.items()},
+    **dict.fromkeys(("iu", "u", "internationalunit"), "unit"),
+    **dict.fromkeys(("cel", "degc", "celsiu", "degreesc", "degreescelsiu"), "c"),
+    **dict.fromkeys(("degf", "fahrenheit", "degreesf", "degreesfahrenheit"), "f"),
+    **dict.fromkeys(("lbav", "pound"), "lb"),
+    **dict.fromkeys(("ini", "inch", "inche"), "in"),
+    **dict.fromkeys(("beat", "1"), ""),
+    **{"mcg": "ug", "gm": "g", "tab": "tablet", "percent": "%", "bpm": "/min", "millimetersofmercury": "mmhg"},
+    **{"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d"},
 }
+_COUNTED = ("points", "drinks/day", "pack-years", "years", "days")
 
 
 def find_concept(store: Store, text: str, kinds: Collection[str]) -> Concept:
@@ -109,15 +108,22 @@ def conversions(concept: Concept) -> dict[str, tuple[float, float]]:
     return {concept.unit: (1.0, 0.0)} | scaled | concept.units
 
 
+def unit_after(value: object, unit: str) -> str:
+    """As it is printed after a value: 1 point, and 2 points."""
+    return re.sub(r"s\b", "", unit) if str(value) == "1" and unit in _COUNTED else unit
+
+
 def _spelled(unit: str) -> str:
-    bare = re.sub(r"[\s\[\]{}_°]", "", unit.lower().replace("\u00b5", "u").replace("\u03bc", "u"))
-    bare = re.sub(r"(?<=gram)s$|(?<=unit)s$|(?<=puff)s$|(?<=lb)s$", "", bare)
-    return _SPELLINGS.get(bare, bare)
+    lower = unicodedata.normalize("NFKC", unit).lower().replace("\u03bc", "u")
+    sides = (re.sub(r"[\s\[\]{}_°]", "", side) for side in re.split(r"/|\bper\b", lower))
+    return "/".join(_SPELLINGS.get(bare, bare) for bare in (re.sub(r"(?<=..)s$", "", side) for side in sides))
 
 
 def unit_of(concept: Concept, written: str) -> str:
     """The concept's own spelling of a unit, which may be written as UCUM does. None is the usual one."""
     known = conversions(concept)
+    if written in known:
+        return written
     for unit in known:
         if not written or _spelled(unit) == _spelled(written):
             return unit

@@ -27,6 +27,7 @@ def create_app() -> Flask:
         "is_clinician": is_clinician,
         "allergies_in": clinical.allergies_in,
         "plain": clinical.plain,
+        "unit_after": clinical.unit_after,
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),
         "recipients": lambda: recipients(world()),

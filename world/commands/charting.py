@@ -53,7 +53,8 @@ class RecordResult(Charted):
             comment=self.comment,
             **fields,
         )
-        return Outcome(tx.add(result).id, f"Recorded {result.name} {f'{result.value} {result.unit}'.strip()}.")
+        shown = f"{result.value} {clinical.unit_after(result.value, result.unit)}".strip()
+        return Outcome(tx.add(result).id, f"Recorded {result.name} {shown}.")
 
 
 class AddProblem(Charted):
