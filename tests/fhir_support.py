@@ -30,7 +30,7 @@ class Ward(Office):
         return response.json
 
     def found(self, path):
-        return [entry["resource"] for entry in self.get(path).get("entry", [])]
+        return [entry["resource"] for entry in self.get(path).get("entry", []) if entry["search"]["mode"] == "match"]
 
     def ids(self, path):
         return [resource["id"] for resource in self.found(path)]

@@ -20,8 +20,9 @@ from support import ROOT
 
 from portalsim.portals.fhir import times
 from portalsim.portals.fhir.resources import KINDS
+from portalsim.portals.fhir.views.base import Chart
 from portalsim.portals.fhir.writes import CREATES
-from portalsim.world.schema import Document, Event, Medication, Page, Patient, Request, Result, Scan
+from portalsim.world.schema import Document, Event, Medication, Order, Page, Patient, Request, Result, Scan
 
 # Each result's day and time.
 TIMES = {
@@ -83,7 +84,7 @@ def test_every_parameter_that_is_stated_finds_and_sorts(ward):
         for name, parameter in kind.parameters.items():
             having = ward.found(f"{kind.name}?{scope}{name}:missing=false&_sort=-{name}&_count=1")
             if not having:
-                assert name in ("encounter", "security-label", "performer"), (kind.name, name)
+                assert name in ("encounter", "security-label", "performer") or not parameter.paths, (kind.name, name)
                 continue
             element = next(parameter.elements(having[0]))
             if parameter.type == "token":
@@ -91,6 +92,9 @@ def test_every_parameter_that_is_stated_finds_and_sorts(ward):
             else:
                 value = "ge" + element["start"] if isinstance(element, dict) else element
             if value:
+                assert not parameter.futile(
+                    Chart(ward.world, f"http://localhost{ward.root}"), "", value.replace(",", r"\,")
+                ), (kind.name, name)
                 value = quote(value.replace(",", r"\,"))
                 assert ward.ids(f"{kind.name}?_id={having[0]['id']}&{name}={value}"), (kind.name, name, value)
 
@@ -167,11 +171,47 @@ def test_tokens(ward):
     assert len(potassium) > 1
     for query in ("code=K", "code=2823-3", f"code={LOINC}|2823-3", "code=K&category=laboratory", r"code=K,a\,b"):
         assert ids(query) == potassium
+    for query in ("code=potassium", "code=Serum potassium", "code:text=potassium level"):
+        assert ids(query) == potassium
     assert ids("code=|2823-3") == ids("code=http://snomed.info/sct|2823-3") == ids("code=K&code=BP") == set()
     assert ids("code=K,BP") == potassium | ids("code=BP") > potassium
     assert ids(f"code={LOINC}|") > potassium and not ids(f"code={LOINC}|") & set(TIMES)
     assert ids("code:not=K,BP") == ids("") - ids("code=K,BP")
     assert ids(r"code:text=zeta\, fr") == set(TIMES)
+
+
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [
+        ("Observation?code=loinc|2823-3", "$expand"),
+        ("Observation?category=vitals", "vital-signs"),
+        ("ServiceRequest?status=cancelled", "revoked"),
+        ("Condition?code=E11", "whole ICD-10-CM"),
+        ("DocumentReference?type=11506-3", "office-note"),
+        ("AllergyIntolerance?code=7980", "code:text"),
+        ("Patient?partner-name=Lee", "no such part"),
+    ],
+)
+def test_a_value_that_nothing_could_have_is_not_taken_for_an_empty_chart(ward, query, advice):
+    validate(bundle := ward.get(query + f"&patient={ward.mrn}" * (not query.startswith("Patient"))))
+    (entry,) = bundle["entry"]
+    assert (bundle["total"], entry["search"]["mode"]) == (0, "outcome")
+    assert advice in entry["resource"]["issue"][0]["diagnostics"]
+
+
+def test_a_known_code_with_no_result_gives_no_entry(ward):
+    for query in ("code=MG", "code=MG,unknown", "code=K&status=preliminary", "code:text=zeta"):
+        assert "entry" not in ward.get(f"Observation?patient={ward.mrn}&date=1990&{query}")
+    ordered = sorted(row.id for row in ward.world.find(Order, patient_id=ward.mrn, code="potassium"))
+    assert ward.ids(f"ServiceRequest?patient={ward.mrn}&category=laboratory&code=K") == ordered != []
+
+
+def test_a_prescriptions_date_is_the_period_in_which_it_is_taken(fresh):
+    about = {"patient_id": fresh.mrn, "provider_id": "okonjo", "name": "Zeta", "directions": "", "start": "2020-01-01"}
+    fresh.add(Medication(id="goes-on", **about), Medication(id="ended", end="2020-01-31", status="stopped", **about))
+    query = f"MedicationRequest?patient={fresh.mrn}&code:text=zeta&date="
+    assert fresh.ids(query + "ge2020-02-01") == ["goes-on"]
+    assert fresh.ids(query + "ge2020-01-15&date=le2020-01-15") == ["ended", "goes-on"]
 
 
 def test_strings_and_references(ward):
@@ -207,6 +247,8 @@ def test_sorting_and_paging(ward):
         ("GET Observation?_include=Observation:patient", 400, "'_include'"),
         ("GET Observation?patient.name=A", 400, "'patient.name'"),
         ("GET Observation?_sort=-effectiveDate", 400, "'effectiveDate'"),
+        ("GET Observation?code:text=%25", 400, "no letter"),
+        ("GET Patient?name=%CC%81", 400, "no letter"),
         ("GET Observation?patient=", 400, "empty"),
         ("GET Observation?patient=Practitioner/okonjo", 400, "Patient/id"),
         ("GET Observation?date=09/15/2026", 400, "2026-09-15"),

@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from math import inf
 from typing import Any, ClassVar
 
+from portalsim.world.schema import Concept
+from portalsim.world.values import squeeze
+
 from . import times
 from .outcome import Fault, Json, quoted, unsupported
-from .terms import words_of
+from .terms import LOCAL, words_of
 from .times import Span
 from .views.base import Chart
 
 Test = Callable[[Any], bool]
+Possible = Callable[[Chart], Collection[Any]]
 
 
 def split(text: str, mark: str) -> list[str]:
@@ -46,8 +50,9 @@ class Parameter:
     type: ClassVar[str]
     modifiers: tuple[str, ...] = ()
 
-    def __init__(self, *paths: str, about: str = "") -> None:
-        self.paths, self.about = [path.split(".") for path in paths], about
+    def __init__(self, *paths: str, about: str = "", possible: Possible | None = None) -> None:
+        """`possible` gives every element that a resource here could have."""
+        self.paths, self.about, self.possible = [path.split(".") for path in paths], about, possible
 
     def elements(self, resource: Json) -> Iterator[Any]:
         for path in self.paths:
@@ -83,6 +88,13 @@ class Parameter:
             raise Fault(400, "value", f"{key}={quoted(written)}: {error}") from None
         return lambda resource: any(t(each) for each in self.elements(resource) for t in tests) != (modifier == "not")
 
+    def futile(self, chart: Chart, modifier: str, written: str) -> bool:
+        """Whether a valid value could match nothing, whatever the charts held."""
+        if not self.possible or modifier in ("not", "missing", "text"):  # An uncoded row may have any text.
+            return False
+        tests = [self.test(chart, modifier, value.strip()) for value in split(written, ",")]
+        return not any(test(each) for each in self.possible(chart) for test in tests)
+
 
 class String(Parameter):
     type, modifiers = "string", ("exact", "contains")
@@ -92,6 +104,8 @@ class String(Parameter):
 
     def test(self, chart: Chart, modifier: str, value: str) -> Test:
         exact, folded = unescaped(value), _folded(unescaped(value))
+        if not folded:
+            raise ValueError("It has no letter or digit.")
         if modifier == "exact":
             return lambda text: bool(text == exact)
         return lambda text: folded in _folded(text) if modifier else _folded(text).startswith(folded)
@@ -101,9 +115,9 @@ class Token(Parameter):
     type = "token"
     modifiers: tuple[str, ...] = ("not", "text")
 
-    def __init__(self, *paths: str, about: str = "", system: str = "") -> None:
+    def __init__(self, *paths: str, about: str = "", system: str = "", possible: Possible | None = None) -> None:
         """`system` is the one that a bare code implies, under http://hl7.org/fhir/."""
-        super().__init__(*paths, about=about)
+        super().__init__(*paths, about=about, possible=possible)
         self.system = system and f"http://hl7.org/fhir/{system}"
 
     def codes(self, element: Any) -> list[tuple[str, str]]:
@@ -121,6 +135,8 @@ class Token(Parameter):
     def test(self, chart: Chart, modifier: str, value: str) -> Test:
         if modifier == "text":
             wanted = " " + " ".join(words_of(_folded(unescaped(value))))
+            if wanted == " ":
+                raise ValueError("It has no letter or digit.")
             return lambda element: any(wanted in " " + " ".join(words_of(_folded(t))) for t in _texts(element))
         *systems, code = map(unescaped, split(value, "|"))
         if len(systems) > 1 or value == "|":
@@ -136,6 +152,26 @@ def _texts(element: Any) -> list[str]:
     if not isinstance(element, dict):
         return [str(element)]
     return [element.get("text", ""), *(each.get("display", "") for each in element.get("coding", [element]))]
+
+
+class Coded(Token):
+    """A concept is also found by any of its names, as it can be ordered by any."""
+
+    def __init__(self, *paths: str, kinds: Collection[str], about: str, others: Possible = lambda _: ()) -> None:
+        def possible(chart: Chart) -> list[Any]:
+            return [*(chart.concept(each.id) for each in self.concepts(chart)), *others(chart)]
+
+        super().__init__(*paths, about=about, possible=possible)
+        self.kinds = kinds
+
+    def concepts(self, chart: Chart) -> list[Concept]:
+        return [each for each in chart.concepts if each.kind in self.kinds]
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        coded, name = super().test(chart, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
+        wanted = "" if "|" in name else squeeze(name)
+        named = {each.name for each in self.concepts(chart) if wanted in map(squeeze, (each.name, *each.aliases))}
+        return lambda element: element.get("text") in named or coded(element)
 
 
 class Id(Token):
@@ -162,8 +198,8 @@ class Contact(Token):
 class Reference(Parameter):
     type = "reference"
 
-    def __init__(self, path: str, *targets: str, about: str = "") -> None:
-        super().__init__(f"{path}.reference", about=about)
+    def __init__(self, path: str, *targets: str, about: str = "", possible: Possible | None = None) -> None:
+        super().__init__(f"{path}.reference", about=about, possible=possible)
         self.modifiers = self.targets = targets
 
     def elements(self, resource: Json) -> Iterator[Any]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from portalsim.world import schema
+from portalsim.world.clinical import MEASURED, ORDERABLE
 
 from .outcome import Json, tidy
-from .parameters import Contact, Date, Id, Parameter, Reference, String, Token
+from .parameters import Coded, Contact, Date, Id, Parameter, Reference, String, Token
+from .terms import HL7, LOCAL, LOINC, PRESSURES, coded, of_diagnosis
 from .views import clinical, paper, people
 from .views.base import Chart
 
@@ -67,8 +69,26 @@ def _of(path: str = "subject") -> dict[str, Parameter]:
     return {"patient": Reference(path, "Patient"), "subject": Reference(path, "Patient")}
 
 
-def _status(system: str, about: str = "") -> dict[str, Parameter]:
-    return {"status": Token("status", system=system, about=about)}
+def _among(path: str, system: str, *codes: str) -> Token:
+    """A bare code, of a system under http://hl7.org/fhir/."""
+    return Token(path, system=system, about=f"One of {', '.join(codes)}", possible=lambda _: codes)
+
+
+def _status(system: str, *codes: str) -> dict[str, Parameter]:
+    return {"status": _among("status", system, *codes)}
+
+
+def _one_of(path: str, *concepts: Json) -> Token:
+    codes = ", ".join(each["coding"][-1]["code"] for each in concepts)
+    return Token(path, about=f"One of {codes}", possible=lambda _: concepts)
+
+
+def _hl7(path: str, system: str, *codes: str) -> Token:
+    return _one_of(path, *(coded(HL7 + system, code) for code in codes))
+
+
+def _find(what: str, *value_sets: str) -> str:
+    return f"{what}. Find one with ValueSet/$expand?url=NAME&filter=WORDS, where NAME is {' or '.join(value_sets)}"
 
 
 def _staff(path: str) -> Reference:
@@ -90,6 +110,10 @@ _ADDRESS: dict[str, Parameter] = {
     "address-state": String("address.state"),
     "address-postalcode": String("address.postalCode"),
 }
+_SEX = _among("gender", "administrative-gender", "female", "male")
+_NO_PART = String(about="The chart holds no such part of a name, so this finds nobody", possible=lambda _: ())
+_MEASURE = _find("LOINC, a short code such as K, or a name", "labs", "vitals", "social-history")
+_PRESSURES = [coded(LOINC, *each) for each in PRESSURES.items()]
 _IN_CHART = "+holder = 'ehr' AND patient_id IS NOT NULL"
 _KINDS = [
     Kind(
@@ -98,9 +122,10 @@ _KINDS = [
         {
             **_NAME,
             "own-name": String("name.family", about="The family name"),
+            **dict.fromkeys(("own-prefix", "partner-name", "partner-prefix"), _NO_PART),
             "birthdate": Date("birthDate"),
-            "gender": Token("gender", system="administrative-gender"),
-            "legal-sex": Token("gender", system="administrative-gender", about="The chart holds one sex"),
+            "gender": _SEX,
+            "legal-sex": _SEX,
             "email": Contact("email"),
             **_ADDRESS,
             "general-practitioner": Reference("generalPractitioner", "Practitioner"),
@@ -112,7 +137,7 @@ _KINDS = [
         [Source(schema.Encounter, people.encounter)],
         {
             **_of(),
-            **_status("encounter-status"),
+            **_status("encounter-status", "finished"),
             "date": Date("period"),
             "class": Token("class"),
             "type": Token("type"),
@@ -125,10 +150,14 @@ _KINDS = [
         [Source(schema.Problem, clinical.condition)],
         {
             **_of(),
-            "category": Token("category", about="problem-list-item"),
-            "code": Token("code", about="ICD-10-CM"),
-            "clinical-status": Token("clinicalStatus", about="active or resolved"),
-            "verification-status": Token("verificationStatus"),
+            "category": _hl7("category", "condition-category", "problem-list-item"),
+            "code": Token(
+                "code",
+                about=_find("A whole ICD-10-CM code", "diagnoses"),
+                possible=lambda chart: [of_diagnosis(each) for each in chart.world.find(schema.Diagnosis)],
+            ),
+            "clinical-status": _hl7("clinicalStatus", "condition-clinical", "active", "resolved"),
+            "verification-status": _hl7("verificationStatus", "condition-ver-status", "confirmed", "entered-in-error"),
             "onset-date": Date("onsetDateTime"),
             "recorded-date": Date("recordedDate"),
         },
@@ -136,18 +165,24 @@ _KINDS = [
     Kind(
         "AllergyIntolerance",
         [Source(schema.Patient, clinical.allergies, row_id=lambda id: id.rpartition("-")[0])],
-        {"patient": Reference("patient", "Patient"), "code": Token("code"), "clinical-status": Token("clinicalStatus")},
+        {
+            "patient": Reference("patient", "Patient"),
+            "code": Token(
+                "code", about="A substance has no code here, so use code:text", possible=lambda _: [clinical.NO_ALLERGY]
+            ),
+            "clinical-status": _hl7("clinicalStatus", "allergyintolerance-clinical", "active"),
+        },
     ),
     Kind(
         "Observation",
         [Source(schema.Result, clinical.observation)],
         {
             **_of(),
-            **_status("observation-status", "final, preliminary, corrected or entered-in-error"),
-            "category": Token("category", about="laboratory, vital-signs or social-history"),
-            "code": Token("code", about="LOINC, or a short code such as K. Use code:text for a name"),
-            "component-code": Token("component.code"),
-            "combo-code": Token("code", "component.code"),
+            **_status("observation-status", "final", "preliminary", "corrected", "entered-in-error"),
+            "category": _hl7("category", "observation-category", *clinical.CATEGORIES.values()),
+            "code": Coded("code", kinds=MEASURED, about=_MEASURE),
+            "component-code": _one_of("component.code", *_PRESSURES),
+            "combo-code": Coded("code", "component.code", kinds=MEASURED, about=_MEASURE, others=lambda _: _PRESSURES),
             "date": Date("effectiveDateTime", about="When it was collected"),
         },
     ),
@@ -156,15 +191,17 @@ _KINDS = [
         [Source(schema.Medication, clinical.medication_request)],
         {
             **_of(),
-            **_status("CodeSystem/medicationrequest-status", "active, stopped, completed or cancelled"),
-            "intent": Token("intent", system="CodeSystem/medicationrequest-intent"),
-            "category": Token("category", about="Each is both outpatient and community"),
-            "code": Token("medicationCodeableConcept", about="RxNorm ingredient. Use code:text for a name"),
+            **_status("CodeSystem/medicationrequest-status", "active", "stopped", "completed", "cancelled"),
+            "intent": _among("intent", "CodeSystem/medicationrequest-intent", "order"),
+            "category": _hl7("category", "medicationrequest-category", "outpatient", "community"),
+            "code": Coded(
+                "medicationCodeableConcept", kinds=("drug",), about=_find("An RxNorm ingredient, or a name", "drugs")
+            ),
             "authoredon": Date("authoredOn"),
             "date": Date(
                 "dosageInstruction.timing.event",
-                "dosageInstruction.timing.repeat.boundsPeriod.start",
-                about="The day of the first dose",
+                "dosageInstruction.timing.repeat.boundsPeriod",
+                about="The days from the first dose to the last. For those taken on a day, give geDAY and leDAY",
             ),
             "requester": Reference("requester", "Practitioner"),
         },
@@ -174,9 +211,9 @@ _KINDS = [
         [Source(schema.Procedure, clinical.procedure)],
         {
             **_of(),
-            **_status("event-status"),
-            "category": Token("category", about="procedure or imaging"),
-            "code": Token("code"),
+            **_status("event-status", "completed", "entered-in-error"),
+            "category": _one_of("category", *map(clinical.category, ("procedure", "imaging"))),
+            "code": Coded("code", kinds=("procedure", "imaging"), about=_find("A code or a name", "procedures")),
             "date": Date("performedDateTime"),
             "performer": Reference("performer.actor", "Practitioner"),
         },
@@ -186,18 +223,25 @@ _KINDS = [
         [Source(schema.Order, clinical.service_request), Source(schema.Referral, clinical.referral)],
         {
             **_of(),
-            **_status("request-status", "active, completed, revoked or on-hold"),
-            "intent": Token("intent", system="request-intent"),
-            "priority": Token("priority", system="request-priority"),
-            "category": Token("category", about="lab, imaging, procedure, referral or billing-referral"),
-            "code": Token("code"),
+            **_status("request-status", "active", "completed", "revoked", "on-hold"),
+            "intent": _among("intent", "request-intent", "order"),
+            "priority": _among("priority", "request-priority", "routine", "urgent", "asap", "stat"),
+            "category": _one_of("category", *map(clinical.category, ORDERABLE), coded(LOCAL, "billing-referral")),
+            "code": Coded(
+                "code",
+                kinds=ORDERABLE,
+                about=_find("A code or a name", "orderables"),
+                others=lambda chart: [clinical.billed(each) for each in chart.world.find(schema.Service)],
+            ),
             "authored": Date("authoredOn"),
             "occurrence": Date("occurrenceDateTime", "occurrencePeriod"),
             "requester": Reference("requester", "Practitioner"),
             "performer": Reference(
                 "performer", "Organization", "Practitioner", about="Only billing referrals have one"
             ),
-            "encounter": Reference("encounter", "Encounter", about="This clinic ties no order to an encounter"),
+            "encounter": Reference(
+                "encounter", "Encounter", about="This clinic ties no order to an encounter", possible=lambda _: ()
+            ),
         },
     ),
     Kind(
@@ -205,9 +249,13 @@ _KINDS = [
         [Source(schema.Document, paper.document, _IN_CHART), Source(schema.Note, paper.note)],
         {
             **_of(),
-            **_status("document-reference-status"),
-            "category": Token("category", about="clinical-note or administrative"),
-            "type": Token("type", about="A local code, such as office-note, lab-report or note"),
+            **_status("document-reference-status", "current", "entered-in-error"),
+            "category": _one_of("category", paper.CLINICAL, coded(LOCAL, "administrative")),
+            "type": Token(
+                "type",
+                about="A local code, such as office-note, lab-report or note",
+                possible=lambda chart: [paper.NOTE, *map(paper.type_of, chart.world.find(schema.DocumentKind))],
+            ),
             "date": Date("date"),
             "description": String("description", about="The title"),
             "author": _staff("author"),
@@ -221,7 +269,7 @@ _KINDS = [
         [Source(schema.Message, people.communication)],
         {
             **_of(),
-            **_status("event-status"),
+            **_status("event-status", "completed"),
             "sent": Date("sent"),
             "sender": _staff("sender"),
             "recipient": _staff("recipient"),
@@ -235,7 +283,7 @@ _KINDS = [
             "patient": Reference("participant.actor", "Patient"),
             "practitioner": Reference("participant.actor", "Practitioner"),
             "actor": Reference("participant.actor", "Patient", "Practitioner"),
-            **_status("appointmentstatus", "booked, fulfilled, noshow or cancelled"),
+            **_status("appointmentstatus", "booked", "fulfilled", "noshow", "cancelled"),
             "date": Date("start"),
         },
         listed=True,
@@ -246,7 +294,7 @@ _KINDS = [
         {
             "patient": Reference("beneficiary", "Patient"),
             "beneficiary": Reference("beneficiary", "Patient"),
-            **_status("fm-status"),
+            **_status("fm-status", "active", "cancelled"),
             "payor": Reference("payor", "Organization"),
         },
     ),
@@ -255,7 +303,7 @@ _KINDS = [
         [Source(schema.Request, people.task)],
         {
             **_of("for"),
-            **_status("task-status", "requested or completed"),
+            **_status("task-status", "requested", "completed"),
             "code": Token("code", about="Use code:text for its subject line"),
             "authored-on": Date("authoredOn"),
             "requester": Reference("requester", "Practitioner"),
@@ -266,7 +314,11 @@ _KINDS = [
     Kind(
         "Library",
         [Source(schema.Guideline, paper.library, row_id=lambda id: id.replace(".", "_"))],
-        {**_status("publication-status"), "title": String("title"), "topic": Token("topic", about="The specialty")},
+        {
+            **_status("publication-status", "active"),
+            "title": String("title"),
+            "topic": Token("topic", about="The specialty"),
+        },
     ),
     Kind(
         "Practitioner",

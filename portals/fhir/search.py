@@ -74,6 +74,18 @@ def _narrowed(chart: Chart, kind: Kind, query: Query) -> tuple[list[str] | None,
     return ids, patients
 
 
+def _warnings(chart: Chart, kind: Kind, query: Query) -> list[Json]:
+    """The entry that keeps a wrong code from passing for an empty chart. R4 has such a search succeed."""
+    issues = []
+    for key, written in query:
+        name, _, modifier = key.partition(":")
+        if name in kind.parameters and kind.parameters[name].futile(chart, modifier, written):
+            why = f"{key}={quoted(written)} can match no {kind.name} on this server. {kind.parameters[name].about}."
+            issues.append({"severity": "warning", "code": "code-invalid", "diagnostics": why})
+    outcome = {"resourceType": "OperationOutcome", "issue": issues}
+    return [{"resource": outcome, "search": {"mode": "outcome"}}] if issues else []
+
+
 def search(chart: Chart, kind: Kind, query: Query) -> Json:
     tests = []
     for key, written in query:
@@ -115,4 +127,5 @@ def search(chart: Chart, kind: Kind, query: Query) -> Json:
         }
         for each in page
     ]
+    entries += [] if fitting else _warnings(chart, kind, query)
     return bundle | ({"entry": entries} if entries else {})

@@ -30,6 +30,12 @@ class Chart:
     def clinic(self) -> Clinic:
         return self.world.clinic
 
+    @cached_property
+    def concepts(self) -> list[Concept]:
+        found = self.world.find(Concept)
+        self._rows |= {(Concept.table, each.id): each for each in found}
+        return found
+
     def patient(self, id: str | None) -> Json:
         return {"reference": f"Patient/{id}", "display": self.get(Patient, id).name} if id else {}
 

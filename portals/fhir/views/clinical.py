@@ -23,7 +23,8 @@ from ..times import day_or_instant, instant
 from .base import Chart, notes
 
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
-_CATEGORIES = {"lab": "laboratory", "vital": "vital-signs", "social": "social-history"}
+NO_ALLERGY = coded(SNOMED, "716186003", "No known allergy")
+CATEGORIES = {"lab": "laboratory", "vital": "vital-signs", "social": "social-history"}
 _SERVICES = {"lab": "108252007", "imaging": "363679005", "procedure": "71388002", "referral": "3457005"}
 _PERIODS = {7: (1, "wk"), 14: (2, "wk"), 30: (1, "mo"), 180: (6, "mo"), 365: (1, "a")}
 
@@ -48,7 +49,7 @@ def observation(chart: Chart, row: Result) -> Json:
     flag = coded(HL7 + "v3-ObservationInterpretation", row.flag[0]) if row.flag in ("High", "Low") else {}
     return {
         "status": row.status,
-        "category": [coded(HL7 + "observation-category", _CATEGORIES[row.category])],
+        "category": [coded(HL7 + "observation-category", CATEGORIES[row.category])],
         "code": chart.concept(row.code, row.name),
         "subject": chart.patient(row.patient_id),
         "effectiveDateTime": day_or_instant(row.date, row.time),
@@ -79,7 +80,7 @@ def allergies(chart: Chart, row: Patient) -> list[Json]:
         for each in clinical.allergies_in(row.allergies)
     ]
     if not found and row.allergies:
-        found = [{"code": coded(SNOMED, "716186003", "No known allergy") | {"text": row.allergies}}]
+        found = [{"code": NO_ALLERGY | {"text": row.allergies}}]
     about = {"clinicalStatus": coded(HL7 + "allergyintolerance-clinical", "active"), "patient": chart.patient(row.id)}
     return [{"id": f"{row.id}-{number}", **about, **each} for number, each in enumerate(found, 1)]
 
@@ -119,15 +120,16 @@ def medication_request(chart: Chart, row: Medication) -> Json:
     }
 
 
-def _category(kind: str) -> Json:
-    return {"coding": [{"system": SNOMED, "code": _SERVICES[kind]}, {"system": LOCAL, "code": kind}]}
+def category(kind: str) -> Json:
+    names = [kind, "laboratory"] if kind == "lab" else [kind]
+    return {"coding": [{"system": SNOMED, "code": _SERVICES[kind]}, *({"system": LOCAL, "code": n} for n in names)]}
 
 
 def service_request(chart: Chart, row: Order) -> Json:
     return {
         "status": "revoked" if row.status == "cancelled" else row.status,
         "intent": "order",
-        "category": [_category(chart.get(Concept, row.code).kind)],
+        "category": [category(chart.get(Concept, row.code).kind)],
         "priority": row.priority,
         "code": chart.concept(row.code),
         "subject": chart.patient(row.patient_id),
@@ -139,11 +141,12 @@ def service_request(chart: Chart, row: Order) -> Json:
     }
 
 
+def billed(service: Service) -> Json:
+    return coded(CPT if service.id[0].isdigit() else HCPCS, service.id) | {"text": service.name}
+
+
 def referral(chart: Chart, row: Referral) -> Json:
-    services = [
-        coded(CPT if line.code[0].isdigit() else HCPCS, line.code) | {"text": chart.get(Service, line.code).name}
-        for line in row.lines
-    ]
+    services = [billed(chart.get(Service, line.code)) for line in row.lines]
     facility = {"reference": f"Organization/{row.facility_id}", "display": chart.get(Facility, row.facility_id).name}
     return {
         "status": {"performed": "completed", "on-hold": "on-hold"}.get(row.status, "active"),
@@ -166,7 +169,7 @@ def referral(chart: Chart, row: Referral) -> Json:
 def procedure(chart: Chart, row: Procedure) -> Json:
     return {
         "status": row.status,
-        "category": _category(chart.get(Concept, row.code).kind),
+        "category": category(chart.get(Concept, row.code).kind),
         "code": chart.concept(row.code),
         "subject": chart.patient(row.patient_id),
         "performedDateTime": row.date.isoformat(),

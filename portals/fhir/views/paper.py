@@ -12,7 +12,8 @@ from ..terms import HL7, LOCAL, LOINC, coded
 from ..times import instant
 from .base import Chart
 
-_CLINICAL = coded("http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category", "clinical-note")
+CLINICAL = coded("http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category", "clinical-note")
+NOTE = {"coding": [{"system": LOINC, "code": "34109-9"}, {"system": LOCAL, "code": "note"}], "text": "Chart note"}
 _OFFICE_KINDS = ("insurance-card", "fax-cover", "coverage-questionnaire", "coding-review", "delegation-notice")
 _RESTRICTED = "Restricted record. It may be released only with the patient's separate written authorization."
 
@@ -49,14 +50,18 @@ def _attachment(text: str) -> Json:
     return {"contentType": "text/plain; charset=utf-8", "data": b64encode(text.encode(errors="replace")).decode()}
 
 
+def type_of(kind: DocumentKind) -> Json:
+    return coded(LOCAL, kind.id) | {"text": kind.name}
+
+
 def document(chart: Chart, row: Document) -> Json:
     label = coded(HL7 + "v3-Confidentiality", "R") | {"text": _RESTRICTED}
     visits = chart.world.find(Encounter, document_id=row.id)
     return {
         "status": "current",
         "docStatus": "final" if row.status == "signed" else "preliminary",
-        "type": coded(LOCAL, row.kind) | {"text": chart.get(DocumentKind, row.kind).name},
-        "category": [coded(LOCAL, "administrative") if row.kind in _OFFICE_KINDS else _CLINICAL],
+        "type": type_of(chart.get(DocumentKind, row.kind)),
+        "category": [coded(LOCAL, "administrative") if row.kind in _OFFICE_KINDS else CLINICAL],
         "subject": chart.patient(row.patient_id),
         "date": instant(datetime.combine(row.date, time())),
         "author": [chart.named(row.author)],
@@ -80,11 +85,10 @@ def with_text(chart: Chart, resource: Json) -> Json:
 
 
 def note(chart: Chart, row: Note) -> Json:
-    codings = [{"system": LOINC, "code": "34109-9"}, {"system": LOCAL, "code": "note"}]
     return {
         "status": "entered-in-error" if row.retracted else "current",
-        "type": {"coding": codings, "text": "Chart note"},
-        "category": [_CLINICAL],
+        "type": NOTE,
+        "category": [CLINICAL],
         "subject": chart.patient(row.patient_id),
         "date": instant(row.written),
         "author": [chart.named(row.author)],
