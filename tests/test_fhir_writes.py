@@ -1,6 +1,8 @@
 """Writing over FHIR: what is stored is what was meant, and anything else is refused and stores nothing."""
 
 import copy
+import re
+from contextlib import suppress
 from datetime import date, datetime
 from urllib.parse import quote
 
@@ -64,6 +66,12 @@ def dose(**quantity):
         (how(repeat(DAILY)) | {"dispenseRequest": {"numberOfRepeatsAllowed": 3, "quantity": {"value": 30}}}, "daily"),
         (how(dose(value=20.5, unit="milliequivalents", code="meq"), route="IV"), "20.5 mEq intravenously once"),
         (how(route={"coding": [{"system": terms.SNOMED, "code": "78421000"}]}), "40 mEq intramuscularly once"),
+        (how(repeat(BID), text="Two 20 mEq tablets P.O. q12h, at most 80 mEq a day"), "40 mEq by mouth twice daily"),
+        (how(repeat(BID), text="80 mEq daily in divided doses"), "40 mEq by mouth twice daily"),
+        (how(repeat(BID, WEEK), text="40 mmol b.i.d. for 14 doses; recheck in a week"), "twice daily for 7 days"),
+        (how(repeat(BID, WEEK), text="A 5-7 day course"), "twice daily for 7 days"),
+        (how(repeat(DAILY), patientInstruction="Weigh yourself weekly. Call if needed."), "by mouth daily"),
+        (how(text="40 mEq once; repeat the level in 4 hours"), "40 mEq by mouth once"),
         (drug(text="kcl"), "40 mEq by mouth once"),
         (drug({"code": "8591", "display": "Potassium Chloride 20 MEQ Oral Tablet"}), "40 mEq by mouth once"),
     ],
@@ -100,6 +108,51 @@ def test_every_concept_can_be_sent_by_its_code_and_in_each_unit(fresh):
                 for value in ({"valueQuantity": amount}, {"valueQuantity": None, "valueString": f"2 {unit}"}):
                     made = fresh.post(fresh.body("Observation", code=code, **value))
                     assert (made["code"], made["valueQuantity"]) == (code, amount)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "unit"),
+    [
+        ("weight", "pounds", "lb"),
+        ("Heart rate", "beats per minute", "/min"),
+        ("Temperature", "degrees Fahrenheit", "F"),
+        ("K", "millimoles per liter", "mmol/L"),
+        ("eGFR", "mL/min/1.73 m²", "mL/min/1.73m2"),
+        ("alcohol", "drink/day", "drinks/day"),
+    ],
+)
+def test_a_unit_may_be_spelled_out(ward, name, written, unit):
+    amount = {"value": 1, "unit": written, "code": terms.ucum(unit)}
+    assert (
+        ward.post(ward.body("Observation", code={"text": name}, valueQuantity=amount))["valueQuantity"]["unit"] == unit
+    )
+
+
+def test_a_prescription_with_an_ndc_and_no_timing_is_told_both_mends_at_once(ward):
+    amounts = [{"doseQuantity": {"value": 2, "unit": "g"}, "rateQuantity": {"value": 2, "unit": "h"}}]
+    ndc = drug({"system": "http://hl7.org/fhir/sid/ndc", "code": "0000-0000-00", "display": "replacement IV magnesium"})
+    body = ward.body(RX, **ndc, **how(route="IV", doseAndRate=amounts, timing=None))
+    said = issue(ward.call("POST", RX, body), 422)
+    assert re.findall(r"(\w+ \w+) \(http", said) == ["Magnesium oxide", "Magnesium sulfate"]
+    assert '"timing": {"repeat": {"count": 1}}' in said
+    made = ward.post(body | drug(text="Magnesium sulfate") | how(route="IV", doseAndRate=amounts))
+    assert (made["dosageInstruction"][0]["text"], made["note"]) == ("2 g intravenously once", [{"text": "Rate: 2 h"}])
+    assert "nearest" not in issue(ward.call("POST", RX, ward.body(RX, **drug(text="Quuxamide"))), 422)
+
+
+def test_an_appointment_is_restored_only_while_no_new_booking_has_its_time(fresh):
+    def mark(id, status):
+        return fresh.put("Appointment", id, status=status)
+
+    first = fresh.post(fresh.body("Appointment"))["id"]
+    mark(first, "cancelled")
+    second = fresh.post(fresh.body("Appointment", start="2026-09-17T13:30:00Z", end=None))["id"]
+    assert "now booked" in issue(mark(first, "booked"), 422)
+    mark(second, "cancelled")
+    assert mark(first, "booked").json["status"] == "booked"
+    old = fresh.world.get(Appointment, first).model_copy(update={"start": datetime(2026, 9, 18, 9)})
+    fresh.add(*(old.model_copy(update={"id": id}) for id in ("one", "two")))
+    assert [mark("one", status).json["status"] for status in ("cancelled", "booked")] == ["cancelled", "booked"]
 
 
 def test_times_are_stored_as_the_clinics(ward):
@@ -153,6 +206,28 @@ RX, SR = "MedicationRequest", "ServiceRequest"
         (RX, how(repeat(DAILY, count=1), text="40 mEq once daily"), 422, "repeated"),
         (RX, how(repeat(DAILY), text="daily PRN"), 422, "asNeededBoolean"),
         (RX, how(repeat(DAILY), text="daily, starting in two weeks"), 422, "when it starts"),
+        (RX, how(repeat(DAILY), text="40 mEq twice daily"), 422, "another frequency"),
+        (RX, how(repeat(DAILY), text="every other day"), 422, "another frequency"),
+        (RX, how(timing={"code": {"text": "q8h with meals"}, "repeat": DAILY}), 422, "another frequency"),
+        (RX, how(text="20 mEq"), 422, "another dose"),
+        (RX, how(text="40 mEq IV"), 422, "intravenous"),
+        (RX, how(text="40 mEq x 2 doses"), 422, "more than one dose"),
+        (RX, how(text="Now, and repeat in 4 hours"), 422, "repeated"),
+        *[
+            (RX, how(repeat(DAILY), text=words), 422, "how long")
+            for words in ("7-day course", "for a week", "for 10-14 days", "for three doses", "until 2026-10-01")
+        ],
+        (RX, how(repeat(DAILY), patientInstruction="With food. Take for 7 days."), 422, "how long"),
+        (RX, how(repeat(DAILY), additionalInstruction=[{"text": "As needed"}]), 422, "asNeededBoolean"),
+        (RX, how(repeat(period=2, periodUnit="d", count=1.5)), 400, "whole number of doses"),
+        (RX, how(dose(value=1, unit="tablet", code="meq")), 422, "disagree"),
+        (RX, how(route={"coding": [{"code": "PO", "display": "Rectal route"}]}), 422, "Make them agree"),
+        *[
+            (RX, drug({"code": "29046"}, text=words), 422, "Make them agree")
+            for words in ("Lisinopril / HCTZ 20-25", "Oral losartan", "Cozaar 50 mg", "Ramelteon")
+        ],
+        (SR, {"code": {"coding": [{"code": "2823-3"}], "text": "Potassium and magnesium"}}, 422, "Make them agree"),
+        ("Observation", {"valueQuantity": {"value": 180, "unit": "pounds", "code": "kg"}}, 422, "disagree"),
         (RX, how(repeat(BID)) | {"dispenseRequest": {"quantity": {"value": 14}}}, 422, "no refills"),
         (RX, how(dose(value=40)), 400, "Give its unit"),
         (RX, how(dose(value="40", unit="mEq")), 400, "a number"),
@@ -288,14 +363,21 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
     ]
     twin.run("place_order", **order)
     hands, desk = Api(SITE, fresh.attempt.mount), Desk(fresh.world, fresh.records)
+
+    def play(move):
+        calls, reply = by_api.perform(desk, move), None
+        with suppress(StopIteration):
+            while True:
+                reply = hands.do(calls.send(reply))
+
     for verb, values in commands:
         twin.run(verb, patient_id=mrn, **values)
-        hands.play(by_api.perform(desk, moves.Enter(COMMANDS[verb].parse({"patient_id": mrn, **values}))))
+        play(moves.Enter(COMMANDS[verb].parse({"patient_id": mrn, **values})))
     assert fresh.stored()[1] == [change for event in twin.world.events() for change in event.changes]
     patient, document = fresh.world.get(Patient, mrn), fresh.world.find(Document, holder="ehr")[0]
     looks = [moves.Look(mrn, section) for section in moves.Section.__args__]
     for move in (*looks, moves.FindPatient(patient.first, patient.last), moves.ReadDocument(document.id)):
-        hands.play(by_api.perform(desk, move))
+        play(move)
 
 
 NUMBERS = [None, True, 0, -1, 1, 2.5, 1e308, 10**30, 1e-9]

@@ -18,7 +18,7 @@ from .wire import Reply, Wire
 class FhirEpisode(Episode):
     def __init__(self, attempt: Attempt, site: Site, folder: Path, conditions: Conditions) -> None:
         super().__init__(attempt, folder, conditions)
-        self._wire = Wire(site, attempt)
+        self._wire = Wire(site, attempt.fhir_path)
         self.reply: Reply | None = None
         """To the latest call."""
 

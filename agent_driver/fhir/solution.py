@@ -2,10 +2,12 @@
 
 from collections.abc import Generator
 from contextlib import closing, suppress
+from typing import Any
 
 from portalsim.portals.site import Site
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Built, build
+from portalsim.tasks.playbooks import moves
 
 from ..actions import Fhir
 from ..attempt import Attempt
@@ -14,24 +16,31 @@ from ..hands import Stuck, api_solution
 from .wire import Reply, Wire, action_of
 
 
+def send(wire: Wire, action: Action) -> Reply:
+    return wire.send(Fhir(**{key: value for key, value in action.items() if key != "type"}))
+
+
+def resource_in(reply: Reply, call: moves.Fhir) -> Any:
+    if reply.status >= 400:
+        raise Stuck(f"{call.method} {call.path} gave {' '.join(reply.text.split()):.400}")
+    return reply.resource
+
+
 def solve(built: Built | None) -> Generator[Action, Reply, None]:
     calls = api_solution(built)
     with suppress(StopIteration):
         call = next(calls)
         while True:
             reply = yield action_of(call)
-            if reply.status >= 400:
-                raise Stuck(f"{call.method} {call.path} gave {' '.join(reply.text.split()):.400}")
-            call = calls.send(reply.resource)
+            call = calls.send(resource_in(reply, call))
 
 
 def rehearse(task: Task, seed: int) -> list[Action]:
     """The actions, as played in a world of their own."""
     site, played = Site(), []
     with closing(Attempt.of(build(task, seed), site)) as attempt, suppress(StopIteration):
-        wire, actions = Wire(site, attempt), solve(attempt.built)
+        wire, actions = Wire(site, attempt.fhir_path), solve(attempt.built)
         played.append(next(actions))
         while True:
-            reply = wire.send(Fhir(**{key: value for key, value in played[-1].items() if key != "type"}))
-            played.append(actions.send(reply))
+            played.append(actions.send(send(wire, played[-1])))
     return played

@@ -17,7 +17,6 @@ from portalsim.tasks.playbooks import moves
 from portalsim.world.errors import PortalsimError
 
 from ..actions import BadAction, Fhir
-from ..attempt import Attempt
 from ..contract import Action
 
 _ORIGIN = "http://ehr.example"
@@ -40,10 +39,10 @@ class Reply:
 
 
 class Wire:
-    def __init__(self, site: Site, attempt: Attempt) -> None:
-        if attempt.fhir_path is None:
+    def __init__(self, site: Site, root: str | None) -> None:
+        if root is None:
             raise PortalsimError("this task does not grant the FHIR API")
-        self._client, self._root = Client(site, use_cookies=False), attempt.fhir_path
+        self._client, self._root = Client(site, use_cookies=False), root
 
     def send(self, call: Fhir) -> Reply:
         (path, query), body = _place(call.path), _body(call)

@@ -1,33 +1,18 @@
-"""A playbook's FHIR calls, made with no network."""
+"""A playbook's FHIR calls, one at a time, with the replies that an agent would get."""
 
-import json
 from typing import Any
-
-from werkzeug.test import Client
 
 from portalsim.portals.kit.app import Mount
 from portalsim.portals.site import Site
-from portalsim.tasks.playbooks.moves import Calls, Fhir
+from portalsim.tasks.playbooks.moves import Fhir
 
-from . import Stuck
+from ..fhir.solution import resource_in, send
+from ..fhir.wire import Wire, action_of
 
 
 class Api:
     def __init__(self, site: Site, mount: Mount) -> None:
-        self._client, self.root = Client(site), f"/w/{mount.token}/fhir/"
-
-    def play(self, calls: Calls) -> None:
-        try:
-            call = next(calls)
-            while True:
-                call = calls.send(self.do(call))
-        except StopIteration:
-            return
+        self._wire = Wire(site, f"/w/{mount.token}/fhir")
 
     def do(self, call: Fhir) -> Any:
-        body = None if call.body is None else json.dumps(call.body)
-        path = self.root + call.path
-        response = self._client.open(path, method=call.method, data=body, content_type="application/fhir+json")
-        if response.status_code >= 400:
-            raise Stuck(f"{call.method} {call.path} gave {response.status_code}: {response.text[:400]}")
-        return json.loads(response.text)
+        return resource_in(send(self._wire, action_of(call)), call)

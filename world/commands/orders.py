@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from .. import clinical
 from ..errors import NotAllowed, Refused
-from ..schema import TABLES, Appointment, Concept, Diagnosis, Medication, Order, Patient, Priority, Provider
+from ..schema import TABLES, Appointment, Concept, Diagnosis, Event, Medication, Order, Patient, Priority, Provider
 from ..store import Store, Tx
 from ..values import Amount, Clock, Count, Day, DiagnosisCode, OptionalText, ShortText, show_date, show_moment
 from .base import Command, Outcome
@@ -137,6 +137,11 @@ class PlaceOrder(OnChart):
         return Outcome(tx.add(order).id, f"Ordered {concept.name} for {show_date(order.date)}.")
 
 
+def _clashes(store: Store, provider_id: str, start: datetime, end: datetime) -> list[Appointment]:
+    booked = store.find(Appointment, provider_id=provider_id, status="booked")
+    return [each for each in booked if each.start < end and start < each.end]
+
+
 class BookAppointment(OnChart):
     verb = "book_appointment"
     harmless = Command.harmless | {"time", "minutes"}
@@ -151,15 +156,14 @@ class BookAppointment(OnChart):
 
     def problems(self, store: Store) -> dict[str, str]:
         problems, end = super().problems(store), self.start + timedelta(minutes=self.minutes)
-        booked = store.find(Appointment, provider_id=self.provider_id, status="booked")
         if self.date.weekday() > 4:
             problems["date"] = "The clinic is closed at weekends."
         elif self.start.hour < OPENS or end > self.start.replace(hour=CLOSES, minute=0):
             problems["time"] = "Visits are from 8:00 AM to 5:00 PM, Eastern time."
         elif self.date == store.today and self.start < store.now:
             problems["time"] = "That time has passed."
-        elif clash := next((each for each in booked if each.start < end and self.start < each.end), None):
-            problems["time"] = f"This provider is booked until {show_moment(clash.end)}."
+        elif clashes := _clashes(store, self.provider_id, self.start, end):
+            problems["time"] = f"This provider is booked until {show_moment(clashes[0].end)}."
         return problems | _ahead(store, "date", self.date)
 
     def run(self, tx: Tx) -> Outcome:
@@ -230,5 +234,10 @@ class Restore(ByClinician):
             raise Refused("Only what you stopped or cancelled today can be restored. Write a new order.")
         ended = [change for event in tx.events() for change in event.changes if change.id == self.record_id][-1]
         before = TABLES[ended.table].model_validate(ended.before)
+        if isinstance(before, Appointment):
+            for other in _clashes(tx, before.provider_id, before.start, before.end):
+                # Two that overlapped from the start may do so again, or a slip could not be taken back.
+                if any(tx.count(Event, command=BookAppointment.verb, subject=each.id) for each in (before, other)):
+                    raise Refused(f"This provider is now booked until {show_moment(other.end)}. Book another time.")
         tx.change(before, **dict(before))
         return Outcome(before.id, "Restored.")

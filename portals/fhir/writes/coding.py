@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from portalsim.world import clinical
-from portalsim.world.errors import nearest
 from portalsim.world.schema import Concept, Diagnosis
 from portalsim.world.values import squeeze
 
@@ -58,40 +58,61 @@ def said(concept: Element) -> str:
     return next(iter([*texts, *(each.code for each in codings)]), "")
 
 
-def _contradicts(text: str, term: Term, known: list[Term]) -> Term | None:
-    """Another term that these words plainly name. A wrong code under the right name must not be stored."""
+def _contradiction(text: str, term: Term, known: list[Term], strict: bool) -> str | None:
+    """What else these words name. A wrong code under the right name must not be stored."""
     if term.is_called(text):
         return None
     words = words_of(text)
-    if exact := next((each for each in known if each.is_called(text)), None):
-        return exact
+    named = [next((each for each in known if each.is_called(part)), None) for part in re.split(r" and |[+&,]", text)]
+    if other := next((each for each in known if each.is_called(text)), None):
+        return str(other)
+    if all(named) and set(map(str, named)) != {str(term)}:
+        return " and ".join(map(str, named))
 
     def mentioned(each: Term) -> list[set[str]]:
         return [name for name in (set(words_of(name)) for name in each.names) if name <= set(words)]
 
-    if ours := mentioned(term):  # It may be only a part of a longer name, as amoxicillin is.
-        return next((each for each in known for name in mentioned(each) if all(own < name for own in ours)), None)
-    return next((each for each in known if (own := words_of(each.names[0])) == words[: len(own)]), None)
+    ours = mentioned(term)
+    for each in known:
+        for name in mentioned(each) if each != term else ():
+            longer = ours and all(own < name for own in ours)  # Ours may be only a part of it, as amoxicillin is.
+            if longer or (strict and not any(own & name for own in ours)):
+                return str(each)
+        if not ours and (own := words_of(each.names[0])) == words[: len(own)]:
+            return str(each)
+    spellings = set(words_of(" ".join((*term.names, term.coding.code)))) - {"route", "the"}
+    return quoted(text) if strict and spellings.isdisjoint(words) else None
 
 
-def pick(concept: Element, known: list[Term], advice: str) -> Term:
+def _offer(texts: list[str], known: list[Term]) -> str:
+    """Only what is like the words, since an agent may send whatever is offered."""
+    words = {word for text in texts for word in words_of(text) if len(word) > 3}
+    shared = [max(len(words.intersection(words_of(name))) for name in term.names) for term in known]
+    like = [term for term in known if any(map(term.is_called, texts))]
+    like = like or [term for term, count in zip(known, shared, strict=True) if count == max(shared) > 0]
+    if not 0 < len(like) <= 4:
+        names = {name.lower(): term for term in known for name in term.names}
+        like = [names[name] for text in texts for name in get_close_matches(text.lower(), names, 1, 0.8)][:1]
+    return f" The nearest is {' or '.join(map(str, like))}." if like else ""
+
+
+def pick(concept: Element, known: list[Term], advice: str, strict: bool = False) -> Term:
+    """`strict` is for terms whose names never mention one another, as a test's long name may."""
     codings, texts = parts_of(concept)
     if any(len(each) > 500 for each in (*texts, *(coding.code for coding in codings))):
         raise concept.malformed("", "A code or a name has at most 500 characters.", "too-long")
     found = [[term for term in known if term.has(*coding)] for coding in codings]
-    by_name = {term.names[0]: term for term in known}
     for coding, fitting in zip(codings, found, strict=True):
         if not fitting:
-            like = next((term for term in known for each in (coding.code, *texts) if term.is_called(each)), None)
-            like = like or (by_name.get(nearest(texts[0], by_name) or "") if texts else None)
-            offer = f" The nearest is {like}." if like else ""
             why = f"The code {quoted(coding.code)} of {quoted(coding.system or 'no system')} is not known here."
-            raise concept.refused("", f"{why}{offer} {advice}", "code-invalid")
+            offer = _offer([*texts, coding.code], known)
+            mend = "Replace it with a known code, or leave `coding` out and give the exact name as `text`."
+            raise concept.refused("", f"{why}{offer} {mend} {advice}", "code-invalid")
     found = found or [fitting for text in texts if (fitting := [term for term in known if term.is_called(text)])]
     if not found:
         if not texts:
             raise concept.malformed("", f"Required. {advice}", "required")
-        offer = f" The nearest is {by_name[best]}." if (best := nearest(texts[0], by_name)) else ""
+        offer = _offer(texts, known)
         raise concept.refused("", f"{quoted(texts[0])} is not a name known here.{offer} {advice}", "code-invalid")
     agreed = [term for term in found[0] if all(term in others for others in found)]
     if len(agreed) > 1:
@@ -100,7 +121,7 @@ def pick(concept: Element, known: list[Term], advice: str) -> Term:
         meanings = " or ".join(dict.fromkeys(str(term) for fitting in found for term in fitting))
         raise concept.refused("", f"This could mean {meanings}. Give one code, with its name.", "code-invalid")
     for text in texts:
-        if other := _contradicts(text, agreed[0], known):
+        if other := _contradiction(text, agreed[0], known, strict):
             why = f"The code means {agreed[0]}, and the words mean {other}. Make them agree."
             raise concept.refused("", why, "code-invalid")
     return agreed[0]
@@ -112,7 +133,7 @@ def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Co
         Term(each.id, Coding(terms.SYSTEMS[each.system], each.code), [each.name, *each.aliases])
         for each in concepts.values()
     ]
-    return concepts[pick(element, known, _look_in(*value_sets)).id]
+    return concepts[pick(element, known, _look_in(*value_sets), strict="drug" in kinds).id]
 
 
 def _look_in(*value_sets: str) -> str:
@@ -134,14 +155,15 @@ def route_in(element: Element) -> str:
         names = [route, f"{route} route", clinical.ROUTES[route], *spellings[1:]]
         others = [Coding(terms.SNOMED if c.isdigit() else terms.HL7 + "v3-RouteOfAdministration", c) for c in spellings]
         known.append(Term(route, others[0], names, tuple(others)))
-    return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.").id
+    return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.", strict=True).id
 
 
 def _unit(concept: Concept, written: str) -> str | None:
     try:
         return clinical.unit_of(concept, written)
     except ValueError:
-        return next((u for u in clinical.conversions(concept) if terms.ucum(u).lower() == written.lower()), None)
+        spellings = written.lower(), terms.ucum(written).lower()
+        return next((unit for unit in clinical.conversions(concept) if terms.ucum(unit).lower() in spellings), None)
 
 
 def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> str:
@@ -157,10 +179,9 @@ def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> s
     unit, other = _unit(concept, code or words), _unit(concept, words or code)
     if unit is None:
         raise element.refused("", f"{takes} {quoted(code or words)} is none of its units.", "code-invalid")
-    spelled_out = other is None and len(re.findall(r"/|\bper\b", words)) == code.count("/")
-    if not spelled_out and units.get(other or "") != units[unit]:
-        raise element.refused("", f"Its unit {quoted(words)} and its code {quoted(code)} disagree.")
-    return other or unit
+    if other is None or units[other] != units[unit]:
+        raise element.refused("", f"Its unit {quoted(words)} and its code {quoted(code)} disagree. Give only one.")
+    return other
 
 
 def amount_in(quantity: Element, concept: Concept) -> tuple[str, str]:

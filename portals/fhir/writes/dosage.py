@@ -10,22 +10,16 @@ from portalsim.world import clinical
 from portalsim.world.schema import Concept
 
 from .. import terms
+from . import directions
 from .body import Element, When
 from .coding import amount_in, amount_said, parts_of, route_in, said
+from .directions import HOW
 
 _DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24)}
 _DAYS |= {"d": Fraction(1), "wk": Fraction(7), "mo": Fraction(30), "a": Fraction(365)}
 _UNITS = {"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d", "week": "wk", "month": "mo", "year": "a"}
 _RATES = {Fraction(each.times, each.days): name for name, each in clinical.FREQUENCIES.items() if each.days}
 _RATES[Fraction(1, 360)] = "yearly"
-_HOW = (
-    'For one dose give "repeat": {"count": 1}. Otherwise give "repeat" with frequency, period and periodUnit, and for '
-    'a course that ends, "boundsDuration": {"value": 7, "code": "d"}.'
-)
-_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_COURSE = rf"(?:\bfor|\bx|\u00d7) ?([0-9]{{1,4}}|{'|'.join(_COUNTS)})[ -]?(day|d|week|wk|month|mo)s?\b"
-_SINGLE = r"\b(single|one[ -]time)( oral| iv)? dose\b|\b(one[ -]time|x ?1|once)( dose| now| today| only)?\W*$"
-_REPEATED = r"\b(daily|weekly|monthly|nightly|yearly|every|(a|per) (day|week)|[bt]id|qi?d|q[0-9]+h)\b"
 
 
 class Schedule(NamedTuple):
@@ -63,7 +57,7 @@ def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]
         every = _days(repeat, "periodUnit", period, unit)
         found.add(_RATES.get(Fraction(times or 1) / every, f"{times or 1} in every {period} {unit}"))
     elif unit or (times and times != 1 and {times} != {clinical.FREQUENCIES.get(n, (0, 0))[1] for n in found}):
-        repeat.require("period", _HOW)
+        repeat.require("period", HOW)
     for name in sorted(found - clinical.FREQUENCIES.keys()):
         known = ", ".join(each.words for each in clinical.FREQUENCIES.values())
         raise timing.refused("", f"{name[:80]!r} cannot be prescribed here. The frequencies are: {known}.")
@@ -74,7 +68,7 @@ def _bounds(timing: Element, repeat: Element) -> tuple[When | None, Fraction | N
     """When it starts, and for how many days it goes on."""
     period, duration, events = repeat.one("boundsPeriod"), repeat.one("boundsDuration"), timing.texts("event")
     if len(events) > 1:
-        raise timing.refused("event", f"Give only the first dose here. {_HOW}")
+        raise timing.refused("event", f"Give only the first dose here. {HOW}")
     starts = [each for each in (period.when("start"), timing.when("event", events[0]) if events else None) if each]
     if len({each.day for each in starts}) > 1:
         raise timing.refused("event", "This and boundsPeriod.start are on different days. Give one of them.")
@@ -118,18 +112,20 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         _bounds(timing, repeat),
         repeat.positive("count"),
     )
+    if count and count % 1:
+        raise repeat.malformed("count", "Give a whole number of doses.", "value")
     if not found and (count == 1 or ("event" in timing.data and not repeat)):
         found = {"once"}
     if count == 1 and all(clinical.FREQUENCIES[name].times == 1 for name in found):
         found = {"once"}
     if len(found) != 1:
         why = f"It says both {' and '.join(sorted(found))}." if found else "It does not say how often."
-        raise timing.refused("", f"{why} {_HOW}")
+        raise timing.refused("", f"{why} {HOW}")
     frequency = found.pop()
     rate = clinical.FREQUENCIES[frequency]
     if frequency == "once":
         if count not in (None, 1) or (length or 0) > 1:
-            raise timing.refused("", f"It says one dose, and also more doses or days. {_HOW}")
+            raise timing.refused("", f"It says one dose, and also more doses or days. {HOW}")
         length = None
     elif count and length and ceil(length * rate.times / rate.days) != count:
         raise repeat.refused("count", f"{count} doses, {rate.words}, do not take {length} days. Give one or the other.")
@@ -141,36 +137,6 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         frequency, length = "once", None
     words += _times_of_day(repeat, frequency)
     return Schedule(frequency, int(length) if length else None, start.day if start else None, words)
-
-
-def _check_words(dosage: Element, text: str, schedule: Schedule, as_needed: bool | None) -> None:
-    """What is left out of a Dosage has a meaning too, so words alone must not say otherwise."""
-
-    def refuse(says: str, mend: str) -> None:
-        raise dosage.refused(
-            "", f"Its words say {says}, and its coded elements, which are what is stored, do not. {mend}"
-        )
-
-    text = " ".join(text.lower().split())
-    if as_needed is None and re.search(r"\b(prn|(as|if|when) (needed|required))\b", text):
-        refuse("as needed", "Give asNeededBoolean.")
-    if not schedule.start and re.search(r"\b(start|starting|begin|beginning) (on|in|after|tomorrow)\b", text):
-        refuse("when it starts", "Give timing.repeat.boundsPeriod.start, or timing.event.")
-    single, repeated = re.search(_SINGLE, text), re.search(_REPEATED, text)
-    if schedule.frequency == "once":
-        if repeated and not single and not re.search(r"\b(1|one) (day|dose)\b", text):
-            refuse("that it is repeated", _HOW)
-        return
-    if single and not repeated:
-        refuse("one dose", _HOW)
-    lengths = {
-        (_COUNTS.index(n) + 1 if n in _COUNTS else int(n)) * _DAYS[_UNITS.get(unit, unit)] + slack
-        for n, unit in re.findall(_COURSE, text)
-        for slack in (range(-2, 7) if unit.startswith("mo") else (0,))
-    }
-    if lengths and schedule.days not in lengths:
-        stored = f"They give {schedule.days} days" if schedule.days else "They give no end"
-        refuse("how long it is taken", f"{stored}. Give timing.repeat.boundsDuration, or move the words to `note`.")
 
 
 def fields_of(dosage: Element, drug: Concept) -> tuple[dict[str, Any], list[str]]:
@@ -191,13 +157,15 @@ def fields_of(dosage: Element, drug: Concept) -> tuple[dict[str, Any], list[str]
         raise dosage.refused("asNeededBoolean", "This is false, and asNeededCodeableConcept is given. Give one.")
     as_needed = True if reason else as_needed
     route = route_in(dosage.one("route"))
-    dosage.require("timing", _HOW)
+    dosage.require("timing", HOW)
     schedule = schedule_in(dosage.one("timing"), bool(as_needed))
+    how: dict[str, Any] = {"dose": dose, "unit": unit, "route": route, "as_needed": bool(as_needed)}
+    how |= {"frequency": schedule.frequency, "days": schedule.days, "start": schedule.start}
     words = [dosage.text("text"), *schedule.words]
-    words += [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
-    for text in words[: 1 + len(schedule.words)]:
-        _check_words(dosage, text, schedule, as_needed)
-    words += [reason and f"As needed for: {reason}", rate and f"Rate: {rate}"]
-    words += [said(dosage.one("site")), said(dosage.one("method"))]
-    how = {"frequency": schedule.frequency, "days": schedule.days, "start": schedule.start}
-    return {"dose": dose, "unit": unit, "route": route, "as_needed": bool(as_needed), **how}, words
+    advice = [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
+    sentences = filter(directions.instructs, re.split(r"[.;] |\n", "\n".join(advice)))
+    for says, mend in directions.disagreements([*words, *sentences], how, as_needed, drug):
+        why = f"Its words say {says}, and its coded elements, which are what is stored, do not. {mend.rstrip('.')}."
+        raise dosage.refused("", f"{why} Words that are only a remark go in `note`.")
+    words += [*advice, reason and f"As needed for: {reason}", rate and f"Rate: {rate}"]
+    return how, [*words, said(dosage.one("site")), said(dosage.one("method"))]

@@ -3,10 +3,11 @@
 from portalsim.world import clinical
 from portalsim.world.schema import Patient
 
-from ..outcome import Json
+from ..outcome import Fault, Json
 from . import dosage
 from .body import Element, When
 from .coding import amount_said, concept_in, said
+from .directions import HOW
 from .shared import joined, notes_in, patient_in, provider_in, reasons_in
 
 
@@ -43,9 +44,15 @@ def _supply(supply: Element, ends: bool) -> list[str]:
 def medication_request(body: Element) -> Json:
     values, words = _order(body, "dosageInstruction.timing")
     body.pass_over(recorder=dict, substitution=dict, courseOfTherapyType=dict, supportingInformation=list)
-    drug = concept_in(body.one("medicationCodeableConcept"), ("drug",), "drugs")
     advice = "It needs doseAndRate, route and timing. For a dose that changes, send one prescription for each step."
-    how, more = dosage.fields_of(body.only("dosageInstruction", advice), drug)
+    instruction = body.only("dosageInstruction", advice)
+    try:
+        drug = concept_in(body.one("medicationCodeableConcept"), ("drug",), "drugs")
+    except Fault as fault:
+        if "timing" not in instruction.data:  # MedAgentBench's functions send an NDC and no timing, so both are told.
+            fault.issues[f"{instruction.path}.timing"] = f"Required. {HOW}"
+        raise
+    how, more = dosage.fields_of(instruction, drug)
     more += _supply(body.one("dispenseRequest"), bool(how["days"]) or how["frequency"] == "once")
     more += [f"Priority: {priority}"] if (priority := _priority(body)) != "routine" else []
     return values | how | {"code": drug.id, "comment": joined([*words, *more])}

@@ -1,0 +1,116 @@
+"""Whether a dosage's words agree with its coded elements. Words can get it refused, and never fill it in."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from math import isclose
+
+from portalsim.world import clinical
+from portalsim.world.schema import Concept
+
+from ..outcome import Json
+
+HOW = (
+    'For one dose give "timing": {"repeat": {"count": 1}}. Otherwise give "repeat" with frequency, period and '
+    'periodUnit, and for a course that ends, "boundsDuration": {"value": 7, "code": "d"}.'
+)
+_FIGURES = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
+_FIGURES |= {"ten": 10, "eleven": 11, "twelve": 12, "fourteen": 14, "twenty": 20, "thirty": 30, "ninety": 90}
+_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
+_UNIT = r"(d|days?|wks?|weeks?|mos?|months?|yrs?|years?)\b"
+_NUMBERS = r"([1-9][0-9]{0,3})(?:(?:-| to )([1-9][0-9]{0,3}))?"
+_FOR = r"(?:\bfor|\bx|\u00d7) ?(?:a total of |the next )?"
+_SINGLE = r"\b(single|1[ -]time)( oral| iv)? dose\b|\b(1[ -]time|x ?1|once)( dose| now| today| only)?\W*$"
+_REPEATED = r"\b(daily|weekly|monthly|nightly|yearly|every|(a|per) (day|week)|[bt]id|qi?d|q[0-9]+h)\b"
+_PER_DAY = {"bid": 2, "tid": 3, "qid": 4, "qd": 1, "qod": 0.5, "qhs": 1, "nightly": 1}
+_RATE = re.compile(
+    rf"\b(?:q|every) ?(?:{_NUMBERS}|(other))? ?(?:(h)(?:rs?|ours?)?\b|(day|week|month|year)s?\b)"
+    rf"|\b(?:(twice) |{_NUMBERS} ?(?:times?|x) ?)?(?:(?:a|per|each) (day|week|month|year)|(dai|week|month|year)ly)\b"
+    rf"|\b({'|'.join(_PER_DAY)})\b"
+)
+_ROUTES = {
+    "oral": r"po|oral(ly)?|by mouth",
+    "intravenous": r"(?<!stage )(?<!class )iv|ivpb|intravenous(ly)?",
+    "intramuscular": r"im|intramuscular(ly)?",
+    "subcutaneous": r"sc|sq|subq|subcut(aneous(ly)?)?|under the skin",
+}
+_NOT_ONE_DOSE = r"\b(divided|split|total|max(imum)?|exceed|up to|from|instead)\b"
+
+
+def instructs(sentence: str) -> bool:
+    """Whether advice to the patient is on how to take the drug, and not on when to call, say."""
+    return bool(re.match(r"\s*(take|use|give|inject|inhale|apply|only|as needed|prn|for [0-9])", sentence, re.I))
+
+
+def _plain(text: str) -> str:
+    """In lower case, with figures for numbers, and bid for b.i.d."""
+    text = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)", "", " ".join(text.lower().split()))
+    text = re.sub(r"\bfor (a|another) (?=day|week|month|year)", "for 1 ", text)
+    return re.sub(rf"\b({'|'.join(_FIGURES)})\b", lambda match: str(_FIGURES[match[0]]), text)
+
+
+def _rates(text: str) -> Iterator[float]:
+    """In doses a day."""
+    for low, high, other, hours, every, twice, least, most, per, adverb, short in _RATE.findall(text):
+        if short:
+            yield _PER_DAY[short]
+        elif hours or every:
+            yield from (1 / _DAYS[(hours or every)[0]] / int(n or (2 if other else 1)) for n in (low, high or low))
+        elif twice or least or per in ("", "day"):  # Not "recheck in a week".
+            yield from (int(n or (2 if twice else 1)) / _DAYS[(per or adverb)[0]] for n in (least, most or least))
+
+
+def _lengths(text: str) -> Iterator[range]:
+    """The days that each length may stand for."""
+    courses = re.findall(rf"\b{_NUMBERS}[ -]{_UNIT} (?:course|burst)", text)
+    for low, high, unit in re.findall(rf"{_FOR}{_NUMBERS}[ -]?{_UNIT}", text) + courses:
+        days, (under, over) = int(_DAYS[unit[0]]), (2, 6) if unit[0] in "my" else (0, 0)
+        yield range(int(low) * days - under, int(high or low) * days + over + 1)
+
+
+def _amounts(text: str, drug: Concept) -> Iterator[float]:
+    """In the usual unit. A combination's strength, such as 875/125 mg, and a concentration are passed over."""
+    for number, unit in re.findall(r"(?<![\w.,/-])([0-9][0-9,]{0,8}(?:\.[0-9]+)?) ?([^\W\d]+)\b(?! ?/| per )", text):
+        with suppress(ValueError):
+            yield clinical.in_usual_unit(drug, float(number.replace(",", "")), clinical.unit_of(drug, unit)) or 0
+
+
+def _of_timing(text: str, how: Json) -> Iterator[tuple[str, str]]:
+    single, repeated = re.search(_SINGLE, text), re.search(_REPEATED, text)
+    lengths, doses = list(_lengths(text)), [int(n) for n in re.findall(rf"{_FOR}([0-9]{{1,4}}) doses\b", text)]
+    if not how["start"] and re.search(r"\b(start|begin)\w* ((on|in|after|tomorrow|next)\b|[0-9]{4}-[0-9]{2}-)", text):
+        yield "when it starts", "Give timing.repeat.boundsPeriod.start, or timing.event"
+    if how["frequency"] == "once":
+        again = re.search(r"(?<!may )(?<!not )\brepeat( the dose| dose| once)? (in|after)\b", text)
+        if (repeated and not single and not re.search(r"\b1 (day|dose)\b", text)) or again:
+            yield "that it is repeated", HOW
+        if max(doses, default=1) > 1 or (lengths and not any(1 in each for each in lengths)):
+            yield "more than one dose", HOW
+        return
+    if single and not repeated:
+        yield "one dose", HOW
+    words, times, every = clinical.FREQUENCIES[how["frequency"]]
+    rates = [] if re.search(r"\b(divided|split|total|max(imum)?|exceed)\b", text) else list(_rates(text))
+    if rates and not any(isclose(rate, times / every, rel_tol=0.1) for rate in rates):
+        yield "another frequency", f"They give {words}. Make them agree"
+    lengths += [range((n - 1) * every // times + 1, -(-n * every // times) + 1) for n in doses]
+    until = not how["days"] and re.search(r"\b(until|through) [0-9]+[-/][0-9]", text)
+    if until or (lengths and not any(how["days"] in each for each in lengths)):
+        stored = f"They give {how['days']} days" if how["days"] else "They give no end"
+        yield "how long it is taken", f"{stored}. Give timing.repeat.boundsDuration"
+
+
+def disagreements(words: list[str], how: Json, as_needed: bool | None, drug: Concept) -> Iterator[tuple[str, str]]:
+    """What the words say that the fields of the command do not, and how to mend it."""
+    for text in map(_plain, words):
+        if as_needed is None and re.search(r"\b(prn|(as|if|when) (needed|required))\b", text):
+            yield "as needed", "Give asNeededBoolean"
+        yield from _of_timing(text, how)
+        routes = [route for route, names in _ROUTES.items() if re.search(rf"\b({names})\b", text)]
+        if routes and how["route"] in _ROUTES and how["route"] not in routes:
+            yield f"that it is {routes[0]}", f"They give {how['route']}. Make them agree"
+        dose, amounts = clinical.in_usual_unit(drug, float(how["dose"]), how["unit"]) or 0, list(_amounts(text, drug))
+        counts = (0.5, 1, 1.5, 2, 3, 4, 5, 6) if re.search(r"\b(tab(let)?|cap(sule)?|pill)s?\b", text) else (1,)
+        agreed = any(isclose(amount * count, dose) for amount in amounts for count in counts)
+        if amounts and not agreed and not re.search(_NOT_ONE_DOSE, text):
+            yield "another dose", f"They give {how['dose']} {how['unit']} each time. Make them agree"
