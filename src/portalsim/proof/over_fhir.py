@@ -1,6 +1,5 @@
 """The proofs of a solution that can also be done over FHIR: it passes, does the same work, and sees what it needs."""
 
-import base64
 import json
 from collections.abc import Iterator
 from contextlib import closing
@@ -19,10 +18,8 @@ from .standing import state, why_not
 
 
 def _lines(value: Any) -> Iterator[str]:
-    """The text that a reply holds, with attachments read and each moment's day apart from its time."""
+    """The text that a reply holds, with each moment's day apart from its time."""
     if isinstance(value, dict):
-        if str(value.get("contentType")).startswith("text/") and "data" in value:
-            yield base64.b64decode(value["data"]).decode()
         if isinstance(parts := value.get("component"), list):  # Blood pressure, as it is spoken.
             yield "/".join(f"{part['valueQuantity']['value']:g}" for part in parts)
         value = [each for key, each in value.items() if key not in ("data", "fullUrl", "link", "system", "url")]
