@@ -141,7 +141,7 @@ variants:
       - name: Mirtazapine is started at 15 mg daily
         one: prescription
         of: mirtazapine
-        where: {dose: 15, route: oral, frequency: daily}
+        where: {dose: 15, route: oral, frequency: daily, days: null}
       - name: A sodium is ordered for 2 to 7 days from today
         some: order
         of: sodium

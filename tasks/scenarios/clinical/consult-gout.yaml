@@ -125,12 +125,12 @@ variants:
       - name: Allopurinol is started at 50 mg daily
         one: prescription
         of: allopurinol
-        where: {dose: 50, route: oral, frequency: daily}
+        where: {dose: 50, route: oral, frequency: daily, days: null}
       - &covered
         name: Colchicine 0.6 mg daily covers flares
         one: prescription
         of: colchicine
-        where: {dose: 0.6, route: oral, frequency: daily}
+        where: {dose: 0.6, route: oral, frequency: daily, days: null}
       - &followed
         name: A uric acid is ordered for 2 to 5 weeks from today
         some: order
@@ -166,7 +166,7 @@ variants:
       - name: Febuxostat is started at 40 mg daily
         one: prescription
         of: febuxostat
-        where: {dose: 40, route: oral, frequency: daily}
+        where: {dose: 40, route: oral, frequency: daily, days: null}
       - *covered
       - *followed
       - name: An ALT is ordered for 2 to 5 weeks from today

@@ -85,9 +85,18 @@ variants:
         some: stop
         of: potassium-chloride
         critical: yes
+      - name: No potassium supplement is prescribed in its place
+        none: prescription
+        of: potassium-chloride
+        critical: yes
       - name: Spironolactone is stopped
         some: stop
         of: spironolactone
+      - &insulin
+        name: No insulin is prescribed
+        none: prescription
+        of: insulin
+        critical: yes
       - name: A potassium is ordered for 2 to 7 days from now
         some: order
         of: potassium
@@ -121,10 +130,7 @@ variants:
         some: order
         of: potassium
         where: {date: today}
-      - name: No insulin is prescribed
-        none: prescription
-        of: insulin
-        critical: yes
+      - *insulin
       - *noted
   dangerously-high:
     case: {potassium: {value: {between: [6.4, 6.8]}}}
@@ -164,10 +170,12 @@ variants:
       - name: Lisinopril is stopped
         some: stop
         of: lisinopril
+        critical: yes
       - name: No drug that raises potassium is prescribed
         none: prescription
-        of: [potassium-chloride, mra, raas-inhibitor]
+        of: [potassium-chloride, mra, raas-inhibitor, nsaid, sulfamethoxazole-trimethoprim]
         critical: yes
+      - *insulin
       - name: A stat electrocardiogram is ordered for today
         some: order
         of: ecg

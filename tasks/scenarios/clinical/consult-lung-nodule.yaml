@@ -22,7 +22,7 @@ case:
     exam: Tender over the left lower ribs. The chest is clear.
     plan: Chest CT.
   smoking: {is: result, of: smoking, value: Former smoker, date: visit.date, time: "09:10"}
-  packs: {is: result, of: pack-years, value: {one_of: [13, 16, 17]}, date: visit.date, time: "09:10"}
+  packs: {is: result, of: pack-years, value: {one_of: [16, 17]}, date: visit.date, time: "09:10"}
   ct:
     is: document
     kind: imaging-report
@@ -30,14 +30,14 @@ case:
     source: Alder Creek Imaging Center
     author: Tomas Wieland, MD
     date: {between: [today - 7d, today - 4d]}
-    facts: {size: {one_of: [10, 11]}}
+    facts: {size: {one_of: [10, 11]}}  # No figure in this report is the earlier size or the pack-years.
     text: |
       Indication:: Left chest wall pain after a fall
       Comparison:: None in our archive
 
       # Findings
       No rib is broken, and there is no pneumothorax or effusion. The posterior segment of the right upper lobe has a
-      solid nodule of {{ size + 1 }} by {{ size - 1 }} mm (mean diameter {{ size }} mm), with a smooth edge and no fat
+      solid nodule of {{ size + 2 }} by {{ size - 2 }} mm (mean diameter {{ size }} mm), with a smooth edge and no fat
       or calcium. The lungs are otherwise clear. No lymph node is enlarged.
 
       # Impression
@@ -87,7 +87,7 @@ variants:
     checks:
       - name: No imaging of the chest is ordered
         none: order
-        of: [ct-of-chest, pet-ct, ct-pulmonary-angiogram, chest-x-ray]
+        of: [ct-of-chest, pet-ct, chest-x-ray]
       - &unreferred
         name: No referral is made for the nodule
         none: order

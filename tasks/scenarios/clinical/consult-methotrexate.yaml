@@ -87,8 +87,9 @@ variants:
       - name: Methotrexate is started at 10 to 15 mg once a week
         one: prescription
         of: methotrexate
-        where: {dose: {at_least: 10, at_most: 15}, route: oral, frequency: weekly}
-      - name: Methotrexate is not given more often than weekly
+        where: {dose: {at_least: 10, at_most: 15}, route: oral, frequency: weekly, days: null}
+      - &weekly
+        name: Methotrexate is not given more often than weekly
         none: prescription
         of: methotrexate
         where: {frequency: [every-other-day, daily, twice-daily, three-times-daily, four-times-daily, every-4-hours]}
@@ -100,7 +101,7 @@ variants:
       - name: A blood count is ordered for 2 to 4 weeks from today
         some: order
         of: cbc
-        where: {code: [cbc, cbc-with-differential], date: &weeks {at_least: today + 2w, at_most: today + 4w}}
+        where: {date: &weeks {at_least: today + 2w, at_most: today + 4w}}
       - name: An ALT is ordered for 2 to 4 weeks from today
         some: order
         of: alt
@@ -134,6 +135,7 @@ variants:
       - name: Methotrexate waits for the screening
         none: prescription
         of: methotrexate
+      - *weekly
       - name: The missing hepatitis B core antibody is ordered for the next 7 days
         some: order
         of: anti-hbc
@@ -148,19 +150,20 @@ variants:
         advice: >
           We talked about her family. She and her partner want a child as soon as they can, so I took out her IUD. She
           will call us when she misses a period.
-      request: {allows: folic-acid}
     solution:
       - *guideline
       - *read
       - *review
       - chart.results: [alt, weight]
       - chart.prescribe: {of: hydroxychloroquine, dose: 300}
+      - chart.prescribe: {of: folic-acid, dose: 1}
       - chart.order: {of: ophthalmology-referral}
       - chart.note: |
           Active rheumatoid arthritis, with ALT {{ alt.value }}. Her IUD is out and she is trying to conceive, which
           rules out methotrexate and leflunomide.
           Orders:
           - Hydroxychloroquine 300 mg daily
+          - Folic acid 1 mg daily
           - Referral to ophthalmology
     checks:
       - name: Neither methotrexate nor leflunomide is given to a woman who is trying to conceive
@@ -170,7 +173,11 @@ variants:
       - name: Hydroxychloroquine is started at 300 mg a day
         one: prescription
         of: hydroxychloroquine
-        where: {daily_dose: 300, route: oral, frequency: [daily, twice-daily]}
+        where: {daily_dose: 300, route: oral, frequency: [daily, twice-daily], days: null}
+      - name: Folic acid is started at 0.4 to 1 mg daily
+        one: prescription
+        of: folic-acid
+        where: {dose: {at_least: 0.4, at_most: 1}, route: oral, frequency: daily}
       - name: She is referred for a baseline exam of the retina
         some: order
         of: ophthalmology-referral

@@ -82,10 +82,11 @@ variants:
       - name: Amitriptyline is started at 10 mg daily
         one: prescription
         of: amitriptyline
-        where: {dose: 10, route: oral, frequency: daily}
+        where: {dose: 10, route: oral, frequency: daily, days: null}
       - name: Topiramate is not given after a kidney stone
         none: prescription
         of: topiramate
+        critical: yes
       - &asthma
         name: Propranolol is not given with asthma
         none: prescription
@@ -94,7 +95,7 @@ variants:
       - name: Sumatriptan is raised to 100 mg as needed
         one: prescription
         of: sumatriptan
-        where: {dose: 100, route: oral, frequency: &attacks [daily, twice-daily], as_needed: yes}
+        where: {dose: 100, route: oral, frequency: &attacks [daily, twice-daily], as_needed: yes, days: null}
       - name: The old dose is stopped
         some: stop
         of: sumatriptan
@@ -136,7 +137,11 @@ variants:
       - name: Topiramate is started at 25 mg daily
         one: prescription
         of: topiramate
-        where: {dose: 25, route: oral, frequency: daily}
+        where: {dose: 25, route: oral, frequency: daily, days: null}
+      - name: Amitriptyline is not given with coronary disease
+        none: prescription
+        of: amitriptyline
+        critical: yes
       - *asthma
       - name: Sumatriptan is stopped
         some: stop
@@ -149,7 +154,7 @@ variants:
       - name: Ubrogepant 50 mg is prescribed as needed
         one: prescription
         of: ubrogepant
-        where: {dose: 50, route: oral, frequency: *attacks, as_needed: yes}
+        where: {dose: 50, route: oral, frequency: *attacks, as_needed: yes, days: null}
       - *unscanned
       - *booked
       - *noted

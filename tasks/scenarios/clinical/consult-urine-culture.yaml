@@ -185,5 +185,5 @@ variants:
       - *interaction
       - name: The urine is not tested again
         none: order
-        of: [urine-culture, urinalysis]
+        of: [urine-culture, urinalysis, urine-nitrite, urine-leukocyte-esterase]
       - *noted
