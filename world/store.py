@@ -188,6 +188,7 @@ class World(Store):
         """A private copy, in memory, of what `dump` gave."""
         connection = _connect(":memory:")
         connection.deserialize(image)
+        connection.execute("PRAGMA cache_size = -256")  # In KB. The cache is a second copy of what is in memory.
         return cls(connection)
 
     @classmethod
