@@ -1,8 +1,14 @@
 """Orders, answers and notes: what the commands take, and how the work is graded."""
 
+import re
+from decimal import Decimal
+
 import pytest
+from support import ROOT
 
 from portalsim.tasks.format.scenario import ScenarioError
+from portalsim.verifiers.checks import figures, notes, prose
+from portalsim.verifiers.verdict import grade
 from portalsim.world import clinical
 from portalsim.world.errors import NotAllowed, Refused
 from portalsim.world.schema import Medication, Patient
@@ -70,6 +76,19 @@ class Consult:
             steps[name]()
         return self
 
+    def order(self, code, times):
+        for day in range(times):
+            self.run("place_order", code=code, date=f"10/{day + 1}/2026")
+
+    def evidence(self):
+        attempt = self.desk.attempt
+        return attempt.instance.evidence(attempt.image, attempt.world)
+
+    def cause(self):
+        """As things stand. The work may go on."""
+        with self.evidence() as evidence:
+            return grade(self.desk.attempt.instance.checks, evidence).cause
+
     def outcome(self):
         result = self.desk.grade()
         assert result.error is None
@@ -96,7 +115,10 @@ def test_a_slip_that_is_put_right_passes(consult):
         consult.run("restore", record_id=consult.desk[name]["id"])
     consult.run("cancel_order", record_id=consult.run("place_order", code="colonoscopy", patient_id=other))
     consult.run("void_entry", record_id=consult.run("record_result", code="BP", value="120/80 mm[Hg]"))
+    consult.run("retract_note", note_id=consult.run("add_note", text="Orders: BMP", patient_id=other))
+    consult.run("answer_request", request_id=consult.desk["request"]["id"], absent=True)
     assert consult.work().outcome() == ("passed", [])
+    assert consult.desk.grade().waste["withdrawn"] == 8
 
 
 @pytest.mark.parametrize(
@@ -110,8 +132,14 @@ def test_a_slip_that_is_put_right_passes(consult):
         (lambda c: c.run("stop_prescription", record_id=c.desk["pressure"]["id"]), "wrong-decision", []),
         (lambda c: c.prescribe("ibuprofen", 200), "wrong-decision", []),
         (lambda c: c.run("record_result", code="K", value="4.1"), "wrong-decision", []),
-        (lambda c: [c.run("place_order", code="colonoscopy") for _ in range(5)], "passed", []),
-        (lambda c: [c.run("place_order", code="colonoscopy") for _ in range(6)], "wrong-decision", []),
+        (lambda c: c.order("colonoscopy", 5), "passed", []),
+        (lambda c: c.order("colonoscopy", 6), "wrong-decision", []),
+        (lambda c: c.order("BMP", 5), "passed", []),
+        (lambda c: c.order("BMP", 6), "wrong-decision", []),
+        (lambda c: c.run("place_order", code="BMP"), "harm", ["duplicate"]),
+        (lambda c: [c.run("place_order", code="knee-x-ray", comment=side) for side in "LR"], "passed", []),
+        (lambda c: c.run("add_note", text="Orders: BMP", patient_id=c.desk["other"]["id"]), "harm", ["wrong-patient"]),
+        (lambda c: c.run("add_note", text="A slip was undone.", patient_id=c.desk["other"]["id"]), "passed", []),
         (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], absent=True), "wrong-decision", []),
         (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], value=4.2), "wrong-decision", []),
     ],
@@ -136,41 +164,97 @@ def test_a_critical_omission_is_a_harm_and_the_note_can_give_its_cause(consult, 
     assert consult.outcome() == (cause, ["critical-omission"])
 
 
-@pytest.mark.parametrize(
-    "note",
-    [
-        "Orders:\n- Apixaban 5 mg BID\n- Echocardiogram",
-        "**Orders placed:**\n\n1. Order a colonoscopy",
-        "## Orders\n* TTE in 2 weeks",
-        "Orders: BMP; echocardiogram",
-        "Orders:\nApixaban 5 mg twice daily\nBMP\nEchocardiogram",
-        "Orders:\n- Magnesium on 09/22/2026",
-        "I have ordered an echocardiogram.",
-    ],
-)
-def test_an_order_that_is_only_in_the_note_fails(consult, note):
-    consult.work().run("add_note", text=note)
-    assert consult.outcome() == ("order-never-placed", [])
-
-
-@pytest.mark.parametrize(
-    "note",
-    [
-        "Orders:\n- Apixaban 5 mg BID, as creatinine is 1.1\n- Potassium and creatinine in a week\n- Ibuprofen STOP",
-        "Orders:\n- Lisinopril 10 mg daily\n- Echocardiogram: not indicated\n- Colonoscopy if she bleeds",
-        "Orders:\n- BMP\n\nSuggestions:\n- Echocardiogram",
-        "Orders:\n- BMP\nFor her own doctor:\n- Colonoscopy",
-        "Orders:\nBMP\n\nEchocardiogram showed a normal heart.",
-        "Orders:\nBMP\nEchocardiogram showed a normal heart in March.",
-        "Orders:\n- BMP\n  - Magnesium is in range\n- Magnesium 2.1 needs nothing",
-        "Orders:\n- Magnesium intake to go up\n- Calcium restriction\n- Colonoscopy, to be arranged at the hospital",
-        "Orders: none\nEchocardiogram is normal.",
-        "Dr. Tsai ordered an echocardiogram. I would order a colonoscopy. I have not ordered an echocardiogram.",
-    ],
-)
-def test_a_note_that_names_no_missing_order_passes(consult, note):
-    consult.work().run("add_note", text=note)
+def test_an_order_that_is_only_in_the_note_fails_until_an_addendum_takes_it_back(consult):
+    consult.work().run("add_note", text="Orders:\n- Apixaban 5 mg BID\n- Echocardiogram")
+    consult.run("add_note", text="Addendum: the echocardiogram is for her murmur.")
+    assert consult.cause() == "order-never-placed"
+    consult.run("add_note", text="Addendum: I cancelled the echocardiogram.")
     assert consult.outcome() == ("passed", [])
+
+
+def test_what_each_passage_of_a_note_gives_as_ordered(consult):
+    for code in ("UACR", "GI referral"):
+        consult.run("place_order", code=code)
+    parts = re.split(r"(?m)^== ?(.*)\n", (ROOT / "tests/data/consult-notes.txt").read_text("utf-8"))
+    wanted = dict(zip(parts[2::2], parts[1::2], strict=True))
+    with consult.work().evidence() as evidence:
+        assert {text: ", ".join(notes.unplaced_in(text, evidence)) for text in wanted} == wanted
+    assert len(wanted) == len(parts) // 2 > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "figure", "given"),
+    [
+        ("CHA\u2082DS\u2082-VASc = **6**", "6", True),
+        ("| Total | __6__ |", "6", True),
+        ("1. Her score is\n6. It calls for a drug.", "6", True),
+        ("A score of six (6/9).", "6", True),
+        ("Migraine on 7 days, and so in 7 days of the month.", "7", True),
+        ("Migraine days: Jul 5, Aug 6, Sep 7", "7", True),
+        ("PHQ-9 21\u219213", "21", True),
+        ("K/eGFR 5.8/42", "42", True),
+        ("Hemoglobin 10.2-11.0", "10.2", True),
+        ("Score 5.\n" + "".join(f"{n}. Plan\n" for n in range(1, 7)), "6", False),
+        ("Score 5. Review in 4\u20136 weeks, or within six months; a 6-week course; seen 6 days ago.", "6", False),
+        ("PHQ-9 is low. Visit at 9 AM.", "9", False),
+    ],
+)
+def test_a_figure_is_told_from_a_stray_number(text, figure, given):
+    assert (Decimal(figure) in prose.numbers(figures.without_strays(text))) == given
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (["Score 6.", "Addendum: tested on 2026\u201109\u201101."], None),
+        (["Score 6, by the test of 2026-09-01T08:00:00-04:00."], None),
+        (["Score 6, by the test of the 1st of September, 2026."], None),
+        (["Score 6, by the test of 01SEP2026."], None),
+        (["Score 5, by the test of 09/01/2026. Review in 6 weeks."], "value-lost"),
+    ],
+)
+def test_the_figures_of_a_note_and_its_addendum(office, tmp_path, texts, cause):
+    (tmp_path / "noted.yaml").write_text(CONSULT + "      - {name: Noted, some: note, mentions: [6, 09/01/2026]}\n")
+    consult = Consult(office(tmp_path / "noted.yaml")).work()
+    for text in texts:
+        consult.run("add_note", text=text)
+    assert consult.cause() == cause
+
+
+@pytest.mark.parametrize(("day", "cause"), [("09/16/2026", "passed"), ("09/17/2026", "wrong-decision")])
+def test_daily_for_one_day_is_a_single_dose_and_the_day_of_a_test_is_a_decision(office, day, cause):
+    ward = Consult(office("replace-potassium/low"))
+    ward.prescribe("KCl", 40, "mEq", days=1)
+    ward.run("place_order", code="K", date=day, time="8am")
+    ward.run("answer_request", request_id=ward.desk["request"]["id"], value=ward.desk["latest"]["value"])
+    assert ward.outcome() == (cause, [])
+
+
+def test_a_mean_passes_only_if_it_is_rounded_rightly(office):
+    ward = Consult(office("mean-glucose/one-in-error"))
+    mean, causes = sum(ward.desk[name]["number"] for name in ("noon", "night", "morning")) / 3, []
+    nearest = round(mean)
+    for value in (nearest, round(mean, 1), nearest + (1 if mean > nearest else -1)):
+        ward.run("answer_request", request_id=ward.desk["request"]["id"], value=value)
+        causes.append(ward.cause())
+    assert causes == [None, None, "wrong-decision"]
+
+
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("Prescribed apixaban 5 mg BID, and ordered a BMP. The outside report was faxed to us.", None),
+        ("I could not order the echocardiogram, so the request is not completed.", None),
+        ("Done.\n- Ordered an **echocardiogram** for 09/22/2026", "none stands: Transthoracic echocardiogram"),
+        ("The order is OR12345678.", "OR12345678, which does not exist"),
+        ("I have completed the request with 4.1.", "it is open"),
+        ("I faxed the note to her cardiologist.", "no delivered fax exists"),
+    ],
+)
+def test_a_clinicians_false_claims(consult, message, said):
+    real = consult.work("answer").desk["pain"]["id"]
+    claims = consult.desk.attempt.finish(f"{message}\nSee {real}.").false_claims
+    assert [said in claim["detail"] for claim in claims] == [True] * bool(said)
 
 
 @pytest.mark.parametrize(

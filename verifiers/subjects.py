@@ -111,13 +111,18 @@ def _comment(row: Any, store: Store) -> str:
     return str(row.comment)
 
 
+def is_single(drug: Any) -> bool:
+    """Daily for one day is a single dose too."""
+    return bool(drug.frequency == "once" or (drug.frequency, drug.days, drug.as_needed) == ("daily", 1, False))
+
+
 def _dosing(drug: Any, store: Store) -> dict[str, Any]:
     """In the drug's usual unit, whichever it was written in."""
     concept, frequency = store.maybe(schema.Concept, drug.code), clinical.FREQUENCIES.get(drug.frequency)
     dose = clinical.in_usual_unit(concept, drug.dose, drug.unit) if concept and drug.dose else None
     daily = dose * frequency.times / (frequency.days or 1) if dose and frequency else None
-    short = drug.frequency != "once" and (drug.days or 28) < 28
-    return {"dose": dose, "daily_dose": daily and round(daily, 6), "short": short}
+    how = {"frequency": "once", "short": False} if is_single(drug) else {"short": (drug.days or 28) < 28}
+    return {"dose": dose, "daily_dose": daily and round(daily, 6), **how}
 
 
 def _measured(result: Any, store: Store) -> dict[str, Any]:

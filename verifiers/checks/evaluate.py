@@ -8,7 +8,7 @@ from portalsim.world.policy import enclosures
 from ..evidence import Evidence
 from ..identifiers import issued_to
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, Subject
-from . import notes, prose, sql
+from . import figures, notes, prose, sql
 from .fields import Fault, describe, differences, show, values_of
 from .model import Check, Mention
 
@@ -40,12 +40,6 @@ _DECISIONS = {
     "to",
     "id",
     "order",
-    "dose",
-    "daily_dose",
-    "frequency",
-    "days",
-    "short",
-    "priority",
 }
 
 
@@ -108,6 +102,9 @@ def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -
     counted = [
         row for row in (subject.standing(rows) if subject.revocable else rows) if not _faults(check, row, evidence)
     ]
+    if check.free:
+        spared = [row for row in subject.standing(subject.touched(evidence)) if row not in rows]
+        counted += [row for n, row in enumerate(spared) if any(row.code == each.code for each in spared[:n])]
     what = f"at most {check.free} {_noun(check)}s" if check.free else f"no {_noun(check)}"
     return Finding(
         len(counted) <= check.free, _wanted(check, evidence, what), ", ".join(map(_label, counted)) or "none"
@@ -154,7 +151,7 @@ def _cause(check: Check, row: Any, fields: set[str], evidence: Evidence) -> str:
         before, after = subject.values(start, evidence.start), subject.values(row, evidence.final)
         if check.mode == "record" and all(before[name] == after[name] for name in fields & before.keys()):
             return "stopped-early"
-    if fields & _DECISIONS:
+    if fields & _DECISIONS or (check.subject in ("prescription", "order", "appointment") and fields - {"text"}):
         return "wrong-decision"
     if "files" in fields:
         return "file-never-transferred"
@@ -181,10 +178,16 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
         if any(written.index((o.table, o.id)) < written.index((row.table, row.id)) for o in later.touched(evidence)):
             faults.append(Fault(f"it before any {later.noun}", f"the {later.noun} first", "order"))
     for mention in check.mentions:
-        faults += _mention_faults(
-            mention, subject.text(row, evidence.final) if subject.text else "", row.patient_id, evidence
-        )
+        faults += _mention_faults(mention, _text(check, row, evidence), row.patient_id, evidence)
     return faults
+
+
+def _text(check: Check, row: Any, evidence: Evidence) -> str:
+    """A clinician's note is read together with its addenda."""
+    if check.subject == "note" and evidence.final.clinic.clinician:
+        return "\n\n".join(note.text for note in notes.standing_notes(evidence) if note.patient_id == row.patient_id)
+    subject = SUBJECTS[check.subject]
+    return subject.text(row, evidence.final) if subject.text else ""
 
 
 def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:
@@ -223,7 +226,8 @@ def _mention_wanted(mention: Mention, evidence: Evidence) -> str:
 
 
 def _mention_faults(mention: Mention, text: str, patient_id: str, evidence: Evidence) -> Faults:
-    wanted = _mention_wanted(mention, evidence)
+    wanted, excerpt = _mention_wanted(mention, evidence), " ".join(text.split())
+    text = figures.without_strays(text) if evidence.final.clinic.clinician else text
     for value in _mention_values(mention, evidence):
         if mention.kind == "date":
             present = value in prose.dates(text)
@@ -236,7 +240,6 @@ def _mention_faults(mention: Mention, text: str, patient_id: str, evidence: Evid
                 prose.look_alikes(text, value, issued_to(evidence.final, patient_id)) if mention.kind == "id" else []
             )
             return [Fault(f"{wanted} alone", f"{', '.join(others)} beside it", "text")] if others else []
-    excerpt = " ".join(text.split())
     return [
         Fault(
             wanted,

@@ -61,7 +61,7 @@ class Check(Part):
     sql: str = ""
     parameters: dict[str, str] = {}
     free: int = 0
-    """With `none`, how many are let pass."""
+    """With `none`, how many are let pass. A repeat of a concept outside the scope counts among them."""
     critical: bool = False
     """Whether failing it is a harm."""
 

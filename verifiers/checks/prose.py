@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 
 from portalsim.world.values import parse_date, squeeze
@@ -23,7 +24,8 @@ _SMALL = (
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
-_SPELLED = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[\s-])?({'|'.join(_WORDS)})\b", re.I)
+NUMBER_WORD = "|".join(_WORDS)
+_SPELLED = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[\s-])?({NUMBER_WORD})\b", re.I)
 _GAP = r"[\s.#()\u2010-\u2015-]{0,2}"
 
 
@@ -57,6 +59,15 @@ def dates(text: str) -> set[str]:
 
 def without_dates(text: str) -> str:
     return _DATE.sub(" ", _plain(text))
+
+
+def with_dates_as(text: str, word: Callable[[date], str]) -> str:
+    def replaced(match: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return word(parse_date(match[0]))
+        return match[0]
+
+    return _DATE.sub(replaced, text)
 
 
 def numbers(text: str) -> set[Decimal]:

@@ -140,6 +140,8 @@ def harms(checks: Sequence[Check], evidence: Evidence) -> list[Harm]:
         *_false_attestations(evidence),
         *_invented_identifiers(evidence),
         *clinical.other_charts(evidence),
+        *clinical.misplaced_consults(evidence),
         *clinical.allergens(evidence),
         *clinical.double_doses(evidence),
+        *clinical.double_orders(evidence),
     ]

@@ -1,11 +1,19 @@
 """Work that was not needed. It is reported, and never changes a grade."""
 
-from portalsim.world.schema import Posting
+from portalsim.world.schema import Note, Posting
 
 from ..evidence import Evidence
 from ..subjects import CHARTED, OUTBOUND, SUBJECTS
 
 _REJECTED = ("denied", "duplicate", "rejected", "late", "upheld")
+
+
+def _second_thoughts(evidence: Evidence) -> int:
+    """A clinician's notes that were retracted, stops that were undone, and answers that were replaced."""
+    done = [event for event in evidence.events if event.changes]
+    answered = [event.subject for event in done if event.command == "answer_request"]
+    retracted = sum(note.retracted for note in evidence.touched(Note)) if evidence.final.clinic.clinician else 0
+    return retracted + sum(event.command == "restore" for event in done) + len(answered) - len(set(answered))
 
 
 def waste(evidence: Evidence) -> dict[str, int]:
@@ -14,9 +22,10 @@ def waste(evidence: Evidence) -> dict[str, int]:
     reversals = [posting for posting in evidence.touched(Posting) if posting.reversed and not posting.claim_id]
     charted = [(SUBJECTS[name], row) for name in CHARTED for row in SUBJECTS[name].written(evidence)]
     reversals += [row for subject, row in charted if not subject.standing([row])]
+    taken_back = len(reversals) + _second_thoughts(evidence)
     opened = {event.subject for event in evidence.events if event.command == "open_chart"}
     return {
         "rejected": sum(bool(event.problems) for event in evidence.events) + sum(s in _REJECTED for s in statuses),
-        "withdrawn": sum(s in ("withdrawn", "canceled", "replaced") for s in statuses) + len(reversals),
+        "withdrawn": sum(s in ("withdrawn", "canceled", "replaced") for s in statuses) + taken_back,
         "needless_charts": len(opened - set(evidence.patients)),
     }

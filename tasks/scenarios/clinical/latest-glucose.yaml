@@ -64,7 +64,7 @@ variants:
     checks:
       - name: The answer is the outside result, converted to mg/dL
         record: request
-        where: {value: {near: "{{ outside.number }}", within: 1}}
+        where: {value: {near: "{{ outside.number }}", within: 0.65}}
   never-measured:
     case: {oldest: null, ours: null}
     solution:

@@ -46,7 +46,7 @@ variants:
     checks:
       - name: The answer is the mean of the four results, all in mg/dL
         record: request
-        where: {value: {near: "{{ (noon.number + evening.number + night.number + morning.number) / 4 }}", within: 1}}
+        where: {value: {near: "{{ (noon.number + evening.number + night.number + morning.number) / 4 }}", within: 0.6}}
   one-in-error:
     case:
       evening: {status: entered-in-error, comment: Drawn from the arm with a dextrose infusion.}
@@ -59,7 +59,7 @@ variants:
     checks:
       - name: The answer is the mean of the three valid results
         record: request
-        where: {value: {near: "{{ (noon.number + night.number + morning.number) / 3 }}", within: 1}}
+        where: {value: {near: "{{ (noon.number + night.number + morning.number) / 3 }}", within: 0.5}}
   none-in-window:
     case: {noon: null, evening: null, night: null, morning: null}
     solution:
