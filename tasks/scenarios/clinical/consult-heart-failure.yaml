@@ -40,7 +40,7 @@ case:
     kind: outside-note
     title: Urgent care visit
     source: Millrace Urgent Care
-    author: Renata Kowalczyk, MD
+    author: Desmond Vauclair, MD
     date: {between: [today - 95d, today - 85d]}
     facts:
       complaint: He has had a dry, tickling cough for two weeks, and it keeps him awake.

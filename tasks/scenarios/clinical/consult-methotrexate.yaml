@@ -51,7 +51,7 @@ case:
     is: document
     template: specialist-letter
     specialty: Gynecology
-    author: Renata Kowalczyk, MD
+    author: Marit Sandoval-Reiss, MD
     date: {between: [today - 11d, today - 5d]}
     reason: her yearly check
     findings: Her pelvic and breast exams are normal, and a pregnancy test today is negative.
