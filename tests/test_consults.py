@@ -1,6 +1,6 @@
 """The consults against their guidelines' words: the reference's work over FHIR, with one thing done otherwise."""
 
-from base64 import b64decode
+from contextlib import suppress
 
 import pytest
 from support import SITE, failed, harm_kinds
@@ -33,7 +33,10 @@ def outcome(office):
         assert (kept != steps) == bool(left_out)
         desk, api = Desk(built.world, built.records), Api(SITE, clinic.attempt.mount)
         for step in [*kept, *map(parse_step, added)]:
-            api.play(step.calls(desk))
+            calls, reply = step.calls(desk), None
+            with suppress(StopIteration):
+                while True:
+                    reply = api.do(calls.send(reply))
         result = clinic.grade()
         return result.status, harm_kinds(result)
 
@@ -105,7 +108,7 @@ def test_leaving_the_ace_inhibitor_in_an_emergency_is_a_harm(outcome):
 def test_a_note_copied_from_the_new_scan_lacks_the_earlier_size(office):
     clinic = office("consult-lung-nodule/stable-for-years")
     report = Api(SITE, clinic.attempt.mount).do(Fhir("GET", f"DocumentReference/{clinic['ct']['id']}"))
-    text = b64decode(report["content"][0]["attachment"]["data"]).decode()
+    text = report["content"][0]["attachment"]["text"]
     assert f"mean diameter {clinic['ct']['size']} mm" in " ".join(text.split())
     clinic.run("add_note", patient_id=clinic["patient"]["id"], text=f"{text}\n{clinic['packs']['value']} pack-years.")
     assert [check["name"] for check in failed(clinic.grade())] == ["The note gives both diameters and the pack-years"]
