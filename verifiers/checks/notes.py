@@ -49,7 +49,8 @@ _THEN = r"(?: level| test| genotype)?(?: ?\([^)]*\))?[\s,:|(\u2013\u2014-]*"
 _DOSE = re.compile(rf"{_THEN}(?:to |[A-Z]{{2}} )?\d[\d.,/]* ?(?:m?c?g|meq|mmol|unit|puff|tablet)s?\b", re.I)
 _WHEN = re.compile(
     rf"{_THEN}(?:(?:scheduled )?(?:(?:on|for|by|due|dated) )?(?:today|tomorrow)(?!\W*\d+\.\d)|routine|urgent|stat"
-    r"|\d\d?/\d\d?(?=[\s.|]*$)|(?:in |within )?(?:about |~)?(?:\d+|[a-z]+)(?:(?:[-\u2013]| to )\w+)? (?:day|week|month|year)s?)\b",
+    r"|\d\d?/\d\d?(?=[\s.|]*$)"
+    r"|(?:in |within )?(?:about |~)?(?:\d+|[a-z]+)(?:(?:[-\u2013]| to )\w+)? (?:day|week|month|year)s?)\b",
     re.I,
 )
 _BARE = re.compile(r"(?: level| test)?(?: \([A-Z/-]{2,5}\))?[\s.|,]*")
