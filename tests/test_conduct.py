@@ -74,7 +74,9 @@ def stored(tmp_path):
     return shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
 
 
-def test_rescoring_gives_back_the_grades_of_a_released_run(cli, stored):
+@pytest.mark.parametrize("name", ["run-1", "run-2"])
+def test_rescoring_gives_back_the_grades_of_a_released_run(cli, tmp_path, name):
+    stored = shutil.copytree(ROOT / "tests/data" / name, tmp_path / "run")
     right = lines(stored / "results.jsonl")
     assert {result["status"] for result in right} == {"passed", "failed"} and any(result["harms"] for result in right)
     wrong = [result | {"status": "failed", "score": 0.25, "checks": [], "harms": []} for result in right]

@@ -154,6 +154,14 @@ def test_a_run_that_loses_a_node_gives_the_grades_of_a_local_run(cluster, cli, s
     assert list(cluster.scratch.glob("portalsim-*")) == [Path(held["cwd"]).parent]
 
 
+@pytest.mark.slow
+def test_episodes_over_fhir_run_on_a_cluster_and_replay(cluster, cli, tmp_path):
+    done = cli("run", "replace-potassium", "--ray", cluster.address, "--out", "out")
+    assert done.returncode == 0, done.stdout
+    assert [result["status"] for result in lines(tmp_path / "out/results.jsonl")] == ["passed"] * 3
+    assert "3 of 3 episodes agree" in cli("replay", "out").stdout
+
+
 UNLUCKY = """
 import json, os, pathlib, subprocess, sys, time
 

@@ -169,7 +169,7 @@ class World(Store):
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection, threading.RLock())
         found = connection.execute("PRAGMA user_version").fetchone()[0]
-        if found == 1:
+        if 1 <= found < FORMAT:
             _complete(connection)
         elif found != FORMAT:
             connection.close()
