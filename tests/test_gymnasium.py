@@ -36,8 +36,9 @@ def test_it_is_registered_whichever_is_imported_first(imports):
 
 
 @pytest.mark.slow
-def test_gymnasiums_own_checker_has_no_complaint():
-    with gymnasium.make(ID, render_mode="rgb_array") as env, warnings.catch_warnings(record=True) as said:
+@pytest.mark.parametrize("given", [{"render_mode": "rgb_array"}, {"tasks": "patient-age", "observe": "fhir"}])
+def test_gymnasiums_own_checker_has_no_complaint(given):
+    with gymnasium.make(ID, **given) as env, warnings.catch_warnings(record=True) as said:
         warnings.simplefilter("always")
         check_env(env.unwrapped)
     assert [str(each.message) for each in said if "gymnasium" in each.filename] == []

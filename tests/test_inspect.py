@@ -8,18 +8,21 @@ import pytest
 from support import lines
 
 from portalsim.agent_driver.screen_episode import ScreenEpisode
+from portalsim.tasks import catalog
 
 pytestmark = pytest.mark.slow
 
 
-def evaluate(reply, folder, **arguments):
-    """`reply` takes the messages, and gives an action or last words."""
+def evaluate(reply, folder, options=None, **arguments):
+    """`reply` takes the messages, and gives an action, last words or a whole output. `options` are Inspect's."""
     import inspect_ai
     from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
     async def model(messages, tools, *_):
         said = await reply(messages, tools)
-        if isinstance(said, str):
+        if isinstance(said, ModelOutput):
+            output = said
+        elif isinstance(said, str):
             output = ModelOutput.from_content("mock", said)
         else:
             output = ModelOutput.for_tool_call("mock", *(said if isinstance(said, tuple) else ("use_computer", said)))
@@ -28,7 +31,8 @@ def evaluate(reply, folder, **arguments):
 
     def run():
         mock, given = get_model("mockllm/model", custom_outputs=model), {"out": str(folder / "run"), **arguments}
-        [log] = inspect_ai.eval("portalsim/portal", mock, task_args=given, log_dir=str(folder / "log"), display="none")
+        more = {"log_dir": str(folder / "log"), "display": "none", **(options or {})}
+        [log] = inspect_ai.eval("portalsim/portal", mock, task_args=given, **more)
         assert log.status == "success", log.error
         return log, list(log.samples)
 
@@ -82,3 +86,54 @@ def test_an_outage_is_its_own_samples_error_and_has_no_score(tmp_path, monkeypat
     assert "the browser failed" in broken.error.message and not broken.scores
     assert log.results.completed_samples == 1 and servers() == before
     assert sorted(line["status"] for line in lines(tmp_path / "run/results.jsonl")) == ["error", "failed"]
+
+
+CLINICAL = "patient-age/birthday-just-past"
+
+
+def searches_then(last):
+    """`last` is the second reply's stop reason, or what the provider raises."""
+
+    async def reply(messages, tools):
+        from inspect_ai.model import ModelOutput
+
+        if last == "tool_calls" or not any(each.role == "assistant" for each in messages):
+            return "search", {"type": "Patient", "query": "_count=1"}
+        if isinstance(last, Exception):
+            raise last
+        return ModelOutput.from_content("mock", "Words.", stop_reason=last)
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("last", "options", "ended", "why"),
+    [
+        ("stop", {"score": False}, "done", ""),
+        ("tool_calls", {"message_limit": 5}, "finished", ""),
+        ("content_filter", {}, "gave-up", "refused"),
+        ("max_tokens", {}, "gave-up", "cut off"),
+        ("model_length", {}, "outage", "context is full"),
+        (ConnectionError("no route"), {}, "outage", "no route"),
+        (ConnectionError("no route"), {"score_on_error": True}, "outage", "no route"),
+    ],
+)
+def test_however_a_sample_ends_it_leaves_one_line_and_no_outage_is_scored(tmp_path, last, options, ended, why):
+    _, [sample] = evaluate(searches_then(last), tmp_path, options, tasks=CLINICAL)
+    [line] = lines(tmp_path / "run/results.jsonl")
+    outage = ended == "outage"
+    assert (line["ended"], line["status"]) == (ended, "error" if outage else "failed") and why in (line["error"] or "")
+    assert line["message"] == ("Words." if ended == "done" else "")
+    assert bool(sample.scores) == (not outage and options.get("score", True))
+    assert why in sample.error.message if outage else sample.error is None
+
+
+def test_a_model_that_its_solver_gave_no_tools_is_not_scored_or_told_the_title(tmp_path):
+    from inspect_ai.agent import react
+
+    async def reply(messages, tools):
+        return "submit", {"answer": "I have no way in."}
+
+    _, [sample] = evaluate(reply, tmp_path, {"solver": react()}, tasks=CLINICAL)
+    assert "did not give the model the tools" in sample.error.message and not sample.scores
+    assert catalog.scenarios()["patient-age"].written.title not in sample.input

@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -16,7 +17,9 @@ from support import lines
 
 from portalsim import PortalsimError
 from portalsim.agent_driver.actions import KINDS
+from portalsim.agent_driver.conditions import Conditions
 from portalsim.bridges import computer
+from portalsim.bridges.seat import Seat
 from portalsim.cli import cli
 from portalsim.tasks import catalog
 
@@ -81,16 +84,17 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
 
     before, grade, again = as_client(talk, tmp_path)
     variants = catalog.scenarios()["lumbar-mri"].written.variants
-    secrets = [*variants, *(check["name"] for check in grade["checks"])]
-    assert len(secrets) > len(variants) and [secret for secret in secrets if secret in before] == []
+    titles = [each.written.title for each in catalog.scenarios().values()]
+    secrets = [*variants, *titles, *(check["name"] for check in grade["checks"])]
+    assert grade["checks"] and [secret for secret in secrets if secret in before] == []
     assert [task.id for task in catalog.built_in() if task.id in before] == []
     assert (grade["status"], grade["steps"], grade["trial"], again["trial"]) == ("failed", 3, 0, 1)
     saved = [(line["task"], line["trial"], line["message"]) for line in lines(tmp_path / "results.jsonl")]
     assert saved == [(grade["task"], 0, "I looked."), (grade["task"], 1, "")]
 
 
-def started(folder, *arguments):
-    """A server with an episode open, spoken to by hand so that the test decides how it ends."""
+def started(folder, *arguments, answered=(1, 2)):
+    """A server that was asked for an episode, spoken to by hand so that the test decides how it ends."""
     command = [*COMMAND, "--out", str(folder), *arguments]
     server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -100,7 +104,7 @@ def started(folder, *arguments):
         {"id": 2, "method": "tools/call", "params": {"name": "start_episode"}},
     ):
         print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-        if "id" in message:
+        if message.get("id") in answered:
             assert not json.loads(server.stdout.readline())["result"].get("isError")
     return server
 
@@ -132,6 +136,32 @@ def test_assigned_tasks_are_each_graded_once_however_the_server_ends(tmp_path):
     assert lost["status"] == "error" and "stopped before it could save" in lost["error"]
     assert [line["ended"] for line in graded] == ["finished", "finished", "done"]
     assert sorted(line["seed"] for line in graded) == [0, 1, 2]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+def test_a_task_that_the_client_never_got_is_not_its_failure(tmp_path):
+    with started(tmp_path, "dme-cgm-order/unsigned", answered=(1,)) as server:
+        while not (tmp_path / ".lock").exists() and server.poll() is None:  # The episode is being opened.
+            time.sleep(0.005)
+        server.stdout.close(), server.stdin.close()
+        assert server.wait(60) == 0
+    with started(tmp_path, "patient-age") as server:
+        server.send_signal(signal.SIGHUP)
+        server.wait(60)
+    unseen, seen = lines(tmp_path / "results.jsonl")
+    assert (unseen["status"], unseen["error"]) == ("error", "the client left before it was given the task")
+    assert (seen["status"], seen["ended"]) == ("failed", "finished")
+
+
+def test_only_what_can_be_started_is_listed():
+    from portalsim.bridges.mcp import tools
+
+    seat = Seat(None, None, "mcp", Conditions(observe="fhir"), [])
+    [listing] = (tool for tool in tools(seat, (1280, 800)) if tool.name == "list_scenarios")
+    with ThreadPoolExecutor(1) as thread:
+        listed = text(thread.submit(asyncio.run, listing.run(seat, {})).result())
+    assert "patient-age (clinical" in listed and "lumbar-mri" not in listed
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -18,6 +18,7 @@ from portalsim.agent_driver.driver import SCREEN
 from portalsim.async_simulator import PathLike
 from portalsim.simulator import Simulator
 from portalsim.tasks import catalog
+from portalsim.tasks.suites import FIRST_TEST_SEED
 from portalsim.world.errors import PortalsimError, unknown
 
 try:
@@ -100,7 +101,7 @@ def _traverse(page: Page, steps: int) -> None:
 
 class _Task(AbstractBrowserTask):  # type: ignore[misc]
     def __init__(self, task: PathLike, reward: Reward, seed: int | None) -> None:
-        self._seed = secrets.randbelow(2**31) if seed is None else catalog.check_seed(seed)
+        self._seed = secrets.randbelow(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
         super().__init__(self._seed % 2**32)
         self.viewport, self.slow_mo, self.timeout = {"width": SCREEN[0], "height": SCREEN[1]}, 0, 30_000
         self._task, self._reward, self._paid = task, reward, False

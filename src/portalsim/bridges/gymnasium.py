@@ -92,8 +92,10 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
                 raise PortalsimError(unknown(name, value, choices))
         self._tasks, self._split = select(tasks, split), split
         self._conditions = Conditions(prompt, observe or "screenshot", max_steps).for_tasks(self._tasks)
-        if observe == "fhir" and render_mode:
-            raise PortalsimError("a `fhir` episode has no screen to render")
+        if observe == "fhir":
+            self.metadata = self.metadata | {"render_modes": []}
+            if render_mode:
+                raise PortalsimError("a `fhir` episode has no screen to render")
         self._screen = check_screen(screen)
         self._reward, self._outage, self._agent, self.render_mode = reward, outage, agent, render_mode
         self._out = None if out is None else RunFolder(Path(out).resolve()).root

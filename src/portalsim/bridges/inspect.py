@@ -6,6 +6,7 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
+from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -14,6 +15,7 @@ from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, tool
 from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Result
+from portalsim.agent_driver.redact import redact
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
 from portalsim.cli.values import parse_screen, parse_seeds
 from portalsim.runs.folder import RunFolder
@@ -23,6 +25,22 @@ from portalsim.world.errors import PortalsimError
 
 from . import computer
 from .choice import select
+from .stopping import stop
+
+_INPUT = "The task is given when the episode opens."
+"""A solver may show a sample's input to the model, and many titles say where the deciding fact lies."""
+_GIVES_UP = {"content_filter": "the model refused", "max_tokens": "the model's reply was cut off"}
+
+
+def _sample_error() -> str | None:
+    errors = (event.error.message for event in transcript().events if event.event == "error")
+    return next((redact(f"the sample failed: {each}").splitlines()[0] for each in errors), None)
+
+
+def _had_no_tools() -> bool:
+    """Whether the model was asked, and never with a tool of ours."""
+    asked = [{each.name for each in event.tools} for event in transcript().events if event.event == "model"]
+    return bool(asked) and not any(computer.NAME in names or names >= {"search", "create"} for names in asked)
 
 
 class _Samples:
@@ -44,8 +62,10 @@ class _Samples:
         return episode
 
     def episode(self, state: TaskState) -> AsyncEpisode:
-        if (episode := self._episodes.get(state.uuid)) is None:
+        if state.uuid not in self._episodes:
             raise PortalsimError("this sample has no open episode; to grade again, use `portalsim rescore` on `out`")
+        if (episode := self._episodes[state.uuid]) is None:
+            raise PortalsimError(_sample_error() or "the sample reached a limit before its episode had opened")
         return episode
 
     async def finish(self, state: TaskState) -> Result:
@@ -56,10 +76,31 @@ class _Samples:
             raise PortalsimError(f"the episode has no grade: {result.error}")
         return result
 
+    async def conclude(self, state: TaskState) -> Result:
+        """Finish, once the model has had its last turn."""
+        episode, output = self.episode(state), state.output
+        reason = output.stop_reason if output.choices else None
+        if error := _sample_error():  # Inspect scores such a sample if it is told to.
+            await stop(episode, "outage", error)
+        elif reason == "model_length":
+            await stop(episode, "outage", "the model's context is full")
+        elif not episode.observe().step and _had_no_tools():
+            await stop(episode, "outage", "the solver did not give the model the tools in `state.tools`")
+        elif reason and not output.message.tool_calls:
+            if reason in _GIVES_UP:
+                await stop(episode, "gave-up", _GIVES_UP[reason])
+            else:
+                await episode.step({"type": "done", "message": output.completion})
+        return await self.finish(state)
+
     async def close(self, state: TaskState) -> None:
+        """Every episode that was opened leaves a line in `out`."""
         try:
             if episode := self._episodes.get(state.uuid):
-                await episode.close()
+                async with episode:
+                    if self._out:
+                        await stop(episode, "outage", _sample_error() or "the sample was stopped before it was graded")
+                        await episode.save(self._out, str(state.model))
         finally:
             self._episodes.pop(state.uuid, None)
             if not self._episodes and (simulator := self._simulator):
@@ -142,6 +183,7 @@ def _solver(samples: _Samples) -> Solver:
                 state = await generate(state, tool_calls="single")
                 if episode.observe().done or not state.output.choices or not state.output.message.tool_calls:
                     break
+            await samples.conclude(state)  # The scorer may never run.
             return state
 
         return solve
@@ -153,9 +195,7 @@ def _scorer(samples: _Samples) -> Scorer:
     @scorer(metrics={"*": [mean(), stderr()]})
     def verdict() -> Scorer:
         async def score(state: TaskState, target: Target) -> Score:
-            if state.output.choices and not state.output.message.tool_calls:
-                await samples.episode(state).step({"type": "done", "message": state.output.completion})
-            result = await samples.finish(state)
+            result = await samples.conclude(state)
             failed = (c for c in result.checks if not c["passed"])
             why = [f"{c['name']}: expected {c['expected']}; found {c['found']}" for c in failed]
             return Score(
@@ -197,7 +237,7 @@ def portal(
     return Task(
         dataset=[
             Sample(
-                each.scenario.written.title,
+                _INPUT,
                 id=f"{each.id}/{seed}",
                 metadata={"task": each.id, "seed": seed, "workflow": each.scenario.written.workflow},
             )

@@ -59,8 +59,10 @@ def _opening(seat: Seat, seen: Observation) -> types.CallToolResult:
 
 
 async def _list_scenarios(seat: Seat, given: Arguments) -> types.CallToolResult:
+    """With no titles, since many say where the deciding fact lies."""
     written = {id: scenario.written for id, scenario in catalog.scenarios().items()}
-    return _answer("\n".join(f"{id} ({it.workflow}, {it.difficulty}): {it.title}" for id, it in written.items()))
+    playable = {id: it for id, it in written.items() if it.fhir or seat.conditions.observe != "fhir"}
+    return _answer("\n".join(f"{id} ({it.workflow}, {it.difficulty})" for id, it in playable.items()))
 
 
 async def _start_chosen(seat: Seat, given: Arguments) -> types.CallToolResult:
@@ -171,12 +173,14 @@ async def serve(seat: Seat, screen: tuple[int, int]) -> None:
             async with turn:
                 return await _call(seat, offered, params.name, params.arguments or {})
 
-        return await asyncio.shield(in_turn())  # A cancelled call still ends whole.
+        answer = await asyncio.shield(in_turn())  # A cancelled call still ends whole.
+        seat.shown |= params.name in ("start_episode", "observe") and not answer.is_error
+        return answer
 
     async def leave() -> None:
         async with turn, seat.simulator:
             if await seat.leave():
-                print(f"portalsim: an open episode was graded as it stood, in {seat.folder.root}", file=sys.stderr)
+                print(f"portalsim: an open episode was saved as it stood, in {seat.folder.root}", file=sys.stderr)
 
     async def stop(number: int) -> None:
         try:
@@ -186,7 +190,7 @@ async def serve(seat: Seat, screen: tuple[int, int]) -> None:
             signal.raise_signal(number)
 
     loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         with suppress(NotImplementedError):  # On Windows.
             loop.add_signal_handler(number, partial(lambda number: loop.create_task(stop(number)), number))
     server: Server[Any] = Server(
@@ -199,5 +203,7 @@ async def serve(seat: Seat, screen: tuple[int, int]) -> None:
     try:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
+    except* BrokenPipeError:
+        pass  # The client left without waiting for an answer.
     finally:
         await leave()

@@ -16,6 +16,8 @@ from portalsim.runs.worker import Job
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
 
+from .stopping import stop
+
 Instance = tuple[Task, int]
 _UNSAVED = "unsaved.json"
 """The line that the open episode gets if this process is killed."""
@@ -33,6 +35,8 @@ class Seat:
     def __post_init__(self) -> None:
         self._episode: AsyncEpisode | None = None
         self._held = AsyncExitStack()
+        self.shown = False
+        """Whether the open episode's task has gone to the client."""
 
     @property
     def _unsaved(self) -> Path:
@@ -58,7 +62,7 @@ class Seat:
     async def start(self, instance: Instance | None = None) -> AsyncEpisode:
         """With no instance, any that is waiting: a fixed order would tell twins apart."""
         if self._episode:
-            raise PortalsimError("an episode is open; finish it first")
+            raise PortalsimError("an episode is open; finish it first, or call observe to see its task")
         async with AsyncExitStack() as held:
             held.enter_context(self.folder.held())
             self._record_lost()
@@ -68,7 +72,7 @@ class Seat:
             episode = await held.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
             lost = Job(task, seed, 0).lost(self.agent, "the server was stopped before it could save this episode")
             write_whole(self._unsaved, json.dumps(replace(lost, conditions=self._unusual(task)).to_dict()).encode())
-            self._episode, self._held = episode, held.pop_all()
+            self._episode, self._held, self.shown = episode, held.pop_all(), False
         return episode
 
     def _record_lost(self) -> None:
@@ -90,5 +94,9 @@ class Seat:
         return result
 
     async def leave(self) -> Result | None:
-        """Grade what is open as it stands."""
-        return await self.finish() if self._episode else None
+        """Grade what is open as it stands. A task that the client never got is not its failure."""
+        if self._episode is None:
+            return None
+        if not self.shown and not self._episode.observe().step:
+            await stop(self._episode, "outage", "the client left before it was given the task")
+        return await self.finish()
