@@ -11,6 +11,7 @@ import pytest
 from support import ROOT, lines
 
 import portalsim
+from portalsim import async_simulator
 from portalsim.agent_driver import attempt, driver
 from portalsim.agent_driver.browser.screen import Screen
 from portalsim.runs.folder import RunFolder
@@ -100,3 +101,55 @@ def test_the_example_plays_several_episodes_at_once(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     saved = lines(tmp_path / "runs/many/results.jsonl")
     assert sorted((line["seed"], line["steps"]) for line in saved) == [(0, 3), (1, 3), (2, 3)]
+
+
+def test_a_cancelled_call_shows_whole_or_not_at_all_and_a_cancelled_save_is_kept(sim, tmp_path):
+    async def cancelled(work):
+        task = asyncio.create_task(work)
+        for _ in range(2):  # For the call, and for the task that it starts.
+            await asyncio.sleep(0)
+        assert task.cancel()
+        await asyncio.wait([task])
+
+    async def main():
+        async with await sim._inner.episode("replace-potassium") as episode:
+            first, call = episode.observe(), {"type": "fhir", "path": "Task"}
+            await cancelled(episode.step([call] * 20))
+            assert episode.observe() == first
+            await cancelled(episode.save(tmp_path))
+
+    sim._wait(main())
+    assert [line["steps"] for line in lines(tmp_path / "results.jsonl")] == [20]
+
+
+def test_a_step_in_a_closed_episode_ends_the_callers_loop(sim):
+    with sim.episode("replace-potassium") as episode:
+        pass
+    seen = episode.step({"type": "fhir", "path": "Task"})
+    assert (seen.done, seen.error, seen.step) == (True, "the episode is over", 0)
+
+
+def test_closing_answers_another_threads_call(monkeypatch):
+    sim, picking, errors = portalsim.Simulator(), threading.Event(), []
+    pick, close = async_simulator._pick, sim._driver.server.close
+    closed = threading.Event()
+
+    def slow_pick(*arguments):
+        picking.set()
+        closed.wait(20)
+        sim._thread.join(0.2)
+        return pick(*arguments)
+
+    def open():
+        with pytest.raises(portalsim.PortalsimError) as error:
+            sim.episode(TASK)
+        errors.append(str(error.value))
+
+    monkeypatch.setattr(async_simulator, "_pick", slow_pick)
+    monkeypatch.setattr(sim._driver.server, "close", lambda: (close(), closed.set()))
+    opener = threading.Thread(target=open, daemon=True)
+    opener.start()
+    assert picking.wait(20)
+    sim.close()
+    opener.join(20)
+    assert errors == ["this simulator is closed"]

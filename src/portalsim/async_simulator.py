@@ -56,13 +56,16 @@ class _Opened:
 
         return await asyncio.shield(self._simulator._spawn(in_turn()))
 
-    async def finish(self) -> Result:
+    async def _finish(self) -> Result:
         raise NotImplementedError
 
     async def save(self, folder: PathLike, agent: str = "external") -> Result:
         """Finish, and add it to a run folder, which is made if need be. Returns its line of the results."""
-        result = await self.finish()
-        return await self._do(lambda: asyncio.to_thread(self._save, replace(result, agent=agent), folder))
+
+        async def both() -> Result:
+            return await asyncio.to_thread(self._save, replace(await self._finish(), agent=agent), folder)
+
+        return await self._do(both)
 
     def _save(self, result: Result, folder: PathLike) -> Result:
         root = Path(folder).resolve()
@@ -114,7 +117,10 @@ class AsyncAttempt(_Opened):
 
     async def finish(self, message: str = "") -> Result:
         """Grade it. `message` is the agent's last words."""
-        return await self._do(lambda: asyncio.to_thread(self._attempt.finish, message))
+        return await self._do(lambda: self._finish(message))
+
+    async def _finish(self, message: str = "") -> Result:
+        return await asyncio.to_thread(self._attempt.finish, message)
 
 
 class AsyncEpisode(_Opened):
@@ -148,7 +154,10 @@ class AsyncEpisode(_Opened):
 
     async def finish(self) -> Result:
         """Grade it."""
-        return await self._do(lambda: self._episode.finish())
+        return await self._do(self._finish)
+
+    async def _finish(self) -> Result:
+        return await self._episode.finish()
 
     async def _close(self) -> None:
         try:

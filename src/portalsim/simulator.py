@@ -3,6 +3,8 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from portalsim.agent_driver.conditions import USUAL, Conditions, Observe, Prompt
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
     from portalsim.agent_driver import episode as browsing
 
 T = TypeVar("T")
+
+
+class _Closed(PortalsimError):
+    """The simulator is closed, and with it all that it opened."""
 
 
 class _Opened:
@@ -38,7 +44,7 @@ class _Opened:
         return self._simulator._wait(self._inner.save(folder, agent))
 
     def close(self) -> None:
-        if not self._simulator._closed:
+        with suppress(_Closed):
             self._simulator._wait(self._inner.close())
 
     def __enter__(self) -> Self:
@@ -104,15 +110,20 @@ class Simulator:
         self._inner = AsyncSimulator(screen=screen)
         self._driver = self._inner._driver
         self._closed = False
+        self._calls: set[Future[Any]] = set()
+        self._calling, self._closing = threading.Lock(), threading.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="portalsim-driver", daemon=True)
         self._thread.start()
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
-        if self._closed:
-            work.close()
-            raise PortalsimError("this simulator is closed")
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        with self._calling:
+            if self._closed:
+                work.close()
+                raise _Closed("this simulator is closed")
+            future = asyncio.run_coroutine_threadsafe(work, self._loop)
+            self._calls.add(future)
+        future.add_done_callback(self._calls.discard)
         try:
             return future.result()
         except KeyboardInterrupt:
@@ -149,13 +160,17 @@ class Simulator:
 
     def close(self) -> None:
         """Close whatever is still open, and stop the server and the browsers."""
-        if self._closed:
-            return
-        self._wait(self._inner.close())
-        self._closed = True
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
+        with self._closing:
+            if self._loop.is_closed():
+                return
+            if not self._closed:
+                self._wait(self._inner.close())
+            with self._calling:
+                self._closed = True
+            wait(self._calls.copy())  # Or another thread's call would wait for ever on a loop that has stopped.
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
 
     def __enter__(self) -> Self:
         return self
