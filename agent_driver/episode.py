@@ -5,11 +5,13 @@ import json
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 from . import actions
 from .actions import BadAction
@@ -18,18 +20,39 @@ from .conditions import Conditions, HeadStart
 from .contract import ActionResult, Ending, Observation, Result, Turn
 from .yardstick import reference_steps
 
+_TOO_MANY = 200_000
+"""Items, for any field of an action. An endless iterator is cut off there, and refused."""
+
 
 def _unpacked(value: Any) -> Any:
-    """What JSON lacks but an action may hold, such as NumPy's numbers, in a form that replays."""
+    """What JSON lacks but an action may hold, such as an array or its numbers."""
     if isinstance(value, Mapping):
         return dict(value)
-    return value.tolist() if type(value).__module__ == "numpy" and hasattr(value, "tolist") else repr(value)
+    if isinstance(value, bytes | bytearray):
+        return value.decode()
+    if isinstance(value, Enum):
+        return value.value
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, SupportsFloat):
+        return float(value)
+    if isinstance(value, Iterable):
+        return list(islice(value, _TOO_MANY))
+    raise TypeError(f"it holds {value!r:.80}")
+
+
+def _as_json(action: object) -> Any:
+    """An action is run in the form in which it is logged, so that a replay does the same."""
+    try:
+        return json.loads(json.dumps(action, default=_unpacked, allow_nan=False))
+    except Exception as error:  # The agent's own objects may raise anything.
+        return {"type": actions.INVALID, "why": f"the action is not JSON: {error}", "sent": _plain(action)}
 
 
 def _plain(value: object) -> Any:
     """Whatever an agent sent, as strict JSON."""
     try:
-        return json.loads(json.dumps(value, default=_unpacked), parse_constant=str)
+        return json.loads(json.dumps(value, default=repr), parse_constant=str)
     except (TypeError, ValueError, RecursionError):
         with suppress(ValueError, RecursionError):  # It may be too deep, or hold too long a number, even to print.
             return f"{value!r:.500}"
@@ -99,21 +122,27 @@ class Episode(ABC):
         )
         async with self._busy:
             if self._ended:
-                return replace(self._seen, error=self._fault or "the episode is over", results=())
+                return replace(self._seen, done=True, error=self._fault or "the episode is over", results=())
             words = {"text": turn.text, "tokens": _counts(turn.tokens)}
             self.count(turn.tokens)
             results: list[ActionResult] = []
-            for raw in batch:
-                stopped = self._ended or (results and (results[-1].error or not results[-1].ran))
-                more = {"batched": True} if results else words
-                results.append(ActionResult(ran=False) if stopped else await self._one(raw, more))
+            number = self._seen.step
+            try:
+                for raw in batch:
+                    if self._ended or (results and (results[-1].error or not results[-1].ran)):
+                        results.append(ActionResult(ran=False))
+                    else:
+                        number += 1
+                        results.append(await self._one(number, _as_json(raw), {"batched": True} if results else words))
+            except BaseException:
+                self._seen = replace(self._seen, step=number)
+                raise
             last = next(result for result in reversed(results) if result.ran)
-            self._show(last.image, done=self._ended is not None, error=last.error, results=tuple(results))
+            self._show(last.image, step=number, done=self._ended is not None, error=last.error, results=tuple(results))
             return self._seen
 
-    async def _one(self, raw: object, words: dict[str, Any]) -> ActionResult:
-        began, number = time.perf_counter(), self._seen.step + 1
-        self._seen = replace(self._seen, step=number)
+    async def _one(self, number: int, raw: object, words: dict[str, Any]) -> ActionResult:
+        began = time.perf_counter()
         try:
             act = self._parse(raw)
             if isinstance(act, actions.Done):

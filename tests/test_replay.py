@@ -1,10 +1,13 @@
 """Replaying stored episodes, and starting after some steps."""
 
 import asyncio
+import itertools
 import json
 import re
 import shutil
 import tempfile
+from datetime import date
+from decimal import Decimal
 from types import MappingProxyType
 
 import pytest
@@ -171,3 +174,20 @@ def test_the_command_finds_the_first_difference(stored, copy, cli, tmp_path):
     assert done.returncode == 0 and "the grade is not compared" in done.stdout
     assert [line["conditions"]["after"] for line in lines(tmp_path / "again/results.jsonl")] == [2]
     assert "is being replayed" in cli("replay", "action", "--out", "action").stderr
+
+
+def test_an_action_is_run_as_it_is_logged(sim, tmp_path):
+    def post(value):
+        return {"type": "fhir", "method": "POST", "path": "Observation", "body": {"value": value}}
+
+    with sim.episode("replace-potassium") as episode:
+        assert episode.step({"type": "fhir", "path": b"Task", "offset": Decimal(0)}).results[0].output.startswith("200")
+        assert episode.step(post(zip("ab", range(2), strict=True))).error is None
+        for value in (float("nan"), date(2026, 1, 1), b"\xff"):
+            assert "the action is not JSON" in episode.step(post(value)).error
+        assert "at most" in episode.step(post(itertools.count())).error
+        before = episode.save(tmp_path)
+    with sim.replay(tmp_path / before.path) as episode:
+        now = episode.save(tmp_path)
+    old, new = ([line | {"seconds": 0} for line in lines(tmp_path / r.path / "steps.jsonl")] for r in (before, now))
+    assert old == new and old[1]["action"]["body"] == {"value": [["a", 0], ["b", 1]]}
