@@ -83,6 +83,7 @@ class ScreenEpisode(Episode):
             await self.screen.frames.draw()
 
     def _show(self, png: bytes | None = None, **more: Any) -> None:
+        self._input.pause()
         if self._tree:
             self._tree.hand_over()
             more["tree"] = self._tree.text

@@ -1,5 +1,7 @@
 """What makes a step and a reset fast must not show in a screenshot."""
 
+import re
+
 from provider import in_thread
 
 from portalsim.agent_driver.browser import launch
@@ -70,3 +72,27 @@ def test_a_spare_screen_that_died_costs_no_episode(tmp_path):
         await driver.close()
 
     in_thread(main())
+
+
+def test_a_zoom_leaves_no_trace_on_the_screen(sim):
+    with sim.episode(TASK.id, 1) as episode:
+        before = episode.observe().screenshot
+        for region in ([980, 600, 1280, 800], [5, 5, 6, 6]):
+            assert episode.step({"type": "zoom", "region": region}).screenshot != before
+            assert episode.step({"type": "screenshot"}).screenshot == before
+
+
+def test_letters_typed_in_a_list_join_within_a_turn_however_fast_the_turns_come(sim):
+    def keys(*names):
+        return [{"type": "key", "keys": name} for name in names]
+
+    def priority(turn):
+        return re.search(r'combobox "Priority" value="(\w+)', episode.step(turn).tree)[1]
+
+    with sim.episode(TASK.id, 1, observe="tree") as episode:
+        number = int(re.search(r'\[(\d+)\] combobox "Priority"', episode.observe().tree)[1])
+        episode.step([{"type": "click", "element": number}, *keys("Escape")])
+        assert [priority({"type": "type", "text": text}) for text in ("ST", "Ro")] == ["STAT", "Routine"]
+        assert priority(keys("a", "s")) == "ASAP"
+        assert priority([*keys("r"), {"type": "wait"}, *keys("s")]) == "STAT"
+        assert priority(keys("Space", "Up", "Space")) == "ASAP"

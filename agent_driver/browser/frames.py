@@ -56,10 +56,19 @@ class Frames:
             if not task.cancel() and not task.cancelled():
                 task.exception()  # When the browser has gone, both fail, and one report is enough.
 
-    async def png(self, clip: dict[str, float] | None = None) -> bytes:
-        if clip or not self.paced:
-            options = _PNG | ({"clip": clip} if clip else {})
-            return base64.b64decode((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
+    async def _capture(self, options: dict[str, Any]) -> bytes:
+        return base64.b64decode((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
+
+    async def magnified(self, clip: dict[str, float]) -> bytes:
+        png = await self._capture(_PNG | {"clip": clip})
+        # The next frame is still cut along the magnified tiles, which shifts a few pixels. A capture forces another.
+        await self.draw()
+        await self._capture({"format": "jpeg", "quality": 0, "optimizeForSpeed": True})
+        return png
+
+    async def png(self) -> bytes:
+        if not self.paced:
+            return await self._capture(_PNG)
         while "screenshotData" not in (frame := await self.draw(screenshot=_PNG)):
             pass  # A page's very first frames can be empty.
         return base64.b64decode(frame["screenshotData"])

@@ -36,6 +36,10 @@ class Input:
         """Do it, wait until the page has drawn all that follows from it, and return any output."""
         return await self._screen.patiently(self._perform(act))
 
+    def pause(self) -> None:
+        """Between turns. However long they really take, the page finds that the same time has passed."""
+        self._keyboard.pause()
+
     async def _perform(self, act: actions.Act) -> str | None:
         self._screen.refusal = None
         if (number := actions.element_of(act)) is not None:
@@ -83,8 +87,11 @@ class Input:
                 await self._navigate(act.url)
             case actions.CursorPosition():
                 return f"X={self._pointer[0]:g},Y={self._pointer[1]:g}"
+            case actions.Wait():
+                self.pause()  # Nothing else on these pages changes with time.
+                return None
             case _:
-                return None  # Nothing on these pages changes with time, so even `wait` has nothing to do.
+                return None
         await self._screen.settle()
         return None
 

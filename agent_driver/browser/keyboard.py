@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 
 from ..keys import MODIFIERS, Chord
 from .screen import Screen
@@ -11,7 +12,7 @@ _FOCUS = """(() => {
   const typed = field?.matches("textarea, input[type=text], input[type=password]") ?? false;
   const selected = !typed ? String(page.getSelection())
     : field.type === "password" ? "" : field.value.slice(field.selectionStart, field.selectionEnd);
-  return {typed, selected, lines: field?.tagName === "TEXTAREA"};
+  return {typed, selected, lines: field?.tagName === "TEXTAREA", list: Boolean(field?.closest("select"))};
 })()"""
 _CLEAR = """(() => {
   const page = desktop.front().contentDocument, field = page.activeElement;
@@ -46,6 +47,19 @@ class Keyboard:
         self._screen, self._keys = screen, screen.page.keyboard
         self.held: set[str] = set()
         self._clipboard = ""
+        self._now = time.time()
+
+    def pause(self) -> None:
+        """A list finds an option by the letters typed in the last second. That second passes here, and nowhere else."""
+        self._now += 2
+
+    async def _type_in_list(self, text: str) -> None:
+        for letter in filter(str.isprintable, text):
+            event = {"key": letter, "timestamp": self._now}
+            if letter == " ":
+                event |= {"code": "Space", "windowsVirtualKeyCode": 32}
+            await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyDown", "text": letter})
+            await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyUp"})
 
     async def hold(self, chord: Chord) -> None:
         """Modifiers stay down. Any other key acts once, as it would at the start of a long press."""
@@ -82,7 +96,12 @@ class Keyboard:
             if plain in ("x", "Delete") and focus["typed"] and focus["selected"]:
                 await self._screen.evaluate("desktop.front().contentDocument.execCommand('delete')")
         else:
-            await self._keys.press(key.upper() if shift and len(key) == 1 else plain if control else key)
+            struck = key.upper() if shift and len(key) == 1 else plain if control else key
+            letter = " " if key == "Space" else struck
+            if len(letter) == 1 and self.held <= {"Shift"} and (await self._screen.evaluate(_FOCUS))["list"]:
+                await self._type_in_list(letter)
+            else:
+                await self._keys.press(struck)
             if key in _SCROLLING:
                 await self._screen.next_frame()
         await self._screen.settle()
@@ -105,6 +124,6 @@ class Keyboard:
             elif focus["typed"]:
                 await self._keys.insert_text(piece)
             else:
-                await self._keys.type(piece[:200])
+                await (self._type_in_list if focus["list"] else self._keys.type)(piece[:200])
                 await self._screen.next_frame()
                 await self._screen.settle()

@@ -76,7 +76,7 @@ class Screen:
         left, top, right, bottom = region
         width, height = right - left, bottom - top
         scale = min(self.size[0] / width, self.size[1] / height, 8)
-        return await self.frames.png({"x": left, "y": top, "width": width, "height": height, "scale": scale})
+        return await self.frames.magnified({"x": left, "y": top, "width": width, "height": height, "scale": scale})
 
     async def close(self) -> bool:
         """Whether the browser answered, and so is fit to use again."""
