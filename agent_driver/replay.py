@@ -22,6 +22,7 @@ from .conditions import Conditions, HeadStart
 from .contract import Result, Turn
 from .driver import Driver
 from .fhir.episode import FhirEpisode
+from .hands import Stuck
 
 if TYPE_CHECKING:
     from .episode import Episode
@@ -81,7 +82,12 @@ async def follow_reference(episode: "Episode", count: int) -> None:
     async with _closed_on_failure(episode):
         reference, seen = Reference(episode), episode.observe()
         while seen.step < count and not seen.done:
-            action = await reference.act(seen)
+            try:
+                action = await reference.act(seen)
+            except Stuck as error:
+                raise PortalsimError(
+                    f"after can be at most {seen.step} here, not {count}: the reference solution is stuck: {error}"
+                ) from None
             if action["type"] == "done":
                 raise PortalsimError(
                     f"after can be at most {seen.step} here, not {count}: the reference solution's next step is `done`"

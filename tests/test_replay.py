@@ -15,6 +15,8 @@ from support import ROOT, lines
 
 import portalsim
 from portalsim import PortalsimError, Turn
+from portalsim.agent_driver.agents.reference import Reference
+from portalsim.agent_driver.hands import Stuck
 from portalsim.report.rows import read
 from portalsim.runs.folder import RunFolder
 
@@ -191,3 +193,16 @@ def test_an_action_is_run_as_it_is_logged(sim, tmp_path):
         now = episode.save(tmp_path)
     old, new = ([line | {"seconds": 0} for line in lines(tmp_path / r.path / "steps.jsonl")] for r in (before, now))
     assert old == new and old[1]["action"]["body"] == {"value": [["a", 0], ["b", 1]]}
+
+
+def test_a_head_start_that_gets_stuck_says_how_far_it_came(sim, monkeypatch):
+    act = Reference.act
+
+    async def stuck_after_one(reference, seen):
+        if seen.step:
+            raise Stuck("no way on")
+        return await act(reference, seen)
+
+    monkeypatch.setattr(Reference, "act", stuck_after_one)
+    with pytest.raises(PortalsimError, match="at most 1 here, not 2: the reference solution is stuck: no way on"):
+        sim.episode("replace-potassium", after=2)
