@@ -39,5 +39,6 @@
   } else if (target.closest("dialog .list")) {
     spot = centre(target.closest("dialog .list").getBoundingClientRect());
   }
-  return {x: spot.x, y: spot.y + top, dy: point.y - spot.y};
+  const aside = point.x < 0 || point.x >= page.documentElement.clientWidth;
+  return {x: spot.x, y: spot.y + top, dy: point.y - spot.y, ...(aside && {dx: point.x - spot.x})};
 }

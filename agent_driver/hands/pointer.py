@@ -54,7 +54,7 @@ class Pointer:
                 raise BrowserError(f"the browser failed: {error}") from error
             if "missing" in self._found:
                 raise Stuck(f"{intent} is not on the screen, which says: {self._found['missing']}")
-            if not self._found.get("dy"):
+            if not (self._found.get("dy") or self._found.get("dx")):
                 return
             yield {"type": "scroll", **self._found}
         raise Stuck(f"{intent} could not be scrolled into view")

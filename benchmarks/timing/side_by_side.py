@@ -23,9 +23,9 @@ BrowserGym:
   portalsim's, which lists what an agent can read or use. The tree row compares each side's own tree.
 - It keeps its own launch flags, with the few of `peer.py` added.
 
-The floor is a click on the desktop's clock and a capture, with portalsim's launch flags and its paced frames. Unpaced,
-the browser draws by its own clock and the capture is `Page.captureScreenshot`. Their figures are filed under the action
-that led to the page.
+The floor is a click on the desktop's clock and a capture, with portalsim's launch flags, paced frames and one-pixel
+window. Unpaced, the browser draws by its own clock and the capture is `Page.captureScreenshot`. Their figures are filed
+under the action that led to the page.
 """
 
 import asyncio
