@@ -15,8 +15,9 @@ from portalsim.tasks import catalog
 SHORT = "therapy-decision/approved-in-full"
 
 
+@pytest.mark.slow
 def test_the_reference_scrolls_sideways_on_the_smallest_screen(cli, tmp_path):
-    cli("run", "dme-cgm-order/unsigned", "--screen", "800x600", "--out", "out")
+    cli("run", "lumbar-mri/therapy-too-short", "--screen", "800x600", "--out", "out")
     (result,) = lines(tmp_path / "out/results.jsonl")
     steps = lines(tmp_path / "out" / result["path"] / "steps.jsonl")
     assert result["status"] == "passed" and any(step["action"].get("dx") for step in steps)
