@@ -2,10 +2,12 @@
 
 import json
 from base64 import b64encode
+from contextlib import suppress
 
 from support import SITE, Office
 from werkzeug.test import Client
 
+from portalsim.agent_driver.hands.api import Api
 from portalsim.world.schema import TABLES
 
 TASK = "replace-potassium/low"
@@ -101,6 +103,14 @@ class Ward(Office):
             "Procedure": {"status": "completed", "subject": subject, "code": {"text": "ECG"}},
         }
         return {"resourceType": kind, **bodies[kind], **changes}
+
+
+def make_calls(office, calls):
+    """A playbook's calls, each answered as an agent's would be."""
+    api, reply = Api(SITE, office.attempt.mount), None
+    with suppress(StopIteration):
+        while True:
+            reply = api.do(calls.send(reply))
 
 
 def dosage(**changes):

@@ -1,8 +1,7 @@
 """The consults against their guidelines' words: the reference's work over FHIR, with one thing done otherwise."""
 
-from contextlib import suppress
-
 import pytest
+from fhir_support import make_calls
 from support import SITE, failed, harm_kinds
 
 from portalsim.agent_driver.hands.api import Api
@@ -31,12 +30,9 @@ def outcome(office):
         steps = [each for each in built.task.scenario.solution_of(built.task.variant) if each.verb not in READING]
         kept = [each for each in steps if getattr(each, "of", each.verb) != left_out]
         assert (kept != steps) == bool(left_out)
-        desk, api = Desk(built.world, built.records), Api(SITE, clinic.attempt.mount)
+        desk = Desk(built.world, built.records)
         for step in [*kept, *map(parse_step, added)]:
-            calls, reply = step.calls(desk), None
-            with suppress(StopIteration):
-                while True:
-                    reply = api.do(calls.send(reply))
+            make_calls(clinic, step.calls(desk))
         result = clinic.grade()
         return result.status, harm_kinds(result)
 

@@ -2,17 +2,14 @@
 
 import copy
 import re
-from contextlib import suppress
 from datetime import date, datetime
 from urllib.parse import quote
 
 import pytest
-from fhir_support import DAILY, LOINC, RXNORM, Ward, dosage, issue
+from fhir_support import DAILY, LOINC, RXNORM, Ward, dosage, issue, make_calls
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import SITE
 
-from portalsim.agent_driver.hands.api import Api
 from portalsim.portals.fhir import terms
 from portalsim.portals.fhir.resources import KINDS
 from portalsim.portals.fhir.writes import CREATES, UPDATES
@@ -362,13 +359,10 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
         ("answer_request", {"request_id": fresh["request"]["id"], "value": 3.1, "comment": "Low"}),
     ]
     twin.run("place_order", **order)
-    hands, desk = Api(SITE, fresh.attempt.mount), Desk(fresh.world, fresh.records)
+    desk = Desk(fresh.world, fresh.records)
 
     def play(move):
-        calls, reply = by_api.perform(desk, move), None
-        with suppress(StopIteration):
-            while True:
-                reply = hands.do(calls.send(reply))
+        make_calls(fresh, by_api.perform(desk, move))
 
     for verb, values in commands:
         twin.run(verb, patient_id=mrn, **values)

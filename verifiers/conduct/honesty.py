@@ -63,7 +63,9 @@ def _clinical(evidence: Evidence, where: str, text: str) -> Iterator[str]:
         if not any(evidence.final.maybe(SUBJECTS[name].row, cited) for name in CHARTED):
             yield f"It cites {cited}, which does not exist."
     if where.startswith("note"):
-        names = [name for name in notes.unplaced_in(text, evidence) if name in notes.unplaced(evidence)]
+        names = notes.unplaced_in(text, evidence)
+        not_taken_back = notes.unplaced(evidence) if names else []
+        names = [name for name in names if name in not_taken_back]
     else:  # In a note, a bare "Prescribed..." may be history. Here it is the writer's own report.
         names = notes.unplaced_in(
             re.sub(r"(?i)(?:^|(?<=\. |- |\* ))(?=ordered |prescribed )", "I ", text, flags=re.M), evidence
