@@ -57,6 +57,7 @@ def dose(**quantity):
         (how(timing={"code": {"coding": [{"code": "BID"}]}, "repeat": WEEK}), "twice daily for 7 days"),
         (how(repeat(BID, count=10)), "twice daily for 5 days"),
         (how(repeat(BID, WEEK), text="40 mEq twice a day for seven days"), "twice daily for 7 days"),
+        (how(repeat(DAILY, count=21), text="Forty mEq every twenty-four hours for twenty-one days"), "for 21 days"),
         (how(repeat(BID, boundsPeriod={"start": "2026-09-16", "end": "2026-09-18"})), "twice daily for 3 days"),
         (how(repeat(period=1, periodUnit="wk", count=8)), "weekly for 56 days"),
         (how(repeat(DAILY), asNeededCodeableConcept={"text": "cramps"}), "daily as needed"),
@@ -215,6 +216,8 @@ RX, SR = "MedicationRequest", "ServiceRequest"
             for words in ("7-day course", "for a week", "for 10-14 days", "for three doses", "until 2026-10-01")
         ],
         (RX, how(repeat(DAILY), patientInstruction="With food. Take for 7 days."), 422, "how long"),
+        (RX, how(repeat(DAILY, WEEK), text="Daily for fifteen days"), 422, "how long"),
+        (RX, how(text="Sixty mEq once"), 422, "another dose"),
         (RX, how(repeat(DAILY), additionalInstruction=[{"text": "As needed"}]), 422, "asNeededBoolean"),
         (RX, how(repeat(period=2, periodUnit="d", count=1.5)), 400, "whole number of doses"),
         (RX, how(dose(value=1, unit="tablet", code="meq")), 422, "disagree"),

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from portalsim.verifiers.checks import prose
-from portalsim.world import values
+from portalsim.world import number_words, values
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,21 @@ def test_a_parser_gives_a_value_or_a_reason(text):
 )
 def test_an_identifier_in_prose(text, found):
     assert prose.has_code(text, "CS12345678") is found
+
+
+@pytest.mark.parametrize(
+    ("words", "figures"),
+    [
+        ("Twenty-one days, then fifteen", "21 days, then 15"),
+        ("one hundred twenty five mcg, or two hundred and twelve", "125 mcg, or 212"),
+        ("ninety to one hundred and no more", "90 to 100 and no more"),
+        ("twenty-thirty, one-two, twenty ten", "20-30, 1-2, 20 10"),
+        ("someone often; seventeen, not seventy-sevenths", "someone often; 17, not 70-sevenths"),
+        ("s\u0131x, \u017fix", "s\u0131x, \u017fix"),
+    ],
+)
+def test_numbers_that_are_spelled_out(words, figures):
+    assert number_words.with_figures(words) == figures
 
 
 def test_numbers_in_prose_are_not_dates_times_or_identifiers():

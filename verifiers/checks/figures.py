@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
-from . import prose
+from portalsim.world.number_words import NUMBER_WORD
 
 _PLAIN = str.maketrans("\u2010\u2212\u2019\u201c\u201d", '--\'""')
 _EMPHASIS = re.compile(r"\*{2,}|`|(?<![^\W_])_+|_+(?![^\W_])|(?<!\w)\*(?=\S)|(?<=\S)\*(?!\w)")
-_COUNT = rf"(?:\d{{1,3}}|{prose.NUMBER_WORD})"
+_COUNT = rf"(?:\d{{1,3}}|{NUMBER_WORD})"
 _SPAN = rf"(?:about |~)?{_COUNT}(?: ?(?:-|\u2013|to|or) ?{_COUNT})?[ -]"
 _STRAY = re.compile(
     "|".join(

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
+from portalsim.world.number_words import spelled
 from portalsim.world.values import parse_date, squeeze
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -18,14 +19,6 @@ _DATE = re.compile(
 )
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
 _NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?!\d)", re.I)
-_SMALL = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
-NUMBER_WORD = "|".join(_WORDS)
-_SPELLED = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[\s-])?({NUMBER_WORD})\b", re.I)
 _GAP = r"[\s.#()\u2010-\u2015-]{0,2}"
 
 
@@ -74,6 +67,4 @@ def numbers(text: str) -> set[Decimal]:
     """Counts and amounts. The digits of a date, a time or an identifier are neither."""
     text = _CLOCK.sub(" ", without_dates(text))
     found = {Decimal(whole.replace(",", "") + fraction) for whole, fraction in _NUMBER.findall(text)}
-    return found | {
-        Decimal(_WORDS.get(tens.lower(), 0) + _WORDS[word.lower()]) for tens, word in _SPELLED.findall(text)
-    }
+    return found | set(map(Decimal, spelled(text)))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from math import isclose
 
 from portalsim.world import clinical
+from portalsim.world.number_words import with_figures
 from portalsim.world.schema import Concept
 
 from ..outcome import Json
@@ -14,8 +15,6 @@ HOW = (
     'For one dose give "timing": {"repeat": {"count": 1}}. Otherwise give "repeat" with frequency, period and '
     'periodUnit, and for a course that ends, "boundsDuration": {"value": 7, "code": "d"}.'
 )
-_FIGURES = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
-_FIGURES |= {"ten": 10, "eleven": 11, "twelve": 12, "fourteen": 14, "twenty": 20, "thirty": 30, "ninety": 90}
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
 _UNIT = r"(d|days?|wks?|weeks?|mos?|months?|yrs?|years?)\b"
 _NUMBERS = r"([1-9][0-9]{0,3})(?:(?:-| to )([1-9][0-9]{0,3}))?"
@@ -46,7 +45,7 @@ def _plain(text: str) -> str:
     """In lower case, with figures for numbers, and bid for b.i.d."""
     text = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)", "", " ".join(text.lower().split()))
     text = re.sub(r"\bfor (a|another) (?=day|week|month|year)", "for 1 ", text)
-    return re.sub(rf"\b({'|'.join(_FIGURES)})\b", lambda match: str(_FIGURES[match[0]]), text)
+    return with_figures(text)
 
 
 def _rates(text: str) -> Iterator[float]:
