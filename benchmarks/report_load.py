@@ -1,8 +1,9 @@
-"""How long a report takes to build and to open: python benchmarks/report_load.py [EPISODES] [FOLDER]
+"""How long a report takes to build and to open.
 
-Five rows of made-up grades, with 60 steps an episode and the evidence of a stored run. FOLDER keeps them.
+Five rows of made-up grades, with 60 steps an episode and the evidence of a stored run.
 """
 
+import argparse
 import json
 import os
 import platform
@@ -81,5 +82,9 @@ def measure(parent: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("episodes", nargs="?", type=int, default=5000)
+    parser.add_argument("folder", nargs="?", type=Path, help="where to keep them")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(sys.argv[2] if len(sys.argv) > 2 else scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 5000)
+        measure(given.folder or Path(scratch), given.episodes)

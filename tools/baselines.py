@@ -6,6 +6,7 @@
   this does all the rest as the reference does. Elsewhere it sends the workflow's usual submission for each item.
 """
 
+import argparse
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -95,7 +96,9 @@ def score(task: catalog.Task, reason: str) -> tuple[bool, bool, bool]:
 
 
 def main() -> int:
-    tasks, reason = catalog.select(sys.argv[1:] or ["all"]), commonest_reason()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("patterns", nargs="*", default=["all"])
+    tasks, reason = catalog.select(parser.parse_args().patterns), commonest_reason()
     background()
     with ProcessPoolExecutor(WORKERS) as pool:
         columns = list(zip(*pool.map(score, tasks, repeat(reason)), strict=True))

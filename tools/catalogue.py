@@ -3,6 +3,7 @@
 It needs `tesseract`, to show that a deciding scan can be read.
 """
 
+import argparse
 import os
 import re
 import subprocess
@@ -190,6 +191,7 @@ def text(measured: dict[str, tuple[int, list[str]]]) -> str:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     background()
     with ProcessPoolExecutor(WORKERS) as pool:
         results = [each for group in pool.map(measure_all, catalog.scenarios().values()) for each in group]

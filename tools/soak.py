@@ -1,9 +1,10 @@
-"""Seeded random actions in the real browser: python tools/soak.py [ACTIONS] [FIRST_SEED]
+"""Seeded random actions in the real browser.
 
 Half of the actions are the random agent's. The rest aim at a control on the screen, since blind clicks seldom get far.
 Each episode starts partway through a reference solution. It fails on a server error, a hang or an escape.
 """
 
+import argparse
 import asyncio
 import random
 import sys
@@ -87,5 +88,8 @@ async def soak(actions: int, seed: int) -> int:
 
 
 if __name__ == "__main__":
-    arguments = [int(each) for each in sys.argv[1:]]
-    sys.exit(asyncio.run(soak(*arguments, *(10_000, 0)[len(arguments) :])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("actions", nargs="?", type=int, default=10_000)
+    parser.add_argument("first_seed", nargs="?", type=int, default=0)
+    given = parser.parse_args()
+    sys.exit(asyncio.run(soak(given.actions, given.first_seed)))

@@ -1,5 +1,6 @@
 """Write docs/vocabulary.md from the code. A test holds the file to it."""
 
+import argparse
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -68,4 +69,5 @@ def text() -> str:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     PATH.write_text(text(), "utf-8")
