@@ -13,6 +13,7 @@ import portalsim
 from portalsim.agent_driver import attempt
 from portalsim.portals.site import Site
 from portalsim.tasks import catalog
+from portalsim.tasks.suites import FIRST_TEST_SEED
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples/with_browsergym.py"))
 find, hold, tree = EXAMPLE["find"], EXAMPLE["hold"], EXAMPLE["tree"]
@@ -74,3 +75,9 @@ def test_an_old_browser_and_a_failed_grading_are_errors(monkeypatch):
         monkeypatch.setattr(attempt, "grade", None)
         with pytest.raises(portalsim.PortalsimError, match="no grade: grading failed"):
             env.step("send_msg_to_user('Done.')")
+
+
+def test_a_reset_with_no_seed_stays_out_of_the_test_split():
+    with gymnasium.make(SCENARIO) as env:
+        seeds = [env.reset()[1]["task_info"]["seed"] for _ in range(3)]
+    assert max(seeds) < FIRST_TEST_SEED and len(set(seeds)) > 1
