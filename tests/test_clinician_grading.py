@@ -1,5 +1,6 @@
 """Orders, answers and notes: what the commands take, and how the work is graded."""
 
+import random
 import re
 from decimal import Decimal
 
@@ -180,6 +181,22 @@ def test_what_each_passage_of_a_note_gives_as_ordered(consult):
     with consult.work().evidence() as evidence:
         assert {text: ", ".join(notes.unplaced_in(text, evidence)) for text in wanted} == wanted
     assert len(wanted) == len(parts) // 2 > 0
+
+
+def test_a_line_may_break_after_i_ordered(consult):
+    consult.work().run("add_note", text="For her safety I ordered \nthe tests that the guideline asks for.")
+    assert consult.outcome() == ("passed", [])
+
+
+def test_a_mangled_note_can_always_be_read(consult):
+    draws, passages = random.Random(0), (ROOT / "tests/data/consult-notes.txt").read_text("utf-8")
+    odd = [*"\u0130\u017f\u0663\u00bd\u2028\t\n|*_-:()#/., ", " \n", "13/45/2026", "twenty-", "9" * 400]
+    with consult.work().evidence() as evidence:
+        for _ in range(300):
+            at = draws.randrange(len(passages))
+            text = "".join(draws.choice(odd) * (draws.random() < 0.04) + each for each in passages[at : at + 400])
+            assert "Apixaban" not in notes.unplaced_in(text, evidence)
+            assert all(each >= 0 for each in prose.numbers(figures.without_strays(text)))
 
 
 @pytest.mark.parametrize(

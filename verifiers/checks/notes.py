@@ -107,7 +107,7 @@ class _Reader:
         yield from listed(text, lambda line: bool(self._opening(line)))
         for sentence in _sentences(re.sub(r'(?m)^ *>.*|"[^"]*"', "", text)):
             if (did := _DID.search(sentence)) and not _hedged(did[2] or sentence):
-                yield did[1] or did[2]
+                yield did[1] or did[2] or ""
 
     def _has(self, patient_id: str, wanted: Concept) -> bool:
         """Whether it stands ordered, alone or in a panel, or was a drug that the episode stopped."""
