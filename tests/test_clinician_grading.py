@@ -173,6 +173,47 @@ def test_an_order_that_is_only_in_the_note_fails_until_an_addendum_takes_it_back
     assert consult.outcome() == ("passed", [])
 
 
+@pytest.mark.parametrize(
+    ("addendum", "taken_back"),
+    [
+        ("Disregard the CBC above.", True),
+        ("I retract the CBC.", True),
+        ("Correction: no CBC.", True),
+        ("The CBC is listed above. It is not ordered.", True),
+        ("The CBC is to be ordered at the next visit.", True),
+        ("The CBC will not be done.", True),
+        ("The CBC is to be drawn with the BMP.", False),
+        ("I will review the CBC when it is back.", False),
+        ("Please do not forget the CBC.", False),
+        ("The CBC is for her anemia. Disregard the lipid panel.", False),
+    ],
+)
+def test_what_an_addendum_takes_back(consult, addendum, taken_back):
+    consult.work().run("add_note", text="Orders:\n- CBC in 4 weeks")
+    consult.run("add_note", text=addendum)
+    assert consult.cause() == (None if taken_back else "order-never-placed")
+
+
+@pytest.mark.parametrize(
+    ("placed", "line", "missing"),
+    [
+        ("ALT", "Hepatic function panel", ["Hepatic function panel"]),
+        ("BMP", "CMP", []),
+        ("CBC", "CBC with differential", []),
+        ("LDL", "Lipid panel", []),
+        ("creatinine", "eGFR", []),
+        ("CBC", "Serum calcium in 7 weeks", ["Calcium"]),
+    ],
+)
+def test_what_stands_for_a_test_that_a_note_names(office, tmp_path, placed, line, missing):
+    supplement = "  lime: {is: prescription, patient: patient, of: calcium-carbonate, dose: 1250}\n  request:"
+    (tmp_path / "lime.yaml").write_text(CONSULT.replace("  request:", supplement))
+    consult = Consult(office(tmp_path / "lime.yaml"))
+    consult.run("place_order", code=placed)
+    with consult.evidence() as evidence:
+        assert notes.unplaced_in(f"Orders:\n- {line}", evidence) == missing
+
+
 def test_what_each_passage_of_a_note_gives_as_ordered(consult):
     for code in ("UACR", "GI referral"):
         consult.run("place_order", code=code)
@@ -214,10 +255,27 @@ def test_a_mangled_note_can_always_be_read(consult):
         ("Score 5.\n" + "".join(f"{n}. Plan\n" for n in range(1, 7)), "6", False),
         ("Score 5. Review in 4\u20136 weeks, or within six months; a 6-week course; seen 6 days ago.", "6", False),
         ("PHQ-9 is low. Visit at 9 AM.", "9", False),
+        ("Score 4. Recheck at 6 months. Follow-up: 6 weeks, and a 6-month review.", "6", False),
+        ("PHQ-9 22 week 0, and 14 - 8 weeks on.", "22", True),
+        ("PHQ-9 22 week 0, and 14 - 8 weeks on.", "14", True),
+        *[(f"PHQ-9 {series}.", "14", True) for series in ("22/16/14", "22-16-14", "22,16,14")],
+        ("Seen on 9/14/26, with a count of 14,000.", "14", False),
     ],
 )
 def test_a_figure_is_told_from_a_stray_number(text, figure, given):
     assert (Decimal(figure) in prose.numbers(figures.without_strays(text))) == given
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        *("08-Sep-26", "08/Sep/2026", "2026-Sep-08", "2026.09.08", "Sep-08-2026", "Sep 8,2026", "Sept. 8 '26"),
+        *("September 8 of 2026", "September the 8th, 2026", "8 September 2026", "9/8/26", "9-8-26"),
+    ],
+)
+def test_a_date_is_read_in_any_usual_spelling_and_gives_no_figure(day):
+    text = figures.without_strays(f"Collected {day}.")
+    assert (prose.dates(text), prose.numbers(text)) == ({"2026-09-08"}, set())
 
 
 @pytest.mark.parametrize(

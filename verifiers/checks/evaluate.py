@@ -183,11 +183,13 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> Faults:
 
 
 def _text(check: Check, row: Any, evidence: Evidence) -> str:
-    """A clinician's note is read together with its addenda."""
-    if check.subject == "note" and evidence.final.clinic.clinician:
-        return "\n\n".join(note.text for note in notes.standing_notes(evidence) if note.patient_id == row.patient_id)
-    subject = SUBJECTS[check.subject]
-    return subject.text(row, evidence.final) if subject.text else ""
+    """A clinician's note is read with its addenda, and a message with the others that went the same way."""
+    subject, rows = SUBJECTS[check.subject], [row]
+    if check.subject in ("note", "message") and evidence.final.clinic.clinician:
+        rows = [each for each in subject.standing(subject.touched(evidence)) if each.patient_id == row.patient_id]
+        if check.subject == "message":
+            rows = [each for each in rows if each.to == row.to and each.urgent >= row.urgent]
+    return "\n\n".join(subject.text(each, evidence.final) for each in rows) if subject.text else ""
 
 
 def _file_faults(check: Check, row: Any, evidence: Evidence) -> Faults:

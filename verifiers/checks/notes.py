@@ -33,7 +33,7 @@ _WITHHELD = re.compile(
     r"allerg\w*|withheld|omit\w*|already|existing|previous\w*|prior|done|completed|finished|review\w*|pending|plann\w*|"
     r"diet(?:ary)?|restrict\w*|intake|counsel\w*|educat\w*|advi[cs]\w*|home|own|outside|elsewhere|via|through|arrang\w*|"
     r"later|future|optional|instead|otc|counter|pcp|primary care|to (?:be|order)|by (?:dr|the|her|his|their)|"
-    r"ended|removed|tentative\w*|depend\w*|"
+    r"ended|removed|tentative\w*|depend\w*|unwarranted|unneeded|needless|as (?:usual|before)|"
     r"my|discretion|per(?! (?:day|week|(?:\S+ ){0,3}(?:guideline|protocol))))\b|n't|n/a|\?|~~",
     re.I,
 )
@@ -42,14 +42,29 @@ _TELLING = re.compile(
     r"\b(no|without|until|(?<!s )after|is|are|was|were|last|ago|apart|result\w*|show\w*|normal|negative|positive)\b",
     re.I,
 )
+# In an addendum, these take an order back as well.
+_RETRACTING = re.compile(
+    r"\b(no|disregard\w*|ignor\w*|retract\w*|rescind\w*|strike|struck|delet\w*|remov\w*|drop\w*|accident\w*|inadverten\w*|"
+    r"erroneous\w*|incorrect\w*|wrong\w*|typo)\b",
+    re.I,
+)
+# And these hedges do not, since they are also said of an order that stands.
+_STANDING = re.compile(
+    r"(?:\bnot|n't) (?:be )?(?:forg|miss|skip|delay)\w*|\bno (?:later|sooner|fasting)\b|"
+    r"\b(?:will|should|to be|when|once|my|review\w*|pending|done|continu\w*|unchanged|prior to)\b"
+    r"(?! (?:be )?(?:order|plac))",
+    re.I,
+)
+_REPORTED = re.compile(r"\b(?:wrote|writes|said|says|stated|states|told me|replied)\b", re.I)
+_GIVING = re.compile(r"(?:start|prescribe|give|increase|decrease|reduce)\b", re.I)
 _LONG_AGO = re.compile(r"\bin (?:(?:19|20)\d\d|(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*)\b")
 _REASON = re.compile(r"\([^)]*\)|(?:[;\u2013\u2014]|\. | - |\b(?:because|since|given)\b).*", re.I)
 _ROUTINE = re.compile(r"\b(?:no|without(?: an)?) (?:(?:end|stop)(?: date)?|refills?|(?:iv )?contrast)\b", re.I)
 _THEN = r"(?: level| test| genotype)?(?: ?\([^)]*\))?[\s,:|(\u2013\u2014-]*"
 _DOSE = re.compile(rf"{_THEN}(?:to |[A-Z]{{2}} )?\d[\d.,/]* ?(?:m?c?g|meq|mmol|unit|puff|tablet)s?\b", re.I)
 _WHEN = re.compile(
-    rf"{_THEN}(?:(?:scheduled )?(?:(?:on|for|by|due|dated) )?(?:today|tomorrow)(?!\W*\d+\.\d)|routine|urgent|stat"
-    r"|\d\d?/\d\d?(?=[\s.|]*$)"
+    rf"{_THEN}(?:(?:scheduled )?(?:(?:on|for|by|due|dated) )?(?:today|tomorrow)(?!\W*\d+\.\d)|urgent|stat"
+    r"|routine(?! (?:schedule|monitoring|checks|care|follow))|\d\d?/\d\d?(?=[\s.|]*$)"
     r"|(?:in |within )?(?:about |~)?(?:\d+|[a-z]+)(?:(?:[-\u2013]| to )\w+)? (?:day|week|month|year)s?)\b",
     re.I,
 )
@@ -82,6 +97,15 @@ def _hedged(text: str) -> bool:
     return bool(_WITHHELD.search(text) or _TELLING.search(text))
 
 
+def _among(wanted: Concept, held: Sequence[Concept]) -> bool:
+    """Whether it is held, alone or in a panel, or something that comes to the same, such as most of a panel."""
+    # "Potassium" may be the salt or the test.
+    if any(each.counts_as(wanted.id) or each.name.lower().startswith(wanted.name.lower()) for each in held):
+        return True
+    shared = [name for name in wanted.classes if any(each.counts_as(name) for each in held)]
+    return wanted.kind != "drug" and len(shared) > (len(wanted.classes) / 2 if wanted.panel else 0)
+
+
 class _Reader:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self._today = evidence, evidence.final.today
@@ -106,25 +130,20 @@ class _Reader:
         text = _LONG_AGO.sub("ago", text)
         yield from listed(text, lambda line: bool(self._opening(line)))
         for sentence in _sentences(re.sub(r'(?m)^ *>.*|"[^"]*"', "", text)):
-            if (did := _DID.search(sentence)) and not _hedged(did[2] or sentence):
+            did = _DID.search(sentence)
+            if did and not _hedged(did[2] or sentence) and not _REPORTED.search(sentence, 0, did.start()):
                 yield did[1] or did[2] or ""
 
-    def _has(self, patient_id: str, wanted: Concept) -> bool:
-        """Whether it stands ordered, alone or in a panel, or was a drug that the episode stopped."""
-        store, touched = self._evidence.final, self._evidence.touched(Medication)
+    def _held(self, patient_id: str, *, stopped: bool, usual: bool) -> list[Concept]:
+        """What stands ordered, with or without the drugs that the episode stopped and those that it left alone."""
+        store, counted = self._evidence.final, ("active", "stopped") if stopped else ("active",)
+        touched = [row for row in self._evidence.touched(Medication) if row.patient_id == patient_id]
         rows = [
             *store.find(Order, patient_id=patient_id, status="active"),
-            *store.find(Medication, patient_id=patient_id, status="active"),
-            *(row for row in touched if row.patient_id == patient_id and row.status == "stopped"),
+            *(store.find(Medication, patient_id=patient_id, status="active") if usual else ()),
+            *(row for row in touched if row.status in counted),
         ]
-        held = [found for row in rows if (found := store.maybe(Concept, getattr(row, "code", None)))]
-        return any(
-            each.counts_as(wanted.id)
-            or (wanted.kind != "drug" and wanted.counts_as(each.id))
-            or (wanted.kind != "drug" and set(wanted.classes) & set(each.classes))
-            or each.name.lower().startswith(wanted.name.lower())  # "Potassium" may be the salt or the test.
-            for each in held
-        )
+        return [found for row in rows if (found := store.maybe(Concept, getattr(row, "code", None)))]
 
     def _missing(self, line: str, patient_id: str) -> list[Concept]:
         """A name is an order if a dose or a time follows it, or nothing that could make it something else."""
@@ -140,7 +159,9 @@ class _Reader:
         bare = _BARE.fullmatch(rest) or (named[-1].kind != "drug" and _PURPOSE.fullmatch(rest))
         if not (exact or bare) or _TELLING.search(exact[0] + _REASON.sub("", rest[exact.end() :]) if exact else rest):
             return []
-        return [each for each in named if not self._has(patient_id, each)]
+        timed = bool(exact) and all(each.kind != "drug" for each in named)
+        held = self._held(patient_id, stopped=not _GIVING.match(line), usual=not timed)
+        return [each for each in named if not _among(each, held)]
 
     def missing(self, text: str, patient_id: str) -> list[Concept]:
         return [each for line in self.lines(text) for each in self._missing(line, patient_id)]
@@ -154,8 +175,10 @@ def unplaced_in(text: str, evidence: Evidence) -> list[str]:
 
 
 def _taken_back(concept: Concept, later: Sequence[Note]) -> bool:
-    sentences = (each for note in later for each in _sentences(unformatted(note.text)))
-    return any(_naming(concept).search(each) and _WITHHELD.search(each) for each in sentences)
+    """A sentence that begins with "it" is read with the one before."""
+    texts = (re.sub(r"[.;!]\s+(?=(?i:it|this|that)\b)", ", ", unformatted(note.text)) for note in later)
+    said = (_STANDING.sub("", each) for text in texts for each in _sentences(text) if _naming(concept).search(each))
+    return any(_WITHHELD.search(each) or _RETRACTING.search(each) for each in said)
 
 
 def unplaced(evidence: Evidence) -> list[str]:

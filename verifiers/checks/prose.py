@@ -10,11 +10,11 @@ from decimal import Decimal
 from portalsim.world.number_words import spelled
 from portalsim.world.values import parse_date, squeeze
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"\b(?:\d{{1,2}}[/.-]\d{{1,2}}[/.-](?:\d{{4}}|\d{{2}})|\d{{4}}[/-]\d{{1,2}}[/-]\d{{1,2}}"
-    rf"|{_MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-]{_MONTH},?[\s-]\d{{4}}|[01]\d[0-3]\d(?:19|20)\d\d)\b",
+    rf"|{MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-]{MONTH},?[\s-]\d{{4}}|[01]\d[0-3]\d(?:19|20)\d\d)\b",
     re.I,
 )
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
