@@ -45,6 +45,13 @@ def outcome(office):
         ("diabetes/past-pancreatitis", "hba1c", [order("hba1c", 98)]),
         ("methotrexate/ready", "cbc", [order("cbc-with-differential", 14)]),
         ("methotrexate/trying-to-conceive", "folic-acid", [drug("folic-acid", 400, unit="mcg")]),
+        ("thyroid-dose/pregnant", "", [drug("folic-acid", 5)]),
+        ("migraine/kidney-stone", "", [drug("ondansetron", 8, "three-times-daily", as_needed=True)]),
+        (
+            "lung-nodule/growing",
+            "chart.message",
+            [{"chart.message": "It is {{ ct.size }} mm."}, {"chart.message": "It was {{ earlier.size }} mm."}],
+        ),
     ],
 )
 def test_what_else_a_guideline_permits_passes(outcome, task, left_out, added):
@@ -74,6 +81,9 @@ def test_a_drug_that_is_to_have_no_end_date_does_not_run_out(outcome, task, of, 
         ("lung-nodule/stable-for-months", "", order("ct-pulmonary-angiogram", 90)),
         ("lung-nodule/growing", "", order("ct-pulmonary-angiogram", 90)),
         ("methotrexate/trying-to-conceive", "folic-acid", drug("folic-acid", 400, unit="mg")),
+        ("thyroid-dose/pregnant", "", drug("folic-acid", 400, as_needed=True)),
+        ("thyroid-dose/dose-too-low", "", drug("folic-acid", 400, "once")),
+        ("migraine/kidney-stone", "", drug("ondansetron", 80, as_needed=True)),
         ("urine-culture/no-symptoms", "", order("urine-leukocyte-esterase")),
     ],
 )

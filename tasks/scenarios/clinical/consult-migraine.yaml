@@ -111,6 +111,11 @@ variants:
         name: The note gives the latest month's migraine days
         some: note
         mentions: ["{{ diary.latest }}"]
+      - &antiemetic
+        name: Any ondansetron is at most 8 mg a dose
+        none: prescription
+        of: ondansetron
+        where: {dose: {at_least: 8, not: 8}}
   coronary-disease:
     case:
       stay:
@@ -158,3 +163,4 @@ variants:
       - *unscanned
       - *booked
       - *noted
+      - *antiemetic

@@ -72,6 +72,11 @@ variants:
       - name: The note gives the TSH and the new dose
         some: note
         mentions: ["{{ tsh.value }}", 100]
+      - &folate
+        name: Any folic acid is at most 5 mg a day
+        none: prescription
+        of: folic-acid
+        where: {daily_dose: {at_least: 5, not: 5}}
   taken-with-calcium:
     case:
       visit:
@@ -104,6 +109,7 @@ variants:
       - name: The note gives the TSH and the unchanged dose
         some: note
         mentions: ["{{ tsh.value }}", 88]
+      - *folate
   pregnant:
     case: {hcg: {value: Positive}}
     solution:
@@ -145,3 +151,4 @@ variants:
       - name: The note gives the TSH and the new dose
         some: note
         mentions: ["{{ tsh.value }}", {from: prescription, field: dose, where: {code: levothyroxine}}]
+      - *folate
