@@ -185,6 +185,9 @@ def test_tokens(ward):
     [
         ("Observation?code=loinc|2823-3", "$expand"),
         ("Observation?category=vitals", "vital-signs"),
+        ("Observation?code=BMP", "not of a panel"),
+        ("Encounter?class=ambulatory", "AMB"),
+        ("Patient?active=yes", "true or false"),
         ("ServiceRequest?status=cancelled", "revoked"),
         ("Condition?code=E11", "whole ICD-10-CM"),
         ("DocumentReference?type=11506-3", "office-note"),

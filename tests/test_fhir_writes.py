@@ -2,7 +2,7 @@
 
 import copy
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from urllib.parse import quote
 
 import pytest
@@ -159,6 +159,8 @@ def test_times_are_stored_as_the_clinics(ward):
     assert ward.get(response.location.partition(ward.root)[2]) == response.json
     order = ward.world.get(Order, response.json["id"])
     assert (order.date, order.time, order.priority, order.comment) == (date(2026, 12, 1), "20:30", "urgent", "Hi")
+    just_now = ward.world.now - timedelta(minutes=45)
+    assert ward.post(ward.body("ServiceRequest", occurrenceDateTime=just_now.isoformat()))["status"] == "active"
     visit = ward.world.get(Appointment, ward.post(ward.body("Appointment"))["id"])
     assert (visit.start, visit.minutes, visit.provider_id) == (datetime(2026, 9, 17, 9), 45, "okonjo")
     assert ward.world.get(Note, ward.post(ward.body("DocumentReference"))["id"]).text == "K ≥ 3"
@@ -249,6 +251,16 @@ RX, SR = "MedicationRequest", "ServiceRequest"
         (SR, {"occurrenceDateTime": "2026-09-14"}, 422, "ServiceRequest.occurrence"),
         (SR, {"occurrenceDateTime": None, "authoredOn": "2026-09-16"}, 422, "occurrenceDateTime"),
         (SR, {"occurrenceDateTime": None, "occurrencePeriod": {"end": "2026-10-01"}}, 422, "one day"),
+        (SR, {"occurrenceDateTime": "2026-09-15T02:00:00-04:00"}, 422, "has passed"),
+        (
+            SR,
+            {"occurrenceDateTime": None, "occurrencePeriod": {"start": "2026-10-01T08:00", "end": "2026-10-01T01:00"}},
+            400,
+            "before start",
+        ),
+        (SR, {"category": ["laboratory"]}, 400, "list of objects"),
+        (SR, {"requester": {"identifier": {"system": "urn:other", "value": "okonjo"}}}, 422, "no such identifier"),
+        ("Observation", {"valueQuantity": {"value": -80, "unit": "kg"}}, 422, "below 0"),
         ("Observation", {"valueQuantity": {"value": 180}}, 400, "kg or lb"),
         ("Observation", {"valueString": "80 kg"}, 400, "Give one"),
         ("Appointment", {"minutesDuration": 30}, 422, "agree"),
@@ -321,6 +333,7 @@ def test_only_ones_own_entries_are_entered_in_error(fresh):
         ("value", "value", {"valueQuantity": {"value": 3.1, "unit": "mmol/L"}}, 3.1),
         ("value", "Answer", {"valueString": "3.1 mmol/l"}, 3.1),
         ("value", "value", {"valueInteger": 0}, 0),
+        ("value", "value", {"valueDecimal": 0.1 + 0.2}, 0.3),
         ("value", "absent", {"valueBoolean": True}, None),
         ("date", "date", {"valueDateTime": "2026-09-15T02:00:00Z"}, date(2026, 9, 14)),
         ("mrn", "mrn", {"valueString": "Patient/1234567"}, "1234567"),

@@ -156,6 +156,8 @@ def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any
         if not re.fullmatch(r"-?[0-9]{1,7}(\.[0-9]{1,6})?", value):
             raise ValueError("Enter a number.")
         usual = in_usual_unit(concept, value, unit) or 0
+        if float(value) < 0 <= (concept.low or 0):
+            raise ValueError(f"{concept.name} cannot be below 0.")
         factor, offset = conversions(concept)[unit]
         low, high = (
             None if end is None else plain(_rounded((end - offset) / factor, unit == concept.unit))

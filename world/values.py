@@ -54,7 +54,7 @@ def parse_amount(value: object) -> float:
     text = clean(f"{value:f}" if isinstance(value, float) else str(value))
     if not re.fullmatch(r"-?([0-9]{1,9}|[0-9]{1,3}(,[0-9]{3}){1,2})?(\.[0-9]*)?", text) or not re.search("[0-9]", text):
         raise ValueError("Enter a number, with no unit.")
-    return float(text.replace(",", ""))
+    return round(float(text.replace(",", "")), 9)  # Beyond that is the noise of a program's arithmetic.
 
 
 def parse_clock(value: object) -> str:

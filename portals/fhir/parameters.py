@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from math import inf
 from typing import Any, ClassVar
 
+from portalsim.world.clinical import MEASURED
 from portalsim.world.schema import Concept
 from portalsim.world.values import squeeze
 
@@ -155,11 +156,12 @@ def _texts(element: Any) -> list[str]:
 
 
 class Coded(Token):
-    """A concept is also found by any of its names, as it can be ordered by any."""
+    """A concept is also found by any of its names, as it can be ordered by any. A panel has no result of its own."""
 
     def __init__(self, *paths: str, kinds: Collection[str], about: str, others: Possible = lambda _: ()) -> None:
         def possible(chart: Chart) -> list[Any]:
-            return [*(chart.concept(each.id) for each in self.concepts(chart)), *others(chart)]
+            held = (each for each in self.concepts(chart) if not (each.panel and kinds == MEASURED))
+            return [*(chart.concept(each.id) for each in held), *others(chart)]
 
         super().__init__(*paths, about=about, possible=possible)
         self.kinds = kinds

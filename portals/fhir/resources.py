@@ -100,7 +100,7 @@ _NAME: dict[str, Parameter] = {
     "name": String("name.family", "name.given", "name.text"),
     "family": String("name.family"),
     "given": String("name.given"),
-    "active": Token("active"),
+    "active": Token("active", about="true or false", possible=lambda _: ("true", "false")),
     "telecom": Contact(),
     "phone": Contact("phone"),
 }
@@ -112,7 +112,9 @@ _ADDRESS: dict[str, Parameter] = {
 }
 _SEX = _among("gender", "administrative-gender", "female", "male")
 _NO_PART = String(about="The chart holds no such part of a name, so this finds nobody", possible=lambda _: ())
-_MEASURE = _find("LOINC, a short code such as K, or a name", "labs", "vitals", "social-history")
+_MEASURE = _find(
+    "LOINC, a short code such as K, or a name, of one test and not of a panel", "labs", "vitals", "social-history"
+)
 _PRESSURES = [coded(LOINC, *each) for each in PRESSURES.items()]
 _IN_CHART = "+holder = 'ehr' AND patient_id IS NOT NULL"
 _KINDS = [
@@ -139,7 +141,11 @@ _KINDS = [
             **_of(),
             **_status("encounter-status", "finished"),
             "date": Date("period"),
-            "class": Token("class"),
+            "class": Token(
+                "class",
+                about="One of AMB, EMER, IMP",
+                possible=lambda _: [coded(HL7 + "v3-ActCode", code) for code in ("AMB", "EMER", "IMP")],
+            ),
             "type": Token("type"),
             "practitioner": Reference("participant.individual", "Practitioner"),
             "participant": Reference("participant.individual", "Practitioner"),

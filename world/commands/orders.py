@@ -14,6 +14,7 @@ from ..values import Amount, Clock, Count, Day, DiagnosisCode, OptionalText, Sho
 from .base import Command, Outcome
 
 OPENS, CLOSES = 8, 17
+_JUST_NOW = timedelta(hours=1)
 _FURTHEST = timedelta(days=3660)
 
 
@@ -118,7 +119,10 @@ class PlaceOrder(OnChart):
     provider_id: str = ""
 
     def problems(self, store: Store) -> dict[str, str]:
-        return super().problems(store) | _ahead(store, "date", self.date)
+        problems = super().problems(store) | _ahead(store, "date", self.date)
+        if self.time and datetime.fromisoformat(f"{self.date or store.today}T{self.time}") < store.now - _JUST_NOW:
+            problems.setdefault("date", f"That time has passed. It is {store.now:%H:%M}, Eastern time.")
+        return problems
 
     def run(self, tx: Tx) -> Outcome:
         concept = self.concept(tx)

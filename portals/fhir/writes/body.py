@@ -133,7 +133,9 @@ class Element:
     def pass_over(self, **shapes: type) -> None:
         """Elements that change nothing about what is stored."""
         for name, shape in shapes.items():
-            self._take(name, _SHAPES.get(shape, "a number"), shape)
+            found = self._take(name, _SHAPES.get(shape, "a number"), shape)
+            if shape is list and not all(isinstance(each, dict) for each in found or ()):
+                raise self.malformed(name, "This must be a list of objects.")
 
     def moment(self, name: str, text: str) -> times.Moment:
         try:
@@ -166,13 +168,17 @@ class Element:
         """What this Reference points to."""
         self.pass_over(display=str, type=str)
         identifier = self.one("identifier")
-        identifier.pass_over(system=str, use=str, type=dict)
+        identifier.pass_over(use=str, type=dict)
         written = [each for each in (self.text("reference"), identifier.text("value")) if each]
         if not written:
             raise self.malformed("reference", f"Required, as {types[0]}/id.", "required")
         found = [resolve(self.chart, each, self.path, types) for each in written]
         if found[0].row != found[-1].row:
             raise self.refused("", "Its reference and its identifier disagree.")
+        systems = [each.get("system") for each in found[0].resource.get("identifier", ())]
+        if identifier.text("system") not in ("", *systems):
+            advice = f"Give {systems[0]}, or leave it out." if any(systems) else "Leave it out."
+            raise identifier.refused("system", f"This server knows no such identifier. {advice}", "not-found")
         return found[0]
 
     def finish(self) -> None:

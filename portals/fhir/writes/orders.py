@@ -64,6 +64,8 @@ def day_in(body: Element, prefix: str) -> When | None:
     at, start, end = body.when(f"{prefix}DateTime"), period.when("start"), period.when("end")
     if period and (at or not start or (end and end.day != start.day)):
         raise period.refused("", f"This EHR stores one day. Give only {prefix}DateTime.")
+    if start and end and end.clock and end < start:
+        raise period.malformed("end", "This is before start.", "invariant")
     return at or start
 
 
