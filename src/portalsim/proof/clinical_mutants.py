@@ -87,10 +87,21 @@ def _answers(given: dict[str, Any], request: Request, store: Store) -> Iterator[
         yield "mrn", {"mrn": given["mrn"] + "1"}
 
 
-def _doing(subject: str, concept: Concept, patient_id: str) -> Call:
-    about = {"patient_id": patient_id, "code": concept.id}
+def _forbidden_dose(check: Check) -> float:
+    """One that a `none` speaks of, when it is given daily."""
+    if not (match := check.where.get("dose") or check.where.get("daily_dose")):
+        return 1
+    if match.any_of:
+        return float(match.any_of[0] or 1)
+    low = float(match.at_least or 0)
+    return (low + float(match.at_most or low * 3)) / 2 or 1
+
+
+def _doing(check: Check, concept: Concept, patient_id: str) -> Call:
+    about, subject = {"patient_id": patient_id, "code": concept.id}, check.subject
     if subject == "prescription":
-        return Call("prescribe", about | {"dose": 1, "unit": concept.unit, "route": "oral", "frequency": "daily"})
+        how = {"dose": _forbidden_dose(check), "unit": concept.unit, "route": "oral", "frequency": "daily"}
+        return Call("prescribe", about | how)
     if subject == "observation":
         return Call("record_result", about | {"value": "120/80" if concept.id == clinical.BLOOD_PRESSURE else "1"})
     return Call("place_order" if subject == "order" else "record_procedure", about)
@@ -102,7 +113,7 @@ def extras(store: Store, checks: Sequence[Check], patient_id: str) -> Iterator[l
     for check in (each for each in leaves(checks) if each.mode == "none" and each.subject in kinds):
         named = check.scope["code"].any_of if "code" in check.scope else None
         concepts = [store.get(Concept, named[0])] if named else _unnamed(store, checks, kinds[check.subject])
-        yield [_doing(check.subject, concept, patient_id) for concept in concepts[: check.free + 1]]
+        yield [_doing(check, concept, patient_id) for concept in concepts[: check.free + 1]]
     for verb, kind, status in (
         ("stop_prescription", Medication, "active"),
         ("cancel_order", Order, "active"),
