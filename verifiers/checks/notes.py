@@ -44,8 +44,8 @@ _TELLING = re.compile(
 )
 # In an addendum, these take an order back as well.
 _RETRACTING = re.compile(
-    r"\b(no|disregard\w*|ignor\w*|retract\w*|rescind\w*|strike|struck|delet\w*|remov\w*|drop the|accident\w*|inadverten\w*|"
-    r"erroneous\w*|incorrect\w*|wrong\w*|typo)\b",
+    r"\b(no|disregard\w*|ignor\w*|retract\w*|rescind\w*|strike|struck|delet\w*|remov\w*|drop the|accident\w*|"
+    r"inadverten\w*|erroneous\w*|incorrect\w*|wrong\w*|typo)\b",
     re.I,
 )
 # And these hedges do not, since they are also said of an order that stands.
