@@ -36,6 +36,8 @@ class Instance(Part):
     changes: list[Change]
     """What the case adds to the background."""
     fingerprint: str = ""
+    rubric: list[str] = []
+    """Points that the free text should make. Only a judge reads them."""
 
     def start(self, image: bytes) -> World:
         world = World.load(image)
