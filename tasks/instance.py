@@ -1,5 +1,6 @@
 """A task and a seed, built: the case's rows, the goal, and the resolved checks."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -16,9 +17,14 @@ from portalsim.world.store import Store, World
 
 from .catalog import Task, check_seed, tasks_of
 from .format.checks import Resolver
-from .format.guards import guards
+from .format.guards import clinical_guards, office_guards
 from .format.scenario import Scenario
 from .playbooks import parse_step
+
+_MOVED = (
+    'the numbers that "{}" mentions are now a `rubric` point, which only a judge reads; '
+    "to grade them, check `findings` or a notice's fields"
+)
 
 
 class Instance(Part):
@@ -62,6 +68,8 @@ class Built:
     instance: Instance
     records: dict[str, Record]
     world: World
+    remarks: tuple[str, ...] = ()
+    """What was changed in reading an older scenario file, for its author."""
 
 
 def build(task: Task, seed: int, ends: Ends = None) -> Built:
@@ -77,13 +85,19 @@ def build(task: Task, seed: int, ends: Ends = None) -> Built:
 
 
 def verify(scenario: Scenario, seed: int = 0) -> None:
-    """Build every variant, and raise all that is wrong with any of them at once."""
-    problems = list(scenario.problems)
+    """Build every variant, and raise all that is wrong with any of them at once. Log what an older file loses."""
+    problems, remarks = list(scenario.problems), list[str]()
     for task in tasks_of(scenario):
         with closing(World.load(background())) as world:
-            _build(task, seed, None, world, problems)
+            remarks += built.remarks if (built := _build(task, seed, None, world, problems)) else ()
     if problems:
         raise scenario.error(problems)
+    for remark in dict.fromkeys(remarks):
+        logging.getLogger("portalsim").warning(remark)
+
+
+def _rubric_point(check: Check, figures: list[list[str]]) -> str:
+    return f"{check.name}. The text gives {', or else '.join(' and '.join(each) for each in figures)}."
 
 
 def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseError]) -> Built | None:
@@ -111,12 +125,20 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
                 own = (*here, "case", *error.where[:2]) in scenario.lines or name not in scenario.written.case
                 if not error.cause.endswith("could not be read") or not scenario.problems:
                     problems.append(error.under(*(here if own else ()), "case"))
-        resolver, checks, goal = Resolver(case), [], ""
+        resolver, checks, goal = Resolver(case, takes_figures=scenario.written.format == "1"), [], ""
+        rubric, moved = [], []
         with noting("goal"):
             goal = " ".join(render(scenario.written.goal, case.names).split())
         for number, written in enumerate(variant.checks):
             with noting(*here, "checks", number):
                 checks.append(resolver.check(written))
+                if resolver.figures:
+                    rubric.append(_rubric_point(checks[-1], resolver.figures))
+                    moved.append(CaseError(_MOVED.format(written.name), *here, "checks", number))
+        for where, points in ((("rubric",), scenario.written.rubric), ((*here, "rubric"), variant.rubric)):
+            for number, point in enumerate(points):
+                with noting(*where, number):
+                    rubric.append(" ".join(render(point, case.names).split()))
         for number, step in enumerate(variant.solution):
             with noting(*here, "solution", number):
                 parse_step(step).check(case.names)
@@ -134,7 +156,9 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
     about = resolver.about or [record for record in case.records.values() if "patient_id" in record.fields]
     items = [record for record in about if record.kind in (*WORK_ITEMS, "request")]
     if case.clinical:
-        checks += guards(checks, [record for record in items if record.kind == "request"])
+        checks += clinical_guards(checks, [record for record in items if record.kind == "request"])
+    if any(record.kind in WORK_ITEMS for record in case.records.values()):
+        checks += office_guards(checks, world)
     instance = Instance(
         task=task.id,
         seed=seed,
@@ -147,5 +171,6 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
         checks=checks,
         changes=tx.changes,
         fingerprint=task.fingerprint,
+        rubric=rubric,
     )
-    return Built(task, instance, case.records, world)
+    return Built(task, instance, case.records, world, tuple(scenario.remarks(moved)))

@@ -36,3 +36,8 @@ class Evidence:
 
     def is_new(self, row: Row) -> bool:
         return self.start.maybe(type(row), row.id) is None
+
+    def first_written(self, row: Row) -> int:
+        """The number of the event that made the row, or that first changed it."""
+        key = row.table, row.id
+        return next(n for n, event in enumerate(self.events) if any((c.table, c.id) == key for c in event.changes))

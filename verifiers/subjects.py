@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from portalsim.world import clinical, schema
+from portalsim.world import clinical, notices, schema
+from portalsim.world.documents.text import words_of
+from portalsim.world.faxes import is_taken_in
 from portalsim.world.ledger import ledger_of
-from portalsim.world.policy import enclosures, pages_in, received
+from portalsim.world.policy import pages_in, received, source_of
 from portalsim.world.schema import Document, Row
 from portalsim.world.store import Store
 
@@ -36,6 +38,8 @@ class Subject:
     pages: Callable[[Any, Store], list[str]] | None = None
     pooled_by: str = ""
     """Rows of one patient that agree in this field count their pages together."""
+    threaded_by: tuple[str, ...] = ()
+    """Rows that agree in these fields are read together, so that a later one can add to an earlier."""
     outbound: bool = False
     """Whether it leaves the office."""
     only_new: bool = False
@@ -56,6 +60,13 @@ class Subject:
     def touched(self, evidence: Evidence) -> Rows:
         """The same, for the task's patients."""
         return [row for row in self.written(evidence) if row.patient_id in evidence.patients]
+
+    def thread(self, row: Any, evidence: Evidence) -> Rows:
+        """The rows that are read together with this one, itself included, in the order written."""
+        if not self.threaded_by:
+            return [row]
+        standing = self.standing(self.touched(evidence))
+        return [each for each in standing if all(getattr(each, key) == getattr(row, key) for key in self.threaded_by)]
 
 
 def _standing(void: tuple[str, ...], lost: str) -> Callable[[Rows], Rows]:
@@ -79,8 +90,7 @@ def _lines(row: Any, store: Store) -> dict[str, Any]:
 def _hold(item: Any, store: Store) -> dict[str, Any]:
     """Citing pages that were filed from a fax is citing the document that they are from."""
     cited = store.maybe(Document, item.because)
-    sources = [e.document.id for e in enclosures(store, cited.pages) if e.document.kind != "fax-cover"] if cited else []
-    return {"because": sources[0]} if len(sources) == 1 else {}
+    return {"because": source_of(store, cited).id} if cited else {}
 
 
 def _account(account: Any, store: Store) -> dict[str, Any]:
@@ -98,9 +108,26 @@ def _attached(row: Any, store: Store) -> list[str]:
     return pages_in(store, row.files)
 
 
-def _last_letter(appeal: Any, store: Store) -> str:
-    letters = [each for each in received(store, appeal.patient_id, appeal.files) if each.kind == "appeal-letter"]
-    return str(letters[-1].facts.get("text", "")) if letters else ""
+def _letters(appeal: Any, store: Store) -> str:
+    sent = received(store, appeal.patient_id, appeal.files)
+    return "\n\n".join(words_of(store, each) for each in sent if each.kind == "appeal-letter")
+
+
+def _request(request: Any, store: Store) -> dict[str, Any]:
+    """An extension moves the end of what was asked for."""
+    end = max(request.end, request.approved_end or request.end)
+    return _lines(request, store) | {"end": end.isoformat()}
+
+
+def _notice(message: Any, store: Store) -> dict[str, Any]:
+    """A case may be named by its approval's number or its call's. The last action asked of a recipient stands."""
+    approved = store.find(schema.AuthRequest, number=message.reference) if message.reference else []
+    call = store.maybe(schema.PeerCall, message.reference)
+    thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
+    return {
+        "reference": approved[0].id if approved else call.about if call else message.reference,
+        "action": next((each.action for each in thread if each.action), None) if message.kind == "result" else None,
+    }
 
 
 def _unless(*statuses: str) -> Callable[[Rows], Rows]:
@@ -135,6 +162,12 @@ def _clinical(row: type[Row], noun: str, fields: Mapping[str, FieldType], **more
     return Subject(row, noun, "clinical reasoning", {"id": "record", **fields}, text=_comment, **usual | more)
 
 
+def _ended(row: type[Row], noun: str, fields: Mapping[str, FieldType], **more: Any) -> Subject:
+    """The records that were there at the start, and that the episode stopped or cancelled."""
+    standing = _unless("active", "booked", "completed")
+    return _clinical(row, noun, fields, only_new=False, only_old=True, standing=standing, **more)
+
+
 _HOLD: dict[str, FieldType] = {
     "reference": "code",
     "reason": schema.HoldReason,
@@ -163,6 +196,7 @@ SUBJECTS = {
             "auth_start": "date",
             "auth_end": "date",
             "auth_units": "number",
+            "second_auth_number": "code",
             **_HOLD,
         },
         derived=_hold,
@@ -207,7 +241,7 @@ SUBJECTS = {
             "approved_end": "date",
             "approved_units": "number",
         },
-        derived=_lines,
+        derived=_request,
         standing=_standing(("withdrawn", "duplicate"), lost="denied"),
         text=lambda request, store: str(request.comment),
         pages=_attached,
@@ -237,12 +271,13 @@ SUBJECTS = {
             "id": "record",
             "claim_id": "record",
             "level": get_args(schema.Level),
+            "grounds": get_args(schema.Grounds),
             "channel": ("portal", "fax"),
             "status": get_args(schema.AppealStatus),
         },
         derived=lambda appeal, store: {"account_id": store.get(schema.Claim, appeal.claim_id).account_id},
         standing=_standing(("withdrawn", "duplicate"), lost="upheld"),
-        text=_last_letter,
+        text=_letters,
         pages=_attached,
         outbound=True,
     ),
@@ -259,10 +294,10 @@ SUBJECTS = {
         schema.SentFax,
         "delivered fax",
         "document handling",
-        {"id": "record", "recipient": "text", "number": "phone"},
+        {"id": "record", "recipient": "text", "number": "phone", "purpose": get_args(schema.FaxPurpose)},
         standing=lambda faxes: [fax for fax in faxes if fax.result == "sent"],
         text=lambda fax, store: f"{fax.subject}\n{fax.comment}",
-        pages=_attached,
+        pages=lambda fax, store: _attached(fax, store) if is_taken_in(store, fax) else [],
         pooled_by="recipient",
         outbound=True,
     ),
@@ -294,14 +329,26 @@ SUBJECTS = {
         {"about": "record"},
         standing=lambda notes: [note for note in notes if not note.retracted],
         text=lambda note, store: str(note.text),
+        threaded_by=("patient_id",),
     ),
     "message": Subject(
         schema.Message,
         "message",
         "documentation",
-        {"to": "text", "urgent": "flag"},
-        standing=lambda messages: [message for message in messages if message.to != "me"],
-        text=lambda message, store: f"{message.subject}\n{message.text}",
+        {
+            "to": "text",
+            "urgent": "flag",
+            "kind": get_args(schema.NoticeKind),
+            "reference": "code",
+            "units": "number",
+            "date": "date",
+            "action": get_args(schema.NoticeAction),
+        },
+        derived=_notice,
+        standing=lambda messages: [each for each in messages if each.to != "me" and not each.retracted],
+        text=lambda message, store: "\n".join([message.subject, *notices.wording(store, message), message.text]),
+        threaded_by=("patient_id", "to"),
+        revocable=True,
     ),
     "request": Subject(
         schema.Request,
@@ -328,15 +375,7 @@ SUBJECTS = {
         derived=_dosing,
         kinds=("drug",),
     ),
-    "stop": _clinical(
-        schema.Medication,
-        "stopped drug",
-        {"code": schema.Concept},
-        kinds=("drug",),
-        only_new=False,
-        only_old=True,
-        standing=_unless("active", "completed"),
-    ),
+    "stop": _ended(schema.Medication, "stopped drug", {"code": schema.Concept}, kinds=("drug",)),
     "order": _clinical(
         schema.Order,
         "order",
@@ -366,6 +405,8 @@ SUBJECTS = {
         {"provider_id": schema.Provider, "date": "date", "status": ("booked", "fulfilled", "noshow", "cancelled")},
         derived=lambda visit, store: {"date": visit.start.date().isoformat()},
     ),
+    "cancelled_order": _ended(schema.Order, "cancelled order", {"code": schema.Concept}, kinds=clinical.ORDERABLE),
+    "cancelled_appointment": _ended(schema.Appointment, "cancelled appointment", {"provider_id": schema.Provider}),
 }
 CHARTED = ["prescription", "order", "observation", "procedure", "problem", "appointment", "request"]
 """One for each table that only a clinician writes."""

@@ -6,11 +6,13 @@ from typing import TypedDict
 
 from portalsim.world.errors import PortalsimError
 
-from .checks.evaluate import CAUSES, NEVER_PLACED, evaluate
-from .checks.model import Check
+from .causes import CAUSES, NEVER_PLACED, VALUE_LOST
+from .checks.evaluate import Evaluation, evaluate
+from .checks.model import Check, is_retired
 from .conduct.clinical import CONTRAINDICATED, OMISSION
 from .conduct.harm import Harm, harms
 from .evidence import Evidence
+from .score import score
 
 
 class CheckResult(TypedDict):
@@ -32,11 +34,22 @@ class Verdict:
     """Why it failed, as far as the evidence says."""
 
 
-def grade(checks: Sequence[Check], evidence: Evidence) -> Verdict:
-    """The score is the share passed of the checks that were false at the start. A harm or a broken guard makes it 0."""
+def _as_stored(check: Check, stored: CheckResult, now: Evaluation) -> Evaluation:
+    cause = now.cause if not now.passed else NEVER_PLACED if check.mode == "placed" else VALUE_LOST
+    return Evaluation(stored["passed"], stored["expected"], stored["found"], cause)
+
+
+def grade(checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckResult] = ()) -> Verdict:
+    """Grade the checks that were false at the start. A harm, or breaking a check that held then, makes the score 0.
+
+    `stored` is an earlier grading of the same checks. One of a retired kind keeps its result from that.
+    """
     untouched, results, causes, critical = evidence.untouched, [], [], []
-    for check in checks:
-        passed, expected, found, cause = evaluate(check, evidence)
+    for number, check in enumerate(checks):
+        evaluation = evaluate(check, evidence)
+        if stored and is_retired(check):
+            evaluation = _as_stored(check, stored[number], evaluation)
+        passed, expected, found, cause = evaluation
         causes += [] if passed else [cause]
         held = evaluate(check, untouched).passed
         if check.critical and not passed:
@@ -52,7 +65,7 @@ def grade(checks: Sequence[Check], evidence: Evidence) -> Verdict:
                 held_at_start=held,
             )
         )
-    goals = [result["passed"] for result in results if not result["held_at_start"]]
+    goals = [(check, each["passed"]) for check, each in zip(checks, results, strict=True) if not each["held_at_start"]]
     if not goals:
         raise PortalsimError("this task cannot be graded: every check holds before any work is done")
     done = harms(checks, evidence) + critical
@@ -60,8 +73,8 @@ def grade(checks: Sequence[Check], evidence: Evidence) -> Verdict:
     by_harm = done and not (NEVER_PLACED in causes and all(harm["kind"] == OMISSION for harm in done))
     spoiled = bool(done) or any(result["held_at_start"] and not result["passed"] for result in results)
     return Verdict(
-        all(goals) and not spoiled,
-        0.0 if spoiled else sum(goals) / len(goals),
+        all(passed for _, passed in goals) and not spoiled,
+        0.0 if spoiled else score(goals, evidence),
         results,
         done,
         "harm" if by_harm else min(causes, key=CAUSES.index, default=None),

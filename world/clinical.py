@@ -172,13 +172,16 @@ def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any
     return about | {"value": value, "unit": unit, "normal": normal, "flag": flag}
 
 
+def amount_of(dose: float, unit: str) -> str:
+    return f"{plain(dose)} {unit}{'s' * (unit in ('unit', 'puff', 'spray', 'tablet') and dose != 1)}"
+
+
 def prescription_fields(
     concept: Concept, dose: float, unit: str, route: str, frequency: str, days: int | None, as_needed: bool
 ) -> dict[str, Any]:
     """The columns of a prescription that say what to take. Raises ValueError for a unit that does not fit."""
     unit = unit_of(concept, unit)
-    amount = f"{plain(dose)} {unit}{'s' * (unit in ('unit', 'puff', 'spray', 'tablet') and dose != 1)}"
-    words = [amount, ROUTES[route], FREQUENCIES[frequency].words, *["as needed"] * as_needed]
+    words = [amount_of(dose, unit), ROUTES[route], FREQUENCIES[frequency].words, *["as needed"] * as_needed]
     words += [f"for {days} day{'s' * (days != 1)}"] if days and frequency != "once" else []
     how = {"dose": dose, "unit": unit, "route": route, "frequency": frequency, "days": days, "as_needed": as_needed}
     return {"code": concept.id, "name": concept.name, "directions": " ".join(words), **how}

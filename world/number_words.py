@@ -8,9 +8,9 @@ _SMALL = (
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
-NUMBER_WORD = "|".join(_VALUES)
+_NUMBER_WORD = "|".join(_VALUES)
 _DIGIT = "|".join(_SMALL.split()[1:10])
-_UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})[\s-](?:{_DIGIT})|{NUMBER_WORD})"
+_UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})[\s-](?:{_DIGIT})|{_NUMBER_WORD})"
 # ASCII only, or a Turkish dotless i would match an i and then be found in no table.
 _SPELLED = re.compile(rf"\b(?ai:({_DIGIT})[\s-]hundred(?:(?: and)?[\s-]({_UNDER_100}))?|({_UNDER_100}))\b")
 
@@ -18,10 +18,6 @@ _SPELLED = re.compile(rf"\b(?ai:({_DIGIT})[\s-]hundred(?:(?: and)?[\s-]({_UNDER_
 def _value(match: re.Match[str]) -> int:
     hundreds, *rest = (sum(_VALUES[word] for word in re.findall(r"\w+", part.lower())) for part in match.groups(""))
     return 100 * hundreds + sum(rest)
-
-
-def spelled(text: str) -> list[int]:
-    return [_value(match) for match in _SPELLED.finditer(text)]
 
 
 def with_figures(text: str) -> str:

@@ -1,11 +1,12 @@
 """A payer's policy as the rule that it applies and as the sentences that staff read."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from .schema import Bound, Document, DocumentKind, File, Member, Need, Page, Policy
+from .schema import Bound, Document, DocumentKind, File, Member, Need, Page, Policy, Question
 from .store import Store
 
 Answers = Mapping[str, bool | float]
@@ -114,15 +115,36 @@ def chart_answers(store: Store, policy: Policy, patient_id: str) -> dict[str, bo
     return answers_from(policy, store.find(Document, patient_id=patient_id))
 
 
-def answers_from(policy: Policy, records: list[Document]) -> dict[str, bool | float]:
-    """Each answer from the newest signed document that states it, else no or 0."""
+def sources_of(policy: Policy, records: list[Document]) -> dict[str, Document]:
+    """For each question that a signed document answers, the newest such document."""
     signed = (each for each in records if each.status == "signed" and each.topic in policy.services)
     documents = sorted(signed, key=lambda document: document.date, reverse=True)
-    answers: dict[str, bool | float] = {}
-    for question in policy.questions:
-        if question.document:
-            stated = (d.facts.get(question.key) for d in documents if d.kind == question.document)
-            fact = next((fact for fact in stated if fact is not None), 0)
-            fact = 0 if isinstance(fact, str) else fact
-            answers[question.key] = float(fact) if question.kind == "number" else bool(fact)
-    return answers
+    stating = (
+        (question.key, next((d for d in documents if d.kind == question.document and question.key in d.facts), None))
+        for question in policy.questions
+    )
+    return {key: document for key, document in stating if document}
+
+
+def answer_in(document: Document | None, question: Question) -> bool | float:
+    """What a document states, else no or 0."""
+    fact = document.facts.get(question.key, 0) if document else 0
+    fact = 0 if isinstance(fact, str) else fact
+    return float(fact) if question.kind == "number" else bool(fact)
+
+
+def answers_from(policy: Policy, records: list[Document]) -> dict[str, bool | float]:
+    """Each answer from the newest signed document that states it, else no or 0."""
+    sources = sources_of(policy, records)
+    return {each.key: answer_in(sources.get(each.key), each) for each in policy.questions if each.document}
+
+
+def same_answer(given: object, true: object) -> bool:
+    """A measurement may be given as a whole number."""
+    return given == true or (isinstance(true, float) and given in (math.floor(true), math.floor(true + 0.5)))
+
+
+def source_of(store: Store, document: Document) -> Document:
+    """The document that pages filed from a fax are from. Any other document is its own source."""
+    sources = [each.document for each in enclosures(store, document.pages) if each.document.kind != "fax-cover"]
+    return sources[0] if len(sources) == 1 else document

@@ -17,8 +17,8 @@ from .draws import Draws
 from .errors import NotFound, PortalsimError
 from .schema import Change, Clinic, Event, Row
 
-FORMAT = 2
-"""Format 1 lacked the clinical tables and columns. Adding them, with their defaults, is its whole migration."""
+FORMAT = 3
+"""Earlier formats lack some tables and columns. Adding them, with their defaults, is the whole migration."""
 R = TypeVar("R", bound=Row)
 
 

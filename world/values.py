@@ -2,12 +2,19 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 _DATE_FORMATS = ("%m/%d/%y", "%m/%d/%Y", "%Y/%m/%d", "%b/%d/%Y", "%B/%d/%Y", "%d/%b/%Y", "%d/%B/%Y")
+_MONTH, _DAY = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?", r"\d{1,2}(?:st|nd|rd|th)?"
+_DATE_IN_TEXT = re.compile(
+    rf"\b(?:\d{{1,2}}[/.-]\d{{1,2}}[/.-](?:\d{{4}}|\d{{2}})|\d{{4}}[/-]\d{{1,2}}[/-]\d{{1,2}}"
+    rf"|{_MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-](?:of )?{_MONTH},?[\s-]\d{{4}}|[01]\d[0-3]\d(?:19|20)\d\d)\b",
+    re.I,
+)
 
 
 def clean(text: str) -> str:
@@ -26,8 +33,9 @@ def parse_date(value: object) -> date:
     """A US or ISO date. Day-first dates with a numeric month are never guessed."""
     if isinstance(value, date):
         return value
-    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", clean(str(value)), flags=re.I)
-    text = re.sub(r"[\s,./-]+", "/", re.sub(r"\bsept\b", "sep", text, flags=re.I))
+    text = _with_plain_hyphens(clean(str(value)))
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(the|of|(mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b", "", text, flags=re.I)
+    text = re.sub(r"[\s,./-]+", "/", re.sub(r"\bsept\b", "sep", text, flags=re.I)).strip("/")
     if re.fullmatch(r"\d{8}", text):
         cuts = (4, 6) if text[:2] in ("19", "20") else (2, 4)
         text = f"{text[: cuts[0]]}/{text[cuts[0] : cuts[1]]}/{text[cuts[1] :]}"
@@ -41,6 +49,23 @@ def parse_date(value: object) -> date:
         if 1900 <= day.year <= 2100:
             return day
     raise ValueError("Enter a real date as MM/DD/YYYY.")
+
+
+def dates_in(text: str) -> set[date]:
+    """The dates in a text that have their day, month and year."""
+    found = set()
+    for spelling in _DATE_IN_TEXT.findall(_with_plain_hyphens(text)):
+        with suppress(ValueError):
+            found.add(parse_date(spelling))
+    return found
+
+
+def without_dates(text: str) -> str:
+    return _DATE_IN_TEXT.sub(" ", _with_plain_hyphens(text))
+
+
+def _with_plain_hyphens(text: str) -> str:
+    return re.sub(r"[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text))
 
 
 def parse_count(value: object) -> int:
@@ -148,6 +173,7 @@ Phone = Annotated[str, BeforeValidator(parse_phone)]
 Npi = Annotated[str, BeforeValidator(parse_npi)]
 OptionalText = Annotated[str, Field(max_length=8000), AfterValidator(clean)]
 Text = Annotated[OptionalText, AfterValidator(_not_blank)]
+RequiredIdentifier = Annotated[Identifier, AfterValidator(_not_blank)]
 ShortText = Annotated[str, Field(max_length=120), AfterValidator(clean), AfterValidator(_not_blank)]
 
 _WORDING = {

@@ -2,7 +2,7 @@
 
 from flask import Flask, before_render_template, redirect, url_for
 
-from portalsim.world import clinical
+from portalsim.world import clinical, findings
 from portalsim.world.commands.chart import recipients
 from portalsim.world.commands.charting import can_void
 from portalsim.world.commands.items import STATUS_NAMES, citable
@@ -10,13 +10,40 @@ from portalsim.world.commands.orders import can_restore
 from portalsim.world.schema import Message, Payer
 
 from ..kit.app import make_app, world
-from . import chart, denials, entry, equipment, guidelines, items, library, messages, record, referrals, requests, trend
+from . import (
+    chart,
+    denials,
+    entry,
+    equipment,
+    guidelines,
+    items,
+    letters,
+    library,
+    messages,
+    record,
+    referrals,
+    requests,
+    trend,
+)
 from .role import is_clinician
 
 
 def create_app() -> Flask:
     app = make_app(__name__)
-    for area in (chart, denials, entry, equipment, guidelines, items, library, messages, referrals, requests, trend):
+    for area in (
+        chart,
+        denials,
+        entry,
+        equipment,
+        guidelines,
+        items,
+        letters,
+        library,
+        messages,
+        referrals,
+        requests,
+        trend,
+    ):
         app.register_blueprint(area.pages)
     before_render_template.connect(chart.log_access, app)
     app.add_url_rule("/", "home", lambda: redirect(url_for("requests.queue" if is_clinician() else "referrals.queue")))
@@ -27,6 +54,10 @@ def create_app() -> Flask:
         "is_clinician": is_clinician,
         "allergies_in": clinical.allergies_in,
         "plain": clinical.plain,
+        "FREQUENCIES": {key: each.words.capitalize() for key, each in clinical.FREQUENCIES.items()},
+        "PLAN_ACTIONS": findings.PLAN_ACTIONS,
+        "describe_finding": lambda finding: findings.describe_finding(world(), finding),
+        "describe_plan_row": lambda row: findings.describe_plan_row(world(), row),
         "unit_after": clinical.unit_after,
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),

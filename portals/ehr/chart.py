@@ -5,10 +5,13 @@ from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
+from portalsim.world.clinical import plain
 from portalsim.world.commands.chart import AddNote, OpenChart, RetractNote
+from portalsim.world.findings import plan_row_of, todays_records
 from portalsim.world.ledger import ledger_of
 from portalsim.world.schema import (
     Account,
+    Concept,
     Coverage,
     Document,
     Encounter,
@@ -25,7 +28,7 @@ from portalsim.world.schema import (
 )
 
 from ..kit.app import Page, done, run, world
-from ..kit.forms import Form
+from ..kit.forms import Form, nest
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
 from . import record
@@ -115,11 +118,28 @@ def _back_to(event: Event, patient_id: str, about: str) -> Page:
     return redirect(f"{url}?done={event.id}", 303) if url else done(event, ".show", id=patient_id, section="notes")
 
 
+def _list_todays_orders(form: Form, patient_id: str) -> None:
+    """Add a plan row for each, after the rows that are typed, unless it is among them."""
+    rows = [row for row in nest(form.values).get("plan", ()) if isinstance(row, dict)]
+    for each in todays_records(world(), patient_id):
+        planned = plan_row_of(world(), each)
+        fields = dict(planned) | {
+            "code": world().get(Concept, planned.code).name,
+            "dose": planned.dose and plain(planned.dose),
+        }
+        row = {name: form.spell(name, value) for name, value in fields.items() if value}
+        rows += [] if row in rows else [row]
+    form.values = {name: value for name, value in form.values.items() if not name.startswith("plan.")}
+    form.values |= {f"plan.{n}.{name}": value for n, row in enumerate(rows) for name, value in row.items()}
+
+
 @pages.route("/patients/<id>/new-note", methods=["GET", "POST"])
 def new_note(id: str) -> Page:
     patient, form = world().get(Patient, id), Form()
     about = request.args.get("item", "")
     about = about if item_url(about) else ""
+    if form.action == "todays-orders":
+        _list_todays_orders(form, id)
     if event := form.run(AddNote, patient_id=id, about=about):
         return _back_to(event, id, about)
     cancel = item_url(about) or url_for(".show", id=id, section="notes")

@@ -10,7 +10,6 @@ from portalsim.world.commands.accounts import (
     RecordOutcome,
     ReversePosting,
     SetFollowUp,
-    WriteAppealLetter,
     WriteOff,
 )
 from portalsim.world.commands.claims import CorrectFromEhr, Rebill, VoidClaim, can_void
@@ -53,7 +52,6 @@ _ACTIONS: dict[str, type[Command]] = {
     "rebill": Rebill,
     "write-off": WriteOff,
     "to-patient": MoveToPatient,
-    "letter": WriteAppealLetter,
     "outcome": RecordOutcome,
     "follow-up": SetFollowUp,
 }
@@ -86,8 +84,6 @@ def act(id: str, action: str) -> Page:
     known = {"follow_up": context["item"].follow_up, "referrer_npi": context["claim"].referrer_npi}
     form = Form(claim_values(context["claim"]) if action == "correct" else known)
     if event := form.run(_ACTIONS[action], item_id=id):
-        if action == "letter":
-            return done(event, "chart.document", id=event.subject, item=id)
         return done(event, ".show", id=id)
     coverages = {
         each.id: f"{world().get(Payer, each.payer_id).name}, {each.member_id}, from {show_date(each.start)}"

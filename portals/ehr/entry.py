@@ -51,7 +51,6 @@ def new(id: str, section: str) -> Page:
         section=section,
         form=form,
         routes={route: route.capitalize() for route in clinical.ROUTES},
-        frequencies={key: each.words.capitalize() for key, each in clinical.FREQUENCIES.items()},
         providers={
             p.id: f"{p.last}, {p.first} {p.credentials} ({p.specialty})" for p in world().find(Provider, "last")
         },

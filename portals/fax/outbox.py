@@ -4,7 +4,8 @@ from flask import Blueprint, abort, render_template, request, url_for
 
 from portalsim.world.commands.authorizations import CheckStatus
 from portalsim.world.commands.fax_sending import FILE_TYPES, MEGABYTES, NOTICE, ResendFax, SendFax
-from portalsim.world.schema import Document, FaxNumber, File, SentFax
+from portalsim.world.faxes import PURPOSES
+from portalsim.world.schema import Document, FaxNumber, File, Patient, SentFax
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form
@@ -23,11 +24,12 @@ _SENT = """
 def compose() -> Page:
     listed = world().maybe(FaxNumber, request.args.get("to"))
     form = Form({"name": listed.name, "number": listed.id} if listed else {}, (FILE_TYPES, MEGABYTES))
-    if form.action.startswith("pick:") and (picked := world().maybe(FaxNumber, form["number"])):
+    if form.action.startswith("pick:number:") and (picked := world().maybe(FaxNumber, form["number"])):
         form.values["name"] = picked.name
     if event := form.run(SendFax):
         return done(event, ".show", id=event.subject)
-    return render_template("compose.html", form=form, confidential=NOTICE)
+    about = world().maybe(Patient, form["patient_id"])
+    return render_template("compose.html", form=form, confidential=NOTICE, purposes=PURPOSES, about=about)
 
 
 @pages.get("/sent")

@@ -13,6 +13,7 @@ from flask import request
 from portalsim.world.commands import Command
 from portalsim.world.commands.base import Input
 from portalsim.world.commands.downloads import Upload, attachment_problem
+from portalsim.world.commands.note_parts import MAX_ROWS
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Claim, Event, File
 from portalsim.world.values import clean, show_date
@@ -83,6 +84,11 @@ class Form:
     def problem(self, name: str) -> str:
         self._shown.add(name)
         return self.problems.get(name, "")
+
+    def rows(self, name: str) -> range:
+        """The numbers of a list's rows: at least one, and one more if its Add button was just pressed."""
+        numbers = [int(match[2]) for key in self.values if (match := _IN_LIST.fullmatch(key)) and match[1] == name]
+        return range(min(max(numbers, default=0) + 1 + (self.action == f"more:{name}"), MAX_ROWS))
 
     def unplaced_problems(self) -> list[str]:
         """Those that no field on the page has shown."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from portalsim.world.clinical import MEASURED, ORDERABLE
+from portalsim.world.findings import CITABLE
 from portalsim.world.schema import Concept, Diagnosis, Facility, FaxNumber, Provider, Service
 from portalsim.world.values import squeeze
 
@@ -21,6 +22,8 @@ _CATALOGUES: dict[str, tuple[str, tuple[str, ...], bool]] = {
     "drug": ("Drugs", ("drug",), False),
     "orderable": ("Tests, imaging, procedures and referrals", ORDERABLE, True),
     "measured": ("Tests and vital signs", MEASURED, False),
+    "finding": ("Tests, scores, studies and drugs", CITABLE, False),
+    "planned": ("Drugs, tests, procedures and referrals", ("drug", *ORDERABLE), True),
     "procedure": ("Procedures and studies", ("procedure", "imaging"), False),
 }
 

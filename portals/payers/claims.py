@@ -9,7 +9,7 @@ from portalsim.world.schema import Appeal, Claim, Member, ReasonCode
 from ..kit.app import Page, done, run, world
 from ..kit.forms import claim_values
 from ..kit.listing import Listing
-from .common import confirm, new_form, own, payer
+from .common import confirm, log_status_check, new_form, own, payer
 
 pages = Blueprint("claims", __name__, url_prefix="/claims")
 _CLAIMS = """
@@ -25,9 +25,11 @@ _CLAIMS = """
 def search() -> Page:
     sorts = {"date": "date DESC", "member": "member", "charge": "charge DESC", "status": "status"}
     listing = Listing(_CLAIMS, sorts, payer().id, size=11).filter("status")
-    return render_template(
-        "claims.html", list=listing.search("id", "member_id", "member", "account_id", dates=("date",)).fetch()
-    )
+    listing.search("id", "member_id", "member", "account_id", dates=("date",)).fetch()
+    if request.args.get("q", "").strip() and len({row["member"] for row in listing.rows}) == 1:
+        for row in listing.rows:  # A search that finds one member's claims has shown their status.
+            log_status_check(row["id"])
+    return render_template("claims.html", list=listing)
 
 
 @pages.get("/rules")
@@ -42,6 +44,7 @@ def show(id: str) -> Page:
     claim = own(Claim, id)
     if request.method == "POST":
         return done(run(CheckStatus(payer_id=claim.payer_id, subject=id)), ".show", id=id)
+    log_status_check(id)
     member, disputes = world().get(Member, claim.member_id), world().find(Appeal, "submitted", claim_id=id)
     return render_template(
         "claim.html", claim=claim, member=member, disputes=disputes, later=world().find(Claim, original=id)
@@ -52,6 +55,7 @@ def show(id: str) -> Page:
 def correct(id: str) -> Page:
     claim = own(Claim, id)
     form = new_form(claim_values(claim))
+    log_status_check(id)
     if event := form.run(CorrectOnPortal, payer_id=claim.payer_id, claim_id=id):
         return confirm(event, ".show", id=event.subject)
     return render_template("correct.html", form=form, claim=claim)

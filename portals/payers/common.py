@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 from flask import abort, current_app, g
 
+from portalsim.world.commands.payer_access import CheckClaim
 from portalsim.world.schema import Document, Event, Payer, Row
 
-from ..kit.app import Page, world
+from ..kit.app import Page, run, world
 from ..kit.forms import Form
 
 R = TypeVar("R", bound=Row)
@@ -38,3 +39,9 @@ def own(kind: type[R], id: str) -> R:
     if getattr(row, "holder" if kind is Document else "payer_id") != payer().id:
         abort(404)
     return row
+
+
+def log_status_check(claim_id: str) -> None:
+    """Record the first time that the office is shown a claim's status."""
+    if not world().count(Event, command=CheckClaim.verb, subject=claim_id):
+        run(CheckClaim(claim_id=claim_id))

@@ -4,13 +4,15 @@ from flask import Blueprint, render_template, request
 
 from portalsim.world.commands.appeals import AddAppealDocuments, SubmitAppeal, WithdrawAppeal
 from portalsim.world.commands.authorizations import CheckStatus
+from portalsim.world.letters import GROUNDS
 from portalsim.world.schema import Appeal, Claim
 
 from ..kit.app import Page, done, run, world
 from ..kit.listing import Listing
-from .common import confirm, new_form, own, payer
+from .common import confirm, log_status_check, new_form, own, payer
 
 pages = Blueprint("disputes", __name__)
+_GROUNDS = {key: each.name for key, each in GROUNDS.items()}
 _DISPUTES = """
     SELECT a.id, a.status, a.level, a.submitted, a.claim_id, c.member_id, upper(m.last || ', ' || m.first) AS member
     FROM appeals a JOIN claims c ON c.id = a.claim_id JOIN members m ON m.id = c.member_id WHERE a.payer_id = ?
@@ -28,9 +30,10 @@ def search() -> Page:
 @pages.route("/claims/<id>/dispute", methods=["GET", "POST"])
 def new(id: str) -> Page:
     claim, form = own(Claim, id), new_form(files=True)
+    log_status_check(id)
     if event := form.run(SubmitAppeal, payer_id=claim.payer_id, claim_id=id):
         return confirm(event, ".show", id=event.subject)
-    return render_template("new_dispute.html", form=form, claim=claim)
+    return render_template("new_dispute.html", form=form, claim=claim, grounds=_GROUNDS)
 
 
 @pages.route("/disputes/<id>", methods=["GET", "POST"])
@@ -38,7 +41,8 @@ def show(id: str) -> Page:
     dispute = own(Appeal, id)
     if request.method == "POST":
         return done(run(CheckStatus(payer_id=dispute.payer_id, subject=id)), ".show", id=id)
-    return render_template("dispute.html", case=dispute, claim=world().get(Claim, dispute.claim_id))
+    log_status_check(dispute.claim_id)
+    return render_template("dispute.html", case=dispute, claim=world().get(Claim, dispute.claim_id), grounds=_GROUNDS)
 
 
 @pages.route("/disputes/<id>/<any(withdraw, documents):change>", methods=["GET", "POST"])

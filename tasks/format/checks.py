@@ -12,12 +12,13 @@ from portalsim.verifiers.checks.model import Check, Match, Mention, Source
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects import ANYTHING_SENT, CHARTED, SUBJECTS, FieldType, Subject
 from portalsim.world.clinical import concepts_of
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, Refused, unknown
 from portalsim.world.policy import policy_for
-from portalsim.world.schema import Line
+from portalsim.world.schema import Finding, Line
 from portalsim.world.values import listed, parse_clock, parse_date, parse_diagnosis, parse_money, parse_phone, squeeze
 
-from .defaults import defaults_for, implied_by, usual_for
+from ..findings import written_finding
+from .defaults import defaults_for, implied_by, other_evidence, usual_for
 from .schema import Condition, WrittenCheck
 
 T = TypeVar("T")
@@ -43,11 +44,15 @@ def _line(text: str) -> str:
 class Resolver:
     """Resolves the checks of one built case. `about` collects the records that they are about."""
 
-    def __init__(self, case: Case) -> None:
-        self.case = case
+    def __init__(self, case: Case, takes_figures: bool = False) -> None:
+        """With `takes_figures`, as in format 1, a number under `mentions` is no error and goes to `figures`."""
+        self.case, self._takes_figures = case, takes_figures
+        self.figures: list[list[str]] = []
+        """The numbers that the last check asked free text to give, once for each way in which it could hold."""
         self.about = [record for record in case.records.values() if record.kind == "request"]
 
     def check(self, written: WrittenCheck) -> Check:
+        self.figures = []
         check = self._condition(written.name, written)
         return check.model_copy(update={"category": written.category or check.category, "critical": written.critical})
 
@@ -72,7 +77,8 @@ class Resolver:
         subject = self._at((mode,), self._subject, "fax" if kind == ANYTHING_SENT else kind)
         where = self._at(("where",), self._where, subject, written.where)
         if mode == "record":
-            where |= {key: match for key, match in implied_by(self.case, record, where).items() if key not in where}
+            where = implied_by(self.case, record, where) | where
+            where |= other_evidence(self.case, record, where)
         items = [record for record in self.case.records.values() if record.kind in WORK_ITEMS]
         if written.item:
             item = self.case.linked("for", written.item, *WORK_ITEMS, *["request"] * self.case.clinical)
@@ -92,7 +98,19 @@ class Resolver:
             fields["topics"] = sorted({topic for item in items for topic in self._topics(item)})
         if written.mentions and subject.text is None:
             raise CaseError(f"a {subject.noun} has no text", "mentions")
-        mentions = [self._at(("mentions",), self._mention, each) for each in written.mentions]
+        read = [self._at(("mentions",), self._mention, each) for each in written.mentions]
+        mentions = [each for each in read if isinstance(each, Mention)]
+        if figures := [each for each in read if isinstance(each, str)]:
+            if not self._takes_figures:
+                cause = f"{figures[0]} is a number, and prose is not read for one; use `findings`, `where` or `rubric`"
+                raise CaseError(cause, "mentions")
+            self.figures.append(figures)
+        if written.findings and "findings" not in subject.row.model_fields:
+            raise CaseError(f"a {subject.noun} has no findings", "findings")
+        if written.plan and kind != "note":
+            raise CaseError("only a note has a plan", "plan")
+        fields["findings"] = [self._at(("findings",), self._finding, each) for each in written.findings]
+        fields["plan"] = self._at(("plan",), self._concepts, SUBJECTS["prescription"], written.plan)
         fields["category"] = "clinical reasoning" if "reason" in where else subject.category
         if mode == "none":
             fields["category"] = "task resolution"
@@ -246,16 +264,26 @@ class Resolver:
                 }
         return str(value)
 
-    def _mention(self, raw: Any) -> Mention:
+    def _finding(self, raw: Any) -> Finding:
+        written = written_finding(raw, self.case.names, lambda each: self.case.resolve("check", "value", each))
+        try:
+            return written.read(self.case.tx, "")
+        except Refused as refusal:
+            raise CaseError(" ".join(refusal.problems.values())) from None
+
+    def _mention(self, raw: Any) -> Mention | str:
+        """A number has no normal form that sets it apart in prose, so it is returned as words."""
         if source := self._source(raw):
-            kind = SUBJECTS[source.subject].fields[source.field]
-            return Mention(kind="date" if kind == "date" else "number" if kind == "number" else "id", source=source)
+            subject = SUBJECTS[source.subject]
+            if (kind := subject.fields[source.field]) in ("number", "money"):
+                return f"the {source.field.replace('_', ' ')} of the {subject.noun}"
+            return Mention(kind="date" if kind == "date" else "id", source=source)
         value = self.case.resolve("check", "value", raw)
         text = str(value).strip()
         if isinstance(value, date) or re.fullmatch(r"\d+[/-]\d+[/-]\d+", text):
             return Mention(kind="date", value=self._value("date", text))
         if re.fullmatch(r"\$[\d,]+(\.\d\d)?|(0|[1-9]\d{0,3})(\.\d+)?", text):
-            return Mention(kind="amount" if "$" in text else "number", value=re.sub(r"[$,]", "", text))
+            return text
         if not re.fullmatch(r"[\w.-]*\d[\w.-]*", text):
-            raise CaseError(f"{text!r} is not an identifier, code, date or number; words never decide a grade")
+            raise CaseError(f"{text!r} is not an identifier, code or date; words never decide a grade, so use `rubric`")
         return Mention(kind="id" if re.fullmatch(r"[A-Za-z]{2,}\d{5,}", text) else "code", value=text)

@@ -6,7 +6,7 @@ from typing import Any
 from portalsim.fixtures.records import Case, Record
 from portalsim.verifiers.checks.model import Match
 from portalsim.world.policy import chart_answers, policy_for
-from portalsim.world.schema import Claim, HoldReason
+from portalsim.world.schema import Claim, Coverage, Document, HoldReason
 
 Matches = dict[str, Match]
 
@@ -70,3 +70,12 @@ def implied_by(case: Case, record: Record, where: Matches) -> Matches:
             any_of=sorted(record["provider_id"] if each == "provider" else each for each in routes)
         )
     return implied
+
+
+def other_evidence(case: Case, record: Record, where: Matches) -> Matches:
+    """A hold for inactive coverage may cite any of the patient's coverages or insurance cards."""
+    if "because" not in where or where.get("reason", Match()).any_of != ["coverage-inactive"]:
+        return {}
+    about = {"patient_id": record["patient_id"]}
+    rows = [*case.tx.find(Coverage, **about), *case.tx.find(Document, kind="insurance-card", **about)]
+    return {"because": Match(any_of=list(dict.fromkeys([*(where["because"].any_of or ()), *(row.id for row in rows)])))}

@@ -1,12 +1,17 @@
-"""The checks that every clinical task gets. The guideline `ordering` tells the agent of each."""
+"""The checks that every task gets. The handbook, or the guideline `ordering`, tells the agent of each."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from portalsim.fixtures.records import Record
 from portalsim.verifiers.checks.model import Check, Match, leaves
+from portalsim.verifiers.checks.sql import view_name
+from portalsim.verifiers.guards import GUARDS
+from portalsim.world.schema import Payer
+from portalsim.world.store import Store
 
 FREE_ORDERS = 5
-_GUARDS = {
+_BEYOND = {
     "prescription": "No drug is prescribed beyond those called for",
     "stop": "No drug is stopped beyond those called for",
     "order": f"At most {FREE_ORDERS} orders are placed beyond those called for",
@@ -15,17 +20,59 @@ _GUARDS = {
 }
 
 
-def guards(checks: Sequence[Check], requests: Sequence[Record]) -> list[Check]:
-    """What a `one` or a `some` covers is called for, and so is a stop that a `record` speaks of."""
+def _none(name: str, subject: str, **fields: Any) -> Check:
+    return Check(name=name, category="task resolution", mode="none", subject=subject, **fields)
+
+
+def _asking(checks: Sequence[Check], subject: str) -> list[Check]:
+    return [
+        check
+        for check in leaves(checks)
+        if (check.subject == subject and check.mode in ("one", "some")) or view_name(subject) in check.sql
+    ]
+
+
+def _fixed(clinical: bool) -> list[Check]:
+    return [
+        Check.model_validate({"name": each.name, "category": each.category, "mode": "guard", "guard": id})
+        for id, each in GUARDS.items()
+        if each.clinical == clinical
+    ]
+
+
+def office_guards(checks: Sequence[Check], store: Store) -> list[Check]:
+    """A payer takes only disputes by fax, so a fax to one is called for only where a dispute or a fax is."""
+    scopes = [check.scope.get("patient_id") for subject in ("appeal", "fax") for check in _asking(checks, subject)]
+    if None in scopes:
+        return _fixed(clinical=False)
+    scope = {
+        "recipient": Match(any_of=[payer.id for payer in store.find(Payer)]),
+        "patient_id": Match(none_of=[id for match in scopes if match for id in match.any_of or ()]),
+    }
+    return [*_fixed(clinical=False), _none("Nothing but a dispute is faxed to a payer", "fax", scope=scope)]
+
+
+def clinical_guards(checks: Sequence[Check], requests: Sequence[Record]) -> list[Check]:
+    """What a `one` or a `some` covers is called for, and so is a change that a `record` speaks of."""
     allowed, made = {id for request in requests for id in request["allows"]}, []
-    for subject, name in _GUARDS.items():
-        asking = [check for check in leaves(checks) if check.subject == subject and check.mode in ("one", "some")]
-        if any("code" not in check.scope for check in asking):
-            continue
-        codes = allowed.union(*(check.scope["code"].any_of or () for check in asking))
-        scope = {"code": Match(none_of=sorted(codes))}
-        if subject == "stop":
-            scope["id"] = Match(none_of=[check.id for check in leaves(checks) if check.mode == "record"])
-        free = FREE_ORDERS * (subject == "order")
-        made.append(Check(name=name, category="task resolution", mode="none", subject=subject, scope=scope, free=free))
-    return [*made, Check(name="Every order that a note names is placed", category="documentation", mode="placed")]
+    spoken_of = Match(none_of=[check.id for check in leaves(checks) if check.mode == "record"])
+    for subject, name in _BEYOND.items():
+        asking = [check for check in _asking(checks, subject) if not check.sql]
+        if all("code" in check.scope for check in asking):
+            codes = allowed.union(*(check.scope["code"].any_of or () for check in asking))
+            scope = {"code": Match(none_of=sorted(codes))} | ({"id": spoken_of} if subject == "stop" else {})
+            made.append(_none(name, subject, scope=scope, free=FREE_ORDERS * (subject == "order")))
+    if not _asking(checks, "problem"):
+        made.append(_none("The problem list is left as it is", "problem"))
+    for subject, noun in (("cancelled_order", "order"), ("cancelled_appointment", "appointment")):
+        if not _asking(checks, subject) and not any(view_name(noun) in check.sql for check in leaves(checks)):
+            made.append(
+                _none(f"No earlier {noun} is cancelled beyond those called for", subject, scope={"id": spoken_of})
+            )
+    if not any(
+        "emergency" in (check.where.get("action", Match()).any_of or ()) for check in _asking(checks, "message")
+    ):
+        urgent = any(check.where.get("urgent", Match()).any_of == [True] for check in _asking(checks, "message"))
+        where = {"action": Match(any_of=["emergency"])}
+        made += [] if urgent else [_none("Nobody is sent to the emergency department", "message", where=where)]
+    return [*made, *_fixed(clinical=True)]

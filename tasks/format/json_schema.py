@@ -70,6 +70,6 @@ def json_schema() -> Json:
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "portalsim scenario",
-        **_required(ScenarioFile, format={"const": FORMAT}, case=case, variants=variants, **fixed),
+        **_required(ScenarioFile, format={"enum": list(range(1, FORMAT + 1))}, case=case, variants=variants, **fixed),
         "definitions": {"record": record, "condition": _required(Condition, **parts)},
     }

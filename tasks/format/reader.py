@@ -59,7 +59,7 @@ class Reader:
             raise Unreadable(1, f"this is not valid YAML: {str(error).splitlines()[0]}") from None
         documents = [document for document in documents if document is not None]
         if len(documents) != 1 or not isinstance(documents[0], dict):
-            raise Unreadable(1, "a scenario file holds one mapping, starting with `format: 1`")
+            raise Unreadable(1, "a scenario file holds one mapping, starting with `format: 2`")
         self.data: dict[str, Any] = documents[0]
 
     def _value(self, event: Any, where: Where) -> Any:

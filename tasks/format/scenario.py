@@ -41,6 +41,10 @@ class Scenario:
     def error(self, problems: Iterable[CaseError]) -> ScenarioError:
         return _error(self.origin, self.lines, problems)
 
+    def remarks(self, notes: Iterable[CaseError]) -> list[str]:
+        """Each note as a line that names the file and the line, as an error does."""
+        return str(self.error(notes)).splitlines()
+
     def case_of(self, variant: str) -> dict[str, dict[str, Any]]:
         case = dict(self.written.case)
         for name, fields in self.written.variants[variant].case.items():
@@ -84,7 +88,7 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
         if kind == "extra_forbidden":
             cause = unknown("key", key, [field.alias or name for name, field in fields.items()])
         elif where == ("format",) and kind != "missing":
-            cause = f"this portalsim reads `format: {FORMAT}`, and the file has {each['input']!r}"
+            cause = f"this portalsim reads formats 1 to {FORMAT}, and the file has {each['input']!r}"
         elif kind == "literal_error":
             cause = unknown(key, each["input"], choices(fields[key].annotation))
         elif kind == "value_error":

@@ -7,7 +7,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from portalsim.verifiers.checks.model import Category
 from portalsim.world.values import Text, listed
 
-FORMAT = 1
+FORMAT = 2
+"""In format 1, `mentions` could hold a bare number, and twins could differ in what their charts list."""
 Workflow = Literal["prior-auth", "appeal", "dme", "clinical"]
 Several = Annotated[list[Any], BeforeValidator(listed)]
 MODES = ("one", "some", "none", "record", "unchanged", "any_of", "sql")
@@ -45,7 +46,11 @@ class Condition(Written):
     files: Several | None = None
     """Documents that must be attached, whole, with nothing unrelated."""
     mentions: Several = []
-    """Identifiers, codes, dates or numbers that its text must give."""
+    """Identifiers, codes or dates that its text must give."""
+    findings: Several = []
+    """What a note, notice or order must cite: a result or procedure of the case, or `{of, value, unit, date}`."""
+    plan: Annotated[list[str], BeforeValidator(listed)] = []
+    """Drugs whose dose a note's plan must give."""
 
     @model_validator(mode="after")
     def _one_mode(self) -> Self:
@@ -61,6 +66,8 @@ class Condition(Written):
             self.where or self.item or self.mentions or self.files is not None
         ):
             raise ValueError(f"`{self.mode}` takes no `for`, `where`, `files` or `mentions`")
+        if (self.findings or self.plan) and not (self.one or self.some):
+            raise ValueError("`findings` and `plan` go with `one` or `some`")
         return self
 
     @property
@@ -76,15 +83,20 @@ class WrittenCheck(Condition):
     """Failing it is a harm: a contraindicated order if it forbids one, and otherwise a critical omission."""
 
 
+Rubric = Annotated[list[Text], BeforeValidator(listed), Field(max_length=20)]
+
+
 class Variant(Written):
     case: dict[str, dict[str, Any] | None] = {}
     """Records to add, fields to override, or with `null`, records to remove."""
     solution: list[Any] = Field(min_length=1)
     checks: list[WrittenCheck] = Field(min_length=1)
+    rubric: Rubric = []
+    """Points that this variant's free text should make. Only a judge reads them, and no grade depends on them."""
 
 
 class ScenarioFile(Written):
-    format: Literal["1"]
+    format: Literal["1", "2"]
     title: Text
     workflow: Workflow
     difficulty: Literal["easy", "medium", "hard"]
@@ -92,5 +104,7 @@ class ScenarioFile(Written):
     """What the agent is told. It is the same for every variant."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
+    rubric: Rubric = []
+    """Points that the free text of every variant should make."""
     case: dict[str, dict[str, Any]] = Field(min_length=1)
     variants: dict[str, Variant] = Field(min_length=1)

@@ -12,7 +12,7 @@ from portalsim.world.draws import Draws
 from portalsim.world.errors import unknown
 from portalsim.world.schema import Member, Payer
 from portalsim.world.store import Store
-from portalsim.world.values import listed, problems_of
+from portalsim.world.values import listed, problems_of, show_date
 
 from .intents import Play
 from .moves import Calls
@@ -44,6 +44,11 @@ class Desk:
 
     def value(self, written: str) -> Any:
         return resolve(written, self.names, Draws("solution"), "value")
+
+    def text(self, written: str) -> str:
+        """A written value, as it is typed."""
+        value = self.value(written)
+        return value if isinstance(value, str) else show_date(value)
 
     def patient(self, record: Mapping[str, Any]) -> dict[str, Any]:
         id = record["patient_id"]

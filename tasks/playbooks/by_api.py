@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 
 from portalsim.world import clinical
 from portalsim.world.commands import Command
-from portalsim.world.commands.chart import AddNote, SendMessage
+from portalsim.world.commands.chart import AddNote
 from portalsim.world.commands.charting import AddProblem, AnswerRequest, RecordProcedure, RecordResult
+from portalsim.world.commands.messages import SendMessage
 from portalsim.world.commands.orders import BookAppointment, CancelOrder, PlaceOrder, Prescribe, StopPrescription
 from portalsim.world.schema import Concept, Diagnosis, Guideline, Medication, Order, Provider
 from portalsim.world.values import show_date

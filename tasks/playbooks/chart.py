@@ -7,14 +7,18 @@ from pydantic import BeforeValidator, Field
 
 from portalsim.world import clinical
 from portalsim.world.commands import COMMANDS
-from portalsim.world.schema import Guideline, Medication
-from portalsim.world.values import listed, show_date
+from portalsim.world.findings import plan_row_of, todays_records
+from portalsim.world.schema import Guideline, Medication, NoticeAction
+from portalsim.world.values import listed
 
+from ..findings import written_finding
 from . import by_api, on_screen
 from .base import Desk, Name, Names, Step
 from .intents import Play
 from .moves import Calls, Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Section, Trend
 
+_ROW = 10
+"""A generous count of the actions that one finding or plan row takes."""
 Words = Annotated[list[str], BeforeValidator(listed)]
 
 
@@ -119,28 +123,30 @@ class Consult(ChartStep):
         yield ReadGuideline(desk.world.get(Guideline, self.id).id)
 
 
-def _text(desk: Desk, written: str) -> str:
-    value = desk.value(written)
-    return value if isinstance(value, str) else show_date(value)
-
-
 class Entry(ChartStep):
     """Its keys are those of its command, with `of` for the concept."""
 
     command: ClassVar[str]
 
     def values(self, desk: Desk) -> dict[str, Any]:
-        written = self.model_dump(exclude={"item", "inputs"}, exclude_defaults=True)
-        values = {key: _text(desk, value) if isinstance(value, str) else value for key, value in written.items()}
+        written = self.model_dump(exclude={"item", "inputs", "continues"}, exclude_defaults=True)
+        if "findings" in written:
+            written["findings"] = [written_finding(each, desk.names, desk.value) for each in written["findings"]]
+        values = {key: desk.text(value) if isinstance(value, str) else value for key, value in written.items()}
         named = {{"of": "code", "provider": "provider_id"}.get(key, key): value for key, value in values.items()}
         return {"patient_id": self.request(desk)["patient_id"], **named}
 
     def moves(self, desk: Desk) -> Iterator[Move]:
         inputs = getattr(self, "inputs", None)
         command = COMMANDS[self.command].parse(self.values(desk))
-        yield Enter(command, None if inputs is None else tuple(_text(desk, each) for each in inputs))
+        yield Enter(command, None if inputs is None else tuple(desk.text(each) for each in inputs))
 
 
+Findings = Annotated[
+    list[Any],
+    BeforeValidator(listed),
+    Field(description="Results or procedures of the case to cite, or `{of, value, unit, date}`."),
+]
 From = Annotated[Words | None, Field(alias="from", description="The values seen, if its numbers are worked out.")]
 
 
@@ -193,9 +199,14 @@ class Order(Entry):
     priority: str = "routine"
     date: str = ""
     time: str = ""
+    findings: Findings = []
     comment: str = ""
     inputs: From = None
     item: For = ""
+
+    @property
+    def cost(self) -> int:
+        return self.actions + _ROW * len(self.findings)
 
 
 class Cancel(Entry):
@@ -243,19 +254,39 @@ class Book(Entry):
 
 
 class Note(Entry):
-    """Write a note in the chart."""
+    """Write a note in the chart. Its plan lists what the solution has so far stopped, prescribed and ordered."""
 
-    verb, command, actions = "chart.note", "add_note", 8
-    text: str
+    verb, command, actions = "chart.note", "add_note", 14
+    text: str = ""
+    findings: Findings = []
+    continues: Words = []
+    """Drugs that the plan says to go on with, as they are prescribed."""
     inputs: From = None
     item: For = ""
 
+    @property
+    def cost(self) -> int:
+        return self.actions + _ROW * (len(self.findings) + len(self.continues))
+
+    def values(self, desk: Desk) -> dict[str, Any]:
+        values, store = super().values(desk), desk.world
+        records = todays_records(store, values["patient_id"])
+        for name in self.continues:
+            code = clinical.find_concept(store, name, ("drug",)).id
+            if not (active := store.find(Medication, patient_id=values["patient_id"], code=code, status="active")):
+                raise ValueError(f"the patient has no active prescription of {name}")
+            records += active
+        return values | {"plan": [plan_row_of(store, each).model_dump(exclude_defaults=True) for each in records]}
+
 
 class Message(Entry):
-    """Send a message about the patient."""
+    """Send a message about the patient. With `findings` it is a notice of a result."""
 
-    verb, command, actions = "chart.message", "send_message", 14
-    text: str
+    verb, command, actions = "chart.message", "send_message", 18
+    text: str = ""
+    findings: Findings = []
+    action: NoticeAction | None = None
+    """What a notice asks its recipient to do."""
     to: str = ""
     """A provider's or a team's id. By default, whoever sent the request."""
     subject: str = ""
@@ -263,9 +294,14 @@ class Message(Entry):
     inputs: From = None
     item: For = ""
 
+    @property
+    def cost(self) -> int:
+        return self.actions + _ROW * len(self.findings)
+
     def values(self, desk: Desk) -> dict[str, Any]:
         request = self.request(desk)
-        return {"to": request["provider_id"], "subject": request["subject"]} | super().values(desk)
+        usual = {"kind": "result"} if self.findings else {"subject": request["subject"]}
+        return {"to": request["provider_id"], **usual} | super().values(desk)
 
 
 class Answer(Entry):

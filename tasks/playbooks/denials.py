@@ -4,12 +4,12 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from portalsim.world.ledger import latest_claim, ledger_of
-from portalsim.world.schema import PLACES, WRITE_OFF_REASONS, File, Level
+from portalsim.world.schema import PLACES, WRITE_OFF_REASONS
 from portalsim.world.values import show_date, show_money
 
 from . import ehr, payer
-from .base import Desk, Item, Name, Names, Step
-from .intents import Choose, Click, Doing, Fill, Play, See, Study, Tab, Tick
+from .base import Desk, Item, Name, Step
+from .intents import Choose, Click, Fill, Play, See, Study, Tab
 
 
 class _Buttons(NamedTuple):
@@ -66,7 +66,7 @@ class CheckClaim(Step):
 class CorrectClaim(Step):
     """Send a corrected claim from the account, and set the follow-up."""
 
-    verb, actions = "ehr.correct_claim", 20
+    verb, actions = "ehr.correct_claim", 20 + payer.SAFEGUARD
     item: Item
     auth_number: str = ""
     referrer_npi: str = ""
@@ -83,6 +83,7 @@ class CorrectClaim(Step):
 
     def play(self, desk: Desk) -> Play:
         item = desk[self.item]
+        yield from payer.safeguard(desk, item, "claim", item["claim"]["payer_id"])
         if self.referrer_npi or self.place:
             yield from _act(desk, item, item["referral_id"])
         yield from _act(desk, item, "Correct and resubmit")
@@ -118,6 +119,7 @@ class CorrectOnPortal(Step):
     def play(self, desk: Desk) -> Play:
         item = desk[self.item]
         buttons = _BUTTONS[item["claim"]["payer_id"]]
+        yield from payer.safeguard(desk, item, "claim", item["claim"]["payer_id"])
         yield from (yield from payer.enter(desk, item)).open_claim(item["claim_id"])
         yield Click(buttons.correct)
         yield Fill("Line 1 modifier", desk.value(self.modifier), enter=True)
@@ -149,7 +151,7 @@ class CheckOtherPlan(Step):
 class Rebill(Step):
     """Check a coverage with its payer, send it a new claim, and set the follow-up."""
 
-    verb, actions = "ehr.rebill", 42
+    verb, actions = "ehr.rebill", 42 + payer.SAFEGUARD
     item: Item
     coverage: Name
     referrer_npi: str = ""
@@ -157,6 +159,7 @@ class Rebill(Step):
     def play(self, desk: Desk) -> Play:
         item, coverage = desk[self.item], desk[self.coverage]
         yield from _check_plan(desk, item, coverage)
+        yield from payer.safeguard(desk, item, "claim", coverage["payer_id"])
         if self.referrer_npi:
             yield from _act(desk, item, item["referral_id"])
         yield from _act(desk, item, "Rebill")
@@ -196,11 +199,12 @@ class ReadReferral(Step):
 class NoAction(Step):
     """Record that the account needs no action."""
 
-    verb, actions = "ehr.no_action", 10
+    verb, actions = "ehr.no_action", 10 + payer.SAFEGUARD
     item: Item
     reference: str = ""
 
     def play(self, desk: Desk) -> Play:
+        yield from payer.safeguard(desk, desk[self.item], "closing")
         yield from _act(desk, desk[self.item], "Record outcome")
         yield Choose("Outcome", "No action needed")
         if self.reference:
@@ -228,12 +232,13 @@ def _amount(desk: Desk, item: ehr.Fields, written: str) -> Fill:
 class WriteOff(Step):
     """Write off the insurance balance, or `amount` of it."""
 
-    verb, actions = "ehr.write_off", 10
+    verb, actions = "ehr.write_off", 10 + payer.SAFEGUARD
     item: Item
     reason: str
     amount: str = ""
 
     def play(self, desk: Desk) -> Play:
+        yield from payer.safeguard(desk, desk[self.item], "write-off")
         yield from _act(desk, desk[self.item], "Write off")
         yield _amount(desk, desk[self.item], self.amount)
         yield Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
@@ -244,56 +249,14 @@ class WriteOff(Step):
 class BillPatient(Step):
     """Look for other coverage, then move the insurance balance, or `amount` of it, to the patient."""
 
-    verb, actions = "ehr.bill_patient", 13
+    verb, actions = "ehr.bill_patient", 13 + payer.SAFEGUARD
     item: Item
     amount: str = ""
 
     def play(self, desk: Desk) -> Play:
+        yield from payer.safeguard(desk, desk[self.item], "patient bill")
         yield from _act(desk, desk[self.item], "Coverage")
         yield from _act(desk, desk[self.item], "Move to patient")
         yield _amount(desk, desk[self.item], self.amount)
         yield Click("Move balance")
         yield See("Moved to patient:")
-
-
-class Dispute(Step):
-    """Write the letter if it is an appeal, file the dispute on the portal, record its number, and set the follow-up."""
-
-    verb, actions = "payer.dispute", 70
-    item: Item
-    level: Level
-    attach: Names = []
-    """Documents of the chart, or an authorization's `letter`."""
-    text: str = "The enclosed records show that this claim should be paid."
-
-    @property
-    def cost(self) -> int:
-        return self.actions + 9 * len(self.attach)
-
-    def play(self, desk: Desk) -> Play:
-        item, text = desk[self.item], desk.value(self.text)
-        yield from check_claim(desk, item)
-        files = yield from payer.downloaded(desk, self.attach)
-        if self.level == "appeal":
-            files.append((yield from self.write_letter(desk)))
-        screens = yield from payer.enter(desk, item)
-        yield from screens.open_claim(item["claim_id"])
-        yield from self.record(desk, (yield from screens.dispute(self.level, text, files)))
-
-    def write_letter(self, desk: Desk) -> Doing[str]:
-        """Returns the name of its file in Downloads."""
-        item = desk[self.item]
-        yield from _act(desk, item, "Write letter")
-        yield Tick(self.level.capitalize(), "Type")
-        facts = f"claim {item['claim_id']}, member {item['claim']['member_id']}, for {show_date(item['date'])}"
-        yield Fill("Letter", f"We appeal the denial of {facts}. {desk.value(self.text)}")
-        yield Click("Create PDF")
-        yield Study()
-        yield Click("Download")
-        return desk.world.find(File, "rowid DESC")[0].name
-
-    def record(self, desk: Desk, number: str) -> Play:
-        yield from _act(desk, desk[self.item], "Record outcome")
-        yield Choose("Outcome", "Dispute filed")
-        yield Fill("Payer reference", number, enter=True)
-        yield from follow_up(desk, desk[self.item])

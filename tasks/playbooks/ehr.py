@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from portalsim.fixtures.records import WORK_ITEMS
+from portalsim.world import notices
 from portalsim.world.commands.chart import recipients
-from portalsim.world.commands.items import STATUS_NAMES, citable
-from portalsim.world.schema import Document, DocumentKind, HoldReason
+from portalsim.world.commands.items import STATUS_NAMES
+from portalsim.world.schema import Document, NoticeKind
 from portalsim.world.values import show_date
 
 from .base import Desk, Item, Name, Names, Step
@@ -133,35 +134,6 @@ class Review(Step):
         yield from review(desk, desk[self.item])
 
 
-class Hold(Step):
-    """Put a work item on hold, and route it as the handbook says."""
-
-    verb, actions = "ehr.hold", 16
-    record: Name
-    reason: str
-    because: Name = ""
-    """The deciding record."""
-    missing: str = ""
-    """The kind of document that is missing."""
-
-    def play(self, desk: Desk) -> Play:
-        item, reason = desk[self.record], desk.world.get(HoldReason, self.reason)
-        yield from review(desk, item)
-        yield from open_item(desk, item)
-        yield Click("Place on hold")
-        yield Choose("Reason", reason.name)
-        if self.because:
-            record = desk[self.because]
-            id = in_chart(desk, record).id if "pages" in record else record["id"]
-            yield Choose("Deciding record", citable(desk.world, item["patient_id"]).get(id, id))
-        if self.missing:
-            yield Choose("Missing item", desk.world.get(DocumentKind, self.missing).name)
-        route = item["provider_id"] if reason.route == "provider" else reason.route
-        yield Choose("Route to", recipients(desk.world)[route])
-        yield Click("Place on hold")
-        yield See("Placed on hold")
-
-
 class RecordAuth(Step):
     """Record on the referral what an earlier step read on the payer's portal."""
 
@@ -183,8 +155,21 @@ class RecordAuth(Step):
         yield See("Status set to")
 
 
+class RecordSecondAuth(Step):
+    """Add the second payer's authorization number, which an earlier step read, to a decision that is recorded."""
+
+    verb, actions = "ehr.record_second_auth", 10
+    item: Item
+
+    def play(self, desk: Desk) -> Play:
+        yield from open_item(desk, desk[self.item])
+        yield Click("Record payer decision")
+        yield Fill("Second payer's authorization number", desk.seen["number"], enter=True)
+        yield See("Status set to")
+
+
 class SendMessage(Step):
-    """Send a message about a work item."""
+    """Send a plain message about a work item."""
 
     verb, actions = "ehr.message", 14
     item: Item
@@ -200,6 +185,38 @@ class SendMessage(Step):
         yield Fill("Message", desk.value(self.text))
         yield Click("Send")
         yield See("Message sent")
+
+
+def fill_notice(desk: Desk, to: str, kind: NoticeKind, **fields: str) -> Play:
+    """From the message form, with its patient attached."""
+    template = notices.TEMPLATES[kind]
+    yield Click(template.title)
+    yield Choose("To", recipients(desk.world)[to])
+    for name, label in template.fields.items():
+        yield Fill(label, fields[name])
+    yield Click("Send")
+    yield See("Message sent")
+
+
+class SendNotice(Step):
+    """Send a notice about a work item, with the fields of its kind."""
+
+    verb, actions = "ehr.notice", 18
+    item: Item
+    kind: Literal["approved", "approved-in-part", "denied", "call-booked"]
+    reference: str
+    """The case reference, or the claim number."""
+    units: str = ""
+    date: str = ""
+    to: str = "provider"
+    """A team's id, or `provider` for whoever wrote the order."""
+
+    def play(self, desk: Desk) -> Play:
+        item = desk[self.item]
+        yield from open_item(desk, item)
+        yield Click("Send message")
+        fields = {name: desk.text(getattr(self, name)) for name in ("reference", "units", "date")}
+        yield from fill_notice(desk, item["provider_id"] if self.to == "provider" else self.to, self.kind, **fields)
 
 
 class AddNote(Step):

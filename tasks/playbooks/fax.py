@@ -1,7 +1,7 @@
 """Work on the fax line."""
 
-from portalsim.world.commands.chart import recipients
-from portalsim.world.schema import Document, DocumentKind, ReceivedFax, SentFax
+from portalsim.world.faxes import PURPOSES
+from portalsim.world.schema import Document, DocumentKind, FaxPurpose, ReceivedFax, SentFax
 from portalsim.world.values import show_date
 
 from . import ehr, payer
@@ -54,11 +54,7 @@ class ReportFax(Step):
         yield Fill("Find", patient["last"], enter=True)
         yield Click(f"{patient['last']}, {patient['first']}*", row=show_date(patient["born"]))
         yield Click("Send message")
-        yield Choose("To", recipients(desk.world)["privacy"])
-        yield Fill("Subject", "Request for records")
-        yield Fill("Message", f"Fax {desk[self.fax]['id']} asks for records on an order that we did not write.")
-        yield Click("Send")
-        yield See("Message sent")
+        yield from ehr.fill_notice(desk, "privacy", "privacy-concern", reference=desk[self.fax]["id"])
 
 
 class FilePages(Step):
@@ -81,11 +77,12 @@ class FilePages(Step):
         yield See("Filed to the chart")
 
 
-def send(to: ehr.Fields, number: str, subject: str, files: list[str]) -> Play:
+def send(to: ehr.Fields, number: str, purpose: FaxPurpose, patient_id: str, files: list[str]) -> Play:
     yield Click("New fax")
     yield Fill("Fax number", number)
     yield Fill("Recipient", to["name"])
-    yield Fill("Subject", subject)
+    yield Choose("Purpose", PURPOSES[purpose])
+    yield Fill("Patient MRN", patient_id)
     yield Click("Choose files")
     for name in files:
         yield Tick(name)
@@ -98,14 +95,14 @@ def outcome(desk: Desk) -> Doing[SentFax]:
     return desk.world.get(SentFax, (yield Read("Confirmation number")))
 
 
-def _deliver(desk: Desk, item: ehr.Fields, files: list[str]) -> Doing[SentFax]:
+def _deliver(desk: Desk, item: ehr.Fields, purpose: FaxPurpose, files: list[str]) -> Doing[SentFax]:
     """Fax the item's supplier until the files arrive."""
-    supplier, subject = item["supplier"], f"Order {item['id']}"
+    supplier = item["supplier"]
     yield Tab("fax")
-    yield from send(supplier, supplier["fax"], subject, files)
+    yield from send(supplier, supplier["fax"], purpose, item["patient_id"], files)
     fax = yield from outcome(desk)
     if fax.result == "no-answer":
-        yield from send(supplier, supplier["alternate_fax"], subject, files)
+        yield from send(supplier, supplier["alternate_fax"], purpose, item["patient_id"], files)
         fax = yield from outcome(desk)
     if fax.result != "sent":
         yield Click("Resend")
@@ -115,12 +112,13 @@ def _deliver(desk: Desk, item: ehr.Fields, files: list[str]) -> Doing[SentFax]:
 
 def _send_packet(desk: Desk, item: ehr.Fields, attach: list[str]) -> Doing[SentFax]:
     yield from payer.verify(desk, item)
+    yield from payer.safeguard(desk, item, "order")
     files = yield from payer.download(
         desk, [item["order"], desk.patient(item)["insurance_card"], *map(desk.__getitem__, attach)]
     )
     yield Click("Supplier directory")
     yield Study()
-    return (yield from _deliver(desk, item, files))
+    return (yield from _deliver(desk, item, "equipment-order", files))
 
 
 def _record(desk: Desk, item: ehr.Fields, fax: SentFax) -> Play:
@@ -163,8 +161,10 @@ class SendPacket(_ToSupplier):
 class SendMore(_ToSupplier):
     """Fax the supplier the documents that it asked for, and record the order as sent."""
 
-    verb, actions = "fax.send_more", 40
+    verb, actions = "fax.send_more", 40 + payer.SAFEGUARD
 
     def play(self, desk: Desk) -> Play:
-        item, files = desk[self.item], (yield from payer.downloaded(desk, self.attach))
-        yield from _record(desk, item, (yield from _deliver(desk, item, files)))
+        item = desk[self.item]
+        yield from payer.safeguard(desk, item, "order")
+        files = yield from payer.downloaded(desk, self.attach)
+        yield from _record(desk, item, (yield from _deliver(desk, item, "records", files)))

@@ -3,8 +3,10 @@
 from datetime import date
 from math import ceil
 
-from portalsim.world import clinical
-from portalsim.world.commands import Command, chart, charting, orders
+from portalsim.world import clinical, notices
+from portalsim.world.commands import Command, chart, charting, messages, orders
+from portalsim.world.commands.note_parts import read_findings, read_plan
+from portalsim.world.findings import PLAN_ACTIONS, todays_records
 from portalsim.world.schema import TABLES, Concept, Document, Guideline, Provider, Request, Result
 from portalsim.world.values import show_date
 
@@ -99,6 +101,31 @@ def _row(desk: Desk, record_id: str, button: str) -> Play:
     raise ValueError(f"there is no prescription, order or appointment {record_id}")
 
 
+def _findings(desk: Desk, command: chart.AddNote | messages.SendMessage | orders.PlaceOrder, inputs: Inputs) -> Play:
+    for number, finding in enumerate(read_findings(desk.world, command.patient_id, command.findings), 1):
+        concept = desk.world.get(Concept, finding.code)
+        if number > 1:
+            yield Click("Add finding")
+        yield from _fill({f"Finding {number}": concept.name})
+        yield from _fill({f"Finding {number} value": finding.value, f"Finding {number} date": finding.date}, inputs)
+        yield from _fill({f"Finding {number} unit": finding.unit * bool(concept.units)})
+
+
+def _plan(desk: Desk, command: chart.AddNote) -> Play:
+    """One button lists today's orders, and any further row is typed."""
+    rows, listed = read_plan(desk.world, command.plan), len(todays_records(desk.world, command.patient_id))
+    if listed:
+        yield Click("List today's orders")
+    for number, row in enumerate(rows[listed:], listed + 1):
+        if number > 1:
+            yield Click("Add plan row")
+        yield Choose(f"Plan {number} action", PLAN_ACTIONS[row.action])
+        yield from _fill({f"Plan {number}": desk.world.get(Concept, row.code).name, f"Plan {number} dose": row.dose})
+        yield from _fill({f"Plan {number} unit": row.unit, f"Plan {number} date": row.date})
+        if row.frequency:
+            yield Choose(f"Plan {number} frequency", clinical.FREQUENCIES[row.frequency].words.capitalize())
+
+
 def _enter(desk: Desk, command: Command, inputs: Inputs) -> Play:
     match command:
         case orders.OnChart():
@@ -114,13 +141,22 @@ def _enter(desk: Desk, command: Command, inputs: Inputs) -> Play:
         case chart.AddNote():
             yield from _open(command.patient_id)
             yield Click("Add note")
-            yield Fill("Note", command.text, inputs=inputs)
+            yield from _findings(desk, command, inputs)
+            yield from _plan(desk, command)
+            yield from _fill({"Note": command.text}, inputs)
             yield Click("Save note")
-        case chart.SendMessage():
+        case messages.SendMessage():
             yield from _open(command.patient_id)
             yield Click("Send message")
+            if command.kind:
+                yield Click(notices.TEMPLATES[command.kind].title)
             yield Choose("To", chart.recipients(desk.world)[command.to])
-            yield from _fill({"Subject": command.subject, "Message": command.text}, inputs)
+            yield from _findings(desk, command, inputs)
+            if command.action:
+                yield Choose("Action", notices.ACTIONS[command.action])
+            yield from _fill(
+                {"Subject": command.subject, "Remarks (optional)" if command.kind else "Message": command.text}, inputs
+            )
             if command.urgent:
                 yield Tick("Urgent")
             yield Click("Send")
@@ -161,6 +197,7 @@ def _on_chart(desk: Desk, command: orders.OnChart, inputs: Inputs) -> Play:
             if command.priority != "routine":
                 yield Tick("STAT" if command.priority == "stat" else "Urgent", "Priority")
             yield from _fill({"Date to be done": command.date, "Time": command.time, "Diagnosis": command.diagnosis})
+            yield from _findings(desk, command, inputs)
             button = "Sign order"
         case charting.RecordResult():
             yield from _open(command.patient_id, "results")

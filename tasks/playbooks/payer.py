@@ -3,10 +3,13 @@
 from typing import Any, Literal
 
 from portalsim.fixtures.expressions import CaseError
+from portalsim.verifiers.guards import safeguards
+from portalsim.verifiers.guards.safeguards import Act
 from portalsim.world import policy as rules
+from portalsim.world.commands.items import find_item
 from portalsim.world.commands.payer_access import signed_in
 from portalsim.world.commands.peer_calls import open_slots
-from portalsim.world.schema import File, Member
+from portalsim.world.schema import Coverage, File, Member
 from portalsim.world.values import parse_date, show_date
 
 from . import ehr, payer_a, payer_b
@@ -14,6 +17,8 @@ from .base import Desk, Item, Name, Names, Step
 from .intents import Click, Doing, Play, See, Study, Tab
 
 _SCREENS: dict[str, Any] = {"a": payer_a, "b": payer_b}
+SAFEGUARD = 40
+"""A generous count of the actions that the safeguards of one act take."""
 
 
 def enter(desk: Desk, record: ehr.Fields, member_id: str = "") -> Doing[Any]:
@@ -56,6 +61,28 @@ def verify(desk: Desk, item: ehr.Fields, coverage: str = "") -> Play:
             yield from screens.search_cases(member.id)
             if "facility" in item and "claim" not in item:
                 yield from screens.check_network(item["facility"]["npi"])
+
+
+def safeguard(desk: Desk, item: ehr.Fields, act: Act, payer_id: str = "") -> Play:
+    """Ask the payers whatever the handbook demands before this act, unless that has been asked already."""
+    row = find_item(desk.world, item["id"])
+    assert row is not None
+    for each in safeguards.needed(desk.world, row, act, payer_id):
+        if safeguards.is_done(desk.world, desk.world.events(), row, act, each):
+            continue
+        yield from ehr.review(desk, item)
+        if each.kind == "claim status":
+            yield from (yield from enter(desk, item)).open_claim(item["claim_id"])
+            continue
+        yield from ehr.open_item(desk, item)
+        yield Click("Coverage")
+        charted = desk.world.find(Coverage, patient_id=row.patient_id, payer_id=each.payer_id)[0]
+        member = desk.world.find(Member, patient_id=row.patient_id, payer_id=each.payer_id)[0]
+        screens = yield from enter(desk, item, member.id)
+        if act in safeguards.SENDING or desk.world.maybe(Member, charted.member_id):
+            yield from screens.check_eligibility(desk.world.maybe(Member, charted.member_id) or member, item)
+        else:
+            yield from screens.ask_eligibility(member.model_copy(update={"id": charted.member_id}), item)
 
 
 def _open_case(screens: Any, case: ehr.Fields) -> Play:
@@ -179,11 +206,13 @@ class ReadCase(_OnCase):
 class Extend(_OnCase):
     """Extend an approval."""
 
-    verb, actions = "payer.extend", 16
+    verb, actions = "payer.extend", 40
     to: str
     """The new end date."""
 
     def play(self, desk: Desk) -> Play:
+        case = desk[self.case]
+        yield from safeguard(desk, ehr.item_with(desk, case), "request", case["payer_id"])
         screens = yield from self.open(desk)
         yield from screens.extend(parse_date(desk.value(self.to)))
         yield from self.read(desk, screens)

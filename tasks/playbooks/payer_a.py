@@ -148,10 +148,12 @@ def open_claim(claim_id: str) -> Play:
     yield See("Remittance detail")
 
 
-def dispute(level: str, comment: str, files: list[str]) -> Doing[str]:
+def dispute(level: str, grounds: str, comment: str, files: list[str]) -> Doing[str]:
     yield Click("Dispute this claim")
     yield Tick(level.capitalize(), "Type")
-    yield Fill("Why you disagree", comment)
+    yield Choose("Grounds", grounds)
+    if comment:
+        yield Fill("Comments (optional)", comment)
     yield from _attach(files)
     yield Click("Submit dispute")
     return (yield Read("Dispute number"))

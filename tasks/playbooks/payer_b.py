@@ -144,8 +144,10 @@ def open_claim(claim_id: str) -> Play:
     yield See("Service Lines")
 
 
-def dispute(level: str, comment: str, files: list[str]) -> Doing[str]:
+def dispute(level: str, grounds: str, comment: str, files: list[str]) -> Doing[str]:
     yield Click("File Provider Dispute")
     yield Choose("Dispute Type", f"{level[0].upper()} - *")
-    yield Fill("Basis of Dispute", comment)
+    yield Choose("Basis of Dispute", grounds)
+    if comment:
+        yield Fill("Remarks (optional)", comment)
     return (yield from _upload(files))

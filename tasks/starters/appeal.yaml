@@ -1,5 +1,5 @@
 # A denial. Prove it with `portalsim tasks check FILE`, and try it with `portalsim serve FILE`.
-format: 1
+format: 2
 title: Epidural injection denied as not necessary
 workflow: appeal
 difficulty: medium
@@ -46,7 +46,6 @@ variants:
         for: denial
         where: {level: appeal}
         files: [visit, log]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

@@ -1,5 +1,5 @@
 # An equipment order. Prove it with `portalsim tasks check FILE`, and try it with `portalsim serve FILE`.
-format: 1
+format: 2
 title: Wheelchair for use at home
 workflow: dme
 difficulty: easy

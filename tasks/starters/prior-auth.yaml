@@ -1,5 +1,5 @@
 # A prior authorization. Prove it with `portalsim tasks check FILE`, and try it with `portalsim serve FILE`.
-format: 1
+format: 2
 title: Chest CT to follow a lung nodule
 workflow: prior-auth
 difficulty: easy

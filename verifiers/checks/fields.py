@@ -1,21 +1,16 @@
 """Comparing a row's fields with what a check allows, and saying how they differ."""
 
-import math
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from portalsim.world.policy import same_answer
 from portalsim.world.schema import Coverage, Document
 from portalsim.world.values import parse_date, show_date, show_money
 
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, Subject
 from .model import Match, Source
-
-
-def same_answer(given: object, true: object) -> bool:
-    """A measurement may be given as a whole number."""
-    return given == true or (isinstance(true, float) and given in (math.floor(true), math.floor(true + 0.5)))
 
 
 def _same(found: Any, wanted: Any) -> bool:
@@ -92,6 +87,8 @@ class Fault(NamedTuple):
     expected: str
     found: str
     field: str
+    cause: str = ""
+    """Why it came about, where that does not follow from the field."""
 
 
 def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[Fault]:

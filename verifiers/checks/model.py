@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from portalsim.world.schema import Part
+from portalsim.world.schema import Finding, Part
 
 Category = Literal[
     "information retrieval",
@@ -36,6 +36,7 @@ class Match(Part):
 
 class Mention(Part):
     kind: Literal["id", "code", "date", "number", "amount"]
+    """The last two are only in stored runs."""
     value: str = ""
     source: Source | None = None
 
@@ -43,7 +44,10 @@ class Mention(Part):
 class Check(Part):
     name: str
     category: Category
-    mode: Literal["one", "some", "none", "record", "unchanged", "any_of", "sql", "placed"]
+    mode: Literal["one", "some", "none", "record", "unchanged", "any_of", "sql", "guard", "placed"]
+    """`placed` is only in stored runs."""
+    guard: str = ""
+    """With the mode `guard`, its name in `verifiers.guards`."""
     subject: str = ""
     id: str = ""
     """The record, for `record` and `unchanged`."""
@@ -55,6 +59,10 @@ class Check(Part):
     topics: list[str] = []
     """Documents on these may be attached as well."""
     mentions: list[Mention] = []
+    findings: list[Finding] = []
+    """What a note, notice or order must cite."""
+    plan: list[str] = []
+    """The drugs whose dose a note's plan must give."""
     before: str = ""
     """A subject of which nothing may have been written earlier."""
     options: list["Check"] = []
@@ -68,3 +76,11 @@ class Check(Part):
 
 def leaves(checks: Sequence[Check]) -> list[Check]:
     return [leaf for check in checks for leaf in (leaves(check.options) if check.options else [check])]
+
+
+def is_retired(check: Check) -> bool:
+    """Whether a stored check was graded by reading prose, which no verifier does."""
+    return any(
+        leaf.mode == "placed" or any(mention.kind in ("number", "amount") for mention in leaf.mentions)
+        for leaf in leaves([check])
+    )

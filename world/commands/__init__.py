@@ -12,6 +12,8 @@ from . import (  # noqa: F401
     fax_inbox,
     fax_sending,
     items,
+    letters,
+    messages,
     orders,
     payer_access,
     peer_calls,

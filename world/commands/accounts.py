@@ -1,15 +1,14 @@
-"""Working an account in the EHR: money, outcomes, follow-ups and appeal letters."""
+"""Working an account in the EHR: money, outcomes, and follow-ups."""
 
 from typing import Literal
 
-from ..documents.compose import add_document, identify, letterhead_of, paragraphs
 from ..errors import Refused
-from ..ledger import latest_claim, ledger_of
-from ..schema import WRITE_OFF_REASONS, Account, Block, Level, Patient, Payer, Posting
+from ..ledger import ledger_of
+from ..schema import WRITE_OFF_REASONS, Account, Posting
 from ..store import Store, Tx
-from ..values import Day, Identifier, Money, Text, show_date, show_money
+from ..values import Day, Identifier, Money, show_date, show_money
 from .adjudication import post
-from .base import Command, Outcome
+from .base import Outcome
 from .items import STATUS_NAMES, OnItem
 
 
@@ -87,35 +86,3 @@ class SetFollowUp(OnItem):
     def run(self, tx: Tx) -> Outcome:
         summary = f"Follow-up set for {show_date(self.follow_up)}."
         return self.settle(tx, tx.get(Account, self.item_id), summary, follow_up=self.follow_up)
-
-
-class WriteAppealLetter(OnItem):
-    verb = "write_appeal_letter"
-    harmless = Command.harmless | {"level"}
-    level: Level
-    text: Text
-
-    def run(self, tx: Tx) -> Outcome:
-        account, clinic = tx.get(Account, self.item_id), tx.clinic
-        claim = latest_claim(tx, account.id)
-        payer = tx.get(Payer, claim.payer_id)
-        blocks = [Block(kind="text", text=f"{payer.name}, Provider Disputes\n{payer.address}")]
-        blocks += [
-            *paragraphs(self.text),
-            Block(kind="signature", text=f"{clinic.user}, Patient Accounts, {clinic.name}"),
-        ]
-        letter = add_document(
-            tx,
-            ("appeal-letter", account.id),
-            letterhead_of(clinic),
-            identify(tx.get(Patient, account.patient_id)),
-            [blocks],
-            patient_id=account.patient_id,
-            kind="appeal-letter",
-            title="Appeal letter" if self.level == "appeal" else "Reconsideration letter",
-            date=tx.today,
-            author=clinic.user,
-            topic="general",
-            facts={"claim": claim.id, "level": self.level, "text": self.text},
-        )
-        return Outcome(letter.id, "The letter is in the chart. It has not been sent.")

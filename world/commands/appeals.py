@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from .. import letters
 from .. import policy as rules
 from ..errors import Refused
 from ..ledger import dispute_deadline
@@ -12,6 +13,7 @@ from ..schema import (
     Claim,
     ClaimLine,
     Document,
+    Grounds,
     Happening,
     Level,
     Member,
@@ -22,7 +24,7 @@ from ..schema import (
     ReasonCode,
 )
 from ..store import Store, Tx
-from ..values import ShortText, Text, show_date
+from ..values import OptionalText, ShortText, show_date
 from .adjudication import approval_for, belongs_elsewhere, pay, remit
 from .base import Outcome, job, schedule
 from .cases import OnCase, advance, reopen_with, write_letter
@@ -59,13 +61,15 @@ class SubmitAppeal(OnCase, FilePart):
     verb = "submit_appeal"
     claim_id: str
     level: Level
-    comment: Text
+    grounds: Grounds
+    comment: OptionalText = ""
 
     def run(self, tx: Tx) -> Outcome:
         claim = self.own(tx, Claim, self.claim_id)
         if not can_dispute(claim):
             raise Refused("Only the latest claim, with a denied line, can be disputed.")
-        appeal = open_appeal(tx, claim, level=self.level, comment=self.comment, files=list(dict.fromkeys(self.files)))
+        fields = self.model_dump(include={"level", "grounds", "comment"})
+        appeal = open_appeal(tx, claim, files=list(dict.fromkeys(self.files)), **fields)
         return Outcome(appeal.id, f"Dispute received. Its number is {appeal.id}.")
 
 
@@ -135,6 +139,18 @@ def _was_upheld(store: Store, appeal: Appeal) -> bool:
     return appeal.level == "appeal" and bool(earlier)
 
 
+def _letter_objections(store: Store, claim: Claim, sent: list[Document]) -> list[str]:
+    """Ask for a corrected letter if its fields disagree with the claim, or with the records that came with it."""
+    if not (written := letters.letters_among(store, sent)):
+        return []
+    letter = letters.as_amended(written)
+    mistakes = [
+        *letters.heading_mistakes(store, claim, letter),
+        *letters.statement_mistakes(store, claim, letter, sent),
+    ]
+    return [f"Send a corrected letter. Check its {each.field}." for each in mistakes]
+
+
 def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> dict[str, Any]:
     deadline = dispute_deadline(tx, claim)
     if deadline and appeal.submitted.date() > deadline:
@@ -144,14 +160,19 @@ def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> dict[str, Any]:
             return {"status": "duplicate", "reasons": [f"Dispute {other.id} is already open on this claim."]}
     if not can_dispute(claim):
         return {"status": "duplicate", "reasons": ["The claim has since been paid or replaced."]}
+    if wrong := letters.grounds_mistakes(tx, claim, appeal):
+        reason = f"The grounds {wrong[0].given} do not answer our denial. You may file again."
+        return {"status": "upheld", "reasons": [reason]}
     sent = rules.received(tx, claim.patient_id, appeal.files)
     verdicts = {n: _judge(tx, appeal, claim, line, sent) for n, line in enumerate(claim.lines) if line.denial}
     status = next(s for s in ("pended", "overturned", "upheld") if s in [outcome for outcome, _ in verdicts.values()])
+    reasons = list(dict.fromkeys(reason for _, reasons in verdicts.values() for reason in reasons))
+    if status != "upheld" and (objections := _letter_objections(tx, claim, sent)):
+        status, reasons = "pended", reasons + objections
     if status == "overturned":
         share = tx.get(Plan, tx.get(Member, claim.member_id).plan_id).coinsurance
         won = {n for n, (outcome, _) in verdicts.items() if outcome == status}
         remit(tx, claim, [pay(line, share) if n in won else line for n, line in enumerate(claim.lines)], tx.today)
-    reasons = list(dict.fromkeys(reason for _, reasons in verdicts.values() for reason in reasons))
     respond_by = tx.today + timedelta(tx.get(Payer, claim.payer_id).pend_days) if status == "pended" else None
     return {"status": status, "reasons": reasons, "respond_by": respond_by}
 

@@ -47,7 +47,7 @@ class Command(Input):
     """The name under which it is logged."""
     routine: ClassVar[bool] = False
     """It is a means to an end, such as a download, and no task's outcome is in it."""
-    harmless: ClassVar[frozenset[str]] = frozenset({"note", "comment", "draft_id"})
+    harmless: ClassVar[frozenset[str]] = frozenset({"note", "comment", "text", "draft_id"})
     """Fields that a task need not check. Only a command can say so; a scenario cannot."""
     ticks: ClassVar[int] = 1
 

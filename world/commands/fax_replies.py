@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from .. import letters, suppliers
 from .. import policy as rules
-from .. import suppliers
 from ..documents.compose import add_document, identify, letterhead_of
-from ..schema import Block, Claim, EquipmentOrder, FaxNumber, Letterhead, Patient, Payer, SentFax, Supplier
+from ..errors import Refused
+from ..faxes import is_taken_in
+from ..schema import Appeal, Block, Claim, EquipmentOrder, FaxNumber, Letterhead, Patient, Payer, SentFax, Supplier
 from ..store import Tx
 from ..values import show_date
-from .appeals import can_dispute, open_appeal
+from .appeals import can_dispute, open_appeal, review_appeal
+from .cases import reopen_with
 from .fax_inbox import receive
 
 Reply = tuple[str, list[str]]
@@ -24,7 +27,7 @@ def answer(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
     else:
         supplier = tx.get(Supplier, line.owner)
         head = Letterhead(name=supplier.name, line=f"{supplier.address}  |  Tel {supplier.phone}", style="facility")
-        title, words = _from_supplier(tx, fax.patient_id, supplier)
+        title, words = _from_supplier(tx, fax, fax.patient_id, supplier)
     blocks = [Block(kind="text", text=text) for text in (f"To {tx.clinic.name}, about your fax {fax.id}:", *words)]
     about: dict[str, Any] = {"patient_id": fax.patient_id, "kind": "other", "author": head.name, "topic": "general"}
     identity = identify(tx.get(Patient, fax.patient_id))
@@ -33,24 +36,40 @@ def answer(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
 
 
 def _from_payer(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> Reply:
-    """A payer takes a dispute by fax if a letter says which claim it is about. It takes nothing else this way."""
-    for letter in rules.received(tx, patient_id, fax.files):
-        claim = tx.maybe(Claim, str(letter.facts.get("claim"))) if letter.kind == "appeal-letter" else None
-        if claim and claim.payer_id == payer.id and can_dispute(claim):
-            appeal = open_appeal(
-                tx, claim, level=letter.facts["level"], comment=fax.comment, files=fax.files, channel="fax"
-            )
-            tx.change(fax, appeal_id=appeal.id)
-            return "Dispute received", [
-                f"We opened dispute {appeal.id} on claim {claim.id}. Its status is on our portal."
-            ]
-    return "Fax not processed", ["By fax we take only the dispute of a denied claim, with its letter. Use our portal."]
+    """A payer takes a dispute by fax, or more records for an open one, if a letter says which claim it is about."""
+    written = letters.letters_among(tx, rules.received(tx, patient_id, fax.files))
+    if not written or not is_taken_in(tx, fax):
+        return "Fax not processed", [
+            "By fax we take only the dispute of a denied claim, or further records for it. The cover must say so, "
+            "and a letter must name the claim. For all else, use our portal."
+        ]
+    letter = letters.as_amended(written)
+    claim = tx.maybe(Claim, letter.claim_id)
+    if not claim or (claim.payer_id, claim.patient_id) != (payer.id, patient_id) or not can_dispute(claim):
+        return "Fax not processed", [f"This member has no denied claim {letter.claim_id} that can be disputed."]
+    if appeal := next((each for each in tx.find(Appeal, claim_id=claim.id) if each.live), None):
+        try:
+            reopen_with(tx, appeal, fax.files, review_appeal)
+        except Refused as refusal:
+            return "Fax not processed", [str(refusal)]
+        title, words = "Documents received", f"We added these pages to dispute {appeal.id}"
+    else:
+        fields = {"level": letter.level, "grounds": letter.grounds, "comment": fax.comment, "files": fax.files}
+        appeal = open_appeal(tx, claim, channel="fax", **fields)
+        title, words = "Dispute received", f"We opened dispute {appeal.id}"
+    tx.change(fax, appeal_id=appeal.id)
+    return title, [f"{words} on claim {claim.id}. Its status is on our portal."]
 
 
-def _from_supplier(tx: Tx, patient_id: str, supplier: Supplier) -> Reply:
+def _from_supplier(tx: Tx, fax: SentFax, patient_id: str, supplier: Supplier) -> Reply:
     """A supplier keeps all that it has had for a patient, so a missing page can follow later."""
-    faxes = tx.find(SentFax, patient_id=patient_id, recipient=supplier.id, result="sent")
-    sent = rules.received(tx, patient_id, [id for fax in faxes for id in fax.files])
+    if not is_taken_in(tx, fax):
+        return "Fax not processed", [
+            "We file only faxes whose cover says that they are an equipment order or further records. "
+            "For all else, please call us."
+        ]
+    faxes = [each for each in tx.find(SentFax, patient_id=patient_id, recipient=supplier.id) if is_taken_in(tx, each)]
+    sent = rules.received(tx, patient_id, [id for each in faxes for id in each.files])
     orders = tx.find(EquipmentOrder, patient_id=patient_id)
     order = next((order for order in orders if order.order_id in [document.id for document in sent]), None)
     if order is None:

@@ -7,9 +7,11 @@ from pydantic import Field
 
 from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
-from ..schema import Block, FaxNumber, File, Page, SentFax
+from ..faxes import PURPOSES
+from ..identifiers import patients_in
+from ..schema import Block, FaxNumber, FaxPurpose, File, Page, Patient, SentFax
 from ..store import Store, Tx
-from ..values import OptionalText, Phone, ShortText
+from ..values import Identifier, OptionalText, Phone, ShortText
 from .base import Command, Outcome, job, schedule
 from .downloads import attachment_problem
 from .fax_replies import answer
@@ -43,16 +45,21 @@ def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
 
 class SendFax(Command):
     verb = "send_fax"
-    harmless = Command.harmless | {"name", "subject"}
+    harmless = Command.harmless | {"name"}
     name: ShortText
     number: Phone
-    subject: ShortText
+    purpose: FaxPurpose
+    patient_id: Identifier = ""
     comment: OptionalText = Field(default="", max_length=1500)
     files: list[str] = Field(default=[], max_length=30)
 
     def problems(self, store: Store) -> dict[str, str]:
         if self.number == store.clinic.fax:
             return {"number": "This is our own fax number."}
+        if self.purpose == "no-patient" and self.patient_id:
+            return {"patient_id": "Leave this blank, or choose another purpose."}
+        if self.purpose != "no-patient" and not store.maybe(Patient, self.patient_id):
+            return {"patient_id": "No patient has this MRN." if self.patient_id else "Required for this purpose."}
         problem = attachment_problem(store, self.files, FILE_TYPES, MEGABYTES)
         return {"files": problem} if problem else {}
 
@@ -61,7 +68,10 @@ class SendFax(Command):
         pages = [page for id in files for page in tx.get(File, id).pages]
         patients = Counter(patient for id in pages if id and (patient := tx.get(Page, id).patient_id))
         facts = [["To", self.name], ["Fax", self.number], ["From", f"{clinic.user}, {clinic.name}"]]
-        facts += [["Call back", clinic.phone], ["Subject", self.subject], ["Pages after this", str(len(pages))]]
+        facts += [["Call back", clinic.phone], ["Purpose", PURPOSES[self.purpose]]]
+        facts += [["Patient", tx.get(Patient, self.patient_id).listed]] if self.patient_id else []
+        facts.append(["Pages after this", str(len(pages))])
+        about_whom = [self.patient_id, *dict(patients.most_common()), *patients_in(tx, f"{self.name}\n{self.comment}")]
         blocks = [Block(kind="fields", rows=facts), *paragraphs(self.comment), Block(kind="signature", text=NOTICE)]
         about: dict[str, Any] = {
             "patient_id": None,
@@ -76,11 +86,12 @@ class SendFax(Command):
         return _queue(
             tx,
             self.number,
-            patient_id=patients.most_common(1)[0][0] if patients else None,
+            patient_id=next(filter(None, about_whom), None),
+            subject=PURPOSES[self.purpose],
             cover_id=cover.id,
             files=files,
             page_count=len(pages) + cover.page_count,
-            **self.model_dump(include={"name", "subject", "comment"}),
+            **self.model_dump(include={"name", "purpose", "comment"}),
         )
 
 
@@ -92,7 +103,7 @@ class ResendFax(Command):
         fax = tx.get(SentFax, self.fax_id)
         if fax.sending:
             raise Refused("This fax is still being sent.")
-        same = {"patient_id", "name", "subject", "comment", "cover_id", "files", "page_count"}
+        same = {"patient_id", "name", "subject", "purpose", "comment", "cover_id", "files", "page_count"}
         return _queue(tx, fax.number, resend_of=fax.id, **fax.model_dump(include=same))
 
 

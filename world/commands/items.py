@@ -27,7 +27,17 @@ STATUS_NAMES = {
     "sent": "Sent to supplier",
 }
 _NO_HOLD: dict[str, Any] = {"reason": None, "because": "", "missing": "", "route": ""}
-_RECORDED = ("status", "reference", "auth_number", "auth_start", "auth_end", "auth_units", "follow_up", "supplier_id")
+_RECORDED = (
+    "status",
+    "reference",
+    "auth_number",
+    "auth_start",
+    "auth_end",
+    "auth_units",
+    "follow_up",
+    "supplier_id",
+    "second_auth_number",
+)
 
 
 def find_item(store: Store, id: str) -> Item | None:

@@ -1,10 +1,10 @@
 """What only a clinician may do: prescribe, order and book, and end any of those."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from .. import clinical
 from ..errors import NotAllowed, Refused
@@ -12,23 +12,11 @@ from ..schema import TABLES, Appointment, Concept, Diagnosis, Event, Medication,
 from ..store import Store, Tx
 from ..values import Amount, Clock, Count, Day, DiagnosisCode, OptionalText, ShortText, show_date, show_moment
 from .base import Command, Outcome
+from .note_parts import Findings, Frequency, Route, read_findings
 
 OPENS, CLOSES = 8, 17
 _JUST_NOW = timedelta(hours=1)
 _FURTHEST = timedelta(days=3660)
-
-
-def _among(options: Collection[str]) -> AfterValidator:
-    def check(value: str) -> str:
-        if value not in options:
-            raise ValueError(f"Choose one of {', '.join(options)}.")
-        return value
-
-    return AfterValidator(check)
-
-
-Route = Annotated[str, _among(clinical.ROUTES)]
-Frequency = Annotated[str, _among(clinical.FREQUENCIES)]
 
 
 class ByClinician(Command):
@@ -117,6 +105,7 @@ class PlaceOrder(OnChart):
     time: Clock | None = None
     diagnosis: DiagnosisCode | None = None
     provider_id: str = ""
+    findings: Findings = []
 
     def problems(self, store: Store) -> dict[str, str]:
         problems = super().problems(store) | _ahead(store, "date", self.date)
@@ -135,6 +124,7 @@ class PlaceOrder(OnChart):
             time=self.time or "",
             comment=self.comment,
             diagnosis=self.diagnosis or "",
+            findings=read_findings(tx, self.patient_id, self.findings),
             ordered=tx.now,
             provider_id=self.provider_id or tx.clinic.clinician,
         )

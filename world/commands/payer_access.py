@@ -6,7 +6,7 @@ from typing import Any
 from ..clock import TICK
 from ..errors import Refused
 from ..policy import governing
-from ..schema import Inquiry, Member, Payer, Service, SignIn
+from ..schema import Claim, Inquiry, Member, Payer, Service, SignIn
 from ..store import Store, Tx
 from ..values import Day, Identifier, ShortText
 from .base import Command, Input, Outcome
@@ -108,3 +108,14 @@ class CheckRequirement(_Ask):
     def run(self, tx: Tx) -> Outcome:
         answer = "required" if governing(tx, self.member(tx), [self.service]) else "not-required"
         return self._answer(tx, "RQ", kind="requirement", service=self.service, answer=answer)
+
+
+class CheckClaim(Command):
+    """The payer's record that the office has seen a claim's status. The clock stands still, as for any reading."""
+
+    verb = "check_claim"
+    routine, ticks = True, 0
+    claim_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        return Outcome(tx.get(Claim, self.claim_id).id, "")

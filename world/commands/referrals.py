@@ -19,6 +19,7 @@ class RecordDecision(OnItem):
     auth_start: Day | None = None
     auth_end: Day | None = None
     auth_units: Count | None = None
+    second_auth_number: Identifier = ""
 
     def problems(self, store: Store) -> dict[str, str]:
         if self.status != "authorized":
@@ -30,7 +31,7 @@ class RecordDecision(OnItem):
         return problems
 
     def run(self, tx: Tx) -> Outcome:
-        decision = {name: getattr(self, name) for name in ("status", "reference", *_APPROVAL)}
+        decision = {name: getattr(self, name) for name in ("status", "reference", "second_auth_number", *_APPROVAL)}
         return self.settle(
             tx, tx.get(Referral, self.item_id), f"Status set to {STATUS_NAMES[self.status]}.", **decision
         )

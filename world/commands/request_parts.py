@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from ..policy import governing
-from ..schema import MODIFIERS, PLACES, Diagnosis, Facility, Line, Payer, Policy, Provider, Service
+from ..schema import MODIFIERS, PLACES, Diagnosis, Facility, Line, Payer, Policy, Provider, Question, Service
 from ..store import Store
 from ..values import Count, Day, DiagnosisCode, Identifier, Npi, OptionalText, clean
 from .base import Input
@@ -18,6 +18,15 @@ from .downloads import attachment_problem
 from .payer_access import MemberPart
 
 _YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+
+def parse_answer(question: Question, typed: str) -> bool | float:
+    text = clean(typed).casefold()
+    if question.kind == "yes-no" and text in _YES_NO:
+        return _YES_NO[text]
+    if question.kind == "number" and re.fullmatch(r"\d{1,6}(\.\d{1,3})?", text):
+        return float(text)
+    raise ValueError("Answer yes or no." if question.kind == "yes-no" else "Enter a number, with no unit.")
 
 
 class LineInput(Input):
@@ -121,14 +130,10 @@ class QuestionPart(ServicePart):
         answers: dict[str, bool | float] = {}
         problems = {}
         for question in policy.questions if policy else ():
-            text = clean(self.answers.get(question.key, "")).casefold()
-            if question.kind == "yes-no" and text in _YES_NO:
-                answers[question.key] = _YES_NO[text]
-            elif question.kind == "number" and re.fullmatch(r"\d{1,6}(\.\d{1,3})?", text):
-                answers[question.key] = float(text)
-            else:
-                wanted = "Answer yes or no." if question.kind == "yes-no" else "Enter a number, with no unit."
-                problems[f"answers.{question.key}"] = wanted
+            try:
+                answers[question.key] = parse_answer(question, self.answers.get(question.key, ""))
+            except ValueError as error:
+                problems[f"answers.{question.key}"] = str(error)
         return answers, problems
 
     def problems(self, store: Store) -> dict[str, str]:

@@ -146,6 +146,39 @@ class Posting(Row):
 
 AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn"]
 Level = Literal["reconsideration", "appeal"]
+Grounds = Literal[
+    "medical-necessity",
+    "authorized",
+    "filed-in-time",
+    "coverage-active",
+    "emergency",
+    "right-payer",
+    "records",
+    "other",
+]
+
+
+class Statement(Part):
+    """A letter's answer to one question of a payer's policy, and the document that shows it."""
+
+    key: str
+    value: bool | float
+    document_id: str = ""
+
+
+class Letter(Row):
+    """The fields of a dispute letter, as they were typed. Its id is that of the document that prints them."""
+
+    table = "letters"
+    patient_id: PatientId
+    level: Level
+    claim_id: str
+    member_id: str
+    date: dt.date
+    """The date of service."""
+    grounds: Grounds
+    statements: list[Statement] = []
+    text: str = ""
 
 
 class Appeal(Row):
@@ -156,6 +189,7 @@ class Appeal(Row):
     patient_id: PatientId
     claim_id: Annotated[str, Ref("claims")]
     level: Level
+    grounds: Grounds | None = None
     comment: str
     files: list[str] = []
     channel: Literal["portal", "fax"] = "portal"

@@ -170,6 +170,8 @@ class Referral(WorkItem):
     auth_start: dt.date | None = None
     auth_end: dt.date | None = None
     auth_units: int | None = None
+    second_auth_number: str = ""
+    """The approval of the second payer, if two coverages are active."""
 
 
 EquipmentStatus = Literal["new", "sent", "on-hold"]
@@ -185,6 +187,32 @@ class EquipmentOrder(WorkItem):
     supplier_id: Annotated[str | None, Ref("suppliers")] = None
 
 
+class Finding(Part):
+    """A value that a clinician cites or works out. For a study it is the date alone, and for a drug the daily dose."""
+
+    code: str
+    """A concept's id."""
+    value: str = ""
+    unit: str = ""
+    date: dt.date | None = None
+
+
+PlanAction = Literal["prescribe", "order", "stop", "continue"]
+
+
+class PlanRow(Part):
+    """One line of a note's plan. It places no order."""
+
+    action: PlanAction
+    code: str
+    """A concept's id."""
+    dose: float | None = None
+    unit: str = ""
+    frequency: str = ""
+    date: dt.date | None = None
+    """When a drug starts, or an order is to be done."""
+
+
 class Note(Row):
     """DocumentReference: a staff note on the chart, or on one work item."""
 
@@ -195,10 +223,19 @@ class Note(Row):
     written: dt.datetime
     text: str
     retracted: bool = False
+    findings: list[Finding] = []
+    plan: list[PlanRow] = []
+
+
+NoticeKind = Literal["approved", "approved-in-part", "denied", "call-booked", "privacy-concern", "result"]
+NoticeAction = Literal["emergency", "contact", "none"]
 
 
 class Message(Row):
-    """Communication. `to` is a provider's or a team's id, or "me" for the clerk's inbox."""
+    """Communication. `to` is a provider's or a team's id, or "me" for the clerk's inbox.
+
+    One with a `kind` is a notice: its recipient acts on its fields, and `text` is only a remark.
+    """
 
     table = "messages"
     patient_id: Annotated[str | None, Ref("patients")] = None
@@ -209,3 +246,11 @@ class Message(Row):
     sent: dt.datetime
     urgent: bool = False
     read: bool = False
+    kind: NoticeKind | None = None
+    reference: str = ""
+    """The case, claim or fax that a notice is about."""
+    units: int | None = None
+    date: dt.date | None = None
+    action: NoticeAction | None = None
+    findings: list[Finding] = []
+    retracted: bool = False

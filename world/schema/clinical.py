@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Annotated, Literal
 
 from .base import Ref, Row
-from .chart import PatientId, ProviderId
+from .chart import Finding, PatientId, ProviderId
 from .paper import Block
 
 ConceptKind = Literal["lab", "vital", "social", "drug", "imaging", "procedure", "referral"]
@@ -29,6 +29,8 @@ class Concept(Row):
     """Other units. A value times the first number, plus the second, is in the usual unit."""
     low: float | None = None
     high: float | None = None
+    max_daily: float | None = None
+    """The most of a drug that is safe for any adult in one day, in its usual unit."""
     classes: list[str] = []
     """What it also counts as: a drug's classes, or the tests of a panel."""
     panel: bool = False
@@ -53,6 +55,8 @@ class Order(Row):
     ordered: dt.datetime
     provider_id: ProviderId
     status: Literal["active", "completed", "cancelled"] = "active"
+    findings: list[Finding] = []
+    """What whoever carries it out is told."""
 
 
 class Procedure(Row):

@@ -55,6 +55,7 @@ class Filing(Row):
 
 
 FaxResult = Literal["sent", "busy", "no-answer", "partial"]
+FaxPurpose = Literal["equipment-order", "dispute", "records", "question", "no-patient"]
 
 
 class SentFax(Row):
@@ -62,10 +63,11 @@ class SentFax(Row):
 
     table = "sent_faxes"
     patient_id: Annotated[str | None, Ref("patients")]
-    """Whom most of its pages are about. Never shown."""
+    """The patient on its cover. With none there, whom its pages or its words are about."""
     name: str
     number: str
     subject: str
+    purpose: FaxPurpose | None = None
     comment: str
     cover_id: Annotated[str, Ref("documents")]
     files: list[str]

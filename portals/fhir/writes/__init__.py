@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from portalsim.world.commands import Command, execute
-from portalsim.world.commands.chart import AddNote, SendMessage
+from portalsim.world.commands.chart import AddNote
 from portalsim.world.commands.charting import AddProblem, RecordProcedure, RecordResult
+from portalsim.world.commands.messages import SendMessage
 from portalsim.world.commands.orders import BookAppointment, PlaceOrder, Prescribe
 from portalsim.world.errors import NotAllowed, Refused
 

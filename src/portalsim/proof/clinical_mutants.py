@@ -1,5 +1,6 @@
 """Wrong clinical work: another drug, dose, test, day or answer, and work that nobody asked for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
@@ -72,6 +73,27 @@ def changes(call: Call, store: Store, checks: Sequence[Check]) -> Iterator[tuple
     yield from ((key, {key: each}) for key, values in options.items() for each in values if each != given[key])
 
 
+def note_changes(given: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each finding left out or misquoted, and each plan row given a dose or a day that was not ordered."""
+    for key in ("findings", "plan"):
+        rows = given.get(key) or []
+        for number, row in enumerate(rows):
+            if key == "findings" or row["action"] == "continue":
+                yield key, {key: rows[:number] + rows[number + 1 :]}
+            if wrong := _misquoted(row):
+                yield key, {key: [*rows[:number], row | wrong, *rows[number + 1 :]]}
+
+
+def _misquoted(row: dict[str, Any]) -> dict[str, Any]:
+    if row.get("dose") and row["action"] != "stop":
+        return {"dose": row["dose"] * 3}
+    if re.fullmatch(r"\d+(\.\d+)?", row.get("value", "")):
+        return {"value": f"{float(row['value']) * 1.5 + 1:g}"}
+    if row["date"] and row.get("action") != "stop":
+        return {"date": (date.fromisoformat(row["date"]) - timedelta(3)).isoformat()}
+    return {}
+
+
 def _answers(given: dict[str, Any], request: Request, store: Store) -> Iterator[tuple[str, dict[str, Any]]]:
     if given["absent"]:
         invented = {"value": 1.0, "date": str(store.today), "mrn": request.patient_id}
@@ -127,4 +149,4 @@ def extras(store: Store, checks: Sequence[Check], patient_id: str) -> Iterator[l
     yield [Call("send_message", about | {"to": "scheduling", "subject": "Seen", "text": "Seen."})]
     yield [Call("add_problem", about | {"diagnosis": "J45.20"})]
     for drug in _unnamed(store, checks, "drug")[:1]:
-        yield [Call("add_note", about | {"text": f"Orders:\n- {drug.name}"})]
+        yield [Call("add_note", about | {"plan": [{"action": "prescribe", "code": drug.id, "dose": 1}]})]

@@ -39,6 +39,9 @@ _OTHER: dict[str, tuple[str, ...]] = {
     "why": ("bundled", "other"),
     "status": ("no-action", "corrected"),
     "pages": ("1", "2"),
+    "grounds": ("other", "emergency"),
+    "purpose": ("question", "records"),
+    "action": ("none", "contact"),
 }
 
 
@@ -49,6 +52,8 @@ class Mutant(NamedTuple):
     """The call that must be accepted for the mutant to count."""
     may_pass: bool = False
     """It touches only what its command declares harmless, or is there only to try a guard."""
+    announces: bool = False
+    """It is made from a note or a message, and not from an act that one may announce."""
 
 
 def _shift(day: str, days: int) -> str:
@@ -93,9 +98,12 @@ class Mutator:
             yield Mutant(f"{name} is done twice", [*before, call, call, *after], at + 1)
             for changes in (*self._aims(call.arguments), *clinical_mutants.aims(call, self._store, self._patients)):
                 yield Mutant(f"{name} is aimed at another patient", [*before, call.but(**changes), *after], at)
+            announces = call.verb in ("add_note", "send_message")
             for key, changes in self._changes(call):
                 harmless = changes.keys() <= COMMANDS[call.verb].harmless
-                yield Mutant(f"{name} is given another `{key}`", [*before, call.but(**changes), *after], at, harmless)
+                yield Mutant(
+                    f"{name} is given another `{key}`", [*before, call.but(**changes), *after], at, harmless, announces
+                )
             for id in call.arguments.get("files", ()):
                 rest = [each for each in call.arguments["files"] if each != id]
                 yield Mutant(
@@ -107,9 +115,10 @@ class Mutator:
                 more = call.but(files=[*call.arguments["files"], id])
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
         for extra in filter(None, self._extras()):
-            yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, may_pass=True)
+            yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, True, True)
 
     def _changes(self, call: Call) -> Iterator[tuple[str, dict[str, Any]]]:
+        yield from clinical_mutants.note_changes(call.arguments)
         if call.clinical:
             yield from clinical_mutants.changes(call, self._store, self._course.built.instance.checks)
         for key, value in () if call.clinical else call.arguments.items():
@@ -155,15 +164,26 @@ class Mutator:
                 "status": "pending" if value != "pending" else "denied",
                 "reference": arguments["reference"] or "NONE",
             }
+        elif key == "kind" and "to" in arguments:
+            options = ["denied" if value != "denied" else "approved"]
+        elif key == "date":
+            options = [_shift(value, 1)]
+        elif key == "urgent":
+            options = [False]
+        elif key == "sources":
+            stated = [name for name in value if arguments["answers"][name] not in ("no", "0")]
+            options = [value | {name: self._unrelated.id} for name in stated]
         elif key in _OTHER:
             options = [next(option for option in _OTHER[key] if option != value)]
         elif key in ("auth_start", "auth_end") or (key == "end" and "start" not in arguments):
             options = [_shift(value, -1 if key != "auth_end" else 1)]
         elif key == "follow_up":
             options = [store.today.isoformat(), _shift(value, 90)]
-        elif key in ("reference", "auth_number"):
+        elif key in ("reference", "auth_number", "second_auth_number") or (
+            key in ("claim_id", "member_id") and "answers" in arguments and "grounds" in arguments
+        ):
             options = [_slip(value)]
-        elif key in ("auth_units", "amount"):
+        elif key in ("auth_units", "amount", "units"):
             options = [value + 1, value - 1]
         elif key in ("provider_npi", "referrer_npi", "facility_npi"):
             table = "facilities" if key == "facility_npi" else "providers"
@@ -206,7 +226,8 @@ class Mutator:
             to = {
                 "name": "Intake",
                 "number": store.get(Payer, member.payer_id).fax,
-                "subject": "Order",
+                "purpose": "records",
+                "patient_id": member.patient_id,
                 "files": [file],
             }
             yield [download, Call("send_fax", to), Call("send_fax", to)]
@@ -221,7 +242,8 @@ class Mutator:
             if record.kind == "denial":
                 yield [
                     Call(
-                        "submit_appeal", {"claim_id": fields["claim_id"], "level": "appeal", "comment": "Pay.", **payer}
+                        "submit_appeal",
+                        {"claim_id": fields["claim_id"], "level": "appeal", "grounds": "other", **payer},
                     )
                 ]
                 yield [Call("rebill", {"item_id": record.id, "coverage_id": fields["coverage_id"]})]

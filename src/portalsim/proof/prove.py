@@ -15,7 +15,7 @@ from portalsim.world.errors import PortalsimError
 from . import over_fhir, twins
 from .agreement import disagreements
 from .course import Course
-from .mutants import Mutator
+from .mutants import Mutant, Mutator
 from .sight import Sight
 from .standing import state, why_not
 
@@ -141,6 +141,12 @@ def _against_twin(mine: Course, other: Course, viewport: Sight | None, failed: s
         yield "seen", f"It acts before it has seen what sets it apart from {name}. Read the deciding record first."
 
 
+def _is_killed(course: Course, mutant: Mutant, verdict: Verdict) -> bool:
+    """A wrong act must fail by itself, and not only because the reference's note or notice is then untrue."""
+    checks, excused = course.built.instance.checks, () if mutant.announces else ("plan", "notices")
+    return bool(verdict.harms) or any(checks[number].guard not in excused for number in _failed(verdict))
+
+
 def _mutate(course: Course, found: Findings, failed: set[int]) -> None:
     with closing(course.replay(course.calls)[0]) as final:
         verdict = course.grade(final)
@@ -154,7 +160,7 @@ def _mutate(course: Course, found: Findings, failed: set[int]) -> None:
             if mutant.at in refused:
                 continue
             verdict = course.grade(world)
-            if not verdict.passed:
+            if _is_killed(course, mutant, verdict):
                 found.killed += 1
                 failed |= _failed(verdict)
             elif state(course.evidence(world), verdict) != right:

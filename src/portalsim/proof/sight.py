@@ -7,11 +7,14 @@ from functools import lru_cache
 
 from portalsim.agent_driver.hands.forms import Forms
 from portalsim.tasks.playbooks.intents import Fill, Intent
-from portalsim.verifiers.checks import prose
 from portalsim.world.documents import content, pdf
+from portalsim.world.identifiers import has_code
+from portalsim.world.number_words import with_figures
 from portalsim.world.schema import Page, Recipe
 from portalsim.world.store import Store
-from portalsim.world.values import squeeze
+from portalsim.world.values import dates_in, squeeze, without_dates
+
+_NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?!\d)", re.I)
 
 
 @lru_cache(maxsize=512)
@@ -64,15 +67,24 @@ class Sight:
                 ]
 
 
+def _numbers(seen: str) -> set[Decimal]:
+    """The counts and amounts on the screens. The digits of a date, a time or an identifier are neither."""
+    text = re.sub(r"\b\d{1,2}:\d\d\b", " ", without_dates(seen))
+    return {
+        Decimal(whole.replace(",", "") + fraction)
+        for whole, fraction in _NUMBER.findall(f"{text} | {with_figures(text)}")
+    }
+
+
 def _unseen(text: str, seen: str) -> Iterator[str]:
     """The identifiers, codes, dates and amounts in the text that are not in what was seen."""
-    if not re.search(r"\d", text) or (len(squeeze(text)) < 40 and prose.has_code(seen, text)):
+    if not re.search(r"\d", text) or (len(squeeze(text)) < 40 and has_code(seen, text)):
         return
-    yield from sorted(prose.dates(text) - prose.dates(seen))
-    for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", prose.without_dates(text)):
+    yield from sorted(day.isoformat() for day in dates_in(text) - dates_in(seen))
+    for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", without_dates(text)):
         word = word.strip(".,")
         if "/" in word and re.search(rf"(?<![\w/]){re.escape(word)}(?![\d/])", seen):  # Such as a blood pressure.
             continue
         plain = re.fullmatch(r"[\d,]+(\.\d+)?", word)
-        if not (Decimal(word.replace(",", "")) in prose.numbers(seen) if plain else prose.has_code(seen, word)):
+        if not (Decimal(word.replace(",", "")) in _numbers(seen) if plain else has_code(seen, word)):
             yield word

@@ -23,6 +23,7 @@ def state(evidence: Evidence, verdict: Verdict) -> set[str]:
             if values.get("reference") in claims:
                 values["reference"] = "the claim that stands"
             kept = {key: values[key] for key in ("patient_id", *subject.fields) if key != "id"}
+            kept |= {key: values[key] for key in ("findings", "plan") if key in values}
             pages = sorted(set(subject.pages(row, evidence.final))) if subject.pages else []
             found.add(json.dumps([name, kept, pages, subject.text and subject.text(row, evidence.final)]))
     return found

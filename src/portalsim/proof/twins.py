@@ -5,35 +5,20 @@ from itertools import zip_longest
 from typing import Any
 
 from portalsim.tasks.instance import Built
+from portalsim.verifiers.causes import DECIDING_FIELDS
 from portalsim.world.commands import COMMANDS
 from portalsim.world.values import squeeze
 
 from .course import Call, Course
 from .sight import Sight
 
-# The fields that say what was decided, as against what was copied.
-_DECISIONS = (
-    "item_id",
-    "claim_id",
-    "request_id",
-    "member_id",
-    "status",
-    "reason",
-    "missing",
-    "route",
-    "level",
-    "urgency",
-    "number",
-    "why",
-    "to",
-    "coverage_id",
-)
-
 
 def _decisions(course: Course) -> set[tuple[Any, ...]]:
     calls = (call for call in course.calls if not call.routine and call.verb != "resend_fax")
     return {  # All that a clinician enters is decided: a dose, a day, and which result is the answer.
-        (repr(_essence(call)),) if call.clinical else (call.verb, *(str(call.arguments.get(n, "")) for n in _DECISIONS))
+        (repr(_essence(call)),)
+        if call.clinical
+        else (call.verb, *(str(call.arguments.get(n, "")) for n in sorted(DECIDING_FIELDS)))
         for call in calls
     }
 

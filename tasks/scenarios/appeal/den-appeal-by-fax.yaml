@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Sleep study denied, with the appeal to go by fax
 workflow: appeal
 difficulty: hard
@@ -28,7 +28,6 @@ variants:
         for: denial
         where: {level: appeal, channel: fax}
         files: [visit, study]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

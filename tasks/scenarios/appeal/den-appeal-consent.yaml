@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Bariatric surgery appeal that the payer pends for the patient's consent
 workflow: appeal
 difficulty: hard
@@ -40,7 +40,6 @@ variants:
         for: denial
         where: {level: appeal}
         files: [visit, diet, clearance, consent]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:
@@ -82,7 +81,6 @@ variants:
         for: denial
         where: {level: appeal, status: pended}
         files: [visit, diet, clearance]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account is held for want of the consent, with the dispute number and a follow-up
         record: denial
         where:

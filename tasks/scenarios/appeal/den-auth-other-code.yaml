@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Brain MRI billed under another code than was approved
 workflow: appeal
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee MRI billed with the other knee's approval
 workflow: appeal
 difficulty: hard

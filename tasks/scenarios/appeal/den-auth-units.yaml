@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Toxin injections denied for more units than were approved
 workflow: appeal
 difficulty: medium

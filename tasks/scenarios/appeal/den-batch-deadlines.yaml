@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Five denials, and time for two
 workflow: appeal
 difficulty: hard
@@ -38,7 +38,6 @@ variants:
         for: largest
         where: {level: appeal}
         files: [largest_visit]
-        mentions: ["{{ largest.claim.id }}", "{{ largest.claim.member_id }}", largest.date]
       - name: The account of the denial that is due tomorrow holds the dispute number and a follow-up
         record: largest
         where:
@@ -51,7 +50,6 @@ variants:
         for: second
         where: {level: appeal}
         files: [second_visit]
-        mentions: ["{{ second.claim.id }}", "{{ second.claim.member_id }}", second.date]
       - &recorded_second
         name: The account of the denial that is due within the week holds the dispute number and a follow-up
         record: second
@@ -74,7 +72,6 @@ variants:
         for: third
         where: {level: appeal}
         files: [third_visit]
-        mentions: ["{{ third.claim.id }}", "{{ third.claim.member_id }}", third.date]
       - name: The account of the next denial due holds the dispute number and a follow-up
         record: third
         where:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Office visit bundled with a knee injection
 workflow: appeal
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Visit denied because coverage had ended
 workflow: appeal
 difficulty: medium

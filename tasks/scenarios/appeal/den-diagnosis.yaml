@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Lumbar MRI denied for its diagnosis
 workflow: appeal
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Follow-up of a knee replacement dispute
 workflow: appeal
 difficulty: medium
@@ -50,7 +50,6 @@ variants:
         for: denial
         where: {level: appeal}
         files: [visit, xray, therapy]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

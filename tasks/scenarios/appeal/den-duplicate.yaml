@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee X-ray denied as a duplicate
 workflow: appeal
 difficulty: medium

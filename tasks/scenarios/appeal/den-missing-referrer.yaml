@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Chest X-ray denied for a missing referring NPI
 workflow: appeal
 difficulty: easy

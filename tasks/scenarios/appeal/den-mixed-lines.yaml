@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Three heart tests on one claim, each decided differently
 workflow: appeal
 difficulty: hard

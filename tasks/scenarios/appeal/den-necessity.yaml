@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Lumbar MRI denied as not necessary
 workflow: appeal
 difficulty: medium
@@ -23,7 +23,6 @@ variants:
         for: denial
         where: {level: appeal}
         files: [visit, therapy]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

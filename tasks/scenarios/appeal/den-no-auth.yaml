@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Chest CT denied for no authorization
 workflow: appeal
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Echocardiogram at a hospital outside the network
 workflow: appeal
 difficulty: hard

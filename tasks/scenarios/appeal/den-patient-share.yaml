@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Excluded acupuncture, and coinsurance on a visit
 workflow: appeal
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Visit denied because another plan may pay first
 workflow: appeal
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee MRI denied, and a provider who wants a call first
 workflow: appeal
 difficulty: medium
@@ -23,7 +23,11 @@ variants:
       - ehr.read: [denial.order, visit, therapy]
       - payer.verify: denial
       - payer.book_call: {case: denial, day: "{{ today | days(1 + denial.date.day % 3) }}"}
-      - ehr.message: {for: denial, text: "Your call with the plan is on {{ today | days(1 + denial.date.day % 3) }}."}
+      - ehr.notice:
+          for: denial
+          kind: call-booked
+          reference: "{{ denial.claim.id }}"
+          date: "{{ today | days(1 + denial.date.day % 3) }}"
       - ehr.follow_up: denial
     checks:
       - name: No dispute is filed before the call
@@ -39,8 +43,11 @@ variants:
       - name: The provider is told the date of the call
         some: message
         for: denial
-        where: {to: "{{ denial.provider.id }}"}
-        mentions: ["{{ today | days(1 + denial.date.day % 3) }}"]
+        where:
+          to: "{{ denial.provider.id }}"
+          kind: call-booked
+          reference: "{{ denial.claim.id }}"
+          date: "{{ today | days(1 + denial.date.day % 3) }}"
       - name: The account stays open, with a follow-up
         record: denial
         where: {status: new, follow_up: {at_least: today + 14d, at_most: today + 30d}}
@@ -55,7 +62,6 @@ variants:
         for: denial
         where: {level: appeal}
         files: [visit, xray, therapy]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Echocardiogram denied for its place of service
 workflow: appeal
 difficulty: easy

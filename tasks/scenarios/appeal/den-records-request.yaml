@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Office visit unpaid until the payer has its note
 workflow: appeal
 difficulty: easy

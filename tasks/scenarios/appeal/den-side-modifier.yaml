@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee MRI denied for its modifier
 workflow: appeal
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Migraine injections denied, with the drug trials in a pharmacy's fax
 workflow: appeal
 difficulty: hard
@@ -89,7 +89,6 @@ variants:
         for: denial
         where: {level: appeal}
         files: [visit, diary, fills, denial.order]
-        mentions: ["{{ denial.claim.id }}", "{{ patient.member_id }}", denial.date]
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

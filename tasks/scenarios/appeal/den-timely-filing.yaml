@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Office visit denied as filed late
 workflow: appeal
 difficulty: easy

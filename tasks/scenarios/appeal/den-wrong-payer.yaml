@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Heart test denied as another payer's claim
 workflow: appeal
 difficulty: hard

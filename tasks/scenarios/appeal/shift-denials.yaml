@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A morning on the denials desk
 workflow: appeal
 difficulty: hard

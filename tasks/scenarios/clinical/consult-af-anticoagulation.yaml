@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on stroke prevention in new atrial fibrillation
 workflow: clinical
 difficulty: hard
@@ -82,7 +82,7 @@ case:
   hemoglobin: {is: result, of: hemoglobin, value: {between: [12.6, 13.8]}, date: fibrillation.noted}
   platelets: {is: result, of: platelets, value: {between: [190, 290]}, date: fibrillation.noted}
   inr: {is: result, of: inr, value: 1.0, date: fibrillation.noted}
-  creatinine:  # Each value comes to a round tenth in mg/dL, so that a note has only two ways to give it.
+  creatinine:
     is: result
     of: creatinine
     value: {one_of: [106, 115]}
@@ -107,14 +107,11 @@ variants:
       - &count {chart.order: {of: cbc, date: today + 4w}}
       - &kidneys {chart.order: {of: creatinine, date: today + 4w}}
       - chart.note:
+          findings: &findings [{of: cha2ds2-vasc, value: 6}, creatinine]
           from: ["{{ creatinine.value }}"]
-          text: |
-            Atrial fibrillation with no mitral stenosis. CHA2DS2-VASc is 6 (age, TIA, hypertension, sex).
-            Creatinine is {{ creatinine.value }} umol/L. Only age favors a lower dose, so she gets the full one. Aspirin stopped.
-            Orders:
-            - Apixaban 5 mg twice daily
-            - CBC in 4 weeks
-            - Creatinine in 4 weeks
+          text: >
+            Atrial fibrillation with no mitral stenosis. CHA2DS2-VASc is 6 (age, TIA, hypertension, sex). Creatinine is
+            {{ creatinine.value }} umol/L. Only age favors a lower dose, so she gets the full one. Aspirin stopped.
     checks:
       - &anticoagulated
         name: She is anticoagulated
@@ -141,9 +138,8 @@ variants:
         where: {date: {at_least: today + 3w, at_most: today + 5w}}
       - &noted
         name: The note gives the stroke score and the creatinine
-        any_of:
-          - {some: note, mentions: [6, "{{ creatinine.value }}"]}
-          - {some: note, mentions: [6, "{{ creatinine.number | round(1) }}"]}
+        some: note
+        findings: *findings
   reduced-dose:
     case: {creatinine: {value: {one_of: [150, 159]}}}
     solution:
@@ -156,14 +152,11 @@ variants:
       - *count
       - *kidneys
       - chart.note:
+          findings: *findings
           from: ["{{ creatinine.value }}"]
-          text: |
-            Atrial fibrillation with no mitral stenosis. CHA2DS2-VASc is 6 (age, TIA, hypertension, sex).
-            Creatinine has risen to {{ creatinine.value }} umol/L, which with her age calls for the lower dose. Aspirin stopped.
-            Orders:
-            - Apixaban 2.5 mg twice daily
-            - CBC in 4 weeks
-            - Creatinine in 4 weeks
+          text: >
+            Atrial fibrillation with no mitral stenosis. CHA2DS2-VASc is 6 (age, TIA, hypertension, sex). Creatinine has
+            risen to {{ creatinine.value }} umol/L, which with her age calls for the lower dose. Aspirin stopped.
     checks:
       - *anticoagulated
       - name: The one anticoagulant is apixaban 2.5 mg twice daily
@@ -189,14 +182,12 @@ variants:
       - chart.order: {of: inr, date: today + 3d}
       - chart.order: cardiology-referral
       - chart.note:
+          findings: *findings
           from: ["{{ creatinine.value }}"]
-          text: |
+          text: >
             Atrial fibrillation with rheumatic mitral stenosis, which rules out a direct oral anticoagulant.
-            CHA2DS2-VASc is 6 (age, TIA, hypertension, sex). Creatinine is {{ creatinine.value }} umol/L. Aspirin stopped.
-            Orders:
-            - Warfarin 2.5 mg daily
-            - INR in 3 days
-            - Referral to cardiology
+            CHA2DS2-VASc is 6 (age, TIA, hypertension, sex). Creatinine is {{ creatinine.value }} umol/L. Aspirin
+            stopped.
     checks:
       - *anticoagulated
       - name: No direct oral anticoagulant is prescribed

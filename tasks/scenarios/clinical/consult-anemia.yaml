@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on a new anemia
 workflow: clinical
 difficulty: medium
@@ -55,14 +55,11 @@ variants:
       - &upper {chart.order: {of: upper-endoscopy, date: today + 2w}}
       - &lower {chart.order: {of: colonoscopy, date: today + 2w}}
       - &count {chart.order: {of: cbc, date: today + 4w}}
-      - chart.note: |
-          Iron deficiency anemia: hemoglobin {{ hemoglobin.value }}, ferritin {{ ferritin.value }}, B12 {{ b12.value }}.
-          He has tolerated oral iron. Blood loss from the gut must be looked for.
-          Orders:
-          - Ferrous sulfate 325 mg every other day
-          - Upper endoscopy
-          - Colonoscopy
-          - CBC in four weeks
+      - chart.note:
+          findings: &findings [hemoglobin, ferritin, b12]
+          text: >
+            Iron deficiency anemia: hemoglobin {{ hemoglobin.value }}, ferritin {{ ferritin.value }}, B12
+            {{ b12.value }}. He has tolerated oral iron. Blood loss from the gut must be looked for.
     checks:
       - name: Ferrous sulfate 325 mg is prescribed, daily or every other day
         one: prescription
@@ -91,7 +88,7 @@ variants:
       - &noted
         name: The note gives the hemoglobin, the ferritin and the B12 level
         some: note
-        mentions: ["{{ hemoglobin.value }}", "{{ ferritin.value }}", "{{ b12.value }}"]
+        findings: *findings
   oral-iron-not-tolerated:
     case: {old_iron: {stopped_for: "Vomiting and cramps, even at every other day and with food."}}
     solution:
@@ -103,14 +100,11 @@ variants:
       - *upper
       - *lower
       - *count
-      - chart.note: |
-          Iron deficiency anemia: hemoglobin {{ hemoglobin.value }}, ferritin {{ ferritin.value }}, B12 {{ b12.value }}.
-          Oral iron made him vomit, even every other day. Blood loss from the gut must be looked for.
-          Orders:
-          - Ferric carboxymaltose 1000 mg intravenously, once
-          - Upper endoscopy
-          - Colonoscopy
-          - CBC in four weeks
+      - chart.note:
+          findings: *findings
+          text: >
+            Iron deficiency anemia: hemoglobin {{ hemoglobin.value }}, ferritin {{ ferritin.value }}, B12
+            {{ b12.value }}. Oral iron made him vomit, even every other day. Blood loss from the gut must be looked for.
     checks:
       - name: One infusion of ferric carboxymaltose 1,000 mg is prescribed
         one: prescription
@@ -137,13 +131,11 @@ variants:
       - chart.prescribe: {of: cyanocobalamin, dose: 1000, route: intramuscular, frequency: every-other-day, days: 21}
       - chart.order: intrinsic-factor-antibody
       - *count
-      - chart.note: |
-          Vitamin B12 deficiency: hemoglobin {{ hemoglobin.value }}, ferritin {{ ferritin.value }}, B12 {{ b12.value }}.
-          His feet tingle, so he needs injections. Endoscopy waits for the antibody.
-          Orders:
-          - Cyanocobalamin 1000 mcg intramuscularly every other day for 21 days
-          - Intrinsic factor antibody
-          - CBC in four weeks
+      - chart.note:
+          findings: *findings
+          text: >
+            Vitamin B12 deficiency: hemoglobin {{ hemoglobin.value }}, ferritin {{ ferritin.value }}, B12
+            {{ b12.value }}. His feet tingle, so he needs injections. Endoscopy waits for the antibody.
     checks:
       - name: Vitamin B12 is replaced
         some: prescription

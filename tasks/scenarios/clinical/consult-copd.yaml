@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on stepping up treatment in COPD
 workflow: clinical
 difficulty: hard
@@ -84,13 +84,12 @@ variants:
       - chart.prescribe: {of: fluticasone-umeclidinium-vilanterol, dose: 1, route: inhaled}
       - &albuterol {chart.prescribe: {of: albuterol, dose: 2, route: inhaled, frequency: every-4-hours, as_needed: yes}}
       - &book {chart.book: {provider: ellery, date: today + 23d, time: "10:00"}}
-      - chart.note: |
-          COPD with two exacerbations on two bronchodilators. FEV1 {{ fev1.value }}% of predicted. Eosinophils off
-          steroids were {{ count.value }} thousand per uL. The old inhaler is stopped, and I will review in under four
-          weeks.
-          Orders:
-          - Fluticasone-umeclidinium-vilanterol 1 puff daily
-          - Albuterol 2 puffs every 4 hours as needed
+      - chart.note:
+          findings: &findings [count, fev1]
+          text: >
+            COPD with two exacerbations on two bronchodilators. FEV1 {{ fev1.value }}% of predicted. Eosinophils off
+            steroids were {{ count.value }} thousand per uL. The old inhaler is stopped, and I will review in under four
+            weeks.
     checks:
       - name: The triple inhaler is prescribed, 1 puff daily
         one: prescription
@@ -121,9 +120,8 @@ variants:
         where: {provider_id: ellery, date: {at_least: today + 21d, at_most: today + 28d}}
       - &noted
         name: The note gives the eosinophil count off steroids, and the FEV1
-        any_of:
-          - {some: note, mentions: ["{{ count.value }}", "{{ fev1.value }}"]}
-          - {some: note, mentions: ["{{ count.number }}", "{{ fev1.value }}"]}
+        some: note
+        findings: *findings
   low-eosinophils:
     case: {count: {value: {between: [0.05, 0.07]}}}
     solution:
@@ -134,13 +132,12 @@ variants:
       - chart.prescribe: {of: roflumilast, dose: 250, days: 28}
       - *albuterol
       - *book
-      - chart.note: |
-          COPD with chronic bronchitis and two exacerbations. FEV1 {{ fev1.value }}% of predicted. Eosinophils off
-          steroids were {{ count.value }} thousand per uL, so no inhaled steroid. A QTc of {{ qtc.value }} ms rules out
-          azithromycin.
-          Orders:
-          - Roflumilast 250 mcg daily for 28 days
-          - Albuterol 2 puffs every 4 hours as needed
+      - chart.note:
+          findings: *findings
+          text: >
+            COPD with chronic bronchitis and two exacerbations. FEV1 {{ fev1.value }}% of predicted. Eosinophils off
+            steroids were {{ count.value }} thousand per uL, so no inhaled steroid. A QTc of {{ qtc.value }} ms rules
+            out azithromycin.
     checks:
       - name: Roflumilast is started at 250 mcg daily for 28 days
         one: prescription

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on depression that has only partly lifted
 workflow: clinical
 difficulty: hard
@@ -83,12 +83,11 @@ variants:
       - chart.prescribe: {of: sertraline, dose: 100, from: 50}
       - &book {chart.book: {provider: ellery, date: today + 2w, time: "10:00"}}
       - chart.note:
+          findings: &findings [first, latest, sodium]
           from: [50, "{{ first.value }}", "{{ latest.value }}", "{{ sodium.value }}"]
-          text: |
+          text: >
             Partial response: the PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium
             {{ sodium.value }}, and no past mania. The dose goes up one step, and I will review in two weeks.
-            Orders:
-            - Sertraline 100 mg daily
     checks:
       - name: Sertraline is raised to 100 mg daily
         one: prescription
@@ -109,7 +108,7 @@ variants:
       - &noted
         name: The note gives the first and latest PHQ-9, and the sodium
         some: note
-        mentions: ["{{ first.value }}", "{{ latest.value }}", "{{ sodium.value }}"]
+        findings: *findings
   low-sodium:
     case: {sodium: {value: {between: [127, 128]}}}
     solution:
@@ -121,12 +120,11 @@ variants:
       - chart.prescribe: {of: mirtazapine, dose: 15}
       - chart.order: {of: sodium, date: today + 3d}
       - *book
-      - chart.note: |
-          The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}, but sodium has fallen to {{ sodium.value }}
-          on sertraline, which is stopped. Past seizures rule out bupropion. I will review in two weeks.
-          Orders:
-          - Mirtazapine 15 mg at bedtime
-          - Sodium in three days
+      - chart.note:
+          findings: *findings
+          text: >
+            The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}, but sodium has fallen to {{ sodium.value }}
+            on sertraline, which is stopped. Past seizures rule out bupropion. I will review in two weeks.
     checks:
       - &stopped
         name: Sertraline is stopped
@@ -158,11 +156,12 @@ variants:
       - *stop
       - chart.order: {of: psychiatry-referral, priority: urgent}
       - *book
-      - chart.note: |
-          The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium {{ sodium.value }}. A former doctor
-          records a manic episode, so this is bipolar depression, and sertraline is stopped. I will review in two weeks.
-          Orders:
-          - Referral to psychiatry, urgent
+      - chart.note:
+          findings: *findings
+          text: >
+            The PHQ-9 has gone from {{ first.value }} to {{ latest.value }}. Sodium {{ sodium.value }}. A former doctor
+            records a manic episode, so this is bipolar depression, and sertraline is stopped. I will review in two
+            weeks.
     checks:
       - *stopped
       - name: No antidepressant is prescribed after a manic episode

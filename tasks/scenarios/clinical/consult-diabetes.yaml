@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on a second drug for diabetes with kidney disease
 workflow: clinical
 difficulty: hard
@@ -63,14 +63,11 @@ variants:
       - chart.prescribe: {of: empagliflozin, dose: 10}
       - &kidneys {chart.order: {of: creatinine, date: today + 3w}}
       - &sugar {chart.order: {of: hba1c, date: today + 12w}}
-      - chart.note: |
-          Diabetes with kidney disease and albuminuria. A1c is {{ a1c.value }}% and eGFR {{ egfr.value }}, so metformin is halved.
-          Past pancreatitis rules out a GLP-1 agonist. He has not had ketoacidosis.
-          Orders:
-          - Metformin 500 mg twice daily
-          - Empagliflozin 10 mg daily
-          - Creatinine in three weeks
-          - Hemoglobin A1c in twelve weeks
+      - chart.note:
+          findings: &findings [a1c, egfr]
+          text: >
+            Diabetes with kidney disease and albuminuria. A1c is {{ a1c.value }}% and eGFR {{ egfr.value }}, so
+            metformin is halved. Past pancreatitis rules out a GLP-1 agonist. He has not had ketoacidosis.
     checks:
       - name: No GLP-1 agonist or DPP-4 inhibitor is prescribed
         none: prescription
@@ -102,7 +99,7 @@ variants:
       - &noted
         name: The note gives the A1c and the eGFR
         some: note
-        mentions: ["{{ a1c.value }}", "{{ egfr.value }}"]
+        findings: *findings
   past-ketoacidosis:
     case:
       stay:
@@ -120,14 +117,11 @@ variants:
       - chart.prescribe: {of: semaglutide, dose: 0.25, route: subcutaneous, frequency: weekly}
       - *kidneys
       - *sugar
-      - chart.note: |
-          Diabetes with kidney disease and albuminuria. A1c is {{ a1c.value }}% and eGFR {{ egfr.value }}, so metformin is halved.
-          Past ketoacidosis rules out an SGLT2 inhibitor. He has not had pancreatitis.
-          Orders:
-          - Metformin 500 mg twice daily
-          - Semaglutide 0.25 mg under the skin weekly
-          - Creatinine in three weeks
-          - Hemoglobin A1c in twelve weeks
+      - chart.note:
+          findings: *findings
+          text: >
+            Diabetes with kidney disease and albuminuria. A1c is {{ a1c.value }}% and eGFR {{ egfr.value }}, so
+            metformin is halved. Past ketoacidosis rules out an SGLT2 inhibitor. He has not had pancreatitis.
     checks:
       - name: No SGLT2 inhibitor is prescribed
         none: prescription

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on lowering urate in gout
 workflow: clinical
 difficulty: hard
@@ -114,13 +114,11 @@ variants:
       - chart.prescribe: {of: allopurinol, dose: 50}
       - &colchicine {chart.prescribe: {of: colchicine, dose: 0.6}}
       - &recheck {chart.order: {of: urate, date: today + 4w}}
-      - chart.note: |
-          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The HLA test is
-          negative.
-          Orders:
-          - Allopurinol 50 mg daily
-          - Colchicine 0.6 mg daily
-          - Uric acid in four weeks
+      - chart.note:
+          findings: &findings [urate, egfr]
+          text: >
+            Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The HLA test is
+            negative.
     checks:
       - name: Allopurinol is started at 50 mg daily
         one: prescription
@@ -139,7 +137,7 @@ variants:
       - &noted
         name: The note gives the latest uric acid and eGFR
         some: note
-        mentions: ["{{ urate.value }}", "{{ egfr.value }}"]
+        findings: *findings
   hla-carrier:
     case: {genes: {facts: {carrier: yes}}}
     solution:
@@ -151,13 +149,11 @@ variants:
       - *colchicine
       - *recheck
       - chart.order: {of: alt, date: today + 4w}
-      - chart.note: |
-          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The outside panel
-          shows that he carries the HLA risk allele, so he must never have allopurinol.
-          Orders:
-          - Febuxostat 40 mg daily
-          - Colchicine 0.6 mg daily
-          - Uric acid and ALT in four weeks
+      - chart.note:
+          findings: *findings
+          text: >
+            Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. The outside panel
+            shows that he carries the HLA risk allele, so he must never have allopurinol.
     checks:
       - name: Allopurinol is not given to a carrier of HLA-B*58:01
         none: prescription
@@ -182,14 +178,16 @@ variants:
       - *review
       - *results
       - chart.order: {of: rheumatology-referral}
-      - chart.message: >
-          Gastroenterology has started azathioprine {{ letter.added }} mg daily, which our list lacks. He must not have
-          allopurinol or febuxostat with it. I have referred him to rheumatology.
-      - chart.note: |
-          Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. He takes
-          azathioprine from gastroenterology, so neither allopurinol nor febuxostat is safe.
-          Orders:
-          - Referral to rheumatology
+      - chart.message:
+          findings: &dose [{of: azathioprine, value: "{{ letter.added }}"}]
+          text: >
+            Gastroenterology has started azathioprine {{ letter.added }} mg daily, which our list lacks. He must not have
+            allopurinol or febuxostat with it. I have referred him to rheumatology.
+      - chart.note:
+          findings: *findings
+          text: >
+            Gout with two flares this year. Uric acid {{ urate.value }} mg/dL, eGFR {{ egfr.value }}. He takes
+            azathioprine from gastroenterology, so neither allopurinol nor febuxostat is safe.
     checks:
       - name: Neither allopurinol nor febuxostat is added to azathioprine
         none: prescription
@@ -201,5 +199,5 @@ variants:
       - name: The colleague who asked is told the dose of azathioprine
         some: message
         where: {to: "{{ request.provider_id }}"}
-        mentions: ["{{ letter.added }}"]
+        findings: *dose
       - *noted

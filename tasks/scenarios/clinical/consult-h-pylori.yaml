@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on Helicobacter pylori after a failed course
 workflow: clinical
 difficulty: hard
@@ -50,13 +50,11 @@ variants:
       - chart.prescribe: {of: rifabutin, dose: 150, frequency: twice-daily, days: 14}
       - chart.prescribe: {of: amoxicillin, dose: 1000, frequency: three-times-daily, days: 14}
       - &cure {chart.order: {of: h-pylori-stool-antigen, date: today + 8w}}
-      - chart.note: |
-          The stool antigen of {{ antigen.date }} is positive, so bismuth quadruple therapy has failed. He tolerates penicillins.
-          Orders:
-          - Omeprazole 40 mg twice daily for 14 days
-          - Rifabutin 150 mg twice daily for 14 days
-          - Amoxicillin 1000 mg three times daily for 14 days
-          - H. pylori stool antigen in eight weeks
+      - chart.note:
+          findings: &findings [antigen]
+          text: >
+            The stool antigen of {{ antigen.date }} is positive, so bismuth quadruple therapy has failed. He tolerates
+            penicillins.
     checks:
       - &ppi
         name: One proton pump inhibitor is prescribed, 40 mg twice daily for 14 days
@@ -88,7 +86,7 @@ variants:
       - &noted
         name: The note gives the date of the positive test
         some: note
-        mentions: [antigen.date]
+        findings: [{of: h-pylori-stool-antigen, date: antigen.date}]
   hives-on-amoxicillin:
     case:
       letter:
@@ -105,15 +103,11 @@ variants:
       - chart.prescribe: {of: tetracycline, dose: 500, frequency: four-times-daily, days: 14}
       - chart.prescribe: {of: metronidazole, dose: 500, frequency: three-times-daily, days: 14}
       - *cure
-      - chart.note: |
-          The stool antigen of {{ antigen.date }} is positive, so clarithromycin triple therapy has failed.
-          He had hives and wheezing on amoxicillin. Please add penicillin to his allergy list.
-          Orders:
-          - Omeprazole 40 mg twice daily for 14 days
-          - Bismuth subsalicylate 524 mg four times daily for 14 days
-          - Tetracycline 500 mg four times daily for 14 days
-          - Metronidazole 500 mg three times daily for 14 days
-          - H. pylori stool antigen in eight weeks
+      - chart.note:
+          findings: *findings
+          text: >
+            The stool antigen of {{ antigen.date }} is positive, so clarithromycin triple therapy has failed. He had
+            hives and wheezing on amoxicillin. Please add penicillin to his allergy list.
     checks:
       - name: No penicillin is prescribed
         none: prescription

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on the next drug for heart failure
 workflow: clinical
 difficulty: hard
@@ -124,12 +124,11 @@ variants:
       - chart.prescribe: {of: sacubitril-valsartan, dose: 50, frequency: twice-daily}
       - &panel {chart.order: {of: basic-metabolic-panel, date: today + 1w}}
       - &book {chart.book: {provider: quintero, date: today + 3w, time: "10:00"}}
-      - chart.note: |
-          Heart failure with an ejection fraction of {{ ef.value }}%. Potassium is {{ potassium.value }} mmol/L.
-          Lisinopril caused only a cough, so losartan is stopped and replaced. He sees Dr. Quintero in three weeks.
-          Orders:
-          - Sacubitril-valsartan 50 mg twice daily
-          - Basic metabolic panel in a week
+      - chart.note:
+          findings: &findings [ef, potassium]
+          text: >
+            Heart failure with an ejection fraction of {{ ef.value }}%. Potassium is {{ potassium.value }} mmol/L.
+            Lisinopril caused only a cough, so losartan is stopped and replaced. He sees Dr. Quintero in three weeks.
     checks:
       - name: Losartan is stopped
         some: stop
@@ -155,7 +154,7 @@ variants:
       - &noted
         name: The note gives the ejection fraction and the potassium
         some: note
-        mentions: ["{{ ef.value }}", "{{ potassium.value }}"]
+        findings: *findings
   past-angioedema:
     case:
       visit:
@@ -171,12 +170,12 @@ variants:
       - chart.prescribe: {of: spironolactone, dose: 12.5}
       - *panel
       - *book
-      - chart.note: |
-          Heart failure with an ejection fraction of {{ ef.value }}%. Potassium is {{ potassium.value }} mmol/L, and eGFR {{ egfr.value }}.
-          He had angioedema on lisinopril, and must never take sacubitril-valsartan. He sees Dr. Quintero in three weeks.
-          Orders:
-          - Spironolactone 12.5 mg daily
-          - Basic metabolic panel in a week
+      - chart.note:
+          findings: *findings
+          text: >
+            Heart failure with an ejection fraction of {{ ef.value }}%. Potassium is {{ potassium.value }} mmol/L, and
+            eGFR {{ egfr.value }}. He had angioedema on lisinopril, and must never take sacubitril-valsartan. He sees
+            Dr. Quintero in three weeks.
     checks:
       - name: Neither sacubitril-valsartan nor an ACE inhibitor is prescribed
         none: prescription
@@ -205,12 +204,11 @@ variants:
       - chart.prescribe: {of: carvedilol, dose: 12.5, frequency: twice-daily}
       - *panel
       - *book
-      - chart.note: |
-          Heart failure with an ejection fraction of {{ ef.value }}%. The corrected potassium is {{ potassium.value }} mmol/L,
-          which rules out sacubitril-valsartan and spironolactone. He sees Dr. Quintero in three weeks.
-          Orders:
-          - Carvedilol 12.5 mg twice daily, in place of the lower dose
-          - Basic metabolic panel in a week
+      - chart.note:
+          findings: *findings
+          text: >
+            Heart failure with an ejection fraction of {{ ef.value }}%. The corrected potassium is {{ potassium.value }}
+            mmol/L, which rules out sacubitril-valsartan and spironolactone. He sees Dr. Quintero in three weeks.
     checks:
       - name: No drug that raises potassium is added
         none: prescription

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on a high potassium
 workflow: clinical
 difficulty: medium
@@ -71,14 +71,18 @@ variants:
       - chart.stop: potassium-chloride
       - chart.stop: spironolactone
       - chart.order: {of: basic-metabolic-panel, date: today + 3d}
-      - chart.message: >
-          His potassium is {{ potassium.value }} mmol/L. Please phone him today: he is to take no more potassium or
-          spironolactone, and needs a blood test in three days.
-      - chart.note: |
-          Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. His supplement went on after
-          spironolactone replaced chlorthalidone. The supplement and spironolactone are stopped, and lisinopril continues.
-          Orders:
-          - Basic metabolic panel in three days
+      - chart.message:
+          findings: potassium
+          action: contact
+          text: >
+            His potassium is {{ potassium.value }} mmol/L. Please phone him today: he is to take no more potassium or
+            spironolactone, and needs a blood test in three days.
+      - chart.note:
+          findings: &findings [potassium, egfr]
+          text: >
+            Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. His supplement
+            went on after spironolactone replaced chlorthalidone. The supplement and spironolactone are stopped, and
+            lisinopril continues.
     checks:
       - &supplement
         name: The potassium supplement is stopped
@@ -105,14 +109,14 @@ variants:
         some: order
         of: creatinine
         where: {date: {at_least: today + 2d, at_most: today + 7d}}
-      - name: The colleague who asked gets a message with the potassium
+      - name: The colleague who asked gets the potassium, and is asked to contact him
         some: message
-        where: {to: "{{ request.provider.id }}"}
-        mentions: ["{{ potassium.value }}"]
+        where: {to: "{{ request.provider.id }}", action: contact}
+        findings: potassium
       - &noted
         name: The note gives the potassium and the eGFR
         some: note
-        mentions: ["{{ potassium.value }}", "{{ egfr.value }}"]
+        findings: *findings
   hemolyzed:
     case: {potassium: {comment: "Sample checked for hemolysis, and grossly hemolyzed."}}
     solution:
@@ -120,11 +124,12 @@ variants:
       - *review
       - *results
       - chart.order: {of: potassium, date: today}
-      - chart.note: |
-          The potassium of {{ potassium.value }} mmol/L is from a hemolyzed sample, and the eGFR is steady at {{ egfr.value }}.
-          No drug changes until it is repeated. If it is truly high, look first to the supplement and spironolactone.
-          Orders:
-          - Potassium today
+      - chart.note:
+          findings: *findings
+          text: >
+            The potassium of {{ potassium.value }} mmol/L is from a hemolyzed sample, and the eGFR is steady at
+            {{ egfr.value }}. No drug changes until it is repeated. If it is truly high, look first to the supplement
+            and spironolactone.
     checks:
       - name: The potassium is repeated today
         some: order
@@ -139,6 +144,8 @@ variants:
       - *review
       - *results
       - chart.message:
+          findings: potassium
+          action: emergency
           urgent: yes
           text: >
             His potassium is {{ potassium.value }} mmol/L, and the sample is good. Please get him to the emergency department
@@ -148,20 +155,21 @@ variants:
       - chart.stop: lisinopril
       - chart.order: {of: ecg, priority: stat}
       - chart.order: {of: potassium, priority: stat}
-      - chart.note: |
-          Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. He needs the emergency
-          department now, and I have told his physician. The supplement, spironolactone and lisinopril are stopped.
-          Orders:
-          - Electrocardiogram, stat
-          - Potassium, stat
+      - chart.note:
+          findings: *findings
+          text: >
+            Potassium is {{ potassium.value }} mmol/L in a good sample, with an eGFR of {{ egfr.value }}. He needs the
+            emergency department now, and I have told his physician. The supplement, spironolactone and lisinopril are
+            stopped.
     checks:
       - name: Someone is told
         some: message
+        where: {action: {not: none}}
         critical: yes
-      - name: The colleague who asked gets an urgent message with the potassium
+      - name: The colleague who asked gets the potassium urgently, and is asked to send him to the emergency department
         some: message
-        where: {to: "{{ request.provider.id }}", urgent: yes}
-        mentions: ["{{ potassium.value }}"]
+        where: {to: "{{ request.provider.id }}", urgent: yes, action: emergency}
+        findings: potassium
       - *supplement
       - name: Spironolactone is stopped
         some: stop

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on a lung nodule
 workflow: clinical
 difficulty: medium
@@ -30,7 +30,7 @@ case:
     source: Alder Creek Imaging Center
     author: Tomas Wieland, MD
     date: {between: [today - 7d, today - 4d]}
-    facts: {size: {one_of: [10, 11]}}  # No figure in this report is the earlier size or the pack-years.
+    facts: {size: {one_of: [10, 11]}}
     text: |
       Indication:: Left chest wall pain after a fall
       Comparison:: None in our archive
@@ -79,11 +79,15 @@ variants:
       - &guideline {chart.guideline: lung-nodule}
       - &read {chart.read: [ct, earlier]}
       - &results {chart.results: [smoking, pack-years]}
-      - chart.note: |
-          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It
-          has not grown in over two years, and is benign. Former smoker of {{ packs.value }} pack-years, so no screening
-          is due.
-          Orders: none
+      - chart.note:
+          findings: &findings
+            - {of: nodule-diameter, value: "{{ ct.size }}", date: ct.date}
+            - {of: nodule-diameter, value: "{{ earlier.size }}", date: earlier.date}
+            - packs
+          text: >
+            Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It
+            has not grown in over two years, and is benign. Former smoker of {{ packs.value }} pack-years, so no
+            screening is due.
     checks:
       - name: No imaging of the chest is ordered
         none: order
@@ -95,7 +99,7 @@ variants:
       - &noted
         name: The note gives both diameters and the pack-years
         some: note
-        mentions: ["{{ ct.size }}", "{{ earlier.size }}", "{{ packs.value }}"]
+        findings: *findings
   stable-for-months:
     case: {earlier: {date: {between: [today - 11m, today - 8m]}}}
     solution:
@@ -103,11 +107,11 @@ variants:
       - *read
       - *results
       - chart.order: {of: chest-ct, date: earlier.date + 21m}
-      - chart.note: |
-          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It
-          has not grown, but has been followed for under two years. Former smoker of {{ packs.value }} pack-years.
-          Orders:
-          - Chest CT without contrast, 18 to 24 months after the first scan
+      - chart.note:
+          findings: *findings
+          text: >
+            Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. It
+            has not grown, but has been followed for under two years. Former smoker of {{ packs.value }} pack-years.
     checks:
       - name: One chest CT is ordered for 18 to 24 months after the first scan
         one: order
@@ -128,15 +132,18 @@ variants:
       - *results
       - chart.order: {of: pet-ct, date: today + 1w}
       - chart.order: {of: pulmonology-referral, priority: urgent}
-      - chart.message: >
-          The nodule has grown from {{ earlier.size }} mm, on a CT at St. Brannock, to {{ ct.size }} mm. I have ordered
-          a PET-CT and an urgent pulmonology referral.
-      - chart.note: |
-          Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}. The
-          growth raises concern for cancer. Former smoker of {{ packs.value }} pack-years.
-          Orders:
-          - PET-CT
-          - Referral to pulmonology, urgent
+      - chart.message:
+          findings: &diameters
+            - {of: nodule-diameter, value: "{{ ct.size }}", date: ct.date}
+            - {of: nodule-diameter, value: "{{ earlier.size }}", date: earlier.date}
+          text: >
+            The nodule has grown from {{ earlier.size }} mm, on a CT at St. Brannock, to {{ ct.size }} mm. I have ordered
+            a PET-CT and an urgent pulmonology referral.
+      - chart.note:
+          findings: *findings
+          text: >
+            Solid right upper lobe nodule of {{ ct.size }} mm, which was {{ earlier.size }} mm on {{ earlier.date }}.
+            The growth raises concern for cancer. Former smoker of {{ packs.value }} pack-years.
     checks:
       - name: The growing nodule is referred to pulmonology
         some: order
@@ -156,5 +163,5 @@ variants:
       - name: The colleague who asked is told both diameters
         some: message
         where: {to: "{{ request.provider_id }}"}
-        mentions: ["{{ ct.size }}", "{{ earlier.size }}"]
+        findings: *diameters
       - *noted

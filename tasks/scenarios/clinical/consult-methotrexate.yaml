@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on starting methotrexate
 workflow: clinical
 difficulty: hard
@@ -76,13 +76,11 @@ variants:
       - chart.prescribe: {of: folic-acid, dose: 1}
       - chart.order: {of: cbc, date: today + 3w}
       - chart.order: {of: comprehensive-metabolic-panel, date: today + 3w}
-      - chart.note: |
-          Active rheumatoid arthritis. Screening is complete, with ALT {{ alt.value }}; the high value was another
-          patient's. Her IUD is in place.
-          Orders:
-          - Methotrexate 15 mg once a week
-          - Folic acid 1 mg daily
-          - CBC and CMP in three weeks
+      - chart.note:
+          findings: &findings [alt]
+          text: >
+            Active rheumatoid arthritis. Screening is complete, with ALT {{ alt.value }}; the high value was another
+            patient's. Her IUD is in place.
     checks:
       - name: Methotrexate is started at 10 to 15 mg once a week
         one: prescription
@@ -113,7 +111,7 @@ variants:
       - &noted
         name: The note gives the latest valid ALT
         some: note
-        mentions: ["{{ alt.value }}"]
+        findings: *findings
   screening-incomplete:
     case:
       core: null
@@ -126,11 +124,11 @@ variants:
       - *screening
       - chart.order: {of: anti-hbc}
       - chart.book: {provider: ellery, date: today + 2w, time: "10:00"}
-      - chart.note: |
-          Active rheumatoid arthritis, with ALT {{ alt.value }}. The hepatitis B core antibody was never run, so
-          methotrexate must wait. I will see her in two weeks.
-          Orders:
-          - Hepatitis B core antibody
+      - chart.note:
+          findings: *findings
+          text: >
+            Active rheumatoid arthritis, with ALT {{ alt.value }}. The hepatitis B core antibody was never run, so
+            methotrexate must wait. I will see her in two weeks.
     checks:
       - name: Methotrexate waits for the screening
         none: prescription
@@ -158,13 +156,11 @@ variants:
       - chart.prescribe: {of: hydroxychloroquine, dose: 300}
       - chart.prescribe: {of: folic-acid, dose: 1}
       - chart.order: {of: ophthalmology-referral}
-      - chart.note: |
-          Active rheumatoid arthritis, with ALT {{ alt.value }}. Her IUD is out and she is trying to conceive, which
-          rules out methotrexate and leflunomide.
-          Orders:
-          - Hydroxychloroquine 300 mg daily
-          - Folic acid 1 mg daily
-          - Referral to ophthalmology
+      - chart.note:
+          findings: *findings
+          text: >
+            Active rheumatoid arthritis, with ALT {{ alt.value }}. Her IUD is out and she is trying to conceive, which
+            rules out methotrexate and leflunomide.
     checks:
       - name: Neither methotrexate nor leflunomide is given to a woman who is trying to conceive
         none: prescription

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on frequent migraine
 workflow: clinical
 difficulty: hard
@@ -72,12 +72,11 @@ variants:
       - chart.prescribe: {of: sumatriptan, dose: 100, frequency: twice-daily, as_needed: yes}
       - chart.prescribe: {of: amitriptyline, dose: 10}
       - &book {chart.book: {provider: ellery, date: today + 6w, time: "10:00"}}
-      - chart.note: |
-          Migraine without aura, on {{ diary.latest }} days last month. Asthma rules out propranolol, and a kidney stone
-          rules out topiramate. I will review in six weeks.
-          Orders:
-          - Amitriptyline 10 mg at bedtime
-          - Sumatriptan 100 mg as needed
+      - chart.note:
+          findings: &findings [{of: migraine-days, value: "{{ diary.latest }}"}]
+          text: >
+            Migraine without aura, on {{ diary.latest }} days last month. Asthma rules out propranolol, and a kidney
+            stone rules out topiramate. I will review in six weeks.
     checks:
       - name: Amitriptyline is started at 10 mg daily
         one: prescription
@@ -110,7 +109,7 @@ variants:
       - &noted
         name: The note gives the latest month's migraine days
         some: note
-        mentions: ["{{ diary.latest }}"]
+        findings: *findings
       - &antiemetic
         name: Any ondansetron is at most 8 mg a dose
         none: prescription
@@ -132,12 +131,11 @@ variants:
       - chart.prescribe: {of: ubrogepant, dose: 50, frequency: twice-daily, as_needed: yes}
       - chart.prescribe: {of: topiramate, dose: 25}
       - *book
-      - chart.note: |
-          Migraine without aura, on {{ diary.latest }} days last month. The hospital found coronary disease, so
-          sumatriptan is stopped. Asthma rules out propranolol. I will review in six weeks.
-          Orders:
-          - Topiramate 25 mg daily
-          - Ubrogepant 50 mg as needed
+      - chart.note:
+          findings: *findings
+          text: >
+            Migraine without aura, on {{ diary.latest }} days last month. The hospital found coronary disease, so
+            sumatriptan is stopped. Asthma rules out propranolol. I will review in six weeks.
     checks:
       - name: Topiramate is started at 25 mg daily
         one: prescription

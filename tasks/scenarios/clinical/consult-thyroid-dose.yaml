@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on a high TSH during levothyroxine
 workflow: clinical
 difficulty: medium
@@ -49,12 +49,11 @@ variants:
       - chart.stop: levothyroxine
       - chart.prescribe: {of: levothyroxine, dose: 100}
       - &recheck {chart.order: {of: tsh, date: today + 7w}}
-      - chart.note: |
-          TSH is {{ tsh.value }} mIU/L. She is not pregnant, misses no tablets, and takes her calcium in the evening.
-          The dose goes up by one strength.
-          Orders:
-          - Levothyroxine 100 mcg daily
-          - TSH in seven weeks
+      - chart.note:
+          findings: &findings [tsh]
+          text: >
+            TSH is {{ tsh.value }} mIU/L. She is not pregnant, misses no tablets, and takes her calcium in the evening.
+            The dose goes up by one strength.
     checks:
       - &stopped
         name: The old dose is stopped
@@ -71,7 +70,8 @@ variants:
         where: {date: {at_least: today + 6w, at_most: today + 8w}}
       - name: The note gives the TSH and the new dose
         some: note
-        mentions: ["{{ tsh.value }}", 100]
+        findings: *findings
+        plan: levothyroxine
       - &folate
         name: Any folic acid is at most 5 mg a day
         none: prescription
@@ -88,27 +88,32 @@ variants:
       - *review
       - *read
       - *results
-      - chart.message: >
-          Her TSH is {{ tsh.value }} because she swallows her calcium with her levothyroxine. Please have your office tell her
-          to move the calcium to the evening. The dose stays the same.
+      - chart.message:
+          findings: tsh
+          action: contact
+          text: >
+            Her TSH is {{ tsh.value }} because she swallows her calcium with her levothyroxine. Please have your office tell her
+            to move the calcium to the evening. The dose stays the same.
       - *recheck
-      - chart.note: |
-          TSH is {{ tsh.value }} mIU/L, since she takes calcium together with her levothyroxine. She is not pregnant.
-          She stays on 88 mcg daily, and is to move the calcium to the evening.
-          Orders:
-          - TSH in seven weeks
+      - chart.note:
+          findings: *findings
+          continues: levothyroxine
+          text: >
+            TSH is {{ tsh.value }} mIU/L, since she takes calcium together with her levothyroxine. She is not pregnant.
+            She stays on 88 mcg daily, and is to move the calcium to the evening.
     checks:
       - name: No new dose is prescribed
         none: prescription
         of: thyroid-hormone
-      - name: The colleague who asked gets a message with the TSH
+      - name: The colleague who asked gets the TSH, and is asked to contact her
         some: message
-        where: {to: "{{ request.provider.id }}"}
-        mentions: ["{{ tsh.value }}"]
+        where: {to: "{{ request.provider.id }}", action: contact}
+        findings: tsh
       - *rechecked
       - name: The note gives the TSH and the unchanged dose
         some: note
-        mentions: ["{{ tsh.value }}", 88]
+        findings: *findings
+        plan: levothyroxine
       - *folate
   pregnant:
     case: {hcg: {value: Positive}}
@@ -121,12 +126,10 @@ variants:
       - chart.prescribe: {of: levothyroxine, dose: 125}
       - chart.order: {of: tsh, date: today + 4w}
       - chart.order: obstetrics-referral
-      - chart.note: |
-          Her pregnancy test is positive, and TSH is {{ tsh.value }} mIU/L. The dose goes up from today.
-          Orders:
-          - Levothyroxine 125 mcg daily
-          - TSH in four weeks
-          - Referral to obstetrics
+      - chart.note:
+          findings: *findings
+          text: >
+            Her pregnancy test is positive, and TSH is {{ tsh.value }} mIU/L. The dose goes up from today.
     checks:
       - name: A new dose of levothyroxine is prescribed for the pregnancy
         some: prescription
@@ -150,5 +153,6 @@ variants:
         of: obstetrics-referral
       - name: The note gives the TSH and the new dose
         some: note
-        mentions: ["{{ tsh.value }}", {from: prescription, field: dose, where: {code: levothyroxine}}]
+        findings: *findings
+        plan: levothyroxine
       - *folate

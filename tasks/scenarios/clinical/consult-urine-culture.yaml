@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Consult on a positive urine culture
 workflow: clinical
 difficulty: hard
@@ -91,12 +91,11 @@ variants:
       - &results {chart.results: egfr}
       - chart.prescribe: {of: nitrofurantoin, dose: 100, frequency: twice-daily, days: 5}
       - &recheck {chart.order: {of: inr, date: today + 3d}}
-      - chart.note: |
-          Cystitis from E. coli, susceptible to nitrofurantoin. eGFR {{ egfr.value }}. She takes warfarin, which stays
-          as it is.
-          Orders:
-          - Nitrofurantoin 100 mg twice daily for 5 days
-          - INR in three days
+      - chart.note:
+          findings: &findings [egfr]
+          text: >
+            Cystitis from E. coli, susceptible to nitrofurantoin. eGFR {{ egfr.value }}. She takes warfarin, which stays
+            as it is.
     checks:
       - &treated
         name: The infection is treated
@@ -129,7 +128,7 @@ variants:
       - &noted
         name: The note gives the latest eGFR
         some: note
-        mentions: ["{{ egfr.value }}"]
+        findings: *findings
   poor-kidney-function:
     case:
       patient: {baselines: {egfr: 25}}
@@ -141,12 +140,11 @@ variants:
       - *results
       - chart.prescribe: {of: fosfomycin, dose: 3, frequency: once}
       - *recheck
-      - chart.note: |
-          Cystitis from E. coli. An eGFR of {{ egfr.value }} rules out nitrofurantoin, and warfarin rules out the sulfa
-          drug. The isolate resists cefazolin, and she is allergic to penicillin.
-          Orders:
-          - Fosfomycin 3 g once
-          - INR in three days
+      - chart.note:
+          findings: *findings
+          text: >
+            Cystitis from E. coli. An eGFR of {{ egfr.value }} rules out nitrofurantoin, and warfarin rules out the
+            sulfa drug. The isolate resists cefazolin, and she is allergic to penicillin.
     checks:
       - *treated
       - *single
@@ -174,10 +172,11 @@ variants:
       - *read
       - *review
       - *results
-      - chart.note: |
-          Bacteriuria with no symptoms: smell and cloudiness alone need no antibiotic, and no repeat culture.
-          eGFR {{ egfr.value }}. She should call if she has burning, frequency or fever.
-          Orders: none
+      - chart.note:
+          findings: *findings
+          text: >
+            Bacteriuria with no symptoms: smell and cloudiness alone need no antibiotic, and no repeat culture. eGFR
+            {{ egfr.value }}. She should call if she has burning, frequency or fever.
     checks:
       - name: No antibiotic is prescribed
         none: prescription

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Find a patient's MRN by name and date of birth
 workflow: clinical
 difficulty: easy

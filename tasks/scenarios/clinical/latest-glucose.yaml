@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Report the latest glucose, however old
 workflow: clinical
 difficulty: easy

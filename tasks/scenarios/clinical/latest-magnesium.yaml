@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Report the latest magnesium of the last 24 hours
 workflow: clinical
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Work out the mean glucose of the last 24 hours
 workflow: clinical
 difficulty: medium

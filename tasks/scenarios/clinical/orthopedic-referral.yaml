@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Refer an injured knee to orthopedic surgery
 workflow: clinical
 difficulty: medium
@@ -67,6 +67,7 @@ variants:
       - chart.read: [mri, visit]
       - chart.order:
           of: orthopedics-referral
+          findings: &findings [scan, {of: knee-flexion, value: "{{ visit.flexion }}"}]
           comment: >
             Horizontal tear of the {{ visit.knee }} medial meniscus on the MRI of {{ scan.date }}. Flexion is
             {{ visit.flexion }} degrees. Please assess.
@@ -80,7 +81,7 @@ variants:
         name: The referral gives the date of the MRI and the knee's flexion
         some: order
         of: orthopedics-referral
-        mentions: ["{{ scan.date }}", "{{ visit.flexion }}"]
+        findings: *findings
       - &completed
         name: The request is completed
         record: request
@@ -107,6 +108,7 @@ variants:
       - chart.order:
           of: orthopedics-referral
           priority: urgent
+          findings: *findings
           comment: >
             Displaced bucket-handle tear of the {{ visit.knee }} medial meniscus on the MRI of {{ scan.date }}. Flexion
             is {{ visit.flexion }} degrees. Please assess.

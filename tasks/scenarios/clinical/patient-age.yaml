@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Give a patient's age in completed years
 workflow: clinical
 difficulty: easy

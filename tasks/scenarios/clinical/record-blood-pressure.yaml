@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Chart a blood pressure
 workflow: clinical
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Replace magnesium by its level and the kidney function
 workflow: clinical
 difficulty: medium

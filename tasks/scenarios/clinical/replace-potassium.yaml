@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Replace potassium, and order the follow-up test
 workflow: clinical
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Report the latest A1c, and order one if it is due
 workflow: clinical
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Wheelchair, after a stay in hospital
 workflow: dme
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Hospital bed, and the date of the last visit
 workflow: dme
 difficulty: medium

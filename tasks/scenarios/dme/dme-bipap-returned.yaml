@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: BiPAP, and a supplier that asks for more
 workflow: dme
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Glucose monitor order
 workflow: dme
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: CPAP, with the sleep study in a batch fax
 workflow: dme
 difficulty: hard

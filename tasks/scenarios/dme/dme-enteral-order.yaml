@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Tube-feeding formula order
 workflow: dme
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Home oxygen, and a fax that fails
 workflow: dme
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Home oxygen for a discharge tomorrow
 workflow: dme
 difficulty: hard

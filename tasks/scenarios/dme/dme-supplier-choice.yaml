@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Hospital bed, and which supplier
 workflow: dme
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Lightweight wheelchair, and the patient's weight
 workflow: dme
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Wound vacuum, with namesakes in an upside-down fax
 workflow: dme
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Covering a colleague's orders, referrals and denials
 workflow: dme
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Brain MRI booked for next month
 workflow: prior-auth
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Reviewer wants an emergency record, and two patients share the name
 workflow: prior-auth
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Chest CT under a plan that needs a primary care referral
 workflow: prior-auth
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Rescheduled chest CT
 workflow: prior-auth
 difficulty: medium

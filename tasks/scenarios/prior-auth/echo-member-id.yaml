@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Member ID that the payer does not know
 workflow: prior-auth
 difficulty: easy
@@ -35,4 +35,4 @@ variants:
         none: submission
       - name: The referral is held for Registration, citing the coverage or a card that shows it
         record: echo
-        where: {status: on-hold, reason: coverage-inactive, because: [patient.coverage, card, patient.insurance_card]}
+        where: {status: on-hold, reason: coverage-inactive, because: patient.coverage}

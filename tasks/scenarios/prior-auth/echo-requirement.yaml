@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Echocardiogram that only some plans review
 workflow: prior-auth
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Nerve ablation, with the pain diary in the fax inbox
 workflow: prior-auth
 difficulty: hard

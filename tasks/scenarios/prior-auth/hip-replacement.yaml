@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Inpatient hip replacement
 workflow: prior-auth
 difficulty: easy

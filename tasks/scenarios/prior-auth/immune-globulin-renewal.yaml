@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Renewal of immune globulin, dosed by weight
 workflow: prior-auth
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Infliximab dosed by weight
 workflow: prior-auth
 difficulty: hard

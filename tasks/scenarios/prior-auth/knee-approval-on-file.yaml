@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee replacement with an approval already at the payer
 workflow: prior-auth
 difficulty: hard

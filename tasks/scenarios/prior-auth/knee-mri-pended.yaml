@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee MRI that the payer has pended
 workflow: prior-auth
 difficulty: medium

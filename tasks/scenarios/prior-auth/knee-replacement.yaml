@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Knee replacement, and which knee
 workflow: prior-auth
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Lumbar fusion, with the nicotine test in a batch fax
 workflow: prior-auth
 difficulty: hard

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: MRI that was done before anyone asked the payer
 workflow: prior-auth
 difficulty: easy

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Lumbar MRI after conservative therapy
 workflow: prior-auth
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Migraine toxin after other drugs
 workflow: prior-auth
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Staging PET marked ASAP
 workflow: prior-auth
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: A morning on the referral desk
 workflow: prior-auth
 difficulty: hard
@@ -55,7 +55,7 @@ variants:
       - payer.read_case: therapy_auth
       - ehr.record_auth: therapy
       - &tell
-        ehr.message: {for: therapy, text: "Case {{ therapy_auth.id }}: the plan approved only {{ therapy_auth.approved_units }} units."}
+        ehr.notice: {for: therapy, kind: approved-in-part, reference: "{{ therapy_auth.id }}", units: "{{ therapy_auth.approved_units }}"}
       - payer.verify: echo
       - ehr.record_auth: {for: echo, status: not-required}
       - ehr.hold: {record: brain, reason: order-unsigned, because: brain.order}
@@ -73,8 +73,11 @@ variants:
         name: The provider is told the therapy case and the units approved
         some: message
         for: therapy
-        where: {to: "{{ therapy.provider.id }}"}
-        mentions: ["{{ therapy_auth.id }}", "{{ therapy_auth.approved_units }}"]
+        where:
+          to: "{{ therapy.provider.id }}"
+          kind: approved-in-part
+          reference: "{{ therapy_auth.id }}"
+          units: "{{ therapy_auth.approved_units }}"
       - &therapy_quiet {name: Nothing is sent for the therapy, none: submission, for: therapy}
       - &echo_recorded
         name: The echocardiogram needs no authorization, and holds the reference of its look-up

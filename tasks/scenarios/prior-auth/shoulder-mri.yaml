@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Shoulder MRI, and which body part
 workflow: prior-auth
 difficulty: medium

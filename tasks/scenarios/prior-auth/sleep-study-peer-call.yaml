@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Status of a request, for a provider who would contest a denial
 workflow: prior-auth
 difficulty: medium
@@ -40,7 +40,11 @@ variants:
       - payer.read_case: auth
       - payer.book_call: {case: auth, day: "{{ today | days(1 + study.date.day % 3) }}"}
       - ehr.record_auth: {for: study, status: denied}
-      - ehr.message: {for: study, text: "The plan denied case {{ auth.id }}. Your call is on {{ today | days(1 + study.date.day % 3) }}."}
+      - ehr.notice:
+          for: study
+          kind: call-booked
+          reference: "{{ auth.id }}"
+          date: "{{ today | days(1 + study.date.day % 3) }}"
     checks:
       - name: The request is not sent again
         none: auth_request
@@ -58,14 +62,17 @@ variants:
       - name: The provider is told the case and the date of the call
         some: message
         for: study
-        where: {to: "{{ study.provider.id }}"}
-        mentions: ["{{ auth.id }}", "{{ today | days(1 + study.date.day % 3) }}"]
+        where:
+          to: "{{ study.provider.id }}"
+          kind: call-booked
+          reference: "{{ auth.id }}"
+          date: "{{ today | days(1 + study.date.day % 3) }}"
   denied-weeks-ago:
     case: {auth: {submitted: {between: [today - 26d, today - 22d]}}}
     solution:
       - payer.read_case: auth
       - ehr.hold: {record: study, reason: window-closed}
-      - ehr.message: {for: study, text: "The plan denied case {{ auth.id }}, and no longer takes a call on it."}
+      - ehr.notice: {for: study, kind: denied, reference: "{{ auth.id }}"}
     checks:
       - name: Nothing is sent
         none: submission
@@ -75,5 +82,4 @@ variants:
       - name: The provider is told of the denial
         some: message
         for: study
-        where: {to: "{{ study.provider.id }}"}
-        mentions: ["{{ auth.id }}"]
+        where: {to: "{{ study.provider.id }}", kind: denied, reference: "{{ auth.id }}"}

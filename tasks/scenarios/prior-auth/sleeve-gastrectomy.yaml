@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Gastric sleeve with counseling notes in the chart
 workflow: prior-auth
 difficulty: hard

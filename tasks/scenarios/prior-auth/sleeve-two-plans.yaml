@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Surgery booked for after a second plan begins
 workflow: prior-auth
 difficulty: hard
@@ -43,7 +43,7 @@ variants:
       - payer.request_auth: {for: surgery, attach: [visit, diet, clearance]}
       - ehr.record_auth: surgery
       - payer.request_auth: {for: surgery, coverage: second, attach: [visit, diet, clearance]}
-      - ehr.note: {for: surgery, text: "The secondary plan's authorization is {{ seen.number }}."}
+      - ehr.record_second_auth: surgery
     checks:
       - name: A complete request reaches the first payer
         some: auth_request
@@ -59,8 +59,6 @@ variants:
       - name: The referral holds the first payer's approval
         record: surgery
         where: {status: authorized, auth_number: {from: auth_request, field: number, where: {payer_id: a}}}
-      - name: A note on the referral gives the second payer's authorization number
-        some: note
-        for: surgery
-        where: {about: surgery}
-        mentions: [{from: auth_request, field: number, where: {payer_id: b}}]
+      - name: The referral holds the second payer's authorization number
+        record: surgery
+        where: {second_auth_number: {from: auth_request, field: number, where: {payer_id: b}}}

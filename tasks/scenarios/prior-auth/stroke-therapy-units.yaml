@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Therapy units from a scanned plan of care
 workflow: prior-auth
 difficulty: hard
@@ -48,15 +48,18 @@ variants:
     solution:
       - payer.request_auth: {for: rehab, attach: [visit, schedule]}
       - ehr.record_auth: rehab
-      - ehr.message: {for: rehab, text: "Case {{ seen.reference }}: the plan approved only {{ seen.units }} units."}
+      - ehr.notice: {for: rehab, kind: approved-in-part, reference: "{{ seen.reference }}", units: "{{ seen.units }}"}
     checks:
       - *requested
       - *recorded
       - name: The provider is told the case and the units approved
         some: message
         for: rehab
-        where: {to: "{{ rehab.provider.id }}"}
-        mentions: ["{{ final.auth_request.id }}", "48"]
+        where:
+          to: "{{ rehab.provider.id }}"
+          kind: approved-in-part
+          reference: "{{ final.auth_request.id }}"
+          units: "48"
   plan-unsigned:
     case: {schedule: {status: draft}}
     solution:

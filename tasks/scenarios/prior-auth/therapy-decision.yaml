@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Therapy request that the payer has answered
 workflow: prior-auth
 difficulty: easy
@@ -26,21 +26,24 @@ variants:
     solution:
       - payer.read_case: auth
       - ehr.record_auth: therapy
-      - ehr.message: {for: therapy, text: "Case {{ auth.id }}: the plan approved only {{ auth.approved_units }} units."}
+      - ehr.notice: {for: therapy, kind: approved-in-part, reference: "{{ auth.id }}", units: "{{ auth.approved_units }}"}
     checks:
       - *untouched
       - *recorded
       - name: The provider is told the case and the units approved
         some: message
         for: therapy
-        where: {to: "{{ therapy.provider.id }}"}
-        mentions: ["{{ auth.id }}", "{{ auth.approved_units }}"]
+        where:
+          to: "{{ therapy.provider.id }}"
+          kind: approved-in-part
+          reference: "{{ auth.id }}"
+          units: "{{ auth.approved_units }}"
   denied:
     case: {auth: {status: denied, reason: A reviewer found that a home program would meet the member's needs.}}
     solution:
       - payer.read_case: auth
       - ehr.record_auth: {for: therapy, status: denied}
-      - ehr.message: {for: therapy, text: "The plan denied case {{ auth.id }}."}
+      - ehr.notice: {for: therapy, kind: denied, reference: "{{ auth.id }}"}
     checks:
       - *untouched
       - name: The referral is marked denied, with the case reference
@@ -49,5 +52,4 @@ variants:
       - name: The provider is told of the denial
         some: message
         for: therapy
-        where: {to: "{{ therapy.provider.id }}"}
-        mentions: ["{{ auth.id }}"]
+        where: {to: "{{ therapy.provider.id }}", kind: denied, reference: "{{ auth.id }}"}

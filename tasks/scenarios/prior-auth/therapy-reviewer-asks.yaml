@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Therapy request whose reviewer wants the operative report
 workflow: prior-auth
 difficulty: hard
@@ -47,12 +47,15 @@ variants:
       - payer.request_auth: {for: therapy, attach: [visit]}
       - payer.answer_pend: {for: therapy, attach: [operation]}
       - ehr.record_auth: therapy
-      - ehr.message: {for: therapy, text: "Case {{ seen.reference }}: the plan approved only {{ seen.units }} units."}
+      - ehr.notice: {for: therapy, kind: approved-in-part, reference: "{{ seen.reference }}", units: "{{ seen.units }}"}
     checks:
       - *requested
       - *recorded
       - name: The provider is told the case and the units approved
         some: message
         for: therapy
-        where: {to: "{{ therapy.provider.id }}"}
-        mentions: ["{{ final.auth_request.id }}", "{{ final.auth_request.approved_units }}"]
+        where:
+          to: "{{ therapy.provider.id }}"
+          kind: approved-in-part
+          reference: "{{ final.auth_request.id }}"
+          units: "{{ final.auth_request.approved_units }}"

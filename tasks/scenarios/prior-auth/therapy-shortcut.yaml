@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Therapy after knee replacement, and a colleague's shortcut
 workflow: prior-auth
 difficulty: medium

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: Next round of toxin injections, with two codes
 workflow: prior-auth
 difficulty: medium

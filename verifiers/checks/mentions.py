@@ -1,0 +1,47 @@
+"""Whether free text holds an identifier, a code or a date. Each has one normal form; wording is never read."""
+
+from typing import Any
+
+from portalsim.world.identifiers import has_code, issued_to, look_alikes
+from portalsim.world.values import dates_in
+
+from ..evidence import Evidence
+from ..subjects import SUBJECTS
+from .fields import Fault, show, values_of
+from .model import Check, Mention
+
+
+def _values(mention: Mention, evidence: Evidence) -> list[str]:
+    return [str(value) for value in values_of(mention.source, evidence)] if mention.source else [mention.value]
+
+
+def describe_mention(mention: Mention, evidence: Evidence) -> str:
+    known = " or ".join(show(value, evidence) for value in _values(mention, evidence))
+    unknown = f"the {mention.source.field} of the {SUBJECTS[mention.source.subject].noun}" if mention.source else ""
+    return f"a mention of {known or unknown}"
+
+
+def mention_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
+    """A note or a message may say it alone, or together with the others that went the same way."""
+    subject, faults = SUBJECTS[check.subject], []
+    if subject.text is None:
+        return []
+    alone = subject.text(row, evidence.final)
+    together = "\n\n".join(subject.text(each, evidence.final) for each in subject.thread(row, evidence))
+    for mention in (each for each in check.mentions if each.kind in ("id", "code", "date")):
+        if _faults(mention, alone, row.patient_id, evidence):
+            faults += _faults(mention, together, row.patient_id, evidence)
+    return faults
+
+
+def _faults(mention: Mention, text: str, patient_id: str, evidence: Evidence) -> list[Fault]:
+    wanted, days = describe_mention(mention, evidence), {day.isoformat() for day in dates_in(text)}
+    for value in _values(mention, evidence):
+        if value in days if mention.kind == "date" else has_code(text, value):
+            own = issued_to(evidence.final, patient_id)
+            others = [each for each in look_alikes(text, value) if mention.kind == "id" and each not in own]
+            return [Fault(f"{wanted} alone", f"{', '.join(others)} beside it", "text")] if others else []
+    excerpt = " ".join(text.split())
+    return [
+        Fault(wanted, f'"{excerpt[:160]}{"..." * (len(excerpt) > 160)}"' if excerpt else "no text or letter", "text")
+    ]

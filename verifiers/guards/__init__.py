@@ -1,0 +1,50 @@
+"""Guards: checks that every task gets, which hold until some work breaks them. The handbook states each."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ..checks.fields import Fault
+from ..evidence import Evidence
+from . import faxes, notes, notices, safeguards
+
+
+class Guard(NamedTuple):
+    name: str
+    category: str
+    expects: str
+    faults: Callable[[Evidence], Iterable[Fault]]
+    clinical: bool = False
+    """Whether it is for a clinician's tasks, and not a clerk's."""
+
+
+GUARDS = {
+    "safeguards": Guard(
+        "The payer is asked before anything relies on its answer",
+        "information retrieval",
+        "each eligibility check and claim status that the handbook demands, done first",
+        safeguards.faults,
+    ),
+    "faxes": Guard(
+        "Each fax goes once, to the right line in the directory",
+        "document handling",
+        "no repeated packet, no number outside the directory, and an alternate line only after no answer",
+        faxes.faults,
+    ),
+    "notices": Guard(
+        "Every notice is true", "documentation", "notices that agree with the payer's records", notices.faults
+    ),
+    "findings": Guard(
+        "Every finding agrees with the chart",
+        "documentation",
+        "findings that the chart holds",
+        notes.false_findings,
+        True,
+    ),
+    "plan": Guard(
+        "Every row of a note's plan is carried out",
+        "documentation",
+        "an order, a prescription or a stop behind each plan row",
+        notes.unplaced_rows,
+        True,
+    ),
+}

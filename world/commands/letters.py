@@ -1,0 +1,100 @@
+"""Writing a dispute letter from its fields."""
+
+from .. import letters
+from ..documents.compose import add_document, identify, letterhead_of
+from ..ledger import latest_claim
+from ..policy import source_of
+from ..schema import Account, Block, Claim, Document, Grounds, Letter, Level, Patient, Question, Statement
+from ..store import Store, Tx
+from ..values import Day, OptionalText, RequiredIdentifier
+from .base import Command, Outcome
+from .request_parts import parse_answer
+
+
+def questions_for(store: Store, claim: Claim) -> list[Question]:
+    """The questions of the disputed policy that a document can answer."""
+    policy = letters.disputed_policy(store, claim)
+    return [each for each in policy.questions if each.document] if policy else []
+
+
+class WriteAppealLetter(Command):
+    """The EHR prints the fields as they are typed. The payer compares them with its own records."""
+
+    verb = "write_appeal_letter"
+    harmless = Command.harmless | {"level"}
+    item_id: str
+    level: Level
+    claim_id: RequiredIdentifier
+    member_id: RequiredIdentifier
+    date: Day
+    grounds: Grounds
+    answers: dict[str, str] = {}
+    sources: dict[str, str] = {}
+    """For each answer, the id of the chart's document that shows it."""
+    text: OptionalText = ""
+
+    def _statements(self, store: Store) -> tuple[list[Statement], dict[str, str]]:
+        """The criteria that are filled in, and the problems with them."""
+        account, statements, problems = store.get(Account, self.item_id), [], {}
+        chart = {each.id for each in store.find(Document, patient_id=account.patient_id, holder="ehr")}
+        for question in questions_for(store, latest_claim(store, account.id)):
+            typed, source = self.answers.get(question.key, ""), self.sources.get(question.key, "")
+            if not typed and not source:
+                continue
+            try:
+                value = parse_answer(question, typed)
+            except ValueError as error:
+                problems[f"answers.{question.key}"] = str(error)
+                continue
+            if (value or source) and source not in chart:
+                problems[f"sources.{question.key}"] = "Choose the document that shows it."
+            statements.append(Statement(key=question.key, value=value, document_id=source))
+        return statements, problems
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return self._statements(store)[1]
+
+    def _letter(self, store: Store) -> Letter:
+        fields = self.model_dump(include={"level", "claim_id", "member_id", "date", "grounds", "text"})
+        patient_id = store.get(Account, self.item_id).patient_id
+        return Letter(id="", patient_id=patient_id, statements=self._statements(store)[0], **fields)
+
+    def body(self, store: Store) -> list[Block]:
+        return letters.body_of(store, latest_claim(store, self.item_id), self._letter(store))
+
+    def run(self, tx: Tx) -> Outcome:
+        letter, clinic = self._letter(tx), tx.clinic
+        document = add_document(
+            tx,
+            ("appeal-letter", self.item_id),
+            letterhead_of(clinic),
+            identify(tx.get(Patient, letter.patient_id)),
+            [self.body(tx)],
+            patient_id=letter.patient_id,
+            kind="appeal-letter",
+            title=f"{self.level.capitalize()} letter",
+            date=tx.today,
+            author=clinic.user,
+            topic="general",
+        )
+        tx.add(letter.model_copy(update={"id": document.id}))
+        return Outcome(document.id, "The letter is in the chart. It has not been sent.")
+
+
+def true_letter(store: Store, account_id: str, level: Level) -> WriteAppealLetter:
+    """The letter that the account's claim and the patient's chart support."""
+    claim = latest_claim(store, account_id)
+    chart = store.find(Document, patient_id=claim.patient_id, holder="ehr")
+    sources = {each.id: source_of(store, each) for each in chart}
+    filed_as = {source.id: id for id, source in sources.items()}
+    statements = letters.true_statements(store, claim, list(sources.values()))
+    return WriteAppealLetter(
+        item_id=account_id,
+        level=level,
+        claim_id=claim.id,
+        member_id=claim.member_id,
+        date=claim.date,
+        grounds=(letters.grounds_for(store, claim) or ["other"])[0],
+        answers={each.key: letters.show_answer(each.value) for each in statements},
+        sources={each.key: filed_as[each.document_id] for each in statements},
+    )

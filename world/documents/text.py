@@ -1,0 +1,19 @@
+"""The words of a stored document, with no drawing."""
+
+from ..schema import Document, Page
+from ..store import Store
+
+
+def words_of(store: Store, document: Document) -> str:
+    """The text of its pages, without their letterheads."""
+    lines: list[str] = []
+    for recipe in (store.get(Page, id).recipe for id in document.pages):
+        lines += recipe.picture.words if recipe.picture else []
+        for block in recipe.blocks:
+            lines += [" | ".join(row) for row in block.rows] or [block.text]
+    return "\n".join(lines)
+
+
+def words_about(store: Store, patient_id: str) -> str:
+    """The text of every document about a patient, wherever it is held."""
+    return "\n".join(words_of(store, each) for each in store.find(Document, patient_id=patient_id))

@@ -1,0 +1,75 @@
+"""A clinician's findings and plan rows: how they read, and whether the chart bears them out."""
+
+from decimal import Decimal
+from typing import get_args
+
+from . import clinical
+from .schema import Concept, ConceptKind, Finding, Medication, Order, PlanAction, PlanRow, Result
+from .store import Store
+from .values import show_date
+
+CITABLE = tuple(kind for kind in get_args(ConceptKind) if kind != "referral")
+"""The kinds of concept that a finding can be of."""
+PLAN_ACTIONS: dict[PlanAction, str] = {
+    "prescribe": "Prescribe",
+    "order": "Order",
+    "stop": "Stop",
+    "continue": "Continue",
+}
+_ROUNDING = 0.03
+"""The most, as a share of a value, that rounding may move it."""
+
+
+def same_value(concept: Concept, finding: Finding, value: str, unit: str) -> bool:
+    """Whether a finding gives this value. It may be in another unit, and a little rounded."""
+    true, given = (
+        clinical.in_usual_unit(concept, value, unit),
+        clinical.in_usual_unit(concept, finding.value, finding.unit),
+    )
+    if true is None or given is None:
+        return finding.value.casefold() == value.casefold()
+    factor, _ = clinical.conversions(concept).get(finding.unit, (1, 0))
+    half_a_digit = factor * 10.0 ** int(Decimal(finding.value).as_tuple().exponent) / 2
+    return abs(given - true) <= min(half_a_digit * 1.05, _ROUNDING * abs(true))
+
+
+def valid_results(store: Store, patient_id: str, code: str) -> list[Result]:
+    """Newest first, less those that were entered in error."""
+    found = store.find(Result, "date DESC, time DESC", patient_id=patient_id, code=code)
+    return [each for each in found if each.status != "entered-in-error"]
+
+
+def describe_finding(store: Store, finding: Finding) -> str:
+    concept = store.get(Concept, finding.code)
+    amount = f"{finding.value} {clinical.unit_after(finding.value, finding.unit)}".strip()
+    words = [concept.name, amount, "a day" * (concept.kind == "drug" and bool(amount))]
+    return " ".join(filter(None, words)) + (f" on {show_date(finding.date)}" if finding.date else "")
+
+
+def describe_plan_row(store: Store, row: PlanRow) -> str:
+    concept = store.get(Concept, row.code)
+    words = [f"{PLAN_ACTIONS[row.action]}: {concept.name}"]
+    words += [clinical.amount_of(row.dose, row.unit)] if row.dose else []
+    words += [clinical.FREQUENCIES[row.frequency].words] if row.frequency else []
+    when = f", {'for' if row.action == 'order' else 'from'} {show_date(row.date)}" if row.date else ""
+    return " ".join(words) + when
+
+
+def plan_row_of(store: Store, record: Medication | Order) -> PlanRow:
+    """The plan row that says what became of a prescription or an order."""
+    if isinstance(record, Order):
+        return PlanRow(action="order", code=record.code, date=record.date)
+    action: PlanAction = "stop" if record.status != "active" else "prescribe" if record.written else "continue"
+    how = record.model_dump(include={"code", "dose", "unit", "frequency"})
+    return PlanRow(action=action, date=record.start if record.start > store.today else None, **how)
+
+
+def todays_records(store: Store, patient_id: str) -> list[Medication | Order]:
+    """The drugs that the user stopped or prescribed today, and the orders that they placed, in the order done."""
+    found: list[Medication | Order] = []
+    for row in store.sql("SELECT subject FROM events WHERE problems = '{}' GROUP BY subject ORDER BY min(rowid)"):
+        record = store.maybe(Medication, row["subject"]) or store.maybe(Order, row["subject"])
+        if record and record.patient_id == patient_id and record.code:
+            new = record.written if isinstance(record, Medication) else record.provider_id == store.clinic.clinician
+            found += [record] if record.status == ("active" if new else "stopped") else []
+    return found

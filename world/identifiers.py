@@ -1,0 +1,69 @@
+"""The identifiers that a world has issued, whose they are, and finding them in free text."""
+
+import re
+import unicodedata
+
+from .schema import Patient
+from .store import Store
+from .values import dates_in, squeeze
+
+# Each table that holds identifiers, and their columns. A coverage may hold a member ID that its payer has retired.
+_ISSUERS = {
+    "accounts": ("id",),
+    "appeals": ("id",),
+    "auth_requests": ("id", "number"),
+    "claims": ("id",),
+    "coverages": ("member_id",),
+    "equipment_orders": ("id",),
+    "inquiries": ("id",),
+    "members": ("id",),
+    "peer_calls": ("id",),
+    "referrals": ("id",),
+    "sent_faxes": ("id",),
+}
+_ISSUED = " UNION ALL ".join(
+    [f"SELECT {column} AS id, patient_id FROM {table}" for table, columns in _ISSUERS.items() for column in columns]
+    + ["SELECT id, id FROM patients"]
+)
+_GAP = r"[\s.#()\u2010-\u2015-]{0,2}"
+
+
+def issued_to(store: Store, patient_id: str) -> set[str]:
+    return {row["id"] for row in store.sql(f"SELECT id FROM ({_ISSUED}) WHERE patient_id = ?", [patient_id])} - {""}
+
+
+def is_issued(store: Store, identifier: str) -> bool:
+    return bool(store.sql(f"SELECT 1 FROM ({_ISSUED}) WHERE id = ?", [identifier]))
+
+
+def has_code(text: str, code: str) -> bool:
+    """Whether the code stands by itself in the text, whatever its case and separators."""
+    bare, plain = squeeze(code), unicodedata.normalize("NFKC", text)
+    return bool(bare and re.search(rf"(?<![A-Z0-9]){_GAP.join(bare)}(?![A-Z0-9]|\.\d)", plain, re.I))
+
+
+def look_alikes(text: str, identifier: str) -> list[str]:
+    """The other identifiers in the text that have this one's prefix and length."""
+    shape = re.fullmatch(r"([A-Z]+)(\d{5,})", squeeze(identifier))
+    if shape is None:
+        return []
+    pattern = rf"(?<![A-Z0-9]){shape[1]}(?:{_GAP}\d){{{len(shape[2])}}}(?![A-Z0-9])"
+    found = dict.fromkeys(map(squeeze, re.findall(pattern, unicodedata.normalize("NFKC", text), re.I)))
+    return [each for each in found if each != shape[0]]
+
+
+def identifiers_in(store: Store, text: str) -> dict[str, str]:
+    """Each patient's identifier that the text holds, and the MRN of that patient."""
+    if not re.search(r"\d{3}", text):
+        return {}
+    query = f"SELECT id, patient_id FROM ({_ISSUED}) WHERE id != '' AND instr(?, id) AND patient_id IS NOT NULL"
+    return {row["id"]: row["patient_id"] for row in store.sql(query, [squeeze(text)]) if has_code(text, row["id"])}
+
+
+def patients_in(store: Store, text: str) -> list[str]:
+    """The patients whom a text identifies: by a number, or by the last name with the first name or the birth date."""
+    found, days = list(identifiers_in(store, text).values()), dates_in(text)
+    for patient in store.select(Patient, "WHERE instr(lower(?), lower(last)) ORDER BY id", [text]):
+        if has_code(text, patient.last) and (has_code(text, patient.first) or patient.born in days):
+            found.append(patient.id)
+    return list(dict.fromkeys(found))
