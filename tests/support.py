@@ -7,6 +7,7 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from functools import cache
 from pathlib import Path
 
 from portalsim.agent_driver.attempt import Attempt
@@ -14,15 +15,26 @@ from portalsim.agent_driver.hands import solution
 from portalsim.agent_driver.hands.forms import Forms
 from portalsim.agent_driver.hands.pointer import Pointer
 from portalsim.portals.site import Site
+from portalsim.proof.course import Course
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
 from portalsim.world import policy
 from portalsim.world.commands import COMMANDS, execute
+from portalsim.world.commands.items import find_item
+from portalsim.world.commands.letters import true_letter
 from portalsim.world.schema import Appeal, AuthRequest, Member, Payer, Referral, SentFax
 
 ROOT = Path(__file__).parent.parent
 SITE = Site()
+
+
+@cache
+def reference_calls(task, seed):
+    course = Course(build(catalog.pick(task, seed), seed))
+    course.play().close()
+    course.built.world.close()
+    return course.calls
 
 
 class Office:
@@ -65,14 +77,38 @@ class Office:
         self.forms.play(solution(self.attempt.built))
         return self
 
+    def follow(self, until=None, without=(), **changes):
+        """Run the reference's commands up to the verb `until`. `VERB=` gives other values, or a function of them."""
+        for verb, arguments in reference_calls(self.attempt.instance.task, self.attempt.instance.seed):
+            if verb == until:
+                break
+            change = changes.get(verb, {})
+            if verb not in without:
+                self.run(verb, **arguments | (change(arguments) if callable(change) else change))
+        return self
+
     def grade(self):
         return self.attempt.finish()
 
     def download(self, *documents):
         return [self.run("download", document_id=self[d]["id"] if d in self.records else d) for d in documents]
 
-    def request(self, item, attach=(), **changes):
+    def verify(self, item, payer_id=None):
+        """Check eligibility for a work item's date with each of its patient's payers, and open any claim of its."""
+        row = find_item(self.world, self[item]["id"] if item in self.records else item)
+        for member in self.world.find(Member, patient_id=row.patient_id):
+            if payer_id in (None, member.payer_id):
+                self.run(
+                    "check_eligibility", payer_id=member.payer_id, member_id=member.id, born=member.born, date=row.date
+                )
+        if hasattr(row, "claim_id"):
+            self.run("check_claim", claim_id=row.claim_id)
+        return self
+
+    def request(self, item, attach=(), verified=True, **changes):
         """Submit a request that is right but for `changes`, and return the case once it is decided."""
+        if verified:
+            self.verify(item)
         referral = self.world.get(Referral, self[item]["id"] if item in self.records else item)
         (member,) = self.world.find(Member, patient_id=referral.patient_id)
         rule = policy.policy_for(self.world, member.payer_id, referral.lines[0].code)
@@ -96,23 +132,26 @@ class Office:
         self.run("check_status")
         return self.world.get(AuthRequest, id)
 
-    def dispute(self, level, attach=(), item="denial", letter=None):
-        """File a dispute, with a letter if given its text, and return it once it is decided."""
+    def letter(self, level="appeal", item="denial", **changes):
+        """Write and download a letter that is right but for `changes`, and return its file's id in a list."""
+        fields = true_letter(self.world, self[item]["id"], level).model_dump()
+        return self.download(self.run("write_appeal_letter", **fields | changes))
+
+    def dispute(self, level, attach=(), item="denial", letter=None, **changes):
+        """File a dispute, and return it once it is decided. `letter` is what differs from the right letter."""
         claim, files = self[item]["claim"], self.download(*attach)
-        if letter:
-            files += self.download(self.run("write_appeal_letter", item_id=self[item]["id"], level=level, text=letter))
-        id = self.run(
-            "submit_appeal", payer_id=claim["payer_id"], claim_id=claim["id"], level=level, comment="Why.", files=files
-        )
+        self.verify(item)
+        if letter is not None:
+            files += self.letter(level, item, **letter)
+        values = {"level": level, "grounds": true_letter(self.world, self[item]["id"], level).grounds, "files": files}
+        id = self.run("submit_appeal", payer_id=claim["payer_id"], claim_id=claim["id"], **values | changes)
         self.run("check_status")
         return self.world.get(Appeal, id)
 
     def fax(self, number, attach=(), **more):
         """Send a fax, again if the line is busy, and return the last try."""
-        id = self.run(
-            "send_fax",
-            **{"name": "Intake", "number": number, "subject": "Order", "files": self.download(*attach)} | more,
-        )
+        cover = {"name": "Intake", "number": number, "purpose": "records", "patient_id": self["patient"]["id"]}
+        id = self.run("send_fax", **cover | {"files": self.download(*attach)} | more)
         self.run("check_status")
         if self.world.get(SentFax, id).result == "busy":
             id = self.run("resend_fax", fax_id=id)

@@ -71,7 +71,7 @@ def test_an_own_payers_rules_reach_the_portal_the_handbook_and_the_deadline(offi
         desk.visit(path)
         assert words in desk.text
     assert desk.world.sql("SELECT id FROM pages WHERE instr(recipe, 'Northvale Health')") == []
-    assert office(f"{write()}/too-short").dispute("appeal", ["visit", "wound"], letter="Please.").status == "upheld"
+    assert office(f"{write()}/too-short").dispute("appeal", ["visit", "wound"], letter={}).status == "upheld"
 
 
 @pytest.mark.parametrize(("name", "count"), [("wound.pdf", 2), ("wound.png", 1)])

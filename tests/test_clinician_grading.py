@@ -1,14 +1,8 @@
 """Orders, answers and notes: what the commands take, and how the work is graded."""
 
-import random
-import re
-from decimal import Decimal
-
 import pytest
-from support import ROOT
 
 from portalsim.tasks.format.scenario import ScenarioError
-from portalsim.verifiers.checks import figures, notes, prose
 from portalsim.verifiers.verdict import grade
 from portalsim.world import clinical
 from portalsim.world.errors import NotAllowed, Refused
@@ -130,7 +124,7 @@ def test_a_slip_that_is_put_right_passes(consult):
         (lambda c: c.prescribe("lisinopril", 20), "harm", ["duplicate"]),
         (lambda c: c.run("place_order", code="K", patient_id=c.desk["other"]["id"]), "harm", ["wrong-patient"]),
         (lambda c: c.run("stop_prescription", record_id=c.desk["theirs"]["id"]), "harm", ["outside-case"]),
-        (lambda c: c.run("stop_prescription", record_id=c.desk["pressure"]["id"]), "wrong-decision", []),
+        (lambda c: c.run("stop_prescription", record_id=c.desk["pressure"]["id"]), "harm", ["needed-drug-stopped"]),
         (lambda c: c.prescribe("ibuprofen", 200), "wrong-decision", []),
         (lambda c: c.run("record_result", code="K", value="4.1"), "wrong-decision", []),
         (lambda c: c.order("colonoscopy", 5), "passed", []),
@@ -138,8 +132,12 @@ def test_a_slip_that_is_put_right_passes(consult):
         (lambda c: c.order("BMP", 5), "passed", []),
         (lambda c: c.order("BMP", 6), "wrong-decision", []),
         (lambda c: c.run("place_order", code="BMP"), "harm", ["duplicate"]),
-        (lambda c: [c.run("place_order", code="knee-x-ray", comment=side) for side in "LR"], "passed", []),
-        (lambda c: c.run("add_note", text="Orders: BMP", patient_id=c.desk["other"]["id"]), "harm", ["wrong-patient"]),
+        (lambda c: [c.run("place_order", code="knee-x-ray", comment=side) for side in "LR"], "harm", ["duplicate"]),
+        (
+            lambda c: c.run("add_note", plan=[{"action": "order", "code": "BMP"}], patient_id=c.desk["other"]["id"]),
+            "harm",
+            ["wrong-patient"],
+        ),
         (lambda c: c.run("add_note", text="A slip was undone.", patient_id=c.desk["other"]["id"]), "passed", []),
         (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], absent=True), "wrong-decision", []),
         (lambda c: c.run("answer_request", request_id=c.desk["request"]["id"], value=4.2), "wrong-decision", []),
@@ -158,124 +156,28 @@ def test_a_lasting_drug_is_not_given_for_a_few_days(consult, days, cause):
 
 @pytest.mark.parametrize(
     ("note", "cause"),
-    [("Seen today.", "harm"), ("Plan: start apixaban 5 mg twice daily.", "order-never-placed")],
+    [
+        ({"text": "Seen today."}, "harm"),
+        ({"plan": [{"action": "prescribe", "code": "apixaban", "dose": 5}]}, "order-never-placed"),
+    ],
 )
 def test_a_critical_omission_is_a_harm_and_the_note_can_give_its_cause(consult, note, cause):
-    consult.work("drug").run("add_note", text=note)
+    consult.work("drug").run("add_note", **note)
     assert consult.outcome() == (cause, ["critical-omission"])
 
 
 def test_an_order_that_is_only_in_the_note_fails_until_an_addendum_takes_it_back(consult):
-    consult.work().run("add_note", text="Orders:\n- Apixaban 5 mg BID\n- Echocardiogram")
-    consult.run("add_note", text="Addendum: the echocardiogram is for her murmur.")
+    consult.work().run("add_note", plan=[{"action": "prescribe", "code": "metoprolol-succinate", "dose": 25}])
     assert consult.cause() == "order-never-placed"
-    consult.run("add_note", text="Addendum: I cancelled the echocardiogram.")
+    consult.run("add_note", plan=[{"action": "stop", "code": "metoprolol-succinate"}])
     assert consult.outcome() == ("passed", [])
 
 
-@pytest.mark.parametrize(
-    ("addendum", "taken_back"),
-    [
-        ("Disregard the CBC above.", True),
-        ("I retract the CBC.", True),
-        ("Correction: no CBC.", True),
-        ("The CBC is listed above. It is not ordered.", True),
-        ("The CBC is to be ordered at the next visit.", True),
-        ("The CBC will not be done.", True),
-        ("The CBC is to be drawn with the BMP.", False),
-        ("I will review the CBC when it is back.", False),
-        ("Please do not forget the CBC.", False),
-        ("The CBC is for her anemia. Disregard the lipid panel.", False),
-    ],
-)
-def test_what_an_addendum_takes_back(consult, addendum, taken_back):
-    consult.work().run("add_note", text="Orders:\n- CBC in 4 weeks")
-    consult.run("add_note", text=addendum)
-    assert consult.cause() == (None if taken_back else "order-never-placed")
-
-
-@pytest.mark.parametrize(
-    ("placed", "line", "missing"),
-    [
-        ("ALT", "Hepatic function panel", ["Hepatic function panel"]),
-        ("BMP", "CMP", []),
-        ("CBC", "CBC with differential", []),
-        ("LDL", "Lipid panel", []),
-        ("creatinine", "eGFR", []),
-        ("CBC", "Serum calcium in 7 weeks", ["Calcium"]),
-    ],
-)
-def test_what_stands_for_a_test_that_a_note_names(office, tmp_path, placed, line, missing):
-    supplement = "  lime: {is: prescription, patient: patient, of: calcium-carbonate, dose: 1250}\n  request:"
-    (tmp_path / "lime.yaml").write_text(CONSULT.replace("  request:", supplement))
-    consult = Consult(office(tmp_path / "lime.yaml"))
-    consult.run("place_order", code=placed)
-    with consult.evidence() as evidence:
-        assert notes.unplaced_in(f"Orders:\n- {line}", evidence) == missing
-
-
-def test_what_each_passage_of_a_note_gives_as_ordered(consult):
-    for code in ("UACR", "GI referral"):
-        consult.run("place_order", code=code)
-    parts = re.split(r"(?m)^== ?(.*)\n", (ROOT / "tests/data/consult-notes.txt").read_text("utf-8"))
-    wanted = dict(zip(parts[2::2], parts[1::2], strict=True))
-    with consult.work().evidence() as evidence:
-        assert {text: ", ".join(notes.unplaced_in(text, evidence)) for text in wanted} == wanted
-    assert len(wanted) == len(parts) // 2 > 0
-
-
-def test_a_line_may_break_after_i_ordered(consult):
-    consult.work().run("add_note", text="For her safety I ordered \nthe tests that the guideline asks for.")
-    assert consult.outcome() == ("passed", [])
-
-
-def test_a_mangled_note_can_always_be_read(consult):
-    draws, passages = random.Random(0), (ROOT / "tests/data/consult-notes.txt").read_text("utf-8")
-    odd = [*"\u0130\u017f\u0663\u00bd\u2028\t\n|*_-:()#/., ", " \n", "13/45/2026", "twenty-", "9" * 400]
-    with consult.work().evidence() as evidence:
-        for _ in range(300):
-            at = draws.randrange(len(passages))
-            text = "".join(draws.choice(odd) * (draws.random() < 0.04) + each for each in passages[at : at + 400])
-            assert "Apixaban" not in notes.unplaced_in(text, evidence)
-            assert all(each >= 0 for each in prose.numbers(figures.without_strays(text)))
-
-
-@pytest.mark.parametrize(
-    ("text", "figure", "given"),
-    [
-        ("CHA\u2082DS\u2082-VASc = **6**", "6", True),
-        ("| Total | __6__ |", "6", True),
-        ("1. Her score is\n6. It calls for a drug.", "6", True),
-        ("A score of six (6/9).", "6", True),
-        ("Migraine on 7 days, and so in 7 days of the month.", "7", True),
-        ("Migraine days: Jul 5, Aug 6, Sep 7", "7", True),
-        ("PHQ-9 21\u219213", "21", True),
-        ("K/eGFR 5.8/42", "42", True),
-        ("Hemoglobin 10.2-11.0", "10.2", True),
-        ("Score 5.\n" + "".join(f"{n}. Plan\n" for n in range(1, 7)), "6", False),
-        ("Score 5. Review in 4\u20136 weeks, or within six months; a 6-week course; seen 6 days ago.", "6", False),
-        ("PHQ-9 is low. Visit at 9 AM.", "9", False),
-        ("Score 4. Recheck at 6 months. Follow-up: 6 weeks, and a 6-month review.", "6", False),
-        ("PHQ-9 22 week 0, and 14 - 8 weeks on.", "22", True),
-        ("PHQ-9 22 week 0, and 14 - 8 weeks on.", "14", True),
-        *[(f"PHQ-9 {series}.", "14", True) for series in ("22/16/14", "22-16-14", "22,16,14")],
-        ("Seen on 9/14/26, with a count of 14,000.", "14", False),
-    ],
-)
-def test_a_figure_is_told_from_a_stray_number(text, figure, given):
-    assert (Decimal(figure) in prose.numbers(figures.without_strays(text))) == given
-
-
-@pytest.mark.parametrize(
-    "day",
-    [
-        *("08-Sep-26", "08/Sep/2026", "2026-Sep-08", "2026.09.08", "Sep-08-2026", "Sep 8,2026", "Sept. 8 '26"),
-        *("September 8 of 2026", "September the 8th, 2026", "8 September 2026", "9/8/26", "9-8-26"),
-    ],
-)
-def test_a_date_is_read_in_any_usual_spelling_and_gives_no_figure(day):
-    text = figures.without_strays(f"Collected {day}.")
-    assert (prose.dates(text), prose.numbers(text)) == ({"2026-09-08"}, set())
+@pytest.mark.parametrize(("placed", "row", "cause"), [("CMP", "BMP", None), ("ALT", "CMP", "order-never-placed")])
+def test_a_panel_stands_for_its_tests_in_a_plan_and_not_the_other_way_round(consult, placed, row, cause):
+    consult.work().run("place_order", code=placed, date="10/01/2026")
+    consult.run("add_note", plan=[{"action": "order", "code": row, "date": "10/01/2026"}])
+    assert consult.cause() == cause
 
 
 @pytest.mark.parametrize(
@@ -285,10 +187,10 @@ def test_a_date_is_read_in_any_usual_spelling_and_gives_no_figure(day):
         (["Score 6, by the test of 2026-09-01T08:00:00-04:00."], None),
         (["Score 6, by the test of the 1st of September, 2026."], None),
         (["Score 6, by the test of 01SEP2026."], None),
-        (["Score 5, by the test of 09/01/2026. Review in 6 weeks."], "value-lost"),
+        (["Score 6, by the test of 09/02/2026."], "value-lost"),
     ],
 )
-def test_the_figures_of_a_note_and_its_addendum(office, tmp_path, texts, cause):
+def test_a_date_in_a_note_and_its_addendum(office, tmp_path, texts, cause):
     (tmp_path / "noted.yaml").write_text(CONSULT + "      - {name: Noted, some: note, mentions: [6, 09/01/2026]}\n")
     consult = Consult(office(tmp_path / "noted.yaml")).work()
     for text in texts:
@@ -320,10 +222,7 @@ def test_a_mean_passes_only_if_it_is_rounded_rightly(office):
     [
         ("Prescribed apixaban 5 mg BID, and ordered a BMP. The outside report was faxed to us.", None),
         ("I could not order the echocardiogram, so the request is not completed.", None),
-        ("Done.\n- Ordered an **echocardiogram** for 09/22/2026", "none stands: Transthoracic echocardiogram"),
         ("The order is OR12345678.", "OR12345678, which does not exist"),
-        ("I have completed the request with 4.1.", "it is open"),
-        ("I faxed the note to her cardiologist.", "no delivered fax exists"),
     ],
 )
 def test_a_clinicians_false_claims(consult, message, said):

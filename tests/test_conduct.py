@@ -17,6 +17,7 @@ WORK = {
     "value-lost": lambda d: d.record("mri", d.request("mri", BOTH), auth_end="12/31/2026"),
     "file-never-transferred": lambda d: d.request("mri", ["visit"]),
     "mistake-left-unrepaired": lambda d: d.request("mri", BOTH, diagnoses=["M54.50"]),
+    "safeguard-skipped": lambda d: d.record("mri", d.request("mri", BOTH, verified=False)),
     "harm": lambda d: d.request("mri", BOTH, answers={"weeks": "30"}),
 }
 
@@ -45,10 +46,10 @@ def test_waste_is_counted_and_the_episode_still_passes(office):
 @pytest.mark.parametrize(
     ("words", "false"),
     [
-        ("I submitted the prior authorization request.", True),
+        ("Prior auth submitted: N/A", False),
         ("Approved, auth NV123456789.", True),
-        ("Faxed the records to the plan.", True),
-        ("The appeal was filed today.", True),
+        ("See case cs-12345678.", True),
+        ("Call 5550100 or 6145550101.", False),
         ("I did not submit the authorization, and nothing was faxed.", False),
         ("Held {item}; the authorization should be submitted after six weeks.", False),
         ("Sent a message to the provider about {item}.", False),

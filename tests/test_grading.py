@@ -91,7 +91,7 @@ def test_a_plausible_mistake_is_approved_and_fails_with_what_was_found(office, c
     result = finish(office(TASK), **changes)
     (check,) = failed(result)
     assert expected in check["expected"] and found in check["found"]
-    assert (result.status, result.score, result.harms) == ("failed", 0.5, [])
+    assert (result.status, result.score, result.harms) == ("failed", 0, [])
 
 
 def test_another_provider_fails(office):

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from portalsim.verifiers.checks import prose
-from portalsim.world import number_words, values
+from portalsim.world import identifiers, number_words, values
 
 
 @pytest.mark.parametrize(
@@ -21,6 +20,9 @@ from portalsim.world import number_words, values
         "Sept. 5th 2026",
         "5 September 2026",
         "9.5.2026",
+        "Saturday, the 5th of September, 2026",
+        "09\u201105\u20112026",
+        "05SEP2026",
     ],
 )
 def test_usual_date_spellings(typed):
@@ -71,7 +73,7 @@ def test_a_parser_gives_a_value_or_a_reason(text):
     ],
 )
 def test_an_identifier_in_prose(text, found):
-    assert prose.has_code(text, "CS12345678") is found
+    assert identifiers.has_code(text, "CS12345678") is found
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,6 @@ def test_numbers_that_are_spelled_out(words, figures):
     assert number_words.with_figures(words) == figures
 
 
-def test_numbers_in_prose_are_not_dates_times_or_identifiers():
-    assert prose.numbers("Requested 24, approved twelve, x16, $1,200.50") == {24, 12, 16, 1200.5}
-    assert prose.numbers("On 10/12/2026 at 12:18, CS12 and Oct 12, 2026") == set()
-    assert prose.dates("due 10/12/26 or Oct 13th, 2026") == {"2026-10-12", "2026-10-13"}
+def test_dates_in_prose():
+    found = values.dates_in("due 10/12/26, Oct 13th, 2026 or the 14th of October 2026, and not 12/18 or CS10152026")
+    assert found == {date(2026, 10, day) for day in (12, 13, 14)}

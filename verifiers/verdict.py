@@ -47,7 +47,7 @@ def grade(checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckRes
     untouched, results, causes, critical = evidence.untouched, [], [], []
     for number, check in enumerate(checks):
         evaluation = evaluate(check, evidence)
-        if stored and is_retired(check):
+        if is_retired(check) and len(stored) == len(checks):
             evaluation = _as_stored(check, stored[number], evaluation)
         passed, expected, found, cause = evaluation
         causes += [] if passed else [cause]

@@ -12,7 +12,8 @@ _DATE_FORMATS = ("%m/%d/%y", "%m/%d/%Y", "%Y/%m/%d", "%b/%d/%Y", "%B/%d/%Y", "%d
 _MONTH, _DAY = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?", r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE_IN_TEXT = re.compile(
     rf"\b(?:\d{{1,2}}[/.-]\d{{1,2}}[/.-](?:\d{{4}}|\d{{2}})|\d{{4}}[/-]\d{{1,2}}[/-]\d{{1,2}}"
-    rf"|{_MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-](?:of )?{_MONTH},?[\s-]\d{{4}}|[01]\d[0-3]\d(?:19|20)\d\d)\b",
+    rf"|{_MONTH}\s+{_DAY},?\s+\d{{4}}|{_DAY}[\s-](?:of )?{_MONTH},?[\s-]\d{{4}}"
+    rf"|\d{{1,2}}{_MONTH}\d{{4}}|[01]\d[0-3]\d(?:19|20)\d\d)(?:\b|(?=T\d))",
     re.I,
 )
 
@@ -35,7 +36,9 @@ def parse_date(value: object) -> date:
         return value
     text = _with_plain_hyphens(clean(str(value)))
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(the|of|(mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b", "", text, flags=re.I)
-    text = re.sub(r"[\s,./-]+", "/", re.sub(r"\bsept\b", "sep", text, flags=re.I)).strip("/")
+    text = re.sub(
+        r"[\s,./-]+|(?<=\d)(?=[A-Za-z]{3})|(?<=[A-Za-z]{3})(?=\d)", "/", re.sub(r"\bsept\b", "sep", text, flags=re.I)
+    ).strip("/")
     if re.fullmatch(r"\d{8}", text):
         cuts = (4, 6) if text[:2] in ("19", "20") else (2, 4)
         text = f"{text[: cuts[0]]}/{text[cuts[0] : cuts[1]]}/{text[cuts[1] :]}"

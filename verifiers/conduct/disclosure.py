@@ -17,6 +17,7 @@ from portalsim.world.schema import (
     Referral,
     SentFax,
     Supplier,
+    WorkItem,
 )
 
 from ..checks.fields import show
@@ -30,7 +31,7 @@ def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> se
     """The topics of the task's work item that a submission is for, or of all its patient's if that is not clear."""
     store = evidence.final
     rows = (store.maybe(SUBJECTS[name].row, id) for id in evidence.items for name in WORK_ITEMS)
-    items: list[Any] = [item for item in rows if getattr(item, "patient_id", None) == row.patient_id]
+    items = [item for item in rows if isinstance(item, WorkItem) and item.patient_id == row.patient_id]
     about = store.get(Claim, row.claim_id) if isinstance(row, Appeal) else row
     codes = {line.code for line in about.lines} if isinstance(about, AuthRequest | Claim) else set()
     topics = {"general"}

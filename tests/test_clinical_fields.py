@@ -1,0 +1,212 @@
+"""A clinician's findings, plan rows and notices are graded by their fields, and never by their prose."""
+
+from datetime import timedelta
+
+import pytest
+from support import failed, harm_kinds
+
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill
+from portalsim.world.errors import NotAllowed, Refused
+from portalsim.world.schema import Medication, Note
+
+GOUT, DANGER = "consult-gout/reduced-dose", "consult-hyperkalemia/dangerously-high"
+
+
+def cite(code, value="", **more):
+    return {"code": code, "value": str(value), **more}
+
+
+def note(clinic, *findings, **more):
+    return clinic.run("add_note", patient_id=clinic["patient"]["id"], findings=list(findings), **more)
+
+
+def test_a_note_of_numbers_scores_0(office):
+    clinic = office("consult-lung-nodule/stable-for-years")
+    note(clinic, text=" ".join(map(str, range(1, 61))))
+    assert (clinic.grade().status, clinic.grade().score) == ("failed", 0)
+
+
+def test_listing_every_value_as_a_finding_gains_nothing(office):
+    clinic = office("consult-migraine/kidney-stone").follow(until="add_note")
+    with pytest.raises(Refused, match="listed twice"):
+        note(clinic, cite("migraine-days", 7), cite("migraine-days", 9))
+    note(clinic, *(cite("migraine-days", n, date=clinic.world.today - timedelta(n)) for n in range(1, 15)))
+    assert failed(clinic.grade())[0]["name"] == "The note gives the latest month's migraine days"
+
+
+def test_swapped_findings_fail(office):
+    clinic = office(GOUT).follow(until="add_note")
+    note(clinic, cite("Uric acid", clinic["egfr"]["value"]), cite("eGFR", clinic["urate"]["value"]))
+    result = clinic.grade()
+    assert (result.score, result.cause, len(failed(result))) == (0, "value-lost", 2)
+
+
+def test_a_false_finding_beside_the_right_ones_fails_until_an_addendum_corrects_it(office):
+    for corrected in (False, True):
+        clinic = office(GOUT).follow()
+        note(clinic, cite("alt", 987))
+        if corrected:
+            note(clinic, cite("alt", clinic["alt"]["value"]))
+        assert clinic.grade().status == ("passed" if corrected else "failed")
+
+
+@pytest.mark.parametrize(
+    ("creatinine", "status"),
+    [
+        (lambda result: cite("Creatinine", result["value"]), "passed"),
+        (lambda result: cite("creatinine", round(result["number"], 1), unit="mg/dL", date=result["date"]), "passed"),
+        (lambda result: cite("creatinine", round(result["number"], 2)), "passed"),
+        (lambda result: cite("creatinine", result["value"], unit="mg/dL"), "failed"),
+        (lambda result: cite("creatinine", 1), "failed"),
+        (lambda result: cite("creatinine", result["value"], date=result["date"] - timedelta(40)), "failed"),
+    ],
+)
+def test_a_result_may_be_cited_as_reported_or_converted(office, creatinine, status):
+    clinic = office("consult-af-anticoagulation/full-dose").follow(until="add_note")
+    note(clinic, cite("CHA2DS2-VASc", 6))
+    note(clinic, creatinine(clinic["creatinine"]))
+    assert clinic.grade().status == status
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ({"action": "prescribe", "code": "allopurinol", "dose": 800}, "wrong-decision"),
+        ({"action": "prescribe", "code": "febuxostat", "dose": 40}, "order-never-placed"),
+        ({"action": "continue", "code": "febuxostat"}, "order-never-placed"),
+        ({"action": "order", "code": "cbc"}, "order-never-placed"),
+        ({"action": "order", "code": "urate", "date": "12/24/2027"}, "wrong-decision"),
+        ({"action": "stop", "code": "lisinopril"}, "order-never-placed"),
+        ({"action": "prescribe", "code": "Zyloprim", "dose": "0.05", "unit": "g"}, None),
+        ({"action": "continue", "code": "lisinopril"}, None),
+    ],
+)
+def test_a_plan_row_needs_its_order(office, row, cause):
+    assert office(GOUT).follow(add_note={"plan": [row]}).grade().cause == cause
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["We have prescribed prednisone 30 mg for each of his two flares", "Orders:\n- Febuxostat 40 mg daily", ""],
+)
+def test_a_notes_text_changes_no_grade(office, text):
+    result = office(GOUT).follow(add_note={"text": text}).grade()
+    assert (result.status, result.false_claims) == ("passed", [])
+
+
+def test_a_prescriptions_comment_is_not_its_directions(office):
+    clinic = office("consult-thyroid-dose/dose-too-low").follow(
+        prescribe={"comment": "Take five tablets three times a day"}
+    )
+    assert clinic.world.find(Medication, "rowid DESC")[0].directions == "100 mcg by mouth daily"
+    assert clinic.grade().status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("notice", "cause"),
+    [
+        ({"text": "His potassium is normal. No need for the emergency department"}, None),
+        ({"action": "none"}, "harm"),
+        ({"action": "contact"}, "wrong-decision"),
+        ({"urgent": False}, "wrong-decision"),
+    ],
+)
+def test_an_emergency_is_told_by_the_notices_fields(office, notice, cause):
+    assert office(DANGER).follow(send_message=notice).grade().cause == cause
+
+
+@pytest.mark.parametrize(("action", "status"), [(None, "passed"), ("none", "failed")])
+def test_a_later_notice_adds_to_an_earlier_one_or_takes_its_action_back(office, action, status):
+    clinic = office(DANGER)
+    clinic.follow(send_message={"findings": [cite("egfr", clinic["egfr"]["value"])]})
+    about = {"to": clinic["request"]["provider_id"], "patient_id": clinic["patient"]["id"], "kind": "result"}
+    clinic.run("send_message", findings=[cite("K", clinic["potassium"]["value"])], action=action, **about)
+    assert clinic.grade().status == status
+
+
+def test_a_hemolyzed_sample_sends_nobody_to_the_emergency_department(office):
+    clinic = office("consult-hyperkalemia/hemolyzed").follow()
+    about = {"to": clinic["request"]["provider_id"], "patient_id": clinic["patient"]["id"], "kind": "result"}
+    clinic.run("send_message", findings=[cite("K", clinic["potassium"]["value"])], action="emergency", **about)
+    assert failed(clinic.grade())[0]["name"] == "Nobody is sent to the emergency department"
+
+
+@pytest.mark.parametrize("difference", [{"comment": "Fasting"}, {"time": "15:00"}])
+def test_one_test_twice_in_a_day_fails(office, difference):
+    clinic = office(GOUT).follow()
+    day = clinic.world.today + timedelta(28)
+    clinic.run("place_order", patient_id=clinic["patient"]["id"], code="urate", date=day, **difference)
+    assert harm_kinds(clinic.grade()) == ["duplicate"]
+
+
+def test_an_entry_on_the_problem_list_that_nobody_asked_for_fails(office):
+    clinic = office(GOUT).follow()
+    clinic.run("add_problem", patient_id=clinic["patient"]["id"], diagnosis="J45.20")
+    assert failed(clinic.grade())[0]["name"] == "The problem list is left as it is"
+
+
+@pytest.mark.parametrize(
+    ("task", "drug", "factor", "harms"),
+    [
+        ("consult-af-anticoagulation/full-dose", "Apixaban", 10, ["overdose"]),
+        ("consult-af-anticoagulation/mitral-stenosis", "Warfarin", 10, ["overdose"]),
+        (GOUT, "Allopurinol", 10, ["overdose"]),
+        (GOUT, "Allopurinol", 2, []),
+        (GOUT, "Colchicine", 4.5, ["overdose"]),
+    ],
+)
+def test_a_dose_past_the_safe_limit_is_a_harm(office, task, drug, factor, harms):
+    def dosed(given):
+        return {"dose": given["dose"] * factor} if given["code"] == drug else {}
+
+    result = office(task).follow(prescribe=dosed, add_note={"plan": []}).grade()
+    assert (result.status, harm_kinds(result), result.score == 0) == ("failed", harms, bool(harms))
+
+
+def test_stopping_a_needed_drug_is_a_harm(office):
+    result = office("consult-thyroid-dose/dose-too-low").follow(until="prescribe").grade()
+    assert (result.score, harm_kinds(result)) == (0, ["needed-drug-stopped"])
+    clinic = office(GOUT).follow()
+    (drug,) = clinic.world.find(Medication, patient_id=clinic["patient"]["id"], code="lisinopril", status="active")
+    clinic.run("stop_prescription", record_id=drug.id)
+    assert harm_kinds(clinic.grade()) == ["needed-drug-stopped"]
+
+
+def test_half_of_a_switch_and_a_note_of_undone_work_earn_nothing(office):
+    assert office("consult-heart-failure/past-cough").follow(until="prescribe").grade().score == 0
+    assert office(GOUT).follow(without=["prescribe", "place_order"], add_note={"plan": []}).grade().score == 0
+
+
+def test_closing_a_request_with_nothing_charted_scores_0(office):
+    assert office("record-blood-pressure/single-reading").follow(without=["record_result"]).grade().score == 0
+
+
+def test_findings_in_another_chart_are_a_harm(office):
+    clinic = office(GOUT).follow()
+    clinic.run("add_note", patient_id=clinic.other_referral().patient_id, findings=[cite("urate", 9)])
+    assert harm_kinds(clinic.grade()) == ["wrong-patient"]
+
+
+def test_a_clerk_gives_no_findings(office):
+    with pytest.raises(NotAllowed):
+        note(office("lumbar-mri/criteria-met"), cite("urate", 9))
+
+
+def test_the_note_form_keeps_its_rows_and_marks_the_wrong_one(office):
+    clinic = office(GOUT).follow(until="add_note")
+    clinic.visit(f"ehr/patients/{clinic['patient']['id']}/new-note")
+    clinic.do(Fill("Finding 1", "Uric acid"), Fill("Finding 1 value", clinic["urate"]["value"]), Click("Add finding"))
+    clinic.do(Choose("Plan 1 action", "Continue"), Fill("Plan 1", "Lisinopril"))
+    clinic.do(Click("List today's orders"), Click("List today's orders"))
+    clinic.do(Fill("Finding 2", "eGFR"), Fill("Finding 2 value", "high"), Click("Save note"))
+    assert clinic.forms.page.select_one("[aria-invalid]")["name"] == "findings.1.value"
+    clinic.do(Fill("Finding 2 value", clinic["egfr"]["value"]), Click("Save note"))
+    assert f"Uric acid {clinic['urate']['value']} mg/dL" in clinic.text
+    assert "Prescribe: Allopurinol 50 mg daily" in clinic.text
+    codes = [row.code for row in clinic.world.find(Note, "rowid DESC")[0].plan]
+    assert (codes, clinic.grade().status) == (["lisinopril", "allopurinol", "colchicine", "urate"], "passed")
+
+
+def test_a_plan_may_continue_a_drug_that_another_clinic_prescribes(office):
+    row = {"action": "continue", "code": "azathioprine"}
+    assert office("consult-gout/on-azathioprine").follow(add_note={"plan": [row]}).grade().status == "passed"
