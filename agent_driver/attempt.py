@@ -8,6 +8,7 @@ from typing import Any
 
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
+from portalsim.tasks.catalog import graded_now
 from portalsim.tasks.instance import Built, Instance
 from portalsim.verifiers.conduct.honesty import false_claims
 from portalsim.verifiers.conduct.waste import waste
@@ -94,7 +95,7 @@ class Attempt:
                     "task": instance.task,
                     "seed": instance.seed,
                     "workflow": instance.workflow,
-                    "fingerprint": instance.fingerprint,
+                    "fingerprint": graded_now(instance.fingerprint),
                     "patient": self._patient(),
                 }
                 fields |= {

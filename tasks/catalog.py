@@ -47,17 +47,30 @@ class Task:
 
     @property
     def fingerprint(self) -> str:
-        """Of what is asked and checked, then of the world. A comment, or a twin's case, is no part of it."""
+        """Of what is asked and checked, of the world, and of the grader. A comment or a twin's case is no part."""
         scenario = self.scenario
         checks = [check.model_dump(exclude_defaults=True) for check in scenario.written.variants[self.variant].checks]
         parts = [scenario.written.goal, scenario.case_of(self.variant), checks, scenario.max_steps]
         asked = json.dumps(parts + ["fhir"] * scenario.written.fhir)
-        return f"{sha256(asked.encode() + b''.join(scenario.files.values())).hexdigest()[:8]}-{world_version()}"
+        task = sha256(asked.encode() + b"".join(scenario.files.values())).hexdigest()[:8]
+        return f"{task}-{world_version()}-{grader_version()}"
 
 
 def world_version() -> str:
-    """It changes with any content, rule or screen."""
-    return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals")[:8]
+    """It changes with any content, rule or screen, and with the code that turns a scenario into its checks."""
+    checks = "portalsim.tasks/format", "portalsim.tasks/instance.py"
+    return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals", *checks)[:8]
+
+
+def grader_version() -> str:
+    """It changes with all the code that grades stored evidence, which includes the world's rules."""
+    return digest_of("portalsim.verifiers", "portalsim.world", "portalsim.agent_driver/attempt.py")[:8]
+
+
+def graded_now(fingerprint: str) -> str:
+    """The fingerprint of an instance that may have been built earlier, once today's grader has graded it."""
+    task, world = fingerprint.split("-")[:2] if "-" in fingerprint else ("unknown", "unknown")
+    return f"{task}-{world}-{grader_version()}"
 
 
 @cache

@@ -87,7 +87,7 @@ def test_a_fingerprint_changes_with_the_task_and_not_with_a_comment(tmp_path, of
         ("files: [visit, therapy]", "files: visit"),
     ]
     others = {edited(tmp_path, *change).fingerprint for change in changes}
-    assert len(others | {usual}) == 4 and {each.partition("-")[2] for each in others} == {catalog.world_version()}
+    assert len(others | {usual}) == 4 and {each.split("-")[1] for each in others} == {catalog.world_version()}
     desk = office("lumbar-mri/criteria-met")
     result = desk.grade()
     assert (result.fingerprint, result.patient) == (usual, {k: desk["patient"][k] for k in ("sex", "age", "language")})

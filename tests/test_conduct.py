@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support import ROOT, lines
 
+from portalsim.tasks import catalog
 from portalsim.tasks.playbooks.intents import Fill
 
 TASK = "lumbar-mri/criteria-met"
@@ -84,7 +85,9 @@ def test_rescoring_gives_back_the_grades_of_a_released_run(cli, tmp_path, name):
     done = cli("rescore", stored)
     assert done.returncode == 0 and f"{len(right)} grades changed" in done.stdout
     rescored = lines(stored / "results.jsonl")  # It has today's further fields too.
-    assert [{key: new[key] for key in old} for old, new in zip(right, rescored, strict=True)] == right
+    for old, new in zip(right, rescored, strict=True):
+        built = old.get("fingerprint", "unknown-unknown")
+        assert new == new | old | {"fingerprint": f"{built}-{catalog.grader_version()}"}
     assert lines(stored / "results.before-1.jsonl") == wrong
 
 
@@ -92,5 +95,7 @@ def test_damaged_evidence_is_named_and_loses_no_result(cli, stored):
     before = lines(stored / "results.jsonl")
     (stored / before[0]["path"] / "evidence.json").write_text("{", "utf-8")
     done = cli("rescore", stored)
-    assert done.returncode == 1 and "evidence.json" in done.stderr and lines(stored / "results.jsonl") == before
+    after = lines(stored / "results.jsonl")
+    assert done.returncode == 1 and "evidence.json" in done.stderr and not after[0]["fingerprint"]
+    assert all(new == new | old for old, new in zip(before, after, strict=True))
     assert "is not a run folder" in cli("rescore", "absent").stderr

@@ -249,5 +249,5 @@ def portal(
         scorer=_scorer(samples),
         cleanup=samples.close,
         fail_on_error=False,
-        version=catalog.world_version(),
+        version=f"{catalog.world_version()}-{catalog.grader_version()}",
     )

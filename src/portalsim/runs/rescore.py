@@ -9,6 +9,7 @@ from typing import Any
 
 from portalsim.agent_driver.attempt import judge
 from portalsim.agent_driver.contract import Result
+from portalsim.tasks.catalog import graded_now
 from portalsim.tasks.instance import Instance
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import Event
@@ -41,4 +42,5 @@ def rescore(folder: RunFolder, result: Result) -> Result:
     if fields["status"] == "error":
         raise PortalsimError(f"{folder.root / (result.path or '') / 'evidence.json'}: {fields['error']}")
     fields["waste"] = result.waste | fields["waste"]
+    fields["fingerprint"] = graded_now(result.fingerprint)
     return replace(result, **fields, error=result.error if result.ended in ("agent-error", "gave-up") else None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from portalsim.agent_driver.contract import Result
-from portalsim.tasks.catalog import Task, world_version
+from portalsim.tasks.catalog import Task, graded_now, world_version
 from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
@@ -74,8 +74,9 @@ class Run:
     def open(self, root: Path, cap: float | None, found: Callable[[Result], None]) -> None:
         """Make or resume the folder. `found` gets this run's results that it already holds. Errors are tried again."""
         self._folder = folder = RunFolder(root)
-        stored, other, errors = False, None, set()
+        stored, other, errors, other_grader = False, None, set(), False
         for number, result in folder.numbered_results():
+            other_grader |= result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint))
             stored, place = True, self.jobs.place((result.task, result.seed, result.trial))
             if place is None:
                 continue
@@ -97,6 +98,8 @@ class Run:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
         if header.get("world", world_version()) != world_version():
             raise PortalsimError(f"{root} was run on another version of portalsim's world; name another --out")
+        if other_grader:
+            raise PortalsimError(f"{root} was graded by other verifiers; run `portalsim rescore` on it first")
         known = header.get("scenarios", {})
         for id, digest in self._digests.items():
             if known.get(id, digest) != digest:
