@@ -44,6 +44,10 @@ class Conditions:
         return found.pop() if len(found) == 1 else self
 
     @property
+    def gives_solution(self) -> bool:
+        return self.prompt == "steps"
+
+    @property
     def has_tree(self) -> bool:
         return self.observe in ("tree", "both")
 

@@ -86,7 +86,7 @@ class Result:
     """The agent's last words."""
     error: str | None = None
     privileged: bool = False
-    """Whether the agent could see more than the screen."""
+    """Whether the agent could see more than the screen, or had been shown this instance's answer."""
     tokens: dict[str, int] = field(default_factory=dict)
     cause: str | None = None
     """Why it failed, worked out by rule."""

@@ -186,7 +186,7 @@ class Episode(ABC):
             more |= {"steps": self._seen.step, "tokens": dict(self._tokens), "conditions": self.conditions.unusual}
             if start.steps:
                 more["conditions"] |= {"after": start.steps}
-            if self.conditions.prompt == "steps" or start.privileged:
+            if self.conditions.gives_solution or start.privileged:
                 more["privileged"] = True
             ending = self._message, self._ended or "outage", self._fault or error
             return await asyncio.to_thread(self.attempt.finish, *ending, **more)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .episode import Episode
 
 Line = dict[str, Any]
+_IDLE_CALL = {"type": "fhir", "method": "GET", "path": "Task?_summary=count"}
 
 
 @dataclass(frozen=True)
@@ -78,23 +79,23 @@ async def _closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
 
 
 async def follow_reference(episode: "Episode", count: int) -> None:
-    """Play the solution's first steps. If that fails, the episode is closed."""
+    """Play the solution's first steps. If that fails, the episode is closed.
+
+    Steps that do nothing follow a solution that is shorter, since a refusal would tell its length, and so its variant.
+    """
     async with _closed_on_failure(episode):
         reference, seen = Reference(episode), episode.observe()
+        if count >= (budget := min(seen.max_steps, episode.attempt.instance.max_steps)):
+            raise PortalsimError(f"after {count} steps, none of the budget of {budget} would be left")
+        idle = _IDLE_CALL if isinstance(episode, FhirEpisode) else {"type": "wait"}
         while seen.step < count and not seen.done:
             try:
                 action = await reference.act(seen)
-            except Stuck as error:
+            except Stuck:
                 raise PortalsimError(
-                    f"after can be at most {seen.step} here, not {count}: the reference solution is stuck: {error}"
+                    "after cannot be played: the reference solution gets stuck, and `portalsim tasks check` says where"
                 ) from None
-            if action["type"] == "done":
-                raise PortalsimError(
-                    f"after can be at most {seen.step} here, not {count}: the reference solution's next step is `done`"
-                )
-            seen = await episode.step(action)
-        if seen.done and not episode.fault:
-            raise PortalsimError(f"after {count} steps, none of the budget of {seen.max_steps} would be left")
+            seen = await episode.step(idle if action["type"] == "done" else action)
     episode.head_start, episode.attempt.began = HeadStart(count, privileged=True), time.time()
 
 

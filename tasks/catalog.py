@@ -56,6 +56,16 @@ class Task:
         return f"{task}-{world_version()}-{grader_version()}"
 
 
+def alias(scenario: Scenario) -> str:
+    """The name that an agent may be told. A scenario's id and title often say where its trap lies."""
+    return f"{scenario.written.workflow}-{sha256(scenario.id.encode()).hexdigest()[:6]}"
+
+
+def _unaliased(name: str) -> str:
+    wanted = name.strip().lower()
+    return next((id for id, scenario in scenarios().items() if alias(scenario) == wanted), wanted)
+
+
 def world_version() -> str:
     """It changes with any content, rule or screen, and with the code that turns a scenario into its checks."""
     checks = "portalsim.tasks/format", "portalsim.tasks/instance.py"
@@ -118,16 +128,19 @@ def _names(task: Task) -> list[str]:
     return [task.id, task.scenario.id, workflow, *["all"] * (workflow != "clinical"), *suites]
 
 
+def _matching(wanted: str) -> list[Task]:
+    return [
+        task
+        for task in built_in()
+        if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
+    ]
+
+
 def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
     """Each pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file. A file is in any split."""
     chosen: dict[str, Task] = {}
     for pattern in patterns:
-        wanted = pattern.strip().lower()
-        found = _from_file(pattern) or [
-            task
-            for task in built_in()
-            if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
-        ]
+        found = _from_file(pattern) or _matching(_unaliased(pattern))
         if not found:
             raise PortalsimError(unknown("task", pattern, {name for task in built_in() for name in _names(task)}))
         for task in found:
@@ -146,9 +159,11 @@ def check_seed(seed: object) -> int:
 
 
 def pick(name: str, seed: int, allow_files: bool = True) -> Task:
-    """One task. A scenario's name alone draws one of its variants from the seed."""
+    """One task. A scenario's name or alias alone draws one of its variants from the seed."""
     found = _from_file(name) if allow_files else None
-    found = found or [task for task in built_in() if name.strip().lower() in (task.id, task.scenario.id)]
+    if not found:
+        wanted = _unaliased(name)
+        found = [task for task in built_in() if wanted in (task.id, task.scenario.id)]
     if not found:
         raise PortalsimError(unknown("task", name, [*scenarios(), *(task.id for task in built_in())]))
     return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from portalsim.world.schema import Appeal, AuthRequest, Member, Payer, Referral,
 
 ROOT = Path(__file__).parent.parent
 SITE = Site()
+TOKEN = "s3cret+"
 
 
 class Office:
@@ -171,7 +173,8 @@ def in_page(episode, expression):
 
 
 def http(url, body=None, method=None, **headers):
-    """The status, and the body as JSON if it is."""
+    """The status, and the body as JSON if it is. It sends the token that `serving` sets, unless given another."""
+    headers.setdefault("Authorization", f"Bearer {TOKEN}")
     data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
@@ -184,12 +187,14 @@ def http(url, body=None, method=None, **headers):
 
 
 @contextlib.contextmanager
-def serving(folder, *arguments, **options):
-    """`portalsim serve` on a free port. Yields its address and its process."""
+def serving(folder, *arguments, token=TOKEN, **options):
+    """`portalsim serve` on a free port. Yields its address and its process, whose `link` is the one it printed."""
     command = [sys.executable, "-P", "-m", "portalsim", "serve", "--port", "0", *arguments]
+    options["env"] = {**options.get("env", os.environ), "PORTALSIM_TOKEN": token}
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
-            yield re.search(r"http://[^/]+", process.stdout.readline())[0], process
+            process.link, address = re.search(r"(http://[^/]+)\S*", process.stdout.readline()).group(0, 1)
+            yield address, process
         finally:
             process.terminate()
 

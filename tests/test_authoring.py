@@ -11,7 +11,7 @@ import yaml
 from PIL import Image
 from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
-from support import ROOT, failed, http, serving
+from support import ROOT, TOKEN, failed, http, serving
 
 from portalsim.proof.prove import Draw, prove
 from portalsim.tasks import catalog
@@ -201,7 +201,7 @@ def test_the_json_schema_takes_every_scenario_and_catches_a_misspelt_key():
 
 def test_serve_reloads_a_file_on_save_and_shows_its_errors(write, tmp_path, page):
     with serving(tmp_path, str(write())) as (url, _):
-        page.goto(url)
+        page.goto(f"{url}/?token={TOKEN}")
         expect(page.get_by_role("cell", name="Hyperbaric oxygen denied")).to_be_visible()
         write(("reason: CO-50", "reasn: CO-50"))
         expect(page.get_by_role("alert")).to_contain_text("unknown key 'reasn'; did you mean 'reason'?", timeout=30_000)

@@ -261,7 +261,8 @@ def test_the_guide_is_the_same_for_twins_and_the_steps_are_not():
 
 def test_conditions_over_http(tmp_path):
     with closing(Sessions(Driver(), tmp_path, Shelf([]), Limits())) as sessions:
-        client = create_app(sessions).test_client()
+        client = create_app(sessions, "t").test_client()
+        client.environ_base["HTTP_AUTHORIZATION"] = "Bearer t"
         asked = {"task": TASK, "prompt": "guide", "observe": "tree", "max_steps": 7}
         seen = client.post("/api/episodes", json=asked).json
         assert (seen["max_steps"], seen["guide"]) == (7, guide_for("guide", None))

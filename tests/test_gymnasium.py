@@ -14,6 +14,7 @@ from support import lines
 
 from portalsim import PortalsimError
 from portalsim.agent_driver.screen_episode import ScreenEpisode
+from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
 
 ID, TASK = "portalsim:portalsim/Portal-v0", "dme-cgm-order/unsigned"
@@ -50,6 +51,7 @@ def test_gymnasiums_own_checker_has_no_complaint(given):
         ({"tasks": "lumbar-mir"}, "did you mean 'lumbar-mri'"),
         ({"tasks": []}, "at least one task"),
         ({"reward": "passed"}, "did you mean 'pass'"),
+        ({"reward": "none"}, "name one as `out`"),
         ({"split": "dev"}, "unknown split"),
         ({"screen": (10, 10)}, "a screen is"),
     ],
@@ -69,7 +71,12 @@ def test_an_episode_from_start_to_end(tmp_path):
             with pytest.raises(PortalsimError, match=why):
                 env.unwrapped.reset(options=options)
         first, info = env.reset(options={"task": "lumbar-mri/criteria-met", "seed": 3})
-        assert info == {"scenario": "lumbar-mri", "seed": 3, "step": 0, "max_steps": 4}
+        assert info == {
+            "scenario": catalog.alias(catalog.scenarios()["lumbar-mri"]),
+            "seed": 3,
+            "step": 0,
+            "max_steps": 4,
+        }
         assert np.array_equal(env.render(), first["screenshot"])
 
         seen, *rest, _ = env.step("click the button")

@@ -66,8 +66,8 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
         assert len(text(await call("list_scenarios")).splitlines()) == len(catalog.scenarios())
         await call("observe", refused="no episode is open")
         await call("start_episode", refused="needs 'scenario'")
-        await call("start_episode", {"scenario": "lumbar-mri/criteria-met"}, "did you mean 'lumbar-mri'?")
-        await call("start_episode", {"scenario": "lumbar-mri-criteria"}, "did you mean 'lumbar-mri'?")
+        await call("start_episode", {"scenario": "lumbar-mri/criteria-met"}, "unknown scenario")
+        await call("start_episode", {"scenario": "lumbar-mri-criteria"}, "unknown scenario")
         await call("start_episode", {**start, "seed": -1}, "a seed is")
         await call("start_episode", {**start, "variant": "x"}, "unknown argument")
         first = await call("start_episode", start)
@@ -82,13 +82,14 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
         await call("start_episode", start)
         return before, grade, (await call("use_computer", {"type": "done"})).structured_content
 
-    before, grade, again = as_client(talk, tmp_path)
+    before, grade, again = as_client(talk, tmp_path, "--feedback", "checks")
     variants = catalog.scenarios()["lumbar-mri"].written.variants
     titles = [each.written.title for each in catalog.scenarios().values()]
     secrets = [*variants, *titles, *(check["name"] for check in grade["checks"])]
     assert grade["checks"] and [secret for secret in secrets if secret in before] == []
     assert [task.id for task in catalog.built_in() if task.id in before] == []
     assert (grade["status"], grade["steps"], grade["trial"], again["trial"]) == ("failed", 3, 0, 1)
+    assert (grade["privileged"], again["privileged"]) == (False, True)
     saved = [(line["task"], line["trial"], line["message"]) for line in lines(tmp_path / "results.jsonl")]
     assert saved == [(grade["task"], 0, "I looked."), (grade["task"], 1, "")]
 
@@ -161,7 +162,7 @@ def test_only_what_can_be_started_is_listed():
     [listing] = (tool for tool in tools(seat, (1280, 800)) if tool.name == "list_scenarios")
     with ThreadPoolExecutor(1) as thread:
         listed = text(thread.submit(asyncio.run, listing.run(seat, {})).result())
-    assert "patient-age (clinical" in listed and "lumbar-mri" not in listed
+    assert f"{catalog.alias(catalog.scenarios()['patient-age'])} (clinical" in listed and "prior-auth" not in listed
 
 
 def test_a_missing_extra_is_named(monkeypatch):

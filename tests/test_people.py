@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
-from support import http, lines, serving
+from support import TOKEN, http, lines, serving
 
 from portalsim.agent_driver.hands import solution
 from portalsim.tasks import catalog
@@ -24,7 +24,7 @@ NO_BROWSER = {**os.environ, "PORTALSIM_BROWSER": "no-such-browser"}
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("people")
     with serving(folder, env=NO_BROWSER) as (url, _):
-        yield url, folder / "runs/served"
+        yield f"{url}/?token={TOKEN}", folder / "runs/served"
 
 
 def named(words):

@@ -17,8 +17,10 @@ import portalsim
 from portalsim import PortalsimError, Turn
 from portalsim.agent_driver.agents.reference import Reference
 from portalsim.agent_driver.hands import Stuck
+from portalsim.agent_driver.yardstick import reference_steps
 from portalsim.report.rows import read
 from portalsim.runs.folder import RunFolder
+from portalsim.tasks import catalog
 
 TASK = "lumbar-mri/therapy-too-short"
 
@@ -106,17 +108,18 @@ def test_what_cannot_be_replayed_gets_a_clear_error(sim, stored, copy):
 
 
 @pytest.mark.slow
-def test_the_reference_is_followed_up_to_its_done_and_no_further(sim, tmp_path, monkeypatch, cli):
+def test_the_reference_is_followed_up_to_its_done_and_then_waits(sim, tmp_path, monkeypatch, cli):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(PortalsimError, match="none of the budget"):
         sim.episode(TASK, after=2, max_steps=2)
-    with pytest.raises(PortalsimError, match="next step is `done`") as refusal:
-        sim.episode(TASK, after=1000)
     assert not list(tmp_path.glob("portalsim-*"))
-    with sim.episode(TASK, after=int(re.search(r"at most (\d+)", str(refusal.value))[1])) as episode:
-        assert not episode.observe().done
+    beyond = reference_steps(catalog.pick(TASK, 0)) + 15
+    with sim.episode(TASK, after=beyond) as episode:
+        assert (episode.observe().step, episode.observe().done) == (beyond, False)
         result = episode.save(tmp_path / "run")
-    assert result.status == "passed"
+    assert result.status == "passed" and lines(tmp_path / "run" / result.path / "steps.jsonl")[-1]["action"] == {
+        "type": "wait"
+    }
     done = cli("replay", "run")
     assert done.returncode == 0 and f"{result.steps + 1} screenshots; the grade is the same" in done.stdout
 
@@ -195,7 +198,7 @@ def test_an_action_is_run_as_it_is_logged(sim, tmp_path):
     assert old == new and old[1]["action"]["body"] == {"value": [["a", 0], ["b", 1]]}
 
 
-def test_a_head_start_that_gets_stuck_says_how_far_it_came(sim, monkeypatch):
+def test_a_head_start_that_gets_stuck_does_not_say_where(sim, monkeypatch):
     act = Reference.act
 
     async def stuck_after_one(reference, seen):
@@ -204,5 +207,6 @@ def test_a_head_start_that_gets_stuck_says_how_far_it_came(sim, monkeypatch):
         return await act(reference, seen)
 
     monkeypatch.setattr(Reference, "act", stuck_after_one)
-    with pytest.raises(PortalsimError, match="at most 1 here, not 2: the reference solution is stuck: no way on"):
+    with pytest.raises(PortalsimError, match="the reference solution gets stuck") as refusal:
         sim.episode("replace-potassium", after=2)
+    assert not re.search(r"\d|no way on", str(refusal.value))

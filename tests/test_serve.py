@@ -63,7 +63,7 @@ def test_a_bad_request_is_a_400_that_names_its_cause(server, body, cause):
 
 def test_another_sites_page_cannot_drive_the_api(server):
     assert http(f"{server}/api/episodes", {"task": "lumbar-mri"}, Origin="http://elsewhere.example")[0] == 403
-    assert http(f"{server}/", Host="elsewhere.example")[0] == 403
+    assert http(f"{server}/", Host="elsewhere.example", Authorization="")[0] == 401
 
 
 def test_a_port_in_use_gets_one_line(server, cli):

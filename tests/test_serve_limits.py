@@ -1,20 +1,16 @@
 """`serve`'s token, its cap on browsers, and idle episodes."""
 
-import re
-import sys
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
-from support import http, lines, serving
+from support import TOKEN, http, lines, serving
 
 from portalsim.agent_driver.browser import BrowserError
 from portalsim.agent_driver.driver import Driver
-from portalsim.cli import cli as commands
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
-from portalsim.web import create_app
+from portalsim.web import create_app, create_study_app
 from portalsim.web.episodes import Limits
 from portalsim.web.sessions import Sessions
 from portalsim.web.shelf import Shelf
@@ -25,10 +21,11 @@ WAIT = {"type": "wait"}
 
 
 @contextmanager
-def served(folder, token=None, **limits):
+def served(folder, **limits):
     now = [0]
     with closing(Sessions(Driver(), folder, Shelf([]), Limits(clock=lambda: now[0], **limits))) as sessions:
-        client = create_app(sessions, token=token).test_client()
+        client = create_app(sessions, TOKEN).test_client()
+        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {TOKEN}"
 
         def after(seconds):
             now[0] += seconds
@@ -43,9 +40,9 @@ def served(folder, token=None, **limits):
         yield SimpleNamespace(sessions=sessions, client=client, after=after, post=post, start=start)
 
 
-def test_with_a_token_nothing_answers_without_it(tmp_path):
-    with served(tmp_path, "s3cret+") as server:
-        client, body = server.client, {"task": TASK, "browser": "external"}
+def test_nothing_answers_without_the_token(tmp_path):
+    with served(tmp_path) as server:
+        client, body = server.client.application.test_client(), {"task": TASK, "browser": "external"}
         for rule in client.application.url_map.iter_rules():
             for method in rule.methods:
                 assert client.open(rule.rule.replace("<id>", "x"), method=method).status_code == 401
@@ -63,26 +60,10 @@ def test_with_a_token_nothing_answers_without_it(tmp_path):
         assert client.post("/api/episodes", json=body).status_code == 401
 
         study = Study.open(RunFolder(tmp_path), catalog.select([TASK]), 1)
-        client = create_app(server.sessions, study, "s3cret+").test_client()
-        assert client.get(f"/study/{study.participants[0]['token']}").status_code == 200
+        client = create_study_app(server.sessions, study).test_client()
+        reply = client.get(f"/study/{study.participants[0]['token']}")
+        assert (reply.status_code, reply.headers["Referrer-Policy"]) == (200, "same-origin")
         assert client.post("/api/episodes", json=body).status_code == 404
-
-
-def test_beyond_loopback_a_token_is_made_and_printed(tmp_path, monkeypatch):
-    """The server listens on loopback all the same: the command is only told that this host is not that."""
-    module, statuses = sys.modules["portalsim.cli.serve"], []
-
-    def echo(line):
-        if found := re.search(r"`Authorization: (Bearer \S+)`. People open (\S+)/\?token=", line):
-            statuses.extend([http(found[2])[0], http(found[2], Authorization=found[1])[0]])
-            raise SystemExit
-
-    monkeypatch.setattr(module, "LOOPBACK", ())
-    monkeypatch.setattr(module.click, "echo", echo)
-    monkeypatch.setattr(module.signal, "signal", lambda *_: None)
-    monkeypatch.setattr("portalsim.web.episodes.Episodes.rest_idle", lambda self: 1 / 0)
-    CliRunner().invoke(commands, ["serve", "--port", "0", "--out", str(tmp_path)], env={"PORTALSIM_TOKEN": None})
-    assert statuses == [401, 200]
 
 
 def test_an_idle_episode_gives_up_its_browser_and_loses_nothing(tmp_path):
@@ -140,10 +121,9 @@ def test_a_fault_of_the_server_is_never_the_agents_failure(tmp_path, monkeypatch
 
 
 @pytest.mark.slow
-def test_the_flags_reach_the_server(tmp_path, monkeypatch, cli):
+def test_the_flags_reach_the_server(tmp_path, cli):
     assert "a token is made of" in cli("serve", "--token", "two words").stderr
-    monkeypatch.setenv("PORTALSIM_TOKEN", "s3cret")
-    with serving(tmp_path, "--max-episodes", "1", "--idle", "0") as (url, process):
-        assert "s3cret" not in process.stdout.readline()
+    with serving(tmp_path, "--max-episodes", "1", "--idle", "0", token="s3cret") as (url, process):
+        assert "s3cret" not in process.link + process.stdout.readline()
         sent = ["Bearer other", "Bearer s3cret", "Bearer s3cret"]
         assert [http(f"{url}/api/episodes", {"task": TASK}, Authorization=each)[0] for each in sent] == [401, 200, 429]

@@ -61,9 +61,13 @@ class _Opened:
 
     async def save(self, folder: PathLike, agent: str = "external") -> Result:
         """Finish, and add it to a run folder, which is made if need be. Returns its line of the results."""
+        return await self._store(folder, agent, answer_shown=False)
 
+    async def _store(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
         async def both() -> Result:
-            return await asyncio.to_thread(self._save, replace(await self._finish(), agent=agent), folder)
+            result = await self._finish()
+            result = replace(result, agent=agent, privileged=result.privileged or answer_shown)
+            return await asyncio.to_thread(self._save, result, folder)
 
         return await self._do(both)
 

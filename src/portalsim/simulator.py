@@ -43,6 +43,9 @@ class _Opened:
         """Finish, and add it to a run folder, which is made if need be. Returns its line of the results."""
         return self._simulator._wait(self._inner.save(folder, agent))
 
+    def _store(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
+        return self._simulator._wait(self._inner._store(folder, agent, answer_shown))
+
     def close(self) -> None:
         with suppress(_Closed):
             self._simulator._wait(self._inner.close())

@@ -6,6 +6,7 @@ import math
 import os
 import threading
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,10 +18,11 @@ from PIL import Image, ImageOps
 
 from portalsim.agent_driver.actions import INVALID
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
-from portalsim.agent_driver.contract import Observation
+from portalsim.agent_driver.contract import Observation, Result
 from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.async_simulator import PathLike
 from portalsim.runs.folder import RunFolder
+from portalsim.runs.shown import Shown
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in
@@ -73,7 +75,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         tasks: Patterns | None = None,
         *,
         split: Split | None = None,
-        reward: Literal["score", "pass"] = "score",
+        reward: Literal["score", "pass", "none"] = "score",
         outage: Literal["raise", "nan"] = "raise",
         prompt: Prompt = "goal",
         observe: Observe = "screenshot",
@@ -84,12 +86,14 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         render_mode: str | None = None,
     ) -> None:
         for name, value, choices in (
-            ("reward", reward, ("score", "pass")),
+            ("reward", reward, ("score", "pass", "none")),
             ("outage", outage, ("raise", "nan")),
             ("render mode", render_mode or "rgb_array", ("rgb_array",)),
         ):
             if value not in choices:
                 raise PortalsimError(unknown(name, value, choices))
+        if reward == "none" and out is None:
+            raise PortalsimError('with reward="none" the grades go only to a run folder, so name one as `out`')
         self._tasks, self._split = select(tasks, split), split
         self._conditions = Conditions(prompt, observe or "screenshot", max_steps).for_tasks(self._tasks)
         if observe == "fhir":
@@ -99,6 +103,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self._screen = check_screen(screen)
         self._reward, self._outage, self._agent, self.render_mode = reward, outage, agent, render_mode
         self._out = None if out is None else RunFolder(Path(out).resolve()).root
+        self._shown = Shown(self._out)
         self._simulator: Simulator | None = None
         self._episode: Episode | None = None
         self._png = b""
@@ -121,7 +126,9 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self._simulator = self._simulator or _SIMULATORS.take(self._screen)
         self._episode = self._simulator._episode(task, number, self._conditions, options.get("after", 0))
         self._first = self._episode.observe().step
-        self._about = {"scenario": task.scenario.id, "seed": number}
+        if self._first or self._conditions.gives_solution:
+            self._shown.add(task.id, number, self._agent)
+        self._about = {"scenario": catalog.alias(task.scenario), "seed": number}
         return self._show(self._episode.observe())
 
     def _choose(self, options: dict[str, Any]) -> tuple[catalog.Task, int]:
@@ -133,7 +140,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         if "task" in options:
             task = catalog.pick(str(options["task"]), seed)
             if self._split and task.split not in (self._split, None):
-                raise PortalsimError(f"{task.scenario.id} is not in the {self._split} split")
+                raise PortalsimError(f"{options['task']} is not in the {self._split} split")
         return task, seed
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -144,14 +151,24 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         observation, info = self._show(seen)
         if not seen.done:
             return observation, 0.0, False, False, info
-        result = info["result"] = episode.save(self._out, self._agent) if self._out else episode.finish()
+        result = self._finish(episode)
         self._leave()
+        if result.status == "error" and self._outage == "raise":
+            raise PortalsimError(f"the episode has no grade, so no reward: {result.error}")
+        if self._reward != "none":
+            self._shown.add(result.task, result.seed, self._agent)
+            info["result"] = result
         if result.status == "error":
-            if self._outage == "raise":
-                raise PortalsimError(f"the episode has no grade, so no reward: {result.error}")
             return observation, math.nan, False, True, info
-        reward = float(result.score if self._reward == "score" else result.status == "passed")
-        return observation, reward, result.ended == "done", result.ended != "done", info
+        reward = {"score": result.score, "pass": result.status == "passed", "none": 0}[self._reward]
+        return observation, float(reward), result.ended == "done", result.ended != "done", info
+
+    def _finish(self, episode: Episode) -> Result:
+        result = episode.finish()
+        shown = self._shown.has(result.task, result.seed, self._agent)
+        if self._out:
+            return episode._store(self._out, self._agent, shown)
+        return replace(result, privileged=result.privileged or shown)
 
     def _show(self, seen: Observation) -> tuple[dict[str, Any], dict[str, Any]]:
         output = "\n".join(result.output for result in seen.results if result.output)
@@ -180,7 +197,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         if episode:
             with episode:
                 if self._out and episode.observe().step > self._first:
-                    episode.save(self._out, self._agent)
+                    self._finish(episode)
 
     def close(self) -> None:
         try:

@@ -20,17 +20,23 @@ from mcp.server.stdio import stdio_server
 from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
 from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
+from portalsim.tasks.format.scenario import Scenario, ScenarioError
 from portalsim.tasks.suites import FIRST_TEST_SEED
 from portalsim.world.errors import PortalsimError, unknown
 
 from . import computer
-from .seat import Seat
+from .seat import Feedback, Seat
 
 Arguments = dict[str, Any]
 _INSTRUCTIONS = f"""A simulated clinic's back office. Call start_episode for a task, do the work with \
 {computer.NAME}, or with the FHIR tools if the task has no screen, then call finish_episode. One episode is open at a \
 time, and each one that you start is graded."""
-_SHOWN = ("status", "score", "task", "seed", "trial", "steps", "ended", "error", "cause", "checks", "harms")
+_GRADE = ("status", "score", "seed", "trial", "steps", "ended", "privileged")
+_SHOWN: dict[Feedback, tuple[str, ...]] = {
+    "none": ("ended",),
+    "grade": _GRADE,
+    "checks": (*_GRADE, "task", "error", "cause", "checks", "harms"),
+}
 
 
 @dataclass(frozen=True)
@@ -58,17 +64,22 @@ def _opening(seat: Seat, seen: Observation) -> types.CallToolResult:
     return _answer("\n\n".join(filter(None, parts)), seen.screenshot)
 
 
+def _playable(seat: Seat) -> dict[str, Scenario]:
+    """By alias, and in their order, since many ids and titles say where the deciding fact lies."""
+    playable = (it for it in catalog.scenarios().values() if it.written.fhir or seat.conditions.observe != "fhir")
+    return {catalog.alias(it): it for it in sorted(playable, key=catalog.alias)}
+
+
 async def _list_scenarios(seat: Seat, given: Arguments) -> types.CallToolResult:
-    """With no titles, since many say where the deciding fact lies."""
-    written = {id: scenario.written for id, scenario in catalog.scenarios().items()}
-    playable = {id: it for id, it in written.items() if it.fhir or seat.conditions.observe != "fhir"}
-    return _answer("\n".join(f"{id} ({it.workflow}, {it.difficulty})" for id, it in playable.items()))
+    listed = (f"{name} ({it.written.workflow}, {it.written.difficulty})" for name, it in _playable(seat).items())
+    return _answer("\n".join(listed))
 
 
 async def _start_chosen(seat: Seat, given: Arguments) -> types.CallToolResult:
     name, seed = str(given["scenario"]), given.get("seed")
-    if name not in catalog.scenarios():  # Before `pick`, which takes a variant's name, and suggests one.
-        raise PortalsimError(unknown("scenario", name.partition("/")[0] + "/..." * ("/" in name), catalog.scenarios()))
+    listed = _playable(seat)
+    if name not in listed and name not in catalog.scenarios():  # `pick` would take a variant, and suggest an id.
+        raise PortalsimError(unknown("scenario", name.partition("/")[0][:80] + "/..." * ("/" in name), listed))
     seed = random.randrange(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
     return _opening(seat, (await seat.start((catalog.pick(name, seed, allow_files=False), seed))).observe())
 
@@ -86,10 +97,9 @@ async def _act(seat: Seat, action: Arguments) -> types.CallToolResult:
     if not seen.done:
         return _answer(computer.words(seen), seen.screenshot, error=seen.error is not None)
     result = await seat.finish()
-    if seat.assigned:  # One twin's grade would give the other's answer away.
-        shown = {"ended": result.ended, "episodes_left": len(seat.waiting())}
-    else:
-        shown = {name: getattr(result, name) for name in _SHOWN}
+    shown = {name: getattr(result, name) for name in _SHOWN[seat.feedback]}
+    if seat.assigned:
+        shown["episodes_left"] = len(seat.waiting())
     answer = _answer(f"The episode is over.\n{json.dumps(shown)}", error=result.status == "error")
     answer.structured_content = shown
     return answer
@@ -144,9 +154,10 @@ async def _call(seat: Seat, offered: dict[str, Tool], name: str, given: Argument
             for missing in tool.schema["required"] - given.keys():
                 raise PortalsimError(f"{name} needs {missing!r}")
         return await tool.run(seat, given)
-    except PortalsimError as error:
-        return _answer(str(error), error=True)
-    except Exception as error:  # Its text may hold an episode's path, and so its variant.
+    except Exception as error:
+        if isinstance(error, PortalsimError) and not isinstance(error, ScenarioError):
+            return _answer(str(error), error=True)
+        # Its text may hold an episode's path, and so its variant, or a scenario file's name and contents.
         print(f"portalsim: {name}: {type(error).__name__}: {error}", file=sys.stderr)
         return _answer(f"the server failed ({type(error).__name__}); its standard error has the cause", error=True)
 

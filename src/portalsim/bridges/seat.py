@@ -6,12 +6,13 @@ from collections import defaultdict
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
 from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.shown import Shown
 from portalsim.runs.worker import Job
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
@@ -19,6 +20,7 @@ from portalsim.world.errors import PortalsimError
 from .stopping import stop
 
 Instance = tuple[Task, int]
+Feedback = Literal["none", "grade", "checks"]
 _UNSAVED = "unsaved.json"
 """The line that the open episode gets if this process is killed."""
 
@@ -31,6 +33,8 @@ class Seat:
     conditions: Conditions
     assigned: list[Instance]
     """Empty if the client chooses."""
+    feedback: Feedback = "none"
+    """What the client is told when an episode ends."""
 
     def __post_init__(self) -> None:
         self._episode: AsyncEpisode | None = None
@@ -41,6 +45,10 @@ class Seat:
     @property
     def _unsaved(self) -> Path:
         return self.folder.root / _UNSAVED
+
+    @property
+    def _answers(self) -> Shown:
+        return Shown(self.folder.root)
 
     @property
     def episode(self) -> AsyncEpisode:
@@ -71,7 +79,12 @@ class Seat:
             task, seed = random.choice(choices)
             episode = await held.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
             lost = Job(task, seed, 0).lost(self.agent, "the server was stopped before it could save this episode")
-            write_whole(self._unsaved, json.dumps(replace(lost, conditions=self._unusual(task)).to_dict()).encode())
+            if self.conditions.gives_solution:
+                self._answers.add(task.id, seed, self.agent)
+            lost = replace(
+                lost, conditions=self._unusual(task), privileged=self._answers.has(task.id, seed, self.agent)
+            )
+            write_whole(self._unsaved, json.dumps(lost.to_dict()).encode())
             self._episode, self._held, self.shown = episode, held.pop_all(), False
         return episode
 
@@ -85,9 +98,13 @@ class Seat:
             self.folder.append(replace(lost, trial=trial, path=path))
             self._unsaved.unlink()
 
-    async def finish(self) -> Result:
-        """If saving fails, it may be called again."""
-        result = await self.episode.save(self.folder.root, self.agent)
+    async def finish(self, leaving: bool = False) -> Result:
+        """If saving fails, it may be called again. A client that is `leaving` gets no feedback."""
+        instance = self.episode._attempt.instance
+        attempted = instance.task, instance.seed, self.agent
+        result = await self.episode._store(self.folder.root, self.agent, self._answers.has(*attempted))
+        if not leaving and (self.feedback == "checks" or (self.feedback == "grade" and result.status != "error")):
+            self._answers.add(*attempted)
         self._unsaved.unlink(missing_ok=True)
         self._episode = None
         await self._held.aclose()
@@ -99,4 +116,4 @@ class Seat:
             return None
         if not self.shown and not self._episode.observe().step:
             await stop(self._episode, "outage", "the client left before it was given the task")
-        return await self.finish()
+        return await self.finish(leaving=True)

@@ -9,7 +9,7 @@ import click
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.async_simulator import AsyncSimulator
 from portalsim.bridges.choice import select
-from portalsim.bridges.seat import Seat
+from portalsim.bridges.seat import Feedback, Seat
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
@@ -22,6 +22,11 @@ from .values import OBSERVE_HELP, parse_screen, parse_seeds
 @click.option("--seeds", help="For the patterns, such as 3, 0-4 or 1,5,9.  [default: 0]")
 @click.option("--split", type=click.Choice(get_args(Split)), help="Only that side's scenarios and seeds.")
 @click.option("--agent", default="mcp", show_default=True, help="The name that results are saved under.")
+@click.option(
+    "--feedback",
+    type=click.Choice(get_args(Feedback)),
+    help="What the client is told at an episode's end.  [default: grade if it chooses its tasks, else none]",
+)
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
 @click.option("--observe", type=click.Choice(get_args(Observe)), help=OBSERVE_HELP)
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
@@ -33,7 +38,7 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
     """Let an MCP client play episodes, over standard input and output.
 
     With no pattern, the client chooses a scenario, and sees its grade at the end. With patterns, it is handed those
-    tasks, each once, and sees no grade.
+    tasks, each once, and sees no grade. A try at an instance whose grade it has seen is stored as privileged.
     """
     try:
         from portalsim.bridges.mcp import serve
@@ -49,4 +54,5 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
     )
     conditions = conditions.for_tasks(tasks)
     folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in numbers]
-    asyncio.run(serve(Seat(AsyncSimulator(screen=screen), folder, agent, conditions, assigned), screen))
+    feedback: Feedback = flags["feedback"] or ("none" if assigned else "grade")
+    asyncio.run(serve(Seat(AsyncSimulator(screen=screen), folder, agent, conditions, assigned, feedback), screen))

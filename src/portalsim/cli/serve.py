@@ -1,7 +1,6 @@
 """`portalsim serve`."""
 
 import re
-import secrets
 import signal
 import socket
 import threading
@@ -14,7 +13,8 @@ from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.server import Server
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
-from portalsim.web import LOOPBACK, create_app
+from portalsim.web import create_app, create_study_app
+from portalsim.web.access import make_token
 from portalsim.web.episodes import IDLE, MAX_EPISODES, Limits
 from portalsim.web.sessions import Sessions
 from portalsim.web.shelf import Shelf
@@ -42,7 +42,7 @@ from portalsim.world.errors import PortalsimError
     "--token",
     envvar="PORTALSIM_TOKEN",
     show_envvar=True,
-    help="What clients must send. A study needs none.  [default: none on loopback, and a new one beyond it]",
+    help="What clients must send. A study needs none.  [default: one is made, and printed]",
 )
 @click.option(
     "--max-episodes",
@@ -74,7 +74,6 @@ def serve(
     """Serve the portals for people, and the episode API. Scenario FILES are read again whenever they are saved."""
     if token is not None and not re.fullmatch(r"[\w.~+/=-]+", token, re.A):
         raise PortalsimError("a token is made of letters, digits and . _ ~ + / = -")
-    made = None if token or study or host in LOOPBACK else secrets.token_urlsafe(24)
     tasks = catalog.select(study.split(",")) if study else []
     stop = threading.Event()
     with ExitStack() as closing:
@@ -85,19 +84,25 @@ def serve(
         )
         closing.callback(sessions.close)
         plan = Study.open(folder, tasks, participants) if study else None
-        server = Server(create_app(sessions, plan, token or made), host, port, threads=16)
+        if plan:
+            app, printed = create_study_app(sessions, plan), None
+        else:
+            # A made token lasts while any attempt is open, so that its page and its client work after a restart.
+            secret = token or make_token(folder.root / "open" / "token", keep=sessions.desks.any_open)
+            app, printed = create_app(sessions, secret), "TOKEN" if token else secret
+        server = Server(app, host, port, threads=16)
         closing.callback(server.close)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         address = f"http://{name}:{server.port}"
-        click.echo(
-            f"portalsim is at {address}/ (Ctrl-C stops it). The portals are on port {folder.header['portal_port']}."
-        )
-        if made:
-            click.echo(f"Clients send `Authorization: Bearer {made}`. People open {address}/?token={made}")
-        elif token and not study:
-            click.echo(f"Clients send `Authorization: Bearer TOKEN`, with yours. People open {address}/?token=TOKEN")
+        link = f"{address}/?token={printed}" if printed else f"{address}/"
+        click.echo(f"portalsim is at {link} (Ctrl-C stops it). The portals are on port {folder.header['portal_port']}.")
+        if printed:
+            yours = " TOKEN stands for yours." if token else ""
+            click.echo(
+                f"Clients send `Authorization: Bearer {printed}`.{yours} Give an agent neither that nor the link."
+            )
         for person in plan.participants if plan else ():
             click.echo(f"{person['name']}  {address}/study/{person['token']}")
         while not stop.wait(1):  # On Windows an endless wait does not see Ctrl-C.

@@ -21,6 +21,7 @@ def describe(task: catalog.Task) -> dict[str, Any]:
     return {
         "id": task.id,
         "scenario": task.scenario.id,
+        "alias": catalog.alias(task.scenario),
         "variant": task.variant,
         "workflow": written.workflow,
         "difficulty": written.difficulty,

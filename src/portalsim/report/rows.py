@@ -98,6 +98,13 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
         row = row_of(None if result.participant else name)
         row.results.append(result)
         row.settings |= own
+    for row in list(rows.values()):
+        blind = [result for result in row.results if not result.privileged]
+        if len(blind) < len(row.results) and any(result.status != "error" for result in blind):
+            apart = row_of(f"{row.name} [answer shown]")
+            apart.people, apart.settings = row.people, dict(row.settings)
+            apart.results += [result for result in row.results if result.privileged]
+            row.results = blind
     try:
         if settings := header.get("settings"):
             row = row_of(str(settings["agent"]))

@@ -1,8 +1,6 @@
 """What `portalsim serve` serves: the episode API, and pages for people. The portals are on another listener."""
 
-from urllib.parse import urlsplit
-
-from flask import Flask, abort, jsonify, render_template, request
+from flask import Blueprint, Flask, abort, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
@@ -13,16 +11,21 @@ from . import access, api, study, walkthroughs
 from .episodes import Full
 from .sessions import Sessions
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
 
-def _guard(any_host: bool) -> None:
+def _guard() -> None:
     """A page from another site, or a portal's page, may not drive this server through the user's browser."""
-    if not any_host and urlsplit(request.host_url).hostname not in LOOPBACK:
-        abort(403, "this server answers only on loopback")
     if request.method != "GET" and request.origin not in (None, request.host_url.rstrip("/")):
         abort(403, "requests from another site's pages are refused")
+
+
+def _keep_private(response: Response) -> Response:
+    """No other page may frame this one, and the portals are not told its address, which in a study is a secret."""
+    response.headers["Content-Security-Policy"] = "frame-ancestors 'none'"
+    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def _problem(error: Exception) -> tuple[Response | str, int, dict[str, str]]:
@@ -42,18 +45,26 @@ def _problem(error: Exception) -> tuple[Response | str, int, dict[str, str]]:
     )
 
 
-def create_app(sessions: Sessions, plan: study.Study | None = None, token: str | None = None) -> Flask:
-    """A study is served alone, and under any host name, since its links are secret. Else `token` guards all."""
+def _app(*blueprints: Blueprint) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 2**20
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.before_request(lambda: _guard(any_host=bool(plan or token)))
-    if token and not plan:
-        app.before_request(lambda: access.admit(token))
+    app.before_request(_guard)
+    app.after_request(_keep_private)
     for kind in (HTTPException, PortalsimError):
         app.register_error_handler(kind, _problem)
-    for pages in (
-        [study.blueprint(sessions, plan)] if plan else [api.blueprint(sessions), walkthroughs.blueprint(sessions)]
-    ):
+    for pages in blueprints:
         app.register_blueprint(pages)
     return app
+
+
+def create_app(sessions: Sessions, token: str) -> Flask:
+    """The API and the walkthroughs. Nothing answers without the token."""
+    app = _app(api.blueprint(sessions), walkthroughs.blueprint(sessions))
+    app.before_request(lambda: access.admit(token))
+    return app
+
+
+def create_study_app(sessions: Sessions, plan: study.Study) -> Flask:
+    """A study, served alone. It needs no token, since its links are secret and it shows no grade."""
+    return _app(study.blueprint(sessions, plan))

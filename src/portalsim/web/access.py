@@ -1,9 +1,22 @@
-"""The token of a server that listens beyond loopback."""
+"""The server's token. It is needed on loopback too, where an agent's own browser could reach the grades."""
 
 import hmac
+import secrets
+from pathlib import Path
 
 from flask import abort, redirect, request
 from werkzeug.wrappers import Response
+
+
+def make_token(path: Path, keep: bool) -> str:
+    """A new token, written to a file that only this user can read. With `keep`, the one that is there."""
+    if keep and path.is_file() and (token := path.read_text("ascii", "ignore").strip()):
+        return token
+    path.parent.mkdir(exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.touch(0o600)
+    path.write_text(token := secrets.token_urlsafe(24), "ascii")
+    return token
 
 
 def _same(sent: str, secret: str) -> bool:
@@ -16,7 +29,7 @@ def admit(token: str) -> Response | None:
     if scheme.lower() == "bearer" and _same(sent.strip(), token):
         return None
     if request.path.startswith("/api/"):
-        abort(401, "send this server's token, as `Authorization: Bearer TOKEN`")
+        abort(401, "send the token that `portalsim serve` printed, as `Authorization: Bearer TOKEN`")
     # A browser sends a host's cookies to all of its ports, so this one is not the token, and has a name of its own.
     digest = hmac.new(token.encode(), b"pages", "sha256").hexdigest()
     name, value = f"portalsim-{digest[:8]}", digest[8:]
@@ -25,5 +38,5 @@ def admit(token: str) -> Response | None:
         response.set_cookie(name, value, httponly=True, samesite="Lax")
         return response
     if not _same(request.cookies.get(name, ""), value):
-        abort(401, "This server needs its token. Open the link that ends in /?token= and the token.")
+        abort(401, "This server needs its token. Open the link that `portalsim serve` printed when it started.")
     return None

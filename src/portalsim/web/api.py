@@ -36,6 +36,8 @@ def _options(**defaults: Any) -> Json:
             raise PortalsimError(unknown("field", key, defaults))
         if isinstance(defaults[key], str) and not isinstance(value, str):
             raise PortalsimError(f"{key} must be a string")
+        if isinstance(defaults[key], bool) and not isinstance(value, bool):
+            raise PortalsimError(f"{key} must be true or false")
     return defaults | body
 
 
@@ -97,7 +99,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
             raise PortalsimError('this episode has no screen; for one, start it with "observe": "screenshot"')
         if episode(id).conditions.observe == "tree":
             raise PortalsimError("this episode observes only the accessibility tree")
-        return Response(episode(id).observe().screenshot, mimetype="image/png", headers={"Cache-Control": "no-store"})
+        return Response(episode(id).observe().screenshot, mimetype="image/png")
 
     @api.post("/<id>/step")
     def step(id: str) -> Json:
@@ -106,7 +108,9 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @api.post("/<id>/finish")
     def finish(id: str) -> Json:
-        return sessions.finish(id, _options(message="")["message"]).to_dict()
+        options = _options(message="", show_grade=True)
+        result = sessions.finish(id, options["message"])
+        return sessions.show(result).to_dict() if options["show_grade"] else {"id": id, "ended": result.ended}
 
     @api.delete("/<id>")
     def discard(id: str) -> tuple[str, int]:

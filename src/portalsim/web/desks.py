@@ -17,6 +17,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
 from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.shown import Shown
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
 from portalsim.world.errors import NotFound, PortalsimError
@@ -38,12 +39,12 @@ FREE_PLAY = Instance(
 
 class Desks:
     def __init__(self, site: Site, root: Path) -> None:
-        self._site, self.folder = site, RunFolder(root)
+        self._site, self.folder, self.shown = site, RunFolder(root), Shown(root)
         self._open: dict[str, Attempt] = {}
         self._cards: dict[str, dict[str, Any]] = {}
         """Of the open ones. A finished one's is read from disk."""
         self.lock = threading.RLock()
-        """Also guards the run folder's results."""
+        """Also guards the run folder's results, and `shown`."""
         for path in sorted(self._path("*", "json").parent.glob("*.json")):
             card = json.loads(path.read_bytes())
             if "result" in card:
@@ -92,6 +93,10 @@ class Desks:
             return attempt
         raise (PortalsimError("this episode is finished") if id in self else NotFound(f"there is no episode {id!r}"))
 
+    @property
+    def any_open(self) -> bool:
+        return bool(self._open)
+
     def unfinished(self) -> dict[str, Attempt]:
         """What people, outside a study, can go back to."""
         with self.lock:
@@ -114,6 +119,7 @@ class Desks:
             trial, path = self.folder.claim(result.task, result.seed)
             self.folder.write_evidence(path, attempt)
             result = replace(result, trial=trial, path=path, **self._cards[id]["about"])
+            result = replace(result, privileged=self.shown.has(result.task, result.seed, result.agent))
             self._write_card(id, {"result": result.to_dict()})
             del self._cards[id]
             self._open.pop(id).close()

@@ -136,10 +136,11 @@ class Episodes:
             raise
 
     def _store(self, id: str, held: _Held) -> Result:
-        held.episode.finish()
+        graded = held.episode.finish()
         self._leave_place(held)
         with self._desks.lock:
-            result = self._results[id] = held.episode.save(self._desks.folder.root, held.agent)
+            shown = self._desks.shown.has(graded.task, graded.seed, held.agent)
+            result = self._results[id] = held.episode._store(self._desks.folder.root, held.agent, shown)
             if len(self._results) > self._limits.results:
                 del self._results[next(iter(self._results))]
         self._open.pop(id).episode.close()

@@ -40,7 +40,10 @@ class Sessions:
     ) -> str:
         task = self.shelf.pick(name, seed)
         if browser:
-            return self.episodes.start(task, seed, agent, conditions.for_task(task), after)
+            id = self.episodes.start(task, seed, agent, conditions.for_task(task), after)
+            if after or conditions.gives_solution:
+                self._note_shown(task.id, seed)
+            return id
         if conditions not in (USUAL, Conditions(observe=None)) or after:
             raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
         return self.desks.start(task, seed, agent=agent)
@@ -50,6 +53,16 @@ class Sessions:
 
     def finish(self, id: str, message: str = "") -> Result:
         return self.desks.finish(id, message) if id in self.desks else self.episodes.finish(id)
+
+    def show(self, result: Result) -> Result:
+        """Every result that goes to a client passes through here."""
+        self._note_shown(result.task, result.seed)
+        return result
+
+    def _note_shown(self, task: str, seed: int) -> None:
+        """It counts for every client, since they share the token and each gives whatever name it likes."""
+        with self.desks.lock:
+            self.desks.shown.add(task, seed, None)
 
     def discard(self, id: str) -> None:
         (self.desks if id in self.desks else self.episodes).discard(id)

@@ -23,7 +23,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @pages.get("/stamp")
     def stamp() -> Response:
-        return Response(shelf.stamp, headers={"Cache-Control": "no-store"})
+        return Response(shelf.stamp)
 
     @pages.post("/walk")
     def start() -> Response:
@@ -43,7 +43,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
             desks.finish(id)
             return redirect(url_for(".work", id=id), 303)
         if result := desks.result(id):
-            return render_template("result.html", result=result)
+            return render_template("result.html", result=sessions.show(result))
         attempt = desks.get(id)
         urls = {"url": sessions.url_of(attempt), "fhir_url": sessions.fhir_url_of(attempt)}
         return render_template("work.html", instance=attempt.instance, stamp=shelf.stamp, **urls)

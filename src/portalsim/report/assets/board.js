@@ -77,7 +77,7 @@ function leaderboard() {
       note("Under each rate", "are its 95% interval, clustered by scenario, and its denominator. Errors and missing episodes have no grade, and are in no rate."),
       note("Twin consistency", "is the chance of passing every variant of a scenario on one seed. Steps, time, tokens and cost are means for an episode."),
       note("pass@k and pass^k", KS.length > 1 ? "are the chances that any and that all of k trials of one task and seed pass." : "appear when a run has --trials 2 or more. With one trial both equal task success."),
-      ROWS.some(row => row.privileged) && note("A privileged agent", "knows each solution. It shows that the tasks can be done, and is not a model's score.")),
+      ROWS.some(row => row.privileged) && note("A privileged agent", "knew each solution, or had been shown the answer. Its results are not a model's score.")),
     h("h2", null, "Conditions"),
     sheet("conditions", ["Agent", "Folder", "Graded on", "Settings"].map(label => h("th", null, label)), ROWS.map(row => h("tr", null,
       h("td", { class: "name" }, dot(row), row.name), h("td", null, row.folder),
