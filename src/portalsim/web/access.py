@@ -38,5 +38,5 @@ def admit(token: str) -> Response | None:
         response.set_cookie(name, value, httponly=True, samesite="Lax")
         return response
     if not _same(request.cookies.get(name, ""), value):
-        abort(401, "This server needs its token. Open the link that `portalsim serve` printed when it started.")
+        abort(401, "This server needs its token. Open the link that it printed when it started.")
     return None
