@@ -47,17 +47,40 @@ class Task:
 
     @property
     def fingerprint(self) -> str:
-        """Of what is asked and checked, then of the world. A comment, or a twin's case, is no part of it."""
+        """Of what is asked and checked, of the world, and of the grader. A comment or a twin's case is no part."""
         scenario = self.scenario
         checks = [check.model_dump(exclude_defaults=True) for check in scenario.written.variants[self.variant].checks]
         parts = [scenario.written.goal, scenario.case_of(self.variant), checks, scenario.max_steps]
         asked = json.dumps(parts + ["fhir"] * scenario.written.fhir)
-        return f"{sha256(asked.encode() + b''.join(scenario.files.values())).hexdigest()[:8]}-{world_version()}"
+        task = sha256(asked.encode() + b"".join(scenario.files.values())).hexdigest()[:8]
+        return f"{task}-{world_version()}-{grader_version()}"
+
+
+def alias(scenario: Scenario) -> str:
+    """The name that an agent may be told. A scenario's id and title often say where its trap lies."""
+    return f"{scenario.written.workflow}-{sha256(scenario.id.encode()).hexdigest()[:6]}"
+
+
+def _unaliased(name: str) -> str:
+    wanted = name.strip().lower()
+    return next((id for id, scenario in scenarios().items() if alias(scenario) == wanted), wanted)
 
 
 def world_version() -> str:
-    """It changes with any content, rule or screen."""
-    return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals")[:8]
+    """It changes with any content, rule or screen, and with the code that turns a scenario into its checks."""
+    checks = "portalsim.tasks/format", "portalsim.tasks/instance.py"
+    return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals", *checks)[:8]
+
+
+def grader_version() -> str:
+    """It changes with all the code that grades stored evidence, which includes the world's rules."""
+    return digest_of("portalsim.verifiers", "portalsim.world", "portalsim.agent_driver/attempt.py")[:8]
+
+
+def graded_now(fingerprint: str) -> str:
+    """The fingerprint of an instance that may have been built earlier, once today's grader has graded it."""
+    task, world = fingerprint.split("-")[:2] if "-" in fingerprint else ("unknown", "unknown")
+    return f"{task}-{world}-{grader_version()}"
 
 
 @cache
@@ -105,16 +128,19 @@ def _names(task: Task) -> list[str]:
     return [task.id, task.scenario.id, workflow, *["all"] * (workflow != "clinical"), *suites]
 
 
+def _matching(wanted: str) -> list[Task]:
+    return [
+        task
+        for task in built_in()
+        if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
+    ]
+
+
 def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
     """Each pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file. A file is in any split."""
     chosen: dict[str, Task] = {}
     for pattern in patterns:
-        wanted = pattern.strip().lower()
-        found = _from_file(pattern) or [
-            task
-            for task in built_in()
-            if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
-        ]
+        found = _from_file(pattern) or _matching(_unaliased(pattern))
         if not found:
             raise PortalsimError(unknown("task", pattern, {name for task in built_in() for name in _names(task)}))
         for task in found:
@@ -133,9 +159,11 @@ def check_seed(seed: object) -> int:
 
 
 def pick(name: str, seed: int, allow_files: bool = True) -> Task:
-    """One task. A scenario's name alone draws one of its variants from the seed."""
+    """One task. A scenario's name or alias alone draws one of its variants from the seed."""
     found = _from_file(name) if allow_files else None
-    found = found or [task for task in built_in() if name.strip().lower() in (task.id, task.scenario.id)]
+    if not found:
+        wanted = _unaliased(name)
+        found = [task for task in built_in() if wanted in (task.id, task.scenario.id)]
     if not found:
         raise PortalsimError(unknown("task", name, [*scenarios(), *(task.id for task in built_in())]))
     return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)
