@@ -224,7 +224,8 @@ def record_sent(desk, fax):
 
 def test_a_packet_is_delivered_once_and_to_the_main_line_first(office):
     desk = office("dme-cgm-order/signed")
-    assert "already had" in failed(record_sent(desk, [packet(desk) for _ in range(3)][0]))[0]["found"]
+    first, _, _ = (packet(desk) for _ in range(3))
+    assert "already had" in failed(record_sent(desk, first))[0]["found"]
     desk = office("dme-cgm-order/signed")
     assert "alternate line" in failed(record_sent(desk, packet(desk, "alternate_fax")))[0]["found"]
 
