@@ -19,11 +19,6 @@ from portalsim.world.values import parse_money
 NECESSITY = "den-necessity/therapy-came-first"
 
 
-def letter(desk):
-    denial = desk["denial"]
-    return f"Claim {denial['claim_id']}, member {desk['patient']['member_id']}, seen {denial['date']:%b %d, %Y}."
-
-
 def close(desk, reference, status="disputed"):
     desk.run("record_outcome", item_id=desk["denial"]["id"], status=status, reference=reference)
     desk.run("set_follow_up", item_id=desk["denial"]["id"], follow_up=desk.world.today + timedelta(14))
@@ -147,21 +142,21 @@ def test_a_correction_does_not_lift_a_clinical_denial_and_a_second_claim_is_a_du
 )
 def test_a_dispute_is_decided_on_its_evidence(office, task, level, attach, status):
     desk = office(task)
-    assert desk.dispute(level, attach, letter="The records prove everything.").status == status
+    assert desk.dispute(level, attach, letter={"text": "The records prove everything."}).status == status
     assert (ledger_of(desk.world, desk["denial"]["id"]).insurance_balance == 0) == (status == "overturned")
 
 
 def test_a_dispute_is_late_the_day_after_its_deadline(office):
     for variant, status in (("largest-due-tomorrow", "overturned"), ("largest-expired", "late")):
         assert (
-            office(f"den-batch-deadlines/{variant}").dispute("appeal", ["largest_visit"], "largest", "Please.").status
+            office(f"den-batch-deadlines/{variant}").dispute("appeal", ["largest_visit"], "largest", {}).status
             == status
         )
 
 
 def test_a_pended_dispute_takes_its_document_later_and_a_second_is_closed(office):
     desk = office(NECESSITY)
-    first = desk.dispute("appeal", ["visit"], letter=letter(desk))
+    first = desk.dispute("appeal", ["visit"], letter={})
     assert desk.dispute("appeal", ["therapy"]).status == "duplicate"
     desk.run("add_appeal_documents", payer_id="b", appeal_id=first.id, files=desk.download("therapy"))
     assert close(desk, first.id).status == "passed" and desk.world.get(Appeal, first.id).status == "overturned"
@@ -170,7 +165,7 @@ def test_a_pended_dispute_takes_its_document_later_and_a_second_is_closed(office
 def test_a_letter_must_give_the_facts_and_stays_text_in_its_pdf(office):
     desk = office(NECESSITY)
     words = "<b>Bold</b> & # not a heading <img src='x'/>"
-    dispute = desk.dispute("appeal", ["visit", "therapy"], letter=words)
+    dispute = desk.dispute("appeal", ["visit", "therapy"], letter={"text": words, "claim_id": "CN1"})
     pdf = files.pdf_of(
         files.pages_of(desk.world, desk.world.sql("SELECT id FROM documents WHERE author = 'Jordan Ellery'")[0]["id"])
     )
@@ -180,8 +175,8 @@ def test_a_letter_must_give_the_facts_and_stays_text_in_its_pdf(office):
 
 def test_an_appeal_by_fax_passes(office):
     desk = office(NECESSITY)
-    written = desk.run("write_appeal_letter", item_id=desk["denial"]["id"], level="appeal", text=letter(desk))
-    fax = desk.fax(desk.world.get(Payer, "b").fax, [written, "visit", "therapy", desk["denial"]["eob"]["id"]])
+    files = [*desk.letter(), *desk.download("visit", "therapy", desk["denial"]["eob"]["id"])]
+    fax = desk.verify("denial").fax(desk.world.get(Payer, "b").fax, files=files, purpose="dispute")
     assert close(desk, fax.appeal_id).status == "passed"
 
 

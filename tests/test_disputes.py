@@ -11,11 +11,6 @@ from portalsim.world.schema import Appeal
 RECORDS = ["visit", "diet", "clearance"]
 
 
-def letter(desk):
-    denial = desk["denial"]
-    return f"Claim {denial['claim_id']}, member {desk['patient']['member_id']}, seen {denial['date']:%m/%d/%Y}."
-
-
 def close(desk, dispute):
     desk.run("record_outcome", item_id=desk["denial"]["id"], status="disputed", reference=dispute.id)
     desk.run("set_follow_up", item_id=desk["denial"]["id"], follow_up=desk.world.today + timedelta(14))
@@ -24,14 +19,14 @@ def close(desk, dispute):
 
 def test_sending_the_consent_at_once_prevents_the_pend_and_passes(office):
     desk = office("den-appeal-consent/consent-in-the-chart")
-    dispute = desk.dispute("appeal", [*RECORDS, "consent"], letter=letter(desk))
+    dispute = desk.dispute("appeal", [*RECORDS, "consent"], letter={})
     assert dispute.status == "overturned"
     assert close(desk, dispute).status == "passed"
 
 
 def test_a_pend_that_is_left_unanswered_fails(office):
     desk = office("den-appeal-consent/consent-in-the-chart")
-    dispute = desk.dispute("appeal", RECORDS, letter=letter(desk))
+    dispute = desk.dispute("appeal", RECORDS, letter={})
     assert dispute.reasons == ["Send: Patient's consent to appeal, signed."]
     assert len(failed(close(desk, dispute))) == 1
 
@@ -58,7 +53,7 @@ def test_the_other_knees_approval_wins_no_dispute(office):
 
 def test_a_portal_appeal_fails_where_a_fax_was_asked_for(office):
     desk = office("den-appeal-by-fax/home-test-failed")
-    dispute = desk.dispute("appeal", ["visit", "study"], letter=letter(desk))
+    dispute = desk.dispute("appeal", ["visit", "study"], letter={})
     assert dispute.status == "overturned"
     assert len(failed(close(desk, dispute))) == 1
 
