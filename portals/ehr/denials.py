@@ -35,7 +35,9 @@ _VIEWS: items.Views = {
 _QUEUE = """
     SELECT a.id, a.queue, a.status, a.date, a.follow_up, a.patient_id, a.claim_id, p.born, c.payer_id, c.decided,
            p.last || ', ' || p.first AS patient, y.name AS payer, json_extract(a.lines, '$[0].code') AS code,
-           CASE WHEN c.status != 'rejected' THEN date(c.decided, '+' || y.appeal_days || ' days') END AS deadline,
+           CASE WHEN c.status != 'rejected' THEN date(
+               (SELECT coalesce(min(json_extract(value, '$.denied_since')), c.decided) FROM json_each(c.lines)),
+               '+' || y.appeal_days || ' days') END AS deadline,
            CASE WHEN json_extract(c.lines, '$[0].paid') THEN 'Paid'
                 ELSE json_extract(c.lines, '$[0].adjustments[0].group')
                 || '-' || json_extract(c.lines, '$[0].adjustments[0].reason') END AS denial,

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request, url_for
 
 from portalsim.world.commands.items import HoldItem, Item, ResetItem, find_item
+from portalsim.world.commands.posting import own_postings
 from portalsim.world.schema import (
     Account,
     Document,
@@ -82,4 +83,4 @@ def reset(id: str) -> Page:
     item, form = _item(id), Form()
     if event := form.run(ResetItem, item_id=id):
         return done(event, _SCREENS[type(item)], id=id)
-    return render_template("reset.html", form=form, **context(item))
+    return render_template("reset.html", form=form, postings=own_postings(world(), id), **context(item))

@@ -8,9 +8,9 @@ from ..ledger import latest_claim, ledger_of
 from ..schema import WRITE_OFF_REASONS, Account, Block, Level, Patient, Payer, Posting
 from ..store import Store, Tx
 from ..values import Day, Identifier, Money, Text, show_date, show_money
-from .adjudication import post
 from .base import Command, Outcome
 from .items import STATUS_NAMES, OnItem
+from .posting import own_postings, post
 
 
 class _Move(OnItem):
@@ -22,11 +22,13 @@ class _Move(OnItem):
         balance = ledger_of(store, store.get(Account, self.item_id).id).insurance_balance
         if self.amount <= 0:
             return {"amount": "Enter more than $0.00."}
+        if balance < 0:
+            return {"amount": f"The account has a credit balance of {show_money(-balance)}. Reverse a posting first."}
         return {"amount": f"The insurance balance is only {show_money(balance)}."} if self.amount > balance else {}
 
-    def move(self, tx: Tx, kind: str, status: str, reason: str = "") -> Outcome:
+    def move(self, tx: Tx, kind: str, status: str, **fields: object) -> Outcome:
         account = tx.get(Account, self.item_id)
-        post(tx, account.id, account.patient_id, kind, self.amount, tx.today, reason=reason, author=tx.clinic.user)
+        post(tx, account, kind, self.amount, tx.today, author=tx.clinic.user, **fields)
         closed = {"status": status} if ledger_of(tx, account.id).insurance_balance == 0 else {}
         return self.settle(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}.", **closed)
 
@@ -39,14 +41,16 @@ class WriteOff(_Move):
         return super().problems(store) | ({} if self.why in WRITE_OFF_REASONS else {"why": "Choose a reason."})
 
     def run(self, tx: Tx) -> Outcome:
-        return self.move(tx, "write-off", "written-off", self.why)
+        return self.move(tx, "write-off", "written-off", reason=self.why)
 
 
 class MoveToPatient(_Move):
     verb = "move_to_patient"
 
     def run(self, tx: Tx) -> Outcome:
-        return self.move(tx, "to-patient", "billed-patient")
+        ledger = ledger_of(tx, self.item_id)
+        unmoved = ledger.remitted.left_to_patient - ledger.total("to-patient", by_clerk=True)
+        return self.move(tx, "to-patient", "billed-patient", assigned=max(0, min(self.amount, unmoved)))
 
 
 class ReversePosting(OnItem):
@@ -55,7 +59,7 @@ class ReversePosting(OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         account, posting = tx.get(Account, self.item_id), tx.get(Posting, self.posting_id)
-        if posting.account_id != account.id or posting.author != tx.clinic.user or posting.reversed:
+        if posting not in own_postings(tx, account.id):
             raise Refused("You can reverse only your own postings, and each only once.")
         tx.change(posting, reversed=True)
         reopened = {"status": "new"} if account.status in ("written-off", "billed-patient") else {}

@@ -1,27 +1,54 @@
 """Sending a claim: a correction, from the EHR or a payer's portal, or a new one to another coverage."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import Refused
 from ..ledger import correction_deadline, latest_claim
-from ..schema import PLACES, Account, Claim, ClaimLine, Coverage, Payer, Provider, Service
+from ..schema import PLACES, Account, Claim, ClaimLine, Coverage, Line, Payer, Provider, Service
 from ..store import Store, Tx
 from ..values import Identifier, Npi, show_date
-from .adjudication import adjudicate, match_charges, restore, unpost
+from .adjudication import adjudicate, settle_account, status_of, turn_away
 from .base import Outcome, schedule
 from .cases import OnCase
+from .claim_edits import Visit
 from .items import OnItem
+from .posting import post_remittances
 from .request_parts import CodePart
 
 
-def _send(tx: Tx, earlier: Claim, payer_id: str, **fields: Any) -> Claim:
-    """A claim like `earlier` but for `fields`, which the payer decides at the next tick."""
+def _priced(store: Store, visit: Visit, payer_id: str, line: Line) -> ClaimLine:
+    """A line at the price at which its service was first billed, or else at the usual one."""
+    billed = {"code": line.code, "modifier": line.modifier, "units": line.units}
+    same = [each for each in visit.like(line, visit.first.lines) if each.code == line.code]
+    if not same:
+        return ClaimLine.model_validate(billed | {"charge": line.units * store.get(Service, line.code).charge})
+    asks = same[0].asks if payer_id == visit.first.payer_id else []
+    charge = same[0].charge * line.units // same[0].units
+    return same[0].as_billed().model_copy(update=billed | {"charge": charge, "asks": asks})
+
+
+def _draft(tx: Tx, earlier: Claim, payer_id: str, lines: Sequence[Line], **fields: Any) -> Claim:
+    """An undecided claim like `earlier`, but for these values."""
     id = tx.new_id(Claim, tx.get(Payer, payer_id).claim_prefix, 10, earlier.account_id)
+    visit = Visit(tx, earlier.account_id)
     fresh = {"id": id, "payer_id": payer_id, "received": tx.today, "status": "received", "decided": None}
-    claim = tx.add(earlier.model_copy(update=fresh | {"trace": "", "letters": [], "channel": "ehr"} | fields))
-    match_charges(tx, claim)
-    schedule(tx, adjudicate, id)
+    fresh |= {"lines": [_priced(tx, visit, payer_id, line) for line in lines], "trace": "", "letters": []}
+    return earlier.model_copy(update=fresh | fields)
+
+
+def _send(tx: Tx, claim: Claim) -> Claim:
+    """Send a claim, which the payer decides at the next tick."""
+    tx.add(claim)
+    post_remittances(tx, claim.account_id, tx.today)
+    schedule(tx, adjudicate, claim.id)
     return claim
+
+
+def _content(claim: Claim) -> tuple[object, ...]:
+    """What a correction can change. The order of the lines, and of the diagnoses after the first, says nothing."""
+    codes = sorted(map(str, claim.lines)), claim.diagnoses[0], sorted(claim.diagnoses)
+    return *codes, claim.place, claim.auth_number, claim.referrer_npi
 
 
 def can_correct(claim: Claim) -> bool:
@@ -46,25 +73,25 @@ class Correction(CodePart):
             problems["place"] = "Choose a place of service."
         return problems | _referrer_problems(store, self.referrer_npi)
 
-    def replace(self, tx: Tx, original: Claim, channel: str) -> Claim:
+    def replace(self, tx: Tx, original: Claim, channel: str) -> tuple[Claim, str]:
+        """Return the corrected claim and, if the payer turns it away at once, the words that say so."""
         if original.status == "rejected":
             raise Refused("The payer rejected this claim, so it has none to correct.")
         if not can_correct(original):
             raise Refused("Only the latest decided claim can be corrected.")
-        deadline = correction_deadline(tx, original)
-        if deadline and deadline < tx.today:
-            raise Refused(f"The time to correct this claim ended on {show_date(deadline)}.")
-        unpost(tx, tx.change(original, status="replaced"))
-        if original.channel == "payer":
-            unpost(tx, tx.get(Claim, original.original))
-        prices = {line.code: line.charge // line.units for line in original.lines}
-        lines = [
-            ClaimLine(**dict(line), charge=line.units * prices.get(line.code, tx.get(Service, line.code).charge))
-            for line in self.service_lines
-        ]
         fields = {"place": self.place, "auth_number": self.auth_number, "referrer_npi": self.referrer_npi or ""}
         fields |= {"original": original.id, "channel": channel}
-        return _send(tx, original, original.payer_id, lines=lines, diagnoses=self.diagnosis_codes, **fields)
+        claim = _draft(tx, original, original.payer_id, self.service_lines, diagnoses=self.diagnosis_codes, **fields)
+        deadline = correction_deadline(tx, original)
+        if deadline and deadline < tx.today:
+            reason, why = "CO-29", f"the time to correct ended on {show_date(deadline)}"
+        elif _content(claim) == _content(original):
+            reason, why = "OA-18", "it changes nothing, so it is a duplicate"
+        else:
+            tx.change(original, status="replaced")
+            return _send(tx, claim), ""
+        words = f"Corrected claim {claim.id} was rejected with {reason}: {why}. Claim {original.id} still stands."
+        return turn_away(tx, tx.add(claim), reason), words
 
 
 class CorrectOnPortal(Correction, OnCase):
@@ -75,8 +102,8 @@ class CorrectOnPortal(Correction, OnCase):
         return self.correction_problems(store)
 
     def run(self, tx: Tx) -> Outcome:
-        claim = self.replace(tx, self.own(tx, Claim, self.claim_id), "portal")
-        return Outcome(claim.id, f"Corrected claim received. Its claim number is {claim.id}.")
+        claim, rejection = self.replace(tx, self.own(tx, Claim, self.claim_id), "portal")
+        return Outcome(claim.id, rejection or f"Corrected claim received. Its claim number is {claim.id}.")
 
 
 class CorrectFromEhr(Correction, OnItem):
@@ -87,7 +114,9 @@ class CorrectFromEhr(Correction, OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         account = tx.get(Account, self.item_id)
-        claim = self.replace(tx, latest_claim(tx, account.id), "ehr")
+        claim, rejection = self.replace(tx, latest_claim(tx, account.id), "ehr")
+        if rejection:
+            return self.settle(tx, account, rejection)
         return self.settle(tx, account, f"Corrected claim {claim.id} sent.", status="corrected", reference=claim.id)
 
 
@@ -107,19 +136,9 @@ class Rebill(OnItem):
     def run(self, tx: Tx) -> Outcome:
         account, coverage = tx.get(Account, self.item_id), tx.get(Coverage, self.coverage_id)
         earlier = latest_claim(tx, account.id)
-        lines = [
-            ClaimLine(code=old.code, modifier=old.modifier, units=old.units, charge=old.charge) for old in earlier.lines
-        ]
-        claim = _send(
-            tx,
-            earlier,
-            coverage.payer_id,
-            member_id=coverage.member_id,
-            original="",
-            lines=lines,
-            auth_number=self.auth_number,
-            referrer_npi=self.referrer_npi or earlier.referrer_npi,
-        )
+        fields = {"member_id": coverage.member_id, "original": "", "channel": "ehr", "auth_number": self.auth_number}
+        fields["referrer_npi"] = self.referrer_npi or earlier.referrer_npi
+        claim = _send(tx, _draft(tx, earlier, coverage.payer_id, earlier.lines, **fields))
         summary = f"New claim {claim.id} sent to {tx.get(Payer, coverage.payer_id).name}."
         return self.settle(tx, account, summary, status="rebilled", reference=claim.id)
 
@@ -138,8 +157,9 @@ class VoidClaim(OnItem):
         account, claim = tx.get(Account, self.item_id), tx.get(Claim, self.claim_id)
         if claim.account_id != account.id or not can_void(tx, claim):
             raise Refused("Only a claim that was sent today, and still stands, can be voided.")
-        unpost(tx, tx.change(claim, status="withdrawn"))
+        tx.change(claim, status="withdrawn")
         if original := tx.maybe(Claim, claim.original):
-            restore(tx, original)
+            tx.change(original, status=status_of(original.lines))
+        settle_account(tx, account.id, tx.today)
         undone = {"status": "new", "reference": ""} if account.reference == claim.id else {}
         return self.settle(tx, account, f"Claim {claim.id} voided.", **undone)

@@ -5,9 +5,10 @@ from typing import Any
 from ..errors import NotFound
 from ..schema import Account, Coverage, Document, DocumentKind, EquipmentOrder, HoldReason, Payer, Referral
 from ..store import Store, Tx
-from ..values import OptionalText, show_date
+from ..values import OptionalText, show_date, show_money
 from .base import Command, Outcome
 from .chart import recipients, write_note
+from .posting import own_postings
 
 Item = Referral | Account | EquipmentOrder
 STATUS_NAMES = {
@@ -92,9 +93,13 @@ class HoldItem(OnItem):
 
 
 class ResetItem(OnItem):
+    """Clears what was recorded on an item. On an account it also reverses the user's own postings."""
+
     verb = "reset"
 
     def run(self, tx: Tx) -> Outcome:
         item = self.item(tx)
         blank = {name: field.default for name, field in type(item).model_fields.items() if name in _RECORDED}
-        return self.settle(tx, item, "Reset to New.", **blank)
+        amount = sum(tx.change(posting, reversed=True).amount for posting in own_postings(tx, item.id))
+        summary = f"Reset to New. Reversed {show_money(amount)}." if amount else "Reset to New."
+        return self.settle(tx, item, summary, **blank)

@@ -23,7 +23,7 @@ def why_not(store: Store, about: AuthRequest | Claim) -> str:
         decided = about.history[-1].at.date() if about.status in ("denied", "partial") else None
     else:
         clinical = about.current and any(store.get(ReasonCode, each.reason).clinical for each in about.denials)
-        decided = about.decided if clinical else None
+        decided = about.first_denied if clinical else None
     if decided is None:
         return "Calls are for open requests and for clinical denials."
     if not days:

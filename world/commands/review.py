@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from .. import policy as rules
+from .. import sides
 from ..schema import AuthRequest, Block, Facility, Member, Need, Payer, Plan, Policy, Service
 from ..store import Store, Tx
 from ..values import show_date
@@ -42,19 +43,39 @@ def _objections(store: Store, request: AuthRequest, member: Member, policy: Poli
         objections.append(f"{facility.name} is not in the plan's network.")
     if not set(request.diagnoses) & set(policy.diagnoses):
         objections.append(f"Policy {policy.id} does not cover this service for the diagnosis given.")
+    covered = [code for code in request.diagnoses if code in policy.diagnoses]
+    for side in sorted({side for line in request.lines for side in sides.contradicted(store, line, covered)}):
+        objections.append(f"The request is for the {side} side, and its diagnosis is not.")
     return objections + [
         f"Not met under policy {policy.id}: {rules.describe_criterion(policy, options)}."
         for options in rules.unmet(policy, request.answers)
     ]
 
 
-def _wanted(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[Need]:
-    """The documents still to come. A reviewer asks for more only once the usual ones are there."""
+def _sides_of(store: Store, request: AuthRequest, policy: Policy) -> list[str]:
+    """The sides that its lines name, or else those that its covered diagnoses do."""
+    named = {side for line in request.lines for side in sides.of_line(line)}
+    return sorted(named or sides.of_diagnoses(store, [code for code in request.diagnoses if code in policy.diagnoses]))
+
+
+def _wanted(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    """Sentences that ask for the documents still to come. A reviewer asks for more once the usual ones are there."""
     documents = rules.received(store, request.patient_id, request.files)
     usual = policy.listed + store.get(Plan, member.plan_id).documents
     further = [need for need in policy.documents if need.asked_of == member.id]
-    absent = (rules.lacking(needs, documents, request.answers, store.today) for needs in (usual, further))
-    return next(filter(None, absent), [])
+    asked = _sides_of(store, request, policy)
+
+    def lacks(need: Need, *side: str) -> bool:
+        return bool(rules.lacking([need], sides.bearing_on(documents, set(side)), request.answers, store.today))
+
+    for opening, needs in (("", usual), ("Our reviewer needs more to decide this case. ", further)):
+        wanted = []
+        for need in needs:
+            ends = [""] if lacks(need) else [f", for the {side} side" for side in asked if lacks(need, side)]
+            wanted += [f"{opening}Send: {rules.describe_need(store, policy, need)}{end}." for end in ends]
+        if wanted:
+            return wanted
+    return []
 
 
 def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> dict[str, Any]:
@@ -79,9 +100,7 @@ def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
     if objections := _objections(tx, request, member, policy):
         return {"status": "denied", "reasons": objections}
-    if needs := _wanted(tx, request, member, policy):
-        opening = "Our reviewer needs more to decide this case. " if needs[0].asked_of else ""
-        reasons = [f"{opening}Send: {rules.describe_need(tx, policy, need)}." for need in needs]
+    if reasons := _wanted(tx, request, member, policy):
         days = tx.get(Payer, request.payer_id).pend_days
         return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
     units = min(request.lines[0].units, policy.max_units)

@@ -53,6 +53,14 @@ class ClaimLine(Line):
     remarks: list[str] = []
     asks: list[str] = []
     """Further kinds of document that the payer asks for once this line is disputed. Never shown before."""
+    unposted: str = ""
+    """The group, CO or PR, whose adjustment on this line the EHR leaves for a clerk to post."""
+    denied_since: dt.date | None = None
+    """If the remittance only repeats this line's denial, the day on which it was first given."""
+
+    def as_billed(self) -> "ClaimLine":
+        """The line with no decision on it."""
+        return self.model_copy(update={"paid": 0, "adjustments": [], "remarks": [], "denied_since": None})
 
     def share(self, group: str) -> int:
         return sum(each.amount for each in self.adjustments if each.group == group)
@@ -60,6 +68,11 @@ class ClaimLine(Line):
     @property
     def denial(self) -> Adjustment | None:
         return next((each for each in self.adjustments if each.denies), None)
+
+    @property
+    def secondary(self) -> bool:
+        """Whether it was paid after another payer had allowed it."""
+        return any(each.reason == "23" for each in self.adjustments)
 
     @property
     def allowed(self) -> int:
@@ -93,6 +106,14 @@ class Claim(Row):
     decided: dt.date | None = None
     trace: str = ""
     letters: list[str] = []
+
+    def lines_of(self, code: str) -> list[ClaimLine]:
+        return [line for line in self.lines if line.code == code]
+
+    @property
+    def first_denied(self) -> dt.date | None:
+        """The day from which deadlines run: that of its oldest denial that stands, or else of its remittance."""
+        return min((line.denied_since for line in self.lines if line.denied_since), default=self.decided)
 
     @property
     def charge(self) -> int:
@@ -142,6 +163,8 @@ class Posting(Row):
     """Set if it was posted from a remittance, and not by the clerk."""
     author: str = ""
     reversed: bool = False
+    assigned: int = 0
+    """Of a clerk's move to the patient, the part that the remittances of the time made the patient's."""
 
 
 AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn"]

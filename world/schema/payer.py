@@ -78,6 +78,9 @@ class AuthRequest(Row):
     def granted(self) -> bool:
         return self.status in ("approved", "partial")
 
+    def covers(self, day: dt.date) -> bool:
+        return self.granted and (self.approved_start or self.start) <= day <= (self.approved_end or self.end)
+
     @property
     def live(self) -> bool:
         return self.granted or self.status in ("in-review", "pended")

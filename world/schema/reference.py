@@ -88,6 +88,10 @@ class Service(Row):
     unit: str = "service"
     charge: int = 0
     """In cents, for one unit."""
+    max_units: int | None = None
+    """The most that a payer allows for one date of service."""
+    modifiers: list[str] | None = None
+    """Those that fit it. With None, any does."""
 
 
 class Diagnosis(Row):
