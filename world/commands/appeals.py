@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from .. import policy as rules
+from .. import sides
 from ..errors import Refused
 from ..ledger import dispute_deadline
 from ..schema import (
@@ -94,6 +95,7 @@ class WithdrawAppeal(OnCase):
 def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: list[Document]) -> tuple[str, list[str]]:
     """The outcome for one denied line, and the reasons for it."""
     assert line.denial is not None
+    sent = sides.bearing_on(sent, sides.of_line(line))
     code, policy = store.get(ReasonCode, line.denial.reason), rules.policy_for(store, claim.payer_id, line.code)
     if code.clinical != (appeal.level == "appeal") and not _was_upheld(store, appeal):
         return "upheld", [f"Dispute reason {code.id} with {'an appeal' if code.clinical else 'a reconsideration'}."]
