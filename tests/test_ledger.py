@@ -298,7 +298,7 @@ SPECIAL = [
 ]
 
 
-@pytest.mark.parametrize("seed", [0])
+@pytest.mark.parametrize("seed", [15])
 def test_the_ledger_agrees_with_the_remittances_after_every_command(office, seed):
     seen = Counter()
     for task in SPECIAL:

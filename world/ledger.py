@@ -37,7 +37,8 @@ def remitted(claims: list[Claim]) -> Remitted:
             postings[claim.id, "to-patient"] += 0 if line.unposted == "PR" else owed
             left_to_patient += owed if line.unposted == "PR" else 0
         if all(line.denial.group == "PR" for _, line in lines if line.denial):
-            left_to_patient += max(0, billed - sum(line.charge for _, line in allowed if not line.secondary))
+            settled = paid_in_turn + sum(line.charge for _, line in allowed if not line.secondary)
+            left_to_patient += max(0, billed - settled)
     return Remitted(charge, +postings, left_to_patient)
 
 
