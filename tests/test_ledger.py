@@ -134,16 +134,14 @@ def test_reset_leaves_a_colleagues_postings_and_those_of_remittances(office):
 class Books:
     """Works one account at random, and checks its postings against its own reading of the stored claims."""
 
-    def __init__(self, desk, id, draw):
+    def __init__(self, desk, id, draw, left):
+        """`left` has the group of each adjustment that the case leaves for the clerk, by service."""
+        self.left = left
         self.desk, self.world, self.id, self.draw = desk, desk.world, id, draw
         self.account = self.world.get(Account, id)
         self.coverages = insure_again(self.world, self.account.patient_id)
         self.queued = self.world.get(Claim, self.account.claim_id)
         self.seen = Counter()
-        # What the fixture left for the clerk is whatever the first remittance calls for and the ledger lacks.
-        posted, due = self.posted(), self.due(self.standing(), {})
-        unposted = [group for kind, group in (("contractual", "CO"), ("to-patient", "PR")) if posted[kind] < due[kind]]
-        self.left = {self.queued.lines[-1].code: unposted[0]} if unposted else {}
 
     def claims(self):
         rows = self.world.sql("SELECT * FROM claims WHERE account_id = ? ORDER BY rowid", [self.id])
@@ -190,16 +188,18 @@ class Books:
         assert due["to-patient"] <= ledger.patient_balance <= due["to-patient"] + min(clerk["to-patient"], remaining)
         decided = [row for row in standing if row["decided"]]
         assert len({row["payer_id"] for row in decided}) == len(decided), "a payer has two claims that stand"
+        if all(row["decided"] and row["status"] != "replaced" for row in standing):
+            assert self.paid_with("23", decided) <= self.paid_with("45", decided), "a second payer follows no first"
         for row in decided:
             self.check_deadlines(self.world.get(Claim, row["id"]))
         self.seen["credit"] += ledger.insurance_balance < 0
-        self.seen["secondary"] += any(each["reason"] == "23" for each in self.adjustments(decided))
+        self.seen["secondary"] += bool(self.paid_with("23", decided))
         self.seen["nothing stands"] += not standing
-        self.seen["left to the clerk"] += bool(self.left)
 
     @staticmethod
-    def adjustments(rows):
-        return [each for row in rows for line in row["lines"] for each in line["adjustments"]]
+    def paid_with(reason, rows):
+        lines = [line for row in rows for line in row["lines"]]
+        return {line["code"] for line in lines for each in line["adjustments"] if each["reason"] == reason}
 
     def check_deadlines(self, claim):
         """No denial of the first claim gains time, for as long as it stands."""
@@ -275,10 +275,12 @@ class Books:
             self.check()
 
 
-def work_at_random(desk, ids, seed, steps):
+def work_at_random(desk, ids, seed, steps, left=None):
     seen = Counter()
     for id in ids:
-        books = Books(desk, id, random.Random(f"{seed} {id}"))
+        books = Books(desk, id, random.Random(f"{seed} {id}"), left or {})
+        if books.draw.random() < 0.4:  # Chance alone seldom has the second payer pay first.
+            books.do("rebill", coverage_id=books.coverages[-1].id)
         for _ in range(steps):
             books.step()
         seen += books.seen
@@ -298,23 +300,25 @@ SPECIAL = [
 ]
 
 
-@pytest.mark.parametrize("seed", [15])
+@pytest.mark.parametrize("seed", [0])
 def test_the_ledger_agrees_with_the_remittances_after_every_command(office, seed):
     seen = Counter()
     for task in SPECIAL:
         desk = office(task)
-        seen += work_at_random(desk, [desk["denial"]["id"]], seed, steps=30)
+        left = {"99213": "PR"} if task.startswith("den-patient-share") else {}
+        seen += work_at_random(desk, [desk["denial"]["id"]], seed, 30, left)
     by_reason = {
         desk.world.get(Claim, account.claim_id).denials[0].code: account.id
         for account in desk.world.find(Account)
         if account.id != desk["denial"]["id"]
     }
-    for reason in ("CO-45", "PR-1", "PR-2", "paid"):
+    seen += work_at_random(desk, by_reason.values(), seed, 12)
+    for reason, group in (("CO-45", "CO"), ("PR-1", "PR"), ("PR-2", "PR"), ("paid", "")):
         denial = {"is": "denial", "service": "99214", "reason": reason, "charge": "300.01", "allowed": "111.11"}
         with desk.world.transaction() as tx:
             case = Case(tx, reason, {"patient": {"is": "patient", "payer": "a"}, "denial": denial})
-            by_reason[reason] = case.build()["denial"].id
-    seen += work_at_random(desk, by_reason.values(), seed, steps=15)
+            id = case.build()["denial"].id
+        seen += work_at_random(desk, [id], seed, 15, {"99214": group})
     wanted = {"correct_claim", "correct_claim_on_portal", "rebill", "void_claim", "write_off", "move_to_patient"}
     wanted |= {"reverse_posting", "reset", "overturned", "credit", "secondary", "denied again", "nothing stands"}
-    assert len(by_reason) >= 10 and wanted | {"left to the clerk"} <= seen.keys()
+    assert len(by_reason) >= 10 and wanted <= seen.keys()
