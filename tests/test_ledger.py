@@ -279,6 +279,7 @@ def work_at_random(desk, ids, seed, steps, left=None):
     seen = Counter()
     for id in ids:
         books = Books(desk, id, random.Random(f"{seed} {id}"), left or {})
+        books.check()
         if books.draw.random() < 0.4:  # Chance alone seldom has the second payer pay first.
             books.do("rebill", coverage_id=books.coverages[-1].id)
         for _ in range(steps):
