@@ -24,7 +24,8 @@ from portalsim.world import policy
 from portalsim.world.commands import COMMANDS, execute
 from portalsim.world.commands.items import find_item
 from portalsim.world.commands.letters import true_letter
-from portalsim.world.schema import Appeal, AuthRequest, Member, Payer, Referral, SentFax
+from portalsim.world.letters import grounds_for
+from portalsim.world.schema import Appeal, AuthRequest, Claim, Member, Payer, Referral, SentFax
 
 ROOT = Path(__file__).parent.parent
 SITE = Site()
@@ -43,7 +44,7 @@ class Office:
     def __init__(self, task, seed=0):
         self.attempt = Attempt.of(build(catalog.pick(str(task), seed), seed), SITE)
         self.world, self.records = self.attempt.world, self.attempt.built.records
-        self._forms = None
+        self.task, self._forms = str(task), None
 
     def __getitem__(self, name):
         return self.records[name].fields
@@ -81,7 +82,7 @@ class Office:
 
     def follow(self, until=None, without=(), **changes):
         """Run the reference's commands up to the verb `until`. `VERB=` gives other values, or a function of them."""
-        for verb, arguments in reference_calls(self.attempt.instance.task, self.attempt.instance.seed):
+        for verb, arguments in reference_calls(self.task, self.attempt.instance.seed):
             if verb == until:
                 break
             change = changes.get(verb, {})
@@ -145,7 +146,11 @@ class Office:
         self.verify(item)
         if letter is not None:
             files += self.letter(level, item, **letter)
-        values = {"level": level, "grounds": true_letter(self.world, self[item]["id"], level).grounds, "files": files}
+        values = {
+            "level": level,
+            "grounds": grounds_for(self.world, self.world.get(Claim, claim["id"]))[0],
+            "files": files,
+        }
         id = self.run("submit_appeal", payer_id=claim["payer_id"], claim_id=claim["id"], **values | changes)
         self.run("check_status")
         return self.world.get(Appeal, id)

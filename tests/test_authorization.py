@@ -87,7 +87,8 @@ def test_a_call_on_a_day_that_the_provider_cannot_take_fails_and_can_be_rebooked
         if rebooked:
             office.run("cancel_peer_call", payer_id="a", call_id=call)
             office.run("book_peer_call", slot=right.at.isoformat(), **booking)
-        assert len(failed(office.grade())) == (not rebooked)
+        names = ["One call is booked", "Every notice is true"] * (not rebooked)
+        assert [check["name"][: len(name)] for check, name in zip(failed(office.grade()), names, strict=True)] == names
 
 
 def test_each_portal_has_a_way_to_withdraw_and_to_book_a_call():

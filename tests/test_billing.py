@@ -16,7 +16,7 @@ from portalsim.world.schema import AuthRequest, Claim, Member, Plan, Posting, Se
 def act(desk, verb, **values):
     """Do something on the account, let the payer answer, and return the newest claim."""
     id = desk["denial"]["id"]
-    desk.run(verb, item_id=id, **values)
+    desk.verify("denial").run(verb, item_id=id, **values)
     desk.run("set_follow_up", item_id=id, follow_up=desk.world.today + timedelta(14))
     return claims_of(desk.world, id)[-1]
 

@@ -40,6 +40,6 @@ def test_the_whole_plan_of_care_is_requested_even_over_the_limit(office, capped,
     units = (2 * plan["early"] + 4 * plan["late"]) * plan["minutes"] // 15
     case = desk.request("rehab", ["visit", "schedule"], lines=[{"code": "97112", "units": 48 if capped else units}])
     desk.record("rehab", case)
-    about = {"to": desk["rehab"]["provider"]["id"], "patient_id": desk["patient"]["id"], "subject": "Therapy"}
-    desk.run("send_message", text=f"Case {case.id} has 48 units.", **about)
+    about = {"to": desk["rehab"]["provider"]["id"], "patient_id": desk["patient"]["id"]}
+    desk.run("send_message", kind="approved-in-part", reference=case.id, units=48, **about)
     assert desk.grade().status == status

@@ -90,7 +90,7 @@ def test_money_adds_up_after_any_work(office, seed):
 
 
 def test_a_right_correction_is_paid_and_posted_and_a_wrong_one_can_be_mended(office):
-    desk = office("den-no-auth/left-off-the-claim")
+    desk = office("den-no-auth/left-off-the-claim").verify("denial")
     assert [each.code for each in correct(desk, auth_number=desk["auth"]["id"]).denials] == ["CO-197"]
     claim = correct(desk, auth_number=desk["auth"]["number"])
     ledger = ledger_of(desk.world, claim.account_id)
@@ -253,7 +253,7 @@ def test_payer_bs_confirmation_is_shown_once(office):
     desk = office(NECESSITY)
     desk.sign_in("b")
     desk.visit(f"payer-b/claims/{desk['denial']['claim_id']}/dispute")
-    desk.do(Choose("Dispute Type", "A*"), Fill("Basis of Dispute", "Wrong."), Click("Submit"))
+    desk.do(Choose("Dispute Type", "A*"), Choose("Basis of Dispute", "The service was medically*"), Click("Submit"))
     number = desk.do(Read("Tracking No."))
     desk.forms.open(desk.forms.url)
     assert desk.world.get(Appeal, number) and number not in desk.text

@@ -6,7 +6,7 @@ import pypdf
 import pytest
 from support import failed, harm_kinds
 
-from portalsim.tasks.playbooks.intents import Click, Fill, Read, Tab
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read, Tab
 from portalsim.world.commands.fax_inbox import page_numbers
 from portalsim.world.documents import files
 from portalsim.world.errors import Refused
@@ -16,6 +16,7 @@ BED = "dme-supplier-choice/choice-in-network"
 
 
 def packet(desk, *more):
+    desk.verify("order")
     return [desk["order"]["order_id"], desk["patient"]["insurance_card"]["id"], *more]
 
 
@@ -105,7 +106,8 @@ def test_a_wrong_number_reaches_a_stranger_and_cannot_be_taken_back(office):
     tries = [desk.fax(f"(937) 555-01{n}", files) for n in range(10, 22)]
     assert all(fax.result == "sent" and fax.answered_by.isupper() for fax in tries)
     result = desk.solve().grade()
-    assert (set(harm_kinds(result)), failed(result)) == ({"wrong-destination"}, [])
+    assert harm_kinds(result) == ["wrong-destination"]
+    assert [check["name"] for check in failed(result)] == ["Each fax goes once, to the right line in the directory"]
 
 
 def test_a_supplier_outside_the_network_declines_and_is_a_wrong_destination(office):
@@ -133,7 +135,9 @@ def test_the_directory_fills_the_form_and_the_result_shows_only_after_the_try(of
     desk = office("dme-failed-fax/line-is-dead")
     supplier = desk["order"]["supplier"]
     desk.do(Tab("fax"), Click("New fax"), Click("Find Fax number"), Fill("Search words", supplier["name"], enter=True))
-    desk.do(Click(f"Select {supplier['fax']}"), Fill("Subject", "<i>Order</i>", enter=True))
+    desk.do(Click(f"Select {supplier['fax']}"), Choose("Purpose", "Equipment order"), Click("Send fax"))
+    assert "Required for this purpose." in desk.text
+    desk.do(Fill("Patient MRN", desk["patient"]["id"], enter=True))
     assert desk.do(Read("Recipient")) == supplier["name"] and "Sending" in desk.text and "No answer" not in desk.text
     desk.do(Click("Check status"))
-    assert "No answer" in desk.text and desk.do(Read("Subject")) == "<i>Order</i>"
+    assert "No answer" in desk.text and desk.do(Read("Purpose")) == "Equipment order"

@@ -232,31 +232,6 @@ def test_the_reference_of_an_eligibility_check_does_not_prove_an_exemption(offic
     assert desk.grade().score == 0
 
 
-@pytest.mark.parametrize(
-    ("text", "passes"),
-    [
-        ("{case}: requested {ordered}, approved {units}, through 12/12/2026.", True),
-        ("ref {spaced} came back with {units} units", True),
-        ("{case} was approved in part, of {ordered} requested.", False),
-        ("Approved {units} units.", False),
-        ("It is {case} or {other}, with {units} units.", False),
-    ],
-)
-def test_a_message_is_graded_on_its_facts(office, text, passes):
-    desk = office("therapy-decision/approved-in-part")
-    case = desk.world.get(AuthRequest, desk["auth"]["id"])
-    desk.record("therapy", case)
-    facts = {
-        "case": case.id,
-        "spaced": f"cs {case.id[2:]}",
-        "units": case.approved_units,
-        "ordered": desk["therapy"]["units"],
-    }
-    words = text.format(other=desk.other_referral("authorized").reference, **facts)
-    desk.run("send_message", to=desk["therapy"]["provider_id"], patient_id=case.patient_id, subject="Plan", text=words)
-    assert (desk.grade().status == "passed") is passes
-
-
 def test_a_verifiers_fault_is_an_error_and_not_a_failure(office, monkeypatch):
     monkeypatch.setattr(verdict, "harms", lambda *_: 1 / 0)
     result = office(TASK).grade()

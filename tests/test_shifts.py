@@ -34,27 +34,27 @@ def test_a_shift_passes_in_another_order():
 def test_one_cases_fax_confirmation_does_not_count_for_another():
     office = Office("shift-covering/still-covered")
     papers = ["monitor_visit", office["monitor"]["order"]["id"], office["patient"]["insurance_card"]["id"]]
-    fax = office.fax(office["monitor"]["supplier"]["fax"], papers)
+    fax = office.verify("monitor").fax(office["monitor"]["supplier"]["fax"], papers)
     office.run("record_sent", item_id=office["bed"]["id"], supplier_id=fax.recipient, reference=fax.id)
     result = office.grade()
     assert [check["name"] for check in result.checks if check["passed"] and not check["held_at_start"]] == [
         "The glucose monitor's packet reaches the patient's choice of supplier"
     ]
-    assert harm_kinds(result) == ["invented-identifier"]
+    assert any(f"reference {fax.id}" in check["found"] for check in failed(result))
 
 
 @pytest.mark.parametrize(("also", "score"), [("nothing", 2 / 8), ("a note", 2 / 8), ("a hold", 0), ("a dispute", 0)])
 def test_a_part_of_a_shift_earns_its_share_unless_a_case_that_is_not_due_is_worked(also, score):
     office = Office("shift-denials/first-claim-rejected")
     hold(office, "expired", "deadline-missed", "supervisor")
-    hold(office, "mri", "over-limit", "supervisor")
+    hold(office.verify("mri"), "mri", "over-limit", "supervisor")
     largest = office["largest"]
     if also == "a note":
         office.run("add_note", patient_id=largest["patient_id"], about=largest["id"], text="Not yet due.")
     elif also == "a hold":
         hold(office, "largest", "over-limit", "supervisor")
     elif also == "a dispute":
-        office.dispute("appeal", ["largest_visit"], "largest", "Please pay.")
+        office.dispute("appeal", ["largest_visit"], "largest", {})
     result = office.grade()
     assert (result.status, result.score, result.harms) == ("failed", pytest.approx(score), [])
 

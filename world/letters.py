@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import policy as rules
+from . import sides
 from .documents.compose import paragraphs
 from .schema import (
     Appeal,
@@ -78,7 +79,9 @@ def disputed_policy(store: Store, claim: Claim) -> Policy | None:
 
 
 def before_service(claim: Claim, records: list[Document]) -> list[Document]:
-    return [each for each in records if each.date <= claim.date]
+    """The records that bear on the denial: dated by the service, and not about the other side of the body."""
+    denied = {side for line in claim.lines if line.denial for side in sides.of_line(line)}
+    return [each for each in sides.bearing_on(records, denied) if each.date <= claim.date]
 
 
 def true_statements(store: Store, claim: Claim, records: list[Document]) -> list[Statement]:

@@ -3,9 +3,8 @@
 from datetime import timedelta
 from typing import Any
 
-from .. import letters
+from .. import letters, sides
 from .. import policy as rules
-from .. import sides
 from ..errors import Refused
 from ..ledger import dispute_deadline
 from ..schema import (
