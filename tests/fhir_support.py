@@ -1,9 +1,12 @@
 """An attempt that tests can work over FHIR, and a valid body of each type."""
 
+import importlib
 import json
+import re
 from base64 import b64encode
 from contextlib import suppress
 
+from fhir.resources.R4B import get_fhir_model_class
 from support import SITE, Office
 from werkzeug.test import Client
 
@@ -40,7 +43,9 @@ class Ward(Office):
     def post(self, body):
         response = self.call("POST", body["resourceType"], body)
         assert response.status_code == 201, response.text
-        return response.json
+        made = response.json
+        self.warned = " ".join(each["valueString"] for each in made.pop("meta", {}).get("extension", []))
+        return made
 
     def put(self, kind, id, **elements):
         return self.call("PUT", f"{kind}/{id}", {"resourceType": kind, "id": id, **elements})
@@ -116,6 +121,13 @@ def make_calls(office, calls):
 def dosage(**changes):
     dose = {"doseAndRate": [{"doseQuantity": {"value": 40, "unit": "mEq"}}]}
     return dose | {"route": {"text": "PO"}, "timing": {"repeat": {"count": 1}}} | changes
+
+
+def validate(resource):
+    kind = resource["resourceType"]
+    get_fhir_model_class(kind).model_validate(resource)
+    getattr(importlib.import_module(f"fhirclient.models.{kind.lower()}"), kind)(resource, strict=True).as_json()
+    assert not re.search(r'null[,}\]]|: (""|\[]|\{})', json.dumps(resource))
 
 
 def issue(response, status):

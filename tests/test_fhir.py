@@ -1,6 +1,5 @@
 """Reading and searching over FHIR, as independent libraries and the specification see it."""
 
-import importlib
 import json
 import re
 import subprocess
@@ -11,8 +10,7 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 import pytest
-from fhir.resources.R4B import get_fhir_model_class
-from fhir_support import LOINC, TASK, Ward, issue
+from fhir_support import LOINC, TASK, Ward, issue, validate
 from fhirclient.models.medicationrequest import MedicationRequest
 from fhirclient.models.observation import Observation
 from fhirclient.server import FHIRServer
@@ -50,13 +48,6 @@ def ward():
 
 
 ANSWER = {"type": {"text": "value"}, "valueDecimal": 3.1}
-
-
-def validate(resource):
-    kind = resource["resourceType"]
-    get_fhir_model_class(kind).model_validate(resource)
-    getattr(importlib.import_module(f"fhirclient.models.{kind.lower()}"), kind)(resource, strict=True).as_json()
-    assert not re.search(r'null[,}\]]|: (""|\[]|\{})', json.dumps(resource))
 
 
 def test_two_libraries_validate_every_type_and_every_reference_resolves(ward):
@@ -280,7 +271,7 @@ def test_media_types_and_sizes(ward):
     assert ward.get("Patient?_count=0&_format=application/fhir+json")["total"]
     issue(ward.call("POST", "Observation", "<Observation/>", content_type="application/fhir+xml"), 415)
     issue(ward.call("POST", "Observation", b" " * (2**20 + 1)), 413)
-    issue(ward.call("POST", "Observation", ward.body("Observation", note=[{"text": "x"}] * 1000)), 413)
+    issue(ward.call("POST", "Observation", ward.body("Observation", note=[{"text": "x"}] * 2500)), 413)
 
 
 def test_it_is_open_only_where_granted_and_until_the_end(fresh):

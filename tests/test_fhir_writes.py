@@ -359,6 +359,21 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
     twin, mrn = office("replace-potassium/low"), fresh.mrn
     old, order = fresh.world.find(Medication, status="active")[0].id, {"patient_id": mrn, "code": "echocardiogram"}
     taken = {"code": "amoxicillin", "dose": 0.5, "unit": "g", "route": "oral", "frequency": "every-4-hours", "days": 7}
+    findings = [
+        {"code": "weight", "value": "180.0", "unit": "lb", "date": "2026-09-01"},
+        {"code": "colonoscopy", "date": "2020-01-01"},
+        {"code": "knee-mri", "value": "Torn", "date": "2021-01-01"},
+        {"code": "creatinine", "value": "1.10"},
+        {"code": "blood-pressure", "value": "120/80"},
+        {"code": "azathioprine", "value": "100"},
+    ]
+    plan = [
+        {"action": "order", "code": "potassium", "date": "2026-12-01"},
+        {"action": "order", "code": "tsh"},
+        {"action": "continue", "code": "warfarin"},
+        {"action": "prescribe", "code": "prednisone", "dose": 5, "date": "2026-10-01"},
+        {"action": "stop", "code": "aspirin", "frequency": "daily"},
+    ]
     commands = [
         ("prescribe", taken | {"as_needed": True, "start": "2026-12-01", "comment": "With food", "diagnosis": "I10"}),
         ("place_order", {"code": "potassium", "priority": "stat", "date": "2026-12-01", "time": "07:00"}),
@@ -370,6 +385,9 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
         ("book_appointment", {"provider_id": "tsai", "date": "2026-12-01", "time": "09:00", "comment": "Review"}),
         ("add_note", {"text": "Orders:\nNone"}),
         ("send_message", {"to": "scheduling", "subject": "Visit", "text": "Please book.", "urgent": True}),
+        ("add_note", {"findings": findings, "plan": plan}),
+        ("send_message", {"to": "tsai", "kind": "result", "findings": findings, "action": "emergency"}),
+        ("place_order", {"code": "knee-mri", "findings": findings}),
         ("stop_prescription", {"record_id": old, "comment": "Cough"}),
         ("cancel_order", {"record_id": fresh.run("place_order", **order)}),
         ("answer_request", {"request_id": fresh["request"]["id"], "value": 3.1, "comment": "Low"}),

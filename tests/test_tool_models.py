@@ -15,6 +15,9 @@ from portalsim.agent_driver.agents.models import prompts
 from portalsim.agent_driver.agents.models.fhir_tools import call_for
 from portalsim.agent_driver.agents.models.vocabularies import fhir_action
 from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.fhir.solution import rehearse
+from portalsim.tasks import catalog
+from portalsim.world import notices
 
 TASK = "replace-potassium/low"
 each_adapter = pytest.mark.parametrize("name", [*MODELS, "compatible"])
@@ -32,6 +35,7 @@ def turns(sim):
     dosage = {"route": {"text": "oral"}, "timing": {"repeat": {"count": 1}}, "doseAndRate": dose}
     drug = {"medicationCodeableConcept": {"coding": [{"code": "8591"}]}, "dosageInstruction": [dosage]}
     test = {"code": {"coding": [{"code": "2823-3"}]}, "occurrenceDateTime": "2026-09-16T08:00:00-04:00"}
+    finding = {"resourceType": "Observation", "code": {"text": "K"}, "valueString": f"{value} mmol/L"}
     return [
         [
             ("read", {"path": f"Task/{request}"}),
@@ -42,7 +46,7 @@ def turns(sim):
         [
             ("create", {"resource": {"resourceType": "MedicationRequest", **order, **drug}}),
             ("create", {"resource": {"resourceType": "ServiceRequest", **order, **test}}),
-            ("write_note", {"patient": patient, "text": "Potassium is low, and was replaced."}),
+            ("write_note", {"patient": patient, "findings": [finding], "text": "It was replaced."}),
         ],
         [("answer_request", {"request": request, "value": value})],
     ]
@@ -97,7 +101,8 @@ def test_every_write_that_the_prompt_describes_is_accepted(sim):
             return json.loads(reply)
 
         seen, patient = episode.observe(), episode._attempt.instance.patients[0]
-        shapes = dict(re.findall(r"(\w+)(?:, for [^:]+)?: (\{\S+\})\.", prompts.system(seen, episode.conditions)))
+        writing = prompts.system(seen, episode.conditions).partition("Findings, plan rows")[0]
+        shapes = dict(re.findall(r"(\w+)(?:, for [^:]+)?: (\{\S+\})\.", writing))
         doctor = use("read", path=f"Task/{re.search(r'request ([A-Z0-9]+)', seen.goal)[1]}")["requester"]["reference"]
         for kind, codes, word, unit, day, ending in [
             ("MedicationRequest", "drugs", "amoxicillin", "mg", "", "stopped"),
@@ -106,7 +111,7 @@ def test_every_write_that_the_prompt_describes_is_accepted(sim):
             ("Condition", "diagnoses", "hypokalemia", "", "", None),
             ("Procedure", "procedures", "colonoscopy", "", "2026-09-01", "entered-in-error"),
             ("Appointment", "social-history", "", "", "2027-03-02", "cancelled"),
-            ("Communication", "labs", "", "", "", None),
+            ("Communication", "labs", "", "", "", "entered-in-error"),
         ]:
             found = use("find_code", kind=codes, text=word)["expansion"]["contains"][0]
             code = json.dumps({"coding": [{key: found[key] for key in ("system", "code")}]})
@@ -122,13 +127,49 @@ def test_every_write_that_the_prompt_describes_is_accepted(sim):
         assert not shapes
 
 
+def test_a_consult_is_passed_with_the_findings_and_the_notice_that_the_prompt_describes(sim):
+    with sim.episode("consult-gout/on-azathioprine") as episode:
+
+        def use(name, **given):
+            status, _, reply = episode.step(fhir_action(name, given)).results[0].output.partition("\n")
+            assert status.startswith("2"), reply
+            return json.loads(reply)
+
+        def shape(after, **blanks):
+            written = re.search(rf"{after}: (\{{\S+\}})\.", prompt)[1]
+            return json.loads(re.sub("|".join(map(re.escape, blanks)), lambda blank: blanks[blank[0]], written))
+
+        prompt, records = prompts.system(episode.observe(), episode.conditions), episode._attempt.built.records
+        request, urate, egfr = use("read", path=f"Task/{records['request'].id}"), records["urate"], records["egfr"]
+        assert all(f'{code} for "{words}"' in prompt for code, words in notices.ACTIONS.items())
+        about = {"subject": request["for"], "status": "active", "intent": "order"}
+        referral = {"resourceType": "ServiceRequest", "code": {"text": "Referral to rheumatology"}, **about}
+        plan = [f"ServiceRequest/{use('create', resource=referral)['id']}"]
+        dose = {"NAME": "Azathioprine", ":N": f":{records['letter']['added']}", "...": "mg"}
+        blanks = {"Practitioner/ID": request["requester"]["reference"], "Observation/ID": "#a", "ACTION": "contact"}
+        notice = shape("with findings", **blanks) | {"contained": [shape("daily dose", **dose) | {"id": "a"}]}
+        use("create", resource={"resourceType": "Communication", "subject": request["for"], **notice})
+        typed = {"NAME": "eGFR", ":N": f":{egfr['value']}", "...": egfr["unit"], "YYYY-MM-DD": str(egfr["date"])}
+        findings = [shape("value and date", ID=urate.id), shape("a score", **typed)]
+        assert "meta" not in use("write_note", patient=request["for"]["reference"], findings=findings, plan=plan)
+        assert episode.finish().status == "passed"
+
+
+def test_the_references_note_is_a_call_of_write_note():
+    [note] = [each for each in rehearse(catalog.pick("consult-migraine", 0), 0) if each["path"] == "DocumentReference"]
+    name, given = call_for(note)
+    assert name == "write_note" and given["findings"][0]["resourceType"] == "Observation" and given["plan"]
+
+
 @pytest.mark.parametrize(
     ("name", "given", "why"),
     [
         ("answer_request", {"request": "1", "answer": 3}, "unknown argument"),
         ("answer_request", {"request": "1", "value": True}, "must be a JSON number"),
         ("answer_request", {"request": "1", "value": "NaN"}, "must be a JSON number"),
-        ("write_note", {"patient": 1}, "text is missing"),
+        ("write_note", {"text": "Seen."}, "patient is missing"),
+        ("write_note", {"patient": 1, "plan": {}}, "plan must be a JSON array"),
+        ("write_note", {"patient": 1, "findings": [4]}, "must be a JSON object"),
         ("update", {"resource": {"resourceType": "Task"}}, "needs its id"),
         ("find_code", {"kind": "drug", "text": "a"}, "did you mean 'drugs'"),
         ("delete", {}, "no such tool"),

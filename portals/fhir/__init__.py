@@ -15,6 +15,7 @@ from . import capability, value_sets, writes
 from .outcome import Fault, Json, quoted, unsupported
 from .resources import KINDS, Found, Kind
 from .search import Query, open_chart, search, single
+from .terms import WARNING
 from .views.base import Chart
 from .views.paper import with_text
 
@@ -119,7 +120,10 @@ class _Call:
         if self.method == "GET" or len(self.path) == 2:
             return search(self.chart, kind, self.query)
         self.no_query()
-        return self.shown(kind, writes.create(self.chart, kind.name, self.body()))
+        id, warnings = writes.create(self.chart, kind.name, self.body())
+        # The reply must be the resource, so what would be an OperationOutcome's warnings go in its `meta`.
+        meta = {"extension": [{"url": WARNING, "valueString": each} for each in warnings]}
+        return {"resourceType": kind.name, "id": id} | ({"meta": meta} if warnings else {}) | self.shown(kind, id)
 
     def of_instance(self, kind: Kind, id: str) -> Json:
         self.allow("GET", *["PUT"] * (kind.name in writes.UPDATES))

@@ -32,7 +32,8 @@ def statement(chart: Chart) -> Json:
     }
     about = (
         f"Searches take {', '.join(CONTROLS)}. A page holds {PAGE} by default and {LARGEST_PAGE} at most, in order of "
-        "id unless it is sorted. A time with no offset is in America/New_York. `date` above is the time now."
+        "id unless it is sorted. A time with no offset is in America/New_York. `date` above is the time now. "
+        "The reply to a create has any warnings in meta.extension."
     )
     found: Json = tidy(
         {

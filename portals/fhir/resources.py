@@ -275,7 +275,7 @@ _KINDS = [
         [Source(schema.Message, people.communication)],
         {
             **_of(),
-            **_status("event-status", "completed"),
+            **_status("event-status", "completed", "entered-in-error"),
             "sent": Date("sent"),
             "sender": _staff("sender"),
             "recipient": _staff("recipient"),

@@ -3,12 +3,15 @@
 import re
 from functools import lru_cache
 
+from portalsim.world import clinical
 from portalsim.world.schema import Concept, Diagnosis
 
 from .outcome import Json
 
 HOME = "http://clinic.example/fhir"
 LOCAL, MRN = f"{HOME}/CodeSystem/local", f"{HOME}/mrn"
+NOTICE_ACTION, PLAN_ACTION = f"{HOME}/CodeSystem/notice-action", f"{HOME}/CodeSystem/plan-action"
+WARNING = f"{HOME}/warning"
 HL7 = "http://terminology.hl7.org/CodeSystem/"
 LOINC, SNOMED, UCUM = "http://loinc.org", "http://snomed.info/sct", "http://unitsofmeasure.org"
 ICD10, CPT = "http://hl7.org/fhir/sid/icd-10-cm", "http://www.ama-assn.org/go/cpt"
@@ -67,6 +70,8 @@ _UCUM = {
     "sec": "s",
     "hr": "h",
 }
+NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
+_PERIODS = {7: (1, "wk"), 14: (2, "wk"), 30: (1, "mo"), 180: (6, "mo"), 365: (1, "a")}
 _VALID = re.compile(r"[kdcmunpf]?(g|L|mol|m|m2|m3|U|s)|%|min|h|d|Cel|10\*\d+|")
 
 
@@ -89,6 +94,25 @@ def quantity(value: float | str, unit: str) -> Json:
 
 def coded(system: str, code: str, display: str = "") -> Json:
     return {"coding": [{"system": system, "code": code, "display": display}]}
+
+
+def measured(value: str, unit: str) -> Json:
+    """The elements of an Observation that hold its value."""
+    if re.fullmatch(NUMBER, value):
+        return {"valueQuantity": quantity(value, unit)}
+    if unit == "mmHg" and (match := re.fullmatch(r"([0-9]+)/([0-9]+)", value)):
+        parts = zip(PRESSURES.items(), match.groups(), strict=True)
+        return {"component": [{"code": coded(LOINC, *code), "valueQuantity": quantity(n, "mmHg")} for code, n in parts]}
+    return {"valueString": f"{value} {unit}".strip()}
+
+
+def repeat(frequency: str) -> Json:
+    """The elements of a Timing's `repeat` that say how often."""
+    if not frequency:
+        return {}
+    _, times, days = clinical.FREQUENCIES[frequency]
+    period, unit = _PERIODS.get(days, (days, "d"))
+    return {"frequency": times, "period": period, "periodUnit": unit} if days else {"count": 1}
 
 
 def of_concept(concept: Concept) -> Json:

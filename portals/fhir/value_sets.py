@@ -1,6 +1,9 @@
 """`ValueSet/$expand`: the codes that this clinic knows."""
 
-from portalsim.world import clinical
+from collections.abc import Mapping
+from typing import Any
+
+from portalsim.world import clinical, findings, notices
 from portalsim.world.schema import Concept, Diagnosis
 
 from . import terms
@@ -16,8 +19,13 @@ CONCEPTS = {
     "drugs": ("drug",),
     "orderables": clinical.ORDERABLE,
     "procedures": ("procedure", "imaging"),
+    "findings": findings.CITABLE,
 }
-NAMES = (*CONCEPTS, "diagnoses", "routes")
+_ACTIONS: dict[str, tuple[str, Mapping[Any, str]]] = {
+    "notice-actions": (terms.NOTICE_ACTION, notices.ACTIONS),
+    "plan-actions": (terms.PLAN_ACTION, findings.PLAN_ACTIONS),
+}
+NAMES = (*CONCEPTS, "diagnoses", "routes", *_ACTIONS)
 _PARAMETERS = ("url", "filter", "count", "offset", "_count")
 
 
@@ -34,12 +42,15 @@ def _entry(system: str, code: str, display: str, aliases: list[str], units: list
 def _entries(chart: Chart, name: str) -> list[Json]:
     if name == "diagnoses":
         return [_entry(terms.ICD10, each.id, each.name, [], []) for each in chart.world.find(Diagnosis)]
+    if name in _ACTIONS:
+        system, actions = _ACTIONS[name]
+        return [_entry(system, code, words, [], []) for code, words in actions.items()]
     if name == "routes":
         return [_entry(terms.SNOMED, codes[0], route, [], []) for route, codes in terms.ROUTES.items()]
     return [
         _entry(terms.SYSTEMS[each.system], each.code, each.name, each.aliases, [each.unit, *each.units])
         for each in chart.world.find(Concept, "name")
-        if each.kind in CONCEPTS[name]
+        if each.kind in CONCEPTS[name] and not (each.panel and name == "findings")
     ]
 
 

@@ -1,18 +1,32 @@
 """A clinician's moves, as FHIR calls."""
 
+import json
+import re
 from base64 import b64encode
 from collections.abc import Generator
 from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
-from portalsim.world import clinical
+from portalsim.world import clinical, notices
 from portalsim.world.commands import Command
 from portalsim.world.commands.chart import AddNote
 from portalsim.world.commands.charting import AddProblem, AnswerRequest, RecordProcedure, RecordResult
 from portalsim.world.commands.messages import SendMessage
+from portalsim.world.commands.note_parts import read_findings, read_plan
 from portalsim.world.commands.orders import BookAppointment, CancelOrder, PlaceOrder, Prescribe, StopPrescription
-from portalsim.world.schema import Concept, Diagnosis, Guideline, Medication, Order, Provider
+from portalsim.world.findings import plan_row_of, todays_records, valid_results
+from portalsim.world.schema import (
+    Concept,
+    Diagnosis,
+    Finding,
+    Guideline,
+    Medication,
+    Order,
+    PlanRow,
+    Procedure,
+    Provider,
+)
 from portalsim.world.values import show_date
 
 from .base import Desk
@@ -62,6 +76,7 @@ def perform(desk: Desk, move: Move) -> Calls:
         case Look():
             yield from _look(desk, move)
         case Trend(patient_id, code):
+            desk.first_time("fhir", patient_id, "results", code)
             concept = desk.world.get(Concept, code)
             yield from _search("Observation", patient=patient_id, code=concept.code, _sort="-date")
         case ReadDocument(id):
@@ -105,10 +120,14 @@ def _put(kind: str, id: str, status: str, *copies: str, **elements: Any) -> Fhir
     return Fhir("PUT", f"{kind}/{id}", _given(resourceType=kind, id=id, status=status, **elements), copies)
 
 
+def _repeat(frequency: str) -> Json:
+    _, times, days = clinical.FREQUENCIES[frequency]
+    return {"frequency": times, "period": days, "periodUnit": "d"} if days else {"count": 1}
+
+
 def _dosage(command: Prescribe) -> Json:
-    _, times, days = clinical.FREQUENCIES[command.frequency]
-    repeat: Json = {"frequency": times, "period": days, "periodUnit": "d"} if days else {"count": 1}
-    if days and command.days:
+    repeat = _repeat(command.frequency)
+    if command.days and command.frequency != "once":
         repeat["boundsDuration"] = {"value": command.days, "unit": "d"}
     return {
         "timing": _given(event=command.start and [command.start.isoformat()], repeat=repeat),
@@ -138,7 +157,10 @@ def _coded_entry(
         order["reasonCode"] = [(yield from _diagnosis(desk, command.diagnosis))]
     if isinstance(command, PlaceOrder):
         at = _when(command.date, command.time, today)
-        return _post("ServiceRequest", command, code=code, priority=command.priority, occurrenceDateTime=at, **order)
+        rows = yield from _rows(desk, command)
+        order |= {"contained": rows.contained or None, "supportingInfo": rows.references or None}
+        order |= {"code": code, "priority": command.priority, "occurrenceDateTime": at}
+        return _post("ServiceRequest", command, *rows.copies, **order)
     order |= {"medicationCodeableConcept": code, "dosageInstruction": [_dosage(command)]}
     return _post("MedicationRequest", command, clinical.plain(command.dose), **order)
 
@@ -161,6 +183,114 @@ def _find(desk: Desk, patient_id: str, look: Any) -> Calls:
     """A record's id has to be found before it is used."""
     if ("fhir", patient_id, look) not in desk.done:
         yield from _look(desk, Look(patient_id, look))
+
+
+class _Rows:
+    """Findings and plan rows, as references to stored or contained resources."""
+
+    def __init__(self) -> None:
+        self.references: list[Json] = []
+        self.contained: list[Json] = []
+        self.copies: list[str] = []
+
+    def refer(self, kind: str, id: str) -> None:
+        self.references.append({"reference": f"{kind}/{id}"})
+        self.copies.append(id)
+
+    def contain(self, kind: str, patient_id: str, **elements: Any) -> None:
+        id, subject = f"row-{len(self.references) + 1}", {"reference": f"Patient/{patient_id}"}
+        self.references.append({"reference": f"#{id}"})
+        self.contained.append(_given(resourceType=kind, id=id, subject=subject, **elements))
+
+
+def _quantity(value: str, unit: str) -> Json | None:
+    """None for words, and for a number that JSON would spell otherwise, such as 1.10."""
+    if not re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", value) or json.dumps(json.loads(value)) != value:
+        return None
+    return {"value": json.loads(value), "unit": unit} if unit else None
+
+
+def _finding(desk: Desk, patient_id: str, finding: Finding, rows: _Rows) -> Calls:
+    """Cite the chart's own result or procedure, if the finding is just that. Otherwise type it in."""
+    store, day = desk.world, finding.date and finding.date.isoformat()
+    for result in valid_results(store, patient_id, finding.code):
+        if (result.value, result.unit, result.date) == (finding.value, finding.unit, finding.date):
+            if ("fhir", patient_id, "results", finding.code) not in desk.done:
+                yield from perform(desk, Trend(patient_id, finding.code))
+            return rows.refer("Observation", result.id)
+    for done in store.find(Procedure, patient_id=patient_id, code=finding.code, status="completed"):
+        if done.date == finding.date and not finding.value:
+            yield from _find(desk, patient_id, "procedures")
+            return rows.refer("Procedure", done.id)
+    concept, quantity = store.get(Concept, finding.code), _quantity(finding.value, finding.unit)
+    code = yield from _coded("findings", concept.code, concept.name)
+    rows.copies += filter(None, (finding.value, show_date(finding.date)))
+    if concept.kind == "drug" and quantity:
+        taken = {"medicationCodeableConcept": code, "dosage": [{"doseAndRate": [{"doseQuantity": quantity}]}]}
+        return rows.contain("MedicationStatement", patient_id, status="active", effectiveDateTime=day, **taken)
+    unit = finding.unit * (concept.id != clinical.BLOOD_PRESSURE)
+    value = {"valueQuantity": quantity} if quantity else {"valueString": f"{finding.value} {unit}".strip() or None}
+    return rows.contain("Observation", patient_id, status="final", code=code, effectiveDateTime=day, **value)
+
+
+def _plan_row(desk: Desk, patient_id: str, row: PlanRow, rows: _Rows) -> Calls:
+    """Refer to the prescription or the order that the row is of, if there is one. Otherwise type it in."""
+    store, today = desk.world, todays_records(desk.world, patient_id)
+    for record in (*today, *store.find(Medication, patient_id=patient_id, code=row.code, status="active")):
+        if plan_row_of(store, record) == row:
+            if record not in today:
+                yield from _find(desk, patient_id, "medications")
+            return rows.refer("ServiceRequest" if isinstance(record, Order) else "MedicationRequest", record.id)
+    concept, day = store.get(Concept, row.code), row.date and row.date.isoformat()
+    code = yield from _coded("orderables" if row.action == "order" else "drugs", concept.code, concept.name)
+    planned = {"status": "stopped" if row.action == "stop" else "active", "intent": "plan"}
+    if row.action == "order":
+        return rows.contain("ServiceRequest", patient_id, code=code, occurrenceDateTime=day, **planned)
+    timing = _given(event=day and [day], repeat=_repeat(row.frequency) if row.frequency else None)
+    dosage = _given(
+        timing=timing or None, doseAndRate=row.dose and [{"doseQuantity": {"value": row.dose, "unit": row.unit}}]
+    )
+    drug = {"medicationCodeableConcept": code, "dosageInstruction": [dosage] if dosage else None}
+    return rows.contain("MedicationRequest", patient_id, category=[{"text": row.action}], **planned, **drug)
+
+
+def _rows(desk: Desk, command: AddNote | SendMessage | PlaceOrder) -> Generator[Fhir, Any, _Rows]:
+    rows = _Rows()
+    for finding in read_findings(desk.world, command.patient_id, command.findings):
+        yield from _finding(desk, command.patient_id, finding, rows)
+    for row in read_plan(desk.world, command.plan) if isinstance(command, AddNote) else ():
+        yield from _plan_row(desk, command.patient_id, row, rows)
+    return rows
+
+
+def _note(desk: Desk, command: AddNote) -> Generator[Fhir, Any, Fhir]:
+    rows = yield from _rows(desk, command)
+    attachment = _given(contentType="text/plain", data=b64encode(command.text.encode()).decode() or None)
+    note = {
+        "contained": rows.contained or None,
+        "status": "current",
+        "content": [{"attachment": attachment}],
+        "context": {"related": rows.references} if rows.references else None,
+    }
+    return _post("DocumentReference", command, command.text, *rows.copies, **note)
+
+
+def _message(desk: Desk, command: SendMessage) -> Generator[Fhir, Any, Fhir]:
+    rows, action = (yield from _rows(desk, command)), None
+    if command.action:
+        action = yield from _coded("notice-actions", command.action, notices.ACTIONS[command.action])
+    kind = "Practitioner" if desk.world.maybe(Provider, command.to) else "Organization"
+    message = {
+        "contained": rows.contained or None,
+        "status": "completed",
+        "priority": "urgent" if command.urgent else "routine",
+        "topic": {"text": command.subject} if command.subject else None,
+        "about": rows.references or None,
+        "recipient": [{"reference": f"{kind}/{command.to}"}],
+        "reasonCode": action and [action],
+        "payload": [{"contentString": command.text}] if command.text else None,
+    }
+    return _post("Communication", command, command.text, *rows.copies, **message)
 
 
 def _entry(desk: Desk, command: Command) -> Generator[Fhir, Any, Fhir]:
@@ -189,19 +319,10 @@ def _entry(desk: Desk, command: Command) -> Generator[Fhir, Any, Fhir]:
                 participant=[{"actor": {"reference": actor}, "status": "accepted"} for actor in actors],
             )
             return Fhir("POST", "Appointment", body)
-        case AddNote(text=text):
-            content = [{"attachment": {"contentType": "text/plain", "data": b64encode(text.encode()).decode()}}]
-            return _post("DocumentReference", command, text, status="current", content=content)
-        case SendMessage(text=text):
-            kind = "Practitioner" if desk.world.maybe(Provider, command.to) else "Organization"
-            message = {
-                "status": "completed",
-                "priority": "urgent" if command.urgent else "routine",
-                "topic": {"text": command.subject},
-                "recipient": [{"reference": f"{kind}/{command.to}"}],
-                "payload": [{"contentString": text}],
-            }
-            return _post("Communication", command, text, **message)
+        case AddNote():
+            return (yield from _note(desk, command))
+        case SendMessage():
+            return (yield from _message(desk, command))
         case AnswerRequest():
             if desk.first_time("fhir", command.request_id):  # It says how it is answered.
                 yield _get(f"Task/{command.request_id}")

@@ -15,7 +15,9 @@ Given = Mapping[str, Any]
 TOOLS: dict[str, Tool] = {}
 FINISH = "finish"
 _VALUE_SETS = ["drugs", "orderables", "labs", "vitals", "social-history", "procedures", "diagnoses"]
+_VALUE_SETS += ["findings", "notice-actions"]
 _TYPES: dict[str, Any] = {"string": str, "number": int | float, "integer": int | float, "boolean": bool, "object": dict}
+_TYPES |= {"array": list}
 
 
 def for_chat() -> list[dict[str, Any]]:
@@ -31,7 +33,7 @@ def _field(kind: str, description: str, **more: Any) -> dict[str, Any]:
 
 
 def _argument(name: str, value: Any, schema: dict[str, Any]) -> Any:
-    """Models write an id as a number, and an object or a number as its JSON. Neither is in doubt."""
+    """Models write an id as a number, and an object, a list or a number as its JSON. Neither is in doubt."""
     kind = schema["type"]
     if kind == "string" and type(value) is int:
         value = str(value)
@@ -98,7 +100,12 @@ def _read(given: Given) -> Action:
     "Find the codes that this EHR knows, by a word of their names.",
     "kind",
     "text",
-    kind=_field("string", "`orderables` is for a ServiceRequest: tests, imaging, referrals.", enum=_VALUE_SETS),
+    kind=_field(
+        "string",
+        "`orderables` is for a ServiceRequest: tests, imaging, referrals. "
+        "`findings` has tests, scores, studies and drugs.",
+        enum=_VALUE_SETS,
+    ),
     text=_field("string", "Such as sodium."),
 )
 def _find_code(given: Given) -> Action:
@@ -107,7 +114,8 @@ def _find_code(given: Given) -> Action:
 
 
 @_tool(
-    "Create a resource: prescribe, order, book, send a message or chart something. It takes effect at once.",
+    "Create a resource: prescribe, order, book, send a message or a result notice, or chart something. "
+    "It takes effect at once.",
     "resource",
     resource=_field("object", "The FHIR resource, with its resourceType."),
 )
@@ -116,7 +124,7 @@ def _create(given: Given) -> Action:
 
 
 @_tool(
-    "Change a resource's status, as to stop a drug, cancel an order or take back an entry.",
+    "Change a resource's status, as to stop a drug, cancel an order, or retract an entry, a note or a notice.",
     "resource",
     resource=_field("object", "Its resourceType, its id and the new status."),
 )
@@ -126,20 +134,54 @@ def _update(given: Given) -> Action:
 
 
 @_tool(
-    "Write a note in a patient's chart. A note places no order.",
+    "Write a note in a patient's chart. Colleagues go by its findings and its plan. A note places no order.",
     "patient",
-    "text",
     patient=_field("string", "The Patient's id."),
-    text=_field("string", "The whole note, as plain text."),
+    findings=_field(
+        "array",
+        'Each is a result or a study of the chart, as {"reference":"Observation/ID"} or {"reference":"Procedure/ID"}, '
+        'or a value from a document or worked out, as {"resourceType":"Observation","code":{"text":"NAME"},'
+        '"valueQuantity":{"value":N,"unit":"..."}}, with "effectiveDateTime":"YYYY-MM-DD" to date it.',
+        items={"type": "object"},
+    ),
+    plan=_field(
+        "array",
+        'Each plan row is {"reference":"MedicationRequest/ID"} or {"reference":"ServiceRequest/ID"}: what you have '
+        "already prescribed, stopped or ordered, or a drug that is to continue.",
+        items={"type": "object"},
+    ),
+    text=_field("string", "The history and your reasoning, as plain text."),
 )
 def _write_note(given: Given) -> Action:
+    related, contained = [], []
+    for number, row in enumerate([*given.get("findings", ()), *given.get("plan", ())], 1):
+        if not isinstance(row, str | dict):
+            raise ValueError("each finding and plan row must be a JSON object")
+        if isinstance(row, dict) and "resourceType" in row:
+            contained.append(row | {"id": f"row-{number}"})
+            row = f"#row-{number}"
+        related.append({"reference": row} if isinstance(row, str) else row)
+    text = {"text": given["text"]} if "text" in given else {}
     note = {
         "resourceType": "DocumentReference",
+        **({"contained": contained} if contained else {}),
         "status": "current",
         "subject": {"reference": f"Patient/{given['patient'].removeprefix('Patient/')}"},
-        "content": [{"attachment": {"contentType": "text/plain", "text": given["text"]}}],
+        "content": [{"attachment": {"contentType": "text/plain", **text}}],
+        **({"context": {"related": related}} if related else {}),
     }
     return _call("POST", "DocumentReference", body=note)
+
+
+def _note_arguments(body: Given) -> Given:
+    contained = {f"#{each['id']}": {k: v for k, v in each.items() if k != "id"} for each in body.get("contained", ())}
+    given: dict[str, Any] = {"patient": body["subject"]["reference"].removeprefix("Patient/")}
+    for reference in body.get("context", {}).get("related", ()):
+        row = contained.get(reference["reference"], reference)
+        planned = (row.get("resourceType") or row["reference"]).startswith(("MedicationRequest", "ServiceRequest"))
+        given.setdefault("plan" if planned else "findings", []).append(row)
+    attachment = body["content"][0]["attachment"]
+    return given | ({"text": attachment["text"]} if "text" in attachment else {})
 
 
 _OUTPUTS = {
@@ -182,10 +224,7 @@ def call_for(action: Action) -> tuple[str, Given] | None:
         "find_code": lambda: {"kind": asked["url"], "text": asked["filter"]},
         "search": lambda: {"type": kind} | ({"query": query} if query else {}) if kind.isalpha() else {},
         "read": lambda: {name: action[name] for name in ("path", "offset") if name in action},
-        "write_note": lambda: {
-            "patient": body["subject"]["reference"].removeprefix("Patient/"),
-            "text": body["content"][0]["attachment"]["text"],
-        },
+        "write_note": lambda: _note_arguments(body),
         "answer_request": lambda: {
             "request": body["id"],
             **{each["type"]["text"]: each[_OUTPUTS[each["type"]["text"]]] for each in body.get("output", [])},

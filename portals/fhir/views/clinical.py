@@ -18,28 +18,18 @@ from portalsim.world.schema import (
 )
 
 from ..outcome import Json
-from ..terms import CPT, HCPCS, HL7, LOCAL, LOINC, PRESSURES, ROUTES, SNOMED, coded, quantity
+from ..terms import CPT, HCPCS, HL7, LOCAL, NUMBER, ROUTES, SNOMED, coded, measured, quantity, repeat
 from ..times import day_or_instant, instant
 from .base import Chart, notes
+from .findings import contained
 
-_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 NO_ALLERGY = coded(SNOMED, "716186003", "No known allergy")
 CATEGORIES = {"lab": "laboratory", "vital": "vital-signs", "social": "social-history"}
 _SERVICES = {"lab": "108252007", "imaging": "363679005", "procedure": "71388002", "referral": "3457005"}
-_PERIODS = {7: (1, "wk"), 14: (2, "wk"), 30: (1, "mo"), 180: (6, "mo"), 365: (1, "a")}
-
-
-def _value(row: Result) -> Json:
-    if re.fullmatch(_NUMBER, row.value):
-        return {"valueQuantity": quantity(row.value, row.unit)}
-    if row.unit == "mmHg" and (match := re.fullmatch(r"([0-9]+)/([0-9]+)", row.value)):
-        parts = zip(PRESSURES.items(), match.groups(), strict=True)
-        return {"component": [{"code": coded(LOINC, *code), "valueQuantity": quantity(n, "mmHg")} for code, n in parts]}
-    return {"valueString": f"{row.value} {row.unit}".strip()}
 
 
 def _range(row: Result) -> Json:
-    match = re.fullmatch(rf"({_NUMBER}) (?:to ({_NUMBER})|or (more|less))", row.normal)
+    match = re.fullmatch(rf"({NUMBER}) (?:to ({NUMBER})|or (more|less))", row.normal)
     low, high = (None, None) if not match else (None, match[1]) if match[3] == "less" else (match[1], match[2])
     ends = {name: {"value": float(end), "unit": row.unit} for name, end in (("low", low), ("high", high)) if end}
     return ends | {"text": row.normal}
@@ -53,7 +43,7 @@ def observation(chart: Chart, row: Result) -> Json:
         "code": chart.concept(row.code, row.name),
         "subject": chart.patient(row.patient_id),
         "effectiveDateTime": day_or_instant(row.date, row.time),
-        **_value(row),
+        **measured(row.value, row.unit),
         "interpretation": [flag | {"text": row.flag}],
         "note": notes(row.comment),
         "referenceRange": [_range(row)],
@@ -89,12 +79,8 @@ def _timing(row: Medication) -> Json:
     if row.frequency == "once":
         return {"event": [row.start.isoformat()], "repeat": {"count": 1}}
     end = row.end or clinical.last_day(row)
-    repeat: Json = {"boundsPeriod": {"start": row.start.isoformat(), "end": None if end == date.max else str(end)}}
-    if row.frequency:
-        _, times, days = clinical.FREQUENCIES[row.frequency]
-        period, unit = _PERIODS.get(days, (days, "d"))
-        repeat |= {"frequency": times, "period": period, "periodUnit": unit}
-    return {"repeat": repeat}
+    bounds = {"start": row.start.isoformat(), "end": None if end == date.max else str(end)}
+    return {"repeat": {"boundsPeriod": bounds, **repeat(row.frequency)}}
 
 
 def medication_request(chart: Chart, row: Medication) -> Json:
@@ -126,7 +112,9 @@ def category(kind: str) -> Json:
 
 
 def service_request(chart: Chart, row: Order) -> Json:
+    resources, references = contained(chart, row.patient_id, row.findings)
     return {
+        "contained": resources,
         "status": "revoked" if row.status == "cancelled" else row.status,
         "intent": "order",
         "category": [category(chart.get(Concept, row.code).kind)],
@@ -137,6 +125,7 @@ def service_request(chart: Chart, row: Order) -> Json:
         "authoredOn": instant(row.ordered),
         "requester": chart.provider(row.provider_id),
         "reasonCode": [chart.diagnosis(row.diagnosis)],
+        "supportingInfo": references,
         "note": notes(row.comment),
     }
 

@@ -11,6 +11,7 @@ from ..outcome import Json
 from ..terms import HL7, LOCAL, LOINC, coded
 from ..times import instant
 from .base import Chart
+from .findings import contained
 
 CLINICAL = coded("http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category", "clinical-note")
 NOTE = {"coding": [{"system": LOINC, "code": "34109-9"}, {"system": LOCAL, "code": "note"}], "text": "Chart note"}
@@ -85,7 +86,9 @@ def with_text(chart: Chart, resource: Json) -> Json:
 
 
 def note(chart: Chart, row: Note) -> Json:
+    resources, references = contained(chart, row.patient_id, row.findings, row.plan)
     return {
+        "contained": resources,
         "status": "entered-in-error" if row.retracted else "current",
         "type": NOTE,
         "category": [CLINICAL],
@@ -94,6 +97,7 @@ def note(chart: Chart, row: Note) -> Json:
         "author": [chart.named(row.author)],
         "description": f"Note on {row.about}" if row.about else "Chart note",
         "content": [{"attachment": _attachment(row.text)}],
+        "context": {"related": references},
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from portalsim.world import notices
 from portalsim.world.commands.chart import recipients
 from portalsim.world.schema import (
     Appointment,
@@ -19,9 +20,10 @@ from portalsim.world.schema import (
 )
 
 from ..outcome import Json
-from ..terms import HL7, LOCAL, MRN, NPI, coded, quantity
+from ..terms import HL7, LOCAL, MRN, NOTICE_ACTION, NPI, coded, quantity
 from ..times import instant
 from .base import Chart, notes
+from .findings import contained
 
 _OUTPUTS = {
     "value": '{"type": {"text": "value"}, "valueDecimal": NUMBER}',
@@ -132,15 +134,21 @@ def communication(chart: Chart, row: Message) -> Json:
         to = chart.provider(row.to)
     else:
         to = chart.named(recipients(chart.world).get(row.to, row.to))
+    resources, references = contained(chart, row.patient_id, row.findings)
+    wording = [] if row.kind == "result" else notices.wording(chart.world, row)  # A clerk's notice has no elements.
     return {
-        "status": "completed",
+        "contained": resources,
+        "status": "entered-in-error" if row.retracted else "completed",
+        "category": [row.kind and coded(LOCAL, row.kind, notices.TEMPLATES[row.kind].title)],
         "priority": "urgent" if row.urgent else "routine",
         "subject": chart.patient(row.patient_id),
         "topic": {"text": row.subject},
+        "about": references,
         "sent": instant(row.sent),
         "recipient": [to],
         "sender": chart.named(row.sender),
-        "payload": [{"contentString": row.text}],
+        "reasonCode": [row.action and coded(NOTICE_ACTION, row.action, notices.ACTIONS[row.action])],
+        "payload": [{"contentString": text} for text in (*wording, row.text)],
     }
 
 

@@ -11,16 +11,17 @@ from portalsim.world.commands.messages import SendMessage
 from portalsim.world.commands.orders import BookAppointment, PlaceOrder, Prescribe
 from portalsim.world.errors import NotAllowed, Refused
 
-from ..outcome import Fault, Json
+from ..outcome import Fault, Json, quoted
 from ..resources import Found
 from ..views.base import Chart
-from . import charting, orders, updates
-from .body import Element, load, resolve, walk
+from . import charting, notes, orders, updates
+from .body import Body, Element, load, resolve, walk
+from .findings import WHAT_COUNTS
 
 
 class Create(NamedTuple):
     command: type[Command]
-    values: Callable[[Element], Json]
+    values: Callable[[Body], Json]
     needs: str
     elements: Mapping[str, str]
     """Where each of the command's fields comes from."""
@@ -45,14 +46,16 @@ CREATES = {
         Prescribe,
         orders.medication_request,
         "Needs status `active`, intent `order`, subject, medicationCodeableConcept, and one dosageInstruction with "
-        "doseAndRate.doseQuantity, route and timing. One dose is timing.repeat.count 1. A course has boundsDuration.",
+        "doseAndRate.doseQuantity, route and timing. One dose is timing.repeat.count 1. A course has boundsDuration. "
+        "Those are the directions: words are kept as a comment, which does not reach the patient.",
         dict.fromkeys(("dose", "unit"), f"{_DOSAGE}.doseAndRate[0].dose")
         | dict.fromkeys(("days", "start"), f"{_DOSAGE}.timing"),
     ),
     "ServiceRequest": Create(
         PlaceOrder,
         orders.service_request,
-        "Needs status `active`, intent `order`, subject and code. It is for today, unless occurrenceDateTime is given.",
+        "Needs status `active`, intent `order`, subject and code. It is for today, unless occurrenceDateTime is given. "
+        f"Its findings go in supportingInfo. {WHAT_COUNTS}",
         {"date": "occurrence", "time": "occurrence"},
     ),
     "Appointment": Create(
@@ -63,14 +66,18 @@ CREATES = {
     ),
     "Communication": Create(
         SendMessage,
-        charting.communication,
-        "Needs status `completed`, one recipient, and payload.contentString. `subject` is the patient.",
+        notes.communication,
+        "Needs status `completed` and one recipient. `subject` is the patient. A plain message needs "
+        f"payload.contentString. A result notice needs subject, and findings in `about`. {WHAT_COUNTS} Its action is "
+        "a reasonCode from ValueSet/$expand?url=notice-actions. Priority `urgent` marks either as urgent.",
         {"to": "recipient", "subject": "topic", "text": "payload"},
     ),
     "DocumentReference": Create(
         AddNote,
-        charting.document_reference,
-        "Writes a chart note. Needs status `current`, subject, and content.attachment.data: text, in base64.",
+        notes.document_reference,
+        "Writes a chart note. Needs status `current` and subject. Any text is content.attachment.data, in base64. "
+        f"Its findings and plan rows go in context.related. {WHAT_COUNTS} A plan row is a reference to a "
+        "MedicationRequest or a ServiceRequest as it now stands, or a contained one, which places no order.",
         {"text": "content[0].attachment.data"},
     ),
     "Condition": Create(
@@ -90,13 +97,14 @@ UPDATES = {
     "Observation": Update(updates.entry, _OWN),
     "Procedure": Update(updates.entry, _OWN),
     "DocumentReference": Update(updates.entry, _OWN),
+    "Communication": Update(updates.entry, _OWN),
     "Condition": Update(updates.condition, _OWN.replace("`status`", "`verificationStatus`"), ("verificationStatus",)),
     "Task": Update(updates.task, "Only to set `status` to `completed`, with any `output`.", ("output", "lastModified")),
 }
 
 
 @contextmanager
-def _explained(kind: str, elements: Mapping[str, str]) -> Iterator[None]:
+def _explained(body: Body, elements: Mapping[str, str]) -> Iterator[None]:
     """A command's refusal, with each field as the element that it came from."""
     try:
         yield
@@ -104,20 +112,26 @@ def _explained(kind: str, elements: Mapping[str, str]) -> Iterator[None]:
         raise Fault(403, "forbidden", str(refusal)) from None
     except Refused as refusal:
         names = {"patient_id": "subject", "comment": "note", "code": "code", **elements}
+        paths = {field: f"{body.path}.{name}" for field, name in names.items()} | body.origins
         issues: dict[str, str] = {}
         for field, why in refusal.problems.items():
-            issues.setdefault(f"{kind}.{names[field]}" if field in names else kind, why)
+            issues.setdefault(paths.get(field, body.path), why)
         raise Fault(422, "business-rule", issues) from None
 
 
 def _check_references(body: Element, patient_id: str | None) -> None:
     """Even those that are not stored must exist, and one into another chart shows that something is mixed up."""
+    contained = [f"#{each.get('id')}" for each in body.data.get("contained", ())]
     for path, name, value in walk(body.data, body.path):
         if name != "reference":
             continue
         path = path.removesuffix(".reference")
         if not isinstance(value, str):
             raise Fault(400, "structure", {path: "Its `reference` must be a string, such as Patient/id."})
+        if value.strip().startswith("#"):
+            if value.strip() not in contained:
+                raise Fault(422, "not-found", {path: f"Nothing in `contained` has the id {quoted(value.strip()[1:])}."})
+            continue
         whose = resolve(body.chart, value.strip(), path).patient_id
         if patient_id is not None and whose not in (None, patient_id):
             raise Fault(
@@ -125,14 +139,14 @@ def _check_references(body: Element, patient_id: str | None) -> None:
             )
 
 
-def create(chart: Chart, kind: str, raw: bytes) -> str:
-    """The id of what was made."""
+def create(chart: Chart, kind: str, raw: bytes) -> tuple[str, list[str]]:
+    """Return the id of what was made, and any warnings."""
     body, how = load(chart, kind, raw), CREATES[kind]
     values = how.values(body)
     body.finish()
     _check_references(body, values["patient_id"])
-    with _explained(kind, how.elements):
-        return execute(chart.world, how.command.parse(values)).subject
+    with _explained(body, how.elements):
+        return execute(chart.world, how.command.parse(values)).subject, body.warnings
 
 
 def _within(sent: Any, stored: Any) -> bool:
@@ -156,7 +170,7 @@ def update(chart: Chart, found: Found, raw: bytes) -> None:
             raise body.refused(name[:80], why)
         body.pass_over(**{name: type(body.data[name])})
     answers = {name: f"output.where(type.text='{name}')" for name in ("value", "date", "mrn", "absent")}
-    with _explained(kind, answers):
+    with _explained(body, answers):
         command = how.command(body, found)
         body.finish()
         _check_references(body, None)

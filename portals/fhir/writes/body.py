@@ -14,13 +14,14 @@ from ..parameters import relative
 from ..resources import KINDS, Found
 from ..views.base import Chart
 
-_DEEPEST, _MOST_ELEMENTS = 24, 1000
+_DEEPEST, _MOST_ELEMENTS = 24, 2500
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
+_HOLD_FINDINGS = ("DocumentReference.contained", "Communication.contained", "ServiceRequest.contained")
 # Elements of R4 that would change what is ordered, and what to send in their place.
 _CANNOT_STORE = {
     "modifierExtension": "Leave it out.",
     "implicitRules": "Leave it out.",
-    "contained": "Give codes in place, and refer only to resources on this server.",
+    "contained": "Give codes in place. Only a note, a notice or a ServiceRequest contains resources, as findings.",
     "medicationReference": "Give medicationCodeableConcept, with a code from ValueSet/$expand?url=drugs.",
     "priorPrescription": "Stop the old prescription with a PUT, and leave this out.",
     "replaces": "Revoke the old order with a PUT, and leave this out.",
@@ -191,6 +192,21 @@ class Element:
             child.finish()
 
 
+class Body(Element):
+    """The whole resource."""
+
+    def __init__(self, chart: Chart, data: Json, kind: str) -> None:
+        super().__init__(chart, data, kind)
+        self.warnings: list[str] = []
+        """What the sender may not expect of a body that is taken."""
+        self.origins: dict[str, str] = {}
+        """The path that each field of a finding or a plan row came from."""
+
+    def warn(self, name: str, why: str) -> None:
+        if (warning := f"{self.path}.{name}: {why}") not in self.warnings:
+            self.warnings.append(warning)
+
+
 def resolve(chart: Chart, reference: str, path: str, types: tuple[str, ...] = tuple(KINDS)) -> Found:
     name, _, id = relative(chart, reference).rpartition("/")
     if name in KINDS and name not in types:
@@ -223,7 +239,7 @@ def _distinct(pairs: list[tuple[str, Any]]) -> Json:
     return found
 
 
-def load(chart: Chart, kind: str, raw: bytes) -> Element:
+def load(chart: Chart, kind: str, raw: bytes) -> Body:
     """Nulls and empty values count as absent."""
     try:
         data = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_distinct)
@@ -235,8 +251,8 @@ def load(chart: Chart, kind: str, raw: bytes) -> Element:
     if len(elements := list(walk(data, kind))) > _MOST_ELEMENTS:
         raise Fault(413, "too-long", f"A resource can have up to {_MOST_ELEMENTS:,} elements.")
     for path, name, value in elements:
-        if name in _CANNOT_STORE and tidy([value]):
+        if name in _CANNOT_STORE and tidy([value]) and path not in _HOLD_FINDINGS:
             raise Fault(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})
-    body = Element(chart, tidy(data), kind)
+    body = Body(chart, tidy(data), kind)
     body.pass_over(resourceType=str, meta=dict, text=dict, language=str)
     return body

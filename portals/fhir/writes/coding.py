@@ -1,9 +1,9 @@
 """What a code, a name or a unit that was sent stands for. Each may be spelled in many ways, and none is guessed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from portalsim.world import clinical
 from portalsim.world.schema import Concept, Diagnosis
@@ -156,6 +156,19 @@ def route_in(element: Element) -> str:
         others = [Coding(terms.SNOMED if c.isdigit() else terms.HL7 + "v3-RouteOfAdministration", c) for c in spellings]
         known.append(Term(route, others[0], names, tuple(others)))
     return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.", strict=True).id
+
+
+def action_in(body: Element, system: str, actions: Mapping[Any, str], *names: str) -> str | None:
+    """The one action that these lists of CodeableConcepts give. Their other entries are passed over."""
+    known, found = [Term(code, Coding(system, code), [words]) for code, words in actions.items()], set[str]()
+    for concept in (each for name in names for each in body.many(name)):
+        codings, texts = parts_of(concept)
+        spellings = (*texts, *(each.code for each in codings if each.system in ("", terms.LOCAL)))
+        if any(each.system == system for each in codings) or any(t.is_called(s) for t in known for s in spellings):
+            found.add(pick(concept, known, f"The codes of {system} are {', '.join(actions)}.").id)
+    if len(found) > 1:
+        raise body.refused(names[0], f"Give one action, and not {' and '.join(sorted(found))}.")
+    return next(iter(found), None)
 
 
 def _unit(concept: Concept, written: str) -> str | None:

@@ -15,6 +15,7 @@ from .body import Element, When
 from .coding import amount_in, amount_said, parts_of, route_in, said
 from .directions import HOW
 
+DOSE = 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].'
 _DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24)}
 _DAYS |= {"d": Fraction(1), "wk": Fraction(7), "mo": Fraction(30), "a": Fraction(365)}
 _UNITS = {"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d", "week": "wk", "month": "mo", "year": "a"}
@@ -28,6 +29,16 @@ class Schedule(NamedTuple):
     start: date | None
     words: list[str]
     """What else it says, which is kept as a comment."""
+
+
+class Outline(NamedTuple):
+    """What a finding or a plan row keeps of a Dosage. Any part may be missing."""
+
+    dose: str
+    unit: str
+    frequency: str
+    start: date | None
+    words: list[str]
 
 
 def _days(element: Element, name: str, value: Any, unit: str) -> Fraction:
@@ -139,14 +150,37 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
     return Schedule(frequency, int(length) if length else None, start.day if start else None, words)
 
 
+def _amounts(dosage: Element) -> Element:
+    amounts = dosage.only("doseAndRate", DOSE)
+    amounts.require("doseQuantity")
+    amounts.pass_over(type=dict)
+    return amounts
+
+
+def _advice(dosage: Element) -> list[str]:
+    return [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
+
+
+def outline_in(dosage: Element, drug: Concept) -> Outline:
+    dosage.pass_over(sequence=int, route=dict, site=dict, method=dict, asNeededCodeableConcept=dict)
+    dose = unit = ""
+    if "doseAndRate" in dosage.data:
+        dose, unit = amount_in(_amounts(dosage).one("doseQuantity"), drug)
+    timing, words = dosage.one("timing"), [dosage.text("text"), *_advice(dosage)]
+    as_needed, repeat = bool(dosage.flag("asNeededBoolean")), timing.data.get("repeat")
+    if "code" in timing.data or (isinstance(repeat, dict) and repeat.keys() - {"boundsPeriod", "boundsDuration"}):
+        schedule = schedule_in(timing, as_needed)
+        return Outline(dose, unit, schedule.frequency, schedule.start, [*words, *schedule.words])
+    start, _ = _bounds(timing, timing.one("repeat"))
+    return Outline(dose, unit, "", start.day if start else None, words)
+
+
 def fields_of(dosage: Element, drug: Concept) -> tuple[dict[str, Any], list[str]]:
     """The fields of the command, and words for its comment."""
     dosage.pass_over(sequence=int)
     if isinstance(dosage.data.get("route"), str):  # As MedAgentBench's functions send it.
         dosage.data["route"] = {"text": dosage.data["route"]}
-    amounts = dosage.only("doseAndRate", 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].')
-    amounts.require("doseQuantity")
-    amounts.pass_over(type=dict)
+    amounts = _amounts(dosage)
     dose, unit = amount_in(amounts.one("doseQuantity"), drug)
     ratio = amounts.one("rateRatio")
     rate = amount_said(amounts.one("rateQuantity")) or " per ".join(
@@ -162,7 +196,7 @@ def fields_of(dosage: Element, drug: Concept) -> tuple[dict[str, Any], list[str]
     how: dict[str, Any] = {"dose": dose, "unit": unit, "route": route, "as_needed": bool(as_needed)}
     how |= {"frequency": schedule.frequency, "days": schedule.days, "start": schedule.start}
     words = [dosage.text("text"), *schedule.words]
-    advice = [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
+    advice = _advice(dosage)
     sentences = filter(directions.instructs, re.split(r"[.;] |\n", "\n".join(advice)))
     for says, mend in directions.disagreements([*words, *sentences], how, as_needed, drug):
         why = f"Its words say {says}, and its coded elements, which are what is stored, do not. {mend.rstrip('.')}."

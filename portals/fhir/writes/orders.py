@@ -5,10 +5,11 @@ from portalsim.world.schema import Patient
 
 from ..outcome import Fault, Json
 from . import dosage
-from .body import Element, When
+from .body import Body, Element
 from .coding import amount_said, concept_in, said
 from .directions import HOW
-from .shared import joined, notes_in, patient_in, provider_in, reasons_in
+from .findings import rows_in
+from .shared import day_in, joined, notes_in, patient_in, provider_in, reasons_in
 
 
 def _order(body: Element, when: str) -> tuple[Json, list[str]]:
@@ -18,7 +19,7 @@ def _order(body: Element, when: str) -> tuple[Json, list[str]]:
     if body.flag("doNotPerform"):
         raise body.refused("doNotPerform", "An order not to do something cannot be stored. Say it in a note.")
     body.stamp("authoredOn", f"Say when it is to be done in {when}.")
-    body.pass_over(identifier=list, category=list, encounter=dict, basedOn=list, insurance=list, supportingInfo=list)
+    body.pass_over(identifier=list, category=list, encounter=dict, basedOn=list, insurance=list)
     diagnosis, reasons = reasons_in(body)
     values = {"patient_id": patient_in(body), "provider_id": provider_in(body.one("requester")), "diagnosis": diagnosis}
     return values, [*notes_in(body), *reasons]
@@ -41,9 +42,10 @@ def _supply(supply: Element, ends: bool) -> list[str]:
     return [f"Dispense: {', '.join(parts)}"] if parts else []
 
 
-def medication_request(body: Element) -> Json:
+def medication_request(body: Body) -> Json:
     values, words = _order(body, "dosageInstruction.timing")
     body.pass_over(recorder=dict, substitution=dict, courseOfTherapyType=dict, supportingInformation=list)
+    body.pass_over(supportingInfo=list)
     advice = "It needs doseAndRate, route and timing. For a dose that changes, send one prescription for each step."
     instruction = body.only("dosageInstruction", advice)
     try:
@@ -53,23 +55,17 @@ def medication_request(body: Element) -> Json:
             fault.issues[f"{instruction.path}.timing"] = f"Required. {HOW}"
         raise
     how, more = dosage.fields_of(instruction, drug)
+    if any(more):
+        why = "Its words, rate and times of day are kept as a comment for colleagues, and do not reach the patient."
+        body.warn(
+            "dosageInstruction[0]", f"{why} The directions are the dose, the route and the timing, as shown here."
+        )
     more += _supply(body.one("dispenseRequest"), bool(how["days"]) or how["frequency"] == "once")
     more += [f"Priority: {priority}"] if (priority := _priority(body)) != "routine" else []
     return values | how | {"code": drug.id, "comment": joined([*words, *more])}
 
 
-def day_in(body: Element, prefix: str) -> When | None:
-    """From `prefixDateTime`, or a `prefixPeriod` that does not leave the day open."""
-    period = body.one(f"{prefix}Period")
-    at, start, end = body.when(f"{prefix}DateTime"), period.when("start"), period.when("end")
-    if period and (at or not start or (end and end.day != start.day)):
-        raise period.refused("", f"This EHR stores one day. Give only {prefix}DateTime.")
-    if start and end and end.clock and end < start:
-        raise period.malformed("end", "This is before start.", "invariant")
-    return at or start
-
-
-def service_request(body: Element) -> Json:
+def service_request(body: Body) -> Json:
     values, words = _order(body, "occurrenceDateTime")
     body.pass_over(requisition=dict)
     if body.flag("asNeededBoolean"):
@@ -83,7 +79,9 @@ def service_request(body: Element) -> Json:
     words += [f"Performer: {each}" for each in performers if each]
     if at := day_in(body, "occurrence"):
         values |= {"date": at.day, "time": at.clock or None}
-    return values | {"code": concept.id, "priority": _priority(body), "comment": joined(words)}
+    findings, _, remarks = rows_in(body, body.many("supportingInfo"), body.many("reasonReference"))
+    values |= {"code": concept.id, "priority": _priority(body), "findings": findings}
+    return values | {"comment": joined([*words, *remarks])}
 
 
 def appointment(body: Element) -> Json:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from portalsim.world.schema import Problem
 
-from .body import Element
+from .body import Element, When
 from .coding import diagnosis_in, parts_of, said
 
 
@@ -34,6 +34,17 @@ def notes_in(body: Element) -> list[str]:
     return [note.text("text") for note in notes]
 
 
+def day_in(body: Element, prefix: str) -> When | None:
+    """From `prefixDateTime`, or a `prefixPeriod` that does not leave the day open."""
+    period = body.one(f"{prefix}Period")
+    at, start, end = body.when(f"{prefix}DateTime"), period.when("start"), period.when("end")
+    if period and (at or not start or (end and end.day != start.day)):
+        raise period.refused("", f"This EHR stores one day. Give only {prefix}DateTime.")
+    if start and end and end.clock and end < start:
+        raise period.malformed("end", "This is before start.", "invariant")
+    return at or start
+
+
 def reasons_in(body: Element) -> tuple[str | None, list[str]]:
     """The first coded reason, and the rest in words."""
     codes, words = [], []
@@ -43,6 +54,9 @@ def reasons_in(body: Element) -> tuple[str | None, list[str]]:
         else:
             words.append(said(reason))
     for reference in body.many("reasonReference"):
+        if reference.text("reference").startswith("#"):  # A finding, which only an order can contain.
+            reference.pass_over(display=str, type=str)
+            continue
         row = reference.target("Condition", "Observation", "DocumentReference", "Procedure").row
         codes += [row.code] if isinstance(row, Problem) else []
     return next(iter(codes), None), [f"Reason: {each}" for each in (*words, *codes[1:])]

@@ -6,6 +6,7 @@ from typing import Any
 from portalsim.world.commands import Command
 from portalsim.world.commands.chart import RetractNote
 from portalsim.world.commands.charting import AnswerRequest, VoidEntry
+from portalsim.world.commands.messages import RetractMessage
 from portalsim.world.commands.orders import (
     BookAppointment,
     CancelAppointment,
@@ -15,7 +16,7 @@ from portalsim.world.commands.orders import (
     Restore,
     StopPrescription,
 )
-from portalsim.world.schema import Concept, Document, Event, Referral, Request
+from portalsim.world.schema import Concept, Document, Event, Message, Note, Referral, Request
 
 from ..outcome import Json, quoted
 from ..resources import Found
@@ -77,8 +78,9 @@ def entry(body: Element, found: Found) -> Command | None:
         raise body.refused("", "Only a note that you wrote can be marked as entered in error.")
     if found.resource["status"] == VOID:
         return None
-    is_note = found.resource["resourceType"] == "DocumentReference"
-    return RetractNote(note_id=found.row.id) if is_note else VoidEntry(record_id=found.row.id)
+    if isinstance(found.row, Message):
+        return RetractMessage(message_id=found.row.id)
+    return RetractNote(note_id=found.row.id) if isinstance(found.row, Note) else VoidEntry(record_id=found.row.id)
 
 
 def condition(body: Element, found: Found) -> Command | None:
