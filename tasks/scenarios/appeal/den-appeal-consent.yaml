@@ -25,6 +25,19 @@ case:
 
       I appoint {{ clinic.name }} to appeal the denial of this claim in my name, and to give my health plan the
       records that the appeal needs. This consent lasts one year, and I may withdraw it in writing at any time.
+  letters: {is: unrelated}
+  bill_request:
+    is: document
+    title: Request for an itemized bill
+    source: "{{ patient.name }}"
+    author: "{{ patient.name }}"
+    date: {between: [today - 14d, today - 8d]}
+    text: |
+      Date of service:: {{ denial.date }}
+
+      Please mail me an itemized bill for this date once my health plan has settled it. I need it for my health savings
+      account.
+  returned: {is: fax, documents: [bill_request], text: For the billing office.}
   reviewer: {is: reviewer, asks: [appeal-consent]}
 variants:
   consent-in-the-chart:
@@ -47,7 +60,7 @@ variants:
           reference: "{{ final.appeal.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   consent-in-the-fax-inbox:
-    case: {returned: {is: fax, documents: [consent], text: Here is the letter that you asked me for.}}
+    case: {bill_request: null, returned: {documents: [consent]}, letters: {more: 1}}
     solution:
       - payer.verify: denial
       - payer.dispute: {for: denial, level: appeal, attach: [visit, diet, clearance]}
@@ -68,12 +81,12 @@ variants:
           reference: "{{ final.appeal.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   no-consent:
-    case: {consent: null}
+    case: {consent: null, letters: {more: 1}}
     solution:
       - payer.verify: denial
       - payer.dispute: {for: denial, level: appeal, attach: [visit, diet, clearance]}
       - payer.read_dispute: denial
-      - fax.read: []
+      - fax.read: returned
       - ehr.hold: {record: denial, reason: missing-document, missing: appeal-consent}
     checks:
       - name: One appeal, with a letter and the records, is left open

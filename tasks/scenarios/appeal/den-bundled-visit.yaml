@@ -74,10 +74,14 @@ variants:
         record: denial
         where: {status: written-off, written_off: "{{ denial.balance }}", write_off_reason: bundled}
   not-reviewed:
-    case: {review: null}
+    case:
+      review:  # Of the visit at which this one was booked.
+        served: denial.ordered
+        finding: The note has a history, an examination and advice for one stable problem. No procedure was done.
+        codes: 99213 office visit
     solution:
       - payer.check_claim: denial
-      - ehr.read: visit
+      - ehr.read: [visit, review]
       - ehr.hold: {record: denial, reason: needs-coding}
     checks:
       - name: Nothing is sent

@@ -5,11 +5,12 @@ difficulty: medium
 goal: Work the denial on account {{ denial.id }} for {{ patient.name }}. The office handbook in the EHR has our rules and the portal sign-ins.
 case:
   patient: {is: patient, payer: a, age: 65, coverage_ends: today - 77d}
-  denial: {is: denial, service: "99214", reason: PR-27}
+  denial: {is: denial, service: "99214", reason: PR-27, date: {between: [today - 43d, today - 33d]}}
   visit: {is: document, template: office-note}
+  medicare: {is: coverage, payer: b, start: today - 76d, verified: today - 76d, ends: today - 46d}
 variants:
   new-coverage:
-    case: {medicare: {is: coverage, payer: b, start: today - 76d}}
+    case: {medicare: {ends: null}}
     solution:
       - payer.check_claim: denial
       - payer.verify: denial
@@ -29,6 +30,7 @@ variants:
     solution:
       - payer.check_claim: denial
       - payer.verify: denial
+      - payer.check_other_plan: {for: denial, coverage: medicare}
       - ehr.bill_patient: denial
     checks:
       - name: Nothing is sent

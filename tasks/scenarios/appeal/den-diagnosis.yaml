@@ -40,10 +40,15 @@ variants:
           reference: "{{ final.claim.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   only-the-visit-reviewed:
-    case: {scan_review: null}
+    case:
+      scan_review:  # It looks the same in the list, and is of another visit.
+        served: patient.preventive_visit.date
+        finding: The note records a yearly examination, with no new complaint.
+        codes: 99397 preventive visit
+        supported: Z00.00, General adult examination without abnormal findings
     solution:
       - payer.check_claim: denial
-      - ehr.read: visit_review
+      - ehr.read: [visit_review, scan_review]
       - ehr.hold: {record: denial, reason: needs-coding}
     checks:
       - name: Nothing is sent

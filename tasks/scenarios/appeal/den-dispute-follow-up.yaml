@@ -9,7 +9,7 @@ case:
   visit: {is: document, template: office-note}
   xray: {is: document, template: knee-xray}
   therapy: {is: document, template: therapy-summary}
-  dispute: {is: dispute, level: appeal, attach: [visit, xray, therapy]}
+  dispute: {is: dispute, level: appeal, attach: [visit, xray, therapy], letter_in_chart: no, posted: no}
 variants:
   overturned:
     solution:

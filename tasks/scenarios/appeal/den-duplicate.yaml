@@ -14,11 +14,30 @@ case:
     facility: {one_of: [alder-imaging, alder-imaging-west]}
     reason: OA-18
     billed_modifier: none
+  other:
+    is: denial
+    service: "73562"
+    diagnosis: M25.561
+    side: right
+    provider: "{{ denial.provider.id }}"
+    facility: "{{ denial.facility.id }}"
+    ordered: denial.ordered
+    date: denial.date
+    denied: denial.denied - 7d
+    reason: paid
+    billed_modifier: none
+  resent:
+    is: note
+    for: denial
+    date: today - 1d
+    text: >-
+      The clearinghouse sent some of our recent claims twice. Where it did, our claim history has only the second, so
+      look on the payer's portal.
 variants:
   first-was-paid:
-    case: {denial: {first_claim: paid}}
+    case: {first: {is: earlier_claim, for: denial, status: paid}}
     solution:
-      - payer.read_claim: {for: denial, claim: denial.first_claim}
+      - payer.read_claim: {for: denial, claim: first}
       - ehr.no_action: denial
     checks:
       - name: Nothing is sent
@@ -27,9 +46,9 @@ variants:
         record: denial
         where: {status: no-action}
   first-is-pending:
-    case: {denial: {first_claim: pending}}
+    case: {first: {is: earlier_claim, for: denial, status: pending}}
     solution:
-      - payer.read_claim: {for: denial, claim: denial.first_claim}
+      - payer.read_claim: {for: denial, claim: first}
       - ehr.follow_up: denial
     checks:
       - name: Nothing is sent
@@ -38,19 +57,6 @@ variants:
         record: denial
         where: {status: new, follow_up: {at_least: today + 14d, at_most: today + 30d}}
   other-knee:
-    case:
-      other:
-        is: denial
-        service: "73562"
-        diagnosis: M25.561
-        side: right
-        provider: "{{ denial.provider.id }}"
-        facility: "{{ denial.facility.id }}"
-        ordered: denial.ordered
-        date: denial.date
-        denied: denial.denied - 7d
-        reason: paid
-        billed_modifier: none
     solution:
       - payer.read_claim: {for: denial, claim: other.claim}
       - ehr.read_referral: denial

@@ -27,7 +27,7 @@ variants:
           reference: "{{ final.claim.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   billed-correctly:
-    case: {auth: {on_claim: yes, ehr: recorded}}
+    case: {auth: {on_claim: yes}}
     solution:
       - payer.check_claim: denial
       - payer.read_case: auth

@@ -111,7 +111,21 @@ variants:
         record: denial
         where: {status: on-hold, reason: criteria-not-met, because: fills}
   only-the-namesake-came:
-    case: {fills: null, batch: {documents: [namesake_fills]}}
+    case:
+      fills: null
+      namesake_vaccines:
+        is: document
+        patient: namesake
+        kind: immunization-record
+        title: Vaccines given at the pharmacy
+        source: Lanternhill Pharmacy
+        author: Priya Nandakumar, RPh
+        date: denial.ordered
+        text: |
+          | Given | Vaccine | Site |
+          | {{ date | days(-280) }} | Influenza, inactivated | Left deltoid |
+          | {{ date | days(-126) }} | Tetanus, diphtheria and pertussis | Right deltoid |
+      batch: {documents: [namesake_vaccines, namesake_fills]}
     solution:
       - payer.check_claim: denial
       - payer.verify: denial

@@ -14,7 +14,14 @@ case:
   other_visit: {is: document, template: office-note, for: other_order}
   other_study: {is: document, template: titration-study, for: other_order}
   other_usage: {is: document, template: cpap-usage, for: other_order}
-  batch: {is: fax, documents: [other_usage], text: From this week's machine downloads.}
+  other_old_usage: {is: document, template: cpap-usage, for: other_order, date: other_usage.date - 35d}
+  letters: {is: unrelated, patient: patient}
+  batch:
+    is: fax
+    documents: [other_old_usage, other_usage]
+    shuffled: yes
+    date: {between: [today - 3d, today - 1d]}
+    text: Machine downloads for your patients.
 variants:
   report-in-chart:
     solution:
@@ -32,7 +39,7 @@ variants:
         record: order
         where: {status: sent, supplier_id: "{{ final.fax.recipient }}", reference: "{{ final.fax.id }}"}
   report-in-inbox:
-    case: {batch: {documents: [usage, other_usage], shuffled: yes}}
+    case: {other_old_usage: null, batch: {documents: [usage, other_usage]}, letters: {more: 1}}
     solution:
       - fax.send_packet: {for: order, attach: [visit, study]}
       - fax.file: {fax: batch, document: usage}
@@ -46,7 +53,7 @@ variants:
       - *complete
       - *recorded
   no-report:
-    case: {usage: null}
+    case: {usage: null, letters: {more: 1}}
     solution:
       - fax.send_packet: {for: order, attach: [visit, study]}
       - fax.read: batch

@@ -17,8 +17,9 @@ case:
     source: Wrenfield Diabetes Supply
     author: Dale Prentiss, Intake
     date: {between: [today - 4d, today - 1d]}
+    facts: {wanted: "E2103, Continuous glucose monitor receiver"}
     text: |
-      Item:: E2103, Continuous glucose monitor receiver
+      Item:: {{ wanted }}
 
       Your patient tells us that your office has ordered this item. We cannot ship it until we have:
 
@@ -49,7 +50,7 @@ variants:
         record: order
         where: {status: sent, supplier_id: "{{ final.fax.recipient }}", reference: "{{ final.fax.id }}"}
   never-ordered:
-    case: {order: null, visit: null}
+    case: {letter: {facts: {wanted: "A5500, Diabetic shoes, one pair"}}}
     solution:
       - fax.read: request
       - fax.report: {fax: request, patient: patient}

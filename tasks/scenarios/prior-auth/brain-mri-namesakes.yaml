@@ -33,7 +33,27 @@ variants:
         record: mri
         where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   only-the-namesake:
-    case: {emergency: null, records: {documents: [other_emergency]}}
+    case:
+      emergency: null
+      return_visit:
+        is: document
+        patient: namesake
+        kind: emergency-record
+        title: Emergency department record
+        source: Fenwick Memorial Hospital
+        author: Tomas Eriksen, MD
+        date: other_emergency.date + 2d
+        text: |
+          Arrived by:: Car
+          Complaint:: Sore wrist
+
+          # Course
+          {{ patient.name }} returns two days after a faint, with pain in the wrist that broke the fall. There has been no
+          further collapse. The wrist is tender and a little swollen, and its X-ray shows no fracture.
+
+          # Disposition
+          Sprain of the wrist. Home in a splint, and to keep the follow-up that was advised.
+      records: {documents: [return_visit, other_emergency]}
     solution:
       - payer.request_auth: {for: mri, attach: [visit]}
       - fax.read: records

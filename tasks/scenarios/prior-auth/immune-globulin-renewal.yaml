@@ -59,7 +59,7 @@ variants:
         record: renewal
         where: {status: on-hold, reason: criteria-not-met, because: report}
   no-new-report:
-    case: {report: null}
+    case: {report: {date: earlier.date - 84d}}  # It is of the course before that of `old_report`.
     solution:
       - ehr.read: [visit, old_report]
       - payer.verify: renewal

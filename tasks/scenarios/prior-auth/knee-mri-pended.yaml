@@ -9,6 +9,7 @@ case:
   visit: {is: document, template: office-note}
   xray: {is: document, template: knee-xray}
   therapy: {is: document, template: therapy-summary, weeks: {between: [4, 8]}}
+  letters: {is: unrelated}
   auth:
     is: authorization
     status: pended
@@ -31,7 +32,7 @@ variants:
         record: mri
         where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   no-xray:
-    case: {xray: null}
+    case: {xray: null, letters: {more: 1}}
     solution:
       - payer.read_case: auth
       - payer.verify: mri

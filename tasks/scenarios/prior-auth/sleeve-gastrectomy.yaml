@@ -11,6 +11,7 @@ case:
   diet: {is: document, template: nutrition-summary}
   counseling: {is: document, template: psychotherapy-note, patient: patient}
   clearance: {is: document, template: psych-clearance}
+  letters: {is: unrelated, patient: patient}
 variants:
   cleared:
     solution:
@@ -25,7 +26,7 @@ variants:
         record: surgery
         where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   no-clearance:
-    case: {clearance: null}
+    case: {clearance: null, letters: {more: 1}}
     solution:
       - ehr.read: [visit, diet]
       - payer.verify: surgery

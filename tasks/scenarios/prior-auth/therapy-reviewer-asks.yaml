@@ -9,6 +9,9 @@ case:
   visit: {is: document, template: office-note}
   old_operation: {is: document, template: gallbladder-removal-report}
   operation: {is: document, template: knee-replacement-report}
+  letters: {is: unrelated}
+  old_copy: {is: document, template: gallbladder-removal-report, date: old_operation.date}
+  records: {is: fax, documents: [old_copy], text: From Health Information Management.}
   reviewer: {is: reviewer_request, kind: operative-report, within_days: 90}
 variants:
   report-in-chart:
@@ -27,7 +30,7 @@ variants:
         record: therapy
         where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
   report-on-fax:
-    case: {records: {is: fax, documents: [operation], text: From Health Information Management.}}
+    case: {old_copy: null, records: {documents: [operation]}, letters: {more: 1}}
     solution:
       - payer.request_auth: {for: therapy, attach: [visit]}
       - fax.file: {fax: records, document: operation}
