@@ -1,6 +1,7 @@
 """Build every task on many seeds. Each world must be consistent, and on the same side of each threshold as seed 0.
 
-Twins must also have patients of the same sex, age and language, unless a variant sets them.
+Twins must also have patients of the same sex, age and language, unless a variant sets them, and
+the office's lists must tell them apart by nothing but the deciding fact.
 """
 
 import argparse
@@ -8,11 +9,12 @@ import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
-from itertools import repeat
+from contextlib import ExitStack, closing
+from itertools import combinations, repeat
 
 from portalsim.fixtures.background import background
 from portalsim.proof.consistency import faults, sides
+from portalsim.proof.leaks import leaks
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import Built, build
@@ -31,22 +33,27 @@ def people(built: Built) -> dict[tuple[str, str], object]:
 
 def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
     found, first, drawn = defaultdict[str, list[int]](list), {}, {}
-    for task in tasks:
-        for seed in range(seeds):
-            try:
-                built = build(task, seed)
-            except PortalsimError as error:
-                found[f"{task.id}: {error}"].append(seed)
-                continue
-            with closing(built.world):
+    for seed in range(seeds):
+        with ExitStack() as worlds:
+            twins = []
+            for task in tasks:
+                try:
+                    twins.append(built := build(task, seed))
+                except PortalsimError as error:
+                    found[f"{task.id}: {error}"].append(seed)
+                    continue
+                worlds.enter_context(closing(built.world))
                 wrong, here = set(faults(built)), sides(built)
-            for rule, side in first.setdefault(task.id, here).items():
-                wrong |= {f"{rule} is {here.get(rule)}, and on seed 0 {side}"} if here.get(rule) != side else set()
-            for (name, key), value in people(built).items():
-                if drawn.setdefault((seed, name, key), value) != value:
-                    wrong.add(f"the {key} of {name} differs between twins")
-            for fault in wrong:
-                found[f"{task.id}: {fault}"].append(seed)
+                for rule, side in first.setdefault(task.id, here).items():
+                    wrong |= {f"{rule} is {here.get(rule)}, and on seed 0 {side}"} if here.get(rule) != side else set()
+                for (name, key), value in people(built).items():
+                    if drawn.setdefault((seed, name, key), value) != value:
+                        wrong.add(f"the {key} of {name} differs between twins")
+                for fault in wrong:
+                    found[f"{task.id}: {fault}"].append(seed)
+            for mine, other in combinations(twins, 2):
+                for leak in leaks(mine, other) if mine.task.scenario.written.format != "1" else ():
+                    found[f"{mine.task.id}: {leak}"].append(seed)
     return [f"{fault} (on {len(where)} seeds, first {where[0]})" for fault, where in sorted(found.items())]
 
 

@@ -14,6 +14,7 @@ from portalsim.runs.processes import follow_parent
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
+from portalsim.tasks.format.schema import FORMAT
 from portalsim.tasks.instance import verify
 
 from .values import parse_seeds
@@ -58,6 +59,9 @@ def _report(found: list[Findings], out: Path) -> bool:
     click.echo(f"{verdict}  {found[0].task}  {sum(each.killed for each in found)} mutants killed")
     for (proof, words), draw in faults.items():
         click.echo(f"    {'Proof ' * (proof != 'file')}{_PROOFS[proof]} ({draw}): {words}")
+    if warned := next((each for each in found if each.warnings), None):
+        for proof, words in warned.warnings:
+            click.echo(f"    Warning, and a fault in format {FORMAT}. Proof {_PROOFS[proof]} ({warned.draw}): {words}")
     if shot := next((each.screenshot for each in found if each.screenshot), None):
         path = out / f"{found[0].task.replace('/', '--')}.png"
         out.mkdir(parents=True, exist_ok=True)

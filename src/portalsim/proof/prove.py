@@ -15,6 +15,7 @@ from portalsim.world.errors import PortalsimError
 from . import over_fhir, twins
 from .agreement import disagreements
 from .course import Course
+from .leaks import leaks
 from .mutants import Mutant, Mutator
 from .sight import Sight
 from .standing import state, why_not
@@ -34,6 +35,8 @@ class Findings:
     draw: Draw
     faults: list[tuple[str, str]] = field(default_factory=list)
     """Which proof broke, and how."""
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+    """What would be a fault in a file of the latest format."""
     killed: int = 0
     harmless: int = 0
     screenshot: bytes = b""
@@ -89,6 +92,8 @@ def _prove_task(course: Course, others: list[Course], all_sound: bool, browser: 
     failed: set[int] = set()
     for other in others:
         found.faults += _against_twin(course, other, viewport, failed)
+        told = found.warnings if course.built.task.scenario.written.format == "1" else found.faults
+        told += [("twins", words) for words in leaks(course.built, other.built, found.draw.ends)]
     if course.built.task.by_api:
         found.faults += over_fhir.faults(course, others)
     _mutate(course, found, failed)

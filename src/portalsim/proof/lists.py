@@ -1,0 +1,97 @@
+"""What the office's own lists show of a case, with no document opened and no payer asked."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from portalsim.fixtures.records import Record
+from portalsim.world.schema import TABLES, Change, Claim, Document, Note, Patient, ReceivedFax, Row
+from portalsim.world.store import Store
+
+
+class Table(NamedTuple):
+    title: str
+    """With `{}` for the patient or the account that it is of."""
+    unseen: tuple[str, ...] = ()
+    """Columns that no list shows, or that take reading. Every other column is compared."""
+    counted: bool = True
+    """Whether twins must have as many rows of it, whatever the deciding fact."""
+    clinical: bool = False
+    """Whether a clinician reads the facts themselves in it, so that it is not compared in a clinician's case."""
+
+
+LISTS = {
+    "patients": Table("the list of patients"),
+    "documents": Table("the list of {}'s documents", ("holder", "topic", "facts")),
+    "received_faxes": Table("the fax inbox", ("document_id",)),
+    "notes": Table("the list of {}'s notes", ("text",)),
+    "messages": Table("the In Basket", ("text",)),
+    "coverages": Table("the list of {}'s coverages"),
+    "referrals": Table("the list of {}'s referrals"),
+    "equipment_orders": Table("the list of {}'s equipment orders"),
+    "accounts": Table("the list of {}'s accounts"),
+    "claims": Table("the claim history of {}", ("letters", "channel")),
+    "postings": Table("the ledger of {}"),
+    "requests": Table("the queue of requests", ("text",)),
+    "encounters": Table("the list of {}'s encounters", counted=False),
+    "problems": Table("the list of {}'s problems", counted=False, clinical=True),
+    "medications": Table("the list of {}'s medications", counted=False, clinical=True),
+    "results": Table("the list of {}'s results", counted=False, clinical=True),
+}
+_DRAWN = re.compile(r"\w+_id|\w*auth_number|reference|trace|group|original")
+"""Columns whose digits are drawn, and so say nothing."""
+
+
+class Entry(NamedTuple):
+    """One row of a list."""
+
+    table: str
+    place: str
+    """The list, in words."""
+    id: str
+    record: str
+    """The name of the record that made it."""
+    shown: dict[str, Any]
+
+
+def _is_listed(row: Row) -> bool:
+    if isinstance(row, Document):
+        return row.holder == "ehr"
+    return not (isinstance(row, Claim) and row.channel == "payer")
+
+
+def _columns(store: Store, row: Row, clinical: bool) -> dict[str, Any]:
+    columns = row.model_dump(mode="json", exclude={"id", *LISTS[row.table].unseen})
+    if isinstance(row, Patient) and clinical:
+        del columns["allergies"]
+    if isinstance(row, Document):
+        columns["pages"] = row.page_count
+    if isinstance(row, ReceivedFax):
+        columns["pages"] = store.get(Document, row.document_id).page_count
+    if isinstance(row, Note):
+        columns["for"] = columns.pop("about")
+    if isinstance(row, Claim):
+        columns["lines"] = [line.model_dump(mode="json", exclude={"asks"}) for line in row.lines]
+        if store.count(Claim, original=row.id, channel="payer"):  # The EHR has not heard that it was replaced.
+            columns["status"] = "partly-paid" if row.paid else "denied"
+    return columns
+
+
+def entries(store: Store, records: Mapping[str, Record], changes: Sequence[Change]) -> Iterator[Entry]:
+    """Each row that these changes leave in a list. A record's id is given as its name."""
+    clinical = any(record.kind == "request" for record in records.values())
+    makers = {(c.table, c.id): name for name, record in records.items() for c in record.changes if c.before is None}
+    names = {id: f"`{name}`" for (_, id), name in makers.items() if records[name].fields.get("id") == id}
+
+    def plain(column: str, value: Any) -> Any:
+        if isinstance(value, str) and (_DRAWN.fullmatch(column) or column == "for"):
+            return names.get(value) or re.sub(r"\d", "#", value)
+        return value
+
+    for table, id in dict.fromkeys((change.table, change.id) for change in changes):
+        compared = table in LISTS and not (clinical and LISTS[table].clinical)
+        row = store.maybe(TABLES[table], id) if compared else None
+        if row is not None and _is_listed(row):
+            shown = {column: plain(column, value) for column, value in _columns(store, row, clinical).items()}
+            place = LISTS[table].title.format(shown.get("account_id") or shown.get("patient_id"))
+            yield Entry(table, place, id, makers.get((table, id), ""), shown)
