@@ -95,6 +95,9 @@ def test_only_the_portal_shows_a_reprocessed_claim(office):
 
 def test_the_account_says_why_a_duplicate_is_in_the_queue(office):
     desk = office("den-duplicate/first-is-pending")
+    denial = {"is": "denial", "service": "71046", "reason": "OA-18", "first_claim": "pending"}
+    with desk.world.transaction() as tx:
+        desk.records |= Case(tx, "twice", {"patient": {"is": "patient"}, "denial": denial}).build()
     desk.visit(f"ehr/denials/{desk['denial']['id']}")
     assert f"Claim {desk['denial']['claim_id']} was rejected" in desk.text
 

@@ -61,7 +61,7 @@ def test_a_portal_appeal_fails_where_a_fax_was_asked_for(office):
 @pytest.mark.parametrize(
     ("variant", "status", "claim"),
     [
-        ("overturned", "overturned", "paid"),
+        ("overturned", "overturned", "replaced"),
         ("pended", "pended", "denied"),
         ("reconsideration-upheld", "upheld", "denied"),
     ],

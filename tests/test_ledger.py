@@ -149,6 +149,7 @@ class Books:
 
     def standing(self):
         live = [row for row in self.claims() if row["status"] in ("received", "paid", "partly-paid", "denied")]
+        live = [row for row in live if row["original"] or row["channel"] != "payer"]
         by_id = {row["id"]: row for row in self.claims()}
         return [by_id[row["original"]] if row["channel"] == "payer" else row for row in live]
 

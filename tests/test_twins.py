@@ -179,7 +179,11 @@ def test_the_portal_shows_whose_the_earlier_claim_is_and_correcting_the_second_f
     assert f"Patient account {desk['denial']['id']}" in desk.text and f"{desk['first']['id']} {status}" in desk.text
     desk.solve()
     claim = {"lines": [{"code": "73562", "modifier": "LT", "units": 1}], "diagnoses": ["M25.562"]}
-    desk.run("correct_claim", item_id=desk["denial"]["id"], place=desk["denial"]["claim"]["place"], **claim)
+    claim |= {"place": desk["denial"]["claim"]["place"], "referrer_npi": desk["denial"]["provider"]["npi"]}
+    desk.run("correct_claim", item_id=desk["denial"]["id"], **claim)
+    desk.run("check_status")
+    (corrected,) = desk.world.find(Claim, original=desk["denial"]["claim_id"])
+    assert [each.code for each in corrected.denials] == ["OA-18"]
     assert "Nothing is sent" in [each["name"] for each in failed(desk.grade())]
 
 

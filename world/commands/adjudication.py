@@ -113,6 +113,8 @@ def bound_by_approvals(store: Store, member: Member) -> bool:
 def _is_duplicate(store: Store, claim: Claim) -> bool:
     """Whether it is a new claim, and the payer has another for the account that came first or corrects one that did."""
     claims = store.find(Claim, "received, rowid", account_id=claim.account_id, payer_id=claim.payer_id)
+    if any(other.current and other.channel == "payer" and not other.original for other in claims):
+        return True  # A first claim that the EHR does not know of. No correction of the second gets past it.
     place = claims.index(claim)
     others = (other for n, other in enumerate(claims) if n < place or other.original or other.decided)
     return not claim.original and any(other.current for other in others)

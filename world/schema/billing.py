@@ -100,7 +100,7 @@ class Claim(Row):
     referrer_npi: str = ""
     facility_npi: str
     channel: Literal["ehr", "portal", "payer"] = "ehr"
-    """With `payer`, the payer reprocessed `original` itself, and the remittance has not reached the EHR."""
+    """With `payer`, the EHR does not know of it: the payer reprocessed `original` itself, or it was sent twice."""
     received: dt.date
     status: ClaimStatus = "received"
     decided: dt.date | None = None
