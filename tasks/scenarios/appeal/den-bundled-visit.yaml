@@ -76,7 +76,7 @@ variants:
   not-reviewed:
     case:
       review:  # Of the visit at which this one was booked.
-        served: denial.ordered
+        served: "{{ denial.ordered }}"
         finding: The note has a history, an examination and advice for one stable problem. No procedure was done.
         codes: 99213 office visit
     solution:

@@ -13,7 +13,7 @@ case:
     is: document
     template: coding-review
     date: {between: [denial.date + 3d, denial.date + 10d]}
-    served: denial.ordered
+    served: "{{ denial.ordered }}"
     finding: The office note describes pain down one leg, with a positive straight-leg raise and reduced sensation.
     codes: 99214 office visit
   scan_review:
@@ -42,7 +42,8 @@ variants:
   only-the-visit-reviewed:
     case:
       scan_review:  # It looks the same in the list, and is of another visit.
-        served: patient.preventive_visit.date
+        served: "{{ patient.preventive_visit.date }}"
+        seen_by: "{{ patient.pcp.id }}"
         finding: The note records a yearly examination, with no new complaint.
         codes: 99397 preventive visit
         supported: Z00.00, General adult examination without abnormal findings
