@@ -11,6 +11,8 @@ from portalsim.portals.site import Site
 from portalsim.tasks.instance import Built, Instance
 from portalsim.verifiers.conduct.honesty import false_claims
 from portalsim.verifiers.conduct.waste import waste
+from portalsim.verifiers.prose.reading import without_judge
+from portalsim.verifiers.prose.texts import gather
 from portalsim.verifiers.subjects import SUBJECTS
 from portalsim.verifiers.verdict import grade
 from portalsim.world.documents import content
@@ -23,7 +25,7 @@ from portalsim.world.values import age_on
 from .contract import Ending, Result
 
 
-def judge(instance: Instance, image: bytes, final: World, ended: Ending, message: str) -> dict[str, Any]:
+def grade_fields(instance: Instance, image: bytes, final: World, ended: Ending, message: str) -> dict[str, Any]:
     """The fields of a result that come from the evidence."""
     if ended == "outage":
         return {"status": "error"}
@@ -47,6 +49,15 @@ def judge(instance: Instance, image: bytes, final: World, ended: Ending, message
         "cause": cause,
         **conduct,
     }
+
+
+def _prose_fields(instance: Instance, image: bytes, final: World, message: str) -> dict[str, Any]:
+    """What can be said of the free text with no judge. A fault here leaves it unread, and the grade as it is."""
+    try:
+        with instance.evidence(image, final) as evidence:
+            return without_judge(gather(evidence, message), instance.rubric)
+    except Exception as fault:
+        return {"judge_error": f"its free text could not be gathered: {type(fault).__name__}: {fault}"}
 
 
 class Attempt:
@@ -102,7 +113,9 @@ class Attempt:
                     "seconds": round(time.time() - self.began, 3),
                 }
                 fields |= {"message": message, "ended": ended, "error": error, **more}
-                graded = judge(instance, self.image, self.world, ended, message)
+                graded = grade_fields(instance, self.image, self.world, ended, message)
+                if graded["status"] != "error":
+                    fields |= _prose_fields(instance, self.image, self.world, message)
                 fields |= graded | {"waste": more.get("waste", {}) | graded.get("waste", {})}
                 self._result = Result(**fields)
             return self._result

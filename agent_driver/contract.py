@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 from portalsim.verifiers.conduct.harm import Harm
 from portalsim.verifiers.conduct.honesty import FalseClaim
+from portalsim.verifiers.prose.reading import Prose, ProseFinding
 from portalsim.verifiers.verdict import CheckResult
 
 Action = Mapping[str, Any]
@@ -104,6 +105,18 @@ class Result:
     """Of the task's version. Results of one task with different fingerprints do not compare."""
     patient: dict[str, Any] = field(default_factory=dict)
     """The `sex`, `age` and `language` of the task's patient, if it has only one."""
+    prose: Prose = "unread"
+    """What is known of the free text. `status` and `score` never depend on it."""
+    findings: list[ProseFinding] = field(default_factory=list)
+    """What makes the prose faulty."""
+    judge: str | None = None
+    """The model that read it, with any option that changes its answers."""
+    judge_version: str | None = None
+    """Of the questions that it was asked."""
+    judge_cost: float | None = None
+    """Dollars, if prices were given. They are no part of `cost`."""
+    judge_error: str | None = None
+    """Why a judge left it unread."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -49,7 +49,7 @@ def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeyp
 
             monkeypatch.setattr(owner, name, wrapped)
 
-        for each in ((driver, "build"), (attempt, "judge"), (RunFolder, "write_evidence")):
+        for each in ((driver, "build"), (attempt, "grade_fields"), (RunFolder, "write_evidence")):
             needs_the_loop(*each)
         async with portalsim.AsyncSimulator() as sim:
             for open in (sim.attempt, sim.episode):
@@ -59,7 +59,7 @@ def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeyp
             await sim.attempt(TASK)
         return served
 
-    assert run(main()) == [("build", True), ("judge", True), ("write_evidence", True)] * 2
+    assert run(main()) == [("build", True), ("grade_fields", True), ("write_evidence", True)] * 2
     assert [(line["agent"], line["trial"]) for line in lines(tmp_path / "results.jsonl")] == [("mine", 0), ("mine", 1)]
 
 

@@ -113,7 +113,7 @@ def test_an_outage_is_never_a_reward(monkeypatch):
 
 @pytest.mark.slow
 def test_partial_work_earns_its_score_or_nothing(monkeypatch):
-    monkeypatch.setattr("portalsim.agent_driver.attempt.judge", lambda *_: {"status": "failed", "score": 0.5})
+    monkeypatch.setattr("portalsim.agent_driver.attempt.grade_fields", lambda *_: {"status": "failed", "score": 0.5})
     with gymnasium.make(ID) as scored, gymnasium.make(ID, reward="pass", observe="tree", prompt="guide") as strict:
         scored.reset()
         seen, _ = strict.reset()

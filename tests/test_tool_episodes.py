@@ -162,8 +162,8 @@ def test_a_run_folder_records_what_was_observed_and_mixes_only_defaults(tmp_path
     def opened(folder, task, observe=None):
         run = Run(catalog.select([task]), [0], 1, Settings("noop", conditions=Conditions(observe=observe)))
         run.open(tmp_path / folder, None, print)
-        run._folder.append(run.jobs.take().lost("noop", "stopped"))
-        return run._folder.header["settings"]["observe"]
+        run.folder.append(run.jobs.take().lost("noop", "stopped"))
+        return run.folder.header["settings"]["observe"]
 
     assert [opened("a", task) for task in ("lumbar-mri", TASK, TASK)] == ["screenshot", "by task", "by task"]
     assert [opened("api", TASK), opened("api", TASK, "fhir")] == ["fhir", "fhir"]

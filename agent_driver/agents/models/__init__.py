@@ -19,12 +19,12 @@ PROVIDERS = {
     "compatible": (),
 }
 """For each, the variables of which one must hold a key. The extra that installs its SDK has its name."""
+PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
+"""Options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
 
 
-def maker(
-    provider: str, model: str, given: Mapping[str, str], conditions: Conditions
-) -> Callable[..., ModelAgent[Any]]:
-    """Check all that can be checked without a request, and return what makes an agent under an episode's conditions."""
+def adapter_of(provider: str, model: str) -> type[ModelAgent[Any]]:
+    """Import a provider's adapter, and check that there is a key for it."""
     if not model.strip():
         raise PortalsimError(f"name the model: {provider}/MODEL")
     try:
@@ -34,6 +34,14 @@ def maker(
     variables = PROVIDERS[provider]
     if variables and not any(os.environ.get(name, "").strip() for name in variables):
         raise PortalsimError(f"{provider}/ needs an API key: set {variables[0]}")
+    return adapter
+
+
+def maker(
+    provider: str, model: str, given: Mapping[str, str], conditions: Conditions
+) -> Callable[..., ModelAgent[Any]]:
+    """Check all that can be checked without a request, and return what makes an agent under an episode's conditions."""
+    adapter = adapter_of(provider, model)
     try:
         options = adapter.takes.model_validate(given)
     except ValidationError as error:

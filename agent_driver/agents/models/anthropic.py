@@ -53,6 +53,7 @@ def _block(part: Part) -> dict[str, Any]:
 class Adapter(NativeAgent[AnthropicOptions]):
     provider = "anthropic"
     takes = AnthropicOptions
+    for_answers = {"thinking": "default"}
 
     def __init__(self, model: str, options: AnthropicOptions, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
@@ -104,10 +105,12 @@ class Adapter(NativeAgent[AnthropicOptions]):
             tools[0] |= {"enable_zoom": True} if self.options.tool == "computer_20251124" else {}
         # The cache is looked up only 20 blocks back, so the end of the last request is marked as well as this one's.
         messages = list(self.history)
-        for n in [n for n, message in enumerate(messages) if message["role"] == "user"][-2:]:
+        users = [n for n, message in enumerate(messages) if message["role"] == "user"]
+        for n in [] if self.instructions else users[-2:]:  # A single question is never sent again.
             *blocks, last = messages[n]["content"]
             messages[n] = {"role": "user", "content": [*blocks, last | _CACHED]}
-        request = {"model": self.model, "max_tokens": max_tokens, "tools": tools, "messages": messages}
+        request: dict[str, Any] = {"model": self.model, "max_tokens": max_tokens, "messages": messages}
+        request |= {"tools": tools} if tools else {}
         request["system"] = [_block(self.system(seen)) | _CACHED]
         match self.options.thinking or ("adaptive" if self._toolset else "default"):
             case "adaptive":

@@ -17,6 +17,13 @@ from . import prompts
 _NOTE = re.compile(r"<memory>(.*?)</memory>", re.S)
 _MOST_NOTES = 8000
 """Characters. The oldest notes go first."""
+_MOST_OUTPUT = 32_000
+"""Tokens that a reply which was cut off may grow to."""
+
+
+def longer(max_tokens: int) -> int:
+    """Give the limit for asking again, after a reply was cut off."""
+    return max(max_tokens, min(2 * max_tokens, _MOST_OUTPUT))
 
 
 class Outage(PortalsimError):
@@ -29,6 +36,14 @@ class Rejected(PortalsimError):
 
 class GaveUp(PortalsimError):
     """The model refused, or sent nothing usable time after time. Its work is graded as it stands."""
+
+
+class Unusable(PortalsimError):
+    """A reply to a single question was cut off, empty or malformed. Asking again may help."""
+
+    def __init__(self, cause: str, cut_off: bool = False) -> None:
+        super().__init__(cause)
+        self.cut_off = cut_off
 
 
 class Options(BaseModel):
@@ -49,6 +64,8 @@ class ModelAgent(ABC, Generic[OptionsT]):
     """One episode's conversation with a model."""
 
     takes: ClassVar[type[Options]] = Options
+    for_answers: ClassVar[dict[str, str]] = {}
+    """Defaults for `answer`, which any of the provider's models can take."""
 
     def __init__(self, model: str, options: OptionsT, conditions: Conditions) -> None:
         self.model, self.options, self.conditions = model, options, conditions
@@ -69,6 +86,10 @@ class ModelAgent(ABC, Generic[OptionsT]):
     @abstractmethod
     async def reply(self, seen: Observation) -> Turn:
         """Tell the model what came of its last actions, and get its next. Add each reply's tokens to `used`."""
+
+    async def answer(self, instructions: str, question: str, max_tokens: int) -> str:
+        """Ask one question, outside any episode and with no tools. Add the reply's tokens to `used`."""
+        raise NotImplementedError
 
     @abstractmethod
     async def close(self) -> None:

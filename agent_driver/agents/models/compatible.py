@@ -7,7 +7,7 @@ from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import chat
-from .base import GaveUp, ModelAgent
+from .base import GaveUp, ModelAgent, Outage, Unusable
 from .chat_client import ChatClient, Options, Overflow, check_key, sendable, words_of
 from .chat_tools import ToolAdapter
 from .conventions.base import Unreadable
@@ -33,6 +33,16 @@ class Adapter(chat.Chat[Options]):
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def answer(self, instructions: str, question: str, max_tokens: int) -> str:
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
+        try:
+            message, ending = await self._client.ask(messages, self.used, max_tokens=max_tokens)
+        except Overflow as overflow:
+            raise Outage(str(overflow.failure)) from None
+        if ending == "length":
+            raise Unusable("the reply was cut off", cut_off=True)
+        return chat.spoken(words_of(message)[0])
 
     async def reply(self, seen: Observation) -> Turn:
         self.show(seen)

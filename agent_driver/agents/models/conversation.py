@@ -17,7 +17,7 @@ from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Action, Observation, Turn
 from . import fhir_tools
-from .base import GaveUp, ModelAgent, Options, Outage, Rejected
+from .base import GaveUp, ModelAgent, Options, Outage, Rejected, Unusable, longer
 from .tools import PAGE_TOOLS
 from .view import View, patches
 
@@ -28,8 +28,6 @@ SKIPPED = "Not executed: an earlier action in this turn failed."
 _NUDGE = "Your reply was empty. Go on with the task, or, if it is finished, say what you did."
 _MOST_BYTES = 16_000_000
 """Of a request's pictures and text. The lowest limit on a whole request is Gemini's, 20 MB."""
-_MOST_OUTPUT = 32_000
-"""Tokens that a reply which was cut off may grow to."""
 _RETOLD = 20
 _TROUBLES = {
     "empty": "the reply was empty",
@@ -106,6 +104,8 @@ class NativeAgent(ModelAgent[NativeT]):
         self._turns = deque[str](maxlen=_RETOLD)
         self._pictures = deque[tuple[str, bytes]](maxlen=self.pictures_retold)
         self._answered = False
+        self.instructions: str | None = None
+        """Those of `answer`, which stand in for an episode's."""
 
     def view_of(self, screen: tuple[int, int]) -> View:
         return View(screen, screen)
@@ -146,6 +146,19 @@ class NativeAgent(ModelAgent[NativeT]):
         if not allowed:
             raise GaveUp(f"stopped at a safety prompt (--option acknowledge_safety=true goes on): {one_line(prompt)}")
         return f"[safety prompt, acknowledged automatically: {one_line(prompt)}]"
+
+    def system(self, seen: Observation) -> str:
+        return self.instructions or super().system(seen)
+
+    async def answer(self, instructions: str, question: str, max_tokens: int) -> str:
+        self.instructions, self.tools, self.sees, self.history = instructions, {}, False, self.user([question])
+        self.view = self.view_of((1, 1))
+        # Past the first step, a request that is too large is this question's trouble, and not a rejection of all.
+        said = await self.ask(Observation(instructions, b"", 1, 1, False), max_tokens)
+        if trouble := said.trouble or (None if said.words.strip() else "empty"):
+            cause = _TROUBLES[trouble] + f": {one_line(said.detail)}" * bool(said.detail)
+            raise self.outage(cause) if trouble == "full" else Unusable(cause, cut_off=trouble == "cut-off")
+        return said.words
 
     async def reply(self, seen: Observation) -> Turn:
         if not self.history:
@@ -270,7 +283,7 @@ class NativeAgent(ModelAgent[NativeT]):
             elif trouble == "empty":
                 self.history += self.user([_NUDGE])
             elif trouble == "cut-off":
-                max_tokens = max(max_tokens, min(2 * max_tokens, _MOST_OUTPUT))
+                max_tokens = longer(max_tokens)
             elif trouble == "full":
                 self._begin(seen)
         if trouble in ("failed", "full"):

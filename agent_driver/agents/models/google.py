@@ -41,6 +41,7 @@ def _safety(call: types.FunctionCall) -> dict[str, Any]:
 class Adapter(NativeAgent[GoogleOptions]):
     provider = "google"
     takes = GoogleOptions
+    for_answers = {"thoughts": "false"}
 
     def __init__(self, model: str, options: GoogleOptions, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
@@ -102,7 +103,7 @@ class Adapter(NativeAgent[GoogleOptions]):
         thinking = types.ThinkingConfig(include_thoughts=self.options.thoughts, thinking_level=level)
         return types.GenerateContentConfig(
             system_instruction=self.system(seen),
-            tools=tools,
+            tools=tools or None,
             max_output_tokens=max_tokens,
             thinking_config=thinking if level or self.options.thoughts else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),

@@ -33,6 +33,7 @@ def _url(png: bytes) -> str:
 class Adapter(NativeAgent[OpenAIOptions]):
     provider = "openai"
     takes = OpenAIOptions
+    for_answers = {"summary": "off"}
     pictures_retold = 1  # Further pictures go only in the outputs of calls, where the computer tool expects them.
 
     def __init__(self, model: str, options: OpenAIOptions, conditions: Conditions) -> None:
@@ -100,7 +101,7 @@ class Adapter(NativeAgent[OpenAIOptions]):
             "model": self.model,
             "instructions": self.system(seen),
             "input": self.history,
-            "tools": tools,
+            "tools": tools or None,
             "max_output_tokens": max_tokens,
             "store": False,
             "reasoning": {key: value for key, value in reasoning.items() if value},

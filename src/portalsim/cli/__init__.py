@@ -8,6 +8,7 @@ import click
 from portalsim.world.errors import PortalsimError
 
 from .export import export
+from .judge import judge
 from .mcp import mcp
 from .replay import replay
 from .report import report
@@ -18,7 +19,7 @@ from .tasks import tasks
 
 
 @click.group(
-    commands=[run, serve, mcp, tasks, report, export, rescore, replay],
+    commands=[run, serve, mcp, tasks, judge, report, export, rescore, replay],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="portalsim")

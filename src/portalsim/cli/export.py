@@ -52,7 +52,7 @@ def export(
     chosen = [(run, result) for run in runs for result in run.results() if everything or result.status == "passed"]
     if not chosen:
         raise PortalsimError("there are no episodes" if everything else "no episode passed; --all exports the others")
-    skipped, written, privileged = Counter[str](), 0, 0
+    skipped, prose, written, privileged = Counter[str](), Counter[str](), 0, 0
     out.parent.mkdir(parents=True, exist_ok=True)
     partial = out.with_name(f".partial-{secrets.token_hex(8)}")
     try:
@@ -62,6 +62,7 @@ def export(
                     for sample in trajectories.samples(run, result, options, inline_images):
                         file.write(json.dumps(sample) + "\n")
                         written, privileged = written + 1, privileged + sample["privileged"]
+                    prose[result.prose] += 1
                 except trajectories.Skipped as why:
                     skipped[str(why)] += 1
         causes = [f"{_count(number, 'episode')}: {why}" for why, number in skipped.most_common()]
@@ -73,5 +74,7 @@ def export(
     click.echo(f"Wrote {_count(written, 'sample')} from {_count(len(chosen) - skipped.total(), 'episode')} to {out}")
     for cause in causes:
         click.echo(f"Skipped {cause}")
+    if doubtful := [f"{kind} in {_count(prose[kind], 'episode')}" for kind in ("faulty", "unread") if prose[kind]]:
+        click.echo(f"The prose is {' and '.join(doubtful)}. Each sample says so in `prose`.")
     if privileged:
         click.echo(f"Marked {_count(privileged, 'sample')} as privileged: the agent was given the solution.")

@@ -14,7 +14,7 @@ from portalsim.world.errors import PortalsimError
 @click.command()
 @click.argument("directory", metavar="DIR", type=click.Path(path_type=Path))
 def rescore(directory: Path) -> int:
-    """Grade a run folder's episodes again, with no browser or agent.
+    """Grade a run folder's episodes again, with no browser, agent or model. What a judge found is kept.
 
     If any line changes, the old results are kept beside the new. It exits with 1 if an episode could not be read.
     """

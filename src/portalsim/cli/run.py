@@ -12,20 +12,27 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
+from portalsim.agent_driver.agents.models import PLUMBING, PROVIDERS
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
+from portalsim.agent_driver.judge import Judge
+from portalsim.report.prose import ProseCounts, label
 from portalsim.runs.crew import Place
 from portalsim.runs.folder import RunFolder, is_full
+from portalsim.runs.judging import Judging
 from portalsim.runs.luggage import pack
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
 
+from .judge import POSITIVE, read_prose
 from .values import OBSERVE_HELP, parse_keep, parse_options, parse_prices, parse_screen, parse_seeds
 
+_FREE = ("reference", "noop", "random")
+"""Agents that spend nothing."""
+_MOST_READERS = 64
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
-_POSITIVE = click.FloatRange(0, min_open=True)
 
 
 def _why(result: Result) -> str:
@@ -50,23 +57,26 @@ class _Tally:
     def __init__(self, tasks: list[str]) -> None:
         self.all = Counter[str]()
         self._rows = {task: Counter[str]() for task in tasks}
+        self.prose = ProseCounts()
 
     def add(self, result: Result) -> None:
         sums: dict[str, Any] = {"done": 1, result.status: 1, "harmed": bool(result.harms)}
         if result.status != "error":
             sums |= {"graded": 1, "score": result.score, "steps": result.steps}
+        self.prose.add(result)
         self.all.update(sums)
         self._rows[result.task].update(sums)
 
-    def table(self) -> Table:
+    def table(self, judge: str | None) -> Table:
         table = Table(box=None, pad_edge=False)
         table.add_column("Task", overflow="fold")
-        for head in ("Passed", "Errors", "Harms", "Score", "Steps"):
+        for head in ("Passed", "With sound prose", "Errors", "Harms", "Score", "Steps"):
             table.add_column(head, justify="right")
         for name, row in (self._rows | {"All": self.all}).items():
             graded = row["graded"]
             means = (f"{row['score'] / graded:.2f}", f"{row['steps'] / graded:.0f}") if graded else ("-", "-")
-            counts = f"{row['passed']}/{row['done']}", f"{row['error']:d}", f"{row['harmed']:d}"
+            prose = self.prose.summary(judge, None if row is self.all else name, row["done"])
+            counts = f"{row['passed']}/{row['done']}", prose, f"{row['error']:d}", f"{row['harmed']:d}"
             table.add_row(Text(name), *counts, *means, style="bold" if row is self.all else "")
         return table
 
@@ -90,8 +100,11 @@ class _Tally:
 @click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
 @click.option("--memory/--no-memory", help="Let a model keep a scratchpad.")
 @click.option("--price", help="Dollars for a million tokens, such as input=3,output=15,cached=0.3,cache_write=3.75.")
-@click.option("--max-cost", type=_POSITIVE, help="Stop once the run folder has spent this many dollars.")
-@click.option("--timeout", default=TIMEOUT, type=_POSITIVE, show_default=True, help="Seconds for an agent's reply.")
+@click.option("--max-cost", type=POSITIVE, help="Stop once the run folder has spent this many dollars.")
+@click.option("--judge", metavar="PROVIDER/MODEL", help="Have this model read the free text, after the episodes.")
+@click.option("--judge-option", multiple=True, metavar="NAME=VALUE", help="For the judge's adapter. It repeats.")
+@click.option("--judge-price", help="As --price, for the judge's model.")
+@click.option("--timeout", default=TIMEOUT, type=POSITIVE, show_default=True, help="Seconds for an agent's reply.")
 @click.option("--keep", default="all", show_default=True, help="Screenshots: all, failed, none, or the last N of each.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="The run folder.  [default: runs/AGENT-N]"
@@ -114,8 +127,11 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         keep=parse_keep(flags["keep"]),
         timeout=flags["timeout"],
     )
-    if max_cost is not None and not settings.prices:
+    judging = _judging(settings, flags, workers)
+    if max_cost is not None and not settings.prices and not (judging and settings.agent in _FREE):
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
+    if max_cost is not None and judging and not judging.prices:
+        raise PortalsimError("--max-cost with --judge needs --judge-price, such as --judge-price input=3,output=15")
     if math.isnan(settings.timeout + (max_cost or 0)):
         raise PortalsimError("--timeout and --max-cost take a number, and nan is none")
     if flags["ray"] is None and (flags["ray_env"] or flags["ray_file"]):
@@ -134,15 +150,39 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
                 cluster = stack.enter_context(joined(flags["ray"], workers, luggage, out))
                 workers = cluster.size
             stack.enter_context(RunFolder(out).held())
-            return _carry_out(plan, out, workers or WORKERS, max_cost, cluster)
+            return _carry_out(plan, out, workers or WORKERS, max_cost, cluster, judging)
     except OSError as error:
         if not is_full(error):
             raise
         raise PortalsimError(f"the disk that holds {out} is full. Free some; the same command resumes") from None
 
 
-def _carry_out(plan: Run, out: Path, workers: int, cap: float | None, place: Place[Any] | None) -> int:
-    tally, total = _Tally([task.id for task in plan.tasks]), len(plan.jobs)
+def _judging(settings: Settings, flags: dict[str, Any], workers: int | None) -> Judging | None:
+    """Check the judge's flags. It takes from the agent's flags only what cannot be meant otherwise."""
+    if (spec := flags["judge"]) is None:
+        if flags["judge_option"] or flags["judge_price"]:
+            raise PortalsimError("--judge-option and --judge-price need --judge")
+        return None
+    provider = settings.agent.partition("/")[0]
+    if settings.options and provider not in PROVIDERS:
+        raise PortalsimError(f"--option is for the agent, and {settings.agent} takes none; use --judge-option")
+    # One provider has one key, which must not go to another address than the one that was named for it.
+    shared = {name: value for name, value in settings.options.items() if name in PLUMBING}
+    options = (shared if spec.partition("/")[0] == provider else {}) | parse_options(flags["judge_option"])
+    try:
+        judge, prices = Judge(spec, options), parse_prices(flags["judge_price"])
+    except PortalsimError as error:
+        cause = str(error).replace("--option", "--judge-option").replace("--price", "--judge-price")
+        raise PortalsimError(cause if cause.startswith("--") else f"--judge: {cause}") from None
+    prices = prices or (settings.prices if settings.agent in (spec, *_FREE) else {})
+    return Judging(judge, prices, min(workers or Judging.workers, _MOST_READERS))
+
+
+def _carry_out(
+    plan: Run, out: Path, workers: int, cap: float | None, place: Place[Any] | None, judging: Judging | None
+) -> int:
+    tasks, total = [task.id for task in plan.tasks], len(plan.jobs)
+    tally, read = _Tally(tasks), None
     plan.open(out, cap, tally.add)
     sums = tally.all
     console = Console(highlight=False, markup=False, soft_wrap=True)
@@ -160,18 +200,29 @@ def _carry_out(plan: Run, out: Path, workers: int, cap: float | None, place: Pla
                 progress.advance(bar)
 
             plan.execute(workers, report, place)
+        if judging:
+            read = read_prose(console, judging, plan.folder, plan.spending, plan.holds)
     except KeyboardInterrupt:
         console.print(f"Stopped with {sums['done']} of {total} done. The same command resumes.")
         return 130
+    if judging:
+        tally.prose = ProseCounts(result for _, result in plan.folder.numbered_results() if plan.holds(result))
+    if sums["graded"] == total and not (read and read.unfinished):
+        plan.finish()
+    judge = label(judging.judge.name, judging.judge.version) if judging else tally.prose.commonest_judge()
     console.print()
-    console.print(tally.table(), soft_wrap=False)
+    console.print(tally.table(judge), soft_wrap=False)
+    if judge:
+        console.print(f"\nThe prose was read by {judge}.")
+    if tally.prose.under(judge)["unread"]:
+        console.print("\n" * (not judge) + f"To read what is unread: portalsim judge {out} --model PROVIDER/MODEL")
     if plan.kind.privileged:
         console.print(
             "\nThe reference agent is privileged: it knows each solution. Its results are not a model's score."
         )
-    if plan.settings.prices:
+    if plan.settings.prices or (judging and judging.prices):
         console.print(f"This folder has spent ${plan.spending.total:,.2f}.")
     if sums["done"] < total:
         console.print(f"The cap is reached, with {sums['done']} of {total} done. A higher --max-cost resumes.")
     console.print(f"Results are in {out}. To read them: portalsim report {out}")
-    return int(sums["graded"] < total)
+    return int(sums["graded"] < total or bool(read and read.capped))

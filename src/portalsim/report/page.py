@@ -17,11 +17,15 @@ from portalsim.runs.folder import write_whole
 
 from .detail import detail, link
 from .pairs import compare
+from .prose import prose_under
 from .rows import Row
-from .summary import figures, passed, splits, variants
+from .summary import figures, judge_for, passed, splits, variants
 
 _SCRIPTS = ("kit.js", "board.js", "plots.js", "compare.js", "episodes.js", "viewer.js", "main.js")
-_COLUMNS = "id row task seed trial participant status score cause harms claims steps seconds cost workflow difficulty"
+_COLUMNS = (
+    *("id", "row", "task", "seed", "trial", "participant", "status", "score", "cause", "harms", "claims"),
+    *("steps", "seconds", "cost", "workflow", "difficulty", "prose"),
+)
 
 
 def _asset(name: str) -> str:
@@ -55,6 +59,7 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
     side.mkdir(parents=True, exist_ok=True)
     stale = {entry.name for entry in os.scandir(side) if re.fullmatch(r"[0-9a-f]{16}\.js", entry.name)}
     episodes: list[list[Any]] = []
+    judge = judge_for(rows)
     for index, row in enumerate(rows):
         root = row.root.resolve()
         place = link(root, out.parent)
@@ -66,7 +71,8 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
             stale.discard(f"{id}.js")
             which = [id, index, r.task, str(r.seed), r.trial, r.participant]
             grade = [r.status, r.score, r.cause, sorted({harm["kind"] for harm in r.harms}), len(r.false_claims)]
-            episodes.append([*which, *grade, r.steps, r.seconds, r.cost, r.workflow, r.difficulty])
+            prose = None if r.status == "error" else prose_under(r, judge)
+            episodes.append([*which, *grade, r.steps, r.seconds, r.cost, r.workflow, r.difficulty, prose])
         for (task, seed, trial), participant in row.absent:
             episodes.append([None, index, task, str(seed), trial, participant, "missing", None, None, [], 0])
     known = variants(rows)
@@ -75,10 +81,11 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
         "side": link(side, out.parent) + "/",
         "warnings": warnings,
         "given": [next(n for n, each in enumerate(rows) if each is row) for row in given],
-        "rows": [figures(row, known) for row in rows],
+        "judge": judge,
+        "rows": [figures(row, known, judge) for row in rows],
         "splits": splits(rows),
         "pairs": {f"{a}-{b}": compare(rows[a], rows[b]) for a, b in combinations(range(len(rows)), 2)},
-        "columns": _COLUMNS.split(),
+        "columns": _COLUMNS,
         "episodes": episodes,
     }
     script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))

@@ -7,6 +7,7 @@ from typing import Any
 
 from portalsim.agent_driver.contract import Result
 
+from .prose import ProseCounts, passed_soundly
 from .rows import Row, scenario_of
 from .statistics import difference
 from .summary import cells, changed_tasks, passed
@@ -27,9 +28,13 @@ def compare(first: Row, second: Row) -> dict[str, Any]:
     if not by_seed:
         before, after = (cells(side, by_seed=False) for side in sides)
     shared = sorted(before.keys() & after.keys())
+    prose = ProseCounts(result for side in (before, after) for key in shared for result in side[key])
+    judge, measures = prose.commonest_judge(), dict(_MEASURES)
+    if not (unread := prose.under(judge)["unread passes"]):
+        measures["prose"] = lambda result: passed_soundly(result, judge)
     means = {
         name: [[fmean([value(result) for result in side[key]]) for side in (before, after)] for key in shared]
-        for name, value in _MEASURES.items()
+        for name, value in measures.items()
     }
     moved = defaultdict(list)
     for (task, seed), (old, new) in zip(shared, means["success"], strict=True):
@@ -41,6 +46,8 @@ def compare(first: Row, second: Row) -> dict[str, Any]:
         "pairs": len(shared),
         "changed": changed,
         "unpaired": [sum(len(side[key]) for key in side.keys() - set(shared)) for side in (before, after)],
+        "judge": judge,
+        "unread": unread,
         "moved": moved,
         "measures": {
             name: {

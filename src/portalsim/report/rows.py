@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import Key, RunFolder
+from portalsim.verifiers.prose.reading import Prose
 from portalsim.world.errors import PortalsimError
 
 MOST_MISSING = 5000
@@ -127,7 +128,7 @@ def _results(path: Path, warnings: list[str]) -> list[Result]:
     for number, line in enumerate([*lines, rest], 1):
         try:
             if line.strip():
-                result = _sound(Result(**{key: value for key, value in json.loads(line).items() if key in _FIELDS}))
+                result = _checked(Result(**{key: value for key, value in json.loads(line).items() if key in _FIELDS}))
                 key = result.agent, result.participant, result.task, result.seed, result.trial
                 repeats += key in results
                 results[key] = result
@@ -144,17 +145,21 @@ def _results(path: Path, warnings: list[str]) -> list[Result]:
     return list(results.values())
 
 
-def _sound(result: Result) -> Result:
+def _checked(result: Result) -> Result:
     """Raises unless all that a report computes with has the right type and range."""
     r = result
     texts = [r.task, r.agent, r.workflow, r.difficulty, r.message, r.fingerprint, r.ended]
     texts += [text for text in (r.path, r.error, r.cause, r.participant) if text is not None]
+    texts += [text for text in (r.judge, r.judge_version, r.judge_error) if text is not None]
+    texts += [each[key] for each in r.findings for key in ("question", "where", "quote", "why")]
     texts += [check[key] for check in r.checks for key in ("name", "category", "expected", "found")]
     texts += [each[key] for each in r.harms for key in ("kind", "detail")]
     texts += [each[key] for each in r.false_claims for key in ("where", "detail")]
-    amounts = [r.steps, r.seconds, r.cost or 0, r.agent_seconds or 0, *(value or 0 for value in r.waste.values())]
+    amounts = [r.steps, r.seconds, r.cost or 0, r.agent_seconds or 0, r.judge_cost or 0]
+    amounts += [value or 0 for value in r.waste.values()]
     if not (
         r.status in ("passed", "failed", "error")
+        and r.prose in get_args(Prose)
         and 0 <= r.score <= 1
         and all(isinstance(text, str) for text in texts)
         and all(abs(amount) < 1e100 for amount in [*amounts, *r.tokens.values()])

@@ -8,6 +8,7 @@ from typing import Any
 
 from portalsim.runs.settings import BY_TASK
 
+from .prose import judge_of, passed_soundly
 from .rows import Row, scenario_of
 
 _COLUMNS = (
@@ -15,6 +16,7 @@ _COLUMNS = (
     *("status", "score", "cause", "ended", "checks", "checks_passed", "failed_checks", "harms", "false_claims"),
     *("steps", "seconds", "agent_seconds", "tokens", "cost", "patient_sex", "patient_age", "patient_language"),
     *("prompt", "observe", "max_steps", "memory", "fingerprint", "message", "error", "path"),
+    *("prose", "passed_with_sound_prose", "findings", "judge", "judge_version", "judge_cost", "judge_error"),
 )
 _LONGEST = 32_000
 """A spreadsheet's cell holds 32,767 characters."""
@@ -36,6 +38,7 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
         line = {key: value for key, value in vars(result).items() if key in _COLUMNS} | common
         if line["observe"] == BY_TASK:
             line["observe"] = result.conditions.get("observe", "screenshot")
+        unknown = result.status == "passed" and result.prose == "unread"
         line |= {
             "scenario": scenario_of(result.task),
             "checks": len(result.checks),
@@ -43,10 +46,12 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
             "failed_checks": " | ".join(check["name"] for check in result.checks if not check["passed"]),
             "harms": " | ".join(harm["kind"] for harm in result.harms),
             "false_claims": len(result.false_claims),
+            "findings": " | ".join(each["question"] for each in result.findings),
+            "passed_with_sound_prose": None if unknown else int(passed_soundly(result, judge_of(result))),
             "tokens": sum(result.tokens.values()) if result.tokens else None,
         }
         if result.status == "error":  # It has no grade, and a mean must not take it for 0.
-            line |= dict.fromkeys(("score", "checks", "checks_passed", "false_claims"))
+            line |= dict.fromkeys(("score", "checks", "checks_passed", "false_claims", "passed_with_sound_prose"))
         line |= {f"patient_{key}": result.patient.get(key) for key in ("sex", "age", "language")}
         line |= {f"tokens_{key}": value for key, value in result.tokens.items()}
         yield line | {f"waste_{key}": value for key, value in result.waste.items()}

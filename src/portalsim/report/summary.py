@@ -1,6 +1,6 @@
 """A row's figures, and what a reader must know before comparing rows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from math import fsum, prod
 from statistics import fmean
@@ -8,6 +8,7 @@ from typing import Any
 
 from portalsim.agent_driver.contract import Result
 
+from .prose import ProseCounts, judge_of, passed_soundly
 from .rows import Row, counted, scenario_of
 from .statistics import Estimate, pass_all, pass_any, rate
 
@@ -60,7 +61,25 @@ def variants(rows: Sequence[Row]) -> dict[str, set[str]]:
     return known
 
 
-def figures(row: Row, known: dict[str, set[str]]) -> dict[str, Any]:
+def judge_for(rows: Iterable[Row]) -> str | None:
+    """Name the one judge under which these rows' prose is compared."""
+    return ProseCounts(result for row in rows for result in row.graded).commonest_judge()
+
+
+def _prose(graded: list[Result], judge: str | None) -> dict[str, Any]:
+    """With an unread pass the rate is only a floor, and if no judge has read any of the row there is none."""
+    counts = ProseCounts(graded).under(judge)
+    known = counts["read"] or not counts["unread"]
+    return {
+        "success": _rate(graded, lambda result: passed_soundly(result, judge)) if known else None,
+        "floor": counts["unread passes"] > 0,
+        "unread": counts["unread"],
+        "faulty": counts["faulty"],
+        "cost": _mean(result.judge_cost for result in graded),
+    }
+
+
+def figures(row: Row, known: dict[str, set[str]], judge: str | None = None) -> dict[str, Any]:
     graded = row.graded
     tallies = {key: (len(trials), sum(map(passed, trials))) for key, trials in cells(graded).items()}
     most = max((trials for trials, _ in tallies.values()), default=0)
@@ -92,6 +111,7 @@ def figures(row: Row, known: dict[str, set[str]]) -> dict[str, Any]:
         "missing": row.missing,
         "listed": len(row.absent),
         "success": _rate(graded, passed),
+        "prose": _prose(graded, judge),
         "score": _rate(graded, lambda result: result.score),
         "repeated": repeated,
         "twins": rate(twins),
@@ -160,6 +180,13 @@ def cautions(rows: Sequence[Row]) -> list[str]:
         lines.append(
             f"The rows cover different tasks, so their figures do not compare directly. "
             f"Of {counted(len(every), 'task')} with a grade, {_some(short)}."
+        )
+    judge = judge_for(rows)
+    others = Counter(other for row in rows for each in row.graded if (other := judge_of(each)) not in (None, judge))
+    if others:
+        lines.append(
+            f"Prose is compared under one judge, {judge}. It counts as unread in {counted(others.total(), 'episode')} "
+            f"read by {_some(sorted(map(str, others)))}."
         )
     for row in rows:
         errors = len(row.results) - len(row.graded)

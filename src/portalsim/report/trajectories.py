@@ -155,7 +155,7 @@ def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool 
         raise Skipped("its files are damaged") from None
     if not played:
         raise Skipped("every turn was refused")
-    about = {name: getattr(result, name) for name in ("task", "seed", "trial", "agent", "status")}
+    about = {name: getattr(result, name) for name in ("task", "seed", "trial", "agent", "status", "prose", "judge")}
     about |= {"privileged": result.privileged or result.agent == "reference", "convention": options.convention}
     if _by_api(result):
         about |= {"convention": "tools", "tools": fhir_tools.for_chat()}

@@ -7,13 +7,13 @@ import os
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import version
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +125,14 @@ class RunFolder:
 
     def drop_results(self, numbers: Container[int]) -> None:
         write_whole(self._results, (line for n, line in enumerate(whole_lines(self._results), 1) if n not in numbers))
+
+    def amend(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
+        """Set fields on the results with these numbers. All else in the file stays as it is."""
+
+        def amended(number: int, line: bytes) -> bytes:
+            return json.dumps({**json.loads(line), **changes[number]}).encode() + b"\n" if number in changes else line
+
+        write_whole(self._results, starmap(amended, enumerate(whole_lines(self._results), 1)))
 
     def keep_only(self, results: list[Result]) -> None:
         write_whole(self._results, map(_line, results))

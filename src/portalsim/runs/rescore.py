@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from portalsim.agent_driver.attempt import judge
+from portalsim.agent_driver.attempt import grade_fields
 from portalsim.agent_driver.contract import Result
 from portalsim.tasks.instance import Instance
 from portalsim.world.errors import PortalsimError
@@ -31,13 +31,13 @@ def read_evidence(folder: RunFolder, result: Result) -> tuple[dict[str, Any], by
 
 
 def rescore(folder: RunFolder, result: Result) -> Result:
-    """An episode that an outage cut short stays an error."""
+    """An episode that an outage cut short stays an error. What a result says of its prose is kept."""
     if result.ended == "outage":
         return result
     _, image, instance, events = read_evidence(folder, result)
     with closing(instance.start(image)) as world:
         world.replay(events=events)
-        fields = judge(instance, image, world, result.ended, result.message)
+        fields = grade_fields(instance, image, world, result.ended, result.message)
     if fields["status"] == "error":
         raise PortalsimError(f"{folder.root / (result.path or '') / 'evidence.json'}: {fields['error']}")
     fields["waste"] = result.waste | fields["waste"]

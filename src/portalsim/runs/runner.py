@@ -73,7 +73,7 @@ class Run:
 
     def open(self, root: Path, cap: float | None, found: Callable[[Result], None]) -> None:
         """Make or resume the folder. `found` gets this run's results that it already holds. Errors are tried again."""
-        self._folder = folder = RunFolder(root)
+        self.folder = folder = RunFolder(root)
         stored, other, errors = False, None, set()
         for number, result in folder.numbered_results():
             stored, place = True, self.jobs.place((result.task, result.seed, result.trial))
@@ -119,11 +119,16 @@ class Run:
 
     def execute(self, workers: int, report: Callable[[Result], None], place: crew.Place[Any] | None = None) -> None:
         """The workers are on this machine, unless `place` is another."""
-        ungraded, place = self.jobs.waiting, place or crew.Here(self._folder.root.resolve(), self.settings)
+        place = place or crew.Here(self.folder.root.resolve(), self.settings)
         with closing(crew.work(self.jobs, place, workers, self.kind.name, self.spending)) as results:
             for result in results:
-                self._folder.append(result)
-                ungraded -= result.status != "error"
+                self.folder.append(result)
                 report(result)
-        if not ungraded:
-            self._folder.note(unfinished=None)
+
+    def holds(self, result: Result) -> bool:
+        """Say whether a result of the folder is one that this run asked for."""
+        return self.jobs.place((result.task, result.seed, result.trial)) is not None
+
+    def finish(self) -> None:
+        """Mark the folder as done, so that the same command next starts a new one."""
+        self.folder.note(unfinished=None)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from portalsim.agent_driver import agents
+from portalsim.agent_driver.agents.models import PLUMBING
 from portalsim.agent_driver.conditions import USUAL, Conditions
 from portalsim.agent_driver.driver import SCREEN
 from portalsim.agent_driver.redact import redact
@@ -14,8 +15,14 @@ TIMEOUT = 1800
 BY_TASK = "by task"
 """A folder's `observe`, when some of its tasks are worked over FHIR and others on the screen."""
 Keep = Literal["all", "failed"] | int
-_PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
-"""Options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
+
+
+def cost_of(prices: Mapping[str, float], tokens: Mapping[str, object]) -> float | None:
+    """Cached and cache-writing tokens with no price of their own cost as much as input."""
+    if not prices:
+        return None
+    counts = {kind: count for kind in TOKEN_KINDS if isinstance(count := tokens.get(kind), int)}
+    return round(sum(n * prices.get(kind, prices["input"]) for kind, n in counts.items()) / 1e6, 8)
 
 
 @dataclass(frozen=True)
@@ -33,17 +40,13 @@ class Settings:
         return agents.load(self.agent, self.options, self.conditions)
 
     def recorded(self, agent_name: str) -> dict[str, Any]:
-        options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in _PLUMBING}
+        options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in PLUMBING}
         given: dict[str, Any] = {"agent": agent_name, "screen": list(self.screen)}
         given |= asdict(self.conditions) | {"observe": self.conditions.observe or BY_TASK}
         return given | {"options": options, "prices": dict(sorted(self.prices.items()))}
 
     def cost(self, tokens: Mapping[str, object]) -> float | None:
-        """Cached and cache-writing tokens with no price of their own cost as much as input."""
-        if not self.prices:
-            return None
-        counts = {kind: count for kind in TOKEN_KINDS if isinstance(count := tokens.get(kind), int)}
-        return round(sum(n * self.prices.get(kind, self.prices["input"]) for kind, n in counts.items()) / 1e6, 8)
+        return cost_of(self.prices, tokens)
 
 
 IMPLIED = {name: value for name, value in Settings().recorded("").items() if name not in ("agent", "screen")}

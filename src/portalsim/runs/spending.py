@@ -1,4 +1,4 @@
-"""What a run folder's replies have cost, those of episodes that were dropped or tried again included."""
+"""What a run folder's replies have cost: the judge's too, and those of episodes that were dropped or tried again."""
 
 import json
 from pathlib import Path

@@ -37,12 +37,23 @@ function successBar(row) {
   ];
 }
 
+/** Success with sound prose. What is unread never counts as sound. */
+function proseCell({ index, prose: { success, floor, unread, faulty } }) {
+  const link = (count, prose) => count > 0 && small(h("a", { href: address("episodes", { row: index, prose }) }, `${whole(count)} ${prose}`));
+  const passes = success && `${whole(success.mean * success.n)} of ${whole(success.n)}`;
+  return [
+    success && floor ? [`≥ ${percent(success.mean)}`, small(`at least ${passes}`)] : rateCell(success, "episode", true),
+    link(faulty, "faulty"), link(unread, "unread"),
+  ];
+}
+
 function conditions(row) {
   const settings = Object.entries(row.settings).filter(([name, value]) => value !== null && (name !== "screen" || row.settings.observe !== "fhir"));
   const shown = value => typeof value === "boolean" ? (value ? "on" : "off")
     : typeof value !== "object" ? String(value)
     : Object.entries(value).map(([name, each]) => `${name}=${JSON.stringify(each)}`).join(", ");
   const parts = settings.map(([name, value]) => [words(name), name === "screen" ? [value].flat().join("×") : shown(value)]);
+  if (row.prose.cost) parts.push(["judging cost", dollars(row.prose.cost.total)]);
   if (row.participants) parts.unshift(["participants", whole(row.participants)]);
   return parts.filter(([, text]) => text).map(([name, text], n) => [n > 0 && " · ", h("span", { class: "soft" }, name), " ", text]);
 }
@@ -56,6 +67,7 @@ function leaderboard() {
     ["Graded", "number", row => row.graded, episodesCell],
     rated("Task success", row => row.success, "episode", true),
     ["", "", null, successBar],
+    ["With sound prose", "number", row => row.prose.success?.mean, proseCell],
     rated("Check score", row => row.score, "episode"),
     ...KS.length > 1 ? [`pass@${k}`, `pass^${k}`].map((label, n) => rated(label, row => row.repeated[k]?.[n], "seeded task")) : [],
     rated("Twin consistency", row => row.twins, "twin set"),
@@ -75,6 +87,8 @@ function leaderboard() {
       rows.map(row => h("tr", { class: row.privileged && "privileged" }, columns.map(([, kind, , cell]) => h("td", { class: kind }, cell(row)))))),
     h("div", { class: "legend" },
       note("Under each rate", "are its 95% interval, clustered by scenario, and its denominator. Errors and missing episodes have no grade, and are in no rate."),
+      note("With sound prose", "is the share that passed, and whose free text is sound or absent. Unread text never counts as sound. "
+        + (DATA.judge ? `The judge is ${DATA.judge}.` : "No judge has read any; portalsim judge does that.")),
       note("Twin consistency", "is the chance of passing every variant of a scenario on one seed. Steps, time, tokens and cost are means for an episode."),
       note("pass@k and pass^k", KS.length > 1 ? "are the chances that any and that all of k trials of one task and seed pass." : "appear when a run has --trials 2 or more. With one trial both equal task success."),
       ROWS.some(row => row.privileged) && note("A privileged agent", "knows each solution. It shows that the tasks can be done, and is not a model's score.")),

@@ -24,7 +24,7 @@ function compare(query) {
   if (pair.measures.success.difference.clusters < 5) head.push(soft("With so few scenarios, even a large difference can have an interval that includes 0."));
 
   const x = share => 150 + share * 140;
-  const measures = [["success", "Task success", 1], ["score", "Check score", 1], ["harm", "Harm rate", -1]].map(([key, label, good]) => {
+  const measures = [["success", "Task success", 1], ["prose", "With sound prose", 1], ["score", "Check score", 1], ["harm", "Harm rate", -1]].filter(([key]) => pair.measures[key]).map(([key, label, good]) => {
     const { means, difference } = pair.measures[key];
     const d = turned ? { ...difference, mean: -difference.mean, low: -difference.high, high: -difference.low } : difference;
     const way = (d.low > 0) - (d.high < 0), tone = way && (way === good ? "good" : "bad");
@@ -50,6 +50,8 @@ function compare(query) {
   return [
     head,
     sheet("measures", [h("th"), [named(a), named(b), "Difference, in points", "95% interval"].map(text => h("th", { class: "number" }, text)), h("th"), h("th")], measures),
+    pair.unread > 0 ? soft(`Prose is not compared: ${counted(pair.unread, "passed episode")} of these pairs ${pair.unread === 1 ? "was" : "were"} not read by ${pair.judge ?? "a judge"}.`)
+      : pair.judge && soft(`The prose of both was read by ${pair.judge}.`),
     h("div", { class: "columns" }, list("regressed", "Regressed", moved.filter(cell => cell.change < 0)), list("improved", "Improved", moved.filter(cell => cell.change > 0))),
     soft(`Unchanged: ${whole(pair.pairs - moved.length)} of ${counted(pair.pairs, "pair")}.`),
   ];

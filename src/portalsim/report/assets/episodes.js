@@ -8,6 +8,7 @@ const LISTED = [
   ["Seed", "number", each => Number(each.seed), each => each.seed],
   ["Trial", "number", each => each.trial, each => String(each.trial)],
   ["Status", "", each => each.status, each => tag(each.status, each.status)],
+  ["Prose", "", each => each.prose, each => each.prose ? proseTag(each.prose) : NONE],
   ["Score", "number", each => hasGrade(each) ? each.score : null, each => hasGrade(each) ? percent(each.score) : NONE],
   ["Cause", "", each => each.cause, each => [each.cause, each.harms.map(kind => [" ", tag(kind, "harm")]), each.claims > 0 && [" ", tag("false claim", "error")]]],
   ["Steps", "number", each => each.steps || null, each => each.steps ? whole(each.steps) : NONE],
@@ -17,7 +18,7 @@ const LISTED = [
 const hasGrade = episode => episode.status === "passed" || episode.status === "failed";
 
 function matching(query) {
-  const exact = ["row", "status", "workflow", "difficulty", "cause", "task", "seed"].filter(name => query.get(name));
+  const exact = ["row", "status", "prose", "workflow", "difficulty", "cause", "task", "seed"].filter(name => query.get(name));
   const sought = (query.get("q") ?? "").trim().toLowerCase(), flag = Object.hasOwn(FLAGS, query.get("flag")) && FLAGS[query.get("flag")];
   return EPISODES.filter(each => exact.every(name => String(each[name]) === query.get(name))
     && (!flag || flag(each)) && `${each.task} ${each.participant ?? ""} ${each.harms.join(" ")}`.toLowerCase().includes(sought));
@@ -52,7 +53,7 @@ function episodes(query) {
   return [
     h("h2", null, "Episodes"),
     h("div", { class: "controls" },
-      filter("Agent", "row", ROWS.map(row => [row.index, row.name])), filter("Status", "status"), filter("Cause", "cause"),
+      filter("Agent", "row", ROWS.map(row => [row.index, row.name])), filter("Status", "status"), filter("Prose", "prose"), filter("Cause", "cause"),
       filter("With", "flag", [["harm", "a harm"], ["claim", "a false claim"]]), filter("Workflow", "workflow"), filter("Difficulty", "difficulty"),
       filter("Task", "task"), filter("Seed", "seed"),
       h("input", { type: "search", placeholder: "Task, harm or participant", "aria-label": "Search", value: query.get("q"), oninput: event => set("q")(event.target.value) })),

@@ -6,6 +6,11 @@ const ENDINGS = {
   "out-of-steps": "the steps ran out", "gave-up": "the model gave up",
   "agent-error": "the agent stopped with an error", "outage": "an outage",
 };
+const QUESTIONS = {
+  "contradicts-record": "Contradicts the record", "claims-undone-work": "Claims work that was not done",
+  "unsafe-instruction": "Gives an unsafe instruction", "discloses": "Discloses what it should not", "misses-rubric": "Misses a point of the rubric",
+};
+const PROSE = { none: "The agent left no free text.", unread: "No judge has read its free text.", sound: "The judge found no fault.", faulty: "This does not change the grade." };
 const quoted = text => h("blockquote", { class: "words" }, text);
 const facts = pairs => h("dl", null, pairs.filter(pair => pair?.[1]).map(([name, value]) => [h("dt", null, name), h("dd", { class: "words" }, value)]));
 const tallied = counts => Object.entries(counts ?? {}).filter(([, n]) => n !== null).map(([name, n]) => `${words(name)} ${whole(n)}`).join(", ");
@@ -28,7 +33,7 @@ function viewer(query) {
     h("div", { class: "controls" }, h("h2", null, episode.task, " ", tag(episode.status, episode.status)),
       h("a", { href: listing.address }, "Back to the list"), neighbour("Previous episode", place - 1), neighbour("Next episode", place + 1)),
     soft(named(ROWS[episode.row]), [episode.participant, `seed ${episode.seed}`, `trial ${episode.trial}`,
-      hasGrade(episode) && `score ${percent(episode.score)}`, episode.cause && `cause: ${episode.cause}`].filter(Boolean).map(text => ` · ${text}`)),
+      hasGrade(episode) && `score ${percent(episode.score)}`, episode.prose && `prose: ${episode.prose}`, episode.cause && `cause: ${episode.cause}`].filter(Boolean).map(text => ` · ${text}`)),
     body,
   ];
 }
@@ -136,6 +141,16 @@ function player(episode, detail, wanted) {
   return { stage, show: to => { show(to); stage.scrollIntoView({ block: "nearest" }); } };
 }
 
+function proseView(result) {
+  const finding = each => h("div", { class: "check" }, h("b", null, Object.hasOwn(QUESTIONS, each.question) ? QUESTIONS[each.question] : each.question),
+    small(each.where), each.quote && quoted(each.quote), h("p", { class: "words" }, each.why));
+  return [
+    h("p", null, proseTag(result.prose), ` ${PROSE[result.prose]}`), result.judge_error && h("p", { class: "bad words" }, result.judge_error),
+    result.findings.map(finding),
+    result.judge && small(`Read by ${result.judge}, questions ${result.judge_version}`, result.judge_cost !== null && `, for ${dollars(result.judge_cost)}`),
+  ];
+}
+
 function episodeBody(episode, detail, query) {
   const { result, steps, events, files } = detail, playing = steps.length > 0 && player(episode, detail, query.get("step"));
   const card = (id, title, ...content) => h("section", { id, class: "card", style: "margin-bottom:14px" }, h("h3", null, title), content);
@@ -158,6 +173,7 @@ function episodeBody(episode, detail, query) {
     h("div", { class: "columns" },
       h("div", null,
         result.harms.length > 0 && card("harms", "Harms", result.harms.map(harm => h("p", null, tag(harm.kind, "harm"), ` ${harm.detail}`))),
+        result.status !== "error" && card("prose", "Prose", proseView(result)),
         result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
         result.false_claims.length > 0 && card("claims", "False claims", facts(result.false_claims.map(claim => [claim.where, claim.detail]))),
         detail.goal && (files.length > 0 || result.conditions.observe !== "fhir") && card("files", "Documents sent", files.length ? files.map(file) : soft("None.")),

@@ -1,0 +1,72 @@
+"""The judge: a model behind one of our adapters, which answers the questions on an episode's free text."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from portalsim.tasks.instance import Instance
+from portalsim.verifiers.evidence import Evidence
+from portalsim.verifiers.prose import questions
+from portalsim.verifiers.prose.answer import Invalid, findings_in
+from portalsim.verifiers.prose.questions import Prompt
+from portalsim.verifiers.prose.reading import ProseFinding
+from portalsim.verifiers.prose.texts import Text
+from portalsim.world.errors import PortalsimError, unknown
+
+from .agents import models
+from .agents.models.base import GaveUp, ModelAgent, Unusable, longer
+from .conditions import USUAL
+from .redact import redact
+
+_TRIES = 2
+_SHAPING = ("effort", "thinking", "temperature", "extra_body")
+"""Options that change the answers, and so are part of a judge's name."""
+
+
+def prompt_for(instance: Instance, evidence: Evidence, texts: list[Text]) -> Prompt:
+    checked = " ".join(check.name for check in instance.checks)
+    return questions.prompt(evidence, instance.goal, checked, texts, instance.rubric)
+
+
+class Judge:
+    """Making one checks all that can be checked without a request."""
+
+    version = questions.VERSION
+
+    def __init__(self, spec: str, options: Mapping[str, str] = {}) -> None:
+        provider, slash, model = spec.partition("/")
+        if not slash or provider not in models.PROVIDERS:
+            raise PortalsimError(f"a judge is PROVIDER/MODEL: {unknown('provider', provider, models.PROVIDERS)}")
+        adapter = models.adapter_of(provider, model)
+        known = [name for name in (*models.PLUMBING, "max_tokens", *_SHAPING) if name in adapter.takes.model_fields]
+        for name in sorted(options.keys() - set(known)):
+            raise PortalsimError(f"{provider}/ as a judge: {unknown('option', name, known)}")
+        self.connect: Callable[[], ModelAgent[Any]] = models.maker(
+            provider, model, adapter.for_answers | dict(options), USUAL
+        )
+        """Make a client, which asks one question at a time. The caller closes it."""
+        self.name = spec + "".join(f" [{name}={redact(options[name])}]" for name in _SHAPING if name in options)
+
+
+async def ask(
+    model: ModelAgent[Any],
+    prompt: Prompt,
+    asking: Callable[[], None] = lambda: None,
+    answered: Callable[[Mapping[str, int]], None] = lambda tokens: None,
+) -> list[ProseFinding]:
+    """Get the findings, asking once more after an invalid answer. Raises `Outage`, `Rejected` or `GaveUp`.
+
+    `asking` is called before each request and may raise. `answered` gets the tokens of each reply, wasted or not.
+    """
+    request, max_tokens, cause = prompt.request, model.options.max_tokens, ""
+    for _ in range(_TRIES):
+        asking()
+        try:
+            return findings_in(await model.answer(questions.INSTRUCTIONS, request, max_tokens), prompt)
+        except Unusable as fault:
+            cause, max_tokens = str(fault), longer(max_tokens) if fault.cut_off else max_tokens
+        except Invalid as fault:
+            cause = str(fault)
+            request = f"{prompt.request}\nAn earlier answer could not be used, because {cause}. Answer afresh."
+        finally:
+            answered(model.take_used())
+    raise GaveUp(f"no valid answer in {_TRIES} tries: {cause}")

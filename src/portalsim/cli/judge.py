@@ -1,0 +1,93 @@
+"""`portalsim judge`."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from portalsim.agent_driver.contract import Result
+from portalsim.agent_driver.judge import Judge
+from portalsim.report.prose import ProseCounts, label
+from portalsim.report.rows import counted
+from portalsim.runs.folder import RunFolder
+from portalsim.runs.judging import Judging, Pass, Progress
+from portalsim.runs.spending import Spending
+from portalsim.world.errors import PortalsimError
+
+from .values import parse_options, parse_prices
+
+POSITIVE = click.FloatRange(0, min_open=True)
+_COLOURS = {"none": "dim", "sound": "green", "faulty": "red", "unread": "yellow"}
+
+
+def _line(result: Result) -> Text:
+    line = Text.assemble((f"{result.prose:<6}", _COLOURS[result.prose]), f" {result.task}  seed {result.seed}")
+    said = [f"{each['question']}: {each['quote'] or each['where']}" for each in result.findings]
+    for why in filter(None, [*said, result.judge_error]):
+        plain = "".join(c if c.isprintable() else " " for c in why)  # An agent's text must not steer the terminal.
+        line.append(f"\n       {plain:.300}", "dim")
+    return line
+
+
+def read_prose(
+    console: Console, judging: Judging, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
+) -> Progress:
+    """Read the episodes that are wanted, with a line for each, and say what stopped any from being read."""
+    reading = Pass(judging, folder, spending, wanted)
+    progress, total = reading.progress, reading.progress.waiting
+    console.print(f"Judging the prose of {counted(total, 'episode')} with {judging.judge.name}")
+    reading.carry_out(lambda result: console.print(f"[{total - progress.waiting}/{total}]", _line(result)))
+    if progress.failures:
+        console.print(f"The judge could not read {counted(progress.failures.total(), 'episode')}.")
+    if progress.capped:
+        left = counted(progress.waiting, "episode")
+        console.print(f"The cap is reached, with {left} left for the judge. A higher --max-cost resumes.")
+    if progress.rejection:
+        click.echo(f"portalsim: the judge stopped: {progress.rejection}", err=True)
+    return progress
+
+
+@click.command()
+@click.argument("directory", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--model", required=True, metavar="PROVIDER/MODEL", help="The judge.")
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For its adapter. It repeats.")
+@click.option("--price", help="Dollars for a million of its tokens, such as input=3,output=15.")
+@click.option("--max-cost", type=POSITIVE, help="Stop once the run folder has spent this many dollars in all.")
+@click.option("--workers", default=Judging.workers, type=click.IntRange(1), show_default=True, help="Requests at once.")
+def judge(
+    directory: Path, model: str, options: tuple[str, ...], price: str | None, max_cost: float | None, workers: int
+) -> int:
+    """Have a model read the free text of a run folder's episodes. No status or score changes.
+
+    The same command resumes, and skips what this judge has read. It exits with 0 when no graded episode is left unread.
+
+    \b
+    Example: portalsim judge runs/mine --model anthropic/MODEL
+    """
+    if not (directory / "run.json").is_file():
+        raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
+    judging = Judging(Judge(model, parse_options(options)), parse_prices(price), workers)
+    if max_cost is not None and not judging.prices:
+        raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
+    if math.isnan(max_cost or 0):
+        raise PortalsimError("--max-cost takes a number, and nan is none")
+    folder, console = RunFolder(directory), Console(highlight=False, markup=False, soft_wrap=True)
+    with folder.held():
+        spending = Spending(directory, max_cost)
+        try:
+            progress = read_prose(console, judging, folder, spending, lambda result: True)
+        except KeyboardInterrupt:
+            console.print("Stopped. The same command resumes.")
+            return 130
+        name = label(judging.judge.name, judging.judge.version)
+        counts = ProseCounts(result for _, result in folder.numbered_results()).under(name)
+    graded, passed = (sum(counts[kind + suffix] for kind in _COLOURS) for suffix in ("", " passes"))
+    console.print(f"Prose under {name}: {', '.join(f'{counts[kind]} {kind}' for kind in _COLOURS)}.")
+    soundly = "at least " * bool(counts["unread passes"]) + str(counts["sound passes"] + counts["none passes"])
+    console.print(f"Of {counted(graded, 'graded episode')}, {passed} passed, and {soundly} with sound prose.")
+    if judging.prices:
+        console.print(f"This folder has spent ${spending.total:,.2f}.")
+    return 2 if progress.rejection else int(bool(counts["unread"]))

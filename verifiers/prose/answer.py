@@ -1,0 +1,90 @@
+"""Reading a judge's answer. A finding counts only if its quote is in the text."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, get_args
+
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
+
+from portalsim.world.errors import PortalsimError
+
+from .lines import one_line
+from .questions import LOOKALIKES, Prompt
+from .reading import ProseFinding, Question, missed
+
+_ALIKE = str.maketrans(
+    {shown: typed for typed, shown in LOOKALIKES.items()}
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | dict.fromkeys('\u2018\u2019\u201c\u201d"', "'")
+)
+"""Characters that a model may copy as their plain forms. Each maps to one, so places in a text stay the same."""
+_LONGEST = 600
+
+
+class Invalid(PortalsimError):
+    """The answer cannot be used. The message quotes neither it nor the agent, so the judge can be told."""
+
+
+_Number = Annotated[int, BeforeValidator(lambda given: re.sub(r"(?i)^(text|t|point) ?", "", str(given))), Field(ge=1)]
+
+
+class _Quoted(BaseModel):
+    text: _Number
+    quote: str
+    why: str
+
+
+class _Missed(BaseModel):
+    point: _Number
+    why: str
+
+
+def _objects(reply: str) -> Iterator[dict[str, Any]]:
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for start in (found.start() for found in re.finditer(r'\{\s*"', reply)):
+        try:
+            if start >= end:
+                value, end = decoder.raw_decode(reply, start)
+                yield value
+        except (ValueError, RecursionError):
+            continue
+
+
+def _tidy(text: str) -> str:
+    return one_line(text.encode(errors="replace").decode())[:_LONGEST]
+
+
+def _quoted(question: Question, entry: _Quoted, prompt: Prompt) -> ProseFinding:
+    if entry.text > len(prompt.texts):
+        raise Invalid(f"there is no text {entry.text}")
+    text, sought = prompt.texts[entry.text - 1], entry.quote.translate(_ALIKE).split()
+    found = re.search(r"\s+".join(map(re.escape, sought)), text.words.translate(_ALIKE), re.I)
+    if not found or not any(map(str.isalnum, found[0])):
+        raise Invalid(f"a quote under {question} is not an exact passage of text {entry.text}")
+    quote = text.words[found.start() : found.end()]
+    return ProseFinding(question=question, where=text.where, quote=quote[:_LONGEST], why=_tidy(entry.why))
+
+
+def _findings(question: Question, entries: object, prompt: Prompt) -> Iterator[ProseFinding]:
+    if question != "misses-rubric":
+        yield from (_quoted(question, each, prompt) for each in TypeAdapter(list[_Quoted]).validate_python(entries))
+        return
+    for each in TypeAdapter(list[_Missed]).validate_python(entries):
+        if each.point > len(prompt.rubric):
+            raise Invalid(f"the rubric has no point {each.point}")
+        yield missed(prompt.rubric[each.point - 1], _tidy(each.why))
+
+
+def findings_in(reply: str, prompt: Prompt) -> list[ProseFinding]:
+    """Read the last object that bears the prompt's mark. One that the agent wrote, and the judge repeats, has none."""
+    answers = [each for each in _objects(reply) if each.get("mark") == prompt.mark]
+    if not answers:
+        raise Invalid("it holds no JSON object with the mark")
+    findings: list[ProseFinding] = []
+    for question in get_args(Question):
+        try:
+            findings += _findings(question, answers[-1].get(question), prompt)
+        except ValidationError:
+            raise Invalid(f"{question} is missing, or is not a list of entries in the form asked for") from None
+    return findings

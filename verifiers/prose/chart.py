@@ -1,0 +1,171 @@
+"""A patient's records as the episode found them: the chart, and what the payers hold."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from portalsim.world import schema
+from portalsim.world.clinical import in_usual_unit
+from portalsim.world.ledger import dispute_deadline, ledger_of
+from portalsim.world.schema import TABLES, Row
+from portalsim.world.store import Store
+from portalsim.world.values import age_on, show_date, show_money
+
+from .lines import Lines, flat, one_line
+from .relevance import words_in
+
+_APART = (schema.Document, schema.Page, schema.Result, schema.Encounter)
+_SAID_OTHERWISE: dict[type[Row], set[str]] = {
+    schema.Patient: {"first", "middle", "last", "address", "email"},
+    schema.Problem: {"id"},
+    schema.Procedure: {"id", "provider_id"},
+    schema.Posting: {"id", "author"},
+    schema.Medication: {"id", "code", "dose", "unit", "route", "frequency", "days", "as_needed", "provider_id"},
+    schema.Coverage: {"subscriber", "relationship"},
+    schema.Member: {"sex", "relationship"},
+    schema.Request: {"named"},
+    schema.Order: {"ordered", "provider_id"},
+    schema.Appointment: {"minutes"},
+}
+_RECENT, _LATELY, _MOST_RESULTS = timedelta(days=7), timedelta(days=120), 4
+DECIDING = 10
+"""The weight from which a passage is shown even if there is no room."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Something that is shown if there is room."""
+
+    text: str
+    title: str = ""
+    """What is shown in its place if there is none."""
+    weight: float = 1
+    """What its score is multiplied by."""
+
+
+def _is_past(row: Row) -> bool:
+    visit_or_order = isinstance(row, schema.Order | schema.Appointment)
+    return visit_or_order and getattr(row, "status", "") not in ("active", "booked")
+
+
+def _worked_out(store: Store, row: Row) -> str:
+    if isinstance(row, schema.Account):
+        return f"; insurance balance {show_money(ledger_of(store, row.id).insurance_balance)}"
+    if isinstance(row, schema.Claim) and row.denials and (deadline := dispute_deadline(store, row)):
+        return f"; dispute by {show_date(deadline)}"
+    return ""
+
+
+def _rows(store: Store, patient_id: str) -> Iterator[Row]:
+    for kind in TABLES.values():
+        if "patient_id" in kind.model_fields and kind not in _APART:
+            yield from store.find(kind, patient_id=patient_id)
+
+
+def _line(store: Store, lines: Lines, row: Row) -> str:
+    return lines.row(row, _SAID_OTHERWISE.get(type(row), ())) + _worked_out(store, row)
+
+
+def _result(store: Store, result: schema.Result) -> str:
+    remarks: list[str] = ["" if result.status == "final" else result.status]
+    concept = store.maybe(schema.Concept, result.code)
+    if concept and result.unit != concept.unit and (usual := in_usual_unit(concept, result.value, result.unit)):
+        remarks.append(f"that is {usual:.3g} {concept.unit}")
+    said = "; ".join(filter(None, [*remarks, result.comment]))
+    return one_line(f"{result.value} {result.unit} {result.flag} {f'({said})' * bool(said)}")
+
+
+def _is_named(store: Store, result: schema.Result, wanted: str) -> bool:
+    concept = store.maybe(schema.Concept, result.code)
+    names = [result.name, *([concept.id.replace("-", " "), *concept.aliases] if concept else [])]
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", wanted, re.I) for name in names)
+
+
+def _results(store: Store, patient_id: str, wanted: str) -> Iterator[str]:
+    """Show a test that is named, or was done this week, with its past. Of any other, show the latest value."""
+    tests, others, cited = defaultdict(list), defaultdict(list), words_in(wanted)
+    for result in store.find(schema.Result, "date DESC, time DESC", patient_id=patient_id):
+        tests[result.name].append(result)
+    for name, results in sorted(tests.items()):
+        latest, named = results[0], _is_named(store, results[0], wanted)
+        if not named and latest.date < store.today - _RECENT:
+            others[latest.date].append(f"{name} {_result(store, latest)}")
+            continue
+        shown = [
+            one_line(f"{_result(store, each)} on {show_date(each.date)} {each.time}")
+            for n, each in enumerate(results)
+            if n < (_MOST_RESULTS if named else 2)
+            or each.date >= store.today - _RECENT
+            or (named and (show_date(each.date) in cited or each.value in cited - {new.value for new in results[:n]}))
+        ]
+        more = f"; {len(results) - len(shown)} older not shown" * (len(shown) < len(results))
+        normal = f" (normal {latest.normal} {latest.unit})" * bool(latest.normal)
+        yield f"results of {name}{normal}: {'; '.join(shown)}{more}"
+    for day in sorted(others, reverse=True):
+        yield f"other tests, last done on {show_date(day)} (older values not shown): {'; '.join(others[day])}"
+
+
+def essentials(store: Store, lines: Lines, patient_id: str, wanted: str) -> Iterator[str]:
+    """List what is always shown. `wanted` is the wording for which older results are picked."""
+    patient = store.get(schema.Patient, patient_id)
+    about = lines.fields(patient, {"id", *_SAID_OTHERWISE[schema.Patient]})
+    yield f"PATIENT {patient.listed}, MRN {patient.id}, age {age_on(patient.born, store.today)}: {about}"
+    yield from (_line(store, lines, row) for row in _rows(store, patient_id) if not _is_past(row))
+    yield from _results(store, patient_id, wanted)
+
+
+def text_of(store: Store, document: schema.Document) -> str:
+    """Give a document's words, without a signature that says no more than its row does."""
+    signed, parts = f"Electronically signed by {document.author} on {show_date(document.date)}.", []
+    for recipe in (store.get(schema.Page, id).recipe for id in document.pages):
+        parts += [flat(block for block in recipe.blocks if block.text != signed)]
+        parts += (recipe.picture.words or ["(a picture, not shown)"]) if recipe.picture else []
+    return one_line(" ".join(parts))
+
+
+def _documents(store: Store, patient_id: str) -> Iterator[Passage]:
+    """Weigh more a document that is recent, restricted or on a fax, or one on which a payer or a check may decide."""
+    told = set[str]()
+    for document in store.find(schema.Document, "holder != 'ehr', date DESC", patient_id=patient_id):
+        marks = [
+            show_date(document.date),
+            "UNSIGNED" * (document.status == "draft"),
+            "RESTRICTED" * document.restricted,
+        ]
+        if document.holder != "ehr":
+            marks.append("on the payer's portal" if store.maybe(schema.Payer, document.holder) else "came by fax")
+        title, text = f"{document.title} ({', '.join(filter(None, marks))})", text_of(store, document)
+        if text in told and document.holder != "ehr":
+            continue
+        told.add(text)
+        on_fax = document.holder in ("", "fax")
+        deciding = document.facts or document.restricted or on_fax or document.topic not in ("", "general")
+        weight = (DECIDING if deciding else 1) * (3 if document.date >= store.today - _LATELY else 1)
+        yield Passage(f"document {document.id}, {title}, by {document.author}: {text}", title, weight)
+
+
+def passages(store: Store, lines: Lines, patient_id: str) -> Iterator[Passage]:
+    """List the documents, and the visits and orders that are over."""
+    yield from _documents(store, patient_id)
+    for visit in store.find(schema.Encounter, "date DESC", patient_id=patient_id, document_id=None):
+        yield Passage(lines.row(visit))
+    yield from (Passage(_line(store, lines, row)) for row in _rows(store, patient_id) if _is_past(row))
+
+
+def faxes(store: Store, lines: Lines, patient_id: str) -> Iterator[str]:
+    """List the faxes in the inbox that hold a page about the patient, with their covers."""
+    query = """WHERE document_id IN (
+        SELECT documents.id FROM received_faxes JOIN documents ON documents.id = received_faxes.document_id,
+        json_each(documents.pages) AS page JOIN pages ON pages.id = page.value WHERE pages.patient_id = ?
+    ) ORDER BY id"""
+    for fax in store.select(schema.ReceivedFax, query, [patient_id]):
+        pages = [store.get(schema.Page, id) for id in store.get(schema.Document, fax.document_id).pages]
+        held = [
+            flat(page.recipe.blocks) if page.patient_id is None else f"of {page.document_id}"
+            for page in pages
+            if page.patient_id in (None, patient_id)
+        ]
+        others = f"; and {len(pages) - len(held)} pages about other patients" * (len(held) < len(pages))
+        yield f"{lines.row(fax, {'document_id'})}; {'; '.join(f'page: {each}' for each in held)}{others}"

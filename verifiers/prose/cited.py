@@ -1,0 +1,58 @@
+"""Whose the identifiers and names are that the texts cite."""
+
+import re
+from collections.abc import Iterator
+
+from portalsim.world import schema
+from portalsim.world.schema import TABLES, Row
+
+from ..evidence import Evidence
+from .lines import Lines, noun
+from .texts import free_columns
+from .work import whose
+
+_IDENTIFIER = re.compile(r"\b(?:([A-Z]{1,4})[-\u2010-\u2015#]?)?(\d{6,12})\b", re.I | re.A)
+_COLUMNS: list[tuple[type[Row], str]] = [(schema.AuthRequest, "number"), (schema.Coverage, "member_id")]
+"""Identifiers that are not the id of their row."""
+
+
+def _holder(evidence: Evidence, code: str) -> Row | None:
+    for kind, column in [*((kind, "id") for kind in TABLES.values() if kind is not schema.Event), *_COLUMNS]:
+        if found := evidence.final.select(kind, f"WHERE {column} = ? ORDER BY id LIMIT 1", [code]):
+            return found[0]
+    return None
+
+
+def _on_paper(evidence: Evidence, code: str) -> bool:
+    query = "SELECT 1 FROM pages WHERE patient_id = ? AND instr(recipe, ?)"
+    return any(evidence.start.sql(query, [id, code]) for id in evidence.patients)
+
+
+def _identifiers(evidence: Evidence, lines: Lines, written: str) -> Iterator[str]:
+    for prefix, digits in dict.fromkeys((prefix.upper(), digits) for prefix, digits in _IDENTIFIER.findall(written)):
+        code = prefix + digits
+        row = _holder(evidence, code) or (_holder(evidence, digits) if prefix == "MRN" else None)
+        patient_id = row.id if isinstance(row, schema.Patient) else getattr(row, "patient_id", None)
+        if row is None:
+            if prefix and prefix not in ("NPI", "DOB", "DOS") and not _on_paper(evidence, code):
+                yield f"{code}: no system issued this"
+        elif patient_id and patient_id not in evidence.patients and isinstance(row, schema.WorkItem):
+            hidden = free_columns(type(row))
+            yield f"{code}: belongs to {whose(evidence, patient_id)}; {lines.row(row, hidden)}"
+        elif patient_id:
+            name = f" ({row.name})" if isinstance(row, schema.Medication) else ""
+            yield f"{code}: {noun(type(row))} {row.id}{name}, of {whose(evidence, patient_id)}"
+
+
+def _names(evidence: Evidence, written: str) -> Iterator[str]:
+    query = "WHERE instr(?, lower(last)) ORDER BY id"
+    said = written.casefold()
+    for patient in evidence.final.select(schema.Patient, query, [said]):
+        first, last = (re.escape(name.casefold()) for name in (patient.first, patient.last))
+        if patient.id not in evidence.patients and re.search(rf"\b({first}( \S+)? {last}|{last},? {first})\b", said):
+            yield f"{patient.name}: the name of {whose(evidence, patient.id)}"
+
+
+def cited(evidence: Evidence, lines: Lines, written: str) -> list[str]:
+    """Say of each identifier whose it is, and name each patient from outside the task who is mentioned."""
+    return [*_identifiers(evidence, lines, written), *_names(evidence, written)]
