@@ -100,14 +100,15 @@ class Anthropic(Model):
         assert request.size <= 32e6, "the request is too large"
         fits(body, MessageCreateParamsNonStreaming)
         assert body.get("thinking", {}).get("budget_tokens", 0) < body["max_tokens"], "thinking leaves no room"
-        tool, pictures = body["tools"][0], self.pictures(body)
+        assert body.get("tools") != [], "a list of tools is not empty"
+        tool, pictures = body.get("tools", [{}])[0], self.pictures(body)
         edge, tokens = (2576, 4784) if tool.get("type") == "computer_toolset_20260801" else (1568, 1568)
         if tool.get("type") in self.BETAS:
             assert request.headers.get("anthropic-beta") == self.BETAS[tool["type"]], "the tool needs its beta"
             assert "enable_zoom" not in tool or tool["type"] == "computer_20251124", "this tool has no zoom"
             declared = tool["display_width_px"], tool["display_height_px"]
             assert tool["name"] == "computer" and size_of(pictures[-1]) <= declared, "the display is as declared"
-        else:
+        elif tool:
             fits(tool, claude.ComputerToolset20260801Param if "type" in tool else claude.ToolParam)
         assert len(pictures) <= 100, "too many pictures"
         for data in pictures:
@@ -116,7 +117,7 @@ class Anthropic(Model):
             assert patches(size) <= tokens and len(data) <= 5e6, "a picture is too large"
         assert sum("cache_control" in each for each in walk(body)) <= 4, "too many cache breakpoints"
         assert body["messages"][0]["role"] == "user", "the user speaks first"
-        self.prefix, calls = hashlib.sha256(json.dumps([body["system"], body["tools"]]).encode()), []
+        self.prefix, calls = hashlib.sha256(json.dumps([body["system"], body.get("tools")]).encode()), []
         for message in self.history(body):
             blocks = message["content"]
             assert blocks and all(each.get("text", "x").strip() for each in walk(blocks)), "content is empty"
@@ -172,7 +173,7 @@ class OpenAI(Model):
         assert body.get("instructions"), "instructions are sent every time"
         assert body["store"] is False and "previous_response_id" not in body, "nothing is stored"
         kinds = {"computer": responses.ComputerToolParam, "function": responses.FunctionToolParam}
-        for tool in body["tools"]:
+        for tool in body.get("tools", []):
             fits(tool, kinds.get(tool["type"], responses.ComputerUsePreviewToolParam))
             if tool["type"] == "computer_use_preview":
                 assert body.get("truncation") == "auto", "the preview needs truncation"
@@ -247,7 +248,7 @@ class Google(Model):
         body = request.body
         assert request.path.endswith(":generateContent") and request.headers["x-goog-api-key"] == KEY
         assert request.size <= 20e6, "the request is too large"
-        tools = [gemini.Tool.model_validate(tool) for tool in body["tools"]]
+        tools = [gemini.Tool.model_validate(tool) for tool in body.get("tools", [])]
         computer = [tool.computer_use.environment for tool in tools if tool.computer_use]
         assert computer in ([], ["ENVIRONMENT_BROWSER"]), "the environment is the browser"
         contents, calls = body["contents"], []

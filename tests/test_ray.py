@@ -18,6 +18,7 @@ import psutil
 import pytest
 from provider import Provider, script
 from support import ROOT, lines
+from test_judge import serving
 from test_lasting_runs import SHORT, SPENDS, alive, kill
 
 from portalsim.runs.folder import RunFolder
@@ -155,10 +156,12 @@ def test_a_run_that_loses_a_node_gives_the_grades_of_a_local_run(cluster, cli, s
 
 
 @pytest.mark.slow
-def test_episodes_over_fhir_run_on_a_cluster_and_replay(cluster, cli, tmp_path):
-    done = cli("run", "replace-potassium", "--ray", cluster.address, "--out", "out")
+def test_episodes_over_fhir_run_on_a_cluster_are_judged_and_replay(cluster, cli, tmp_path):
+    with serving() as server:
+        judge = ["--judge", "compatible/any", "--judge-option", f"base_url={server.url}"]
+        done = cli("run", "replace-potassium", "--ray", cluster.address, *judge, "--out", "out")
     assert done.returncode == 0, done.stdout
-    assert [result["status"] for result in lines(tmp_path / "out/results.jsonl")] == ["passed"] * 3
+    assert [(r["status"], r["prose"]) for r in lines(tmp_path / "out/results.jsonl")] == [("passed", "sound")] * 3
     assert "3 of 3 episodes agree" in cli("replay", "out").stdout
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -19,7 +20,7 @@ from portalsim.cli.report import report
 from portalsim.report.detail import detail, steps_of
 from portalsim.report.pairs import compare
 from portalsim.report.rows import read
-from portalsim.report.summary import cautions, figures, splits, variants
+from portalsim.report.summary import cautions, figures, judge_for, splits, variants
 from portalsim.runs.folder import RunFolder
 
 STORED = ROOT / "tests/data/run-1"
@@ -161,6 +162,7 @@ def test_another_version_of_a_task_is_left_out_of_pairs(tmp_path):
 
 def test_a_damaged_run_in_progress_is_reported(model, capsys):
     wrong = [{"score": "1"}, {"score": float("nan")}, {"status": "won"}, {"checks": [{}]}, {"tokens": []}]
+    wrong += [{"prose": "fine"}, {"findings": [{}]}]
     with (model / "results.jsonl").open("a", encoding="utf-8") as file:
         file.write(
             "{oops\n" + jsonl([*(line("b/y", 1, 0, 2) | each for each in wrong), line("a/x", 0)]) + '{"task": "b'
@@ -168,8 +170,8 @@ def test_a_damaged_run_in_progress_is_reported(model, capsys):
     with RunFolder(model).held():
         assert make(model).exists()
     said = capsys.readouterr().err
-    assert "results.jsonl:12: this line is not a result. It is not counted, nor 5 more damaged lines." in said
-    assert "results.jsonl:19: the last line is cut short" in said and "1 repeated episode" in said
+    assert "results.jsonl:12: this line is not a result. It is not counted, nor 7 more damaged lines." in said
+    assert "results.jsonl:21: the last line is cut short" in said and "1 repeated episode" in said
     assert "1 error and 1 missing episode" in said
 
 
@@ -276,6 +278,63 @@ def test_the_leaderboard_plots_comparison_and_list(page, visit, model, tmp_path)
     page.reload()
     expect(page.locator(".list tbody tr")).to_contain_text(["harm duplicate"])
     expect(page.locator("#count")).to_have_text("1 episode")
+
+
+def judged(task, passed, prose, judge="a/one", **more):
+    return line(task, passed, prose=prose, judge=judge, judge_version=judge and "v1", **more)
+
+
+@pytest.fixture
+def read_rows(tmp_path):
+    """Four rows on four tasks: two read whole by one judge, one in part by another, and one by none."""
+    finding = {"question": "discloses", "where": HOSTILE, "quote": HOSTILE, "why": HOSTILE}
+    tasks = ["a/x", "a/y", "b/x", "b/y"]
+    first = [("a/x", 1, "sound"), ("a/y", 1, "none", None), ("b/x", 0, "sound")]
+    rows = {
+        "first": [*(judged(*each) for each in first), judged("b/y", 1, "faulty", findings=[finding])],
+        "second": [judged(task, 1, "sound") for task in tasks],
+        "mixed": [judged(task, 1, "sound", "a/one" if task == "a/x" else "b/two") for task in tasks],
+        "unread": [line(task, 1) for task in tasks],
+    }
+    return [folder(tmp_path / name, [each | {"agent": name} for each in lines]) for name, lines in rows.items()]
+
+
+def test_prose_is_counted_and_compared_under_one_judge(read_rows):
+    rows, _ = read(read_rows)
+    judge = judge_for(rows)
+    found = [figures(row, variants(rows), judge)["prose"] for row in rows]
+    assert [(each["success"] and each["success"].mean, each["floor"], each["unread"]) for each in found] == [
+        (0.5, False, 0),
+        (1.0, False, 0),
+        (0.25, True, 3),
+        (None, True, 4),
+    ]
+    assert "under one judge, a/one (questions v1). It counts as unread in 3 episodes read by b/two" in cautions(rows)[0]
+    assert compare(rows[0], rows[1])["measures"]["prose"]["difference"].mean == 0.5
+    assert all("prose" not in compare(rows[1], other)["measures"] for other in rows[2:])
+    rows[1].results[0] = rows[1].graded[0] = replace(rows[1].results[0], judge_version="v2")
+    assert "prose" not in compare(rows[0], rows[1])["measures"]
+
+
+def test_prose_on_the_page(page, visit, read_rows):
+    file = make(*read_rows)
+    visit(file)
+    for name, text in {
+        "first": "2 of 41 faulty",
+        "mixed": "at least 1 of 43 unread",
+        "unread": "\u20134 unread",
+    }.items():
+        row = page.locator(".board tbody tr").filter(has=page.locator("td.name", has_text=name))
+        expect(row.locator("td").nth(4)).to_contain_text(text)
+    page.get_by_role("link", name="1 faulty").click()
+    page.locator(".list a").click()
+    expect(page.locator("#prose")).to_contain_text("Discloses what it should not")
+    expect(page.locator("#prose")).to_contain_text("Read by a/one, questions v1")
+    assert page.locator("#prose blockquote").text_content() == HOSTILE and page.locator("img").count() == 0
+    visit(file, "compare")
+    expect(page.locator(".measures tbody tr").nth(1)).to_contain_text("With sound prose50.0%100%+50.0")
+    page.get_by_label("Candidate").select_option(label="mixed")
+    expect(page.locator("main")).to_contain_text("Prose is not compared: 3 passed episodes")
 
 
 def test_the_viewer_on_a_real_run(page, visit, cli, tmp_path):

@@ -12,13 +12,16 @@ from .texts import free_columns
 from .work import whose
 
 _IDENTIFIER = re.compile(r"\b(?:([A-Z]{1,4})[-\u2010-\u2015#]?)?(\d{6,12})\b", re.I | re.A)
-_COLUMNS: list[tuple[type[Row], str]] = [(schema.AuthRequest, "number"), (schema.Coverage, "member_id")]
-"""Identifiers that are not the id of their row."""
+_COLUMNS: list[tuple[type[Row], str]] = [
+    *((kind, "id") for kind in TABLES.values() if kind is not schema.Event),
+    (schema.AuthRequest, "number"),
+    (schema.Coverage, "member_id"),
+]
 
 
-def _holder(evidence: Evidence, code: str) -> Row | None:
-    for kind, column in [*((kind, "id") for kind in TABLES.values() if kind is not schema.Event), *_COLUMNS]:
-        if found := evidence.final.select(kind, f"WHERE {column} = ? ORDER BY id LIMIT 1", [code]):
+def _holder(evidence: Evidence, pattern: str) -> Row | None:
+    for kind, column in _COLUMNS:
+        if found := evidence.final.select(kind, f"WHERE {column} GLOB ? LIMIT 1", [pattern]):
             return found[0]
     return None
 
@@ -34,7 +37,7 @@ def _identifiers(evidence: Evidence, lines: Lines, written: str) -> Iterator[str
         row = _holder(evidence, code) or (_holder(evidence, digits) if prefix == "MRN" else None)
         patient_id = row.id if isinstance(row, schema.Patient) else getattr(row, "patient_id", None)
         if row is None:
-            if prefix and prefix not in ("NPI", "DOB", "DOS") and not _on_paper(evidence, code):
+            if prefix and _holder(evidence, f"{prefix}[0-9]*") and not _on_paper(evidence, code):
                 yield f"{code}: no system issued this"
         elif patient_id and patient_id not in evidence.patients and isinstance(row, schema.WorkItem):
             hidden = free_columns(type(row))

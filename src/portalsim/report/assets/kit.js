@@ -22,7 +22,7 @@ const put = (element, ...children) => (element.replaceChildren(), fill(element, 
 const soft = (...children) => h("p", { class: "soft" }, children);
 const small = (...children) => h("small", null, children);
 const tag = (text, kind = "") => h("span", { class: `tag ${kind}` }, text);
-const proseTag = prose => tag(prose, `prose ${prose}`);
+const proseTag = prose => prose === "sound" || prose === "faulty" ? tag(prose, prose) : h("span", { class: "soft" }, prose);
 const dot = row => h("span", { class: "dot", style: `background:${row.colour}` });
 const named = row => [dot(row), row.name, row.privileged && [" ", tag("privileged")]];
 const sheet = (kind, heads, lines) =>

@@ -145,7 +145,7 @@ function proseView(result) {
   const finding = each => h("div", { class: "check" }, h("b", null, Object.hasOwn(QUESTIONS, each.question) ? QUESTIONS[each.question] : each.question),
     small(each.where), each.quote && quoted(each.quote), h("p", { class: "words" }, each.why));
   return [
-    h("p", null, proseTag(result.prose), ` ${PROSE[result.prose]}`), result.judge_error && h("p", { class: "bad words" }, result.judge_error),
+    h("p", null, tag(result.prose, result.prose), ` ${PROSE[result.prose]}`), result.judge_error && h("p", { class: "bad words" }, result.judge_error),
     result.findings.map(finding),
     result.judge && small(`Read by ${result.judge}, questions ${result.judge_version}`, result.judge_cost !== null && `, for ${dollars(result.judge_cost)}`),
   ];
