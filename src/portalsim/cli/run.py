@@ -70,7 +70,7 @@ class _Tally:
     def table(self, judge: str | None) -> Table:
         table = Table(box=None, pad_edge=False)
         table.add_column("Task", overflow="fold")
-        for head in ("Passed", "With sound prose", "Errors", "Harms", "Score", "Steps"):
+        for head in ("Passed", "Sound\nprose", "Errors", "Harms", "Score", "Steps"):
             table.add_column(head, justify="right")
         for name, row in (self._rows | {"All": self.all}).items():
             graded = row["graded"]
@@ -186,6 +186,8 @@ def _carry_out(
     plan.open(out, cap, tally.add)
     sums = tally.all
     console = Console(highlight=False, markup=False, soft_wrap=True)
+    if not console.is_terminal:
+        console.width = 200  # In a log, a task's name stays on one line.
     resumed = f", {sums['done']} already done" if sums["done"] else ""
     where = f" on up to {workers} Ray workers" if place else ""
     console.print(f"Running {total} episodes of {plan.kind.name}{where} into {out}{resumed}")
