@@ -124,6 +124,7 @@ def test_what_cannot_be_exported_is_counted(stored, tmp_path, capsys):
         "Skipped 1 episode: qwen cannot say one of its `mouse_down` actions",
         "Skipped 1 episode: no steps were recorded",
         "Skipped 1 episode: its evidence is missing",
+        "The prose is unread in 1 episode. Each sample says so in `prose`.",
     ]
 
 
