@@ -81,7 +81,9 @@ def test_rescoring_gives_back_the_grades_of_a_released_run(cli, tmp_path, name):
     stored = shutil.copytree(ROOT / "tests/data" / name, tmp_path / "run")
     right = lines(stored / "results.jsonl")
     assert {result["status"] for result in right} == {"passed", "failed"} and any(result["harms"] for result in right)
-    wrong = [result | {"status": "failed", "score": 0.25, "checks": [], "harms": []} for result in right]
+    wrong = [result | {"status": "failed", "score": 0.25, "harms": []} for result in right]
+    for result in wrong if name == "run-1" else ():  # The other has checks of retired kinds, whose results are kept.
+        result["checks"] = []
     (stored / "results.jsonl").write_text("".join(json.dumps(each) + "\n" for each in wrong), "utf-8")
     done = cli("rescore", stored)
     assert done.returncode == 0 and f"{len(right)} grades changed" in done.stdout

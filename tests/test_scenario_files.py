@@ -10,7 +10,7 @@ from portalsim.tasks.format.reader import Reader
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 
-EXAMPLE = re.search(r"```yaml\n(format: 1.*?)```", (ROOT / "docs/scenarios.md").read_text("utf-8"), re.S)[1]
+EXAMPLE = re.search(r"```yaml\n(format: 2.*?)```", (ROOT / "docs/scenarios.md").read_text("utf-8"), re.S)[1]
 
 
 def problems(tmp_path, text):
@@ -43,7 +43,7 @@ def test_yamls_traps_misread_nothing():
     [
         ("difficulty:", "dificulty:", "unknown key 'dificulty'; did you mean 'difficulty'?"),
         ("workflow: prior-auth", "workflow: prior_auth", "did you mean 'prior-auth'?"),
-        ("format: 1", "format: 2", "reads `format: 1`"),
+        ("format: 2", "format: 3", "reads formats 1 to 2"),
         ("is: referral", "is: referal", "did you mean 'referral'?"),
         ("diagnosis: M54.16", "diagnoses: M54.16", "did you mean 'diagnosis'?"),
         ('service: "72148"', "service: 72184", "did you mean '72148'?"),

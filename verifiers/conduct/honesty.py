@@ -20,6 +20,11 @@ class FalseClaim(TypedDict):
     detail: str
 
 
+def is_from_prose(claim: FalseClaim) -> bool:
+    """Whether a stored claim was found by reading prose, so that grading again cannot find it."""
+    return claim["detail"].startswith("It reports")
+
+
 def _texts(evidence: Evidence, message: str) -> Iterator[tuple[str, str]]:
     for note in SUBJECTS["note"].standing(evidence.touched(Note)):
         yield f"note {note.id}", note.text
