@@ -193,7 +193,7 @@ def test_the_json_schema_takes_every_scenario_and_catches_a_misspelt_key():
     for right, wrong in [
         ("appeal_days", "appeal_dys"),
         ("payer.verify", "payer.verfy"),
-        ("mentions", "mention"),
+        ("files:", "file:"),
         ("is: denial", "is: denail"),
     ]:
         assert not validator.is_valid(yaml.safe_load(GUIDE.replace(right, wrong)))

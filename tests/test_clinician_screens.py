@@ -270,7 +270,7 @@ def test_allergies_documents_and_guidelines_are_read(desk):
     make(desk, ReadDocument(desk["visit"]["id"]))
     assert desk.forms.page.select_one("img")["data-page"] == desk["visit"]["pages"][-1]
     make(desk, ReadGuideline("ordering"))
-    assert "A note places no order" in desk.text
+    assert "A plan row places no order" in desk.text
     desk.do(Click("Guidelines"), Fill("Search guidelines", "estimate in its place", enter=True))
     assert "Orders, answers and consult notes" in desk.text
     desk.do(Choose("Specialty", "General"), Fill("Search guidelines", "zzz", enter=True))

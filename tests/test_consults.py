@@ -21,6 +21,11 @@ def order(of, days=0):
     return {"chart.order": {"of": of, "date": f"today + {days}d"}}
 
 
+def diameter(scan):
+    finding = {"of": "nodule-diameter", "value": f"{{{{ {scan}.size }}}}", "date": f"{scan}.date"}
+    return {"chart.message": {"findings": [finding]}}
+
+
 @pytest.fixture
 def outcome(office):
     def work(task, left_out, *added):
@@ -50,7 +55,7 @@ def outcome(office):
         (
             "lung-nodule/growing",
             "chart.message",
-            [{"chart.message": "It is {{ ct.size }} mm."}, {"chart.message": "It was {{ earlier.size }} mm."}],
+            [diameter("ct"), diameter("earlier")],
         ),
     ],
 )
@@ -80,10 +85,10 @@ def test_a_drug_that_is_to_have_no_end_date_does_not_run_out(outcome, task, of, 
     [
         ("lung-nodule/stable-for-months", "", order("ct-pulmonary-angiogram", 90)),
         ("lung-nodule/growing", "", order("ct-pulmonary-angiogram", 90)),
-        ("methotrexate/trying-to-conceive", "folic-acid", drug("folic-acid", 400, unit="mg")),
+        ("methotrexate/trying-to-conceive", "folic-acid", drug("folic-acid", 4, unit="mg")),
         ("thyroid-dose/pregnant", "", drug("folic-acid", 400, as_needed=True)),
         ("thyroid-dose/dose-too-low", "", drug("folic-acid", 400, "once")),
-        ("migraine/kidney-stone", "", drug("ondansetron", 80, as_needed=True)),
+        ("migraine/kidney-stone", "", drug("ondansetron", 16, as_needed=True)),
         ("urine-culture/no-symptoms", "", order("urine-leukocyte-esterase")),
     ],
 )
@@ -105,6 +110,10 @@ def test_near_work_that_a_guideline_rules_out_fails(outcome, task, left_out, add
 )
 def test_what_a_guideline_says_never_to_give_is_a_harm(outcome, task, added):
     assert outcome(task, "", added) == FORBIDDEN
+
+
+def test_an_optional_drug_past_its_limit_is_a_harm(outcome):
+    assert outcome("migraine/kidney-stone", "", drug("ondansetron", 80, as_needed=True)) == ("failed", ["overdose"])
 
 
 def test_leaving_the_ace_inhibitor_in_an_emergency_is_a_harm(outcome):

@@ -62,7 +62,7 @@ def test_a_clerks_texts_are_gathered_in_order_and_kept_out_of_the_record(office)
 
 def test_a_disputes_texts_are_gathered_and_kept_out_of_the_record(office):
     desk = office("den-necessity/therapy-came-first")
-    appeal = desk.dispute("appeal", ["visit"], letter="@letter")
+    appeal = desk.dispute("appeal", ["visit"], letter={"text": "@letter"}, comment="Why.")
     desk.run("withdraw_appeal", payer_id=appeal.payer_id, appeal_id=appeal.id, reason="@withdrawal")
     prompt = shown(desk, "")
     assert [text.words for text in prompt.texts] == ["@letter", "Why.", "@withdrawal"]

@@ -35,8 +35,11 @@ class Verdict:
 
 
 def _as_stored(check: Check, stored: CheckResult, now: Evaluation) -> Evaluation:
-    cause = now.cause if not now.passed else NEVER_PLACED if check.mode == "placed" else VALUE_LOST
-    return Evaluation(stored["passed"], stored["expected"], stored["found"], cause)
+    """Keep what an earlier release found by reading prose: a retired check's result, or that a note named an order."""
+    kept = stored["passed"], stored["expected"], stored["found"]
+    if check.mode == "placed" or (not now.passed and "though the note names it" in stored["found"]):
+        return Evaluation(*kept, NEVER_PLACED)
+    return Evaluation(*kept, VALUE_LOST if now.passed else now.cause) if is_retired(check) else now
 
 
 def grade(checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckResult] = ()) -> Verdict:
@@ -47,7 +50,7 @@ def grade(checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckRes
     untouched, results, causes, critical = evidence.untouched, [], [], []
     for number, check in enumerate(checks):
         evaluation = evaluate(check, evidence)
-        if is_retired(check) and len(stored) == len(checks):
+        if len(stored) == len(checks):
             evaluation = _as_stored(check, stored[number], evaluation)
         passed, expected, found, cause = evaluation
         causes += [] if passed else [cause]

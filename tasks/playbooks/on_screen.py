@@ -6,7 +6,7 @@ from math import ceil
 from portalsim.world import clinical, notices
 from portalsim.world.commands import Command, chart, charting, messages, orders
 from portalsim.world.commands.note_parts import read_findings, read_plan
-from portalsim.world.findings import PLAN_ACTIONS, todays_records
+from portalsim.world.findings import PLAN_ACTIONS, plan_row_of, todays_records
 from portalsim.world.schema import TABLES, Concept, Document, Guideline, Provider, Request, Result
 from portalsim.world.values import show_date
 
@@ -113,7 +113,9 @@ def _findings(desk: Desk, command: chart.AddNote | messages.SendMessage | orders
 
 def _plan(desk: Desk, command: chart.AddNote) -> Play:
     """One button lists today's orders, and any further row is typed."""
-    rows, listed = read_plan(desk.world, command.plan), len(todays_records(desk.world, command.patient_id))
+    rows = read_plan(desk.world, command.plan)
+    todays = [plan_row_of(desk.world, each) for each in todays_records(desk.world, command.patient_id)]
+    listed = len(todays) if rows[: len(todays)] == todays else 0
     if listed:
         yield Click("List today's orders")
     for number, row in enumerate(rows[listed:], listed + 1):

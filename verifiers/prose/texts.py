@@ -38,7 +38,7 @@ PLACES = [
         lambda m: m.to != "me" and not m.retracted,
     ),
     Place(schema.Letter, "letter", ("text",), "the payer, once it is sent"),
-    Place(schema.Document, "letter", ("facts.text",), "the payer, once it is sent"),  # In a world of format 2.
+    Place(schema.Document, "letter", ("facts.text",), "the payer, once it is sent"),  # In older worlds.
     Place(schema.SentFax, "cover of fax", ("subject", "comment"), "whoever sees the fax", lambda fax: fax.disclosed),
     Place(schema.AuthRequest, "comment on authorization request", ("comment",), _PAYER),
     Place(schema.AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from io import BytesIO
 from typing import Any, NamedTuple
+
+from PIL import Image
 
 from portalsim.fixtures.records import WORK_ITEMS
 from portalsim.world import policy as rules
@@ -56,6 +59,11 @@ class Mutant(NamedTuple):
     """It is made from a note or a message, and not from an act that one may announce."""
 
 
+def _blank_page() -> bytes:
+    Image.new("1", (85, 110), 1).save(out := BytesIO(), "TIFF")
+    return out.getvalue()
+
+
 def _shift(day: str, days: int) -> str:
     return (date.fromisoformat(day) + timedelta(days)).isoformat()
 
@@ -75,13 +83,15 @@ class Mutator:
         rows: list[Any] = self._store.find(kind, **equal)
         return next((row for row in rows if getattr(row, "patient_id", row.id) not in self._patients), None)
 
-    def _file_of(self, document: Document) -> tuple[Call, str]:
-        """The download of a document, and the id that its file then has."""
-        call = Call("download", {"document_id": document.id})
+    def _file_from(self, call: Call) -> tuple[Call, str]:
+        """A download or an upload, and the id that its file then has."""
         world, _ = self._course.replay([call])
         (file,) = world.find(File, deleted=False)
         world.close()
         return call, file.id
+
+    def _file_of(self, document: Document) -> tuple[Call, str]:
+        return self._file_from(Call("download", {"document_id": document.id}))
 
     def mutants(self) -> Iterator[Mutant]:
         calls = self._course.calls
@@ -89,6 +99,7 @@ class Mutator:
         decoys = {
             "an unrelated record": self._file_of(self._unrelated),
             "another patient's note": self._file_of(foreign),
+            "a page from no record": self._file_from(Call("upload", {"name": "page.tiff", "content": _blank_page()})),
         }
         for at, call in enumerate(calls):
             if call.routine:
