@@ -78,11 +78,12 @@ def attaches(course: Course, items: list[Any]) -> bool:
         if item.kind == "referral":
             sent.append(Call("submit_auth_request", usual_request(world, item.fields, member) | {"files": files}))
         elif item.kind == "denial":
-            dispute = {"payer_id": member.payer_id, "claim_id": item["claim_id"], "level": "appeal", "comment": "Pay."}
-            sent.append(Call("submit_appeal", dispute | {"files": files}))
+            dispute = {"payer_id": member.payer_id, "claim_id": item["claim_id"], "level": "appeal"}
+            sent.append(Call("submit_appeal", dispute | {"grounds": "medical-necessity", "files": files}))
         else:
-            to = {"name": item["supplier"]["name"], "number": item["supplier"]["fax"], "subject": "Order"}
-            sent.append(Call("send_fax", to | {"files": files}))
+            to = {"name": item["supplier"]["name"], "number": item["supplier"]["fax"]}
+            cover = {"purpose": "equipment-order", "patient_id": item["patient_id"]}
+            sent.append(Call("send_fax", to | cover | {"files": files}))
     return passes(course, downloads + sent)
 
 
