@@ -55,8 +55,8 @@ def work(desktop, play):
                 if enter:
                     frame.get_by_role("textbox", name=named(label)).press("Enter")
             case intents.Choose(label, option):
-                frame.get_by_role("combobox", name=named(label)).click()
-                frame.get_by_role("option", name=named(option)).click()
+                (choices := frame.get_by_role("combobox", name=named(label))).click()
+                choices.get_by_role("option", name=named(option)).click()
             case intents.Tick(label, group):
                 (frame.get_by_role("group", name=group) if group else frame).get_by_label(named(label)).check()
             case intents.Read(label):
@@ -81,7 +81,7 @@ def test_a_person_works_each_workflow_and_sees_each_check(served, page, task):
     page.get_by_role("button", name="Finish").click()
     expect(page.get_by_role("heading", name="Passed")).to_be_visible()
     for check in built.instance.checks:
-        expect(page.get_by_role("row", name=check.name)).to_contain_text("as expected")
+        expect(page.get_by_role("row", name=check.name).get_by_role("rowheader")).to_have_text("Passed")
     stored = lines(out / "results.jsonl")[-1]
     assert (stored["task"], stored["agent"], stored["status"]) == (task, "person", "passed")
     assert (out / stored["path"] / "evidence.json").exists()
