@@ -133,14 +133,14 @@ def test_an_upload_is_traced_through_splitting_merging_and_turning(office):
 )
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
     with pytest.raises(Refused, match=cause):
-        content.fingerprints(data)
+        content.pictures(data)
 
 
 def test_every_kind_of_document_draws(office):
     world = office(TASK).world
     for row in world.sql("SELECT min(id) AS id FROM documents GROUP BY kind, source"):
         pdf = files.pdf_of(files.pages_of(world, row["id"]))
-        assert len(content.fingerprints(pdf)) == world.get(Document, row["id"]).page_count
+        assert content.page_count(pdf) == world.get(Document, row["id"]).page_count
     assert Image.open(BytesIO(content.page_png(pdf, 0, 408, 90))).size == (528, 408)
     assert Image.open(BytesIO(content.page_png(pdf, 0, 613))).tobytes() == content.page_picture(pdf, 0, 613).tobytes()
 

@@ -75,7 +75,7 @@ class Upload(Command):
             self.name,
             media_type=content.media_type(self.content),
             size=len(self.content),
-            pages=files.trace(tx, self.content),
+            **files.examine(tx, self.content)._asdict(),
             blob=tx.keep_blob(self.content),
         )
         return Outcome(file.id, f"Added {file.name}")

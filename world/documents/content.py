@@ -1,4 +1,4 @@
-"""The bytes of a PDF or image: its pages as pictures, and as fingerprints that survive renaming and splitting."""
+"""The bytes of a PDF or image: its type, its limits, and its pages as pictures and lines of text."""
 
 import struct
 import threading
@@ -7,7 +7,6 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from hashlib import sha256
 from io import BytesIO
 from typing import Any
 
@@ -18,7 +17,7 @@ from ..errors import Refused
 from ..schema import Picture
 
 MAX_PAGES = 200
-_MAX_PIXELS = 50_000_000
+MAX_PIXELS = 50_000_000
 PDF = "application/pdf"
 TYPE_NAMES = {PDF: "PDF", "image/tiff": "TIFF", "image/jpeg": "JPEG", "image/png": "PNG"}
 _IMAGE_FORMATS = ["TIFF", "JPEG", "PNG"]
@@ -28,7 +27,7 @@ _SIGNATURES = {
     b"\xff\xd8\xff": "image/jpeg",
     b"\x89PNG": "image/png",
 }
-_LOCK = threading.Lock()  # PDFium is not thread-safe.
+PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe.
 
 
 def media_type(content: bytes) -> str:
@@ -44,8 +43,8 @@ def media_type(content: bytes) -> str:
 
 
 @contextmanager
-def _pdf(content: bytes) -> Iterator[Any]:
-    with _LOCK:
+def open_pdf(content: bytes) -> Iterator[Any]:
+    with PDFIUM_LOCK:
         document = pypdfium2.PdfDocument(content)
         try:
             yield document
@@ -62,30 +61,33 @@ def _picture(page: Any, width: int) -> Image.Image:
         bitmap.close()
 
 
-def _pdf_fingerprint(page: Any) -> str:
-    page.set_rotation(0)
-    text = "".join(page.get_textpage().get_text_range().split())
-    return sha256(text.encode(errors="replace") if text else _picture(page, 400).tobytes()).hexdigest()
-
-
-def fingerprints(content: bytes) -> list[str]:
-    """One for each page: of its words if it has any, else of its picture. A damaged file is refused."""
-    kind = media_type(content)
+@contextmanager
+def refusing_damage() -> Iterator[None]:
     try:
-        if kind == PDF:
-            with _pdf(content) as document:
-                _limit(len(document) <= MAX_PAGES, f"{MAX_PAGES} pages")
-                return [_pdf_fingerprint(page) for page in document]
-        found: list[str] = []
-        for frame in ImageSequence.Iterator(Image.open(BytesIO(content), formats=_IMAGE_FORMATS)):
-            _limit(len(found) < MAX_PAGES, f"{MAX_PAGES} pages")
-            _limit(frame.width * frame.height <= _MAX_PIXELS, f"{_MAX_PIXELS // 10**6} megapixels on a page")
-            found.append(sha256(frame.tobytes()).hexdigest())
-        return found
+        yield
     except Refused:
         raise
     except Exception as error:  # Both decoders raise many kinds of error on damaged input.
         raise Refused("The file is damaged or locked with a password, and cannot be read.") from error
+
+
+def open_image(content: bytes) -> Image.Image:
+    return Image.open(BytesIO(content), formats=_IMAGE_FORMATS)
+
+
+def page_count(content: bytes) -> int:
+    """Count the pages without drawing them. A file past the limits is refused."""
+    kind = media_type(content)
+    with refusing_damage():
+        if kind == PDF:
+            with open_pdf(content) as document:
+                _limit(len(document) <= MAX_PAGES, f"{MAX_PAGES} pages")
+                return len(document)
+        count = 0
+        for count, frame in enumerate(ImageSequence.Iterator(open_image(content)), 1):
+            _limit(count <= MAX_PAGES, f"{MAX_PAGES} pages")
+            _limit(frame.width * frame.height <= MAX_PIXELS, f"{MAX_PIXELS // 10**6} megapixels on a page")
+        return count
 
 
 def _limit(within: bool, limit: str) -> None:
@@ -95,9 +97,9 @@ def _limit(within: bool, limit: str) -> None:
 
 def page_picture(content: bytes, index: int, width: int) -> Image.Image:
     if media_type(content) == PDF:
-        with _pdf(content) as document:
+        with open_pdf(content) as document:
             return _picture(document[index], width)
-    source = Image.open(BytesIO(content), formats=_IMAGE_FORMATS)
+    source = open_image(content)
     source.seek(index)
     picture = source.convert("RGB")
     picture.thumbnail((width, 4 * width))
@@ -122,7 +124,7 @@ def _png(picture: Image.Image) -> bytes:
 
 def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
     """Each line of a PDF page's text, and how far down the page it is, from 0 to 1."""
-    with _pdf(content) as document:
+    with open_pdf(content) as document:
         page = document[index]
         text, lines, at = page.get_textpage(), [], 0
         for line in text.get_text_range().split("\r\n"):
@@ -136,11 +138,12 @@ def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
 @lru_cache(maxsize=8)
 def pictures(content: bytes) -> list[Picture]:
     """Every page of a PDF or an image, to be kept in a world."""
-    count, found = len(fingerprints(content)), []
+    count, found = page_count(content), []
     _limit(count <= 20, "20 pages")
     for index in range(count):
         out = BytesIO()
-        page_picture(content, index, 1275).save(out, "JPEG", quality=85)
-        words = [line for _, line in text_lines(content, index)] if media_type(content) == PDF else []
+        with refusing_damage():
+            page_picture(content, index, 1275).save(out, "JPEG", quality=85)
+            words = [line for _, line in text_lines(content, index)] if media_type(content) == PDF else []
         found.append(Picture(jpeg=b64encode(out.getvalue()).decode(), words=words))
     return found

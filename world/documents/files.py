@@ -1,8 +1,13 @@
 """Between stored pages and the bytes of files."""
 
+from typing import TYPE_CHECKING
+
 from ..schema import Document, File, Page
 from ..store import Store
-from . import content, pdf
+from . import pdf
+
+if TYPE_CHECKING:
+    from .tracing import Traced
 
 
 def pages_of(store: Store, document_id: str) -> list[Page]:
@@ -17,10 +22,19 @@ def bytes_of(store: Store, file: File) -> bytes:
     return store.blob(file.blob) if file.blob else pdf_of([store.get(Page, id) for id in file.pages])
 
 
+def examine(store: Store, uploaded: bytes) -> "Traced":
+    """Hold an upload against every page that was downloaded, since pages leave a world only through Downloads."""
+    from . import tracing  # Only an upload needs it.
+
+    originals: dict[str, tracing.Original] = {}
+    for file in store.find(File, blob=""):
+        if not originals.keys() >= set(file.pages):
+            pages = [store.get(Page, id) for id in file.pages]
+            drawn = pdf_of(pages)
+            originals |= {page.id: tracing.Original(page.id, page.recipe, drawn, n) for n, page in enumerate(pages)}
+    return tracing.trace(uploaded, list(originals.values()))
+
+
 def trace(store: Store, uploaded: bytes) -> list[str]:
-    """The id of each page of an upload, or "". Pages leave a world only through Downloads, so it looks there."""
-    found = content.fingerprints(uploaded)
-    known: dict[str, str] = {}
-    for file in store.select(File, "WHERE blob = '' AND saved >= ?", [store.today.isoformat()]):
-        known.update(zip(content.fingerprints(bytes_of(store, file)), file.pages, strict=True))
-    return [known.get(fingerprint, "") for fingerprint in found]
+    """The id of each page of an upload, or "" for one that is not a whole and legible copy of a downloaded page."""
+    return examine(store, uploaded).pages

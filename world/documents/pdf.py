@@ -15,17 +15,18 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Spacer, Table
 
 from ..schema import Block, Recipe
-from . import scan
+from . import fonts, scan
 
 WIDTH, HEIGHT = LETTER
+LOGO = 34
 _MARGIN = 54
 _BODY = WIDTH - 2 * _MARGIN
 _GREY, _RULE, _SHADE = (colors.HexColor(shade) for shade in ("#555555", "#b5b5b5", "#efefef"))
-# Regular, bold and italic faces, and the accent colour, of each kind of letterhead.
+# The typeface and the accent colour of each kind of letterhead.
 _LOOKS = {
-    "clinic": ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "#1f5c57"),
-    "facility": ("Times-Roman", "Times-Bold", "Times-Italic", "#5a2330"),
-    "payer": ("Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "#23408e"),
+    "clinic": ("sans", "#1f5c57"),
+    "facility": ("serif", "#5a2330"),
+    "payer": ("sans", "#23408e"),
 }
 _LOCK = threading.Lock()  # ReportLab's paragraph parser and font tables are shared.
 
@@ -60,9 +61,10 @@ def _render(recipes: tuple[str, ...]) -> bytes:
 class _Sheet:
     def __init__(self, canvas: Canvas, recipe: Recipe) -> None:
         self.canvas, self.recipe = canvas, recipe
-        self.regular, self.bold, self.italic, accent = _LOOKS[recipe.letterhead.style]
+        family, accent = _LOOKS[recipe.letterhead.style]
+        self.regular, self.bold, self.italic = (fonts.font(family + style) for style in ("", "-bold", "-italic"))
         self.accent = colors.HexColor(accent)
-        self.size = 11.5 if self.regular == "Times-Roman" else 10.5
+        self.size = 11.5 if family == "serif" else 10.5
 
     def draw(self) -> None:
         top = self._letterhead() if self.recipe.number == 1 and not self.recipe.picture else self._running_head()
@@ -88,7 +90,7 @@ class _Sheet:
     def _letterhead(self) -> float:
         head = self.recipe.letterhead
         self.canvas.setFillColor(self.accent)
-        self.canvas.roundRect(_MARGIN, HEIGHT - 74, 34, 34, 17 if head.style == "facility" else 5, 0, 1)
+        self.canvas.roundRect(_MARGIN, HEIGHT - 74, LOGO, LOGO, 17 if head.style == "facility" else 5, 0, 1)
         self.canvas.setFillColor(colors.white)
         self.canvas.setFont(self.bold, 14)
         self.canvas.drawCentredString(_MARGIN + 17, HEIGHT - 62, "".join(w[0] for w in head.name.split()[:2]))

@@ -1,0 +1,91 @@
+"""Which downloaded page each page of an upload is, by how it looks.
+
+`sheets` reads the upload, `placing` finds the likeliest original and lays the copy over it, and `comparing` decides.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from .cells import Print
+from .comparing import Comparison, compare
+from .originals import Original
+from .placing import Copy, Search
+from .sheets import Sheet, sheets
+
+_MOST_COMPARISONS = 5
+_TELLING_PHRASES = 4
+"""A text layer that has this many of another page's phrases is not a misreading of its own."""
+
+
+class Traced(NamedTuple):
+    pages: list[str]
+    """The id of each page, or ""."""
+    altered: list[str]
+    """The ids of the pages that those with no id were made from, or have hidden in them."""
+
+
+def trace(uploaded: bytes, originals: Sequence[Original]) -> Traced:
+    tracer, pages, altered = _Tracer(originals), [], set[str]()
+    for sheet in sheets(uploaded):
+        page, sources = tracer.examine(sheet) if originals else ("", set())
+        pages.append(page)
+        altered |= sources
+    return Traced(pages, sorted(altered))
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.casefold())
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+class _Tracer:
+    def __init__(self, originals: Sequence[Original]) -> None:
+        self._originals = originals
+        self._seen: dict[str, tuple[Original | None, bool]] = {each.digest: (each, True) for each in originals}
+        self._print = lru_cache(maxsize=2)(Print)
+        self._phrases_of = lru_cache(maxsize=None)(lambda original: _phrases(original.text()))
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._originals)
+
+    def examine(self, sheet: Sheet) -> tuple[str, set[str]]:
+        """The page's id, or else "" and the ids of the pages that are in it."""
+        shown, whole = self._shown(sheet)
+        within = [shown, *self._footers(sheet.text), *(self._shown(layer)[0] for layer in sheet.layers())]
+        sources = {each.id for each in within if each}
+        if shown and whole and len(sources) == 1 and not sheet.overwritten and not self._quotes(sheet.text, shown):
+            return shown.id, set()
+        return "", sources
+
+    def _shown(self, sheet: Sheet) -> tuple[Original | None, bool]:
+        """The original that it is a picture of, and whether it is a true one."""
+        if sheet.digest not in self._seen:
+            self._seen[sheet.digest] = self._recognise(Copy(sheet.picture()))
+        return self._seen[sheet.digest]
+
+    def _recognise(self, copy: Copy) -> tuple[Original | None, bool]:
+        tried: list[tuple[Comparison, Original]] = []
+        for placing, likely in self._search.guesses(copy):
+            for original in likely[: _MOST_COMPARISONS - len(tried)]:
+                tried.append((found := compare(copy, self._print(original), placing), original))
+                if found.same and not found.differing:
+                    break
+            if any(found.same or (found.derived and found.differing < 0.01) for found, _ in tried):
+                break
+        ranked = sorted(tried, key=lambda each: (not each[0].same, each[0].differing))
+        return next(((each, found.same) for found, each in ranked if found.same or found.derived), (None, False))
+
+    def _footers(self, text: str) -> list[Original]:
+        """The originals whose footer is in a text layer."""
+        found = set(re.findall(r"(D\d+)SYNTHETIC:[a-z]*Page(\d+)of", "".join(text.split())))
+        return [each for each in self._originals if (each.recipe.serial, str(each.recipe.number)) in found]
+
+    def _quotes(self, text: str, shown: Original) -> bool:
+        """Whether a text layer has the words of a page other than the one that it lies on."""
+        foreign = text and _phrases(text) - self._phrases_of(shown)
+        return bool(foreign) and any(
+            len(self._phrases_of(each).intersection(foreign)) >= _TELLING_PHRASES for each in self._originals
+        )
