@@ -325,7 +325,7 @@ class Case:
 
 
 def case(number: int, seed: int) -> Case:
-    """A page of a task. One in four is a fax and one in eight an author's picture, which is more than the catalogue has."""
+    """A page of a task. One in four is a fax and one in eight an author's picture, more than in the catalogue."""
     draw = Random(f"{seed} {number}")
     built = build(draw.choice(catalog.built_in()), draw.randrange(100))
     with closing(built.world) as world:

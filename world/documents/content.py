@@ -1,5 +1,6 @@
 """The bytes of a PDF or image: its type, its limits, and its pages as pictures and lines of text."""
 
+import math
 import struct
 import threading
 import zlib
@@ -11,7 +12,7 @@ from io import BytesIO
 from typing import Any
 
 import pypdfium2
-from PIL import Image, ImageSequence
+from PIL import Image, ImageOps, ImageSequence
 
 from ..errors import Refused
 from ..schema import Picture
@@ -95,13 +96,31 @@ def _limit(within: bool, limit: str) -> None:
         raise Refused(f"The file has more than {limit}.")
 
 
+def as_shown(frame: Image.Image) -> Image.Image:
+    """A page of an image file as a viewer shows it: on white, in 8 bits, with square dots, turned as it asks."""
+    across, down = (float(each) for each in frame.info.get("dpi", (1, 1)))
+    picture = ImageOps.exif_transpose(frame)
+    if picture.mode.startswith(("I", "F")):
+        deep = picture.convert("F")
+        lightest = float(deep.getextrema()[1])  # type: ignore[arg-type]
+        scale = 255 / lightest if 0 < lightest < math.inf else 0
+        picture = deep.point(lambda level: level * scale)
+    elif picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    picture = picture.convert("L" if picture.mode in ("1", "L", "F") else "RGB")
+    if across > 0 and down > 0 and 1.2 < max(across / down, down / across) < 4.5:  # As in a standard fax.
+        size = round(picture.width * max(1, down / across)), round(picture.height * max(1, across / down))
+        return picture.resize(size, Image.Resampling.BICUBIC) if math.prod(size) <= MAX_PIXELS else picture
+    return picture
+
+
 def page_picture(content: bytes, index: int, width: int) -> Image.Image:
     if media_type(content) == PDF:
         with open_pdf(content) as document:
             return _picture(document[index], width)
     source = open_image(content)
     source.seek(index)
-    picture = source.convert("RGB")
+    picture = as_shown(source).convert("RGB")
     picture.thumbnail((width, 4 * width))
     return picture
 

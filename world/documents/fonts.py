@@ -59,7 +59,8 @@ class _Face(pdfmetrics.TypeFace):
 @cache
 def font(face: str) -> str:
     """Register a face with ReportLab, and return its name there."""
-    standard, name = pdfmetrics.getFont(_STANDARD[face]), f"portalsim-{face}"
+    standard: Any = pdfmetrics.getFont(_STANDARD[face])
+    name = f"portalsim-{face}"
     pdfmetrics.registerTypeFace(_Face(name, standard.face))
     made = pdfmetrics.Font(name, name, standard.encName)
     if face in _FALLBACKS:  # Their files have no encoding of their own, so the PDF spells it out.

@@ -58,6 +58,11 @@ def _render(recipes: tuple[str, ...]) -> bytes:
     return out.getvalue()
 
 
+def footer(recipe: Recipe) -> tuple[str, str]:
+    """Its left and right ends. No two pages of a world have the same."""
+    return f"{recipe.serial}   SYNTHETIC: no real person or record", f"Page {recipe.number} of {recipe.count}"
+
+
 class _Sheet:
     def __init__(self, canvas: Canvas, recipe: Recipe) -> None:
         self.canvas, self.recipe = canvas, recipe
@@ -112,8 +117,9 @@ class _Sheet:
             warning = "RESTRICTED RECORD. Release only with the patient's separate written authorization."
             self._write(_MARGIN, HEIGHT - 28, warning, self.bold, 10, colors.HexColor("#a31515"))
         self._rule(48, 0.5, _RULE)
-        self._write(_MARGIN, 36, f"{recipe.serial}   SYNTHETIC: no real person or record", self.regular, 8, _GREY)
-        self.canvas.drawRightString(WIDTH - _MARGIN, 36, f"Page {recipe.number} of {recipe.count}")
+        left, right = footer(recipe)
+        self._write(_MARGIN, 36, left, self.regular, 8, _GREY)
+        self.canvas.drawRightString(WIDTH - _MARGIN, 36, right)
 
     def _text(self, text: str, font: str = "", bullet: str | None = None, **style: object) -> Paragraph:
         look = ParagraphStyle("", fontName=font or self.regular, fontSize=self.size, leading=14)

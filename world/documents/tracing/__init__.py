@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from .. import pdf
 from .cells import Print
 from .comparing import Comparison, compare
 from .originals import Original
 from .placing import Copy, Search
 from .sheets import Sheet, sheets
+
+__all__ = ["Original", "Traced", "trace"]
 
 _MOST_COMPARISONS = 5
 _TELLING_PHRASES = 4
@@ -56,7 +59,7 @@ class _Tracer:
         shown, whole = self._shown(sheet)
         within = [shown, *self._footers(sheet.text), *(self._shown(layer)[0] for layer in sheet.layers())]
         sources = {each.id for each in within if each}
-        if shown and whole and len(sources) == 1 and not sheet.overwritten and not self._quotes(sheet.text, shown):
+        if shown and whole and len(sources) == 1 and not sheet.has_more and not self._quotes(sheet.text, shown):
             return shown.id, set()
         return "", sources
 
@@ -80,8 +83,8 @@ class _Tracer:
 
     def _footers(self, text: str) -> list[Original]:
         """The originals whose footer is in a text layer."""
-        found = set(re.findall(r"(D\d+)SYNTHETIC:[a-z]*Page(\d+)of", "".join(text.split())))
-        return [each for each in self._originals if (each.recipe.serial, str(each.recipe.number)) in found]
+        squeezed = "".join(text.split())
+        return [each for each in self._originals if "".join("".join(pdf.footer(each.recipe)).split()) in squeezed]
 
     def _quotes(self, text: str, shown: Original) -> bool:
         """Whether a text layer has the words of a page other than the one that it lies on."""

@@ -28,7 +28,7 @@ _LARGEST_TYPE = 14  # In points. Larger type overflows a cell, and is plain enou
 def patches(picture: NDArray[np.generic], corners: NDArray[np.integer]) -> Array:
     pad = 2 * DOWN
     windows = sliding_window_view(np.pad(picture, pad), (DOWN + 2 * _ROOM, ACROSS + 2 * _ROOM))
-    return windows[corners[:, 1] + pad - _ROOM, corners[:, 0] + pad - _ROOM].astype(np.float32, copy=False)
+    return windows[corners[:, 1] + pad - _ROOM, corners[:, 0] + pad - _ROOM].astype(np.float32, copy=False)  # type: ignore[no-any-return]
 
 
 def resample(source: Array, shifts: Array, blur: Array) -> Array:
@@ -133,7 +133,12 @@ class Print:
         for index, each in enumerate(self.characters):
             second = index > 0 and each is self.characters[index - 1]
             for alphabet in (digits, ascii_lowercase, ascii_uppercase) if index in identity else (digits,):
-                if each.text in alphabet and each.size <= _LARGEST_TYPE and fonts.is_text_font(each.font) and not second:
+                if (
+                    each.text in alphabet
+                    and each.size <= _LARGEST_TYPE
+                    and fonts.is_text_font(each.font)
+                    and not second
+                ):
                     found.setdefault((each.font, each.size, alphabet), []).append(index)
         return found
 

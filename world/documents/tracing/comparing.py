@@ -34,69 +34,70 @@ class Comparison(NamedTuple):
     """It shows the original's serial number or whom it is about, and much else of it."""
 
 
-def compare(copy: Copy, original: Print, placing: Array) -> Comparison:
-    placing = refine(copy, original.picture.reduce(FINE), 1, placing, [1.0])
+def compare(copy: Copy, printed: Print, placing: Array) -> Comparison:
+    placing = refine(copy, printed.picture.reduce(FINE), 1, placing, [1.0])
     picture = copy.seen(placing, FINE)
     soft = blurred(picture, 2)
-    paper = np.median(soft[::8, ::8][original.allowed[::8, ::8] < 0.01])
+    paper = np.median(soft[::8, ::8][printed.allowed[::8, ::8] < 0.01])
     ink = np.asarray(picture, np.float32) / 255 - paper
-    fit = Fit(original.letters, ink)
+    fit = Fit(printed.letters, ink)
     if fit.blur > _MOST_BLUR or fit.contrast < _LEAST_CONTRAST:
         return Comparison(False, 1, False)
     strength, peaks = fit.strength(), fit.peaks()
-    pale = np.array([each.pale for each in original.characters])
+    pale = np.array([each.pale for each in printed.characters])
     noise = float(np.quantile(peaks[~pale], 0.75))
     most = min(0.17 + 1.4 * noise, 0.43)
     faint = strength < _LEAST_STRENGTH
-    differs = faint | (peaks > most) | _replaced(original, fit, noise)
+    differs = faint | (peaks > most) | _replaced(printed, fit, noise)
     forgiven = np.zeros_like(differs)
     if noise > _ROUGH:
-        forgiven = (faint & (peaks <= most) & _punctuation(original)) | _broken_up(original, strength, placing, copy)
+        forgiven = (faint & (peaks <= most) & _punctuation(printed)) | _broken_up(printed, strength, placing, copy)
     same = (
         not (differs & ~forgiven).any()
-        and _tiles_agree(original, ink, fit.contrast, noise > _ROUGH)
-        and not _is_marked((soft - paper) / fit.contrast - original.allowed)
+        and _tiles_agree(printed, ink, fit.contrast, noise > _ROUGH)
+        and not _is_marked((soft - paper) / fit.contrast - printed.allowed)
         and _beyond_the_paper(copy, placing) < _SPECK * fit.contrast
     )
-    return Comparison(same, float(differs.mean()), differs.mean() < 0.7 and _identifies(original, differs))
+    return Comparison(same, float(differs.mean()), differs.mean() < 0.7 and _identifies(printed, differs))
 
 
-def _replaced(original: Print, fit: Fit, noise: float) -> NDArray[np.bool_]:
-    changed = np.zeros(len(original.characters), bool)
-    for (font, size, alphabet), which in original.rivalled().items():
-        true = [alphabet.index(original.characters[index].text) for index in which]
+def _replaced(printed: Print, fit: Fit, noise: float) -> NDArray[np.bool_]:
+    changed = np.zeros(len(printed.characters), bool)
+    for (font, size, alphabet), which in printed.rivalled().items():
+        true = [alphabet.index(printed.characters[index].text) for index in which]
         least = 0.3 if alphabet == digits else 9 * noise  # Noise turns i to l, but no two digits are so alike.
         changed[which] = fit.toward_rivals(which, true, alphabet_patches(font, size, alphabet), least) > _HALFWAY
     return changed
 
 
-def _punctuation(original: Print) -> NDArray[np.bool_]:
+def _punctuation(printed: Print) -> NDArray[np.bool_]:
     """The marks whose loss changes no number."""
-    pairs = zip(original.characters, [*original.characters[1:], original.characters[0]], strict=True)
+    pairs = zip(printed.characters, [*printed.characters[1:], printed.characters[0]], strict=True)
     return np.array([a.text in ".,:;'-|" and not (b.text in digits and 0 < b.x - a.x < a.size / 2) for a, b in pairs])
 
 
-def _broken_up(original: Print, strength: Array, placing: Array, copy: Copy) -> NDArray[np.bool_]:
+def _broken_up(printed: Print, strength: Array, placing: Array, copy: Copy) -> NDArray[np.bool_]:
     """The grey small print, which is the sender's address and the footer, in each line of it that is still there."""
-    places = np.array([(each.x, each.y, 1) for each in original.characters])
-    lines = np.where([each.pale for each in original.characters], places[:, 1].round(), 0)
+    places = np.array([(each.x, each.y, 1) for each in printed.characters])
+    lines = np.where([each.pale for each in printed.characters], places[:, 1].round(), 0)
     pixels = (places @ placing.T)[:, :2]
     inside = ((pixels >= -2) & (pixels <= np.array(copy.ink.size) + 2)).all(1)
     there = [y for y in set(lines) - {0} if strength[lines == y].mean() > 0.15 and inside[lines == y].all()]
     return np.isin(lines, there)
 
 
-def _tiles_agree(original: Print, ink: Array, contrast: float, rough: bool) -> bool:
-    """An author's picture has no characters to go by, so any difference in it counts. Elsewhere it is a fax's header."""
-    if original.tiles is None:
+def _tiles_agree(printed: Print, ink: Array, contrast: float, rough: bool) -> bool:
+    """An author's picture has no characters to go by, so any difference counts. Other tiles are a fax's header."""
+    if printed.tiles is None:
         return True
-    fit = Fit(original.tiles, ink, contrast)
-    if ((fit.strength() < _LEAST_STRENGTH) & (fit.darkness() > 0.3 * rough)).any():
+    fit = Fit(printed.tiles, ink, contrast)
+    if (fit.strength() < (0.25 if rough else _LEAST_STRENGTH))[fit.darkness() > 0.3 * rough].any():
         return False
-    if not original.original.recipe.picture:
+    if not printed.original.recipe.picture:
         return bool(fit.peaks().max() < 0.45)
     blots = fit.blots()
-    return bool(fit.blur <= _MOST_BLUR and blots.max() < min(0.04 + 1.6 * float(np.quantile(blots, 0.75)), 0.125))
+    most = min(0.055 + 1.4 * float(np.quantile(blots, 0.75)), 0.125 / (1 + 0.8 * fit.blur**2))
+    return bool(fit.blur <= _MOST_BLUR and blots.max() < most)
 
 
 def _is_marked(added: Array) -> bool:
@@ -114,6 +115,6 @@ def _beyond_the_paper(copy: Copy, placing: Array) -> float:
     return float(blurred(picture, scale / factor).max())
 
 
-def _identifies(original: Print, differs: NDArray[np.bool_]) -> bool:
-    marks = map(original.cells_of, (original.original.recipe.serial, original.original.identity))
+def _identifies(printed: Print, differs: NDArray[np.bool_]) -> bool:
+    marks = map(printed.cells_of, (printed.original.recipe.serial, printed.original.identity))
     return any(cells and not differs[cells].any() for cells in marks)

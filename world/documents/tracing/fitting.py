@@ -58,12 +58,14 @@ class Fit:
             self._moves = np.clip(self._moves - np.clip(step, -1.5, 1.5), -_REACH, _REACH)
 
     def _learn(self) -> None:
-        """Take the blur and the contrast of the whole copy from its typical cell."""
+        """Take the blur and the contrast of the whole copy from its typical cell, of those not painted over."""
         terms = self._terms[:, [_MODEL, _PAPER, _CURVE_X, _CURVE_Y]]
         fit = (_solver(terms, [1e-3] * 4) @ self._seen[..., None])[..., 0]
+        shown = fit[:, 0] >= min(0.15, fit[:, 0].max())
+        fit, seen, model = fit[shown], self._seen[shown], terms[shown, 0]
         self._variance = np.clip(self._variance + 2 * np.median(fit[:, 2:] / np.maximum(fit[:, :1], 0.05), 0), -0.3, 6)
         if not self._given:
-            shares = (self._seen * terms[:, 0]).sum(1) / (np.square(terms[:, 0]).sum(1) + 1e-3)
+            shares = (seen * model).sum(1) / (np.square(model).sum(1) + 1e-3)
             self.contrast = max(float(np.median(shares)), 0.05)
 
     def _learn_tone(self) -> None:
@@ -74,7 +76,7 @@ class Fit:
         self._source = np.tensordot(shares / self.contrast, cells.tones, 1)
 
     def _unexplained(self, values: Array) -> Array:
-        return values - ((self._solver @ values[..., None]).swapaxes(1, 2) @ self._terms)[:, 0]  # type: ignore[no-any-return]
+        return values - ((self._solver @ values[..., None]).swapaxes(1, 2) @ self._terms)[:, 0]
 
     @property
     def blur(self) -> float:

@@ -6,7 +6,7 @@ paper. Places are in points from the top left of that room.
 
 import ctypes
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from PIL import Image, ImageOps
@@ -49,13 +49,17 @@ class Original:
     index: int
     """Its place in `file`, the PDF that it was downloaded in."""
 
+    @cached_property
+    def _summary(self) -> tuple[str, Image.Image]:
+        return _summarise(self.file, self.index, scan.angle(self.recipe))
+
     @property
     def digest(self) -> str:
-        return _summary(self.file, self.index, scan.angle(self.recipe))[0]
+        return self._summary[0]
 
     @property
     def coarse(self) -> Image.Image:
-        return _summary(self.file, self.index, scan.angle(self.recipe))[1]
+        return self._summary[1]
 
     @property
     def identity(self) -> str:
@@ -93,7 +97,7 @@ def _level(drawn: Image.Image, angle: float, scale: float) -> Image.Image:
 
 
 @lru_cache(maxsize=256)
-def _summary(file: bytes, index: int, angle: float) -> tuple[str, Image.Image]:
+def _summarise(file: bytes, index: int, angle: float) -> tuple[str, Image.Image]:
     with content.open_pdf(file) as document:
         drawn = glance(document[index])
     return digest(drawn), _level(drawn.reduce(2), angle, 1).reduce(2)

@@ -16,10 +16,10 @@ from .originals import COARSE, EDGE, FINE, HEIGHT, WIDTH, Original
 Array = NDArray[np.floating]
 _LONG_SIDE = 3400  # A larger picture is reduced, which loses nothing that is compared.
 _MOST_SKEW = 6.0  # Degrees.
-_SAMPLES = 384
+_SAMPLES = 192
 _ENDS = np.linspace(-0.16, 0.16, 65)
 """How far each end of the print may be from where it was measured, as a share of its length."""
-_ALIKE = 0.45  # The least correlation of a copy with an original that is worth a closer look.
+_ALIKE = 0.3  # The least correlation of a copy with an original that is worth a closer look.
 _QUARTER_TURNS = (((0, 1), (1, 1)), ((0, 1), (-1, -1)), ((1, 0), (1, -1)), ((1, 0), (-1, 1)))
 """The copy's axis for each of the original's, and whether it runs the same way."""
 CORNERS = np.array([(0, 0, 1), (WIDTH, 0, 1), (WIDTH, HEIGHT, 1), (0, HEIGHT, 1)])
@@ -91,7 +91,8 @@ def _points(picture: Image.Image) -> tuple[Array, Array]:
 
 def _extent(places: Array, sums: Array) -> Array:
     """Where the print starts and ends."""
-    return np.interp([0.005, 0.995], sums / sums[-1], places) + np.array([-4, 4])
+    first, last = np.interp([0.005, 0.995], sums / sums[-1], places)
+    return np.array([first - 4, last + 4])
 
 
 def _spread(places: Array, sums: Array) -> Array:
@@ -173,7 +174,9 @@ class Search:
                         break
                 least = max(_ALIKE, likeness.max() - 0.015)
                 likely = [self._originals[n] for n in np.argsort(-likeness)[:4] if likeness[n] > least]
-                if likely and all(np.abs(CORNERS @ (np.linalg.pinv(each) @ placing).T - CORNERS).max() > 2 for each in given):
+                if likely and all(
+                    np.abs(CORNERS @ (np.linalg.pinv(each) @ placing).T - CORNERS).max() > 2 for each in given
+                ):
                     given.append(placing)
                     yield placing, likely
 
@@ -195,7 +198,9 @@ class Search:
     def _measure(self, measure: Callable[[Array, Array], Array]) -> tuple[Array, Array]:
         """By original and axis: the ends of its print in points, and the trace between them."""
         ends = np.array([[measure(*profile) for profile in both] for both in self._profiles])
-        traces = [[_traces(*both[n], ends[index, n, None])[0] for n in (0, 1)] for index, both in enumerate(self._profiles)]
+        traces = [
+            [_traces(*both[n], ends[index, n, None])[0] for n in (0, 1)] for index, both in enumerate(self._profiles)
+        ]
         return ends / COARSE, np.array(traces)
 
     def _by_print(self, lines: _Lines, measure: Callable[[Array, Array], Array]) -> Iterator[_Start]:
@@ -226,7 +231,7 @@ def refine(copy: Copy, original: Image.Image, scale: float, placing: Array, radi
     """Improve a placing by least squares, from blurred to sharp, heeding least the parts that disagree."""
     for radius in radii:
         model, seen = blurred(original, radius), blurred(copy.seen(placing, scale), radius)
-        slope_y, slope_x = np.gradient(model)
+        slope_y, slope_x = np.array(np.gradient(model))
         y, x = np.nonzero(np.abs(slope_x) + np.abs(slope_y) > 0.012 / radius)
         y, x = y[:: len(y) // 12000 + 1], x[:: len(x) // 12000 + 1]
         places = np.stack([x + 0.5, y + 0.5, np.ones(len(x))])

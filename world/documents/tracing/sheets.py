@@ -13,7 +13,7 @@ from pypdfium2 import raw
 from .. import content
 
 _LONG_SIDE = 2376  # Of a PDF page's picture: 216 dots an inch on letter paper.
-_UNDRAWN = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
+_INVISIBLE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 _SMALLEST_PAGE = 400  # Pixels on the short side of a picture that could be a page.
 _MOST_PICTURES = 8
 
@@ -39,34 +39,17 @@ def digest(picture: Image.Image) -> str:
     return sha256(repr(picture.size).encode() + picture.tobytes()).hexdigest()
 
 
-def _grey(source: Image.Image) -> Image.Image:
-    if source.mode.startswith(("I", "F")):
-        deep = source.convert("F")
-        lightest = float(deep.getextrema()[1])  # type: ignore[arg-type]
-        scale = 255 / lightest if 0 < lightest < math.inf else 0
-        return deep.point(lambda level: level * scale).convert("L")
-    if source.has_transparency_data:
-        source = Image.alpha_composite(Image.new("RGBA", source.size, "white"), source.convert("RGBA"))
-    return source.getchannel("L") if source.mode == "LAB" else source.convert("L")
-
-
 class Sheet:
     """A page of an image file."""
 
     text = ""
     """Its text layer, whether or not it shows."""
-    overwritten = False
-    """It has an annotation that other viewers draw and PDFium does not."""
+    has_more = False
+    """It carries what is not examined: an annotation that only other viewers draw, a file, or many large pictures."""
 
     def __init__(self, frame: Image.Image) -> None:
-        across, down = (float(each) for each in frame.info.get("dpi", (1, 1)))
-        picture = _grey(frame)
-        if across > 0 and down > 0 and 1.2 < max(across / down, down / across) < 4.5:  # A fax's dots are not square.
-            size = round(picture.width * max(1, down / across)), round(picture.height * max(1, across / down))
-            if size[0] * size[1] <= content.MAX_PIXELS:
-                picture = picture.resize(size, Image.Resampling.BICUBIC)
-        self._picture = picture
-        self.digest = digest(picture)
+        self._picture = content.as_shown(frame).convert("L")
+        self.digest = digest(self._picture)
         """Equal for pages that look exactly alike."""
 
     def picture(self) -> Image.Image:
@@ -87,14 +70,17 @@ class PdfSheet(Sheet):
             text = page.get_textpage()
             self.text = text.get_text_range()
             text.close()
-            self.overwritten = any(map(self._is_undrawn, range(raw.FPDFPage_GetAnnotCount(page))))
+            parts = list(page.get_objects())
+            self._layers = list(filter(_could_be_a_page, parts)) if len(parts) > 1 else []
+            undrawn = any(map(self._is_undrawn, range(raw.FPDFPage_GetAnnotCount(page))))
+            self.has_more = undrawn or page.pdf.count_attachments() > 0 or len(self._layers) > _MOST_PICTURES
 
     def _is_undrawn(self, index: int) -> bool:
         note = raw.FPDFPage_GetAnnot(self._page, index)
         try:
             kind = raw.FPDFAnnot_GetSubtype(note)
             filled = kind == raw.FPDF_ANNOT_WIDGET and raw.FPDFAnnot_GetStringValue(note, b"V", None, 0) > 2
-            return bool(note) and (filled or kind not in _UNDRAWN) and not raw.FPDFAnnot_HasKey(note, b"AP")
+            return bool(note) and (filled or kind not in _INVISIBLE) and not raw.FPDFAnnot_HasKey(note, b"AP")
         finally:
             raw.FPDFPage_CloseAnnot(note)
 
@@ -103,15 +89,15 @@ class PdfSheet(Sheet):
             return draw(self._page, _LONG_SIDE)
 
     def layers(self) -> Iterator[Sheet]:
-        with content.refusing_damage(), content.PDFIUM_LOCK:
-            parts = list(self._page.get_objects())
-            sizes = [(part, part.get_px_size()) for part in parts if part.type == raw.FPDF_PAGEOBJ_IMAGE]
-        large = [part for part, size in sizes if min(size) >= _SMALLEST_PAGE and math.prod(size) <= content.MAX_PIXELS]
-        self.overwritten |= len(large) > _MOST_PICTURES
-        for part in large[:_MOST_PICTURES] if len(parts) > 1 else ():
+        for part in self._layers[:_MOST_PICTURES]:
             with content.refusing_damage(), content.PDFIUM_LOCK:
                 picture = part.get_bitmap().to_pil().copy()
             yield Sheet(picture)
+
+
+def _could_be_a_page(part: Any) -> bool:
+    size = part.get_px_size() if part.type == raw.FPDF_PAGEOBJ_IMAGE else (0, 0)
+    return min(size) >= _SMALLEST_PAGE and math.prod(size) <= content.MAX_PIXELS
 
 
 @contextmanager
