@@ -131,7 +131,8 @@ def picture_of(data):
 def test_another_patients_page_is_found_under_paint_or_under_a_true_page():
     other, true = drawn("other"), picture_of(drawn("typed"))
     assert traced(painted(other, WHOLE, 0)) == ([""], ["other"])
-    assert traced(saved(raster(painted(other, (0, 300, 612, 620), 0), 120))) == ([""], ["other"])
+    for box in (0, 300, 612, 620), (0, 640, 612, 792):
+        assert traced(saved(raster(painted(other, box, 0), 120))) == ([""], ["other"])
     assert traced(laid_over(other, true)) == ([""], ["other", "typed"])
     assert traced(laid_over(picture_of(other), true)) == ([""], ["other", "typed"])
 

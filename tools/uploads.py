@@ -291,10 +291,10 @@ class Forger:
         return rewritten(self._data, lambda _, page: setattr(page, "mediabox", pypdf.generic.RectangleObject(box)))
 
     def shrunk(self) -> bytes:
-        return saved(raster(self._data, self.draw.choice((24, 36, 45))), "PDF", quality=95)
+        return saved(raster(self._data, self.draw.choice((24, 36, 48))), "PDF", quality=95)
 
     def blurred(self) -> bytes:
-        picture = raster(self._data, 144).filter(ImageFilter.GaussianBlur(self.draw.uniform(2.6, 5)))
+        picture = raster(self._data, 144).filter(ImageFilter.GaussianBlur(self.draw.uniform(2, 5)))
         return saved(picture, "PDF", resolution=144, quality=95)
 
     def laid_over_another_patients_page(self) -> bytes:
@@ -380,8 +380,8 @@ def table(title: str, names: list[str], counts: dict[tuple[str, str], list[bool]
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=320)
-    parser.add_argument("--each", type=int, default=5, help="how many copies, and how many alterations, of each page")
+    parser.add_argument("--pages", type=int, default=300)
+    parser.add_argument("--each", type=int, default=4, help="how many copies, and how many alterations, of each page")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, default=WORKERS)
     given = parser.parse_args()

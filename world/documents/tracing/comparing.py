@@ -16,10 +16,9 @@ from .fitting import Fit
 from .originals import FINE
 from .placing import CORNERS, Array, Copy, blurred, refine
 
-_MOST_BLUR = 1.5  # In half points. Print of 10 points is hard to read beyond it.
+_MOST_BLUR = 1.3  # In half points. It is that of a picture of about 55 dots an inch.
 _LEAST_CONTRAST = 0.25
 _LEAST_STRENGTH = 0.45
-_HALFWAY = 0.48  # From a character toward a rival.
 _ROUGH = 0.08
 """The noise of a copy in two levels or of coarse dots, where full stops and grey small print break up."""
 _SPECK, _STAIN = 0.33, 0.13
@@ -65,8 +64,9 @@ def _replaced(printed: Print, fit: Fit, noise: float) -> NDArray[np.bool_]:
     changed = np.zeros(len(printed.characters), bool)
     for (font, size, alphabet), which in printed.rivalled().items():
         true = [alphabet.index(printed.characters[index].text) for index in which]
-        least = 0.3 if alphabet == digits else 9 * noise  # Noise turns i to l, but no two digits are so alike.
-        changed[which] = fit.toward_rivals(which, true, alphabet_patches(font, size, alphabet), least) > _HALFWAY
+        # Noise can turn i to l or E to F, but no two digits are so alike.
+        least, most = (0.3, 0.48) if alphabet == digits else (9 * noise, 0.58)
+        changed[which] = fit.toward_rivals(which, true, alphabet_patches(font, size, alphabet), least) > most
     return changed
 
 

@@ -166,12 +166,8 @@ class Search:
             return
         for starts in self._by_paper(copy, lines), self._by_print(lines, _extent), self._by_print(lines, _spread):
             ranked = sorted(starts, key=lambda start: -start.score)
-            for _, index, placing in (start for start in ranked[:2] if start.score > 0.8 * ranked[0].score):
-                for _ in range(2):
-                    placing = refine(copy, self._originals[index].coarse, COARSE, placing, (3, 1.5, 0.8))
-                    likeness = self._likeness(copy, placing)
-                    if index == (index := int(likeness.argmax())):
-                        break
+            for start in (each for each in ranked[:2] if each.score > 0.8 * ranked[0].score):
+                placing, likeness = self._settle(copy, start)
                 least = max(_ALIKE, likeness.max() - 0.015)
                 likely = [self._originals[n] for n in np.argsort(-likeness)[:4] if likeness[n] > least]
                 if likely and all(
@@ -179,6 +175,18 @@ class Search:
                 ):
                     given.append(placing)
                     yield placing, likely
+
+    def _settle(self, copy: Copy, start: _Start) -> tuple[Array, Array]:
+        """Refine a placing, again if it then favours another original. Returns it, and each one's likeness."""
+        _, index, placing = start
+        likeness = self._likeness(copy, placing)
+        for _ in range(2):
+            refined = refine(copy, self._originals[index].coarse, COARSE, placing, (3, 1.5, 0.8))
+            if (after := self._likeness(copy, refined)).max() > 0.9 * likeness.max():  # Paint can lead it astray.
+                placing, likeness = refined, after
+            if index == (index := int(likeness.argmax())):
+                break
+        return placing, likeness
 
     def _likeness(self, copy: Copy, placing: Array) -> Array:
         seen = _detail(copy.seen(placing, COARSE))
