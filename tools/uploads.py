@@ -381,7 +381,7 @@ def table(title: str, names: list[str], counts: dict[tuple[str, str], list[bool]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=300)
-    parser.add_argument("--each", type=int, default=4, help="how many copies, and how many alterations, of each page")
+    parser.add_argument("--each", type=int, default=3, help="how many copies, and how many alterations, of each page")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, default=WORKERS)
     given = parser.parse_args()

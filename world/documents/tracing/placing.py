@@ -4,7 +4,7 @@ A placing is a 3 by 3 matrix that takes a place on the original, in points, to a
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -128,6 +128,14 @@ def _skew(points: Array, weights: Array) -> float:
     return float(max(rough + np.arange(-0.4, 0.41, 0.1), key=sharpness))
 
 
+@lru_cache(maxsize=256)
+def _prepare(pixels: bytes, size: tuple[int, int]) -> tuple[list[tuple[Array, Array]], tuple[NDArray[np.intp], Array]]:
+    """An original's profile along each axis, and the pixels and weights of its print."""
+    points, weights = _points(Image.frombytes("L", size, pixels))
+    across, down = points.astype(np.intp)
+    return [_profile(along, weights) for along in points], (down * size[0] + across, weights / np.linalg.norm(weights))
+
+
 class _Start(NamedTuple):
     score: float
     original: int
@@ -151,12 +159,8 @@ class Search:
 
     def __init__(self, originals: Sequence[Original]) -> None:
         self._originals = originals
-        self._profiles, self._details = [], []
-        for original in originals:
-            points, weights = _points(original.coarse)
-            self._profiles.append([_profile(along, weights) for along in points])
-            detail = _detail(original.coarse)
-            self._details.append((np.flatnonzero(detail), detail[detail != 0]))
+        prepared = [_prepare(each.coarse.tobytes(), each.coarse.size) for each in originals]
+        self._profiles, self._details = zip(*prepared, strict=True)
         self._measured = cache(self._measure)
 
     def guesses(self, copy: Copy) -> Iterator[tuple[Array, list[Original]]]:
