@@ -1,0 +1,134 @@
+"""The pages of a file, each as a reader sees it and with what it carries unseen."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import Any
+
+import pypdfium2
+from PIL import Image
+from pypdfium2 import raw
+
+from .. import content
+
+_LONG_SIDE = 2376  # Of a PDF page's picture: 216 dots an inch on letter paper.
+_INVISIBLE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
+_SMALLEST_PAGE = 400  # Pixels on the short side of a picture that could be a page.
+_MOST_PICTURES = 8
+
+
+def draw(page: Any, long_side: int, quick: bool = False) -> Image.Image:
+    """A PDF page in grey, with its annotations. The caller holds PDFium's lock.
+
+    It is `quick` to draw straight in grey, but PDFium then moves each letter to a whole pixel.
+    """
+    bitmap = page.render(scale=long_side / max(page.get_size()), grayscale=quick, prefer_bgrx=True, rev_byteorder=True)
+    try:
+        return bitmap.to_pil().convert("L")  # type: ignore[no-any-return]
+    finally:
+        bitmap.close()
+
+
+def glance(page: Any) -> Image.Image:
+    """A PDF page as its digest is taken: at two pixels to a point, if it is of letter size."""
+    return draw(page, 1584, quick=True)
+
+
+def digest(picture: Image.Image) -> str:
+    return sha256(repr(picture.size).encode() + picture.tobytes()).hexdigest()
+
+
+class Sheet:
+    """A page of an image file."""
+
+    text = ""
+    """Its text layer, whether or not it shows."""
+    has_more = False
+    """It carries what is not examined: an annotation that only other viewers draw, a file, or many large pictures."""
+
+    def __init__(self, frame: Image.Image) -> None:
+        self._picture = content.as_shown(frame).convert("L")
+        self.digest = digest(self._picture)
+        """Equal for pages that look exactly alike."""
+
+    def picture(self) -> Image.Image:
+        """In grey. It may lie on any side."""
+        return self._picture
+
+    def layers(self) -> Iterator["Sheet"]:
+        """The large pictures in it that something else may cover."""
+        return iter(())
+
+
+class PdfSheet(Sheet):
+    def __init__(self, page: Any) -> None:
+        self._page = page
+        with content.PDFIUM_LOCK:
+            page.set_rotation(0)
+            self.digest = digest(glance(page))
+            text = page.get_textpage()
+            self.text = text.get_text_range()
+            text.close()
+            parts = list(page.get_objects())
+            self._layers = list(filter(_could_be_a_page, parts)) if len(parts) > 1 else []
+            undrawn = any(map(self._is_undrawn, range(raw.FPDFPage_GetAnnotCount(page))))
+            self.has_more = undrawn or page.pdf.count_attachments() > 0 or len(self._layers) > _MOST_PICTURES
+
+    def _is_undrawn(self, index: int) -> bool:
+        note = raw.FPDFPage_GetAnnot(self._page, index)
+        try:
+            kind = raw.FPDFAnnot_GetSubtype(note)
+            filled = kind == raw.FPDF_ANNOT_WIDGET and raw.FPDFAnnot_GetStringValue(note, b"V", None, 0) > 2
+            return bool(note) and (filled or kind not in _INVISIBLE) and not raw.FPDFAnnot_HasKey(note, b"AP")
+        finally:
+            raw.FPDFPage_CloseAnnot(note)
+
+    def picture(self) -> Image.Image:
+        with content.refusing_damage(), content.PDFIUM_LOCK:
+            return draw(self._page, _LONG_SIDE)
+
+    def layers(self) -> Iterator[Sheet]:
+        for part in self._layers[:_MOST_PICTURES]:
+            with content.refusing_damage(), content.PDFIUM_LOCK:
+                picture = part.get_bitmap().to_pil().copy()
+            yield Sheet(picture)
+
+
+def _could_be_a_page(part: Any) -> bool:
+    size = part.get_px_size() if part.type == raw.FPDF_PAGEOBJ_IMAGE else (0, 0)
+    return min(size) >= _SMALLEST_PAGE and math.prod(size) <= content.MAX_PIXELS
+
+
+@contextmanager
+def _held_open(data: bytes) -> Iterator[Any]:
+    """A PDF that stays open while the lock is free, so that other attempts can draw between its pages."""
+    with content.refusing_damage(), content.PDFIUM_LOCK:
+        document = pypdfium2.PdfDocument(data)
+    try:
+        yield document
+    finally:
+        with content.PDFIUM_LOCK:
+            document.close()
+
+
+def sheets(data: bytes) -> Iterator[Sheet]:
+    """One page at a time, each of use until the next is taken. A damaged file is refused."""
+    count = content.page_count(data)
+    if content.media_type(data) != content.PDF:
+        source = content.open_image(data)
+        for index in range(count):
+            with content.refusing_damage():
+                source.seek(index)
+                sheet = Sheet(source)
+            yield sheet
+        return
+    with _held_open(data) as document:
+        for index in range(count):
+            with content.refusing_damage():
+                with content.PDFIUM_LOCK:
+                    page = document[index]
+                sheet = PdfSheet(page)
+            yield sheet
+            with content.PDFIUM_LOCK:
+                page.close()
