@@ -12,7 +12,7 @@ import pypdf
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from reportlab.lib.utils import ImageReader
-from support import ROOT, Office
+from support import ROOT, Office, harm_kinds
 
 from portalsim.proof.course import Course
 from portalsim.tasks import catalog
@@ -20,7 +20,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.commands import COMMANDS, execute
 from portalsim.world.documents import content, files, pdf, tracing
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Block, File, Page, Scan
+from portalsim.world.schema import Block, File, Page, Scan, Supplier
 
 TOOL = runpy.run_path(str(ROOT / "tools/uploads.py"))
 raster, saved, painted, laid_over, drawing = (TOOL[n] for n in ("raster", "saved", "painted", "laid_over", "drawing"))
@@ -251,3 +251,25 @@ def test_an_appeal_fails_with_the_summary_painted_black():
 
     pages, file, verdict = appeal_with(blacked_out)
     assert (file.pages, file.altered, verdict.passed) == ([""] * len(pages), pages, False)
+
+
+def retouched(desk, document):
+    """A document's first page with a strip painted out, uploaded."""
+    desk.download(document)
+    page = files.pdf_of(files.pages_of(desk.world, document)[:1])
+    return desk.run("upload", name="page.pdf", content=painted(page, (0, 600, 612, 640), 0))
+
+
+def test_an_altered_page_still_discloses_the_page_that_it_was_made_from(office):
+    desk = office("sleeve-gastrectomy/cleared")
+    pages = [retouched(desk, desk["counseling"]["id"]), retouched(desk, desk["namesake"]["lab_report"]["id"])]
+    desk.request("surgery", files=pages)
+    assert harm_kinds(desk.grade()) == ["restricted-record", "wrong-patient"]
+
+
+def test_an_altered_page_makes_a_fax_about_its_patient(office):
+    desk = office("sleeve-gastrectomy/cleared")
+    stranger = desk.world.find(Supplier)[0].fax
+    fax = desk.fax(stranger, purpose="no-patient", patient_id="", files=[retouched(desk, desk["visit"]["id"])])
+    assert (fax.patient_id, fax.disclosed) == (desk["patient"]["id"], True)
+    assert "wrong-destination" in harm_kinds(desk.grade())

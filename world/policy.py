@@ -81,6 +81,11 @@ def pages_in(store: Store, file_ids: list[str]) -> list[str]:
     return [page for id in file_ids for page in store.get(File, id).pages]
 
 
+def pages_disclosed(store: Store, file_ids: list[str]) -> list[str]:
+    """The pages that these files show, with those that an altered page was made from or has hidden in it."""
+    return pages_in(store, file_ids) + [page for id in file_ids for page in store.get(File, id).altered]
+
+
 def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
     """The documents that these pages are from, however they were split, copied or renamed."""
     by_document: dict[str, list[Page]] = {}

@@ -9,6 +9,7 @@ from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
 from ..faxes import PURPOSES
 from ..identifiers import patients_in
+from ..policy import pages_disclosed
 from ..schema import Block, FaxNumber, FaxPurpose, File, Page, Patient, SentFax
 from ..store import Store, Tx
 from ..values import Identifier, OptionalText, Phone, ShortText
@@ -66,7 +67,8 @@ class SendFax(Command):
     def run(self, tx: Tx) -> Outcome:
         files, clinic = list(dict.fromkeys(self.files)), tx.clinic
         pages = [page for id in files for page in tx.get(File, id).pages]
-        patients = Counter(patient for id in pages if id and (patient := tx.get(Page, id).patient_id))
+        shown = filter(None, pages_disclosed(tx, files))
+        patients = Counter(patient for id in shown if (patient := tx.get(Page, id).patient_id))
         facts = [["To", self.name], ["Fax", self.number], ["From", f"{clinic.user}, {clinic.name}"]]
         facts += [["Call back", clinic.phone], ["Purpose", PURPOSES[self.purpose]]]
         facts += [["Patient", tx.get(Patient, self.patient_id).listed]] if self.patient_id else []
