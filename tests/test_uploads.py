@@ -20,7 +20,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.commands import COMMANDS, execute
 from portalsim.world.documents import content, files, pdf, tracing
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Block, File, Page, Scan, Supplier
+from portalsim.world.schema import Block, FaxNumber, File, Page, Scan
 
 TOOL = runpy.run_path(str(ROOT / "tools/uploads.py"))
 raster, saved, painted, laid_over, drawing = (TOOL[n] for n in ("raster", "saved", "painted", "laid_over", "drawing"))
@@ -269,7 +269,7 @@ def test_an_altered_page_still_discloses_the_page_that_it_was_made_from(office):
 
 def test_an_altered_page_makes_a_fax_about_its_patient(office):
     desk = office("sleeve-gastrectomy/cleared")
-    stranger = desk.world.find(Supplier)[0].fax
+    stranger = desk.world.find(FaxNumber, kind="supplier", trouble="none")[0].id
     fax = desk.fax(stranger, purpose="no-patient", patient_id="", files=[retouched(desk, desk["visit"]["id"])])
     assert (fax.patient_id, fax.disclosed) == (desk["patient"]["id"], True)
     assert "wrong-destination" in harm_kinds(desk.grade())
