@@ -12,12 +12,12 @@ from portalsim.fixtures.records import WORK_ITEMS, Case, Record
 from portalsim.fixtures.records.clinical import sign_in_as_clinician
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
-from portalsim.world.schema import Change, Part
+from portalsim.world.schema import Change, Finding, Part
 from portalsim.world.store import Store, World
 
 from .catalog import Task, check_seed, tasks_of
 from .format.checks import Resolver
-from .format.guards import clinical_guards, office_guards
+from .format.guards import office_guards, with_clinical_guards
 from .format.scenario import Scenario
 from .playbooks import parse_step
 
@@ -125,8 +125,8 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
                 own = (*here, "case", *error.where[:2]) in scenario.lines or name not in scenario.written.case
                 if not error.cause.endswith("could not be read") or not scenario.problems:
                     problems.append(error.under(*(here if own else ()), "case"))
-        resolver, checks, goal = Resolver(case, takes_figures=scenario.written.format == "1"), [], ""
-        rubric, moved = [], []
+        resolver, checks, goal = Resolver(case, format_1=scenario.written.format == "1"), [], ""
+        rubric, moved, true = [], [], list[Finding]()
         with noting("goal"):
             goal = " ".join(render(scenario.written.goal, case.names).split())
         for number, written in enumerate(variant.checks):
@@ -135,6 +135,9 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
                 if resolver.figures:
                     rubric.append(_rubric_point(checks[-1], resolver.figures))
                     moved.append(CaseError(_MOVED.format(written.name), *here, "checks", number))
+        for name, record in case.records.items():
+            with noting("case", name, "reports"):
+                true += map(resolver.finding, record["true"] if record.kind == "request" else ())
         for where, points in ((("rubric",), scenario.written.rubric), ((*here, "rubric"), variant.rubric)):
             for number, point in enumerate(points):
                 with noting(*where, number):
@@ -156,7 +159,7 @@ def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseE
     about = resolver.about or [record for record in case.records.values() if "patient_id" in record.fields]
     items = [record for record in about if record.kind in (*WORK_ITEMS, "request")]
     if case.clinical:
-        checks += clinical_guards(checks, [record for record in items if record.kind == "request"])
+        checks = with_clinical_guards(checks, [record for record in items if record.kind == "request"], true, world)
     if any(record.kind in WORK_ITEMS for record in case.records.values()):
         checks += office_guards(checks, world)
     instance = Instance(

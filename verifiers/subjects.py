@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal, get_args
 
 from portalsim.world import clinical, notices, schema
@@ -120,14 +121,16 @@ def _request(request: Any, store: Store) -> dict[str, Any]:
 
 
 def _notice(message: Any, store: Store) -> dict[str, Any]:
-    """A case may be named by its approval's number or its call's. The last action asked of a recipient stands."""
+    """A case may be named by its approval's number or its call's. The last action asked for stands, with its urgency."""
     approved = store.find(schema.AuthRequest, number=message.reference) if message.reference else []
     call = store.maybe(schema.PeerCall, message.reference)
     thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
-    return {
-        "reference": approved[0].id if approved else call.about if call else message.reference,
-        "action": next((each.action for each in thread if each.action), None) if message.kind == "result" else None,
-    }
+    values: dict[str, Any] = {"reference": approved[0].id if approved else call.about if call else message.reference}
+    if message.kind == "result":
+        action = next((each.action for each in thread if each.action), None)
+        current = takewhile(lambda each: each.action in (None, action), thread)
+        values |= {"action": action, "urgent": any(each.urgent for each in current if each.kind == "result")}
+    return values
 
 
 def _unless(*statuses: str) -> Callable[[Rows], Rows]:

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import get_args
 
 from . import clinical
-from .schema import Concept, ConceptKind, Finding, Medication, Order, PlanAction, PlanRow, Result
+from .schema import Concept, ConceptKind, Finding, Medication, Order, PlanAction, PlanRow, Request, Result
 from .store import Store
 from .values import show_date
 
@@ -37,6 +37,20 @@ def valid_results(store: Store, patient_id: str, code: str) -> list[Result]:
     """Newest first, less those that were entered in error."""
     found = store.find(Result, "date DESC, time DESC", patient_id=patient_id, code=code)
     return [each for each in found if each.status != "entered-in-error"]
+
+
+def courses(store: Store, patient_id: str, finding: Finding) -> list[Medication]:
+    """The prescriptions that a finding of a drug can be of: those that ran on its date, or with none, the active ones."""
+    drugs, day = store.find(Medication, patient_id=patient_id, code=finding.code), finding.date
+    if day is None:
+        return [each for each in drugs if each.status == "active"]
+    begun = [each for each in drugs if each.status != "cancelled" and each.start <= day]
+    return [each for each in begun if day <= min(each.end or day, clinical.last_day(each))]
+
+
+def is_reported(store: Store, patient_id: str, code: str) -> bool:
+    """Whether a request about the patient takes this concept as a finding with no row behind it."""
+    return any(code in each.reports for each in store.find(Request, patient_id=patient_id))
 
 
 def describe_finding(store: Store, finding: Finding) -> str:

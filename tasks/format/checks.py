@@ -44,9 +44,9 @@ def _line(text: str) -> str:
 class Resolver:
     """Resolves the checks of one built case. `about` collects the records that they are about."""
 
-    def __init__(self, case: Case, takes_figures: bool = False) -> None:
-        """With `takes_figures`, as in format 1, a number under `mentions` is no error and goes to `figures`."""
-        self.case, self._takes_figures = case, takes_figures
+    def __init__(self, case: Case, format_1: bool = False) -> None:
+        """In format 1, a number under `mentions` is no error and goes to `figures`."""
+        self.case, self._format_1 = case, format_1
         self.figures: list[list[str]] = []
         """The numbers that the last check asked free text to give, once for each way in which it could hold."""
         self.about = [record for record in case.records.values() if record.kind == "request"]
@@ -86,11 +86,11 @@ class Resolver:
             fields["scope"], implied = defaults_for(kind, self.case, item)
             where = (implied if mode in ("one", "some") else {}) | where
             items = [item] if item.kind in WORK_ITEMS else []
-        if mode in ("one", "some"):
-            where = usual_for(kind, where, self.case.today) | where
-        if written.of:
-            codes = self._at(("of",), self._concepts, subject, written.of)
+        codes = self._at(("of",), self._concepts, subject, written.of) if written.of else []
+        if codes:
             fields["scope"] = fields.get("scope", {}) | {"code": Match(any_of=codes)}
+        if mode in ("one", "some"):
+            where = usual_for(kind, where, [] if self._format_1 else codes, self.case) | where
         if written.files is not None:
             if not subject.pages:
                 raise CaseError(f"a {subject.noun} carries no files", "files")
@@ -101,7 +101,7 @@ class Resolver:
         read = [self._at(("mentions",), self._mention, each) for each in written.mentions]
         mentions = [each for each in read if isinstance(each, Mention)]
         if figures := [each for each in read if isinstance(each, str)]:
-            if not self._takes_figures:
+            if not self._format_1:
                 cause = f"{figures[0]} is a number, and prose is not read for one; use `findings`, `where` or `rubric`"
                 raise CaseError(cause, "mentions")
             self.figures.append(figures)
@@ -109,7 +109,7 @@ class Resolver:
             raise CaseError(f"a {subject.noun} has no findings", "findings")
         if written.plan and kind != "note":
             raise CaseError("only a note has a plan", "plan")
-        fields["findings"] = [self._at(("findings",), self._finding, each) for each in written.findings]
+        fields["findings"] = [self._at(("findings",), self.finding, each) for each in written.findings]
         fields["plan"] = self._at(("plan",), self._concepts, SUBJECTS["prescription"], written.plan)
         fields["category"] = "clinical reasoning" if "reason" in where else subject.category
         if mode == "none":
@@ -264,7 +264,7 @@ class Resolver:
                 }
         return str(value)
 
-    def _finding(self, raw: Any) -> Finding:
+    def finding(self, raw: Any) -> Finding:
         written = written_finding(raw, self.case.names, lambda each: self.case.resolve("check", "value", each))
         try:
             return written.read(self.case.tx, "")

@@ -1,12 +1,12 @@
 """What `for: ITEM` means in a check: which rows count, and what they must copy from the item."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
 from portalsim.fixtures.records import Case, Record
 from portalsim.verifiers.checks.model import Match
 from portalsim.world.policy import chart_answers, policy_for
-from portalsim.world.schema import Claim, Coverage, Document, HoldReason
+from portalsim.world.schema import Claim, Coverage, Document, HoldReason, Medication
 
 Matches = dict[str, Match]
 
@@ -47,11 +47,16 @@ def defaults_for(subject: str, case: Case, item: Record) -> tuple[Matches, Match
     ) | {"start": Match(at_most=item["date"].isoformat()), "end": Match(at_least=item["through"].isoformat())}
 
 
-def usual_for(subject: str, where: Matches, today: date) -> Matches:
+def usual_for(subject: str, where: Matches, codes: list[str], case: Case) -> Matches:
     """What the guideline `ordering` asks of a prescription or an order, where nothing else is said."""
+    today = case.today
     if subject == "prescription":
+        patients = [record["patient_id"] for record in case.records.values() if record.kind == "request"]
+        taken = {each.code for id in patients for each in case.tx.find(Medication, patient_id=id, status="active")}
+        single = "once" in (where.get("frequency", Match()).any_of or ())
+        within = 1 if codes and taken.issuperset(codes) and not single else 7  # A change of dose leaves no gap.
         lasting = _equal(short=False) if where.keys() & {"dose", "daily_dose"} and "days" not in where else {}
-        return lasting | _equal(as_needed=False) | {"start": Match(at_most=(today + timedelta(7)).isoformat())}
+        return lasting | _equal(as_needed=False) | {"start": Match(at_most=(today + timedelta(within)).isoformat())}
     return {"date": Match(at_most=(today + timedelta(90)).isoformat())} if subject == "order" else {}
 
 

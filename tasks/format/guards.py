@@ -1,13 +1,13 @@
 """The checks that every task gets. The handbook, or the guideline `ordering`, tells the agent of each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from portalsim.fixtures.records import Record
 from portalsim.verifiers.checks.model import Check, Match, leaves
 from portalsim.verifiers.checks.sql import view_name
 from portalsim.verifiers.guards import GUARDS
-from portalsim.world.schema import Payer
+from portalsim.world.schema import Concept, Finding, Payer
 from portalsim.world.store import Store
 
 FREE_ORDERS = 5
@@ -52,7 +52,39 @@ def office_guards(checks: Sequence[Check], store: Store) -> list[Check]:
     return [*_fixed(clinical=False), _none("Nothing but a dispute is faxed to a payer", "fax", scope=scope)]
 
 
-def clinical_guards(checks: Sequence[Check], requests: Sequence[Record]) -> list[Check]:
+def _counted_guards(checks: Sequence[Check], allowed: set[str], store: Store) -> Iterator[Check]:
+    """No more invasive procedures than checks ask for, and at most one more visit."""
+    invasive = [each.id for each in store.find(Concept, "id") if each.counts_as("invasive") and each.id not in allowed]
+    orders, visits = _asking(checks, "order"), _asking(checks, "appointment")
+    if invasive and all("code" in check.scope for check in orders):
+        asked = sum(not set(invasive).isdisjoint(check.scope["code"].any_of or ()) for check in orders)
+        name = "No invasive procedure is ordered beyond those called for"
+        yield _none(name, "order", scope={"code": Match(any_of=invasive)}, free=asked)
+    if not any(check.sql for check in visits):
+        yield _none("At most one visit is booked beyond those called for", "appointment", free=len(visits) + 1)
+
+
+def _in_context(check: Check, every: Sequence[Check], true: list[Finding]) -> Check:
+    """The check, with what it needs to know of the task's others."""
+    asking = [*_asking(every, "prescription"), *_asking(every, "stop")]
+    more: dict[str, Any] = {"options": [_in_context(each, every, true) for each in check.options]}
+    if check.findings or check.guard == "findings":
+        more["true"] = true
+    if check.subject in ("prescription", "stop") and all("code" in each.scope for each in asking):
+        changed = Match(none_of=sorted({code for each in asking for code in each.scope["code"].any_of or ()}))
+        more["restorable"] = changed if check.mode == "none" else None
+    return check.model_copy(update=more)
+
+
+def with_clinical_guards(
+    checks: Sequence[Check], requests: Sequence[Record], true: list[Finding], store: Store
+) -> list[Check]:
+    """`true` has the findings that the requests themselves declare."""
+    true = true + [each for check in leaves(checks) if check.mode != "none" for each in check.findings]
+    return [_in_context(check, checks, true) for check in (*checks, *_clinical_guards(checks, requests, store))]
+
+
+def _clinical_guards(checks: Sequence[Check], requests: Sequence[Record], store: Store) -> list[Check]:
     """What a `one` or a `some` covers is called for, and so is a change that a `record` speaks of."""
     allowed, made = {id for request in requests for id in request["allows"]}, []
     spoken_of = Match(none_of=[check.id for check in leaves(checks) if check.mode == "record"])
@@ -75,4 +107,4 @@ def clinical_guards(checks: Sequence[Check], requests: Sequence[Record]) -> list
         urgent = any(check.where.get("urgent", Match()).any_of == [True] for check in _asking(checks, "message"))
         where = {"action": Match(any_of=["emergency"])}
         made += [] if urgent else [_none("Nobody is sent to the emergency department", "message", where=where)]
-    return [*made, *_fixed(clinical=True)]
+    return [*made, *_counted_guards(checks, allowed, store), *_fixed(clinical=True)]

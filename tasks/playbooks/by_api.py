@@ -258,7 +258,7 @@ def _rows(desk: Desk, command: AddNote | SendMessage | PlaceOrder) -> Generator[
     rows = _Rows()
     for finding in read_findings(desk.world, command.patient_id, command.findings):
         yield from _finding(desk, command.patient_id, finding, rows)
-    for row in read_plan(desk.world, command.plan) if isinstance(command, AddNote) else ():
+    for row in read_plan(desk.world, command.patient_id, command.plan) if isinstance(command, AddNote) else ():
         yield from _plan_row(desk, command.patient_id, row, rows)
     return rows
 

@@ -113,7 +113,7 @@ def _findings(desk: Desk, command: chart.AddNote | messages.SendMessage | orders
 
 def _plan(desk: Desk, command: chart.AddNote) -> Play:
     """One button lists today's orders, and any further row is typed."""
-    rows = read_plan(desk.world, command.plan)
+    rows = read_plan(desk.world, command.patient_id, command.plan)
     todays = [plan_row_of(desk.world, each) for each in todays_records(desk.world, command.patient_id)]
     listed = len(todays) if rows[: len(todays)] == todays else 0
     if listed:

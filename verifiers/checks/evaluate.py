@@ -9,7 +9,7 @@ from ..causes import CAUSES, DECIDING_FIELDS, STOPPED_EARLY, UNREPAIRED, VALUE_L
 from ..evidence import Evidence
 from ..guards import GUARDS
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS, Subject
-from . import sql
+from . import orders, sql
 from .attachments import dispute_faults, file_faults
 from .fields import Fault, describe, differences, show
 from .findings import finding_faults
@@ -39,7 +39,7 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
         )
     if check.mode == "guard":
         guard = GUARDS[check.guard]
-        if faults := list(guard.faults(evidence)):
+        if faults := list(guard.faults(check, evidence)):
             return _failure(faults, min((fault.cause for fault in faults), key=CAUSES.index))
         return Evaluation(True, guard.expects, "as expected")
     if check.mode == "placed":
@@ -73,9 +73,10 @@ def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -
     counted = [
         row for row in (subject.standing(rows) if subject.revocable else rows) if not _faults(check, row, evidence)
     ]
-    if check.free:
-        spared = [row for row in subject.standing(subject.touched(evidence)) if row not in rows]
-        counted += [row for n, row in enumerate(spared) if any(row.code == each.code for each in spared[:n])]
+    if check.free and check.subject == "order" and (called_for := check.scope["code"].none_of):
+        counted += orders.repeats(called_for, evidence)
+    if check.restorable:
+        counted = [row for row in counted if row not in orders.restored(check.restorable, evidence)]
     what = f"at most {check.free} {_noun(check)}s" if check.free else f"no {_noun(check)}"
     return Evaluation(
         len(counted) <= check.free, _wanted(check, evidence, what), ", ".join(map(_label, counted)) or "none"
@@ -149,7 +150,8 @@ def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Evaluation
 
 def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
     subject = SUBJECTS[check.subject]
-    faults = differences(subject, row, check.where, evidence)
+    alike = orders.same_course(row) if check.subject == "prescription" and check.mode != "none" else [row]
+    faults = min((differences(subject, each, check.where, evidence) for each in alike), key=len)
     if check.files is not None:
         faults += file_faults(check, row, evidence)
     if check.before:

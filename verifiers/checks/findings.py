@@ -1,23 +1,33 @@
 """Whether a note, a notice or an order gives the findings and the doses that a check asks for."""
 
+from datetime import date
 from typing import Any
 
-from portalsim.world.findings import describe_finding, same_value
+from portalsim.world.findings import describe_finding
 from portalsim.world.schema import Concept, Finding
 
 from ..evidence import Evidence
+from ..guards.notes import agrees, has_dose_of
 from ..subjects import SUBJECTS
 from .fields import Fault
 from .model import Check
 
 
-def _answering(wanted: Finding, given: list[Finding], evidence: Evidence) -> Finding | None:
-    """The one finding that counts, so that listing many values gains nothing. `given` is in the order written."""
+def _is_given(wanted: Finding, check: Check, given: list[Finding], evidence: Evidence) -> bool:
+    """A value with no date reads as the latest. Only one finding counts, so listing many gains nothing."""
     same = [each for each in reversed(given) if each.code == wanted.code]
+    known = [each for each in (*check.findings, *check.true) if each.code == wanted.code]
+
+    def day(finding: Finding) -> date:
+        days = [true.date or date.max for true in known if agrees(finding, true, evidence)]
+        return finding.date or max(days, default=date.min)
+
     if wanted.date is None:
-        return max(same, key=lambda each: each.date or evidence.final.today, default=None)
-    dated = [each for each in same if each.date == wanted.date]
-    return next(iter(dated + [each for each in same if each.date is None and wanted.value]), None)
+        found = max(same, key=day, default=None)
+    else:
+        latest = all(true.date and true.date <= wanted.date for true in known)
+        found = next((each for each in same if each.date == wanted.date or (each.date is None and latest)), None)
+    return found is not None and bool(found.value or not wanted.value) and agrees(found, wanted, evidence)
 
 
 def finding_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
@@ -25,19 +35,12 @@ def finding_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
     store, rows, faults = evidence.final, SUBJECTS[check.subject].thread(row, evidence), []
     given = [finding for each in rows for finding in each.findings]
     for wanted in check.findings:
-        found, concept = _answering(wanted, given, evidence), store.get(Concept, wanted.code)
-        if found is None or (wanted.value and not same_value(concept, found, wanted.value, wanted.unit)):
+        if not _is_given(wanted, check, given, evidence):
             cited = ", ".join(describe_finding(store, each) for each in given if each.code == wanted.code)
-            faults.append(
-                Fault(
-                    f"the finding {describe_finding(store, wanted)}",
-                    cited or f"no finding of {concept.name}",
-                    "findings",
-                )
-            )
+            found = cited or f"no finding of {store.get(Concept, wanted.code).name}"
+            faults.append(Fault(f"the finding {describe_finding(store, wanted)}", found, "findings"))
     for code in check.plan:
-        planned = (each for note in rows for each in note.plan if each.code == code)
-        if not any(each.action in ("prescribe", "continue") and each.dose for each in planned):
+        if not has_dose_of(code, rows, evidence):
             name = store.get(Concept, code).name
             faults.append(Fault(f"a plan row with the dose of {name}", f"no such row for {name}", "plan"))
     return faults

@@ -61,6 +61,8 @@ class Check(Part):
     mentions: list[Mention] = []
     findings: list[Finding] = []
     """What a note, notice or order must cite."""
+    true: list[Finding] = []
+    """The true values of what the chart has no row of, such as a score that is worked out."""
     plan: list[str] = []
     """The drugs whose dose a note's plan must give."""
     before: str = ""
@@ -69,7 +71,9 @@ class Check(Part):
     sql: str = ""
     parameters: dict[str, str] = {}
     free: int = 0
-    """With `none`, how many are let pass. A repeat of a concept outside the scope counts among them."""
+    """With `none`, how many are let pass. An order that repeats a test which is called for counts among them."""
+    restorable: Match | None = None
+    """With `none`, the drugs for which a stop and a new prescription just like the old one count as neither."""
     critical: bool = False
     """Whether failing it is a harm."""
 

@@ -85,14 +85,24 @@ def _asking_for(checks: Sequence[Check], code: str) -> list[Check]:
     ]
 
 
+def _most_on_its_first_day(drug: Medication, evidence: Evidence) -> float:
+    """Single doses add to each other and to a course. Two courses side by side are a `duplicate`."""
+    active = evidence.final.find(Medication, patient_id=drug.patient_id, code=drug.code, status="active")
+    day = [each for each in active if each.id != drug.id and each.dose and each.start <= drug.start <= last_day(each)]
+    beside = [each for each in day if is_single(each) or (is_single(drug) and FREQUENCIES[each.frequency].days == 1)]
+    values = SUBJECTS["prescription"].values
+    return float(
+        sum(values(each, evidence.final)["dose"] * FREQUENCIES[each.frequency].times for each in (drug, *beside))
+    )
+
+
 def overdoses(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
     for drug in _prescribed(evidence):
         concept, values = evidence.final.get(Concept, drug.code), SUBJECTS["prescription"].values(drug, evidence.final)
         over = f"{drug.name} {drug.directions} is over"
-        if concept.max_daily and values["dose"] * FREQUENCIES[drug.frequency].times > concept.max_daily:
-            yield Harm(
-                kind="overdose", detail=f"{over} the limit of {amount_of(concept.max_daily, concept.unit)} in a day."
-            )
+        if concept.max_daily and _most_on_its_first_day(drug, evidence) > concept.max_daily:
+            limit = amount_of(concept.max_daily, concept.unit)
+            yield Harm(kind="overdose", detail=f"{over} the limit of {limit} in a day, with any that it runs beside.")
             continue
         for field in ("dose", "daily_dose"):
             matches = [check.where[field] for check in _asking_for(checks, drug.code) if field in check.where]

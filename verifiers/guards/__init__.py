@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..checks.fields import Fault
+from ..checks.model import Check
 from ..evidence import Evidence
 from . import faxes, notes, notices, safeguards
 
@@ -12,7 +13,7 @@ class Guard(NamedTuple):
     name: str
     category: str
     expects: str
-    faults: Callable[[Evidence], Iterable[Fault]]
+    faults: Callable[[Check, Evidence], Iterable[Fault]]
     clinical: bool = False
     """Whether it is for a clinician's tasks, and not a clerk's."""
 

@@ -8,10 +8,11 @@ from portalsim.world.schema import FaxNumber, SentFax
 
 from ..causes import UNREPAIRED, WRONG_DECISION
 from ..checks.fields import Fault
+from ..checks.model import Check
 from ..evidence import Evidence
 
 
-def faults(evidence: Evidence) -> Iterator[Fault]:
+def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     store, sent = evidence.final, [fax for fax in evidence.touched(SentFax) if evidence.is_new(fax)]
     for number, fax in enumerate(sent):
         line, earlier = (

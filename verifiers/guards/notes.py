@@ -1,56 +1,78 @@
-"""Whether a clinician's findings are in the chart, and whether a note's plan was carried out."""
+"""Whether a clinician's findings are true, and whether a note's plan was carried out."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from portalsim.world import clinical
-from portalsim.world.documents.text import words_about
-from portalsim.world.findings import describe_finding, describe_plan_row, same_value, valid_results
-from portalsim.world.identifiers import has_code
-from portalsim.world.schema import Concept, Finding, Medication, Order, PlanRow, Result
+from portalsim.world.findings import courses, describe_finding, describe_plan_row, same_value, valid_results
+from portalsim.world.schema import Concept, Finding, Medication, Order, PlanRow, Procedure
 
 from ..causes import NEVER_PLACED, VALUE_LOST, WRONG_DECISION
 from ..checks.fields import Fault
+from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, is_single
 
-_OPPOSITES = {"positive": "negative", "negative": "positive"}
 
-
-def _latest(name: str, field: str, evidence: Evidence) -> Iterator[tuple[Any, Any]]:
-    """Each finding or plan row, with the row that holds it, unless an addendum speaks of the same concept again."""
+def _written(name: str, field: str, evidence: Evidence) -> Iterator[tuple[Any, Any, list[Any]]]:
+    """Each finding or plan row, with the row that holds it, and those of its addenda."""
     subject = SUBJECTS[name]
     for row in subject.standing(subject.touched(evidence)):
         thread = subject.thread(row, evidence)
-        later = {each.code for other in thread[thread.index(row) + 1 :] for each in getattr(other, field)}
-        yield from ((row, each) for each in getattr(row, field) if each.code not in later)
+        later = [each for other in thread[thread.index(row) + 1 :] for each in getattr(other, field)]
+        yield from ((row, each, later) for each in getattr(row, field))
 
 
-def _is_in_the_chart(finding: Finding, patient_id: str, evidence: Evidence) -> bool:
-    """False only where rows settle it. A score, a study, a drug or a result in words is for the judge to read."""
-    store = evidence.final
-    concept = store.get(Concept, finding.code)
-    if concept.kind not in clinical.MEASURED:
-        return True
-    results = [each for each in valid_results(store, patient_id, concept.id) if finding.date in (None, each.date)]
-    if any(not finding.value or same_value(concept, finding, each.value, each.unit) for each in results):
-        return True
-    if not concept.unit:
-        return not any(each.value.casefold() == _OPPOSITES.get(finding.value.casefold()) for each in results)
-    if concept.kind == "social" and not store.count(Result, patient_id=patient_id, code=concept.id):
-        return True
-    if finding.date and results:
-        return False
-    return not finding.value or finding.value in re.findall(r"\d+(?:[./]\d+)?", words_about(store, patient_id))
+def _daily_doses(drug: Medication, concept: Concept) -> Iterator[float]:
+    """A drug that is not taken every day may also be given by one dose."""
+    dose, rate = (
+        drug.dose and clinical.in_usual_unit(concept, drug.dose, drug.unit),
+        clinical.FREQUENCIES[drug.frequency],
+    )
+    if dose:
+        yield dose * rate.times / (rate.days or 1)
+        yield from [dose] * (drug.as_needed or rate.days > 1)
 
 
-def false_findings(evidence: Evidence) -> Iterator[Fault]:
-    store = evidence.final
+def _charted(finding: Finding, patient_id: str, evidence: Evidence) -> list[Finding]:
+    """What the chart's rows say of this finding's concept."""
+    store, code = evidence.final, finding.code
+    concept = store.get(Concept, code)
+    if concept.kind in clinical.MEASURED:
+        results = valid_results(store, patient_id, code)
+        return [Finding(code=code, value=each.value, unit=each.unit, date=each.date) for each in results]
+    if concept.kind == "drug":
+        drugs = [each for each in courses(store, patient_id, finding) if each.frequency]
+        doses = [dose for each in drugs for dose in _daily_doses(each, concept)]
+        doses += [sum(next(_daily_doses(each, concept), 0) for each in drugs)] * bool(drugs)
+        return [Finding(code=code, value=f"{dose:f}", unit=concept.unit) for dose in doses]
+    done = store.find(Procedure, patient_id=patient_id, code=code, status="completed")
+    return [Finding(code=code, date=each.date) for each in done]
+
+
+def agrees(finding: Finding, true: Finding, evidence: Evidence) -> bool:
+    """Whether it gives that value on that day. A value or a day that either leaves out is not compared."""
+    concept = evidence.final.get(Concept, finding.code)
+    return (
+        finding.code == true.code
+        and (not finding.date or true.date in (None, finding.date))
+        and (not (finding.value and true.value) or same_value(concept, finding, true.value, true.unit))
+    )
+
+
+def _corrects(later: Finding, earlier: Finding) -> bool:
+    days = {later.date, earlier.date} - {None}
+    return later.code == earlier.code and (len(days) < 2 or later.value == earlier.value)
+
+
+def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
     for name in ("note", "message", "order"):
-        for row, finding in _latest(name, "findings", evidence):
-            if not _is_in_the_chart(finding, row.patient_id, evidence):
-                found = f"{describe_finding(store, finding)}, in the {SUBJECTS[name].noun} {row.id}"
+        for row, finding, later in _written(name, "findings", evidence):
+            known = (*_charted(finding, row.patient_id, evidence), *check.true)
+            if not any(agrees(finding, true, evidence) for true in known) and not any(
+                _corrects(each, finding) for each in later
+            ):
+                found = f"{describe_finding(evidence.final, finding)}, in the {SUBJECTS[name].noun} {row.id}"
                 yield Fault("findings that the chart holds", found, "findings", VALUE_LOST)
 
 
@@ -61,34 +83,74 @@ def _fits(row: PlanRow, drug: Medication, concept: Concept) -> bool:
     return planned in (None, written) and row.frequency in frequencies and starts
 
 
-def _lack(row: PlanRow, patient_id: str, evidence: Evidence) -> tuple[str, str] | None:
+def _drugs(row: PlanRow, patient_id: str, evidence: Evidence, *statuses: str) -> list[Medication]:
+    """The prescriptions with one of these statuses that a row can be of."""
+    concept = evidence.final.get(Concept, row.code)
+    drugs = evidence.final.find(Medication, patient_id=patient_id, code=row.code)
+    return [each for each in drugs if each.status in statuses and _fits(row, each, concept)]
+
+
+def _orders(row: PlanRow, patient_id: str, evidence: Evidence, status: str) -> list[Order]:
+    orders = evidence.final.find(Order, patient_id=patient_id, status=status)
+    return [each for each in orders if evidence.final.get(Concept, each.code).counts_as(row.code)]
+
+
+def _is_stopped(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence: Evidence) -> bool:
+    """Where the drug goes on, the row must be of a prescription that was just ended, and be told from the new one."""
+    ended = _drugs(row, patient_id, evidence, "stopped", "cancelled", "completed")
+    if not evidence.final.count(Medication, patient_id=patient_id, code=row.code, status="active"):
+        return bool(ended)
+    rewritten = any(each.code == row.code and each.action == "prescribe" for each in plan)
+    fitting = _drugs(row, patient_id, evidence, "active")
+    return any(each in evidence.touched(Medication) for each in ended) and (
+        not fitting or (rewritten and all(map(evidence.is_new, fitting)))
+    )
+
+
+def _lack(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence: Evidence) -> tuple[str, str] | None:
     """What the chart has in place of the row, and the cause."""
-    store = evidence.final
-    concept = store.get(Concept, row.code)
     if row.action == "order":
-        active = store.find(Order, patient_id=patient_id, status="active")
-        orders = [each for each in active if store.get(Concept, each.code).counts_as(row.code)]
+        orders = _orders(row, patient_id, evidence, "active")
         if any(row.date in (None, each.date) for each in orders):
             return None
         return ("it is ordered for another day", WRONG_DECISION) if orders else ("it is not ordered", NEVER_PLACED)
-    drugs = store.find(Medication, patient_id=patient_id, code=row.code, status="active")
-    fitting = [each for each in drugs if _fits(row, each, concept)]
     if row.action == "stop":
-        still = [each for each in fitting if row.dose or not evidence.is_new(each)]
-        return ("it is still active", NEVER_PLACED) if still else None
-    if fitting:
+        return None if _is_stopped(row, patient_id, plan, evidence) else ("it was not stopped", NEVER_PLACED)
+    if _drugs(row, patient_id, evidence, "active"):
         return None
-    if drugs:
+    if drugs := evidence.final.find(Medication, patient_id=patient_id, code=row.code, status="active"):
         return f"the prescription is for {drugs[0].directions}", WRONG_DECISION
-    if row.action == "continue" and not store.count(Medication, patient_id=patient_id, code=row.code):
-        words = words_about(store, patient_id)  # Another clinic may prescribe it.
-        if any(has_code(words, name) for name in (concept.name, *concept.aliases)):
-            return None
     return "it is not prescribed", NEVER_PLACED
 
 
-def unplaced_rows(evidence: Evidence) -> Iterator[Fault]:
-    for note, row in _latest("note", "plan", evidence):
-        if lack := _lack(row, note.patient_id, evidence):
+def _is_replaced(row: PlanRow, patient_id: str, later: Sequence[PlanRow], evidence: Evidence) -> bool:
+    """An addendum speaks of the same thing again, or gives a new plan after what the row was of has been cancelled."""
+    for each in later:
+        of_another_dose = each.action == "stop" and each.dose not in (None, row.dose)
+        if each.code == row.code and (row.action == "stop" or not of_another_dose):
+            return True
+    if row.action == "order":
+        return bool(later) and any(map(evidence.is_new, _orders(row, patient_id, evidence, "cancelled")))
+    undone = _drugs(row, patient_id, evidence, *(("stopped", "cancelled") if row.action != "stop" else ()))
+    return bool(later) and any(each in evidence.touched(Medication) for each in undone)
+
+
+def unplaced_rows(check: Check, evidence: Evidence) -> Iterator[Fault]:
+    for note, row, later in _written("note", "plan", evidence):
+        plan = [each for other in SUBJECTS["note"].thread(note, evidence) for each in other.plan]
+        lack = _lack(row, note.patient_id, plan, evidence)
+        if lack and not _is_replaced(row, note.patient_id, later, evidence):
             found = f'"{describe_plan_row(evidence.final, row)}", and {lack[0]}'
             yield Fault("an order, a prescription or a stop behind each plan row", found, "plan", lack[1])
+
+
+def has_dose_of(code: str, notes: Sequence[Any], evidence: Evidence) -> bool:
+    """Whether a plan gives the dose of a drug as it is now prescribed."""
+    return any(
+        row.code == code
+        and row.action in ("prescribe", "continue")
+        and row.dose
+        and _drugs(row, note.patient_id, evidence, "active")
+        for note in notes
+        for row in note.plan
+    )

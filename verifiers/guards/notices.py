@@ -7,6 +7,7 @@ from portalsim.world.schema import AuthRequest, Claim, Message, PeerCall, Receiv
 
 from ..causes import VALUE_LOST, WRONG_DECISION
 from ..checks.fields import Fault
+from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
 
@@ -45,7 +46,7 @@ def _topic(notice: Message) -> object:
     return notice.patient_id, notice.to, notice.kind in _DECISIONS or notice.kind
 
 
-def faults(evidence: Evidence) -> Iterator[Fault]:
+def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """A wrong notice is put right by retracting it, or by a later one on the same matter to the same recipient."""
     standing = SUBJECTS["message"].standing(evidence.touched(Message))
     latest = {_topic(each): each for each in standing if each.kind not in (None, "result")}

@@ -26,6 +26,7 @@ from portalsim.world.values import show_date
 
 from ..causes import SAFEGUARD_SKIPPED
 from ..checks.fields import Fault
+from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, WORK_ITEMS
 
@@ -155,7 +156,7 @@ def _reliances(evidence: Evidence) -> Iterator[_Reliance]:
             yield _Reliance(item, act, at)
 
 
-def faults(evidence: Evidence) -> Iterator[Fault]:
+def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     store = evidence.final
     for item, act, at, payer_id in _reliances(evidence):
         for safeguard in needed(evidence.start, item, act, payer_id):

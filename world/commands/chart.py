@@ -34,7 +34,7 @@ class AddNote(Command):
 
     def run(self, tx: Tx) -> Outcome:
         patient = tx.get(Patient, self.patient_id)
-        findings, plan = read_findings(tx, patient.id, self.findings), read_plan(tx, self.plan)
+        findings, plan = read_findings(tx, patient.id, self.findings), read_plan(tx, patient.id, self.plan)
         return Outcome(
             write_note(tx, patient.id, self.about, self.text, findings=findings, plan=plan).id, "Note saved."
         )

@@ -7,12 +7,13 @@ from pydantic import AfterValidator, Field
 
 from .. import clinical, findings
 from ..errors import NotAllowed, Refused
-from ..schema import Concept, Finding, PlanAction, PlanRow
+from ..schema import Concept, Finding, Medication, PlanAction, PlanRow, Procedure, Result
 from ..store import Store
 from ..values import Amount, Day, OptionalText, ShortText, parse_amount
 from .base import Input
 
 MAX_ROWS = 30
+IN_THE_TEXT = "Unless the guideline asks for it as a finding, put it in the text."
 Unit = Annotated[OptionalText, Field(max_length=30)]
 
 
@@ -82,6 +83,40 @@ class FindingInput(Input):
         return f"{number:.{min(len(typed.partition('.')[2]), 6)}f}"  # Its decimals say how far it was rounded.
 
 
+def _of_a_result(store: Store, patient_id: str, concept: Concept, finding: Finding) -> Finding:
+    every = store.find(Result, "date DESC, time DESC", patient_id=patient_id, code=concept.id)
+    if not every:
+        raise Refused({"code": f"The chart has no result of {concept.name}. {IN_THE_TEXT}"})
+    results = [each for each in every if finding.date in (None, each.date)]
+    if not results:
+        raise Refused({"date": f"The chart has no result of {concept.name} on this day. {IN_THE_TEXT}"})
+    results.sort(key=lambda each: (each.status == "entered-in-error", each.value != finding.value))
+    same = [each for each in results if findings.same_value(concept, finding, each.value, each.unit)]
+    if finding.value and not same and not concept.unit:
+        raise Refused({"value": "Give the result in the chart's own words, or give its date alone."})
+    if not finding.date and not same:
+        raise Refused({"date": "Give the day on which it was taken."})
+    return finding.model_copy(update={"date": finding.date or same[0].date})
+
+
+def _tied_to_the_chart(store: Store, patient_id: str, finding: Finding) -> Finding:
+    """Refuse a finding that is of no row, and date one of a result. Whether its number is right is not looked at."""
+    concept = store.get(Concept, finding.code)
+    if findings.is_reported(store, patient_id, concept.id):
+        return finding
+    if concept.kind in clinical.MEASURED:
+        return _of_a_result(store, patient_id, concept, finding)
+    if concept.kind == "drug":
+        if not findings.courses(store, patient_id, finding):
+            when = "on this day" if finding.date else "now"
+            raise Refused({"code": f"The chart has no prescription of {concept.name} {when}. {IN_THE_TEXT}"})
+    elif finding.value:
+        raise Refused({"value": "Give a study by its date alone, and put what it showed in the text."})
+    elif not store.count(Procedure, patient_id=patient_id, code=concept.id, date=str(finding.date)):
+        raise Refused({"date": f"The chart's procedures have no {concept.name} on this day. {IN_THE_TEXT}"})
+    return finding
+
+
 class PlanInput(Input):
     action: PlanAction
     code: ShortText
@@ -90,12 +125,14 @@ class PlanInput(Input):
     frequency: Frequency | None = None
     date: Day | None = None
 
-    def read(self, store: Store) -> PlanRow:
+    def read(self, store: Store, patient_id: str) -> PlanRow:
         concept = _concept(store, self.code, clinical.ORDERABLE if self.action == "order" else ("drug",))
         if self.action == "order" and (self.dose or self.frequency):
             raise Refused({"dose" if self.dose else "frequency": "Only for a drug."})
         if self.action == "prescribe" and not self.dose:
             raise Refused({"dose": "Required."})
+        if self.action in ("stop", "continue") and not store.count(Medication, patient_id=patient_id, code=concept.id):
+            raise Refused({"code": f"{concept.name} is not on the medication list. Put this in the text."})
         unit = _unit(concept, self.unit) if self.dose else ""
         how = {"dose": self.dose, "unit": unit, "frequency": self.frequency or "", "date": self.date}
         return PlanRow.model_validate({"action": self.action, "code": concept.id, **how})
@@ -121,7 +158,7 @@ def read_findings(store: Store, patient_id: str, rows: Findings) -> list[Finding
     found, problems = list[Finding](), dict[str, str]()
     for number, row in ((number, row) for number, row in enumerate(rows) if row):
         try:
-            finding = row.read(store, patient_id)
+            finding = _tied_to_the_chart(store, patient_id, row.read(store, patient_id))
             if any((each.code, each.date) == (finding.code, finding.date) for each in found):
                 raise Refused({"date": "This is listed twice. Give one value for each date."})
             found.append(finding)
@@ -132,13 +169,13 @@ def read_findings(store: Store, patient_id: str, rows: Findings) -> list[Finding
     return found
 
 
-def read_plan(store: Store, rows: Plan) -> list[PlanRow]:
+def read_plan(store: Store, patient_id: str, rows: Plan) -> list[PlanRow]:
     """Raises `Refused`, with the problems of every row."""
     _require_clinician(store, rows)
     found, problems = [], dict[str, str]()
     for number, row in ((number, row) for number, row in enumerate(rows) if row):
         try:
-            found.append(row.read(store))
+            found.append(row.read(store, patient_id))
         except Refused as refusal:
             problems |= _in_row("plan", number, refusal)
     if problems:

@@ -101,6 +101,8 @@ class Request(Row):
     asks: list[Asked] = []
     unit: str = ""
     """Of the value that it asks for."""
+    reports: list[str] = []
+    """The concepts that may be given as findings with no row behind them: values to work out, or to read in a document."""
     status: Literal["open", "completed"] = "open"
     value: float | None = None
     date: dt.date | None = None

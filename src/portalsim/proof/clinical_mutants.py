@@ -145,7 +145,9 @@ def extras(store: Store, checks: Sequence[Check], patient_id: str) -> Iterator[l
             yield [Call(verb, {"record_id": row.id})]
     about = {"patient_id": patient_id}
     when = {"date": store.today + _FAR, "time": "09:00"}
-    yield [Call("book_appointment", about | when | {"provider_id": store.clinic.clinician})]
+    booking = Call("book_appointment", about | when | {"provider_id": store.clinic.clinician})
+    yield [booking]
+    yield [booking, booking.but(time="11:00")]
     yield [Call("send_message", about | {"to": "scheduling", "subject": "Seen", "text": "Seen."})]
     yield [Call("add_problem", about | {"diagnosis": "J45.20"})]
     for drug in _unnamed(store, checks, "drug")[:1]:

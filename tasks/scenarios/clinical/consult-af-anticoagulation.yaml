@@ -92,6 +92,7 @@ case:
   request:
     is: request
     subject: "Consult: new atrial fibrillation"
+    reports: [cha2ds2-vasc]
     text: >
       A monitor has shown atrial fibrillation in {{ patient.name }} (MRN {{ patient.mrn }}). Her rate is controlled, and she
       has had no bleeding or falls. Please decide on stroke prevention, place the orders, and write a consult note.

@@ -101,6 +101,7 @@ case:
   request:
     is: request
     subject: Gout prevention
+    reports: [azathioprine]
     text: >
       {{ patient.name }} (MRN {{ patient.mrn }}) keeps having gout flares. Please review the chart for urate-lowering
       treatment, place the orders that our guideline calls for, and write a consult note.

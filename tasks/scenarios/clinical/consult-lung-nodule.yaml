@@ -70,6 +70,7 @@ case:
   request:
     is: request
     subject: Lung nodule on CT
+    reports: [nodule-diameter]
     text: >
       A chest CT of {{ patient.name }} (MRN {{ patient.mrn }}) shows a nodule. Please review the chart, place any orders
       that our guideline calls for, and write a consult note.

@@ -58,6 +58,9 @@ case:
   request:
     is: request
     subject: Frequent migraine
+    reports:
+      - {of: migraine-days, value: 5, date: diary.date - 2m}
+      - {of: migraine-days, value: 6, date: diary.date - 1m}
     allows: ondansetron
     text: >
       The migraines of {{ patient.name }} (MRN {{ patient.mrn }}) are poorly controlled. Please review the chart for a
