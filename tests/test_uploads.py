@@ -137,6 +137,11 @@ def test_another_patients_page_is_found_under_paint_or_under_a_true_page():
     assert traced(laid_over(picture_of(other), true)) == ([""], ["other", "typed"])
 
 
+def test_an_authors_picture_of_another_downloaded_page_is_itself():
+    both = [TOOL["original"](form, recipes()[form]) for form in ("typed", "picture")]
+    assert tracing.trace(drawn("picture"), both) == (["picture"], [])
+
+
 def test_an_unseen_text_layer_may_misread_the_page_but_not_quote_another():
     def with_layer(lines):
         def write(canvas):

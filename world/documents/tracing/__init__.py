@@ -57,7 +57,10 @@ class _Tracer:
     def examine(self, sheet: Sheet) -> tuple[str, set[str]]:
         """The page's id, or else "" and the ids of the pages that are in it."""
         shown, whole = self._shown(sheet)
-        within = [shown, *self._footers(sheet.text), *(self._shown(layer)[0] for layer in sheet.layers())]
+        layers = list(sheet.layers())
+        if shown and shown.recipe.picture and len(layers) == 1:  # That is the author's picture, in plain view.
+            layers = []
+        within = [shown, *self._footers(sheet.text), *(self._shown(layer)[0] for layer in layers)]
         sources = {each.id for each in within if each}
         if shown and whole and len(sources) == 1 and not sheet.has_more and not self._quotes(sheet.text, shown):
             return shown.id, set()

@@ -16,7 +16,7 @@ from .fitting import Fit
 from .originals import FINE
 from .placing import CORNERS, Array, Copy, blurred, refine
 
-_MOST_BLUR = 1.3  # In half points. It is that of a picture of about 55 dots an inch.
+_MOST_BLUR = 1.1  # In half points. It is that of a picture of about 60 dots an inch.
 _LEAST_CONTRAST = 0.25
 _LEAST_STRENGTH = 0.45
 _ROUGH = 0.08
@@ -45,8 +45,10 @@ def compare(copy: Copy, printed: Print, placing: Array) -> Comparison:
     strength, peaks = fit.strength(), fit.peaks()
     pale = np.array([each.pale for each in printed.characters])
     noise = float(np.quantile(peaks[~pale], 0.75))
-    most = min(0.17 + 1.4 * noise, 0.43)
-    faint = strength < _LEAST_STRENGTH
+    most = np.full(len(peaks), min(0.17 + 1.4 * noise, 0.43))
+    identity = printed.cells_of(printed.original.identity)
+    most[identity] = np.minimum(most[identity], 0.35)  # It is in bold, which copies well.
+    faint = strength < max(_LEAST_STRENGTH, 0.75 - 3 * noise)
     differs = faint | (peaks > most) | _replaced(printed, fit, noise)
     forgiven = np.zeros_like(differs)
     if noise > _ROUGH:
@@ -96,7 +98,7 @@ def _tiles_agree(printed: Print, ink: Array, contrast: float, rough: bool) -> bo
     if not printed.original.recipe.picture:
         return bool(fit.peaks().max() < 0.45)
     blots = fit.blots()
-    most = min(0.055 + 1.4 * float(np.quantile(blots, 0.75)), 0.125 / (1 + 0.8 * fit.blur**2))
+    most = min(0.055 + 1.4 * float(np.quantile(blots, 0.75)), 0.125 / (1 + 1.5 * fit.blur**2))
     return bool(fit.blur <= _MOST_BLUR and blots.max() < most)
 
 

@@ -211,7 +211,8 @@ class Search:
         """By original and axis: the ends of its print in points, and the trace between them."""
         ends = np.array([[measure(*profile) for profile in both] for both in self._profiles])
         traces = [
-            [_traces(*both[n], ends[index, n, None])[0] for n in (0, 1)] for index, both in enumerate(self._profiles)
+            [_traces(both[n][0], both[n][1], ends[index, n, None])[0] for n in (0, 1)]
+            for index, both in enumerate(self._profiles)
         ]
         return ends / COARSE, np.array(traces)
 
