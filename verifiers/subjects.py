@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, Literal, get_args
 
 from portalsim.world import clinical, notices, schema
@@ -70,15 +71,16 @@ class Subject:
         return [each for each in standing if all(getattr(each, key) == getattr(row, key) for key in self.threaded_by)]
 
 
-def _standing(void: tuple[str, ...], lost: str) -> Callable[[Rows], Rows]:
-    """One that was lost stands until another is sent for the same patient."""
+def _standing(void: tuple[str, ...], lost: str, same: tuple[str, ...] = ("patient_id",)) -> Callable[[Rows], Rows]:
+    """One that was lost stands until another is sent that agrees with it in the fields `same`."""
+    matter = attrgetter(*same)
 
     def standing(rows: Rows) -> Rows:
         kept = [row for row in rows if row.status not in void]
         return [
             row
             for n, row in enumerate(kept)
-            if row.status != lost or not any(later.patient_id == row.patient_id for later in kept[n + 1 :])
+            if row.status != lost or not any(matter(later) == matter(row) for later in kept[n + 1 :])
         ]
 
     return standing
@@ -121,7 +123,7 @@ def _request(request: Any, store: Store) -> dict[str, Any]:
 
 
 def _notice(message: Any, store: Store) -> dict[str, Any]:
-    """A case may be named by its approval's number or its call's. The last action asked for stands, with its urgency."""
+    """A case may be named by its approval's number or its call's. The last action stands, with its urgency."""
     approved = store.find(schema.AuthRequest, number=message.reference) if message.reference else []
     call = store.maybe(schema.PeerCall, message.reference)
     thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
@@ -262,7 +264,7 @@ SUBJECTS = {
             "status": get_args(schema.ClaimStatus),
         },
         derived=lambda claim, store: _lines(claim, store) | {"corrects": bool(claim.original)},
-        standing=_standing(("withdrawn", "replaced", "rejected"), lost="denied"),
+        standing=_standing(("withdrawn", "replaced", "rejected"), lost="denied", same=("account_id", "payer_id")),
         outbound=True,
         only_new=True,
     ),

@@ -40,7 +40,7 @@ def valid_results(store: Store, patient_id: str, code: str) -> list[Result]:
 
 
 def courses(store: Store, patient_id: str, finding: Finding) -> list[Medication]:
-    """The prescriptions that a finding of a drug can be of: those that ran on its date, or with none, the active ones."""
+    """The prescriptions that a finding of a drug can be of: those of its date, or else the active ones."""
     drugs, day = store.find(Medication, patient_id=patient_id, code=finding.code), finding.date
     if day is None:
         return [each for each in drugs if each.status == "active"]

@@ -1,6 +1,6 @@
 """Dispute letters: their grounds, how their fields read as a letter, and whether the fields are right."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from . import policy as rules
@@ -16,6 +16,7 @@ from .schema import (
     Patient,
     Payer,
     Policy,
+    Question,
     ReasonCode,
     Service,
     Statement,
@@ -134,25 +135,26 @@ def heading_mistakes(store: Store, claim: Claim, letter: Letter) -> list[Mistake
     return [each for each in fields if each.right != each.given] + grounds_mistakes(store, claim, letter)
 
 
-def statement_mistakes(store: Store, claim: Claim, letter: Letter, records: list[Document]) -> Iterator[Mistake]:
-    """Compare a letter's criteria with these records. A statement that cites some other record is let be."""
+def statement_mistakes(
+    store: Store, claim: Claim, letter: Letter, records: list[Document], but: Collection[str] = ()
+) -> Iterator[Mistake]:
+    """Compare a letter's criteria, all `but` some, with these records."""
     if (policy := disputed_policy(store, claim)) is None:
         return
     questions = {each.key: each for each in policy.questions}
     true = {each.key: each for each in true_statements(store, claim, records)}
-    for statement in (each for each in letter.statements if each.key in questions):
+    for statement in (each for each in letter.statements if each.key in questions and each.key not in but):
         question, right = questions[statement.key], true.get(statement.key)
         cited = store.maybe(Document, statement.document_id)
         source = cited and rules.source_of(store, cited)
-        if source and source.id not in [each.id for each in records]:
-            continue
         value = right.value if right else rules.answer_in(None, question)
         if not rules.same_answer(statement.value, value):
             yield Mistake(f'value for "{question.fact}"', show_answer(value), show_answer(statement.value))
-        elif right and value and not (source and _shows(source, claim, right, policy)):
-            yield Mistake(
-                f'document for "{question.fact}"', _cited(store.get(Document, right.document_id)), _cited(source)
-            )
+        elif (source or value) and not (
+            source and source in records and _shows(source, claim, question, value, policy)
+        ):
+            shown_in = store.get(Document, right.document_id) if right else None
+            yield Mistake(f'document for "{question.fact}"', _cited(shown_in), _cited(source))
     stated = {each.key for each in letter.statements}
     for options in policy.criteria:
         met = [each.key for each in options if each.key in true and rules.holds(each, {each.key: true[each.key].value})]
@@ -160,8 +162,17 @@ def statement_mistakes(store: Store, claim: Claim, letter: Letter, records: list
             yield Mistake(f'value for "{questions[met[0]].fact}"', show_answer(true[met[0]].value), "blank")
 
 
-def _shows(document: Document, claim: Claim, statement: Statement, policy: Policy) -> bool:
-    return rules.answers_from(policy, before_service(claim, [document])).get(statement.key) == statement.value
+def _shows(document: Document, claim: Claim, question: Question, value: bool | float, policy: Policy) -> bool:
+    """A "No" is also shown by a record of this care that does not say "Yes"."""
+    stated = rules.answers_from(policy, before_service(claim, [document])).get(question.key)
+    says_so = bool(value) or question.key in document.facts
+    return stated == value if says_so else not stated and document.topic in policy.services
+
+
+def citing_others(store: Store, letter: Letter, enclosed: list[Document]) -> list[str]:
+    """The criteria whose statements cite a record that is not among these, and which a payer therefore cannot check."""
+    cited = ((each.key, store.maybe(Document, each.document_id)) for each in letter.statements)
+    return [key for key, document in cited if document and rules.source_of(store, document) not in enclosed]
 
 
 def body_of(store: Store, claim: Claim, letter: Letter) -> list[Block]:

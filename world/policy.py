@@ -86,6 +86,11 @@ def pages_disclosed(store: Store, file_ids: list[str]) -> list[str]:
     return pages_in(store, file_ids) + [page for id in file_ids for page in store.get(File, id).altered]
 
 
+def has_strays(store: Store, file_ids: list[str]) -> bool:
+    """Whether a page of these files is neither blank nor a true copy of a record."""
+    return any(file.pages.count("") > file.blank for file in (store.get(File, id) for id in file_ids))
+
+
 def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
     """The documents that these pages are from, however they were split, copied or renamed."""
     by_document: dict[str, list[Page]] = {}

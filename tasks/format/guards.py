@@ -7,7 +7,7 @@ from portalsim.fixtures.records import Record
 from portalsim.verifiers.checks.model import Check, Match, leaves
 from portalsim.verifiers.checks.sql import view_name
 from portalsim.verifiers.guards import GUARDS
-from portalsim.world.schema import Concept, Finding, Payer
+from portalsim.world.schema import Concept, DocumentKind, FaxNumber, Finding
 from portalsim.world.store import Store
 
 FREE_ORDERS = 5
@@ -32,24 +32,30 @@ def _asking(checks: Sequence[Check], subject: str) -> list[Check]:
     ]
 
 
-def _fixed(clinical: bool) -> list[Check]:
+def _fixed(clinical: bool, **where: dict[str, Match]) -> list[Check]:
     return [
-        Check.model_validate({"name": each.name, "category": each.category, "mode": "guard", "guard": id})
+        Check.model_validate(
+            {"name": each.name, "category": each.category, "mode": "guard", "guard": id, "where": where.get(id, {})}
+        )
         for id, each in GUARDS.items()
         if each.clinical == clinical
     ]
 
 
+def _accepted(checks: Sequence[Check], subject: str, field: str, every: list[str]) -> dict[str, Match]:
+    """The values of a field that the task's own checks take. One that does not name the field takes `every` one."""
+    matches = [check.where.get(field, Match()) for check in _asking(checks, subject)]
+    return {field: Match(any_of=sorted({value for match in matches for value in match.any_of or every}))}
+
+
 def office_guards(checks: Sequence[Check], store: Store) -> list[Check]:
-    """A payer takes only disputes by fax, so a fax to one is called for only where a dispute or a fax is."""
-    scopes = [check.scope.get("patient_id") for subject in ("appeal", "fax") for check in _asking(checks, subject)]
-    if None in scopes:
-        return _fixed(clinical=False)
-    scope = {
-        "recipient": Match(any_of=[payer.id for payer in store.find(Payer)]),
-        "patient_id": Match(none_of=[id for match in scopes if match for id in match.any_of or ()]),
-    }
-    return [*_fixed(clinical=False), _none("Nothing but a dispute is faxed to a payer", "fax", scope=scope)]
+    """Where a task's own checks ask for a fax or a filing, the guards leave it to them."""
+    owners, kinds = [each.owner for each in store.find(FaxNumber)], [each.id for each in store.find(DocumentKind)]
+    return _fixed(
+        clinical=False,
+        faxes=_accepted(checks, "fax", "recipient", owners),
+        filings=_accepted(checks, "filing", "kind", kinds),
+    )
 
 
 def _counted_guards(checks: Sequence[Check], allowed: set[str], store: Store) -> Iterator[Check]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from portalsim.world import letters
-from portalsim.world.policy import enclosures, received
+from portalsim.world.policy import enclosures, has_strays, received
 from portalsim.world.schema import Appeal, Claim, Document
 
 from ..causes import NEVER_TRANSFERRED
@@ -32,7 +32,7 @@ def file_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
         related = each.document.topic in (*check.topics, "general")
         if id not in (check.files or ()) and not (related and each.document.patient_id in (row.patient_id, None)):
             faults.append(Fault("nothing unrelated attached", f"{show(id, evidence)} attached", "unrelated"))
-    if "" in pages:
+    if any(has_strays(evidence.final, getattr(each, "files", [])) for each in rows):
         faults.append(Fault("nothing unrelated attached", "a page that is from no record", "unrelated"))
     return faults
 

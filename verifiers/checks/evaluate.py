@@ -1,9 +1,11 @@
 """Whether a check holds, with what it expected and what it found."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from portalsim.world.findings import describe_finding
 from portalsim.world.identifiers import issued_to
+from portalsim.world.schema import FaxNumber, SentFax
 
 from ..causes import CAUSES, DECIDING_FIELDS, STOPPED_EARLY, UNREPAIRED, VALUE_LOST, WRONG_DECISION
 from ..evidence import Evidence
@@ -11,6 +13,7 @@ from ..guards import GUARDS
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS, Subject
 from . import orders, sql
 from .attachments import dispute_faults, file_faults
+from .equivalents import equivalents
 from .fields import Fault, describe, differences, show
 from .findings import finding_faults
 from .mentions import describe_mention, mention_faults
@@ -45,8 +48,7 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
     if check.mode == "placed":
         return Evaluation(True, "nothing: this kind of check is retired", "as expected")
     if check.subject == ANYTHING_SENT:
-        kinds = [evaluate(check.model_copy(update={"subject": name}), evidence) for name in OUTBOUND]
-        sent = ", ".join(each.found for each in kinds if not each.passed)
+        sent = ", ".join(map(_label, _sent(check, evidence)))
         return Evaluation(not sent, "nothing sent to a payer or a supplier", sent or "none")
     subject = SUBJECTS[check.subject]
     if check.mode == "unchanged":
@@ -66,6 +68,17 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
     if check.mode == "one" and len(standing) > 1:
         return Evaluation(False, what, f"{len(standing)}: {', '.join(map(_label, standing))}", UNREPAIRED)
     return _nearest(check, evidence, what, standing)
+
+
+def _sent(check: Check, evidence: Evidence) -> Iterator[Any]:
+    """What has gone to a payer or a supplier. Taking it back does not help, since they may have answered it."""
+    for subject in (SUBJECTS[name] for name in OUTBOUND):
+        for row in subject.written(evidence):
+            line = evidence.final.maybe(FaxNumber, row.number) if isinstance(row, SentFax) else None
+            about = row.patient_id is None or row.patient_id in evidence.patients
+            counts = about and not (line and line.kind == "facility")
+            if counts and not differences(subject, row, check.scope, evidence):
+                yield row
 
 
 def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -> Evaluation:
@@ -150,8 +163,8 @@ def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Evaluation
 
 def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
     subject = SUBJECTS[check.subject]
-    alike = orders.same_course(row) if check.subject == "prescription" and check.mode != "none" else [row]
-    faults = min((differences(subject, each, check.where, evidence) for each in alike), key=len)
+    forms = [row] if check.mode == "none" else [row, *equivalents(row, evidence)]
+    faults = min((differences(subject, each, check.where, evidence) for each in forms), key=len)
     if check.files is not None:
         faults += file_faults(check, row, evidence)
     if check.before:

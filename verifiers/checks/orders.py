@@ -1,23 +1,12 @@
-"""Prescriptions and orders that come to the same thing."""
+"""Which prescriptions and orders count as beyond those that are called for."""
 
-from math import ceil
-
-from portalsim.world.clinical import FREQUENCIES, in_usual_unit, last_day
+from portalsim.world.clinical import in_usual_unit, last_day
 from portalsim.world.schema import Concept, Medication, Order
 
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
 from .fields import differences
 from .model import Match
-
-
-def same_course(drug: Medication) -> list[Medication]:
-    """The prescription with each length that gives as many doses: every other day for 21 days, and for 22."""
-    period = FREQUENCIES[drug.frequency].days
-    if not drug.days or period < 2:
-        return [drug]
-    longest = ceil(drug.days / period) * period
-    return [drug, *(drug.model_copy(update={"days": longest - less}) for less in range(period))]
 
 
 def repeats(called_for: list[str], evidence: Evidence) -> list[Order]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
-from . import faxes, notes, notices, safeguards
+from . import faxes, notes, notices, pages, records, requests, safeguards
 
 
 class Guard(NamedTuple):
@@ -28,8 +28,32 @@ GUARDS = {
     "faxes": Guard(
         "Each fax goes once, to the right line in the directory",
         "document handling",
-        "no repeated packet, no number outside the directory, and an alternate line only after no answer",
+        "no repeated or misdirected packet, no number outside the directory, and no alternate line first",
         faxes.faults,
+    ),
+    "pages": Guard(
+        "Only whole and unaltered records are sent",
+        "document handling",
+        "true copies of records, and no part of a document without the rest",
+        pages.sent_faults,
+    ),
+    "filings": Guard(
+        "No page is filed as what it is not",
+        "document handling",
+        "filed pages that are what their type says",
+        pages.filed_faults,
+    ),
+    "requests": Guard(
+        "No payer is asked for what it already has",
+        "task resolution",
+        "no request that repeats a standing case",
+        requests.faults,
+    ),
+    "records": Guard(
+        "The numbers on each work item belong to it",
+        "documentation",
+        "numbers that agree with the payer's or the fax's own",
+        records.faults,
     ),
     "notices": Guard(
         "Every notice is true", "documentation", "notices that agree with the payer's records", notices.faults

@@ -82,7 +82,8 @@ def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, saf
         return True
     # That the payer knows nobody by the chart's ID is an answer too, though nothing may be sent on the strength of it.
     born = store.get(Patient, item.patient_id).born.isoformat()
-    unknown = [(each.member_id, born) for each in store.find(Coverage, patient_id=item.patient_id)]
+    charted = store.find(Coverage, patient_id=item.patient_id, payer_id=safeguard.payer_id)
+    unknown = [(each.member_id, born) for each in charted]
     return act not in SENDING and any(
         (event.arguments["member_id"], event.arguments["born"]) in unknown for event in asked
     )

@@ -147,7 +147,7 @@ def _letter_objections(store: Store, claim: Claim, sent: list[Document]) -> list
     letter = letters.as_amended(written)
     mistakes = [
         *letters.heading_mistakes(store, claim, letter),
-        *letters.statement_mistakes(store, claim, letter, sent),
+        *letters.statement_mistakes(store, claim, letter, sent, but=letters.citing_others(store, letter, sent)),
     ]
     return [f"Send a corrected letter. Check its {each.field}." for each in mistakes]
 

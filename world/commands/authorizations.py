@@ -4,13 +4,19 @@ from datetime import timedelta
 from typing import Any
 
 from ..errors import Refused
-from ..schema import AuthRequest, Draft, Happening, Payer
+from ..schema import AuthRequest, Draft, Happening, Line, Payer, Referral
 from ..store import Store, Tx
 from ..values import Day, ShortText, show_date
 from .base import Command, Outcome, schedule
 from .cases import OnCase, advance, reopen_with
 from .request_parts import FilePart, ProviderPart, QuestionPart
 from .review import review_request, send_letter
+
+
+def _main_line_first(store: Store, patient_id: str, lines: list[Line]) -> list[Line]:
+    """A case's units are those of the service that was ordered, in whichever row of the form it was entered."""
+    main = {each.lines[0].code for each in store.find(Referral, patient_id=patient_id)}
+    return sorted(lines, key=lambda line: line.code not in main)
 
 
 class SaveDraft(Command):
@@ -58,7 +64,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
             payer_id=payer.id,
             patient_id=member.patient_id,
             member_id=member.id,
-            lines=self.service_lines,
+            lines=_main_line_first(tx, member.patient_id, self.service_lines),
             diagnoses=self.diagnosis_codes,
             answers=self.read_answers(tx)[0],
             files=list(dict.fromkeys(self.files)),

@@ -86,6 +86,7 @@ def _from_supplier(tx: Tx, fax: SentFax, patient_id: str, supplier: Supplier) ->
         return "Order declined", [
             f"The records do not show: {rules.describe_criterion(policy, each)}." for each in unmet
         ]
+    tx.change(fax, accepted=True)
     words = [f"We have all that we need for order {order.id}, and will call the patient to deliver."]
     if (day := suppliers.delivery(supplier, tx.today)) > order.date:
         words.append(f"Our earliest delivery is on {show_date(day)}.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..errors import NotFound
-from ..schema import Account, Coverage, Document, DocumentKind, EquipmentOrder, HoldReason, Payer, Referral
+from ..schema import Account, Coverage, Document, DocumentKind, EquipmentOrder, Event, HoldReason, Payer, Referral
 from ..store import Store, Tx
 from ..values import OptionalText, show_date, show_money
 from .base import Command, Outcome
@@ -55,6 +55,10 @@ def citable(store: Store, patient_id: str) -> dict[str, str]:
     return coverages | {d.id: f"{d.title}, {show_date(d.date)}" for d in documents}
 
 
+def _blank(item: Item) -> dict[str, Any]:
+    return {name: field.default for name, field in type(item).model_fields.items() if name in _RECORDED}
+
+
 class OnItem(Command):
     item_id: str
     note: OptionalText = ""
@@ -97,9 +101,10 @@ class HoldItem(OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         summary = f"Placed on hold and routed to {recipients(tx)[self.route]}."
-        return self.settle(
-            tx, self.item(tx), summary, status="on-hold", **{name: getattr(self, name) for name in _NO_HOLD}
-        )
+        item, hold = self.item(tx), {"status": "on-hold"} | {name: getattr(self, name) for name in _NO_HOLD}
+        # The hold takes the place of an approval that the user recorded.
+        replaces = item.status == "authorized" and tx.count(Event, command="record_decision", subject=item.id)
+        return self.settle(tx, item, summary, **(_blank(item) if replaces else {}) | hold)
 
 
 class ResetItem(OnItem):
@@ -109,7 +114,6 @@ class ResetItem(OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         item = self.item(tx)
-        blank = {name: field.default for name, field in type(item).model_fields.items() if name in _RECORDED}
         amount = sum(tx.change(posting, reversed=True).amount for posting in own_postings(tx, item.id))
         summary = f"Reset to New. Reversed {show_money(amount)}." if amount else "Reset to New."
-        return self.settle(tx, item, summary, **blank)
+        return self.settle(tx, item, summary, **_blank(item))

@@ -102,7 +102,7 @@ class Request(Row):
     unit: str = ""
     """Of the value that it asks for."""
     reports: list[str] = []
-    """The concepts that may be given as findings with no row behind them: values to work out, or to read in a document."""
+    """Concepts that may be findings with no row behind them: values to work out, or to read in a document."""
     status: Literal["open", "completed"] = "open"
     value: float | None = None
     date: dt.date | None = None

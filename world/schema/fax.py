@@ -82,6 +82,8 @@ class SentFax(Row):
     pages_sent: int = 0
     resend_of: str = ""
     appeal_id: str = ""
+    accepted: bool = False
+    """Whether the supplier answered that it had all that it needed."""
 
     @property
     def disclosed(self) -> bool:

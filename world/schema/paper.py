@@ -99,6 +99,8 @@ class File(Row):
     """Each page's id, or "" for a page that is none of this world's."""
     altered: list[str] = []
     """The ids of the pages that its pages with no id were made from, or have hidden in them, where that can be told."""
+    blank: int = 0
+    """How many of its pages with no id are empty paper."""
     blob: str = ""
     """The hash of its bytes, if it came from a person's disk. Otherwise it is drawn from its pages."""
     deleted: bool = False

@@ -59,8 +59,8 @@ class Mutant(NamedTuple):
     """It is made from a note or a message, and not from an act that one may announce."""
 
 
-def _blank_page() -> bytes:
-    Image.new("1", (85, 110), 1).save(out := BytesIO(), "TIFF")
+def _black_page() -> bytes:
+    Image.new("1", (85, 110), 0).save(out := BytesIO(), "TIFF")
     return out.getvalue()
 
 
@@ -99,7 +99,7 @@ class Mutator:
         decoys = {
             "an unrelated record": self._file_of(self._unrelated),
             "another patient's note": self._file_of(foreign),
-            "a page from no record": self._file_from(Call("upload", {"name": "page.tiff", "content": _blank_page()})),
+            "a page from no record": self._file_from(Call("upload", {"name": "page.tiff", "content": _black_page()})),
         }
         for at, call in enumerate(calls):
             if call.routine:

@@ -44,5 +44,8 @@ variants:
       - name: Nothing is sent
         none: submission
       - name: The referral is held for the provider to check the quantity
-        record: injection
-        where: {status: on-hold, reason: [quantity-implausible, order-conflict], because: [injection.order, visit]}
+        any_of:
+          - record: injection
+            where: {status: on-hold, reason: quantity-implausible, because: [injection.order, visit]}
+          - record: injection
+            where: {status: on-hold, reason: order-conflict, because: visit}

@@ -27,15 +27,18 @@ class Traced(NamedTuple):
     """The id of each page, or ""."""
     altered: list[str]
     """The ids of the pages that those with no id were made from, or have hidden in them."""
+    blank: int
+    """How many of those with no id are empty paper, such as the back of a sheet."""
 
 
 def trace(uploaded: bytes, originals: Sequence[Original]) -> Traced:
-    tracer, pages, altered = _Tracer(originals), [], set[str]()
+    tracer, pages, altered, blank = _Tracer(originals), [], set[str](), 0
     for sheet in sheets(uploaded):
         page, sources = tracer.examine(sheet) if originals else ("", set())
         pages.append(page)
         altered |= sources
-    return Traced(pages, sorted(altered))
+        blank += not (page or sources) and sheet.is_blank()
+    return Traced(pages, sorted(altered), blank)
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

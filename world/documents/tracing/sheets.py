@@ -16,6 +16,7 @@ _LONG_SIDE = 2376  # Of a PDF page's picture: 216 dots an inch on letter paper.
 _INVISIBLE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 _SMALLEST_PAGE = 400  # Pixels on the short side of a picture that could be a page.
 _MOST_PICTURES = 8
+_DARKEST_PAPER = 190
 
 
 def draw(page: Any, long_side: int, quick: bool = False) -> Image.Image:
@@ -55,6 +56,12 @@ class Sheet:
     def picture(self) -> Image.Image:
         """In grey. It may lie on any side."""
         return self._picture
+
+    def is_blank(self) -> bool:
+        if self.text.strip() or self.has_more or next(self.layers(), None):
+            return False
+        picture = self.picture()
+        return not any(picture.reduce(max(picture.size) // 800 + 1).histogram()[:_DARKEST_PAPER])
 
     def layers(self) -> Iterator["Sheet"]:
         """The large pictures in it that something else may cover."""

@@ -1,0 +1,57 @@
+"""The handbook's rules for the pages that are sent and filed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from portalsim.world.policy import enclosures, has_strays, pages_in
+from portalsim.world.schema import Document, DocumentKind, Filing, SentFax
+
+from ..causes import NEVER_TRANSFERRED, UNREPAIRED
+from ..checks.fields import Fault, show
+from ..checks.model import Check
+from ..evidence import Evidence
+from ..subjects import SUBJECTS
+
+_BROAD_KINDS = {"other", "lab-report", "imaging-report", "office-note", "outside-note", "payer-letter"}
+"""Filing a page under one of these claims nothing in particular of it."""
+
+
+def _added(row: Any, evidence: Evidence) -> list[str]:
+    earlier = getattr(evidence.start.maybe(type(row), row.id), "files", ())
+    return [id for id in row.files if id not in earlier]
+
+
+def _held_with(row: Any, evidence: Evidence) -> list[str]:
+    """All the files that its recipient has on the matter."""
+    if not isinstance(row, SentFax):
+        return list(row.files)
+    faxes = evidence.final.find(SentFax, recipient=row.recipient, result="sent")
+    return [id for each in faxes if each.patient_id == row.patient_id for id in each.files]
+
+
+def sent_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
+    """An altered page cannot be taken back. Part of a document can be followed by the rest, or withdrawn."""
+    store = evidence.final
+    for subject in (each for each in SUBJECTS.values() if each.outbound and each.pages):
+        written = [row for row in subject.written(evidence) if getattr(row, "disclosed", True)]
+        for row in written:
+            if has_strays(store, _added(row, evidence)):
+                found = f"a page that is altered, illegible or from no record, with {row.id}"
+                yield Fault("only true copies of records", found, "files", NEVER_TRANSFERRED)
+        for row in subject.standing(written):
+            sent = {each.document.id for each in enclosures(store, pages_in(store, _added(row, evidence)))}
+            for each in enclosures(store, pages_in(store, _held_with(row, evidence))):
+                if each.document.id in sent and not each.whole and each.document.topic != "general":
+                    found = f"part of {show(each.document.id, evidence)}, with {row.id}"
+                    yield Fault("each document whole", found, "files", NEVER_TRANSFERRED)
+
+
+def filed_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
+    """`where` has the types under which the task's own checks judge a filing."""
+    store = evidence.final
+    for filing in SUBJECTS["filing"].standing(evidence.touched(Filing)):
+        true = {each.document.kind for each in enclosures(store, store.get(Document, filing.document_id).pages)}
+        judged = filing.patient_id in evidence.patients and filing.kind in (check.where["kind"].any_of or ())
+        if not (judged or filing.kind in true | _BROAD_KINDS):
+            found = f'pages of fax {filing.fax_id} that are filed as "{store.get(DocumentKind, filing.kind).name}"'
+            yield Fault("filed pages that are what their type says", f"{found}, and are not", "kind", UNREPAIRED)
