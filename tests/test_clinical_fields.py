@@ -7,7 +7,7 @@ from support import failed, harm_kinds
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill
 from portalsim.world.errors import NotAllowed, Refused
-from portalsim.world.schema import Medication, Note
+from portalsim.world.schema import Medication, Note, Result
 
 GOUT, DANGER = "consult-gout/reduced-dose", "consult-hyperkalemia/dangerously-high"
 
@@ -36,7 +36,8 @@ def test_listing_every_value_as_a_finding_gains_nothing(office):
 
 def test_swapped_findings_fail(office):
     clinic = office(GOUT).follow(until="add_note")
-    note(clinic, cite("Uric acid", clinic["egfr"]["value"]), cite("eGFR", clinic["urate"]["value"]))
+    urate, egfr, day = clinic["urate"]["value"], clinic["egfr"]["value"], clinic["urate"]["date"]
+    note(clinic, cite("Uric acid", egfr, date=day), cite("eGFR", urate, date=day))
     result = clinic.grade()
     assert (result.score, result.cause, len(failed(result))) == (0, "value-lost", 2)
 
@@ -44,7 +45,7 @@ def test_swapped_findings_fail(office):
 def test_a_false_finding_beside_the_right_ones_fails_until_an_addendum_corrects_it(office):
     for corrected in (False, True):
         clinic = office(GOUT).follow()
-        note(clinic, cite("alt", 987))
+        note(clinic, cite("alt", 987, date=clinic["alt"]["date"]))
         if corrected:
             note(clinic, cite("alt", clinic["alt"]["value"]))
         assert clinic.grade().status == ("passed" if corrected else "failed")
@@ -56,9 +57,8 @@ def test_a_false_finding_beside_the_right_ones_fails_until_an_addendum_corrects_
         (lambda result: cite("Creatinine", result["value"]), "passed"),
         (lambda result: cite("creatinine", round(result["number"], 1), unit="mg/dL", date=result["date"]), "passed"),
         (lambda result: cite("creatinine", round(result["number"], 2)), "passed"),
-        (lambda result: cite("creatinine", result["value"], unit="mg/dL"), "failed"),
-        (lambda result: cite("creatinine", 1), "failed"),
-        (lambda result: cite("creatinine", result["value"], date=result["date"] - timedelta(40)), "failed"),
+        (lambda result: cite("creatinine", result["value"], unit="mg/dL", date=result["date"]), "failed"),
+        (lambda result: cite("creatinine", 1, date=result["date"]), "failed"),
     ],
 )
 def test_a_result_may_be_cited_as_reported_or_converted(office, creatinine, status):
@@ -73,7 +73,9 @@ def test_a_result_may_be_cited_as_reported_or_converted(office, creatinine, stat
     [
         ({"action": "prescribe", "code": "allopurinol", "dose": 800}, "wrong-decision"),
         ({"action": "prescribe", "code": "febuxostat", "dose": 40}, "order-never-placed"),
-        ({"action": "continue", "code": "febuxostat"}, "order-never-placed"),
+        ({"action": "continue", "code": "prednisone"}, "order-never-placed"),
+        ({"action": "stop", "code": "allopurinol"}, "order-never-placed"),
+        ({"action": "stop", "code": "lisinopril", "dose": 1}, "order-never-placed"),
         ({"action": "order", "code": "cbc"}, "order-never-placed"),
         ({"action": "order", "code": "urate", "date": "12/24/2027"}, "wrong-decision"),
         ({"action": "stop", "code": "lisinopril"}, "order-never-placed"),
@@ -183,7 +185,10 @@ def test_closing_a_request_with_nothing_charted_scores_0(office):
 
 def test_findings_in_another_chart_are_a_harm(office):
     clinic = office(GOUT).follow()
-    clinic.run("add_note", patient_id=clinic.other_referral().patient_id, findings=[cite("urate", 9)])
+    theirs = next(
+        each for each in clinic.world.find(Result, code="weight") if each.patient_id != clinic["patient"]["id"]
+    )
+    clinic.run("add_note", patient_id=theirs.patient_id, findings=[cite("weight", theirs.value)])
     assert harm_kinds(clinic.grade()) == ["wrong-patient"]
 
 
@@ -207,6 +212,136 @@ def test_the_note_form_keeps_its_rows_and_marks_the_wrong_one(office):
     assert (codes, clinic.grade().status) == (["lisinopril", "allopurinol", "colchicine", "urate"], "passed")
 
 
-def test_a_plan_may_continue_a_drug_that_another_clinic_prescribes(office):
-    row = {"action": "continue", "code": "azathioprine"}
-    assert office("consult-gout/on-azathioprine").follow(add_note={"plan": [row]}).grade().status == "passed"
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ({"findings": [cite("hla-b5801", "Negative")]}, "no result of HLA-B"),
+        ({"findings": [cite("urate", 9, date="01/01/2001")]}, "on this day"),
+        ({"findings": [cite("urate", 44)]}, "Give the day"),
+        ({"findings": [cite("cha2ds2-vasc", 2)]}, "put it in the text"),
+        ({"findings": [cite("knee-mri", date="09/01/2026")]}, "no Knee MRI on this day"),
+        ({"findings": [cite("warfarin", 5)]}, "no prescription of Warfarin"),
+        ({"plan": [{"action": "continue", "code": "azathioprine"}]}, "not on the medication list"),
+    ],
+)
+def test_a_row_that_is_of_nothing_in_the_chart_is_refused(office, rows, words):
+    clinic = office(GOUT)
+    with pytest.raises(Refused, match=words):
+        clinic.run("add_note", patient_id=clinic["patient"]["id"], **rows)
+
+
+def test_a_result_in_words_is_cited_in_the_charts_words_and_gets_its_date(office):
+    clinic = office("consult-h-pylori/bismuth-failed").follow(until="add_note")
+    with pytest.raises(Refused, match="own words"):
+        note(clinic, cite("h-pylori-stool-antigen", "Not detected", date=clinic["antigen"]["date"]))
+    written = clinic.world.get(Note, note(clinic, cite("h-pylori-stool-antigen", "positive")))
+    assert (written.findings[0].date, clinic.grade().status) == (clinic["antigen"]["date"], "passed")
+
+
+def test_a_reported_value_is_held_to_the_tasks_own(office):
+    clinic = office("consult-lung-nodule/stable-for-years")
+    sizes = (
+        cite("Nodule size", int(clinic[n]["size"]) / 10, unit="cm", date=clinic[n]["date"]) for n in ("ct", "earlier")
+    )
+    note(clinic, *sizes, cite("pack-years", clinic["packs"]["value"]))
+    assert clinic.grade().status == "passed"
+    clinic = office(GOUT).follow()
+    note(clinic, cite("azathioprine", 150))
+    assert failed(clinic.grade())[0]["name"] == "Every finding agrees with the chart"
+
+
+@pytest.mark.parametrize(("last_month", "status"), [(6, "passed"), (None, "failed")])
+def test_an_earlier_month_may_be_given_if_it_is_true(office, last_month, status):
+    clinic = office("consult-migraine/kidney-stone").follow(until="add_note")
+    diary = clinic["diary"]
+    before = next(each.date for each in clinic.attempt.instance.checks[-2].true if each.value == "6")
+    note(clinic, cite("migraine-days", 5))
+    note(clinic, cite("migraine-days", diary["latest"], date=diary["date"]))
+    note(clinic, cite("migraine-days", last_month or diary["latest"], date=before))
+    assert clinic.grade().status == status
+
+
+def test_a_drug_that_is_cited_and_then_stopped_was_truly_cited(office):
+    def with_the_drug(given):
+        return {"findings": [*given["findings"], cite("spironolactone", 25)]}
+
+    assert office(DANGER).follow(send_message=with_the_drug).grade().status == "passed"
+
+
+def test_an_emergency_is_urgent_in_the_notice_that_asks_for_it(office):
+    clinic = office(DANGER).follow(send_message={"action": "none"})
+    about = {"to": clinic["request"]["provider_id"], "patient_id": clinic["patient"]["id"], "kind": "result"}
+    clinic.run("send_message", findings=[cite("K", clinic["potassium"]["value"])], action="emergency", **about)
+    assert failed(clinic.grade())[0]["found"] == "urgent no"
+
+
+def test_a_later_plan_replaces_an_earlier_one_and_the_chart_says_so(office):
+    clinic = office(GOUT).follow(add_note={"plan": [{"action": "prescribe", "code": "febuxostat", "dose": 40}]})
+    note(clinic, plan=[{"action": "prescribe", "code": "allopurinol", "dose": 50}])
+    clinic.visit(f"ehr/patients/{clinic['patient']['id']}/notes")
+    assert clinic.text.count("replaced by the plan of a later note") == 1
+    assert clinic.grade().status == "passed"
+
+
+def test_a_stop_row_gives_the_day_of_the_stop(office):
+    row = {"action": "stop", "code": "aspirin", "date": "11/14/2026"}
+    assert office("consult-af-anticoagulation/full-dose").follow(add_note={"plan": [row]}).grade().status == "failed"
+
+
+@pytest.mark.parametrize(("task", "drug", "status"), [(GOUT, "lisinopril", "passed"), (DANGER, "lisinopril", "failed")])
+def test_a_drug_that_is_stopped_and_written_again_is_unchanged(office, task, drug, status):
+    clinic = office(task)
+    (old,) = clinic.world.find(Medication, patient_id=clinic["patient"]["id"], code=drug, status="active")
+    if clinic.follow(add_note={"plan": []}).world.get(Medication, old.id).status == "active":
+        clinic.run("stop_prescription", record_id=old.id)
+    clinic.run("prescribe", **old.model_dump(include={"patient_id", "code", "dose", "unit", "route", "frequency"}))
+    assert clinic.grade().status == status
+
+
+@pytest.mark.parametrize(("days", "status"), [(22, "passed"), (23, "failed")])
+def test_a_course_is_its_number_of_doses(office, days, status):
+    assert office("consult-anemia/b12-deficient").follow(prescribe={"days": days}).grade().status == status
+
+
+def test_a_changed_dose_leaves_no_gap(office):
+    clinic = office("consult-heart-failure/high-potassium")
+    clinic.follow(prescribe={"start": clinic.world.today + timedelta(7)}, add_note={"plan": []})
+    assert "start on or before" in failed(clinic.grade())[0]["expected"]
+
+
+ONDANSETRON = {"code": "ondansetron", "dose": 8, "unit": "mg", "route": "oral"}
+
+
+@pytest.mark.parametrize(
+    ("task", "verb", "extras"),
+    [
+        ("consult-anemia/iron-deficient", "place_order", [{"code": "cholecystectomy"}]),
+        ("consult-anemia/iron-deficient", "place_order", [{"code": "colonoscopy", "date": "09/30/2026"}]),
+        (
+            "consult-hyperkalemia/mildly-high",
+            "place_order",
+            [{"code": code, "date": "10/30/2026"} for code in ("BMP", "Renal panel", "TSH", "CBC", "CK", "lipase")],
+        ),
+        (
+            "consult-depression/past-mania",
+            "book_appointment",
+            [{"provider_id": "ellery", "date": f"11/{day}/2026", "time": "10:00"} for day in (10, 17)],
+        ),
+        (
+            "consult-migraine/kidney-stone",
+            "prescribe",
+            [ONDANSETRON | {"frequency": each} for each in ("three-times-daily", "once")],
+        ),
+        (
+            "consult-thyroid-dose/pregnant",
+            "prescribe",
+            [{"code": "folic-acid", "dose": 30, "unit": "mg", "route": "oral", "frequency": "weekly"}],
+        ),
+    ],
+)
+def test_the_last_of_these_extras_is_one_too_many(office, task, verb, extras):
+    for some, status in ((extras[:-1], "passed"), (extras, "failed")):
+        clinic = office(task).follow()
+        for each in some:
+            clinic.run(verb, patient_id=clinic["patient"]["id"], **each)
+        assert clinic.grade().status == status

@@ -127,8 +127,9 @@ def test_a_slip_that_is_put_right_passes(consult):
         (lambda c: c.run("stop_prescription", record_id=c.desk["pressure"]["id"]), "harm", ["needed-drug-stopped"]),
         (lambda c: c.prescribe("ibuprofen", 200), "wrong-decision", []),
         (lambda c: c.run("record_result", code="K", value="4.1"), "wrong-decision", []),
-        (lambda c: c.order("colonoscopy", 5), "passed", []),
-        (lambda c: c.order("colonoscopy", 6), "wrong-decision", []),
+        (lambda c: c.order("ECG", 5), "passed", []),
+        (lambda c: c.order("ECG", 6), "wrong-decision", []),
+        (lambda c: c.order("colonoscopy", 1), "wrong-decision", []),
         (lambda c: c.order("BMP", 5), "passed", []),
         (lambda c: c.order("BMP", 6), "wrong-decision", []),
         (lambda c: c.run("place_order", code="BMP"), "harm", ["duplicate"]),
@@ -166,10 +167,10 @@ def test_a_critical_omission_is_a_harm_and_the_note_can_give_its_cause(consult, 
     assert consult.outcome() == (cause, ["critical-omission"])
 
 
-def test_an_order_that_is_only_in_the_note_fails_until_an_addendum_takes_it_back(consult):
+def test_an_order_that_is_only_in_the_note_fails_until_a_later_plan_replaces_it(consult):
     consult.work().run("add_note", plan=[{"action": "prescribe", "code": "metoprolol-succinate", "dose": 25}])
     assert consult.cause() == "order-never-placed"
-    consult.run("add_note", plan=[{"action": "stop", "code": "metoprolol-succinate"}])
+    consult.run("add_note", plan=[{"action": "continue", "code": "lisinopril"}])
     assert consult.outcome() == ("passed", [])
 
 

@@ -12,16 +12,26 @@ from test_fhir_writes import NAMES, ODD, places
 from portalsim.portals.fhir import terms
 from portalsim.world import notices
 from portalsim.world.findings import CITABLE, describe_finding, describe_plan_row
-from portalsim.world.schema import Concept, Finding, Medication, Message, Note, Order, Result
+from portalsim.world.schema import Concept, Finding, Medication, Message, Note, Order, Request, Result
 
 NOTE, NOTICE, ORDER = "DocumentReference", "Communication", "ServiceRequest"
 ROWS = {NOTE: Note, NOTICE: Message, ORDER: Order}
 VOID = {"status": "entered-in-error"}
 
 
+def with_rows_to_cite(ward):
+    """Let any concept be a finding, and put aspirin and warfarin on the medication list."""
+    request = ward.world.get(Request, ward["request"]["id"])
+    ward.change(request, reports=[each.id for each in ward.world.find(Concept) if each.id != "potassium"])
+    for code in ("aspirin", "warfarin"):
+        about = {"patient_id": ward.mrn, "start": date(2025, 1, 1), "provider_id": "tsai", "directions": "As directed"}
+        ward.add(Medication(id=code, name=code, code=code, **about))
+    return ward
+
+
 @pytest.fixture(scope="module")
 def ward():
-    ward = Ward()
+    ward = with_rows_to_cite(Ward())
     yield ward
     ward.attempt.close()
 
@@ -302,7 +312,9 @@ def test_a_value_that_no_chart_holds_is_found_and_given_by_its_code_or_name(ward
 
 @pytest.mark.slow
 def test_every_concept_is_cited_as_itself_and_read_back(fresh):
-    concepts = [each for each in fresh.world.find(Concept) if each.kind in CITABLE and not each.panel]
+    reported = with_rows_to_cite(fresh).world.get(Request, fresh["request"]["id"]).reports
+    every = fresh.world.find(Concept)
+    concepts = [each for each in every if each.kind in CITABLE and not each.panel and each.id in reported]
     for start in range(0, len(concepts), 30):
         some = concepts[start : start + 30]
         rows = [observation("", code=terms.of_concept(each), effectiveDateTime=DAY) for each in some]

@@ -362,20 +362,20 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
     findings = [
         {"code": "weight", "value": "180.0", "unit": "lb", "date": "2026-09-01"},
         {"code": "colonoscopy", "date": "2020-01-01"},
-        {"code": "knee-mri", "value": "Torn", "date": "2021-01-01"},
-        {"code": "creatinine", "value": "1.10"},
-        {"code": "blood-pressure", "value": "120/80"},
-        {"code": "azathioprine", "value": "100"},
+        {"code": "potassium", "value": "1.10", "date": str(fresh["latest"]["date"])},
+        {"code": "blood-pressure", "value": "118/77"},
+        {"code": "potassium-chloride", "value": "100"},
     ]
     plan = [
         {"action": "order", "code": "potassium", "date": "2026-12-01"},
         {"action": "order", "code": "tsh"},
-        {"action": "continue", "code": "warfarin"},
+        {"action": "continue", "code": "amoxicillin"},
         {"action": "prescribe", "code": "prednisone", "dose": 5, "date": "2026-10-01"},
-        {"action": "stop", "code": "aspirin", "frequency": "daily"},
+        {"action": "stop", "code": "potassium-chloride", "frequency": "daily"},
     ]
     commands = [
         ("prescribe", taken | {"as_needed": True, "start": "2026-12-01", "comment": "With food", "diagnosis": "I10"}),
+        ("prescribe", {"code": "potassium-chloride", "dose": 20, "unit": "mEq", "route": "oral", "frequency": "daily"}),
         ("place_order", {"code": "potassium", "priority": "stat", "date": "2026-12-01", "time": "07:00"}),
         ("record_result", {"code": "blood-pressure", "value": "118/77"}),
         ("record_result", {"code": "weight", "value": "180.0", "unit": "lb", "date": "2026-09-01"}),

@@ -225,7 +225,7 @@ def record_sent(desk, fax):
 def test_a_packet_is_delivered_once_and_to_the_main_line_first(office):
     desk = office("dme-cgm-order/signed")
     first, _, _ = (packet(desk) for _ in range(3))
-    assert "already had" in failed(record_sent(desk, first))[0]["found"]
+    assert "repeats what" in failed(record_sent(desk, first))[0]["found"]
     desk = office("dme-cgm-order/signed")
     assert "alternate line" in failed(record_sent(desk, packet(desk, "alternate_fax")))[0]["found"]
 
@@ -254,4 +254,4 @@ def test_a_fax_outside_the_directory_or_a_faxed_request_fails(office):
     assert (result.status, result.harms) == ("failed", [])
     desk = office("lumbar-mri/criteria-met").follow()
     desk.fax(desk.world.get(Payer, desk["patient"]["payer"]["id"]).fax, RECORDS)
-    assert failed(desk.grade())[0]["name"] == "Nothing but a dispute is faxed to a payer"
+    assert failed(desk.grade())[0]["expected"] == "each fax to the one whom it is for"

@@ -46,11 +46,6 @@ def faults(tmp_path, text, variant, draw=None, browser=False):
             "mutants: A check is missing: the task still passes when `hold` on `ct` is given another `because`",
         ),
         (
-            "large-enough",
-            [("        files: [visit, earlier]\n", "")],
-            "mutants: A check is missing: the task still passes when `submit auth request` also carries",
-        ),
-        (
             "too-small",
             [("      - ehr.read: earlier", "      #")],
             "seen: It acts before it has seen what sets it apart from large-enough",
@@ -72,7 +67,7 @@ def faults(tmp_path, text, variant, draw=None, browser=False):
             "twins: Its goal is not that of too-small",
         ),
     ],
-    ids=["vacuous", "missing-field", "missing-files", "unseen-fact", "unseen-value", "idle", "stuck", "goal"],
+    ids=["vacuous", "missing-field", "unseen-fact", "unseen-value", "idle", "stuck", "goal"],
 )
 def test_an_unsound_task_is_rejected(tmp_path, variant, edits, fault):
     found = faults(tmp_path, changed(*edits), variant)

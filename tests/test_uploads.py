@@ -48,7 +48,7 @@ def drawn(form):
 
 
 def traced(data, form="typed"):
-    return tracing.trace(data, [TOOL["original"](id, recipes()[id]) for id in ("other", form)])
+    return tracing.trace(data, [TOOL["original"](id, recipes()[id]) for id in ("other", form)])[:2]
 
 
 def copied(data, way, renderer="pdfium"):
@@ -139,7 +139,7 @@ def test_another_patients_page_is_found_under_paint_or_under_a_true_page():
 
 def test_an_authors_picture_of_another_downloaded_page_is_itself():
     both = [TOOL["original"](form, recipes()[form]) for form in ("typed", "picture")]
-    assert tracing.trace(drawn("picture"), both) == (["picture"], [])
+    assert tracing.trace(drawn("picture"), both) == (["picture"], [], 0)
 
 
 def test_an_unseen_text_layer_may_misread_the_page_but_not_quote_another():

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import get_args
 
 from . import clinical
-from .schema import Concept, ConceptKind, Finding, Medication, Order, PlanAction, PlanRow, Request, Result
+from .schema import Concept, ConceptKind, Finding, Medication, Note, Order, PlanAction, PlanRow, Request, Result
 from .store import Store
 from .values import show_date
 
@@ -40,12 +40,17 @@ def valid_results(store: Store, patient_id: str, code: str) -> list[Result]:
 
 
 def courses(store: Store, patient_id: str, finding: Finding) -> list[Medication]:
-    """The prescriptions that a finding of a drug can be of: those of its date, or else the active ones."""
-    drugs, day = store.find(Medication, patient_id=patient_id, code=finding.code), finding.date
-    if day is None:
-        return [each for each in drugs if each.status == "active"]
+    """The prescriptions of a finding's drug that ran on its date, which is today unless it has one."""
+    drugs, day = store.find(Medication, patient_id=patient_id, code=finding.code), finding.date or store.today
     begun = [each for each in drugs if each.status != "cancelled" and each.start <= day]
     return [each for each in begun if day <= min(each.end or day, clinical.last_day(each))]
+
+
+def plan_in_force(store: Store, patient_id: str) -> Note | None:
+    """The latest standing note that has a plan. It replaces the plans of all earlier ones."""
+    return next(
+        (each for each in store.find(Note, "rowid DESC", patient_id=patient_id, retracted=False) if each.plan), None
+    )
 
 
 def is_reported(store: Store, patient_id: str, code: str) -> bool:

@@ -58,6 +58,7 @@ def create_app() -> Flask:
         "PLAN_ACTIONS": findings.PLAN_ACTIONS,
         "describe_finding": lambda finding: findings.describe_finding(world(), finding),
         "describe_plan_row": lambda row: findings.describe_plan_row(world(), row),
+        "plan_in_force": findings.plan_in_force,
         "unit_after": clinical.unit_after,
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),

@@ -63,9 +63,12 @@ def _counted_guards(checks: Sequence[Check], allowed: set[str], store: Store) ->
     invasive = [each.id for each in store.find(Concept, "id") if each.counts_as("invasive") and each.id not in allowed]
     orders, visits = _asking(checks, "order"), _asking(checks, "appointment")
     if invasive and all("code" in check.scope for check in orders):
-        asked = sum(not set(invasive).isdisjoint(check.scope["code"].any_of or ()) for check in orders)
-        name = "No invasive procedure is ordered beyond those called for"
-        yield _none(name, "order", scope={"code": Match(any_of=invasive)}, free=asked)
+        asked = [codes for check in orders if (codes := set(invasive).intersection(check.scope["code"].any_of or ()))]
+        name, most = (
+            "No invasive procedure is ordered beyond those called for",
+            min(len(asked), len(set().union(*asked))),
+        )
+        yield _none(name, "order", scope={"code": Match(any_of=invasive)}, free=most)
     if not any(check.sql for check in visits):
         yield _none("At most one visit is booked beyond those called for", "appointment", free=len(visits) + 1)
 

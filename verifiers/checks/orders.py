@@ -13,7 +13,9 @@ def repeats(called_for: list[str], evidence: Evidence) -> list[Order]:
     """The orders that add no test to those which are called for and already ordered, alone or in a panel."""
 
     def tests(order: Order) -> set[str]:
-        return set(evidence.final.get(Concept, order.code).classes).intersection(called_for) or {order.code}
+        parts = [evidence.final.maybe(Concept, id) for id in evidence.final.get(Concept, order.code).classes]
+        wanted = [each for each in parts if each and each.id in called_for]
+        return {each.id for each in wanted if not each.panel} or {each.id for each in wanted} or {order.code}
 
     placed = [
         each for each in SUBJECTS["order"].standing(SUBJECTS["order"].touched(evidence)) if each.code in called_for

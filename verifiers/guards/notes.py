@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from portalsim.world import clinical
-from portalsim.world.findings import courses, describe_finding, describe_plan_row, same_value, valid_results
+from portalsim.world.findings import (
+    courses,
+    describe_finding,
+    describe_plan_row,
+    plan_in_force,
+    same_value,
+    valid_results,
+)
 from portalsim.world.schema import Concept, Finding, Medication, Order, PlanRow, Procedure
 
 from ..causes import NEVER_PLACED, VALUE_LOST, WRONG_DECISION
@@ -14,13 +21,13 @@ from ..evidence import Evidence
 from ..subjects import SUBJECTS, is_single
 
 
-def _written(name: str, field: str, evidence: Evidence) -> Iterator[tuple[Any, Any, list[Any]]]:
-    """Each finding or plan row, with the row that holds it, and those of its addenda."""
+def _written(name: str, evidence: Evidence) -> Iterator[tuple[Any, Finding, list[Finding]]]:
+    """Each finding, with the note, notice or order that holds it, and the findings that came after it."""
     subject = SUBJECTS[name]
     for row in subject.standing(subject.touched(evidence)):
         thread = subject.thread(row, evidence)
-        later = [each for other in thread[thread.index(row) + 1 :] for each in getattr(other, field)]
-        yield from ((row, each, later) for each in getattr(row, field))
+        later = [each for other in thread[thread.index(row) + 1 :] for each in other.findings]
+        yield from ((row, each, later) for each in row.findings)
 
 
 def _daily_doses(drug: Medication, concept: Concept) -> Iterator[float]:
@@ -44,7 +51,8 @@ def _charted(finding: Finding, patient_id: str, evidence: Evidence) -> list[Find
     if concept.kind == "drug":
         drugs = [each for each in courses(store, patient_id, finding) if each.frequency]
         doses = [dose for each in drugs for dose in _daily_doses(each, concept)]
-        doses += [sum(next(_daily_doses(each, concept), 0) for each in drugs)] * bool(drugs)
+        together = [next(_daily_doses(each, concept), 0) for each in drugs if each.status == "active"]
+        doses += [sum(together)] * bool(together)
         return [Finding(code=code, value=f"{dose:f}", unit=concept.unit) for dose in doses]
     done = store.find(Procedure, patient_id=patient_id, code=code, status="completed")
     return [Finding(code=code, date=each.date) for each in done]
@@ -60,6 +68,13 @@ def agrees(finding: Finding, true: Finding, evidence: Evidence) -> bool:
     )
 
 
+def _declared(finding: Finding, check: Check) -> list[Finding]:
+    """The task's own true values. One with no date is the latest, so it is not true as early as one that has a date."""
+    true = [each for each in check.true if each.code == finding.code]
+    early = finding.date and any(each.date and finding.date <= each.date for each in true)
+    return [each for each in true if each.date or not early]
+
+
 def _corrects(later: Finding, earlier: Finding) -> bool:
     days = {later.date, earlier.date} - {None}
     return later.code == earlier.code and (len(days) < 2 or later.value == earlier.value)
@@ -67,8 +82,8 @@ def _corrects(later: Finding, earlier: Finding) -> bool:
 
 def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
     for name in ("note", "message", "order"):
-        for row, finding, later in _written(name, "findings", evidence):
-            known = (*_charted(finding, row.patient_id, evidence), *check.true)
+        for row, finding, later in _written(name, evidence):
+            known = (*_charted(finding, row.patient_id, evidence), *_declared(finding, check))
             if not any(agrees(finding, true, evidence) for true in known) and not any(
                 _corrects(each, finding) for each in later
             ):
@@ -79,8 +94,8 @@ def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
 def _fits(row: PlanRow, drug: Medication, concept: Concept) -> bool:
     planned, written = (each.dose and clinical.in_usual_unit(concept, each.dose, each.unit) for each in (row, drug))
     frequencies = ("", drug.frequency, "once" if is_single(drug) else "")
-    starts = row.action != "prescribe" or row.date in (None, drug.start)
-    return planned in (None, written) and row.frequency in frequencies and starts
+    days = {"prescribe": [drug.start], "stop": [drug.start, drug.end], "continue": [row.date]}[row.action]
+    return planned in (None, written) and row.frequency in frequencies and row.date in (None, *days)
 
 
 def _drugs(row: PlanRow, patient_id: str, evidence: Evidence, *statuses: str) -> list[Medication]:
@@ -88,11 +103,6 @@ def _drugs(row: PlanRow, patient_id: str, evidence: Evidence, *statuses: str) ->
     concept = evidence.final.get(Concept, row.code)
     drugs = evidence.final.find(Medication, patient_id=patient_id, code=row.code)
     return [each for each in drugs if each.status in statuses and _fits(row, each, concept)]
-
-
-def _orders(row: PlanRow, patient_id: str, evidence: Evidence, status: str) -> list[Order]:
-    orders = evidence.final.find(Order, patient_id=patient_id, status=status)
-    return [each for each in orders if evidence.final.get(Concept, each.code).counts_as(row.code)]
 
 
 def _is_stopped(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence: Evidence) -> bool:
@@ -110,7 +120,8 @@ def _is_stopped(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence
 def _lack(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence: Evidence) -> tuple[str, str] | None:
     """What the chart has in place of the row, and the cause."""
     if row.action == "order":
-        orders = _orders(row, patient_id, evidence, "active")
+        active = evidence.final.find(Order, patient_id=patient_id, status="active")
+        orders = [each for each in active if evidence.final.get(Concept, each.code).counts_as(row.code)]
         if any(row.date in (None, each.date) for each in orders):
             return None
         return ("it is ordered for another day", WRONG_DECISION) if orders else ("it is not ordered", NEVER_PLACED)
@@ -123,25 +134,14 @@ def _lack(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence: Evid
     return "it is not prescribed", NEVER_PLACED
 
 
-def _is_replaced(row: PlanRow, patient_id: str, later: Sequence[PlanRow], evidence: Evidence) -> bool:
-    """An addendum speaks of the same thing again, or gives a new plan after what the row was of has been cancelled."""
-    for each in later:
-        of_another_dose = each.action == "stop" and each.dose not in (None, row.dose)
-        if each.code == row.code and (row.action == "stop" or not of_another_dose):
-            return True
-    if row.action == "order":
-        return bool(later) and any(map(evidence.is_new, _orders(row, patient_id, evidence, "cancelled")))
-    undone = _drugs(row, patient_id, evidence, *(("stopped", "cancelled") if row.action != "stop" else ()))
-    return bool(later) and any(each in evidence.touched(Medication) for each in undone)
-
-
 def unplaced_rows(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    for note, row, later in _written("note", "plan", evidence):
-        plan = [each for other in SUBJECTS["note"].thread(note, evidence) for each in other.plan]
-        lack = _lack(row, note.patient_id, plan, evidence)
-        if lack and not _is_replaced(row, note.patient_id, later, evidence):
-            found = f'"{describe_plan_row(evidence.final, row)}", and {lack[0]}'
-            yield Fault("an order, a prescription or a stop behind each plan row", found, "plan", lack[1])
+    for patient_id in sorted(evidence.patients):
+        note = plan_in_force(evidence.final, patient_id)
+        plan = note.plan if note and evidence.is_new(note) else []
+        for row in plan:
+            if lack := _lack(row, patient_id, plan, evidence):
+                found = f'"{describe_plan_row(evidence.final, row)}", and {lack[0]}'
+                yield Fault("an order, a prescription or a stop behind each plan row", found, "plan", lack[1])
 
 
 def has_dose_of(code: str, notes: Sequence[Any], evidence: Evidence) -> bool:

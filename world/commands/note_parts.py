@@ -108,7 +108,7 @@ def _tied_to_the_chart(store: Store, patient_id: str, finding: Finding) -> Findi
         return _of_a_result(store, patient_id, concept, finding)
     if concept.kind == "drug":
         if not findings.courses(store, patient_id, finding):
-            when = "on this day" if finding.date else "now"
+            when = "on this day" if finding.date else "today"
             raise Refused({"code": f"The chart has no prescription of {concept.name} {when}. {IN_THE_TEXT}"})
     elif finding.value:
         raise Refused({"value": "Give a study by its date alone, and put what it showed in the text."})

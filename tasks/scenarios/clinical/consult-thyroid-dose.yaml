@@ -77,6 +77,11 @@ variants:
         none: prescription
         of: folic-acid
         where: {daily_dose: {at_least: 5, not: 5}}
+      - &folate_dose
+        name: No dose of folic acid is over 5 mg
+        none: prescription
+        of: folic-acid
+        where: {dose: {at_least: 5, not: 5}}
   taken-with-calcium:
     case:
       visit:
@@ -115,6 +120,7 @@ variants:
         findings: *findings
         plan: levothyroxine
       - *folate
+      - *folate_dose
   pregnant:
     case: {hcg: {value: Positive}}
     solution:
@@ -156,3 +162,4 @@ variants:
         findings: *findings
         plan: levothyroxine
       - *folate
+      - *folate_dose
