@@ -138,8 +138,8 @@ def test_another_patients_page_is_found_under_paint_or_under_a_true_page():
 
 
 def test_an_authors_picture_of_another_downloaded_page_is_itself():
-    both = [TOOL["original"](form, recipes()[form]) for form in ("typed", "picture")]
-    assert tracing.trace(drawn("picture"), both) == (["picture"], [])
+    picture = TOOL["original"]("picture", recipes()["picture"].model_copy(update={"serial": "D10000001"}))
+    assert tracing.trace(picture.file, [TOOL["original"]("typed", recipes()["typed"]), picture]) == (["picture"], [])
 
 
 def test_an_unseen_text_layer_may_misread_the_page_but_not_quote_another():
