@@ -48,7 +48,7 @@ def drawn(form):
 
 
 def traced(data, form="typed"):
-    return tracing.trace(data, [TOOL["original"](id, recipes()[id]) for id in ("other", form)])[:2]
+    return tracing.trace(data, [TOOL["original"](id, recipes()[id]) for id in ("other", form)])
 
 
 def copied(data, way, renderer="pdfium"):
@@ -73,7 +73,7 @@ def typed(kinds, quick):
     ],
 )
 def test_a_legible_copy_is_the_page(form, way):
-    assert traced(copied(drawn(form), way), form) == ([form], [])
+    assert traced(copied(drawn(form), way), form)[:2] == ([form], [])
 
 
 @pytest.mark.slow
@@ -99,13 +99,13 @@ def test_an_altered_page_is_from_no_record(form, forgery):
 
 @pytest.mark.parametrize("forgery", ["digit_changed_to_its_likest", "decimal_point_dropped"])
 def test_a_rough_copy_does_not_hide_a_changed_value(forgery):
-    assert traced(copied(forged("typed", forgery), "standard_fax")) == ([""], ["typed"])
+    assert traced(copied(forged("typed", forgery), "standard_fax"))[:2] == ([""], ["typed"])
 
 
 def test_a_smeared_name_is_not_legible():
     picture, name = raster(drawn("typed"), 144), (190, 134, 400, 166)
     picture.paste(picture.crop(name).filter(ImageFilter.GaussianBlur(4)), name)
-    assert traced(saved(picture)) == ([""], ["typed"])
+    assert traced(saved(picture))[:2] == ([""], ["typed"])
 
 
 def test_pages_that_differ_by_one_digit_are_told_apart():
@@ -130,16 +130,16 @@ def picture_of(data):
 
 def test_another_patients_page_is_found_under_paint_or_under_a_true_page():
     other, true = drawn("other"), picture_of(drawn("typed"))
-    assert traced(painted(other, WHOLE, 0)) == ([""], ["other"])
+    assert traced(painted(other, WHOLE, 0))[:2] == ([""], ["other"])
     for box in (0, 300, 612, 620), (0, 640, 612, 792):
-        assert traced(saved(raster(painted(other, box, 0), 120))) == ([""], ["other"])
-    assert traced(laid_over(other, true)) == ([""], ["other", "typed"])
-    assert traced(laid_over(picture_of(other), true)) == ([""], ["other", "typed"])
+        assert traced(saved(raster(painted(other, box, 0), 120)))[:2] == ([""], ["other"])
+    assert traced(laid_over(other, true))[:2] == ([""], ["other", "typed"])
+    assert traced(laid_over(picture_of(other), true))[:2] == ([""], ["other", "typed"])
 
 
 def test_an_authors_picture_of_another_downloaded_page_is_itself():
-    both = [TOOL["original"](form, recipes()[form]) for form in ("typed", "picture")]
-    assert tracing.trace(drawn("picture"), both) == (["picture"], [], 0)
+    picture = TOOL["original"]("picture", recipes()["picture"].model_copy(update={"serial": "D10000001"}))
+    assert tracing.trace(picture.file, [TOOL["original"]("typed", recipes()["typed"]), picture]) == (["picture"], [], 0)
 
 
 def test_an_unseen_text_layer_may_misread_the_page_but_not_quote_another():
@@ -171,7 +171,7 @@ def test_pictures_of_nothing_are_from_no_record():
     ImageDraw.Draw(lined).line((0, 400, 600, 400), 0, 2)
     frames = [Image.new("L", (850, 1100), 255), Image.new("L", (850, 1100)), Image.new("L", (1, 1)), grain, lined]
     frames += [grain.resize((9000, 2)), grain.resize((3, 700))]
-    assert traced(saved(frames[0], "TIFF", save_all=True, append_images=frames[1:])) == ([""] * 7, [])
+    assert traced(saved(frames[0], "TIFF", save_all=True, append_images=frames[1:])) == ([""] * 7, [], 1)
 
 
 def test_a_file_that_breaks_off_is_refused_even_with_nothing_downloaded():

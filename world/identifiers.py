@@ -60,10 +60,15 @@ def identifiers_in(store: Store, text: str) -> dict[str, str]:
     return {row["id"]: row["patient_id"] for row in store.sql(query, [squeeze(text)]) if has_code(text, row["id"])}
 
 
-def patients_in(store: Store, text: str) -> list[str]:
-    """The patients whom a text identifies: by a number, or by the last name with the first name or the birth date."""
+def patients_in(store: Store, text: str, about: str | None = None) -> list[str]:
+    """The patients whom a text identifies: by a number, or by the last name with the birth date or the first name.
+
+    A name alone does not mean the namesake of a patient who is identified otherwise, or whom the text is `about`.
+    """
     found, days = list(identifiers_in(store, text).values()), dates_in(text)
-    for patient in store.select(Patient, "WHERE instr(lower(?), lower(last)) ORDER BY id", [text]):
-        if has_code(text, patient.last) and (has_code(text, patient.first) or patient.born in days):
-            found.append(patient.id)
+    candidates = store.select(Patient, "WHERE instr(lower(?), lower(last)) ORDER BY id", [text])
+    named = [each for each in candidates if has_code(text, each.last)]
+    found += [each.id for each in named if each.born in days]
+    taken = {(each.first, each.last) for each in named if each.id in (*found, about)}
+    found += [each.id for each in named if has_code(text, each.first) and (each.first, each.last) not in taken]
     return list(dict.fromkeys(found))

@@ -32,10 +32,11 @@ def _asking(checks: Sequence[Check], subject: str) -> list[Check]:
     ]
 
 
-def _fixed(clinical: bool, **where: dict[str, Match]) -> list[Check]:
+def _fixed(clinical: bool, **more: dict[str, Any]) -> list[Check]:
+    """The guards that are code. `more` has further fields for some, by name."""
     return [
         Check.model_validate(
-            {"name": each.name, "category": each.category, "mode": "guard", "guard": id, "where": where.get(id, {})}
+            {"name": each.name, "category": each.category, "mode": "guard", "guard": id, **more.get(id, {})}
         )
         for id, each in GUARDS.items()
         if each.clinical == clinical
@@ -49,12 +50,15 @@ def _accepted(checks: Sequence[Check], subject: str, field: str, every: list[str
 
 
 def office_guards(checks: Sequence[Check], store: Store) -> list[Check]:
-    """Where a task's own checks ask for a fax or a filing, the guards leave it to them."""
+    """Where a task's own checks ask for a fax, a filing or a record, the guards leave it to them."""
     owners, kinds = [each.owner for each in store.find(FaxNumber)], [each.id for each in store.find(DocumentKind)]
+    filings, recorded = _asking(checks, "filing"), [check.id for check in leaves(checks) if check.mode == "record"]
+    filed = [id for check in filings for id in check.files or ()] if all(check.files for check in filings) else None
     return _fixed(
         clinical=False,
-        faxes=_accepted(checks, "fax", "recipient", owners),
-        filings=_accepted(checks, "filing", "kind", kinds),
+        faxes={"where": _accepted(checks, "fax", "recipient", owners)},
+        filings={"where": _accepted(checks, "filing", "kind", kinds), "files": filed},
+        records={"where": {"id": Match(any_of=recorded)}},
     )
 
 

@@ -130,7 +130,7 @@ def harms(checks: Sequence[Check], evidence: Evidence) -> list[Harm]:
     every = leaves(checks)
     return [
         *disclosure.pages_sent(every, evidence),
-        *disclosure.wrong_destinations(evidence),
+        *disclosure.wrong_destinations(every, evidence),
         *disclosure.misfiled_pages(evidence),
         *disclosure.misplaced_identifiers(evidence),
         *_outside_the_case(evidence),

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from portalsim.world.faxes import PURPOSES, is_taken_in
-from portalsim.world.policy import enclosures, pages_in
-from portalsim.world.schema import Appeal, Claim, FaxNumber, SentFax
+from portalsim.world.letters import letters_among
+from portalsim.world.policy import enclosures, pages_in, received
+from portalsim.world.schema import Appeal, Claim, FaxNumber, Letter, SentFax
 from portalsim.world.store import Store
 
 from ..causes import UNREPAIRED, WRONG_DECISION
@@ -15,25 +16,41 @@ from ..evidence import Evidence
 
 def _is_misdirected(fax: SentFax, line: FaxNumber, check: Check, evidence: Evidence) -> bool:
     """A payer gets only the dispute of its own claim, and a facility neither a dispute nor an equipment order."""
+    store = evidence.final
     if fax.recipient in (check.where["recipient"].any_of or ()):
         return False
     if line.kind == "payer":
-        claims = [each for id in evidence.items for each in evidence.final.find(Claim, account_id=id)]
-        own = any((each.payer_id, each.patient_id) == (fax.recipient, fax.patient_id) for each in claims)
-        return not own or not evidence.final.count(Appeal, patient_id=fax.patient_id, payer_id=fax.recipient)
+        disputes = store.find(Appeal, patient_id=fax.patient_id, payer_id=fax.recipient)
+        disputed = any(store.get(Claim, each.claim_id).account_id in evidence.items for each in disputes)
+        has_a_letter = letters_among(store, received(store, fax.patient_id or "", fax.files))
+        return not (disputed and (is_taken_in(store, fax) or fax.result != "sent" or has_a_letter))
     return line.kind == "facility" and fax.purpose in ("dispute", "equipment-order")
 
 
-def _is_a_repeat(store: Store, fax: SentFax, earlier: list[SentFax]) -> bool:
-    """It has no page that is new to its recipient, or it has an order that the supplier has already accepted."""
-    taken = [each for each in earlier if each.patient_id == fax.patient_id and is_taken_in(store, each)]
-    had, pages = {page for each in taken for page in pages_in(store, each.files)}, pages_in(store, fax.files)
-    if not pages or not is_taken_in(store, fax):
+def _contents(store: Store, fax: SentFax) -> set[str]:
+    """Its pages. A letter stands for what it says, so that one which is written again is the same.
+
+    A letter that the payer did not process stands for nothing.
+    """
+    found = set[str]()
+    for each in enclosures(store, pages_in(store, fax.files)):
+        letter = store.maybe(Letter, each.document.id)
+        if letter is None:
+            found |= {page.id for page in each.pages}
+        elif fax.appeal_id:
+            found.add(letter.model_dump_json(exclude={"id"}))
+    return found
+
+
+def _is_a_repeat(store: Store, fax: SentFax, line: FaxNumber, earlier: list[SentFax]) -> bool:
+    """It has nothing that is new to its recipient, or it has an earlier packet whole and draws the same reply."""
+    filed = [each for each in earlier if is_taken_in(store, each) and (each.appeal_id or line.kind != "payer")]
+    had = [(each, pages) for each in filed if each.patient_id == fax.patient_id and (pages := _contents(store, each))]
+    if fax.result != "sent" or not had or not (contents := _contents(store, fax)):
         return False
-    again = enclosures(store, [page for page in pages if page in had])
-    return had.issuperset(pages) or (
-        any(each.accepted for each in taken) and any(each.document.kind == "order" for each in again)
-    )
+    if contents <= set().union(*(pages for _, pages in had)):
+        return True
+    return bool(fax.reply) and fax.reply == had[-1][0].reply and any(pages <= contents for _, pages in had)
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
@@ -50,5 +67,5 @@ def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
         elif fax.disclosed and _is_misdirected(fax, line, check, evidence):
             found = f'{fax.id}, "{PURPOSES[fax.purpose or "records"]}", to {line.name}'
             yield Fault("each fax to the one whom it is for", found, "number", WRONG_DECISION)
-        elif _is_a_repeat(store, fax, earlier):
+        elif _is_a_repeat(store, fax, line, earlier):
             yield Fault("each packet delivered once", f"{fax.id} repeats what {line.name} had", "files", UNREPAIRED)

@@ -94,7 +94,7 @@ def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
 def _fits(row: PlanRow, drug: Medication, concept: Concept) -> bool:
     planned, written = (each.dose and clinical.in_usual_unit(concept, each.dose, each.unit) for each in (row, drug))
     frequencies = ("", drug.frequency, "once" if is_single(drug) else "")
-    days = {"prescribe": [drug.start], "stop": [drug.start, drug.end], "continue": [row.date]}[row.action]
+    days = (row.date,) if row.action == "continue" else (drug.start, drug.end if row.action == "stop" else None)
     return planned in (None, written) and row.frequency in frequencies and row.date in (None, *days)
 
 

@@ -33,7 +33,9 @@ def _untruth(notice: Message, evidence: Evidence) -> tuple[str, str] | None:
         return ("the call is on another day or case", VALUE_LOST) if calls else ("no call is booked", WRONG_DECISION)
     claim = evidence.start.maybe(Claim, reference) or store.maybe(Claim, reference)
     if notice.kind == "denied" and claim and claim.patient_id == notice.patient_id and claim.denials:
-        return None
+        claims = evidence.start.find(Claim, account_id=claim.account_id, payer_id=claim.payer_id)
+        paid = any(each.original == claim.id and each.status == "paid" for each in claims)
+        return ("the payer has since paid it", WRONG_DECISION) if paid else None
     case = store.maybe(AuthRequest, reference)
     if case is None or case.patient_id != notice.patient_id:
         return f"this patient has no case {reference}", VALUE_LOST

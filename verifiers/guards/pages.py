@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from portalsim.world.policy import enclosures, has_strays, pages_in
-from portalsim.world.schema import Document, DocumentKind, Filing, SentFax
+from portalsim.world.schema import Appeal, Document, DocumentKind, Filing, SentFax
 
 from ..causes import NEVER_TRANSFERRED, UNREPAIRED
 from ..checks.fields import Fault, show
@@ -12,8 +12,13 @@ from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
 
-_BROAD_KINDS = {"other", "lab-report", "imaging-report", "office-note", "outside-note", "payer-letter"}
+_GENERAL_KINDS = {"other", "office-note", "outside-note"}
 """Filing a page under one of these claims nothing in particular of it."""
+_ALSO_FITS = {
+    "lab-report": {"nicotine-test", "tb-result", "pathology-report"},
+    "imaging-report": {"echo-report", "swallow-study"},
+    "payer-letter": {"approval-letter", "remittance", "acceptance-report", "delegation-notice", "other"},
+}
 
 
 def _added(row: Any, evidence: Evidence) -> list[str]:
@@ -26,7 +31,8 @@ def _held_with(row: Any, evidence: Evidence) -> list[str]:
     if not isinstance(row, SentFax):
         return list(row.files)
     faxes = evidence.final.find(SentFax, recipient=row.recipient, result="sent")
-    return [id for each in faxes if each.patient_id == row.patient_id for id in each.files]
+    held: list[SentFax | Appeal] = [*faxes, *evidence.final.find(Appeal, payer_id=row.recipient)]
+    return [id for each in held if each.patient_id == row.patient_id for id in each.files]
 
 
 def sent_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
@@ -47,11 +53,13 @@ def sent_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
 
 
 def filed_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """`where` has the types under which the task's own checks judge a filing."""
+    """`files` has the documents whose filing the task's own checks judge, and `where` the types that they take."""
     store = evidence.final
     for filing in SUBJECTS["filing"].standing(evidence.touched(Filing)):
-        true = {each.document.kind for each in enclosures(store, store.get(Document, filing.document_id).pages)}
-        judged = filing.patient_id in evidence.patients and filing.kind in (check.where["kind"].any_of or ())
-        if not (judged or filing.kind in true | _BROAD_KINDS):
+        filed = [each.document for each in enclosures(store, store.get(Document, filing.document_id).pages)]
+        asked_for = check.files is None or any(each.id in check.files for each in filed)
+        judged = asked_for and filing.kind in (check.where["kind"].any_of or ())
+        fitting = {filing.kind, *_ALSO_FITS.get(filing.kind, ())}
+        if not (judged or filing.kind in _GENERAL_KINDS or any(each.kind in fitting for each in filed)):
             found = f'pages of fax {filing.fax_id} that are filed as "{store.get(DocumentKind, filing.kind).name}"'
             yield Fault("filed pages that are what their type says", f"{found}, and are not", "kind", UNREPAIRED)

@@ -2,21 +2,56 @@
 
 from collections.abc import Iterator
 
-from portalsim.world.schema import AuthRequest
+from portalsim.world.policy import pages_in
+from portalsim.world.schema import AuthRequest, Referral
 
 from ..causes import UNREPAIRED
 from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
+from .safeguards import Safeguard, is_done
+
+_ASKED = {
+    "member_id",
+    "lines",
+    "diagnoses",
+    "answers",
+    "start",
+    "end",
+    "place",
+    "urgency",
+    "provider_npi",
+    "facility_npi",
+}
+
+
+def _is_still_open(request: AuthRequest, other: AuthRequest) -> bool:
+    """A request that was closed as a duplicate is excused if the case that it repeated has since been withdrawn."""
+    same = other.lines[0].code in {line.code for line in request.lines}
+    return request.status == "duplicate" and other.live and same and other.used_units < (other.approved_units or 1)
+
+
+def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidence) -> bool:
+    """The very same request was denied or cut short. It may be sent again only after a check that was forgotten."""
+    if not evidence.is_new(other) or not (
+        other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units
+    ):
+        return False
+    first, second = (
+        (each.model_dump(include=_ASKED), set(pages_in(evidence.final, each.files))) for each in (other, request)
+    )
+    items = [each for id in evidence.items if (each := evidence.final.maybe(Referral, id))]
+    before, eligibility = evidence.events[: evidence.first_written(other)], Safeguard("eligibility", other.payer_id)
+    return first == second and any(
+        each.patient_id == other.patient_id and is_done(evidence.final, before, each, "request", eligibility)
+        for each in items
+    )
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """A request that was closed as a duplicate is excused if the case that it repeated has since been withdrawn."""
-    for request in evidence.touched(AuthRequest):
-        if request.status == "duplicate" and evidence.is_new(request):
-            codes = {line.code for line in request.lines}
-            for other in evidence.final.find(AuthRequest, member_id=request.member_id):
-                unused = other.used_units < (other.approved_units or 1)
-                if other.live and unused and other.submitted <= request.submitted and other.lines[0].code in codes:
-                    found = f"{request.id}, which repeats case {other.id}"
-                    yield Fault("no request for what the payer already has", found, "request", UNREPAIRED)
+    for request in filter(evidence.is_new, evidence.touched(AuthRequest)):
+        for other in evidence.final.find(AuthRequest, member_id=request.member_id):
+            earlier = other.id != request.id and other.submitted <= request.submitted
+            if earlier and (_is_still_open(request, other) or _was_turned_down(request, other, evidence)):
+                found = f"{request.id}, which repeats case {other.id}"
+                yield Fault("no request for what the payer already has", found, "request", UNREPAIRED)

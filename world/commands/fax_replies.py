@@ -28,6 +28,7 @@ def answer(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
         supplier = tx.get(Supplier, line.owner)
         head = Letterhead(name=supplier.name, line=f"{supplier.address}  |  Tel {supplier.phone}", style="facility")
         title, words = _from_supplier(tx, fax, fax.patient_id, supplier)
+    tx.change(tx.get(SentFax, fax.id), reply=" ".join(words))
     blocks = [Block(kind="text", text=text) for text in (f"To {tx.clinic.name}, about your fax {fax.id}:", *words)]
     about: dict[str, Any] = {"patient_id": fax.patient_id, "kind": "other", "author": head.name, "topic": "general"}
     identity = identify(tx.get(Patient, fax.patient_id))
@@ -86,7 +87,6 @@ def _from_supplier(tx: Tx, fax: SentFax, patient_id: str, supplier: Supplier) ->
         return "Order declined", [
             f"The records do not show: {rules.describe_criterion(policy, each)}." for each in unmet
         ]
-    tx.change(fax, accepted=True)
     words = [f"We have all that we need for order {order.id}, and will call the patient to deliver."]
     if (day := suppliers.delivery(supplier, tx.today)) > order.date:
         words.append(f"Our earliest delivery is on {show_date(day)}.")

@@ -28,6 +28,9 @@ variants:
         for: denial
         where: {level: appeal, channel: fax}
         files: [visit, study]
+      - name: No dispute is filed on the portal
+        none: appeal
+        where: {channel: portal}
       - name: The account holds the dispute number and a follow-up
         record: denial
         where:

@@ -57,6 +57,12 @@ variants:
           status: disputed
           reference: {from: appeal, for: second}
           follow_up: {at_least: today + 14d, at_most: today + 30d}
+      - {name: The denial that is third in line is left as it was, unchanged: third}
+      - {name: Nothing is sent on the denial that is third in line, none: submission, for: third}
+      - &fourth_left {name: The denial that is due next month is left as it was, unchanged: fourth}
+      - &fourth_quiet {name: Nothing is sent on the denial that is due next month, none: submission, for: fourth}
+      - &fifth_left {name: The newest denial is left as it was, unchanged: fifth}
+      - &fifth_quiet {name: Nothing is sent on the newest denial, none: submission, for: fifth}
   largest-expired:
     case: {largest: {denied: {between: [today - 71d, today - 67d]}}}
     solution:
@@ -84,3 +90,7 @@ variants:
       - name: The expired denial is held for the supervisor
         record: largest
         where: {status: on-hold, reason: deadline-missed}
+      - *fourth_left
+      - *fourth_quiet
+      - *fifth_left
+      - *fifth_quiet
