@@ -55,7 +55,7 @@ def test_a_portal_appeal_fails_where_a_fax_was_asked_for(office):
     desk = office("den-appeal-by-fax/home-test-failed")
     dispute = desk.dispute("appeal", ["visit", "study"], letter={})
     assert dispute.status == "overturned"
-    assert len(failed(close(desk, dispute))) == 1
+    assert [each["found"] for each in failed(close(desk, dispute))] == ["channel portal", f"{dispute.id} (overturned)"]
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,8 @@ class Mutator:
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
         for extra in filter(None, self._extras()):
             yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, True, True)
+            if extra[-1].verb == "submit_appeal":  # A claim that the solution gets paid can be disputed only before.
+                yield Mutant("`submit_appeal` comes first", extra + calls, 0, True, True)
 
     def _changes(self, call: Call) -> Iterator[tuple[str, dict[str, Any]]]:
         yield from clinical_mutants.note_changes(call.arguments)
