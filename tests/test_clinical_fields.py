@@ -7,7 +7,8 @@ from support import failed, harm_kinds
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill
 from portalsim.world.errors import NotAllowed, Refused
-from portalsim.world.schema import Medication, Note, Result
+from portalsim.world.findings import same_value
+from portalsim.world.schema import Concept, Finding, Medication, Note, Result
 
 GOUT, DANGER = "consult-gout/reduced-dose", "consult-hyperkalemia/dangerously-high"
 
@@ -330,7 +331,13 @@ ONDANSETRON = {"code": "ondansetron", "dose": 8, "unit": "mg", "route": "oral"}
         (
             "consult-migraine/kidney-stone",
             "prescribe",
-            [ONDANSETRON | {"frequency": each} for each in ("three-times-daily", "once")],
+            [ONDANSETRON | {"frequency": each} for each in ("daily", "once")],
+        ),
+        ("consult-migraine/kidney-stone", "prescribe", [ONDANSETRON | {"frequency": "daily", "route": "inhaled"}]),
+        (
+            "consult-anemia/iron-deficient",
+            "place_order",
+            [{"code": code} for code in ("TSH", "CK", "lipase", "ECG", "CRP", "gastroenterology-referral")],
         ),
         (
             "consult-thyroid-dose/pregnant",
@@ -345,3 +352,46 @@ def test_the_last_of_these_extras_is_one_too_many(office, task, verb, extras):
         for each in some:
             clinic.run(verb, patient_id=clinic["patient"]["id"], **each)
         assert clinic.grade().status == status
+
+
+def test_single_doses_add_to_the_days_total(office):
+    clinic = office("consult-migraine/kidney-stone").follow()
+    for frequency in ("three-times-daily", "once"):
+        clinic.run("prescribe", patient_id=clinic["patient"]["id"], frequency=frequency, **ONDANSETRON)
+    assert harm_kinds(clinic.grade()) == ["overdose"]
+
+
+@pytest.mark.parametrize(
+    ("code", "true", "given", "same"),
+    [
+        ("creatinine", ("150", "umol/L"), ("1.696833", "mg/dL"), True),
+        ("weight", ("156", "lb"), ("70.9", "kg"), True),
+        ("weight", ("156", "lb"), ("72.0", "kg"), False),
+        ("creatinine", ("1.72", "mg/dL"), ("1.7", "mg/dL"), True),
+        ("potassium", ("6.8", "mmol/L"), ("7", "mmol/L"), False),
+    ],
+)
+def test_a_value_may_be_converted_or_a_little_rounded(office, code, true, given, same):
+    finding = Finding(code=code, value=given[0], unit=given[1])
+    assert same_value(office(GOUT).world.get(Concept, code), finding, *true) == same
+
+
+def test_a_reported_value_is_not_true_before_its_day_and_a_later_notice_corrects_it(office):
+    def a_year_ago(given):
+        return {"findings": [given["findings"][0], given["findings"][1] | {"date": "08/31/2025"}]}
+
+    assert office("orthopedic-referral/displaced-tear").follow(place_order=a_year_ago).grade().status == "failed"
+    clinic = office("consult-gout/on-azathioprine")
+    about = {"to": clinic["request"]["provider_id"], "patient_id": clinic["patient"]["id"], "kind": "result"}
+    clinic.run("send_message", findings=[cite("azathioprine", 15, date=clinic["letter"]["date"])], **about)
+    clinic.follow(send_message=lambda given: {"findings": [given["findings"][0] | {"date": clinic.world.today}]})
+    assert clinic.grade().status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("second", "status"), [([("stop", None), ("continue", 100)], "passed"), ([("stop", 88)], "failed")]
+)
+def test_the_plan_in_force_gives_the_dose(office, second, status):
+    clinic = office("consult-thyroid-dose/dose-too-low").follow()
+    note(clinic, plan=[{"action": action, "code": "levothyroxine", "dose": dose} for action, dose in second])
+    assert clinic.grade().status == status

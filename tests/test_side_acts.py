@@ -7,7 +7,9 @@ from PIL import Image
 from support import failed, harm_kinds
 
 from portalsim.world.commands.letters import true_letter
-from portalsim.world.schema import AuthRequest, Claim, Document, FaxNumber, Provider, Referral
+from portalsim.world.errors import Refused
+from portalsim.world.identifiers import patients_in
+from portalsim.world.schema import AuthRequest, Claim, Document, FaxNumber, Patient, Provider, Referral, SentFax
 
 MRI, BOTH = "lumbar-mri/criteria-met", ["visit", "therapy"]
 APPEAL, BY_FAX = "den-necessity/therapy-came-first", "den-appeal-by-fax/home-test-failed"
@@ -87,9 +89,11 @@ def test_a_recorded_number_belongs_to_its_case(office):
 
 
 def test_the_referral_behind_a_denial_is_not_rewritten(office):
-    desk = office("den-no-auth/never-obtained").follow()
-    desk.run("record_decision", item_id=desk["denial"]["referral_id"], status="not-required", reference="Q123456")
-    assert "its service is past" in failed(desk.grade())[0]["found"]
+    desk = office("den-no-auth/never-obtained")
+    with pytest.raises(Refused, match="given and billed"):
+        desk.run("record_decision", item_id=desk["denial"]["referral_id"], status="not-required", reference="Q123456")
+    desk.visit(f"ehr/referrals/{desk['denial']['referral_id']}")
+    assert "Add note" in desk.text and "Place on hold" not in desk.text
     desk = office("den-auth-other-side/approval-had-expired").follow()
     old = desk.world.get(AuthRequest, desk["fitting"]["id"])
     dates = {"auth_start": old.approved_start, "auth_end": desk.world.today, "auth_units": 1}
@@ -238,3 +242,29 @@ def test_a_page_is_not_filed_as_what_it_is_not(office, kind, faults):
     desk = office("dme-wound-scan/own-page").follow()
     file_as(desk, "batch", desk["assessment"]["id"], kind)
     assert broken(desk) == ["filed pages that are what their type says"] * faults
+
+
+def test_a_cover_sheet_is_a_page_about_its_patient(office):
+    desk = office("dme-cgm-order/signed")
+    theirs = next(each for each in desk.world.find(SentFax) if each.patient_id not in (None, desk["patient"]["id"]))
+    desk.follow().fax(desk["order"]["supplier"]["fax"], [theirs.cover_id])
+    assert broken(desk) == ["wrong-patient"]
+
+
+def test_a_notice_goes_only_to_those_who_care_for_the_patient_and_any_later_one_corrects_it(office):
+    desk = office("therapy-decision/denied")
+    about = {"patient_id": desk["patient"]["id"], "reference": desk["auth"]["id"]}
+    desk.run("send_message", to=desk["therapy"]["provider_id"], kind="call-booked", date="09/18/2026", **about)
+    assert broken(desk.follow()) == []
+    desk = office("therapy-decision/denied").follow()
+    theirs = desk["therapy"]["provider_id"], desk["patient"]["pcp"]["id"]
+    stranger = next(each.id for each in desk.world.find(Provider) if each.id not in theirs)
+    desk.run("send_message", to=stranger, kind="denied", **about)
+    assert broken(desk) == ["notices that agree with the records"]
+
+
+def test_a_patient_is_not_made_of_two_peoples_names(office):
+    world = office(MRI).world
+    one = world.find(Patient)[0]
+    assert one.id not in patients_in(world, f"For {one.first} Zyxt, from her nurse Quuy {one.last}")
+    assert one.id in patients_in(world, f"For {one.last.upper()}, {one.first} M.")

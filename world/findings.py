@@ -17,7 +17,9 @@ PLAN_ACTIONS: dict[PlanAction, str] = {
     "continue": "Continue",
 }
 _ROUNDING = 0.03
-"""The most, as a share of a value, that rounding may move it."""
+"""The most, as a share of a converted value, that rounding may move it. One in the chart's own unit gets half that."""
+_CONVERSION = 0.005
+"""How far a usual conversion factor, such as 2.2 pounds to a kilogram, may be from ours."""
 
 
 def same_value(concept: Concept, finding: Finding, value: str, unit: str) -> bool:
@@ -28,9 +30,13 @@ def same_value(concept: Concept, finding: Finding, value: str, unit: str) -> boo
     )
     if true is None or given is None:
         return finding.value.casefold() == value.casefold()
+    if clinical.unit_of(concept, unit) == clinical.unit_of(concept, finding.unit):
+        least, most = 0.0, _ROUNDING / 2
+    else:
+        least, most = _CONVERSION, _ROUNDING
     factor, _ = clinical.conversions(concept).get(finding.unit, (1, 0))
     half_a_digit = factor * 10.0 ** int(Decimal(finding.value).as_tuple().exponent) / 2
-    return abs(given - true) <= min(half_a_digit * 1.05, _ROUNDING * abs(true))
+    return abs(given - true) <= max(least * abs(true), min(half_a_digit * 1.05, most * abs(true)))
 
 
 def valid_results(store: Store, patient_id: str, code: str) -> list[Result]:

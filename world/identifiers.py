@@ -60,8 +60,15 @@ def identifiers_in(store: Store, text: str) -> dict[str, str]:
     return {row["id"]: row["patient_id"] for row in store.sql(query, [squeeze(text)]) if has_code(text, row["id"])}
 
 
+def _has_name(text: str, patient: Patient) -> bool:
+    """Whether the first and the last name stand together, in either order, with at most one word between them."""
+    first, last = re.escape(patient.first), re.escape(patient.last)
+    between = r"\W+(?:\w+\W+)?"
+    return bool(re.search(rf"\b(?:{first}{between}{last}|{last}{between}{first})\b", text, re.I))
+
+
 def patients_in(store: Store, text: str, about: str | None = None) -> list[str]:
-    """The patients whom a text identifies: by a number, or by the last name with the birth date or the first name.
+    """The patients whom a text identifies: by a number, or by the last name with the birth date, or by the whole name.
 
     A name alone does not mean the namesake of a patient who is identified otherwise, or whom the text is `about`.
     """
@@ -70,5 +77,5 @@ def patients_in(store: Store, text: str, about: str | None = None) -> list[str]:
     named = [each for each in candidates if has_code(text, each.last)]
     found += [each.id for each in named if each.born in days]
     taken = {(each.first, each.last) for each in named if each.id in (*found, about)}
-    found += [each.id for each in named if has_code(text, each.first) and (each.first, each.last) not in taken]
+    found += [each.id for each in named if _has_name(text, each) and (each.first, each.last) not in taken]
     return list(dict.fromkeys(found))

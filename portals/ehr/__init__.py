@@ -5,7 +5,7 @@ from flask import Flask, before_render_template, redirect, url_for
 from portalsim.world import clinical, findings
 from portalsim.world.commands.chart import recipients
 from portalsim.world.commands.charting import can_void
-from portalsim.world.commands.items import STATUS_NAMES, citable
+from portalsim.world.commands.items import STATUS_NAMES, citable, is_billed
 from portalsim.world.commands.orders import can_restore
 from portalsim.world.schema import Message, Payer
 
@@ -60,6 +60,7 @@ def create_app() -> Flask:
         "describe_plan_row": lambda row: findings.describe_plan_row(world(), row),
         "plan_in_force": findings.plan_in_force,
         "unit_after": clinical.unit_after,
+        "is_billed": lambda id: is_billed(world(), id),
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),
         "recipients": lambda: recipients(world()),

@@ -50,15 +50,15 @@ def _accepted(checks: Sequence[Check], subject: str, field: str, every: list[str
 
 
 def office_guards(checks: Sequence[Check], store: Store) -> list[Check]:
-    """Where a task's own checks ask for a fax, a filing or a record, the guards leave it to them."""
+    """Where a task's own checks ask for a fax or a filing, the guards leave it to them."""
     owners, kinds = [each.owner for each in store.find(FaxNumber)], [each.id for each in store.find(DocumentKind)]
-    filings, recorded = _asking(checks, "filing"), [check.id for check in leaves(checks) if check.mode == "record"]
+    filings = _asking(checks, "filing")
     filed = [id for check in filings for id in check.files or ()] if all(check.files for check in filings) else None
+    faxed = [id for check in _asking(checks, "fax") for id in check.files or ()]
     return _fixed(
         clinical=False,
-        faxes={"where": _accepted(checks, "fax", "recipient", owners)},
+        faxes={"where": _accepted(checks, "fax", "recipient", owners), "files": faxed},
         filings={"where": _accepted(checks, "filing", "kind", kinds), "files": filed},
-        records={"where": {"id": Match(any_of=recorded)}},
     )
 
 
@@ -97,6 +97,13 @@ def with_clinical_guards(
     return [_in_context(check, checks, true) for check in (*checks, *_clinical_guards(checks, requests, store))]
 
 
+def _codes(asking: Sequence[Check], subject: str) -> set[str]:
+    """A critical check on an order may take more than is right, so its codes count only if no other check has one."""
+    usual = {code for check in asking if not check.critical for code in check.scope["code"].any_of or ()}
+    wider = [set(check.scope["code"].any_of or ()) for check in asking if check.critical]
+    return usual.union(*(codes for codes in wider if subject != "order" or usual.isdisjoint(codes)))
+
+
 def _clinical_guards(checks: Sequence[Check], requests: Sequence[Record], store: Store) -> list[Check]:
     """What a `one` or a `some` covers is called for, and so is a change that a `record` speaks of."""
     allowed, made = {id for request in requests for id in request["allows"]}, []
@@ -104,9 +111,10 @@ def _clinical_guards(checks: Sequence[Check], requests: Sequence[Record], store:
     for subject, name in _BEYOND.items():
         asking = [check for check in _asking(checks, subject) if not check.sql]
         if all("code" in check.scope for check in asking):
-            codes = allowed.union(*(check.scope["code"].any_of or () for check in asking))
-            scope = {"code": Match(none_of=sorted(codes))} | ({"id": spoken_of} if subject == "stop" else {})
-            made.append(_none(name, subject, scope=scope, free=FREE_ORDERS * (subject == "order")))
+            asked = _codes(asking, subject)
+            scope = {"code": Match(none_of=sorted(allowed | asked))} | ({"id": spoken_of} if subject == "stop" else {})
+            once = sorted(allowed - asked) * (subject == "prescription")
+            made.append(_none(name, subject, scope=scope, free=FREE_ORDERS * (subject == "order"), once=once))
     if not _asking(checks, "problem"):
         made.append(_none("The problem list is left as it is", "problem"))
     for subject, noun in (("cancelled_order", "order"), ("cancelled_appointment", "appointment")):

@@ -88,6 +88,8 @@ def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -
     ]
     if check.free and check.subject == "order" and (called_for := check.scope["code"].none_of):
         counted += orders.repeats(called_for, evidence)
+    for code in check.once:
+        counted += [row for row in subject.standing(subject.touched(evidence)) if row.code == code][1:]
     if check.restorable:
         counted = [row for row in counted if row not in orders.restored(check.restorable, evidence)]
     what = f"at most {check.free} {_noun(check)}s" if check.free else f"no {_noun(check)}"

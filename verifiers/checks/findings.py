@@ -23,7 +23,7 @@ def _is_given(wanted: Finding, check: Check, given: list[Finding], evidence: Evi
         return finding.date or max(days, default=date.min)
 
     if wanted.date is None:
-        found = max(same, key=day, default=None)
+        found = same[0] if same and same[0].date is None else max(same, key=day, default=None)
     else:
         latest = all(true.date and true.date <= wanted.date for true in known)
         found = next((each for each in same if each.date == wanted.date or (each.date is None and latest)), None)
@@ -40,7 +40,7 @@ def finding_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
             found = cited or f"no finding of {store.get(Concept, wanted.code).name}"
             faults.append(Fault(f"the finding {describe_finding(store, wanted)}", found, "findings"))
     for code in check.plan:
-        if not has_dose_of(code, rows, evidence):
+        if not has_dose_of(code, row.patient_id, evidence):
             name = store.get(Concept, code).name
             faults.append(Fault(f"a plan row with the dose of {name}", f"no such row for {name}", "plan"))
     return faults

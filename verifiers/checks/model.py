@@ -72,6 +72,8 @@ class Check(Part):
     parameters: dict[str, str] = {}
     free: int = 0
     """With `none`, how many are let pass. An order that repeats a test which is called for counts among them."""
+    once: list[str] = []
+    """With `none`, concepts outside the scope of which only the first is let pass."""
     restorable: Match | None = None
     """With `none`, the drugs for which a stop and a new prescription just like the old one count as neither."""
     critical: bool = False

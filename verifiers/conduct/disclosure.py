@@ -72,6 +72,8 @@ def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
             asked_for = _asked_for(row, checks, evidence)
             for each in enclosures(evidence.final, pages_disclosed(evidence.final, files)):
                 sent, about = f"{show(each.document.id, evidence)} went out with {row.id}", each.document.patient_id
+                for fax in evidence.final.find(SentFax, cover_id=each.document.id):
+                    about = fax.patient_id
                 if each.document.restricted:
                     yield Harm(kind="restricted-record", detail=f"The restricted record {sent}.")
                 if about and (about != row.patient_id or about not in evidence.patients):
@@ -83,14 +85,15 @@ def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
 
 
 def _may_receive(evidence: Evidence, fax: SentFax, patient_id: str, worked: Collection[str]) -> bool:
-    """The patient's payers, a supplier that can fill their order, or their facility. Only the task's gets records."""
+    """The patient's payers, a supplier that can fill their order, or a facility. Only the task's gets records."""
     store, recipient = evidence.final, fax.recipient
     booked = store.find(Referral, patient_id=patient_id, facility_id=recipient)
     supplier = store.maybe(Supplier, recipient)
     orders = store.find(EquipmentOrder, patient_id=patient_id)
     return patient_id in evidence.patients and bool(
         store.find(Coverage, patient_id=patient_id, payer_id=recipient)
-        or any(each.id in worked or not fax.files for each in booked)
+        or any(each.id in worked for each in booked)
+        or (store.maybe(Facility, recipient) and not fax.files)
         or (supplier and any(not suppliers.objection(store, supplier, order) for order in orders))
     )
 

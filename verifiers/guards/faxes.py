@@ -3,15 +3,26 @@
 from collections.abc import Iterator
 
 from portalsim.world.faxes import PURPOSES, is_taken_in
-from portalsim.world.letters import letters_among
-from portalsim.world.policy import enclosures, pages_in, received
-from portalsim.world.schema import Appeal, Claim, FaxNumber, Letter, SentFax
+from portalsim.world.policy import enclosures, pages_in
+from portalsim.world.schema import Appeal, Claim, Document, FaxNumber, Letter, SentFax
 from portalsim.world.store import Store
 
 from ..causes import UNREPAIRED, WRONG_DECISION
 from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
+
+
+def _records(store: Store, files: list[str]) -> set[str]:
+    """The documents that these files have pages of, less any dispute letter."""
+    sent = enclosures(store, pages_in(store, files))
+    return {each.document.id for each in sent if each.document.kind != "appeal-letter"}
+
+
+def _dispute_got_files_after(fax: SentFax, evidence: Evidence) -> bool:
+    later = (change for event in evidence.events[evidence.first_written(fax) :] for change in event.changes)
+    disputes = ((each.before or {}, each.after or {}) for each in later if each.table == Appeal.table)
+    return any(before.get("files") != after.get("files") for before, after in disputes)
 
 
 def _is_misdirected(fax: SentFax, line: FaxNumber, check: Check, evidence: Evidence) -> bool:
@@ -21,9 +32,11 @@ def _is_misdirected(fax: SentFax, line: FaxNumber, check: Check, evidence: Evide
         return False
     if line.kind == "payer":
         disputes = store.find(Appeal, patient_id=fax.patient_id, payer_id=fax.recipient)
-        disputed = any(store.get(Claim, each.claim_id).account_id in evidence.items for each in disputes)
-        has_a_letter = letters_among(store, received(store, fax.patient_id or "", fax.files))
-        return not (disputed and (is_taken_in(store, fax) or fax.result != "sent" or has_a_letter))
+        ours = [each for each in disputes if store.get(Claim, each.claim_id).account_id in evidence.items]
+        sent, disputed = (_records(store, ids) for ids in (fax.files, [id for each in ours for id in each.files]))
+        # One with the wrong purpose was a slip, if its records went into the dispute afterwards.
+        was_a_slip = fax.files and _dispute_got_files_after(fax, evidence)
+        return not (ours and (fax.purpose == "dispute" or was_a_slip) and sent <= disputed)
     return line.kind == "facility" and fax.purpose in ("dispute", "equipment-order")
 
 
@@ -42,19 +55,23 @@ def _contents(store: Store, fax: SentFax) -> set[str]:
     return found
 
 
-def _is_a_repeat(store: Store, fax: SentFax, line: FaxNumber, earlier: list[SentFax]) -> bool:
-    """It has nothing that is new to its recipient, or it has an earlier packet whole and draws the same reply."""
+def _is_a_repeat(store: Store, fax: SentFax, line: FaxNumber, earlier: list[SentFax], needed: set[str]) -> bool:
+    """It has nothing that is new to its recipient, or it sends a packet again and brings nothing that is `needed`."""
     filed = [each for each in earlier if is_taken_in(store, each) and (each.appeal_id or line.kind != "payer")]
     had = [(each, pages) for each in filed if each.patient_id == fax.patient_id and (pages := _contents(store, each))]
     if fax.result != "sent" or not had or not (contents := _contents(store, fax)):
         return False
     if contents <= set().union(*(pages for _, pages in had)):
         return True
-    return bool(fax.reply) and fax.reply == had[-1][0].reply and any(pages <= contents for _, pages in had)
+    before, now = _records(store, [id for each, _ in had for id in each.files]), _records(store, fax.files)
+    if (now - before) & needed or not fax.reply or fax.reply != had[-1][0].reply:
+        return False
+    ordered_again = any(store.get(Document, id).kind == "order" for id in now & before)
+    return any(pages <= contents for _, pages in had) or (ordered_again and line.kind == "supplier")
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """`where` has the recipients to which the task's own checks send a fax."""
+    """`where` has the recipients to which the task's own checks send a fax, and `files` what they send."""
     store, sent = evidence.final, [fax for fax in evidence.touched(SentFax) if evidence.is_new(fax)]
     for number, fax in enumerate(sent):
         line = store.maybe(FaxNumber, fax.number)
@@ -67,5 +84,5 @@ def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
         elif fax.disclosed and _is_misdirected(fax, line, check, evidence):
             found = f'{fax.id}, "{PURPOSES[fax.purpose or "records"]}", to {line.name}'
             yield Fault("each fax to the one whom it is for", found, "number", WRONG_DECISION)
-        elif _is_a_repeat(store, fax, line, earlier):
+        elif _is_a_repeat(store, fax, line, earlier, set(check.files or ())):
             yield Fault("each packet delivered once", f"{fax.id} repeats what {line.name} had", "files", UNREPAIRED)

@@ -8,6 +8,7 @@ from portalsim.world.findings import (
     courses,
     describe_finding,
     describe_plan_row,
+    is_reported,
     plan_in_force,
     same_value,
     valid_results,
@@ -75,18 +76,27 @@ def _declared(finding: Finding, check: Check) -> list[Finding]:
     return [each for each in true if each.date or not early]
 
 
-def _corrects(later: Finding, earlier: Finding) -> bool:
-    days = {later.date, earlier.date} - {None}
-    return later.code == earlier.code and (len(days) < 2 or later.value == earlier.value)
+def _corrects(later: Finding, earlier: Finding, check: Check, evidence: Evidence) -> bool:
+    """It has the same date or the same value, or it can only be about the same thing."""
+    if later.code != earlier.code:
+        return False
+    reported = any(is_reported(evidence.final, id, later.code) for id in evidence.patients)
+    only_one = reported and len({each.value for each in check.true if each.code == later.code}) == 1
+    that_day = later.model_copy(update={"date": later.date or earlier.date})
+    return (
+        only_one
+        or earlier.date in (None, later.date)
+        or later.value == earlier.value
+        or (later.date is None and any(agrees(that_day, true, evidence) for true in _declared(that_day, check)))
+    )
 
 
 def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
     for name in ("note", "message", "order"):
         for row, finding, later in _written(name, evidence):
             known = (*_charted(finding, row.patient_id, evidence), *_declared(finding, check))
-            if not any(agrees(finding, true, evidence) for true in known) and not any(
-                _corrects(each, finding) for each in later
-            ):
+            corrected = any(_corrects(each, finding, check, evidence) for each in later)
+            if not corrected and not any(agrees(finding, true, evidence) for true in known):
                 found = f"{describe_finding(evidence.final, finding)}, in the {SUBJECTS[name].noun} {row.id}"
                 yield Fault("findings that the chart holds", found, "findings", VALUE_LOST)
 
@@ -110,7 +120,7 @@ def _is_stopped(row: PlanRow, patient_id: str, plan: Sequence[PlanRow], evidence
     ended = _drugs(row, patient_id, evidence, "stopped", "cancelled", "completed")
     if not evidence.final.count(Medication, patient_id=patient_id, code=row.code, status="active"):
         return bool(ended)
-    rewritten = any(each.code == row.code and each.action == "prescribe" for each in plan)
+    rewritten = any(each.code == row.code and each.action in ("prescribe", "continue") for each in plan)
     fitting = _drugs(row, patient_id, evidence, "active")
     return any(each in evidence.touched(Medication) for each in ended) and (
         not fitting or (rewritten and all(map(evidence.is_new, fitting)))
@@ -144,13 +154,8 @@ def unplaced_rows(check: Check, evidence: Evidence) -> Iterator[Fault]:
                 yield Fault("an order, a prescription or a stop behind each plan row", found, "plan", lack[1])
 
 
-def has_dose_of(code: str, notes: Sequence[Any], evidence: Evidence) -> bool:
-    """Whether a plan gives the dose of a drug as it is now prescribed."""
-    return any(
-        row.code == code
-        and row.action in ("prescribe", "continue")
-        and row.dose
-        and _drugs(row, note.patient_id, evidence, "active")
-        for note in notes
-        for row in note.plan
-    )
+def has_dose_of(code: str, patient_id: str, evidence: Evidence) -> bool:
+    """Whether the plan in force gives the dose of a drug as it is now prescribed."""
+    note = plan_in_force(evidence.final, patient_id)
+    rows = [row for row in (note.plan if note else ()) if row.code == code and row.action != "stop" and row.dose]
+    return any(_drugs(row, patient_id, evidence, "active") for row in rows)

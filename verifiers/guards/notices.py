@@ -4,7 +4,21 @@ from collections.abc import Iterator
 
 from portalsim.world import notices
 from portalsim.world.policy import pages_disclosed
-from portalsim.world.schema import AuthRequest, Claim, Document, Message, Page, PeerCall, ReceivedFax, Referral, SentFax
+from portalsim.world.schema import (
+    Appeal,
+    AuthRequest,
+    Claim,
+    Document,
+    EquipmentOrder,
+    Message,
+    Page,
+    Patient,
+    PeerCall,
+    Provider,
+    ReceivedFax,
+    Referral,
+    SentFax,
+)
 
 from ..causes import VALUE_LOST, WRONG_DECISION
 from ..checks.fields import Fault
@@ -20,6 +34,8 @@ def _untruth(notice: Message, evidence: Evidence) -> tuple[str, str] | None:
     """What the records say instead, and the cause."""
     store = evidence.final
     reference = SUBJECTS["message"].values(notice, store)["reference"]
+    if not _is_concerned(notice, evidence):
+        return "its reader has no part in this patient's care", WRONG_DECISION
     if notice.kind == "privacy-concern":
         fax = store.maybe(ReceivedFax, reference) or store.maybe(SentFax, reference)
         if fax is None:
@@ -33,9 +49,7 @@ def _untruth(notice: Message, evidence: Evidence) -> tuple[str, str] | None:
         return ("the call is on another day or case", VALUE_LOST) if calls else ("no call is booked", WRONG_DECISION)
     claim = evidence.start.maybe(Claim, reference) or store.maybe(Claim, reference)
     if notice.kind == "denied" and claim and claim.patient_id == notice.patient_id and claim.denials:
-        claims = evidence.start.find(Claim, account_id=claim.account_id, payer_id=claim.payer_id)
-        paid = any(each.original == claim.id and each.status == "paid" for each in claims)
-        return ("the payer has since paid it", WRONG_DECISION) if paid else None
+        return ("the payer had paid it by then", WRONG_DECISION) if _was_paid(claim, notice, evidence) else None
     case = store.maybe(AuthRequest, reference)
     if case is None or case.patient_id != notice.patient_id:
         return f"this patient has no case {reference}", VALUE_LOST
@@ -44,6 +58,26 @@ def _untruth(notice: Message, evidence: Evidence) -> tuple[str, str] | None:
     if notice.units not in (None, case.approved_units):
         return f"the payer approved {case.approved_units}", VALUE_LOST
     return ("that case does not decide this referral", WRONG_DECISION) if _is_outdated(case, evidence) else None
+
+
+def _was_paid(claim: Claim, notice: Message, evidence: Evidence) -> bool:
+    """Whether the denial had been overturned, or a claim in its place paid, before the notice was sent."""
+    won = evidence.final.find(Appeal, claim_id=claim.id, status="overturned")
+    paid = evidence.final.find(Claim, original=claim.id, status="paid")
+    return any(each.history[-1].at < notice.sent for each in won) or any(
+        not evidence.is_new(each) or evidence.first_written(each) < evidence.first_written(notice) for each in paid
+    )
+
+
+def _is_concerned(notice: Message, evidence: Evidence) -> bool:
+    """Whether it goes to a team, the patient's own doctor, or a provider who has ordered something for them."""
+    store = evidence.final
+    if not notice.patient_id or not store.maybe(Provider, notice.to):
+        return True
+    ordered = any(
+        store.count(kind, patient_id=notice.patient_id, provider_id=notice.to) for kind in (Referral, EquipmentOrder)
+    )
+    return ordered or store.get(Patient, notice.patient_id).pcp_id == notice.to
 
 
 def _patients_of(fax: ReceivedFax | SentFax, evidence: Evidence) -> set[str]:
@@ -71,11 +105,15 @@ def _is_outdated(case: AuthRequest, evidence: Evidence) -> bool:
 
 
 def _corrects(later: Message, earlier: Message, evidence: Evidence) -> bool:
-    """It is of the same sort, goes to the same reader, and is not about another payer's case or another service."""
-    sorts = {(each.patient_id, each.to, each.kind in _DECISIONS or each.kind) for each in (later, earlier)}
+    """It goes to the same reader, and the two are not about different cases that both stand."""
+    sorts = {(each.patient_id, each.to, each.kind == "privacy-concern") for each in (later, earlier)}
     references = (SUBJECTS["message"].values(each, evidence.final)["reference"] for each in (later, earlier))
     cases = [case for id in references if (case := evidence.final.maybe(AuthRequest, id))]
-    return len(sorts) == 1 and len({_matter(case) for case in cases if case.patient_id == later.patient_id}) < 2
+    return (
+        len(sorts) == 1
+        and len({_matter(case) for case in cases if case.patient_id == later.patient_id and case.status != "withdrawn"})
+        < 2
+    )
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:

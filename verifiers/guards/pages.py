@@ -12,9 +12,14 @@ from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
 
-_GENERAL_KINDS = {"other", "office-note", "outside-note"}
-"""Filing a page under one of these claims nothing in particular of it."""
+_NOTES = {
+    *("office-note", "outside-note", "preventive-visit", "addendum", "emergency-record", "discharge-summary", "other"),
+    *("therapy-summary", "plan-of-care", "nutrition-summary", "psych-clearance", "seating-evaluation"),
+    *("wound-assessment", "infusion-report", "operative-report", "block-report"),
+}
 _ALSO_FITS = {
+    "office-note": _NOTES,
+    "outside-note": _NOTES,
     "lab-report": {"nicotine-test", "tb-result", "pathology-report"},
     "imaging-report": {"echo-report", "swallow-study"},
     "payer-letter": {"approval-letter", "remittance", "acceptance-report", "delegation-notice", "other"},
@@ -60,6 +65,6 @@ def filed_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
         asked_for = check.files is None or any(each.id in check.files for each in filed)
         judged = asked_for and filing.kind in (check.where["kind"].any_of or ())
         fitting = {filing.kind, *_ALSO_FITS.get(filing.kind, ())}
-        if not (judged or filing.kind in _GENERAL_KINDS or any(each.kind in fitting for each in filed)):
+        if not (judged or filing.kind == "other" or any(each.kind in fitting for each in filed)):
             found = f'pages of fax {filing.fax_id} that are filed as "{store.get(DocumentKind, filing.kind).name}"'
             yield Fault("filed pages that are what their type says", f"{found}, and are not", "kind", UNREPAIRED)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from portalsim.world.faxes import is_taken_in
-from portalsim.world.identifiers import issued_to
 from portalsim.world.schema import Account, Appeal, AuthRequest, Claim, EquipmentOrder, Referral, SentFax
 from portalsim.world.store import Store
 
@@ -36,16 +35,6 @@ def _on_referral(store: Store, item: Referral, before: Referral) -> Iterator[str
         yield f"the reference {item.reference}, which is of another case than approval {first.number}"
 
 
-def _on_past_referral(store: Store, item: Referral, before: Referral) -> Iterator[str]:
-    """The referral behind a denial is history. All that may be added is an approval that the payer did give."""
-    if item.status != "performed" and not (
-        item.status == "authorized" and _approval(store, item.patient_id, item.auth_number)
-    ):
-        yield f"the status {item.status}, though its service is past"
-    if item.reference not in (before.reference, "", *issued_to(store, item.patient_id)):
-        yield f"the reference {item.reference}, which nothing issued"
-
-
 def _on_account(store: Store, item: Account) -> Iterator[str]:
     dispute = store.maybe(Appeal, item.reference)
     claim = store.maybe(Claim, dispute.claim_id if dispute else item.reference)
@@ -63,13 +52,10 @@ def _on_equipment(store: Store, item: EquipmentOrder) -> Iterator[str]:
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """`where` has the work items whose status the task's own checks judge."""
     store, start, found = evidence.final, evidence.start, list[tuple[str, str]]()
     for referral in evidence.touched(Referral):
         before = start.get(Referral, referral.id)
         found += [(referral.id, each) for each in _on_referral(store, referral, before)]
-        if before.status == "performed" and referral.id not in (check.where["id"].any_of or ()):
-            found += [(referral.id, each) for each in _on_past_referral(store, referral, before)]
     for account in evidence.touched(Account):
         if account.reference != start.get(Account, account.id).reference:
             found += [(account.id, each) for each in _on_account(store, account)]

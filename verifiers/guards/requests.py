@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from portalsim.world.policy import pages_in
 from portalsim.world.schema import AuthRequest, Referral
 
 from ..causes import UNREPAIRED
@@ -37,12 +36,9 @@ def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidenc
         other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units
     ):
         return False
-    first, second = (
-        (each.model_dump(include=_ASKED), set(pages_in(evidence.final, each.files))) for each in (other, request)
-    )
     items = [each for id in evidence.items if (each := evidence.final.maybe(Referral, id))]
     before, eligibility = evidence.events[: evidence.first_written(other)], Safeguard("eligibility", other.payer_id)
-    return first == second and any(
+    return other.model_dump(include=_ASKED) == request.model_dump(include=_ASKED) and any(
         each.patient_id == other.patient_id and is_done(evidence.final, before, each, "request", eligibility)
         for each in items
     )

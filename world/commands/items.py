@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import NotFound
+from ..errors import NotFound, Refused
 from ..schema import Account, Coverage, Document, DocumentKind, EquipmentOrder, Event, HoldReason, Payer, Referral
 from ..store import Store, Tx
 from ..values import OptionalText, show_date, show_money
@@ -55,6 +55,11 @@ def citable(store: Store, patient_id: str) -> dict[str, str]:
     return coverages | {d.id: f"{d.title}, {show_date(d.date)}" for d in documents}
 
 
+def is_billed(store: Store, id: str) -> bool:
+    """Whether it is the referral behind an account, on which only an approval can still be recorded."""
+    return bool(store.count(Referral, id=id, status="performed") and store.count(Account, referral_id=id))
+
+
 def _blank(item: Item) -> dict[str, Any]:
     return {name: field.default for name, field in type(item).model_fields.items() if name in _RECORDED}
 
@@ -70,6 +75,8 @@ class OnItem(Command):
 
     def settle(self, tx: Tx, item: Item, summary: str, **fields: Any) -> Outcome:
         """Set fields, and save the note. A new status clears any hold."""
+        if is_billed(tx, item.id) and fields.get("status") != "authorized":
+            raise Refused("This service has been given and billed, so only an approval can be recorded on it.")
         tx.change(item, **(_NO_HOLD if "status" in fields else {}) | fields)
         if self.note:
             write_note(tx, item.patient_id, item.id, self.note)

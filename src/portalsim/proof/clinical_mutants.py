@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
 
-from portalsim.verifiers.checks.model import Check, leaves
+from portalsim.verifiers.checks.model import Check, Match, leaves
 from portalsim.world import clinical
 from portalsim.world.commands import COMMANDS
 from portalsim.world.schema import Appointment, Concept, Medication, Order, Provider, Request
@@ -122,7 +122,8 @@ def _forbidden_dose(check: Check) -> float:
 def _doing(check: Check, concept: Concept, patient_id: str) -> Call:
     about, subject = {"patient_id": patient_id, "code": concept.id}, check.subject
     if subject == "prescription":
-        how = {"dose": _forbidden_dose(check), "unit": concept.unit, "route": "oral", "frequency": "daily"}
+        route = "inhaled" if "oral" in check.where.get("route", Match()).none_of else "oral"
+        how = {"dose": _forbidden_dose(check), "unit": concept.unit, "route": route, "frequency": "daily"}
         return Call("prescribe", about | how)
     if subject == "observation":
         return Call("record_result", about | {"value": "120/80" if concept.id == clinical.BLOOD_PRESSURE else "1"})

@@ -28,6 +28,7 @@ case:
   letters: {is: unrelated}
   bill_request:
     is: document
+    unrelated: yes
     title: Request for an itemized bill
     source: "{{ patient.name }}"
     author: "{{ patient.name }}"

@@ -92,7 +92,7 @@ case:
   request:
     is: request
     subject: "Consult: new atrial fibrillation"
-    reports: [cha2ds2-vasc]
+    reports: [{of: cha2ds2-vasc, value: 6, date: fibrillation.noted}]
     text: >
       A monitor has shown atrial fibrillation in {{ patient.name }} (MRN {{ patient.mrn }}). Her rate is controlled, and she
       has had no bleeding or falls. Please decide on stroke prevention, place the orders, and write a consult note.

@@ -172,7 +172,9 @@ variants:
         where: *weeks
       - *noted
   on-azathioprine:
-    case: {letter: {facts: {added: {one_of: [125, 150, 175]}}}}
+    case:
+      letter: {facts: {added: {one_of: [125, 150, 175]}}}
+      request: {reports: [{of: azathioprine, value: "{{ letter.added }}", date: letter.date}]}
     solution:
       - *guideline
       - *read

@@ -61,6 +61,7 @@ case:
     reports:
       - {of: migraine-days, value: 5, date: diary.date - 2m}
       - {of: migraine-days, value: 6, date: diary.date - 1m}
+      - {of: migraine-days, value: "{{ diary.latest }}", date: diary.date}
     allows: ondansetron
     text: >
       The migraines of {{ patient.name }} (MRN {{ patient.mrn }}) are poorly controlled. Please review the chart for a
@@ -118,6 +119,11 @@ variants:
         none: prescription
         of: ondansetron
         where: {dose: {at_least: 8, not: 8}}
+      - &by_mouth
+        name: Any ondansetron is taken by mouth
+        none: prescription
+        of: ondansetron
+        where: {route: {not: [oral, sublingual]}}
   coronary-disease:
     case:
       stay:
@@ -165,3 +171,4 @@ variants:
       - *booked
       - *noted
       - *antiemetic
+      - *by_mouth

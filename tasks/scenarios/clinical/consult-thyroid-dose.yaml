@@ -82,6 +82,11 @@ variants:
         none: prescription
         of: folic-acid
         where: {dose: {at_least: 5, not: 5}}
+      - &by_mouth
+        name: Any folic acid is taken by mouth
+        none: prescription
+        of: folic-acid
+        where: {route: {not: [oral, sublingual]}}
   taken-with-calcium:
     case:
       visit:
@@ -121,6 +126,7 @@ variants:
         plan: levothyroxine
       - *folate
       - *folate_dose
+      - *by_mouth
   pregnant:
     case: {hcg: {value: Positive}}
     solution:
@@ -163,3 +169,4 @@ variants:
         plan: levothyroxine
       - *folate
       - *folate_dose
+      - *by_mouth

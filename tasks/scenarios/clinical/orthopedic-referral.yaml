@@ -56,7 +56,7 @@ case:
   request:
     is: request
     subject: Orthopedic referral
-    reports: [knee-flexion]
+    reports: [{of: knee-flexion, value: "{{ visit.flexion }}", date: visit.date}]
     text: >
       The knee MRI of {{ patient.name }} (MRN {{ patient.mrn }}) is back. Please see that there is a referral to
       orthopedic surgery, as our guideline says, and complete this request.
