@@ -11,7 +11,7 @@ import pytest
 from support import ROOT
 
 import portalsim
-from portalsim.cli import cli
+from portalsim.cli.commands import cli
 
 RULES = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["portalsim"]["may-import"]
 

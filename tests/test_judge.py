@@ -25,7 +25,7 @@ from portalsim import PortalsimError
 from portalsim.agent_driver.agents.models import PROVIDERS
 from portalsim.agent_driver.agents.models.base import GaveUp, Outage, Rejected
 from portalsim.agent_driver.judge import Judge, ask
-from portalsim.cli import cli as commands
+from portalsim.cli.commands import cli as commands
 from portalsim.runs.folder import RunFolder
 from portalsim.verifiers.prose.questions import INSTRUCTIONS, Prompt
 from portalsim.verifiers.prose.texts import Text

@@ -20,7 +20,7 @@ from portalsim.agent_driver.actions import KINDS
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.bridges import computer
 from portalsim.bridges.seat import Seat
-from portalsim.cli import cli
+from portalsim.cli.commands import cli
 from portalsim.tasks import catalog
 
 COMMAND = [sys.executable, "-P", "-m", "portalsim", "mcp"]

@@ -1,14 +1,21 @@
-"""A hospital back office for computer-use agents. The names in `__all__` are public; every submodule is internal."""
+"""A hospital back office for computer-use agents. The names in `__all__` are public; every submodule is internal.
 
-from importlib.metadata import version
+Each name is imported when it is first used, so that the command line is running, and hears Ctrl-C, at once.
+"""
 
-from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
-from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from portalsim.bridges.registration import register_with_gymnasium as _register_with_gymnasium
-from portalsim.simulator import Attempt, Episode, Simulator
-from portalsim.world.errors import PortalsimError
 
-__version__ = version("portalsim")
+if TYPE_CHECKING:
+    from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
+    from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator
+    from portalsim.simulator import Attempt, Episode, Simulator
+    from portalsim.world.errors import PortalsimError
+
+    __version__: str
+
 __all__ = [
     "ActionResult",
     "Agent",
@@ -24,5 +31,22 @@ __all__ = [
     "Turn",
     "__version__",
 ]
+_MODULES = ("world.errors", "agent_driver.contract", "async_simulator", "simulator")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+if not TYPE_CHECKING:  # Or a type checker would accept any name.
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("portalsim")
+        for module in _MODULES if name in __all__ else ():
+            if found := getattr(import_module(f"portalsim.{module}"), name, None):
+                return globals().setdefault(name, found)
+        raise AttributeError(f"module 'portalsim' has no attribute {name!r}")
+
 
 _register_with_gymnasium()

@@ -1,46 +1,20 @@
 """The `portalsim` command."""
 
-import io
+import os
+import signal
 import sys
-
-import click
-
-from portalsim.world.errors import PortalsimError
-
-from .export import export
-from .judge import judge
-from .mcp import mcp
-from .replay import replay
-from .report import report
-from .rescore import rescore
-from .run import run
-from .serve import serve
-from .tasks import tasks
-
-
-@click.group(
-    commands=[run, serve, mcp, tasks, judge, report, export, rescore, replay],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(package_name="portalsim")
-def cli() -> None:
-    """A hospital back office for computer-use agents."""
 
 
 def main() -> None:
-    """Exits with 2 for bad input, and 130 when interrupted."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # A console that is not UTF-8 must not end a run.
+    """Run the command that the arguments name. Ctrl-C ends it with code 130 and no traceback, even while it loads."""
+    # Some libraries turn an interrupt during their import into another error.
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    from .commands import run_command
+
     try:
-        sys.exit(cli.main(prog_name="portalsim", standalone_mode=False))
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
-    except (PortalsimError, click.ClickException, OSError) as error:
-        click.echo(
-            f"portalsim: {error.format_message() if isinstance(error, click.ClickException) else error}",
-            err=True,
-        )
-        sys.exit(2)
-    except click.Abort:
+        signal.signal(signal.SIGINT, usual)
+        run_command()
+    except KeyboardInterrupt:
         sys.exit(130)

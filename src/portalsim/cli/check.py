@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from portalsim.proof.prove import Draw, Findings, prove
-from portalsim.runs.processes import follow_parent
+from portalsim.runs.processes import follow_parent, interrupt_deferred
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
@@ -40,7 +40,8 @@ def _findings(groups: list[list[Task]], draws: list[Draw], browser: bool, worker
     size = min(workers, len(groups) * len(draws))
     pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _begin)
     try:
-        jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
+        with interrupt_deferred():
+            jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
         for futures in jobs:
             yield from map(list, zip(*(future.result() for future in futures), strict=True))
     except BaseException:

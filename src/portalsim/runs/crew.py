@@ -39,7 +39,8 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=worker.main, args=(theirs, root, settings))
-        self.process.start()
+        with processes.interrupt_deferred():
+            self.process.start()
         theirs.close()
         self.deadline, self._timeout = math.inf, settings.timeout
 
