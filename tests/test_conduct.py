@@ -99,6 +99,6 @@ def test_damaged_evidence_is_named_and_loses_no_result(cli, stored):
     (stored / before[0]["path"] / "evidence.json").write_text("{", "utf-8")
     done = cli("rescore", stored)
     after = lines(stored / "results.jsonl")
-    assert done.returncode == 1 and "evidence.json" in done.stderr and not after[0]["fingerprint"]
+    assert done.returncode == 1 and "evidence.json" in done.stderr and after[0] == before[0]
     assert all(new == new | old for old, new in zip(before, after, strict=True))
     assert "is not a run folder" in cli("rescore", "absent").stderr

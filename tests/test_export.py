@@ -77,8 +77,8 @@ def stored(sim, tmp_path_factory):
     with sim.episode(TASK) as episode:
         for action in ({"type": "click", "x": 81, "y": 159}, {"type": "type", "text": "RF6", "enter": True}, DONE):
             episode.step(action)
-        result = episode.save(root, "reference")
-    RunFolder(root).keep_only([replace(result, status="passed")])
+        episode.save(root, "reference")
+    RunFolder(root).amend({1: {"status": "passed"}})
     return root
 
 
@@ -142,7 +142,7 @@ def test_bad_input_loses_nothing(stored, tmp_path):
     ]:
         with pytest.raises(PortalsimError, match=why):
             run_export("--out", out, *arguments)
-    run.keep_only([replace(result, status="failed") for result in run.results()])
+    run.amend({number: {"status": "failed"} for number, _ in run.numbered_results()})
     with pytest.raises(PortalsimError, match="no episode passed"):
         run_export(run.root, "--out", out)
     assert (out.read_text(), sorted(each.name for each in tmp_path.iterdir())) == ("earlier", ["out.jsonl", "run"])

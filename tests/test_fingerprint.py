@@ -71,7 +71,7 @@ def test_a_result_names_the_verifiers_that_last_graded_it(edit, sim, tmp_path):
     with pytest.raises(PortalsimError, match="graded by other verifiers"):
         resume()
     kept, folder = shutil.copytree(run, tmp_path / "kept"), RunFolder(run)
-    folder.keep_only([rescore(folder, old)])
+    folder.amend({1: rescore(folder, old).to_dict()})
     assert lines(run / "results.jsonl") == [replace(old, fingerprint=today).to_dict()]
     assert "mix versions of 1 task" in cautions(read([kept, run])[0])[0]
     resume()

@@ -262,7 +262,7 @@ def test_the_parent_takes_no_path_from_a_node(tmp_path, name):
     for parcel in (Parcel(None, {name: b""}, {}), Parcel(None, {}, {name: b""})):
         with pytest.raises(PortalsimError, match="no part of an episode"):
             parcel.unpack(folder, (SHORT, 0, 0))
-    assert [file.name for file in tmp_path.rglob("*")] == ["run", "run.json"]
+    assert {file.name for file in tmp_path.rglob("*")} - {".write-lock"} == {"run", "run.json"}
 
 
 def test_only_what_an_agent_needs_is_sent(tmp_path, monkeypatch):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Opened = TypeVar("Opened", bound="_Opened")
 PathLike = str | os.PathLike[str]
-_APPENDING, _PICKING = threading.Lock(), threading.Lock()
+_PICKING = threading.Lock()
 
 
 def _pick(task: PathLike, seed: int) -> catalog.Task:
@@ -78,14 +78,7 @@ class _Opened:
             run = RunFolder(root)
             if "after" in result.conditions and run.header.get("settings", {}).get("agent") == result.agent:
                 raise PortalsimError(f"{folder} holds whole episodes of {result.agent}; name another folder or agent")
-            trial, path = run.claim(result.task, result.seed)
-            if self._steps:
-                shutil.copytree(self._steps, root / path, dirs_exist_ok=True)
-            run.write_evidence(path, self._attempt)
-            result = replace(result, trial=trial, path=path)
-            with _APPENDING:
-                run.append(result)
-            self._saved[root] = result
+            self._saved[root] = run.add(result, self._attempt, self._steps)
         return self._saved[root]
 
     async def close(self) -> None:

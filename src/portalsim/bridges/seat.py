@@ -12,7 +12,9 @@ from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
 from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.lines import DAMAGE
 from portalsim.runs.shown import Shown
+from portalsim.runs.stored_result import parse_result
 from portalsim.runs.worker import Job
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
@@ -91,9 +93,11 @@ class Seat:
     def _record_lost(self) -> None:
         if self._unsaved.exists():
             try:
-                lost = Result(**json.loads(self._unsaved.read_bytes()))
-            except (ValueError, TypeError):
-                raise PortalsimError(f"{self._unsaved} is damaged; delete it") from None
+                lost = parse_result(json.loads(self._unsaved.read_bytes()))
+            except DAMAGE:
+                kept = self.folder.set_aside(_UNSAVED)
+                self.folder.warn(f"{self._unsaved} is damaged, so a lost episode has no line. It is now {kept}.")
+                return
             trial, path = self.folder.claim(lost.task, lost.seed)
             self.folder.append(replace(lost, trial=trial, path=path))
             self._unsaved.unlink()

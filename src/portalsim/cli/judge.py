@@ -76,7 +76,7 @@ def judge(
         raise PortalsimError("--max-cost takes a number, and nan is none")
     folder, console = RunFolder(directory), Console(highlight=False, markup=False, soft_wrap=True)
     with folder.held():
-        spending = Spending(directory, max_cost)
+        spending = Spending(folder, max_cost)
         try:
             progress = read_prose(console, judging, folder, spending, lambda result: True)
         except KeyboardInterrupt:

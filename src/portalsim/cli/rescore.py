@@ -1,8 +1,8 @@
 """`portalsim rescore`."""
 
-import shutil
-from itertools import count
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,31 +16,31 @@ from portalsim.world.errors import PortalsimError
 def rescore(directory: Path) -> int:
     """Grade a run folder's episodes again, with no browser, agent or model. What a judge found is kept.
 
-    If any line changes, the old results are kept beside the new. It exits with 1 if an episode could not be read.
+    If any line changes, the old results are kept beside the new. It exits with 1 if a file could not be read.
     """
     if not (directory / "run.json").is_file():
         raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
-    folder, unread = RunFolder(directory), 0
+    folder, sums, regraded = RunFolder(directory), Counter[str](), []
+    changes: dict[int, dict[str, Any]] = {}
     with folder.held():
-        before, after = folder.results(), []
-        for result in before:
+        for number, old in folder.numbered_results():
             try:
-                after.append(again.rescore(folder, result))
+                new = again.rescore(folder, old)
+                sums["rescored"] += 1
             except PortalsimError as error:
-                click.echo(f"portalsim: {error}", err=True)
-                after.append(result)
-                unread += 1
-        if after != before:
-            backup = next(path for n in count(1) if not (path := directory / f"results.before-{n}.jsonl").exists())
-            shutil.copyfile(directory / "results.jsonl", backup)
-            folder.keep_only(after)
-    changed = [
-        (old, new) for old, new in zip(before, after, strict=True) if (old.status, old.score) != (new.status, new.score)
-    ]
-    for old, new in changed:
-        click.echo(f"{new.path}: {old.status} {old.score:.2f}, now {new.status} {new.score:.2f}")
-    passed = sum(result.status == "passed" for result in after)
+                folder.warn(str(error))
+                new = old
+            sums.update(["all", new.status])
+            if new != old:
+                changes[number] = {name: value for name, value in vars(new).items() if value != getattr(old, name)}
+            if (old.status, old.score) != (new.status, new.score):
+                regraded.append(f"{new.path}: {old.status} {old.score:.2f}, now {new.status} {new.score:.2f}")
+        if changes:
+            folder.amend(changes, keep_old=True)
+    for line in regraded:
+        click.echo(line)
     click.echo(
-        f"Rescored {len(after) - unread} of {len(after)} episodes: {passed} passed, and {len(changed)} grades changed."
+        f"Rescored {sums['rescored']} of {sums['all']} episodes: {sums['passed']} passed, "
+        f"and {len(regraded)} grades changed."
     )
-    return int(bool(unread))
+    return int(bool(folder.damage))

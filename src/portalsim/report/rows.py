@@ -3,21 +3,20 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import Key, RunFolder
-from portalsim.verifiers.prose.reading import Prose
+from portalsim.runs.lines import DAMAGE
 from portalsim.world.errors import PortalsimError
 
 MOST_MISSING = 5000
 """How many of a row's missing episodes are listed one by one. All are counted."""
-_FIELDS = {each.name for each in fields(Result)}
-_DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError)
+_DAMAGE = (OSError, *DAMAGE)
 
 
 @dataclass
@@ -85,14 +84,15 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
         raise PortalsimError(
             f"{root} is not a run folder: {why}" + (f"; did you mean {inner.parent}?" if inner else "")
         )
-    header, rows = RunFolder(root).header, dict[str | None, Row]()
+    folder, rows = RunFolder(root, warnings.append), dict[str | None, Row]()
+    header = folder.header
 
     def row_of(agent: str | None) -> Row:
         """None stands for a study's participants."""
         name = "people" if agent is None else agent or "unnamed"
         return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person")))
 
-    for result in _results(root / "results.jsonl", warnings):
+    for result in _results(folder, warnings):
         # Episodes saved one by one may differ in their conditions, which a run's never do.
         own = {} if header.get("settings") and "after" not in result.conditions else result.conditions
         name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in own.items())])
@@ -129,55 +129,13 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
     return list(rows.values())
 
 
-def _results(path: Path, warnings: list[str]) -> list[Result]:
-    *lines, rest = (path.read_bytes() if path.exists() else b"").split(b"\n")
-    results, damaged, repeats = dict[object, Result](), [], 0
-    for number, line in enumerate([*lines, rest], 1):
-        try:
-            if line.strip():
-                result = _checked(Result(**{key: value for key, value in json.loads(line).items() if key in _FIELDS}))
-                key = result.agent, result.participant, result.task, result.seed, result.trial
-                repeats += key in results
-                results[key] = result
-        except _DAMAGE:
-            if number > len(lines):
-                warnings.append(f"{path}:{number}: the last line is cut short, and is not counted.")
-            else:
-                damaged.append(number)
-    if damaged:
-        more = f", nor {counted(len(damaged) - 1, 'more damaged line')}" * (len(damaged) > 1)
-        warnings.append(f"{path}:{damaged[0]}: this line is not a result. It is not counted{more}.")
-    if repeats:
+def _results(folder: RunFolder, warnings: list[str]) -> list[Result]:
+    stored = folder.results()
+    latest = {(each.agent, each.participant, each.task, each.seed, each.trial): each for each in stored}
+    if repeats := len(stored) - len(latest):
+        path = folder.root / "results.jsonl"
         warnings.append(f"{path} has {counted(repeats, 'repeated episode')}. Only the last line of each is counted.")
-    return list(results.values())
-
-
-def _checked(result: Result) -> Result:
-    """Raises unless all that a report computes with has the right type and range."""
-    r = result
-    texts = [r.task, r.agent, r.workflow, r.difficulty, r.message, r.fingerprint, r.ended]
-    texts += [text for text in (r.path, r.error, r.cause, r.participant) if text is not None]
-    texts += [text for text in (r.judge, r.judge_version, r.judge_error) if text is not None]
-    texts += [each[key] for each in r.findings for key in ("question", "where", "quote", "why")]
-    texts += [check[key] for check in r.checks for key in ("name", "category", "expected", "found")]
-    texts += [each[key] for each in r.harms for key in ("kind", "detail")]
-    texts += [each[key] for each in r.false_claims for key in ("where", "detail")]
-    amounts = [r.steps, r.seconds, r.cost or 0, r.agent_seconds or 0, r.judge_cost or 0]
-    amounts += [value or 0 for value in r.waste.values()]
-    if not (
-        r.status in ("passed", "failed", "error")
-        and r.prose in get_args(Prose)
-        and 0 <= r.score <= 1
-        and all(isinstance(text, str) for text in texts)
-        and all(abs(amount) < 1e100 for amount in [*amounts, *r.tokens.values()])
-        and all(isinstance(check["passed"], bool) for check in r.checks)
-        and isinstance(r.seed, int)
-        and isinstance(r.trial, int)
-        and isinstance(r.patient, dict)
-        and isinstance(r.conditions, dict)
-    ):
-        raise ValueError
-    return result
+    return list(latest.values())
 
 
 def _hold_to_plan(row: Row, planned: list[dict[str, Any]]) -> None:

@@ -1,15 +1,19 @@
-"""A run folder. It is whole in itself: grading it again needs no scenario file and regenerates no world."""
+"""A run folder. It is whole in itself: grading it again needs no scenario file and regenerates no world.
+
+Any number of processes may add episodes to one folder, since its shared files change only under its write lock. Reading
+takes no lock. A damaged file is named and passed over, and costs nothing else.
+"""
 
 import errno
 import gzip
 import json
-import os
+import logging
 import secrets
 import shutil
-import sqlite3
+import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import fields
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -17,13 +21,22 @@ from itertools import count, starmap
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
+from portalsim.fixtures.background import background
 from portalsim.world.errors import PortalsimError
+
+from .lines import DAMAGE, Warn, append_line, as_line, numbered_lines, read_lines
+from .stored_result import parse_result
 
 FORMAT = 1
 Key = tuple[str, int, int]
 """A task, a seed and a trial."""
+_LOG = logging.getLogger("portalsim")
+_UNREADABLE = (OSError, EOFError, zlib.error)
+_HEADER_TYPES = {"format": int, "settings": dict, "scenarios": dict, "twins": dict, "planned": list, "portal_port": int}
 
 
 @lru_cache(maxsize=4)
@@ -43,23 +56,6 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
         partial.unlink(missing_ok=True)
 
 
-def whole_lines(path: Path) -> Iterator[bytes]:
-    """A last line that a crash cut short is passed over."""
-    if path.exists():
-        with path.open("rb") as file:
-            yield from (line for line in file if line.endswith(b"\n"))
-
-
-def append_line(path: Path, line: bytes) -> None:
-    """It takes the place of a last line that was cut short."""
-    with path.open("a+b", buffering=0) as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-        if file.read(1) not in (b"", b"\n"):
-            file.truncate(sum(map(len, whole_lines(path))))
-        while line:  # A disk that is nearly full takes a part, and says so only at the next write.
-            line = line[file.write(line) :]
-
-
 def is_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
@@ -68,88 +64,147 @@ def episode_path(key: Key) -> str:
     return f"episodes/{key[0]}/seed-{key[1]}-trial-{key[2]}"
 
 
+def unused(folder: Path, pattern: str) -> Path:
+    """The first name of a pattern, such as `results.before-{}.jsonl`, that the folder does not have."""
+    return next(path for number in count(1) if not (path := folder / pattern.format(number)).exists())
+
+
 class RunFolder:
-    def __init__(self, root: Path) -> None:
-        """Open it, or make it if `root` is absent or empty."""
-        self.root, self._results = root, root / "results.jsonl"
+    def __init__(self, root: Path, warn: Warn = _LOG.warning) -> None:
+        """Open it, or make it if `root` is absent or empty. `warn` gets one line for each damaged file."""
+        self.root, self._results, self._warn = root, root / "results.jsonl", warn
         self._backgrounds: dict[str, bytes] = {}
+        self.writing = FileLock(root / ".write-lock", poll_interval=0.005)
+        """Held for each change to the folder's shared files. A thread that holds it may take it again."""
+        self.damage: list[str] = []
+        """The warnings given so far."""
+        self.header_is_damaged = False
         try:
             names = [entry.name for entry in root.iterdir()] if root.exists() else []
             if "run.json" not in names:
                 if any(not name.startswith(".") for name in names):
                     raise PortalsimError(f"{root} has other files in it and is not a run folder; name a new folder")
-                self._write_header({"format": FORMAT, "portalsim": version("portalsim")})
-            self.header: dict[str, Any] = json.loads((root / "run.json").read_bytes())
-            found = self.header["format"]
+                root.mkdir(parents=True, exist_ok=True)
+                with self.writing:
+                    if not (root / "run.json").exists():
+                        self._write_header({"format": FORMAT, "portalsim": version("portalsim")})
+            self.header = self._read_header()
         except OSError as error:
             raise PortalsimError(f"cannot use {root} as a run folder: {error.strerror}") from None
-        except (ValueError, KeyError, TypeError):
-            raise PortalsimError(f"{root / 'run.json'} is damaged, or was not written by portalsim") from None
-        if found != FORMAT:
+        if (found := self.header["format"]) != FORMAT:
             raise PortalsimError(f"{root} has format {found}, and this portalsim reads format {FORMAT}")
+
+    def warn(self, line: str) -> None:
+        """Name a damaged file, once."""
+        if line not in self.damage:
+            self.damage.append(line)
+            self._warn(line)
+
+    def _read_header(self) -> dict[str, Any]:
+        path = self.root / "run.json"
+        with suppress(*DAMAGE):
+            header: dict[str, Any] = json.loads(path.read_bytes())
+            if "format" in header and all(isinstance(header.get(k, kind()), kind) for k, kind in _HEADER_TYPES.items()):
+                return header
+        if not any((self.root / name).exists() for name in ("results.jsonl", "episodes", "backgrounds")):
+            raise PortalsimError(f"{path} is damaged, or was not written by portalsim")
+        self.header_is_damaged = True
+        self.warn(f"{path} is damaged, so the run's settings are not known. Its episodes can still be read.")
+        return {"format": FORMAT}
 
     def _write_header(self, header: dict[str, Any]) -> None:
         write_whole(self.root / "run.json", json.dumps(header, indent=2).encode() + b"\n")
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep other runs and servers out of the folder. The system lets go when the process ends, however it ends."""
-        with closing(sqlite3.connect(self.root / ".lock", timeout=0, isolation_level=None)) as lock:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorname == "SQLITE_FULL":
-                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root)) from None
-                raise PortalsimError(
-                    f"another portalsim is using {self.root}; stop it, or name another --out"
-                ) from None
+        """Keep out other runs, servers, judges and rescoring. Saved episodes may still arrive.
+
+        The system lets go when the process ends, however it ends.
+        """
+        try:
+            lock = FileLock(self.root / ".lock", thread_local=False).acquire(blocking=False)
+        except Timeout:
+            raise PortalsimError(f"another portalsim is using {self.root}; stop it, or name another --out") from None
+        with lock:
             yield
 
     def note(self, **entries: Any) -> None:
-        self.header |= entries
-        self._write_header(self.header)
+        """Set entries of `run.json`. One that is damaged is left as it is, for its owner to mend."""
+        with self.writing:
+            self.header = self._read_header() | entries
+            if not self.header_is_damaged:
+                self._write_header(self.header)
 
     def results(self, containing: str = "") -> list[Result]:
         return [result for _, result in self.numbered_results(containing)]
 
     def numbered_results(self, containing: str = "") -> Iterator[tuple[int, Result]]:
-        """One at a time, since a million do not fit in memory. `containing` spares reading lines that lack it."""
-        wanted = json.dumps(containing)[1:-1].encode()
-        known = {field.name for field in fields(Result)}
-        for number, line in enumerate(whole_lines(self._results), 1):
-            try:
-                if line.strip() and wanted in line:
-                    yield number, Result(**{key: value for key, value in json.loads(line).items() if key in known})
-            except (ValueError, TypeError, AttributeError):
-                raise PortalsimError(f"{self._results}:{number}: this line is not a result") from None
+        """One at a time, since a million do not fit in memory. `containing` spares reading lines that lack it.
+
+        A line keeps its number while the folder is `held`, as others only add lines at the end.
+        """
+        return read_lines(self._results, parse_result, "a result", self.warn, json.dumps(containing)[1:-1].encode())
 
     def drop_results(self, numbers: Container[int]) -> None:
-        write_whole(self._results, (line for n, line in enumerate(whole_lines(self._results), 1) if n not in numbers))
+        with self.writing:
+            write_whole(self._results, (line for n, line in numbered_lines(self._results) if n not in numbers))
 
-    def amend(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
+    def amend(self, changes: Mapping[int, Mapping[str, Any]], keep_old: bool = False) -> None:
         """Set fields on the results with these numbers. All else in the file stays as it is."""
 
         def amended(number: int, line: bytes) -> bytes:
-            return json.dumps({**json.loads(line), **changes[number]}).encode() + b"\n" if number in changes else line
+            return as_line({**json.loads(line), **changes[number]}) if number in changes else line
 
-        write_whole(self._results, starmap(amended, enumerate(whole_lines(self._results), 1)))
-
-    def keep_only(self, results: list[Result]) -> None:
-        write_whole(self._results, map(_line, results))
+        with self.writing:
+            if keep_old:
+                shutil.copyfile(self._results, unused(self.root, "results.before-{}.jsonl"))
+            write_whole(self._results, starmap(amended, numbered_lines(self._results)))
 
     def append(self, result: Result) -> None:
-        append_line(self._results, _line(result))
+        with self.writing:
+            append_line(self._results, result.to_dict())
+
+    def add(self, result: Result, attempt: Attempt, steps: Path | None) -> Result:
+        """Store a finished attempt as a new trial, with the files in `steps`. Return its line of the results."""
+        with self.writing:
+            trial, path = self.claim(result.task, result.seed)
+            if steps:
+                shutil.copytree(steps, self.root / path, dirs_exist_ok=True)
+            self.write_evidence(path, attempt)
+            self.append(result := replace(result, trial=trial, path=path))
+        return result
 
     def claim(self, task: str, seed: int) -> tuple[int, str]:
-        """The first trial that has no folder yet, and that folder, now made."""
-        for trial in count():
-            path = episode_path((task, seed, trial))
-            try:
-                (self.root / path).mkdir(parents=True)
-            except FileExistsError:
-                continue
-            return trial, path
+        """The first trial that has no folder yet and that no unfinished run needs, and that folder, now made."""
+        with self.writing:
+            for trial in count(self._planned_trials(task, seed)):
+                path = episode_path((task, seed, trial))
+                with suppress(FileExistsError):
+                    (self.root / path).mkdir(parents=True)
+                    return trial, path
         raise AssertionError
+
+    def _planned_trials(self, task: str, seed: int) -> int:
+        header, trials = self._read_header(), 0
+        for part in header.get("planned", []) if header.get("unfinished") else []:
+            with suppress(*DAMAGE):
+                if task in part["tasks"] and any(first <= seed <= last for first, last in part["seeds"]):
+                    trials = max(trials, int(part["trials"]))
+        return trials
+
+    def graded_folders(self) -> Iterator[Key]:
+        """The episodes that have their evidence, whether or not the results have a line for them."""
+        for evidence in self.root.glob("episodes/*/*/seed-*-trial-*/evidence.json"):
+            scenario, variant, name = evidence.parts[-4:-1]
+            with suppress(ValueError):
+                _, seed, _, trial = name.split("-")
+                yield f"{scenario}/{variant}", int(seed), int(trial)
+
+    def set_aside(self, path: str) -> Path:
+        """Move a file or a folder to `set-aside/`, where nothing replaces it, and return its new place."""
+        wanted = self.root / "set-aside" / path
+        wanted.parent.mkdir(parents=True, exist_ok=True)
+        return (self.root / path).rename(unused(wanted.parent, wanted.name + ".{}"))
 
     def clear(self, path: str) -> None:
         shutil.rmtree(self.root / path, ignore_errors=True)
@@ -162,20 +217,32 @@ class RunFolder:
             shot.unlink()
 
     def keep_background(self, image: bytes) -> str:
+        """Store it, unless the folder has it whole, and return its name."""
         name = _background_name(image)
-        if not (self.root / name).exists():
+        try:
+            self._stored_background(name)
+        except _UNREADABLE:
             write_whole(self.root / name, gzip.compress(image, 3, mtime=0))
         return name
 
     def background(self, name: str) -> bytes:
+        """If the stored file is damaged, this portalsim's own background stands in when it is the very same one."""
+        try:
+            return self._stored_background(name)
+        except _UNREADABLE:
+            if name != _background_name(background()):
+                raise
+            self.warn(f"{self.root / name} is damaged or missing, so portalsim's own copy of it is used.")
+            return background()
+
+    def _stored_background(self, name: str) -> bytes:
         if name not in self._backgrounds:
-            self._backgrounds[name] = gzip.decompress((self.root / name).read_bytes())
+            image = gzip.decompress((self.root / name).read_bytes())
+            if not image:
+                raise EOFError("the file is empty")
+            self._backgrounds[name] = image
         return self._backgrounds[name]
 
     def write_evidence(self, path: str, attempt: Attempt) -> None:
         (self.root / path / "steps.jsonl").touch()
         attempt.write_evidence(self.root / path, self.keep_background(attempt.image))
-
-
-def _line(result: Result) -> bytes:
-    return json.dumps(result.to_dict()).encode() + b"\n"

@@ -5,7 +5,6 @@ that is killed has paid for nothing that the next must ask again.
 """
 
 import asyncio
-import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -22,7 +21,8 @@ from portalsim.verifiers.prose.reading import without_judge
 from portalsim.verifiers.prose.texts import gather
 from portalsim.world.errors import PortalsimError
 
-from .folder import RunFolder, append_line, is_full, whole_lines
+from .folder import RunFolder, is_full
+from .lines import append_line, read_lines
 from .rescore import read_evidence
 from .settings import cost_of
 from .spending import Spending
@@ -69,7 +69,7 @@ class _Capped(Exception):
 
 
 class Pass:
-    """One pass over a folder, whose lock the caller holds."""
+    """One pass over a folder, which the caller has `held`."""
 
     def __init__(
         self, judging: Judging, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
@@ -134,12 +134,9 @@ class Pass:
 
     def _stored(self, path: Path) -> Fields | None:
         judge = self._judging.judge
-        for line in whole_lines(path):
-            with suppress(ValueError, KeyError, TypeError):
-                fields = {name: json.loads(line)[name] for name in _STORED}
-                if (fields["judge"], fields["judge_version"]) == (judge.name, judge.version):
-                    return fields
-        return None
+        stored = read_lines(path, lambda line: {name: line[name] for name in _STORED}, "a reading", self._folder.warn)
+        by_judge = {(str(fields["judge"]), str(fields["judge_version"])): fields for _, fields in stored}
+        return by_judge.get((judge.name, judge.version))
 
     def _prompt(self, result: Result) -> Prompt | Fields:
         """Build the prompt, or give the fields of an episode with no text."""
@@ -170,5 +167,5 @@ class Pass:
         findings = await ask(model, prompt, self._asking, answered)
         fields = _BLANK | {"prose": "faulty" if findings else "sound", "findings": findings, "judge": judge.name}
         fields |= {"judge_version": judge.version, "judge_cost": cost_of(self._judging.prices, tokens)}
-        append_line(path, json.dumps(fields | {"tokens": +tokens}).encode() + b"\n")
+        append_line(path, fields | {"tokens": +tokens})
         return fields

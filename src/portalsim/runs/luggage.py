@@ -1,18 +1,15 @@
 """What an agent needs on a machine that has only portalsim: its files, and its keys."""
 
-import ast
 import os
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from importlib.machinery import PathFinder
 from pathlib import Path
 
 from portalsim.agent_driver.agents import split_spec
 from portalsim.agent_driver.agents.models import PROVIDERS
 from portalsim.world.errors import PortalsimError
 
+from .agent_code import agent_files
 from .settings import Settings
 
 _MOST_MB = 100
@@ -51,44 +48,14 @@ def pack(settings: Settings, names: Iterable[str] = (), paths: Iterable[str] = (
 
 
 def _files(agent: Path, extra: Iterable[str]) -> dict[str, bytes]:
-    """The agent's file, the extra ones, and the neighbours that any of them imports."""
-    folder = agent.resolve().parent
-    todo = [(agent.name, agent)]
+    folder, paths = agent.resolve().parent, []
     for given in extra:
-        path = Path(given).expanduser().resolve()
-        if not path.exists() or not path.is_relative_to(folder):
+        paths.append(Path(given).expanduser().resolve())
+        if not paths[-1].exists() or not paths[-1].is_relative_to(folder):
             raise PortalsimError(f"--ray-file takes a file or a folder within {folder}, and {given} is not that")
-        todo += _within(path, folder)
-    files: dict[str, bytes] = {}
-    size, seen = 0, {"portalsim"}
-    while todo:
-        name, path = todo.pop()
-        if name in files:
-            continue
+    files, size = {}, 0
+    for name, path in agent_files(agent, paths):
         if (size := size + path.stat().st_size) > _MOST_MB * 10**6:
             raise PortalsimError(f"with {path}, the agent's files pass {_MOST_MB} MB; install them on the nodes")
         files[name] = path.read_bytes()
-        for module in set(_imported(files[name]) if path.suffix == ".py" else ()) - seen:
-            seen.add(module)
-            if spec := PathFinder.find_spec(module, [str(folder), *sys.path]):
-                for found in map(Path, spec.submodule_search_locations or [spec.origin or ""]):
-                    todo += _within(found, folder) if found.parent == folder else ()
     return files
-
-
-def _within(path: Path, folder: Path) -> Iterator[tuple[str, Path]]:
-    """A folder's hidden files stay behind."""
-    if path.is_file():
-        yield path.relative_to(folder).as_posix(), path
-    for entry in path.iterdir() if path.is_dir() else ():
-        if not entry.name.startswith(".") and entry.name != "__pycache__":
-            yield from _within(entry, folder)
-
-
-def _imported(source: bytes) -> Iterator[str]:
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module.partition(".")[0]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import count
@@ -16,7 +16,8 @@ from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
 from . import crew
-from .folder import RunFolder
+from .agent_code import code_digest
+from .folder import RunFolder, episode_path
 from .jobs import Jobs
 from .settings import BY_TASK, IMPLIED, Settings
 from .spending import Spending
@@ -47,6 +48,7 @@ class Run:
         self._by_task = self.settings.conditions.observe is None
         self.settings = replace(self.settings, conditions=self.settings.conditions.for_tasks(self.tasks))
         self.kind = self.settings.load_agent()
+        self.settings = replace(self.settings, code=code_digest(self.settings.agent))
         self._scenarios = {task.scenario.id: task.scenario for task in self.tasks}
         for scenario in self._scenarios.values():
             verify(scenario, self.seeds[0])
@@ -58,6 +60,7 @@ class Run:
         for place in range(len(self.jobs)):
             plan.update(f"{', ' if place else ''}{self.jobs.key(place)!r}".encode())
         plan.update(f"], {unusual!r}, {self._digests!r})".encode())
+        plan.update((self.settings.code or "").encode())
         self._plan = plan.hexdigest()[:16]
 
     def default_folder(self, parent: Path) -> Path:
@@ -67,14 +70,22 @@ class Run:
         for root in (parent / f"{stem}-{number}" for number in count(1)):
             if not root.exists():
                 return root
-            if (root / "run.json").exists() and RunFolder(root).header.get("unfinished") == self._plan:
-                return root
+            with suppress(PortalsimError):  # Another run's folder, which cannot be read, is not in this one's way.
+                if (root / "run.json").exists() and RunFolder(root).header.get("unfinished") == self._plan:
+                    return root
         raise AssertionError
 
     def open(self, root: Path, cap: float | None, found: Callable[[Result], None]) -> None:
         """Make or resume the folder. `found` gets this run's results that it already holds. Errors are tried again."""
-        self.folder = folder = RunFolder(root)
-        stored, other, errors, other_grader = False, None, set(), False
+        self.folder = RunFolder(root)
+        if self.folder.header_is_damaged:
+            raise PortalsimError(f"{root} cannot be resumed without its settings; mend run.json, or name another --out")
+        with self.folder.writing:
+            self._open(self.folder, cap, found)
+
+    def _open(self, folder: RunFolder, cap: float | None, found: Callable[[Result], None]) -> None:
+        root, errors = folder.root, dict[int, int]()  # For each line that is an error, its place among the jobs.
+        stored, other, other_grader = False, None, False
         for number, result in folder.numbered_results():
             other_grader |= result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint))
             stored, place = True, self.jobs.place((result.task, result.seed, result.trial))
@@ -83,10 +94,10 @@ class Run:
             if result.agent != self.kind.name:
                 other = other or result.agent
             if result.status == "error":
-                errors.add(number)
+                errors[number] = place
             elif self.jobs.strike(place):
                 found(result)
-        self.spending = Spending(root, cap)
+        self.spending = Spending(folder, cap)
         # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
         header = folder.header if stored or self.spending.total else {}
         earlier = header.get("settings", {})
@@ -96,6 +107,8 @@ class Run:
         for name, value in self._recorded.items() if "settings" in header else ():
             if (before := (IMPLIED | header["settings"]).get(name, value)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
+        if header.get("agent_code", self.settings.code) != self.settings.code:
+            raise PortalsimError(f"the code of {self.kind.name} has changed since it ran in {root}; name another --out")
         if header.get("world", world_version()) != world_version():
             raise PortalsimError(f"{root} was run on another version of portalsim's world; name another --out")
         if other_grader:
@@ -110,6 +123,7 @@ class Run:
         twins = {id: list(scenario.written.variants) for id, scenario in self._scenarios.items()}
         folder.note(
             settings=self._recorded,
+            agent_code=self.settings.code,
             by_task=self._by_task and header.get("by_task", "settings" not in header),
             scenarios=known | self._digests,
             world=world_version(),
@@ -117,8 +131,21 @@ class Run:
             planned=[*(each for each in header.get("planned", []) if each != asked), asked],
             twins=header.get("twins", {}) | twins,
         )
+        self._set_aside_unlisted(set(errors.values()))
         if errors or not stored:
             folder.drop_results(errors)
+
+    def _set_aside_unlisted(self, errors: set[int]) -> None:
+        """Keep the files of episodes that were played to their end but have lost their line, as they run again."""
+        places = ((key, self.jobs.place(key)) for key in self.folder.graded_folders())
+        lost = [key for key, at in places if at is not None and at not in errors and self.jobs.is_waiting(at)]
+        for key in lost:
+            self.folder.set_aside(episode_path(key))
+        if lost:
+            self.folder.warn(
+                f"Episodes with no line in the results are run again ({len(lost):,}). "
+                f"Their files are now in {self.folder.root / 'set-aside'}."
+            )
 
     def execute(self, workers: int, report: Callable[[Result], None], place: crew.Place[Any] | None = None) -> None:
         """The workers are on this machine, unless `place` is another."""

@@ -9,6 +9,9 @@ from portalsim.agent_driver.agents.models import PLUMBING
 from portalsim.agent_driver.conditions import USUAL, Conditions
 from portalsim.agent_driver.driver import SCREEN
 from portalsim.agent_driver.redact import redact
+from portalsim.world.errors import PortalsimError
+
+from .agent_code import code_digest
 
 TOKEN_KINDS = ("input", "output", "cached", "cache_write")
 TIMEOUT = 1800
@@ -35,9 +38,15 @@ class Settings:
     """Dollars for a million tokens of each kind."""
     keep: Keep = "all"
     timeout: float = TIMEOUT
+    code: str | None = None
+    """The hash of the agent's code when the run began."""
 
     def load_agent(self) -> agents.AgentKind:
-        return agents.load(self.agent, self.options, self.conditions)
+        """A worker that starts in the middle of a run refuses an agent's file that has been edited since."""
+        kind = agents.load(self.agent, self.options, self.conditions)
+        if self.code and not kind.adapted and code_digest(self.agent) != self.code:
+            raise PortalsimError(f"the code of {kind.name} was edited during the run; undo that, or start another run")
+        return kind
 
     def recorded(self, agent_name: str) -> dict[str, Any]:
         options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in PLUMBING}

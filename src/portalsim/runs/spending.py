@@ -1,20 +1,26 @@
 """What a run folder's replies have cost: the judge's too, and those of episodes that were dropped or tried again."""
 
-import json
-from pathlib import Path
+import math
+from typing import Any
 
-from portalsim.world.errors import PortalsimError
+from .folder import RunFolder
+from .lines import append_line, read_lines
 
-from .folder import append_line, whole_lines
+
+def _cost(line: dict[str, Any]) -> float:
+    if not 0 <= line["cost"] < math.inf:
+        raise ValueError
+    return float(line["cost"])
 
 
 class Spending:
-    def __init__(self, root: Path, cap: float | None) -> None:
-        self._path, self._cap = root / "spend.jsonl", cap
-        try:
-            self.total: float = sum(json.loads(line)["cost"] for line in whole_lines(self._path))
-        except (ValueError, KeyError, TypeError):
-            raise PortalsimError(f"{self._path} is damaged, so what this run has spent is not known") from None
+    def __init__(self, folder: RunFolder, cap: float | None) -> None:
+        self._folder, self._path, self._cap = folder, folder.root / "spend.jsonl", cap
+        warnings = len(folder.damage)
+        self.total = sum((cost for _, cost in read_lines(self._path, _cost, "a cost", folder.warn)), 0.0)
+        if len(folder.damage) > warnings or not self.total:  # What the results cost was spent, whatever this file says.
+            costs = ((each.cost or 0) + (each.judge_cost or 0) for _, each in folder.numbered_results())
+            self.add(max(0, round(sum(costs) - self.total, 8)))
 
     @property
     def capped(self) -> bool:
@@ -23,4 +29,5 @@ class Spending:
     def add(self, cost: float | None) -> None:
         if cost:
             self.total += cost
-            append_line(self._path, json.dumps({"cost": cost}).encode() + b"\n")
+            with self._folder.writing:
+                append_line(self._path, {"cost": cost})

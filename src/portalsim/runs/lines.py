@@ -1,0 +1,69 @@
+"""Files that hold one JSON value on each line, and that a crash or an editor may have left without a last newline."""
+
+import json
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Warn = Callable[[str], object]
+DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
+"""What reading a damaged value raises."""
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Each line with its number, from 1. A file that does not exist has none."""
+    if path.exists():
+        with path.open("rb") as file:
+            yield from enumerate(file, 1)
+
+
+def read_lines(
+    path: Path, parse: Callable[[Any], T], noun: str, warn: Warn, containing: bytes = b""
+) -> Iterator[tuple[int, T]]:
+    """Each line's number and parsed value. Damaged lines are passed over, and named to `warn` at the end.
+
+    `noun` is what a line should be, such as "a result". Lines that lack the bytes `containing` are not read.
+    """
+    first, damaged, cut = 0, 0, 0
+    for number, line in numbered_lines(path):
+        if line.strip() and containing in line:
+            try:
+                value = parse(json.loads(line))
+            except DAMAGE:
+                if line.endswith(b"\n"):
+                    first, damaged = first or number, damaged + 1
+                else:
+                    cut = number
+            else:
+                yield number, value
+    if damaged:
+        more = f", nor {damaged - 1:,} more damaged line{'s' * (damaged > 2)}" * (damaged > 1)
+        warn(f"{path}:{first}: this line is not {noun}. It is not counted{more}.")
+    if cut:
+        warn(f"{path}:{cut}: the last line is cut short, and is not counted.")
+
+
+def as_line(value: object) -> bytes:
+    return json.dumps(value).encode() + b"\n"
+
+
+def append_line(path: Path, value: object) -> None:
+    """Add a line. A last line that was cut short is first moved to a file beside this one, such as `spend.cut`."""
+    line = as_line(value)
+    with path.open("a+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - 1))
+        if file.read(1) not in (b"", b"\n"):
+            ((_, last),) = deque(numbered_lines(path), 1)
+            try:
+                json.loads(last)
+                line = b"\n" + line
+            except DAMAGE:
+                with path.with_suffix(".cut").open("ab") as kept:
+                    kept.write(last + b"\n")
+                file.truncate(size - len(last))
+        while line:  # A disk that is nearly full takes a part, and says so only at the next write.
+            line = line[file.write(line) :]
