@@ -74,6 +74,7 @@ def find_browser() -> None:
         return
     if not os.environ.get("PORTALSIM_BROWSER"):
         say("downloading Playwright's Chromium")
+        quietly([PYTHON, "-P", "-m", "pip", "install", "-q", "playwright>=1.52"])  # An older one's Chromium is too old.
         quietly([PYTHON, "-P", "-m", "playwright", "install", "--only-shell", "chromium"], timeout=900)
         if quietly(PROBE)[0]:
             return

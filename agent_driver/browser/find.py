@@ -3,15 +3,13 @@
 import os
 import shutil
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from . import BrowserError
 
 MIN_VERSION = 135  # The first with drop-down lists that are drawn in the page.
-INSTALL_HINT = (
-    f"no Chromium {MIN_VERSION} or later was found: install Chrome or Edge, run "
-    "`python -m playwright install --only-shell chromium`, or set PORTALSIM_BROWSER to one"
-)
+_MIN_PLAYWRIGHT = (1, 52)  # The first that downloads such a Chromium.
 _FULL = (
     "chromium",
     "chromium-browser",
@@ -22,6 +20,18 @@ _FULL = (
 )
 _MAC = ("Google Chrome", "Chromium", "Microsoft Edge")
 _WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+
+
+def install_hint() -> str:
+    """Its commands name this Python, since `python` may be another, or none."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    commands = f"`{python} -m playwright install --only-shell chromium`"
+    if tuple(map(int, version("playwright").split(".")[:2])) < _MIN_PLAYWRIGHT:
+        commands = f"`{python} -m pip install --upgrade playwright` and then {commands}"
+    return (
+        f"no Chromium {MIN_VERSION} or later was found: install Chrome or Edge, "
+        f"or run {commands}, or set PORTALSIM_BROWSER to one"
+    )
 
 
 def _full_browsers() -> list[Path]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from . import BrowserError
-from .find import INSTALL_HINT, MIN_VERSION, candidates
+from .find import MIN_VERSION, candidates, install_hint
 
 FLAGS = [
     # With the caret held still in CSS, these two make equal states give equal bytes.
@@ -16,6 +16,9 @@ FLAGS = [
     "--disable-lcd-text",
     "--font-render-hinting=none",
     "--disable-quic",
+    # The caret and the selection follow Linux's rules on every system. The rest repeats Playwright's own setting.
+    "--blink-settings=editingBehaviorType=2,"
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     # The first would hold a click's work back until the next frame. The list replaces Playwright's own.
     "--disable-features=DeferRendererTasksAfterInput,PaintHolding,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
     "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,DestroyProfileOnBrowserClose,"
@@ -101,7 +104,7 @@ class Pool:
                 return browser
             passed_over = f" ({executable} is version {browser.version})"
             await browser.close()
-        raise BrowserError(INSTALL_HINT + passed_over)
+        raise BrowserError(install_hint() + passed_over)
 
     async def give_back(self, browser: Browser, healthy: bool) -> None:
         if healthy and len(self._idle) < _IDLE_BROWSERS:
