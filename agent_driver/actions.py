@@ -1,5 +1,6 @@
 """The actions of the contract, checked before any reaches the browser or the API."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -7,12 +8,15 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from portalsim.world.errors import PortalsimError, unknown
 
-from .keys import Chord, key_name, parse_chords
+from .keys import MODIFIERS, Chord, key_name, parse_chords
 
 KINDS: dict[str, type["Act"]] = {}
 """The actions on a screen."""
 INVALID = "invalid"
 """The type that an adapter sends, with `why`, for a reply that means nothing. It is refused, and costs a step."""
+MAX_PRESSES = 1000
+"""Keys in one action: its chords times its repeats, or the tabs and newlines of its text."""
+MAX_BATCH = 10_000
 
 
 class BadAction(PortalsimError):
@@ -28,7 +32,7 @@ def _not_flag(value: Any) -> Any:
 def _modifiers(value: Any) -> list[str]:
     names = value.split("+") if isinstance(value, str) else value or []
     keys = [key_name(name) for name in names if name] if isinstance(names, list | tuple) else [""]
-    if not set(keys) <= {"Control", "Shift", "Alt"}:
+    if not set(keys) <= set(MODIFIERS):
         raise ValueError("must be among ctrl, shift, alt and cmd")
     return keys
 
@@ -39,6 +43,10 @@ def _capitals(value: Any) -> Any:
 
 def _point(value: Any) -> Any:
     return (value.get("x"), value.get("y")) if isinstance(value, Mapping) else value
+
+
+def _struck(chords: list[Chord]) -> int:
+    return sum(key not in MODIFIERS for chord in chords for key in chord)
 
 
 Number = Annotated[float, BeforeValidator(_not_flag), Field(allow_inf_nan=False, ge=-100_000, le=100_000)]
@@ -63,6 +71,11 @@ class Act(BaseModel):
 
     def points(self) -> list[tuple[float, float]]:
         return []
+
+    @property
+    def presses(self) -> int:
+        """How many keys it presses one by one. Text that is typed in one piece counts as one."""
+        return 0
 
 
 class AtPoint(Act):
@@ -137,6 +150,10 @@ class Type(Act):
     enter: bool = False
     element: ElementNumber | None = None
 
+    @property
+    def presses(self) -> int:
+        return max(len(re.findall(r"\r\n|[\r\n\t]", self.text)), bool(self.text or self.clear or self.enter))
+
 
 class Select(Act):
     type = "select"
@@ -149,10 +166,18 @@ class Key(Act):
     keys: Keys
     repeat: int = Field(default=1, ge=1, le=200)
 
+    @property
+    def presses(self) -> int:
+        return _struck(self.keys) * self.repeat
+
 
 class KeyDown(Act):
     type = "key_down"
     keys: Keys
+
+    @property
+    def presses(self) -> int:
+        return _struck(self.keys)
 
 
 class KeyUp(Act):
@@ -242,6 +267,9 @@ def parse(raw: object, screen: tuple[int, int] | None) -> Act:
         raise BadAction(
             f"{kind.type}: {unknown('field', name, kind.model_fields) if first['type'] == 'extra_forbidden' else cause}"
         ) from None
+    if act.presses > MAX_PRESSES:
+        what = "tabs and newlines" if isinstance(act, Type) else "key presses"
+        raise BadAction(f"{kind.type}: one action can have {MAX_PRESSES:,} {what}, and this has {act.presses:,}")
     for x, y in act.points():
         if screen and not (0 <= x < screen[0] and 0 <= y < screen[1]):
             raise BadAction(f"{kind.type}: ({x:g}, {y:g}) is off the screen, which is {screen[0]} by {screen[1]}")

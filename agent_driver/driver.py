@@ -85,6 +85,6 @@ class Driver:
     async def close(self) -> None:
         if self._screens:
             await self._screens.close()
-        if self._pool:
+        elif self._pool:
             await self._pool.close()
         self.server.close()

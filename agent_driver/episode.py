@@ -120,6 +120,9 @@ class Episode(ABC):
         batch: list[object] = (
             list(turn.actions) if isinstance(turn.actions, list | tuple) and turn.actions else [turn.actions]
         )
+        if len(batch) > actions.MAX_BATCH:
+            why = f"a batch can have {actions.MAX_BATCH:,} actions, and this has {len(batch):,}; none was run"
+            batch = [{"type": actions.INVALID, "why": why}]
         async with self._busy:
             if self._ended:
                 return replace(self._seen, done=True, error=self._fault or "the episode is over", results=())

@@ -10,6 +10,7 @@ from .actions import BadAction
 from .attempt import Attempt
 from .browser import DEADLINE, BrowserError
 from .browser.input import Input
+from .browser.loop import run_on
 from .browser.screen import Screen
 from .browser.screens import Screens
 from .browser.tree import Tree
@@ -17,6 +18,9 @@ from .conditions import USUAL, Conditions
 from .contract import ActionResult
 from .episode import Episode
 from .guides import guide_for
+
+_SECONDS_A_PRESS = 0.5
+"""Added to the deadline, since each key of an action may load a page."""
 
 
 def _outage(error: Exception) -> str:
@@ -106,8 +110,8 @@ class ScreenEpisode(Episode):
         return _outage(error)
 
     async def _perform(self, act: actions.Act) -> ActionResult:
-        async with asyncio.timeout(DEADLINE):
-            return await self._in_browser(act)
+        async with asyncio.timeout(DEADLINE + act.presses * _SECONDS_A_PRESS):
+            return await run_on(self.screen.loop, self._in_browser(act))
 
     async def _in_browser(self, act: actions.Act) -> ActionResult:
         if isinstance(act, actions.Zoom):
@@ -117,10 +121,13 @@ class ScreenEpisode(Episode):
         try:
             output, before = await self._input.perform(act), self._png
         except BadAction:
-            if self._tree:  # Looking for an element may have scrolled the page.
+            if self._tree or act.presses:  # Looking for an element may have scrolled the page, or some keys acted.
+                await self.screen.patiently(self.screen.settle())
                 await self._look()
             raise
         await self._look()
+        if act.presses and not output and self.captures and self._png == before:
+            output = "That changed nothing on the screen."
         self._scrolls += isinstance(act, actions.Scroll)
         self._repeats += act == self._last and self._png == before
         self._last = act

@@ -33,6 +33,30 @@ def test_the_sync_api_works_inside_a_running_loop(sim):
     assert run(cell()) == (True, "failed")
 
 
+def test_both_apis_work_where_the_loop_cannot_start_a_subprocess(monkeypatch):
+    """As in Jupyter on Windows, whose policy makes selector loops."""
+
+    class WindowsSelectorLoop(asyncio.SelectorEventLoop):
+        async def _make_subprocess_transport(self, *arguments, **options):
+            raise NotImplementedError
+
+    async def cell():
+        with portalsim.Simulator() as sim, sim.episode(TASK) as episode:
+            assert isinstance(sim._loop, WindowsSelectorLoop)
+            seen = [episode.step({"type": "key", "keys": "ctrl+2"})]
+        async with portalsim.AsyncSimulator() as sim, await sim.episode(TASK, observe="both", after=1) as episode:
+            seen.append(await episode.step({"type": "navigate", "url": "ehr/handbook"}))
+            assert (await episode.finish()).status == "failed"
+        return seen
+
+    monkeypatch.setattr(asyncio, "new_event_loop", WindowsSelectorLoop)
+    monkeypatch.setattr(asyncio.events, "new_event_loop", WindowsSelectorLoop)
+    first, second = run(cell())
+    assert (first.error, second.error, second.step) == (None, None, 2)
+    assert first.screenshot.startswith(b"\x89PNG") and 'page "Prior authorization' in second.tree
+    assert "portalsim-browsers" not in [thread.name for thread in threading.enumerate()]
+
+
 @pytest.mark.slow
 def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeypatch):
     async def main():

@@ -2,17 +2,22 @@
 
 import json
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from typing import Literal
 from urllib.parse import urlsplit
 
 from portalsim.world.errors import unknown
 
 from .. import actions
 from ..actions import BadAction
+from . import shortcuts
 from .keyboard import Keyboard
 from .screen import Screen
 from .tree import Tree
+
+_ON_LINK = """((x, y) => {
+  const frame = desktop.front();
+  return Boolean(frame.contentDocument.elementFromPoint(x, y - frame.offsetTop)?.closest("a[href]"));
+})"""
 
 
 def _place_of(option: str, options: list[str]) -> int:
@@ -34,14 +39,27 @@ class Input:
 
     async def perform(self, act: actions.Act) -> str | None:
         """Do it, wait until the page has drawn all that follows from it, and return any output."""
-        return await self._screen.patiently(self._perform(act))
+        self._screen.refusal, self._screen.notes = None, []
+        try:
+            output = await self._screen.patiently(self._perform(act))
+        except BadAction as error:
+            if not (held := self._keyboard.held.copy()):
+                raise
+            await self._keyboard.release(tuple(held))  # The rest of the batch, with its key_up, is not run.
+            raise BadAction(f"{error} ({shortcuts.written(held)} is no longer held)") from None
+        return output or " ".join(self._screen.notes) or None
 
     def pause(self) -> None:
         """Between turns. However long they really take, the page finds that the same time has passed."""
         self._keyboard.pause()
 
     async def _perform(self, act: actions.Act) -> str | None:
-        self._screen.refusal = None
+        if isinstance(act, actions.Key | actions.KeyDown):
+            self._keyboard.check(act.keys, holding=isinstance(act, actions.KeyDown))
+        elif isinstance(act, actions.Scroll) and "Control" in {*act.modifiers, *self._keyboard.held}:
+            raise BadAction(f"scrolling with Control held does nothing here: {shortcuts.NO_ZOOM}")
+        elif isinstance(act, actions.Click | actions.MouseDown | actions.Select):
+            self._keyboard.pause()
         if (number := actions.element_of(act)) is not None:
             await self._aim(act, number)
         if isinstance(act, actions.AtPoint) and act.points():
@@ -54,16 +72,15 @@ class Input:
             case actions.Forward() | actions.Click(button="forward"):
                 await self._traverse(1)
             case actions.Click():
-                async with self._holding(act.modifiers):
-                    await self._mouse.click(
-                        *self._pointer,
-                        button="right" if act.button == "right" else "left",
-                        click_count=act.count,
-                    )
+                button: Literal["left", "right"] = "right" if act.button == "right" else "left"
+                async with self._keyboard.holding(act.modifiers):
+                    await self._explain(button)
+                    await self._mouse.click(*self._pointer, button=button, click_count=act.count)
             case actions.Move():
                 await self._move(self._pointer)
             case actions.MouseDown() | actions.MouseUp():
                 await self._move(self._pointer)
+                await self._explain(act.button)
                 await (self._mouse.down if isinstance(act, actions.MouseDown) else self._mouse.up)(button=act.button)
             case actions.Drag():
                 await self._drag(act)
@@ -76,6 +93,7 @@ class Input:
                     await self._keyboard.clear()
                 await self._keyboard.type(act.text)
                 if act.enter:
+                    self._keyboard.check([("Enter",)])
                     await self._keyboard.press(("Enter",))
             case actions.Key():
                 for chord in act.keys * act.repeat:
@@ -115,12 +133,12 @@ class Input:
                 await self._screen.next_frame()
             self._pointer = await self._tree.reach(number, option)
 
-    @asynccontextmanager
-    async def _holding(self, modifiers: list[str]) -> AsyncIterator[None]:
-        pressed = tuple(key for key in modifiers if key not in self._keyboard.held)
-        await self._keyboard.hold(pressed)
-        yield
-        await self._keyboard.release(pressed)
+    async def _explain(self, button: str) -> None:
+        """Say so if a click does less than in an ordinary browser."""
+        if button == "right":
+            self._screen.tell(f"A right click opens nothing: {shortcuts.NO_MENU}.")
+        elif self._keyboard.held and await self._screen.evaluate(f"{_ON_LINK}(...{json.dumps(self._pointer)})"):
+            self._screen.tell("No new tab or window can be opened here, so a link opens in its own tab.")
 
     async def _move(self, point: tuple[float, float], steps: int = 1) -> None:
         await self._screen.frames.during(self._mouse.move(*point, steps=steps))  # A page hears of it at a frame.
@@ -130,7 +148,7 @@ class Input:
             raise BadAction(f"this tab has no page to go {'back' if steps < 0 else 'forward'} to")
 
     async def _drag(self, act: actions.Drag) -> None:
-        async with self._holding(act.modifiers):
+        async with self._keyboard.holding(act.modifiers):
             await self._move(act.path[0])
             await self._mouse.down()
             for self._pointer in act.path[1:]:

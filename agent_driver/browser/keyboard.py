@@ -1,44 +1,37 @@
 """Keys and text. The clipboard is kept here, because the browser's own outlives an episode."""
 
+import json
 import re
 import sys
-import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
 
+from ..actions import BadAction
 from ..keys import MODIFIERS, Chord
+from . import shortcuts
 from .screen import Screen
 
-_FOCUS = """(() => {
-  const page = document.activeElement?.contentDocument ?? document, field = page.activeElement;
-  const typed = field?.matches("textarea, input[type=text], input[type=password]") ?? false;
-  const selected = !typed ? String(page.getSelection())
+# The focus is in a tab's page, or in the desktop's find bar.
+_FIELD = """const page = document.activeElement?.contentDocument ?? document, field = page.activeElement;
+  const typed = field?.matches("textarea, input[type=text], input[type=password]") ?? false;"""
+_FOCUS = """const selected = !typed ? String(page.getSelection())
     : field.type === "password" ? "" : field.value.slice(field.selectionStart, field.selectionEnd);
-  return {typed, selected, lines: field?.tagName === "TEXTAREA", list: Boolean(field?.closest("select"))};
-})()"""
-_CLEAR = """(() => {
-  const page = desktop.front().contentDocument, field = page.activeElement;
-  if (field?.matches("textarea, input[type=text], input[type=password]")) field.select(), page.execCommand("delete");
-})()"""
-_TO_END = """(() => {
-  const field = desktop.front().contentDocument.activeElement;
-  field.setSelectionRange?.(field.value.length, field.value.length);
-})()"""
-# What a browser's own window would do with these keys.
-_DESKTOP = {
-    "Alt+ArrowLeft": "desktop.traverse(-1)",
-    "Alt+ArrowRight": "desktop.traverse(1)",
-    "F5": "desktop.traverse(0)",
-    "Control+r": "desktop.traverse(0)",
-    "Control+Tab": "desktop.cycle(1)",
-    "Control+PageDown": "desktop.cycle(1)",
-    "Control+Shift+Tab": "desktop.cycle(-1)",
-    "Control+PageUp": "desktop.cycle(-1)",
-    "Control+j": "desktop.show('downloads')",
-    **{f"Control+{n}": f"desktop.show(desktop.tabs()[{n - 1}] ?? desktop.tabs().at(-1))" for n in range(1, 10)},
-}
+  return {typed, selected, lines: field?.tagName === "TEXTAREA", list: Boolean(field?.closest("select"))};"""
 _SCROLLING = ("PageUp", "PageDown", "Home", "End", "Space", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight")
+_KEY_CODES = {
+    **{"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "PageUp": 33, "PageDown": 34, "End": 35},
+    **{"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46, "F3": 114},
+}
+_MASKS = {"Alt": 1, "Control": 2, "Shift": 8}
+_SHIFTED = str.maketrans("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?')
+_OPTIONS = 12
+"""How many of a list's options an error names."""
+_NO_FIELD = "no text field has the focus; click one first"
 
 
 def native(key: str) -> str:
+    """For the mouse: on macOS, a click with Control held is a right click."""
     return "Meta" if key == "Control" and sys.platform == "darwin" else key
 
 
@@ -47,25 +40,28 @@ class Keyboard:
         self._screen, self._keys = screen, screen.page.keyboard
         self.held: set[str] = set()
         self._clipboard = ""
-        self._now = time.time()
+        self._searching = False
+        """Whether a letter typed in a list joins those before it."""
 
     def pause(self) -> None:
         """A list finds an option by the letters typed in the last second. That second passes here, and nowhere else."""
-        self._now += 2
+        self._searching = False
 
-    async def _type_in_list(self, text: str) -> None:
-        for letter in filter(str.isprintable, text):
-            event = {"key": letter, "timestamp": self._now}
-            if letter == " ":
-                event |= {"code": "Space", "windowsVirtualKeyCode": 32}
-            await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyDown", "text": letter})
-            await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyUp"})
+    def check(self, chords: Iterable[Chord], holding: bool = False) -> None:
+        """Refuse them all before any is pressed, if one does nothing here. With `holding`, modifiers stay down."""
+        held = set(self.held)
+        for chord in chords:
+            down = held | {key for key in chord if key in MODIFIERS}
+            for key in [key for key in chord if key not in MODIFIERS] or ([] if holding else [""]):
+                if why := shortcuts.refusal(down, key):
+                    raise BadAction(why)
+            held = down if holding else held
 
     async def hold(self, chord: Chord) -> None:
         """Modifiers stay down. Any other key acts once, as it would at the start of a long press."""
         for key in chord:
             if key not in MODIFIERS:
-                await self.press((key,))
+                await self._strike(key)
             elif key not in self.held:
                 self.held.add(key)
                 await self._keys.down(native(key))
@@ -75,55 +71,118 @@ class Keyboard:
             self.held.remove(key)
             await self._keys.up(native(key))
 
+    @asynccontextmanager
+    async def holding(self, keys: Iterable[str]) -> AsyncIterator[None]:
+        """Hold the modifiers among `keys` for a while."""
+        pressed = tuple(key for key in keys if key in MODIFIERS and key not in self.held)
+        await self.hold(pressed)
+        try:
+            yield
+        except BadAction:
+            await self.release(pressed)
+            raise
+        await self.release(pressed)
+
     async def press(self, chord: Chord) -> None:
-        pressed = [key for key in MODIFIERS if key in chord and key not in self.held]
-        await self.hold(tuple(pressed))
-        for key in (key for key in chord if key not in MODIFIERS):
-            await self._strike(key)
-        await self.release(tuple(pressed))
+        async with self.holding(chord):
+            await self.hold(chord)
+
+    async def _at_focus(self, script: str) -> Any:
+        return await self._screen.evaluate(f"(() => {{{_FIELD} {script}}})()")
 
     async def _strike(self, key: str) -> None:
-        control, shift = "Control" in self.held, "Shift" in self.held
-        plain = key.lower() if len(key) == 1 else key
-        if script := _DESKTOP.get("+".join([*(each for each in MODIFIERS if each in self.held), plain])):
-            await self._screen.evaluate(script)
-        elif (control and plain == "v") or (shift and key == "Insert"):
-            if self._clipboard and (await self._screen.evaluate(_FOCUS))["typed"]:
-                await self._keys.insert_text(self._clipboard)
-        elif (control and plain in ("c", "x", "Insert")) or (shift and key == "Delete"):
-            focus = await self._screen.evaluate(_FOCUS)
-            self._clipboard = focus["selected"] or self._clipboard
-            if plain in ("x", "Delete") and focus["typed"] and focus["selected"]:
-                await self._screen.evaluate("desktop.front().contentDocument.execCommand('delete')")
+        chord = shortcuts.written(self.held, key)
+        letter = " " if key == "Space" else key
+        if "Shift" in self.held and len(letter) == 1 and len(letter.upper()) == 1:
+            letter = letter.translate(_SHIFTED).upper()
+        searching, self._searching = self._searching, False
+        if script := shortcuts.DESKTOP.get(chord):
+            if await self._screen.evaluate(script) is False:
+                self._screen.tell(f"{chord} did nothing: this tab has no page to go to.")
+        elif chord in shortcuts.PASTE:
+            await self._paste()
+        elif chord in (*shortcuts.COPY, *shortcuts.CUT):
+            await self._copy(cut=chord in shortcuts.CUT)
+        elif len(letter) == 1 and self.held <= {"Shift"} and (key != "Space" or searching):
+            await self._enter(letter, searching)
         else:
-            struck = key.upper() if shift and len(key) == 1 else plain if control else key
-            letter = " " if key == "Space" else struck
-            if len(letter) == 1 and self.held <= {"Shift"} and (await self._screen.evaluate(_FOCUS))["list"]:
-                await self._type_in_list(letter)
-            else:
-                await self._keys.press(struck)
+            editing = chord in shortcuts.EDITING and (chord == "Control+a" or await self._at_focus("return typed;"))
+            await self._send(letter, [shortcuts.EDITING[chord]] if editing else [])
             if key in _SCROLLING:
                 await self._screen.next_frame()
         await self._screen.settle()
 
+    async def _send(self, key: str, commands: list[str]) -> None:
+        """A real key, and the editing commands that it stands for."""
+        code = _KEY_CODES[key] if key in _KEY_CODES else ord(key.upper())
+        event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": sum(_MASKS[each] for each in self.held)}
+        text = "\r" if key == "Enter" else key if key == " " else ""
+        down = {"type": "keyDown", "text": text} if text and self.held <= {"Shift"} else {"type": "rawKeyDown"}
+        await self._screen.cdp.send("Input.dispatchKeyEvent", event | down | {"commands": commands})
+        await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyUp"})
+
+    async def _enter(self, letter: str, searching: bool) -> None:
+        """One character, from a key."""
+        focus = await self._at_focus(_FOCUS)
+        if focus["list"]:
+            await self._choose(letter, searching, whole=False)
+        elif focus["typed"]:
+            await self._keys.insert_text(letter)
+        else:
+            self._screen.tell(f"Nothing was typed: {_NO_FIELD}.")
+
+    async def _choose(self, text: str, searching: bool, whole: bool) -> None:
+        missed = await self._at_focus(f"return desktop.choose(field, ...{json.dumps([text, searching, whole])})")
+        if missed:
+            options = ", ".join(map(repr, missed["options"][:_OPTIONS])) + ", ..." * (len(missed["options"]) > _OPTIONS)
+            raise BadAction(f"no option of the list matches {missed['text'][:80]!r}; its options are {options}")
+        self._searching = True
+
+    async def _copy(self, cut: bool) -> None:
+        focus = await self._at_focus(_FOCUS)
+        if not focus["selected"]:
+            self._screen.tell("Nothing was copied: no text is selected, or it is a password.")
+            return
+        self._clipboard = focus["selected"]
+        if cut and focus["typed"]:
+            await self._at_focus("page.execCommand('delete')")
+        else:
+            self._screen.tell(f"Copied {len(self._clipboard):,} character{'s' * (len(self._clipboard) > 1)}.")
+
+    async def _paste(self) -> None:
+        if self._clipboard and (await self._at_focus(_FOCUS))["typed"]:
+            await self._keys.insert_text(self._clipboard)
+        else:
+            self._screen.tell(f"Nothing was pasted: {_NO_FIELD if self._clipboard else 'nothing has been copied'}.")
+
     async def clear(self) -> None:
         """Empty the text field that has the focus."""
-        await self._screen.evaluate(_CLEAR)
+        self._searching = False
+        await self._at_focus("if (typed) field.select(), page.execCommand('delete');")
 
     async def to_end(self) -> None:
         """Put the caret after the text of the field that has the focus."""
-        await self._screen.evaluate(_TO_END)
+        await self._at_focus("field.setSelectionRange?.(field.value.length, field.value.length);")
 
     async def type(self, text: str) -> None:
-        """Text goes into a text field in one piece. Anywhere else, and for Tab and Enter, it is real keys."""
+        """Text goes into a text field or a list in one piece. Tab and Enter are real keys, as are spaces elsewhere."""
         text = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+        if not self.held <= {"Shift"}:
+            chords = [({"\n": "Enter", "\t": "Tab", " ": "Space"}.get(letter, letter),) for letter in text]
+            if len(chords) > 1:
+                raise BadAction(f"text cannot be typed while {shortcuts.written(self.held)} is held")
+            self.check(chords)
+            await self.hold(sum(chords, ()))
+            return
         for piece in filter(None, re.split(r"([\n\t])", text)):
-            focus = await self._screen.evaluate(_FOCUS)
+            focus = await self._at_focus(_FOCUS)
             if piece == "\t" or (piece == "\n" and not focus["lines"]):
-                await self.press(("Tab" if piece == "\t" else "Enter",))
+                await self._strike("Tab" if piece == "\t" else "Enter")
             elif focus["typed"]:
                 await self._keys.insert_text(piece)
-            else:
-                await (self._type_in_list if focus["list"] else self._keys.type)(piece[:200])
-                await self._screen.next_frame()
-                await self._screen.settle()
+            elif piece == " ":
+                await self._strike("Space")
+            elif focus["list"]:
+                await self._choose(piece, self._searching, whole=True)
+            else:  # As real keys, its spaces would press whichever button has the focus.
+                self._screen.tell(f"{json.dumps(piece[:40], ensure_ascii=False)} was not typed: {_NO_FIELD}.")

@@ -9,10 +9,12 @@ from playwright.async_api import Browser, CDPSession, Page
 
 from . import BrowserError
 from .frames import Frames
+from .loop import run_on
 
 T = TypeVar("T")
 # The timer lets queued page work, such as a form's submission, announce itself before the desktop is asked.
 _BARRIER = "new Promise(resolve => setTimeout(resolve)).then(() => desktop.settled())"
+_NOTES = 5
 _PATIENCE = 0.1
 """Seconds between frames while waiting for what seldom needs one."""
 _NEXT_FRAME = "new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
@@ -24,6 +26,10 @@ class Screen:
         self.frames, self.size = frames, size
         self.refusal: str | None = None
         """Set when the page asks for something that an episode's computer does not have."""
+        self.notes: list[str] = []
+        """What the agent should know of the action under way, which was not refused."""
+        self.loop = asyncio.get_running_loop()
+        """The browser's. Only `evaluate` and `capture` may be awaited on another."""
         page.on("filechooser", lambda _: self._refuse("this computer has no other files; choose from Downloads"))
         page.on("download", lambda _: self._refuse("this computer has no other disk; the file is in Downloads"))
         page.on("popup", lambda popup: popup.close())
@@ -54,10 +60,13 @@ class Screen:
     def _refuse(self, why: str) -> None:
         self.refusal = why
 
+    def tell(self, note: str) -> None:
+        if note not in self.notes and len(self.notes) < _NOTES:
+            self.notes.append(note)
+
     async def evaluate(self, expression: str) -> Any:
-        reply = await self.cdp.send(
-            "Runtime.evaluate", {"expression": expression, "awaitPromise": True, "returnByValue": True}
-        )
+        options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        reply = await run_on(self.loop, self.cdp.send("Runtime.evaluate", options))
         if "exceptionDetails" in reply:
             raise BrowserError(f"a script failed in the page: {reply['result'].get('description')}")
         return reply["result"].get("value")
@@ -72,11 +81,12 @@ class Screen:
     async def capture(self, region: tuple[float, float, float, float] | None = None) -> bytes:
         """A PNG of the screen, or of a region drawn again at the largest scale that fits the screen."""
         if not region:
-            return await self.frames.png()
+            return await run_on(self.loop, self.frames.png())
         left, top, right, bottom = region
         width, height = right - left, bottom - top
         scale = min(self.size[0] / width, self.size[1] / height, 8)
-        return await self.frames.magnified({"x": left, "y": top, "width": width, "height": height, "scale": scale})
+        clip = {"x": left, "y": top, "width": width, "height": height, "scale": scale}
+        return await run_on(self.loop, self.frames.magnified(clip))
 
     async def close(self) -> bool:
         """Whether the browser answered, and so is fit to use again."""

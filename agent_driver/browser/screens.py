@@ -17,6 +17,7 @@ from portalsim.world.store import World
 from ..attempt import Attempt
 from . import DEADLINE
 from .launch import Pool
+from .loop import BrowserLoop, run_on
 from .screen import Screen
 
 _SPARES = 4
@@ -26,6 +27,7 @@ class Screens:
     def __init__(self, pool: Pool, site: Site, port: int) -> None:
         self._pool, self._site, self._port = pool, site, port
         self._spares: deque[asyncio.Task[tuple[Screen, Mount] | None]] = deque()
+        self._loop = BrowserLoop()
         self._bare: World | None = None
         self._size: tuple[int, int] | None = None
         self._expected = 0
@@ -33,6 +35,17 @@ class Screens:
 
     async def open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
         """The screen, and its first screenshot."""
+        return await run_on(await self._loop.get(), self._open(attempt, size))
+
+    async def release(self, screen: Screen, healthy: bool) -> None:
+        await run_on(screen.loop, self._release(screen, healthy))
+
+    async def close(self) -> None:
+        """The pool is closed too."""
+        await run_on(await self._loop.get(), self._close())
+        await self._loop.close()
+
+    async def _open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
         self._expected = max(0, self._expected - 1)
         while self._spares and size == self._size and attempt.image == background():
             if spare := await self._next():
@@ -42,7 +55,7 @@ class Screens:
         screen = await self._fresh(attempt.mount, size)
         return screen, await self._first(screen)
 
-    async def release(self, screen: Screen, healthy: bool) -> None:
+    async def _release(self, screen: Screen, healthy: bool) -> None:
         self._size = self._size or screen.size
         self._expected = min(_SPARES, self._expected + 1)
         healthy = healthy and await screen.close()
@@ -50,7 +63,7 @@ class Screens:
         if healthy and len(self._spares) < self._expected:
             self._spares.append(asyncio.create_task(self._prepare()))
 
-    async def close(self) -> None:
+    async def _close(self) -> None:
         for task in self._spares:
             task.cancel()
         for spare in await asyncio.gather(*self._spares, return_exceptions=True):
@@ -59,6 +72,7 @@ class Screens:
         self._spares.clear()
         if self._bare:
             self._bare.close()
+        await self._pool.close()
 
     async def _next(self) -> tuple[Screen, Mount] | None:
         task = self._spares.popleft()

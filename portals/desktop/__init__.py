@@ -3,16 +3,18 @@
 from io import BytesIO
 from typing import NamedTuple
 
-from flask import Blueprint, Flask, render_template, send_file
+from flask import Blueprint, Flask, jsonify, render_template, request, send_file
 from werkzeug.wrappers import Response
 
 from portalsim.world.commands.downloads import DeleteFile, RenameFile
 from portalsim.world.documents import files
 from portalsim.world.schema import File, Payer
+from portalsim.world.schema import Page as DocumentPage
 
 from ..kit.app import Page, done, make_app, mount, run, world
 from ..kit.forms import Form
 from ..kit.viewer import Viewer
+from . import finding
 
 pages = Blueprint("desktop", __name__)
 
@@ -37,6 +39,14 @@ def tabs() -> list[Tab]:
 @pages.get("/")
 def home() -> Page:
     return render_template("desktop.html", tabs=tabs())
+
+
+@pages.get("/find")
+def find() -> Response:
+    """For the find bar. It gives places, and never a document's words."""
+    recipe = world().get(DocumentPage, request.args["page"]).recipe
+    note = "more" if finding.has_text(recipe) else "scan"
+    return jsonify(matches=finding.places(recipe, request.args["text"]), note=note)
 
 
 @pages.get("/downloads")

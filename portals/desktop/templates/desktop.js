@@ -10,6 +10,7 @@
     if (frame.contentWindow.kit) return frame.contentWindow.kit.go(url, {}, remember);
     const loaded = new Promise(resolve => frame.addEventListener("load", resolve, {once: true})).then(() => {
       loading.delete(loaded);
+      refresh();
       if (frame === front()) frame.contentWindow.focus();
     });
     loading.add(loaded);
@@ -20,6 +21,7 @@
     const {urls, at} = trail(front().dataset.tab);
     document.getElementById("back").disabled = at < 1;
     document.getElementById("forward").disabled = at >= urls.length - 1;
+    dispatchEvent(new Event("tabpage"));  // The front tab may have another page, for find.js and lists.js.
   }
 
   window.desktop = {
@@ -65,14 +67,15 @@
     async settled() {
       while (loading.size) await Promise.all(loading);
       await Promise.all([document.fonts.ready, ...frames().map(frame => frame.contentWindow.kit?.settled())]);
+      await desktop.finding();
     },
   };
 
   addEventListener("click", event => {
-    const button = event.target.closest?.("button");
+    const button = event.target.closest?.("header button");
     if (button?.dataset.tab) desktop.show(button.dataset.tab);
     else if (button) desktop.traverse({back: -1, reload: 0, forward: 1}[button.id]);
   });
-  addEventListener("mousedown", event => event.preventDefault());  // The keyboard stays with the page.
+  addEventListener("mousedown", event => event.target.id === "find-text" || event.preventDefault());  // The keyboard stays where it is.
   addEventListener("load", () => front().contentWindow.focus());
 })();

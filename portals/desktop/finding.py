@@ -1,0 +1,29 @@
+"""Find in page, for a document in the viewer: where some text is on a page that has a text layer."""
+
+from portalsim.world.documents import content, pdf
+from portalsim.world.schema import Recipe
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the page's width and height."""
+
+
+def has_text(recipe: Recipe) -> bool:
+    return not recipe.scan and (recipe.picture is None or bool(recipe.picture.words))
+
+
+def places(recipe: Recipe, text: str) -> list[list[Box]]:
+    """The boxes of each match. An author's own file keeps its words but not their places, so its matches have none."""
+    wanted = " ".join(text.split())
+    if not wanted or not wanted.isprintable() or not has_text(recipe):
+        return []
+    if recipe.picture:
+        return [[] for _ in range(" ".join(" ".join(recipe.picture.words).split()).lower().count(wanted.lower()))]
+    found = []
+    with content.open_pdf(pdf.render([recipe])) as document:
+        page = document[0]
+        (width, height), layer = page.get_size(), page.get_textpage()
+        searcher = layer.search(wanted)
+        while match := searcher.get_next():
+            boxes = [layer.get_rect(n) for n in range(layer.count_rects(*match))]
+            found.append([(x0 / width, 1 - y1 / height, x1 / width, 1 - y0 / height) for x0, y0, x1, y1 in boxes])
+    return found
