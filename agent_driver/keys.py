@@ -125,7 +125,7 @@ def key_name(name: object) -> str:
     if len(text) <= 40 and text.isprintable() and _DEVICE.fullmatch(text.replace("_", "").lower()):
         return text
     spellings = [spelling for spelling in _NAMES if spelling.strip()]
-    raise ValueError(unknown("key", text[:40], spellings))
+    raise ValueError(f"{unknown('key', text[:40], spellings)} (the type action enters any text)")
 
 
 def _split(chord: str) -> list[str]:

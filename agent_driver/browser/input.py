@@ -58,8 +58,8 @@ class Input:
             self._keyboard.check(act.keys, holding=isinstance(act, actions.KeyDown))
         elif isinstance(act, actions.Scroll) and "Control" in {*act.modifiers, *self._keyboard.held}:
             raise BadAction(f"scrolling with Control held does nothing here: {shortcuts.NO_ZOOM}")
-        elif isinstance(act, actions.Click | actions.MouseDown | actions.Select):
-            self._keyboard.pause()
+        elif isinstance(act, actions.AtPoint | actions.Select | actions.Navigate | actions.Back | actions.Forward):
+            self._keyboard.pause()  # It ends a search in a list.
         if (number := actions.element_of(act)) is not None:
             await self._aim(act, number)
         if isinstance(act, actions.AtPoint) and act.points():

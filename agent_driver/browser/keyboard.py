@@ -114,9 +114,9 @@ class Keyboard:
 
     async def _send(self, key: str, commands: list[str]) -> None:
         """A real key, and the editing commands that it stands for."""
-        code = _KEY_CODES[key] if key in _KEY_CODES else ord(key.upper())
+        code = ord(key.upper()) if re.fullmatch("[a-zA-Z0-9]", key) else _KEY_CODES.get(key, 0)
         event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": sum(_MASKS[each] for each in self.held)}
-        text = "\r" if key == "Enter" else key if key == " " else ""
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
         down = {"type": "keyDown", "text": text} if text and self.held <= {"Shift"} else {"type": "rawKeyDown"}
         await self._screen.cdp.send("Input.dispatchKeyEvent", event | down | {"commands": commands})
         await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyUp"})
@@ -127,7 +127,7 @@ class Keyboard:
         if focus["list"]:
             await self._choose(letter, searching, whole=False)
         elif focus["typed"]:
-            await self._keys.insert_text(letter)
+            await self._send(letter, [])
         else:
             self._screen.tell(f"Nothing was typed: {_NO_FIELD}.")
 
