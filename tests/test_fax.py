@@ -137,7 +137,7 @@ def test_the_directory_fills_the_form_and_the_result_shows_only_after_the_try(of
     desk.do(Tab("fax"), Click("New fax"), Click("Find Fax number"), Fill("Search words", supplier["name"], enter=True))
     desk.do(Click(f"Select {supplier['fax']}"), Choose("Purpose", "Equipment order"), Click("Send fax"))
     assert "Required for this purpose." in desk.text
-    desk.do(Fill("Patient MRN", desk["patient"]["id"], enter=True))
+    desk.do(Fill("Patient MRN", desk["patient"]["id"], enter=True), Click("Yes, send fax"))
     assert desk.do(Read("Recipient")) == supplier["name"] and "Sending" in desk.text and "No answer" not in desk.text
     desk.do(Click("Check status"))
     assert "No answer" in desk.text and desk.do(Read("Purpose")) == "Equipment order"

@@ -144,7 +144,7 @@ def test_a_draft_is_saved_resumed_and_cannot_skip_a_step(office):
     (draft,) = desk.world.find(Draft)
     desk.visit(f"payer-a/requests/{draft.id}/6")
     assert desk.value("Units") == "not yet"
-    desk.do(Click("Home"), Click("Delete draft"))
+    desk.do(Click("Home"), Click("Delete draft"), Click("Yes, delete draft"))
     assert desk.world.find(Draft) == []
 
 

@@ -97,8 +97,21 @@ class Forms:
     def press(self, target: Tag) -> None:
         if target.name == "a":
             self.open(urljoin(self.url, str(target["href"])))
+        elif target.has_attr("data-ask"):
+            self._ask(target)
+        elif target.has_attr("data-no") and (dialog := target.find_parent("dialog")):
+            dialog.decompose()
         elif form := target.find_parent("form"):
             self.submit(form, target)
+
+    def _ask(self, button: Tag) -> None:
+        """Put a button's question, as kit.js does."""
+        new = self.page.new_tag
+        dialog, posts = new("dialog"), {key: str(button[key]) for key in ("name", "value")}
+        dialog.append(new("p", string=str(button["data-ask"])))
+        dialog.append(new("button", attrs=posts, string=f"Yes, {_text(button).lower()}"))
+        dialog.append(new("button", attrs={"data-no": ""}, string="No, go back"))
+        button.insert_after(dialog)
 
     def submit(self, form: Tag, button: Tag | None, **extra: Any) -> None:
         values: MultiDict[str, Any] = MultiDict()

@@ -13,10 +13,11 @@ from ..kit.listing import Listing
 from ..kit.viewer import Viewer
 
 pages = Blueprint("outbox", __name__)
-# A fax's result is settled when it is queued, and must not show until it has been tried.
+# A fax's result is settled when it is queued, and must not show until it has been tried. Its patient is the cover's.
 _SENT = """
-    SELECT id, name, number, subject, page_count, queued, CASE WHEN sending THEN 'sending' ELSE result END AS status
-    FROM sent_faxes
+    SELECT f.id, f.name, f.number, f.subject, f.page_count, f.queued, p.id AS mrn, p.last || ', ' || p.first AS patient,
+           CASE WHEN f.sending THEN 'sending' ELSE f.result END AS status
+    FROM sent_faxes f LEFT JOIN patients p ON p.id = f.patient_id AND f.purpose != 'no-patient'
 """
 
 
@@ -26,7 +27,7 @@ def compose() -> Page:
     form = Form({"name": listed.name, "number": listed.id} if listed else {}, (FILE_TYPES, MEGABYTES))
     if form.action.startswith("pick:number:") and (picked := world().maybe(FaxNumber, form["number"])):
         form.values["name"] = picked.name
-    if event := form.run(SendFax):
+    if event := form.run_after_review(SendFax):
         return done(event, ".show", id=event.subject)
     about = world().maybe(Patient, form["patient_id"])
     return render_template("compose.html", form=form, confidential=NOTICE, purposes=PURPOSES, about=about)
@@ -34,8 +35,10 @@ def compose() -> Page:
 
 @pages.get("/sent")
 def log() -> Page:
-    listing = Listing(_SENT, {"queued": "queued DESC", "name": "name", "status": "status"}, size=14).filter("status")
-    return render_template("sent.html", list=listing.search("id", "name", "number", "subject").fetch())
+    sorts = {"queued": "queued DESC", "name": "name", "patient": "patient", "status": "status"}
+    listing = Listing(_SENT, sorts, size=14).filter("status")
+    listing.search("id", "name", "number", "subject", "patient", "mrn")
+    return render_template("sent.html", list=listing.fetch())
 
 
 @pages.route("/sent/<id>", methods=["GET", "POST"])

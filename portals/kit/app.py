@@ -22,11 +22,17 @@ from portalsim.world.store import World
 from portalsim.world.values import age_on, show_date, show_moment, show_money
 
 MOUNT_KEY = "portalsim.mount"
+MAX_CHARACTERS = 8000
+"""In any one field. Most kinds of field take fewer."""
 Page = str | Response
+_TOO_LARGE = (
+    f"That is too large to send. A field can have up to {MAX_CHARACTERS:,} characters, and a file up to "
+    f"{MAX_MEGABYTES} MB. What you typed is still here."
+)
 _EXPLANATIONS = {
     404: "There is no such page or record.",
     405: "This page cannot be opened that way.",
-    413: f"That is too large to send. A file can have up to {MAX_MEGABYTES} MB. Go back to return to the form.",
+    413: _TOO_LARGE,
 }
 
 
@@ -48,6 +54,11 @@ class Mount:
     @property
     def csrf(self) -> str:
         return sha256(f"csrf:{self.token}".encode()).hexdigest()[:32]
+
+    @property
+    def draft_key(self) -> str:
+        """Names this attempt's drafts in a browser's storage, which other attempts may share. It opens nothing."""
+        return sha256(f"drafts:{self.token}".encode()).hexdigest()[:16]
 
 
 def mount() -> Mount:
@@ -73,6 +84,11 @@ def here(**changes: object) -> str:
     query = {**request.args.to_dict(), "done": None, **changes}
     kept = urlencode({key: value for key, value in query.items() if value not in (None, "")})
     return request.script_root + request.path + (f"?{kept}" if kept else "")
+
+
+def in_attempt(url: str) -> str:
+    """An address with no token in it: `/w/TOKEN/fax/compose` is `/fax/compose`."""
+    return url.removeprefix(f"/w/{mount().token}")
 
 
 def number_in(name: str, default: int, low: int, high: int) -> int:
@@ -101,7 +117,8 @@ def _row(table: str, id: str | None) -> Row | None:
 
 
 def _notice() -> str:
-    event = world().maybe(Event, request.args["done"]) if request.method == "GET" and "done" in request.args else None
+    arriving = request.method == "GET" or g.get("restoring")
+    event = world().maybe(Event, request.args["done"]) if arriving and "done" in request.args else None
     return event.summary if event else ""
 
 
@@ -154,6 +171,7 @@ def make_app(package: str) -> Flask:
     app.jinja_env.filters |= {"day": _day, "moment": _moment, "size": _size, "money": show_money}
     app.jinja_env.globals |= {"world": world, "mount": mount, "row": _row, "here": here, "notice": _notice}
     app.jinja_env.globals |= {"age_on": age_on, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
+    app.jinja_env.globals |= {"in_attempt": in_attempt, "TOO_LARGE": _TOO_LARGE}
     app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}
     app.before_request(_guard)
     app.after_request(_headers)

@@ -1,6 +1,7 @@
 """A form that keeps what was typed, shows each problem beside its field, and draws its dialogs in the page.
 
-Every button posts the whole form with its purpose in `_do`, so a dialog costs no typed value.
+Every button posts the whole form with its purpose in `_do`, so a dialog costs no typed value. A draft that the
+browser has kept is posted in the same way, as `restore`, and so comes back with its added rows and its attachments.
 """
 
 import re
@@ -8,17 +9,17 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, TypeVar
 
-from flask import request
+from flask import g, request
 
 from portalsim.world.commands import Command
 from portalsim.world.commands.base import Input
 from portalsim.world.commands.downloads import Upload, attachment_problem
 from portalsim.world.commands.note_parts import MAX_ROWS
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Claim, Event, File
-from portalsim.world.values import clean, show_date
+from portalsim.world.schema import Claim, Event, File, Member, Patient
+from portalsim.world.values import clean, show_date, squeeze
 
-from .app import run, world
+from .app import MAX_CHARACTERS, here, in_attempt, run, world
 from .lookups import SOURCES, Lookup
 
 C = TypeVar("C", bound=Input)
@@ -27,6 +28,9 @@ Limits = tuple[list[str], int]
 _PLAIN = re.compile(r"[a-z][a-z_]*")
 _IN_LIST = re.compile(r"([a-z][a-z_]*)\.([0-9]{1,2})(?:\.([a-z_]+))?")
 _IN_MAP = re.compile(r"([a-z][a-z_]*)\.([a-z][\w-]*)")
+_VIEWING = dict.fromkeys(("page", "zoom", "turn"))
+"""The parts of an address that change how a document is shown, and not what its form is about."""
+_PERSON: dict[str, type[Patient | Member]] = {"patient_id": Patient, "member_id": Member}
 
 
 def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,13 +70,45 @@ class Form:
         self.action = ""
         self.lookup: Lookup | None = None
         self.choosing_files = False
+        self.reviewed: Command | None = None
+        self.warning = ""
+        self.draft = request.form.get("_draft", "")
+        """Once a draft has been restored, "restored", or "outdated" if the saved values changed after it was typed."""
+        self.about = self._person()
+        """The patient or member that its fields name, or last named."""
+        self.draft_name = f"{in_attempt(here(**_VIEWING))} {self.about}"
         self._shown: set[str] = set()
         if request.method == "POST":
-            self.values |= {name: value for name, value in request.form.items() if name[:1] != "_" and name != "files"}
+            self.values |= {
+                name: value.replace("\r\n", "\n")  # A browser sends two characters for each line end.
+                for name, value in request.form.items()
+                if name[:1] != "_" and name != "files"
+            }
             if limits:
                 self.values["files"] = request.form.getlist("files")
             self.action = request.form.get("_do", "go")
+            g.restoring = self.action == "restore"
             self._work_dialogs(*[*self.action.split(":", 2), "", ""][:3])
+            self._follow_person(request.form.get("_about", ""))
+
+    def _person(self) -> str:
+        for name, kind in _PERSON.items():
+            if self[name] and (person := world().maybe(kind, squeeze(self[name][:MAX_CHARACTERS]))):
+                return person.id
+        return ""
+
+    def _follow_person(self, before: str) -> None:
+        """When the form comes to name someone else, what was answered and attached for the first is not sent."""
+        self.about = self._person() or before
+        if before in ("", self.about) or request.view_args:  # An address that names a record fixes whom it is about.
+            return
+        theirs = [name for name in self.values if name.partition(".")[0] in ("files", "answers") and self[name]]
+        if theirs or (self.draft and (self["text"] or self["comment"])):
+            self.values |= {name: [] if name == "files" else "" for name in (*theirs, "attest")}
+            removed = "attachments were removed" if "files" in theirs else "answers were cleared"
+            self.warning = f"This form was filled in for {before}, and now names {self.about}. "
+            self.warning += f"Its {removed}. Check the rest." if theirs else "Check that all of it still applies."
+            self.action = "" if self.action in ("go", "confirm") else self.action
 
     @property
     def submitted(self) -> bool:
@@ -88,7 +124,10 @@ class Form:
     def rows(self, name: str) -> range:
         """The numbers of a list's rows: at least one, and one more if its Add button was just pressed."""
         numbers = [int(match[2]) for key in self.values if (match := _IN_LIST.fullmatch(key)) and match[1] == name]
-        return range(min(max(numbers, default=0) + 1 + (self.action == f"more:{name}"), MAX_ROWS))
+        wanted = max(numbers, default=0) + 1 + (self.action == f"more:{name}")
+        if wanted > MAX_ROWS:
+            self.warning = f"A list can have up to {MAX_ROWS} rows."
+        return range(min(wanted, MAX_ROWS))
 
     def unplaced_problems(self) -> list[str]:
         """Those that no field on the page has shown."""
@@ -112,12 +151,18 @@ class Form:
         return problem
 
     def _refuse(self, problems: dict[str, str]) -> None:
-        self.problems = {name: self.reword(why) for name, why in problems.items()} | self.format_problems()
+        too_long = dict.fromkeys(self._too_long(), f"Use at most {MAX_CHARACTERS} characters.")
+        self.problems = too_long | {name: self.reword(why) for name, why in problems.items()} | self.format_problems()
+
+    def _too_long(self) -> dict[str, str]:
+        """The start of each field that passes the limit: enough for its own kind to refuse it, at once."""
+        typed = {name: value for name, value in self.values.items() if isinstance(value, str)}
+        return {name: value[: MAX_CHARACTERS + 1] for name, value in typed.items() if len(value) > MAX_CHARACTERS}
 
     def check(self, kind: type[C], **fixed: Any) -> C | None:
         """The values as `kind`, if nothing is wrong with them."""
         try:
-            parsed = kind.parse(nest(self.values) | fixed)
+            parsed = kind.parse(nest(self.values | self._too_long()) | fixed)
             parsed.check(world())
         except Refused as refusal:
             self._refuse(refusal.problems)
@@ -127,13 +172,22 @@ class Form:
 
     def run(self, kind: type[Command], **fixed: Any) -> Event | None:
         """If the form was submitted, run it as a command."""
-        if self.submitted and self.format_problems():
+        if self.submitted and (self._too_long() or self.format_problems()):
             self.check(kind, **fixed)
         elif self.submitted:
             try:
                 return run(kind.parse(nest(self.values) | fixed))
             except Refused as refusal:
                 self._refuse(refusal.problems)
+        return None
+
+    def run_after_review(self, kind: type[Command], **fixed: Any) -> Event | None:
+        """As `run`, for an act that cannot be undone. The page's `review` macro first shows it, and asks."""
+        if self.submitted:
+            self.reviewed = self.check(kind, **fixed)
+        elif self.action == "confirm":
+            self.action = "go"
+            return self.run(kind, **fixed)
         return None
 
     @property
@@ -147,7 +201,7 @@ class Form:
     def _work_dialogs(self, verb: str, field: str, argument: str) -> None:
         if verb in ("lookup", "search") and argument in SOURCES:
             query = request.form.get("_query", "") if verb == "search" else self[field]
-            self.lookup = Lookup(field, argument, str(query))
+            self.lookup = Lookup(field, argument, str(query)[:MAX_CHARACTERS])
         elif verb == "pick" and field != "files":
             self.values[field] = self.spell(field, argument)
         elif self.limits and verb == "files":

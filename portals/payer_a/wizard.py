@@ -10,6 +10,7 @@ from portalsim.world.commands.payer_access import MemberPart
 from portalsim.world.commands.request_parts import FilePart, ProviderPart, QuestionPart, ServicePart
 from portalsim.world.commands.review import similar_cases
 from portalsim.world.schema import Draft, Event
+from portalsim.world.values import squeeze
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form, nest
@@ -26,11 +27,12 @@ STEPS: list[tuple[str, type[Input]]] = [
     ("Review", SubmitRequest),
 ]
 _ATTACHMENTS, _REVIEW = 5, 6
+_DEFAULTS = {"urgency": "standard"}
 
 
 @pages.route("/new", methods=["GET", "POST"])
 def new() -> Page:
-    return _step(Form(member_defaults() | {"urgency": "standard"}), None, 1)
+    return _step(Form(member_defaults() | _DEFAULTS), None, 1)
 
 
 @pages.route("/<id>/<int:number>", methods=["GET", "POST"])
@@ -49,11 +51,15 @@ def discard(id: str) -> Page:
 
 
 def _step(form: Form, draft: Draft | None, number: int) -> Page:
-    draft_id = draft.id if draft else ""
+    # A request for another member starts afresh, and the first member's draft stays as it is.
+    another = draft is not None and squeeze(form["member_id"]) != squeeze(draft.values.get("member_id", ""))
+    draft_id = draft.id if draft and not another else ""
 
     def save(reached: int) -> Event:
         """Later steps must be passed again, since they depend on this one."""
         values = {name: value for name, value in form.values.items() if name != "attest"}
+        if another:
+            values, reached = _DEFAULTS | {name: form[name] for name in ("member_id", "born")}, min(reached, 2)
         return run(SaveDraft(payer_id=payer().id, draft_id=draft_id, values=values, step=reached))
 
     if number == _REVIEW and (event := form.run(SubmitRequest, payer_id=payer().id, draft_id=draft_id)):

@@ -88,6 +88,7 @@ def send(to: ehr.Fields, number: str, purpose: FaxPurpose, patient_id: str, file
         yield Tick(name)
     yield Click("Attach")
     yield Click("Send fax")
+    yield Click("Yes, send fax")
 
 
 def outcome(desk: Desk) -> Doing[SentFax]:

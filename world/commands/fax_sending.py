@@ -1,9 +1,9 @@
 """Sending a fax. A line may be busy or dead, and a wrong number reaches whoever has it."""
 
 from collections import Counter
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
@@ -12,7 +12,7 @@ from ..identifiers import patients_in
 from ..policy import pages_disclosed
 from ..schema import Block, FaxNumber, FaxPurpose, File, Page, Patient, SentFax
 from ..store import Store, Tx
-from ..values import Identifier, OptionalText, Phone, ShortText
+from ..values import Identifier, Phone, ShortText, clean
 from .base import Command, Outcome, job, schedule
 from .downloads import attachment_problem
 from .fax_replies import answer
@@ -51,7 +51,7 @@ class SendFax(Command):
     number: Phone
     purpose: FaxPurpose
     patient_id: Identifier = ""
-    comment: OptionalText = Field(default="", max_length=1500)
+    comment: Annotated[str, Field(max_length=1500), AfterValidator(clean)] = ""
     files: list[str] = Field(default=[], max_length=30)
 
     def problems(self, store: Store) -> dict[str, str]:

@@ -71,6 +71,8 @@ class Document(Row):
     """What its text states, for graders and payers. Never shown."""
     pages: list[str]
     """Its own pages, or for a fax or a filed copy, those of the documents that it is made from."""
+    turn: int = 0
+    """How far its pages were turned when they were filed, clockwise in degrees. A viewer starts from there."""
 
     @property
     def page_count(self) -> int:

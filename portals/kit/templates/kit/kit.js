@@ -3,8 +3,15 @@
 (() => {
   const desktop = window.frameElement?.dataset.tab ? parent.desktop : null;
   const tab = window.frameElement?.dataset.tab;
+  const TOO_LARGE = {
+    413: {{ TOO_LARGE | tojson }},
+    414: "That is too long to search for. Use a few words.",
+  };
+  TOO_LARGE[431] = TOO_LARGE[414];
   let latest = null;  // The swap under way. A newer one overtakes it.
   let posting = false;
+  {% include "kit/drafts.js" %}
+
 
   function arrive() {
     const dialog = document.querySelector("dialog");
@@ -18,41 +25,93 @@
     const wanted = dialog ? dialog.querySelector("[data-focus]")
       : document.querySelector("[aria-invalid=true]") ?? document.querySelector("[role=alert]");
     wanted?.focus({preventScroll: true});
-    wanted?.select?.();
+    if (wanted?.matches("input")) wanted.select();  // One key must not wipe a long text that was refused.
     const box = wanted?.getBoundingClientRect();
     if (box && !dialog && (box.top < 0 || box.bottom + 40 > innerHeight)) wanted.scrollIntoView({block: "center"});
   }
 
+  async function load(url, options) {
+    const response = await fetch(url, {...options, headers: {"X-Swap": "1"}});
+    return {response, page: new DOMParser().parseFromString(await response.text(), "text/html")};
+  }
+
+  // `options` are fetch's, and for a post, the `form` that it came from.
   async function swap(url, options, remember, mine) {
-    let response, text;
+    let response, page, form;
     try {
-      response = await fetch(url, {...options, headers: {"X-Swap": "1"}});
-      text = await response.text();
+      ({response, page} = await load(url, options));
+      if (latest !== mine) return;
+      if (response.status in TOO_LARGE) return complain(TOO_LARGE[response.status]);
+      form = options.form && drafts.posted(options.form, response, page);
+      const draft = !form && drafts.restoring(page);
+      if (draft) {
+        const restored = await load(response.url, {method: "POST", body: draft.body});
+        if (restored.response.ok && !restored.response.redirected) [page, form] = [restored.page, draft.form];
+      }
     } catch {
-      if (latest === mine) offline();
+      if (latest === mine) complain("The server did not answer. What you typed is still here; try again.");
       return;
     }
     if (latest !== mine) return;
-    const page = new DOMParser().parseFromString(text, "text/html");
     const stays = options.method === "POST" && !response.redirected;
     const [x, y] = stays ? [scrollX, scrollY] : [0, 0];
     document.title = page.title;
     document.body.replaceWith(document.adoptNode(page.body));
     scrollTo(x, y);
     history[desktop || stays || !remember ? "replaceState" : "pushState"](null, "", response.url);
+    drafts.shown(form);
     arrive();
     desktop?.arrived(tab, remember && !stays);
   }
 
-  function offline() {
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+  // Say why nothing happened, and leave the page as it is.
+  function complain(text) {
     document.querySelector(".offline")?.remove();
-    const bar = Object.assign(document.createElement("p"), {className: "alert bad offline", role: "alert"});
-    bar.textContent = "The server did not answer. What you typed is still here; try again.";
+    const bar = element("p", {className: "alert bad offline", role: "alert", textContent: text});
     (document.querySelector("dialog") ?? document.body).append(bar);
+  }
+
+  // Put a button's question, and do the act only on a yes. `hands/forms.py` does the same with no browser.
+  function ask(button, act) {
+    const dialog = element("dialog", {className: "question", ariaLabel: button.textContent});
+    const yes = element("button", {className: "primary", textContent: `Yes, ${button.textContent.toLowerCase()}`});
+    const no = element("button", {textContent: "No, go back", autofocus: true});
+    const actions = element("div", {className: "actions"});
+    const close = () => {
+      dialog.close();
+      dialog.remove();
+    };
+    actions.append(yes, no);
+    dialog.append(element("p", {className: "typed", textContent: button.dataset.ask}), actions);
+    dialog.oncancel = dialog.onclose = close;
+    actions.onclick = event => {
+      if (event.detail > 1 || event.target === actions) return;
+      close();
+      if (event.target === yes) act();
+    };
+    document.body.append(dialog);
+    dialog.showModal();
+  }
+
+  function submit(form, button) {
+    const values = new FormData(form, button), url = new URL(form.getAttribute("action") ?? "", location.href);
+    if (form.getAttribute("method") !== "post") {
+      url.search = new URLSearchParams(values);
+      go(url);
+    } else if (button?.matches("[data-discard]")) {
+      drafts.discard();
+      url.searchParams.delete("done");
+      go(url, {}, false);
+    } else {
+      go(url, {method: "POST", body: values, form});
+    }
   }
 
   function go(url, options = {}, remember = true) {
     if (posting) return;  // A double click sends a form once, and no link cuts in before its answer.
+    drafts.keep();
     posting = options.method === "POST";
     const mine = latest = {};
     document.documentElement.ariaBusy = "true";
@@ -71,21 +130,24 @@
     const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
     if (!link || (elsewhere && !desktop) || (link.hasAttribute("download") && !elsewhere)) return;
     event.preventDefault();
+    if (!posting && link.closest("form[data-draft]") && link.textContent.trim() === "Cancel") drafts.discard();
     if (!link.hasAttribute("download")) go(link.href);
   });
   addEventListener("submit", event => {
     event.preventDefault();
-    const form = event.target, values = new FormData(form, event.submitter);
-    const url = new URL(form.getAttribute("action") ?? "", location.href);
-    if (form.getAttribute("method") === "post") return go(url, {method: "POST", body: values});
-    url.search = new URLSearchParams(values);
-    go(url);
+    const {target: form, submitter: button} = event;
+    if (button?.dataset.ask) ask(button, () => submit(form, button));
+    else submit(form, button);
   });
+  addEventListener("input", event => event.target.form?.dataset.draft && drafts.keep());
   addEventListener("dragstart", event => event.preventDefault());
   addEventListener("popstate", () => go(location.href, {}, false));
   addEventListener("DOMContentLoaded", () => {
     arrive();
     desktop?.arrived(tab, true);
+    drafts.announce();
+    if (drafts.existsFor(document)) go(location.href, {}, false);
+    else drafts.shown();
   });
 
   window.kit = {
