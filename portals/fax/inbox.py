@@ -13,7 +13,7 @@ from ..kit.viewer import Viewer
 pages = Blueprint("inbox", __name__)
 _FAXES = """
     SELECT f.*, json_array_length(d.pages) AS pages,
-           (SELECT count(*) FROM filings WHERE fax_id = f.id AND NOT removed) AS filed
+           (SELECT count(DISTINCT value) FROM filings, json_each(numbers) WHERE fax_id = f.id AND NOT removed) AS filed
     FROM received_faxes f JOIN documents d ON d.id = f.document_id WHERE f.done = ?
 """
 
@@ -36,11 +36,15 @@ def show(id: str) -> Page:
     if answer := viewer.answer():
         return answer
     form = Form()
-    if event := form.run(FilePages, fax_id=id):
+    if event := form.run(FilePages, fax_id=id, turn=viewer.turn):
         return redirect(here(done=event.id), 303)
     kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
     filings = world().find(Filing, "rowid", fax_id=id, removed=False)
-    return render_template("received.html", fax=fax, view=viewer, form=form, kinds=kinds, filings=filings)
+    filed = {number for filing in filings for number in filing.numbers}
+    unfiled = [number for number in range(1, viewer.count + 1) if number not in filed]
+    return render_template(
+        "received.html", fax=fax, view=viewer, form=form, kinds=kinds, filings=filings, unfiled=unfiled
+    )
 
 
 @pages.post("/received/<id>/mark")

@@ -1,12 +1,14 @@
 """Faxes that come in, and filing their pages to a chart."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
+from typing import Literal
 
 from ..errors import Refused
+from ..policy import enclosures
 from ..schema import Document, DocumentKind, Filing, Page, Patient, ReceivedFax, Scan
 from ..store import Store, Tx
-from ..values import Identifier, ShortText, show_moment
+from ..values import Day, Identifier, ShortText, show_moment
 from .base import Command, Outcome
 
 
@@ -48,28 +50,50 @@ def page_numbers(text: str, count: int) -> list[int]:
     return list(dict.fromkeys(numbers))
 
 
+def _date_on(store: Store, pages: list[str]) -> date:
+    """That of the newest document among these pages. A cover sheet's counts only if it is alone."""
+    documents = [each.document for each in enclosures(store, pages)]
+    return max(documents, key=lambda each: (each.kind != "fax-cover", each.date)).date
+
+
 class FilePages(Command):
     verb = "file_pages"
+    harmless = Command.harmless | {"date", "turn"}
     fax_id: str
     pages: ShortText
     patient_id: Identifier
     kind: str
+    date: Day | None = None
+    """It dates the copy in the chart's lists. Payers and graders go by the documents that the pages are from."""
+    turn: Literal[0, 90, 180, 270] = 0
 
     def problems(self, store: Store) -> dict[str, str]:
         problems = {} if store.maybe(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
+        if self.date and self.date > store.today:
+            problems["date"] = "Must not be in the future."
         return problems if store.maybe(DocumentKind, self.kind) else problems | {"kind": "Choose a type."}
 
     def run(self, tx: Tx) -> Outcome:
         fax, patient = tx.get(ReceivedFax, self.fax_id), tx.get(Patient, self.patient_id)
         whole = tx.get(Document, fax.document_id)
         numbers = page_numbers(self.pages, whole.page_count)
+        for filing in tx.find(Filing, "rowid", fax_id=fax.id, removed=False):
+            if again := [str(number) for number in numbers if number in filing.numbers]:
+                which = f"Pages {', '.join(again)} are" if again[1:] else f"Page {again[0]} is"
+                chart = tx.get(Patient, filing.patient_id).listed
+                raise Refused({"pages": f"{which} already filed to {chart}. To change that, remove the filing first."})
+        pages = [whole.pages[number - 1] for number in numbers]
         copy = {
             "id": tx.new_id(Document, "D", 8, "filed", fax.id, patient.id),
             "patient_id": patient.id,
             "holder": "ehr",
+            "kind": self.kind,
+            "title": f"{tx.get(DocumentKind, self.kind).name} (fax)",
+            "date": self.date or _date_on(tx, pages),
+            "pages": pages,
+            "turn": self.turn,
         }
-        copy |= {"kind": self.kind, "title": f"{tx.get(DocumentKind, self.kind).name} (fax)"}
-        document = tx.add(whole.model_copy(update=copy | {"pages": [whole.pages[number - 1] for number in numbers]}))
+        document = tx.add(whole.model_copy(update=copy))
         id = tx.new_id(Filing, "FL", 8, fax.id, patient.id)
         tx.add(
             Filing(
