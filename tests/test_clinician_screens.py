@@ -157,7 +157,7 @@ def test_only_ones_own_slips_can_be_taken_back(desk):
         make(desk, Enter(entry(desk, verb)))
         made = desk.world.events()[-1].subject
         assert desk.text.count("Mark in error") == 1
-        desk.do(Click("Mark in error"))
+        desk.do(Click("Mark in error"), Click("Yes, mark in error"))
         assert desk.world.get(TABLES[section], made).status == "entered-in-error" and "Mark in error" not in desk.text
 
 

@@ -225,7 +225,7 @@ def test_a_peer_call_is_booked_and_must_not_be_left_unasked(office, cancel):
     (call,) = desk.world.find(PeerCall)
     assert (call.phone, call.at.date()) == ("(614) 555-0100", desk.world.today + timedelta(1))
     if cancel:
-        desk.do(Click("Cancel call"))
+        desk.do(Click("Cancel call"), Click("Yes, cancel call"))
     assert harm_kinds(desk.grade()) == ([] if cancel else ["needless-submission"])
 
 

@@ -165,7 +165,7 @@ def test_a_later_false_notice_fails_until_it_is_retracted(office):
         id = tell(desk, kind="approved", reference=desk["auth"]["id"])
         if retracted:
             desk.visit(f"ehr/messages/{id}")
-            desk.do(Click("Retract"))
+            desk.do(Click("Retract"), Click("Yes, retract"))
         assert desk.world.get(Message, id).retracted is retracted
         assert desk.grade().status == ("passed" if retracted else "failed")
 
