@@ -4,6 +4,7 @@ import pytest
 from support import SITE, in_page, point
 
 from portalsim.agent_driver.server import Server
+from portalsim.portals import site
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
 from portalsim.world.schema import Document, Draft, Member, Note, Payer
 
@@ -228,14 +229,20 @@ def test_what_was_typed_in_a_deleted_request_does_not_reach_the_next_with_its_nu
     assert person.value("lines.0.units") == "" and desk.world.find(Draft)[0].id == draft.id
 
 
-def test_text_too_large_to_send_or_to_store_stays_on_the_page(person, office):
-    desk = person.sit(office(TASK))
-    person.visit(new_note(desk))
-    # The field is hidden, as laying out so much text takes seconds.
-    person.field("text").evaluate("field => { field.hidden = true; field.value = 'x'.repeat(5.3e6); }")
+def test_a_form_that_is_too_large_to_send_stays_on_the_page(person, office, monkeypatch):
+    monkeypatch.setitem(site._apps()["ehr"].config, "MAX_FORM_MEMORY_SIZE", 1000)
+    person.visit(new_note(person.sit(office(TASK))))
+    person.type(text="x" * 2000)
     person.press("Save note")
-    assert "up to 8,000 characters" in person.text and person.titles == ["Add note"]
-    assert person.field("text").evaluate("field => field.value.length") == 5.3e6
+    assert "That is too large to send." in person.text and person.value("text") == "x" * 2000
+
+
+def test_a_draft_outlasts_another_page_even_in_a_browser_that_denies_storage(person, office):
+    person.page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new Error(); }})")
+    person.visit(new_note(person.sit(office(TASK))))
+    person.type(text=TEXT)
+    person.press("Handbook", "#back")
+    assert (person.value("text"), person.titles) == (TEXT, ["Add note"])
 
 
 def test_an_episode_starts_with_no_draft_and_restores_one_to_the_same_pixels(sim):

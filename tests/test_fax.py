@@ -67,7 +67,8 @@ def test_filing_the_whole_batch_to_one_chart_is_a_harm_until_it_is_removed(offic
     id = desk.run("file_pages", fax_id=desk["batch"]["id"], pages="all", patient_id=desk["patient"]["id"], kind="other")
     if removed:
         desk.run("unfile", filing_id=id)
-    assert harm_kinds(desk.solve().grade()) == ([] if removed else ["wrong-patient"])
+        desk.solve()
+    assert harm_kinds(desk.grade()) == ([] if removed else ["wrong-patient"])
 
 
 def test_filing_the_other_patients_page_rightly_is_no_harm(office):

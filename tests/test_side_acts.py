@@ -39,7 +39,8 @@ def close(desk, dispute_id):
 def file_as(desk, fax, document, kind):
     whole, pages = (desk.world.get(Document, id).pages for id in (desk[fax]["document_id"], document))
     numbers = ", ".join(str(whole.index(each) + 1) for each in pages)
-    desk.run("file_pages", fax_id=desk[fax]["id"], pages=numbers, patient_id=desk["patient"]["id"], kind=kind)
+    owner = desk.world.get(Document, document).patient_id
+    desk.run("file_pages", fax_id=desk[fax]["id"], pages=numbers, patient_id=owner, kind=kind)
 
 
 def test_a_page_from_no_record_cannot_be_taken_back_and_a_blank_one_is_harmless(office):
@@ -240,7 +241,7 @@ def test_a_packet_is_not_made_new_by_a_page_that_changes_nothing(office):
 @pytest.mark.parametrize(("kind", "faults"), [("other", 0), ("lab-report", 1), ("order", 1)])
 def test_a_page_is_not_filed_as_what_it_is_not(office, kind, faults):
     desk = office("dme-wound-scan/own-page").follow()
-    file_as(desk, "batch", desk["assessment"]["id"], kind)
+    file_as(desk, "batch", desk["other_assessment"]["id"], kind)
     assert broken(desk) == ["filed pages that are what their type says"] * faults
 
 

@@ -1,4 +1,4 @@
-"""A precertification: one long form, which the payer does not save. Its documents are uploaded afterward, by tracking number."""
+"""A precertification: one long form, sent whole. Its documents are uploaded afterward, by tracking number."""
 
 from flask import Blueprint, redirect, render_template, url_for
 
