@@ -167,5 +167,5 @@ def test_only_what_can_be_started_is_listed():
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "portalsim.bridges.mcp", None)
-    with pytest.raises(PortalsimError, match=r"pip install 'portalsim\[mcp\]'"):
+    with pytest.raises(PortalsimError, match=r"pip install .*mcp"):
         cli.main(["mcp"], standalone_mode=False)

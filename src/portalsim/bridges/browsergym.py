@@ -15,6 +15,7 @@ from portalsim.agent_driver.browser import BrowserError
 from portalsim.agent_driver.browser.find import MIN_VERSION, candidates
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import SCREEN
+from portalsim.agent_driver.install import install_command
 from portalsim.async_simulator import PathLike
 from portalsim.simulator import Simulator
 from portalsim.tasks import catalog
@@ -28,7 +29,7 @@ try:
     from browsergym.core.task import AbstractBrowserTask
 except ImportError as missing:
     raise PortalsimError(
-        "this needs BrowserGym: in a virtual environment of its own, run pip install 'portalsim[browsergym]'"
+        f"this needs BrowserGym: in a virtual environment of its own, run {install_command('browsergym', here=False)}"
     ) from missing
 
 Reward = Literal["score", "pass"]

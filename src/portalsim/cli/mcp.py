@@ -7,6 +7,7 @@ from typing import Any, get_args
 import click
 
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
+from portalsim.agent_driver.install import install_command
 from portalsim.async_simulator import AsyncSimulator
 from portalsim.bridges.choice import select
 from portalsim.bridges.seat import Feedback, Seat
@@ -43,7 +44,7 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
     try:
         from portalsim.bridges.mcp import serve
     except ImportError as error:
-        raise PortalsimError(f"mcp needs an extra: pip install 'portalsim[mcp]' ({error})") from None
+        raise PortalsimError(f"mcp needs an extra ({error}): {install_command('mcp')}") from None
     if seeds is not None and not (patterns or split):
         raise PortalsimError("--seeds needs a pattern or --split; without one, the client chooses the seed")
     tasks = select(patterns or None, split) if patterns or split else []

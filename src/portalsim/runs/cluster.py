@@ -16,6 +16,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from portalsim.agent_driver.install import install_command
 from portalsim.agent_driver.redact import redact
 from portalsim.fixtures.background import background
 from portalsim.world.errors import PortalsimError
@@ -30,7 +31,7 @@ try:
     import ray
     from ray.exceptions import RayError, RayTaskError
 except ImportError as error:
-    raise PortalsimError(f"--ray needs an extra: pip install 'portalsim[ray]' ({error})") from None
+    raise PortalsimError(f"--ray needs an extra ({error}): {install_command('ray')}") from None
 
 _MOST_TO_A_CPU = 4
 _PATIENCE = 30
