@@ -14,6 +14,7 @@ from portalsim.world.errors import PortalsimError, unknown
 
 from .agents import models
 from .agents.models.base import GaveUp, ModelAgent, Unusable, longer
+from .agents.models.failures import Rejected
 from .conditions import USUAL
 from .redact import redact
 
@@ -62,6 +63,8 @@ async def ask(
         asking()
         try:
             return findings_in(await model.answer(questions.INSTRUCTIONS, request, max_tokens), prompt)
+        except Rejected as fault:
+            raise Rejected(fault.with_remedy) from None
         except Unusable as fault:
             cause, max_tokens = str(fault), longer(max_tokens) if fault.cut_off else max_tokens
         except Invalid as fault:

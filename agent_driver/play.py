@@ -10,7 +10,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from .agents import AgentKind
-from .agents.models.base import GaveUp, ModelAgent, Rejected
+from .agents.models.base import GaveUp, ModelAgent
+from .agents.models.failures import ProviderFault, Rejected, raised_by_sdk
 from .browser import BrowserError
 from .contract import Ending, Result, Turn
 from .redact import redact
@@ -46,18 +47,21 @@ async def play(episode: "Episode", kind: AgentKind, watch: Watch | None = None) 
             began, deadline, tokens = time.perf_counter(), asyncio.timeout(watch.timeout), {}
             try:
                 async with deadline:
-                    agent = await _ask(thread, kind.make, episode) if agent is None else agent
-                    reply = await _ask(thread, agent.act, seen)
+                    agent = await ask_on(thread, kind.make, episode) if agent is None else agent
+                    reply = await ask_on(thread, agent.act, seen)
                 tokens = dict(reply.tokens) if isinstance(reply, Turn) and isinstance(reply.tokens, dict) else {}
-            except Rejected as error:
-                raise Rejected(redact(str(error))) from None
-            except (Exception, SystemExit) as error:
+            except (Exception, SystemExit) as raised:
+                error = provider_fault(kind, raised) or raised
+                tokens = agent.take_used() if isinstance(agent, ModelAgent) else {}
+                if isinstance(error, Rejected):
+                    watch.answered(tokens)
+                    raise Rejected(error.with_remedy) from None
                 trace = redact(traceback.format_exc())
                 (episode.folder / "traceback.txt").write_text(trace, "utf-8", errors="replace")
                 watch.hung, ended = deadline.expired(), _ending(kind, error)
                 cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
                 cause = f"the agent gave no reply in {watch.timeout:g} s" if watch.hung else cause
-                episode.count(tokens := agent.take_used() if isinstance(agent, ModelAgent) else {})
+                episode.count(tokens)
             waited += time.perf_counter() - began
             watch.answered(tokens)
             seen = seen if ended else await episode.step(reply)
@@ -70,14 +74,23 @@ async def play(episode: "Episode", kind: AgentKind, watch: Watch | None = None) 
                 await agent.close()
 
 
+def provider_fault(kind: AgentKind, error: BaseException) -> ProviderFault | None:
+    """The provider's part in what an agent raised. A user's own agent may have wrapped its SDK's error."""
+    if isinstance(error, ProviderFault):
+        return error
+    return raised_by_sdk(kind.name, error) or (error.__cause__ and raised_by_sdk(kind.name, error.__cause__))
+
+
 def _ending(kind: AgentKind, error: BaseException) -> Ending:
     """A fault of the provider, our adapter or the browser is an outage. A model that gives up keeps what it did."""
-    if kind.adapted:
+    if kind.adapted or isinstance(error, ProviderFault):
         return "gave-up" if isinstance(error, GaveUp) else "outage"
     return "outage" if kind.privileged and isinstance(error, BrowserError) else "agent-error"
 
 
-async def _ask(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
+async def ask_on(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
+    """Call a sync or async function of an agent."""
+
     def call() -> Any:
         try:
             return function(argument)

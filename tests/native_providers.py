@@ -174,11 +174,7 @@ class OpenAI(Model):
         assert body["store"] is False and "previous_response_id" not in body, "nothing is stored"
         kinds = {"computer": responses.ComputerToolParam, "function": responses.FunctionToolParam}
         for tool in body.get("tools", []):
-            fits(tool, kinds.get(tool["type"], responses.ComputerUsePreviewToolParam))
-            if tool["type"] == "computer_use_preview":
-                assert body.get("truncation") == "auto", "the preview needs truncation"
-                declared = tool["display_width"], tool["display_height"]
-                assert size_of(self.pictures(body)[-1]) == declared, "the display is as declared"
+            fits(tool, kinds[tool["type"]])
         items, calls = body["input"], {}
         for n, item in enumerate(items):
             kind = item.get("type", "message")
@@ -215,7 +211,7 @@ class OpenAI(Model):
             else:
                 item |= {"type": "computer_call", "pending_safety_checks": given.pop("checks", [])}
                 batch = given["actions"] if name == "actions" else [{"type": name, **given}]
-                acts = {"actions": batch} if body["tools"][0]["type"] == "computer" else {"action": batch[0]}
+                acts = {"actions": batch}
                 unchecked[len(output)] = acts
                 item |= {} if given.get("unchecked") else acts
             output.append(item)

@@ -54,6 +54,11 @@ def call(**arguments):
     return f"<tool_call>{json.dumps({'name': 'computer_use', 'arguments': arguments})}</tool_call>"
 
 
+def xml(**arguments):
+    parameters = "".join(f"<parameter={key}>\n{value}\n</parameter>\n" for key, value in arguments.items())
+    return f"<tool_call>\n<function=computer_use>\n{parameters}</function>\n</tool_call>"
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_a_whole_task(sim, name):
     known = script(sim, TASK)
@@ -69,6 +74,7 @@ def test_a_whole_task(sim, name):
 
 
 CLICK, DRAG = {"type": "click", "x": 640, "y": 200}, {"type": "drag", "path": [[0, 0], [640, 200]]}
+SELECT_ALL = {"type": "key", "keys": "Control+a"}
 TARS = "<point>644 203</point>"
 READINGS = [
     ("portalsim", 'Not {"type": "back"} yet.\n**Action:** {"type": "click", "x": 640, "y": 200}', [CLICK]),
@@ -107,6 +113,25 @@ READINGS = [
     ("qwen", call(action="type", text="a", coordinate=[500, 250]), [CLICK, {"type": "type", "text": "a"}]),
     ("qwen", call(action="scroll", pixels=300), [{"type": "scroll", "dy": -300}]),
     ("qwen", call(action="hscroll", pixels=300), [{"type": "scroll", "dx": 300}]),
+    ("qwen", call(action="scroll", pixels=-5), [{"type": "scroll", "dy": 500}]),
+    ("qwen", call(action="hscroll", pixels="-3"), [{"type": "scroll", "dx": -300}]),
+    ("qwen", call(action="scroll", pixels=-50, text="shift"), [{"type": "scroll", "dy": 50, "modifiers": ["shift"]}]),
+    ("qwen", call(action="left_click", coordinate=[500, 250], keys=["ctrl"]), [CLICK | {"modifiers": ["ctrl"]}]),
+    ("qwen", call(action="left_click", coordinate=[500, 250], text="", keys=[], time=None), [CLICK]),
+    *[
+        ("qwen", call(action="left_click", coordinate=point), [CLICK])
+        for point in ("[500, 250]", "(500, 250)", "500,250", ["500", "250"])
+    ],
+    *[
+        ("qwen", call(action="key", keys=keys), [SELECT_ALL])
+        for keys in ("['ctrl', 'a']", '["ctrl", "a"]', "[ctrl, a]", ["['ctrl', 'a']"], ["['ctrl'", "'a']"], "ctrl+a")
+    ],
+    ("qwen", call(action="key", keys=["ctrl", "a"]).replace('"', "'"), [SELECT_ALL]),
+    ("qwen", xml(action="key", keys="['ctrl', 'a']"), [SELECT_ALL]),
+    *[("qwen", xml(action="key", keys=key), [{"type": "key", "keys": key}]) for key in "1[-"],
+    ("qwen", call(action="key", keys=["[", "]"]), [{"type": "key", "keys": ["[", "]"]}]),
+    ("qwen", xml(action="type", text="[1, 2]"), [{"type": "type", "text": "[1, 2]"}]),
+    ("qwen", xml(action="wait", time="2"), [{"type": "wait", "seconds": 2}]),
     ("qwen", call(action="wait", time=2), [{"type": "wait", "seconds": 2}]),
     ("qwen", call(action="answer", text="Sent."), [{"type": "done", "message": "Sent."}]),
     (
@@ -158,6 +183,16 @@ def test_what_a_reply_means(name, reply, meant):
         ("qwen", call(action="scroll", pixels="far"), "pixels must be a number"),
         ("qwen", call(action="wait").replace("computer_use", "shell"), "the only function"),
         ("qwen", "<function=computer_use><parameter=action>left_click</parameter><parameter=coord", "close each"),
+        ("qwen", call(action="scroll", pixels=5, direction="down"), "scroll: unknown argument 'direction'"),
+        ("qwen", call(action="type", text="a", clear=True), "unknown argument 'clear'; it takes text, coordinate"),
+        ("qwen", call(action="key", keys=["a"], coordinate=[1, 2]), "unknown argument 'coordinate'"),
+        ("qwen", call(action="left_click").replace("}}", '}, "coordinate": [1, 2]}'), "unknown argument 'coordinate'"),
+        ("qwen", xml(action="wait", duration=5), "unknown argument 'duration'"),
+        ("qwen", xml(action="type", text="a", x="b").replace("=x>", "=text>"), "'text' is given twice"),
+        ("portalsim", 'Action: {"type": "wait", "type": "back"}', "'type' is given twice"),
+        ("ui-tars", f"Action: type(content='a', point='{TARS}')", "type: unknown argument 'point'"),
+        ("ui-tars", "Action: scroll(direction='down', step=3)", "unknown argument 'step'"),
+        ("ui-tars", f"Action: click(point='{TARS}', start_box='(1,2)')", "not both"),
         ("ui-tars", "Action: open_app(name='ehr')", "unknown action 'open_app'"),
         ("ui-tars", "Action: type(content=str(1 + 1))", "named and in quotes"),
         ("ui-tars", "Action: click(point='here')", "must be given as"),
@@ -224,15 +259,57 @@ def test_coordinates_are_a_setting():
 
 
 def test_unusable_replies_cost_a_step_and_then_the_episode():
-    bad = [completion(None), completion(WAIT, "length"), own({"type": "fly"}), f"<think>{WAIT}</think>Hm."]
+    bad = [completion(None), "Action: {", own({"type": "fly"}), f"<think>{WAIT}</think>Hm."]
     with Provider(answering([*bad, WAIT, *bad, "Hm."])) as server:
         agent = adapter(server)
         with pytest.raises(GaveUp, match="5 replies in a row"):
             talk(agent, *steps(10))
     told = [words(each.body["messages"][-1]) for each in server.requests[1:6]]
-    for said, why in zip(told, ["was empty", "cut off", "unknown action 'fly'", "no action"], strict=False):
+    for said, why in zip(told, ["was empty", "not valid JSON", "unknown action 'fly'", "no action"], strict=False):
         assert why in said
     assert (told[4], server.count, agent.take_used()["output"]) == ("", 10, 7)
+
+
+def test_a_short_scroll_is_written_so_that_qwen_reads_it_back():
+    for options in ({}, {"scroll_unit": 1}):
+        qwen, batch = convention("qwen", **options), [{"type": "scroll", "dy": far} for far in (5, -49, 50, 0)]
+        assert parsed(qwen.read(qwen.write("", batch))[1]) == parsed(batch)
+
+
+def needing(tokens, room=10**6):
+    """A model that thinks for this long, on a server with this much room for a reply."""
+
+    def answer(request):
+        most = min(request.body["max_tokens"], room)
+        reply = completion(WAIT) if tokens <= most else completion(None, "length", reasoning_content="Hm")
+        reply["usage"]["completion_tokens"] = min(tokens, most)
+        return reply
+
+    return answer
+
+
+def test_the_limit_grows_for_a_model_that_thinks_long_and_no_step_is_lost():
+    with Provider(needing(5000)) as server:
+        turns = talk(adapter(server), *steps(2))
+    assert [each.body["max_tokens"] for each in server.requests] == [2048, 4096, 8192, 8192]
+    assert [turn.actions for turn in turns] == [[{"type": "wait"}]] * 2
+    assert turns[0].tokens["output"] == 2048 + 4096 + 5000
+
+
+@pytest.mark.parametrize("observe", ["screenshot", "fhir"])
+@pytest.mark.parametrize(("room", "kind"), [(3000, Outage), (10**6, GaveUp)])
+def test_a_reply_that_never_ends_is_the_models_failure_only_if_the_server_had_room(observe, room, kind):
+    with Provider(needing(50_000, room)) as server, pytest.raises(kind, match="cut"):
+        talk(adapter(server, Conditions(observe=observe)), SEEN)
+    assert [each.body["max_tokens"] for each in server.requests] == [2048, 4096, 8192, 16384, 32000]
+
+
+def test_a_grown_limit_gives_way_to_the_history():
+    replies = [completion(None, "length"), WAIT, refusal(400, "the maximum context length is 8192"), WAIT]
+    with Provider(answering(replies)) as server:
+        talk(adapter(server), *steps(2))
+    assert [each.body["max_tokens"] for each in server.requests] == [2048, 4096, 4096, 2048]
+    assert len(images(server.requests[-1].body["messages"])) == 2
 
 
 def test_reasoning_is_recorded_but_neither_run_nor_sent_back():

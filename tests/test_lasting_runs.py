@@ -185,7 +185,7 @@ def test_an_outage_is_an_error_a_rejection_stops_the_run_and_no_key_is_stored(cl
         (Settings("antropic/any"), "did you mean 'anthropic'?"),
         (Settings("openai/any", {"max_token": "5"}), "did you mean 'max_tokens'?"),
         (Settings("openai/any", {"retries": "many"}), "--option retries"),
-        (Settings("google/any"), "pip install 'portalsim[google]'"),
+        (Settings("google/any"), "google/ needs an extra"),
         (Settings("compatible/any", QWEN, conditions=Conditions(observe="tree")), "no actions on elements"),
         (Settings("noop", {"retries": "1"}), "are for PROVIDER/MODEL"),
     ],

@@ -20,6 +20,7 @@ from portalsim import ActionResult, Observation, PortalsimError
 from portalsim.agent_driver import actions
 from portalsim.agent_driver.agents.models import PROVIDERS, maker, vocabularies
 from portalsim.agent_driver.agents.models.base import GaveUp, Outage, Rejected
+from portalsim.agent_driver.agents.models.tools import PAGE_TOOLS
 from portalsim.agent_driver.agents.models.view import View
 from portalsim.agent_driver.conditions import Conditions
 
@@ -209,7 +210,6 @@ TRANSLATIONS = {
         ("left_click", {}, {"type": "click"}),
         *[(verb, AT, CLICK | more) for verb, more in CLICKS.items()],
         ("left_click_drag", AT | {"start_coordinate": [0, 0]}, DRAG),
-        ("left_click_drag", AT, {"type": "mouse_down"}, {"type": "mouse_up", **XY}),
         ("mouse_move", AT, {"type": "move", **XY}),
         ("left_mouse_down", {}, {"type": "mouse_down"}),
         ("left_mouse_up", {}, {"type": "mouse_up"}),
@@ -297,6 +297,35 @@ def test_no_argument_can_make_a_translation_raise_or_come_to_nothing(name):
                 assert translated(name, verb, given | {key: junk})
 
 
+@each_provider
+def test_an_argument_is_obeyed_or_refused(name):
+    """Each action is given each argument of every other action, and one that none has."""
+    known = {key: value for _, given, *_ in TRANSLATIONS[name] for key, value in given.items() if value}
+    others = {"press_enter": True, "clear_before_typing": True, "button": "right", "magnitude": 123, "x": 7, "y": 9}
+    for verb, given, *_ in TRANSLATIONS[name]:
+        before = translated(name, verb, given)
+        assert "unknown argument 'speed'" in translated(name, verb, given | {"speed": 2})[0]["why"]
+        assert translated(name, verb, given | {"speed": None}) == before
+        for key, value in (known | others).items():
+            if key not in given and verb != "type_text_at":  # Whose defaults are those values.
+                assert translated(name, verb, given | {key: value}) != before, (verb, key)
+
+
+def test_arguments_that_clash_or_come_as_text():
+    assert "not both" in translated("google", "drag_and_drop", ORIGIN | {"start_x": 1, "end_x": 2})[0]["why"]
+    assert translated("anthropic", "left_click", {"coordinate": "[64, 40]"}) == [CLICK]
+    page = vocabularies.functions(PAGE_TOOLS)
+    assert "unknown argument" in vocabularies.translate(page, "page", {"action": "back", "type": "key"}, None)[0]["why"]
+
+
+@pytest.mark.parametrize(("name", "tool"), [("openai", "computer_use_preview"), ("anthropic", "computer_20241022")])
+def test_a_retired_tool_is_refused_and_never_advised(name, tool):
+    with pytest.raises(PortalsimError, match="--option tool: Input should be 'computer"):
+        maker(name, "any-model", {"tool": tool}, Conditions())
+    raised = Talk(name, [failing(400, "this model does not support the tool")]).raised
+    assert type(raised) is Rejected and tool not in raised.with_remedy
+
+
 @pytest.mark.parametrize(
     ("name", "options", "screen", "size"),
     [
@@ -306,7 +335,6 @@ def test_no_argument_can_make_a_translation_raise_or_come_to_nothing(name):
         ("anthropic", {"tool": "computer_20250124", "thinking": 2000}, (1366, 768), (1366, 768)),
         ("anthropic", {"tool": "computer_20251124"}, (1440, 900), (1389, 868)),
         ("openai", {}, (3840, 2160), (3840, 2160)),
-        ("openai", {"tool": "computer_use_preview"}, (2560, 1440), (2048, 1152)),
         ("google", {"effort": "low"}, (800, 600), (800, 600)),
         ("google", {}, (3840, 2160), (3840, 2160)),
     ],
@@ -378,6 +406,9 @@ def incomplete(reason):
         ("google", {"content": None}, "empty", GaveUp),
         ("google", {"finish_reason": "MAX_TOKENS"}, "cut off", GaveUp),
         ("google", {"finish_reason": "MALFORMED_FUNCTION_CALL"}, "MALFORMED_FUNCTION_CALL", GaveUp),
+        ("openai", incomplete("reasoning_deadline_exceeded"), "reasoning_deadline_exceeded", Outage),
+        ("google", {"finish_reason": "OTHER"}, "OTHER", Outage),
+        ("google", {"finish_reason": "CONTINUATION"}, "cut off", GaveUp),
         ("google", {"candidates": []}, "no candidate", Outage),
     ],
 )
@@ -404,24 +435,9 @@ REFUSAL = {"id": "m", "type": "message", "role": "assistant", "status": "complet
 REFUSAL |= {"content": [{"type": "refusal", "refusal": "No."}]}
 
 
-@pytest.mark.parametrize(
-    ("name", "reply", "cause"),
-    [
-        (
-            "anthropic",
-            Odd("", {"stop_reason": "refusal", "stop_details": {"type": "refusal", "explanation": "No."}}),
-            "No.",
-        ),
-        ("openai", Odd("", {"output": [REFUSAL]}), "No."),
-        ("openai", Odd("", incomplete("content_filter")), "content_filter"),
-        ("openai", Raw(400, {"error": {"code": "invalid_prompt", "message": "Flagged."}}), "Flagged."),
-        ("google", Odd("", {"finish_reason": "SPII"}), "SPII"),
-        ("google", Odd("", {"candidates": None, "prompt_feedback": {"block_reason": "SAFETY"}}), "SAFETY"),
-    ],
-)
-def test_a_refusal_ends_the_episode_at_once(name, reply, cause):
-    talk = Talk(name, [reply])
-    assert type(talk.raised) is GaveUp and f"refused: {cause}" in str(talk.raised)
+def test_the_models_own_refusal_ends_the_episode_at_once():
+    talk = Talk("openai", [Odd("", {"output": [REFUSAL]})])
+    assert type(talk.raised) is GaveUp and "refused: No." in str(talk.raised)
 
 
 SAFETY = {
@@ -438,8 +454,8 @@ def guarded(name):
 @pytest.mark.parametrize("name", SAFETY)
 def test_a_safety_prompt_is_acknowledged_only_by_choice(name):
     talk = Talk(name, [[guarded(name)]])
-    assert type(talk.raised) is GaveUp and talk.steps == 0
-    assert "Health records." in str(talk.raised) and "acknowledge_safety=true" in str(talk.raised)
+    assert type(talk.raised) is (Rejected if name == "google" else Outage) and talk.steps == 0
+    assert "Health records." in str(talk.raised) and "acknowledge_safety=true" in talk.raised.with_remedy
     talk = Talk(name, [[guarded(name)], "Finished."], acknowledge_safety="true")
     assert talk.steps == 2 and "acknowledged automatically" in talk.turns[0].text and "Health" in talk.turns[0].text
 
@@ -471,7 +487,7 @@ def test_http_failures_are_told_apart(name):
     assert kind is Rejected and "used up" in message
     talk = Talk(name, [[click(name)], full, "Finished."])
     assert not talk.raised and len(talk.model.history(talk.bodies[-1])) == 1
-    if name != "google":
+    if name == "anthropic":
         assert "(try --option tool=computer_" in raised(failing(400, "this model does not support the tool"))[1]
 
 
@@ -527,7 +543,7 @@ BREACHES = {
     ],
     "openai": [
         ("unknown field", put("tools", 0, "display_width", 1280)),
-        ("missing field", put("tools", 0, "type", "computer_use_preview")),
+        ("missing field", put("input", 3, "output", "type", None)),
         ("instructions", put("instructions", None)),
         ("replayed whole", put("input", 1, None)),
         ("replayed whole", put("input", 1, "encrypted_content", None)),

@@ -1,6 +1,7 @@
 """`anthropic/MODEL`: Claude, with the computer toolset or an older computer tool."""
 
 import base64
+import os
 import re
 from typing import Annotated, Any, Literal
 
@@ -10,21 +11,19 @@ from pydantic import Field
 from ...conditions import Conditions
 from ...contract import Observation
 from . import vocabularies
-from .base import GaveUp
-from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said, one_line
+from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said
+from .failures import blocked, spare_retries
 from .view import View
 
 _TOOLSET = "computer_toolset_20260801"
 _BETAS = {
     "computer_20251124": "computer-use-2025-11-24",
     "computer_20250124": "computer-use-2025-01-24",
-    "computer_20241022": "computer-use-2024-10-22",
 }
 _SKIPPED = "Not executed: an earlier computer action in this turn failed."
 _IMAGES = {"standard": (1568, 1568), "high": (2000, 4784)}
 """The long edge, and tokens. A request with more than 20 pictures may have none with a side over 2000."""
 _CACHED = {"cache_control": {"type": "ephemeral"}}
-_QUOTA = re.compile(r"credit balance|usage limit|spend limit", re.I)
 _FULL = re.compile(r"prompt is too long|exceed context limit", re.I)
 _TROUBLES: dict[str | None, Any] = {
     "max_tokens": "cut-off",
@@ -34,9 +33,7 @@ _TROUBLES: dict[str | None, Any] = {
 
 
 class AnthropicOptions(NativeOptions):
-    tool: Literal["computer_toolset_20260801", "computer_20251124", "computer_20250124", "computer_20241022"] = (
-        "computer_toolset_20260801"
-    )
+    tool: Literal["computer_toolset_20260801", "computer_20251124", "computer_20250124"] = "computer_toolset_20260801"
     images: Literal["standard", "high"] | None = None
     thinking: Literal["adaptive", "off", "default"] | Annotated[int, Field(ge=1024)] | None = None
     effort: str | None = None
@@ -59,14 +56,20 @@ class Adapter(NativeAgent[AnthropicOptions]):
         super().__init__(model, options, conditions)
         self._toolset = options.tool == _TOOLSET
         self._client = anthropic.AsyncAnthropic(
-            base_url=options.base_url, max_retries=options.retries, timeout=options.request_timeout
+            api_key=os.environ.get("ANTHROPIC_API_KEY", "").strip() or None,
+            auth_token=os.environ.get("ANTHROPIC_AUTH_TOKEN", "").strip() or None,
+            base_url=options.base_url,
+            max_retries=options.retries,
+            timeout=options.request_timeout,
+            http_client=anthropic.DefaultAsyncHttpxClient(event_hooks={"response": [spare_retries]}),
         )
 
     async def close(self) -> None:
         await self._client.close()
 
-    def view_of(self, screen: tuple[int, int]) -> View:
-        return View.within(screen, *_IMAGES[self.options.images or ("high" if self._toolset else "standard")])
+    @classmethod
+    def view_of(cls, options: Any, screen: tuple[int, int]) -> View:
+        return View.within(screen, *_IMAGES[options.images or ("high" if options.tool == _TOOLSET else "standard")])
 
     def user(self, parts: list[Part]) -> list[Any]:
         return [{"role": "user", "content": [_block(part) for part in parts]}]
@@ -135,9 +138,9 @@ class Adapter(NativeAgent[AnthropicOptions]):
             text, status = str(inner.get("message") if isinstance(inner, dict) else error.message), error.status_code
             if seen.step and (status == 413 or _FULL.search(text)):
                 return Said(trouble="full", detail=text)
-            others = " or ".join(f"tool={name}" for name in [_TOOLSET, *_BETAS][:3] if name != self.options.tool)
+            others = " or ".join(f"tool={name}" for name in [_TOOLSET, *_BETAS] if name != self.options.tool)
             hints = {"thinking": "thinking=default", "image": "images=standard", "tool": others, "beta": others}
-            raise self.failure(status, text, quota=status == 402 or bool(_QUOTA.search(text)), hints=hints) from None
+            raise self.failure(status, error.body, text, hints) from None
         except (anthropic.APIError, ValueError) as error:
             raise self.outage(error) from None
         if not isinstance(getattr(message, "content", None), list) or not message.usage:
@@ -157,10 +160,10 @@ class Adapter(NativeAgent[AnthropicOptions]):
         said = Said([{"role": "assistant", "content": blocks}] if blocks else [], trouble=_TROUBLES.get(stop))
         said.words = "\n".join(block["text"] for block in blocks if block["type"] == "text")
         said.asides = [block["thinking"] for block in blocks if block["type"] == "thinking"]
-        if stop == "refusal":
+        if stop == "refusal":  # The provider's classifiers. A model that declines says so in words.
             details = message.get("stop_details") or {}
-            why = details.get("explanation") or said.words or details.get("category") or "it gave no reason"
-            raise GaveUp(f"the model refused: {one_line(why)}")
+            why = details.get("explanation") or details.get("category") or "it gave no reason"
+            raise blocked(self.name, why)
         for block in blocks:
             if block["type"] == "tool_use":
                 said.calls.append(self._call(block, said.calls[-1] if said.calls else None))
@@ -175,8 +178,9 @@ class Adapter(NativeAgent[AnthropicOptions]):
             vocabulary = vocabularies.anthropic
         elif self.sees and name == "computer" and isinstance(given, dict):
             vocabulary, name = vocabularies.anthropic, given.get("action")
+            given = {key: value for key, value in given.items() if key != "action"}
         actions = vocabularies.translate(vocabulary, name, given, self.view)
         shows = actions == [{"type": "screenshot"}]
         # Every agent sees the screen after acting, at no cost in steps.
         free = shows and before and not before.shows and before.actions[-1]["type"] != "zoom"
-        return Call(block, {block["name"]: given}, [] if free else actions, shows)
+        return Call(block, {block["name"]: block.get("input")}, [] if free else actions, shows)

@@ -1,9 +1,10 @@
-"""What every model adapter shares: its options, its ways to fail, and the scratchpad."""
+"""What every model adapter shares: its options, how a model itself fails, and the scratchpad."""
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -13,6 +14,8 @@ from portalsim.world.errors import PortalsimError
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import prompts
+from .failures import Outage as Outage
+from .failures import Rejected as Rejected
 
 _NOTE = re.compile(r"<memory>(.*?)</memory>", re.S)
 _MOST_NOTES = 8000
@@ -24,14 +27,6 @@ _MOST_OUTPUT = 32_000
 def longer(max_tokens: int) -> int:
     """Give the limit for asking again, after a reply was cut off."""
     return max(max_tokens, min(2 * max_tokens, _MOST_OUTPUT))
-
-
-class Outage(PortalsimError):
-    """The provider gave no answer, after every retry. The episode is an `error`, and the run goes on."""
-
-
-class Rejected(PortalsimError):
-    """The provider will not take this key, model or request, so no episode can run. The run stops."""
 
 
 class GaveUp(PortalsimError):
@@ -55,6 +50,23 @@ class Options(BaseModel):
     max_tokens: int = Field(default=8192, ge=1)
     retries: int = Field(default=8, ge=0)
     request_timeout: float = Field(default=300, gt=0)
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """What an adapter's requests hold, for an estimate of their tokens."""
+
+    picture: int
+    """Tokens of one screenshot."""
+    preamble: int
+    """Tokens that say how to act: the tools, or a convention."""
+    most_views: float
+    kept_views: int
+    """Past `most_views` screenshots or trees, the history is cut to this many."""
+    most_tokens: float = math.inf
+    most_turns: float = math.inf
+    keeps_replies: bool = False
+    """Whether a cut of the views leaves the replies. If not, a new conversation begins."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -82,6 +94,15 @@ class ModelAgent(ABC, Generic[OptionsT]):
     def check(cls, options: Any, conditions: Conditions) -> None:
         """Raise, before the run begins, if no episode could work."""
         return
+
+    @classmethod
+    def cautions(cls, options: Any, conditions: Conditions) -> list[str]:
+        """What is likely to stop a run, to be said before it begins."""
+        return []
+
+    @classmethod
+    def footprint(cls, options: Any, conditions: Conditions, screen: tuple[int, int]) -> Footprint:
+        raise NotImplementedError
 
     @abstractmethod
     async def reply(self, seen: Observation) -> Turn:

@@ -12,12 +12,15 @@ from .chat_client import ChatClient, Options, Overflow, sendable, words_of
 from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said
 
 
+def native_options(options: Options) -> NativeOptions:
+    return NativeOptions(**options.model_dump(include={"max_tokens", "history_tokens"}), reasks=options.patience - 1)
+
+
 class ToolAdapter(NativeAgent[NativeOptions]):
     provider = "compatible"
 
     def __init__(self, model: str, options: Options, conditions: Conditions) -> None:
-        limits = options.model_dump(include={"max_tokens", "history_tokens"})
-        super().__init__(model, NativeOptions(**limits, reasks=options.patience - 1), conditions)
+        super().__init__(model, native_options(options), conditions)
         self._client, self._calls = ChatClient(model, options), 0
 
     async def close(self) -> None:
@@ -48,8 +51,8 @@ class ToolAdapter(NativeAgent[NativeOptions]):
         said.calls = [self._call(each) for each in message.get("tool_calls") or []]
         called = {"tool_calls": [call.raw for call in said.calls]} if said.calls else {}
         said.items = [{"role": "assistant", "content": said.words, **called}]
-        if ending == "length":
-            said.trouble = "cut-off"
+        if ending in ("length", "room"):
+            said.trouble = "cut-off" if ending == "length" else "cut-short"
         elif not said.calls and "<tool_call>" in said.words:
             said.trouble, said.detail = "malformed", "the server left a tool call in the text, unparsed"
         elif not said.calls and not said.words:  # Strict templates want the roles to alternate.

@@ -7,11 +7,12 @@ from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import chat
-from .base import GaveUp, ModelAgent, Outage, Unusable
+from .base import Footprint, GaveUp, ModelAgent, Unusable, longer
 from .chat_client import ChatClient, Options, Overflow, check_key, sendable, words_of
-from .chat_tools import ToolAdapter
-from .conventions.base import Unreadable
+from .chat_tools import ToolAdapter, native_options
+from .conventions.base import Unreadable, resized
 from .conventions.qwen import tool_call
+from .failures import Outage
 
 
 class Adapter(chat.Chat[Options]):
@@ -20,7 +21,7 @@ class Adapter(chat.Chat[Options]):
     def __init__(self, model: str, options: Options, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
         self._client = ChatClient(model, options)
-        self._wasted = 0
+        self._wasted, self._max_tokens = 0, options.max_tokens
 
     @classmethod
     def make(cls, model: str, options: Any, conditions: Conditions) -> ModelAgent[Any]:
@@ -31,6 +32,20 @@ class Adapter(chat.Chat[Options]):
         super().check(options, conditions)
         check_key()
 
+    @classmethod
+    def footprint(cls, options: Any, conditions: Conditions, screen: tuple[int, int]) -> Footprint:
+        if conditions.observe == "fhir":
+            return ToolAdapter.footprint(native_options(options), conditions, screen)
+        width, height = resized(screen, options.patch, options.min_pixels, options.max_pixels)
+        return Footprint(
+            picture=width * height // options.patch**2,
+            preamble=len(options.on(screen).instructions(conditions.observe)) // 3,
+            most_views=options.images,
+            kept_views=max(1, options.images // 2),
+            most_turns=options.turns,
+            keeps_replies=True,
+        )
+
     async def close(self) -> None:
         await self._client.close()
 
@@ -40,17 +55,14 @@ class Adapter(chat.Chat[Options]):
             message, ending = await self._client.ask(messages, self.used, max_tokens=max_tokens)
         except Overflow as overflow:
             raise Outage(str(overflow.failure)) from None
-        if ending == "length":
+        if ending in ("length", "room"):
             raise Unusable("the reply was cut off", cut_off=True)
         return chat.spoken(words_of(message)[0])
 
     async def reply(self, seen: Observation) -> Turn:
         self.show(seen)
-        message, ending = await self._ask(seen)
-        text = _text(message)
+        text = _text(await self._whole_reply(seen))
         try:
-            if ending == "length":
-                raise Unreadable("the reply was cut off; be briefer")
             if not chat.spoken(text):
                 raise Unreadable("the reply was empty")
             _, actions = self.options.on(seen.screen).read(chat.spoken(text))
@@ -64,13 +76,27 @@ class Adapter(chat.Chat[Options]):
         self.said(text)
         return Turn(actions, text)
 
-    async def _ask(self, seen: Observation) -> tuple[dict[str, Any], str]:
-        while True:
+    async def _whole_reply(self, seen: Observation) -> dict[str, Any]:
+        """A reply that is cut off is asked for again with more room, which later turns keep. It costs no step."""
+        cut_offs = 0
+        while cut_offs < self.options.patience:
             try:
-                return await self._client.ask(self.messages(), self.used)
+                message, ending = await self._client.ask(self.messages(), self.used, max_tokens=self._max_tokens)
             except Overflow as overflow:
-                if not self.shrink(seen):
+                if not cut_offs and self._max_tokens > self.options.max_tokens:
+                    self._max_tokens = self.options.max_tokens  # Room for the history comes first.
+                elif not self.shrink(seen):
                     raise overflow.failure from None
+                continue
+            if ending not in ("length", "room"):
+                return message
+            cut_offs, limit, self._max_tokens = cut_offs + 1, self._max_tokens, longer(self._max_tokens)
+        if ending == "room":
+            raise Outage(
+                f"{self._client.name}: the server cut {cut_offs} replies in a row off below max_tokens",
+                "Give the server a larger context, or lower --option images",
+            )
+        raise GaveUp(f"{cut_offs} replies in a row were cut off, the last at {limit:,} tokens")
 
 
 def _text(message: dict[str, Any]) -> str:

@@ -6,8 +6,10 @@ begins, with the latest turns retold as plain text. Nothing that was signed is s
 
 import asyncio
 import json
+import math
 from abc import abstractmethod
 from collections import Counter, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -17,8 +19,9 @@ from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Action, Observation, Turn
 from . import fhir_tools
-from .base import GaveUp, ModelAgent, Options, Outage, Rejected, Unusable, longer
-from .tools import PAGE_TOOLS
+from .base import Footprint, GaveUp, ModelAgent, Options, Unusable, longer
+from .failures import Outage, ProviderFault, blocked, http_failure, no_answer, one_line
+from .tools import PAGE_TOOLS, Tool
 from .view import View, patches
 
 Part = str | bytes
@@ -28,10 +31,14 @@ SKIPPED = "Not executed: an earlier action in this turn failed."
 _NUDGE = "Your reply was empty. Go on with the task, or, if it is finished, say what you did."
 _MOST_BYTES = 16_000_000
 """Of a request's pictures and text. The lowest limit on a whole request is Gemini's, 20 MB."""
-_RETOLD = 20
+RETOLD = 20
+"""Turns that a new conversation is told of."""
+_COMPUTER_TOOL = 1500
+"""A guess at the tokens that a provider adds for its own tool."""
 _TROUBLES = {
     "empty": "the reply was empty",
     "cut-off": "the reply was cut off",
+    "cut-short": "the server cut the reply off below max_tokens, so its context may be too small",
     "malformed": "the reply was malformed",
     "paused": "the reply was paused",
     "full": "the context window was full",
@@ -76,12 +83,16 @@ class Said:
     words: str = ""
     asides: list[str] = field(default_factory=list)
     """For the log alone: summaries of thinking, and safety prompts."""
-    trouble: Literal["empty", "cut-off", "malformed", "paused", "full", "failed"] | None = None
+    trouble: Literal["empty", "cut-off", "cut-short", "malformed", "paused", "full", "failed"] | None = None
     detail: str = ""
 
 
-def one_line(text: object) -> str:
-    return " ".join(str(text).split())[:500]
+def retelling(turns: Iterable[str]) -> str:
+    return "Your latest turns, oldest first:\n" + "\n".join(f"- {turn}" for turn in turns)
+
+
+def _tools_for(conditions: Conditions) -> dict[str, Tool]:
+    return fhir_tools.TOOLS if conditions.observe == "fhir" else PAGE_TOOLS if conditions.has_tree else {}
 
 
 NativeT = TypeVar("NativeT", bound=NativeOptions)
@@ -94,21 +105,37 @@ class NativeAgent(ModelAgent[NativeT]):
 
     def __init__(self, model: str, options: NativeT, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
-        self.tools = fhir_tools.TOOLS if conditions.observe == "fhir" else PAGE_TOOLS if conditions.has_tree else {}
+        self.name, self.tools = f"{self.provider}/{model}", _tools_for(conditions)
         self.sees = conditions.has_pictures
         self.history: list[Any] = []
         self._held = Counter[str]()
         self._said = Said()
         self._running: list[Call] = []
         self._waiting: list[Call] = []
-        self._turns = deque[str](maxlen=_RETOLD)
+        self._turns = deque[str](maxlen=RETOLD)
         self._pictures = deque[tuple[str, bytes]](maxlen=self.pictures_retold)
-        self._answered = False
+        self._answered, self._max_tokens = False, options.max_tokens
         self.instructions: str | None = None
         """Those of `answer`, which stand in for an episode's."""
 
-    def view_of(self, screen: tuple[int, int]) -> View:
+    @classmethod
+    def view_of(cls, options: Any, screen: tuple[int, int]) -> View:
         return View(screen, screen)
+
+    @classmethod
+    def picture_tokens(cls, size: tuple[int, int]) -> int:
+        return patches(size)
+
+    @classmethod
+    def footprint(cls, options: Any, conditions: Conditions, screen: tuple[int, int]) -> Footprint:
+        functions = json.dumps([[tool.description, tool.parameters] for tool in _tools_for(conditions).values()])
+        return Footprint(
+            picture=cls.picture_tokens(cls.view_of(options, screen).size),
+            preamble=len(functions) // 3 + _COMPUTER_TOOL * conditions.has_pictures,
+            most_views=options.history_images if conditions.has_pictures else math.inf,
+            kept_views=cls.pictures_retold if conditions.has_pictures else 1,
+            most_tokens=options.history_tokens,
+        )
 
     @abstractmethod
     def user(self, parts: list[Part]) -> list[Any]:
@@ -128,23 +155,19 @@ class NativeAgent(ModelAgent[NativeT]):
         self._held["tokens"] = sum(counts.values()) or self._held["tokens"]
         self._answered = True
 
-    def failure(self, status: int, message: object, *, quota: bool, hints: dict[str, str]) -> Exception:
+    def failure(self, status: int, body: object, message: object, hints: dict[str, str]) -> ProviderFault:
         """What an HTTP error means. `hints` maps a word of the message to the option that may mend it."""
-        line, name = one_line(message), f"{self.provider}/{self.model}"
-        if quota:
-            return Rejected(f"{name}: the quota or credit is used up ({status}): {line}")
-        if self._answered or status in (408, 409, 429, 499) or not 400 <= status < 500:
-            return self.outage(f"{status}: {line}")
-        hint = next((f" (try --option {hints[word]})" for word in hints if status == 400 and word in line.lower()), "")
-        return Rejected(f"{name} was rejected ({status}): {line}{hint}")
+        words = (word for word in hints if status == 400 and word in str(message).lower())
+        hint = next((f" (try --option {hints[word]})" for word in words), "")
+        return http_failure(self.name, status, body, message, self._answered, hint)
 
     def outage(self, cause: object) -> Outage:
-        return Outage(f"{self.provider}/{self.model} gave no answer: {one_line(cause)}")
+        return no_answer(self.name, cause)
 
     def confirm(self, prompt: object, allowed: bool) -> str:
-        """The log's line for a safety prompt, which ends the episode unless the user has chosen to accept them."""
+        """The log's line for a safety prompt. Unless the user has chosen to accept them, the episode has no grade."""
         if not allowed:
-            raise GaveUp(f"stopped at a safety prompt (--option acknowledge_safety=true goes on): {one_line(prompt)}")
+            raise blocked(self.name, f"a person must confirm (--option acknowledge_safety=true goes on): {prompt}")
         return f"[safety prompt, acknowledged automatically: {one_line(prompt)}]"
 
     def system(self, seen: Observation) -> str:
@@ -152,7 +175,7 @@ class NativeAgent(ModelAgent[NativeT]):
 
     async def answer(self, instructions: str, question: str, max_tokens: int) -> str:
         self.instructions, self.tools, self.sees, self.history = instructions, {}, False, self.user([question])
-        self.view = self.view_of((1, 1))
+        self.view = self.view_of(self.options, (1, 1))
         # Past the first step, a request that is too large is this question's trouble, and not a rejection of all.
         said = await self.ask(Observation(instructions, b"", 1, 1, False), max_tokens)
         if trouble := said.trouble or (None if said.words.strip() else "empty"):
@@ -162,7 +185,7 @@ class NativeAgent(ModelAgent[NativeT]):
 
     async def reply(self, seen: Observation) -> Turn:
         if not self.history:
-            self.view = self.view_of(seen.screen)
+            self.view = self.view_of(self.options, seen.screen)
         screen = await self._take_in(seen)
         if self._waiting:
             for call in self._waiting:  # The model has not seen the tree that now gives the numbers.
@@ -236,7 +259,7 @@ class NativeAgent(ModelAgent[NativeT]):
         for call in calls:
             outcome = (call.error or self._reply_to(call) or "done") if call.ran else "not run"
             lines.append(f"{call.retold} -> {one_line(outcome):.200}")
-        self._turns.append(" ".join(filter(None, lines))[: self.options.history_tokens // _RETOLD // 2])
+        self._turns.append(" ".join(filter(None, lines))[: self.options.history_tokens // RETOLD // 2])
         after: list[Part] = [screen] if screen and not any(call.picture is screen for call in calls) else []
         after += self._tree(seen)
         self._weigh([*after, *(call.picture or call.error or call.output or "done" for call in calls)])
@@ -249,7 +272,7 @@ class NativeAgent(ModelAgent[NativeT]):
     def _begin(self, seen: Observation) -> None:
         parts: list[Part] = [self.opening(seen)]
         if self._turns:
-            parts.append("Your latest turns, oldest first:\n" + "\n".join(f"- {turn}" for turn in self._turns))
+            parts.append(retelling(self._turns))
         if len(self._pictures) > 1:
             parts.append("What you saw last, oldest first.")
         parts += [part for labelled in self._pictures for part in labelled] + self._tree(seen) + self._replies()
@@ -266,9 +289,9 @@ class NativeAgent(ModelAgent[NativeT]):
                 self._held.update(tokens=len(part) // 2, bytes=len(json.dumps(part)))
 
     async def _usable_reply(self, seen: Observation, log: list[str]) -> Said:
-        max_tokens, earlier = self.options.max_tokens, ""
+        earlier = ""
         for _ in range(self.options.reasks + 1):
-            said = await self.ask(seen, max_tokens)
+            said = await self.ask(seen, self._max_tokens)
             log += [*said.asides, said.words]
             trouble = said.trouble or (None if said.calls or said.words.strip() else "empty")
             if trouble is None:
@@ -282,10 +305,11 @@ class NativeAgent(ModelAgent[NativeT]):
                 earlier += f"{said.words}\n"
             elif trouble == "empty":
                 self.history += self.user([_NUDGE])
-            elif trouble == "cut-off":
-                max_tokens = longer(max_tokens)
+            elif trouble in ("cut-off", "cut-short"):
+                self._max_tokens = longer(self._max_tokens)
             elif trouble == "full":
+                self._max_tokens = self.options.max_tokens
                 self._begin(seen)
-        if trouble in ("failed", "full"):
+        if trouble in ("failed", "full", "cut-short"):
             raise self.outage(cause)
         raise GaveUp(f"no usable reply in {self.options.reasks + 1} tries: {cause}")

@@ -6,20 +6,29 @@ from typing import Any, Literal
 import httpx2
 from google import genai
 from google.genai import errors, types
-from pydantic import Field
+from pydantic import Field, field_validator
+
+from portalsim.world.errors import unknown
 
 from ...conditions import Conditions
 from ...contract import Observation
 from . import vocabularies
-from .base import GaveUp
-from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said, one_line
+from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said
+from .failures import REMEDIES, Rejected, blocked, is_lasting, one_line
 
 _URL = "https://office.example/"
 """Every answer must have one, and the desktop has no address bar."""
-_QUOTA = re.compile(r"PerDay|limit: 0\b|spending cap|credits are depleted")
-"""A limit for the minute is also called a quota, but it passes."""
 _FULL = re.compile(r"exceeds the maximum number of tokens|payload size exceeds", re.I)
-_REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "PUP_LIMITED_DISABLED")
+_FILTERS = ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "MODEL_ARMOR")
+_TROUBLES: dict[str, Any] = dict.fromkeys(["MAX_TOKENS", "CONTINUATION"], "cut-off") | dict.fromkeys(
+    ["MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS"], "malformed"
+)
+"""The finish reasons that are the model's doing. Any other is the provider's."""
+_POLICIES = [each.name.lower() for each in types.SafetyPolicy if each.name != "SAFETY_POLICY_UNSPECIFIED"]
+_CHOICES = (
+    "If your terms with Google allow it, add --option disabled_safety_policies=all to turn those policies off, "
+    "or --option acknowledge_safety=true to confirm each time"
+)
 
 
 class GoogleOptions(NativeOptions):
@@ -27,6 +36,19 @@ class GoogleOptions(NativeOptions):
     thoughts: bool = True
     acknowledge_safety: bool = False
     retry_delay: float = Field(default=1, gt=0)
+    disabled_safety_policies: tuple[str, ...] = ()
+
+    @field_validator("disabled_safety_policies", mode="before")
+    @classmethod
+    def _known(cls, given: str) -> list[str]:
+        names = given.lower().replace(",", " ").split()
+        for name in sorted(set(names) - {"all", *_POLICIES}):
+            raise ValueError(unknown("policy", name, _POLICIES))
+        return _POLICIES if "all" in names else names
+
+    @property
+    def settles_safety(self) -> bool:
+        return self.acknowledge_safety or bool(self.disabled_safety_policies)
 
 
 def _part(part: Part) -> types.Part:
@@ -46,7 +68,7 @@ class Adapter(NativeAgent[GoogleOptions]):
     def __init__(self, model: str, options: GoogleOptions, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
         # Left to itself, the SDK takes aiohttp where that is installed, and then raises other errors.
-        self._http = httpx2.AsyncClient(follow_redirects=True)
+        self._http = httpx2.AsyncClient(follow_redirects=True, event_hooks={"response": [self._spare_retries]})
         delay = options.retry_delay
         http = types.HttpOptions(
             base_url=options.base_url,
@@ -55,6 +77,27 @@ class Adapter(NativeAgent[GoogleOptions]):
             httpx_async_client=self._http,
         )
         self._client = genai.Client(vertexai=False, http_options=http)
+
+    @classmethod
+    def cautions(cls, options: Any, conditions: Conditions) -> list[str]:
+        if not conditions.has_pictures or options.acknowledge_safety:
+            return []
+        if options.settles_safety:
+            return ["If Gemini still asks a person to confirm an action, that episode is an error, with no grade."]
+        return [
+            "Gemini asks a person to confirm changes to health records and the sending of messages, which most tasks "
+            f"need. The run stops the first time that it asks. {_CHOICES}."
+        ]
+
+    @classmethod
+    def picture_tokens(cls, size: tuple[int, int]) -> int:
+        return 1120  # At any size.
+
+    async def _spare_retries(self, response: httpx2.Response) -> None:
+        """The SDK retries every 429, and lets any other exception through."""
+        if await is_lasting(response):
+            error = errors.APIError(429, response.json())
+            raise self.failure(429, error.details, error.message or error, {})
 
     async def close(self) -> None:
         await self._client.aio.aclose()
@@ -92,7 +135,10 @@ class Adapter(NativeAgent[GoogleOptions]):
         return [types.Content(role="user", parts=parts)]
 
     def _config(self, seen: Observation, max_tokens: int) -> types.GenerateContentConfig:
-        computer = types.ComputerUse(environment=types.Environment.ENVIRONMENT_BROWSER)
+        computer = types.ComputerUse(
+            environment=types.Environment.ENVIRONMENT_BROWSER,
+            disabled_safety_policies=list(map(types.SafetyPolicy, self.options.disabled_safety_policies)) or None,
+        )
         functions = [
             types.FunctionDeclaration(name=name, description=tool.description, parameters_json_schema=tool.parameters)
             for name, tool in self.tools.items()
@@ -119,8 +165,7 @@ class Adapter(NativeAgent[GoogleOptions]):
             text = str(error.message or error)
             if seen.step and (error.code == 413 or _FULL.search(text)):
                 return Said(trouble="full", detail=text)
-            quota = error.code == 402 or (error.code == 429 and bool(_QUOTA.search(str(error.details))))
-            raise self.failure(error.code, text, quota=quota, hints={"thought": "thoughts=false"}) from None
+            raise self.failure(error.code, error.details, text, {"thought": "thoughts=false"}) from None
         except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError) as error:
             return Said(trouble="failed", detail=repr(error))  # The SDK does not retry a dropped connection.
         except (httpx2.HTTPError, ValueError) as error:
@@ -137,19 +182,20 @@ class Adapter(NativeAgent[GoogleOptions]):
         )
         if not response.candidates:
             if (feedback := response.prompt_feedback) and feedback.block_reason:
-                why = f"{feedback.block_reason.name} {feedback.block_reason_message or ''}"
-                raise GaveUp(f"the provider refused: {one_line(why)}")
+                raise blocked(self.name, f"{feedback.block_reason.name} {feedback.block_reason_message or ''}")
             return Said(trouble="failed", detail="the reply has no candidate")
         candidate = response.candidates[0]
         reason = candidate.finish_reason.name if candidate.finish_reason else "STOP"
-        if reason.removeprefix("IMAGE_") in _REFUSALS:
-            why = f"{reason} {candidate.finish_message or ''}"
-            raise GaveUp(f"the provider refused: {one_line(why)}")
+        why = one_line(f"{reason} {candidate.finish_message or ''}")
+        if reason == "PUP_LIMITED_DISABLED":
+            raise Rejected(f"{self.name}: Google has limited or suspended this account: {why}", REMEDIES["account"])
+        if reason.removeprefix("IMAGE_") in _FILTERS:
+            raise blocked(self.name, why)
         parts = (candidate.content and candidate.content.parts) or []
         said = Said([candidate.content], words="".join(part.text or "" for part in parts if not part.thought))
         said.asides = [part.text or "" for part in parts if part.thought]
         if reason not in ("STOP", "FINISH_REASON_UNSPECIFIED"):
-            said.trouble, said.detail = "cut-off" if reason == "MAX_TOKENS" else "malformed", reason
+            said.trouble, said.detail = _TROUBLES.get(reason, "failed"), reason
         else:
             said.calls = [self._call(part.function_call, said) for part in parts if part.function_call]
         return said
@@ -159,9 +205,11 @@ class Adapter(NativeAgent[GoogleOptions]):
         if isinstance(given.get("intent"), str):
             said.asides.append(given["intent"])
         if safety.get("decision") == "require_confirmation":
+            if not self.options.settles_safety:  # Going on would pay for episodes of which few could be graded.
+                raise Rejected(f"{self.name} asks a person to confirm: {one_line(safety.get('explanation'))}", _CHOICES)
             said.asides.append(self.confirm(safety.get("explanation"), self.options.acknowledge_safety))
         elif str(safety.get("decision")).startswith("block"):
-            raise GaveUp(f"the provider refused: {one_line(safety.get('explanation'))}")
+            raise blocked(self.name, safety.get("explanation"))
         given = {key: value for key, value in given.items() if key not in ("intent", "safety_decision")}
         native = self.sees and call.name not in self.tools
         vocabulary = vocabularies.google if native else vocabularies.functions(self.tools)

@@ -1,8 +1,10 @@
-"""`openai/MODEL`: the Responses API, with the computer tool or its preview. The provider stores nothing."""
+"""`openai/MODEL`: the Responses API, with the computer tool. The provider stores nothing."""
 
 import base64
 import hashlib
 import json
+import math
+import os
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -12,17 +14,16 @@ from ...conditions import Conditions
 from ...contract import Observation
 from . import vocabularies
 from .base import GaveUp
-from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said, one_line
-from .view import View
+from .conversation import SKIPPED, Call, NativeAgent, NativeOptions, Part, Said
+from .failures import blocked, cause_of, one_line, spare_retries
 
-_QUOTA = {"insufficient_quota", "billing_hard_limit_reached", "billing_not_active"}
-_POLICY = {"invalid_prompt", "bio_policy", "misalignment_policy_violation", "image_content_policy_violation"}
+_HINTS = dict.fromkeys(["summar", "encrypted"], "summary=off")
 
 
 class OpenAIOptions(NativeOptions):
-    tool: Literal["computer", "computer_use_preview"] = "computer"
+    tool: Literal["computer"] = "computer"
     effort: str | None = None
-    summary: Literal["auto", "concise", "detailed", "off"] | None = None
+    summary: Literal["auto", "concise", "detailed", "off"] = "auto"
     acknowledge_safety: bool = False
 
 
@@ -38,17 +39,21 @@ class Adapter(NativeAgent[OpenAIOptions]):
 
     def __init__(self, model: str, options: OpenAIOptions, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
-        self._preview = options.tool == "computer_use_preview"
         self._compression: str | None = None
         self._client = openai.AsyncOpenAI(
-            base_url=options.base_url, max_retries=options.retries, timeout=options.request_timeout
+            api_key=os.environ.get("OPENAI_API_KEY", "").strip(),
+            base_url=options.base_url,
+            max_retries=options.retries,
+            timeout=options.request_timeout,
+            http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [spare_retries]}),
         )
 
     async def close(self) -> None:
         await self._client.close()
 
-    def view_of(self, screen: tuple[int, int]) -> View:
-        return View.within(screen, 2048) if self._preview else View(screen, screen)
+    @classmethod
+    def picture_tokens(cls, size: tuple[int, int]) -> int:
+        return round(math.ceil(size[0] / 32) * math.ceil(size[1] / 32) * 1.2)
 
     def user(self, parts: list[Part]) -> list[Any]:
         return [{"role": "user", "content": [self._part(part) for part in parts]}] if parts else []
@@ -56,7 +61,7 @@ class Adapter(NativeAgent[OpenAIOptions]):
     def _part(self, part: Part) -> dict[str, str]:
         if isinstance(part, str):
             return {"type": "input_text", "text": part}
-        return {"type": "input_image", "image_url": _url(part), "detail": "high" if self._preview else "original"}
+        return {"type": "input_image", "image_url": _url(part), "detail": "original"}
 
     def answers(self, calls: list[Call], after: list[Part]) -> list[Any]:
         items: list[dict[str, Any]] = []
@@ -70,8 +75,7 @@ class Adapter(NativeAgent[OpenAIOptions]):
                 items.append({"type": "function_call_output", "call_id": name, "output": output})
                 continue
             assert call.picture
-            shown = {"type": "computer_screenshot", "image_url": _url(call.picture)}
-            shown |= {} if self._preview else {"detail": "original"}
+            shown = {"type": "computer_screenshot", "image_url": _url(call.picture), "detail": "original"}
             items.append({"type": "computer_call_output", "call_id": name, "output": shown})
             if checks := call.raw.get("pending_safety_checks"):
                 items[-1]["acknowledged_safety_checks"] = checks
@@ -92,10 +96,7 @@ class Adapter(NativeAgent[OpenAIOptions]):
         ]
         if self.sees:
             tools.insert(0, {"type": self.options.tool})
-        if self.sees and self._preview:
-            width, height = self.view.size
-            tools[0] |= {"display_width": width, "display_height": height, "environment": "browser"}
-        summary = self.options.summary or ("concise" if self._preview else "auto")
+        summary = self.options.summary
         reasoning = {"effort": self.options.effort, "summary": None if summary == "off" else summary}
         request = {
             "model": self.model,
@@ -107,7 +108,6 @@ class Adapter(NativeAgent[OpenAIOptions]):
             "reasoning": {key: value for key, value in reasoning.items() if value},
             "include": None if summary == "off" else ["reasoning.encrypted_content"],
             "prompt_cache_key": hashlib.sha256(seen.goal.encode()).hexdigest()[:32],
-            "truncation": "auto" if self._preview else None,
             "image": self._compression and {"context_compression": self._compression},
         }
         return {key: value for key, value in request.items() if value not in (None, {})}
@@ -117,14 +117,9 @@ class Adapter(NativeAgent[OpenAIOptions]):
             response = await self._client.responses.create(**self._request(seen, max_tokens))
         except openai.APIStatusError as error:
             text = error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
-            if error.code in _POLICY:
-                raise GaveUp(f"the provider refused: {one_line(text)}") from None
             if seen.step and (error.status_code == 413 or error.code == "context_length_exceeded"):
                 return Said(trouble="full", detail=text)
-            other = f"tool={'computer' if self._preview else 'computer_use_preview'}"
-            hints = dict.fromkeys(["summar", "encrypted"], "summary=off")
-            hints |= dict.fromkeys(["tool", "truncation", "original"], other)
-            raise self.failure(error.status_code, text, quota=error.code in _QUOTA, hints=hints) from None
+            raise self.failure(error.status_code, error.body, text, _HINTS) from None
         except (openai.APIError, ValueError) as error:
             raise self.outage(error) from None
         if not isinstance(getattr(response, "output", None), list):
@@ -145,14 +140,16 @@ class Adapter(NativeAgent[OpenAIOptions]):
         said = Said(items, words="\n".join(part["text"] for part in parts if part["type"] == "output_text"))
         said.asides = [part["text"] for item in items if item["type"] == "reasoning" for part in item["summary"]]
         error, reason = response.get("error") or {}, (response.get("incomplete_details") or {}).get("reason")
+        if reason == "content_filter":
+            raise blocked(self.name, reason)
+        if error and cause_of(400, error) != "request":  # It has no status of its own.
+            raise self.failure(400, error, error.get("message") or error.get("code"), {})
         if refusals := [part["refusal"] for part in parts if part["type"] == "refusal"]:
             raise GaveUp(f"the model refused: {one_line(refusals[0])}")
-        if reason == "content_filter" or error.get("code") in _POLICY:
-            raise GaveUp(f"the provider refused: {one_line(error.get('message') or reason)}")
-        if response.get("status") == "incomplete":
+        if response.get("status") == "incomplete" and reason in ("max_output_tokens", None):
             said.trouble = "cut-off"
         elif error or response.get("status") not in ("completed", None):
-            said.trouble, said.detail = "failed", error.get("message") or response["status"]
+            said.trouble, said.detail = "failed", error.get("message") or reason or response["status"]
         elif not self.sees and any(item["type"] == "computer_call" for item in items):
             said.trouble = "malformed"
         else:

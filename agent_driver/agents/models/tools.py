@@ -17,6 +17,14 @@ class Tool:
     """The action for a call's arguments. It may raise `ValueError`, which `vocabularies.translate` takes in."""
 
 
+def _page_action(given: Mapping[str, Any]) -> Action:
+    """The episode checks the arguments, as the fields of an action."""
+    if "type" in given:
+        raise ValueError("unknown argument 'type'; name the action in `action`")
+    fields = {key: value for key, value in given.items() if key != "action"}
+    return {**({"clear": True} if given.get("action") == "type" else {}), **fields, "type": given.get("action")}
+
+
 _PAGE = Tool(
     "page",
     "Act on the page through its accessibility tree. `click` takes an element. `type` takes an element and text, and "
@@ -35,11 +43,7 @@ _PAGE = Tool(
         },
         "required": ["action"],
     },
-    lambda given: {
-        **({"clear": True} if given.get("action") == "type" else {}),
-        **{key: value for key, value in given.items() if key != "action"},
-        "type": given.get("action"),
-    },
+    _page_action,
 )
 
 

@@ -8,6 +8,7 @@ from portalsim.world.errors import unknown
 from ...actions import INVALID
 from ...contract import Action
 from . import fhir_tools
+from .arguments import literal, only
 from .tools import Tool
 from .view import View, number
 
@@ -26,6 +27,40 @@ _CLICKS: dict[str, dict[str, Any]] = {
     "double_click": {"count": 2},
     "triple_click": {"count": 3},
 }
+_ANTHROPIC = {
+    **dict.fromkeys(_CLICKS, "coordinate text|key"),
+    **dict.fromkeys(["mouse_move", "left_mouse_down", "left_mouse_up"], "coordinate"),
+    **dict.fromkeys(["screenshot", "cursor_position"], ""),
+    "left_click_drag": "start_coordinate coordinate text|key",
+    "scroll": "coordinate scroll_direction scroll_amount text|key",
+    "type": "text",
+    "key": "text repeat",
+    "hold_key": "text duration",
+    "wait": "duration",
+    "zoom": "region",
+}
+_OPENAI = {
+    **dict.fromkeys(["click", "double_click"], "x y button keys"),
+    **dict.fromkeys(["wait", "screenshot"], ""),
+    "move": "x y keys",
+    "drag": "path keys",
+    "scroll": "x y scroll_x scroll_y keys",
+    "keypress": "keys",
+    "type": "text",
+}
+_GOOGLE = {
+    **dict.fromkeys([*_CLICKS, "click_at", "move", "hover_at", "mouse_down", "mouse_up"], "x y"),
+    **dict.fromkeys(["type", "type_text_at"], "text press_enter clear_before_typing x y"),
+    **dict.fromkeys(["scroll_at", "scroll_document"], "x y direction magnitude"),
+    **dict.fromkeys(["hotkey", "key_combination"], "keys"),
+    **dict.fromkeys(["press_key", "key_down", "key_up"], "key"),
+    **dict.fromkeys(["wait_5_seconds", "take_screenshot", "open_web_browser", "go_back", "go_forward"], ""),
+    "scroll": "x y direction magnitude_in_pixels|magnitude",
+    "drag_and_drop": "start_x|x start_y|y end_x|destination_x end_y|destination_y",
+    "wait": "seconds",
+    "navigate": "url",
+}
+"""These three give the arguments that each action takes, as `only` reads them."""
 
 
 def translate(vocabulary: Vocabulary, name: object, given: object, view: View) -> list[Action]:
@@ -58,7 +93,13 @@ def fhir_action(name: str, given: object) -> Action:
     return translate(functions(fhir_tools.TOOLS), name, given, View((0, 0), (0, 0)))[0]
 
 
+def _check(actions: Mapping[str, str], name: str, given: Given) -> None:
+    if name in actions:
+        only(given, actions[name])
+
+
 def _numbers(value: Any, count: int) -> list[float]:
+    value = literal(value)
     if not isinstance(value, list) or len(value) != count:
         raise ValueError(f"{value!r:.40} is not a list of {count} numbers")
     return [number(each) for each in value]
@@ -79,15 +120,14 @@ def anthropic(name: str, given: Given, view: View) -> list[Action]:
     def point(key: str = "coordinate") -> dict[str, int]:
         return view.point(*_numbers(given[key], 2))
 
+    _check(_ANTHROPIC, name, given)
     at = point() if "coordinate" in given and given["coordinate"] is not None else {}
     held = {"modifiers": keys} if (keys := given.get("text") or given.get("key")) else {}
     match name:
         case _ if name in _CLICKS:
             return [{"type": "click", **at, **_CLICKS[name], **held}]
-        case "left_click_drag" if "start_coordinate" in given:
+        case "left_click_drag":
             return [{"type": "drag", "path": [point("start_coordinate"), point()], **held}]
-        case "left_click_drag":  # The oldest tool drags from where the pointer is.
-            return [{"type": "mouse_down"}, {"type": "mouse_up", **point()}]
         case "mouse_move":
             return [{"type": "move", **point()}]
         case "left_mouse_down" | "left_mouse_up":
@@ -121,12 +161,13 @@ def openai(name: str, given: Given, view: View) -> list[Action]:
     def point(place: Any = given) -> dict[str, int]:
         return view.point(place["x"], place["y"]) if isinstance(place, Mapping) else view.point(*_numbers(place, 2))
 
+    _check(_OPENAI, name, {key: value for key, value in given.items() if key != "type"})
     held = {"modifiers": given["keys"]} if given.get("keys") else {}
     match name:
         case "click":
             return [{"type": "click", **point(), "button": given.get("button", "left"), **held}]
         case "double_click":
-            return [{"type": "click", **point(), "count": 2, **held}]
+            return [{"type": "click", **point(), "button": given.get("button", "left"), "count": 2, **held}]
         case "move":
             move = {"type": "move", **point()}
             return _holding(given["keys"], move) if held else [move]
@@ -154,6 +195,7 @@ def google(name: str, given: Given, view: View) -> list[Action]:
             raise ValueError(f"({x:g}, {y:g}) is off the screen, where both run from 0 to 999")
         return {"x": int(x * width // 1000), "y": int(y * height // 1000)}
 
+    _check(_GOOGLE, name, given)
     at = point() if "x" in given or "y" in given else {}
     match name:
         case _ if name in _CLICKS:

@@ -3,7 +3,7 @@
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NoReturn
 
@@ -12,6 +12,7 @@ from portalsim.world.errors import PortalsimError
 from .... import actions
 from ....conditions import Observe
 from ....contract import Action
+from ..arguments import only
 
 Coordinates = Literal["pixels", "0-1000", "resized"]
 Size = tuple[int, int]
@@ -41,6 +42,22 @@ def number(value: object, name: str) -> float:
     return value
 
 
+def check_arguments(verb: str, given: Mapping[str, Any], takes: str) -> None:
+    try:
+        only(given, takes)
+    except ValueError as error:
+        raise Unreadable(f"{verb}: {error}") from None
+
+
+def once_each(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    """Of an argument with two values, one would be dropped."""
+    given: dict[str, Any] = {}
+    for name, value in pairs:
+        if given.setdefault(name, value) != value:
+            raise Unreadable(f"{name!r:.80} is given twice")
+    return given
+
+
 def decode(text: str, start: int = 0) -> tuple[Any, int]:
     """The JSON value that begins at `start`, and where it ends. A string may hold a bare line break."""
 
@@ -48,7 +65,9 @@ def decode(text: str, start: int = 0) -> tuple[Any, int]:
         raise ValueError(f"{word} is not a number")
 
     try:
-        return json.JSONDecoder(strict=False, parse_constant=refuse).raw_decode(text, start)
+        return json.JSONDecoder(strict=False, parse_constant=refuse, object_pairs_hook=once_each).raw_decode(
+            text, start
+        )
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"the action is not valid JSON: {error}") from None
 
@@ -87,7 +106,7 @@ class Convention(ABC):
     """Whether it can act on an element of the accessibility tree."""
 
     def __init__(self, grid: Grid, scroll_unit: int | None = None) -> None:
-        self.grid, self.unit = grid, scroll_unit or self.scroll_unit
+        self.grid, self.unit, self.unit_is_set = grid, scroll_unit or self.scroll_unit, scroll_unit is not None
 
     @abstractmethod
     def instructions(self, observe: Observe) -> str:

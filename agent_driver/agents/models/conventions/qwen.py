@@ -10,7 +10,9 @@ from portalsim.world.errors import unknown
 from .... import actions
 from ....conditions import Observe
 from ....contract import Action
-from .base import Convention, Unreadable, clearing, decode, number, presses
+from ..arguments import literal
+from ..vocabularies import NOTCH
+from .base import Convention, Unreadable, check_arguments, clearing, decode, number, once_each, presses
 
 _FUNCTION = "computer_use"
 _CLICKS = {
@@ -20,9 +22,21 @@ _CLICKS = {
     "double_click": ("left", 2),
     "triple_click": ("left", 3),
 }
-_VERBS = [*_CLICKS, "mouse_move", "left_click_drag", "key", "type", "scroll", "hscroll", "wait", "answer", "terminate"]
+_VERBS = {
+    **dict.fromkeys(_CLICKS, "coordinate keys|text"),
+    "mouse_move": "coordinate",
+    "left_click_drag": "coordinate start_coordinate",
+    "key": "keys",
+    "type": "text coordinate",
+    **dict.fromkeys(["scroll", "hscroll"], "pixels coordinate keys|text"),
+    "wait": "time",
+    **dict.fromkeys(["answer", "terminate"], "text status"),
+}
+"""The arguments that each takes. With a click or a scroll, `keys` or `text` names keys to hold."""
+_FEWEST_PIXELS = 50
+"""The models were trained both on pixels and on notches of the wheel. A scroll of less than this is in notches."""
 _PARAMETERS = {
-    "action": {"type": "string", "enum": _VERBS},
+    "action": {"type": "string", "enum": list(_VERBS)},
     "coordinate": {"type": "array", "description": "[x, y] of a click, move or scroll, or where a drag ends."},
     "keys": {"type": "array", "description": "For key: the keys to press together."},
     "text": {"type": "string", "description": "For type: what to type. For answer: what you did."},
@@ -38,6 +52,25 @@ _END = re.compile(r"\s*(</function>)?\s*(</tool_call>)?")
 def tool_call(name: object, arguments: str) -> str:
     """A call as the model wrote it, given its arguments as JSON text."""
     return f'<tool_call>\n{{"name": {json.dumps(name)}, "arguments": {arguments}}}\n</tool_call>'
+
+
+def _object_at(text: str, start: int = 0) -> tuple[Any, int]:
+    """A call or its arguments, in JSON or with Python's quotes, and where it ends."""
+    try:
+        return decode(text, start)
+    except Unreadable as fault:
+        source = text[start:].partition("</tool_call>")[0]
+        if "not valid JSON" in str(fault) and isinstance(value := literal(source), dict):
+            return value, start + len(source)
+        raise
+
+
+def _keys(value: Any) -> Any:
+    """A list of keys may come as text, such as "['ctrl', 'a']" or "[ctrl, a]", and that text inside a list."""
+    text = ",".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
+    if not isinstance(text, str) or not (inner := re.fullmatch(r"\s*[\[(](.*\w.*|\s*['\"].+)[\])]\s*", text)):
+        return value
+    return keys if isinstance(keys := literal(text), list) else [key.strip("'\" ") for key in inner[1].split(",")]
 
 
 class Qwen(Convention):
@@ -61,15 +94,18 @@ class Qwen(Convention):
             words += reply[at : start.start()]
             name = start[1] or start[2]
             if name is None:
-                call, at = decode(reply, start.end())
-                name, given = (call.get("name"), call.get("arguments")) if isinstance(call, dict) else (None, None)
-                given = decode(given.strip())[0] if isinstance(given, str) else given
+                call, at = _object_at(reply, start.end())
+                call = call if isinstance(call, dict) else {}
+                name, given = call.get("name"), call.get("arguments")
+                given = _object_at(given.strip())[0] if isinstance(given, str) else given
+                if isinstance(given, dict):
+                    check_arguments("a call", call, "name arguments")
             else:
-                given, at = {}, start.end()
+                pairs, at = [], start.end()
                 while parameter := _PARAMETER.match(reply, at):
                     key, value, at = parameter[1], parameter[2], parameter.end()
-                    literal = key == "text" or not re.match(r"\s*[-\d\[]", value)
-                    given[key] = (value if key == "text" else value.strip()) if literal else decode(value.strip())[0]
+                    pairs.append((key, value if key == "text" else value.strip()))
+                given = once_each(pairs)
                 if not reply[at:].lstrip().startswith("</function>"):
                     raise Unreadable("close each parameter with </parameter>, and the call with </function>")
             if name != _FUNCTION or not isinstance(given, dict):
@@ -82,20 +118,31 @@ class Qwen(Convention):
         return words, [action for given in calls for action in self._actions(given, words)]
 
     def _point(self, given: Mapping[str, Any], key: str = "coordinate") -> dict[str, float]:
-        pair = given.get(key)
+        pair = literal(given.get(key))
         if not isinstance(pair, list) or len(pair) != 2:
             raise Unreadable(f"{given['action']} needs a {key}, as [x, y]")
-        return dict(zip("xy", self.grid.to_screen(*pair), strict=True))
+        return dict(zip("xy", self.grid.to_screen(*map(literal, pair)), strict=True))
+
+    def _distance(self, given: Mapping[str, Any]) -> float:
+        amount = number(literal(given.get("pixels")), "pixels")
+        return amount * (self.unit if self.unit_is_set or abs(amount) >= _FEWEST_PIXELS else NOTCH)
+
+    def _amount(self, distance: float) -> float:
+        """The `pixels` that `_distance` reads as this."""
+        whole = round(distance / self.unit)
+        return whole if self.unit_is_set or not 0 < abs(whole) < _FEWEST_PIXELS else whole / NOTCH
 
     def _actions(self, given: Mapping[str, Any], words: str) -> list[Action]:
         verb = given.get("action")
-        if verb not in _VERBS:
+        if not isinstance(verb, str) or verb not in _VERBS:
             raise Unreadable(unknown("action", str(verb)[:80], _VERBS))
+        check_arguments(verb, {key: value for key, value in given.items() if key != "action"}, _VERBS[verb])
         needed = {"key": "keys", "type": "text"}.get(verb)
         if needed and given.get(needed) is None:
             raise Unreadable(f"{verb} needs {needed}")
         aimed = given.get("coordinate") or verb in ("mouse_move", "left_click_drag")
         point = self._point(given) if aimed else {}
+        held = {"modifiers": _keys(keys)} if (keys := given.get("keys") or given.get("text")) else {}
         match verb:
             case "mouse_move":
                 return [{"type": "move", **point}]
@@ -104,21 +151,21 @@ class Qwen(Convention):
             case "left_click_drag":
                 return [{"type": "mouse_down"}, {"type": "mouse_up", **point}]
             case "key":
-                return [{"type": "key", "keys": given["keys"]}]
+                return [{"type": "key", "keys": _keys(given["keys"])}]
             case "type":
                 return [*[{"type": "click", **point}] * bool(point), {"type": "type", "text": given["text"]}]
             case "scroll":
-                return [{"type": "scroll", **point, "dy": -number(given.get("pixels"), "pixels") * self.unit}]
+                return [{"type": "scroll", **point, "dy": -self._distance(given), **held}]
             case "hscroll":
-                return [{"type": "scroll", **point, "dx": number(given.get("pixels"), "pixels") * self.unit}]
+                return [{"type": "scroll", **point, "dx": self._distance(given), **held}]
             case "wait":
-                return [{"type": "wait", "seconds": given.get("time", 1)}]
+                return [{"type": "wait", "seconds": literal(given.get("time", 1))}]
             case "answer" | "terminate":
                 status = {"status": given["status"]} if given.get("status") else {}
                 return [{"type": "done", "message": given.get("text") or words, **status}]
         button, count = _CLICKS[verb]
         how = ({"button": button} if button != "left" else {}) | ({"count": count} if count > 1 else {})
-        return [{"type": "click", **point, **how}]
+        return [{"type": "click", **point, **how, **held}]
 
     def write(self, words: str, batch: Sequence[Action]) -> str:
         calls = [call for action in batch for call in self._calls(self._checked(action))]
@@ -139,7 +186,7 @@ class Qwen(Convention):
                 return [{"action": "mouse_move", **points[0]}, {"action": "left_click_drag", **points[-1]}]
             case actions.Scroll(modifiers=[]):
                 ways = [("scroll", -act.dy)] * bool(act.dy or not act.dx) + [("hscroll", act.dx)] * bool(act.dx)
-                return [{"action": verb, **points[0], "pixels": round(far / self.unit)} for verb, far in ways]
+                return [{"action": verb, **points[0], "pixels": self._amount(far)} for verb, far in ways]
             case actions.Type():
                 typed = {"action": "type", "text": act.text + "\n" * act.enter}
                 return [*({"action": "key", "keys": keys} for keys in clearing(act)), typed]

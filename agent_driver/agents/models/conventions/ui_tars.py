@@ -12,7 +12,7 @@ from .... import actions
 from ....conditions import Observe
 from ....contract import Action
 from ....keys import key_name
-from .base import Convention, Unreadable, clearing, presses
+from .base import Convention, Unreadable, check_arguments, clearing, once_each, presses
 
 _INSTRUCTIONS = r"""## Output Format
 Thought: what you see, and what you will do next
@@ -31,7 +31,16 @@ finished(content='what you did') # Ends the work.
 """
 _CLICKS = {"click": ("left", 1), "left_double": ("left", 2), "right_single": ("right", 1)}
 _KEYS = {"hotkey": "key", "press": "key", "keydown": "key_down", "keyup": "key_up", "release": "key_up"}
-_VERBS = [*_CLICKS, *_KEYS, "left_single", "hover", "drag", "type", "scroll", "wait", "finished", "call_user"]
+_HERE = "point|start_box|start_point"
+_VERBS = {
+    **dict.fromkeys([*_CLICKS, "left_single", "hover"], _HERE),
+    **dict.fromkeys(_KEYS, "key|hotkey"),
+    **dict.fromkeys(["type", "finished", "call_user"], "content"),
+    "drag": "start_point|start_box end_point|end_box",
+    "scroll": f"{_HERE} direction",
+    "wait": "",
+}
+"""The arguments that each takes."""
 _WAYS = {"down": ("dy", 1), "up": ("dy", -1), "right": ("dx", 1), "left": ("dx", -1)}
 _LABEL = re.compile(r"Action:[\s`]*(?=\w+\()")
 _NOTE = re.compile(r"<memory>.*?</memory>", re.S)
@@ -53,7 +62,9 @@ def _calls(source: str) -> list[tuple[str, dict[str, object]]]:
         match statement:
             case ast.Expr(ast.Call(ast.Name(verb), [], keywords)):
                 with suppress(ValueError, TypeError, RecursionError):
-                    calls.append((verb, {str(each.arg): ast.literal_eval(each.value) for each in keywords}))
+                    calls.append(
+                        (verb, once_each([(str(each.arg), ast.literal_eval(each.value)) for each in keywords]))
+                    )
                     continue
         raise Unreadable("an action is a call whose arguments are named and in quotes, such as type(content='words')")
     return calls
@@ -85,7 +96,9 @@ class UiTars(Convention):
         return dict(zip("xy", self.grid.to_screen(x, y), strict=True))
 
     def _action(self, verb: str, given: Mapping[str, object]) -> Action:
-        here = ("point", "start_box", "start_point")
+        here = _HERE.split("|")
+        if verb in _VERBS:
+            check_arguments(verb, given, _VERBS[verb])
         match verb:
             case "click" | "left_single":
                 return {"type": "click", **self._point(given, *here)}
