@@ -1,20 +1,20 @@
 """The Inspect task `portalsim/portal`. Inspect finds it by an entry point."""
 
-from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentImage, ContentText
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, tool
 
 from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
+from portalsim.agent_driver.agents.models.base import longer
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
-from portalsim.agent_driver.contract import Observation, Result
+from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.redact import redact
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
 from portalsim.cli.values import parse_screen, parse_seeds
@@ -25,11 +25,18 @@ from portalsim.world.errors import PortalsimError
 
 from . import computer
 from .choice import select
+from .inspect_history import History, content, without_old_screens
 from .stopping import stop
 
 _INPUT = "The task is given when the episode opens."
 """A solver may show a sample's input to the model, and many titles say where the deciding fact lies."""
-_GIVES_UP = {"content_filter": "the model refused", "max_tokens": "the model's reply was cut off"}
+_OUTAGES = {
+    "model_length": "the model's context is full",
+    "content_filter": "the reply was blocked by its provider's policy",
+}
+_REASKS = 3
+_LEAST_ROOM = 4096
+"""Tokens that a reply which was cut off is taken to have had, so that the next has twice as many."""
 
 
 def _sample_error() -> str | None:
@@ -82,13 +89,15 @@ class _Samples:
         reason = output.stop_reason if output.choices else None
         if error := _sample_error():  # Inspect scores such a sample if it is told to.
             await stop(episode, "outage", error)
-        elif reason == "model_length":
-            await stop(episode, "outage", "the model's context is full")
+        elif reason in _OUTAGES:
+            await stop(episode, "outage", _OUTAGES[reason])
+        elif reason == "unknown" and not output.message.tool_calls and not output.completion.strip():
+            await stop(episode, "outage", "the provider ended an empty reply, and gave no reason")
         elif not episode.observe().step and _had_no_tools():
             await stop(episode, "outage", "the solver did not give the model the tools in `state.tools`")
         elif reason and not output.message.tool_calls:
-            if reason in _GIVES_UP:
-                await stop(episode, "gave-up", _GIVES_UP[reason])
+            if reason == "max_tokens":
+                await stop(episode, "gave-up", "the model's reply was cut off")
             else:
                 await episode.step({"type": "done", "message": output.completion})
         return await self.finish(state)
@@ -108,11 +117,6 @@ class _Samples:
                 await simulator.close()
 
 
-def _content(text: str, seen: Observation) -> list[Content]:
-    image = [ContentImage(image=f"data:image/png;base64,{b64encode(seen.screenshot).decode()}")]
-    return [ContentText(text=text), *(image if seen.screenshot else [])]
-
-
 def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
     episode = samples.episode(state)
 
@@ -121,13 +125,10 @@ def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
         if seen.done:
             await samples.finish(state)
             return "The episode is over."
-        return _content(computer.words(seen), seen)  # type: ignore[return-value]
+        return content(computer.words(seen), seen)  # type: ignore[return-value]
 
-    def recent(index: int, total: int, content: str | list[Content], hints: object) -> str | list[Content]:
-        if isinstance(content, str) or total - index <= history:
-            return content
-        text = "".join(part.text for part in content if isinstance(part, ContentText))
-        return f"{text.partition(computer.BEFORE_TREE)[0]}\nThis screen is no longer shown."
+    def recent(index: int, total: int, given: str | list[Content], hints: object) -> str | list[Content]:
+        return without_old_screens(index, total, given, history)
 
     @tool(name=computer.NAME, parallel=False, model_input=recent, max_output=0)  # `as_tool` alone drops `model_input`.
     def make() -> Tool:
@@ -161,7 +162,7 @@ def _setup(samples: _Samples, history: int) -> Solver:
             opening = "\n\n".join(filter(None, [prompts.opening(seen, []), seen.tree]))
             state.messages = [
                 ChatMessageSystem(content=prompts.system(seen, episode.conditions)),
-                ChatMessageUser(content=_content(opening, seen)),
+                ChatMessageUser(content=content(opening, seen)),
             ]
             if episode.conditions.observe == "fhir":
                 state.tools = [_fhir_tool(samples, state, name) for name in fhir_tools.TOOLS]
@@ -174,14 +175,30 @@ def _setup(samples: _Samples, history: int) -> Solver:
     return open_episode()
 
 
-def _solver(samples: _Samples) -> Solver:
+def _solver(samples: _Samples, most_screens: int, most_tokens: int) -> Solver:
     @solver
     def work() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            episode = samples.episode(state)
-            for _ in range(episode.observe().max_steps):  # A call that Inspect refuses costs no step, only a turn.
-                state = await generate(state, tool_calls="single")
-                if episode.observe().done or not state.output.choices or not state.output.message.tool_calls:
+            episode, history = samples.episode(state), History(state, most_screens, most_tokens)
+            turns, reasks, max_tokens = 0, 0, None
+            while turns < episode.observe().max_steps:  # A call that Inspect refuses costs no step, only a turn.
+                output = await history.ask(generate, episode.observe(), max_tokens)
+                if episode.observe().done or not output.choices:
+                    break
+                if output.message.tool_calls:
+                    turns, reasks = turns + 1, 0
+                    continue
+                if output.stop_reason not in ("max_tokens", "model_length") or reasks == _REASKS:
+                    break
+                history.take_back()
+                reasks += 1
+                if output.stop_reason == "max_tokens":
+                    max_tokens = longer(
+                        max(max_tokens or _LEAST_ROOM, output.usage.output_tokens if output.usage else 0)
+                    )
+                elif history.can_shrink:
+                    history.begin(episode.observe())
+                else:
                     break
             await samples.conclude(state)  # The scorer may never run.
             return state
@@ -223,12 +240,15 @@ def portal(
     observe: Observe | None = None,
     max_steps: int | None = None,
     screen: str = "1280x800",
-    history: int = 3,
+    history: int = 40,
     out: str | None = None,
+    history_tokens: int = 100_000,
 ) -> Task:
     """A sample for each task and seed. docs/bridges.md describes the arguments."""
     if type(history) is not int or history < 1:
         raise PortalsimError(f"history is a number of screens, 1 or more, and {history!r} is not")
+    if type(history_tokens) is not int or history_tokens < 4000:
+        raise PortalsimError(f"history_tokens is a whole number, 4000 or more, and {history_tokens!r} is not")
     chosen = select(tasks, split)
     conditions = Conditions(prompt, observe, max_steps).for_tasks(chosen)
     numbers = seeds_in(split, parse_seeds(",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)))
@@ -245,7 +265,7 @@ def portal(
             for seed in numbers
         ],
         setup=_setup(samples, history),
-        solver=_solver(samples),
+        solver=_solver(samples, history, history_tokens),
         scorer=_scorer(samples),
         cleanup=samples.close,
         fail_on_error=False,
