@@ -7,6 +7,7 @@ import click
 
 from portalsim.world.errors import PortalsimError
 
+from .doctor import doctor
 from .export import export
 from .judge import judge
 from .mcp import mcp
@@ -19,7 +20,7 @@ from .tasks import tasks
 
 
 @click.group(
-    commands=[run, serve, mcp, tasks, judge, report, export, rescore, replay],
+    commands=[run, doctor, serve, mcp, tasks, judge, report, export, rescore, replay],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="portalsim")

@@ -12,11 +12,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
-from portalsim.agent_driver.agents.models import PLUMBING, PROVIDERS
+from portalsim.agent_driver.agents.models import PLUMBING, PROVIDERS, cautions
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
 from portalsim.report.prose import ProseCounts, label
+from portalsim.runs import estimate
 from portalsim.runs.crew import Place
 from portalsim.runs.folder import RunFolder, is_full
 from portalsim.runs.judging import Judging
@@ -66,6 +67,9 @@ class _Tally:
         self.prose.add(result)
         self.all.update(sums)
         self._rows[result.task].update(sums)
+
+    def done(self, task: str) -> int:
+        return self._rows[task]["done"]
 
     def table(self, judge: str | None) -> Table:
         table = Table(box=None, pad_edge=False)
@@ -178,6 +182,23 @@ def _judging(settings: Settings, flags: dict[str, Any], workers: int | None) -> 
     return Judging(judge, prices, min(workers or Judging.workers, _MOST_READERS))
 
 
+def _forecast(plan: Run, tally: _Tally, judging: Judging | None) -> list[str]:
+    """What the episodes that are left should cost, and what may stop them."""
+    settings, each = plan.settings, len(plan.seeds) * plan.trials
+    left = [(task, each - tally.done(task.id)) for task in plan.tasks if tally.done(task.id) < each]
+    lines = []
+    if left and plan.kind.adapted:
+        lines += estimate.model_lines(estimate.for_model(settings, left), settings.prices)
+        conditions = settings.conditions.for_tasks(task for task, _ in left)
+        lines += cautions(settings.agent, settings.options, conditions)
+    elif left and settings.prices and settings.agent not in _FREE:
+        lines.append("There is no estimate for your own agent, whose requests are not known. --max-cost sets a cap.")
+    unread = sum(count for _, count in left)
+    if judging and (unread := unread + tally.prose.under(label(judging.judge.name, judging.judge.version))["unread"]):
+        lines.append(estimate.judge_line(estimate.for_judge(unread), judging.prices))
+    return lines
+
+
 def _carry_out(
     plan: Run, out: Path, workers: int, cap: float | None, place: Place[Any] | None, judging: Judging | None
 ) -> int:
@@ -191,6 +212,8 @@ def _carry_out(
     resumed = f", {sums['done']} already done" if sums["done"] else ""
     where = f" on up to {workers} Ray workers" if place else ""
     console.print(f"Running {total} episodes of {plan.kind.name}{where} into {out}{resumed}")
+    for line in _forecast(plan, tally, judging):
+        console.print(line)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     try:
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
