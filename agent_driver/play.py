@@ -78,7 +78,7 @@ def provider_fault(kind: AgentKind, error: BaseException) -> ProviderFault | Non
     """The provider's part in what an agent raised. A user's own agent may have wrapped its SDK's error."""
     if isinstance(error, ProviderFault):
         return error
-    return raised_by_sdk(kind.name, error) or (error.__cause__ and raised_by_sdk(kind.name, error.__cause__))
+    return raised_by_sdk(kind.name, error) or raised_by_sdk(kind.name, error.__cause__ or error)
 
 
 def _ending(kind: AgentKind, error: BaseException) -> Ending:

@@ -113,6 +113,6 @@ class History:
         pictures = [part for part in shown if isinstance(part, ContentImage)][-_kept(self._most_screens) :]
         words += ["What you saw last, oldest first."] * (len(pictures) > 1)
         text = "\n\n".join(words)
-        opening = [ContentText(text=text), *pictures] if pictures else content(text, seen)
+        opening: list[Content] = [ContentText(text=text), *pictures] if pictures else content(text, seen)
         self._start, self._carried, self._counted = len(messages), max(0, len(pictures) - 1), 0
         self._state.messages.append(ChatMessageUser(content=opening))
