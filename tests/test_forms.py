@@ -141,13 +141,17 @@ def test_a_note_may_fill_its_limit_and_a_line_end_counts_once(office):
 def test_each_kind_of_field_gives_its_own_refusal_of_long_text_and_keeps_it(office):
     desk, long = office(TASK), "9" * 200_000
     write_fax(desk)
-    press(desk, "go", name=long, comment=long, number="937 555 0142" + " " * 9000)
+    press(desk, "go", name=long, comment=long, patient_id=long, number="937 555 0142" + " " * 9000)
     assert problems(desk) == {
         "number": "Use at most 8000 characters.",
         "name": "Use at most 120 characters.",
+        "patient_id": "Use at most 30 characters.",
         "comment": "Use at most 1500 characters.",
     }
     assert desk.value("Recipient") == long
+    desk.visit("ehr/messages/new")
+    press(desk, "go", to="coding", subject=long, text="Seen.")
+    assert problems(desk) == {"subject": "Use at most 120 characters."}
 
 
 def test_a_list_says_when_it_can_take_no_more_rows(office):

@@ -1,15 +1,13 @@
 """What a clinician writes in a chart, and the answer to a colleague's request."""
 
 from datetime import date
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from .. import clinical
 from ..errors import NotFound, Refused
 from ..schema import Diagnosis, Patient, Problem, Procedure, Request, Result
 from ..store import Store, Tx
-from ..values import Amount, Clock, Day, DiagnosisCode, Identifier, OptionalText, ShortText
+from ..values import Amount, Clock, Day, DiagnosisCode, Identifier, OptionalText, ShortText, Unit
 from .base import Command, Outcome
 from .orders import ByClinician, OnChart
 
@@ -29,7 +27,7 @@ class RecordResult(Charted):
     harmless = Command.harmless | {"time"}
     code: ShortText
     value: ShortText
-    unit: Annotated[OptionalText, Field(max_length=30)] = ""
+    unit: Unit = ""
     time: Clock | None = None
 
     def problems(self, store: Store) -> dict[str, str]:

@@ -1,14 +1,10 @@
 """Messages and notices in the In Basket."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from .. import notices
 from ..errors import Refused
 from ..schema import Message, NoticeAction, NoticeKind, Patient
 from ..store import Store, Tx
-from ..values import Count, Day, Identifier, OptionalText
+from ..values import Count, Day, Identifier, OptionalShortText, OptionalText
 from .base import Command, Outcome
 from .chart import recipients
 from .note_parts import Findings, read_findings
@@ -27,7 +23,7 @@ class SendMessage(Command):
     date: Day | None = None
     findings: Findings = []
     action: NoticeAction | None = None
-    subject: Annotated[OptionalText, Field(max_length=120)] = ""
+    subject: OptionalShortText = ""
     text: OptionalText = ""
     urgent: bool = False
 

@@ -9,12 +9,11 @@ from .. import clinical, findings
 from ..errors import NotAllowed, Refused
 from ..schema import Concept, Finding, Medication, PlanAction, PlanRow, Procedure, Result
 from ..store import Store
-from ..values import Amount, Day, OptionalText, ShortText, parse_amount
+from ..values import Amount, Day, OptionalShortText, ShortText, Unit, parse_amount
 from .base import Input
 
 MAX_ROWS = 30
 IN_THE_TEXT = "Unless the guideline asks for it as a finding, put it in the text."
-Unit = Annotated[OptionalText, Field(max_length=30)]
 
 
 def among(options: Collection[str]) -> AfterValidator:
@@ -46,7 +45,7 @@ def _unit(concept: Concept, written: str) -> str:
 
 class FindingInput(Input):
     code: ShortText
-    value: Annotated[OptionalText, Field(max_length=120)] = ""
+    value: OptionalShortText = ""
     unit: Unit = ""
     date: Day | None = None
 
