@@ -81,6 +81,8 @@ class Adapter(NativeAgent[OpenAIOptions]):
                 items[-1]["acknowledged_safety_checks"] = checks
             if error:  # The output has no field for one.
                 notes.append(f"Error in computer call {name}: {error}")
+            elif call.output:
+                notes.append(f"Computer call {name}: {call.output}")
         return items + self.user(notes + after)
 
     def _request(self, seen: Observation, max_tokens: int) -> dict[str, Any]:

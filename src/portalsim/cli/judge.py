@@ -12,6 +12,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
 from portalsim.report.prose import ProseCounts, label
 from portalsim.report.rows import counted
+from portalsim.runs import estimate
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.judging import Judging, Pass, Progress
 from portalsim.runs.spending import Spending
@@ -77,6 +78,8 @@ def judge(
     folder, console = RunFolder(directory), Console(highlight=False, markup=False, soft_wrap=True)
     with folder.held():
         spending = Spending(folder, max_cost)
+        if unread := sum(judging.has_to_read(result) for _, result in folder.numbered_results()):
+            console.print(estimate.judge_line(estimate.for_judge(unread), judging.prices, "--price"))
         try:
             progress = read_prose(console, judging, folder, spending, lambda result: True)
         except KeyboardInterrupt:

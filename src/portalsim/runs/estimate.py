@@ -131,6 +131,6 @@ def model_lines(estimate: Estimate, prices: Mapping[str, float]) -> list[str]:
     ]
 
 
-def judge_line(estimate: Estimate, prices: Mapping[str, float]) -> str:
-    advice = "" if prices else " For dollars, add --judge-price."
+def judge_line(estimate: Estimate, prices: Mapping[str, float], flag: str = "--judge-price") -> str:
+    advice = "" if prices else f" For dollars, add {flag}."
     return f"Estimate for the judge, at one question an episode: {_range(estimate, prices)}.{advice}"
