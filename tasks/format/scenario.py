@@ -13,10 +13,12 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from portalsim.fixtures.expressions import CaseError, Where
+from portalsim.world.documents.limits import MAX_MEGABYTES
 from portalsim.world.errors import PortalsimError, nearest, unknown
 
 from ..playbooks import Step, parse_step
 from .json_schema import choices
+from .printed import printing_problems
 from .reader import Reader, Unreadable
 from .schema import FORMAT, ScenarioFile, Variant, WrittenCheck
 
@@ -158,8 +160,10 @@ def _read_beside(folder: Path | None, name: str) -> bytes:
     path = ((folder or Path()) / name.replace("\\", "/")).resolve()
     if folder is None or not path.is_relative_to(folder.resolve()):
         raise ValueError("a file must be in the scenario's folder, or below it")
-    if path.stat().st_size > 10 * 2**20:
-        raise ValueError("a file may have up to 10 MB")
+    if path.stat().st_size > MAX_MEGABYTES * 2**20:
+        raise ValueError(f"a file may have up to {MAX_MEGABYTES} MB")
+    if not path.is_file():
+        raise ValueError("this is not a file")
     return path.read_bytes()
 
 
@@ -178,7 +182,7 @@ def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> Sc
         except ValidationError:
             raise _error(origin, reader.lines, problems) from None
         problems = [problem for problem in problems if problem.cause.startswith(("unknown", "this portalsim"))]
-    problems += _name_problems(written)
+    problems += [*_name_problems(written), *printing_problems(written)]
     files = _own_files(written, folder, problems)
     digest = sha256(content + b"".join(files.values())).hexdigest()[:16]
     return Scenario(id, origin, digest, written, reader.lines, files, problems)

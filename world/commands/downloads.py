@@ -1,20 +1,20 @@
 """The Downloads folder."""
 
 import re
+import unicodedata
 from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
 from pydantic import Field
 
-from ..documents import content, files
-from ..errors import Refused
+from ..documents import content, files, limits
 from ..schema import Document, File, Patient
 from ..store import Store, Tx
 from ..values import ShortText, clean
 from .base import Command, Outcome
 
-MAX_MEGABYTES = 25
+MAX_MEGABYTES = limits.MAX_MEGABYTES
 
 
 def _free_name(store: Store, wanted: str) -> str:
@@ -24,6 +24,24 @@ def _free_name(store: Store, wanted: str) -> str:
     taken = {file.name.casefold() for file in store.find(File, deleted=False)}
     names = (f"{path.stem} ({n}){path.suffix}" if n else path.name for n in count())
     return next(name for name in names if name.casefold() not in taken)
+
+
+def _name_of(store: Store, document: Document) -> str:
+    """Whose it is, what and of when: `Okafor_Ada_4410923_Office_note_20260831.pdf`.
+
+    The document's number is added if the rest could be another's: it has no patient, or shares its title and date.
+    """
+
+    def words(text: str, length: int) -> str:
+        return "_".join(re.findall(r"\w+", unicodedata.normalize("NFC", text)))[:length].strip("_")
+
+    title = words(document.title, 50)
+    patient = store.maybe(Patient, document.patient_id)
+    whose = [words(f"{patient.last} {patient.first}", 32), patient.id] if patient else []
+    that_day = store.find(Document, patient_id=patient.id, date=document.date) if patient else []
+    alike = [each for each in that_day if each.holder and words(each.title, 50).casefold() == title.casefold()]
+    number = "" if [each.id for each in alike] == [document.id] else document.id
+    return "_".join(filter(None, [*whose, title, f"{document.date:%Y%m%d}", number])) + ".pdf"
 
 
 def save_file(tx: Tx, name: str, **fields: Any) -> File:
@@ -51,10 +69,7 @@ class Download(Command):
     def run(self, tx: Tx) -> Outcome:
         document = tx.get(Document, self.document_id)
         pages = files.pages_of(tx, document.id)
-        patient = tx.maybe(Patient, document.patient_id)
-        words = f"{patient.last if patient else ''} {document.title} {document.date:%Y%m%d}"
-        name = "_".join(re.findall(r"\w+", words)) + ".pdf"
-        size = len(files.pdf_of(pages))
+        name, size = _name_of(tx, document), len(files.pdf_of(pages))
         file = save_file(tx, name, media_type=content.PDF, size=size, pages=[page.id for page in pages])
         return Outcome(file.id, f"Saved to Downloads as {file.name}")
 
@@ -68,8 +83,7 @@ class Upload(Command):
     content: bytes = Field(exclude=True)
 
     def run(self, tx: Tx) -> Outcome:
-        if len(self.content) > MAX_MEGABYTES * 2**20:
-            raise Refused(f"The file is larger than {MAX_MEGABYTES} MB.")
+        content.admit(self.content)
         file = save_file(
             tx,
             self.name,

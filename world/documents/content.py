@@ -1,7 +1,9 @@
-"""The bytes of a PDF or image: its type, its limits, and its pages as pictures and lines of text."""
+"""The bytes of a PDF or image: its type, whether it is taken, and its pages as pictures and lines of text."""
 
-import math
+import re
 import struct
+import subprocess
+import sys
 import threading
 import zlib
 from base64 import b64encode
@@ -12,22 +14,26 @@ from io import BytesIO
 from typing import Any
 
 import pypdfium2
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image
+from pypdfium2 import raw
 
 from ..errors import Refused
 from ..schema import Picture
+from . import annotations, images, limits, pdf_words, trial
 
-MAX_PAGES = 200
-MAX_PIXELS = 50_000_000
 PDF = "application/pdf"
 TYPE_NAMES = {PDF: "PDF", "image/tiff": "TIFF", "image/jpeg": "JPEG", "image/png": "PNG"}
-_IMAGE_FORMATS = ["TIFF", "JPEG", "PNG"]
-_SIGNATURES = {
-    b"II*\0": "image/tiff",
-    b"MM\0*": "image/tiff",
-    b"\xff\xd8\xff": "image/jpeg",
-    b"\x89PNG": "image/png",
+_SIGNATURES = {rb"II[*+]\0|MM\0[*+]": "image/tiff", rb"\xff\xd8\xff": "image/jpeg", rb"\x89PNG": "image/png"}
+_OTHER_SIGNATURES = {
+    rb"....ftypavi[fs]": "an AVIF image",
+    rb"....ftyp(he[iv].|m[is]f1)": "a HEIC image",
+    rb"RIFF....WEBP": "a WebP image",
+    rb"GIF8[79]a": "a GIF image",
+    rb"BM....\0\0\0\0": "a BMP image",
+    rb"\0\0\0\x0cjP  ": "a JPEG 2000 image",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "an Office document or a ZIP archive",
 }
+_TAKEN = "a PDF or a TIFF, JPEG or PNG image"
 PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe.
 
 
@@ -36,93 +42,107 @@ def media_type(content: bytes) -> str:
     if not content:
         raise Refused("The file is empty.")
     for signature, found in _SIGNATURES.items():
-        if content.startswith(signature):
+        if re.match(signature, content):
             return found
+    for signature, other in _OTHER_SIGNATURES.items():
+        if re.match(signature, content, re.S):
+            raise Refused(f"The file is {other}, not {_TAKEN}. Save it as one of those.")
     if b"%PDF-" in content[:1024]:
         return PDF
-    raise Refused("The file is not a PDF or a TIFF, JPEG or PNG image.")
+    raise Refused(f"The file is not {_TAKEN}.")
+
+
+class Pdf(pypdfium2.PdfDocument):  # type: ignore[misc]
+    """A PDF whose form fields are drawn. The caller holds PDFium's lock."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        self.init_forms()
+
+    def get_formtype(self) -> Any:
+        """Always a plain form: pages that were split from one keep their fields, in a file that declares none."""
+        return raw.FORMTYPE_ACRO_FORM
 
 
 @contextmanager
 def open_pdf(content: bytes) -> Iterator[Any]:
     with PDFIUM_LOCK:
-        document = pypdfium2.PdfDocument(content)
+        document = Pdf(content)
         try:
             yield document
         finally:
             document.close()
 
 
-def _picture(page: Any, width: int) -> Image.Image:
-    across, down = page.get_size()
-    bitmap = page.render(scale=min(width / across, 4 * width / down))
-    try:
-        return bitmap.to_pil().convert("RGB")  # type: ignore[no-any-return]
-    finally:
-        bitmap.close()
+def admit(content: bytes) -> None:
+    """Refuse a file that a person brings if it is past a limit, or is a PDF that cannot be shown whole."""
+    if len(content) > limits.MAX_MEGABYTES * 2**20:
+        raise Refused(f"The file is larger than {limits.MAX_MEGABYTES} MB.")
+    if media_type(content) == PDF:
+        if content.rfind(b" 0 obj") > max(content.rfind(b"startxref"), content.rfind(b"trailer")):
+            raise Refused(limits.DAMAGED)  # PDFium would show what is left, or an earlier saving of it, as if whole.
+        _try_drawing(content)
+        _refuse_locked_or_xfa(content)
+    page_count(content)
 
 
-@contextmanager
-def refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except Refused:
-        raise
-    except Exception as error:  # Both decoders raise many kinds of error on damaged input.
-        raise Refused("The file is damaged or locked with a password, and cannot be read.") from error
+def _try_drawing(content: bytes) -> None:
+    command = [sys.executable, "-P", trial.__file__, str(limits.MAX_PAGES), str(limits.MAX_MEGAPIXELS * 10**6)]
+    ended = subprocess.run(command, input=content, capture_output=True)
+    match ended.returncode:
+        case 0:
+            return
+        case 1:
+            raise RuntimeError(f"The trial drawing of a PDF failed: {ended.stderr.decode(errors='replace')}")
+        case trial.TOO_MANY_PIXELS:
+            raise limits.too_many_pixels()
+        case trial.TOO_MUCH_MEMORY:
+            raise Refused(f"The PDF takes more than {trial.MEGABYTES} MB of memory to draw.")
+        case trial.TOO_SLOW:
+            spans = f"{trial.PAGE_SECONDS} seconds for a page, or {trial.FILE_SECONDS} in all"
+            raise Refused(f"The PDF takes too long to draw: more than {spans}.")
+    raise Refused(limits.DAMAGED)
 
 
-def open_image(content: bytes) -> Image.Image:
-    return Image.open(BytesIO(content), formats=_IMAGE_FORMATS)
+def _refuse_locked_or_xfa(content: bytes) -> None:
+    """An XFA form is made by Adobe's programs as it opens. Unless it has plain pages too, it holds only a notice."""
+    with limits.refusing_damage():
+        try:
+            with open_pdf(content) as document:
+                kind = raw.FPDF_GetFormType(document)
+                notice = kind == raw.FORMTYPE_XFA_FOREGROUND and len(document) == 1
+                notice = notice and document[0].get_textpage().get_text_range().lstrip().startswith("Please wait")
+        except pypdfium2.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise Refused("The PDF is locked with a password or a certificate. Save a copy without it.") from None
+            raise
+    if kind == raw.FORMTYPE_XFA_FULL or notice:
+        raise Refused("The PDF is an XFA form, which only Adobe's programs can show. Print it to a new PDF there.")
 
 
 def page_count(content: bytes) -> int:
-    """Count the pages without drawing them. A file past the limits is refused."""
+    """Count the pages without drawing them. A file past the limits on pages and pixels is refused."""
     kind = media_type(content)
-    with refusing_damage():
-        if kind == PDF:
-            with open_pdf(content) as document:
-                _limit(len(document) <= MAX_PAGES, f"{MAX_PAGES} pages")
-                return len(document)
-        count = 0
-        for count, frame in enumerate(ImageSequence.Iterator(open_image(content)), 1):
-            _limit(count <= MAX_PAGES, f"{MAX_PAGES} pages")
-            _limit(frame.width * frame.height <= MAX_PIXELS, f"{MAX_PIXELS // 10**6} megapixels on a page")
-        return count
-
-
-def _limit(within: bool, limit: str) -> None:
-    if not within:
-        raise Refused(f"The file has more than {limit}.")
-
-
-def as_shown(frame: Image.Image) -> Image.Image:
-    """A page of an image file as a viewer shows it: on white, in 8 bits, with square dots, turned as it asks."""
-    across, down = (float(each) for each in frame.info.get("dpi", (1, 1)))
-    picture = ImageOps.exif_transpose(frame)
-    if picture.mode.startswith(("I", "F")):
-        deep = picture.convert("F")
-        lightest = float(deep.getextrema()[1])  # type: ignore[arg-type]
-        scale = 255 / lightest if 0 < lightest < math.inf else 0
-        picture = deep.point(lambda level: level * scale)
-    elif picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    picture = picture.convert("L" if picture.mode in ("1", "L", "F") else "RGB")
-    if across > 0 and down > 0 and 1.2 < max(across / down, down / across) < 4.5:  # As in a standard fax.
-        size = round(picture.width * max(1, down / across)), round(picture.height * max(1, across / down))
-        return picture.resize(size, Image.Resampling.BICUBIC) if math.prod(size) <= MAX_PIXELS else picture
-    return picture
+    with limits.refusing_damage():
+        if kind != PDF:
+            return len(images.Pages(content, kind))
+        with open_pdf(content) as document:
+            if len(document) > limits.MAX_PAGES:
+                raise limits.past(f"{limits.MAX_PAGES} pages")
+            return len(document)
 
 
 def page_picture(content: bytes, index: int, width: int) -> Image.Image:
-    if media_type(content) == PDF:
+    """In "RGB", no wider than `width` pixels, and no taller than four times that."""
+    if (kind := media_type(content)) == PDF:
         with open_pdf(content) as document:
-            return _picture(document[index], width)
-    source = open_image(content)
-    source.seek(index)
-    picture = as_shown(source).convert("RGB")
+            page = document[index]
+            across, down = page.get_size()
+            return annotations.draw(page, "RGB", scale=min(width / across, 4 * width / down))
+    pages = images.Pages(content, kind)
+    picture = pages.picture(min(index, len(pages) - 1), width)  # An older world counted previews as pages.
     picture.thumbnail((width, 4 * width))
-    return picture
+    return picture.convert("RGB")
 
 
 @lru_cache(maxsize=64)
@@ -154,15 +174,19 @@ def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
         return lines
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def pictures(content: bytes) -> list[Picture]:
-    """Every page of a PDF or an image, to be kept in a world."""
+    """Every page of an author's PDF or image, to be kept in a world."""
+    admit(content)
     count, found = page_count(content), []
-    _limit(count <= 20, "20 pages")
+    if count > limits.MAX_SCENARIO_PAGES:
+        raise limits.past(f"{limits.MAX_SCENARIO_PAGES} pages")
     for index in range(count):
-        out = BytesIO()
-        with refusing_damage():
+        out, words = BytesIO(), []
+        with limits.refusing_damage():
             page_picture(content, index, 1275).save(out, "JPEG", quality=85)
-            words = [line for _, line in text_lines(content, index)] if media_type(content) == PDF else []
+            if media_type(content) == PDF:
+                with open_pdf(content) as document:
+                    words = pdf_words.lines_of(document, index)
         found.append(Picture(jpeg=b64encode(out.getvalue()).decode(), words=words))
     return found

@@ -1,12 +1,14 @@
 """Fonts that travel inside each PDF, so that every viewer and printer draws the same letters.
 
 A PDF that only names Helvetica is drawn in whichever lookalike a machine has, and those differ by more than a 5 does
-from a 6. These have the standard faces' widths and characters.
+from a 6. These have the standard faces' widths and characters. Each text face also has an extended face, a Liberation
+font of the same look, for the rest of Latin, Greek and Cyrillic. It is read only when a text needs it.
 """
 
 import zlib
 from functools import cache
 from importlib.resources import files
+from io import BytesIO
 from typing import Any
 
 from reportlab.pdfbase import pdfdoc, pdfmetrics
@@ -21,16 +23,29 @@ _STANDARD = {
     "symbol": "Symbol",
     "dingbats": "ZapfDingbats",
 }
-_FALLBACKS = ("symbol", "dingbats")
+SYMBOLS = ("symbol", "dingbats")
+
+
+def extended(face: str) -> str:
+    """The extended face of a text face: `LiberationSans-Bold` for `sans-bold`."""
+    family, _, style = face.partition("-")
+    return f"Liberation{family.title()}-{style.title() or 'Regular'}"
 
 
 def outlines(name: str) -> bytes:
     """The font file of a face that `font` has named."""
-    return (files(__package__) / "typefaces" / f"{name.removeprefix('portalsim-')}.cff").read_bytes()
+    face = name.removeprefix("portalsim-")
+    return (files(__package__) / "typefaces" / f"{face}.{'cff' if face in _STANDARD else 'ttf'}").read_bytes()
+
+
+def has(face: str, character: str) -> bool:
+    if face not in _STANDARD:
+        return ord(character) in _true_type(face).face.charToGlyph
+    return bool(character.encode(pdfmetrics.getFont(_STANDARD[face]).encName, "ignore"))
 
 
 def is_text_font(name: str) -> bool:
-    return name.removeprefix("portalsim-") in _STANDARD.keys() - _FALLBACKS
+    return name.removeprefix("portalsim-") in _STANDARD.keys() - SYMBOLS
 
 
 class _Face(pdfmetrics.TypeFace):
@@ -57,16 +72,26 @@ class _Face(pdfmetrics.TypeFace):
 
 
 @cache
+def _true_type(face: str) -> Any:
+    """A PDF carries only the letters of it that it uses."""
+    from reportlab.pdfbase.ttfonts import TTFont
+
+    return TTFont(f"portalsim-{face}", BytesIO(outlines(face)), asciiReadable=False)
+
+
+@cache
 def font(face: str) -> str:
     """Register a face with ReportLab, and return its name there."""
-    standard: Any = pdfmetrics.getFont(_STANDARD[face])
     name = f"portalsim-{face}"
+    if face not in _STANDARD:
+        pdfmetrics.registerFont(_true_type(face))
+        return name
+    standard: Any = pdfmetrics.getFont(_STANDARD[face])
     pdfmetrics.registerTypeFace(_Face(name, standard.face))
     made = pdfmetrics.Font(name, name, standard.encName)
-    if face in _FALLBACKS:  # Their files have no encoding of their own, so the PDF spells it out.
+    if face in SYMBOLS:  # Their files have no encoding of their own, so the PDF spells it out.
         made.encoding = pdfmetrics.Encoding(name, "WinAnsiEncoding")
         made.encoding.vector = [glyph or ".notdef" for glyph in standard.encoding.vector]
-    else:
-        made.substitutionFonts = [pdfmetrics.getFont(font(other)) for other in _FALLBACKS]
     pdfmetrics.registerFont(made)
+    pdfmetrics.registerFontFamily(name)  # A paragraph's markup names a font by its family.
     return name

@@ -11,11 +11,12 @@ from reportlab.lib import colors
 from reportlab.lib.pagesizes import LETTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Spacer, Table
 
 from ..schema import Block, Recipe
-from . import fonts, scan
+from . import characters, fonts, scan
 
 WIDTH, HEIGHT = LETTER
 LOGO = 34
@@ -67,7 +68,7 @@ class _Sheet:
     def __init__(self, canvas: Canvas, recipe: Recipe) -> None:
         self.canvas, self.recipe = canvas, recipe
         family, accent = _LOOKS[recipe.letterhead.style]
-        self.regular, self.bold, self.italic = (fonts.font(family + style) for style in ("", "-bold", "-italic"))
+        self.regular, self.bold, self.italic = (family + style for style in ("", "-bold", "-italic"))
         self.accent = colors.HexColor(accent)
         self.size = 11.5 if family == "serif" else 10.5
 
@@ -82,10 +83,19 @@ class _Sheet:
         frame = Frame(_MARGIN, 56, _BODY, top - 56, 0, 0, 0, 0)
         frame.addFromList([KeepInFrame(_BODY, top - 56, body, mode="shrink")], self.canvas)
 
-    def _write(self, x: float, y: float, text: str, font: str, size: float, color: colors.Color) -> None:
+    def _write(
+        self, x: float, y: float, text: str, face: str, size: float, color: colors.Color, anchor: float = 0
+    ) -> None:
+        """One line, shrunk if it is too long. `anchor` is the share of it that lies to the left of `x`."""
+        runs = [(fonts.font(each), run) for each, run in characters.runs(text, face)]
+        length = sum(stringWidth(run, font, 1) for font, run in runs)
+        size = min(size, _BODY / (length or 1))
         self.canvas.setFillColor(color)
-        self.canvas.setFont(font, min(size, size * _BODY / (self.canvas.stringWidth(text, font, size) or 1)))
-        self.canvas.drawString(x, y, text)
+        line = self.canvas.beginText(x - anchor * length * size, y)
+        for font, run in runs:
+            line.setFont(font, size)
+            line.textOut(run)
+        self.canvas.drawText(line)
 
     def _rule(self, y: float, width: float, color: colors.Color) -> None:
         self.canvas.setStrokeColor(color)
@@ -96,9 +106,8 @@ class _Sheet:
         head = self.recipe.letterhead
         self.canvas.setFillColor(self.accent)
         self.canvas.roundRect(_MARGIN, HEIGHT - 74, LOGO, LOGO, 17 if head.style == "facility" else 5, 0, 1)
-        self.canvas.setFillColor(colors.white)
-        self.canvas.setFont(self.bold, 14)
-        self.canvas.drawCentredString(_MARGIN + 17, HEIGHT - 62, "".join(w[0] for w in head.name.split()[:2]))
+        initials = "".join(word[0] for word in head.name.split()[:2])
+        self._write(_MARGIN + 17, HEIGHT - 62, initials, self.bold, 14, colors.white, anchor=0.5)
         self._write(_MARGIN + 44, HEIGHT - 56, head.name, self.bold, 16, self.accent)
         self._write(_MARGIN + 44, HEIGHT - 70, head.line, self.regular, 9, _GREY)
         self._rule(HEIGHT - 83, 1.4, self.accent)
@@ -119,13 +128,18 @@ class _Sheet:
         self._rule(48, 0.5, _RULE)
         left, right = footer(recipe)
         self._write(_MARGIN, 36, left, self.regular, 8, _GREY)
-        self.canvas.drawRightString(WIDTH - _MARGIN, 36, right)
+        self._write(WIDTH - _MARGIN, 36, right, self.regular, 8, _GREY, anchor=1)
 
-    def _text(self, text: str, font: str = "", bullet: str | None = None, **style: object) -> Paragraph:
-        look = ParagraphStyle("", fontName=font or self.regular, fontSize=self.size, leading=14)
-        for name, value in {"bulletFontName": self.regular, **style}.items():
+    def _text(self, text: str, face: str = "", bullet: str | None = None, **style: object) -> Paragraph:
+        face = face or self.regular
+        look = ParagraphStyle("", fontName=fonts.font(face), fontSize=self.size, leading=14)
+        for name, value in {"bulletFontName": fonts.font(self.regular), **style}.items():
             setattr(look, name, value)
-        return Paragraph(escape(text).replace("\n", "<br/>"), look, bullet)
+        markup = "".join(
+            escape(run) if each == face else f'<font name="{fonts.font(each)}">{escape(run)}</font>'
+            for each, run in characters.runs(text, face)
+        )
+        return Paragraph(markup.replace("\n", "<br/>"), look, bullet)
 
     def _identity(self) -> Flowable:
         pairs = self.recipe.identity

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
 
-import pypdfium2
 from PIL import Image
 from pypdfium2 import raw
 
-from .. import content
+from .. import annotations, content, images, limits
 
 _LONG_SIDE = 2376  # Of a PDF page's picture: 216 dots an inch on letter paper.
+_SHORT_SIDE = 1800  # A larger image is reduced to no less than this, which loses nothing that is compared.
 _INVISIBLE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 _SMALLEST_PAGE = 400  # Pixels on the short side of a picture that could be a page.
 _MOST_PICTURES = 8
@@ -24,11 +24,8 @@ def draw(page: Any, long_side: int, quick: bool = False) -> Image.Image:
 
     It is `quick` to draw straight in grey, but PDFium then moves each letter to a whole pixel.
     """
-    bitmap = page.render(scale=long_side / max(page.get_size()), grayscale=quick, prefer_bgrx=True, rev_byteorder=True)
-    try:
-        return bitmap.to_pil().convert("L")  # type: ignore[no-any-return]
-    finally:
-        bitmap.close()
+    scale = long_side / max(page.get_size())
+    return annotations.draw(page, "L", scale=scale, grayscale=quick, prefer_bgrx=True, rev_byteorder=True)
 
 
 def glance(page: Any) -> Image.Image:
@@ -46,10 +43,10 @@ class Sheet:
     text = ""
     """Its text layer, whether or not it shows."""
     has_more = False
-    """It carries what is not examined: an annotation that only other viewers draw, a file, or many large pictures."""
+    """It carries what is not examined: a filled field, an undrawn annotation, a file, or many large pictures."""
 
-    def __init__(self, frame: Image.Image) -> None:
-        self._picture = content.as_shown(frame).convert("L")
+    def __init__(self, picture: Image.Image) -> None:
+        self._picture = picture.convert("L")
         self.digest = digest(self._picture)
         """Equal for pages that look exactly alike."""
 
@@ -87,31 +84,31 @@ class PdfSheet(Sheet):
         try:
             kind = raw.FPDFAnnot_GetSubtype(note)
             filled = kind == raw.FPDF_ANNOT_WIDGET and raw.FPDFAnnot_GetStringValue(note, b"V", None, 0) > 2
-            return bool(note) and (filled or kind not in _INVISIBLE) and not raw.FPDFAnnot_HasKey(note, b"AP")
+            return bool(note) and (filled or (kind not in _INVISIBLE and not raw.FPDFAnnot_HasKey(note, b"AP")))
         finally:
             raw.FPDFPage_CloseAnnot(note)
 
     def picture(self) -> Image.Image:
-        with content.refusing_damage(), content.PDFIUM_LOCK:
+        with limits.refusing_damage(), content.PDFIUM_LOCK:
             return draw(self._page, _LONG_SIDE)
 
     def layers(self) -> Iterator[Sheet]:
         for part in self._layers[:_MOST_PICTURES]:
-            with content.refusing_damage(), content.PDFIUM_LOCK:
+            with limits.refusing_damage(), content.PDFIUM_LOCK:
                 picture = part.get_bitmap().to_pil().copy()
-            yield Sheet(picture)
+            yield Sheet(images.as_shown(picture, _SHORT_SIDE))
 
 
 def _could_be_a_page(part: Any) -> bool:
     size = part.get_px_size() if part.type == raw.FPDF_PAGEOBJ_IMAGE else (0, 0)
-    return min(size) >= _SMALLEST_PAGE and math.prod(size) <= content.MAX_PIXELS
+    return min(size) >= _SMALLEST_PAGE and math.prod(size) <= limits.MAX_MEGAPIXELS * 10**6
 
 
 @contextmanager
 def _held_open(data: bytes) -> Iterator[Any]:
     """A PDF that stays open while the lock is free, so that other attempts can draw between its pages."""
-    with content.refusing_damage(), content.PDFIUM_LOCK:
-        document = pypdfium2.PdfDocument(data)
+    with limits.refusing_damage(), content.PDFIUM_LOCK:
+        document = content.Pdf(data)
     try:
         yield document
     finally:
@@ -122,17 +119,16 @@ def _held_open(data: bytes) -> Iterator[Any]:
 def sheets(data: bytes) -> Iterator[Sheet]:
     """One page at a time, each of use until the next is taken. A damaged file is refused."""
     count = content.page_count(data)
-    if content.media_type(data) != content.PDF:
-        source = content.open_image(data)
+    if (kind := content.media_type(data)) != content.PDF:
+        pages = images.Pages(data, kind)
         for index in range(count):
-            with content.refusing_damage():
-                source.seek(index)
-                sheet = Sheet(source)
+            with limits.refusing_damage():
+                sheet = Sheet(pages.picture(index, _SHORT_SIDE))
             yield sheet
         return
     with _held_open(data) as document:
         for index in range(count):
-            with content.refusing_damage():
+            with limits.refusing_damage():
                 with content.PDFIUM_LOCK:
                     page = document[index]
                 sheet = PdfSheet(page)

@@ -1,0 +1,42 @@
+"""The limits on a PDF or an image that a person brings, and the words of its refusal."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ..errors import Refused
+
+MAX_MEGABYTES = 25
+MAX_PAGES = 200
+MAX_SCENARIO_PAGES = 20
+"""Of an author's file, whose pages are kept in every world that is built from it."""
+MAX_MEGAPIXELS = 70
+"""Of one picture. A phone's photo of 8160 by 6144 has 50.1."""
+MAX_FILE_MEGAPIXELS = 2000
+"""Of all the pages of an image file. 200 letter pages at 300 dots an inch have 1,683."""
+DAMAGED = "The file is damaged or cut short, and cannot be read."
+
+
+def past(limit: str) -> Refused:
+    return Refused(f"The file has more than {limit}.")
+
+
+def too_many_pixels() -> Refused:
+    return past(f"{MAX_MEGAPIXELS} megapixels on a page")
+
+
+def check_pixels(sizes: Iterable[tuple[int, int]]) -> None:
+    pixels = [across * down for across, down in sizes]
+    if max(pixels) > MAX_MEGAPIXELS * 10**6:
+        raise too_many_pixels()
+    if sum(pixels) > MAX_FILE_MEGAPIXELS * 10**6:
+        raise past(f"{MAX_FILE_MEGAPIXELS:,} megapixels in all")
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except Refused:
+        raise
+    except Exception as error:  # Both decoders raise many kinds of error on damaged input.
+        raise Refused(DAMAGED) from error
