@@ -74,8 +74,8 @@ MEMBER, YES, NO, LEFT, RIGHT = (
     (162, 694, 358, 714),
     (163, 658, 173, 668),
     (243, 658, 253, 668),
-    (165, 620, 171, 626),
-    (245, 620, 251, 626),
+    (165, 620, 168, 623),
+    (245, 620, 248, 623),
 )
 """Where the form's values show: left, bottom, right and top, in points."""
 

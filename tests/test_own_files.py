@@ -40,7 +40,7 @@ from werkzeug.test import Client
 from portalsim.agent_driver.browser.tree import _text_of
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import verify
-from portalsim.world.documents import content, files, limits, trial
+from portalsim.world.documents import content, files, limits
 from portalsim.world.errors import PortalsimError, Refused
 from portalsim.world.schema import Document, File
 
@@ -269,7 +269,8 @@ def test_a_form_keeps_its_values_in_the_tree_a_download_and_a_fax(office, scenar
     assert '"Member ZK7730415"' in _text_of(own) and faxed.recipe.scan
     download = files.bytes_of(desk.world, desk.world.get(File, desk.download("own")[0]))
     for data in download, files.pdf_of([faxed]):
-        assert has_ink(content.page_picture(data, 0, 1224), (200, 645, 245, 655))
+        picture = content.page_picture(data, 0, 1224)
+        assert has_ink(picture, (192, 622, 235, 630)) and not has_ink(picture, (270, 623, 330, 629))
 
 
 def test_a_dim_photo_is_not_black_once_it_is_faxed(office, scenario):
@@ -340,6 +341,8 @@ REFUSED = {
     "25 MB": lambda: saved(marked(), "JPEG") + bytes(25 * 2**20),
     "more than 200 pages: PDF": lambda: blank_pages(201),
     "more than 200 pages: TIFF": lambda: tiff(*[(Image.new("1", (1, 1)), {})] * 201),
+    "65,535 pixels on a side": lambda: png_claiming(1, 60_000_000),
+    "20,000 characters": lambda: form(without=["/AP"], member="Ł" * 20_001),
     "70 megapixels: just": lambda: png_claiming(10_000, 7_001),
     "70 megapixels: by far": lambda: png_claiming(2**30, 2**30),
     "70 megapixels: in a PDF": lambda: pdf_of_stream(
@@ -368,15 +371,17 @@ def test_the_limits_on_an_authors_pages_and_on_all_of_a_files_pixels(monkeypatch
         content.admit(tiff(*[(marked(), {})] * 3))
 
 
-def test_a_pdf_that_unpacks_to_gigabytes_is_refused():
-    with pytest.raises(Refused, match=f"more than {trial.MEGABYTES} MB of memory"):
+def test_a_pdf_that_unpacks_to_gigabytes_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "DRAWING_MEGABYTES", 150)
+    content.admit(form())
+    with pytest.raises(Refused, match="more than 150 MB of memory"):
         content.admit(unpacking_to_gigabytes())
 
 
-@pytest.mark.slow
-def test_a_pdf_that_draws_for_hours_is_refused():
+def test_a_pdf_that_draws_for_minutes_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_SECONDS", 0.3)
     with pytest.raises(Refused, match="too long to draw"):
-        content.admit(pdf_of_stream(zlib.compress(b"0 0 m 612 9 l 600 792 l 0 780 l f\n" * 400_000)))
+        content.admit(pdf_of_stream(zlib.compress(b"0 0 m 612 9 l 600 792 l 0 780 l f\n" * 100_000)))
 
 
 def test_a_downloads_name_says_whose_and_what_it_is_and_is_no_others(office):

@@ -194,7 +194,7 @@ def test_a_pdf_carries_its_fonts_and_keeps_its_symbols():
     data = pdf.render([with_text(recipes()["typed"], line)])
     assert line in [text for _, text in content.text_lines(data)]
     carried = pypdf.PdfReader(BytesIO(data)).pages[0]["/Resources"]["/Font"].values()
-    assert sum("/FontDescriptor" in font.get_object() for font in carried) == 5
+    assert sum("/FontDescriptor" in font.get_object() for font in carried) == 6
 
 
 def test_only_a_page_that_was_downloaded_is_known(office):

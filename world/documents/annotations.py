@@ -10,13 +10,14 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 from pypdfium2 import raw
 
-from . import characters, fonts
+from . import characters, fonts, limits
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page as it is shown: cropped and turned."""
@@ -141,7 +142,9 @@ def draw(page: Any, mode: str, **options: Any) -> Image.Image:
             elif text := each.undrawn():
                 missing.append(each.placed(text))
                 each.hide()
-        bitmap = page.render(**options)
+        if sum(len(each.text) for each in missing) > limits.MAX_UNDRAWN_CHARACTERS:
+            raise limits.past(f"{limits.MAX_UNDRAWN_CHARACTERS:,} characters in the fields and notes of a page")
+        bitmap = page.render(may_draw_forms=bool(annotations), **options)
     try:
         picture: Image.Image = bitmap.to_pil().convert(mode)
     finally:
@@ -151,14 +154,19 @@ def draw(page: Any, mode: str, **options: Any) -> Image.Image:
     return picture
 
 
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(BytesIO(fonts.outlines(_FACE)), size, layout_engine=ImageFont.Layout.BASIC)
+
+
 def _write(picture: Image.Image, placed: Placed, size: float) -> None:
     """Wrapped, in the largest type up to `size` pixels that fits its box."""
     left, top, right, bottom = (share * side for share, side in zip(placed.box, picture.size * 2, strict=True))
-    text = "\n".join(" ".join(line.split()) for line in unicodedata.normalize("NFC", placed.text[:8000]).splitlines())
+    text = "\n".join(" ".join(line.split()) for line in unicodedata.normalize("NFC", placed.text).splitlines())
     text = "".join(each if each == "\n" or fonts.has(_FACE, each) else characters.numbered(each) for each in text)
-    outlines, pen = fonts.outlines(_FACE), ImageDraw.Draw(picture)
-    for smaller in (max(1, min(size, 100) * tenths / 10) for tenths in range(10, 2, -1)):
-        font = ImageFont.truetype(BytesIO(outlines), smaller, layout_engine=ImageFont.Layout.BASIC)
+    pen = ImageDraw.Draw(picture)
+    for smaller in (max(1, round(min(size, 100) * tenths / 10)) for tenths in range(10, 2, -1)):
+        font = _font(smaller)
         letters = max(1, int((right - left) / smaller / 0.5))
         lines = "\n".join(textwrap.fill(line, letters) for line in text.split("\n"))
         *_, across, down = pen.multiline_textbbox((2, 0), lines, font)

@@ -15,7 +15,7 @@ _UNSEEN = ("Cc", "Cf")
 @lru_cache(maxsize=4096)
 def _face_for(character: str, face: str) -> str | None:
     """`face` itself, or the one that stands in for it. Right-to-left scripts have none: they would print reversed."""
-    if fonts.has(face, character):
+    if character == "\n" or fonts.has(face, character):
         return face
     if unicodedata.bidirectional(character) in ("R", "AL") or unicodedata.category(character) == "Co":
         return None
@@ -42,7 +42,7 @@ def runs(text: str, face: str) -> list[tuple[str, str]]:
 
     A character that has no face, as an older world may hold, is printed as its number: `[U+738B]`.
     """
-    if text.isascii() and text.isprintable():
+    if text.isascii() and text.replace("\n", "").isprintable():
         return [(face, text)]
     spellings = ((each, _spelling(each, face)) for each in unicodedata.normalize("NFC", text))
     printed = "".join(numbered(each) if spelling is None else spelling for each, spelling in spellings)

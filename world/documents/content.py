@@ -19,7 +19,7 @@ from pypdfium2 import raw
 
 from ..errors import Refused
 from ..schema import Picture
-from . import annotations, images, limits, pdf_words, trial
+from . import annotations, images, limits, pdf_words
 
 PDF = "application/pdf"
 TYPE_NAMES = {PDF: "PDF", "image/tiff": "TIFF", "image/jpeg": "JPEG", "image/png": "PNG"}
@@ -87,8 +87,11 @@ def admit(content: bytes) -> None:
 
 
 def _try_drawing(content: bytes) -> None:
-    command = [sys.executable, "-P", trial.__file__, str(limits.MAX_PAGES), str(limits.MAX_MEGAPIXELS * 10**6)]
-    ended = subprocess.run(command, input=content, capture_output=True)
+    from . import trial
+
+    sizes = limits.MAX_PAGES, limits.MAX_MEGAPIXELS, limits.DRAWING_MEGABYTES
+    arguments = map(str, [*sizes, limits.PAGE_SECONDS, limits.FILE_SECONDS])
+    ended = subprocess.run([sys.executable, "-P", trial.__file__, *arguments], input=content, capture_output=True)
     match ended.returncode:
         case 0:
             return
@@ -97,9 +100,9 @@ def _try_drawing(content: bytes) -> None:
         case trial.TOO_MANY_PIXELS:
             raise limits.too_many_pixels()
         case trial.TOO_MUCH_MEMORY:
-            raise Refused(f"The PDF takes more than {trial.MEGABYTES} MB of memory to draw.")
+            raise Refused(f"The PDF takes more than {limits.DRAWING_MEGABYTES} MB of memory to draw.")
         case trial.TOO_SLOW:
-            spans = f"{trial.PAGE_SECONDS} seconds for a page, or {trial.FILE_SECONDS} in all"
+            spans = f"{limits.PAGE_SECONDS} seconds for a page, or {limits.FILE_SECONDS} in all"
             raise Refused(f"The PDF takes too long to draw: more than {spans}.")
     raise Refused(limits.DAMAGED)
 
