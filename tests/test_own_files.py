@@ -263,6 +263,14 @@ def test_stamps_signatures_and_typed_notes_show_and_what_is_cropped_does_not(des
         assert all(has_ink(picture, (303, top - 27, 497, top - 3)) for top in (720, 620, 520))
 
 
+def test_the_viewer_says_which_uploaded_page_it_shows_so_that_its_words_can_be_read(desk):
+    id = desk.run("upload", name="form.pdf", content=form())
+    desk.visit(f"desktop/downloads/{id}")
+    key = desk.forms.page.select_one(".sheet img")["data-page"]
+    assert files.uploaded_words(desk.world, key) == ["Member ZK7730415", *FORM_WORDS]
+    assert files.uploaded_words(desk.world, f"{id}:1") == []
+
+
 def test_a_form_keeps_its_values_in_the_tree_a_download_and_a_fax(office, scenario):
     desk = office(f"{scenario(form())}/only")
     (own,), (faxed,) = (files.pages_of(desk.world, desk[name]["id"]) for name in ("own", "copy"))

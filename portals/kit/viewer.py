@@ -46,7 +46,7 @@ class Viewer:
 
     @classmethod
     def of_file(cls, file: File) -> "Viewer":
-        return cls(file.name, file.pages, lambda: files.bytes_of(world(), file))
+        return cls(file.name, files.page_keys(file), lambda: files.bytes_of(world(), file))
 
     def answer(self) -> Response | None:
         """The page's picture, or the outcome of pressing Download."""

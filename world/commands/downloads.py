@@ -38,7 +38,7 @@ def _name_of(store: Store, document: Document) -> str:
     title = words(document.title, 50)
     patient = store.maybe(Patient, document.patient_id)
     whose = [words(f"{patient.last} {patient.first}", 32), patient.id] if patient else []
-    that_day = store.find(Document, patient_id=patient.id, date=document.date) if patient else []
+    that_day = store.find(Document, patient_id=patient.id, date=document.date.isoformat()) if patient else []
     alike = [each for each in that_day if each.holder and words(each.title, 50).casefold() == title.casefold()]
     number = "" if [each.id for each in alike] == [document.id] else document.id
     return "_".join(filter(None, [*whose, title, f"{document.date:%Y%m%d}", number])) + ".pdf"

@@ -177,6 +177,14 @@ def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
         return lines
 
 
+def words_on(content: bytes, index: int) -> list[str]:
+    """The lines of words that show on a page of a person's own file. An image has none."""
+    if media_type(content) != PDF:
+        return []
+    with open_pdf(content) as document:
+        return pdf_words.lines_of(document, index)
+
+
 @lru_cache(maxsize=64)
 def pictures(content: bytes) -> list[Picture]:
     """Every page of an author's PDF or image, to be kept in a world."""
@@ -185,11 +193,9 @@ def pictures(content: bytes) -> list[Picture]:
     if count > limits.MAX_SCENARIO_PAGES:
         raise limits.past(f"{limits.MAX_SCENARIO_PAGES} pages")
     for index in range(count):
-        out, words = BytesIO(), []
+        out = BytesIO()
         with limits.refusing_damage():
             page_picture(content, index, 1275).save(out, "JPEG", quality=85)
-            if media_type(content) == PDF:
-                with open_pdf(content) as document:
-                    words = pdf_words.lines_of(document, index)
+            words = words_on(content, index)
         found.append(Picture(jpeg=b64encode(out.getvalue()).decode(), words=words))
     return found

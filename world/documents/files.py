@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ..schema import Document, File, Page
 from ..store import Store
-from . import pdf
+from . import content, pdf
 
 if TYPE_CHECKING:
     from .tracing import Traced
@@ -20,6 +20,19 @@ def pdf_of(pages: list[Page]) -> bytes:
 
 def bytes_of(store: Store, file: File) -> bytes:
     return store.blob(file.blob) if file.blob else pdf_of([store.get(Page, id) for id in file.pages])
+
+
+def page_keys(file: File) -> list[str]:
+    """What a viewer calls each page: its id or, for an uploaded page with none, its place, as in `F12345678:0`."""
+    return [id or f"{file.id}:{index}" for index, id in enumerate(file.pages)]
+
+
+def uploaded_words(store: Store, key: str) -> list[str]:
+    """The lines of the uploaded page that has this key. Any other key has none."""
+    file = store.maybe(File, key.partition(":")[0])
+    if file is None or key not in (keys := page_keys(file)):
+        return []
+    return content.words_on(bytes_of(store, file), keys.index(key))
 
 
 def examine(store: Store, uploaded: bytes) -> "Traced":

@@ -1,6 +1,7 @@
 """The pages of a TIFF, JPEG or PNG file, as a desktop viewer shows them."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
 from itertools import count
@@ -13,7 +14,11 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from . import limits
 
-_READERS = {"image/tiff": TiffImageFile, "image/jpeg": JpegImageFile, "image/png": PngImageFile}
+_READERS: dict[str, Callable[[BytesIO], ImageFile.ImageFile]] = {
+    "image/tiff": TiffImageFile,
+    "image/jpeg": JpegImageFile,
+    "image/png": PngImageFile,
+}
 _THUMBNAIL_OR_MASK = 0b101  # Bits of a TIFF's NewSubfileType.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -34,7 +39,7 @@ class Pages:
     """
 
     def __init__(self, content: bytes, media_type: str) -> None:
-        self._file: ImageFile.ImageFile = _READERS[media_type](BytesIO(content))
+        self._file = _READERS[media_type](BytesIO(content))
         self._frames = _tiff_pages(self._file) if isinstance(self._file, TiffImageFile) else {0: self._file.size}
         limits.check_pixels(self._frames.values())
 

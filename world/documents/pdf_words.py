@@ -1,4 +1,4 @@
-"""The words that show on a page of an author's PDF, as lines. The caller holds PDFium's lock."""
+"""The words that show on a page of a person's own PDF, as lines. The caller holds PDFium's lock."""
 
 from itertools import groupby
 from typing import Any
