@@ -10,8 +10,9 @@ from werkzeug.test import Client
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Tab
 from portalsim.world import policy
+from portalsim.world.documents import content, files
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Document, Need, SentFax
+from portalsim.world.schema import Document, File, Need, SentFax
 from portalsim.world.values import show_date
 
 
@@ -76,7 +77,7 @@ def apart(one, other):
 
 
 @pytest.mark.parametrize("turns", [1, 2])
-def test_a_page_is_filed_as_it_was_rotated_and_the_fax_stays_as_it_came(desk, turns):
+def test_a_page_is_filed_and_downloaded_as_it_was_rotated_and_the_fax_stays_as_it_came(desk, turns):
     address = f"fax/received/{desk['batch']['id']}?page={own_page(desk)}"
     desk.visit(address)
     as_it_came = shown(desk)
@@ -87,6 +88,9 @@ def test_a_page_is_filed_as_it_was_rotated_and_the_fax_stays_as_it_came(desk, tu
     copy = desk.world.find(Document, "rowid DESC")[0]
     desk.visit(f"ehr/documents/{copy.id}")
     assert apart(shown(desk), rotated) < 1 < apart(as_it_came, rotated)
+    saved = files.bytes_of(desk.world, desk.world.get(File, desk.download(copy.id)[0]))
+    assert apart(content.page_picture(saved, 0, 816), rotated) < 1
+    assert desk.world.get(File, desk.run("upload", name="copy.pdf", content=saved)).pages == copy.pages
     desk.visit(address)
     assert apart(shown(desk), as_it_came) == 0
 

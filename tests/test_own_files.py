@@ -268,17 +268,26 @@ def test_the_viewer_says_which_uploaded_page_it_shows_so_that_its_words_can_be_r
     desk.visit(f"desktop/downloads/{id}")
     key = desk.forms.page.select_one(".sheet img")["data-page"]
     assert files.uploaded_words(desk.world, key) == ["Member ZK7730415", *FORM_WORDS]
+    assert '"Member ZK7730415"' in _text_of(desk.world, key)
     assert files.uploaded_words(desk.world, f"{id}:1") == []
 
 
 def test_a_form_keeps_its_values_in_the_tree_a_download_and_a_fax(office, scenario):
     desk = office(f"{scenario(form())}/only")
     (own,), (faxed,) = (files.pages_of(desk.world, desk[name]["id"]) for name in ("own", "copy"))
-    assert '"Member ZK7730415"' in _text_of(own) and faxed.recipe.scan
+    assert '"Member ZK7730415"' in _text_of(desk.world, own.id) and faxed.recipe.scan
     download = files.bytes_of(desk.world, desk.world.get(File, desk.download("own")[0]))
     for data in download, files.pdf_of([faxed]):
         picture = content.page_picture(data, 0, 1224)
         assert has_ink(picture, (192, 622, 235, 630)) and not has_ink(picture, (270, 623, 330, 629))
+
+
+def test_a_forms_values_are_in_its_text_over_fhir(office, scenario):
+    path = scenario(form())
+    path.write_text(f"fhir: yes{SCENARIO}", "utf-8")
+    desk = office(f"{path}/only")
+    answer = Client(SITE).get(f"/w/{desk.attempt.mount.token}/fhir/DocumentReference/{desk['own']['id']}")
+    assert "\n".join(FORM_WORDS) in b64decode(answer.json["content"][0]["attachment"]["data"]).decode()
 
 
 def test_a_dim_photo_is_not_black_once_it_is_faxed(office, scenario):

@@ -8,6 +8,7 @@ from PIL import ImageChops
 
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import verify
+from portalsim.world.commands import COMMANDS
 from portalsim.world.commands.base import Input
 from portalsim.world.documents import content, files, pdf
 from portalsim.world.documents.characters import PRINTED
@@ -100,3 +101,12 @@ def test_a_printed_field_refuses_what_cannot_be_printed():
     assert Cover.parse({"name": "Łukasz ≥ 5 ✓"}).name == "Łukasz ≥ 5 ✓"
     with pytest.raises(Refused, match=r"name: The character .* \(U\+1F600 GRINNING FACE\) cannot be printed"):
         Cover.parse({"name": "Thanks 😀"})
+
+
+@pytest.mark.parametrize(
+    ("verb", "fields"), [("send_fax", ["name", "comment"]), ("write_appeal_letter", ["claim_id", "member_id", "text"])]
+)
+def test_a_cover_sheet_and_a_letter_refuse_what_cannot_be_printed(verb, fields):
+    with pytest.raises(Refused) as caught:
+        COMMANDS[verb].parse(dict.fromkeys(fields, "王"))
+    assert [field for field, why in caught.value.problems.items() if "U+738B" in why] == fields

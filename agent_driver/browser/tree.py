@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from portalsim.world.documents import content, pdf
+from portalsim.world.documents.files import uploaded_words
 from portalsim.world.schema import Page
 from portalsim.world.store import Store
 
@@ -34,11 +35,14 @@ def _text_layer(drawn: bytes) -> list[str]:
     return [line for _, line in content.text_lines(drawn)]
 
 
-def _text_of(page: Page | None) -> list[str]:
+def _text_of(world: Store, key: str) -> list[str]:
     """What a PDF viewer could select. It is read here, so that no portal address gives it to other agents."""
-    if page is None or page.recipe.scan:
-        return []
-    lines = _text_layer(pdf.render([page.recipe])) + (page.recipe.picture.words if page.recipe.picture else [])
+    if (page := world.maybe(Page, key)) is None:
+        lines = uploaded_words(world, key)
+    elif page.recipe.scan:
+        lines = []
+    else:
+        lines = _text_layer(pdf.render([page.recipe])) + (page.recipe.picture.words if page.recipe.picture else [])
     return [json.dumps(line, ensure_ascii=False).translate(_ESCAPED) for line in lines]
 
 
@@ -55,7 +59,7 @@ class Tree:
         found = await self._screen.evaluate(f"{install}accessibility.read({self._latest}, {self._held})")
         lines: list[str] = found["lines"]
         if sheet := found["sheet"]:
-            text = await asyncio.to_thread(lambda: _text_of(self._world.maybe(Page, sheet["page"])))
+            text = await asyncio.to_thread(_text_of, self._world, sheet["page"])
             lines[sheet["after"] - 1] += "" if text else " scanned, with no text"
             lines[sheet["after"] : sheet["after"]] = [sheet["indent"] + line for line in text]
         self.text = "\n".join(lines)

@@ -69,8 +69,8 @@ class Download(Command):
     def run(self, tx: Tx) -> Outcome:
         document = tx.get(Document, self.document_id)
         pages = files.pages_of(tx, document.id)
-        name, size = _name_of(tx, document), len(files.pdf_of(pages))
-        file = save_file(tx, name, media_type=content.PDF, size=size, pages=[page.id for page in pages])
+        name, size = _name_of(tx, document), len(files.pdf_of(pages, document.turn))
+        file = save_file(tx, name, media_type=content.PDF, size=size, pages=document.pages, turn=document.turn)
         return Outcome(file.id, f"Saved to Downloads as {file.name}")
 
 

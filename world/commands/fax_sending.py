@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from ..documents.characters import PRINTED
 from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
 from ..faxes import PURPOSES
@@ -47,11 +48,11 @@ def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
 class SendFax(Command):
     verb = "send_fax"
     harmless = Command.harmless | {"name"}
-    name: ShortText
+    name: Annotated[ShortText, PRINTED]
     number: Phone
     purpose: FaxPurpose
     patient_id: Identifier = ""
-    comment: Annotated[str, Field(max_length=1500), AfterValidator(clean)] = ""
+    comment: Annotated[str, Field(max_length=1500), AfterValidator(clean), PRINTED] = ""
     files: list[str] = Field(default=[], max_length=30)
 
     def problems(self, store: Store) -> dict[str, str]:

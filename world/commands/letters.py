@@ -1,6 +1,9 @@
 """Writing a dispute letter from its fields."""
 
+from typing import Annotated
+
 from .. import letters
+from ..documents.characters import PRINTED
 from ..documents.compose import add_document, identify, letterhead_of
 from ..ledger import latest_claim
 from ..policy import source_of
@@ -24,14 +27,14 @@ class WriteAppealLetter(Command):
     harmless = Command.harmless | {"level"}
     item_id: str
     level: Level
-    claim_id: RequiredIdentifier
-    member_id: RequiredIdentifier
+    claim_id: Annotated[RequiredIdentifier, PRINTED]
+    member_id: Annotated[RequiredIdentifier, PRINTED]
     date: Day
     grounds: Grounds
     answers: dict[str, str] = {}
     sources: dict[str, str] = {}
     """For each answer, the id of the chart's document that shows it."""
-    text: OptionalText = ""
+    text: Annotated[OptionalText, PRINTED] = ""
 
     def _statements(self, store: Store) -> tuple[list[Statement], dict[str, str]]:
         """The criteria that are filled in, and the problems with them."""

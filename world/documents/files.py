@@ -14,12 +14,12 @@ def pages_of(store: Store, document_id: str) -> list[Page]:
     return [store.get(Page, id) for id in store.get(Document, document_id).pages]
 
 
-def pdf_of(pages: list[Page]) -> bytes:
-    return pdf.render([page.recipe for page in pages])
+def pdf_of(pages: list[Page], turn: int = 0) -> bytes:
+    return pdf.render([page.recipe for page in pages], turn)
 
 
 def bytes_of(store: Store, file: File) -> bytes:
-    return store.blob(file.blob) if file.blob else pdf_of([store.get(Page, id) for id in file.pages])
+    return store.blob(file.blob) if file.blob else pdf_of([store.get(Page, id) for id in file.pages], file.turn)
 
 
 def page_keys(file: File) -> list[str]:

@@ -32,12 +32,13 @@ _LOOKS = {
 _LOCK = threading.Lock()  # ReportLab's paragraph parser and font tables are shared.
 
 
-def render(recipes: Sequence[Recipe]) -> bytes:
-    return _render(tuple(recipe.model_dump_json() for recipe in recipes))
+def render(recipes: Sequence[Recipe], turn: int = 0) -> bytes:
+    """`turn` is how far a viewer is to turn each page, clockwise in degrees."""
+    return _render(tuple(recipe.model_dump_json() for recipe in recipes), turn)
 
 
 @lru_cache(maxsize=256)
-def _render(recipes: tuple[str, ...]) -> bytes:
+def _render(recipes: tuple[str, ...], turn: int) -> bytes:
     out = BytesIO()
     pages = [Recipe.model_validate_json(recipe) for recipe in recipes]
     scans = {
@@ -48,6 +49,8 @@ def _render(recipes: tuple[str, ...]) -> bytes:
     with _LOCK:
         canvas = Canvas(out, pagesize=LETTER, invariant=True, pageCompression=True)
         for number, recipe in enumerate(pages):
+            canvas.setPageRotation(turn)
+            canvas.setPageSize(LETTER[::-1] if turn % 180 else LETTER)  # ReportLab swaps the sides back.
             if number in scans:
                 canvas.drawImage(ImageReader(scans[number]), 0, 0, WIDTH, HEIGHT)
             else:

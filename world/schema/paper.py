@@ -105,4 +105,6 @@ class File(Row):
     """How many of its pages with no id are empty paper."""
     blob: str = ""
     """The hash of its bytes, if it came from a person's disk. Otherwise it is drawn from its pages."""
+    turn: int = 0
+    """That of the document that it was downloaded from."""
     deleted: bool = False

@@ -36,7 +36,7 @@ def _text_of(block: Block) -> str:
 
 
 def _is_image(recipe: Recipe) -> bool:
-    return bool(recipe.scan or recipe.picture)
+    return bool(recipe.scan or (recipe.picture and not recipe.picture.words))
 
 
 def _page(recipe: Recipe, number: int) -> list[str]:
@@ -44,7 +44,8 @@ def _page(recipe: Recipe, number: int) -> list[str]:
         return [f"[Page {number} is an image, and has no text. It is in the PDF.]"]
     identity = "; ".join(": ".join(pair) for pair in recipe.identity)
     head = [f"{recipe.letterhead.name}\n{recipe.title}\n{identity}"] if recipe.number == 1 or number == 1 else []
-    return [*head, *map(_text_of, recipe.blocks)]
+    words = ["\n".join(recipe.picture.words)] if recipe.picture else []
+    return [*head, *words, *map(_text_of, recipe.blocks)]
 
 
 def _attachment(text: str) -> Json:
@@ -102,7 +103,7 @@ def note(chart: Chart, row: Note) -> Json:
 
 
 def binary(chart: Chart, row: Document) -> Json:
-    content = files.pdf_of(files.pages_of(chart.world, row.id))
+    content = files.pdf_of(files.pages_of(chart.world, row.id), row.turn)
     context = {"reference": f"DocumentReference/{row.id}"}
     return {"contentType": PDF, "securityContext": context, "data": b64encode(content).decode()}
 
