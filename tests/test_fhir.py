@@ -181,7 +181,7 @@ def test_tokens(ward):
         ("Patient?active=yes", "true or false"),
         ("ServiceRequest?status=cancelled", "revoked"),
         ("Condition?code=E11", "whole ICD-10-CM"),
-        ("DocumentReference?type=11506-3", "office-note"),
+        ("DocumentReference?type=34117-2", "office-note"),
         ("AllergyIntolerance?code=7980", "code:text"),
         ("Patient?partner-name=Lee", "no such part"),
     ],

@@ -63,6 +63,7 @@ _SPELLINGS = {
     **dict.fromkeys(("beat", "1"), ""),
     **{"mcg": "ug", "gm": "g", "tab": "tablet", "percent": "%", "bpm": "/min", "millimetersofmercury": "mmhg"},
     **{"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d"},
+    **dict.fromkeys(("year", "yr", "y", "yearsold", "yearold", "yrsold", "yo"), "a"),
 }
 _COUNTED = ("points", "drinks/day", "pack-years", "years", "days")
 
@@ -119,13 +120,17 @@ def _spelled(unit: str) -> str:
     return "/".join(_SPELLINGS.get(bare, bare) for bare in (re.sub(r"(?<=..)s$", "", side) for side in sides))
 
 
+def same_unit(one: str, other: str) -> bool:
+    return _spelled(one) == _spelled(other)
+
+
 def unit_of(concept: Concept, written: str) -> str:
     """The concept's own spelling of a unit, which may be written as UCUM does. None is the usual one."""
     known = conversions(concept)
     if written in known:
         return written
     for unit in known:
-        if not written or _spelled(unit) == _spelled(written):
+        if not written or same_unit(unit, written):
             return unit
     raise ValueError(f"{concept.name} is given in {' or '.join(known)}." if concept.unit else "It takes no unit.")
 

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.wrappers import Request, Response
 
 from ..kit.app import MOUNT_KEY
-from . import capability, value_sets, writes
+from . import capability, summaries, value_sets, writes
 from .outcome import Fault, Json, quoted, unsupported
 from .resources import KINDS, Found, Kind
 from .search import Query, open_chart, search, single
@@ -69,8 +69,15 @@ class _Call:
             raise Fault(405, "not-supported", why, ", ".join(methods))
 
     def no_query(self) -> None:
+        known = ("_format", "_pretty", *["_summary"] * (self.method == "GET"))
         for key, _ in self.query:
-            raise Fault(400, "not-supported", unsupported("parameter", key, ("_format", "_pretty")))
+            if key not in known:
+                raise Fault(400, "not-supported", unsupported("parameter", key, known))
+
+    def summarized(self, resource: Json) -> Json:
+        return (
+            summaries.of(resource) if single(self.query, "_summary", "false", summaries.KINDS) == "true" else resource
+        )
 
     def best(self, *types: str) -> str | None:
         """Which of these the caller would rather have. Parameters, such as fhirVersion, are passed over."""
@@ -83,7 +90,7 @@ class _Call:
         if not (raw or (self.format in ("json", *_JSON) if self.format else self.best(*_JSON))):
             raise Fault(406, "not-supported", "This server speaks only JSON. Accept application/fhir+json.")
         resource = self.route()
-        if raw:
+        if raw and "data" in resource:
             return Response(b64decode(resource["data"]), content_type=resource["contentType"])
         created = self.method == "POST" and len(self.path) == 1
         response = _reply(resource, 201 if created else 200, self.pretty)
@@ -98,7 +105,7 @@ class _Call:
             case ["metadata"]:
                 self.allow("GET")
                 self.no_query()
-                return capability.statement(self.chart)
+                return self.summarized(capability.statement(self.chart))
             case ["ValueSet", *id, "$expand"] if len(id) < 2:
                 self.allow("GET")
                 return value_sets.expand(self.chart, self.query, *id)
@@ -131,7 +138,7 @@ class _Call:
         if self.method == "PUT":
             found = self.find(kind, id)
             writes.update(self.chart, found._replace(resource=with_text(self.chart, found.resource)), self.body())
-        return self.shown(kind, id)
+        return self.summarized(self.shown(kind, id))
 
     def body(self) -> bytes:
         self.require_type(*_JSON)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from math import inf
 from typing import Any, ClassVar
 
@@ -12,7 +12,7 @@ from portalsim.world.values import squeeze
 
 from . import times
 from .outcome import Fault, Json, quoted, unsupported
-from .terms import LOCAL, words_of
+from .terms import ICD10, LOCAL, SNOMED_DIAGNOSES, diagnosis_codes, system_and_code, words_of
 from .times import Span
 from .views.base import Chart
 
@@ -156,7 +156,7 @@ def _texts(element: Any) -> list[str]:
 
 
 class Coded(Token):
-    """A concept is also found by any of its names, as it can be ordered by any. A panel has no result of its own."""
+    """A concept is found by any name or code by which it can be ordered. A panel has no result of its own."""
 
     def __init__(self, *paths: str, kinds: Collection[str], about: str, others: Possible = lambda _: ()) -> None:
         def possible(chart: Chart) -> list[Any]:
@@ -172,8 +172,30 @@ class Coded(Token):
     def test(self, chart: Chart, modifier: str, value: str) -> Test:
         coded, name = super().test(chart, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
         wanted = "" if "|" in name else squeeze(name)
-        named = {each.name for each in self.concepts(chart) if wanted in map(squeeze, (each.name, *each.aliases))}
+        if value.endswith("|"):  # Any code of a system is any that is shown.
+            return coded
+        named = {
+            each.name
+            for each in self.concepts(chart)
+            if wanted in map(squeeze, (each.name, *each.aliases))
+            or _among(coded, map(system_and_code, each.translations))
+        }
         return lambda element: element.get("text") in named or coded(element)
+
+
+def _among(test: Test, codes: Iterable[tuple[str, str]]) -> bool:
+    return any(test({"system": system, "code": code}) for system, code in codes)
+
+
+class Diagnosed(Token):
+    """A diagnosis is also found by a SNOMED CT code that means it."""
+
+    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+        coded = super().test(chart, modifier, value)
+        if value.endswith("|"):
+            return coded
+        meant = {(ICD10, code) for code in SNOMED_DIAGNOSES if _among(coded, diagnosis_codes(code))}
+        return lambda element: coded(element) or not meant.isdisjoint(self.codes(element))
 
 
 class Id(Token):

@@ -9,7 +9,7 @@ from portalsim.world import schema
 from portalsim.world.clinical import MEASURED, ORDERABLE
 
 from .outcome import Json, tidy
-from .parameters import Coded, Contact, Date, Id, Parameter, Reference, String, Token
+from .parameters import Coded, Contact, Date, Diagnosed, Id, Parameter, Reference, String, Token
 from .terms import HL7, LOCAL, LOINC, PRESSURES, coded, of_diagnosis
 from .views import clinical, paper, people
 from .views.base import Chart
@@ -116,6 +116,7 @@ _MEASURE = _find(
     "LOINC, a short code such as K, or a name, of one test and not of a panel", "labs", "vitals", "social-history"
 )
 _PRESSURES = [coded(LOINC, *each) for each in PRESSURES.items()]
+_DOC_STATUS = _among("docStatus", "composition-status", "final", "preliminary", "entered-in-error")
 _IN_CHART = "+holder = 'ehr' AND patient_id IS NOT NULL"
 _KINDS = [
     Kind(
@@ -157,7 +158,7 @@ _KINDS = [
         {
             **_of(),
             "category": _hl7("category", "condition-category", "problem-list-item"),
-            "code": Token(
+            "code": Diagnosed(
                 "code",
                 about=_find("A whole ICD-10-CM code", "diagnoses"),
                 possible=lambda chart: [of_diagnosis(each) for each in chart.world.find(schema.Diagnosis)],
@@ -259,10 +260,12 @@ _KINDS = [
             "category": _one_of("category", paper.CLINICAL, coded(LOCAL, "administrative")),
             "type": Token(
                 "type",
-                about="A local code, such as office-note, lab-report or note",
+                about="A local code, such as office-note, lab-report or note, or LOINC, such as 11506-3",
                 possible=lambda chart: [paper.NOTE, *map(paper.type_of, chart.world.find(schema.DocumentKind))],
             ),
             "date": Date("date"),
+            "period": Date("context.period", about="The day that it is about"),
+            **dict.fromkeys(("docstatus", "doc-status"), _DOC_STATUS),
             "description": String("description", about="The title"),
             "author": _staff("author"),
             "encounter": Reference("context.encounter", "Encounter"),

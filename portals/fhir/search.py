@@ -8,6 +8,7 @@ from portalsim.world.commands import execute
 from portalsim.world.commands.chart import OpenChart
 from portalsim.world.schema import Event, Patient
 
+from . import summaries
 from .outcome import Fault, Json, quoted, unsupported
 from .parameters import Reference, split, unescaped
 from .resources import Found, Kind
@@ -17,6 +18,7 @@ from .views.paper import with_text
 
 Query = list[tuple[str, str]]
 PAGE, LARGEST_PAGE = 50, 1000
+MOST_VALUES = 500
 CONTROLS = ("_sort", "_count", "_offset", "_summary", "_total")
 
 
@@ -87,6 +89,8 @@ def _warnings(chart: Chart, kind: Kind, query: Query) -> list[Json]:
 
 
 def search(chart: Chart, kind: Kind, query: Query) -> Json:
+    if sum(len(split(written, ",")) for _, written in query) > MOST_VALUES:
+        raise Fault(400, "too-costly", f"A search can have up to {MOST_VALUES} values.")
     tests = []
     for key, written in query:
         if key not in CONTROLS:
@@ -95,7 +99,7 @@ def search(chart: Chart, kind: Kind, query: Query) -> Json:
                 raise Fault(400, "not-supported", f"{kind.name}: {why}")
             tests.append(kind.parameters[name].matcher(chart, key, written))
     count, offset = min(whole(query, "_count", PAGE), LARGEST_PAGE), whole(query, "_offset", 0)
-    count *= single(query, "_summary", "false", ("count", "false")) != "count"
+    count *= (summary := single(query, "_summary", "false", ("count", *summaries.KINDS))) != "count"
     single(query, "_total", "accurate", ("accurate", "estimate", "none"))
     _sorted(kind, [], query)  # A wrong key is refused before any row is read.
     ids, patients = _narrowed(chart, kind, query)
@@ -122,7 +126,7 @@ def search(chart: Chart, kind: Kind, query: Query) -> Json:
     entries = [
         {
             "fullUrl": f"{chart.base}/{kind.name}/{each.resource['id']}",
-            "resource": with_text(chart, each.resource),
+            "resource": summaries.of(each.resource) if summary == "true" else with_text(chart, each.resource),
             "search": {"mode": "match"},
         }
         for each in page

@@ -16,13 +16,49 @@ HL7 = "http://terminology.hl7.org/CodeSystem/"
 LOINC, SNOMED, UCUM = "http://loinc.org", "http://snomed.info/sct", "http://unitsofmeasure.org"
 ICD10, CPT = "http://hl7.org/fhir/sid/icd-10-cm", "http://www.ama-assn.org/go/cpt"
 HCPCS, NPI = "https://www.cms.gov/Medicare/Coding/HCPCSReleaseCodeSets", "http://hl7.org/fhir/sid/us-npi"
+NDC = "http://hl7.org/fhir/sid/ndc"
 SYSTEMS = {
     "loinc": LOINC,
     "rxnorm": "http://www.nlm.nih.gov/research/umls/rxnorm",
     "snomed": SNOMED,
     "cpt": CPT,
+    "ndc": NDC,
     "local": LOCAL,
 }
+STANDARD_SYSTEMS = {*SYSTEMS.values(), ICD10} - {LOCAL}
+SYSTEM_SPELLINGS = {
+    "urn:oid:2.16.840.1.113883.6.1": LOINC,
+    "urn:oid:2.16.840.1.113883.6.12": CPT,
+    "urn:oid:2.16.840.1.113883.6.69": NDC,
+    "urn:oid:2.16.840.1.113883.6.88": SYSTEMS["rxnorm"],
+    "urn:oid:2.16.840.1.113883.6.90": ICD10,
+    "urn:oid:2.16.840.1.113883.6.96": SNOMED,
+    "http://hl7.org/fhir/sid/icd-10": ICD10,
+}
+SNOMED_DIAGNOSES = {
+    "D50.9": ("87522002",),
+    "D64.9": ("271737000",),
+    "E03.9": ("40930008",),
+    "E10.9": ("46635009",),
+    "E11.9": ("44054006",),
+    "E55.9": ("34713006",),
+    "E78.5": ("55822004",),
+    "E83.42": ("190855004",),
+    "E87.1": ("89627008",),
+    "E87.5": ("14140009",),
+    "E87.6": ("43339004",),
+    "F41.1": ("21897009",),
+    "G47.33": ("78275009",),
+    "I10": ("59621000", "38341003"),
+    "I48.91": ("49436004",),
+    "J44.9": ("13645005",),
+    "K21.9": ("235595009",),
+    "M06.9": ("69896004",),
+    "M10.9": ("90560007",),
+    "N39.0": ("68566005",),
+    "R73.03": ("714628002",),
+}
+"""The SNOMED CT codes that mean an ICD-10-CM code. Any other diagnosis is found by its name."""
 PRESSURES = {"8480-6": "Systolic blood pressure", "8462-4": "Diastolic blood pressure"}
 # Each route's SNOMED code, and then its other spellings.
 ROUTES = {
@@ -32,7 +68,7 @@ ROUTES = {
     "subcutaneous": ("34206005", "sc", "sq", "subq", "subcut", "subcutaneously", "subcutaneous injection"),
     "inhaled": ("447694001", "18679011000001101", "inh", "inhalation", "ipinhl", "respiratory tract"),
     "nasal": ("46713006", "intranasal", "intranasally", "nasinhl"),
-    "topical": ("6064005", "top", "topically"),
+    "topical": ("6064005", "45890007", "top", "topically", "transdermal"),
     "sublingual": ("37839007", "sl", "sublingually"),
 }
 # Other spellings of frequencies, beside their own names and "every N hours".
@@ -121,6 +157,17 @@ def of_concept(concept: Concept) -> Json:
     brief = [name for name in names if name.isupper() or (len(name) <= 5 and concept.kind != "drug")]
     short = [{"system": LOCAL, "code": name} for name in brief]
     return {"coding": [{"system": SYSTEMS[concept.system], "code": concept.code}, *short], "text": concept.name}
+
+
+def system_and_code(written: str) -> tuple[str, str]:
+    """Of a translation or a product, such as `loinc 24321-2`."""
+    system, code = written.split()
+    return SYSTEMS[system], code
+
+
+def diagnosis_codes(code: str) -> list[tuple[str, str]]:
+    """The other systems and codes that mean an ICD-10-CM code."""
+    return [(SNOMED, each) for each in SNOMED_DIAGNOSES.get(code, ())]
 
 
 def of_diagnosis(diagnosis: Diagnosis) -> Json:

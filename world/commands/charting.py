@@ -1,13 +1,15 @@
 """What a clinician writes in a chart, and the answer to a colleague's request."""
 
+import re
+from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .. import clinical
 from ..errors import NotFound, Refused
-from ..schema import Diagnosis, Patient, Problem, Procedure, Request, Result
+from ..schema import Concept, Diagnosis, Patient, Problem, Procedure, Request, Result
 from ..store import Store, Tx
 from ..values import Amount, Clock, Day, DiagnosisCode, Identifier, OptionalText, ShortText
 from .base import Command, Outcome
@@ -112,19 +114,53 @@ class VoidEntry(ByClinician):
         return Outcome(id, "Marked as entered in error.")
 
 
+def is_unit_asked(store: Store, request: Request, written: str) -> bool:
+    """Whether it is the request's unit, or the same amount of each test that the request names, as mEq/L of potassium.
+
+    A number in another unit is not converted, since that is part of the work.
+    """
+    if not request.unit:
+        return False
+    if clinical.same_unit(request.unit, written):
+        return True
+    text, alike = f"{request.subject} {request.text}".lower(), []
+    for concept in store.find(Concept):
+        units = clinical.conversions(concept)
+        if request.unit in units and any(
+            re.search(rf"\b{re.escape(name.lower())}\b", text) for name in (concept.name, *concept.aliases)
+        ):
+            alike.append(any(clinical.same_unit(u, written) and units[u] == units[request.unit] for u in units))
+    return bool(alike) and all(alike)
+
+
 class AnswerRequest(ByClinician):
     """A later answer replaces an earlier one."""
 
     verb = "answer_request"
+    harmless = Command.harmless | {"unit"}
     request_id: str
     value: Amount | None = None
+    unit: OptionalText = ""
+    """Any that was written after the value. It must be the one that is asked for."""
     date: Day | None = None
     mrn: Identifier = ""
     absent: bool = False
     comment: OptionalText = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _split_unit(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        match = re.fullmatch(r"(-?[0-9.,]+) ?([^\d\s.,].{0,39})", str(values.get("value")).strip())
+        typed = match and isinstance(values["value"], str)
+        return {**values, "value": match[1], "unit": match[2]} if match and typed else values
+
     def problems(self, store: Store) -> dict[str, str]:
-        asks, problems = store.get(Request, self.request_id).asks, {}
+        request = store.get(Request, self.request_id)
+        asks, problems = request.asks, {}
+        if self.unit and not is_unit_asked(store, request, self.unit):
+            problems["value"] = (
+                f"Enter a number, in {request.unit}." if request.unit else "Enter a number, with no unit."
+            )
         for name in ("value", "date", "mrn"):
             given = getattr(self, name) not in (None, "")
             if given and name not in asks:
@@ -139,5 +175,5 @@ class AnswerRequest(ByClinician):
 
     def run(self, tx: Tx) -> Outcome:
         request = tx.get(Request, self.request_id)
-        tx.change(request, status="completed", **self.model_dump(exclude={"request_id"}))
+        tx.change(request, status="completed", **self.model_dump(exclude={"request_id", "unit"}))
         return Outcome(request.id, "Request completed.")

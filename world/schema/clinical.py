@@ -35,6 +35,16 @@ class Concept(Row):
     """What it also counts as: a drug's classes, or the tests of a panel."""
     panel: bool = False
     """It can be ordered, and has no result of its own."""
+    translations: list[str] = []
+    """Other codes that mean it, each after its system, as `loinc 24321-2`."""
+    products: dict[str, str] = {}
+    """A drug's products, as `rxnorm 314076` and `lisinopril 10 MG Oral Tablet`."""
+    routes: list[str] = []
+    """Those by which a drug is given, if they are known."""
+    strength: list[float] = []
+    """The mg of each ingredient in one tablet, for a drug whose dose is counted in tablets."""
+    dose_is_sum: bool = False
+    """A combination's dose is that of all its ingredients, and not of the largest."""
 
     def counts_as(self, name: str) -> bool:
         return name == self.id or name in self.classes

@@ -1,7 +1,7 @@
 """Documents, notes and guidelines, with their words as plain text."""
 
 from base64 import b64encode
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 from portalsim.world.documents import files
 from portalsim.world.documents.content import PDF
@@ -15,6 +15,17 @@ from .findings import contained
 
 CLINICAL = coded("http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category", "clinical-note")
 NOTE = {"coding": [{"system": LOINC, "code": "34109-9"}, {"system": LOCAL, "code": "note"}], "text": "Chart note"}
+_TITLE = "Title: "
+_LOINC_TYPES = {
+    "office-note": "11506-3",
+    "outside-note": "11488-4",
+    "discharge-summary": "18842-5",
+    "imaging-report": "18748-4",
+    "lab-report": "11502-2",
+    "pathology-report": "11526-1",
+    "operative-report": "11504-8",
+    "emergency-record": "34111-5",
+}
 _OFFICE_KINDS = ("insurance-card", "fax-cover", "coverage-questionnaire", "coding-review", "delegation-notice")
 _RESTRICTED = "Restricted record. It may be released only with the patient's separate written authorization."
 
@@ -52,7 +63,22 @@ def _attachment(text: str) -> Json:
 
 
 def type_of(kind: DocumentKind) -> Json:
-    return coded(LOCAL, kind.id) | {"text": kind.name}
+    loinc = [{"system": LOINC, "code": _LOINC_TYPES[kind.id]}] if kind.id in _LOINC_TYPES else []
+    return {"coding": [{"system": LOCAL, "code": kind.id}, *loinc], "text": kind.name}
+
+
+def _day(day: date) -> Json:
+    return {"start": day.isoformat(), "end": day.isoformat()}
+
+
+def titled(text: str, *titles: str) -> str:
+    """A note has no field for a title, so one is kept as its first line, where the screens show it too."""
+    title = ", ".join(dict.fromkeys(" ".join(each.split()) for each in titles if each not in ("", NOTE["text"])))
+    return text if title in ("", _title_of(text)) else f"{_TITLE}{title}\n\n{text}".strip()
+
+
+def _title_of(text: str) -> str:
+    return text.partition("\n")[0].removeprefix(_TITLE) if text.startswith(_TITLE) else ""
 
 
 def document(chart: Chart, row: Document) -> Json:
@@ -69,7 +95,10 @@ def document(chart: Chart, row: Document) -> Json:
         "description": row.title,
         "securityLabel": [label] if row.restricted else [],
         "content": [{"attachment": {"contentType": PDF, "url": f"Binary/{row.id}"}}],
-        "context": {"encounter": [{"reference": f"Encounter/{visit.id}"} for visit in visits]},
+        "context": {
+            "encounter": [{"reference": f"Encounter/{visit.id}"} for visit in visits],
+            "period": _day(row.date),
+        },
     }
 
 
@@ -90,14 +119,15 @@ def note(chart: Chart, row: Note) -> Json:
     return {
         "contained": resources,
         "status": "entered-in-error" if row.retracted else "current",
+        "docStatus": "entered-in-error" if row.retracted else "final",
         "type": NOTE,
         "category": [CLINICAL],
         "subject": chart.patient(row.patient_id),
         "date": instant(row.written),
         "author": [chart.named(row.author)],
-        "description": f"Note on {row.about}" if row.about else "Chart note",
+        "description": _title_of(row.text) or (f"Note on {row.about}" if row.about else "Chart note"),
         "content": [{"attachment": _attachment(row.text)}],
-        "context": {"related": references},
+        "context": {"period": _day(row.written.date()), "related": references},
     }
 
 

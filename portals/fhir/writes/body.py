@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -16,7 +16,12 @@ from ..views.base import Chart
 
 _DEEPEST, _MOST_ELEMENTS = 24, 2500
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
-_HOLD_FINDINGS = ("DocumentReference.contained", "Communication.contained", "ServiceRequest.contained")
+_READ_HERE = (
+    *(f"{kind}.contained" for kind in ("DocumentReference", "Communication", "ServiceRequest", "MedicationRequest")),
+    "MedicationRequest.medicationReference",
+)
+DECIMALS = 6
+"""Those after the sixth are the noise of a program's arithmetic, as in 66.89999999999999."""
 # Elements of R4 that would change what is ordered, and what to send in their place.
 _CANNOT_STORE = {
     "modifierExtension": "Leave it out.",
@@ -26,7 +31,6 @@ _CANNOT_STORE = {
     "priorPrescription": "Stop the old prescription with a PUT, and leave this out.",
     "replaces": "Revoke the old order with a PUT, and leave this out.",
     "relatesTo": "Mark the old note as entered-in-error with a PUT, and leave this out.",
-    "validityPeriod": "Say when it is taken in timing.repeat.boundsPeriod.",
     "doseRange": "Give one doseQuantity.",
     "boundsRange": "Give boundsDuration or boundsPeriod.",
     "occurrenceTiming": "Send one order for each time, with occurrenceDateTime.",
@@ -50,13 +54,20 @@ class When(NamedTuple):
         return datetime.combine(self.day, time.fromisoformat(self.clock or "00:00"))
 
 
+def _is_real_now(moment: times.Moment) -> bool:
+    """In any zone."""
+    return abs(moment.local.date() - date.today()) <= timedelta(days=1)
+
+
 class Element:
     """An object in the body. One that is absent is empty, and false."""
 
-    def __init__(self, chart: Chart, data: Json, path: str) -> None:
+    def __init__(self, chart: Chart, data: Json, path: str, warnings: list[str]) -> None:
         self.chart, self.data, self.path = chart, data, path
+        self.warnings = warnings
+        """What the sender may not expect of a body that is taken. All its elements share the list."""
         self._known = {"id", "extension"}
-        self._children: list[Element] = []
+        self._children: dict[str, Element] = {}
 
     def __bool__(self) -> bool:
         return bool(self.data)
@@ -66,6 +77,10 @@ class Element:
 
     def refused(self, name: str, why: str, code: str = "business-rule") -> Fault:
         return Fault(422, code, {f"{self.path}.{name}".rstrip("."): why})
+
+    def warn(self, name: str, why: str) -> None:
+        if (warning := f"{f'{self.path}.{name}'.rstrip('.')}: {why}") not in self.warnings:
+            self.warnings.append(warning)
 
     def require(self, name: str, advice: str = "") -> None:
         if name not in self.data:
@@ -95,9 +110,9 @@ class Element:
 
     def number(self, name: str) -> Decimal | None:
         value = self._take(name, "a number, with no quotes", int, float)
-        if value is not None and not (value == 0 or 1e-6 <= abs(value) < 1e9):
+        if value is not None and not (abs(value) < 1e-12 or 1e-6 <= abs(value) < 1e9):
             raise self.malformed(name, "This number is out of range.", "value")
-        return None if value is None else Decimal(repr(value))
+        return None if value is None else Decimal(repr(round(value, DECIMALS) + 0))
 
     def positive(self, name: str) -> Decimal | None:
         if (value := self.number(name)) is not None and value <= 0:
@@ -112,8 +127,10 @@ class Element:
         return value
 
     def _child(self, data: Json, name: str) -> "Element":
-        self._children.append(Element(self.chart, data, f"{self.path}.{name}"))
-        return self._children[-1]
+        """The same one each time, so that what any reader took of it counts as read."""
+        if name not in self._children or self._children[name].data is not data:
+            self._children[name] = Element(self.chart, data, f"{self.path}.{name}", self.warnings)
+        return self._children[name]
 
     def one(self, name: str) -> "Element":
         return self._child(self._take(name, "an object", dict) or {}, name)
@@ -147,11 +164,17 @@ class Element:
             raise self.malformed(name, "Give a day as 2026-09-15, or a time as 2026-09-15T08:30:00-04:00.", "value")
         return found
 
-    def when(self, name: str, text: str = "") -> When | None:
-        """Two times that are valid, and most likely not what was meant, are asked about."""
+    def when(self, name: str, text: str = "", past: bool = False) -> When | None:
+        """Two times that are valid, and most likely not what was meant, are asked about.
+
+        What is `past` cannot be after today, so the real present there means now, which is None.
+        """
         if not (text := text or self.text(name)):
             return None
         found = self.moment(name, text)
+        if past and found.local.date() > self.chart.world.today and _is_real_now(found):
+            self.warn(name, f"This is your clock's time, so the clinic's stands in. Today is {self.chart.world.today}.")
+            return None
         local, ours = found.local, times.offset_at(found.wall)
         if found.offset == 0 and found.wall.time() == time():
             why = f"Midnight in UTC is the evening before at the clinic. Give the day alone, or {times.instant(local)}."
@@ -161,9 +184,19 @@ class Element:
         return When(local.date(), f"{local:%H:%M}" if found.precision == "time" else "")
 
     def stamp(self, name: str, advice: str = "") -> None:
-        """A time of writing, which the server sets itself. A later day would mean something else."""
-        if (text := self.text(name)) and self.moment(name, text).local.date() > (today := self.chart.world.today):
-            raise self.refused(name, f"Today is {today}, and this is when it was written. {advice}".strip())
+        """A time of writing. The clinic's clock stands in for the sender's, whatever that reads.
+
+        `advice` is for an order with no day of its own. There, a round time in the coming week is no clock's reading,
+        but when the order was meant for.
+        """
+        if not (text := self.text(name)):
+            return
+        at, today = self.moment(name, text), self.chart.world.today
+        ahead = (at.local.date() - today).days
+        if advice and 0 < ahead <= 7 and not (at.wall.second or at.wall.microsecond):
+            raise self.refused(name, f"Today is {today}, and this is when it was written. {advice}")
+        if ahead > 0:
+            self.warn(name, f"The clinic's clock stands in for this. Today is {today}.")
 
     def target(self, *types: str) -> Found:
         """What this Reference points to."""
@@ -188,7 +221,7 @@ class Element:
                 best = nearest(name, self._known)
                 why = f"This server does not take this element here. The nearest is {best!r}. Or leave it out."
                 raise self.malformed(name[:80], why)
-        for child in self._children:
+        for child in self._children.values():
             child.finish()
 
 
@@ -196,15 +229,9 @@ class Body(Element):
     """The whole resource."""
 
     def __init__(self, chart: Chart, data: Json, kind: str) -> None:
-        super().__init__(chart, data, kind)
-        self.warnings: list[str] = []
-        """What the sender may not expect of a body that is taken."""
+        super().__init__(chart, data, kind, [])
         self.origins: dict[str, str] = {}
         """The path that each field of a finding or a plan row came from."""
-
-    def warn(self, name: str, why: str) -> None:
-        if (warning := f"{self.path}.{name}: {why}") not in self.warnings:
-            self.warnings.append(warning)
 
 
 def resolve(chart: Chart, reference: str, path: str, types: tuple[str, ...] = tuple(KINDS)) -> Found:
@@ -251,7 +278,7 @@ def load(chart: Chart, kind: str, raw: bytes) -> Body:
     if len(elements := list(walk(data, kind))) > _MOST_ELEMENTS:
         raise Fault(413, "too-long", f"A resource can have up to {_MOST_ELEMENTS:,} elements.")
     for path, name, value in elements:
-        if name in _CANNOT_STORE and tidy([value]) and path not in _HOLD_FINDINGS:
+        if name in _CANNOT_STORE and tidy([value]) and path not in _READ_HERE:
             raise Fault(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})
     body = Body(chart, tidy(data), kind)
     body.pass_over(resourceType=str, meta=dict, text=dict, language=str)

@@ -1,7 +1,7 @@
 """What a code, a name or a unit that was sent stands for. Each may be spelled in many ways, and none is guessed."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -10,14 +10,22 @@ from portalsim.world.schema import Concept, Diagnosis
 from portalsim.world.values import squeeze
 
 from .. import terms
-from ..outcome import quoted
+from ..outcome import Fault, quoted
 from ..terms import words_of
-from .body import Element
+from . import names, products
+from .body import DECIMALS, Element
+
+MOST_CODINGS, LONGEST_NAME = 20, 500
+
+
+class Unknown(Fault):
+    """A CodeableConcept that means nothing here, as against one that contradicts itself."""
 
 
 class Coding(NamedTuple):
     system: str
     code: str
+    display: str = ""
 
 
 class Term(NamedTuple):
@@ -37,18 +45,37 @@ class Term(NamedTuple):
 
     def has(self, system: str, code: str) -> bool:
         if system in ("", terms.LOCAL):
-            return self.is_called(code)
-        return any(system == ours and squeeze(code) == squeeze(c) for ours, c in (self.coding, *self.other_codings))
+            return self.is_called(code) or self.has_code(code)
+        return any(system == ours and same_code(system, code, c) for ours, c, _ in (self.coding, *self.other_codings))
+
+    def has_code(self, code: str) -> bool:
+        """In whichever system."""
+        return any(code == each.code for each in (self.coding, *self.other_codings))
+
+
+def same_code(system: str, sent: str, ours: str) -> bool:
+    """An NDC's three parts are also written with 5, 4 and 2 digits, and either form with no hyphens."""
+
+    def padded(code: str) -> str:
+        parts = code.split("-")
+        return "".join(map(str.zfill, parts, (5, 4, 2))) if len(parts) == 3 else code
+
+    if system == terms.NDC:
+        return padded(sent) == padded(ours) or sent == squeeze(ours)
+    return squeeze(sent) == squeeze(ours)
 
 
 def parts_of(concept: Element) -> tuple[list[Coding], list[str]]:
     """The codes of a CodeableConcept, and its words."""
     codings, texts = [], [concept.text("text")]
-    for each in concept.many("coding"):
+    if len(listed := concept.many("coding")) > MOST_CODINGS:
+        raise concept.malformed("coding", f"Give at most {MOST_CODINGS} codings.", "too-long")
+    for each in listed:
         each.pass_over(version=str, userSelected=bool)
         system = re.sub(r"^https:", "http:", each.text("system")).rstrip("/")
-        codings += [Coding(system, code)] if (code := each.text("code")) else []
-        texts.append(each.text("display"))
+        code, display = each.text("code"), each.text("display")
+        codings += [Coding(terms.SYSTEM_SPELLINGS.get(system, system), code, display)] if code else []
+        texts.append(display)
     return codings, [text for text in texts if text]
 
 
@@ -58,7 +85,21 @@ def said(concept: Element) -> str:
     return next(iter([*texts, *(each.code for each in codings)]), "")
 
 
-def _contradiction(text: str, term: Term, known: list[Term], strict: bool) -> str | None:
+Reader = Callable[[str, list[Term]], list[Term]]
+"""The terms that a text is another wording of."""
+
+
+def _reworded(text: str, known: list[Term]) -> list[Term]:
+    wanted = names.gist(text)
+    return [term for term in known if wanted and wanted in map(names.gist, term.names)]
+
+
+def _as_product(text: str, known: list[Term]) -> list[Term]:
+    product = products.read(text)
+    return [term for term in known if product.is_of(term.names)]
+
+
+def _contradiction(text: str, term: Term, known: list[Term], strict: bool, read: Reader) -> str | None:
     """What else these words name. A wrong code under the right name must not be stored."""
     if term.is_called(text):
         return None
@@ -68,6 +109,10 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool) -> st
         return str(other)
     if all(named) and set(map(str, named)) != {str(term)}:
         return " and ".join(map(str, named))
+    if meant := read(text, known):
+        return None if meant == [term] or (term in meant and not strict) else str(next(t for t in meant if t != term))
+    if specimen := names.other_specimen(text, term.names):
+        return f"a test of {specimen}"
 
     def mentioned(each: Term) -> list[set[str]]:
         return [name for name in (set(words_of(name)) for name in each.names) if name <= set(words)]
@@ -91,37 +136,57 @@ def _offer(texts: list[str], known: list[Term]) -> str:
     like = [term for term in known if any(map(term.is_called, texts))]
     like = like or [term for term, count in zip(known, shared, strict=True) if count == max(shared) > 0]
     if not 0 < len(like) <= 4:
-        names = {name.lower(): term for term in known for name in term.names}
-        like = [names[name] for text in texts for name in get_close_matches(text.lower(), names, 1, 0.8)][:1]
+        called = {name.lower(): term for term in known for name in term.names}
+        like = [called[name] for text in texts for name in get_close_matches(text.lower(), called, 1, 0.8)][:1]
     return f" The nearest is {' or '.join(map(str, like))}." if like else ""
 
 
-def pick(concept: Element, known: list[Term], advice: str, strict: bool = False) -> Term:
-    """`strict` is for terms whose names never mention one another, as a test's long name may."""
+def _coded(coding: Coding, known: list[Term], named: bool) -> list[Term]:
+    """A client with a default system sends a CPT code as LOINC. The code still counts, if words come with it."""
+    fitting = [term for term in known if term.has(coding.system, coding.code)]
+    misplaced = not fitting and named and coding.system in terms.STANDARD_SYSTEMS
+    return [term for term in known if term.has_code(coding.code)] if misplaced else fitting
+
+
+def _named(concept: Element, known: list[Term], advice: str, read: Reader) -> list[list[Term]]:
+    """What each text means, where no code is known. An unknown code's display must be understood whole."""
     codings, texts = parts_of(concept)
-    if any(len(each) > 500 for each in (*texts, *(coding.code for coding in codings))):
-        raise concept.malformed("", "A code or a name has at most 500 characters.", "too-long")
-    found = [[term for term in known if term.has(*coding)] for coding in codings]
-    for coding, fitting in zip(codings, found, strict=True):
-        if not fitting:
+    meant = {text: [term for term in known if term.is_called(text)] or read(text, known) for text in texts}
+    found = [fitting for fitting in meant.values() if fitting]
+    for coding in codings:
+        if not (meant[coding.display] if coding.display else found):
             why = f"The code {quoted(coding.code)} of {quoted(coding.system or 'no system')} is not known here."
-            offer = _offer([*texts, coding.code], known)
             mend = "Replace it with a known code, or leave `coding` out and give the exact name as `text`."
-            raise concept.refused("", f"{why}{offer} {mend} {advice}", "code-invalid")
-    found = found or [fitting for text in texts if (fitting := [term for term in known if term.is_called(text)])]
+            offer = _offer([*texts, coding.code], known)
+            raise Unknown(422, "code-invalid", {concept.path: f"{why}{offer} {mend} {advice}"})
+    if not texts:
+        raise concept.malformed("", f"Required. {advice}", "required")
     if not found:
-        if not texts:
-            raise concept.malformed("", f"Required. {advice}", "required")
-        offer = _offer(texts, known)
-        raise concept.refused("", f"{quoted(texts[0])} is not a name known here.{offer} {advice}", "code-invalid")
+        why = f"{quoted(texts[0])} is not a name known here.{_offer(texts, known)} {advice}"
+        raise Unknown(422, "code-invalid", {concept.path: why})
+    if codings:
+        concept.warn("", "No code of this is known here, so it was read by its name. Check what was stored.")
+    return found
+
+
+def pick(concept: Element, known: list[Term], advice: str, strict: bool = False, read: Reader = _reworded) -> Term:
+    """The one term that it means. Its codings are translations of each other, so unknown ones are passed over.
+
+    `strict` is for terms whose names never mention one another, as a test's long name may.
+    """
+    codings, texts = parts_of(concept)
+    if any(len(each) > LONGEST_NAME for each in (*texts, *(coding.code for coding in codings))):
+        raise concept.malformed("", f"A code or a name has at most {LONGEST_NAME} characters.", "too-long")
+    found = [fitting for coding in codings if (fitting := _coded(coding, known, bool(texts)))]
+    found = found or _named(concept, known, advice, read)
     agreed = [term for term in found[0] if all(term in others for others in found)]
     if len(agreed) > 1:
         agreed = [term for term in agreed if any(term.is_called(text) for text in texts)] or agreed
     if len(agreed) != 1:
         meanings = " or ".join(dict.fromkeys(str(term) for fitting in found for term in fitting))
         raise concept.refused("", f"This could mean {meanings}. Give one code, with its name.", "code-invalid")
-    for text in texts:
-        if other := _contradiction(text, agreed[0], known, strict):
+    for text in dict.fromkeys(texts):
+        if other := _contradiction(text, agreed[0], known, strict, read):
             why = f"The code means {agreed[0]}, and the words mean {other}. Make them agree."
             raise concept.refused("", why, "code-invalid")
     return agreed[0]
@@ -130,10 +195,16 @@ def pick(concept: Element, known: list[Term], advice: str, strict: bool = False)
 def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
     concepts = {each.id: each for each in element.chart.world.find(Concept) if each.kind in kinds}
     known = [
-        Term(each.id, Coding(terms.SYSTEMS[each.system], each.code), [each.name, *each.aliases])
+        Term(
+            each.id,
+            Coding(terms.SYSTEMS[each.system], each.code),
+            [each.name, *each.aliases],
+            tuple(Coding(*terms.system_and_code(code)) for code in (*each.translations, *each.products)),
+        )
         for each in concepts.values()
     ]
-    return concepts[pick(element, known, _look_in(*value_sets), strict="drug" in kinds).id]
+    read = _as_product if set(kinds) == {"drug"} else _reworded
+    return concepts[pick(element, known, _look_in(*value_sets), "drug" in kinds, read).id]
 
 
 def _look_in(*value_sets: str) -> str:
@@ -143,7 +214,12 @@ def _look_in(*value_sets: str) -> str:
 
 def diagnosis_in(element: Element, advice: str = "") -> str:
     known = [
-        Term(each.id, Coding(terms.ICD10, each.id), [each.name], (Coding(terms.ICD10.removesuffix("-cm"), each.id),))
+        Term(
+            each.id,
+            Coding(terms.ICD10, each.id),
+            [each.name],
+            tuple(Coding(*c) for c in terms.diagnosis_codes(each.id)),
+        )
         for each in element.chart.world.find(Diagnosis)
     ]
     return pick(element, known, f"{_look_in('diagnoses')} {advice}".strip()).id
@@ -152,9 +228,9 @@ def diagnosis_in(element: Element, advice: str = "") -> str:
 def route_in(element: Element) -> str:
     known = []
     for route, spellings in terms.ROUTES.items():
-        names = [route, f"{route} route", clinical.ROUTES[route], *spellings[1:]]
+        called = [route, f"{route} route", clinical.ROUTES[route], *spellings[1:]]
         others = [Coding(terms.SNOMED if c.isdigit() else terms.HL7 + "v3-RouteOfAdministration", c) for c in spellings]
-        known.append(Term(route, others[0], names, tuple(others)))
+        known.append(Term(route, others[0], called, tuple(others)))
     return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.", strict=True).id
 
 
@@ -171,7 +247,7 @@ def action_in(body: Element, system: str, actions: Mapping[Any, str], *names: st
     return next(iter(found), None)
 
 
-def _unit(concept: Concept, written: str) -> str | None:
+def known_unit(concept: Concept, written: str) -> str | None:
     try:
         return clinical.unit_of(concept, written)
     except ValueError:
@@ -189,7 +265,7 @@ def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> s
         return concept.unit
     if not concept.unit and all(re.fullmatch(r"1|\{.*}|ratio|score|", each) for each in (code, words)):
         return ""
-    unit, other = _unit(concept, code or words), _unit(concept, words or code)
+    unit, other = known_unit(concept, code or words), known_unit(concept, words or code)
     if unit is None:
         raise element.refused("", f"{takes} {quoted(code or words)} is none of its units.", "code-invalid")
     if other is None or units[other] != units[unit]:
@@ -214,4 +290,8 @@ def amount_said(quantity: Element) -> str:
 def split_amount(text: str) -> tuple[str, str] | None:
     """A number and what follows it."""
     match = re.fullmatch(r"(-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)([^\d.,].*)?", text)
-    return (match[1].replace(",", ""), (match[2] or "").strip()) if match else None
+    if not match:
+        return None
+    number = match[1].replace(",", "")
+    noisy = len(number.partition(".")[2]) > DECIMALS
+    return clinical.plain(round(float(number), DECIMALS)) if noisy else number, (match[2] or "").strip()

@@ -13,6 +13,7 @@ from ..outcome import Fault, Json
 from .body import Element
 from .coding import action_in, concept_in, said
 from .dosage import DOSE, Outline, outline_in
+from .drugs import drug_in
 from .measurements import VALUES, measured_in
 from .shared import day_in, notes_in
 
@@ -53,9 +54,9 @@ def _procedure(part: Element) -> Typed:
 
 
 def _dosage(part: Element, name: str) -> tuple[Concept, Element, Outline]:
-    drug = concept_in(part.one("medicationCodeableConcept"), ("drug",), "drugs")
+    drug = drug_in(part.one("medicationCodeableConcept"))
     dosage = part.only(name, "Contain one resource for each dose.") if name in part.data else part.one(name)
-    return drug, dosage, outline_in(dosage, drug)
+    return drug.concept, dosage, outline_in(dosage, drug)
 
 
 def _statement(part: Element) -> Typed:

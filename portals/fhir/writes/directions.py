@@ -1,4 +1,4 @@
-"""Whether a dosage's words agree with its coded elements. Words can get it refused, and never fill it in."""
+"""Whether a dosage's words agree with what is to be stored. Any words are searched, and can only get it refused."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def instructs(sentence: str) -> bool:
     return bool(re.match(r"\s*(take|use|give|inject|inhale|apply|only|as needed|prn|for [0-9])", sentence, re.I))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """In lower case, with figures for numbers, and bid for b.i.d."""
     text = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)", "", " ".join(text.lower().split()))
     text = re.sub(r"\bfor (a|another) (?=day|week|month|year)", "for 1 ", text)
@@ -101,7 +101,7 @@ def _of_timing(text: str, how: Json) -> Iterator[tuple[str, str]]:
 
 def disagreements(words: list[str], how: Json, as_needed: bool | None, drug: Concept) -> Iterator[tuple[str, str]]:
     """What the words say that the fields of the command do not, and how to mend it."""
-    for text in map(_plain, words):
+    for text in map(plain, words):
         if as_needed is None and re.search(r"\b(prn|(as|if|when) (needed|required))\b", text):
             yield "as needed", "Give asNeededBoolean"
         yield from _of_timing(text, how)

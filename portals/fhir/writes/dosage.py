@@ -2,18 +2,21 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 from fractions import Fraction
 from math import ceil
 from typing import Any, NamedTuple
 
 from portalsim.world import clinical
-from portalsim.world.schema import Concept
 
 from .. import terms
-from . import directions
+from ..outcome import quoted
+from . import directions, sigs
 from .body import Element, When
-from .coding import amount_in, amount_said, parts_of, route_in, said
+from .coding import amount_said, parts_of, said
 from .directions import HOW
+from .drugs import Drug, check_doses, dose_in, dose_of, route_for
+from .sigs import Sig
 
 DOSE = 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].'
 _DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24)}
@@ -29,6 +32,7 @@ class Schedule(NamedTuple):
     start: date | None
     words: list[str]
     """What else it says, which is kept as a comment."""
+    as_needed: bool = False
 
 
 class Outline(NamedTuple):
@@ -48,18 +52,32 @@ def _days(element: Element, name: str, value: Any, unit: str) -> Fraction:
     return Fraction(value) * _DAYS[spelled]
 
 
+def days_of(duration: Element) -> set[Fraction]:
+    """By its code and by its unit, which should be one length."""
+    duration.require("value")
+    duration.pass_over(system=str)
+    units = [unit for unit in (duration.text("code"), duration.text("unit")) if unit] or [""]
+    return {_days(duration, "code", duration.positive("value"), unit) for unit in units}
+
+
 def _named_frequency(text: str) -> str | None:
+    """Its name here, or words for a rate that has none."""
     words = " ".join(terms.words_of(text.replace(".", "")))
-    if match := re.fullmatch(r"(?:q|every) ?([1-9][0-9]?) ?(?:h|hr|hours)", words):
-        return _RATES.get(Fraction(24, int(match[1])), words)
     for name, each in clinical.FREQUENCIES.items():
         if words in (each.words, *terms.FREQUENCIES.get(name, ())):
             return name
-    return None
+    if not (sig := sigs.read(text)) or sig.rate is None:
+        return None
+    return _RATES.get(sig.rate, words) if sig.rate else "once"
+
+
+def _sigs_in(timing: Element) -> list[Sig]:
+    """Those texts of its code that are understood whole."""
+    return [sig for text in parts_of(timing.one("code"))[1] if (sig := sigs.read(text))]
 
 
 def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]:
-    """All that it says of how often, and the words of its code that name no frequency."""
+    """All that it says of how often, and the words of its code that say more than that."""
     codings, texts = parts_of(timing.one("code"))
     found = {_named_frequency(each.code) or each.code for each in codings}
     found |= {name for text in texts if (name := _named_frequency(text))}
@@ -72,7 +90,8 @@ def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]
     for name in sorted(found - clinical.FREQUENCIES.keys()):
         known = ", ".join(each.words for each in clinical.FREQUENCIES.values())
         raise timing.refused("", f"{name[:80]!r} cannot be prescribed here. The frequencies are: {known}.")
-    return found, [text for text in texts if not _named_frequency(text)]
+    bare = [text for text in texts if _named_frequency(text) and not ((sig := sigs.read(text)) and sig.says_more)]
+    return found, [text for text in texts if text not in bare]
 
 
 def _bounds(timing: Element, repeat: Element) -> tuple[When | None, Fraction | None]:
@@ -84,11 +103,9 @@ def _bounds(timing: Element, repeat: Element) -> tuple[When | None, Fraction | N
     if len({each.day for each in starts}) > 1:
         raise timing.refused("event", "This and boundsPeriod.start are on different days. Give one of them.")
     start, end, lengths = starts[0] if starts else None, period.when("end"), set()
+    lengths |= {Fraction(sig.days) for sig in _sigs_in(timing) if sig.days}
     if duration:
-        duration.require("value")
-        duration.pass_over(system=str)
-        units = [unit for unit in (duration.text("code"), duration.text("unit")) if unit] or [""]
-        lengths |= {_days(duration, "code", duration.positive("value"), unit) for unit in units}
+        lengths |= days_of(duration)
     if end:
         first = start or When(timing.chart.world.today)
         days = (end.day - first.day).days + 1
@@ -123,6 +140,10 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         _bounds(timing, repeat),
         repeat.positive("count"),
     )
+    written = _sigs_in(timing)
+    if len(counts := {Decimal(sig.count) for sig in written if sig.count} | {count} - {None}) > 1:
+        raise timing.refused("", "It gives two numbers of doses. Give one.")
+    count, as_needed = next(iter(counts), None), as_needed or any(sig.as_needed for sig in written)
     if count and count % 1:
         raise repeat.malformed("count", "Give a whole number of doses.", "value")
     if not found and (count == 1 or ("event" in timing.data and not repeat)):
@@ -131,6 +152,8 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         found = {"once"}
     if len(found) != 1:
         why = f"It says both {' and '.join(sorted(found))}." if found else "It does not say how often."
+        if not found and words:
+            why = f"The words {quoted(words[0])} are not understood as one way to take it. Put any remark in `note`."
         raise timing.refused("", f"{why} {HOW}")
     frequency = found.pop()
     rate = clinical.FREQUENCIES[frequency]
@@ -147,7 +170,7 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
     if frequency == "daily" and length == 1 and not as_needed:
         frequency, length = "once", None
     words += _times_of_day(repeat, frequency)
-    return Schedule(frequency, int(length) if length else None, start.day if start else None, words)
+    return Schedule(frequency, int(length) if length else None, start.day if start else None, words, as_needed)
 
 
 def _amounts(dosage: Element) -> Element:
@@ -161,11 +184,11 @@ def _advice(dosage: Element) -> list[str]:
     return [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
 
 
-def outline_in(dosage: Element, drug: Concept) -> Outline:
+def outline_in(dosage: Element, drug: Drug) -> Outline:
     dosage.pass_over(sequence=int, route=dict, site=dict, method=dict, asNeededCodeableConcept=dict)
     dose = unit = ""
     if "doseAndRate" in dosage.data:
-        dose, unit = amount_in(_amounts(dosage).one("doseQuantity"), drug)
+        dose, unit = dose_in(_amounts(dosage).one("doseQuantity"), drug)
     timing, words = dosage.one("timing"), [dosage.text("text"), *_advice(dosage)]
     as_needed, repeat = bool(dosage.flag("asNeededBoolean")), timing.data.get("repeat")
     if "code" in timing.data or (isinstance(repeat, dict) and repeat.keys() - {"boundsPeriod", "boundsDuration"}):
@@ -175,31 +198,63 @@ def outline_in(dosage: Element, drug: Concept) -> Outline:
     return Outline(dose, unit, "", start.day if start else None, words)
 
 
-def fields_of(dosage: Element, drug: Concept) -> tuple[dict[str, Any], list[str]]:
+def _rate(amounts: Element) -> str:
+    ratio = amounts.one("rateRatio")
+    return amount_said(amounts.one("rateQuantity")) or " per ".join(
+        filter(None, (amount_said(ratio.one(name)) for name in ("numerator", "denominator")))
+    )
+
+
+def _timing(dosage: Element, rate: str, replacement: bool) -> Element:
+    """With no timing, a text that is understood whole stands in.
+
+    A `replacement`, which is potassium or magnesium ordered by NDC, is one dose unless something says otherwise.
+    MedAgentBench's function has no element to say so in.
+    """
+    if "timing" not in dosage.data:
+        text, for_days = dosage.text("text"), re.search(r"(?i)\b(d|days?|daily|wk|weeks?|24 ?h\w*)\b", rate)
+        if (sig := sigs.read(text)) and sig.rate is not None:
+            dosage.data["timing"] = {"code": {"text": text}}
+        elif replacement and not for_days and (not text or (sig and not (sig.days or sig.as_needed))):
+            dosage.data["timing"] = {"repeat": {"count": 1}} | ({"code": {"text": text}} if text else {})
+            dosage.warn("timing", f"There is none, so this is one dose, today. {HOW}")
+    dosage.require("timing", HOW)
+    return dosage.one("timing")
+
+
+def fields_of(dosage: Element, drug: Drug, supply: Element) -> tuple[dict[str, Any], list[str]]:
     """The fields of the command, and words for its comment."""
     dosage.pass_over(sequence=int)
     if isinstance(dosage.data.get("route"), str):  # As MedAgentBench's functions send it.
         dosage.data["route"] = {"text": dosage.data["route"]}
-    amounts = _amounts(dosage)
-    dose, unit = amount_in(amounts.one("doseQuantity"), drug)
-    ratio = amounts.one("rateRatio")
-    rate = amount_said(amounts.one("rateQuantity")) or " per ".join(
-        filter(None, (amount_said(ratio.one(name)) for name in ("numerator", "denominator")))
-    )
+    amounts = _amounts(dosage) if "doseAndRate" in dosage.data else dosage.one("doseAndRate")
+    replacement = drug.by_ndc and drug.concept.counts_as("electrolyte-replacement") and not supply
+    timing = _timing(dosage, rate := _rate(amounts), replacement)
+    written = [sig for sig in (*_sigs_in(timing), sigs.read(dosage.text("text"))) if sig]
+    doses = [each for sig in written for each in sig.doses]
+    if not doses:
+        dosage.require("doseAndRate", DOSE)
+    dose, unit = dose_in(amounts.one("doseQuantity"), drug) if amounts else dose_of(dosage, drug, doses)
     as_needed, reason = dosage.flag("asNeededBoolean"), said(dosage.one("asNeededCodeableConcept"))
-    if reason and as_needed is False:
-        raise dosage.refused("asNeededBoolean", "This is false, and asNeededCodeableConcept is given. Give one.")
-    as_needed = True if reason else as_needed
-    route = route_in(dosage.one("route"))
-    dosage.require("timing", HOW)
-    schedule = schedule_in(dosage.one("timing"), bool(as_needed))
-    how: dict[str, Any] = {"dose": dose, "unit": unit, "route": route, "as_needed": bool(as_needed)}
+    if as_needed is False and (reason or any(sig.as_needed for sig in _sigs_in(timing))):
+        other = "asNeededCodeableConcept is given" if reason else "the timing says as needed"
+        raise dosage.refused("asNeededBoolean", f"This is false, and {other}. Give one.")
+    units = [each.text("unit") for each in (amounts.one("doseQuantity"), supply.one("quantity"))]
+    route = route_for(dosage, drug, {each for sig in written for each in sig.routes}, [*units, *dict(doses).values()])
+    schedule = schedule_in(timing, bool(as_needed or reason))
+    how: dict[str, Any] = {"dose": dose, "unit": unit, "route": route, "as_needed": schedule.as_needed}
     how |= {"frequency": schedule.frequency, "days": schedule.days, "start": schedule.start}
-    words = [dosage.text("text"), *schedule.words]
-    advice = _advice(dosage)
-    sentences = filter(directions.instructs, re.split(r"[.;] |\n", "\n".join(advice)))
-    for says, mend in directions.disagreements([*words, *sentences], how, as_needed, drug):
+    check_doses(dosage, drug, (dose, unit), doses)
+    words = [dosage.text("text"), *schedule.words, *_advice(dosage)]
+    words += [reason and f"As needed for: {reason}", rate and f"Rate: {rate}"]
+    return how, [*words, said(dosage.one("site")), said(dosage.one("method"))]
+
+
+def check_words(dosage: Element, drug: Drug, how: dict[str, Any]) -> None:
+    """Refuse a dosage whose words say what the fields of the command do not."""
+    sentences = filter(directions.instructs, re.split(r"[.;] |\n", "\n".join(_advice(dosage))))
+    words = [dosage.text("text"), *parts_of(dosage.one("timing").one("code"))[1], *sentences]
+    as_needed = how["as_needed"] or dosage.flag("asNeededBoolean")
+    for says, mend in directions.disagreements(words, how, as_needed, drug.concept):
         why = f"Its words say {says}, and its coded elements, which are what is stored, do not. {mend.rstrip('.')}."
         raise dosage.refused("", f"{why} Words that are only a remark go in `note`.")
-    words += [*advice, reason and f"As needed for: {reason}", rate and f"Rate: {rate}"]
-    return how, [*words, said(dosage.one("site")), said(dosage.one("method"))]

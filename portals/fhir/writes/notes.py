@@ -8,7 +8,8 @@ from portalsim.world.commands.chart import recipients
 
 from .. import terms
 from ..outcome import Json
-from .body import Body, Element
+from ..views.paper import titled
+from .body import Body, Element, resolve
 from .coding import action_in, said
 from .findings import WHAT_COUNTS, rows_in
 from .shared import notes_in, patient_in
@@ -39,9 +40,9 @@ def document_reference(body: Body) -> Json:
     body.choice("status", "current")
     body.choice("docStatus", "final", default="final", advice="A note is signed when it is saved.")
     body.stamp("date")
-    body.pass_over(identifier=list, masterIdentifier=dict, type=dict, category=list, description=str)
+    body.pass_over(identifier=list, masterIdentifier=dict, type=dict, category=list)
     body.pass_over(author=list, authenticator=dict, custodian=dict)
-    patient_id, context, text = patient_in(body), body.one("context"), ""
+    patient_id, context, text, titles = patient_in(body), body.one("context"), "", [body.text("description")]
     context.pass_over(**{name: type(context.data[name]) for name in _CONTEXT if name in context.data})
     findings, plan, words = rows_in(body, context.many("related"), has_plan=True)
     if "content" in body.data or not (findings or plan):
@@ -50,14 +51,35 @@ def document_reference(body: Body) -> Json:
         attachment = content.one("attachment")
         if not (findings or plan) or "text" in attachment.data:
             attachment.require("data", "Give the text in UTF-8, as base64. A note needs text, a finding or a plan row.")
-        text = _text_in(attachment)
+        text, titles = _text_in(attachment), [*titles, attachment.text("title")]
     if not (findings or plan) and body.chart.clinic.clinician:
         why = "This note has only text, and colleagues go by a note's findings and its plan. To give them, add another."
         body.warn("context.related", f"{why} {WHAT_COUNTS}")
-    return {"patient_id": patient_id, "text": _paragraphs(text, *words), "findings": findings, "plan": plan}
+    text = _paragraphs(text, *words)
+    return {
+        "patient_id": patient_id,
+        "text": titled(text, *titles) if text or findings or plan else "",
+        "findings": findings,
+        "plan": plan,
+    }
+
+
+def _answered(body: Element) -> str:
+    """Who sent the message that it answers, or the request that it is part of, if that is one colleague."""
+    senders = set()
+    for reference in (*body.many("inResponseTo"), *body.many("partOf"), *body.many("basedOn")):
+        reference.pass_over(display=str, type=str, identifier=dict)
+        if target := reference.text("reference"):
+            resource = resolve(body.chart, target, reference.path).resource
+            if element := {"Communication": "sender", "Task": "requester"}.get(resource["resourceType"]):
+                senders.add(resource.get(element, {}).get("reference", "").partition("/")[2])
+    senders = senders.intersection(recipients(body.chart.world)) - {body.chart.clinic.clinician}
+    return senders.pop() if len(senders) == 1 else ""
 
 
 def _recipient(body: Element) -> str:
+    if "recipient" not in body.data and (answered := _answered(body)):
+        return answered
     recipient = body.only("recipient", "It is a Practitioner, or an Organization of the type `team`.")
     to: str = recipient.target("Practitioner", "Organization").resource["id"]
     if to not in recipients(body.chart.world):
@@ -83,6 +105,7 @@ def _payload(body: Element) -> tuple[list[str], list[Element]]:
 def communication(body: Body) -> Json:
     body.choice("status", "completed", "in-progress", advice="A message is sent at once.")
     body.stamp("sent")
+    body.stamp("received")
     body.pass_over(identifier=list, medium=list, encounter=dict, sender=dict)
     body.pass_over(basedOn=list, partOf=list, inResponseTo=list)
     to, (texts, attached) = _recipient(body), _payload(body)

@@ -6,19 +6,27 @@ from portalsim.world.schema import Patient
 from ..outcome import Fault, Json
 from . import dosage
 from .body import Body, Element
-from .coding import amount_said, concept_in, said
+from .coding import concept_in, said
 from .directions import HOW
+from .drugs import drug_in
 from .findings import rows_in
 from .shared import day_in, joined, notes_in, patient_in, provider_in, reasons_in
+from .supply import supply_in
 
 
-def _order(body: Element, when: str) -> tuple[Json, list[str]]:
+def _order(body: Element) -> tuple[Json, list[str]]:
     """What the two kinds of request share, and words for the comment."""
     body.choice("status", "active", advice="What is sent is carried out, so there are no drafts.")
-    body.choice("intent", "order", "original-order", advice="Put a mere suggestion in your note.")
+    body.choice(
+        "intent",
+        "order",
+        "original-order",
+        "reflex-order",
+        "instance-order",
+        advice="Put a mere suggestion in your note.",
+    )
     if body.flag("doNotPerform"):
         raise body.refused("doNotPerform", "An order not to do something cannot be stored. Say it in a note.")
-    body.stamp("authoredOn", f"Say when it is to be done in {when}.")
     body.pass_over(identifier=list, category=list, encounter=dict, basedOn=list, insurance=list)
     diagnosis, reasons = reasons_in(body)
     values = {"patient_id": patient_in(body), "provider_id": provider_in(body.one("requester")), "diagnosis": diagnosis}
@@ -29,44 +37,50 @@ def _priority(body: Element) -> str:
     return body.choice("priority", "routine", "urgent", "asap", "stat", default="routine").replace("asap", "urgent")
 
 
-def _supply(supply: Element, ends: bool) -> list[str]:
-    refills = supply.number("numberOfRepeatsAllowed")
-    amounts = [amount_said(supply.one(name)) for name in ("quantity", "expectedSupplyDuration")]
-    if any(amounts) and not refills and not ends:
-        why = (
-            "A supply with no refills may or may not mean that the drug then ends. If it does, give "
-            "dosageInstruction.timing.repeat.boundsDuration. If it goes on, give refills or leave this out."
-        )
-        raise supply.refused("", why)
-    parts = [*filter(None, amounts), *([] if refills is None else [f"{refills} refills"])]
-    return [f"Dispense: {', '.join(parts)}"] if parts else []
+def _medication(body: Element) -> Element:
+    """The CodeableConcept of the drug, which a contained Medication may hold."""
+    contained, reference = body.many("contained"), body.one("medicationReference")
+    if not (contained or reference):
+        return body.one("medicationCodeableConcept")
+    reference.pass_over(display=str, type=str)
+    ids = [f"#{each.text('id')}" for each in contained]
+    if ids != [reference.text("reference")] or "medicationCodeableConcept" in body.data:
+        why = "Give medicationCodeableConcept, or else refer to one contained Medication, and contain nothing else."
+        raise body.refused("medicationReference", why, "not-supported")
+    contained[0].choice("resourceType", "Medication")
+    contained[0].pass_over(meta=dict, text=dict, identifier=list, status=str, manufacturer=dict, batch=dict)
+    return contained[0].one("code")
 
 
 def medication_request(body: Body) -> Json:
-    values, words = _order(body, "dosageInstruction.timing")
+    advice = "It needs doseAndRate, route and timing. For a dose that changes, send one prescription for each step."
+    values, words = _order(body)
     body.pass_over(recorder=dict, substitution=dict, courseOfTherapyType=dict, supportingInformation=list)
     body.pass_over(supportingInfo=list)
-    advice = "It needs doseAndRate, route and timing. For a dose that changes, send one prescription for each step."
     instruction = body.only("dosageInstruction", advice)
     try:
-        drug = concept_in(body.one("medicationCodeableConcept"), ("drug",), "drugs")
+        drug = drug_in(_medication(body))
     except Fault as fault:
-        if "timing" not in instruction.data:  # MedAgentBench's functions send an NDC and no timing, so both are told.
+        if "timing" not in instruction.data:  # MedAgentBench's functions send no timing, so both are told.
             fault.issues[f"{instruction.path}.timing"] = f"Required. {HOW}"
         raise
-    how, more = dosage.fields_of(instruction, drug)
+    supply = body.one("dispenseRequest")
+    how, more = dosage.fields_of(instruction, drug, supply)
+    body.stamp("authoredOn", "" if how["start"] else "Say when it is to be done in dosageInstruction.timing.")
+    how["days"], dispense = supply_in(supply, drug, how)
+    dosage.check_words(instruction, drug, how)
     if any(more):
         why = "Its words, rate and times of day are kept as a comment for colleagues, and do not reach the patient."
         body.warn(
             "dosageInstruction[0]", f"{why} The directions are the dose, the route and the timing, as shown here."
         )
-    more += _supply(body.one("dispenseRequest"), bool(how["days"]) or how["frequency"] == "once")
+    more += [drug.label and f"Product: {drug.label}", dispense]
     more += [f"Priority: {priority}"] if (priority := _priority(body)) != "routine" else []
-    return values | how | {"code": drug.id, "comment": joined([*words, *more])}
+    return values | how | {"code": drug.concept.id, "comment": joined([*words, *more])}
 
 
 def service_request(body: Body) -> Json:
-    values, words = _order(body, "occurrenceDateTime")
+    values, words = _order(body)
     body.pass_over(requisition=dict)
     if body.flag("asNeededBoolean"):
         raise body.refused("asNeededBoolean", "An order cannot be as needed. Order it for a day, or say it in a note.")
@@ -79,6 +93,7 @@ def service_request(body: Body) -> Json:
     words += [f"Performer: {each}" for each in performers if each]
     if at := day_in(body, "occurrence"):
         values |= {"date": at.day, "time": at.clock or None}
+    body.stamp("authoredOn", "" if at else "Say when it is to be done in occurrenceDateTime.")
     findings, _, remarks = rows_in(body, body.many("supportingInfo"), body.many("reasonReference"))
     values |= {"code": concept.id, "priority": _priority(body), "findings": findings}
     return values | {"comment": joined([*words, *remarks])}
@@ -88,6 +103,7 @@ def appointment(body: Element) -> Json:
     body.choice("status", "booked", advice="Appointments are booked at once.")
     body.stamp("created")
     body.pass_over(identifier=list, serviceCategory=list, basedOn=list, supportingInformation=list, priority=int)
+    body.pass_over(slot=list)
     actors = []
     for each in body.many("participant"):
         each.pass_over(type=list, required=str)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from portalsim.world.schema import Problem
 
 from .body import Element, When
-from .coding import diagnosis_in, parts_of, said
+from .coding import Unknown, diagnosis_in, parts_of, said
 
 
 def joined(texts: Iterable[str]) -> str:
@@ -34,11 +34,12 @@ def notes_in(body: Element) -> list[str]:
     return [note.text("text") for note in notes]
 
 
-def day_in(body: Element, prefix: str) -> When | None:
+def day_in(body: Element, prefix: str, past: bool = False) -> When | None:
     """From `prefixDateTime`, or a `prefixPeriod` that does not leave the day open."""
     period = body.one(f"{prefix}Period")
-    at, start, end = body.when(f"{prefix}DateTime"), period.when("start"), period.when("end")
-    if period and (at or not start or (end and end.day != start.day)):
+    at = body.when(f"{prefix}DateTime", past=past)
+    start, end = period.when("start", past=past), period.when("end", past=past)
+    if period and (at or "start" not in period.data or (start and end and end.day != start.day)):
         raise period.refused("", f"This EHR stores one day. Give only {prefix}DateTime.")
     if start and end and end.clock and end < start:
         raise period.malformed("end", "This is before start.", "invariant")
@@ -46,13 +47,16 @@ def day_in(body: Element, prefix: str) -> When | None:
 
 
 def reasons_in(body: Element) -> tuple[str | None, list[str]]:
-    """The first coded reason, and the rest in words."""
+    """The first reason that is among the clinic's diagnoses, and the rest in words."""
     codes, words = [], []
     for reason in body.many("reasonCode"):
-        if parts_of(reason)[0]:
-            codes.append(diagnosis_in(reason, "Or give the reason only as `text`."))
-        else:
-            words.append(said(reason))
+        try:
+            if parts_of(reason)[0]:
+                codes.append(diagnosis_in(reason, "Or give the reason only as `text`."))
+                continue
+        except Unknown:
+            reason.warn("", "This is not among the clinic's diagnoses, and is kept as a comment.")
+        words.append(said(reason))
     for reference in body.many("reasonReference"):
         if reference.text("reference").startswith("#"):  # A finding, which only an order can contain.
             reference.pass_over(display=str, type=str)

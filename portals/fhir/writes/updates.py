@@ -5,7 +5,7 @@ from typing import Any
 
 from portalsim.world.commands import Command
 from portalsim.world.commands.chart import RetractNote
-from portalsim.world.commands.charting import AnswerRequest, VoidEntry
+from portalsim.world.commands.charting import AnswerRequest, VoidEntry, is_unit_asked
 from portalsim.world.commands.messages import RetractMessage
 from portalsim.world.commands.orders import (
     BookAppointment,
@@ -16,14 +16,15 @@ from portalsim.world.commands.orders import (
     Restore,
     StopPrescription,
 )
-from portalsim.world.schema import Concept, Document, Event, Message, Note, Referral, Request
+from portalsim.world.schema import Document, Event, Message, Note, Referral, Request
 
 from ..outcome import Json, quoted
 from ..resources import Found
+from ..terms import ucum
 from ..views.people import how_to_answer
 from .body import Element
 from .charting import status_in
-from .coding import amount_in, said, split_amount, unit_in
+from .coding import said, split_amount
 from .shared import joined, notes_in
 
 VOID = "entered-in-error"
@@ -92,21 +93,25 @@ def condition(body: Element, found: Found) -> Command | None:
 
 def _value(output: Element, request: Request) -> str:
     """A number in another unit is refused, and not converted: the conversion is part of the work."""
-    years = {"year": (1.0, 0.0), "yr": (1.0, 0.0)} if request.unit == "years" else {}
-    asked = Concept(id="", kind="lab", system="local", code="", name="The answer", unit=request.unit, units=years)
-    for name in ("valueQuantity", "valueAge"):
+    number, units = None, list[str]()
+    for name in ("valueQuantity", "valueAge", "valueDuration", "valueCount"):
         if quantity := output.one(name):
-            if not request.unit:
-                quantity.pass_over(unit=str, code=str)
-                quantity.data = {key: each for key, each in quantity.data.items() if key not in ("unit", "code")}
-            return amount_in(quantity, asked)[0]
-    for name in ("valueDecimal", "valueInteger", "valuePositiveInt", "valueUnsignedInt"):
-        if (number := output.number(name)) is not None:
-            return f"{number:f}"
-    if not (amount := split_amount(output.text("valueString"))) or (amount[1] and not request.unit):
+            quantity.require("value")
+            quantity.pass_over(system=str)
+            number, units = f"{quantity.number('value'):f}", [quantity.text("unit"), quantity.text("code")]
+    for name in ("valueDecimal", "valueInteger", "valuePositiveInt", "valueUnsignedInt", "valueString"):
+        if isinstance(output.data.get(name), str) and (amount := split_amount(output.text(name))):
+            if amount[1] and not request.unit:
+                break
+            number, units = amount[0], [amount[1]]
+        elif name != "valueString" and (given := output.number(name)) is not None:
+            number = f"{given:f}"
+    if number is None:
         raise output.malformed("", "Give the number as valueDecimal.", "value")
-    unit_in(output, asked, amount[1])
-    return amount[0]
+    for unit in filter(None, units) if request.unit else ():
+        if unit.lower() != ucum(request.unit).lower() and not is_unit_asked(output.chart.world, request, unit):
+            raise output.refused("", f"The answer is given in {request.unit}, and not {quoted(unit)}.", "code-invalid")
+    return number
 
 
 def _answer(name: str, output: Element, request: Request) -> Any:

@@ -1,0 +1,43 @@
+"""`_summary=true`: a resource with only the elements that R4 marks as its summary."""
+
+from .outcome import Json, tidy
+from .terms import HL7
+
+KINDS = ("true", "false", "data")
+"""Nothing here has a narrative, so `data` is the whole."""
+_TAG = {"system": HL7 + "v3-ObservationValue", "code": "SUBSETTED"}
+_LEFT_OUT = {
+    "Patient": "generalPractitioner",
+    "Encounter": "period",
+    "Condition": "category note",
+    "AllergyIntolerance": "reaction",
+    "Observation": "category interpretation note referenceRange",
+    "MedicationRequest": "statusReason category reasonCode note dosageInstruction",
+    "Procedure": "note",
+    "ServiceRequest": "insurance supportingInfo note",
+    "Binary": "data",
+    "Communication": "category topic about sent recipient sender payload",
+    "Appointment": "minutesDuration comment",
+    "Coverage": "relationship class",
+    "Task": "priority authoredOn note input output",
+    "Library": "topic",
+    "Practitioner": "qualification",
+    "Organization": "telecom address",
+}
+
+
+def of(resource: Json) -> Json:
+    """An attachment loses its data too, and the tag says that this is not the whole."""
+    left_out = ["contained", *_LEFT_OUT.get(resource["resourceType"], "").split()]
+    kept = {name: value for name, value in resource.items() if name not in left_out}
+    if resource["resourceType"] == "DocumentReference":
+        kept["content"] = [{"attachment": each["attachment"] | {"data": None}} for each in kept["content"]]
+        kept["context"] = kept["context"] | {"related": None}  # Those are references into `contained`.
+    elif resource["resourceType"] == "Library":
+        kept["content"] = [each | {"data": None} for each in kept["content"]]
+    elif resource["resourceType"] == "CapabilityStatement":
+        kept["rest"] = [
+            rest | {"resource": [{"type": each["type"]} for each in rest["resource"]]} for rest in kept["rest"]
+        ]
+    summary: Json = tidy(kept | {"meta": {"tag": [_TAG]}})
+    return summary

@@ -1,0 +1,199 @@
+"""The drug that a request names, and what its product says of the dose and the route.
+
+The formulary holds ingredients. A product's name is kept as a comment, and its strength turns "2 tablets" into mg.
+"""
+
+import re
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from portalsim.world import clinical
+from portalsim.world.schema import Concept
+from portalsim.world.values import squeeze
+
+from .. import terms
+from ..outcome import Fault, quoted
+from . import products
+from .body import DECIMALS, Element
+from .coding import amount_in, concept_in, known_unit, parts_of, route_in, same_code
+from .products import Strength
+
+Dose = tuple[str, str]
+"""A number and its unit."""
+_COUNTED = {
+    **dict.fromkeys(
+        ("tablet", "tab", "tbl", "oraltablet", "capsule", "cap", "oralcapsule", "caplet", "pill"), "tablet"
+    ),
+    **dict.fromkeys(("puff", "inhalation", "actuation", "actuat"), "puff"),
+    **dict.fromkeys(("ml", "milliliter", "millilitre"), "ml"),
+    **{each: each for each in ("spray", "patch", "packet")},
+    "patche": "patch",
+}
+_PER = {"tablet": ("",), "packet": ("",), "patch": ("", "time"), "ml": ("ml",), "puff": ("puff",), "spray": ("puff",)}
+_MG = {"g": Fraction(1000), "mg": Fraction(1), "mcg": Fraction(1, 1000)}
+
+
+class Drug(NamedTuple):
+    concept: Concept
+    label: str
+    """The product's name, if it says more than the ingredient's."""
+    strengths: frozenset[Strength]
+    routes: frozenset[str] | None
+    """Those that the product's form leaves open, if it names a form."""
+    liquid: bool
+    by_ndc: bool
+
+
+def counted(unit: str) -> str:
+    """The one word for a unit that is counted or poured, such as tablet for `{tbl}` or `capsules`. Otherwise empty."""
+    return _COUNTED.get(squeeze(unit).lower().removesuffix("s"), "")
+
+
+def _comparable(product: products.Product) -> frozenset[Strength]:
+    """With every mass in mg. An inhaler's name may leave out that its strength is that of a puff."""
+    sprayed = not product.liquid and product.routes in ({"inhaled"}, {"nasal"})
+    return frozenset(
+        Strength(amount * _MG.get(unit, 1), "mg" if unit in _MG else unit, per or "puff" * sprayed)
+        for amount, unit, per in product.strengths
+    )
+
+
+def drug_in(element: Element) -> Drug:
+    concept, (codings, texts) = concept_in(element, ("drug",), "drugs"), parts_of(element)
+    listed = {terms.system_and_code(code): name for code, name in concept.products.items()}
+    coded = [name for (system, code), name in listed.items() if any(same_code(system, c.code, code) for c in codings)]
+    own = {squeeze(name) for name in (concept.id, concept.name, *concept.aliases)}
+    names = [name for name in dict.fromkeys([*coded, *texts]) if squeeze(name) not in own]
+    read = [products.read(name) for name in names]
+    given = [_comparable(each) for each in sorted(read, key=lambda each: each.unitless) if each.strengths]
+    strengths = given[0] if given else frozenset[Strength]()
+    forms = [each.routes for each in read if each.routes is not None]
+    routes = frozenset.intersection(*forms) if forms else None
+    amounts = [{each.amount for each in _comparable(one)} for one in read if one.strengths and not one.unitless]
+    alike = all(each <= amounts[0] or amounts[0] <= each for each in amounts) or any(each.liquid for each in read)
+    if not alike or (all(forms) and routes == set()):
+        why = f"This names different products: {' and '.join(map(quoted, names[:3]))}. Make them agree."
+        raise element.refused("", why, "code-invalid")
+    if len({frozenset(each for each in one if each.per == "ml") for one in given} - {frozenset()}) > 1:
+        raise element.refused("", "This gives different concentrations. Make them agree.", "code-invalid")
+    if routes is not None and routes.isdisjoint(concept.routes or clinical.ROUTES):
+        given_by = " or ".join(concept.routes or clinical.ROUTES)
+        why = f"The formulary has no such form of {concept.name}. Its route here is {given_by}."
+        raise element.refused("", why, "code-invalid")
+    weaker = any(each.words & {"ss", "single"} for each in read)
+    if concept.strength and (weaker or not strengths <= _of_tablet(concept)):
+        mg = "/".join(map(clinical.plain, concept.strength))
+        raise element.refused("", f"The formulary has {concept.name} only as the tablet of {mg} mg.", "code-invalid")
+    by_ndc = any(each.system == terms.NDC for each in codings)
+    return Drug(concept, next(iter(names), ""), strengths, routes, any(each.liquid for each in read), by_ndc)
+
+
+def _of_tablet(concept: Concept) -> frozenset[Strength]:
+    return frozenset(Strength(Fraction(str(each)), "mg", "") for each in concept.strength)
+
+
+def _plain(number: Fraction) -> str:
+    return clinical.plain(round(float(number), DECIMALS))
+
+
+def _usual(concept: Concept, dose: Dose) -> float:
+    return clinical.in_usual_unit(concept, float(dose[0]), dose[1]) or 0
+
+
+def amount_in_one(drug: Drug, unit: str) -> Fraction | None:
+    """How much one tablet, mL or puff of the product holds, in the drug's usual unit."""
+    concept, kind = drug.concept, counted(unit)
+    if not kind or (drug.liquid and kind == "tablet"):
+        return None
+    if kind == counted(concept.unit):
+        return None if drug.liquid and kind == "puff" else Fraction(1)
+    amounts = {
+        Fraction(str(_usual(concept, (str(float(each.amount)), ours))))
+        for each in drug.strengths
+        if each.per in _PER[kind] and (ours := known_unit(concept, each.unit))
+    }
+    if concept.dose_is_sum and amounts:
+        return sum(amounts, Fraction(0))
+    return max(amounts) if len(amounts) == 1 or (amounts and products.is_combination(concept.name)) else None
+
+
+def _converted(drug: Drug, number: str, unit: str) -> Dose | None:
+    """A dose that only the product can explain: tablets of a drug that is dosed in mg, or the reverse."""
+    concept = drug.concept
+    if counted(unit):
+        each = amount_in_one(drug, unit)
+        return (_plain(Fraction(number) * each), concept.unit) if each else None
+    mass = next((Fraction(number) * mg for name, mg in _MG.items() if clinical.same_unit(name, unit)), None)
+    if not mass:
+        return None
+    if kind := counted(concept.unit):
+        held = [each.amount for each in drug.strengths or _of_tablet(concept) if each.per in _PER[kind] and each.amount]
+        count = mass / held[0] if len(held) == 1 and not concept.strength else Fraction(mass in held)
+        return (_plain(count), concept.unit) if count > 0 and count.denominator == 1 else None
+    if concept.dose_is_sum and products.is_combination(concept.name) and len(drug.strengths) > 1:
+        one = amount_in_one(drug, "tablet")
+        return (_plain(one), concept.unit) if one and Strength(mass, "mg", "") in drug.strengths else None
+    return None
+
+
+def _no_strength(element: Element, drug: Drug, unit: str) -> Fault:
+    why = f"The drug's name does not say how much {drug.concept.name} is in one {counted(unit)}."
+    mend = f"Give the dose in {drug.concept.unit}, or name the product with its strength and form."
+    return element.refused("", f"{why} {mend}", "code-invalid")
+
+
+def dose_in(quantity: Element, drug: Drug) -> Dose:
+    quantity.require("value")
+    quantity.pass_over(system=str)
+    number, code, words = f"{quantity.number('value'):f}", quantity.text("code"), quantity.text("unit")
+    units = [unit for unit in (words, code) if unit and not (counted(words) and re.fullmatch("[0-9]+", unit))]
+    if len(found := {_converted(drug, number, unit) for unit in units}) == 1 and (dose := found.pop()):
+        return dose
+    if units and all(map(counted, units)) and (drug.liquid or not known_unit(drug.concept, units[0])):
+        raise _no_strength(quantity, drug, units[0])
+    return amount_in(quantity, drug.concept)
+
+
+def _understood(drug: Drug, doses: list[Dose]) -> list[Dose]:
+    found = []
+    for number, unit in doses:
+        with suppress(ValueError):
+            found.append(_converted(drug, number, unit) or (number, clinical.unit_of(drug.concept, unit)))
+    return found
+
+
+def dose_of(dosage: Element, drug: Drug, doses: list[Dose]) -> Dose:
+    """From those that a dosage's words give, such as 1 tablet and 10 mg."""
+    if found := _understood(drug, doses):
+        return found[0]
+    if counted(doses[0][1]):
+        raise _no_strength(dosage, drug, doses[0][1])
+    raise dosage.refused("", f"Give the dose of {drug.concept.name} in {drug.concept.unit}.", "code-invalid")
+
+
+def check_doses(dosage: Element, drug: Drug, stored: Dose, doses: list[Dose]) -> None:
+    for dose in _understood(drug, doses):
+        if _usual(drug.concept, dose) != _usual(drug.concept, stored):
+            why = f"Its words say another dose, {' '.join(dose)}, than {' '.join(stored)}. Make them agree."
+            raise dosage.refused("", why)
+
+
+def route_for(dosage: Element, drug: Drug, worded: set[str], units: list[str]) -> str:
+    """The one that is given, or else the only one that the words, the product, the units and the drug leave open."""
+    if "route" in dosage.data:
+        route = route_in(dosage.one("route"))
+    elif len(worded) == 1:
+        (route,) = worded
+    else:
+        left = [each for each in drug.concept.routes or clinical.ROUTES if drug.routes is None or each in drug.routes]
+        if "tablet" in map(counted, units):
+            left = [each for each in left if each in ("oral", "sublingual")] or left
+        if worded or len(left) != 1:
+            dosage.require("route", f"Give as `text` the one that is meant: {' or '.join(worded or left)}.")
+        route = left[0]
+    if worded - {route}:
+        raise dosage.refused("route", f"This is {route}, and its words say {min(worded - {route})}. Make them agree.")
+    if drug.routes is not None and route not in drug.routes:
+        raise dosage.refused("route", f"This is {route}, and the product is {quoted(drug.label)}. Make them agree.")
+    return route

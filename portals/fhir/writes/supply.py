@@ -1,0 +1,79 @@
+"""A dispenseRequest, and whether its supply says how long the drug is taken."""
+
+import re
+from fractions import Fraction
+from math import ceil
+
+from portalsim.world import clinical
+
+from ..outcome import Json
+from .body import Element
+from .coding import amount_said, known_unit
+from .dosage import days_of
+from .drugs import Drug, amount_in_one
+
+_MONTH = 28
+_USUAL_FILLS = (28, 30, 60, 84, 90, 100, 180)
+"""The days that one fill of a long-term drug lasts."""
+_TAKEN_IN_COURSES = ("antibiotic", "corticosteroid")
+_BOUNDS = "dosageInstruction.timing.repeat.boundsDuration"
+
+
+def _lasts(supply: Element, drug: Drug, how: Json) -> Fraction | None:
+    """The days that one fill lasts, if that is known."""
+    if duration := supply.one("expectedSupplyDuration"):
+        if len(lengths := days_of(duration)) > 1:
+            raise duration.refused("", "Its unit and its code disagree. Give only one.")
+        return lengths.pop()
+    quantity, concept = supply.one("quantity"), drug.concept
+    if not quantity or how["as_needed"]:
+        return None
+    quantity.require("value")
+    rate, unit = clinical.FREQUENCIES[how["frequency"]], quantity.text("unit") or quantity.text("code")
+    days_of_one = Fraction(rate.days, rate.times) * Fraction(quantity.positive("value") or 0)
+    ours = known_unit(concept, unit) if unit else None
+    held = Fraction(str(clinical.conversions(concept)[ours][0])) if ours else amount_in_one(drug, unit)
+    dose = Fraction(str(clinical.in_usual_unit(concept, float(how["dose"]), how["unit"])))
+    if held and dose > 0:
+        return days_of_one * held / dose
+    long_term = days_of_one >= _MONTH or re.match(r"(?i)inhaler|canister|pen|vial", unit)
+    if supply.number("numberOfRepeatsAllowed") or (long_term and not any(map(concept.counts_as, _TAKEN_IN_COURSES))):
+        return None
+    why = (
+        "This supply has no refills, and does not show how many days it lasts. Give expectedSupplyDuration, or name "
+        f"the product with its strength, or give {_BOUNDS}. If the drug goes on, give refills or leave this out."
+    )
+    raise supply.refused("", why)
+
+
+def _days(supply: Element, drug: Drug, how: Json) -> int | None:
+    """A short supply is the whole course. A usual fill of a long-term drug is to be renewed, refills or none."""
+    lasts, refills = _lasts(supply, drug, how), int(supply.number("numberOfRepeatsAllowed") or 0)
+    if lasts is None:
+        return None
+    if lasts < _MONTH:
+        return ceil(lasts * (refills + 1))
+    renewed = lasts in _USUAL_FILLS and not any(map(drug.concept.counts_as, _TAKEN_IN_COURSES))
+    return None if refills or renewed else ceil(lasts)
+
+
+def supply_in(supply: Element, drug: Drug, how: Json) -> tuple[int | None, str]:
+    """For how many days the drug is taken, and the supply in words. The timing decides, if it has an end."""
+    supply.pass_over(performer=dict, initialFill=dict, dispenseInterval=dict)
+    refills, days = supply.number("numberOfRepeatsAllowed"), how["days"]
+    if refills and (refills < 0 or refills % 1):
+        raise supply.malformed("numberOfRepeatsAllowed", "Give a whole number, 0 or more.", "value")
+    amounts = [amount for name in ("quantity", "expectedSupplyDuration") if (amount := amount_said(supply.one(name)))]
+    ends = bool(days) or how["frequency"] == "once"
+    valid = supply.one("validityPeriod")
+    start, _ = valid.when("start", past=True), valid.when("end")
+    if valid and (not (ends or amounts) or (start and start.day > (how["start"] or supply.chart.world.today))):
+        why = "This is when it may be dispensed. Say when it is taken in dosageInstruction.timing.repeat.boundsPeriod."
+        raise valid.refused("", why)
+    if amounts and not ends:
+        if days := _days(supply, drug, how):
+            supply.warn("", f"The drug is taken for the {days} days that this lasts. For no end, leave this out.")
+        elif not refills:
+            supply.warn("", f"This is taken as one fill of a drug that goes on. For a course, give {_BOUNDS}.")
+    parts = [*amounts, *([] if refills is None else [f"{refills} refills"])]
+    return days, f"Dispense: {', '.join(parts)}" if parts else ""
