@@ -19,6 +19,7 @@ from portalsim.world.schema import (
     Patient,
     Problem,
     Procedure,
+    Provider,
     Referral,
     Result,
 )
@@ -241,7 +242,7 @@ def an_order(w):
 
 def from_tsai(w):
     sent = w.world.get(Message, w.run("send_message", to="okonjo", subject="Question", text="Any news?"))
-    w.add(sent.model_copy(update={"id": "asked", "sender": w.get("Practitioner/tsai")["name"][0]["text"], "to": "me"}))
+    w.add(sent.model_copy(update={"id": "asked", "sender": w.world.get(Provider, "tsai").name, "to": "me"}))
     return to("Communication/asked")
 
 

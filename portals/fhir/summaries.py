@@ -7,7 +7,7 @@ KINDS = ("true", "false", "data")
 """Nothing here has a narrative, so `data` is the whole."""
 _TAG = {"system": HL7 + "v3-ObservationValue", "code": "SUBSETTED"}
 _LEFT_OUT = {
-    "Patient": "generalPractitioner",
+    "Patient": "contact communication generalPractitioner",
     "Encounter": "period",
     "Condition": "category note",
     "AllergyIntolerance": "reaction",

@@ -49,7 +49,7 @@ def condition(body: Element) -> Json:
 def procedure(body: Element) -> Json:
     body.choice("status", "completed", advice="To order one, send a ServiceRequest.")
     body.pass_over(identifier=list, category=dict, encounter=dict, basedOn=list, recorder=dict, asserter=dict)
-    body.pass_over(partOf=list, location=dict, report=list)
+    body.pass_over(partOf=list, location=dict, report=list, usedReference=list, usedCode=list)
     concept = concept_in(body.one("code"), ("procedure", "imaging"), "procedures")
     at = day_in(body, "performed", past=True)
     provider = ""
@@ -60,6 +60,9 @@ def procedure(body: Element) -> Json:
     diagnosis, reasons = reasons_in(body)
     words = [*notes_in(body), said(body.one("outcome")), *map(said, body.many("bodySite"))]
     words += [*map(said, body.many("followUp") + body.many("complication"))]
+    for each in body.many("complicationDetail"):
+        each.pass_over(reference=str, type=str)
+        words.append(each.text("display"))
     words += [f"Reason: {diagnosis}" if diagnosis else "", *reasons]
     values = {"patient_id": patient_in(body), "code": concept.id, "provider_id": provider}
     return values | {"date": at.day if at else None, "comment": joined(words)}

@@ -109,7 +109,7 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, read:
         return str(other)
     if all(named) and set(map(str, named)) != {str(term)}:
         return " and ".join(map(str, named))
-    if meant := read(text, known):
+    if (meant := read(text, known)) and not (meant == [term] and strict and "[" in text):  # A brand is checked below.
         return None if meant == [term] or (term in meant and not strict) else str(next(t for t in meant if t != term))
     if specimen := names.other_specimen(text, term.names):
         return f"a test of {specimen}"
@@ -118,12 +118,13 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, read:
         return [name for name in (set(words_of(name)) for name in each.names) if name <= set(words)]
 
     ours = mentioned(term)
+    leading = words_of(re.sub(r"(?<=[a-z])\.(?=[a-z])", "", text))  # LOINC's Hemoglobin.gastrointestinal is one word.
     for each in known:
         for name in mentioned(each) if each != term else ():
             longer = ours and all(own < name for own in ours)  # Ours may be only a part of it, as amoxicillin is.
             if longer or (strict and not any(own & name for own in ours)):
                 return str(each)
-        if not ours and (own := words_of(each.names[0])) == words[: len(own)]:
+        if not ours and (own := words_of(each.names[0])) == leading[: len(own)]:
             return str(each)
     spellings = set(words_of(" ".join((*term.names, term.coding.code)))) - {"route", "the"}
     return quoted(text) if strict and spellings.isdisjoint(words) else None
@@ -276,8 +277,10 @@ def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> s
 def amount_in(quantity: Element, concept: Concept) -> tuple[str, str]:
     """The number of a Quantity, and its unit."""
     quantity.require("value")
-    quantity.pass_over(system=str)
-    return f"{quantity.number('value'):f}", unit_in(quantity, concept, quantity.text("code"), quantity.text("unit"))
+    code, words = quantity.text("code"), quantity.text("unit")
+    if quantity.text("system") == terms.SNOMED and words and code.isdecimal():  # A translation of the words.
+        code = ""
+    return f"{quantity.number('value'):f}", unit_in(quantity, concept, code, words)
 
 
 def amount_said(quantity: Element) -> str:

@@ -152,7 +152,7 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         found = {"once"}
     if len(found) != 1:
         why = f"It says both {' and '.join(sorted(found))}." if found else "It does not say how often."
-        if not found and words:
+        if not found and words and not written:
             why = f"The words {quoted(words[0])} are not understood as one way to take it. Put any remark in `note`."
         raise timing.refused("", f"{why} {HOW}")
     frequency = found.pop()

@@ -59,13 +59,14 @@ def _comparable(product: products.Product) -> frozenset[Strength]:
     )
 
 
-def drug_in(element: Element) -> Drug:
+def drug_in(element: Element, form: str = "") -> Drug:
+    """`form` is the words of a Medication's own element for it."""
     concept, (codings, texts) = concept_in(element, ("drug",), "drugs"), parts_of(element)
     listed = {terms.system_and_code(code): name for code, name in concept.products.items()}
     coded = [name for (system, code), name in listed.items() if any(same_code(system, c.code, code) for c in codings)]
     own = {squeeze(name) for name in (concept.id, concept.name, *concept.aliases)}
     names = [name for name in dict.fromkeys([*coded, *texts]) if squeeze(name) not in own]
-    read = [products.read(name) for name in names]
+    read = [products.read(name) for name in (*names, form)]
     given = [_comparable(each) for each in sorted(read, key=lambda each: each.unitless) if each.strengths]
     strengths = given[0] if given else frozenset[Strength]()
     forms = [each.routes for each in read if each.routes is not None]
@@ -195,5 +196,7 @@ def route_for(dosage: Element, drug: Drug, worded: set[str], units: list[str]) -
     if worded - {route}:
         raise dosage.refused("route", f"This is {route}, and its words say {min(worded - {route})}. Make them agree.")
     if drug.routes is not None and route not in drug.routes:
-        raise dosage.refused("route", f"This is {route}, and the product is {quoted(drug.label)}. Make them agree.")
+        raise dosage.refused(
+            "route", f"This is {route}, and the product is {quoted(drug.label or 'of another form')}. Make them agree."
+        )
     return route

@@ -10,7 +10,7 @@ _REWORDINGS = [
     (re.compile(pattern), words)
     for pattern, words in (
         (r"\((procedure|disorder|finding|observable entity|regime/therapy|qualifier value|situation)\)", ""),
-        (r"\[[^\]]*\]", ""),
+        (r"\[[^\]]*(volume|/mass|/time|presence|ratio|fraction|titer)\]", ""),
         (r"(\bin|-) (serum or plasma|serum, plasma or blood|serum|plasma|blood)\b", ""),
         (r"\b(panel) (1998|2000)\b|\b(1998|2000) (panel)\b", "panel"),
         (r"\bby (automated count|calculation|immunoassay)\b", ""),

@@ -12,7 +12,7 @@ from ..views.paper import titled
 from .body import Body, Element, resolve
 from .coding import action_in, said
 from .findings import WHAT_COUNTS, rows_in
-from .shared import notes_in, patient_in
+from .shared import notes_in, pass_over_protocols, patient_in
 
 _CONTEXT = ("encounter", "event", "period", "facilityType", "practiceSetting", "sourcePatientInfo")
 """Its elements beside `related`."""
@@ -106,6 +106,7 @@ def communication(body: Body) -> Json:
     body.choice("status", "completed", "in-progress", advice="A message is sent at once.")
     body.stamp("sent")
     body.stamp("received")
+    pass_over_protocols(body)
     body.pass_over(identifier=list, medium=list, encounter=dict, sender=dict)
     body.pass_over(basedOn=list, partOf=list, inResponseTo=list)
     to, (texts, attached) = _recipient(body), _payload(body)

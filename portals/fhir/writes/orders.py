@@ -6,11 +6,11 @@ from portalsim.world.schema import Patient
 from ..outcome import Fault, Json
 from . import dosage
 from .body import Body, Element
-from .coding import concept_in, said
+from .coding import LONGEST_NAME, concept_in, said
 from .directions import HOW
-from .drugs import drug_in
+from .drugs import Drug, drug_in
 from .findings import rows_in
-from .shared import day_in, joined, notes_in, patient_in, provider_in, reasons_in
+from .shared import day_in, joined, notes_in, pass_over_protocols, patient_in, provider_in, reasons_in
 from .supply import supply_in
 
 
@@ -28,6 +28,7 @@ def _order(body: Element) -> tuple[Json, list[str]]:
     if body.flag("doNotPerform"):
         raise body.refused("doNotPerform", "An order not to do something cannot be stored. Say it in a note.")
     body.pass_over(identifier=list, category=list, encounter=dict, basedOn=list, insurance=list)
+    pass_over_protocols(body)
     diagnosis, reasons = reasons_in(body)
     values = {"patient_id": patient_in(body), "provider_id": provider_in(body.one("requester")), "diagnosis": diagnosis}
     return values, [*notes_in(body), *reasons]
@@ -37,11 +38,11 @@ def _priority(body: Element) -> str:
     return body.choice("priority", "routine", "urgent", "asap", "stat", default="routine").replace("asap", "urgent")
 
 
-def _medication(body: Element) -> Element:
-    """The CodeableConcept of the drug, which a contained Medication may hold."""
+def _drug(body: Element) -> Drug:
+    """It is coded in place, or in a contained Medication."""
     contained, reference = body.many("contained"), body.one("medicationReference")
     if not (contained or reference):
-        return body.one("medicationCodeableConcept")
+        return drug_in(body.one("medicationCodeableConcept"))
     reference.pass_over(display=str, type=str)
     ids = [f"#{each.text('id')}" for each in contained]
     if ids != [reference.text("reference")] or "medicationCodeableConcept" in body.data:
@@ -49,17 +50,17 @@ def _medication(body: Element) -> Element:
         raise body.refused("medicationReference", why, "not-supported")
     contained[0].choice("resourceType", "Medication")
     contained[0].pass_over(meta=dict, text=dict, identifier=list, status=str, manufacturer=dict, batch=dict)
-    return contained[0].one("code")
+    return drug_in(contained[0].one("code"), said(contained[0].one("form"))[:LONGEST_NAME])
 
 
 def medication_request(body: Body) -> Json:
     advice = "It needs doseAndRate, route and timing. For a dose that changes, send one prescription for each step."
     values, words = _order(body)
     body.pass_over(recorder=dict, substitution=dict, courseOfTherapyType=dict, supportingInformation=list)
-    body.pass_over(supportingInfo=list)
+    body.pass_over(supportingInfo=list, groupIdentifier=dict, eventHistory=list)
     instruction = body.only("dosageInstruction", advice)
     try:
-        drug = drug_in(_medication(body))
+        drug = _drug(body)
     except Fault as fault:
         if "timing" not in instruction.data:  # MedAgentBench's functions send no timing, so both are told.
             fault.issues[f"{instruction.path}.timing"] = f"Required. {HOW}"
@@ -81,7 +82,7 @@ def medication_request(body: Body) -> Json:
 
 def service_request(body: Body) -> Json:
     values, words = _order(body)
-    body.pass_over(requisition=dict)
+    body.pass_over(requisition=dict, relevantHistory=list)
     if body.flag("asNeededBoolean"):
         raise body.refused("asNeededBoolean", "An order cannot be as needed. Order it for a day, or say it in a note.")
     concept = concept_in(body.one("code"), clinical.ORDERABLE, "orderables")

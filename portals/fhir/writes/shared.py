@@ -25,6 +25,12 @@ def provider_in(reference: Element) -> str:
     return reference.target("Practitioner").row.id
 
 
+def pass_over_protocols(body: Element) -> None:
+    """The addresses of protocols that it follows."""
+    for name in ("instantiatesCanonical", "instantiatesUri"):
+        body.texts(name)
+
+
 def notes_in(body: Element) -> list[str]:
     if isinstance(body.data.get("note"), dict):  # As MedAgentBench's functions send it.
         body.data["note"] = [body.data["note"]]

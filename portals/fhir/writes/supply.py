@@ -13,8 +13,8 @@ from .dosage import days_of
 from .drugs import Drug, amount_in_one
 
 _MONTH = 28
-_USUAL_FILLS = (28, 30, 60, 84, 90, 100, 180)
-"""The days that one fill of a long-term drug lasts."""
+_USUAL_FILLS = (30, 60, 90, 100, 180)
+"""The days that one fill of a long-term drug lasts. That of a weekly one also lasts 28."""
 _TAKEN_IN_COURSES = ("antibiotic", "corticosteroid")
 _BOUNDS = "dosageInstruction.timing.repeat.boundsDuration"
 
@@ -53,7 +53,8 @@ def _days(supply: Element, drug: Drug, how: Json) -> int | None:
         return None
     if lasts < _MONTH:
         return ceil(lasts * (refills + 1))
-    renewed = lasts in _USUAL_FILLS and not any(map(drug.concept.counts_as, _TAKEN_IN_COURSES))
+    usual = lasts in _USUAL_FILLS or (lasts == _MONTH and how["frequency"] in ("weekly", "every-2-weeks"))
+    renewed = usual and not any(map(drug.concept.counts_as, _TAKEN_IN_COURSES))
     return None if refills or renewed else ceil(lasts)
 
 
