@@ -116,7 +116,7 @@ _MEASURE = _find(
     "LOINC, a short code such as K, or a name, of one test and not of a panel", "labs", "vitals", "social-history"
 )
 _PRESSURES = [coded(LOINC, *each) for each in PRESSURES.items()]
-_DOC_STATUS = _among("docStatus", "composition-status", "final", "preliminary", "entered-in-error")
+_DOC_STATUS = _among("docStatus", "composition-status", "final", "preliminary")
 _IN_CHART = "+holder = 'ehr' AND patient_id IS NOT NULL"
 _KINDS = [
     Kind(

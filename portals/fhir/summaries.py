@@ -8,7 +8,7 @@ KINDS = ("true", "false", "data")
 _TAG = {"system": HL7 + "v3-ObservationValue", "code": "SUBSETTED"}
 _LEFT_OUT = {
     "Patient": "contact communication generalPractitioner",
-    "Encounter": "period",
+    "Encounter": "period location",
     "Condition": "category note",
     "AllergyIntolerance": "reaction",
     "Observation": "category interpretation note referenceRange",
@@ -31,7 +31,7 @@ def of(resource: Json) -> Json:
     left_out = ["contained", *_LEFT_OUT.get(resource["resourceType"], "").split()]
     kept = {name: value for name, value in resource.items() if name not in left_out}
     if resource["resourceType"] == "DocumentReference":
-        kept["content"] = [{"attachment": each["attachment"] | {"data": None}} for each in kept["content"]]
+        kept["content"] = [{"attachment": kept["content"][-1]["attachment"] | {"data": None}}]  # Any PDF is last.
         kept["context"] = kept["context"] | {"related": None}  # Those are references into `contained`.
     elif resource["resourceType"] == "Library":
         kept["content"] = [each | {"data": None} for each in kept["content"]]

@@ -119,7 +119,7 @@ def note(chart: Chart, row: Note) -> Json:
     return {
         "contained": resources,
         "status": "entered-in-error" if row.retracted else "current",
-        "docStatus": "entered-in-error" if row.retracted else "final",
+        "docStatus": "final",
         "type": NOTE,
         "category": [CLINICAL],
         "subject": chart.patient(row.patient_id),

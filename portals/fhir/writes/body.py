@@ -26,7 +26,7 @@ DECIMALS = 6
 _CANNOT_STORE = {
     "modifierExtension": "Leave it out.",
     "implicitRules": "Leave it out.",
-    "contained": "Give codes in place. Only a note, a notice or a ServiceRequest contains resources, as findings.",
+    "contained": "Give codes in place. Only a note, a notice or a ServiceRequest contains findings.",
     "medicationReference": "Give medicationCodeableConcept, with a code from ValueSet/$expand?url=drugs.",
     "priorPrescription": "Stop the old prescription with a PUT, and leave this out.",
     "replaces": "Revoke the old order with a PUT, and leave this out.",

@@ -141,7 +141,7 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         repeat.positive("count"),
     )
     written = _sigs_in(timing)
-    if len(counts := {Decimal(sig.count) for sig in written if sig.count} | {count} - {None}) > 1:
+    if len(counts := {Decimal(n) for sig in written if (n := sig.number_of_doses)} | {count} - {None}) > 1:
         raise timing.refused("", "It gives two numbers of doses. Give one.")
     count, as_needed = next(iter(counts), None), as_needed or any(sig.as_needed for sig in written)
     if count and count % 1:

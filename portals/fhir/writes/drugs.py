@@ -52,7 +52,7 @@ def counted(unit: str) -> str:
 
 def _comparable(product: products.Product) -> frozenset[Strength]:
     """With every mass in mg. An inhaler's name may leave out that its strength is that of a puff."""
-    sprayed = not product.liquid and product.routes in ({"inhaled"}, {"nasal"})
+    sprayed = not product.liquid and sorted(product.routes or ()) in (["inhaled"], ["nasal"])
     return frozenset(
         Strength(amount * _MG.get(unit, 1), "mg" if unit in _MG else unit, per or "puff" * sprayed)
         for amount, unit, per in product.strengths
@@ -73,7 +73,7 @@ def drug_in(element: Element, form: str = "") -> Drug:
     routes = frozenset.intersection(*forms) if forms else None
     amounts = [{each.amount for each in _comparable(one)} for one in read if one.strengths and not one.unitless]
     alike = all(each <= amounts[0] or amounts[0] <= each for each in amounts) or any(each.liquid for each in read)
-    if not alike or (all(forms) and routes == set()):
+    if not alike or (all(forms) and routes == frozenset()):
         why = f"This names different products: {' and '.join(map(quoted, names[:3]))}. Make them agree."
         raise element.refused("", why, "code-invalid")
     if len({frozenset(each for each in one if each.per == "ml") for one in given} - {frozenset()}) > 1:

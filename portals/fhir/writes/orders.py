@@ -47,7 +47,8 @@ def _drug(body: Element) -> Drug:
     ids = [f"#{each.text('id')}" for each in contained]
     if ids != [reference.text("reference")] or "medicationCodeableConcept" in body.data:
         why = "Give medicationCodeableConcept, or else refer to one contained Medication, and contain nothing else."
-        raise body.refused("medicationReference", why, "not-supported")
+        why += " Only a note, a notice or a ServiceRequest has findings."
+        raise body.refused("contained" if contained else "medicationReference", why, "not-supported")
     contained[0].choice("resourceType", "Medication")
     contained[0].pass_over(meta=dict, text=dict, identifier=list, status=str, manufacturer=dict, batch=dict)
     return drug_in(contained[0].one("code"), said(contained[0].one("form"))[:LONGEST_NAME])

@@ -54,8 +54,7 @@ class Sig(NamedTuple):
     rate: Fraction | None
     """Doses a day. A single dose has 0."""
     days: int | None
-    count: int | None
-    """Of doses."""
+    number_of_doses: int | None
     as_needed: bool
     doses: tuple[tuple[str, str], ...]
     """Each wording of the dose, as a number and a unit."""
