@@ -245,6 +245,13 @@ def test_codings_are_translations_and_known_ones_must_agree(ward, code, concept)
         assert ward.world.get(Order, ward.post(body)["id"]).code == concept
 
 
+def test_a_scenarios_own_concept_keeps_a_code_that_is_also_a_translation(fresh):
+    fresh.add(Concept(id="direct-ldl", kind="lab", system="loinc", code="18262-6", name="Direct LDL"))
+    assert fresh.world.get(Order, fresh.post(order(fresh, "18262-6", None))["id"]).code == "direct-ldl"
+    query = f"Observation?patient={fresh.mrn}&code="
+    assert fresh.ids(query + "18262-6") == [] != fresh.ids(query + "2089-1")
+
+
 def test_a_diagnosis_may_be_in_snomed_and_one_that_contradicts_itself_is_refused(ward):
     for code, stored in ((coded(SNOMED, "90560007"), "M10.9"), (coded(SNOMED, "0", "Insomnia (disorder)"), "G47.00")):
         assert ward.world.get(Problem, ward.post(ward.body("Condition", code=code))["id"]).code == stored

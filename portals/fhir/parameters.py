@@ -174,11 +174,12 @@ class Coded(Token):
         wanted = "" if "|" in name else squeeze(name)
         if value.endswith("|"):  # Any code of a system is any that is shown.
             return coded
+        taken = any(coded(chart.concept(each.id)) for each in self.concepts(chart))  # As by a scenario's own concept.
         named = {
             each.name
             for each in self.concepts(chart)
             if wanted in map(squeeze, (each.name, *each.aliases))
-            or _among(coded, map(system_and_code, each.translations))
+            or (not taken and _among(coded, map(system_and_code, each.translations)))
         }
         return lambda element: element.get("text") in named or coded(element)
 

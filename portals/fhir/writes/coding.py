@@ -145,6 +145,8 @@ def _offer(texts: list[str], known: list[Term]) -> str:
 def _coded(coding: Coding, known: list[Term], named: bool) -> list[Term]:
     """A client with a default system sends a CPT code as LOINC. The code still counts, if words come with it."""
     fitting = [term for term in known if term.has(coding.system, coding.code)]
+    if own := [term for term in fitting if term.coding[:2] == coding[:2]]:  # As for a scenario's own concept.
+        return own
     misplaced = not fitting and named and coding.system in terms.STANDARD_SYSTEMS
     return [term for term in known if term.has_code(coding.code)] if misplaced else fitting
 
