@@ -93,6 +93,7 @@ class Talk:
         except actions.BadAction as error:
             return ActionResult(ran=True, error=str(error))
         output = f"X={self.screen[0] - 1},Y=0" if act.type == "cursor_position" else None
+        output = "No field has the focus." if action.get("text") == "lost" else output
         return ActionResult(True, output=output, image=png((self.screen[0], 300)) if act.type == "zoom" else None)
 
     def sent(self, n=-1):
@@ -387,6 +388,11 @@ def test_openai_runs_a_batch_up_to_its_error_and_survives_broken_arguments():
     assert talk.steps == 5
     assert "unknown key 'WARP'" in talk.sent(1) and "the rest of this call was not run" in talk.sent(1)
     assert "must be a JSON object" in talk.sent(2) and "no such action" in talk.sent(3)
+
+
+def test_openai_is_told_of_input_that_went_nowhere():
+    talk = Talk("openai", [[("actions", {"actions": [{"type": "type", "text": "lost"}]})], "Finished."])
+    assert "No field has the focus." in talk.sent(1)
 
 
 def incomplete(reason):
