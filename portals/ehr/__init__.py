@@ -7,7 +7,9 @@ from portalsim.world.commands.chart import recipients
 from portalsim.world.commands.charting import can_void
 from portalsim.world.commands.items import STATUS_NAMES, citable, is_billed
 from portalsim.world.commands.orders import can_restore
+from portalsim.world.item_history import history_of
 from portalsim.world.schema import Message, Payer
+from portalsim.world.titles import titles_in_chart
 
 from ..kit.app import make_app, world
 from . import (
@@ -65,6 +67,8 @@ def create_app() -> Flask:
         "can_restore": lambda id: can_restore(world(), id),
         "recipients": lambda: recipients(world()),
         "citable": lambda patient_id: citable(world(), patient_id),
+        "titles_in_chart": lambda patient_id: titles_in_chart(world(), patient_id),
+        "history_of": lambda item: history_of(world(), item),
         "unread": lambda: world().count(Message, to="me", read=False),
         "all_payers": lambda: world().find(Payer),
         "banner_of": chart.banner_of,

@@ -8,9 +8,10 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from portalsim.world.clinical import plain
 from portalsim.world.commands.chart import AddNote, OpenChart, RetractNote
 from portalsim.world.findings import plan_row_of, todays_records
-from portalsim.world.ledger import ledger_of
+from portalsim.world.ledger import claims_of, ledger_of
 from portalsim.world.schema import (
     Account,
+    Claim,
     Concept,
     Coverage,
     Document,
@@ -26,6 +27,7 @@ from portalsim.world.schema import (
     Result,
     Row,
 )
+from portalsim.world.titles import titles_in_chart
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form, nest
@@ -76,6 +78,8 @@ def search() -> Page:
     typed = request.args.get("q", "").strip().upper()
     if url := item_url(typed):
         return redirect(url)
+    if (claim := world().maybe(Claim, typed)) and claim in claims_of(world(), claim.account_id):
+        return redirect(url_for("denials.show", id=claim.account_id))
     if is_clinician() and world().maybe(Request, typed):
         return redirect(url_for("requests.show", id=typed))
     if is_clinician() and world().maybe(Patient, typed):
@@ -107,6 +111,7 @@ def document(id: str) -> Page:
     if found.holder != "ehr":
         abort(404)
     viewer, patient = Viewer.of_document(found), world().get(Patient, found.patient_id)
+    viewer.title = titles_in_chart(world(), patient.id)[id]
     close = item_url(request.args.get("item", "")) or url_for(".show", id=patient.id, section="documents")
     return viewer.answer() or render_template(
         "document.html", view=viewer, document=found, patient=patient, close=close

@@ -19,7 +19,8 @@ _VIEWS: items.Views = {
 }
 _QUEUE = """
     SELECT e.id, e.queue, e.status, e.date, e.ordered, e.patient_id, p.born, c.payer_id, y.name AS payer,
-           p.last || ', ' || p.first AS patient, s.id AS code, s.name AS service, d.last AS provider
+           p.last || ', ' || p.first AS patient, s.id AS code, s.name AS service, d.last AS provider, e.reference,
+           (SELECT name FROM suppliers WHERE id = e.supplier_id) AS supplier
     FROM equipment_orders e JOIN patients p ON p.id = e.patient_id JOIN coverages c ON c.id = e.coverage_id
     JOIN payers y ON y.id = c.payer_id JOIN providers d ON d.id = e.provider_id
     JOIN services s ON s.id = json_extract(e.lines, '$[0].code')
@@ -31,7 +32,9 @@ _SORTS = {
 
 @pages.get("")
 def queue() -> Page:
-    listing = Listing(_QUEUE, _SORTS).search("id", "patient", "patient_id", "code", "service", dates=("date", "born"))
+    listing = Listing(_QUEUE, _SORTS).search(
+        "id", "patient", "patient_id", "code", "service", "provider", "supplier", "reference", dates=("date", "born")
+    )
     return items.render_queue("equipment/queue.html", "equipment_orders", listing, _VIEWS)
 
 

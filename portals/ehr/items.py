@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Blueprint, abort, render_template, request, url_for
 
-from portalsim.world.commands.items import HoldItem, Item, ResetItem, find_item
+from portalsim.world.commands.items import HoldItem, Item, ResetItem, find_item, hold_replaces_approval, recorded_values
 from portalsim.world.commands.posting import own_postings
 from portalsim.world.schema import (
     Account,
@@ -36,13 +36,15 @@ def item_url(id: str) -> str | None:
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
-    query = f"SELECT status, count(*) AS n FROM {table} WHERE ? IN ('', queue) GROUP BY 1"
-    counts = {row["status"]: row["n"] for row in world().sql(query, [request.args.get("queue", "")])}
+    """Each tab counts what the search and the filters leave. A search that the default tab lacks opens All."""
+    counts = {row["status"]: row["n"] for row in listing.filter("queue", "payer_id").tally("status", "status")}
     tabs = {key: (title, sum(counts.get(status, 0) for status in shown)) for key, (title, shown) in views.items()}
     view = request.args.get("view", "")
-    view = view if view in views else next(iter(views))
+    if view not in views:
+        first = next(iter(views))
+        view = "all" if request.args.get("q", "").strip() and not tabs[first][1] else first
     statuses = views[view][1]
-    listing.where(f"status IN ({', '.join('?' * len(statuses))})", *statuses).filter("queue", "payer_id")
+    listing.where(f"status IN ({', '.join('?' * len(statuses))})", *statuses)
     return render_template(
         template,
         list=listing.fetch(),
@@ -75,7 +77,8 @@ def hold(id: str) -> Page:
         return done(event, _SCREENS[type(item)], id=id)
     reasons = {reason.id: reason.name for reason in world().find(HoldReason, "rowid")}
     kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
-    return render_template("hold.html", form=form, reasons=reasons, kinds=kinds, **context(item))
+    clears = recorded_values(world(), item) if hold_replaces_approval(world(), item) else {}
+    return render_template("hold.html", form=form, reasons=reasons, kinds=kinds, clears=clears, **context(item))
 
 
 @pages.route("/<id>/reset", methods=["GET", "POST"])
@@ -83,4 +86,5 @@ def reset(id: str) -> Page:
     item, form = _item(id), Form()
     if event := form.run(ResetItem, item_id=id):
         return done(event, _SCREENS[type(item)], id=id)
-    return render_template("reset.html", form=form, postings=own_postings(world(), id), **context(item))
+    postings, clears = own_postings(world(), id), recorded_values(world(), item)
+    return render_template("reset.html", form=form, postings=postings, clears=clears, **context(item))

@@ -1,9 +1,12 @@
 """The In Basket."""
 
-from flask import Blueprint, render_template, request
+import json
+
+from flask import Blueprint, abort, render_template, request
 
 from portalsim.world import notices
-from portalsim.world.commands.messages import MarkMessage, RetractMessage, SendMessage
+from portalsim.world.commands.messages import MarkMessage, RetractMessage, SendMessage, addressees, reply_address
+from portalsim.world.item_history import HoldNotice, hold_lines, hold_notices
 from portalsim.world.schema import Message, Patient
 
 from ..kit.app import Page, done, run, world
@@ -11,29 +14,74 @@ from ..kit.forms import Form
 from ..kit.listing import Listing
 
 pages = Blueprint("messages", __name__, url_prefix="/messages")
+# The notices of holds are in no table, so they are given as a JSON list.
 _MESSAGES = """
-    SELECT m.*, p.last || ', ' || p.first AS patient FROM messages m LEFT JOIN patients p ON p.id = m.patient_id
+    SELECT m.*, p.last || ', ' || p.first AS patient FROM (
+        SELECT id, patient_id, sender, "to", subject, text, sent, urgent, read, 0 AS of_hold,
+               CASE WHEN retracted THEN 'Retracted'
+                    WHEN id IN (SELECT reply_to FROM messages WHERE NOT retracted) THEN 'Replied' END AS state
+        FROM messages
+        UNION ALL
+        SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), '', json_extract(value, '$[2]'),
+               json_extract(value, '$[3]'), '', json_extract(value, '$[4]'), 0, 1, 1, json_extract(value, '$[5]')
+        FROM json_each(?)
+    ) m LEFT JOIN patients p ON p.id = m.patient_id
 """
+
+
+def _subject(notice: HoldNotice) -> str:
+    return f"{notice.item.id} is on hold: {notice.reason}"
+
+
+def _state(notice: HoldNotice) -> str:
+    if notice.ended is None:
+        return ""
+    return "Replaced" if notice.ended.command == notice.event.command else "Released"
 
 
 @pages.get("")
 def basket() -> Page:
     sent = request.args.get("view") == "sent"
-    listing = Listing(_MESSAGES, {"sent": "sent DESC", "subject": "subject", "patient": "patient"})
-    listing.where("\"to\" != 'me'" if sent else "\"to\" = 'me'").search("subject", "text", "patient", "sender")
+    holds = [
+        [n.event.id, n.item.patient_id, n.event.arguments["route"], _subject(n), n.event.at.isoformat(), _state(n)]
+        for n in (hold_notices(world()) if sent else ())
+    ]
+    listing = Listing(_MESSAGES, {"sent": "sent DESC", "subject": "subject", "patient": "patient"}, json.dumps(holds))
+    listing.where("\"to\" != 'me'" if sent else "\"to\" = 'me'")
+    listing.search("subject", "text", "patient", "patient_id", "sender")
     return render_template("messages/basket.html", list=listing.fetch(), sent=sent)
+
+
+@pages.get("/holds/<id>")
+def hold(id: str) -> Page:
+    notice = next((each for each in hold_notices(world()) if each.event.id == id), None) or abort(404)
+    lines = hold_lines(world(), notice.item.patient_id, notice.event.arguments)
+    return render_template(
+        "messages/hold.html", hold=notice, subject=_subject(notice), state=_state(notice), lines=lines
+    )
+
+
+def _reply_values(message: Message) -> dict[str, str | None]:
+    subject = f"Re: {message.subject.removeprefix('Re: ')}"[:120]
+    return {"to": reply_address(world(), message), "patient_id": message.patient_id, "subject": subject}
 
 
 @pages.route("/new", methods=["GET", "POST"])
 def compose() -> Page:
-    form = Form({name: request.args.get(name) for name in ("patient_id", "subject")})
+    answered = next(iter(world().find(Message, id=request.args.get("reply", ""), to="me")), None)
+    form = Form(
+        _reply_values(answered) if answered else {name: request.args.get(name) for name in ("patient_id", "subject")}
+    )
     if form["kind"]:
         form.values.pop("subject")  # A notice is titled by its kind.
-    if event := form.run(SendMessage):
+    reply_to = answered.id if answered else ""
+    if event := form.run(SendMessage, reply_to=reply_to):
         return done(event, ".show", id=event.subject)
     return render_template(
         "messages/compose.html",
         form=form,
+        answered=answered,
+        addressees=addressees(world(), "" if form["kind"] else reply_to),
         about=world().maybe(Patient, form["patient_id"]),
         kinds=notices.kinds_for(world()),
         templates=notices.TEMPLATES,
@@ -46,7 +94,10 @@ def show(id: str) -> Page:
     message = world().get(Message, id)
     if request.method == "POST":
         return done(run(MarkMessage(message_id=id, read=not message.read)), ".basket")
-    return render_template("messages/show.html", message=message, wording=notices.wording(world(), message))
+    replies = world().find(Message, "sent", reply_to=id, retracted=False)
+    return render_template(
+        "messages/show.html", message=message, wording=notices.wording(world(), message), replies=replies
+    )
 
 
 @pages.post("/<id>/retract")

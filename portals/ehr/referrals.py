@@ -24,7 +24,8 @@ _VIEWS: items.Views = {
 }
 _QUEUE = """
     SELECT r.id, r.queue, r.status, r.priority, r.date, r.ordered, r.patient_id, p.born, c.payer_id,
-           p.last || ', ' || p.first AS patient, y.name AS payer, s.id AS code, s.name AS service, d.last AS provider
+           p.last || ', ' || p.first AS patient, y.name AS payer, s.id AS code, s.name AS service, d.last AS provider,
+           r.reference, r.auth_number, r.second_auth_number, json_extract(r.lines, '$[1].code') AS second_code
     FROM referrals r JOIN patients p ON p.id = r.patient_id JOIN coverages c ON c.id = r.coverage_id
     JOIN payers y ON y.id = c.payer_id JOIN providers d ON d.id = r.provider_id
     JOIN services s ON s.id = json_extract(r.lines, '$[0].code')
@@ -37,7 +38,8 @@ _SORTS = {name: name for name in ("date", "id", "patient", "patient_id", "code",
 @pages.get("")
 def queue() -> Page:
     listing = Listing(_QUEUE, _SORTS).filter("priority")
-    listing.search("id", "patient", "patient_id", "code", "service", "provider", dates=("date", "born"))
+    numbers = ("id", "patient_id", "code", "second_code", "reference", "auth_number", "second_auth_number")
+    listing.search(*numbers, "patient", "service", "provider", dates=("date", "born"))
     return items.render_queue("referrals/queue.html", "referrals", listing, _VIEWS)
 
 

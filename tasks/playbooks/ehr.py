@@ -8,6 +8,7 @@ from portalsim.world import notices
 from portalsim.world.commands.chart import recipients
 from portalsim.world.commands.items import STATUS_NAMES
 from portalsim.world.schema import Document, NoticeKind
+from portalsim.world.titles import titles_in_chart
 from portalsim.world.values import show_date
 
 from .base import Desk, Item, Name, Names, Step
@@ -55,8 +56,14 @@ def in_chart(desk: Desk, document: Fields) -> Document:
     return next((each for each in chart if each.pages == document["pages"]), desk.world.get(Document, document["id"]))
 
 
+def click_document(desk: Desk, document: Document) -> Click:
+    """Its link in a list of the chart's documents."""
+    title = titles_in_chart(desk.world, document.patient_id or "").get(document.id, document.title)
+    return Click(title, row=show_date(document.date))
+
+
 def _read_from_item(desk: Desk, document: Document, download: bool = False) -> Play:
-    yield Click(document.title, row=show_date(document.date))
+    yield click_document(desk, document)
     if download:
         yield Click("Download")
     for number in range(document.page_count if desk.first_time("read", document.id) else 0):

@@ -11,6 +11,7 @@ from portalsim.world.schema import TABLES, Concept, Document, Guideline, Provide
 from portalsim.world.values import show_date
 
 from .base import Desk
+from .ehr import click_document
 from .intents import Choose, Click, Fill, Play, Study, Tab, Tick
 from .moves import Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Trend
 
@@ -44,7 +45,7 @@ def perform(desk: Desk, move: Move) -> Play:
             yield from _open(document.patient_id or "", "documents")
             if _page_count(desk, document.patient_id or "", "documents") > 1:
                 yield Fill("Search documents", show_date(document.date), enter=True, inputs=())
-            yield Click(document.title, row=show_date(document.date))
+            yield click_document(desk, document)
             yield from _pages(document.page_count, "Next page")
         case ReadGuideline(id):
             title = desk.world.get(Guideline, id).title

@@ -16,6 +16,12 @@ def recipients(store: Store) -> dict[str, str]:
     return teams | {p.id: f"{p.last}, {p.first} {p.credentials}" for p in store.find(Provider, "last")}
 
 
+def recipient_name(store: Store, id: str) -> str:
+    """As a sentence gives it, such as "Owen Mbeki, MD". Someone outside the directory is known by name alone."""
+    found = store.maybe(Provider, id) or store.maybe(Team, id)
+    return found.name if found else id
+
+
 def write_note(tx: Tx, patient_id: str, about: str, text: str, **fields: Any) -> Note:
     id, author = tx.new_id(Note, "N", 8, patient_id, about), tx.clinic.user
     return tx.add(Note(id=id, patient_id=patient_id, about=about, author=author, written=tx.now, text=text, **fields))

@@ -1,13 +1,26 @@
 """What can be done with any work item: hold it, or reset it."""
 
+from datetime import date
 from typing import Any
 
 from ..errors import NotFound, Refused
-from ..schema import Account, Coverage, Document, DocumentKind, EquipmentOrder, Event, HoldReason, Payer, Referral
+from ..schema import (
+    Account,
+    Coverage,
+    Document,
+    DocumentKind,
+    EquipmentOrder,
+    Event,
+    HoldReason,
+    Payer,
+    Referral,
+    Supplier,
+)
 from ..store import Store, Tx
+from ..titles import titles_in_chart
 from ..values import OptionalText, show_date, show_money
 from .base import Command, Outcome
-from .chart import recipients, write_note
+from .chart import recipient_name, recipients, write_note
 from .posting import own_postings
 
 Item = Referral | Account | EquipmentOrder
@@ -28,17 +41,17 @@ STATUS_NAMES = {
     "sent": "Sent to supplier",
 }
 _NO_HOLD: dict[str, Any] = {"reason": None, "because": "", "missing": "", "route": ""}
-_RECORDED = (
-    "status",
-    "reference",
-    "auth_number",
-    "auth_start",
-    "auth_end",
-    "auth_units",
-    "follow_up",
-    "supplier_id",
-    "second_auth_number",
-)
+_RECORDED = {
+    "reference": "reference",
+    "auth_number": "authorization number",
+    "auth_start": "start date",
+    "auth_end": "end date",
+    "auth_units": "units",
+    "second_auth_number": "second payer's number",
+    "follow_up": "follow-up",
+    "supplier_id": "supplier",
+}
+"""The fields that a clerk records beside a status, and their names in a sentence."""
 
 
 def find_item(store: Store, id: str) -> Item | None:
@@ -52,7 +65,8 @@ def citable(store: Store, patient_id: str) -> dict[str, str]:
         for c in store.find(Coverage, "rank", patient_id=patient_id)
     }
     documents = store.find(Document, "date DESC", patient_id=patient_id, holder="ehr")
-    return coverages | {d.id: f"{d.title}, {show_date(d.date)}" for d in documents}
+    titles = titles_in_chart(store, patient_id)
+    return coverages | {d.id: f"{titles[d.id]}, {show_date(d.date)}" for d in documents}
 
 
 def is_billed(store: Store, id: str) -> bool:
@@ -61,7 +75,32 @@ def is_billed(store: Store, id: str) -> bool:
 
 
 def _blank(item: Item) -> dict[str, Any]:
-    return {name: field.default for name, field in type(item).model_fields.items() if name in _RECORDED}
+    return {name: field.default for name, field in type(item).model_fields.items() if name in ("status", *_RECORDED)}
+
+
+def recorded_values(store: Store, item: Item) -> dict[str, str]:
+    """What is recorded on it, in words, such as `{"follow-up": "10/06/2026"}`."""
+    values = {name: value for name in _RECORDED if (value := getattr(item, name, None))}
+    if "supplier_id" in values:
+        values["supplier_id"] = store.get(Supplier, values["supplier_id"]).name
+    return {_RECORDED[name]: show_date(each) if isinstance(each, date) else str(each) for name, each in values.items()}
+
+
+def hold_replaces_approval(store: Store, item: Item) -> bool:
+    """Whether a hold would clear its approval, as it does one that the user recorded."""
+    return item.status == "authorized" and bool(store.count(Event, command="record_decision", subject=item.id))
+
+
+def _losses(store: Store, before: Item, after: Item) -> list[str]:
+    """Sentences that name each recorded value, and any hold, that a change took away."""
+    old, new = recorded_values(store, before), recorded_values(store, after)
+    cleared = [f"{name} {value}" for name, value in old.items() if name not in new]
+    replaced = [f"{name} {value}" for name, value in old.items() if new.get(name, value) != value]
+    said = [f"{verb} {', '.join(lost)}." for verb, lost in (("Cleared", cleared), ("Replaced", replaced)) if lost]
+    if before.status == "on-hold" and any(getattr(before, name) != getattr(after, name) for name in _NO_HOLD):
+        what = "earlier hold was replaced" if after.status == "on-hold" else "hold was released"
+        said.append(f"The {what}, and {recipient_name(store, before.route)} was told so.")
+    return said
 
 
 class OnItem(Command):
@@ -74,13 +113,13 @@ class OnItem(Command):
         raise NotFound(f"There is no work item {self.item_id!r}.")
 
     def settle(self, tx: Tx, item: Item, summary: str, **fields: Any) -> Outcome:
-        """Set fields, and save the note. A new status clears any hold."""
+        """Set fields, and save the note. A new status clears any hold, and the summary names all that is lost."""
         if is_billed(tx, item.id) and fields.get("status") != "authorized":
             raise Refused("This service has been given and billed, so only an approval can be recorded on it.")
-        tx.change(item, **(_NO_HOLD if "status" in fields else {}) | fields)
+        changed = tx.change(item, **(_NO_HOLD if "status" in fields else {}) | fields)
         if self.note:
             write_note(tx, item.patient_id, item.id, self.note)
-        return Outcome(item.id, summary)
+        return Outcome(item.id, " ".join([summary, *_losses(tx, item, changed)]))
 
 
 class HoldItem(OnItem):
@@ -109,9 +148,7 @@ class HoldItem(OnItem):
     def run(self, tx: Tx) -> Outcome:
         summary = f"Placed on hold and routed to {recipients(tx)[self.route]}."
         item, hold = self.item(tx), {"status": "on-hold"} | {name: getattr(self, name) for name in _NO_HOLD}
-        # The hold takes the place of an approval that the user recorded.
-        replaces = item.status == "authorized" and tx.count(Event, command="record_decision", subject=item.id)
-        return self.settle(tx, item, summary, **(_blank(item) if replaces else {}) | hold)
+        return self.settle(tx, item, summary, **(_blank(item) if hold_replaces_approval(tx, item) else {}) | hold)
 
 
 class ResetItem(OnItem):

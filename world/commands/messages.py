@@ -6,7 +6,7 @@ from pydantic import Field
 
 from .. import notices
 from ..errors import Refused
-from ..schema import Message, NoticeAction, NoticeKind, Patient
+from ..schema import Message, NoticeAction, NoticeKind, Patient, Provider, Team
 from ..store import Store, Tx
 from ..values import Count, Day, Identifier, OptionalText
 from .base import Command, Outcome
@@ -14,11 +14,25 @@ from .chart import recipients
 from .note_parts import Findings, read_findings
 
 
+def reply_address(store: Store, message: Message) -> str:
+    """The id of the provider or team that sent it. Any other sender, such as the front desk, is addressed by name."""
+    known = {each.name.casefold(): each.id for each in store.find(Team)}
+    known |= {each.name.casefold(): each.id for each in store.find(Provider)}
+    return known.get(message.sender.casefold(), message.sender)
+
+
+def addressees(store: Store, reply_to: str = "") -> dict[str, str]:
+    """The directory's recipients, with the sender of the message that is being answered."""
+    known, answered = recipients(store), store.maybe(Message, reply_to)
+    address = reply_address(store, answered) if answered and answered.to == "me" else ""
+    return {address: address} | known if address and address not in (*known, "me") else known
+
+
 class SendMessage(Command):
     """With a `kind` it is a notice, which needs its patient and the fields of that kind, and no text."""
 
     verb = "send_message"
-    harmless = Command.harmless | {"subject"}
+    harmless = Command.harmless | {"subject", "reply_to"}
     to: str
     patient_id: Identifier = ""
     kind: NoticeKind | None = None
@@ -30,6 +44,7 @@ class SendMessage(Command):
     subject: Annotated[OptionalText, Field(max_length=120)] = ""
     text: OptionalText = ""
     urgent: bool = False
+    reply_to: str = ""
 
     def problems(self, store: Store) -> dict[str, str]:
         if self.kind and self.kind not in notices.kinds_for(store):
@@ -42,8 +57,10 @@ class SendMessage(Command):
                 problems[name] = "This kind of message has no such field."
         if self.kind == "result" and not any(self.findings):
             problems["findings.0.code"] = "Give at least one finding."
-        if self.to not in recipients(store):
+        if self.to not in addressees(store, "" if self.kind else self.reply_to):
             problems["to"] = "Choose a recipient."
+        if self.reply_to and not store.count(Message, id=self.reply_to, to="me"):
+            problems["reply_to"] = "There is no such message in the inbox."
         if self.patient_id and not store.maybe(Patient, self.patient_id):
             problems["patient_id"] = "No patient has this MRN."
         return problems
@@ -59,7 +76,7 @@ class SendMessage(Command):
             read=True,
             **self.model_dump(exclude={"patient_id", "subject", "findings"}),
         )
-        return Outcome(tx.add(message).id, f"Message sent to {recipients(tx)[self.to]}.")
+        return Outcome(tx.add(message).id, f"Message sent to {addressees(tx, self.reply_to)[self.to]}.")
 
 
 class RetractMessage(Command):

@@ -14,6 +14,8 @@ WRITE_OFF_REASONS = {
     "bundled": "Bundled service",
     "other": "Other provider liability",
 }
+NOT_DENIALS = ("1", "2", "3", "23", "45")
+"""The reasons for the member's ordinary share, what an earlier payer settled, and the contractual reduction."""
 
 
 class ReasonCode(Row):
@@ -40,8 +42,7 @@ class Adjustment(Part):
 
     @property
     def denies(self) -> bool:
-        """False for the contractual reduction, the member's ordinary share, and what an earlier payer settled."""
-        return self.reason not in ("1", "2", "3", "23", "45")
+        return self.reason not in NOT_DENIALS
 
 
 class ClaimLine(Line):

@@ -187,6 +187,16 @@ class EquipmentOrder(WorkItem):
     supplier_id: Annotated[str | None, Ref("suppliers")] = None
 
 
+class PastAct(Row):
+    """Something that a colleague did to a work item before the episode. The user's own acts are in the event log."""
+
+    table = "past_acts"
+    item_id: str
+    at: dt.datetime
+    author: str
+    words: str
+
+
 class Finding(Part):
     """A value that a clinician cites or works out. For a study it is the date alone, and for a drug the daily dose."""
 
@@ -232,7 +242,7 @@ NoticeAction = Literal["emergency", "contact", "none"]
 
 
 class Message(Row):
-    """Communication. `to` is a provider's or a team's id, or "me" for the clerk's inbox.
+    """Communication. `to` is a provider's or a team's id, "me" for the clerk's inbox, or in a reply, any sender's name.
 
     One with a `kind` is a notice: its recipient acts on its fields, and `text` is only a remark.
     """
@@ -254,3 +264,5 @@ class Message(Row):
     action: NoticeAction | None = None
     findings: list[Finding] = []
     retracted: bool = False
+    reply_to: str = ""
+    """The id of the message that it answers."""

@@ -33,7 +33,7 @@ SHOWN = {
     "referral": _REFERRAL,
     "equipment": (*_ORDER, "units", "preferred", "written"),
     "denial": (*_REFERRAL, *_BILLED, "reason remarks", "denied", "charge", "allowed", "also also_paid"),
-    "authorization": ("units", "start", "end", "on_claim"),
+    "authorization": ("units", "submitted", "start", "end", "on_claim"),
     "note": ("date",),
     "message": ("date",),
 }

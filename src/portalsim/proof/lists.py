@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from portalsim.fixtures.records import Record
-from portalsim.world.schema import TABLES, Change, Claim, Document, Note, Patient, ReceivedFax, Row
+from portalsim.world.schema import TABLES, Change, Claim, Document, Note, PastAct, Patient, ReceivedFax, Row
 from portalsim.world.store import Store
 
 
@@ -32,6 +32,7 @@ LISTS = {
     "accounts": Table("the list of {}'s accounts"),
     "claims": Table("the claim history of {}", ("letters", "channel")),
     "postings": Table("the ledger of {}"),
+    "past_acts": Table("the history of {}"),
     "requests": Table("the queue of requests", ("text",)),
     "encounters": Table("the list of {}'s encounters", counted=False),
     "problems": Table("the list of {}'s problems", counted=False, clinical=True),
@@ -40,6 +41,8 @@ LISTS = {
 }
 _DRAWN = re.compile(r"\w+_id|\w*auth_number|reference|trace|group|original")
 """Columns whose digits are drawn, and so say nothing."""
+_NUMBER = re.compile(r"(?<=[A-Z])\d{6,}")
+"""The drawn digits of an identifier in a sentence."""
 
 
 class Entry(NamedTuple):
@@ -70,6 +73,8 @@ def _columns(store: Store, row: Row, clinical: bool) -> dict[str, Any]:
         columns["pages"] = store.get(Document, row.document_id).page_count
     if isinstance(row, Note):
         columns["for"] = columns.pop("about")
+    if isinstance(row, PastAct):
+        columns["words"] = _NUMBER.sub("#", row.words)
     if isinstance(row, Claim):
         columns["lines"] = [line.model_dump(mode="json", exclude={"asks"}) for line in row.lines]
         if store.count(Claim, original=row.id, channel="payer"):  # The EHR has not heard that it was replaced.
@@ -93,5 +98,7 @@ def entries(store: Store, records: Mapping[str, Record], changes: Sequence[Chang
         row = store.maybe(TABLES[table], id) if compared else None
         if row is not None and _is_listed(row):
             shown = {column: plain(column, value) for column, value in _columns(store, row, clinical).items()}
-            place = LISTS[table].title.format(shown.get("account_id") or shown.get("patient_id"))
+            place = LISTS[table].title.format(
+                shown.get("account_id") or shown.get("item_id") or shown.get("patient_id")
+            )
             yield Entry(table, place, id, makers.get((table, id), ""), shown)

@@ -1,0 +1,116 @@
+"""Who did what to a work item, and the notices that its holds sent.
+
+Both are read from the event log, so they add no row that a grade or a judge could take for the user's own message.
+They hold only what was done in the EHR, which does not know what happens on a payer's portal or in the fax service.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
+
+from .commands import COMMANDS
+from .commands.chart import recipient_name
+from .commands.items import HoldItem, Item, citable, find_item, recorded_values
+from .commands.letters import WriteAppealLetter
+from .ledger import claims_of
+from .schema import Account, Change, Claim, DocumentKind, Event, HoldReason, Message, Note, PastAct, Payer, Provider
+from .store import Store
+
+_ON_ITEMS = [verb for verb, command in COMMANDS.items() if "item_id" in command.model_fields]
+
+
+class Entry(NamedTuple):
+    at: datetime | date
+    """A date alone, if the time is not known."""
+    who: str
+    what: str
+
+
+class HoldNotice(NamedTuple):
+    """What a hold of the user's told the person or team that it was routed to."""
+
+    event: Event
+    item: Item
+    reason: str
+    ended: Event | None
+    """The command that replaced or released the hold."""
+
+
+def hold_lines(store: Store, patient_id: str, hold: Mapping[str, Any]) -> list[str]:
+    """A hold's reason, and the record or the missing item that it names."""
+    lines = [f"Reason: {store.get(HoldReason, hold['reason']).name}."]
+    if hold["because"]:
+        lines.append(f"Deciding record: {citable(store, patient_id).get(hold['because'], 'no longer in the chart')}.")
+    if hold["missing"]:
+        lines.append(f"Missing: {store.get(DocumentKind, hold['missing']).name}.")
+    return lines
+
+
+def describe(
+    store: Store, item: Item, verb: str, values: Mapping[str, Any], said: str, changes: Sequence[Change]
+) -> str:
+    """What a command said, with the values that it saved on the item."""
+    if verb == WriteAppealLetter.verb:
+        return f"{values['level'].capitalize()} letter written."
+    if verb == HoldItem.verb:
+        notified = f"{recipient_name(store, values['route'])} was notified."
+        return " ".join([said, *hold_lines(store, item.patient_id, values), notified])
+    saved: list[str] = []
+    for change in (each for each in changes if (each.table, each.id) == (item.table, item.id)):
+        old, new = (recorded_values(store, type(item).model_validate(each)) for each in (change.before, change.after))
+        saved += [f"{name} {value}" for name, value in new.items() if old.get(name) != value and value not in said]
+    return f"{said} Saved {', '.join(saved)}." if saved else said
+
+
+def _events(store: Store, verbs: Sequence[str], item_id: str = "") -> list[Event]:
+    """The commands of these kinds that were carried out, on one work item or on any."""
+    clause = f"WHERE command IN ({', '.join('?' * len(verbs))}) AND subject != ''"
+    clause += " AND ? IN ('', json_extract(arguments, '$.item_id')) ORDER BY rowid"
+    return store.select(Event, clause, [*verbs, item_id])
+
+
+def _origin(store: Store, item: Item) -> Entry:
+    if isinstance(item, Account):
+        claim = store.get(Claim, item.claim_id)
+        return Entry(claim.received, "Billing", f"Claim {claim.id} sent to {store.get(Payer, claim.payer_id).name}.")
+    return Entry(item.ordered, "Order entry", f"Entered for {store.get(Provider, item.provider_id).name}.")
+
+
+def _messages(store: Store, item: Item) -> Iterator[Entry]:
+    """Those sent with the item's number as their subject, and the notices of its case or its claims."""
+    numbers = {item.reference, *(claim.id for claim in claims_of(store, item.id))} - {""}
+    for each in store.find(Message, "rowid", patient_id=item.patient_id):
+        if each.to != "me" and (item.id in each.subject or each.reference in numbers):
+            what = f'Notice "{each.subject}"' if each.kind else "Message"
+            since = ", and since retracted" * each.retracted
+            yield Entry(each.sent, each.sender, f"{what} sent to {recipient_name(store, each.to)}{since}.")
+
+
+def history_of(store: Store, item: Item) -> list[Entry]:
+    """Newest first."""
+    clinic, entries = store.clinic, [_origin(store, item)]
+    for act in store.find(PastAct, "rowid", item_id=item.id):
+        entries.append(Entry(min(act.at, clinic.opens), act.author, act.words))
+    for event in _events(store, _ON_ITEMS, item.id):
+        what = describe(store, item, event.command, event.arguments, event.summary, event.changes)
+        entries.append(Entry(event.at, clinic.user, what))
+    for note in store.find(Note, "rowid", patient_id=item.patient_id, about=item.id):
+        entries.append(Entry(note.written, note.author, f"Note added{', and since retracted' * note.retracted}."))
+    entries += _messages(store, item)
+    entries.sort(key=lambda each: each.at if isinstance(each.at, datetime) else datetime.combine(each.at, time()))
+    return entries[::-1]
+
+
+def hold_notices(store: Store) -> list[HoldNotice]:
+    """One for each hold that the user has placed, oldest first."""
+    notices, standing = list[HoldNotice](), dict[str, int]()
+    for event in _events(store, _ON_ITEMS):
+        id, holds = event.arguments["item_id"], event.command == HoldItem.verb
+        released = any(each.id == id and (each.after or {}).get("status") != "on-hold" for each in event.changes)
+        if id in standing and (holds or released):
+            number = standing.pop(id)
+            notices[number] = notices[number]._replace(ended=event)
+        if holds and (item := find_item(store, id)):
+            standing[id] = len(notices)
+            notices.append(HoldNotice(event, item, store.get(HoldReason, event.arguments["reason"]).name, None))
+    return notices
