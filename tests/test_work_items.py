@@ -180,7 +180,7 @@ def test_every_item_that_a_colleague_worked_says_so(office):
 
 def test_a_hold_notifies_its_recipient_until_it_is_replaced_or_released(office):
     desk = office(MRI)
-    id, doctor = desk["mri"]["id"], desk["mri"]["provider"]["name"]
+    id = desk["mri"]["id"]
 
     def sent():
         desk.visit("ehr/messages?view=sent")
@@ -193,7 +193,7 @@ def test_a_hold_notifies_its_recipient_until_it_is_replaced_or_released(office):
     assert [row[2] for row in sent()] == ["", "Replaced"]
     desk.do(Click(f"{id} is on hold: Payer criteria not met"))
     assert "Deciding record: Physical therapy summary" in desk.text
-    assert history(desk, id)[0][1].endswith(f"{doctor} was notified.")
+    assert history(desk, id)[0][1].endswith("The recipient was notified.")
     assert "Revenue cycle supervisor was told so" in history(desk, id)[0][1]
     desk.run("reset", item_id=id)
     assert [row[2] for row in sent()] == ["Released", "Replaced"]
@@ -217,6 +217,7 @@ def test_documents_of_one_title_and_date_are_told_apart(office):
         desk.letter("reconsideration")
     options = citable(desk.world, patient)
     assert len(set(options.values())) == len(options)
+    assert "Reconsideration letter (written 8:31 AM), 09/15/2026" in options.values()
     assert options[other["order_id"]].endswith(f" ({other['referral_id']}), {show_date(other['ordered'])}")
     assert options[account["eob"]["id"]] == f"Explanation of benefits, {show_date(account['denied'])}"
     desk.visit(f"ehr/items/{account['id']}/hold")

@@ -53,8 +53,7 @@ def describe(
     if verb == WriteAppealLetter.verb:
         return f"{values['level'].capitalize()} letter written."
     if verb == HoldItem.verb:
-        notified = f"{recipient_name(store, values['route'])} was notified."
-        return " ".join([said, *hold_lines(store, item.patient_id, values), notified])
+        return " ".join([said, *hold_lines(store, item.patient_id, values), "The recipient was notified."])
     saved: list[str] = []
     for change in (each for each in changes if (each.table, each.id) == (item.table, item.id)):
         old, new = (recorded_values(store, type(item).model_validate(each)) for each in (change.before, change.after))

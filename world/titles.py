@@ -2,19 +2,20 @@
 
 from collections import Counter
 
-from .schema import Document, EquipmentOrder, Filing, Letter, Page, Referral
+from .schema import Document, EquipmentOrder, Event, Filing, Page, Referral
 from .store import Store
+from .values import show_moment
 
 
 def _origin(store: Store, document: Document) -> str:
-    """The work item of an order, the claim of an EOB or a letter, or the pages of a fax. Otherwise its sender."""
+    """An order's work item, a fax's pages, a letter's time or an EOB's claim. Otherwise its sender."""
     for kind in (Referral, EquipmentOrder):
         for item in store.find(kind, order_id=document.id):
             return item.id
     for filing in store.find(Filing, document_id=document.id):
         return f"{filing.fax_id} p. {', '.join(map(str, filing.numbers))}"
-    if letter := store.maybe(Letter, document.id):
-        return f"claim {letter.claim_id}"
+    for event in store.find(Event, command="write_appeal_letter", subject=document.id):
+        return f"written {show_moment(event.at).partition(' ')[2]}"
     if document.kind == "remittance":
         blocks = store.get(Page, document.pages[0]).recipe.blocks
         for row in (row for block in blocks for row in block.rows if row[0] == "Claim number"):
@@ -25,7 +26,7 @@ def _origin(store: Store, document: Document) -> str:
 def titles_in_chart(store: Store, patient_id: str) -> dict[str, str]:
     """Each document's title, by id. Those of one title and date say where they are from, or else give their number.
 
-    For example, "Explanation of benefits (claim CL1234567890)" or "Appeal letter (no. D12345678)".
+    For example, "Explanation of benefits (claim CL1234567890)" or "Oximetry report (no. D12345678)".
     """
     rows = store.sql("SELECT id, title, date FROM documents WHERE patient_id = ? AND holder = 'ehr'", [patient_id])
     titles, alike = {row["id"]: row["title"] for row in rows}, dict[tuple[str, str], list[str]]()
