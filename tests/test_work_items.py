@@ -8,7 +8,18 @@ from portalsim.world.commands.items import citable
 from portalsim.world.errors import Refused
 from portalsim.world.item_history import history_of
 from portalsim.world.ledger import claims_of, latest_claim
-from portalsim.world.schema import Account, Claim, Document, EquipmentOrder, Message, PastAct, Payer, Referral
+from portalsim.world.schema import (
+    Account,
+    Claim,
+    Document,
+    EquipmentOrder,
+    Filing,
+    Message,
+    PastAct,
+    Payer,
+    ReceivedFax,
+    Referral,
+)
 from portalsim.world.values import show_date
 
 MRI, SHARE = "lumbar-mri/therapy-too-short", "den-patient-share/second-plan-active"
@@ -227,6 +238,26 @@ def test_documents_of_one_title_and_date_are_told_apart(office):
     assert len({(row["Date"], row["Document"]) for row in rows}) == desk.world.count(
         Document, patient_id=patient, holder="ehr"
     )
+
+
+def test_filed_pages_name_their_fax_and_other_lookalikes_their_number(office):
+    desk = office(MRI)
+    patient = desk["patient"]["id"]
+    fax = next(
+        each for each in desk.world.find(ReceivedFax) if desk.world.get(Document, each.document_id).page_count > 1
+    )
+    for pages in ("1", "2"):
+        desk.run("file_pages", fax_id=fax.id, pages=pages, patient_id=patient, kind="other")
+    filed = desk.world.find(Filing, "rowid", patient_id=patient)
+    with desk.world.transaction() as tx:
+        for each in filed:
+            tx.change(tx.get(Document, each.document_id), title="Other (fax)", date=tx.today)
+        tx.add(tx.get(Document, desk["therapy"]["id"]).model_copy(update={"id": "D1"}))
+    options = citable(desk.world, patient)
+    assert [options[each.document_id] for each in filed] == [
+        f"Other (fax) ({fax.id} p. {n}), 09/15/2026" for n in (1, 2)
+    ]
+    assert options["D1"].startswith("Physical therapy summary (no. D1), ")
 
 
 def test_two_remittances_of_one_day_name_their_claims(office):
