@@ -7,11 +7,13 @@ from functools import reduce
 from math import ceil
 from typing import Any
 
-from flask import request
+from flask import abort, request
 
 from portalsim.world.values import parse_date
 
 from .app import number_in, world
+
+MOST_WORDS = 12
 
 
 class Listing:
@@ -42,9 +44,10 @@ class Listing:
     def search(self, *columns: str, dates: tuple[str, ...] = (), key: str = "q") -> "Listing":
         """Keep rows that hold every word typed in the search box. A word may be a date in any usual spelling."""
         haystack = " || ' ' || ".join(f"coalesce({column}, '')" for column in (*columns, *dates))
-        for word in re.split(r"[\s,]+", request.args.get(key, "").strip())[:12]:
-            if not word:
-                continue
+        words = re.findall(r"[^\s,]+", request.args.get(key, ""))
+        if len(words) > MOST_WORDS:
+            abort(400, f"A search takes at most {MOST_WORDS} words. Go back, and search for fewer.")
+        for word in words:
             with suppress(ValueError):  # If it is no date after all, it is looked for as typed.
                 word = parse_date(word).isoformat() if dates and re.search(r"\d[/-]\d", word) else word
             bare = re.sub(r"[.'\u2019()-]", "", word)
