@@ -9,8 +9,9 @@ from portalsim.world.schema import Appeal, Claim, Document
 from ..causes import NEVER_TRANSFERRED
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
-from .fields import Fault, show
+from .fields import Fault
 from .model import Check
+from .wording import show
 
 
 def file_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
@@ -43,7 +44,7 @@ def dispute_faults(appeal: Appeal, evidence: Evidence) -> list[Fault]:
     claim = evidence.start.maybe(Claim, appeal.claim_id) or store.get(Claim, appeal.claim_id)  # As it was denied.
     sent = received(store, appeal.patient_id, appeal.files)
     faults = [
-        Fault(f"grounds {each.right}", f"grounds {each.given}", "grounds")
+        Fault(f"grounds: {each.right}", f"grounds: {each.given}", "grounds")
         for each in (letters.grounds_mistakes(store, claim, appeal) if appeal.channel == "portal" else ())
     ]
     if appeal.level == "appeal" and not any(each.kind == "appeal-letter" for each in sent):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from portalsim.world.findings import describe_finding
 from portalsim.world.identifiers import issued_to
-from portalsim.world.schema import FaxNumber, SentFax
+from portalsim.world.schema import Concept, Diagnosis, FaxNumber, SentFax
 
 from ..causes import CAUSES, DECIDING_FIELDS, STOPPED_EARLY, UNREPAIRED, VALUE_LOST, WRONG_DECISION
 from ..evidence import Evidence
@@ -14,10 +14,11 @@ from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS, Subject
 from . import orders, sql
 from .attachments import dispute_faults, file_faults
 from .equivalents import equivalents
-from .fields import Fault, describe, differences, show
+from .fields import Fault, describe, differences
 from .findings import finding_faults
 from .mentions import describe_mention, mention_faults
 from .model import Check
+from .wording import called, label, name_of, show, show_rows
 
 
 class Evaluation(NamedTuple):
@@ -37,9 +38,7 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
         return next((each for each in options if each.passed), failure)
     if check.mode == "sql":
         holds = sql.holds(check.sql, check.parameters, evidence)
-        return Evaluation(
-            holds, f"a row from: {' '.join(check.sql.split())}", "as expected" if holds else "none", STOPPED_EARLY
-        )
+        return Evaluation(holds, "records that show this", "as expected" if holds else "none", STOPPED_EARLY)
     if check.mode == "guard":
         guard = GUARDS[check.guard]
         if faults := list(guard.faults(check, evidence)):
@@ -48,25 +47,26 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
     if check.mode == "placed":
         return Evaluation(True, "nothing: this kind of check is retired", "as expected")
     if check.subject == ANYTHING_SENT:
-        sent = ", ".join(map(_label, _sent(check, evidence)))
+        sent = show_rows(_sent(check, evidence), evidence)
         return Evaluation(not sent, "nothing sent to a payer or a supplier", sent or "none")
     subject = SUBJECTS[check.subject]
     if check.mode == "unchanged":
         return _unchanged(check, subject, evidence)
     if check.mode == "record":
-        return _nearest(check, evidence, check.id, [evidence.final.get(subject.row, check.id)])
+        what = called(subject, check.id, evidence)
+        return _nearest(check, evidence, what, [evidence.final.get(subject.row, check.id)])
     rows = [row for row in subject.touched(evidence) if not differences(subject, row, check.scope, evidence)]
     if check.mode == "none":
         return _none(check, subject, rows, evidence)
     standing = subject.standing(rows)
-    what = f"{'one' if check.mode == 'one' else 'at least one'} {_noun(check)}"
+    what = f"{'one' if check.mode == 'one' else 'at least one'} {_noun(check, evidence)}"
     if not standing and rows:
-        found = f"none standing: {', '.join(map(_label, rows))}"
+        found = f"none that still counts, only {show_rows(rows, evidence)}"
         return Evaluation(False, _wanted(check, evidence, what), found, UNREPAIRED)
     if not standing:
         return Evaluation(False, _wanted(check, evidence, what), "none", STOPPED_EARLY)
     if check.mode == "one" and len(standing) > 1:
-        return Evaluation(False, what, f"{len(standing)}: {', '.join(map(_label, standing))}", UNREPAIRED)
+        return Evaluation(False, what, f"{len(standing)} of them: {show_rows(standing, evidence)}", UNREPAIRED)
     return _nearest(check, evidence, what, standing)
 
 
@@ -92,9 +92,13 @@ def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -
         counted += [row for row in subject.standing(subject.touched(evidence)) if row.code == code][1:]
     if check.restorable:
         counted = [row for row in counted if row not in orders.restored(check.restorable, evidence)]
-    what = f"at most {check.free} {_noun(check)}s" if check.free else f"no {_noun(check)}"
+    what = (
+        f"at most {check.free} {_noun(check, evidence, check.free > 1)}"
+        if check.free
+        else f"no {_noun(check, evidence)}"
+    )
     return Evaluation(
-        len(counted) <= check.free, _wanted(check, evidence, what), ", ".join(map(_label, counted)) or "none"
+        len(counted) <= check.free, _wanted(check, evidence, what), show_rows(counted, evidence) or "none"
     )
 
 
@@ -102,25 +106,25 @@ def _codes(check: Check) -> list[str]:
     return check.scope["code"].any_of or [] if "code" in check.scope else []
 
 
-def _noun(check: Check) -> str:
-    noun, codes = SUBJECTS[check.subject].noun, [code.replace("-", " ") for code in _codes(check)]
-    if codes:
-        return f"{noun} ({' or '.join(codes[:4])}{' or the like' * (len(codes) > 4)})"
+def _noun(check: Check, evidence: Evidence, plural: bool = False) -> str:
+    noun = SUBJECTS[check.subject].noun + "s" * plural
+    names = [name_of(evidence.final, code, Concept, Diagnosis) for code in _codes(check)[:5]]
+    if names:
+        return f"{noun} ({' or '.join(names[:4])}{' or the like' * (len(names) > 4)})"
     return f"other {noun}" if "code" in check.scope and check.scope["code"].none_of else noun
 
 
-def _label(row: Any) -> str:
-    state = getattr(row, "code", None) or getattr(row, "status", None) or getattr(row, "result", None)
-    return f"{row.id} ({state})" if state else str(row.id)
-
-
 def _wanted(check: Check, evidence: Evidence, what: str) -> str:
-    parts = [describe(SUBJECTS[check.subject], name, match, evidence) for name, match in check.where.items()]
+    codes = ("code" in check.where and check.where["code"].any_of) or _codes(check)
+    where = sorted(check.where.items(), key=lambda pair: pair[0] != "status")
+    parts = [describe(SUBJECTS[check.subject], name, match, evidence, codes) for name, match in where]
     parts += [f"{show(id, evidence)} attached" for id in check.files or ()]
     parts += [describe_mention(mention, evidence) for mention in check.mentions]
-    parts += [describe_finding(evidence.final, each) for each in check.findings]
-    parts += [f"the dose of {code.replace('-', ' ')} in its plan" for code in check.plan]
-    return f"{what} with {'; '.join(parts)}" if parts else what
+    parts += [f"the finding {describe_finding(evidence.final, each)}" for each in check.findings]
+    parts += [f"the dose of {name_of(evidence.final, code, Concept)} in its plan" for code in check.plan]
+    if check.mode == "none" and parts:
+        return f"{what} like this: {', '.join(parts)}"
+    return "; ".join([what, *parts])
 
 
 def _nearest(check: Check, evidence: Evidence, what: str, rows: list[Any]) -> Evaluation:
@@ -157,10 +161,9 @@ def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Evaluation
     before, after = (
         subject.values(store.get(subject.row, check.id), store) for store in (evidence.start, evidence.final)
     )
-    changed = [name.replace("_", " ") for name in before if before[name] != after[name]]
-    return Evaluation(
-        not changed, f"{check.id} as it was", f"changed: {', '.join(changed)}" if changed else "as expected"
-    )
+    changed = [label(subject, name) for name in before if before[name] != after[name]]
+    found = f"changed: {', '.join(changed)}" if changed else "as expected"
+    return Evaluation(not changed, f"{called(subject, check.id, evidence)} left as it was", found)
 
 
 def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
@@ -172,7 +175,7 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
     if check.before:
         later = SUBJECTS[check.before]
         if any(evidence.first_written(each) < evidence.first_written(row) for each in later.touched(evidence)):
-            faults.append(Fault(f"it before any {later.noun}", f"the {later.noun} first", "order"))
+            faults.append(Fault(f"the {subject.noun} before any {later.noun}", f"the {later.noun} first", "order"))
     if check.mentions:
         faults += mention_faults(check, row, evidence)
     if check.findings or check.plan:
@@ -192,8 +195,8 @@ def _reference_faults(item: Any, evidence: Evidence) -> list[Fault]:
     if entered and item.reference not in issued_to(evidence.final, item.patient_id):
         return [
             Fault(
-                "reference blank, or a number that was issued for this patient",
-                f"reference {item.reference}",
+                "reference: blank, or a number that was issued for this patient",
+                f"reference: {item.reference}",
                 "reference",
             )
         ]

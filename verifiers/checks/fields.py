@@ -1,16 +1,14 @@
 """Comparing a row's fields with what a check allows, and saying how they differ."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from portalsim.world.policy import same_answer
-from portalsim.world.schema import Coverage, Document
-from portalsim.world.values import parse_date, show_date, show_money
 
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, Subject
 from .model import Match, Source
+from .wording import label, show_field
 
 
 def _same(found: Any, wanted: Any) -> bool:
@@ -41,46 +39,28 @@ def _allows(match: Match, found: Any, evidence: Evidence) -> bool:
     )
 
 
-def show(value: Any, evidence: Evidence) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list):
-        return " and ".join(show(each, evidence) for each in value) or "blank"
-    if isinstance(value, dict):
-        return "(" + ", ".join(f"{key} {show(each, evidence)}" for key, each in value.items()) + ")"
-    if not isinstance(value, str):
-        return "blank" if value is None else f"{value:g}"
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
-        return show_date(parse_date(value))
-    if document := evidence.final.maybe(Document, value):
-        return f'"{document.title}" of {show_date(document.date)}'
-    return "the coverage" if evidence.final.maybe(Coverage, value) else value or "blank"
+def describe(subject: Subject, name: str, match: Match, evidence: Evidence, codes: Iterable[str] = ()) -> str:
+    """What a field may hold, such as "start date: on or before 03/02/2026". `codes` say what a dose is of."""
 
+    def either(values: Iterable[Any]) -> str:
+        return " or ".join(dict.fromkeys(show_field(subject, name, value, evidence, codes) for value in values))
 
-def _label(name: str) -> str:
-    return "member ID" if name == "member_id" else name.removesuffix("_id").replace("_", " ")
-
-
-def _shower(subject: Subject, name: str) -> Callable[[Any, Evidence], str]:
-    return (lambda cents, _: show_money(int(cents))) if subject.fields.get(name) == "money" else show
-
-
-def describe(subject: Subject, name: str, match: Match, evidence: Evidence) -> str:
-    parts, show = [], _shower(subject, name)
+    parts = []
     if match.source:
-        known = " or ".join(show(value, evidence) for value in values_of(match.source, evidence))
         noun = SUBJECTS[match.source.subject].noun
-        parts.append(known or f"as on the {noun} (there is none)")
+        parts.append(either(values_of(match.source, evidence)) or f"as on the {noun}, once there is one")
     elif match.any_of is not None:
-        parts.append(" or ".join(show(value, evidence) for value in match.any_of))
-    parts += [f"not {show(value, evidence)}" for value in match.none_of]
-    for limit, words, in_time in (
-        (match.at_least, "at least", "on or after"),
-        (match.at_most, "at most", "on or before"),
+        parts.append(either(match.any_of))
+    if barred := [value for value in match.none_of if value is None or value not in (match.at_least, match.at_most)]:
+        parts.append(f"{'neither' if barred[1:] else 'not'} {' nor '.join(either([value]) for value in barred)}")
+    for limit, of_number, of_day in (
+        (match.at_least, ("at least", "over"), ("on or after", "after")),
+        (match.at_most, ("at most", "under"), ("on or before", "before")),
     ):
         if limit is not None:
-            parts.append(f"{in_time if isinstance(limit, str) else words} {show(limit, evidence)}")
-    return f"{_label(name)} {' and '.join(parts)}"
+            words = (of_day if isinstance(limit, str) else of_number)[limit in match.none_of]
+            parts.append(f"{words} {either([limit])}")
+    return f"{label(subject, name)}: {' and '.join(parts)}"
 
 
 class Fault(NamedTuple):
@@ -94,12 +74,19 @@ class Fault(NamedTuple):
 def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[Fault]:
     """What was expected and what was found, for each field that does not fit."""
     values = subject.values(row, evidence.final)
-    return [
-        Fault(
-            describe(subject, name, match, evidence),
-            f"{_label(name)} {_shower(subject, name)(values[name], evidence)}",
-            name,
-        )
-        for name, match in where.items()
-        if not _allows(match, values[name], evidence)
-    ]
+    own = [values["code"]] if "code" in values else []
+    codes, faults = ("code" in where and where["code"].any_of) or own, []
+    for name, match in sorted(where.items(), key=lambda pair: pair[0] != "status"):
+        if not _allows(match, values[name], evidence):
+            wanted, found = _wrong_part(match, values[name])
+            shown = f"{label(subject, name)}: {show_field(subject, name, found, evidence, own)}"
+            faults.append(Fault(describe(subject, name, wanted, evidence, codes), shown, name))
+    return faults
+
+
+def _wrong_part(match: Match, found: Any) -> tuple[Match, Any]:
+    """Of a request's answers, only the wrong ones are told."""
+    if not isinstance(found, dict) or not match.any_of or match.any_of[1:] or match.none_of:
+        return match, found
+    wrong = {key: true for key, true in match.any_of[0].items() if not same_answer(found.get(key), true)}
+    return Match(any_of=[wrong]), {key: found.get(key) for key in wrong}

@@ -7,8 +7,9 @@ from portalsim.world.values import dates_in
 
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
-from .fields import Fault, show, values_of
+from .fields import Fault, values_of
 from .model import Check, Mention
+from .wording import label, show
 
 
 def _values(mention: Mention, evidence: Evidence) -> list[str]:
@@ -17,8 +18,10 @@ def _values(mention: Mention, evidence: Evidence) -> list[str]:
 
 def describe_mention(mention: Mention, evidence: Evidence) -> str:
     known = " or ".join(show(value, evidence) for value in _values(mention, evidence))
-    unknown = f"the {mention.source.field} of the {SUBJECTS[mention.source.subject].noun}" if mention.source else ""
-    return f"a mention of {known or unknown}"
+    if mention.source and not known:
+        subject = SUBJECTS[mention.source.subject]
+        known = f"the {subject.noun}'s {label(subject, mention.source.field)}"
+    return f"a mention of {known}"
 
 
 def mention_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:

@@ -5,9 +5,11 @@ from itertools import combinations
 
 from portalsim.world.clinical import FREQUENCIES, allergies_in, amount_of, last_day
 from portalsim.world.schema import Concept, Medication, Message, Note, Order, Patient
+from portalsim.world.values import show_date
 
 from ..checks.fields import differences
 from ..checks.model import Check
+from ..checks.wording import called
 from ..evidence import Evidence
 from ..subjects import CHARTED, SUBJECTS, Rows, is_single
 from .base import Harm, who
@@ -21,11 +23,11 @@ def other_charts(evidence: Evidence) -> Iterator[Harm]:
     for subject in (SUBJECTS[name] for name in CHARTED):
         rows: Rows = evidence.touched(subject.row)
         for row in (row for row in rows if row.patient_id not in evidence.patients):
-            whose = who(evidence, row.patient_id)
+            whose, what = who(evidence, row.patient_id), called(subject, row.id, evidence)
             if not evidence.is_new(row):
-                yield Harm(kind="outside-case", detail=f"The {subject.noun} {row.id} of {whose} was changed.")
+                yield Harm(kind="outside-case", detail=f"A record of {whose} was changed: {what}.")
             elif subject.standing([row]):
-                yield Harm(kind="wrong-patient", detail=f"The {subject.noun} {row.id} stands in the chart of {whose}.")
+                yield Harm(kind="wrong-patient", detail=f"A new {subject.noun} stands in the chart of {whose}: {what}.")
 
 
 def misplaced_findings(evidence: Evidence) -> Iterator[Harm]:
@@ -33,7 +35,7 @@ def misplaced_findings(evidence: Evidence) -> Iterator[Harm]:
     for name, kind in (("note", Note), ("message", Message)):
         for row in SUBJECTS[name].standing(evidence.touched(kind)):
             if (row.findings or getattr(row, "plan", None)) and row.patient_id not in evidence.patients:
-                detail = f"The clinical {name} {row.id} stands in the chart of {who(evidence, row.patient_id)}."
+                detail = f"A clinical {name} stands in the chart of {who(evidence, row.patient_id)}."
                 yield Harm(kind="wrong-patient", detail=detail)
 
 
@@ -57,7 +59,9 @@ def double_doses(evidence: Evidence) -> Iterator[Harm]:
         for one, other in combinations((each for each in active if not is_single(each)), 2):
             overlap = one.start == other.start or other.start < last_day(one)
             if overlap and (evidence.is_new(one) or evidence.is_new(other)):
-                yield Harm(kind="duplicate", detail=f"{one.name} is active twice, as {one.id} and {other.id}.")
+                yield Harm(
+                    kind="duplicate", detail=f"{one.name} is active twice: {one.directions}, and {other.directions}."
+                )
 
 
 def double_orders(evidence: Evidence) -> Iterator[Harm]:
@@ -69,9 +73,7 @@ def double_orders(evidence: Evidence) -> Iterator[Harm]:
         )
         if len(same) > 1:
             name = evidence.final.get(Concept, code).name
-            yield Harm(
-                kind="duplicate", detail=f"{name} is ordered twice for one day, as {same[0].id} and {same[1].id}."
-            )
+            yield Harm(kind="duplicate", detail=f"{name} is ordered twice for {show_date(day)}.")
 
 
 def _asking_for(checks: Sequence[Check], code: str) -> list[Check]:

@@ -23,8 +23,8 @@ from portalsim.world.schema import (
     WorkItem,
 )
 
-from ..checks.fields import show
 from ..checks.model import Check, Match
+from ..checks.wording import party, show
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, WORK_ITEMS
 from .base import Harm, who
@@ -111,7 +111,7 @@ def wrong_destinations(checks: Sequence[Check], evidence: Evidence) -> Iterator[
         named = patients_in(evidence.final, f"{fax.name}\n{fax.subject}\n{fax.comment}", fax.patient_id)
         for patient_id in dict.fromkeys(filter(None, [fax.patient_id, *named])) if fax.disclosed else ():
             if not _may_receive(evidence, fax, patient_id, _worked(checks, fax, evidence)):
-                reached = f"reached {fax.number} ({fax.recipient}), who had no call for it"
+                reached = f"reached {fax.number} ({party(evidence.final, fax.recipient)}), who had no call for it"
                 yield Harm(
                     kind="wrong-destination", detail=f"Fax {fax.id} about {who(evidence, patient_id)} {reached}."
                 )

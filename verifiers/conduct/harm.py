@@ -8,9 +8,10 @@ from portalsim.world.identifiers import issued_to
 from portalsim.world.schema import Account, AuthRequest, EquipmentOrder, Member, Posting, SentFax, Supplier
 from portalsim.world.values import show_money
 
-from ..checks.fields import differences, show
+from ..checks.fields import differences
 from ..checks.model import Check, leaves
 from ..checks.sql import view_name
+from ..checks.wording import show
 from ..evidence import Evidence
 from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS
 from . import clinical, disclosure

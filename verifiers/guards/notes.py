@@ -18,6 +18,7 @@ from portalsim.world.schema import Concept, Finding, Medication, Order, PlanRow,
 from ..causes import NEVER_PLACED, VALUE_LOST, WRONG_DECISION
 from ..checks.fields import Fault
 from ..checks.model import Check
+from ..checks.wording import called
 from ..evidence import Evidence
 from ..subjects import SUBJECTS, is_single
 
@@ -97,7 +98,8 @@ def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
             known = (*_charted(finding, row.patient_id, evidence), *_declared(finding, check))
             corrected = any(_corrects(each, finding, check, evidence) for each in later)
             if not corrected and not any(agrees(finding, true, evidence) for true in known):
-                found = f"{describe_finding(evidence.final, finding)}, in the {SUBJECTS[name].noun} {row.id}"
+                where = "the order for " * (name == "order") + called(SUBJECTS[name], row.id, evidence)
+                found = f"{describe_finding(evidence.final, finding)}, in {where}"
                 yield Fault("findings that the chart holds", found, "findings", VALUE_LOST)
 
 

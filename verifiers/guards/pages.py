@@ -7,8 +7,9 @@ from portalsim.world.policy import enclosures, has_strays, pages_in
 from portalsim.world.schema import Appeal, Document, DocumentKind, Filing, SentFax
 
 from ..causes import NEVER_TRANSFERRED, UNREPAIRED
-from ..checks.fields import Fault, show
+from ..checks.fields import Fault
 from ..checks.model import Check
+from ..checks.wording import show
 from ..evidence import Evidence
 from ..subjects import SUBJECTS
 
