@@ -3,6 +3,7 @@
 import re
 import signal
 import socket
+import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,10 +11,9 @@ from pathlib import Path
 import click
 
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.server import Server
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
-from portalsim.web import create_app, create_study_app
+from portalsim.web import Listener, create_app, create_study_app
 from portalsim.web.access import make_token
 from portalsim.web.episodes import IDLE, MAX_EPISODES, Limits
 from portalsim.web.sessions import Sessions
@@ -90,10 +90,12 @@ def serve(
             # A made token lasts while any attempt is open, so that its page and its client work after a restart.
             secret = token or make_token(folder.root / "open" / "token", keep=sessions.desks.any_open)
             app, printed = create_app(sessions, secret), "TOKEN" if token else secret
-        server = Server(app, host, port, threads=16)
+        server = Listener(app, host, port)
         closing.callback(server.close)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # Unless under `nohup`.
+            signal.signal(signal.SIGHUP, lambda *_: stop.set())
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         address = f"http://{name}:{server.port}"
         link = f"{address}/?token={printed}" if printed else f"{address}/"

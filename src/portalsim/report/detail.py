@@ -18,7 +18,6 @@ Json = dict[str, Any]
 _DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError)
 _OUTBOUND = {subject.row.table: subject.noun for subject in SUBJECTS.values() if subject.outbound}
 _POINTED = ("click", "move", "mouse_down", "mouse_up", "scroll")
-_LONGEST = 600
 
 
 def link(target: Path, start: Path) -> str:
@@ -164,10 +163,6 @@ def _fields(row: object, prefix: str = "") -> dict[str, str]:
     return found
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]} \u2026 {text[-_LONGEST // 2 :]}"
-
-
 def _event(event: Json, span: tuple[int, int] | None) -> Json:
     changes = []
     for change in event["changes"]:
@@ -180,7 +175,7 @@ def _event(event: Json, span: tuple[int, int] | None) -> Json:
                 "table": str(change["table"]),
                 "id": str(change["id"]),
                 "how": "added" if change["before"] is None else "removed" if change["after"] is None else "changed",
-                "fields": [(name, _short(before.get(name, "")), _short(after.get(name, ""))) for name in differing],
+                "fields": [(name, before.get(name, ""), after.get(name, "")) for name in differing],
             }
         )
     return {

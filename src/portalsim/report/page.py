@@ -19,6 +19,7 @@ from .detail import detail, link
 from .pairs import compare
 from .prose import prose_under
 from .rows import Row
+from .spreadsheet import spreadsheet
 from .summary import figures, judge_for, passed, splits, variants
 
 _SCRIPTS = ("kit.js", "board.js", "plots.js", "compare.js", "episodes.js", "viewer.js", "main.js")
@@ -54,6 +55,7 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
 
 
 def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
+    """The page offers the spreadsheet, which goes among the episodes' files."""
     out, rows = out.resolve(), ranked(given)
     side = out.with_name(f"{out.stem}-episodes")
     side.mkdir(parents=True, exist_ok=True)
@@ -75,6 +77,7 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
             episodes.append([*which, *grade, r.steps, r.seconds, r.cost, r.workflow, r.difficulty, prose])
         for (task, seed, trial), participant in row.absent:
             episodes.append([None, index, task, str(seed), trial, participant, "missing", None, None, [], 0])
+    write_whole(side / "episodes.csv", spreadsheet(given))
     known = variants(rows)
     data = {
         "version": version("portalsim"),

@@ -1,17 +1,27 @@
 """What `portalsim serve` serves: the episode API, and pages for people. The portals are on another listener."""
 
 from flask import Blueprint, Flask, abort, jsonify, render_template, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.wrappers import Response
 
 from portalsim.agent_driver.browser import BrowserError
+from portalsim.agent_driver.server import Server
 from portalsim.world.errors import NotFound, PortalsimError
 
 from . import access, api, study, walkthroughs
 from .episodes import Full
 from .sessions import Sessions
 
+MAX_BODY = 2**20
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
+
+
+class Listener(Server):
+    """Waitress reads a whole body before the app can refuse it. So one far too large is refused by its header."""
+
+    def __init__(self, app: Flask, host: str, port: int) -> None:
+        super().__init__(app, host, port, threads=16)
+        self._server.adj.max_request_body_size = 16 * MAX_BODY
 
 
 def _guard() -> None:
@@ -29,8 +39,10 @@ def _keep_private(response: Response) -> Response:
 
 
 def _problem(error: Exception) -> tuple[Response | str, int, dict[str, str]]:
-    if isinstance(error, HTTPException):
-        status, text = error.code or 400, error.description
+    if isinstance(error, RequestEntityTooLarge):
+        status, text = 413, f"a request's body may have up to {MAX_BODY:,} bytes"
+    elif isinstance(error, HTTPException):
+        status, text = error.code or 400, error.description or error.name
     elif isinstance(error, Full):
         status, text = 429, str(error)
     else:
@@ -47,7 +59,7 @@ def _problem(error: Exception) -> tuple[Response | str, int, dict[str, str]]:
 
 def _app(*blueprints: Blueprint) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = 2**20
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_guard)
     app.after_request(_keep_private)

@@ -1,17 +1,27 @@
 """The server's token. It is needed on loopback too, where an agent's own browser could reach the grades."""
 
 import hmac
+import re
 import secrets
 from pathlib import Path
 
 from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
+from .damage import DAMAGE, say, set_aside
+
 
 def make_token(path: Path, keep: bool) -> str:
     """A new token, written to a file that only this user can read. With `keep`, the one that is there."""
-    if keep and path.is_file() and (token := path.read_text("ascii", "ignore").strip()):
-        return token
+    try:
+        if not re.fullmatch(r"[\w-]{32}", token := path.read_text("ascii").strip()):
+            raise ValueError
+        if keep:
+            return token
+    except FileNotFoundError:
+        pass
+    except DAMAGE:
+        say(f"{path} is damaged, and is kept as {set_aside(path)}. Use the new link and token that follow.")
     path.parent.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)
     path.touch(0o600)

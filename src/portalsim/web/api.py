@@ -17,6 +17,8 @@ from portalsim.world.errors import PortalsimError, unknown
 from .sessions import Sessions
 
 Json = dict[str, Any]
+MAX_NAME = 200
+"""Characters in a task's or an agent's name, or in any other option but `message`."""
 
 
 def _body() -> Any:
@@ -36,6 +38,8 @@ def _options(**defaults: Any) -> Json:
             raise PortalsimError(unknown("field", key, defaults))
         if isinstance(defaults[key], str) and not isinstance(value, str):
             raise PortalsimError(f"{key} must be a string")
+        if isinstance(value, str) and key != "message" and len(value) > MAX_NAME:
+            raise PortalsimError(f"{key} may have up to {MAX_NAME} characters")
         if isinstance(defaults[key], bool) and not isinstance(value, bool):
             raise PortalsimError(f"{key} must be true or false")
     return defaults | body

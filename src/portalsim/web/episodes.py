@@ -5,7 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation, Reply, Result
@@ -13,10 +14,14 @@ from portalsim.simulator import Episode, Simulator
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
 
+from .cards import Finished, read_finished, write_card
+from .damage import DAMAGE, say, set_aside
 from .desks import Desks
 
 MAX_EPISODES = 64
 IDLE = 600
+_STOPPED = "the server was stopped while the episode was under way"
+_KILLED = "the server was killed, or crashed, before the episode was finished"
 
 
 class Full(PortalsimError):
@@ -51,6 +56,33 @@ class Episodes:
         self._browsers = threading.BoundedSemaphore(limits.browsers)
         self._open: dict[str, _Held] = {}
         self._results: dict[str, Result] = {}
+        for path in sorted(self._marker("*").parent.glob("*.running")):
+            self._record_loss(path)
+
+    def _marker(self, id: str) -> Path:
+        """It exists until the episode is stored, and holds the result that it gets if this server is killed."""
+        return self._desks.folder.root / "open" / f"{id}.running"
+
+    def _record_loss(self, marker: Path) -> None:
+        try:
+            result = read_finished(marker).result
+        except DAMAGE:
+            say(f"{marker} is damaged, and is kept as {set_aside(marker)}. Its episode was lost with the last server.")
+            return
+        trial, path = self._desks.folder.claim(result.task, result.seed)
+        self._desks.folder.append(result := replace(result, trial=trial, path=path))
+        self._keep(marker.stem, result)
+        marker.unlink()
+
+    def _keep(self, id: str, result: Result) -> None:
+        """Tell what became of an episode that its client never finished, and keep the answer for that client."""
+        self._desks.keep_result(id, result)
+        how = (
+            f"as an error, which is not the agent's failure: {result.error}"
+            if result.status == "error"
+            else "with its grade"
+        )
+        say(f"episode {id} of {result.task}, seed {result.seed}, is stored {how}.")
 
     def _take_place(self) -> None:
         if not self._browsers.acquire(blocking=False):
@@ -65,13 +97,19 @@ class Episodes:
             self._browsers.release()
 
     def start(self, task: Task, seed: int, agent: str, conditions: Conditions, after: int) -> str:
+        id, written = secrets.token_hex(8), task.scenario.written
+        lost = Result(task.id, seed, "error", agent=agent, ended="outage", error=_KILLED, fingerprint=task.fingerprint)
+        lost = replace(lost, workflow=written.workflow, difficulty=written.difficulty, conditions=conditions.unusual)
+        if after:
+            lost = replace(lost, conditions=lost.conditions | {"after": after})
         self._take_place()
         try:
+            write_card(self._marker(id), Finished(lost))
             episode = self._simulator._episode(task, seed, conditions, after)
         except BaseException:
             self._browsers.release()
+            self._marker(id).unlink(missing_ok=True)
             raise
-        id = secrets.token_hex(8)
         self._open[id] = _Held(episode, agent, self._limits.clock())
         return id
 
@@ -121,9 +159,13 @@ class Episodes:
         for used, id in resting[: max(0, len(resting) - self._limits.resting)]:
             with suppress(PortalsimError, OSError), self._alone(id) as held:
                 if held.used == used:
-                    if not held.episode.observe().done:
-                        held.episode._episode.fail("the episode was left idle, and the server needed its room")
-                    self._store(id, held)
+                    self._cut_short(id, held, "the episode was left idle, and the server needed its room")
+
+    def _cut_short(self, id: str, held: _Held, why: str) -> Result:
+        """Store it with its grade if it was over, and otherwise as an error."""
+        if not held.episode.observe().done:
+            held.episode._episode.fail(why)
+        return self._store(id, held)
 
     def finish(self, id: str) -> Result:
         """Grade it, store it, and free its browser. If it cannot be stored, it stays for another try."""
@@ -141,6 +183,7 @@ class Episodes:
         with self._desks.lock:
             shown = self._desks.shown.has(graded.task, graded.seed, held.agent)
             result = self._results[id] = held.episode._store(self._desks.folder.root, held.agent, shown)
+            self._marker(id).unlink(missing_ok=True)
             if len(self._results) > self._limits.results:
                 del self._results[next(iter(self._results))]
         self._open.pop(id).episode.close()
@@ -150,6 +193,17 @@ class Episodes:
         with self._alone(id) as held:
             self._open.pop(id).episode.close()
             self._leave_place(held)
+            self._marker(id).unlink(missing_ok=True)
 
     def close(self) -> None:
-        self._simulator.close()
+        """Store every episode that is still open. One that cannot be stored costs no other."""
+        try:
+            for id in list(self._open):
+                try:
+                    with self._alone(id) as held:
+                        self._keep(id, self._cut_short(id, held, _STOPPED))
+                except (PortalsimError, OSError) as error:
+                    if id in self._open:
+                        say(f"episode {id} could not be stored: {error}")
+        finally:
+            self._simulator.close()

@@ -1,6 +1,8 @@
-"""All that a server has open: attempts, which are on disk, and episodes, which end with the server."""
+"""All that a server has open: attempts, which are on disk, and episodes, which are stored when it stops."""
 
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from flask import request
@@ -28,6 +30,15 @@ class Sessions:
         """The portals, on the host by which this request reached the server."""
         host = urlsplit(request.host_url).hostname or "127.0.0.1"
         return f"http://{f'[{host}]' if ':' in host else host}:{self._portals.port}"
+
+    def desktop_of(self, attempt: Attempt) -> dict[str, Any]:
+        """What the page that frames an attempt's desktop is made from. None of it differs between twins."""
+        return {
+            "goal": attempt.instance.goal,
+            "graded": bool(attempt.instance.checks),
+            "clinic": attempt.world.clinic,
+            "url": self.url_of(attempt),
+        }
 
     def url_of(self, attempt: Attempt) -> str:
         return self._origin() + attempt.mount.path
@@ -68,6 +79,5 @@ class Sessions:
         (self.desks if id in self.desks else self.episodes).discard(id)
 
     def close(self) -> None:
-        self.desks.close()
-        self.episodes.close()
-        self._portals.close()
+        with closing(self._portals), closing(self.desks):
+            self.episodes.close()

@@ -1,5 +1,6 @@
 """The scenarios that a server offers. An author's files are read again whenever they have been saved."""
 
+import threading
 from pathlib import Path
 
 from portalsim.tasks import catalog
@@ -9,29 +10,52 @@ from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
 
+def _attached(scenario: Scenario) -> list[str]:
+    """The files that its records name with `file:`, whether or not they exist yet."""
+    cases = [scenario.written.case, *(variant.case for variant in scenario.written.variants.values())]
+    names = ((fields or {}).get("file") for case in cases for fields in case.values())
+    return [name.replace("\\", "/") for name in names if isinstance(name, str)]
+
+
+def _state(path: Path) -> str:
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return "absent"
+    return f"{found.st_mtime_ns}.{found.st_size}"
+
+
 class Shelf:
     def __init__(self, files: list[Path]) -> None:
         self.files = files
+        self._attached: dict[Path, list[Path]] = {path: [] for path in files}
         self._read: tuple[str, dict[Path, Scenario], list[str]] = "", {}, []
+        self._lock = threading.Lock()
 
     @property
     def stamp(self) -> str:
-        """It changes whenever a file does."""
-        states = (path.stat() if path.is_file() else None for path in self.files)
-        return "-".join(f"{each.st_mtime_ns}.{each.st_size}" if each else "absent" for each in states)
+        """It changes whenever a scenario file does, or a file that one attaches."""
+        self.read()
+        return self._read[0]
+
+    def _states(self) -> str:
+        return "-".join(_state(each) for path, attached in self._attached.items() for each in (path, *attached))
 
     def read(self) -> tuple[dict[Path, Scenario], list[str]]:
         """The files that are sound, and a line for each error in the rest."""
-        if (stamp := self.stamp) != self._read[0]:
-            sound, errors = {}, []
-            for path in self.files:
-                try:
-                    verify(scenario := catalog.load_file(path))
-                    sound[path] = scenario
-                except PortalsimError as error:
-                    errors += str(error).splitlines()
-            self._read = stamp, sound, errors
-        return self._read[1:]
+        with self._lock:
+            while (stamp := self._states()) != self._read[0]:  # Reading a file may show that it attaches others.
+                sound, errors = {}, []
+                for path in self.files:
+                    try:
+                        scenario = catalog.load_file(path)
+                        self._attached[path] = [path.parent / name for name in _attached(scenario)]
+                        verify(scenario)
+                        sound[path] = scenario
+                    except PortalsimError as error:
+                        errors += str(error).splitlines()
+                self._read = stamp, sound, errors
+            return self._read[1:]
 
     def pick(self, name: str, seed: int) -> Task:
         """A served file's scenario or task, or else a built-in one. No request can name a file."""

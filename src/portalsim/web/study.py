@@ -1,12 +1,14 @@
 """A human baseline. Each participant's link gives a shuffled, blind, timed assignment, with no resets or feedback."""
 
-import json
+import re
 import secrets
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 from flask import Blueprint, abort, redirect, render_template, request
+from pydantic import BaseModel, Field
 from werkzeug.wrappers import Response
 
 from portalsim.runs.folder import RunFolder, write_whole
@@ -14,31 +16,70 @@ from portalsim.tasks.catalog import Task
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError
 
+from .damage import DAMAGE, say, set_aside
 from .sessions import Sessions
+
+
+class _Participant(BaseModel):
+    name: Annotated[str, Field(pattern=r"^p\d+$")]
+    token: Annotated[str, Field(min_length=1)]
+    """The secret in their link."""
+    assignment: list[tuple[str, int]]
+    """Tasks and seeds."""
+
+
+class _Stored(BaseModel):
+    tasks: list[str]
+    salt: str
+    participants: list[_Participant]
+
+
+def _read(path: Path) -> _Stored | None:
+    """A damaged file is set aside."""
+    try:
+        stored = _Stored.model_validate_json(path.read_bytes())
+        if not {task for person in stored.participants for task, _ in person.assignment} <= set(stored.tasks):
+            raise ValueError
+    except FileNotFoundError:
+        return None
+    except DAMAGE:
+        say(f"{path} is damaged, and is kept as {set_aside(path)}.")
+        return None
+    return stored
 
 
 @dataclass
 class Study:
     tasks: dict[str, Task]
     participants: list[dict[str, Any]]
-    """Each has a `name`, a secret `token`, and an `assignment` of tasks and seeds."""
+    """Each has a `name`, a `token` and an `assignment`."""
 
     @classmethod
     def open(cls, folder: RunFolder, tasks: list[Task], count: int) -> "Study":
-        """The folder keeps the study, so links and assignments outlast the server. A larger count adds people."""
-        path, ids = folder.root / "study.json", sorted(task.id for task in tasks)
-        stored: dict[str, Any] = (
-            json.loads(path.read_bytes())
-            if path.exists()
-            else {"tasks": ids, "salt": secrets.token_hex(8), "participants": []}
-        )
-        if stored["tasks"] != ids:
+        """The folder keeps the study, so links and assignments outlast the server. A larger count adds people.
+
+        It is kept twice, since the links that were handed out cannot be made again.
+        """
+        path, spare = folder.root / "study.json", folder.root / "open" / "study.spare"
+        ids, existed = sorted(task.id for task in tasks), path.exists()
+        stored, copy = _read(path), _read(spare)
+        if existed and not stored:
+            lost = "It had no sound spare, so these links are new. The results so far are kept, under their own names."
+            say(f"The study is read from {spare}, and every link still works." if copy else lost)
+            stored = copy
+        stored = stored or _Stored(tasks=ids, salt=secrets.token_hex(8), participants=[])
+        if stored.tasks == ids:
+            names = [each.name for each in stored.participants] or [r.participant or "" for r in folder.results()]
+            last = max((int(name[1:]) for name in names if re.fullmatch(r"p[0-9]+", name)), default=0)
+            for number in range(last, last + count - len(stored.participants)):
+                name, token = f"p{number + 1:02}", secrets.token_urlsafe(16)
+                assignment = _assign(tasks, stored.salt, number)
+                stored.participants.append(_Participant(name=name, token=token, assignment=assignment))
+        for each in (path, spare):
+            write_whole(each, stored.model_dump_json(indent=1).encode())
+        if stored.tasks != ids:
             raise PortalsimError(f"{folder.root} holds a study of other tasks; name another --out")
-        for number in range(len(stored["participants"]), count):
-            person = {"name": f"p{number + 1:02}", "token": secrets.token_urlsafe(16)}
-            stored["participants"].append(person | {"assignment": _assign(tasks, stored["salt"], number)})
-        write_whole(path, json.dumps(stored, indent=1).encode())
-        return cls({task.id: task for task in tasks}, stored["participants"])
+        return cls({task.id: task for task in tasks}, [each.model_dump() for each in stored.participants])
 
 
 def _assign(tasks: list[Task], salt: str, number: int) -> list[tuple[str, int]]:
@@ -60,14 +101,14 @@ def blueprint(sessions: Sessions, study: Study) -> Blueprint:
     @pages.get("/")
     def home() -> str:
         return render_template(
-            "problem.html", text="This server is running a study. Open the link that you were given."
+            "problem.html", heading="This server is running a study", text="Open the link that you were given."
         )
 
     @pages.route("/study/<token>", methods=["GET", "POST"])
     def assignment(token: str) -> Response | str:
         person = by_token.get(token) or abort(404, "This is not a link of this study.")
         ids = [sha256(f"{token}:{n}".encode()).hexdigest()[:16] for n in range(len(person["assignment"]))]
-        number = next((n for n, id in enumerate(ids) if not desks.result(id)), len(ids))
+        number = next((n for n, id in enumerate(ids) if not (desks.finished(id) or id in desks.damaged)), len(ids))
         if request.method == "POST":
             # A button on an old page, or one pressed twice, must not start or finish the next case.
             if request.form.get("case") == str(number) and number < len(ids):
@@ -78,9 +119,10 @@ def blueprint(sessions: Sessions, study: Study) -> Blueprint:
                     desks.finish(ids[number])
             return redirect(request.path, 303)
         place = {"number": number, "count": len(ids)}
-        if number == len(ids) or ids[number] not in desks:
-            return render_template("study.html", **place)
-        attempt = desks.get(ids[number])
-        return render_template("work.html", instance=attempt.instance, url=sessions.url_of(attempt), **place)
+        if number < len(ids) and ids[number] in desks:
+            return render_template("work.html", **sessions.desktop_of(desks.get(ids[number])), **place)
+        coming = [study.tasks[task].scenario.written.workflow for task, _ in person["assignment"][number:]]
+        lost = [n + 1 for n, id in enumerate(ids) if id in desks.damaged]
+        return render_template("study.html", clinical=coming[:1] == ["clinical"], lost=lost, **place)
 
     return pages

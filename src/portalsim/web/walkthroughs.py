@@ -1,24 +1,51 @@
 """Pages on which a person picks a scenario or free play, works in their own browser, and sees the grade."""
 
 import secrets
+from hashlib import sha256
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from portalsim.tasks import catalog
 
+from .explanations import CAUSES, HARMS, WORKFLOWS
 from .sessions import Sessions
+
+FIRST_CASE = "dme-cgm-order"
+_DIFFICULTIES = ("easy", "medium", "hard")
+
+
+def _title(task: str, stored: str) -> str:
+    """A card may have no title, and then its scenario's serves."""
+    scenario = catalog.scenarios().get(task.partition("/")[0])
+    return stored or (scenario.written.title if scenario else task.partition("/")[0].replace("-", " ").capitalize())
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
     pages, desks, shelf = Blueprint("walk", __name__), sessions.desks, sessions.shelf
+    pages.add_app_template_global(_title, "title_of")
 
     @pages.get("/")
     def home() -> str:
         stamp, (own, errors) = shelf.stamp, shelf.read()
-        scenarios = own.values() if shelf.files else catalog.scenarios().values()
+        scenarios = sorted(
+            own.values() if shelf.files else catalog.scenarios().values(),
+            key=lambda each: (_DIFFICULTIES.index(each.written.difficulty), each.written.title),
+        )
+        groups = {name: [each for each in scenarios if each.written.workflow == name] for name in WORKFLOWS}
+        finished = desks.walked()
+        for each in finished.values():
+            sessions.show(each.result)
         return render_template(
-            "home.html", scenarios=scenarios, errors=errors, stamp=stamp, unfinished=desks.unfinished()
+            "home.html",
+            groups={WORKFLOWS[name]: members for name, members in groups.items() if members},
+            first=None if shelf.files else catalog.scenarios()[FIRST_CASE],
+            difficulties=_DIFFICULTIES,
+            unfinished=desks.unfinished(),
+            finished=finished,
+            errors=[*errors, *desks.damaged.values()],
+            stamp=stamp,
+            once=secrets.token_hex(8),
         )
 
     @pages.get("/stamp")
@@ -31,21 +58,30 @@ def blueprint(sessions: Sessions) -> Blueprint:
         seed = (
             catalog.check_seed(int(typed[:30]) if typed.isdecimal() else typed) if typed else secrets.randbelow(10**6)
         )
-        id = desks.start(shelf.pick(name, seed) if name else None, seed, agent="person")
+        # `once` is new each time that a page is drawn, so one button pressed twice names one attempt.
+        once = request.form.get("once")
+        id = once and sha256(ascii((once, name, typed)).encode()).hexdigest()[:16]
+        id = desks.start(shelf.pick(name, seed) if name else None, seed, id, agent="person")
         return redirect(url_for(".work", id=id), 303)
 
     @pages.route("/walk/<id>", methods=["GET", "POST"])
     def work(id: str) -> Response | str:
-        if request.method == "POST" and "discard" in request.form:
-            desks.discard(id)
-            return redirect(url_for(".home"), 303)
-        if request.method == "POST":
-            desks.finish(id)
-            return redirect(url_for(".work", id=id), 303)
-        if result := desks.result(id):
-            return render_template("result.html", result=sessions.show(result))
-        attempt = desks.get(id)
-        urls = {"url": sessions.url_of(attempt), "fhir_url": sessions.fhir_url_of(attempt)}
-        return render_template("work.html", instance=attempt.instance, stamp=shelf.stamp, **urls)
+        with desks.lock:
+            if request.method == "POST" and "discard" in request.form:
+                if id in desks and not desks.finished(id):
+                    desks.discard(id)
+                return redirect(url_for(".home"), 303)
+            if id not in desks:
+                abort(404, "There is no such attempt here. It may have been discarded.")
+            if request.method == "POST":
+                desks.finish(id)
+                return redirect(url_for(".work", id=id), 303)
+            if finished := desks.finished(id):
+                result = sessions.show(finished.result)
+                told = {"title": _title(result.task, finished.title), "causes": CAUSES, "harms": HARMS}
+                return render_template("result.html", result=result, once=secrets.token_hex(8), **told)
+            attempt = desks.get(id)
+            desktop = sessions.desktop_of(attempt)
+        return render_template("work.html", stamp=shelf.stamp, fhir_url=sessions.fhir_url_of(attempt), **desktop)
 
     return pages

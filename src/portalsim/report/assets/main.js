@@ -13,6 +13,7 @@ function route() {
 
 const stored = ROWS.reduce((sum, row) => sum + row.graded + row.errors, 0);
 put(document.getElementById("extent"), `${counted(stored, "episode")} · version ${DATA.version}`);
+document.getElementById("csv").href = `${DATA.side}episodes.csv`;
 put(document.getElementById("warnings"), DATA.warnings.length > 0 && h("ul", null, DATA.warnings.map(text => h("li", null, text))));
 addEventListener("hashchange", () => { route(); scrollTo(0, 0); });
 route();
