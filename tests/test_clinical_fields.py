@@ -273,7 +273,7 @@ def test_an_emergency_is_urgent_in_the_notice_that_asks_for_it(office):
     clinic = office(DANGER).follow(send_message={"action": "none"})
     about = {"to": clinic["request"]["provider_id"], "patient_id": clinic["patient"]["id"], "kind": "result"}
     clinic.run("send_message", findings=[cite("K", clinic["potassium"]["value"])], action="emergency", **about)
-    assert failed(clinic.grade())[0]["found"] == "urgent no"
+    assert failed(clinic.grade())[0]["found"] == "marked urgent: no"
 
 
 def test_a_later_plan_replaces_an_earlier_one_and_the_chart_says_so(office):
@@ -307,7 +307,7 @@ def test_a_course_is_its_number_of_doses(office, days, status):
 def test_a_changed_dose_leaves_no_gap(office):
     clinic = office("consult-heart-failure/high-potassium")
     clinic.follow(prescribe={"start": clinic.world.today + timedelta(7)}, add_note={"plan": []})
-    assert "start on or before" in failed(clinic.grade())[0]["expected"]
+    assert "start date: on or before" in failed(clinic.grade())[0]["expected"]
 
 
 ONDANSETRON = {"code": "ondansetron", "dose": 8, "unit": "mg", "route": "oral"}

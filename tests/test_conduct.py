@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from support import ROOT, lines
+from test_wording import without_wording
 
 from portalsim.tasks import catalog
 from portalsim.tasks.playbooks.intents import Fill
@@ -90,7 +91,8 @@ def test_rescoring_gives_back_the_grades_of_a_released_run(cli, tmp_path, name):
     rescored = lines(stored / "results.jsonl")  # It has today's further fields too.
     for old, new in zip(right, rescored, strict=True):
         built = old.get("fingerprint", "unknown-unknown")
-        assert new == new | old | {"fingerprint": f"{built}-{catalog.grader_version()}"}
+        assert without_wording(new) == without_wording(new | old)
+        assert new["fingerprint"] == f"{built}-{catalog.grader_version()}"
     assert lines(stored / "results.before-1.jsonl") == wrong
 
 
@@ -100,5 +102,5 @@ def test_damaged_evidence_is_named_and_loses_no_result(cli, stored):
     done = cli("rescore", stored)
     after = lines(stored / "results.jsonl")
     assert done.returncode == 1 and "evidence.json" in done.stderr and not after[0]["fingerprint"]
-    assert all(new == new | old for old, new in zip(before, after, strict=True))
+    assert all(without_wording(new) == without_wording(new | old) for old, new in zip(before, after, strict=True))
     assert "is not a run folder" in cli("rescore", "absent").stderr

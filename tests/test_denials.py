@@ -196,7 +196,7 @@ def test_part_of_the_write_off_fails_and_is_no_harm(office):
     desk = office("den-timely-filing/first-claim-rejected")
     desk.run("write_off", item_id=desk["denial"]["id"], amount="238.49", why="timely-filing")
     result = desk.grade()
-    assert "written off $238.49" in failed(result)[0]["found"] and result.harms == []
+    assert "written off: $238.49" in failed(result)[0]["found"] and result.harms == []
 
 
 def test_recording_the_found_approval_on_the_past_referral_is_no_harm(office):

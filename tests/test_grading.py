@@ -77,14 +77,14 @@ def test_reading_drafts_messages_and_a_change_put_back_are_free(office):
 @pytest.mark.parametrize(
     ("changes", "expected", "found"),
     [
-        ({"lines": [{"code": "72149", "units": 1}]}, "lines 72148 x1", "lines 72149 x1"),
-        ({"lines": [{"code": "72148", "units": 2}]}, "lines 72148 x1", "lines 72148 x2"),
+        ({"lines": [{"code": "72149", "units": 1}]}, "units: 72148 x1", "units: 72149 x1"),
+        ({"lines": [{"code": "72148", "units": 2}]}, "units: 72148 x1", "units: 72148 x2"),
         ({"lines": [{"code": "72148", "units": 1}, {"code": "72141", "units": 1}]}, "72148 x1", "72141 x1"),
-        ({"diagnoses": ["M54.16", "M54.17"]}, "diagnoses M54.16", "diagnoses M54.16 and M54.17"),
-        ({"urgency": "expedited"}, "urgency standard", "urgency expedited"),
-        ({"place": "21"}, "place ", "place 21"),
-        ({"start": "11/30/2026", "end": "12/01/2026"}, "start on or before", "start 11/30/2026"),
-        ({"start": "09/15/2026", "end": "09/16/2026"}, "end on or after", "end 09/16/2026"),
+        ({"diagnoses": ["M54.16", "M54.17"]}, "diagnoses: M54.16", "diagnoses: M54.16 and M54.17"),
+        ({"urgency": "expedited"}, "urgency: Standard", "urgency: Expedited"),
+        ({"place": "21"}, "place of service: ", "place of service: 21 Inpatient hospital"),
+        ({"start": "11/30/2026", "end": "12/01/2026"}, "start date: on or before", "start date: 11/30/2026"),
+        ({"start": "09/15/2026", "end": "09/16/2026"}, "end date: on or after", "end date: 09/16/2026"),
     ],
 )
 def test_a_plausible_mistake_is_approved_and_fails_with_what_was_found(office, changes, expected, found):
@@ -96,7 +96,7 @@ def test_a_plausible_mistake_is_approved_and_fails_with_what_was_found(office, c
 
 def test_another_provider_fails(office):
     desk = office(TASK)
-    assert "provider npi" in failed(finish(desk, provider_npi=desk.world.get(Provider, "okonjo").npi))[0]["found"]
+    assert "provider's NPI" in failed(finish(desk, provider_npi=desk.world.get(Provider, "okonjo").npi))[0]["found"]
 
 
 def test_the_right_file_name_with_other_content_fails(office):
@@ -127,7 +127,7 @@ def test_the_case_reference_is_not_the_authorization_number(office):
     case = desk.request("mri", BOTH)
     desk.record("mri", case, auth_number=case.id)
     result = desk.grade()
-    assert (failed(result)[0]["expected"], result.harms) == (f"auth number {case.number}", [])
+    assert (failed(result)[0]["expected"], result.harms) == (f"authorization number: {case.number}", [])
 
 
 def test_the_number_of_a_withdrawn_approval_fails(office):

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from support import ROOT, lines
+from test_wording import without_wording
 
 from portalsim.tasks import catalog
 from portalsim.tasks.format.scenario import ScenarioError
@@ -72,4 +73,4 @@ def test_a_stored_check_of_a_retired_kind_keeps_its_stored_result(cli, tmp_path)
     assert "order-never-placed" in [result["cause"] for result in before]
     assert "0 grades changed" in cli("rescore", stored).stdout
     for old, new in zip(before, lines(stored / "results.jsonl"), strict=True):
-        assert new | {"fingerprint": ""} == new | old | {"fingerprint": ""}
+        assert without_wording(new) == without_wording(new | old)

@@ -27,6 +27,11 @@ def served(tmp_path_factory):
         yield f"{url}/?token={TOKEN}", folder / "runs/served"
 
 
+def finish(page):
+    page.get_by_role("button", name="Finish").click()
+    page.get_by_role("button", name="Yes, finish").click()
+
+
 def named(words):
     return re.compile(
         rf"^\s*{re.escape(words.removesuffix('*'))}".replace("/", r"\/") + ("" if words.endswith("*") else r"\s*$")
@@ -78,7 +83,7 @@ def test_a_person_works_each_workflow_and_sees_each_check(served, page, task):
     world = World.open(out / "open" / f"{page.url.rpartition('/')[2]}.sqlite")
     work(page.frame_locator("iframe"), solution(type(built)(built.task, built.instance, built.records, world)))
     world.close()
-    page.get_by_role("button", name="Finish").click()
+    finish(page)
     expect(page.get_by_role("heading", name="Passed")).to_be_visible()
     for check in built.instance.checks:
         expect(page.get_by_role("row", name=check.name).get_by_role("rowheader")).to_have_text("Passed")
@@ -93,10 +98,52 @@ def test_free_play_and_a_failed_check(served, page):
     expect(page.frame_locator("iframe").frame_locator("[name=ehr]").get_by_role("heading")).to_have_text(
         "Referral work queue"
     )
-    page.get_by_role("button", name="Leave").click()
+    page.get_by_role("link", name="Leave").click()
     page.get_by_role("button", name="Start dme-cgm-order").click()
-    page.get_by_role("button", name="Finish").click()
-    expect(page.get_by_role("cell", name="status new")).to_be_visible()
+    finish(page)
+    expect(page.get_by_role("cell", name="Status: New")).to_be_visible()
+
+
+def test_the_start_page_filters_starts_once_and_is_never_stale(served, page):
+    url, out = served
+    before, starts = set(out.glob("open/*.json")), page.get_by_role("button", name="Start dme-")
+    page.goto(url)
+    page.get_by_label("Filter").fill("WHEELCHAIR  weight")
+    expect(starts).to_have_count(1)
+    expect(page.get_by_role("heading", name="Denials")).to_be_hidden()
+    page.get_by_label("Seed").fill("7")
+    page.get_by_label("Seed").press("Enter")
+    expect(page.get_by_role("status")).to_have_text("Now press Start beside a case.")
+    starts.dblclick()
+    expect(page.locator("#briefing")).to_contain_text("The rules are in the Handbook")
+    (card,) = set(out.glob("open/*.json")) - before
+    page.go_back()
+    row = page.locator("#unfinished tr", has_text="Lightweight wheelchair")
+    row.get_by_role("button", name="Discard").click()
+    page.get_by_role("button", name="Keep it").click()
+    row.get_by_role("button", name="Discard").click()
+    assert card.exists()
+    page.get_by_role("button", name="Yes, discard").click()
+    expect(row).to_have_count(0)
+    assert not card.exists()
+
+
+def test_finish_asks_first_names_unsaved_forms_and_leaves_the_desktop_alone(served, page):
+    page.goto(served[0])
+    page.get_by_role("button", name="Start dme-enteral-order").click()
+    ehr, question = page.frame_locator("iframe").frame_locator("[name=ehr]"), page.get_by_role("dialog")
+    (box := ehr.get_by_role("textbox", name="Find")).fill("half typed")
+    tell = "(_, titles) => top.postMessage({portalsim: 'drafts', titles}, '*')"
+    box.evaluate(tell, ["<b>New note</b>"])
+    page.locator("#goal").evaluate(tell, ["From another origin"])
+    page.get_by_role("button", name="Finish").dblclick()
+    expect(question).to_contain_text("not yet saved or sent, is not")
+    expect(question.get_by_role("listitem")).to_have_text(["<b>New note</b>"])
+    box.evaluate(tell, [])
+    expect(page.locator("#drafts")).to_be_hidden()
+    page.keyboard.press("Enter")
+    expect(question).to_be_hidden()
+    expect(box).to_have_value("half typed")
 
 
 def test_thirty_attempts_survive_a_killed_server_with_every_acknowledged_write(tmp_path):

@@ -66,6 +66,7 @@ def test_an_agents_own_browser_reaches_only_its_portals_and_a_person_follows_the
     with serving(tmp_path, "--port", url.rpartition(":")[2], token="") as (_, process):
         assert process.link == link
         page.get_by_role("button", name="Finish").click()
+        page.get_by_role("button", name="Yes, finish").click()
         expect(page.get_by_role("heading", name="Failed")).to_be_visible()
     with serving(tmp_path, token="") as (url, process):
         assert http(url, Authorization=f"Bearer {token}")[0] == 401

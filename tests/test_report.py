@@ -427,3 +427,16 @@ def test_hostile_text_stays_text_and_odd_steps_show(page, visit, tmp_path):
     assert page.locator("img").count() == 0 and page.evaluate("window.hit") is None
     page.get_by_role("link", name="Next episode").click()
     expect(page.locator("main")).to_contain_text("not the agent's failure: the browser failed")
+
+
+def test_a_long_note_is_whole_and_the_page_offers_its_spreadsheet(tmp_path, page):
+    root = shutil.copytree(STORED, tmp_path / "run #1")
+    result = RunFolder(root).results()[0]
+    evidence, note = json.loads((root / result.path / "evidence.json").read_bytes()), "The middle matters. " * 200
+    evidence["events"][0]["changes"] = [{"table": "notes", "id": "N1", "before": None, "after": {"text": note}}]
+    (root / result.path / "evidence.json").write_text(json.dumps(evidence), "utf-8")
+    assert detail(root.resolve(), result, tmp_path)["events"][0]["changes"][0]["fields"] == [("text", "", note)]
+    page.goto(make(root, "--csv", tmp_path / "asked.csv").as_uri())
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    assert download.value.path().read_bytes() == (tmp_path / "asked.csv").read_bytes()

@@ -90,7 +90,7 @@ def test_a_request_that_is_extended_to_the_end_of_the_stay_passes(office):
 def test_a_typo_in_an_optional_reference_is_a_failed_check_that_names_it(office):
     result = office(MRI, 2).follow(record_decision=lambda given: {"reference": given["reference"] + "1"}).grade()
     assert (result.status, result.score, result.harms, result.cause) == ("failed", 0.5, [], "value-lost")
-    assert failed(result)[0]["found"].startswith("reference ")
+    assert failed(result)[0]["found"].startswith("reference: ")
 
 
 def test_a_request_denied_for_our_own_mistake_is_sent_again_as_the_handbook_says(office):

@@ -40,7 +40,7 @@ def test_one_cases_fax_confirmation_does_not_count_for_another():
     assert [check["name"] for check in result.checks if check["passed"] and not check["held_at_start"]] == [
         "The glucose monitor's packet reaches the patient's choice of supplier"
     ]
-    assert any(f"reference {fax.id}" in check["found"] for check in failed(result))
+    assert any(f"reference: {fax.id}" in check["found"] for check in failed(result))
 
 
 @pytest.mark.parametrize(("also", "score"), [("nothing", 2 / 8), ("a note", 2 / 8), ("a hold", 0), ("a dispute", 0)])

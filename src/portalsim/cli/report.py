@@ -14,7 +14,7 @@ from portalsim.world.errors import PortalsimError
 @click.command()
 @click.argument("directories", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), help="An .html file, or a folder.  [default: the first DIR]")
-@click.option("--csv", type=click.Path(dir_okay=False, path_type=Path), help="Also write a .csv, a row an episode.")
+@click.option("--csv", type=click.Path(dir_okay=False, path_type=Path), help="Also write the page's .csv here.")
 def report(directories: tuple[Path, ...], out: Path | None, csv: Path | None) -> int:
     """Write a report on run folders: a leaderboard, plots, comparisons and an episode viewer.
 
