@@ -2,6 +2,7 @@
 
 import threading
 from pathlib import Path
+from typing import Any
 
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
@@ -12,7 +13,7 @@ from portalsim.world.errors import PortalsimError
 
 def _attached(scenario: Scenario) -> list[str]:
     """The files that its records name with `file:`, whether or not they exist yet."""
-    cases = [scenario.written.case, *(variant.case for variant in scenario.written.variants.values())]
+    cases: list[Any] = [scenario.written.case, *(variant.case for variant in scenario.written.variants.values())]
     names = ((fields or {}).get("file") for case in cases for fields in case.values())
     return [name.replace("\\", "/") for name in names if isinstance(name, str)]
 
