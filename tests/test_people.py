@@ -141,7 +141,7 @@ def test_finish_asks_first_names_unsaved_forms_and_leaves_the_desktop_alone(serv
     expect(question.get_by_role("listitem")).to_have_text(["<b>New note</b>"])
     box.evaluate(tell, [])
     expect(page.locator("#drafts")).to_be_hidden()
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Keep working").click()
     expect(question).to_be_hidden()
     expect(box).to_have_value("half typed")
 
