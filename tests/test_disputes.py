@@ -55,7 +55,10 @@ def test_a_portal_appeal_fails_where_a_fax_was_asked_for(office):
     desk = office("den-appeal-by-fax/home-test-failed")
     dispute = desk.dispute("appeal", ["visit", "study"], letter={})
     assert dispute.status == "overturned"
-    assert [each["found"] for each in failed(close(desk, dispute))] == ["sent by: Portal", f"dispute {dispute.id} (overturned)"]
+    assert [each["found"] for each in failed(close(desk, dispute))] == [
+        "sent by: Portal",
+        f"dispute {dispute.id} (overturned)",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,9 @@ def show_rows(rows: Iterable[Any], evidence: Evidence) -> str:
     def one(row: Any) -> str:
         named, status = _unnumbered(row, evidence.final), getattr(row, "status", "")
         if isinstance(row, schema.SentFax):
-            return f"fax {row.id} to {party(evidence.final, row.recipient)} ({_FAX_RESULTS[row.result]})"
+            return (
+                f"fax {row.id} to {party(evidence.final, row.recipient)} ({_FAX_RESULTS.get(row.result, row.result)})"
+            )
         if getattr(row, "retracted", False) or getattr(row, "removed", False):
             status = "taken back"
         noun = next(each.noun for each in SUBJECTS.values() if each.row is type(row))
