@@ -247,7 +247,7 @@ def test_a_bad_address_is_named_and_no_folder_is_made(cli, tmp_path):
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.delitem(sys.modules, "portalsim.runs.cluster", raising=False)
-    with pytest.raises(PortalsimError, match=r"portalsim\[ray\]"):
+    with pytest.raises(PortalsimError, match=r"pip install .*\[ray\]"):
         __import__("portalsim.runs.cluster")
 
 

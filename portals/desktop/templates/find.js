@@ -14,7 +14,7 @@
     failed: "The document could not be searched. Try again.",
   };
   const part = name => document.getElementById(`find-${name}`);
-  const isOpen = () => !part("bar").hidden;
+  const isOpen = () => part("bar")?.hidden === false;  // The first tab may arrive before the bar is parsed.
   let matches = [];  // Each is {range} in the page's text, or {elements}: a field, or the marks over a document.
   let at = -1;  // The current one.
   let marked;  // The page that shows them, its body then, and the style that was added to it.

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
-from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.folder import RunFolder, set_aside, write_whole
 from portalsim.runs.lines import DAMAGE
 from portalsim.runs.shown import Shown
 from portalsim.runs.stored_result import parse_result
@@ -95,8 +95,8 @@ class Seat:
             try:
                 lost = parse_result(json.loads(self._unsaved.read_bytes()))
             except DAMAGE:
-                kept = self.folder.set_aside(_UNSAVED)
-                self.folder.warn(f"{self._unsaved} is damaged, so a lost episode has no line. It is now {kept}.")
+                kept = set_aside(self._unsaved)
+                self.folder.warn(f"{self._unsaved} is damaged, so a lost episode has no line. It is kept as {kept}.")
                 return
             trial, path = self.folder.claim(lost.task, lost.seed)
             self.folder.append(replace(lost, trial=trial, path=path))

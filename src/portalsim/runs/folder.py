@@ -69,6 +69,11 @@ def unused(folder: Path, pattern: str) -> Path:
     return next(path for number in count(1) if not (path := folder / pattern.format(number)).exists())
 
 
+def set_aside(path: Path) -> str:
+    """Make room for a sound file, by renaming `token` to `token.damaged-1`. Return the new name."""
+    return path.rename(unused(path.parent, path.name + ".damaged-{}")).name
+
+
 class RunFolder:
     def __init__(self, root: Path, warn: Warn = _LOG.warning) -> None:
         """Open it, or make it if `root` is absent or empty. `warn` gets one line for each damaged file."""
@@ -200,11 +205,11 @@ class RunFolder:
                 _, seed, _, trial = name.split("-")
                 yield f"{scenario}/{variant}", int(seed), int(trial)
 
-    def set_aside(self, path: str) -> Path:
-        """Move a file or a folder to `set-aside/`, where nothing replaces it, and return its new place."""
+    def set_episode_aside(self, path: str) -> None:
+        """Move an episode's folder to `set-aside/`, where nothing replaces it."""
         wanted = self.root / "set-aside" / path
         wanted.parent.mkdir(parents=True, exist_ok=True)
-        return (self.root / path).rename(unused(wanted.parent, wanted.name + ".{}"))
+        (self.root / path).rename(unused(wanted.parent, wanted.name + ".{}"))
 
     def clear(self, path: str) -> None:
         shutil.rmtree(self.root / path, ignore_errors=True)
@@ -219,10 +224,13 @@ class RunFolder:
     def keep_background(self, image: bytes) -> str:
         """Store it, unless the folder has it whole, and return its name."""
         name = _background_name(image)
-        try:
-            self._stored_background(name)
-        except _UNREADABLE:
-            write_whole(self.root / name, gzip.compress(image, 3, mtime=0))
+        with self.writing:
+            try:
+                self._stored_background(name)
+            except _UNREADABLE:
+                if (path := self.root / name).exists():
+                    self.warn(f"{path} is damaged. It is kept as {set_aside(path)}, and written again.")
+                write_whole(path, gzip.compress(image, 3, mtime=0))
         return name
 
     def background(self, name: str) -> bytes:
@@ -238,8 +246,8 @@ class RunFolder:
     def _stored_background(self, name: str) -> bytes:
         if name not in self._backgrounds:
             image = gzip.decompress((self.root / name).read_bytes())
-            if not image:
-                raise EOFError("the file is empty")
+            if _background_name(image) != name:  # An empty file, for one, unzips with no error.
+                raise OSError("it is not what was stored")
             self._backgrounds[name] = image
         return self._backgrounds[name]
 

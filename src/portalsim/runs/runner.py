@@ -140,7 +140,7 @@ class Run:
         places = ((key, self.jobs.place(key)) for key in self.folder.graded_folders())
         lost = [key for key, at in places if at is not None and at not in errors and self.jobs.is_waiting(at)]
         for key in lost:
-            self.folder.set_aside(episode_path(key))
+            self.folder.set_episode_aside(episode_path(key))
         if lost:
             self.folder.warn(
                 f"Episodes with no line in the results are run again ({len(lost):,}). "

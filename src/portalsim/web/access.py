@@ -8,7 +8,9 @@ from pathlib import Path
 from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
-from .damage import DAMAGE, say, set_aside
+from portalsim.runs.folder import set_aside
+
+from .damage import DAMAGE, say
 
 
 def make_token(path: Path, keep: bool) -> str:

@@ -4,12 +4,8 @@ import logging
 import sqlite3
 import zlib
 from contextlib import closing
-from hashlib import sha256
-from itertools import count
 from pathlib import Path
 
-from portalsim.fixtures.background import background
-from portalsim.runs.folder import RunFolder
 from portalsim.world.errors import PortalsimError
 from portalsim.world.store import World
 
@@ -18,13 +14,7 @@ DAMAGE = (OSError, ValueError, TypeError, KeyError, EOFError, RecursionError, zl
 
 
 def say(text: str) -> None:
-    logging.getLogger("portalsim").warning("portalsim: %s", text)
-
-
-def set_aside(path: Path) -> str:
-    """Make room for a sound file, by renaming `token` to `token.damaged-1`. Returns the new name."""
-    names = (path.with_name(f"{path.name}.damaged-{number}") for number in count(1))
-    return path.rename(next(name for name in names if not name.exists())).name
+    logging.getLogger("portalsim").warning(text)
 
 
 def open_world(path: Path) -> World:
@@ -43,20 +33,3 @@ def check_log(path: Path) -> None:
         with path.open("rb") as file:
             if file.read(3) not in (b"", b"\x37\x7f\x06"):
                 raise ValueError("it is not a write-ahead log")
-
-
-def check_background(folder: RunFolder, name: str) -> None:
-    """It is named by its hash. An empty file unzips with no error."""
-    if sha256(folder.background(name)).hexdigest()[:16] not in name:
-        raise ValueError("it is not what was stored")
-
-
-def mend_background(root: Path) -> None:
-    """Today's background can be written again, and must be: every new result in the folder will name it."""
-    if (root / "backgrounds").is_dir():
-        name = (folder := RunFolder(root)).keep_background(background())
-        try:
-            check_background(folder, name)
-        except DAMAGE:
-            say(f"{root / name} is damaged. It is kept as {set_aside(root / name)}, and written again.")
-            folder.keep_background(background())

@@ -14,7 +14,7 @@ from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
-from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.folder import RunFolder, set_aside, write_whole
 from portalsim.runs.shown import Shown
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
@@ -22,7 +22,7 @@ from portalsim.world.errors import NotFound, PortalsimError
 from portalsim.world.store import World
 
 from .cards import Card, Finished, read_card, read_finished, write_card
-from .damage import DAMAGE, check_background, check_log, mend_background, open_world, say, set_aside
+from .damage import DAMAGE, check_log, open_world, say
 from .uptime import Uptime
 
 FREE_PLAY = Instance(
@@ -56,7 +56,8 @@ class Desks:
         self.lock = threading.RLock()
         """Also guards the run folder's results, and `shown`."""
         self._uptime = Uptime(root / "open" / "last-seen")
-        mend_background(root)
+        if (root / "backgrounds").is_dir():
+            self.folder.keep_background(background())
         for path in sorted((root / "open").glob("*.json"), key=lambda path: path.lstat().st_mtime):
             self._resume(path.stem)
         self._uptime.start(lambda: self.any_open, self._leave_out)
@@ -80,7 +81,7 @@ class Desks:
             card = read_card(reading)
             if isinstance(card, Card):
                 reading = self.folder.root / card.background
-                check_background(self.folder, card.background)
+                self.folder.background(card.background)
                 check_log(reading := self._path(id, "sqlite-wal"))
                 reading = self._path(id, "sqlite")
                 saves = (self._path(id, suffix) for suffix in ("sqlite", "sqlite-wal"))

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation, Reply, Result
+from portalsim.runs.folder import set_aside
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
 
 from .cards import Finished, read_finished, write_card
-from .damage import DAMAGE, say, set_aside
+from .damage import DAMAGE, say
 from .desks import Desks
 
 MAX_EPISODES = 64

@@ -11,12 +11,12 @@ from flask import Blueprint, abort, redirect, render_template, request
 from pydantic import BaseModel, Field
 from werkzeug.wrappers import Response
 
-from portalsim.runs.folder import RunFolder, write_whole
+from portalsim.runs.folder import RunFolder, set_aside, write_whole
 from portalsim.tasks.catalog import Task
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError
 
-from .damage import DAMAGE, say, set_aside
+from .damage import DAMAGE, say
 from .sessions import Sessions
 
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from portalsim.runs.folder import write_whole
+from portalsim.runs.folder import set_aside, write_whole
 
-from .damage import DAMAGE, say, set_aside
+from .damage import DAMAGE, say
 
 _BEAT = 1
 _ASLEEP = 10
