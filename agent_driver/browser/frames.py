@@ -9,6 +9,7 @@ from playwright.async_api import CDPSession, Error
 
 T = TypeVar("T")
 _PNG = {"format": "png", "optimizeForSpeed": True}
+_NEXT_FRAME = "new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
 
 
 async def _shrink_window(cdp: CDPSession, width: int, height: int) -> None:
@@ -56,13 +57,17 @@ class Frames:
             if not task.cancel() and not task.cancelled():
                 task.exception()  # When the browser has gone, both fail, and one report is enough.
 
+    async def next(self) -> None:
+        """Wait until the page itself has been through a whole frame."""
+        await self.during(self._cdp.send("Runtime.evaluate", {"expression": _NEXT_FRAME, "awaitPromise": True}))
+
     async def _capture(self, options: dict[str, Any]) -> bytes:
         return base64.b64decode((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
 
     async def magnified(self, clip: dict[str, float]) -> bytes:
         png = await self._capture(_PNG | {"clip": clip})
         # The next frame is still cut along the magnified tiles, which shifts a few pixels. A capture forces another.
-        await self.draw()
+        await self.next()
         await self._capture({"format": "jpeg", "quality": 0, "optimizeForSpeed": True})
         return png
 

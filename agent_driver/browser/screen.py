@@ -17,7 +17,6 @@ _BARRIER = "new Promise(resolve => setTimeout(resolve)).then(() => desktop.settl
 _NOTES = 5
 _PATIENCE = 0.1
 """Seconds between frames while waiting for what seldom needs one."""
-_NEXT_FRAME = "new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
 
 
 class Screen:
@@ -76,7 +75,7 @@ class Screen:
 
     async def next_frame(self) -> None:
         """Scrolling happens off the page's thread, and shows there a frame later."""
-        await self.frames.during(self.evaluate(_NEXT_FRAME))
+        await self.frames.next()
 
     async def capture(self, region: tuple[float, float, float, float] | None = None) -> bytes:
         """A PNG of the screen, or of a region drawn again at the largest scale that fits the screen."""
