@@ -1,6 +1,6 @@
 """Composing a fax, the sent log, and the directory."""
 
-from flask import Blueprint, abort, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 
 from portalsim.world.commands.authorizations import CheckStatus
 from portalsim.world.commands.fax_sending import FILE_TYPES, MEGABYTES, NOTICE, ResendFax, SendFax
@@ -46,6 +46,9 @@ def show(id: str) -> Page:
     fax = world().get(SentFax, id)
     if request.method == "POST":
         event = run(ResendFax(fax_id=id) if request.form.get("_do") == "resend" else CheckStatus(subject=id))
+        fax = world().get(SentFax, id)
+        if event.command == CheckStatus.verb and not fax.sending and fax.result != "sent":
+            return redirect(url_for(".show", id=id), 303)  # No green notice stands over a failure.
         return done(event, ".show", id=event.subject)
     return render_template("transmission.html", fax=fax)
 
