@@ -310,6 +310,19 @@ def test_a_value_that_no_chart_holds_is_found_and_given_by_its_code_or_name(ward
         assert note.findings == [Finding(code=id, value="4", unit=concept.unit)]
 
 
+@pytest.mark.parametrize(
+    ("code", "stored_as"),
+    [
+        ({"text": "Calcitriol"}, "calcitriol"),
+        ({"coding": [{"system": terms.SYSTEMS["rxnorm"], "code": "1894", "display": "Calcitriol"}]}, "calcitriol"),
+        ({"text": "Calcitriol in serum"}, "calcitriol-level"),
+    ],
+)
+def test_a_drug_is_not_taken_for_the_test_of_its_level(ward, code, stored_as):
+    note = stored(ward, citing(ward, NOTE, observation("", code=code, effectiveDateTime=DAY)))
+    assert [each.code for each in note.findings] == [stored_as]
+
+
 @pytest.mark.slow
 def test_every_concept_is_cited_as_itself_and_read_back(fresh):
     reported = with_rows_to_cite(fresh).world.get(Request, fresh["request"]["id"]).reports

@@ -186,7 +186,7 @@ RX, SR = "MedicationRequest", "ServiceRequest"
         (RX, drug({"code": "8591"}, {"code": "6585"}), 422, "could mean"),
         (RX, drug({"code": "6585", "display": "Potassium chloride 20 mEq tablet"}), 422, "Make them agree"),
         (RX, drug({"code": "723"}, text="Amoxicillin / clavulanate 875 mg"), 422, "Make them agree"),
-        (RX, drug(text="Potassium"), 422, "not a name known"),
+        (RX, drug(text="Potassium"), 422, "Potassium is of the kind lab"),
         (RX, how(timing=None), 400, "timing: Required"),
         (RX, how(route=None), 400, "route: Required"),
         (RX, how(repeat(frequency=1)), 422, "how often"),

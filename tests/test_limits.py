@@ -56,5 +56,5 @@ def test_the_table_gives_the_limit_that_is_enforced(module):
 @pytest.mark.parametrize(("words", "is_refused"), [(12, False), (13, True)])
 def test_a_search_of_too_many_words_is_refused_and_not_cut(office, words, is_refused):
     desk = office("lumbar-mri/criteria-met")
-    desk.visit(f"ehr/referrals/?q={'a+' * words}")
+    desk.visit(f"ehr/referrals?q={'a+' * words}")
     assert (desk.forms.status, "at most 12 words" in desk.text) == (400 if is_refused else 200, is_refused)

@@ -195,19 +195,28 @@ def pick(concept: Element, known: list[Term], advice: str, strict: bool = False,
     return agreed[0]
 
 
+def _term(concept: Concept) -> Term:
+    others = tuple(Coding(*terms.system_and_code(code)) for code in (*concept.translations, *concept.products))
+    own = Coding(terms.SYSTEMS[concept.system], concept.code)
+    return Term(concept.id, own, [concept.name, *concept.aliases], others)
+
+
 def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
-    concepts = {each.id: each for each in element.chart.world.find(Concept) if each.kind in kinds}
-    known = [
-        Term(
-            each.id,
-            Coding(terms.SYSTEMS[each.system], each.code),
-            [each.name, *each.aliases],
-            tuple(Coding(*terms.system_and_code(code)) for code in (*each.translations, *each.products)),
-        )
-        for each in concepts.values()
-    ]
+    """The code or exact name of another kind of thing is never read loosely: calcitriol is no calcitriol level."""
+    concepts = {each.id: each for each in element.chart.world.find(Concept)}
+    known = [_term(each) for each in concepts.values() if each.kind in kinds]
+    advice, (codings, texts) = _look_in(*value_sets), parts_of(element)
+    for means in (
+        lambda term: any(each.system and term.has(each.system, each.code) for each in codings),
+        lambda term: any(map(term.is_called, texts)),
+    ):
+        if any(map(means, known)):
+            break
+        if other := next((each for each in concepts.values() if each.kind not in kinds and means(_term(each))), None):
+            why = f"{other.name} is of the kind {other.kind}, and this takes {', '.join(kinds)}."
+            raise Unknown(422, "code-invalid", {element.path: f"{why}{_offer(texts, known)} {advice}"})
     read = _as_product if set(kinds) == {"drug"} else _reworded
-    return concepts[pick(element, known, _look_in(*value_sets), "drug" in kinds, read).id]
+    return concepts[pick(element, known, advice, "drug" in kinds, read).id]
 
 
 def _look_in(*value_sets: str) -> str:
