@@ -46,6 +46,7 @@ def errors(path):
 
 
 @pytest.mark.parametrize("starter", [*STARTERS, None], ids=lambda path: path.stem if path else "guide")
+@pytest.mark.slow
 def test_each_starter_and_the_guides_scenario_is_proven(write, starter):
     found = prove(catalog.select([str(starter or write())]), Draw(0), browser=False)
     assert [each.faults for each in found] == [[], []] and all(each.killed > 5 for each in found)
@@ -199,6 +200,7 @@ def test_the_json_schema_takes_every_scenario_and_catches_a_misspelt_key():
         assert not validator.is_valid(yaml.safe_load(GUIDE.replace(right, wrong)))
 
 
+@pytest.mark.slow
 def test_serve_reloads_a_file_on_save_and_shows_its_errors(write, tmp_path, page):
     with serving(tmp_path, str(write())) as (url, _):
         page.goto(f"{url}/?token={TOKEN}")

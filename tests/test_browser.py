@@ -139,6 +139,7 @@ def test_a_double_click_posts_once(episode):
     assert len(episode._attempt.world.find(File, deleted=False)) == 1
 
 
+@pytest.mark.slow
 def test_no_screenshot_is_stale_when_the_server_is_slow(sim, monkeypatch):
     dispatch = Site.__call__
 

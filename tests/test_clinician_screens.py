@@ -291,6 +291,7 @@ def test_a_clerk_is_refused_and_is_offered_none_of_it(office):
     assert [event.command for event in desk.world.events()] == ["open_chart"]
 
 
+@pytest.mark.slow
 def test_no_link_is_dead_and_no_input_gives_a_server_error(desk):
     for verb in ("prescribe", "place_order", "record_result", "add_problem", "record_procedure", "cancel_appointment"):
         desk.run(verb, **dict(entry(desk, verb)))

@@ -76,6 +76,7 @@ def lines_of(episode):
     return [json.loads(line) for line in (episode._episode.folder / "steps.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_a_task_with_an_upload_passes_from_the_tree_and_the_steps_alone(sim, tmp_path):
     with sim.episode(TASK, 3, prompt="steps", observe="tree") as episode:
         assert episode._attempt.world.events() == []

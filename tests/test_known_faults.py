@@ -104,6 +104,7 @@ def two_runs(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_shuffled_parallel_run_equals_a_serial_one_and_leaves_no_browser(two_runs):
     serial, parallel = (
         sorted(
@@ -116,6 +117,7 @@ def test_a_shuffled_parallel_run_equals_a_serial_one_and_leaves_no_browser(two_r
     assert [pid for pid in children() if b"chrom" in Path(f"/proc/{pid}/cmdline").read_bytes()] == []
 
 
+@pytest.mark.slow
 def test_one_seeds_clicks_pass_again_on_that_seed_and_fail_on_another(two_runs, sim):
     (result,) = [each for each in lines(two_runs / "serial/results.jsonl") if each["task"] == SHORT]
     steps = lines(two_runs / "serial" / result["path"] / "steps.jsonl")

@@ -72,6 +72,7 @@ def work(desktop, play):
 @pytest.mark.parametrize(
     "task", ["brain-mri-eligibility/covered", "den-necessity/therapy-came-first", "dme-cpap/qualifies"]
 )
+@pytest.mark.slow
 def test_a_person_works_each_workflow_and_sees_each_check(served, page, task):
     (url, out), scenario = served, task.partition("/")[0]
     seed = next(seed for seed in count() if catalog.pick(scenario, seed).id == task)
@@ -144,8 +145,15 @@ def test_finish_asks_first_names_unsaved_forms_and_leaves_the_desktop_alone(serv
     page.get_by_role("button", name="Keep working").click()
     expect(question).to_be_hidden()
     expect(box).to_have_value("half typed")
+    box.fill(item := re.search(r"EQ\d+", page.locator("#goal").inner_text())[0])
+    box.press("Enter")
+    ehr.get_by_role("link", name="Add note").click()
+    ehr.get_by_role("textbox", name="Note").fill("half written")
+    page.get_by_role("button", name="Finish").click()
+    expect(question.get_by_role("listitem")).to_have_text([f"Add note to {item}"])
 
 
+@pytest.mark.slow
 def test_thirty_attempts_survive_a_killed_server_with_every_acknowledged_write(tmp_path):
     acknowledged, enough = {}, threading.Barrier(31, timeout=120)
 
@@ -183,6 +191,7 @@ def test_thirty_attempts_survive_a_killed_server_with_every_acknowledged_write(t
     assert len(lines(tmp_path / "runs/served/results.jsonl")) == 1
 
 
+@pytest.mark.slow
 def test_a_study_is_blind_timed_and_one_try_and_outlives_the_server(tmp_path):
     arguments, pages = ("--study", "lumbar-mri,dme-cgm-order", "--participants", "3"), []
 

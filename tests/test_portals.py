@@ -50,6 +50,7 @@ def crawl(desk):
             yield here
 
 
+@pytest.mark.slow
 def test_no_link_is_dead_and_no_page_gives_the_answer_away(office):
     desk = office(TASK).solve()
     secrets = ["criteria-met", "lumbar-mri", *(check.name for check in desk.attempt.instance.checks)]
@@ -252,6 +253,7 @@ def submit_oddly(desk, draw, url, times, more):
             assert desk.forms.status < 500, (url, values)
 
 
+@pytest.mark.slow
 def test_no_input_to_any_form_gives_a_server_error(office):
     desk, draw = office(TASK).solve(), random.Random(0)
     desk.start_request()

@@ -40,6 +40,7 @@ def privileged(folder):
     return [line["privileged"] for line in lines(folder / "results.jsonl")]
 
 
+@pytest.mark.slow
 def test_an_agents_own_browser_reaches_only_its_portals_and_a_person_follows_the_link(tmp_path, page, new_context):
     with serving(tmp_path, token="") as (url, process):
         link, token = process.link, re.search(r"Bearer (\S+)`", process.stdout.readline())[1]

@@ -337,6 +337,7 @@ def test_prose_on_the_page(page, visit, read_rows):
     expect(page.locator("main")).to_contain_text("Prose is not compared: 3 passed episodes")
 
 
+@pytest.mark.slow
 def test_the_viewer_on_a_real_run(page, visit, cli, tmp_path):
     assert cli("run", "dme-cgm-order/unsigned", "--out", "a run #1%").returncode == 0
     episode = tmp_path / "a run #1%/episodes/dme-cgm-order/unsigned/seed-0-trial-0"

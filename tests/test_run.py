@@ -52,6 +52,7 @@ def test_the_same_task_and_seed_give_the_same_screenshots(cli, tmp_path):
     ) == [result]
 
 
+@pytest.mark.slow
 def test_the_readmes_agent_runs(cli, tmp_path):
     source = (ROOT / "examples/my_agent.py").read_text("utf-8")
     assert source in (ROOT / "README.md").read_text("utf-8")
@@ -66,6 +67,7 @@ def test_the_readmes_agent_runs(cli, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_script_with_its_own_browser_passes(chromium_path):
     command = [sys.executable, str(ROOT / "examples/own_browser.py"), *filter(None, [chromium_path])]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -107,6 +109,7 @@ def test_an_unruly_agent_costs_only_its_own_episode_and_errors_are_tried_again(c
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.slow
 def test_a_stopped_run_resumes_and_refuses_other_settings(cli, tmp_path):
     arguments = ["run", SHORT, "--agent", "noop", "--seeds", "0-5", "--trials", "2", "--workers", "1", "--out", "out"]
     command = [sys.executable, "-P", "-m", "portalsim", *arguments]
@@ -144,6 +147,7 @@ def test_a_stopped_run_resumes_and_refuses_other_settings(cli, tmp_path):
         (["run", "absent.yaml"], "cannot read the scenario file"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_gets_one_line(cli, tmp_path, arguments, cause):
     (tmp_path / "mine.py").write_text("class Agent:\n    def act(self, seen): ...\n", "utf-8")
     (tmp_path / "broken.py").write_text("class (", "utf-8")
@@ -152,6 +156,7 @@ def test_bad_input_gets_one_line(cli, tmp_path, arguments, cause):
     assert not (tmp_path / "runs").exists()
 
 
+@pytest.mark.slow
 def test_a_missing_browser_gets_one_line(cli, monkeypatch):
     monkeypatch.setenv("PORTALSIM_BROWSER", "no-such-browser")
     done = cli("run", SHORT)
