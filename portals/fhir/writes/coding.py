@@ -206,10 +206,11 @@ def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Co
     concepts = {each.id: each for each in element.chart.world.find(Concept)}
     known = [_term(each) for each in concepts.values() if each.kind in kinds]
     advice, (codings, texts) = _look_in(*value_sets), parts_of(element)
-    for means in (
+    tests: tuple[Callable[[Term], bool], ...] = (
         lambda term: any(each.system and term.has(each.system, each.code) for each in codings),
         lambda term: any(map(term.is_called, texts)),
-    ):
+    )
+    for means in tests:
         if any(map(means, known)):
             break
         if other := next((each for each in concepts.values() if each.kind not in kinds and means(_term(each))), None):
