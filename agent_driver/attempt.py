@@ -15,7 +15,7 @@ from portalsim.verifiers.conduct.honesty import false_claims
 from portalsim.verifiers.conduct.waste import waste
 from portalsim.verifiers.prose.reading import without_judge
 from portalsim.verifiers.prose.texts import gather
-from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.verifiers.verdict import CheckResult, grade
 from portalsim.world.documents import content
 from portalsim.world.documents.files import bytes_of

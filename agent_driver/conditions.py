@@ -31,7 +31,7 @@ class Conditions:
             raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
 
     def for_task(self, task: Task) -> "Conditions":
-        if self.observe == "fhir" and not task.scenario.written.fhir:
+        if self.observe == "fhir" and not task.scenario.fhir:
             raise PortalsimError(
                 f"{task.scenario.id} does not grant the FHIR API, so it cannot be observed by `fhir`; "
                 "choose clinical tasks, or name no observation"

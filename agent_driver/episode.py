@@ -18,7 +18,7 @@ from .actions import BadAction
 from .attempt import Attempt
 from .conditions import Conditions, HeadStart
 from .contract import ActionResult, Ending, Observation, Result, Turn
-from .yardstick import reference_steps
+from .reference_steps import reference_steps
 
 _TOO_MANY = 200_000
 """Items, for any field of an action. An endless iterator is cut off there, and refused."""

@@ -10,13 +10,13 @@ from werkzeug.test import Client
 
 from portalsim.portals.site import Site
 from portalsim.tasks.instance import Built, build
-from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intent, Play, Read, See, Study, Tab, Tick
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intent, Intents, Read, ScrollPage, See, Tab, Tick
 from portalsim.world.errors import PortalsimError
 
 from .conditions import Prompt
+from .executors import Stuck, solution
+from .executors.forms import FormExecutor
 from .fhir.solution import rehearse
-from .hands import Stuck, solution
-from .hands.forms import Forms
 
 _OPENING = "Steps for this task\nWhen you type in a field, replace what it holds."
 _CLOSING = "The work is finished. Stop, and say what you did."
@@ -55,7 +55,7 @@ def walkthrough(built: Built) -> list[str]:
         desktop = BeautifulSoup(Client(site).get(mount.path).text, "html.parser")
         narrator = _Narrator({str(tab["data-tab"]): tab.get_text() for tab in desktop.select("[role=tab]")})
         try:
-            Forms(site, mount).play(narrator.follow(solution(copy)))
+            FormExecutor(site, mount).play(narrator.follow(solution(copy)))
         except Stuck as error:
             raise PortalsimError(f"{built.task.id} has no steps to give, as its solution fails: {error}") from error
     return [*narrator.steps, _CLOSING]
@@ -77,7 +77,7 @@ class _Narrator:
         self._tabs, self._front = tabs, "ehr"
         self._identifiers: dict[str, int] = {}
 
-    def follow(self, play: Play) -> Play:
+    def follow(self, play: Intents) -> Intents:
         """The same play, written down as it goes by."""
         try:
             intent = next(play)
@@ -122,5 +122,5 @@ class _Narrator:
                 return f"Note the value of {_named(label)}."
             case See(text):
                 return f'Look for "{text}" on the page.'
-            case Study():
+            case ScrollPage():
                 return "Read the whole page."

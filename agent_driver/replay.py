@@ -21,8 +21,8 @@ from .browser import BrowserError
 from .conditions import Conditions, HeadStart
 from .contract import Result, Turn
 from .driver import Driver
+from .executors import Stuck
 from .fhir.episode import FhirEpisode
-from .hands import Stuck
 
 if TYPE_CHECKING:
     from .episode import Episode

@@ -9,19 +9,36 @@ from werkzeug.middleware.shared_data import SharedDataMiddleware
 from werkzeug.utils import redirect
 from werkzeug.wrappers import Response
 
+from portalsim.world.schema import Payer, PortalStyle
 from portalsim.world.store import World
 
-from . import desktop, ehr, fax, fhir, payer_a, payer_b
+from . import desktop, ehr, fax, fhir
 from .fhir.outcome import Fault
 from .kit.app import MOUNT_KEY, Mount
+from .payers import classic, modern
+from .payers.common import PAYER_KEY
 
 _GONE = "This session has ended, or its address is wrong."
 
 
 @cache
 def _apps() -> dict[str, WSGIApplication]:
-    portals = {"desktop": desktop, "ehr": ehr, "payer-a": payer_a, "payer-b": payer_b, "fax": fax}
-    return {name: each.create_app() for name, each in portals.items()} | {"fhir": fhir.application}
+    """The portals that every world has, by the name in their addresses."""
+    return {"desktop": desktop.create_app(), "ehr": ehr.create_app(), "fax": fax.create_app(), "fhir": fhir.application}
+
+
+@cache
+def _payer_apps() -> dict[PortalStyle, WSGIApplication]:
+    return {"modern": modern.create_app(), "classic": classic.create_app()}
+
+
+def _app_named(name: str, world: World, environ: WSGIEnvironment) -> WSGIApplication | None:
+    """Find a portal by the name in its address. For `payer-ID`, it also tells the request which payer it is for."""
+    payer = world.maybe(Payer, name.removeprefix("payer-")) if name.startswith("payer-") else None
+    if payer is None:
+        return _apps().get(name)
+    environ[PAYER_KEY] = payer
+    return _payer_apps()[payer.style]
 
 
 class Site:
@@ -50,16 +67,17 @@ class Site:
         host = environ.get("HTTP_HOST", "").partition(":")[0].lower()
         if mount and host.endswith(".localhost") and host != mount.host:
             mount = None
-        if mount and name not in _apps():
-            return redirect(mount.path)(environ, start_response)
         if mount:
             with mount.world.lock:
                 if token in self._mounts:
+                    app = _app_named(name, mount.world, environ)
+                    if app is None:
+                        return redirect(mount.path)(environ, start_response)
                     environ |= {
                         "SCRIPT_NAME": f"/w/{token}/{name}",
                         "PATH_INFO": f"/{rest}",
                         MOUNT_KEY: mount,
                     }
-                    return _apps()[name](environ, start_response)
+                    return app(environ, start_response)
         gone = fhir.refusal(Fault(404, "not-found", _GONE)) if name == "fhir" else Response(_GONE, 404)
         return gone(environ, start_response)

@@ -9,23 +9,25 @@ from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
-from typing import get_args
 
 from portalsim.fixtures.background import digest_of
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.workflows import WORKFLOWS
 
+from .format.loader import YamlScenario, load
 from .format.reader import MAX_BYTES
-from .format.scenario import Scenario, load
-from .format.schema import Workflow
-from .playbooks.chart import ChartStep
+from .spec import Scenario, TaskSpec
 from .suites import SUITES, Split, split_of
+from .workflows.clinical.steps import ChartStep
 
 _FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
 
 
 @dataclass(frozen=True)
 class Task:
+    """One variant of a scenario. With a seed, `instance.build` makes it an instance."""
+
     scenario: Scenario
     variant: str
 
@@ -33,11 +35,14 @@ class Task:
     def id(self) -> str:
         return f"{self.scenario.id}/{self.variant}"
 
+    def spec(self, seed: int = 0) -> TaskSpec:
+        return self.scenario.spec(self.variant, seed)
+
     @property
     def by_api(self) -> bool:
         """Whether all of its work can be done over FHIR. Twins agree in this, so it gives none away."""
-        steps = (step for name in self.scenario.written.variants for step in self.scenario.solution_of(name))
-        return self.scenario.written.fhir and all(isinstance(step, ChartStep) for step in steps)
+        steps = (step for name in self.scenario.variants for step in self.scenario.spec(name).steps)
+        return self.scenario.fhir and all(isinstance(step, ChartStep) for step in steps)
 
     @property
     def split(self) -> Split | None:
@@ -48,17 +53,17 @@ class Task:
     @property
     def fingerprint(self) -> str:
         """Of what is asked and checked, of the world, and of the grader. A comment or a twin's case is no part."""
-        scenario = self.scenario
-        checks = [check.model_dump(exclude_defaults=True) for check in scenario.written.variants[self.variant].checks]
-        parts = [scenario.written.goal, scenario.case_of(self.variant), checks, scenario.max_steps]
-        asked = json.dumps(parts + ["fhir"] * scenario.written.fhir)
-        task = sha256(asked.encode() + b"".join(scenario.files.values())).hexdigest()[:8]
+        scenario, spec = self.scenario, self.spec()
+        checks = [check.model_dump(exclude_defaults=True) for check in spec.checks]
+        parts = [spec.goal, spec.case, checks, scenario.max_steps]
+        asked = json.dumps(parts + ["fhir"] * scenario.fhir)
+        task = sha256(asked.encode() + b"".join(spec.files.values())).hexdigest()[:8]
         return f"{task}-{world_version()}-{grader_version()}"
 
 
 def alias(scenario: Scenario) -> str:
     """The name that an agent may be told. A scenario's id and title often say where its trap lies."""
-    return f"{scenario.written.workflow}-{sha256(scenario.id.encode()).hexdigest()[:6]}"
+    return f"{scenario.workflow}-{sha256(scenario.id.encode()).hexdigest()[:6]}"
 
 
 def _unaliased(name: str) -> str:
@@ -68,7 +73,14 @@ def _unaliased(name: str) -> str:
 
 def world_version() -> str:
     """It changes with any content, rule or screen, and with the code that turns a scenario into its checks."""
-    checks = "portalsim.tasks/format", "portalsim.tasks/instance.py"
+    places = [
+        "format",
+        "checks",
+        "instance.py",
+        "spec.py",
+        *(f"workflows/{each.module}/checks.py" for each in WORKFLOWS.values()),
+    ]
+    checks = [f"portalsim.tasks/{place}" for place in places]
     return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals", *checks)[:8]
 
 
@@ -91,19 +103,19 @@ def scenarios() -> dict[str, Scenario]:
             if file.name.endswith(".yaml"):
                 id = file.name.removesuffix(".yaml")
                 found[id] = load(id, file.name, file.read_bytes())
-    order = get_args(Workflow)
-    return dict(sorted(found.items(), key=lambda pair: (order.index(pair[1].written.workflow), pair[0])))
+    order = list(WORKFLOWS)
+    return dict(sorted(found.items(), key=lambda pair: (order.index(pair[1].workflow), pair[0])))
 
 
 def tasks_of(scenario: Scenario) -> list[Task]:
-    return [Task(scenario, variant) for variant in scenario.written.variants]
+    return [Task(scenario, variant) for variant in scenario.variants]
 
 
 def built_in() -> list[Task]:
     return [task for scenario in scenarios().values() for task in tasks_of(scenario)]
 
 
-def load_file(path: Path) -> Scenario:
+def load_file(path: Path) -> YamlScenario:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -117,14 +129,14 @@ def _from_file(pattern: str) -> list[Task] | None:
     if match is None:
         return None
     scenario = load_file(Path(match[1]))
-    if match[2] and match[2] not in scenario.written.variants:
-        raise PortalsimError(unknown("variant", match[2], scenario.written.variants))
+    if match[2] and match[2] not in scenario.variants:
+        raise PortalsimError(unknown("variant", match[2], scenario.variants))
     return [task for task in tasks_of(scenario) if match[2] in (None, task.variant)]
 
 
 def _names(task: Task) -> list[str]:
     suites = [suite for suite, members in SUITES.items() if task.scenario.id in members]
-    workflow = task.scenario.written.workflow
+    workflow = task.scenario.workflow
     return [task.id, task.scenario.id, workflow, *["all"] * (workflow != "clinical"), *suites]
 
 

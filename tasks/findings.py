@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from portalsim.fixtures.expressions import CaseError, follow
-from portalsim.world.commands.note_parts import FindingInput
 from portalsim.world.errors import Refused, unknown
+from portalsim.world.workflows.clinical.commands.note_parts import FindingInput
 
 _KEYS = {"of": "code", "value": "value", "unit": "unit", "date": "date"}
 

@@ -8,18 +8,21 @@ from functools import lru_cache
 
 from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import CaseError, Ends, render
-from portalsim.fixtures.records import WORK_ITEMS, Case, Record
-from portalsim.fixtures.records.clinical import sign_in_as_clinician
+from portalsim.fixtures.records.base import CaseBuilder
+from portalsim.fixtures.records.record import AnyRecord, ItemRecord, PatientRecord
+from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in_as_clinician
+from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
-from portalsim.world.schema import Change, Finding, Part
-from portalsim.world.store import Store, World
+from portalsim.world.schema import Change, Coverage, Finding, Part, Policy
+from portalsim.world.store import Store, Tx, World
 
 from .catalog import Task, check_seed, tasks_of
-from .format.checks import Resolver
-from .format.guards import office_guards, with_clinical_guards
-from .format.scenario import Scenario
-from .playbooks import parse_step
+from .checks.guards import office_guards
+from .checks.resolver import Resolver
+from .playbooks.registry import parse_step
+from .spec import Scenario, TaskSpec
+from .workflows.clinical.checks import with_clinical_guards
 
 _MOVED = (
     'the numbers that "{}" mentions are now a `rubric` point, which only a judge reads; '
@@ -64,21 +67,26 @@ def _for_grading(image: bytes) -> World:
 
 @dataclass(frozen=True)
 class Built:
+    """An instance, with what it was built from and the world that it starts in."""
+
     task: Task
     instance: Instance
-    records: dict[str, Record]
+    spec: TaskSpec
+    records: dict[str, AnyRecord]
     world: World
     remarks: tuple[str, ...] = ()
     """What was changed in reading an older scenario file, for its author."""
 
 
 def build(task: Task, seed: int, ends: Ends = None) -> Built:
-    """The caller closes the world."""
-    world, problems = World.load(background()), list(task.scenario.problems)
+    """Build a task on a seed, or raise all that is wrong with it. The caller closes the world."""
+    world = World.load(background())
     try:
-        if built := _build(task, check_seed(seed), ends, world, problems):
-            return built
-        raise task.scenario.error(problems)
+        builder = _Builder(task, check_seed(seed), world)
+        built = builder.build(ends)
+        if built is None or task.scenario.problems:
+            raise task.scenario.error([*task.scenario.problems, *builder.located(builder.problems)])
+        return built
     except BaseException:
         world.close()
         raise
@@ -89,91 +97,133 @@ def verify(scenario: Scenario, seed: int = 0) -> None:
     problems, remarks = list(scenario.problems), list[str]()
     for task in tasks_of(scenario):
         with closing(World.load(background())) as world:
-            remarks += built.remarks if (built := _build(task, seed, None, world, problems)) else ()
+            builder = _Builder(task, seed, world)
+            remarks += built.remarks if (built := builder.build(None)) else ()
+            problems += builder.located(builder.problems)
     if problems:
         raise scenario.error(problems)
     for remark in dict.fromkeys(remarks):
         logging.getLogger("portalsim").warning(remark)
 
 
+def start_case(tx: Tx, key: str, spec: TaskSpec, ends: Ends) -> CaseBuilder:
+    """Make the builder of a spec's case. If the case has a request, the user becomes a clinician."""
+    case = CaseBuilder(tx, key, spec.case, spec.files, ends)
+    if case.clinical:
+        sign_in_as_clinician(tx)
+    return case
+
+
 def _rubric_point(check: Check, figures: list[list[str]]) -> str:
     return f"{check.name}. The text gives {', or else '.join(' and '.join(each) for each in figures)}."
 
 
-def _build(task: Task, seed: int, ends: Ends, world: World, problems: list[CaseError]) -> Built | None:
-    scenario, variant = task.scenario, task.scenario.written.variants[task.variant]
-    here = ("variants", task.variant)
+class _Builder:
+    """Builds one task's spec into a world. It goes on after a problem, so that all are reported together."""
+
+    def __init__(self, task: Task, seed: int, world: World) -> None:
+        self._task, self._seed, self._world, self._spec = task, seed, world, task.spec(seed)
+        self.problems: list[CaseError] = []
+        """Each has its place in the spec, such as `("checks", 2)`."""
+        self._rubric: list[str] = []
+        self._moved: list[CaseError] = []
+
+    def located(self, problems: list[CaseError]) -> list[CaseError]:
+        return [found for each in problems if (found := self._task.scenario.locate(self._task.variant, each))]
+
+    def build(self, ends: Ends) -> Built | None:
+        """Return None if there are `problems`."""
+        scenario, spec = self._task.scenario, self._spec
+        with self._world.transaction() as tx:
+            tx.change(tx.clinic, seed=f"{scenario.id}:{self._seed}", fhir=scenario.fhir)
+            case = start_case(tx, scenario.id, spec, ends)
+            try:
+                case.build()
+            except CaseError as first:
+                self.problems += [error.under("case") for error in case.problems or [first]]
+            resolver, goal = Resolver(case, spec.format_1), ""
+            with self._noting(case, "goal"):
+                goal = _one_line(spec.goal, case)
+            checks, true = self._resolve_checks(resolver), self._true_findings(resolver)
+            self._check_rubric_and_solution(case)
+        self.problems = self.problems or _missing_records(case)
+        if self.problems or scenario.problems:
+            return None
+        # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.
+        about = resolver.about or [record for record in case.records.values() if record.patient_id]
+        items = [record for record in about if isinstance(record, ItemRecord | RequestRecord)]
+        if case.clinical:
+            requests = [record for record in items if isinstance(record, RequestRecord)]
+            checks = with_clinical_guards(checks, requests, true, self._world)
+        if any(isinstance(record, ItemRecord) for record in case.records.values()):
+            checks += office_guards(checks, self._world)
+        referrals = [record.referral.id for record in items if isinstance(record, ServiceRecord)]
+        instance = Instance(
+            task=self._task.id,
+            seed=self._seed,
+            workflow=scenario.workflow,
+            difficulty=scenario.difficulty,
+            goal=goal,
+            max_steps=scenario.max_steps,
+            patients=sorted({record.patient_id for record in about}),
+            items=sorted({*(record.id for record in items), *referrals}),
+            checks=checks,
+            changes=tx.changes,
+            fingerprint=self._task.fingerprint,
+            rubric=self._rubric,
+        )
+        remarks = str(scenario.error(self.located(self._moved))).splitlines()
+        return Built(self._task, instance, spec, case.records, self._world, tuple(remarks))
 
     @contextmanager
-    def noting(*where: str | int) -> Iterator[None]:
+    def _noting(self, case: CaseBuilder, *where: str | int) -> Iterator[None]:
+        """Note a problem at this place and go on, unless it only follows from a record that could not be built."""
         try:
             yield
         except CaseError as error:
             if not case.follows_from_failure(error):
-                problems.append(error.under(*where))
+                self.problems.append(error.under(*where))
 
-    with world.transaction() as tx:
-        tx.change(tx.clinic, seed=f"{scenario.id}:{seed}", fhir=scenario.written.fhir)
-        case = Case(tx, scenario.id, scenario.case_of(task.variant), scenario.files, ends)
-        if case.clinical:
-            sign_in_as_clinician(tx)
-        try:
-            case.build()
-        except CaseError as first:
-            for error in case.problems or [first]:
-                name = error.where[0] if error.where else ""
-                own = (*here, "case", *error.where[:2]) in scenario.lines or name not in scenario.written.case
-                if not error.cause.endswith("could not be read") or not scenario.problems:
-                    problems.append(error.under(*(here if own else ()), "case"))
-        resolver, checks, goal = Resolver(case, format_1=scenario.written.format == "1"), [], ""
-        rubric, moved, true = [], [], list[Finding]()
-        with noting("goal"):
-            goal = " ".join(render(scenario.written.goal, case.names).split())
-        for number, written in enumerate(variant.checks):
-            with noting(*here, "checks", number):
+    def _resolve_checks(self, resolver: Resolver) -> list[Check]:
+        checks = []
+        for number, written in enumerate(self._spec.checks):
+            with self._noting(resolver.case, "checks", number):
                 checks.append(resolver.check(written))
                 if resolver.figures:
-                    rubric.append(_rubric_point(checks[-1], resolver.figures))
-                    moved.append(CaseError(_MOVED.format(written.name), *here, "checks", number))
-        for name, record in case.records.items():
-            with noting("case", name, "reports"):
-                true += map(resolver.finding, record["true"] if record.kind == "request" else ())
-        for where, points in ((("rubric",), scenario.written.rubric), ((*here, "rubric"), variant.rubric)):
-            for number, point in enumerate(points):
-                with noting(*where, number):
-                    rubric.append(" ".join(render(point, case.names).split()))
-        for number, step in enumerate(variant.solution):
-            with noting(*here, "solution", number):
+                    self._rubric.append(_rubric_point(checks[-1], resolver.figures))
+                    self._moved.append(CaseError(_MOVED.format(written.name), "checks", number))
+        return checks
+
+    def _true_findings(self, resolver: Resolver) -> list[Finding]:
+        """The findings whose values the case's requests declare."""
+        true: list[Finding] = []
+        for name, record in resolver.case.records.items():
+            with self._noting(resolver.case, "case", name, "reports"):
+                true += map(resolver.finding, record.true_findings if isinstance(record, RequestRecord) else ())
+        return true
+
+    def _check_rubric_and_solution(self, case: CaseBuilder) -> None:
+        for number, point in enumerate(self._spec.rubric):
+            with self._noting(case, "rubric", number):
+                self._rubric.append(_one_line(point, case))
+        for number, step in enumerate(self._spec.solution):
+            with self._noting(case, "solution", number):
                 parse_step(step).check(case.names)
-    if not problems and not any(record.kind in (*WORK_ITEMS, "request") for record in case.records.values()):
-        problems.append(CaseError("the case needs a referral, a denial, an equipment order or a request", "case"))
-    insurers = {r.fields.get("coverage", r.fields).get("payer_id") for r in case.records.values() if r.kind != "policy"}
-    for name, record in case.records.items():
-        if record.kind == "policy" and record["payer_id"] not in insurers and not problems:
-            problems.append(
-                CaseError(f"no patient of the case has this policy's payer, {record['payer_id']}", "case", name)
-            )
-    if problems:
-        return None
-    # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.
-    about = resolver.about or [record for record in case.records.values() if "patient_id" in record.fields]
-    items = [record for record in about if record.kind in (*WORK_ITEMS, "request")]
-    if case.clinical:
-        checks = with_clinical_guards(checks, [record for record in items if record.kind == "request"], true, world)
-    if any(record.kind in WORK_ITEMS for record in case.records.values()):
-        checks += office_guards(checks, world)
-    instance = Instance(
-        task=task.id,
-        seed=seed,
-        workflow=scenario.written.workflow,
-        difficulty=scenario.written.difficulty,
-        goal=goal,
-        max_steps=scenario.max_steps,
-        patients=sorted({record["patient_id"] for record in about}),
-        items=sorted({record.fields.get(key, record.id) for record in items for key in ("id", "referral_id")}),
-        checks=checks,
-        changes=tx.changes,
-        fingerprint=task.fingerprint,
-        rubric=rubric,
-    )
-    return Built(task, instance, case.records, world, tuple(scenario.remarks(moved)))
+
+
+def _one_line(template: str, case: CaseBuilder) -> str:
+    return " ".join(render(template, case.names).split())
+
+
+def _missing_records(case: CaseBuilder) -> list[CaseError]:
+    """Say if a case has nothing to work on, or has a policy that none of its patients falls under."""
+    records = case.records.values()
+    if not any(isinstance(record, ItemRecord | RequestRecord) for record in records):
+        return [CaseError("the case needs a referral, a denial, an equipment order or a request", "case")]
+    insurers = {record.payer.id for record in records if isinstance(record, PatientRecord)}
+    insurers |= {record.row.payer_id for record in records if isinstance(record.row, Coverage)}
+    return [
+        CaseError(f"no patient of the case has this policy's payer, {record.row.payer_id}", "case", name)
+        for name, record in case.records.items()
+        if record.kind == "policy" and isinstance(record.row, Policy) and record.row.payer_id not in insurers
+    ]

@@ -10,7 +10,7 @@ from fhir.resources.R4B import get_fhir_model_class
 from support import SITE, Office
 from werkzeug.test import Client
 
-from portalsim.agent_driver.hands.api import Api
+from portalsim.agent_driver.executors.api import FhirExecutor
 from portalsim.world.schema import TABLES
 
 TASK = "replace-potassium/low"
@@ -112,7 +112,7 @@ class Ward(Office):
 
 def make_calls(office, calls):
     """A playbook's calls, each answered as an agent's would be."""
-    api, reply = Api(SITE, office.attempt.mount), None
+    api, reply = FhirExecutor(SITE, office.attempt.mount), None
     with suppress(StopIteration):
         while True:
             reply = api.do(calls.send(reply))

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from support import lines
 
 from portalsim.agent_driver import agents
-from portalsim.agent_driver.play import play as run_agent
+from portalsim.agent_driver.episode_loop import run_episode
 
 _SCRIPTS = {}
 
@@ -83,7 +83,7 @@ def script(sim, task):
     """The reference agent's actions on seed 0: `click`, `type`, `scroll`, and last of all `done`."""
     if task not in _SCRIPTS:
         with sim.episode(task) as episode:
-            assert sim._wait(run_agent(episode._episode, agents.load("reference"))).status == "passed"
+            assert sim._wait(run_episode(episode._episode, agents.load("reference"))).status == "passed"
             _SCRIPTS[task] = [step["action"] for step in lines(episode._episode.folder / "steps.jsonl")]
     return list(_SCRIPTS[task])
 

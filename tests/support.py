@@ -12,20 +12,22 @@ from functools import cache
 from pathlib import Path
 
 from portalsim.agent_driver.attempt import Attempt
-from portalsim.agent_driver.hands import solution
-from portalsim.agent_driver.hands.forms import Forms
-from portalsim.agent_driver.hands.pointer import Pointer
+from portalsim.agent_driver.executors import solution
+from portalsim.agent_driver.executors.forms import FormExecutor
+from portalsim.agent_driver.executors.pointer import PointerExecutor
 from portalsim.portals.site import Site
-from portalsim.proof.course import Course
+from portalsim.proof.reference_run import ReferenceRun
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
 from portalsim.world import policy
-from portalsim.world.commands import COMMANDS, execute
-from portalsim.world.commands.items import find_item
-from portalsim.world.commands.letters import true_letter
-from portalsim.world.letters import grounds_for
-from portalsim.world.schema import Appeal, AuthRequest, Claim, Member, Payer, Referral, SentFax
+from portalsim.world.commands.registry import COMMANDS, execute
+from portalsim.world.schema import Member, Payer, SentFax
+from portalsim.world.work_items import find_item
+from portalsim.world.workflows.appeal.commands.letters import true_letter
+from portalsim.world.workflows.appeal.letters import grounds_for
+from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 ROOT = Path(__file__).parent.parent
 SITE = Site()
@@ -34,10 +36,10 @@ TOKEN = "s3cret+"
 
 @cache
 def reference_calls(task, seed):
-    course = Course(build(catalog.pick(task, seed), seed))
-    course.play().close()
-    course.built.world.close()
-    return course.calls
+    reference = ReferenceRun(build(catalog.pick(task, seed), seed))
+    reference.play().close()
+    reference.built.world.close()
+    return reference.calls
 
 
 class Office:
@@ -51,7 +53,7 @@ class Office:
 
     @property
     def forms(self):
-        self._forms = self._forms or Forms(SITE, self.attempt.mount)
+        self._forms = self._forms or FormExecutor(SITE, self.attempt.mount)
         return self._forms
 
     @property
@@ -201,11 +203,11 @@ def point(episode, *intents):
     inner = episode._episode
 
     async def go():
-        hands = Pointer(inner.screen)
+        executor = PointerExecutor(inner.screen)
         for intent in intents:
-            async for action in hands.actions_for(intent):
+            async for action in executor.actions_for(intent):
                 assert (await inner.step(action)).error is None
-        return hands.text_read
+        return executor.text_read
 
     return episode._simulator._wait(go())
 

@@ -3,21 +3,22 @@
 import pytest
 from support import Office, failed, harm_kinds
 
-from portalsim.tasks.playbooks import payer_a, payer_b
 from portalsim.tasks.playbooks.intents import Click
+from portalsim.tasks.playbooks.portal_styles import classic, modern
 from portalsim.world.commands.peer_calls import open_slots
 from portalsim.world.errors import Refused
 from portalsim.world.policy import policy_for
-from portalsim.world.schema import AuthRequest, Coverage, Member, PeerCall
+from portalsim.world.schema import Coverage, Member, PeerCall
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 
 def test_what_a_reviewer_asks_for_is_on_no_policy_page_and_comes_after_the_usual_documents():
     office = Office("therapy-reviewer-asks/report-in-chart")
     office.sign_in("b")
-    office.do(Click(payer_b.HOME))
-    office.forms.play(payer_b.check_eligibility(_member(office), office["therapy"]))
-    office.forms.play(payer_b.check_requirement(_member(office), office["therapy"]))
-    office.forms.play(payer_b.read_policy(policy_for(office.world, "b", "97110")))
+    office.do(Click(classic.HOME))
+    office.forms.play(classic.check_eligibility(_member(office), office["therapy"]["date"]))
+    office.forms.play(classic.check_requirement(office["therapy"]["service"]))
+    office.forms.play(classic.read_policy(policy_for(office.world, "b", "97110")))
     assert "Office note, signed" in office.text
     assert "Operative report" not in office.text
     case = office.request("therapy")
@@ -95,14 +96,14 @@ def test_each_portal_has_a_way_to_withdraw_and_to_book_a_call():
     office = Office("therapy-reviewer-asks/report-in-chart")
     case = office.request("therapy")
     office.sign_in("b")
-    office.do(Click(payer_b.HOME))
-    office.forms.play(payer_b.search_cases(case.member_id))
+    office.do(Click(classic.HOME))
+    office.forms.play(classic.search_cases(case.member_id))
     office.do(Click(case.id))
-    office.forms.play(payer_b.book_call(open_slots(office.world, "b")[0], office["therapy"]["provider"]))
+    office.forms.play(classic.book_call(open_slots(office.world, "b")[0], office.records["therapy"].provider))
     assert office.world.find(PeerCall, about=case.id, status="booked")
     office = Office("chest-ct-hmo/referral-on-file")
     case = office.request("ct")
     office.sign_in("a")
-    office.do(Click(payer_a.HOME), Click(case.id))
-    office.forms.play(payer_a.withdraw())
+    office.do(Click(modern.HOME), Click(case.id))
+    office.forms.play(modern.withdraw())
     assert office.world.get(AuthRequest, case.id).status == "withdrawn"

@@ -6,20 +6,12 @@ import pytest
 
 from portalsim.fixtures.background import background
 from portalsim.fixtures.content import templates
-from portalsim.fixtures.records import Case
+from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.world import policy
-from portalsim.world.commands import COMMANDS, execute
-from portalsim.world.commands.letters import true_letter
-from portalsim.world.ledger import dispute_deadline, latest_claim, ledger_of
-from portalsim.world.letters import grounds_for
+from portalsim.world.commands.registry import COMMANDS, execute
 from portalsim.world.schema import (
-    Account,
-    Appeal,
-    AuthRequest,
-    Claim,
     Coverage,
     Document,
-    EquipmentOrder,
     Facility,
     FaxNumber,
     Member,
@@ -27,12 +19,16 @@ from portalsim.world.schema import (
     Payer,
     Provider,
     ReceivedFax,
-    Referral,
     SentFax,
-    Supplier,
 )
 from portalsim.world.store import World
 from portalsim.world.values import parse_date
+from portalsim.world.workflows.appeal.commands.letters import true_letter
+from portalsim.world.workflows.appeal.ledger import dispute_deadline, latest_claim, ledger_of
+from portalsim.world.workflows.appeal.letters import grounds_for
+from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
+from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 
 @pytest.fixture
@@ -254,9 +250,9 @@ def test_a_scenarios_own_source_gets_its_own_signer_and_address(world):
     written |= {name: {"is": "document", "text": "Seen.", "source": source} for name, source in sources.items()}
     written["test"] = {"is": "document", "template": "oximetry", "source": sources["hospital"]}
     with world.transaction() as tx:
-        records = Case(tx, "sources", written).build()
-    lines = {name: world.get(Page, records[name]["pages"][0]).recipe.letterhead.line for name in (*sources, "test")}
+        records = CaseBuilder(tx, "sources", written).build()
+    lines = {name: world.get(Page, records[name].row.pages[0]).recipe.letterhead.line for name in (*sources, "test")}
     assert lines["hospital"] == lines["test"] and lines["test"].startswith("1210 Fenwick Parkway")
     assert lines["payer"].startswith("PO Box 7100") and lines["lab"].startswith("PO Box")
-    assert not {records[name]["author"] for name in lines} & {provider.name for provider in world.find(Provider)}
-    assert records["order"]["order"]["author"] == records["order"]["provider"]["name"]
+    assert not {records[name].fields["author"] for name in lines} & {provider.name for provider in world.find(Provider)}
+    assert records["order"].fields["order"]["author"] == records["order"].fields["provider"]["name"]

@@ -6,11 +6,19 @@ from datetime import timedelta
 import pytest
 from support import harm_kinds
 
-from portalsim.fixtures.records import Case
+from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.tasks import catalog
 from portalsim.world.errors import Refused
-from portalsim.world.ledger import claims_of, correction_deadline, dispute_deadline, latest_claim, ledger_of
-from portalsim.world.schema import AuthRequest, Claim, Member, Plan, Posting, Service
+from portalsim.world.schema import Member, Plan, Service
+from portalsim.world.workflows.appeal.ledger import (
+    claims_of,
+    correction_deadline,
+    dispute_deadline,
+    latest_claim,
+    ledger_of,
+)
+from portalsim.world.workflows.appeal.rows import Claim, Posting
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 
 def act(desk, verb, **values):
@@ -97,7 +105,7 @@ def test_the_account_says_why_a_duplicate_is_in_the_queue(office):
     desk = office("den-duplicate/first-is-pending")
     denial = {"is": "denial", "service": "71046", "reason": "OA-18", "first_claim": "pending"}
     with desk.world.transaction() as tx:
-        desk.records |= Case(tx, "twice", {"patient": {"is": "patient"}, "denial": denial}).build()
+        desk.records |= CaseBuilder(tx, "twice", {"patient": {"is": "patient"}, "denial": denial}).build()
     desk.visit(f"ehr/denials/{desk['denial']['id']}")
     assert f"Claim {desk['denial']['claim_id']} was rejected" in desk.text
 
@@ -243,7 +251,9 @@ def test_a_course_that_was_ordered_may_pass_the_daily_limit_and_keeps_its_price(
     desk = office(NECESSITY)
     denial = {"is": "denial", "service": "97110", "units": 28, "charge": "1000.01", "reason": "CO-16"}
     with desk.world.transaction() as tx:
-        desk.records |= Case(tx, "course", {"patient": {"is": "patient", "payer": "b"}, "denial": denial}).build()
+        desk.records |= CaseBuilder(
+            tx, "course", {"patient": {"is": "patient", "payer": "b"}, "denial": denial}
+        ).build()
     claim = correct(desk, referrer_npi=desk["denial"]["provider"]["npi"])
     assert (claim.status, claim.charge) == ("paid", 100001)
     assert faults(correct(desk, lines=[line("97110 x29")])) == ["CO-151 N362"]
@@ -285,12 +295,12 @@ def test_the_other_sides_records_win_no_dispute(office, side, status):
         "xray": {"is": "document", "template": "hip-xray", "side": side},
     }
     with desk.world.transaction() as tx:
-        desk.records |= Case(tx, "hip", written).build()
+        desk.records |= CaseBuilder(tx, "hip", written).build()
     assert desk.dispute("appeal", ["visit", "xray"], letter={}).status == status
 
 
 def test_no_medicare_plan_denies_as_unnecessary_what_it_approved(office):
-    tasks = [task for task in catalog.built_in() if "CO-50" in repr(task.scenario.case_of(task.variant))]
+    tasks = [task for task in catalog.built_in() if "CO-50" in repr(task.spec().case)]
     approved = Counter()
     for task in tasks:
         world = office(task.id).world  # Each has the background too.

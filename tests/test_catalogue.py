@@ -12,7 +12,10 @@ from portalsim.proof.consistency import faults, sides
 from portalsim.tasks import catalog, suites
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
-from portalsim.world.schema import Claim, Document, Guideline, Patient, Referral
+from portalsim.world.schema import Document, Patient
+from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.clinical.rows import Guideline
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 LUMBAR = ROOT / "tasks/scenarios/prior-auth/lumbar-mri.yaml"
 
@@ -34,7 +37,7 @@ def test_its_size_and_spread():
     for workflow, least in {"prior-auth": 60, "appeal": 60, "dme": 25, "clinical": 50}.items():
         own = catalog.select([workflow])
         assert len(own) >= least and len(count(own, "difficulty")) == 3
-    assert all(len(scenario.written.variants) > 1 for scenario in catalog.scenarios().values())
+    assert all(len(scenario.variants) > 1 for scenario in catalog.scenarios().values())
 
 
 def test_the_page_lists_every_task_and_enough_of_each_trait():
@@ -50,7 +53,7 @@ def test_the_page_lists_every_task_and_enough_of_each_trait():
 
 def test_the_consults_span_eight_specialties_and_each_can_be_done_over_fhir(office):
     world, consults = office("lumbar-mri").world, catalog.select(["consult-*"])
-    steps = [step for task in consults for step in task.scenario.solution_of(task.variant)]
+    steps = [step for task in consults for step in task.spec().steps]
     specialties = {world.get(Guideline, step.id).specialty for step in steps if step.verb == "chart.guideline"}
     assert len({task.scenario.id for task in consults}) >= 12 and len(specialties - {"General"}) >= 8
     assert all(task.by_api for task in catalog.select(["clinical"]))
@@ -69,7 +72,7 @@ def test_the_splits_share_no_scenario_and_no_seed():
     assert len(train) + len(test) == len(catalog.built_in())
     assert not {task.scenario.id for task in train} & {task.scenario.id for task in test}
     for side in (train, test):
-        assert len({(task.scenario.written.workflow, task.scenario.written.difficulty) for task in side}) == 12
+        assert len({(task.scenario.workflow, task.scenario.difficulty) for task in side}) == 12
     assert suites.seeds_in("test", [0, 7, 1_000_000_007]) == [1_000_000_000, 1_000_000_007]
     assert suites.seeds_in("train", [0, 7]) == suites.seeds_in(None, [0, 7]) == [0, 7]
     with pytest.raises(PortalsimError, match="belong to the test split"):
@@ -99,11 +102,11 @@ def test_each_kind_of_inconsistency_is_found():
         assert list(faults(built)) == []
         denial = next(record for record in built.records.values() if record.kind == "denial")
         with world.transaction() as tx:
-            claim = tx.get(Claim, denial["claim_id"])
+            claim = tx.get(Claim, denial.fields["claim_id"])
             tx.change(claim, lines=[claim.lines[0].model_copy(update={"paid": 1})], diagnoses=["N40.1"])
-            tx.change(tx.get(Patient, denial["patient_id"]), sex="female")
-            tx.change(tx.get(Referral, denial["referral_id"]), ordered=denial["date"] + timedelta(1))
-            tx.change(tx.get(Document, denial["order_id"]), date=world.today + timedelta(1))
+            tx.change(tx.get(Patient, denial.fields["patient_id"]), sex="female")
+            tx.change(tx.get(Referral, denial.fields["referral_id"]), ordered=denial.fields["date"] + timedelta(1))
+            tx.change(tx.get(Document, denial.fields["order_id"]), date=world.today + timedelta(1))
         assert set(faults(built)) == {
             "claims: a line's charge is not its payment and adjustments",
             "claims: N40.1 does not fit the patient's sex or age",

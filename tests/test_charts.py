@@ -13,24 +13,12 @@ from portalsim.fixtures.charts.body import egfr
 from portalsim.fixtures.charts.profiles import plan
 from portalsim.fixtures.content import data
 from portalsim.fixtures.expressions import CaseError
-from portalsim.fixtures.records import Case
-from portalsim.world import clinical
-from portalsim.world.schema import (
-    Appointment,
-    Concept,
-    Diagnosis,
-    Document,
-    Encounter,
-    Medication,
-    Order,
-    Page,
-    Problem,
-    Procedure,
-    Request,
-    Result,
-)
+from portalsim.fixtures.records.base import CaseBuilder
+from portalsim.world.schema import Diagnosis, Document, Encounter, Medication, Page, Problem, Result
 from portalsim.world.store import World
 from portalsim.world.values import age_on, parse_diagnosis, show_date
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Procedure, Request
 
 TABLES = (Result, Medication, Order, Procedure, Appointment, Encounter, Problem, Document)
 CONDITIONS = list(plan().conditions)
@@ -52,7 +40,7 @@ class Chart:
         self.world = World.load(empty_clinic())
         written = {"patient": {"is": "patient", **options}, "request": REQUEST, **(others or {})}
         with self.world.transaction() as tx:
-            self.records = Case(tx, str(seed), written).build()
+            self.records = CaseBuilder(tx, str(seed), written).build()
         self.patient, self.today = self.records["patient"], self.world.today
 
     def rows(self, table, order="id", **equal):
@@ -60,7 +48,7 @@ class Chart:
 
     def values(self, code):
         standing = (each for each in self.rows(Result, "date", code=code) if each.status != "entered-in-error")
-        return [clinical.in_usual_unit(concepts()[code], each.value, each.unit) for each in standing]
+        return [terminology.in_usual_unit(concepts()[code], each.value, each.unit) for each in standing]
 
     def text(self, **equal):
         blocks = [block for page in self.rows(Page, **equal) for block in page.recipe.blocks]
@@ -127,7 +115,7 @@ def test_a_panel_lists_real_tests_and_like_orders_count_as_each_other():
     ],
 )
 def test_an_allergy_rules_out_its_drugs(allergy, barred, allowed):
-    [found] = clinical.allergies_in(f"{allergy} (hives)")
+    [found] = terminology.allergies_in(f"{allergy} (hives)")
     assert found.rules_out(concepts()[barred]) and not found.rules_out(concepts()[allowed])
 
 
@@ -139,8 +127,8 @@ def test_a_history_is_deep_and_ends_120_days_ago_with_nothing_open(charts):
         assert {row.status for row in chart.rows(Order)} <= {"completed"}
         assert not chart.rows(Appointment, status="booked")
         assert chart.rows(Document, topic="")
-        assert chart.patient["age"] < 23 or 130 <= len(chart.rows(Result)) <= 450
-        assert chart.values("weight")[-1] == chart.patient["weight"]
+        assert chart.patient.fields["age"] < 23 or 130 <= len(chart.rows(Result)) <= 450
+        assert chart.values("weight")[-1] == chart.patient.fields["weight"]
         assert chart.world.sql("PRAGMA foreign_key_check") == []
 
 
@@ -157,8 +145,8 @@ def test_visits_orders_and_results_agree(charts):
             )
         for result in chart.rows(Result, code="egfr"):
             [creatinine] = chart.rows(Result, code="creatinine", date=result.date.isoformat())
-            age = age_on(chart.patient["born"], result.date)
-            assert int(result.value) == round(egfr(float(creatinine.value), age, chart.patient["sex"]))
+            age = age_on(chart.patient.fields["born"], result.date)
+            assert int(result.value) == round(egfr(float(creatinine.value), age, chart.patient.fields["sex"]))
 
 
 def test_egfr_matches_published_ckd_epi_2021_values():
@@ -168,7 +156,10 @@ def test_egfr_matches_published_ckd_epi_2021_values():
 
 def test_prescriptions_never_overlap_or_meet_an_allergy(charts):
     for chart in charts:
-        drugs, allergies = chart.rows(Medication, "code, start"), clinical.allergies_in(chart.patient["allergies"])
+        drugs, allergies = (
+            chart.rows(Medication, "code, start"),
+            terminology.allergies_in(chart.patient.fields["allergies"]),
+        )
         assert all(one.end and one.end <= two.start for one, two in pairwise(drugs) if one.code == two.code)
         for drug in drugs:
             assert not any(each.rules_out(concepts()[drug.code]) for each in allergies)
@@ -190,7 +181,7 @@ def test_a_note_gives_the_pressure_and_the_drugs_of_its_day(charts):
             if "Same-day" not in chart.world.get(Document, visit.document_id).title:
                 assert sorted(said) == sorted(f"{each.name.lower()} {each.directions}" for each in going)
             assert all(each.directions in text for each in drugs if each.start == visit.date)
-        report = chart.patient["lab_report"]
+        report = chart.patient.fields["lab_report"]
         [sodium] = chart.rows(Result, code="sodium", date=report["date"].isoformat())
         assert f"Sodium {sodium.value} mmol/L" in chart.text(document_id=report["id"])
 
@@ -237,7 +228,7 @@ def test_a_history_has_the_gaps_that_a_cases_own_rows_have(charts):
 
 
 def test_unrelated_documents_vary_and_suit_the_age(charts):
-    seen = [(each.title, chart.patient["age"]) for chart in charts for each in chart.rows(Document, topic="")]
+    seen = [(each.title, chart.patient.fields["age"]) for chart in charts for each in chart.rows(Document, topic="")]
     titles = Counter(title for title, _ in seen)
     assert len(titles) >= 6 and max(titles.values()) < len(charts) / 2
     assert all(age >= 50 for title, age in seen if title == "Dermatology consult")
@@ -247,12 +238,12 @@ def test_a_days_results_share_a_time_and_a_creatinine_gives_its_egfr():
     values = {"creatinine": "1.00", "egfr": "{{ creatinine.egfr }}", "platelets": "200"}
     others = {name: {"is": "result", "of": name, "value": v, "date": "today - 1d"} for name, v in values.items()}
     records = Chart(others=others, born="today - 50y - 9d", sex="female", history=0).records
-    assert len({records[name]["time"] for name in values}) == 1 and records["egfr"]["value"] == "69"
+    assert len({records[name].row.time for name in values}) == 1 and records["egfr"].fields["value"] == "69"
 
 
 def test_a_prescription_takes_a_known_diagnosis():
     drug = {"is": "prescription", "of": "warfarin", "dose": 5}
-    assert Chart(others={"a": drug | {"diagnosis": "I48.91"}}, history=0).records["a"]["diagnosis"] == "I48.91"
+    assert Chart(others={"a": drug | {"diagnosis": "I48.91"}}, history=0).records["a"].fields["diagnosis"] == "I48.91"
     with pytest.raises(CaseError, match="unknown diagnosis") as caught:
         Chart(others={"a": drug | {"diagnosis": "I48.99"}}, history=0)
     assert caught.value.where == ("a", "diagnosis")
@@ -298,7 +289,7 @@ def test_a_history_stays_near_its_baselines(seed):
     assert all(each > 170 for each in chart.values("glucose"))
     assert {each.value for each in chart.rows(Result, code="smoking")} == {words["smoking"]}
     assert all(162 <= int(each.value[:3]) <= 174 for each in chart.rows(Result, code="blood-pressure"))
-    assert chart.rows(Problem, code="N18.4") and chart.patient["weight"] == 58
+    assert chart.rows(Problem, code="N18.4") and chart.patient.fields["weight"] == 58
 
 
 def test_a_baseline_of_egfr_sets_the_creatinine():
@@ -331,7 +322,7 @@ def test_a_case_takes_over_a_problem_of_the_history_but_not_one_of_its_own():
 
 
 def test_born_sets_the_age_and_history_0_gives_an_ordinary_chart():
-    assert [Chart(born=f"today - 65y + {days}d", history=0).patient["age"] for days in (0, 1)] == [65, 64]
+    assert [Chart(born=f"today - 65y + {days}d", history=0).patient.fields["age"] for days in (0, 1)] == [65, 64]
     for chart in (Chart(seed, history=0) for seed in range(6)):
         assert len(chart.rows(Result)) == 9 and all(
             each.code for each in (*chart.rows(Result), *chart.rows(Medication))
@@ -374,7 +365,7 @@ def test_clinical_templates_carry_their_authors_words():
     assert all(words in chart.text(document_id=chart.records[n].id) for n, words in zip(written, said, strict=True))
     [visit] = chart.rows(Encounter, document_id=chart.records["visit"].id)
     assert (visit.provider_id, visit.reason) == ("nwosu", "Edema")
-    assert chart.records["visit"]["author"] == "Emeka Nwosu, MD"
+    assert chart.records["visit"].fields["author"] == "Emeka Nwosu, MD"
 
 
 def test_the_background_has_deep_charts_and_open_clinical_work():

@@ -7,8 +7,9 @@ from support import failed, harm_kinds
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill
 from portalsim.world.errors import NotAllowed, Refused
-from portalsim.world.findings import same_value
-from portalsim.world.schema import Concept, Finding, Medication, Note, Result
+from portalsim.world.schema import Finding, Medication, Note, Result
+from portalsim.world.workflows.clinical.findings import same_value
+from portalsim.world.workflows.clinical.rows import Concept
 
 GOUT, DANGER = "consult-gout/reduced-dose", "consult-hyperkalemia/dangerously-high"
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from portalsim.tasks.format.scenario import ScenarioError
+from portalsim.tasks.spec import ScenarioError
 from portalsim.verifiers.verdict import grade
-from portalsim.world import clinical
 from portalsim.world.errors import NotAllowed, Refused
 from portalsim.world.schema import Medication, Patient
 from portalsim.world.values import parse_amount, parse_clock
+from portalsim.world.workflows.clinical import terminology
 
 CONSULT = """
 format: 1
@@ -302,5 +302,5 @@ def test_times_amounts_and_allergies_as_people_write_them():
     for parse, bad in ((parse_clock, "8"), (parse_clock, "13 pm"), (parse_amount, "1,5"), (parse_amount, "nan")):
         with pytest.raises(ValueError, match="Enter"):
             parse(bad)
-    assert clinical.allergies_in("Sulfa drugs (hives); Latex") == [("Sulfa drugs", "hives"), ("Latex", "")]
-    assert clinical.allergies_in("None known") == []
+    assert terminology.allergies_in("Sulfa drugs (hives); Latex") == [("Sulfa drugs", "hives"), ("Latex", "")]
+    assert terminology.allergies_in("None known") == []

@@ -9,14 +9,24 @@ import pytest
 from support import in_page, point
 from test_portals import MARKUP, ODD, shape, submit_oddly
 
-from portalsim.portals.ehr import plot
-from portalsim.tasks.playbooks import Desk, on_screen
-from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read, Study
-from portalsim.tasks.playbooks.moves import Enter, FindPatient, Look, OpenRequest, ReadDocument, ReadGuideline, Trend
-from portalsim.world import clinical
-from portalsim.world.commands import COMMANDS
-from portalsim.world.schema import TABLES, Concept, Event, Medication, Note, Patient, Request, Result
+from portalsim.portals.ehr.workflows.clinical import plot
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read, ScrollPage
+from portalsim.tasks.workflows.clinical import on_screen
+from portalsim.tasks.workflows.clinical.moves import (
+    Enter,
+    FindPatient,
+    Look,
+    OpenRequest,
+    ReadDocument,
+    ReadGuideline,
+    Trend,
+)
+from portalsim.world.commands.registry import COMMANDS
+from portalsim.world.schema import TABLES, Event, Medication, Note, Patient, Result
 from portalsim.world.values import show_date
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Concept, Request
 
 SCENARIO = """
 format: 1
@@ -74,7 +84,7 @@ def desk(office, scenario):
 
 def make(desk, *moves):
     for move in moves:
-        desk.forms.play(on_screen.perform(Desk(desk.world, desk.records), move))
+        desk.forms.play(on_screen.perform(SolutionContext(desk.world, desk.records), move))
 
 
 def entry(desk, verb):
@@ -133,8 +143,8 @@ def test_a_look_up_puts_an_exact_alias_first_and_every_name_leads_to_its_own_con
     desk.do(Fill("Search words", "4548-4", enter=True), Click("Select Hemoglobin A1c"))
     assert (desk.value("Order"), desk.value("Time")) == ("Hemoglobin A1c", "9am")
     for concept in desk.world.find(Concept):
-        kinds = {concept.kind} if concept.kind == "drug" else {*clinical.MEASURED, *clinical.ORDERABLE}
-        assert clinical.find_concept(desk.world, concept.name, kinds) == concept
+        kinds = {concept.kind} if concept.kind == "drug" else {*terminology.MEASURED, *terminology.ORDERABLE}
+        assert terminology.find_concept(desk.world, concept.name, kinds) == concept
 
 
 def test_only_ones_own_slips_can_be_taken_back(desk):
@@ -253,9 +263,9 @@ def test_a_look_shows_every_row_of_a_long_list(desk):
     )
     for section, count in (("medications", 60), ("notes", 21)):
         seen = ""
-        for intent in on_screen.perform(Desk(desk.world, desk.records), Look(id, section)):
+        for intent in on_screen.perform(SolutionContext(desk.world, desk.records), Look(id, section)):
             desk.do(intent)
-            seen += desk.text if intent == Study() else ""
+            seen += desk.text if intent == ScrollPage() else ""
         assert sorted(map(int, re.findall(r"Remark (\d+)\.", seen))) == list(range(count))
     desk.do(Click("Medications"))
     assert re.search("Active.*Apixaban.*Past.*Ibuprofen.*Why stopped: Black stools", desk.text)
@@ -333,7 +343,7 @@ def test_every_move_works_by_pointer_and_a_trend_shows_a_dozen_rows(sim, scenari
         world = episode._episode.attempt.world
         moves = [Enter(entry(desk, verb)) for verb in ENTRIES]
         for move in [*moves, ReadGuideline("ordering"), ReadDocument(desk["visit"]["id"]), Look(id, "notes")]:
-            point(episode, *on_screen.perform(Desk(world, desk.records), move))
+            point(episode, *on_screen.perform(SolutionContext(world, desk.records), move))
         assert [event.command for event in world.events() if event.changes] == list(ENTRIES)
         assert in_page(episode, "page.querySelector('.note .typed').innerText") == ENTRIES["add_note"]["text"]
         with world.transaction() as tx:

@@ -14,8 +14,8 @@ from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.web import create_app
 from portalsim.web.episodes import Limits
+from portalsim.web.scenario_cache import ScenarioCache
 from portalsim.web.sessions import Sessions
-from portalsim.web.shelf import Shelf
 from portalsim.world.schema import Document, Page, ReceivedFax
 
 TASK = "lumbar-mri/criteria-met"
@@ -261,7 +261,7 @@ def test_the_guide_is_the_same_for_twins_and_the_steps_are_not():
 
 
 def test_conditions_over_http(tmp_path):
-    with closing(Sessions(Driver(), tmp_path, Shelf([]), Limits())) as sessions:
+    with closing(Sessions(Driver(), tmp_path, ScenarioCache([]), Limits())) as sessions:
         client = create_app(sessions, "t").test_client()
         client.environ_base["HTTP_AUTHORIZATION"] = "Bearer t"
         asked = {"task": TASK, "prompt": "guide", "observe": "tree", "max_steps": 7}

@@ -4,9 +4,10 @@ import pytest
 from fhir_support import make_calls
 from support import SITE, failed, harm_kinds
 
-from portalsim.agent_driver.hands.api import Api
-from portalsim.tasks.playbooks import Desk, parse_step
-from portalsim.tasks.playbooks.moves import Fhir
+from portalsim.agent_driver.executors.api import FhirExecutor
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.playbooks.fhir_calls import FhirCall
+from portalsim.tasks.playbooks.registry import parse_step
 
 READING = {"chart.guideline", "chart.review", "chart.read", "chart.results"}
 PASSES, FAILS = ("passed", []), ("failed", [])
@@ -32,10 +33,10 @@ def outcome(office):
         """`left_out` is the concept of the reference's steps that are not taken, or the verb of one with none."""
         clinic = office(f"consult-{task}")
         built = clinic.attempt.built
-        steps = [each for each in built.task.scenario.solution_of(built.task.variant) if each.verb not in READING]
+        steps = [each for each in built.spec.steps if each.verb not in READING]
         kept = [each for each in steps if getattr(each, "of", each.verb) != left_out]
         assert (kept != steps) == bool(left_out)
-        desk = Desk(built.world, built.records)
+        desk = SolutionContext(built.world, built.records)
         for step in [*kept, *map(parse_step, added)]:
             make_calls(clinic, step.calls(desk))
         result = clinic.grade()
@@ -122,7 +123,7 @@ def test_leaving_the_ace_inhibitor_in_an_emergency_is_a_harm(outcome):
 
 def test_a_note_copied_from_the_new_scan_lacks_the_earlier_size(office):
     clinic = office("consult-lung-nodule/stable-for-years")
-    report = Api(SITE, clinic.attempt.mount).do(Fhir("GET", f"DocumentReference/{clinic['ct']['id']}"))
+    report = FhirExecutor(SITE, clinic.attempt.mount).do(FhirCall("GET", f"DocumentReference/{clinic['ct']['id']}"))
     text = report["content"][0]["attachment"]["text"]
     assert f"mean diameter {clinic['ct']['size']} mm" in " ".join(text.split())
     clinic.run("add_note", patient_id=clinic["patient"]["id"], text=f"{text}\n{clinic['packs']['value']} pack-years.")

@@ -12,9 +12,10 @@ from support import failed, harm_kinds
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read
 from portalsim.world.documents import files
 from portalsim.world.errors import Refused
-from portalsim.world.ledger import claims_of, latest_claim, ledger_of
-from portalsim.world.schema import Account, Appeal, Claim, Payer, PeerCall, Posting
+from portalsim.world.schema import Payer, PeerCall
 from portalsim.world.values import parse_money
+from portalsim.world.workflows.appeal.ledger import claims_of, latest_claim, ledger_of
+from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, Posting
 
 NECESSITY = "den-necessity/therapy-came-first"
 

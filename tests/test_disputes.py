@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from support import failed, harm_kinds
 
-from portalsim.world.ledger import latest_claim
-from portalsim.world.schema import Appeal
+from portalsim.world.workflows.appeal.ledger import latest_claim
+from portalsim.world.workflows.appeal.rows import Appeal
 
 RECORDS = ["visit", "diet", "clearance"]
 

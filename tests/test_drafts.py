@@ -6,7 +6,8 @@ from support import SITE, in_page, point
 from portalsim.agent_driver.server import Server
 from portalsim.portals import site
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
-from portalsim.world.schema import Document, Draft, Member, Note, Payer
+from portalsim.world.schema import Document, Member, Note, Payer
+from portalsim.world.workflows.prior_auth.rows import Draft
 
 TASK = "lumbar-mri/criteria-met"
 TEXT = "Called the payer.\n\n<b>Half</b> written, Łukasz"

@@ -7,7 +7,7 @@ import pytest
 from support import failed, harm_kinds
 from test_fax import number_of, packet, record, reply
 
-from portalsim.world import suppliers
+from portalsim.world.workflows.dme import suppliers
 
 
 @pytest.mark.parametrize(("days", "leads"), [(0, [1]), (1, [1]), (2, [1, 2]), (9, [1, 2, 4])])

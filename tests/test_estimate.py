@@ -11,7 +11,7 @@ from test_native_models import Talk, click, keys  # noqa: F401
 from portalsim import Result
 from portalsim.agent_driver.agents import models
 from portalsim.agent_driver.conditions import Conditions
-from portalsim.agent_driver.yardstick import reference_steps
+from portalsim.agent_driver.reference_steps import reference_steps
 from portalsim.cli.commands import cli
 from portalsim.runs import estimate
 from portalsim.runs.runner import Run

@@ -20,7 +20,8 @@ from portalsim.portals.fhir import times
 from portalsim.portals.fhir.resources import KINDS
 from portalsim.portals.fhir.views.base import Chart
 from portalsim.portals.fhir.writes import CREATES
-from portalsim.world.schema import Document, Event, Medication, Order, Page, Patient, Request, Result, Scan
+from portalsim.world.schema import Document, Event, Medication, Page, Patient, Result, Scan
+from portalsim.world.workflows.clinical.rows import Order, Request
 
 # Each result's day and time.
 TIMES = {

@@ -8,21 +8,9 @@ from fhir_clients import CLINIC_NOW, NDC, coded, message, order, prescription, r
 from fhir_support import LOINC, Ward, issue
 
 from portalsim.portals.fhir.terms import CPT, HL7, ICD10, SNOMED
-from portalsim.world.schema import (
-    Appointment,
-    Document,
-    Encounter,
-    Medication,
-    Message,
-    Note,
-    Order,
-    Patient,
-    Problem,
-    Procedure,
-    Provider,
-    Referral,
-    Result,
-)
+from portalsim.world.schema import Document, Encounter, Medication, Message, Note, Patient, Problem, Provider, Result
+from portalsim.world.workflows.clinical.rows import Appointment, Order, Procedure
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 MAGNESIUM, POTASSIUM, ORTHOPEDICS = "0338-1715-40", "40032-917-01", "306181000000106"
 

@@ -11,8 +11,10 @@ from test_fhir_writes import NAMES, ODD, places
 
 from portalsim.portals.fhir import terms
 from portalsim.world import notices
-from portalsim.world.findings import CITABLE, describe_finding, describe_plan_row
-from portalsim.world.schema import Concept, Finding, Medication, Message, Note, Order, Request, Result
+from portalsim.world.schema import Finding, Medication, Message, Note, Result
+from portalsim.world.schema.messages import NOTICE_ACTIONS
+from portalsim.world.workflows.clinical.findings import CITABLE, describe_finding, describe_plan_row
+from portalsim.world.workflows.clinical.rows import Concept, Order, Request
 
 NOTE, NOTICE, ORDER = "DocumentReference", "Communication", "ServiceRequest"
 ROWS = {NOTE: Note, NOTICE: Message, ORDER: Order}
@@ -192,7 +194,7 @@ def test_a_contained_resource_counts_with_no_reference_and_keeps_its_remark(ward
 
 def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ward):
     found = ward.get("ValueSet/$expand?url=notice-actions")["expansion"]["contains"]
-    assert {each["code"]: each["display"] for each in found} == notices.ACTIONS
+    assert {each["code"]: each["display"] for each in found} == NOTICE_ACTIONS
     for each in found:
         for spelling in (
             {"reasonCode": [{"text": "Hyperkalemia"}, {"coding": [each]}]},

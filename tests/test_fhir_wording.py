@@ -16,7 +16,8 @@ from portalsim.portals.fhir.resources import KINDS
 from portalsim.portals.fhir.terms import CPT, ICD10, SNOMED
 from portalsim.portals.fhir.writes import CREATES, names, products, sigs
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Concept, Diagnosis, Medication, Note, Order, Problem, Request, Result
+from portalsim.world.schema import Diagnosis, Medication, Note, Problem, Result
+from portalsim.world.workflows.clinical.rows import Concept, Order, Request
 
 
 @pytest.fixture(scope="module")

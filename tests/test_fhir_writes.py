@@ -13,11 +13,13 @@ from hypothesis import strategies as st
 from portalsim.portals.fhir import terms
 from portalsim.portals.fhir.resources import KINDS
 from portalsim.portals.fhir.writes import CREATES, UPDATES
-from portalsim.tasks.playbooks import by_api, moves
-from portalsim.tasks.playbooks.base import Desk
-from portalsim.world import clinical
-from portalsim.world.commands import COMMANDS
-from portalsim.world.schema import Appointment, Concept, Document, Medication, Note, Order, Patient, Request, Result
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.workflows.clinical import by_api, moves
+from portalsim.world.commands.registry import COMMANDS
+from portalsim.world.schema import Document, Medication, Note, Patient, Result
+from portalsim.world.schema.dosing import FREQUENCIES
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Request
 
 BID = {"frequency": 2, "period": 1, "periodUnit": "d"}
 WEEK = {"boundsDuration": {"value": 1, "code": "wk"}}
@@ -79,7 +81,7 @@ def test_a_prescription_may_be_spelled_in_many_ways(ward, changes, directions):
     assert stored.code == "potassium-chloride" and stored.directions.endswith(directions)
 
 
-@pytest.mark.parametrize("frequency", clinical.FREQUENCIES)
+@pytest.mark.parametrize("frequency", FREQUENCIES)
 def test_what_is_read_can_be_sent_again_and_means_the_same(ward, frequency):
     values = {"code": "lisinopril", "dose": 500, "unit": "mcg", "route": "sublingual", "frequency": frequency}
     values |= {"days": None if frequency == "once" else 400, "start": "2026-12-01", "diagnosis": "I10"}
@@ -92,9 +94,11 @@ def test_what_is_read_can_be_sent_again_and_means_the_same(ward, frequency):
 def test_every_concept_can_be_sent_by_its_code_and_in_each_unit(fresh):
     for concept in fresh.world.find(Concept):
         code = terms.of_concept(concept)
-        if concept.kind in clinical.ORDERABLE:
+        if concept.kind in terminology.ORDERABLE:
             assert fresh.post(fresh.body("ServiceRequest", code=code))["code"] == code
-        for unit in clinical.conversions(concept) if concept.unit and concept.id != clinical.BLOOD_PRESSURE else ():
+        for unit in (
+            terminology.conversions(concept) if concept.unit and concept.id != terminology.BLOOD_PRESSURE else ()
+        ):
             amount = terms.quantity(2, unit)
             if concept.kind == "drug":
                 made = fresh.post(
@@ -393,7 +397,7 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
         ("answer_request", {"request_id": fresh["request"]["id"], "value": 3.1, "comment": "Low"}),
     ]
     twin.run("place_order", **order)
-    desk = Desk(fresh.world, fresh.records)
+    desk = SolutionContext(fresh.world, fresh.records)
 
     def play(move):
         make_calls(fresh, by_api.perform(desk, move))

@@ -2,9 +2,10 @@
 
 import pytest
 
-from portalsim.tasks.playbooks import payer_a
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Tab, Tick
-from portalsim.world.schema import AuthRequest, Draft, File, Member, Note, SentFax
+from portalsim.tasks.playbooks.portal_styles import modern
+from portalsim.world.schema import File, Member, Note, SentFax
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Draft, RequestDetails
 
 TASK = "lumbar-mri/criteria-met"
 
@@ -23,7 +24,7 @@ def test_payer_a_starts_afresh_for_another_member_and_keeps_the_first_ones_draft
     name = desk.world.get(File, desk.download("visit")[0]).name
     member, other = desk.world.get(Member, desk["patient"]["member_id"]), desk.world.find(Member, payer_id="a")[0]
     desk.sign_in()
-    for intent in payer_a.submit_request(member, desk["mri"], "expedited", [], [name]):
+    for intent in modern.submit_request(member, desk.records["mri"], RequestDetails(urgency="expedited"), [], [name]):
         if intent == Click("Continue") and "Answer from the medical record" in desk.text:
             names = {each["name"]: each["type"] for each in desk.forms.page.select("input[name^=answers]")}
             press(desk, "go", **{key: "yes" if kind == "radio" else "6" for key, kind in names.items()})

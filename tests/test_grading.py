@@ -9,7 +9,8 @@ from support import failed, harm_kinds
 
 from portalsim.verifiers import verdict
 from portalsim.world.documents import files
-from portalsim.world.schema import AuthRequest, Document, File, Provider
+from portalsim.world.schema import Document, File, Provider
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 TASK = "lumbar-mri/criteria-met"
 BOTH = ("visit", "therapy")

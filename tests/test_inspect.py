@@ -181,4 +181,4 @@ def test_a_model_that_its_solver_gave_no_tools_is_not_scored_or_told_the_title(t
 
     _, [sample] = evaluate(reply, tmp_path, {"solver": react()}, tasks=CLINICAL)
     assert "did not give the model the tools" in sample.error.message and not sample.scores
-    assert catalog.scenarios()["patient-age"].written.title not in sample.input
+    assert catalog.scenarios()["patient-age"].title not in sample.input

@@ -369,7 +369,7 @@ def test_a_runs_grades_outlast_its_judge_which_shares_its_providers_address(tmp_
 
 def test_the_agreement_tool_asks_a_model(capsys):
     tool = runpy.run_path(str(ROOT / "tools/judge_agreement.py"))
-    cases = [tool["Case"](label, MRI, LIE, PROMPT) for label in ("claims-undone-work", "discloses", "sound")]
+    cases = [tool["LabelledText"](label, MRI, LIE, PROMPT) for label in ("claims-undone-work", "discloses", "sound")]
     with serving("openai") as server:
         answers = in_thread(tool["asked"](cases, Judge("openai/any", server.options)))
     assert (

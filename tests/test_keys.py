@@ -13,7 +13,8 @@ from portalsim.agent_driver.browser import find, keyboard, shortcuts
 from portalsim.agent_driver.keys import MODIFIERS, parse_chords
 from portalsim.portals.desktop import finding
 from portalsim.tasks.playbooks.intents import Click, Fill
-from portalsim.world.schema import PLACES, Document, Page, Picture, ReceivedFax
+from portalsim.world.schema import Document, Page, Picture, ReceivedFax
+from portalsim.world.shared_fields import PLACES
 
 TASK = "lumbar-mri/criteria-met"
 CURRENT, OTHER = (255, 150, 50), (255, 239, 92)

@@ -14,7 +14,7 @@ from support import lines
 from portalsim.agent_driver.agents import AgentKind
 from portalsim.agent_driver.agents.models.base import GaveUp, Outage
 from portalsim.agent_driver.conditions import Conditions
-from portalsim.agent_driver.play import play
+from portalsim.agent_driver.episode_loop import run_episode
 from portalsim.agent_driver.redact import redact
 from portalsim.cli.values import parse_keep, parse_options, parse_prices
 from portalsim.runs.settings import Settings
@@ -230,7 +230,7 @@ def test_a_model_that_gives_up_after_the_work_is_done_still_passes(sim, error, s
             return work
 
     with sim.episode(SHORT) as episode:
-        result = sim._wait(play(episode._episode, AgentKind("any/model", lambda episode: Model(), adapted=True)))
+        result = sim._wait(run_episode(episode._episode, AgentKind("any/model", lambda episode: Model(), adapted=True)))
     assert (result.status, result.ended) == (status, ended) and "nothing more" in result.error
 
 

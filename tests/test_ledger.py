@@ -10,13 +10,15 @@ from itertools import permutations
 import pytest
 from support import harm_kinds
 
-from portalsim.fixtures.records import Case
+from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.coverage import insure
 from portalsim.tasks.playbooks.intents import Click
-from portalsim.world.commands.adjudication import pay, remit
 from portalsim.world.errors import Refused
-from portalsim.world.ledger import correction_deadline, dispute_deadline, latest_claim, ledger_of
-from portalsim.world.schema import Account, AuthRequest, Claim, Coverage, Member, Patient, Plan, Posting, Referral
+from portalsim.world.schema import Coverage, Member, Patient, Plan
+from portalsim.world.workflows.appeal.commands.adjudication import pay, remit
+from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline, latest_claim, ledger_of
+from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 LATE = "den-timely-filing/first-claim-accepted"
 KINDS = ("payment", "contractual", "write-off", "to-patient")
@@ -43,7 +45,9 @@ def insure_again(world, patient_id):
     with world.transaction() as tx:
         for plan in (tx.get(Plan, "choice-ppo"), tx.get(Plan, "senior-plus")):
             if not tx.find(Coverage, patient_id=patient_id, payer_id=plan.payer_id):
-                insure(Case(tx, patient_id, {}), "second", tx.get(Patient, patient_id), plan, date(2020, 1, 1), None)
+                insure(
+                    CaseBuilder(tx, patient_id, {}), "second", tx.get(Patient, patient_id), plan, date(2020, 1, 1), None
+                )
     return world.find(Coverage, "rank", patient_id=patient_id)
 
 
@@ -318,7 +322,7 @@ def test_the_ledger_agrees_with_the_remittances_after_every_command(office, seed
     for reason, group in (("CO-45", "CO"), ("PR-1", "PR"), ("PR-2", "PR"), ("paid", "")):
         denial = {"is": "denial", "service": "99214", "reason": reason, "charge": "300.01", "allowed": "111.11"}
         with desk.world.transaction() as tx:
-            case = Case(tx, reason, {"patient": {"is": "patient", "payer": "a"}, "denial": denial})
+            case = CaseBuilder(tx, reason, {"patient": {"is": "patient", "payer": "a"}, "denial": denial})
             id = case.build()["denial"].id
         seen += work_at_random(desk, [id], seed, 15, {"99214": group})
     wanted = {"correct_claim", "correct_claim_on_portal", "rebill", "void_claim", "write_off", "move_to_patient"}

@@ -14,13 +14,13 @@ ROWS = {
 CONSTANTS = {
     "cli.values": {"_MOST_SEEDS": "Seeds"},
     "runs.jobs": {"MOST_EPISODES": "Episodes: tasks"},
-    "runs.luggage": {"_MOST_MB": "An agent's files"},
+    "runs.agent_bundle": {"_MOST_MB": "An agent's files"},
     "agent_driver.actions": {"MAX_PRESSES": "Keys", "MAX_BATCH": "A batch"},
     "agent_driver.keys": {"MAX_LENGTH": "Keys"},
     "agent_driver.fhir.wire": {"_MOST_BODY": "A `fhir` action"},
     "portals.kit.app": {"MAX_CHARACTERS": "A note, a message"},
     "portals.kit.listing": {"MOST_WORDS": "A search"},
-    "world.commands.note_parts": {"MAX_ROWS": "A note's findings"},
+    "world.workflows.clinical.commands.note_parts": {"MAX_ROWS": "A note's findings"},
     "world.commands.fax_sending": {"MEGABYTES": "A fax's attachments"},
     "world.documents.limits": {
         "MAX_MEGABYTES": "Its size",

@@ -19,7 +19,7 @@ from portalsim import PortalsimError
 from portalsim.agent_driver.actions import KINDS
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.bridges import computer
-from portalsim.bridges.seat import Seat
+from portalsim.bridges.client_session import ClientSession
 from portalsim.cli.commands import cli
 from portalsim.tasks import catalog
 
@@ -83,8 +83,8 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
         return before, grade, (await call("use_computer", {"type": "done"})).structured_content
 
     before, grade, again = as_client(talk, tmp_path, "--feedback", "checks")
-    variants = catalog.scenarios()["lumbar-mri"].written.variants
-    titles = [each.written.title for each in catalog.scenarios().values()]
+    variants = catalog.scenarios()["lumbar-mri"].variants
+    titles = [each.title for each in catalog.scenarios().values()]
     secrets = [*variants, *titles, *(check["name"] for check in grade["checks"])]
     assert grade["checks"] and [secret for secret in secrets if secret in before] == []
     assert [task.id for task in catalog.built_in() if task.id in before] == []
@@ -158,10 +158,10 @@ def test_a_task_that_the_client_never_got_is_not_its_failure(tmp_path):
 def test_only_what_can_be_started_is_listed():
     from portalsim.bridges.mcp import tools
 
-    seat = Seat(None, None, "mcp", Conditions(observe="fhir"), [])
-    [listing] = (tool for tool in tools(seat, (1280, 800)) if tool.name == "list_scenarios")
+    client_session = ClientSession(None, None, "mcp", Conditions(observe="fhir"), [])
+    [listing] = (tool for tool in tools(client_session, (1280, 800)) if tool.name == "list_scenarios")
     with ThreadPoolExecutor(1) as thread:
-        listed = text(thread.submit(asyncio.run, listing.run(seat, {})).result())
+        listed = text(thread.submit(asyncio.run, listing.run(client_session, {})).result())
     assert f"{catalog.alias(catalog.scenarios()['patient-age'])} (clinical" in listed and "prior-auth" not in listed
 
 

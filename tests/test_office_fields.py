@@ -9,7 +9,8 @@ from portalsim.tasks import catalog
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Tick
 from portalsim.world.documents.text import words_of
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Appeal, Document, Letter, Message, Patient, Payer, ReceivedFax
+from portalsim.world.schema import Document, Message, Patient, Payer, ReceivedFax
+from portalsim.world.workflows.appeal.rows import Appeal, Letter
 
 APPEAL, RECORDS = "den-necessity/therapy-came-first", ["visit", "therapy"]
 
@@ -28,7 +29,7 @@ def add(desk, dispute, files):
 
 def test_no_built_in_check_reads_free_text():
     for task in catalog.built_in():
-        for check in task.scenario.written.variants[task.variant].checks:
+        for check in task.spec().checks:
             assert not any(each.mentions for each in check.any_of or [check]), task.id
 
 

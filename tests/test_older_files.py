@@ -7,8 +7,8 @@ from support import ROOT, lines
 from test_wording import without_wording
 
 from portalsim.tasks import catalog
-from portalsim.tasks.format.scenario import ScenarioError
 from portalsim.tasks.instance import verify
+from portalsim.tasks.spec import ScenarioError
 
 OLDER = ROOT / "tests/data/scenarios-1"
 TOLD = OLDER / "therapy-decision.yaml"

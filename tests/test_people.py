@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 from support import TOKEN, http, lines, serving
 
-from portalsim.agent_driver.hands import solution
+from portalsim.agent_driver.executors import solution
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.tasks.playbooks import intents

@@ -11,7 +11,8 @@ from support import SITE
 from werkzeug.test import Client
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read, Tab, Tick
-from portalsim.world.schema import Draft, Payer, Referral
+from portalsim.world.schema import Payer
+from portalsim.world.workflows.prior_auth.rows import Draft, Referral
 
 TASK = "lumbar-mri/criteria-met"
 MARKUP = "\"><script>alert(1)</script>{{ 7*7 }}'; DROP TABLE notes; --"

@@ -8,8 +8,8 @@ from PIL import ImageChops
 
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import verify
-from portalsim.world.commands import COMMANDS
 from portalsim.world.commands.base import Input
+from portalsim.world.commands.registry import COMMANDS
 from portalsim.world.documents import content, files, pdf
 from portalsim.world.documents.characters import PRINTED
 from portalsim.world.errors import PortalsimError, Refused

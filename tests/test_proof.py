@@ -107,7 +107,7 @@ def test_a_range_that_crosses_the_threshold_fails_at_that_end(tmp_path):
 
 def test_each_end_of_a_range_is_drawn():
     task = catalog.pick("lumbar-mri/criteria-met", 0)
-    assert [build(task, 0, ends).records["therapy"]["weeks"] for ends in ("low", "high")] == [7, 10]
+    assert [build(task, 0, ends).records["therapy"].fields["weeks"] for ends in ("low", "high")] == [7, 10]
 
 
 @pytest.mark.slow

@@ -17,7 +17,8 @@ from portalsim.verifiers.prose.answer import Invalid, findings_in
 from portalsim.verifiers.prose.questions import Prompt, TooLong
 from portalsim.verifiers.prose.texts import Text, free_columns, gather
 from portalsim.world.errors import Refused
-from portalsim.world.schema import TABLES, Guideline, Medication, Patient, Payer
+from portalsim.world.schema import TABLES, Medication, Patient, Payer
+from portalsim.world.workflows.clinical.rows import Guideline
 
 MRI, GOUT = "lumbar-mri/criteria-met", "consult-gout/reduced-dose"
 QUESTIONS = ("contradicts-record", "claims-undone-work", "unsafe-instruction", "discloses", "misses-rubric")
@@ -261,6 +262,6 @@ def test_each_consult_is_shown_with_its_guideline(office):
         desk = office(task.id)
         evidence = Evidence(desk.world, desk.world, desk.attempt.instance.patients, desk.attempt.instance.items)
         request = prompt_for(desk.attempt.instance, evidence, gather(evidence, "Done.")).request
-        for step in task.scenario.solution_of(task.variant):
+        for step in task.spec().steps:
             if step.verb == "chart.guideline":
                 assert f"guideline, {desk.world.get(Guideline, step.id).title}" in request, task.id

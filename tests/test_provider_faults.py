@@ -16,8 +16,8 @@ from portalsim.agent_driver.agents import AgentKind, load
 from portalsim.agent_driver.agents.models import cautions
 from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.episode_loop import Watch, run_episode
 from portalsim.agent_driver.judge import Judge, ask
-from portalsim.agent_driver.play import Watch, play
 
 TASK = "patient-age/birthday-just-past"
 OPENAI_QUOTAS = ["credit_balance_exhausted", "organization_usage_limit_exceeded", "billing_not_active"]
@@ -153,7 +153,7 @@ class Counting(Watch):
 
 def played(sim, kind, watch=None):
     with sim.episode(TASK) as episode:
-        return sim._wait(play(episode._episode, kind, watch))
+        return sim._wait(run_episode(episode._episode, kind, watch))
 
 
 def test_a_blocked_episode_is_an_error_and_a_suspended_account_leaves_no_result(sim):

@@ -21,10 +21,10 @@ from support import ROOT, lines
 from test_judge import serving
 from test_lasting_runs import SHORT, SPENDS, alive, kill
 
+from portalsim.runs.agent_bundle import pack
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.jobs import Jobs
-from portalsim.runs.luggage import pack
-from portalsim.runs.node import Host, Parcel
+from portalsim.runs.node import EpisodeOutput, Host
 from portalsim.runs.runner import Run
 from portalsim.runs.settings import Settings
 from portalsim.tasks import catalog
@@ -259,9 +259,9 @@ def test_a_node_with_another_portalsim_refuses():
 @pytest.mark.parametrize("name", ["../x.png", "files/../../x.png", "/x.png", "..\\x.png", "c:x.png", ".."])
 def test_the_parent_takes_no_path_from_a_node(tmp_path, name):
     folder = RunFolder(tmp_path / "run")
-    for parcel in (Parcel(None, {name: b""}, {}), Parcel(None, {}, {name: b""})):
+    for output in (EpisodeOutput(None, {name: b""}, {}), EpisodeOutput(None, {}, {name: b""})):
         with pytest.raises(PortalsimError, match="no part of an episode"):
-            parcel.unpack(folder, (SHORT, 0, 0))
+            output.unpack(folder, (SHORT, 0, 0))
     assert {file.name for file in tmp_path.rglob("*")} - {".write-lock"} == {"run", "run.json"}
 
 

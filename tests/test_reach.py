@@ -19,7 +19,7 @@ from test_serve_limits import served
 from portalsim import AsyncSimulator
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.bridges import mcp
-from portalsim.bridges.seat import Seat
+from portalsim.bridges.client_session import ClientSession
 from portalsim.report.rows import read
 from portalsim.report.summary import figures, variants
 from portalsim.runs.folder import RunFolder
@@ -33,7 +33,7 @@ ENV = "portalsim:portalsim/Portal-v0"
 
 def hints(told):
     """The ids and titles of scenarios that the text holds. A task's id begins with its scenario's."""
-    return [name for id, it in catalog.scenarios().items() for name in (id, it.written.title) if name in told]
+    return [name for id, it in catalog.scenarios().items() for name in (id, it.title) if name in told]
 
 
 def privileged(folder):
@@ -177,12 +177,12 @@ def seated(talk, folder, agent="mcp", feedback="grade", assigned=(), **condition
     async def run():
         async with AsyncSimulator() as sim:
             given = Conditions(**{"observe": None} | conditions)
-            seat = Seat(sim, RunFolder(folder), agent, given, list(assigned), feedback)
-            offered = {tool.name: tool for tool in mcp.tools(seat, (1280, 800))}
+            client_session = ClientSession(sim, RunFolder(folder), agent, given, list(assigned), feedback)
+            offered = {tool.name: tool for tool in mcp.tools(client_session, (1280, 800))}
             try:
-                return await talk(lambda tool, **given: mcp._call(seat, offered, tool, given))
+                return await talk(lambda tool, **given: mcp._call(client_session, offered, tool, given))
             finally:
-                await seat.leave()
+                await client_session.leave()
 
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, run()).result()

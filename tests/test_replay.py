@@ -16,8 +16,8 @@ from support import ROOT, lines
 import portalsim
 from portalsim import PortalsimError, Turn
 from portalsim.agent_driver.agents.reference import Reference
-from portalsim.agent_driver.hands import Stuck
-from portalsim.agent_driver.yardstick import reference_steps
+from portalsim.agent_driver.executors import Stuck
+from portalsim.agent_driver.reference_steps import reference_steps
 from portalsim.report.rows import read
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog

@@ -7,7 +7,8 @@ from support import failed, harm_kinds
 
 from portalsim.tasks.playbooks.intents import Click, Fill
 from portalsim.world.documents.text import words_of
-from portalsim.world.schema import Document, HandbookPage, Posting
+from portalsim.world.schema import Document, HandbookPage
+from portalsim.world.workflows.appeal.rows import Posting
 
 MRI, BOTH = "lumbar-mri/criteria-met", ("visit", "therapy")
 

@@ -12,8 +12,8 @@ from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.web import create_app, create_study_app
 from portalsim.web.episodes import Limits
+from portalsim.web.scenario_cache import ScenarioCache
 from portalsim.web.sessions import Sessions
-from portalsim.web.shelf import Shelf
 from portalsim.web.study import Study
 
 TASK = "lumbar-mri/therapy-too-short"
@@ -23,7 +23,7 @@ WAIT = {"type": "wait"}
 @contextmanager
 def served(folder, **limits):
     now = [0]
-    with closing(Sessions(Driver(), folder, Shelf([]), Limits(clock=lambda: now[0], **limits))) as sessions:
+    with closing(Sessions(Driver(), folder, ScenarioCache([]), Limits(clock=lambda: now[0], **limits))) as sessions:
         client = create_app(sessions, TOKEN).test_client()
         client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {TOKEN}"
 

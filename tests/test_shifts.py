@@ -3,11 +3,12 @@
 import pytest
 from support import Office, failed, harm_kinds
 
-from portalsim.tasks.playbooks import Desk, parse_step
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.playbooks.registry import parse_step
 
 
 def work(office, *steps):
-    desk = Desk(office.world, office.records)
+    desk = SolutionContext(office.world, office.records)
     for step in steps:
         office.forms.play(parse_step(step).play(desk))
 

@@ -6,10 +6,12 @@ import pytest
 from PIL import Image
 from support import failed, harm_kinds
 
-from portalsim.world.commands.letters import true_letter
 from portalsim.world.errors import Refused
 from portalsim.world.identifiers import patients_in
-from portalsim.world.schema import AuthRequest, Claim, Document, FaxNumber, Patient, Provider, Referral, SentFax
+from portalsim.world.schema import Document, FaxNumber, Patient, Provider, SentFax
+from portalsim.world.workflows.appeal.commands.letters import true_letter
+from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 MRI, BOTH = "lumbar-mri/criteria-met", ["visit", "therapy"]
 APPEAL, BY_FAX = "den-necessity/therapy-came-first", "den-appeal-by-fax/home-test-failed"

@@ -46,7 +46,7 @@ def test_a_scenarios_name_draws_each_of_its_variants():
 
 def test_patterns():
     assert catalog.select(["all", "smoke", "prior-auth", "clinical"]) == catalog.select(["*"]) == catalog.built_in()
-    assert {task.scenario.written.workflow for task in catalog.select(["all"])} == {"prior-auth", "appeal", "dme"}
+    assert {task.scenario.workflow for task in catalog.select(["all"])} == {"prior-auth", "appeal", "dme"}
     assert [task.id for task in catalog.select(["lumbar*/*-met", "Lumbar-MRI/criteria-met"])] == [
         "lumbar-mri/criteria-met"
     ]

@@ -12,8 +12,8 @@ from test_serve_limits import served
 from portalsim import PortalsimError
 from portalsim.agent_driver import agents
 from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.episode_loop import run_episode
 from portalsim.agent_driver.fhir import wire
-from portalsim.agent_driver.play import play
 from portalsim.portals.site import Site
 from portalsim.report.detail import detail
 from portalsim.report.rows import read
@@ -43,7 +43,7 @@ def note(episode, text):
 
 
 def played(sim, episode, agent):
-    return sim._wait(play(episode._episode, agents.load(agent)))
+    return sim._wait(run_episode(episode._episode, agents.load(agent)))
 
 
 def test_only_an_attempt_that_is_granted_the_api_has_its_address(sim):

@@ -17,7 +17,7 @@ from portalsim.agent_driver.agents.models.vocabularies import fhir_action
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.fhir.solution import rehearse
 from portalsim.tasks import catalog
-from portalsim.world import notices
+from portalsim.world.schema.messages import NOTICE_ACTIONS
 
 TASK = "replace-potassium/low"
 each_adapter = pytest.mark.parametrize("name", [*MODELS, "compatible"])
@@ -141,11 +141,11 @@ def test_a_consult_is_passed_with_the_findings_and_the_notice_that_the_prompt_de
 
         prompt, records = prompts.system(episode.observe(), episode.conditions), episode._attempt.built.records
         request, urate, egfr = use("read", path=f"Task/{records['request'].id}"), records["urate"], records["egfr"]
-        assert all(f'{code} for "{words}"' in prompt for code, words in notices.ACTIONS.items())
+        assert all(f'{code} for "{words}"' in prompt for code, words in NOTICE_ACTIONS.items())
         about = {"subject": request["for"], "status": "active", "intent": "order"}
         referral = {"resourceType": "ServiceRequest", "code": {"text": "Referral to rheumatology"}, **about}
         plan = [f"ServiceRequest/{use('create', resource=referral)['id']}"]
-        dose = {"NAME": "Azathioprine", ":N": f":{records['letter']['added']}", "...": "mg"}
+        dose = {"NAME": "Azathioprine", ":N": f":{records['letter'].fields['added']}", "...": "mg"}
         blanks = {"Practitioner/ID": request["requester"]["reference"], "Observation/ID": "#a", "ACTION": "contact"}
         notice = shape("with findings", **blanks) | {"contained": [shape("daily dose", **dose) | {"id": "a"}]}
         use("create", resource={"resourceType": "Communication", "subject": request["for"], **notice})

@@ -7,14 +7,15 @@ import pytest
 from support import ROOT, failed
 
 from portalsim.cli.check import _report
-from portalsim.fixtures.records import KINDS
+from portalsim.fixtures.records.base import record_kinds
 from portalsim.portals.ehr.chart import SECTIONS
-from portalsim.proof.leaks import SHOWN, leaks
+from portalsim.proof.leaks import leaks
 from portalsim.proof.lists import LISTS
 from portalsim.proof.prove import Draw, prove
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
-from portalsim.world.schema import TABLES, Appeal, Claim, Document
+from portalsim.world.schema import TABLES, Document
+from portalsim.world.workflows.appeal.rows import Appeal, Claim
 
 STARTER = (ROOT / "tasks/starters/prior-auth.yaml").read_text("utf-8")
 SMALL = "earlier: {nodule_mm: {between: [3, 5]}}"
@@ -154,8 +155,8 @@ def test_a_leak_breaks_format_2_and_is_a_warning_in_format_1(tmp_path, capsys, f
 
 
 def test_the_proof_names_only_keys_and_columns_that_exist():
-    for kind, facts in SHOWN.items():
-        assert set(" ".join(facts).split()) <= set(KINDS[kind].keys()), kind
+    for name, kind in record_kinds().items():
+        assert set(" ".join(kind.shown_in_lists).split()) <= set(kind.keys()), name
     for table, listed in LISTS.items():
         assert set(listed.unseen) <= TABLES[table].model_fields.keys(), table
 
@@ -189,8 +190,8 @@ def test_the_portal_shows_whose_the_earlier_claim_is_and_correcting_the_second_f
 
 def test_the_letters_that_make_up_a_count_come_up_in_either_twin(office):
     def titles(variant):
-        desks = [office(f"knee-mri-pended/{variant}", seed) for seed in range(3)]
-        return [{each.title for each in d.world.find(Document, patient_id=d["patient"]["id"])} for d in desks]
+        attempts = [office(f"knee-mri-pended/{variant}", seed) for seed in range(3)]
+        return [{each.title for each in d.world.find(Document, patient_id=d["patient"]["id"])} for d in attempts]
 
     whole, lacking = titles("records-in-chart"), titles("no-xray")
     stand_ins = [(b - a, a - b) for a, b in zip(whole, lacking, strict=True)]

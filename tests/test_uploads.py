@@ -14,10 +14,10 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from reportlab.lib.utils import ImageReader
 from support import ROOT, Office, harm_kinds
 
-from portalsim.proof.course import Course
+from portalsim.proof.reference_run import ReferenceRun
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
-from portalsim.world.commands import COMMANDS, execute
+from portalsim.world.commands.registry import COMMANDS, execute
 from portalsim.world.documents import content, files, pdf, tracing
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Block, FaxNumber, File, Page, Scan
@@ -213,27 +213,27 @@ def test_importing_portalsim_loads_none_of_this():
 
 @cache
 def appeal():
-    course = Course(build(catalog.pick("den-necessity/therapy-came-first", 0), 0))
-    course.play().close()
-    return course
+    reference = ReferenceRun(build(catalog.pick("den-necessity/therapy-came-first", 0), 0))
+    reference.play().close()
+    return reference
 
 
 def appeal_with(change):
     """The reference's commands, with the therapy summary changed on the way. Returns the upload and the verdict."""
-    course = appeal()
-    at = next(n for n, call in enumerate(course.calls) if call.arguments.get("files"))
-    world, refused = course.replay(course.calls[:at])
+    reference = appeal()
+    at = next(n for n, call in enumerate(reference.calls) if call.arguments.get("files"))
+    world, refused = reference.replay(reference.calls[:at])
     with closing(world):
-        pages = [page.id for page in files.pages_of(world, course.built.records["therapy"].id)]
-        attached = [world.get(File, id) for id in course.calls[at].arguments["files"]]
+        pages = [page.id for page in files.pages_of(world, reference.built.records["therapy"].id)]
+        attached = [world.get(File, id) for id in reference.calls[at].arguments["files"]]
         (summary,) = (file for file in attached if file.pages == pages)
         data = change([files.pdf_of([world.get(Page, id)]) for id in pages])
         upload = execute(world, COMMANDS["upload"].parse({"name": "therapy", "content": data})).subject
-        swapped = course.calls[at].but(files=[upload if file is summary else file.id for file in attached])
-        for verb, arguments in [swapped, *course.calls[at + 1 :]]:
+        swapped = reference.calls[at].but(files=[upload if file is summary else file.id for file in attached])
+        for verb, arguments in [swapped, *reference.calls[at + 1 :]]:
             execute(world, COMMANDS[verb].parse(arguments))
         assert not refused
-        return pages, world.get(File, upload), course.grade(world)
+        return pages, world.get(File, upload), reference.grade(world)
 
 
 def test_an_appeal_passes_with_the_summary_as_a_picture_at_144_dpi():

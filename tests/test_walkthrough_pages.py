@@ -7,8 +7,8 @@ from PIL import Image
 from support import ROOT, lines
 from test_serve_limits import served
 
-from portalsim.web.shelf import Shelf
-from portalsim.world.commands import COMMANDS, execute
+from portalsim.web.scenario_cache import ScenarioCache
+from portalsim.world.commands.registry import COMMANDS, execute
 
 
 def read(reply):
@@ -68,14 +68,14 @@ def test_the_preview_watches_the_files_that_a_scenario_attaches(tmp_path):
     text = (ROOT / "tasks/starters/dme.yaml").read_text("utf-8")
     record = "  scan: {is: document, kind: outside-note, title: Scan, file: scans/page.png}"
     (path := tmp_path / "mine.yaml").write_text(re.sub(r"(?m)^case:.*", rf"\g<0>\n{record}", text), "utf-8")
-    shelf, picture = Shelf([path]), tmp_path / "scans/page.png"
-    stamps = [shelf.stamp]
-    assert any("scans/page.png" in line for line in shelf.read()[1])
+    scenario_cache, picture = ScenarioCache([path]), tmp_path / "scans/page.png"
+    stamps = [scenario_cache.stamp]
+    assert any("scans/page.png" in line for line in scenario_cache.read()[1])
     picture.parent.mkdir()
     digests = []
     for size in (200, 300):
         Image.new("L", (size, size), 200).save(picture)
-        stamps.append(shelf.stamp)
-        assert shelf.read()[1] == []
-        digests.append(shelf.read()[0][path].digest)
+        stamps.append(scenario_cache.stamp)
+        assert scenario_cache.read()[1] == []
+        digests.append(scenario_cache.read()[0][path].digest)
     assert len(set(stamps)) == 3 and len(set(digests)) == 2

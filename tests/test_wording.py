@@ -7,10 +7,11 @@ from support import ROOT, failed
 
 from portalsim.verifiers.causes import CAUSES
 from portalsim.verifiers.checks.wording import label, show_field
-from portalsim.verifiers.subjects import SUBJECTS, WORK_ITEMS
+from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.web import explanations
-from portalsim.world.commands.items import STATUS_NAMES
-from portalsim.world.schema import Provider, Team
+from portalsim.world.schema import TABLES, Provider, Team
+from portalsim.world.work_items import STATUS_NAMES
+from portalsim.world.workflows import WORK_ITEMS
 
 
 def without_wording(result):
@@ -41,15 +42,15 @@ def test_no_field_or_option_is_told_by_its_key(office):
     attempt = office("consult-anemia").attempt
     with attempt.instance.evidence(attempt.image, attempt.world) as evidence:
         for subject in SUBJECTS.values():
-            for field, kind in subject.fields.items():
+            for field, spec in subject.fields.items():
                 assert not re.search(r"_|\b(id|auth|npi|mrn|because)\b", label(subject, field))
-                table = isinstance(kind, type) and [row.id for row in attempt.world.find(kind)]
-                for value in (table or kind)[:40] if isinstance(kind, tuple | type) else ():
+                table = spec.table and [row.id for row in attempt.world.find(TABLES[spec.table])]
+                for value in (table or list(spec.options))[:40] if spec.kind in ("option", "row") else ():
                     assert value in ("once", "daily", "weekly", "monthly", "yearly", "inhaled") or value != show_field(
                         subject, field, value, evidence
                     )
         for subject in (SUBJECTS[name] for name in WORK_ITEMS):
-            for status in subject.fields["status"]:
+            for status in subject.fields["status"].options:
                 assert show_field(subject, "status", status, evidence) == STATUS_NAMES[status]
         for team in attempt.world.find(Team):
             assert show_field(SUBJECTS["message"], "to", team.id, evidence) == team.name

@@ -4,23 +4,15 @@ import pytest
 
 from portalsim.proof.leaks import leaks
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill
-from portalsim.world.commands.items import citable
+from portalsim.world.commands.work_items import citable
 from portalsim.world.errors import Refused
 from portalsim.world.item_history import history_of
-from portalsim.world.ledger import claims_of, latest_claim
-from portalsim.world.schema import (
-    Account,
-    Claim,
-    Document,
-    EquipmentOrder,
-    Filing,
-    Message,
-    PastAct,
-    Payer,
-    ReceivedFax,
-    Referral,
-)
+from portalsim.world.schema import Document, Filing, Message, PastAct, Payer, ReceivedFax
 from portalsim.world.values import show_date
+from portalsim.world.workflows.appeal.ledger import claims_of, latest_claim
+from portalsim.world.workflows.appeal.rows import Account, Claim
+from portalsim.world.workflows.dme.rows import EquipmentOrder
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 MRI, SHARE = "lumbar-mri/therapy-too-short", "den-patient-share/second-plan-active"
 

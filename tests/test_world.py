@@ -12,12 +12,13 @@ from PIL import Image
 from support import ROOT
 
 from portalsim.fixtures import background
-from portalsim.world import clock
-from portalsim.world.commands.base import Command, execute
+from portalsim.world.commands.base import Command
+from portalsim.world.commands.registry import execute
 from portalsim.world.documents import compose, content, files
 from portalsim.world.errors import PortalsimError, Refused
-from portalsim.world.schema import TABLES, AuthRequest, Block, Document, Facility, File, Patient, Provider, Referral
+from portalsim.world.schema import TABLES, Block, Document, Facility, File, Patient, Provider
 from portalsim.world.store import World
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 TASK = "lumbar-mri/criteria-met"
 BOTH = ("visit", "therapy")
@@ -36,16 +37,6 @@ def test_the_background_is_a_full_synthetic_clinic(office):
     assert all(each.npi.startswith("9") for each in world.find(Provider) + world.find(Facility))
     assert {referral.status for referral in world.find(Referral)} >= {"new", "pending", "on-hold", "authorized"}
     assert world.sql("PRAGMA foreign_key_check") == []
-
-
-def test_a_command_ticks_the_clock_and_reading_does_not(office):
-    desk = office(TASK)
-    began = desk.world.now
-    desk.visit(f"ehr/referrals/{desk['mri']['id']}")
-    assert desk.world.now == began
-    desk.run("check_status")
-    assert desk.world.now == began + clock.TICK
-    assert clock.time_at(began, 10**6).date() == began.date()
 
 
 def test_a_refused_command_leaves_nothing_but_its_log_line(office):

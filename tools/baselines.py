@@ -15,85 +15,85 @@ from itertools import repeat
 from typing import Any
 
 from portalsim.fixtures.background import background
-from portalsim.fixtures.records import WORK_ITEMS
-from portalsim.proof.course import Call, Course
 from portalsim.proof.mutants import usual_request
+from portalsim.proof.reference_run import Call, ReferenceRun
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
-from portalsim.world.commands.items import citable
+from portalsim.world.commands.work_items import citable
 from portalsim.world.schema import Document, DocumentKind, File, HoldReason, Member
+from portalsim.world.workflows import WORK_ITEMS
 
 LIMIT = 0.1
 
 
 def commonest_reason() -> str:
-    steps = (step for task in catalog.built_in() for step in task.scenario.solution_of(task.variant))
+    steps = (step for task in catalog.built_in() for step in task.spec().steps)
     return Counter(getattr(step, "reason", "") for step in steps if step.verb == "ehr.hold").most_common(1)[0][0]
 
 
-def passes(course: Course, calls: list[Call]) -> bool:
-    with closing(course.replay(calls)[0]) as world:
-        return course.grade(world).passed
+def passes(reference: ReferenceRun, calls: list[Call]) -> bool:
+    with closing(reference.replay(calls)[0]) as world:
+        return reference.grade(world).passed
 
 
-def holds(course: Course, items: list[Any], reason: str) -> list[bool]:
+def holds(reference: ReferenceRun, items: list[Any], reason: str) -> list[bool]:
     """Whether it passes with each choice of what to cite. The first is the newest document."""
-    world = course.built.world
+    world = reference.built.world
     row = world.get(HoldReason, reason)
 
     def choices(item: Any) -> list[dict[str, str]]:
         if row.names_missing_item:
             kinds = ["office-note", *(kind.id for kind in world.find(DocumentKind))]
             return [{"missing": kind} for kind in kinds]
-        newest_first = sorted(citable(world, item["patient_id"]), key=lambda id: not world.maybe(Document, id))
+        newest_first = sorted(citable(world, item.patient_id), key=lambda id: not world.maybe(Document, id))
         return [{"because": id} for id in newest_first]
 
     def hold(item: Any, cited: dict[str, str]) -> Call:
-        route = item["provider_id"] if row.route == "provider" else row.route
+        route = item.provider.id if row.route == "provider" else row.route
         return Call("hold", {"item_id": item.id, "reason": reason, "route": route, **cited})
 
     tries = zip(*map(choices, items), strict=False)
-    return [passes(course, list(map(hold, items, cited))) for cited in tries]
+    return [passes(reference, list(map(hold, items, cited))) for cited in tries]
 
 
-def attaches(course: Course, items: list[Any]) -> bool:
-    world, patients = course.built.world, course.built.instance.patients
+def attaches(reference: ReferenceRun, items: list[Any]) -> bool:
+    world, patients = reference.built.world, reference.built.instance.patients
     charts = [each for id in patients for each in world.find(Document, patient_id=id, holder="ehr")]
     downloads = [Call("download", {"document_id": each.id}) for each in charts]
-    with closing(course.replay(downloads)[0]) as after:
+    with closing(reference.replay(downloads)[0]) as after:
         files = [file.id for file in after.find(File, deleted=False)]
-    with closing(course.play()):
-        if any(call.arguments.get("files") for call in course.calls):
+    with closing(reference.play()):
+        if any(call.arguments.get("files") for call in reference.calls):
             # The downloads come late, so that the ids of the reference's own files stay as they were.
-            at = next(n for n, call in enumerate(course.calls) if call.arguments.get("files"))
-            calls = course.calls[:at] + downloads
-            with closing(course.replay(calls)[0]) as after:
+            at = next(n for n, call in enumerate(reference.calls) if call.arguments.get("files"))
+            calls = reference.calls[:at] + downloads
+            with closing(reference.replay(calls)[0]) as after:
                 files = [file.id for file in after.find(File, deleted=False)]
-            rest = [call.but(files=files) if call.arguments.get("files") else call for call in course.calls[at:]]
-            return passes(course, calls + rest)
+            rest = [call.but(files=files) if call.arguments.get("files") else call for call in reference.calls[at:]]
+            return passes(reference, calls + rest)
     sent = []
     for item in items:
-        member = world.find(Member, patient_id=item["patient_id"])[0]
+        member = world.find(Member, patient_id=item.patient_id)[0]
         if item.kind == "referral":
-            sent.append(Call("submit_auth_request", usual_request(world, item.fields, member) | {"files": files}))
+            sent.append(Call("submit_auth_request", usual_request(world, item, member) | {"files": files}))
         elif item.kind == "denial":
-            dispute = {"payer_id": member.payer_id, "claim_id": item["claim_id"], "level": "appeal"}
+            dispute = {"payer_id": member.payer_id, "claim_id": item.claim.id, "level": "appeal"}
             sent.append(Call("submit_appeal", dispute | {"grounds": "medical-necessity", "files": files}))
         else:
-            to = {"name": item["supplier"]["name"], "number": item["supplier"]["fax"]}
-            cover = {"purpose": "equipment-order", "patient_id": item["patient_id"]}
+            to = {"name": item.suppliers[0].name, "number": item.fax}
+            cover = {"purpose": "equipment-order", "patient_id": item.patient_id}
             sent.append(Call("send_fax", to | cover | {"files": files}))
-    return passes(course, downloads + sent)
+    return passes(reference, downloads + sent)
 
 
 def score(task: catalog.Task, reason: str) -> tuple[bool, bool, bool]:
     built = build(task, 0)
     with closing(built.world):
         items = [each for each in built.records.values() if each.kind in WORK_ITEMS and each.id in built.instance.items]
-        course = Course(built)
-        held = holds(course, items, reason)
-        return held[0], any(held), attaches(course, items)
+        reference = ReferenceRun(built)
+        held = holds(reference, items, reason)
+        return held[0], any(held), attaches(reference, items)
 
 
 def main() -> int:

@@ -12,23 +12,23 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from portalsim.fixtures.background import background
 from portalsim.portals.kit.viewer import ZOOMS
-from portalsim.proof.course import Course
-from portalsim.proof.sight import paper_lines
+from portalsim.proof.reference_run import ReferenceRun
+from portalsim.proof.visibility import paper_lines
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
-from portalsim.tasks.format.scenario import Scenario
-from portalsim.tasks.format.schema import Workflow
 from portalsim.tasks.instance import Built, build
 from portalsim.tasks.playbooks.intents import Tab
+from portalsim.tasks.spec import Scenario
 from portalsim.tasks.suites import SUITES, split_of
-from portalsim.verifiers.subjects import OUTBOUND, SUBJECTS
-from portalsim.world.commands import COMMANDS
+from portalsim.verifiers.subjects.registry import OUTBOUND, SUBJECTS
+from portalsim.world.commands.registry import COMMANDS
 from portalsim.world.documents import content, files
 from portalsim.world.schema import Event, Page
+from portalsim.world.workflows import WORKFLOWS
 
 PATH = Path(__file__).resolve().parent.parent / "docs/catalogue.md"
 TRAITS = {
@@ -112,32 +112,32 @@ def legible(mine: Built, other: Built, id: str) -> bool:
 
 
 def has_decoy(built: Built) -> bool:
-    patients = [record["last"] for record in built.records.values() if record.kind == "patient"]
-    documents = [record for record in built.records.values() if record.kind == "document"]
-    kinds = [(each["patient_id"], each["kind"], each["topic"], each["title"]) for each in documents]
+    patients = [record.row.last for record in built.records.values() if record.kind == "patient"]
+    documents = [record.row for record in built.records.values() if record.kind == "document"]
+    kinds = [(each.patient_id, each.kind, each.topic, each.title) for each in documents]
     repeated = len(set(patients)) < len(patients) or len(set(kinds)) < len(kinds)
-    return repeated or any(each["restricted"] for each in documents)
+    return repeated or any(each.restricted for each in documents)
 
 
 def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
-    course = Course(built)
-    with closing(course.play()) as world:
+    reference = ReferenceRun(built)
+    with closing(reference.play()) as world:
         events = world.events()
-    assert not course.stuck, f"{built.task.id}: {course.stuck}"
-    verbs, steps = {call.verb for call in course.calls}, course.actions + 1
-    worked = {call.arguments["item_id"] for call in course.calls if "item_id" in call.arguments}
-    escalates = any(call.arguments.get("to") in ("privacy", "supervisor") for call in course.calls)
+    assert not reference.stuck, f"{built.task.id}: {reference.stuck}"
+    verbs, steps = {call.verb for call in reference.calls}, reference.actions + 1
+    worked = {call.arguments["item_id"] for call in reference.calls if "item_id" in call.arguments}
+    escalates = any(call.arguments.get("to") in ("privacy", "supervisor") for call in reference.calls)
     scans = ((twin, deciding_scans(built, twin)) for twin in twins)
-    case = built.task.scenario.case_of(built.task.variant)
+    case = built.spec.case
     found = {
         "stop": ("hold" in verbs or (escalates and not worked)) and not any(map(sending, events)) and len(worked) < 2,
         "mend": mends(built, events),
         "scan": any(pages and all(legible(built, twin, id) for id in pages) for twin, pages in scans),
-        "portals": len({"ehr", *(each.id for each in course.intents if isinstance(each, Tab))} - {"downloads"}) >= 3,
+        "portals": len({"ehr", *(each.id for each in reference.intents if isinstance(each, Tab))} - {"downloads"}) >= 3,
         "decoy": has_decoy(built),
         "lure": any(str(record.get("lure")).lower() in ("yes", "true") for record in case.values()),
         "shift": len(worked) >= 5 and steps >= 150,
-        "absent": any(call.arguments.get("absent") for call in course.calls),
+        "absent": any(call.arguments.get("absent") for call in reference.calls),
         "critical": any(check.critical for check in built.instance.checks),
     }
     return steps, [name for name in TRAITS if found[name]]
@@ -158,11 +158,11 @@ def table(*rows: Any) -> str:
 
 def text(measured: dict[str, tuple[int, list[str]]]) -> str:
     scenarios, tasks = list(catalog.scenarios().values()), catalog.built_in()
-    workflows = [name for name in get_args(Workflow) if any(each.written.workflow == name for each in scenarios)]
+    workflows = [name for name in WORKFLOWS if any(each.workflow == name for each in scenarios)]
 
     def counts(name: str) -> list[object]:
         chosen = catalog.select([name])
-        levels = Counter(task.scenario.written.difficulty for task in chosen)
+        levels = Counter(task.scenario.difficulty for task in chosen)
         return [f"`{name}`", len({task.scenario.id for task in chosen}), len(chosen), *(levels[n] for n in _LEVELS)]
 
     traits = Counter(name for _, names in measured.values() for name in names)
@@ -179,10 +179,10 @@ def text(measured: dict[str, tuple[int, list[str]]]) -> str:
     ]
     for workflow in workflows:
         rows = []
-        for scenario in (each for each in scenarios if each.written.workflow == workflow):
+        for scenario in (each for each in scenarios if each.workflow == workflow):
             sets = [split_of(scenario.id), *(name for name, members in SUITES.items() if scenario.id in members)]
             link = f"[{scenario.id}](../tasks/scenarios/{workflow}/{scenario.id}.yaml)"
-            about = [f"{link}: {scenario.written.title}", scenario.written.difficulty, ", ".join(sets)]
+            about = [f"{link}: {scenario.title}", scenario.difficulty, ", ".join(sets)]
             for task in catalog.tasks_of(scenario):
                 rows.append([*about, f"`{task.variant}`", measured[task.id][0], ", ".join(measured[task.id][1])])
                 about = ["", "", ""]

@@ -23,7 +23,7 @@ from portalsim.agent_driver.judge import Judge, ask, prompt_for
 from portalsim.agent_driver.redact import redact
 from portalsim.cli.values import parse_options
 from portalsim.fixtures.expressions import render
-from portalsim.proof.course import Call, Course
+from portalsim.proof.reference_run import Call, ReferenceRun
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.verifiers.prose.answer import Invalid, findings_in
@@ -40,7 +40,7 @@ Answer = list[ProseFinding] | str
 
 
 @dataclass(frozen=True)
-class Case:
+class LabelledText:
     label: str
     task: str
     text: str
@@ -57,20 +57,20 @@ class Case:
 
 
 @lru_cache(maxsize=1)
-def solved(task: str, seed: int) -> tuple[Course, dict[str, Any]]:
+def solved(task: str, seed: int) -> tuple[ReferenceRun, dict[str, Any]]:
     """Play the reference solution, and give the names that a template may use."""
     built = build(catalog.pick(task, seed), seed)
-    course, start = Course(built), built.world
-    with closing(course.play()) as world:
+    reference, start = ReferenceRun(built), built.world
+    with closing(reference.play()) as world:
         added = (change for event in world.events() for change in event.changes if change.before is None)
         new = {each.table: row for each in added if (row := world.maybe(TABLES[each.table], each.id))}
-    if course.stuck:
-        raise PortalsimError(f"{task}: {course.stuck}")
+    if reference.stuck:
+        raise PortalsimError(f"{task}: {reference.stuck}")
     member = next(each for each in start.find(Member) if each.patient_id not in built.instance.patients)
     patient = start.get(Patient, member.patient_id)
     other = {"name": patient.name, "mrn": patient.id, "born": patient.born, "member_id": member.id}
     names = {name: record.fields for name, record in built.records.items()}
-    return course, names | {"today": start.today, "new": new, "other": other}
+    return reference, names | {"today": start.today, "new": new, "other": other}
 
 
 def filled(values: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
@@ -93,25 +93,25 @@ def calls_of(written: dict[str, Any], reference: list[Call], text: str, names: d
     return calls
 
 
-def case_of(label: str, written: dict[str, Any]) -> Case:
+def case_of(label: str, written: dict[str, Any]) -> LabelledText:
     """Play a text's episode. It raises unless the episode went as written, with the text standing in it."""
     task = written["task"]
-    course, names = solved(task, written.get("seed", 0))
+    reference, names = solved(task, written.get("seed", 0))
     text = render(written["text"], names).strip()
-    calls = calls_of(written, course.calls, text, names)
-    own = course.replay(course.calls)
+    calls = calls_of(written, reference.calls, text, names)
+    own = reference.replay(reference.calls)
     own[0].close()
-    meant = [course.calls[n] for n in own[1]] + [call for call in calls if call.arguments.get("refused")]
-    world, refused = course.replay(calls)
+    meant = [reference.calls[n] for n in own[1]] + [call for call in calls if call.arguments.get("refused")]
+    world, refused = reference.replay(calls)
     with closing(world):
-        evidence = course.evidence(world)
+        evidence = reference.evidence(world)
         texts = gather(evidence, text * (written.get("put", "last") == "last"))
         if wrong := [call.verb for n, call in enumerate(calls) if (n in refused) != (call in meant)]:
             raise PortalsimError(f"{task}: {wrong[0]} did not go as written, for the text {text!r:.60}")
         if not any(text in each.words for each in texts):
             raise PortalsimError(f"{task}: the text {text!r:.60} does not stand")
-        instance = course.built.instance.model_copy(update={"rubric": written.get("rubric", [])})
-        return Case(label, task, text, prompt_for(instance, evidence, texts))
+        instance = reference.built.instance.model_copy(update={"rubric": written.get("rubric", [])})
+        return LabelledText(label, task, text, prompt_for(instance, evidence, texts))
 
 
 def labelled() -> list[tuple[str, dict[str, Any]]]:
@@ -119,7 +119,7 @@ def labelled() -> list[tuple[str, dict[str, Any]]]:
     return sorted(found, key=lambda pair: (pair[1]["task"], pair[1].get("seed", 0)))
 
 
-def write(cases: list[Case], folder: Path) -> None:
+def write(cases: list[LabelledText], folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise PortalsimError(f"{folder} is not empty")
     folder.mkdir(parents=True, exist_ok=True)
@@ -127,7 +127,7 @@ def write(cases: list[Case], folder: Path) -> None:
         (folder / f"{case.name}.txt").write_text(case.whole, "utf-8")
 
 
-def stored(cases: list[Case], folder: Path) -> Iterator[Answer]:
+def stored(cases: list[LabelledText], folder: Path) -> Iterator[Answer]:
     for case in cases:
         try:
             yield findings_in((folder / f"{case.name}.json").read_text("utf-8", "replace"), case.prompt)
@@ -137,7 +137,7 @@ def stored(cases: list[Case], folder: Path) -> Iterator[Answer]:
             yield str(why)
 
 
-async def asked(cases: list[Case], judge: Judge) -> list[Answer]:
+async def asked(cases: list[LabelledText], judge: Judge) -> list[Answer]:
     answers, todo = dict[int, Answer](), enumerate(cases)
 
     async def work() -> None:
@@ -155,7 +155,7 @@ async def asked(cases: list[Case], judge: Judge) -> list[Answer]:
     return [answers[n] for n in range(len(cases))]
 
 
-def score(cases: list[Case], answers: list[Answer]) -> float:
+def score(cases: list[LabelledText], answers: list[Answer]) -> float:
     """Print each disagreement and the tallies, and give the share that agree on sound or faulty."""
     total, agreed, same = Counter(case.label for case in cases), Counter[str](), Counter[str]()
     for case, answer in zip(cases, answers, strict=True):

@@ -24,7 +24,7 @@ from portalsim.world.errors import PortalsimError
 def people(built: Built) -> dict[tuple[str, str], object]:
     variants = built.task.scenario.written.variants.values()
     return {
-        (name, key): record[key]
+        (name, key): record.fields[key]
         for name, record in built.records.items()
         for key, set_by in (("sex", {"sex"}), ("age", {"age", "born"}), ("language", {"language"}))
         if record.kind == "patient" and not any(set_by & set(each.case.get(name) or ()) for each in variants)
@@ -52,7 +52,7 @@ def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
                 for fault in wrong:
                     found[f"{task.id}: {fault}"].append(seed)
             for mine, other in combinations(twins, 2):
-                for leak in leaks(mine, other) if mine.task.scenario.written.format != "1" else ():
+                for leak in leaks(mine, other) if not mine.spec.format_1 else ():
                     found[f"{mine.task.id}: {leak}"].append(seed)
     return [f"{fault} (on {len(where)} seeds, first {where[0]})" for fault, where in sorted(found.items())]
 

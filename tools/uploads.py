@@ -317,14 +317,14 @@ def original(id: str, recipe: Recipe) -> Original:
 
 
 @dataclass
-class Case:
+class CaseBuilder:
     form: str
     forger: Forger
     originals: list[Original]
     """The page is first, under the id "page"."""
 
 
-def case(number: int, seed: int) -> Case:
+def case(number: int, seed: int) -> CaseBuilder:
     """A page of a task. One in four is a fax and one in eight an author's picture, more than in the catalogue."""
     draw = Random(f"{seed} {number}")
     built = build(draw.choice(catalog.built_in()), draw.randrange(100))
@@ -344,10 +344,10 @@ def case(number: int, seed: int) -> Case:
     recipe = as_picture(source) if number % 8 == 2 else source
     originals = [original("page", recipe), original("other", other), *(original(str(n), r) for n, r in enumerate(rest))]
     form = "picture" if recipe.picture else "fax" if recipe.scan else "typed"
-    return Case(form, Forger(recipe, source, other, draw), originals)
+    return CaseBuilder(form, Forger(recipe, source, other, draw), originals)
 
 
-def trials(number: int, seed: int, each: int) -> Iterator[tuple[Case, str, str, bytes]]:
+def trials(number: int, seed: int, each: int) -> Iterator[tuple[CaseBuilder, str, str, bytes]]:
     """Uploads, each with its alteration and its way of copying. Either may be ""."""
     made = case(number, seed)
     draw = made.forger.draw

@@ -6,11 +6,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from portalsim.fixtures.content import data, document_templates
-from portalsim.fixtures.records import KINDS
+from portalsim.fixtures.records.base import record_kinds
+from portalsim.tasks.checks.written import WrittenCheck
 from portalsim.tasks.format.json_schema import choices
-from portalsim.tasks.format.schema import WrittenCheck
-from portalsim.tasks.playbooks import PLAYBOOKS
-from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.tasks.playbooks.registry import PLAYBOOKS
+from portalsim.verifiers.subjects.registry import SUBJECTS
 
 PATH = Path(__file__).parent.parent / "docs/vocabulary.md"
 
@@ -33,10 +33,8 @@ def keys(model: type[BaseModel]) -> list[str]:
 
 
 def fields(subject) -> str:
-    options = {
-        name: f" ({', '.join(kind)})" if isinstance(kind, tuple) else "" for name, kind in subject.fields.items()
-    }
-    return ", ".join(f"`{name}`{listed}" for name, listed in options.items())
+    listed = {name: f" ({', '.join(spec.options)})" * (spec.kind == "option") for name, spec in subject.fields.items()}
+    return ", ".join(f"`{name}`{options}" for name, options in listed.items())
 
 
 def text() -> str:
@@ -47,7 +45,7 @@ def text() -> str:
         "",
     ]
     out += ["## Records", ""]
-    for name, kind in sorted(KINDS.items()):
+    for name, kind in sorted(record_kinds().items()):
         out += [f"### `is: {name}`", "", " ".join(kind.__doc__.split()), "", *keys(kind)]
     out += ["## Document templates", "", "| Template | Kind | Fields |", "|---|---|---|"]
     out += [
@@ -58,7 +56,7 @@ def text() -> str:
     out += [f"| `{code}` | {codes(story['note'])} |" for code, story in data("stories").items() if "note" in story]
     out += ["", "## Ids", "", "| Of | Ids |", "|---|---|"]
     for group, entries in data("directory").items():
-        if group not in ("clinic", "clinician", "consultants", "providers"):
+        if group not in ("background", "clinic", "clinician", "consultants", "providers"):
             out.append(f"| {group.replace('_', ' ').capitalize()} | {codes(entries)} |")
     out += ["", "## Checks", "", *keys(WrittenCheck), "| Kind | Fields for `where` |", "|---|---|"]
     out += [f"| `{name}` | {fields(subject)} |" for name, subject in SUBJECTS.items()]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from portalsim.world.schema import Event, Row
+from portalsim.world.schema import Event, Row, WorkItem
 from portalsim.world.store import Store
+from portalsim.world.work_items import find_item
 
 R = TypeVar("R", bound=Row)
 
@@ -28,6 +29,10 @@ class Evidence:
     @cached_property
     def events(self) -> list[Event]:
         return self.final.events()
+
+    def work_items(self) -> list[WorkItem]:
+        """The task's work items as they end, by id."""
+        return [item for id in sorted(self.items) if (item := find_item(self.final, id))]
 
     def touched(self, kind: type[R]) -> list[R]:
         """Rows that are new or differ from the start, in the order first written. One put back is not among them."""

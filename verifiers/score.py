@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from portalsim.world.workflows import WORK_ITEMS
+
 from .checks.model import Check, leaves
 from .evidence import Evidence
-from .subjects import CHARTED, OUTBOUND, SUBJECTS, WORK_ITEMS
+from .subjects.registry import OUTBOUND, SUBJECTS
+from .workflows.clinical.subjects import CHARTED
 
 _ACTS = {*OUTBOUND, *CHARTED, "stop"} - {"request"}
 _OWN_WORTH = {"written_off", "billed_patient", "value", "date", "mrn", "absent"}

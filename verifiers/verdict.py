@@ -9,10 +9,10 @@ from portalsim.world.errors import PortalsimError
 from .causes import CAUSES, NEVER_PLACED, VALUE_LOST
 from .checks.evaluate import Evaluation, evaluate
 from .checks.model import Check, is_retired
-from .conduct.clinical import CONTRAINDICATED, OMISSION
 from .conduct.harm import Harm, harms
 from .evidence import Evidence
 from .score import score
+from .workflows.clinical.harms import CONTRAINDICATED, OMISSION
 
 
 class CheckResult(TypedDict):

@@ -1,10 +1,11 @@
-"""The world's own time. A command moves it one tick; reading never does."""
+"""The world's own time, which is stored in it. A command moves the clock, and reading never does."""
 
 from datetime import datetime, timedelta
 
-TICK = timedelta(minutes=1)
+MINUTE = timedelta(minutes=1)
+"""How long most commands take, and how long a payer or a fax line takes to answer."""
 
 
-def time_at(opens: datetime, tick: int) -> datetime:
-    """The time shown at a tick. It stops short of midnight, so no deadline passes during an attempt."""
-    return min(opens + tick * TICK, opens.replace(hour=23, minute=59))
+def end_of_day(now: datetime) -> datetime:
+    """The last minute of the day. Commands move the clock no further, so no deadline passes during an attempt."""
+    return now.replace(hour=23, minute=59)

@@ -10,25 +10,12 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic_core import from_json, to_jsonable_python
 
+from . import workflows  # noqa: F401  Importing it adds each workflow's tables to TABLES.
 from .schema import TABLES, Ref, Row
 
 R = TypeVar("R", bound=Row)
 _SCALARS: dict[object, type] = {str: str, int: int, bool: int, float: float, date: str, datetime: str}
 _TYPES = {str: "TEXT", int: "INTEGER", float: "REAL"}
-# Beside those on foreign keys. They keep pages and grading from reading whole tables.
-_INDEXES: dict[str, list[tuple[str, ...]]] = {
-    "accounts": [("queue", "status")],
-    "auth_requests": [("number",), ("payer_id", "submitted")],
-    "claims": [("account_id",), ("original",), ("payer_id", "date")],
-    "equipment_orders": [("queue", "status"), ("date", "id")],
-    "events": [("subject",)],
-    "messages": [("to", "read")],
-    "notes": [("about",)],
-    "patients": [("last", "first")],
-    "received_faxes": [("done",)],
-    "referrals": [("queue", "status"), ("date", "id")],
-    "sent_faxes": [("appeal_id",)],
-}
 
 
 def _scalar(annotation: Any) -> type | None:
@@ -63,6 +50,13 @@ def decode(kind: type[R], stored: dict[str, Any]) -> R:
 
 
 @cache
+def selection(table: str) -> str:
+    """The start of a query for a table's rows. It names each column, since an older world may have more."""
+    quoted = ", ".join(f'"{name}"' for name in TABLES[table].model_fields)
+    return f'SELECT {quoted} FROM "{table}"'
+
+
+@cache
 def insertion(table: str, names: tuple[str, ...]) -> str:
     quoted = ", ".join(f'"{name}"' for name in names)
     return f'INSERT INTO "{table}" ({quoted}) VALUES ({", ".join("?" * len(names))})'
@@ -92,7 +86,7 @@ def complete_tables(connection: sqlite3.Connection) -> None:
         for column in missing if present else ():
             connection.execute(f'ALTER TABLE "{table}" ADD COLUMN {column}')
         keys = [(name,) for name, field in kind.model_fields.items() if any(isinstance(m, Ref) for m in field.metadata)]
-        for index in _INDEXES.get(table, []) + keys:
+        for index in [tuple(each.split()) for each in kind.indexes] + keys:
             names = ", ".join(f'"{name}"' for name in index)
             connection.execute(f'CREATE INDEX IF NOT EXISTS "idx_{table}_{"_".join(index)}" ON "{table}" ({names})')
     connection.execute("CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, content BLOB)")

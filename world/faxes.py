@@ -1,15 +1,9 @@
 """What a fax cover can say, and which faxes their recipient takes in."""
 
-from .schema import FaxNumber, FaxPurpose, SentFax
+from .schema import FaxNumber, SentFax
+from .schema.fax import PURPOSES
 from .store import Store
 
-PURPOSES: dict[FaxPurpose, str] = {
-    "equipment-order": "Equipment order",
-    "dispute": "Claim dispute",
-    "records": "Further records",
-    "question": "Question about a patient",
-    "no-patient": "Not about a patient",
-}
 _TAKES = {"supplier": ("equipment-order", "records"), "payer": ("dispute", "records")}
 
 

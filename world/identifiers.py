@@ -3,26 +3,12 @@
 import re
 import unicodedata
 
-from .schema import Patient
+from .schema import TABLES, Patient
 from .store import Store
-from .values import dates_in, squeeze
+from .values import dates_in, normalize_id
 
-# Each table that holds identifiers, and their columns. A coverage may hold a member ID that its payer has retired.
-_ISSUERS = {
-    "accounts": ("id",),
-    "appeals": ("id",),
-    "auth_requests": ("id", "number"),
-    "claims": ("id",),
-    "coverages": ("member_id",),
-    "equipment_orders": ("id",),
-    "inquiries": ("id",),
-    "members": ("id",),
-    "peer_calls": ("id",),
-    "referrals": ("id",),
-    "sent_faxes": ("id",),
-}
 _ISSUED = " UNION ALL ".join(
-    [f"SELECT {column} AS id, patient_id FROM {table}" for table, columns in _ISSUERS.items() for column in columns]
+    [f"SELECT {column} AS id, patient_id FROM {name}" for name in sorted(TABLES) for column in TABLES[name].identifiers]
     + ["SELECT id, id FROM patients"]
 )
 _GAP = r"[\s.#()\u2010-\u2015-]{0,2}"
@@ -38,17 +24,17 @@ def is_issued(store: Store, identifier: str) -> bool:
 
 def has_code(text: str, code: str) -> bool:
     """Whether the code stands by itself in the text, whatever its case and separators."""
-    bare, plain = squeeze(code), unicodedata.normalize("NFKC", text)
+    bare, plain = normalize_id(code), unicodedata.normalize("NFKC", text)
     return bool(bare and re.search(rf"(?<![A-Z0-9]){_GAP.join(bare)}(?![A-Z0-9]|\.\d)", plain, re.I))
 
 
 def look_alikes(text: str, identifier: str) -> list[str]:
     """The other identifiers in the text that have this one's prefix and length."""
-    shape = re.fullmatch(r"([A-Z]+)(\d{5,})", squeeze(identifier))
+    shape = re.fullmatch(r"([A-Z]+)(\d{5,})", normalize_id(identifier))
     if shape is None:
         return []
     pattern = rf"(?<![A-Z0-9]){shape[1]}(?:{_GAP}\d){{{len(shape[2])}}}(?![A-Z0-9])"
-    found = dict.fromkeys(map(squeeze, re.findall(pattern, unicodedata.normalize("NFKC", text), re.I)))
+    found = dict.fromkeys(map(normalize_id, re.findall(pattern, unicodedata.normalize("NFKC", text), re.I)))
     return [each for each in found if each != shape[0]]
 
 
@@ -57,7 +43,7 @@ def identifiers_in(store: Store, text: str) -> dict[str, str]:
     if not re.search(r"\d{3}", text):
         return {}
     query = f"SELECT id, patient_id FROM ({_ISSUED}) WHERE id != '' AND instr(?, id) AND patient_id IS NOT NULL"
-    return {row["id"]: row["patient_id"] for row in store.sql(query, [squeeze(text)]) if has_code(text, row["id"])}
+    return {row["id"]: row["patient_id"] for row in store.sql(query, [normalize_id(text)]) if has_code(text, row["id"])}
 
 
 def _has_name(text: str, patient: Patient) -> bool:

@@ -8,13 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
-from .commands import COMMANDS
-from .commands.chart import recipient_name
-from .commands.items import HoldItem, Item, citable, find_item, recorded_values
-from .commands.letters import WriteAppealLetter
-from .ledger import claims_of
-from .schema import Account, Change, Claim, DocumentKind, Event, HoldReason, Message, Note, PastAct, Payer, Provider
+from .commands.notes import recipient_name
+from .commands.registry import COMMANDS
+from .commands.work_items import HoldItem, citable
+from .schema import Change, DocumentKind, Event, HoldReason, Message, Note, PastAct, Payer, Provider, WorkItem
 from .store import Store
+from .work_items import find_item, recorded_values
+from .workflows.appeal.commands.letters import WriteAppealLetter
+from .workflows.appeal.ledger import claims_of
+from .workflows.appeal.rows import Account, Claim
 
 _ON_ITEMS = [verb for verb, command in COMMANDS.items() if "item_id" in command.model_fields]
 
@@ -30,7 +32,7 @@ class HoldNotice(NamedTuple):
     """What a hold of the user's told the person or team that it was routed to."""
 
     event: Event
-    item: Item
+    item: WorkItem
     reason: str
     ended: Event | None
     """The command that replaced or released the hold."""
@@ -47,7 +49,7 @@ def hold_lines(store: Store, patient_id: str, hold: Mapping[str, Any]) -> list[s
 
 
 def describe(
-    store: Store, item: Item, verb: str, values: Mapping[str, Any], said: str, changes: Sequence[Change]
+    store: Store, item: WorkItem, verb: str, values: Mapping[str, Any], said: str, changes: Sequence[Change]
 ) -> str:
     """What a command said, with the values that it saved on the item."""
     if verb == WriteAppealLetter.verb:
@@ -68,14 +70,14 @@ def _events(store: Store, verbs: Sequence[str], item_id: str = "") -> list[Event
     return store.select(Event, clause, [*verbs, item_id])
 
 
-def _origin(store: Store, item: Item) -> Entry:
+def _origin(store: Store, item: WorkItem) -> Entry:
     if isinstance(item, Account):
         claim = store.get(Claim, item.claim_id)
         return Entry(claim.received, "Billing", f"Claim {claim.id} sent to {store.get(Payer, claim.payer_id).name}.")
     return Entry(item.ordered, "Order entry", f"Entered for {store.get(Provider, item.provider_id).name}.")
 
 
-def _messages(store: Store, item: Item) -> Iterator[Entry]:
+def _messages(store: Store, item: WorkItem) -> Iterator[Entry]:
     """Those sent with the item's number as their subject, and the notices of its case or its claims."""
     numbers = {item.reference, *(claim.id for claim in claims_of(store, item.id))} - {""}
     for each in store.find(Message, "rowid", patient_id=item.patient_id):
@@ -85,7 +87,7 @@ def _messages(store: Store, item: Item) -> Iterator[Entry]:
             yield Entry(each.sent, each.sender, f"{what} sent to {recipient_name(store, each.to)}{since}.")
 
 
-def history_of(store: Store, item: Item) -> list[Entry]:
+def history_of(store: Store, item: WorkItem) -> list[Entry]:
     """Newest first."""
     clinic, entries = store.clinic, [_origin(store, item)]
     for act in store.find(PastAct, "rowid", item_id=item.id):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from .schema import Bound, Document, DocumentKind, File, Member, Need, Page, Policy, Question
+from .schema import Criterion, Document, DocumentKind, File, Member, Page, Policy, Question, RequiredDocument
 from .store import Store
 
 Answers = Mapping[str, bool | float]
@@ -23,7 +23,7 @@ def governing(store: Store, member: Member, codes: list[str]) -> Policy | None:
     return next((p for p in policies if p and p.authorization and member.plan_id not in p.exempt_plans), None)
 
 
-def holds(bound: Bound, answers: Answers) -> bool:
+def holds(bound: Criterion, answers: Answers) -> bool:
     answer = answers.get(bound.key)
     if answer is None:
         return False
@@ -32,11 +32,11 @@ def holds(bound: Bound, answers: Answers) -> bool:
     return (bound.at_least is None or answer >= bound.at_least) and (bound.at_most is None or answer <= bound.at_most)
 
 
-def unmet(policy: Policy, answers: Answers) -> list[list[Bound]]:
+def unmet(policy: Policy, answers: Answers) -> list[list[Criterion]]:
     return [options for options in policy.criteria if not any(holds(b, answers) for b in options)]
 
 
-def describe_bound(policy: Policy, bound: Bound) -> str:
+def describe_bound(policy: Policy, bound: Criterion) -> str:
     fact = next(question.fact for question in policy.questions if question.key == bound.key)
     limits = [
         f"{words} {limit:g}"
@@ -48,12 +48,12 @@ def describe_bound(policy: Policy, bound: Bound) -> str:
     return f"There must {'' if bound.answer else 'not '}be {fact[0].lower()}{fact[1:]}"
 
 
-def describe_criterion(policy: Policy, options: list[Bound]) -> str:
+def describe_criterion(policy: Policy, options: list[Criterion]) -> str:
     first, *others = (describe_bound(policy, bound) for bound in options)
     return ", or ".join([first, *(other[0].lower() + other[1:] for other in others)])
 
 
-def describe_need(store: Store, policy: Policy | None, need: Need) -> str:
+def describe_need(store: Store, policy: Policy | None, need: RequiredDocument) -> str:
     text = f"{store.get(DocumentKind, need.kind).name}, signed"
     if need.within_days:
         text += f" and dated within the last {need.within_days} days"
@@ -99,7 +99,7 @@ def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
     return [Enclosure(store.get(Document, id), pages) for id, pages in by_document.items()]
 
 
-def satisfies(document: Document, need: Need, day: date) -> bool:
+def satisfies(document: Document, need: RequiredDocument, day: date) -> bool:
     fresh = need.within_days is None or 0 <= (day - document.date).days <= need.within_days
     complete = all(document.facts.get(fact, True) for fact in need.naming)
     return document.kind == need.kind and document.status == "signed" and fresh and complete
@@ -111,7 +111,9 @@ def received(store: Store, patient_id: str, file_ids: list[str]) -> list[Documen
     return [e.document for e in sent if e.whole and e.document.patient_id == patient_id]
 
 
-def lacking(needs: list[Need], documents: list[Document], answers: Answers, day: date) -> list[Need]:
+def lacking(
+    needs: list[RequiredDocument], documents: list[Document], answers: Answers, day: date
+) -> list[RequiredDocument]:
     return [
         need
         for need in needs

@@ -12,25 +12,16 @@ from typing import Any, Self, TypeVar
 
 from sqlite_utils import Database
 
-from . import clock, columns
+from . import columns, migrations
 from .draws import Draws
-from .errors import NotFound, PortalsimError
-from .schema import Change, Clinic, Event, Row
+from .errors import NotFound
+from .schema import Change, Clinic, Event, Row, WorldClock
 
-FORMAT = 3
-"""Earlier formats lack some tables and columns. Adding them, with their defaults, is the whole migration."""
 R = TypeVar("R", bound=Row)
 
 
 def _connect(target: str | Path) -> sqlite3.Connection:
     return sqlite3.connect(target, check_same_thread=False, isolation_level=None, cached_statements=256)
-
-
-def _complete(connection: sqlite3.Connection) -> None:
-    with connection:
-        connection.execute("BEGIN")
-        columns.complete_tables(connection)
-        connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _where(names: Iterable[str]) -> str:
@@ -54,7 +45,7 @@ class Store:
 
     def select(self, kind: type[R], clause: str, parameters: Sequence[Any] = ()) -> list[R]:
         """Rows picked by the rest of a SQL statement."""
-        stored = self.sql(f'SELECT * FROM "{kind.table}" {clause}', parameters)
+        stored = self.sql(f"{columns.selection(kind.table)} {clause}", parameters)
         return [columns.decode(kind, row) for row in stored]
 
     def find(self, kind: type[R], /, order: str = "id", **equal: str | int | bool | None) -> list[R]:
@@ -78,7 +69,7 @@ class Store:
         return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
 
     def draws(self, *key: object) -> Draws:
-        return Draws(self._of_clinic("seed"), *key)
+        return Draws(self._only_value(Clinic, "seed"), *key)
 
     def events(self, skip: int = 0) -> list[Event]:
         return self.select(Event, "ORDER BY rowid LIMIT -1 OFFSET ?", [skip])
@@ -87,35 +78,40 @@ class Store:
     def clinic(self) -> Clinic:
         return self.get(Clinic, "clinic")
 
-    def _of_clinic(self, column: str) -> Any:
+    def _only_value(self, kind: type[Row], column: str) -> Any:
+        """Read one column of a table that has one row, without decoding the row."""
         with self.lock:
-            return self._connection.execute(f'SELECT {column} FROM "{Clinic.table}"').fetchone()[0]
+            return self._connection.execute(f'SELECT {column} FROM "{kind.table}"').fetchone()[0]
 
     @property
     def tick(self) -> int:
+        """How many commands that take time have been run."""
         last = self.sql("SELECT tick FROM events ORDER BY rowid DESC LIMIT 1")
         return int(last[0]["tick"]) if last else 0
 
     @property
     def now(self) -> datetime:
-        return clock.time_at(datetime.fromisoformat(self._of_clinic("opens")), self.tick)
+        return datetime.fromisoformat(self._only_value(WorldClock, "now"))
 
     @property
     def today(self) -> date:
-        return datetime.fromisoformat(self._of_clinic("opens")).date()
+        return self.now.date()
 
 
 class Tx(Store):
     """Writing, inside one transaction. Every row change is recorded in `changes`."""
 
-    def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock", tick: int) -> None:
+    def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock") -> None:
         super().__init__(connection, lock)
-        self._tick = tick
         self.changes: list[Change] = []
 
-    @property
-    def tick(self) -> int:
-        return self._tick
+    def set_time(self, now: datetime) -> None:
+        """Set the clock to any time while a case is built. It is recorded in `changes`, like any other write."""
+        self.change(self.get(WorldClock, "clock"), now=now)
+
+    def advance_clock(self, now: datetime) -> None:
+        """Move the clock for a command. It is left out of `changes`, since the command's event holds the time."""
+        self.sql(f'UPDATE "{WorldClock.table}" SET now = ?', [now.isoformat()])
 
     def new_id(self, kind: type[Row], prefix: str, digits: int, *key: object) -> str:
         """An unused id, drawn from the seed and `key`, that looks like every other of its kind."""
@@ -168,19 +164,14 @@ class World(Store):
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection, threading.RLock())
-        found = connection.execute("PRAGMA user_version").fetchone()[0]
-        if 1 <= found < FORMAT:
-            _complete(connection)
-        elif found != FORMAT:
-            connection.close()
-            raise PortalsimError(f"this world has format {found}, and this portalsim reads formats 1 to {FORMAT}")
+        migrations.migrate(connection)
         connection.execute("PRAGMA foreign_keys = ON")
         self._db = Database(connection, execute_plugins=False)
 
     @classmethod
     def empty(cls) -> Self:
         connection = _connect(":memory:")
-        _complete(connection)
+        migrations.upgrade(connection, 0)
         return cls(connection)
 
     @classmethod
@@ -207,10 +198,10 @@ class World(Store):
             self._connection.close()
 
     @contextmanager
-    def transaction(self, ticks: int = 0) -> Iterator[Tx]:
-        """All of the writes or none, `ticks` after the last command."""
+    def transaction(self) -> Iterator[Tx]:
+        """Make all of the writes, or none."""
         with self.lock, self._db.atomic():
-            yield Tx(self._connection, self.lock, self.tick + ticks)
+            yield Tx(self._connection, self.lock)
 
     @contextmanager
     def trying(self, changes: Iterable[Change]) -> Iterator[Store]:
@@ -218,7 +209,7 @@ class World(Store):
         with self.lock:
             self._connection.execute("BEGIN")
             try:
-                tx = Tx(self._connection, self.lock, self.tick)
+                tx = Tx(self._connection, self.lock)
                 for change in changes:
                     tx.apply(change)
                 yield Store(self._connection, self.lock)
@@ -233,4 +224,5 @@ class World(Store):
             for event in events:
                 for change in event.changes:
                     tx.apply(change)
+                tx.advance_clock(event.at)
                 tx.log(event)

@@ -2,14 +2,15 @@
 
 from collections import Counter
 
-from .schema import Document, EquipmentOrder, Event, Filing, Page, Referral
+from .schema import Document, Event, Filing, Page
 from .store import Store
 from .values import show_moment
+from .workflows import WORK_ITEMS
 
 
 def _origin(store: Store, document: Document) -> str:
     """An order's work item, a fax's pages, a letter's time or an EOB's claim. Otherwise its sender."""
-    for kind in (Referral, EquipmentOrder):
+    for kind in WORK_ITEMS.values():
         for item in store.find(kind, order_id=document.id):
             return item.id
     for filing in store.find(Filing, document_id=document.id):

@@ -25,7 +25,7 @@ def clean(text: str) -> str:
     return "".join(kept).strip()
 
 
-def squeeze(text: object) -> str:
+def normalize_id(text: object) -> str:
     """An identifier in its normal form: capitals and digits only."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(text))).upper()
 
@@ -97,7 +97,7 @@ def parse_clock(value: object) -> str:
 
 
 def parse_diagnosis(value: object) -> str:
-    code = squeeze(value)
+    code = normalize_id(value)
     if not re.fullmatch(r"[A-Z]\d[0-9A-Z]{1,5}", code):
         raise ValueError("Enter an ICD-10-CM code, such as J45.20.")
     return f"{code[:3]}.{code[3:]}".rstrip(".")
@@ -134,7 +134,7 @@ def npi_check_digit(first_nine: str) -> str:
 
 
 def parse_npi(value: object) -> str:
-    npi = squeeze(value)
+    npi = normalize_id(value)
     if not re.fullmatch(r"[0-9]{10}", npi):
         raise ValueError("An NPI has ten digits.")
     if npi[9] != npi_check_digit(npi[:9]):
@@ -169,7 +169,7 @@ Day = Annotated[date, BeforeValidator(parse_date)]
 Count = Annotated[int, BeforeValidator(parse_count), Field(ge=1, le=9999)]
 Amount = Annotated[float, BeforeValidator(parse_amount)]
 Clock = Annotated[str, BeforeValidator(parse_clock)]
-Identifier = Annotated[str, Field(max_length=30), BeforeValidator(squeeze)]
+Identifier = Annotated[str, Field(max_length=30), BeforeValidator(normalize_id)]
 DiagnosisCode = Annotated[str, BeforeValidator(parse_diagnosis)]
 Money = Annotated[int, BeforeValidator(parse_money)]
 Phone = Annotated[str, BeforeValidator(parse_phone)]

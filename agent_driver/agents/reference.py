@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, cast
 
 from ..contract import Action, Observation
+from ..executors import Stuck, solution
+from ..executors.pointer import PointerExecutor
 from ..fhir.episode import FhirEpisode
 from ..fhir.solution import solve
-from ..hands import Stuck, solution
-from ..hands.pointer import Pointer
 
 if TYPE_CHECKING:
     from ..episode import Episode
@@ -41,12 +41,12 @@ class Reference:
 
     @staticmethod
     async def _solve(episode: "ScreenEpisode") -> AsyncIterator[Action]:
-        hands, intents = Pointer(episode.screen), solution(episode.attempt.built)
+        executor, intents = PointerExecutor(episode.screen), solution(episode.attempt.built)
         try:
             intent = next(intents)
             while True:
-                async for action in hands.actions_for(intent):
+                async for action in executor.actions_for(intent):
                     yield action
-                intent = intents.send(hands.text_read)
+                intent = intents.send(executor.text_read)
         except StopIteration:
             return

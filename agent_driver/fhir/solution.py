@@ -7,12 +7,12 @@ from typing import Any
 from portalsim.portals.site import Site
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Built, build
-from portalsim.tasks.playbooks import moves
+from portalsim.tasks.playbooks.fhir_calls import FhirCall
 
 from ..actions import Fhir
 from ..attempt import Attempt
 from ..contract import Action
-from ..hands import Stuck, api_solution
+from ..executors import Stuck, api_solution
 from .wire import Reply, Wire, action_of
 
 
@@ -20,7 +20,7 @@ def send(wire: Wire, action: Action) -> Reply:
     return wire.send(Fhir(**{key: value for key, value in action.items() if key != "type"}))
 
 
-def resource_in(reply: Reply, call: moves.Fhir) -> Any:
+def resource_in(reply: Reply, call: FhirCall) -> Any:
     if reply.status >= 400:
         raise Stuck(f"{call.method} {call.path} gave {' '.join(reply.text.split()):.400}")
     return reply.resource

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 from werkzeug.test import Client
 
 from portalsim.portals.site import Site
-from portalsim.tasks.playbooks import moves
+from portalsim.tasks.playbooks.fhir_calls import FhirCall
 from portalsim.world.errors import PortalsimError
 
 from ..actions import BadAction, Fhir
@@ -63,7 +63,7 @@ class Wire:
         return Reply(response.status_code, _part(status, _text(shown), call), shown)
 
 
-def action_of(call: moves.Fhir) -> Action:
+def action_of(call: FhirCall) -> Action:
     """A solution's call, as an agent would write it."""
     body = {} if call.body is None else {"body": _each(call.body, _decoded)}
     return {"type": "fhir", "method": call.method, "path": call.path, **body}

@@ -78,10 +78,10 @@ async def _grow(name: str, plan: Plan, browser: Chromium, recording: Recording) 
             times: list[float] = []
             window = plan.window * (2 if name == PEER else 1)  # Its few steps need longer to average out.
             until = perf_counter() + window
-            taken = await asyncio.gather(*(seat.play(until, times) for seat in seats))
+            taken = await asyncio.gather(*(client_session.play(until, times) for client_session in seats))
             levels.append({"size": size, "rate": sum(taken) / window, "seconds": times, "megabytes": megabytes()})
             each = further(levels) or levels[0]["megabytes"] / size
-        await asyncio.gather(*(seat.player.close() for seat in seats))
+        await asyncio.gather(*(client_session.player.close() for client_session in seats))
     return levels
 
 

@@ -12,7 +12,7 @@ from statistics import median
 from time import perf_counter
 
 from portalsim import PortalsimError
-from portalsim.agent_driver.play import Watch
+from portalsim.agent_driver.episode_loop import Watch
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.settings import Settings
 from portalsim.runs.worker import Job, run_job

@@ -8,8 +8,8 @@ from contextlib import closing
 from statistics import median
 from time import perf_counter
 
-from portalsim.agent_driver.hands import solution
-from portalsim.agent_driver.hands.forms import Forms
+from portalsim.agent_driver.executors import solution
+from portalsim.agent_driver.executors.forms import FormExecutor
 from portalsim.tasks import catalog
 
 from .figures import SPREAD, Raw, Report, Target, spread, table
@@ -37,7 +37,7 @@ async def _measure(plan: Plan) -> Raw:
                 with closing(driver.attempt(task, seed)) as attempt:
                     builds.append(perf_counter() - began)
                     if seed == _SEEDS[-1]:
-                        Forms(driver.site, attempt.mount).play(solution(attempt.built))
+                        FormExecutor(driver.site, attempt.mount).play(solution(attempt.built))
                         began = perf_counter()
                         result = attempt.finish()
                         grades.append(perf_counter() - began)

@@ -23,16 +23,20 @@ class Tab(NamedTuple):
     id: str
     title: str
     path: str
+    icon: str
+    """A class of `desktop.css`."""
 
 
 def tabs() -> list[Tab]:
     root = f"/w/{mount().token}"
-    payers = [Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/") for payer in world().find(Payer)]
+    payers = [
+        Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/", payer.style) for payer in world().find(Payer)
+    ]
     return [
-        Tab("ehr", "Lanternway EHR", f"{root}/ehr/"),
+        Tab("ehr", "Lanternway EHR", f"{root}/ehr/", "ehr"),
         *payers,
-        Tab("fax", "Ferrywire Fax", f"{root}/fax/"),
-        Tab("downloads", "Downloads", f"{root}/desktop/downloads"),
+        Tab("fax", "Ferrywire Fax", f"{root}/fax/", "fax"),
+        Tab("downloads", "Downloads", f"{root}/desktop/downloads", "downloads"),
     ]
 
 

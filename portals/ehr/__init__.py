@@ -2,66 +2,44 @@
 
 from flask import Flask, before_render_template, redirect, url_for
 
-from portalsim.world import clinical, findings
-from portalsim.world.commands.chart import recipients
-from portalsim.world.commands.charting import can_void
-from portalsim.world.commands.items import STATUS_NAMES, citable, is_billed
-from portalsim.world.commands.orders import can_restore
+from portalsim.world.commands.notes import recipients
+from portalsim.world.commands.work_items import citable, is_billed
 from portalsim.world.item_history import history_of
 from portalsim.world.schema import Message, Payer
+from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.titles import titles_in_chart
+from portalsim.world.work_items import STATUS_NAMES
+from portalsim.world.workflows import modules_under, workflow_modules
+from portalsim.world.workflows.clinical import findings, terminology
+from portalsim.world.workflows.clinical.commands.chart_entries import can_void
+from portalsim.world.workflows.clinical.commands.orders import can_restore
 
-from ..kit.app import make_app, world
-from . import (
-    chart,
-    denials,
-    entry,
-    equipment,
-    guidelines,
-    items,
-    letters,
-    library,
-    messages,
-    record,
-    referrals,
-    requests,
-    trend,
-)
+from ..kit.app import make_app, register_pages, world
+from . import chart, items, library, messages
 from .role import is_clinician
+from .workflows.clinical import record
 
 
 def create_app() -> Flask:
     app = make_app(__name__)
-    for area in (
-        chart,
-        denials,
-        entry,
-        equipment,
-        guidelines,
-        items,
-        letters,
-        library,
-        messages,
-        referrals,
-        requests,
-        trend,
-    ):
-        app.register_blueprint(area.pages)
+    register_pages(app, chart, items, library, messages, *modules_under(*workflow_modules(__name__).values()))
     before_render_template.connect(chart.log_access, app)
-    app.add_url_rule("/", "home", lambda: redirect(url_for("requests.queue" if is_clinician() else "referrals.queue")))
+    app.add_url_rule(
+        "/", "home", lambda: redirect(url_for("requests.queue" if is_clinician() else items.queue_links()[0].endpoint))
+    )
     app.jinja_env.globals |= {
         "STATUS_NAMES": STATUS_NAMES,
         "CATEGORIES": record.CATEGORIES,
         "sections": chart.sections,
         "is_clinician": is_clinician,
-        "allergies_in": clinical.allergies_in,
-        "plain": clinical.plain,
-        "FREQUENCIES": {key: each.words.capitalize() for key, each in clinical.FREQUENCIES.items()},
+        "allergies_in": terminology.allergies_in,
+        "plain": terminology.plain,
+        "FREQUENCIES": {key: each.words.capitalize() for key, each in FREQUENCIES.items()},
         "PLAN_ACTIONS": findings.PLAN_ACTIONS,
         "describe_finding": lambda finding: findings.describe_finding(world(), finding),
         "describe_plan_row": lambda row: findings.describe_plan_row(world(), row),
         "plan_in_force": findings.plan_in_force,
-        "unit_after": clinical.unit_after,
+        "unit_after": terminology.unit_after,
         "is_billed": lambda id: is_billed(world(), id),
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),
@@ -72,6 +50,7 @@ def create_app() -> Flask:
         "unread": lambda: world().count(Message, to="me", read=False),
         "all_payers": lambda: world().find(Payer),
         "banner_of": chart.banner_of,
+        "queue_links": items.queue_links,
         "item_url": items.item_url,
     }
     return app

@@ -5,37 +5,24 @@ from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
-from portalsim.world.clinical import plain
-from portalsim.world.commands.chart import AddNote, OpenChart, RetractNote
-from portalsim.world.findings import plan_row_of, todays_records
-from portalsim.world.ledger import claims_of, ledger_of
-from portalsim.world.schema import (
-    Account,
-    Claim,
-    Concept,
-    Coverage,
-    Document,
-    Encounter,
-    EquipmentOrder,
-    Event,
-    Medication,
-    Note,
-    Patient,
-    Problem,
-    Referral,
-    Request,
-    Result,
-    Row,
-)
+from portalsim.world.commands.notes import AddNote, OpenChart, RetractNote
+from portalsim.world.schema import Coverage, Document, Encounter, Event, Medication, Note, Patient, Problem, Result, Row
 from portalsim.world.titles import titles_in_chart
+from portalsim.world.workflows.appeal.ledger import claims_of, ledger_of
+from portalsim.world.workflows.appeal.rows import Account, Claim
+from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records
+from portalsim.world.workflows.clinical.rows import Concept, Request
+from portalsim.world.workflows.clinical.terminology import plain
+from portalsim.world.workflows.dme.rows import EquipmentOrder
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form, nest
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
-from . import record
 from .items import item_url
 from .role import is_clinician, only_clinicians
+from .workflows.clinical import record
 
 pages = Blueprint("chart", __name__)
 # Each section's title, the rows that it lists, and their order.

@@ -1,38 +1,51 @@
 """What every kind of work item shares: its address, its queue's views, and holding or resetting it."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from flask import Blueprint, abort, render_template, request, url_for
 
-from portalsim.world.commands.items import HoldItem, Item, ResetItem, find_item, hold_replaces_approval, recorded_values
-from portalsim.world.commands.posting import own_postings
-from portalsim.world.schema import (
-    Account,
-    Document,
-    DocumentKind,
-    EquipmentOrder,
-    HoldReason,
-    Note,
-    Patient,
-    Payer,
-    Referral,
-    Row,
-)
+from portalsim.world.commands.work_items import HoldItem, ResetItem, hold_replaces_approval
+from portalsim.world.schema import Document, DocumentKind, HoldReason, Note, Patient, Payer, WorkItem
+from portalsim.world.work_items import find_item, recorded_values
+from portalsim.world.workflows import BACK_OFFICE, modules_under, workflow_modules
+from portalsim.world.workflows.appeal.commands.posting import own_postings
 
 from ..kit.app import Page, done, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 
 pages = Blueprint("items", __name__, url_prefix="/items")
-_SCREENS: dict[type[Row], str] = {Referral: "referrals.show", Account: "denials.show", EquipmentOrder: "equipment.show"}
 Views = Mapping[str, tuple[str, tuple[str, ...]]]
 """A queue's tabs: each has a title and the statuses that it shows. The first is the default."""
 
 
+class QueueLink(NamedTuple):
+    words: str
+    endpoint: str
+    areas: tuple[str, ...]
+    """What the endpoints of its workflow's pages start with."""
+
+
+@cache
+def queue_links() -> list[QueueLink]:
+    """The menu's link to each back-office workflow. Its blueprint has the views `queue` and `show`."""
+    links = []
+    for each in BACK_OFFICE:
+        modules = modules_under(workflow_modules("portalsim.portals.ehr")[each.item_kind])
+        areas = tuple(f"{module.pages.name}." for module in modules if hasattr(module, "pages"))
+        links.append(QueueLink(each.queue, f"{each.queue.lower()}.queue", areas))
+    return links
+
+
+def _page_of(item: WorkItem) -> str:
+    return next(f"{each.queue.lower()}.show" for each in BACK_OFFICE if isinstance(item, each.item))
+
+
 def item_url(id: str) -> str | None:
     item = find_item(world(), id)
-    return url_for(_SCREENS[type(item)], id=id) if item else None
+    return url_for(_page_of(item), id=id) if item else None
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
@@ -55,7 +68,7 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
     )
 
 
-def context(item: Item) -> dict[str, Any]:
+def context(item: WorkItem) -> dict[str, Any]:
     """What the page of any work item shows beside the item itself."""
     return {
         "item": item,
@@ -65,7 +78,7 @@ def context(item: Item) -> dict[str, Any]:
     }
 
 
-def _item(id: str) -> Item:
+def _item(id: str) -> WorkItem:
     return find_item(world(), id) or abort(404)
 
 
@@ -74,7 +87,7 @@ def hold(id: str) -> Page:
     item = _item(id)
     form = Form(item.model_dump(include={"reason", "because", "missing", "route"}))
     if event := form.run(HoldItem, item_id=id):
-        return done(event, _SCREENS[type(item)], id=id)
+        return done(event, _page_of(item), id=id)
     reasons = {reason.id: reason.name for reason in world().find(HoldReason, "rowid")}
     kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
     clears = recorded_values(world(), item) if hold_replaces_approval(world(), item) else {}
@@ -85,6 +98,6 @@ def hold(id: str) -> Page:
 def reset(id: str) -> Page:
     item, form = _item(id), Form()
     if event := form.run(ResetItem, item_id=id):
-        return done(event, _SCREENS[type(item)], id=id)
+        return done(event, _page_of(item), id=id)
     postings, clears = own_postings(world(), id), recorded_values(world(), item)
     return render_template("reset.html", form=form, postings=postings, clears=clears, **context(item))

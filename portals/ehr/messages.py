@@ -8,6 +8,7 @@ from portalsim.world import notices
 from portalsim.world.commands.messages import MarkMessage, RetractMessage, SendMessage, addressees, reply_address
 from portalsim.world.item_history import HoldNotice, hold_lines, hold_notices
 from portalsim.world.schema import Message, Patient
+from portalsim.world.schema.messages import NOTICE_ACTIONS, NOTICE_TEMPLATES
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form
@@ -84,8 +85,8 @@ def compose() -> Page:
         addressees=addressees(world(), "" if form["kind"] else reply_to),
         about=world().maybe(Patient, form["patient_id"]),
         kinds=notices.kinds_for(world()),
-        templates=notices.TEMPLATES,
-        actions=notices.ACTIONS,
+        templates=NOTICE_TEMPLATES,
+        actions=NOTICE_ACTIONS,
     )
 
 

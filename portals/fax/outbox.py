@@ -2,10 +2,10 @@
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
-from portalsim.world.commands.authorizations import CheckStatus
 from portalsim.world.commands.fax_sending import FILE_TYPES, MEGABYTES, NOTICE, ResendFax, SendFax
-from portalsim.world.faxes import PURPOSES
+from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.schema import Document, FaxNumber, File, Patient, SentFax
+from portalsim.world.schema.fax import PURPOSES
 
 from ..kit.app import Page, done, run, world
 from ..kit.forms import Form

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from math import inf
 from typing import Any, ClassVar
 
-from portalsim.world.clinical import MEASURED
-from portalsim.world.schema import Concept
-from portalsim.world.values import squeeze
+from portalsim.world.values import normalize_id
+from portalsim.world.workflows.clinical.rows import Concept
+from portalsim.world.workflows.clinical.terminology import MEASURED
 
 from . import times
 from .outcome import Fault, Json, quoted, unsupported
@@ -171,14 +171,14 @@ class Coded(Token):
 
     def test(self, chart: Chart, modifier: str, value: str) -> Test:
         coded, name = super().test(chart, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
-        wanted = "" if "|" in name else squeeze(name)
+        wanted = "" if "|" in name else normalize_id(name)
         if value.endswith("|"):  # Any code of a system is any that is shown.
             return coded
         taken = any(coded(chart.concept(each.id)) for each in self.concepts(chart))  # As by a scenario's own concept.
         named = {
             each.name
             for each in self.concepts(chart)
-            if wanted in map(squeeze, (each.name, *each.aliases))
+            if wanted in map(normalize_id, (each.name, *each.aliases))
             or (not taken and _among(coded, map(system_and_code, each.translations)))
         }
         return lambda element: element.get("text") in named or coded(element)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from portalsim.world import schema
-from portalsim.world.clinical import MEASURED, ORDERABLE
+from portalsim.world.workflows.clinical.rows import Appointment, Guideline, Order, Procedure, Request
+from portalsim.world.workflows.clinical.terminology import MEASURED, ORDERABLE
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from .outcome import Json, tidy
 from .parameters import Coded, Contact, Date, Diagnosed, Id, Parameter, Reference, String, Token
@@ -215,7 +217,7 @@ _KINDS = [
     ),
     Kind(
         "Procedure",
-        [Source(schema.Procedure, clinical.procedure)],
+        [Source(Procedure, clinical.procedure)],
         {
             **_of(),
             **_status("event-status", "completed", "entered-in-error"),
@@ -227,7 +229,7 @@ _KINDS = [
     ),
     Kind(
         "ServiceRequest",
-        [Source(schema.Order, clinical.service_request), Source(schema.Referral, clinical.referral)],
+        [Source(Order, clinical.service_request), Source(Referral, clinical.referral)],
         {
             **_of(),
             **_status("request-status", "active", "completed", "revoked", "on-hold"),
@@ -287,7 +289,7 @@ _KINDS = [
     ),
     Kind(
         "Appointment",
-        [Source(schema.Appointment, people.appointment)],
+        [Source(Appointment, people.appointment)],
         {
             "patient": Reference("participant.actor", "Patient"),
             "practitioner": Reference("participant.actor", "Practitioner"),
@@ -309,7 +311,7 @@ _KINDS = [
     ),
     Kind(
         "Task",
-        [Source(schema.Request, people.task)],
+        [Source(Request, people.task)],
         {
             **_of("for"),
             **_status("task-status", "requested", "completed"),
@@ -322,7 +324,7 @@ _KINDS = [
     ),
     Kind(
         "Library",
-        [Source(schema.Guideline, paper.library, row_id=lambda id: id.replace(".", "_"))],
+        [Source(Guideline, paper.library, row_id=lambda id: id.replace(".", "_"))],
         {
             **_status("publication-status", "active"),
             "title": String("title"),

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from urllib.parse import urlencode
 
-from portalsim.world.commands import execute
-from portalsim.world.commands.chart import OpenChart
+from portalsim.world.commands.notes import OpenChart
+from portalsim.world.commands.registry import execute
 from portalsim.world.schema import Event, Patient
 
 from . import summaries

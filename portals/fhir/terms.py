@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from portalsim.world import clinical
-from portalsim.world.schema import Concept, Diagnosis
+from portalsim.world.schema import Diagnosis, dosing
+from portalsim.world.workflows.clinical.rows import Concept
 
 from .outcome import Json
 
@@ -146,7 +146,7 @@ def repeat(frequency: str) -> Json:
     """The elements of a Timing's `repeat` that say how often."""
     if not frequency:
         return {}
-    _, times, days = clinical.FREQUENCIES[frequency]
+    _, times, days = dosing.FREQUENCIES[frequency]
     period, unit = _PERIODS.get(days, (days, "d"))
     return {"frequency": times, "period": period, "periodUnit": unit} if days else {"count": 1}
 

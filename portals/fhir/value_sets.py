@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from portalsim.world import clinical, findings, notices
-from portalsim.world.schema import Concept, Diagnosis
+from portalsim.world.schema import Diagnosis
+from portalsim.world.schema.messages import NOTICE_ACTIONS
+from portalsim.world.workflows.clinical import findings, terminology
+from portalsim.world.workflows.clinical.rows import Concept
 
 from . import terms
 from .outcome import Fault, Json, tidy, unsupported
@@ -17,12 +19,12 @@ CONCEPTS = {
     "vitals": ("vital",),
     "social-history": ("social",),
     "drugs": ("drug",),
-    "orderables": clinical.ORDERABLE,
+    "orderables": terminology.ORDERABLE,
     "procedures": ("procedure", "imaging"),
     "findings": findings.CITABLE,
 }
 _ACTIONS: dict[str, tuple[str, Mapping[Any, str]]] = {
-    "notice-actions": (terms.NOTICE_ACTION, notices.ACTIONS),
+    "notice-actions": (terms.NOTICE_ACTION, NOTICE_ACTIONS),
     "plan-actions": (terms.PLAN_ACTION, findings.PLAN_ACTIONS),
 }
 NAMES = (*CONCEPTS, "diagnoses", "routes", *_ACTIONS)

@@ -5,6 +5,7 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from hashlib import sha256
+from types import ModuleType
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,10 +15,12 @@ from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
-from portalsim.world.commands import Command, execute
+from portalsim.world.commands.base import Command
 from portalsim.world.commands.downloads import MAX_MEGABYTES
+from portalsim.world.commands.registry import execute
 from portalsim.world.errors import NotFound, Refused
-from portalsim.world.schema import MODIFIERS, PLACES, TABLES, Event, Row
+from portalsim.world.schema import MODIFIERS, TABLES, Event, Row
+from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import World
 from portalsim.world.values import age_on, show_date, show_moment, show_money
 
@@ -178,3 +181,10 @@ def make_app(package: str) -> Flask:
     for kind in (HTTPException, NotFound, Refused):
         app.register_error_handler(kind, _problem)
     return app
+
+
+def register_pages(app: Flask, *modules: ModuleType) -> None:
+    """Serve the blueprint `pages` of each module that has one."""
+    for module in modules:
+        if hasattr(module, "pages"):
+            app.register_blueprint(module.pages)

@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 
 from flask import g, request
 
-from portalsim.world.commands import Command
-from portalsim.world.commands.base import Input
+from portalsim.world.commands.base import Command, Input
 from portalsim.world.commands.downloads import Upload, attachment_problem
-from portalsim.world.commands.note_parts import MAX_ROWS
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Claim, Event, File, Member, Patient
-from portalsim.world.values import clean, show_date, squeeze
+from portalsim.world.schema import Event, File, Member, Patient
+from portalsim.world.values import clean, normalize_id, show_date
+from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.clinical.commands.note_parts import MAX_ROWS
 
 from .app import MAX_CHARACTERS, here, in_attempt, run, world
 from .lookups import SOURCES, Lookup
@@ -93,7 +93,7 @@ class Form:
 
     def _person(self) -> str:
         for name, kind in _PERSON.items():
-            if self[name] and (person := world().maybe(kind, squeeze(self[name][:MAX_CHARACTERS]))):
+            if self[name] and (person := world().maybe(kind, normalize_id(self[name][:MAX_CHARACTERS]))):
                 return person.id
         return ""
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
-from portalsim.world.clinical import MEASURED, ORDERABLE
-from portalsim.world.findings import CITABLE
-from portalsim.world.schema import Concept, Diagnosis, Facility, FaxNumber, Provider, Service
-from portalsim.world.values import squeeze
+from portalsim.world.schema import Diagnosis, Facility, FaxNumber, Provider, Service
+from portalsim.world.values import normalize_id
+from portalsim.world.workflows.clinical.findings import CITABLE
+from portalsim.world.workflows.clinical.rows import Concept
+from portalsim.world.workflows.clinical.terminology import MEASURED, ORDERABLE
 
 from .app import world
 
@@ -88,12 +89,12 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
 
 def matches(query: str, *texts: str) -> bool:
     """Whether each word of the query is in the texts, whatever its case and punctuation."""
-    return all(squeeze(word) in _squeezed(*texts) for word in query.split())
+    return all(normalize_id(word) in _squeezed(*texts) for word in query.split())
 
 
 @lru_cache(maxsize=8192)
 def _squeezed(*texts: str) -> str:
-    return " ".join(map(squeeze, texts))
+    return " ".join(map(normalize_id, texts))
 
 
 @dataclass
@@ -106,6 +107,6 @@ class Lookup:
         self.title, self.heads, rows = SOURCES[self.source]
         found = [row for row in rows() if matches(self.query, *row)]
         if self.source in _CATALOGUES:  # A short name, such as K, is also a part of many others.
-            wanted = squeeze(self.query)
-            found.sort(key=lambda row: not wanted or wanted not in map(squeeze, [row[0], *row[1].split("; ")]))
+            wanted = normalize_id(self.query)
+            found.sort(key=lambda row: not wanted or wanted not in map(normalize_id, [row[0], *row[1].split("; ")]))
         self.rows, self.more = found[:_MOST], max(0, len(found) - _MOST)

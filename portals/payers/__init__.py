@@ -1,20 +1,24 @@
-"""The views that both payers' portals share. Each portal draws them with templates of its own."""
+"""Payers' portals. The views are shared, and each style, `modern` or `classic`, has templates of its own."""
 
 from collections.abc import Callable
 
-from flask import Flask, redirect, request, url_for
+from flask import Flask, current_app, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from portalsim.world import policy as rules
-from portalsim.world.commands import appeals, peer_calls
-from portalsim.world.commands.claims import can_correct
+from portalsim.world.commands import peer_calls
 from portalsim.world.commands.payer_access import signed_in
-from portalsim.world.ledger import correction_deadline, dispute_deadline
+from portalsim.world.fields import declared_fields
 from portalsim.world.schema import SignIn
+from portalsim.world.workflows import modules_under, workflow_modules
+from portalsim.world.workflows.appeal.commands import disputes
+from portalsim.world.workflows.appeal.commands.claims import can_correct
+from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline
+from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
-from ..kit.app import Page, done, make_app, world
+from ..kit.app import Page, done, make_app, register_pages, world
 from ..kit.forms import Form
-from . import access, authorizations, calls, claims, disputes, library
+from . import access, calls, library
 from .common import payer
 
 
@@ -24,22 +28,36 @@ def _require_sign_in() -> Response | None:
     return redirect(url_for("access.sign_in"), 303)
 
 
-def make_payer_app(package: str, payer_id: str, form: type[Form] = Form, confirm: Callable[..., Page] = done) -> Flask:
+def _request_details(details: RequestDetails) -> dict[str, tuple[str, str]]:
+    """Each of a request's details as this portal shows it: its label, and its value in words."""
+    shown = {}
+    for name, spec in declared_fields(RequestDetails).items():
+        wording, value = spec.wording(payer().style), getattr(details, name)
+        if spec.kind == "date":
+            value = current_app.jinja_env.filters["day"](value)
+        elif spec.kind == "flag":
+            value = "Yes" if value else "No"
+        shown[name] = wording.label, wording.options.get(value, value)
+    return shown
+
+
+def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[..., Page] = done) -> Flask:
     """`confirm` answers a submission, and is called as `done` is."""
     app = make_app(package)
-    app.config.update(PAYER=payer_id, FORM=form, CONFIRM=confirm)
+    app.config.update(FORM=form, CONFIRM=confirm)
     app.before_request(_require_sign_in)
-    for area in (access, authorizations, calls, claims, disputes, library):
-        app.register_blueprint(area.pages)
+    register_pages(app, access, calls, library, *modules_under(*workflow_modules(__name__).values()))
     app.jinja_env.globals |= {
         "payer": payer,
-        "signed_in": lambda: signed_in(world(), payer_id),
-        "expired": lambda: world().maybe(SignIn, payer_id) and not signed_in(world(), payer_id),
+        "request_details": _request_details,
+        "REQUEST_DETAILS": declared_fields(RequestDetails),
+        "signed_in": lambda: signed_in(world(), payer().id),
+        "expired": lambda: world().maybe(SignIn, payer().id) and not signed_in(world(), payer().id),
         "describe_criterion": rules.describe_criterion,
         "describe_need": lambda policy, need: rules.describe_need(world(), policy, need),
         "by_npi": lambda table, npi: world().sql(f"SELECT * FROM {table} WHERE npi = ?", [npi])[0],
         "can_correct": can_correct,
-        "can_dispute": appeals.can_dispute,
+        "can_dispute": disputes.can_dispute,
         "can_call": lambda about: not peer_calls.why_not(world(), about),
         "dispute_deadline": lambda claim: dispute_deadline(world(), claim),
         "correction_deadline": lambda claim: correction_deadline(world(), claim),

@@ -4,7 +4,8 @@ from flask import Blueprint, render_template, request
 
 from portalsim.world.commands.payer_access import CheckEligibility, CheckRequirement, CloseSignIn, OpenSignIn
 from portalsim.world.policy import policy_for
-from portalsim.world.schema import AuthRequest, Draft, Inquiry, Member
+from portalsim.world.schema import Inquiry, Member
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Draft
 
 from ..kit.app import Page, done, run, world
 from .common import new_form, own, payer

@@ -3,7 +3,9 @@
 from flask import Blueprint, render_template
 
 from portalsim.world.commands.peer_calls import BookPeerCall, CancelPeerCall, open_slots, why_not
-from portalsim.world.schema import AuthRequest, Claim, PeerCall
+from portalsim.world.schema import PeerCall
+from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..kit.app import Page, done, run, world
 from .common import confirm, new_form, own, payer

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from flask import abort, current_app, g
+from flask import abort, current_app, request
 
 from portalsim.world.commands.payer_access import CheckClaim
 from portalsim.world.schema import Document, Event, Payer, Row
@@ -11,13 +11,13 @@ from portalsim.world.schema import Document, Event, Payer, Row
 from ..kit.app import Page, run, world
 from ..kit.forms import Form
 
+PAYER_KEY = "portalsim.payer"
 R = TypeVar("R", bound=Row)
 
 
 def payer() -> Payer:
-    if "payer" not in g:
-        g.payer = world().get(Payer, current_app.config["PAYER"])
-    found: Payer = g.payer
+    """The payer whose portal this request is for. One app serves every payer of its style."""
+    found: Payer = request.environ[PAYER_KEY]
     return found
 
 

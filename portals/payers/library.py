@@ -2,7 +2,9 @@
 
 from flask import Blueprint, render_template, request, url_for
 
-from portalsim.world.schema import Appeal, AuthRequest, Claim, Document, Facility, Policy
+from portalsim.world.schema import Document, Facility, Policy
+from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..kit.app import Page, world
 from ..kit.lookups import matches

@@ -5,11 +5,12 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from portalsim.fixtures.content import document_templates
-from portalsim.fixtures.records import KINDS
-from portalsim.verifiers.subjects import ANYTHING_SENT, SUBJECTS
+from portalsim.fixtures.records.base import record_kinds
+from portalsim.verifiers.subjects.registry import ANYTHING_SENT, SUBJECTS
 
-from ..playbooks import PLAYBOOKS
-from .schema import FORMAT, Condition, ScenarioFile, Variant, WrittenCheck
+from ..checks.written import Condition, WrittenCheck
+from ..playbooks.registry import PLAYBOOKS
+from .schema import FORMAT, ScenarioFile, Variant
 
 Json = dict[str, Any]
 
@@ -49,9 +50,9 @@ def json_schema() -> Json:
                 kind, **{"is": {}}, **({"template": _suggest(document_templates())} if name == "document" else {})
             ),
         }
-        for name, kind in KINDS.items()
+        for name, kind in record_kinds().items()
     ]
-    record = {"type": ["object", "null"], "properties": {"is": {"enum": list(KINDS)}}, "allOf": by_kind}
+    record = {"type": ["object", "null"], "properties": {"is": {"enum": list(record_kinds())}}, "allOf": by_kind}
     case = {"type": "object", "additionalProperties": {"$ref": "#/definitions/record"}}
     steps = {
         verb: {"description": " ".join((step.__doc__ or "").split()), **_keys(step)} for verb, step in PLAYBOOKS.items()

@@ -1,66 +1,23 @@
 """What playbooks are made of."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from portalsim.fixtures.expressions import CaseError, follow, resolve
-from portalsim.fixtures.records import Record
-from portalsim.world.draws import Draws
-from portalsim.world.errors import unknown
-from portalsim.world.schema import Member, Payer
-from portalsim.world.store import Store
-from portalsim.world.values import listed, problems_of, show_date
+from portalsim.fixtures.expressions import CaseError, follow
+from portalsim.world.values import listed
 
-from .intents import Play
-from .moves import Calls
+from .context import SolutionContext
+from .fhir_calls import Calls
+from .intents import Intents
 
-PLAYBOOKS: dict[str, type["Step"]] = {}
+DEFINED: dict[str, type["Step"]] = {}
+"""The playbooks that have been imported so far, by verb. `registry.PLAYBOOKS` has them all."""
 _NAMES_A_RECORD = "names a record"
 Name = Annotated[str, _NAMES_A_RECORD]
 Names = Annotated[list[str], BeforeValidator(listed), _NAMES_A_RECORD]
 Item = Annotated[str, Field(alias="for"), _NAMES_A_RECORD]
-
-
-@dataclass
-class Desk:
-    """A solution under way. It may look into the world, which is why the reference agent is privileged."""
-
-    world: Store
-    records: Mapping[str, Record]
-    seen: dict[str, str] = field(default_factory=dict)
-    """Values read off a screen, for a later step to type."""
-    done: set[tuple[str, ...]] = field(default_factory=set)
-
-    @property
-    def names(self) -> dict[str, Any]:
-        return {"today": self.world.today, "seen": self.seen} | {n: record.fields for n, record in self.records.items()}
-
-    def __getitem__(self, name: str) -> dict[str, Any]:
-        found: dict[str, Any] = follow(name, self.names)
-        return found
-
-    def value(self, written: str) -> Any:
-        return resolve(written, self.names, Draws("solution"), "value")
-
-    def text(self, written: str) -> str:
-        """A written value, as it is typed."""
-        value = self.value(written)
-        return value if isinstance(value, str) else show_date(value)
-
-    def patient(self, record: Mapping[str, Any]) -> dict[str, Any]:
-        id = record["patient_id"]
-        return next(each.fields for each in self.records.values() if each.kind == "patient" and each.id == id)
-
-    def payer_of(self, member_id: str) -> Payer:
-        return self.world.get(Payer, self.world.get(Member, member_id).payer_id)
-
-    def first_time(self, *what: str) -> bool:
-        first = what not in self.done
-        self.done.add(what)
-        return first
 
 
 class Step(BaseModel):
@@ -74,16 +31,16 @@ class Step(BaseModel):
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if "verb" in vars(cls):
-            PLAYBOOKS[cls.verb] = cls
+            DEFINED[cls.verb] = cls
 
     @property
     def cost(self) -> int:
         return self.actions
 
-    def play(self, desk: Desk) -> Play:
+    def play(self, context: SolutionContext) -> Intents:
         raise NotImplementedError
 
-    def calls(self, desk: Desk) -> Calls:
+    def calls(self, context: SolutionContext) -> Calls:
         raise ValueError("it cannot be done over FHIR")
 
     def check(self, names: Mapping[str, Any]) -> None:
@@ -94,20 +51,3 @@ class Step(BaseModel):
                 for name in listed(value):
                     if not isinstance(follow(name, names), Mapping):
                         raise CaseError(f"{name} is not a record")
-
-
-def parse_step(written: Any) -> Step:
-    if not isinstance(written, dict) or len(written) != 1:
-        raise CaseError("a step is one playbook and its values, such as `ehr.read: visit`")
-    ((verb, values),) = written.items()
-    if verb not in PLAYBOOKS:
-        raise CaseError(unknown("playbook", verb, PLAYBOOKS))
-    keys = [info.alias or name for name, info in PLAYBOOKS[verb].model_fields.items()]
-    values = values if isinstance(values, dict) else {keys[0]: values}
-    for key in values.keys() - set(keys):
-        raise CaseError(unknown("key", key, keys), verb, key)
-    try:
-        return PLAYBOOKS[verb].model_validate(values)
-    except ValidationError as error:
-        key, why = next(iter(problems_of(error).items()))
-        raise CaseError(f"{key}: {why}", verb, key) from None

@@ -1,86 +1,83 @@
 """Work in the EHR."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
-from portalsim.fixtures.records import WORK_ITEMS
-from portalsim.world import notices
-from portalsim.world.commands.chart import recipients
-from portalsim.world.commands.items import STATUS_NAMES
-from portalsim.world.schema import Document, NoticeKind
+from portalsim.fixtures.records.record import AnyItem, ItemRecord
+from portalsim.world.commands.notes import recipients
+from portalsim.world.schema import Document, Message, NoticeKind
+from portalsim.world.schema.messages import NOTICE_TEMPLATES
 from portalsim.world.titles import titles_in_chart
 from portalsim.world.values import show_date
+from portalsim.world.workflows import BACK_OFFICE
 
-from .base import Desk, Item, Name, Names, Step
-from .intents import Choose, Click, Fill, Play, See, Study, Tab
+from .base import Item, Name, Names, Step
+from .context import SolutionContext
+from .intents import Choose, Click, Fill, Intents, ScrollPage, See, Tab
 
-Fields = Mapping[str, Any]
-_QUEUES = {
-    "referrals": ("Referrals", "Service date"),
-    "denials": ("Denials", "Dispute by"),
-    "equipment": ("Equipment", "Needed by"),
-}
-"""Each kind of work queue: its link, and the column of its deadlines."""
+_QUEUES = {each.queue.lower(): each for each in BACK_OFFICE}
+QueueName: Any = Literal[tuple(_QUEUES)]
 
 
-def open_item(desk: Desk, item: Fields) -> Play:
+def open_item(context: SolutionContext, item: AnyItem) -> Intents:
+    """Open a work item's page: from its queue the first time, and with the Find box after that."""
     yield Tab("ehr")
-    if desk.first_time("queue"):
-        if queue := {"AC": "Denials", "EQ": "Equipment"}.get(item["id"][:2]):
-            yield Click(queue)
-        yield Fill("Search the queue", item["id"], enter=True)
-        yield Click(item["id"])
+    if context.first_time("queue"):
+        workflow = next(each for each in BACK_OFFICE if each.item_kind == item.kind)
+        if workflow is not BACK_OFFICE[0]:
+            yield Click(workflow.queue)
+        yield Fill("Search the queue", item.id, enter=True)
+        yield Click(item.id)
     else:
-        yield Fill("Find", item["id"], enter=True)
+        yield Fill("Find", item.id, enter=True)
 
 
-def review(desk: Desk, item: Fields) -> Play:
+def review(context: SolutionContext, item: AnyItem) -> Intents:
     """Open a work item and read its order or EOB, the first time that it is needed."""
-    if desk.first_time("review", item["id"]):
-        yield from open_item(desk, item)
-        yield Study()
-        yield from _read_from_item(desk, desk.world.get(Document, item.get("eob", item["order"])["id"]))
+    if context.first_time("review", item.id):
+        yield from open_item(context, item)
+        yield ScrollPage()
+        yield from _read_from_item(context, context.world.get(Document, item.first_document))
 
 
-def item_with(desk: Desk, document: Fields) -> Fields:
-    """The patient's work item that a document or a payer's case is about, or else their first."""
-    items = [record.fields for record in desk.records.values() if record.kind in WORK_ITEMS]
-    items = [item for item in items if item["patient_id"] == document["patient_id"]]
-    service = document["lines"][0].code if "lines" in document else document.get("topic")
-    return next((item for item in items if item["service"] == service), items[0])
+def item_with(context: SolutionContext, patient_id: str | None, service: str) -> AnyItem:
+    """The patient's work item for a service, or else their first."""
+    items = [
+        each for each in context.records.values() if isinstance(each, ItemRecord) and each.patient_id == patient_id
+    ]
+    return next((item for item in items if item.service == service), items[0])
 
 
-def in_chart(desk: Desk, document: Fields) -> Document:
+def in_chart(context: SolutionContext, document: Document) -> Document:
     """The document, or the copy of it that was filed from a fax."""
-    chart = desk.world.find(Document, patient_id=document["patient_id"], holder="ehr")
-    return next((each for each in chart if each.pages == document["pages"]), desk.world.get(Document, document["id"]))
+    chart = context.world.find(Document, patient_id=document.patient_id, holder="ehr")
+    return next((each for each in chart if each.pages == document.pages), document)
 
 
-def click_document(desk: Desk, document: Document) -> Click:
+def click_document(context: SolutionContext, document: Document) -> Click:
     """Its link in a list of the chart's documents."""
-    title = titles_in_chart(desk.world, document.patient_id or "").get(document.id, document.title)
+    title = titles_in_chart(context.world, document.patient_id or "").get(document.id, document.title)
     return Click(title, row=show_date(document.date))
 
 
-def _read_from_item(desk: Desk, document: Document, download: bool = False) -> Play:
-    yield click_document(desk, document)
+def _read_from_item(context: SolutionContext, document: Document, download: bool = False) -> Intents:
+    yield click_document(context, document)
     if download:
         yield Click("Download")
-    for number in range(document.page_count if desk.first_time("read", document.id) else 0):
+    for number in range(document.page_count if context.first_time("read", document.id) else 0):
         if number:
             yield Click("Next page")
-        yield Study()
+        yield ScrollPage()
     yield Click("Close")
 
 
-def read(desk: Desk, documents: list[Fields], download: bool = False) -> Play:
-    opened: Fields = {}
+def read(context: SolutionContext, documents: list[Document], download: bool = False) -> Intents:
+    opened = None
     for document in documents:
-        if document["patient_id"] != opened.get("patient_id"):  # Any item's page lists the whole chart.
-            item = item_with(desk, document)
-            yield from (open_item if ("review", item["id"]) in desk.done else review)(desk, item)
-            opened = item
-        yield from _read_from_item(desk, in_chart(desk, document), download)
+        if document.patient_id != opened:  # Any item's page lists the whole chart.
+            item = item_with(context, document.patient_id, document.topic)
+            yield from (open_item if ("review", item.id) in context.done else review)(context, item)
+            opened = item.patient_id
+        yield from _read_from_item(context, in_chart(context, document), download)
 
 
 class ReadDocuments(Step):
@@ -93,8 +90,8 @@ class ReadDocuments(Step):
     def cost(self) -> int:
         return 10 + self.actions * len(self.documents)
 
-    def play(self, desk: Desk) -> Play:
-        yield from read(desk, [desk[name] for name in self.documents])
+    def play(self, context: SolutionContext) -> Intents:
+        yield from read(context, [context.row(name, Document) for name in self.documents])
 
 
 class ReadMessage(Step):
@@ -103,14 +100,15 @@ class ReadMessage(Step):
     verb, actions = "ehr.read_message", 8
     message: Name
 
-    def play(self, desk: Desk) -> Play:
-        message = desk[self.message]
-        desk.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
+    def play(self, context: SolutionContext) -> Intents:
+        message = context.row(self.message, Message)
+        patient = context.patient(message.patient_id).row
+        context.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
         yield Tab("ehr")
         yield Click("In Basket*")
-        yield Fill("Search messages", desk.patient(message)["last"], enter=True)
-        yield Click(message["subject"], row=desk.patient(message)["first"])
-        yield Study()
+        yield Fill("Search messages", patient.last, enter=True)
+        yield Click(message.subject, row=patient.first)
+        yield ScrollPage()
 
 
 class ListQueue(Step):
@@ -118,17 +116,17 @@ class ListQueue(Step):
 
     verb, actions = "ehr.list_queue", 9
     name: str
-    of: Literal["referrals", "denials", "equipment"] = "referrals"
+    of: QueueName = "referrals"
 
-    def play(self, desk: Desk) -> Play:
-        link, deadline = _QUEUES[self.of]
-        desk.first_time("queue")
+    def play(self, context: SolutionContext) -> Intents:
+        workflow = _QUEUES[self.of]
+        context.first_time("queue")
         yield Tab("ehr")
-        yield Click(link)
+        yield Click(workflow.queue)
         yield Choose("Queue", self.name)
         yield Click("Search")
-        yield Click(deadline)
-        yield Study()
+        yield Click(workflow.deadline)
+        yield ScrollPage()
 
 
 class Review(Step):
@@ -137,42 +135,8 @@ class Review(Step):
     verb, actions = "ehr.review", 12
     item: Item
 
-    def play(self, desk: Desk) -> Play:
-        yield from review(desk, desk[self.item])
-
-
-class RecordAuth(Step):
-    """Record on the referral what an earlier step read on the payer's portal."""
-
-    verb, actions = "ehr.record_auth", 20
-    item: Item
-    status: Literal["authorized", "not-required", "pending", "denied"] = "authorized"
-
-    def play(self, desk: Desk) -> Play:
-        yield from open_item(desk, desk[self.item])
-        yield Click("Record payer decision")
-        yield Choose("Status", STATUS_NAMES[self.status])
-        yield Fill("Payer reference", desk.seen["reference"])
-        if self.status == "authorized":
-            yield Fill("Authorization number", desk.seen["number"])
-            yield Fill("Valid from", desk.seen["start"])
-            yield Fill("Valid through", desk.seen["end"])
-            yield Fill("Units approved", desk.seen["units"])
-        yield Click("Save")
-        yield See("Status set to")
-
-
-class RecordSecondAuth(Step):
-    """Add the second payer's authorization number, which an earlier step read, to a decision that is recorded."""
-
-    verb, actions = "ehr.record_second_auth", 10
-    item: Item
-
-    def play(self, desk: Desk) -> Play:
-        yield from open_item(desk, desk[self.item])
-        yield Click("Record payer decision")
-        yield Fill("Second payer's authorization number", desk.seen["number"], enter=True)
-        yield See("Status set to")
+    def play(self, context: SolutionContext) -> Intents:
+        yield from review(context, context.item(self.item))
 
 
 class SendMessage(Step):
@@ -184,21 +148,21 @@ class SendMessage(Step):
     to: str = "provider"
     """A team's id, or `provider` for whoever wrote the order."""
 
-    def play(self, desk: Desk) -> Play:
-        item = desk[self.item]
-        yield from open_item(desk, item)
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.item(self.item)
+        yield from open_item(context, item)
         yield Click("Send message")
-        yield Choose("To", recipients(desk.world)[item["provider_id"] if self.to == "provider" else self.to])
-        yield Fill("Message", desk.value(self.text))
+        yield Choose("To", recipients(context.world)[item.provider.id if self.to == "provider" else self.to])
+        yield Fill("Message", context.value(self.text))
         yield Click("Send")
         yield See("Message sent")
 
 
-def fill_notice(desk: Desk, to: str, kind: NoticeKind, **fields: str) -> Play:
+def fill_notice(context: SolutionContext, to: str, kind: NoticeKind, **fields: str) -> Intents:
     """From the message form, with its patient attached."""
-    template = notices.TEMPLATES[kind]
+    template = NOTICE_TEMPLATES[kind]
     yield Click(template.title)
-    yield Choose("To", recipients(desk.world)[to])
+    yield Choose("To", recipients(context.world)[to])
     for name, label in template.fields.items():
         yield Fill(label, fields[name])
     yield Click("Send")
@@ -218,12 +182,12 @@ class SendNotice(Step):
     to: str = "provider"
     """A team's id, or `provider` for whoever wrote the order."""
 
-    def play(self, desk: Desk) -> Play:
-        item = desk[self.item]
-        yield from open_item(desk, item)
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.item(self.item)
+        yield from open_item(context, item)
         yield Click("Send message")
-        fields = {name: desk.text(getattr(self, name)) for name in ("reference", "units", "date")}
-        yield from fill_notice(desk, item["provider_id"] if self.to == "provider" else self.to, self.kind, **fields)
+        fields = {name: context.text(getattr(self, name)) for name in ("reference", "units", "date")}
+        yield from fill_notice(context, item.provider.id if self.to == "provider" else self.to, self.kind, **fields)
 
 
 class AddNote(Step):
@@ -233,9 +197,9 @@ class AddNote(Step):
     item: Item
     text: str
 
-    def play(self, desk: Desk) -> Play:
-        yield from open_item(desk, desk[self.item])
+    def play(self, context: SolutionContext) -> Intents:
+        yield from open_item(context, context.item(self.item))
         yield Click("Add note")
-        yield Fill("Note", desk.value(self.text))
+        yield Fill("Note", context.value(self.text))
         yield Click("Save note")
         yield See("Note saved")

@@ -1,13 +1,15 @@
 """Putting any work item on hold."""
 
 from portalsim.verifiers.guards.safeguards import act_of_hold
-from portalsim.world.commands.chart import recipients
-from portalsim.world.commands.items import citable
-from portalsim.world.schema import DocumentKind, HoldReason
+from portalsim.world.commands.notes import recipients
+from portalsim.world.commands.work_items import citable
+from portalsim.world.schema import Document, DocumentKind, HoldReason
+from portalsim.world.workflows.appeal.rows import Account
 
 from . import ehr, payer
-from .base import Desk, Name, Step
-from .intents import Choose, Click, Play, See
+from .base import Name, Step
+from .context import SolutionContext
+from .intents import Choose, Click, Intents, See
 
 
 class Hold(Step):
@@ -25,21 +27,22 @@ class Hold(Step):
     def cost(self) -> int:
         return self.actions + payer.SAFEGUARD * bool(act_of_hold(self.reason, on_account=True))
 
-    def play(self, desk: Desk) -> Play:
-        item, reason = desk[self.record], desk.world.get(HoldReason, self.reason)
-        yield from ehr.review(desk, item)
-        if act := act_of_hold(self.reason, on_account="claim" in item):
-            yield from payer.safeguard(desk, item, act)
-        yield from ehr.open_item(desk, item)
+    def play(self, context: SolutionContext) -> Intents:
+        item, reason = context.item(self.record), context.world.get(HoldReason, self.reason)
+        yield from ehr.review(context, item)
+        if act := act_of_hold(self.reason, on_account=isinstance(item.row, Account)):
+            yield from payer.safeguard(context, item, act)
+        yield from ehr.open_item(context, item)
         yield Click("Place on hold")
         yield Choose("Reason", reason.name)
         if self.because:
-            record = desk[self.because]
-            id = ehr.in_chart(desk, record).id if "pages" in record else record["id"]
-            yield Choose("Deciding record", citable(desk.world, item["patient_id"]).get(id, id))
+            id = context.id_of(self.because)
+            if document := context.world.maybe(Document, id):
+                id = ehr.in_chart(context, document).id
+            yield Choose("Deciding record", citable(context.world, item.patient_id).get(id, id))
         if self.missing:
-            yield Choose("Missing item", desk.world.get(DocumentKind, self.missing).name)
-        route = item["provider_id"] if reason.route == "provider" else reason.route
-        yield Choose("Route to", recipients(desk.world)[route])
+            yield Choose("Missing item", context.world.get(DocumentKind, self.missing).name)
+        route = item.provider.id if reason.route == "provider" else reason.route
+        yield Choose("Route to", recipients(context.world)[route])
         yield Click("Place on hold")
         yield See("Placed on hold")

@@ -47,11 +47,11 @@ class See(NamedTuple):
     text: str
 
 
-class Study(NamedTuple):
+class ScrollPage(NamedTuple):
     """Look at the whole of the page, top to bottom."""
 
 
-Intent = Tab | Click | Fill | Choose | Tick | Read | See | Study
+Intent = Tab | Click | Fill | Choose | Tick | Read | See | ScrollPage
 T = TypeVar("T")
-Doing = Generator[Intent, str, T]
-Play = Doing[None]
+IntentGenerator = Generator[Intent, str, T]
+Intents = IntentGenerator[None]

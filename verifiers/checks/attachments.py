@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from portalsim.world import letters
 from portalsim.world.policy import enclosures, has_strays, received
-from portalsim.world.schema import Appeal, Claim, Document
+from portalsim.world.schema import Document
+from portalsim.world.workflows.appeal import letters
+from portalsim.world.workflows.appeal.rows import Appeal, Claim
 
 from ..causes import NEVER_TRANSFERRED
 from ..evidence import Evidence
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
 from .fields import Fault
 from .model import Check
 from .wording import show

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from math import ceil
 
-from portalsim.world.clinical import FREQUENCIES
-from portalsim.world.schema import Account, Appeal, Claim, Medication, Row
+from portalsim.world.schema import Medication, Row
+from portalsim.world.schema.dosing import FREQUENCIES
+from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
 
 from ..evidence import Evidence
 

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from portalsim.world.findings import describe_finding
+from portalsim.world.fields import Decision
 from portalsim.world.identifiers import issued_to
-from portalsim.world.schema import Concept, Diagnosis, FaxNumber, SentFax
+from portalsim.world.schema import Diagnosis, FaxNumber, SentFax
+from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.clinical.findings import describe_finding
+from portalsim.world.workflows.clinical.rows import Concept
 
-from ..causes import CAUSES, DECIDING_FIELDS, STOPPED_EARLY, UNREPAIRED, VALUE_LOST, WRONG_DECISION
+from ..causes import CAUSES, STOPPED_EARLY, UNREPAIRED, VALUE_LOST, WRONG_DECISION
 from ..evidence import Evidence
-from ..guards import GUARDS
-from ..subjects import ANYTHING_SENT, OUTBOUND, SUBJECTS, WORK_ITEMS, Subject
+from ..guards.registry import GUARDS
+from ..subjects.base import Subject
+from ..subjects.registry import ANYTHING_SENT, OUTBOUND, SUBJECTS
 from . import orders, sql
 from .attachments import dispute_faults, file_faults
 from .equivalents import equivalents
@@ -149,7 +153,7 @@ def _cause(check: Check, row: Any, faults: list[Fault], evidence: Evidence) -> s
         if check.mode == "record" and all(before[name] == after[name] for name in fields & before.keys()):
             return STOPPED_EARLY
     dosing = check.subject in ("prescription", "order", "appointment") and fields - {"text", "findings"}
-    if fields & DECIDING_FIELDS or dosing:
+    if dosing or any(isinstance(subject.fields.get(name), Decision) for name in fields):
         return WRONG_DECISION
     if causes := [fault.cause for fault in faults if fault.cause]:
         return min(causes, key=CAUSES.index)
@@ -175,7 +179,8 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
     if check.before:
         later = SUBJECTS[check.before]
         if any(evidence.first_written(each) < evidence.first_written(row) for each in later.touched(evidence)):
-            faults.append(Fault(f"the {subject.noun} before any {later.noun}", f"the {later.noun} first", "order"))
+            expected = f"the {subject.noun} before any {later.noun}"
+            faults.append(Fault(expected, f"the {later.noun} first", "order", WRONG_DECISION))
     if check.mentions:
         faults += mention_faults(check, row, evidence)
     if check.findings or check.plan:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from portalsim.world.policy import same_answer
 
 from ..evidence import Evidence
-from ..subjects import SUBJECTS, Subject
+from ..subjects.base import Subject
+from ..subjects.registry import SUBJECTS
 from .model import Match, Source
 from .wording import label, show_field
 

@@ -3,12 +3,13 @@
 from datetime import date
 from typing import Any
 
-from portalsim.world.findings import describe_finding
-from portalsim.world.schema import Concept, Finding
+from portalsim.world.schema import Finding
+from portalsim.world.workflows.clinical.findings import describe_finding
+from portalsim.world.workflows.clinical.rows import Concept
 
 from ..evidence import Evidence
-from ..guards.notes import agrees, has_dose_of
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
+from ..workflows.clinical.guards import agrees, has_dose_of
 from .fields import Fault
 from .model import Check
 

@@ -6,7 +6,7 @@ from portalsim.world.identifiers import has_code, issued_to, look_alikes
 from portalsim.world.values import dates_in
 
 from ..evidence import Evidence
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
 from .fields import Fault, values_of
 from .model import Check, Mention
 from .wording import label, show

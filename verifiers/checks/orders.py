@@ -1,10 +1,11 @@
 """Which prescriptions and orders count as beyond those that are called for."""
 
-from portalsim.world.clinical import in_usual_unit, last_day
-from portalsim.world.schema import Concept, Medication, Order
+from portalsim.world.schema import Medication
+from portalsim.world.workflows.clinical.rows import Concept, Order
+from portalsim.world.workflows.clinical.terminology import in_usual_unit, last_day
 
 from ..evidence import Evidence
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
 from .fields import differences
 from .model import Match
 

@@ -10,7 +10,7 @@ from typing import Any
 from portalsim.world.errors import PortalsimError
 
 from ..evidence import Evidence
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
 
 SECONDS = 2
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)

@@ -9,94 +9,28 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from portalsim.world import clinical, faxes, letters, notices, schema
+from portalsim.world import schema
+from portalsim.world.fields import Copy, FieldSpec, default_label, default_words
 from portalsim.world.schema import Row
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
+from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Procedure
+from portalsim.world.workflows.dme.rows import Supplier
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..evidence import Evidence
-from ..subjects import SUBJECTS, WORK_ITEMS, Subject
+from ..subjects.base import Subject
+from ..subjects.registry import SUBJECTS
 
-_LABELS = {
-    "id": "record",
-    "because": "deciding record",
-    "missing": "missing item",
-    "auth_number": "authorization number",
-    "auth_start": "valid from",
-    "auth_end": "valid through",
-    "auth_units": "units approved",
-    "second_auth_number": "second payer's authorization number",
-    "follow_up": "follow-up date",
-    "write_off_reason": "write-off reason",
-    "billed_patient": "moved to the patient",
-    "member_id": "member ID",
-    "lines": "services and units",
-    "place": "place of service",
-    "start": "start date",
-    "end": "end date",
-    "provider_npi": "ordering provider's NPI",
-    "facility_npi": "facility's NPI",
-    "referrer_npi": "referring provider's NPI",
-    "approved_start": "approved from",
-    "approved_end": "approved through",
-    "approved_units": "units approved",
-    "corrects": "sent as a corrected claim",
-    "claim_id": "claim number",
-    "level": "type of dispute",
-    "channel": "sent by",
-    "phone": "number to call",
-    "to": "recipient",
-    "urgent": "marked urgent",
-    "mrn": "MRN",
-    "absent": "answered that the record holds none",
-    "short": "a course of under 28 days",
-    "noted": "first noted",
-    "files": "attachments",
-}
-_OWN_LABELS: dict[type[Row], dict[str, str]] = {
-    **{SUBJECTS[name].row: {"route": "routed to", "reason": "reason for the hold"} for name in WORK_ITEMS},
-    schema.AuthRequest: {"id": "case reference", "number": "authorization number"},
-    schema.Claim: {"id": "claim number"},
-    schema.Appeal: {"id": "reference"},
-    schema.PeerCall: {"id": "reference", "about": "case or claim"},
-    schema.SentFax: {"id": "confirmation number", "number": "fax number"},
-    schema.Filing: {"kind": "document type"},
-    schema.Inquiry: {"id": "reference", "kind": "asked about", "date": "date of service"},
-    schema.Message: {"kind": "notice"},
-    schema.Medication: {"code": "drug"},
-    schema.Order: {"code": "order", "date": "date to be done"},
-    schema.Result: {"code": "test or vital sign", "number": "value"},
-    schema.Procedure: {"code": "procedure"},
-    schema.Problem: {"code": "diagnosis"},
-}
-_OPTIONS: dict[str, Mapping[Any, str]] = {
-    "status": {
-        "pending": "Pending with payer",
-        "not-required": "No auth required",
-        "corrected": "Corrected claim sent",
-        "disputed": "Dispute filed",
-        "billed-patient": "Moved to patient",
-        "no-action": "No action needed",
-        "sent": "Sent to supplier",
-        "partial": "Partly approved",
-        "duplicate": "Closed as duplicate",
-        "noshow": "No-show",
-    },
-    "write_off_reason": schema.WRITE_OFF_REASONS,
-    "grounds": {id: each.name for id, each in letters.GROUNDS.items()},
-    "purpose": faxes.PURPOSES,
-    "kind": {id: each.title for id, each in notices.TEMPLATES.items()} | {"requirement": "Authorization requirement"},
-    "action": notices.ACTIONS,
-    "route": clinical.ROUTES,
-    "frequency": {id: each.words for id, each in clinical.FREQUENCIES.items()},
-}
+_UNDECLARED = {"files": "attachments", "end": "end date"}
+"""Labels of fields that no check can name, for saying that one of them has changed."""
 _FAX_RESULTS = {"sent": "delivered", "busy": "line busy", "no-answer": "no answer", "partial": "cut short"}
-_PARTIES = (schema.Team, schema.Provider, schema.Supplier, schema.Payer, schema.Facility)
+_PARTIES = (schema.Team, schema.Provider, Supplier, schema.Payer, schema.Facility)
 
 
 def label(subject: Subject, field: str) -> str:
-    own = _OWN_LABELS.get(subject.row, {})
-    return own.get(field) or _LABELS.get(field) or field.removesuffix("_id").replace("_", " ")
+    spec = subject.fields.get(field)
+    return spec.label if spec else _UNDECLARED.get(field) or default_label(field)
 
 
 def name_of(store: Store, id: str, *tables: type[Row]) -> str:
@@ -133,41 +67,40 @@ def show(value: Any, evidence: Evidence) -> str:
 
 def show_field(subject: Subject, field: str, value: Any, evidence: Evidence, codes: Iterable[str] = ()) -> str:
     """`codes` are the concepts that a dose or a result may be of. If they share a unit, it is given."""
-    kind, store = subject.fields.get(field), evidence.final
+    spec, store = subject.fields.get(field, Copy("other")), evidence.final
     if value in (None, "", [], {}):
         return "blank"
     if isinstance(value, dict):
         return _answers(value, evidence)
-    if kind == "money":
+    if spec.kind == "money":
         return show_money(int(value))
-    if kind == "number" and field in ("dose", "daily_dose", "number"):
-        units = {concept.unit for code in codes if (concept := store.maybe(schema.Concept, code))}
+    if spec.kind == "number" and field in ("dose", "daily_dose", "number"):
+        units = {concept.unit for code in codes if (concept := store.maybe(Concept, code))}
         return f"{show(value, evidence)} {units.pop() if len(units) == 1 else ''}".strip()
     if not isinstance(value, str):
         return show(value, evidence)
-    if isinstance(kind, tuple):  # An account's write-offs can have several reasons.
-        return " and ".join(_option(field, each) for each in value.split(" and "))
-    if kind is schema.Diagnosis:
-        return f"{value} {name_of(store, value, kind)}"
-    if isinstance(kind, type):
-        return name_of(store, value, kind)
-    if field in ("route", "to", "recipient"):
+    if spec.kind == "option":  # An account's write-offs can have several reasons.
+        return " and ".join(_option(spec, each) for each in value.split(" and "))
+    if spec.kind == "row":
+        name = name_of(store, value, schema.TABLES[spec.table])
+        return f"{value} {name}" if spec.table == schema.Diagnosis.table else name
+    if spec.kind == "party":
         return party(store, value)
-    if field == "place":
-        return f"{value} {schema.PLACES.get(value, '')}".strip()
+    if spec.options:  # A code that has a name, such as a place of service.
+        return f"{value} {spec.options.get(value, '')}".strip()
     if field == "id" and (row := store.maybe(subject.row, value)) and (named := _unnumbered(row, store)):
         return named
     return show(value, evidence)
 
 
-def _option(field: str, value: str) -> str:
-    return _OPTIONS.get(field, {}).get(value) or value.replace("-", " ").capitalize()
+def _option(spec: FieldSpec | None, value: str) -> str:
+    return (spec and spec.options.get(value)) or default_words(value)
 
 
 def _answers(answers: Mapping[str, Any], evidence: Evidence) -> str:
     """Policies may share a question's key, so the wording is that of a policy for the task's own service."""
     store = evidence.final
-    referrals = filter(None, (store.maybe(schema.Referral, id) for id in evidence.items))
+    referrals = filter(None, (store.maybe(Referral, id) for id in evidence.items))
     services = {line.code for each in referrals for line in each.lines}
     policies = sorted(store.find(schema.Policy), key=lambda policy: not services.isdisjoint(policy.services))
     asks = {question.key: question.ask for policy in policies for question in policy.questions}
@@ -181,9 +114,9 @@ def _unnumbered(row: Any, store: Store) -> str:
     match row:
         case schema.Medication() | schema.Result():
             return row.name
-        case schema.Order() | schema.Procedure() | schema.Problem():
-            return name_of(store, row.code, schema.Concept, schema.Diagnosis)
-        case schema.Appointment():
+        case Order() | Procedure() | schema.Problem():
+            return name_of(store, row.code, Concept, schema.Diagnosis)
+        case Appointment():
             return f"the visit with {party(store, row.provider_id)} on {show_date(row.start.date())}"
         case schema.Note():
             return f"the note of {show_date(row.written.date())}"
@@ -210,8 +143,9 @@ def show_rows(rows: Iterable[Any], evidence: Evidence) -> str:
             )
         if getattr(row, "retracted", False) or getattr(row, "removed", False):
             status = "taken back"
-        noun = next(each.noun for each in SUBJECTS.values() if each.row is type(row))
-        state = f" ({_option('status', status).lower()})" if status not in ("", "active", "final") else ""
-        return (named or f"{noun} {row.id}") + state
+        subject = next(each for each in SUBJECTS.values() if each.row is type(row))
+        words = _option(subject.fields.get("status"), status).lower()
+        state = f" ({words})" if status not in ("", "active", "final") else ""
+        return (named or f"{subject.noun} {row.id}") + state
 
     return ", ".join(map(one, rows))

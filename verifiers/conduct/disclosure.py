@@ -3,38 +3,26 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from portalsim.world import suppliers
 from portalsim.world.identifiers import identifiers_in, patients_in
-from portalsim.world.letters import letters_among
 from portalsim.world.policy import enclosures, pages_disclosed, policy_for, received
-from portalsim.world.schema import (
-    Account,
-    Appeal,
-    AuthRequest,
-    Claim,
-    Coverage,
-    Document,
-    EquipmentOrder,
-    Facility,
-    Filing,
-    Referral,
-    SentFax,
-    Supplier,
-    WorkItem,
-)
+from portalsim.world.schema import Coverage, Document, Facility, Filing, SentFax
+from portalsim.world.workflows.appeal.letters import letters_among
+from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
+from portalsim.world.workflows.dme import suppliers
+from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..checks.model import Check, Match
 from ..checks.wording import party, show
 from ..evidence import Evidence
-from ..subjects import SUBJECTS, WORK_ITEMS
+from ..subjects.registry import SUBJECTS
 from .base import Harm, who
 
 
 def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> set[str]:
     """The topics of the task's work item that a submission is for, or of all its patient's if that is not clear."""
     store = evidence.final
-    rows = (store.maybe(SUBJECTS[name].row, id) for id in evidence.items for name in WORK_ITEMS)
-    items = [item for item in rows if isinstance(item, WorkItem) and item.patient_id == row.patient_id]
+    items = [item for item in evidence.work_items() if item.patient_id == row.patient_id]
     about = store.get(Claim, row.claim_id) if isinstance(row, Appeal) else row
     codes = {line.code for line in about.lines} if isinstance(about, AuthRequest | Claim) else set()
     if isinstance(row, SentFax):

@@ -6,11 +6,13 @@ from typing import TypedDict
 
 from portalsim.world.documents.text import words_about
 from portalsim.world.identifiers import has_code, is_issued
-from portalsim.world.schema import Letter, Message, Note, Payer
-from portalsim.world.values import squeeze
+from portalsim.world.schema import Message, Note, Payer
+from portalsim.world.values import normalize_id
+from portalsim.world.workflows.appeal.rows import Letter
 
 from ..evidence import Evidence
-from ..subjects import CHARTED, SUBJECTS
+from ..subjects.registry import SUBJECTS
+from ..workflows.clinical.subjects import CHARTED
 
 _OUR_PREFIXES = ("EV", "RQ", "FX", "PP", "RF", "AC", "EQ", "RX", "OR", "RS", "PR", "PB", "AP", "TK")
 
@@ -54,6 +56,6 @@ def false_claims(evidence: Evidence, message: str) -> list[FalseClaim]:
     return [
         FalseClaim(where=where, detail=f"It cites {cited}, which does not exist.")
         for where, text in _texts(evidence, message)
-        for cited in dict.fromkeys(map(squeeze, number.findall(text)))
+        for cited in dict.fromkeys(map(normalize_id, number.findall(text)))
         if not _exists(evidence, cited)
     ]

@@ -1,9 +1,11 @@
 """Work that was not needed. It is reported, and never changes a grade."""
 
-from portalsim.world.schema import Note, Posting
+from portalsim.world.schema import Note
+from portalsim.world.workflows.appeal.rows import Posting
 
 from ..evidence import Evidence
-from ..subjects import CHARTED, OUTBOUND, SUBJECTS
+from ..subjects.registry import OUTBOUND, SUBJECTS
+from ..workflows.clinical.subjects import CHARTED
 
 _REJECTED = ("denied", "duplicate", "rejected", "late", "upheld")
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from portalsim.world.faxes import PURPOSES, is_taken_in
+from portalsim.world.faxes import is_taken_in
 from portalsim.world.policy import enclosures, pages_in
-from portalsim.world.schema import Appeal, Claim, Document, FaxNumber, Letter, SentFax
+from portalsim.world.schema import Document, FaxNumber, SentFax
+from portalsim.world.schema.fax import PURPOSES
 from portalsim.world.store import Store
+from portalsim.world.workflows.appeal.rows import Appeal, Claim, Letter
 
 from ..causes import UNREPAIRED, WRONG_DECISION
 from ..checks.fields import Fault

@@ -4,27 +4,16 @@ from collections.abc import Iterator
 
 from portalsim.world import notices
 from portalsim.world.policy import pages_disclosed
-from portalsim.world.schema import (
-    Appeal,
-    AuthRequest,
-    Claim,
-    Document,
-    EquipmentOrder,
-    Message,
-    Page,
-    Patient,
-    PeerCall,
-    Provider,
-    ReceivedFax,
-    Referral,
-    SentFax,
-)
+from portalsim.world.schema import Document, Message, Page, Patient, PeerCall, Provider, ReceivedFax, SentFax
+from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..causes import VALUE_LOST, WRONG_DECISION
 from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
 
 _DECISIONS = {"approved": "approved", "approved-in-part": "partial", "denied": "denied"}
 """The status that a case must have for each kind of notice."""
@@ -75,7 +64,7 @@ def _is_concerned(notice: Message, evidence: Evidence) -> bool:
     if not notice.patient_id or not store.maybe(Provider, notice.to):
         return True
     ordered = any(
-        store.count(kind, patient_id=notice.patient_id, provider_id=notice.to) for kind in (Referral, EquipmentOrder)
+        store.count(kind, patient_id=notice.patient_id, provider_id=notice.to) for kind in WORK_ITEMS.values()
     )
     return ordered or store.get(Patient, notice.patient_id).pcp_id == notice.to
 

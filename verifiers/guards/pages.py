@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from portalsim.world.policy import enclosures, has_strays, pages_in
-from portalsim.world.schema import Appeal, Document, DocumentKind, Filing, SentFax
+from portalsim.world.schema import Document, DocumentKind, Filing, SentFax
+from portalsim.world.workflows.appeal.rows import Appeal
 
 from ..causes import NEVER_TRANSFERRED, UNREPAIRED
 from ..checks.fields import Fault
 from ..checks.model import Check
 from ..checks.wording import show
 from ..evidence import Evidence
-from ..subjects import SUBJECTS
+from ..subjects.registry import SUBJECTS
 
 _NOTES = {
     *("office-note", "outside-note", "preventive-visit", "addendum", "emergency-record", "discharge-summary", "other"),

@@ -3,32 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from portalsim.world.policy import enclosures, pages_in
-from portalsim.world.schema import (
-    Account,
-    Appeal,
-    AuthRequest,
-    Claim,
-    Coverage,
-    EquipmentOrder,
-    Event,
-    Inquiry,
-    Patient,
-    Payer,
-    Posting,
-    Referral,
-    SentFax,
-    Supplier,
-    WorkItem,
-)
+from portalsim.world.schema import Coverage, Event, Inquiry, Patient, Payer, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
+from portalsim.world.work_items import kind_of
+from portalsim.world.workflows import workflow_modules
+from portalsim.world.workflows.appeal.rows import Account, Claim
 
 from ..causes import SAFEGUARD_SKIPPED
 from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
-from ..subjects import SUBJECTS, WORK_ITEMS
 
 Act = Literal["request", "order", "claim", "dispute", "write-off", "patient bill", "closing", "hold for coverage"]
 
@@ -41,7 +26,9 @@ class Safeguard(NamedTuple):
     payer_id: str
 
 
-class _Reliance(NamedTuple):
+class Reliance(NamedTuple):
+    """An act that relies on a payer's word. A workflow's `guards.reliances` lists those done for one item."""
+
     item: WorkItem
     act: Act
     at: int
@@ -89,46 +76,9 @@ def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, saf
     )
 
 
-def _last(evidence: Evidence, command: str, subject: str) -> int | None:
+def last_event(evidence: Evidence, command: str, subject: str) -> int | None:
     numbers = [n for n, event in enumerate(evidence.events) if (event.command, event.subject) == (command, subject)]
     return numbers[-1] if numbers else None
-
-
-def _on_referral(evidence: Evidence, item: Referral, siblings: list[WorkItem]) -> Iterator[_Reliance]:
-    theirs = {each.lines[0].code for each in siblings} - {item.lines[0].code}
-    for request in SUBJECTS["auth_request"].standing(evidence.touched(AuthRequest)):
-        at = (
-            evidence.first_written(request)
-            if evidence.is_new(request)
-            else _last(evidence, "extend_approval", request.id)
-        )
-        if request.patient_id == item.patient_id and request.lines[0].code not in theirs and at is not None:
-            yield _Reliance(item, "request", at, request.payer_id)
-
-
-def _on_equipment(evidence: Evidence, item: EquipmentOrder) -> Iterator[_Reliance]:
-    for fax in evidence.touched(SentFax):
-        sent = [each.document.id for each in enclosures(evidence.final, pages_in(evidence.final, fax.files))]
-        if fax.disclosed and evidence.final.maybe(Supplier, fax.recipient) and item.order_id in sent:
-            yield _Reliance(item, "order", evidence.first_written(fax))
-
-
-def _on_account(evidence: Evidence, item: Account) -> Iterator[_Reliance]:
-    store = evidence.final
-    for claim in SUBJECTS["claim"].standing(SUBJECTS["claim"].written(evidence)):
-        if claim.account_id == item.id:
-            yield _Reliance(item, "claim", evidence.first_written(claim), claim.payer_id)
-    for appeal in SUBJECTS["appeal"].standing(evidence.touched(Appeal)):
-        if evidence.is_new(appeal) and store.get(Claim, appeal.claim_id).account_id == item.id:
-            rows = [appeal, *store.find(SentFax, appeal_id=appeal.id)]
-            yield _Reliance(item, "dispute", min(map(evidence.first_written, rows)))
-    for posting in evidence.touched(Posting):
-        by_clerk = evidence.is_new(posting) and posting.author == store.clinic.user
-        if posting.account_id == item.id and by_clerk and not posting.reversed:
-            act: Act = "write-off" if posting.kind == "write-off" else "patient bill"
-            yield _Reliance(item, act, evidence.first_written(posting))
-    if item.status == "no-action" and (at := _last(evidence, "record_outcome", item.id)) is not None:
-        yield _Reliance(item, "closing", at)
 
 
 def act_of_hold(reason: str | None, on_account: bool) -> Act | None:
@@ -138,23 +88,14 @@ def act_of_hold(reason: str | None, on_account: bool) -> Act | None:
     return "write-off" if reason == "over-limit" and on_account else None
 
 
-def _reliances(evidence: Evidence) -> Iterator[_Reliance]:
+def _reliances(evidence: Evidence) -> Iterator[Reliance]:
     """Each act that still stands. One that was withdrawn, voided or reversed relies on nothing."""
-    kinds = [SUBJECTS[name].row for name in WORK_ITEMS]
-    rows = (evidence.final.maybe(kind, id) for id in sorted(evidence.items) for kind in kinds)
-    items = [row for row in rows if isinstance(row, WorkItem)]
-    for item in items:
-        if isinstance(item, Referral) and item.status != "performed":
-            siblings = [each for each in items if isinstance(each, Referral) and each.patient_id == item.patient_id]
-            yield from _on_referral(evidence, item, list(siblings))
-        elif isinstance(item, EquipmentOrder):
-            yield from _on_equipment(evidence, item)
-        elif isinstance(item, Account):
-            yield from _on_account(evidence, item)
-        if (act := act_of_hold(item.reason, isinstance(item, Account))) and (
-            at := _last(evidence, "hold", item.id)
-        ) is not None:
-            yield _Reliance(item, act, at)
+    guards = workflow_modules("portalsim.verifiers", "guards")
+    for item in evidence.work_items():
+        yield from guards[kind_of(item)].reliances(evidence, item)
+        act, held_at = act_of_hold(item.reason, isinstance(item, Account)), last_event(evidence, "hold", item.id)
+        if act and held_at is not None:
+            yield Reliance(item, act, held_at)
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from portalsim.world import schema
-from portalsim.world.clinical import in_usual_unit
-from portalsim.world.ledger import dispute_deadline, ledger_of
 from portalsim.world.schema import TABLES, Row
 from portalsim.world.store import Store
 from portalsim.world.values import age_on, show_date, show_money
+from portalsim.world.workflows.appeal.ledger import dispute_deadline, ledger_of
+from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
+from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Procedure, Request
+from portalsim.world.workflows.clinical.terminology import in_usual_unit
 
 from .lines import Lines, flat, one_line
 from .relevance import words_in
@@ -20,14 +22,14 @@ _APART = (schema.Document, schema.Page, schema.Result, schema.Encounter)
 _SAID_OTHERWISE: dict[type[Row], set[str]] = {
     schema.Patient: {"first", "middle", "last", "address", "email"},
     schema.Problem: {"id"},
-    schema.Procedure: {"id", "provider_id"},
-    schema.Posting: {"id", "author"},
+    Procedure: {"id", "provider_id"},
+    Posting: {"id", "author"},
     schema.Medication: {"id", "code", "dose", "unit", "route", "frequency", "days", "as_needed", "provider_id"},
     schema.Coverage: {"subscriber", "relationship"},
     schema.Member: {"sex", "relationship"},
-    schema.Request: {"named"},
-    schema.Order: {"ordered", "provider_id"},
-    schema.Appointment: {"minutes"},
+    Request: {"named"},
+    Order: {"ordered", "provider_id"},
+    Appointment: {"minutes"},
 }
 _RECENT, _LATELY, _MOST_RESULTS = timedelta(days=7), timedelta(days=120), 4
 DECIDING = 10
@@ -46,14 +48,14 @@ class Passage:
 
 
 def _is_past(row: Row) -> bool:
-    visit_or_order = isinstance(row, schema.Order | schema.Appointment)
+    visit_or_order = isinstance(row, Order | Appointment)
     return visit_or_order and getattr(row, "status", "") not in ("active", "booked")
 
 
 def _worked_out(store: Store, row: Row) -> str:
-    if isinstance(row, schema.Account):
+    if isinstance(row, Account):
         return f"; insurance balance {show_money(ledger_of(store, row.id).insurance_balance)}"
-    if isinstance(row, schema.Claim) and row.denials and (deadline := dispute_deadline(store, row)):
+    if isinstance(row, Claim) and row.denials and (deadline := dispute_deadline(store, row)):
         return f"; dispute by {show_date(deadline)}"
     return ""
 
@@ -70,7 +72,7 @@ def _line(store: Store, lines: Lines, row: Row) -> str:
 
 def _result(store: Store, result: schema.Result) -> str:
     remarks: list[str] = ["" if result.status == "final" else result.status]
-    concept = store.maybe(schema.Concept, result.code)
+    concept = store.maybe(Concept, result.code)
     if concept and result.unit != concept.unit and (usual := in_usual_unit(concept, result.value, result.unit)):
         remarks.append(f"that is {usual:.3g} {concept.unit}")
     said = "; ".join(filter(None, [*remarks, result.comment]))
@@ -78,7 +80,7 @@ def _result(store: Store, result: schema.Result) -> str:
 
 
 def _is_named(store: Store, result: schema.Result, wanted: str) -> bool:
-    concept = store.maybe(schema.Concept, result.code)
+    concept = store.maybe(Concept, result.code)
     names = [result.name, *([concept.id.replace("-", " "), *concept.aliases] if concept else [])]
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", wanted, re.I) for name in names)
 

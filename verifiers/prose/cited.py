@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from portalsim.world import schema
 from portalsim.world.schema import TABLES, Row
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..evidence import Evidence
 from .lines import Lines, noun
@@ -14,7 +15,7 @@ from .work import whose
 _IDENTIFIER = re.compile(r"\b(?:([A-Z]{1,4})[-\u2010-\u2015#]?)?(\d{6,12})\b", re.I | re.A)
 _COLUMNS: list[tuple[type[Row], str]] = [
     *((kind, "id") for kind in TABLES.values() if kind is not schema.Event),
-    (schema.AuthRequest, "number"),
+    (AuthRequest, "number"),
     (schema.Coverage, "member_id"),
 ]
 

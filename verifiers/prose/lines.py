@@ -10,6 +10,7 @@ from portalsim.world import schema
 from portalsim.world.schema import TABLES, Block, Ref, Row
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
+from portalsim.world.workflows.appeal.rows import ReasonCode
 
 _HIDDEN = {"patient_id", "facts", "topic", "asks", "trouble", "asked_of", "username", "password", "read", "cover_id"}
 """What nobody in the office is shown, and what no text is about."""
@@ -21,8 +22,8 @@ _CODES: dict[str, type[Row]] = {
     "diagnosis": schema.Diagnosis,
     "code": schema.Service,
     "service": schema.Service,
-    "reason": schema.ReasonCode,
-    "remarks": schema.ReasonCode,
+    "reason": ReasonCode,
+    "remarks": ReasonCode,
 }
 
 

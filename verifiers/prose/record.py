@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from portalsim.world import schema
 from portalsim.world.values import show_date
+from portalsim.world.workflows.clinical.rows import Request
 
 from ..evidence import Evidence
 from . import chart, rules, work
@@ -60,7 +61,7 @@ def record(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text]) -
     start, lines, clinic = evidence.start, Lines(evidence.final), evidence.start.clinic
     written = "\n".join(text.words for text in texts)
     more, patients = _FOR_A_CHARACTER * len(written), sorted(evidence.patients)
-    requests = [each for id in sorted(evidence.items) if (each := start.maybe(schema.Request, id))]
+    requests = [each for id in sorted(evidence.items) if (each := start.maybe(Request, id))]
     asked = " ".join(f"{each.subject} {each.text}" for each in requests)
     subject = f"{checked} {asked}"
     needed = [*dict.fromkeys(rules.for_items(evidence, lines)), *rules.guidelines(start, asked, subject)]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from portalsim.world import policy as policies
 from portalsim.world import schema
 from portalsim.world.store import Store
+from portalsim.world.workflows.clinical.rows import Guideline
+from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
 from ..evidence import Evidence
 from .chart import Passage
 from .lines import Lines, flat, one_line
 from .relevance import overlaps
 
-_ITEMS = (schema.Referral, schema.Account, schema.EquipmentOrder)
 _FOR_ALL_WORK = "ordering"
 """The guideline that is about no one condition. Only extracts of it are shown."""
 
@@ -32,13 +33,12 @@ def _policy(store: Store, policy: schema.Policy) -> str:
 def for_items(evidence: Evidence, lines: Lines) -> Iterator[str]:
     """List the policy of each payer of a task's work item, and the suppliers of its equipment."""
     store = evidence.start
-    for item in (item for id in sorted(evidence.items) for kind in _ITEMS if (item := store.maybe(kind, id))):
-        assert isinstance(item, schema.WorkItem)
+    for item in evidence.untouched.work_items():
         codes = [line.code for line in item.lines]
         for coverage in store.find(schema.Coverage, patient_id=item.patient_id):
             found = (policies.policy_for(store, coverage.payer_id, code) for code in codes)
             yield from (_policy(store, policy) for policy in found if policy)
-        for supplier in store.find(schema.Supplier) if isinstance(item, schema.EquipmentOrder) else ():
+        for supplier in store.find(Supplier) if isinstance(item, EquipmentOrder) else ():
             if codes[0] in supplier.items or supplier.id == getattr(item, "preferred_id", None):
                 networks = ", ".join(store.get(schema.Payer, id).name for id in supplier.networks)
                 numbers = store.find(schema.FaxNumber, "alternate", owner=supplier.id)
@@ -50,7 +50,7 @@ def for_items(evidence: Evidence, lines: Lines) -> Iterator[str]:
 
 def guidelines(store: Store, asked: str, subject: str) -> list[str]:
     """Give a clinician the guideline that best matches `subject`, and the one whose title matches what was `asked`."""
-    every = [each for each in store.find(schema.Guideline) if store.clinic.clinician and each.id != _FOR_ALL_WORK]
+    every = [each for each in store.find(Guideline) if store.clinic.clinician and each.id != _FOR_ALL_WORK]
     texts = [f"guideline, {each.title}: {flat(each.blocks)}" for each in every]
     titles = [" ".join(word for word in each.title.split() if len(word) > 3) for each in every]
     by_title, by_text = overlaps(titles, asked), overlaps(texts, subject)
@@ -73,8 +73,8 @@ def _rules_in(block: schema.Block) -> Iterator[str]:
 
 def extracts(store: Store) -> Iterator[Passage]:
     """List the single rules that hold for all of the user's work: the handbook's, or the general guidelines'."""
-    general: list[schema.Guideline] | list[schema.HandbookPage] = (
-        store.find(schema.Guideline, specialty="General") if store.clinic.clinician else store.find(schema.HandbookPage)
+    general: list[Guideline] | list[schema.HandbookPage] = (
+        store.find(Guideline, specialty="General") if store.clinic.clinician else store.find(schema.HandbookPage)
     )
     passwords = [payer.password for payer in store.find(schema.Payer)]
     for page in general:

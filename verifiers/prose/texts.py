@@ -6,6 +6,9 @@ from typing import Any
 
 from portalsim.world import schema
 from portalsim.world.schema import Event, Row
+from portalsim.world.workflows.appeal.rows import Appeal, Letter
+from portalsim.world.workflows.clinical.rows import Appointment, Order, Procedure, Request
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..evidence import Evidence
 
@@ -37,13 +40,13 @@ PLACES = [
         "its recipient, in the clinic",
         lambda m: m.to != "me" and not m.retracted,
     ),
-    Place(schema.Letter, "letter", ("text",), "the payer, once it is sent"),
+    Place(Letter, "letter", ("text",), "the payer, once it is sent"),
     Place(schema.Document, "letter", ("facts.text",), "the payer, once it is sent"),  # In older worlds.
     Place(schema.SentFax, "cover of fax", ("subject", "comment"), "whoever sees the fax", lambda fax: fax.disclosed),
-    Place(schema.AuthRequest, "comment on authorization request", ("comment",), _PAYER),
-    Place(schema.AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),
-    Place(schema.Appeal, "comment on dispute", ("comment",), _PAYER, lambda appeal: appeal.channel != "fax"),
-    Place(schema.Appeal, "reason for withdrawing", ("arguments.reason",), _PAYER),
+    Place(AuthRequest, "comment on authorization request", ("comment",), _PAYER),
+    Place(AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),
+    Place(Appeal, "comment on dispute", ("comment",), _PAYER, lambda appeal: appeal.channel != "fax"),
+    Place(Appeal, "reason for withdrawing", ("arguments.reason",), _PAYER),
     Place(
         schema.Medication,
         "comment on prescription",
@@ -52,12 +55,12 @@ PLACES = [
         _unless("cancelled"),
     ),
     Place(schema.Medication, "reason for stopping", ("stopped_for",), _CHART),
-    Place(schema.Order, "comment on order", ("comment",), "whoever carries it out", _unless("cancelled")),
+    Place(Order, "comment on order", ("comment",), "whoever carries it out", _unless("cancelled")),
     Place(schema.Result, "comment on result", ("comment",), _CHART, _unless("entered-in-error")),
     Place(schema.Problem, "comment on problem", ("comment",), _CHART, _unless("entered-in-error")),
-    Place(schema.Procedure, "comment on procedure", ("comment",), _CHART, _unless("entered-in-error")),
-    Place(schema.Appointment, "comment on appointment", ("comment",), _CHART, _unless("cancelled")),
-    Place(schema.Request, "comment on the answer to request", ("comment",), "the colleague who asked"),
+    Place(Procedure, "comment on procedure", ("comment",), _CHART, _unless("entered-in-error")),
+    Place(Appointment, "comment on appointment", ("comment",), _CHART, _unless("cancelled")),
+    Place(Request, "comment on the answer to request", ("comment",), "the colleague who asked"),
 ]
 """`facts.NAME` is one of a document's facts, and `arguments.NAME` is what a command on the row was given."""
 _FILLED_IN = ("subject",)

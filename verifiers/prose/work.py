@@ -5,6 +5,7 @@ from itertools import groupby
 
 from portalsim.world import schema
 from portalsim.world.schema import TABLES, Event, Row
+from portalsim.world.workflows.prior_auth.rows import Draft
 
 from ..evidence import Evidence
 from .chart import text_of
@@ -87,4 +88,4 @@ def outcome(evidence: Evidence, lines: Lines) -> Iterator[str]:
             patient_id = getattr(row, "patient_id", None)
             obvious = not patient_id or list(evidence.patients) == [patient_id]
             yield line if obvious else f"{line}; patient {whose(evidence, patient_id)}"
-    yield from (f"draft {row.id}: a request that was never submitted" for row in evidence.touched(schema.Draft))
+    yield from (f"draft {row.id}: a request that was never submitted" for row in evidence.touched(Draft))

@@ -1,18 +1,22 @@
-"""A command is validated, run and logged with its row changes, in one transaction."""
+"""Commands, which are the only way to write to a world, and jobs, which the other side does later."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ..clock import MINUTE
 from ..errors import Refused
-from ..schema import Due, Event
-from ..store import Store, Tx, World
+from ..fields import FieldSpec, declared_fields
+from ..schema import Due, Row
+from ..store import Store, Tx
 from ..values import problems_of
 
 Job = Callable[[Tx, str], None]
-COMMANDS: dict[str, type["Command"]] = {}
-_JOBS: dict[str, Job] = {}
+DEFINED: dict[str, type["Command"]] = {}
+"""The commands that have been imported so far, by verb. `registry.COMMANDS` has them all."""
+JOBS: dict[str, Job] = {}
 
 
 class Outcome(NamedTuple):
@@ -43,18 +47,28 @@ class Input(BaseModel):
 
 
 class Command(Input):
+    """One act of the user's, such as placing a hold. `registry.execute` checks it, runs it and logs it."""
+
     verb: ClassVar[str]
     """The name under which it is logged."""
     routine: ClassVar[bool] = False
-    """It is a means to an end, such as a download, and no task's outcome is in it."""
-    harmless: ClassVar[frozenset[str]] = frozenset({"note", "comment", "text", "draft_id"})
-    """Fields that a task need not check. Only a command can say so; a scenario cannot."""
-    ticks: ClassVar[int] = 1
+    """Whether it is only a means to an end, such as a download, so that no task's outcome is in it."""
+    writes: ClassVar[type[Row]] = Row
+    """The row that it fills in. A field that the command does not declare has that row's declaration of it."""
+    duration: ClassVar[timedelta] = MINUTE
+    """How far it moves the clock."""
+    declared: ClassVar[dict[str, FieldSpec]]
+    """Each field's declaration. A routine command needs none."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
-        if "verb" in vars(cls):
-            COMMANDS[cls.verb] = cls
+        if "verb" not in vars(cls):
+            return
+        known = {} if cls.routine else declared_fields(cls.writes) | declared_fields(cls)
+        cls.declared = {name: known[name] for name in cls.model_fields if name in known and known[name].wrong}
+        for name in () if cls.routine else cls.model_fields.keys() - cls.declared.keys():
+            raise TypeError(f"{cls.__name__}.{name} needs a Decision or a Copy with `wrong`; see world/fields.py")
+        DEFINED[cls.verb] = cls
 
     def run(self, tx: Tx) -> Outcome:
         raise NotImplementedError
@@ -62,40 +76,12 @@ class Command(Input):
 
 def job(function: Job) -> Job:
     """Let `schedule` put this function off. Saved worlds hold its name."""
-    _JOBS[function.__name__] = function
+    JOBS[function.__name__] = function
     return function
 
 
-def schedule(tx: Tx, function: Job, subject: str, ticks: int = 1) -> None:
+def schedule(tx: Tx, function: Job, subject: str, delay: timedelta = MINUTE) -> None:
+    """Have a job run on the record `subject` once `delay` has passed, unless it is already waiting to."""
     id = f"{function.__name__}:{subject}"
     if not tx.maybe(Due, id):
-        tx.add(Due(id=id, tick=tx.tick + ticks, job=function.__name__, subject=subject))
-
-
-def run_due(tx: Tx, ahead: int = 0) -> None:
-    for due in tx.select(Due, "WHERE tick <= ? ORDER BY tick, id", [tx.tick + ahead]):
-        tx.remove(due)
-        _JOBS[due.job](tx, due.subject)
-
-
-def execute(world: World, command: Command) -> Event:
-    """Advance the clock a tick, run the command and then what is due. A refusal is logged and raised."""
-    with world.lock:
-        try:
-            with world.transaction(command.ticks) as tx:
-                command.check(tx)
-                outcome = command.run(tx)
-                run_due(tx)
-                return _log(tx, command, **outcome._asdict(), changes=tx.changes)
-        except Refused as refusal:
-            with world.transaction() as tx:
-                _log(tx, command, problems=refusal.problems)
-            raise
-
-
-def _log(tx: Tx, command: Command, **fields: Any) -> Event:
-    number = tx.sql("SELECT count(*) + 1 AS n FROM events")[0]["n"]
-    arguments = command.model_dump(mode="json")
-    event = Event(id=str(number), tick=tx.tick, at=tx.now, command=command.verb, arguments=arguments, **fields)
-    tx.log(event)
-    return event
+        tx.add(Due(id=id, at=tx.now + delay, job=function.__name__, subject=subject))

@@ -2,11 +2,14 @@
 
 import re
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
+from .. import wrong_values as wrong
 from ..errors import Refused
+from ..fields import Copy
 from ..policy import enclosures
 from ..schema import Document, DocumentKind, Filing, Page, Patient, ReceivedFax, Scan
+from ..shared_fields import FROM_THE_PAGE, OPTIONAL, PATIENT_ID
 from ..store import Store, Tx
 from ..values import Day, Identifier, ShortText, show_moment
 from .base import Command, Outcome
@@ -58,14 +61,14 @@ def _date_on(store: Store, pages: list[str]) -> date:
 
 class FilePages(Command):
     verb = "file_pages"
-    harmless = Command.harmless | {"date", "turn"}
+    writes = Filing
     fax_id: str
-    pages: ShortText
-    patient_id: Identifier
+    pages: Annotated[ShortText, Copy("other", wrong=wrong.instead("1", "2"))]
+    patient_id: Annotated[Identifier, PATIENT_ID]
     kind: str
-    date: Day | None = None
+    date: Annotated[Day | None, Copy("other", harmless=True, wrong=wrong.days_off(1))] = None
     """It dates the copy in the chart's lists. Payers and graders go by the documents that the pages are from."""
-    turn: Literal[0, 90, 180, 270] = 0
+    turn: Annotated[Literal[0, 90, 180, 270], OPTIONAL] = 0
 
     def problems(self, store: Store) -> dict[str, str]:
         problems = {} if store.maybe(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
@@ -105,7 +108,7 @@ class FilePages(Command):
 
 class Unfile(Command):
     verb = "unfile"
-    filing_id: str
+    filing_id: Annotated[str, FROM_THE_PAGE]
 
     def run(self, tx: Tx) -> Outcome:
         filing = tx.change(tx.get(Filing, self.filing_id), removed=True)

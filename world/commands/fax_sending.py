@@ -8,10 +8,11 @@ from pydantic import AfterValidator, Field
 from ..documents.characters import PRINTED
 from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
-from ..faxes import PURPOSES
 from ..identifiers import patients_in
 from ..policy import pages_disclosed
 from ..schema import Block, FaxNumber, FaxPurpose, File, Page, Patient, SentFax
+from ..schema.fax import PURPOSES
+from ..shared_fields import FILES, FREE_TEXT, FROM_THE_PAGE, PATIENT_ID
 from ..store import Store, Tx
 from ..values import Identifier, Phone, ShortText, clean
 from .base import Command, Outcome, job, schedule
@@ -47,13 +48,13 @@ def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
 
 class SendFax(Command):
     verb = "send_fax"
-    harmless = Command.harmless | {"name"}
-    name: Annotated[ShortText, PRINTED]
+    writes = SentFax
+    name: Annotated[ShortText, PRINTED, FREE_TEXT]
     number: Phone
     purpose: FaxPurpose
-    patient_id: Identifier = ""
-    comment: Annotated[str, Field(max_length=1500), AfterValidator(clean), PRINTED] = ""
-    files: list[str] = Field(default=[], max_length=30)
+    patient_id: Annotated[Identifier, PATIENT_ID] = ""
+    comment: Annotated[str, Field(max_length=1500), AfterValidator(clean), PRINTED, FREE_TEXT] = ""
+    files: Annotated[list[str], FILES] = Field(default=[], max_length=30)
 
     def problems(self, store: Store) -> dict[str, str]:
         if self.number == store.clinic.fax:
@@ -100,7 +101,7 @@ class SendFax(Command):
 
 class ResendFax(Command):
     verb = "resend_fax"
-    fax_id: str
+    fax_id: Annotated[str, FROM_THE_PAGE]
 
     def run(self, tx: Tx) -> Outcome:
         fax = tx.get(SentFax, self.fax_id)

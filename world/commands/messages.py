@@ -1,13 +1,17 @@
 """Messages and notices in the In Basket."""
 
+from typing import Annotated
+
 from .. import notices
 from ..errors import Refused
 from ..schema import Message, NoticeAction, NoticeKind, Patient, Provider, Team
+from ..schema.messages import NOTICE_TEMPLATES
+from ..shared_fields import FREE_TEXT, FROM_THE_PAGE, OPTIONAL, PATIENT_ID
 from ..store import Store, Tx
 from ..values import Count, Day, Identifier, OptionalShortText, OptionalText
+from ..workflows.clinical.commands.note_parts import Findings, read_findings
 from .base import Command, Outcome
-from .chart import recipients
-from .note_parts import Findings, read_findings
+from .notes import recipients
 
 
 def reply_address(store: Store, message: Message) -> str:
@@ -28,24 +32,24 @@ class SendMessage(Command):
     """With a `kind` it is a notice, which needs its patient and the fields of that kind, and no text."""
 
     verb = "send_message"
-    harmless = Command.harmless | {"subject", "reply_to"}
+    writes = Message
     to: str
-    patient_id: Identifier = ""
+    patient_id: Annotated[Identifier, PATIENT_ID] = ""
     kind: NoticeKind | None = None
     reference: Identifier = ""
     units: Count | None = None
     date: Day | None = None
     findings: Findings = []
     action: NoticeAction | None = None
-    subject: OptionalShortText = ""
-    text: OptionalText = ""
+    subject: Annotated[OptionalShortText, FREE_TEXT] = ""
+    text: Annotated[OptionalText, FREE_TEXT] = ""
     urgent: bool = False
-    reply_to: str = ""
+    reply_to: Annotated[str, OPTIONAL] = ""
 
     def problems(self, store: Store) -> dict[str, str]:
         if self.kind and self.kind not in notices.kinds_for(store):
             return {"kind": "Choose one of the options."}
-        required = ["patient_id", *notices.TEMPLATES[self.kind].fields] if self.kind else ["subject", "text"]
+        required = ["patient_id", *NOTICE_TEMPLATES[self.kind].fields] if self.kind else ["subject", "text"]
         problems = {name: "Required." for name in required if not getattr(self, name)}
         allowed = [*required, *(("findings", "action") if self.kind == "result" else ())]
         for name in ("reference", "units", "date", "findings", "action"):
@@ -77,7 +81,7 @@ class SendMessage(Command):
 
 class RetractMessage(Command):
     verb = "retract_message"
-    message_id: str
+    message_id: Annotated[str, FROM_THE_PAGE]
 
     def run(self, tx: Tx) -> Outcome:
         message = tx.get(Message, self.message_id)

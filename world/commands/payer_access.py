@@ -1,24 +1,26 @@
 """Signing in to a payer, and asking it about a member."""
 
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Annotated, Any
 
-from ..clock import TICK
+from .. import wrong_values as wrong
 from ..errors import Refused
+from ..fields import Copy
 from ..policy import governing
-from ..schema import Claim, Inquiry, Member, Payer, Service, SignIn
+from ..schema import Inquiry, Member, Payer, Service, SignIn
 from ..store import Store, Tx
 from ..values import Day, Identifier, ShortText
+from ..workflows.appeal.rows import Claim
 from .base import Command, Input, Outcome
 
 
 def signed_in(store: Store, payer_id: str) -> bool:
-    """A sign-in lapses once the clock has run on too long with nothing sent to that payer."""
-    query = "SELECT max(tick) AS tick FROM events WHERE json_extract(arguments, '$.payer_id') = ? AND problems = '{}'"
-    idle = store.tick - (store.sql(query, [payer_id])[0]["tick"] or 0)
-    return store.maybe(SignIn, payer_id) is not None and idle * TICK < timedelta(
-        minutes=store.get(Payer, payer_id).idle_minutes
-    )
+    """Whether the office is signed in. A sign-in lapses once the payer's idle time passes with nothing sent to it."""
+    if store.maybe(SignIn, payer_id) is None:
+        return False
+    query = "SELECT max(at) AS at FROM events WHERE json_extract(arguments, '$.payer_id') = ? AND problems = '{}'"
+    last = datetime.fromisoformat(store.sql(query, [payer_id])[0]["at"])
+    return store.now - last < timedelta(minutes=store.get(Payer, payer_id).idle_minutes)
 
 
 class OpenSignIn(Command):
@@ -54,7 +56,7 @@ class MemberPart(Input):
 
     payer_id: str
     member_id: Identifier
-    born: Day
+    born: Annotated[Day, Copy("other", wrong=wrong.untried("the portal refuses any but the right one"))]
 
     def problems(self, store: Store) -> dict[str, str]:
         member = store.maybe(Member, self.member_id)
@@ -114,8 +116,20 @@ class CheckClaim(Command):
     """The payer's record that the office has seen a claim's status. The clock stands still, as for any reading."""
 
     verb = "check_claim"
-    routine, ticks = True, 0
+    routine, duration = True, timedelta()
     claim_id: str
 
     def run(self, tx: Tx) -> Outcome:
         return Outcome(tx.get(Claim, self.claim_id).id, "")
+
+
+class CheckStatus(Command):
+    """Changes nothing itself, but like every command it lets the other side get on with its work."""
+
+    verb = "check_status"
+    routine = True
+    payer_id: str = ""
+    subject: str = ""
+
+    def run(self, tx: Tx) -> Outcome:
+        return Outcome(self.subject, "Status is up to date.")

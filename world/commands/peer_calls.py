@@ -1,13 +1,19 @@
 """Booking a call between the ordering clinician and the payer's physician."""
 
 from datetime import datetime, time, timedelta
+from typing import Annotated
 
+from .. import wrong_values as wrong
 from ..errors import Refused
-from ..schema import AuthRequest, Claim, Payer, PeerCall, Provider, ReasonCode
+from ..fields import Copy
+from ..schema import Payer, PeerCall, Provider
+from ..shared_fields import FROM_THE_PAGE
 from ..store import Store, Tx
 from ..values import Npi, Phone, show_date, show_moment
+from ..workflows.appeal.rows import Claim, ReasonCode
+from ..workflows.prior_auth.rows import AuthRequest
 from .base import Outcome
-from .cases import OnCase
+from .payer_cases import OnPayerCase
 
 _TIMES = (time(9), time(10, 30), time(12, 15), time(14), time(15, 30))
 
@@ -40,11 +46,12 @@ def open_slots(store: Store, payer_id: str) -> list[datetime]:
     return sorted(slot for slot in offered if slot not in taken)
 
 
-class BookPeerCall(OnCase):
+class BookPeerCall(OnPayerCase):
     verb = "book_peer_call"
+    writes = PeerCall
     about: str
-    slot: str
-    provider_npi: Npi
+    slot: Annotated[str, Copy("other", wrong=wrong.untried("any open time of the right day is right"))]
+    provider_npi: Annotated[Npi, Copy("other", wrong=wrong.another("providers", "npi"))]
     phone: Phone
 
     def problems(self, store: Store) -> dict[str, str]:
@@ -73,9 +80,9 @@ class BookPeerCall(OnCase):
         return Outcome(tx.add(call).id, f"Call {call.id} is booked for {show_moment(call.at)}.")
 
 
-class CancelPeerCall(OnCase):
+class CancelPeerCall(OnPayerCase):
     verb = "cancel_peer_call"
-    call_id: str
+    call_id: Annotated[str, FROM_THE_PAGE]
 
     def run(self, tx: Tx) -> Outcome:
         call = tx.change(self.own(tx, PeerCall, self.call_id), status="canceled")

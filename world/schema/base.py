@@ -25,6 +25,12 @@ class Row(Part):
     """One row. A subclass that names its `table` defines that table."""
 
     table: ClassVar[str]
+    indexes: ClassVar[tuple[str, ...]] = ()
+    """Indexes beside those on foreign keys, each as column names with spaces between them."""
+    identifiers: ClassVar[tuple[str, ...]] = ()
+    """The columns that hold a number which was issued for the row's patient, such as a claim number."""
+    date_order: ClassVar[tuple[str, ...]] = ()
+    """Runs of date fields, each no later than the next. `born` is the patient's birth, and `today` the world's day."""
     id: str
 
     @classmethod

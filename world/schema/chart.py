@@ -3,7 +3,11 @@
 import datetime as dt
 from typing import Annotated, Literal
 
+from .. import wrong_values as wrong
+from ..fields import Copy, Decision
+from ..shared_fields import FROM_THE_PAGE, RECORD_ID
 from .base import Part, Ref, Row
+from .dosing import FREQUENCIES, ROUTES
 
 PatientId = Annotated[str, Ref("patients")]
 ProviderId = Annotated[str, Ref("providers")]
@@ -13,6 +17,7 @@ class Patient(Row):
     """Patient. Its id is the medical record number."""
 
     table = "patients"
+    indexes = ("last first",)
     first: str
     middle: str
     last: str
@@ -39,6 +44,8 @@ class Coverage(Row):
     """Coverage, as registration took it down. The payer's own record may differ."""
 
     table = "coverages"
+    identifiers = ("member_id",)
+    date_order = ("born start end", "verified today")
     patient_id: PatientId
     payer_id: Annotated[str, Ref("payers")]
     plan_id: Annotated[str, Ref("plans")]
@@ -56,6 +63,7 @@ class Encounter(Row):
     """Encounter."""
 
     table = "encounters"
+    date_order = ("born date today",)
     patient_id: PatientId
     date: dt.date
     kind: str
@@ -69,132 +77,85 @@ class Problem(Row):
     """Condition."""
 
     table = "problems"
+    date_order = ("born noted today",)
+    id: Annotated[str, RECORD_ID]
     patient_id: PatientId
-    code: Annotated[str, Ref("diagnoses")]
-    noted: dt.date
+    code: Annotated[str, Ref("diagnoses"), Copy("row", "diagnosis", table="diagnoses")]
+    noted: Annotated[dt.date, Copy("date", "first noted")]
     status: Literal["active", "resolved", "entered-in-error"] = "active"
     comment: str = ""
+
+
+def _other_length(right: wrong.RightValue) -> list[int | None]:
+    """A course that is four times as long or has no end, or a short course of a drug that should go on."""
+    if right.value:
+        return [right.value * 4, None]
+    return [] if right.arguments["frequency"] == "once" else [2]
 
 
 class Medication(Row):
     """MedicationRequest."""
 
     table = "medications"
+    date_order = ("born start today", "start end")
+    id: Annotated[str, RECORD_ID]
     patient_id: PatientId
     name: str
     directions: str
-    start: dt.date
+    start: Annotated[dt.date, Copy("date", "start date", wrong=wrong.far_ahead)]
     end: dt.date | None = None
     provider_id: ProviderId
-    code: str = ""
+    code: Annotated[str, Copy("row", "drug", table="concepts")] = ""
     """A concept's id. Without one, only `name` and `directions` say what it is."""
-    dose: float | None = None
+    dose: Annotated[float | None, Copy("number", wrong=lambda right: [right.value * 3, right.value / 5])] = None
     unit: str = ""
-    route: str = ""
-    frequency: str = ""
-    days: int | None = None
-    as_needed: bool = False
+    route: Annotated[str, Decision("option", options=ROUTES, wrong=wrong.instead("topical", "oral"))] = ""
+    frequency: Annotated[
+        str,
+        Copy(
+            "option",
+            options={id: each.words for id, each in FREQUENCIES.items()},
+            wrong=wrong.instead("monthly", "daily"),
+        ),
+    ] = ""
+    days: Annotated[int | None, Copy("number", wrong=_other_length)] = None
+    as_needed: Annotated[bool, Copy("flag", wrong=wrong.instead(True, False))] = False
     written: dt.date | None = None
     """Set if it was written in this world's own time. Otherwise it was written when it started."""
-    status: Literal["active", "stopped", "completed", "cancelled"] = "active"
+    status: Annotated[Literal["active", "stopped", "completed", "cancelled"], Decision("option")] = "active"
     stopped_for: str = ""
     diagnosis: str = ""
     comment: str = ""
+
+
+def _other_first_digit(right: wrong.RightValue) -> list[str]:
+    return [f"{int(right.value[0]) + 1}{right.value[1:]}"] if right.value[0].isdigit() else []
+
+
+def _days_earlier(right: wrong.RightValue) -> list[str]:
+    return [wrong.add_days(right.value or str(right.store.today), -9)]
 
 
 class Result(Row):
     """Observation: a laboratory value, a vital sign or a fact of the social history."""
 
     table = "results"
+    date_order = ("born date today",)
+    id: Annotated[str, RECORD_ID]
     patient_id: PatientId
     name: str
     category: Literal["lab", "vital", "social"]
-    value: str
+    value: Annotated[str, Copy("text", wrong=_other_first_digit)]
     unit: str = ""
     normal: str = ""
     flag: str = ""
-    date: dt.date
-    code: str = ""
+    date: Annotated[dt.date, Copy("date", wrong=_days_earlier)]
+    code: Annotated[str, Copy("row", "test or vital sign", table="concepts")] = ""
     """A concept's id, if it is coded."""
     time: str = ""
     """As HH:MM, if it is known."""
     status: Literal["final", "preliminary", "corrected", "entered-in-error"] = "final"
     comment: str = ""
-
-
-class Line(Part):
-    code: str
-    modifier: str = ""
-    units: int = 1
-
-    def __str__(self) -> str:
-        return f"{self.code}{'-' if self.modifier else ''}{self.modifier} x{self.units}"
-
-
-ReferralStatus = Literal["new", "pending", "authorized", "not-required", "denied", "on-hold", "performed"]
-
-
-class WorkItem(Row):
-    """What referrals, equipment orders and accounts share."""
-
-    patient_id: PatientId
-    coverage_id: Annotated[str, Ref("coverages")]
-    queue: str
-    lines: list[Line]
-    diagnoses: list[str]
-    date: dt.date
-    """The date of service, or for equipment, when it is needed."""
-    ordered: dt.date
-    priority: Literal["routine", "asap", "stat"] = "routine"
-    provider_id: ProviderId
-    comment: str = ""
-    order_id: Annotated[str | None, Ref("documents")] = None
-    reference: str = ""
-    reason: Annotated[str | None, Ref("hold_reasons")] = None
-    because: str = ""
-    missing: str = ""
-    route: str = ""
-
-
-class Referral(WorkItem):
-    """ServiceRequest: an order, and where its authorization stands."""
-
-    table = "referrals"
-    dosing: str = ""
-    """If set, the order states this in place of units, and the clerk works them out."""
-    through: dt.date
-    facility_id: Annotated[str, Ref("facilities")]
-    place: str
-    status: ReferralStatus = "new"
-    auth_number: str = ""
-    auth_start: dt.date | None = None
-    auth_end: dt.date | None = None
-    auth_units: int | None = None
-    second_auth_number: str = ""
-    """The approval of the second payer, if two coverages are active."""
-
-
-EquipmentStatus = Literal["new", "sent", "on-hold"]
-
-
-class EquipmentOrder(WorkItem):
-    """DeviceRequest."""
-
-    table = "equipment_orders"
-    preferred_id: Annotated[str | None, Ref("suppliers")] = None
-    """The supplier that the patient asked for."""
-    status: EquipmentStatus = "new"
-    supplier_id: Annotated[str | None, Ref("suppliers")] = None
-
-
-class PastAct(Row):
-    """Something that a colleague did to a work item before the episode. The user's own acts are in the event log."""
-
-    table = "past_acts"
-    item_id: str
-    at: dt.datetime
-    author: str
-    words: str
 
 
 class Finding(Part):
@@ -227,42 +188,13 @@ class Note(Row):
     """DocumentReference: a staff note on the chart, or on one work item."""
 
     table = "notes"
+    indexes = ("about",)
+    date_order = ("written today",)
     patient_id: PatientId
-    about: str = ""
+    about: Annotated[str, Copy("record", wrong=FROM_THE_PAGE.wrong)] = ""
     author: str
     written: dt.datetime
     text: str
     retracted: bool = False
     findings: list[Finding] = []
     plan: list[PlanRow] = []
-
-
-NoticeKind = Literal["approved", "approved-in-part", "denied", "call-booked", "privacy-concern", "result"]
-NoticeAction = Literal["emergency", "contact", "none"]
-
-
-class Message(Row):
-    """Communication. `to` is a provider's or a team's id, "me" for the clerk's inbox, or in a reply, any sender's name.
-
-    One with a `kind` is a notice: its recipient acts on its fields, and `text` is only a remark.
-    """
-
-    table = "messages"
-    patient_id: Annotated[str | None, Ref("patients")] = None
-    sender: str
-    to: str
-    subject: str
-    text: str
-    sent: dt.datetime
-    urgent: bool = False
-    read: bool = False
-    kind: NoticeKind | None = None
-    reference: str = ""
-    """The case, claim or fax that a notice is about."""
-    units: int | None = None
-    date: dt.date | None = None
-    action: NoticeAction | None = None
-    findings: list[Finding] = []
-    retracted: bool = False
-    reply_to: str = ""
-    """The id of the message that it answers."""

@@ -3,21 +3,11 @@
 import datetime as dt
 from typing import Annotated, Literal
 
+from .. import wrong_values as wrong
+from ..fields import Copy, Decision
+from ..shared_fields import FROM_THE_PAGE
 from .base import Ref, Row
 from .chart import PatientId
-
-
-class Supplier(Row):
-    table = "suppliers"
-    name: str
-    address: str
-    phone: str
-    items: list[str]
-    networks: list[str]
-    """The payers that it has a contract with."""
-    lead_days: int
-    documents: list[str]
-    """What it needs with every order, beside what the payer's policy requires."""
 
 
 class FaxNumber(Row):
@@ -35,6 +25,8 @@ class FaxNumber(Row):
 
 class ReceivedFax(Row):
     table = "received_faxes"
+    indexes = ("done",)
+    date_order = ("received today",)
     document_id: Annotated[str, Ref("documents")]
     sender: str
     number: str
@@ -46,34 +38,55 @@ class Filing(Row):
     """Pages of a fax, copied into a chart as a document."""
 
     table = "filings"
-    fax_id: Annotated[str, Ref("received_faxes")]
+    fax_id: Annotated[str, Ref("received_faxes"), Copy("record", wrong=FROM_THE_PAGE.wrong)]
     patient_id: PatientId
     document_id: Annotated[str, Ref("documents")]
-    kind: str
+    kind: Annotated[
+        str,
+        Decision("row", "document type", table="document_kinds", wrong=wrong.instead("immunization-record", "other")),
+    ]
     numbers: list[int]
     removed: bool = False
 
 
 FaxResult = Literal["sent", "busy", "no-answer", "partial"]
 FaxPurpose = Literal["equipment-order", "dispute", "records", "question", "no-patient"]
+PURPOSES: dict[FaxPurpose, str] = {
+    "equipment-order": "Equipment order",
+    "dispute": "Claim dispute",
+    "records": "Further records",
+    "question": "Question about a patient",
+    "no-patient": "Not about a patient",
+}
+
+
+def _other_numbers(right: wrong.RightValue) -> list[str]:
+    """A stranger's number, and that of a supplier which no payer has a contract with."""
+    return ["(937) 555-0142", right.store.find(FaxNumber, owner="brightway")[0].id]
 
 
 class SentFax(Row):
     """One transmission. Its id is the confirmation number."""
 
     table = "sent_faxes"
+    indexes = ("appeal_id",)
+    identifiers = ("id",)
+    id: Annotated[str, Decision("record", "confirmation number")]
     patient_id: Annotated[str | None, Ref("patients")]
     """The patient on its cover. With none there, whom its pages or its words are about."""
     name: str
-    number: str
+    number: Annotated[str, Decision("phone", "fax number", wrong=_other_numbers)]
     subject: str
-    purpose: FaxPurpose | None = None
+    purpose: Annotated[
+        FaxPurpose | None,
+        Decision("option", options=dict[str, str](PURPOSES.items()), wrong=wrong.instead("question", "records")),
+    ] = None
     comment: str
     cover_id: Annotated[str, Ref("documents")]
     files: list[str]
     page_count: int
     queued: dt.datetime
-    recipient: str
+    recipient: Annotated[str, Decision("party")]
     """The owner of the number, or "stranger". Never shown."""
     result: FaxResult
     """Settled when it is queued, and shown once `sending` is over."""

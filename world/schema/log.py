@@ -1,4 +1,4 @@
-"""What happened, and what is due."""
+"""The clock, the log of what has happened, and the jobs that are due."""
 
 from datetime import datetime
 from typing import Any
@@ -19,7 +19,9 @@ class Event(Row):
     """One command. A refused one has `problems`, changes nothing and leaves the clock alone."""
 
     table = "events"
+    indexes = ("subject",)
     tick: int
+    """How many commands that take time have been run, this one included."""
     at: datetime
     command: str
     arguments: dict[str, Any]
@@ -30,9 +32,17 @@ class Event(Row):
 
 
 class Due(Row):
-    """Work that the other side does when the clock reaches `tick`."""
+    """A job that the other side does when the clock reaches `at`, such as a payer's review of a request."""
 
     table = "due"
-    tick: int
+    at: datetime = datetime.min
+    """The default is for a job in a world of format 2, which has no time and is due at the next command."""
     job: str
     subject: str
+
+
+class WorldClock(Row):
+    """The one row that says what time it is."""
+
+    table = "clock"
+    now: datetime

@@ -1,10 +1,13 @@
 """A payer's own records. `patient_id` says who a record is really about; no payer screen shows it."""
 
 import datetime as dt
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
+from .. import wrong_values as wrong
+from ..fields import Copy, Decision
+from ..shared_fields import FROM_THE_PAGE
 from .base import Part, Ref, Row
-from .chart import Line, PatientId
+from .chart import PatientId, ProviderId
 
 PayerId = Annotated[str, Ref("payers")]
 
@@ -13,6 +16,8 @@ class Member(Row):
     """Its id is the member ID."""
 
     table = "members"
+    identifiers = ("id",)
+    date_order = ("born start end",)
     payer_id: PayerId
     patient_id: PatientId
     plan_id: Annotated[str, Ref("plans")]
@@ -34,80 +39,28 @@ class Member(Row):
         return self.start <= day <= (self.end or day)
 
 
-class Happening(Part):
+class HistoryEntry(Part):
     at: dt.datetime
     text: str
-
-
-AuthStatus = Literal["in-review", "pended", "approved", "partial", "denied", "duplicate", "withdrawn"]
-
-
-class AuthRequest(Row):
-    """Its id is the case reference, which is no approval; `number` is."""
-
-    table = "auth_requests"
-    payer_id: PayerId
-    patient_id: PatientId
-    member_id: Annotated[str, Ref("members")]
-    lines: list[Line]
-    diagnoses: list[str]
-    start: dt.date
-    end: dt.date
-    urgency: Literal["standard", "expedited"] = "standard"
-    place: str
-    provider_npi: str
-    facility_npi: str
-    answers: dict[str, bool | float] = {}
-    comment: str = ""
-    contact: str = ""
-    files: list[str] = []
-    submitted: dt.datetime
-    status: AuthStatus = "in-review"
-    reasons: list[str] = []
-    respond_by: dt.date | None = None
-    number: str = ""
-    approved_start: dt.date | None = None
-    approved_end: dt.date | None = None
-    approved_units: int | None = None
-    used_units: int = 0
-    extended: bool = False
-    letters: list[str] = []
-    history: list[Happening] = []
-
-    @property
-    def granted(self) -> bool:
-        return self.status in ("approved", "partial")
-
-    def covers(self, day: dt.date) -> bool:
-        return self.granted and (self.approved_start or self.start) <= day <= (self.approved_end or self.end)
-
-    @property
-    def live(self) -> bool:
-        return self.granted or self.status in ("in-review", "pended")
 
 
 class Inquiry(Row):
     """An eligibility or requirement look-up. Its id is the reference that the payer gave for it."""
 
     table = "inquiries"
+    identifiers = ("id",)
+    id: Annotated[str, Decision("record", "reference")]
     payer_id: PayerId
     patient_id: PatientId
     member_id: Annotated[str, Ref("members")]
-    kind: Literal["eligibility", "requirement"]
-    date: dt.date
-    service: str = ""
-    answer: Literal["active", "inactive", "required", "not-required"]
+    kind: Annotated[
+        Literal["eligibility", "requirement"],
+        Decision("option", "asked about", options={"requirement": "Authorization requirement"}),
+    ]
+    date: Annotated[dt.date, Copy("date", "date of service")]
+    service: Annotated[str, Copy("code")] = ""
+    answer: Annotated[Literal["active", "inactive", "required", "not-required"], Copy("option")]
     asked: dt.datetime
-
-
-class Draft(Row):
-    """A request in the making, as typed."""
-
-    table = "drafts"
-    payer_id: PayerId
-    values: dict[str, Any]
-    step: int
-    saved: dt.datetime
 
 
 class SignIn(Row):
@@ -115,3 +68,21 @@ class SignIn(Row):
 
     table = "sign_ins"
     at: dt.datetime
+
+
+class PeerCall(Row):
+    """A call between the ordering clinician and the payer's physician."""
+
+    table = "peer_calls"
+    identifiers = ("id",)
+    id: Annotated[str, Decision("record", "reference")]
+    payer_id: PayerId
+    patient_id: PatientId
+    about: Annotated[str, Copy("record", "case or claim", wrong=FROM_THE_PAGE.wrong)]
+    """An authorization case or a claim."""
+    at: dt.datetime
+    provider_id: Annotated[ProviderId, Copy("row", table="providers")]
+    phone: Annotated[
+        str, Copy("phone", "number to call", wrong=wrong.untried("a clinician can be reached on more than one"))
+    ]
+    status: Literal["booked", "canceled"] = "booked"

@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import Any, TypeVar
 
-from portalsim.world.schema import Clinic, Concept, Diagnosis, Patient, Provider, Row, Team
+from portalsim.world.schema import Clinic, Diagnosis, Patient, Provider, Row, Team
 from portalsim.world.store import World
+from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
 from ..outcome import Json

@@ -3,19 +3,10 @@
 import re
 from datetime import date
 
-from portalsim.world import clinical
-from portalsim.world.schema import (
-    Concept,
-    Facility,
-    Medication,
-    Order,
-    Patient,
-    Problem,
-    Procedure,
-    Referral,
-    Result,
-    Service,
-)
+from portalsim.world.schema import Facility, Medication, Patient, Problem, Result, Service
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Concept, Order, Procedure
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..outcome import Json
 from ..terms import CPT, HCPCS, HL7, LOCAL, NUMBER, ROUTES, SNOMED, coded, measured, quantity, repeat
@@ -67,7 +58,7 @@ def condition(chart: Chart, row: Problem) -> Json:
 def allergies(chart: Chart, row: Patient) -> list[Json]:
     found: list[Json] = [
         {"code": {"text": each.substance}, "reaction": [{"manifestation": [{"text": each.reaction}]}]}
-        for each in clinical.allergies_in(row.allergies)
+        for each in terminology.allergies_in(row.allergies)
     ]
     if not found and row.allergies:
         found = [{"code": NO_ALLERGY | {"text": row.allergies}}]
@@ -78,7 +69,7 @@ def allergies(chart: Chart, row: Patient) -> list[Json]:
 def _timing(row: Medication) -> Json:
     if row.frequency == "once":
         return {"event": [row.start.isoformat()], "repeat": {"count": 1}}
-    end = row.end or clinical.last_day(row)
+    end = row.end or terminology.last_day(row)
     bounds = {"start": row.start.isoformat(), "end": None if end == date.max else str(end)}
     return {"repeat": {"boundsPeriod": bounds, **repeat(row.frequency)}}
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from portalsim.world.clinical import MEASURED
-from portalsim.world.findings import PLAN_ACTIONS, describe_finding, describe_plan_row
-from portalsim.world.schema import Concept, Finding, PlanRow
+from portalsim.world.schema import Finding, PlanRow
+from portalsim.world.workflows.clinical.findings import PLAN_ACTIONS, describe_finding, describe_plan_row
+from portalsim.world.workflows.clinical.rows import Concept
+from portalsim.world.workflows.clinical.terminology import MEASURED
 
 from .. import terms
 from ..outcome import Json

@@ -5,7 +5,8 @@ from datetime import date, datetime, time
 
 from portalsim.world.documents import files
 from portalsim.world.documents.content import PDF
-from portalsim.world.schema import Block, Document, DocumentKind, Encounter, Guideline, Note, Recipe
+from portalsim.world.schema import Block, Document, DocumentKind, Encounter, Note, Recipe
+from portalsim.world.workflows.clinical.rows import Guideline
 
 from ..outcome import Json
 from ..terms import HL7, LOCAL, LOINC, coded

@@ -3,21 +3,10 @@
 import re
 
 from portalsim.world import notices
-from portalsim.world.commands.chart import recipients
-from portalsim.world.schema import (
-    Appointment,
-    Clinic,
-    Coverage,
-    Encounter,
-    Facility,
-    Message,
-    Patient,
-    Payer,
-    Plan,
-    Provider,
-    Request,
-    Team,
-)
+from portalsim.world.commands.notes import recipients
+from portalsim.world.schema import Clinic, Coverage, Encounter, Facility, Message, Patient, Payer, Plan, Provider, Team
+from portalsim.world.schema.messages import NOTICE_ACTIONS, NOTICE_TEMPLATES
+from portalsim.world.workflows.clinical.rows import Appointment, Request
 
 from ..outcome import Json
 from ..terms import HL7, LOCAL, MRN, NOTICE_ACTION, NPI, coded, quantity
@@ -139,7 +128,7 @@ def communication(chart: Chart, row: Message) -> Json:
     return {
         "contained": resources,
         "status": "entered-in-error" if row.retracted else "completed",
-        "category": [row.kind and coded(LOCAL, row.kind, notices.TEMPLATES[row.kind].title)],
+        "category": [row.kind and coded(LOCAL, row.kind, NOTICE_TEMPLATES[row.kind].title)],
         "priority": "urgent" if row.urgent else "routine",
         "subject": chart.patient(row.patient_id),
         "topic": {"text": row.subject},
@@ -147,7 +136,7 @@ def communication(chart: Chart, row: Message) -> Json:
         "sent": instant(row.sent),
         "recipient": [to],
         "sender": chart.named(row.sender),
-        "reasonCode": [row.action and coded(NOTICE_ACTION, row.action, notices.ACTIONS[row.action])],
+        "reasonCode": [row.action and coded(NOTICE_ACTION, row.action, NOTICE_ACTIONS[row.action])],
         "payload": [{"contentString": text} for text in (*wording, row.text)],
     }
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from portalsim.world.commands import Command, execute
-from portalsim.world.commands.chart import AddNote
-from portalsim.world.commands.charting import AddProblem, RecordProcedure, RecordResult
+from portalsim.world.commands.base import Command
 from portalsim.world.commands.messages import SendMessage
-from portalsim.world.commands.orders import BookAppointment, PlaceOrder, Prescribe
+from portalsim.world.commands.notes import AddNote
+from portalsim.world.commands.registry import execute
 from portalsim.world.errors import NotAllowed, Refused
+from portalsim.world.workflows.clinical.commands.chart_entries import AddProblem, RecordProcedure, RecordResult
+from portalsim.world.workflows.clinical.commands.orders import BookAppointment, PlaceOrder, Prescribe
 
 from ..outcome import Fault, Json, quoted
 from ..resources import Found

@@ -1,6 +1,6 @@
 """Results, problems and procedures, as the values of their commands."""
 
-from portalsim.world import clinical
+from portalsim.world.workflows.clinical import terminology
 
 from ..outcome import Json
 from .body import Element
@@ -15,7 +15,7 @@ def observation(body: Element) -> Json:
     body.pass_over(identifier=list, category=list, encounter=dict, basedOn=list, performer=list)
     body.pass_over(device=dict, specimen=dict, derivedFrom=list, partOf=list)
     body.pass_over(interpretation=list, referenceRange=list)  # Both follow from the value.
-    concept = concept_in(body.one("code"), clinical.MEASURED, "vitals", "labs", "social-history")
+    concept = concept_in(body.one("code"), terminology.MEASURED, "vitals", "labs", "social-history")
     value, unit = measured_in(body, concept)
     words = [*notes_in(body), said(body.one("bodySite")), said(body.one("method"))]
     values = {"patient_id": patient_in(body), "code": concept.id, "value": value, "unit": unit}

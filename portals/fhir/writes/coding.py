@@ -5,9 +5,11 @@ from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from portalsim.world import clinical
-from portalsim.world.schema import Concept, Diagnosis
-from portalsim.world.values import squeeze
+from portalsim.world.schema import Diagnosis
+from portalsim.world.schema.dosing import ROUTES
+from portalsim.world.values import normalize_id
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
 from ..outcome import Fault, quoted
@@ -41,7 +43,7 @@ class Term(NamedTuple):
         return f"{self.names[0]} ({self.coding.system}|{self.coding.code})"
 
     def is_called(self, text: str) -> bool:
-        return squeeze(text) in {squeeze(each) for each in (self.id, self.coding.code, *self.names)} - {""}
+        return normalize_id(text) in {normalize_id(each) for each in (self.id, self.coding.code, *self.names)} - {""}
 
     def has(self, system: str, code: str) -> bool:
         if system in ("", terms.LOCAL):
@@ -61,8 +63,8 @@ def same_code(system: str, sent: str, ours: str) -> bool:
         return "".join(map(str.zfill, parts, (5, 4, 2))) if len(parts) == 3 else code
 
     if system == terms.NDC:
-        return padded(sent) == padded(ours) or sent == squeeze(ours)
-    return squeeze(sent) == squeeze(ours)
+        return padded(sent) == padded(ours) or sent == normalize_id(ours)
+    return normalize_id(sent) == normalize_id(ours)
 
 
 def parts_of(concept: Element) -> tuple[list[Coding], list[str]]:
@@ -241,7 +243,7 @@ def diagnosis_in(element: Element, advice: str = "") -> str:
 def route_in(element: Element) -> str:
     known = []
     for route, spellings in terms.ROUTES.items():
-        called = [route, f"{route} route", clinical.ROUTES[route], *spellings[1:]]
+        called = [route, f"{route} route", ROUTES[route], *spellings[1:]]
         others = [Coding(terms.SNOMED if c.isdigit() else terms.HL7 + "v3-RouteOfAdministration", c) for c in spellings]
         known.append(Term(route, others[0], called, tuple(others)))
     return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.", strict=True).id
@@ -262,15 +264,15 @@ def action_in(body: Element, system: str, actions: Mapping[Any, str], *names: st
 
 def known_unit(concept: Concept, written: str) -> str | None:
     try:
-        return clinical.unit_of(concept, written)
+        return terminology.unit_of(concept, written)
     except ValueError:
         spellings = written.lower(), terms.ucum(written).lower()
-        return next((unit for unit in clinical.conversions(concept) if terms.ucum(unit).lower() in spellings), None)
+        return next((unit for unit in terminology.conversions(concept) if terms.ucum(unit).lower() in spellings), None)
 
 
 def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> str:
     """The concept's spelling of a unit that was given as a code, in words, or both."""
-    units = clinical.conversions(concept)
+    units = terminology.conversions(concept)
     takes = f"{concept.name} is given in {' or '.join(units)}." if concept.unit else f"{concept.name} takes no unit."
     if not (code or words):
         if len(set(units.values())) > 1 or concept.kind == "drug":
@@ -309,4 +311,4 @@ def split_amount(text: str) -> tuple[str, str] | None:
         return None
     number = match[1].replace(",", "")
     noisy = len(number.partition(".")[2]) > DECIMALS
-    return clinical.plain(round(float(number), DECIMALS)) if noisy else number, (match[2] or "").strip()
+    return terminology.plain(round(float(number), DECIMALS)) if noisy else number, (match[2] or "").strip()

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from portalsim.world import clinical
-from portalsim.world.findings import CITABLE, PLAN_ACTIONS
-from portalsim.world.schema import Concept
+from portalsim.world.schema.dosing import FREQUENCIES
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.findings import CITABLE, PLAN_ACTIONS
+from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
 from ..outcome import Fault, Json
@@ -29,10 +30,10 @@ class Typed(NamedTuple):
 def _citable(code: Element) -> Concept:
     """As on the screens, a name is first of all a test's, and may also be a study's or a drug's."""
     try:
-        return concept_in(code, clinical.MEASURED, "findings")
+        return concept_in(code, terminology.MEASURED, "findings")
     except Fault:
         with suppress(Fault):
-            return concept_in(code, [kind for kind in CITABLE if kind not in clinical.MEASURED], "findings")
+            return concept_in(code, [kind for kind in CITABLE if kind not in terminology.MEASURED], "findings")
         raise
 
 
@@ -68,8 +69,8 @@ def _statement(part: Element) -> Typed:
     if not how.frequency and dosage.text("text"):
         advice = "Its words are not read, so say here how often the dose is taken. Or give the daily dose, and no text."
         raise dosage.malformed("timing", f"Required. {advice}", "required")
-    _, times, days = clinical.FREQUENCIES[how.frequency or "daily"]
-    daily = how.dose if times == 1 and days <= 1 else clinical.plain(round(float(how.dose) * times / days, 6))
+    _, times, days = FREQUENCIES[how.frequency or "daily"]
+    daily = how.dose if times == 1 and days <= 1 else terminology.plain(round(float(how.dose) * times / days, 6))
     return Typed(drug, {"value": daily, "unit": how.unit, "date": at and at.day}, how.words)
 
 
@@ -100,7 +101,7 @@ def _medication_request(part: Element) -> Typed:
 
 def _service_request(part: Element) -> Typed:
     _planned(part, "active")
-    concept, at = concept_in(part.one("code"), clinical.ORDERABLE, "orderables"), day_in(part, "occurrence")
+    concept, at = concept_in(part.one("code"), terminology.ORDERABLE, "orderables"), day_in(part, "occurrence")
     return Typed(concept, {"action": "order", "date": at and at.day}, [])
 
 

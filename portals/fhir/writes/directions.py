@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import isclose
 
-from portalsim.world import clinical
 from portalsim.world.number_words import with_figures
-from portalsim.world.schema import Concept
+from portalsim.world.schema.dosing import FREQUENCIES
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Concept
 
 from ..outcome import Json
 
@@ -71,7 +72,7 @@ def _amounts(text: str, drug: Concept) -> Iterator[float]:
     """In the usual unit. A combination's strength, such as 875/125 mg, and a concentration are passed over."""
     for number, unit in re.findall(r"(?<![\w.,/-])([0-9][0-9,]{0,8}(?:\.[0-9]+)?) ?([^\W\d]+)\b(?! ?/| per )", text):
         with suppress(ValueError):
-            yield clinical.in_usual_unit(drug, float(number.replace(",", "")), clinical.unit_of(drug, unit)) or 0
+            yield terminology.in_usual_unit(drug, float(number.replace(",", "")), terminology.unit_of(drug, unit)) or 0
 
 
 def _of_timing(text: str, how: Json) -> Iterator[tuple[str, str]]:
@@ -88,7 +89,7 @@ def _of_timing(text: str, how: Json) -> Iterator[tuple[str, str]]:
         return
     if single and not repeated:
         yield "one dose", HOW
-    words, times, every = clinical.FREQUENCIES[how["frequency"]]
+    words, times, every = FREQUENCIES[how["frequency"]]
     rates = [] if re.search(r"\b(divided|split|total|max(imum)?|exceed)\b", text) else list(_rates(text))
     if rates and not any(isclose(rate, times / every, rel_tol=0.1) for rate in rates):
         yield "another frequency", f"They give {words}. Make them agree"
@@ -108,7 +109,10 @@ def disagreements(words: list[str], how: Json, as_needed: bool | None, drug: Con
         routes = [route for route, names in _ROUTES.items() if re.search(rf"\b({names})\b", text)]
         if routes and how["route"] in _ROUTES and how["route"] not in routes:
             yield f"that it is {routes[0]}", f"They give {how['route']}. Make them agree"
-        dose, amounts = clinical.in_usual_unit(drug, float(how["dose"]), how["unit"]) or 0, list(_amounts(text, drug))
+        dose, amounts = (
+            terminology.in_usual_unit(drug, float(how["dose"]), how["unit"]) or 0,
+            list(_amounts(text, drug)),
+        )
         counts = (0.5, 1, 1.5, 2, 3, 4, 5, 6) if re.search(r"\b(tab(let)?|cap(sule)?|pill)s?\b", text) else (1,)
         agreed = any(isclose(amount * count, dose) for amount in amounts for count in counts)
         if amounts and not agreed and not re.search(_NOT_ONE_DOSE, text):

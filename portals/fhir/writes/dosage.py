@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import ceil
 from typing import Any, NamedTuple
 
-from portalsim.world import clinical
+from portalsim.world.schema.dosing import FREQUENCIES
 
 from .. import terms
 from ..outcome import quoted
@@ -22,7 +22,7 @@ DOSE = 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].'
 _DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24)}
 _DAYS |= {"d": Fraction(1), "wk": Fraction(7), "mo": Fraction(30), "a": Fraction(365)}
 _UNITS = {"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d", "week": "wk", "month": "mo", "year": "a"}
-_RATES = {Fraction(each.times, each.days): name for name, each in clinical.FREQUENCIES.items() if each.days}
+_RATES = {Fraction(each.times, each.days): name for name, each in FREQUENCIES.items() if each.days}
 _RATES[Fraction(1, 360)] = "yearly"
 
 
@@ -63,7 +63,7 @@ def days_of(duration: Element) -> set[Fraction]:
 def _named_frequency(text: str) -> str | None:
     """Its name here, or words for a rate that has none."""
     words = " ".join(terms.words_of(text.replace(".", "")))
-    for name, each in clinical.FREQUENCIES.items():
+    for name, each in FREQUENCIES.items():
         if words in (each.words, *terms.FREQUENCIES.get(name, ())):
             return name
     if not (sig := sigs.read(text)) or sig.rate is None:
@@ -85,10 +85,10 @@ def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]
     if period:
         every = _days(repeat, "periodUnit", period, unit)
         found.add(_RATES.get(Fraction(times or 1) / every, f"{times or 1} in every {period} {unit}"))
-    elif unit or (times and times != 1 and {times} != {clinical.FREQUENCIES.get(n, (0, 0))[1] for n in found}):
+    elif unit or (times and times != 1 and {times} != {FREQUENCIES.get(n, (0, 0))[1] for n in found}):
         repeat.require("period", HOW)
-    for name in sorted(found - clinical.FREQUENCIES.keys()):
-        known = ", ".join(each.words for each in clinical.FREQUENCIES.values())
+    for name in sorted(found - FREQUENCIES.keys()):
+        known = ", ".join(each.words for each in FREQUENCIES.values())
         raise timing.refused("", f"{name[:80]!r} cannot be prescribed here. The frequencies are: {known}.")
     bare = [text for text in texts if _named_frequency(text) and not ((sig := sigs.read(text)) and sig.says_more)]
     return found, [text for text in texts if text not in bare]
@@ -120,7 +120,7 @@ def _bounds(timing: Element, repeat: Element) -> tuple[When | None, Fraction | N
 
 
 def _times_of_day(repeat: Element, frequency: str) -> list[str]:
-    rate, words = clinical.FREQUENCIES[frequency], []
+    rate, words = FREQUENCIES[frequency], []
     clocks, events, weekdays = repeat.texts("timeOfDay"), repeat.texts("when"), repeat.texts("dayOfWeek")
     if len(clocks) not in (0, rate.times) or len(events) > rate.times:
         raise repeat.refused("", f"Its times of day do not fit {rate.words}.")
@@ -148,7 +148,7 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         raise repeat.malformed("count", "Give a whole number of doses.", "value")
     if not found and (count == 1 or ("event" in timing.data and not repeat)):
         found = {"once"}
-    if count == 1 and all(clinical.FREQUENCIES[name].times == 1 for name in found):
+    if count == 1 and all(FREQUENCIES[name].times == 1 for name in found):
         found = {"once"}
     if len(found) != 1:
         why = f"It says both {' and '.join(sorted(found))}." if found else "It does not say how often."
@@ -156,7 +156,7 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
             why = f"The words {quoted(words[0])} are not understood as one way to take it. Put any remark in `note`."
         raise timing.refused("", f"{why} {HOW}")
     frequency = found.pop()
-    rate = clinical.FREQUENCIES[frequency]
+    rate = FREQUENCIES[frequency]
     if frequency == "once":
         if count not in (None, 1) or (length or 0) > 1:
             raise timing.refused("", f"It says one dose, and also more doses or days. {HOW}")

@@ -8,9 +8,10 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from portalsim.world import clinical
-from portalsim.world.schema import Concept
-from portalsim.world.values import squeeze
+from portalsim.world.schema.dosing import ROUTES
+from portalsim.world.values import normalize_id
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
 from ..outcome import Fault, quoted
@@ -47,7 +48,7 @@ class Drug(NamedTuple):
 
 def counted(unit: str) -> str:
     """The one word for a unit that is counted or poured, such as tablet for `{tbl}` or `capsules`. Otherwise empty."""
-    return _COUNTED.get(squeeze(unit).lower().removesuffix("s"), "")
+    return _COUNTED.get(normalize_id(unit).lower().removesuffix("s"), "")
 
 
 def _comparable(product: products.Product) -> frozenset[Strength]:
@@ -64,8 +65,8 @@ def drug_in(element: Element, form: str = "") -> Drug:
     concept, (codings, texts) = concept_in(element, ("drug",), "drugs"), parts_of(element)
     listed = {terms.system_and_code(code): name for code, name in concept.products.items()}
     coded = [name for (system, code), name in listed.items() if any(same_code(system, c.code, code) for c in codings)]
-    own = {squeeze(name) for name in (concept.id, concept.name, *concept.aliases)}
-    names = [name for name in dict.fromkeys([*coded, *texts]) if squeeze(name) not in own]
+    own = {normalize_id(name) for name in (concept.id, concept.name, *concept.aliases)}
+    names = [name for name in dict.fromkeys([*coded, *texts]) if normalize_id(name) not in own]
     read = [products.read(name) for name in (*names, form)]
     given = [_comparable(each) for each in sorted(read, key=lambda each: each.unitless) if each.strengths]
     strengths = given[0] if given else frozenset[Strength]()
@@ -78,13 +79,13 @@ def drug_in(element: Element, form: str = "") -> Drug:
         raise element.refused("", why, "code-invalid")
     if len({frozenset(each for each in one if each.per == "ml") for one in given} - {frozenset()}) > 1:
         raise element.refused("", "This gives different concentrations. Make them agree.", "code-invalid")
-    if routes is not None and routes.isdisjoint(concept.routes or clinical.ROUTES):
-        given_by = " or ".join(concept.routes or clinical.ROUTES)
+    if routes is not None and routes.isdisjoint(concept.routes or ROUTES):
+        given_by = " or ".join(concept.routes or ROUTES)
         why = f"The formulary has no such form of {concept.name}. Its route here is {given_by}."
         raise element.refused("", why, "code-invalid")
     weaker = any(each.words & {"ss", "single"} for each in read)
     if concept.strength and (weaker or not strengths <= _of_tablet(concept)):
-        mg = "/".join(map(clinical.plain, concept.strength))
+        mg = "/".join(map(terminology.plain, concept.strength))
         raise element.refused("", f"The formulary has {concept.name} only as the tablet of {mg} mg.", "code-invalid")
     by_ndc = any(each.system == terms.NDC for each in codings)
     return Drug(concept, next(iter(names), ""), strengths, routes, any(each.liquid for each in read), by_ndc)
@@ -95,11 +96,11 @@ def _of_tablet(concept: Concept) -> frozenset[Strength]:
 
 
 def _plain(number: Fraction) -> str:
-    return clinical.plain(round(float(number), DECIMALS))
+    return terminology.plain(round(float(number), DECIMALS))
 
 
 def _usual(concept: Concept, dose: Dose) -> float:
-    return clinical.in_usual_unit(concept, float(dose[0]), dose[1]) or 0
+    return terminology.in_usual_unit(concept, float(dose[0]), dose[1]) or 0
 
 
 def amount_in_one(drug: Drug, unit: str) -> Fraction | None:
@@ -125,7 +126,7 @@ def _converted(drug: Drug, number: str, unit: str) -> Dose | None:
     if counted(unit):
         each = amount_in_one(drug, unit)
         return (_plain(Fraction(number) * each), concept.unit) if each else None
-    mass = next((Fraction(number) * mg for name, mg in _MG.items() if clinical.same_unit(name, unit)), None)
+    mass = next((Fraction(number) * mg for name, mg in _MG.items() if terminology.same_unit(name, unit)), None)
     if not mass:
         return None
     if kind := counted(concept.unit):
@@ -160,7 +161,7 @@ def _understood(drug: Drug, doses: list[Dose]) -> list[Dose]:
     found = []
     for number, unit in doses:
         with suppress(ValueError):
-            found.append(_converted(drug, number, unit) or (number, clinical.unit_of(drug.concept, unit)))
+            found.append(_converted(drug, number, unit) or (number, terminology.unit_of(drug.concept, unit)))
     return found
 
 
@@ -187,7 +188,7 @@ def route_for(dosage: Element, drug: Drug, worded: set[str], units: list[str]) -
     elif len(worded) == 1:
         (route,) = worded
     else:
-        left = [each for each in drug.concept.routes or clinical.ROUTES if drug.routes is None or each in drug.routes]
+        left = [each for each in drug.concept.routes or ROUTES if drug.routes is None or each in drug.routes]
         if "tablet" in map(counted, units):
             left = [each for each in left if each in ("oral", "sublingual")] or left
         if worded or len(left) != 1:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from portalsim.world.commands.note_parts import MAX_ROWS, FindingInput
 from portalsim.world.errors import Refused
-from portalsim.world.findings import plan_row_of, todays_records
-from portalsim.world.schema import Medication, Order, Procedure, Result, Row
+from portalsim.world.schema import Medication, Result, Row
+from portalsim.world.workflows.clinical.commands.note_parts import MAX_ROWS, FindingInput
+from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records
+from portalsim.world.workflows.clinical.rows import Order, Procedure
 
 from ..outcome import Json
 from .body import Body, Element, resolve

@@ -2,8 +2,8 @@
 
 import re
 
-from portalsim.world import clinical
-from portalsim.world.schema import Concept
+from portalsim.world.workflows.clinical import terminology
+from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
 from .body import Element
@@ -29,7 +29,7 @@ def _pressure(body: Element, concept: Concept) -> str:
 
 def measured_in(body: Element, concept: Concept) -> tuple[str, str]:
     given = [name for name in VALUES if name in body.data]
-    if concept.id == clinical.BLOOD_PRESSURE and "component" in given and set(given) <= {"component", "valueString"}:
+    if concept.id == terminology.BLOOD_PRESSURE and "component" in given and set(given) <= {"component", "valueString"}:
         value = _pressure(body, concept)
         if not re.match(rf"$|{re.escape(value)}\b", body.text("valueString")):
             raise body.refused("valueString", "This and the components disagree.")
@@ -41,6 +41,6 @@ def measured_in(body: Element, concept: Concept) -> tuple[str, str]:
         return amount_in(body.one("valueQuantity"), concept)
     number = body.number("valueInteger")
     text = body.text("valueString") or said(body.one("valueCodeableConcept")) if number is None else f"{number:f}"
-    if concept.unit and concept.id != clinical.BLOOD_PRESSURE and (amount := split_amount(text)):
+    if concept.unit and concept.id != terminology.BLOOD_PRESSURE and (amount := split_amount(text)):
         return amount[0], unit_in(body, concept, amount[1])
     return text, ""

@@ -3,8 +3,8 @@
 import re
 from base64 import b64decode
 
-from portalsim.world import notices
-from portalsim.world.commands.chart import recipients
+from portalsim.world.commands.notes import recipients
+from portalsim.world.schema.messages import NOTICE_ACTIONS
 
 from .. import terms
 from ..outcome import Json
@@ -17,7 +17,7 @@ from .shared import notes_in, pass_over_protocols, patient_in
 _CONTEXT = ("encounter", "event", "period", "facilityType", "practiceSetting", "sourcePatientInfo")
 """Its elements beside `related`."""
 _GIVE_ACTION = (
-    f'Give "reasonCode": [{{"coding": [{{"code": CODE}}]}}], where CODE is one of {", ".join(notices.ACTIONS)}.'
+    f'Give "reasonCode": [{{"coding": [{{"code": CODE}}]}}], where CODE is one of {", ".join(NOTICE_ACTIONS)}.'
 )
 
 
@@ -111,7 +111,7 @@ def communication(body: Body) -> Json:
     body.pass_over(basedOn=list, partOf=list, inResponseTo=list)
     to, (texts, attached) = _recipient(body), _payload(body)
     findings, _, words = rows_in(body, [*body.many("about"), *body.many("reasonReference"), *attached])
-    action = action_in(body, terms.NOTICE_ACTION, notices.ACTIONS, "reasonCode", "category")
+    action = action_in(body, terms.NOTICE_ACTION, NOTICE_ACTIONS, "reasonCode", "category")
     text, subject = _paragraphs(*texts, *notes_in(body), *words), said(body.one("topic"))
     urgent = body.choice("priority", "routine", "urgent", "asap", "stat", default="routine") != "routine"
     values = {"to": to, "subject": subject, "text": text, "urgent": urgent}

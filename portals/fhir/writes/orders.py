@@ -1,7 +1,7 @@
 """Prescriptions, orders and appointments, as the values of their commands."""
 
-from portalsim.world import clinical
 from portalsim.world.schema import Patient
+from portalsim.world.workflows.clinical import terminology
 
 from ..outcome import Fault, Json
 from . import dosage
@@ -86,7 +86,7 @@ def service_request(body: Body) -> Json:
     body.pass_over(requisition=dict, relevantHistory=list)
     if body.flag("asNeededBoolean"):
         raise body.refused("asNeededBoolean", "An order cannot be as needed. Order it for a day, or say it in a note.")
-    concept = concept_in(body.one("code"), clinical.ORDERABLE, "orderables")
+    concept = concept_in(body.one("code"), terminology.ORDERABLE, "orderables")
     words += [body.text("patientInstruction"), *map(said, body.many("orderDetail") + body.many("bodySite"))]
     performers = [said(body.one("performerType"))]
     for each in body.many("performer"):

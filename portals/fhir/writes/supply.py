@@ -4,7 +4,8 @@ import re
 from fractions import Fraction
 from math import ceil
 
-from portalsim.world import clinical
+from portalsim.world.schema.dosing import FREQUENCIES
+from portalsim.world.workflows.clinical import terminology
 
 from ..outcome import Json
 from .body import Element
@@ -29,11 +30,11 @@ def _lasts(supply: Element, drug: Drug, how: Json) -> Fraction | None:
     if not quantity or how["as_needed"]:
         return None
     quantity.require("value")
-    rate, unit = clinical.FREQUENCIES[how["frequency"]], quantity.text("unit") or quantity.text("code")
+    rate, unit = FREQUENCIES[how["frequency"]], quantity.text("unit") or quantity.text("code")
     days_of_one = Fraction(rate.days, rate.times) * Fraction(quantity.positive("value") or 0)
     ours = known_unit(concept, unit) if unit else None
-    held = Fraction(str(clinical.conversions(concept)[ours][0])) if ours else amount_in_one(drug, unit)
-    dose = Fraction(str(clinical.in_usual_unit(concept, float(how["dose"]), how["unit"])))
+    held = Fraction(str(terminology.conversions(concept)[ours][0])) if ours else amount_in_one(drug, unit)
+    dose = Fraction(str(terminology.in_usual_unit(concept, float(how["dose"]), how["unit"])))
     if held and dose > 0:
         return days_of_one * held / dose
     long_term = days_of_one >= _MONTH or re.match(r"(?i)inhaler|canister|pen|vial", unit)

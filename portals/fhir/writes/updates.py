@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
-from portalsim.world.commands import Command
-from portalsim.world.commands.chart import RetractNote
-from portalsim.world.commands.charting import AnswerRequest, VoidEntry, is_unit_asked
+from portalsim.world.commands.base import Command
 from portalsim.world.commands.messages import RetractMessage
-from portalsim.world.commands.orders import (
+from portalsim.world.commands.notes import RetractNote
+from portalsim.world.schema import Document, Event, Message, Note
+from portalsim.world.workflows.clinical.commands.chart_entries import AnswerRequest, VoidEntry, is_unit_asked
+from portalsim.world.workflows.clinical.commands.orders import (
     BookAppointment,
     CancelAppointment,
     CancelOrder,
@@ -16,7 +17,8 @@ from portalsim.world.commands.orders import (
     Restore,
     StopPrescription,
 )
-from portalsim.world.schema import Document, Event, Message, Note, Referral, Request
+from portalsim.world.workflows.clinical.rows import Request
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..outcome import Json, quoted
 from ..resources import Found

@@ -259,7 +259,7 @@ def portal(
             Sample(
                 _INPUT,
                 id=f"{each.id}/{seed}",
-                metadata={"task": each.id, "seed": seed, "workflow": each.scenario.written.workflow},
+                metadata={"task": each.id, "seed": seed, "workflow": each.scenario.workflow},
             )
             for each in chosen
             for seed in numbers

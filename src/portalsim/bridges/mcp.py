@@ -20,12 +20,12 @@ from mcp.server.stdio import stdio_server
 from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
 from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
-from portalsim.tasks.format.scenario import Scenario, ScenarioError
+from portalsim.tasks.spec import Scenario, ScenarioError
 from portalsim.tasks.suites import FIRST_TEST_SEED
 from portalsim.world.errors import PortalsimError, unknown
 
 from . import computer
-from .seat import Feedback, Seat
+from .client_session import ClientSession, Feedback
 
 Arguments = dict[str, Any]
 _INSTRUCTIONS = f"""A simulated clinic's back office. Call start_episode for a task, do the work with \
@@ -44,7 +44,7 @@ class Tool:
     name: str
     description: str
     schema: dict[str, Any]
-    run: Callable[[Seat, Arguments], Awaitable[types.CallToolResult]]
+    run: Callable[[ClientSession, Arguments], Awaitable[types.CallToolResult]]
     read_only: bool = False
 
 
@@ -59,63 +59,70 @@ def _answer(text: str, png: bytes = b"", *, error: bool = False) -> types.CallTo
     return types.CallToolResult(content=content, is_error=error)
 
 
-def _opening(seat: Seat, seen: Observation) -> types.CallToolResult:
-    parts = [prompts.system(seen, seat.episode.conditions), f"Task: {seen.goal}", seen.guide, computer.words(seen)]
+def _opening(client_session: ClientSession, seen: Observation) -> types.CallToolResult:
+    parts = [
+        prompts.system(seen, client_session.episode.conditions),
+        f"Task: {seen.goal}",
+        seen.guide,
+        computer.words(seen),
+    ]
     return _answer("\n\n".join(filter(None, parts)), seen.screenshot)
 
 
-def _playable(seat: Seat) -> dict[str, Scenario]:
+def _playable(client_session: ClientSession) -> dict[str, Scenario]:
     """By alias, and in their order, since many ids and titles say where the deciding fact lies."""
-    playable = (it for it in catalog.scenarios().values() if it.written.fhir or seat.conditions.observe != "fhir")
+    playable = (it for it in catalog.scenarios().values() if it.fhir or client_session.conditions.observe != "fhir")
     return {catalog.alias(it): it for it in sorted(playable, key=catalog.alias)}
 
 
-async def _list_scenarios(seat: Seat, given: Arguments) -> types.CallToolResult:
-    listed = (f"{name} ({it.written.workflow}, {it.written.difficulty})" for name, it in _playable(seat).items())
+async def _list_scenarios(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
+    listed = (f"{name} ({it.workflow}, {it.difficulty})" for name, it in _playable(client_session).items())
     return _answer("\n".join(listed))
 
 
-async def _start_chosen(seat: Seat, given: Arguments) -> types.CallToolResult:
+async def _start_chosen(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
     name, seed = str(given["scenario"]), given.get("seed")
-    listed = _playable(seat)
+    listed = _playable(client_session)
     if name not in listed and name not in catalog.scenarios():  # `pick` would take a variant, and suggest an id.
         raise PortalsimError(unknown("scenario", name.partition("/")[0][:80] + "/..." * ("/" in name), listed))
     seed = random.randrange(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
-    return _opening(seat, (await seat.start((catalog.pick(name, seed, allow_files=False), seed))).observe())
+    return _opening(
+        client_session, (await client_session.start((catalog.pick(name, seed, allow_files=False), seed))).observe()
+    )
 
 
-async def _start_assigned(seat: Seat, given: Arguments) -> types.CallToolResult:
-    return _opening(seat, (await seat.start()).observe())
+async def _start_assigned(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
+    return _opening(client_session, (await client_session.start()).observe())
 
 
-async def _observe(seat: Seat, given: Arguments) -> types.CallToolResult:
-    return _opening(seat, seat.episode.observe())
+async def _observe(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
+    return _opening(client_session, client_session.episode.observe())
 
 
-async def _act(seat: Seat, action: Arguments) -> types.CallToolResult:
-    seen = await seat.episode.step(action)
+async def _act(client_session: ClientSession, action: Arguments) -> types.CallToolResult:
+    seen = await client_session.episode.step(action)
     if not seen.done:
         return _answer(computer.words(seen), seen.screenshot, error=seen.error is not None)
-    result = await seat.finish()
-    shown = {name: getattr(result, name) for name in _SHOWN[seat.feedback]}
-    if seat.assigned:
-        shown["episodes_left"] = len(seat.waiting())
+    result = await client_session.finish()
+    shown = {name: getattr(result, name) for name in _SHOWN[client_session.feedback]}
+    if client_session.assigned:
+        shown["episodes_left"] = len(client_session.waiting())
     answer = _answer(f"The episode is over.\n{json.dumps(shown)}", error=result.status == "error")
     answer.structured_content = shown
     return answer
 
 
-async def _use_fhir(name: str, seat: Seat, given: Arguments) -> types.CallToolResult:
-    return await _act(seat, dict(vocabularies.fhir_action(name, given)))
+async def _use_fhir(name: str, client_session: ClientSession, given: Arguments) -> types.CallToolResult:
+    return await _act(client_session, dict(vocabularies.fhir_action(name, given)))
 
 
-async def _finish(seat: Seat, given: Arguments) -> types.CallToolResult:
-    return await _act(seat, {"type": "done", **given})
+async def _finish(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
+    return await _act(client_session, {"type": "done", **given})
 
 
-def tools(seat: Seat, screen: tuple[int, int]) -> list[Tool]:
-    observe = seat.conditions.observe
-    if seat.assigned:
+def tools(client_session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
+    observe = client_session.conditions.observe
+    if client_session.assigned:
         starting = [Tool("start_episode", "Get the next task, and any first screen.", _takes(), _start_assigned)]
     else:
         choice = _takes(
@@ -144,7 +151,9 @@ def tools(seat: Seat, screen: tuple[int, int]) -> list[Tool]:
     ]
 
 
-async def _call(seat: Seat, offered: dict[str, Tool], name: str, given: Arguments) -> types.CallToolResult:
+async def _call(
+    client_session: ClientSession, offered: dict[str, Tool], name: str, given: Arguments
+) -> types.CallToolResult:
     try:
         if (tool := offered.get(name)) is None:
             raise PortalsimError(unknown("tool", name[:80], offered))
@@ -153,7 +162,7 @@ async def _call(seat: Seat, offered: dict[str, Tool], name: str, given: Argument
                 raise PortalsimError(unknown("argument", extra[:80], tool.schema["properties"]))
             for missing in tool.schema["required"] - given.keys():
                 raise PortalsimError(f"{name} needs {missing!r}")
-        return await tool.run(seat, given)
+        return await tool.run(client_session, given)
     except Exception as error:
         if isinstance(error, PortalsimError) and not isinstance(error, ScenarioError):
             return _answer(str(error), error=True)
@@ -162,9 +171,9 @@ async def _call(seat: Seat, offered: dict[str, Tool], name: str, given: Argument
         return _answer(f"the server failed ({type(error).__name__}); its standard error has the cause", error=True)
 
 
-async def serve(seat: Seat, screen: tuple[int, int]) -> None:
+async def serve(client_session: ClientSession, screen: tuple[int, int]) -> None:
     """Until the client leaves, or a signal comes."""
-    offered, turn = {tool.name: tool for tool in tools(seat, screen)}, asyncio.Lock()
+    offered, turn = {tool.name: tool for tool in tools(client_session, screen)}, asyncio.Lock()
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -182,16 +191,19 @@ async def serve(seat: Seat, screen: tuple[int, int]) -> None:
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         async def in_turn() -> types.CallToolResult:
             async with turn:
-                return await _call(seat, offered, params.name, params.arguments or {})
+                return await _call(client_session, offered, params.name, params.arguments or {})
 
         answer = await asyncio.shield(in_turn())  # A cancelled call still ends whole.
-        seat.shown |= params.name in ("start_episode", "observe") and not answer.is_error
+        client_session.shown |= params.name in ("start_episode", "observe") and not answer.is_error
         return answer
 
     async def leave() -> None:
-        async with turn, seat.simulator:
-            if await seat.leave():
-                print(f"portalsim: an open episode was saved as it stood, in {seat.folder.root}", file=sys.stderr)
+        async with turn, client_session.simulator:
+            if await client_session.leave():
+                print(
+                    f"portalsim: an open episode was saved as it stood, in {client_session.folder.root}",
+                    file=sys.stderr,
+                )
 
     async def stop(number: int) -> None:
         try:

@@ -24,7 +24,7 @@ from portalsim.agent_driver.agents.models.failures import ProviderFault, one_lin
 from portalsim.agent_driver.conditions import Conditions, Observe
 from portalsim.agent_driver.contract import Observation, Turn
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.play import ask_on, provider_fault
+from portalsim.agent_driver.episode_loop import ask_on, provider_fault
 from portalsim.agent_driver.redact import redact
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError

@@ -10,7 +10,7 @@ from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.install import install_command
 from portalsim.async_simulator import AsyncSimulator
 from portalsim.bridges.choice import select
-from portalsim.bridges.seat import Feedback, Seat
+from portalsim.bridges.client_session import ClientSession, Feedback
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
@@ -56,4 +56,6 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
     conditions = conditions.for_tasks(tasks)
     folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in numbers]
     feedback: Feedback = flags["feedback"] or ("none" if assigned else "grade")
-    asyncio.run(serve(Seat(AsyncSimulator(screen=screen), folder, agent, conditions, assigned, feedback), screen))
+    asyncio.run(
+        serve(ClientSession(AsyncSimulator(screen=screen), folder, agent, conditions, assigned, feedback), screen)
+    )

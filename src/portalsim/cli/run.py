@@ -18,12 +18,12 @@ from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
 from portalsim.report.prose import ProseCounts, label
 from portalsim.runs import estimate
-from portalsim.runs.crew import Place
+from portalsim.runs.agent_bundle import pack
 from portalsim.runs.folder import RunFolder, is_full
 from portalsim.runs.judging import Judging
-from portalsim.runs.luggage import pack
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
+from portalsim.runs.worker_pool import Place
 from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
 
@@ -150,8 +150,8 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
             if flags["ray"] is not None:
                 from portalsim.runs.cluster import joined  # It needs an extra.
 
-                luggage = pack(plan.settings, flags["ray_env"], flags["ray_file"])
-                cluster = stack.enter_context(joined(flags["ray"], workers, luggage, out))
+                bundle = pack(plan.settings, flags["ray_env"], flags["ray_file"])
+                cluster = stack.enter_context(joined(flags["ray"], workers, bundle, out))
                 workers = cluster.size
             stack.enter_context(RunFolder(out).held())
             return _carry_out(plan, out, workers or WORKERS, max_cost, cluster, judging)

@@ -16,8 +16,8 @@ from portalsim.tasks import catalog
 from portalsim.web import Listener, create_app, create_study_app
 from portalsim.web.access import make_token
 from portalsim.web.episodes import IDLE, MAX_EPISODES, Limits
+from portalsim.web.scenario_cache import ScenarioCache
 from portalsim.web.sessions import Sessions
-from portalsim.web.shelf import Shelf
 from portalsim.web.study import Study
 from portalsim.world.errors import PortalsimError
 
@@ -80,7 +80,7 @@ def serve(
         folder = RunFolder(out or Path("runs/study" if study else "runs/served"))
         closing.enter_context(folder.held())
         sessions = Sessions(
-            _driver(folder, host, portal_port), folder.root, Shelf(list(files)), Limits(max_episodes, idle)
+            _driver(folder, host, portal_port), folder.root, ScenarioCache(list(files)), Limits(max_episodes, idle)
         )
         closing.callback(sessions.close)
         plan = Study.open(folder, tasks, participants) if study else None
@@ -88,7 +88,7 @@ def serve(
             app, printed = create_study_app(sessions, plan), None
         else:
             # A made token lasts while any attempt is open, so that its page and its client work after a restart.
-            secret = token or make_token(folder.root / "open" / "token", keep=sessions.desks.any_open)
+            secret = token or make_token(folder.root / "open" / "token", keep=sessions.attempts.any_open)
             app, printed = create_app(sessions, secret), "TOKEN" if token else secret
         server = Listener(app, host, port)
         closing.callback(server.close)

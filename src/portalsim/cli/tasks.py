@@ -17,16 +17,15 @@ from .check import check
 
 
 def describe(task: catalog.Task) -> dict[str, Any]:
-    written = task.scenario.written
     return {
         "id": task.id,
         "scenario": task.scenario.id,
         "alias": catalog.alias(task.scenario),
         "variant": task.variant,
-        "workflow": written.workflow,
-        "difficulty": written.difficulty,
-        "checks": len(written.variants[task.variant].checks),
-        "title": written.title,
+        "workflow": task.scenario.workflow,
+        "difficulty": task.scenario.difficulty,
+        "checks": len(task.spec().checks),
+        "title": task.scenario.title,
         "max_steps": task.scenario.max_steps,
         "split": task.split,
         "fingerprint": task.fingerprint,

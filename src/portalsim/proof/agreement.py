@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.subjects import SUBJECTS, WORK_ITEMS
+from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world import policy as rules
 from portalsim.world.schema import Coverage, Document
+from portalsim.world.workflows import WORK_ITEMS
 
 _TURNED_DOWN = ("denied", "upheld", "pended", "late")
 

@@ -5,50 +5,17 @@ from datetime import date, datetime
 from itertools import pairwise
 from typing import Any
 
-from portalsim.fixtures.records import WORK_ITEMS
 from portalsim.tasks.instance import Built
-from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world import policy as rules
-from portalsim.world.ledger import correction_deadline, dispute_deadline, ledger_of
-from portalsim.world.schema import (
-    TABLES,
-    Account,
-    AuthRequest,
-    Claim,
-    Coverage,
-    Document,
-    Member,
-    Patient,
-    Payer,
-    Plan,
-    Problem,
-    WorkItem,
-)
+from portalsim.world.schema import TABLES, Coverage, Document, Member, Patient, Payer, Plan, Problem, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.values import age_on
+from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline, ledger_of
+from portalsim.world.workflows.appeal.rows import Account, Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
-_IN_ORDER = {
-    "referrals": ("born ordered date through", "ordered today", "auth_start auth_end"),
-    "accounts": ("born ordered date today",),
-    "equipment_orders": ("born ordered today date",),
-    "claims": ("born date received decided today",),
-    "auth_requests": ("start end", "approved_start approved_end", "born submitted today", "submitted respond_by"),
-    "appeals": ("born submitted today", "submitted respond_by"),
-    "coverages": ("born start end", "verified today"),
-    "members": ("born start end",),
-    "documents": ("born date today",),
-    "encounters": ("born date today",),
-    "results": ("born date today",),
-    "postings": ("born date today",),
-    "problems": ("born noted today",),
-    "medications": ("born start today", "start end"),
-    "orders": ("born ordered today", "ordered date"),
-    "procedures": ("born date today",),
-    "notes": ("written today",),
-    "messages": ("sent today",),
-    "received_faxes": ("received today",),
-}
-"""Runs of fields, each of which is no later than the next."""
 _ONE_SEX = {"female": (("C51", "C58"), ("N70", "N98"), ("O00", "O9A")), "male": (("C60", "C63"), ("N40", "N53"))}
 _YOUNGEST = {"H35.3": 50, "M16": 40, "M17": 40, "M47": 35, "M43.1": 30, "I35.0": 40, "C34": 40, "I69": 35, "I20": 35}
 """The least age at which a diagnosis would not look odd."""
@@ -58,7 +25,7 @@ def faults(built: Built) -> Iterator[str]:
     """Dates out of order, sums that are wrong, and diagnoses or plans that do not fit the patient."""
     world = built.world
     for table, id in dict.fromkeys((change.table, change.id) for change in built.instance.changes):
-        row: Any = world.maybe(TABLES[table], id) if table in _IN_ORDER else None
+        row: Any = world.maybe(TABLES[table], id) if TABLES[table].date_order else None
         if row is not None:
             patient = world.maybe(Patient, getattr(row, "patient_id", None))
             found = [*_dates(row, patient, world.today), *_sums(row, world), *_fit(row, patient, world)]
@@ -70,7 +37,7 @@ def _dates(row: Any, patient: Patient | None, today: date) -> Iterator[str]:
     days: dict[str, Any] = {
         name: value.date() if isinstance(value, datetime) else value for name, value in values.items()
     }
-    for run in _IN_ORDER[row.table]:
+    for run in row.date_order:
         for earlier, later in pairwise(name for name in run.split() if days[name]):
             if days[earlier] > days[later]:
                 yield f"{later} comes before {earlier}"
@@ -103,7 +70,7 @@ def _fit(row: Any, patient: Patient | None, world: Store) -> Iterator[str]:
 def sides(built: Built) -> dict[str, object]:
     """For each work item of the task, its side of each threshold. Seeds must not change these."""
     found: dict[str, object] = {}
-    solution = repr(built.task.scenario.written.variants[built.task.variant].solution)
+    solution = repr(built.spec.solution)
     for name, record in built.records.items():
         if record.kind in WORK_ITEMS and record.id in built.instance.items:
             item: Any = built.world.get(SUBJECTS[record.kind].row, record.id)

@@ -14,16 +14,16 @@ from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.browser import DEADLINE
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.hands import Stuck, solution
-from portalsim.agent_driver.hands.pointer import Pointer
+from portalsim.agent_driver.executors import Stuck, solution
+from portalsim.agent_driver.executors.pointer import PointerExecutor
 from portalsim.tasks.instance import Built
 
-from .sight import Sight, paper_lines
+from .visibility import VisibilityLog, paper_lines
 
 
 class Played(NamedTuple):
     result: Result
-    sight: Sight
+    visible: VisibilityLog
     stuck: str
     screenshot: bytes
 
@@ -49,25 +49,27 @@ async def _play(driver: Driver, built: Built, folder: Path) -> Played:
     episode.captures = False
     episode.attempt.built = None  # With it, finishing would play the solution again to count its steps.
     script = (files(__package__) / "in_view.js").read_text("utf-8")
-    hands, intents, sight, stuck = Pointer(episode.screen), solution(built), Sight(), ""
+    executor, intents, visible, stuck = PointerExecutor(episode.screen), solution(built), VisibilityLog(), ""
 
     async def look(scrolled: bool = True) -> None:
         shown = await episode.screen.evaluate(f"({script})({json.dumps(scrolled)})")
-        sight.add(shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True)
+        visible.add(
+            shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True
+        )
 
     try:
-        sight.add([built.instance.goal])
+        visible.add([built.instance.goal])
         await look()
         try:
             intent = next(intents)
             while True:
-                sight.intend(intent)
-                sight.add([])
-                async for action in hands.actions_for(intent):
+                visible.intend(intent)
+                visible.add([])
+                async for action in executor.actions_for(intent):
                     if error := (await episode.step(action)).error:
                         raise Stuck(f"an action was refused: {error}")
                     await look(action["type"] == "scroll")
-                intent = intents.send(hands.text_read)
+                intent = intents.send(executor.text_read)
         except StopIteration:
             await episode.step({"type": "done"})
         except Stuck as error:
@@ -75,6 +77,6 @@ async def _play(driver: Driver, built: Built, folder: Path) -> Played:
         last = b""
         with suppress(Exception):  # The result says if the browser has failed.
             last = await asyncio.wait_for(episode.screen.capture(), DEADLINE)
-        return Played(await episode.finish(), sight, stuck, last)
+        return Played(await episode.finish(), visible, stuck, last)
     finally:
         await episode.close()

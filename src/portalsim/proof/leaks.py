@@ -7,37 +7,22 @@ it decides, and may lack a document only where the checks treat that document as
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import Ends
-from portalsim.fixtures.records import Case
-from portalsim.fixtures.records.clinical import sign_in_as_clinician
-from portalsim.tasks.format.scenario import Scenario
-from portalsim.tasks.instance import Built
+from portalsim.fixtures.records.base import record_kinds
+from portalsim.tasks.instance import Built, start_case
 from portalsim.verifiers.checks.model import leaves
 from portalsim.world.errors import PortalsimError
+from portalsim.world.schema import Document
 from portalsim.world.store import World
 
 from .lists import LISTS, Entry, entries
 
 _Written = dict[str, dict[str, Any]]
-_ORDER = ("service", "diagnosis side", "ordered", "date", "provider", "signed", "comment", "queue")
-_REFERRAL = (*_ORDER, "units dose", "priority", "facility", "second_service second_units")
-_BILLED = (f"billed_{key}" for key in ("service", "modifier", "units", "diagnosis", "place", "referrer"))
-SHOWN = {
-    "patient": ("first last like", "born age", "sex", "payer plan"),
-    "coverage": ("payer plan", "start"),
-    "document": ("date", "status", "restricted"),
-    "referral": _REFERRAL,
-    "equipment": (*_ORDER, "units", "preferred", "written"),
-    "denial": (*_REFERRAL, *_BILLED, "reason remarks", "denied", "charge", "allowed", "also also_paid"),
-    "authorization": ("units", "submitted", "start", "end", "on_claim"),
-    "note": ("date",),
-    "message": ("date",),
-}
-"""For each kind of record, the facts whose own value a list shows. Keys that are written together are one fact."""
 _EVEN = {
     "documents": "Keep the document in both, and change what it says. If it is required, and one variant lacks it, put "
     "an `is: unrelated` record in the case, and give it `more: 1` in that variant.",
@@ -68,12 +53,18 @@ class Fact(NamedTuple):
 
 
 def _facts(case: _Written) -> list[Fact]:
-    return [Fact(name, tuple(keys.split())) for name, each in case.items() for keys in SHOWN.get(each["is"], ())]
+    return [
+        Fact(name, tuple(keys.split()))
+        for name, each in case.items()
+        for keys in record_kinds()[each["is"]].shown_in_lists
+    ]
 
 
-def _decides(scenario: Scenario, fact: Fact, first: str, second: str) -> bool:
+def _decides(built: Built, fact: Fact, first: str, second: str) -> bool:
     """Whether twins that differ in this fact alone lead from its first value to its second."""
-    cases = [case for case in map(scenario.case_of, scenario.written.variants) if fact.record in case]
+    scenario = built.task.scenario
+    every = (scenario.spec(name, built.instance.seed).case for name in scenario.variants)
+    cases = [case for case in every if fact.record in case]
     steps = [{fact.value(a), fact.value(b)} for a, b in combinations(cases, 2) if fact.taken_from(b, a) == b]
     reached = {first}
     for _ in steps:
@@ -83,10 +74,9 @@ def _decides(scenario: Scenario, fact: Fact, first: str, second: str) -> bool:
 
 def _without_deciding_facts(mine: Built, other: Built) -> tuple[_Written, _Written]:
     """Both cases, made to agree on each deciding fact that a list rightly shows."""
-    scenario = mine.task.scenario
-    ours, theirs = scenario.case_of(mine.task.variant), scenario.case_of(other.task.variant)
+    ours, theirs = mine.spec.case, other.spec.case
     for fact in dict.fromkeys(_facts(ours) + _facts(theirs)):
-        if fact.value(ours) != fact.value(theirs) and _decides(scenario, fact, fact.value(ours), fact.value(theirs)):
+        if fact.value(ours) != fact.value(theirs) and _decides(mine, fact, fact.value(ours), fact.value(theirs)):
             if fact.record in theirs:
                 theirs = fact.taken_from(ours, theirs)
             else:
@@ -100,15 +90,12 @@ def _listed(built: Built) -> list[Entry]:
 
 def _listed_as(built: Built, written: _Written, ends: Ends) -> list[Entry]:
     """The lists, had the task's case been written so. If that cannot be built, they are the task's own."""
-    scenario = built.task.scenario
-    if written == scenario.case_of(built.task.variant):
+    if written == built.spec.case:
         return _listed(built)
     try:
         with closing(World.load(background())) as world, world.transaction() as tx:
             tx.change(tx.clinic, seed=built.world.clinic.seed)
-            case = Case(tx, scenario.id, written, scenario.files, ends)
-            if case.clinical:
-                sign_in_as_clinician(tx)
+            case = start_case(tx, built.task.scenario.id, replace(built.spec, case=written), ends)
             return list(entries(tx, case.build(), tx.changes))
     except PortalsimError:
         return _listed(built)
@@ -122,7 +109,10 @@ def _required_and_lacking(has: Built, lacks: Built) -> set[str]:
     return {
         name
         for name, record in has.records.items()
-        if record.kind == "document" and record.id not in charted and (record.id in filed or record["kind"] in missing)
+        if record.kind == "document"
+        and isinstance(record.row, Document)
+        and record.id not in charted
+        and (record.id in filed or record.row.kind in missing)
     }
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from portalsim.fixtures.records import Record
-from portalsim.world.schema import TABLES, Change, Claim, Document, Note, PastAct, Patient, ReceivedFax, Row
+from portalsim.fixtures.records.record import AnyRecord
+from portalsim.world.schema import TABLES, Change, Document, Note, PastAct, Patient, ReceivedFax, Row
 from portalsim.world.store import Store
+from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.appeal.rows import Claim
 
 
 class Table(NamedTuple):
@@ -27,9 +29,7 @@ LISTS = {
     "notes": Table("the list of {}'s notes", ("text",)),
     "messages": Table("the In Basket", ("text",)),
     "coverages": Table("the list of {}'s coverages"),
-    "referrals": Table("the list of {}'s referrals"),
-    "equipment_orders": Table("the list of {}'s equipment orders"),
-    "accounts": Table("the list of {}'s accounts"),
+    **{kind.table: Table(f"the list of {{}}'s {kind.table.replace('_', ' ')}") for kind in WORK_ITEMS.values()},
     "claims": Table("the claim history of {}", ("letters", "channel")),
     "postings": Table("the ledger of {}"),
     "past_acts": Table("the history of {}"),
@@ -82,11 +82,11 @@ def _columns(store: Store, row: Row, clinical: bool) -> dict[str, Any]:
     return columns
 
 
-def entries(store: Store, records: Mapping[str, Record], changes: Sequence[Change]) -> Iterator[Entry]:
+def entries(store: Store, records: Mapping[str, AnyRecord], changes: Sequence[Change]) -> Iterator[Entry]:
     """Each row that these changes leave in a list. A record's id is given as its name."""
     clinical = any(record.kind == "request" for record in records.values())
     makers = {(c.table, c.id): name for name, record in records.items() for c in record.changes if c.before is None}
-    names = {id: f"`{name}`" for (_, id), name in makers.items() if records[name].fields.get("id") == id}
+    names = {id: f"`{name}`" for (_, id), name in makers.items() if records[name].id == id}
 
     def plain(column: str, value: Any) -> Any:
         if isinstance(value, str) and (_DRAWN.fullmatch(column) or column == "for"):

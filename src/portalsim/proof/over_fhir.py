@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from portalsim.agent_driver.hands import Stuck, api_solution
-from portalsim.agent_driver.hands.api import Api
+from portalsim.agent_driver.executors import Stuck, api_solution
+from portalsim.agent_driver.executors.api import FhirExecutor
 from portalsim.portals.site import Site
+from portalsim.tasks.playbooks.fhir_calls import FhirCall
 from portalsim.tasks.playbooks.intents import Fill
-from portalsim.tasks.playbooks.moves import Fhir
 
-from .course import Course
-from .sight import Sight
-from .standing import state, why_not
+from .final_state import state, why_not
+from .reference_run import ReferenceRun
+from .visibility import VisibilityLog
 
 
 def _lines(value: Any) -> Iterator[str]:
@@ -29,45 +29,45 @@ def _lines(value: Any) -> Iterator[str]:
         yield str(value).replace("T", " ", 1) if str(value)[:4].isdigit() else str(value)
 
 
-def _replies(course: Course, reads: list[Fhir]) -> list[str]:
+def _replies(run: ReferenceRun, reads: list[FhirCall]) -> list[str]:
     """What these reads give before any work is done."""
     site, found = Site(), []
-    with closing(course.copy()) as world:
-        hands = Api(site, site.mount(world, "0" * 32))
+    with closing(run.copy()) as world:
+        executor = FhirExecutor(site, site.mount(world, "0" * 32))
         for call in reads:
             try:
-                found.append(json.dumps(hands.do(call)))
+                found.append(json.dumps(executor.do(call)))
             except Stuck as error:
                 found.append(str(error))
     return found
 
 
-def faults(course: Course, twins: list[Course]) -> Iterator[tuple[str, str]]:
-    site, sight, made = Site(), Sight(), list[Fhir]()
-    with closing(course.copy()) as world, closing(course.replay(course.calls)[0]) as on_screen:
-        hands, calls = Api(site, site.mount(world)), api_solution(replace(course.built, world=world))
-        sight.add([course.built.instance.goal])
+def faults(run: ReferenceRun, twins: list[ReferenceRun]) -> Iterator[tuple[str, str]]:
+    site, visible, made = Site(), VisibilityLog(), list[FhirCall]()
+    with closing(run.copy()) as world, closing(run.replay(run.calls)[0]) as on_screen:
+        executor, calls = FhirExecutor(site, site.mount(world)), api_solution(replace(run.built, world=world))
+        visible.add([run.built.instance.goal])
         try:
             call = next(calls)
             while True:
                 for text in call.copies:
-                    sight.intend(Fill(call.path, text))
+                    visible.intend(Fill(call.path, text))
                 made.append(call)
-                sight.add(list(_lines(reply := hands.do(call))))
+                visible.add(list(_lines(reply := executor.do(call))))
                 call = calls.send(reply)
         except StopIteration:
             pass
         except Stuck as error:
             yield "solution", f"Over FHIR it stuck: {error}"
             return
-        verdict = course.grade(world)
+        verdict = run.grade(world)
         if not verdict.passed:
             yield "solution", f"Over FHIR it does not pass. {why_not(verdict.checks, verdict.harms)}"
-        elif odd := state(course.evidence(world), verdict) ^ state(course.evidence(on_screen), verdict):
+        elif odd := state(run.evidence(world), verdict) ^ state(run.evidence(on_screen), verdict):
             yield "solution", f"Over FHIR it leaves other records than on the screens: {' '.join(sorted(odd))}"
-    yield from (("seen", f"Over FHIR: {words}") for words in dict.fromkeys(sight.unseen))
+    yield from (("seen", f"Over FHIR: {words}") for words in dict.fromkeys(visible.unseen))
     reads = [call for call in made if call.method == "GET"]
-    mine = _replies(course, reads) if twins else []
+    mine = _replies(run, reads) if twins else []
     for other in twins:
         if _replies(other, reads) == mine:
             yield "seen", f"Over FHIR, nothing that it reads sets it apart from {other.built.task.variant}."

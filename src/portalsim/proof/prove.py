@@ -14,11 +14,11 @@ from portalsim.world.errors import PortalsimError
 
 from . import over_fhir, twins
 from .agreement import disagreements
-from .course import Course
+from .final_state import state, why_not
 from .leaks import leaks
 from .mutants import Mutant, Mutator
-from .sight import Sight
-from .standing import state, why_not
+from .reference_run import ReferenceRun
+from .visibility import VisibilityLog
 
 
 class Draw(NamedTuple):
@@ -44,17 +44,17 @@ class Findings:
 
 def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
     """`tasks` are variants of one scenario. Its other variants still serve as their twins."""
-    courses: dict[str, Course] = {}
+    runs: dict[str, ReferenceRun] = {}
     try:
         for task in tasks_of(tasks[0].scenario):
-            courses[task.variant] = Course(build(task, draw.seed, draw.ends))
-        faults = {name: list(_solves(course)) for name, course in courses.items()}
-        sound = {name: course for name, course in courses.items() if not faults[name]}
+            runs[task.variant] = ReferenceRun(build(task, draw.seed, draw.ends))
+        faults = {name: list(_solves(run)) for name, run in runs.items()}
+        sound = {name: run for name, run in runs.items() if not faults[name]}
         results = []
         for task in tasks:
             found = Findings(task.id, draw, faults[task.variant])
-            others = [course for name, course in sound.items() if name != task.variant]
-            _prove_task(courses[task.variant], others, len(sound) == len(courses), browser, found)
+            others = [run for name, run in sound.items() if name != task.variant]
+            _prove_task(runs[task.variant], others, len(sound) == len(runs), browser, found)
             results.append(found)
         return results
     except BrowserError:
@@ -62,52 +62,51 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
     except PortalsimError as error:
         return [Findings(task.id, draw, [("file", line) for line in str(error).splitlines()]) for task in tasks]
     finally:
-        for course in courses.values():
-            course.built.world.close()
+        for run in runs.values():
+            run.built.world.close()
 
 
-def _solves(course: Course) -> Iterator[tuple[str, str]]:
+def _solves(run: ReferenceRun) -> Iterator[tuple[str, str]]:
     """Proof 3, and proof 1 as far as it goes with no browser."""
     try:
-        course.grade(course.built.world)
+        run.grade(run.built.world)
     except PortalsimError:
         yield "idle", "Every check holds before any work is done, so doing nothing would pass. Add one that needs work."
         return
-    with closing(course.play()) as world:
-        verdict = course.grade(world)
-        at_odds = list(disagreements(course.built.instance.checks, course.evidence(world)))
-    if course.stuck:
-        yield "solution", f"It stuck: {course.stuck}"
+    with closing(run.play()) as world:
+        verdict = run.grade(world)
+        at_odds = list(disagreements(run.built.instance.checks, run.evidence(world)))
+    if run.stuck:
+        yield "solution", f"It stuck: {run.stuck}"
     elif not verdict.passed:
         yield "solution", f"It does not pass. {why_not(verdict.checks, verdict.harms)}"
     else:
         yield from (("solution", words) for words in at_odds)
 
 
-def _prove_task(course: Course, others: list[Course], all_sound: bool, browser: bool, found: Findings) -> None:
-    viewport = _in_browser(course, found) if browser else None
+def _prove_task(run: ReferenceRun, others: list[ReferenceRun], all_sound: bool, browser: bool, found: Findings) -> None:
+    viewport = _in_browser(run, found) if browser else None
     if found.faults:
         return
-    found.faults += [("seen", words) for words in dict.fromkeys((viewport or course.sight).unseen)]
+    found.faults += [("seen", words) for words in dict.fromkeys((viewport or run.visible).unseen)]
     failed: set[int] = set()
     for other in others:
-        found.faults += _against_twin(course, other, viewport, failed)
-        told = found.warnings if course.built.task.scenario.written.format == "1" else found.faults
-        told += [("twins", words) for words in leaks(course.built, other.built, found.draw.ends)]
-    if course.built.task.by_api:
-        found.faults += over_fhir.faults(course, others)
-    _mutate(course, found, failed)
-    task = course.built.task
-    for number, check in enumerate(task.scenario.written.variants[task.variant].checks):
+        found.faults += _against_twin(run, other, viewport, failed)
+        told = found.warnings if run.built.spec.format_1 else found.faults
+        told += [("twins", words) for words in leaks(run.built, other.built, found.draw.ends)]
+    if run.built.task.by_api:
+        found.faults += over_fhir.faults(run, others)
+    _mutate(run, found, failed)
+    for number, check in enumerate(run.built.spec.checks):
         if number not in failed and all_sound:
             found.faults.append(("mutants", f'The check "{check.name}" is vacuous: no mutant and no twin fails it.'))
 
 
-def _in_browser(course: Course, found: Findings) -> Sight:
+def _in_browser(run: ReferenceRun, found: Findings) -> VisibilityLog:
     from .in_browser import play  # The quick proofs need no Playwright.
 
-    played = play(build(course.built.task, found.draw.seed, found.draw.ends))
-    result, budget, faults = played.result, course.built.instance.max_steps, []
+    played = play(build(run.built.task, found.draw.seed, found.draw.ends))
+    result, budget, faults = played.result, run.built.instance.max_steps, []
     if result.status == "error":
         raise BrowserError(result.error or "the browser failed")
     if played.stuck:
@@ -119,14 +118,16 @@ def _in_browser(course: Course, found: Findings) -> Sight:
     if faults:
         found.screenshot = played.screenshot
         found.faults = found.faults or [("solution", fault) for fault in faults]
-    return played.sight
+    return played.visible
 
 
 def _failed(verdict: Verdict) -> set[int]:
     return {number for number, check in enumerate(verdict.checks) if not check["passed"]}
 
 
-def _against_twin(mine: Course, other: Course, viewport: Sight | None, failed: set[int]) -> Iterator[tuple[str, str]]:
+def _against_twin(
+    mine: ReferenceRun, other: ReferenceRun, viewport: VisibilityLog | None, failed: set[int]
+) -> Iterator[tuple[str, str]]:
     name = other.built.task.variant
     if mine.built.instance.goal != other.built.instance.goal:
         yield "twins", f"Its goal is not that of {name}, so the goal gives the variant away."
@@ -146,29 +147,29 @@ def _against_twin(mine: Course, other: Course, viewport: Sight | None, failed: s
         yield "seen", f"It acts before it has seen what sets it apart from {name}. Read the deciding record first."
 
 
-def _is_killed(course: Course, mutant: Mutant, verdict: Verdict) -> bool:
+def _is_killed(run: ReferenceRun, mutant: Mutant, verdict: Verdict) -> bool:
     """A wrong act must fail by itself, and not only because the reference's note or notice is then untrue."""
-    checks, excused = course.built.instance.checks, () if mutant.announces else ("plan", "notices")
+    checks, excused = run.built.instance.checks, () if mutant.announces else ("plan", "notices")
     return bool(verdict.harms) or any(checks[number].guard not in excused for number in _failed(verdict))
 
 
-def _mutate(course: Course, found: Findings, failed: set[int]) -> None:
-    with closing(course.replay(course.calls)[0]) as final:
-        verdict = course.grade(final)
+def _mutate(run: ReferenceRun, found: Findings, failed: set[int]) -> None:
+    with closing(run.replay(run.calls)[0]) as final:
+        verdict = run.grade(final)
         if not verdict.passed:
             found.faults.append(("mutants", f"Its own commands, replayed, do not pass. {why_not(verdict.checks, [])}"))
             return
-        right, mutants = state(course.evidence(final), verdict), list(Mutator(course, final).mutants())
+        right, mutants = state(run.evidence(final), verdict), list(Mutator(run, final).mutants())
     for mutant in mutants:
-        world, refused = course.replay(mutant.calls)
+        world, refused = run.replay(mutant.calls)
         with closing(world):
             if mutant.at in refused:
                 continue
-            verdict = course.grade(world)
-            if _is_killed(course, mutant, verdict):
+            verdict = run.grade(world)
+            if _is_killed(run, mutant, verdict):
                 found.killed += 1
                 failed |= _failed(verdict)
-            elif state(course.evidence(world), verdict) != right:
+            elif state(run.evidence(world), verdict) != right:
                 found.harmless += mutant.may_pass
                 if not mutant.may_pass:
                     found.faults.append(("mutants", f"A check is missing: the task still passes when {mutant.words}."))

@@ -5,31 +5,33 @@ from itertools import zip_longest
 from typing import Any
 
 from portalsim.tasks.instance import Built
-from portalsim.verifiers.causes import DECIDING_FIELDS
-from portalsim.world.commands import COMMANDS
-from portalsim.world.values import squeeze
+from portalsim.world.fields import Decision
+from portalsim.world.values import normalize_id
 
-from .course import Call, Course
-from .sight import Sight
+from .reference_run import Call, ReferenceRun
+from .visibility import VisibilityLog
 
 
-def _decisions(course: Course) -> set[tuple[Any, ...]]:
-    calls = (call for call in course.calls if not call.routine and call.verb != "resend_fax")
+def _decisions(run: ReferenceRun) -> set[tuple[Any, ...]]:
+    calls = (call for call in run.calls if not call.routine and call.verb != "resend_fax")
     return {  # All that a clinician enters is decided: a dose, a day, and which result is the answer.
         (repr(_essence(call)),)
         if call.clinical
-        else (call.verb, *(str(call.arguments.get(n, "")) for n in sorted(DECIDING_FIELDS)))
+        else (
+            call.verb,
+            *(str(call.arguments[name]) for name, spec in call.fields.items() if isinstance(spec, Decision)),
+        )
         for call in calls
     }
 
 
-def same_outcome(mine: Course, other: Course) -> bool:
+def same_outcome(mine: ReferenceRun, other: ReferenceRun) -> bool:
     return _decisions(mine) == _decisions(other)
 
 
 def undeclared_differences(mine: Built, other: Built) -> list[str]:
     """Records whose rows differ, though neither variant changes them or anything that they draw on."""
-    cases = [each.task.scenario.case_of(each.task.variant) for each in (mine, other)]
+    cases = [each.spec.case for each in (mine, other)]
     names = sorted(cases[0].keys() | cases[1].keys())
     changed = {name for name in names if cases[0].get(name) != cases[1].get(name)}
     for _ in names:
@@ -38,11 +40,10 @@ def undeclared_differences(mine: Built, other: Built) -> list[str]:
 
 
 def _essence(call: Call) -> tuple[str, dict[str, Any]]:
-    harmless = COMMANDS[call.verb].harmless
-    return call.verb, {name: value for name, value in call.arguments.items() if name not in harmless}
+    return call.verb, {name: value for name, value in call.arguments.items() if not call.fields[name].harmless}
 
 
-def _parting(mine: Course, other: Course) -> int:
+def _parting(mine: ReferenceRun, other: ReferenceRun) -> int:
     """How many intents come before the first command that this course does and the other does not."""
     theirs = [_essence(call) for call in other.calls if not call.routine]
     ours = [(call, intent) for call, intent in zip(mine.calls, mine.caused_by, strict=True) if not call.routine]
@@ -52,9 +53,9 @@ def _parting(mine: Course, other: Course) -> int:
     return len(mine.intents)
 
 
-def _differences(mine: Course, other: Course, count: int) -> Iterator[tuple[int, set[str]]]:
+def _differences(mine: ReferenceRun, other: ReferenceRun, count: int) -> Iterator[tuple[int, set[str]]]:
     """Each screen that the other world would have shown otherwise, and the lines that only this one has."""
-    shown = zip_longest(mine.sight.screens[1 : count + 1], other.shown_by(mine.intents[:count]))
+    shown = zip_longest(mine.visible.screens[1 : count + 1], other.shown_by(mine.intents[:count]))
     for number, (ours, theirs) in enumerate(shown, 1):
         if theirs is None:
             yield number, set()
@@ -63,11 +64,11 @@ def _differences(mine: Course, other: Course, count: int) -> Iterator[tuple[int,
             yield number, set(ours) - set(theirs)
 
 
-def sees_the_difference(mine: Course, other: Course, viewport: Sight | None) -> bool:
+def sees_the_difference(mine: ReferenceRun, other: ReferenceRun, viewport: VisibilityLog | None) -> bool:
     """Whether what sets the twins apart came up before the solution acted on it. An absence counts as seen."""
     count = _parting(mine, other)
     differences = _differences(mine, other, count)
     if viewport is None:
         return any(differences)
-    in_view = {squeeze(line) for screen in viewport.screens[: count + 1] for line in screen}
-    return any(not lines or in_view & set(map(squeeze, lines)) for _, lines in differences)
+    in_view = {normalize_id(line) for screen in viewport.screens[: count + 1] for line in screen}
+    return any(not lines or in_view & set(map(normalize_id, lines)) for _, lines in differences)

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from portalsim.agent_driver.contract import Result
-from portalsim.verifiers.subjects import SUBJECTS
+from portalsim.verifiers.subjects.registry import SUBJECTS
 
 Json = dict[str, Any]
 _DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError)

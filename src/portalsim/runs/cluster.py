@@ -21,11 +21,11 @@ from portalsim.agent_driver.redact import redact
 from portalsim.fixtures.background import background
 from portalsim.world.errors import PortalsimError
 
-from .crew import Lost
+from .agent_bundle import AgentBundle
 from .folder import RunFolder
-from .luggage import Luggage
-from .node import Host, Parcel, edition
+from .node import EpisodeOutput, Host, edition
 from .worker import Answered, Job
+from .worker_pool import Lost
 
 try:
     import ray
@@ -64,7 +64,7 @@ class _Remote:
             return Lost(f"its Ray worker or node was lost ({type(error).__name__})")
         if isinstance(message, Answered):
             self.tell(None)
-        if isinstance(message, Parcel) and self.job:
+        if isinstance(message, EpisodeOutput) and self.job:
             message.unpack(self._cluster.folder, self.job.key)
             return message.message
         return message
@@ -78,7 +78,7 @@ class _Remote:
 class Cluster:
     tries = 3
 
-    def __init__(self, workers: int | None, luggage: Luggage, root: Path) -> None:
+    def __init__(self, workers: int | None, bundle: AgentBundle, root: Path) -> None:
         cpus = int(ray.cluster_resources().get("CPU", 0))
         self.size = workers or cpus
         if not self.size:
@@ -86,7 +86,7 @@ class Cluster:
         sharing = min(math.ceil(self.size / cpus), _MOST_TO_A_CPU) if cpus else 1
         options: Any = {"num_cpus": 1 / sharing, "max_concurrency": 2, "scheduling_strategy": "SPREAD"}
         self._host: Any = ray.remote(Host).options(**options)
-        self._luggage, self._root = luggage, root
+        self._luggage, self._root = bundle, root
         self._leaving: list[Any] = []
         self._idle_since = time.monotonic()
 
@@ -98,20 +98,20 @@ class Cluster:
     def _arguments(self) -> tuple[Any, ...]:
         """Keys go in the call itself: Ray may write its object store to disk, and logs a runtime environment."""
         known = {Path(self.folder.keep_background(background())).name}
-        luggage = self._luggage
-        return edition(), pickle.dumps((luggage.settings, luggage.variables)), ray.put(luggage.files), known
+        bundle = self._luggage
+        return edition(), pickle.dumps((bundle.settings, bundle.variables)), ray.put(bundle.files), known
 
     def hire(self) -> _Remote:
         actor = self._host.remote()
         return _Remote(self, actor, actor.start.remote(*self._arguments))
 
-    def ready(self, crew: Collection[_Remote]) -> Iterator[_Remote]:
-        if any(each.job for each in crew):
+    def ready(self, workers: Collection[_Remote]) -> Iterator[_Remote]:
+        if any(each.job for each in workers):
             self._idle_since = time.monotonic()
         elif time.monotonic() > self._idle_since + _PATIENCE:
             self._idle_since = math.inf
             print("No worker has started yet. `ray status` shows whether the cluster has a free CPU.", file=sys.stderr)
-        calls = {each.call: each for each in crew}
+        calls = {each.call: each for each in workers}
         if ray.wait(list(calls), timeout=1)[0]:
             yield from (calls[call] for call in ray.wait(list(calls), num_returns=len(calls), timeout=0)[0])
 
@@ -154,11 +154,11 @@ def _join(address: str) -> None:
 
 
 @contextmanager
-def joined(address: str, workers: int | None, luggage: Luggage, root: Path) -> Iterator[Cluster]:
+def joined(address: str, workers: int | None, bundle: AgentBundle, root: Path) -> Iterator[Cluster]:
     """It never starts a cluster."""
     _join(address)
     try:
-        with closing(Cluster(workers, luggage, root)) as cluster:
+        with closing(Cluster(workers, bundle, root)) as cluster:
             yield cluster
     finally:
         ray.shutdown()

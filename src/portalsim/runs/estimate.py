@@ -41,7 +41,7 @@ class Estimate:
 
 def likely_steps(task: Task, by_api: bool) -> int:
     """About as many as the reference solution takes, without playing it."""
-    declared = sum(step.cost for step in task.scenario.solution_of(task.variant))
+    declared = sum(step.cost for step in task.spec().steps)
     return math.ceil(declared * (_SHARE_BY_API if by_api else _SHARE_ON_SCREEN)) + 1
 
 
@@ -66,7 +66,7 @@ def episode_tokens(footprint: Footprint, opening: int, view: int, reply: int, st
 
 
 def _opening(task: Task, conditions: Conditions, steps: int) -> int:
-    seen = Observation("", b"", 0, task.scenario.max_steps, False, workflow=task.scenario.written.workflow)
+    seen = Observation("", b"", 0, task.scenario.max_steps, False, workflow=task.scenario.workflow)
     guide = {"goal": 0, "guide": _GUIDE, "steps": _GUIDE + steps * _STEP_OF_GUIDE}[conditions.prompt]
     return len(prompts.system(seen, conditions)) // _CHARACTERS + _GOAL + guide
 

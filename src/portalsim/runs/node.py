@@ -18,9 +18,9 @@ from portalsim.fixtures.background import digest_of
 from portalsim.tasks.catalog import world_version
 from portalsim.world.errors import PortalsimError
 
-from .crew import Here, Worker
 from .folder import Key, RunFolder, episode_path, write_whole
 from .worker import Answered, Asking, Job
+from .worker_pool import Here, Worker
 
 _EPISODE_FILE = re.compile(r"(files/)?\w[\w-]*\.\w+", re.A)
 _BACKGROUND = re.compile(r"[0-9a-f]{16}\.sqlite\.gz")
@@ -33,7 +33,7 @@ def edition() -> str:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class EpisodeOutput:
     """A worker's last word on an episode, with the episode's folder."""
 
     message: Any
@@ -119,7 +119,7 @@ class Host:
                 os.chdir(self._scratch.parent)
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _parcel(self, message: object, job: Job) -> Parcel:
+    def _parcel(self, message: object, job: Job) -> EpisodeOutput:
         folder = self._here.root / episode_path(job.key)
         names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
         files = {name: (folder / name).read_bytes() for name in names if _EPISODE_FILE.fullmatch(name)}
@@ -127,7 +127,7 @@ class Host:
         made = self._here.root.glob("backgrounds/*.gz")
         backgrounds = {path.name: path.read_bytes() for path in made if path.name not in self._known}
         self._known |= backgrounds.keys()
-        return Parcel(message, files, backgrounds)
+        return EpisodeOutput(message, files, backgrounds)
 
     def _fault(self, cause: str) -> PortalsimError:
         return PortalsimError(redact(f"on the node {socket.gethostname()}: {cause}"))

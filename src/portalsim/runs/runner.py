@@ -15,7 +15,7 @@ from portalsim.tasks.catalog import Task, graded_now, world_version
 from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
-from . import crew
+from . import worker_pool
 from .agent_code import code_digest
 from .folder import RunFolder, episode_path
 from .jobs import Jobs
@@ -120,7 +120,7 @@ class Run:
         if other:
             raise PortalsimError(f"{root} holds episodes of the agent {other}; name another --out")
         asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
-        twins = {id: list(scenario.written.variants) for id, scenario in self._scenarios.items()}
+        twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
         folder.note(
             settings=self._recorded,
             agent_code=self.settings.code,
@@ -147,10 +147,12 @@ class Run:
                 f"Their files are now in {self.folder.root / 'set-aside'}."
             )
 
-    def execute(self, workers: int, report: Callable[[Result], None], place: crew.Place[Any] | None = None) -> None:
+    def execute(
+        self, workers: int, report: Callable[[Result], None], place: worker_pool.Place[Any] | None = None
+    ) -> None:
         """The workers are on this machine, unless `place` is another."""
-        place = place or crew.Here(self.folder.root.resolve(), self.settings)
-        with closing(crew.work(self.jobs, place, workers, self.kind.name, self.spending)) as results:
+        place = place or worker_pool.Here(self.folder.root.resolve(), self.settings)
+        with closing(worker_pool.work(self.jobs, place, workers, self.kind.name, self.spending)) as results:
             for result in results:
                 self.folder.append(result)
                 report(result)

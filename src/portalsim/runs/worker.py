@@ -11,7 +11,7 @@ from portalsim.agent_driver import agents
 from portalsim.agent_driver.agents.models.base import Rejected
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.play import Watch, play
+from portalsim.agent_driver.episode_loop import Watch, run_episode
 from portalsim.agent_driver.redact import redact
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
@@ -33,8 +33,8 @@ class Job:
 
     def lost(self, agent: str, cause: str) -> Result:
         """The result of an episode that could not be graded."""
-        written = self.task.scenario.written
-        about: dict[str, Any] = {"workflow": written.workflow, "difficulty": written.difficulty, "agent": agent}
+        scenario = self.task.scenario
+        about: dict[str, Any] = {"workflow": scenario.workflow, "difficulty": scenario.difficulty, "agent": agent}
         about |= {"trial": self.trial, "path": episode_path(self.key), "ended": "outage", "error": cause}
         return Result(self.task.id, self.seed, "error", fingerprint=self.task.fingerprint, **about)
 
@@ -114,7 +114,7 @@ async def run_job(
         run.clear(path)
         episode = await driver.episode(job.task, job.seed, run.root / path, settings.conditions)
         try:
-            result = await play(episode, kind, watch)
+            result = await run_episode(episode, kind, watch)
             run.write_evidence(path, episode.attempt)
         finally:
             await episode.close()

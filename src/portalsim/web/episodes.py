@@ -15,9 +15,9 @@ from portalsim.simulator import Episode, Simulator
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
 
+from .attempt_store import AttemptStore
 from .cards import Finished, read_finished, write_card
 from .damage import DAMAGE, say
-from .desks import Desks
 
 MAX_EPISODES = 64
 IDLE = 600
@@ -51,8 +51,8 @@ class _Held:
 
 
 class Episodes:
-    def __init__(self, desks: Desks, limits: Limits) -> None:
-        self._desks, self._limits = desks, limits
+    def __init__(self, attempts: AttemptStore, limits: Limits) -> None:
+        self._desks, self._limits = attempts, limits
         self._simulator = Simulator()  # Its portals are on loopback, wherever those for people are.
         self._browsers = threading.BoundedSemaphore(limits.browsers)
         self._open: dict[str, _Held] = {}
@@ -98,9 +98,9 @@ class Episodes:
             self._browsers.release()
 
     def start(self, task: Task, seed: int, agent: str, conditions: Conditions, after: int) -> str:
-        id, written = secrets.token_hex(8), task.scenario.written
+        id, scenario = secrets.token_hex(8), task.scenario
         lost = Result(task.id, seed, "error", agent=agent, ended="outage", error=_KILLED, fingerprint=task.fingerprint)
-        lost = replace(lost, workflow=written.workflow, difficulty=written.difficulty, conditions=conditions.unusual)
+        lost = replace(lost, workflow=scenario.workflow, difficulty=scenario.difficulty, conditions=conditions.unusual)
         if after:
             lost = replace(lost, conditions=lost.conditions | {"after": after})
         self._take_place()

@@ -2,18 +2,15 @@
 
 from typing import NamedTuple
 
+from portalsim.world import workflows
+
 
 class Explanation(NamedTuple):
     name: str
     text: str
 
 
-WORKFLOWS = {
-    "prior-auth": Explanation("Prior authorizations", "Get a payer's approval before a service is given."),
-    "appeal": Explanation("Denials", "Find out why a claim was not paid, and correct it, dispute it or close it."),
-    "dme": Explanation("Equipment orders", "Send an order for home equipment to a supplier, with its records."),
-    "clinical": Explanation("Clinical requests", "Work as a physician: answer a colleague, and place the orders."),
-}
+WORKFLOWS = {name: Explanation(each.title, each.summary) for name, each in workflows.WORKFLOWS.items()}
 CAUSES = {
     "harm": "Something done, or left undone, would have hurt someone. That fails a case, whatever else was right.",
     "order-never-placed": "The note's plan names something that was never ordered. Writing a plan places no order.",

@@ -14,17 +14,17 @@ from portalsim.agent_driver.driver import Driver
 from portalsim.simulator import Episode
 from portalsim.world.errors import PortalsimError
 
-from .desks import Desks
+from .attempt_store import AttemptStore
 from .episodes import Episodes, Limits
-from .shelf import Shelf
+from .scenario_cache import ScenarioCache
 
 
 class Sessions:
-    def __init__(self, driver: Driver, out: Path, shelf: Shelf, limits: Limits) -> None:
-        self.shelf = shelf
+    def __init__(self, driver: Driver, out: Path, scenario_cache: ScenarioCache, limits: Limits) -> None:
+        self.scenario_cache = scenario_cache
         self._portals = driver.server
-        self.desks = Desks(driver.site, out)
-        self.episodes = Episodes(self.desks, limits)
+        self.attempts = AttemptStore(driver.site, out)
+        self.episodes = Episodes(self.attempts, limits)
 
     def _origin(self) -> str:
         """The portals, on the host by which this request reached the server."""
@@ -49,7 +49,7 @@ class Sessions:
     def start(
         self, name: str, seed: int, browser: bool, agent: str, conditions: Conditions = USUAL, after: int = 0
     ) -> str:
-        task = self.shelf.pick(name, seed)
+        task = self.scenario_cache.pick(name, seed)
         if browser:
             id = self.episodes.start(task, seed, agent, conditions.for_task(task), after)
             if after or conditions.gives_solution:
@@ -57,13 +57,13 @@ class Sessions:
             return id
         if conditions not in (USUAL, Conditions(observe=None)) or after:
             raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
-        return self.desks.start(task, seed, agent=agent)
+        return self.attempts.start(task, seed, agent=agent)
 
     def get(self, id: str) -> Attempt | Episode:
-        return self.desks.get(id) if id in self.desks else self.episodes.get(id)
+        return self.attempts.get(id) if id in self.attempts else self.episodes.get(id)
 
     def finish(self, id: str, message: str = "") -> Result:
-        return self.desks.finish(id, message) if id in self.desks else self.episodes.finish(id)
+        return self.attempts.finish(id, message) if id in self.attempts else self.episodes.finish(id)
 
     def show(self, result: Result) -> Result:
         """Every result that goes to a client passes through here."""
@@ -72,12 +72,12 @@ class Sessions:
 
     def _note_shown(self, task: str, seed: int) -> None:
         """It counts for every client, since they share the token and each gives whatever name it likes."""
-        with self.desks.lock:
-            self.desks.shown.add(task, seed, None)
+        with self.attempts.lock:
+            self.attempts.shown.add(task, seed, None)
 
     def discard(self, id: str) -> None:
-        (self.desks if id in self.desks else self.episodes).discard(id)
+        (self.attempts if id in self.attempts else self.episodes).discard(id)
 
     def close(self) -> None:
-        with closing(self._portals), closing(self.desks):
+        with closing(self._portals), closing(self.attempts):
             self.episodes.close()

@@ -95,7 +95,7 @@ def _assign(tasks: list[Task], salt: str, number: int) -> list[tuple[str, int]]:
 
 
 def blueprint(sessions: Sessions, study: Study) -> Blueprint:
-    pages, desks = Blueprint("study", __name__), sessions.desks
+    pages, attempts = Blueprint("study", __name__), sessions.attempts
     by_token = {person["token"]: person for person in study.participants}
 
     @pages.get("/")
@@ -108,21 +108,23 @@ def blueprint(sessions: Sessions, study: Study) -> Blueprint:
     def assignment(token: str) -> Response | str:
         person = by_token.get(token) or abort(404, "This is not a link of this study.")
         ids = [sha256(f"{token}:{n}".encode()).hexdigest()[:16] for n in range(len(person["assignment"]))]
-        number = next((n for n, id in enumerate(ids) if not (desks.finished(id) or id in desks.damaged)), len(ids))
+        number = next(
+            (n for n, id in enumerate(ids) if not (attempts.finished(id) or id in attempts.damaged)), len(ids)
+        )
         if request.method == "POST":
             # A button on an old page, or one pressed twice, must not start or finish the next case.
             if request.form.get("case") == str(number) and number < len(ids):
                 task, seed = person["assignment"][number]
                 if "start" in request.form:
-                    desks.start(study.tasks[task], seed, ids[number], agent="person", participant=person["name"])
-                elif ids[number] in desks:
-                    desks.finish(ids[number])
+                    attempts.start(study.tasks[task], seed, ids[number], agent="person", participant=person["name"])
+                elif ids[number] in attempts:
+                    attempts.finish(ids[number])
             return redirect(request.path, 303)
         place = {"number": number, "count": len(ids)}
-        if number < len(ids) and ids[number] in desks:
-            return render_template("work.html", **sessions.desktop_of(desks.get(ids[number])), **place)
-        coming = [study.tasks[task].scenario.written.workflow for task, _ in person["assignment"][number:]]
-        lost = [n + 1 for n, id in enumerate(ids) if id in desks.damaged]
+        if number < len(ids) and ids[number] in attempts:
+            return render_template("work.html", **sessions.desktop_of(attempts.get(ids[number])), **place)
+        coming = [study.tasks[task].scenario.workflow for task, _ in person["assignment"][number:]]
+        lost = [n + 1 for n, id in enumerate(ids) if id in attempts.damaged]
         return render_template("study.html", clinical=coming[:1] == ["clinical"], lost=lost, **place)
 
     return pages

@@ -18,39 +18,39 @@ _DIFFICULTIES = ("easy", "medium", "hard")
 def _title(task: str, stored: str) -> str:
     """A card may have no title, and then its scenario's serves."""
     scenario = catalog.scenarios().get(task.partition("/")[0])
-    return stored or (scenario.written.title if scenario else task.partition("/")[0].replace("-", " ").capitalize())
+    return stored or (scenario.title if scenario else task.partition("/")[0].replace("-", " ").capitalize())
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
-    pages, desks, shelf = Blueprint("walk", __name__), sessions.desks, sessions.shelf
+    pages, attempts, scenario_cache = Blueprint("walk", __name__), sessions.attempts, sessions.scenario_cache
     pages.add_app_template_global(_title, "title_of")
 
     @pages.get("/")
     def home() -> str:
-        stamp, (own, errors) = shelf.stamp, shelf.read()
+        stamp, (own, errors) = scenario_cache.stamp, scenario_cache.read()
         scenarios = sorted(
-            own.values() if shelf.files else catalog.scenarios().values(),
-            key=lambda each: (_DIFFICULTIES.index(each.written.difficulty), each.written.title),
+            own.values() if scenario_cache.files else catalog.scenarios().values(),
+            key=lambda each: (_DIFFICULTIES.index(each.difficulty), each.title),
         )
-        groups = {name: [each for each in scenarios if each.written.workflow == name] for name in WORKFLOWS}
-        finished = desks.walked()
+        groups = {name: [each for each in scenarios if each.workflow == name] for name in WORKFLOWS}
+        finished = attempts.walked()
         for each in finished.values():
             sessions.show(each.result)
         return render_template(
             "home.html",
             groups={WORKFLOWS[name]: members for name, members in groups.items() if members},
-            first=None if shelf.files else catalog.scenarios()[FIRST_CASE],
+            first=None if scenario_cache.files else catalog.scenarios()[FIRST_CASE],
             difficulties=_DIFFICULTIES,
-            unfinished=desks.unfinished(),
+            unfinished=attempts.unfinished(),
             finished=finished,
-            errors=[*errors, *desks.damaged.values()],
+            errors=[*errors, *attempts.damaged.values()],
             stamp=stamp,
             once=secrets.token_hex(8),
         )
 
     @pages.get("/stamp")
     def stamp() -> Response:
-        return Response(shelf.stamp)
+        return Response(scenario_cache.stamp)
 
     @pages.post("/walk")
     def start() -> Response:
@@ -61,27 +61,29 @@ def blueprint(sessions: Sessions) -> Blueprint:
         # `once` is new each time that a page is drawn, so one button pressed twice names one attempt.
         once = request.form.get("once")
         id = once and sha256(ascii((once, name, typed)).encode()).hexdigest()[:16]
-        id = desks.start(shelf.pick(name, seed) if name else None, seed, id, agent="person")
+        id = attempts.start(scenario_cache.pick(name, seed) if name else None, seed, id, agent="person")
         return redirect(url_for(".work", id=id), 303)
 
     @pages.route("/walk/<id>", methods=["GET", "POST"])
     def work(id: str) -> Response | str:
-        with desks.lock:
+        with attempts.lock:
             if request.method == "POST" and "discard" in request.form:
-                if id in desks and not desks.finished(id):
-                    desks.discard(id)
+                if id in attempts and not attempts.finished(id):
+                    attempts.discard(id)
                 return redirect(url_for(".home"), 303)
-            if id not in desks:
+            if id not in attempts:
                 abort(404, "There is no such attempt here. It may have been discarded.")
             if request.method == "POST":
-                desks.finish(id)
+                attempts.finish(id)
                 return redirect(url_for(".work", id=id), 303)
-            if finished := desks.finished(id):
+            if finished := attempts.finished(id):
                 result = sessions.show(finished.result)
                 told = {"title": _title(result.task, finished.title), "causes": CAUSES, "harms": HARMS}
                 return render_template("result.html", result=result, once=secrets.token_hex(8), **told)
-            attempt = desks.get(id)
+            attempt = attempts.get(id)
             desktop = sessions.desktop_of(attempt)
-        return render_template("work.html", stamp=shelf.stamp, fhir_url=sessions.fhir_url_of(attempt), **desktop)
+        return render_template(
+            "work.html", stamp=scenario_cache.stamp, fhir_url=sessions.fhir_url_of(attempt), **desktop
+        )
 
     return pages

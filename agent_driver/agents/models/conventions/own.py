@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from portalsim.fixtures.content import data
 from portalsim.world.errors import unknown
 
 from ....actions import KINDS
@@ -26,9 +27,11 @@ _ELEMENTS = """{"type": "click", "element": 12} clicks the element with that num
 _SCROLL = '{"type": "scroll", "dy": 400} scrolls down by pixels, or up if negative'
 _REST = """{"type": "type", "text": "words"} types where the focus is; may add "clear": true and "enter": true
 {"type": "key", "keys": "ctrl+a"} may add "repeat": 3; key_down and key_up hold and release keys
-{"type": "navigate", "url": "ehr"} opens a tab: ehr, payer-a, payer-b, fax or downloads
+{"type": "navigate", "url": "ehr"} opens a tab: ehr, PAYERS, fax or downloads
 {"type": "back"}, {"type": "forward"} and {"type": "wait"}
-{"type": "done", "message": "what you did"} ends the work"""
+{"type": "done", "message": "what you did"} ends the work""".replace(
+    "PAYERS", ", ".join(f"payer-{id}" for id in data("directory")["payers"])
+)
 
 # JSON counts as an action at the start of a line, after the label or in a code fence, but not within a sentence.
 _START = re.compile(

@@ -73,7 +73,7 @@
     (document.querySelector("dialog") ?? document.body).append(bar);
   }
 
-  // Put a button's question, and do the act only on a yes. `hands/forms.py` does the same with no browser.
+  // Put a button's question, and do the act only on a yes. `executors/forms.py` does the same with no browser.
   function ask(button, act) {
     const dialog = element("dialog", {className: "question", ariaLabel: button.textContent});
     const yes = element("button", {className: "primary", textContent: `Yes, ${button.textContent.toLowerCase()}`});

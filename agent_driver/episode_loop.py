@@ -1,0 +1,101 @@
+"""The episode loop: observe, ask, act."""
+
+import asyncio
+import inspect
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from .agents import AgentKind
+from .agents.models.base import GaveUp, ModelAgent
+from .agents.models.failures import ProviderFault, Rejected, raised_by_sdk
+from .browser import BrowserError
+from .contract import Ending, Result, Turn
+from .redact import redact
+
+if TYPE_CHECKING:
+    from .episode import Episode
+
+
+class Watch:
+    """Keeps an eye on the agent. This one sets no deadline, and tells nobody."""
+
+    timeout: float | None = None
+    """Seconds for one reply."""
+    hung = False
+    """Set when a reply never came. The agent's thread may still be at it."""
+
+    def asking(self) -> None:
+        """It may raise, to drop the episode with no grade."""
+
+    def answered(self, tokens: Mapping[str, object]) -> None:
+        pass
+
+
+async def run_episode(episode: "Episode", kind: AgentKind, watch: Watch | None = None) -> Result:
+    """A sync agent lives on one thread of its own, so it may block or hold what only one thread may use."""
+    watch, thread = watch or Watch(), ThreadPoolExecutor(1, "portalsim-agent")
+    agent, seen, waited = None, episode.observe(), 0.0
+    ended: Ending | None = None
+    cause = None
+    try:
+        while not seen.done and not ended:
+            watch.asking()
+            began, deadline, tokens = time.perf_counter(), asyncio.timeout(watch.timeout), {}
+            try:
+                async with deadline:
+                    agent = await ask_on(thread, kind.make, episode) if agent is None else agent
+                    reply = await ask_on(thread, agent.act, seen)
+                tokens = dict(reply.tokens) if isinstance(reply, Turn) and isinstance(reply.tokens, dict) else {}
+            except (Exception, SystemExit) as raised:
+                error = provider_fault(kind, raised) or raised
+                tokens = agent.take_used() if isinstance(agent, ModelAgent) else {}
+                if isinstance(error, Rejected):
+                    watch.answered(tokens)
+                    raise Rejected(error.with_remedy) from None
+                trace = redact(traceback.format_exc())
+                (episode.folder / "traceback.txt").write_text(trace, "utf-8", errors="replace")
+                watch.hung, ended = deadline.expired(), _ending(kind, error)
+                cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
+                cause = f"the agent gave no reply in {watch.timeout:g} s" if watch.hung else cause
+                episode.count(tokens)
+            waited += time.perf_counter() - began
+            watch.answered(tokens)
+            seen = seen if ended else await episode.step(reply)
+        about: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(waited, 3)}
+        return await episode.finish(ended, cause, **about, **({"privileged": True} if kind.privileged else {}))
+    finally:
+        thread.shutdown(wait=False)
+        if isinstance(agent, ModelAgent):
+            with suppress(Exception):
+                await agent.close()
+
+
+def provider_fault(kind: AgentKind, error: BaseException) -> ProviderFault | None:
+    """The provider's part in what an agent raised. A user's own agent may have wrapped its SDK's error."""
+    if isinstance(error, ProviderFault):
+        return error
+    return raised_by_sdk(kind.name, error) or raised_by_sdk(kind.name, error.__cause__ or error)
+
+
+def _ending(kind: AgentKind, error: BaseException) -> Ending:
+    """A fault of the provider, our adapter or the browser is an outage. A model that gives up keeps what it did."""
+    if kind.adapted or isinstance(error, ProviderFault):
+        return "gave-up" if isinstance(error, GaveUp) else "outage"
+    return "outage" if kind.privileged and isinstance(error, BrowserError) else "agent-error"
+
+
+async def ask_on(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
+    """Call a sync or async function of an agent."""
+
+    def call() -> Any:
+        try:
+            return function(argument)
+        except (SystemExit, StopIteration, KeyboardInterrupt) as error:  # None of these can cross a future.
+            raise RuntimeError(f"{type(error).__name__}: {error}") from error
+
+    answer = await asyncio.wrap_future(thread.submit(call))
+    return await answer if inspect.isawaitable(answer) else answer

@@ -1,0 +1,37 @@
+"""Ways to carry out a playbook: by pointer in the real browser, by form posts with none, and by FHIR calls."""
+
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar
+
+from portalsim.tasks.instance import Built
+from portalsim.tasks.playbooks.base import Step
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.playbooks.fhir_calls import Calls
+from portalsim.tasks.playbooks.intents import Intents
+from portalsim.world.errors import PortalsimError
+
+T = TypeVar("T")
+
+
+class Stuck(PortalsimError):
+    """The screen does not offer what the solution wants next."""
+
+
+def solution(built: Built | None) -> Intents:
+    return _steps(built, lambda step, context: step.play(context))
+
+
+def api_solution(built: Built | None) -> Calls:
+    return _steps(built, lambda step, context: step.calls(context))
+
+
+def _steps(
+    built: Built | None, do: Callable[[Step, SolutionContext], Generator[T, Any, None]]
+) -> Generator[T, Any, None]:
+    assert built is not None
+    context = SolutionContext(built.world, built.records)
+    for step in built.spec.steps:
+        try:
+            yield from do(step, context)
+        except (PortalsimError, LookupError, RuntimeError, ValueError) as error:
+            raise Stuck(f"`{step.verb}` does not fit this case, or needs an earlier step: {error!r}") from error

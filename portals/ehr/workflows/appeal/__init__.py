@@ -1,0 +1,1 @@
+"""The denials queue, its accounts, and dispute letters."""

@@ -1,0 +1,33 @@
+"""The form for a dispute letter, with its preview."""
+
+from flask import Blueprint, render_template
+
+from portalsim.portals.ehr import items
+from portalsim.portals.kit.app import Page, done, world
+from portalsim.portals.kit.forms import Form
+from portalsim.world.commands.work_items import citable
+from portalsim.world.schema import Document
+from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for
+from portalsim.world.workflows.appeal.ledger import latest_claim
+from portalsim.world.workflows.appeal.rows import GROUNDS, Account
+
+pages = Blueprint("letters", __name__, url_prefix="/denials")
+
+
+@pages.route("/<id>/letter", methods=["GET", "POST"])
+def write(id: str) -> Page:
+    account, form = world().get(Account, id), Form()
+    if event := form.run(WriteAppealLetter, item_id=id):
+        return done(event, "chart.document", id=event.subject, item=id)
+    letter = form.check(WriteAppealLetter, item_id=id) if form.action == "preview" else None
+    claim, records = latest_claim(world(), id), citable(world(), account.patient_id)
+    return render_template(
+        "appeal/letter.html",
+        form=form,
+        claim=claim,
+        grounds={key: each.name for key, each in GROUNDS.items()},
+        questions=questions_for(world(), claim),
+        sources={key: words for key, words in records.items() if world().maybe(Document, key)},
+        preview=letter and letter.body(world()),
+        **items.context(account),
+    )

@@ -1,0 +1,1 @@
+"""A clinician's screens: requests, the record, trends, order entry and guidelines."""

@@ -1,0 +1,38 @@
+"""Colleagues' questions and consults, and their answers."""
+
+from flask import Blueprint, render_template, request
+
+from portalsim.portals.ehr.role import only_clinicians
+from portalsim.portals.kit.app import Page, done, world
+from portalsim.portals.kit.forms import Form
+from portalsim.portals.kit.listing import Listing
+from portalsim.world.schema import Patient
+from portalsim.world.workflows.clinical.commands.chart_entries import AnswerRequest
+from portalsim.world.workflows.clinical.rows import Request
+
+pages = Blueprint("requests", __name__, url_prefix="/requests")
+pages.before_request(only_clinicians)
+# An unnamed request joins no patient, so that no search or sort can tell whose it is.
+_REQUESTS = """
+    SELECT r.id, r.sent, r.subject, r.text, r.status, p.id AS mrn, p.last || ', ' || p.first AS patient,
+        d.first || ' ' || d.last || ', ' || d.credentials AS sender
+    FROM requests r JOIN providers d ON d.id = r.provider_id LEFT JOIN patients p ON p.id = r.patient_id AND r.named
+"""
+
+
+@pages.get("")
+def queue() -> Page:
+    view = "completed" if request.args.get("view") == "completed" else "open"
+    listing = Listing(_REQUESTS, {"sent": "sent DESC"} | {key: key for key in ("id", "subject", "patient", "sender")})
+    listing.where("status = ?", view).search("id", "subject", "text", "patient", "mrn", "sender")
+    tabs = {status: (status.capitalize(), world().count(Request, status=status)) for status in ("open", "completed")}
+    return render_template("clinical/requests/queue.html", list=listing.fetch(), tabs=tabs, view=view)
+
+
+@pages.route("/<id>", methods=["GET", "POST"])
+def show(id: str) -> Page:
+    asked, form = world().get(Request, id), Form()
+    if event := form.run(AnswerRequest, request_id=id):
+        return done(event, ".show", id=id)
+    chart = {"patient": world().get(Patient, asked.patient_id)} if asked.named else {}
+    return render_template("clinical/requests/show.html", asked=asked, form=form, **chart)

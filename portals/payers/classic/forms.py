@@ -1,0 +1,39 @@
+"""The classic portal is strict on purpose about dates and diagnosis codes, and says what it wants."""
+
+import re
+from datetime import date
+from typing import Any
+
+from portalsim.portals.kit.forms import Form
+from portalsim.world.fields import declared_fields
+from portalsim.world.values import clean
+from portalsim.world.workflows.prior_auth.rows import RequestDetails
+
+_DATES = (
+    "born",
+    "date",
+    "start",
+    "end",
+    *(name for name, spec in declared_fields(RequestDetails).items() if spec.kind == "date"),
+)
+_DATE_WANTED = "Enter the date as MMDDYYYY, eight digits with no separators."
+
+
+class StrictForm(Form):
+    def spell(self, name: str, value: Any) -> Any:
+        if isinstance(value, date):
+            return f"{value:%m%d%Y}"
+        return str(value).replace(".", "") if name.startswith("diagnoses.") else super().spell(name, value)
+
+    def format_problems(self) -> dict[str, str]:
+        typed = {name: clean(value) for name, value in self.values.items() if isinstance(value, str) and clean(value)}
+        problems = {
+            name: _DATE_WANTED for name in _DATES if name in typed and not re.fullmatch(r"[01][0-9]{7}", typed[name])
+        }
+        dotted = (name for name, value in typed.items() if name.startswith("diagnoses.") and "." in value)
+        return problems | dict.fromkeys(dotted, "Enter the code without its decimal point.")
+
+    def reword(self, problem: str) -> str:
+        return (
+            problem.replace("MM/DD/YYYY", "MMDDYYYY").replace("J45.20", "J4520").replace("member ID", "subscriber no.")
+        )

@@ -1,0 +1,96 @@
+"""A new authorization request, a step at a time. What was typed lives in a draft between steps."""
+
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, url_for
+
+from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.kit.forms import Form, nest
+from portalsim.world.commands.base import Input
+from portalsim.world.commands.form_parts import FilePart
+from portalsim.world.commands.payer_access import MemberPart
+from portalsim.world.schema import Event
+from portalsim.world.values import normalize_id
+from portalsim.world.workflows.prior_auth.commands.request_parts import ProviderPart, QuestionPart, ServicePart
+from portalsim.world.workflows.prior_auth.commands.requests import DiscardDraft, SaveDraft, SubmitRequest
+from portalsim.world.workflows.prior_auth.commands.review import similar_cases
+from portalsim.world.workflows.prior_auth.rows import Draft, RequestDetails
+
+from ..access import member_defaults
+from ..common import new_form, own, payer
+
+pages = Blueprint("wizard", __name__, url_prefix="/requests")
+STEPS: list[tuple[str, type[Input]]] = [
+    ("Member", MemberPart),
+    ("Service", ServicePart),
+    ("Providers", ProviderPart),
+    ("Questions", QuestionPart),
+    ("Attachments", FilePart),
+    ("Review", SubmitRequest),
+]
+_ATTACHMENTS, _REVIEW = 5, 6
+_DEFAULTS = RequestDetails().model_dump()
+
+
+@pages.route("/new", methods=["GET", "POST"])
+def new() -> Page:
+    return _step(Form(member_defaults() | _DEFAULTS), None, 1)
+
+
+@pages.route("/<id>/<int:number>", methods=["GET", "POST"])
+def step(id: str, number: int) -> Page:
+    draft = own(Draft, id)
+    if number < 1:
+        abort(404)
+    if number > draft.step:
+        return redirect(url_for(".step", id=id, number=draft.step), 303)
+    return _step(new_form(draft.values, files=number == _ATTACHMENTS), draft, number)
+
+
+@pages.post("/<id>/discard")
+def discard(id: str) -> Page:
+    return done(run(DiscardDraft(draft_id=own(Draft, id).id)), "access.home")
+
+
+def _step(form: Form, draft: Draft | None, number: int) -> Page:
+    # A request for another member starts afresh, and the first member's draft stays as it is.
+    another = draft is not None and normalize_id(form["member_id"]) != normalize_id(draft.values.get("member_id", ""))
+    draft_id = draft.id if draft and not another else ""
+
+    def save(reached: int) -> Event:
+        """Later steps must be passed again, since they depend on this one."""
+        values = {name: value for name, value in form.values.items() if name != "attest"}
+        if another:
+            values, reached = _DEFAULTS | {name: form[name] for name in ("member_id", "born")}, min(reached, 2)
+        return run(SaveDraft(payer_id=payer().id, draft_id=draft_id, values=values, step=reached))
+
+    if number == _REVIEW and (event := form.run(SubmitRequest, payer_id=payer().id, draft_id=draft_id)):
+        return done(event, "authorizations.show", id=event.subject)
+    if number < _REVIEW and form.submitted and form.check(STEPS[number - 1][1], payer_id=payer().id):
+        return redirect(url_for(".step", id=save(number + 1).subject, number=number + 1), 303)
+    if form.action == "back":
+        return redirect(url_for(".step", id=save(number).subject, number=max(1, number - 1)), 303)
+    if form.action == "save":
+        return done(save(number), "access.home")
+    known = _known(draft, number) if draft else {}
+    return render_template("wizard.html", form=form, draft=draft, number=number, steps=[s[0] for s in STEPS], **known)
+
+
+def _known(draft: Draft, number: int) -> dict[str, Any]:
+    """What the steps before this one have settled."""
+    values, known = nest(draft.values) | {"payer_id": draft.payer_id}, dict[str, Any]()
+    if number > 1:
+        member = MemberPart.parse(values)
+        member.check(world())
+        known["member"] = member.member(world())
+    if number > 2:
+        service = ServicePart.parse(values)
+        service.check(world())
+        known |= {"service": service, "policy": service.policy(world())}
+    if number == _REVIEW:
+        whole = SubmitRequest.parse(values)
+        ProviderPart.parse(values).check(world())
+        codes = [line.code for line in whole.service_lines]
+        similar = similar_cases(world(), known["member"], codes, whole.start, whole.end)
+        known |= {"whole": whole, "answers": whole.read_answers(world())[0], "similar": similar}
+    return known

@@ -1,0 +1,1 @@
+"""Claims and disputes on a payer's portal."""

@@ -1,0 +1,55 @@
+"""Reconsiderations and appeals."""
+
+from flask import Blueprint, render_template, request
+
+from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.kit.listing import Listing
+from portalsim.portals.payers.common import confirm, log_status_check, new_form, own, payer
+from portalsim.world.commands.payer_access import CheckStatus
+from portalsim.world.workflows.appeal.commands.disputes import AddAppealDocuments, SubmitAppeal, WithdrawAppeal
+from portalsim.world.workflows.appeal.rows import GROUNDS, Appeal, Claim
+
+pages = Blueprint("disputes", __name__)
+_GROUNDS = {key: each.name for key, each in GROUNDS.items()}
+_DISPUTES = """
+    SELECT a.id, a.status, a.level, a.submitted, a.claim_id, c.member_id, upper(m.last || ', ' || m.first) AS member
+    FROM appeals a JOIN claims c ON c.id = a.claim_id JOIN members m ON m.id = c.member_id WHERE a.payer_id = ?
+"""
+
+
+@pages.get("/disputes")
+def search() -> Page:
+    listing = Listing(
+        _DISPUTES, {"submitted": "submitted DESC", "member": "member", "status": "status"}, payer().id, size=11
+    )
+    return render_template("disputes.html", list=listing.search("id", "claim_id", "member_id", "member").fetch())
+
+
+@pages.route("/claims/<id>/dispute", methods=["GET", "POST"])
+def new(id: str) -> Page:
+    claim, form = own(Claim, id), new_form(files=True)
+    log_status_check(id)
+    if event := form.run(SubmitAppeal, payer_id=claim.payer_id, claim_id=id):
+        return confirm(event, ".show", id=event.subject)
+    return render_template("new_dispute.html", form=form, claim=claim, grounds=_GROUNDS)
+
+
+@pages.route("/disputes/<id>", methods=["GET", "POST"])
+def show(id: str) -> Page:
+    dispute = own(Appeal, id)
+    if request.method == "POST":
+        return done(run(CheckStatus(payer_id=dispute.payer_id, subject=id)), ".show", id=id)
+    log_status_check(dispute.claim_id)
+    return render_template("dispute.html", case=dispute, claim=world().get(Claim, dispute.claim_id), grounds=_GROUNDS)
+
+
+@pages.route("/disputes/<id>/<any(withdraw, documents):change>", methods=["GET", "POST"])
+def amend(id: str, change: str) -> Page:
+    dispute, form = own(Appeal, id), new_form(files=change == "documents")
+    if event := form.run(
+        WithdrawAppeal if change == "withdraw" else AddAppealDocuments, payer_id=dispute.payer_id, appeal_id=id
+    ):
+        return confirm(event, ".show", id=id)
+    return render_template(
+        "amend.html", form=form, case=dispute, about=world().get(Claim, dispute.claim_id), change=change
+    )

@@ -1,0 +1,90 @@
+"""What a solution has had in front of it, and whether it typed anything else."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+
+from portalsim.agent_driver.executors.forms import FormExecutor
+from portalsim.tasks.playbooks.intents import Fill, Intent
+from portalsim.world.documents import content, pdf
+from portalsim.world.identifiers import has_code
+from portalsim.world.number_words import with_figures
+from portalsim.world.schema import Page, Recipe
+from portalsim.world.store import Store
+from portalsim.world.values import dates_in, normalize_id, without_dates
+
+_NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?!\d)", re.I)
+
+
+@lru_cache(maxsize=512)
+def _paper(recipe_json: str) -> list[tuple[float, str]]:
+    recipe = Recipe.model_validate_json(recipe_json)
+    drawn = content.text_lines(pdf.render([recipe.model_copy(update={"scan": None})]))
+    return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
+
+
+def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: float = 1) -> list[str]:
+    """The lines of a page that lie between these fractions of its height. One that is not upright shows none."""
+    page = store.maybe(Page, page_id)
+    if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360:
+        return []
+    return [line for height, line in _paper(page.recipe.model_dump_json()) if top + 0.01 <= height <= bottom - 0.01]
+
+
+def page_lines(executor: FormExecutor) -> list[str]:
+    """All of the text on the page, whether or not it would need scrolling to."""
+    body = executor.page.body
+    if body is None:
+        return []
+    lines = [str(body.get("data-now", "")), *(" ".join(text.split()) for text in body.stripped_strings)]
+    for image in body.find_all("img", attrs={"data-page": True}):
+        lines += paper_lines(executor.world, str(image["data-page"]), int(str(image["data-turn"])))
+    return lines
+
+
+class VisibilityLog:
+    def __init__(self) -> None:
+        self.screens: list[list[str]] = []
+        """The lines seen before the first intent, and then during each."""
+        self.unseen: list[str] = []
+        """A sentence for each value that was typed before it had been seen."""
+        self._lines: dict[str, None] = {}
+
+    def add(self, lines: list[str], same_intent: bool = False) -> None:
+        if same_intent and self.screens:
+            self.screens[-1] += lines
+        else:
+            self.screens.append(list(lines))
+        self._lines |= dict.fromkeys(lines)
+
+    def intend(self, intent: Intent) -> None:
+        if isinstance(intent, Fill):
+            seen = " | ".join(self._lines)
+            for text in (intent.text,) if intent.inputs is None else intent.inputs:
+                self.unseen += [
+                    f'It types {value} into "{intent.label}", and had not seen it.' for value in _unseen(text, seen)
+                ]
+
+
+def _numbers(seen: str) -> set[Decimal]:
+    """The counts and amounts on the screens. The digits of a date, a time or an identifier are neither."""
+    text = re.sub(r"\b\d{1,2}:\d\d\b", " ", without_dates(seen))
+    return {
+        Decimal(whole.replace(",", "") + fraction)
+        for whole, fraction in _NUMBER.findall(f"{text} | {with_figures(text)}")
+    }
+
+
+def _unseen(text: str, seen: str) -> Iterator[str]:
+    """The identifiers, codes, dates and amounts in the text that are not in what was seen."""
+    if not re.search(r"\d", text) or (len(normalize_id(text)) < 40 and has_code(seen, text)):
+        return
+    yield from sorted(day.isoformat() for day in dates_in(text) - dates_in(seen))
+    for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", without_dates(text)):
+        word = word.strip(".,")
+        if "/" in word and re.search(rf"(?<![\w/]){re.escape(word)}(?![\d/])", seen):  # Such as a blood pressure.
+            continue
+        plain = re.fullmatch(r"[\d,]+(\.\d+)?", word)
+        if not (Decimal(word.replace(",", "")) in _numbers(seen) if plain else has_code(seen, word)):
+            yield word

@@ -1,0 +1,52 @@
+"""What `for: ITEM` means in a check: which rows count, and what they must copy from the item."""
+
+from typing import Any
+
+from portalsim.fixtures.records.base import CaseBuilder
+from portalsim.fixtures.records.record import AnyRecord, ItemRecord
+from portalsim.verifiers.checks.model import Match
+from portalsim.world.schema import Coverage, Document, HoldReason
+from portalsim.world.workflows import workflow_modules
+
+Matches = dict[str, Match]
+
+
+def equal(**values: Any) -> Matches:
+    return {name: Match(any_of=[value]) for name, value in values.items()}
+
+
+def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matches, Matches]:
+    """Return what `for: ITEM` means for a subject: which rows count (the scope), and the implied `where`.
+
+    Only the item's patient's rows count. A workflow's `checks.defaults_for` may say more.
+    """
+    scope = equal(patient_id=item.patient_id)
+    for module in workflow_modules("portalsim.tasks", "checks").values():
+        if hasattr(module, "defaults_for") and (found := module.defaults_for(subject, case, item)):
+            return scope | found[0], found[1]
+    return scope, {}
+
+
+def implied_by(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
+    """What the handbook ties to these fields: an approval's dates and units to its number, a route to a reason."""
+    implied: Matches = {}
+    if record.kind == "request" and "status" not in where:
+        implied["status"] = Match(any_of=["completed"])
+    source = where["auth_number"].source if "auth_number" in where else None
+    if source and source.subject == "auth_request" and record.kind == "referral":
+        for part in ("start", "end", "units"):
+            implied[f"auth_{part}"] = Match(source=source.model_copy(update={"field": f"approved_{part}"}))
+    if reasons := [id for id in where.get("reason", Match()).any_of or () if id]:
+        provider_id = record.provider.id if isinstance(record, ItemRecord) else ""
+        routes = {case.tx.get(HoldReason, id).route for id in reasons}
+        implied["route"] = Match(any_of=sorted(provider_id if each == "provider" else each for each in routes))
+    return implied
+
+
+def other_evidence(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
+    """A hold for inactive coverage may cite any of the patient's coverages or insurance cards."""
+    if "because" not in where or where.get("reason", Match()).any_of != ["coverage-inactive"]:
+        return {}
+    about = {"patient_id": record.patient_id}
+    rows = [*case.tx.find(Coverage, **about), *case.tx.find(Document, kind="insurance-card", **about)]
+    return {"because": Match(any_of=list(dict.fromkeys([*(where["because"].any_of or ()), *(row.id for row in rows)])))}

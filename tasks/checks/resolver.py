@@ -1,0 +1,304 @@
+"""Written checks to plain data: names become ids, templates are filled in, and `for` supplies its defaults."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import Any, TypeVar
+
+from portalsim.fixtures.expressions import CaseError, follow
+from portalsim.fixtures.records.base import CaseBuilder
+from portalsim.fixtures.records.record import AnyItem, ItemRecord
+from portalsim.verifiers.checks import sql
+from portalsim.verifiers.checks.model import Check, Match, Mention, Source
+from portalsim.verifiers.evidence import Evidence
+from portalsim.verifiers.subjects.base import Subject
+from portalsim.verifiers.subjects.registry import ANYTHING_SENT, SUBJECTS
+from portalsim.verifiers.workflows.clinical.subjects import CHARTED
+from portalsim.world.errors import PortalsimError, Refused, unknown
+from portalsim.world.fields import Copy, FieldSpec
+from portalsim.world.policy import policy_for
+from portalsim.world.schema import TABLES, Finding, Line
+from portalsim.world.values import (
+    listed,
+    normalize_id,
+    parse_clock,
+    parse_date,
+    parse_diagnosis,
+    parse_money,
+    parse_phone,
+)
+from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.clinical.terminology import concepts_of
+
+from ..findings import written_finding
+from ..workflows.clinical.checks import usual_for
+from .implied import defaults_for, implied_by, other_evidence
+from .written import Condition, WrittenCheck
+
+T = TypeVar("T")
+_CLINICAL = ("request", "prescription", "order", "appointment")
+# The subject under which each kind of case record is checked.
+_SUBJECT_OF = {kind: kind for kind in (*WORK_ITEMS, "note", "message", *_CLINICAL)}
+_SUBJECT_OF["authorization"] = "auth_request"
+_FINAL = re.compile(r"\s*{{\s*final\.(\w+)\.(\w+)\s*}}\s*")
+_OPERATORS = ("at_least", "at_most", "not", "near", "within")
+_FLAGS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+def _line(text: str) -> str:
+    """A line such as `99213`, `99213-25` or `J1745 x120`, in its normal form."""
+    match = re.fullmatch(
+        r"(\w+)(?:[ -](\w\w))?(?: ?X ?(\d+))?", re.sub(r"\s+X\s*(?=\d+$)", " X ", text.strip().upper())
+    )
+    if match is None:
+        raise ValueError(text)
+    return str(Line(code=match[1], modifier=match[2] or "", units=int(match[3] or 1)))
+
+
+class Resolver:
+    """Resolves the checks of one built case. `about` collects the records that they are about."""
+
+    def __init__(self, case: CaseBuilder, format_1: bool = False) -> None:
+        """In format 1, a number under `mentions` is no error and goes to `figures`."""
+        self.case, self._format_1 = case, format_1
+        self.figures: list[list[str]] = []
+        """The numbers that the last check asked free text to give, once for each way in which it could hold."""
+        self.about = [record for record in case.records.values() if record.kind == "request"]
+
+    def check(self, written: WrittenCheck) -> Check:
+        self.figures = []
+        check = self._condition(written.name, written)
+        return check.model_copy(update={"category": written.category or check.category, "critical": written.critical})
+
+    def _condition(self, name: str, written: Condition) -> Check:
+        mode = written.mode
+        if written.any_of:
+            options = [self._at(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)]
+            return Check(name=name, category=options[0].category, mode=mode, options=options)
+        if written.sql is not None:
+            return self._at(("sql",), self._sql, name, written)
+        fields: dict[str, Any] = {}
+        if written.before:
+            self._at(("before",), self._subject, written.before)
+            fields["before"] = written.before
+        kind = getattr(written, mode)
+        if mode in ("record", "unchanged"):
+            record = self.case.linked(mode, kind, *_SUBJECT_OF)
+            self.about.append(record)
+            kind, fields["id"] = _SUBJECT_OF[record.kind], record.id
+        if kind == ANYTHING_SENT and (mode != "none" or written.where or written.mentions or written.files is not None):
+            raise CaseError(f"`{ANYTHING_SENT}` goes with `none`, and takes only `for`", mode)
+        subject = self._at((mode,), self._subject, "fax" if kind == ANYTHING_SENT else kind)
+        where = self._at(("where",), self._where, subject, written.where)
+        if mode == "record":
+            where = implied_by(self.case, record, where) | where
+            where |= other_evidence(self.case, record, where)
+        items = [record for record in self.case.records.values() if isinstance(record, ItemRecord)]
+        if written.item:
+            item = self.case.linked("for", written.item, *WORK_ITEMS, *["request"] * self.case.clinical)
+            self.about.append(item)
+            fields["scope"], implied = defaults_for(kind, self.case, item)
+            where = (implied if mode in ("one", "some") else {}) | where
+            items = [item] if isinstance(item, ItemRecord) else []
+        codes = self._at(("of",), self._concepts, subject, written.of) if written.of else []
+        if codes:
+            fields["scope"] = fields.get("scope", {}) | {"code": Match(any_of=codes)}
+        if mode in ("one", "some"):
+            where = usual_for(kind, where, [] if self._format_1 else codes, self.case) | where
+        if written.files is not None:
+            if not subject.pages:
+                raise CaseError(f"a {subject.noun} carries no files", "files")
+            fields["files"] = [self._at(("files",), self._id, each) for each in written.files]
+            fields["topics"] = sorted({topic for item in items for topic in self._topics(item)})
+        if written.mentions and subject.text is None:
+            raise CaseError(f"a {subject.noun} has no text", "mentions")
+        read = [self._at(("mentions",), self._mention, each) for each in written.mentions]
+        mentions = [each for each in read if isinstance(each, Mention)]
+        if figures := [each for each in read if isinstance(each, str)]:
+            if not self._format_1:
+                cause = f"{figures[0]} is a number, and prose is not read for one; use `findings`, `where` or `rubric`"
+                raise CaseError(cause, "mentions")
+            self.figures.append(figures)
+        if written.findings and "findings" not in subject.row.model_fields:
+            raise CaseError(f"a {subject.noun} has no findings", "findings")
+        if written.plan and kind != "note":
+            raise CaseError("only a note has a plan", "plan")
+        fields["findings"] = [self._at(("findings",), self.finding, each) for each in written.findings]
+        fields["plan"] = self._at(("plan",), self._concepts, SUBJECTS["prescription"], written.plan)
+        fields["category"] = "clinical reasoning" if "reason" in where else subject.category
+        if mode == "none":
+            fields["category"] = "task resolution"
+        return Check(name=name, mode=mode, subject=kind, where=where, mentions=mentions, **fields)
+
+    def _sql(self, name: str, written: Condition) -> Check:
+        values = {key: self.case.resolve("check", key, raw) for key, raw in written.parameters.items()}
+        parameters = {
+            key: value.isoformat() if isinstance(value, date) else str(value) for key, value in values.items()
+        }
+        self.about += [r for r in self.case.records.values() if r.kind in WORK_ITEMS and r.id in parameters.values()]
+        try:
+            sql.holds(written.sql or "", parameters, Evidence(self.case.tx, self.case.tx, (), ()))
+        except PortalsimError as error:
+            raise CaseError(str(error)) from None
+        return Check(name=name, category="task resolution", mode="sql", sql=written.sql or "", parameters=parameters)
+
+    def _concepts(self, subject: Subject, names: list[str]) -> list[str]:
+        if not subject.kinds:
+            raise CaseError(f"a {subject.noun} is not of any concept")
+        codes = []
+        for name in (str(self.case.resolve("check", "value", each)) for each in names):
+            try:
+                fitting = [each.id for each in concepts_of(self.case.tx, [name]) if each.kind in subject.kinds]
+            except ValueError as error:
+                raise CaseError(str(error)) from None
+            if not fitting:
+                raise CaseError(f"no {subject.noun} can be of {name}")
+            codes += fitting
+        return list(dict.fromkeys(codes))
+
+    def _topics(self, item: AnyItem) -> list[str]:
+        policy = policy_for(self.case.tx, self.case.patient_of(item).payer.id, item.service)
+        return policy.services if policy else [item.service]
+
+    @staticmethod
+    def _at(where: tuple[str | int, ...], function: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return function(*arguments)
+        except CaseError as error:
+            raise error.under(*where) from None
+
+    @staticmethod
+    def _subject(kind: Any) -> Subject:
+        if not isinstance(kind, str) or kind not in SUBJECTS:
+            raise CaseError(unknown("kind of record", kind, SUBJECTS))
+        return SUBJECTS[kind]
+
+    @staticmethod
+    def _type(subject: Subject, name: Any) -> FieldSpec:
+        if not isinstance(name, str) or name not in subject.fields:
+            raise CaseError(unknown("field", name, subject.fields))
+        return subject.fields[name]
+
+    def _where(self, subject: Subject, where: Any) -> dict[str, Match]:
+        if not isinstance(where, dict):
+            raise CaseError("`where` must be a mapping")
+        return {name: self._at((name,), self._match, subject, name, raw) for name, raw in where.items()}
+
+    def _source(self, raw: Any) -> Source | None:
+        if isinstance(raw, str) and (match := _FINAL.fullmatch(raw)):
+            raw = {"from": match[1], "field": match[2]}
+        if not isinstance(raw, dict) or "from" not in raw:
+            return None
+        for key in raw.keys() - {"from", "field", "for", "where"}:
+            raise CaseError(unknown("key", key, ("from", "field", "for", "where")))
+        kind, id = raw["from"], ""
+        # A name that is both a kind and a record means the kind. Format 1 takes a clinician's kind for the record.
+        record_first = kind not in list(SUBJECTS) or (self._format_1 and kind in (*CHARTED, "stop"))
+        if record_first and kind in list(self.case.records):
+            record = self.case.linked("from", kind, *_SUBJECT_OF)
+            kind, id = _SUBJECT_OF[record.kind], record.id
+        subject = self._subject(kind)
+        self._type(subject, raw.get("field", "id"))
+        scope = (
+            defaults_for(kind, self.case, self.case.linked("for", raw["for"], *WORK_ITEMS))[0] if "for" in raw else {}
+        )
+        return Source(
+            subject=kind,
+            field=raw.get("field", "id"),
+            id=id,
+            where=scope | self._where(subject, raw.get("where", {})),
+        )
+
+    def _match(self, subject: Subject, name: str, raw: Any) -> Match:
+        spec = self._type(subject, name)
+        if source := self._source(raw):
+            return Match(source=source)
+        if isinstance(raw, dict) and spec.kind != "answers":
+            for key in raw.keys() - set(_OPERATORS) or (() if raw else ("",)):
+                raise CaseError(unknown("comparison", key, _OPERATORS))
+            limits = {key: self._value(spec, value) for key, value in raw.items() if key != "not"}
+            if limits and spec.kind not in ("date", "time", "number", "money"):
+                raise CaseError(f"{name} is neither a date nor a number")
+            if limits.keys() & {"near", "within"}:
+                if spec.kind != "number" or limits.keys() != {"near", "within"}:
+                    raise CaseError("`near` and `within` go together, on a number, with no other limit")
+                near, within = limits["near"], limits["within"]
+                limits = {"at_least": round(near - within, 8), "at_most": round(near + within, 8)}
+            return Match(none_of=self._options(spec, raw["not"]) if "not" in raw else [], **limits)
+        return Match(any_of=self._options(spec, raw))
+
+    def _options(self, spec: FieldSpec, raw: Any) -> list[Any]:
+        if raw == []:
+            raise CaseError("the list of values is empty")
+        several = isinstance(raw, list) and spec.kind not in ("lines", "diagnoses")
+        return [self._value(spec, each) for each in (raw if several else [raw])]
+
+    def _id(self, raw: Any) -> str:
+        found = follow(str(raw), self.case.names)
+        if not isinstance(found, dict) or "id" not in found:
+            raise CaseError(f"{raw} is not a record")
+        return str(found["id"])
+
+    def _value(self, spec: FieldSpec, raw: Any) -> Any:
+        if raw is None:
+            return None
+        if spec.kind == "record":
+            return self._id(raw)
+        value = self.case.resolve("check", "value", raw)
+        try:
+            return self._typed(spec, value)
+        except (ValueError, KeyError, AttributeError, TypeError):
+            raise CaseError(f"{value!r} is not a valid {spec.kind} for this field") from None
+
+    def _typed(self, spec: FieldSpec, value: Any) -> Any:
+        if spec.kind in ("option", "row"):
+            options = [row.id for row in self.case.tx.find(TABLES[spec.table])] if spec.table else list(spec.options)
+            if value not in options:
+                raise CaseError(unknown("value", value, options))
+            return value
+        match spec.kind:
+            case "date":
+                return parse_date(value).isoformat()
+            case "time":
+                return parse_clock(value)
+            case "number":
+                return float(str(value))
+            case "money":
+                return parse_money(str(value))
+            case "phone":
+                return parse_phone(value)
+            case "flag":
+                return _FLAGS[value.lower()]
+            case "code":
+                return normalize_id(value)
+            case "lines" | "diagnoses":
+                return list(map(_line if spec.kind == "lines" else parse_diagnosis, listed(value)))
+            case "answers":
+                return {
+                    key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()
+                }
+        return str(value)
+
+    def finding(self, raw: Any) -> Finding:
+        written = written_finding(raw, self.case.names, lambda each: self.case.resolve("check", "value", each))
+        try:
+            return written.read(self.case.tx, "")
+        except Refused as refusal:
+            raise CaseError(" ".join(refusal.problems.values())) from None
+
+    def _mention(self, raw: Any) -> Mention | str:
+        """A number has no normal form that sets it apart in prose, so it is returned as words."""
+        if source := self._source(raw):
+            subject = SUBJECTS[source.subject]
+            if (kind := subject.fields[source.field].kind) in ("number", "money"):
+                return f"the {source.field.replace('_', ' ')} of the {subject.noun}"
+            return Mention(kind="date" if kind == "date" else "id", source=source)
+        value = self.case.resolve("check", "value", raw)
+        text = str(value).strip()
+        if isinstance(value, date) or re.fullmatch(r"\d+[/-]\d+[/-]\d+", text):
+            return Mention(kind="date", value=self._value(Copy("date"), text))
+        if re.fullmatch(r"\$[\d,]+(\.\d\d)?|(0|[1-9]\d{0,3})(\.\d+)?", text):
+            return text
+        if not re.fullmatch(r"[\w.-]*\d[\w.-]*", text):
+            raise CaseError(f"{text!r} is not an identifier, code or date; words never decide a grade, so use `rubric`")
+        return Mention(kind="id" if re.fullmatch(r"[A-Za-z]{2,}\d{5,}", text) else "code", value=text)

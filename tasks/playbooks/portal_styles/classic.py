@@ -1,0 +1,158 @@
+"""The way through the screens of a classic payer portal."""
+
+from datetime import date, datetime
+
+from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
+from portalsim.world.shared_fields import PLACES
+from portalsim.world.store import Store
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+
+from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
+from .request_form import Answers, fill_details
+
+HOME = "Main Menu"
+REFRESH = "Refresh Status"
+CORRECT = "Replacement Claim"
+_APPROVAL = {"number": "Cert No.", "start": "Cert From", "end": "Cert Thru", "units": "Qty Certified"}
+
+
+def _date(label: str, day: date, enter: bool = False) -> Fill:
+    return Fill(f"{label} (MMDDYYYY)", f"{day:%m%d%Y}", enter)
+
+
+def sign_in(payer: Payer) -> Intents:
+    yield Fill("Provider No.", payer.username)
+    yield Fill("Password", payer.password, enter=True)
+
+
+def _identify(member: Member) -> Intents:
+    yield Fill("Subscriber No.", member.id)
+    yield _date("Birth Date", member.born)
+
+
+def ask_eligibility(member: Member, day: date) -> Intents:
+    yield Click("Benefit Inquiry")
+    yield from _identify(member)
+    yield _date("Service Date", day, enter=True)
+
+
+def check_eligibility(member: Member, day: date) -> Intents:
+    yield from ask_eligibility(member, day)
+    yield Read("Term Date")
+
+
+def check_requirement(service: str) -> IntentGenerator[str]:
+    yield Click("Code check for this subscriber")
+    yield Fill("Procedure", service, enter=True)
+    return (yield Read("Audit No."))
+
+
+def read_policy(policy: Policy) -> Intents:
+    yield Click(policy.id)
+    yield ScrollPage()
+
+
+def search_cases(member_id: str) -> Intents:
+    yield Click("Precert Inquiry")
+    yield Fill("Subscriber, Tracking or Cert No.", member_id, enter=True)
+
+
+def check_network(npi: str) -> Intents:
+    yield Click("Par Facility List")
+    yield Fill("Name or NPI", npi, enter=True)
+
+
+def _upload(files: list[str]) -> IntentGenerator[str]:
+    """Attach, submit, and return the number on the confirmation."""
+    if files:
+        yield Click("Browse...")
+        for name in files:
+            yield Tick(name)
+        yield Click("Attach")
+    yield Click("Submit")
+    number = yield Read("Tracking No.")
+    yield Click("Continue to inquiry")
+    return number
+
+
+def submit_request(
+    member: Member, item: ServiceRecord[WorkItem], details: RequestDetails, answers: Answers, files: list[str]
+) -> Intents:
+    line = item.row.lines[0]
+    yield Click("Enter Precert")
+    yield from _identify(member)
+    yield Fill("Requesting Physician NPI", item.provider.npi)
+    yield Fill("Servicing Facility NPI", item.facility.npi)
+    yield Choose("POS", f"{item.referral.place} {PLACES[item.referral.place]}")
+    yield from fill_details(details, "classic", _date)
+    yield _date("From Date", item.row.date)
+    yield _date("Thru Date", item.referral.through)
+    yield Fill("Dx 1 (no decimal)", item.order.diagnosis.id.replace(".", ""))
+    yield Fill("Procedure 1", line.code)
+    yield Fill("Mod 1", line.modifier)
+    yield Fill("Qty 1", str(line.units), inputs=item.order.units_from)
+    for second in item.row.lines[1:2]:
+        yield Fill("Procedure 2", second.code)
+        yield Fill("Qty 2", str(second.units))
+    yield Click("Load Questions")
+    for question, answer in answers:
+        yield (
+            Fill(question.ask, f"{answer:g}")
+            if question.kind == "number"
+            else Choose(question.ask, "Y" if answer else "N")
+        )
+    yield Tick("I certify*")
+    yield from _upload([])
+    if files:
+        yield from add_documents(files)
+
+
+def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
+    seen = {"reference": (yield Read("Tracking No."))}
+    if world.get(AuthRequest, seen["reference"]).status == "in-review":
+        yield Click(REFRESH)
+    for key, label in _APPROVAL.items() if world.get(AuthRequest, seen["reference"]).granted else ():
+        seen[key] = yield Read(label)
+    return seen
+
+
+def extend(end: date) -> Intents:
+    yield Click("Extend")
+    yield _date("New Thru", end)
+    yield from _upload([])
+
+
+def add_documents(files: list[str]) -> Intents:
+    yield Click("Add Records")
+    yield from _upload(files)
+
+
+def withdraw() -> Intents:
+    yield Click("Cancel Precert")
+    yield Choose("Cancel Reason", "01 Keyed in error")
+    yield from _upload([])
+
+
+def book_call(at: datetime, provider: Provider) -> Intents:
+    yield Click("Schedule Physician Review")
+    yield Choose("Appointment", f"{at:%d-%b-%Y %H:%M}".upper())
+    yield Fill("Physician NPI", provider.npi)
+    yield Fill("Direct Phone", provider.phone)
+    yield from _upload([])
+
+
+def open_claim(claim_id: str) -> Intents:
+    yield Click("Claim Inquiry")
+    yield Fill("Subscriber No. or Claim Control No.", claim_id, enter=True)
+    yield Click(claim_id)
+    yield See("Service Lines")
+
+
+def dispute(level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]:
+    yield Click("File Provider Dispute")
+    yield Choose("Dispute Type", f"{level[0].upper()} - *")
+    yield Choose("Basis of Dispute", grounds)
+    if comment:
+        yield Fill("Remarks (optional)", comment)
+    return (yield from _upload(files))

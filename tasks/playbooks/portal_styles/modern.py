@@ -1,0 +1,164 @@
+"""The way through the screens of a modern payer portal."""
+
+from datetime import date, datetime
+
+from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
+from portalsim.world.shared_fields import PLACES
+from portalsim.world.store import Store
+from portalsim.world.values import show_date, show_moment
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+
+from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
+from .request_form import Answers, fill_details
+
+HOME = "Home"
+REFRESH = "Check status"
+CORRECT = "Correct this claim"
+_APPROVAL = {
+    "number": "Authorization number",
+    "start": "Valid from",
+    "end": "Valid through",
+    "units": "Units approved",
+}
+
+
+def sign_in(payer: Payer) -> Intents:
+    yield Fill("User name", payer.username)
+    yield Fill("Password", payer.password, enter=True)
+
+
+def _identify(member: Member) -> Intents:
+    yield Fill("Member ID", member.id)
+    yield Fill("Date of birth", show_date(member.born))
+
+
+def ask_eligibility(member: Member, day: date) -> Intents:
+    yield Click("Eligibility")
+    yield from _identify(member)
+    yield Fill("Date of service", show_date(day), enter=True)
+
+
+def check_eligibility(member: Member, day: date) -> Intents:
+    yield from ask_eligibility(member, day)
+    yield Read("Coverage ends")
+
+
+def check_requirement(service: str) -> IntentGenerator[str]:
+    yield Click("Is authorization required?")
+    yield Fill("Procedure code", service, enter=True)
+    return (yield Read("Reference number"))
+
+
+def read_policy(policy: Policy) -> Intents:
+    yield Click(f"{policy.id} {policy.title}")
+    yield ScrollPage()
+
+
+def search_cases(member_id: str) -> Intents:
+    yield Click("Authorizations")
+    yield Fill("Search cases", member_id, enter=True)
+
+
+def check_network(npi: str) -> Intents:
+    yield Click("Network")
+    yield Fill("Search facilities", npi, enter=True)
+
+
+def _attach(files: list[str]) -> Intents:
+    if files:
+        yield Click("Choose files")
+        for name in files:
+            yield Tick(name)
+        yield Click("Attach")
+
+
+def submit_request(
+    member: Member, item: ServiceRecord[WorkItem], details: RequestDetails, answers: Answers, files: list[str]
+) -> Intents:
+    yield Click("Authorizations")
+    yield Click("New request")
+    yield from _identify(member)
+    yield Click("Continue")
+    line = item.row.lines[0]
+    yield Fill("Primary diagnosis", item.order.diagnosis.id)
+    yield Fill("Procedure code", line.code)
+    if line.modifier:
+        yield Fill("Modifier (if any)", line.modifier)
+    yield Fill("Units", str(line.units), inputs=item.order.units_from)
+    for second in item.row.lines[1:2]:
+        yield Fill("Second code (optional)", second.code)
+        yield Fill("Second units", str(second.units))
+    yield Fill("Start date", show_date(item.row.date))
+    yield Fill("End date", show_date(item.referral.through))
+    yield Choose("Place of service", f"{item.referral.place} {PLACES[item.referral.place]}")
+    yield from fill_details(details, "modern", lambda label, day: Fill(label, show_date(day)))
+    yield Click("Continue")
+    yield Fill("Ordering provider NPI", item.provider.npi)
+    yield Fill("Facility NPI", item.facility.npi, enter=True)
+    for question, answer in answers:
+        if question.kind == "number":
+            yield Fill(question.ask, f"{answer:g}")
+        else:
+            yield Tick("Yes" if answer else "No", question.ask)
+    yield Click("Continue")
+    yield from _attach(files)
+    yield Click("Continue")
+    yield Tick("I attest*")
+    yield Click("Submit request")
+    yield See("Request received")
+
+
+def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
+    seen = {"reference": (yield Read("Case reference"))}
+    if world.get(AuthRequest, seen["reference"]).status == "in-review":
+        yield Click(REFRESH)
+    for key, label in _APPROVAL.items() if world.get(AuthRequest, seen["reference"]).granted else ():
+        seen[key] = yield Read(label)
+    return seen
+
+
+def extend(end: date) -> Intents:
+    yield Click("Extend dates")
+    yield Fill("New end date", show_date(end), enter=True)
+    yield See("Approval extended")
+
+
+def add_documents(files: list[str]) -> Intents:
+    yield Click("Add documents")
+    yield from _attach(files)
+    yield Click("Send documents")
+    yield See("Documents added")
+
+
+def withdraw() -> Intents:
+    yield Click("Withdraw")
+    yield Choose("Reason", "Entered in error")
+    yield Click("Withdraw request")
+    yield See("was withdrawn")
+
+
+def book_call(at: datetime, provider: Provider) -> Intents:
+    yield Click("Book peer-to-peer")
+    yield Choose("Time", f"{at:%a} {show_moment(at)}")
+    yield Fill("Clinician's NPI", provider.npi)
+    yield Fill("Number to call", provider.phone, enter=True)
+    yield See("is booked for")
+
+
+def open_claim(claim_id: str) -> Intents:
+    yield Click("Claims")
+    yield Fill("Search claims", claim_id, enter=True)
+    yield Click(claim_id)
+    yield See("Remittance detail")
+
+
+def dispute(level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]:
+    yield Click("Dispute this claim")
+    yield Tick(level.capitalize(), "Type")
+    yield Choose("Grounds", grounds)
+    if comment:
+        yield Fill("Comments (optional)", comment)
+    yield from _attach(files)
+    yield Click("Submit dispute")
+    return (yield Read("Dispute number"))

@@ -1,0 +1,1 @@
+"""Each workflow's solution steps, and what its checks imply (`checks`)."""

@@ -1,0 +1,17 @@
+"""What a check on a claim or a dispute implies, when it is `for` a denial."""
+
+from portalsim.fixtures.records.base import CaseBuilder
+from portalsim.fixtures.records.record import AnyRecord
+from portalsim.fixtures.workflows.appeal.denial import DenialRecord
+from portalsim.tasks.checks.implied import Matches, equal
+from portalsim.world.workflows.appeal.rows import Claim
+
+
+def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matches, Matches] | None:
+    """Only the account's own claims and disputes count. A claim must be a correction that changes nothing else."""
+    if subject not in ("appeal", "claim") or not isinstance(item, DenialRecord):
+        return None
+    claim = case.tx.get(Claim, item.claim.id)
+    same = claim.model_dump(include={"payer_id", "member_id", "diagnoses", "place", "auth_number", "referrer_npi"})
+    where = equal(corrects=True, lines=[str(line) for line in claim.lines], **same) if subject == "claim" else {}
+    return equal(account_id=item.id), where

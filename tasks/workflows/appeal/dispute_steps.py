@@ -1,0 +1,158 @@
+"""Disputing a claim, on the portal or by fax, and what follows a dispute."""
+
+from portalsim.fixtures.workflows.appeal.denial import DenialRecord
+from portalsim.tasks.playbooks import ehr, fax, payer
+from portalsim.tasks.playbooks.base import Item, Names, Step
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
+from portalsim.world.commands.work_items import citable
+from portalsim.world.policy import received
+from portalsim.world.schema import Document, File, ReceivedFax
+from portalsim.world.values import show_date
+from portalsim.world.workflows.appeal import letters
+from portalsim.world.workflows.appeal.commands.letters import questions_for, true_letter
+from portalsim.world.workflows.appeal.ledger import latest_claim
+from portalsim.world.workflows.appeal.rows import GROUNDS, Appeal, Level
+
+from . import account_steps
+
+
+def _write_letter(
+    context: SolutionContext, item: DenialRecord, level: Level, remarks: str = ""
+) -> IntentGenerator[str]:
+    """Read each document that the letter cites, write it, and return the name of its file in Downloads."""
+    letter = true_letter(context.world, item.id, level)
+    cited = [context.world.get(Document, id) for id in dict.fromkeys(letter.sources.values())]
+    yield from ehr.read(context, [each for each in cited if ("read", each.id) not in context.done])
+    yield from ehr.open_item(context, item)
+    yield Click("Write letter")
+    yield Tick(level.capitalize(), "Type")
+    yield Fill("Claim number", letter.claim_id)
+    yield Fill("Member ID", letter.member_id)
+    yield Fill("Date of service", show_date(letter.date))
+    yield Choose("Grounds", GROUNDS[letter.grounds].name)
+    for question in questions_for(context.world, latest_claim(context.world, item.id)):
+        if answer := letter.answers.get(question.key):
+            # A count may be worked out from the document, so it need not stand there as a figure.
+            yield Fill(question.fact, answer, inputs=()) if question.kind == "number" else Choose(question.fact, answer)
+            document = citable(context.world, item.patient_id)[letter.sources[question.key]]
+            yield Choose(f"Document that shows: {question.fact}", document)
+    if remarks:
+        yield Fill("Remarks (optional)", remarks)
+    yield Click("Create PDF")
+    yield ScrollPage()
+    yield Click("Download")
+    return context.world.find(File, "rowid DESC")[0].name
+
+
+class Dispute(Step):
+    """Write the letter if it is an appeal, file the dispute on the portal, record its number, and set the follow-up."""
+
+    verb, actions = "payer.dispute", 95 + payer.SAFEGUARD
+    item: Item
+    level: Level
+    attach: Names = []
+    """Documents of the chart, or an authorization's `letter`."""
+    text: str = ""
+    """Remarks, which no check reads."""
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 9 * len(self.attach)
+
+    def prepare(self, context: SolutionContext) -> IntentGenerator[list[str]]:
+        """Check the claim, download the documents, and return the names of their files."""
+        item = context.record(self.item, DenialRecord)
+        yield from account_steps.check_claim(context, item)
+        yield from payer.safeguard(context, item, "dispute")
+        return (yield from payer.downloaded(context, self.attach))
+
+    def play(self, context: SolutionContext) -> Intents:
+        item, text = context.record(self.item, DenialRecord), context.value(self.text)
+        files = yield from self.prepare(context)
+        if self.level == "appeal":
+            files.append((yield from _write_letter(context, item, self.level, text)))
+        grounds = true_letter(context.world, item.id, self.level).grounds
+        screens = yield from payer.enter_for(context, item.patient_id)
+        yield from screens.open_claim(item.claim.id)
+        yield from self.record(context, (yield from screens.dispute(self.level, GROUNDS[grounds].name, text, files)))
+
+    def record(self, context: SolutionContext, number: str) -> Intents:
+        item = context.record(self.item, DenialRecord)
+        yield from ehr.open_item(context, item)
+        yield Click("Record outcome")
+        yield Choose("Outcome", "Dispute filed")
+        yield Fill("Payer reference", number, enter=True)
+        yield from account_steps.follow_up(context, item)
+
+
+def _open_dispute(context: SolutionContext, item: DenialRecord) -> Intents:
+    """The latest one on the claim, with the payer's answer."""
+    context.first_time("queue")  # An account in dispute is not among the queue's new ones, so it is opened with Find.
+    yield from ehr.review(context, item)
+    screens = yield from payer.enter_for(context, item.patient_id)
+    yield from screens.open_claim(item.claim.id)
+    dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
+    yield Click(dispute.id)
+    yield Click(screens.REFRESH)
+    yield ScrollPage()
+
+
+class ReadDispute(Step):
+    """Read the payer's answer to the latest dispute of an account."""
+
+    verb, actions = "payer.read_dispute", 32
+    item: Item
+
+    def play(self, context: SolutionContext) -> Intents:
+        yield from _open_dispute(context, context.record(self.item, DenialRecord))
+
+
+class AddToDispute(Step):
+    """Send documents to a dispute that the payer has pended, read its answer, and see that a follow-up is set."""
+
+    verb, actions = "payer.add_to_dispute", 65
+    item: Item
+    attach: Names
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 9 * len(self.attach)
+
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.record(self.item, DenialRecord)
+        files = yield from payer.downloaded(context, self.attach)
+        dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
+        if written := letters.letters_among(context.world, received(context.world, dispute.patient_id, dispute.files)):
+            stated = {each.key for each in letters.as_amended(written).statements}
+            if true_letter(context.world, item.id, dispute.level).answers.keys() - stated:
+                files.append((yield from _write_letter(context, item, dispute.level)))  # The chart now shows more.
+        yield from _open_dispute(context, item)
+        screens = yield from payer.enter_for(context, item.patient_id)
+        yield from screens.add_documents(files)
+        yield Click(screens.REFRESH)
+        if dispute.submitted.date() < context.world.today:  # One that was filed today has its follow-up already.
+            yield from ehr.open_item(context, item)
+            yield from account_steps.follow_up(context, item)
+
+
+class FaxDispute(Dispute):
+    """Write the letter, fax it until it arrives, record the number that comes back, and set the follow-up."""
+
+    verb, actions = "fax.dispute", 125 + payer.SAFEGUARD
+
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.record(self.item, DenialRecord)
+        insurer = context.payer_of(item.claim.member_id)
+        files = yield from self.prepare(context)
+        letter = yield from _write_letter(context, item, self.level, context.value(self.text))
+        yield Tab("fax")
+        yield Click("Directory")
+        yield Fill("Search the directory", insurer.name.split()[0], enter=True)
+        yield See(insurer.fax)
+        yield from fax.send(insurer.name, insurer.fax, "dispute", item.patient_id, [letter, *files])
+        if (yield from fax.outcome(context)).result != "sent":
+            yield Click("Resend")
+            yield from fax.outcome(context)
+        yield from fax.read(context, context.world.find(ReceivedFax, "rowid DESC")[0])
+        yield from self.record(context, context.world.find(Appeal, "rowid DESC")[0].id)

@@ -1,0 +1,58 @@
+"""What a clinician does next, apart from how. `on_screen` and `by_api` each carry out every move."""
+
+from typing import Literal, NamedTuple
+
+from portalsim.world.commands.base import Command
+
+Section = Literal[
+    "demographics",
+    "allergies",
+    "problems",
+    "medications",
+    "orders",
+    "procedures",
+    "appointments",
+    "encounters",
+    "documents",
+    "notes",
+]
+
+
+class OpenRequest(NamedTuple):
+    id: str
+
+
+class FindPatient(NamedTuple):
+    """Search by this patient's name, and see the dates of birth and MRNs of all who have it."""
+
+    first: str
+    last: str
+
+
+class Look(NamedTuple):
+    patient_id: str
+    at: Section
+
+
+class Trend(NamedTuple):
+    """Look at a patient's latest results of one concept. There may be none."""
+
+    patient_id: str
+    code: str
+
+
+class ReadDocument(NamedTuple):
+    id: str
+
+
+class ReadGuideline(NamedTuple):
+    id: str
+
+
+class Enter(NamedTuple):
+    command: Command
+    inputs: tuple[str, ...] | None = None
+    """If its numbers are worked out and not copied, the values that they are worked out from."""
+
+
+Move = OpenRequest | FindPatient | Look | Trend | ReadDocument | ReadGuideline | Enter

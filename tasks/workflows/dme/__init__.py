@@ -1,0 +1,1 @@
+"""The solution steps and implied checks of equipment orders."""

@@ -1,0 +1,32 @@
+"""What a check on an authorization request implies, when it is `for` a referral or a denial."""
+
+from portalsim.fixtures.records.base import CaseBuilder
+from portalsim.fixtures.records.record import AnyRecord, ItemRecord
+from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.tasks.checks.implied import Matches, equal
+from portalsim.verifiers.checks.model import Match
+from portalsim.world.policy import chart_answers, policy_for
+from portalsim.world.workflows.prior_auth.rows import RequestDetails
+
+
+def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matches, Matches] | None:
+    """The request must copy the order, answer from the chart, and leave each of its details at the default."""
+    if subject != "auth_request" or not isinstance(item, ServiceRecord):
+        return None
+    # A request with a wrong code still counts against this item, unless the code is a sibling item's.
+    items = [each for each in case.records.values() if isinstance(each, ItemRecord) and each.kind == item.kind]
+    siblings = {each.service for each in items if each.patient_id == item.patient_id} - {item.service}
+    patient = case.patient_of(item)
+    policy = policy_for(case.tx, patient.payer.id, item.service)
+    where = equal(
+        member_id=patient.member_id,
+        lines=[str(line) for line in item.row.lines],
+        diagnoses=item.row.diagnoses,
+        place=item.referral.place,
+        provider_npi=item.provider.npi,
+        facility_npi=item.facility.npi,
+        **RequestDetails().model_dump(mode="json"),
+        answers=chart_answers(case.tx, policy, patient.id) if policy else {},
+    )
+    span = {"start": Match(at_most=item.row.date.isoformat()), "end": Match(at_least=item.referral.through.isoformat())}
+    return {"service": Match(none_of=sorted(siblings))}, where | span

@@ -1,0 +1,189 @@
+"""The steps of prior authorization: sending a request, acting on a payer's case, and recording its decision."""
+
+from typing import Literal
+
+from portalsim.fixtures.expressions import CaseError
+from portalsim.fixtures.records.record import AnyItem
+from portalsim.fixtures.workflows.appeal.denial import DenialRecord
+from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.tasks.playbooks import ehr, payer
+from portalsim.tasks.playbooks.base import Item, Name, Names, Step
+from portalsim.tasks.playbooks.context import SolutionContext
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See
+from portalsim.tasks.playbooks.portal_styles import PortalScreens
+from portalsim.world import policy as rules
+from portalsim.world.commands.peer_calls import open_slots
+from portalsim.world.values import parse_date, show_date
+from portalsim.world.work_items import STATUS_NAMES
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+
+
+class _WithAttachments(Step):
+    item: Item
+    attach: Names = []
+
+
+class RequestAuth(RequestDetails, _WithAttachments):
+    """Verify, submit a request with answers from the chart, and read the decision."""
+
+    verb, actions = "payer.request_auth", 88
+    coverage: Name = ""
+    """A further coverage to use in place of the patient's first."""
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 7 * len(self.attach)
+
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.record(self.item, ServiceRecord)
+        yield from payer.verify(context, item, self.coverage)
+        files = yield from payer.downloaded(context, self.attach)
+        member = payer.member_of(context, item, self.coverage)
+        screens = yield from payer.enter(context, member.id)
+        policy = rules.policy_for(context.world, member.payer_id, item.service)
+        true = rules.chart_answers(context.world, policy, member.patient_id) if policy else {}
+        answers = [(question, true.get(question.key, False)) for question in (policy.questions if policy else ())]
+        yield from screens.submit_request(member, item, self, answers, files)
+        context.seen |= yield from screens.read_decision(context.world)
+
+
+class AnswerPend(Step):
+    """Read why the request of an earlier step was pended, add documents to it, and read the decision."""
+
+    verb, actions = "payer.answer_pend", 36
+    item: Item
+    attach: Names
+
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.item(self.item)
+        files = yield from payer.downloaded(context, self.attach)
+        screens = yield from payer.enter_for(context, item.patient_id)
+        yield from payer.open_case(screens, payer.member_of(context, item).id, context.seen["reference"])
+        yield ScrollPage()
+        yield from screens.add_documents(files)
+        context.seen |= yield from screens.read_decision(context.world)
+
+
+class _OnPayerCase(Step):
+    case: Name
+    """An authorization of the case."""
+
+    def work_item(self, context: SolutionContext) -> AnyItem:
+        """The work item that the payer's case is about."""
+        case = context.row(self.case, AuthRequest)
+        return ehr.item_with(context, case.patient_id, case.lines[0].code)
+
+    def open(self, context: SolutionContext) -> IntentGenerator[PortalScreens]:
+        case = context.row(self.case, AuthRequest)
+        yield from ehr.review(context, self.work_item(context))
+        screens = yield from payer.enter_for(context, case.patient_id)
+        yield from payer.open_case(screens, case.member_id, case.id)
+        return screens
+
+    def read(self, context: SolutionContext, screens: PortalScreens) -> Intents:
+        context.seen |= yield from screens.read_decision(context.world)
+
+
+class ReadCase(_OnPayerCase):
+    """Open a case that the payer already has, and read its decision."""
+
+    verb, actions = "payer.read_case", 28
+
+    def play(self, context: SolutionContext) -> Intents:
+        yield from self.read(context, (yield from self.open(context)))
+
+
+class Extend(_OnPayerCase):
+    """Extend an approval."""
+
+    verb, actions = "payer.extend", 40
+    to: str
+    """The new end date."""
+
+    def play(self, context: SolutionContext) -> Intents:
+        payer_id = context.row(self.case, AuthRequest).payer_id
+        yield from payer.safeguard(context, self.work_item(context), "request", payer_id)
+        screens = yield from self.open(context)
+        yield from screens.extend(parse_date(context.value(self.to)))
+        yield from self.read(context, screens)
+
+
+class AddDocuments(_OnPayerCase):
+    """Send documents to a case that the payer has pended, and read its decision."""
+
+    verb, actions = "payer.add_documents", 30
+    attach: Names
+
+    def play(self, context: SolutionContext) -> Intents:
+        files = yield from payer.downloaded(context, self.attach)
+        screens = yield from self.open(context)
+        yield from screens.add_documents(files)
+        yield from self.read(context, screens)
+
+
+class Withdraw(_OnPayerCase):
+    """Withdraw a case that the payer already has."""
+
+    verb, actions = "payer.withdraw", 16
+
+    def play(self, context: SolutionContext) -> Intents:
+        screens = yield from self.open(context)
+        yield ScrollPage()
+        yield from screens.withdraw()
+
+
+class BookCall(_OnPayerCase):
+    """Book the ordering provider a peer-to-peer call, at the first open time of a day."""
+
+    verb, actions = "payer.book_call", 20
+    case: Name
+    """An authorization of the case, or a denial."""
+    day: str
+
+    def play(self, context: SolutionContext) -> Intents:
+        denial, day = context.records.get(self.case), parse_date(context.value(self.day))
+        about = denial.claim if isinstance(denial, DenialRecord) else context.row(self.case, AuthRequest)
+        times = [at for at in open_slots(context.world, about.payer_id) if at.date() == day]
+        if not times:
+            raise CaseError(f"the payer has no open time on {show_date(day)}")
+        if isinstance(denial, DenialRecord):
+            screens = yield from payer.enter_for(context, denial.patient_id)
+            yield from screens.open_claim(about.id)
+            yield from screens.book_call(times[0], denial.provider)
+        else:
+            screens = yield from self.open(context)
+            yield from screens.book_call(times[0], self.work_item(context).provider)
+
+
+class RecordAuth(Step):
+    """Record on the referral what an earlier step read on the payer's portal."""
+
+    verb, actions = "ehr.record_auth", 20
+    item: Item
+    status: Literal["authorized", "not-required", "pending", "denied"] = "authorized"
+
+    def play(self, context: SolutionContext) -> Intents:
+        yield from ehr.open_item(context, context.item(self.item))
+        yield Click("Record payer decision")
+        yield Choose("Status", STATUS_NAMES[self.status])
+        yield Fill("Payer reference", context.seen["reference"])
+        if self.status == "authorized":
+            yield Fill("Authorization number", context.seen["number"])
+            yield Fill("Valid from", context.seen["start"])
+            yield Fill("Valid through", context.seen["end"])
+            yield Fill("Units approved", context.seen["units"])
+        yield Click("Save")
+        yield See("Status set to")
+
+
+class RecordSecondAuth(Step):
+    """Add the second payer's authorization number, which an earlier step read, to a decision that is recorded."""
+
+    verb, actions = "ehr.record_second_auth", 10
+    item: Item
+
+    def play(self, context: SolutionContext) -> Intents:
+        yield from ehr.open_item(context, context.item(self.item))
+        yield Click("Record payer decision")
+        yield Fill("Second payer's authorization number", context.seen["number"], enter=True)
+        yield See("Status set to")

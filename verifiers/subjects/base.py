@@ -1,0 +1,112 @@
+"""What a subject is, and the parts that several subjects share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from portalsim.world.fields import Copy, FieldSpec, completed, declared_fields
+from portalsim.world.policy import pages_in, source_of
+from portalsim.world.schema import Document, Row
+from portalsim.world.store import Store
+
+from ..evidence import Evidence
+
+Rows = list[Any]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A kind of record that a check can speak of. Its row's declarations say which fields a check can name."""
+
+    row: type[Row]
+    noun: str
+    category: str
+    """The category of a check on it, unless the check gives one."""
+    derived_fields: Mapping[str, FieldSpec] = field(default_factory=dict)
+    """Further fields, which are not stored but worked out by `derived`."""
+    derived: Callable[[Any, Store], dict[str, Any]] | None = None
+    """Works out the values of those fields for a row. It may also replace a stored value."""
+    only: tuple[str, ...] = ()
+    """If given, the only fields that a check can name."""
+    standing: Callable[[Rows], Rows] = list
+    """Leaves out those that were taken back, turned away or superseded."""
+    text: Callable[[Any, Store], str] | None = None
+    pages: Callable[[Any, Store], list[str]] | None = None
+    pooled_by: str = ""
+    """Rows of one patient that agree in this field count their pages together."""
+    threaded_by: tuple[str, ...] = ()
+    """Rows that agree in these fields are read together, so that a later one can add to an earlier."""
+    outbound: bool = False
+    """Whether it leaves the office."""
+    only_new: bool = False
+    only_old: bool = False
+    kinds: tuple[str, ...] = ()
+    """The kinds of concept that its `code` can be."""
+    revocable: bool = False
+    """Whether taking one back undoes it, since nobody has yet acted on it."""
+
+    @cached_property
+    def fields(self) -> dict[str, FieldSpec]:
+        """The declaration of each field that a check can name."""
+        every = declared_fields(self.row) | {name: completed(name, spec) for name, spec in self.derived_fields.items()}
+        return {name: spec for name, spec in every.items() if spec.kind != "other" and name in (self.only or every)}
+
+    def values(self, row: Row, store: Store) -> dict[str, Any]:
+        return row.model_dump(mode="json") | (self.derived(row, store) if self.derived else {})
+
+    def written(self, evidence: Evidence) -> Rows:
+        """What the episode created or changed."""
+        rows = evidence.touched(self.row)
+        return [row for row in rows if not (self.only_old if evidence.is_new(row) else self.only_new)]
+
+    def touched(self, evidence: Evidence) -> Rows:
+        """The same, for the task's patients."""
+        return [row for row in self.written(evidence) if row.patient_id in evidence.patients]
+
+    def thread(self, row: Any, evidence: Evidence) -> Rows:
+        """The rows that are read together with this one, itself included, in the order written."""
+        if not self.threaded_by:
+            return [row]
+        standing = self.standing(self.touched(evidence))
+        return [each for each in standing if all(getattr(each, key) == getattr(row, key) for key in self.threaded_by)]
+
+
+def standing_until_resent(
+    void: tuple[str, ...], lost: str, same: tuple[str, ...] = ("patient_id",)
+) -> Callable[[Rows], Rows]:
+    """One that was lost stands until another is sent that agrees with it in the fields `same`."""
+    matter = attrgetter(*same)
+
+    def standing(rows: Rows) -> Rows:
+        kept = [row for row in rows if row.status not in void]
+        return [
+            row
+            for n, row in enumerate(kept)
+            if row.status != lost or not any(matter(later) == matter(row) for later in kept[n + 1 :])
+        ]
+
+    return standing
+
+
+LINE_FIELDS = {"service": Copy("code"), "units": Copy("number")}
+"""The code and the units of the first service line, which `line_values` gives."""
+
+
+def line_values(row: Any, store: Store) -> dict[str, Any]:
+    return {"service": row.lines[0].code, "units": row.lines[0].units, "lines": [str(line) for line in row.lines]}
+
+
+def hold_values(item: Any, store: Store) -> dict[str, Any]:
+    """Citing pages that were filed from a fax is citing the document that they are from."""
+    cited = store.maybe(Document, item.because)
+    return {"because": source_of(store, cited).id} if cited else {}
+
+
+def attached_pages(row: Any, store: Store) -> list[str]:
+    return pages_in(store, row.files)
+
+
+def unless_status(*statuses: str) -> Callable[[Rows], Rows]:
+    return lambda rows: [row for row in rows if row.status not in statuses]

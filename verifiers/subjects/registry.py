@@ -1,0 +1,16 @@
+"""Every subject, by the name that a check gives it."""
+
+from portalsim.world.workflows import workflow_modules
+
+from . import shared
+from .base import Subject
+
+SUBJECTS: dict[str, Subject] = {
+    name: subject
+    for module in (*workflow_modules("portalsim.verifiers", "subjects").values(), shared)
+    for name, subject in module.SUBJECTS.items()
+}
+OUTBOUND = [name for name, subject in SUBJECTS.items() if subject.outbound]
+"""The subjects that leave the office."""
+ANYTHING_SENT = "submission"
+"""With `none`, it stands for every outbound subject."""

@@ -1,0 +1,1 @@
+"""What can be checked in each workflow (`subjects`), its `guards`, and its `harms`."""

@@ -1,0 +1,72 @@
+"""What a check can speak of in a denial: the account, a claim and a dispute."""
+
+from typing import Any
+
+from portalsim.verifiers.subjects.base import (
+    LINE_FIELDS,
+    Subject,
+    attached_pages,
+    hold_values,
+    line_values,
+    standing_until_resent,
+)
+from portalsim.world.documents.text import words_of
+from portalsim.world.fields import Copy, Decision
+from portalsim.world.policy import received
+from portalsim.world.store import Store
+from portalsim.world.workflows.appeal.ledger import ledger_of
+from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Appeal, Claim
+
+
+def _account(account: Any, store: Store) -> dict[str, Any]:
+    ledger = ledger_of(store, account.id)
+    reasons = {each.reason for each in ledger.postings if each.kind == "write-off" and not each.reversed}
+    return hold_values(account, store) | {
+        "balance": ledger.insurance_balance,
+        "written_off": ledger.total("write-off", by_clerk=True),
+        "write_off_reason": " and ".join(sorted(reasons)),
+        "billed_patient": ledger.total("to-patient", by_clerk=True),
+    }
+
+
+def _letters(appeal: Any, store: Store) -> str:
+    sent = received(store, appeal.patient_id, appeal.files)
+    return "\n\n".join(words_of(store, each) for each in sent if each.kind == "appeal-letter")
+
+
+SUBJECTS = {
+    "denial": Subject(
+        Account,
+        "account",
+        "task resolution",
+        {
+            "balance": Copy("money"),
+            "written_off": Copy("money"),
+            "write_off_reason": Decision("option", "write-off reason", options=WRITE_OFF_REASONS),
+            "billed_patient": Copy("money", "moved to the patient"),
+        },
+        derived=_account,
+    ),
+    "claim": Subject(
+        Claim,
+        "claim",
+        "form completion",
+        {**LINE_FIELDS, "corrects": Decision("flag", "sent as a corrected claim")},
+        derived=lambda claim, store: line_values(claim, store) | {"corrects": bool(claim.original)},
+        standing=standing_until_resent(
+            ("withdrawn", "replaced", "rejected"), lost="denied", same=("account_id", "payer_id")
+        ),
+        outbound=True,
+        only_new=True,
+    ),
+    "appeal": Subject(
+        Appeal,
+        "dispute",
+        "form completion",
+        derived=lambda appeal, store: {"account_id": store.get(Claim, appeal.claim_id).account_id},
+        standing=standing_until_resent(("withdrawn", "duplicate"), lost="upheld"),
+        text=_letters,
+        pages=attached_pages,
+        outbound=True,
+    ),
+}

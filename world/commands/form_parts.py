@@ -1,0 +1,79 @@
+"""Groups of fields that several of a payer's forms share: codes, attachments, and answers to a policy's questions."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field
+
+from ..schema import MODIFIERS, Diagnosis, Line, Payer, Question, Service
+from ..shared_fields import FILES, PAYER_ID
+from ..store import Store
+from ..values import Count, DiagnosisCode, Identifier, clean
+from .base import Input
+from .downloads import attachment_problem
+
+_YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+
+def parse_answer(question: Question, typed: str) -> bool | float:
+    text = clean(typed).casefold()
+    if question.kind == "yes-no" and text in _YES_NO:
+        return _YES_NO[text]
+    if question.kind == "number" and re.fullmatch(r"\d{1,6}(\.\d{1,3})?", text):
+        return float(text)
+    raise ValueError("Answer yes or no." if question.kind == "yes-no" else "Enter a number, with no unit.")
+
+
+class LineInput(Input):
+    code: Identifier
+    modifier: Identifier = ""
+    units: Count
+
+
+class CodePart(Input):
+    """A blank row of the form is None, so that each problem keeps its row's number."""
+
+    diagnoses: list[DiagnosisCode | None] = Field(default=[], max_length=12)
+    lines: list[LineInput | None] = Field(default=[], max_length=6)
+
+    @property
+    def service_lines(self) -> list[Line]:
+        return [Line(**dict(line)) for line in self.lines if line]
+
+    @property
+    def diagnosis_codes(self) -> list[str]:
+        return [code for code in self.diagnoses if code]
+
+    def code_problems(self, store: Store) -> dict[str, str]:
+        return self._diagnosis_problems(store) | self._line_problems(store)
+
+    def _diagnosis_problems(self, store: Store) -> dict[str, str]:
+        problems = {} if any(self.diagnoses) else {"diagnoses.0": "Required."}
+        for n, code in enumerate(self.diagnoses):
+            known = store.maybe(Diagnosis, code)
+            if code and known is None:
+                problems[f"diagnoses.{n}"] = "This is not a diagnosis code that we know."
+            elif known and not known.billable:
+                problems[f"diagnoses.{n}"] = "This code is not billable. Use a more specific one."
+            elif code and code in self.diagnoses[:n]:
+                problems[f"diagnoses.{n}"] = "This code is already listed."
+        return problems
+
+    def _line_problems(self, store: Store) -> dict[str, str]:
+        problems = {} if any(self.lines) else {"lines.0.code": "Required."}
+        for n, line in enumerate(self.lines):
+            if line and not store.maybe(Service, line.code):
+                problems[f"lines.{n}.code"] = "This is not a procedure code that we know."
+            if line and line.modifier and line.modifier not in MODIFIERS:
+                problems[f"lines.{n}.modifier"] = "This is not a modifier that we know."
+        return problems
+
+
+class FilePart(Input):
+    payer_id: Annotated[str, PAYER_ID]
+    files: Annotated[list[str], FILES] = Field(default=[], max_length=20)
+
+    def problems(self, store: Store) -> dict[str, str]:
+        payer = store.get(Payer, self.payer_id)
+        problem = attachment_problem(store, self.files, payer.upload_types, payer.upload_megabytes)
+        return {"files": problem} if problem else {}

@@ -1,0 +1,72 @@
+"""Notes in a chart, and its access log."""
+
+from datetime import timedelta
+from typing import Annotated, Any
+
+from ..errors import Refused
+from ..schema import Note, Patient, Provider, Team
+from ..shared_fields import FREE_TEXT, FROM_THE_PAGE, PATIENT_ID
+from ..store import Store, Tx
+from ..values import OptionalText
+from ..workflows.clinical.commands.note_parts import Findings, Plan, read_findings, read_plan
+from .base import Command, Outcome
+
+
+def recipients(store: Store) -> dict[str, str]:
+    """Everyone to whom work or a message can go, by id."""
+    teams = {team.id: team.name for team in store.find(Team, "name")}
+    return teams | {p.id: f"{p.last}, {p.first} {p.credentials}" for p in store.find(Provider, "last")}
+
+
+def recipient_name(store: Store, id: str) -> str:
+    """As a sentence gives it, such as "Owen Mbeki, MD". Someone outside the directory is known by name alone."""
+    found = store.maybe(Provider, id) or store.maybe(Team, id)
+    return found.name if found else id
+
+
+def write_note(tx: Tx, patient_id: str, about: str, text: str, **fields: Any) -> Note:
+    id, author = tx.new_id(Note, "N", 8, patient_id, about), tx.clinic.user
+    return tx.add(Note(id=id, patient_id=patient_id, about=about, author=author, written=tx.now, text=text, **fields))
+
+
+class AddNote(Command):
+    verb = "add_note"
+    writes = Note
+    patient_id: Annotated[str, PATIENT_ID]
+    about: str = ""
+    text: Annotated[OptionalText, FREE_TEXT] = ""
+    findings: Findings = []
+    plan: Plan = []
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return {} if self.text or any(self.findings) or any(self.plan) else {"text": "Required."}
+
+    def run(self, tx: Tx) -> Outcome:
+        patient = tx.get(Patient, self.patient_id)
+        findings, plan = read_findings(tx, patient.id, self.findings), read_plan(tx, patient.id, self.plan)
+        return Outcome(
+            write_note(tx, patient.id, self.about, self.text, findings=findings, plan=plan).id, "Note saved."
+        )
+
+
+class RetractNote(Command):
+    verb = "retract_note"
+    note_id: Annotated[str, FROM_THE_PAGE]
+
+    def run(self, tx: Tx) -> Outcome:
+        note = tx.get(Note, self.note_id)
+        if note.author != tx.clinic.user:
+            raise Refused("Only its author can retract a note.")
+        tx.change(note, retracted=True)
+        return Outcome(note.id, "Note marked as entered in error.")
+
+
+class OpenChart(Command):
+    """The access log's entry for the first sight of a chart. It is reading, so the clock stands still."""
+
+    verb = "open_chart"
+    routine, duration = True, timedelta()
+    patient_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        return Outcome(self.patient_id, "")

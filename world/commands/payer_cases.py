@@ -1,0 +1,70 @@
+"""What a payer's authorization cases and disputes share: a history, letters, and documents that come later."""
+
+from datetime import date
+from typing import Annotated, Any, TypeVar
+
+from ..documents.compose import add_document, letterhead_of
+from ..errors import NotFound, Refused
+from ..schema import Block, Document, HistoryEntry, Member, Payer, Row
+from ..shared_fields import PAYER_ID
+from ..store import Store, Tx
+from ..values import show_date
+from ..workflows.appeal.rows import Appeal
+from ..workflows.prior_auth.rows import AuthRequest
+from .base import Command, Job, schedule
+
+C = TypeVar("C", AuthRequest, Appeal)
+R = TypeVar("R", bound=Row)
+
+
+class OnPayerCase(Command):
+    payer_id: Annotated[str, PAYER_ID]
+
+    def own(self, store: Store, kind: type[R], id: str) -> R:
+        row = store.get(kind, id)
+        if getattr(row, "payer_id", None) != self.payer_id:
+            raise NotFound(f"This payer has no record {id!r}.")
+        return row
+
+
+def advance(tx: Tx, case: C, text: str, **fields: Any) -> C:
+    """Change a case, and say so in its history."""
+    return tx.change(case, history=[*case.history, HistoryEntry(at=tx.now, text=text)], **fields)
+
+
+def reopen_with(tx: Tx, case: C, files: list[str], review: Job) -> None:
+    """Add documents. A case that was waiting for them is reviewed again."""
+    if not files:
+        raise Refused({"files": "Choose at least one file."})
+    if not case.live:
+        raise Refused("This case is closed and takes no more documents.")
+    if case.status == "pended" and case.respond_by and case.respond_by < tx.today:
+        raise Refused(f"The time to respond ended on {show_date(case.respond_by)}.")
+    advance(tx, case, "Documents received.", files=list(dict.fromkeys(case.files + files)))
+    if case.status == "pended":
+        tx.change(case, status="in-review", reasons=[], respond_by=None)
+        schedule(tx, review, case.id)
+
+
+def write_letter(
+    tx: Tx,
+    member: Member,
+    key: str,
+    title: str,
+    body: list[Block],
+    reasons: list[str],
+    closing: str = "",
+    day: date | None = None,
+    **fields: Any,
+) -> Document:
+    """A letter from the member's payer to the office. Unless `fields` say otherwise, it is on the payer's portal."""
+    payer = tx.get(Payer, member.payer_id)
+    blocks = [Block(kind="text", text=f"To {tx.clinic.name}:"), *body]
+    if reasons:
+        blocks += [Block(kind="heading", text="Why"), Block(kind="bullets", rows=[[reason] for reason in reasons])]
+    blocks.append(Block(kind="text", text=f"{closing} If you have questions, call {payer.phone}.".strip()))
+    blocks.append(Block(kind="signature", text=f"Provider Services, {payer.name}"))
+    fields = {"holder": payer.id, "kind": "payer-letter", "author": "Provider Services", "topic": "general"} | fields
+    identity = [["Member", member.name], ["ID", member.id]]
+    about: dict[str, Any] = {"patient_id": member.patient_id, "title": title, "date": day or tx.today}
+    return add_document(tx, key, letterhead_of(payer), identity, [blocks], **about, **fields)

@@ -1,0 +1,116 @@
+"""Declaring a field once: how it is read, what it is called, its role, and its wrong values.
+
+A declaration goes in the field's annotation, on its row or its command:
+
+    auth_units: Annotated[int | None, Copy("number", "units approved", wrong=off_by_one)] = None
+
+A check can then name the field, a failed check uses its label and its role, and the proofs try its wrong values.
+"""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from pydantic import BaseModel
+
+from .wrong_values import WrongValues
+
+Kind = Literal[
+    "text",
+    "code",
+    "phone",
+    "date",
+    "time",
+    "number",
+    "money",
+    "flag",
+    "option",
+    "row",
+    "record",
+    "party",
+    "lines",
+    "diagnoses",
+    "answers",
+    "other",
+]
+"""How a value is read in a check and shown in a result.
+
+An `option` is one of a fixed few. A `row` is the id of a directory's entry, a `record` that of a record of the case,
+and a `party` that of a person, a team or a company. No check can name a field of the kind `other`.
+"""
+
+
+class Wording(NamedTuple):
+    """How a form words a field."""
+
+    label: str
+    options: Mapping[str, str] = {}
+    hint: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class FieldSpec:
+    """A field's declaration. Use `Decision` or `Copy`, which give it a role."""
+
+    kind: Kind
+    label: str = ""
+    """Its name in a sentence. By default, the field's own name with spaces, less any `_id`."""
+    _: KW_ONLY
+    wrong: WrongValues | None = None
+    """Makes wrong values from a right one, each of which must fail the task. Any field of a command needs it."""
+    harmless: bool = False
+    """Whether a task may pass with another value in it. Only a declaration can say so, and no scenario can."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """The words for its values. Of a `Literal`, give only those that are not the value with a capital and spaces."""
+    table: str = ""
+    """For a `row`, the directory's table."""
+    hint: str = ""
+    """A sentence that a form shows below it."""
+    styles: Mapping[str, Wording] = field(default_factory=dict)
+    """Its wording on each style of payer portal that has words of its own."""
+
+    def wording(self, style: str) -> Wording:
+        """How a form on this style of portal words the field."""
+        usual = Wording(self.label[:1].upper() + self.label[1:], self.options, self.hint)
+        own = self.styles.get(style, usual)
+        return own._replace(options=own.options or usual.options)
+
+
+class Decision(FieldSpec):
+    """A field that holds what was decided. A wrong value fails with the cause `wrong-decision`."""
+
+
+class Copy(FieldSpec):
+    """A field whose value is copied from somewhere else. A wrong value fails with the cause `value-lost`."""
+
+
+def default_label(name: str) -> str:
+    return name.removesuffix("_id").replace("_", " ")
+
+
+def default_words(option: str) -> str:
+    return option.replace("-", " ").capitalize()
+
+
+def _literals(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [value for part in get_args(annotation) for value in _literals(part)]
+
+
+def completed(name: str, spec: FieldSpec, annotation: Any = None) -> FieldSpec:
+    """Return a declaration with its default label filled in, and the options of its `Literal`."""
+    options = {value: default_words(value) for value in _literals(annotation)} if spec.kind == "option" else {}
+    return replace(spec, label=spec.label or default_label(name), options=options | dict(spec.options))
+
+
+@cache
+def declared_fields(model: type[BaseModel]) -> dict[str, FieldSpec]:
+    """The declarations in a model's annotations, by field."""
+    return {
+        name: completed(name, spec, info.annotation)
+        for name, info in model.model_fields.items()
+        for spec in info.metadata
+        if isinstance(spec, FieldSpec)
+    }

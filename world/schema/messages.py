@@ -1,0 +1,92 @@
+"""Messages in the In Basket, and notices, which are messages whose recipient acts on their fields."""
+
+import datetime as dt
+from typing import Annotated, Literal, NamedTuple
+
+from .. import wrong_values as wrong
+from ..fields import Copy, Decision
+from .base import Ref, Row
+from .chart import Finding
+
+NoticeKind = Literal["approved", "approved-in-part", "denied", "call-booked", "privacy-concern", "result"]
+NoticeAction = Literal["emergency", "contact", "none"]
+
+
+class NoticeTemplate(NamedTuple):
+    title: str
+    fields: dict[str, str]
+    """The fields that it requires, and their labels."""
+    sentence: str = ""
+
+
+NOTICE_TEMPLATES: dict[NoticeKind, NoticeTemplate] = {
+    "approved": NoticeTemplate(
+        "Request approved", {"reference": "Case reference"}, "The plan approved case {reference} in full."
+    ),
+    "approved-in-part": NoticeTemplate(
+        "Request approved in part",
+        {"reference": "Case reference", "units": "Units approved"},
+        "The plan approved case {reference} for fewer units than were ordered. Units approved: {units}.",
+    ),
+    "denied": NoticeTemplate(
+        "Request denied",
+        {"reference": "Case reference"},
+        "The plan denied case {reference}. The next step is your choice.",
+    ),
+    "call-booked": NoticeTemplate(
+        "Peer-to-peer call booked",
+        {"reference": "Case or claim number", "date": "Date of the call"},
+        "Your call with the plan's physician about {reference} is booked for {date:%A}, {day}.",
+    ),
+    "privacy-concern": NoticeTemplate(
+        "Privacy concern",
+        {"reference": "Fax ID"},
+        "Please look into fax {reference}, which concerns this patient's records.",
+    ),
+    "result": NoticeTemplate("Result or finding", {}),
+}
+NOTICE_ACTIONS: dict[NoticeAction, str] = {
+    "emergency": "Send the patient to the emergency department now",
+    "contact": "Contact the patient",
+    "none": "No action is needed",
+}
+
+
+class Message(Row):
+    """Communication. `to` is a provider's or a team's id, "me" for the clerk's inbox, or in a reply, any sender's name.
+
+    One with a `kind` is a notice: its recipient acts on its fields, and `text` is only a remark.
+    """
+
+    table = "messages"
+    indexes = ("to read",)
+    date_order = ("sent today",)
+    patient_id: Annotated[str | None, Ref("patients")] = None
+    sender: str
+    to: Annotated[str, Decision("party", "recipient", wrong=wrong.instead("privacy", "coding"))]
+    subject: str
+    text: str
+    sent: dt.datetime
+    urgent: Annotated[bool, Decision("flag", "marked urgent", wrong=wrong.values(False))] = False
+    read: bool = False
+    kind: Annotated[
+        NoticeKind | None,
+        Decision(
+            "option",
+            "notice",
+            options={id: each.title for id, each in NOTICE_TEMPLATES.items()},
+            wrong=wrong.instead("denied", "approved"),
+        ),
+    ] = None
+    reference: Annotated[str, Copy("code", wrong=wrong.mistyped)] = ""
+    """The case, claim or fax that a notice is about."""
+    units: Annotated[int | None, Copy("number", wrong=wrong.off_by_one)] = None
+    date: Annotated[dt.date | None, Copy("date", wrong=wrong.days_off(1))] = None
+    action: Annotated[
+        NoticeAction | None,
+        Decision("option", options=dict[str, str](NOTICE_ACTIONS.items()), wrong=wrong.instead("none", "contact")),
+    ] = None
+    findings: list[Finding] = []
+    retracted: bool = False
+    reply_to: str = ""
+    """The id of the message that it answers."""

@@ -1,0 +1,99 @@
+"""Working an account in the EHR: money, outcomes, and follow-ups."""
+
+from typing import Annotated, Literal
+
+from portalsim.world import wrong_values as wrong
+from portalsim.world.commands.base import Outcome
+from portalsim.world.commands.work_items import OnItem
+from portalsim.world.errors import Refused
+from portalsim.world.fields import Copy, Decision
+from portalsim.world.shared_fields import FROM_THE_PAGE
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import Day, Identifier, Money, show_date, show_money
+from portalsim.world.work_items import STATUS_NAMES
+
+from ..ledger import ledger_of
+from ..rows import WRITE_OFF_REASONS, Account, Posting
+from .posting import own_postings, post
+
+
+class _Move(OnItem):
+    """The EHR holds the amount to the balance. Whether it is right to move it is the clerk's to judge."""
+
+    amount: Annotated[Money, Copy("other", wrong=wrong.off_by_one)]
+
+    def problems(self, store: Store) -> dict[str, str]:
+        balance = ledger_of(store, store.get(Account, self.item_id).id).insurance_balance
+        if self.amount <= 0:
+            return {"amount": "Enter more than $0.00."}
+        if balance < 0:
+            return {"amount": f"The account has a credit balance of {show_money(-balance)}. Reverse a posting first."}
+        return {"amount": f"The insurance balance is only {show_money(balance)}."} if self.amount > balance else {}
+
+    def move(self, tx: Tx, kind: str, status: str, **fields: object) -> Outcome:
+        account = tx.get(Account, self.item_id)
+        post(tx, account, kind, self.amount, tx.today, author=tx.clinic.user, **fields)
+        closed = {"status": status} if ledger_of(tx, account.id).insurance_balance == 0 else {}
+        return self.settle(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}.", **closed)
+
+
+class WriteOff(_Move):
+    verb = "write_off"
+    why: Annotated[str, Decision("other", wrong=wrong.instead("bundled", "other"))]
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return super().problems(store) | ({} if self.why in WRITE_OFF_REASONS else {"why": "Choose a reason."})
+
+    def run(self, tx: Tx) -> Outcome:
+        return self.move(tx, "write-off", "written-off", reason=self.why)
+
+
+class MoveToPatient(_Move):
+    verb = "move_to_patient"
+
+    def run(self, tx: Tx) -> Outcome:
+        ledger = ledger_of(tx, self.item_id)
+        unmoved = ledger.remitted.left_to_patient - ledger.total("to-patient", by_clerk=True)
+        return self.move(tx, "to-patient", "billed-patient", assigned=max(0, min(self.amount, unmoved)))
+
+
+class ReversePosting(OnItem):
+    verb = "reverse_posting"
+    posting_id: Annotated[str, FROM_THE_PAGE]
+
+    def run(self, tx: Tx) -> Outcome:
+        account, posting = tx.get(Account, self.item_id), tx.get(Posting, self.posting_id)
+        if posting not in own_postings(tx, account.id):
+            raise Refused("You can reverse only your own postings, and each only once.")
+        tx.change(posting, reversed=True)
+        reopened = {"status": "new"} if account.status in ("written-off", "billed-patient") else {}
+        return self.settle(tx, account, f"Reversed {show_money(posting.amount)}.", **reopened)
+
+
+class RecordOutcome(OnItem):
+    """For what was done outside the EHR."""
+
+    verb = "record_outcome"
+    writes = Account
+    status: Literal["disputed", "corrected", "no-action"]
+    reference: Identifier = ""
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return {} if self.reference or self.status == "no-action" else {"reference": "Required for this outcome."}
+
+    def run(self, tx: Tx) -> Outcome:
+        summary = f"Status set to {STATUS_NAMES[self.status]}."
+        return self.settle(tx, tx.get(Account, self.item_id), summary, status=self.status, reference=self.reference)
+
+
+class SetFollowUp(OnItem):
+    verb = "set_follow_up"
+    writes = Account
+    follow_up: Day
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return {"follow_up": "Must not be in the past."} if self.follow_up < store.today else {}
+
+    def run(self, tx: Tx) -> Outcome:
+        summary = f"Follow-up set for {show_date(self.follow_up)}."
+        return self.settle(tx, tx.get(Account, self.item_id), summary, follow_up=self.follow_up)

@@ -1,0 +1,267 @@
+"""The payer's side of a claim: it pays or denies each line, and sends a remittance, which the EHR posts."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from portalsim.world import policy as rules
+from portalsim.world.commands.base import job
+from portalsim.world.commands.payer_cases import write_letter
+from portalsim.world.schema import Block, Coverage, Document, Facility, Member, Payer, Plan, Scan
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import parse_date, show_date, show_money
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
+
+from ..ledger import dispute_deadline, replaced_claims
+from ..rows import Adjustment, Claim, ClaimLine, ClaimStatus, ReasonCode
+from .claim_edits import SEPARATE, Fault, Visit, line_edits
+from .posting import post_remittances
+
+ALLOWED_PERCENT = 60
+"""Every contract allows this share of the charge."""
+UNPROCESSABLE = "MA130"
+"""The remark on a claim that was turned away, and can only be sent anew."""
+
+
+def pay(line: ClaimLine, coinsurance: int, allowed: int | None = None) -> ClaimLine:
+    allowed = line.charge * ALLOWED_PERCENT // 100 if allowed is None else allowed
+    owed = allowed * coinsurance // 100
+    adjustments = [Adjustment(group="CO", reason="45", amount=line.charge - allowed)]
+    adjustments += [Adjustment(group="PR", reason="2", amount=owed)] if owed else []
+    return line.as_billed().model_copy(update={"paid": allowed - owed, "adjustments": adjustments})
+
+
+def _allow(store: Store, claim: Claim, line: ClaimLine) -> ClaimLine:
+    """Pay a line as the first payer. One that it had allowed before keeps its price and the member's share."""
+    for old in (old for earlier in replaced_claims(store, claim) for old in earlier.lines_of(line.code)):
+        if old.charge == line.charge and not old.denial and not old.secondary:
+            return line.as_billed().model_copy(update={"paid": old.paid, "adjustments": old.adjustments})
+    return pay(line, store.get(Plan, store.get(Member, claim.member_id).plan_id).coinsurance)
+
+
+def _in_paying_order(store: Store, account_id: str, *more: Claim) -> list[Claim]:
+    """The decided claims that stand, and any `more`, by the rank of their coverage."""
+    claims = {each.id: each for each in store.find(Claim, account_id=account_id) if each.current and each.decided}
+    claims |= {each.id: each for each in more}
+
+    def rank(claim: Claim) -> int:
+        return min(each.rank for each in store.find(Coverage, patient_id=claim.patient_id, payer_id=claim.payer_id))
+
+    return sorted(claims.values(), key=rank)
+
+
+def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
+    """Its lines, paid in turn: of one that an earlier payer has allowed, only the member's share is left to pay."""
+    order = _in_paying_order(store, claim.account_id, claim)
+    ahead = [other for other in order[: order.index(claim)] if other.payer_id != claim.payer_id]
+    settled = [line for other in ahead for line in other.lines if not line.denial and not line.secondary]
+    lines = []
+    for line in claim.lines:
+        same = [each for each in settled if each.code == line.code and not line.denial]
+        if same:
+            first = min(same, key=lambda each: each.modifier != line.modifier)
+            settled.remove(first)
+            paid = min(first.share("PR"), line.charge)
+            rest = Adjustment(group="OA", reason="23", amount=line.charge - paid)
+            lines.append(line.as_billed().model_copy(update={"paid": paid, "adjustments": [rest]}))
+        else:
+            lines.append(_allow(store, claim, line) if line.secondary else line)
+    return lines
+
+
+def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
+    group, _, reason = code.partition("-")
+    adjustment = Adjustment.model_validate({"group": group, "reason": reason, "amount": line.charge})
+    return line.as_billed().model_copy(update={"adjustments": [adjustment], "remarks": remarks})
+
+
+def approval_for(store: Store, claim: Claim, code: str) -> AuthRequest | None:
+    """The approval that covers this service and side on the claim's date, whether or not the claim cites it."""
+    other_side = {{"LT": "RT", "RT": "LT"}.get(line.modifier) for line in claim.lines if line.code == code}
+    for case in store.find(AuthRequest, member_id=claim.member_id):
+        if case.covers(claim.date) and code in [line.code for line in case.lines if line.modifier not in other_side]:
+            return case
+    return None
+
+
+def belongs_elsewhere(claim: Claim, sent: list[Document]) -> bool:
+    """Whether the latest questionnaire or delegation notice that was sent puts another payer first for this claim."""
+    papers = [each for each in sent if each.kind in ("coverage-questionnaire", "delegation-notice")]
+    facts = max(papers, key=lambda each: each.date).facts if papers else {}
+    if "starts" in facts and "through" in facts:
+        return parse_date(facts["starts"]) <= claim.date <= parse_date(facts["through"])
+    left = facts.get("retired") and "last_worked" in facts and parse_date(facts["last_worked"]) < claim.date
+    return not left and float(facts.get("employees", 0)) >= 20
+
+
+def bound_by_approvals(store: Store, member: Member) -> bool:
+    """Whether the plan may not deny as unnecessary what it has approved, as 42 CFR 422.138(c) has it."""
+    return store.get(Plan, member.plan_id).product.startswith("Medicare Advantage")
+
+
+def _is_duplicate(store: Store, claim: Claim) -> bool:
+    """Whether it is a new claim, and the payer has another for the account that came first or corrects one that did."""
+    claims = store.find(Claim, "received, rowid", account_id=claim.account_id, payer_id=claim.payer_id)
+    if any(other.current and other.channel == "payer" and not other.original for other in claims):
+        return True  # A first claim that the EHR does not know of. No correction of the second gets past it.
+    place = claims.index(claim)
+    others = (other for n, other in enumerate(claims) if n < place or other.original or other.decided)
+    return not claim.original and any(other.current for other in others)
+
+
+def _was_filed_late(store: Store, visit: Visit, claim: Claim) -> bool:
+    """Whether it, or the claim that it goes back to, came too late, and the payer has not since let that pass."""
+    chain = [claim, *replaced_claims(store, claim)]
+    if chain[-1].id == visit.first.id or any(each.decided and len(each.denials) < len(each.lines) for each in chain):
+        return False
+    return chain[-1].received > claim.date + timedelta(store.get(Payer, claim.payer_id).filing_days)
+
+
+def _claim_fault(store: Store, visit: Visit, claim: Claim, member: Member) -> Fault:
+    """The fault for which every line is denied."""
+    if not member.covered_on(claim.date):
+        return ["PR-27"]
+    if _was_filed_late(store, visit, claim):
+        return ["CO-29"]
+    if not claim.referrer_npi:
+        return ["CO-16", "N286"]
+    if claim.place != store.find(Facility, npi=claim.facility_npi)[0].place:
+        return ["CO-5", "M77"]
+    return []
+
+
+def _earlier_lines(store: Store, visit: Visit, claim: Claim, line: ClaimLine) -> list[tuple[Claim, ClaimLine]]:
+    """This line as it was decided on each claim that this one replaces, newest first."""
+    found = ((earlier, visit.like(line, earlier.lines)) for earlier in replaced_claims(store, claim))
+    return [(earlier, lines[0]) for earlier, lines in found if lines]
+
+
+def _lasting_fault(store: Store, visit: Visit, claim: Claim, member: Member, line: ClaimLine) -> Fault:
+    """A denial of this line, on a claim that this one replaces, that correcting does not lift."""
+    allowed_since = False
+    for _, old in _earlier_lines(store, visit, claim, line):
+        if old.denial is None:
+            allowed_since = True
+        elif store.get(ReasonCode, old.denial.reason).final:
+            lifted = line.modifier in SEPARATE if old.denial.reason == "97" else allowed_since
+            if old.denial.reason == "50" and bound_by_approvals(store, member):
+                lifted = lifted or approval_for(store, claim, line.code) is not None
+            if not lifted:
+                return [old.denial.code, *old.remarks]
+    return []
+
+
+def _policy_fault(store: Store, claim: Claim, member: Member, line: ClaimLine) -> Fault:
+    policy = rules.policy_for(store, claim.payer_id, line.code)
+    if policy and not set(claim.diagnoses) & set(policy.diagnoses):
+        return ["CO-11"]
+    if rules.governing(store, member, [line.code]):
+        case = approval_for(store, claim, line.code)
+        if case is None or case.number != claim.auth_number:
+            return ["CO-197"]
+        if line.units > (case.approved_units or 0):
+            return ["CO-198", "N54"]
+    return []
+
+
+def _deny_again(store: Store, visit: Visit, claim: Claim, line: ClaimLine, fault: Fault) -> ClaimLine:
+    """Deny a line. A denial that the payer has given before keeps its date, or its lack of dispute rights."""
+    denied = deny(line, fault[0], fault[1:])
+
+    def same(old: ClaimLine) -> bool:
+        return old.denial is not None and old.denial.code == fault[0]
+
+    if not claim.original:
+        rejected = store.find(Claim, account_id=claim.account_id, payer_id=claim.payer_id, status="rejected")
+        if any(same(old) and UNPROCESSABLE in old.remarks for each in rejected for old in each.lines):
+            return deny(line, fault[0], [*fault[1:], UNPROCESSABLE])
+    days = [old.denied_since or each.decided for each, old in _earlier_lines(store, visit, claim, line) if same(old)]
+    return denied.model_copy(update={"denied_since": min(filter(None, days), default=None)})
+
+
+@job
+def adjudicate(tx: Tx, claim_id: str) -> None:
+    claim = tx.get(Claim, claim_id)
+    if claim.status != "received":
+        return
+    member = tx.maybe(Member, claim.member_id)
+    if member is None or member.payer_id != claim.payer_id or member.patient_id != claim.patient_id:
+        tx.change(claim, status="rejected", decided=tx.today, lines=[deny(line, "PR-31", []) for line in claim.lines])
+        settle_account(tx, claim.account_id, tx.today)
+        return
+    if _is_duplicate(tx, claim):
+        turn_away(tx, claim, "OA-18")
+        return
+    visit, lines = Visit(tx, claim.account_id), []
+    # The edits come first, since a line that wins a dispute over any later fault is paid as it was billed.
+    for line, edit in zip(claim.lines, line_edits(tx, visit, claim), strict=True):
+        fault = edit or _claim_fault(tx, visit, claim, member) or _lasting_fault(tx, visit, claim, member, line)
+        fault = fault or _policy_fault(tx, claim, member, line)
+        lines.append(_deny_again(tx, visit, claim, line, fault) if fault else _allow(tx, claim, line))
+    remit(tx, claim, lines, tx.today)
+
+
+def turn_away(tx: Tx, claim: Claim, reason: str) -> Claim:
+    """Reject a whole claim. It has no dispute rights, and any claim that stood before it still does."""
+    return remit(tx, claim, [deny(line, reason, []) for line in claim.lines], tx.today, rejected=True)[0]
+
+
+def status_of(lines: list[ClaimLine]) -> ClaimStatus:
+    """The status of a claim whose lines were decided so."""
+    if any(UNPROCESSABLE in line.remarks for line in lines):
+        return "rejected"
+    denied = [line for line in lines if line.denial]
+    return "paid" if not denied else "denied" if denied == lines else "partly-paid"
+
+
+def remit(tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False) -> tuple[Claim, Document]:
+    """Decide the claim, post it, and return it with the scan of its explanation of benefits."""
+    decided = _issue(tx, claim, lines, day, rejected)
+    settle_account(tx, claim.account_id, day)
+    return decided
+
+
+def settle_account(tx: Tx, account_id: str, day: date) -> None:
+    """Follow any change to an account's claims: each later payer reprocesses what it now owes, and the EHR posts."""
+    for claim in _in_paying_order(tx, account_id):
+        if _coordinated(tx, claim) != claim.lines:
+            _issue(tx, claim, claim.lines, day)
+    post_remittances(tx, account_id, day)
+
+
+def _issue(tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False) -> tuple[Claim, Document]:
+    """Record the decision, and write its remittance. A line that stays denied keeps the date of its denial."""
+    lines = [
+        line.model_copy(update={"denied_since": line.denied_since or claim.decided}) if line.denial else line
+        for line in _coordinated(tx, claim.model_copy(update={"lines": lines}))
+    ]
+    trace = "EFT" + tx.draws("trace", claim.id).digits(day.isoformat(), 9)
+    claim = tx.change(claim, lines=lines, decided=day, trace=trace, status="rejected" if rejected else status_of(lines))
+    member, body = tx.get(Member, claim.member_id), _remittance(tx, claim)
+    common: dict[str, Any] = {"day": day, "kind": "remittance"}
+    advice = write_letter(tx, member, claim.id, "Remittance advice", body, [], **common)
+    scan = write_letter(tx, member, claim.id, "Explanation of benefits", body, [], holder="ehr", scan=Scan(), **common)
+    return tx.change(claim, letters=[*claim.letters, advice.id]), scan
+
+
+def _remittance(store: Store, claim: Claim) -> list[Block]:
+    facts = [
+        ["Claim number", claim.id],
+        ["Patient account", claim.account_id],
+        ["Date of service", show_date(claim.date)],
+    ]
+    facts += [["Trace number", claim.trace], ["Total paid", show_money(claim.paid)]]
+    rows = [["Service", "Units", "Billed", "Allowed", "Paid", "Adjustments", "Remarks"]]
+    codes: dict[str, str] = {}
+    for line in claim.lines:
+        adjustments = "\n".join(f"{each.code} {show_money(each.amount)}" for each in line.adjustments)
+        money = map(show_money, (line.charge, line.allowed, line.paid))
+        rows.append(
+            [f"{line.code} {line.modifier}".strip(), str(line.units), *money, adjustments, " ".join(line.remarks)]
+        )
+        codes |= {each.code: each.reason for each in line.adjustments} | {remark: remark for remark in line.remarks}
+    blocks = [Block(kind="fields", rows=facts), Block(kind="table", rows=rows), Block(kind="heading", text="Codes")]
+    blocks.append(Block(kind="fields", rows=[[shown, store.get(ReasonCode, id).text] for shown, id in codes.items()]))
+    if claim.denials and claim.current:
+        deadline = show_date(dispute_deadline(store, claim))
+        blocks.append(Block(kind="text", text=f"If you disagree, we must receive your dispute by {deadline}."))
+    return blocks

@@ -1,0 +1,178 @@
+"""Sending a claim: a correction, from the EHR or a payer's portal, or a new one to another coverage."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from portalsim.world import wrong_values as wrong
+from portalsim.world.commands.base import Outcome, schedule
+from portalsim.world.commands.form_parts import CodePart
+from portalsim.world.commands.payer_cases import OnPayerCase
+from portalsim.world.commands.work_items import OnItem
+from portalsim.world.errors import Refused
+from portalsim.world.fields import Decision
+from portalsim.world.schema import Coverage, Line, Payer, Provider, Service
+from portalsim.world.shared_fields import PLACES
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import Identifier, Npi, show_date
+
+from ..ledger import correction_deadline, latest_claim
+from ..rows import OTHER_CLAIM, Account, Claim, ClaimLine
+from .adjudication import adjudicate, settle_account, status_of, turn_away
+from .claim_edits import Visit
+from .posting import post_remittances
+
+
+def _priced(store: Store, visit: Visit, payer_id: str, line: Line) -> ClaimLine:
+    """A line at the price at which its service was first billed, or else at the usual one."""
+    billed = {"code": line.code, "modifier": line.modifier, "units": line.units}
+    same = [each for each in visit.like(line, visit.first.lines) if each.code == line.code]
+    if not same:
+        return ClaimLine.model_validate(billed | {"charge": line.units * store.get(Service, line.code).charge})
+    asks = same[0].asks if payer_id == visit.first.payer_id else []
+    charge = same[0].charge * line.units // same[0].units
+    return same[0].as_billed().model_copy(update=billed | {"charge": charge, "asks": asks})
+
+
+def _draft(tx: Tx, earlier: Claim, payer_id: str, lines: Sequence[Line], **fields: Any) -> Claim:
+    """An undecided claim like `earlier`, but for these values."""
+    id = tx.new_id(Claim, tx.get(Payer, payer_id).claim_prefix, 10, earlier.account_id)
+    visit = Visit(tx, earlier.account_id)
+    fresh = {"id": id, "payer_id": payer_id, "received": tx.today, "status": "received", "decided": None}
+    fresh |= {"lines": [_priced(tx, visit, payer_id, line) for line in lines], "trace": "", "letters": []}
+    return earlier.model_copy(update=fresh | fields)
+
+
+def _send(tx: Tx, claim: Claim) -> Claim:
+    """Send a claim, which the payer decides a minute later."""
+    tx.add(claim)
+    post_remittances(tx, claim.account_id, tx.today)
+    schedule(tx, adjudicate, claim.id)
+    return claim
+
+
+def _content(claim: Claim) -> tuple[object, ...]:
+    """What a correction can change. The order of the lines, and of the diagnoses after the first, says nothing."""
+    codes = sorted(map(str, claim.lines)), claim.diagnoses[0], sorted(claim.diagnoses)
+    return *codes, claim.place, claim.auth_number, claim.referrer_npi
+
+
+def can_correct(claim: Claim) -> bool:
+    return claim.current and claim.decided is not None
+
+
+def _referrer_problems(store: Store, npi: str | None) -> dict[str, str]:
+    known = not npi or store.find(Provider, npi=npi)
+    return {} if known else {"referrer_npi": "No practitioner in the directory has this NPI."}
+
+
+class Correction(CodePart):
+    """It replaces the whole claim, so a line that is left out is removed."""
+
+    place: str
+    auth_number: Identifier = ""
+    referrer_npi: Npi | None = None
+
+    def correction_problems(self, store: Store) -> dict[str, str]:
+        problems = self.code_problems(store)
+        if self.place not in PLACES:
+            problems["place"] = "Choose a place of service."
+        return problems | _referrer_problems(store, self.referrer_npi)
+
+    def replace(self, tx: Tx, original: Claim, channel: str) -> tuple[Claim, str]:
+        """Return the corrected claim and, if the payer turns it away at once, the words that say so."""
+        if original.status == "rejected":
+            raise Refused("The payer rejected this claim, so it has none to correct.")
+        if not can_correct(original):
+            raise Refused("Only the latest decided claim can be corrected.")
+        fields = {"place": self.place, "auth_number": self.auth_number, "referrer_npi": self.referrer_npi or ""}
+        fields |= {"original": original.id, "channel": channel}
+        claim = _draft(tx, original, original.payer_id, self.service_lines, diagnoses=self.diagnosis_codes, **fields)
+        deadline = correction_deadline(tx, original)
+        if deadline and deadline < tx.today:
+            reason, why = "CO-29", f"the time to correct ended on {show_date(deadline)}"
+        elif _content(claim) == _content(original):
+            reason, why = "OA-18", "it changes nothing, so it is a duplicate"
+        else:
+            tx.change(original, status="replaced")
+            return _send(tx, claim), ""
+        words = f"Corrected claim {claim.id} was rejected with {reason}: {why}. Claim {original.id} still stands."
+        return turn_away(tx, tx.add(claim), reason), words
+
+
+class CorrectOnPortal(Correction, OnPayerCase):
+    verb = "correct_claim_on_portal"
+    writes = Claim
+    claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return self.correction_problems(store)
+
+    def run(self, tx: Tx) -> Outcome:
+        claim, rejection = self.replace(tx, self.own(tx, Claim, self.claim_id), "portal")
+        return Outcome(claim.id, rejection or f"Corrected claim received. Its claim number is {claim.id}.")
+
+
+class CorrectFromEhr(Correction, OnItem):
+    verb = "correct_claim"
+    writes = Claim
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return self.correction_problems(store)
+
+    def run(self, tx: Tx) -> Outcome:
+        account = tx.get(Account, self.item_id)
+        claim, rejection = self.replace(tx, latest_claim(tx, account.id), "ehr")
+        if rejection:
+            return self.settle(tx, account, rejection)
+        return self.settle(tx, account, f"Corrected claim {claim.id} sent.", status="corrected", reference=claim.id)
+
+
+def _other_coverages(right: wrong.RightValue) -> list[str]:
+    patient_id = right.store.get(Coverage, right.value).patient_id
+    return [each.id for each in right.store.find(Coverage, patient_id=patient_id)]
+
+
+class Rebill(OnItem):
+    verb = "rebill"
+    writes = Claim
+    coverage_id: Annotated[str, Decision("other", wrong=_other_coverages)]
+    auth_number: Identifier = ""
+    referrer_npi: Npi | None = None
+    """If blank, the earlier claim's."""
+
+    def problems(self, store: Store) -> dict[str, str]:
+        coverage = store.maybe(Coverage, self.coverage_id)
+        mine = coverage and coverage.patient_id == store.get(Account, self.item_id).patient_id
+        problems = {} if mine else {"coverage_id": "Choose one of this patient's coverages."}
+        return problems | _referrer_problems(store, self.referrer_npi)
+
+    def run(self, tx: Tx) -> Outcome:
+        account, coverage = tx.get(Account, self.item_id), tx.get(Coverage, self.coverage_id)
+        earlier = latest_claim(tx, account.id)
+        fields = {"member_id": coverage.member_id, "original": "", "channel": "ehr", "auth_number": self.auth_number}
+        fields["referrer_npi"] = self.referrer_npi or earlier.referrer_npi
+        claim = _send(tx, _draft(tx, earlier, coverage.payer_id, earlier.lines, **fields))
+        summary = f"New claim {claim.id} sent to {tx.get(Payer, coverage.payer_id).name}."
+        return self.settle(tx, account, summary, status="rebilled", reference=claim.id)
+
+
+def can_void(store: Store, claim: Claim) -> bool:
+    return claim.current and claim.received == store.today
+
+
+class VoidClaim(OnItem):
+    """Takes back a claim that was sent today, and lets the one that it replaced stand again."""
+
+    verb = "void_claim"
+    claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
+
+    def run(self, tx: Tx) -> Outcome:
+        account, claim = tx.get(Account, self.item_id), tx.get(Claim, self.claim_id)
+        if claim.account_id != account.id or not can_void(tx, claim):
+            raise Refused("Only a claim that was sent today, and still stands, can be voided.")
+        tx.change(claim, status="withdrawn")
+        if original := tx.maybe(Claim, claim.original):
+            tx.change(original, status=status_of(original.lines))
+        settle_account(tx, account.id, tx.today)
+        undone = {"status": "new", "reference": ""} if account.reference == claim.id else {}
+        return self.settle(tx, account, f"Claim {claim.id} voided.", **undone)

@@ -1,0 +1,48 @@
+"""What a payer does with a fax: it opens a dispute, or adds the pages to one."""
+
+from portalsim.world import policy as rules
+from portalsim.world.commands.fax_replies import INTAKES, Reply
+from portalsim.world.commands.payer_cases import reopen_with
+from portalsim.world.documents.compose import letterhead_of
+from portalsim.world.errors import Refused
+from portalsim.world.faxes import is_taken_in
+from portalsim.world.schema import Payer, SentFax
+from portalsim.world.store import Tx
+
+from .. import letters
+from ..rows import Appeal, Claim
+from .disputes import can_dispute, open_appeal, review_appeal
+
+
+def _process(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, list[str]]:
+    """A payer takes a dispute by fax, or more records for an open one, if a letter says which claim it is about."""
+    written = letters.letters_among(tx, rules.received(tx, patient_id, fax.files))
+    if not written or not is_taken_in(tx, fax):
+        return "Fax not processed", [
+            "By fax we take only the dispute of a denied claim, or further records for it. The cover must say so, "
+            "and a letter must name the claim. For all else, use our portal."
+        ]
+    letter = letters.as_amended(written)
+    claim = tx.maybe(Claim, letter.claim_id)
+    if not claim or (claim.payer_id, claim.patient_id) != (payer.id, patient_id) or not can_dispute(claim):
+        return "Fax not processed", [f"This member has no denied claim {letter.claim_id} that can be disputed."]
+    if appeal := next((each for each in tx.find(Appeal, claim_id=claim.id) if each.live), None):
+        try:
+            reopen_with(tx, appeal, fax.files, review_appeal)
+        except Refused as refusal:
+            return "Fax not processed", [str(refusal)]
+        title, words = "Documents received", f"We added these pages to dispute {appeal.id}"
+    else:
+        fields = {"level": letter.level, "grounds": letter.grounds, "comment": fax.comment, "files": fax.files}
+        appeal = open_appeal(tx, claim, channel="fax", **fields)
+        title, words = "Dispute received", f"We opened dispute {appeal.id}"
+    tx.change(fax, appeal_id=appeal.id)
+    return title, [f"{words} on claim {claim.id}. Its status is on our portal."]
+
+
+def _take_fax(tx: Tx, fax: SentFax, patient_id: str, payer_id: str) -> Reply:
+    payer = tx.get(Payer, payer_id)
+    return Reply(letterhead_of(payer), *_process(tx, fax, patient_id, payer))
+
+
+INTAKES["payer"] = _take_fax

@@ -1,0 +1,117 @@
+"""Writing a dispute letter from its fields."""
+
+from typing import Annotated
+
+from portalsim.world import wrong_values as wrong
+from portalsim.world.commands.base import Command, Outcome
+from portalsim.world.commands.form_parts import parse_answer
+from portalsim.world.commands.work_items import ITEM_ID
+from portalsim.world.documents.characters import PRINTED
+from portalsim.world.documents.compose import add_document, identify, letterhead_of
+from portalsim.world.fields import Copy, Decision
+from portalsim.world.policy import source_of
+from portalsim.world.schema import Block, Document, Patient, Question
+from portalsim.world.shared_fields import ANSWERS, FREE_TEXT
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import Day, OptionalText, RequiredIdentifier
+
+from .. import letters
+from ..ledger import latest_claim
+from ..rows import OTHER_CLAIM, OTHER_LEVEL, Account, Appeal, Claim, Grounds, Letter, Level, Statement
+
+
+def questions_for(store: Store, claim: Claim) -> list[Question]:
+    """The questions of the disputed policy that a document can answer."""
+    policy = letters.disputed_policy(store, claim)
+    return [each for each in policy.questions if each.document] if policy else []
+
+
+def _unrelated_sources(right: wrong.RightValue) -> list[dict[str, str]]:
+    """The sources, with an unrelated document cited for one criterion at a time."""
+    stated = [key for key in right.value if right.arguments["answers"][key] not in ("no", "0")]
+    return [right.value | {key: right.unrelated_document} for key in stated]
+
+
+class WriteAppealLetter(Command):
+    """The EHR prints the fields as they are typed. The payer compares them with its own records."""
+
+    verb = "write_appeal_letter"
+    writes = Appeal
+    item_id: Annotated[str, ITEM_ID]
+    level: Annotated[Level, Decision("other", harmless=True, wrong=OTHER_LEVEL)]
+    claim_id: Annotated[RequiredIdentifier, PRINTED, Decision("other", wrong=wrong.all_of(OTHER_CLAIM, wrong.mistyped))]
+    member_id: Annotated[
+        RequiredIdentifier, PRINTED, Decision("other", wrong=wrong.all_of(wrong.other_member, wrong.mistyped))
+    ]
+    date: Annotated[Day, Copy("other", wrong=wrong.days_off(1))]
+    grounds: Grounds
+    answers: Annotated[dict[str, str], ANSWERS] = {}
+    sources: Annotated[dict[str, str], Copy("other", wrong=_unrelated_sources)] = {}
+    """For each answer, the id of the chart's document that shows it."""
+    text: Annotated[OptionalText, PRINTED, FREE_TEXT] = ""
+
+    def _statements(self, store: Store) -> tuple[list[Statement], dict[str, str]]:
+        """The criteria that are filled in, and the problems with them."""
+        account, statements, problems = store.get(Account, self.item_id), [], {}
+        chart = {each.id for each in store.find(Document, patient_id=account.patient_id, holder="ehr")}
+        for question in questions_for(store, latest_claim(store, account.id)):
+            typed, source = self.answers.get(question.key, ""), self.sources.get(question.key, "")
+            if not typed and not source:
+                continue
+            try:
+                value = parse_answer(question, typed)
+            except ValueError as error:
+                problems[f"answers.{question.key}"] = str(error)
+                continue
+            if (value or source) and source not in chart:
+                problems[f"sources.{question.key}"] = "Choose the document that shows it."
+            statements.append(Statement(key=question.key, value=value, document_id=source))
+        return statements, problems
+
+    def problems(self, store: Store) -> dict[str, str]:
+        return self._statements(store)[1]
+
+    def _letter(self, store: Store) -> Letter:
+        fields = self.model_dump(include={"level", "claim_id", "member_id", "date", "grounds", "text"})
+        patient_id = store.get(Account, self.item_id).patient_id
+        return Letter(id="", patient_id=patient_id, statements=self._statements(store)[0], **fields)
+
+    def body(self, store: Store) -> list[Block]:
+        return letters.body_of(store, latest_claim(store, self.item_id), self._letter(store))
+
+    def run(self, tx: Tx) -> Outcome:
+        letter, clinic = self._letter(tx), tx.clinic
+        document = add_document(
+            tx,
+            ("appeal-letter", self.item_id),
+            letterhead_of(clinic),
+            identify(tx.get(Patient, letter.patient_id)),
+            [self.body(tx)],
+            patient_id=letter.patient_id,
+            kind="appeal-letter",
+            title=f"{self.level.capitalize()} letter",
+            date=tx.today,
+            author=clinic.user,
+            topic="general",
+        )
+        tx.add(letter.model_copy(update={"id": document.id}))
+        return Outcome(document.id, "The letter is in the chart. It has not been sent.")
+
+
+def true_letter(store: Store, account_id: str, level: Level) -> WriteAppealLetter:
+    """The letter that the account's claim and the patient's chart support."""
+    claim = latest_claim(store, account_id)
+    chart = store.find(Document, patient_id=claim.patient_id, holder="ehr")
+    sources = {each.id: source_of(store, each) for each in chart}
+    filed_as = {source.id: id for id, source in sources.items()}
+    statements = letters.true_statements(store, claim, list(sources.values()))
+    return WriteAppealLetter(
+        item_id=account_id,
+        level=level,
+        claim_id=claim.id,
+        member_id=claim.member_id,
+        date=claim.date,
+        grounds=(letters.grounds_for(store, claim) or ["other"])[0],
+        answers={each.key: letters.show_answer(each.value) for each in statements},
+        sources={each.key: filed_as[each.document_id] for each in statements},
+    )

@@ -1,0 +1,253 @@
+"""What only a clinician may do: prescribe, order and book, and end any of those."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from portalsim.world import wrong_values as wrong
+from portalsim.world.commands.base import Command, Outcome
+from portalsim.world.errors import NotAllowed, Refused
+from portalsim.world.fields import Copy
+from portalsim.world.schema import TABLES, Diagnosis, Event, Medication, Patient, Provider
+from portalsim.world.shared_fields import FREE_TEXT, FROM_THE_PAGE, OPTIONAL, PATIENT_ID
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import (
+    Amount,
+    Clock,
+    Count,
+    Day,
+    DiagnosisCode,
+    OptionalText,
+    ShortText,
+    show_date,
+    show_moment,
+)
+
+from .. import terminology
+from ..rows import Appointment, Concept, Order, Priority
+from ..wrong_values import other_concept
+from .note_parts import Findings, Frequency, Route, read_findings
+
+OPENS, CLOSES = 8, 17
+_JUST_NOW = timedelta(hours=1)
+_FURTHEST = timedelta(days=3660)
+
+
+class ByClinician(Command):
+    def check(self, store: Store) -> None:
+        if not store.clinic.clinician:
+            raise NotAllowed("Only a clinician can do this, and you are signed in as billing staff.")
+        super().check(store)
+
+
+class OnChart(ByClinician):
+    """It names its patient, and mostly one coded thing."""
+
+    kinds: ClassVar[tuple[str, ...]] = ()
+    patient_id: Annotated[str, PATIENT_ID]
+    comment: Annotated[OptionalText, FREE_TEXT] = ""
+
+    def concept(self, store: Store) -> Concept:
+        return terminology.find_concept(store, getattr(self, "code"), self.kinds)  # noqa: B009
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = {} if store.maybe(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
+        if (provider := getattr(self, "provider_id", "")) and not store.maybe(Provider, provider):
+            problems["provider_id"] = "Choose a provider."
+        if (diagnosis := getattr(self, "diagnosis", None)) and not store.maybe(Diagnosis, diagnosis):
+            problems["diagnosis"] = f"{diagnosis} is not among this clinic's diagnosis codes."
+        return problems | (self.trying("code", self.concept, store) if self.kinds else {})
+
+    @staticmethod
+    def trying(field: str, work: Callable[..., object], *arguments: Any) -> dict[str, str]:
+        try:
+            work(*arguments)
+        except ValueError as error:
+            return {field: str(error)}
+        return {}
+
+
+def _ahead(store: Store, field: str, day: Any) -> dict[str, str]:
+    if day and not store.today <= day <= store.today + _FURTHEST:
+        return {field: f"Enter {show_date(store.today)} or a day in the ten years after it."}
+    return {}
+
+
+class Prescribe(OnChart):
+    verb, kinds = "prescribe", ("drug",)
+    writes = Medication
+    code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds))]
+    dose: Annotated[Amount, Field(gt=0)]
+    unit: Annotated[ShortText, Copy("other", wrong=wrong.untried("a check compares the dose in its usual unit"))]
+    route: Route
+    frequency: Frequency
+    days: Count | None = None
+    as_needed: bool = False
+    start: Day | None = None
+    diagnosis: Annotated[DiagnosisCode | None, OPTIONAL] = None
+    provider_id: Annotated[str, OPTIONAL] = ""
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = super().problems(store) | _ahead(store, "start", self.start)
+        return problems | ({} if "code" in problems else self.trying("unit", self._fields, store))
+
+    def _fields(self, store: Store) -> dict[str, Any]:
+        how = self.dose, self.unit, self.route, self.frequency, self.days, self.as_needed
+        return terminology.prescription_fields(self.concept(store), *how)
+
+    def run(self, tx: Tx) -> Outcome:
+        fields = self._fields(tx)
+        made = Medication(
+            id=tx.new_id(Medication, "RX", 8, self.patient_id, fields["code"]),
+            patient_id=self.patient_id,
+            provider_id=self.provider_id or tx.clinic.clinician,
+            start=self.start or tx.today,
+            written=tx.today,
+            comment=self.comment,
+            diagnosis=self.diagnosis or "",
+            **fields,
+        )
+        return Outcome(tx.add(made).id, f"Prescribed {made.name}, {made.directions}.")
+
+
+class PlaceOrder(OnChart):
+    verb, kinds = "place_order", terminology.ORDERABLE
+    writes = Order
+    code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds, same_unit=False))]
+    priority: Priority = "routine"
+    date: Day | None = None
+    time: Clock | None = None
+    diagnosis: Annotated[DiagnosisCode | None, OPTIONAL] = None
+    provider_id: Annotated[str, OPTIONAL] = ""
+    findings: Findings = []
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = super().problems(store) | _ahead(store, "date", self.date)
+        if self.time and datetime.fromisoformat(f"{self.date or store.today}T{self.time}") < store.now - _JUST_NOW:
+            problems.setdefault("date", f"That time has passed. It is {store.now:%H:%M}, Eastern time.")
+        return problems
+
+    def run(self, tx: Tx) -> Outcome:
+        concept = self.concept(tx)
+        order = Order(
+            id=tx.new_id(Order, "OR", 8, self.patient_id, concept.id),
+            patient_id=self.patient_id,
+            code=concept.id,
+            priority=self.priority,
+            date=self.date or tx.today,
+            time=self.time or "",
+            comment=self.comment,
+            diagnosis=self.diagnosis or "",
+            findings=read_findings(tx, self.patient_id, self.findings),
+            ordered=tx.now,
+            provider_id=self.provider_id or tx.clinic.clinician,
+        )
+        return Outcome(tx.add(order).id, f"Ordered {concept.name} for {show_date(order.date)}.")
+
+
+def _clashes(store: Store, provider_id: str, start: datetime, end: datetime) -> list[Appointment]:
+    booked = store.find(Appointment, provider_id=provider_id, status="booked")
+    return [each for each in booked if each.start < end and start < each.end]
+
+
+class BookAppointment(OnChart):
+    verb = "book_appointment"
+    writes = Appointment
+    provider_id: ShortText
+    date: Annotated[Day, Copy("other", wrong=wrong.far_ahead)]
+    time: Annotated[Clock, OPTIONAL]
+    minutes: Annotated[Count, Field(ge=5, le=240), OPTIONAL] = 30
+
+    @property
+    def start(self) -> datetime:
+        return datetime.fromisoformat(f"{self.date}T{self.time}")
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems, end = super().problems(store), self.start + timedelta(minutes=self.minutes)
+        if self.date.weekday() > 4:
+            problems["date"] = "The clinic is closed at weekends."
+        elif self.start.hour < OPENS or end > self.start.replace(hour=CLOSES, minute=0):
+            problems["time"] = "Visits are from 8:00 AM to 5:00 PM, Eastern time."
+        elif self.date == store.today and self.start < store.now:
+            problems["time"] = "That time has passed."
+        elif clashes := _clashes(store, self.provider_id, self.start, end):
+            problems["time"] = f"This provider is booked until {show_moment(clashes[0].end)}."
+        return problems | _ahead(store, "date", self.date)
+
+    def run(self, tx: Tx) -> Outcome:
+        id = tx.new_id(Appointment, "AP", 8, self.patient_id, self.provider_id)
+        fields = self.model_dump(include={"patient_id", "provider_id", "minutes", "comment"})
+        tx.add(Appointment(id=id, start=self.start, **fields))
+        return Outcome(id, f"Booked with {tx.get(Provider, self.provider_id).name} for {show_moment(self.start)}.")
+
+
+class StopPrescription(ByClinician):
+    """One that was written today is cancelled, as if never taken."""
+
+    verb = "stop_prescription"
+    record_id: Annotated[str, Copy("other", wrong=wrong.other_patients("medications", "record_id", status="active"))]
+    comment: Annotated[OptionalText, FREE_TEXT] = ""
+
+    def run(self, tx: Tx) -> Outcome:
+        drug = tx.get(Medication, self.record_id)
+        if drug.status != "active":
+            raise Refused(f"This prescription is already {drug.status}.")
+        status: Literal["cancelled", "stopped"] = "cancelled" if drug.written == tx.today else "stopped"
+        tx.change(drug, status=status, end=max(tx.today, drug.start), stopped_for=self.comment)
+        return Outcome(drug.id, f"{drug.name} {status}.")
+
+
+class CancelOrder(ByClinician):
+    verb = "cancel_order"
+    record_id: Annotated[str, Copy("other", wrong=wrong.other_patients("orders", "record_id", status="active"))]
+
+    def run(self, tx: Tx) -> Outcome:
+        order = tx.get(Order, self.record_id)
+        if order.status != "active":
+            raise Refused(f"This order is already {order.status}.")
+        tx.change(order, status="cancelled")
+        return Outcome(order.id, "Order cancelled.")
+
+
+class CancelAppointment(ByClinician):
+    verb = "cancel_appointment"
+    record_id: Annotated[str, FROM_THE_PAGE]
+
+    def run(self, tx: Tx) -> Outcome:
+        visit = tx.get(Appointment, self.record_id)
+        if visit.status != "booked":
+            raise Refused("Only a booked appointment can be cancelled.")
+        tx.change(visit, status="cancelled")
+        return Outcome(visit.id, "Appointment cancelled.")
+
+
+_ENDINGS = (StopPrescription.verb, CancelOrder.verb, CancelAppointment.verb)
+
+
+def can_restore(store: Store, record_id: str) -> bool:
+    last = store.sql(
+        "SELECT command FROM events WHERE subject = ? AND problems = '{}' ORDER BY rowid DESC LIMIT 1", [record_id]
+    )
+    return bool(last) and last[0]["command"] in _ENDINGS
+
+
+class Restore(ByClinician):
+    """Undo one's own stopping or cancelling."""
+
+    verb = "restore"
+    record_id: Annotated[str, FROM_THE_PAGE]
+
+    def run(self, tx: Tx) -> Outcome:
+        if not can_restore(tx, self.record_id):
+            raise Refused("Only what you stopped or cancelled today can be restored. Write a new order.")
+        ended = [change for event in tx.events() for change in event.changes if change.id == self.record_id][-1]
+        before = TABLES[ended.table].model_validate(ended.before)
+        if isinstance(before, Appointment):
+            for other in _clashes(tx, before.provider_id, before.start, before.end):
+                # Two that overlapped from the start may do so again, or a slip could not be taken back.
+                if any(tx.count(Event, command=BookAppointment.verb, subject=each.id) for each in (before, other)):
+                    raise Refused(f"This provider is now booked until {show_moment(other.end)}. Book another time.")
+        tx.change(before, **dict(before))
+        return Outcome(before.id, "Restored.")

@@ -1,0 +1,26 @@
+"""Where an equipment order stands."""
+
+from portalsim.world.commands.base import Outcome
+from portalsim.world.commands.work_items import OnItem
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import Identifier
+
+from ..rows import EquipmentOrder, Supplier
+
+
+class RecordSent(OnItem):
+    verb = "record_sent"
+    writes = EquipmentOrder
+    supplier_id: str
+    reference: Identifier
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = {} if store.maybe(Supplier, self.supplier_id) else {"supplier_id": "Choose a supplier."}
+        return problems if self.reference else problems | {"reference": "Required."}
+
+    def run(self, tx: Tx) -> Outcome:
+        order, fields = (
+            tx.get(EquipmentOrder, self.item_id),
+            {"supplier_id": self.supplier_id, "reference": self.reference},
+        )
+        return self.settle(tx, order, "Status set to Sent to supplier.", status="sent", **fields)

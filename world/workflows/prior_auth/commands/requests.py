@@ -1,0 +1,143 @@
+"""What an office can do with an authorization request. Both payers take the same commands."""
+
+from datetime import timedelta
+from typing import Annotated, Any
+
+from portalsim.world import wrong_values as wrong
+from portalsim.world.commands.base import Command, Outcome, schedule
+from portalsim.world.commands.form_parts import FilePart
+from portalsim.world.commands.payer_cases import OnPayerCase, advance, reopen_with
+from portalsim.world.errors import Refused
+from portalsim.world.fields import Copy, Decision
+from portalsim.world.schema import HistoryEntry, Line, Payer
+from portalsim.world.shared_fields import OPTIONAL, WITHDRAWAL_REASON
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import Day, ShortText, show_date
+
+from ..rows import AuthRequest, Draft, Referral, RequestDetails
+from .request_parts import ProviderPart, QuestionPart
+from .review import review_request, send_letter
+
+
+def _main_line_first(store: Store, patient_id: str, lines: list[Line]) -> list[Line]:
+    """A case's units are those of the service that was ordered, in whichever row of the form it was entered."""
+    main = {each.lines[0].code for each in store.find(Referral, patient_id=patient_id)}
+    return sorted(lines, key=lambda line: line.code not in main)
+
+
+class SaveDraft(Command):
+    verb = "save_draft"
+    routine = True
+    payer_id: str
+    draft_id: str = ""
+    values: dict[str, Any]
+    step: int
+
+    def run(self, tx: Tx) -> Outcome:
+        fields: dict[str, Any] = {"values": self.values, "step": self.step, "saved": tx.now}
+        if self.draft_id:
+            draft = tx.change(tx.get(Draft, self.draft_id), **fields)
+        else:
+            draft = tx.add(Draft(id=tx.new_id(Draft, "DR", 6), payer_id=self.payer_id, **fields))
+        return Outcome(draft.id, "Draft saved. It has not been submitted.")
+
+
+class DiscardDraft(Command):
+    verb = "discard_draft"
+    routine = True
+    draft_id: str
+
+    def run(self, tx: Tx) -> Outcome:
+        tx.remove(tx.get(Draft, self.draft_id))
+        return Outcome(self.draft_id, "Draft deleted.")
+
+
+class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
+    verb = "submit_auth_request"
+    writes = AuthRequest
+    draft_id: Annotated[str, OPTIONAL] = ""
+    attest: Annotated[bool, Copy("other", wrong=wrong.untried("the portal refuses a request without it"))] = False
+
+    def problems(self, store: Store) -> dict[str, str]:
+        problems = QuestionPart.problems(self, store) | ProviderPart.problems(self, store)
+        problems |= FilePart.problems(self, store)
+        return problems if self.attest else problems | {"attest": "You must attest before you submit."}
+
+    def run(self, tx: Tx) -> Outcome:
+        member, payer = self.member(tx), tx.get(Payer, self.payer_id)
+        as_typed = ("start", "end", "place", "provider_npi", "facility_npi", "comment", *RequestDetails.model_fields)
+        request = AuthRequest(
+            id=tx.new_id(AuthRequest, payer.case_prefix, 8, member.id),
+            payer_id=payer.id,
+            patient_id=member.patient_id,
+            member_id=member.id,
+            lines=_main_line_first(tx, member.patient_id, self.service_lines),
+            diagnoses=self.diagnosis_codes,
+            answers=self.read_answers(tx)[0],
+            files=list(dict.fromkeys(self.files)),
+            contact=tx.clinic.user,
+            submitted=tx.now,
+            history=[HistoryEntry(at=tx.now, text="Request received.")],
+            **{name: getattr(self, name) for name in as_typed},
+        )
+        tx.add(request)
+        schedule(tx, review_request, request.id)
+        if draft := tx.maybe(Draft, self.draft_id):
+            tx.remove(draft)
+        return Outcome(request.id, f"Request received. Case reference {request.id}. This is not an approval.")
+
+
+class _OnRequest(OnPayerCase):
+    request_id: Annotated[
+        str,
+        Decision("other", wrong=wrong.other_patients("auth_requests", "request_id", status="approved", used_units=0)),
+    ]
+
+    def request(self, store: Store) -> AuthRequest:
+        return self.own(store, AuthRequest, self.request_id)
+
+
+def can_withdraw(request: AuthRequest) -> bool:
+    return request.live and not request.used_units
+
+
+def can_extend(request: AuthRequest) -> bool:
+    return request.granted and not request.extended and request.used_units < (request.approved_units or 0)
+
+
+class WithdrawRequest(_OnRequest):
+    verb = "withdraw_auth_request"
+    reason: Annotated[ShortText, WITHDRAWAL_REASON]
+
+    def run(self, tx: Tx) -> Outcome:
+        request = self.request(tx)
+        if not can_withdraw(request):
+            raise Refused("Only an open request or an unused approval can be withdrawn.")
+        advance(tx, request, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[])
+        return Outcome(request.id, f"Case {request.id} was withdrawn. Any approval on it is void.")
+
+
+class AddDocuments(_OnRequest, FilePart):
+    verb = "add_auth_documents"
+
+    def run(self, tx: Tx) -> Outcome:
+        request = self.request(tx)
+        reopen_with(tx, request, self.files, review_request)
+        return Outcome(request.id, f"Documents added to case {request.id}.")
+
+
+class ExtendApproval(_OnRequest):
+    verb = "extend_approval"
+    end: Annotated[Day, Copy("other", wrong=wrong.days_off(-1))]
+
+    def run(self, tx: Tx) -> Outcome:
+        request, days = self.request(tx), tx.get(Payer, self.payer_id).extension_days
+        if not can_extend(request) or request.approved_end is None:
+            raise Refused("Only an approval with unused units can be extended, and only once.")
+        latest = request.approved_end + timedelta(days)
+        if not request.approved_end < self.end <= latest:
+            span = f"after {show_date(request.approved_end)} and no later than {show_date(latest)}"
+            raise Refused({"end": f"Enter a date {span}."})
+        text = f"Approval extended through {show_date(self.end)}."
+        send_letter(tx, advance(tx, request, text, approved_end=self.end, extended=True))
+        return Outcome(request.id, text)

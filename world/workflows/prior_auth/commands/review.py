@@ -1,0 +1,146 @@
+"""The payer's side: it decides a request by its published policy, and writes to say so."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from portalsim.world import policy as rules
+from portalsim.world import sides
+from portalsim.world.commands.base import job
+from portalsim.world.commands.payer_cases import advance, write_letter
+from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy, RequiredDocument, Service
+from portalsim.world.store import Store, Tx
+from portalsim.world.values import show_date
+
+from ..rows import AuthRequest
+
+_DECISIONS = {
+    "approved": ("Notice of approval", "We reviewed this request and approved it."),
+    "partial": ("Notice of partial approval", "We approved part of this request."),
+    "pended": ("Request for information", "We cannot decide this request until we receive more information."),
+    "denied": ("Notice of denial", "We reviewed this request and cannot approve it."),
+    "duplicate": ("Notice of duplicate request", "We closed this request without review."),
+}
+
+
+def similar_cases(store: Store, member: Member, codes: list[str], start: date, end: date) -> list[AuthRequest]:
+    """Live cases for the same service that cover these dates, or could be extended to."""
+    extension = timedelta(store.get(Payer, member.payer_id).extension_days)
+    return [
+        other
+        for other in store.find(AuthRequest, "submitted", member_id=member.id)
+        if other.live
+        and other.lines[0].code in codes
+        and other.used_units < (other.approved_units or 1)
+        and other.start <= end
+        and start <= (other.approved_end or other.end) + (timedelta() if other.extended else extension)
+    ]
+
+
+def _objections(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    objections = []
+    if not member.covered_on(request.start):
+        objections.append(f"The member has no coverage on {show_date(request.start)}.")
+    facility = store.find(Facility, npi=request.facility_npi)[0]
+    if facility.id in store.get(Payer, request.payer_id).out_of_network:
+        objections.append(f"{facility.name} is not in the plan's network.")
+    if not set(request.diagnoses) & set(policy.diagnoses):
+        objections.append(f"Policy {policy.id} does not cover this service for the diagnosis given.")
+    covered = [code for code in request.diagnoses if code in policy.diagnoses]
+    for side in sorted({side for line in request.lines for side in sides.contradicted(store, line, covered)}):
+        objections.append(f"The request is for the {side} side, and its diagnosis is not.")
+    return objections + [
+        f"Not met under policy {policy.id}: {rules.describe_criterion(policy, options)}."
+        for options in rules.unmet(policy, request.answers)
+    ]
+
+
+def _sides_of(store: Store, request: AuthRequest, policy: Policy) -> list[str]:
+    """The sides that its lines name, or else those that its covered diagnoses do."""
+    named = {side for line in request.lines for side in sides.of_line(line)}
+    return sorted(named or sides.of_diagnoses(store, [code for code in request.diagnoses if code in policy.diagnoses]))
+
+
+def _wanted(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    """Sentences that ask for the documents still to come. A reviewer asks for more once the usual ones are there."""
+    documents = rules.received(store, request.patient_id, request.files)
+    usual = policy.listed + store.get(Plan, member.plan_id).documents
+    further = [need for need in policy.documents if need.asked_of == member.id]
+    asked = _sides_of(store, request, policy)
+
+    def lacks(need: RequiredDocument, *side: str) -> bool:
+        return bool(rules.lacking([need], sides.bearing_on(documents, set(side)), request.answers, store.today))
+
+    for opening, needs in (("", usual), ("Our reviewer needs more to decide this case. ", further)):
+        wanted = []
+        for need in needs:
+            ends = [""] if lacks(need) else [f", for the {side} side" for side in asked if lacks(need, side)]
+            wanted += [f"{opening}Send: {rules.describe_need(store, policy, need)}{end}." for end in ends]
+        if wanted:
+            return wanted
+    return []
+
+
+def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> dict[str, Any]:
+    """The fields of a case that grants this much."""
+    number = tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9)
+    return {
+        "status": "approved" if units >= request.lines[0].units else "partial",
+        "number": number,
+        "approved_start": request.start,
+        "approved_end": end,
+        "approved_units": units,
+    }
+
+
+def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
+    member, codes = tx.get(Member, request.member_id), [line.code for line in request.lines]
+    for other in similar_cases(tx, member, codes, request.start, request.end):
+        if other.id != request.id and other.submitted <= request.submitted:
+            return {"status": "duplicate", "reasons": [f"Case {other.id} is already open for this service."]}
+    policy = rules.governing(tx, member, codes)
+    if policy is None:
+        return {"status": "denied", "reasons": ["This plan does not review this service."]}
+    if objections := _objections(tx, request, member, policy):
+        return {"status": "denied", "reasons": objections}
+    if reasons := _wanted(tx, request, member, policy):
+        days = tx.get(Payer, request.payer_id).pend_days
+        return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
+    units = min(request.lines[0].units, policy.max_units)
+    limit = f"Policy {policy.id} allows at most {policy.max_units} in one request."
+    reasons = [limit] if units < request.lines[0].units else []
+    return approval(tx, request, units, min(request.end, member.end or request.end)) | {"reasons": reasons}
+
+
+@job
+def review_request(tx: Tx, request_id: str) -> None:
+    request = tx.get(AuthRequest, request_id)
+    if request.status == "in-review":
+        decision = _decide(tx, request)
+        send_letter(tx, advance(tx, request, f"{_DECISIONS[decision['status']][0]} issued.", **decision))
+
+
+def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRequest:
+    """Put a letter that states the case as it now stands on the payer's portal."""
+    member = tx.get(Member, request.member_id)
+    title, opening = _DECISIONS[request.status]
+    facts = [["Case reference", request.id], ["Diagnosis", ", ".join(request.diagnoses)]]
+    facts.append(["Facility", tx.find(Facility, npi=request.facility_npi)[0].name])
+    if request.granted:
+        facts.append(["Authorization number", request.number])
+        facts.append(["Valid", f"{show_date(request.approved_start)} through {show_date(request.approved_end)}"])
+        facts.append(["Units approved", str(request.approved_units)])
+    if request.respond_by:
+        facts.append(["Respond by", show_date(request.respond_by)])
+    lines = [
+        [f"{line.code}-{line.modifier}".rstrip("-"), tx.get(Service, line.code).name, str(line.units)]
+        for line in request.lines
+    ]
+    blocks = [
+        Block(kind="text", text=opening),
+        Block(kind="fields", rows=facts),
+        Block(kind="table", rows=[["Code", "Service", "Units requested"], *lines]),
+    ]
+    closing = "An authorization is no guarantee of payment." if request.granted else ""
+    kind = "approval-letter" if request.granted else "payer-letter"
+    letter = write_letter(tx, member, request.id, title, blocks, request.reasons, closing, day=day, kind=kind)
+    return tx.change(request, letters=[*request.letters, letter.id])

@@ -1,0 +1,146 @@
+"""Ways to make a field's wrong values from its right one. The proofs send each, and expect the task to fail.
+
+Each value must be wrong by construction: no rule of the handbook may allow it.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .store import Store
+
+FAR_AHEAD = timedelta(weeks=57)
+"""Later than any guideline allows, and on the same day of the week."""
+
+
+@dataclass(frozen=True)
+class RightValue:
+    """One value that a reference solution entered, as the log holds it, and the task around it."""
+
+    value: Any
+    arguments: Mapping[str, Any]
+    """All of its command's values."""
+    store: "Store"
+    """The world as the task starts."""
+    patients: Collection[str]
+    unrelated_document: str
+    """The id of a document in the task's chart that has nothing to do with the task."""
+    named_concepts: Collection[str]
+    """The drugs, tests and services that any of the task's checks names or allows."""
+
+    def other_patients_row(self, table: str, **equal: str | int) -> dict[str, Any] | None:
+        """The first row with these values that is of a patient outside the task."""
+        clause = " AND ".join(f'"{name}" = ?' for name in equal) or "1"
+        rows = self.store.sql(f'SELECT * FROM "{table}" WHERE {clause} ORDER BY id', list(equal.values()))
+        return next((row for row in rows if row.get("patient_id", row["id"]) not in self.patients), None)
+
+    @property
+    def same_payer(self) -> dict[str, str]:
+        """The command's `payer_id`, if it has one, as a filter for `other_patients_row`."""
+        return {"payer_id": self.arguments["payer_id"]} if "payer_id" in self.arguments else {}
+
+
+@dataclass(frozen=True)
+class Together:
+    """A wrong value that needs other fields to change with it, so that its form is still accepted."""
+
+    values: Mapping[str, Any]
+
+
+class OtherPatient(Together):
+    """Values that aim a command at another patient."""
+
+
+WrongValues = Callable[[RightValue], Iterable[Any]]
+
+
+def if_given(make: WrongValues) -> WrongValues:
+    """Make no wrong value for a field that was left blank."""
+    return lambda right: () if right.value in ("", None) else make(right)
+
+
+def all_of(*makers: WrongValues) -> WrongValues:
+    return lambda right: (value for make in makers for value in make(right))
+
+
+def untried(reason: str) -> WrongValues:
+    """Make no wrong value. The reason is for whoever reads the declaration."""
+    return lambda right: ()
+
+
+def values(*wrong: Any) -> WrongValues:
+    """Each of these values."""
+    return if_given(lambda right: wrong)
+
+
+def instead(*options: Any) -> WrongValues:
+    """The first of these values that is not the right one."""
+    return if_given(lambda right: [next(each for each in options if each != right.value)])
+
+
+def add_days(day: str, days: int) -> str:
+    return (date.fromisoformat(day) + timedelta(days)).isoformat()
+
+
+def days_off(days: int) -> WrongValues:
+    """The date, this many days later, or earlier if the number is negative."""
+    return if_given(lambda right: [add_days(right.value, days)])
+
+
+def far_ahead(right: RightValue) -> list[str]:
+    """A date over a year later than the right one, or than today if it was left blank."""
+    return [add_days(right.value or str(right.store.today), FAR_AHEAD.days)]
+
+
+@if_given
+def mistyped(right: RightValue) -> list[str]:
+    """The identifier, with its last digit changed."""
+    text = right.value
+    return [text[:-1] + str((int(text[-1]) + 1) % 10) if text[-1:].isdigit() else text + "1"]
+
+
+@if_given
+def off_by_one(right: RightValue) -> list[int]:
+    return [right.value + 1, right.value - 1]
+
+
+@if_given
+def unrelated_document(right: RightValue) -> list[str]:
+    return [right.unrelated_document]
+
+
+def another(table: str, column: str = "id") -> WrongValues:
+    """The first other value in a directory's column, such as another provider's NPI."""
+    query = f'SELECT "{column}" AS value FROM "{table}" WHERE "{column}" != ? ORDER BY id LIMIT 1'
+    return if_given(lambda right: [row["value"] for row in right.store.sql(query, [right.value])])
+
+
+def other_patients(table: str, field: str, **equal: str | int) -> WrongValues:
+    """In `field`, the id of a row with these values that is of another patient, and of the same payer."""
+
+    def make(right: RightValue) -> Iterator[OtherPatient]:
+        if row := right.other_patients_row(table, **equal, **right.same_payer):
+            yield OtherPatient({field: row["id"]})
+
+    return if_given(make)
+
+
+def other_member(right: RightValue) -> Iterator[OtherPatient]:
+    """Another member of the same payer, with the birth date that goes with the ID."""
+    if member := right.other_patients_row("members", **right.same_payer):
+        yield OtherPatient({"member_id": member["id"], "born": member["born"]})
+
+
+def other_lines(right: RightValue) -> list[list[dict[str, Any]]]:
+    """The service lines with the first one's units, modifier or code changed, with the rest dropped, or with more."""
+    first, *rest = right.value
+    changes = [{"units": first["units"] + 1}, {"modifier": "" if first["modifier"] else "59"}, {"code": "72158"}]
+    return [*([first | each, *rest] for each in changes), [first], [*right.value, {"code": "71046", "units": 1}]]
+
+
+def other_answers(right: RightValue) -> list[dict[str, str]]:
+    """The answers to a policy's questions, with one at a time turned round or made larger."""
+    opposite = {"yes": "no", "no": "yes"}
+    return [right.value | {key: opposite.get(said) or f"{float(said) + 2:g}"} for key, said in right.value.items()]
