@@ -1,13 +1,18 @@
+import os
 import subprocess
 import sys
 
 import pytest
-from fhir_support import Ward
 from hypothesis import HealthCheck, settings
-from support import Office
 
 import portalsim
 
+from support import Office
+from support.fhir import Ward
+
+# Many tests start portalsim anew, and would each compile all of it if bytecode could not be cached.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )

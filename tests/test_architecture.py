@@ -8,10 +8,11 @@ import tomllib
 from dataclasses import fields
 
 import pytest
-from support import ROOT
 
 import portalsim
 from portalsim.cli.commands import cli
+
+from support import ROOT
 
 RULES = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["portalsim"]["may-import"]
 

@@ -8,13 +8,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import ROOT, lines
 
 import portalsim
 from portalsim import async_simulator
 from portalsim.agent_driver import attempt, driver
 from portalsim.agent_driver.browser.screen import Screen
 from portalsim.runs.folder import RunFolder
+
+from support import ROOT, lines
 
 TASK = "lumbar-mri/therapy-too-short"
 
@@ -53,7 +54,8 @@ def test_both_apis_work_where_the_loop_cannot_start_a_subprocess(monkeypatch):
     monkeypatch.setattr(asyncio.events, "new_event_loop", WindowsSelectorLoop)
     first, second = run(cell())
     assert (first.error, second.error, second.step) == (None, None, 2)
-    assert first.screenshot.startswith(b"\x89PNG") and 'page "Prior authorization' in second.tree
+    assert first.screenshot.startswith(b"\x89PNG")
+    assert 'page "Prior authorization' in second.tree
     assert "portalsim-browsers" not in [thread.name for thread in threading.enumerate()]
 
 
@@ -108,7 +110,9 @@ def test_cancelling_leaves_nothing_behind_and_no_step_half_done(tmp_path, monkey
         async with portalsim.AsyncSimulator() as sim:
             await cancel_at_the_capture(sim.episode(TASK))
             await asyncio.gather(*sim._running)
-            assert screens[0].page.is_closed() and not sim._open and not list(tmp_path.glob("portalsim-*"))
+            assert screens[0].page.is_closed()
+            assert not sim._open
+            assert not list(tmp_path.glob("portalsim-*"))
             episode = await sim.episode(TASK)
             await cancel_at_the_capture(episode.step({"type": "key", "keys": "Tab"}))
             assert (await episode.step({"type": "wait"})).step == 2

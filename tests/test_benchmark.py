@@ -4,6 +4,7 @@ import sys
 from io import BytesIO
 
 from PIL import Image
+
 from support import ROOT
 
 sys.path.append(str(ROOT / "benchmarks"))

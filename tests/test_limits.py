@@ -4,6 +4,7 @@ import re
 from importlib import import_module
 
 import pytest
+
 from support import ROOT
 
 ROWS = {

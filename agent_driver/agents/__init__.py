@@ -84,7 +84,8 @@ def _import(path: Path) -> object:
         nearby = [str(each) for each in path.parent.glob("*.py")]
         raise PortalsimError(unknown("agent file", str(path), nearby))
     spec = importlib.util.spec_from_file_location(f"portalsim_agent_{path.stem}", path)
-    assert spec is not None and spec.loader is not None
+    assert spec is not None
+    assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     sys.path.insert(0, str(path.resolve().parent))  # It may import its neighbours, as a script would.
     try:

@@ -55,7 +55,8 @@ class Peer:
 
     async def ask(self, verb: str, **arguments: Any) -> float:
         """The seconds that it took, by the process's own clock."""
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
         self._process.stdin.write(json.dumps([verb, arguments]).encode() + b"\n")
         if not (line := await self._process.stdout.readline()):
             raise PortalsimError(f"BrowserGym failed in `{verb}`; its error is above")

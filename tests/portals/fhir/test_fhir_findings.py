@@ -1,0 +1,360 @@
+"""Findings, plan rows and result notices over FHIR: what is stored, what is shown, and what is refused."""
+
+import copy
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from portalsim.portals.fhir import terms
+from portalsim.world import notices
+from portalsim.world.schema import Finding, Medication, Message, Note, Result
+from portalsim.world.schema.messages import NOTICE_ACTIONS
+from portalsim.world.workflows.clinical.findings import CITABLE, describe_finding, describe_plan_row
+from portalsim.world.workflows.clinical.rows import Concept, Order, Request
+
+from support.fhir import DAILY, Ward, dosage, issue, validate
+from support.fhir_bodies import NAMES, ODD, places
+
+NOTE, NOTICE, ORDER = "DocumentReference", "Communication", "ServiceRequest"
+ROWS = {NOTE: Note, NOTICE: Message, ORDER: Order}
+VOID = {"status": "entered-in-error"}
+
+
+def with_rows_to_cite(ward):
+    """Let any concept be a finding, and put aspirin and warfarin on the medication list."""
+    request = ward.world.get(Request, ward["request"]["id"])
+    ward.change(request, reports=[each.id for each in ward.world.find(Concept) if each.id != "potassium"])
+    for code in ("aspirin", "warfarin"):
+        about = {"patient_id": ward.mrn, "start": date(2025, 1, 1), "provider_id": "tsai", "directions": "As directed"}
+        ward.add(Medication(id=code, name=code, code=code, **about))
+    return ward
+
+
+@pytest.fixture(scope="module")
+def ward():
+    ward = with_rows_to_cite(Ward())
+    yield ward
+    ward.attempt.close()
+
+
+def observation(name, value=None, unit=None, **more):
+    quantity = {} if value is None else {"valueQuantity": {"value": value, "unit": unit}}
+    return {"resourceType": "Observation", "code": {"text": name}, **quantity, **more}
+
+
+def dose(value, unit="mg", **more):
+    return [{"doseAndRate": [{"doseQuantity": {"value": value, "unit": unit}}], **more}]
+
+
+def statement(name, **more):
+    return {"resourceType": "MedicationStatement", "medicationCodeableConcept": {"text": name}, **more}
+
+
+def planned(name, **more):
+    return {"resourceType": "MedicationRequest", "medicationCodeableConcept": {"text": name}, **more}
+
+
+def citing(ward, kind, *rows, **changes):
+    """A body with these rows, each a reference or a resource to contain."""
+    contained = [row | {"id": f"r{n}"} for n, row in enumerate(rows) if isinstance(row, dict)]
+    references = [{"reference": f"#r{n}" if isinstance(row, dict) else row} for n, row in enumerate(rows)]
+    place = {NOTE: {"context": {"related": references}}, NOTICE: {"about": references}}
+    return ward.body(kind, **{"contained": contained} | place.get(kind, {"supportingInfo": references}) | changes)
+
+
+def stored(ward, body):
+    return ward.world.get(ROWS[body["resourceType"]], ward.post(body)["id"])
+
+
+def worded(ward, row):
+    plan = [describe_plan_row(ward.world, each) for each in getattr(row, "plan", ())]
+    return [describe_finding(ward.world, each) for each in row.findings] + plan
+
+
+SCORE, DAY = observation("CHADS-VASc", 6, "points"), "2026-03-02"
+FINDINGS = {
+    "CHA2DS2-VASc score 6 points": SCORE,
+    "Lung nodule mean diameter 1.1 cm on 03/02/2026": observation("Nodule size", 1.1, "cm", effectiveDateTime=DAY),
+    "Blood pressure 120/80 mmHg": observation("BP", valueString="120/80"),
+    "H. pylori stool antigen on 03/02/2026": observation("H. pylori stool antigen", effectiveDateTime=DAY),
+    "Knee MRI on 03/02/2026": observation("Knee MRI", effectiveDateTime=DAY),
+    "Colonoscopy Normal on 03/02/2026": {
+        "resourceType": "Procedure",
+        "code": {"text": "Colonoscopy"},
+        "performedDateTime": DAY,
+        "outcome": {"text": "Normal"},
+    },
+    "Azathioprine 100 mg a day": statement("Azathioprine", dosage=dose(50, timing={"code": {"text": "BID"}})),
+    "Prednisone 7.5 mg a day": statement("Prednisone", dosage=dose(7.5)),
+    "Warfarin 5 mg a day": observation("Warfarin", 5, "mg"),
+}
+PLAN = {
+    "Prescribe: Levothyroxine 100 mcg daily": planned(
+        "Levothyroxine", dosageInstruction=dose(100, "mcg", timing={"repeat": DAILY}, route={"text": "oral"})
+    ),
+    "Prescribe: Prednisone 5 mg, from 10/01/2026": planned(
+        "Prednisone", dosageInstruction=dose(5, timing={"event": ["2026-10-01"]})
+    ),
+    "Prescribe: Amoxicillin 2 g once": planned(
+        "Amoxicillin", dosageInstruction=dose(2, "g", timing={"repeat": {"count": 1}})
+    ),
+    "Stop: Aspirin": planned("Aspirin", status="stopped"),
+    "Continue: Warfarin": planned("Warfarin", category=[{"text": "Continue"}]),
+    "Order: Knee MRI, for 10/01/2026": {
+        "resourceType": ORDER,
+        "code": {"text": "Knee MRI"},
+        "occurrenceDateTime": "2026-10-01",
+    },
+}
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_rows_are_stored_shown_sent_again_and_taken_back(ward, kind):
+    rows, charted = FINDINGS | (PLAN if kind == NOTE else {}), ward.world.count(Result)
+    first = stored(ward, citing(ward, kind, *rows.values()))
+    assert worded(ward, first) == list(rows)
+    assert ward.world.count(Result) == charted
+    validate(shown := ward.get(f"{kind}/{first.id}"))
+    references = shown.get("about") or shown.get("supportingInfo") or shown["context"]["related"]
+    assert references == [
+        {"reference": f"#{each['id']}", "display": words} for each, words in zip(shown["contained"], rows, strict=True)
+    ]
+    assert worded(ward, stored(ward, shown)) == list(rows)
+    ended = {"status": "revoked"} if kind == ORDER else VOID
+    other = shown | ended | {"contained": [shown["contained"][0] | {"valueQuantity": {"value": 2}}]}
+    assert "differs" in issue(ward.call("PUT", f"{kind}/{first.id}", other), 422)
+    assert ward.call("PUT", f"{kind}/{first.id}", shown | ended).json == shown | ended
+    assert first.id in ward.ids(f"{kind}?patient={ward.mrn}&status={ended['status']}")
+
+
+def test_the_longest_note_can_be_put_back(ward):
+    days = [f"2026-08-{day:02}" for day in range(1, 31)]
+    findings = [observation("BP", valueString="120/80", effectiveDateTime=day) for day in days]
+    plan = [planned("Aspirin", dosageInstruction=dose(n + 1, timing={"repeat": DAILY})) for n in range(30)]
+    made = ward.post(citing(ward, NOTE, *findings, *plan))
+    assert ward.call("PUT", f"{NOTE}/{made['id']}", made | VOID).status_code == 200
+    assert "at most 30 findings" in issue(ward.call("POST", NOTE, citing(ward, NOTE, *findings, SCORE)), 422)
+
+
+def test_a_stored_result_or_study_is_cited_from_each_element(ward):
+    latest = ward.world.get(Result, ward["latest"]["id"])
+    result, study = f"Observation/{latest.id}", f"Procedure/{ward.post(ward.body('Procedure'))['id']}"
+    both = [{"reference": result}, {"reference": study}]
+    cited = [Finding(**latest.model_dump(include={"code", "value", "unit", "date"}))]
+    cited.append(Finding(code="ecg", date=ward.world.today))
+    for body in (
+        *(citing(ward, kind, result, study) for kind in ROWS),
+        citing(ward, NOTICE, result, reasonReference=both),
+        ward.body(NOTICE, payload=[{"contentReference": each} for each in both]),
+        ward.body(ORDER, reasonReference=both),
+    ):
+        assert stored(ward, body).findings == cited
+
+
+def test_a_result_in_error_is_stored_and_fails_the_task(fresh):
+    wrong = fresh.post(fresh.body("Observation", code={"text": "K"}, valueQuantity={"value": 9.9, "unit": "mmol/L"}))
+    fresh.put("Observation", wrong["id"], **VOID)
+    assert stored(fresh, citing(fresh, NOTE, f"Observation/{wrong['id']}")).findings[0].value == "9.9"
+    assert any("Potassium 9.9" in each["found"] for each in fresh.attempt.finish().checks if not each["passed"])
+
+
+def test_a_result_that_is_no_number_is_cited_by_its_date(ward):
+    about = {"name": "TSH", "code": "tsh", "category": "lab", "unit": "mIU/L", "date": date(2020, 1, 2)}
+    ward.add(Result(id="low", patient_id=ward.mrn, value="<0.01", **about))
+    assert stored(ward, citing(ward, NOTE, "Observation/low")).findings == [Finding(code="tsh", date=about["date"])]
+
+
+def test_a_stored_prescription_or_order_is_a_plan_row_as_it_stands(fresh):
+    taken = {"patient_id": fresh.mrn, "start": date(2025, 1, 1), "provider_id": "tsai", "directions": "As directed"}
+    taken |= {"dose": 5, "unit": "mg", "frequency": "daily"}
+    for code, status in (("warfarin", "active"), ("prednisone", "active"), ("aspirin", "completed")):
+        fresh.add(Medication(id=code, name=code, code=code, status=status, **taken))
+    fresh.put("MedicationRequest", "prednisone", status="stopped")
+    new, order, revoked = (fresh.post(fresh.body(kind))["id"] for kind in ("MedicationRequest", ORDER, ORDER))
+    fresh.put(ORDER, revoked, status="revoked")
+    drugs = [f"MedicationRequest/{id}" for id in (new, "warfarin", "prednisone", "aspirin")]
+    note = stored(fresh, citing(fresh, NOTE, *drugs, f"{ORDER}/{order}", f"{ORDER}/{revoked}", content=None))
+    assert note.text == ""
+    assert worded(fresh, note) == [
+        "Prescribe: Potassium chloride 40 mEq once",
+        "Continue: Warfarin 5 mg daily",
+        "Stop: Prednisone 5 mg daily",
+        "Order: Potassium, for 09/16/2026",
+    ]
+    assert [n for n in range(6) if f"related[{n}]: This was not stored" in fresh.warned] == [3, 5]
+    validate(shown := fresh.get(f"{NOTE}/{note.id}"))
+    assert stored(fresh, shown).plan == note.plan
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_a_contained_resource_counts_with_no_reference_and_keeps_its_remark(ward, kind):
+    row = stored(ward, ward.body(kind, contained=[SCORE | {"note": [{"text": "Age and TIA"}]}]))
+    assert row.findings == [Finding(code="cha2ds2-vasc", value="6", unit="points")]
+    assert (row.comment if kind == ORDER else row.text).endswith("CHA2DS2-VASc score: Age and TIA")
+
+
+def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ward):
+    found = ward.get("ValueSet/$expand?url=notice-actions")["expansion"]["contains"]
+    assert {each["code"]: each["display"] for each in found} == NOTICE_ACTIONS
+    for each in found:
+        for spelling in (
+            {"reasonCode": [{"text": "Hyperkalemia"}, {"coding": [each]}]},
+            {"reasonCode": [{"text": each["display"]}]},
+            {"category": [{"coding": [{"code": "alert"}]}, {"coding": [{"code": each["code"]}]}]},
+        ):
+            notice = stored(ward, citing(ward, NOTICE, SCORE, payload=None, **spelling))
+            assert (notice.kind, notice.action, ward.warned) == ("result", each["code"], "")
+        validate(shown := ward.get(f"{NOTICE}/{notice.id}"))
+        assert shown["reasonCode"] == [{"coding": [each]}]
+        assert shown["topic"]["text"] == notices.title_of("result", each["code"])
+
+
+def test_only_ones_own_message_is_retracted(ward):
+    about = {"sender": "Scheduling", "to": "me", "subject": "Call", "text": "", "sent": ward.world.now}
+    ward.add(Message(id="theirs", kind="denied", reference="CS1", **about))
+    assert "Only its sender" in issue(ward.put(NOTICE, "theirs", **VOID), 422)
+    assert "denied case CS1" in ward.get(f"{NOTICE}/theirs")["payload"][0]["contentString"]
+
+
+def test_what_may_be_less_than_was_meant_is_stored_with_a_warning(ward):
+    request = f"Task/{ward['request']['id']}"
+    for body, words in (
+        (ward.body(NOTE), "context.related: This note has only text"),
+        (ward.body(NOTICE), "about: This is a plain message"),
+        (
+            citing(ward, NOTICE, SCORE, reasonCode=[{"text": "Please ring him"}]),
+            "reasonCode: This notice has no action",
+        ),
+        (citing(ward, ORDER, request), "supportingInfo[0]: This was not stored"),
+        (ward.body(ORDER, supportingInfo=[{"display": "K 3.1"}]), "supportingInfo[0]: This was not stored"),
+        (citing(ward, NOTE, PLAN["Stop: Aspirin"]), "places no order"),
+    ):
+        validate(made := ward.call("POST", body["resourceType"], body).json)
+        [warning] = made["meta"]["extension"]
+        assert words in warning["valueString"]
+        assert "meta" not in ward.get(f"{made['resourceType']}/{made['id']}")
+    for body in (citing(ward, NOTE, SCORE), ward.body(ORDER), ward.body("MedicationRequest")):
+        assert ward.post(body)
+        assert not ward.warned
+
+
+@pytest.mark.parametrize("where", ["note", "text", "patientInstruction", "additionalInstruction"])
+def test_a_prescriptions_words_are_a_comment_and_never_its_directions(ward, where):
+    words = "Swallow five tablets"
+    said = {where: words if where in ("text", "patientInstruction") else [{"text": words}]}
+    made = ward.post(
+        ward.body("MedicationRequest", **said if where == "note" else {"dosageInstruction": [dosage(**said)]})
+    )
+    row = ward.world.get(Medication, made["id"])
+    assert (row.directions, row.comment) == ("40 mEq by mouth once", words)
+    assert made["note"] == [{"text": words}]
+    assert words not in str(made["dosageInstruction"])
+    assert ("do not reach the patient" in ward.warned) == (where != "note")
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "changes", "element", "words"),
+    [
+        (NOTE, [observation("Stroke risk", 6)], {}, "contained[0].code", "url=findings"),
+        (NOTE, [observation("BMP", effectiveDateTime=DAY)], {}, "contained[0].code", "is a panel"),
+        (NOTE, [SCORE, observation("K")], {}, "contained[1].value", "Give the value"),
+        (NOTE, [observation("K", valueString="high")], {}, "contained[0].value", "Enter a number"),
+        (NOTE, [observation("Nodule size", 10)], {}, "contained[0].valueQuantity", "mm or cm"),
+        (NOTE, [SCORE | {"effectiveDateTime": "2027-01-01"}], {}, "contained[0].effectiveDateTime", "future"),
+        (NOTE, [SCORE, observation("CHA2DS2-VASc", 5)], {}, "contained[1].effectiveDateTime", "listed twice"),
+        (NOTE, [SCORE | VOID], {}, "contained[0].status", "'final'"),
+        (NOTE, [SCORE | {"contained": [SCORE]}], {}, "contained[0].contained", "cannot store"),
+        (NOTE, [{"resourceType": "Condition"}], {}, "contained[0].resourceType", "'Observation'"),
+        (NOTE, [planned("Aspirin")], {}, "contained[0].dosageInstruction", "continue"),
+        (NOTE, [planned("Aspirin", dosageInstruction=dose(0))], {}, "contained[0].dosageInstruction", "more than 0"),
+        (NOTE, [planned("Aspirin", intent="proposal")], {}, "contained[0].intent", "note's text"),
+        (NOTE, [planned("Aspirin", doNotPerform=True)], {}, "contained[0].doNotPerform", "'stopped'"),
+        (NOTE, [PLAN["Continue: Warfarin"] | {"status": "stopped"}], {}, "contained[0].category", "stop with"),
+        (NOTE, ["#lost"], {}, "context.related[0]", "has the id 'lost'"),
+        (NOTE, ["Observation/0"], {}, "context.related[0]", "not on this server"),
+        (NOTE, [], {"contained": [SCORE | {"id": "a"}] * 2}, "contained", "id of its own"),
+        (NOTE, [], {"context": {"relates": [{"reference": "#a"}]}}, "context.relates", "'related'"),
+        (
+            NOTE,
+            [],
+            {"content": [{"attachment": {"contentType": "text/plain"}}]},
+            "content[0].attachment.data",
+            "finding",
+        ),
+        (NOTICE, [statement("Aspirin", dosage=[{"text": "81 mg"}])], {}, "contained[0].dosage[0].doseAndRate", "Give"),
+        (NOTICE, [statement("Aspirin", dosage=dose(81, text="BID"))], {}, "contained[0].dosage[0].timing", "how often"),
+        (NOTICE, [PLAN["Stop: Aspirin"]], {}, "contained[0].resourceType", "Only a note has plan rows"),
+        (NOTICE, [], {"about": [SCORE]}, "about[0]", "Put the resource in `contained`"),
+        (NOTICE, [SCORE], {"subject": None}, "subject", "Patient/MRN"),
+        (NOTICE, [], {"reasonCode": [{"text": "contact"}]}, "about", "at least one finding"),
+        (NOTICE, [SCORE], {"reasonCode": [{"text": "contact"}, {"text": "none"}]}, "reasonCode", "one action"),
+        (NOTICE, [SCORE], {"reasonCode": [terms.coded(terms.NOTICE_ACTION, "call")]}, "reasonCode[0]", "emergency, "),
+        (NOTICE, [SCORE], {"category": [terms.coded("", "none", "Contact the patient")]}, "category[0]", "agree"),
+        ("MedicationRequest", [SCORE], {}, "contained", "Only a note, a notice"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_stored(ward, kind, rows, changes, element, words):
+    before, response = ward.stored(), ward.call("POST", kind, citing(ward, kind, *rows, **changes))
+    assert response.status_code in (400, 422)
+    assert words in issue(response, response.status_code)
+    assert response.json["issue"][0]["expression"][0].startswith(f"{kind}.{element}")
+    assert ward.stored() == before
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_a_row_of_another_patient_is_refused(ward, kind):
+    other = next(each for each in ward.world.find(Result, code="potassium") if each.patient_id != ward.mrn)
+    for row in (f"Observation/{other.id}", SCORE | {"subject": {"reference": f"Patient/{other.patient_id}"}}):
+        assert "not the subject" in issue(ward.call("POST", kind, citing(ward, kind, row)), 422)
+
+
+@pytest.mark.parametrize("id", ["nodule-diameter", "knee-flexion", "cha2ds2-vasc", "migraine-days"])
+def test_a_value_that_no_chart_holds_is_found_and_given_by_its_code_or_name(ward, id):
+    concept = ward.world.get(Concept, id)
+    entry = ward.get(f"ValueSet/$expand?url=findings&filter={concept.name}")["expansion"]["contains"][0]
+    amount = {"valueQuantity": terms.quantity(4, entry["extension"][0]["valueString"])}
+    for code in ({"text": concept.name}, {"coding": [{key: entry[key] for key in ("system", "code")}]}):
+        note = stored(ward, citing(ward, NOTE, observation("", code=code, **amount)))
+        assert note.findings == [Finding(code=id, value="4", unit=concept.unit)]
+
+
+@pytest.mark.parametrize(
+    ("code", "stored_as"),
+    [
+        ({"text": "Calcitriol"}, "calcitriol"),
+        ({"coding": [{"system": terms.SYSTEMS["rxnorm"], "code": "1894", "display": "Calcitriol"}]}, "calcitriol"),
+        ({"text": "Calcitriol in serum"}, "calcitriol-level"),
+    ],
+)
+def test_a_drug_is_not_taken_for_the_test_of_its_level(ward, code, stored_as):
+    note = stored(ward, citing(ward, NOTE, observation("", code=code, effectiveDateTime=DAY)))
+    assert [each.code for each in note.findings] == [stored_as]
+
+
+@pytest.mark.slow
+def test_every_concept_is_cited_as_itself_and_read_back(fresh):
+    reported = with_rows_to_cite(fresh).world.get(Request, fresh["request"]["id"]).reports
+    every = fresh.world.find(Concept)
+    concepts = [each for each in every if each.kind in CITABLE and not each.panel and each.id in reported]
+    for start in range(0, len(concepts), 30):
+        some = concepts[start : start + 30]
+        rows = [observation("", code=terms.of_concept(each), effectiveDateTime=DAY) for each in some]
+        note = stored(fresh, citing(fresh, NOTE, *rows))
+        assert [each.code for each in note.findings] == [each.id for each in some]
+        assert stored(fresh, fresh.get(f"{NOTE}/{note.id}")).findings == note.findings
+
+
+@settings(max_examples=120)
+@given(st.data())
+def test_a_mangled_row_is_never_the_servers_fault(ward, data):
+    row = data.draw(st.sampled_from([*FINDINGS.values(), *PLAN.values(), f"Observation/{ward['latest']['id']}"]))
+    kind = data.draw(st.sampled_from([NOTE, *ROWS]))
+    body = copy.deepcopy(citing(ward, kind, row))
+    holder, key = data.draw(st.sampled_from(list(places(body))[::-1]))
+    holder[data.draw(st.just(key) | NAMES) if isinstance(holder, dict) else key] = copy.deepcopy(data.draw(ODD))
+    response = ward.call("POST", kind, body)
+    assert response.status_code in (201, 400, 422), response.text
+    if response.status_code == 201:
+        validate(response.json)

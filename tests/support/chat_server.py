@@ -1,0 +1,153 @@
+"""A chat-completions server's rules and replies, and models that speak each convention without portalsim's help."""
+
+import base64
+import json
+from itertools import pairwise
+
+from openai.types.chat import ChatCompletion
+from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+from pydantic import TypeAdapter
+
+from portalsim.agent_driver.agents.models import maker
+from portalsim.agent_driver.conditions import Conditions
+
+_REQUEST = TypeAdapter(CompletionCreateParamsNonStreaming)
+
+
+def adapter(server, conditions=None, **options):
+    given = {"base_url": f"{server.url}/v1"} | {name: str(value) for name, value in options.items()}
+    return maker("compatible", "small", given, conditions or Conditions())()
+
+
+def completion(content, finish="stop", **message):
+    usage = {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107}
+    usage["prompt_tokens_details"] = {"cached_tokens": 60}
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    body = {"id": "c", "object": "chat.completion", "created": 1, "model": "small", "choices": [choice], "usage": usage}
+    return ChatCompletion.model_validate(body).to_dict()
+
+
+def images(messages):
+    parts = [part for message in messages if message["role"] == "user" for part in message["content"]]
+    return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+
+
+def words(message):
+    return "".join(part.get("text", "") for part in message["content"])
+
+
+def check(request, most_images=5):
+    """The SDK's own request type, and what strict chat templates ask: roles that alternate, and none empty."""
+    assert (request.path, request.body["model"]) == ("/v1/chat/completions", "small")
+    for message in _REQUEST.validate_python(request.body)["messages"]:
+        assert list(message["content"])  # Pydantic validates an iterable only as it is read.
+    messages = request.body["messages"]
+    assert [each["role"] for each in messages] == ["system", *["user", "assistant"] * (len(messages) // 2 - 1), "user"]
+    assert words(messages[1]).startswith("Task: ")
+    assert len(images(messages)) <= most_images
+    for url in images(messages):
+        assert base64.b64decode(url.removeprefix("data:image/png;base64,"), validate=True).startswith(b"\x89PNG")
+
+
+def answering(replies, **limits):
+    """Answers in turn with each reply: text, a whole body, or a status and a body."""
+    replies = iter(replies)
+
+    def answer(request):
+        check(request, **limits)
+        reply = next(replies)
+        return completion(reply) if isinstance(reply, str) else reply
+
+    return answer
+
+
+class Calling:
+    """A server with a tool parser. A reply is last words, a list of names and arguments, or a status and a body."""
+
+    def __init__(self, replies):
+        self.replies, self.count = iter(replies), 0
+
+    def __call__(self, request):
+        checked, waiting = _REQUEST.validate_python(request.body), []
+        assert list(checked["tools"])
+        assert list(checked["messages"])
+        messages = request.body["messages"]
+        assert [each["role"] for each in messages[:2]] == ["system", "user"]
+        assert messages[-1]["role"] != "assistant"
+        for before, message in pairwise(messages):
+            if message["role"] == "tool":
+                assert message["tool_call_id"] == waiting.pop(0)
+                assert message["content"]
+                continue
+            assert not waiting
+            assert message["role"] != before["role"]
+            waiting = [call["id"] for call in message.get("tool_calls", [])]
+            assert all(
+                type(json.loads(call["function"]["arguments"])) is dict for call in message.get("tool_calls", [])
+            )
+        assert not waiting
+        reply, self.count = next(self.replies), self.count + 1
+        if not isinstance(reply, list):
+            return completion(reply) if isinstance(reply, str) else reply
+        functions = [{"name": name, "arguments": given.get("raw") or json.dumps(given)} for name, given in reply]
+        calls = [{"id": f"c{self.count}-{n}", "type": "function", "function": each} for n, each in enumerate(functions)]
+        return completion(None, "tool_calls", tool_calls=calls)
+
+
+def own(batch):
+    return f"Next.\nAction: {json.dumps(batch)}"
+
+
+def _qwen(action):
+    point = {"coordinate": [round(action["x"] / 1.28), round(action["y"] / 0.8)]} if "x" in action else {}
+    match action["type"]:
+        case "click":
+            return [{"action": "left_click", **point}]
+        case "scroll":
+            return [{"action": "scroll", **point, "pixels": -action["dy"]}]
+        case "type":
+            clear = [{"action": "key", "keys": ["ctrl", "a"]}] * action["clear"]
+            enter = [{"action": "key", "keys": ["Return"]}] * action["enter"]
+            return [*clear, {"action": "type", "text": action["text"]}, *enter]
+    return [{"action": "answer", "text": action["message"]}]
+
+
+def qwen(batch):
+    """By turns in `tool_calls` and as text."""
+    calls = [call for action in batch for call in _qwen(action)]
+    if len(calls) % 2:
+        texts = [json.dumps({"name": "computer_use", "arguments": call}) for call in calls]
+        return "Next.\n" + "\n".join(f"<tool_call>\n{text}\n</tool_call>" for text in texts)
+    functions = [{"name": "computer_use", "arguments": json.dumps(call)} for call in calls]
+    parsed = [{"id": f"call-{n}", "type": "function", "function": each} for n, each in enumerate(functions)]
+    return completion(None, "tool_calls", tool_calls=parsed)
+
+
+def qwen_xml(batch):
+    calls = [call for action in batch for call in _qwen(action)]
+    bodies = [
+        "".join(
+            f"<parameter={k}>\n{v if isinstance(v, str) else json.dumps(v)}\n</parameter>\n" for k, v in call.items()
+        )
+        for call in calls
+    ]
+    return "\n".join(f"<tool_call>\n<function=computer_use>\n{body}</function>\n</tool_call>" for body in bodies)
+
+
+def ui_tars(batch):
+    def call(action):
+        point = "x" in action and f"<point>{round(action['x'] * 1288 / 1280)} {round(action['y'] * 812 / 800)}</point>"
+        match action["type"]:
+            case "click":
+                return f"click(point='{point}')"
+            case "scroll":
+                return f"scroll(point='{point}', direction='{'down' if action['dy'] > 0 else 'up'}')"
+            case "type":
+                text = action["text"] + "\n" * action["enter"]
+                return "hotkey(key='ctrl a')\n\n" * action["clear"] + f"type(content={text!r})"
+        return f"finished(content={action['message']!r})"
+
+    return "Thought: Next.\nAction: " + "\n\n".join(map(call, batch))
+
+
+MODELS = {"portalsim": own, "qwen": qwen, "qwen-xml": qwen_xml, "ui-tars": ui_tars}

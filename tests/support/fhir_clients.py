@@ -1,0 +1,89 @@
+"""Bodies in the shapes that MedAgentBench's and PhysicianBench's tools send, with this clinic's values."""
+
+from datetime import UTC, datetime
+
+from portalsim.portals.fhir.terms import SNOMED, UCUM
+
+from support.fhir import LOINC, RXNORM
+
+NDC = "http://hl7.org/fhir/sid/ndc"
+CLINIC_NOW = "2026-09-15T12:30:00+00:00"
+
+
+def real_now():
+    return datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def coded(system, code, display=None):
+    return {"coding": [{"system": system, "code": code, "display": display}]}
+
+
+def to(reference):
+    return {"reference": reference}
+
+
+def _order(ward, kind, authored):
+    about = {"status": "active", "intent": "order", "subject": to(f"Patient/{ward.mrn}"), "authoredOn": authored}
+    return {"resourceType": kind, **about}
+
+
+def replacement(ward, ndc, display, route, dose, rate=None):
+    """MedAgentBench's prescription: an NDC, a route, a dose and perhaps a rate, and no timing."""
+    amounts = {"doseQuantity": {"value": dose[0], "unit": dose[1]}}
+    amounts |= {"rateQuantity": {"value": rate[0], "unit": rate[1]}} if rate else {}
+    return _order(ward, "MedicationRequest", CLINIC_NOW) | {
+        "medicationCodeableConcept": coded(NDC, ndc, display) | {"text": display},
+        "dosageInstruction": [{"route": route, "doseAndRate": [amounts]}],
+    }
+
+
+def stat_order(ward, code, **more):
+    """MedAgentBench's order."""
+    return _order(ward, "ServiceRequest", CLINIC_NOW) | {"code": code, "priority": "stat", **more}
+
+
+def prescription(
+    ward, name, dose=None, sig=None, *, code=None, oral=True, lasts=None, count=None, refills=None, **more
+):
+    """PhysicianBench's: the frequency is words, the duration is the supply's, and the time is the sender's."""
+    dosage = {
+        "text": sig,
+        "timing": {"code": {"text": sig}},
+        "doseAndRate": dose and [{"doseQuantity": {"value": dose[0], "unit": dose[1]}}],
+        "route": coded(SNOMED, "26643006", "Oral route") if oral is True else oral or None,
+    }
+    supply = {
+        "expectedSupplyDuration": lasts and {"value": lasts[0], "unit": lasts[1], "system": UCUM, "code": lasts[1]},
+        "quantity": count and {"value": count[0], "unit": count[1]},
+        "numberOfRepeatsAllowed": refills,
+    }
+    return _order(ward, "MedicationRequest", real_now()) | {
+        "medicationCodeableConcept": {"text": name} | (coded(RXNORM, code, name) if code else {}),
+        "requester": to("Practitioner/ellery"),
+        "dosageInstruction": [dosage],
+        "dispenseRequest": supply,
+        **more,
+    }
+
+
+def order(ward, code, display, system=LOINC, **more):
+    """PhysicianBench's, whose category is the laboratory's unless another is given."""
+    return _order(ward, "ServiceRequest", real_now()) | {
+        "category": [coded(SNOMED, "108252007", "Laboratory procedure")],
+        "code": coded(system, code, display),
+        "requester": to("Practitioner/ellery"),
+        **more,
+    }
+
+
+def message(ward, **more):
+    """PhysicianBench's."""
+    about = {"status": "in-progress", "subject": to(f"Patient/{ward.mrn}"), "sent": real_now()}
+    return {"resourceType": "Communication", **about, "payload": [{"contentString": "Please review."}], **more}
+
+
+def visit(ward, **more):
+    """PhysicianBench's."""
+    actors = [{"actor": to(each), "status": "accepted"} for each in (f"Patient/{ward.mrn}", "Practitioner/okonjo")]
+    about = {"status": "booked", "description": "Recheck", "participant": actors, "created": real_now()}
+    return {"resourceType": "Appointment", **about, **more}
