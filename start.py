@@ -3,7 +3,7 @@
 python start.py                 run the smoke suite with the reference agent
 python start.py ARGUMENTS...    run `portalsim ARGUMENTS...`, such as `serve`
 python start.py test [...]      run the tests; further arguments go to pytest
-python start.py lint            run ruff and mypy
+python start.py lint            run ruff, the import rules and mypy
 """
 
 import hashlib
@@ -95,7 +95,7 @@ def main(arguments: list[str]) -> int:
     verb = arguments[0] if arguments else "run"
     install(dev=verb in ("test", "lint"))
     if verb == "lint":
-        checks = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"])
+        checks = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["lint-imports"], ["mypy"])
         return max(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT) for name, *rest in checks)
     if verb in ("run", "serve", "test") or (arguments[:2] == ["tasks", "check"] and "--quick" not in arguments):
         try:

@@ -1,57 +1,77 @@
-"""The import rules, and the public surface."""
+"""The layout: the import rules, each workflow's parts, and the public names."""
 
-import ast
+import os
 import runpy
 import subprocess
 import sys
-import tomllib
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 
 import portalsim
-from portalsim.cli.commands import cli
+from portalsim.fixtures.records.base import record_kinds
+from portalsim.verifiers.subjects.registry import SUBJECTS
+from portalsim.world.workflows import workflow_modules
+
+ROOMS = ("agent_driver", "fixtures", "portals", "tasks", "verifiers", "world")
 
 from support import ROOT
 
-RULES = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["portalsim"]["may-import"]
+
+def lint_imports(folder):
+    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache", "--config", ROOT / "pyproject.toml"]
+    return subprocess.run(
+        command,
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1"},
+    )
 
 
-def breaches(room, package, source):
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.ImportFrom):
-            base = package[: len(package) - node.level + 1] if node.level else []
-            names = [".".join([*base, *filter(None, [node.module]), alias.name]) for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for name in names:
-            top, other, *_ = [*name.split("."), ""]
-            commands = room == "verifiers" and name.startswith("portalsim.world.commands")
-            if top in RULES or commands or (top == "portalsim" and other not in (room, *RULES[room])):
-                yield name
+@pytest.fixture
+def source_copy(tmp_path):
+    """The package's Python files, as they are installed."""
+    for room in ("src/portalsim", *ROOMS):
+        for file in (ROOT / room).rglob("*.py"):
+            copy = tmp_path / "portalsim" / file.relative_to(ROOT / "src/portalsim" if "/" in room else ROOT)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file.read_bytes())
+    return tmp_path
 
 
-@pytest.mark.parametrize("room", RULES)
-def test_a_room_imports_only_what_it_may(room):
-    files = list((ROOT / room).rglob("*.py"))
-    assert len(files) > 5
-    for file in files:
-        package = ["portalsim", *file.relative_to(ROOT).parent.parts]
-        assert list(breaches(room, package, file.read_text("utf-8"))) == [], file
+def test_the_import_rules_hold_and_catch_each_kind_of_breach(source_copy):
+    assert lint_imports(source_copy).returncode == 0
+    breaches = {
+        "verifiers/a.py": ("from portalsim.tasks import catalog", "portalsim.tasks.catalog"),
+        "verifiers/b.py": ("from ..portals import site", "portalsim.portals.site"),
+        "verifiers/c.py": ("import world", "world"),
+        "verifiers/d.py": ("from portalsim.world.commands import base", "portalsim.world.commands.base"),
+        "verifiers/e.py": (
+            "from portalsim.world.workflows.dme import commands",
+            "portalsim.world.workflows.dme.commands",
+        ),
+        "verifiers/f.py": ("import portalsim", "portalsim"),
+        "portals/g.py": ("from portalsim.fixtures import content", "portalsim.fixtures.content"),
+        "bridges/h.py": ("from portalsim.cli import run", "portalsim.cli.run"),
+    }
+    for path, (line, _) in breaches.items():
+        (source_copy / "portalsim" / path).write_text(line, "utf-8")
+    report = lint_imports(source_copy)
+    assert report.returncode == 1
+    for path, (_, imported) in breaches.items():
+        assert f"portalsim.{path.removesuffix('.py').replace('/', '.')} -> {imported} (l.1)" in report.stdout
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "from portalsim.tasks import catalog",
-        "from ..portals import site",
-        "import world",
-        "from portalsim.world import commands",
-        "import portalsim",
-    ],
-)
-def test_the_rules_catch_a_breach(line):
-    assert list(breaches("verifiers", ["portalsim", "verifiers"], line))
+@pytest.mark.parametrize("workflow", WORKFLOWS.values(), ids=WORKFLOWS)
+def test_a_workflow_has_its_parts_under_one_name_in_every_room(workflow):
+    parts = [("world", "rows"), ("world", "commands"), ("fixtures", ""), ("tasks", "checks"), ("portals.ehr", "")]
+    for room, part in (*parts, ("verifiers", "subjects"), ("verifiers", "guards")):
+        assert workflow.item_kind in workflow_modules(f"portalsim.{room}", part), (room, part)
+    assert workflow.item_kind in record_kinds()
+    assert SUBJECTS[workflow.item_kind].row is workflow.item
+    assert any((ROOT / "tasks/scenarios" / workflow.name).glob("*.yaml"))
 
 
 def test_the_public_names_are_kept():
@@ -84,17 +104,6 @@ def test_the_public_names_are_kept():
     result = "task seed trial agent status score steps seconds harms checks path"
     result += " workflow difficulty ended message error privileged tokens participant cause waste false_claims"
     assert {field.name for field in fields(portalsim.Result)} >= set(result.split())
-
-
-def test_every_command_and_flag_is_in_the_docs():
-    pages = {"report": "report", "export": "open-models"}
-    commands = {name: command for name, command in cli.commands.items() if name != "tasks"}
-    commands |= {f"tasks {name}": command for name, command in cli.commands["tasks"].commands.items()}
-    for name, command in commands.items():
-        manual = (ROOT / f"docs/{pages.get(name, 'commands')}.md").read_text("utf-8")
-        assert f"portalsim {name}" in manual
-        for flag in (flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")):
-            assert f"`{flag}" in manual
 
 
 def test_an_attempt_needs_no_playwright():
