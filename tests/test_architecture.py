@@ -12,11 +12,11 @@ import pytest
 import portalsim
 from portalsim.fixtures.records.base import record_kinds
 from portalsim.verifiers.subjects.registry import SUBJECTS
-from portalsim.world.workflows import workflow_modules
-
-ROOMS = ("agent_driver", "fixtures", "portals", "tasks", "verifiers", "world")
+from portalsim.world.workflows import WORKFLOWS, workflow_modules
 
 from support import ROOT
+
+ROOMS = ("agent_driver", "fixtures", "portals", "tasks", "verifiers", "world")
 
 
 def lint_imports(folder):
