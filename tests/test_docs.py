@@ -47,9 +47,9 @@ def broken_links(page):
     ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
-def test_every_relative_link_resolves(page):
-    assert broken_links(page) == []
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
+def test_every_relative_link_resolves(path):
+    assert broken_links(path) == []
 
 
 def test_the_index_links_every_page():
