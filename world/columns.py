@@ -39,14 +39,26 @@ def encode(table: str, data: dict[str, Any]) -> list[Any]:
     return [json.dumps(value) if name in as_json else value for name, value in data.items()]
 
 
-def decode(kind: type[R], stored: dict[str, Any]) -> R:
-    for name in _json_fields(kind.table):
-        try:
-            stored[name] = from_json(stored[name])
-        except ValueError:  # The faster parser refuses half of a surrogate pair, and very deep nesting.
-            stored[name] = json.loads(stored[name])
-    row: R = kind.__pydantic_validator__.validate_python(stored)
-    return row
+@cache
+def _layout(table: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the names of a table's columns in the order that `selection` reads them, and of those that hold JSON."""
+    return tuple(TABLES[table].model_fields), tuple(_json_fields(table))
+
+
+def decode(kind: type[R], stored: list[tuple[Any, ...]]) -> list[R]:
+    """Build typed rows from the results of a query that starts with `selection`."""
+    names, json_names = _layout(kind.table)
+    validate, rows = kind.__pydantic_validator__.validate_python, []
+    for values in stored:
+        fields = dict(zip(names, values))  # noqa: B905  Both come from the same list, and `strict` costs time.
+        for name in json_names:
+            text = fields[name]
+            try:
+                fields[name] = [] if text == "[]" else from_json(text)
+            except ValueError:  # The faster parser refuses half of a surrogate pair, and very deep nesting.
+                fields[name] = json.loads(text)
+        rows.append(validate(fields))
+    return rows
 
 
 @cache

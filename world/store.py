@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
+from functools import cache
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -24,7 +25,8 @@ def _connect(target: str | Path) -> sqlite3.Connection:
     return sqlite3.connect(target, check_same_thread=False, isolation_level=None, cached_statements=256)
 
 
-def _where(names: Iterable[str]) -> str:
+@cache
+def _where(*names: str) -> str:
     return "WHERE " + (" AND ".join(f'"{name}" IS ?' for name in names) or "1")
 
 
@@ -45,18 +47,19 @@ class Store:
 
     def select(self, kind: type[R], clause: str, parameters: Sequence[Any] = ()) -> list[R]:
         """Rows picked by the rest of a SQL statement."""
-        stored = self.sql(f"{columns.selection(kind.table)} {clause}", parameters)
-        return [columns.decode(kind, row) for row in stored]
+        with self.lock:
+            stored = self._connection.execute(f"{columns.selection(kind.table)} {clause}", parameters).fetchall()
+        return columns.decode(kind, stored) if stored else []
 
     def find(self, kind: type[R], /, order: str = "id", **equal: str | int | bool | None) -> list[R]:
         """Rows with these values. They are never in insertion order, which would give a case away."""
-        return self.select(kind, f"{_where(equal)} ORDER BY {order}, id", list(equal.values()))
+        return self.select(kind, f"{_where(*equal)} ORDER BY {order}, id", list(equal.values()))
 
     def count(self, kind: type[Row], /, **equal: str | int | bool | None) -> int:
-        return int(self.sql(f'SELECT count(*) AS n FROM "{kind.table}" {_where(equal)}', list(equal.values()))[0]["n"])
+        return int(self._value(f'SELECT count(*) FROM "{kind.table}" {_where(*equal)}', list(equal.values())))
 
     def maybe(self, kind: type[R], id: str | None) -> R | None:
-        found = self.select(kind, "WHERE id = ?", [id])
+        found = self.select(kind, "WHERE id = ?", (id,)) if id is not None else []
         return found[0] if found else None
 
     def get(self, kind: type[R], id: str | None) -> R:
@@ -69,7 +72,7 @@ class Store:
         return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
 
     def draws(self, *key: object) -> Draws:
-        return Draws(self._only_value(Clinic, "seed"), *key)
+        return Draws(self._value("SELECT seed FROM clinic"), *key)
 
     def events(self, skip: int = 0) -> list[Event]:
         return self.select(Event, "ORDER BY rowid LIMIT -1 OFFSET ?", [skip])
@@ -78,10 +81,10 @@ class Store:
     def clinic(self) -> Clinic:
         return self.get(Clinic, "clinic")
 
-    def _only_value(self, kind: type[Row], column: str) -> Any:
-        """Read one column of a table that has one row, without decoding the row."""
+    def _value(self, query: str, parameters: Sequence[Any] = ()) -> Any:
+        """Return the one value that a query selects, without decoding a row."""
         with self.lock:
-            return self._connection.execute(f'SELECT {column} FROM "{kind.table}"').fetchone()[0]
+            return self._connection.execute(query, parameters).fetchone()[0]
 
     @property
     def tick(self) -> int:
@@ -91,7 +94,7 @@ class Store:
 
     @property
     def now(self) -> datetime:
-        return datetime.fromisoformat(self._only_value(WorldClock, "now"))
+        return datetime.fromisoformat(self._value("SELECT now FROM clock"))
 
     @property
     def today(self) -> date:
