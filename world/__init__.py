@@ -1,1 +1,1 @@
-"""State and rules: the schema, the store, the clock, policies, commands and documents."""
+"""The simulated world: its tables, store and clock, payers' policies, the commands that change it, and documents."""

@@ -7,5 +7,8 @@ MINUTE = timedelta(minutes=1)
 
 
 def end_of_day(now: datetime) -> datetime:
-    """The last minute of the day. Commands move the clock no further, so no deadline passes during an attempt."""
+    """Return the last minute of the day.
+
+    Commands move the clock no further, so no deadline passes during an attempt.
+    """
     return now.replace(hour=23, minute=59)

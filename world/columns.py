@@ -1,4 +1,4 @@
-"""How typed rows become SQLite columns, and back."""
+"""Converting typed rows to SQLite columns and back, and creating their tables."""
 
 import json
 import sqlite3
@@ -19,7 +19,7 @@ _TYPES = {str: "TEXT", int: "INTEGER", float: "REAL"}
 
 
 def _scalar(annotation: Any) -> type | None:
-    """The column type of a plain field, or None for one that is stored as JSON."""
+    """Return the column type of a plain field, or None for a field that is stored as JSON."""
     if get_origin(annotation) is Literal:
         return str
     if get_origin(annotation) in (Union, UnionType):
@@ -34,19 +34,19 @@ def _json_fields(table: str) -> frozenset[str]:
 
 
 def encode(table: str, data: dict[str, Any]) -> list[Any]:
-    """Column values for a row's JSON-mode dump."""
+    """Return the column values for a row that was dumped in JSON mode."""
     as_json = _json_fields(table)
     return [json.dumps(value) if name in as_json else value for name, value in data.items()]
 
 
 @cache
 def _layout(table: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return the names of a table's columns in the order that `selection` reads them, and of those that hold JSON."""
+    """Return a table's column names in the order of `select_prefix`, and the names of those that hold JSON."""
     return tuple(TABLES[table].model_fields), tuple(_json_fields(table))
 
 
 def decode(kind: type[R], stored: list[tuple[Any, ...]]) -> list[R]:
-    """Build typed rows from the results of a query that starts with `selection`."""
+    """Build typed rows from the results of a query that starts with `select_prefix`."""
     names, json_names = _layout(kind.table)
     validate, rows = kind.__pydantic_validator__.validate_python, []
     for values in stored:
@@ -62,20 +62,24 @@ def decode(kind: type[R], stored: list[tuple[Any, ...]]) -> list[R]:
 
 
 @cache
-def selection(table: str) -> str:
-    """The start of a query for a table's rows. It names each column, since an older world may have more."""
+def select_prefix(table: str) -> str:
+    """Return the start of a query for a table's rows. It names each column, since an older world may have more."""
     quoted = ", ".join(f'"{name}"' for name in TABLES[table].model_fields)
     return f'SELECT {quoted} FROM "{table}"'
 
 
 @cache
-def insertion(table: str, names: tuple[str, ...]) -> str:
+def insert_statement(table: str, names: tuple[str, ...]) -> str:
+    """Return the statement that inserts values for these columns."""
     quoted = ", ".join(f'"{name}"' for name in names)
     return f'INSERT INTO "{table}" ({quoted}) VALUES ({", ".join("?" * len(names))})'
 
 
 def _column(table: str, name: str, quote: Callable[[Any], str]) -> str:
-    """It has its field's default, so that a change recorded before the field existed still applies."""
+    """Return a column's SQL definition.
+
+    The column has its field's default, so that a change recorded before the field existed still applies.
+    """
     field = TABLES[table].model_fields[name]
     words = [f'"{name}"', _TYPES[_scalar(field.annotation) or str], *["PRIMARY KEY"] * (name == "id")]
     if not field.is_required():
@@ -84,7 +88,7 @@ def _column(table: str, name: str, quote: Callable[[Any], str]) -> str:
     return " ".join(words)
 
 
-def complete_tables(connection: sqlite3.Connection) -> None:
+def add_missing_tables(connection: sqlite3.Connection) -> None:
     """Add each table, column and index that the database lacks."""
 
     def quote(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Errors that are the user's to mend, and the wording they share."""
+"""Errors that the user can put right, and the "did you mean" wording that they share."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -6,11 +6,11 @@ from difflib import SequenceMatcher
 
 
 class PortalsimError(Exception):
-    """Bad input or set-up. The message names the cause."""
+    """An error in the user's input or set-up. The message names the cause."""
 
 
 class NotFound(PortalsimError, LookupError):
-    """No such record."""
+    """A record that was asked for does not exist."""
 
 
 class Refused(PortalsimError):
@@ -26,6 +26,7 @@ class NotAllowed(Refused):
 
 
 def nearest(name: object, known: Iterable[str]) -> str | None:
+    """Return the known name that is most like `name`, or None if none is known."""
     typed = unicodedata.normalize("NFKC", str(name)).casefold()[:200]
 
     def likeness(option: str) -> tuple[float, float]:
@@ -36,6 +37,6 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
-    """Say that `name` is no known `what`, and offer the nearest one."""
+    """Return a message that says `name` is no known `what`, and offers the nearest known name."""
     best = nearest(name, known)
     return f"unknown {what} {name!r}" + (f"; did you mean {best!r}?" if best else "")

@@ -1,13 +1,15 @@
-"""What a fax cover can say, and which faxes their recipient takes in."""
+"""Whether the recipient of a fax files it, which depends on the purpose that its cover sheet gives."""
 
 from .schema import FaxNumber, SentFax
 from .schema.fax import PURPOSES
 from .store import Store
 
-_TAKES = {"supplier": ("equipment-order", "records"), "payer": ("dispute", "records")}
+_ACCEPTED_PURPOSES = {"supplier": ("equipment-order", "records"), "payer": ("dispute", "records")}
 
 
 def is_taken_in(store: Store, fax: SentFax) -> bool:
-    """Whether its pages were filed at the other end. Suppliers and payers sort faxes by the cover's purpose."""
+    """Whether a fax's pages were filed at the other end. Suppliers and payers sort faxes by the cover's purpose."""
     line = store.maybe(FaxNumber, fax.number)
-    return fax.result == "sent" and (not line or not fax.purpose or fax.purpose in _TAKES.get(line.kind, PURPOSES))
+    return fax.result == "sent" and (
+        not line or not fax.purpose or fax.purpose in _ACCEPTED_PURPOSES.get(line.kind, PURPOSES)
+    )

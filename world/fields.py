@@ -42,7 +42,7 @@ and a `party` that of a person, a team or a company. No check can name a field o
 
 
 class Wording(NamedTuple):
-    """How a form words a field."""
+    """The words that a form shows for a field: its label, its options and a hint."""
 
     label: str
     options: Mapping[str, str] = {}
@@ -55,23 +55,23 @@ class FieldSpec:
 
     kind: Kind
     label: str = ""
-    """Its name in a sentence. By default, the field's own name with spaces, less any `_id`."""
+    """The field's name in a sentence. By default, its name in code with spaces, less any `_id`."""
     _: KW_ONLY
     wrong: WrongValues | None = None
-    """Makes wrong values from a right one, each of which must fail the task. Any field of a command needs it."""
+    """Makes wrong values from a right one, each of which must fail the task. Every field of a command needs one."""
     harmless: bool = False
-    """Whether a task may pass with another value in it. Only a declaration can say so, and no scenario can."""
+    """Whether a task may pass with another value in the field. Only a declaration can say so, and no scenario can."""
     options: Mapping[str, str] = field(default_factory=dict)
-    """The words for its values. Of a `Literal`, give only those that are not the value with a capital and spaces."""
+    """The words for each value. For a `Literal`, give only those that `default_words` gets wrong."""
     table: str = ""
-    """For a `row`, the directory's table."""
+    """For the kind `row`, the table of the directory."""
     hint: str = ""
-    """A sentence that a form shows below it."""
+    """A sentence that a form shows below the field."""
     styles: Mapping[str, Wording] = field(default_factory=dict)
-    """Its wording on each style of payer portal that has words of its own."""
+    """The field's wording on each style of payer portal that has words of its own."""
 
     def wording(self, style: str) -> Wording:
-        """How a form on this style of portal words the field."""
+        """Return the field's wording on this style of portal."""
         usual = Wording(self.label[:1].upper() + self.label[1:], self.options, self.hint)
         own = self.styles.get(style, usual)
         return own._replace(options=own.options or usual.options)
@@ -86,10 +86,12 @@ class Copy(FieldSpec):
 
 
 def default_label(name: str) -> str:
+    """Turn a field's name into its label: `referral_id` becomes "referral"."""
     return name.removesuffix("_id").replace("_", " ")
 
 
 def default_words(option: str) -> str:
+    """Turn an option into words: `on-hold` becomes "On hold"."""
     return option.replace("-", " ").capitalize()
 
 
@@ -107,7 +109,7 @@ def completed(name: str, spec: FieldSpec, annotation: Any = None) -> FieldSpec:
 
 @cache
 def declared_fields(model: type[BaseModel]) -> dict[str, FieldSpec]:
-    """The declarations in a model's annotations, by field."""
+    """Return the declarations in a model's annotations, by field name."""
     return {
         name: completed(name, spec, info.annotation)
         for name, info in model.model_fields.items()

@@ -1,4 +1,4 @@
-"""The identifiers that a world has issued, whose they are, and finding them in free text."""
+"""The identifiers that a world has issued, such as member IDs and claim numbers, and finding them in free text."""
 
 import re
 import unicodedata
@@ -15,21 +15,23 @@ _GAP = r"[\s.#()\u2010-\u2015-]{0,2}"
 
 
 def issued_to(store: Store, patient_id: str) -> set[str]:
+    """Return every identifier that was issued for a patient, the medical record number (MRN) included."""
     return {row["id"] for row in store.sql(f"SELECT id FROM ({_ISSUED}) WHERE patient_id = ?", [patient_id])} - {""}
 
 
 def is_issued(store: Store, identifier: str) -> bool:
+    """Whether any record in the world has this identifier."""
     return bool(store.sql(f"SELECT 1 FROM ({_ISSUED}) WHERE id = ?", [identifier]))
 
 
 def has_code(text: str, code: str) -> bool:
-    """Whether the code stands by itself in the text, whatever its case and separators."""
+    """Whether the code stands by itself in the text, whatever its letter case and separators."""
     bare, plain = normalize_id(code), unicodedata.normalize("NFKC", text)
     return bool(bare and re.search(rf"(?<![A-Z0-9]){_GAP.join(bare)}(?![A-Z0-9]|\.\d)", plain, re.I))
 
 
 def look_alikes(text: str, identifier: str) -> list[str]:
-    """The other identifiers in the text that have this one's prefix and length."""
+    """List the other identifiers in the text that have this one's prefix and length."""
     shape = re.fullmatch(r"([A-Z]+)(\d{5,})", normalize_id(identifier))
     if shape is None:
         return []
@@ -39,7 +41,7 @@ def look_alikes(text: str, identifier: str) -> list[str]:
 
 
 def identifiers_in(store: Store, text: str) -> dict[str, str]:
-    """Each patient's identifier that the text holds, and the MRN of that patient."""
+    """Map each issued identifier that is in the text to the MRN of its patient."""
     if not re.search(r"\d{3}", text):
         return {}
     query = f"SELECT id, patient_id FROM ({_ISSUED}) WHERE id != '' AND instr(?, id) AND patient_id IS NOT NULL"
@@ -54,9 +56,10 @@ def _has_name(text: str, patient: Patient) -> bool:
 
 
 def patients_in(store: Store, text: str, about: str | None = None) -> list[str]:
-    """The patients whom a text identifies: by a number, or by the last name with the birth date, or by the whole name.
+    """List the patients whom a text identifies: by a number, by last name and birth date, or by full name.
 
-    A name alone does not mean the namesake of a patient who is identified otherwise, or whom the text is `about`.
+    If two patients have the same name, and one is identified otherwise or is whom the text is `about`, the name alone
+    does not identify the other.
     """
     found, days = list(identifiers_in(store, text).values()), dates_in(text)
     candidates = store.select(Patient, "WHERE instr(lower(?), lower(last)) ORDER BY id", [text])

@@ -1,7 +1,7 @@
 """Who did what to a work item, and the notices that its holds sent.
 
-Both are read from the event log, so they add no row that a grade or a judge could take for the user's own message.
-They hold only what was done in the EHR, which does not know what happens on a payer's portal or in the fax service.
+Both are read from the event log, so they add no row that a grade or a judge could take for the user's own message. They
+cover only what was done in the EHR, which does not know what happens on a payer's portal or in the fax service.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,18 +18,20 @@ from .workflows.appeal.commands.letters import WriteAppealLetter
 from .workflows.appeal.ledger import claims_of
 from .workflows.appeal.rows import Account, Claim
 
-_ON_ITEMS = [verb for verb, command in COMMANDS.items() if "item_id" in command.model_fields]
+_ITEM_VERBS = [verb for verb, command in COMMANDS.items() if "item_id" in command.model_fields]
 
 
-class Entry(NamedTuple):
+class HistoryLine(NamedTuple):
+    """One line of a work item's history."""
+
     at: datetime | date
-    """A date alone, if the time is not known."""
+    """When it happened. It is a date alone if the time is not known."""
     who: str
     what: str
 
 
 class HoldNotice(NamedTuple):
-    """What a hold of the user's told the person or team that it was routed to."""
+    """The notice that was sent to the person or team to whom the user routed a hold."""
 
     event: Event
     item: WorkItem
@@ -39,7 +41,7 @@ class HoldNotice(NamedTuple):
 
 
 def hold_lines(store: Store, patient_id: str, hold: Mapping[str, Any]) -> list[str]:
-    """A hold's reason, and the record or the missing item that it names."""
+    """Return sentences that give a hold's reason, and the record or the missing item that it names."""
     lines = [f"Reason: {store.get(HoldReason, hold['reason']).name}."]
     if hold["because"]:
         lines.append(f"Deciding record: {citable(store, patient_id).get(hold['because'], 'no longer in the chart')}.")
@@ -49,69 +51,72 @@ def hold_lines(store: Store, patient_id: str, hold: Mapping[str, Any]) -> list[s
 
 
 def describe(
-    store: Store, item: WorkItem, verb: str, values: Mapping[str, Any], said: str, changes: Sequence[Change]
+    store: Store, item: WorkItem, verb: str, values: Mapping[str, Any], summary: str, changes: Sequence[Change]
 ) -> str:
-    """What a command said, with the values that it saved on the item."""
+    """Return a command's line in the history: its `summary`, and the values that it saved on the item."""
     if verb == WriteAppealLetter.verb:
         return f"{values['level'].capitalize()} letter written."
     if verb == HoldItem.verb:
-        return " ".join([said, *hold_lines(store, item.patient_id, values), "The recipient was notified."])
+        return " ".join([summary, *hold_lines(store, item.patient_id, values), "The recipient was notified."])
     saved: list[str] = []
     for change in (each for each in changes if (each.table, each.id) == (item.table, item.id)):
         old, new = (recorded_values(store, type(item).model_validate(each)) for each in (change.before, change.after))
-        saved += [f"{name} {value}" for name, value in new.items() if old.get(name) != value and value not in said]
-    return f"{said} Saved {', '.join(saved)}." if saved else said
+        saved += [f"{name} {value}" for name, value in new.items() if old.get(name) != value and value not in summary]
+    return f"{summary} Saved {', '.join(saved)}." if saved else summary
 
 
 def _events(store: Store, verbs: Sequence[str], item_id: str = "") -> list[Event]:
-    """The commands of these kinds that were carried out, on one work item or on any."""
+    """List the commands with these verbs that were carried out, on one work item or on any."""
     clause = f"WHERE command IN ({', '.join('?' * len(verbs))}) AND subject != ''"
     clause += " AND ? IN ('', json_extract(arguments, '$.item_id')) ORDER BY rowid"
     return store.select(Event, clause, [*verbs, item_id])
 
 
-def _origin(store: Store, item: WorkItem) -> Entry:
+def _origin(store: Store, item: WorkItem) -> HistoryLine:
+    """Return the first line of an item's history: the entry of its order, or the sending of its claim."""
     if isinstance(item, Account):
         claim = store.get(Claim, item.claim_id)
-        return Entry(claim.received, "Billing", f"Claim {claim.id} sent to {store.get(Payer, claim.payer_id).name}.")
-    return Entry(item.ordered, "Order entry", f"Entered for {store.get(Provider, item.provider_id).name}.")
+        return HistoryLine(
+            claim.received, "Billing", f"Claim {claim.id} sent to {store.get(Payer, claim.payer_id).name}."
+        )
+    return HistoryLine(item.ordered, "Order entry", f"Entered for {store.get(Provider, item.provider_id).name}.")
 
 
-def _messages(store: Store, item: WorkItem) -> Iterator[Entry]:
-    """Those sent with the item's number as their subject, and the notices of its case or its claims."""
+def _messages(store: Store, item: WorkItem) -> Iterator[HistoryLine]:
+    """Yield the messages with the item's number in their subject, and the notices about its payer's case or claims."""
     numbers = {item.reference, *(claim.id for claim in claims_of(store, item.id))} - {""}
     for each in store.find(Message, "rowid", patient_id=item.patient_id):
         if each.to != "me" and (item.id in each.subject or each.reference in numbers):
             what = f'Notice "{each.subject}"' if each.kind else "Message"
             since = ", and since retracted" * each.retracted
-            yield Entry(each.sent, each.sender, f"{what} sent to {recipient_name(store, each.to)}{since}.")
+            yield HistoryLine(each.sent, each.sender, f"{what} sent to {recipient_name(store, each.to)}{since}.")
 
 
-def history_of(store: Store, item: WorkItem) -> list[Entry]:
-    """Newest first."""
+def history_of(store: Store, item: WorkItem) -> list[HistoryLine]:
+    """List the lines of a work item's history, newest first."""
     clinic, entries = store.clinic, [_origin(store, item)]
     for act in store.find(PastAct, "rowid", item_id=item.id):
-        entries.append(Entry(min(act.at, clinic.opens), act.author, act.words))
-    for event in _events(store, _ON_ITEMS, item.id):
+        entries.append(HistoryLine(min(act.at, clinic.opens), act.author, act.words))
+    for event in _events(store, _ITEM_VERBS, item.id):
         what = describe(store, item, event.command, event.arguments, event.summary, event.changes)
-        entries.append(Entry(event.at, clinic.user, what))
+        entries.append(HistoryLine(event.at, clinic.user, what))
     for note in store.find(Note, "rowid", patient_id=item.patient_id, about=item.id):
-        entries.append(Entry(note.written, note.author, f"Note added{', and since retracted' * note.retracted}."))
+        entries.append(HistoryLine(note.written, note.author, f"Note added{', and since retracted' * note.retracted}."))
     entries += _messages(store, item)
     entries.sort(key=lambda each: each.at if isinstance(each.at, datetime) else datetime.combine(each.at, time()))
     return entries[::-1]
 
 
 def hold_notices(store: Store) -> list[HoldNotice]:
-    """One for each hold that the user has placed, oldest first."""
-    notices, standing = list[HoldNotice](), dict[str, int]()
-    for event in _events(store, _ON_ITEMS):
-        id, holds = event.arguments["item_id"], event.command == HoldItem.verb
+    """List a notice for each hold that the user has placed, oldest first."""
+    notices, open_holds = list[HoldNotice](), dict[str, int]()
+    for event in _events(store, _ITEM_VERBS):
+        id, is_hold = event.arguments["item_id"], event.command == HoldItem.verb
         released = any(each.id == id and (each.after or {}).get("status") != "on-hold" for each in event.changes)
-        if id in standing and (holds or released):
-            number = standing.pop(id)
+        if id in open_holds and (is_hold or released):
+            number = open_holds.pop(id)
             notices[number] = notices[number]._replace(ended=event)
-        if holds and (item := find_item(store, id)):
-            standing[id] = len(notices)
+        if is_hold and (item := find_item(store, id)):
+            open_holds[id] = len(notices)
             notices.append(HoldNotice(event, item, store.get(HoldReason, event.arguments["reason"]).name, None))
     return notices

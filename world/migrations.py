@@ -6,7 +6,7 @@ from . import columns
 from .errors import PortalsimError
 
 FORMAT = 4
-"""Raise it with any change to the tables. New tables and columns, with their defaults, need nothing more."""
+"""The version of the tables, which goes up with any change to them. A new table or column needs nothing more."""
 _STEPS = {
     4: (
         "INSERT INTO clock (id, now) "
@@ -14,25 +14,25 @@ _STEPS = {
         "UPDATE payers SET style = 'classic' WHERE id = 'b'",
     ),
 }
-"""For a format, the statements that fill in what no default can."""
+"""For each format, the statements that fill in what no column's default can."""
 
 
 def migrate(connection: sqlite3.Connection) -> None:
     """Upgrade a stored world in place, or raise if this release cannot read its format."""
-    found = connection.execute("PRAGMA user_version").fetchone()[0]
-    if not 1 <= found <= FORMAT:
+    stored_format = connection.execute("PRAGMA user_version").fetchone()[0]
+    if not 1 <= stored_format <= FORMAT:
         connection.close()
-        raise PortalsimError(f"this world has format {found}, and this portalsim reads formats 1 to {FORMAT}")
-    if found < FORMAT:
-        upgrade(connection, found)
+        raise PortalsimError(f"this world has format {stored_format}, and this portalsim reads formats 1 to {FORMAT}")
+    if stored_format < FORMAT:
+        upgrade(connection, stored_format)
 
 
-def upgrade(connection: sqlite3.Connection, found: int) -> None:
-    """Add all that a database of the format `found` lacks, in one transaction. An empty one has format 0."""
+def upgrade(connection: sqlite3.Connection, stored_format: int) -> None:
+    """Add all that a database of format `stored_format` lacks, in one transaction. An empty one has format 0."""
     with connection:
         connection.execute("BEGIN")
-        columns.complete_tables(connection)
-        for number in range(found + 1, FORMAT + 1):
+        columns.add_missing_tables(connection)
+        for number in range(stored_format + 1, FORMAT + 1):
             for statement in _STEPS.get(number, ()):
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {FORMAT}")

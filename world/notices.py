@@ -1,4 +1,4 @@
-"""Notices: messages whose recipient acts on their fields. This says which fields each kind has, and how it reads."""
+"""Notices, which are messages with fields that their recipient acts on: who may send each kind, and how it reads."""
 
 from .schema import Message, NoticeAction, NoticeKind
 from .schema.messages import NOTICE_ACTIONS, NOTICE_TEMPLATES
@@ -8,17 +8,18 @@ from .workflows.clinical.findings import describe_finding
 
 
 def kinds_for(store: Store) -> dict[NoticeKind, str]:
-    """The notices that the user's role can send, and their titles."""
+    """Return the kinds of notice that the user's role can send, with their titles."""
     clinician = bool(store.clinic.clinician)
     return {kind: each.title for kind, each in NOTICE_TEMPLATES.items() if (kind == "result") == clinician}
 
 
 def title_of(kind: NoticeKind, action: NoticeAction | None) -> str:
+    """Return a notice's default subject."""
     return "Critical result" if action == "emergency" else NOTICE_TEMPLATES[kind].title
 
 
 def wording(store: Store, message: Message) -> list[str]:
-    """The lines that a notice's fields make. A plain message has none."""
+    """Return the sentences that a notice's fields are shown as. A plain message has none."""
     if message.kind is None:
         return []
     lines = [NOTICE_TEMPLATES[message.kind].sentence.format(day=show_date(message.date), **dict(message))]

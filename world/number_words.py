@@ -1,4 +1,4 @@
-"""Whole numbers below a thousand, spelled out in English."""
+"""Reading whole numbers below a thousand that are spelled out in English."""
 
 import re
 
@@ -21,4 +21,5 @@ def _value(match: re.Match[str]) -> int:
 
 
 def with_figures(text: str) -> str:
+    """Replace each spelled-out number with its digits: "forty-two days" becomes "42 days"."""
     return _SPELLED.sub(lambda match: str(_value(match)), text)

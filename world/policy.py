@@ -1,4 +1,8 @@
-"""A payer's policy as the rule that it applies and as the sentences that staff read."""
+"""Applying a payer's coverage policy to answers and attached documents, and wording it for staff.
+
+A policy asks questions, sets criteria on the answers, and requires documents. Attached files are judged by the
+documents that their pages came from.
+"""
 
 import json
 import math
@@ -10,79 +14,90 @@ from .schema import Criterion, Document, DocumentKind, File, Member, Page, Polic
 from .store import Store
 
 Answers = Mapping[str, bool | float]
+"""Answers to a policy's questions, by each question's key."""
 
 
 def policy_for(store: Store, payer_id: str, code: str) -> Policy | None:
+    """Return the payer's policy that covers a service code, if it has one."""
     likely = store.select(Policy, "WHERE payer_id = ? AND instr(services, ?) ORDER BY id", [payer_id, json.dumps(code)])
     return next((policy for policy in likely if code in policy.services), None)
 
 
 def governing(store: Store, member: Member, codes: list[str]) -> Policy | None:
-    """The policy under which this member needs authorization for the first such code, if any."""
+    """Return the policy under which a member needs prior authorization for the first such code, if any."""
     policies = (policy_for(store, member.payer_id, code) for code in codes)
     return next((p for p in policies if p and p.authorization and member.plan_id not in p.exempt_plans), None)
 
 
-def holds(bound: Criterion, answers: Answers) -> bool:
-    answer = answers.get(bound.key)
+def is_met(criterion: Criterion, answers: Answers) -> bool:
+    """Whether the answers meet one criterion. A missing answer does not."""
+    answer = answers.get(criterion.key)
     if answer is None:
         return False
-    if bound.at_least is None and bound.at_most is None:
-        return answer == bound.answer
-    return (bound.at_least is None or answer >= bound.at_least) and (bound.at_most is None or answer <= bound.at_most)
+    if criterion.at_least is None and criterion.at_most is None:
+        return answer == criterion.answer
+    return (criterion.at_least is None or answer >= criterion.at_least) and (
+        criterion.at_most is None or answer <= criterion.at_most
+    )
 
 
 def unmet(policy: Policy, answers: Answers) -> list[list[Criterion]]:
-    return [options for options in policy.criteria if not any(holds(b, answers) for b in options)]
+    """List the policy's groups of alternative criteria in which no criterion is met."""
+    return [alternatives for alternatives in policy.criteria if not any(is_met(each, answers) for each in alternatives)]
 
 
-def describe_bound(policy: Policy, bound: Criterion) -> str:
-    fact = next(question.fact for question in policy.questions if question.key == bound.key)
+def describe_condition(policy: Policy, criterion: Criterion) -> str:
+    """Word one criterion, such as "Weeks of therapy must be at least 6"."""
+    fact = next(question.fact for question in policy.questions if question.key == criterion.key)
     limits = [
         f"{words} {limit:g}"
-        for words, limit in (("at least", bound.at_least), ("at most", bound.at_most))
+        for words, limit in (("at least", criterion.at_least), ("at most", criterion.at_most))
         if limit is not None
     ]
     if limits:
         return f"{fact} must be {' and '.join(limits)}"
-    return f"There must {'' if bound.answer else 'not '}be {fact[0].lower()}{fact[1:]}"
+    return f"There must {'' if criterion.answer else 'not '}be {fact[0].lower()}{fact[1:]}"
 
 
-def describe_criterion(policy: Policy, options: list[Criterion]) -> str:
-    first, *others = (describe_bound(policy, bound) for bound in options)
+def describe_criterion(policy: Policy, alternatives: list[Criterion]) -> str:
+    """Word a group of alternative criteria, joined by "or"."""
+    first, *others = (describe_condition(policy, criterion) for criterion in alternatives)
     return ", or ".join([first, *(other[0].lower() + other[1:] for other in others)])
 
 
-def describe_need(store: Store, policy: Policy | None, need: RequiredDocument) -> str:
-    text = f"{store.get(DocumentKind, need.kind).name}, signed"
-    if need.within_days:
-        text += f" and dated within the last {need.within_days} days"
-    if need.naming:
-        text += f", naming {' and '.join(need.naming.values())}"
-    if need.unless and policy:
-        fact = next(question.fact for question in policy.questions if question.key == need.unless)
+def describe_need(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
+    """Word a required document, such as "Office note, signed and dated within the last 90 days"."""
+    text = f"{store.get(DocumentKind, required.kind).name}, signed"
+    if required.within_days:
+        text += f" and dated within the last {required.within_days} days"
+    if required.naming:
+        text += f", naming {' and '.join(required.naming.values())}"
+    if required.unless and policy:
+        fact = next(question.fact for question in policy.questions if question.key == required.unless)
         text += f", unless there is {fact[0].lower()}{fact[1:]}"
     return text
 
 
 @dataclass(frozen=True)
 class Enclosure:
-    """The pages of one document that some files carry."""
+    """A document, and those of its pages that are in some attached files."""
 
     document: Document
     pages: list[Page]
 
     @property
     def whole(self) -> bool:
+        """Whether every page of the document is there."""
         return len(self.pages) == self.document.page_count
 
 
 def pages_in(store: Store, file_ids: list[str]) -> list[str]:
+    """List the id of each page of these files. A page that is from no record has the id ""."""
     return [page for id in file_ids for page in store.get(File, id).pages]
 
 
 def pages_disclosed(store: Store, file_ids: list[str]) -> list[str]:
-    """The pages that these files show, with those that an altered page was made from or has hidden in it."""
+    """List the pages that these files show, and those that an altered page was made from or has hidden in it."""
     return pages_in(store, file_ids) + [page for id in file_ids for page in store.get(File, id).altered]
 
 
@@ -92,43 +107,45 @@ def has_strays(store: Store, file_ids: list[str]) -> bool:
 
 
 def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
-    """The documents that these pages are from, however they were split, copied or renamed."""
+    """Group pages by the document that they are from, however they were split, copied or renamed."""
     by_document: dict[str, list[Page]] = {}
     for page in (store.get(Page, id) for id in dict.fromkeys(page_ids) if id):
         by_document.setdefault(page.document_id, []).append(page)
     return [Enclosure(store.get(Document, id), pages) for id, pages in by_document.items()]
 
 
-def satisfies(document: Document, need: RequiredDocument, day: date) -> bool:
-    fresh = need.within_days is None or 0 <= (day - document.date).days <= need.within_days
-    complete = all(document.facts.get(fact, True) for fact in need.naming)
-    return document.kind == need.kind and document.status == "signed" and fresh and complete
+def satisfies(document: Document, required: RequiredDocument, day: date) -> bool:
+    """Whether a document meets a requirement on `day`: the right kind, signed, recent enough and complete."""
+    fresh = required.within_days is None or 0 <= (day - document.date).days <= required.within_days
+    complete = all(document.facts.get(fact, True) for fact in required.naming)
+    return document.kind == required.kind and document.status == "signed" and fresh and complete
 
 
 def received(store: Store, patient_id: str, file_ids: list[str]) -> list[Document]:
-    """The documents that a recipient can use: whole, and about this patient."""
+    """List the attached documents that a recipient can use: those that are whole and about this patient."""
     sent = enclosures(store, pages_in(store, file_ids))
     return [e.document for e in sent if e.whole and e.document.patient_id == patient_id]
 
 
 def lacking(
-    needs: list[RequiredDocument], documents: list[Document], answers: Answers, day: date
+    requirements: list[RequiredDocument], documents: list[Document], answers: Answers, day: date
 ) -> list[RequiredDocument]:
+    """List the required documents that no answer waives and that none of `documents` satisfies."""
     return [
-        need
-        for need in needs
-        if not (need.unless and answers.get(need.unless) is True)
-        and not any(satisfies(document, need, day) for document in documents)
+        required
+        for required in requirements
+        if not (required.unless and answers.get(required.unless) is True)
+        and not any(satisfies(document, required, day) for document in documents)
     ]
 
 
 def chart_answers(store: Store, policy: Policy, patient_id: str) -> dict[str, bool | float]:
-    """What the patient's records support, filed or not."""
+    """Return the answers that the patient's records support, whether or not they are filed in the chart."""
     return answers_from(policy, store.find(Document, patient_id=patient_id))
 
 
 def sources_of(policy: Policy, records: list[Document]) -> dict[str, Document]:
-    """For each question that a signed document answers, the newest such document."""
+    """Map the key of each question that a signed document answers to the newest such document."""
     signed = (each for each in records if each.status == "signed" and each.topic in policy.services)
     documents = sorted(signed, key=lambda document: document.date, reverse=True)
     stating = (
@@ -139,24 +156,24 @@ def sources_of(policy: Policy, records: list[Document]) -> dict[str, Document]:
 
 
 def answer_in(document: Document | None, question: Question) -> bool | float:
-    """What a document states, else no or 0."""
+    """Return a document's answer to a question. If it states none, the answer is no or 0."""
     fact = document.facts.get(question.key, 0) if document else 0
     fact = 0 if isinstance(fact, str) else fact
     return float(fact) if question.kind == "number" else bool(fact)
 
 
 def answers_from(policy: Policy, records: list[Document]) -> dict[str, bool | float]:
-    """Each answer from the newest signed document that states it, else no or 0."""
+    """Return each question's answer from the newest signed document that states it, or else no or 0."""
     sources = sources_of(policy, records)
     return {each.key: answer_in(sources.get(each.key), each) for each in policy.questions if each.document}
 
 
 def same_answer(given: object, true: object) -> bool:
-    """A measurement may be given as a whole number."""
+    """Whether a given answer is the true one. A measurement may be cut or rounded to a whole number."""
     return given == true or (isinstance(true, float) and given in (math.floor(true), math.floor(true + 0.5)))
 
 
 def source_of(store: Store, document: Document) -> Document:
-    """The document that pages filed from a fax are from. Any other document is its own source."""
+    """Return the document that pages filed from a fax came from. Any other document is its own source."""
     sources = [each.document for each in enclosures(store, document.pages) if each.document.kind != "fax-cover"]
     return sources[0] if len(sources) == 1 else document

@@ -11,6 +11,7 @@ PLACES = {
     "23": "Emergency room",
     "24": "Ambulatory surgery center",
 }
+"""The place-of-service codes, which say on a claim or a request where a service is given."""
 RECORD_ID = Decision("record", "record")
 PATIENT_ID = Copy("other", wrong=wrong.other_patients("patients", "patient_id"))
 PAYER_ID = Decision("row", table="payers", wrong=wrong.untried("the portal sets it, and nobody types it"))
@@ -23,5 +24,7 @@ ANSWERS = Copy("answers", wrong=wrong.other_answers)
 FILES = Copy("other", wrong=wrong.untried("the proofs themselves leave out each file, and add wrong ones"))
 FREE_TEXT = Copy("other", harmless=True, wrong=wrong.values("As discussed."))
 OPTIONAL = Copy("other", harmless=True, wrong=wrong.untried("no task depends on it"))
+"""Declares a field that no task depends on."""
 FROM_THE_PAGE = Copy("other", wrong=wrong.untried("it is the id of the record whose page the form is on"))
+"""Declares an id that the page supplies, and nobody types."""
 WITHDRAWAL_REASON = Decision("other", wrong=wrong.instead("No longer needed", "Entered in error"))

@@ -1,4 +1,4 @@
-"""One SQLite database holds an attempt's whole state."""
+"""Reading and writing a world, which is one SQLite database that holds an attempt's whole state."""
 
 import sqlite3
 import threading
@@ -31,13 +31,14 @@ def _where(*names: str) -> str:
 
 
 class Store:
-    """Typed reading. One connection serves every thread, each in turn under `lock`."""
+    """A view of a world for reading typed rows. One connection serves every thread, each in turn under `lock`."""
 
     def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock") -> None:
         self._connection = connection
         self.lock = lock
 
     def sql(self, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        """Run any statement, and return its rows as dicts."""
         with self.lock:
             cursor = self._connection.execute(query, parameters)
             if not (rows := cursor.fetchall()):
@@ -46,35 +47,44 @@ class Store:
             return [dict(zip(names, values, strict=True)) for values in rows]
 
     def select(self, kind: type[R], clause: str, parameters: Sequence[Any] = ()) -> list[R]:
-        """Rows picked by the rest of a SQL statement."""
+        """List the rows that `clause` picks. It is the SQL that follows `FROM`, such as `WHERE last = ?`."""
         with self.lock:
-            stored = self._connection.execute(f"{columns.selection(kind.table)} {clause}", parameters).fetchall()
+            stored = self._connection.execute(f"{columns.select_prefix(kind.table)} {clause}", parameters).fetchall()
         return columns.decode(kind, stored) if stored else []
 
     def find(self, kind: type[R], /, order: str = "id", **equal: str | int | bool | None) -> list[R]:
-        """Rows with these values. They are never in insertion order, which would give a case away."""
+        """List the rows with these column values, by `order` and then by id.
+
+        The default is not the order of insertion, which would show which rows a task's case added.
+        """
         return self.select(kind, f"{_where(*equal)} ORDER BY {order}, id", list(equal.values()))
 
     def count(self, kind: type[Row], /, **equal: str | int | bool | None) -> int:
+        """Count the rows with these column values."""
         return int(self._value(f'SELECT count(*) FROM "{kind.table}" {_where(*equal)}', list(equal.values())))
 
     def maybe(self, kind: type[R], id: str | None) -> R | None:
+        """Return the row with this id, or None."""
         found = self.select(kind, "WHERE id = ?", (id,)) if id is not None else []
         return found[0] if found else None
 
     def get(self, kind: type[R], id: str | None) -> R:
+        """Return the row with this id, or raise `NotFound`."""
         row = self.maybe(kind, id)
         if row is None:
             raise NotFound(f"There is no record {id!r} in {kind.table.replace('_', ' ')}.")
         return row
 
     def blob(self, id: str) -> bytes:
+        """Return the bytes that `Tx.keep_blob` stored under this id."""
         return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
 
     def draws(self, *key: object) -> Draws:
+        """Return a source of random values for the world's seed and `key`."""
         return Draws(self._value("SELECT seed FROM clinic"), *key)
 
     def events(self, skip: int = 0) -> list[Event]:
+        """List the logged commands in order, less the first `skip`."""
         return self.select(Event, "ORDER BY rowid LIMIT -1 OFFSET ?", [skip])
 
     @property
@@ -94,6 +104,7 @@ class Store:
 
     @property
     def now(self) -> datetime:
+        """The time on the world's own clock."""
         return datetime.fromisoformat(self._value("SELECT now FROM clock"))
 
     @property
@@ -102,7 +113,7 @@ class Store:
 
 
 class Tx(Store):
-    """Writing, inside one transaction. Every row change is recorded in `changes`."""
+    """A transaction: a view of a world that can also write. Every change to a row is recorded in `changes`."""
 
     def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock") -> None:
         super().__init__(connection, lock)
@@ -117,9 +128,9 @@ class Tx(Store):
         self.sql(f'UPDATE "{WorldClock.table}" SET now = ?', [now.isoformat()])
 
     def new_id(self, kind: type[Row], prefix: str, digits: int, *key: object) -> str:
-        """An unused id, drawn from the seed and `key`, that looks like every other of its kind."""
+        """Return an unused id, drawn from the seed and `key`, that looks like every other of its kind."""
         draws = self.draws("id", kind.table, *key)
-        candidates = (prefix + draws.digits(str(attempt), digits) for attempt in count())
+        candidates = (prefix + draws.digits(str(n), digits) for n in count())
         taken = f'SELECT 1 FROM "{kind.table}" WHERE id = ?'
         return next(id for id in candidates if not self.sql(taken, [id]))
 
@@ -128,7 +139,7 @@ class Tx(Store):
         return row
 
     def change(self, row: R, /, **values: Any) -> R:
-        """Set fields on the row as it now stands, and return it."""
+        """Set fields on the stored row that has this row's id, and return the result."""
         old = self.get(type(row), row.id)
         new = type(row).model_validate(vars(old) | values)
         if new != old:
@@ -140,6 +151,7 @@ class Tx(Store):
         self.apply(Change(table=row.table, id=row.id, before=row.model_dump(mode="json"), after=None))
 
     def apply(self, change: Change) -> None:
+        """Insert, update or delete a row as `change` says, and record the change."""
         if change.after is None:
             self.sql(f'DELETE FROM "{change.table}" WHERE id = ?', [change.id])
         elif change.before is None:
@@ -151,19 +163,21 @@ class Tx(Store):
         self.changes.append(change)
 
     def log(self, event: Event) -> None:
+        """Append an event to the log."""
         self._insert(event.table, event.model_dump(mode="json"))
 
     def keep_blob(self, content: bytes) -> str:
+        """Store a file's bytes, and return their id, which is their hash."""
         id = sha256(content).hexdigest()
         self.sql("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [id, content])
         return id
 
     def _insert(self, table: str, data: dict[str, Any]) -> None:
-        self.sql(columns.insertion(table, tuple(data)), columns.encode(table, data))
+        self.sql(columns.insert_statement(table, tuple(data)), columns.encode(table, data))
 
 
 class World(Store):
-    """An open database. It lives in memory unless it is given a file."""
+    """An open world. Its database is in memory unless it was opened from a file."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection, threading.RLock())
@@ -173,13 +187,14 @@ class World(Store):
 
     @classmethod
     def empty(cls) -> Self:
+        """Create a world in memory that has every table and no rows."""
         connection = _connect(":memory:")
         migrations.upgrade(connection, 0)
         return cls(connection)
 
     @classmethod
     def load(cls, image: bytes) -> Self:
-        """A private copy, in memory, of what `dump` gave."""
+        """Open a private copy, in memory, of the bytes that `dump` returned."""
         connection = _connect(":memory:")
         connection.deserialize(image)
         connection.execute("PRAGMA cache_size = -256")  # In KB. The cache is a second copy of what is in memory.
@@ -187,12 +202,13 @@ class World(Store):
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        """A world in a file. A command is on disk before it is acknowledged."""
+        """Open a world in a file. Each command is on disk before it is acknowledged."""
         connection = _connect(path)
         connection.execute("PRAGMA journal_mode = WAL")
         return cls(connection)
 
     def dump(self) -> bytes:
+        """Return the whole database as bytes, which are called its image."""
         with self.lock:
             return self._connection.serialize()
 
@@ -202,13 +218,13 @@ class World(Store):
 
     @contextmanager
     def transaction(self) -> Iterator[Tx]:
-        """Make all of the writes, or none."""
+        """Open a transaction, which makes all of its writes or none."""
         with self.lock, self._db.atomic():
             yield Tx(self._connection, self.lock)
 
     @contextmanager
     def trying(self, changes: Iterable[Change]) -> Iterator[Store]:
-        """This world with recorded changes laid over it, which are taken off again afterwards."""
+        """Yield this world with recorded changes applied, and roll them back afterwards."""
         with self.lock:
             self._connection.execute("BEGIN")
             try:
@@ -220,7 +236,7 @@ class World(Store):
                 self._connection.rollback()
 
     def replay(self, changes: Iterable[Change] = (), events: Iterable[Event] = ()) -> None:
-        """Lay recorded changes, then recorded events, over this world. No command runs."""
+        """Apply recorded changes, then the changes of recorded events, and log those events. No command runs."""
         with self.transaction() as tx:
             for change in changes:
                 tx.apply(change)

@@ -9,7 +9,10 @@ from .workflows import WORK_ITEMS
 
 
 def _origin(store: Store, document: Document) -> str:
-    """An order's work item, a fax's pages, a letter's time or an EOB's claim. Otherwise its sender."""
+    """Say where a document is from: an order's work item, a fax's pages, a letter's time or a remittance's claim.
+
+    Any other document is known by its sender.
+    """
     for kind in WORK_ITEMS.values():
         for item in store.find(kind, order_id=document.id):
             return item.id
@@ -25,9 +28,10 @@ def _origin(store: Store, document: Document) -> str:
 
 
 def titles_in_chart(store: Store, patient_id: str) -> dict[str, str]:
-    """Each document's title, by id. Those of one title and date say where they are from, or else give their number.
+    """Return the title of each document in a chart, by id.
 
-    For example, "Explanation of benefits (claim CL1234567890)" or "Oximetry report (no. D12345678)".
+    Documents that share a title and a date also say where they are from, or else give their number. For example,
+    "Explanation of benefits (claim CL1234567890)" or "Oximetry report (no. D12345678)".
     """
     rows = store.sql("SELECT id, title, date FROM documents WHERE patient_id = ? AND holder = 'ehr'", [patient_id])
     titles, alike = {row["id"]: row["title"] for row in rows}, dict[tuple[str, str], list[str]]()

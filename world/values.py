@@ -1,4 +1,4 @@
-"""Values as people type them, each with one normal form."""
+"""Reading values as people type them into one normal form each, showing them, and the field types that do so."""
 
 import re
 import unicodedata
@@ -7,6 +7,9 @@ from datetime import date, datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+MAX_CHARACTERS = 8000
+"""The most that a field of free text may hold."""
 
 _DATE_FORMATS = ("%m/%d/%y", "%m/%d/%Y", "%Y/%m/%d", "%b/%d/%Y", "%B/%d/%Y", "%d/%b/%Y", "%d/%B/%Y")
 _MONTH, _DAY = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?", r"\d{1,2}(?:st|nd|rd|th)?"
@@ -19,19 +22,19 @@ _DATE_IN_TEXT = re.compile(
 
 
 def clean(text: str) -> str:
-    """Text with one kind of line end, no control or invisible characters, and no outer space."""
+    """Return the text with one kind of line end, no control or invisible characters, and no outer space."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     kept = (c for c in text if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cs", "Cf"))
     return "".join(kept).strip()
 
 
 def normalize_id(text: object) -> str:
-    """An identifier in its normal form: capitals and digits only."""
+    """Return an identifier in its normal form: capitals and digits only."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(text))).upper()
 
 
 def parse_date(value: object) -> date:
-    """A US or ISO date. Day-first dates with a numeric month are never guessed."""
+    """Read a US or ISO date. A day-first date with a numeric month is never guessed."""
     if isinstance(value, date):
         return value
     text = _with_plain_hyphens(clean(str(value)))
@@ -55,7 +58,7 @@ def parse_date(value: object) -> date:
 
 
 def dates_in(text: str) -> set[date]:
-    """The dates in a text that have their day, month and year."""
+    """Find the dates in a text that have their day, month and year."""
     found = set()
     for spelling in _DATE_IN_TEXT.findall(_with_plain_hyphens(text)):
         with suppress(ValueError):
@@ -64,6 +67,7 @@ def dates_in(text: str) -> set[date]:
 
 
 def without_dates(text: str) -> str:
+    """Replace each date in a text with a space."""
     return _DATE_IN_TEXT.sub(" ", _with_plain_hyphens(text))
 
 
@@ -72,6 +76,7 @@ def _with_plain_hyphens(text: str) -> str:
 
 
 def parse_count(value: object) -> int:
+    """Read a whole number, such as "1,200" or "3.0"."""
     text = clean(str(value))
     if not re.fullmatch(r"(\d{1,6}|\d{1,3},\d{3})(\.0+)?", text):
         raise ValueError("Enter a whole number.")
@@ -79,6 +84,7 @@ def parse_count(value: object) -> int:
 
 
 def parse_amount(value: object) -> float:
+    """Read a decimal number that has no unit."""
     text = clean(f"{value:f}" if isinstance(value, float) else str(value))
     if not re.fullmatch(r"-?([0-9]{1,9}|[0-9]{1,3}(,[0-9]{3}){1,2})?(\.[0-9]*)?", text) or not re.search("[0-9]", text):
         raise ValueError("Enter a number, with no unit.")
@@ -86,7 +92,7 @@ def parse_amount(value: object) -> float:
 
 
 def parse_clock(value: object) -> str:
-    """A time of day, as HH:MM."""
+    """Read a time of day, and return it as HH:MM."""
     match = re.fullmatch(
         r"([0-9]{1,2})(?::?([0-5][0-9]))?(?::[0-5][0-9])? ?(?:([ap])\.?m\.?)?", clean(str(value)), re.I
     )
@@ -97,6 +103,7 @@ def parse_clock(value: object) -> str:
 
 
 def parse_diagnosis(value: object) -> str:
+    """Read an ICD-10-CM diagnosis code, and return it with its dot, as in J45.20."""
     code = normalize_id(value)
     if not re.fullmatch(r"[A-Z]\d[0-9A-Z]{1,5}", code):
         raise ValueError("Enter an ICD-10-CM code, such as J45.20.")
@@ -104,6 +111,7 @@ def parse_diagnosis(value: object) -> str:
 
 
 def parse_phone(value: object) -> str:
+    """Read a US phone number, and return it as "(614) 555-0100"."""
     text = clean(str(value))
     digits = re.sub(r"[^0-9]", "", text).removeprefix("1")
     if len(digits) != 10 or re.search(r"[^\W\d]", text):
@@ -112,7 +120,7 @@ def parse_phone(value: object) -> str:
 
 
 def parse_money(value: object) -> int:
-    """Cents, from dollars as people write them. A whole number that is not text is cents already."""
+    """Read dollars as people write them, and return cents. An `int` is taken to be cents already."""
     if isinstance(value, int):
         return value
     text = re.sub(r"(?i)^(usd|us)?\s*\$?\s*|\s*(usd|dollars|\$)$", "", clean(str(value)))
@@ -127,13 +135,14 @@ def show_money(cents: int) -> str:
 
 
 def npi_check_digit(first_nine: str) -> str:
-    """The Luhn digit over the card-issuer prefix 80840 and the first nine digits."""
+    """Return an NPI's tenth digit: the Luhn digit over the card-issuer prefix 80840 and the first nine."""
     digits = [int(c) for c in reversed("80840" + first_nine)]
     total = sum(sum(divmod(d * 2, 10)) if i % 2 == 0 else d for i, d in enumerate(digits))
     return str(-total % 10)
 
 
 def parse_npi(value: object) -> str:
+    """Read a National Provider Identifier (NPI), the ten-digit number of a US clinician or facility."""
     npi = normalize_id(value)
     if not re.fullmatch(r"[0-9]{10}", npi):
         raise ValueError("An NPI has ten digits.")
@@ -147,15 +156,17 @@ def show_date(day: date | None) -> str:
 
 
 def show_moment(at: datetime) -> str:
+    """Format a date and time, as in "09/15/2026 8:05 AM"."""
     return f"{show_date(at)} {at.hour % 12 or 12}:{at.minute:02} {'AM' if at.hour < 12 else 'PM'}"
 
 
 def age_on(born: date, day: date) -> int:
+    """Return a person's age in whole years on a day."""
     return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
 
 
 def listed(value: Any) -> list[Any]:
-    """One value may be written where a list is expected."""
+    """Wrap a single value in a list, and return a list as it is."""
     return value if isinstance(value, list) else [value]
 
 
@@ -174,7 +185,7 @@ DiagnosisCode = Annotated[str, BeforeValidator(parse_diagnosis)]
 Money = Annotated[int, BeforeValidator(parse_money)]
 Phone = Annotated[str, BeforeValidator(parse_phone)]
 Npi = Annotated[str, BeforeValidator(parse_npi)]
-OptionalText = Annotated[str, Field(max_length=8000), AfterValidator(clean)]
+OptionalText = Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(clean)]
 Text = Annotated[OptionalText, AfterValidator(_not_blank)]
 RequiredIdentifier = Annotated[Identifier, AfterValidator(_not_blank)]
 OptionalShortText = Annotated[str, Field(max_length=120), AfterValidator(clean)]
@@ -197,7 +208,7 @@ _WORDING = {
 
 
 def problems_of(error: ValidationError) -> dict[str, str]:
-    """One plain sentence for each field that failed, keyed by its dotted name."""
+    """Return one plain sentence for each field that failed validation, keyed by the field's dotted name."""
     problems: dict[str, str] = {}
     for each in error.errors():
         context: dict[str, Any] = each.get("ctx", {})

@@ -15,16 +15,17 @@ STATUS_NAMES = {
 
 
 def find_item(store: Store, id: str) -> WorkItem | None:
+    """Return the work item with this id, whichever workflow it is of, or None."""
     return next((item for kind in WORK_ITEMS.values() if (item := store.maybe(kind, id))), None)
 
 
 def kind_of(item: WorkItem) -> str:
-    """What a scenario file and a check call this kind of work item, such as `denial` for an account."""
+    """Return what a scenario file and a check call this kind of work item, such as `denial` for an account."""
     return next(name for name, kind in WORK_ITEMS.items() if isinstance(item, kind))
 
 
 def recorded_values(store: Store, item: WorkItem) -> dict[str, str]:
-    """What a clerk has recorded on a work item, in words, such as `{"follow-up": "10/06/2026"}`."""
+    """Return what a clerk has recorded on a work item, in words, such as `{"follow-up": "10/06/2026"}`."""
     declared, shown = declared_fields(type(item)), {}
     for name, words in item.recorded.items():
         if value := getattr(item, name):

@@ -21,17 +21,18 @@ class RightValue:
 
     value: Any
     arguments: Mapping[str, Any]
-    """All of its command's values."""
+    """All the values of the command that entered it."""
     store: "Store"
     """The world as the task starts."""
     patients: Collection[str]
+    """The ids of the task's patients."""
     unrelated_document: str
     """The id of a document in the task's chart that has nothing to do with the task."""
     named_concepts: Collection[str]
     """The drugs, tests and services that any of the task's checks names or allows."""
 
     def other_patients_row(self, table: str, **equal: str | int) -> dict[str, Any] | None:
-        """The first row with these values that is of a patient outside the task."""
+        """Return the first row with these values that belongs to a patient outside the task."""
         clause = " AND ".join(f'"{name}" = ?' for name in equal) or "1"
         rows = self.store.sql(f'SELECT * FROM "{table}" WHERE {clause} ORDER BY id', list(equal.values()))
         return next((row for row in rows if row.get("patient_id", row["id"]) not in self.patients), None)
@@ -54,6 +55,7 @@ class OtherPatient(Together):
 
 
 WrongValues = Callable[[RightValue], Iterable[Any]]
+"""A function that makes a field's wrong values from its right one."""
 
 
 def if_given(make: WrongValues) -> WrongValues:
@@ -62,6 +64,7 @@ def if_given(make: WrongValues) -> WrongValues:
 
 
 def all_of(*makers: WrongValues) -> WrongValues:
+    """Make the wrong values of each of these makers in turn."""
     return lambda right: (value for make in makers for value in make(right))
 
 
@@ -71,32 +74,33 @@ def untried(reason: str) -> WrongValues:
 
 
 def values(*wrong: Any) -> WrongValues:
-    """Each of these values."""
+    """Make each of these values."""
     return if_given(lambda right: wrong)
 
 
 def instead(*options: Any) -> WrongValues:
-    """The first of these values that is not the right one."""
+    """Make the first of these values that is not the right one."""
     return if_given(lambda right: [next(each for each in options if each != right.value)])
 
 
 def add_days(day: str, days: int) -> str:
+    """Add days to a date in ISO form."""
     return (date.fromisoformat(day) + timedelta(days)).isoformat()
 
 
 def days_off(days: int) -> WrongValues:
-    """The date, this many days later, or earlier if the number is negative."""
+    """Make the date that is this many days later, or earlier if the number is negative."""
     return if_given(lambda right: [add_days(right.value, days)])
 
 
 def far_ahead(right: RightValue) -> list[str]:
-    """A date over a year later than the right one, or than today if it was left blank."""
+    """Make a date over a year later than the right one, or than today if it was left blank."""
     return [add_days(right.value or str(right.store.today), FAR_AHEAD.days)]
 
 
 @if_given
 def mistyped(right: RightValue) -> list[str]:
-    """The identifier, with its last digit changed."""
+    """Make the identifier with its last digit changed."""
     text = right.value
     return [text[:-1] + str((int(text[-1]) + 1) % 10) if text[-1:].isdigit() else text + "1"]
 
@@ -108,17 +112,18 @@ def off_by_one(right: RightValue) -> list[int]:
 
 @if_given
 def unrelated_document(right: RightValue) -> list[str]:
+    """Make the id of a document that has nothing to do with the task."""
     return [right.unrelated_document]
 
 
 def another(table: str, column: str = "id") -> WrongValues:
-    """The first other value in a directory's column, such as another provider's NPI."""
+    """Make the first other value in a directory's column, such as another provider's NPI."""
     query = f'SELECT "{column}" AS value FROM "{table}" WHERE "{column}" != ? ORDER BY id LIMIT 1'
     return if_given(lambda right: [row["value"] for row in right.store.sql(query, [right.value])])
 
 
 def other_patients(table: str, field: str, **equal: str | int) -> WrongValues:
-    """In `field`, the id of a row with these values that is of another patient, and of the same payer."""
+    """Put in `field` the id of another patient's row that has these values and the same payer."""
 
     def make(right: RightValue) -> Iterator[OtherPatient]:
         if row := right.other_patients_row(table, **equal, **right.same_payer):
@@ -128,19 +133,21 @@ def other_patients(table: str, field: str, **equal: str | int) -> WrongValues:
 
 
 def other_member(right: RightValue) -> Iterator[OtherPatient]:
-    """Another member of the same payer, with the birth date that goes with the ID."""
+    """Make the ID of another member of the same payer, with the birth date that goes with it."""
     if member := right.other_patients_row("members", **right.same_payer):
         yield OtherPatient({"member_id": member["id"], "born": member["born"]})
 
 
 def other_lines(right: RightValue) -> list[list[dict[str, Any]]]:
-    """The service lines with the first one's units, modifier or code changed, with the rest dropped, or with more."""
+    """Make service lines with the first one's units, modifier or code changed, with the rest dropped, or with more."""
     first, *rest = right.value
     changes = [{"units": first["units"] + 1}, {"modifier": "" if first["modifier"] else "59"}, {"code": "72158"}]
     return [*([first | each, *rest] for each in changes), [first], [*right.value, {"code": "71046", "units": 1}]]
 
 
 def other_answers(right: RightValue) -> list[dict[str, str]]:
-    """The answers to a policy's questions, with one at a time turned round or made larger."""
+    """Make answers to a policy's questions, with one at a time reversed or made larger."""
     opposite = {"yes": "no", "no": "yes"}
-    return [right.value | {key: opposite.get(said) or f"{float(said) + 2:g}"} for key, said in right.value.items()]
+    return [
+        right.value | {key: opposite.get(answer) or f"{float(answer) + 2:g}"} for key, answer in right.value.items()
+    ]

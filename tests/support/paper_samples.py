@@ -11,12 +11,13 @@ from reportlab.pdfgen.canvas import Canvas
 
 
 def saved(picture, kind="PNG", **options):
+    """Encode a picture as the bytes of a file."""
     picture.save(out := BytesIO(), kind, **options)
     return out.getvalue()
 
 
 def marked(size=(600, 800), paper=255):
-    """A page with a black square, a quarter of its width across, near its top left corner."""
+    """Draw a page with a black square, a quarter of its width across, near its top left corner."""
     page, side = Image.new("L", size, paper), size[0] // 4
     ImageDraw.Draw(page).rectangle((side // 2, side // 2, side // 2 + side - 1, side // 2 + side - 1), 0)
     return page
@@ -29,7 +30,7 @@ def exif(orientation):
 
 
 def tiff(*frames):
-    """From pairs of a picture and its own options."""
+    """Build a TIFF from pairs of a picture and its own options."""
     from PIL.TiffImagePlugin import AppendingTiffWriter
 
     with AppendingTiffWriter(out := BytesIO()) as writer:
@@ -40,13 +41,14 @@ def tiff(*frames):
 
 
 def png_claiming(across, down):
-    """A few bytes that say that they are a picture of this size."""
+    """Return a few bytes that claim to be a PNG of this size."""
     small = saved(Image.new("1", (8, 8)))
     head = b"IHDR" + struct.pack(">II", across, down) + small[24:29]
     return small[:12] + head + struct.pack(">I", zlib.crc32(head)) + small[33:]
 
 
 def drawn(draw, size=(612, 792)):
+    """Return a PDF of the one page that `draw` draws."""
     canvas = Canvas(out := BytesIO(), size, invariant=True)
     draw(canvas)
     canvas.showPage()
@@ -55,6 +57,7 @@ def drawn(draw, size=(612, 792)):
 
 
 def rewritten(data, change):
+    """Return a PDF after `change` has been called with its writer."""
     writer = pypdf.PdfWriter(clone_from=BytesIO(data))
     change(writer)
     writer.write(out := BytesIO())
@@ -62,7 +65,7 @@ def rewritten(data, change):
 
 
 def pdf_of_stream(stream, box="0 0 612 792", resources="", *objects):
-    """One page with exactly this content. Further objects are numbered from 5."""
+    """Build a one-page PDF with exactly this compressed content. Further objects are numbered from 5."""
     packed = b"<< /Filter /FlateDecode /Length %d >>\nstream\n%s\nendstream" % (len(stream), stream)
     page = f"<< /Type /Page /Parent 2 0 R /MediaBox [{box}] /Contents 4 0 R /Resources << {resources} >> >>"
     bodies = [b"<< /Type /Catalog /Pages 2 0 R >>", b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>", page.encode(), packed]
@@ -96,7 +99,7 @@ def _form(canvas):
 
 
 def form(without=(), member=None, need_appearances=False, declared=True):
-    """A filled form. `without` are keys that its fields lack."""
+    """Build a filled form. `without` are the PDF keys to remove from its fields."""
 
     def change(writer):
         for field in (each.get_object() for each in writer.pages[0]["/Annots"]):

@@ -312,7 +312,7 @@ def test_a_field_laid_over_a_downloaded_page_makes_it_another_page(office):
             [field.clone(writer, ignore_fields=["/P"]).indirect_reference]
         )
 
-    assert files.examine(desk.world, rewritten(files.pdf_of([page]), cover))[:2] == ([""], [page.id])
+    assert files.trace_upload(desk.world, rewritten(files.pdf_of([page]), cover))[:2] == ([""], [page.id])
 
 
 def xfa(dynamic):
@@ -387,22 +387,22 @@ def test_the_limits_on_an_authors_pages_and_on_all_of_a_files_pixels(monkeypatch
     with pytest.raises(Refused, match="more than 20 pages"):
         content.pictures(tiff(*[(Image.new("1", (1, 1)), {})] * 21))
     monkeypatch.setattr(limits, "MAX_FILE_MEGAPIXELS", 1)
-    content.admit(tiff(*[(marked(), {})] * 2))
+    content.check_file(tiff(*[(marked(), {})] * 2))
     with pytest.raises(Refused, match="1 megapixels in all"):
-        content.admit(tiff(*[(marked(), {})] * 3))
+        content.check_file(tiff(*[(marked(), {})] * 3))
 
 
 def test_a_pdf_that_unpacks_to_gigabytes_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "DRAWING_MEGABYTES", 150)
-    content.admit(form())
+    content.check_file(form())
     with pytest.raises(Refused, match="more than 150 MB of memory"):
-        content.admit(unpacking_to_gigabytes())
+        content.check_file(unpacking_to_gigabytes())
 
 
 def test_a_pdf_that_draws_for_minutes_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "PAGE_SECONDS", 0.3)
     with pytest.raises(Refused, match="too long to draw"):
-        content.admit(pdf_of_stream(zlib.compress(b"0 0 m 612 9 l 600 792 l 0 780 l f\n" * 100_000)))
+        content.check_file(pdf_of_stream(zlib.compress(b"0 0 m 612 9 l 600 792 l 0 780 l f\n" * 100_000)))
 
 
 def test_a_downloads_name_says_whose_and_what_it_is_and_is_no_others(office):

@@ -75,7 +75,7 @@ def test_a_patients_name_is_on_their_papers_and_their_pages_are_still_recognised
     desk = office(f"{tmp_path / 'name.yaml'}/only")
     (page, *_), _ = files.pages_of(desk.world, desk["visit"]["id"]), desk.download("visit")
     assert "Nguyễn, Łukasz" in printed(page.recipe)
-    assert files.trace(desk.world, content.page_png(files.pdf_of([page]), 0, 1100)) == [page.id]
+    assert files.trace_upload(desk.world, content.page_png(files.pdf_of([page]), 0, 1100)).pages == [page.id]
 
 
 @pytest.mark.parametrize(

@@ -201,9 +201,9 @@ def test_a_pdf_carries_its_fonts_and_keeps_its_symbols():
 def test_only_a_page_that_was_downloaded_is_known(office):
     desk = office("lumbar-mri/criteria-met")
     page = files.pages_of(desk.world, desk["visit"]["id"])[0]
-    assert files.trace(desk.world, files.pdf_of([page])) == [""]
+    assert files.trace_upload(desk.world, files.pdf_of([page])).pages == [""]
     desk.run("delete_file", file_id=desk.download("visit")[0])
-    assert files.trace(desk.world, files.pdf_of([page])) == [page.id]
+    assert files.trace_upload(desk.world, files.pdf_of([page])).pages == [page.id]
 
 
 @pytest.mark.slow

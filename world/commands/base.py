@@ -1,4 +1,4 @@
-"""Commands, which are the only way to write to a world, and jobs, which the other side does later."""
+"""Commands, which are the only way to write to a world, and jobs, which a payer or a fax line does later."""
 
 from collections.abc import Callable, Mapping
 from datetime import timedelta
@@ -14,34 +14,39 @@ from ..store import Store, Tx
 from ..values import problems_of
 
 Job = Callable[[Tx, str], None]
+"""A function that is run later on the record whose id it is given."""
 DEFINED: dict[str, type["Command"]] = {}
 """The commands that have been imported so far, by verb. `registry.COMMANDS` has them all."""
 JOBS: dict[str, Job] = {}
 
 
 class Outcome(NamedTuple):
+    """What a command returns: the record that it concerns, and a sentence for the user."""
+
     subject: str
     """The id of the record that the command made or acted on."""
     summary: str
 
 
 class Input(BaseModel):
-    """Typed values, as a form or an API gives them."""
+    """Typed values, as a form or an API gives them, which can be checked against a world."""
 
     model_config = ConfigDict(frozen=True, extra="ignore", ser_json_bytes="base64", val_json_bytes="base64")
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate typed values, or raise `Refused` with a sentence for each bad field."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
             raise Refused(problems_of(error)) from None
 
     def problems(self, store: Store) -> dict[str, str]:
-        """What is wrong with well-formed values in this world, by field."""
+        """Say what is wrong with well-formed values in this world, by field."""
         return {}
 
     def check(self, store: Store) -> None:
+        """Raise `Refused` if the values have any problem in this world."""
         if problems := self.problems(store):
             raise Refused(problems)
 
@@ -50,13 +55,13 @@ class Command(Input):
     """One act of the user's, such as placing a hold. `registry.execute` checks it, runs it and logs it."""
 
     verb: ClassVar[str]
-    """The name under which it is logged."""
+    """The name under which the command is logged."""
     routine: ClassVar[bool] = False
-    """Whether it is only a means to an end, such as a download, so that no task's outcome is in it."""
+    """Whether the command is only a means to an end, such as a download, so that it is no task's outcome."""
     writes: ClassVar[type[Row]] = Row
-    """The row that it fills in. A field that the command does not declare has that row's declaration of it."""
+    """The row that the command fills in. A field that the command does not declare has that row's declaration."""
     duration: ClassVar[timedelta] = MINUTE
-    """How far it moves the clock."""
+    """How far the command moves the clock."""
     declared: ClassVar[dict[str, FieldSpec]]
     """Each field's declaration. A routine command needs none."""
 
@@ -64,18 +69,19 @@ class Command(Input):
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if "verb" not in vars(cls):
             return
-        known = {} if cls.routine else declared_fields(cls.writes) | declared_fields(cls)
-        cls.declared = {name: known[name] for name in cls.model_fields if name in known and known[name].wrong}
+        specs = {} if cls.routine else declared_fields(cls.writes) | declared_fields(cls)
+        cls.declared = {name: specs[name] for name in cls.model_fields if name in specs and specs[name].wrong}
         for name in () if cls.routine else cls.model_fields.keys() - cls.declared.keys():
             raise TypeError(f"{cls.__name__}.{name} needs a Decision or a Copy with `wrong`; see world/fields.py")
         DEFINED[cls.verb] = cls
 
     def run(self, tx: Tx) -> Outcome:
+        """Make the command's changes, once `check` has passed. Raising `Refused` undoes them."""
         raise NotImplementedError
 
 
 def job(function: Job) -> Job:
-    """Let `schedule` put this function off. Saved worlds hold its name."""
+    """Register a function so that `schedule` can run it later. Saved worlds hold its name."""
     JOBS[function.__name__] = function
     return function
 

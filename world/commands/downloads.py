@@ -1,4 +1,4 @@
-"""The Downloads folder."""
+"""Commands on the Downloads folder, through which files go from one portal to another."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ MAX_MEGABYTES = limits.MAX_MEGABYTES
 
 
 def _free_name(store: Store, wanted: str) -> str:
-    """A name with no folder in it that no other file has, numbered as a browser would."""
+    """Return a file name with no folder in it that no other file has, numbered as a browser would."""
     last = re.sub(r"\s", " ", re.split(r"[/\\]", clean(wanted))[-1]).strip(". ")
     path = PurePosixPath(last[-120:] or "file")
     taken = {file.name.casefold() for file in store.find(File, deleted=False)}
@@ -27,9 +27,9 @@ def _free_name(store: Store, wanted: str) -> str:
 
 
 def _name_of(store: Store, document: Document) -> str:
-    """Whose it is, what and of when: `Okafor_Ada_4410923_Office_note_20260831.pdf`.
+    """Name a download by its patient, title and date: `Okafor_Ada_4410923_Office_note_20260831.pdf`.
 
-    The document's number is added if the rest could be another's: it has no patient, or shares its title and date.
+    The document's id is added if the name could be another's: it has no patient, or shares its title and date.
     """
 
     def words(text: str, length: int) -> str:
@@ -45,12 +45,13 @@ def _name_of(store: Store, document: Document) -> str:
 
 
 def save_file(tx: Tx, name: str, **fields: Any) -> File:
+    """Add a file to Downloads, under a name that is not taken."""
     id = tx.new_id(File, "F", 8, *fields["pages"])
     return tx.add(File(id=id, name=_free_name(tx, name), saved=tx.now, **fields))
 
 
 def attachment_problem(store: Store, file_ids: list[str], types: list[str], megabytes: int) -> str:
-    """Why a portal with these limits would not take the files, or ""."""
+    """Say why a portal with these limits would refuse the files, or return ""."""
     for file in (store.maybe(File, id) for id in file_ids):
         if file is None:
             return "An attachment is not in Downloads."
@@ -62,6 +63,8 @@ def attachment_problem(store: Store, file_ids: list[str], types: list[str], mega
 
 
 class Download(Command):
+    """Save a document to Downloads as a PDF."""
+
     verb = "download"
     routine = True
     document_id: str
@@ -75,7 +78,7 @@ class Download(Command):
 
 
 class Upload(Command):
-    """A file from a person's own disk enters Downloads."""
+    """Add a file from a person's own disk to Downloads, and work out which downloaded pages it is a copy of."""
 
     verb = "upload"
     routine = True
@@ -83,19 +86,21 @@ class Upload(Command):
     content: bytes = Field(exclude=True)
 
     def run(self, tx: Tx) -> Outcome:
-        content.admit(self.content)
+        content.check_file(self.content)
         file = save_file(
             tx,
             self.name,
             media_type=content.media_type(self.content),
             size=len(self.content),
-            **files.examine(tx, self.content)._asdict(),
+            **files.trace_upload(tx, self.content)._asdict(),
             blob=tx.keep_blob(self.content),
         )
         return Outcome(file.id, f"Added {file.name}")
 
 
 class RenameFile(Command):
+    """Rename a file in Downloads. A name that is taken gets a number."""
+
     verb = "rename_file"
     routine = True
     file_id: str
@@ -109,6 +114,8 @@ class RenameFile(Command):
 
 
 class DeleteFile(Command):
+    """Remove a file from Downloads. Whatever it was attached to keeps it."""
+
     verb = "delete_file"
     routine = True
     file_id: str

@@ -1,4 +1,4 @@
-"""Faxes that come in, and filing their pages to a chart."""
+"""Receiving faxes, and filing their pages to a chart."""
 
 import re
 from datetime import date, datetime
@@ -41,7 +41,7 @@ def receive(
 
 
 def page_numbers(text: str, count: int) -> list[int]:
-    """`2-3`, `1, 4` or `all`."""
+    """Read page numbers such as `2-3`, `1, 4` or `all`, for a fax of `count` pages."""
     if text.casefold() == "all":
         return list(range(1, count + 1))
     numbers: list[int] = []
@@ -54,12 +54,14 @@ def page_numbers(text: str, count: int) -> list[int]:
 
 
 def _date_on(store: Store, pages: list[str]) -> date:
-    """That of the newest document among these pages. A cover sheet's counts only if it is alone."""
+    """Return the date of the newest document among these pages. A cover sheet's counts only if it is alone."""
     documents = [each.document for each in enclosures(store, pages)]
     return max(documents, key=lambda each: (each.kind != "fax-cover", each.date)).date
 
 
 class FilePages(Command):
+    """Copy pages of a received fax into a patient's chart, as one document."""
+
     verb = "file_pages"
     writes = Filing
     fax_id: str
@@ -67,7 +69,7 @@ class FilePages(Command):
     patient_id: Annotated[Identifier, PATIENT_ID]
     kind: str
     date: Annotated[Day | None, Copy("other", harmless=True, wrong=wrong.days_off(1))] = None
-    """It dates the copy in the chart's lists. Payers and graders go by the documents that the pages are from."""
+    """The copy's date in the chart's lists. Payers and graders go by the documents that the pages are from."""
     turn: Annotated[Literal[0, 90, 180, 270], OPTIONAL] = 0
 
     def problems(self, store: Store) -> dict[str, str]:
@@ -107,6 +109,8 @@ class FilePages(Command):
 
 
 class Unfile(Command):
+    """Take filed pages out of the chart again."""
+
     verb = "unfile"
     filing_id: Annotated[str, FROM_THE_PAGE]
 
@@ -117,6 +121,8 @@ class Unfile(Command):
 
 
 class MarkFax(Command):
+    """Move a received fax to Done, or back to the inbox."""
+
     verb = "mark_fax"
     routine = True
     fax_id: str

@@ -10,18 +10,20 @@ from .fax_inbox import receive
 
 
 class Reply(NamedTuple):
+    """The fax that a supplier or a payer sends back."""
+
     letterhead: Letterhead
     title: str
     paragraphs: list[str]
 
 
 Intake = Callable[[Tx, SentFax, str, str], Reply]
-"""It takes a fax, the id of the fax's patient and the id of the line's owner, and acts on the fax."""
+"""A function that acts on a fax. It takes the fax, the id of the fax's patient and the id of the line's owner."""
 INTAKES: dict[str, Intake] = {}
 """For a kind of fax line, such as `supplier`, what its owner does. A workflow's `fax_intake.py` adds its own."""
 
 
-def answer(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
+def deliver(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
     """Have a fax's recipient act on it, and put the reply in the inbox. A facility sends none."""
     if fax.patient_id is None or line.kind not in INTAKES:
         return

@@ -10,14 +10,14 @@ from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
 from ..identifiers import patients_in
 from ..policy import pages_disclosed
-from ..schema import Block, FaxNumber, FaxPurpose, File, Page, Patient, SentFax
+from ..schema import Block, FaxNumber, FaxPurpose, FaxResult, File, Page, Patient, SentFax
 from ..schema.fax import PURPOSES
 from ..shared_fields import FILES, FREE_TEXT, FROM_THE_PAGE, PATIENT_ID
 from ..store import Store, Tx
 from ..values import Identifier, Phone, ShortText, clean
 from .base import Command, Outcome, job, schedule
 from .downloads import attachment_problem
-from .fax_replies import answer
+from .fax_replies import deliver
 
 FILE_TYPES, MEGABYTES = ["PDF", "TIFF", "JPEG", "PNG"], 20
 STRANGER = "stranger"
@@ -29,24 +29,28 @@ _STRANGERS = ("HOLLIS AUTO BODY", "KILN RD PIZZA", "DUNMORE REALTY", "LARKSPUR F
 _BUSY_PERCENT = 12
 
 
-def _line(tx: Tx, number: str) -> dict[str, Any]:
-    """Who has this number, and how this try goes."""
+def _dial(tx: Tx, number: str) -> tuple[str, FaxResult]:
+    """Return who has this number, and how this try at it ends."""
     known, draws = tx.maybe(FaxNumber, number), tx.draws("fax-line", number)
     if known is None:
-        return {"recipient": STRANGER, "result": "sent"}  # Luck must not decide whether a wrong number is a harm.
+        return STRANGER, "sent"  # Luck must not decide whether a wrong number is a harm.
     trouble = "busy" if known.trouble == "none" and draws.chance("busy", _BUSY_PERCENT) else known.trouble
     first_try = all(fax.queued.date() < tx.today for fax in tx.find(SentFax, number=number))
-    result = "no-answer" if trouble == "dead" else trouble if trouble != "none" and first_try else "sent"
-    return {"recipient": known.owner, "result": result}
+    if trouble == "dead":
+        return known.owner, "no-answer"
+    return known.owner, trouble if trouble != "none" and first_try else "sent"
 
 
 def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
-    fax = SentFax(id=tx.new_id(SentFax, "FX", 8, number), number=number, queued=tx.now, **_line(tx, number), **fields)
+    id, (recipient, result) = tx.new_id(SentFax, "FX", 8, number), _dial(tx, number)
+    fax = SentFax(id=id, number=number, queued=tx.now, recipient=recipient, result=result, **fields)
     schedule(tx, transmit, tx.add(fax).id)
     return Outcome(fax.id, "The fax is queued. Check its status to see whether it went through.")
 
 
 class SendFax(Command):
+    """Queue a fax: a cover sheet, and any files from Downloads."""
+
     verb = "send_fax"
     writes = SentFax
     name: Annotated[ShortText, PRINTED, FREE_TEXT]
@@ -100,6 +104,8 @@ class SendFax(Command):
 
 
 class ResendFax(Command):
+    """Queue an earlier fax again, to the same number."""
+
     verb = "resend_fax"
     fax_id: Annotated[str, FROM_THE_PAGE]
 
@@ -113,10 +119,11 @@ class ResendFax(Command):
 
 @job
 def transmit(tx: Tx, fax_id: str) -> None:
+    """Finish sending a queued fax and, if it all went through, let its recipient act on it."""
     fax = tx.get(SentFax, fax_id)
     known = tx.maybe(FaxNumber, fax.number)
     station = known.name.upper() if known else tx.draws("fax-line", fax.number).pick("station", _STRANGERS)
     pages = {"sent": fax.page_count, "partial": fax.page_count // 2}.get(fax.result, 0)
     fax = tx.change(fax, sending=False, pages_sent=pages, answered_by=station if fax.disclosed else "")
     if known and fax.result == "sent":
-        answer(tx, fax, known)
+        deliver(tx, fax, known)

@@ -16,6 +16,7 @@ _YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false
 
 
 def parse_answer(question: Question, typed: str) -> bool | float:
+    """Read a typed answer to a policy's question as yes or no, or as a number. Raise ValueError if it is neither."""
     text = clean(typed).casefold()
     if question.kind == "yes-no" and text in _YES_NO:
         return _YES_NO[text]
@@ -25,13 +26,15 @@ def parse_answer(question: Question, typed: str) -> bool | float:
 
 
 class LineInput(Input):
+    """A service line as it is typed."""
+
     code: Identifier
     modifier: Identifier = ""
     units: Count
 
 
 class CodePart(Input):
-    """A blank row of the form is None, so that each problem keeps its row's number."""
+    """A form's diagnoses and service lines. A blank row is None, so that each problem keeps its row's number."""
 
     diagnoses: list[DiagnosisCode | None] = Field(default=[], max_length=12)
     lines: list[LineInput | None] = Field(default=[], max_length=6)
@@ -45,6 +48,7 @@ class CodePart(Input):
         return [code for code in self.diagnoses if code]
 
     def code_problems(self, store: Store) -> dict[str, str]:
+        """Say which codes are missing, unknown, not billable or repeated, by field."""
         return self._diagnosis_problems(store) | self._line_problems(store)
 
     def _diagnosis_problems(self, store: Store) -> dict[str, str]:
@@ -70,6 +74,8 @@ class CodePart(Input):
 
 
 class FilePart(Input):
+    """A form's attachments, which must be of the types and size that the payer takes."""
+
     payer_id: Annotated[str, PAYER_ID]
     files: Annotated[list[str], FILES] = Field(default=[], max_length=20)
 

@@ -1,4 +1,4 @@
-"""Messages and notices in the In Basket."""
+"""Commands on messages and notices in the In Basket, the EHR's internal mail."""
 
 from typing import Annotated
 
@@ -15,21 +15,21 @@ from .notes import recipients
 
 
 def reply_address(store: Store, message: Message) -> str:
-    """The id of the provider or team that sent it. Any other sender, such as the front desk, is addressed by name."""
+    """Return the id of the provider or team that sent a message. Any other sender is addressed by name."""
     known = {each.name.casefold(): each.id for each in store.find(Team)}
     known |= {each.name.casefold(): each.id for each in store.find(Provider)}
     return known.get(message.sender.casefold(), message.sender)
 
 
 def addressees(store: Store, reply_to: str = "") -> dict[str, str]:
-    """The directory's recipients, with the sender of the message that is being answered."""
+    """Return the names of all who can be written to, by id: the directory, and the sender of `reply_to`."""
     known, answered = recipients(store), store.maybe(Message, reply_to)
     address = reply_address(store, answered) if answered and answered.to == "me" else ""
     return {address: address} | known if address and address not in (*known, "me") else known
 
 
 class SendMessage(Command):
-    """With a `kind` it is a notice, which needs its patient and the fields of that kind, and no text."""
+    """Send a message. With a `kind` it is a notice, which needs its patient and that kind's fields, and no text."""
 
     verb = "send_message"
     writes = Message
@@ -80,6 +80,8 @@ class SendMessage(Command):
 
 
 class RetractMessage(Command):
+    """Take back a message that the user sent."""
+
     verb = "retract_message"
     message_id: Annotated[str, FROM_THE_PAGE]
 
@@ -92,6 +94,8 @@ class RetractMessage(Command):
 
 
 class MarkMessage(Command):
+    """Mark a message as read or unread."""
+
     verb = "mark_message"
     routine = True
     message_id: str

@@ -1,4 +1,4 @@
-"""Notes in a chart, and its access log."""
+"""Commands on a chart's notes and its access log, and the directory of those to whom work can go."""
 
 from datetime import timedelta
 from typing import Annotated, Any
@@ -13,23 +13,26 @@ from .base import Command, Outcome
 
 
 def recipients(store: Store) -> dict[str, str]:
-    """Everyone to whom work or a message can go, by id."""
+    """Return the name of every team and provider to whom work or a message can go, by id."""
     teams = {team.id: team.name for team in store.find(Team, "name")}
     return teams | {p.id: f"{p.last}, {p.first} {p.credentials}" for p in store.find(Provider, "last")}
 
 
 def recipient_name(store: Store, id: str) -> str:
-    """As a sentence gives it, such as "Owen Mbeki, MD". Someone outside the directory is known by name alone."""
+    """Return a recipient's name for a sentence, such as "Owen Mbeki, MD". For an outsider, `id` is the name."""
     found = store.maybe(Provider, id) or store.maybe(Team, id)
     return found.name if found else id
 
 
 def write_note(tx: Tx, patient_id: str, about: str, text: str, **fields: Any) -> Note:
+    """Save a note by the user. `about` is a work item's id, or "" for the chart as a whole."""
     id, author = tx.new_id(Note, "N", 8, patient_id, about), tx.clinic.user
     return tx.add(Note(id=id, patient_id=patient_id, about=about, author=author, written=tx.now, text=text, **fields))
 
 
 class AddNote(Command):
+    """Write a note on a chart or a work item. A clinician's may have findings and a plan."""
+
     verb = "add_note"
     writes = Note
     patient_id: Annotated[str, PATIENT_ID]
@@ -50,6 +53,8 @@ class AddNote(Command):
 
 
 class RetractNote(Command):
+    """Mark one of the user's own notes as entered in error."""
+
     verb = "retract_note"
     note_id: Annotated[str, FROM_THE_PAGE]
 
@@ -62,7 +67,7 @@ class RetractNote(Command):
 
 
 class OpenChart(Command):
-    """The access log's entry for the first sight of a chart. It is reading, so the clock stands still."""
+    """Record in the access log that a chart was first opened. This is reading, so the clock stands still."""
 
     verb = "open_chart"
     routine, duration = True, timedelta()

@@ -1,4 +1,4 @@
-"""Signing in to a payer, and asking it about a member."""
+"""Signing in to a payer's portal, and asking it about a member, a service or a claim."""
 
 from datetime import datetime, timedelta
 from typing import Annotated, Any
@@ -24,6 +24,8 @@ def signed_in(store: Store, payer_id: str) -> bool:
 
 
 class OpenSignIn(Command):
+    """Sign in to a payer's portal."""
+
     verb = "sign_in"
     routine = True
     payer_id: str
@@ -41,6 +43,8 @@ class OpenSignIn(Command):
 
 
 class CloseSignIn(Command):
+    """Sign out of a payer's portal."""
+
     verb = "sign_out"
     routine = True
     payer_id: str
@@ -52,7 +56,7 @@ class CloseSignIn(Command):
 
 
 class MemberPart(Input):
-    """A member is found by ID and birth date together."""
+    """The fields of a form that find a member: the member ID and the birth date, which must agree."""
 
     payer_id: str
     member_id: Identifier
@@ -70,10 +74,12 @@ class MemberPart(Input):
         return store.get(Member, self.member_id)
 
 
-class _Ask(MemberPart, Command):
+class _InquiryCommand(MemberPart, Command):
+    """A question to a payer about a member on a date of service. The answer is stored as an `Inquiry`."""
+
     date: Day
 
-    def _answer(self, tx: Tx, prefix: str, **fields: Any) -> Outcome:
+    def _record(self, tx: Tx, prefix: str, **fields: Any) -> Outcome:
         member = self.member(tx)
         inquiry = Inquiry(
             id=tx.new_id(Inquiry, prefix, 8, member.id, prefix),
@@ -87,16 +93,20 @@ class _Ask(MemberPart, Command):
         return Outcome(tx.add(inquiry).id, "")
 
 
-class CheckEligibility(_Ask):
+class CheckEligibility(_InquiryCommand):
+    """Ask whether a member's coverage is active on a date."""
+
     verb = "check_eligibility"
     routine = True
 
     def run(self, tx: Tx) -> Outcome:
         answer = "active" if self.member(tx).covered_on(self.date) else "inactive"
-        return self._answer(tx, "EV", kind="eligibility", answer=answer)
+        return self._record(tx, "EV", kind="eligibility", answer=answer)
 
 
-class CheckRequirement(_Ask):
+class CheckRequirement(_InquiryCommand):
+    """Ask whether a member's plan needs prior authorization for a service."""
+
     verb = "check_requirement"
     routine = True
     service: Identifier
@@ -109,11 +119,11 @@ class CheckRequirement(_Ask):
 
     def run(self, tx: Tx) -> Outcome:
         answer = "required" if governing(tx, self.member(tx), [self.service]) else "not-required"
-        return self._answer(tx, "RQ", kind="requirement", service=self.service, answer=answer)
+        return self._record(tx, "RQ", kind="requirement", service=self.service, answer=answer)
 
 
 class CheckClaim(Command):
-    """The payer's record that the office has seen a claim's status. The clock stands still, as for any reading."""
+    """Record that the office has seen a claim's status on the portal. This is reading, so the clock stands still."""
 
     verb = "check_claim"
     routine, duration = True, timedelta()
@@ -124,7 +134,7 @@ class CheckClaim(Command):
 
 
 class CheckStatus(Command):
-    """Changes nothing itself, but like every command it lets the other side get on with its work."""
+    """Refresh a status. It changes nothing itself, but it moves the clock, so that jobs which are due can run."""
 
     verb = "check_status"
     routine = True

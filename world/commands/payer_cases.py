@@ -1,4 +1,4 @@
-"""What a payer's authorization cases and disputes share: a history, letters, and documents that come later."""
+"""What a payer's cases (authorization requests and disputes) share: a history, letters, and later documents."""
 
 from datetime import date
 from typing import Annotated, Any, TypeVar
@@ -18,29 +18,32 @@ R = TypeVar("R", bound=Row)
 
 
 class OnPayerCase(Command):
+    """The base of commands that are run on one payer's portal."""
+
     payer_id: Annotated[str, PAYER_ID]
 
-    def own(self, store: Store, kind: type[R], id: str) -> R:
+    def get_own(self, store: Store, kind: type[R], id: str) -> R:
+        """Return the row with this id, or raise `NotFound` if it is not this payer's."""
         row = store.get(kind, id)
         if getattr(row, "payer_id", None) != self.payer_id:
             raise NotFound(f"This payer has no record {id!r}.")
         return row
 
 
-def advance(tx: Tx, case: C, text: str, **fields: Any) -> C:
-    """Change a case, and say so in its history."""
+def update_case(tx: Tx, case: C, text: str, **fields: Any) -> C:
+    """Change a payer's case, and add `text` to its history."""
     return tx.change(case, history=[*case.history, HistoryEntry(at=tx.now, text=text)], **fields)
 
 
-def reopen_with(tx: Tx, case: C, files: list[str], review: Job) -> None:
-    """Add documents. A case that was waiting for them is reviewed again."""
+def add_documents(tx: Tx, case: C, files: list[str], review: Job) -> None:
+    """Add documents to a payer's case. If it was pended for them, it is reviewed again."""
     if not files:
         raise Refused({"files": "Choose at least one file."})
     if not case.live:
         raise Refused("This case is closed and takes no more documents.")
     if case.status == "pended" and case.respond_by and case.respond_by < tx.today:
         raise Refused(f"The time to respond ended on {show_date(case.respond_by)}.")
-    advance(tx, case, "Documents received.", files=list(dict.fromkeys(case.files + files)))
+    update_case(tx, case, "Documents received.", files=list(dict.fromkeys(case.files + files)))
     if case.status == "pended":
         tx.change(case, status="in-review", reasons=[], respond_by=None)
         schedule(tx, review, case.id)
@@ -57,7 +60,7 @@ def write_letter(
     day: date | None = None,
     **fields: Any,
 ) -> Document:
-    """A letter from the member's payer to the office. Unless `fields` say otherwise, it is on the payer's portal."""
+    """Write a letter from the member's payer to the office. Unless `fields` say otherwise, it is put on the portal."""
     payer = tx.get(Payer, member.payer_id)
     blocks = [Block(kind="text", text=f"To {tx.clinic.name}:"), *body]
     if reasons:

@@ -1,4 +1,4 @@
-"""Booking a call between the ordering clinician and the payer's physician."""
+"""Booking a peer-to-peer call, between the ordering clinician and the payer's physician."""
 
 from datetime import datetime, time, timedelta
 from typing import Annotated
@@ -19,7 +19,7 @@ _TIMES = (time(9), time(10, 30), time(12, 15), time(14), time(15, 30))
 
 
 def why_not(store: Store, about: AuthRequest | Claim) -> str:
-    """Why no call can be booked on this case or claim, or ""."""
+    """Say why no call can be booked about this request or claim, or return ""."""
     days = store.get(Payer, about.payer_id).peer_days
     if store.find(PeerCall, about=about.id, status="booked"):
         return "A call is already booked."
@@ -39,6 +39,7 @@ def why_not(store: Store, about: AuthRequest | Claim) -> str:
 
 
 def open_slots(store: Store, payer_id: str) -> list[datetime]:
+    """List the free times that a payer offers on the weekdays among the next five days."""
     taken = {call.at for call in store.find(PeerCall, payer_id=payer_id, status="booked")}
     days = [day for n in range(1, 6) if (day := store.today + timedelta(n)).weekday() < 5]
     draws = store.draws("peer-slots", payer_id)
@@ -47,6 +48,8 @@ def open_slots(store: Store, payer_id: str) -> list[datetime]:
 
 
 class BookPeerCall(OnPayerCase):
+    """Book a peer-to-peer call about an authorization request or a denied claim."""
+
     verb = "book_peer_call"
     writes = PeerCall
     about: str
@@ -64,7 +67,9 @@ class BookPeerCall(OnPayerCase):
 
     def run(self, tx: Tx) -> Outcome:
         about = (
-            self.own(tx, Claim, self.about) if tx.maybe(Claim, self.about) else self.own(tx, AuthRequest, self.about)
+            self.get_own(tx, Claim, self.about)
+            if tx.maybe(Claim, self.about)
+            else self.get_own(tx, AuthRequest, self.about)
         )
         if objection := why_not(tx, about):
             raise Refused(objection)
@@ -81,9 +86,11 @@ class BookPeerCall(OnPayerCase):
 
 
 class CancelPeerCall(OnPayerCase):
+    """Cancel a peer-to-peer call."""
+
     verb = "cancel_peer_call"
     call_id: Annotated[str, FROM_THE_PAGE]
 
     def run(self, tx: Tx) -> Outcome:
-        call = tx.change(self.own(tx, PeerCall, self.call_id), status="canceled")
+        call = tx.change(self.get_own(tx, PeerCall, self.call_id), status="canceled")
         return Outcome(call.id, f"Call {call.id} is canceled.")

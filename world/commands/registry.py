@@ -40,13 +40,14 @@ def jobs_due(store: Store, by: datetime) -> list[Due]:
 
 
 def run_jobs(tx: Tx, jobs: list[Due]) -> None:
+    """Run these jobs in order, and take each off the schedule."""
     for due in jobs:
         tx.remove(due)
         JOBS[due.job](tx, due.subject)
 
 
 def _advance(tx: Tx, command: Command) -> list[Due]:
-    """Move the clock on, and list the jobs that are due. They still come due once the clock has stopped for the day."""
+    """Move the clock on, and list the jobs that are due. Jobs still come due once the clock has stopped for the day."""
     end = tx.now + command.duration
     tx.advance_clock(min(end, clock.end_of_day(tx.now)))
     return jobs_due(tx, end)

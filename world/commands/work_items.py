@@ -1,4 +1,4 @@
-"""What can be done with any work item: hold it, or reset it."""
+"""Commands that apply to any work item (hold it, or reset it), and the base of each workflow's own."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ _NO_HOLD: dict[str, Any] = {"reason": None, "because": "", "missing": "", "route
 
 
 def citable(store: Store, patient_id: str) -> dict[str, str]:
-    """The records of a chart that a hold can rest on, by id."""
+    """Describe each coverage and document of a chart that a hold can cite as its deciding record, by id."""
     coverages = {
         c.id: f"Coverage: {store.get(Payer, c.payer_id).name}, {c.member_id}"
         for c in store.find(Coverage, "rank", patient_id=patient_id)
@@ -33,34 +33,34 @@ def citable(store: Store, patient_id: str) -> dict[str, str]:
 
 
 def is_billed(store: Store, id: str) -> bool:
-    """Whether it is the referral behind an account, on which only an approval can still be recorded."""
+    """Whether `id` is a referral that was performed and billed. Only an approval can still be recorded on one."""
     return bool(store.count(Referral, id=id, status="performed") and store.count(Account, referral_id=id))
 
 
 def _blank(item: WorkItem) -> dict[str, Any]:
-    """The values that a new item has for its status and for all that a clerk records."""
+    """Return the values that a new item has for its status and for all that a clerk records."""
     return {name: type(item).model_fields[name].default for name in ("status", *item.recorded)}
 
 
 def hold_replaces_approval(store: Store, item: WorkItem) -> bool:
-    """Whether a hold would clear its approval, as it does one that the user recorded."""
+    """Whether a hold would clear the item's approval, as it does if the user recorded that approval."""
     return item.status == "authorized" and bool(store.count(Event, command="record_decision", subject=item.id))
 
 
 def _losses(store: Store, before: WorkItem, after: WorkItem) -> list[str]:
-    """Sentences that name each recorded value, and any hold, that a change took away."""
+    """Return sentences that name each recorded value, and any hold, that a change took away."""
     old, new = recorded_values(store, before), recorded_values(store, after)
     cleared = [f"{name} {value}" for name, value in old.items() if name not in new]
     replaced = [f"{name} {value}" for name, value in old.items() if new.get(name, value) != value]
-    said = [f"{verb} {', '.join(lost)}." for verb, lost in (("Cleared", cleared), ("Replaced", replaced)) if lost]
+    sentences = [f"{verb} {', '.join(lost)}." for verb, lost in (("Cleared", cleared), ("Replaced", replaced)) if lost]
     if before.status == "on-hold" and any(getattr(before, name) != getattr(after, name) for name in _NO_HOLD):
         what = "earlier hold was replaced" if after.status == "on-hold" else "hold was released"
-        said.append(f"The {what}, and {recipient_name(store, before.route)} was told so.")
-    return said
+        sentences.append(f"The {what}, and {recipient_name(store, before.route)} was told so.")
+    return sentences
 
 
 def _other_item(right: wrong.RightValue) -> Iterator[wrong.OtherPatient]:
-    """Another patient's new item of the same kind, with that patient's own record or coverage where one is named."""
+    """Make another patient's new item of the same kind, with that patient's own record or coverage if one is named."""
     item = find_item(right.store, right.value)
     if item and (other := right.other_patients_row(item.table, status="new")):
         theirs = {"item_id": other["id"], "because": other["order_id"], "coverage_id": other["coverage_id"]}
@@ -71,6 +71,8 @@ ITEM_ID = Decision("other", wrong=_other_item)
 
 
 class OnItem(Command):
+    """The base of commands on one work item in the EHR. Each can also leave a note on it."""
+
     item_id: Annotated[str, ITEM_ID]
     note: Annotated[OptionalText, FREE_TEXT] = ""
 
@@ -79,8 +81,11 @@ class OnItem(Command):
             return item
         raise NotFound(f"There is no work item {self.item_id!r}.")
 
-    def settle(self, tx: Tx, item: WorkItem, summary: str, **fields: Any) -> Outcome:
-        """Set fields, and save the note. A new status clears any hold, and the summary names all that is lost."""
+    def update_item(self, tx: Tx, item: WorkItem, summary: str, **fields: Any) -> Outcome:
+        """Set the item's fields, and save the note.
+
+        A new status clears any hold, and the summary names what is lost.
+        """
         if is_billed(tx, item.id) and fields.get("status") != "authorized":
             raise Refused("This service has been given and billed, so only an approval can be recorded on it.")
         changed = tx.change(item, **(_NO_HOLD if "status" in fields else {}) | fields)
@@ -90,6 +95,8 @@ class OnItem(Command):
 
 
 class HoldItem(OnItem):
+    """Put a work item on hold for a reason, and route it to the person or team who should act."""
+
     verb = "hold"
     writes = WorkItem
     reason: str
@@ -116,11 +123,11 @@ class HoldItem(OnItem):
     def run(self, tx: Tx) -> Outcome:
         summary = f"Placed on hold and routed to {recipients(tx)[self.route]}."
         item, hold = self.item(tx), {"status": "on-hold"} | {name: getattr(self, name) for name in _NO_HOLD}
-        return self.settle(tx, item, summary, **(_blank(item) if hold_replaces_approval(tx, item) else {}) | hold)
+        return self.update_item(tx, item, summary, **(_blank(item) if hold_replaces_approval(tx, item) else {}) | hold)
 
 
 class ResetItem(OnItem):
-    """Clears what was recorded on an item. On an account it also reverses the user's own postings."""
+    """Clear what was recorded on a work item. On an account, also reverse the user's own postings."""
 
     verb = "reset"
 
@@ -128,4 +135,4 @@ class ResetItem(OnItem):
         item = self.item(tx)
         amount = sum(tx.change(posting, reversed=True).amount for posting in own_postings(tx, item.id))
         summary = f"Reset to New. Reversed {show_money(amount)}." if amount else "Reset to New."
-        return self.settle(tx, item, summary, **_blank(item))
+        return self.update_item(tx, item, summary, **_blank(item))

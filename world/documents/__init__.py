@@ -1,1 +1,1 @@
-"""Documents: composed as pages of blocks, drawn on demand, and traced back from their content."""
+"""Documents: laying them out as pages, drawing them as PDFs, reading people's own files, and recognising copies."""

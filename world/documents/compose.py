@@ -1,4 +1,4 @@
-"""Text to blocks, blocks to pages, pages to rows. Nothing here draws."""
+"""Building a document's rows: markup to blocks, blocks to pages, and pages to the store. Nothing here draws."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _ROW_MARKS: list[tuple[Any, re.Pattern[str]]] = [
 
 
 def parse(markup: str) -> list[list[Block]]:
-    """Sections of blocks, each starting a page. docs/scenarios.md describes the markup."""
+    """Parse markup into sections of blocks, each of which starts a page. docs/scenarios.md describes the markup."""
     return [_parse_section(section) for section in re.split(r"(?m)^\s*---\s*$", markup) if section.strip()]
 
 
@@ -40,7 +40,7 @@ def _parse_section(markup: str) -> list[Block]:
 
 @lru_cache(maxsize=2048)
 def _parse_line(line: str) -> tuple[Any, Any]:
-    """The kind of block that it is part of, which a blank line lacks, and its text or its cells."""
+    """Return the kind of block that a line belongs to, which is None if it is blank, and its text or its cells."""
     if line.startswith("# "):
         return "heading", line[2:]
     if line.startswith("~ "):
@@ -52,7 +52,7 @@ def _parse_line(line: str) -> tuple[Any, Any]:
     return "text" if line else None, line
 
 
-def _lines(text: str, length: int) -> int:
+def _line_count(text: str, length: int) -> int:
     if "\n" not in text:
         return ceil(len(text) / length) or 1
     return sum(max(1, ceil(len(line) / length)) for line in text.split("\n"))
@@ -60,13 +60,13 @@ def _lines(text: str, length: int) -> int:
 
 def _height(block: Block) -> int:
     if not block.rows:
-        return _lines(block.text, _LINE_LENGTH) * _LINE_HEIGHT + (7 if block.kind == "text" else 14)
+        return _line_count(block.text, _LINE_LENGTH) * _LINE_HEIGHT + (7 if block.kind == "text" else 14)
     width = {"table": _LINE_LENGTH // len(block.rows[0]), "fields": 66}.get(block.kind, _LINE_LENGTH - 4)
-    return 8 + sum(max(_lines(cell, width or 1) for cell in row) * _LINE_HEIGHT + 4 for row in block.rows)
+    return 8 + sum(max(_line_count(cell, width or 1) for cell in row) * _LINE_HEIGHT + 4 for row in block.rows)
 
 
 def _pieces(block: Block) -> list[tuple[Block, int]]:
-    """The block, cut up if it is taller than a page, with heights. Each piece of a table repeats its head."""
+    """Cut up a block that is taller than a page, and return the pieces with their heights. A table repeats its head."""
     if (height := _height(block)) <= _PAGE_HEIGHT:
         return [(block, height)]
     if block.rows:
@@ -83,6 +83,7 @@ def _pieces(block: Block) -> list[tuple[Block, int]]:
 
 
 def paginate(sections: list[list[Block]]) -> list[list[Block]]:
+    """Break sections into pages. A heading is not left alone at the foot of a page."""
     pages: list[list[Block]] = []
     for section in sections:
         pages.append([])
@@ -99,6 +100,7 @@ def paginate(sections: list[list[Block]]) -> list[list[Block]]:
 
 
 def identify(patient: Patient) -> list[list[str]]:
+    """Return the labels and values that say whom a page is about: name, birth date and MRN."""
     return [["Patient", patient.listed], ["DOB", show_date(patient.born)], ["MRN", patient.id]]
 
 
@@ -108,7 +110,7 @@ def letterhead_of(sender: Clinic | Payer) -> Letterhead:
 
 
 def paragraphs(text: str) -> list[Block]:
-    """A user's words as they are, with no markup read in them."""
+    """Split a user's text into paragraphs, reading no markup in it."""
     return [Block(kind="text", text=each.strip()) for each in re.split(r"\n\s*\n", text) if each.strip()]
 
 

@@ -1,4 +1,4 @@
-"""The bytes of a PDF or image: its type, whether it is taken, and its pages as pictures and lines of text."""
+"""Reading the bytes of a PDF or an image: its type, whether it is accepted, and its pages as pictures and text."""
 
 import re
 import struct
@@ -33,12 +33,12 @@ _OTHER_SIGNATURES = {
     rb"\0\0\0\x0cjP  ": "a JPEG 2000 image",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "an Office document or a ZIP archive",
 }
-_TAKEN = "a PDF or a TIFF, JPEG or PNG image"
+_ACCEPTED = "a PDF or a TIFF, JPEG or PNG image"
 PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe.
 
 
 def media_type(content: bytes) -> str:
-    """The type that the content has, whatever the file is called."""
+    """Return the type of a file by its content, whatever it is called. Refuse a type that is not accepted."""
     if not content:
         raise Refused("The file is empty.")
     for signature, found in _SIGNATURES.items():
@@ -46,10 +46,10 @@ def media_type(content: bytes) -> str:
             return found
     for signature, other in _OTHER_SIGNATURES.items():
         if re.match(signature, content, re.S):
-            raise Refused(f"The file is {other}, not {_TAKEN}. Save it as one of those.")
+            raise Refused(f"The file is {other}, not {_ACCEPTED}. Save it as one of those.")
     if b"%PDF-" in content[:1024]:
         return PDF
-    raise Refused(f"The file is not {_TAKEN}.")
+    raise Refused(f"The file is not {_ACCEPTED}.")
 
 
 class Pdf(pypdfium2.PdfDocument):  # type: ignore[misc]
@@ -60,12 +60,13 @@ class Pdf(pypdfium2.PdfDocument):  # type: ignore[misc]
         self.init_forms()
 
     def get_formtype(self) -> Any:
-        """Always a plain form: pages that were split from one keep their fields, in a file that declares none."""
+        """Always report a plain form, since pages split from one keep their fields in a file that declares none."""
         return raw.FORMTYPE_ACRO_FORM
 
 
 @contextmanager
 def open_pdf(content: bytes) -> Iterator[Any]:
+    """Open a PDF, and hold PDFium's lock until it is closed."""
     with PDFIUM_LOCK:
         document = Pdf(content)
         try:
@@ -74,7 +75,7 @@ def open_pdf(content: bytes) -> Iterator[Any]:
             document.close()
 
 
-def admit(content: bytes) -> None:
+def check_file(content: bytes) -> None:
     """Refuse a file that a person brings if it is past a limit, or is a PDF that cannot be shown whole."""
     if len(content) > limits.MAX_MEGABYTES * 2**20:
         raise Refused(f"The file is larger than {limits.MAX_MEGABYTES} MB.")
@@ -87,29 +88,33 @@ def admit(content: bytes) -> None:
 
 
 def _try_drawing(content: bytes) -> None:
-    from . import trial
+    """Draw a PDF in a process of its own, and refuse it if that fails or costs too much."""
+    from . import draw_check
 
     sizes = limits.MAX_PAGES, limits.MAX_MEGAPIXELS, limits.DRAWING_MEGABYTES
     arguments = map(str, [*sizes, limits.PAGE_SECONDS, limits.FILE_SECONDS])
-    ended = subprocess.run([sys.executable, "-P", trial.__file__, *arguments], input=content, capture_output=True)
+    ended = subprocess.run([sys.executable, "-P", draw_check.__file__, *arguments], input=content, capture_output=True)
     match ended.returncode:
         case 0:
             return
         case 1:
-            raise RuntimeError(f"The trial drawing of a PDF failed: {ended.stderr.decode(errors='replace')}")
-        case trial.TOO_MANY_PIXELS:
+            raise RuntimeError(f"The test drawing of a PDF failed: {ended.stderr.decode(errors='replace')}")
+        case draw_check.TOO_MANY_PIXELS:
             raise limits.too_many_pixels()
-        case trial.TOO_MUCH_MEMORY:
+        case draw_check.TOO_MUCH_MEMORY:
             raise Refused(f"The PDF takes more than {limits.DRAWING_MEGABYTES} MB of memory to draw.")
-        case trial.TOO_SLOW:
+        case draw_check.TOO_SLOW:
             spans = f"{limits.PAGE_SECONDS} seconds for a page, or {limits.FILE_SECONDS} in all"
             raise Refused(f"The PDF takes too long to draw: more than {spans}.")
     raise Refused(limits.DAMAGED)
 
 
 def _refuse_locked_or_xfa(content: bytes) -> None:
-    """An XFA form is made by Adobe's programs as it opens. Unless it has plain pages too, it holds only a notice."""
-    with limits.refusing_damage():
+    """Refuse a PDF that needs a password, or an XFA form that has no plain pages.
+
+    Adobe's programs build an XFA form as it opens. To any other program it shows only a notice.
+    """
+    with limits.refuse_if_damaged():
         try:
             with open_pdf(content) as document:
                 kind = raw.FPDF_GetFormType(document)
@@ -126,17 +131,17 @@ def _refuse_locked_or_xfa(content: bytes) -> None:
 def page_count(content: bytes) -> int:
     """Count the pages without drawing them. A file past the limits on pages and pixels is refused."""
     kind = media_type(content)
-    with limits.refusing_damage():
+    with limits.refuse_if_damaged():
         if kind != PDF:
             return len(images.Pages(content, kind))
         with open_pdf(content) as document:
             if len(document) > limits.MAX_PAGES:
-                raise limits.past(f"{limits.MAX_PAGES} pages")
+                raise limits.over_limit(f"{limits.MAX_PAGES} pages")
             return len(document)
 
 
 def page_picture(content: bytes, index: int, width: int) -> Image.Image:
-    """In "RGB", no wider than `width` pixels, and no taller than four times that."""
+    """Draw one page in "RGB", no wider than `width` pixels and no taller than four times that."""
     if (kind := media_type(content)) == PDF:
         with open_pdf(content) as document:
             page = document[index]
@@ -150,13 +155,13 @@ def page_picture(content: bytes, index: int, width: int) -> Image.Image:
 
 @lru_cache(maxsize=64)
 def page_png(content: bytes, index: int, width: int, turn: int = 0) -> bytes:
-    """One page, `width` pixels across before it is turned clockwise by `turn` degrees."""
+    """Draw one page as a PNG, `width` pixels across before it is turned clockwise by `turn` degrees."""
     picture = page_picture(content, index, width)
     return _png(picture.rotate(-turn, expand=True) if turn else picture)
 
 
 def _png(picture: Image.Image) -> bytes:
-    """With no row filters. Pillow always tries them all, which more than doubles the time and saves nothing on text."""
+    """Encode a PNG with no row filters. Pillow tries them all, which doubles the time and saves nothing on text."""
     rows = b"\0" + picture.tobytes("raw", "RGB", 3 * picture.width + 1)  # Each row's padding is the next one's filter.
     head = struct.pack(">IIBBBBB", *picture.size, 8, 2, 0, 0, 0)
     chunks = b"IHDR" + head, b"IDAT" + zlib.compress(memoryview(rows)[:-1], 1), b"IEND"
@@ -165,7 +170,7 @@ def _png(picture: Image.Image) -> bytes:
 
 
 def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
-    """Each line of a PDF page's text, and how far down the page it is, from 0 to 1."""
+    """List each line of a PDF page's text, with how far down the page it is, from 0 to 1."""
     with open_pdf(content) as document:
         page = document[index]
         text, lines, at = page.get_textpage(), [], 0
@@ -178,7 +183,7 @@ def text_lines(content: bytes, index: int = 0) -> list[tuple[float, str]]:
 
 
 def words_on(content: bytes, index: int) -> list[str]:
-    """The lines of words that show on a page of a person's own file. An image has none."""
+    """List the lines of text that show on a page of a person's own file. An image has none."""
     if media_type(content) != PDF:
         return []
     with open_pdf(content) as document:
@@ -187,14 +192,14 @@ def words_on(content: bytes, index: int) -> list[str]:
 
 @lru_cache(maxsize=64)
 def pictures(content: bytes) -> list[Picture]:
-    """Every page of an author's PDF or image, to be kept in a world."""
-    admit(content)
+    """Convert every page of a scenario author's PDF or image to a `Picture`, to be kept in a world."""
+    check_file(content)
     count, found = page_count(content), []
     if count > limits.MAX_SCENARIO_PAGES:
-        raise limits.past(f"{limits.MAX_SCENARIO_PAGES} pages")
+        raise limits.over_limit(f"{limits.MAX_SCENARIO_PAGES} pages")
     for index in range(count):
         out = BytesIO()
-        with limits.refusing_damage():
+        with limits.refuse_if_damaged():
             page_picture(content, index, 1275).save(out, "JPEG", quality=85)
             words = words_on(content, index)
         found.append(Picture(jpeg=b64encode(out.getvalue()).decode(), words=words))

@@ -1,8 +1,8 @@
-"""Fonts that travel inside each PDF, so that every viewer and printer draws the same letters.
+"""Fonts that are embedded in each PDF, so that every viewer and printer draws the same letters.
 
 A PDF that only names Helvetica is drawn in whichever lookalike a machine has, and those differ by more than a 5 does
-from a 6. These have the standard faces' widths and characters. Each text face also has an extended face, a Liberation
-font of the same look, for the rest of Latin, Greek and Cyrillic. It is read only when a text needs it.
+from a 6. These fonts have the standard faces' widths and characters. Each text face also has an extended face, a
+Liberation font of the same look, for the rest of Latin, Greek and Cyrillic. It is read only when a text needs it.
 """
 
 import zlib
@@ -27,31 +27,34 @@ SYMBOLS = ("symbol", "dingbats")
 
 
 def extended(face: str) -> str:
-    """The extended face of a text face: `LiberationSans-Bold` for `sans-bold`."""
+    """Return the extended face of a text face: `LiberationSans-Bold` for `sans-bold`."""
     family, _, style = face.partition("-")
     return f"Liberation{family.title()}-{style.title() or 'Regular'}"
 
 
-def outlines(name: str) -> bytes:
-    """The font file of a face that `font` has named."""
+def font_file(name: str) -> bytes:
+    """Return the font file of a face, or of a name that `font` returned."""
     face = name.removeprefix("portalsim-")
     return (files(__package__) / "typefaces" / f"{face}.{'cff' if face in _STANDARD else 'ttf'}").read_bytes()
 
 
-def has(face: str, character: str) -> bool:
+def has_glyph(face: str, character: str) -> bool:
     if face not in _STANDARD:
         return ord(character) in _true_type(face).face.charToGlyph
     return bool(character.encode(pdfmetrics.getFont(_STANDARD[face]).encName, "ignore"))
 
 
 def is_text_font(name: str) -> bool:
+    """Whether this is one of the standard faces for text, and neither a symbol font nor an extended face."""
     return name.removeprefix("portalsim-") in _STANDARD.keys() - SYMBOLS
 
 
 class _Face(pdfmetrics.TypeFace):
+    """A standard typeface that ReportLab embeds in the PDF, where it would otherwise only name it."""
+
     def __init__(self, name: str, standard: Any) -> None:
         vars(self).update(vars(standard), name=name, builtIn=0)
-        self._packed = zlib.compress(outlines(name))
+        self._packed = zlib.compress(font_file(name))
 
     def addObjects(self, document: Any) -> Any:
         """Add the font file to a PDF, and return its descriptor. ReportLab calls this."""
@@ -73,10 +76,10 @@ class _Face(pdfmetrics.TypeFace):
 
 @cache
 def _true_type(face: str) -> Any:
-    """A PDF carries only the letters of it that it uses."""
+    """Load an extended face. A PDF embeds only the letters of it that it uses."""
     from reportlab.pdfbase.ttfonts import TTFont
 
-    return TTFont(f"portalsim-{face}", BytesIO(outlines(face)), asciiReadable=False)
+    return TTFont(f"portalsim-{face}", BytesIO(font_file(face)), asciiReadable=False)
 
 
 @cache

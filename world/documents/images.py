@@ -33,7 +33,7 @@ _STRIP = 256
 
 
 class Pages:
-    """Making it reads the headers alone, and refuses a file that is past the limits.
+    """The pages of an image file. Making one reads the headers alone, and refuses a file that is past the limits.
 
     Only a TIFF has more than one page. The further pictures of a phone's JPEG are previews and depth maps.
     """
@@ -47,7 +47,10 @@ class Pages:
         return len(self._frames)
 
     def picture(self, index: int, least: int) -> Image.Image:
-        """A page in "L" or "RGB". A large one is reduced by a whole factor, to no less than `least` pixels a side."""
+        """Decode a page in "L" or "RGB".
+
+        A large one is reduced by a whole factor, to at least `least` pixels a side.
+        """
         frame = self._file
         frame.seek(list(self._frames)[index])
         frame.draft(None, (least, least))
@@ -55,7 +58,7 @@ class Pages:
 
 
 def _tiff_pages(file: TiffImageFile) -> dict[int, tuple[int, int]]:
-    """The size of each frame that is a page, by its number."""
+    """Return the size of each frame that is a page, by its number."""
     pages, others = dict[int, tuple[int, int]](), dict[int, tuple[int, int]]()
     try:
         for number in count():
@@ -65,14 +68,14 @@ def _tiff_pages(file: TiffImageFile) -> dict[int, tuple[int, int]]:
             )
             (others if lesser else pages)[number] = file.size
             if max(len(pages), len(others)) > limits.MAX_PAGES:
-                raise limits.past(f"{limits.MAX_PAGES} pages")
+                raise limits.over_limit(f"{limits.MAX_PAGES} pages")
     except EOFError:
         pass
     return pages or others
 
 
 def as_shown(frame: Image.Image, least: int) -> Image.Image:
-    """On white, in 8 bits of sRGB, with square dots, and turned as it asks."""
+    """Return a frame as a viewer shows it: on white, in 8 bits of sRGB, with square dots, and turned as it asks."""
     tall = _dot_height(frame)
     if isinstance(frame, TiffImageFile) and frame.tag_v2.get(Tag.Orientation) in (5, 6, 7, 8):
         tall = 1 / tall  # Pillow turns a TIFF as it loads it.
@@ -87,14 +90,14 @@ def as_shown(frame: Image.Image, least: int) -> Image.Image:
 
 
 def _upright(frame: Image.Image) -> Image.Transpose | None:
-    """A viewer shows a picture whose EXIF data is broken as it is stored."""
+    """Return the turn that a picture's EXIF data asks for. If the data is broken there is none, as in a viewer."""
     with suppress(SyntaxError, ValueError, TypeError, OSError):
         return _UPRIGHT.get(frame.getexif().get(Tag.Orientation, 1))
     return None
 
 
 def _dot_height(frame: Image.Image) -> float:
-    """A dot's height over its width: about 2 in a standard fax, of 204 by 98 dots an inch. The unit does not matter."""
+    """Return a dot's height over its width: about 2 in a standard fax, of 204 by 98 dots an inch. Any unit will do."""
     if isinstance(frame, TiffImageFile):  # Its `info` keeps what earlier pages had.
         across, down = frame.tag_v2.get(Tag.XResolution, 0), frame.tag_v2.get(Tag.YResolution, 0)
     else:
@@ -104,7 +107,7 @@ def _dot_height(frame: Image.Image) -> float:
 
 
 def _reduced(frame: Image.Image, factor: int) -> Image.Image:
-    """In "L", "RGB" or "CMYK", on white. It goes a strip at a time, so that a large picture is never copied whole."""
+    """Reduce a frame to "L", "RGB" or "CMYK" on white, a strip at a time, so that it is never copied whole."""
     white, rows = _white(frame), max(1, _STRIP * 8192 // frame.width // factor) * factor
     whole = None
     for top in range(0, frame.height, rows):
@@ -117,7 +120,10 @@ def _reduced(frame: Image.Image, factor: int) -> Image.Image:
 
 
 def _white(frame: Image.Image) -> float:
-    """The level of white in a grey picture of more than 8 bits, which may use only 8 or 12 of them. Otherwise 0."""
+    """Return the level of white in a grey picture of more than 8 bits, which may use only 8 or 12.
+
+    Otherwise return 0.
+    """
     if not frame.mode.startswith(("I", "F")):
         return 0
     lightest = float((frame.convert("I") if frame.mode == "I;16B" else frame).getextrema()[1])  # type: ignore[arg-type]
@@ -134,7 +140,7 @@ def _opaque(strip: Image.Image, white: float) -> Image.Image:
 
 
 def _in_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
-    """A colour profile that is broken, or is for another kind of picture, is passed over, as viewers do."""
+    """Apply a colour profile. A broken one, or one for another kind of picture, is ignored, as viewers do."""
     if profile:
         from PIL import ImageCms
 

@@ -1,4 +1,4 @@
-"""Recipes drawn as a real PDF. The same recipes always give the same bytes."""
+"""Drawing pages, from their recipes, as a real PDF. The same recipes always give the same bytes."""
 
 import threading
 from base64 import b64decode
@@ -33,7 +33,7 @@ _LOCK = threading.Lock()  # ReportLab's paragraph parser and font tables are sha
 
 
 def render(recipes: Sequence[Recipe], turn: int = 0) -> bytes:
-    """`turn` is how far a viewer is to turn each page, clockwise in degrees."""
+    """Draw these pages as one PDF. `turn` is how far a viewer is to turn each, clockwise in degrees."""
     return _render(tuple(recipe.model_dump_json() for recipe in recipes), turn)
 
 
@@ -56,18 +56,20 @@ def _render(recipes: tuple[str, ...], turn: int) -> bytes:
             else:
                 canvas.setTitle(recipe.title)
                 canvas.setAuthor(recipe.letterhead.name)
-                _Sheet(canvas, recipe).draw()
+                _PageDrawer(canvas, recipe).draw()
             canvas.showPage()
         canvas.save()
     return out.getvalue()
 
 
 def footer(recipe: Recipe) -> tuple[str, str]:
-    """Its left and right ends. No two pages of a world have the same."""
+    """Return the left and right ends of a page's footer. No two pages of a world have the same."""
     return f"{recipe.serial}   SYNTHETIC: no real person or record", f"Page {recipe.number} of {recipe.count}"
 
 
-class _Sheet:
+class _PageDrawer:
+    """Draws one page on a canvas."""
+
     def __init__(self, canvas: Canvas, recipe: Recipe) -> None:
         self.canvas, self.recipe = canvas, recipe
         family, accent = _LOOKS[recipe.letterhead.style]
@@ -89,8 +91,8 @@ class _Sheet:
     def _write(
         self, x: float, y: float, text: str, face: str, size: float, color: colors.Color, anchor: float = 0
     ) -> None:
-        """One line, shrunk if it is too long. `anchor` is the share of it that lies to the left of `x`."""
-        runs = [(fonts.font(each), run) for each, run in characters.runs(text, face)]
+        """Draw one line, shrunk if it is too long. `anchor` is the share of it that lies to the left of `x`."""
+        runs = [(fonts.font(each), run) for each, run in characters.font_runs(text, face)]
         length = sum(stringWidth(run, font, 1) for font, run in runs)
         size = min(size, _BODY / (length or 1))
         self.canvas.setFillColor(color)
@@ -140,7 +142,7 @@ class _Sheet:
             setattr(look, name, value)
         markup = "".join(
             escape(run) if each == face else f'<font name="{fonts.font(each)}">{escape(run)}</font>'
-            for each, run in characters.runs(text, face)
+            for each, run in characters.font_runs(text, face)
         )
         return Paragraph(markup.replace("\n", "<br/>"), look, bullet)
 

@@ -1,4 +1,4 @@
-"""A page as a fax machine or a scanner leaves it: black and white, a little askew, with specks and a header line."""
+"""Making a page look faxed or scanned: black and white, a little askew, with specks and a header line."""
 
 from io import BytesIO
 
@@ -15,7 +15,7 @@ _HEADER_SIZE = 22
 
 
 def angle(recipe: Recipe) -> float:
-    """How far the page lies turned in its picture, anticlockwise in degrees."""
+    """Return how far a scanned page is turned in its picture, anticlockwise in degrees."""
     if recipe.scan is None:
         return 0
     draws = Draws("scan", recipe.serial, recipe.number)
@@ -23,7 +23,7 @@ def angle(recipe: Recipe) -> float:
 
 
 def picture(recipe: Recipe, clean_pdf: bytes) -> Image.Image:
-    """It has two levels, in a greyscale image because PDF writers store those most compactly."""
+    """Draw the scan of a page. It is black and white, in a grey image, which PDF writers store most compactly."""
     assert recipe.scan is not None
     draws = Draws("scan", recipe.serial, recipe.number)
     page = content.page_picture(clean_pdf, 0, _WIDTH).convert("L")
@@ -38,7 +38,7 @@ def picture(recipe: Recipe, clean_pdf: bytes) -> Image.Image:
 
 
 def _whitened(page: Image.Image) -> Image.Image:
-    """With coloured or dimly lit paper made white, as a fax machine does, so that it does not turn black."""
+    """Make coloured or dimly lit paper white, as a fax machine does, so that it does not turn black."""
     paper = page.reduce(8).filter(ImageFilter.MaxFilter(7)).filter(ImageFilter.MinFilter(7))
     paper = paper.filter(ImageFilter.MinFilter(3)).point(lambda level: max(level, _DIMMEST_PAPER))
     paper = paper.resize(page.size, Image.Resampling.NEAREST)
@@ -51,7 +51,7 @@ def _write_header(pen: ImageDraw.ImageDraw, header: str) -> None:
         pen.text((40, 14), header, 0, ImageFont.load_default(_HEADER_SIZE))
         return
     x = 40.0
-    for face, run in characters.runs(header, "sans"):
-        font = ImageFont.truetype(BytesIO(fonts.outlines(face)), _HEADER_SIZE, layout_engine=ImageFont.Layout.BASIC)
+    for face, run in characters.font_runs(header, "sans"):
+        font = ImageFont.truetype(BytesIO(fonts.font_file(face)), _HEADER_SIZE, layout_engine=ImageFont.Layout.BASIC)
         pen.text((x, 36), run, 0, font, "ls")
         x += font.getlength(run)

@@ -1,11 +1,11 @@
-"""The words of a stored document, with no drawing."""
+"""The text of a stored document, read from its recipes without drawing it."""
 
 from ..schema import Document, Page
 from ..store import Store
 
 
 def words_of(store: Store, document: Document) -> str:
-    """The text of its pages, without their letterheads."""
+    """Return the text of a document's pages, without their letterheads."""
     lines: list[str] = []
     for recipe in (store.get(Page, id).recipe for id in document.pages):
         lines += recipe.picture.words if recipe.picture else []
@@ -15,5 +15,5 @@ def words_of(store: Store, document: Document) -> str:
 
 
 def words_about(store: Store, patient_id: str) -> str:
-    """The text of every document about a patient, wherever it is held."""
+    """Return the text of every document about a patient, wherever it is held."""
     return "\n".join(words_of(store, each) for each in store.find(Document, patient_id=patient_id))

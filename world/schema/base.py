@@ -1,4 +1,4 @@
-"""What every table shares."""
+"""The base classes of every table's rows, and of the values inside them."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -6,11 +6,12 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 TABLES: dict[str, type["Row"]] = {}
+"""Each table's row class, by the table's name."""
 
 
 @dataclass(frozen=True)
 class Ref:
-    """Marks a field as a foreign key."""
+    """A marker in a field's annotation that makes the field a foreign key to `table`."""
 
     table: str
 
@@ -22,7 +23,7 @@ class Part(BaseModel):
 
 
 class Row(Part):
-    """One row. A subclass that names its `table` defines that table."""
+    """One row of a table. A subclass that names its `table` defines that table."""
 
     table: ClassVar[str]
     indexes: ClassVar[tuple[str, ...]] = ()
@@ -30,7 +31,10 @@ class Row(Part):
     identifiers: ClassVar[tuple[str, ...]] = ()
     """The columns that hold a number which was issued for the row's patient, such as a claim number."""
     date_order: ClassVar[tuple[str, ...]] = ()
-    """Runs of date fields, each no later than the next. `born` is the patient's birth, and `today` the world's day."""
+    """Lists of date fields that must be in order, each as names with spaces between them.
+
+    `born` is the patient's birth, and `today` the world's day.
+    """
     id: str
 
     @classmethod

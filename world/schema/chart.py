@@ -1,4 +1,4 @@
-"""The patient's chart. Each table maps onto the FHIR R4 resource that its docstring names."""
+"""The rows of a patient's chart. Each docstring names the FHIR R4 resource that the row is served as."""
 
 import datetime as dt
 from typing import Annotated, Literal
@@ -14,7 +14,7 @@ ProviderId = Annotated[str, Ref("providers")]
 
 
 class Patient(Row):
-    """Patient. Its id is the medical record number."""
+    """A patient of the clinic (FHIR Patient). The id is the medical record number (MRN)."""
 
     table = "patients"
     indexes = ("last first",)
@@ -30,6 +30,7 @@ class Patient(Row):
     contact: str
     allergies: str
     pcp_id: ProviderId
+    """The primary care provider."""
 
     @property
     def name(self) -> str:
@@ -37,11 +38,12 @@ class Patient(Row):
 
     @property
     def listed(self) -> str:
+        """The name as lists show it: "Last, First Middle"."""
         return f"{self.last}, {self.first} {self.middle}".strip()
 
 
 class Coverage(Row):
-    """Coverage, as registration took it down. The payer's own record may differ."""
+    """A patient's insurance as registration took it down (FHIR Coverage). The payer's `Member` may differ."""
 
     table = "coverages"
     identifiers = ("member_id",)
@@ -54,13 +56,14 @@ class Coverage(Row):
     subscriber: str
     relationship: str
     rank: int
+    """The order in which the patient's plans pay, lowest first."""
     start: dt.date
     end: dt.date | None = None
     verified: dt.date
 
 
 class Encounter(Row):
-    """Encounter."""
+    """A past visit (FHIR Encounter)."""
 
     table = "encounters"
     date_order = ("born date today",)
@@ -74,7 +77,7 @@ class Encounter(Row):
 
 
 class Problem(Row):
-    """Condition."""
+    """A diagnosis on a patient's problem list (FHIR Condition)."""
 
     table = "problems"
     date_order = ("born noted today",)
@@ -87,14 +90,14 @@ class Problem(Row):
 
 
 def _other_length(right: wrong.RightValue) -> list[int | None]:
-    """A course that is four times as long or has no end, or a short course of a drug that should go on."""
+    """Make a course that is four times as long or has no end, or a short course of a drug that should go on."""
     if right.value:
         return [right.value * 4, None]
     return [] if right.arguments["frequency"] == "once" else [2]
 
 
 class Medication(Row):
-    """MedicationRequest."""
+    """A prescription (FHIR MedicationRequest)."""
 
     table = "medications"
     date_order = ("born start today", "start end")
@@ -106,7 +109,7 @@ class Medication(Row):
     end: dt.date | None = None
     provider_id: ProviderId
     code: Annotated[str, Copy("row", "drug", table="concepts")] = ""
-    """A concept's id. Without one, only `name` and `directions` say what it is."""
+    """The id of the drug's `Concept`. Without one, only `name` and `directions` say what it is."""
     dose: Annotated[float | None, Copy("number", wrong=lambda right: [right.value * 3, right.value / 5])] = None
     unit: str = ""
     route: Annotated[str, Decision("option", options=ROUTES, wrong=wrong.instead("topical", "oral"))] = ""
@@ -121,7 +124,7 @@ class Medication(Row):
     days: Annotated[int | None, Copy("number", wrong=_other_length)] = None
     as_needed: Annotated[bool, Copy("flag", wrong=wrong.instead(True, False))] = False
     written: dt.date | None = None
-    """Set if it was written in this world's own time. Otherwise it was written when it started."""
+    """The day it was prescribed, if that was in this world's own time. Otherwise it was written when it started."""
     status: Annotated[Literal["active", "stopped", "completed", "cancelled"], Decision("option")] = "active"
     stopped_for: str = ""
     diagnosis: str = ""
@@ -137,7 +140,7 @@ def _days_earlier(right: wrong.RightValue) -> list[str]:
 
 
 class Result(Row):
-    """Observation: a laboratory value, a vital sign or a fact of the social history."""
+    """A laboratory value, a vital sign or a fact of the social history (FHIR Observation)."""
 
     table = "results"
     date_order = ("born date today",)
@@ -148,12 +151,13 @@ class Result(Row):
     value: Annotated[str, Copy("text", wrong=_other_first_digit)]
     unit: str = ""
     normal: str = ""
+    """The reference range, in words."""
     flag: str = ""
     date: Annotated[dt.date, Copy("date", wrong=_days_earlier)]
     code: Annotated[str, Copy("row", "test or vital sign", table="concepts")] = ""
-    """A concept's id, if it is coded."""
+    """The id of the test's `Concept`, if it is coded."""
     time: str = ""
-    """As HH:MM, if it is known."""
+    """The time of day as HH:MM, if it is known."""
     status: Literal["final", "preliminary", "corrected", "entered-in-error"] = "final"
     comment: str = ""
 
@@ -162,7 +166,7 @@ class Finding(Part):
     """A value that a clinician cites or works out. For a study it is the date alone, and for a drug the daily dose."""
 
     code: str
-    """A concept's id."""
+    """The id of a `Concept`."""
     value: str = ""
     unit: str = ""
     date: dt.date | None = None
@@ -172,11 +176,11 @@ PlanAction = Literal["prescribe", "order", "stop", "continue"]
 
 
 class PlanRow(Part):
-    """One line of a note's plan. It places no order."""
+    """One line of the plan in a clinician's note. It places no order."""
 
     action: PlanAction
     code: str
-    """A concept's id."""
+    """The id of a `Concept`."""
     dose: float | None = None
     unit: str = ""
     frequency: str = ""
@@ -185,7 +189,7 @@ class PlanRow(Part):
 
 
 class Note(Row):
-    """DocumentReference: a staff note on the chart, or on one work item."""
+    """A staff note on the chart or on one work item (FHIR DocumentReference)."""
 
     table = "notes"
     indexes = ("about",)

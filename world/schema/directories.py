@@ -1,4 +1,4 @@
-"""Directories, code tables and written rules. An episode reads these and never changes them."""
+"""Directories, code tables and written rules. An attempt reads these and never changes them."""
 
 from datetime import date, datetime
 from typing import Annotated, Literal
@@ -18,10 +18,11 @@ MODIFIERS = {
     "KX": "Coverage criteria met",
     "RR": "Rental",
 }
+"""The two-character codes that can follow a procedure code to qualify it, and what each means."""
 
 
 class Clinic(Row):
-    """The one row that says whose world this is and when it starts."""
+    """The practice that the user works for, who the user is, and when the world starts. There is one row."""
 
     table = "clinic"
     name: str
@@ -42,12 +43,15 @@ class Clinic(Row):
 
 
 class Provider(Row):
+    """A clinician who orders or gives care."""
+
     table = "providers"
     first: str
     last: str
     credentials: str
     specialty: str
     npi: str
+    """The National Provider Identifier (NPI): the ten-digit number by which payers know a clinician or a facility."""
     phone: str
 
     @property
@@ -56,44 +60,51 @@ class Provider(Row):
 
 
 class Team(Row):
-    """A desk that work and messages can be routed to."""
+    """A group of staff, such as coding, that work and messages can be routed to."""
 
     table = "teams"
     name: str
 
 
 class Facility(Row):
+    """A place where services are given, such as a hospital or an imaging center."""
+
     table = "facilities"
     name: str
     kind: str
     npi: str
     place: str
+    """The facility's place-of-service code."""
     address: str
     phone: str
     fax: str
 
 
 class Service(Row):
-    """A procedure or item. Its id is its code."""
+    """A procedure or an item that can be billed. The id is its CPT or HCPCS code."""
 
     table = "services"
     name: str
     unit: str = "service"
     charge: int = 0
-    """In cents, for one unit."""
+    """The price of one unit, in cents."""
     max_units: int | None = None
-    """The most that a payer allows for one date of service."""
+    """The most units that a payer allows for one date of service."""
     modifiers: list[str] | None = None
-    """Those that fit it. With None, any does."""
+    """The modifiers that fit the service. With None, any does."""
 
 
 class Diagnosis(Row):
+    """An ICD-10-CM diagnosis. The id is its code, and a code that is too general is not `billable`."""
+
     table = "diagnoses"
     name: str
     billable: bool = True
 
 
 class DocumentKind(Row):
+    """A type of document, such as an office note or a sleep study."""
+
     table = "document_kinds"
     name: str
 
@@ -114,10 +125,15 @@ class Payer(Row):
     case_prefix: str
     auth_prefix: str
     approval_days: int
+    """The longest span of dates that one request may ask for."""
     extension_days: int
+    """How far an approval can be extended."""
     pend_days: int
+    """How long the office has to answer when the payer pends a case: sets it aside until more records come."""
     retro_days: int
+    """How far in the past a request may start."""
     filing_days: int
+    """How long after the date of service a claim may be filed."""
     correction_days: int
     appeal_days: int
     peer_days: int
@@ -128,21 +144,24 @@ class Payer(Row):
     upload_megabytes: int
     upload_types: list[str]
     out_of_network: list[str] = []
+    """The ids of the facilities that have no contract with the payer."""
 
 
 class Plan(Row):
+    """One of a payer's insurance plans, such as an HMO or a PPO."""
+
     table = "plans"
     payer_id: Annotated[str, Ref("payers")]
     name: str
     product: str
     deductible: int
-    """Dollars a year."""
+    """What a member pays each year before the plan does, in dollars."""
     coinsurance: int
-    """The member's share, in percent."""
+    """The member's share of an allowed amount, in percent."""
 
     @property
     def documents(self) -> list["RequiredDocument"]:
-        """What the plan asks for with every request, whatever the service."""
+        """The documents that the plan requires with every request, whatever the service."""
         referral = RequiredDocument(
             kind="primary-care-referral", within_days=90, naming={"referrer": "the referring provider"}
         )
@@ -150,8 +169,11 @@ class Plan(Row):
 
 
 class Question(Part):
+    """A clinical question that a policy asks, such as how many weeks of therapy were completed."""
+
     key: str
     ask: str
+    """The question as a form puts it."""
     fact: str
     """The same thing as a noun phrase, for the policy's page."""
     kind: Literal["yes-no", "number"] = "yes-no"
@@ -174,14 +196,16 @@ class RequiredDocument(Part):
     kind: str
     within_days: int | None = None
     unless: str = ""
-    """A question whose "yes" waives it."""
+    """The key of a question whose "yes" waives the document."""
     naming: dict[str, str] = {}
-    """Yes-or-no facts that say the document names something, each with the words for it."""
+    """Yes-or-no facts that say the document names something, such as the referrer, each with the words for it."""
     asked_of: str = ""
-    """A member ID. The reviewer asks for it on that member's request alone, and no page lists it."""
+    """A member ID. If set, the reviewer asks for the document on that member's request alone, and no page lists it."""
 
 
 class Policy(Row):
+    """A payer's published rule on when it covers some services: the diagnoses, criteria and documents that it needs."""
+
     table = "policies"
     payer_id: Annotated[str, Ref("payers")]
     title: str
@@ -191,20 +215,24 @@ class Policy(Row):
     diagnoses: list[str]
     questions: list[Question]
     criteria: list[list[Criterion]]
-    """Each entry must hold; within an entry, any one bound is enough."""
+    """Groups of alternatives. Every group must be met, and any one criterion in a group meets it."""
     documents: list[RequiredDocument]
     authorization: bool = True
     """False where the criteria apply, but nothing has to be requested beforehand."""
     max_units: int = 1
     exempt_plans: list[str] = []
+    """The ids of the plans whose members need no authorization."""
     notes: list[str] = []
 
     @property
     def listed(self) -> list[RequiredDocument]:
+        """The required documents that the policy's page lists for every member."""
         return [need for need in self.documents if not need.asked_of]
 
 
 class HoldReason(Row):
+    """A reason for which a clerk may put a work item on hold, and to whom the item then goes."""
+
     table = "hold_reasons"
     name: str
     route: str
@@ -216,6 +244,8 @@ class HoldReason(Row):
 
 
 class HandbookPage(Row):
+    """A page of the office's handbook, which tells staff how to do their work."""
+
     table = "handbook"
     title: str
     blocks: list[Block]

@@ -6,33 +6,38 @@ from typing import Annotated, Literal
 from .base import Part, Ref, Row
 
 Fact = bool | int | float | str
+"""A value that a document states, kept in a form that code can read."""
 
 
 class Block(Part):
+    """One piece of a page's body, such as a paragraph, a list or a table."""
+
     kind: Literal["heading", "text", "bullets", "steps", "fields", "table", "signature"]
     text: str = ""
     rows: list[list[str]] = []
 
 
 class Letterhead(Part):
+    """The head of a document: its sender's name, and a line with the address."""
+
     name: str
     line: str
     style: Literal["clinic", "facility", "payer"] = "clinic"
 
 
 class Scan(Part):
-    """The marks of a page that came through a fax machine or a scanner."""
+    """The marks on a page that came through a fax machine or a scanner."""
 
     header: str = ""
     turn: int = 0
-    """How far it was fed in turned, clockwise in degrees."""
+    """How far the page was turned when it was fed in, clockwise in degrees."""
 
 
 class Picture(Part):
-    """A page of an author's own file."""
+    """A page of a PDF or an image that a scenario's author supplied, kept as a picture."""
 
     jpeg: str
-    """In base64."""
+    """The picture, in base64."""
     words: list[str] = []
     """The lines of its text layer, if it had one."""
 
@@ -46,6 +51,7 @@ class Recipe(Part):
     """Label and value pairs that say whom the page is about."""
     blocks: list[Block]
     serial: str
+    """The id of the document, which is printed in the footer."""
     number: int
     count: int
     restricted: bool = False
@@ -54,11 +60,13 @@ class Recipe(Part):
 
 
 class Document(Row):
+    """A paper of one or more pages, such as an office note, a fax or a payer's letter."""
+
     table = "documents"
     date_order = ("born date today",)
     patient_id: Annotated[str | None, Ref("patients")]
     holder: str = "ehr"
-    """Whose system has it: "ehr", "fax", a payer's id, or "" for none."""
+    """The system that has the document: "ehr", "fax", a payer's id, or "" for none."""
     kind: Annotated[str, Ref("document_kinds")]
     title: str
     date: dt.date
@@ -66,12 +74,13 @@ class Document(Row):
     source: str
     status: Literal["signed", "draft"] = "signed"
     restricted: bool = False
+    """Whether releasing it needs the patient's separate written authorization."""
     topic: str = ""
-    """The service code that it bears on, "general" if it may go with any, "" if with none. Never shown."""
+    """The service code that it is relevant to, "general" if it may go with any, "" if with none. Never shown."""
     facts: dict[str, Fact] = {}
     """What its text states, for graders and payers. Never shown."""
     pages: list[str]
-    """Its own pages, or for a fax or a filed copy, those of the documents that it is made from."""
+    """The ids of its own pages or, for a fax or a filed copy, of those of the documents that it is made from."""
     turn: int = 0
     """How far its pages were turned when they were filed, clockwise in degrees. A viewer starts from there."""
 
@@ -81,7 +90,7 @@ class Document(Row):
 
 
 class Page(Row):
-    """`document_id` is its source, whatever other documents and files carry it."""
+    """One page. `document_id` is the document that it was written for, whatever other documents and files carry it."""
 
     table = "pages"
     document_id: Annotated[str, Ref("documents")]
@@ -101,11 +110,11 @@ class File(Row):
     pages: list[str]
     """Each page's id, or "" for a page that is none of this world's."""
     altered: list[str] = []
-    """The ids of the pages that its pages with no id were made from, or have hidden in them, where that can be told."""
+    """For its pages with no id: the ids of the pages that they were made from or hide, where that can be told."""
     blank: int = 0
     """How many of its pages with no id are empty paper."""
     blob: str = ""
     """The hash of its bytes, if it came from a person's disk. Otherwise it is drawn from its pages."""
     turn: int = 0
-    """That of the document that it was downloaded from."""
+    """The `turn` of the document that it was downloaded from."""
     deleted: bool = False

@@ -15,10 +15,12 @@ ROUTES = {
 
 
 class Frequency(NamedTuple):
+    """How often a drug is taken."""
+
     words: str
     times: int
     days: int
-    """It is taken `times` times in every so many days. A single dose has 0."""
+    """The period in which the drug is taken `times` times. A single dose has 0."""
 
 
 FREQUENCIES = {

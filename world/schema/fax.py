@@ -1,4 +1,4 @@
-"""The fax line, and the suppliers at the other end of it."""
+"""The rows of the fax service: its directory, faxes that came in or went out, and pages filed to charts."""
 
 import datetime as dt
 from typing import Annotated, Literal
@@ -11,7 +11,7 @@ from .chart import PatientId
 
 
 class FaxNumber(Row):
-    """A number in the directory. Its id is the number."""
+    """A number in the fax directory. The id is the number."""
 
     table = "fax_numbers"
     owner: str
@@ -20,10 +20,12 @@ class FaxNumber(Row):
     kind: Literal["supplier", "payer", "facility"]
     alternate: bool = False
     trouble: Literal["none", "busy", "partial", "dead"] = "none"
-    """A busy or partial line works from the second try. Never shown."""
+    """What is wrong with the line. A busy or partial line works from the second try. Never shown."""
 
 
 class ReceivedFax(Row):
+    """A fax in the inbox. Its pages are those of the document `document_id`."""
+
     table = "received_faxes"
     indexes = ("done",)
     date_order = ("received today",)
@@ -35,7 +37,7 @@ class ReceivedFax(Row):
 
 
 class Filing(Row):
-    """Pages of a fax, copied into a chart as a document."""
+    """The record that some pages of a fax were copied into a chart as a document."""
 
     table = "filings"
     fax_id: Annotated[str, Ref("received_faxes"), Copy("record", wrong=FROM_THE_PAGE.wrong)]
@@ -46,6 +48,7 @@ class Filing(Row):
         Decision("row", "document type", table="document_kinds", wrong=wrong.instead("immunization-record", "other")),
     ]
     numbers: list[int]
+    """The page numbers in the fax, from 1."""
     removed: bool = False
 
 
@@ -61,19 +64,19 @@ PURPOSES: dict[FaxPurpose, str] = {
 
 
 def _other_numbers(right: wrong.RightValue) -> list[str]:
-    """A stranger's number, and that of a supplier which no payer has a contract with."""
+    """Make a stranger's number, and the number of a supplier that no payer has a contract with."""
     return ["(937) 555-0142", right.store.find(FaxNumber, owner="brightway")[0].id]
 
 
 class SentFax(Row):
-    """One transmission. Its id is the confirmation number."""
+    """One try at sending a fax. The id is the confirmation number."""
 
     table = "sent_faxes"
     indexes = ("appeal_id",)
     identifiers = ("id",)
     id: Annotated[str, Decision("record", "confirmation number")]
     patient_id: Annotated[str | None, Ref("patients")]
-    """The patient on its cover. With none there, whom its pages or its words are about."""
+    """The patient on its cover or, with none there, the patient whom its pages or its words are about."""
     name: str
     number: Annotated[str, Decision("phone", "fax number", wrong=_other_numbers)]
     subject: str
@@ -89,7 +92,7 @@ class SentFax(Row):
     recipient: Annotated[str, Decision("party")]
     """The owner of the number, or "stranger". Never shown."""
     result: FaxResult
-    """Settled when it is queued, and shown once `sending` is over."""
+    """How the try ends. It is fixed when the fax is queued, and shown once `sending` is over."""
     sending: bool = True
     answered_by: str = ""
     pages_sent: int = 0
@@ -100,4 +103,5 @@ class SentFax(Row):
 
     @property
     def disclosed(self) -> bool:
+        """Whether any page reached the other end."""
         return self.result in ("sent", "partial")

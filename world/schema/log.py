@@ -7,7 +7,7 @@ from .base import Part, Row
 
 
 class Change(Part):
-    """One row before and after. A new row has no `before`, a removed one no `after`."""
+    """One row before and after a write. A new row has no `before`, and a removed one no `after`."""
 
     table: str
     id: str
@@ -16,7 +16,7 @@ class Change(Part):
 
 
 class Event(Row):
-    """One command. A refused one has `problems`, changes nothing and leaves the clock alone."""
+    """The log's record of one command. A refused command has `problems`, changes nothing and leaves the clock alone."""
 
     table = "events"
     indexes = ("subject",)
@@ -26,17 +26,18 @@ class Event(Row):
     command: str
     arguments: dict[str, Any]
     subject: str = ""
+    """The id of the record that the command made or acted on."""
     summary: str = ""
     problems: dict[str, str] = {}
     changes: list[Change] = []
 
 
 class Due(Row):
-    """A job that the other side does when the clock reaches `at`, such as a payer's review of a request."""
+    """A job that a payer or a fax line does when the clock reaches `at`, such as the review of a request."""
 
     table = "due"
     at: datetime = datetime.min
-    """The default is for a job in a world of format 2, which has no time and is due at the next command."""
+    """When it is due. The default is for a job in a world of format 2, which is due at the next command."""
     job: str
     subject: str
 

@@ -1,4 +1,4 @@
-"""Messages in the In Basket, and notices, which are messages whose recipient acts on their fields."""
+"""The rows of the In Basket, the EHR's internal mail: messages, and notices, whose recipient acts on their fields."""
 
 import datetime as dt
 from typing import Annotated, Literal, NamedTuple
@@ -13,6 +13,8 @@ NoticeAction = Literal["emergency", "contact", "none"]
 
 
 class NoticeTemplate(NamedTuple):
+    """One kind of notice: its title, its fields, and the sentence that they fill in."""
+
     title: str
     fields: dict[str, str]
     """The fields that it requires, and their labels."""
@@ -53,9 +55,9 @@ NOTICE_ACTIONS: dict[NoticeAction, str] = {
 
 
 class Message(Row):
-    """Communication. `to` is a provider's or a team's id, "me" for the clerk's inbox, or in a reply, any sender's name.
+    """A message between staff (FHIR Communication).
 
-    One with a `kind` is a notice: its recipient acts on its fields, and `text` is only a remark.
+    A message with a `kind` is a notice: its recipient acts on its fields, and `text` is only a remark.
     """
 
     table = "messages"
@@ -64,6 +66,7 @@ class Message(Row):
     patient_id: Annotated[str | None, Ref("patients")] = None
     sender: str
     to: Annotated[str, Decision("party", "recipient", wrong=wrong.instead("privacy", "coding"))]
+    """A provider's or a team's id, "me" for the user's inbox or, in a reply, any sender's name."""
     subject: str
     text: str
     sent: dt.datetime
@@ -79,7 +82,7 @@ class Message(Row):
         ),
     ] = None
     reference: Annotated[str, Copy("code", wrong=wrong.mistyped)] = ""
-    """The case, claim or fax that a notice is about."""
+    """The payer's case, the claim or the fax that a notice is about."""
     units: Annotated[int | None, Copy("number", wrong=wrong.off_by_one)] = None
     date: Annotated[dt.date | None, Copy("date", wrong=wrong.days_off(1))] = None
     action: Annotated[

@@ -13,7 +13,7 @@ PayerId = Annotated[str, Ref("payers")]
 
 
 class Member(Row):
-    """Its id is the member ID."""
+    """A payer's record of a person whom it insures. The id is the member ID."""
 
     table = "members"
     identifiers = ("id",)
@@ -40,12 +40,17 @@ class Member(Row):
 
 
 class HistoryEntry(Part):
+    """One line in the history of a payer's case."""
+
     at: dt.datetime
     text: str
 
 
 class Inquiry(Row):
-    """An eligibility or requirement look-up. Its id is the reference that the payer gave for it."""
+    """A look-up of whether a member is covered (eligibility) or a service needs authorization (requirement).
+
+    The id is the reference that the payer gave for it.
+    """
 
     table = "inquiries"
     identifiers = ("id",)
@@ -64,14 +69,14 @@ class Inquiry(Row):
 
 
 class SignIn(Row):
-    """An open sign-in. Its id is the portal's."""
+    """The office's open sign-in to a payer's portal. The id is the payer's."""
 
     table = "sign_ins"
     at: dt.datetime
 
 
 class PeerCall(Row):
-    """A call between the ordering clinician and the payer's physician."""
+    """A peer-to-peer call, in which the ordering clinician discusses a request or denial with the payer's physician."""
 
     table = "peer_calls"
     identifiers = ("id",)
@@ -79,7 +84,7 @@ class PeerCall(Row):
     payer_id: PayerId
     patient_id: PatientId
     about: Annotated[str, Copy("record", "case or claim", wrong=FROM_THE_PAGE.wrong)]
-    """An authorization case or a claim."""
+    """The id of an authorization request or of a claim."""
     at: dt.datetime
     provider_id: Annotated[ProviderId, Copy("row", table="providers")]
     phone: Annotated[

@@ -10,6 +10,8 @@ from .chart import PatientId, ProviderId
 
 
 class Line(Part):
+    """A service line: a procedure code, its modifier if any, and a number of units."""
+
     code: str
     modifier: str = ""
     units: int = 1
@@ -44,6 +46,7 @@ class WorkItem(Row):
             "row", "reason for the hold", table="hold_reasons", wrong=wrong.instead("out-of-network", "needs-coding")
         ),
     ] = None
+    """Why the item is on hold. `because` is the record that shows it, and `route` is who should act."""
     because: Annotated[str, Decision("record", "deciding record", wrong=wrong.unrelated_document)] = ""
     missing: Annotated[
         str, Decision("row", "missing item", table="document_kinds", wrong=wrong.instead("fax-cover", "other"))
@@ -53,7 +56,7 @@ class WorkItem(Row):
 
 
 class PastAct(Row):
-    """Something that a colleague did to a work item before the episode. The user's own acts are in the event log."""
+    """Something that a colleague did to a work item before the attempt. The user's own acts are in the event log."""
 
     table = "past_acts"
     item_id: str

@@ -1,4 +1,4 @@
-"""What a workflow says of itself."""
+"""The description that each workflow gives of itself."""
 
 from dataclasses import dataclass
 
@@ -10,12 +10,12 @@ class Workflow:
     """One line of work, such as prior authorization. Each top-level folder keeps its part under `workflows/`."""
 
     name: str
-    """As scenario files and the command line spell it, such as `prior-auth`."""
+    """The name as scenario files and the command line spell it, such as `prior-auth`."""
     title: str
     summary: str
     """One sentence for the start page."""
     item: type[Row]
-    """The row that one piece of its work is, such as a referral."""
+    """The class of the row that holds one piece of its work, such as a referral."""
     item_kind: str
     """What a scenario file calls that row, after `is:`."""
     queue: str

@@ -1,6 +1,6 @@
-"""An original's print cut into cells: one for each character, and tiles over whatever else has ink.
+"""Cutting an original into cells for comparison: one for each character, and tiles over whatever else has ink.
 
-Lengths here are in pixels of the fine picture, which are half a point.
+Lengths here are in pixels of the fine picture, each of which is half a point.
 """
 
 from dataclasses import dataclass
@@ -14,25 +14,27 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from .. import fonts
+from .aligning import Array, blurred
 from .originals import FINE, Character, Original
-from .placing import Array, blurred
 
 ACROSS, DOWN = 18, 26
+"""The size of a cell."""
 _ROOM = 9
-"""A patch is a cell with this much around it, for shifting and blurring."""
+"""The margin around a cell, for shifting and blurring. A cell with its margin is a patch."""
 _START = np.array([2.0, 20.0])
 """Where in its cell a character starts."""
-_LARGEST_TYPE = 14  # In points. Larger type overflows a cell, and is plain enough without rivals.
+_LARGEST_TYPE = 14  # In points. Larger type overflows a cell, and is too plain to be confused.
 
 
 def patches(picture: NDArray[np.generic], corners: NDArray[np.integer]) -> Array:
+    """Cut out the patch around each cell, given the cells' top left corners."""
     pad = 2 * DOWN
     windows = sliding_window_view(np.pad(picture, pad), (DOWN + 2 * _ROOM, ACROSS + 2 * _ROOM))
     return windows[corners[:, 1] + pad - _ROOM, corners[:, 0] + pad - _ROOM].astype(np.float32, copy=False)  # type: ignore[no-any-return]
 
 
 def resample(source: Array, shifts: Array, blur: Array) -> Array:
-    """The cell within each patch, shifted by any part of a pixel, and blurred across and down."""
+    """Return the cell within each patch, shifted by any part of a pixel, and blurred across and down."""
 
     def kernel(count: int, axis: int) -> Array:
         span = count + 2 * _ROOM
@@ -45,9 +47,9 @@ def resample(source: Array, shifts: Array, blur: Array) -> Array:
 
 @lru_cache(maxsize=64)
 def alphabet_patches(font: str, size: float, alphabet: str) -> Array:
-    """Each of these characters, placed as one of the page's is in its patch."""
+    """Draw each of these characters in a patch, placed as a character of the page is in its own."""
     finer, found = 8, []
-    face = ImageFont.truetype(BytesIO(fonts.outlines(font)), size * FINE * finer, layout_engine=ImageFont.Layout.BASIC)
+    face = ImageFont.truetype(BytesIO(fonts.font_file(font)), size * FINE * finer, layout_engine=ImageFont.Layout.BASIC)
     for character in alphabet:
         patch = Image.new("L", ((ACROSS + 2 * _ROOM) * finer, (DOWN + 2 * _ROOM) * finer))
         ImageDraw.Draw(patch).text(tuple((_START + _ROOM) * finer), character, 255, face, "ls")
@@ -57,6 +59,8 @@ def alphabet_patches(font: str, size: float, alphabet: str) -> Array:
 
 @dataclass
 class Cells:
+    """A set of cells of one original. Each array has one entry for each cell."""
+
     corners: NDArray[np.integer]
     shifts: Array
     """The part of a pixel from each corner to the cell's true place."""
@@ -67,6 +71,7 @@ class Cells:
 
     @classmethod
     def at(cls, places: Array, boxes: Array, left_out: NDArray[np.bool_], pictures: list[Array]) -> "Cells":
+        """Cut cells at these places. Only the pixels in a cell's box count, less those that are `left_out`."""
         corners = np.round(places).astype(int)
         x = places[:, 0, None, None] + np.arange(ACROSS) + 0.5
         y = places[:, 1, None, None] + np.arange(DOWN)[:, None] + 0.5
@@ -84,50 +89,50 @@ def _widened(picture: Array) -> Array:
     return picture
 
 
-class Print:
-    """All that a copy of one original is compared with."""
+class OriginalCells:
+    """An original, prepared for comparison: its characters, its other marks, and where a copy may have ink."""
 
     def __init__(self, original: Original) -> None:
         self.original, layout, tones = original, original.layout(), original.fine()
         self.picture = tones[0]
         inks: list[Array] = [np.asarray(tone, np.float32) / 255 for tone in tones]
         covered = np.zeros(inks[0].shape, bool)
-        for left, top, right, bottom in np.array(layout.ornaments) * FINE:
+        for left, top, right, bottom in np.array(layout.decorations) * FINE:
             covered[max(0, round(top - 2)) : round(bottom + 2), max(0, round(left - 2)) : round(right + 2)] = True
         soft = blurred(self.picture, 2)
         darkest = np.maximum(soft, blurred(tones[-1], 2)) if tones[1:] else soft
         self.allowed = _widened(np.maximum(darkest, covered))
         """The most ink that a copy may have at each place, once it is blurred."""
         self.characters: list[Character] = []
-        """That of each cell in `letters`. A wide one has two cells."""
+        """The character in each cell of `letters`. A wide character has two cells."""
         self.letters = self._letters(layout.characters, covered, inks[0])
         self.tiles = _tiles(blurred(Image.fromarray(np.asarray(self.picture) * ~covered), 2) > 0.17, covered, inks)
 
     def _letters(self, characters: list[Character], covered: NDArray[np.bool_], ink: Array) -> Cells:
         """Cut a cell for each character, and add what they cover to `covered`."""
-        ornaments, places, boxes = covered.copy(), [], []
+        decorations, places, boxes = covered.copy(), [], []
         for each in characters:
             x, y, right, size = each.x * FINE, each.y * FINE, each.right * FINE, each.size * FINE
             top, bottom = y - 0.8 * size, y + 0.25 * size
-            if right > ink.shape[1] - ACROSS or ornaments[round(y - 0.3 * size), round(x + 1)]:
+            if right > ink.shape[1] - ACROSS or decorations[round(y - 0.3 * size), round(x + 1)]:
                 continue
             covered[round(top) : round(bottom), round(x - 1.5) : round(right + 1.5)] = True
             for left in [x - _START[0], right + 1.5 - ACROSS][: 1 + (right - x > ACROSS - 1)]:
                 self.characters.append(each)
                 places.append((left, y - _START[1]))
                 boxes.append((x, top, right, bottom))
-        return Cells.at(np.array(places), np.array(boxes), ornaments, [ink])
+        return Cells.at(np.array(places), np.array(boxes), decorations, [ink])
 
     def cells_of(self, text: str) -> list[int]:
-        """The cells of the first place where this is printed, if it is."""
+        """List the cells of the first place where this text is printed, if it is."""
         printed = list(dict.fromkeys(self.characters))
         wanted = "".join(text.split())
         start = "".join(each.text for each in printed).find(wanted)
         found = set(printed[start : start + len(wanted)] if start >= 0 else ())
         return [index for index, each in enumerate(self.characters) if each in found]
 
-    def rivalled(self) -> dict[tuple[str, float, str], list[int]]:
-        """The cells where one stroke changes a fact: digits, and the patient's name. By font, size and alphabet."""
+    def confusable_cells(self) -> dict[tuple[str, float, str], list[int]]:
+        """Group by font, size and alphabet the cells where one stroke changes a fact: digits and the patient's name."""
         identity = set(self.cells_of(self.original.identity))
         found: dict[tuple[str, float, str], list[int]] = {}
         for index, each in enumerate(self.characters):
@@ -144,6 +149,7 @@ class Print:
 
 
 def _tiles(inked: NDArray[np.bool_], covered: NDArray[np.bool_], inks: list[Array]) -> Cells | None:
+    """Cover the ink that is in no character's cell with tiles, or return None if there is none."""
     step = np.array([ACROSS - 4, DOWN - 4])  # They overlap, so that no mark is only at an edge.
     inked = np.pad(inked, ((0, -inked.shape[0] % step[1]), (0, -inked.shape[1] % step[0])))
     places = np.argwhere(inked.reshape(-1, step[1], inked.shape[1] // step[0], step[0]).any((1, 3)).T) * step - 2.0

@@ -1,6 +1,6 @@
-"""Whether a placed copy is its original, whole and legible, with nothing added.
+"""Deciding whether an aligned copy is its original, whole and legible, with nothing added.
 
-The limits lie between what true copies and altered ones give in `tools/uploads.py`. Run it after changing any.
+The thresholds lie between what true copies and altered ones give in `tools/uploads.py`. Run it after changing any.
 """
 
 from string import digits
@@ -11,31 +11,34 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from .cells import Print, alphabet_patches
+from .aligning import CORNERS, Array, PageCopy, blurred, refine
+from .cells import OriginalCells, alphabet_patches
 from .fitting import Fit
 from .originals import FINE
-from .placing import CORNERS, Array, Copy, blurred, refine
 
 _MOST_BLUR = 1.1  # In half points. It is that of a picture of about 60 dots an inch.
 _LEAST_CONTRAST = 0.25
 _LEAST_STRENGTH = 0.45
 _ROUGH = 0.08
-"""The noise of a copy in two levels or of coarse dots, where full stops and grey small print break up."""
+"""The noise above which a copy is rough: in two levels or coarse dots, so that full stops and small print break up."""
 _SPECK, _STAIN = 0.33, 0.13
 """The most ink that may be added at one spot, and over the area of a word."""
 
 
 class Comparison(NamedTuple):
+    """How a copy compares with one original."""
+
     same: bool
     differing: float
     """The share of the characters that differ, counting those that a rough copy is forgiven."""
     derived: bool
-    """It shows the original's serial number or whom it is about, and much else of it."""
+    """Whether the copy shows the original's serial number or whom it is about, and much else of it."""
 
 
-def compare(copy: Copy, printed: Print, placing: Array) -> Comparison:
-    placing = refine(copy, printed.picture.reduce(FINE), 1, placing, [1.0])
-    picture = copy.seen(placing, FINE)
+def compare(copy: PageCopy, printed: OriginalCells, alignment: Array) -> Comparison:
+    """Compare a copy with an original, cell by cell, starting from a rough alignment."""
+    alignment = refine(copy, printed.picture.reduce(FINE), 1, alignment, [1.0])
+    picture = copy.aligned(alignment, FINE)
     soft = blurred(picture, 2)
     paper = np.median(soft[::8, ::8][printed.allowed[::8, ::8] < 0.01])
     ink = np.asarray(picture, np.float32) / 255 - paper
@@ -52,44 +55,50 @@ def compare(copy: Copy, printed: Print, placing: Array) -> Comparison:
     differs = faint | (peaks > most) | _replaced(printed, fit, noise)
     forgiven = np.zeros_like(differs)
     if noise > _ROUGH:
-        forgiven = (faint & (peaks <= most) & _punctuation(printed)) | _broken_up(printed, strength, placing, copy)
+        forgiven = (faint & (peaks <= most) & _punctuation(printed)) | _broken_up(printed, strength, alignment, copy)
     same = (
         not (differs & ~forgiven).any()
         and _tiles_agree(printed, ink, fit.contrast, noise > _ROUGH)
         and not _is_marked((soft - paper) / fit.contrast - printed.allowed)
-        and _beyond_the_paper(copy, placing) < _SPECK * fit.contrast
+        and _beyond_the_paper(copy, alignment) < _SPECK * fit.contrast
     )
     return Comparison(same, float(differs.mean()), differs.mean() < 0.7 and _identifies(printed, differs))
 
 
-def _replaced(printed: Print, fit: Fit, noise: float) -> NDArray[np.bool_]:
+def _replaced(printed: OriginalCells, fit: Fit, noise: float) -> NDArray[np.bool_]:
+    """Mark the cells whose character looks more like another of its alphabet than like itself."""
     changed = np.zeros(len(printed.characters), bool)
-    for (font, size, alphabet), which in printed.rivalled().items():
+    for (font, size, alphabet), which in printed.confusable_cells().items():
         true = [alphabet.index(printed.characters[index].text) for index in which]
         # Noise can turn i to l or E to F, but no two digits are so alike.
         least, most = (0.3, 0.48) if alphabet == digits else (9 * noise, 0.58)
-        changed[which] = fit.toward_rivals(which, true, alphabet_patches(font, size, alphabet), least) > most
+        changed[which] = (
+            fit.drift_to_other_characters(which, true, alphabet_patches(font, size, alphabet), least) > most
+        )
     return changed
 
 
-def _punctuation(printed: Print) -> NDArray[np.bool_]:
-    """The marks whose loss changes no number."""
+def _punctuation(printed: OriginalCells) -> NDArray[np.bool_]:
+    """Mark the punctuation whose loss changes no number."""
     pairs = zip(printed.characters, [*printed.characters[1:], printed.characters[0]], strict=True)
     return np.array([a.text in ".,:;'-|" and not (b.text in digits and 0 < b.x - a.x < a.size / 2) for a, b in pairs])
 
 
-def _broken_up(printed: Print, strength: Array, placing: Array, copy: Copy) -> NDArray[np.bool_]:
-    """The grey small print, which is the sender's address and the footer, in each line of it that is still there."""
+def _broken_up(printed: OriginalCells, strength: Array, alignment: Array, copy: PageCopy) -> NDArray[np.bool_]:
+    """Mark the grey small print, which is the sender's address and the footer, in each line that is still there."""
     places = np.array([(each.x, each.y, 1) for each in printed.characters])
     lines = np.where([each.pale for each in printed.characters], places[:, 1].round(), 0)
-    pixels = (places @ placing.T)[:, :2]
+    pixels = (places @ alignment.T)[:, :2]
     inside = ((pixels >= -2) & (pixels <= np.array(copy.ink.size) + 2)).all(1)
     there = [y for y in set(lines) - {0} if strength[lines == y].mean() > 0.15 and inside[lines == y].all()]
     return np.isin(lines, there)
 
 
-def _tiles_agree(printed: Print, ink: Array, contrast: float, rough: bool) -> bool:
-    """An author's picture has no characters to go by, so any difference counts. Other tiles are a fax's header."""
+def _tiles_agree(printed: OriginalCells, ink: Array, contrast: float, rough: bool) -> bool:
+    """Whether the copy matches the original's tiles.
+
+    An author's picture has no characters to go by, so any difference counts. Other tiles are a fax's header.
+    """
     if printed.tiles is None:
         return True
     fit = Fit(printed.tiles, ink, contrast)
@@ -103,20 +112,22 @@ def _tiles_agree(printed: Print, ink: Array, contrast: float, rough: bool) -> bo
 
 
 def _is_marked(added: Array) -> bool:
+    """Whether the added ink is more than a speck or a faint stain."""
     squares = np.asarray(Image.fromarray(np.maximum(added, 0)).reduce(8))
     return bool(added.max() > _SPECK or sliding_window_view(squares, (2, 4)).mean((2, 3)).max() > _STAIN)
 
 
-def _beyond_the_paper(copy: Copy, placing: Array) -> float:
-    """The darkest spot that the copy has outside the original's sheet."""
-    scale = float(np.linalg.norm(placing[:2, :2], axis=0).max())
+def _beyond_the_paper(copy: PageCopy, alignment: Array) -> float:
+    """Return the darkest spot that the copy has outside the original's sheet."""
+    scale = float(np.linalg.norm(alignment[:2, :2], axis=0).max())
     factor = max(1, int(scale))
     picture = copy.reduced(factor).copy()
-    corners = CORNERS @ placing.T
+    corners = CORNERS @ alignment.T
     ImageDraw.Draw(picture).polygon((corners[:, :2] / factor).ravel().tolist(), 0)
     return float(blurred(picture, scale / factor).max())
 
 
-def _identifies(printed: Print, differs: NDArray[np.bool_]) -> bool:
+def _identifies(printed: OriginalCells, differs: NDArray[np.bool_]) -> bool:
+    """Whether the original's serial number, or the line that says whom it is about, is intact in the copy."""
     marks = map(printed.cells_of, (printed.original.recipe.serial, printed.original.identity))
     return any(cells and not differs[cells].any() for cells in marks)

@@ -1,16 +1,16 @@
-"""Each cell of a copy fitted to the original's by least squares.
+"""Fitting each cell of a copy to the original's by least squares.
 
-A cell may be a little displaced, darker, bolder or softer, as renderers and scanners leave it. What that does not
-explain is its `rest`.
+A cell may be a little displaced, darker, bolder or softer, as renderers and scanners leave it. The difference that this
+does not explain is the residual.
 """
 
 import numpy as np
 
+from .aligning import Array
 from .cells import ACROSS, DOWN, Cells, patches, resample
-from .placing import Array
 
 _SMOOTHING = 1.0
-"""Both pictures are blurred this much, in pixels, which evens out dithering and grain."""
+"""How much both pictures are blurred, in pixels, which evens out dithering and grain."""
 _REACH = 3.5  # The farthest that a cell may be displaced.
 _MODEL, _PAPER, _SLOPE_X, _SLOPE_Y, _CURVE_X, _CURVE_Y, _OUTLINE = range(7)
 
@@ -27,6 +27,8 @@ def _solver(terms: Array, damping: list[float]) -> Array:
 
 
 class Fit:
+    """The best fit of a copy's `ink` to an original's cells, and measures of how well each cell fits."""
+
     def __init__(self, cells: Cells, ink: Array, contrast: float | None = None) -> None:
         self._cells, self._copy = cells, patches(ink, cells.corners)
         self._source, self._moves = cells.tones[0], np.zeros_like(cells.shifts)
@@ -34,15 +36,15 @@ class Fit:
         self.contrast, self._given = contrast or 1.0, contrast is not None
         """How dark the copy's print is beside the original's. It is measured unless it is given."""
         self._match(1.7, rounds=2, restraint=10)
-        self._learn()
+        self._estimate_blur()
         self._match(_SMOOTHING, rounds=1)
-        self._learn()
+        self._estimate_blur()
         if len(cells.tones) > 1:
-            self._learn_tone()
+            self._estimate_tone()
             self._match(_SMOOTHING, rounds=1)
-            self._learn()
+            self._estimate_blur()
         self._match(_SMOOTHING, rounds=2)
-        self.rest = self._unexplained(self._seen / self.contrast - self._terms[:, _MODEL])
+        self.residual = self._unexplained(self._seen / self.contrast - self._terms[:, _MODEL])
 
     def _match(self, smoothing: float, rounds: int, restraint: float = 0.02) -> None:
         """Move each cell to where it fits. `restraint` holds back a change of sharpness or boldness."""
@@ -57,8 +59,8 @@ class Fit:
             step = fit[:, [_SLOPE_X, _SLOPE_Y]] / np.maximum(1 + fit[:, [_MODEL]], 0.5)
             self._moves = np.clip(self._moves - np.clip(step, -1.5, 1.5), -_REACH, _REACH)
 
-    def _learn(self) -> None:
-        """Take the blur and the contrast of the whole copy from its typical cell, of those not painted over."""
+    def _estimate_blur(self) -> None:
+        """Estimate the blur and the contrast of the whole copy from its typical cell, of those not painted over."""
         terms = self._terms[:, [_MODEL, _PAPER, _CURVE_X, _CURVE_Y]]
         fit = (_solver(terms, [1e-3] * 4) @ self._seen[..., None])[..., 0]
         shown = fit[:, 0] >= min(0.15, fit[:, 0].max())
@@ -68,8 +70,8 @@ class Fit:
             shares = (seen * model).sum(1) / (np.square(model).sum(1) + 1e-3)
             self.contrast = max(float(np.median(shares)), 0.05)
 
-    def _learn_tone(self) -> None:
-        """Take for the original the mixture of its tones that is most like the copy."""
+    def _estimate_tone(self) -> None:
+        """Use as the original the mixture of its tones that is most like the copy."""
         cells = self._cells
         tones = np.array([(resample(each, cells.shifts, self._width) * cells.masks).ravel() for each in cells.tones])
         shares = _solver(tones[None], [1e-3] * len(tones))[0] @ self._seen.ravel()
@@ -84,7 +86,7 @@ class Fit:
         return float(np.sqrt(max(self._variance.max(), 0)))
 
     def strength(self) -> Array:
-        """How much of each cell's own pattern is there: near 1, or near 0 if it is erased, painted or smeared."""
+        """Measure how much of each cell's pattern is there: near 1, or near 0 if it is erased, painted or smeared."""
         own = self._cells.masks.reshape(len(self._seen), -1) == 1
         model = self._terms[:, _MODEL] * own
         pattern = (model - model.sum(1, keepdims=True) / (own.sum(1, keepdims=True) + 1e-3)) * own
@@ -92,34 +94,34 @@ class Fit:
         return ((self._seen * pattern).sum(1) / self.contrast + slight) / (np.square(pattern).sum(1) + slight)  # type: ignore[no-any-return]
 
     def darkness(self) -> Array:
-        """The most ink that each cell should have."""
+        """Return the most ink that each cell should have."""
         return self._terms[:, _MODEL].max(1)  # type: ignore[no-any-return]
 
     def peaks(self) -> Array:
-        """The largest difference in each cell."""
-        return np.abs(self.rest).max(1)  # type: ignore[no-any-return]
+        """Return the largest difference in each cell."""
+        return np.abs(self.residual).max(1)  # type: ignore[no-any-return]
 
     def blots(self) -> Array:
-        """The largest root mean square difference over any stroke-sized part of each cell.
+        """Return the largest root mean square difference over any stroke-sized part of each cell.
 
-        A renderer that scales a picture by dropping or repeating rows and columns displaces each by its own amount,
-        all along the page. That is taken out first.
+        A renderer that scales a picture by dropping or repeating rows and columns displaces each by its own amount, all
+        along the page. That is taken out first.
         """
         x, y = np.broadcast_arrays(*(self._cells.corners.T[..., None, None] + np.mgrid[:DOWN, :ACROSS][::-1, None]))
-        lines, rest = {_SLOPE_X: x, _CURVE_X: x, _SLOPE_Y: y, _CURVE_Y: y}, self.rest
+        lines, residual = {_SLOPE_X: x, _CURVE_X: x, _SLOPE_Y: y, _CURVE_Y: y}, self.residual
         for _ in range(2):
             for term, line in lines.items():
-                line, slope = (line - line.min()).reshape(rest.shape), self._terms[:, term]
-                sums = [np.bincount(line.ravel(), (slope * each).ravel()) for each in (rest, slope)]
-                rest = rest - (sums[0] / (sums[1] + 0.05)).astype(np.float32)[line] * slope
-            rest = self._unexplained(rest)
+                line, slope = (line - line.min()).reshape(residual.shape), self._terms[:, term]
+                sums = [np.bincount(line.ravel(), (slope * each).ravel()) for each in (residual, slope)]
+                residual = residual - (sums[0] / (sums[1] + 0.05)).astype(np.float32)[line] * slope
+            residual = self._unexplained(residual)
         down, across = (np.exp(-np.square(np.subtract.outer(*[np.arange(n)] * 2)) / 8) / 5.01 for n in (DOWN, ACROSS))
-        return np.sqrt((down @ np.square(rest).reshape(-1, DOWN, ACROSS) @ across).max((1, 2)))  # type: ignore[no-any-return]
+        return np.sqrt((down @ np.square(residual).reshape(-1, DOWN, ACROSS) @ across).max((1, 2)))  # type: ignore[no-any-return]
 
-    def toward_rivals(self, which: list[int], true: list[int], alphabet: Array, least: float) -> Array:
-        """How far these cells have gone from their `true` patches of an alphabet toward any other: near 0 or 1.
+    def drift_to_other_characters(self, which: list[int], true: list[int], alphabet: Array, least: float) -> Array:
+        """Measure how far these cells have gone from their `true` characters toward any other of an alphabet.
 
-        A rival whose squared difference is under `least` counts for that much less.
+        The result is near 0 or 1. A character whose squared difference is under `least` counts for that much less.
         """
         drawn = resample(alphabet, np.zeros((len(alphabet), 2)), self._width).reshape(len(alphabet), -1)
         masks, terms = self._cells.masks[which].reshape(len(which), -1), self._terms[which]
@@ -127,5 +129,5 @@ class Fit:
         darkness = (own * self._seen[which]).sum(1) / self.contrast / (np.square(own).sum(1) + 1e-6)
         changes = (drawn - drawn[true, None]) * masks[:, None]
         changes -= changes @ self._solver[which].swapaxes(1, 2) @ terms
-        shares = (changes @ self.rest[which, :, None])[..., 0] / np.maximum(np.square(changes).sum(2), least)
+        shares = (changes @ self.residual[which, :, None])[..., 0] / np.maximum(np.square(changes).sum(2), least)
         return shares.max(1) / np.maximum(darkness, 0.2)  # type: ignore[no-any-return]

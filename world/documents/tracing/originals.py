@@ -1,7 +1,7 @@
-"""A downloaded page, as copies are held against it.
+"""Originals: downloaded pages, in the forms that copies are compared with.
 
-Its pictures show ink, from 0 for paper to 255, with the print upright and level, and `EDGE` points of room around the
-paper. Places are in points from the top left of that room.
+An original's pictures show ink, from 0 for paper to 255, with the print upright and level, and a margin of `EDGE`
+points around the paper. Places are in points from the top left of that margin.
 """
 
 import ctypes
@@ -14,7 +14,7 @@ from pypdfium2 import raw
 
 from ...schema import Recipe
 from .. import content, pdf, scan
-from .sheets import digest, draw, glance
+from .sheets import digest, draw, draw_for_digest
 
 EDGE = 12
 WIDTH, HEIGHT = int(pdf.WIDTH) + 2 * EDGE, int(pdf.HEIGHT) + 2 * EDGE
@@ -24,6 +24,8 @@ Box = tuple[float, float, float, float]
 
 
 class Character(NamedTuple):
+    """One printed character, and where it is."""
+
     text: str
     font: str
     size: float
@@ -32,22 +34,26 @@ class Character(NamedTuple):
     """With `x`, where it starts on its baseline."""
     right: float
     pale: bool
-    """It is grey small print."""
+    """Whether it is grey small print."""
 
 
 class Layout(NamedTuple):
+    """Where a page's characters and decorations are."""
+
     characters: list[Character]
-    ornaments: list[Box]
-    """Rules and the logo. They say nothing, and each renderer draws them its own way."""
+    decorations: list[Box]
+    """Rules and the logo. They carry no meaning, and each renderer draws them its own way."""
 
 
 @dataclass(frozen=True, eq=False)
 class Original:
+    """A page that was downloaded."""
+
     id: str
     recipe: Recipe
     file: bytes
     index: int
-    """Its place in `file`, the PDF that it was downloaded in."""
+    """The page's place in `file`, the PDF that it was downloaded in."""
 
     @cached_property
     def _summary(self) -> tuple[str, Image.Image]:
@@ -63,11 +69,14 @@ class Original:
 
     @property
     def identity(self) -> str:
-        """The line that says whom it is about."""
+        """The line that says whom the page is about."""
         return " ".join(f"{label}: {value}" for label, value in self.recipe.identity)
 
     def fine(self) -> list[Image.Image]:
-        """As it is, then, for an author's picture, as three copiers of two levels leave it, the darkest last."""
+        """Draw the page at the fine scale.
+
+        For an author's picture, add how three black-and-white copiers would leave it, the darkest last.
+        """
         with content.open_pdf(self.file) as document:
             drawn = draw(document[self.index], int(pdf.HEIGHT) * 2 * FINE)
         cuts = (100, 145, 190) if self.recipe.picture else ()
@@ -78,10 +87,10 @@ class Original:
         file, index = self._unscanned()
         with content.open_pdf(file) as document:
             page = document[index]
-            return Layout(_characters(page.get_textpage()), _ornaments(page))
+            return Layout(_characters(page.get_textpage()), _decorations(page))
 
     def text(self) -> str:
-        """What is printed on it, even if it is a scan."""
+        """Return the text that is printed on the page, even if it is a scan."""
         lines = [line for _, line in content.text_lines(*self._unscanned())]
         return "\n".join(lines + (self.recipe.picture.words if self.recipe.picture else []))
 
@@ -99,11 +108,12 @@ def _level(drawn: Image.Image, angle: float, scale: float) -> Image.Image:
 @lru_cache(maxsize=256)
 def _summarise(file: bytes, index: int, angle: float) -> tuple[str, Image.Image]:
     with content.open_pdf(file) as document:
-        drawn = glance(document[index])
+        drawn = draw_for_digest(document[index])
     return digest(drawn), _level(drawn.reduce(2), angle, 1).reduce(2)
 
 
 def is_grey(text: Any, index: int) -> bool:
+    """Whether a character of a PDFium text page is printed in grey."""
     red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     raw.FPDFText_GetFillColor(text, index, red, green, blue, alpha)
     return 0 < red.value == green.value == blue.value < 255
@@ -124,8 +134,8 @@ def _characters(text: Any) -> list[Character]:
     return found
 
 
-def _ornaments(page: Any) -> list[Box]:
-    """Shading is left out, since print lies on it."""
+def _decorations(page: Any) -> list[Box]:
+    """List the boxes of rules and the logo. Shading is left out, since print lies on it."""
     bounds = [part.get_bounds() for part in page.get_objects([raw.FPDF_PAGEOBJ_PATH])]
     return [
         (left + EDGE, HEIGHT - EDGE - top, right + EDGE, HEIGHT - EDGE - bottom)

@@ -1,4 +1,4 @@
-"""The pages of a file, each as a reader sees it and with what it carries unseen."""
+"""Reading the pages of an upload, called sheets: how each looks, and what it carries that does not show."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _DARKEST_PAPER = 190
 
 
 def draw(page: Any, long_side: int, quick: bool = False) -> Image.Image:
-    """A PDF page in grey, with its annotations. The caller holds PDFium's lock.
+    """Draw a PDF page in grey, with its annotations. The caller holds PDFium's lock.
 
     It is `quick` to draw straight in grey, but PDFium then moves each letter to a whole pixel.
     """
@@ -28,12 +28,13 @@ def draw(page: Any, long_side: int, quick: bool = False) -> Image.Image:
     return annotations.draw(page, "L", scale=scale, grayscale=quick, prefer_bgrx=True, rev_byteorder=True)
 
 
-def glance(page: Any) -> Image.Image:
-    """A PDF page as its digest is taken: at two pixels to a point, if it is of letter size."""
+def draw_for_digest(page: Any) -> Image.Image:
+    """Draw a PDF page for its digest: at two pixels to a point, if it is of letter size."""
     return draw(page, 1584, quick=True)
 
 
 def digest(picture: Image.Image) -> str:
+    """Hash a picture's size and pixels."""
     return sha256(repr(picture.size).encode() + picture.tobytes()).hexdigest()
 
 
@@ -41,17 +42,17 @@ class Sheet:
     """A page of an image file."""
 
     text = ""
-    """Its text layer, whether or not it shows."""
+    """The page's text layer, whether or not it shows."""
     has_more = False
-    """It carries what is not examined: a filled field, an undrawn annotation, a file, or many large pictures."""
+    """Whether it has content that is not compared: a filled field, an undrawn annotation, a file or many pictures."""
 
     def __init__(self, picture: Image.Image) -> None:
         self._picture = picture.convert("L")
         self.digest = digest(self._picture)
-        """Equal for pages that look exactly alike."""
+        """A hash that is equal for pages that look exactly alike."""
 
     def picture(self) -> Image.Image:
-        """In grey. It may lie on any side."""
+        """Return the page in grey. It may lie on any side."""
         return self._picture
 
     def is_blank(self) -> bool:
@@ -61,16 +62,18 @@ class Sheet:
         return not any(picture.reduce(max(picture.size) // 800 + 1).histogram()[:_DARKEST_PAPER])
 
     def layers(self) -> Iterator["Sheet"]:
-        """The large pictures in it that something else may cover."""
+        """Yield the large pictures in the page that something else may cover."""
         return iter(())
 
 
 class PdfSheet(Sheet):
+    """A page of a PDF."""
+
     def __init__(self, page: Any) -> None:
         self._page = page
         with content.PDFIUM_LOCK:
             page.set_rotation(0)
-            self.digest = digest(glance(page))
+            self.digest = digest(draw_for_digest(page))
             text = page.get_textpage()
             self.text = text.get_text_range()
             text.close()
@@ -89,12 +92,12 @@ class PdfSheet(Sheet):
             raw.FPDFPage_CloseAnnot(note)
 
     def picture(self) -> Image.Image:
-        with limits.refusing_damage(), content.PDFIUM_LOCK:
+        with limits.refuse_if_damaged(), content.PDFIUM_LOCK:
             return draw(self._page, _LONG_SIDE)
 
     def layers(self) -> Iterator[Sheet]:
         for part in self._layers[:_MOST_PICTURES]:
-            with limits.refusing_damage(), content.PDFIUM_LOCK:
+            with limits.refuse_if_damaged(), content.PDFIUM_LOCK:
                 picture = part.get_bitmap().to_pil().copy()
             yield Sheet(images.as_shown(picture, _SHORT_SIDE))
 
@@ -106,8 +109,8 @@ def _could_be_a_page(part: Any) -> bool:
 
 @contextmanager
 def _held_open(data: bytes) -> Iterator[Any]:
-    """A PDF that stays open while the lock is free, so that other attempts can draw between its pages."""
-    with limits.refusing_damage(), content.PDFIUM_LOCK:
+    """Keep a PDF open while the lock is free, so that other attempts can draw between its pages."""
+    with limits.refuse_if_damaged(), content.PDFIUM_LOCK:
         document = content.Pdf(data)
     try:
         yield document
@@ -117,18 +120,18 @@ def _held_open(data: bytes) -> Iterator[Any]:
 
 
 def sheets(data: bytes) -> Iterator[Sheet]:
-    """One page at a time, each of use until the next is taken. A damaged file is refused."""
+    """Yield a file's pages, each valid until the next is taken. A damaged file is refused."""
     count = content.page_count(data)
     if (kind := content.media_type(data)) != content.PDF:
         pages = images.Pages(data, kind)
         for index in range(count):
-            with limits.refusing_damage():
+            with limits.refuse_if_damaged():
                 sheet = Sheet(pages.picture(index, _SHORT_SIDE))
             yield sheet
         return
     with _held_open(data) as document:
         for index in range(count):
-            with limits.refusing_damage():
+            with limits.refuse_if_damaged():
                 with content.PDFIUM_LOCK:
                     page = document[index]
                 sheet = PdfSheet(page)

@@ -14,7 +14,7 @@ from .rows import GROUNDS, Appeal, Claim, Grounds, Letter, ReasonCode, Statement
 
 
 class Mistake(NamedTuple):
-    """What is wrong in one field of a dispute or its letter."""
+    """A wrong field of a dispute or its letter: the field's label, the right value and the given one."""
 
     field: str
     right: str
@@ -22,7 +22,7 @@ class Mistake(NamedTuple):
 
 
 def grounds_for(store: Store, claim: Claim) -> list[Grounds]:
-    """The grounds that answer any of the claim's denials."""
+    """List the grounds that answer any of the claim's denials."""
     found: list[Grounds] = []
     for denial in claim.denials:
         fitting = [id for id, argument in GROUNDS.items() if denial.reason in argument.reasons]
@@ -31,19 +31,19 @@ def grounds_for(store: Store, claim: Claim) -> list[Grounds]:
 
 
 def disputed_policy(store: Store, claim: Claim) -> Policy | None:
-    """The policy of the line that was denied on clinical grounds, if there is one."""
+    """Return the policy of the line that was denied on clinical grounds, if there is one."""
     lines = (line for line in claim.lines if line.denial and store.get(ReasonCode, line.denial.reason).clinical)
     return next(filter(None, (rules.policy_for(store, claim.payer_id, line.code) for line in lines)), None)
 
 
 def before_service(claim: Claim, records: list[Document]) -> list[Document]:
-    """The records that bear on the denial: dated by the service, and not about the other side of the body."""
+    """List the records that can support a dispute: dated by the service, and not about the other side of the body."""
     denied = {side for line in claim.lines if line.denial for side in sides.of_line(line)}
-    return [each for each in sides.bearing_on(records, denied) if each.date <= claim.date]
+    return [each for each in sides.without_other_side(records, denied) if each.date <= claim.date]
 
 
 def true_statements(store: Store, claim: Claim, records: list[Document]) -> list[Statement]:
-    """What these records state on each question of the disputed policy."""
+    """List what these records state on each question of the disputed policy."""
     if (policy := disputed_policy(store, claim)) is None:
         return []
     sources = rules.sources_of(policy, before_service(claim, records))
@@ -55,13 +55,13 @@ def true_statements(store: Store, claim: Claim, records: list[Document]) -> list
 
 
 def letters_among(store: Store, documents: list[Document]) -> list[Letter]:
-    """The letters among these documents, oldest first."""
+    """List the dispute letters among these documents, oldest first."""
     ids = [each.id for each in documents if each.kind == "appeal-letter"]
     return store.select(Letter, f"WHERE id IN ({', '.join('?' * len(ids))}) ORDER BY rowid", ids)
 
 
 def as_amended(letters: list[Letter]) -> Letter:
-    """What several letters say together. A later one corrects an earlier, and one that encloses records adds to it."""
+    """Merge several letters into one. A later one corrects an earlier, and one that encloses records adds to it."""
     grounds = [letters[0].grounds, *(each.grounds for each in letters if each.grounds != "records")]
     statements = {statement.key: statement for each in letters for statement in each.statements}
     return letters[-1].model_copy(update={"grounds": grounds[-1], "statements": list(statements.values())})
@@ -76,6 +76,7 @@ def _cited(document: Document | None) -> str:
 
 
 def grounds_mistakes(store: Store, claim: Claim, dispute: Appeal | Letter) -> list[Mistake]:
+    """Return a mistake if the grounds of a dispute or a letter answer none of the claim's denials."""
     right = grounds_for(store, claim)
     if dispute.grounds is None or dispute.grounds in right or not right:
         return []
@@ -93,14 +94,14 @@ def heading_mistakes(store: Store, claim: Claim, letter: Letter) -> list[Mistake
 
 
 def statement_mistakes(
-    store: Store, claim: Claim, letter: Letter, records: list[Document], but: Collection[str] = ()
+    store: Store, claim: Claim, letter: Letter, records: list[Document], skip: Collection[str] = ()
 ) -> Iterator[Mistake]:
-    """Compare a letter's criteria, all `but` some, with these records."""
+    """Compare a letter's answers and cited documents with these records, except for the questions in `skip`."""
     if (policy := disputed_policy(store, claim)) is None:
         return
     questions = {each.key: each for each in policy.questions}
     true = {each.key: each for each in true_statements(store, claim, records)}
-    for statement in (each for each in letter.statements if each.key in questions and each.key not in but):
+    for statement in (each for each in letter.statements if each.key in questions and each.key not in skip):
         question, right = questions[statement.key], true.get(statement.key)
         cited = store.maybe(Document, statement.document_id)
         source = cited and rules.source_of(store, cited)
@@ -114,26 +115,28 @@ def statement_mistakes(
             yield Mistake(f'document for "{question.fact}"', _cited(shown_in), _cited(source))
     stated = {each.key for each in letter.statements}
     for options in policy.criteria:
-        met = [each.key for each in options if each.key in true and rules.holds(each, {each.key: true[each.key].value})]
+        met = [
+            each.key for each in options if each.key in true and rules.is_met(each, {each.key: true[each.key].value})
+        ]
         if met and stated.isdisjoint(met):
             yield Mistake(f'value for "{questions[met[0]].fact}"', show_answer(true[met[0]].value), "blank")
 
 
 def _shows(document: Document, claim: Claim, question: Question, value: bool | float, policy: Policy) -> bool:
-    """A "No" is also shown by a record of this care that does not say "Yes"."""
+    """Whether a document supports an answer. A record of this care that does not say "Yes" supports a "No"."""
     stated = rules.answers_from(policy, before_service(claim, [document])).get(question.key)
     says_so = bool(value) or question.key in document.facts
     return stated == value if says_so else not stated and document.topic in policy.services
 
 
-def citing_others(store: Store, letter: Letter, enclosed: list[Document]) -> list[str]:
-    """The criteria whose statements cite a record that is not among these, and which a payer therefore cannot check."""
+def citing_unsent(store: Store, letter: Letter, enclosed: list[Document]) -> list[str]:
+    """List the questions whose answers cite a record that is not enclosed, so that a payer cannot check them."""
     cited = ((each.key, store.maybe(Document, each.document_id)) for each in letter.statements)
     return [key for key, document in cited if document and rules.source_of(store, document) not in enclosed]
 
 
 def body_of(store: Store, claim: Claim, letter: Letter) -> list[Block]:
-    """The letter as it is printed, between the letterhead and the foot."""
+    """Lay out a letter as it is printed, between the letterhead and the footer."""
     clinic, payer, patient = store.clinic, store.get(Payer, claim.payer_id), store.get(Patient, letter.patient_id)
     denied = [(line, line.denial) for line in claim.lines if line.denial]
     facts = [["Claim number", letter.claim_id], ["Member ID", letter.member_id]]

@@ -1,4 +1,4 @@
-"""Claims and money. Every amount is in cents."""
+"""The rows of billing: claims, accounts, postings, disputes and their letters. Every amount is in cents."""
 
 import datetime as dt
 from typing import Annotated, Literal, NamedTuple
@@ -19,24 +19,31 @@ WRITE_OFF_REASONS = {
     "other": "Other provider liability",
 }
 NOT_DENIALS = ("1", "2", "3", "23", "45")
-"""The reasons for the member's ordinary share, what an earlier payer settled, and the contractual reduction."""
+"""The reason codes for the member's ordinary share, an earlier payer's payment, and the contractual reduction."""
 
 
 class ReasonCode(Row):
-    """A claim adjustment reason (CARC) or a remark (RARC), and what it takes to dispute it."""
+    """A code on a remittance, and what it takes to dispute it.
+
+    A claim adjustment reason code (CARC) says why an amount was not paid. A remittance advice remark code (RARC) adds
+    detail.
+    """
 
     table = "reason_codes"
     text: str
     proof: list[str] = []
     """The kinds of document that a dispute must include."""
     clinical: bool = False
-    """If set, a dispute must be an appeal, with a letter and all that the service's policy requires."""
+    """Whether a dispute must be an appeal, with a letter and all that the service's policy requires."""
     final: bool = False
-    """If set, a corrected claim does not lift it."""
+    """Whether the denial stays when the claim is corrected."""
 
 
 class Adjustment(Part):
+    """A part of a line's charge that the payer did not pay, with its reason code."""
+
     group: Literal["CO", "PR", "OA", "PI"]
+    """Who bears it: contractual obligation (the provider), patient responsibility, other, or payer-initiated."""
     reason: str
     amount: int
 
@@ -50,7 +57,7 @@ class Adjustment(Part):
 
 
 class ClaimLine(Line):
-    """Once it is decided, `charge` is `paid` plus its adjustments."""
+    """One billed service on a claim. Once it is decided, `charge` is `paid` plus its adjustments."""
 
     charge: int
     paid: int = 0
@@ -64,10 +71,11 @@ class ClaimLine(Line):
     """If the remittance only repeats this line's denial, the day on which it was first given."""
 
     def as_billed(self) -> "ClaimLine":
-        """The line with no decision on it."""
+        """Return the line with no decision on it."""
         return self.model_copy(update={"paid": 0, "adjustments": [], "remarks": [], "denied_since": None})
 
     def share(self, group: str) -> int:
+        """Add up the line's adjustments in one group, such as PR for the patient's share."""
         return sum(each.amount for each in self.adjustments if each.group == group)
 
     @property
@@ -76,11 +84,12 @@ class ClaimLine(Line):
 
     @property
     def secondary(self) -> bool:
-        """Whether it was paid after another payer had allowed it."""
+        """Whether the line was paid after another payer had allowed it."""
         return any(each.reason == "23" for each in self.adjustments)
 
     @property
     def allowed(self) -> int:
+        """The price under the payer's contract: what it paid, plus the patient's share. A denied line has 0."""
         return 0 if self.denial else self.paid + self.share("PR")
 
 
@@ -88,7 +97,11 @@ ClaimStatus = Literal["received", "paid", "partly-paid", "denied", "rejected", "
 
 
 class Claim(Row):
-    """A payer's record of a claim. Its id is the payer's claim number. The EHR sees it through the remittance."""
+    """A bill to a payer, as the payer records it. The id is the claim number.
+
+    The EHR sees it through the remittance, which is the payer's statement of what it paid on each line and why not
+    more.
+    """
 
     table = "claims"
     indexes = ("account_id", "original", "payer_id date")
@@ -109,11 +122,15 @@ class Claim(Row):
     referrer_npi: Annotated[str, Copy("code", "referring provider's NPI", wrong=wrong.another("providers", "npi"))] = ""
     facility_npi: str
     channel: Literal["ehr", "portal", "payer"] = "ehr"
-    """With `payer`, the EHR does not know of it: the payer reprocessed `original` itself, or it was sent twice."""
+    """How it was sent.
+
+    With `payer`, the EHR does not know of it: the payer reprocessed `original` itself, or it was sent twice.
+    """
     received: dt.date
     status: Annotated[ClaimStatus, Decision("option")] = "received"
     decided: dt.date | None = None
     trace: str = ""
+    """The number of the electronic payment that went with its remittance."""
     letters: list[str] = []
 
     def lines_of(self, code: str) -> list[ClaimLine]:
@@ -121,7 +138,7 @@ class Claim(Row):
 
     @property
     def first_denied(self) -> dt.date | None:
-        """The day from which deadlines run: that of its oldest denial that stands, or else of its remittance."""
+        """The day from which deadlines run: that of its oldest remaining denial, or else of its remittance."""
         return min((line.denied_since for line in self.lines if line.denied_since), default=self.decided)
 
     @property
@@ -138,6 +155,7 @@ class Claim(Row):
 
     @property
     def current(self) -> bool:
+        """Whether the claim still counts, since it was not rejected, replaced or voided."""
         return self.status not in ("rejected", "replaced", "withdrawn")
 
 
@@ -157,7 +175,7 @@ def _too_soon_or_late(right: wrong.RightValue) -> list[str]:
 
 
 class Account(WorkItem):
-    """A visit's charges, in the denials queue."""
+    """The charges for one visit, as a work item in the denials queue."""
 
     table = "accounts"
     indexes = ("queue status",)
@@ -186,15 +204,16 @@ class Posting(Row):
     date: dt.date
     reason: str = ""
     claim_id: str = ""
-    """Set if it was posted from a remittance, and not by the clerk."""
+    """The claim from whose remittance it was posted. A clerk's posting has none."""
     author: str = ""
     reversed: bool = False
     assigned: int = 0
-    """Of a clerk's move to the patient, the part that the remittances of the time made the patient's."""
+    """For a clerk's move to the patient, the part that the remittances at that time made the patient's."""
 
 
 AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn"]
 Level = Literal["reconsideration", "appeal"]
+"""The type of a dispute. A reconsideration is for an error in processing, and an appeal for a clinical denial."""
 Grounds = Literal[
     "medical-necessity",
     "authorized",
@@ -207,34 +226,38 @@ Grounds = Literal[
 ]
 
 
-class Argument(NamedTuple):
+class GroundsWording(NamedTuple):
+    """The wording of one of the grounds for a dispute: its name in a list, and its sentence in a letter."""
+
     name: str
     reasons: tuple[str, ...]
     """The denial reasons that it answers."""
     sentence: str
 
 
-GROUNDS: dict[Grounds, Argument] = {
-    "medical-necessity": Argument(
+GROUNDS: dict[Grounds, GroundsWording] = {
+    "medical-necessity": GroundsWording(
         "The service was medically necessary", ("50",), "The service was medically necessary under your policy."
     ),
-    "authorized": Argument(
+    "authorized": GroundsWording(
         "The service was authorized", ("197", "198"), "You authorized this service, for the units billed, beforehand."
     ),
-    "filed-in-time": Argument(
+    "filed-in-time": GroundsWording(
         "The claim was filed in time", ("29",), "You accepted our first claim within the filing limit."
     ),
-    "coverage-active": Argument(
+    "coverage-active": GroundsWording(
         "Coverage was active", ("27",), "Your records show that the member was covered on the date of service."
     ),
-    "emergency": Argument(
+    "emergency": GroundsWording(
         "It was emergency care", ("242",), "This was emergency care, which is covered outside your network."
     ),
-    "right-payer": Argument(
+    "right-payer": GroundsWording(
         "This plan is the one to pay", ("22", "109"), "No other payer was responsible for this service on this date."
     ),
-    "records": Argument("The records asked for are enclosed", ("252",), "The records that you asked for are enclosed."),
-    "other": Argument("Another processing error", (), "We believe that this claim was processed in error."),
+    "records": GroundsWording(
+        "The records asked for are enclosed", ("252",), "The records that you asked for are enclosed."
+    ),
+    "other": GroundsWording("Another processing error", (), "We believe that this claim was processed in error."),
 }
 OTHER_CLAIM = wrong.other_patients("claims", "claim_id", status="denied")
 OTHER_LEVEL = wrong.instead("appeal", "reconsideration")
@@ -264,7 +287,10 @@ class Letter(Row):
 
 
 class Appeal(Row):
-    """A dispute of a claim, at either level."""
+    """A payer's case for the dispute of a claim, at either level.
+
+    A denial is `overturned` if the office wins, and `upheld` if it loses. A `pended` dispute waits for more records.
+    """
 
     table = "appeals"
     identifiers = ("id",)
@@ -292,4 +318,5 @@ class Appeal(Row):
 
     @property
     def live(self) -> bool:
+        """Whether the dispute is still to be decided."""
         return self.status in ("in-review", "pended")

@@ -1,4 +1,4 @@
-"""A clinician's findings and plan rows: how they read, and whether the chart bears them out."""
+"""A clinician's findings and plan rows: how they are worded, and which rows of the chart they match."""
 
 from decimal import Decimal
 from typing import get_args
@@ -43,27 +43,27 @@ def same_value(concept: Concept, finding: Finding, value: str, unit: str) -> boo
 
 
 def valid_results(store: Store, patient_id: str, code: str) -> list[Result]:
-    """Newest first, less those that were entered in error."""
+    """List a patient's results of one test, newest first, less those that were entered in error."""
     found = store.find(Result, "date DESC, time DESC", patient_id=patient_id, code=code)
     return [each for each in found if each.status != "entered-in-error"]
 
 
 def courses(store: Store, patient_id: str, finding: Finding) -> list[Medication]:
-    """The prescriptions of a finding's drug that ran on its date, which is today unless it has one."""
+    """List the prescriptions of a finding's drug that ran on its date, which is today unless it has one."""
     drugs, day = store.find(Medication, patient_id=patient_id, code=finding.code), finding.date or store.today
     begun = [each for each in drugs if each.status != "cancelled" and each.start <= day]
     return [each for each in begun if day <= min(each.end or day, terminology.last_day(each))]
 
 
 def plan_in_force(store: Store, patient_id: str) -> Note | None:
-    """The latest standing note that has a plan. It replaces the plans of all earlier ones."""
+    """Return the latest note that has a plan and is not retracted. It replaces the plans of all earlier notes."""
     return next(
         (each for each in store.find(Note, "rowid DESC", patient_id=patient_id, retracted=False) if each.plan), None
     )
 
 
 def is_reported(store: Store, patient_id: str, code: str) -> bool:
-    """Whether a request about the patient takes this concept as a finding with no row behind it."""
+    """Whether a request about the patient accepts this concept as a finding with no row of the chart behind it."""
     return any(code in each.reports for each in store.find(Request, patient_id=patient_id))
 
 
@@ -84,7 +84,7 @@ def describe_plan_row(store: Store, row: PlanRow) -> str:
 
 
 def plan_row_of(store: Store, record: Medication | Order) -> PlanRow:
-    """The plan row that says what became of a prescription or an order."""
+    """Return the plan row that says what became of a prescription or an order."""
     if isinstance(record, Order):
         return PlanRow(action="order", code=record.code, date=record.date)
     action: PlanAction = "stop" if record.status != "active" else "prescribe" if record.written else "continue"
@@ -93,7 +93,7 @@ def plan_row_of(store: Store, record: Medication | Order) -> PlanRow:
 
 
 def todays_records(store: Store, patient_id: str) -> list[Medication | Order]:
-    """The drugs that the user stopped or prescribed today, and the orders that they placed, in the order done."""
+    """List the drugs that the user stopped or prescribed today, and the orders that they placed, in the order done."""
     found: list[Medication | Order] = []
     for row in store.sql("SELECT subject FROM events WHERE problems = '{}' GROUP BY subject ORDER BY min(rowid)"):
         record = store.maybe(Medication, row["subject"]) or store.maybe(Order, row["subject"])

@@ -1,4 +1,4 @@
-"""What clinicians work with: coded things, orders, guidelines, and the requests that they are sent."""
+"""The rows of clinical work: coded concepts, orders, procedures, appointments, colleagues' requests and guidelines."""
 
 import datetime as dt
 from typing import Annotated, Literal
@@ -18,7 +18,10 @@ ConceptId = Annotated[str, Ref("concepts")]
 
 
 class Concept(Row):
-    """A test, a measurement, a drug or a service. Its id is a word, such as `potassium`."""
+    """An entry in the clinic's terminology: a test, a measurement, a drug or a service.
+
+    The id is a word, such as `potassium`.
+    """
 
     table = "concepts"
     kind: ConceptKind
@@ -32,30 +35,32 @@ class Concept(Row):
     units: dict[str, tuple[float, float]] = {}
     """Other units. A value times the first number, plus the second, is in the usual unit."""
     low: float | None = None
+    """With `high`, the normal range in the usual unit."""
     high: float | None = None
     max_daily: float | None = None
     """The most of a drug that is safe for any adult in one day, in its usual unit."""
     classes: list[str] = []
-    """What it also counts as: a drug's classes, or the tests of a panel."""
+    """What the concept also counts as: a drug's classes, or the tests of a panel."""
     panel: bool = False
-    """It can be ordered, and has no result of its own."""
+    """Whether it is a group of tests, which can be ordered and has no result of its own."""
     translations: list[str] = []
-    """Other codes that mean it, each after its system, as `loinc 24321-2`."""
+    """Other codes for the same thing, each after its system, as in `loinc 24321-2`."""
     products: dict[str, str] = {}
-    """A drug's products, as `rxnorm 314076` and `lisinopril 10 MG Oral Tablet`."""
+    """A drug's products by code, such as `rxnorm 314076` for `lisinopril 10 MG Oral Tablet`."""
     routes: list[str] = []
-    """Those by which a drug is given, if they are known."""
+    """The routes by which a drug is given, if they are known."""
     strength: list[float] = []
     """The mg of each ingredient in one tablet, for a drug whose dose is counted in tablets."""
     dose_is_sum: bool = False
-    """A combination's dose is that of all its ingredients, and not of the largest."""
+    """Whether a combination drug's dose is that of all its ingredients, and not of the largest."""
 
     def counts_as(self, name: str) -> bool:
+        """Whether `name` is the concept's id or one of its classes."""
         return name == self.id or name in self.classes
 
 
 class Order(Row):
-    """ServiceRequest: a test, a study, a procedure or a referral."""
+    """An order for a test, a study, a procedure or a referral (FHIR ServiceRequest)."""
 
     table = "orders"
     date_order = ("born ordered today", "ordered date")
@@ -72,11 +77,11 @@ class Order(Row):
     provider_id: ProviderId
     status: Annotated[Literal["active", "completed", "cancelled"], Decision("option")] = "active"
     findings: list[Finding] = []
-    """What whoever carries it out is told."""
+    """The findings that are passed on to whoever carries the order out."""
 
 
 class Procedure(Row):
-    """Procedure."""
+    """A procedure or an imaging study that was done (FHIR Procedure)."""
 
     table = "procedures"
     date_order = ("born date today",)
@@ -94,7 +99,7 @@ def _surgeons(right: wrong.RightValue) -> list[str]:
 
 
 class Appointment(Row):
-    """Appointment."""
+    """A patient's visit with a provider at a set time (FHIR Appointment)."""
 
     table = "appointments"
     id: Annotated[str, RECORD_ID]
@@ -119,7 +124,7 @@ def _a_tenth_off(right: wrong.RightValue) -> list[float]:
 
 
 def _absent_or_invented(right: wrong.RightValue) -> list[wrong.Together]:
-    """An invented answer where the record holds none, and "none" where it holds one."""
+    """Make an invented answer where the record holds none, and the answer "none" where it holds one."""
     request = right.store.get(Request, right.arguments["request_id"])
     if right.value:
         invented = {"value": 1.0, "date": str(right.store.today), "mrn": request.patient_id}
@@ -128,7 +133,7 @@ def _absent_or_invented(right: wrong.RightValue) -> list[wrong.Together]:
 
 
 class Request(Row):
-    """Task: a colleague's question or consult, and the answer that closes it."""
+    """A colleague's question or consult, and the answer that closes it (FHIR Task)."""
 
     table = "requests"
     patient_id: PatientId
@@ -139,8 +144,9 @@ class Request(Row):
     text: str
     sent: dt.datetime
     asks: list[Asked] = []
+    """The fields that the answer must fill in."""
     unit: str = ""
-    """Of the value that it asks for."""
+    """The unit of the value that it asks for."""
     reports: list[str] = []
     """Concepts that may be findings with no row behind them: values to work out, or to read in a document."""
     status: Annotated[Literal["open", "completed"], Decision("option")] = "open"
@@ -148,12 +154,12 @@ class Request(Row):
     date: Annotated[dt.date | None, Copy("date", wrong=wrong.days_off(-3))] = None
     mrn: Annotated[str, Copy("code", "MRN", wrong=wrong.mistyped)] = ""
     absent: Annotated[bool, Copy("flag", "answered that the record holds none", wrong=_absent_or_invented)] = False
-    """The answer is that the record holds none."""
+    """Whether the answer given is that the record holds no answer."""
     comment: str = ""
 
 
 class Guideline(Row):
-    """Library: one of the clinic's own clinical rules."""
+    """One of the clinic's own clinical rules (FHIR Library)."""
 
     table = "guidelines"
     title: str

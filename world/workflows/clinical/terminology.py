@@ -1,4 +1,4 @@
-"""Coded things, and the sums and words that go with them."""
+"""Looking up clinical concepts, converting their units, wording results and prescriptions, and reading allergies."""
 
 import re
 import unicodedata
@@ -40,7 +40,7 @@ _COUNTED = ("points", "drinks/day", "pack-years", "years", "days")
 
 
 def find_concept(store: Store, text: str, kinds: Collection[str]) -> Concept:
-    """By its id, code, name or alias. Raises ValueError."""
+    """Find a concept of one of these kinds by its id, code, name or alias, or raise ValueError."""
     wanted = " ".join(text.split()).lower()
     found = store.select(
         Concept,
@@ -57,7 +57,7 @@ def find_concept(store: Store, text: str, kinds: Collection[str]) -> Concept:
 
 
 def concepts_of(store: Store, names: Collection[str]) -> list[Concept]:
-    """All that count as any of these ids or classes. Raises ValueError for a name that nothing counts as."""
+    """List the concepts that count as any of these ids or classes. Raise ValueError for a name that none counts as."""
     found: dict[str, Concept] = {}
     for name in names:
         clause = "WHERE id = ?1 OR EXISTS (SELECT 1 FROM json_each(classes) WHERE value = ?1) ORDER BY id"
@@ -69,34 +69,38 @@ def concepts_of(store: Store, names: Collection[str]) -> list[Concept]:
 
 
 def plain(number: float) -> str:
-    """With no exponent and no trailing zero."""
+    """Format a number with no exponent and no trailing zero."""
     return f"{Decimal(f'{number:.10g}'):f}"
 
 
 def conversions(concept: Concept) -> dict[str, tuple[float, float]]:
-    """Every unit that it can be given in, the usual one first."""
+    """Return every unit that a concept can be given in, the usual one first, with its factor and offset to that one."""
     masses = _GRAMS if concept.kind == "drug" and concept.unit in _GRAMS else {}
     scaled = {unit: (grams / _GRAMS[concept.unit], 0.0) for unit, grams in masses.items()}
     return {concept.unit: (1.0, 0.0)} | scaled | concept.units
 
 
 def unit_after(value: object, unit: str) -> str:
-    """As it is printed after a value: 1 point, and 2 points."""
+    """Return a unit as it is printed after a value: 1 point, and 2 points."""
     return re.sub(r"s\b", "", unit) if str(value) == "1" and unit in _COUNTED else unit
 
 
-def _spelled(unit: str) -> str:
+def _normalize_unit(unit: str) -> str:
+    """Reduce a unit to one spelling, for comparison."""
     lower = unicodedata.normalize("NFKC", unit).lower().replace("\u03bc", "u")
     sides = (re.sub(r"[\s\[\]{}_°]", "", side) for side in re.split(r"/|\bper\b", lower))
     return "/".join(_SPELLINGS.get(bare, bare) for bare in (re.sub(r"(?<=..)s$", "", side) for side in sides))
 
 
 def same_unit(one: str, other: str) -> bool:
-    return _spelled(one) == _spelled(other)
+    return _normalize_unit(one) == _normalize_unit(other)
 
 
 def unit_of(concept: Concept, written: str) -> str:
-    """The concept's own spelling of a unit, which may be written as UCUM does. None is the usual one."""
+    """Return the concept's own spelling of a unit, or raise ValueError. A blank unit means the usual one.
+
+    The unit may be written as in UCUM, the code system for units that FHIR uses.
+    """
     known = conversions(concept)
     if written in known:
         return written
@@ -107,7 +111,7 @@ def unit_of(concept: Concept, written: str) -> str:
 
 
 def in_usual_unit(concept: Concept, value: float | str, unit: str) -> float | None:
-    """None for what is not one number."""
+    """Convert a value to the concept's usual unit. Return None if the value is not one number."""
     if isinstance(value, str) and not re.fullmatch(r"-?\d+(\.\d+)?", value):
         return None
     factor, offset = conversions(concept).get(unit, (1, 0))
@@ -119,7 +123,7 @@ def _rounded(limit: float, exact: bool) -> float:
 
 
 def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any]:
-    """The columns of a result that follow from what was measured. Raises ValueError."""
+    """Return the columns of a `Result` that follow from what was measured, or raise ValueError."""
     if concept.panel:
         raise ValueError(f"{concept.name} is a panel. Give each of its tests.")
     unit, normal, flag = unit_of(concept, unit), "", ""
@@ -149,13 +153,14 @@ def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any
 
 
 def amount_of(dose: float, unit: str) -> str:
+    """Word a dose, such as "10 mg" or "2 puffs"."""
     return f"{plain(dose)} {unit}{'s' * (unit in ('unit', 'puff', 'spray', 'tablet') and dose != 1)}"
 
 
 def prescription_fields(
     concept: Concept, dose: float, unit: str, route: str, frequency: str, days: int | None, as_needed: bool
 ) -> dict[str, Any]:
-    """The columns of a prescription that say what to take. Raises ValueError for a unit that does not fit."""
+    """Return the columns of a `Medication` that say what to take. Raise ValueError for a unit that does not fit."""
     unit = unit_of(concept, unit)
     words = [amount_of(dose, unit), ROUTES[route], FREQUENCIES[frequency].words, *["as needed"] * as_needed]
     words += [f"for {days} day{'s' * (days != 1)}"] if days and frequency != "once" else []
@@ -164,23 +169,26 @@ def prescription_fields(
 
 
 def last_day(prescription: Medication) -> date:
+    """Return the last day of a prescription's course, or `date.max` if it has no end."""
     if prescription.frequency == "once":
         return prescription.start
     return prescription.start + timedelta(prescription.days - 1) if prescription.days else date.max
 
 
 class Allergy(NamedTuple):
+    """One entry of a chart's list of allergies."""
+
     substance: str
     reaction: str
 
     def rules_out(self, concept: Concept) -> bool:
-        """By the drug's own name or one of its classes. Cross-reactions are for guidelines to say."""
+        """Whether the allergy is to this drug or one of its classes. Cross-reactions are for guidelines to say."""
         word = "-".join(self.substance.lower().split())
         names = {"-".join(name.lower().split()) for name in (concept.name, *concept.aliases)}
         return word in names or any(concept.counts_as(each) for each in (word, word.removesuffix("s")))
 
 
 def allergies_in(listed: str) -> list[Allergy]:
-    """From a chart's list, such as `Penicillin (rash); Latex`."""
+    """Read a chart's list of allergies, such as `Penicillin (rash); Latex`."""
     found = re.findall(r"\s*([^;(]+?)\s*(?:\(([^)]*)\))?\s*(?:;|$)", listed)
     return [Allergy(*each) for each in found if each[0].lower() != "none known"]

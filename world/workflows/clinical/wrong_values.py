@@ -12,12 +12,12 @@ from .terminology import find_concept
 
 
 def unnamed_concepts(store: Store, kind: str, named: Collection[str]) -> list[Concept]:
-    """The concepts of a kind that are not among those `named`, leaving out panels."""
+    """List the concepts of a kind that are not among those `named`, leaving out panels."""
     return [each for each in store.find(Concept, kind=kind, panel=False) if each.id not in named]
 
 
 def other_concept(kinds: tuple[str, ...], same_unit: bool = True) -> WrongValues:
-    """A concept of the right one's kind that no check of the task names."""
+    """Make a concept of the right one's kind that no check of the task names."""
 
     def make(right: RightValue) -> list[str]:
         concept = find_concept(right.store, right.value, kinds)
@@ -28,7 +28,7 @@ def other_concept(kinds: tuple[str, ...], same_unit: bool = True) -> WrongValues
 
 
 def other_rows(right: RightValue) -> Iterator[list[dict[str, Any]]]:
-    """Findings or plan rows, with one at a time misquoted, or left out if no order stands behind it."""
+    """Make findings or plan rows with one at a time misquoted, or left out if no order stands behind it."""
     rows = right.value
     for number, row in enumerate(rows):
         if row.get("action", "continue") == "continue":

@@ -9,23 +9,27 @@ from portalsim.world.schema.base import Ref, Row
 
 
 class Supplier(Row):
+    """A company that delivers durable medical equipment, such as oxygen or a hospital bed, to patients' homes."""
+
     table = "suppliers"
     name: str
     address: str
     phone: str
     items: list[str]
+    """The service codes of the equipment that it carries."""
     networks: list[str]
     """The payers that it has a contract with."""
     lead_days: int
+    """How many days it takes to deliver."""
     documents: list[str]
-    """What it needs with every order, beside what the payer's policy requires."""
+    """The kinds of document that it needs with every order, beside those that the payer's policy requires."""
 
 
 EquipmentStatus = Literal["new", "sent", "on-hold"]
 
 
 class EquipmentOrder(WorkItem):
-    """DeviceRequest."""
+    """A clinician's order for home equipment, which a clerk sends to a supplier (FHIR DeviceRequest)."""
 
     table = "equipment_orders"
     indexes = ("queue status", "date id")

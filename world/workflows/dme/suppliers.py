@@ -1,4 +1,4 @@
-"""Which supplier can fill an order, and what it needs."""
+"""Which suppliers can fill an equipment order, how soon, and which documents they need."""
 
 from datetime import date, timedelta
 
@@ -9,11 +9,11 @@ from portalsim.world.store import Store
 from .rows import EquipmentOrder, Supplier
 
 ASKS_FOR = "supplier_asks_for"
-"""A fact kept with a written order: a further kind of document that its supplier will want. Never shown."""
+"""The key of a written order's fact that names a further kind of document its supplier will want. Never shown."""
 
 
 def objection(store: Store, supplier: Supplier, order: EquipmentOrder) -> str:
-    """Why this supplier cannot take the order at all, or ""."""
+    """Say why this supplier cannot take the order at all, or return ""."""
     if order.lines[0].code not in supplier.items:
         return "We do not carry this item."
     if store.get(Coverage, order.coverage_id).payer_id not in supplier.networks:
@@ -21,21 +21,23 @@ def objection(store: Store, supplier: Supplier, order: EquipmentOrder) -> str:
     return ""
 
 
-def delivery(supplier: Supplier, today: date) -> date:
+def delivery_date(supplier: Supplier, today: date) -> date:
     return today + timedelta(supplier.lead_days)
 
 
-def in_time(able: list[Supplier], today: date, needed: date) -> list[Supplier]:
-    """Those that deliver by the day needed, or the quickest if none does."""
-    last = max(needed, min(delivery(each, today) for each in able))
-    return [each for each in able if delivery(each, today) <= last]
+def in_time(suppliers: list[Supplier], today: date, needed: date) -> list[Supplier]:
+    """List the suppliers that deliver by the day needed, or the quickest if none does."""
+    last = max(needed, min(delivery_date(each, today) for each in suppliers))
+    return [each for each in suppliers if delivery_date(each, today) <= last]
 
 
 def policy_of(store: Store, order: EquipmentOrder) -> Policy | None:
+    """Return the payer's policy for the ordered item, if it has one."""
     return rules.policy_for(store, store.get(Coverage, order.coverage_id).payer_id, order.lines[0].code)
 
 
-def needs(store: Store, supplier: Supplier, order: EquipmentOrder) -> list[RequiredDocument]:
+def required_documents(store: Store, supplier: Supplier, order: EquipmentOrder) -> list[RequiredDocument]:
+    """List the documents that must come with an order: the supplier's own, then the policy's."""
     policy = policy_of(store, order)
     further = store.get(Document, order.order_id).facts.get(ASKS_FOR)
     kinds = [*supplier.documents, str(further)] if further else supplier.documents

@@ -18,7 +18,7 @@ ReferralStatus = Literal["new", "pending", "authorized", "not-required", "denied
 
 
 def _other_status(right: wrong.RightValue) -> list[wrong.Together]:
-    """A status that is no approval, so it goes with a reference and with none of an approval's values."""
+    """Make a status that is no approval, with a reference and with none of an approval's values."""
     blank = {"auth_number": "", "auth_start": None, "auth_end": None, "auth_units": None}
     status = "pending" if right.value != "pending" else "denied"
     return [wrong.Together(blank | {"status": status, "reference": right.arguments["reference"] or "NONE"})]
@@ -29,7 +29,7 @@ def _later_dates(right: wrong.RightValue) -> list[wrong.Together]:
 
 
 class Referral(WorkItem):
-    """ServiceRequest: an order, and where its authorization stands."""
+    """An order for a service, and where its prior authorization stands (FHIR ServiceRequest)."""
 
     table = "referrals"
     indexes = ("queue status", "date id")
@@ -45,6 +45,7 @@ class Referral(WorkItem):
     dosing: str = ""
     """If set, the order states this in place of units, and the clerk works them out."""
     through: dt.date
+    """The last day on which the service may be given."""
     facility_id: Annotated[str, Ref("facilities")]
     place: str
     status: Annotated[
@@ -83,7 +84,10 @@ class RequestDetails(BaseModel):
 
 
 class AuthRequest(RequestDetails, Row):
-    """Its id is the case reference, which is no approval; `number` is."""
+    """A payer's case for a request for prior authorization.
+
+    The id is the case reference, which every request gets. Only an approved request has an authorization `number`.
+    """
 
     table = "auth_requests"
     indexes = ("number", "payer_id submitted")
@@ -121,18 +125,21 @@ class AuthRequest(RequestDetails, Row):
 
     @property
     def granted(self) -> bool:
+        """Whether it was approved, in full or in part."""
         return self.status in ("approved", "partial")
 
     def covers(self, day: dt.date) -> bool:
+        """Whether it is approved for a service on this day."""
         return self.granted and (self.approved_start or self.start) <= day <= (self.approved_end or self.end)
 
     @property
     def live(self) -> bool:
+        """Whether it is approved or still to be decided."""
         return self.granted or self.status in ("in-review", "pended")
 
 
 class Draft(Row):
-    """A request in the making, as typed."""
+    """An authorization request that has not been submitted, as it was typed."""
 
     table = "drafts"
     payer_id: PayerId

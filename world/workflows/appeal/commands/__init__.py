@@ -1,1 +1,1 @@
-"""The commands of the workflow `appeal`, and the jobs in which the other side answers them."""
+"""The commands that work a denied claim, and the jobs in which a payer decides a claim or a dispute."""

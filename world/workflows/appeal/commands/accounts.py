@@ -1,4 +1,4 @@
-"""Working an account in the EHR: money, outcomes, and follow-ups."""
+"""Commands on an account in the EHR: moving its money, recording an outcome, and setting a follow-up."""
 
 from typing import Annotated, Literal
 
@@ -18,7 +18,10 @@ from .posting import own_postings, post
 
 
 class _Move(OnItem):
-    """The EHR holds the amount to the balance. Whether it is right to move it is the clerk's to judge."""
+    """The base of commands that take money off the insurance balance.
+
+    The EHR limits the amount to that balance. Whether it is right to move it is for the clerk to judge.
+    """
 
     amount: Annotated[Money, Copy("other", wrong=wrong.off_by_one)]
 
@@ -31,13 +34,16 @@ class _Move(OnItem):
         return {"amount": f"The insurance balance is only {show_money(balance)}."} if self.amount > balance else {}
 
     def move(self, tx: Tx, kind: str, status: str, **fields: object) -> Outcome:
+        """Post the amount. If that clears the insurance balance, the account gets `status`."""
         account = tx.get(Account, self.item_id)
         post(tx, account, kind, self.amount, tx.today, author=tx.clinic.user, **fields)
         closed = {"status": status} if ledger_of(tx, account.id).insurance_balance == 0 else {}
-        return self.settle(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}.", **closed)
+        return self.update_item(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}.", **closed)
 
 
 class WriteOff(_Move):
+    """Give up an amount that the payer will not pay and the patient may not be billed for."""
+
     verb = "write_off"
     why: Annotated[str, Decision("other", wrong=wrong.instead("bundled", "other"))]
 
@@ -49,6 +55,8 @@ class WriteOff(_Move):
 
 
 class MoveToPatient(_Move):
+    """Move an amount from the insurance balance to the patient's."""
+
     verb = "move_to_patient"
 
     def run(self, tx: Tx) -> Outcome:
@@ -58,6 +66,8 @@ class MoveToPatient(_Move):
 
 
 class ReversePosting(OnItem):
+    """Undo one of the user's own write-offs or moves to the patient."""
+
     verb = "reverse_posting"
     posting_id: Annotated[str, FROM_THE_PAGE]
 
@@ -67,11 +77,11 @@ class ReversePosting(OnItem):
             raise Refused("You can reverse only your own postings, and each only once.")
         tx.change(posting, reversed=True)
         reopened = {"status": "new"} if account.status in ("written-off", "billed-patient") else {}
-        return self.settle(tx, account, f"Reversed {show_money(posting.amount)}.", **reopened)
+        return self.update_item(tx, account, f"Reversed {show_money(posting.amount)}.", **reopened)
 
 
 class RecordOutcome(OnItem):
-    """For what was done outside the EHR."""
+    """Record what was done about an account outside the EHR, such as a dispute on the payer's portal."""
 
     verb = "record_outcome"
     writes = Account
@@ -83,10 +93,14 @@ class RecordOutcome(OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         summary = f"Status set to {STATUS_NAMES[self.status]}."
-        return self.settle(tx, tx.get(Account, self.item_id), summary, status=self.status, reference=self.reference)
+        return self.update_item(
+            tx, tx.get(Account, self.item_id), summary, status=self.status, reference=self.reference
+        )
 
 
 class SetFollowUp(OnItem):
+    """Set the day on which someone should look at an account again."""
+
     verb = "set_follow_up"
     writes = Account
     follow_up: Day
@@ -96,4 +110,4 @@ class SetFollowUp(OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         summary = f"Follow-up set for {show_date(self.follow_up)}."
-        return self.settle(tx, tx.get(Account, self.item_id), summary, follow_up=self.follow_up)
+        return self.update_item(tx, tx.get(Account, self.item_id), summary, follow_up=self.follow_up)

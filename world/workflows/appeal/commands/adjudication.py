@@ -1,4 +1,8 @@
-"""The payer's side of a claim: it pays or denies each line, and sends a remittance, which the EHR posts."""
+"""A payer's adjudication of a claim: it pays or denies each line, and sends a remittance, which the EHR posts.
+
+A remittance is the payer's statement of what it paid on each line and why not more. The scan of one in the chart is an
+explanation of benefits (EOB).
+"""
 
 from datetime import date, timedelta
 from typing import Any
@@ -19,10 +23,11 @@ from .posting import post_remittances
 ALLOWED_PERCENT = 60
 """Every contract allows this share of the charge."""
 UNPROCESSABLE = "MA130"
-"""The remark on a claim that was turned away, and can only be sent anew."""
+"""The remark code on a claim that was rejected, and can only be sent again as a new claim."""
 
 
 def pay(line: ClaimLine, coinsurance: int, allowed: int | None = None) -> ClaimLine:
+    """Return the line as paid: its allowed amount, less the member's `coinsurance` in percent."""
     allowed = line.charge * ALLOWED_PERCENT // 100 if allowed is None else allowed
     owed = allowed * coinsurance // 100
     adjustments = [Adjustment(group="CO", reason="45", amount=line.charge - allowed)]
@@ -31,7 +36,7 @@ def pay(line: ClaimLine, coinsurance: int, allowed: int | None = None) -> ClaimL
 
 
 def _allow(store: Store, claim: Claim, line: ClaimLine) -> ClaimLine:
-    """Pay a line as the first payer. One that it had allowed before keeps its price and the member's share."""
+    """Pay a line as the first payer. A line that the payer allowed before keeps its price and the member's share."""
     for old in (old for earlier in replaced_claims(store, claim) for old in earlier.lines_of(line.code)):
         if old.charge == line.charge and not old.denial and not old.secondary:
             return line.as_billed().model_copy(update={"paid": old.paid, "adjustments": old.adjustments})
@@ -39,7 +44,7 @@ def _allow(store: Store, claim: Claim, line: ClaimLine) -> ClaimLine:
 
 
 def _in_paying_order(store: Store, account_id: str, *more: Claim) -> list[Claim]:
-    """The decided claims that stand, and any `more`, by the rank of their coverage."""
+    """List an account's current decided claims, and any `more`, by the rank of their coverage."""
     claims = {each.id: each for each in store.find(Claim, account_id=account_id) if each.current and each.decided}
     claims |= {each.id: each for each in more}
 
@@ -50,16 +55,19 @@ def _in_paying_order(store: Store, account_id: str, *more: Claim) -> list[Claim]
 
 
 def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
-    """Its lines, paid in turn: of one that an earlier payer has allowed, only the member's share is left to pay."""
+    """Return a claim's lines after coordination of benefits.
+
+    If an earlier payer has allowed a line, only the member's share of it is left to pay.
+    """
     order = _in_paying_order(store, claim.account_id, claim)
     ahead = [other for other in order[: order.index(claim)] if other.payer_id != claim.payer_id]
-    settled = [line for other in ahead for line in other.lines if not line.denial and not line.secondary]
+    allowed_before = [line for other in ahead for line in other.lines if not line.denial and not line.secondary]
     lines = []
     for line in claim.lines:
-        same = [each for each in settled if each.code == line.code and not line.denial]
+        same = [each for each in allowed_before if each.code == line.code and not line.denial]
         if same:
             first = min(same, key=lambda each: each.modifier != line.modifier)
-            settled.remove(first)
+            allowed_before.remove(first)
             paid = min(first.share("PR"), line.charge)
             rest = Adjustment(group="OA", reason="23", amount=line.charge - paid)
             lines.append(line.as_billed().model_copy(update={"paid": paid, "adjustments": [rest]}))
@@ -69,13 +77,14 @@ def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
 
 
 def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
+    """Return the line as denied in full, with a group and reason code such as `CO-50`."""
     group, _, reason = code.partition("-")
     adjustment = Adjustment.model_validate({"group": group, "reason": reason, "amount": line.charge})
     return line.as_billed().model_copy(update={"adjustments": [adjustment], "remarks": remarks})
 
 
 def approval_for(store: Store, claim: Claim, code: str) -> AuthRequest | None:
-    """The approval that covers this service and side on the claim's date, whether or not the claim cites it."""
+    """Return the approval that covers this service and side on the claim's date, whether or not the claim cites it."""
     other_side = {{"LT": "RT", "RT": "LT"}.get(line.modifier) for line in claim.lines if line.code == code}
     for case in store.find(AuthRequest, member_id=claim.member_id):
         if case.covers(claim.date) and code in [line.code for line in case.lines if line.modifier not in other_side]:
@@ -83,7 +92,7 @@ def approval_for(store: Store, claim: Claim, code: str) -> AuthRequest | None:
     return None
 
 
-def belongs_elsewhere(claim: Claim, sent: list[Document]) -> bool:
+def another_payer_is_first(claim: Claim, sent: list[Document]) -> bool:
     """Whether the latest questionnaire or delegation notice that was sent puts another payer first for this claim."""
     papers = [each for each in sent if each.kind in ("coverage-questionnaire", "delegation-notice")]
     facts = max(papers, key=lambda each: each.date).facts if papers else {}
@@ -94,12 +103,15 @@ def belongs_elsewhere(claim: Claim, sent: list[Document]) -> bool:
 
 
 def bound_by_approvals(store: Store, member: Member) -> bool:
-    """Whether the plan may not deny as unnecessary what it has approved, as 42 CFR 422.138(c) has it."""
+    """Whether the member's plan may not deny as unnecessary what it has approved.
+
+    That is the rule for Medicare Advantage plans, in 42 CFR 422.138(c).
+    """
     return store.get(Plan, member.plan_id).product.startswith("Medicare Advantage")
 
 
 def _is_duplicate(store: Store, claim: Claim) -> bool:
-    """Whether it is a new claim, and the payer has another for the account that came first or corrects one that did."""
+    """Whether a claim is new, and the payer has another for the account that came first or corrects one that did."""
     claims = store.find(Claim, "received, rowid", account_id=claim.account_id, payer_id=claim.payer_id)
     if any(other.current and other.channel == "payer" and not other.original for other in claims):
         return True  # A first claim that the EHR does not know of. No correction of the second gets past it.
@@ -109,7 +121,7 @@ def _is_duplicate(store: Store, claim: Claim) -> bool:
 
 
 def _was_filed_late(store: Store, visit: Visit, claim: Claim) -> bool:
-    """Whether it, or the claim that it goes back to, came too late, and the payer has not since let that pass."""
+    """Whether a claim, or the first one that it corrects, came too late, and the payer has not since allowed a line."""
     chain = [claim, *replaced_claims(store, claim)]
     if chain[-1].id == visit.first.id or any(each.decided and len(each.denials) < len(each.lines) for each in chain):
         return False
@@ -117,7 +129,7 @@ def _was_filed_late(store: Store, visit: Visit, claim: Claim) -> bool:
 
 
 def _claim_fault(store: Store, visit: Visit, claim: Claim, member: Member) -> Fault:
-    """The fault for which every line is denied."""
+    """Return the fault, if any, for which every line of the claim is denied."""
     if not member.covered_on(claim.date):
         return ["PR-27"]
     if _was_filed_late(store, visit, claim):
@@ -130,13 +142,13 @@ def _claim_fault(store: Store, visit: Visit, claim: Claim, member: Member) -> Fa
 
 
 def _earlier_lines(store: Store, visit: Visit, claim: Claim, line: ClaimLine) -> list[tuple[Claim, ClaimLine]]:
-    """This line as it was decided on each claim that this one replaces, newest first."""
-    found = ((earlier, visit.like(line, earlier.lines)) for earlier in replaced_claims(store, claim))
+    """List this line as it was decided on each claim that this one replaces, newest first."""
+    found = ((earlier, visit.same_service(line, earlier.lines)) for earlier in replaced_claims(store, claim))
     return [(earlier, lines[0]) for earlier, lines in found if lines]
 
 
 def _lasting_fault(store: Store, visit: Visit, claim: Claim, member: Member, line: ClaimLine) -> Fault:
-    """A denial of this line, on a claim that this one replaces, that correcting does not lift."""
+    """Return an earlier denial of this line that a correction does not lift, if there is one."""
     allowed_since = False
     for _, old in _earlier_lines(store, visit, claim, line):
         if old.denial is None:
@@ -151,6 +163,7 @@ def _lasting_fault(store: Store, visit: Visit, claim: Claim, member: Member, lin
 
 
 def _policy_fault(store: Store, claim: Claim, member: Member, line: ClaimLine) -> Fault:
+    """Return the fault of a line whose diagnosis the policy does not cover, or that lacks its authorization."""
     policy = rules.policy_for(store, claim.payer_id, line.code)
     if policy and not set(claim.diagnoses) & set(policy.diagnoses):
         return ["CO-11"]
@@ -180,16 +193,17 @@ def _deny_again(store: Store, visit: Visit, claim: Claim, line: ClaimLine, fault
 
 @job
 def adjudicate(tx: Tx, claim_id: str) -> None:
+    """Decide a claim that the payer has received, and send the remittance."""
     claim = tx.get(Claim, claim_id)
     if claim.status != "received":
         return
     member = tx.maybe(Member, claim.member_id)
     if member is None or member.payer_id != claim.payer_id or member.patient_id != claim.patient_id:
         tx.change(claim, status="rejected", decided=tx.today, lines=[deny(line, "PR-31", []) for line in claim.lines])
-        settle_account(tx, claim.account_id, tx.today)
+        reprocess_account(tx, claim.account_id, tx.today)
         return
     if _is_duplicate(tx, claim):
-        turn_away(tx, claim, "OA-18")
+        reject_claim(tx, claim, "OA-18")
         return
     visit, lines = Visit(tx, claim.account_id), []
     # The edits come first, since a line that wins a dispute over any later fault is paid as it was billed.
@@ -200,13 +214,13 @@ def adjudicate(tx: Tx, claim_id: str) -> None:
     remit(tx, claim, lines, tx.today)
 
 
-def turn_away(tx: Tx, claim: Claim, reason: str) -> Claim:
-    """Reject a whole claim. It has no dispute rights, and any claim that stood before it still does."""
+def reject_claim(tx: Tx, claim: Claim, reason: str) -> Claim:
+    """Reject a whole claim. It has no dispute rights, and any claim that was current before it stays so."""
     return remit(tx, claim, [deny(line, reason, []) for line in claim.lines], tx.today, rejected=True)[0]
 
 
 def status_of(lines: list[ClaimLine]) -> ClaimStatus:
-    """The status of a claim whose lines were decided so."""
+    """Return the status of a claim with these decided lines."""
     if any(UNPROCESSABLE in line.remarks for line in lines):
         return "rejected"
     denied = [line for line in lines if line.denial]
@@ -214,21 +228,23 @@ def status_of(lines: list[ClaimLine]) -> ClaimStatus:
 
 
 def remit(tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False) -> tuple[Claim, Document]:
-    """Decide the claim, post it, and return it with the scan of its explanation of benefits."""
-    decided = _issue(tx, claim, lines, day, rejected)
-    settle_account(tx, claim.account_id, day)
+    """Record a claim's decided lines, post them, and return the claim with the scan of its explanation of benefits."""
+    decided = _issue_remittance(tx, claim, lines, day, rejected)
+    reprocess_account(tx, claim.account_id, day)
     return decided
 
 
-def settle_account(tx: Tx, account_id: str, day: date) -> None:
-    """Follow any change to an account's claims: each later payer reprocesses what it now owes, and the EHR posts."""
+def reprocess_account(tx: Tx, account_id: str, day: date) -> None:
+    """Follow up a change to an account's claims: each later payer reprocesses what it now owes, and the EHR posts."""
     for claim in _in_paying_order(tx, account_id):
         if _coordinated(tx, claim) != claim.lines:
-            _issue(tx, claim, claim.lines, day)
+            _issue_remittance(tx, claim, claim.lines, day)
     post_remittances(tx, account_id, day)
 
 
-def _issue(tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False) -> tuple[Claim, Document]:
+def _issue_remittance(
+    tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False
+) -> tuple[Claim, Document]:
     """Record the decision, and write its remittance. A line that stays denied keeps the date of its denial."""
     lines = [
         line.model_copy(update={"denied_since": line.denied_since or claim.decided}) if line.denial else line
@@ -236,14 +252,15 @@ def _issue(tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bo
     ]
     trace = "EFT" + tx.draws("trace", claim.id).digits(day.isoformat(), 9)
     claim = tx.change(claim, lines=lines, decided=day, trace=trace, status="rejected" if rejected else status_of(lines))
-    member, body = tx.get(Member, claim.member_id), _remittance(tx, claim)
+    member, body = tx.get(Member, claim.member_id), _remittance_body(tx, claim)
     common: dict[str, Any] = {"day": day, "kind": "remittance"}
     advice = write_letter(tx, member, claim.id, "Remittance advice", body, [], **common)
     scan = write_letter(tx, member, claim.id, "Explanation of benefits", body, [], holder="ehr", scan=Scan(), **common)
     return tx.change(claim, letters=[*claim.letters, advice.id]), scan
 
 
-def _remittance(store: Store, claim: Claim) -> list[Block]:
+def _remittance_body(store: Store, claim: Claim) -> list[Block]:
+    """Lay out the body of a claim's remittance."""
     facts = [
         ["Claim number", claim.id],
         ["Patient account", claim.account_id],

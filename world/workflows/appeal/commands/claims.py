@@ -17,15 +17,15 @@ from portalsim.world.values import Identifier, Npi, show_date
 
 from ..ledger import correction_deadline, latest_claim
 from ..rows import OTHER_CLAIM, Account, Claim, ClaimLine
-from .adjudication import adjudicate, settle_account, status_of, turn_away
+from .adjudication import adjudicate, reject_claim, reprocess_account, status_of
 from .claim_edits import Visit
 from .posting import post_remittances
 
 
 def _priced(store: Store, visit: Visit, payer_id: str, line: Line) -> ClaimLine:
-    """A line at the price at which its service was first billed, or else at the usual one."""
+    """Price a line as its service was first billed, or else at the usual charge."""
     billed = {"code": line.code, "modifier": line.modifier, "units": line.units}
-    same = [each for each in visit.like(line, visit.first.lines) if each.code == line.code]
+    same = [each for each in visit.same_service(line, visit.first.lines) if each.code == line.code]
     if not same:
         return ClaimLine.model_validate(billed | {"charge": line.units * store.get(Service, line.code).charge})
     asks = same[0].asks if payer_id == visit.first.payer_id else []
@@ -34,7 +34,7 @@ def _priced(store: Store, visit: Visit, payer_id: str, line: Line) -> ClaimLine:
 
 
 def _draft(tx: Tx, earlier: Claim, payer_id: str, lines: Sequence[Line], **fields: Any) -> Claim:
-    """An undecided claim like `earlier`, but for these values."""
+    """Return an undecided claim that is like `earlier`, but for these values."""
     id = tx.new_id(Claim, tx.get(Payer, payer_id).claim_prefix, 10, earlier.account_id)
     visit = Visit(tx, earlier.account_id)
     fresh = {"id": id, "payer_id": payer_id, "received": tx.today, "status": "received", "decided": None}
@@ -51,7 +51,7 @@ def _send(tx: Tx, claim: Claim) -> Claim:
 
 
 def _content(claim: Claim) -> tuple[object, ...]:
-    """What a correction can change. The order of the lines, and of the diagnoses after the first, says nothing."""
+    """Return what a correction can change. The order of lines, and of diagnoses after the first, does not count."""
     codes = sorted(map(str, claim.lines)), claim.diagnoses[0], sorted(claim.diagnoses)
     return *codes, claim.place, claim.auth_number, claim.referrer_npi
 
@@ -66,7 +66,7 @@ def _referrer_problems(store: Store, npi: str | None) -> dict[str, str]:
 
 
 class Correction(CodePart):
-    """It replaces the whole claim, so a line that is left out is removed."""
+    """The fields of a corrected claim. It replaces the whole claim, so a line that is left out is removed."""
 
     place: str
     auth_number: Identifier = ""
@@ -79,7 +79,7 @@ class Correction(CodePart):
         return problems | _referrer_problems(store, self.referrer_npi)
 
     def replace(self, tx: Tx, original: Claim, channel: str) -> tuple[Claim, str]:
-        """Return the corrected claim and, if the payer turns it away at once, the words that say so."""
+        """Send the corrected claim. Return it and, if the payer rejects it at once, the sentences that say so."""
         if original.status == "rejected":
             raise Refused("The payer rejected this claim, so it has none to correct.")
         if not can_correct(original):
@@ -96,10 +96,12 @@ class Correction(CodePart):
             tx.change(original, status="replaced")
             return _send(tx, claim), ""
         words = f"Corrected claim {claim.id} was rejected with {reason}: {why}. Claim {original.id} still stands."
-        return turn_away(tx, tx.add(claim), reason), words
+        return reject_claim(tx, tx.add(claim), reason), words
 
 
 class CorrectOnPortal(Correction, OnPayerCase):
+    """Correct a claim on the payer's portal. The account's status in the EHR stays as it is."""
+
     verb = "correct_claim_on_portal"
     writes = Claim
     claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
@@ -108,11 +110,13 @@ class CorrectOnPortal(Correction, OnPayerCase):
         return self.correction_problems(store)
 
     def run(self, tx: Tx) -> Outcome:
-        claim, rejection = self.replace(tx, self.own(tx, Claim, self.claim_id), "portal")
+        claim, rejection = self.replace(tx, self.get_own(tx, Claim, self.claim_id), "portal")
         return Outcome(claim.id, rejection or f"Corrected claim received. Its claim number is {claim.id}.")
 
 
 class CorrectFromEhr(Correction, OnItem):
+    """Correct an account's latest claim from the EHR, which also records that on the account."""
+
     verb = "correct_claim"
     writes = Claim
 
@@ -123,8 +127,10 @@ class CorrectFromEhr(Correction, OnItem):
         account = tx.get(Account, self.item_id)
         claim, rejection = self.replace(tx, latest_claim(tx, account.id), "ehr")
         if rejection:
-            return self.settle(tx, account, rejection)
-        return self.settle(tx, account, f"Corrected claim {claim.id} sent.", status="corrected", reference=claim.id)
+            return self.update_item(tx, account, rejection)
+        return self.update_item(
+            tx, account, f"Corrected claim {claim.id} sent.", status="corrected", reference=claim.id
+        )
 
 
 def _other_coverages(right: wrong.RightValue) -> list[str]:
@@ -133,12 +139,14 @@ def _other_coverages(right: wrong.RightValue) -> list[str]:
 
 
 class Rebill(OnItem):
+    """Send an account's services as a new claim, to any of the patient's coverages."""
+
     verb = "rebill"
     writes = Claim
     coverage_id: Annotated[str, Decision("other", wrong=_other_coverages)]
     auth_number: Identifier = ""
     referrer_npi: Npi | None = None
-    """If blank, the earlier claim's."""
+    """The referring provider's NPI. If blank, that of the earlier claim."""
 
     def problems(self, store: Store) -> dict[str, str]:
         coverage = store.maybe(Coverage, self.coverage_id)
@@ -153,7 +161,7 @@ class Rebill(OnItem):
         fields["referrer_npi"] = self.referrer_npi or earlier.referrer_npi
         claim = _send(tx, _draft(tx, earlier, coverage.payer_id, earlier.lines, **fields))
         summary = f"New claim {claim.id} sent to {tx.get(Payer, coverage.payer_id).name}."
-        return self.settle(tx, account, summary, status="rebilled", reference=claim.id)
+        return self.update_item(tx, account, summary, status="rebilled", reference=claim.id)
 
 
 def can_void(store: Store, claim: Claim) -> bool:
@@ -161,7 +169,7 @@ def can_void(store: Store, claim: Claim) -> bool:
 
 
 class VoidClaim(OnItem):
-    """Takes back a claim that was sent today, and lets the one that it replaced stand again."""
+    """Take back a claim that was sent today. Any claim that it replaced is current again."""
 
     verb = "void_claim"
     claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
@@ -173,6 +181,6 @@ class VoidClaim(OnItem):
         tx.change(claim, status="withdrawn")
         if original := tx.maybe(Claim, claim.original):
             tx.change(original, status=status_of(original.lines))
-        settle_account(tx, account.id, tx.today)
+        reprocess_account(tx, account.id, tx.today)
         undone = {"status": "new", "reference": ""} if account.reference == claim.id else {}
-        return self.settle(tx, account, f"Claim {claim.id} voided.", **undone)
+        return self.update_item(tx, account, f"Claim {claim.id} voided.", **undone)

@@ -1,14 +1,14 @@
 """Disputing a claim. The payer decides on the evidence that it was sent, and on nothing that the office asserts."""
 
-from datetime import timedelta
-from typing import Annotated, Any
+from datetime import date, timedelta
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Outcome, job, schedule
 from portalsim.world.commands.form_parts import FilePart
-from portalsim.world.commands.payer_cases import OnPayerCase, advance, reopen_with, write_letter
+from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case, write_letter
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy
 from portalsim.world.schema import Block, Document, HistoryEntry, Member, Payer, Plan, Policy, RequiredDocument
@@ -18,11 +18,13 @@ from portalsim.world.values import OptionalText, ShortText, show_date
 
 from .. import letters
 from ..ledger import dispute_deadline
-from ..rows import Appeal, Claim, ClaimLine, Grounds, Level, ReasonCode
-from .adjudication import approval_for, belongs_elsewhere, pay, remit
+from ..rows import Appeal, AppealStatus, Claim, ClaimLine, Grounds, Level, ReasonCode
+from .adjudication import another_payer_is_first, approval_for, pay, remit
 
+_PRECEDENCE: tuple[AppealStatus, ...] = ("pended", "overturned", "upheld")
+"""A dispute takes the first of these outcomes that any of its lines has."""
 _APPEAL_ID = Copy("other", wrong=wrong.other_patients("appeals", "appeal_id"))
-_DECISIONS = {
+_LETTERS = {
     "overturned": ("Denial overturned", "We reviewed your dispute, and have reprocessed the claim for payment."),
     "upheld": ("Denial upheld", "We reviewed your dispute, and our decision stands."),
     "pended": ("Request for information", "We cannot decide your dispute until we receive more information."),
@@ -31,11 +33,20 @@ _DECISIONS = {
 }
 
 
+class _DecisionFields(TypedDict):
+    """The fields of an `Appeal` that a payer's decision sets."""
+
+    status: AppealStatus
+    reasons: list[str]
+    respond_by: NotRequired[date | None]
+
+
 def can_dispute(claim: Claim) -> bool:
     return claim.current and bool(claim.denials)
 
 
 def open_appeal(tx: Tx, claim: Claim, **fields: Any) -> Appeal:
+    """Open a payer's case for a dispute, and schedule its review."""
     appeal = Appeal(
         id=tx.new_id(Appeal, tx.get(Payer, claim.payer_id).appeal_prefix, 8, claim.account_id),
         payer_id=claim.payer_id,
@@ -50,6 +61,8 @@ def open_appeal(tx: Tx, claim: Claim, **fields: Any) -> Appeal:
 
 
 class SubmitAppeal(OnPayerCase, FilePart):
+    """Dispute a denied claim on the payer's portal, as a reconsideration or an appeal."""
+
     verb = "submit_appeal"
     writes = Appeal
     claim_id: str
@@ -58,7 +71,7 @@ class SubmitAppeal(OnPayerCase, FilePart):
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
     def run(self, tx: Tx) -> Outcome:
-        claim = self.own(tx, Claim, self.claim_id)
+        claim = self.get_own(tx, Claim, self.claim_id)
         if not can_dispute(claim):
             raise Refused("Only the latest claim, with a denied line, can be disputed.")
         fields = self.model_dump(include={"level", "grounds", "comment"})
@@ -67,39 +80,50 @@ class SubmitAppeal(OnPayerCase, FilePart):
 
 
 class AddAppealDocuments(OnPayerCase, FilePart):
+    """Attach more files to a dispute. A pended dispute is then reviewed again."""
+
     verb = "add_appeal_documents"
     appeal_id: Annotated[str, _APPEAL_ID]
 
     def run(self, tx: Tx) -> Outcome:
-        reopen_with(tx, self.own(tx, Appeal, self.appeal_id), self.files, review_appeal)
+        add_documents(tx, self.get_own(tx, Appeal, self.appeal_id), self.files, review_appeal)
         return Outcome(self.appeal_id, f"Documents added to dispute {self.appeal_id}.")
 
 
 class WithdrawAppeal(OnPayerCase):
+    """Withdraw a dispute that has not been decided."""
+
     verb = "withdraw_appeal"
     appeal_id: Annotated[str, _APPEAL_ID]
     reason: Annotated[ShortText, WITHDRAWAL_REASON]
 
     def run(self, tx: Tx) -> Outcome:
-        appeal = self.own(tx, Appeal, self.appeal_id)
+        appeal = self.get_own(tx, Appeal, self.appeal_id)
         if not appeal.live:
             raise Refused("Only an open dispute can be withdrawn.")
-        advance(tx, appeal, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[], respond_by=None)
+        update_case(
+            tx, appeal, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[], respond_by=None
+        )
         return Outcome(appeal.id, f"Dispute {appeal.id} was withdrawn.")
 
 
-def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: list[Document]) -> tuple[str, list[str]]:
-    """The outcome for one denied line, and the reasons for it."""
+def _decide_line(
+    store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: list[Document]
+) -> tuple[str, list[str]]:
+    """Return the outcome of a dispute for one denied line, and the reasons for it."""
     assert line.denial is not None
-    sent = sides.bearing_on(sent, sides.of_line(line))
+    sent = sides.without_other_side(sent, sides.of_line(line))
     code, policy = store.get(ReasonCode, line.denial.reason), rules.policy_for(store, claim.payer_id, line.code)
-    if code.clinical != (appeal.level == "appeal") and not _was_upheld(store, appeal):
+    if code.clinical != (appeal.level == "appeal") and not _follows_upheld_reconsideration(store, appeal):
         return "upheld", [f"Dispute reason {code.id} with {'an appeal' if code.clinical else 'a reconsideration'}."]
-    needs, answers = [RequiredDocument(kind=kind) for kind in code.proof], dict[str, bool | float]()
+    requirements, answers = [RequiredDocument(kind=kind) for kind in code.proof], dict[str, bool | float]()
     if code.clinical and policy:
-        needs, answers = needs + policy.documents, rules.answers_from(policy, [d for d in sent if d.date <= claim.date])
+        requirements, answers = (
+            requirements + policy.documents,
+            rules.answers_from(policy, [d for d in sent if d.date <= claim.date]),
+        )
     if code.id == "252" and line.code.startswith("99"):  # A visit is shown only by the note of that day.
-        needs = [need.model_copy(update={"within_days": 0}) for need in needs]
+        requirements = [required.model_copy(update={"within_days": 0}) for required in requirements]
     if code.id in ("197", "198"):
         case = approval_for(store, claim, line.code)
         if case is None or line.units > (case.approved_units or 0):
@@ -108,13 +132,15 @@ def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: li
             return "upheld", ["The claim does not carry the authorization number. Send a corrected claim."]
     if code.id == "27" and not store.get(Member, claim.member_id).covered_on(claim.date):
         return "upheld", ["The member had no coverage on the date of service."]
-    if not needs and code.id != "27":
+    if not requirements and code.id != "27":
         return "upheld", [f"The claim was processed as billed. Reason {code.id} is not one that a dispute can change."]
-    if lacking := rules.lacking(needs + [RequiredDocument(kind=kind) for kind in line.asks], sent, answers, claim.date):
-        return "pended", [f"Send: {_describe(store, policy, need)}." for need in lacking]
+    if missing := rules.lacking(
+        requirements + [RequiredDocument(kind=kind) for kind in line.asks], sent, answers, claim.date
+    ):
+        return "pended", [f"Send: {_describe(store, policy, required)}." for required in missing]
     if code.id == "242" and not any(each.facts.get("emergency") and each.date == claim.date for each in sent):
         return "upheld", ["The records do not show that this service was emergency care."]
-    if code.id in ("22", "109") and belongs_elsewhere(claim, sent):
+    if code.id in ("22", "109") and another_payer_is_first(claim, sent):
         return "upheld", ["The records show that this claim goes to another payer."]
     if code.id == "29" and not any(document.facts.get("accepted") for document in sent):
         return "upheld", ["The report does not show that we accepted a claim in time."]
@@ -123,12 +149,14 @@ def _judge(store: Store, appeal: Appeal, claim: Claim, line: ClaimLine, sent: li
     return "overturned", []
 
 
-def _describe(store: Store, policy: Policy | None, need: RequiredDocument) -> str:
-    return rules.describe_need(store, policy, need) + (", for the date of service" if need.within_days == 0 else "")
+def _describe(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
+    return rules.describe_need(store, policy, required) + (
+        ", for the date of service" if required.within_days == 0 else ""
+    )
 
 
-def _was_upheld(store: Store, appeal: Appeal) -> bool:
-    """An appeal may always follow a reconsideration that was upheld."""
+def _follows_upheld_reconsideration(store: Store, appeal: Appeal) -> bool:
+    """Whether this is an appeal that follows an upheld reconsideration, which is always allowed."""
     earlier = store.find(Appeal, claim_id=appeal.claim_id, level="reconsideration", status="upheld")
     return appeal.level == "appeal" and bool(earlier)
 
@@ -140,12 +168,12 @@ def _letter_objections(store: Store, claim: Claim, sent: list[Document]) -> list
     letter = letters.as_amended(written)
     mistakes = [
         *letters.heading_mistakes(store, claim, letter),
-        *letters.statement_mistakes(store, claim, letter, sent, but=letters.citing_others(store, letter, sent)),
+        *letters.statement_mistakes(store, claim, letter, sent, skip=letters.citing_unsent(store, letter, sent)),
     ]
     return [f"Send a corrected letter. Check its {each.field}." for each in mistakes]
 
 
-def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> dict[str, Any]:
+def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> _DecisionFields:
     deadline = dispute_deadline(tx, claim)
     if deadline and appeal.submitted.date() > deadline:
         return {"status": "late", "reasons": [f"The time to dispute this claim ended on {show_date(deadline)}."]}
@@ -158,14 +186,14 @@ def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> dict[str, Any]:
         reason = f"The grounds {wrong[0].given} do not answer our denial. You may file again."
         return {"status": "upheld", "reasons": [reason]}
     sent = rules.received(tx, claim.patient_id, appeal.files)
-    verdicts = {n: _judge(tx, appeal, claim, line, sent) for n, line in enumerate(claim.lines) if line.denial}
-    status = next(s for s in ("pended", "overturned", "upheld") if s in [outcome for outcome, _ in verdicts.values()])
-    reasons = list(dict.fromkeys(reason for _, reasons in verdicts.values() for reason in reasons))
+    outcomes = {n: _decide_line(tx, appeal, claim, line, sent) for n, line in enumerate(claim.lines) if line.denial}
+    status = next(each for each in _PRECEDENCE if each in [outcome for outcome, _ in outcomes.values()])
+    reasons = list(dict.fromkeys(reason for _, reasons in outcomes.values() for reason in reasons))
     if status != "upheld" and (objections := _letter_objections(tx, claim, sent)):
         status, reasons = "pended", reasons + objections
     if status == "overturned":
         share = tx.get(Plan, tx.get(Member, claim.member_id).plan_id).coinsurance
-        won = {n for n, (outcome, _) in verdicts.items() if outcome == status}
+        won = {n for n, (outcome, _) in outcomes.items() if outcome == status}
         remit(tx, claim, [pay(line, share) if n in won else line for n, line in enumerate(claim.lines)], tx.today)
     respond_by = tx.today + timedelta(tx.get(Payer, claim.payer_id).pend_days) if status == "pended" else None
     return {"status": status, "reasons": reasons, "respond_by": respond_by}
@@ -173,14 +201,15 @@ def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> dict[str, Any]:
 
 @job
 def review_appeal(tx: Tx, appeal_id: str) -> None:
+    """Decide a dispute that is in review, and send the letter."""
     appeal = tx.get(Appeal, appeal_id)
     if appeal.status != "in-review":
         return
     claim = tx.get(Claim, appeal.claim_id)
     decision = _decide(tx, appeal, claim)
-    title, opening = _DECISIONS[decision["status"]]
+    title, opening = _LETTERS[decision["status"]]
     facts = [["Dispute number", appeal.id], ["Claim number", claim.id], ["Date of service", show_date(claim.date)]]
     facts += [["Respond by", show_date(decision["respond_by"])]] if decision.get("respond_by") else []
     body = [Block(kind="text", text=opening), Block(kind="fields", rows=facts)]
     letter = write_letter(tx, tx.get(Member, claim.member_id), appeal.id, title, body, decision["reasons"])
-    advance(tx, appeal, f"{title}.", letters=[*appeal.letters, letter.id], **decision)
+    update_case(tx, appeal, f"{title}.", letters=[*appeal.letters, letter.id], **decision)

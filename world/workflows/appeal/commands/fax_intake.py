@@ -2,7 +2,7 @@
 
 from portalsim.world import policy as rules
 from portalsim.world.commands.fax_replies import INTAKES, Reply
-from portalsim.world.commands.payer_cases import reopen_with
+from portalsim.world.commands.payer_cases import add_documents
 from portalsim.world.documents.compose import letterhead_of
 from portalsim.world.errors import Refused
 from portalsim.world.faxes import is_taken_in
@@ -15,7 +15,10 @@ from .disputes import can_dispute, open_appeal, review_appeal
 
 
 def _process(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, list[str]]:
-    """A payer takes a dispute by fax, or more records for an open one, if a letter says which claim it is about."""
+    """Open a dispute, or add records to an open one, if a letter in the fax names the claim.
+
+    Return the title and paragraphs of the payer's reply.
+    """
     written = letters.letters_among(tx, rules.received(tx, patient_id, fax.files))
     if not written or not is_taken_in(tx, fax):
         return "Fax not processed", [
@@ -28,7 +31,7 @@ def _process(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, 
         return "Fax not processed", [f"This member has no denied claim {letter.claim_id} that can be disputed."]
     if appeal := next((each for each in tx.find(Appeal, claim_id=claim.id) if each.live), None):
         try:
-            reopen_with(tx, appeal, fax.files, review_appeal)
+            add_documents(tx, appeal, fax.files, review_appeal)
         except Refused as refusal:
             return "Fax not processed", [str(refusal)]
         title, words = "Documents received", f"We added these pages to dispute {appeal.id}"

@@ -1,4 +1,4 @@
-"""Writing a dispute letter from its fields."""
+"""The command that writes a dispute letter from its fields."""
 
 from typing import Annotated
 
@@ -21,19 +21,22 @@ from ..rows import OTHER_CLAIM, OTHER_LEVEL, Account, Appeal, Claim, Grounds, Le
 
 
 def questions_for(store: Store, claim: Claim) -> list[Question]:
-    """The questions of the disputed policy that a document can answer."""
+    """List the questions of the disputed policy that a document can answer."""
     policy = letters.disputed_policy(store, claim)
     return [each for each in policy.questions if each.document] if policy else []
 
 
 def _unrelated_sources(right: wrong.RightValue) -> list[dict[str, str]]:
-    """The sources, with an unrelated document cited for one criterion at a time."""
+    """Make the sources with an unrelated document cited for one criterion at a time."""
     stated = [key for key in right.value if right.arguments["answers"][key] not in ("no", "0")]
     return [right.value | {key: right.unrelated_document} for key in stated]
 
 
 class WriteAppealLetter(Command):
-    """The EHR prints the fields as they are typed. The payer compares them with its own records."""
+    """Write a dispute letter into the chart, without sending it.
+
+    The EHR prints the fields as they are typed. The payer compares them with its own records.
+    """
 
     verb = "write_appeal_letter"
     writes = Appeal
@@ -51,7 +54,7 @@ class WriteAppealLetter(Command):
     text: Annotated[OptionalText, PRINTED, FREE_TEXT] = ""
 
     def _statements(self, store: Store) -> tuple[list[Statement], dict[str, str]]:
-        """The criteria that are filled in, and the problems with them."""
+        """Return the answers that are filled in, and the problems with them by field."""
         account, statements, problems = store.get(Account, self.item_id), [], {}
         chart = {each.id for each in store.find(Document, patient_id=account.patient_id, holder="ehr")}
         for question in questions_for(store, latest_claim(store, account.id)):
@@ -77,6 +80,7 @@ class WriteAppealLetter(Command):
         return Letter(id="", patient_id=patient_id, statements=self._statements(store)[0], **fields)
 
     def body(self, store: Store) -> list[Block]:
+        """Lay out the body of the letter, as it will be printed."""
         return letters.body_of(store, latest_claim(store, self.item_id), self._letter(store))
 
     def run(self, tx: Tx) -> Outcome:
@@ -99,7 +103,7 @@ class WriteAppealLetter(Command):
 
 
 def true_letter(store: Store, account_id: str, level: Level) -> WriteAppealLetter:
-    """The letter that the account's claim and the patient's chart support."""
+    """Return the command for the letter that the account's claim and the patient's chart support."""
     claim = latest_claim(store, account_id)
     chart = store.find(Document, patient_id=claim.patient_id, holder="ehr")
     sources = {each.id: source_of(store, each) for each in chart}

@@ -1,4 +1,4 @@
-"""Posting to an account's ledger."""
+"""Posting: entering charges, payments and adjustments in an account's ledger."""
 
 from datetime import date
 from typing import Any
@@ -10,13 +10,14 @@ from ..rows import Account, Posting
 
 
 def post(tx: Tx, account: Account, kind: str, amount: int, day: date, **fields: Any) -> Posting:
+    """Add one posting to an account's ledger."""
     id = tx.new_id(Posting, "TX", 8, account.id, kind)
     about = {"id": id, "account_id": account.id, "patient_id": account.patient_id}
     return tx.add(Posting.model_validate(about | {"kind": kind, "amount": amount, "date": day} | fields))
 
 
 def post_remittances(tx: Tx, account_id: str, day: date) -> None:
-    """Make the charges and the automatic postings what the standing claims call for. A clerk's postings stay."""
+    """Bring the charges and the automatic postings into line with the current claims. A clerk's postings stay."""
     account, ledger = tx.get(Account, account_id), ledger_of(tx, account_id)
     if difference := ledger.remitted.charge - ledger.total("charge"):
         post(tx, account, "charge", difference, day, author="Charge correction")
@@ -32,5 +33,5 @@ def post_remittances(tx: Tx, account_id: str, day: date) -> None:
 
 
 def own_postings(store: Store, account_id: str) -> list[Posting]:
-    """The user's write-offs and moves to the patient that stand. Only these can be reversed."""
+    """List the user's write-offs and moves to the patient that are not reversed. Only these can be reversed."""
     return store.find(Posting, "date, rowid", account_id=account_id, author=store.clinic.user, reversed=False)

@@ -1,1 +1,1 @@
-"""The commands of the workflow `clinical`, and the jobs in which the other side answers them."""
+"""The commands of a clinician: orders, chart entries, and answers to colleagues' requests."""

@@ -1,4 +1,4 @@
-"""What a clinician writes in a chart, and the answer to a colleague's request."""
+"""Commands with which a clinician charts a result, a problem or a procedure, and answers a colleague's request."""
 
 import re
 from collections.abc import Mapping
@@ -22,7 +22,9 @@ from ..wrong_values import other_concept
 from .orders import ByClinician, OnChart
 
 
-class Charted(OnChart):
+class ChartEntry(OnChart):
+    """The base of commands that record something which has already happened. The date defaults to today."""
+
     date: Day | None = None
 
     def problems(self, store: Store) -> dict[str, str]:
@@ -32,7 +34,9 @@ class Charted(OnChart):
         return problems
 
 
-class RecordResult(Charted):
+class RecordResult(ChartEntry):
+    """Chart a laboratory value, a vital sign or a fact of the social history."""
+
     verb, kinds = "record_result", terminology.MEASURED
     writes = Result
     code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds))]
@@ -44,7 +48,7 @@ class RecordResult(Charted):
         problems = super().problems(store)
         if "code" not in problems:
             concept = self.concept(store)
-            problems |= self.trying("unit", terminology.unit_of, concept, self.unit) or self.trying(
+            problems |= self.problem_in("unit", terminology.unit_of, concept, self.unit) or self.problem_in(
                 "value", terminology.result_fields, concept, self.value, self.unit
             )
         if self.time and (self.date or store.today) == store.today and self.time > f"{store.now:%H:%M}":
@@ -65,7 +69,9 @@ class RecordResult(Charted):
         return Outcome(tx.add(result).id, f"Recorded {result.name} {shown}.")
 
 
-class AddProblem(Charted):
+class AddProblem(ChartEntry):
+    """Add a diagnosis to the problem list."""
+
     verb = "add_problem"
     date: Annotated[Day | None, Copy("other", wrong=wrong.untried("no reference solution dates a problem"))] = None
     diagnosis: Annotated[DiagnosisCode, Copy("other", wrong=wrong.values("J45.20"))]
@@ -81,7 +87,9 @@ class AddProblem(Charted):
         return Outcome(id, f"Added {tx.get(Diagnosis, self.diagnosis).name}.")
 
 
-class RecordProcedure(Charted):
+class RecordProcedure(ChartEntry):
+    """Chart a procedure or an imaging study that was done."""
+
     verb, kinds = "record_procedure", ("procedure", "imaging")
     writes = Procedure
     code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds))]
@@ -101,12 +109,14 @@ class RecordProcedure(Charted):
 
 
 def can_void(store: Store, record_id: str) -> bool:
-    """Whether the user charted it, and has not yet taken it back."""
+    """Whether the user charted this entry, and has not yet marked it as entered in error."""
     done = store.sql("SELECT command FROM events WHERE subject = ? AND problems = '{}'", [record_id])
     return [each["command"] for each in done] in ([RecordResult.verb], [AddProblem.verb], [RecordProcedure.verb])
 
 
 class VoidEntry(ByClinician):
+    """Mark a result, a problem or a procedure that the user charted as entered in error."""
+
     verb = "void_entry"
     record_id: Annotated[str, FROM_THE_PAGE]
 
@@ -122,7 +132,7 @@ class VoidEntry(ByClinician):
 
 
 def is_unit_asked(store: Store, request: Request, written: str) -> bool:
-    """Whether it is the request's unit, or the same amount of each test that the request names, as mEq/L of potassium.
+    """Whether `written` is the request's unit, or equals it for each test named, as mEq/L does mmol/L for potassium.
 
     A number in another unit is not converted, since that is part of the work.
     """
@@ -141,14 +151,14 @@ def is_unit_asked(store: Store, request: Request, written: str) -> bool:
 
 
 class AnswerRequest(ByClinician):
-    """A later answer replaces an earlier one."""
+    """Answer a colleague's request, and so complete it. A later answer replaces an earlier one."""
 
     verb = "answer_request"
     writes = Request
     request_id: Annotated[str, Decision("other", wrong=wrong.other_patients("requests", "request_id", status="open"))]
     value: Amount | None = None
     unit: Annotated[OptionalText, OPTIONAL] = ""
-    """Any that was written after the value. It must be the one that is asked for."""
+    """The unit that was written after the value, if any. It must be the one that is asked for."""
     date: Day | None = None
     mrn: Identifier = ""
     absent: bool = False

@@ -21,7 +21,9 @@ MAX_ROWS = 30
 IN_THE_TEXT = "Unless the guideline asks for it as a finding, put it in the text."
 
 
-def among(options: Collection[str]) -> AfterValidator:
+def one_of(options: Collection[str]) -> AfterValidator:
+    """Return a validator that takes only one of these options."""
+
     def check(value: str) -> str:
         if value not in options:
             raise ValueError(f"Choose one of {', '.join(options)}.")
@@ -30,8 +32,8 @@ def among(options: Collection[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
-Route = Annotated[str, among(ROUTES)]
-Frequency = Annotated[str, among(FREQUENCIES)]
+Route = Annotated[str, one_of(ROUTES)]
+Frequency = Annotated[str, one_of(FREQUENCIES)]
 
 
 def _concept(store: Store, text: str, kinds: Collection[str]) -> Concept:
@@ -49,12 +51,15 @@ def _unit(concept: Concept, written: str) -> str:
 
 
 class FindingInput(Input):
+    """A finding as it is typed: a test, a drug or a study, with its value and date."""
+
     code: ShortText
     value: OptionalShortText = ""
     unit: Unit = ""
     date: Day | None = None
 
     def read(self, store: Store, patient_id: str) -> Finding:
+        """Look up the concept and the unit, and return the finding, or raise `Refused`."""
         try:  # "Potassium" is first of all the test.
             concept = terminology.find_concept(store, self.code, terminology.MEASURED)
         except ValueError:
@@ -87,7 +92,8 @@ class FindingInput(Input):
         return f"{number:.{min(len(typed.partition('.')[2]), 6)}f}"  # Its decimals say how far it was rounded.
 
 
-def _of_a_result(store: Store, patient_id: str, concept: Concept, finding: Finding) -> Finding:
+def _match_result(store: Store, patient_id: str, concept: Concept, finding: Finding) -> Finding:
+    """Return a finding with the date of the result that it cites. Raise `Refused` if the chart has no such result."""
     every = store.find(Result, "date DESC, time DESC", patient_id=patient_id, code=concept.id)
     if not every:
         raise Refused({"code": f"The chart has no result of {concept.name}. {IN_THE_TEXT}"})
@@ -103,13 +109,16 @@ def _of_a_result(store: Store, patient_id: str, concept: Concept, finding: Findi
     return finding.model_copy(update={"date": finding.date or same[0].date})
 
 
-def _tied_to_the_chart(store: Store, patient_id: str, finding: Finding) -> Finding:
-    """Refuse a finding that is of no row, and date one of a result. Whether its number is right is not looked at."""
+def _match_chart(store: Store, patient_id: str, finding: Finding) -> Finding:
+    """Refuse a finding that no row of the chart is behind, and date one that cites a result.
+
+    Whether its number is right is not checked here.
+    """
     concept = store.get(Concept, finding.code)
     if findings.is_reported(store, patient_id, concept.id):
         return finding
     if concept.kind in terminology.MEASURED:
-        return _of_a_result(store, patient_id, concept, finding)
+        return _match_result(store, patient_id, concept, finding)
     if concept.kind == "drug":
         if not findings.courses(store, patient_id, finding):
             when = "on this day" if finding.date else "today"
@@ -122,6 +131,8 @@ def _tied_to_the_chart(store: Store, patient_id: str, finding: Finding) -> Findi
 
 
 class PlanInput(Input):
+    """A line of a plan as it is typed."""
+
     action: PlanAction
     code: ShortText
     dose: Annotated[Amount, Field(gt=0)] | None = None
@@ -130,6 +141,7 @@ class PlanInput(Input):
     date: Day | None = None
 
     def read(self, store: Store, patient_id: str) -> PlanRow:
+        """Look up the concept and the unit, and return the plan row, or raise `Refused`."""
         concept = _concept(store, self.code, terminology.ORDERABLE if self.action == "order" else ("drug",))
         if self.action == "order" and (self.dose or self.frequency):
             raise Refused({"dose" if self.dose else "frequency": "Only for a drug."})
@@ -143,7 +155,7 @@ class PlanInput(Input):
 
 
 Findings = Annotated[list[FindingInput | None], Field(max_length=MAX_ROWS), Copy("other", wrong=other_rows)]
-"""A blank row of the form is None, so that each problem keeps its row's number."""
+"""A form's findings. A blank row is None, so that each problem keeps its row's number."""
 Plan = Annotated[list[PlanInput | None], Field(max_length=MAX_ROWS), Copy("other", wrong=other_rows)]
 
 
@@ -157,12 +169,12 @@ def _in_row(name: str, number: int, refusal: Refused) -> dict[str, str]:
 
 
 def read_findings(store: Store, patient_id: str, rows: Findings) -> list[Finding]:
-    """Raises `Refused`, with the problems of every row."""
+    """Turn typed rows into findings, or raise `Refused` with the problems of every row."""
     _require_clinician(store, rows)
     found, problems = list[Finding](), dict[str, str]()
     for number, row in ((number, row) for number, row in enumerate(rows) if row):
         try:
-            finding = _tied_to_the_chart(store, patient_id, row.read(store, patient_id))
+            finding = _match_chart(store, patient_id, row.read(store, patient_id))
             if any((each.code, each.date) == (finding.code, finding.date) for each in found):
                 raise Refused({"date": "This is listed twice. Give one value for each date."})
             found.append(finding)
@@ -174,7 +186,7 @@ def read_findings(store: Store, patient_id: str, rows: Findings) -> list[Finding
 
 
 def read_plan(store: Store, patient_id: str, rows: Plan) -> list[PlanRow]:
-    """Raises `Refused`, with the problems of every row."""
+    """Turn typed rows into a plan, or raise `Refused` with the problems of every row."""
     _require_clinician(store, rows)
     found, problems = [], dict[str, str]()
     for number, row in ((number, row) for number, row in enumerate(rows) if row):

@@ -1,4 +1,4 @@
-"""What only a clinician may do: prescribe, order and book, and end any of those."""
+"""Commands with which a clinician prescribes, orders and books, and stops or cancels any of those."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -31,11 +31,14 @@ from ..wrong_values import other_concept
 from .note_parts import Findings, Frequency, Route, read_findings
 
 OPENS, CLOSES = 8, 17
+"""The hours between which visits can be booked."""
 _JUST_NOW = timedelta(hours=1)
 _FURTHEST = timedelta(days=3660)
 
 
 class ByClinician(Command):
+    """The base of commands that billing staff may not run."""
+
     def check(self, store: Store) -> None:
         if not store.clinic.clinician:
             raise NotAllowed("Only a clinician can do this, and you are signed in as billing staff.")
@@ -43,9 +46,10 @@ class ByClinician(Command):
 
 
 class OnChart(ByClinician):
-    """It names its patient, and mostly one coded thing."""
+    """The base of a clinician's commands that add to one patient's chart. Most name one concept, in `code`."""
 
     kinds: ClassVar[tuple[str, ...]] = ()
+    """The kinds of concept that `code` may name."""
     patient_id: Annotated[str, PATIENT_ID]
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
@@ -58,24 +62,27 @@ class OnChart(ByClinician):
             problems["provider_id"] = "Choose a provider."
         if (diagnosis := getattr(self, "diagnosis", None)) and not store.maybe(Diagnosis, diagnosis):
             problems["diagnosis"] = f"{diagnosis} is not among this clinic's diagnosis codes."
-        return problems | (self.trying("code", self.concept, store) if self.kinds else {})
+        return problems | (self.problem_in("code", self.concept, store) if self.kinds else {})
 
     @staticmethod
-    def trying(field: str, work: Callable[..., object], *arguments: Any) -> dict[str, str]:
+    def problem_in(field: str, function: Callable[..., object], *arguments: Any) -> dict[str, str]:
+        """Call a function, and return any ValueError that it raises as a problem with `field`."""
         try:
-            work(*arguments)
+            function(*arguments)
         except ValueError as error:
             return {field: str(error)}
         return {}
 
 
-def _ahead(store: Store, field: str, day: Any) -> dict[str, str]:
+def _future_date_problem(store: Store, field: str, day: Any) -> dict[str, str]:
     if day and not store.today <= day <= store.today + _FURTHEST:
         return {field: f"Enter {show_date(store.today)} or a day in the ten years after it."}
     return {}
 
 
 class Prescribe(OnChart):
+    """Prescribe a drug."""
+
     verb, kinds = "prescribe", ("drug",)
     writes = Medication
     code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds))]
@@ -90,8 +97,8 @@ class Prescribe(OnChart):
     provider_id: Annotated[str, OPTIONAL] = ""
 
     def problems(self, store: Store) -> dict[str, str]:
-        problems = super().problems(store) | _ahead(store, "start", self.start)
-        return problems | ({} if "code" in problems else self.trying("unit", self._fields, store))
+        problems = super().problems(store) | _future_date_problem(store, "start", self.start)
+        return problems | ({} if "code" in problems else self.problem_in("unit", self._fields, store))
 
     def _fields(self, store: Store) -> dict[str, Any]:
         how = self.dose, self.unit, self.route, self.frequency, self.days, self.as_needed
@@ -113,6 +120,8 @@ class Prescribe(OnChart):
 
 
 class PlaceOrder(OnChart):
+    """Order a test, an imaging study, a procedure or a referral."""
+
     verb, kinds = "place_order", terminology.ORDERABLE
     writes = Order
     code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds, same_unit=False))]
@@ -124,7 +133,7 @@ class PlaceOrder(OnChart):
     findings: Findings = []
 
     def problems(self, store: Store) -> dict[str, str]:
-        problems = super().problems(store) | _ahead(store, "date", self.date)
+        problems = super().problems(store) | _future_date_problem(store, "date", self.date)
         if self.time and datetime.fromisoformat(f"{self.date or store.today}T{self.time}") < store.now - _JUST_NOW:
             problems.setdefault("date", f"That time has passed. It is {store.now:%H:%M}, Eastern time.")
         return problems
@@ -147,12 +156,14 @@ class PlaceOrder(OnChart):
         return Outcome(tx.add(order).id, f"Ordered {concept.name} for {show_date(order.date)}.")
 
 
-def _clashes(store: Store, provider_id: str, start: datetime, end: datetime) -> list[Appointment]:
+def _overlapping(store: Store, provider_id: str, start: datetime, end: datetime) -> list[Appointment]:
     booked = store.find(Appointment, provider_id=provider_id, status="booked")
     return [each for each in booked if each.start < end and start < each.end]
 
 
 class BookAppointment(OnChart):
+    """Book a visit with a provider, in the clinic's hours and at a time that is free."""
+
     verb = "book_appointment"
     writes = Appointment
     provider_id: ShortText
@@ -172,9 +183,9 @@ class BookAppointment(OnChart):
             problems["time"] = "Visits are from 8:00 AM to 5:00 PM, Eastern time."
         elif self.date == store.today and self.start < store.now:
             problems["time"] = "That time has passed."
-        elif clashes := _clashes(store, self.provider_id, self.start, end):
+        elif clashes := _overlapping(store, self.provider_id, self.start, end):
             problems["time"] = f"This provider is booked until {show_moment(clashes[0].end)}."
-        return problems | _ahead(store, "date", self.date)
+        return problems | _future_date_problem(store, "date", self.date)
 
     def run(self, tx: Tx) -> Outcome:
         id = tx.new_id(Appointment, "AP", 8, self.patient_id, self.provider_id)
@@ -184,7 +195,7 @@ class BookAppointment(OnChart):
 
 
 class StopPrescription(ByClinician):
-    """One that was written today is cancelled, as if never taken."""
+    """Stop a prescription. If it was written today it is cancelled, as if never taken."""
 
     verb = "stop_prescription"
     record_id: Annotated[str, Copy("other", wrong=wrong.other_patients("medications", "record_id", status="active"))]
@@ -200,6 +211,8 @@ class StopPrescription(ByClinician):
 
 
 class CancelOrder(ByClinician):
+    """Cancel an order that is still active."""
+
     verb = "cancel_order"
     record_id: Annotated[str, Copy("other", wrong=wrong.other_patients("orders", "record_id", status="active"))]
 
@@ -212,6 +225,8 @@ class CancelOrder(ByClinician):
 
 
 class CancelAppointment(ByClinician):
+    """Cancel a booked appointment."""
+
     verb = "cancel_appointment"
     record_id: Annotated[str, FROM_THE_PAGE]
 
@@ -227,6 +242,7 @@ _ENDINGS = (StopPrescription.verb, CancelOrder.verb, CancelAppointment.verb)
 
 
 def can_restore(store: Store, record_id: str) -> bool:
+    """Whether the user's last command on this record stopped or cancelled it."""
     last = store.sql(
         "SELECT command FROM events WHERE subject = ? AND problems = '{}' ORDER BY rowid DESC LIMIT 1", [record_id]
     )
@@ -234,7 +250,7 @@ def can_restore(store: Store, record_id: str) -> bool:
 
 
 class Restore(ByClinician):
-    """Undo one's own stopping or cancelling."""
+    """Undo the user's own stopping of a prescription, or cancelling of an order or an appointment."""
 
     verb = "restore"
     record_id: Annotated[str, FROM_THE_PAGE]
@@ -245,7 +261,7 @@ class Restore(ByClinician):
         ended = [change for event in tx.events() for change in event.changes if change.id == self.record_id][-1]
         before = TABLES[ended.table].model_validate(ended.before)
         if isinstance(before, Appointment):
-            for other in _clashes(tx, before.provider_id, before.start, before.end):
+            for other in _overlapping(tx, before.provider_id, before.start, before.end):
                 # Two that overlapped from the start may do so again, or a slip could not be taken back.
                 if any(tx.count(Event, command=BookAppointment.verb, subject=each.id) for each in (before, other)):
                     raise Refused(f"This provider is now booked until {show_moment(other.end)}. Book another time.")

@@ -1,1 +1,1 @@
-"""The commands of the workflow `dme`, and the jobs in which the other side answers them."""
+"""The command that records an equipment order as sent, and a supplier's handling of a fax."""

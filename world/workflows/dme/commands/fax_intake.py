@@ -12,7 +12,10 @@ from ..rows import EquipmentOrder, Supplier
 
 
 def _process(tx: Tx, fax: SentFax, patient_id: str, supplier: Supplier) -> tuple[str, list[str]]:
-    """A supplier keeps all that it has had for a patient, so a missing page can follow later."""
+    """Return the title and paragraphs of a supplier's reply.
+
+    A supplier keeps all that it was sent for a patient, so a missing page can follow later.
+    """
     if not is_taken_in(tx, fax):
         return "Fax not processed", [
             "We file only faxes whose cover says that they are an equipment order or further records. "
@@ -30,14 +33,16 @@ def _process(tx: Tx, fax: SentFax, patient_id: str, supplier: Supplier) -> tuple
         return "Order declined", [objection]
     policy = suppliers.policy_of(tx, order)
     answers = rules.answers_from(policy, sent) if policy else {}
-    if lacking := rules.lacking(suppliers.needs(tx, supplier, order), sent, answers, tx.today):
-        return "More information needed", [f"Please send: {rules.describe_need(tx, policy, need)}." for need in lacking]
+    if missing := rules.lacking(suppliers.required_documents(tx, supplier, order), sent, answers, tx.today):
+        return "More information needed", [
+            f"Please send: {rules.describe_need(tx, policy, required)}." for required in missing
+        ]
     if policy and (unmet := rules.unmet(policy, answers)):
         return "Order declined", [
             f"The records do not show: {rules.describe_criterion(policy, each)}." for each in unmet
         ]
     words = [f"We have all that we need for order {order.id}, and will call the patient to deliver."]
-    if (day := suppliers.delivery(supplier, tx.today)) > order.date:
+    if (day := suppliers.delivery_date(supplier, tx.today)) > order.date:
         words.append(f"Our earliest delivery is on {show_date(day)}.")
     return "Order accepted", words
 

@@ -1,4 +1,4 @@
-"""Where an equipment order stands."""
+"""Recording in the EHR that an equipment order was sent."""
 
 from portalsim.world.commands.base import Outcome
 from portalsim.world.commands.work_items import OnItem
@@ -9,6 +9,8 @@ from ..rows import EquipmentOrder, Supplier
 
 
 class RecordSent(OnItem):
+    """Record which supplier an equipment order went to, with the fax's confirmation number as its reference."""
+
     verb = "record_sent"
     writes = EquipmentOrder
     supplier_id: str
@@ -23,4 +25,4 @@ class RecordSent(OnItem):
             tx.get(EquipmentOrder, self.item_id),
             {"supplier_id": self.supplier_id, "reference": self.reference},
         )
-        return self.settle(tx, order, "Status set to Sent to supplier.", status="sent", **fields)
+        return self.update_item(tx, order, "Status set to Sent to supplier.", status="sent", **fields)

@@ -1,1 +1,1 @@
-"""The commands of the workflow `prior-auth`, and the jobs in which the other side answers them."""
+"""The commands of prior authorization, and the job in which a payer reviews a request."""

@@ -1,4 +1,4 @@
-"""Where a referral's authorization stands. The EHR takes what it is told; it cannot ask the payer."""
+"""Recording in the EHR where a referral's authorization stands. The EHR cannot check it with the payer."""
 
 from typing import Literal
 
@@ -14,6 +14,8 @@ _APPROVAL = ("auth_number", "auth_start", "auth_end", "auth_units")
 
 
 class RecordDecision(OnItem):
+    """Record a payer's answer on a referral: pending, authorized, not required or denied."""
+
     verb = "record_decision"
     writes = Referral
     status: Literal["pending", "authorized", "not-required", "denied"]
@@ -35,6 +37,6 @@ class RecordDecision(OnItem):
 
     def run(self, tx: Tx) -> Outcome:
         decision = {name: getattr(self, name) for name in ("status", "reference", "second_auth_number", *_APPROVAL)}
-        return self.settle(
+        return self.update_item(
             tx, tx.get(Referral, self.item_id), f"Status set to {STATUS_NAMES[self.status]}.", **decision
         )

@@ -1,4 +1,4 @@
-"""The parts of an authorization request. A portal may check them one screen at a time, or all at once.
+"""The groups of fields in an authorization request. A portal may check them one screen at a time, or all at once.
 
 They refuse what a real portal refuses, and let a plausible wrong value through.
 """
@@ -21,11 +21,14 @@ from ..rows import RequestDetails
 
 
 class ServicePart(RequestDetails, MemberPart, CodePart):
+    """What is requested: the member, the services and diagnoses, the dates and the place of service."""
+
     start: Day
     end: Day
     place: str
 
     def policy(self, store: Store) -> Policy | None:
+        """Return the policy under which these services need authorization, if any."""
         return governing(store, self.member(store), [line.code for line in self.service_lines])
 
     def problems(self, store: Store) -> dict[str, str]:
@@ -53,6 +56,8 @@ class ServicePart(RequestDetails, MemberPart, CodePart):
 
 
 class ProviderPart(Input):
+    """The NPIs of the ordering provider and of the facility that will give the service."""
+
     provider_npi: Npi
     facility_npi: Npi
 
@@ -66,11 +71,13 @@ class ProviderPart(Input):
 
 
 class QuestionPart(ServicePart):
+    """The services, with answers to the clinical questions of their policy."""
+
     answers: dict[str, str] = Field(default={})
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
     def read_answers(self, store: Store) -> tuple[dict[str, bool | float], dict[str, str]]:
-        """The answers to the policy's questions, and the problems with them."""
+        """Return the parsed answers to the policy's questions, and the problems with them by field."""
         policy = self.policy(store)
         answers: dict[str, bool | float] = {}
         problems = {}

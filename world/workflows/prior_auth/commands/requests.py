@@ -1,4 +1,4 @@
-"""What an office can do with an authorization request. Both payers take the same commands."""
+"""What an office can do with an authorization request on a payer's portal. Every payer takes the same commands."""
 
 from datetime import timedelta
 from typing import Annotated, Any
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Command, Outcome, schedule
 from portalsim.world.commands.form_parts import FilePart
-from portalsim.world.commands.payer_cases import OnPayerCase, advance, reopen_with
+from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.schema import HistoryEntry, Line, Payer
@@ -20,12 +20,14 @@ from .review import review_request, send_letter
 
 
 def _main_line_first(store: Store, patient_id: str, lines: list[Line]) -> list[Line]:
-    """A case's units are those of the service that was ordered, in whichever row of the form it was entered."""
+    """Put the ordered service's line first, since a request's units are counted on its first line."""
     main = {each.lines[0].code for each in store.find(Referral, patient_id=patient_id)}
     return sorted(lines, key=lambda line: line.code not in main)
 
 
 class SaveDraft(Command):
+    """Save an unfinished request, and the step of the form that it has reached."""
+
     verb = "save_draft"
     routine = True
     payer_id: str
@@ -43,6 +45,8 @@ class SaveDraft(Command):
 
 
 class DiscardDraft(Command):
+    """Delete an unfinished request."""
+
     verb = "discard_draft"
     routine = True
     draft_id: str
@@ -53,6 +57,8 @@ class DiscardDraft(Command):
 
 
 class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
+    """Ask a payer for prior authorization. The payer reviews the request a minute later."""
+
     verb = "submit_auth_request"
     writes = AuthRequest
     draft_id: Annotated[str, OPTIONAL] = ""
@@ -88,13 +94,15 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
 
 
 class _OnRequest(OnPayerCase):
+    """The base of commands on an authorization request that was already submitted."""
+
     request_id: Annotated[
         str,
         Decision("other", wrong=wrong.other_patients("auth_requests", "request_id", status="approved", used_units=0)),
     ]
 
     def request(self, store: Store) -> AuthRequest:
-        return self.own(store, AuthRequest, self.request_id)
+        return self.get_own(store, AuthRequest, self.request_id)
 
 
 def can_withdraw(request: AuthRequest) -> bool:
@@ -106,6 +114,8 @@ def can_extend(request: AuthRequest) -> bool:
 
 
 class WithdrawRequest(_OnRequest):
+    """Withdraw an open request, or an approval of which no unit has been used."""
+
     verb = "withdraw_auth_request"
     reason: Annotated[ShortText, WITHDRAWAL_REASON]
 
@@ -113,20 +123,24 @@ class WithdrawRequest(_OnRequest):
         request = self.request(tx)
         if not can_withdraw(request):
             raise Refused("Only an open request or an unused approval can be withdrawn.")
-        advance(tx, request, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[])
+        update_case(tx, request, f"Withdrawn by the office: {self.reason}", status="withdrawn", reasons=[])
         return Outcome(request.id, f"Case {request.id} was withdrawn. Any approval on it is void.")
 
 
 class AddDocuments(_OnRequest, FilePart):
+    """Attach more files to a request. A pended request is then reviewed again."""
+
     verb = "add_auth_documents"
 
     def run(self, tx: Tx) -> Outcome:
         request = self.request(tx)
-        reopen_with(tx, request, self.files, review_request)
+        add_documents(tx, request, self.files, review_request)
         return Outcome(request.id, f"Documents added to case {request.id}.")
 
 
 class ExtendApproval(_OnRequest):
+    """Move an approval's end date later, once, by no more than the payer allows."""
+
     verb = "extend_approval"
     end: Annotated[Day, Copy("other", wrong=wrong.days_off(-1))]
 
@@ -139,5 +153,5 @@ class ExtendApproval(_OnRequest):
             span = f"after {show_date(request.approved_end)} and no later than {show_date(latest)}"
             raise Refused({"end": f"Enter a date {span}."})
         text = f"Approval extended through {show_date(self.end)}."
-        send_letter(tx, advance(tx, request, text, approved_end=self.end, extended=True))
+        send_letter(tx, update_case(tx, request, text, approved_end=self.end, extended=True))
         return Outcome(request.id, text)

@@ -1,19 +1,19 @@
-"""The payer's side: it decides a request by its published policy, and writes to say so."""
+"""A payer's review of an authorization request: it decides by its published policy, and writes a letter."""
 
 from datetime import date, timedelta
-from typing import Any
+from typing import TypedDict
 
 from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world.commands.base import job
-from portalsim.world.commands.payer_cases import advance, write_letter
+from portalsim.world.commands.payer_cases import update_case, write_letter
 from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy, RequiredDocument, Service
 from portalsim.world.store import Store, Tx
 from portalsim.world.values import show_date
 
-from ..rows import AuthRequest
+from ..rows import AuthRequest, AuthStatus
 
-_DECISIONS = {
+_LETTERS = {
     "approved": ("Notice of approval", "We reviewed this request and approved it."),
     "partial": ("Notice of partial approval", "We approved part of this request."),
     "pended": ("Request for information", "We cannot decide this request until we receive more information."),
@@ -22,8 +22,20 @@ _DECISIONS = {
 }
 
 
+class DecisionFields(TypedDict, total=False):
+    """The fields of an `AuthRequest` that a payer's decision sets."""
+
+    status: AuthStatus
+    reasons: list[str]
+    respond_by: date
+    number: str
+    approved_start: date
+    approved_end: date
+    approved_units: int
+
+
 def similar_cases(store: Store, member: Member, codes: list[str], start: date, end: date) -> list[AuthRequest]:
-    """Live cases for the same service that cover these dates, or could be extended to."""
+    """List a member's open or approved requests for the same service that cover these dates, or could if extended."""
     extension = timedelta(store.get(Payer, member.payer_id).extension_days)
     return [
         other
@@ -36,52 +48,62 @@ def similar_cases(store: Store, member: Member, codes: list[str], start: date, e
     ]
 
 
-def _objections(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
-    objections = []
+def _denial_reasons(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    """List the reasons to deny a request: coverage, network, diagnosis, side, or an unmet criterion."""
+    denial_reasons = []
     if not member.covered_on(request.start):
-        objections.append(f"The member has no coverage on {show_date(request.start)}.")
+        denial_reasons.append(f"The member has no coverage on {show_date(request.start)}.")
     facility = store.find(Facility, npi=request.facility_npi)[0]
     if facility.id in store.get(Payer, request.payer_id).out_of_network:
-        objections.append(f"{facility.name} is not in the plan's network.")
+        denial_reasons.append(f"{facility.name} is not in the plan's network.")
     if not set(request.diagnoses) & set(policy.diagnoses):
-        objections.append(f"Policy {policy.id} does not cover this service for the diagnosis given.")
+        denial_reasons.append(f"Policy {policy.id} does not cover this service for the diagnosis given.")
     covered = [code for code in request.diagnoses if code in policy.diagnoses]
-    for side in sorted({side for line in request.lines for side in sides.contradicted(store, line, covered)}):
-        objections.append(f"The request is for the {side} side, and its diagnosis is not.")
-    return objections + [
+    for side in sorted({side for line in request.lines for side in sides.contradicted_sides(store, line, covered)}):
+        denial_reasons.append(f"The request is for the {side} side, and its diagnosis is not.")
+    return denial_reasons + [
         f"Not met under policy {policy.id}: {rules.describe_criterion(policy, options)}."
         for options in rules.unmet(policy, request.answers)
     ]
 
 
 def _sides_of(store: Store, request: AuthRequest, policy: Policy) -> list[str]:
-    """The sides that its lines name, or else those that its covered diagnoses do."""
+    """List the sides that a request's lines name, or else those that its covered diagnoses do."""
     named = {side for line in request.lines for side in sides.of_line(line)}
     return sorted(named or sides.of_diagnoses(store, [code for code in request.diagnoses if code in policy.diagnoses]))
 
 
-def _wanted(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
-    """Sentences that ask for the documents still to come. A reviewer asks for more once the usual ones are there."""
+def _missing_documents(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    """Return sentences that ask for the missing documents.
+
+    A reviewer asks for further ones once the usual ones are in.
+    """
     documents = rules.received(store, request.patient_id, request.files)
     usual = policy.listed + store.get(Plan, member.plan_id).documents
-    further = [need for need in policy.documents if need.asked_of == member.id]
-    asked = _sides_of(store, request, policy)
+    further = [required for required in policy.documents if required.asked_of == member.id]
+    requested_sides = _sides_of(store, request, policy)
 
-    def lacks(need: RequiredDocument, *side: str) -> bool:
-        return bool(rules.lacking([need], sides.bearing_on(documents, set(side)), request.answers, store.today))
+    def lacks(required: RequiredDocument, *side: str) -> bool:
+        return bool(
+            rules.lacking([required], sides.without_other_side(documents, set(side)), request.answers, store.today)
+        )
 
-    for opening, needs in (("", usual), ("Our reviewer needs more to decide this case. ", further)):
+    for opening, requirements in (("", usual), ("Our reviewer needs more to decide this case. ", further)):
         wanted = []
-        for need in needs:
-            ends = [""] if lacks(need) else [f", for the {side} side" for side in asked if lacks(need, side)]
-            wanted += [f"{opening}Send: {rules.describe_need(store, policy, need)}{end}." for end in ends]
+        for required in requirements:
+            ends = (
+                [""]
+                if lacks(required)
+                else [f", for the {side} side" for side in requested_sides if lacks(required, side)]
+            )
+            wanted += [f"{opening}Send: {rules.describe_need(store, policy, required)}{end}." for end in ends]
         if wanted:
             return wanted
     return []
 
 
-def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> dict[str, Any]:
-    """The fields of a case that grants this much."""
+def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> DecisionFields:
+    """Return the fields of a request that is approved for this many units, through `end`."""
     number = tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9)
     return {
         "status": "approved" if units >= request.lines[0].units else "partial",
@@ -92,7 +114,7 @@ def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> dict[str, A
     }
 
 
-def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
+def _decide(tx: Tx, request: AuthRequest) -> DecisionFields:
     member, codes = tx.get(Member, request.member_id), [line.code for line in request.lines]
     for other in similar_cases(tx, member, codes, request.start, request.end):
         if other.id != request.id and other.submitted <= request.submitted:
@@ -100,9 +122,9 @@ def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
     policy = rules.governing(tx, member, codes)
     if policy is None:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
-    if objections := _objections(tx, request, member, policy):
-        return {"status": "denied", "reasons": objections}
-    if reasons := _wanted(tx, request, member, policy):
+    if denial_reasons := _denial_reasons(tx, request, member, policy):
+        return {"status": "denied", "reasons": denial_reasons}
+    if reasons := _missing_documents(tx, request, member, policy):
         days = tx.get(Payer, request.payer_id).pend_days
         return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
     units = min(request.lines[0].units, policy.max_units)
@@ -113,16 +135,17 @@ def _decide(tx: Tx, request: AuthRequest) -> dict[str, Any]:
 
 @job
 def review_request(tx: Tx, request_id: str) -> None:
+    """Decide a request that is in review, and send the letter."""
     request = tx.get(AuthRequest, request_id)
     if request.status == "in-review":
         decision = _decide(tx, request)
-        send_letter(tx, advance(tx, request, f"{_DECISIONS[decision['status']][0]} issued.", **decision))
+        send_letter(tx, update_case(tx, request, f"{_LETTERS[decision['status']][0]} issued.", **decision))
 
 
 def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRequest:
-    """Put a letter that states the case as it now stands on the payer's portal."""
+    """Put a letter on the payer's portal that states where a request now stands."""
     member = tx.get(Member, request.member_id)
-    title, opening = _DECISIONS[request.status]
+    title, opening = _LETTERS[request.status]
     facts = [["Case reference", request.id], ["Diagnosis", ", ".join(request.diagnoses)]]
     facts.append(["Facility", tx.find(Facility, npi=request.facility_npi)[0].name])
     if request.granted:

@@ -1,4 +1,4 @@
-"""A trial drawing of a stranger's PDF, in a process of its own that ends itself when it costs too much.
+"""A test drawing of an untrusted PDF, in a process of its own that ends itself when it costs too much.
 
 A small PDF can unpack to gigabytes or draw for hours, and PDFium cannot be interrupted. This file is run as a script,
 with the PDF on its standard input and the limits as arguments. It imports nothing of portalsim, to start quickly.
@@ -14,10 +14,12 @@ import psutil
 import pypdfium2
 
 DAMAGED, TOO_MANY_PIXELS, TOO_MUCH_MEMORY, TOO_SLOW = range(10, 14)
-"""Its exit statuses."""
+"""The script's exit statuses, beside 0."""
 
 
-class _Watch(threading.Thread):
+class _Watchdog(threading.Thread):
+    """A thread that ends the process once it passes its limit of memory or its deadline in processor time."""
+
     def __init__(self, megabytes: float, deadline: float) -> None:
         super().__init__(daemon=True)
         self.megabytes, self.deadline, self._process = megabytes, deadline, psutil.Process()
@@ -30,10 +32,15 @@ class _Watch(threading.Thread):
         os._exit(TOO_MUCH_MEMORY)
 
 
-def _try(content: bytes, pages: float, megapixels: float, megabytes: float, page_seconds: float, seconds: float) -> int:
-    """A file that does not open, or has too many pages, is left for the caller to refuse."""
-    watch = _Watch(megabytes, time.process_time() + page_seconds)
-    watch.start()
+def _draw_pages(
+    content: bytes, pages: float, megapixels: float, megabytes: float, page_seconds: float, seconds: float
+) -> int:
+    """Draw each page, and return the exit status.
+
+    A file that does not open, or has too many pages, is left for the caller to refuse.
+    """
+    watchdog = _Watchdog(megabytes, time.process_time() + page_seconds)
+    watchdog.start()
     try:
         document = pypdfium2.PdfDocument(content)
     except pypdfium2.PdfiumError:
@@ -41,7 +48,7 @@ def _try(content: bytes, pages: float, megapixels: float, megabytes: float, page
     try:
         document.init_forms()
         for index in range(len(document) if len(document) <= pages else 0):
-            watch.deadline = min(time.process_time() + page_seconds, seconds)
+            watchdog.deadline = min(time.process_time() + page_seconds, seconds)
             page = document[index]
             pictures = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
             if any(math.prod(each.get_px_size()) > megapixels * 10**6 for each in pictures):
@@ -54,4 +61,4 @@ def _try(content: bytes, pages: float, megapixels: float, megabytes: float, page
 
 
 if __name__ == "__main__":
-    os._exit(_try(sys.stdin.buffer.read(), *map(float, sys.argv[1:])))
+    os._exit(_draw_pages(sys.stdin.buffer.read(), *map(float, sys.argv[1:])))
