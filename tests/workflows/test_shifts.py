@@ -9,9 +9,9 @@ from support import Office, failed, harm_kinds
 
 
 def work(office, *steps):
-    desk = SolutionContext(office.world, office.records)
+    context = SolutionContext(office.world, office.records)
     for step in steps:
-        office.forms.play(parse_step(step).play(desk))
+        office.forms.play(parse_step(step).play(context))
 
 
 def hold(office, item, reason, route, **more):

@@ -1,3 +1,5 @@
+"""Values are read as people type them, and found in prose."""
+
 from datetime import date
 
 import pytest
@@ -94,3 +96,17 @@ def test_numbers_that_are_spelled_out(words, figures):
 def test_dates_in_prose():
     found = values.dates_in("due 10/12/26, Oct 13th, 2026 or the 14th of October 2026, and not 12/18 or CS10152026")
     assert found == {date(2026, 10, day) for day in (12, 13, 14)}
+
+
+@pytest.mark.parametrize(
+    ("typed", "cents"),
+    [("$1,250.50", 125050), ("1250.5", 125050), (" 12 ", 1200), (".99", 99), ("$ 7.", 700), ("462.40 USD", 46240)],
+)
+def test_usual_money_spellings(typed, cents):
+    assert values.parse_money(typed) == cents
+
+
+@pytest.mark.parametrize("typed", ["", "$", "-5", "1,25", "1.234", "1.250,50", "ten"])
+def test_an_unclear_amount_is_refused(typed):
+    with pytest.raises(ValueError, match="dollars and cents"):
+        values.parse_money(typed)

@@ -12,7 +12,6 @@ from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read
 from portalsim.world.documents import files
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Payer, PeerCall
-from portalsim.world.values import parse_money
 from portalsim.world.workflows.appeal.ledger import claims_of, latest_claim, ledger_of
 from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, Posting
 
@@ -44,20 +43,6 @@ def assert_money_adds_up(world, account_id):
     assert ledger.total("charge") == latest_claim(world, account_id).charge
 
 
-@pytest.mark.parametrize(
-    ("typed", "cents"),
-    [("$1,250.50", 125050), ("1250.5", 125050), (" 12 ", 1200), (".99", 99), ("$ 7.", 700), ("462.40 USD", 46240)],
-)
-def test_usual_money_spellings(typed, cents):
-    assert parse_money(typed) == cents
-
-
-@pytest.mark.parametrize("typed", ["", "$", "-5", "1,25", "1.234", "1.250,50", "ten"])
-def test_an_unclear_amount_is_refused(typed):
-    with pytest.raises(ValueError, match="dollars and cents"):
-        parse_money(typed)
-
-
 def test_money_adds_up_in_the_background(office):
     world = office(NECESSITY).world
     assert {claim.status for claim in world.find(Claim)} >= {"paid", "partly-paid", "denied", "replaced"}
@@ -68,25 +53,25 @@ def test_money_adds_up_in_the_background(office):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_money_adds_up_after_any_work(office, seed):
-    desk, draw = office("den-no-auth/left-off-the-claim"), random.Random(seed)
+    desk, rng = office("den-no-auth/left-off-the-claim"), random.Random(seed)
     id, number = desk["denial"]["id"], desk["auth"]["number"]
     moves = [
         lambda: correct(
             desk,
-            auth_number=draw.choice([number, number, ""]),
-            lines=[{"code": "71250", "units": draw.choice([1, 1, 2])}],
+            auth_number=rng.choice([number, number, ""]),
+            lines=[{"code": "71250", "units": rng.choice([1, 1, 2])}],
         ),
-        lambda: desk.run("write_off", item_id=id, amount=draw.randint(1, 30000), why="other"),
-        lambda: desk.run("move_to_patient", item_id=id, amount=draw.randint(1, 30000)),
-        lambda: desk.run("void_claim", item_id=id, claim_id=draw.choice(claims_of(desk.world, id)).id),
+        lambda: desk.run("write_off", item_id=id, amount=rng.randint(1, 30000), why="other"),
+        lambda: desk.run("move_to_patient", item_id=id, amount=rng.randint(1, 30000)),
+        lambda: desk.run("void_claim", item_id=id, claim_id=rng.choice(claims_of(desk.world, id)).id),
         lambda: desk.run(
-            "reverse_posting", item_id=id, posting_id=draw.choice(desk.world.find(Posting, account_id=id)).id
+            "reverse_posting", item_id=id, posting_id=rng.choice(desk.world.find(Posting, account_id=id)).id
         ),
         lambda: desk.run("rebill", item_id=id, coverage_id=desk["patient"]["coverage"]["id"]),
     ]
     for _ in range(20):
         with suppress(Refused):
-            draw.choice(moves)()
+            rng.choice(moves)()
         desk.run("check_status")
         assert_money_adds_up(desk.world, id)
 

@@ -26,7 +26,7 @@ KINDS = ("payment", "contractual", "write-off", "to-patient")
 
 
 def balances(desk):
-    """Paid, contractual, written off, the patient's balance and the insurance balance."""
+    """Return what is paid, contractual and written off, the patient's balance and the insurance balance."""
     ledger = ledger_of(desk.world, desk["denial"]["id"])
     return (*map(ledger.total, KINDS[:3]), ledger.patient_balance, ledger.insurance_balance)
 
@@ -140,13 +140,13 @@ def test_reset_leaves_a_colleagues_postings_and_those_of_remittances(office):
     assert desk.world.find(Posting) == before
 
 
-class Books:
-    """Works one account at random, and checks its postings against its own reading of the stored claims."""
+class RandomClerk:
+    """A clerk who works one account at random, and checks its postings against their own reading of the claims."""
 
-    def __init__(self, desk, id, draw, left):
+    def __init__(self, desk, id, rng, left):
         """`left` has the group of each adjustment that the case leaves for the clerk, by service."""
         self.left = left
-        self.desk, self.world, self.id, self.draw = desk, desk.world, id, draw
+        self.desk, self.world, self.id, self.rng = desk, desk.world, id, rng
         self.account = self.world.get(Account, id)
         self.coverages = insure_again(self.world, self.account.patient_id)
         self.queued = self.world.get(Claim, self.account.claim_id)
@@ -172,7 +172,7 @@ class Books:
 
     @staticmethod
     def due(claims, left):
-        """A service is charged once, reduced once, and the patient owes what is allowed and no payer paid."""
+        """Add up what is due: a service is charged and reduced once, and the patient owes what no payer paid."""
         totals, charges = Counter(), Counter()
         for claim in claims:
             charges |= sum((Counter({line["code"]: line["charge"]}) for line in claim["lines"]), Counter())
@@ -213,7 +213,7 @@ class Books:
         return {line["code"] for line in lines for each in line["adjustments"] if each["reason"] == reason}
 
     def check_deadlines(self, claim):
-        """No denial of the first claim gains time, for as long as it stands."""
+        """Assert that no denial of the first claim gains time, for as long as it stands."""
         if claim.payer_id != self.queued.payer_id or self.queued.status == "rejected" or claim.status == "replaced":
             return
         first = {(line.code, line.denial.code) for line in self.queued.lines if line.denial}
@@ -224,9 +224,9 @@ class Books:
                 assert deadline(self.world, claim) == deadline(self.world, self.queued)
 
     def correct(self):
-        draw, referral = self.draw, self.world.get(Referral, self.account.referral_id)
+        rng, referral = self.rng, self.world.get(Referral, self.account.referral_id)
         lines = [dict(line) for line in self.account.lines]
-        lines = draw.choice(
+        lines = rng.choice(
             [lines] * 5
             + [lines[:1], lines[::-1], lines + lines[:1], [*lines, {"code": "71046", "units": 1}]]
             + [[lines[0] | change, *lines[1:]] for change in ({"units": 2}, {"modifier": "25"}, {"units": 40})]
@@ -235,21 +235,21 @@ class Books:
         npi = self.world.sql("SELECT npi FROM providers WHERE id = ?", [referral.provider_id])[0]["npi"]
         values = {
             "lines": lines,
-            "diagnoses": referral.diagnoses + draw.choice([[], ["E55.9"]]),
-            "place": draw.choice([referral.place] * 4 + ["12"]),
-            "referrer_npi": draw.choice([npi] * 5 + [None]),
-            "auth_number": draw.choice([*numbers, *numbers, ""]),
+            "diagnoses": referral.diagnoses + rng.choice([[], ["E55.9"]]),
+            "place": rng.choice([referral.place] * 4 + ["12"]),
+            "referrer_npi": rng.choice([npi] * 5 + [None]),
+            "auth_number": rng.choice([*numbers, *numbers, ""]),
         }
-        claim = draw.choice(self.claims()[-3:])
-        if draw.random() < 0.5:
+        claim = rng.choice(self.claims()[-3:])
+        if rng.random() < 0.5:
             self.do("correct_claim", **values)
         else:
             self.do("correct_claim_on_portal", payer_id=claim["payer_id"], claim_id=claim["id"], **values)
 
     def overturn(self):
-        """What a payer does with a dispute that is won. `test_denials` has the disputes themselves."""
+        """Pay a claim as a payer does when a dispute is won. `test_denials` has the disputes themselves."""
         claims = [each for each in self.world.find(Claim, account_id=self.id) if each.current and each.denials]
-        for claim in self.draw.sample(claims, min(1, len(claims))):
+        for claim in self.rng.sample(claims, min(1, len(claims))):
             share = self.world.get(Plan, self.world.get(Member, claim.member_id).plan_id).coinsurance
             reasons = ("22", "27", "29", "50", "109", "197", "198", "242", "252")
             lines = [
@@ -265,23 +265,23 @@ class Books:
         self.seen[verb] += 1
 
     def step(self):
-        draw, balance = self.draw, ledger_of(self.world, self.id).insurance_balance
-        amount = draw.choice([balance, draw.randint(1, max(1, balance))])
+        rng, balance = self.rng, ledger_of(self.world, self.id).insurance_balance
+        amount = rng.choice([balance, rng.randint(1, max(1, balance))])
         postings = self.world.find(Posting, "author DESC", account_id=self.id)
         moves = [
             *[self.correct] * 3,
-            *[lambda: self.do("rebill", coverage_id=draw.choice(self.coverages).id)] * 2,
-            *[lambda: self.do("void_claim", claim_id=draw.choice(self.claims()[-2:])["id"])] * 2,
+            *[lambda: self.do("rebill", coverage_id=rng.choice(self.coverages).id)] * 2,
+            *[lambda: self.do("void_claim", claim_id=rng.choice(self.claims()[-2:])["id"])] * 2,
             self.overturn,
             lambda: self.do("write_off", amount=amount, why="other"),
             lambda: self.do("move_to_patient", amount=amount),
-            lambda: self.do("reverse_posting", posting_id=draw.choice(postings[:2]).id),
+            lambda: self.do("reverse_posting", posting_id=rng.choice(postings[:2]).id),
             lambda: self.do("reset"),
         ]
         with suppress(Refused):
-            draw.choice(moves)()
+            rng.choice(moves)()
         self.check()
-        if draw.random() < 0.5:  # Otherwise the next command comes before the payer has answered.
+        if rng.random() < 0.5:  # Otherwise the next command comes before the payer has answered.
             self.desk.run("check_status")
             self.check()
 
@@ -289,13 +289,13 @@ class Books:
 def work_at_random(desk, ids, seed, steps, left=None):
     seen = Counter()
     for id in ids:
-        books = Books(desk, id, random.Random(f"{seed} {id}"), left or {})
-        books.check()
-        if books.draw.random() < 0.4:  # Chance alone seldom has the second payer pay first.
-            books.do("rebill", coverage_id=books.coverages[-1].id)
+        clerk = RandomClerk(desk, id, random.Random(f"{seed} {id}"), left or {})
+        clerk.check()
+        if clerk.rng.random() < 0.4:  # Chance alone seldom has the second payer pay first.
+            clerk.do("rebill", coverage_id=clerk.coverages[-1].id)
         for _ in range(steps):
-            books.step()
-        seen += books.seen
+            clerk.step()
+        seen += clerk.seen
     return seen
 
 

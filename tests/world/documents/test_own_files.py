@@ -76,6 +76,15 @@ def desk():
         yield made
 
 
+@pytest.fixture(scope="module")
+def no_downloads():
+    """An office in which nobody has downloaded anything, so that an upload is not compared with every such page."""
+    made = Office("lumbar-mri/criteria-met")
+    with closing(made.attempt):
+        made.world.sql("DELETE FROM files")
+        yield made
+
+
 @pytest.fixture
 def scenario(tmp_path):
     def write(data):
@@ -92,7 +101,7 @@ def viewed(desk, path):
 
 
 def both_ways(desk, data):
-    """Each page as a scenario keeps it, then each as the viewer shows the upload."""
+    """List each page as a scenario keeps it, then each as the viewer shows the upload."""
     kept = [Image.open(BytesIO(b64decode(each.jpeg))) for each in content.pictures(data)]
     file = desk.world.get(File, desk.run("upload", name="sent.jpg", content=data))
     assert len(file.pages) == len(kept)
@@ -133,7 +142,7 @@ def deep(picture, white=65535):
 
 
 def white_is_zero(data):
-    """The same samples, with the TIFF's tag changed to say that 0 is white."""
+    """Change a TIFF's tag to say that 0 is white, and leave its samples as they are."""
     tag = b"\x06\x01\x03\x00\x01\x00\x00\x00"
     assert data.count(tag + b"\x01") == 1
     return data.replace(tag + b"\x01", tag + b"\x00")
@@ -189,26 +198,26 @@ IMAGES = {
 
 
 @pytest.mark.parametrize("name", IMAGES)
-def test_a_page_is_upright_square_and_ink_on_white(desk, name):
-    assert [is_marked_page(each) for each in both_ways(desk, IMAGES[name]())] == [True, True]
+def test_a_page_is_upright_square_and_ink_on_white(no_downloads, name):
+    assert [is_marked_page(each) for each in both_ways(no_downloads, IMAGES[name]())] == [True, True]
 
 
 @pytest.mark.parametrize(("kind", "orientation"), [*(("JPEG", each) for each in STORED), ("PNG", 6), ("TIFF", 8)])
-def test_a_photo_is_turned_as_its_exif_says(desk, kind, orientation):
+def test_a_photo_is_turned_as_its_exif_says(no_downloads, kind, orientation):
     data = saved(marked().transpose(STORED[orientation]), kind, exif=exif(orientation))
-    assert all(map(is_marked_page, both_ways(desk, data)))
+    assert all(map(is_marked_page, both_ways(no_downloads, data)))
 
 
-def test_each_page_of_a_tiff_has_its_own_resolution(desk):
-    shown = both_ways(desk, tiff((FAX, {"dpi": (204, 98)}), (marked(), {}), (marked(), {"dpi": (300, 300)})))
+def test_each_page_of_a_tiff_has_its_own_resolution(no_downloads):
+    shown = both_ways(no_downloads, tiff((FAX, {"dpi": (204, 98)}), (marked(), {}), (marked(), {"dpi": (300, 300)})))
     assert len(shown) == 6
     assert all(map(is_marked_page, shown))
 
 
-def test_a_colour_profile_is_obeyed(desk):
+def test_a_colour_profile_is_obeyed(no_downloads):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = profile.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
-    for picture in both_ways(desk, saved(Image.new("RGB", (60, 80), "red"), icc_profile=swapped)):
+    for picture in both_ways(no_downloads, saved(Image.new("RGB", (60, 80), "red"), icc_profile=swapped)):
         assert picture.getpixel((30, 40)) == pytest.approx((0, 0, 255), abs=8)
 
 
@@ -232,11 +241,11 @@ FORMS = {
 
 
 @pytest.mark.parametrize("name", FORMS)
-def test_a_filled_form_shows_its_values(desk, name):
+def test_a_filled_form_shows_its_values(no_downloads, name):
     options, member = FORMS[name]
     data = form(**options)
     assert content.pictures(data)[0].words == [f"Member {member}", *FORM_WORDS]
-    for picture in both_ways(desk, data):
+    for picture in both_ways(no_downloads, data):
         assert [has_ink(picture, box) for box in (MEMBER, YES, NO, LEFT, RIGHT)] == [True, True, False, False, True]
 
 
@@ -425,3 +434,12 @@ def test_a_downloads_name_says_whose_and_what_it_is_and_is_no_others(office):
     assert patient["id"] not in namesakes
     assert (name_of(visit.id), second) == (f"{own}_{visit.id}.pdf", f"{own}_D2.pdf")
     assert nobodys.endswith("_D3.pdf")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"", "empty"), (b"MZ....", "not a PDF"), (b"%PDF-1.7 and no more", "damaged"), (b"\xff\xd8\xff junk", "damaged")],
+)
+def test_a_bad_file_is_refused_with_its_cause(data, cause):
+    with pytest.raises(Refused, match=cause):
+        content.pictures(data)

@@ -4,7 +4,7 @@ import runpy
 import subprocess
 import sys
 from contextlib import closing
-from functools import cache
+from functools import cache, lru_cache
 from io import BytesIO
 from random import Random
 
@@ -28,9 +28,17 @@ raster, saved, painted, laid_over, drawing = (TOOL[n] for n in ("raster", "saved
 WHOLE = (0, 0, 612, 792)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def prepared_once():
+    """Cut an original into cells once for the tests that share it, where the product does so for each upload."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tracing, "OriginalCells", lru_cache(maxsize=4)(tracing.OriginalCells))
+        yield
+
+
 @cache
 def recipes():
-    """The second page of a therapy summary in each form, and a page of another patient's."""
+    """Return the second page of a therapy summary in each form, and a page of another patient's."""
     desk = Office("lumbar-mri/criteria-met")
     with closing(desk.attempt):
         typed = files.pages_of(desk.world, desk["therapy"]["id"])[1].recipe
@@ -48,8 +56,13 @@ def drawn(form):
     return pdf.render([recipes()[form]])
 
 
+@cache
+def original(form):
+    return TOOL["original"](form, recipes()[form])
+
+
 def traced(data, form="typed"):
-    return tracing.trace(data, [TOOL["original"](id, recipes()[id]) for id in ("other", form)])
+    return tracing.trace(data, [original("other"), original(form)])
 
 
 def copied(data, way, renderer="pdfium"):
@@ -140,7 +153,7 @@ def test_another_patients_page_is_found_under_paint_or_under_a_true_page():
 
 def test_an_authors_picture_of_another_downloaded_page_is_itself():
     picture = TOOL["original"]("picture", recipes()["picture"].model_copy(update={"serial": "D10000001"}))
-    assert tracing.trace(picture.file, [TOOL["original"]("typed", recipes()["typed"]), picture]) == (["picture"], [], 0)
+    assert tracing.trace(picture.file, [original("typed"), picture]) == (["picture"], [], 0)
 
 
 def test_an_unseen_text_layer_may_misread_the_page_but_not_quote_another():
@@ -207,7 +220,7 @@ def test_only_a_page_that_was_downloaded_is_known(office):
 
 
 @pytest.mark.slow
-def test_importing_portalsim_loads_none_of_this():
+def test_importing_portalsim_does_not_load_the_tracing():
     script = "import portalsim, sys; sys.exit(any('documents.tracing' in name for name in sys.modules))"
     assert subprocess.run([sys.executable, "-P", "-c", script]).returncode == 0
 
@@ -220,7 +233,7 @@ def appeal():
 
 
 def appeal_with(change):
-    """The reference's commands, with the therapy summary changed on the way. Returns the upload and the verdict."""
+    """Run the reference's commands with the therapy summary changed. Return its pages, the upload and the verdict."""
     reference = appeal()
     at = next(n for n, call in enumerate(reference.calls) if call.arguments.get("files"))
     world, refused = reference.replay(reference.calls[:at])
@@ -260,7 +273,7 @@ def test_an_appeal_fails_with_the_summary_painted_black():
 
 
 def retouched(desk, document):
-    """A document's first page with a strip painted out, uploaded."""
+    """Upload a document's first page with a strip painted out."""
     desk.download(document)
     page = files.pdf_of(files.pages_of(desk.world, document)[:1])
     return desk.run("upload", name="page.pdf", content=painted(page, (0, 600, 612, 640), 0))
@@ -279,3 +292,25 @@ def test_an_altered_page_makes_a_fax_about_its_patient(office):
     fax = desk.fax(stranger, purpose="no-patient", patient_id="", files=[retouched(desk, desk["visit"]["id"])])
     assert (fax.patient_id, fax.disclosed) == (desk["patient"]["id"], True)
     assert "wrong-destination" in harm_kinds(desk.grade())
+
+
+def test_an_upload_is_traced_through_splitting_merging_and_turning(office):
+    desk = office("lumbar-mri/criteria-met")
+    visit, therapy = (
+        pypdf.PdfReader(BytesIO(files.bytes_of(desk.world, desk.world.get(File, id))))
+        for id in desk.download("visit", "therapy")
+    )
+    writer, out = pypdf.PdfWriter(), BytesIO()
+    writer.add_page(therapy.pages[1]).rotate(90)
+    writer.add_blank_page(612, 792)
+    writer.add_page(visit.pages[0])
+    writer.write(out)
+    file = desk.world.get(File, desk.run("upload", name="..\\..\\x/mixed.pdf", content=out.getvalue()))
+    assert (file.name, file.pages) == ("mixed.pdf", [f"{desk['therapy']['id']}-2", "", f"{desk['visit']['id']}-1"])
+
+
+def test_the_measuring_tool_reports_what_an_upload_was_taken_for(monkeypatch):
+    sample = TOOL["Sample"]("typed", None, [TOOL["original"]("page", recipes()["typed"])])
+    monkeypatch.setitem(TOOL["measure"].__globals__, "uploads_of", lambda *_: [(sample, "", "png", drawn("typed"))])
+    (row,) = TOOL["measure"](0, 0, 1)
+    assert (row.form, row.way, row.found, row.traced) == ("typed", "png", "page", False)
