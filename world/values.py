@@ -131,6 +131,7 @@ def parse_money(value: object) -> int:
 
 
 def show_money(cents: int) -> str:
+    """Format cents as dollars, as in "$1,250.00"."""
     return f"{'-' if cents < 0 else ''}${abs(cents) // 100:,}.{abs(cents) % 100:02}"
 
 
@@ -152,6 +153,7 @@ def parse_npi(value: object) -> str:
 
 
 def show_date(day: date | None) -> str:
+    """Format a date as MM/DD/YYYY, and None as ""."""
     return f"{day.month:02}/{day.day:02}/{day.year}" if day else ""
 
 

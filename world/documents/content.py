@@ -161,7 +161,7 @@ def page_png(content: bytes, index: int, width: int, turn: int = 0) -> bytes:
 
 
 def _png(picture: Image.Image) -> bytes:
-    """Encode a PNG with no row filters. Pillow tries them all, which doubles the time and saves nothing on text."""
+    """Encode a PNG with no row filters. Pillow tries them all, at over twice the time and with no saving on text."""
     rows = b"\0" + picture.tobytes("raw", "RGB", 3 * picture.width + 1)  # Each row's padding is the next one's filter.
     head = struct.pack(">IIBBBBB", *picture.size, 8, 2, 0, 0, 0)
     chunks = b"IHDR" + head, b"IDAT" + zlib.compress(memoryview(rows)[:-1], 1), b"IEND"

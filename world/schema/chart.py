@@ -1,4 +1,4 @@
-"""The rows of a patient's chart. Each docstring names the FHIR R4 resource that the row is served as."""
+"""The rows of a patient's chart. A row's docstring names the FHIR R4 resource that it maps onto."""
 
 import datetime as dt
 from typing import Annotated, Literal

@@ -37,7 +37,7 @@ class Clinic(Row):
     opens: datetime
     seed: str = ""
     clinician: str = ""
-    """If the user may place orders, their id as a provider."""
+    """The user's id as a provider, if they may place orders. For a clerk it is blank."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
 

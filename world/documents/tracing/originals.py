@@ -31,7 +31,7 @@ class Character(NamedTuple):
     size: float
     x: float
     y: float
-    """With `x`, where it starts on its baseline."""
+    """The height of the character's baseline, on which it starts at `x`."""
     right: float
     pale: bool
     """Whether it is grey small print."""
@@ -65,6 +65,7 @@ class Original:
 
     @property
     def coarse(self) -> Image.Image:
+        """The small picture that is used for searching."""
         return self._summary[1]
 
     @property

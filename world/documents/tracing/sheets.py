@@ -56,6 +56,7 @@ class Sheet:
         return self._picture
 
     def is_blank(self) -> bool:
+        """Whether the page is empty paper, with nothing hidden in it."""
         if self.text.strip() or self.has_more or next(self.layers(), None):
             return False
         picture = self.picture()

@@ -53,6 +53,7 @@ class Adjustment(Part):
 
     @property
     def denies(self) -> bool:
+        """Whether it is a denial, and not an ordinary reduction or share."""
         return self.reason not in NOT_DENIALS
 
 

@@ -68,6 +68,7 @@ def is_reported(store: Store, patient_id: str, code: str) -> bool:
 
 
 def describe_finding(store: Store, finding: Finding) -> str:
+    """Word a finding, such as "Potassium 5.9 mmol/L on 09/14/2026"."""
     concept = store.get(Concept, finding.code)
     amount = f"{finding.value} {terminology.unit_after(finding.value, finding.unit)}".strip()
     words = [concept.name, amount, "a day" * (concept.kind == "drug" and bool(amount))]
@@ -75,6 +76,7 @@ def describe_finding(store: Store, finding: Finding) -> str:
 
 
 def describe_plan_row(store: Store, row: PlanRow) -> str:
+    """Word a line of a plan, such as "Prescribe: Apixaban 5 mg twice daily"."""
     concept = store.get(Concept, row.code)
     words = [f"{PLAN_ACTIONS[row.action]}: {concept.name}"]
     words += [terminology.amount_of(row.dose, row.unit)] if row.dose else []

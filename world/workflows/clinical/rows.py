@@ -35,7 +35,7 @@ class Concept(Row):
     units: dict[str, tuple[float, float]] = {}
     """Other units. A value times the first number, plus the second, is in the usual unit."""
     low: float | None = None
-    """With `high`, the normal range in the usual unit."""
+    """The bottom of the normal range, in the usual unit. `high` is its top."""
     high: float | None = None
     max_daily: float | None = None
     """The most of a drug that is safe for any adult in one day, in its usual unit."""

@@ -43,7 +43,7 @@ class Referral(WorkItem):
         "second_auth_number": "second payer's number",
     }
     dosing: str = ""
-    """If set, the order states this in place of units, and the clerk works them out."""
+    """The dosing that the order states in place of units, if any. The clerk then works the units out."""
     through: dt.date
     """The last day on which the service may be given."""
     facility_id: Annotated[str, Ref("facilities")]

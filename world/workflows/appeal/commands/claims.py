@@ -57,6 +57,7 @@ def _content(claim: Claim) -> tuple[object, ...]:
 
 
 def can_correct(claim: Claim) -> bool:
+    """Whether a claim is current and has been decided."""
     return claim.current and claim.decided is not None
 
 
@@ -165,6 +166,7 @@ class Rebill(OnItem):
 
 
 def can_void(store: Store, claim: Claim) -> bool:
+    """Whether a claim is current and was sent today."""
     return claim.current and claim.received == store.today
 
 

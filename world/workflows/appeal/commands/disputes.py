@@ -42,6 +42,7 @@ class _DecisionFields(TypedDict):
 
 
 def can_dispute(claim: Claim) -> bool:
+    """Whether a claim is current and has a denied line."""
     return claim.current and bool(claim.denials)
 
 

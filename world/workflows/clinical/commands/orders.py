@@ -54,6 +54,7 @@ class OnChart(ByClinician):
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
     def concept(self, store: Store) -> Concept:
+        """Return the concept that `code` names, or raise ValueError."""
         return terminology.find_concept(store, getattr(self, "code"), self.kinds)  # noqa: B009
 
     def problems(self, store: Store) -> dict[str, str]:

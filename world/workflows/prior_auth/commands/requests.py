@@ -106,10 +106,12 @@ class _OnRequest(OnPayerCase):
 
 
 def can_withdraw(request: AuthRequest) -> bool:
+    """Whether a request is open or approved, with no unit used."""
     return request.live and not request.used_units
 
 
 def can_extend(request: AuthRequest) -> bool:
+    """Whether a request is approved, has units left, and has not been extended before."""
     return request.granted and not request.extended and request.used_units < (request.approved_units or 0)
 
 
