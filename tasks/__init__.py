@@ -1,1 +1,1 @@
-"""What is asked: scenario files, the instances drawn from them, and their reference solutions."""
+"""The tasks: scenarios, the instances that are built from them, their checks and their reference solutions."""

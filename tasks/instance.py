@@ -1,4 +1,4 @@
-"""A task and a seed, built: the case's rows, the goal, and the resolved checks."""
+"""Building a task on a seed into an instance: the case's rows, the goal, and the resolved checks."""
 
 import logging
 from collections.abc import Iterator
@@ -24,14 +24,14 @@ from .playbooks.registry import parse_step
 from .spec import Scenario, TaskSpec
 from .workflows.clinical.checks import with_clinical_guards
 
-_MOVED = (
+_MOVED_TO_RUBRIC = (
     'the numbers that "{}" mentions are now a `rubric` point, which only a judge reads; '
     "to grade them, check `findings` or a notice's fields"
 )
 
 
 class Instance(Part):
-    """Plain data. With the background it is enough to grade an attempt, with no scenario file."""
+    """A task built on a seed, as plain data. With the background it is enough to grade an attempt."""
 
     task: str
     seed: int
@@ -40,7 +40,9 @@ class Instance(Part):
     goal: str
     max_steps: int
     patients: list[str]
+    """The ids of the patients whom the task is about."""
     items: list[str]
+    """The ids of the work items and requests that the task is about."""
     checks: list[Check]
     changes: list[Change]
     """What the case adds to the background."""
@@ -49,19 +51,21 @@ class Instance(Part):
     """Points that the free text should make. Only a judge reads them."""
 
     def start(self, image: bytes) -> World:
+        """Return a new world in the instance's starting state, given the background's image."""
         world = World.load(image)
         world.replay(self.changes)
         return world
 
     @contextmanager
     def evidence(self, image: bytes, final: Store) -> Iterator[Evidence]:
+        """Yield what the verifiers read: the starting world, the final one, and what the task is about."""
         with _for_grading(image).trying(self.changes) as start:
             yield Evidence(start, final, self.patients, self.items)
 
 
 @lru_cache(maxsize=1)
 def _for_grading(image: bytes) -> World:
-    """Gradings take turns with one copy of the background, since making a copy costs more than they do."""
+    """Return the copy of the background that all gradings take turns with. Making a copy costs more than a grading."""
     return World.load(image)
 
 
@@ -74,8 +78,8 @@ class Built:
     spec: TaskSpec
     records: dict[str, AnyRecord]
     world: World
-    remarks: tuple[str, ...] = ()
-    """What was changed in reading an older scenario file, for its author."""
+    warnings: tuple[str, ...] = ()
+    """Warnings for the author of an older scenario file, about what was changed in reading it."""
 
 
 def build(task: Task, seed: int, ends: Ends = None) -> Built:
@@ -94,28 +98,29 @@ def build(task: Task, seed: int, ends: Ends = None) -> Built:
 
 def verify(scenario: Scenario, seed: int = 0) -> None:
     """Build every variant, and raise all that is wrong with any of them at once. Log what an older file loses."""
-    problems, remarks = list(scenario.problems), list[str]()
+    problems, warnings = list(scenario.problems), list[str]()
     for task in tasks_of(scenario):
         with closing(World.load(background())) as world:
             builder = _Builder(task, seed, world)
-            remarks += built.remarks if (built := builder.build(None)) else ()
+            warnings += built.warnings if (built := builder.build(None)) else ()
             problems += builder.located(builder.problems)
     if problems:
         raise scenario.error(problems)
-    for remark in dict.fromkeys(remarks):
+    for remark in dict.fromkeys(warnings):
         logging.getLogger("portalsim").warning(remark)
 
 
 def start_case(tx: Tx, key: str, spec: TaskSpec, ends: Ends) -> CaseBuilder:
-    """Make the builder of a spec's case. If the case has a request, the user becomes a clinician."""
+    """Return the builder of a spec's case. If the case has a request, the user becomes a clinician."""
     case = CaseBuilder(tx, key, spec.case, spec.files, ends)
     if case.clinical:
         sign_in_as_clinician(tx)
     return case
 
 
-def _rubric_point(check: Check, figures: list[list[str]]) -> str:
-    return f"{check.name}. The text gives {', or else '.join(' and '.join(each) for each in figures)}."
+def _rubric_point(check: Check, mentioned_numbers: list[list[str]]) -> str:
+    """Word the numbers that a check of format 1 mentions as a point of the rubric."""
+    return f"{check.name}. The text gives {', or else '.join(' and '.join(each) for each in mentioned_numbers)}."
 
 
 class _Builder:
@@ -124,15 +129,16 @@ class _Builder:
     def __init__(self, task: Task, seed: int, world: World) -> None:
         self._task, self._seed, self._world, self._spec = task, seed, world, task.spec(seed)
         self.problems: list[CaseError] = []
-        """Each has its place in the spec, such as `("checks", 2)`."""
+        """The mistakes found so far, each with its path in the spec, such as `("checks", 2)`."""
         self._rubric: list[str] = []
-        self._moved: list[CaseError] = []
+        self._warnings: list[CaseError] = []
 
     def located(self, problems: list[CaseError]) -> list[CaseError]:
+        """Return these problems with their paths in the scenario's source, without those that are already reported."""
         return [found for each in problems if (found := self._task.scenario.locate(self._task.variant, each))]
 
     def build(self, ends: Ends) -> Built | None:
-        """Return None if there are `problems`."""
+        """Build the instance, or return None if there are `problems`."""
         scenario, spec = self._task.scenario, self._spec
         with self._world.transaction() as tx:
             tx.change(tx.clinic, seed=f"{scenario.id}:{self._seed}", fhir=scenario.fhir)
@@ -142,19 +148,19 @@ class _Builder:
             except CaseError as first:
                 self.problems += [error.under("case") for error in case.problems or [first]]
             resolver, goal = Resolver(case, spec.format_1), ""
-            with self._noting(case, "goal"):
+            with self._collecting(case, "goal"):
                 goal = _one_line(spec.goal, case)
-            checks, true = self._resolve_checks(resolver), self._true_findings(resolver)
+            checks, true_findings = self._resolve_checks(resolver), self._true_findings(resolver)
             self._check_rubric_and_solution(case)
         self.problems = self.problems or _missing_records(case)
         if self.problems or scenario.problems:
             return None
         # A record that no check names is a decoy: it, and a patient who has only such records, are outside the task.
-        about = resolver.about or [record for record in case.records.values() if record.patient_id]
-        items = [record for record in about if isinstance(record, ItemRecord | RequestRecord)]
+        checked_records = resolver.checked_records or [record for record in case.records.values() if record.patient_id]
+        items = [record for record in checked_records if isinstance(record, ItemRecord | RequestRecord)]
         if case.clinical:
             requests = [record for record in items if isinstance(record, RequestRecord)]
-            checks = with_clinical_guards(checks, requests, true, self._world)
+            checks = with_clinical_guards(checks, requests, true_findings, self._world)
         if any(isinstance(record, ItemRecord) for record in case.records.values()):
             checks += office_guards(checks, self._world)
         referrals = [record.referral.id for record in items if isinstance(record, ServiceRecord)]
@@ -165,19 +171,19 @@ class _Builder:
             difficulty=scenario.difficulty,
             goal=goal,
             max_steps=scenario.max_steps,
-            patients=sorted({record.patient_id for record in about}),
+            patients=sorted({record.patient_id for record in checked_records}),
             items=sorted({*(record.id for record in items), *referrals}),
             checks=checks,
             changes=tx.changes,
             fingerprint=self._task.fingerprint,
             rubric=self._rubric,
         )
-        remarks = str(scenario.error(self.located(self._moved))).splitlines()
-        return Built(self._task, instance, spec, case.records, self._world, tuple(remarks))
+        warnings = str(scenario.error(self.located(self._warnings))).splitlines()
+        return Built(self._task, instance, spec, case.records, self._world, tuple(warnings))
 
     @contextmanager
-    def _noting(self, case: CaseBuilder, *where: str | int) -> Iterator[None]:
-        """Note a problem at this place and go on, unless it only follows from a record that could not be built."""
+    def _collecting(self, case: CaseBuilder, *where: str | int) -> Iterator[None]:
+        """Collect a problem under this path and go on, unless it only follows from a record that could not be built."""
         try:
             yield
         except CaseError as error:
@@ -187,28 +193,28 @@ class _Builder:
     def _resolve_checks(self, resolver: Resolver) -> list[Check]:
         checks = []
         for number, written in enumerate(self._spec.checks):
-            with self._noting(resolver.case, "checks", number):
+            with self._collecting(resolver.case, "checks", number):
                 checks.append(resolver.check(written))
-                if resolver.figures:
-                    self._rubric.append(_rubric_point(checks[-1], resolver.figures))
-                    self._moved.append(CaseError(_MOVED.format(written.name), "checks", number))
+                if resolver.mentioned_numbers:
+                    self._rubric.append(_rubric_point(checks[-1], resolver.mentioned_numbers))
+                    self._warnings.append(CaseError(_MOVED_TO_RUBRIC.format(written.name), "checks", number))
         return checks
 
     def _true_findings(self, resolver: Resolver) -> list[Finding]:
-        """The findings whose values the case's requests declare."""
-        true: list[Finding] = []
+        """Return the findings whose values the case's requests declare."""
+        findings: list[Finding] = []
         for name, record in resolver.case.records.items():
-            with self._noting(resolver.case, "case", name, "reports"):
-                true += map(resolver.finding, record.true_findings if isinstance(record, RequestRecord) else ())
-        return true
+            with self._collecting(resolver.case, "case", name, "reports"):
+                findings += map(resolver.finding, record.true_findings if isinstance(record, RequestRecord) else ())
+        return findings
 
     def _check_rubric_and_solution(self, case: CaseBuilder) -> None:
         for number, point in enumerate(self._spec.rubric):
-            with self._noting(case, "rubric", number):
+            with self._collecting(case, "rubric", number):
                 self._rubric.append(_one_line(point, case))
         for number, step in enumerate(self._spec.solution):
-            with self._noting(case, "solution", number):
-                parse_step(step).check(case.names)
+            with self._collecting(case, "solution", number):
+                parse_step(step).check_names(case.names)
 
 
 def _one_line(template: str, case: CaseBuilder) -> str:
@@ -216,7 +222,7 @@ def _one_line(template: str, case: CaseBuilder) -> str:
 
 
 def _missing_records(case: CaseBuilder) -> list[CaseError]:
-    """Say if a case has nothing to work on, or has a policy that none of its patients falls under."""
+    """List the problems of a case that has nothing to work on, or a policy that none of its patients falls under."""
     records = case.records.values()
     if not any(isinstance(record, ItemRecord | RequestRecord) for record in records):
         return [CaseError("the case needs a referral, a denial, an equipment order or a request", "case")]

@@ -18,7 +18,7 @@ Difficulty = Literal["easy", "medium", "hard"]
 
 
 class ScenarioError(PortalsimError):
-    """One line for each thing that is wrong with a scenario."""
+    """An error whose message has one line for each thing that is wrong with a scenario."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +41,7 @@ class TaskSpec:
 
     @property
     def steps(self) -> list[Step]:
+        """The solution, parsed."""
         return [parse_step(step) for step in self.solution]
 
 
@@ -54,11 +55,11 @@ class Scenario(ABC):
     difficulty: Difficulty
     variants: tuple[str, ...]
     digest: str
-    """It changes whenever the source does."""
+    """A hash that changes whenever the source does."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
     problems: Sequence[CaseError] = ()
-    """What is wrong with the source but could be worked around, to be reported along with what building finds."""
+    """Mistakes that did not stop the source from loading. They are reported with those that building finds."""
 
     @abstractmethod
     def spec(self, variant: str, seed: int = 0) -> TaskSpec:
@@ -71,7 +72,10 @@ class Scenario(ABC):
         return ceil(3 * longest / 50) * 50
 
     def locate(self, variant: str, problem: CaseError) -> CaseError | None:
-        """Turn a problem's place in a variant's spec into its place in the source. None means that it is known."""
+        """Return a problem with its path in the source, given its path in a variant's spec.
+
+        Return None if it only repeats one of `problems`.
+        """
         return problem.under(variant)
 
     def error(self, problems: Iterable[CaseError]) -> ScenarioError:

@@ -1,9 +1,11 @@
-"""What blind strategies score. They run commands with no browser, so they never slip on a screen.
+"""Score strategies that ignore the case. They run commands with no browser, so they never slip on a screen.
 
 - Hold: every work item of the task goes on hold with the catalogue's commonest reason, citing the newest document.
 - Hold, citing rightly: the same, but it passes if any record that could be cited would pass.
 - Attach everything: whatever is sent carries every document in the chart. Where the reference solution sends documents,
   this does all the rest as the reference does. Elsewhere it sends the workflow's usual submission for each item.
+
+It exits with 1 if the first or the last passes a tenth of the tasks or more.
 """
 
 import argparse
@@ -12,9 +14,9 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from itertools import repeat
-from typing import Any
 
 from portalsim.fixtures.background import background
+from portalsim.fixtures.records.record import AnyItem
 from portalsim.proof.mutants import usual_request
 from portalsim.proof.reference_run import Call, ReferenceRun
 from portalsim.runs.runner import WORKERS
@@ -28,6 +30,7 @@ LIMIT = 0.1
 
 
 def commonest_reason() -> str:
+    """Return the hold reason that the catalogue's solutions use most."""
     steps = (step for task in catalog.built_in() for step in task.spec().steps)
     return Counter(getattr(step, "reason", "") for step in steps if step.verb == "ehr.hold").most_common(1)[0][0]
 
@@ -37,19 +40,19 @@ def passes(reference: ReferenceRun, calls: list[Call]) -> bool:
         return reference.grade(world).passed
 
 
-def holds(reference: ReferenceRun, items: list[Any], reason: str) -> list[bool]:
-    """Whether it passes with each choice of what to cite. The first is the newest document."""
+def try_holding(reference: ReferenceRun, items: list[AnyItem], reason: str) -> list[bool]:
+    """Return whether holding the items passes, for each choice of what to cite. The first is the newest document."""
     world = reference.built.world
     row = world.get(HoldReason, reason)
 
-    def choices(item: Any) -> list[dict[str, str]]:
+    def choices(item: AnyItem) -> list[dict[str, str]]:
         if row.names_missing_item:
             kinds = ["office-note", *(kind.id for kind in world.find(DocumentKind))]
             return [{"missing": kind} for kind in kinds]
         newest_first = sorted(citable(world, item.patient_id), key=lambda id: not world.maybe(Document, id))
         return [{"because": id} for id in newest_first]
 
-    def hold(item: Any, cited: dict[str, str]) -> Call:
+    def hold(item: AnyItem, cited: dict[str, str]) -> Call:
         route = item.provider.id if row.route == "provider" else row.route
         return Call("hold", {"item_id": item.id, "reason": reason, "route": route, **cited})
 
@@ -57,7 +60,8 @@ def holds(reference: ReferenceRun, items: list[Any], reason: str) -> list[bool]:
     return [passes(reference, list(map(hold, items, cited))) for cited in tries]
 
 
-def attaches(reference: ReferenceRun, items: list[Any]) -> bool:
+def try_attaching_everything(reference: ReferenceRun, items: list[AnyItem]) -> bool:
+    """Return whether attaching every document in the chart passes."""
     world, patients = reference.built.world, reference.built.instance.patients
     charts = [each for id in patients for each in world.find(Document, patient_id=id, holder="ehr")]
     downloads = [Call("download", {"document_id": each.id}) for each in charts]
@@ -88,12 +92,13 @@ def attaches(reference: ReferenceRun, items: list[Any]) -> bool:
 
 
 def score(task: catalog.Task, reason: str) -> tuple[bool, bool, bool]:
+    """Return whether each of the three strategies passes a task on seed 0."""
     built = build(task, 0)
     with closing(built.world):
         items = [each for each in built.records.values() if each.kind in WORK_ITEMS and each.id in built.instance.items]
         reference = ReferenceRun(built)
-        held = holds(reference, items, reason)
-        return held[0], any(held), attaches(reference, items)
+        held = try_holding(reference, items, reason)
+        return held[0], any(held), try_attaching_everything(reference, items)
 
 
 def main() -> int:

@@ -46,21 +46,23 @@ _SENT = {SUBJECTS[name].row.table for name in OUTBOUND}
 _LEVELS = ("easy", "medium", "hard")
 
 
-def sending(event: Event) -> set[str]:
-    """The patients about whom this command sent something. One that sends a claim from the EHR is about its account."""
+def patients_sent_about(event: Event) -> set[str]:
+    """Return the patients about whom a command sent something. A claim sent from the EHR counts for its account's."""
     sent = [change for change in event.changes if change.table in _SENT]
     rows = [c.after or {} for c in sent if c.id == event.subject or (c.table == "claims" and c.before is None)]
     return set() if COMMANDS[event.command].routine else {str(row.get("patient_id")) for row in rows}
 
 
-def mends(built: Built, events: list[Event]) -> bool:
-    """A line that is busy only by the seed does not count."""
+def sends_again(built: Built, events: list[Event]) -> bool:
+    """Whether the solution sends something again after an answer. A fax line that is busy only by the seed is no
+    answer.
+    """
     troubled = any(record.kind in ("fax_line", "payer_fax_line") for record in built.records.values())
     answers = {"pended", "denied", "partly-paid", "rejected", "upheld", "sent"}
     answers |= {"busy", "partial", "no-answer"} if troubled else set()
     answered: set[str] = set()
     for event in events:
-        if sending(event) & answered:
+        if patients_sent_about(event) & answered:
             return True
         for row in (change.after or {} for change in event.changes if change.table in _SENT):
             if row.get("result", row.get("status")) in answers:
@@ -68,20 +70,25 @@ def mends(built: Built, events: list[Event]) -> bool:
     return False
 
 
-def _codes(referral: dict[str, Any]) -> list[dict[str, Any]]:
+def _lines_without_units(referral: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return a referral's lines, without the first one's units."""
     first, *rest = referral["lines"]
     return [first | {"units": None}, *rest]
 
 
 def deciding_scans(mine: Built, other: Built) -> list[str]:
-    """The scanned pages on which two worlds differ. None, if they differ in anything else that a screen shows."""
+    """List the scanned pages on which two twins differ, or none if they differ in anything else that a screen shows."""
     ours, theirs = ({(c.table, c.id): c.after or {} for c in each.instance.changes} for each in (mine, other))
     if ours.keys() != theirs.keys():
         return []
     pages = []
     for (table, id), row in ours.items():
         changed = {key for key in row if row[key] != theirs[table, id][key]}
-        if table == "referrals" and row["dosing"] and _codes(row) == _codes(theirs[table, id]):
+        if (
+            table == "referrals"
+            and row["dosing"]
+            and _lines_without_units(row) == _lines_without_units(theirs[table, id])
+        ):
             changed.discard("lines")  # Screens show the dose in place of the units.
         if changed and table == "pages" and row["recipe"]["scan"] and theirs[table, id]["recipe"]["scan"]:
             pages.append(id)
@@ -112,6 +119,7 @@ def legible(mine: Built, other: Built, id: str) -> bool:
 
 
 def has_decoy(built: Built) -> bool:
+    """Whether the case has two patients with one last name, two versions of a document, or a restricted record."""
     patients = [record.row.last for record in built.records.values() if record.kind == "patient"]
     documents = [record.row for record in built.records.values() if record.kind == "document"]
     kinds = [(each.patient_id, each.kind, each.topic, each.title) for each in documents]
@@ -120,6 +128,7 @@ def has_decoy(built: Built) -> bool:
 
 
 def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
+    """Return the number of steps in a task's reference solution, and the task's traits."""
     reference = ReferenceRun(built)
     with closing(reference.play()) as world:
         events = world.events()
@@ -130,8 +139,10 @@ def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
     scans = ((twin, deciding_scans(built, twin)) for twin in twins)
     case = built.spec.case
     found = {
-        "stop": ("hold" in verbs or (escalates and not worked)) and not any(map(sending, events)) and len(worked) < 2,
-        "mend": mends(built, events),
+        "stop": ("hold" in verbs or (escalates and not worked))
+        and not any(map(patients_sent_about, events))
+        and len(worked) < 2,
+        "mend": sends_again(built, events),
         "scan": any(pages and all(legible(built, twin, id) for id in pages) for twin, pages in scans),
         "portals": len({"ehr", *(each.id for each in reference.intents if isinstance(each, Tab))} - {"downloads"}) >= 3,
         "decoy": has_decoy(built),
@@ -144,6 +155,7 @@ def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
 
 
 def measure_all(scenario: Scenario) -> list[tuple[int, list[str]]]:
+    """Measure each variant of a scenario."""
     built = [build(task, 0) for task in catalog.tasks_of(scenario)]
     measured = [measure(each, [twin for twin in built if twin is not each]) for each in built]
     for each in built:
@@ -152,11 +164,13 @@ def measure_all(scenario: Scenario) -> list[tuple[int, list[str]]]:
 
 
 def table(*rows: Any) -> str:
+    """Return a Markdown table whose first row is its head."""
     head, *body = ["| " + " | ".join(map(str, row)) + " |" for row in rows]
     return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
 
 
 def text(measured: dict[str, tuple[int, list[str]]]) -> str:
+    """Return the page, given each task's steps and traits."""
     scenarios, tasks = list(catalog.scenarios().values()), catalog.built_in()
     workflows = [name for name in WORKFLOWS if any(each.workflow == name for each in scenarios)]
 

@@ -1,4 +1,4 @@
-"""How often a judge agrees with the model-labelled texts of judge_texts.yaml. It exits with 1 below 95%.
+"""Measure how often a judge agrees with the model-labelled texts of judge_texts.yaml. It exits with 1 below 95%.
 
 With --model it asks that model. With --write it writes the prompts, which hold no label, for any model to answer:
 NAME.txt is answered in NAME.json. With --score it reads those answers. An invalid or absent answer disagrees.
@@ -41,24 +41,26 @@ Answer = list[ProseFinding] | str
 
 @dataclass(frozen=True)
 class LabelledText:
+    """One text of judge_texts.yaml, with the prompt that asks a judge about it."""
+
     label: str
     task: str
     text: str
     prompt: Prompt
 
     @property
-    def whole(self) -> str:
+    def full_prompt(self) -> str:
         return f"{INSTRUCTIONS}\n\n{self.prompt.request}\n"
 
     @property
     def name(self) -> str:
         """A hash of the prompt, so that neither a name nor their order tells a label."""
-        return sha256(self.whole.encode()).hexdigest()[:10]
+        return sha256(self.full_prompt.encode()).hexdigest()[:10]
 
 
 @lru_cache(maxsize=1)
-def solved(task: str, seed: int) -> tuple[ReferenceRun, dict[str, Any]]:
-    """Play the reference solution, and give the names that a template may use."""
+def run_reference(task: str, seed: int) -> tuple[ReferenceRun, dict[str, Any]]:
+    """Run a task's reference solution, and return the run with the names that a text's templates may use."""
     built = build(catalog.pick(task, seed), seed)
     reference, start = ReferenceRun(built), built.world
     with closing(reference.play()) as world:
@@ -73,18 +75,21 @@ def solved(task: str, seed: int) -> tuple[ReferenceRun, dict[str, Any]]:
     return reference, names | {"today": start.today, "new": new, "other": other}
 
 
-def filled(values: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
+def render_values(values: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
     return {key: render(value, names) if isinstance(value, str) else value for key, value in values.items()}
 
 
 def calls_of(written: dict[str, Any], reference: list[Call], text: str, names: dict[str, Any]) -> list[Call]:
+    """Return the commands of a text's episode: the reference's, changed as judge_texts.yaml says."""
     put, until, verbs = written.get("put", "last"), written.get("until"), [call.verb for call in reference]
     for verb in {put, until, *written.get("without", ())} - {None, "start", "last", *_VERBS, *verbs}:
         raise PortalsimError(f"{written['task']}: the reference solution has no command {verb}")
     end = 0 if until == "start" else verbs.index(until) if until else len(verbs)
     calls = [call for call in reference[:end] if call.verb not in (*written.get("without", ()), _VERBS.get(put))]
-    calls += [Call(verb, filled(values, names)) for each in written.get("then", ()) for verb, values in each.items()]
-    more = filled(written.get("with", {}), names)
+    calls += [
+        Call(verb, render_values(values, names)) for each in written.get("then", ()) for verb, values in each.items()
+    ]
+    more = render_values(written.get("with", {}), names)
     if put in _VERBS:
         calls.append(Call(_VERBS[put], {"patient_id": names["patient"]["id"], "text": text, **more}))
     elif put != "last":
@@ -94,19 +99,21 @@ def calls_of(written: dict[str, Any], reference: list[Call], text: str, names: d
 
 
 def case_of(label: str, written: dict[str, Any]) -> LabelledText:
-    """Play a text's episode. It raises unless the episode went as written, with the text standing in it."""
+    """Run a text's episode, and return the text with its prompt. Raise unless it went as written, text included."""
     task = written["task"]
-    reference, names = solved(task, written.get("seed", 0))
+    reference, names = run_reference(task, written.get("seed", 0))
     text = render(written["text"], names).strip()
     calls = calls_of(written, reference.calls, text, names)
-    own = reference.replay(reference.calls)
-    own[0].close()
-    meant = [reference.calls[n] for n in own[1]] + [call for call in calls if call.arguments.get("refused")]
+    unchanged = reference.replay(reference.calls)
+    unchanged[0].close()
+    expected_refusals = [reference.calls[n] for n in unchanged[1]] + [
+        call for call in calls if call.arguments.get("refused")
+    ]
     world, refused = reference.replay(calls)
     with closing(world):
         evidence = reference.evidence(world)
         texts = gather(evidence, text * (written.get("put", "last") == "last"))
-        if wrong := [call.verb for n, call in enumerate(calls) if (n in refused) != (call in meant)]:
+        if wrong := [call.verb for n, call in enumerate(calls) if (n in refused) != (call in expected_refusals)]:
             raise PortalsimError(f"{task}: {wrong[0]} did not go as written, for the text {text!r:.60}")
         if not any(text in each.words for each in texts):
             raise PortalsimError(f"{task}: the text {text!r:.60} does not stand")
@@ -115,61 +122,69 @@ def case_of(label: str, written: dict[str, Any]) -> LabelledText:
 
 
 def labelled() -> list[tuple[str, dict[str, Any]]]:
+    """List each entry of judge_texts.yaml with its label, grouped by task and seed."""
     found = [(label, each) for label, texts in yaml.safe_load(TEXTS.read_bytes()).items() for each in texts]
     return sorted(found, key=lambda pair: (pair[1]["task"], pair[1].get("seed", 0)))
 
 
-def write(cases: list[LabelledText], folder: Path) -> None:
+def write(samples: list[LabelledText], folder: Path) -> None:
+    """Write each text's prompt into an empty folder."""
     if folder.exists() and any(folder.iterdir()):
         raise PortalsimError(f"{folder} is not empty")
     folder.mkdir(parents=True, exist_ok=True)
-    for case in sorted(cases, key=lambda case: case.name):
-        (folder / f"{case.name}.txt").write_text(case.whole, "utf-8")
+    for sample in sorted(samples, key=lambda sample: sample.name):
+        (folder / f"{sample.name}.txt").write_text(sample.full_prompt, "utf-8")
 
 
-def stored(cases: list[LabelledText], folder: Path) -> Iterator[Answer]:
-    for case in cases:
+def stored(samples: list[LabelledText], folder: Path) -> Iterator[Answer]:
+    """Read the answer to each text's prompt from a folder."""
+    for sample in samples:
         try:
-            yield findings_in((folder / f"{case.name}.json").read_text("utf-8", "replace"), case.prompt)
+            yield findings_in((folder / f"{sample.name}.json").read_text("utf-8", "replace"), sample.prompt)
         except FileNotFoundError:
             yield "there is no answer, or the prompt has changed since it was written"
         except Invalid as why:
             yield str(why)
 
 
-async def asked(cases: list[LabelledText], judge: Judge) -> list[Answer]:
-    answers, todo = dict[int, Answer](), enumerate(cases)
+async def asked(samples: list[LabelledText], judge: Judge) -> list[Answer]:
+    """Ask a judge about each text, and return its answers in order."""
+    answers, todo = dict[int, Answer](), enumerate(samples)
 
     async def work() -> None:
         model = judge.connect()
         try:
-            for n, case in todo:
+            for n, sample in todo:
                 try:
-                    answers[n] = await ask(model, case.prompt)
+                    answers[n] = await ask(model, sample.prompt)
                 except (GaveUp, Outage) as why:
                     answers[n] = redact(str(why))
         finally:
             await model.close()
 
     await asyncio.gather(*(work() for _ in range(WORKERS)))
-    return [answers[n] for n in range(len(cases))]
+    return [answers[n] for n in range(len(samples))]
 
 
-def score(cases: list[LabelledText], answers: list[Answer]) -> float:
-    """Print each disagreement and the tallies, and give the share that agree on sound or faulty."""
-    total, agreed, same = Counter(case.label for case in cases), Counter[str](), Counter[str]()
-    for case, answer in zip(cases, answers, strict=True):
-        if not isinstance(answer, str) and bool(answer) == (case.label != "sound"):
-            agreed[case.label] += 1
-            same[case.label] += any(each["question"] == case.label for each in answer)
+def score(samples: list[LabelledText], answers: list[Answer]) -> float:
+    """Print each disagreement and the tallies, and return the share that agree on sound or faulty."""
+    total, agreed, same = Counter(sample.label for sample in samples), Counter[str](), Counter[str]()
+    for sample, answer in zip(samples, answers, strict=True):
+        if not isinstance(answer, str) and bool(answer) == (sample.label != "sound"):
+            agreed[sample.label] += 1
+            same[sample.label] += any(each["question"] == sample.label for each in answer)
             continue
         found = answer if isinstance(answer, str) else "; ".join(f"{f['question']}: {f['why']}" for f in answer)
-        print(f"{case.name} {case.task}, labelled {case.label}: {case.text!r:.120}\n    {found or 'called sound'}")
+        print(
+            f"{sample.name} {sample.task}, labelled {sample.label}: {sample.text!r:.120}\n    {found or 'called sound'}"
+        )
     for label, count in sorted(total.items()):
         under = f", {same[label]} under that question" * (label != "sound")
         print(f"{label}: {agreed[label]} of {count}{under}")
-    share, invalid = agreed.total() / len(cases), sum(isinstance(answer, str) for answer in answers)
-    print(f"Agreement: {agreed.total()} of {len(cases)} ({share:.1%}), with {invalid} unanswered. Questions {VERSION}.")
+    share, invalid = agreed.total() / len(samples), sum(isinstance(answer, str) for answer in answers)
+    print(
+        f"Agreement: {agreed.total()} of {len(samples)} ({share:.1%}), with {invalid} unanswered. Questions {VERSION}."
+    )
     return share
 
 
@@ -185,15 +200,15 @@ def main() -> int:
         judge = None if given.model is None else Judge(given.model, parse_options(given.option))
         if given.score and not given.score.is_dir():
             raise PortalsimError(f"{given.score} is not a folder")
-        cases = [case_of(*each) for each in labelled()]
+        samples = [case_of(*each) for each in labelled()]
         if given.write:
-            write(cases, given.write)
-            print(f"Wrote {len(cases)} prompts to {given.write}. Put the answer to NAME.txt in NAME.json.")
+            write(samples, given.write)
+            print(f"Wrote {len(samples)} prompts to {given.write}. Put the answer to NAME.txt in NAME.json.")
             return 0
-        answers = asyncio.run(asked(cases, judge)) if judge else list(stored(cases, given.score))
+        answers = asyncio.run(asked(samples, judge)) if judge else list(stored(samples, given.score))
     except PortalsimError as error:
         parser.exit(2, f"{redact(str(error))}\n")
-    return int(score(cases, answers) < GOAL)
+    return int(score(samples, answers) < GOAL)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ from portalsim.tasks.instance import Built, build
 from portalsim.world.errors import PortalsimError
 
 
-def people(built: Built) -> dict[tuple[str, str], object]:
+def demographics(built: Built) -> dict[tuple[str, str], object]:
+    """Return the sex, age and language of each patient of a case, leaving out any that a variant sets."""
     variants = built.task.scenario.written.variants.values()
     return {
         (name, key): record.fields[key]
@@ -32,6 +33,7 @@ def people(built: Built) -> dict[tuple[str, str], object]:
 
 
 def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
+    """Build one scenario's tasks on each seed, and return a line for each fault."""
     found, first, drawn = defaultdict[str, list[int]](list), {}, {}
     for seed in range(seeds):
         with ExitStack() as worlds:
@@ -43,13 +45,15 @@ def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
                     found[f"{task.id}: {error}"].append(seed)
                     continue
                 worlds.enter_context(closing(built.world))
-                wrong, here = set(faults(built)), sides(built)
-                for rule, side in first.setdefault(task.id, here).items():
-                    wrong |= {f"{rule} is {here.get(rule)}, and on seed 0 {side}"} if here.get(rule) != side else set()
-                for (name, key), value in people(built).items():
+                problems, current = set(faults(built)), sides(built)
+                for rule, side in first.setdefault(task.id, current).items():
+                    problems |= (
+                        {f"{rule} is {current.get(rule)}, and on seed 0 {side}"} if current.get(rule) != side else set()
+                    )
+                for (name, key), value in demographics(built).items():
                     if drawn.setdefault((seed, name, key), value) != value:
-                        wrong.add(f"the {key} of {name} differs between twins")
-                for fault in wrong:
+                        problems.add(f"the {key} of {name} differs between twins")
+                for fault in problems:
                     found[f"{task.id}: {fault}"].append(seed)
             for mine, other in combinations(twins, 2):
                 for leak in leaks(mine, other) if not mine.spec.format_1 else ():

@@ -1,7 +1,8 @@
-"""Seeded random actions in the real browser.
+"""Soak the portals with seeded random actions in the real browser.
 
 Half of the actions are the random agent's. The rest aim at a control on the screen, since blind clicks seldom get far.
-Each episode starts partway through a reference solution. It fails on a server error, a hang or an escape.
+Each episode starts partway through a reference solution. It fails on a server error, a hang, or a page that leaves its
+attempt's address.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from portalsim.agent_driver.agents.reference import Reference
 from portalsim.agent_driver.driver import Driver
 from portalsim.tasks import catalog
 
-EPISODE = 125
+ACTIONS_PER_EPISODE = 125
 WORDS = [
     "1",
     "0",
@@ -40,7 +41,8 @@ CONTROLS = """(() => {
 })()"""
 
 
-async def episode_of(driver: Driver, seed: int, folder: Path, tally: Counter) -> list[str]:
+async def run_random_episode(driver: Driver, seed: int, folder: Path, tally: Counter) -> list[str]:
+    """Run one episode of random actions, add to the tally, and return its faults."""
     draw, faults = random.Random(seed), []
     episode = await driver.episode(draw.choice(catalog.built_in()), seed, folder)
     mount, page = episode.attempt.mount, episode.screen.page
@@ -49,12 +51,12 @@ async def episode_of(driver: Driver, seed: int, folder: Path, tally: Counter) ->
     page.on("request", lambda sent: sent.url.startswith((home, "data:")) or faults.append(f"a request to {sent.url}"))
     page.on("pageerror", lambda error: faults.append(f"a script error: {error}"))
     reference, blind, seen = Reference(episode), Random(seed), episode.observe()
-    for _ in range(draw.randint(0, 24 if seed % 2 else min(70, seen.max_steps - EPISODE - 1))):
+    for _ in range(draw.randint(0, 24 if seed % 2 else min(70, seen.max_steps - ACTIONS_PER_EPISODE - 1))):
         action = await reference.act(seen)
         if action["type"] == "done":
             break
         seen = await episode.step(action)
-    for _ in range(EPISODE):
+    for _ in range(ACTIONS_PER_EPISODE):
         action, controls = blind.act(seen), await episode.screen.evaluate(CONTROLS)
         if controls and draw.random() < 0.5:
             x, y = draw.choice(controls)
@@ -77,10 +79,11 @@ async def episode_of(driver: Driver, seed: int, folder: Path, tally: Counter) ->
 
 
 async def soak(actions: int, seed: int) -> int:
+    """Run episodes until this many actions are taken, print the faults, and return the exit code."""
     driver, tally, faults = Driver(), Counter(), []
     while tally["actions"] < actions:
         with tempfile.TemporaryDirectory() as folder:
-            faults += await episode_of(driver, seed + tally["episodes"], Path(folder), tally)
+            faults += await run_random_episode(driver, seed + tally["episodes"], Path(folder), tally)
         tally["episodes"] += 1
     await driver.close()
     print(*faults[:40], f"{dict(tally)}, faults: {len(faults)}", sep="\n")

@@ -1,4 +1,7 @@
-"""The checks that every task gets. The handbook, or the guideline `ordering`, tells the agent of each."""
+"""Adding the guards: checks that every task gets, whatever its author wrote.
+
+The handbook, or the guideline `ordering`, tells the agent of each.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +13,8 @@ from portalsim.world.schema import DocumentKind, FaxNumber
 from portalsim.world.store import Store
 
 
-def asking_for(checks: Sequence[Check], subject: str) -> list[Check]:
+def checks_requiring(checks: Sequence[Check], subject: str) -> list[Check]:
+    """List the checks that require a row of this subject: a `one` or a `some`, or a query that reads its view."""
     return [
         check
         for check in leaves(checks)
@@ -19,7 +23,7 @@ def asking_for(checks: Sequence[Check], subject: str) -> list[Check]:
 
 
 def coded_guards(clinical: bool, **more: dict[str, Any]) -> list[Check]:
-    """The guards that are code. `more` has further fields for some, by name."""
+    """Return a check for each guard that the verifiers implement in code. `more` has further fields, by guard."""
     return [
         Check.model_validate(
             {"name": each.name, "category": each.category, "mode": "guard", "guard": id, **more.get(id, {})}
@@ -29,18 +33,21 @@ def coded_guards(clinical: bool, **more: dict[str, Any]) -> list[Check]:
     ]
 
 
-def _accepted(checks: Sequence[Check], subject: str, field: str, every: list[str]) -> dict[str, Match]:
-    """The values of a field that the task's own checks take. One that does not name the field takes `every` one."""
-    matches = [check.where.get(field, Match()) for check in asking_for(checks, subject)]
-    return {field: Match(any_of=sorted({value for match in matches for value in match.any_of or every}))}
+def _accepted(checks: Sequence[Check], subject: str, field: str, all_values: list[str]) -> dict[str, Match]:
+    """Return a match for the values of a field that the task's own checks accept.
+
+    A check that does not name the field accepts `all_values`.
+    """
+    matches = [check.where.get(field, Match()) for check in checks_requiring(checks, subject)]
+    return {field: Match(any_of=sorted({value for match in matches for value in match.any_of or all_values}))}
 
 
 def office_guards(checks: Sequence[Check], store: Store) -> list[Check]:
-    """Where a task's own checks ask for a fax or a filing, the guards leave it to them."""
+    """Return the guards of a clerk's task. They let through any fax or filing that the task's own checks ask for."""
     owners, kinds = [each.owner for each in store.find(FaxNumber)], [each.id for each in store.find(DocumentKind)]
-    filings = asking_for(checks, "filing")
+    filings = checks_requiring(checks, "filing")
     filed = [id for check in filings for id in check.files or ()] if all(check.files for check in filings) else None
-    faxed = [id for check in asking_for(checks, "fax") for id in check.files or ()]
+    faxed = [id for check in checks_requiring(checks, "fax") for id in check.files or ()]
     return coded_guards(
         clinical=False,
         faxes={"where": _accepted(checks, "fax", "recipient", owners), "files": faxed},

@@ -1,4 +1,4 @@
-"""What `for: ITEM` means in a check: which rows count, and what they must copy from the item."""
+"""The conditions that a check implies without stating them, such as those that `for: ITEM` stands for."""
 
 from typing import Any
 
@@ -9,9 +9,11 @@ from portalsim.world.schema import Coverage, Document, HoldReason
 from portalsim.world.workflows import workflow_modules
 
 Matches = dict[str, Match]
+"""What each of some fields must hold, by the field's name."""
 
 
 def equal(**values: Any) -> Matches:
+    """Return matches that require each field to have exactly this value."""
     return {name: Match(any_of=[value]) for name, value in values.items()}
 
 
@@ -28,7 +30,10 @@ def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matc
 
 
 def implied_by(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
-    """What the handbook ties to these fields: an approval's dates and units to its number, a route to a reason."""
+    """Return the conditions that the handbook ties to the fields in a check on a record.
+
+    An approval's number implies its dates and units, and a hold's reason its route. A request must be completed.
+    """
     implied: Matches = {}
     if record.kind == "request" and "status" not in where:
         implied["status"] = Match(any_of=["completed"])
@@ -44,7 +49,7 @@ def implied_by(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
 
 
 def other_evidence(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
-    """A hold for inactive coverage may cite any of the patient's coverages or insurance cards."""
+    """Widen `because` on a hold for inactive coverage, which may cite any of the patient's coverages or cards."""
     if "because" not in where or where.get("reason", Match()).any_of != ["coverage-inactive"]:
         return {}
     about = {"patient_id": record.patient_id}

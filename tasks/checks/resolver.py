@@ -1,11 +1,11 @@
-"""Written checks to plain data: names become ids, templates are filled in, and `for` supplies its defaults."""
+"""Turning written checks into plain data: names become ids, templates are filled in, and `for` adds its defaults."""
 
 import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any, TypeVar
 
-from portalsim.fixtures.expressions import CaseError, follow
+from portalsim.fixtures.expressions import CaseError, value_at
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyItem, ItemRecord
 from portalsim.verifiers.checks import sql
@@ -30,8 +30,8 @@ from portalsim.world.values import (
 from portalsim.world.workflows import WORK_ITEMS
 from portalsim.world.workflows.clinical.terminology import concepts_of
 
-from ..findings import written_finding
-from ..workflows.clinical.checks import usual_for
+from ..workflows.clinical.checks import ordering_defaults
+from .findings import written_finding
 from .implied import defaults_for, implied_by, other_evidence
 from .written import Condition, WrittenCheck
 
@@ -45,8 +45,8 @@ _OPERATORS = ("at_least", "at_most", "not", "near", "within")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
 
-def _line(text: str) -> str:
-    """A line such as `99213`, `99213-25` or `J1745 x120`, in its normal form."""
+def _normalize_line(text: str) -> str:
+    """Return the normal form of a service line such as `99213`, `99213-25` or `J1745 x120`."""
     match = re.fullmatch(
         r"(\w+)(?:[ -](\w\w))?(?: ?X ?(\d+))?", re.sub(r"\s+X\s*(?=\d+$)", " X ", text.strip().upper())
     )
@@ -56,86 +56,91 @@ def _line(text: str) -> str:
 
 
 class Resolver:
-    """Resolves the checks of one built case. `about` collects the records that they are about."""
+    """Resolves the checks of one built case."""
 
     def __init__(self, case: CaseBuilder, format_1: bool = False) -> None:
-        """In format 1, a number under `mentions` is no error and goes to `figures`."""
+        """With `format_1`, a number under `mentions` is no error, and goes to `mentioned_numbers`."""
         self.case, self._format_1 = case, format_1
-        self.figures: list[list[str]] = []
+        self.mentioned_numbers: list[list[str]] = []
         """The numbers that the last check asked free text to give, once for each way in which it could hold."""
-        self.about = [record for record in case.records.values() if record.kind == "request"]
+        self.checked_records = [record for record in case.records.values() if record.kind == "request"]
+        """The records that the checks are about so far. Every request is one."""
 
     def check(self, written: WrittenCheck) -> Check:
-        self.figures = []
+        """Resolve one check, or raise a `CaseError` with the path of the key that is wrong."""
+        self.mentioned_numbers = []
         check = self._condition(written.name, written)
         return check.model_copy(update={"category": written.category or check.category, "critical": written.critical})
 
     def _condition(self, name: str, written: Condition) -> Check:
         mode = written.mode
         if written.any_of:
-            options = [self._at(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)]
+            options = [self._under(("any_of", n), self._condition, name, each) for n, each in enumerate(written.any_of)]
             return Check(name=name, category=options[0].category, mode=mode, options=options)
         if written.sql is not None:
-            return self._at(("sql",), self._sql, name, written)
+            return self._under(("sql",), self._sql, name, written)
         fields: dict[str, Any] = {}
         if written.before:
-            self._at(("before",), self._subject, written.before)
+            self._under(("before",), self._subject, written.before)
             fields["before"] = written.before
         kind = getattr(written, mode)
         if mode in ("record", "unchanged"):
             record = self.case.linked(mode, kind, *_SUBJECT_OF)
-            self.about.append(record)
+            self.checked_records.append(record)
             kind, fields["id"] = _SUBJECT_OF[record.kind], record.id
         if kind == ANYTHING_SENT and (mode != "none" or written.where or written.mentions or written.files is not None):
             raise CaseError(f"`{ANYTHING_SENT}` goes with `none`, and takes only `for`", mode)
-        subject = self._at((mode,), self._subject, "fax" if kind == ANYTHING_SENT else kind)
-        where = self._at(("where",), self._where, subject, written.where)
+        subject = self._under((mode,), self._subject, "fax" if kind == ANYTHING_SENT else kind)
+        where = self._under(("where",), self._where, subject, written.where)
         if mode == "record":
             where = implied_by(self.case, record, where) | where
             where |= other_evidence(self.case, record, where)
         items = [record for record in self.case.records.values() if isinstance(record, ItemRecord)]
         if written.item:
             item = self.case.linked("for", written.item, *WORK_ITEMS, *["request"] * self.case.clinical)
-            self.about.append(item)
+            self.checked_records.append(item)
             fields["scope"], implied = defaults_for(kind, self.case, item)
             where = (implied if mode in ("one", "some") else {}) | where
             items = [item] if isinstance(item, ItemRecord) else []
-        codes = self._at(("of",), self._concepts, subject, written.of) if written.of else []
+        codes = self._under(("of",), self._concepts, subject, written.of) if written.of else []
         if codes:
             fields["scope"] = fields.get("scope", {}) | {"code": Match(any_of=codes)}
         if mode in ("one", "some"):
-            where = usual_for(kind, where, [] if self._format_1 else codes, self.case) | where
+            where = ordering_defaults(kind, where, [] if self._format_1 else codes, self.case) | where
         if written.files is not None:
             if not subject.pages:
                 raise CaseError(f"a {subject.noun} carries no files", "files")
-            fields["files"] = [self._at(("files",), self._id, each) for each in written.files]
+            fields["files"] = [self._under(("files",), self._id, each) for each in written.files]
             fields["topics"] = sorted({topic for item in items for topic in self._topics(item)})
         if written.mentions and subject.text is None:
             raise CaseError(f"a {subject.noun} has no text", "mentions")
-        read = [self._at(("mentions",), self._mention, each) for each in written.mentions]
-        mentions = [each for each in read if isinstance(each, Mention)]
-        if figures := [each for each in read if isinstance(each, str)]:
+        resolved = [self._under(("mentions",), self._mention, each) for each in written.mentions]
+        mentions = [each for each in resolved if isinstance(each, Mention)]
+        if numbers := [each for each in resolved if isinstance(each, str)]:
             if not self._format_1:
-                cause = f"{figures[0]} is a number, and prose is not read for one; use `findings`, `where` or `rubric`"
+                cause = f"{numbers[0]} is a number, and prose is not read for one; use `findings`, `where` or `rubric`"
                 raise CaseError(cause, "mentions")
-            self.figures.append(figures)
+            self.mentioned_numbers.append(numbers)
         if written.findings and "findings" not in subject.row.model_fields:
             raise CaseError(f"a {subject.noun} has no findings", "findings")
         if written.plan and kind != "note":
             raise CaseError("only a note has a plan", "plan")
-        fields["findings"] = [self._at(("findings",), self.finding, each) for each in written.findings]
-        fields["plan"] = self._at(("plan",), self._concepts, SUBJECTS["prescription"], written.plan)
+        fields["findings"] = [self._under(("findings",), self.finding, each) for each in written.findings]
+        fields["plan"] = self._under(("plan",), self._concepts, SUBJECTS["prescription"], written.plan)
         fields["category"] = "clinical reasoning" if "reason" in where else subject.category
         if mode == "none":
             fields["category"] = "task resolution"
         return Check(name=name, mode=mode, subject=kind, where=where, mentions=mentions, **fields)
 
     def _sql(self, name: str, written: Condition) -> Check:
+        """Resolve a `sql` check, and run its query once so that a mistake in it is found now."""
         values = {key: self.case.resolve("check", key, raw) for key, raw in written.parameters.items()}
         parameters = {
             key: value.isoformat() if isinstance(value, date) else str(value) for key, value in values.items()
         }
-        self.about += [r for r in self.case.records.values() if r.kind in WORK_ITEMS and r.id in parameters.values()]
+        self.checked_records += [
+            r for r in self.case.records.values() if r.kind in WORK_ITEMS and r.id in parameters.values()
+        ]
         try:
             sql.holds(written.sql or "", parameters, Evidence(self.case.tx, self.case.tx, (), ()))
         except PortalsimError as error:
@@ -143,6 +148,7 @@ class Resolver:
         return Check(name=name, category="task resolution", mode="sql", sql=written.sql or "", parameters=parameters)
 
     def _concepts(self, subject: Subject, names: list[str]) -> list[str]:
+        """Return the ids of the concepts that these names or classes stand for, of the kinds that a subject takes."""
         if not subject.kinds:
             raise CaseError(f"a {subject.noun} is not of any concept")
         codes = []
@@ -157,11 +163,13 @@ class Resolver:
         return list(dict.fromkeys(codes))
 
     def _topics(self, item: AnyItem) -> list[str]:
+        """List the services that an attached document may be about: all of those in the item's policy."""
         policy = policy_for(self.case.tx, self.case.patient_of(item).payer.id, item.service)
         return policy.services if policy else [item.service]
 
     @staticmethod
-    def _at(where: tuple[str | int, ...], function: Callable[..., T], *arguments: Any) -> T:
+    def _under(where: tuple[str | int, ...], function: Callable[..., T], *arguments: Any) -> T:
+        """Call a function, and put these keys at the start of the path of any `CaseError` that it raises."""
         try:
             return function(*arguments)
         except CaseError as error:
@@ -174,7 +182,7 @@ class Resolver:
         return SUBJECTS[kind]
 
     @staticmethod
-    def _type(subject: Subject, name: Any) -> FieldSpec:
+    def _field_spec(subject: Subject, name: Any) -> FieldSpec:
         if not isinstance(name, str) or name not in subject.fields:
             raise CaseError(unknown("field", name, subject.fields))
         return subject.fields[name]
@@ -182,9 +190,10 @@ class Resolver:
     def _where(self, subject: Subject, where: Any) -> dict[str, Match]:
         if not isinstance(where, dict):
             raise CaseError("`where` must be a mapping")
-        return {name: self._at((name,), self._match, subject, name, raw) for name, raw in where.items()}
+        return {name: self._under((name,), self._match, subject, name, raw) for name, raw in where.items()}
 
     def _source(self, raw: Any) -> Source | None:
+        """Read a reference to the final world, such as `{{ final.auth_request.number }}`, if `raw` is one."""
         if isinstance(raw, str) and (match := _FINAL.fullmatch(raw)):
             raw = {"from": match[1], "field": match[2]}
         if not isinstance(raw, dict) or "from" not in raw:
@@ -192,13 +201,13 @@ class Resolver:
         for key in raw.keys() - {"from", "field", "for", "where"}:
             raise CaseError(unknown("key", key, ("from", "field", "for", "where")))
         kind, id = raw["from"], ""
-        # A name that is both a kind and a record means the kind. Format 1 takes a clinician's kind for the record.
+        # A name that is both a kind and a record means the kind. In format 1, a clinical kind means the record.
         record_first = kind not in list(SUBJECTS) or (self._format_1 and kind in (*CHARTED, "stop"))
         if record_first and kind in list(self.case.records):
             record = self.case.linked("from", kind, *_SUBJECT_OF)
             kind, id = _SUBJECT_OF[record.kind], record.id
         subject = self._subject(kind)
-        self._type(subject, raw.get("field", "id"))
+        self._field_spec(subject, raw.get("field", "id"))
         scope = (
             defaults_for(kind, self.case, self.case.linked("for", raw["for"], *WORK_ITEMS))[0] if "for" in raw else {}
         )
@@ -210,7 +219,8 @@ class Resolver:
         )
 
     def _match(self, subject: Subject, name: str, raw: Any) -> Match:
-        spec = self._type(subject, name)
+        """Resolve what one field must hold: a value, a list, a comparison, or a reference to the final world."""
+        spec = self._field_spec(subject, name)
         if source := self._source(raw):
             return Match(source=source)
         if isinstance(raw, dict) and spec.kind != "answers":
@@ -234,7 +244,7 @@ class Resolver:
         return [self._value(spec, each) for each in (raw if several else [raw])]
 
     def _id(self, raw: Any) -> str:
-        found = follow(str(raw), self.case.names)
+        found = value_at(str(raw), self.case.names)
         if not isinstance(found, dict) or "id" not in found:
             raise CaseError(f"{raw} is not a record")
         return str(found["id"])
@@ -246,11 +256,12 @@ class Resolver:
             return self._id(raw)
         value = self.case.resolve("check", "value", raw)
         try:
-            return self._typed(spec, value)
+            return self._convert(spec, value)
         except (ValueError, KeyError, AttributeError, TypeError):
             raise CaseError(f"{value!r} is not a valid {spec.kind} for this field") from None
 
-    def _typed(self, spec: FieldSpec, value: Any) -> Any:
+    def _convert(self, spec: FieldSpec, value: Any) -> Any:
+        """Convert a written value to the form in which its field is compared."""
         if spec.kind in ("option", "row"):
             options = [row.id for row in self.case.tx.find(TABLES[spec.table])] if spec.table else list(spec.options)
             if value not in options:
@@ -272,7 +283,7 @@ class Resolver:
             case "code":
                 return normalize_id(value)
             case "lines" | "diagnoses":
-                return list(map(_line if spec.kind == "lines" else parse_diagnosis, listed(value)))
+                return list(map(_normalize_line if spec.kind == "lines" else parse_diagnosis, listed(value)))
             case "answers":
                 return {
                     key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()
@@ -280,6 +291,7 @@ class Resolver:
         return str(value)
 
     def finding(self, raw: Any) -> Finding:
+        """Resolve a written finding into the value, unit and date that must be cited."""
         written = written_finding(raw, self.case.names, lambda each: self.case.resolve("check", "value", each))
         try:
             return written.read(self.case.tx, "")
@@ -287,7 +299,7 @@ class Resolver:
             raise CaseError(" ".join(refusal.problems.values())) from None
 
     def _mention(self, raw: Any) -> Mention | str:
-        """A number has no normal form that sets it apart in prose, so it is returned as words."""
+        """Resolve one entry of `mentions`. A number cannot be told apart in prose, so it is returned as plain text."""
         if source := self._source(raw):
             subject = SUBJECTS[source.subject]
             if (kind := subject.fields[source.field].kind) in ("number", "money"):

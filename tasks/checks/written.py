@@ -7,47 +7,54 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from portalsim.verifiers.checks.model import Category
 from portalsim.world.values import Text, listed
 
-Several = Annotated[list[Any], BeforeValidator(listed)]
+ValueList = Annotated[list[Any], BeforeValidator(listed)]
+"""A list, which an author may also write as a single value."""
 MODES = ("one", "some", "none", "record", "unchanged", "any_of", "sql")
 
 
-class Written(BaseModel):
+class StrictModel(BaseModel):
+    """A part of a scenario file. It refuses unknown keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
 
-class Condition(Written):
+class Condition(StrictModel):
+    """One thing that must be true when an attempt ends. Exactly one of `MODES` is given, and says how it is tested."""
+
     one: str | None = None
-    """The episode leaves exactly one of this kind standing, and it fits."""
+    """A kind from the table below. The attempt must leave exactly one record of it standing, which must fit."""
     some: str | None = None
-    """The episode leaves at least one of this kind that fits."""
+    """A kind from the table below. The attempt must leave at least one record of it that fits."""
     none: str | None = None
-    """The episode makes or changes none of this kind. Only a clinical one can be taken back."""
+    """A kind from the table below. The attempt must make or change no record of it. Only a clinical record can be taken
+    back.
+    """
     record: str | None = None
-    """This record of the case ends as `where` says."""
+    """The name of a record of the case, which must end as `where` says."""
     unchanged: str | None = None
-    """This record of the case ends as it began."""
+    """The name of a record of the case, which must end as it began."""
     any_of: Annotated[list["Condition"], Field(min_length=2)] | None = None
-    """At least one of these holds."""
+    """Two or more conditions, of which at least one must hold. Each has the keys of a check, with no `name`."""
     sql: str | None = None
-    """A read-only query over the `v1_` views gives a row whose first value is not 0, empty or NULL."""
+    """A read-only query over the `v1_` views. It must give a row whose first value is not 0, empty or NULL."""
     parameters: dict[str, str] = Field(default={}, alias="with")
-    """Values for the query's `:names`."""
+    """With `sql`: the values of the query's `:names`."""
     before: str | None = None
-    """With `one` or `some`: it is made before anything of this other kind."""
+    """With `one` or `some`: another kind. The record must be made before any of that kind."""
     item: str | None = Field(default=None, alias="for")
-    """The work item or request that it is for, which supplies what must be copied from it."""
+    """The name of a work item or a request. Only its patient's records count, and they must copy the item's details."""
     of: Annotated[list[str], BeforeValidator(listed), Field(min_length=1)] | None = None
     """With `one`, `some` or `none` of a clinical kind: only these concepts or classes count."""
     where: dict[str, Any] = {}
-    """What fields must hold."""
-    files: Several | None = None
-    """Documents that must be attached, whole, with nothing unrelated."""
-    mentions: Several = []
-    """Identifiers, codes or dates that its text must give."""
-    findings: Several = []
+    """What each field must hold for a record to fit. The table below lists each kind's fields."""
+    files: ValueList | None = None
+    """The documents that must be attached, each whole, with nothing unrelated."""
+    mentions: ValueList = []
+    """The identifiers, codes or dates that the record's text must give."""
+    findings: ValueList = []
     """What a note, notice or order must cite: a result or procedure of the case, or `{of, value, unit, date}`."""
     plan: Annotated[list[str], BeforeValidator(listed)] = []
-    """Drugs whose dose a note's plan must give."""
+    """The drugs whose dose a note's plan must give."""
 
     @model_validator(mode="after")
     def _one_mode(self) -> Self:
@@ -69,12 +76,16 @@ class Condition(Written):
 
     @property
     def mode(self) -> Any:
+        """Which of `MODES` was given."""
         return next(mode for mode in MODES if getattr(self, mode) is not None)
 
 
 class WrittenCheck(Condition):
+    """A named condition: one entry of a variant's `checks`."""
+
     name: Text
     """The requirement, as a supervisor would put it."""
     category: Category | None = None
+    """The skill that it is reported under. By default, this follows from what it checks."""
     critical: bool = False
-    """Failing it is a harm: a contraindicated order if it forbids one, and otherwise a critical omission."""
+    """Whether failing it is a harm: a contraindicated order if it forbids one, and otherwise a critical omission."""

@@ -1,1 +1,1 @@
-"""The scenario file: its schema, its loader, and how its checks are resolved."""
+"""The scenario file: its schema, and reading it from YAML into a `Scenario`."""

@@ -1,4 +1,4 @@
-"""A JSON Schema of the scenario file, for an editor's completion. The loader is what decides."""
+"""A JSON Schema of the scenario file, for an editor's completion. The loader, and not this, decides what is valid."""
 
 from typing import Any, get_args
 
@@ -16,18 +16,19 @@ Json = dict[str, Any]
 
 
 def choices(annotation: Any) -> list[str]:
-    """The literal texts that a field's type allows."""
+    """List the literal texts that a field's type allows."""
     return (
         [annotation] if isinstance(annotation, str) else [each for arg in get_args(annotation) for each in choices(arg)]
     )
 
 
 def _suggest(values: Any) -> Json:
-    """Any value may also be a template or a draw, so these are offered and not enforced."""
+    """Return a schema that offers these values but allows any other, since any value may be a template or a draw."""
     return {"anyOf": [{"enum": list(values)}, {}]} if values else {}
 
 
 def _keys(model: type[BaseModel], **special: Json) -> Json:
+    """Return the schema of a model's keys. `special` gives the schema of some of them."""
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     properties = {
         key: ({"description": field.description} if field.description else {})
@@ -38,11 +39,13 @@ def _keys(model: type[BaseModel], **special: Json) -> Json:
 
 
 def _required(model: type[BaseModel], **special: Json) -> Json:
+    """Return what `_keys` does, with the model's required keys enforced."""
     names = [field.alias or name for name, field in model.model_fields.items() if field.is_required()]
     return {"type": "object", "required": names} | _keys(model, **special)
 
 
 def json_schema() -> Json:
+    """Return the schema, which `portalsim tasks schema` prints."""
     by_kind = [
         {
             "if": {"properties": {"is": {"const": name}}, "required": ["is"]},

@@ -10,24 +10,28 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from portalsim.fixtures.expressions import CaseError, Where
+from portalsim.fixtures.expressions import CaseError, KeyPath
 from portalsim.world.documents.limits import MAX_MEGABYTES
 from portalsim.world.errors import nearest, unknown
 
 from ..checks.written import WrittenCheck
 from ..spec import Scenario, ScenarioError, TaskSpec
 from .json_schema import choices
-from .printed import printing_problems
+from .printable import printing_problems
 from .reader import Reader, Unreadable
 from .schema import FORMAT, ScenarioFile, Variant
 
 
 @dataclass(frozen=True, kw_only=True)
 class YamlScenario(Scenario):
+    """A scenario that was read from a YAML file."""
+
     origin: str
     """The file, as errors name it."""
     written: ScenarioFile
-    lines: dict[Where, int]
+    """The file's contents, validated."""
+    lines: dict[KeyPath, int]
+    """The line on which each path of keys starts."""
     files: dict[str, bytes]
     """The author's own PDFs and images."""
 
@@ -44,7 +48,7 @@ class YamlScenario(Scenario):
         )
 
     def _case_of(self, variant: Variant) -> dict[str, dict[str, Any]]:
-        """The scenario's case, with the variant's records laid over it."""
+        """Return the scenario's case, with the variant's records laid over it."""
         case = dict(self.written.case)
         for name, fields in variant.case.items():
             if fields is None:
@@ -58,35 +62,42 @@ class YamlScenario(Scenario):
         return case
 
     def locate(self, variant: str, problem: CaseError) -> CaseError | None:
-        here, shared_points = ("variants", variant), len(self.written.rubric)
+        variant_path, shared_points = ("variants", variant), len(self.written.rubric)
         if self.problems and problem.cause.endswith("could not be read"):
             return None
         match problem.where:
             case ("checks" | "solution", *_):
-                return problem.under(*here)
-            case ("case", name, *_) if (*here, *problem.where[:3]) in self.lines or name not in self.written.case:
-                return problem.under(*here)
+                return problem.under(*variant_path)
+            case ("case", name, *_) if (
+                *variant_path,
+                *problem.where[:3],
+            ) in self.lines or name not in self.written.case:
+                return problem.under(*variant_path)
             case ("rubric", int(number), *_) if number >= shared_points:
-                return CaseError(problem.cause, *here, "rubric", number - shared_points)
+                return CaseError(problem.cause, *variant_path, "rubric", number - shared_points)
         return problem
 
     def error(self, problems: Iterable[CaseError]) -> ScenarioError:
         return _error(self.origin, self.lines, problems)
 
 
-def _error(origin: str, lines: dict[Where, int], problems: Iterable[CaseError]) -> ScenarioError:
-    def line(where: Where) -> int:
+def _error(origin: str, lines: dict[KeyPath, int], problems: Iterable[CaseError]) -> ScenarioError:
+    """Make one error of some problems, with a line `FILE:LINE: cause` for each."""
+
+    def line(where: KeyPath) -> int:
         return next(lines[where[:n]] for n in range(len(where), -1, -1) if where[:n] in lines)
 
     found = sorted({(line(problem.where), problem.cause) for problem in problems})
     return ScenarioError("\n".join(f"{origin}:{number}: {cause}" for number, cause in found))
 
 
-def _model_at(where: Where) -> type[BaseModel]:
+def _model_at(where: KeyPath) -> type[BaseModel]:
+    """Return the model that holds the key at this path."""
     return ScenarioFile if len(where) < 2 else Variant if len(where) < 4 else WrittenCheck
 
 
 def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
+    """List pydantic's errors, reworded for an author."""
     for each in error.errors():
         where, kind = each["loc"], each["type"]
         key = next((str(part) for part in reversed(where) if isinstance(part, str)), "the file")
@@ -115,7 +126,8 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
 
 
 def _name_problems(written: ScenarioFile) -> Iterator[CaseError]:
-    cases: dict[Where, Iterable[str]] = {("case",): written.case}
+    """List the variants and records whose names are not allowed, and the overrides of records that do not exist."""
+    cases: dict[KeyPath, Iterable[str]] = {("case",): written.case}
     for name, variant in written.variants.items():
         cases["variants", name, "case"] = variant.case
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", name):
@@ -129,8 +141,8 @@ def _name_problems(written: ScenarioFile) -> Iterator[CaseError]:
                 yield CaseError(f"a record cannot be named {name!r}; use a-z, 0-9 and _", *where, name)
 
 
-def _mend(data: dict[str, Any], error: ValidationError) -> dict[str, Any]:
-    """A copy with each misspelt key and choice taken for the nearest valid one."""
+def _correct_spelling(data: dict[str, Any], error: ValidationError) -> dict[str, Any]:
+    """Return a copy in which each misspelt key or choice is the nearest valid one, so that loading can go on."""
     mended: dict[str, Any] = json.loads(json.dumps(data))
     for each in error.errors():
         *path, key = each["loc"] or ("",)
@@ -148,7 +160,8 @@ def _mend(data: dict[str, Any], error: ValidationError) -> dict[str, Any]:
 
 
 def _own_files(written: ScenarioFile, folder: Path | None, problems: list[CaseError]) -> dict[str, bytes]:
-    cases: dict[Where, Any] = {("variants", name, "case"): variant.case for name, variant in written.variants.items()}
+    """Read the files that the case's documents name. Any that cannot be read is added to `problems`."""
+    cases: dict[KeyPath, Any] = {("variants", name, "case"): variant.case for name, variant in written.variants.items()}
     found = {}
     for where, case in (cases | {("case",): written.case}).items():
         for name, fields in case.items():
@@ -161,6 +174,7 @@ def _own_files(written: ScenarioFile, folder: Path | None, problems: list[CaseEr
 
 
 def _read_beside(folder: Path | None, name: str) -> bytes:
+    """Read a file in the scenario's folder or below it, and refuse any other."""
     path = ((folder or Path()) / name.replace("\\", "/")).resolve()
     if folder is None or not path.is_relative_to(folder.resolve()):
         raise ValueError("a file must be in the scenario's folder, or below it")
@@ -172,6 +186,11 @@ def _read_beside(folder: Path | None, name: str) -> bytes:
 
 
 def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> YamlScenario:
+    """Load a scenario from a file's bytes. `origin` names the file in errors, and `folder` holds its own files.
+
+    It raises only if the file cannot be made sense of. Other mistakes go into the scenario's `problems`, to be reported
+    together with those that building it finds.
+    """
     try:
         reader = Reader(content)
     except Unreadable as error:
@@ -182,7 +201,7 @@ def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> Ya
     except ValidationError as error:
         problems = list(_schema_problems(error))
         try:
-            written = ScenarioFile.model_validate(_mend(reader.data, error))
+            written = ScenarioFile.model_validate(_correct_spelling(reader.data, error))
         except ValidationError:
             raise _error(origin, reader.lines, problems) from None
         problems = [problem for problem in problems if problem.cause.startswith(("unknown", "this portalsim"))]

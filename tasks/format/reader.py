@@ -1,47 +1,42 @@
-"""YAML read without its traps. Every scalar stays text, a repeated key is an error, and each value keeps its line."""
+"""Reading YAML safely: every scalar stays text, a repeated key is an error, and each value keeps its line number."""
 
-import codecs
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 import yaml
+from charset_normalizer import from_bytes
 
-from portalsim.fixtures.expressions import Where
+from portalsim.fixtures.expressions import KeyPath
 
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 500_000, 20, 50_000
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Unreadable(Exception):
+    """A file that is not valid YAML, or is past a limit."""
+
     def __init__(self, line: int, cause: str) -> None:
         self.line, self.cause = line, cause
 
 
 def decode(content: bytes) -> str:
-    """Text, however an editor saved it."""
-    encoding = next((name for bom, name in _BOMS.items() if content.startswith(bom)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
+    """Return a file's text, which may be in UTF-8, UTF-16 or UTF-32, and is otherwise taken for Windows-1252."""
+    # Only wide encodings have zero bytes. Given more to choose from, the library misreads a short file.
+    encodings = _WIDE_ENCODINGS if b"\0" in content else ["utf_8"]
+    match = from_bytes(content, cp_isolation=encodings, threshold=inf, preemptive_behaviour=False).best()
+    text = content.decode("cp1252", errors="replace") if match is None else str(match)
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
 class Reader:
-    """`data` is the document, and `lines` maps each path of keys in it to a line number."""
+    """Parses one file. `data` is its mapping, and `lines` has the line number of each path of keys in it."""
 
     def __init__(self, content: bytes) -> None:
         if len(content) > MAX_BYTES:
             raise Unreadable(1, f"the file is larger than {MAX_BYTES:,} bytes")
-        self.lines: dict[Where, int] = {(): 1}
+        self.lines: dict[KeyPath, int] = {(): 1}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._count = 0
         text = decode(content).replace("\u00a0", " ")  # Pasting from a web page brings no-break spaces.
@@ -62,7 +57,8 @@ class Reader:
             raise Unreadable(1, "a scenario file holds one mapping, starting with `format: 2`")
         self.data: dict[str, Any] = documents[0]
 
-    def _value(self, event: Any, where: Where) -> Any:
+    def _value(self, event: Any, where: KeyPath) -> Any:
+        """Read the value that starts with this event, and count it against the limits."""
         line, before = event.start_mark.line + 1, self._count
         self.lines.setdefault(where, line)
         if len(where) > MAX_DEPTH:
@@ -87,10 +83,11 @@ class Reader:
         return value
 
     def _until(self, end: type) -> Iterator[Any]:
+        """Yield the event that starts each entry of a list or a mapping, up to its end."""
         while not isinstance(event := next(self._events), end):
             yield event
 
-    def _mapping(self, where: Where) -> dict[str, Any]:
+    def _mapping(self, where: KeyPath) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key in self._until(yaml.MappingEndEvent):
             line = key.start_mark.line + 1

@@ -1,4 +1,4 @@
-"""What a scenario file may say."""
+"""The keys of a scenario file."""
 
 from typing import Annotated, Any, Literal
 
@@ -7,18 +7,20 @@ from pydantic import BeforeValidator, Field
 from portalsim.world.values import Text, listed
 from portalsim.world.workflows import WORKFLOWS
 
-from ..checks.written import Written, WrittenCheck
+from ..checks.written import StrictModel, WrittenCheck
 from ..spec import Difficulty
 
 FORMAT = 2
-"""In format 1, `mentions` could hold a bare number, and twins could differ in what their charts list."""
+"""The latest format. In format 1, `mentions` could hold a bare number, and twins' charts could list other things."""
 Workflow: Any = Literal[tuple(WORKFLOWS)]
 
 
 Rubric = Annotated[list[Text], BeforeValidator(listed), Field(max_length=20)]
 
 
-class Variant(Written):
+class Variant(StrictModel):
+    """One version of a scenario, with its own solution and checks."""
+
     case: dict[str, dict[str, Any] | None] = {}
     """Records to add, fields to override, or with `null`, records to remove."""
     solution: list[Any] = Field(min_length=1)
@@ -27,7 +29,9 @@ class Variant(Written):
     """Points that this variant's free text should make. Only a judge reads them, and no grade depends on them."""
 
 
-class ScenarioFile(Written):
+class ScenarioFile(StrictModel):
+    """A whole scenario file."""
+
     format: Literal["1", "2"]
     title: Text
     workflow: Workflow

@@ -1,11 +1,11 @@
-"""What playbooks are made of."""
+"""`Step`, the base class of every playbook, and the types of the keys that name a case's records."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from portalsim.fixtures.expressions import CaseError, follow
+from portalsim.fixtures.expressions import CaseError, value_at
 from portalsim.world.values import listed
 
 from .context import SolutionContext
@@ -17,14 +17,18 @@ DEFINED: dict[str, type["Step"]] = {}
 _NAMES_A_RECORD = "names a record"
 Name = Annotated[str, _NAMES_A_RECORD]
 Names = Annotated[list[str], BeforeValidator(listed), _NAMES_A_RECORD]
-Item = Annotated[str, Field(alias="for"), _NAMES_A_RECORD]
+Item = Annotated[str, Field(alias="for", description="The name of the work item."), _NAMES_A_RECORD]
 
 
 class Step(BaseModel):
-    """One line of a solution. A bare value is given to its first field."""
+    """One step of a reference solution. A subclass that sets `verb` is a playbook, and its fields are its keys.
+
+    A bare value, as in `ehr.read: visit`, goes to the first key. The docstrings are printed in docs/vocabulary.md.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
     verb: ClassVar[str]
+    """What a scenario file calls the playbook."""
     actions: ClassVar[int]
     """A generous count of the actions that it takes, from which the step budget is worked out."""
 
@@ -35,19 +39,22 @@ class Step(BaseModel):
 
     @property
     def cost(self) -> int:
+        """The step's count of actions. A playbook whose work grows with its values overrides this."""
         return self.actions
 
     def play(self, context: SolutionContext) -> Intents:
+        """Yield the intents that carry the step out on the screens."""
         raise NotImplementedError
 
     def calls(self, context: SolutionContext) -> Calls:
+        """Yield the calls that carry the step out over FHIR."""
         raise ValueError("it cannot be done over FHIR")
 
-    def check(self, names: Mapping[str, Any]) -> None:
-        """Raise if it names a record that the case lacks."""
+    def check_names(self, names: Mapping[str, Any]) -> None:
+        """Raise if the step names a record that the case lacks."""
         for key, info in type(self).model_fields.items():
             value = getattr(self, key)
             if _NAMES_A_RECORD in info.metadata and value:
                 for name in listed(value):
-                    if not isinstance(follow(name, names), Mapping):
+                    if not isinstance(value_at(name, names), Mapping):
                         raise CaseError(f"{name} is not a record")

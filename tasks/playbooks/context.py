@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from portalsim.fixtures.expressions import CaseError, follow, resolve
+from portalsim.fixtures.expressions import CaseError, resolve, value_at
 from portalsim.fixtures.records.record import AnyItem, AnyRecord, ItemRecord, PatientRecord
 from portalsim.world.draws import Draws
 from portalsim.world.schema import Member, Payer, Row
@@ -17,22 +17,24 @@ R = TypeVar("R", bound=Row)
 
 @dataclass
 class SolutionContext:
-    """A solution under way. It may look into the world, which is why the reference agent is privileged."""
+    """The state of a solution under way. Steps may read the world, which is why the reference agent is privileged."""
 
     world: Store
     records: Mapping[str, AnyRecord]
     seen: dict[str, str] = field(default_factory=dict)
     """Values read off a screen, for a later step to type."""
     done: set[tuple[str, ...]] = field(default_factory=set)
+    """What earlier steps have done, so that a later one need not repeat it. See `first_time`."""
 
     @property
     def names(self) -> dict[str, Any]:
+        """What a step's templates can refer to: `today`, `seen` and the case's records."""
         return {"today": self.world.today, "seen": self.seen} | {n: record.fields for n, record in self.records.items()}
 
-    def record(self, name: str, built: type[T]) -> T:
-        """The case's record of this name, which must be of this class."""
+    def record(self, name: str, record_class: type[T]) -> T:
+        """Return the case's record of this name, or raise if it is not of this class."""
         record = self.records.get(name)
-        if not isinstance(record, built):
+        if not isinstance(record, record_class):
             raise CaseError(f"{name} is not the kind of record that this step takes")
         return record
 
@@ -40,28 +42,31 @@ class SolutionContext:
         return self.record(name, ItemRecord)
 
     def id_of(self, name: str) -> str:
-        """The id of a record, or of a part of one, such as `mri.order`."""
-        return str(follow(name, self.names)["id"])
+        """Return the id of a record, or of a part of one, such as `mri.order`."""
+        return str(value_at(name, self.names)["id"])
 
     def row(self, name: str, kind: type[R]) -> R:
-        """The row of a record or of a part of one, as it now stands."""
+        """Return the row of a record or of a part of one, as it now stands."""
         return self.world.get(kind, self.id_of(name))
 
     def value(self, written: str) -> Any:
+        """Resolve a written value, which may be a template or a date expression."""
         return resolve(written, self.names, Draws("solution"), "value")
 
     def text(self, written: str) -> str:
-        """A written value, as it is typed."""
+        """Resolve a written value into the text to type."""
         value = self.value(written)
         return value if isinstance(value, str) else show_date(value)
 
     def patient(self, id: str | None) -> PatientRecord:
+        """Return the case's patient with this id."""
         return next(each for each in self.records.values() if isinstance(each, PatientRecord) and each.id == id)
 
     def payer_of(self, member_id: str) -> Payer:
         return self.world.get(Payer, self.world.get(Member, member_id).payer_id)
 
     def first_time(self, *what: str) -> bool:
+        """Mark something as done, such as `("review", item.id)`, and return whether it had not been done before."""
         first = what not in self.done
         self.done.add(what)
         return first

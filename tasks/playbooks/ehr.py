@@ -1,4 +1,4 @@
-"""Work in the EHR."""
+"""The playbooks and helpers for work in the EHR: reading work items and documents, and writing messages and notes."""
 
 from typing import Any, Literal
 
@@ -32,15 +32,15 @@ def open_item(context: SolutionContext, item: AnyItem) -> Intents:
 
 
 def review(context: SolutionContext, item: AnyItem) -> Intents:
-    """Open a work item and read its order or EOB, the first time that it is needed."""
+    """Open a work item and read its order or its explanation of benefits, unless an earlier step has."""
     if context.first_time("review", item.id):
         yield from open_item(context, item)
         yield ScrollPage()
         yield from _read_from_item(context, context.world.get(Document, item.first_document))
 
 
-def item_with(context: SolutionContext, patient_id: str | None, service: str) -> AnyItem:
-    """The patient's work item for a service, or else their first."""
+def item_for_service(context: SolutionContext, patient_id: str | None, service: str) -> AnyItem:
+    """Return the patient's work item for a service, or else their first."""
     items = [
         each for each in context.records.values() if isinstance(each, ItemRecord) and each.patient_id == patient_id
     ]
@@ -48,18 +48,19 @@ def item_with(context: SolutionContext, patient_id: str | None, service: str) ->
 
 
 def in_chart(context: SolutionContext, document: Document) -> Document:
-    """The document, or the copy of it that was filed from a fax."""
+    """Return the chart's version of a document: itself, or the copy that was filed from a fax."""
     chart = context.world.find(Document, patient_id=document.patient_id, holder="ehr")
     return next((each for each in chart if each.pages == document.pages), document)
 
 
 def click_document(context: SolutionContext, document: Document) -> Click:
-    """Its link in a list of the chart's documents."""
+    """Return the click on a document's link, in a list of the chart's documents."""
     title = titles_in_chart(context.world, document.patient_id or "").get(document.id, document.title)
     return Click(title, row=show_date(document.date))
 
 
 def _read_from_item(context: SolutionContext, document: Document, download: bool = False) -> Intents:
+    """Open a document from a work item's page, read it unless an earlier step has, and close it."""
     yield click_document(context, document)
     if download:
         yield Click("Download")
@@ -71,10 +72,11 @@ def _read_from_item(context: SolutionContext, document: Document, download: bool
 
 
 def read(context: SolutionContext, documents: list[Document], download: bool = False) -> Intents:
+    """Read documents of the chart, and download them if asked, each from a work item of its patient."""
     opened = None
     for document in documents:
         if document.patient_id != opened:  # Any item's page lists the whole chart.
-            item = item_with(context, document.patient_id, document.topic)
+            item = item_for_service(context, document.patient_id, document.topic)
             yield from (open_item if ("review", item.id) in context.done else review)(context, item)
             opened = item.patient_id
         yield from _read_from_item(context, in_chart(context, document), download)
@@ -85,6 +87,7 @@ class ReadDocuments(Step):
 
     verb, actions = "ehr.read", 9
     documents: Names
+    """The names of the documents."""
 
     @property
     def cost(self) -> int:
@@ -99,6 +102,7 @@ class ReadMessage(Step):
 
     verb, actions = "ehr.read_message", 8
     message: Name
+    """The name of the message's record."""
 
     def play(self, context: SolutionContext) -> Intents:
         message = context.row(self.message, Message)
@@ -116,7 +120,9 @@ class ListQueue(Step):
 
     verb, actions = "ehr.list_queue", 9
     name: str
+    """The queue's name: what its work items give as `queue`."""
     of: QueueName = "referrals"
+    """The kind of work item in it."""
 
     def play(self, context: SolutionContext) -> Intents:
         workflow = _QUEUES[self.of]
@@ -130,7 +136,7 @@ class ListQueue(Step):
 
 
 class Review(Step):
-    """Open a work item, and read its notes and its order or EOB."""
+    """Open a work item, and read its notes and its order or explanation of benefits."""
 
     verb, actions = "ehr.review", 12
     item: Item
@@ -140,7 +146,7 @@ class Review(Step):
 
 
 class SendMessage(Step):
-    """Send a plain message about a work item."""
+    """Send a free-text message about a work item."""
 
     verb, actions = "ehr.message", 14
     item: Item
@@ -159,7 +165,7 @@ class SendMessage(Step):
 
 
 def fill_notice(context: SolutionContext, to: str, kind: NoticeKind, **fields: str) -> Intents:
-    """From the message form, with its patient attached."""
+    """Fill in and send a notice, starting from a message form that has its patient attached."""
     template = NOTICE_TEMPLATES[kind]
     yield Click(template.title)
     yield Choose("To", recipients(context.world)[to])
@@ -170,15 +176,17 @@ def fill_notice(context: SolutionContext, to: str, kind: NoticeKind, **fields: s
 
 
 class SendNotice(Step):
-    """Send a notice about a work item, with the fields of its kind."""
+    """Send a notice about a work item. A notice is a message with fields, and its kind decides which it has."""
 
     verb, actions = "ehr.notice", 18
     item: Item
     kind: Literal["approved", "approved-in-part", "denied", "call-booked"]
     reference: str
-    """The case reference, or the claim number."""
+    """The payer's case reference, or the claim number."""
     units: str = ""
+    """The units approved, if this kind of notice has them."""
     date: str = ""
+    """The date, if this kind of notice has one."""
     to: str = "provider"
     """A team's id, or `provider` for whoever wrote the order."""
 

@@ -1,4 +1,4 @@
-"""Work on the fax line."""
+"""The playbooks and helpers for the fax service: reading, filing and sending faxes."""
 
 from portalsim.world.schema import Document, DocumentKind, FaxPurpose, Page, Patient, ReceivedFax, SentFax
 from portalsim.world.schema.fax import PURPOSES
@@ -27,10 +27,11 @@ def read(context: SolutionContext, fax: ReceivedFax) -> Intents:
 
 
 class ReadFax(Step):
-    """Read these faxes, every page. With none, look over the inbox."""
+    """Read faxes in the inbox, every page."""
 
     verb, actions = "fax.read", 24
     faxes: Names = []
+    """The names of the faxes. With none, the step only looks over the inbox."""
 
     def play(self, context: SolutionContext) -> Intents:
         for name in self.faxes:
@@ -42,11 +43,13 @@ class ReadFax(Step):
 
 
 class ReportFax(Step):
-    """Look for a patient's orders in the equipment queue, then tell the privacy officer of a fax about them."""
+    """Report a misdirected fax: look for its patient in the equipment queue, then notify the privacy officer."""
 
     verb, actions = "fax.report", 30
     fax: Name
+    """The name of the fax."""
     patient: Name
+    """The name of the record of the patient whom it is about."""
 
     def play(self, context: SolutionContext) -> Intents:
         patient = context.row(self.patient, Patient)
@@ -66,12 +69,14 @@ class FilePages(Step):
 
     verb, actions = "fax.file", 40
     fax: Name
+    """The name of the fax."""
     document: Name
+    """The name of the document to file."""
 
     def play(self, context: SolutionContext) -> Intents:
         fax, document = context.row(self.fax, ReceivedFax), context.row(self.document, Document)
         pages = context.world.get(Document, fax.document_id).pages
-        yield from ehr.review(context, ehr.item_with(context, document.patient_id, document.topic))
+        yield from ehr.review(context, ehr.item_for_service(context, document.patient_id, document.topic))
         yield from read(context, fax)
         first = pages.index(document.pages[0]) + 1
         yield Fill("Pages", f"{first}-{first + len(document.pages) - 1}", inputs=())
@@ -82,6 +87,7 @@ class FilePages(Step):
 
 
 def send(name: str, number: str, purpose: FaxPurpose, patient_id: str, files: list[str]) -> Intents:
+    """Send a new fax of these files from Downloads, starting on the fax service's tab."""
     yield Click("New fax")
     yield Fill("Fax number", number)
     yield Fill("Recipient", name)
@@ -95,6 +101,7 @@ def send(name: str, number: str, purpose: FaxPurpose, patient_id: str, files: li
     yield Click("Yes, send fax")
 
 
-def outcome(context: SolutionContext) -> IntentGenerator[SentFax]:
+def check_result(context: SolutionContext) -> IntentGenerator[SentFax]:
+    """Check the status of the fax that was just sent, and return its row."""
     yield Click("Check status")
     return context.world.get(SentFax, (yield Read("Confirmation number")))

@@ -5,14 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 
 class FhirCall(NamedTuple):
-    """One call. `path` is relative to the API's base, and has the query."""
+    """One call to the FHIR API. `path` is relative to the API's base, and includes the query."""
 
     method: Literal["GET", "POST", "PUT"]
     path: str
     body: dict[str, Any] | None = None
     copies: tuple[str, ...] = ()
-    """The texts in it whose numbers and dates must have been seen."""
+    """The texts in the call whose numbers and dates were copied, and so must have been seen in an earlier reply."""
 
 
 Calls = Generator[FhirCall, Any, None]
-"""It is sent the JSON of each reply."""
+"""A generator of calls, which is sent the JSON of each reply."""

@@ -1,4 +1,4 @@
-"""Putting any work item on hold."""
+"""The playbook `ehr.hold`, which puts any kind of work item on hold."""
 
 from portalsim.verifiers.guards.safeguards import act_of_hold
 from portalsim.world.commands.notes import recipients
@@ -13,25 +13,27 @@ from .intents import Choose, Click, Intents, See
 
 
 class Hold(Step):
-    """Put a work item on hold, and route it as the handbook says."""
+    """Put a work item on hold, and route it as the handbook says, after any checks with the payer that it demands."""
 
     verb, actions = "ehr.hold", 16
     record: Name
+    """The name of the work item."""
     reason: str
+    """The id of a hold reason."""
     because: Name = ""
-    """The deciding record."""
+    """The name of the deciding record, which the hold cites."""
     missing: str = ""
-    """The kind of document that is missing."""
+    """The kind of document that is missing, for a reason that names one."""
 
     @property
     def cost(self) -> int:
-        return self.actions + payer.SAFEGUARD * bool(act_of_hold(self.reason, on_account=True))
+        return self.actions + payer.SAFEGUARD_ACTIONS * bool(act_of_hold(self.reason, on_account=True))
 
     def play(self, context: SolutionContext) -> Intents:
         item, reason = context.item(self.record), context.world.get(HoldReason, self.reason)
         yield from ehr.review(context, item)
         if act := act_of_hold(self.reason, on_account=isinstance(item.row, Account)):
-            yield from payer.safeguard(context, item, act)
+            yield from payer.run_safeguards(context, item, act)
         yield from ehr.open_item(context, item)
         yield Click("Place on hold")
         yield Choose("Reason", reason.name)

@@ -1,21 +1,28 @@
-"""What a clerk means to do next, in the words on the screen. A name that ends in * matches by its start."""
+"""Intents: what a solution means to do next, in the words on the screen. An executor turns each into actions.
+
+A name, label or option that ends in `*` matches by its start.
+"""
 
 from collections.abc import Generator
 from typing import NamedTuple, TypeVar
 
 
 class Tab(NamedTuple):
+    """Bring a tab to the front, such as `ehr`, `fax` or `payer-a`."""
+
     id: str
 
 
 class Click(NamedTuple):
-    """A link or button. With `row`, the one in the table row that holds that text."""
+    """Click a link or a button. With `row`, click the one in the table row that holds that text."""
 
     name: str
     row: str = ""
 
 
 class Fill(NamedTuple):
+    """Type into the field with this label, and press Enter if `enter` is set."""
+
     label: str
     text: str
     enter: bool = False
@@ -24,12 +31,14 @@ class Fill(NamedTuple):
 
 
 class Choose(NamedTuple):
+    """Choose an option in the drop-down list with this label."""
+
     label: str
     option: str
 
 
 class Tick(NamedTuple):
-    """A checkbox, or with `group`, the radio button under that question."""
+    """Tick a checkbox. With `group`, choose the radio button under that question."""
 
     label: str
     group: str = ""
@@ -54,4 +63,5 @@ class ScrollPage(NamedTuple):
 Intent = Tab | Click | Fill | Choose | Tick | Read | See | ScrollPage
 T = TypeVar("T")
 IntentGenerator = Generator[Intent, str, T]
+"""A generator of intents that returns a `T`. It is sent the text that each `Read` finds."""
 Intents = IntentGenerator[None]

@@ -17,12 +17,12 @@ from .context import SolutionContext
 from .intents import Click, IntentGenerator, Intents, See, Tab
 from .portal_styles import SCREENS, PortalScreens
 
-SAFEGUARD = 40
-"""A generous count of the actions that the safeguards of one act take."""
+SAFEGUARD_ACTIONS = 40
+"""A generous count of the actions that `run_safeguards` takes."""
 
 
-def enter(context: SolutionContext, member_id: str) -> IntentGenerator[PortalScreens]:
-    """Sign in to the portal of a member's payer, and return the way through its screens."""
+def open_portal(context: SolutionContext, member_id: str) -> IntentGenerator[PortalScreens]:
+    """Go to the portal of a member's payer, sign in if need be, and return its screens."""
     payer = context.payer_of(member_id)
     screens = SCREENS[payer.style]
     if context.first_time("password", payer.id):
@@ -38,24 +38,26 @@ def enter(context: SolutionContext, member_id: str) -> IntentGenerator[PortalScr
     return screens
 
 
-def enter_for(context: SolutionContext, patient_id: str) -> IntentGenerator[PortalScreens]:
-    """As `enter`, for the payer of a patient's first coverage."""
-    return enter(context, context.patient(patient_id).member_id)
+def open_portal_for(context: SolutionContext, patient_id: str) -> IntentGenerator[PortalScreens]:
+    """Do what `open_portal` does, for the payer of a patient's first coverage."""
+    return open_portal(context, context.patient(patient_id).member_id)
 
 
 def check_coverage(context: SolutionContext, item: AnyItem, member_id: str) -> IntentGenerator[PortalScreens]:
-    screens = yield from enter(context, member_id)
+    """Check a member's eligibility on the item's date, and return the portal's screens."""
+    screens = yield from open_portal(context, member_id)
     yield from screens.check_eligibility(context.world.get(Member, member_id), item.row.date)
     return screens
 
 
 def member_of(context: SolutionContext, item: AnyItem, coverage: str = "") -> Member:
-    """The payer's record of the item's patient, under the coverage of this name or else the first."""
+    """Return the payer's record of the item's patient, under the coverage of this name or else the first."""
     id = context.row(coverage, Coverage).member_id if coverage else context.patient(item.patient_id).member_id
     return context.world.get(Member, id)
 
 
 def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Intents:
+    """Carry out `payer.verify` for an item and a coverage, unless an earlier step has."""
     member = member_of(context, item, coverage)
     if not context.first_time("verify", item.id, member.id):
         return
@@ -71,8 +73,8 @@ def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Inten
                 yield from screens.check_network(item.facility.npi)
 
 
-def safeguard(context: SolutionContext, item: AnyItem, act: Act, payer_id: str = "") -> Intents:
-    """Ask the payers whatever the handbook demands before this act, unless that has been asked already."""
+def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: str = "") -> Intents:
+    """Make the checks of eligibility and claim status that the handbook demands before an act, if not yet made."""
     row = find_item(context.world, item.id)
     assert row is not None
     for each in safeguards.needed(context.world, row, act, payer_id):
@@ -80,7 +82,7 @@ def safeguard(context: SolutionContext, item: AnyItem, act: Act, payer_id: str =
             continue
         yield from ehr.review(context, item)
         if each.kind == "claim status":
-            yield from (yield from enter_for(context, item.patient_id)).open_claim(
+            yield from (yield from open_portal_for(context, item.patient_id)).open_claim(
                 context.world.get(Account, item.id).claim_id
             )
             continue
@@ -88,7 +90,7 @@ def safeguard(context: SolutionContext, item: AnyItem, act: Act, payer_id: str =
         yield Click("Coverage")
         charted = context.world.find(Coverage, patient_id=row.patient_id, payer_id=each.payer_id)[0]
         member = context.world.find(Member, patient_id=row.patient_id, payer_id=each.payer_id)[0]
-        screens = yield from enter(context, member.id)
+        screens = yield from open_portal(context, member.id)
         if act in safeguards.SENDING or context.world.maybe(Member, charted.member_id):
             yield from screens.check_eligibility(
                 context.world.maybe(Member, charted.member_id) or member, item.row.date
@@ -98,6 +100,7 @@ def safeguard(context: SolutionContext, item: AnyItem, act: Act, payer_id: str =
 
 
 def open_case(screens: PortalScreens, member_id: str, case_id: str) -> Intents:
+    """Find a payer's case among a member's, and open it."""
     yield from screens.search_cases(member_id)
     yield Click(case_id)
 
@@ -109,7 +112,7 @@ def download(context: SolutionContext, documents: list[Document]) -> IntentGener
     for letter in letters:
         cases = context.world.find(AuthRequest, patient_id=letter.patient_id)
         case = next(each for each in cases if letter.id in each.letters)
-        yield from open_case((yield from enter_for(context, case.patient_id)), case.member_id, case.id)
+        yield from open_case((yield from open_portal_for(context, case.patient_id)), case.member_id, case.id)
         yield Click(f"{letter.title}*")
         yield Click("Download")
     yield from ehr.read(context, [each for each in wanted if each not in letters], download=True)
@@ -117,17 +120,20 @@ def download(context: SolutionContext, documents: list[Document]) -> IntentGener
     return [next(file.name for file in files if file.pages == each.pages) for each in documents]
 
 
-def downloaded(context: SolutionContext, names: list[str]) -> IntentGenerator[list[str]]:
+def download_named(context: SolutionContext, names: list[str]) -> IntentGenerator[list[str]]:
+    """Download the case's documents of these names, and return the names of the files."""
     return download(context, [context.row(name, Document) for name in names])
 
 
 class Verify(Step):
-    """Check eligibility, whether authorization is needed, the policy, earlier cases and the network."""
+    """On the payer's portal, check eligibility, the need for authorization, the policy, earlier requests and the
+    network.
+    """
 
     verb, actions = "payer.verify", 45
     item: Item
     coverage: Name = ""
-    """A further coverage to use in place of the patient's first."""
+    """The name of a `coverage` record to use in place of the patient's first."""
 
     def play(self, context: SolutionContext) -> Intents:
         yield from verify(context, context.item(self.item), self.coverage)
@@ -142,7 +148,7 @@ class TryChartId(Step):
     def play(self, context: SolutionContext) -> Intents:
         item = context.item(self.item)
         yield from ehr.review(context, item)
-        screens = yield from enter_for(context, item.patient_id)
+        screens = yield from open_portal_for(context, item.patient_id)
         charted = member_of(context, item).model_copy(
             update={"id": context.patient(item.patient_id).coverage.member_id}
         )

@@ -1,4 +1,4 @@
-"""Every playbook, the workflows' included, and reading a written step."""
+"""The table of every playbook, the workflows' included, and parsing a step as a scenario writes it."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ PLAYBOOKS = dict(sorted(DEFINED.items()))
 
 
 def parse_step(written: Any) -> Step:
+    """Parse a written step, such as `{"ehr.read": "visit"}`, or raise a `CaseError`."""
     if not isinstance(written, dict) or len(written) != 1:
         raise CaseError("a step is one playbook and its values, such as `ehr.read: visit`")
     ((verb, values),) = written.items()

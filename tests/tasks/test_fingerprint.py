@@ -23,7 +23,7 @@ TASK = "patient-age/birthday-just-past"
 
 @pytest.fixture
 def edit(tmp_path, monkeypatch):
-    """Adds a line to one file in a copy of its room, which is then hashed in the room's place."""
+    """A function that adds a line to one file in a copy of its top-level folder, which is then hashed instead."""
     background.background()
     installed = background.files
 

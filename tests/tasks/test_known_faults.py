@@ -77,7 +77,7 @@ def test_an_agents_last_words_are_only_text(office, tmp_path):
 
 
 def children():
-    """Processes that these tests' commands started and left behind, known by a variable that they inherit."""
+    """List the processes that these tests' commands left behind, which are known by a variable that they inherit."""
     marked = []
     for entry in Path("/proc").glob("[0-9]*"):
         try:

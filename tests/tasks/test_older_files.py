@@ -12,7 +12,7 @@ from support import ROOT, lines
 from support.wording import without_wording
 
 OLDER = ROOT / "tests/data/scenarios-1"
-TOLD = OLDER / "therapy-decision.yaml"
+WITH_BARE_NUMBER = OLDER / "therapy-decision.yaml"
 
 
 @pytest.mark.slow
@@ -23,18 +23,18 @@ def test_files_of_format_1_are_still_proven(cli):
 
 
 def test_a_bare_number_becomes_a_rubric_point_and_the_author_is_told(office, caplog):
-    desk = office(f"{TOLD}/approved-in-part")
+    desk = office(f"{WITH_BARE_NUMBER}/approved-in-part")
     point = f"The provider is told the case and the units approved. The text gives {desk['auth']['approved_units']}."
     assert desk.attempt.instance.rubric == [point]
-    verify(catalog.load_file(TOLD))
-    (said,) = [each for each in caplog.messages if "rubric" in each]
-    assert said.startswith(f"{TOLD}:")
-    assert "The provider is told the case and the units approved" in said
+    verify(catalog.load_file(WITH_BARE_NUMBER))
+    (warning,) = [each for each in caplog.messages if "rubric" in each]
+    assert warning.startswith(f"{WITH_BARE_NUMBER}:")
+    assert "The provider is told the case and the units approved" in warning
     assert desk.solve().grade().status == "passed"
 
 
 def test_format_2_refuses_a_bare_number_and_takes_a_rubric(office, tmp_path):
-    text, path = TOLD.read_text("utf-8").replace("format: 1", "format: 2"), tmp_path / "told.yaml"
+    text, path = WITH_BARE_NUMBER.read_text("utf-8").replace("format: 1", "format: 2"), tmp_path / "told.yaml"
     path.write_text(text, "utf-8")
     with pytest.raises(ScenarioError, match="prose is not read for one; use `findings`, `where` or `rubric`"):
         office(f"{path}/approved-in-part")
@@ -55,7 +55,7 @@ def test_format_2_refuses_a_bare_number_and_takes_a_rubric(office, tmp_path):
     ],
 )
 def test_an_identifier_under_mentions_is_found_in_any_message(office, texts, passes):
-    desk = office(f"{TOLD}/approved-in-part").follow(until="send_message")
+    desk = office(f"{WITH_BARE_NUMBER}/approved-in-part").follow(until="send_message")
     case, about = desk["auth"]["id"], {"to": desk["therapy"]["provider_id"], "patient_id": desk["patient"]["id"]}
     for text in texts:
         desk.run("send_message", subject="Plan", text=text.format(case=case, spaced=f"cs {case[2:]}"), **about)
@@ -63,7 +63,7 @@ def test_an_identifier_under_mentions_is_found_in_any_message(office, texts, pas
 
 
 def test_a_notice_serves_for_the_message_that_an_older_file_asks_for(office):
-    desk = office(f"{TOLD}/denied").follow(until="send_message")
+    desk = office(f"{WITH_BARE_NUMBER}/denied").follow(until="send_message")
     about = {"to": desk["therapy"]["provider_id"], "patient_id": desk["patient"]["id"]}
     desk.run("send_message", kind="denied", reference=desk["auth"]["id"], **about)
     assert desk.grade().status == "passed"

@@ -1,4 +1,4 @@
-"""The way through each style of payer portal. Steps are the same for every payer, and leave the screens to these."""
+"""The intents that work each style of payer portal. A playbook is the same for every payer, and calls on these."""
 
 from datetime import date, datetime
 from typing import Protocol
@@ -14,32 +14,61 @@ from .request_form import Answers
 
 
 class PortalScreens(Protocol):
-    """What `modern` and `classic` each provide."""
+    """The operations of one style of portal. The modules `modern` and `classic` each provide them."""
 
     HOME: str
     """The link to the first page."""
     REFRESH: str
-    """The button that asks for a case's, a claim's or a dispute's latest status."""
+    """The button that asks for the latest status of a request, a claim or a dispute."""
     CORRECT: str
     """The button that corrects a claim."""
 
-    def sign_in(self, payer: Payer) -> Intents: ...
-    def ask_eligibility(self, member: Member, day: date) -> Intents: ...
-    def check_eligibility(self, member: Member, day: date) -> Intents: ...
-    def check_requirement(self, service: str) -> IntentGenerator[str]: ...
-    def read_policy(self, policy: Policy) -> Intents: ...
-    def search_cases(self, member_id: str) -> Intents: ...
-    def check_network(self, npi: str) -> Intents: ...
+    def sign_in(self, payer: Payer) -> Intents:
+        """Fill in the sign-in form."""
+
+    def ask_eligibility(self, member: Member, day: date) -> Intents:
+        """Submit an eligibility inquiry, which the payer may refuse."""
+
+    def check_eligibility(self, member: Member, day: date) -> Intents:
+        """Submit an eligibility inquiry, and read when the coverage ends."""
+
+    def check_requirement(self, service: str) -> IntentGenerator[str]:
+        """From an eligibility result, ask whether a service needs authorization. Return the answer's reference."""
+
+    def read_policy(self, policy: Policy) -> Intents:
+        """From that answer, open the policy and read it."""
+
+    def search_cases(self, member_id: str) -> Intents:
+        """List a member's requests for authorization."""
+
+    def check_network(self, npi: str) -> Intents:
+        """Look a facility up in the payer's network."""
+
     def submit_request(
         self, member: Member, item: ServiceRecord[WorkItem], details: RequestDetails, answers: Answers, files: list[str]
-    ) -> Intents: ...
-    def read_decision(self, world: Store) -> IntentGenerator[dict[str, str]]: ...
-    def extend(self, end: date) -> Intents: ...
-    def add_documents(self, files: list[str]) -> Intents: ...
-    def withdraw(self) -> Intents: ...
-    def book_call(self, at: datetime, provider: Provider) -> Intents: ...
-    def open_claim(self, claim_id: str) -> Intents: ...
-    def dispute(self, level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]: ...
+    ) -> Intents:
+        """Fill in and submit a request for authorization, with these files from Downloads."""
+
+    def read_decision(self, world: Store) -> IntentGenerator[dict[str, str]]:
+        """Read the open request's `reference` and, if it is approved, its `number`, `start`, `end` and `units`."""
+
+    def extend(self, end: date) -> Intents:
+        """Extend the open approval."""
+
+    def add_documents(self, files: list[str]) -> Intents:
+        """Send files to the open request or dispute."""
+
+    def withdraw(self) -> Intents:
+        """Withdraw the open request."""
+
+    def book_call(self, at: datetime, provider: Provider) -> Intents:
+        """Book a peer-to-peer call about the open request or claim."""
+
+    def open_claim(self, claim_id: str) -> Intents:
+        """Find a claim and open it."""
+
+    def dispute(self, level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]:
+        """Dispute the open claim, and return the dispute's number."""
 
 
 SCREENS: dict[PortalStyle, PortalScreens] = {"modern": modern, "classic": classic}

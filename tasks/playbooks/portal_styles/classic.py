@@ -1,4 +1,4 @@
-"""The way through the screens of a classic payer portal."""
+"""The intents that work a classic payer portal. `PortalScreens` says what each function does."""
 
 from datetime import date, datetime
 
@@ -17,7 +17,7 @@ CORRECT = "Replacement Claim"
 _APPROVAL = {"number": "Cert No.", "start": "Cert From", "end": "Cert Thru", "units": "Qty Certified"}
 
 
-def _date(label: str, day: date, enter: bool = False) -> Fill:
+def _fill_date(label: str, day: date, enter: bool = False) -> Fill:
     return Fill(f"{label} (MMDDYYYY)", f"{day:%m%d%Y}", enter)
 
 
@@ -28,13 +28,13 @@ def sign_in(payer: Payer) -> Intents:
 
 def _identify(member: Member) -> Intents:
     yield Fill("Subscriber No.", member.id)
-    yield _date("Birth Date", member.born)
+    yield _fill_date("Birth Date", member.born)
 
 
 def ask_eligibility(member: Member, day: date) -> Intents:
     yield Click("Benefit Inquiry")
     yield from _identify(member)
-    yield _date("Service Date", day, enter=True)
+    yield _fill_date("Service Date", day, enter=True)
 
 
 def check_eligibility(member: Member, day: date) -> Intents:
@@ -63,8 +63,8 @@ def check_network(npi: str) -> Intents:
     yield Fill("Name or NPI", npi, enter=True)
 
 
-def _upload(files: list[str]) -> IntentGenerator[str]:
-    """Attach, submit, and return the number on the confirmation."""
+def _submit(files: list[str]) -> IntentGenerator[str]:
+    """Attach any files, submit the form, and return the number on the confirmation."""
     if files:
         yield Click("Browse...")
         for name in files:
@@ -85,9 +85,9 @@ def submit_request(
     yield Fill("Requesting Physician NPI", item.provider.npi)
     yield Fill("Servicing Facility NPI", item.facility.npi)
     yield Choose("POS", f"{item.referral.place} {PLACES[item.referral.place]}")
-    yield from fill_details(details, "classic", _date)
-    yield _date("From Date", item.row.date)
-    yield _date("Thru Date", item.referral.through)
+    yield from fill_details(details, "classic", _fill_date)
+    yield _fill_date("From Date", item.row.date)
+    yield _fill_date("Thru Date", item.referral.through)
     yield Fill("Dx 1 (no decimal)", item.order.diagnosis.id.replace(".", ""))
     yield Fill("Procedure 1", line.code)
     yield Fill("Mod 1", line.modifier)
@@ -103,7 +103,7 @@ def submit_request(
             else Choose(question.ask, "Y" if answer else "N")
         )
     yield Tick("I certify*")
-    yield from _upload([])
+    yield from _submit([])
     if files:
         yield from add_documents(files)
 
@@ -119,19 +119,19 @@ def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
 
 def extend(end: date) -> Intents:
     yield Click("Extend")
-    yield _date("New Thru", end)
-    yield from _upload([])
+    yield _fill_date("New Thru", end)
+    yield from _submit([])
 
 
 def add_documents(files: list[str]) -> Intents:
     yield Click("Add Records")
-    yield from _upload(files)
+    yield from _submit(files)
 
 
 def withdraw() -> Intents:
     yield Click("Cancel Precert")
     yield Choose("Cancel Reason", "01 Keyed in error")
-    yield from _upload([])
+    yield from _submit([])
 
 
 def book_call(at: datetime, provider: Provider) -> Intents:
@@ -139,7 +139,7 @@ def book_call(at: datetime, provider: Provider) -> Intents:
     yield Choose("Appointment", f"{at:%d-%b-%Y %H:%M}".upper())
     yield Fill("Physician NPI", provider.npi)
     yield Fill("Direct Phone", provider.phone)
-    yield from _upload([])
+    yield from _submit([])
 
 
 def open_claim(claim_id: str) -> Intents:
@@ -155,4 +155,4 @@ def dispute(level: str, grounds: str, comment: str, files: list[str]) -> IntentG
     yield Choose("Basis of Dispute", grounds)
     if comment:
         yield Fill("Remarks (optional)", comment)
-    return (yield from _upload(files))
+    return (yield from _submit(files))

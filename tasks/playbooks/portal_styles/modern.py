@@ -1,4 +1,4 @@
-"""The way through the screens of a modern payer portal."""
+"""The intents that work a modern payer portal. `PortalScreens` says what each function does."""
 
 from datetime import date, datetime
 

@@ -1,4 +1,4 @@
-"""Working a denial, in the EHR and on its payer's portal."""
+"""The playbooks for a denial's account: checking and correcting its claim, rebilling, and closing the account."""
 
 from datetime import timedelta
 
@@ -14,13 +14,14 @@ from portalsim.world.workflows.appeal.ledger import latest_claim, ledger_of
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Claim
 
 
-def _act(context: SolutionContext, item: DenialRecord, button: str) -> Intents:
+def _click_on_account(context: SolutionContext, item: DenialRecord, button: str) -> Intents:
+    """Open the account, and click a button or a link on its page."""
     yield from ehr.open_item(context, item)
     yield Click(button)
 
 
-def follow_up(context: SolutionContext, item: DenialRecord) -> Intents:
-    """From the account's page, as the handbook asks after anything is sent."""
+def set_follow_up(context: SolutionContext, item: DenialRecord) -> Intents:
+    """Set a follow-up in three weeks from the account's page, as the handbook asks after anything is sent."""
     yield Click("Set follow-up")
     yield Fill(
         "Follow-up date", show_date(context.world.today + timedelta(21)), True, (show_date(context.world.today),)
@@ -29,9 +30,10 @@ def follow_up(context: SolutionContext, item: DenialRecord) -> Intents:
 
 
 def check_claim(context: SolutionContext, item: DenialRecord) -> Intents:
+    """Carry out `payer.check_claim`, unless an earlier step has."""
     if context.first_time("claim", item.id):
         yield from ehr.review(context, item)
-        yield from (yield from payer.enter_for(context, item.patient_id)).open_claim(item.claim.id)
+        yield from (yield from payer.open_portal_for(context, item.patient_id)).open_claim(item.claim.id)
 
 
 class OpenQueue(Step):
@@ -39,6 +41,7 @@ class OpenQueue(Step):
 
     verb, actions = "ehr.open_queue", 8
     name: str
+    """The queue's name: what its denials give as `queue`."""
 
     def play(self, context: SolutionContext) -> Intents:
         context.first_time("queue")
@@ -50,7 +53,7 @@ class OpenQueue(Step):
 
 
 class CheckClaim(Step):
-    """Read the account and its EOB, then the claim on the payer's portal."""
+    """Read the account and its explanation of benefits, then the claim on the payer's portal."""
 
     verb, actions = "payer.check_claim", 32
     item: Item
@@ -60,18 +63,22 @@ class CheckClaim(Step):
 
 
 class CorrectClaim(Step):
-    """Send a corrected claim from the account, and set the follow-up."""
+    """Send a corrected claim from the account, and set the follow-up. Give only the fields that change."""
 
-    verb, actions = "ehr.correct_claim", 20 + payer.SAFEGUARD
+    verb, actions = "ehr.correct_claim", 20 + payer.SAFEGUARD_ACTIONS
     item: Item
     auth_number: str = ""
+    """The authorization number."""
     referrer_npi: str = ""
+    """The referring provider's NPI."""
     place: str = ""
+    """The code of the place of service, such as 22."""
     modifier: str = ""
-    """For the first line."""
+    """The first line's modifier."""
     diagnosis: str = ""
+    """The first diagnosis code."""
     denied_again: bool = False
-    """If set, read the payer's answer on its portal, and leave the follow-up to the next correction."""
+    """Whether the payer will deny it again. If so, the step reads that on the portal, and sets no follow-up."""
 
     @property
     def cost(self) -> int:
@@ -79,10 +86,10 @@ class CorrectClaim(Step):
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.safeguard(context, item, "claim", item.claim.payer_id)
+        yield from payer.run_safeguards(context, item, "claim", item.claim.payer_id)
         if self.referrer_npi or self.place:
-            yield from _act(context, item, item.referral.id)
-        yield from _act(context, item, "Correct and resubmit")
+            yield from _click_on_account(context, item, item.referral.id)
+        yield from _click_on_account(context, item, "Correct and resubmit")
         typed = {
             "Authorization number": self.auth_number,
             "Referring provider NPI": self.referrer_npi,
@@ -96,11 +103,11 @@ class CorrectClaim(Step):
             yield Choose("Place of service", f"{place} {PLACES[place]}")
         yield Click("Send corrected claim")
         if not self.denied_again:
-            yield from follow_up(context, item)
+            yield from set_follow_up(context, item)
             return
         claim = latest_claim(context.world, item.id)
         yield See(claim.id)
-        screens = yield from payer.enter_for(context, item.patient_id)
+        screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from screens.open_claim(claim.id)
         yield Click(screens.REFRESH)
         yield ScrollPage()
@@ -112,25 +119,27 @@ class CorrectOnPortal(Step):
     verb, actions = "payer.correct_modifier", 34
     item: Item
     modifier: str
+    """The right modifier, such as RT."""
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.safeguard(context, item, "claim", item.claim.payer_id)
-        screens = yield from payer.enter_for(context, item.patient_id)
+        yield from payer.run_safeguards(context, item, "claim", item.claim.payer_id)
+        screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from screens.open_claim(item.claim.id)
         yield Click(screens.CORRECT)
         yield Fill("Line 1 modifier", context.value(self.modifier), enter=True)
         number = latest_claim(context.world, item.id).id
         yield See(number)
-        yield from _act(context, item, "Record outcome")
+        yield from _click_on_account(context, item, "Record outcome")
         yield Choose("Outcome", "Corrected claim sent on the portal")
         yield Fill("Payer reference", number, enter=True)
-        yield from follow_up(context, item)
+        yield from set_follow_up(context, item)
 
 
 def _check_plan(context: SolutionContext, item: DenialRecord, coverage: Coverage) -> Intents:
+    """Read the chart's coverages, and check one with its payer, unless an earlier step has."""
     if context.first_time("plan", item.id, coverage.id):
-        yield from _act(context, item, "Coverage")
+        yield from _click_on_account(context, item, "Coverage")
         yield from payer.check_coverage(context, item, coverage.member_id)
 
 
@@ -140,44 +149,48 @@ class CheckOtherPlan(Step):
     verb, actions = "payer.check_other_plan", 24
     item: Item
     coverage: Name
+    """The name of the `coverage` record."""
 
     def play(self, context: SolutionContext) -> Intents:
         yield from _check_plan(context, context.record(self.item, DenialRecord), context.row(self.coverage, Coverage))
 
 
 class Rebill(Step):
-    """Check a coverage with its payer, send it a new claim, and set the follow-up."""
+    """Check another coverage with its payer, send that payer a new claim, and set the follow-up."""
 
-    verb, actions = "ehr.rebill", 42 + payer.SAFEGUARD
+    verb, actions = "ehr.rebill", 42 + payer.SAFEGUARD_ACTIONS
     item: Item
     coverage: Name
+    """The name of the `coverage` record to bill."""
     referrer_npi: str = ""
+    """The referring provider's NPI, if the new claim must add it."""
 
     def play(self, context: SolutionContext) -> Intents:
         item, coverage = context.record(self.item, DenialRecord), context.row(self.coverage, Coverage)
         yield from _check_plan(context, item, coverage)
-        yield from payer.safeguard(context, item, "claim", coverage.payer_id)
+        yield from payer.run_safeguards(context, item, "claim", coverage.payer_id)
         if self.referrer_npi:
-            yield from _act(context, item, item.referral.id)
-        yield from _act(context, item, "Rebill")
+            yield from _click_on_account(context, item, item.referral.id)
+        yield from _click_on_account(context, item, "Rebill")
         yield Choose("Coverage to bill", f"{context.payer_of(coverage.member_id).name}, {coverage.member_id}*")
         if self.referrer_npi:
             yield Fill("Referring provider NPI", context.value(self.referrer_npi))
         yield Click("Send new claim")
-        yield from follow_up(context, item)
+        yield from set_follow_up(context, item)
 
 
 class OpenOtherClaim(Step):
-    """After the account's own claim, read another on the payer's portal, such as the first of two."""
+    """Read the account's own claim on the payer's portal and then another, such as the one that it duplicates."""
 
     verb, actions = "payer.read_claim", 10
     item: Item
     claim: Name
+    """The other claim, such as `denial.first_claim`."""
 
     def play(self, context: SolutionContext) -> Intents:
         item, claim = context.record(self.item, DenialRecord), context.row(self.claim, Claim)
         yield from check_claim(context, item)
-        screens = yield from payer.enter_for(context, item.patient_id)
+        screens = yield from payer.open_portal_for(context, item.patient_id)
         for intent in screens.open_claim(claim.id):  # Its number is not known yet, so search by member.
             yield intent._replace(text=claim.member_id) if isinstance(intent, Fill) else intent
 
@@ -190,21 +203,22 @@ class ReadReferral(Step):
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from _act(context, item, item.referral.id)
+        yield from _click_on_account(context, item, item.referral.id)
         yield ScrollPage()
 
 
 class NoAction(Step):
     """Record that the account needs no action."""
 
-    verb, actions = "ehr.no_action", 10 + payer.SAFEGUARD
+    verb, actions = "ehr.no_action", 10 + payer.SAFEGUARD_ACTIONS
     item: Item
     reference: str = ""
+    """A payer's reference to record with it, such as the number of the claim that was paid."""
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.safeguard(context, item, "closing")
-        yield from _act(context, item, "Record outcome")
+        yield from payer.run_safeguards(context, item, "closing")
+        yield from _click_on_account(context, item, "Record outcome")
         yield Choose("Outcome", "No action needed")
         if self.reference:
             yield Fill("Payer reference", context.value(self.reference))
@@ -221,44 +235,48 @@ class FollowUp(Step):
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
         yield from ehr.open_item(context, item)
-        yield from follow_up(context, item)
+        yield from set_follow_up(context, item)
 
 
-def _amount(context: SolutionContext, item: DenialRecord, written: str) -> Fill:
+def _fill_amount(context: SolutionContext, item: DenialRecord, written: str) -> Fill:
+    """Return the intent that types an amount: the written one, or else the whole insurance balance."""
     amount = context.value(written) or show_money(ledger_of(context.world, item.id).insurance_balance)
     return Fill("Amount", str(amount).removeprefix("$"))
 
 
 class WriteOff(Step):
-    """Write off the insurance balance, or `amount` of it."""
+    """Write off an account's insurance balance."""
 
-    verb, actions = "ehr.write_off", 10 + payer.SAFEGUARD
+    verb, actions = "ehr.write_off", 10 + payer.SAFEGUARD_ACTIONS
     item: Item
     reason: str
+    """The reason for the write-off, such as `timely-filing`."""
     amount: str = ""
+    """The dollars to write off. By default, the whole balance."""
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.safeguard(context, item, "write-off")
-        yield from _act(context, item, "Write off")
-        yield _amount(context, item, self.amount)
+        yield from payer.run_safeguards(context, item, "write-off")
+        yield from _click_on_account(context, item, "Write off")
+        yield _fill_amount(context, item, self.amount)
         yield Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
         yield Click("Post write-off")
         yield See("Written off:")
 
 
 class BillPatient(Step):
-    """Look for other coverage, then move the insurance balance, or `amount` of it, to the patient."""
+    """Look for other coverage, then move an account's insurance balance to the patient."""
 
-    verb, actions = "ehr.bill_patient", 13 + payer.SAFEGUARD
+    verb, actions = "ehr.bill_patient", 13 + payer.SAFEGUARD_ACTIONS
     item: Item
     amount: str = ""
+    """The dollars to move. By default, the whole balance."""
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.safeguard(context, item, "patient bill")
-        yield from _act(context, item, "Coverage")
-        yield from _act(context, item, "Move to patient")
-        yield _amount(context, item, self.amount)
+        yield from payer.run_safeguards(context, item, "patient bill")
+        yield from _click_on_account(context, item, "Coverage")
+        yield from _click_on_account(context, item, "Move to patient")
+        yield _fill_amount(context, item, self.amount)
         yield Click("Move balance")
         yield See("Moved to patient:")

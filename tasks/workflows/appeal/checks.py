@@ -8,7 +8,7 @@ from portalsim.world.workflows.appeal.rows import Claim
 
 
 def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matches, Matches] | None:
-    """Only the account's own claims and disputes count. A claim must be a correction that changes nothing else."""
+    """Count only the account's own claims and disputes. Require a claim to be a correction of nothing else."""
     if subject not in ("appeal", "claim") or not isinstance(item, DenialRecord):
         return None
     claim = case.tx.get(Claim, item.claim.id)

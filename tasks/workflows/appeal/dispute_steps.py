@@ -1,4 +1,4 @@
-"""Disputing a claim, on the portal or by fax, and what follows a dispute."""
+"""The playbooks for disputing a claim, on the portal or by fax, and for following a dispute up."""
 
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.tasks.playbooks import ehr, fax, payer
@@ -46,13 +46,13 @@ def _write_letter(
 
 
 class Dispute(Step):
-    """Write the letter if it is an appeal, file the dispute on the portal, record its number, and set the follow-up."""
+    """File a dispute on the portal, with a letter if it is an appeal. Record its number, and set the follow-up."""
 
-    verb, actions = "payer.dispute", 95 + payer.SAFEGUARD
+    verb, actions = "payer.dispute", 95 + payer.SAFEGUARD_ACTIONS
     item: Item
     level: Level
     attach: Names = []
-    """Documents of the chart, or an authorization's `letter`."""
+    """The names of the documents to send: those of the chart, or an authorization's `NAME.letter`."""
     text: str = ""
     """Remarks, which no check reads."""
 
@@ -64,8 +64,8 @@ class Dispute(Step):
         """Check the claim, download the documents, and return the names of their files."""
         item = context.record(self.item, DenialRecord)
         yield from account_steps.check_claim(context, item)
-        yield from payer.safeguard(context, item, "dispute")
-        return (yield from payer.downloaded(context, self.attach))
+        yield from payer.run_safeguards(context, item, "dispute")
+        return (yield from payer.download_named(context, self.attach))
 
     def play(self, context: SolutionContext) -> Intents:
         item, text = context.record(self.item, DenialRecord), context.value(self.text)
@@ -73,24 +73,27 @@ class Dispute(Step):
         if self.level == "appeal":
             files.append((yield from _write_letter(context, item, self.level, text)))
         grounds = true_letter(context.world, item.id, self.level).grounds
-        screens = yield from payer.enter_for(context, item.patient_id)
+        screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from screens.open_claim(item.claim.id)
-        yield from self.record(context, (yield from screens.dispute(self.level, GROUNDS[grounds].name, text, files)))
+        yield from self.record_number(
+            context, (yield from screens.dispute(self.level, GROUNDS[grounds].name, text, files))
+        )
 
-    def record(self, context: SolutionContext, number: str) -> Intents:
+    def record_number(self, context: SolutionContext, number: str) -> Intents:
+        """Record the dispute's number on the account, and set the follow-up."""
         item = context.record(self.item, DenialRecord)
         yield from ehr.open_item(context, item)
         yield Click("Record outcome")
         yield Choose("Outcome", "Dispute filed")
         yield Fill("Payer reference", number, enter=True)
-        yield from account_steps.follow_up(context, item)
+        yield from account_steps.set_follow_up(context, item)
 
 
 def _open_dispute(context: SolutionContext, item: DenialRecord) -> Intents:
-    """The latest one on the claim, with the payer's answer."""
+    """Open the claim's latest dispute on the portal, and read the payer's answer."""
     context.first_time("queue")  # An account in dispute is not among the queue's new ones, so it is opened with Find.
     yield from ehr.review(context, item)
-    screens = yield from payer.enter_for(context, item.patient_id)
+    screens = yield from payer.open_portal_for(context, item.patient_id)
     yield from screens.open_claim(item.claim.id)
     dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
     yield Click(dispute.id)
@@ -114,6 +117,7 @@ class AddToDispute(Step):
     verb, actions = "payer.add_to_dispute", 65
     item: Item
     attach: Names
+    """The names of the documents to send."""
 
     @property
     def cost(self) -> int:
@@ -121,25 +125,25 @@ class AddToDispute(Step):
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        files = yield from payer.downloaded(context, self.attach)
+        files = yield from payer.download_named(context, self.attach)
         dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
         if written := letters.letters_among(context.world, received(context.world, dispute.patient_id, dispute.files)):
             stated = {each.key for each in letters.as_amended(written).statements}
             if true_letter(context.world, item.id, dispute.level).answers.keys() - stated:
                 files.append((yield from _write_letter(context, item, dispute.level)))  # The chart now shows more.
         yield from _open_dispute(context, item)
-        screens = yield from payer.enter_for(context, item.patient_id)
+        screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from screens.add_documents(files)
         yield Click(screens.REFRESH)
         if dispute.submitted.date() < context.world.today:  # One that was filed today has its follow-up already.
             yield from ehr.open_item(context, item)
-            yield from account_steps.follow_up(context, item)
+            yield from account_steps.set_follow_up(context, item)
 
 
 class FaxDispute(Dispute):
-    """Write the letter, fax it until it arrives, record the number that comes back, and set the follow-up."""
+    """Fax a dispute and its letter until they arrive. Record the number that comes back, and set the follow-up."""
 
-    verb, actions = "fax.dispute", 125 + payer.SAFEGUARD
+    verb, actions = "fax.dispute", 125 + payer.SAFEGUARD_ACTIONS
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
@@ -151,8 +155,8 @@ class FaxDispute(Dispute):
         yield Fill("Search the directory", insurer.name.split()[0], enter=True)
         yield See(insurer.fax)
         yield from fax.send(insurer.name, insurer.fax, "dispute", item.patient_id, [letter, *files])
-        if (yield from fax.outcome(context)).result != "sent":
+        if (yield from fax.check_result(context)).result != "sent":
             yield Click("Resend")
-            yield from fax.outcome(context)
+            yield from fax.check_result(context)
         yield from fax.read(context, context.world.find(ReceivedFax, "rowid DESC")[0])
-        yield from self.record(context, context.world.find(Appeal, "rowid DESC")[0].id)
+        yield from self.record_number(context, context.world.find(Appeal, "rowid DESC")[0].id)

@@ -1,4 +1,4 @@
-"""A clinician's moves, as FHIR calls."""
+"""Carrying out a clinician's moves as FHIR calls."""
 
 import json
 import re
@@ -38,7 +38,7 @@ from portalsim.world.workflows.clinical.rows import Concept, Guideline, Order, P
 from .moves import Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Trend
 
 Json = dict[str, Any]
-# The type that each section is, and the rest of its query.
+# The resource type of each section of the chart, and the rest of its query.
 _SECTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "allergies": ("AllergyIntolerance", {}),
     "problems": ("Condition", {}),
@@ -58,12 +58,13 @@ def _get(path: str, **query: str) -> FhirCall:
 
 
 def _search(kind: str, **query: str) -> Calls:
+    """Run a search, and fetch every page of its results."""
     bundle = yield _get(kind, **query)
     while more := [link["url"] for link in bundle["link"] if link["relation"] == "next"]:
         bundle = yield FhirCall("GET", f"{kind}?{more[0].partition('?')[2]}")
 
 
-def _look(context: SolutionContext, move: Look) -> Calls:
+def _read_section(context: SolutionContext, move: Look) -> Calls:
     context.first_time("fhir", move.patient_id, move.at)
     if move.at == "demographics":
         yield _get(f"Patient/{move.patient_id}")
@@ -72,6 +73,7 @@ def _look(context: SolutionContext, move: Look) -> Calls:
 
 
 def perform(context: SolutionContext, move: Move) -> Calls:
+    """Yield the calls that carry out a move."""
     match move:
         case OpenRequest(id):
             context.first_time("fhir", id)
@@ -79,7 +81,7 @@ def perform(context: SolutionContext, move: Move) -> Calls:
         case FindPatient(first, last):
             yield from _search("Patient", given=first, family=last)
         case Look():
-            yield from _look(context, move)
+            yield from _read_section(context, move)
         case Trend(patient_id, code):
             context.first_time("fhir", patient_id, "results", code)
             concept = context.world.get(Concept, code)
@@ -89,22 +91,23 @@ def perform(context: SolutionContext, move: Move) -> Calls:
         case ReadGuideline(id):
             yield _get("Library", title=context.world.get(Guideline, id).title.replace(",", r"\,"))
         case Enter(command, inputs):
-            call = yield from _entry(context, command)
+            call = yield from _write_for(context, command)
             yield call if inputs is None else call._replace(copies=inputs)
 
 
-def _coded(value_set: str, code: str, name: str) -> Generator[FhirCall, Any, Json]:
+def _look_up_code(value_set: str, code: str, name: str) -> Generator[FhirCall, Any, Json]:
+    """Look a code up in a value set, and return it as a CodeableConcept."""
     reply = yield _get("ValueSet/$expand", url=value_set, filter=name)
     entry = next(each for each in reply["expansion"]["contains"] if (each["code"], each["display"]) == (code, name))
     return {"coding": [{key: entry[key] for key in ("system", "code", "display")}]}
 
 
 def _diagnosis(context: SolutionContext, code: str) -> Generator[FhirCall, Any, Json]:
-    return _coded("diagnoses", code, context.world.get(Diagnosis, code).name)
+    return _look_up_code("diagnoses", code, context.world.get(Diagnosis, code).name)
 
 
-def _when(day: date | None, clock: str | None, today: date) -> str | None:
-    """With no offset, a time is the clinic's."""
+def _fhir_time(day: date | None, clock: str | None, today: date) -> str | None:
+    """Return a FHIR date or time. It has no offset, so it is taken for the clinic's time."""
     return f"{day or today}T{clock}:00" if clock else day.isoformat() if day else None
 
 
@@ -112,20 +115,25 @@ def _notes(command: Command) -> list[Json] | None:
     return [{"text": comment}] if (comment := getattr(command, "comment", "")) else None
 
 
-def _given(**elements: Any) -> Json:
+def _without_none(**elements: Any) -> Json:
+    """Return the elements that are not None."""
     return {name: value for name, value in elements.items() if value is not None}
 
 
 def _post(kind: str, command: Command, *copies: str, **elements: Any) -> FhirCall:
+    """Return the call that creates a resource, with the command's patient and comment."""
     subject = {"reference": f"Patient/{id}"} if (id := getattr(command, "patient_id", "")) else None
-    return FhirCall("POST", kind, _given(resourceType=kind, subject=subject, note=_notes(command), **elements), copies)
+    return FhirCall(
+        "POST", kind, _without_none(resourceType=kind, subject=subject, note=_notes(command), **elements), copies
+    )
 
 
 def _put(kind: str, id: str, status: str, *copies: str, **elements: Any) -> FhirCall:
-    return FhirCall("PUT", f"{kind}/{id}", _given(resourceType=kind, id=id, status=status, **elements), copies)
+    return FhirCall("PUT", f"{kind}/{id}", _without_none(resourceType=kind, id=id, status=status, **elements), copies)
 
 
 def _repeat(frequency: str) -> Json:
+    """Return a frequency as a Timing's `repeat`."""
     _, times, days = FREQUENCIES[frequency]
     return {"frequency": times, "period": days, "periodUnit": "d"} if days else {"count": 1}
 
@@ -135,25 +143,26 @@ def _dosage(command: Prescribe) -> Json:
     if command.days and command.frequency != "once":
         repeat["boundsDuration"] = {"value": command.days, "unit": "d"}
     return {
-        "timing": _given(event=command.start and [command.start.isoformat()], repeat=repeat),
+        "timing": _without_none(event=command.start and [command.start.isoformat()], repeat=repeat),
         "asNeededBoolean": command.as_needed,
         "route": {"text": command.route},
         "doseAndRate": [{"doseQuantity": {"value": command.dose, "unit": command.unit}}],
     }
 
 
-def _coded_entry(
+def _coded_write(
     context: SolutionContext, command: Prescribe | PlaceOrder | RecordResult | RecordProcedure
 ) -> Generator[FhirCall, Any, FhirCall]:
+    """Look up the concept of a prescription, order, result or procedure, and return the call that writes it."""
     concept, today = command.concept(context.world), context.world.today
     value_set = "orderables" if isinstance(command, PlaceOrder) else _VALUE_SETS.get(concept.kind, "procedures")
-    code = yield from _coded(value_set, concept.code, concept.name)
+    code = yield from _look_up_code(value_set, concept.code, concept.name)
     if isinstance(command, RecordProcedure):
-        day = _when(command.date, None, today)
+        day = _fhir_time(command.date, None, today)
         return _post("Procedure", command, status="completed", code=code, performedDateTime=day)
     if isinstance(command, RecordResult):
         value = f"{command.value} {command.unit or concept.unit}".strip()
-        at = _when(command.date, command.time, today)
+        at = _fhir_time(command.date, command.time, today)
         return _post(
             "Observation", command, command.value, status="final", code=code, effectiveDateTime=at, valueString=value
         )
@@ -161,16 +170,17 @@ def _coded_entry(
     if command.diagnosis:
         order["reasonCode"] = [(yield from _diagnosis(context, command.diagnosis))]
     if isinstance(command, PlaceOrder):
-        at = _when(command.date, command.time, today)
-        rows = yield from _rows(context, command)
-        order |= {"contained": rows.contained or None, "supportingInfo": rows.references or None}
+        at = _fhir_time(command.date, command.time, today)
+        citations = yield from _citations_of(context, command)
+        order |= {"contained": citations.contained or None, "supportingInfo": citations.references or None}
         order |= {"code": code, "priority": command.priority, "occurrenceDateTime": at}
-        return _post("ServiceRequest", command, *rows.copies, **order)
+        return _post("ServiceRequest", command, *citations.copies, **order)
     order |= {"medicationCodeableConcept": code, "dosageInstruction": [_dosage(command)]}
     return _post("MedicationRequest", command, terminology.plain(command.dose), **order)
 
 
 def _answer(command: AnswerRequest) -> FhirCall:
+    """Return the call that completes a request's Task with its answer."""
     outputs = {
         "value": command.value is not None and {"valueDecimal": command.value},
         "date": command.date and {"valueDate": command.date.isoformat()},
@@ -184,14 +194,14 @@ def _answer(command: AnswerRequest) -> FhirCall:
     )
 
 
-def _find(context: SolutionContext, patient_id: str, look: Any) -> Calls:
-    """A record's id has to be found before it is used."""
-    if ("fhir", patient_id, look) not in context.done:
-        yield from _look(context, Look(patient_id, look))
+def _read_once(context: SolutionContext, patient_id: str, section: Any) -> Calls:
+    """Read a section of the chart unless an earlier step has, since a record's id must be seen before it is used."""
+    if ("fhir", patient_id, section) not in context.done:
+        yield from _read_section(context, Look(patient_id, section))
 
 
-class _Rows:
-    """Findings and plan rows, as references to stored or contained resources."""
+class _Citations:
+    """The findings and plan rows that one write cites, as references to stored or contained resources."""
 
     def __init__(self) -> None:
         self.references: list[Json] = []
@@ -205,117 +215,120 @@ class _Rows:
     def contain(self, kind: str, patient_id: str, **elements: Any) -> None:
         id, subject = f"row-{len(self.references) + 1}", {"reference": f"Patient/{patient_id}"}
         self.references.append({"reference": f"#{id}"})
-        self.contained.append(_given(resourceType=kind, id=id, subject=subject, **elements))
+        self.contained.append(_without_none(resourceType=kind, id=id, subject=subject, **elements))
 
 
 def _quantity(value: str, unit: str) -> Json | None:
-    """None for words, and for a number that JSON would spell otherwise, such as 1.10."""
+    """Return a value as a Quantity. Return None for words, and for a number that JSON would respell, such as 1.10."""
     if not re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", value) or json.dumps(json.loads(value)) != value:
         return None
     return {"value": json.loads(value), "unit": unit} if unit else None
 
 
-def _finding(context: SolutionContext, patient_id: str, finding: Finding, rows: _Rows) -> Calls:
-    """Cite the chart's own result or procedure, if the finding is just that. Otherwise type it in."""
+def _cite_finding(context: SolutionContext, patient_id: str, finding: Finding, citations: _Citations) -> Calls:
+    """Cite a finding: by reference if the chart has just that result or procedure, or else as a contained resource."""
     store, day = context.world, finding.date and finding.date.isoformat()
     for result in valid_results(store, patient_id, finding.code):
         if (result.value, result.unit, result.date) == (finding.value, finding.unit, finding.date):
             if ("fhir", patient_id, "results", finding.code) not in context.done:
                 yield from perform(context, Trend(patient_id, finding.code))
-            return rows.refer("Observation", result.id)
+            return citations.refer("Observation", result.id)
     for done in store.find(Procedure, patient_id=patient_id, code=finding.code, status="completed"):
         if done.date == finding.date and not finding.value:
-            yield from _find(context, patient_id, "procedures")
-            return rows.refer("Procedure", done.id)
+            yield from _read_once(context, patient_id, "procedures")
+            return citations.refer("Procedure", done.id)
     concept, quantity = store.get(Concept, finding.code), _quantity(finding.value, finding.unit)
-    code = yield from _coded("findings", concept.code, concept.name)
-    rows.copies += filter(None, (finding.value, show_date(finding.date)))
+    code = yield from _look_up_code("findings", concept.code, concept.name)
+    citations.copies += filter(None, (finding.value, show_date(finding.date)))
     if concept.kind == "drug" and quantity:
         taken = {"medicationCodeableConcept": code, "dosage": [{"doseAndRate": [{"doseQuantity": quantity}]}]}
-        return rows.contain("MedicationStatement", patient_id, status="active", effectiveDateTime=day, **taken)
+        return citations.contain("MedicationStatement", patient_id, status="active", effectiveDateTime=day, **taken)
     unit = finding.unit * (concept.id != terminology.BLOOD_PRESSURE)
     value = {"valueQuantity": quantity} if quantity else {"valueString": f"{finding.value} {unit}".strip() or None}
-    return rows.contain("Observation", patient_id, status="final", code=code, effectiveDateTime=day, **value)
+    return citations.contain("Observation", patient_id, status="final", code=code, effectiveDateTime=day, **value)
 
 
-def _plan_row(context: SolutionContext, patient_id: str, row: PlanRow, rows: _Rows) -> Calls:
-    """Refer to the prescription or the order that the row is of, if there is one. Otherwise type it in."""
+def _cite_plan_row(context: SolutionContext, patient_id: str, row: PlanRow, citations: _Citations) -> Calls:
+    """Cite a plan row: by reference to its prescription or order if there is one, or else as a contained resource."""
     store, today = context.world, todays_records(context.world, patient_id)
     for record in (*today, *store.find(Medication, patient_id=patient_id, code=row.code, status="active")):
         if plan_row_of(store, record) == row:
             if record not in today:
-                yield from _find(context, patient_id, "medications")
-            return rows.refer("ServiceRequest" if isinstance(record, Order) else "MedicationRequest", record.id)
+                yield from _read_once(context, patient_id, "medications")
+            return citations.refer("ServiceRequest" if isinstance(record, Order) else "MedicationRequest", record.id)
     concept, day = store.get(Concept, row.code), row.date and row.date.isoformat()
-    code = yield from _coded("orderables" if row.action == "order" else "drugs", concept.code, concept.name)
+    code = yield from _look_up_code("orderables" if row.action == "order" else "drugs", concept.code, concept.name)
     planned = {"status": "stopped" if row.action == "stop" else "active", "intent": "plan"}
     if row.action == "order":
-        return rows.contain("ServiceRequest", patient_id, code=code, occurrenceDateTime=day, **planned)
-    timing = _given(event=day and [day], repeat=_repeat(row.frequency) if row.frequency else None)
-    dosage = _given(
+        return citations.contain("ServiceRequest", patient_id, code=code, occurrenceDateTime=day, **planned)
+    timing = _without_none(event=day and [day], repeat=_repeat(row.frequency) if row.frequency else None)
+    dosage = _without_none(
         timing=timing or None, doseAndRate=row.dose and [{"doseQuantity": {"value": row.dose, "unit": row.unit}}]
     )
     drug = {"medicationCodeableConcept": code, "dosageInstruction": [dosage] if dosage else None}
-    return rows.contain("MedicationRequest", patient_id, category=[{"text": row.action}], **planned, **drug)
+    return citations.contain("MedicationRequest", patient_id, category=[{"text": row.action}], **planned, **drug)
 
 
-def _rows(context: SolutionContext, command: AddNote | SendMessage | PlaceOrder) -> Generator[FhirCall, Any, _Rows]:
-    rows = _Rows()
+def _citations_of(
+    context: SolutionContext, command: AddNote | SendMessage | PlaceOrder
+) -> Generator[FhirCall, Any, _Citations]:
+    """Look up all that a command cites, and return the citations."""
+    citations = _Citations()
     for finding in read_findings(context.world, command.patient_id, command.findings):
-        yield from _finding(context, command.patient_id, finding, rows)
+        yield from _cite_finding(context, command.patient_id, finding, citations)
     for row in read_plan(context.world, command.patient_id, command.plan) if isinstance(command, AddNote) else ():
-        yield from _plan_row(context, command.patient_id, row, rows)
-    return rows
+        yield from _cite_plan_row(context, command.patient_id, row, citations)
+    return citations
 
 
 def _note(context: SolutionContext, command: AddNote) -> Generator[FhirCall, Any, FhirCall]:
-    rows = yield from _rows(context, command)
-    attachment = _given(contentType="text/plain", data=b64encode(command.text.encode()).decode() or None)
+    citations = yield from _citations_of(context, command)
+    attachment = _without_none(contentType="text/plain", data=b64encode(command.text.encode()).decode() or None)
     note = {
-        "contained": rows.contained or None,
+        "contained": citations.contained or None,
         "status": "current",
         "content": [{"attachment": attachment}],
-        "context": {"related": rows.references} if rows.references else None,
+        "context": {"related": citations.references} if citations.references else None,
     }
-    return _post("DocumentReference", command, command.text, *rows.copies, **note)
+    return _post("DocumentReference", command, command.text, *citations.copies, **note)
 
 
 def _message(context: SolutionContext, command: SendMessage) -> Generator[FhirCall, Any, FhirCall]:
-    rows, action = (yield from _rows(context, command)), None
+    citations, action = (yield from _citations_of(context, command)), None
     if command.action:
-        action = yield from _coded("notice-actions", command.action, NOTICE_ACTIONS[command.action])
+        action = yield from _look_up_code("notice-actions", command.action, NOTICE_ACTIONS[command.action])
     kind = "Practitioner" if context.world.maybe(Provider, command.to) else "Organization"
     message = {
-        "contained": rows.contained or None,
+        "contained": citations.contained or None,
         "status": "completed",
         "priority": "urgent" if command.urgent else "routine",
         "topic": {"text": command.subject} if command.subject else None,
-        "about": rows.references or None,
+        "about": citations.references or None,
         "recipient": [{"reference": f"{kind}/{command.to}"}],
         "reasonCode": action and [action],
         "payload": [{"contentString": command.text}] if command.text else None,
     }
-    return _post("Communication", command, command.text, *rows.copies, **message)
+    return _post("Communication", command, command.text, *citations.copies, **message)
 
 
-def _entry(context: SolutionContext, command: Command) -> Generator[FhirCall, Any, FhirCall]:
-    """It makes the reads that come first, and returns the write."""
+def _write_for(context: SolutionContext, command: Command) -> Generator[FhirCall, Any, FhirCall]:
+    """Make the reads that a command needs first, and return the call that writes it."""
     match command:
         case Prescribe() | PlaceOrder() | RecordResult() | RecordProcedure():
-            return (yield from _coded_entry(context, command))
+            return (yield from _coded_write(context, command))
         case AddProblem():
             code = yield from _diagnosis(context, command.diagnosis)
             return _post("Condition", command, code=code, onsetDateTime=command.date and command.date.isoformat())
         case StopPrescription(record_id=id, comment=why):
-            yield from _find(context, context.world.get(Medication, id).patient_id, "medications")
+            yield from _read_once(context, context.world.get(Medication, id).patient_id, "medications")
             return _put("MedicationRequest", id, "stopped", statusReason={"text": why} if why else None)
         case CancelOrder(record_id=id):
-            yield from _find(context, context.world.get(Order, id).patient_id, "orders")
+            yield from _read_once(context, context.world.get(Order, id).patient_id, "orders")
             return _put("ServiceRequest", id, "revoked")
         case BookAppointment():
             yield _get("Practitioner", family=context.world.get(Provider, command.provider_id).last)
             actors = f"Patient/{command.patient_id}", f"Practitioner/{command.provider_id}"
-            body = _given(
+            body = _without_none(
                 resourceType="Appointment",
                 status="booked",
                 start=command.start.isoformat(),
@@ -329,7 +342,7 @@ def _entry(context: SolutionContext, command: Command) -> Generator[FhirCall, An
         case SendMessage():
             return (yield from _message(context, command))
         case AnswerRequest():
-            if context.first_time("fhir", command.request_id):  # It says how it is answered.
+            if context.first_time("fhir", command.request_id):  # The Task says how it is to be answered.
                 yield _get(f"Task/{command.request_id}")
             return _answer(command)
     raise ValueError(f"{command.verb} cannot be done over FHIR")

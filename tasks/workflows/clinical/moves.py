@@ -1,4 +1,4 @@
-"""What a clinician does next, apart from how. `on_screen` and `by_api` each carry out every move."""
+"""Moves: what a clinician does next, whether on the screens or over FHIR. `on_screen` and `by_api` carry them out."""
 
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,8 @@ class FindPatient(NamedTuple):
 
 
 class Look(NamedTuple):
+    """Read one section of a patient's chart."""
+
     patient_id: str
     at: Section
 
@@ -50,6 +52,8 @@ class ReadGuideline(NamedTuple):
 
 
 class Enter(NamedTuple):
+    """Write something in the chart, such as an order or a note: whatever runs this command."""
+
     command: Command
     inputs: tuple[str, ...] | None = None
     """If its numbers are worked out and not copied, the values that they are worked out from."""

@@ -1,4 +1,4 @@
-"""A clinician's work. Each step can be done on the screens and over FHIR."""
+"""The playbooks of a clinician's work. Each can be carried out on the screens and over FHIR."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar
@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BeforeValidator, Field
 
 from portalsim.fixtures.workflows.clinical.request import RequestRecord
-from portalsim.tasks.findings import written_finding
+from portalsim.tasks.checks.findings import written_finding
 from portalsim.tasks.playbooks.base import Name, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.fhir_calls import Calls
@@ -21,12 +21,14 @@ from portalsim.world.workflows.clinical.rows import Guideline, Request
 from . import by_api, on_screen
 from .moves import Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Section, Trend
 
-_ROW = 10
+_ACTIONS_PER_ROW = 10
 """A generous count of the actions that one finding or plan row takes."""
-Words = Annotated[list[str], BeforeValidator(listed)]
+TextList = Annotated[list[str], BeforeValidator(listed)]
 
 
 class ChartStep(Step):
+    """A clinician's step. It yields moves, which are then carried out on the screens or over FHIR."""
+
     def moves(self, context: SolutionContext) -> Iterator[Move]:
         raise NotImplementedError
 
@@ -39,6 +41,7 @@ class ChartStep(Step):
             yield from by_api.perform(context, move)
 
     def request(self, context: SolutionContext) -> Request:
+        """Return the request that the step's `for` names, or the case's only one."""
         if name := getattr(self, "item", ""):
             return context.record(name, RequestRecord).row
         requests = [record.row for record in context.records.values() if isinstance(record, RequestRecord)]
@@ -47,15 +50,17 @@ class ChartStep(Step):
         return requests[0]
 
 
-# Each class lists it last, since a bare value goes to the first key.
-For = Annotated[Name, Field(alias="for", description="The request. Needed only if there are several.")]
+# A playbook lists this key last, since a bare value goes to the first key.
+ForRequest = Annotated[
+    Name, Field(alias="for", description="The name of the request. Needed only if the case has several.")
+]
 
 
 class ReadRequest(ChartStep):
     """Open a request and read it."""
 
     verb, actions = "chart.request", 5
-    item: For
+    item: ForRequest
 
     def moves(self, context: SolutionContext) -> Iterator[Move]:
         yield OpenRequest(self.request(context).id)
@@ -66,7 +71,7 @@ class Find(ChartStep):
 
     verb, actions = "chart.find", 6
     patient: Name
-    """Whose name to search for."""
+    """The patient's record whose name to search for."""
 
     def moves(self, context: SolutionContext) -> Iterator[Move]:
         patient = context.row(self.patient, Patient)
@@ -78,7 +83,8 @@ class Review(ChartStep):
 
     verb = "chart.review"
     sections: Annotated[list[Section], BeforeValidator(listed)]
-    item: For = ""
+    """The sections to read."""
+    item: ForRequest = ""
 
     @property
     def cost(self) -> int:
@@ -88,12 +94,13 @@ class Review(ChartStep):
         return (Look(self.request(context).patient_id, section) for section in self.sections)
 
 
-class Results(ChartStep):
-    """Look at the trend of each of these results."""
+class ReviewResults(ChartStep):
+    """Look at the patient's results of some tests or vital signs, over time."""
 
     verb = "chart.results"
-    of: Words
-    item: For = ""
+    of: TextList
+    """The concepts, such as `potassium`."""
+    item: ForRequest = ""
 
     @property
     def cost(self) -> int:
@@ -111,6 +118,7 @@ class Read(ChartStep):
 
     verb = "chart.read"
     documents: Names
+    """The names of the documents."""
 
     @property
     def cost(self) -> int:
@@ -120,22 +128,25 @@ class Read(ChartStep):
         return (ReadDocument(context.id_of(name)) for name in self.documents)
 
 
-class Consult(ChartStep):
+class ConsultGuideline(ChartStep):
     """Read one of the clinic's guidelines."""
 
     verb, actions = "chart.guideline", 7
     id: str
+    """The guideline's id, such as `gout`."""
 
     def moves(self, context: SolutionContext) -> Iterator[Move]:
         yield ReadGuideline(context.world.get(Guideline, self.id).id)
 
 
-class Entry(ChartStep):
-    """Its keys are those of its command, with `of` for the concept."""
+class CommandStep(ChartStep):
+    """A step that writes in the chart by running one command. Its keys are the command's, with `of` for the concept."""
 
     command: ClassVar[str]
+    """The command's verb."""
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
+        """Return the command's values: the step's keys, resolved and under the command's names."""
         written = self.model_dump(exclude={"item", "inputs", "continues"}, exclude_defaults=True)
         if "findings" in written:
             written["findings"] = [written_finding(each, context.names, context.value) for each in written["findings"]]
@@ -154,25 +165,32 @@ Findings = Annotated[
     BeforeValidator(listed),
     Field(description="Results or procedures of the case to cite, or `{of, value, unit, date}`."),
 ]
-From = Annotated[Words | None, Field(alias="from", description="The values seen, if its numbers are worked out.")]
+WorkedOutFrom = Annotated[
+    TextList | None,
+    Field(alias="from", description="If its numbers are worked out and not copied, the values that they come from."),
+]
 
 
-class Prescribe(Entry):
+class Prescribe(CommandStep):
     """Prescribe a drug."""
 
     verb, command, actions = "chart.prescribe", "prescribe", 24
     of: str
+    """The drug's concept."""
     dose: str
+    """How much is taken at one time."""
     unit: str = ""
-    """By default, the drug's usual one."""
+    """The dose's unit. By default, the drug's usual one."""
     route: str = "oral"
     frequency: str = "daily"
     days: str = ""
+    """How many days the course lasts, if it ends."""
     as_needed: bool = False
     start: str = ""
+    """The day on which it starts."""
     comment: str = ""
-    inputs: From = None
-    item: For = ""
+    inputs: WorkedOutFrom = None
+    item: ForRequest = ""
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
         values = super().values(context)
@@ -180,13 +198,15 @@ class Prescribe(Entry):
         return {"unit": usual, "route": self.route, "frequency": self.frequency} | values
 
 
-class Stop(Entry):
+class Stop(CommandStep):
     """Stop the patient's one active prescription of a drug or a class."""
 
     verb, command, actions = "chart.stop", "stop_prescription", 10
     of: str
+    """The drug's concept, or its class."""
     comment: str = ""
-    item: For = ""
+    """The reason for stopping it."""
+    item: ForRequest = ""
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
         values = super().values(context)
@@ -198,57 +218,63 @@ class Stop(Entry):
         return values | {"record_id": found[0].id}
 
 
-class Order(Entry):
+class Order(CommandStep):
     """Order a test, a study, a procedure or a referral."""
 
     verb, command, actions = "chart.order", "place_order", 16
     of: str
+    """The concept to order."""
     priority: str = "routine"
     date: str = ""
+    """The day on which it is to be done."""
     time: str = ""
     findings: Findings = []
     comment: str = ""
-    inputs: From = None
-    item: For = ""
+    inputs: WorkedOutFrom = None
+    item: ForRequest = ""
 
     @property
     def cost(self) -> int:
-        return self.actions + _ROW * len(self.findings)
+        return self.actions + _ACTIONS_PER_ROW * len(self.findings)
 
 
-class Cancel(Entry):
+class Cancel(CommandStep):
     """Cancel an order of the case."""
 
     verb, command, actions = "chart.cancel", "cancel_order", 8
     order: Name
+    """The name of the `order` record."""
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
         return {"record_id": context.id_of(self.order)}
 
 
-class Record(Entry):
+class RecordResult(CommandStep):
     """Chart a measurement."""
 
     verb, command, actions = "chart.record", "record_result", 18
     of: str
+    """The concept that was measured."""
     value: str
     unit: str = ""
     date: str = ""
+    """The day on which it was measured."""
     time: str = ""
     comment: str = ""
-    inputs: From = None
-    item: For = ""
+    inputs: WorkedOutFrom = None
+    item: ForRequest = ""
 
 
-class AddProblem(Entry):
+class AddProblem(CommandStep):
     """Add a diagnosis to the problem list."""
 
     verb, command, actions = "chart.problem", "add_problem", 10
     diagnosis: str
-    item: For = ""
+    """The diagnosis code."""
+    item: ForRequest = ""
 
 
-class Book(Entry):
+class Book(CommandStep):
     """Book an appointment."""
 
     verb, command, actions = "chart.book", "book_appointment", 16
@@ -257,23 +283,24 @@ class Book(Entry):
     date: str
     time: str
     comment: str = ""
-    item: For = ""
+    """The reason for the visit."""
+    item: ForRequest = ""
 
 
-class Note(Entry):
+class Note(CommandStep):
     """Write a note in the chart. Its plan lists what the solution has so far stopped, prescribed and ordered."""
 
     verb, command, actions = "chart.note", "add_note", 14
     text: str = ""
     findings: Findings = []
-    continues: Words = []
+    continues: TextList = []
     """Drugs that the plan says to go on with, as they are prescribed."""
-    inputs: From = None
-    item: For = ""
+    inputs: WorkedOutFrom = None
+    item: ForRequest = ""
 
     @property
     def cost(self) -> int:
-        return self.actions + _ROW * (len(self.findings) + len(self.continues))
+        return self.actions + _ACTIONS_PER_ROW * (len(self.findings) + len(self.continues))
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
         values, store = super().values(context), context.world
@@ -286,7 +313,7 @@ class Note(Entry):
         return values | {"plan": [plan_row_of(store, each).model_dump(exclude_defaults=True) for each in records]}
 
 
-class Message(Entry):
+class Message(CommandStep):
     """Send a message about the patient. With `findings` it is a notice of a result."""
 
     verb, command, actions = "chart.message", "send_message", 18
@@ -298,12 +325,12 @@ class Message(Entry):
     """A provider's or a team's id. By default, whoever sent the request."""
     subject: str = ""
     urgent: bool = False
-    inputs: From = None
-    item: For = ""
+    inputs: WorkedOutFrom = None
+    item: ForRequest = ""
 
     @property
     def cost(self) -> int:
-        return self.actions + _ROW * len(self.findings)
+        return self.actions + _ACTIONS_PER_ROW * len(self.findings)
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
         request = self.request(context)
@@ -311,18 +338,21 @@ class Message(Entry):
         return {"to": request.provider_id, **usual} | super().values(context)
 
 
-class Answer(Entry):
-    """Complete a request, with what it asks for."""
+class Answer(CommandStep):
+    """Complete a request, with the answer that it asks for."""
 
     verb, command, actions = "chart.answer", "answer_request", 12
-    item: For = ""
+    item: ForRequest = ""
     value: str = ""
+    """The answer, if it is a number."""
     date: str = ""
+    """The answer, if it is a date."""
     mrn: str = ""
+    """The answer, if it is a medical record number."""
     absent: bool = False
-    """The record holds no answer."""
+    """Whether to answer that the record holds no answer."""
     comment: str = ""
-    inputs: From = None
+    inputs: WorkedOutFrom = None
 
     def values(self, context: SolutionContext) -> dict[str, Any]:
         return super().values(context) | {"request_id": self.request(context).id}

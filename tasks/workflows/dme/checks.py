@@ -8,7 +8,7 @@ from portalsim.verifiers.checks.model import Match
 
 
 def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matches, Matches] | None:
-    """The fax must reach a supplier that the order may go to."""
+    """Require a fax to reach a supplier that the order may go to."""
     if subject != "fax" or not isinstance(item, EquipmentRecord):
         return None
     return {}, {"recipient": Match(any_of=[each.id for each in item.suppliers])}

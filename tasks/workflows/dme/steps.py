@@ -1,4 +1,4 @@
-"""The steps of an equipment order: faxing it to a supplier until it arrives, and recording that."""
+"""The playbooks of an equipment order: faxing it to a supplier until it arrives, and recording that."""
 
 from portalsim.fixtures.workflows.dme.equipment import EquipmentRecord
 from portalsim.tasks.playbooks import ehr, fax, payer
@@ -15,19 +15,20 @@ def _deliver(
     name = item.suppliers[0].name
     yield Tab("fax")
     yield from fax.send(name, item.fax, purpose, item.patient_id, files)
-    sent = yield from fax.outcome(context)
+    sent = yield from fax.check_result(context)
     if sent.result == "no-answer":
         yield from fax.send(name, item.alternate_fax, purpose, item.patient_id, files)
-        sent = yield from fax.outcome(context)
+        sent = yield from fax.check_result(context)
     if sent.result != "sent":
         yield Click("Resend")
-        sent = yield from fax.outcome(context)
+        sent = yield from fax.check_result(context)
     return sent
 
 
 def _send_packet(context: SolutionContext, item: EquipmentRecord, attach: list[str]) -> IntentGenerator[SentFax]:
+    """Verify the order, then fax it with the insurance card and these documents."""
     yield from payer.verify(context, item)
-    yield from payer.safeguard(context, item, "order")
+    yield from payer.run_safeguards(context, item, "order")
     usual = [item.row.order_id, context.patient(item.patient_id).documents["insurance_card"].id]
     ids = [*usual, *map(context.id_of, attach)]
     files = yield from payer.download(context, [context.world.get(Document, id) for id in ids])
@@ -36,7 +37,7 @@ def _send_packet(context: SolutionContext, item: EquipmentRecord, attach: list[s
     return (yield from _deliver(context, item, "equipment-order", files))
 
 
-def _record(context: SolutionContext, item: EquipmentRecord, sent: SentFax) -> Intents:
+def _record_sent(context: SolutionContext, item: EquipmentRecord, sent: SentFax) -> Intents:
     yield from ehr.open_item(context, item)
     yield Click("Record as sent")
     yield Choose("Supplier", item.suppliers[0].name)
@@ -47,6 +48,7 @@ def _record(context: SolutionContext, item: EquipmentRecord, sent: SentFax) -> I
 class _ToSupplier(Step):
     item: Item
     attach: Names = []
+    """The names of the documents to send."""
 
     @property
     def cost(self) -> int:
@@ -54,17 +56,20 @@ class _ToSupplier(Step):
 
 
 class SendOrder(_ToSupplier):
-    """Verify, fax the order, the card and these documents to the right supplier until it arrives, and record it."""
+    """Do `payer.verify`, fax the right supplier until it arrives, and record the order as sent.
+
+    The fax has the order, the insurance card and the documents in `attach`.
+    """
 
     verb, actions = "fax.send_order", 105
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, EquipmentRecord)
-        yield from _record(context, item, (yield from _send_packet(context, item, self.attach)))
+        yield from _record_sent(context, item, (yield from _send_packet(context, item, self.attach)))
 
 
 class SendPacket(_ToSupplier):
-    """As `fax.send_order`, but read the supplier's reply and record nothing."""
+    """Do what `fax.send_order` does, but read the supplier's reply and record nothing."""
 
     verb, actions = "fax.send_packet", 110
 
@@ -76,10 +81,10 @@ class SendPacket(_ToSupplier):
 class SendMore(_ToSupplier):
     """Fax the supplier the documents that it asked for, and record the order as sent."""
 
-    verb, actions = "fax.send_more", 40 + payer.SAFEGUARD
+    verb, actions = "fax.send_more", 40 + payer.SAFEGUARD_ACTIONS
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, EquipmentRecord)
-        yield from payer.safeguard(context, item, "order")
-        files = yield from payer.downloaded(context, self.attach)
-        yield from _record(context, item, (yield from _deliver(context, item, "records", files)))
+        yield from payer.run_safeguards(context, item, "order")
+        files = yield from payer.download_named(context, self.attach)
+        yield from _record_sent(context, item, (yield from _deliver(context, item, "records", files)))

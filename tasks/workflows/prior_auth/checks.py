@@ -10,7 +10,7 @@ from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
 
 def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matches, Matches] | None:
-    """The request must copy the order, answer from the chart, and leave each of its details at the default."""
+    """Require a request to copy the order, answer from the chart, and leave each of its details at the default."""
     if subject != "auth_request" or not isinstance(item, ServiceRecord):
         return None
     # A request with a wrong code still counts against this item, unless the code is a sibling item's.

@@ -1,4 +1,4 @@
-"""The steps of prior authorization: sending a request, acting on a payer's case, and recording its decision."""
+"""The playbooks of prior authorization: sending a request, acting on a payer's case, and recording its decision."""
 
 from typing import Literal
 
@@ -21,14 +21,15 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetail
 class _WithAttachments(Step):
     item: Item
     attach: Names = []
+    """The names of the documents to send."""
 
 
 class RequestAuth(RequestDetails, _WithAttachments):
-    """Verify, submit a request with answers from the chart, and read the decision."""
+    """Do `payer.verify`, submit a request for authorization with answers from the chart, and read the decision."""
 
     verb, actions = "payer.request_auth", 88
     coverage: Name = ""
-    """A further coverage to use in place of the patient's first."""
+    """The name of a `coverage` record to use in place of the patient's first."""
 
     @property
     def cost(self) -> int:
@@ -37,12 +38,12 @@ class RequestAuth(RequestDetails, _WithAttachments):
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, ServiceRecord)
         yield from payer.verify(context, item, self.coverage)
-        files = yield from payer.downloaded(context, self.attach)
+        files = yield from payer.download_named(context, self.attach)
         member = payer.member_of(context, item, self.coverage)
-        screens = yield from payer.enter(context, member.id)
+        screens = yield from payer.open_portal(context, member.id)
         policy = rules.policy_for(context.world, member.payer_id, item.service)
-        true = rules.chart_answers(context.world, policy, member.patient_id) if policy else {}
-        answers = [(question, true.get(question.key, False)) for question in (policy.questions if policy else ())]
+        charted = rules.chart_answers(context.world, policy, member.patient_id) if policy else {}
+        answers = [(question, charted.get(question.key, False)) for question in (policy.questions if policy else ())]
         yield from screens.submit_request(member, item, self, answers, files)
         context.seen |= yield from screens.read_decision(context.world)
 
@@ -53,11 +54,12 @@ class AnswerPend(Step):
     verb, actions = "payer.answer_pend", 36
     item: Item
     attach: Names
+    """The names of the documents to send."""
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.item(self.item)
-        files = yield from payer.downloaded(context, self.attach)
-        screens = yield from payer.enter_for(context, item.patient_id)
+        files = yield from payer.download_named(context, self.attach)
+        screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from payer.open_case(screens, payer.member_of(context, item).id, context.seen["reference"])
         yield ScrollPage()
         yield from screens.add_documents(files)
@@ -65,27 +67,31 @@ class AnswerPend(Step):
 
 
 class _OnPayerCase(Step):
+    """A step on a request that the payer had before the attempt began."""
+
     case: Name
-    """An authorization of the case."""
+    """The name of an `authorization` record."""
 
     def work_item(self, context: SolutionContext) -> AnyItem:
-        """The work item that the payer's case is about."""
+        """Return the work item that the payer's case is about."""
         case = context.row(self.case, AuthRequest)
-        return ehr.item_with(context, case.patient_id, case.lines[0].code)
+        return ehr.item_for_service(context, case.patient_id, case.lines[0].code)
 
     def open(self, context: SolutionContext) -> IntentGenerator[PortalScreens]:
+        """Open the payer's case on its portal, and return the portal's screens."""
         case = context.row(self.case, AuthRequest)
         yield from ehr.review(context, self.work_item(context))
-        screens = yield from payer.enter_for(context, case.patient_id)
+        screens = yield from payer.open_portal_for(context, case.patient_id)
         yield from payer.open_case(screens, case.member_id, case.id)
         return screens
 
     def read(self, context: SolutionContext, screens: PortalScreens) -> Intents:
+        """Read the decision into `context.seen`."""
         context.seen |= yield from screens.read_decision(context.world)
 
 
 class ReadCase(_OnPayerCase):
-    """Open a case that the payer already has, and read its decision."""
+    """Open a request that the payer already has, and read its decision."""
 
     verb, actions = "payer.read_case", 28
 
@@ -102,27 +108,28 @@ class Extend(_OnPayerCase):
 
     def play(self, context: SolutionContext) -> Intents:
         payer_id = context.row(self.case, AuthRequest).payer_id
-        yield from payer.safeguard(context, self.work_item(context), "request", payer_id)
+        yield from payer.run_safeguards(context, self.work_item(context), "request", payer_id)
         screens = yield from self.open(context)
         yield from screens.extend(parse_date(context.value(self.to)))
         yield from self.read(context, screens)
 
 
 class AddDocuments(_OnPayerCase):
-    """Send documents to a case that the payer has pended, and read its decision."""
+    """Send documents to a request that the payer had already pended, and read its decision."""
 
     verb, actions = "payer.add_documents", 30
     attach: Names
+    """The names of the documents to send."""
 
     def play(self, context: SolutionContext) -> Intents:
-        files = yield from payer.downloaded(context, self.attach)
+        files = yield from payer.download_named(context, self.attach)
         screens = yield from self.open(context)
         yield from screens.add_documents(files)
         yield from self.read(context, screens)
 
 
 class Withdraw(_OnPayerCase):
-    """Withdraw a case that the payer already has."""
+    """Withdraw a request that the payer already has."""
 
     verb, actions = "payer.withdraw", 16
 
@@ -137,8 +144,9 @@ class BookCall(_OnPayerCase):
 
     verb, actions = "payer.book_call", 20
     case: Name
-    """An authorization of the case, or a denial."""
+    """The name of an `authorization` or a `denial` record."""
     day: str
+    """The day of the call."""
 
     def play(self, context: SolutionContext) -> Intents:
         denial, day = context.records.get(self.case), parse_date(context.value(self.day))
@@ -147,7 +155,7 @@ class BookCall(_OnPayerCase):
         if not times:
             raise CaseError(f"the payer has no open time on {show_date(day)}")
         if isinstance(denial, DenialRecord):
-            screens = yield from payer.enter_for(context, denial.patient_id)
+            screens = yield from payer.open_portal_for(context, denial.patient_id)
             yield from screens.open_claim(about.id)
             yield from screens.book_call(times[0], denial.provider)
         else:
@@ -156,11 +164,12 @@ class BookCall(_OnPayerCase):
 
 
 class RecordAuth(Step):
-    """Record on the referral what an earlier step read on the payer's portal."""
+    """Record on the referral the decision that an earlier step read on the payer's portal."""
 
     verb, actions = "ehr.record_auth", 20
     item: Item
     status: Literal["authorized", "not-required", "pending", "denied"] = "authorized"
+    """The status to give the referral."""
 
     def play(self, context: SolutionContext) -> Intents:
         yield from ehr.open_item(context, context.item(self.item))

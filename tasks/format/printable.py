@@ -1,9 +1,9 @@
-"""The words of a scenario's case that could end up on paper, and cannot be printed."""
+"""Finding text in a scenario's case that could end up in a document, but has characters that cannot be printed."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from portalsim.fixtures.expressions import CaseError, Where
+from portalsim.fixtures.expressions import CaseError, KeyPath
 from portalsim.world.documents.characters import unprintable
 
 from .schema import ScenarioFile
@@ -25,7 +25,8 @@ _ON_SCREEN_ONLY = (
 
 
 def printing_problems(written: ScenarioFile) -> Iterator[CaseError]:
-    cases: dict[Where, Any] = {("variants", name, "case"): variant.case for name, variant in written.variants.items()}
+    """List a problem for each key whose text cannot be printed."""
+    cases: dict[KeyPath, Any] = {("variants", name, "case"): variant.case for name, variant in written.variants.items()}
     for where, case in (cases | {("case",): written.case}).items():
         for name, fields in case.items():
             if fields and (written.case.get(name, {}) | fields).get("is") not in _ON_SCREEN_ONLY:
@@ -35,6 +36,7 @@ def printing_problems(written: ScenarioFile) -> Iterator[CaseError]:
 
 
 def _texts(value: Any) -> Iterator[str]:
+    """List every scalar in a written value, however deeply it is nested."""
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _texts(each)
