@@ -51,7 +51,7 @@ def text() -> str:
     out += [
         "## Records",
         "",
-        "`NAME` stands for a record's name. A key that is left out is drawn or has a default.",
+        "`NAME` stands for a record's name. A key that is left out takes its default, or is drawn from the seed.",
         "",
     ]
     for name, kind in sorted(record_kinds().items()):

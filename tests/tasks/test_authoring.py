@@ -24,13 +24,16 @@ from support import ROOT, TOKEN, failed, http, serving
 
 GUIDE = "".join(re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/authoring.md").read_text("utf-8"), re.S))
 STARTERS = sorted((ROOT / "tasks/starters").glob("*.yaml"))
+SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 OWN_TEXT = GUIDE[GUIDE.index("    text: |") : GUIDE.index("variants:")]
 
 
 @pytest.fixture
 def write(tmp_path):
-    def write_file(*edits):
-        text = GUIDE
+    """A function that writes the guide's scenario with some edits. Renaming its payer is slow, so it is optional."""
+
+    def write_file(*edits, rename_payer=False):
+        text = GUIDE if rename_payer else GUIDE.replace("name: Harborlight Mutual, ", "")
         for old, new in edits:
             assert old in text
             text = text.replace(old, new, 1)
@@ -49,16 +52,15 @@ def errors(path):
 @pytest.mark.parametrize("starter", [*STARTERS, None], ids=lambda path: path.stem if path else "guide")
 @pytest.mark.slow
 def test_each_starter_and_the_guides_scenario_is_proven(write, starter):
-    found = prove(catalog.select([str(starter or write())]), Draw(0), browser=False)
+    found = prove(catalog.select([str(starter or write(rename_payer=True))]), Draw(0), browser=False)
     assert [each.faults for each in found] == [[], []]
     assert all(each.killed > 5 for each in found)
     assert len(GUIDE.splitlines()) < 80
 
 
 def test_an_own_payers_rules_reach_the_portal_the_handbook_and_the_deadline(office, write):
-    desk = office(
-        f"{write(('case:', 'case:' + chr(10) + '  rules: {is: office, write_off_limit: 250.00}'))}/long-enough"
-    )
+    path = write(("case:", "case:\n  rules: {is: office, write_off_limit: 250.00}"), rename_payer=True)
+    desk = office(f"{path}/long-enough")
     assert (desk["denial"]["deadline"] - desk["denial"]["denied"]).days == 120
     assert desk["denial"]["balance"] == "$640.00"
     desk.sign_in()
@@ -134,8 +136,9 @@ def test_a_policy_with_a_misspelt_limit_or_for_nobodys_payer_is_an_error(write):
 
 def test_a_code_that_yaml_would_misread_is_kept(office, write):
     path = write()
+    text = path.read_text("utf-8")
     for code in ("00170", "1E10"):
-        path.write_text(GUIDE.replace("G0277", code), "utf-8")
+        path.write_text(text.replace("G0277", code), "utf-8")
         assert office(f"{path}/too-short")["denial"]["service"] == code
 
 
@@ -185,8 +188,8 @@ def test_a_sql_check_only_reads_and_has_a_time_limit(write, monkeypatch, query, 
 def test_a_check_can_ask_for_an_order(office, write, first):
     desk = office(f"{with_check(write, {'some': 'message', 'before': 'appeal'})}/long-enough")
     message = {"to": "supervisor", "patient_id": desk["patient"]["id"], "subject": "Appeal", "text": "About to send."}
-    for tell in (first, not first):
-        desk.run("send_message", **message) if tell else desk.solve()
+    for sends_message in (first, not first):
+        desk.run("send_message", **message) if sends_message else desk.solve()
     assert [check["found"] for check in failed(desk.grade())] == ([] if first else ["the dispute first"])
 
 
@@ -194,14 +197,14 @@ def test_the_json_schema_takes_every_scenario_and_catches_a_misspelt_key():
     validator = jsonschema.Draft7Validator(json_schema())
     validator.check_schema(json_schema())
     for text in [GUIDE, *(path.read_text("utf-8") for path in (ROOT / "tasks").glob("**/*.yaml"))]:
-        validator.validate(yaml.safe_load(text))
+        validator.validate(yaml.load(text, SAFE_LOADER))
     for right, wrong in [
         ("appeal_days", "appeal_dys"),
         ("payer.verify", "payer.verfy"),
         ("files:", "file:"),
         ("is: denial", "is: denail"),
     ]:
-        assert not validator.is_valid(yaml.safe_load(GUIDE.replace(right, wrong)))
+        assert not validator.is_valid(yaml.load(GUIDE.replace(right, wrong), SAFE_LOADER))
 
 
 @pytest.mark.slow

@@ -28,6 +28,7 @@ def edit(tmp_path, monkeypatch):
     installed = background.files
 
     def edit(path):
+        assert (ROOT / path).is_file()
         room = path.partition("/")[0]
         copy = shutil.copytree(ROOT / room, tmp_path / "source" / room, ignore=shutil.ignore_patterns("__pycache__"))
         with (copy.parent / path).open("a", encoding="utf-8") as file:
@@ -46,8 +47,9 @@ def edit(tmp_path, monkeypatch):
         ("verifiers/conduct/harm.py", ["grader"]),
         ("agent_driver/attempt.py", ["grader"]),
         ("world/policy.py", ["world", "grader"]),
-        ("tasks/format/defaults.py", ["world"]),
-        ("tasks/format/guards.py", ["world"]),
+        ("tasks/checks/implied.py", ["world"]),
+        ("tasks/checks/guards.py", ["world"]),
+        ("tasks/checks/findings.py", ["world"]),
         ("tasks/instance.py", ["world"]),
         ("agent_driver/keys.py", []),
     ],

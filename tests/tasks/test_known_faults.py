@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from portalsim.tasks import catalog
+from portalsim.tasks.instance import build
 
 from support import lines
 
@@ -50,14 +51,14 @@ def test_a_note_that_lists_every_candidate_number_fails(office, tmp_path):
         assert desk.grade().status == status
 
 
-def test_the_goal_names_the_records_that_the_checks_grade(office):
+def test_the_goal_names_the_records_that_the_checks_grade():
     goals = {}
     for task in catalog.built_in():
-        attempt = office(task.id).attempt
-        instance, faxes = attempt.instance, {each.id for each in attempt.built.records.values() if each.kind == "fax"}
+        built = build(task, 0)
+        built.world.close()
+        instance, faxes = built.instance, {each.id for each in built.records.values() if each.kind == "fax"}
         assert set(re.findall(r"\b[A-Z]{2}\d{7}\b", instance.goal)) <= {*instance.items, *faxes}
         assert goals.setdefault(task.scenario.id, instance.goal) == instance.goal  # So it gives no variant away.
-        attempt.close()
 
 
 def test_the_worlds_date_is_its_own(office):

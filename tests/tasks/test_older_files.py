@@ -1,9 +1,11 @@
 """Scenario files and runs that an earlier release wrote."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
 
+from portalsim.cli import main
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import verify
 from portalsim.tasks.spec import ScenarioError
@@ -17,7 +19,7 @@ WITH_BARE_NUMBER = OLDER / "therapy-decision.yaml"
 
 @pytest.mark.slow
 def test_files_of_format_1_are_still_proven(cli):
-    done = cli("tasks", "check", *sorted(OLDER.glob("*.yaml")), "--quick", "--no-ends")
+    done = cli("tasks", "check", *sorted(OLDER.glob("*.yaml")), "--quick", "--no-ends", "--workers", "1")
     assert done.returncode == 0, done.stdout
     assert "now a `rubric` point" in done.stderr
 
@@ -69,10 +71,13 @@ def test_a_notice_serves_for_the_message_that_an_older_file_asks_for(office):
     assert desk.grade().status == "passed"
 
 
-def test_a_stored_check_of_a_retired_kind_keeps_its_stored_result(cli, tmp_path):
+def test_a_stored_check_of_a_retired_kind_keeps_its_stored_result(tmp_path, monkeypatch, capsys):
     stored = shutil.copytree(ROOT / "tests/data/run-2", tmp_path / "run")
     before = lines(stored / "results.jsonl")
     assert "order-never-placed" in [result["cause"] for result in before]
-    assert "0 grades changed" in cli("rescore", stored).stdout
+    monkeypatch.setattr("sys.argv", ["portalsim", "rescore", str(stored)])
+    with suppress(SystemExit):
+        main()
+    assert "0 grades changed" in capsys.readouterr().out
     for old, new in zip(before, lines(stored / "results.jsonl"), strict=True):
         assert without_wording(new) == without_wording(new | old)

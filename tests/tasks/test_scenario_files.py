@@ -5,6 +5,7 @@ import re
 import pytest
 
 from portalsim.tasks import catalog
+from portalsim.tasks.format.loader import load
 from portalsim.tasks.format.reader import Reader
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
@@ -12,6 +13,8 @@ from portalsim.world.errors import PortalsimError
 from support import ROOT
 
 EXAMPLE = re.search(r"```yaml\n(format: 2.*?)```", (ROOT / "docs/scenarios.md").read_text("utf-8"), re.S)[1]
+ACCENTED = EXAMPLE.replace("Work referral", "Jos\u00e9, \u201cwork\u201d referral")
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 
 
 def problems(tmp_path, text):
@@ -22,17 +25,36 @@ def problems(tmp_path, text):
     return str(caught.value).replace(str(tmp_path / "mine.yaml"), "FILE")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_the_example_in_the_docs_works_however_it_was_saved(office, tmp_path, encoding):
+def test_the_example_in_the_docs_works(office, tmp_path):
     path = tmp_path / "caf\u00e9 [1]" / "My Case.yaml"
     path.parent.mkdir()
-    path.write_bytes(
-        EXAMPLE.replace("Work referral", "Jos\u00e9, work referral").replace("\n", "\r\n").encode(encoding)
-    )
+    path.write_text(ACCENTED, "utf-8")
     for task in catalog.select([str(path)]):
         desk = office(f"{path}/{task.variant}")
-        assert desk.attempt.instance.goal.startswith("Jos\u00e9, work")
+        assert desk.attempt.instance.goal.startswith("Jos\u00e9, \u201cwork\u201d")
         assert desk.solve().grade().status == "passed"
+
+
+@pytest.mark.parametrize("encoding", [*ENCODINGS, "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_example_in_the_docs_loads_the_same_however_it_was_saved(encoding, line_end):
+    saved, plain = (
+        load("mine", "FILE", content)
+        for content in (ACCENTED.replace("\n", line_end).encode(encoding), ACCENTED.encode())
+    )
+    assert saved.written.goal.startswith("Jos\u00e9, \u201cwork\u201d")
+    assert (saved.written, saved.lines, saved.problems) == (plain.written, plain.lines, [])
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_short_text_with_one_accent_or_symbol_is_not_misread(encoding):
+    for word in ("\u00e9", "Jos\u00e9", "Pe\u00f1a", "\u00c0", "O\u2019Neil", "\u00b15", "\u00b5g", "\u20ac5"):
+        for end in ("", "\n"):
+            assert Reader(f"a: {word}{end}".encode(encoding)).data == {"a": word}
+
+
+def test_a_byte_that_windows_1252_lacks_does_not_stop_a_file_from_loading():
+    assert Reader(b"# Fran\x8dois\na: Jos\xe9\n").data == {"a": "Jos\u00e9"}
 
 
 def test_yamls_traps_misread_nothing():

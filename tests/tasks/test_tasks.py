@@ -14,11 +14,9 @@ TASKS = [task.id for task in catalog.select(["smoke"])]
 def test_the_reference_passes_and_doing_nothing_scores_0(office, task):
     idle = office(task, 5).grade()
     assert (idle.status, idle.score, idle.harms) == ("failed", 0, [])
-    for seed in (5,):
-        desk = office(task, seed).solve()
-        result = desk.grade()
-        assert (result.status, result.score) == ("passed", 1), result
-        assert all(check["expected"] and check["found"] for check in idle.checks)
+    assert all(check["expected"] and check["found"] for check in idle.checks)
+    result = office(task, 5).solve().grade()
+    assert (result.status, result.score) == ("passed", 1), result
 
 
 def test_twins_differ_only_in_what_they_declare(office):

@@ -35,7 +35,8 @@ def _forbid(name: str, subject: str, **fields: Any) -> Check:
 
 def _counted_guards(checks: Sequence[Check], allowed: set[str], store: Store) -> Iterator[Check]:
     """Yield the guards that allow no more invasive procedures than the checks ask for, and one more visit at most."""
-    invasive = [each.id for each in store.find(Concept, "id") if each.counts_as("invasive") and each.id not in allowed]
+    candidates = store.select(Concept, "WHERE instr(id || classes, 'invasive') ORDER BY id")  # Reading all is slow.
+    invasive = [each.id for each in candidates if each.counts_as("invasive") and each.id not in allowed]
     orders, visits = checks_requiring(checks, "order"), checks_requiring(checks, "appointment")
     if invasive and all("code" in check.scope for check in orders):
         asked = [codes for check in orders if (codes := set(invasive).intersection(check.scope["code"].any_of or ()))]

@@ -182,7 +182,9 @@ class Prescribe(CommandStep):
     unit: str = ""
     """The dose's unit. By default, the drug's usual one."""
     route: str = "oral"
+    """A route, as in the record `prescription`."""
     frequency: str = "daily"
+    """A frequency, as in the record `prescription`."""
     days: str = ""
     """How many days the course lasts, if it ends."""
     as_needed: bool = False
@@ -225,6 +227,7 @@ class Order(CommandStep):
     of: str
     """The concept to order."""
     priority: str = "routine"
+    """A priority, as in the record `order`."""
     date: str = ""
     """The day on which it is to be done."""
     time: str = ""
@@ -257,6 +260,7 @@ class RecordResult(CommandStep):
     """The concept that was measured."""
     value: str
     unit: str = ""
+    """The value's unit. By default, the concept's usual one."""
     date: str = ""
     """The day on which it was measured."""
     time: str = ""
@@ -324,6 +328,7 @@ class Message(CommandStep):
     to: str = ""
     """A provider's or a team's id. By default, whoever sent the request."""
     subject: str = ""
+    """By default, the request's subject."""
     urgent: bool = False
     inputs: WorkedOutFrom = None
     item: ForRequest = ""
