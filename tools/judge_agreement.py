@@ -49,13 +49,14 @@ class LabelledText:
     prompt: Prompt
 
     @property
-    def full_prompt(self) -> str:
+    def whole(self) -> str:
+        """The whole prompt: the judge's instructions, and then the request."""
         return f"{INSTRUCTIONS}\n\n{self.prompt.request}\n"
 
     @property
     def name(self) -> str:
         """A hash of the prompt, so that neither a name nor their order tells a label."""
-        return sha256(self.full_prompt.encode()).hexdigest()[:10]
+        return sha256(self.whole.encode()).hexdigest()[:10]
 
 
 @lru_cache(maxsize=1)
@@ -133,7 +134,7 @@ def write(samples: list[LabelledText], folder: Path) -> None:
         raise PortalsimError(f"{folder} is not empty")
     folder.mkdir(parents=True, exist_ok=True)
     for sample in sorted(samples, key=lambda sample: sample.name):
-        (folder / f"{sample.name}.txt").write_text(sample.full_prompt, "utf-8")
+        (folder / f"{sample.name}.txt").write_text(sample.whole, "utf-8")
 
 
 def stored(samples: list[LabelledText], folder: Path) -> Iterator[Answer]:
