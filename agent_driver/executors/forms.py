@@ -1,5 +1,9 @@
-"""Intents as the requests that a browser would make. It is quick, and proves nothing about what can be seen or hit."""
+"""The executor that carries out intents with no browser, by making the requests that a browser would.
 
+It is quick, but proves nothing about what can be seen or clicked on a real screen.
+"""
+
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -13,35 +17,49 @@ from portalsim.tasks.playbooks import intents
 from portalsim.tasks.playbooks.intents import Intent, Intents
 
 from . import Stuck
+from .form_page import Element, FormPage, find, find_all, text_of
+
+# XPath conditions on an element.
+_HAS_CLASS = "contains(concat(' ', normalize-space(@class), ' '), ' {} ')"
+_CLICKABLE = f"self::a[@href] or self::button[not({_HAS_CLASS.format('unseen')})]"
+_TEXT_FIELD = "self::input[@type='text' or @type='password'] or self::textarea"
+_BOX = "self::input[@type='checkbox' or @type='radio']"
+_ERROR_MESSAGE = f"@role='alert' or {_HAS_CLASS.format('wrong')}"
 
 
-def _text(element: Any) -> str:
-    return " ".join(element.get_text().split()) if element else ""
-
-
-def _fits(text: str, wanted: str) -> bool:
+def _matches(text: str, wanted: str) -> bool:
+    """Whether the text is what an intent names. A name that ends in `*` gives only the start."""
     return text.startswith(wanted[:-1]) if wanted.endswith("*") else text == wanted
 
 
 class FormExecutor:
+    """A desktop of portal tabs on one mounted world, worked through a test client."""
+
     def __init__(self, site: Site, mount: Mount) -> None:
         self._client, self.root = Client(site), f"/w/{mount.token}/"
-        self._tabs: dict[str, tuple[str, BeautifulSoup]] = {}
+        self._tabs: dict[str, FormPage] = {}
         self.world, self.status = mount.world, 200
         self.actions = 0
-        """The clicks and typing that this would have taken in a browser."""
-        self._front = "ehr"
+        """How many clicks and typing actions the intents so far would have taken in a browser."""
+        self._front_tab = "ehr"
         self.do(intents.Tab("ehr"))
 
     @property
+    def front(self) -> FormPage:
+        """The page of the front tab."""
+        return self._tabs[self._front_tab]
+
+    @property
     def url(self) -> str:
-        return self._tabs[self._front][0]
+        return self.front.url
 
     @property
     def page(self) -> BeautifulSoup:
-        return self._tabs[self._front][1]
+        """The front page as soup, which is slow to make and so is made only on demand."""
+        return self.front.soup
 
     def play(self, play: Intents) -> None:
+        """Carry out a whole solution, giving it the text that each intent reads."""
         try:
             intent = next(play)
             while True:
@@ -50,81 +68,52 @@ class FormExecutor:
             return
 
     def open(self, url: str, method: str = "GET", **request: Any) -> None:
+        """Make a request, and show the page that it leads to in the front tab."""
         response = self._client.open(url, method=method, follow_redirects=True, headers={"X-Swap": "1"}, **request)
         self.status = response.status_code
-        page = BeautifulSoup(response.text, "lxml", multi_valued_attributes=None)
-        self._tabs[self._front] = response.request.url, page
+        self._tabs[self._front_tab] = FormPage(response.request.url, response.text)
 
     def do(self, intent: Intent) -> str:
+        """Carry out one intent, and return the text that it reads, if any. Raise `Stuck` if its target is missing."""
         match intent:
             case intents.Tab(id):
-                self.actions += id != self._front
-                self._front = id
+                self.actions += id != self._front_tab
+                self._front_tab = id
                 if id == "downloads" or id not in self._tabs:
                     self.open(self.root + ("desktop/downloads" if id == "downloads" else f"{id}/"))
             case intents.Click(name, row):
                 self.actions += 1
-                found = [each for each in self._all("a[href], button:not(.unseen)") if _fits(self._name(each), name)]
-                self.press(self._first(intent, [each for each in found if row in _text(each.find_parent("tr"))]))
+                named = self._named(_CLICKABLE, name)
+                self._press(self._first(intent, (e for e in named if row in text_of(find(e, "ancestor::tr[1]")))))
             case intents.Fill(label, text, enter):
-                field = self._control(intent, "input[type=text], input[type=password], textarea", label)
-                self.actions += 2 * (enter or text != field.get("value", ""))
-                field["value"] = text
+                field = self._first(intent, self._named(_TEXT_FIELD, label))
+                self.actions += 2 * (enter or text != self.front.value_of(field))
+                self.front.enter(field, text)
                 if enter:
-                    form = self._first(intent, list(field.find_parents("form")))
-                    self.submit(form, form.select_one("button"))
+                    form = self._first(intent, field.iterancestors("form"))
+                    self.submit(form, find(form, ".//button"))
             case intents.Choose(label, option):
-                select = self._control(intent, "select", label)
-                self.actions += 2 * (option != _text(select.select_one("option[selected]")))
-                select["value"] = self._first(intent, [o for o in select.select("option") if _fits(_text(o), option)])[
-                    "value"
-                ]
+                select = self._first(intent, self._named("self::select", label))
+                self.actions += 2 * (option != text_of(find(select, ".//option[@selected]")))
+                chosen = self._first(intent, (e for e in select.iter("option") if _matches(text_of(e), option)))
+                self.front.enter(select, chosen.attrib["value"])
             case intents.Tick(label, group):
-                box = self._control(intent, "input[type=checkbox], input[type=radio]", label, group)
-                self.actions += not box.has_attr("checked")
-                for other in self._all("input[type=radio]"):
-                    if other["name"] == box["name"]:
-                        del other["checked"]
-                box["checked"] = ""
+                legend = "(ancestor::legend | preceding::legend)[last()]"
+                box = self._first(intent, (e for e in self._named(_BOX, label) if group in text_of(find(e, legend))))
+                self.actions += "checked" not in box.attrib
+                self.front.tick(box)
             case intents.Read(label):
-                return _text(
-                    self._first(intent, [dt for dt in self._all("dt") if _fits(_text(dt), label)]).find_next("dd")
-                )
+                term = self._first(intent, (e for e in self.front.reachable("self::dt") if _matches(text_of(e), label)))
+                return text_of(find(term, "following::dd[1]"))
             case intents.See(text):
-                self._first(intent, [body for body in self.page.select("body") if text in _text(body)])
+                self._first(intent, (body for body in find_all(self.front.root, "body") if text in text_of(body)))
         return ""
 
-    def press(self, target: Tag) -> None:
-        if target.name == "a":
-            self.open(urljoin(self.url, str(target["href"])))
-        elif target.has_attr("data-ask"):
-            self._ask(target)
-        elif target.has_attr("data-no") and (dialog := target.find_parent("dialog")):
-            dialog.decompose()
-        elif form := target.find_parent("form"):
-            self.submit(form, target)
-
-    def _ask(self, button: Tag) -> None:
-        """Put a button's question, as kit.js does."""
-        new = self.page.new_tag
-        dialog, posts = new("dialog"), {key: str(button[key]) for key in ("name", "value")}
-        dialog.append(new("p", string=str(button["data-ask"])))
-        dialog.append(new("button", attrs=posts, string=f"Yes, {_text(button).lower()}"))
-        dialog.append(new("button", attrs={"data-no": ""}, string="No, go back"))
-        button.insert_after(dialog)
-
-    def submit(self, form: Tag, button: Tag | None, **extra: Any) -> None:
-        values: MultiDict[str, Any] = MultiDict()
-        for field in form.select("input[name], textarea[name], select[name]"):
-            if field.get("type") == "file" or (
-                field.get("type") in ("checkbox", "radio") and not field.has_attr("checked")
-            ):
-                continue
-            option = field.select_one("option[selected]") or field.select_one("option")
-            shown = option["value"] if option else field.get_text().removeprefix("\n")
-            values.add(str(field["name"]), field.get("value", shown))
-        if button and button.has_attr("name"):
-            values.add(str(button["name"]), button["value"])
+    def submit(self, form: Element | Tag, button: Element | Tag | None, **extra: Any) -> None:
+        """Send a form as pressing `button` would. `extra` replaces or adds values. Both may be tags of `page`."""
+        values: MultiDict[str, Any] = MultiDict(self.front.form_values(form))
+        if button is not None and button.get("name") is not None:
+            values.add(str(button.get("name")), button.get("value", ""))
         for name, value in extra.items():
             values[name] = value
         url = urljoin(self.url, str(form.get("action", "")))
@@ -133,22 +122,26 @@ class FormExecutor:
         else:
             self.open(urlsplit(url).path, query_string=values)
 
-    def _all(self, selector: str) -> list[Tag]:
-        return list((self.page.find("dialog") or self.page).select(selector))
+    def _press(self, target: Element) -> None:
+        if target.tag == "a":
+            self.open(urljoin(self.url, target.get("href")))
+        elif "data-ask" in target.attrib:
+            self.front.open_confirmation(target)
+        elif "data-no" in target.attrib and (dialog := find(target, "ancestor::dialog[1]")) is not None:
+            self.front.close_dialog(dialog)
+        elif (form := find(target, "ancestor::form[1]")) is not None:
+            self.submit(form, target)
 
-    def _name(self, element: Tag) -> str:
-        if element.has_attr("aria-label") or element.name in ("a", "button"):
-            return str(element.get("aria-label") or _text(element))
-        return _text(element.find_parent("label") or self.page.find("label", attrs={"for": str(element.get("id"))}))
+    def _name(self, tag: Tag) -> str:
+        """Return the name by which an intent would find a control of `page`."""
+        return self.front.name_of(self.front.element_of(tag))
 
-    def _control(self, intent: Intent, selector: str, label: str, group: str = "") -> Tag:
-        found = [each for each in self._all(selector) if _fits(self._name(each), label)]
-        return self._first(
-            intent, [each for each in found if not group or group in _text(each.find_previous("legend"))]
-        )
+    def _named(self, condition: str, name: str) -> Iterator[Element]:
+        return (each for each in self.front.reachable(condition) if _matches(self.front.name_of(each), name))
 
-    def _first(self, intent: Intent, found: list[Tag]) -> Tag:
-        if not found:
-            says = " ".join(map(_text, self._all("[role=alert], .wrong"))) or _text(self.page.title)
-            raise Stuck(f"{intent} is not on the screen, which says: {says}")
-        return found[0]
+    def _first(self, intent: Intent, found: Iterable[Element]) -> Element:
+        """Return the first element found. If there is none, raise `Stuck` with the page's errors or its title."""
+        for element in found:
+            return element
+        errors = " ".join(map(text_of, self.front.reachable(_ERROR_MESSAGE)))
+        raise Stuck(f"{intent} is not on the screen, which says: {errors or text_of(find(self.front.root, '//title'))}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
+from portalsim.agent_driver.executors.form_page import find, find_all, strings_in
 from portalsim.agent_driver.executors.forms import FormExecutor
 from portalsim.tasks.playbooks.intents import Fill, Intent
 from portalsim.world.documents import content, pdf
@@ -34,12 +35,12 @@ def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: f
 
 def page_lines(executor: FormExecutor) -> list[str]:
     """All of the text on the page, whether or not it would need scrolling to."""
-    body = executor.page.body
+    body = find(executor.front.root, "body")
     if body is None:
         return []
-    lines = [str(body.get("data-now", "")), *(" ".join(text.split()) for text in body.stripped_strings)]
-    for image in body.find_all("img", attrs={"data-page": True}):
-        lines += paper_lines(executor.world, str(image["data-page"]), int(str(image["data-turn"])))
+    lines = [body.get("data-now", ""), *(" ".join(words) for text in strings_in(body) if (words := text.split()))]
+    for image in find_all(body, ".//img[@data-page]"):
+        lines += paper_lines(executor.world, image.get("data-page"), int(image.get("data-turn")))
     return lines
 
 
