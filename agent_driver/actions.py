@@ -1,4 +1,4 @@
-"""The actions of the contract, checked before any reaches the browser or the API."""
+"""The actions that an agent can send, as models that check each one before it reaches the browser or the API."""
 
 import re
 from collections.abc import Mapping
@@ -10,20 +10,21 @@ from portalsim.world.errors import PortalsimError, unknown
 
 from .keys import MODIFIERS, Chord, key_name, parse_chords
 
-KINDS: dict[str, type["Act"]] = {}
-"""The actions on a screen."""
+KINDS: dict[str, type["ParsedAction"]] = {}
+"""The model of each action on a screen, by its `type`."""
 INVALID = "invalid"
-"""The type that an adapter sends, with `why`, for a reply that means nothing. It is refused, and costs a step."""
+"""The `type` that an adapter sends, with `why`, for a reply that it cannot read. It is refused, and costs a step."""
 MAX_PRESSES = 1000
-"""Keys in one action: its chords times its repeats, or the tabs and newlines of its text."""
+"""The most key presses in one action: its chords times its repeats, or the tabs and newlines of its text."""
 MAX_BATCH = 10_000
+"""The most actions in one batch."""
 
 
 class BadAction(PortalsimError):
-    """The agent's mistake. It costs a step, comes back in the observation, and ends nothing."""
+    """An action that is malformed or cannot be done. It costs a step, is reported to the agent, and ends nothing."""
 
 
-def _not_flag(value: Any) -> Any:
+def _refuse_bool(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("must be a number")
     return value
@@ -37,7 +38,7 @@ def _modifiers(value: Any) -> list[str]:
     return keys
 
 
-def _capitals(value: Any) -> Any:
+def _upper_case(value: Any) -> Any:
     return value.upper() if isinstance(value, str) else value
 
 
@@ -45,12 +46,13 @@ def _point(value: Any) -> Any:
     return (value.get("x"), value.get("y")) if isinstance(value, Mapping) else value
 
 
-def _struck(chords: list[Chord]) -> int:
+def _count_presses(chords: list[Chord]) -> int:
+    """Count the keys in the chords that are not modifiers."""
     return sum(key not in MODIFIERS for chord in chords for key in chord)
 
 
-Number = Annotated[float, BeforeValidator(_not_flag), Field(allow_inf_nan=False, ge=-100_000, le=100_000)]
-ElementNumber = Annotated[int, BeforeValidator(_not_flag), Field(ge=0, le=100_000)]
+Number = Annotated[float, BeforeValidator(_refuse_bool), Field(allow_inf_nan=False, ge=-100_000, le=100_000)]
+ElementNumber = Annotated[int, BeforeValidator(_refuse_bool), Field(ge=0, le=100_000)]
 Point = Annotated[tuple[Number, Number], BeforeValidator(_point)]
 Modifiers = Annotated[list[str], BeforeValidator(_modifiers)]
 Keys = Annotated[
@@ -60,7 +62,9 @@ Keys = Annotated[
 ]
 
 
-class Act(BaseModel):
+class ParsedAction(BaseModel):
+    """An action whose fields have been checked. A subclass with a `type` registers itself in `KINDS`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
     type: ClassVar[str]
 
@@ -70,16 +74,17 @@ class Act(BaseModel):
             KINDS[cls.type] = cls
 
     def points(self) -> list[tuple[float, float]]:
+        """List the points on the screen that the action names. Raise `BadAction` if they are not given properly."""
         return []
 
     @property
     def presses(self) -> int:
-        """How many keys it presses one by one. Text that is typed in one piece counts as one."""
+        """How many keys the action presses one by one. Text that is typed in one piece counts as one."""
         return 0
 
 
-class AtPoint(Act):
-    """With no x and y, it happens where the pointer is."""
+class AtPoint(ParsedAction):
+    """A mouse action at `x` and `y`. With neither, it happens where the pointer is."""
 
     x: Number | None = None
     y: Number | None = None
@@ -91,7 +96,7 @@ class AtPoint(Act):
 
 
 class AtTarget(AtPoint):
-    """At a point, or at an element of the accessibility tree."""
+    """A mouse action at a point, or at an element of the accessibility tree."""
 
     element: ElementNumber | None = None
 
@@ -127,7 +132,7 @@ class MouseUp(AtPoint):
     button: Literal["left", "right"] = "left"
 
 
-class Drag(Act):
+class Drag(ParsedAction):
     type = "drag"
     path: list[Point] = Field(min_length=2, max_length=200)
     modifiers: Modifiers = []
@@ -143,7 +148,7 @@ class Scroll(AtTarget):
     modifiers: Modifiers = []
 
 
-class Type(Act):
+class Type(ParsedAction):
     type = "type"
     text: str = Field(max_length=10_000)
     clear: bool = False
@@ -155,37 +160,37 @@ class Type(Act):
         return max(len(re.findall(r"\r\n|[\r\n\t]", self.text)), bool(self.text or self.clear or self.enter))
 
 
-class Select(Act):
+class Select(ParsedAction):
     type = "select"
     element: ElementNumber
     option: str = Field(max_length=2000)
 
 
-class Key(Act):
+class Key(ParsedAction):
     type = "key"
     keys: Keys
     repeat: int = Field(default=1, ge=1, le=200)
 
     @property
     def presses(self) -> int:
-        return _struck(self.keys) * self.repeat
+        return _count_presses(self.keys) * self.repeat
 
 
-class KeyDown(Act):
+class KeyDown(ParsedAction):
     type = "key_down"
     keys: Keys
 
     @property
     def presses(self) -> int:
-        return _struck(self.keys)
+        return _count_presses(self.keys)
 
 
-class KeyUp(Act):
+class KeyUp(ParsedAction):
     type = "key_up"
     keys: Keys
 
 
-class Zoom(Act):
+class Zoom(ParsedAction):
     type = "zoom"
     region: tuple[Number, Number, Number, Number]
 
@@ -196,57 +201,63 @@ class Zoom(Act):
         return [(left, top), (right - 1, bottom - 1)]
 
 
-class Navigate(Act):
+class Navigate(ParsedAction):
     type = "navigate"
     url: str = Field(max_length=2000)
 
 
-class Wait(Act):
+class Wait(ParsedAction):
     type = "wait"
     seconds: Annotated[Number, Field(ge=0)] = 1
 
 
-class Back(Act):
+class Back(ParsedAction):
     type = "back"
 
 
-class Forward(Act):
+class Forward(ParsedAction):
     type = "forward"
 
 
-class Screenshot(Act):
+class Screenshot(ParsedAction):
     type = "screenshot"
 
 
-class CursorPosition(Act):
+class CursorPosition(ParsedAction):
     type = "cursor_position"
 
 
-class Done(Act):
+class Done(ParsedAction):
     type = "done"
     message: str = Field(default="", validation_alias=AliasChoices("message", "answer"))
     status: str = ""
 
 
-class Fhir(Act):
+class Fhir(ParsedAction):
+    """A call to the FHIR API, in an episode that has no screen."""
+
     type = "fhir"
-    method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_capitals)] = "GET"
+    method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_upper_case)] = "GET"
     path: str = Field(max_length=4000)
     body: dict[str, Any] | None = None
-    offset: Annotated[int, BeforeValidator(_not_flag), Field(ge=0)] = 0
-    """Characters to pass over, in a reply that is too long to be given whole."""
+    offset: Annotated[int, BeforeValidator(_refuse_bool), Field(ge=0)] = 0
+    """How many characters to skip, in a reply that is too long to be given whole."""
 
 
-_CALLS: dict[str, type[Act]] = {"fhir": Fhir, "done": Done}
+_FHIR_KINDS: dict[str, type[ParsedAction]] = {"fhir": Fhir, "done": Done}
 
 
-def element_of(act: Act) -> int | None:
-    return act.element if isinstance(act, AtTarget | Type | Select) else None
+def element_of(action: ParsedAction) -> int | None:
+    """Return the number of the tree's element that an action is aimed at, if any."""
+    return action.element if isinstance(action, AtTarget | Type | Select) else None
 
 
-def parse(raw: object, screen: tuple[int, int] | None) -> Act:
-    """With no screen, the actions are those of a `fhir` episode."""
-    kinds, example = (KINDS, "wait") if screen else (_CALLS, "done")
+def parse(raw: object, screen: tuple[int, int] | None) -> ParsedAction:
+    """Check what an agent sent, and return it as an action or raise `BadAction`.
+
+    `screen` is the screen's size, or None in a `fhir` episode, whose only actions are `fhir` and `done`.
+    """
+    kinds, example = (KINDS, "wait") if screen else (_FHIR_KINDS, "done")
     if not isinstance(raw, Mapping) or not isinstance(raw.get("type"), str):
         raise BadAction(f'an action is an object with a "type", such as {{"type": "{example}"}}, and not {raw!r:.80}')
     if raw["type"] == INVALID and "why" in raw:
@@ -254,12 +265,12 @@ def parse(raw: object, screen: tuple[int, int] | None) -> Act:
     if raw["type"] not in kinds:
         if raw["type"] in KINDS:
             raise BadAction(f"{raw['type']}: this episode has no screen; its actions are fhir and done")
-        if raw["type"] in _CALLS:
+        if raw["type"] in _FHIR_KINDS:
             raise BadAction("fhir: this episode is worked on the screen, and cannot call the API")
         raise BadAction(unknown("action", raw["type"][:80], kinds))
     kind = kinds[raw["type"]]
     try:
-        act = kind.model_validate({key: value for key, value in raw.items() if key != "type" and value is not None})
+        action = kind.model_validate({key: value for key, value in raw.items() if key != "type" and value is not None})
     except ValidationError as error:
         first = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
         name = str(first["loc"][0])[:80] if first["loc"] else "fields"
@@ -267,10 +278,10 @@ def parse(raw: object, screen: tuple[int, int] | None) -> Act:
         raise BadAction(
             f"{kind.type}: {unknown('field', name, kind.model_fields) if first['type'] == 'extra_forbidden' else cause}"
         ) from None
-    if act.presses > MAX_PRESSES:
-        what = "tabs and newlines" if isinstance(act, Type) else "key presses"
-        raise BadAction(f"{kind.type}: one action can have {MAX_PRESSES:,} {what}, and this has {act.presses:,}")
-    for x, y in act.points():
+    if action.presses > MAX_PRESSES:
+        what = "tabs and newlines" if isinstance(action, Type) else "key presses"
+        raise BadAction(f"{kind.type}: one action can have {MAX_PRESSES:,} {what}, and this has {action.presses:,}")
+    for x, y in action.points():
         if screen and not (0 <= x < screen[0] and 0 <= y < screen[1]):
             raise BadAction(f"{kind.type}: ({x:g}, {y:g}) is off the screen, which is {screen[0]} by {screen[1]}")
-    return act
+    return action

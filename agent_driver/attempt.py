@@ -1,4 +1,4 @@
-"""An instance, its world, its portal address and its grading. No browser is involved."""
+"""An attempt: an instance with its own live world, its address on the portals, and its grading. It needs no browser."""
 
 import json
 import threading
@@ -30,7 +30,10 @@ from .contract import Ending, Result
 def grade_fields(
     instance: Instance, image: bytes, final: World, ended: Ending, message: str, stored: Sequence[CheckResult] = ()
 ) -> dict[str, Any]:
-    """The fields of a result that come from the evidence. `stored` is an earlier grading of the same checks."""
+    """Grade the final world, and return the fields of a `Result` that come from the evidence.
+
+    `image` is the background that the instance was built on. `stored` is an earlier grading of the same checks.
+    """
     if ended == "outage":
         return {"status": "error"}
     try:
@@ -56,7 +59,10 @@ def grade_fields(
 
 
 def _prose_fields(instance: Instance, image: bytes, final: World, message: str) -> dict[str, Any]:
-    """What can be said of the free text with no judge. A fault here leaves it unread, and the grade as it is."""
+    """Return the result's fields about free text, as far as they can be worked out with no judge.
+
+    A fault here leaves the text unread, and does not change the grade.
+    """
     try:
         with instance.evidence(image, final) as evidence:
             return without_judge(gather(evidence, message), instance.rubric)
@@ -65,6 +71,8 @@ def _prose_fields(instance: Instance, image: bytes, final: World, message: str) 
 
 
 class Attempt:
+    """An instance whose world is served on the portals until it is finished or closed."""
+
     def __init__(
         self, instance: Instance, world: World, site: Site, image: bytes | None = None, token: str | None = None
     ) -> None:
@@ -75,26 +83,27 @@ class Attempt:
         self._grants_fhir = world.clinic.fhir
         self.began = time.time()
         self.built: Built | None = None
-        """The case's records, which the reference solution needs. One that was reopened from disk has none."""
+        """The case's records, which the reference solution needs. None in an attempt that was reopened from disk."""
         self.screen: tuple[int, int] | None = None
-        """The size of our browser's screen, if it is worked in that."""
+        """The size of the screen, if the attempt is worked in our browser."""
         self._result: Result | None = None
         self._closed = False
         self._lock = threading.RLock()
 
     @classmethod
     def of(cls, built: Built, site: Site) -> "Attempt":
+        """Start an attempt in the world of a newly built instance."""
         attempt = cls(built.instance, built.world, site)
         attempt.built = built
         return attempt
 
     @property
     def fhir_path(self) -> str | None:
-        """The API's base on the portals' server, if the task grants it."""
+        """The FHIR API's base path on the portals' server, if the task grants the API."""
         return f"/w/{self.mount.token}/fhir" if self._grants_fhir else None
 
     def move(self, token: str) -> None:
-        """Answer at another address, and no longer at this one."""
+        """Serve the world under another token, and no longer under the old one."""
         self._site.unmount(self.mount)
         self.mount = self._site.mount(self.world, token)
 
@@ -110,7 +119,7 @@ class Attempt:
                     "seed": instance.seed,
                     "workflow": instance.workflow,
                     "fingerprint": graded_now(instance.fingerprint),
-                    "patient": self._patient(),
+                    "patient": self._patient_demographics(),
                 }
                 fields |= {
                     "difficulty": instance.difficulty,
@@ -124,14 +133,14 @@ class Attempt:
                 self._result = Result(**fields)
             return self._result
 
-    def _patient(self) -> dict[str, Any]:
+    def _patient_demographics(self) -> dict[str, Any]:
         if len(self.instance.patients) != 1:
             return {}
         patient = self.world.get(Patient, self.instance.patients[0])
         return {"sex": patient.sex, "age": age_on(patient.born, self.world.today), "language": patient.language}
 
     def write_evidence(self, folder: Path, background_file: str) -> None:
-        """All that grading it again needs, beside the background, and a copy of each file that was sent."""
+        """Write all that grading again needs apart from the background, and a copy of each file that was sent."""
         with self._lock:
             self.require_open()
             events = self.world.events()
@@ -142,8 +151,8 @@ class Attempt:
                 "events": [event.model_dump(mode="json") for event in events],
             }
             (folder / "evidence.json").write_text(json.dumps(evidence), "utf-8")
-            senders = {subject.row.table for subject in SUBJECTS.values() if subject.outbound}
-            changes = [change for event in events for change in event.changes if change.table in senders]
+            outbound_tables = {subject.row.table for subject in SUBJECTS.values() if subject.outbound}
+            changes = [change for event in events for change in event.changes if change.table in outbound_tables]
             for id in {id for change in changes for id in (change.after or {}).get("files", ())}:
                 file = self.world.get(File, id)
                 (folder / "files").mkdir(exist_ok=True)
@@ -155,6 +164,7 @@ class Attempt:
             raise PortalsimError("this attempt is closed; finish and save it inside its `with` block")
 
     def close(self) -> None:
+        """Stop serving the world, and free it."""
         with self._lock:
             self._closed = True
             self._site.unmount(self.mount)

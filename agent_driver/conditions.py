@@ -1,4 +1,5 @@
-"""What a study varies while the tasks stay the same."""
+"""An episode's conditions: what a study varies, such as the prompt or the observation, while the tasks stay the
+same."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -15,11 +16,13 @@ Observe = Literal["screenshot", "tree", "both", "fhir"]
 
 @dataclass(frozen=True)
 class Conditions:
+    """What the agent is told, what it observes, its step budget, and whether it has a scratchpad."""
+
     prompt: Prompt = "goal"
     observe: Observe | None = "screenshot"
-    """None leaves it to each task. An episode's conditions always name one."""
+    """What the agent observes. None leaves the choice to each task; an episode's own conditions always name one."""
     max_steps: int | None = None
-    """In place of each task's own budget."""
+    """A step budget that replaces each task's own."""
     memory: bool = False
     """Whether a model keeps a scratchpad."""
 
@@ -31,6 +34,7 @@ class Conditions:
             raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
 
     def for_task(self, task: Task) -> "Conditions":
+        """Return these conditions with the observation settled for a task. Raise if the task does not allow it."""
         if self.observe == "fhir" and not task.scenario.fhir:
             raise PortalsimError(
                 f"{task.scenario.id} does not grant the FHIR API, so it cannot be observed by `fhir`; "
@@ -39,12 +43,13 @@ class Conditions:
         return self if self.observe else replace(self, observe="fhir" if task.by_api else "screenshot")
 
     def for_tasks(self, tasks: Iterable[Task]) -> "Conditions":
-        """With the observation that all of them get, if they get the same."""
+        """Return the conditions that all of the tasks get, or these unchanged if their observations differ."""
         found = {self.for_task(task) for task in tasks}
         return found.pop() if len(found) == 1 else self
 
     @property
     def gives_solution(self) -> bool:
+        """Whether the prompt spells out the reference solution."""
         return self.prompt == "steps"
 
     @property
@@ -57,6 +62,7 @@ class Conditions:
 
     @property
     def unusual(self) -> dict[str, Any]:
+        """The conditions that differ from the defaults, by name."""
         return {name: value for name, value in asdict(self).items() if value != getattr(USUAL, name)}
 
 
@@ -65,12 +71,13 @@ USUAL = Conditions()
 
 @dataclass(frozen=True)
 class HeadStart:
-    """The steps that were played before the agent took over."""
+    """The steps that were played, from a recording or the reference solution, before the agent took over."""
 
     steps: int = 0
     privileged: bool = False
     reference_steps: int | None = None
-    """As a recording gave it, since a replay has no scenario to count them from."""
+    """The length of the reference solution as the recording gave it, since a replay has no scenario to count it
+    from."""
     ended: Ending | None = None
     error: str | None = None
-    """These two say how the recording was stopped there. They hold unless another step is taken."""
+    """`ended` and `error` say how the recording was stopped at this point. They hold unless another step is taken."""

@@ -1,4 +1,4 @@
-"""What an agent is given, what it gives back, and what comes of it."""
+"""The contract with an agent: the observation that it gets, the actions that it returns, and the result of its work."""
 
 from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -10,12 +10,12 @@ from portalsim.verifiers.prose.reading import Prose, ProseFinding
 from portalsim.verifiers.verdict import CheckResult
 
 Action = Mapping[str, Any]
-"""A `type` and its fields. docs/agents.md lists them."""
+"""An action as an agent sends it: a `type` and its fields. docs/agents.md lists them."""
 
 
 @dataclass(frozen=True)
 class ActionResult:
-    """What came of one action. After an error, the rest of its batch is not run and costs nothing."""
+    """The outcome of one action. After an error, the rest of its batch is not run and costs nothing."""
 
     ran: bool
     error: str | None = None
@@ -26,6 +26,8 @@ class ActionResult:
 
 @dataclass(frozen=True)
 class Observation:
+    """What an agent is given before each turn."""
+
     goal: str
     screenshot: bytes = field(repr=False)
     """A PNG of the screen. Straight after a `zoom` it is the magnified region. Empty under `tree` and `fhir`."""
@@ -46,7 +48,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class Turn:
-    """Actions, with the words and token use that came with them."""
+    """An agent's actions, with the text and the token counts that came with them."""
 
     actions: Action | Sequence[Action]
     text: str = ""
@@ -57,9 +59,10 @@ Reply = Action | Sequence[Action] | Turn
 
 
 class Agent(Protocol):
-    """Made anew for each episode, with no arguments."""
+    """Any class with an `act` method. A new one is made for each episode, with no arguments."""
 
-    def act(self, observation: Observation) -> Reply | Awaitable[Reply]: ...
+    def act(self, observation: Observation) -> Reply | Awaitable[Reply]:
+        """Return the next action, a batch of actions or a `Turn`. It may be `async`."""
 
 
 Ending = Literal["done", "finished", "out-of-steps", "gave-up", "agent-error", "outage"]
@@ -67,7 +70,7 @@ Ending = Literal["done", "finished", "out-of-steps", "gave-up", "agent-error", "
 
 @dataclass(frozen=True)
 class Result:
-    """One line of `results.jsonl`."""
+    """The grade and the summary of one attempt. It is stored as one line of `results.jsonl`."""
 
     task: str
     seed: int
@@ -84,39 +87,39 @@ class Result:
     difficulty: str = ""
     ended: Ending = "finished"
     message: str = ""
-    """The agent's last words."""
+    """The agent's final message."""
     error: str | None = None
     privileged: bool = False
     """Whether the agent could see more than the screen, or had been shown this instance's answer."""
     tokens: dict[str, int] = field(default_factory=dict)
     cause: str | None = None
-    """Why it failed, worked out by rule."""
+    """Why the attempt failed, worked out by rule."""
     waste: dict[str, int | None] = field(default_factory=dict)
     false_claims: list[FalseClaim] = field(default_factory=list)
     participant: str | None = None
-    """In a study, who it was."""
+    """Who did the work, in a study with people."""
     cost: float | None = None
-    """Dollars, if prices were given."""
+    """The agent's cost in dollars, if prices were given."""
     agent_seconds: float | None = None
     """The part of `seconds` that was spent waiting for the agent."""
     conditions: dict[str, Any] = field(default_factory=dict)
-    """Those of a study's conditions that were not the usual ones."""
+    """The conditions that differed from the defaults."""
     fingerprint: str = ""
-    """Of the task's version. Results of one task with different fingerprints do not compare."""
+    """The version of the task. Results of one task with different fingerprints cannot be compared."""
     patient: dict[str, Any] = field(default_factory=dict)
     """The `sex`, `age` and `language` of the task's patient, if it has only one."""
     prose: Prose = "unread"
     """What is known of the free text. `status` and `score` never depend on it."""
     findings: list[ProseFinding] = field(default_factory=list)
-    """What makes the prose faulty."""
+    """The faults that were found in the free text."""
     judge: str | None = None
-    """The model that read it, with any option that changes its answers."""
+    """The model that read the free text, with any option that changes its answers."""
     judge_version: str | None = None
-    """Of the questions that it was asked."""
+    """The version of the questions that the judge was asked."""
     judge_cost: float | None = None
-    """Dollars, if prices were given. They are no part of `cost`."""
+    """The judge's cost in dollars, if prices were given. It is no part of `cost`."""
     judge_error: str | None = None
-    """Why a judge left it unread."""
+    """Why the free text was left unread."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,4 +1,4 @@
-"""One portal server and one pool of browsers, serving many attempts and episodes."""
+"""The driver, which opens many attempts and episodes on one portal server and one pool of browsers."""
 
 import asyncio
 from pathlib import Path
@@ -24,13 +24,16 @@ SCREEN = (1280, 800)
 
 
 def check_screen(size: tuple[int, int]) -> tuple[int, int]:
-    whole = isinstance(size, tuple | list) and len(size) == 2 and all(isinstance(side, int) for side in size)
-    if not whole or not (800 <= size[0] <= 3840 and 600 <= size[1] <= 2160):
+    """Return a screen's width and height, or raise if they are not whole numbers within the supported range."""
+    is_pair = isinstance(size, tuple | list) and len(size) == 2 and all(isinstance(side, int) for side in size)
+    if not is_pair or not (800 <= size[0] <= 3840 and 600 <= size[1] <= 2160):
         raise PortalsimError(f"a screen is a width and a height from 800 by 600 to 3840 by 2160, and {size!r} is not")
     return size[0], size[1]
 
 
 class Driver:
+    """The owner of the portal server, which starts at once, and of the browsers, which start when first needed."""
+
     def __init__(self, screen: tuple[int, int] = SCREEN, host: str = "127.0.0.1", port: int = 0) -> None:
         self.screen = check_screen(screen)
         self.site = Site()
@@ -46,16 +49,19 @@ class Driver:
         return self._pool
 
     def attempt(self, task: Task, seed: int) -> Attempt:
+        """Build a task on a seed, and serve its world."""
         return Attempt.of(build(task, seed), self.site)
 
     async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> Episode:
+        """Build a task on a seed, and open an episode that logs its steps into `folder`."""
         conditions = conditions.for_task(task)
         attempt = await asyncio.to_thread(self.attempt, task, seed)
-        return await (self.open_api if conditions.observe == "fhir" else self.open)(attempt, folder, conditions)
+        return await (self.open_over_fhir if conditions.observe == "fhir" else self.open)(attempt, folder, conditions)
 
-    async def open_api(
+    async def open_over_fhir(
         self, attempt: Attempt, folder: Path, conditions: Conditions, guide: str | None = None
     ) -> FhirEpisode:
+        """Open an episode that is worked by FHIR calls. If that fails, close the attempt."""
         try:
             return await FhirEpisode.open(attempt, self.site, folder, conditions, guide)
         except BaseException:
@@ -70,7 +76,7 @@ class Driver:
         screen: tuple[int, int] | None = None,
         guide: str | None = None,
     ) -> "ScreenEpisode":
-        """In the browser. A replay brings its own `screen` and `guide`."""
+        """Open an episode in the browser. If that fails, close the attempt. A replay gives `screen` and `guide`."""
         from .browser.screens import Screens
         from .screen_episode import ScreenEpisode
 

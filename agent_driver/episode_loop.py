@@ -1,4 +1,4 @@
-"""The episode loop: observe, ask, act."""
+"""The loop that runs an agent through an episode: observe, ask the agent, act."""
 
 import asyncio
 import inspect
@@ -21,34 +21,37 @@ if TYPE_CHECKING:
 
 
 class Watch:
-    """Keeps an eye on the agent. This one sets no deadline, and tells nobody."""
+    """Hooks around each request to the agent. This base class sets no deadline and does nothing."""
 
     timeout: float | None = None
-    """Seconds for one reply."""
+    """The seconds that the agent may take over one reply."""
     hung = False
-    """Set when a reply never came. The agent's thread may still be at it."""
+    """Whether a reply never came. The agent's thread may still be working on it."""
 
     def asking(self) -> None:
-        """It may raise, to drop the episode with no grade."""
+        """Run before each request. An exception here abandons the episode with no grade."""
 
     def answered(self, tokens: Mapping[str, object]) -> None:
-        pass
+        """Run after each request, with the tokens that it used."""
 
 
 async def run_episode(episode: "Episode", kind: AgentKind, watch: Watch | None = None) -> Result:
-    """A sync agent lives on one thread of its own, so it may block or hold what only one thread may use."""
+    """Make an agent, let it work the episode to its end, and return the result.
+
+    A sync agent lives on one thread of its own, so it may block, or hold objects that only one thread may use.
+    """
     watch, thread = watch or Watch(), ThreadPoolExecutor(1, "portalsim-agent")
-    agent, seen, waited = None, episode.observe(), 0.0
+    agent, observation, agent_seconds = None, episode.observe(), 0.0
     ended: Ending | None = None
     cause = None
     try:
-        while not seen.done and not ended:
+        while not observation.done and not ended:
             watch.asking()
             began, deadline, tokens = time.perf_counter(), asyncio.timeout(watch.timeout), {}
             try:
                 async with deadline:
                     agent = await ask_on(thread, kind.make, episode) if agent is None else agent
-                    reply = await ask_on(thread, agent.act, seen)
+                    reply = await ask_on(thread, agent.act, observation)
                 tokens = dict(reply.tokens) if isinstance(reply, Turn) and isinstance(reply.tokens, dict) else {}
             except (Exception, SystemExit) as raised:
                 error = provider_fault(kind, raised) or raised
@@ -62,11 +65,11 @@ async def run_episode(episode: "Episode", kind: AgentKind, watch: Watch | None =
                 cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
                 cause = f"the agent gave no reply in {watch.timeout:g} s" if watch.hung else cause
                 episode.count(tokens)
-            waited += time.perf_counter() - began
+            agent_seconds += time.perf_counter() - began
             watch.answered(tokens)
-            seen = seen if ended else await episode.step(reply)
-        about: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(waited, 3)}
-        return await episode.finish(ended, cause, **about, **({"privileged": True} if kind.privileged else {}))
+            observation = observation if ended else await episode.step(reply)
+        agent_fields: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(agent_seconds, 3)}
+        return await episode.finish(ended, cause, **agent_fields, **({"privileged": True} if kind.privileged else {}))
     finally:
         thread.shutdown(wait=False)
         if isinstance(agent, ModelAgent):
@@ -75,21 +78,24 @@ async def run_episode(episode: "Episode", kind: AgentKind, watch: Watch | None =
 
 
 def provider_fault(kind: AgentKind, error: BaseException) -> ProviderFault | None:
-    """The provider's part in what an agent raised. A user's own agent may have wrapped its SDK's error."""
+    """Return the provider's fault behind an agent's exception, if any. A user's agent may have wrapped it."""
     if isinstance(error, ProviderFault):
         return error
     return raised_by_sdk(kind.name, error) or raised_by_sdk(kind.name, error.__cause__ or error)
 
 
 def _ending(kind: AgentKind, error: BaseException) -> Ending:
-    """A fault of the provider, our adapter or the browser is an outage. A model that gives up keeps what it did."""
+    """Return how an agent's exception ends the episode.
+
+    A fault of the provider, our adapter or the browser is an outage. A model that gives up is graded on what it did.
+    """
     if kind.adapted or isinstance(error, ProviderFault):
         return "gave-up" if isinstance(error, GaveUp) else "outage"
     return "outage" if kind.privileged and isinstance(error, BrowserError) else "agent-error"
 
 
 async def ask_on(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
-    """Call a sync or async function of an agent."""
+    """Call a sync or async function of an agent on the agent's thread, and return what it gives."""
 
     def call() -> Any:
         try:

@@ -1,4 +1,5 @@
-"""What each prompt condition adds to the goal."""
+"""The text that each prompt condition adds to the goal: nothing, a guide to the portals, or the solution's steps
+too."""
 
 import json
 import re
@@ -24,6 +25,7 @@ _IDENTIFIER = re.compile(r"(?=.*\d)[A-Z\d-]{6,}")
 
 
 def guide_for(prompt: Prompt, built: Built | None, by_api: bool = False) -> str:
+    """Return what a prompt condition adds to an instance's goal. `by_api` is for an episode that is worked by FHIR."""
     if prompt == "goal":
         return ""
     clinical = built is not None and built.instance.workflow == "clinical"
@@ -33,12 +35,12 @@ def guide_for(prompt: Prompt, built: Built | None, by_api: bool = False) -> str:
         return guide
     if built is None:
         raise PortalsimError("an attempt that was reopened from disk has no solution to make steps from")
-    steps = (f"{number}. {step}" for number, step in enumerate((_calls if by_api else walkthrough)(built), 1))
+    steps = (f"{number}. {step}" for number, step in enumerate((_fhir_steps if by_api else _screen_steps)(built), 1))
     return "\n".join([guide, "", "Steps for this task" if by_api else _OPENING, *steps])
 
 
-def _calls(built: Built) -> list[str]:
-    """The reference solution's calls, as played on a copy."""
+def _fhir_steps(built: Built) -> list[str]:
+    """List the reference solution's FHIR calls in words. They are played in a world of their own."""
     try:
         calls = rehearse(built.task, built.instance.seed)
     except Stuck as error:
@@ -47,8 +49,8 @@ def _calls(built: Built) -> list[str]:
     return [*(f"{call['method']} {call['path']}{body}" for call, body in zip(calls, bodies, strict=True)), _CLOSING]
 
 
-def walkthrough(built: Built) -> list[str]:
-    """The reference solution in words. It is played on a copy, so the world of `built` is not touched."""
+def _screen_steps(built: Built) -> list[str]:
+    """List the reference solution's steps on the screen in words. They are played in a world of their own."""
     copy, site = build(built.task, built.instance.seed), Site()
     with closing(copy.world):
         mount = site.mount(copy.world)
@@ -61,32 +63,35 @@ def walkthrough(built: Built) -> list[str]:
     return [*narrator.steps, _CLOSING]
 
 
-class _Noted(str):
-    """A value that was read off the screen, and that still says so when the solution types it."""
+class _ReadValue(str):
+    """A value that was read off the screen, with the step that read it, so that typing it can refer to that step."""
 
     step: int
 
 
-def _named(name: str, kind: str = "one") -> str:
+def _describe_name(name: str, kind: str = "one") -> str:
+    """Quote a control's name. One that ends in `*` gives only the start of the name."""
     return f'the {kind} that starts with "{name[:-1].strip()}"' if name.endswith("*") else f'"{name}"'
 
 
 class _Narrator:
+    """A writer of one sentence for each intent of a solution. `tabs` gives the title of each tab by its id."""
+
     def __init__(self, tabs: dict[str, str]) -> None:
         self.steps: list[str] = []
-        self._tabs, self._front = tabs, "ehr"
+        self._tabs, self._front_tab = tabs, "ehr"
         self._identifiers: dict[str, int] = {}
 
     def follow(self, play: Intents) -> Intents:
-        """The same play, written down as it goes by."""
+        """Pass a solution's intents on unchanged, adding a sentence to `steps` for each."""
         try:
             intent = next(play)
             while True:
-                if words := self._words(intent):
-                    self.steps.append(words)
+                if sentence := self._sentence_for(intent):
+                    self.steps.append(sentence)
                 text = yield intent
                 if isinstance(intent, Read):
-                    text = _Noted(text)
+                    text = _ReadValue(text)
                     text.step = len(self.steps)
                     if _IDENTIFIER.fullmatch(text):
                         self._identifiers[text] = text.step
@@ -94,32 +99,36 @@ class _Narrator:
         except StopIteration:
             return
 
-    def _typed(self, text: str) -> str:
-        """What was read is pointed to, never given: a number that is issued may differ from the copy's."""
-        if step := text.step if isinstance(text, _Noted) else self._identifiers.get(text):
+    def _describe_text(self, text: str) -> str:
+        """Describe text to type. A value that was read is given by its step, since an issued number may differ."""
+        if step := text.step if isinstance(text, _ReadValue) else self._identifiers.get(text):
             return f"the value from step {step}"
         for identifier, step in self._identifiers.items():
             text = text.replace(identifier, f"<the value from step {step}>")
         return f'"{" ".join(text.split())}"'
 
-    def _words(self, intent: Intent) -> str:
+    def _sentence_for(self, intent: Intent) -> str:
         match intent:
             case Tab(id):
-                moved, self._front = id != self._front, id
+                moved, self._front_tab = id != self._front_tab, id
                 return f'Go to the "{self._tabs[id]}" tab.' if moved else ""
             case Click(name, row):
-                what = _named(name, "link or button")
+                what = _describe_name(name, "link or button")
                 return f'Click {what} in the row with "{row}".' if row else f"Click {what}."
             case Fill(label, text, enter):
-                typing = f"Type {self._typed(text)} in {_named(label)}" if text else f"Leave {_named(label)} empty"
+                typing = (
+                    f"Type {self._describe_text(text)} in {_describe_name(label)}"
+                    if text
+                    else f"Leave {_describe_name(label)} empty"
+                )
                 return typing + (", and press Enter." if enter else ".")
             case Choose(label, option):
-                return f"In the list {_named(label)}, choose {_named(option)}."
+                return f"In the list {_describe_name(label)}, choose {_describe_name(option)}."
             case Tick(label, group):
-                what = _named(label, "box")
+                what = _describe_name(label, "box")
                 return f'Under "{group}", tick {what}.' if group else f"Tick {what}."
             case Read(label):
-                return f"Note the value of {_named(label)}."
+                return f"Note the value of {_describe_name(label)}."
             case See(text):
                 return f'Look for "{text}" on the page.'
             case ScrollPage():

@@ -1,4 +1,4 @@
-"""The command that adds one of this project's extras. The name `portalsim` alone would not do: it is in no index."""
+"""The command that installs one of this project's extras. The name `portalsim` would not do: it is in no index."""
 
 import json
 import re
@@ -15,9 +15,9 @@ from .redact import redact
 
 
 def install_command(extra: str, here: bool = True) -> str:
-    """Such as `/home/me/.venv/bin/python -m pip install -e '/home/me/portalsim[google]'`.
+    """Return the command that installs an extra, such as `python -m pip install -e '/home/me/portalsim[google]'`.
 
-    With `here`, it names this Python, whose environment need not be the active one.
+    With `here`, the command names this Python by its path, since its environment need not be the active one.
     """
     if not here:
         installer = ["python", "-m", "pip", "install"]
@@ -29,7 +29,7 @@ def install_command(extra: str, here: bool = True) -> str:
 
 
 def _targets(installed: Distribution, extra: str) -> list[str]:
-    """The source that the installer recorded (PEP 610). If that is unknown or gone, the extra's own requirements."""
+    """List what to install: the source that the installer recorded (PEP 610), or else the extra's requirements."""
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     url, folder = origin.get("url", ""), origin.get("subdirectory", "")
     if vcs := origin.get("vcs_info"):
@@ -41,8 +41,8 @@ def _targets(installed: Distribution, extra: str) -> list[str]:
             return [*["-e"] * origin.get("dir_info", {}).get("editable", False), f"{path}[{extra}]"]
     elif url and (url == redact(url) or "://git@" in url):  # An address that holds a key is not shown.
         return [f"portalsim[{extra}] @ {url}" + f"#subdirectory={folder}" * bool(folder)]
-    marked = (each.partition(";") for each in installed.requires or ())
-    return [name.strip() for name, _, marker in marked if re.search(rf"extra == ['\"]{extra}['\"]", marker)]
+    requirements = (each.partition(";") for each in installed.requires or ())
+    return [name.strip() for name, _, marker in requirements if re.search(rf"extra == ['\"]{extra}['\"]", marker)]
 
 
 def _quoted(word: str) -> str:

@@ -19,17 +19,18 @@ from .conditions import USUAL
 from .redact import redact
 
 _TRIES = 2
-_SHAPING = ("effort", "thinking", "temperature", "extra_body")
-"""Options that change the answers, and so are part of a judge's name."""
+_OPTIONS_IN_NAME = ("effort", "thinking", "temperature", "extra_body")
+"""The options that change the answers, and so are part of a judge's name."""
 
 
 def prompt_for(instance: Instance, evidence: Evidence, texts: list[Text]) -> Prompt:
-    checked = " ".join(check.name for check in instance.checks)
-    return questions.prompt(evidence, instance.goal, checked, texts, instance.rubric)
+    """Write the prompt that asks a judge about an attempt's free texts."""
+    check_names = " ".join(check.name for check in instance.checks)
+    return questions.prompt(evidence, instance.goal, check_names, texts, instance.rubric)
 
 
 class Judge:
-    """Making one checks all that can be checked without a request."""
+    """A model that was named as the judge. Making one checks all that can be checked without a request."""
 
     version = questions.VERSION
 
@@ -38,14 +39,18 @@ class Judge:
         if not slash or provider not in models.PROVIDERS:
             raise PortalsimError(f"a judge is PROVIDER/MODEL: {unknown('provider', provider, models.PROVIDERS)}")
         adapter = models.adapter_of(provider, model)
-        known = [name for name in (*models.PLUMBING, "max_tokens", *_SHAPING) if name in adapter.takes.model_fields]
+        known = [
+            name
+            for name in (*models.PLUMBING, "max_tokens", *_OPTIONS_IN_NAME)
+            if name in adapter.options_model.model_fields
+        ]
         for name in sorted(options.keys() - set(known)):
             raise PortalsimError(f"{provider}/ as a judge: {unknown('option', name, known)}")
         self.connect: Callable[[], ModelAgent[Any]] = models.maker(
-            provider, model, adapter.for_answers | dict(options), USUAL
+            provider, model, adapter.judge_defaults | dict(options), USUAL
         )
-        """Make a client, which asks one question at a time. The caller closes it."""
-        self.name = spec + "".join(f" [{name}={redact(options[name])}]" for name in _SHAPING if name in options)
+        """Makes a client, which asks one question at a time. The caller closes it."""
+        self.name = spec + "".join(f" [{name}={redact(options[name])}]" for name in _OPTIONS_IN_NAME if name in options)
 
 
 async def ask(
@@ -54,9 +59,9 @@ async def ask(
     asking: Callable[[], None] = lambda: None,
     answered: Callable[[Mapping[str, int]], None] = lambda tokens: None,
 ) -> list[ProseFinding]:
-    """Get the findings, asking once more after an invalid answer. Raises `Outage`, `Rejected` or `GaveUp`.
+    """Ask the judge for its findings, and once more if the answer is invalid. Raise `Outage`, `Rejected` or `GaveUp`.
 
-    `asking` is called before each request and may raise. `answered` gets the tokens of each reply, wasted or not.
+    `asking` is called before each request and may raise. `answered` gets the tokens of each reply, usable or not.
     """
     request, max_tokens, cause = prompt.request, model.options.max_tokens, ""
     for _ in range(_TRIES):

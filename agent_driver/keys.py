@@ -1,6 +1,6 @@
-"""Key names in any provider's spelling: xdotool's keysyms, Playwright's keys and codes, and OpenAI's names.
+"""Reading key names in any provider's spelling: xdotool's keysyms, Playwright's keys and codes, and OpenAI's names.
 
-Each becomes the name that a page sees, such as `ArrowLeft` or `a`. A chord is the keys that are pressed together.
+A key is turned into the name that a page sees, such as `ArrowLeft` or `a`. A chord is keys that are pressed together.
 """
 
 import re
@@ -13,19 +13,20 @@ from portalsim.world.errors import unknown
 Chord = tuple[str, ...]
 MODIFIERS = ("Control", "Shift", "Alt")
 MAX_LENGTH = 2000
-"""Characters in an action's `keys`."""
+"""The most characters in an action's `keys`."""
 
 # The command key counts as Control, so that an agent's shortcuts do the same on every system.
-_COMMAND = "ctrl control ctl cmd command meta super hyper win windows os"
+_CONTROL_SPELLINGS = "ctrl control ctl cmd command meta super hyper win windows os"
 
 
 def _on_either_side(names: str) -> str:
+    """Add the spellings for the left and right keys, such as `shiftl` and `shiftright`, to a list of names."""
     return " ".join(name + side for name in names.split() for side in ("", "l", "r", "left", "right"))
 
 
 # Spellings are compared in lower case, with no spaces, hyphens or underscores.
 _SPELLINGS = {
-    "Control": _on_either_side(_COMMAND) + " controlormeta commandorcontrol cmdorctrl",
+    "Control": _on_either_side(_CONTROL_SPELLINGS) + " controlormeta commandorcontrol cmdorctrl",
     "Shift": _on_either_side("shift"),
     "Alt": _on_either_side("alt option opt"),
     "Enter": "enter return linefeed isoenter",
@@ -91,11 +92,11 @@ _ACCENTS = {
     **{"doubleacute": "double acute", "stroke": "stroke", "slash": "stroke", "oblique": "stroke"},
 }
 _DEVICE = re.compile(r"(xf86|audio|media|volume|browser|launch|brightness|dead)[a-z0-9]+|playpause|(next|prev)track")
-"""The families of keys that work a device or a program, such as `XF86AudioMute`, and dead keys."""
+"""Dead keys, and the families of keys that work a device or a program, such as `XF86AudioMute`."""
 
 
 def _character(name: str) -> str | None:
-    """For a keysym that spells one out, as `Eacute`, `Greek_alpha`, `U20AC` and `0x10020ac` do."""
+    """Return the character that a keysym spells out, as `Eacute`, `Greek_alpha`, `U20AC` and `0x10020ac` do."""
     case = "capital" if name.rpartition("_")[2][:1].isupper() else "small"
     name = name.lower()
     with suppress(KeyError, ValueError):
@@ -110,15 +111,16 @@ def _character(name: str) -> str | None:
     return None
 
 
-def _listed(name: str) -> str | None:
+def _look_up(name: str) -> str | None:
+    """Look a name up in the table of spellings."""
     plain = re.sub(r"[\s_-]", "", name).lower()
     return _NAMES.get(name) or _NAMES.get(plain) or _NAMES.get(re.sub(r"^(kp|numpad)", "", plain))
 
 
 def key_name(name: object) -> str:
-    """A key that stands for a chord gives that: `ISO_Left_Tab` is `Shift+Tab`."""
+    """Return a key's standard name, or raise `ValueError`. Some stand for a chord: `ISO_Left_Tab` is `Shift+Tab`."""
     text = str(name)
-    if key := _listed(text):
+    if key := _look_up(text):
         return key
     if (letter := text if len(text) == 1 else _character(text)) and letter.isprintable():
         return _NAMES.get(letter, letter)
@@ -133,6 +135,7 @@ def _split(chord: str) -> list[str]:
 
 
 def _chord(names: list[object]) -> Chord:
+    """Make a chord from key names, with its modifiers first."""
     keys = list(dict.fromkeys(key for name in names for key in _split(key_name(name))))
     if "Control" in keys or "Alt" in keys:
         keys = [key.lower() if key in string.ascii_uppercase else key for key in keys]
@@ -140,7 +143,7 @@ def _chord(names: list[object]) -> Chord:
 
 
 def parse_chords(keys: object) -> list[Chord]:
-    """`"ctrl+a"` or `["CTRL", "A"]` is one chord, and `"Tab Tab Enter"` is three."""
+    """Read an action's `keys`: `"ctrl+a"` or `["CTRL", "A"]` is one chord, and `"Tab Tab Enter"` is three."""
     if len(keys if isinstance(keys, str) else str(keys)) > MAX_LENGTH:
         raise ValueError(f"must have at most {MAX_LENGTH:,} characters")
     if isinstance(keys, list | tuple) and keys:
@@ -148,6 +151,6 @@ def parse_chords(keys: object) -> list[Chord]:
     if not isinstance(keys, str) or not keys:
         raise ValueError('must be text such as "ctrl+a", or a list of key names')
     # "page down" is one key, but "a t" is not the key that is named "at".
-    whole = len(keys) == 1 or (re.fullmatch(r"\s*\w\w[\w\s]*", keys) and _listed(keys))
-    words = [keys] if whole else re.sub(r"(?<=\w) *\+ *(?=\S)", "+", keys).split() or [" "]
+    is_one_key = len(keys) == 1 or (re.fullmatch(r"\s*\w\w[\w\s]*", keys) and _look_up(keys))
+    words = [keys] if is_one_key else re.sub(r"(?<=\w) *\+ *(?=\S)", "+", keys).split() or [" "]
     return [_chord(list(_split(word))) for word in words]

@@ -1,4 +1,4 @@
-"""How many steps a task's reference solution takes, for an episode to be measured against."""
+"""Counting the steps of a task's reference solution, against which an episode's steps are measured."""
 
 from contextlib import closing
 
@@ -11,10 +11,10 @@ from .executors import solution
 from .executors.forms import FormExecutor
 from .fhir.solution import rehearse
 
-_KNOWN: dict[tuple[str, str, bool], int | None] = {}
+_COUNTS: dict[tuple[str, str, bool], int | None] = {}
 
 
-def _on_screen(task: Task) -> int:
+def _count_on_screen(task: Task) -> int:
     built, site = build(task, 0), Site()
     with closing(built.world):
         executor = FormExecutor(site, site.mount(built.world))
@@ -23,11 +23,14 @@ def _on_screen(task: Task) -> int:
 
 
 def reference_steps(task: Task, by_api: bool = False) -> int | None:
-    """On seed 0, leaving out scrolling. None if the solution does not work. It is counted once in a process."""
+    """Count the solution's steps on seed 0, leaving out scrolling, or return None if the solution does not work.
+
+    Counting plays the whole solution with no browser, so the count is kept for the life of the process.
+    """
     key = task.id, task.scenario.digest, by_api
-    if key not in _KNOWN:
+    if key not in _COUNTS:
         try:
-            _KNOWN[key] = (len(rehearse(task, 0)) if by_api else _on_screen(task)) + 1  # And `done`.
+            _COUNTS[key] = (len(rehearse(task, 0)) if by_api else _count_on_screen(task)) + 1  # And `done`.
         except PortalsimError:
-            _KNOWN[key] = None
-    return _KNOWN[key]
+            _COUNTS[key] = None
+    return _COUNTS[key]

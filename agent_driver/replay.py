@@ -1,4 +1,4 @@
-"""Episodes that begin after some steps: those of a recording, or of the reference solution."""
+"""Starting an episode part-way through, by first playing the steps of a recording or of the reference solution."""
 
 import asyncio
 import json
@@ -28,12 +28,13 @@ if TYPE_CHECKING:
     from .episode import Episode
 
 Line = dict[str, Any]
+"""One line of `steps.jsonl`."""
 _IDLE_CALL = {"type": "fhir", "method": "GET", "path": "Task?_summary=count"}
 
 
 @dataclass(frozen=True)
 class Recording:
-    """All that playing an episode again takes. `folder` has its screenshots and trees, as far as they were kept."""
+    """All that is needed to play an episode again. `folder` has whichever screenshots and trees were kept."""
 
     folder: Path
     instance: Instance
@@ -48,27 +49,32 @@ class Recording:
 
 @dataclass(frozen=True)
 class Difference:
+    """One way in which a replay differs from its recording."""
+
     step: int
     what: str
     seen_only: bool = False
-    """Whether it is only in a screenshot, a tree or a reply, which another browser or release may give otherwise."""
+    """Whether only a screenshot, a tree or a reply differs, as it may with another browser or release."""
 
     def __str__(self) -> str:
         return f"at step {self.step}, {self.what}"
 
 
 def check_count(name: str, count: object) -> int:
+    """Return a number of steps, or raise if it is not a whole number of 0 or more. `name` names the argument."""
     if isinstance(count, bool) or not hasattr(count, "__index__") or count.__index__() < 0:
         raise PortalsimError(f"{name} is a whole number of steps, 0 or more, and {count!r} is not")
     return int(count.__index__())
 
 
 def read_lines(folder: Path) -> list[Line]:
+    """Read an episode's `steps.jsonl`."""
     return [json.loads(line) for line in (folder / "steps.jsonl").read_bytes().splitlines()]
 
 
 @asynccontextmanager
 async def _closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
+    """Close the episode and raise, if the block raises or leaves the episode in an outage."""
     try:
         yield
         if episode.fault:
@@ -79,40 +85,41 @@ async def _closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
 
 
 async def follow_reference(episode: "Episode", count: int) -> None:
-    """Play the solution's first steps. If that fails, the episode is closed.
+    """Play the first `count` steps of the reference solution. If that fails, close the episode.
 
-    Steps that do nothing follow a solution that is shorter, since a refusal would tell its length, and so its variant.
+    A shorter solution is padded with steps that do nothing, since refusing would give away its length, and so its
+    variant.
     """
     async with _closed_on_failure(episode):
-        reference, seen = Reference(episode), episode.observe()
-        if count >= (budget := min(seen.max_steps, episode.attempt.instance.max_steps)):
+        reference, observation = Reference(episode), episode.observe()
+        if count >= (budget := min(observation.max_steps, episode.attempt.instance.max_steps)):
             raise PortalsimError(f"after {count} steps, none of the budget of {budget} would be left")
         idle = _IDLE_CALL if isinstance(episode, FhirEpisode) else {"type": "wait"}
-        while seen.step < count and not seen.done:
+        while observation.step < count and not observation.done:
             try:
-                action = await reference.act(seen)
+                action = await reference.act(observation)
             except Stuck:
                 raise PortalsimError(
                     "after cannot be played: the reference solution gets stuck, and `portalsim tasks check` says where"
                 ) from None
-            seen = await episode.step(idle if action["type"] == "done" else action)
+            observation = await episode.step(idle if action["type"] == "done" else action)
     episode.head_start, episode.attempt.began = HeadStart(count, privileged=True), time.time()
 
 
 def _turns(lines: list[Line]) -> Iterator[Turn]:
-    """In their batches, throughout which an element keeps its number. No tokens are spent again."""
-    starts = [place for place, line in enumerate(lines) if not place or not line.get("batched")]
+    """Group logged steps into their batches, within which an element keeps its number. Tokens are left out."""
+    starts = [index for index, line in enumerate(lines) if not index or not line.get("batched")]
     for start, end in zip_longest(starts, starts[1:]):
         yield Turn([line["action"] for line in lines[start:end]], lines[start].get("text", ""))
 
 
 async def play_again(driver: Driver, recording: Recording, count: int, folder: Path) -> "Episode":
-    """A new episode, after the recording's first steps. `differences` says whether they went as before."""
-    world = await asyncio.to_thread(recording.instance.start, recording.image)
+    """Open a new episode and play a recording's first `count` steps. `differences` says if they went as before."""
+    world = await asyncio.to_thread(recording.instance.head_start, recording.image)
     attempt = Attempt(recording.instance, world, driver.site, recording.image)
     episode: Episode
     if recording.conditions.observe == "fhir":
-        episode = await driver.open_api(attempt, folder, recording.conditions, recording.guide)
+        episode = await driver.open_over_fhir(attempt, folder, recording.conditions, recording.guide)
     else:
         episode = await driver.open(attempt, folder, recording.conditions, recording.screen, recording.guide)
     async with _closed_on_failure(episode):
@@ -120,10 +127,10 @@ async def play_again(driver: Driver, recording: Recording, count: int, folder: P
             await episode.step(turn)
     if result := recording.result:
         privileged = count > 0 and (result.privileged or result.agent == "reference")
-        start = HeadStart(count, privileged, result.waste.get("reference_steps"))
+        head_start = HeadStart(count, privileged, result.waste.get("reference_steps"))
         if count == len(recording.lines) and result.ended in ("gave-up", "agent-error", "outage"):
-            start = replace(start, ended=result.ended, error=result.error)
-        episode.head_start, attempt.began = start, time.time()
+            head_start = replace(head_start, ended=result.ended, error=result.error)
+        episode.head_start, attempt.began = head_start, time.time()
     return episode
 
 
@@ -132,7 +139,7 @@ def _commands(events: list[Event]) -> list[dict[str, Any]]:
 
 
 def differences(recording: Recording, episode: "Episode", count: int) -> Iterator[Difference]:
-    """Between the first steps of a recording and of its replay, in order."""
+    """Yield, in order, how the first `count` steps of a replay differ from those of its recording."""
     lines, (before, now) = (
         read_lines(episode.folder),
         map(_commands, (recording.events, episode.attempt.world.events())),
@@ -146,34 +153,41 @@ def differences(recording: Recording, episode: "Episode", count: int) -> Iterato
         if step:
             old, new = recording.lines[step - 1], lines[step - 1]
             if bool(old.get("error")) != bool(new["error"]):
-                then = "was refused, and now is not" if old.get("error") else f"is now refused: {new['error']}"
-                yield Difference(step, f"the action {then}")
+                change = "was refused, and now is not" if old.get("error") else f"is now refused: {new['error']}"
+                yield Difference(step, f"the action {change}")
             elif before[: old.get("events", new["events"])] != now[: new["events"]]:
                 yield Difference(step, "the portals were given other commands")
             elif recording.conditions.observe == "fhir" and old.get("output") != new["output"]:
                 yield Difference(step, "the reply differs", seen_only=True)
         for what, name in (("screenshot", f"{step:04}.png"), ("tree", f"{step:04}.txt")):
-            kept, made = recording.folder / name, episode.folder / name
-            if kept.is_file() and not (made.is_file() and kept.read_bytes() == made.read_bytes()):
+            recorded, replayed = recording.folder / name, episode.folder / name
+            if recorded.is_file() and not (replayed.is_file() and recorded.read_bytes() == replayed.read_bytes()):
                 yield Difference(step, f"the {what} {name} differs", seen_only=True)
 
 
 async def restore(driver: Driver, old: "Episode") -> "Episode":
-    """Give a resting episode a browser again. If its state does not come back, it ends in an outage."""
+    """Give a resting episode a browser again by replaying it. If its state does not come back, end it in an outage."""
     if isinstance(old, FhirEpisode):
         return old.wake()
-    seen, attempt = old.observe(), old.attempt
+    observation, attempt = old.observe(), old.attempt
     lines, events = await asyncio.to_thread(lambda: (read_lines(old.folder), attempt.world.events()))
     recording = Recording(
-        old.folder, attempt.instance, attempt.image, seen.screen, old.conditions, seen.guide, lines, events
+        old.folder,
+        attempt.instance,
+        attempt.image,
+        observation.screen,
+        old.conditions,
+        observation.guide,
+        lines,
+        events,
     )
     with tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:
-        new = await play_again(driver, recording, seen.step, Path(scratch))
+        new = await play_again(driver, recording, observation.step, Path(scratch))
         async with _closed_on_failure(new):
-            found = await asyncio.to_thread(list, differences(recording, new, seen.step))
-    if lasting := [each for each in found if not each.seen_only or each.step == seen.step]:
+            found = await asyncio.to_thread(list, differences(recording, new, observation.step))
+    if blocking := [each for each in found if not each.seen_only or each.step == observation.step]:
         await new.close()
-        old.fail(f"the episode could not be restored after it was idle: {lasting[0]}")
+        old.fail(f"the episode could not be restored after it was idle: {blocking[0]}")
         return old
     new.take_over(old)
     await old.close()

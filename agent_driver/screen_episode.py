@@ -1,4 +1,4 @@
-"""An episode in our browser."""
+"""An episode that is worked on the screen of our browser."""
 
 import asyncio
 from dataclasses import replace
@@ -19,28 +19,29 @@ from .contract import ActionResult
 from .episode import Episode
 from .guides import guide_for
 
-_SECONDS_A_PRESS = 0.5
-"""Added to the deadline, since each key of an action may load a page."""
+_SECONDS_PER_PRESS = 0.5
+"""The seconds added to an action's deadline for each key that it presses, since each may load a page."""
 
 
-def _outage(error: Exception) -> str:
+def _describe_browser_failure(error: Exception) -> str:
+    """Describe a failure of the browser in one line."""
     hung = isinstance(error, TimeoutError)
     return f"the browser did not answer in {DEADLINE} s" if hung else f"the browser failed: {error}".splitlines()[0]
 
 
 class ScreenEpisode(Episode):
-    """Each step's screenshot goes into `folder` too."""
+    """An episode in the browser. Each step's screenshot, and its tree if there is one, goes into `folder` too."""
 
     def __init__(
         self, attempt: Attempt, screens: Screens, screen: Screen, folder: Path, conditions: Conditions
     ) -> None:
         super().__init__(attempt, folder, conditions)
-        self.screen, self._seen = screen, replace(self._seen, screen=screen.size)
+        self.screen, self._observation = screen, replace(self._observation, screen=screen.size)
         self._tree = Tree(screen, attempt.world) if conditions.has_tree else None
         self._screens, self._input = screens, Input(screen, self._tree)
         self._png = b""
         self.captures = True
-        """A proof looks at the page itself, and turns screenshots off."""
+        """Whether screenshots are taken. A proof reads the page itself, and turns them off."""
 
     @classmethod
     async def open(
@@ -52,6 +53,7 @@ class ScreenEpisode(Episode):
         conditions: Conditions = USUAL,
         guide: str | None = None,
     ) -> Self:
+        """Show an attempt on a screen, and make the first observation. With no `guide`, the conditions decide it."""
         if guide is None:
             guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
         episode = None
@@ -66,7 +68,7 @@ class ScreenEpisode(Episode):
                 await screens.release(episode.screen, healthy=False)
             elif isinstance(error, BrowserError):
                 raise
-            raise BrowserError(_outage(error)) from error
+            raise BrowserError(_describe_browser_failure(error)) from error
         try:
             episode._begin(guide)
         except OSError:
@@ -76,9 +78,10 @@ class ScreenEpisode(Episode):
 
     def _begin(self, guide: str) -> None:
         super()._begin(guide)
-        self._store(0, self._png)
+        self._store_screen(0, self._png)
 
-    async def _look(self) -> None:
+    async def _capture(self) -> None:
+        """Take a new screenshot and read the tree, as far as they are wanted."""
         if self._tree:
             self._png, _ = await asyncio.gather(self.screen.capture(), self._tree.read())
         elif self.captures:
@@ -86,51 +89,53 @@ class ScreenEpisode(Episode):
         else:
             await self.screen.frames.draw()
 
-    def _show(self, png: bytes | None = None, **more: Any) -> None:
+    def _update_observation(self, png: bytes | None = None, **more: Any) -> None:
         self._input.pause()
         if self._tree:
-            self._tree.hand_over()
+            self._tree.use_latest_numbers()
             more["tree"] = self._tree.text
-        super()._show((png or self._png) if self.conditions.has_pictures else None, **more)
+        super()._update_observation((png or self._png) if self.conditions.has_pictures else None, **more)
 
-    def _store(self, number: int, png: bytes) -> None:
+    def _store_screen(self, number: int, png: bytes) -> None:
         (self.folder / f"{number:04}.png").write_bytes(png)
         if self._tree:
             (self.folder / f"{number:04}.txt").write_text(self._tree.text, "utf-8", errors="replace")
 
     def _record(self, number: int, result: ActionResult) -> dict[str, Any]:
-        self._store(number, result.image or self._png)
-        aimed, self._input.aimed = self._input.aimed, None
-        return {"screenshot": f"{number:04}.png"} | ({"point": [round(each) for each in aimed]} if aimed else {})
+        self._store_screen(number, result.image or self._png)
+        element_point, self._input.element_point = self._input.element_point, None
+        return {"screenshot": f"{number:04}.png"} | (
+            {"point": [round(each) for each in element_point]} if element_point else {}
+        )
 
-    def _parse(self, raw: object) -> actions.Act:
+    def _parse(self, raw: object) -> actions.ParsedAction:
         return actions.parse(raw, self.screen.size)
 
-    def _cause(self, error: Exception) -> str:
-        return _outage(error)
+    def _describe_outage(self, error: Exception) -> str:
+        return _describe_browser_failure(error)
 
-    async def _perform(self, act: actions.Act) -> ActionResult:
-        async with asyncio.timeout(DEADLINE + act.presses * _SECONDS_A_PRESS):
-            return await run_on(self.screen.loop, self._in_browser(act))
+    async def _perform(self, action: actions.ParsedAction) -> ActionResult:
+        async with asyncio.timeout(DEADLINE + action.presses * _SECONDS_PER_PRESS):
+            return await run_on(self.screen.loop, self._perform_in_browser(action))
 
-    async def _in_browser(self, act: actions.Act) -> ActionResult:
-        if isinstance(act, actions.Zoom):
+    async def _perform_in_browser(self, action: actions.ParsedAction) -> ActionResult:
+        if isinstance(action, actions.Zoom):
             if self.conditions.observe == "tree":
                 raise BadAction("zoom: only the accessibility tree is observed, so there is no picture to magnify")
-            return ActionResult(ran=True, image=await self.screen.capture(act.region))
+            return ActionResult(ran=True, image=await self.screen.capture(action.region))
         try:
-            output, before = await self._input.perform(act), self._png
+            output, before = await self._input.perform(action), self._png
         except BadAction:
-            if self._tree or act.presses:  # Looking for an element may have scrolled the page, or some keys acted.
-                await self.screen.patiently(self.screen.settle())
-                await self._look()
+            if self._tree or action.presses:  # Looking for an element may have scrolled the page, or some keys acted.
+                await self.screen.with_slow_frames(self.screen.settle())
+                await self._capture()
             raise
-        await self._look()
-        if act.presses and not output and self.captures and self._png == before:
+        await self._capture()
+        if action.presses and not output and self.captures and self._png == before:
             output = "That changed nothing on the screen."
-        self._scrolls += isinstance(act, actions.Scroll)
-        self._repeats += act == self._last and self._png == before
-        self._last = act
+        self._scrolls += isinstance(action, actions.Scroll)
+        self._repeats += action == self._last_action and self._png == before
+        self._last_action = action
         return ActionResult(ran=True, error=self.screen.refusal, output=output)
 
     async def _release(self) -> None:

@@ -1,4 +1,4 @@
-"""A production WSGI server on a thread of its own."""
+"""The HTTP server behind the portals and the episode API."""
 
 import logging
 import socket
@@ -13,7 +13,7 @@ from portalsim.world.errors import PortalsimError
 
 
 class Server:
-    """Port 0 takes any free port."""
+    """A waitress server that runs on a thread of its own from the moment it is made. Port 0 takes any free port."""
 
     def __init__(self, application: WSGIApplication, host: str = "127.0.0.1", port: int = 0, threads: int = 4) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A short queue is normal here.

@@ -1,6 +1,6 @@
-"""How long a report takes to build and to open.
+"""Time how long a report takes to build and to open.
 
-Five rows of made-up grades, with 60 steps an episode and the evidence of a stored run.
+The report has five rows of made-up grades, with 60 steps an episode and the evidence of a stored run.
 """
 
 import argparse
@@ -26,9 +26,10 @@ STORED = Path(__file__).parent.parent / "tests/data/run-1"
 CAUSES = ["wrong-decision", "value-lost", "stopped-early", "file-never-transferred", "harm"]
 
 
-def make(parent: Path, count: int) -> list[Path]:
+def make_runs(parent: Path, count: int) -> list[Path]:
+    """Write five run folders with `count` episodes in all, and return their paths."""
     tasks, draws = [task.id for task in catalog.select(["all"])], random.Random(0)
-    models = [json.loads(line) for line in (STORED / "results.jsonl").read_bytes().splitlines()]
+    stored_results = [json.loads(line) for line in (STORED / "results.jsonl").read_bytes().splitlines()]
     step = {"action": {"type": "click", "x": 300, "y": 200}, "text": "The referral is on the work list. " * 6}
     steps = "".join(json.dumps(step | {"step": n + 1, "tick": n // 4}) + "\n" for n in range(60))
     ease = {task: draws.random() for task in tasks}
@@ -36,11 +37,21 @@ def make(parent: Path, count: int) -> list[Path]:
     for number, root in enumerate(roots):
         lines = []
         for seed, trial, task in islice(product(range(count), range(3), tasks), count // len(roots)):
-            model, path = models[tasks.index(task) % len(models)], f"episodes/{task}/seed-{seed}-trial-{trial}"
+            stored_result, path = (
+                stored_results[tasks.index(task) % len(stored_results)],
+                f"episodes/{task}/seed-{seed}-trial-{trial}",
+            )
             (root / path).mkdir(parents=True)
             (root / path / "steps.jsonl").write_text(steps, "utf-8")
-            shutil.copyfile(STORED / model["path"] / "evidence.json", root / path / "evidence.json")
-            line = model | {"task": task, "seed": seed, "trial": trial, "path": path, "agent": root.name, "steps": 60}
+            shutil.copyfile(STORED / stored_result["path"] / "evidence.json", root / path / "evidence.json")
+            line = stored_result | {
+                "task": task,
+                "seed": seed,
+                "trial": trial,
+                "path": path,
+                "agent": root.name,
+                "steps": 60,
+            }
             line |= {"tokens": {"input": 400_000, "output": 6000}, "cost": draws.random()}
             line |= {"status": "passed", "score": 1.0, "cause": None, "harms": []}
             if draws.random() > ease[task] * (0.4 + number / 4):
@@ -54,7 +65,8 @@ def make(parent: Path, count: int) -> list[Path]:
 
 
 def measure(parent: Path, count: int) -> None:
-    roots = make(parent, count)
+    """Build the report, open each of its views five times, and print the times."""
+    roots = make_runs(parent, count)
     began, page_file = perf_counter(), roots[0] / "report.html"
     report.main(list(map(str, roots)), standalone_mode=False)
     print(f"{platform.platform()}, {os.cpu_count()} cores")
@@ -85,6 +97,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("episodes", nargs="?", type=int, default=5000)
     parser.add_argument("folder", nargs="?", type=Path, help="where to keep them")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(given.folder or Path(scratch), given.episodes)
+        measure(arguments.folder or Path(scratch), arguments.episodes)

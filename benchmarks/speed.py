@@ -50,7 +50,7 @@ def main(
         with_peer = {PEER, BARE_PEER} & set(plan.sides) and {"side-by-side", "crowds"} & set(chosen)
         if with_peer:
             peer.install(peer_env)
-        browser = machine.apart(sides.chromium)
+        browser = machine.in_new_process(sides.chromium)
     except PortalsimError as error:
         raise click.ClickException(str(error)) from None
     preface = f"{machine.describe()}, Chromium {browser.version} at 1280x800"
@@ -58,7 +58,7 @@ def main(
     preface += " This was a quick run, too small to judge by." if quick else ""
     raw, reports, failures = {}, [], []
     for name, section in chosen.items():
-        machine.say(f"Measuring {name}")
+        machine.print_progress(f"Measuring {name}")
         began = perf_counter()
         try:
             raw[name] = section.measure(plan, browser) | {"took": round(perf_counter() - began)}
@@ -66,12 +66,12 @@ def main(
             failures.append(f"{name} failed: {error}")
             preface += f"\n\n**{failures[-1]}**"
         else:
-            machine.say(f"  {raw[name]['took']} s")
+            machine.print_progress(f"  {raw[name]['took']} s")
             reports.append(section.report(raw[name]))
         (out / "speed.json").write_text(json.dumps({"about": preface, "sections": raw}), "utf-8")
         (out / "speed.md").write_text(markdown(preface, reports), "utf-8")
     click.echo(markdown(preface, reports), nl=False)
-    machine.say(f"The raw figures are in {out / 'speed.json'}")
+    machine.print_progress(f"The raw figures are in {out / 'speed.json'}")
     if failures:
         raise click.ClickException("; ".join(failures))
 

@@ -37,13 +37,15 @@ def test_each_target_is_met_missed_or_not_measured():
 
 def test_further_memory_passes_over_a_crowd_that_was_skipped():
     levels = [{"size": 1, "megabytes": 300}, {"size": 8, "megabytes": 650}, {"size": 32, "skipped": "no room"}]
-    assert (crowds.further(levels), crowds.further(levels[:1])) == (50, None)
+    assert (crowds.megabytes_per_episode(levels), crowds.megabytes_per_episode(levels[:1])) == (50, None)
 
 
 def test_a_recording_holds_single_actions_filed_by_what_they_did():
-    parts = recording.single({"type": "type", "text": "72148", "clear": True, "enter": True})
+    parts = recording.split_action({"type": "type", "text": "72148", "clear": True, "enter": True})
     assert [part.get("keys") or part["text"] for part in parts] == ["Control+a", "72148", "Enter"]
-    assert [part["keys"] for part in recording.single({"type": "type", "text": "", "clear": True})][-1] == "Delete"
+    assert [part["keys"] for part in recording.split_action({"type": "type", "text": "", "clear": True})][
+        -1
+    ] == "Delete"
     kinds = [recording.kind_of({"type": kind}, pages) for kind, pages in (("click", 0), ("click", 2), ("key", 1))]
     assert kinds == [recording.SAME_PAGE, recording.NEW_PAGE, "key"]
 

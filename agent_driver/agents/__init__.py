@@ -1,4 +1,4 @@
-"""The built-in agents, and loading a user's own."""
+"""Loading an agent by its name: a built-in one, a model behind an adapter, or a user's own class."""
 
 import importlib.util
 import inspect
@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AgentKind:
+    """A named way to make an agent for each episode. A privileged agent can see more than its observations."""
+
     name: str
     make: Callable[["Episode"], Agent]
     privileged: bool = False
     adapted: bool = False
-    """Whether it is a model behind one of our adapters."""
+    """Whether the agent is a model behind one of our adapters."""
 
 
 _BUILT_IN = [
@@ -37,7 +39,7 @@ _BUILT_IN = [
 
 
 def split_spec(spec: str) -> tuple[str, str] | None:
-    """The file and class of `file.py:Class`. The file may hold a colon itself, as on Windows."""
+    """Split `file.py:Class` into its file and class, or return None. The file may hold a colon, as on Windows."""
     if spec.lower().endswith(".py"):
         return spec, ""
     file, _, name = spec.rpartition(":")
@@ -45,6 +47,7 @@ def split_spec(spec: str) -> tuple[str, str] | None:
 
 
 def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = USUAL) -> AgentKind:
+    """Load a built-in agent, `PROVIDER/MODEL` or `FILE.py:CLASS`. Raise if it could not run under the conditions."""
     parts, (provider, slash, model) = split_spec(spec), spec.partition("/")
     if parts is None and provider in models.PROVIDERS:
         make = models.maker(provider, model, options, conditions)

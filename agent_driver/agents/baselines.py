@@ -1,4 +1,4 @@
-"""Agents that show what a score is worth without any work."""
+"""Baseline agents, which show what score comes of doing no real work."""
 
 from portalsim.world.draws import Draws
 
@@ -11,12 +11,14 @@ _PARAMETERS = ("_count", "_sort", "code", "date", "name", "status")
 
 
 class Noop:
+    """An agent that stops at once."""
+
     def act(self, observation: Observation) -> Action:
         return {"type": "done"}
 
 
 class Random:
-    """Clicks, types and scrolls, or calls the API, at random until its budget is spent."""
+    """An agent that clicks, types and scrolls, or calls the API, at random until its budget is spent."""
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
@@ -24,7 +26,7 @@ class Random:
     def act(self, observation: Observation) -> Action:
         draws = Draws("random-agent", self._seed, observation.step)
         if observation.observe == "fhir":
-            return _any_call(draws)
+            return _random_call(draws)
         width, height = observation.screen
         point = {"x": draws.between("x", 0, width - 1), "y": draws.between("y", 0, height - 1)}
         options: list[Action] = [
@@ -36,7 +38,7 @@ class Random:
         return draws.pick("action", options)
 
 
-def _any_call(draws: Draws) -> Action:
+def _random_call(draws: Draws) -> Action:
     kind, word = draws.pick("resource", _RESOURCES), draws.pick("word", _WORDS)
     options: list[Action] = [
         {"path": draws.pick("list", ("Task", "Library", "Practitioner"))},

@@ -1,7 +1,4 @@
-"""The reference agent. It is privileged: it knows the solution and looks up where each target is.
-
-What it then sends are the same coordinate actions, or FHIR calls, as any agent's.
-"""
+"""The reference agent, which carries out a task's reference solution."""
 
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, cast
@@ -18,10 +15,17 @@ if TYPE_CHECKING:
 
 
 class Reference:
+    """A privileged agent that knows the solution and looks up where each target is.
+
+    What it then sends are the same coordinate actions, or FHIR calls, as any agent's.
+    """
+
     def __init__(self, episode: "Episode") -> None:
         by_api = isinstance(episode, FhirEpisode)
         self._actions = (
-            self._call(cast(FhirEpisode, episode)) if by_api else self._solve(cast("ScreenEpisode", episode))
+            self._fhir_actions(cast(FhirEpisode, episode))
+            if by_api
+            else self._screen_actions(cast("ScreenEpisode", episode))
         )
 
     async def act(self, observation: Observation) -> Action:
@@ -30,7 +34,7 @@ class Reference:
         return await anext(self._actions, {"type": "done", "message": "The work is done."})
 
     @staticmethod
-    async def _call(episode: FhirEpisode) -> AsyncIterator[Action]:
+    async def _fhir_actions(episode: FhirEpisode) -> AsyncIterator[Action]:
         actions = solve(episode.attempt.built)
         try:
             yield next(actions)
@@ -40,7 +44,7 @@ class Reference:
             return
 
     @staticmethod
-    async def _solve(episode: "ScreenEpisode") -> AsyncIterator[Action]:
+    async def _screen_actions(episode: "ScreenEpisode") -> AsyncIterator[Action]:
         executor, intents = PointerExecutor(episode.screen), solution(episode.attempt.built)
         try:
             intent = next(intents)

@@ -1,4 +1,4 @@
-"""Launch a browser as an episode would, and print its path, or else what to install."""
+"""A command that launches a browser as an episode would, and prints its path, or else what to install."""
 
 import asyncio
 import sys
@@ -8,7 +8,7 @@ from .launch import Pool
 
 
 async def probe() -> str | None:
-    """The executable that works. None is Playwright's own."""
+    """Return the path of the browser that starts, or None if that is Playwright's own."""
     pool = Pool()
     try:
         await pool.give_back(await pool.take(), healthy=False)

@@ -1,4 +1,4 @@
-"""Where a Chromium may be on this machine."""
+"""Finding the Chromium browsers on this machine."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from . import BrowserError
 
 MIN_VERSION = 135  # The first with drop-down lists that are drawn in the page.
 _MIN_PLAYWRIGHT = (1, 52)  # The first that downloads such a Chromium.
-_FULL = (
+_LINUX_PROGRAMS = (
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -18,12 +18,12 @@ _FULL = (
     "microsoft-edge",
     "microsoft-edge-stable",
 )
-_MAC = ("Google Chrome", "Chromium", "Microsoft Edge")
-_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+_MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
+_WINDOWS_PROGRAMS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 
 
 def install_hint() -> str:
-    """Its commands name this Python, since `python` may be another, or none."""
+    """Say how to install a browser. The commands name this Python, since `python` may be another, or missing."""
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     commands = f"`{python} -m playwright install --only-shell chromium`"
     if tuple(map(int, version("playwright").split(".")[:2])) < _MIN_PLAYWRIGHT:
@@ -37,15 +37,15 @@ def install_hint() -> str:
 def _full_browsers() -> list[Path]:
     if sys.platform == "darwin":
         roots = (Path("/Applications"), Path.home() / "Applications")
-        return [root / f"{name}.app/Contents/MacOS/{name}" for root in roots for name in _MAC]
+        return [root / f"{name}.app/Contents/MacOS/{name}" for root in roots for name in _MAC_APPS]
     if sys.platform == "win32":
         roots = (os.environ.get(name) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"))
-        return [Path(root) / name for root in roots if root for name in _WINDOWS]
-    return [Path(found) for name in _FULL if (found := shutil.which(name))]
+        return [Path(root) / name for root in roots if root for name in _WINDOWS_PROGRAMS]
+    return [Path(found) for name in _LINUX_PROGRAMS if (found := shutil.which(name))]
 
 
 def candidates() -> list[str | None]:
-    """Executables to try, in order. None is Playwright's own. Headless shells come first, being faster."""
+    """List the executables to try, in order. None is Playwright's own. Headless shells are faster, so come first."""
     if chosen := os.environ.get("PORTALSIM_BROWSER"):
         if found := shutil.which(chosen):
             return [found]

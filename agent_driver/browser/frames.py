@@ -1,4 +1,7 @@
-"""When the browser draws. A paced one draws only when it is told to, so that a step waits for no display clock."""
+"""Drawing and capturing a page's frames.
+
+A paced browser draws a frame only when it is told to, so that a step never waits for the display's clock.
+"""
 
 import asyncio
 import base64
@@ -13,7 +16,7 @@ _NEXT_FRAME = "new Promise(resolve => requestAnimationFrame(() => requestAnimati
 
 
 async def _shrink_window(cdp: CDPSession, width: int, height: int) -> None:
-    """Each frame is also copied to a window that nobody sees. Make that one pixel, and keep the page at its size."""
+    """Make the unseen window, to which each frame is also copied, one pixel in size. The page keeps its size."""
     window = (await cdp.send("Browser.getWindowForTarget"))["windowId"]
     await cdp.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"width": 1, "height": 1}})
     metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
@@ -21,13 +24,15 @@ async def _shrink_window(cdp: CDPSession, width: int, height: int) -> None:
 
 
 class Frames:
+    """The frames of one page, whether or not its browser is paced."""
+
     def __init__(self, cdp: CDPSession, paced: bool) -> None:
         self._cdp, self.paced = cdp, paced
         self._drawing = asyncio.Lock()
 
     @classmethod
     async def of(cls, cdp: CDPSession, size: tuple[int, int]) -> Self:
-        """Only a headless shell that was launched for it can be paced."""
+        """Find out whether a page can be paced, which takes a headless shell that was launched for it."""
         frames = cls(cdp, paced=True)
         try:
             await frames.draw()
@@ -38,6 +43,7 @@ class Frames:
         return frames
 
     async def draw(self, **options: Any) -> dict[str, Any]:
+        """Draw one frame, if the browser is paced."""
         if not self.paced:
             return {}
         async with self._drawing:
@@ -45,7 +51,7 @@ class Frames:
         return reply
 
     async def during(self, work: Awaitable[T], every: float = 0.002) -> T:
-        """Await what may itself wait for a frame, drawing one whenever `every` seconds pass."""
+        """Await work that may itself wait for a frame, drawing one whenever `every` seconds pass."""
         if not self.paced:
             return await work
         task = asyncio.ensure_future(work)
@@ -65,6 +71,7 @@ class Frames:
         return base64.b64decode((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
 
     async def magnified(self, clip: dict[str, float]) -> bytes:
+        """Capture a region at the scale that `clip` gives."""
         png = await self._capture(_PNG | {"clip": clip})
         # The next frame is still cut along the magnified tiles, which shifts a few pixels. A capture forces another.
         await self.next()
@@ -72,6 +79,7 @@ class Frames:
         return png
 
     async def png(self) -> bytes:
+        """Capture the whole screen."""
         if not self.paced:
             return await self._capture(_PNG)
         while "screenshotData" not in (frame := await self.draw(screenshot=_PNG)):

@@ -1,4 +1,4 @@
-"""Carrying out one action."""
+"""Carrying out an action in the browser, with the mouse and the keyboard."""
 
 import json
 import re
@@ -20,8 +20,8 @@ _ON_LINK = """((x, y) => {
 })"""
 
 
-def _place_of(option: str, options: list[str]) -> int:
-    """Case and spacing matter only between options that differ in nothing else."""
+def _index_of(option: str, options: list[str]) -> int:
+    """Return an option's index in a list. Case and spacing matter only between options that differ in nothing else."""
     loose = [" ".join(each.split()).casefold() for each in (option, *options)]
     if option not in options and loose[0] not in loose[1:]:
         raise BadAction(f"select: {unknown('option', option[:200], options)}")
@@ -29,42 +29,44 @@ def _place_of(option: str, options: list[str]) -> int:
 
 
 class Input:
+    """The mouse and keyboard of one screen. With a tree, an action may name an element in place of a point."""
+
     def __init__(self, screen: Screen, tree: Tree | None = None) -> None:
         self._tree = tree
         self._screen, self._mouse = screen, screen.page.mouse
         self._keyboard = Keyboard(screen)
         self._pointer = (0.0, 0.0)
-        self.aimed: tuple[float, float] | None = None
-        """Where an element was last found."""
+        self.element_point: tuple[float, float] | None = None
+        """The point at which an action's element was last found."""
 
-    async def perform(self, act: actions.Act) -> str | None:
-        """Do it, wait until the page has drawn all that follows from it, and return any output."""
+    async def perform(self, action: actions.ParsedAction) -> str | None:
+        """Carry out an action, wait until the page has drawn all that follows from it, and return any output."""
         self._screen.refusal, self._screen.notes = None, []
         try:
-            output = await self._screen.patiently(self._perform(act))
+            output = await self._screen.with_slow_frames(self._perform(action))
         except BadAction as error:
             if not (held := self._keyboard.held.copy()):
                 raise
             await self._keyboard.release(tuple(held))  # The rest of the batch, with its key_up, is not run.
-            raise BadAction(f"{error} ({shortcuts.written(held)} is no longer held)") from None
+            raise BadAction(f"{error} ({shortcuts.chord_name(held)} is no longer held)") from None
         return output or " ".join(self._screen.notes) or None
 
     def pause(self) -> None:
-        """Between turns. However long they really take, the page finds that the same time has passed."""
+        """Mark the gap between two turns. However long it really is, the page behaves as if it were always the same."""
         self._keyboard.pause()
 
-    async def _perform(self, act: actions.Act) -> str | None:
-        if isinstance(act, actions.Key | actions.KeyDown):
-            self._keyboard.check(act.keys, holding=isinstance(act, actions.KeyDown))
-        elif isinstance(act, actions.Scroll) and "Control" in {*act.modifiers, *self._keyboard.held}:
+    async def _perform(self, action: actions.ParsedAction) -> str | None:
+        if isinstance(action, actions.Key | actions.KeyDown):
+            self._keyboard.check(action.keys, holding=isinstance(action, actions.KeyDown))
+        elif isinstance(action, actions.Scroll) and "Control" in {*action.modifiers, *self._keyboard.held}:
             raise BadAction(f"scrolling with Control held does nothing here: {shortcuts.NO_ZOOM}")
-        elif isinstance(act, actions.AtPoint | actions.Select | actions.Navigate | actions.Back | actions.Forward):
-            self._keyboard.pause()  # It ends a search in a list.
-        if (number := actions.element_of(act)) is not None:
-            await self._aim(act, number)
-        if isinstance(act, actions.AtPoint) and act.points():
-            self._pointer = act.points()[0]
-        match act:
+        elif isinstance(action, actions.AtPoint | actions.Select | actions.Navigate | actions.Back | actions.Forward):
+            self._keyboard.pause()  # Such an action ends a type-ahead search in a list.
+        if (number := actions.element_of(action)) is not None:
+            await self._aim(action, number)
+        if isinstance(action, actions.AtPoint) and action.points():
+            self._pointer = action.points()[0]
+        match action:
             case actions.Click(button="middle" | "wheel"):
                 raise BadAction("the middle button does nothing here; use the left one")
             case actions.Back() | actions.Click(button="back"):
@@ -72,37 +74,41 @@ class Input:
             case actions.Forward() | actions.Click(button="forward"):
                 await self._traverse(1)
             case actions.Click():
-                button: Literal["left", "right"] = "right" if act.button == "right" else "left"
-                async with self._keyboard.holding(act.modifiers):
-                    await self._explain(button)
-                    await self._mouse.click(*self._pointer, button=button, click_count=act.count)
+                button: Literal["left", "right"] = "right" if action.button == "right" else "left"
+                async with self._keyboard.holding(action.modifiers):
+                    await self._note_click_limits(button)
+                    await self._mouse.click(*self._pointer, button=button, click_count=action.count)
             case actions.Move():
                 await self._move(self._pointer)
             case actions.MouseDown() | actions.MouseUp():
                 await self._move(self._pointer)
-                await self._explain(act.button)
-                await (self._mouse.down if isinstance(act, actions.MouseDown) else self._mouse.up)(button=act.button)
+                await self._note_click_limits(action.button)
+                await (self._mouse.down if isinstance(action, actions.MouseDown) else self._mouse.up)(
+                    button=action.button
+                )
             case actions.Drag():
-                await self._drag(act)
+                await self._drag(action)
             case actions.Scroll():
-                await self._scroll(act)
+                await self._scroll(action)
             case actions.Select():
                 await self._mouse.click(*self._pointer)
             case actions.Type():
-                if act.clear:
+                if action.clear:
                     await self._keyboard.clear()
-                await self._keyboard.type(act.text)
-                if act.enter:
+                await self._keyboard.type(action.text)
+                if action.enter:
                     self._keyboard.check([("Enter",)])
                     await self._keyboard.press(("Enter",))
             case actions.Key():
-                for chord in act.keys * act.repeat:
+                for chord in action.keys * action.repeat:
                     await self._keyboard.press(chord)
             case actions.KeyDown() | actions.KeyUp():
-                for chord in act.keys:
-                    await (self._keyboard.hold if isinstance(act, actions.KeyDown) else self._keyboard.release)(chord)
+                for chord in action.keys:
+                    await (self._keyboard.hold if isinstance(action, actions.KeyDown) else self._keyboard.release)(
+                        chord
+                    )
             case actions.Navigate():
-                await self._navigate(act.url)
+                await self._navigate(action.url)
             case actions.CursorPosition():
                 return f"X={self._pointer[0]:g},Y={self._pointer[1]:g}"
             case actions.Wait():
@@ -113,59 +119,60 @@ class Input:
         await self._screen.settle()
         return None
 
-    async def _aim(self, act: actions.Act, number: int) -> None:
-        """Bring the pointer to an element: into a field that is to be typed in, or onto a list's option."""
+    async def _aim(self, action: actions.ParsedAction, number: int) -> None:
+        """Move the pointer to an element: into a field that is to be typed in, or onto a list's option."""
         if self._tree is None:
-            raise BadAction(f"{act.type}: an element needs the accessibility tree, and only the screen is observed")
+            raise BadAction(f"{action.type}: an element needs the accessibility tree, and only the screen is observed")
         element = await self._tree.find(number)
-        if isinstance(act, actions.Type) and element.role != "textbox":
+        if isinstance(action, actions.Type) and element.role != "textbox":
             raise BadAction(f"type: element {number} is a {element.role}, and only a textbox takes text")
-        if isinstance(act, actions.Select) and element.role != "combobox":
+        if isinstance(action, actions.Select) and element.role != "combobox":
             raise BadAction(f"select: element {number} is a {element.role}, and only a combobox has options")
-        option = _place_of(act.option, element.options) if isinstance(act, actions.Select) else None
-        self._pointer = self.aimed = await self._tree.reach(number)
-        if isinstance(act, actions.Type):
+        option = _index_of(action.option, element.options) if isinstance(action, actions.Select) else None
+        self._pointer = self.element_point = await self._tree.scroll_to(number)
+        if isinstance(action, actions.Type):
             await self._mouse.click(*self._pointer)
             await self._keyboard.to_end()
         elif option is not None:
             if not element.open:
                 await self._mouse.click(*self._pointer)
                 await self._screen.next_frame()
-            self._pointer = await self._tree.reach(number, option)
+            self._pointer = await self._tree.scroll_to(number, option)
 
-    async def _explain(self, button: str) -> None:
-        """Say so if a click does less than in an ordinary browser."""
+    async def _note_click_limits(self, button: str) -> None:
+        """Tell the agent if a click does less here than in an ordinary browser."""
         if button == "right":
-            self._screen.tell(f"A right click opens nothing: {shortcuts.NO_MENU}.")
+            self._screen.add_note(f"A right click opens nothing: {shortcuts.NO_MENU}.")
         elif self._keyboard.held and await self._screen.evaluate(f"{_ON_LINK}(...{json.dumps(self._pointer)})"):
-            self._screen.tell("No new tab or window can be opened here, so a link opens in its own tab.")
+            self._screen.add_note("No new tab or window can be opened here, so a link opens in its own tab.")
 
     async def _move(self, point: tuple[float, float], steps: int = 1) -> None:
-        await self._screen.frames.during(self._mouse.move(*point, steps=steps))  # A page hears of it at a frame.
+        await self._screen.frames.during(self._mouse.move(*point, steps=steps))  # A page gets the move at a frame.
 
     async def _traverse(self, steps: int) -> None:
+        """Go back or forward in the front tab's history."""
         if not await self._screen.evaluate(f"desktop.traverse({steps})"):
             raise BadAction(f"this tab has no page to go {'back' if steps < 0 else 'forward'} to")
 
-    async def _drag(self, act: actions.Drag) -> None:
-        async with self._keyboard.holding(act.modifiers):
-            await self._move(act.path[0])
+    async def _drag(self, action: actions.Drag) -> None:
+        async with self._keyboard.holding(action.modifiers):
+            await self._move(action.path[0])
             await self._mouse.down()
-            for self._pointer in act.path[1:]:
+            for self._pointer in action.path[1:]:
                 await self._move(self._pointer, steps=2)
             await self._mouse.up()
         await self._screen.next_frame()
 
-    async def _scroll(self, act: actions.Scroll) -> None:
-        if not act.points() and self._pointer == (0, 0):
+    async def _scroll(self, action: actions.Scroll) -> None:
+        if not action.points() and self._pointer == (0, 0):
             self._pointer = self._screen.size[0] / 2, self._screen.size[1] / 2
-        sideways = "Shift" in {*act.modifiers, *self._keyboard.held} and not act.dx
+        sideways = "Shift" in {*action.modifiers, *self._keyboard.held} and not action.dx
         await self._move(self._pointer)
-        await self._screen.frames.during(self._mouse.wheel(*((act.dy, 0) if sideways else (act.dx, act.dy))))
+        await self._screen.frames.during(self._mouse.wheel(*((action.dy, 0) if sideways else (action.dx, action.dy))))
         await self._screen.next_frame()
 
     async def _navigate(self, url: str) -> None:
-        """Only to a tab by its name, or to a page within one, such as `ehr/handbook`."""
+        """Go to a tab by its name, or to a page within one, such as `ehr/handbook`. Refuse any other address."""
         tabs: list[str] = await self._screen.evaluate("desktop.tabs()")
         desktop = urlsplit(self._screen.page.url)
         root = desktop.path.removesuffix("desktop/")

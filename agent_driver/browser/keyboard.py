@@ -1,4 +1,4 @@
-"""Keys and text. The clipboard is kept here, because the browser's own outlives an episode."""
+"""Pressing keys and typing text. The clipboard is kept here, because the browser's own would outlive an episode."""
 
 import json
 import re
@@ -13,42 +13,44 @@ from . import shortcuts
 from .screen import Screen
 
 # The focus is in a tab's page, or in the desktop's find bar.
-_FIELD = """const page = document.activeElement?.contentDocument ?? document, field = page.activeElement;
+_FIND_FIELD = """const page = document.activeElement?.contentDocument ?? document, field = page.activeElement;
   const typed = field?.matches("textarea, input[type=text], input[type=password]") ?? false;"""
-_FOCUS = """const selected = !typed ? String(page.getSelection())
+_DESCRIBE_FOCUS = """const selected = !typed ? String(page.getSelection())
     : field.type === "password" ? "" : field.value.slice(field.selectionStart, field.selectionEnd);
   return {typed, selected, lines: field?.tagName === "TEXTAREA", list: Boolean(field?.closest("select"))};"""
-_SCROLLING = ("PageUp", "PageDown", "Home", "End", "Space", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight")
+_SCROLLING_KEYS = ("PageUp", "PageDown", "Home", "End", "Space", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight")
 _KEY_CODES = {
     **{"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "PageUp": 33, "PageDown": 34, "End": 35},
     **{"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46, "F3": 114},
 }
-_MASKS = {"Alt": 1, "Control": 2, "Shift": 8}
+_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Shift": 8}
 _SHIFTED = str.maketrans("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?')
-_OPTIONS = 12
+_OPTIONS_IN_ERROR = 12
 """How many of a list's options an error names."""
 _NO_FIELD = "no text field has the focus; click one first"
 
 
-def native(key: str) -> str:
-    """For the mouse: on macOS, a click with Control held is a right click."""
+def native_modifier(key: str) -> str:
+    """Return the key to hold down for a modifier. On macOS, Control would turn a click into a right click."""
     return "Meta" if key == "Control" and sys.platform == "darwin" else key
 
 
 class Keyboard:
+    """The keyboard of one screen, with its held modifiers and its clipboard."""
+
     def __init__(self, screen: Screen) -> None:
         self._screen, self._keys = screen, screen.page.keyboard
         self.held: set[str] = set()
         self._clipboard = ""
         self._searching = False
-        """Whether a letter typed in a list joins those before it."""
+        """Whether a letter that is typed in a list joins the letters before it."""
 
     def pause(self) -> None:
-        """A list finds an option by the letters typed in the last second. That second passes here, and nowhere else."""
+        """End a list's type-ahead search, as a second's pause does in an ordinary browser. Real time never ends it."""
         self._searching = False
 
     def check(self, chords: Iterable[Chord], holding: bool = False) -> None:
-        """Refuse them all before any is pressed, if one does nothing here. With `holding`, modifiers stay down."""
+        """Raise, before any chord is pressed, if one does nothing here. With `holding`, modifiers stay down."""
         held = set(self.held)
         for chord in chords:
             down = held | {key for key in chord if key in MODIFIERS}
@@ -58,22 +60,22 @@ class Keyboard:
             held = down if holding else held
 
     async def hold(self, chord: Chord) -> None:
-        """Modifiers stay down. Any other key acts once, as it would at the start of a long press."""
+        """Hold a chord's modifiers down. Any other key acts once, as it would at the start of a long press."""
         for key in chord:
             if key not in MODIFIERS:
-                await self._strike(key)
+                await self._press_key(key)
             elif key not in self.held:
                 self.held.add(key)
-                await self._keys.down(native(key))
+                await self._keys.down(native_modifier(key))
 
     async def release(self, chord: Chord) -> None:
         for key in self.held.intersection(chord):
             self.held.remove(key)
-            await self._keys.up(native(key))
+            await self._keys.up(native_modifier(key))
 
     @asynccontextmanager
     async def holding(self, keys: Iterable[str]) -> AsyncIterator[None]:
-        """Hold the modifiers among `keys` for a while."""
+        """Hold the modifiers among `keys` down during a block."""
         pressed = tuple(key for key in keys if key in MODIFIERS and key not in self.held)
         await self.hold(pressed)
         try:
@@ -88,72 +90,81 @@ class Keyboard:
             await self.hold(chord)
 
     async def _at_focus(self, script: str) -> Any:
-        return await self._screen.evaluate(f"(() => {{{_FIELD} {script}}})()")
+        """Run a script in which `field` is the focused element, and `typed` is whether that is a text field."""
+        return await self._screen.evaluate(f"(() => {{{_FIND_FIELD} {script}}})()")
 
-    async def _strike(self, key: str) -> None:
-        chord = shortcuts.written(self.held, key)
+    async def _press_key(self, key: str) -> None:
+        """Press one key that is not a modifier, with the modifiers that are held."""
+        chord = shortcuts.chord_name(self.held, key)
         letter = " " if key == "Space" else key
         if "Shift" in self.held and len(letter) == 1 and len(letter.upper()) == 1:
             letter = letter.translate(_SHIFTED).upper()
         searching, self._searching = self._searching, False
         if script := shortcuts.DESKTOP.get(chord):
             if await self._screen.evaluate(script) is False:
-                self._screen.tell(f"{chord} did nothing: this tab has no page to go to.")
+                self._screen.add_note(f"{chord} did nothing: this tab has no page to go to.")
         elif chord in shortcuts.PASTE:
             await self._paste()
         elif chord in (*shortcuts.COPY, *shortcuts.CUT):
             await self._copy(cut=chord in shortcuts.CUT)
         elif len(letter) == 1 and self.held <= {"Shift"} and (key != "Space" or searching):
-            await self._enter(letter, searching)
+            await self._type_character(letter, searching)
         else:
             editing = chord in shortcuts.EDITING and (chord == "Control+a" or await self._at_focus("return typed;"))
             await self._send(letter, [shortcuts.EDITING[chord]] if editing else [])
-            if key in _SCROLLING:
+            if key in _SCROLLING_KEYS:
                 await self._screen.next_frame()
         await self._screen.settle()
 
     async def _send(self, key: str, commands: list[str]) -> None:
-        """A real key, and the editing commands that it stands for."""
+        """Send a real key press, with the editing commands that it stands for."""
         code = ord(key.upper()) if re.fullmatch("[a-zA-Z0-9]", key) else _KEY_CODES.get(key, 0)
-        event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": sum(_MASKS[each] for each in self.held)}
+        event = {
+            "key": key,
+            "windowsVirtualKeyCode": code,
+            "modifiers": sum(_MODIFIER_BITS[each] for each in self.held),
+        }
         text = "\r" if key == "Enter" else key if len(key) == 1 else ""
         down = {"type": "keyDown", "text": text} if text and self.held <= {"Shift"} else {"type": "rawKeyDown"}
         await self._screen.cdp.send("Input.dispatchKeyEvent", event | down | {"commands": commands})
         await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"type": "keyUp"})
 
-    async def _enter(self, letter: str, searching: bool) -> None:
-        """One character, from a key."""
-        focus = await self._at_focus(_FOCUS)
+    async def _type_character(self, letter: str, searching: bool) -> None:
+        """Type the character of one key into the text field or the list that has the focus."""
+        focus = await self._at_focus(_DESCRIBE_FOCUS)
         if focus["list"]:
             await self._choose(letter, searching, whole=False)
         elif focus["typed"]:
             await self._send(letter, [])
         else:
-            self._screen.tell(f"Nothing was typed: {_NO_FIELD}.")
+            self._screen.add_note(f"Nothing was typed: {_NO_FIELD}.")
 
     async def _choose(self, text: str, searching: bool, whole: bool) -> None:
+        """Choose the option of the focused list that typed text matches."""
         missed = await self._at_focus(f"return desktop.choose(field, ...{json.dumps([text, searching, whole])})")
         if missed:
-            options = ", ".join(map(repr, missed["options"][:_OPTIONS])) + ", ..." * (len(missed["options"]) > _OPTIONS)
+            options = ", ".join(map(repr, missed["options"][:_OPTIONS_IN_ERROR])) + ", ..." * (
+                len(missed["options"]) > _OPTIONS_IN_ERROR
+            )
             raise BadAction(f"no option of the list matches {missed['text'][:80]!r}; its options are {options}")
         self._searching = True
 
     async def _copy(self, cut: bool) -> None:
-        focus = await self._at_focus(_FOCUS)
+        focus = await self._at_focus(_DESCRIBE_FOCUS)
         if not focus["selected"]:
-            self._screen.tell("Nothing was copied: no text is selected, or it is a password.")
+            self._screen.add_note("Nothing was copied: no text is selected, or it is a password.")
             return
         self._clipboard = focus["selected"]
         if cut and focus["typed"]:
             await self._at_focus("page.execCommand('delete')")
         else:
-            self._screen.tell(f"Copied {len(self._clipboard):,} character{'s' * (len(self._clipboard) > 1)}.")
+            self._screen.add_note(f"Copied {len(self._clipboard):,} character{'s' * (len(self._clipboard) > 1)}.")
 
     async def _paste(self) -> None:
-        if self._clipboard and (await self._at_focus(_FOCUS))["typed"]:
+        if self._clipboard and (await self._at_focus(_DESCRIBE_FOCUS))["typed"]:
             await self._keys.insert_text(self._clipboard)
         else:
-            self._screen.tell(f"Nothing was pasted: {_NO_FIELD if self._clipboard else 'nothing has been copied'}.")
+            self._screen.add_note(f"Nothing was pasted: {_NO_FIELD if self._clipboard else 'nothing has been copied'}.")
 
     async def clear(self) -> None:
         """Empty the text field that has the focus."""
@@ -165,24 +176,24 @@ class Keyboard:
         await self._at_focus("field.setSelectionRange?.(field.value.length, field.value.length);")
 
     async def type(self, text: str) -> None:
-        """Text goes into a text field or a list in one piece. Tab and Enter are real keys, as are spaces elsewhere."""
+        """Type text, in one piece into a text field or a list. Tab and Enter are real keys, as are spaces elsewhere."""
         text = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
         if not self.held <= {"Shift"}:
             chords = [({"\n": "Enter", "\t": "Tab", " ": "Space"}.get(letter, letter),) for letter in text]
             if len(chords) > 1:
-                raise BadAction(f"text cannot be typed while {shortcuts.written(self.held)} is held")
+                raise BadAction(f"text cannot be typed while {shortcuts.chord_name(self.held)} is held")
             self.check(chords)
             await self.hold(sum(chords, ()))
             return
         for piece in filter(None, re.split(r"([\n\t])", text)):
-            focus = await self._at_focus(_FOCUS)
+            focus = await self._at_focus(_DESCRIBE_FOCUS)
             if piece == "\t" or (piece == "\n" and not focus["lines"]):
-                await self._strike("Tab" if piece == "\t" else "Enter")
+                await self._press_key("Tab" if piece == "\t" else "Enter")
             elif focus["typed"]:
                 await self._keys.insert_text(piece)
             elif piece == " ":
-                await self._strike("Space")
+                await self._press_key("Space")
             elif focus["list"]:
                 await self._choose(piece, self._searching, whole=True)
             else:  # As real keys, its spaces would press whichever button has the focus.
-                self._screen.tell(f"{json.dumps(piece[:40], ensure_ascii=False)} was not typed: {_NO_FIELD}.")
+                self._screen.add_note(f"{json.dumps(piece[:40], ensure_ascii=False)} was not typed: {_NO_FIELD}.")

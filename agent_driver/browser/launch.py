@@ -1,4 +1,4 @@
-"""A pool of browsers, one for each open episode, so that a crash touches only its own."""
+"""Launching browsers and pooling them. Each open episode has its own, so that a crash affects no other."""
 
 import asyncio
 import sys
@@ -19,7 +19,7 @@ FLAGS = [
     # The caret and the selection follow Linux's rules on every system. The rest repeats Playwright's own setting.
     "--blink-settings=editingBehaviorType=2,"
     "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-    # The first would hold a click's work back until the next frame. The list replaces Playwright's own.
+    # The first feature would delay a click's work until the next frame. The list replaces Playwright's own.
     "--disable-features=DeferRendererTasksAfterInput,PaintHolding,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
     "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,DestroyProfileOnBrowserClose,"
     "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,LensOverlay,Translate",
@@ -30,8 +30,8 @@ PACING = [
     "--disable-checker-imaging",
     "--disable-new-content-rendering-timeout",
 ]
-"""With these, a headless shell draws one whole frame when it is asked to, and none otherwise."""
-_LEAN = [
+"""The flags with which a headless shell draws one whole frame when it is asked to, and none otherwise."""
+_LOW_MEMORY = [
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",
     "--no-unsandboxed-zygote",
@@ -39,11 +39,12 @@ _LEAN = [
     "--disable-software-rasterizer",
     "--js-flags=--optimize-for-size",
 ]
-"""For each episode: three processes fewer, no emulated graphics card, which no page uses, and a smaller heap."""
-_IDLE_BROWSERS = 4
+"""The flags that save memory: three processes fewer, no emulated graphics card (unused), and a smaller heap."""
+_MAX_IDLE_BROWSERS = 4
 
 
 async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """Answer any request to the proxy with a 403."""
     with suppress(OSError, TimeoutError):
         await asyncio.wait_for(reader.read(65_536), 5)
         writer.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
@@ -51,40 +52,42 @@ async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
 
 
 def flags_for(executable: str | None) -> list[str]:
+    """List the launch flags for an executable. Only a headless shell on Linux can be paced."""
     can_be_paced = sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
-    return FLAGS + PACING + _LEAN if can_be_paced else FLAGS
+    return FLAGS + PACING + _LOW_MEMORY if can_be_paced else FLAGS
 
 
 class Pool:
-    """Nothing starts until the first browser is asked for."""
+    """Idle browsers, and the means to launch more. Nothing starts until the first browser is asked for."""
 
     def __init__(self) -> None:
         self._playwright: Playwright | None = None
-        self._refuser: asyncio.Server | None = None
+        self._proxy_server: asyncio.Server | None = None
         self._starting = asyncio.Lock()
         self._idle: list[Browser] = []
         self._choices: list[str | None] | None = None
 
     @property
     def executable(self) -> str | None:
-        """The browser that was launched. None is Playwright's own."""
+        """The path of the browser that was launched. None is Playwright's own."""
         return self._choices[0] if self._choices else None
 
     @property
     def proxy(self) -> str:
-        """A proxy that refuses everything. Each episode bypasses it for its own portals alone."""
-        assert self._refuser is not None
-        return f"http://127.0.0.1:{self._refuser.sockets[0].getsockname()[1]}"
+        """The address of a proxy that refuses everything. Each episode bypasses it for its own portals alone."""
+        assert self._proxy_server is not None
+        return f"http://127.0.0.1:{self._proxy_server.sockets[0].getsockname()[1]}"
 
     async def take(self) -> Browser:
+        """Return an idle browser, or launch the first candidate that starts and is new enough."""
         while self._idle:
             if (browser := self._idle.pop()).is_connected():
                 return browser
         async with self._starting:
             if self._playwright is None:
-                self._refuser = await asyncio.start_server(_refuse, "127.0.0.1", 0)
+                self._proxy_server = await asyncio.start_server(_refuse, "127.0.0.1", 0)
                 self._playwright = await async_playwright().start()
-        passed_over = ""
+        why_skipped = ""
         for executable in self._choices or candidates():
             try:
                 browser = await self._playwright.chromium.launch(
@@ -95,19 +98,20 @@ class Pool:
                     handle_sigint=False,
                 )
             except Error as error:
-                passed_over = (
-                    f" ({executable} did not start: {error.message.splitlines()[0]})" if executable else passed_over
+                why_skipped = (
+                    f" ({executable} did not start: {error.message.splitlines()[0]})" if executable else why_skipped
                 )
                 continue
             if int(browser.version.partition(".")[0]) >= MIN_VERSION:
                 self._choices = [executable]
                 return browser
-            passed_over = f" ({executable} is version {browser.version})"
+            why_skipped = f" ({executable} is version {browser.version})"
             await browser.close()
-        raise BrowserError(install_hint() + passed_over)
+        raise BrowserError(install_hint() + why_skipped)
 
     async def give_back(self, browser: Browser, healthy: bool) -> None:
-        if healthy and len(self._idle) < _IDLE_BROWSERS:
+        """Keep a healthy browser for reuse if there is room, and close any other."""
+        if healthy and len(self._idle) < _MAX_IDLE_BROWSERS:
             self._idle.append(browser)
         else:
             with suppress(Exception):
@@ -119,6 +123,6 @@ class Pool:
         if self._playwright:
             with suppress(Exception):
                 await self._playwright.stop()
-        if self._refuser:
-            self._refuser.close()
-        self._playwright = self._refuser = None
+        if self._proxy_server:
+            self._proxy_server.close()
+        self._playwright = self._proxy_server = None

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 
 async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine on a loop, which may be another thread's, and await its result."""
     if loop is asyncio.get_running_loop():
         return await work
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
@@ -30,6 +31,8 @@ async def _starts_subprocesses(loop: asyncio.AbstractEventLoop) -> bool:
 
 
 class BrowserLoop:
+    """The loop for one driver's browsers, chosen when it is first asked for."""
+
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._thread: threading.Thread | None = None

@@ -1,8 +1,8 @@
-"""Screens for episodes. Once episodes come one after another, the next one's is opened ahead of time.
+"""Giving each episode a screen. Once episodes come one after another, the next one's is opened ahead of time.
 
-A spare screen is a fresh context that shows the bare background and has had no input. The episode's world then takes
-its address, so a reset costs what a step does. The last spare is replaced after that first screenshot, while the
-agent thinks, so that it does not slow the next reset.
+Such a spare screen is a new context that shows the bare background and has had no input. The episode's world then takes
+over its address, so a reset costs as little as a step. The last spare is replaced after the episode's first screenshot,
+while the agent thinks, so that opening it does not slow the next reset.
 """
 
 import asyncio
@@ -20,48 +20,52 @@ from .launch import Pool
 from .loop import BrowserLoop, run_on
 from .screen import Screen
 
-_SPARES = 4
+_MAX_SPARES = 4
+"""The most spare screens."""
 
 
 class Screens:
+    """The screens of one driver, and its spares."""
+
     def __init__(self, pool: Pool, site: Site, port: int) -> None:
         self._pool, self._site, self._port = pool, site, port
         self._spares: deque[asyncio.Task[tuple[Screen, Mount] | None]] = deque()
         self._loop = BrowserLoop()
-        self._bare: World | None = None
+        self._background: World | None = None
         self._size: tuple[int, int] | None = None
-        self._expected = 0
-        """Episodes that have ended, and that no other has followed yet."""
+        self._spares_wanted = 0
+        """How many episodes have ended with no other opened since. That many spares are kept."""
 
     async def open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
-        """The screen, and its first screenshot."""
+        """Show an attempt on a screen, and return the screen and its first screenshot."""
         return await run_on(await self._loop.get(), self._open(attempt, size))
 
     async def release(self, screen: Screen, healthy: bool) -> None:
+        """Close an episode's screen, give its browser back, and start a spare if one is wanted."""
         await run_on(screen.loop, self._release(screen, healthy))
 
     async def close(self) -> None:
-        """The pool is closed too."""
+        """Close the spares, and the pool of browsers."""
         await run_on(await self._loop.get(), self._close())
         await self._loop.close()
 
     async def _open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
-        self._expected = max(0, self._expected - 1)
+        self._spares_wanted = max(0, self._spares_wanted - 1)
         while self._spares and size == self._size and attempt.image == background():
-            if spare := await self._next():
+            if spare := await self._take_spare():
                 attempt.move(spare[1].token)
                 with suppress(Exception):  # Its browser may have died while it waited.
-                    return await self._adopt(spare[0])
-        screen = await self._fresh(attempt.mount, size)
-        return screen, await self._first(screen)
+                    return await self._use_spare(spare[0])
+        screen = await self._open_new(attempt.mount, size)
+        return screen, await self._first_screenshot(screen)
 
     async def _release(self, screen: Screen, healthy: bool) -> None:
         self._size = self._size or screen.size
-        self._expected = min(_SPARES, self._expected + 1)
+        self._spares_wanted = min(_MAX_SPARES, self._spares_wanted + 1)
         healthy = healthy and await screen.close()
         await self._pool.give_back(screen.browser, healthy)
-        if healthy and len(self._spares) < self._expected:
-            self._spares.append(asyncio.create_task(self._prepare()))
+        if healthy and len(self._spares) < self._spares_wanted:
+            self._spares.append(asyncio.create_task(self._open_spare()))
 
     async def _close(self) -> None:
         for task in self._spares:
@@ -70,11 +74,12 @@ class Screens:
             if isinstance(spare, tuple):
                 await self._pool.give_back(spare[0].browser, healthy=False)
         self._spares.clear()
-        if self._bare:
-            self._bare.close()
+        if self._background:
+            self._background.close()
         await self._pool.close()
 
-    async def _next(self) -> tuple[Screen, Mount] | None:
+    async def _take_spare(self) -> tuple[Screen, Mount] | None:
+        """Take the oldest spare, waiting until it is ready."""
         task = self._spares.popleft()
         try:
             return await asyncio.shield(task)
@@ -82,13 +87,14 @@ class Screens:
             self._spares.appendleft(task)
             raise
 
-    async def _adopt(self, screen: Screen) -> tuple[Screen, bytes]:
-        png = await self._first(screen, restart=True)
+    async def _use_spare(self, screen: Screen) -> tuple[Screen, bytes]:
+        """Reload a spare whose address an attempt has taken over, and capture it."""
+        png = await self._first_screenshot(screen, restart=True)
         if not self._spares:
-            self._spares.append(asyncio.create_task(self._prepare()))
+            self._spares.append(asyncio.create_task(self._open_spare()))
         return screen, png
 
-    async def _first(self, screen: Screen, restart: bool = False) -> bytes:
+    async def _first_screenshot(self, screen: Screen, restart: bool = False) -> bytes:
         try:
             async with asyncio.timeout(DEADLINE):
                 if restart:
@@ -98,7 +104,7 @@ class Screens:
             await self._pool.give_back(screen.browser, healthy=False)
             raise
 
-    async def _fresh(self, mount: Mount, size: tuple[int, int]) -> Screen:
+    async def _open_new(self, mount: Mount, size: tuple[int, int]) -> Screen:
         browser = await self._pool.take()
         try:
             async with asyncio.timeout(DEADLINE):
@@ -107,14 +113,14 @@ class Screens:
             await self._pool.give_back(browser, healthy=False)
             raise
 
-    async def _prepare(self) -> tuple[Screen, Mount] | None:
-        """None if it cannot be made. The episode then opens its own, and reports what is wrong."""
+    async def _open_spare(self) -> tuple[Screen, Mount] | None:
+        """Open a spare, or return None if that fails. An episode then opens its own, and reports what is wrong."""
         assert self._size
-        self._bare = self._bare or World.load(background())
-        mount = self._site.mount(self._bare)
+        self._background = self._background or World.load(background())
+        mount = self._site.mount(self._background)
         try:
-            screen = await self._fresh(mount, self._size)
-            await self._first(screen)
+            screen = await self._open_new(mount, self._size)
+            await self._first_screenshot(screen)
             return screen, mount
         except Exception:
             return None

@@ -1,4 +1,4 @@
-"""What each chord means on an episode's desktop, or why it means nothing there.
+"""What each chord does on an episode's desktop, or why it does nothing there.
 
 A chord is written with its modifiers in order, as `Control+Shift+Tab`. The tables are the same on every system.
 """
@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from ..keys import MODIFIERS
 
-# What a browser's own window would do with these keys.
+# The script for each chord that a browser's own window would handle.
 DESKTOP = {
     **dict.fromkeys(("Alt+ArrowLeft", "Control+["), "desktop.traverse(-1)"),
     **dict.fromkeys(("Alt+ArrowRight", "Control+]"), "desktop.traverse(1)"),
@@ -39,7 +39,7 @@ _MOVES = {
     "Control+Home": "moveToBeginningOfDocument",
     "Control+End": "moveToEndOfDocument",
 }
-# Chromium's commands in a text field. They are sent with the key, because its own choice differs on macOS.
+# Chromium's editing command for each chord in a text field. It is sent with the key, since macOS binds other ones.
 EDITING = {
     **_MOVES,
     **{re.sub(r"(\w+)$", r"Shift+\1", chord): f"{move}AndModifySelection" for chord, move in _MOVES.items()},
@@ -58,7 +58,7 @@ EDITING = {
 _FIND = ("Control+f", "Control+g", "Control+Shift+g", "F3", "Shift+F3", "Control+Enter")
 _OPEN_LIST = ("Alt+ArrowDown", "Alt+ArrowUp")
 _PLAIN = [shift + key for key in ("Tab", "Enter", "Escape", "Space") for shift in ("", "Shift+")]
-_WORKING = {*DESKTOP, *COPY, *CUT, *PASTE, *EDITING, *_FIND, *_OPEN_LIST, *_PLAIN}
+_SUPPORTED = {*DESKTOP, *COPY, *CUT, *PASTE, *EDITING, *_FIND, *_OPEN_LIST, *_PLAIN}
 
 NO_ZOOM = "pages cannot be zoomed; the zoom action magnifies a region, and a document has Zoom in and Zoom out buttons"
 NO_MENU = "there are no menus; copy with ctrl+c, paste with ctrl+v, and use the page's own buttons"
@@ -94,22 +94,22 @@ _REASONS = {
         "Control Shift Control+Shift Control+Alt Shift+Alt"
     ),
 }
-_WHY = {chord: reason for reason, chords in _REASONS.items() for chord in chords.split()}
-_OTHERWISE = (
+_REASON_BY_CHORD = {chord: reason for reason, chords in _REASONS.items() for chord in chords.split()}
+_DEFAULT_REASON = (
     "use the page's own controls; the shortcuts are those for editing text, ctrl+f to find, "
     "ctrl+Tab to change tabs, alt+Left to go back and F5 to reload"
 )
 
 
-def written(held: Collection[str], key: str = "") -> str:
-    """`key`, if any, with those modifiers, as the tables write it."""
+def chord_name(held: Collection[str], key: str = "") -> str:
+    """Write the held modifiers and the key, if any, as a chord of the tables."""
     key = key.lower() if len(key) == 1 else key
     return "+".join([*(each for each in MODIFIERS if each in held), *filter(None, [key])])
 
 
 def refusal(held: Collection[str], key: str = "") -> str | None:
-    """Why the chord cannot be pressed, and what to do instead. None if it can."""
-    chord = written(held, key)
-    if chord in _WORKING or (len(key) == 1 and set(held) <= {"Shift"}):
+    """Say why a chord cannot be pressed and what to do instead, or return None if it can be."""
+    chord = chord_name(held, key)
+    if chord in _SUPPORTED or (len(key) == 1 and set(held) <= {"Shift"}):
         return None
-    return f"{chord} does nothing here: {_WHY.get(chord, _OTHERWISE)}"
+    return f"{chord} does nothing here: {_REASON_BY_CHORD.get(chord, _DEFAULT_REASON)}"

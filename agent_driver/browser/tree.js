@@ -1,4 +1,4 @@
-// Run once in the desktop. Writes the accessibility tree from the DOM, and finds its numbered elements again.
+// Writes the accessibility tree from the DOM, and finds its numbered elements again. It is run once in the desktop.
 // Every piece of page text is written as a JSON string, so none can pose as a line, a cell or an element.
 window.accessibility = (() => {
   const tidy = text => (text ?? "").replace(/\s+/g, " ").trim();
@@ -9,8 +9,8 @@ window.accessibility = (() => {
   const GROUPS = {
     MAIN: "main", NAV: "navigation", DIALOG: "dialog", FIELDSET: "group", TABLE: "table", UL: "list", OL: "list", ARTICLE: "article",
   };
-  const trees = new Map();  // The numbered elements of the tree that the agent holds, and of the latest.
-  let numbered, sheet;
+  const trees = new Map();  // The numbered elements by version: of the agent's tree, and of the latest.
+  let numbered, sheet;  // While a tree is read: its elements so far, and the image of a document's page if one is shown.
 
   const roleOf = element => element.getAttribute("role")
     ?? (element.tagName === "INPUT" ? INPUTS[element.type] ?? "textbox" : CONTROLS[element.tagName]);
@@ -19,19 +19,20 @@ window.accessibility = (() => {
   const styleOf = element => element.ownerDocument.defaultView.getComputedStyle(element);
   const isHidden = (element, style) => style.display === "none" || style.visibility === "hidden" || element.ariaHidden === "true";
 
-  function words(element) {
+  // Return an element's visible text, leaving out what its lists and text areas hold.
+  function visibleText(element) {
     let text = "";
     for (const node of element.childNodes) {
       if (node.nodeType === Node.TEXT_NODE) text += node.data;
       if (node.nodeType !== Node.ELEMENT_NODE || node.matches("select, textarea")) continue;
       const style = styleOf(node);
-      if (!isHidden(node, style)) text += style.display === "inline" && node.tagName !== "BR" ? words(node) : ` ${words(node)} `;
+      if (!isHidden(node, style)) text += style.display === "inline" && node.tagName !== "BR" ? visibleText(node) : ` ${visibleText(node)} `;
     }
     return text;
   }
 
   const nameOf = element => tidy(element.ariaLabel
-    ?? (element.labels?.length ? words(element.labels[0]) : element.matches("input, select, textarea") ? element.placeholder : words(element)));
+    ?? (element.labels?.length ? visibleText(element.labels[0]) : element.matches("input, select, textarea") ? element.placeholder : visibleText(element)));
 
   function control(element) {
     const role = roleOf(element), parts = [`[${numbered.push(element)}]`, role, quote(nameOf(element))];
@@ -51,7 +52,7 @@ window.accessibility = (() => {
     return {line: parts.join(" "), under: open ? [...element.options].map(control) : []};
   }
 
-  // Several nodes on one line. Whatever is under them goes under that line.
+  // A node is {line, under}. These two put several nodes on one line, and their children under that line.
   const joined = nodes => nodes.map(node => node.line).join(" ") || '""';
   const beneath = nodes => nodes.flatMap(node => node.under ?? []);
 
@@ -60,7 +61,7 @@ window.accessibility = (() => {
     return {line: `${element.querySelector(":scope > td") ? "row" : "header"} ${cells.map(joined).join(" | ")}`, under: beneath(cells.flat())};
   }
 
-  // The nodes for an element that has a role, or undefined for one that only holds others.
+  // Return the nodes for an element that has a role, or undefined for one that only holds others.
   function describe(element, style) {
     const tag = element.tagName;
     if (isControl(element)) return [control(element)];
@@ -76,7 +77,7 @@ window.accessibility = (() => {
       let term = element;
       while (term && term.tagName !== "DT") term = term.previousElementSibling;
       const nodes = inside(element);
-      return [{line: `term ${quote(term ? tidy(words(term)) : "")}: ${joined(nodes)}`, under: beneath(nodes)}];
+      return [{line: `term ${quote(term ? tidy(visibleText(term)) : "")}: ${joined(nodes)}`, under: beneath(nodes)}];
     }
     const lead = /^H\d$/.test(tag) ? "heading" : tag === "LI" ? "item" : element.matches("[role=alert], [role=status]") ? element.role
       : style.textDecorationLine === "line-through" ? "struck" : null;
@@ -91,6 +92,7 @@ window.accessibility = (() => {
     return [{line: name ? `${role} ${quote(name)}` : role, under: inside(element)}];
   }
 
+  // Return the nodes for all that an element holds.
   function inside(parent) {
     const nodes = [];
     let text = "";
@@ -115,8 +117,8 @@ window.accessibility = (() => {
     return nodes;
   }
 
-  // A point at which a click would land on the element itself.
-  function exposed(element) {
+  // Return a point at which a click would land on the element itself, if there is one.
+  function clickablePoint(element) {
     const page = element.ownerDocument, frame = page.defaultView.frameElement?.getBoundingClientRect() ?? {left: 0, top: 0};
     for (const box of element.getClientRects()) {
       for (const [across, down] of [[.5, .5], [.1, .5], [.9, .5], [.5, .15], [.5, .85]]) {
@@ -129,14 +131,15 @@ window.accessibility = (() => {
 
   function reach(element) {
     const box = element.getBoundingClientRect();
-    const point = box.top >= 0 && box.bottom <= element.ownerDocument.defaultView.innerHeight && exposed(element);
+    const point = box.top >= 0 && box.bottom <= element.ownerDocument.defaultView.innerHeight && clickablePoint(element);
     if (point) return {point};
     element.scrollIntoView({block: element.tagName === "OPTION" ? "nearest" : "center", inline: "nearest"});
-    return {point: exposed(element), scrolled: true};
+    return {point: clickablePoint(element), scrolled: true};
   }
 
   return {
-    // The tree, kept as `version`. A document's page is named, with the line that its text would follow.
+    // Return the tree's lines, and keep its elements as `version`. Of the older versions, only `held` is kept.
+    // `sheet` names the document's page that is shown, if any, and the line that its text should follow.
     read(version, held) {
       for (const old of [...trees.keys()]) if (old !== held) trees.delete(old);
       trees.set(version, numbered = []);
@@ -151,7 +154,7 @@ window.accessibility = (() => {
       write({line: `page ${quote(tidy(page.title))}`, under: dialog ? describe(dialog, styleOf(dialog)) : inside(page.body)}, "");
       return {lines, sheet};
     },
-    // What an element of a tree is now, or why it cannot be used.
+    // Describe an element of a tree as it is now, or say why it cannot be used.
     find(version, number) {
       const all = trees.get(version), element = all[number - 1];
       if (!element) return {problem: `is not in the tree, whose numbers go from 1 to ${all.length}`};
@@ -163,7 +166,7 @@ window.accessibility = (() => {
       const list = element.tagName === "SELECT";
       return {role: roleOf(element), open: list && element.matches(":open"), options: list ? [...element.options].map(each => each.text) : []};
     },
-    // Scrolls an element, or one of its options, into view if need be. There is no point if it is covered.
+    // Scroll an element, or one of its options, into view if need be. Return no point if it is covered.
     reach(version, number, option) {
       const element = trees.get(version)[number - 1];
       return reach(option === null ? element : element.options[option]);

@@ -1,4 +1,4 @@
-"""The accessibility tree of an episode's screen, and the way back from its numbers to points."""
+"""Reading the accessibility tree of an episode's screen, and finding the point of an element from its number."""
 
 import asyncio
 import json
@@ -20,6 +20,8 @@ _ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x202
 
 @dataclass(frozen=True)
 class Element:
+    """A numbered element as it is now. `open` and `options` are for a drop-down list."""
+
     role: str
     open: bool = False
     options: list[str] = field(default_factory=list)
@@ -31,12 +33,15 @@ def _script() -> str:
 
 
 @lru_cache(maxsize=64)
-def _text_layer(drawn: bytes) -> list[str]:
-    return [line for _, line in content.text_lines(drawn)]
+def _text_layer(pdf_bytes: bytes) -> list[str]:
+    return [line for _, line in content.text_lines(pdf_bytes)]
 
 
 def _text_of(world: Store, key: str) -> list[str]:
-    """What a PDF viewer could select. It is read here, so that no portal address gives it to other agents."""
+    """List, in quotes, the lines of a document's page that a PDF viewer could select.
+
+    They are read here, and not from a portal, so that no address gives them to an agent that has only screenshots.
+    """
     if (page := world.maybe(Page, key)) is None:
         lines = uploaded_words(world, key)
     elif page.recipe.scan:
@@ -47,16 +52,20 @@ def _text_of(world: Store, key: str) -> list[str]:
 
 
 class Tree:
+    """The tree of one screen. It keeps the numbers of the version that the agent was given, and of the latest."""
+
     def __init__(self, screen: Screen, world: Store) -> None:
         self._screen, self._world = screen, world
-        self._latest = self._held = 0
+        self._latest_version = self._agent_version = 0
         self.text = ""
 
     async def read(self) -> None:
-        """Bring `text` up to date. Numbers go on meaning what they did until `hand_over`."""
-        install = "" if self._latest else _script()
-        self._latest += 1
-        found = await self._screen.evaluate(f"{install}accessibility.read({self._latest}, {self._held})")
+        """Bring `text` up to date. Element numbers keep their old meaning until `hand_over`."""
+        install = "" if self._latest_version else _script()
+        self._latest_version += 1
+        found = await self._screen.evaluate(
+            f"{install}accessibility.read({self._latest_version}, {self._agent_version})"
+        )
         lines: list[str] = found["lines"]
         if sheet := found["sheet"]:
             text = await asyncio.to_thread(_text_of, self._world, sheet["page"])
@@ -64,22 +73,25 @@ class Tree:
             lines[sheet["after"] : sheet["after"]] = [sheet["indent"] + line for line in text]
         self.text = "\n".join(lines)
 
-    def hand_over(self) -> None:
-        """The agent is about to be given the latest tree."""
-        self._held = self._latest
+    def use_latest_numbers(self) -> None:
+        """Make element numbers refer to the latest tree, which the agent is about to be given."""
+        self._agent_version = self._latest_version
 
-    async def _ask(self, method: str, *arguments: int | None) -> Any:
-        return await self._screen.evaluate(f"accessibility.{method}(...{json.dumps([self._held, *arguments])})")
+    async def _call(self, method: str, *arguments: int | None) -> Any:
+        return await self._screen.evaluate(
+            f"accessibility.{method}(...{json.dumps([self._agent_version, *arguments])})"
+        )
 
     async def find(self, number: int) -> Element:
-        found = await self._ask("find", number)
+        """Look up an element by its number. Raise `BadAction` if it is unknown, stale or disabled."""
+        found = await self._call("find", number)
         if "problem" in found:
             raise BadAction(f"element {number} {found['problem']}")
         return Element(**found)
 
-    async def reach(self, number: int, option: int | None = None) -> tuple[float, float]:
-        """Scroll an element that was found, or its option at that place, into view, and say where to point."""
-        found = await self._ask("reach", number, option)
+    async def scroll_to(self, number: int, option: int | None = None) -> tuple[float, float]:
+        """Scroll an element that was found, or its option at that index, into view, and return the point to click."""
+        found = await self._call("reach", number, option)
         if found.get("scrolled"):
             await self._screen.next_frame()
         if not found.get("point"):

@@ -1,4 +1,5 @@
-"""Ways to carry out a playbook: by pointer in the real browser, by form posts with none, and by FHIR calls."""
+"""Executors, which carry out a reference solution: by pointer in a browser, by form posts with none, or by FHIR
+calls."""
 
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
@@ -14,14 +15,16 @@ T = TypeVar("T")
 
 
 class Stuck(PortalsimError):
-    """The screen does not offer what the solution wants next."""
+    """The solution cannot go on: the screen or the API does not offer what it wants next."""
 
 
 def solution(built: Built | None) -> Intents:
+    """Yield the intents of an instance's reference solution. The text that each one reads must be sent back in."""
     return _steps(built, lambda step, context: step.play(context))
 
 
 def api_solution(built: Built | None) -> Calls:
+    """Yield the FHIR calls of an instance's reference solution. The resource that each returns must be sent back in."""
     return _steps(built, lambda step, context: step.calls(context))
 
 

@@ -1,4 +1,4 @@
-"""A playbook's FHIR calls, one at a time, with the replies that an agent would get."""
+"""The executor that makes a solution's FHIR calls one at a time, and gets the replies that an agent would."""
 
 from typing import Any
 
@@ -6,13 +6,16 @@ from portalsim.portals.kit.app import Mount
 from portalsim.portals.site import Site
 from portalsim.tasks.playbooks.fhir_calls import FhirCall
 
-from ..fhir.solution import resource_in, send
-from ..fhir.wire import Wire, action_of
+from ..fhir.solution import resource_of, send
+from ..fhir.wire import FhirClient, action_of
 
 
 class FhirExecutor:
+    """A client of one mounted world's FHIR API."""
+
     def __init__(self, site: Site, mount: Mount) -> None:
-        self._wire = Wire(site, f"/w/{mount.token}/fhir")
+        self._client = FhirClient(site, f"/w/{mount.token}/fhir")
 
     def do(self, call: FhirCall) -> Any:
-        return resource_in(send(self._wire, action_of(call)), call)
+        """Make a call and return its resource, or raise `Stuck` if it fails."""
+        return resource_of(send(self._client, action_of(call)), call)

@@ -1,7 +1,8 @@
-// Where the target of an intent is on the screen: {x, y}, or the scroll that brings it nearer, or {missing}.
+// Locate the target of an intent on the screen. Return its point as {x, y}, or a scroll that brings it nearer as
+// {x, y, dy}, or {missing} with what the page says instead. `within` is text of the target's row or group.
 (kind, name, within) => {
   const tidy = text => (text ?? "").replace(/\s+/g, " ").trim();
-  const fits = (text, wanted) => wanted.endsWith("*") ? tidy(text).startsWith(wanted.slice(0, -1)) : tidy(text) === wanted;
+  const matches = (text, wanted) => wanted.endsWith("*") ? tidy(text).startsWith(wanted.slice(0, -1)) : tidy(text) === wanted;
   const centre = box => ({x: Math.round(box.left + Math.min(box.width / 2, 60)), y: Math.round(box.top + box.height / 2)});
   const frame = desktop.front(), page = frame.contentDocument, view = frame.contentWindow;
   const top = frame.getBoundingClientRect().top;
@@ -14,14 +15,14 @@
   }
 
   const all = selector => [...(page.querySelector("dialog") ?? page.body).querySelectorAll(selector)];
-  const labelled = control => fits(control.getAttribute("aria-label") ?? control.labels?.[0]?.textContent, name);
+  const labelled = control => matches(control.getAttribute("aria-label") ?? control.labels?.[0]?.textContent, name);
   const inside = (element, selector, part) => !within || tidy((part ? element.closest(selector)?.querySelector(part) : element.closest(selector))?.textContent).includes(within);
   const target = {
-    click: () => all("a[href], button:not(.unseen)").find(each => fits(each.getAttribute("aria-label") ?? each.textContent, name) && inside(each, "tr")),
+    click: () => all("a[href], button:not(.unseen)").find(each => matches(each.getAttribute("aria-label") ?? each.textContent, name) && inside(each, "tr")),
     field: () => all("input[type=text], input[type=password], textarea, select").find(labelled),
-    option: () => all("select:open option").find(each => fits(each.textContent, name)),
+    option: () => all("select:open option").find(each => matches(each.textContent, name)),
     tick: () => all("input[type=checkbox], input[type=radio]").find(each => labelled(each) && inside(each, "fieldset", "legend")),
-    value: () => all("dt").find(each => fits(each.textContent, name))?.nextElementSibling,
+    value: () => all("dt").find(each => matches(each.textContent, name))?.nextElementSibling,
     text: () => all("*").find(each => tidy(each.textContent).includes(name) && ![...each.children].some(child => tidy(child.textContent).includes(name))),
   }[kind]();
   if (!target) return {missing: all("[role=alert], .wrong").map(each => tidy(each.textContent)).join(" ") || page.title};

@@ -1,1 +1,1 @@
-"""Behind `benchmarks/speed.py`. A section has `measure`, which gives raw figures, and `report`, which reads them."""
+"""The sections of `benchmarks/speed.py`. A section's `measure` gives raw figures, and its `report` presents them."""

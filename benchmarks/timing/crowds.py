@@ -1,4 +1,4 @@
-"""Steps a second and memory, with many episodes open at once.
+"""The section that measures steps a second and memory in a crowd: many episodes open at once.
 
 Each side has a new process, whose whole tree is measured: the portal server, Playwright and the browsers. BrowserGym
 has a process for each episode, as in a Gymnasium vector, since its API blocks. portalsim has one for all.
@@ -17,76 +17,80 @@ import psutil
 from portalsim import PortalsimError
 
 from .figures import NONE, SPREAD, Raw, Report, Target, spread, table
-from .machine import apart, megabytes, say
+from .machine import in_new_process, megabytes, print_progress
 from .plan import OURS, PEER, Plan
 from .recording import Recording, record, require_pass
 from .sides import Chromium, Floor, Player, side
 
-_OPENING = 3
-"""Episodes that are opened at a time."""
+_OPENED_AT_ONCE = 3
+"""How many episodes are opened at a time."""
 _SPARE_MB = 1000
+"""The memory that must be left free, or a size is skipped."""
 
 
-class _Seat:
+class _LoopingEpisode:
+    """One of the open episodes, which plays its recording over and over."""
+
     def __init__(self, name: str, player: Player, recording: Recording) -> None:
-        self._name, self.player, self._recording, self._at = name, player, recording, 0
+        self._name, self.player, self._recording, self._next_step = name, player, recording, 0
 
     async def play(self, until: float, times: list[float]) -> float:
-        """The steps taken in time."""
+        """Play until a deadline, adding each step's seconds to `times`. Return how many steps fell before it."""
         steps, taken = self._recording.steps, 0.0
         while (began := perf_counter()) < until:
             if isinstance(self.player, Floor):
-                times.append(await self.player.bare())
-            elif self._at == len(steps):
+                times.append(await self.player.time_bare_step())
+            elif self._next_step == len(steps):
                 require_pass(self._name, await self.player.finish())
                 await self.player.close()
                 await self.player.reset(self._recording.task)
-                self._at = 0
+                self._next_step = 0
                 continue
             else:
-                times.append(await self.player.step(steps[self._at].action))
-                self._at += 1
+                times.append(await self.player.step(steps[self._next_step].action))
+                self._next_step += 1
             taken += min(1, (until - began) / (perf_counter() - began))
-        if self._at and len(self.player.attempt.world.events()) != steps[self._at - 1].events:
-            raise PortalsimError(f"{self._name} had left the recording by step {self._at}")
+        if self._next_step and len(self.player.attempt.world.events()) != steps[self._next_step - 1].events:
+            raise PortalsimError(f"{self._name} had left the recording by step {self._next_step}")
         return taken
 
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
-    [recording] = apart(record, [plan.long_task])
+    [recording] = in_new_process(record, [plan.long_task])
     return {
         "task": plan.long_task,
-        "sides": {name: apart(_grow, name, plan, browser, recording) for name in plan.sides},
+        "sides": {name: in_new_process(_measure_side, name, plan, browser, recording) for name in plan.sides},
     }
 
 
-async def _grow(name: str, plan: Plan, browser: Chromium, recording: Recording) -> list[Raw]:
-    seats: list[_Seat] = []
+async def _measure_side(name: str, plan: Plan, browser: Chromium, recording: Recording) -> list[Raw]:
+    """Measure one side at each number of open episodes in turn."""
+    episodes: list[_LoopingEpisode] = []
     levels: list[Raw] = []
-    each = 0.0
+    per_episode = 0.0
     async with side(name, plan, browser) as players:
         for size in plan.crowds:
-            needed, free = each * (size - len(seats)) + _SPARE_MB, psutil.virtual_memory().available / 2**20
+            needed, free = per_episode * (size - len(episodes)) + _SPARE_MB, psutil.virtual_memory().available / 2**20
             if needed > free:
                 levels.append({"size": size, "skipped": f"it needs about {needed:,.0f} MB, and {free:,.0f} MB is free"})
                 continue
-            say(f"  {name}: {size} at once")
-            while len(seats) < size:
-                new = [await anext(players) for _ in range(min(_OPENING, size - len(seats)))]
+            print_progress(f"  {name}: {size} at once")
+            while len(episodes) < size:
+                new = [await anext(players) for _ in range(min(_OPENED_AT_ONCE, size - len(episodes)))]
                 await asyncio.gather(*(player.reset(recording.task) for player in new))
-                seats += [_Seat(name, player, recording) for player in new]
+                episodes += [_LoopingEpisode(name, player, recording) for player in new]
             times: list[float] = []
             window = plan.window * (2 if name == PEER else 1)  # Its few steps need longer to average out.
             until = perf_counter() + window
-            taken = await asyncio.gather(*(client_session.play(until, times) for client_session in seats))
+            taken = await asyncio.gather(*(episode.play(until, times) for episode in episodes))
             levels.append({"size": size, "rate": sum(taken) / window, "seconds": times, "megabytes": megabytes()})
-            each = further(levels) or levels[0]["megabytes"] / size
-        await asyncio.gather(*(client_session.player.close() for client_session in seats))
+            per_episode = megabytes_per_episode(levels) or levels[0]["megabytes"] / size
+        await asyncio.gather(*(episode.player.close() for episode in episodes))
     return levels
 
 
-def further(levels: list[Raw]) -> float | None:
-    """Megabytes for each episode beyond the smallest crowd, at the largest that was measured."""
+def megabytes_per_episode(levels: list[Raw]) -> float | None:
+    """Return the megabytes for each episode beyond the smallest crowd, at the largest that was measured."""
     measured = [level for level in levels if "megabytes" in level]
     if len(measured) < 2:
         return None
@@ -97,13 +101,15 @@ def further(levels: list[Raw]) -> float | None:
 def report(raw: Raw) -> Report:
     rows, notes = [], [f"Each episode plays `{raw['task']}`. Memory is the PSS of the whole process tree."]
     for name, levels in raw["sides"].items():
-        for place, level in enumerate(levels, 1):
+        for count, level in enumerate(levels, 1):
             if "skipped" in level:
                 notes.append(f"{name} was skipped at {level['size']} episodes: {level['skipped']}.")
                 continue
-            each = further(levels[:place])
-            memory = [f"{level['megabytes']:,.0f}", NONE if each is None else f"{each:,.0f}"]
+            per_episode = megabytes_per_episode(levels[:count])
+            memory = [f"{level['megabytes']:,.0f}", NONE if per_episode is None else f"{per_episode:,.0f}"]
             rows.append([name, level["size"], f"{level['rate']:.1f}", *spread(level["seconds"]), *memory])
     heads = ("Side", "At once", "Steps a second", *SPREAD, "Memory (MB)", "Each further episode (MB)")
-    target = Target("Memory for each further open episode", further(raw["sides"].get(OURS, [])), 90, " MB")
+    target = Target(
+        "Memory for each further open episode", megabytes_per_episode(raw["sides"].get(OURS, [])), 90, " MB"
+    )
     return Report("Many episodes at once", [target], [*notes, table(heads, rows)])

@@ -1,10 +1,10 @@
-"""Whether memory stays flat over many episodes in one worker. It needs no quiet machine.
+"""The section that checks whether memory stays flat over many episodes in one worker. It needs no quiet machine.
 
 The jobs go through the worker's own `run_job`: the `core` tasks in turn, each on a new seed, with the reference agent
 stopped after two steps. Each is graded and its evidence is stored. The first tenth is the warm-up. Both figures are the
 median of the last few readings, since the PSS of a browser swings from one episode to the next.
 
-Another Chromium on the machine shares the program's pages and so lowers the PSS. It leaves the last column be.
+Another Chromium on the machine shares the program's pages and so lowers the PSS. It does not affect the last column.
 """
 
 from dataclasses import replace
@@ -19,9 +19,9 @@ from portalsim.runs.worker import Job, run_job
 from portalsim.tasks import catalog
 
 from .figures import Raw, Report, Target, table
-from .machine import apart, heap_megabytes, megabytes, say
+from .machine import heap_megabytes, in_new_process, megabytes, print_progress
 from .plan import Plan
-from .recording import ROOMY, driving
+from .recording import LARGE_BUDGET, open_driver
 from .sides import Chromium
 
 _STEPS = 2
@@ -29,15 +29,15 @@ _READINGS = 5
 
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
-    return apart(_measure, plan)
+    return in_new_process(_measure, plan)
 
 
 async def _measure(plan: Plan) -> Raw:
-    settings, tasks = Settings(conditions=replace(ROOMY, max_steps=_STEPS), keep=0), catalog.select(["core"])
+    settings, tasks = Settings(conditions=replace(LARGE_BUDGET, max_steps=_STEPS), keep=0), catalog.select(["core"])
     kind, tenth, began = settings.load_agent(), plan.episodes // 10, perf_counter()
     readings: list[float] = []
-    marks: list[tuple[int, float, float]] = []
-    async with driving() as (driver, folder):
+    checkpoints: list[tuple[int, float, float]] = []
+    async with open_driver() as (driver, folder):
         run = RunFolder(folder)
         for number in range(1, plan.episodes + 1):
             result = await run_job(driver, kind, run, settings, Job(tasks[number % len(tasks)], number, 0), Watch())
@@ -46,10 +46,10 @@ async def _measure(plan: Plan) -> Raw:
             if -number % tenth < _READINGS:
                 readings.append(megabytes())
             if number % tenth == 0:
-                marks.append((number, median(readings), heap_megabytes()))
+                checkpoints.append((number, median(readings), heap_megabytes()))
                 readings.clear()
-                say(f"  {number} episodes: {marks[-1][1]:.0f} MB")
-    return {"megabytes": marks, "seconds": perf_counter() - began}
+                print_progress(f"  {number} episodes: {checkpoints[-1][1]:.0f} MB")
+    return {"megabytes": checkpoints, "seconds": perf_counter() - began}
 
 
 def report(raw: Raw) -> Report:

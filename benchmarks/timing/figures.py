@@ -1,4 +1,4 @@
-"""Statistics, targets and Markdown tables."""
+"""Statistics, targets and Markdown tables for the benchmark's report."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from statistics import median, quantiles
 from typing import Any
 
 Raw = dict[str, Any]
+"""A section's figures, as they are stored in speed.json."""
 NONE = "-"
 
 
@@ -14,7 +15,7 @@ def p95(values: Sequence[float]) -> float:
 
 
 def spread(seconds: Sequence[float]) -> list[str]:
-    """The count, and the median and 95th percentile in milliseconds."""
+    """Return the cells under `SPREAD`: the count, and the median and 95th percentile in milliseconds."""
     if not seconds:
         return ["0", NONE, NONE]
     return [f"{len(seconds):,}", f"{median(seconds) * 1000:,.1f}", f"{p95(seconds) * 1000:,.1f}"]
@@ -30,9 +31,11 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 @dataclass(frozen=True)
 class Target:
+    """A figure and the bound that it should meet: at most `bound`, or with `at_least`, no less."""
+
     measure: str
     value: float | None
-    """None if it was not measured."""
+    """The figure, or None if it was not measured."""
     bound: float
     unit: str = "x"
     at_least: bool = False
@@ -48,12 +51,15 @@ class Target:
 
 @dataclass(frozen=True)
 class Report:
+    """One section's targets, and its paragraphs and tables of Markdown."""
+
     title: str
     targets: list[Target]
     details: list[str] = field(default_factory=list)
 
 
 def markdown(preface: str, reports: Sequence[Report]) -> str:
+    """Write the whole report: the preface, a table of all targets, then each section."""
     targets = [target.row() for report in reports for target in report.targets]
     parts = ["# Speed", preface, table(("Measure", "Measured", "Target", "Result"), targets)]
     for report in reports:

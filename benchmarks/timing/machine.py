@@ -1,4 +1,4 @@
-"""Processes and their memory."""
+"""Starting the benchmark's processes, and measuring their memory."""
 
 import asyncio
 import multiprocessing
@@ -16,23 +16,25 @@ T = TypeVar("T")
 _SPAWN = multiprocessing.get_context("spawn")
 
 
-def say(progress: str) -> None:
+def print_progress(progress: str) -> None:
     print(progress, file=sys.stderr, flush=True)
 
 
 def describe() -> str:
+    """Name the machine's system, cores, memory and Python in one line."""
     memory = psutil.virtual_memory().total / 2**30
     return f"{platform.system()}, {os.cpu_count()} cores, {memory:.0f} GB, Python {platform.python_version()}"
 
 
-def family() -> list[psutil.Process]:
+def process_tree() -> list[psutil.Process]:
+    """List this process and all of its descendants."""
     return [me := psutil.Process(), *me.children(recursive=True)]
 
 
 def megabytes() -> float:
-    """The PSS of this process and all below it. A system with no PSS gives the USS, which leaves out shared pages."""
+    """Return the PSS of the process tree. A system with no PSS gives the USS, which leaves out shared pages."""
     total = 0
-    for process in family():
+    for process in process_tree():
         with suppress(psutil.NoSuchProcess):
             memory = process.memory_full_info()
             total += getattr(memory, "pss", memory.uss)
@@ -40,9 +42,9 @@ def megabytes() -> float:
 
 
 def heap_megabytes() -> float:
-    """What the same processes hold that no file backs. Unlike the PSS, another Chromium on the machine leaves it be."""
+    """Return the process tree's memory that no file backs. Unlike the PSS, another Chromium does not affect it."""
     total = 0
-    for process in family():
+    for process in process_tree():
         with suppress(psutil.NoSuchProcess):
             memory = process.memory_info()
             total += memory.rss - getattr(memory, "shared", 0)
@@ -53,8 +55,8 @@ def _run(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> T:
     return asyncio.run(function(*arguments))
 
 
-def apart(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> T:
-    """In a new process, so that nothing measured earlier is still in memory."""
+def in_new_process(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> T:
+    """Run an async function in a new process, so that nothing measured earlier is still in memory."""
     with ProcessPoolExecutor(1, _SPAWN) as pool:
         return pool.submit(_run, function, *arguments).result()
 
@@ -67,7 +69,7 @@ def _spin() -> None:
 
 @contextmanager
 def busy_cores() -> Iterator[int]:
-    """One spinning process for each core."""
+    """Keep one process spinning on each core during a block, and yield how many there are."""
     spinners = [_SPAWN.Process(target=_spin, daemon=True) for _ in range(os.cpu_count() or 1)]
     for spinner in spinners:
         spinner.start()

@@ -1,4 +1,4 @@
-"""Steps and resets in a clinic with many more patients, beside the usual one.
+"""The section that times steps and resets in a clinic with many more patients, beside the usual one.
 
 The two take turns, episode by episode. Queues are in another order there, so the reference agent plays live, and only
 its steps are timed. Every episode must pass. The large background is built once and cached.
@@ -15,16 +15,17 @@ from portalsim.fixtures import background
 from portalsim.runs.folder import write_whole
 
 from .figures import SPREAD, Raw, Report, Target, spread, table
-from .machine import apart, say
+from .machine import in_new_process, print_progress
 from .plan import CACHE, Plan
-from .recording import driving, require_pass
-from .sides import Chromium, Ours
+from .recording import open_driver, require_pass
+from .sides import Chromium, Portalsim
 
 
 def _image(patients: int) -> bytes:
+    """Return the background with this many patients, building it if it is not cached."""
     path = CACHE / f"patients-{patients}-{background.digest_of('portalsim.fixtures', 'portalsim.world')}.z"
     if not path.exists():
-        say(f"  building a clinic of {patients:,} patients")
+        print_progress(f"  building a clinic of {patients:,} patients")
         for old in CACHE.glob(f"patients-{patients}-*.z"):
             old.unlink()
         write_whole(path, zlib.compress(background.build(patients), 1))
@@ -32,15 +33,15 @@ def _image(patients: int) -> bytes:
 
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
-    return apart(_measure, plan)
+    return in_new_process(_measure, plan)
 
 
 async def _measure(plan: Plan) -> Raw:
     images = {background.PATIENTS: background.background(), plan.patients: _image(plan.patients)}
     steps: dict[int, list[float]] = defaultdict(list)
     resets: dict[int, list[float]] = defaultdict(list)
-    async with driving() as (driver, folder):
-        player = Ours(driver, folder)
+    async with open_driver() as (driver, folder):
+        player = Portalsim(driver, folder)
         for round in range(plan.rounds + 1):
             for task in plan.mix:
                 for size in sorted(images, reverse=round % 2 == 1):
@@ -53,7 +54,8 @@ async def _measure(plan: Plan) -> Raw:
     return {"sizes": [{"patients": size, "step": steps[size], "reset": resets[size]} for size in images]}
 
 
-async def _play(player: Ours, patients: int) -> list[float]:
+async def _play(player: Portalsim, patients: int) -> list[float]:
+    """Let the reference agent work the open episode, and list the seconds of each step."""
     [counted] = player.attempt.world.sql("SELECT count(*) AS n FROM patients")
     if not patients <= counted["n"] < patients * 1.35:
         raise PortalsimError(f"the world was to have {patients} patients and its case's, and has {counted['n']}")

@@ -1,4 +1,7 @@
-"""BrowserGym pins an old Playwright, so it has a virtual environment and a process of its own."""
+"""Installing and driving BrowserGym, the peer that portalsim is compared with.
+
+It pins an old Playwright, so it has a virtual environment and a process of its own.
+"""
 
 import asyncio
 import json
@@ -11,7 +14,7 @@ from typing import Any, Self
 from portalsim import PortalsimError
 from portalsim.agent_driver.driver import SCREEN
 
-from .machine import say
+from .machine import print_progress
 
 VERSION = "0.14.3"
 _FLAGS = [
@@ -33,10 +36,11 @@ def _python(env: Path) -> Path:
 
 
 def install(env: Path) -> None:
+    """Make BrowserGym's virtual environment, unless it is there with the right version."""
     check = f"import importlib.metadata as m; assert m.version('browsergym-core') == '{VERSION}'"
     if _python(env).exists() and not subprocess.run([_python(env), "-c", check], capture_output=True).returncode:
         return
-    say(f"Installing BrowserGym {VERSION} in {env}")
+    print_progress(f"Installing BrowserGym {VERSION} in {env}")
     pip = [str(_python(env)), "-m", "pip", "install", "--quiet", f"browsergym-core=={VERSION}"]
     for command in ([sys.executable, "-m", "venv", str(env)], pip):
         if subprocess.run(command, stdout=sys.stderr).returncode:
@@ -44,6 +48,8 @@ def install(env: Path) -> None:
 
 
 class Peer:
+    """A running peer_process.py."""
+
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
 
@@ -54,7 +60,7 @@ class Peer:
         return cls(await asyncio.create_subprocess_exec(_python(env), "-I", script, settings, stdin=pipe, stdout=pipe))
 
     async def ask(self, verb: str, **arguments: Any) -> float:
-        """The seconds that it took, by the process's own clock."""
+        """Have the process call a method of its `Session`. Return the seconds that took, by the process's own clock."""
         assert self._process.stdin
         assert self._process.stdout
         self._process.stdin.write(json.dumps([verb, arguments]).encode() + b"\n")

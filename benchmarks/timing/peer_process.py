@@ -1,4 +1,4 @@
-"""Runs in BrowserGym's environment. It reads a request from each line, and answers with the seconds that it took."""
+"""The script that runs in BrowserGym's environment. It reads a request a line, and answers with the seconds taken."""
 
 import json
 import sys
@@ -15,11 +15,13 @@ _launch = BrowserType.launch
 
 
 def launch(self: BrowserType, args: list[str], **options: Any) -> Any:
-    """BrowserGym has no option that reaches both of the browsers that it launches."""
+    """Launch our Chromium with our flags. BrowserGym has no option that reaches both of its browsers."""
     return _launch(self, executable_path=SETTINGS["chromium"], args=[*SETTINGS["flags"], *args], **options)
 
 
 class Task(OpenEndedTask):
+    """An open-ended task on portalsim's screen size, with or without BrowserGym's delays."""
+
     def __init__(self, seed: int, start_url: str, goal: str) -> None:
         super().__init__(seed, start_url, goal)
         self.viewport = dict(zip(("width", "height"), SETTINGS["screen"], strict=True))
@@ -32,6 +34,7 @@ class Task(OpenEndedTask):
 
 
 def code_for(action: dict[str, Any]) -> str:
+    """Write a recorded action as BrowserGym's code."""
     match action["type"]:
         case "click":
             return f"mouse_click({action['x']}, {action['y']})"
@@ -44,6 +47,8 @@ def code_for(action: dict[str, Any]) -> str:
 
 
 class Session:
+    """One BrowserGym environment. Each method returns the seconds that it took."""
+
     def __init__(self) -> None:
         delay = {} if SETTINGS["delays"] else {"pre_observation_delay": 0}
         self._env = BrowserEnv(Task, action_mapping=HighLevelActionSet(["coord"]).to_python_code, **delay)
@@ -58,11 +63,12 @@ class Session:
         return seconds
 
     def step(self, action: dict[str, Any], then: str) -> float:
+        """Time a step, then evaluate the script `then`, untimed, to wait for the page."""
         code, began = code_for(action), perf_counter()
-        seen, *_ = self._env.step(code)
+        observation, *_ = self._env.step(code)
         seconds = perf_counter() - began
-        if seen["last_action_error"]:
-            raise RuntimeError(f"{code}: {seen['last_action_error']}")
+        if observation["last_action_error"]:
+            raise RuntimeError(f"{code}: {observation['last_action_error']}")
         self._cdp.send("Runtime.evaluate", {"expression": then, "awaitPromise": True})
         return seconds
 

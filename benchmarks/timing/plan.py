@@ -1,4 +1,4 @@
-"""How much is measured."""
+"""What the benchmark measures, and how much of it."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +10,14 @@ OURS, TREE = "portalsim", "portalsim with the tree"
 FLOOR, UNPACED = "floor", "floor, unpaced"
 PEER, BARE_PEER = "BrowserGym", "BrowserGym with no delays"
 SIDES = {"portalsim": OURS, "tree": TREE, "floor": FLOOR, "unpaced": UNPACED}
+"""The things that are compared, by their names on the command line. The floor is a bare click and capture."""
 SIDES |= {"browsergym": PEER, "browsergym-no-delays": BARE_PEER}
 
 
 @dataclass(frozen=True)
 class Plan:
+    """The sides, tasks and sample sizes of one run of the benchmark."""
+
     out: Path
     peer_env: Path
     sides: tuple[str, ...] = tuple(SIDES.values())
@@ -35,7 +38,7 @@ class Plan:
     stale_steps: int = 3000
 
     def quick(self) -> "Plan":
-        """Enough to see that every section works."""
+        """Return a plan that is just large enough to show that every section works."""
         short = self.mix[-1]
         few = replace(self, mix=(short,), long_task=short, rounds=1, resets=1, crowds=(1, 2), window=2)
         return replace(few, worlds=3, episodes=20, patients=300, stale_steps=40)

@@ -1,4 +1,4 @@
-"""The reference solution's actions, recorded once so that its look-ups are never timed."""
+"""Recording the reference solution's actions once, so that its look-ups of targets are never timed."""
 
 import asyncio
 import tempfile
@@ -24,29 +24,34 @@ from portalsim.tasks import catalog
 
 SAME_PAGE, NEW_PAGE = "click, same page", "click, new page"
 KINDS = (SAME_PAGE, NEW_PAGE, "type", "key", "scroll")
-ROOMY = Conditions(max_steps=10_000)
+LARGE_BUDGET = Conditions(max_steps=10_000)
+"""Conditions with a step budget that no recording reaches."""
 SEED = 0
 Filter = Callable[[Request, Response], None]
 
 
 @dataclass(frozen=True)
 class Step:
+    """One recorded action, with the kind that its time is filed under, and the screenshot after it."""
+
     action: Action
     kind: str
     events: int
-    """How many the world has logged after it."""
+    """How many events the world has logged after the action."""
     screenshot: bytes
 
 
 @dataclass(frozen=True)
 class Recording:
+    """A task's first screenshot and the steps that solve it."""
+
     task: str
     first: bytes
     steps: list[Step]
 
 
-def single(action: Action) -> list[Action]:
-    """Typing that also clears or submits, as one action for each, which is how every side can take it."""
+def split_action(action: Action) -> list[Action]:
+    """Split typing that also clears or submits into one action for each, which is how every side can take it."""
     if action["type"] != "type":
         return [action]
     parts: list[Action] = [{"type": "key", "keys": "Control+a"}] if action.get("clear") else []
@@ -58,14 +63,17 @@ def single(action: Action) -> list[Action]:
 
 
 def kind_of(action: Action, pages_served: int) -> str:
+    """Return which of `KINDS` an action is. A click is told apart by whether it loaded a page."""
     return (NEW_PAGE if pages_served else SAME_PAGE) if action["type"] == "click" else str(action["type"])
 
 
 def same_picture(one: bytes, other: bytes) -> bool:
+    """Whether two PNGs have the same pixels."""
     return one == other or len({Image.open(BytesIO(png)).convert("RGB").tobytes() for png in (one, other)}) == 1
 
 
 def require_pass(who: str, result: Result) -> None:
+    """Raise unless the result is a pass."""
     if result.status != "passed":
         why = result.error or result.cause
         raise PortalsimError(
@@ -74,20 +82,20 @@ def require_pass(who: str, result: Result) -> None:
 
 
 @asynccontextmanager
-async def driving(through: Filter | None = None) -> AsyncIterator[tuple[Driver, Path]]:
-    """A driver and a folder for its episodes. `through` sees each response before it is sent."""
+async def open_driver(response_filter: Filter | None = None) -> AsyncIterator[tuple[Driver, Path]]:
+    """Yield a driver and a folder for its episodes. `response_filter` gets each response before it is sent."""
 
     def server(site: WSGIApplication, *where: Any, **options: Any) -> Server:
         @Request.application
         def filtered(request: Request) -> Response:
             response = Response.from_app(site, dict(request.environ), buffered=True)
-            assert through
-            through(request, response)
+            assert response_filter
+            response_filter(request, response)
             return response
 
         return Server(filtered, *where, **options | {"threads": 32})  # A delayed request must not hold up the rest.
 
-    with patch("portalsim.agent_driver.driver.Server", server if through else Server):
+    with patch("portalsim.agent_driver.driver.Server", server if response_filter else Server):
         driver = Driver()
     with tempfile.TemporaryDirectory() as folder:
         try:
@@ -97,19 +105,19 @@ async def driving(through: Filter | None = None) -> AsyncIterator[tuple[Driver, 
 
 
 async def record(tasks: Iterable[str], second_look: float = 0) -> list[Recording]:
-    """With `second_look`, each screenshot must equal another that is taken so many seconds later."""
+    """Record each task. With `second_look`, each screenshot must equal another taken that many seconds later."""
     pages: list[str] = []
 
     def note(request: Request, response: Response) -> None:
         if response.mimetype == "text/html":
             pages.append(request.path)
 
-    async with driving(note) as (driver, folder):
+    async with open_driver(note) as (driver, folder):
         return [await _record(driver, folder, task, pages, second_look) for task in tasks]
 
 
 async def _record(driver: Driver, folder: Path, task: str, pages: list[str], second_look: float) -> Recording:
-    episode = await driver.episode(catalog.pick(task, SEED), SEED, folder / task, ROOMY)
+    episode = await driver.episode(catalog.pick(task, SEED), SEED, folder / task, LARGE_BUDGET)
 
     async def confirmed(png: bytes) -> bytes:
         if second_look:
@@ -120,15 +128,15 @@ async def _record(driver: Driver, folder: Path, task: str, pages: list[str], sec
 
     try:
         steps: list[Step] = []
-        agent, seen = Reference(episode), episode.observe()
-        first = await confirmed(seen.screenshot)
-        while (wanted := await agent.act(seen))["type"] != "done":
-            for action in single(wanted):
+        agent, observation = Reference(episode), episode.observe()
+        first = await confirmed(observation.screenshot)
+        while (wanted := await agent.act(observation))["type"] != "done":
+            for action in split_action(wanted):
                 pages.clear()
-                seen = await episode.step(action)
+                observation = await episode.step(action)
                 kind = kind_of(action, sum(episode.attempt.mount.token in path for path in pages))
-                steps.append(Step(action, kind, len(episode.attempt.world.events()), seen.screenshot))
-                await confirmed(seen.screenshot)
+                steps.append(Step(action, kind, len(episode.attempt.world.events()), observation.screenshot))
+                await confirmed(observation.screenshot)
         require_pass("the reference", await episode.finish())
         return Recording(task, first, steps)
     finally:

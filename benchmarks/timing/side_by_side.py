@@ -1,4 +1,4 @@
-"""Steps and resets of every side, in one run.
+"""The section that times the steps and resets of every side in one run.
 
 What is the same for all:
 
@@ -36,21 +36,23 @@ from statistics import fmean, median
 from time import perf_counter
 
 from .figures import SPREAD, Raw, Report, Target, spread, table
-from .machine import apart, say
+from .machine import in_new_process, print_progress
 from .plan import BARE_PEER, FLOOR, OURS, PEER, TREE, UNPACED, Plan
 from .recording import KINDS, NEW_PAGE, SAME_PAGE, Recording, record, require_pass
 from .sides import Chromium, Player, side
 
-_TURN = 5
-_PAUSE = 1
-_QUIET = 0.5
-"""Seconds for what one side does in the background after a reset, which must not land in another's time."""
+_STEPS_PER_TURN = 5
+"""How many steps a side takes before the next side's turn."""
+_PAUSE_SECONDS = 1
+_QUIET_SECONDS = 0.5
+"""The seconds allowed for a side's background work after a reset, which must not land in another's time."""
 ALL, RESET, PAUSED, CLOSE = "whole mix", "reset, back to back", "reset, after a second's pause", "close"
 Times = dict[str, dict[str, list[float]]]
+"""The seconds that were measured, by side and then by kind of work."""
 
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
-    return apart(_measure, plan, browser)
+    return in_new_process(_measure, plan, browser)
 
 
 async def _measure(plan: Plan, browser: Chromium) -> Raw:
@@ -61,7 +63,7 @@ async def _measure(plan: Plan, browser: Chromium) -> Raw:
         await _resets(players, recordings, plan.resets, times)
         fast = {name: player for name, player in players.items() if name not in (PEER, BARE_PEER)}
         for recording in recordings:
-            say(f"  {recording.task}: {len(recording.steps)} steps")
+            print_progress(f"  {recording.task}: {len(recording.steps)} steps")
             for round in range(plan.rounds):
                 await _steps(players if round == plan.rounds // 2 else fast, recording, times)
     return {"tasks": list(plan.mix), "seconds": {name: dict(each) for name, each in times.items()}}
@@ -69,7 +71,7 @@ async def _measure(plan: Plan, browser: Chromium) -> Raw:
 
 def _rotated(players: dict[str, Player], by: int) -> list[tuple[str, Player]]:
     order = list(players.items())
-    return [order[(place + by) % len(order)] for place in range(len(order))]
+    return [order[(index + by) % len(order)] for index in range(len(order))]
 
 
 async def _resets(players: dict[str, Player], recordings: list[Recording], rounds: int, times: Times) -> None:
@@ -80,13 +82,13 @@ async def _resets(players: dict[str, Player], recordings: list[Recording], round
     for round in range(rounds):
         task = recordings[round % len(recordings)].task
         for name, player in _rotated(players, round):
-            for kind, pause in ((RESET, 0), (PAUSED, _PAUSE)):
+            for kind, pause in ((RESET, 0), (PAUSED, _PAUSE_SECONDS)):
                 began = perf_counter()
                 await player.close()
                 times[name][CLOSE].append(perf_counter() - began)
                 await asyncio.sleep(pause)
                 times[name][kind].append(await player.reset(task))
-            await asyncio.sleep(_QUIET)
+            await asyncio.sleep(_QUIET_SECONDS)
     for player in players.values():
         await player.close()
 
@@ -94,10 +96,10 @@ async def _resets(players: dict[str, Player], recordings: list[Recording], round
 async def _steps(players: dict[str, Player], recording: Recording, times: Times) -> None:
     for player in players.values():
         await player.reset(recording.task)
-    await asyncio.sleep(_QUIET)
-    for turn, start in enumerate(range(0, len(recording.steps), _TURN)):
+    await asyncio.sleep(_QUIET_SECONDS)
+    for turn, start in enumerate(range(0, len(recording.steps), _STEPS_PER_TURN)):
         for name, player in _rotated(players, turn):
-            for step in recording.steps[start : start + _TURN]:
+            for step in recording.steps[start : start + _STEPS_PER_TURN]:
                 seconds = await player.step(step.action)
                 times[name][step.kind].append(seconds)
                 times[name][ALL].append(seconds)
@@ -109,9 +111,9 @@ async def _steps(players: dict[str, Player], recording: Recording, times: Times)
 def report(raw: Raw) -> Report:
     times: Times = raw["seconds"]
 
-    def ratio(top: str, bottom: str, kind: str, middle: Callable[[Sequence[float]], float]) -> float | None:
+    def ratio(top: str, bottom: str, kind: str, average: Callable[[Sequence[float]], float]) -> float | None:
         above, below = (times.get(name, {}).get(kind) for name in (top, bottom))
-        return middle(above) / middle(below) if above and below else None
+        return average(above) / average(below) if above and below else None
 
     targets = [
         Target("Step, against BrowserGym's defaults", ratio(PEER, OURS, ALL, fmean), 20, at_least=True),

@@ -1,4 +1,4 @@
-"""What plays a recording: portalsim, the floor and BrowserGym, behind one interface. Times are in seconds."""
+"""The players of a recording: portalsim, the floor and BrowserGym, behind one interface. Times are in seconds."""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
@@ -23,14 +23,14 @@ from portalsim.tasks import catalog
 from . import machine
 from .peer import Peer
 from .plan import FLOOR, OURS, PEER, TREE, UNPACED, Plan
-from .recording import ROOMY, SEED, driving
+from .recording import LARGE_BUDGET, SEED, open_driver
 
 _CLOCK = (1200, 17)
 SETTLED = "new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go))).then(() => desktop.settled())"
 
 
 class Player(ABC):
-    """One episode at a time."""
+    """One side's way to play one episode at a time."""
 
     attempt: Attempt
 
@@ -39,10 +39,11 @@ class Player(ABC):
 
     @abstractmethod
     async def reset(self, task: str) -> float:
-        """From building the world to having the first screenshot."""
+        """Open an episode, and return the time from building the world to having the first screenshot."""
 
     @abstractmethod
-    async def step(self, action: Action) -> float: ...
+    async def step(self, action: Action) -> float:
+        """Take an action, and return the time that it took."""
 
     async def finish(self) -> Result:
         return self.attempt.finish()
@@ -55,8 +56,10 @@ class Player(ABC):
         return f"http://127.0.0.1:{self.driver.server.port}{self.attempt.mount.path}"
 
 
-class Ours(Player):
-    def __init__(self, driver: Driver, folder: Path, conditions: Conditions = ROOMY) -> None:
+class Portalsim(Player):
+    """The player that uses portalsim's own episodes."""
+
+    def __init__(self, driver: Driver, folder: Path, conditions: Conditions = LARGE_BUDGET) -> None:
         super().__init__(driver)
         self._folder, self._conditions = Path(mkdtemp(dir=folder)), conditions
 
@@ -68,9 +71,9 @@ class Ours(Player):
 
     async def step(self, action: Action) -> float:
         began = perf_counter()
-        seen = await self.episode.step(action)
-        if seen.error:
-            raise PortalsimError(f"portalsim could not take {action}: {seen.error}")
+        observation = await self.episode.step(action)
+        if observation.error:
+            raise PortalsimError(f"portalsim could not take {action}: {observation.error}")
         return perf_counter() - began
 
     async def finish(self) -> Result:
@@ -81,7 +84,10 @@ class Ours(Player):
 
 
 class Floor(Player):
-    """It takes each action untimed, to reach the same page, and then times a click on the clock and a capture."""
+    """The least that a step can cost in this browser.
+
+    It takes each action untimed, to reach the same page, and then times a click on the clock and a capture.
+    """
 
     def __init__(self, driver: Driver, browser: Browser) -> None:
         super().__init__(driver)
@@ -99,7 +105,7 @@ class Floor(Player):
     async def step(self, action: Action) -> float:
         await self._frames.during(self._take(action))
         await self._frames.png()  # All that the action changed is drawn before the timing starts.
-        return await self.bare()
+        return await self.time_bare_step()
 
     async def _take(self, action: Action) -> None:
         mouse, keyboard = self._page.mouse, self._page.keyboard
@@ -116,7 +122,8 @@ class Floor(Player):
         await self._cdp.send("Runtime.evaluate", {"expression": SETTLED, "awaitPromise": True})
         await mouse.move(*_CLOCK)
 
-    async def bare(self) -> float:
+    async def time_bare_step(self) -> float:
+        """Time a click on the desktop's clock and a capture."""
         began = perf_counter()
         await self._frames.during(self._page.mouse.click(*_CLOCK), 0.1)
         await self._frames.png()
@@ -128,6 +135,8 @@ class Floor(Player):
 
 
 class BrowserGym(Player):
+    """The player that steps BrowserGym, in its own process, on portalsim's pages."""
+
     def __init__(self, driver: Driver, peer: Peer) -> None:
         super().__init__(driver)
         self._peer = peer
@@ -152,12 +161,12 @@ class Chromium:
 
 
 async def chromium() -> Chromium:
-    """The one that portalsim launches."""
-    async with driving() as (driver, folder):
-        player = Ours(driver, folder)
+    """Find the Chromium that portalsim launches."""
+    async with open_driver() as (driver, folder):
+        player = Portalsim(driver, folder)
         await player.reset(Plan.long_task)
         path = driver.pool.executable
-        for process in machine.family():
+        for process in machine.process_tree():
             with suppress(psutil.Error):
                 if not path and any(word.startswith("--user-data-dir=") for word in process.cmdline()):
                     path = process.exe()  # Playwright's own, whose path it does not tell.
@@ -169,15 +178,17 @@ async def chromium() -> Chromium:
 
 @asynccontextmanager
 async def side(name: str, plan: Plan, browser: Chromium) -> AsyncIterator[AsyncIterator[Player]]:
-    """Players of one side, made as they are asked for. They share one portal server."""
+    """Yield the players of one side, made as they are asked for. They share one portal server."""
     async with AsyncExitStack() as stack:
-        driver, folder = await stack.enter_async_context(driving())
+        driver, folder = await stack.enter_async_context(open_driver())
         playwright = await stack.enter_async_context(async_playwright()) if name in (FLOOR, UNPACED) else None
 
         async def players() -> AsyncIterator[Player]:
             while True:
                 if name in (OURS, TREE):
-                    yield Ours(driver, folder, replace(ROOMY, observe="both") if name == TREE else ROOMY)
+                    yield Portalsim(
+                        driver, folder, replace(LARGE_BUDGET, observe="both") if name == TREE else LARGE_BUDGET
+                    )
                 elif playwright:
                     launched = await playwright.chromium.launch(
                         executable_path=browser.path,

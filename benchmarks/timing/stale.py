@@ -1,4 +1,4 @@
-"""Screenshots that were taken too early, with a slow server and busy cores. It needs no quiet machine.
+"""The section that counts screenshots taken too early, with a slow server and busy cores. It needs no quiet machine.
 
 A calm recording gives the right picture for each step, confirmed by a second capture after a pause. Several episodes
 then replay it at once, while every response is held back for up to 250 ms and a process spins on each core. A
@@ -23,10 +23,10 @@ from werkzeug.wrappers import Request, Response
 from portalsim import PortalsimError
 
 from .figures import Raw, Report, Target, table
-from .machine import apart, busy_cores, say
+from .machine import busy_cores, in_new_process, print_progress
 from .plan import Plan
-from .recording import Recording, driving, record, require_pass, same_picture
-from .sides import Chromium, Ours
+from .recording import Recording, open_driver, record, require_pass, same_picture
+from .sides import Chromium, Portalsim
 
 _LONGEST_DELAY = 0.25
 _AT_ONCE = 6
@@ -35,6 +35,8 @@ _SETTLED = b"async settled() {"
 
 
 class _SlowServer:
+    """A filter that delays each response. Without `settles`, it also turns the desktop's waiting off."""
+
     def __init__(self, settles: bool) -> None:
         self._random, self._settles = random.Random(0), settles
         self.delays: list[float] = []
@@ -48,21 +50,24 @@ class _SlowServer:
 
 @dataclass
 class _Tally:
+    """The counts of steps and screenshots, and where stale ones are saved."""
+
     saved_in: Path | None = None
     steps: int = 0
     screenshots: int = 0
     stale: int = 0
 
-    def look(self, player: Ours, right: bytes) -> bool:
-        seen = player.episode.observe()
+    def check(self, player: Portalsim, right: bytes) -> bool:
+        """Count the player's current screenshot, and return whether it is the right one."""
+        observation = player.episode.observe()
         self.screenshots += 1
-        if fresh := same_picture(seen.screenshot, right):
+        if fresh := same_picture(observation.screenshot, right):
             return fresh
         self.stale += 1
         if self.saved_in:
             self.saved_in.mkdir(exist_ok=True)
-            name = f"{self.stale}-{player.attempt.instance.task.replace('/', '-')}-step-{seen.step}"
-            (self.saved_in / f"{name}-seen.png").write_bytes(seen.screenshot)
+            name = f"{self.stale}-{player.attempt.instance.task.replace('/', '-')}-step-{observation.step}"
+            (self.saved_in / f"{name}-seen.png").write_bytes(observation.screenshot)
             (self.saved_in / f"{name}-right.png").write_bytes(right)
         return fresh
 
@@ -72,7 +77,7 @@ class _Tally:
 
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
-    return apart(_measure, plan)
+    return in_new_process(_measure, plan)
 
 
 async def _measure(plan: Plan) -> Raw:
@@ -83,13 +88,14 @@ async def _measure(plan: Plan) -> Raw:
         if not control["stale"]:
             raise PortalsimError("no screenshot was stale with settling switched off, so the check proves nothing")
         server, tally = _SlowServer(settles=True), _Tally(plan.out / "stale")
-        queue = _enough(recordings, plan.stale_steps)
-        async with driving(server) as (driver, folder):
-            await asyncio.gather(*(_replay(Ours(driver, folder), queue, tally) for _ in range(_AT_ONCE)))
+        queue = _repeat_for(recordings, plan.stale_steps)
+        async with open_driver(server) as (driver, folder):
+            await asyncio.gather(*(_replay(Portalsim(driver, folder), queue, tally) for _ in range(_AT_ONCE)))
     return {"spinners": spinners, "settled": tally.raw(server), "control": control}
 
 
-def _enough(recordings: list[Recording], steps: int) -> Iterator[Recording]:
+def _repeat_for(recordings: list[Recording], steps: int) -> Iterator[Recording]:
+    """Yield the recordings over and over, until they hold this many steps."""
     for recording in cycle(recordings):
         if steps <= 0:
             return
@@ -97,30 +103,31 @@ def _enough(recordings: list[Recording], steps: int) -> Iterator[Recording]:
         yield recording
 
 
-async def _replay(player: Ours, queue: Iterator[Recording], tally: _Tally) -> None:
+async def _replay(player: Portalsim, queue: Iterator[Recording], tally: _Tally) -> None:
     for recording in queue:
         await player.reset(recording.task)
-        fresh = [tally.look(player, recording.first)]
+        fresh = [tally.check(player, recording.first)]
         for step in recording.steps:
             await player.step(step.action)
             tally.steps += 1
-            fresh.append(tally.look(player, step.screenshot))
+            fresh.append(tally.check(player, step.screenshot))
         if all(fresh):  # After a stale one, the next action may well have missed. That shows in the count.
             require_pass("portalsim, with a slow server,", await player.finish())
         await player.close()
-        say(f"  {tally.stale} stale in {tally.steps} steps")
+        print_progress(f"  {tally.stale} stale in {tally.steps} steps")
 
 
 async def _control(recording: Recording) -> Raw:
+    """Play a few steps with settling turned off, and count the stale screenshots."""
     server, tally = _SlowServer(settles=False), _Tally()
-    async with driving(server) as (driver, folder):
-        player = Ours(driver, folder)
+    async with open_driver(server) as (driver, folder):
+        player = Portalsim(driver, folder)
         await player.reset(recording.task)
         for step in recording.steps[:_CONTROL_STEPS]:
             await asyncio.sleep(4 * _LONGEST_DELAY)  # The page catches up, so that each action still lands.
             await player.step(step.action)
             tally.steps += 1
-            tally.look(player, step.screenshot)
+            tally.check(player, step.screenshot)
         await player.close()
     return tally.raw(server)
 

@@ -1,4 +1,4 @@
-"""Building a world and grading an episode, with no browser, on tasks spread evenly over the catalogue.
+"""The section that times building a world and grading, with no browser, on tasks spread evenly over the catalogue.
 
 Each task is first built once untimed, which reads its scenario file. It is then built on other seeds. Grading is
 `Attempt.finish` after the reference solution's work, and must give a pass.
@@ -13,23 +13,23 @@ from portalsim.agent_driver.executors.forms import FormExecutor
 from portalsim.tasks import catalog
 
 from .figures import SPREAD, Raw, Report, Target, spread, table
-from .machine import apart
+from .machine import in_new_process
 from .plan import Plan
-from .recording import driving, require_pass
+from .recording import open_driver, require_pass
 from .sides import Chromium
 
 _SEEDS = (1, 2, 3)
 
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
-    return apart(_measure, plan)
+    return in_new_process(_measure, plan)
 
 
 async def _measure(plan: Plan) -> Raw:
     every = catalog.built_in()
     tasks = [every[n * len(every) // plan.worlds] for n in range(plan.worlds)]
     builds, grades = [], []
-    async with driving() as (driver, _):
+    async with open_driver() as (driver, _):
         for task in tasks:
             driver.attempt(task, 0).close()
             for seed in _SEEDS:

@@ -190,7 +190,7 @@ def test_a_batch_stops_at_a_bad_action(episode):
 
 
 def test_the_budget_ends_an_episode_inside_a_batch(episode):
-    episode._episode._seen = replace(episode.observe(), max_steps=2)
+    episode._episode._observation = replace(episode.observe(), max_steps=2)
     seen = episode.step(portalsim.Turn([{"type": "wait"}] * 3, "Thinking.", {"input": 7}))
     assert (seen.step, seen.done, seen.results[-1].ran) == (2, True, False)
     result = episode.finish()

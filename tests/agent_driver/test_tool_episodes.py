@@ -126,7 +126,7 @@ def test_a_fault_of_the_api_is_an_outage(sim, monkeypatch):
 def test_long_replies_are_bounded_and_lose_nothing(sim, monkeypatch):
     with sim.episode(TASK) as episode:
         whole = [each["resource"] for each in reply(episode, "Practitioner?_count=1000")[1]["entry"]]
-        monkeypatch.setattr(wire, "MOST_REPLY", 3000)
+        monkeypatch.setattr(wire, "MAX_REPLY", 3000)
         path, found, pages = "Practitioner?_count=1000", [], 0
         while path:
             _, page = reply(episode, path)

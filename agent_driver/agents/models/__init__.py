@@ -1,4 +1,4 @@
-"""Adapters for `PROVIDER/MODEL`. Each is a module with a class `Adapter`, imported only when it is asked for."""
+"""The adapters behind `PROVIDER/MODEL`. An adapter is a module with a class `Adapter`, imported only on demand."""
 
 import importlib
 import os
@@ -20,13 +20,13 @@ PROVIDERS = {
     "google": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     "compatible": (),
 }
-"""For each, the variables of which one must hold a key. The extra that installs its SDK has its name."""
+"""For each provider, the variables of which one must hold a key. The extra with its SDK has the provider's name."""
 PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
-"""Options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
+"""The options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
 
 
 def installed(provider: str) -> type[ModelAgent[Any]]:
-    """Import a provider's adapter."""
+    """Import a provider's adapter, or raise with the command that installs its SDK."""
     try:
         adapter: type[ModelAgent[Any]] = importlib.import_module(f"{__name__}.{provider}").Adapter
     except ImportError as error:
@@ -35,7 +35,7 @@ def installed(provider: str) -> type[ModelAgent[Any]]:
 
 
 def key_variables(provider: str) -> list[str]:
-    """Those of a provider's variables that hold a key. It raises if one is needed and none does."""
+    """List a provider's variables that hold a key. Raise if a key is needed and missing, or is mangled."""
     variables = PROVIDERS[provider]
     found = [name for name in variables if os.environ.get(name, "").strip()]
     if variables and not found:
@@ -55,28 +55,34 @@ def adapter_of(provider: str, model: str) -> type[ModelAgent[Any]]:
     return adapter
 
 
-def options_of(provider: str, given: Mapping[str, str]) -> Options:
+def options_of(provider: str, raw_options: Mapping[str, str]) -> Options:
+    """Check the values of `--option` against what a provider's adapter takes."""
     adapter = installed(provider)
     try:
-        return adapter.takes.model_validate(given)
+        return adapter.options_model.model_validate(raw_options)
     except ValidationError as error:
         first = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
         name, why = "".join(map(str, first["loc"][:1])), first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
-            raise PortalsimError(f"{provider}/: {unknown('option', name, adapter.takes.model_fields)}") from None
+            raise PortalsimError(
+                f"{provider}/: {unknown('option', name, adapter.options_model.model_fields)}"
+            ) from None
         raise PortalsimError(f"{provider}/: {f'--option {name}: ' * bool(name)}{why}") from None
 
 
-def cautions(spec: str, given: Mapping[str, str], conditions: Conditions) -> list[str]:
-    """What is likely to stop a run of `PROVIDER/MODEL`, or to leave its episodes ungraded."""
+def cautions(spec: str, raw_options: Mapping[str, str], conditions: Conditions) -> list[str]:
+    """List warnings about what is likely to stop a run of `PROVIDER/MODEL`, or to leave its episodes ungraded."""
     provider = spec.partition("/")[0]
-    return installed(provider).cautions(options_of(provider, given), conditions)
+    return installed(provider).cautions(options_of(provider, raw_options), conditions)
 
 
 def maker(
-    provider: str, model: str, given: Mapping[str, str], conditions: Conditions
+    provider: str, model: str, raw_options: Mapping[str, str], conditions: Conditions
 ) -> Callable[..., ModelAgent[Any]]:
-    """Check all that can be checked without a request, and return what makes an agent under an episode's conditions."""
-    adapter, options = adapter_of(provider, model), options_of(provider, given)
+    """Check all that can be checked without a request, and return a function that makes an agent.
+
+    The function may be given an episode's own conditions, in place of `conditions`.
+    """
+    adapter, options = adapter_of(provider, model), options_of(provider, raw_options)
     adapter.check(options, conditions)
-    return lambda own=conditions: adapter.make(model, options, own)
+    return lambda episode_conditions=conditions: adapter.make(model, options, episode_conditions)

@@ -1,4 +1,4 @@
-"""The arguments of a model's call. Each is obeyed or refused, and none is dropped."""
+"""Checking the arguments of a model's call, so that each is obeyed or refused, and none is silently dropped."""
 
 import ast
 import warnings
@@ -6,28 +6,28 @@ from collections.abc import Mapping
 from typing import Any
 
 
-def only(given: Mapping[str, Any], takes: str) -> None:
-    """Raise `ValueError` for an argument that is not in `takes`, such as "x y keys|key". A blank one says nothing.
+def check_names(arguments: Mapping[str, Any], allowed: str) -> None:
+    """Raise `ValueError` for an argument that is not in `allowed`, such as "x y keys|key". Blank ones are ignored.
 
     Names that are joined by a bar are spellings of one argument, so only one of them may be given.
     """
-    left = [name for name, value in given.items() if value not in (None, "", [])]
-    for spellings in (each.split("|") for each in takes.split()):
-        if len(both := [name for name in spellings if name in left]) > 1:
+    unmatched = [name for name, value in arguments.items() if value not in (None, "", [])]
+    for spellings in (each.split("|") for each in allowed.split()):
+        if len(both := [name for name in spellings if name in unmatched]) > 1:
             raise ValueError(f"give {both[0]} or {both[1]}, but not both")
-        left = [name for name in left if name not in spellings]
-    if left:
-        known = ", ".join(each.partition("|")[0] for each in takes.split()) or "none"
-        raise ValueError(f"unknown argument {left[0]!r:.80}; it takes {known}")
+        unmatched = [name for name in unmatched if name not in spellings]
+    if unmatched:
+        known = ", ".join(each.partition("|")[0] for each in allowed.split()) or "none"
+        raise ValueError(f"unknown argument {unmatched[0]!r:.80}; it takes {known}")
 
 
 def literal(value: Any) -> Any:
-    """What a text such as "[828, 66]", "(828, 66)" or "-5" spells in Python. Anything else comes back as it is."""
+    """Read text such as "[828, 66]", "(828, 66)" or "-5" as a Python literal. Return any other value as it is."""
     if not isinstance(value, str):
         return value
     try:
-        with warnings.catch_warnings(action="ignore"):  # Of an escape that Python does not know.
-            meant = ast.literal_eval(value.strip())
+        with warnings.catch_warnings(action="ignore"):  # Python warns of an escape that it does not know.
+            parsed = ast.literal_eval(value.strip())
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return value
-    return list(meant) if isinstance(meant, tuple) else meant if type(meant) in (list, dict, int, float) else value
+    return list(parsed) if isinstance(parsed, tuple) else parsed if type(parsed) in (list, dict, int, float) else value

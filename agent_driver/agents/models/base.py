@@ -18,19 +18,19 @@ from .failures import Outage as Outage
 from .failures import Rejected as Rejected
 
 _NOTE = re.compile(r"<memory>(.*?)</memory>", re.S)
-_MOST_NOTES = 8000
-"""Characters. The oldest notes go first."""
-_MOST_OUTPUT = 32_000
-"""Tokens that a reply which was cut off may grow to."""
+_MAX_NOTE_CHARACTERS = 8000
+"""The most characters in the scratchpad. The oldest notes are dropped first."""
+_MAX_OUTPUT_TOKENS = 32_000
+"""The most that `max_tokens` is raised to after replies are cut off."""
 
 
 def longer(max_tokens: int) -> int:
-    """Give the limit for asking again, after a reply was cut off."""
-    return max(max_tokens, min(2 * max_tokens, _MOST_OUTPUT))
+    """Return a higher `max_tokens` for asking again, after a reply was cut off."""
+    return max(max_tokens, min(2 * max_tokens, _MAX_OUTPUT_TOKENS))
 
 
 class GaveUp(PortalsimError):
-    """The model refused, or sent nothing usable time after time. Its work is graded as it stands."""
+    """The model refused, or sent nothing usable several times in a row. Its work is graded as it stands."""
 
 
 class Unusable(PortalsimError):
@@ -42,7 +42,7 @@ class Unusable(PortalsimError):
 
 
 class Options(BaseModel):
-    """What `--option` sets. An adapter adds its own."""
+    """What `--option` sets for any model. An adapter adds its own options."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -54,40 +54,42 @@ class Options(BaseModel):
 
 @dataclass(frozen=True)
 class Footprint:
-    """What an adapter's requests hold, for an estimate of their tokens."""
+    """The sizes of an adapter's requests, for an estimate of their tokens. A view is a screenshot or a tree."""
 
     picture: int
-    """Tokens of one screenshot."""
+    """The tokens of one screenshot."""
     preamble: int
-    """Tokens that say how to act: the tools, or a convention."""
+    """The tokens that say how to act: the tools, or a convention."""
     most_views: float
     kept_views: int
-    """Past `most_views` screenshots or trees, the history is cut to this many."""
+    """How many views the history is cut to, once it has more than `most_views`."""
     most_tokens: float = math.inf
     most_turns: float = math.inf
     keeps_replies: bool = False
-    """Whether a cut of the views leaves the replies. If not, a new conversation begins."""
+    """Whether cutting the views leaves the replies. If not, a new conversation begins."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 class ModelAgent(ABC, Generic[OptionsT]):
-    """One episode's conversation with a model."""
+    """The base class of adapters: an agent that holds one episode's conversation with a model."""
 
-    takes: ClassVar[type[Options]] = Options
-    for_answers: ClassVar[dict[str, str]] = {}
-    """Defaults for `answer`, which any of the provider's models can take."""
+    options_model: ClassVar[type[Options]] = Options
+    """The model of the adapter's options."""
+    judge_defaults: ClassVar[dict[str, str]] = {}
+    """Default options for a judge's questions, which any of the provider's models can take."""
 
     def __init__(self, model: str, options: OptionsT, conditions: Conditions) -> None:
         self.model, self.options, self.conditions = model, options, conditions
         self.used = Counter[str]()
-        """Tokens of every reply since the last turn, a wasted reply's too. The keys, which do not overlap, are
-        `input`, `cached`, `cache_write` and `output`."""
+        """The tokens of every reply since the last turn, usable or not. The keys, which do not overlap, are `input`,
+        `cached`, `cache_write` and `output`."""
         self._notes: list[str] = []
 
     @classmethod
     def make(cls, model: str, options: Any, conditions: Conditions) -> "ModelAgent[Any]":
+        """Make the agent for an episode. An adapter may choose another class by the conditions."""
         return cls(model, options, conditions)
 
     @classmethod
@@ -97,15 +99,16 @@ class ModelAgent(ABC, Generic[OptionsT]):
 
     @classmethod
     def cautions(cls, options: Any, conditions: Conditions) -> list[str]:
-        """What is likely to stop a run, to be said before it begins."""
+        """List warnings about what is likely to stop a run, to be shown before it begins."""
         return []
 
     @classmethod
     def footprint(cls, options: Any, conditions: Conditions, screen: tuple[int, int]) -> Footprint:
+        """Return the sizes of the requests that the adapter would make."""
         raise NotImplementedError
 
     @abstractmethod
-    async def reply(self, seen: Observation) -> Turn:
+    async def reply(self, observation: Observation) -> Turn:
         """Tell the model what came of its last actions, and get its next. Add each reply's tokens to `used`."""
 
     async def answer(self, instructions: str, question: str, max_tokens: int) -> str:
@@ -117,21 +120,23 @@ class ModelAgent(ABC, Generic[OptionsT]):
         """Close the client."""
 
     async def act(self, observation: Observation) -> Turn:
+        """Get the model's next turn with its tokens, and add any notes in it to the scratchpad."""
         turn = await self.reply(observation)
         if self.conditions.memory:
-            self._notes += [note.strip()[:_MOST_NOTES] for note in _NOTE.findall(turn.text) if note.strip()]
-            while sum(map(len, self._notes)) > _MOST_NOTES:
+            self._notes += [note.strip()[:_MAX_NOTE_CHARACTERS] for note in _NOTE.findall(turn.text) if note.strip()]
+            while sum(map(len, self._notes)) > _MAX_NOTE_CHARACTERS:
                 del self._notes[0]
         return replace(turn, tokens=self.take_used())
 
     def take_used(self) -> dict[str, int]:
+        """Return the tokens used since the last turn, and start counting afresh."""
         used, self.used = dict(+self.used), Counter()
         return used
 
-    def system(self, seen: Observation) -> str:
-        """The same throughout an episode, so that it can be cached."""
-        return prompts.system(seen, self.conditions)
+    def system(self, observation: Observation) -> str:
+        """Return the system prompt, which is the same throughout an episode so that it can be cached."""
+        return prompts.system(observation, self.conditions)
 
-    def opening(self, seen: Observation) -> str:
-        """The first user message. Ask again whenever old turns are dropped: it then carries the scratchpad."""
-        return prompts.opening(seen, self._notes)
+    def opening(self, observation: Observation) -> str:
+        """Return the first user message. Call this again whenever old turns are dropped: it carries the scratchpad."""
+        return prompts.opening(observation, self._notes)

@@ -1,4 +1,4 @@
-"""The messages of a chat with an open model. `compatible/` sends them, and `portalsim export` writes them."""
+"""Building the messages of a chat with an open model. `compatible/` sends them, and `portalsim export` writes them."""
 
 import base64
 import re
@@ -34,12 +34,13 @@ class Format(BaseModel):
 
     @field_validator("convention")
     @classmethod
-    def _known(cls, name: str) -> str:
+    def _check_convention(cls, name: str) -> str:
         if name not in CONVENTIONS:
             raise ValueError(unknown("convention", name, CONVENTIONS))
         return name
 
     def on(self, screen: Size) -> Convention:
+        """Return the convention, set up for a screen of this size."""
         kind = CONVENTIONS[self.convention]
         sizes = {
             "pixels": screen,
@@ -50,41 +51,50 @@ class Format(BaseModel):
 
 
 class Options(Format, base.Options):
-    pass
+    """The options of any model, and those that shape the messages."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 def spoken(reply: str) -> str:
-    """A reply without its reasoning, in which an action is only an idea. A template may have opened the tag itself."""
+    """Return a reply without its `<think>` reasoning, in which an action is only an idea.
+
+    The opening tag may be missing, since a chat template may have written it.
+    """
     _, closed, rest = reply.partition("</think>")
     return (rest if closed else reply.partition("<think>")[0]).strip()
 
 
 @dataclass
 class _Exchange:
+    """One user message of the history, and the model's reply to it once there is one."""
+
     outcome: str
-    """What came of the reply before."""
+    """What came of the previous reply, in words."""
     tree: str | None
     images: list[str]
     reply: str | None = None
 
     @property
     def views(self) -> int:
+        """How many screenshots the message has, or 1 if it has only a tree."""
         return len(self.images) or int(self.tree is not None)
 
 
 class Chat(base.ModelAgent[OptionsT]):
-    """The history only grows, until it passes a limit and is cut to half of it. Between cuts, each request begins with
-    the whole of the last, which is what a server's prefix cache needs."""
+    """An agent that keeps a chat's history. A subclass gets the replies.
 
-    takes: ClassVar[type[base.Options]] = Options
+    The history only grows, until it passes a limit and is cut to half of that. Between cuts, each request begins with
+    the whole of the last, which is what a server's prefix cache needs.
+    """
+
+    options_model: ClassVar[type[base.Options]] = Options
 
     def __init__(self, model: str, options: OptionsT, conditions: Conditions) -> None:
         super().__init__(model, options, conditions)
         self.check(options, conditions)
-        self._most_views, self._most_turns = options.images, options.turns
+        self._max_views, self._max_turns = options.images, options.turns
         self._history: list[_Exchange] = []
         self._system = self._opening = ""
         self._fault: str | None = None
@@ -99,32 +109,36 @@ class Chat(base.ModelAgent[OptionsT]):
             )
 
     def address(self, png: bytes) -> str:
+        """Return the URL by which a message refers to a picture."""
         return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
-    def show(self, seen: Observation) -> None:
-        """Add what came of the last reply."""
+    def show(self, observation: Observation) -> None:
+        """Add an observation to the history, with what came of the last reply."""
         if not self._history:
-            instructions = self.options.on(seen.screen).instructions(self.conditions.observe or "screenshot")
-            self._system, self._opening = f"{self.system(seen)}\n\n{instructions}", self.opening(seen)
-        zooms = [result.image for result in seen.results if result.image and result.image != seen.screenshot]
-        images = [*zooms, seen.screenshot][-self._most_views :] if seen.screenshot else []
-        self._history.append(_Exchange(self._outcome(seen), seen.tree, list(map(self.address, images))))
-        self._cut(seen)
+            instructions = self.options.on(observation.screen).instructions(self.conditions.observe or "screenshot")
+            self._system, self._opening = f"{self.system(observation)}\n\n{instructions}", self.opening(observation)
+        zooms = [
+            result.image for result in observation.results if result.image and result.image != observation.screenshot
+        ]
+        images = [*zooms, observation.screenshot][-self._max_views :] if observation.screenshot else []
+        self._history.append(_Exchange(self._outcome(observation), observation.tree, list(map(self.address, images))))
+        self._cut(observation)
 
     def said(self, reply: str, fault: str | None = None) -> None:
-        """Add the model's reply, and why it could not be used if it could not."""
+        """Add the model's reply to the history, and why it could not be used if it could not."""
         # Some servers refuse a message with no content.
         self._history[-1].reply, self._fault = spoken(reply) or "(nothing)", fault
 
-    def shrink(self, seen: Observation) -> bool:
-        """Halve the limits for the rest of the episode. False if there is nothing left to drop."""
+    def shrink(self, observation: Observation) -> bool:
+        """Halve the history's limits for the rest of the episode. Return False if there was nothing left to drop."""
         views, turns = sum(each.views for each in self._history), len(self._history)
-        self._most_views, self._most_turns = max(1, views // 2), max(1, turns // 2)
-        del self._history[-1].images[: -self._most_views]
-        self._cut(seen)
+        self._max_views, self._max_turns = max(1, views // 2), max(1, turns // 2)
+        del self._history[-1].images[: -self._max_views]
+        self._cut(observation)
         return views > 1 or turns > 1
 
     def messages(self) -> list[Message]:
+        """List the messages of the next request."""
         messages: list[Message] = [{"role": "system", "content": self._system}]
         for each in self._history:
             lines = [self._opening if each is self._history[0] else "", each.outcome]
@@ -140,24 +154,27 @@ class Chat(base.ModelAgent[OptionsT]):
                 messages.append({"role": "assistant", "content": each.reply})
         return messages
 
-    def _cut(self, seen: Observation) -> None:
-        if len(self._history) > self._most_turns:
-            del self._history[: -max(1, self._most_turns // 2)]
-            self._opening = self.opening(seen)
-        if sum(each.views for each in self._history) > self._most_views:
-            room = self._most_views // 2 - self._history[-1].views
+    def _cut(self, observation: Observation) -> None:
+        """Drop the oldest turns, and the oldest views, if there are too many."""
+        if len(self._history) > self._max_turns:
+            del self._history[: -max(1, self._max_turns // 2)]
+            self._opening = self.opening(observation)
+        if sum(each.views for each in self._history) > self._max_views:
+            room = self._max_views // 2 - self._history[-1].views
             for each in reversed(self._history[:-1]):
                 room -= each.views
                 if room < 0:
                     each.tree, each.images = None, []
 
-    def _outcome(self, seen: Observation) -> str:
+    def _outcome(self, observation: Observation) -> str:
         if self._fault:
             return f"Error: {self._fault}. Nothing was done."
-        grid, lines = self.options.on(seen.screen).grid, []
-        for number, result in enumerate(seen.results, 1):
-            if result.error and len(seen.results) > 1:
-                lines.append(f"Error in action {number} of {len(seen.results)}, where they stopped: {result.error}")
+        grid, lines = self.options.on(observation.screen).grid, []
+        for number, result in enumerate(observation.results, 1):
+            if result.error and len(observation.results) > 1:
+                lines.append(
+                    f"Error in action {number} of {len(observation.results)}, where they stopped: {result.error}"
+                )
             elif result.error:
                 lines.append(f"Error: {result.error}")
             elif pointer := re.fullmatch(r"X=([\d.]+),Y=([\d.]+)", result.output or ""):

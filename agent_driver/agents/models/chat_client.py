@@ -1,4 +1,4 @@
-"""Requests to a server that speaks OpenAI's chat completions, and what its failures mean."""
+"""Making requests to a server that speaks OpenAI's chat completions, and classifying its failures."""
 
 import asyncio
 import os
@@ -22,16 +22,19 @@ _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum (model )?length|(prompt|input)\b.{0,40}too long|at most [1-9]\d* image",
     re.I,
 )
-_BLIND = "image input is not supported"
-"""llama.cpp says this, with a 500, when it has no projector."""
+_NO_IMAGES = "image input is not supported"
+"""What llama.cpp says, with a 500, when it has no projector for images."""
 _FILTERED = ("content_filter", "sensitive")
+"""The finish reasons of a provider's content filter."""
 _BROKEN = ("error", "abort", "network_error", "insufficient_system_resource")
-"""These two are finish reasons that the server, and not the model, is behind."""
-_MOST_RESENDS = 3
-"""Of a request whose failure came inside a 200, where the SDK does not see it."""
+"""The finish reasons of a failure in the server, and not in the model."""
+_MAX_RESENDS = 3
+"""How often a request is sent again when its failure came inside a 200, where the SDK does not see it."""
 
 
 class Options(chat.Options):
+    """What `--option` sets for `compatible/`. docs/open-models.md describes each."""
+
     max_tokens: int = Field(default=2048, ge=1)
     temperature: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     extra_body: Json[dict[str, Any]] | None = None
@@ -53,25 +56,28 @@ def _key() -> str:
 
 
 def check_key() -> None:
+    """Raise if the key holds a character that cannot be sent in a header."""
     if not re.fullmatch(r"[ -~]*", _key()):
         raise PortalsimError(f"{KEY} holds a character that no key has")
 
 
 class Overflow(Exception):
-    """The request is more than the model can take. `failure` is what that means if it cannot be made smaller."""
+    """The request is too large for the model. `failure` is what to raise if it cannot be made smaller."""
 
     def __init__(self, failure: PortalsimError) -> None:
         self.failure = failure
 
 
-class _FailedInside(Exception):
-    """A 200 holds a failure that may pass."""
+class _FailureInBody(Exception):
+    """The body of a 200 response holds a failure that may be temporary."""
 
     def __init__(self, failure: PortalsimError) -> None:
         self.failure = failure
 
 
 class ChatClient:
+    """A client for one model on one chat completions server."""
+
     def __init__(self, model: str, options: Options) -> None:
         self.model, self.options, self.name = model, options, f"compatible/{model}"
         # The SDK would fill these headers from OPENAI_* variables, which are not meant for this server.
@@ -94,16 +100,16 @@ class ChatClient:
     async def ask(
         self, messages: list[Any], used: Counter[str], tools: list[Any] | None = None, max_tokens: int | None = None
     ) -> tuple[dict[str, Any], str]:
-        """The model's message, and why it ended. Its tokens are added to `used`.
+        """Return the model's message and its finish reason, and add its tokens to `used`.
 
-        It ended by `length` if it reached `max_tokens`, and by `room` if the server cut it off sooner.
+        The reason is `length` if the reply reached `max_tokens`, and `room` if the server cut it off sooner.
         """
-        for resend in range(min(self.options.retries, _MOST_RESENDS) + 1):
+        for resend in range(min(self.options.retries, _MAX_RESENDS) + 1):
             await asyncio.sleep(resend / 2)
             try:
                 return await self._ask(messages, used, tools, max_tokens or self.options.max_tokens)
-            except _FailedInside as inside:
-                failure = inside.failure
+            except _FailureInBody as error:
+                failure = error.failure
         raise failure
 
     async def _ask(
@@ -123,70 +129,76 @@ class ChatClient:
         except openai.APIStatusError as error:
             raise self._http_failure(error.status_code, error.body) from None
         except openai.APIConnectionError as error:
-            raise self._failure(f"gave no answer: {self._line(error)}", "passing") from None
+            raise self._failure(f"gave no answer: {self._one_line(error)}", "temporary") from None
         except (openai.APIError, ValueError):
             raise self._failure("answered with something that is not JSON", "request") from None
-        self._raise_inside(getattr(answer, "error", None))
-        choice = self._counted(answer, used).choices[0]
-        ending = str(choice.finish_reason)
-        self._raise_inside(getattr(choice, "error", None) or (ending in _BROKEN and {"message": ending}))
-        if ending.startswith(_FILTERED):
-            raise blocked(self.name, self._line(choice.message.refusal or ending))
+        self._raise_error_in_body(getattr(answer, "error", None))
+        choice = self._check_and_count(answer, used).choices[0]
+        finish_reason = str(choice.finish_reason)
+        self._raise_error_in_body(
+            getattr(choice, "error", None) or (finish_reason in _BROKEN and {"message": finish_reason})
+        )
+        if finish_reason.startswith(_FILTERED):
+            raise blocked(self.name, self._one_line(choice.message.refusal or finish_reason))
         if choice.message.refusal:
-            raise GaveUp(f"the model refused: {self._line(choice.message.refusal)}")
-        if ending == "length" and answer.usage and 0 < (answer.usage.completion_tokens or 0) < 0.9 * max_tokens:
-            ending = "room"
-        return choice.message.to_dict(warnings=False), ending
+            raise GaveUp(f"the model refused: {self._one_line(choice.message.refusal)}")
+        if finish_reason == "length" and answer.usage and 0 < (answer.usage.completion_tokens or 0) < 0.9 * max_tokens:
+            finish_reason = "room"
+        return choice.message.to_dict(warnings=False), finish_reason
 
-    def _raise_inside(self, error: object) -> None:
-        """A gateway that has already sent its 200 puts the error, with its status, in the body."""
+    def _raise_error_in_body(self, error: object) -> None:
+        """Raise the error in a response's body, if any. A gateway that has already sent its 200 puts it there."""
         if not error:
             return
         code = error.get("code") if isinstance(error, dict) else None
         status = code if isinstance(code, int) else 502 if cause_of(400, error) == "request" else 400
         failure = self._http_failure(status, error)
         raise (
-            _FailedInside(failure) if isinstance(failure, Outage) and cause_of(status, error) == "passing" else failure
+            _FailureInBody(failure)
+            if isinstance(failure, Outage) and cause_of(status, error) == "temporary"
+            else failure
         )
 
     def _http_failure(self, status: int, body: object) -> Exception:
         why = str(body.get("message") or body if isinstance(body, dict) else body)
-        cause, said = cause_of(status, body), f"{status}: {self._line(why)}"
+        cause, summary = cause_of(status, body), f"{status}: {self._one_line(why)}"
         if cause == "filter":
-            return blocked(self.name, said)
-        full = cause in ("request", "passing") and (status == 413 or (status != 429 and bool(_OVERFLOW.search(why))))
+            return blocked(self.name, summary)
+        full = cause in ("request", "temporary") and (status == 413 or (status != 429 and bool(_OVERFLOW.search(why))))
         hint = f" (the key is read from {KEY})" if status in (401, 403) else ""
         what = (
-            f"says that the quota or credit is used up, with {said}" if cause == "quota" else f"answered {said}{hint}"
+            f"says that the quota or credit is used up, with {summary}"
+            if cause == "quota"
+            else f"answered {summary}{hint}"
         )
-        failure = self._failure(what, "request" if full or _BLIND in why else cause)
+        failure = self._failure(what, "request" if full or _NO_IMAGES in why else cause)
         return Overflow(failure) if full else failure
 
-    def _counted(self, answer: ChatCompletion, used: Counter[str]) -> ChatCompletion:
-        """The SDK does not validate what comes back."""
+    def _check_and_count(self, answer: ChatCompletion, used: Counter[str]) -> ChatCompletion:
+        """Check that an answer is a chat completion, which the SDK does not do, and add its tokens to `used`."""
         choices = getattr(answer, "choices", None)
         if not (isinstance(choices, list) and choices and hasattr(getattr(choices[0], "message", None), "refusal")):
-            raise self._failure(f"sent no chat completion: {self._line(answer)}", "request")
+            raise self._failure(f"sent no chat completion: {self._one_line(answer)}", "request")
         self._answered = True
         if usage := answer.usage:
             cached = (usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens) or 0
-            fresh = max(0, (usage.prompt_tokens or 0) - cached)
-            used.update(input=fresh, cached=cached, output=usage.completion_tokens or 0)
+            uncached = max(0, (usage.prompt_tokens or 0) - cached)
+            used.update(input=uncached, cached=cached, output=usage.completion_tokens or 0)
         return answer
 
     def _failure(self, what: str, cause: Cause) -> ProviderFault:
-        kind = Outage if cause == "passing" or (cause == "request" and self._answered) else Rejected
+        kind = Outage if cause == "temporary" or (cause == "request" and self._answered) else Rejected
         # The rest of the address is left out, since it may hold a key and this line is stored.
         return kind(f"{self.name}: {urlsplit(self.options.base_url or '').netloc} {what}", REMEDIES[cause])
 
     @staticmethod
-    def _line(words: object) -> str:
-        """One short line, without the key, which a server may quote."""
-        return " ".join((str(words).replace(_key(), "[key]") if _key() else str(words)).split())[:300]
+    def _one_line(text: object) -> str:
+        """Return text as one short line, without the key, which a server may quote."""
+        return " ".join((str(text).replace(_key(), "[key]") if _key() else str(text)).split())[:300]
 
 
-def words_of(message: dict[str, Any]) -> tuple[str, str]:
-    """What the model wrote, and the reasoning that the server took out of it."""
+def content_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
+    """Return what the model wrote, and the reasoning that the server took out of it."""
     content = message.get("content") or ""
     if isinstance(content, list):
         content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
@@ -195,5 +207,5 @@ def words_of(message: dict[str, Any]) -> tuple[str, str]:
 
 
 def sendable(text: str) -> str:
-    """Half of a surrogate pair could not be sent back."""
+    """Replace any half of a surrogate pair, which could not be sent back to the server."""
     return text.encode(errors="replace").decode()

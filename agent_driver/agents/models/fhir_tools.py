@@ -11,7 +11,7 @@ from portalsim.world.errors import unknown
 from ...contract import Action
 from .tools import Tool
 
-Given = Mapping[str, Any]
+Arguments = Mapping[str, Any]
 TOOLS: dict[str, Tool] = {}
 FINISH = "finish"
 _VALUE_SETS = ["drugs", "orderables", "labs", "vitals", "social-history", "procedures", "diagnoses"]
@@ -21,7 +21,7 @@ _TYPES |= {"array": list}
 
 
 def for_chat() -> list[dict[str, Any]]:
-    """As the chat completions API takes them."""
+    """List the tools in the form that the chat completions API takes."""
     return [
         {"type": "function", "function": {"name": name, "description": t.description, "parameters": t.parameters}}
         for name, t in TOOLS.items()
@@ -33,7 +33,11 @@ def _field(kind: str, description: str, **more: Any) -> dict[str, Any]:
 
 
 def _argument(name: str, value: Any, schema: dict[str, Any]) -> Any:
-    """Models write an id as a number, and an object, a list or a number as its JSON. Neither is in doubt."""
+    """Check an argument against its schema, and return its value.
+
+    Models write an id as a number, and an object, a list or a number as JSON text. Both are clear, so both are
+    accepted.
+    """
     kind = schema["type"]
     if kind == "string" and type(value) is int:
         value = str(value)
@@ -49,15 +53,21 @@ def _argument(name: str, value: Any, schema: dict[str, Any]) -> Any:
     return value
 
 
-def _tool(description: str, *required: str, **fields: dict[str, Any]) -> Callable[[Callable[[Given], Action]], Tool]:
-    def register(make: Callable[[Given], Action]) -> Tool:
-        def action(given: Given) -> Action:
-            for extra in sorted(given.keys() - fields.keys()):
+def _tool(
+    description: str, *required: str, **fields: dict[str, Any]
+) -> Callable[[Callable[[Arguments], Action]], Tool]:
+    """Register a function as a tool, under its name without the underscore. It gets the checked arguments."""
+
+    def register(make: Callable[[Arguments], Action]) -> Tool:
+        def action(arguments: Arguments) -> Action:
+            for extra in sorted(arguments.keys() - fields.keys()):
                 raise ValueError(unknown("argument", extra[:80], fields))
-            sound = {name: _argument(name, value, fields[name]) for name, value in given.items() if value is not None}
-            for missing in (name for name in required if name not in sound):
+            checked = {
+                name: _argument(name, value, fields[name]) for name, value in arguments.items() if value is not None
+            }
+            for missing in (name for name in required if name not in checked):
                 raise ValueError(f"{missing} is missing")
-            return make(sound)
+            return make(checked)
 
         name, schema = make.__name__[1:], {"type": "object", "properties": fields, "required": list(required)}
         TOOLS[name] = Tool(name, description, schema, action)
@@ -70,7 +80,8 @@ def _call(method: str, path: str, **more: Any) -> Action:
     return {"type": "fhir", "method": method, "path": path, **more}
 
 
-def _named(resource: Given, key: str) -> str:
+def _path_segment(resource: Arguments, key: str) -> str:
+    """Return a resource's type or id, quoted for use in a path."""
     if not isinstance(resource.get(key), str) or not resource[key]:
         raise ValueError(f"the resource needs its {key}, as a string")
     return quote(resource[key], safe="")
@@ -82,8 +93,8 @@ def _named(resource: Given, key: str) -> str:
     type=_field("string", "Such as Observation."),
     query=_field("string", "FHIR search parameters, such as patient=12&date=ge2026-01-01&_sort=-date&_count=5."),
 )
-def _search(given: Given) -> Action:
-    return _call("GET", f"{given['type']}?{given.get('query', '').removeprefix('?')}".removesuffix("?"))
+def _search(arguments: Arguments) -> Action:
+    return _call("GET", f"{arguments['type']}?{arguments.get('query', '').removeprefix('?')}".removesuffix("?"))
 
 
 @_tool(
@@ -92,8 +103,8 @@ def _search(given: Given) -> Action:
     path=_field("string", "Such as Patient/12, or a url that a reply gave."),
     offset=_field("integer", "Only where a reply says that it is one part of a longer one."),
 )
-def _read(given: Given) -> Action:
-    return {**_call("GET", given["path"]), **given}
+def _read(arguments: Arguments) -> Action:
+    return {**_call("GET", arguments["path"]), **arguments}
 
 
 @_tool(
@@ -108,8 +119,8 @@ def _read(given: Given) -> Action:
     ),
     text=_field("string", "Such as sodium."),
 )
-def _find_code(given: Given) -> Action:
-    query = urlencode({"url": given["kind"], "filter": given["text"]}, safe=":/", errors="replace")
+def _find_code(arguments: Arguments) -> Action:
+    query = urlencode({"url": arguments["kind"], "filter": arguments["text"]}, safe=":/", errors="replace")
     return _call("GET", f"ValueSet/$expand?{query}")
 
 
@@ -119,8 +130,8 @@ def _find_code(given: Given) -> Action:
     "resource",
     resource=_field("object", "The FHIR resource, with its resourceType."),
 )
-def _create(given: Given) -> Action:
-    return _call("POST", _named(given["resource"], "resourceType"), body=given["resource"])
+def _create(arguments: Arguments) -> Action:
+    return _call("POST", _path_segment(arguments["resource"], "resourceType"), body=arguments["resource"])
 
 
 @_tool(
@@ -128,9 +139,9 @@ def _create(given: Given) -> Action:
     "resource",
     resource=_field("object", "Its resourceType, its id and the new status."),
 )
-def _update(given: Given) -> Action:
-    resource = given["resource"]
-    return _call("PUT", f"{_named(resource, 'resourceType')}/{_named(resource, 'id')}", body=resource)
+def _update(arguments: Arguments) -> Action:
+    resource = arguments["resource"]
+    return _call("PUT", f"{_path_segment(resource, 'resourceType')}/{_path_segment(resource, 'id')}", body=resource)
 
 
 @_tool(
@@ -152,36 +163,37 @@ def _update(given: Given) -> Action:
     ),
     text=_field("string", "The history and your reasoning, as plain text."),
 )
-def _write_note(given: Given) -> Action:
+def _write_note(arguments: Arguments) -> Action:
     related, contained = [], []
-    for number, row in enumerate([*given.get("findings", ()), *given.get("plan", ())], 1):
+    for number, row in enumerate([*arguments.get("findings", ()), *arguments.get("plan", ())], 1):
         if not isinstance(row, str | dict):
             raise ValueError("each finding and plan row must be a JSON object")
         if isinstance(row, dict) and "resourceType" in row:
             contained.append(row | {"id": f"row-{number}"})
             row = f"#row-{number}"
         related.append({"reference": row} if isinstance(row, str) else row)
-    text = {"text": given["text"]} if "text" in given else {}
+    text = {"text": arguments["text"]} if "text" in arguments else {}
     note = {
         "resourceType": "DocumentReference",
         **({"contained": contained} if contained else {}),
         "status": "current",
-        "subject": {"reference": f"Patient/{given['patient'].removeprefix('Patient/')}"},
+        "subject": {"reference": f"Patient/{arguments['patient'].removeprefix('Patient/')}"},
         "content": [{"attachment": {"contentType": "text/plain", **text}}],
         **({"context": {"related": related}} if related else {}),
     }
     return _call("POST", "DocumentReference", body=note)
 
 
-def _note_arguments(body: Given) -> Given:
+def _note_arguments(body: Arguments) -> Arguments:
+    """Return the arguments of `write_note` that would make this DocumentReference."""
     contained = {f"#{each['id']}": {k: v for k, v in each.items() if k != "id"} for each in body.get("contained", ())}
-    given: dict[str, Any] = {"patient": body["subject"]["reference"].removeprefix("Patient/")}
+    arguments: dict[str, Any] = {"patient": body["subject"]["reference"].removeprefix("Patient/")}
     for reference in body.get("context", {}).get("related", ()):
         row = contained.get(reference["reference"], reference)
         planned = (row.get("resourceType") or row["reference"]).startswith(("MedicationRequest", "ServiceRequest"))
-        given.setdefault("plan" if planned else "findings", []).append(row)
+        arguments.setdefault("plan" if planned else "findings", []).append(row)
     attachment = body["content"][0]["attachment"]
-    return given | ({"text": attachment["text"]} if "text" in attachment else {})
+    return arguments | ({"text": attachment["text"]} if "text" in attachment else {})
 
 
 _OUTPUTS = {
@@ -203,25 +215,27 @@ _OUTPUTS = {
     absent=_field("boolean", "True if the record holds no answer. Then give no value, date or mrn."),
     comment=_field("string", "Any remark."),
 )
-def _answer_request(given: Given) -> Action:
-    said = {name: given[name] for name in _OUTPUTS if given.get(name, "") != "" and given[name] is not False}
-    output = [{"type": {"text": name}, _OUTPUTS[name]: value} for name, value in said.items()]
-    task = {"resourceType": "Task", "id": given["request"].removeprefix("Task/"), "status": "completed"}
-    return _call("PUT", f"Task/{_named(task, 'id')}", body=task | ({"output": output} if output else {}))
+def _answer_request(arguments: Arguments) -> Action:
+    answers = {
+        name: arguments[name] for name in _OUTPUTS if arguments.get(name, "") != "" and arguments[name] is not False
+    }
+    output = [{"type": {"text": name}, _OUTPUTS[name]: value} for name, value in answers.items()]
+    task = {"resourceType": "Task", "id": arguments["request"].removeprefix("Task/"), "status": "completed"}
+    return _call("PUT", f"Task/{_path_segment(task, 'id')}", body=task | ({"output": output} if output else {}))
 
 
 @_tool("End the work. Nothing can be done after it.", message=_field("string", "What you did, briefly."))
-def _finish(given: Given) -> Action:
-    return {"type": "done", **given}
+def _finish(arguments: Arguments) -> Action:
+    return {"type": "done", **arguments}
 
 
-def call_for(action: Action) -> tuple[str, Given] | None:
-    """The most specific tool that makes exactly this action, with its arguments."""
+def call_for(action: Action) -> tuple[str, Arguments] | None:
+    """Return the most specific tool that makes exactly this action, with its arguments, or None if none does."""
     path, body = action.get("path", ""), action.get("body", {})
     kind, _, query = path.partition("?")
-    asked = dict(parse_qsl(query, keep_blank_values=True))
-    guesses: dict[str, Callable[[], Given]] = {
-        "find_code": lambda: {"kind": asked["url"], "text": asked["filter"]},
+    parameters = dict(parse_qsl(query, keep_blank_values=True))
+    guesses: dict[str, Callable[[], Arguments]] = {
+        "find_code": lambda: {"kind": parameters["url"], "text": parameters["filter"]},
         "search": lambda: {"type": kind} | ({"query": query} if query else {}) if kind.isalpha() else {},
         "read": lambda: {name: action[name] for name in ("path", "offset") if name in action},
         "write_note": lambda: _note_arguments(body),
@@ -235,6 +249,6 @@ def call_for(action: Action) -> tuple[str, Given] | None:
     }
     for name, guess in guesses.items():
         with suppress(LookupError, TypeError, ValueError, AttributeError):
-            if TOOLS[name].action(given := guess()) == action:
-                return name, given
+            if TOOLS[name].action(arguments := guess()) == action:
+                return name, arguments
     return None

@@ -1,4 +1,4 @@
-"""What every model is told, whatever its provider."""
+"""The prompts that every model gets, whatever its provider."""
 
 from importlib.resources import files
 
@@ -17,12 +17,13 @@ _MEMORY = """Old turns are dropped as the work goes on. To keep a fact, such as 
 write it in your reply as <memory>the fact</memory>. What you keep is given back to you when turns are dropped."""
 
 
-def system(seen: Observation, conditions: Conditions) -> str:
-    clinical, by_api = seen.workflow == "clinical", conditions.observe == "fhir"
+def system(observation: Observation, conditions: Conditions) -> str:
+    """Write the system prompt: the model's role, the rules, and how it reaches the portals."""
+    clinical, by_api = observation.workflow == "clinical", conditions.observe == "fhir"
     parts = [
         f"{_CLINICIAN if clinical else _CLERK} {'You reach the EHR only by its FHIR API.' if by_api else _SCREEN}",
         _RULES.format("prescribe, place orders" if clinical else "sign in, submit forms, send faxes"),
-        f"You have {seen.max_steps} actions in all.",
+        f"You have {observation.max_steps} actions in all.",
     ]
     parts += [_TREE] * conditions.has_tree + [_MEMORY] * conditions.memory
     if by_api:
@@ -30,9 +31,10 @@ def system(seen: Observation, conditions: Conditions) -> str:
     return "\n".join(parts)
 
 
-def opening(seen: Observation, notes: list[str]) -> str:
-    parts = [f"Task: {seen.goal}", seen.guide]
-    if seen.step:
+def opening(observation: Observation, notes: list[str]) -> str:
+    """Write the first user message: the goal and the guide, and the scratchpad's notes once turns have been dropped."""
+    parts = [f"Task: {observation.goal}", observation.guide]
+    if observation.step:
         parts.append("You have already begun. Your earliest turns are no longer shown.")
     if notes:
         parts.append("Your scratchpad:\n" + "\n".join(f"- {note}" for note in notes))

@@ -9,20 +9,22 @@ from ...contract import Action
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that a model can call, each call of which is one action."""
+
     name: str
     description: str
     parameters: dict[str, Any]
-    """A JSON Schema."""
+    """The JSON Schema of the arguments."""
     action: Callable[[Mapping[str, Any]], Action]
-    """The action for a call's arguments. It may raise `ValueError`, which `vocabularies.translate` takes in."""
+    """Makes the action for a call's arguments. It may raise `ValueError`, which `vocabularies.translate` catches."""
 
 
-def _page_action(given: Mapping[str, Any]) -> Action:
-    """The episode checks the arguments, as the fields of an action."""
-    if "type" in given:
+def _page_action(arguments: Mapping[str, Any]) -> Action:
+    """Make the action for a call of `page`. The episode checks its arguments, as the fields of an action."""
+    if "type" in arguments:
         raise ValueError("unknown argument 'type'; name the action in `action`")
-    fields = {key: value for key, value in given.items() if key != "action"}
-    return {**({"clear": True} if given.get("action") == "type" else {}), **fields, "type": given.get("action")}
+    fields = {key: value for key, value in arguments.items() if key != "action"}
+    return {**({"clear": True} if arguments.get("action") == "type" else {}), **fields, "type": arguments.get("action")}
 
 
 _PAGE = Tool(

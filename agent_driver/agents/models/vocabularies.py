@@ -1,4 +1,4 @@
-"""Each provider's computer-use calls, as our actions."""
+"""Translating each provider's computer-use calls into our actions."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,17 +8,18 @@ from portalsim.world.errors import unknown
 from ...actions import INVALID
 from ...contract import Action
 from . import fhir_tools
-from .arguments import literal, only
+from .arguments import check_names, literal
 from .tools import Tool
 from .view import View, number
 
-Given = Mapping[str, Any]
-Vocabulary = Callable[[str, Given, View], list[Action]]
+Arguments = Mapping[str, Any]
+Vocabulary = Callable[[str, Arguments, View], list[Action]]
+"""A function that turns a call's name and arguments into actions, for one provider or one set of tools."""
 
 NOTCH = 100
-"""Pixels of the screen for one notch of the wheel."""
+"""The pixels of the screen that one notch of the wheel scrolls."""
 
-_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _CLICKS: dict[str, dict[str, Any]] = {
     "click": {},
     "left_click": {},
@@ -60,42 +61,44 @@ _GOOGLE = {
     "wait": "seconds",
     "navigate": "url",
 }
-"""These three give the arguments that each action takes, as `only` reads them."""
+"""These three tables give the arguments that each action takes, in the form that `check_names` reads."""
 
 
-def translate(vocabulary: Vocabulary, name: object, given: object, view: View) -> list[Action]:
-    """At least one action, whatever the model sent."""
+def translate(vocabulary: Vocabulary, name: object, arguments: object, view: View) -> list[Action]:
+    """Turn a call into at least one action. Whatever cannot be translated becomes an `invalid` action."""
     try:
-        if not isinstance(given, Mapping):
+        if not isinstance(arguments, Mapping):
             raise ValueError("the arguments must be a JSON object")
-        return vocabulary(str(name), given, view)
+        return vocabulary(str(name), arguments, view)
     except KeyError as error:
         why = f"{error.args[0]} is missing"
     except (TypeError, ValueError) as error:
         why = str(error)
-    return [{"type": INVALID, "why": f"{name!s:.80}: {why}", "arguments": given}]
+    return [{"type": INVALID, "why": f"{name!s:.80}: {why}", "arguments": arguments}]
 
 
 def functions(tools: Mapping[str, Tool]) -> Vocabulary:
-    def vocabulary(name: str, given: Given, view: View) -> list[Action]:
+    """Return the vocabulary of a set of function tools."""
+
+    def vocabulary(name: str, arguments: Arguments, view: View) -> list[Action]:
         if name not in tools:
             raise ValueError("there is no such tool")
         for key, schema in tools[name].parameters["properties"].items():
-            if "enum" in schema and key in given and given[key] not in schema["enum"]:
-                raise ValueError(unknown(key, f"{given[key]!s:.80}", schema["enum"]))
-        return [tools[name].action(given)]
+            if "enum" in schema and key in arguments and arguments[key] not in schema["enum"]:
+                raise ValueError(unknown(key, f"{arguments[key]!s:.80}", schema["enum"]))
+        return [tools[name].action(arguments)]
 
     return vocabulary
 
 
-def fhir_action(name: str, given: object) -> Action:
-    """For a bridge, whose client calls the tools of a `fhir` episode."""
-    return translate(functions(fhir_tools.TOOLS), name, given, View((0, 0), (0, 0)))[0]
+def fhir_action(name: str, arguments: object) -> Action:
+    """Turn a call of a `fhir` episode's tool into its action. Bridges use this for their clients' calls."""
+    return translate(functions(fhir_tools.TOOLS), name, arguments, View((0, 0), (0, 0)))[0]
 
 
-def _check(actions: Mapping[str, str], name: str, given: Given) -> None:
+def _check(actions: Mapping[str, str], name: str, arguments: Arguments) -> None:
     if name in actions:
-        only(given, actions[name])
+        check_names(arguments, actions[name])
 
 
 def _numbers(value: Any, count: int) -> list[float]:
@@ -106,9 +109,9 @@ def _numbers(value: Any, count: int) -> list[float]:
 
 
 def _scroll(direction: Any, across: float, down: float) -> dict[str, Any]:
-    if str(direction) not in _WAYS:
-        raise ValueError(unknown("direction", f"{direction!s:.40}", _WAYS))
-    x, y = _WAYS[direction]
+    if str(direction) not in _DIRECTIONS:
+        raise ValueError(unknown("direction", f"{direction!s:.40}", _DIRECTIONS))
+    x, y = _DIRECTIONS[direction]
     return {"type": "scroll", "dx": round(x * across), "dy": round(y * down)}
 
 
@@ -116,38 +119,40 @@ def _holding(keys: Any, action: Action) -> list[Action]:
     return [{"type": "key_down", "keys": keys}, action, {"type": "key_up", "keys": keys}]
 
 
-def anthropic(name: str, given: Given, view: View) -> list[Action]:
-    def point(key: str = "coordinate") -> dict[str, int]:
-        return view.point(*_numbers(given[key], 2))
+def anthropic(name: str, arguments: Arguments, view: View) -> list[Action]:
+    """Translate a call of Claude's computer tool."""
 
-    _check(_ANTHROPIC, name, given)
-    at = point() if "coordinate" in given and given["coordinate"] is not None else {}
-    held = {"modifiers": keys} if (keys := given.get("text") or given.get("key")) else {}
+    def point(key: str = "coordinate") -> dict[str, int]:
+        return view.point(*_numbers(arguments[key], 2))
+
+    _check(_ANTHROPIC, name, arguments)
+    at = point() if "coordinate" in arguments and arguments["coordinate"] is not None else {}
+    modifiers = {"modifiers": keys} if (keys := arguments.get("text") or arguments.get("key")) else {}
     match name:
         case _ if name in _CLICKS:
-            return [{"type": "click", **at, **_CLICKS[name], **held}]
+            return [{"type": "click", **at, **_CLICKS[name], **modifiers}]
         case "left_click_drag":
-            return [{"type": "drag", "path": [point("start_coordinate"), point()], **held}]
+            return [{"type": "drag", "path": [point("start_coordinate"), point()], **modifiers}]
         case "mouse_move":
             return [{"type": "move", **point()}]
         case "left_mouse_down" | "left_mouse_up":
             return [{"type": name.removeprefix("left_"), **at}]
         case "scroll":
-            pixels = number(given["scroll_amount"]) * NOTCH
-            return [{**_scroll(given["scroll_direction"], pixels, pixels), **at, **held}]
+            pixels = number(arguments["scroll_amount"]) * NOTCH
+            return [{**_scroll(arguments["scroll_direction"], pixels, pixels), **at, **modifiers}]
         case "type":
-            return [{"type": "type", "text": given["text"]}]
+            return [{"type": "type", "text": arguments["text"]}]
         case "key":
-            repeat = {} if given.get("repeat") is None else {"repeat": given["repeat"]}
-            return [{"type": "key", "keys": given["text"], **repeat}]
+            repeat = {} if arguments.get("repeat") is None else {"repeat": arguments["repeat"]}
+            return [{"type": "key", "keys": arguments["text"], **repeat}]
         case "hold_key":
-            if not 0 <= number(given["duration"]) <= 100_000:  # Were the wait refused, the key would stay down.
+            if not 0 <= number(arguments["duration"]) <= 100_000:  # Were the wait refused, the key would stay down.
                 raise ValueError("the duration is out of range")
-            return _holding(given["text"], {"type": "wait", "seconds": given["duration"]})
+            return _holding(arguments["text"], {"type": "wait", "seconds": arguments["duration"]})
         case "wait":
-            return [{"type": "wait", "seconds": given.get("duration", 1)}]
+            return [{"type": "wait", "seconds": arguments.get("duration", 1)}]
         case "zoom":
-            left, top, right, bottom = _numbers(given["region"], 4)
+            left, top, right, bottom = _numbers(arguments["region"], 4)
             if not (0 <= left < right <= view.size[0] and 0 <= top < bottom <= view.size[1]):
                 raise ValueError(f"the region must have an area, and lie within {view.size[0]} by {view.size[1]}")
             edges = *view.distance(left, top), *view.distance(right, bottom)
@@ -157,46 +162,52 @@ def anthropic(name: str, given: Given, view: View) -> list[Action]:
     raise ValueError("there is no such action")
 
 
-def openai(name: str, given: Given, view: View) -> list[Action]:
-    def point(place: Any = given) -> dict[str, int]:
-        return view.point(place["x"], place["y"]) if isinstance(place, Mapping) else view.point(*_numbers(place, 2))
+def openai(name: str, arguments: Arguments, view: View) -> list[Action]:
+    """Translate one action of OpenAI's computer tool."""
 
-    _check(_OPENAI, name, {key: value for key, value in given.items() if key != "type"})
-    held = {"modifiers": given["keys"]} if given.get("keys") else {}
+    def point(position: Any = arguments) -> dict[str, int]:
+        return (
+            view.point(position["x"], position["y"])
+            if isinstance(position, Mapping)
+            else view.point(*_numbers(position, 2))
+        )
+
+    _check(_OPENAI, name, {key: value for key, value in arguments.items() if key != "type"})
+    modifiers = {"modifiers": arguments["keys"]} if arguments.get("keys") else {}
     match name:
         case "click":
-            return [{"type": "click", **point(), "button": given.get("button", "left"), **held}]
+            return [{"type": "click", **point(), "button": arguments.get("button", "left"), **modifiers}]
         case "double_click":
-            return [{"type": "click", **point(), "button": given.get("button", "left"), "count": 2, **held}]
+            return [{"type": "click", **point(), "button": arguments.get("button", "left"), "count": 2, **modifiers}]
         case "move":
             move = {"type": "move", **point()}
-            return _holding(given["keys"], move) if held else [move]
+            return _holding(arguments["keys"], move) if modifiers else [move]
         case "drag":
-            return [{"type": "drag", "path": [point(each) for each in given["path"]], **held}]
+            return [{"type": "drag", "path": [point(each) for each in arguments["path"]], **modifiers}]
         case "scroll":
-            dx, dy = view.distance(given.get("scroll_x", 0), given.get("scroll_y", 0))
-            return [{"type": "scroll", **point(), "dx": round(dx), "dy": round(dy), **held}]
+            dx, dy = view.distance(arguments.get("scroll_x", 0), arguments.get("scroll_y", 0))
+            return [{"type": "scroll", **point(), "dx": round(dx), "dy": round(dy), **modifiers}]
         case "keypress":
-            return [{"type": "key", "keys": given["keys"]}]
+            return [{"type": "key", "keys": arguments["keys"]}]
         case "type":
-            return [{"type": "type", "text": given["text"]}]
+            return [{"type": "type", "text": arguments["text"]}]
         case "wait" | "screenshot":
             return [{"type": name}]
     raise ValueError("there is no such action")
 
 
-def google(name: str, given: Given, view: View) -> list[Action]:
-    """Both of Gemini's vocabularies. Its coordinates are thousandths of the screen."""
+def google(name: str, arguments: Arguments, view: View) -> list[Action]:
+    """Translate a call in either of Gemini's vocabularies. Its coordinates are thousandths of the screen."""
     width, height = view.screen
 
     def point(prefix: str = "") -> dict[str, int]:
-        x, y = number(given[f"{prefix}x"]), number(given[f"{prefix}y"])
+        x, y = number(arguments[f"{prefix}x"]), number(arguments[f"{prefix}y"])
         if not (0 <= x < 1000 and 0 <= y < 1000):
             raise ValueError(f"({x:g}, {y:g}) is off the screen, where both run from 0 to 999")
         return {"x": int(x * width // 1000), "y": int(y * height // 1000)}
 
-    _check(_GOOGLE, name, given)
-    at = point() if "x" in given or "y" in given else {}
+    _check(_GOOGLE, name, arguments)
+    at = point() if "x" in arguments or "y" in arguments else {}
     match name:
         case _ if name in _CLICKS:
             return [{"type": "click", **point(), **_CLICKS[name]}]
@@ -208,29 +219,32 @@ def google(name: str, given: Given, view: View) -> list[Action]:
             return [{"type": name, **at}]
         case "type" | "type_text_at":
             older = name == "type_text_at"
-            flags = {"clear": given.get("clear_before_typing", older), "enter": given.get("press_enter", older)}
+            flags = {"clear": arguments.get("clear_before_typing", older), "enter": arguments.get("press_enter", older)}
             focus: list[Action] = [{"type": "click", **point()}] if older or at else []
-            return [*focus, {"type": "type", "text": given["text"], **flags}]
-        case "scroll" if "magnitude" not in given:
-            pixels = number(given.get("magnitude_in_pixels", 300))
-            return [{**_scroll(given["direction"], pixels, pixels), **at}]
+            return [*focus, {"type": "type", "text": arguments["text"], **flags}]
+        case "scroll" if "magnitude" not in arguments:
+            pixels = number(arguments.get("magnitude_in_pixels", 300))
+            return [{**_scroll(arguments["direction"], pixels, pixels), **at}]
         case "scroll" | "scroll_at" | "scroll_document":
-            share = number(given.get("magnitude", 800)) / 1000
+            share = number(arguments.get("magnitude", 800)) / 1000
             at = at or {"x": width // 2, "y": height // 2}
-            return [{**_scroll(given["direction"], share * width, share * height), **at}]
+            return [{**_scroll(arguments["direction"], share * width, share * height), **at}]
         case "drag_and_drop":
-            path = [point("start_" * ("start_x" in given)), point("end_" if "end_x" in given else "destination_")]
+            path = [
+                point("start_" * ("start_x" in arguments)),
+                point("end_" if "end_x" in arguments else "destination_"),
+            ]
             return [{"type": "drag", "path": path}]
         case "hotkey" | "key_combination":
-            return [{"type": "key", "keys": given["keys"]}]
+            return [{"type": "key", "keys": arguments["keys"]}]
         case "press_key" | "key_down" | "key_up":
-            return [{"type": name.removeprefix("press_"), "keys": given["key"]}]
+            return [{"type": name.removeprefix("press_"), "keys": arguments["key"]}]
         case "wait" | "wait_5_seconds":
-            return [{"type": "wait", "seconds": given.get("seconds", 1) if name == "wait" else 5}]
+            return [{"type": "wait", "seconds": arguments.get("seconds", 1) if name == "wait" else 5}]
         case "take_screenshot" | "open_web_browser":
             return [{"type": "screenshot"}]
         case "navigate":
-            return [{"type": "navigate", "url": given["url"]}]
+            return [{"type": "navigate", "url": arguments["url"]}]
         case "go_back" | "go_forward":
             return [{"type": name.removeprefix("go_")}]
         case "search":

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from portalsim import ActionResult, PortalsimError, Turn
 from portalsim.agent_driver import actions
 from portalsim.agent_driver.agents.models import maker
-from portalsim.agent_driver.agents.models.base import GaveUp, Outage, Rejected
+from portalsim.agent_driver.agents.models.base import GaveUp
 from portalsim.agent_driver.agents.models.chat import Chat, Format, Options, spoken
 from portalsim.agent_driver.agents.models.compatible import Adapter
 from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unsayable, resized
+from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.conditions import Conditions
 
 from support.chat_server import MODELS, adapter, answering, check, completion, images, own, words

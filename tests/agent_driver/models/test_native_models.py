@@ -16,7 +16,8 @@ from PIL import Image
 from portalsim import Observation, PortalsimError
 from portalsim.agent_driver import actions
 from portalsim.agent_driver.agents.models import maker, vocabularies
-from portalsim.agent_driver.agents.models.base import GaveUp, Outage, Rejected
+from portalsim.agent_driver.agents.models.base import GaveUp
+from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.agents.models.tools import PAGE_TOOLS
 from portalsim.agent_driver.agents.models.view import View
 from portalsim.agent_driver.conditions import Conditions

@@ -1,4 +1,4 @@
-"""The ways in which a chat model can be asked for actions, and can say them."""
+"""Conventions: the text formats in which a chat model is asked for actions, and writes them."""
 
 from .base import Convention
 from .own import Own

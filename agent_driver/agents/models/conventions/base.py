@@ -1,4 +1,4 @@
-"""What a convention is, and the grid that its points are on."""
+"""The base class of conventions, the grid that a model's points are on, and helpers for reading and writing replies."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from portalsim.world.errors import PortalsimError
 from .... import actions
 from ....conditions import Observe
 from ....contract import Action
-from ..arguments import only
+from ..arguments import check_names
 
 Coordinates = Literal["pixels", "0-1000", "resized"]
 Size = tuple[int, int]
@@ -23,49 +23,51 @@ class Unreadable(PortalsimError):
 
 
 class Unsayable(PortalsimError):
-    """The convention has no words for an action."""
+    """The convention has no way to write an action."""
 
 
-def resized(screen: Size, patch: int, least: int, most: int) -> Size:
-    """The size that a Qwen2-VL image processor gives: sides in whole patches, and an area within bounds."""
+def resized(screen: Size, patch: int, min_pixels: int, max_pixels: int) -> Size:
+    """Return the size that a Qwen2-VL image processor gives: sides in whole patches, and an area within bounds."""
     width, height = (max(1, round(side / patch)) * patch for side in screen)
-    if not least <= width * height <= most:
-        area, whole = (most, math.floor) if width * height > most else (least, math.ceil)
+    if not min_pixels <= width * height <= max_pixels:
+        area, to_whole = (max_pixels, math.floor) if width * height > max_pixels else (min_pixels, math.ceil)
         scale = math.sqrt(screen[0] * screen[1] / area)
-        width, height = (max(1, whole(side / scale / patch)) * patch for side in screen)
+        width, height = (max(1, to_whole(side / scale / patch)) * patch for side in screen)
     return width, height
 
 
 def number(value: object, name: str) -> float:
+    """Return a model's number, or raise `Unreadable` if it is not one or is absurdly large."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e9:
         raise Unreadable(f"{name} must be a number, and {value!r:.60} is not")
     return value
 
 
-def check_arguments(verb: str, given: Mapping[str, Any], takes: str) -> None:
+def check_arguments(verb: str, arguments: Mapping[str, Any], allowed: str) -> None:
+    """Raise `Unreadable` for an argument that is not in `allowed`, such as "x y keys|key"."""
     try:
-        only(given, takes)
+        check_names(arguments, allowed)
     except ValueError as error:
         raise Unreadable(f"{verb}: {error}") from None
 
 
-def once_each(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
-    """Of an argument with two values, one would be dropped."""
-    given: dict[str, Any] = {}
+def unique_arguments(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    """Make a dict of arguments. Raise `Unreadable` if one has two values, since one of them would be dropped."""
+    arguments: dict[str, Any] = {}
     for name, value in pairs:
-        if given.setdefault(name, value) != value:
+        if arguments.setdefault(name, value) != value:
             raise Unreadable(f"{name!r:.80} is given twice")
-    return given
+    return arguments
 
 
 def decode(text: str, start: int = 0) -> tuple[Any, int]:
-    """The JSON value that begins at `start`, and where it ends. A string may hold a bare line break."""
+    """Return the JSON value that begins at `start`, and where it ends. A string may hold a bare line break."""
 
     def refuse(word: str) -> NoReturn:
         raise ValueError(f"{word} is not a number")
 
     try:
-        return json.JSONDecoder(strict=False, parse_constant=refuse, object_pairs_hook=once_each).raw_decode(
+        return json.JSONDecoder(strict=False, parse_constant=refuse, object_pairs_hook=unique_arguments).raw_decode(
             text, start
         )
     except (ValueError, RecursionError) as error:
@@ -74,7 +76,7 @@ def decode(text: str, start: int = 0) -> tuple[Any, int]:
 
 @dataclass(frozen=True)
 class Grid:
-    """The model's points lie on a grid of `size`, stretched over the screen."""
+    """The coordinates of a model's points: a grid of `size`, stretched over the screen."""
 
     screen: Size
     size: Size
@@ -97,11 +99,13 @@ class Grid:
 
 
 class Convention(ABC):
+    """A format for a model's replies: how to ask for it, read it and write it."""
+
     name: ClassVar[str]
     coordinates: ClassVar[Coordinates]
-    """Unless an option says otherwise."""
+    """The coordinates that its models use, unless an option says otherwise."""
     scroll_unit: ClassVar[int] = 1
-    """Pixels in one unit of its scroll action, unless an option says otherwise."""
+    """The pixels in one unit of its scroll action, unless an option says otherwise."""
     has_elements: ClassVar[bool] = False
     """Whether it can act on an element of the accessibility tree."""
 
@@ -110,17 +114,17 @@ class Convention(ABC):
 
     @abstractmethod
     def instructions(self, observe: Observe) -> str:
-        """What the system prompt says about the form of a reply."""
+        """Return what the system prompt says about the form of a reply."""
 
     @abstractmethod
     def read(self, reply: str) -> tuple[str, list[Action]]:
-        """A reply's words, and its one or more actions in screen pixels. Raises `Unreadable`."""
+        """Return a reply's prose, and its one or more actions in screen pixels, or raise `Unreadable`."""
 
     @abstractmethod
-    def write(self, words: str, batch: Sequence[Action]) -> str:
-        """The reply that asks for these actions. Raises `Unsayable`."""
+    def write(self, prose: str, batch: Sequence[Action]) -> str:
+        """Write the reply that asks for these actions, or raise `Unsayable`."""
 
-    def _checked(self, action: Action) -> actions.Act:
+    def _checked(self, action: Action) -> actions.ParsedAction:
         if isinstance(action, dict) and action.get("element") is not None:
             raise Unsayable(f"{self.name} cannot say an action on an element")
         try:
@@ -128,19 +132,19 @@ class Convention(ABC):
         except actions.BadAction:
             raise Unsayable(f"{self.name} cannot say a malformed action") from None
 
-    def _lacks(self, act: actions.Act) -> Unsayable:
-        return Unsayable(f"{self.name} cannot say one of its `{act.type}` actions")
+    def _unsupported(self, action: actions.ParsedAction) -> Unsayable:
+        return Unsayable(f"{self.name} cannot say one of its `{action.type}` actions")
 
 
-def presses(act: actions.Key) -> list[list[str]]:
-    """Each chord of a key action, in the lower-case names that open models were trained on."""
+def key_chords(action: actions.Key) -> list[list[str]]:
+    """List each chord of a key action, in the lower-case names that open models were trained on."""
     short = {"Control": "ctrl", "Escape": "esc"}
     return [
         [key if len(key) == 1 else short.get(key, key.lower().removeprefix("arrow")) for key in chord]
-        for chord in act.keys * act.repeat
+        for chord in action.keys * action.repeat
     ]
 
 
-def clearing(act: actions.Type) -> list[list[str]]:
-    """The chords that stand in for `clear`. Typing replaces what is selected."""
-    return [["ctrl", "a"], *([] if act.text else [["backspace"]])] if act.clear else []
+def clear_chords(action: actions.Type) -> list[list[str]]:
+    """List the chords that stand in for a type action's `clear`. Typing replaces what is selected."""
+    return [["ctrl", "a"], *([] if action.text else [["backspace"]])] if action.clear else []

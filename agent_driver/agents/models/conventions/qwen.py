@@ -12,7 +12,7 @@ from ....conditions import Observe
 from ....contract import Action
 from ..arguments import literal
 from ..vocabularies import NOTCH
-from .base import Convention, Unreadable, check_arguments, clearing, decode, number, once_each, presses
+from .base import Convention, Unreadable, check_arguments, clear_chords, decode, key_chords, number, unique_arguments
 
 _FUNCTION = "computer_use"
 _CLICKS = {
@@ -32,9 +32,9 @@ _VERBS = {
     "wait": "time",
     **dict.fromkeys(["answer", "terminate"], "text status"),
 }
-"""The arguments that each takes. With a click or a scroll, `keys` or `text` names keys to hold."""
-_FEWEST_PIXELS = 50
-"""The models were trained both on pixels and on notches of the wheel. A scroll of less than this is in notches."""
+"""The arguments that each action takes. With a click or a scroll, `keys` or `text` names keys to hold."""
+_MIN_SCROLL_PIXELS = 50
+"""The least scroll that is read as pixels and not as notches of the wheel. The models were trained on both."""
 _PARAMETERS = {
     "action": {"type": "string", "enum": list(_VERBS)},
     "coordinate": {"type": "array", "description": "[x, y] of a click, move or scroll, or where a drag ends."},
@@ -50,12 +50,12 @@ _END = re.compile(r"\s*(</function>)?\s*(</tool_call>)?")
 
 
 def tool_call(name: object, arguments: str) -> str:
-    """A call as the model wrote it, given its arguments as JSON text."""
+    """Write a call as the model would, given its arguments as JSON text."""
     return f'<tool_call>\n{{"name": {json.dumps(name)}, "arguments": {arguments}}}\n</tool_call>'
 
 
 def _object_at(text: str, start: int = 0) -> tuple[Any, int]:
-    """A call or its arguments, in JSON or with Python's quotes, and where it ends."""
+    """Read a call or its arguments, in JSON or with Python's quotes. Return it, and where it ends."""
     try:
         return decode(text, start)
     except Unreadable as fault:
@@ -66,7 +66,7 @@ def _object_at(text: str, start: int = 0) -> tuple[Any, int]:
 
 
 def _keys(value: Any) -> Any:
-    """A list of keys may come as text, such as "['ctrl', 'a']" or "[ctrl, a]", and that text inside a list."""
+    """Read a list of keys, which may come as text, such as "['ctrl', 'a']" or "[ctrl, a]", or as that in a list."""
     text = ",".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
     if not isinstance(text, str) or not (inner := re.fullmatch(r"\s*[\[(](.*\w.*|\s*['\"].+)[\])]\s*", text)):
         return value
@@ -74,14 +74,16 @@ def _keys(value: Any) -> Any:
 
 
 class Qwen(Convention):
+    """Calls of `computer_use`, written as JSON inside `<tool_call>` tags."""
+
     name = "qwen"
     coordinates = "0-1000"
 
     def instructions(self, observe: Observe) -> str:
-        about = f"Work the mouse and keyboard. {self.grid} A drag starts where the pointer is. "
-        about += "answer and terminate end the work."
+        description = f"Work the mouse and keyboard. {self.grid} A drag starts where the pointer is. "
+        description += "answer and terminate end the work."
         schema = {"type": "object", "properties": _PARAMETERS, "required": ["action"]}
-        tool = {"type": "function", "function": {"name": _FUNCTION, "description": about, "parameters": schema}}
+        tool = {"type": "function", "function": {"name": _FUNCTION, "description": description, "parameters": schema}}
         return (
             f"# Tools\n\nYou act through this function:\n<tools>\n{json.dumps(tool)}\n</tools>\n\n"
             "Reply with a sentence on what you will do, then one or more calls, which run in order. A call looks like "
@@ -89,126 +91,130 @@ class Qwen(Convention):
         )
 
     def read(self, reply: str) -> tuple[str, list[Action]]:
-        words, calls, at = "", [], 0
+        prose, calls, at = "", [], 0
         while start := _START.search(reply, at):
-            words += reply[at : start.start()]
+            prose += reply[at : start.start()]
             name = start[1] or start[2]
             if name is None:
                 call, at = _object_at(reply, start.end())
                 call = call if isinstance(call, dict) else {}
-                name, given = call.get("name"), call.get("arguments")
-                given = _object_at(given.strip())[0] if isinstance(given, str) else given
-                if isinstance(given, dict):
+                name, arguments = call.get("name"), call.get("arguments")
+                arguments = _object_at(arguments.strip())[0] if isinstance(arguments, str) else arguments
+                if isinstance(arguments, dict):
                     check_arguments("a call", call, "name arguments")
             else:
                 pairs, at = [], start.end()
                 while parameter := _PARAMETER.match(reply, at):
                     key, value, at = parameter[1], parameter[2], parameter.end()
                     pairs.append((key, value if key == "text" else value.strip()))
-                given = once_each(pairs)
+                arguments = unique_arguments(pairs)
                 if not reply[at:].lstrip().startswith("</function>"):
                     raise Unreadable("close each parameter with </parameter>, and the call with </function>")
-            if name != _FUNCTION or not isinstance(given, dict):
+            if name != _FUNCTION or not isinstance(arguments, dict):
                 raise Unreadable(f"the only function is {_FUNCTION}, and its arguments are an object")
-            calls.append(given)
+            calls.append(arguments)
             at = end.end() if (end := _END.match(reply, at)) else at
         if not calls:
             raise Unreadable(f"there is no call of {_FUNCTION} in <tool_call> tags")
-        words = (words + reply[at:]).strip()
-        return words, [action for given in calls for action in self._actions(given, words)]
+        prose = (prose + reply[at:]).strip()
+        return prose, [action for arguments in calls for action in self._actions(arguments, prose)]
 
-    def _point(self, given: Mapping[str, Any], key: str = "coordinate") -> dict[str, float]:
-        pair = literal(given.get(key))
+    def _point(self, arguments: Mapping[str, Any], key: str = "coordinate") -> dict[str, float]:
+        pair = literal(arguments.get(key))
         if not isinstance(pair, list) or len(pair) != 2:
-            raise Unreadable(f"{given['action']} needs a {key}, as [x, y]")
+            raise Unreadable(f"{arguments['action']} needs a {key}, as [x, y]")
         return dict(zip("xy", self.grid.to_screen(*map(literal, pair)), strict=True))
 
-    def _distance(self, given: Mapping[str, Any]) -> float:
-        amount = number(literal(given.get("pixels")), "pixels")
-        return amount * (self.unit if self.unit_is_set or abs(amount) >= _FEWEST_PIXELS else NOTCH)
+    def _distance(self, arguments: Mapping[str, Any]) -> float:
+        """Return a scroll's distance in pixels of the screen."""
+        amount = number(literal(arguments.get("pixels")), "pixels")
+        return amount * (self.unit if self.unit_is_set or abs(amount) >= _MIN_SCROLL_PIXELS else NOTCH)
 
     def _amount(self, distance: float) -> float:
-        """The `pixels` that `_distance` reads as this."""
+        """Return the `pixels` argument that `_distance` reads as this distance."""
         whole = round(distance / self.unit)
-        return whole if self.unit_is_set or not 0 < abs(whole) < _FEWEST_PIXELS else whole / NOTCH
+        return whole if self.unit_is_set or not 0 < abs(whole) < _MIN_SCROLL_PIXELS else whole / NOTCH
 
-    def _actions(self, given: Mapping[str, Any], words: str) -> list[Action]:
-        verb = given.get("action")
+    def _actions(self, arguments: Mapping[str, Any], prose: str) -> list[Action]:
+        verb = arguments.get("action")
         if not isinstance(verb, str) or verb not in _VERBS:
             raise Unreadable(unknown("action", str(verb)[:80], _VERBS))
-        check_arguments(verb, {key: value for key, value in given.items() if key != "action"}, _VERBS[verb])
+        check_arguments(verb, {key: value for key, value in arguments.items() if key != "action"}, _VERBS[verb])
         needed = {"key": "keys", "type": "text"}.get(verb)
-        if needed and given.get(needed) is None:
+        if needed and arguments.get(needed) is None:
             raise Unreadable(f"{verb} needs {needed}")
-        aimed = given.get("coordinate") or verb in ("mouse_move", "left_click_drag")
-        point = self._point(given) if aimed else {}
-        held = {"modifiers": _keys(keys)} if (keys := given.get("keys") or given.get("text")) else {}
+        has_point = arguments.get("coordinate") or verb in ("mouse_move", "left_click_drag")
+        point = self._point(arguments) if has_point else {}
+        modifiers = {"modifiers": _keys(keys)} if (keys := arguments.get("keys") or arguments.get("text")) else {}
         match verb:
             case "mouse_move":
                 return [{"type": "move", **point}]
-            case "left_click_drag" if given.get("start_coordinate"):
-                return [{"type": "drag", "path": [self._point(given, "start_coordinate"), point]}]
+            case "left_click_drag" if arguments.get("start_coordinate"):
+                return [{"type": "drag", "path": [self._point(arguments, "start_coordinate"), point]}]
             case "left_click_drag":
                 return [{"type": "mouse_down"}, {"type": "mouse_up", **point}]
             case "key":
-                return [{"type": "key", "keys": _keys(given["keys"])}]
+                return [{"type": "key", "keys": _keys(arguments["keys"])}]
             case "type":
-                return [*[{"type": "click", **point}] * bool(point), {"type": "type", "text": given["text"]}]
+                return [*[{"type": "click", **point}] * bool(point), {"type": "type", "text": arguments["text"]}]
             case "scroll":
-                return [{"type": "scroll", **point, "dy": -self._distance(given), **held}]
+                return [{"type": "scroll", **point, "dy": -self._distance(arguments), **modifiers}]
             case "hscroll":
-                return [{"type": "scroll", **point, "dx": self._distance(given), **held}]
+                return [{"type": "scroll", **point, "dx": self._distance(arguments), **modifiers}]
             case "wait":
-                return [{"type": "wait", "seconds": literal(given.get("time", 1))}]
+                return [{"type": "wait", "seconds": literal(arguments.get("time", 1))}]
             case "answer" | "terminate":
-                status = {"status": given["status"]} if given.get("status") else {}
-                return [{"type": "done", "message": given.get("text") or words, **status}]
+                status = {"status": arguments["status"]} if arguments.get("status") else {}
+                return [{"type": "done", "message": arguments.get("text") or prose, **status}]
         button, count = _CLICKS[verb]
         how = ({"button": button} if button != "left" else {}) | ({"count": count} if count > 1 else {})
-        return [{"type": "click", **point, **how, **held}]
+        return [{"type": "click", **point, **how, **modifiers}]
 
-    def write(self, words: str, batch: Sequence[Action]) -> str:
+    def write(self, prose: str, batch: Sequence[Action]) -> str:
         calls = [call for action in batch for call in self._calls(self._checked(action))]
-        return "\n".join([words, *map(self._spell, calls)]).lstrip()
+        return "\n".join([prose, *map(self._write_call, calls)]).lstrip()
 
-    def _spell(self, arguments: Mapping[str, Any]) -> str:
+    def _write_call(self, arguments: Mapping[str, Any]) -> str:
         return tool_call(_FUNCTION, json.dumps(arguments, ensure_ascii=False))
 
-    def _calls(self, act: actions.Act) -> list[dict[str, Any]]:
-        points = [{"coordinate": list(self.grid.from_screen(*point))} for point in act.points()] or [{}]
+    def _calls(self, action: actions.ParsedAction) -> list[dict[str, Any]]:
+        points = [{"coordinate": list(self.grid.from_screen(*point))} for point in action.points()] or [{}]
         clicks = {how: verb for verb, how in _CLICKS.items()}
-        match act:
-            case actions.Click(modifiers=[]) if (act.button, act.count) in clicks:
-                return [{"action": clicks[act.button, act.count], **points[0]}]
+        match action:
+            case actions.Click(modifiers=[]) if (action.button, action.count) in clicks:
+                return [{"action": clicks[action.button, action.count], **points[0]}]
             case actions.Move():
                 return [{"action": "mouse_move", **points[0]}]
             case actions.Drag(modifiers=[]):
                 return [{"action": "mouse_move", **points[0]}, {"action": "left_click_drag", **points[-1]}]
             case actions.Scroll(modifiers=[]):
-                ways = [("scroll", -act.dy)] * bool(act.dy or not act.dx) + [("hscroll", act.dx)] * bool(act.dx)
-                return [{"action": verb, **points[0], "pixels": self._amount(far)} for verb, far in ways]
+                scrolls = [("scroll", -action.dy)] * bool(action.dy or not action.dx) + [("hscroll", action.dx)] * bool(
+                    action.dx
+                )
+                return [{"action": verb, **points[0], "pixels": self._amount(distance)} for verb, distance in scrolls]
             case actions.Type():
-                typed = {"action": "type", "text": act.text + "\n" * act.enter}
-                return [*({"action": "key", "keys": keys} for keys in clearing(act)), typed]
+                typed = {"action": "type", "text": action.text + "\n" * action.enter}
+                return [*({"action": "key", "keys": keys} for keys in clear_chords(action)), typed]
             case actions.Key():
-                return [{"action": "key", "keys": keys} for keys in presses(act)]
+                return [{"action": "key", "keys": keys} for keys in key_chords(action)]
             case actions.Back() | actions.Forward():
-                return [{"action": "key", "keys": ["alt", "left" if act.type == "back" else "right"]}]
+                return [{"action": "key", "keys": ["alt", "left" if action.type == "back" else "right"]}]
             case actions.Wait() | actions.Screenshot():
-                return [{"action": "wait", "time": getattr(act, "seconds", 1)}]
-            case actions.Done() if act.message:
-                return [{"action": "answer", "text": act.message}]
+                return [{"action": "wait", "time": getattr(action, "seconds", 1)}]
+            case actions.Done() if action.message:
+                return [{"action": "answer", "text": action.message}]
             case actions.Done():
-                return [{"action": "terminate", "status": "failure" if act.status == "failure" else "success"}]
-        raise self._lacks(act)
+                return [{"action": "terminate", "status": "failure" if action.status == "failure" else "success"}]
+        raise self._unsupported(action)
 
 
 class QwenXml(Qwen):
-    """It asks for, and writes, the form of Qwen3.5. Both read either form."""
+    """The `<function=` form of Qwen3.5, which this convention asks for and writes. Both conventions read either
+    form."""
 
     name = "qwen-xml"
 
-    def _spell(self, arguments: Mapping[str, Any]) -> str:
+    def _write_call(self, arguments: Mapping[str, Any]) -> str:
         parameters = "".join(
             f"<parameter={key}>\n{value if isinstance(value, str) else json.dumps(value)}\n</parameter>\n"
             for key, value in arguments.items()

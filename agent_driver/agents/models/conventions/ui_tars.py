@@ -12,7 +12,7 @@ from .... import actions
 from ....conditions import Observe
 from ....contract import Action
 from ....keys import key_name
-from .base import Convention, Unreadable, check_arguments, clearing, once_each, presses
+from .base import Convention, Unreadable, check_arguments, clear_chords, key_chords, unique_arguments
 
 _INSTRUCTIONS = r"""## Output Format
 Thought: what you see, and what you will do next
@@ -31,31 +31,32 @@ finished(content='what you did') # Ends the work.
 """
 _CLICKS = {"click": ("left", 1), "left_double": ("left", 2), "right_single": ("right", 1)}
 _KEYS = {"hotkey": "key", "press": "key", "keydown": "key_down", "keyup": "key_up", "release": "key_up"}
-_HERE = "point|start_box|start_point"
+_POINT_ARGUMENT = "point|start_box|start_point"
 _VERBS = {
-    **dict.fromkeys([*_CLICKS, "left_single", "hover"], _HERE),
+    **dict.fromkeys([*_CLICKS, "left_single", "hover"], _POINT_ARGUMENT),
     **dict.fromkeys(_KEYS, "key|hotkey"),
     **dict.fromkeys(["type", "finished", "call_user"], "content"),
     "drag": "start_point|start_box end_point|end_box",
-    "scroll": f"{_HERE} direction",
+    "scroll": f"{_POINT_ARGUMENT} direction",
     "wait": "",
 }
-"""The arguments that each takes."""
-_WAYS = {"down": ("dy", 1), "up": ("dy", -1), "right": ("dx", 1), "left": ("dx", -1)}
+"""The arguments that each action takes."""
+_DIRECTIONS = {"down": ("dy", 1), "up": ("dy", -1), "right": ("dx", 1), "left": ("dx", -1)}
 _LABEL = re.compile(r"Action:[\s`]*(?=\w+\()")
 _NOTE = re.compile(r"<memory>.*?</memory>", re.S)
-_LOOSE = re.compile(r"(type|finished)\(content=(['\"])((?:(?!\2\)\s*\n\s*\w+\().)*)\2\)", re.S)
+_UNESCAPED_CALL = re.compile(r"(type|finished)\(content=(['\"])((?:(?!\2\)\s*\n\s*\w+\().)*)\2\)", re.S)
 
 
 def _calls(source: str) -> list[tuple[str, dict[str, object]]]:
+    """Parse the calls after `Action:` into their names and arguments."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # Of an escape that Python does not know.
+        with warnings.catch_warnings(action="ignore"):  # Python warns of an escape that it does not know.
             body = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         # The models often leave a quote or a line break in their text unescaped.
-        if loose := _LOOSE.fullmatch(source):
-            text = re.sub(r"\\([n'\"\\])", lambda escape: escape[1].replace("n", "\n"), loose[3])
-            return [(loose[1], {"content": text})]
+        if unescaped := _UNESCAPED_CALL.fullmatch(source):
+            text = re.sub(r"\\([n'\"\\])", lambda escape: escape[1].replace("n", "\n"), unescaped[3])
+            return [(unescaped[1], {"content": text})]
         raise Unreadable("the action is not a well-formed call, such as click(point='<point>10 20</point>')") from None
     calls = []
     for statement in body:
@@ -63,7 +64,7 @@ def _calls(source: str) -> list[tuple[str, dict[str, object]]]:
             case ast.Expr(ast.Call(ast.Name(verb), [], keywords)):
                 with suppress(ValueError, TypeError, RecursionError):
                     calls.append(
-                        (verb, once_each([(str(each.arg), ast.literal_eval(each.value)) for each in keywords]))
+                        (verb, unique_arguments([(str(each.arg), ast.literal_eval(each.value)) for each in keywords]))
                     )
                     continue
         raise Unreadable("an action is a call whose arguments are named and in quotes, such as type(content='words')")
@@ -71,6 +72,8 @@ def _calls(source: str) -> list[tuple[str, dict[str, object]]]:
 
 
 class UiTars(Convention):
+    """`Thought:` and prose, then `Action:` and one or more calls."""
+
     name = "ui-tars"
     coordinates = "resized"
     scroll_unit = 500
@@ -82,50 +85,50 @@ class UiTars(Convention):
         label = _LABEL.search(reply)
         if not label:
             raise Unreadable("there is no action; end with a line such as Action: wait()")
-        words, rest = reply[: label.start()].strip().removeprefix("Thought:").strip(), reply[label.end() :]
+        prose, rest = reply[: label.start()].strip().removeprefix("Thought:").strip(), reply[label.end() :]
         source = re.sub(r"(?m)^Action:\s*", "", _NOTE.sub("", rest)).strip().rstrip("`").rstrip()
-        return "\n".join([words, *_NOTE.findall(rest)]).strip(), [self._action(*call) for call in _calls(source)]
+        return "\n".join([prose, *_NOTE.findall(rest)]).strip(), [self._action(*call) for call in _calls(source)]
 
-    def _point(self, given: Mapping[str, object], *names: str) -> dict[str, float]:
-        """From a point or the middle of a box, in any of the brackets and markers that the models put round it."""
-        value = next((given[name] for name in names if name in given), "")
+    def _point(self, arguments: Mapping[str, object], *names: str) -> dict[str, float]:
+        """Read a point, or the middle of a box, in any of the brackets and markers that the models put round it."""
+        value = next((arguments[name] for name in names if name in arguments), "")
         numbers = [float(each) for each in re.findall(r"-?\d+(?:\.\d+)?", str(value))]
         if len(numbers) not in (2, 4):
             raise Unreadable(f"{names[0]} must be given as '<point>x y</point>'")
         x, y = (sum(numbers[axis::2]) * 2 / len(numbers) for axis in (0, 1))
         return dict(zip("xy", self.grid.to_screen(x, y), strict=True))
 
-    def _action(self, verb: str, given: Mapping[str, object]) -> Action:
-        here = _HERE.split("|")
+    def _action(self, verb: str, arguments: Mapping[str, object]) -> Action:
+        point_names = _POINT_ARGUMENT.split("|")
         if verb in _VERBS:
-            check_arguments(verb, given, _VERBS[verb])
+            check_arguments(verb, arguments, _VERBS[verb])
         match verb:
             case "click" | "left_single":
-                return {"type": "click", **self._point(given, *here)}
+                return {"type": "click", **self._point(arguments, *point_names)}
             case "left_double":
-                return {"type": "click", **self._point(given, *here), "count": 2}
+                return {"type": "click", **self._point(arguments, *point_names), "count": 2}
             case "right_single":
-                return {"type": "click", **self._point(given, *here), "button": "right"}
+                return {"type": "click", **self._point(arguments, *point_names), "button": "right"}
             case "hover":
-                return {"type": "move", **self._point(given, *here)}
+                return {"type": "move", **self._point(arguments, *point_names)}
             case "drag":
-                ends = [self._point(given, f"{end}_point", f"{end}_box") for end in ("start", "end")]
+                ends = [self._point(arguments, f"{end}_point", f"{end}_box") for end in ("start", "end")]
                 return {"type": "drag", "path": ends}
             case "scroll":
-                if (way := str(given.get("direction")).strip().lower()) not in _WAYS:
+                if (direction := str(arguments.get("direction")).strip().lower()) not in _DIRECTIONS:
                     raise Unreadable("scroll needs a direction: down, up, left or right")
-                point = self._point(given, *here) if given.keys() & set(here) else {}
-                return {"type": "scroll", **point, _WAYS[way][0]: _WAYS[way][1] * self.unit}
+                point = self._point(arguments, *point_names) if arguments.keys() & set(point_names) else {}
+                return {"type": "scroll", **point, _DIRECTIONS[direction][0]: _DIRECTIONS[direction][1] * self.unit}
             case "type":
-                if "content" not in given:
+                if "content" not in arguments:
                     raise Unreadable("type needs content")
-                return {"type": "type", "text": str(given["content"])}
+                return {"type": "type", "text": str(arguments["content"])}
             case "wait":
                 return {"type": "wait", "seconds": 5}
             case "finished" | "call_user":
-                return {"type": "done", "message": str(given.get("content", ""))}
+                return {"type": "done", "message": str(arguments.get("content", ""))}
             case _ if verb in _KEYS:
-                if not (keys := str(given.get("key", given.get("hotkey", "")))):
+                if not (keys := str(arguments.get("key", arguments.get("hotkey", "")))):
                     raise Unreadable(f"{verb} needs a key")
                 with suppress(ValueError):  # One key, whose name may be two words.
                     return {"type": _KEYS[verb], "keys": [key_name(keys)]}
@@ -133,34 +136,36 @@ class UiTars(Convention):
                 return {"type": _KEYS[verb], "keys": re.sub(r"(?<=\w) *\+ *(?=\S)", " ", keys).split()}
         raise Unreadable(unknown("action", verb[:80], _VERBS))
 
-    def write(self, words: str, batch: Sequence[Action]) -> str:
-        calls = [call for action in batch for call in self._spell(self._checked(action))]
-        return f"Thought: {words}\n" * bool(words) + "Action: " + "\n\n".join(calls)
+    def write(self, prose: str, batch: Sequence[Action]) -> str:
+        calls = [call for action in batch for call in self._write_calls(self._checked(action))]
+        return f"Thought: {prose}\n" * bool(prose) + "Action: " + "\n\n".join(calls)
 
-    def _spell(self, act: actions.Act) -> list[str]:
+    def _write_calls(self, action: actions.ParsedAction) -> list[str]:
         def hotkeys(chords: list[list[str]]) -> list[str]:
             return [f"hotkey(key={' '.join(keys)!r})" for keys in chords]
 
-        points = ["'<point>{} {}</point>'".format(*self.grid.from_screen(*point)) for point in act.points()]
+        points = ["'<point>{} {}</point>'".format(*self.grid.from_screen(*point)) for point in action.points()]
         clicks = {how: verb for verb, how in _CLICKS.items()}
-        match act:
-            case actions.Click(modifiers=[]) if points and (act.button, act.count) in clicks:
-                return [f"{clicks[act.button, act.count]}(point={points[0]})"]
+        match action:
+            case actions.Click(modifiers=[]) if points and (action.button, action.count) in clicks:
+                return [f"{clicks[action.button, action.count]}(point={points[0]})"]
             case actions.Drag(modifiers=[]):
                 return [f"drag(start_point={points[0]}, end_point={points[-1]})"]
-            case actions.Scroll(modifiers=[]) if act.dx or act.dy:
+            case actions.Scroll(modifiers=[]) if action.dx or action.dy:
                 at = f"point={points[0]}, " if points else ""
-                ways = [way for way, (axis, sign) in _WAYS.items() if getattr(act, axis) * sign > 0]
-                return [f"scroll({at}direction={way!r})" for way in ways]
+                directions = [
+                    direction for direction, (axis, sign) in _DIRECTIONS.items() if getattr(action, axis) * sign > 0
+                ]
+                return [f"scroll({at}direction={direction!r})" for direction in directions]
             case actions.Type():
-                text = act.text + "\n" * act.enter
-                return [*hotkeys(clearing(act)), f"type(content={text!r})"]
+                text = action.text + "\n" * action.enter
+                return [*hotkeys(clear_chords(action)), f"type(content={text!r})"]
             case actions.Key():
-                return hotkeys(presses(act))
+                return hotkeys(key_chords(action))
             case actions.Back() | actions.Forward():
-                return hotkeys([["alt", "left" if act.type == "back" else "right"]])
+                return hotkeys([["alt", "left" if action.type == "back" else "right"]])
             case actions.Wait() | actions.Screenshot():
                 return ["wait()"]
             case actions.Done():
-                return [f"finished(content={act.message!r})"]
-        raise self._lacks(act)
+                return [f"finished(content={action.message!r})"]
+        raise self._unsupported(action)
