@@ -140,9 +140,8 @@ class Episode(ABC):
                         results.append(ActionResult(ran=False))
                     else:
                         number += 1
-                        results.append(
-                            await self._run_action(number, _as_json(raw), {"batched": True} if results else turn_fields)
-                        )
+                        fields = {"batched": True} if results else turn_fields
+                        results.append(await self._run_action(number, _as_json(raw), fields))
             except BaseException:
                 self._observation = replace(self._observation, step=number)
                 raise
@@ -172,16 +171,9 @@ class Episode(ABC):
         line |= {"seconds": round(time.perf_counter() - began, 4), "tick": self.attempt.world.tick}
         line["events"] = self.attempt.world.sql("SELECT count(*) AS n FROM events")[0]["n"]
         line |= self._record(number, result)
+        line |= {key: value for key, value in turn_fields.items() if value}
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8") as log:
-            log.write(
-                json.dumps(
-                    {
-                        key: _loggable(value)
-                        for key, value in (line | {k: v for k, v in turn_fields.items() if v}).items()
-                    }
-                )
-                + "\n"
-            )
+            log.write(json.dumps({key: _loggable(value) for key, value in line.items()}) + "\n")
         return result
 
     async def finish(self, ended: Ending | None = None, error: str | None = None, **more: Any) -> Result:
@@ -217,11 +209,8 @@ class Episode(ABC):
 
     def fail(self, cause: str) -> None:
         """End the episode in an outage."""
-        self._ended, self._fault, self._observation = (
-            "outage",
-            cause,
-            replace(self._observation, done=True, error=cause),
-        )
+        self._ended, self._fault = "outage", cause
+        self._observation = replace(self._observation, done=True, error=cause)
 
     @property
     def resting(self) -> bool:

@@ -115,7 +115,7 @@ def _turns(lines: list[Line]) -> Iterator[Turn]:
 
 async def play_again(driver: Driver, recording: Recording, count: int, folder: Path) -> "Episode":
     """Open a new episode and play a recording's first `count` steps. `differences` says if they went as before."""
-    world = await asyncio.to_thread(recording.instance.head_start, recording.image)
+    world = await asyncio.to_thread(recording.instance.start, recording.image)
     attempt = Attempt(recording.instance, world, driver.site, recording.image)
     episode: Episode
     if recording.conditions.observe == "fhir":

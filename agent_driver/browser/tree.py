@@ -60,7 +60,7 @@ class Tree:
         self.text = ""
 
     async def read(self) -> None:
-        """Bring `text` up to date. Element numbers keep their old meaning until `hand_over`."""
+        """Bring `text` up to date. Element numbers keep their old meaning until `use_latest_numbers`."""
         install = "" if self._latest_version else _script()
         self._latest_version += 1
         found = await self._screen.evaluate(

@@ -145,8 +145,8 @@ def _shorten_page(resource: Json, path: str, query: str) -> Json:
     links = [link for link in resource["link"] if link["relation"] == "self"]
 
     def page(count: int) -> Json:
-        onward = f"{BASE}/{path}?{urlencode([*others, ('_offset', first + count)])}"
-        return resource | {"link": [*links, {"relation": "next", "url": onward}], "entry": entries[:count]}
+        next_url = f"{BASE}/{path}?{urlencode([*others, ('_offset', first + count)])}"
+        return resource | {"link": [*links, {"relation": "next", "url": next_url}], "entry": entries[:count]}
 
     return page(
         max(1, bisect_right(range(1, len(entries)), MAX_REPLY, key=lambda count: len(_compact_json(page(count)))))
@@ -158,5 +158,5 @@ def _reply_text(status: str, text: str, call: Fhir) -> str:
     if not call.offset and len(text) <= MAX_REPLY:
         return f"{status}\n{text}"
     end = min(call.offset + MAX_REPLY, len(text))
-    onward = f"; repeat the call with offset {end} for more" if call.method == "GET" and end < len(text) else ""
-    return f"{status} (characters {min(call.offset, end)} to {end} of {len(text)}{onward})\n{text[call.offset : end]}"
+    advice = f"; repeat the call with offset {end} for more" if call.method == "GET" and end < len(text) else ""
+    return f"{status} (characters {min(call.offset, end)} to {end} of {len(text)}{advice})\n{text[call.offset : end]}"

@@ -20,7 +20,7 @@ PROVIDERS = {
     "google": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     "compatible": (),
 }
-"""For each provider, the variables of which one must hold a key. The extra with its SDK has the provider's name."""
+"""The variables that may hold each provider's key. The extra that installs a provider's SDK has its name."""
 PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
 """The options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
 

@@ -26,7 +26,7 @@ _NO_IMAGES = "image input is not supported"
 """What llama.cpp says, with a 500, when it has no projector for images."""
 _FILTERED = ("content_filter", "sensitive")
 """The finish reasons of a provider's content filter."""
-_BROKEN = ("error", "abort", "network_error", "insufficient_system_resource")
+_SERVER_FAULTS = ("error", "abort", "network_error", "insufficient_system_resource")
 """The finish reasons of a failure in the server, and not in the model."""
 _MAX_RESENDS = 3
 """How often a request is sent again when its failure came inside a 200, where the SDK does not see it."""
@@ -136,7 +136,7 @@ class ChatClient:
         choice = self._check_and_count(answer, used).choices[0]
         finish_reason = str(choice.finish_reason)
         self._raise_error_in_body(
-            getattr(choice, "error", None) or (finish_reason in _BROKEN and {"message": finish_reason})
+            getattr(choice, "error", None) or (finish_reason in _SERVER_FAULTS and {"message": finish_reason})
         )
         if finish_reason.startswith(_FILTERED):
             raise blocked(self.name, self._one_line(choice.message.refusal or finish_reason))

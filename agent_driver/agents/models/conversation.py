@@ -1,4 +1,4 @@
-"""The loop for adapters that use a provider's native tool calls: run a reply's calls, answer them, bound the history.
+"""The loop of the adapters that work by tool calls: run a reply's calls, answer them, and keep the history in bounds.
 
 The history is only ever appended to, so caches hit and signed thinking stays valid. When it is full, a new conversation
 begins, with a recap of the latest turns as plain text. Nothing that was signed is sent after a different beginning.
@@ -168,8 +168,8 @@ class NativeAgent(ModelAgent[NativeT]):
 
     def failure(self, status: int, body: object, message: object, hints: dict[str, str]) -> ProviderFault:
         """Return the fault for an HTTP error. `hints` maps a word of the message to the option that may mend it."""
-        text = (word for word in hints if status == 400 and word in str(message).lower())
-        hint = next((f" (try --option {hints[word]})" for word in text), "")
+        words = (word for word in hints if status == 400 and word in str(message).lower())
+        hint = next((f" (try --option {hints[word]})" for word in words), "")
         return http_failure(self.name, status, body, message, self._answered, hint)
 
     def outage(self, cause: object) -> Outage:
@@ -185,12 +185,8 @@ class NativeAgent(ModelAgent[NativeT]):
         return self.instructions or super().system(observation)
 
     async def answer(self, instructions: str, question: str, max_tokens: int) -> str:
-        self.instructions, self.tools, self.has_pictures, self.history = (
-            instructions,
-            {},
-            False,
-            self.user_message([question]),
-        )
+        self.instructions, self.tools, self.has_pictures = instructions, {}, False
+        self.history = self.user_message([question])
         self.view = self.view_of(self.options, (1, 1))
         # Past the first step, a request that is too large fails this question alone, and not the whole run.
         model_reply = await self.ask(Observation(instructions, b"", 1, 1, False), max_tokens)
@@ -299,9 +295,8 @@ class NativeAgent(ModelAgent[NativeT]):
             parts.append(retelling(self._recaps))
         if len(self._pictures) > 1:
             parts.append("What you saw last, oldest first.")
-        parts += (
-            [part for labelled in self._pictures for part in labelled] + self._tree(observation) + self._fhir_replies()
-        )
+        parts += [part for labelled in self._pictures for part in labelled]
+        parts += self._tree(observation) + self._fhir_replies()
         self._history_size = Counter()
         self._add_to_size([self.system(observation), *parts])
         self.history = self.user_message(parts)

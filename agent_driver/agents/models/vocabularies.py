@@ -61,7 +61,7 @@ _GOOGLE = {
     "wait": "seconds",
     "navigate": "url",
 }
-"""These three tables give the arguments that each action takes, in the form that `check_names` reads."""
+"""The arguments that each action takes, here and in the two tables above, as `check_names` reads them."""
 
 
 def translate(vocabulary: Vocabulary, name: object, arguments: object, view: View) -> list[Action]:

@@ -87,7 +87,7 @@ class Qwen(Convention):
         return (
             f"# Tools\n\nYou act through this function:\n<tools>\n{json.dumps(tool)}\n</tools>\n\n"
             "Reply with a sentence on what you will do, then one or more calls, which run in order. A call looks like "
-            f"this:\n{self._spell({'action': 'left_click', 'coordinate': [10, 20]})}"
+            f"this:\n{self._write_call({'action': 'left_click', 'coordinate': [10, 20]})}"
         )
 
     def read(self, reply: str) -> tuple[str, list[Action]]:
@@ -188,9 +188,8 @@ class Qwen(Convention):
             case actions.Drag(modifiers=[]):
                 return [{"action": "mouse_move", **points[0]}, {"action": "left_click_drag", **points[-1]}]
             case actions.Scroll(modifiers=[]):
-                scrolls = [("scroll", -action.dy)] * bool(action.dy or not action.dx) + [("hscroll", action.dx)] * bool(
-                    action.dx
-                )
+                scrolls = [("scroll", -action.dy)] * bool(action.dy or not action.dx)
+                scrolls += [("hscroll", action.dx)] * bool(action.dx)
                 return [{"action": verb, **points[0], "pixels": self._amount(distance)} for verb, distance in scrolls]
             case actions.Type():
                 typed = {"action": "type", "text": action.text + "\n" * action.enter}
@@ -209,8 +208,7 @@ class Qwen(Convention):
 
 
 class QwenXml(Qwen):
-    """The `<function=` form of Qwen3.5, which this convention asks for and writes. Both conventions read either
-    form."""
+    """The `<function=` form of Qwen3.5, which this convention asks for and writes. Both conventions read both."""
 
     name = "qwen-xml"
 
