@@ -1,3 +1,5 @@
+"""Reading key names, and checking actions."""
+
 import string
 
 import pytest

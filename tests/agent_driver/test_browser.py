@@ -26,6 +26,19 @@ def episode(sim):
         yield opened
 
 
+@pytest.fixture(scope="module")
+def long_episode(sim):
+    with sim.episode(TASK, seed=3, max_steps=2000) as opened:
+        yield opened
+
+
+@pytest.fixture
+def shared(long_episode):
+    """An open episode on the referral queue, for the tests that need no new one."""
+    long_episode.step([{"type": "key", "keys": "Escape"}, {"type": "navigate", "url": "ehr/referrals"}])
+    return long_episode
+
+
 def act(episode, kind, **fields):
     seen = episode.step({"type": kind, **fields})
     assert seen.error is None
@@ -51,18 +64,18 @@ def test_the_first_observation(episode):
     assert seen.max_steps >= 300
 
 
-def test_typing_and_editing_keys(episode):
-    point(episode, Fill("Find", "old words"))
-    act(episode, "key", keys="ctrl+a")
-    act(episode, "type", text="Zo\u00eb ab")
-    act(episode, "key", keys="BackSpace", repeat=2)
-    act(episode, "key", keys="shift+c")
-    act(episode, "key_down", keys="shift")
-    act(episode, "key", keys="d")
-    act(episode, "key_up", keys="shift")
-    assert typed(episode) == "Zo\u00eb CD"
-    act(episode, "type", text="new", clear=True)
-    assert typed(episode) == "new"
+def test_typing_and_editing_keys(shared):
+    point(shared, Fill("Find", "old words"))
+    act(shared, "key", keys="ctrl+a")
+    act(shared, "type", text="Zo\u00eb ab")
+    act(shared, "key", keys="BackSpace", repeat=2)
+    act(shared, "key", keys="shift+c")
+    act(shared, "key_down", keys="shift")
+    act(shared, "key", keys="d")
+    act(shared, "key_up", keys="shift")
+    assert typed(shared) == "Zo\u00eb CD"
+    act(shared, "type", text="new", clear=True)
+    assert typed(shared) == "new"
 
 
 def test_tab_and_enter_in_typed_text_are_keys(episode):
@@ -71,24 +84,24 @@ def test_tab_and_enter_in_typed_text_are_keys(episode):
     assert in_page(episode, "page.title").startswith("Home")
 
 
-def test_a_drop_down_list_works_by_keyboard(episode):
-    open_referral(episode)
-    point(episode, Click("Record payer decision"), Fill("Payer reference", "x"))
-    act(episode, "key", keys="shift+Tab")
-    act(episode, "type", text="Den")
-    assert typed(episode) == "denied"
+def test_a_drop_down_list_works_by_keyboard(shared):
+    open_referral(shared)
+    point(shared, Click("Record payer decision"), Fill("Payer reference", "x"))
+    act(shared, "key", keys="shift+Tab")
+    act(shared, "type", text="Den")
+    assert typed(shared) == "denied"
 
 
-def test_the_last_option_of_a_long_list_low_on_the_screen_can_be_clicked(episode):
-    point(episode, Tab("fax"), Click("IN*"), Choose("Document type", "Tuberculosis test result"))
-    assert typed(episode) == "tb-result"
+def test_the_last_option_of_a_long_list_low_on_the_screen_can_be_clicked(shared):
+    point(shared, Tab("fax"), Click("IN*"), Choose("Document type", "Tuberculosis test result"))
+    assert typed(shared) == "tb-result"
 
 
-def test_selecting_by_drag_or_double_click_then_copy_and_paste(episode):
-    open_referral(episode)
-    member = point(episode, Read("Member ID"))
+def test_selecting_by_drag_or_double_click_then_copy_and_paste(shared):
+    open_referral(shared)
+    member = point(shared, Read("Member ID"))
     x, y = in_page(
-        episode,
+        shared,
         "{const b = [...page.querySelectorAll('dd')].find(d => /^ZZQ/.test(d.textContent))"
         ".getBoundingClientRect(); return [b.left, b.top + 43]}",
     )
@@ -102,14 +115,14 @@ def test_selecting_by_drag_or_double_click_then_copy_and_paste(episode):
         {"type": "drag", "path": [[x, y], [x + 150, y]]},
         by_hand,
     ):
-        point(episode, Fill("Find", "junk"))
-        act(episode, "key", keys="ctrl+a ctrl+x")
-        assert typed(episode) == ""
-        assert episode.step(select).error is None
-        act(episode, "key", keys="ctrl+c")
-        act(episode, "click", x=1060, y=53)
-        act(episode, "key", keys="ctrl+v")
-        assert typed(episode) == member
+        point(shared, Fill("Find", "junk"))
+        act(shared, "key", keys="ctrl+a ctrl+x")
+        assert typed(shared) == ""
+        assert shared.step(select).error is None
+        act(shared, "key", keys="ctrl+c")
+        act(shared, "click", x=1060, y=53)
+        act(shared, "key", keys="ctrl+v")
+        assert typed(shared) == member
 
 
 def test_a_tab_keeps_its_form_and_back_moves_only_the_front_tab(episode):
@@ -124,23 +137,23 @@ def test_a_tab_keeps_its_form_and_back_moves_only_the_front_tab(episode):
     assert typed(episode) == "half done"
 
 
-def test_zoom_magnifies_and_leaves_the_screen_as_it_was(episode):
-    open_referral(episode)
-    point(episode, Click("Place on hold"))
-    before = act(episode, "click", x=300, y=200).screenshot
-    assert in_page(episode, "!!page.querySelector('select:open')")
-    zoomed = act(episode, "zoom", region=[0, 0, 320, 100]).screenshot
+def test_zoom_magnifies_and_leaves_the_screen_as_it_was(shared):
+    open_referral(shared)
+    point(shared, Click("Place on hold"))
+    before = act(shared, "click", x=300, y=200).screenshot
+    assert in_page(shared, "!!page.querySelector('select:open')")
+    zoomed = act(shared, "zoom", region=[0, 0, 320, 100]).screenshot
     assert size(zoomed) == (1280, 400)
     assert Image.open(BytesIO(zoomed)).getpixel((4, 200))[:3] == (0x17, 0x44, 0x3F)
-    assert act(episode, "wait", seconds=3600).screenshot == before
-    assert act(episode, "cursor_position").results[0].output == "X=300,Y=200"
+    assert act(shared, "wait", seconds=3600).screenshot == before
+    assert act(shared, "cursor_position").results[0].output == "X=300,Y=200"
 
 
-def test_a_double_click_posts_once(episode):
-    open_referral(episode)
-    point(episode, Click("Physical therapy summary"))
-    act(episode, "click", x=1205, y=153, count=2)
-    assert len(episode._attempt.world.find(File, deleted=False)) == 1
+def test_a_double_click_posts_once(shared):
+    open_referral(shared)
+    point(shared, Click("Physical therapy summary"))
+    act(shared, "click", x=1205, y=153, count=2)
+    assert len(shared._attempt.world.find(File, deleted=False)) == 1
 
 
 @pytest.mark.slow
@@ -261,14 +274,14 @@ def test_the_browser_reaches_only_its_own_portals(sim, episode):
     assert hits == []
 
 
-def test_a_lost_browser_is_an_error_for_its_own_episode_alone(sim, episode):
+def test_a_lost_browser_is_an_error_for_its_own_episode_alone(sim, shared):
     with sim.episode(TASK) as doomed:
         sim._wait(doomed._episode.screen.browser.close())
         seen = doomed.step({"type": "click", "x": 5, "y": 300})
         assert seen.done
         assert "browser failed" in seen.error
         assert doomed.finish().status == "error"
-    act(episode, "click", x=5, y=300)
+    act(shared, "click", x=5, y=300)
 
 
 def test_it_works_from_threads_and_inside_a_running_loop(sim):

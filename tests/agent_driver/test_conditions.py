@@ -1,3 +1,5 @@
+"""The conditions of a study: the accessibility tree, the guides and the step budget."""
+
 import json
 import re
 from collections import Counter
@@ -24,7 +26,7 @@ ELEMENT = re.compile(rf"{STRING}|\[(\d+)\] (\w+) ({STRING})")
 
 
 def elements(tree):
-    """The number, role and name of each element, with its line and the group that it is under."""
+    """Yield the number, role and name of each element, with its line and the group that it is under."""
     group = ""
     for line in tree.splitlines():
         group = line if line.lstrip().startswith("group ") else group
@@ -34,6 +36,7 @@ def elements(tree):
 
 
 def number(episode, roles, name, near="", starts=False):
+    """Find an element's number by its roles, its name, and text near it."""
     tree = episode.observe().tree
     for found, role, text, context in elements(tree):
         if role in roles.split() and (text.startswith(name) if starts else text == name) and near in context:
@@ -48,7 +51,7 @@ def do(episode, kind, element=None, **fields):
 
 
 def follow(episode):
-    """Carry out the steps with nothing but their words and the tree's."""
+    """Carry out the guide's steps with nothing but their words and the tree's."""
     noted = {}
     for step, words in re.findall(r"^(\d+)\. (.*)", episode.observe().guide, re.M):
         quoted, starts, tree = re.findall(r'"(.*?)"', words), "starts with" in words, episode.observe().tree

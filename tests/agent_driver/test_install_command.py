@@ -19,7 +19,7 @@ GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
 
 @pytest.fixture
 def command(tmp_path, monkeypatch):
-    """The words of the command, for an installer's record of where portalsim came from."""
+    """A function that returns the command's words, given an installer's record of where portalsim came from."""
 
     def words(origin, **more):
         (tmp_path / "METADATA").write_text(METADATA, "utf-8")

@@ -54,16 +54,18 @@ def search(episode, words):
 
 
 def count(seen):
+    """Read the find bar's count of matches."""
     return re.search(r'search "Find in page".*?status "(.*?)"', seen.tree, re.S)[1]
 
 
 def painted(seen, colour):
-    """How many pixels have it."""
+    """Count the screenshot's pixels that have this colour."""
     picture = Image.open(BytesIO(seen.screenshot)).convert("RGB")
     return {each: number for number, each in picture.getcolors(1 << 20)}.get(colour, 0)
 
 
 def show(episode, html, then=""):
+    """Replace the page's body, and then run a script."""
     in_page(episode, f"{{page.body.innerHTML = {html!r}; {then}}}")
 
 
@@ -236,12 +238,12 @@ def test_input_that_goes_nowhere_is_reported_and_stops_no_batch(episode):
     show(episode, FORM + "<a href=handbook>Book</a>", "page.querySelector('button').focus()")
     in_page(episode, "{page.querySelector('button').onclick = () => page.title = 'pressed'}")
     batch = [text("two words"), key("x"), key("ctrl+c"), key("ctrl+v"), key("BackSpace"), key("alt+Right")]
-    said = [
+    outputs = [
         each.output for each in do(episode, *batch, {"type": "click", "x": 900, "y": 500, "button": "right"}).results
     ]
     starts = ['"two words" was not typed', "Nothing was typed", "Nothing was copied", "Nothing was pasted"]
     starts += ["That changed nothing", "Alt+ArrowRight did nothing", "A right click opens nothing"]
-    assert [each[: len(start)] for each, start in zip(said, starts, strict=True)] == starts
+    assert [each[: len(start)] for each, start in zip(outputs, starts, strict=True)] == starts
     assert in_page(episode, "page.title") != "pressed"
     link = int(re.search(r'\[(\d+)\] link "Book"', episode.observe().tree)[1])
     assert "No new tab" in do(episode, {"type": "click", "element": link, "modifiers": ["ctrl"]}).results[0].output

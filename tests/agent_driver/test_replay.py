@@ -22,6 +22,7 @@ from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 
 from support import ROOT, lines
+from support.in_process import command_output
 
 TASK = "lumbar-mri/therapy-too-short"
 
@@ -109,7 +110,7 @@ def test_what_cannot_be_replayed_gets_a_clear_error(sim, stored, copy):
 
 
 @pytest.mark.slow
-def test_the_reference_is_followed_up_to_its_done_and_then_waits(sim, tmp_path, monkeypatch, cli):
+def test_the_reference_is_followed_up_to_its_done_and_then_waits(sim, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(PortalsimError, match="none of the budget"):
         sim.episode(TASK, after=2, max_steps=2)
@@ -120,9 +121,7 @@ def test_the_reference_is_followed_up_to_its_done_and_then_waits(sim, tmp_path, 
         result = episode.save(tmp_path / "run")
     assert result.status == "passed"
     assert lines(tmp_path / "run" / result.path / "steps.jsonl")[-1]["action"] == {"type": "wait"}
-    done = cli("replay", "run")
-    assert done.returncode == 0
-    assert f"{result.steps + 1} screenshots; the grade is the same" in done.stdout
+    assert f"{result.steps + 1} screenshots; the grade is the same" in command_output("replay", tmp_path / "run")
 
     steps = tmp_path / "run" / result.path / "steps.jsonl"
     played = lines(steps)
@@ -176,11 +175,11 @@ def test_the_command_finds_the_first_difference(stored, copy, cli, tmp_path):
             "1 of 4 episodes agree.",
         ],
     )
-    done = cli("replay", "action", "--steps", 2, "--out", "again")
-    assert done.returncode == 0
-    assert "the grade is not compared" in done.stdout
+    action = tmp_path / "action"
+    assert "the grade is not compared" in command_output("replay", action, "--steps", 2, "--out", tmp_path / "again")
     assert [line["conditions"]["after"] for line in lines(tmp_path / "again/results.jsonl")] == [2]
-    assert "is being replayed" in cli("replay", "action", "--out", "action").stderr
+    with pytest.raises(PortalsimError, match="is being replayed"):
+        command_output("replay", action, "--out", action)
 
 
 def test_an_action_is_run_as_it_is_logged(sim, tmp_path):

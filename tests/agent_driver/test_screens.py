@@ -1,4 +1,4 @@
-"""What makes a step and a reset fast must not show in a screenshot."""
+"""Spare screens and paced frames, which make resets and steps fast, and must not show in a screenshot."""
 
 import re
 

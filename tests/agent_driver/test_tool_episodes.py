@@ -20,6 +20,7 @@ from portalsim.runs.settings import Settings
 from portalsim.tasks import catalog
 
 from support import ROOT, lines
+from support.in_process import command_output
 from support.served import served
 
 TASK = "replace-potassium/low"
@@ -206,8 +207,9 @@ def test_the_example_passes_with_no_playwright():
 def test_a_run_needs_no_browser_and_is_replayed_rescored_and_exported(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("PORTALSIM_BROWSER", str(tmp_path / "none"))
     assert "3/3" in cli("run", "replace-potassium", "--workers", 1, "--out", "run").stdout.split("All")[-1]
-    assert "3 of 3 episodes agree" in cli("replay", "run").stdout
-    assert cli("rescore", "run").returncode == cli("export", "run", "--out", "out.jsonl").returncode == 0
+    assert "3 of 3 episodes agree" in command_output("replay", tmp_path / "run")
+    command_output("rescore", tmp_path / "run")
+    command_output("export", tmp_path / "run", "--out", tmp_path / "out.jsonl")
     last = lines(tmp_path / "out.jsonl")[-1]
     assert last["messages"][-1]["tool_calls"][0]["function"]["name"] == "finish"
     assert last["tools"]

@@ -1,25 +1,38 @@
-"""A chat-completions server's rules and replies, and models that speak each convention without portalsim's help."""
+"""A mock chat completions server, and mock models that write each convention without portalsim's help."""
 
 import base64
 import json
+from functools import cache
 from itertools import pairwise
 
-from openai.types.chat import ChatCompletion
-from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from pydantic import TypeAdapter
+from werkzeug.local import LocalProxy
 
 from portalsim.agent_driver.agents.models import maker
 from portalsim.agent_driver.conditions import Conditions
 
-_REQUEST = TypeAdapter(CompletionCreateParamsNonStreaming)
+
+@cache
+def _request_type():
+    """Load the SDK's type of a request. The SDK is slow to import, so only the tests that use it do so."""
+    from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+
+    return TypeAdapter(CompletionCreateParamsNonStreaming)
+
+
+_REQUEST = LocalProxy(_request_type)
 
 
 def adapter(server, conditions=None, **options):
+    """Make a `compatible/` agent that talks to the server."""
     given = {"base_url": f"{server.url}/v1"} | {name: str(value) for name, value in options.items()}
     return maker("compatible", "small", given, conditions or Conditions())()
 
 
 def completion(content, finish="stop", **message):
+    """Return the body of a reply with this content."""
+    from openai.types.chat import ChatCompletion
+
     usage = {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107}
     usage["prompt_tokens_details"] = {"cached_tokens": 60}
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
@@ -28,16 +41,18 @@ def completion(content, finish="stop", **message):
 
 
 def images(messages):
+    """List the URLs of the pictures in the messages."""
     parts = [part for message in messages if message["role"] == "user" for part in message["content"]]
     return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
 
 
 def words(message):
+    """Return the text of a user message."""
     return "".join(part.get("text", "") for part in message["content"])
 
 
 def check(request, most_images=5):
-    """The SDK's own request type, and what strict chat templates ask: roles that alternate, and none empty."""
+    """Assert that a request fits the SDK's type and strict chat templates: roles alternate, and no message is empty."""
     assert (request.path, request.body["model"]) == ("/v1/chat/completions", "small")
     for message in _REQUEST.validate_python(request.body)["messages"]:
         assert list(message["content"])  # Pydantic validates an iterable only as it is read.
@@ -50,8 +65,9 @@ def check(request, most_images=5):
 
 
 def answering(replies, **limits):
-    """Answers in turn with each reply: text, a whole body, or a status and a body."""
+    """Return a server function that gives each reply in turn: text, a whole body, or a status and a body."""
     replies = iter(replies)
+    _request_type()  # So that the first request does not wait for the import.
 
     def answer(request):
         check(request, **limits)
@@ -62,7 +78,7 @@ def answering(replies, **limits):
 
 
 class Calling:
-    """A server with a tool parser. A reply is last words, a list of names and arguments, or a status and a body."""
+    """A server with a tool parser. A reply is final text, a list of names and arguments, or a status and a body."""
 
     def __init__(self, replies):
         self.replies, self.count = iter(replies), 0
@@ -95,6 +111,7 @@ class Calling:
 
 
 def own(batch):
+    """Write actions in portalsim's own convention."""
     return f"Next.\nAction: {json.dumps(batch)}"
 
 
@@ -113,7 +130,7 @@ def _qwen(action):
 
 
 def qwen(batch):
-    """By turns in `tool_calls` and as text."""
+    """Write actions as Qwen's calls: as text if their number is odd, and in `tool_calls` if it is even."""
     calls = [call for action in batch for call in _qwen(action)]
     if len(calls) % 2:
         texts = [json.dumps({"name": "computer_use", "arguments": call}) for call in calls]

@@ -1,4 +1,4 @@
-"""Talking to the `compatible/` adapter against a loopback server."""
+"""Running the `compatible/` adapter against a mock server, with no browser."""
 
 from dataclasses import replace
 
@@ -12,6 +12,8 @@ WAIT = own({"type": "wait"})
 
 
 def talk(agent, *seen):
+    """Give an agent each observation in turn, close it, and list its turns."""
+
     async def go():
         try:
             return [await agent.act(each) for each in seen]
@@ -22,4 +24,5 @@ def talk(agent, *seen):
 
 
 def steps(count, **fields):
+    """List made-up observations for this many steps."""
     return [replace(SEEN, step=n, screenshot=b"\x89PNG%d" % n, **fields) for n in range(count)]

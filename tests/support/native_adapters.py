@@ -1,4 +1,4 @@
-"""Talking to the three providers' adapters against loopback servers."""
+"""Running the three providers' adapters against their mock servers, with no browser."""
 
 import io
 import json
@@ -21,6 +21,7 @@ SCREEN = (1280, 800)
 
 @pytest.fixture(autouse=True)
 def keys(monkeypatch):
+    """Give each provider the key that its mock expects, and no other."""
     for name in MODELS:
         for variable in PROVIDERS[name]:
             monkeypatch.delenv(variable, raising=False)
@@ -28,6 +29,7 @@ def keys(monkeypatch):
 
 
 def adapter(name, url, conditions=None, **options):
+    """Make a provider's agent that talks to the server at `url`."""
     options = {"base_url": url, **({"retry_delay": 0.001} if name == "google" else {}), **options}
     return maker(name, "any-model", {key: str(value) for key, value in options.items()}, conditions or Conditions())()
 
@@ -40,6 +42,7 @@ def png(size, shade=0):
 
 
 def click(name, x=10, y=10):
+    """Return a click as a provider's model would call for it."""
     return ("left_click", {"coordinate": [x, y]}) if name == "anthropic" else ("click", {"x": x, "y": y} | BUTTON[name])
 
 
@@ -47,7 +50,7 @@ BUTTON = {"openai": {"button": "left"}, "google": {}}
 
 
 class Talk:
-    """An adapter's whole conversation, with made-up observations in place of a browser."""
+    """An adapter's whole conversation with scripted replies, and made-up observations in place of a browser."""
 
     def __init__(self, name, replies, conditions=None, screen=SCREEN, tree=None, padding=b"", faults=(), **options):
         self.model, self.turns, self.steps, self.raised = MODELS[name](replies), [], 0, None
@@ -57,11 +60,11 @@ class Talk:
             in_thread(self.loop())
         self.bodies = [request.body for request in self.server.requests]
 
-    def shot(self):
+    def screenshot(self):
         return b"" if self.agent.conditions.observe == "tree" else png(self.screen, self.steps % 4) + self.padding
 
     async def loop(self):
-        seen = Observation("File the letter.", self.shot(), 0, 999, False, screen=self.screen, tree=self.tree)
+        seen = Observation("File the letter.", self.screenshot(), 0, 999, False, screen=self.screen, tree=self.tree)
         try:
             while not self.turns or self.turns[-1].actions[0]["type"] != "done":
                 self.turns.append(await self.agent.act(seen))
@@ -69,8 +72,8 @@ class Talk:
                 for action in self.turns[-1].actions:
                     stopped = results and (results[-1].error or not results[-1].ran)
                     results.append(ActionResult(ran=False) if stopped else self.perform(action))
-                shot = [result for result in results if result.ran][-1].image or self.shot()
-                seen = replace(seen, screenshot=shot, step=self.steps, results=tuple(results))
+                screenshot = [result for result in results if result.ran][-1].image or self.screenshot()
+                seen = replace(seen, screenshot=screenshot, step=self.steps, results=tuple(results))
         except PortalsimError as error:
             self.raised = error
         finally:
@@ -87,10 +90,12 @@ class Talk:
         return ActionResult(True, output=output, image=png((self.screen[0], 300)) if act.type == "zoom" else None)
 
     def sent(self, n=-1):
+        """Return the history in a request, as JSON text."""
         return json.dumps(self.model.history(self.bodies[n]))
 
 
 def incomplete(reason):
+    """Return the changes that mark one of OpenAI's responses as incomplete."""
     return {"status": "incomplete", "incomplete_details": {"reason": reason}}
 
 
@@ -101,9 +106,11 @@ SAFETY = {
 
 
 def guarded(name):
+    """Return a click that comes with the provider's safety prompt."""
     verb, given = click(name)
     return verb, given | SAFETY.get(name, {})
 
 
 def failing(status, message, **more):
+    """Return a reply that is an HTTP error."""
     return Raw(status, {"error": {"message": message, **more}})

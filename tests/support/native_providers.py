@@ -1,6 +1,7 @@
-"""Stand-ins for three providers. Each holds every request to the documented rules, and answers in its SDK's types.
+"""Mock servers of three providers. Each holds every request to the documented rules, and answers in its SDK's types.
 
-A reply is scripted as a list of calls, as last words, or as an `Odd`. A call is a name and its arguments.
+A reply is scripted as a list of calls, as final text, as an `Odd` or as a `Raw`. A call is a name and its arguments.
+The SDKs are slow to import, so each is imported when its mock is made.
 """
 
 import base64
@@ -9,12 +10,8 @@ import json
 import math
 import struct
 from dataclasses import dataclass, field
-
-import anthropic.types as claude
-from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
-from google.genai import types as gemini
-from openai.types import responses
-from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
+from functools import cache
+from importlib import import_module
 
 KEY = "made-up-key"
 CONTEXT = 128_000
@@ -31,19 +28,25 @@ class Odd:
 
 @dataclass
 class Raw:
+    """A reply with this HTTP status and body."""
+
     status: int
     body: object
 
 
 def walk(value):
-    if isinstance(value, dict):
-        yield value
-    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        if isinstance(each, dict | list):
-            yield from walk(each)
+    """Yield every object in a JSON value."""
+    waiting = [value]
+    while waiting:
+        if type(each := waiting.pop()) is dict:
+            yield each
+            waiting += reversed(each.values())
+        elif type(each) is list:
+            waiting += reversed(each)
 
 
 def size_of(data):
+    """Return the width and height of a PNG in base64."""
     head = base64.urlsafe_b64decode(data[:32])
     assert head.startswith(b"\x89PNG"), "a picture is a PNG"
     return struct.unpack(">II", head[16:24])
@@ -53,15 +56,25 @@ def patches(size):
     return math.ceil(size[0] / 28) * math.ceil(size[1] / 28)
 
 
+@cache
+def _required(kind):
+    return {key for key, hint in kind.__annotations__.items() if "Required[" in str(hint)}
+
+
 def fits(given, kind, extra=()):
-    """The keys are those of one of an SDK's TypedDicts."""
+    """Assert that an object's keys are those of one of an SDK's TypedDicts."""
     assert set(given) <= {*kind.__annotations__, *extra}, f"unknown field for {kind.__name__}"
-    required = {key for key, hint in kind.__annotations__.items() if "Required[" in str(hint)}
-    assert required <= set(given), f"missing field for {kind.__name__}"
+    assert _required(kind) <= set(given), f"missing field for {kind.__name__}"
 
 
 class Model:
+    """A mock that checks each request, and answers with the next scripted reply."""
+
+    TYPES: str
+    """The module of the SDK's types."""
+
     def __init__(self, replies):
+        self.types = import_module(self.TYPES)
         self.replies, self.count, self.issued, self.inputs = iter(replies), 0, {}, []
 
     def __call__(self, request):
@@ -81,6 +94,7 @@ class Model:
 
 
 class Anthropic(Model):
+    TYPES = "anthropic.types"
     BETAS = {"computer_20251124": "computer-use-2025-11-24", "computer_20250124": "computer-use-2025-01-24"}
 
     @staticmethod
@@ -99,7 +113,7 @@ class Anthropic(Model):
         assert request.path.split("?")[0] == "/v1/messages"
         assert request.headers["authorization"] == f"Bearer {KEY}"
         assert request.size <= 32e6, "the request is too large"
-        fits(body, MessageCreateParamsNonStreaming)
+        fits(body, import_module(f"{self.TYPES}.message_create_params").MessageCreateParamsNonStreaming)
         assert body.get("thinking", {}).get("budget_tokens", 0) < body["max_tokens"], "thinking leaves no room"
         assert body.get("tools") != [], "a list of tools is not empty"
         tool, pictures = body.get("tools", [{}])[0], self.pictures(body)
@@ -111,7 +125,7 @@ class Anthropic(Model):
             assert tool["name"] == "computer", "the display is as declared"
             assert size_of(pictures[-1]) <= declared, "the display is as declared"
         elif tool:
-            fits(tool, claude.ComputerToolset20260801Param if "type" in tool else claude.ToolParam)
+            fits(tool, self.types.ComputerToolset20260801Param if "type" in tool else self.types.ToolParam)
         assert len(pictures) <= 100, "too many pictures"
         for data in pictures:
             size = size_of(data)
@@ -130,7 +144,7 @@ class Anthropic(Model):
             asked = [(call["id"], call.get("toolset_name")) for call in calls]
             assert [(r["tool_use_id"], r.get("toolset_name")) for r in results] == asked, "each call has its result"
             for result in results:
-                fits(result, claude.ToolResultBlockParam)
+                fits(result, self.types.ToolResultBlockParam)
                 kinds = {block["type"] for block in result["content"]}
                 assert not result.get("is_error") or kinds == {"text"}, "an error is text"
                 assert not {"status", "is_error"} <= set(result), "status excludes is_error"
@@ -153,11 +167,13 @@ class Anthropic(Model):
         usage = {"input_tokens": self.tokens - 25, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 5}
         message = {"id": "msg", "type": "message", "role": "assistant", "model": body["model"], "content": content}
         message |= {"stop_reason": "tool_use" if calls else "end_turn", "usage": usage | {"output_tokens": 30}}
-        return claude.Message.model_validate(message | changes).to_dict(mode="json")
+        return self.types.Message.model_validate(message | changes).to_dict(mode="json")
 
 
 class OpenAI(Model):
-    """A call named `actions` is a batch. One with `unchecked` holds what the SDK's types would refuse."""
+    """A mock of the Responses API. A call named `actions` is a batch. With `unchecked`, it skips the SDK's types."""
+
+    TYPES = "openai.types.responses"
 
     @staticmethod
     def history(body):
@@ -174,11 +190,11 @@ class OpenAI(Model):
         assert request.path == "/responses"
         assert request.headers["authorization"] == f"Bearer {KEY}"
         assert request.size <= 50e6, "the request is too large"
-        fits(body, ResponseCreateParamsNonStreaming)
+        fits(body, import_module(f"{self.TYPES}.response_create_params").ResponseCreateParamsNonStreaming)
         assert body.get("instructions"), "instructions are sent every time"
         assert body["store"] is False, "nothing is stored"
         assert "previous_response_id" not in body, "nothing is stored"
-        kinds = {"computer": responses.ComputerToolParam, "function": responses.FunctionToolParam}
+        kinds = {"computer": self.types.ComputerToolParam, "function": self.types.FunctionToolParam}
         for tool in body.get("tools", []):
             fits(tool, kinds[tool["type"]])
         items, calls = body["input"], {}
@@ -199,8 +215,8 @@ class OpenAI(Model):
                 assert not calls, "each call has its output"
                 assert item["content"], "each call has its output"
             if kind == "computer_call_output":
-                fits(item, responses.response_input_param.ComputerCallOutput)
-                fits(item["output"], responses.ResponseComputerToolCallOutputScreenshotParam, ["detail"])
+                fits(item, import_module(f"{self.TYPES}.response_input_param").ComputerCallOutput)
+                fits(item["output"], self.types.ResponseComputerToolCallOutputScreenshotParam, ["detail"])
         assert not calls, "each call has its output"
 
     def answer(self, body, words, calls, changes):
@@ -231,7 +247,7 @@ class OpenAI(Model):
         response = {"id": "resp", "object": "response", "created_at": 1, "model": body["model"], "status": "completed"}
         response |= {"parallel_tool_calls": True, "tool_choice": "auto", "tools": [], "usage": usage}
         response["output"] = [{"id": f"item_{self.count}_{n}", **item} for n, item in enumerate(output)]
-        response = responses.Response.model_validate(response | changes).to_dict(mode="json")
+        response = self.types.Response.model_validate(response | changes).to_dict(mode="json")
         for n, acts in unchecked.items():
             response["output"][n] |= acts
         self.issued |= {item["id"]: response["output"] for item in response["output"]}
@@ -239,6 +255,8 @@ class OpenAI(Model):
 
 
 class Google(Model):
+    TYPES = "google.genai.types"
+
     @staticmethod
     def history(body):
         return body["contents"]
@@ -252,12 +270,12 @@ class Google(Model):
         assert request.path.endswith(":generateContent")
         assert request.headers["x-goog-api-key"] == KEY
         assert request.size <= 20e6, "the request is too large"
-        tools = [gemini.Tool.model_validate(tool) for tool in body.get("tools", [])]
+        tools = [self.types.Tool.model_validate(tool) for tool in body.get("tools", [])]
         computer = [tool.computer_use.environment for tool in tools if tool.computer_use]
         assert computer in ([], ["ENVIRONMENT_BROWSER"]), "the environment is the browser"
         contents, calls = body["contents"], []
         assert contents[0]["role"] == contents[-1]["role"] == "user", "the user speaks first and last"
-        gemini.Content.model_validate_json(json.dumps(contents[-1]))
+        self.types.Content.model_validate_json(json.dumps(contents[-1]))
         for content in contents:
             parts = content["parts"]
             assert parts, "content is empty"
@@ -282,7 +300,7 @@ class Google(Model):
         usage = {"prompt_token_count": self.tokens, "cached_content_token_count": 20}
         usage |= {"candidates_token_count": 21, "thoughts_token_count": 9}
         whole = changes if "candidates" in changes else {"candidates": [candidate | changes]}
-        response = gemini.GenerateContentResponse.model_validate(whole | {"usage_metadata": usage})
+        response = self.types.GenerateContentResponse.model_validate(whole | {"usage_metadata": usage})
         response = response.model_dump(mode="json", by_alias=True, exclude_none=True)
         if calls:
             self.issued[f"call_{self.count}_0"] = response["candidates"][0].get("content")

@@ -1,11 +1,20 @@
-"""A model provider on loopback, and what it takes to play a whole task against one."""
+"""A mock model provider on loopback, and helpers that play a whole task against one."""
 
 import asyncio
+import atexit
 import json
+import shutil
+import ssl
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import certifi
+import pytest
 
 from portalsim.agent_driver import agents
 from portalsim.agent_driver.episode_loop import run_episode
@@ -23,11 +32,24 @@ class Request:
     size: int
 
 
-class Provider:
-    """`answer(request)` gives a JSON body, or a status and a body. It asserts the provider's rules as it goes.
+@cache
+def _one_authority():
+    """Write a file with one trusted certificate, and return its path.
 
-    `faults` maps the number of a request, from 1, to the status that it gets in place of an answer. A broken rule is a
-    400, and is raised again when the `with` block ends.
+    Each SDK client parses the machine's whole bundle, which takes longer than most tests. Loopback uses no TLS.
+    """
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    bundle, path = Path(certifi.where()).read_text("utf-8"), Path(folder, "authority.pem")
+    path.write_text("".join(bundle.partition(ssl.PEM_FOOTER)[:2]), "utf-8")
+    return str(path)
+
+
+class Provider:
+    """An HTTP server that answers with `answer(request)`: a JSON body, or a status and a body.
+
+    `answer` asserts the provider's rules. A broken rule is a 400, and is raised again when the `with` block ends.
+    `faults` maps the number of a request, from 1, to the status that it gets in place of an answer.
     """
 
     def __init__(self, answer, faults=()):
@@ -65,10 +87,13 @@ class Provider:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
+        self._environment = pytest.MonkeyPatch()
+        self._environment.setenv("SSL_CERT_FILE", _one_authority())
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *exception):
+        self._environment.undo()
         self._server.shutdown()
         self._server.server_close()
         if self.broken:
@@ -80,7 +105,7 @@ def _error(status, message):
 
 
 def script(sim, task):
-    """The reference agent's actions on seed 0: `click`, `type`, `scroll`, and last of all `done`."""
+    """List the reference agent's actions on seed 0: `click`, `type`, `scroll`, and last of all `done`."""
     if task not in _SCRIPTS:
         with sim.episode(task) as episode:
             assert sim._wait(run_episode(episode._episode, agents.load("reference"))).status == "passed"
@@ -89,7 +114,7 @@ def script(sim, task):
 
 
 def play(sim, task, agent, **conditions):
-    """Let a model adapter work seed 0 of a task, and give the result. What the adapter raises is not caught."""
+    """Let a model adapter work seed 0 of a task, and return the result. What the adapter raises is not caught."""
 
     async def loop():
         try:
@@ -100,12 +125,11 @@ def play(sim, task, agent, **conditions):
             await agent.close()
 
     with sim.episode(task, **conditions) as episode:
-        # On a thread of its own, since pytest-playwright may have a loop running on this one.
         in_thread(loop())
         return episode.finish()
 
 
 def in_thread(work):
-    """Run a coroutine to its end."""
+    """Run a coroutine to its end on a thread of its own, since this one may have a running loop."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, work).result()

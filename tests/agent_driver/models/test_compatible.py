@@ -1,4 +1,4 @@
-"""`compatible/`, through the real SDK against a loopback server."""
+"""The `compatible/` adapter and its conventions, through the real SDK against a loopback server."""
 
 import json
 from dataclasses import replace
@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from portalsim import ActionResult, PortalsimError, Turn
 from portalsim.agent_driver import actions
-from portalsim.agent_driver.agents.models import maker
+from portalsim.agent_driver.agents.models import installed, maker
 from portalsim.agent_driver.agents.models.base import GaveUp
 from portalsim.agent_driver.agents.models.chat import Chat, Format, Options, spoken
-from portalsim.agent_driver.agents.models.compatible import Adapter
 from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unsayable, resized
 from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.conditions import Conditions
@@ -46,7 +45,9 @@ def xml(**arguments):
     return f"<tool_call>\n<function=computer_use>\n{parameters}</function>\n</tool_call>"
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    "name", [name if name == "portalsim" else pytest.param(name, marks=pytest.mark.slow) for name in MODELS]
+)
 def test_a_whole_task(sim, name):
     known = script(sim, TASK)
     replies = ["Let me think.", *(MODELS[name](known[n : n + 3]) for n in range(0, len(known), 3))]
@@ -215,8 +216,8 @@ def test_a_mangled_reply_is_read_or_refused(reading, at, noise, fields):
 def test_what_is_written_reads_back(name):
     batch = [CLICK, CLICK | {"count": 2}, {"type": "scroll", "dy": 500}, {"type": "key", "keys": "shift+ArrowUp"}]
     batch += [{"type": "type", "text": "12 \"a\" 'b'\n\\ é"}, {"type": "done", "message": "Sent."}]
-    said, read = convention(name).read(convention(name).write("So.", batch))
-    assert (said, parsed(read)) == ("So.", parsed(batch))
+    text, read = convention(name).read(convention(name).write("So.", batch))
+    assert (text, parsed(read)) == ("So.", parsed(batch))
     if name != "portalsim":
         fill = convention(name).write("", [{"type": "type", "text": "a", "clear": True, "enter": True}])
         assert convention(name).read(fill)[1] == [
@@ -226,6 +227,12 @@ def test_what_is_written_reads_back(name):
         for action in ({"type": "zoom", "region": [0, 0, 9, 9]}, {"type": "click", "element": 3}):
             with pytest.raises(Unsayable):
                 convention(name).write("", [action])
+
+
+@pytest.mark.parametrize("name", ["qwen", "qwen-xml"])
+def test_the_example_in_qwens_instructions_is_a_call_that_it_reads(name):
+    example = convention(name).instructions("screenshot").rpartition("this:")[2]
+    assert convention(name).read(example)[1] == [{"type": "click", "x": 13, "y": 16}]
 
 
 def test_coordinates_are_a_setting():
@@ -240,8 +247,8 @@ def test_coordinates_are_a_setting():
         {"type": "scroll", "dy": 300}
     ]
     thousand = convention("portalsim", coordinates="0-1000")
-    said = [{"type": "zoom", "region": [0, 0, 500, 250]}, {"type": "drag", "path": [{"x": 0, "y": 0}, [500, 250]]}]
-    assert thousand.read(own(said))[1] == [{"type": "zoom", "region": [0, 0, 640, 200]}, DRAG]
+    batch = [{"type": "zoom", "region": [0, 0, 500, 250]}, {"type": "drag", "path": [{"x": 0, "y": 0}, [500, 250]]}]
+    assert thousand.read(own(batch))[1] == [{"type": "zoom", "region": [0, 0, 640, 200]}, DRAG]
     assert "(1000, 1000)" in thousand.instructions("screenshot")
 
 
@@ -251,10 +258,10 @@ def test_unusable_replies_cost_a_step_and_then_the_episode():
         agent = adapter(server)
         with pytest.raises(GaveUp, match="5 replies in a row"):
             talk(agent, *steps(10))
-    told = [words(each.body["messages"][-1]) for each in server.requests[1:6]]
-    for said, why in zip(told, ["was empty", "not valid JSON", "unknown action 'fly'", "no action"], strict=False):
-        assert why in said
-    assert (told[4], server.count, agent.take_used()["output"]) == ("", 10, 7)
+    feedback = [words(each.body["messages"][-1]) for each in server.requests[1:6]]
+    for text, why in zip(feedback, ["was empty", "not valid JSON", "unknown action 'fly'", "no action"], strict=False):
+        assert why in text
+    assert (feedback[4], server.count, agent.take_used()["output"]) == ("", 10, 7)
 
 
 def test_a_short_scroll_is_written_so_that_qwen_reads_it_back():
@@ -264,7 +271,7 @@ def test_a_short_scroll_is_written_so_that_qwen_reads_it_back():
 
 
 def needing(tokens, room=10**6):
-    """A model that thinks for this long, on a server with this much room for a reply."""
+    """Return a mock model that thinks for this many tokens, on a server with this much room for a reply."""
 
     def answer(request):
         most = min(request.body["max_tokens"], room)
@@ -389,7 +396,7 @@ def test_the_tree(observe):
     assert len(images(rest)) == 2 * (observe == "both")
     for name in ("qwen", "qwen-xml", "ui-tars"):
         with pytest.raises(PortalsimError, match=f"the {name} convention has no actions on elements"):
-            Adapter.check(Options(convention=name), conditions)
+            installed("compatible").check(Options(convention=name), conditions)
 
 
 def test_500_steps_stay_bounded_and_cacheable():

@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import get_args
 
 import pytest
-from anthropic.types import ComputerMemberName
 from PIL import Image
 
 from portalsim import Observation, PortalsimError
@@ -41,8 +40,8 @@ TASK = "therapy-decision/approved-in-full"
 each_provider = pytest.mark.parametrize("name", MODELS)
 
 
-def spoken(name, action, older):
-    """One of the reference's actions, as a provider's model would say it."""
+def as_calls(name, action, older):
+    """Write one of the reference's actions as a provider's model would."""
     kind, x, y = action["type"], round(action.get("x", 640)), round(action.get("y", 400))
     dy = action.get("dy", 0)
     way, text = "down" if dy > 0 else "up", action.get("text", "") + "\n" * action.get("enter", False)
@@ -71,12 +70,12 @@ def spoken(name, action, older):
     ("name", "observe", "options"),
     [
         ("anthropic", "screenshot", {"history_images": 8}),
-        ("openai", "both", {"history_images": 8}),
-        ("google", "screenshot", {"history_images": 8}),
+        pytest.param("openai", "both", {"history_images": 8}, marks=pytest.mark.slow),
+        pytest.param("google", "screenshot", {"history_images": 8}, marks=pytest.mark.slow),
     ],
 )
 def test_a_whole_task_passes_through_rate_limits_and_outages(sim, name, observe, options):
-    model = MODELS[name]([spoken(name, action, n % 2) for n, action in enumerate(script(sim, TASK))])
+    model = MODELS[name]([as_calls(name, action, n % 2) for n, action in enumerate(script(sim, TASK))])
     with Provider(model, {1: 429, 2: 500, 5: 429, 7: 500}) as server:
         agent = adapter(name, server.url, Conditions(observe=observe), **options)
         result = play(sim, TASK, agent, observe=observe)
@@ -232,6 +231,8 @@ def translated(name, verb, given, view=None):
 
 @each_provider
 def test_every_action_is_translated(name):
+    from anthropic.types import ComputerMemberName
+
     for verb, given, *expected in TRANSLATIONS[name]:
         found = [actions.parse(action, SCREEN) for action in translated(name, verb, given)]
         assert found == [actions.parse(action, SCREEN) for action in expected], verb
@@ -462,7 +463,7 @@ def test_a_dead_or_silent_server_is_an_outage(name, listening):
 
 
 def put(*path):
-    """Sets the value at a path in a request's body, or removes it if the value is None."""
+    """Return a function that sets the value at a path in a request's body, or removes it if the value is None."""
     *steps, key, value = path
 
     def change(body):

@@ -1,9 +1,6 @@
 """A provider's policy, account or quota is never a model's failure: the run stops, or the episode has no grade."""
 
-import httpx2
-import openai
 import pytest
-from google.genai import errors
 
 from portalsim import PortalsimError
 from portalsim.agent_driver.agents import AgentKind, load
@@ -32,7 +29,7 @@ def quota_id(name):
 
 
 def failed(code):
-    """A 200 of OpenAI's that holds an error."""
+    """Return a 200 of OpenAI's that holds an error."""
     return Raw(200, {"output": [], "status": "failed", "error": {"code": code, "message": "No."}})
 
 
@@ -98,7 +95,7 @@ def test_a_limit_for_the_minute_is_retried(name, reply):
     assert Talk(name, [reply, "Finished."]).raised is None
 
 
-def inside(code, message):
+def error_body(code, message):
     return {"error": {"code": code, "message": message}}
 
 
@@ -111,15 +108,15 @@ def ending(reason):
 @pytest.mark.parametrize(
     ("reply", "kind"),
     [
-        ((402, inside(402, "This request requires more credits, or fewer max_tokens.")), Rejected),
-        ((403, inside(403, "Key limit exceeded")), Rejected),
-        ((429, inside(429, "Rate limit exceeded: free-models-per-day")), Rejected),
-        ((401, inside(401, "User not found.")), Rejected),
-        (inside(402, "Insufficient credits"), Rejected),
+        ((402, error_body(402, "This request requires more credits, or fewer max_tokens.")), Rejected),
+        ((403, error_body(403, "Key limit exceeded")), Rejected),
+        ((429, error_body(429, "Rate limit exceeded: free-models-per-day")), Rejected),
+        ((401, error_body(401, "User not found.")), Rejected),
+        (error_body(402, "Insufficient credits"), Rejected),
         ((402, {"error": {"message": "Wait.", "metadata": {"limit_source": "openrouter_in_flight_budget"}}}), Outage),
         ((403, {"error": {"message": "No.", "metadata": {"flagged_input": 'one "per day"; suspended'}}}), Outage),
-        ((400, inside("data_inspection_failed", "Input data may contain inappropriate content.")), Outage),
-        (inside(502, "Provider returned error"), Outage),
+        ((400, error_body("data_inspection_failed", "Input data may contain inappropriate content.")), Outage),
+        (error_body(502, "Provider returned error"), Outage),
         *[(ending(reason), Outage) for reason in ("content_filter", "error", "insufficient_system_resource")],
     ],
 )
@@ -130,7 +127,7 @@ def test_a_compatible_servers_account_filter_or_upstream_is_not_the_model(reply,
 
 
 def test_a_failure_inside_a_200_is_sent_again():
-    with Provider(chat_server.answering([inside(502, "Provider returned error"), WAIT])) as server:
+    with Provider(chat_server.answering([error_body(502, "Provider returned error"), WAIT])) as server:
         assert talk(chat_server.adapter(server), SEEN)[0].actions == [{"type": "wait"}]
 
 
@@ -173,25 +170,34 @@ def test_a_blocked_episode_is_an_error_and_a_suspended_account_leaves_no_result(
     assert "SAFETY" in result.error
 
 
-def sdk_error(status, **body):
+def gemini_error(status, message):
+    from google.genai import errors
+
+    return errors.ClientError(status, {"error": {"message": message}})
+
+
+def openai_error(status, **body):
+    import httpx2
+    import openai
+
     response = httpx2.Response(status, request=httpx2.Request("POST", "http://127.0.0.1"))
     return openai.APIStatusError("No.", response=response, body=body)
 
 
 @pytest.mark.parametrize(
-    ("error", "status"),
+    ("make_error", "status"),
     [
-        (sdk_error(429, code="insufficient_quota"), None),
-        (sdk_error(503), "error"),
-        (errors.ClientError(429, {"error": {"message": GEMINI_QUOTA}}), "error"),
-        (sdk_error(400, code="unknown_parameter"), "failed"),
-        (KeyError("insufficient_quota"), "failed"),
+        (lambda: openai_error(429, code="insufficient_quota"), None),
+        (lambda: openai_error(503), "error"),
+        (lambda: gemini_error(429, GEMINI_QUOTA), "error"),
+        (lambda: openai_error(400, code="unknown_parameter"), "failed"),
+        (lambda: KeyError("insufficient_quota"), "failed"),
     ],
 )
-def test_a_users_own_agent_is_not_failed_for_its_provider_either(sim, error, status):
+def test_a_users_own_agent_is_not_failed_for_its_provider_either(sim, make_error, status):
     class Own:
         def act(self, seen):
-            raise RuntimeError("the call failed") from error
+            raise RuntimeError("the call failed") from make_error()
 
     kind = AgentKind("own.py:Own", lambda episode: Own())
     if status:

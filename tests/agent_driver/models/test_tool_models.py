@@ -14,6 +14,7 @@ from portalsim.tasks import catalog
 from portalsim.world.schema.messages import NOTICE_ACTIONS
 
 from support import chat_server, lines
+from support.in_process import command_output
 from support.mcp_client import as_client, text
 from support.native_adapters import adapter, keys  # noqa: F401
 from support.native_providers import MODELS
@@ -25,7 +26,7 @@ each_adapter = pytest.mark.parametrize("name", [*MODELS, "compatible"])
 
 @pytest.fixture(scope="module")
 def turns(sim):
-    """The work of seed 0, as a model would call for it."""
+    """The calls with which a model would solve seed 0, turn by turn."""
     with sim.episode(TASK) as episode:
         patient, request = episode._attempt.instance.patients[0], re.search(r"request (\w+)", episode.goal)[1]
         seen = episode.step({"type": "fhir", "path": f"Observation?patient={patient}&code=2823-3&_sort=-date"})
@@ -53,7 +54,7 @@ def turns(sim):
 
 
 def work(sim, name, replies, faults=(), memory=False, **options):
-    """The result, and each request as text."""
+    """Play the task with scripted replies. Return the result, and each request as text."""
     conditions = Conditions(observe="fhir", memory=memory)
     with Provider(MODELS.get(name, chat_server.Calling)(replies), faults) as server:
         if name == "compatible":
@@ -215,7 +216,7 @@ def test_a_run_gives_a_model_the_tools_and_counts_its_cost(turns, cli, tmp_path)
         ran = cli("run", TASK, "--agent", "compatible/small", *flags, "--workers", 1, "--out", "run")
     [result] = lines(tmp_path / "run/results.jsonl")
     assert (result["status"], result["cost"]) == ("passed", pytest.approx(4 * 170 / 1e6)), ran.stdout
-    assert cli("export", "run", "--out", "out.jsonl").returncode == 0
+    command_output("export", tmp_path / "run", "--out", tmp_path / "out.jsonl")
     sample, sent = lines(tmp_path / "out.jsonl")[-1], server.requests[-1].body
 
     def calls(messages):
@@ -239,12 +240,12 @@ def test_an_mcp_client_passes_and_sees_no_check(turns, tmp_path):
         assert "every episode has been played" in text(await client.call_tool("start_episode"))
         return "\n".join(map(text, answers))
 
-    told = as_client(talk, tmp_path, TASK)
+    transcript = as_client(talk, tmp_path, TASK)
     [result] = lines(tmp_path / "results.jsonl")
     assert (result["status"], result["conditions"]) == ("passed", {"observe": "fhir"})
-    assert "201 Created" in told
-    assert TASK not in told
-    assert not any(check["name"] in told for check in result["checks"])
+    assert "201 Created" in transcript
+    assert TASK not in transcript
+    assert not any(check["name"] in transcript for check in result["checks"])
 
 
 @pytest.mark.slow
