@@ -1,7 +1,6 @@
 """Reading YAML safely: every scalar stays text, a repeated key is an error, and each value keeps its line number."""
 
 from collections.abc import Iterator
-from math import inf
 from typing import Any
 
 import yaml
@@ -10,7 +9,7 @@ from charset_normalizer import from_bytes
 from portalsim.fixtures.expressions import KeyPath
 
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 500_000, 20, 50_000
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman"]
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -22,11 +21,12 @@ class Unreadable(Exception):
 
 
 def decode(content: bytes) -> str:
-    """Return a file's text, which may be in UTF-8, UTF-16 or UTF-32, and is otherwise taken for Windows-1252."""
-    # Only wide encodings have zero bytes. Given more to choose from, the library misreads a short file.
-    encodings = _WIDE_ENCODINGS if b"\0" in content else ["utf_8"]
-    match = from_bytes(content, cp_isolation=encodings, threshold=inf, preemptive_behaviour=False).best()
-    text = content.decode("cp1252", errors="replace") if match is None else str(match)
+    """Return a file's text, which may be in UTF-8, Windows-1252, UTF-16, UTF-32 or Mac Roman."""
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    if not readings:
+        raise Unreadable(1, "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    # A file with few accents fits several. The library's own first choice can turn a euro sign into three letters.
+    text = str(min(readings, key=lambda each: (not each.bom, each.encoding != "utf_8", each.encoding != "cp1252")))
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 

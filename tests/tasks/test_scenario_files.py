@@ -54,7 +54,7 @@ def test_a_short_text_with_one_accent_or_symbol_is_not_misread(encoding):
 
 
 def test_a_byte_that_windows_1252_lacks_does_not_stop_a_file_from_loading():
-    assert Reader(b"# Fran\x8dois\na: Jos\xe9\n").data == {"a": "Jos\u00e9"}
+    assert Reader("a: Fran\u00e7ois and Jos\u00e9".encode("mac_roman")).data == {"a": "Fran\u00e7ois and Jos\u00e9"}
 
 
 def test_yamls_traps_misread_nothing():
