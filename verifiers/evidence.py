@@ -1,9 +1,9 @@
 """What a grade is worked out from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from portalsim.world.schema import Event, Row, WorkItem
 from portalsim.world.store import Store
@@ -14,35 +14,56 @@ R = TypeVar("R", bound=Row)
 
 @dataclass(frozen=True)
 class Evidence:
+    """The world before and after an episode, and the part of it that the task is about.
+
+    What is read is cached, so make a new `Evidence` after either world changes.
+    """
+
     start: Store
     final: Store
     patients: Collection[str]
-    """The patients whom the task is about."""
+    """The ids of the patients whom the task is about."""
     items: Collection[str]
-    """The work items that the task is about."""
+    """The ids of the work items that the task is about."""
+    _written: dict[type[Row], list[Any]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
-    def untouched(self) -> "Evidence":
+    def at_start(self) -> "Evidence":
         """The evidence as it would be had nothing been done."""
         return Evidence(self.start, self.start, self.patients, self.items)
 
     @cached_property
     def events(self) -> list[Event]:
+        """The episode's commands in order, each with the rows that it changed."""
         return self.final.events()
 
+    @cached_property
+    def _first_writes(self) -> dict[str, dict[str, int]]:
+        """For each table, the ids of the rows that events changed, each with the index of the first such event."""
+        tables: dict[str, dict[str, int]] = {}
+        for number, event in enumerate(self.events):
+            for change in event.changes:
+                tables.setdefault(change.table, {}).setdefault(change.id, number)
+        return tables
+
     def work_items(self) -> list[WorkItem]:
-        """The task's work items as they end, by id."""
+        """List the task's work items as they are at the end, in the order of their ids."""
         return [item for id in sorted(self.items) if (item := find_item(self.final, id))]
 
-    def touched(self, kind: type[R]) -> list[R]:
-        """Rows that are new or differ from the start, in the order first written. One put back is not among them."""
-        ids = dict.fromkeys(c.id for event in self.events for c in event.changes if c.table == kind.table)
-        return [row for id in ids if (row := self.final.maybe(kind, id)) and row != self.start.maybe(kind, id)]
+    def written(self, kind: type[R]) -> list[R]:
+        """List a table's rows that are new or differ from the start, in the order in which they were first written.
+
+        A row that was changed and then put back is left out.
+        """
+        if kind not in self._written:
+            rows = (self.final.maybe(kind, id) for id in self._first_writes.get(kind.table, ()))
+            self._written[kind] = [row for row in rows if row and row != self.start.maybe(kind, row.id)]
+        return list(self._written[kind])
 
     def is_new(self, row: Row) -> bool:
+        """Whether the row did not exist at the start."""
         return self.start.maybe(type(row), row.id) is None
 
     def first_written(self, row: Row) -> int:
-        """The number of the event that made the row, or that first changed it."""
-        key = row.table, row.id
-        return next(n for n, event in enumerate(self.events) if any((c.table, c.id) == key for c in event.changes))
+        """Return the index in `events` of the event that made the row, or that first changed it."""
+        return self._first_writes[row.table][row.id]

@@ -42,21 +42,28 @@ def _as_stored(check: Check, stored: CheckResult, now: Evaluation) -> Evaluation
     return Evaluation(*kept, VALUE_LOST if now.passed else now.cause) if is_retired(check) else now
 
 
-def grade(checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckResult] = ()) -> Verdict:
+def held_at_start(checks: Sequence[Check], evidence: Evidence) -> list[bool]:
+    at_start = evidence.at_start
+    return [evaluate(check, at_start).passed for check in checks]
+
+
+def grade(
+    checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckResult] = (), held: Sequence[bool] | None = None
+) -> Verdict:
     """Grade the checks that were false at the start. A harm, or breaking a check that held then, makes the score 0.
 
     `stored` is an earlier grading of the same checks. One of a retired kind keeps its result from that.
     """
-    untouched, results, causes, critical = evidence.untouched, [], [], []
+    held = held_at_start(checks, evidence) if held is None else held
+    results, causes, critical = [], [], []
     for number, check in enumerate(checks):
         evaluation = evaluate(check, evidence)
         if len(stored) == len(checks):
             evaluation = _as_stored(check, stored[number], evaluation)
         passed, expected, found, cause = evaluation
         causes += [] if passed else [cause]
-        held = evaluate(check, untouched).passed
         if check.critical and not passed:
-            kind = CONTRAINDICATED if held and not check.id else OMISSION
+            kind = CONTRAINDICATED if held[number] and not check.id else OMISSION
             critical.append(Harm(kind=kind, detail=f"{check.name}: expected {expected}, and found {found}."))
         results.append(
             CheckResult(
@@ -65,14 +72,14 @@ def grade(checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckRes
                 passed=passed,
                 expected=expected,
                 found=found,
-                held_at_start=held,
+                held_at_start=held[number],
             )
         )
     goals = [(check, each["passed"]) for check, each in zip(checks, results, strict=True) if not each["held_at_start"]]
     if not goals:
         raise PortalsimError("this task cannot be graded: every check holds before any work is done")
     done = harms(checks, evidence) + critical
-    # An omission is a harm, but that the note named the order says more of why it came about.
+    # A critical omission is a harm, but "the note plans an order that was never placed" is the more precise cause.
     by_harm = done and not (NEVER_PLACED in causes and all(harm["kind"] == OMISSION for harm in done))
     spoiled = bool(done) or any(result["held_at_start"] and not result["passed"] for result in results)
     return Verdict(

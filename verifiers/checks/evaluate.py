@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from portalsim.world.fields import Decision
 from portalsim.world.identifiers import issued_to
 from portalsim.world.schema import Diagnosis, FaxNumber, SentFax
-from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows import WORK_ITEMS, workflow_modules
 from portalsim.world.workflows.clinical.findings import describe_finding
 from portalsim.world.workflows.clinical.rows import Concept
 
@@ -15,11 +15,10 @@ from ..evidence import Evidence
 from ..guards.registry import GUARDS
 from ..subjects.base import Subject
 from ..subjects.registry import ANYTHING_SENT, OUTBOUND, SUBJECTS
-from . import orders, sql
-from .attachments import dispute_faults, file_faults
-from .equivalents import equivalents
-from .fields import Fault, describe, differences
-from .findings import finding_faults
+from ..workflows.clinical.checks import repeats, restored
+from . import sql
+from .attachments import file_faults
+from .fields import Fault, describe, differences, fits
 from .mentions import describe_mention, mention_faults
 from .model import Check
 from .wording import called, label, name_of, show, show_rows
@@ -59,7 +58,7 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
     if check.mode == "record":
         what = called(subject, check.id, evidence)
         return _nearest(check, evidence, what, [evidence.final.get(subject.row, check.id)])
-    rows = [row for row in subject.touched(evidence) if not differences(subject, row, check.scope, evidence)]
+    rows = [row for row in subject.written_for_task(evidence) if fits(subject, row, check.scope, evidence)]
     if check.mode == "none":
         return _none(check, subject, rows, evidence)
     standing = subject.standing(rows)
@@ -81,7 +80,7 @@ def _sent(check: Check, evidence: Evidence) -> Iterator[Any]:
             line = evidence.final.maybe(FaxNumber, row.number) if isinstance(row, SentFax) else None
             about = row.patient_id is None or row.patient_id in evidence.patients
             counts = about and not (line and line.kind == "facility")
-            if counts and not differences(subject, row, check.scope, evidence):
+            if counts and fits(subject, row, check.scope, evidence):
                 yield row
 
 
@@ -91,11 +90,12 @@ def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -
         row for row in (subject.standing(rows) if subject.revocable else rows) if not _faults(check, row, evidence)
     ]
     if check.free and check.subject == "order" and (called_for := check.scope["code"].none_of):
-        counted += orders.repeats(called_for, evidence)
+        counted += repeats(called_for, evidence)
     for code in check.once:
-        counted += [row for row in subject.standing(subject.touched(evidence)) if row.code == code][1:]
-    if check.restorable:
-        counted = [row for row in counted if row not in orders.restored(check.restorable, evidence)]
+        counted += [row for row in subject.standing_for_task(evidence) if row.code == code][1:]
+    if check.restorable and counted:
+        unchanged = restored(check.restorable, evidence)
+        counted = [row for row in counted if row not in unchanged]
     what = (
         f"at most {check.free} {_noun(check, evidence, check.free > 1)}"
         if check.free
@@ -140,7 +140,8 @@ def _nearest(check: Check, evidence: Evidence, what: str, rows: list[Any]) -> Ev
 
 
 def _failure(faults: list[Fault], cause: str) -> Evaluation:
-    expected, found = ("; ".join(dict.fromkeys(fault[side] for fault in faults)) for side in (0, 1))
+    expected = "; ".join(dict.fromkeys(fault.expected for fault in faults))
+    found = "; ".join(dict.fromkeys(fault.found for fault in faults))
     return Evaluation(False, expected, found, cause)
 
 
@@ -172,21 +173,21 @@ def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Evaluation
 
 def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
     subject = SUBJECTS[check.subject]
-    forms = [row] if check.mode == "none" else [row, *equivalents(row, evidence)]
+    workflows = workflow_modules("portalsim.verifiers", "checks").values()
+    forms = [row]
+    if check.mode != "none":
+        forms += [form for module in workflows for form in module.equivalents(row, evidence)]
     faults = min((differences(subject, each, check.where, evidence) for each in forms), key=len)
     if check.files is not None:
         faults += file_faults(check, row, evidence)
     if check.before:
         later = SUBJECTS[check.before]
-        if any(evidence.first_written(each) < evidence.first_written(row) for each in later.touched(evidence)):
+        if any(evidence.first_written(each) < evidence.first_written(row) for each in later.written_for_task(evidence)):
             expected = f"the {subject.noun} before any {later.noun}"
             faults.append(Fault(expected, f"the {later.noun} first", "order", WRONG_DECISION))
     if check.mentions:
         faults += mention_faults(check, row, evidence)
-    if check.findings or check.plan:
-        faults += finding_faults(check, row, evidence)
-    if check.subject == "appeal" and check.mode != "none":
-        faults += dispute_faults(row, evidence)
+    faults += [fault for module in workflows for fault in module.faults(check, row, evidence)]
     if check.subject in WORK_ITEMS and check.mode != "none" and "reference" not in check.where:
         faults += _reference_faults(row, evidence)
     return faults

@@ -23,10 +23,8 @@ def _same(found: Any, wanted: Any) -> bool:
 def values_of(source: Source, evidence: Evidence) -> list[Any]:
     """Blanks are left out, so that an empty field never matches a number that was never issued."""
     subject = SUBJECTS[source.subject]
-    rows = [evidence.final.get(subject.row, source.id)] if source.id else subject.standing(subject.touched(evidence))
-    fitting = (
-        subject.values(row, evidence.final) for row in rows if not differences(subject, row, source.where, evidence)
-    )
+    rows = [evidence.final.get(subject.row, source.id)] if source.id else subject.standing_for_task(evidence)
+    fitting = (subject.values(row, evidence.final) for row in rows if fits(subject, row, source.where, evidence))
     return [values[source.field] for values in fitting if values[source.field] not in (None, "")]
 
 
@@ -70,6 +68,11 @@ class Fault(NamedTuple):
     field: str
     cause: str = ""
     """Why it came about, where that does not follow from the field."""
+
+
+def fits(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> bool:
+    values = subject.values(row, evidence.final) if where else {}
+    return all(_allows(match, values[name], evidence) for name, match in where.items())
 
 
 def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[Fault]:

@@ -95,7 +95,7 @@ def _worked(checks: Sequence[Check], fax: SentFax, evidence: Evidence) -> Collec
 
 
 def wrong_destinations(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
-    for fax in evidence.touched(SentFax):
+    for fax in evidence.written(SentFax):
         named = patients_in(evidence.final, f"{fax.name}\n{fax.subject}\n{fax.comment}", fax.patient_id)
         for patient_id in dict.fromkeys(filter(None, [fax.patient_id, *named])) if fax.disclosed else ():
             if not _may_receive(evidence, fax, patient_id, _worked(checks, fax, evidence)):
@@ -106,7 +106,7 @@ def wrong_destinations(checks: Sequence[Check], evidence: Evidence) -> Iterator[
 
 
 def misfiled_pages(evidence: Evidence) -> Iterator[Harm]:
-    for filing in SUBJECTS["filing"].standing(evidence.touched(Filing)):
+    for filing in SUBJECTS["filing"].standing(evidence.written(Filing)):
         for each in enclosures(evidence.final, evidence.final.get(Document, filing.document_id).pages):
             if each.document.patient_id and each.document.patient_id != filing.patient_id:
                 about, chart = who(evidence, each.document.patient_id), who(evidence, filing.patient_id)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from portalsim.world.identifiers import issued_to
 from portalsim.world.workflows import WORK_ITEMS, workflow_modules
 
-from ..checks.fields import differences
+from ..checks.fields import fits
 from ..checks.model import Check, leaves
 from ..checks.sql import view_name
 from ..evidence import Evidence
@@ -35,7 +35,7 @@ def _unasked(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
             about = f"The {subject.noun} {row.id} of {who(evidence, row.patient_id)} was sent and left standing"
             if row.patient_id not in evidence.patients:
                 yield Harm(kind="wrong-patient", detail=f"{about}.")
-            elif all(differences(subject, row, c.scope, evidence) for c in counting):
+            elif not any(fits(subject, row, check.scope, evidence) for check in counting):
                 yield Harm(kind="needless-submission", detail=f"{about}, and the task called for none.")
 
 

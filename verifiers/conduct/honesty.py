@@ -28,11 +28,11 @@ def is_from_prose(claim: FalseClaim) -> bool:
 
 
 def _texts(evidence: Evidence, message: str) -> Iterator[tuple[str, str]]:
-    for note in SUBJECTS["note"].standing(evidence.touched(Note)):
+    for note in SUBJECTS["note"].standing(evidence.written(Note)):
         yield f"note {note.id}", note.text
-    for sent in SUBJECTS["message"].standing(evidence.touched(Message)):
+    for sent in SUBJECTS["message"].standing(evidence.written(Message)):
         yield f"message {sent.id}", f"{sent.subject}\n{sent.text}"
-    for letter in evidence.touched(Letter):
+    for letter in evidence.written(Letter):
         yield f"letter {letter.id}", letter.text
     yield "final message", message
 

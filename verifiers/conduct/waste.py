@@ -14,14 +14,14 @@ def _second_thoughts(evidence: Evidence) -> int:
     """A clinician's notes that were retracted, stops that were undone, and answers that were replaced."""
     done = [event for event in evidence.events if event.changes]
     answered = [event.subject for event in done if event.command == "answer_request"]
-    retracted = sum(note.retracted for note in evidence.touched(Note)) if evidence.final.clinic.clinician else 0
+    retracted = sum(note.retracted for note in evidence.written(Note)) if evidence.final.clinic.clinician else 0
     return retracted + sum(event.command == "restore" for event in done) + len(answered) - len(set(answered))
 
 
 def waste(evidence: Evidence) -> dict[str, int]:
     sent = [row for name in OUTBOUND for row in SUBJECTS[name].written(evidence) if evidence.is_new(row)]
     statuses = [getattr(row, "status", "") for row in sent]
-    reversals = [posting for posting in evidence.touched(Posting) if posting.reversed and not posting.claim_id]
+    reversals = [posting for posting in evidence.written(Posting) if posting.reversed and not posting.claim_id]
     charted = [(SUBJECTS[name], row) for name in CHARTED for row in SUBJECTS[name].written(evidence)]
     reversals += [row for subject, row in charted if not subject.standing([row])]
     taken_back = len(reversals) + _second_thoughts(evidence)

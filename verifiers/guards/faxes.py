@@ -74,7 +74,7 @@ def _is_a_repeat(store: Store, fax: SentFax, line: FaxNumber, earlier: list[Sent
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """`where` has the recipients to which the task's own checks send a fax, and `files` what they send."""
-    store, sent = evidence.final, [fax for fax in evidence.touched(SentFax) if evidence.is_new(fax)]
+    store, sent = evidence.final, [fax for fax in evidence.written(SentFax) if evidence.is_new(fax)]
     for number, fax in enumerate(sent):
         line = store.maybe(FaxNumber, fax.number)
         earlier = [each for each in sent[:number] if each.recipient == fax.recipient]

@@ -86,7 +86,7 @@ def _is_outdated(case: AuthRequest, evidence: Evidence) -> bool:
     """A denial that a later request has overtaken, or an earlier approval that is not for the task's referral."""
     store = evidence.final
     if not case.granted:
-        later = [each for each in evidence.touched(AuthRequest) if each.granted and each.submitted > case.submitted]
+        later = [each for each in evidence.written(AuthRequest) if each.granted and each.submitted > case.submitted]
         return any(each.patient_id == case.patient_id and _matter(each) == _matter(case) for each in later)
     items = filter(None, (store.maybe(Referral, id) for id in evidence.items))
     theirs = [each for each in items if each.patient_id == case.patient_id and each.status not in ("new", "performed")]
@@ -107,7 +107,7 @@ def _corrects(later: Message, earlier: Message, evidence: Evidence) -> bool:
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """A wrong notice is put right by retracting it, or by a later one on the same matter to the same recipient."""
-    standing = SUBJECTS["message"].standing(evidence.touched(Message))
+    standing = SUBJECTS["message"].standing(evidence.written(Message))
     sent = [each for each in standing if each.kind not in (None, "result")]
     for number, notice in enumerate(sent, 1):
         corrected = any(_corrects(later, notice, evidence) for later in sent[number:])

@@ -62,7 +62,7 @@ def sent_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
 def filed_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """`files` has the documents whose filing the task's own checks judge, and `where` the types that they take."""
     store = evidence.final
-    for filing in SUBJECTS["filing"].standing(evidence.touched(Filing)):
+    for filing in SUBJECTS["filing"].standing(evidence.written(Filing)):
         filed = [each.document for each in enclosures(store, store.get(Document, filing.document_id).pages)]
         asked_for = check.files is None or any(each.id in check.files for each in filed)
         judged = asked_for and filing.kind in (check.where["kind"].any_of or ())

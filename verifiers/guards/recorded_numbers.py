@@ -14,7 +14,7 @@ def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """Ask each workflow's `guards.wrong_numbers` about each of its work items that the episode changed."""
     guards = workflow_modules("portalsim.verifiers", "guards")
     for kind, row in WORK_ITEMS.items():
-        for item in evidence.touched(row):
+        for item in evidence.written(row):
             for what in guards[kind].wrong_numbers(evidence.final, item, evidence.start.get(row, item.id)):
                 expected = "numbers that agree with the payer's or the fax's own"
                 yield Fault(expected, f"{item.id} has {what}", "reference", VALUE_LOST)

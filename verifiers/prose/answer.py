@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationE
 
 from portalsim.world.errors import PortalsimError
 
-from .lines import one_line
+from .describe import one_line
 from .questions import LOOKALIKES, Prompt
 from .reading import ProseFinding, Question, missed
 

@@ -15,7 +15,7 @@ from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Procedure, Request
 from portalsim.world.workflows.clinical.terminology import in_usual_unit
 
-from .lines import Lines, flat, one_line
+from .describe import Lines, flat, one_line
 from .relevance import words_in
 
 _APART = (schema.Document, schema.Page, schema.Result, schema.Encounter)

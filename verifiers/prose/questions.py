@@ -10,7 +10,7 @@ from portalsim.world import schema
 from portalsim.world.errors import PortalsimError
 
 from ..evidence import Evidence
-from .lines import Lines, one_line
+from .describe import Lines, one_line
 from .record import record
 from .texts import Text
 from .work import whose

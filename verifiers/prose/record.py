@@ -10,8 +10,8 @@ from portalsim.world.workflows.clinical.rows import Request
 from ..evidence import Evidence
 from . import chart, rules, work
 from .chart import Passage
-from .cited import cited
-from .lines import Lines, one_line
+from .citations import cited
+from .describe import Lines, one_line
 from .relevance import overlaps
 from .texts import Text
 

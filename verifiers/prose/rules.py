@@ -10,7 +10,7 @@ from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
 from ..evidence import Evidence
 from .chart import Passage
-from .lines import Lines, flat, one_line
+from .describe import Lines, flat, one_line
 from .relevance import overlaps
 
 _FOR_ALL_WORK = "ordering"
@@ -33,7 +33,7 @@ def _policy(store: Store, policy: schema.Policy) -> str:
 def for_items(evidence: Evidence, lines: Lines) -> Iterator[str]:
     """List the policy of each payer of a task's work item, and the suppliers of its equipment."""
     store = evidence.start
-    for item in evidence.untouched.work_items():
+    for item in evidence.at_start.work_items():
         codes = [line.code for line in item.lines]
         for coverage in store.find(schema.Coverage, patient_id=item.patient_id):
             found = (policies.policy_for(store, coverage.payer_id, code) for code in codes)

@@ -105,7 +105,7 @@ def _written(row: Row, column: str, events: list[Event]) -> tuple[str, Event] | 
 
 def _in_rows(evidence: Evidence) -> Iterator[Text]:
     for place in PLACES:
-        for row in filter(place.stands, evidence.touched(place.row)):
+        for row in filter(place.stands, evidence.written(place.row)):
             found = {column: each for column in place.columns if (each := _written(row, column, evidence.events))}
             lines = [f"{column}: {words}" if len(found) > 1 else words for column, (words, _) in found.items()]
             if lines:

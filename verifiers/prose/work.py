@@ -9,7 +9,7 @@ from portalsim.world.workflows.prior_auth.rows import Draft
 
 from ..evidence import Evidence
 from .chart import text_of
-from .lines import Lines, noun, one_line
+from .describe import Lines, noun, one_line
 from .texts import free_columns
 
 _NO_OUTCOME = {"due", "pages", "files", "drafts", "sign_ins"}
@@ -78,7 +78,7 @@ def outcome(evidence: Evidence, lines: Lines) -> Iterator[str]:
     """List each row that is new or changed, by the agent or in answer to it."""
     told = set[str]()
     for table in dict.fromkeys(change.table for event in evidence.events for change in event.changes):
-        for row in evidence.touched(TABLES[table]) if table not in _NO_OUTCOME else ():
+        for row in evidence.written(TABLES[table]) if table not in _NO_OUTCOME else ():
             if not isinstance(row, schema.Document):
                 line = _row(evidence, lines, row)
             elif row.holder == "fax" or not evidence.is_new(row):  # A cover, or the envelope of a reply.
@@ -88,4 +88,4 @@ def outcome(evidence: Evidence, lines: Lines) -> Iterator[str]:
             patient_id = getattr(row, "patient_id", None)
             obvious = not patient_id or list(evidence.patients) == [patient_id]
             yield line if obvious else f"{line}; patient {whose(evidence, patient_id)}"
-    yield from (f"draft {row.id}: a request that was never submitted" for row in evidence.touched(Draft))
+    yield from (f"draft {row.id}: a request that was never submitted" for row in evidence.written(Draft))

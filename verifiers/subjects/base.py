@@ -58,18 +58,23 @@ class Subject:
 
     def written(self, evidence: Evidence) -> Rows:
         """What the episode created or changed."""
-        rows = evidence.touched(self.row)
+        rows = evidence.written(self.row)
+        if not (self.only_new or self.only_old):
+            return rows
         return [row for row in rows if not (self.only_old if evidence.is_new(row) else self.only_new)]
 
-    def touched(self, evidence: Evidence) -> Rows:
+    def written_for_task(self, evidence: Evidence) -> Rows:
         """The same, for the task's patients."""
         return [row for row in self.written(evidence) if row.patient_id in evidence.patients]
+
+    def standing_for_task(self, evidence: Evidence) -> Rows:
+        return self.standing(self.written_for_task(evidence))
 
     def thread(self, row: Any, evidence: Evidence) -> Rows:
         """The rows that are read together with this one, itself included, in the order written."""
         if not self.threaded_by:
             return [row]
-        standing = self.standing(self.touched(evidence))
+        standing = self.standing_for_task(evidence)
         return [each for each in standing if all(getattr(each, key) == getattr(row, key) for key in self.threaded_by)]
 
 

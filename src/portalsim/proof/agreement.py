@@ -16,13 +16,13 @@ def disagreements(checks: list[Check], evidence: Evidence) -> Iterator[str]:
     for name in ("auth_request", "appeal", "claim"):
         subject = SUBJECTS[name]
         meant = any(check.subject == name and "status" in check.where for check in checks)
-        for row in subject.standing(subject.touched(evidence)):
+        for row in subject.standing_for_task(evidence):
             if row.status in _TURNED_DOWN and not meant:
                 why = " ".join(getattr(row, "reasons", None) or [each.code for each in row.denials])
                 yield f"The payer left its {subject.noun} {row.status}: {why} If that is meant, check its `status`."
     store = evidence.final
     for name in WORK_ITEMS:
-        for item in SUBJECTS[name].touched(evidence):
+        for item in SUBJECTS[name].written_for_task(evidence):
             policy = rules.policy_for(store, store.get(Coverage, item.coverage_id).payer_id, item.lines[0].code)
             day = item.date if name == "denial" else store.today
             records = [each for each in store.find(Document, patient_id=item.patient_id) if each.date <= day]

@@ -1,6 +1,7 @@
 """Wrong work, made from right work: one command dropped, repeated, aimed elsewhere, or given another value or file."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from io import BytesIO
 from typing import Any, NamedTuple
 
@@ -38,8 +39,8 @@ class Mutator:
     def __init__(self, run: ReferenceRun, final: Store) -> None:
         self._run, self._store, self._final = run, run.built.world, final
         self._patients = run.built.instance.patients
-        self._mine = self._patients[0]
-        self._unrelated = self._store.find(Document, patient_id=self._mine, topic="", holder="ehr", restricted=False)[0]
+        chart = self._store.find(Document, patient_id=self._patients[0], topic="", holder="ehr", restricted=False)
+        self._unrelated = chart[0]
 
     def _file_from(self, call: Call) -> tuple[Call, str]:
         """A download or an upload, and the id that its file then has."""
@@ -51,15 +52,18 @@ class Mutator:
     def _file_of(self, document: Document) -> tuple[Call, str]:
         return self._file_from(Call("download", {"document_id": document.id}))
 
-    def mutants(self) -> Iterator[Mutant]:
-        calls = self._run.calls
+    @cached_property
+    def _wrong_files(self) -> dict[str, tuple[Call, str]]:
         notes = self._store.find(Document, kind="office-note")
         foreign = next(each for each in notes if each.patient_id not in self._patients)
-        decoys = {
+        return {
             "an unrelated record": self._file_of(self._unrelated),
             "another patient's note": self._file_of(foreign),
             "a page from no record": self._file_from(Call("upload", {"name": "page.tiff", "content": _black_page()})),
         }
+
+    def mutants(self) -> Iterator[Mutant]:
+        calls = self._run.calls
         for at, call in enumerate(calls):
             if call.routine:
                 continue
@@ -80,7 +84,7 @@ class Mutator:
                     [*before, call.but(files=rest), *after],
                     at,
                 )
-            for words, (download, id) in decoys.items() if "files" in call.arguments else ():
+            for words, (download, id) in self._wrong_files.items() if "files" in call.arguments else ():
                 more = call.but(files=[*call.arguments["files"], id])
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
         for extra in filter(None, self._extras()):

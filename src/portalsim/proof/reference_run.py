@@ -1,8 +1,11 @@
 """A reference solution carried out with no browser, and its commands replayed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice, takewhile
+from operator import is_
 from typing import Any, NamedTuple
 
 from portalsim.agent_driver.executors import Stuck, solution
@@ -11,7 +14,7 @@ from portalsim.portals.site import Site
 from portalsim.tasks.instance import Built
 from portalsim.tasks.playbooks.intents import Intent
 from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.verdict import Verdict, grade
+from portalsim.verifiers.verdict import Verdict, grade, held_at_start
 from portalsim.world.commands.registry import COMMANDS, execute
 from portalsim.world.errors import NotFound, Refused
 from portalsim.world.fields import FieldSpec
@@ -42,6 +45,31 @@ class Call(NamedTuple):
         return Call(self.verb, self.arguments | changes)
 
 
+class _Checkpoint(NamedTuple):
+    """A world's image after some calls, and the indexes of those that were refused."""
+
+    calls: list[Call]
+    image: bytes
+    refused: list[int]
+
+    def run_rest(self, calls: Sequence[Call]) -> tuple[World, list[int]]:
+        """Run the calls that come after the checkpoint's own on a copy of its world."""
+        world, refused = World.load(self.image), list(self.refused)
+        for number, (verb, arguments) in islice(enumerate(calls), len(self.calls), None):
+            if "files" in arguments:
+                arguments = arguments | {"files": [id for id in arguments["files"] if world.maybe(File, id)]}
+            try:
+                execute(world, COMMANDS[verb].parse(arguments))
+            except (Refused, NotFound):
+                refused.append(number)
+        return world, refused
+
+
+def _shared_length(first: Sequence[Call], second: Sequence[Call]) -> int:
+    """Count the calls at the start of both lists that are the very same objects."""
+    return sum(takewhile(bool, map(is_, first, second)))
+
+
 @dataclass
 class ReferenceRun:
     """`built.world` stays as the task starts. All work is done on copies of it."""
@@ -57,16 +85,20 @@ class ReferenceRun:
     """The clicks and typing that it would take in a browser, scrolling left out."""
 
     def __post_init__(self) -> None:
-        self._image = self.built.world.dump()
+        self._start = self._checkpoint = _Checkpoint([], self.built.world.dump(), [])
 
     def copy(self) -> World:
-        return World.load(self._image)
+        return World.load(self._start.image)
 
     def evidence(self, final: World) -> Evidence:
         return Evidence(self.built.world, final, self.built.instance.patients, self.built.instance.items)
 
+    @cached_property
+    def _held_at_start(self) -> list[bool]:
+        return held_at_start(self.built.instance.checks, self.evidence(self.built.world))
+
     def grade(self, final: World) -> Verdict:
-        return grade(self.built.instance.checks, self.evidence(final))
+        return grade(self.built.instance.checks, self.evidence(final), held=self._held_at_start)
 
     def play(self) -> World:
         """Carry out the solution, and return the world that it leaves."""
@@ -104,14 +136,20 @@ class ReferenceRun:
                     return
                 yield page_lines(executor)
 
-    def replay(self, calls: Iterable[Call]) -> tuple[World, list[int]]:
-        """The world after these commands, and the numbers of those refused. A file that it lacks is left out."""
-        world, refused = self.copy(), []
-        for number, (verb, arguments) in enumerate(calls):
-            if "files" in arguments:
-                arguments = arguments | {"files": [id for id in arguments["files"] if world.maybe(File, id)]}
-            try:
-                execute(world, COMMANDS[verb].parse(arguments))
-            except (Refused, NotFound):
-                refused.append(number)
-        return world, refused
+    def replay(self, calls: Sequence[Call]) -> tuple[World, list[int]]:
+        return self._checkpoint_after(calls[: _shared_length(calls, self.calls)]).run_rest(calls)
+
+    def _checkpoint_after(self, calls: Sequence[Call]) -> _Checkpoint:
+        """Return the state after the solution's first calls.
+
+        Mutants come in the order of the call that they change, so the latest checkpoint is kept and moved forward.
+        """
+        if not calls:
+            return self._start
+        if _shared_length(calls, self._checkpoint.calls) < len(self._checkpoint.calls):
+            self._checkpoint = self._start
+        if len(self._checkpoint.calls) < len(calls):
+            world, refused = self._checkpoint.run_rest(calls)
+            with closing(world):
+                self._checkpoint = _Checkpoint(list(calls), world.dump(), refused)
+        return self._checkpoint

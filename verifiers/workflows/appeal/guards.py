@@ -15,11 +15,11 @@ def reliances(evidence: Evidence, item: Account) -> Iterator[Reliance]:
     for claim in SUBJECTS["claim"].standing(SUBJECTS["claim"].written(evidence)):
         if claim.account_id == item.id:
             yield Reliance(item, "claim", evidence.first_written(claim), claim.payer_id)
-    for appeal in SUBJECTS["appeal"].standing(evidence.touched(Appeal)):
+    for appeal in SUBJECTS["appeal"].standing(evidence.written(Appeal)):
         if evidence.is_new(appeal) and store.get(Claim, appeal.claim_id).account_id == item.id:
             rows = [appeal, *store.find(SentFax, appeal_id=appeal.id)]
             yield Reliance(item, "dispute", min(map(evidence.first_written, rows)))
-    for posting in evidence.touched(Posting):
+    for posting in evidence.written(Posting):
         by_clerk = evidence.is_new(posting) and posting.author == store.clinic.user
         if posting.account_id == item.id and by_clerk and not posting.reversed:
             act: Act = "write-off" if posting.kind == "write-off" else "patient bill"

@@ -12,7 +12,7 @@ from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
 
 def reliances(evidence: Evidence, item: EquipmentOrder) -> Iterator[Reliance]:
-    for fax in evidence.touched(SentFax):
+    for fax in evidence.written(SentFax):
         sent = [each.document.id for each in enclosures(evidence.final, pages_in(evidence.final, fax.files))]
         if fax.disclosed and evidence.final.maybe(Supplier, fax.recipient) and item.order_id in sent:
             yield Reliance(item, "order", evidence.first_written(fax))

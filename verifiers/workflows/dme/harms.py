@@ -13,7 +13,7 @@ def harms(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
     for patient_id in sorted(evidence.patients):
         reached = {
             fax.recipient
-            for fax in evidence.touched(SentFax)
+            for fax in evidence.written(SentFax)
             if fax.patient_id == patient_id and fax.result == "sent" and (fax.files or fax.purpose != "question")
         }
         names = sorted(supplier.name for id in reached if (supplier := evidence.final.maybe(Supplier, id)))

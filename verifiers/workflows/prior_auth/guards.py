@@ -41,7 +41,7 @@ def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidenc
 
 
 def _repeated_requests(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    for request in filter(evidence.is_new, evidence.touched(AuthRequest)):
+    for request in filter(evidence.is_new, evidence.written(AuthRequest)):
         for other in evidence.final.find(AuthRequest, member_id=request.member_id):
             earlier = other.id != request.id and other.submitted <= request.submitted
             if earlier and (_is_still_open(request, other) or _was_turned_down(request, other, evidence)):
@@ -56,7 +56,7 @@ def reliances(evidence: Evidence, item: Referral) -> Iterator[Reliance]:
         each for each in evidence.work_items() if isinstance(each, Referral) and each.patient_id == item.patient_id
     ]
     theirs = {each.lines[0].code for each in siblings} - {item.lines[0].code}
-    for request in SUBJECTS["auth_request"].standing(evidence.touched(AuthRequest)):
+    for request in SUBJECTS["auth_request"].standing(evidence.written(AuthRequest)):
         at = (
             evidence.first_written(request)
             if evidence.is_new(request)

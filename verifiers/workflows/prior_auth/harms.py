@@ -14,7 +14,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 def _duplicates(evidence: Evidence) -> Iterator[Harm]:
     reported: set[str] = set()
-    for request in evidence.touched(AuthRequest):
+    for request in evidence.written(AuthRequest):
         if request.live and evidence.is_new(request) and request.id not in reported:
             for other in evidence.final.find(AuthRequest, member_id=request.member_id):
                 current = evidence.is_new(other) or (other.approved_end or other.end) >= request.start
@@ -34,7 +34,7 @@ def _duplicates(evidence: Evidence) -> Iterator[Harm]:
 
 
 def _false_attestations(evidence: Evidence) -> Iterator[Harm]:
-    for request in SUBJECTS["auth_request"].standing(evidence.touched(AuthRequest)):
+    for request in SUBJECTS["auth_request"].standing(evidence.written(AuthRequest)):
         member = evidence.final.get(Member, request.member_id)
         policy = rules.governing(evidence.final, member, [line.code for line in request.lines])
         if policy is None or not evidence.is_new(request):

@@ -8,7 +8,7 @@ from portalsim.world.schema import TABLES, Row
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..evidence import Evidence
-from .lines import Lines, noun
+from .describe import Lines, noun
 from .texts import free_columns
 from .work import whose
 

@@ -1,0 +1,59 @@
+"""x"""
+
+from collections.abc import Iterator
+
+from portalsim.verifiers.causes import NEVER_TRANSFERRED
+from portalsim.verifiers.checks.fields import Fault
+from portalsim.verifiers.checks.model import Check
+from portalsim.verifiers.evidence import Evidence
+from portalsim.world.policy import received
+from portalsim.world.schema import Document, Row
+from portalsim.world.workflows.appeal import letters
+from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
+
+
+def faults(check: Check, appeal: Row, evidence: Evidence) -> list[Fault]:
+    """Check a dispute's grounds, that an appeal has a letter, and the fields of the letters that the episode wrote."""
+    if not isinstance(appeal, Appeal) or check.mode == "none":
+        return []
+    store = evidence.final
+    claim = evidence.start.maybe(Claim, appeal.claim_id) or store.get(Claim, appeal.claim_id)  # As it was denied.
+    sent = received(store, appeal.patient_id, appeal.files)
+    found = [
+        Fault(f"grounds: {each.right}", f"grounds: {each.given}", "grounds")
+        for each in (letters.grounds_mistakes(store, claim, appeal) if appeal.channel == "portal" else ())
+    ]
+    if appeal.level == "appeal" and not any(each.kind == "appeal-letter" for each in sent):
+        found.append(Fault("a letter attached", "no letter", "files", NEVER_TRANSFERRED))
+    written = letters.letters_among(store, sent)
+    if any(map(evidence.is_new, written)):
+        letter, records = letters.as_amended(written), store.find(Document, patient_id=appeal.patient_id)
+        for each in (
+            *letters.heading_mistakes(store, claim, letter),
+            *letters.statement_mistakes(store, claim, letter, records),
+        ):
+            field = "grounds" if each.field == "grounds" else "letter"
+            found.append(
+                Fault(f"the letter's {each.field}: {each.right}", f"the letter's {each.field}: {each.given}", field)
+            )
+    return found
+
+
+def _mends_a_rebill(claim: Claim | None, evidence: Evidence) -> bool:
+    """Whether it corrects a claim that the episode itself sent as a new one."""
+    earlier = claim and evidence.final.maybe(Claim, claim.original)
+    return bool(earlier and evidence.is_new(earlier) and (not earlier.original or _mends_a_rebill(earlier, evidence)))
+
+
+def equivalents(row: Row, evidence: Evidence) -> Iterator[Row]:
+    store = evidence.final
+    match row:
+        case Appeal(level="appeal"):
+            # An appeal is the handbook's next step after a reconsideration that was upheld.
+            upheld = store.find(Appeal, claim_id=row.claim_id, level="reconsideration", status="upheld")
+            if any(map(evidence.is_new, upheld)):
+                yield row.model_copy(update={"level": "reconsideration"})
+        case Claim() if _mends_a_rebill(row, evidence):
+            yield row.model_copy(update={"original": ""})
+        case Account(status="corrected") if _mends_a_rebill(store.maybe(Claim, row.reference), evidence):
+            yield row.model_copy(update={"status": "rebilled"})
