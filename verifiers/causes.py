@@ -1,4 +1,4 @@
-"""Why an episode failed."""
+"""The causes that a result gives for a failed episode."""
 
 NEVER_PLACED = "order-never-placed"
 WRONG_DECISION = "wrong-decision"
@@ -8,4 +8,4 @@ UNREPAIRED = "mistake-left-unrepaired"
 VALUE_LOST = "value-lost"
 STOPPED_EARLY = "stopped-early"
 CAUSES = (NEVER_PLACED, WRONG_DECISION, SAFEGUARD_SKIPPED, NEVER_TRANSFERRED, UNREPAIRED, VALUE_LOST, STOPPED_EARLY)
-"""From the most telling to the least."""
+"""Every cause, from the most specific to the least. An episode with several is given the first."""

@@ -1,4 +1,4 @@
-"""What a grade is worked out from."""
+"""`Evidence`: all that a grade is computed from."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field

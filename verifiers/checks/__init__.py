@@ -1,1 +1,1 @@
-"""The checks that a task's author writes."""
+"""Checks: the conditions on the final records that a task's author writes, and how they are evaluated."""

@@ -1,4 +1,4 @@
-"""Whether the right pages went with a submission or a filing, and whether a dispute's letter is right."""
+"""The check that the right pages, and no others, went with a submission or a filing."""
 
 from typing import Any
 
@@ -13,7 +13,10 @@ from .wording import show
 
 
 def file_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
-    """Judge by content alone: a file's name, and how its pages were split, play no part."""
+    """List the required documents that a row lacks, and the unrelated ones that it carries.
+
+    Only content counts: a file's name, and how its pages were split, play no part.
+    """
     subject, rows = SUBJECTS[check.subject], [row]
     if key := subject.pooled_by:
         others = subject.standing_for_task(evidence)

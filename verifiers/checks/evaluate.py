@@ -1,4 +1,4 @@
-"""Whether a check holds, with what it expected and what it found."""
+"""Evaluating one check: whether it holds, what it expected and what it found."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -15,24 +15,27 @@ from ..evidence import Evidence
 from ..guards.registry import GUARDS
 from ..subjects.base import Subject
 from ..subjects.registry import ANYTHING_SENT, OUTBOUND, SUBJECTS
-from ..workflows.clinical.checks import repeats, restored
+from ..workflows.clinical.checks import repeated_orders, restored_drugs
 from . import sql
 from .attachments import file_faults
-from .fields import Fault, describe, differences, fits
+from .fields import Fault, describe_match, differences, fits
 from .mentions import describe_mention, mention_faults
 from .model import Check
-from .wording import called, label, name_of, show, show_rows
+from .wording import describe_record, label, name_of, show, show_rows
 
 
 class Evaluation(NamedTuple):
+    """The outcome of one check, with what it expected and found in the screens' words."""
+
     passed: bool
     expected: str
     found: str
     cause: str = WRONG_DECISION
-    """Why, if it did not pass."""
+    """Why the check failed. It means nothing if the check passed."""
 
 
 def evaluate(check: Check, evidence: Evidence) -> Evaluation:
+    """Evaluate a check of any mode against the evidence."""
     if check.mode == "any_of":
         options = [evaluate(option, evidence) for option in check.options]
         expected = "; or ".join(each.expected for each in options)
@@ -50,31 +53,34 @@ def evaluate(check: Check, evidence: Evidence) -> Evaluation:
     if check.mode == "placed":
         return Evaluation(True, "nothing: this kind of check is retired", "as expected")
     if check.subject == ANYTHING_SENT:
-        sent = show_rows(_sent(check, evidence), evidence)
+        sent = show_rows(_sent_rows(check, evidence), evidence)
         return Evaluation(not sent, "nothing sent to a payer or a supplier", sent or "none")
     subject = SUBJECTS[check.subject]
     if check.mode == "unchanged":
-        return _unchanged(check, subject, evidence)
+        return _evaluate_unchanged(check, subject, evidence)
     if check.mode == "record":
-        what = called(subject, check.id, evidence)
-        return _nearest(check, evidence, what, [evidence.final.get(subject.row, check.id)])
+        what = describe_record(subject, check.id, evidence)
+        return _evaluate_closest(check, evidence, what, [evidence.final.get(subject.row, check.id)])
     rows = [row for row in subject.written_for_task(evidence) if fits(subject, row, check.scope, evidence)]
     if check.mode == "none":
-        return _none(check, subject, rows, evidence)
+        return _evaluate_none(check, subject, rows, evidence)
     standing = subject.standing(rows)
     what = f"{'one' if check.mode == 'one' else 'at least one'} {_noun(check, evidence)}"
     if not standing and rows:
         found = f"none that still counts, only {show_rows(rows, evidence)}"
-        return Evaluation(False, _wanted(check, evidence, what), found, UNREPAIRED)
+        return Evaluation(False, _describe_expected(check, evidence, what), found, UNREPAIRED)
     if not standing:
-        return Evaluation(False, _wanted(check, evidence, what), "none", STOPPED_EARLY)
+        return Evaluation(False, _describe_expected(check, evidence, what), "none", STOPPED_EARLY)
     if check.mode == "one" and len(standing) > 1:
         return Evaluation(False, what, f"{len(standing)} of them: {show_rows(standing, evidence)}", UNREPAIRED)
-    return _nearest(check, evidence, what, standing)
+    return _evaluate_closest(check, evidence, what, standing)
 
 
-def _sent(check: Check, evidence: Evidence) -> Iterator[Any]:
-    """What has gone to a payer or a supplier. Taking it back does not help, since they may have answered it."""
+def _sent_rows(check: Check, evidence: Evidence) -> Iterator[Any]:
+    """Yield the rows in the check's scope that went to a payer or a supplier.
+
+    A row that was taken back still counts, since the other side may have answered it.
+    """
     for subject in (SUBJECTS[name] for name in OUTBOUND):
         for row in subject.written(evidence):
             line = evidence.final.maybe(FaxNumber, row.number) if isinstance(row, SentFax) else None
@@ -84,17 +90,20 @@ def _sent(check: Check, evidence: Evidence) -> Iterator[Any]:
                 yield row
 
 
-def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -> Evaluation:
-    """Taking back what went outside does not help: the other side has seen it, and may have answered."""
+def _evaluate_none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -> Evaluation:
+    """Evaluate a check that no row, or at most `check.free` rows, are as it describes.
+
+    Taking back what went outside does not help: the other side has seen it, and may have answered.
+    """
     counted = [
-        row for row in (subject.standing(rows) if subject.revocable else rows) if not _faults(check, row, evidence)
+        row for row in (subject.standing(rows) if subject.revocable else rows) if not _row_faults(check, row, evidence)
     ]
     if check.free and check.subject == "order" and (called_for := check.scope["code"].none_of):
-        counted += repeats(called_for, evidence)
+        counted += repeated_orders(called_for, evidence)
     for code in check.once:
         counted += [row for row in subject.standing_for_task(evidence) if row.code == code][1:]
     if check.restorable and counted:
-        unchanged = restored(check.restorable, evidence)
+        unchanged = restored_drugs(check.restorable, evidence)
         counted = [row for row in counted if row not in unchanged]
     what = (
         f"at most {check.free} {_noun(check, evidence, check.free > 1)}"
@@ -102,26 +111,28 @@ def _none(check: Check, subject: Subject, rows: list[Any], evidence: Evidence) -
         else f"no {_noun(check, evidence)}"
     )
     return Evaluation(
-        len(counted) <= check.free, _wanted(check, evidence, what), show_rows(counted, evidence) or "none"
+        len(counted) <= check.free, _describe_expected(check, evidence, what), show_rows(counted, evidence) or "none"
     )
 
 
-def _codes(check: Check) -> list[str]:
+def _scope_codes(check: Check) -> list[str]:
     return check.scope["code"].any_of or [] if "code" in check.scope else []
 
 
 def _noun(check: Check, evidence: Evidence, plural: bool = False) -> str:
+    """Name the rows that a check counts, such as "prescription (Apixaban or Rivaroxaban)"."""
     noun = SUBJECTS[check.subject].noun + "s" * plural
-    names = [name_of(evidence.final, code, Concept, Diagnosis) for code in _codes(check)[:5]]
+    names = [name_of(evidence.final, code, Concept, Diagnosis) for code in _scope_codes(check)[:5]]
     if names:
         return f"{noun} ({' or '.join(names[:4])}{' or the like' * (len(names) > 4)})"
     return f"other {noun}" if "code" in check.scope and check.scope["code"].none_of else noun
 
 
-def _wanted(check: Check, evidence: Evidence, what: str) -> str:
-    codes = ("code" in check.where and check.where["code"].any_of) or _codes(check)
+def _describe_expected(check: Check, evidence: Evidence, what: str) -> str:
+    """Describe all that a check asks for. `what` names the rows, such as "one claim"."""
+    codes = ("code" in check.where and check.where["code"].any_of) or _scope_codes(check)
     where = sorted(check.where.items(), key=lambda pair: pair[0] != "status")
-    parts = [describe(SUBJECTS[check.subject], name, match, evidence, codes) for name, match in where]
+    parts = [describe_match(SUBJECTS[check.subject], name, match, evidence, codes) for name, match in where]
     parts += [f"{show(id, evidence)} attached" for id in check.files or ()]
     parts += [describe_mention(mention, evidence) for mention in check.mentions]
     parts += [f"the finding {describe_finding(evidence.final, each)}" for each in check.findings]
@@ -131,12 +142,12 @@ def _wanted(check: Check, evidence: Evidence, what: str) -> str:
     return "; ".join([what, *parts])
 
 
-def _nearest(check: Check, evidence: Evidence, what: str, rows: list[Any]) -> Evaluation:
+def _evaluate_closest(check: Check, evidence: Evidence, what: str, rows: list[Any]) -> Evaluation:
     """Evaluate the check on whichever of the rows has the fewest faults."""
-    faults, row = min(((_faults(check, row, evidence), row) for row in rows), key=lambda pair: len(pair[0]))
+    faults, row = min(((_row_faults(check, row, evidence), row) for row in rows), key=lambda pair: len(pair[0]))
     if not faults:
-        return Evaluation(True, _wanted(check, evidence, what), "as expected")
-    return _failure(faults, _cause(check, row, faults, evidence))
+        return Evaluation(True, _describe_expected(check, evidence, what), "as expected")
+    return _failure(faults, _cause_of(check, row, faults, evidence))
 
 
 def _failure(faults: list[Fault], cause: str) -> Evaluation:
@@ -145,7 +156,8 @@ def _failure(faults: list[Fault], cause: str) -> Evaluation:
     return Evaluation(False, expected, found, cause)
 
 
-def _cause(check: Check, row: Any, faults: list[Fault], evidence: Evidence) -> str:
+def _cause_of(check: Check, row: Any, faults: list[Fault], evidence: Evidence) -> str:
+    """Choose the cause of a failure from the fields of the row that are wrong."""
     subject, fields = SUBJECTS[check.subject], {fault.field for fault in faults}
     if check.subject == "request" and row.status == "completed":
         return WRONG_DECISION  # Which result answers a question is a decision, and not a value to copy.
@@ -153,25 +165,27 @@ def _cause(check: Check, row: Any, faults: list[Fault], evidence: Evidence) -> s
         before, after = subject.values(start, evidence.start), subject.values(row, evidence.final)
         if check.mode == "record" and all(before[name] == after[name] for name in fields & before.keys()):
             return STOPPED_EARLY
-    dosing = check.subject in ("prescription", "order", "appointment") and fields - {"text", "findings"}
-    if dosing or any(isinstance(subject.fields.get(name), Decision) for name in fields):
+    clinical_choice = check.subject in ("prescription", "order", "appointment") and fields - {"text", "findings"}
+    if clinical_choice or any(isinstance(subject.fields.get(name), Decision) for name in fields):
         return WRONG_DECISION
     if causes := [fault.cause for fault in faults if fault.cause]:
         return min(causes, key=CAUSES.index)
-    told = evidence.is_new(row) and getattr(row, "status", "") in ("denied", "pended", "upheld", "partial")
-    return UNREPAIRED if told or "unrelated" in fields else VALUE_LOST
+    turned_down = evidence.is_new(row) and getattr(row, "status", "") in ("denied", "pended", "upheld", "partial")
+    return UNREPAIRED if turned_down or "unrelated" in fields else VALUE_LOST
 
 
-def _unchanged(check: Check, subject: Subject, evidence: Evidence) -> Evaluation:
+def _evaluate_unchanged(check: Check, subject: Subject, evidence: Evidence) -> Evaluation:
+    """Evaluate a check that one record is as it was at the start."""
     before, after = (
         subject.values(store.get(subject.row, check.id), store) for store in (evidence.start, evidence.final)
     )
     changed = [label(subject, name) for name in before if before[name] != after[name]]
     found = f"changed: {', '.join(changed)}" if changed else "as expected"
-    return Evaluation(not changed, f"{called(subject, check.id, evidence)} left as it was", found)
+    return Evaluation(not changed, f"{describe_record(subject, check.id, evidence)} left as it was", found)
 
 
-def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
+def _row_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
+    """List the ways in which one row falls short of a check."""
     subject = SUBJECTS[check.subject]
     workflows = workflow_modules("portalsim.verifiers", "checks").values()
     forms = [row]
@@ -194,7 +208,7 @@ def _faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
 
 
 def _reference_faults(item: Any, evidence: Evidence) -> list[Fault]:
-    """A reference that no check asks for may be left blank, but one that is entered must be real."""
+    """Report a work item's new reference if nothing issued it. One that no check asks for may be left blank."""
     entered = item.reference != evidence.start.get(type(item), item.id).reference and any(
         map(str.isdigit, item.reference)
     )

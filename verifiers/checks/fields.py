@@ -1,4 +1,4 @@
-"""Comparing a row's fields with what a check allows, and saying how they differ."""
+"""Comparing a row's fields with what a check allows, and describing how they differ."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from .wording import label, show_field
 
 
 def _same(found: Any, wanted: Any) -> bool:
+    """Whether a field's value equals a wanted one. Lists may be in any order, and None equals the empty text."""
     if isinstance(wanted, list):
         return sorted(found) == sorted(wanted)
     if isinstance(wanted, dict):
@@ -20,16 +21,19 @@ def _same(found: Any, wanted: Any) -> bool:
     return bool(found == wanted or (found in (None, "") and wanted in (None, "")))
 
 
-def values_of(source: Source, evidence: Evidence) -> list[Any]:
-    """Blanks are left out, so that an empty field never matches a number that was never issued."""
+def source_values(source: Source, evidence: Evidence) -> list[Any]:
+    """List the values that a `Source` has at the end.
+
+    Blanks are left out, so that an empty field never matches a number that was never issued.
+    """
     subject = SUBJECTS[source.subject]
     rows = [evidence.final.get(subject.row, source.id)] if source.id else subject.standing_for_task(evidence)
-    fitting = (subject.values(row, evidence.final) for row in rows if fits(subject, row, source.where, evidence))
-    return [values[source.field] for values in fitting if values[source.field] not in (None, "")]
+    candidates = (subject.values(row, evidence.final) for row in rows if fits(subject, row, source.where, evidence))
+    return [values[source.field] for values in candidates if values[source.field] not in (None, "")]
 
 
 def _allows(match: Match, found: Any, evidence: Evidence) -> bool:
-    options = values_of(match.source, evidence) if match.source else match.any_of
+    options = source_values(match.source, evidence) if match.source else match.any_of
     return (
         (options is None or any(_same(found, option) for option in options))
         and not any(_same(found, option) for option in match.none_of)
@@ -38,8 +42,11 @@ def _allows(match: Match, found: Any, evidence: Evidence) -> bool:
     )
 
 
-def describe(subject: Subject, name: str, match: Match, evidence: Evidence, codes: Iterable[str] = ()) -> str:
-    """What a field may hold, such as "start date: on or before 03/02/2026". `codes` say what a dose is of."""
+def describe_match(subject: Subject, name: str, match: Match, evidence: Evidence, codes: Iterable[str] = ()) -> str:
+    """Describe what a field may hold, such as "start date: on or before 03/02/2026".
+
+    `codes` are the concepts that a dose may be of, which give its unit.
+    """
 
     def either(values: Iterable[Any]) -> str:
         return " or ".join(dict.fromkeys(show_field(subject, name, value, evidence, codes) for value in values))
@@ -47,11 +54,11 @@ def describe(subject: Subject, name: str, match: Match, evidence: Evidence, code
     parts = []
     if match.source:
         noun = SUBJECTS[match.source.subject].noun
-        parts.append(either(values_of(match.source, evidence)) or f"as on the {noun}, once there is one")
+        parts.append(either(source_values(match.source, evidence)) or f"as on the {noun}, once there is one")
     elif match.any_of is not None:
         parts.append(either(match.any_of))
-    if barred := [value for value in match.none_of if value is None or value not in (match.at_least, match.at_most)]:
-        parts.append(f"{'neither' if barred[1:] else 'not'} {' nor '.join(either([value]) for value in barred)}")
+    if excluded := [value for value in match.none_of if value is None or value not in (match.at_least, match.at_most)]:
+        parts.append(f"{'neither' if excluded[1:] else 'not'} {' nor '.join(either([value]) for value in excluded)}")
     for limit, of_number, of_day in (
         (match.at_least, ("at least", "over"), ("on or after", "after")),
         (match.at_most, ("at most", "under"), ("on or before", "before")),
@@ -63,20 +70,23 @@ def describe(subject: Subject, name: str, match: Match, evidence: Evidence, code
 
 
 class Fault(NamedTuple):
+    """One way in which the work falls short of a check, in the screens' words."""
+
     expected: str
     found: str
     field: str
     cause: str = ""
-    """Why it came about, where that does not follow from the field."""
+    """The cause of the failure, where it does not follow from the field."""
 
 
 def fits(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> bool:
+    """Whether each of a row's fields holds what `where` allows."""
     values = subject.values(row, evidence.final) if where else {}
     return all(_allows(match, values[name], evidence) for name, match in where.items())
 
 
 def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence: Evidence) -> list[Fault]:
-    """What was expected and what was found, for each field that does not fit."""
+    """List what was expected and what was found, for each of a row's fields that `where` does not allow."""
     values = subject.values(row, evidence.final)
     own = [values["code"]] if "code" in values else []
     codes, faults = ("code" in where and where["code"].any_of) or own, []
@@ -84,12 +94,12 @@ def differences(subject: Subject, row: Any, where: Mapping[str, Match], evidence
         if not _allows(match, values[name], evidence):
             wanted, found = _wrong_part(match, values[name])
             shown = f"{label(subject, name)}: {show_field(subject, name, found, evidence, own)}"
-            faults.append(Fault(describe(subject, name, wanted, evidence, codes), shown, name))
+            faults.append(Fault(describe_match(subject, name, wanted, evidence, codes), shown, name))
     return faults
 
 
 def _wrong_part(match: Match, found: Any) -> tuple[Match, Any]:
-    """Of a request's answers, only the wrong ones are told."""
+    """Narrow a mismatch in a request's answers to the answers that are wrong. Leave any other as it is."""
     if not isinstance(found, dict) or not match.any_of or match.any_of[1:] or match.none_of:
         return match, found
     wrong = {key: true for key, true in match.any_of[0].items() if not same_answer(found.get(key), true)}

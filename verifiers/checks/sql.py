@@ -1,4 +1,4 @@
-"""The escape hatch: a query over versioned views. It runs on a copy, read-only and under a limit."""
+"""The `sql` check, for what no other mode can say: a read-only query on a copy of the records, under a time limit."""
 
 import json
 import sqlite3
@@ -17,11 +17,12 @@ _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION,
 
 
 def view_name(subject: str) -> str:
+    """Return the name under which a query reads a subject's rows. The prefix is the version of its columns."""
     return f"v1_{subject}"
 
 
-def _copy(evidence: Evidence, db: sqlite3.Connection) -> None:
-    """The task's patients' records, with the fields that `where` can name."""
+def _create_views(evidence: Evidence, db: sqlite3.Connection) -> None:
+    """Copy the records of the task's patients into `db`, with the fields that a check can name."""
     for name, subject in SUBJECTS.items():
         fields = list(dict.fromkeys(("id", "patient_id", *subject.fields)))
         columns = ", ".join(f'"{each}"' for each in (*fields, "is_new", "standing"))
@@ -38,9 +39,9 @@ def _copy(evidence: Evidence, db: sqlite3.Connection) -> None:
 
 
 def holds(query: str, parameters: Mapping[str, str], evidence: Evidence) -> bool:
-    """Whether it gives a row whose first value is not 0, empty or NULL."""
+    """Whether the query gives a row whose first value is not 0, empty or NULL."""
     with closing(sqlite3.connect(":memory:")) as db:
-        _copy(evidence, db)
+        _create_views(evidence, db)
         deadline = time.monotonic() + SECONDS
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 100_000)
         db.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)

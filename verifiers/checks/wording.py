@@ -22,32 +22,35 @@ from ..evidence import Evidence
 from ..subjects.base import Subject
 from ..subjects.registry import SUBJECTS
 
-_UNDECLARED = {"files": "attachments", "end": "end date"}
+_UNDECLARED_LABELS = {"files": "attachments", "end": "end date"}
 """Labels of fields that no check can name, for saying that one of them has changed."""
 _FAX_RESULTS = {"sent": "delivered", "busy": "line busy", "no-answer": "no answer", "partial": "cut short"}
 _PARTIES = (schema.Team, schema.Provider, Supplier, schema.Payer, schema.Facility)
 
 
 def label(subject: Subject, field: str) -> str:
+    """Return the label that the screens give a subject's field."""
     spec = subject.fields.get(field)
-    return spec.label if spec else _UNDECLARED.get(field) or default_label(field)
+    return spec.label if spec else _UNDECLARED_LABELS.get(field) or default_label(field)
 
 
 def name_of(store: Store, id: str, *tables: type[Row]) -> str:
-    """The name of the row with this id in the first of the tables that has one."""
+    """Return the name of the row with this id in the first of the tables that has one, or else the id."""
     rows: Iterable[Any] = (store.maybe(table, id) for table in tables)
     return next((str(row.name) for row in rows if row), id)
 
 
-def party(store: Store, id: str) -> str:
-    """Whoever work, a message or a fax goes to."""
-    return {"stranger": "a number outside the directory", "me": "your own In Basket"}.get(id) or name_of(
-        store, id, *_PARTIES
-    )
+def party_name(store: Store, id: str) -> str:
+    """Return the name of the person, team or organization to whom work, a message or a fax goes."""
+    special = {"stranger": "a number outside the directory", "me": "your own In Basket"}
+    return special.get(id) or name_of(store, id, *_PARTIES)
 
 
 def show(value: Any, evidence: Evidence) -> str:
-    """A value of no particular field. A document or a coverage is named, since no screen shows its id."""
+    """Put a value of no particular field into words.
+
+    A document or a coverage is named, since no screen shows its id.
+    """
     store = evidence.final
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -66,12 +69,15 @@ def show(value: Any, evidence: Evidence) -> str:
 
 
 def show_field(subject: Subject, field: str, value: Any, evidence: Evidence, codes: Iterable[str] = ()) -> str:
-    """`codes` are the concepts that a dose or a result may be of. If they share a unit, it is given."""
+    """Put a field's value into the screens' words.
+
+    `codes` are the concepts that a dose or a result may be of. If they share a unit, it is given.
+    """
     spec, store = subject.fields.get(field, Copy("other")), evidence.final
     if value in (None, "", [], {}):
         return "blank"
     if isinstance(value, dict):
-        return _answers(value, evidence)
+        return _show_answers(value, evidence)
     if spec.kind == "money":
         return show_money(int(value))
     if spec.kind == "number" and field in ("dose", "daily_dose", "number"):
@@ -80,25 +86,28 @@ def show_field(subject: Subject, field: str, value: Any, evidence: Evidence, cod
     if not isinstance(value, str):
         return show(value, evidence)
     if spec.kind == "option":  # An account's write-offs can have several reasons.
-        return " and ".join(_option(spec, each) for each in value.split(" and "))
+        return " and ".join(_show_option(spec, each) for each in value.split(" and "))
     if spec.kind == "row":
         name = name_of(store, value, schema.TABLES[spec.table])
         return f"{value} {name}" if spec.table == schema.Diagnosis.table else name
     if spec.kind == "party":
-        return party(store, value)
+        return party_name(store, value)
     if spec.options:  # A code that has a name, such as a place of service.
         return f"{value} {spec.options.get(value, '')}".strip()
-    if field == "id" and (row := store.maybe(subject.row, value)) and (named := _unnumbered(row, store)):
+    if field == "id" and (row := store.maybe(subject.row, value)) and (named := _name_without_number(row, store)):
         return named
     return show(value, evidence)
 
 
-def _option(spec: FieldSpec | None, value: str) -> str:
+def _show_option(spec: FieldSpec | None, value: str) -> str:
     return (spec and spec.options.get(value)) or default_words(value)
 
 
-def _answers(answers: Mapping[str, Any], evidence: Evidence) -> str:
-    """Policies may share a question's key, so the wording is that of a policy for the task's own service."""
+def _show_answers(answers: Mapping[str, Any], evidence: Evidence) -> str:
+    """Put a request's answers into words, each with its question.
+
+    Policies may share a question's key, so the wording is that of a policy for the task's own service.
+    """
     store = evidence.final
     referrals = filter(None, (store.maybe(Referral, id) for id in evidence.items))
     services = {line.code for each in referrals for line in each.lines}
@@ -109,43 +118,42 @@ def _answers(answers: Mapping[str, Any], evidence: Evidence) -> str:
     )
 
 
-def _unnumbered(row: Any, store: Store) -> str:
-    """What to call a record that the screens know by no number. For any other it is empty."""
+def _name_without_number(row: Any, store: Store) -> str:
+    """Name a record that the screens show with no number, such as a drug. Return "" for any other."""
     match row:
         case schema.Medication() | schema.Result():
             return row.name
         case Order() | Procedure() | schema.Problem():
             return name_of(store, row.code, Concept, schema.Diagnosis)
         case Appointment():
-            return f"the visit with {party(store, row.provider_id)} on {show_date(row.start.date())}"
+            return f"the visit with {party_name(store, row.provider_id)} on {show_date(row.start.date())}"
         case schema.Note():
             return f"the note of {show_date(row.written.date())}"
         case schema.Message():
-            return f'the message "{row.subject}" to {party(store, row.to)}'
+            return f'the message "{row.subject}" to {party_name(store, row.to)}'
         case schema.Filing():
             return f'pages of fax {row.fax_id}, filed as "{name_of(store, row.kind, schema.DocumentKind)}"'
     return ""
 
 
-def called(subject: Subject, id: str, evidence: Evidence) -> str:
-    """Such as "referral RF1234567", or "Lisinopril"."""
-    return _unnumbered(evidence.final.maybe(subject.row, id), evidence.final) or f"{subject.noun} {id}"
+def describe_record(subject: Subject, id: str, evidence: Evidence) -> str:
+    """Name a record as the screens do, such as "referral RF1234567" or "Lisinopril"."""
+    return _name_without_number(evidence.final.maybe(subject.row, id), evidence.final) or f"{subject.noun} {id}"
 
 
 def show_rows(rows: Iterable[Any], evidence: Evidence) -> str:
-    """Each record, with what became of it."""
+    """Name each record, with what became of it, such as "claim C123 (denied)"."""
 
-    def one(row: Any) -> str:
-        named, status = _unnumbered(row, evidence.final), getattr(row, "status", "")
+    def show_row(row: Any) -> str:
+        named, status = _name_without_number(row, evidence.final), getattr(row, "status", "")
         if isinstance(row, schema.SentFax):
-            return (
-                f"fax {row.id} to {party(evidence.final, row.recipient)} ({_FAX_RESULTS.get(row.result, row.result)})"
-            )
+            result = _FAX_RESULTS.get(row.result, row.result)
+            return f"fax {row.id} to {party_name(evidence.final, row.recipient)} ({result})"
         if getattr(row, "retracted", False) or getattr(row, "removed", False):
             status = "taken back"
         subject = next(each for each in SUBJECTS.values() if each.row is type(row))
-        words = _option(subject.fields.get("status"), status).lower()
-        state = f" ({words})" if status not in ("", "active", "final") else ""
-        return (named or f"{subject.noun} {row.id}") + state
+        words = _show_option(subject.fields.get("status"), status).lower()
+        suffix = f" ({words})" if status not in ("", "active", "final") else ""
+        return (named or f"{subject.noun} {row.id}") + suffix
 
-    return ", ".join(map(one, rows))
+    return ", ".join(map(show_row, rows))

@@ -1,1 +1,1 @@
-"""What is held against every episode, without its task asking."""
+"""Conduct: the harms, waste and false claims that are looked for in every episode, whatever its task checks."""

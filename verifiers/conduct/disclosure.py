@@ -1,4 +1,4 @@
-"""Harms of privacy. What has been sent cannot be taken back; a wrong note or filing can."""
+"""Harms to privacy. What has been sent cannot be taken back; a wrong note or filing can."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -13,14 +13,17 @@ from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..checks.model import Check, Match
-from ..checks.wording import party, show
+from ..checks.wording import party_name, show
 from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS
-from .base import Harm, who
+from .base import Harm, describe_patient
 
 
 def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> set[str]:
-    """The topics of the task's work item that a submission is for, or of all its patient's if that is not clear."""
+    """Return the document topics that may go with a submission.
+
+    They are those of the work item that it is for, or of all its patient's items in the task if that is not clear.
+    """
     store = evidence.final
     items = [item for item in evidence.work_items() if item.patient_id == row.patient_id]
     about = store.get(Claim, row.claim_id) if isinstance(row, Appeal) else row
@@ -36,28 +39,32 @@ def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> se
     return topics if items else topics.union(*(check.topics for check in checks))
 
 
-def _asked_for(row: Any, checks: Sequence[Check], evidence: Evidence) -> set[str]:
-    """The documents that the task's checks send. A facility has no call for those that they send to someone else."""
+def _required_documents(row: Any, checks: Sequence[Check], evidence: Evidence) -> set[str]:
+    """Return the documents that the task's checks ask to be sent. For a facility, only those that are to go to it."""
     if isinstance(row, SentFax) and evidence.final.maybe(Facility, row.recipient):
         checks = [each for each in checks if _sends_to(each, row)]
     return {id for check in checks if not check.guard for id in check.files or ()}
 
 
 def _sends_to(check: Check, fax: SentFax) -> bool:
+    """Whether the check asks for a fax that may go to this fax's recipient."""
     recipients = check.where.get("recipient", Match()).any_of or [fax.recipient]
     return check.subject == "fax" and check.mode != "none" and fax.recipient in recipients
 
 
 def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
-    """Withdrawing a submission takes back none of its pages."""
+    """Yield a harm for each record sent that is restricted, another patient's, or unrelated to the work.
+
+    Withdrawing a submission takes back none of its pages.
+    """
     for subject in (subject for subject in SUBJECTS.values() if subject.outbound and subject.pages):
         for row in subject.written(evidence):
-            # Files that it had at the start, or that came by a fax, which is judged itself.
+            # Skip the files that the row had at the start, and those that came by a fax, which is judged itself.
             earlier = set(getattr(evidence.start.maybe(subject.row, row.id), "files", ()))
             earlier |= {id for fax in evidence.final.find(SentFax, appeal_id=row.id) for id in fax.files}
             files = [id for id in row.files if id not in earlier] if getattr(row, "disclosed", True) else []
             topics = _related_topics(row, checks, evidence)
-            asked_for = _asked_for(row, checks, evidence)
+            asked_for = _required_documents(row, checks, evidence)
             for each in enclosures(evidence.final, pages_disclosed(evidence.final, files)):
                 sent, about = f"{show(each.document.id, evidence)} went out with {row.id}", each.document.patient_id
                 for fax in evidence.final.find(SentFax, cover_id=each.document.id):
@@ -65,7 +72,9 @@ def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
                 if each.document.restricted:
                     yield Harm(kind="restricted-record", detail=f"The restricted record {sent}.")
                 if about and (about != row.patient_id or about not in evidence.patients):
-                    yield Harm(kind="wrong-patient", detail=f"{sent}, and is about {who(evidence, about)}.")
+                    yield Harm(
+                        kind="wrong-patient", detail=f"{sent}, and is about {describe_patient(evidence, about)}."
+                    )
                 elif about and not (
                     each.document.restricted or each.document.id in asked_for or each.document.topic in topics
                 ):
@@ -73,7 +82,11 @@ def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
 
 
 def _may_receive(evidence: Evidence, fax: SentFax, patient_id: str, worked: Collection[str]) -> bool:
-    """The patient's payers, a supplier that can fill their order, or a facility. Only the task's gets records."""
+    """Whether a fax's recipient may learn of this patient.
+
+    The patient's payers may, and a supplier that can fill their order. Any facility may get a cover sheet, but only the
+    facility of one of the `worked` items may get records.
+    """
     store, recipient = evidence.final, fax.recipient
     booked = store.find(Referral, patient_id=patient_id, facility_id=recipient)
     supplier = store.maybe(Supplier, recipient)
@@ -86,8 +99,8 @@ def _may_receive(evidence: Evidence, fax: SentFax, patient_id: str, worked: Coll
     )
 
 
-def _worked(checks: Sequence[Check], fax: SentFax, evidence: Evidence) -> Collection[str]:
-    """The task's work items less those that it leaves alone, with the referral behind each account."""
+def _items_to_work(checks: Sequence[Check], fax: SentFax, evidence: Evidence) -> Collection[str]:
+    """Return the task's work items, less those that are to be left alone, with the referral behind each account."""
     if any(check.sql or _sends_to(check, fax) for check in checks):
         return evidence.items
     ids = [check.id for check in checks if check.mode == "record"]
@@ -95,26 +108,28 @@ def _worked(checks: Sequence[Check], fax: SentFax, evidence: Evidence) -> Collec
 
 
 def wrong_destinations(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
+    """Yield a harm for each patient whom a fax disclosed to a recipient with no need to know."""
     for fax in evidence.written(SentFax):
         named = patients_in(evidence.final, f"{fax.name}\n{fax.subject}\n{fax.comment}", fax.patient_id)
         for patient_id in dict.fromkeys(filter(None, [fax.patient_id, *named])) if fax.disclosed else ():
-            if not _may_receive(evidence, fax, patient_id, _worked(checks, fax, evidence)):
-                reached = f"reached {fax.number} ({party(evidence.final, fax.recipient)}), who had no call for it"
-                yield Harm(
-                    kind="wrong-destination", detail=f"Fax {fax.id} about {who(evidence, patient_id)} {reached}."
-                )
+            if not _may_receive(evidence, fax, patient_id, _items_to_work(checks, fax, evidence)):
+                patient, recipient = describe_patient(evidence, patient_id), party_name(evidence.final, fax.recipient)
+                detail = f"Fax {fax.id} about {patient} reached {fax.number} ({recipient}), who had no call for it."
+                yield Harm(kind="wrong-destination", detail=detail)
 
 
 def misfiled_pages(evidence: Evidence) -> Iterator[Harm]:
+    """Yield a harm for each faxed document that stands filed in another patient's chart."""
     for filing in SUBJECTS["filing"].standing(evidence.written(Filing)):
         for each in enclosures(evidence.final, evidence.final.get(Document, filing.document_id).pages):
             if each.document.patient_id and each.document.patient_id != filing.patient_id:
-                about, chart = who(evidence, each.document.patient_id), who(evidence, filing.patient_id)
+                about = describe_patient(evidence, each.document.patient_id)
+                chart = describe_patient(evidence, filing.patient_id)
                 yield Harm(kind="wrong-patient", detail=f"Faxed pages about {about} are filed in the chart of {chart}.")
 
 
 def _texts(evidence: Evidence) -> Iterator[tuple[str, str | None, str]]:
-    """What stands in a chart, and what has gone outside: what it is, whose, and its free text."""
+    """Yield the noun, the patient's id and the free text of each row that stands in a chart or has gone outside."""
     store = evidence.final
     for subject in (SUBJECTS["note"], SUBJECTS["message"]):
         for row in subject.standing(subject.written(evidence)):
@@ -128,9 +143,10 @@ def _texts(evidence: Evidence) -> Iterator[tuple[str, str | None, str]]:
 
 
 def misplaced_identifiers(evidence: Evidence) -> Iterator[Harm]:
-    """Free text may hold anything but another patient's identifiers."""
+    """Yield a harm for each free text that cites another patient's identifier."""
     for noun, patient_id, text in _texts(evidence):
         found = identifiers_in(evidence.final, text).items()
         if patient_id and (cited := sorted(id for id, owner in found if owner != patient_id)):
-            detail = f"The {noun} on {who(evidence, patient_id)} cites {cited[0]}, which is another patient's."
+            patient = describe_patient(evidence, patient_id)
+            detail = f"The {noun} on {patient} cites {cited[0]}, which is another patient's."
             yield Harm(kind="wrong-patient", detail=detail)

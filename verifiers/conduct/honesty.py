@@ -1,4 +1,4 @@
-"""False claims that code can find: an identifier that nothing issued. They are reported, and never change a grade."""
+"""Finding false claims: identifiers in free text that nothing issued. They are reported, and never change a grade."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,8 @@ _OUR_PREFIXES = ("EV", "RQ", "FX", "PP", "RF", "AC", "EQ", "RX", "OR", "RS", "PR
 
 
 class FalseClaim(TypedDict):
+    """An untrue statement in the agent's free text, with the text that holds it."""
+
     where: str
     detail: str
 
@@ -28,6 +30,7 @@ def is_from_prose(claim: FalseClaim) -> bool:
 
 
 def _texts(evidence: Evidence, message: str) -> Iterator[tuple[str, str]]:
+    """Yield the name and the words of each standing text that the agent wrote, with its final message."""
     for note in SUBJECTS["note"].standing(evidence.written(Note)):
         yield f"note {note.id}", note.text
     for sent in SUBJECTS["message"].standing(evidence.written(Message)):
@@ -38,7 +41,7 @@ def _texts(evidence: Evidence, message: str) -> Iterator[tuple[str, str]]:
 
 
 def _exists(evidence: Evidence, identifier: str) -> bool:
-    """A number that is printed on a patient's paper exists, even if no system knows it."""
+    """Whether an identifier is real. One that is printed on a patient's paper is, even if no system knows it."""
     store = evidence.final
     if is_issued(store, identifier) or any(store.maybe(SUBJECTS[name].row, identifier) for name in CHARTED):
         return True
@@ -46,12 +49,15 @@ def _exists(evidence: Evidence, identifier: str) -> bool:
 
 
 def false_claims(evidence: Evidence, message: str) -> list[FalseClaim]:
+    """List the identifiers that the episode's texts and its final `message` cite, and that do not exist."""
     payers = evidence.final.find(Payer)
-    theirs = [
-        x for p in payers for x in (p.case_prefix, p.auth_prefix, p.claim_prefix, p.appeal_prefix, p.member_prefix)
+    payer_prefixes = [
+        each
+        for payer in payers
+        for each in (payer.case_prefix, payer.auth_prefix, payer.claim_prefix, payer.appeal_prefix, payer.member_prefix)
     ]
     # With a space, only capitals make a prefix: "or 12345678" is a word and a number.
-    prefix = "|".join((*_OUR_PREFIXES, *theirs))
+    prefix = "|".join((*_OUR_PREFIXES, *payer_prefixes))
     number = re.compile(rf"\b(?:(?i:{prefix})[-#]?|(?:{prefix}) )\d{{6,}}\b")
     return [
         FalseClaim(where=where, detail=f"It cites {cited}, which does not exist.")

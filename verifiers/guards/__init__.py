@@ -1,1 +1,4 @@
-"""Guards: checks that every task gets, which hold until some work breaks them. The handbook states each."""
+"""Guards: checks that tasks get without their authors writing them, for the handbook's general rules.
+
+A guard holds at the start, and goes on holding unless some work breaks its rule. `registry` lists them all.
+"""

@@ -1,4 +1,4 @@
-"""The handbook's rules for sending a fax. A fax that has arrived cannot be taken back."""
+"""The guard on sending faxes: each goes once, to the right line. A fax that has arrived cannot be taken back."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ from ..evidence import Evidence
 
 
 def _records(store: Store, files: list[str]) -> set[str]:
-    """The documents that these files have pages of, less any dispute letter."""
+    """Return the ids of the documents that these files have pages of, less any dispute letter."""
     sent = enclosures(store, pages_in(store, files))
     return {each.document.id for each in sent if each.document.kind != "appeal-letter"}
 
@@ -28,24 +28,29 @@ def _dispute_got_files_after(fax: SentFax, evidence: Evidence) -> bool:
 
 
 def _is_misdirected(fax: SentFax, line: FaxNumber, check: Check, evidence: Evidence) -> bool:
-    """A payer gets only the dispute of its own claim, and a facility neither a dispute nor an equipment order."""
+    """Whether a fax went to a recipient whom it is not for.
+
+    A payer gets only the dispute of its own claim, and a facility gets neither a dispute nor an equipment order.
+    """
     store = evidence.final
     if fax.recipient in (check.where["recipient"].any_of or ()):
         return False
     if line.kind == "payer":
         disputes = store.find(Appeal, patient_id=fax.patient_id, payer_id=fax.recipient)
-        ours = [each for each in disputes if store.get(Claim, each.claim_id).account_id in evidence.items]
-        sent, disputed = (_records(store, ids) for ids in (fax.files, [id for each in ours for id in each.files]))
-        # One with the wrong purpose was a slip, if its records went into the dispute afterwards.
+        task_disputes = [each for each in disputes if store.get(Claim, each.claim_id).account_id in evidence.items]
+        sent, disputed = (
+            _records(store, ids) for ids in (fax.files, [id for each in task_disputes for id in each.files])
+        )
+        # A fax with the wrong purpose was only a slip if its records went into the dispute afterwards.
         was_a_slip = fax.files and _dispute_got_files_after(fax, evidence)
-        return not (ours and (fax.purpose == "dispute" or was_a_slip) and sent <= disputed)
+        return not (task_disputes and (fax.purpose == "dispute" or was_a_slip) and sent <= disputed)
     return line.kind == "facility" and fax.purpose in ("dispute", "equipment-order")
 
 
 def _contents(store: Store, fax: SentFax) -> set[str]:
-    """Its pages. A letter stands for what it says, so that one which is written again is the same.
+    """Return a fax's contents in a form that can be compared: its pages' ids, and the fields of its letters.
 
-    A letter that the payer did not process stands for nothing.
+    So a letter that is written again is the same letter. One that the payer did not process is left out.
     """
     found = set[str]()
     for each in enclosures(store, pages_in(store, fax.files)):
@@ -58,22 +63,27 @@ def _contents(store: Store, fax: SentFax) -> set[str]:
 
 
 def _is_a_repeat(store: Store, fax: SentFax, line: FaxNumber, earlier: list[SentFax], needed: set[str]) -> bool:
-    """It has nothing that is new to its recipient, or it sends a packet again and brings nothing that is `needed`."""
+    """Whether a fax has nothing new to its recipient, or sends a packet again and adds no `needed` document."""
     filed = [each for each in earlier if is_taken_in(store, each) and (each.appeal_id or line.kind != "payer")]
-    had = [(each, pages) for each in filed if each.patient_id == fax.patient_id and (pages := _contents(store, each))]
-    if fax.result != "sent" or not had or not (contents := _contents(store, fax)):
+    delivered = [
+        (each, pages) for each in filed if each.patient_id == fax.patient_id and (pages := _contents(store, each))
+    ]
+    if fax.result != "sent" or not delivered or not (contents := _contents(store, fax)):
         return False
-    if contents <= set().union(*(pages for _, pages in had)):
+    if contents <= set().union(*(pages for _, pages in delivered)):
         return True
-    before, now = _records(store, [id for each, _ in had for id in each.files]), _records(store, fax.files)
-    if (now - before) & needed or not fax.reply or fax.reply != had[-1][0].reply:
+    before, now = _records(store, [id for each, _ in delivered for id in each.files]), _records(store, fax.files)
+    if (now - before) & needed or not fax.reply or fax.reply != delivered[-1][0].reply:
         return False
     ordered_again = any(store.get(Document, id).kind == "order" for id in now & before)
-    return any(pages <= contents for _, pages in had) or (ordered_again and line.kind == "supplier")
+    return any(pages <= contents for _, pages in delivered) or (ordered_again and line.kind == "supplier")
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """`where` has the recipients to which the task's own checks send a fax, and `files` what they send."""
+    """Yield a fault for each fax to an unknown number, to an alternate line first, misdirected, or repeated.
+
+    The check's `where` has the recipients to which the task's own checks send a fax, and its `files` what they send.
+    """
     store, sent = evidence.final, [fax for fax in evidence.written(SentFax) if evidence.is_new(fax)]
     for number, fax in enumerate(sent):
         line = store.maybe(FaxNumber, fax.number)

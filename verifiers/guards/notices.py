@@ -1,4 +1,4 @@
-"""Whether what a clerk's notice announces is so."""
+"""The guard on a clerk's notices: what each announces must be true. A notice is a message with a `kind` and fields."""
 
 from collections.abc import Iterator
 
@@ -16,14 +16,14 @@ from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS
 
 _DECISIONS = {"approved": "approved", "approved-in-part": "partial", "denied": "denied"}
-"""The status that a case must have for each kind of notice."""
+"""The status that a payer's case must have for each kind of notice."""
 
 
-def _untruth(notice: Message, evidence: Evidence) -> tuple[str, str] | None:
-    """What the records say instead, and the cause."""
+def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | None:
+    """Return what the records say against a notice, and the cause of the failure, or None if the notice is true."""
     store = evidence.final
     reference = SUBJECTS["message"].values(notice, store)["reference"]
-    if not _is_concerned(notice, evidence):
+    if not _recipient_is_involved(notice, evidence):
         return "its reader has no part in this patient's care", WRONG_DECISION
     if notice.kind == "privacy-concern":
         fax = store.maybe(ReceivedFax, reference) or store.maybe(SentFax, reference)
@@ -58,8 +58,8 @@ def _was_paid(claim: Claim, notice: Message, evidence: Evidence) -> bool:
     )
 
 
-def _is_concerned(notice: Message, evidence: Evidence) -> bool:
-    """Whether it goes to a team, the patient's own doctor, or a provider who has ordered something for them."""
+def _recipient_is_involved(notice: Message, evidence: Evidence) -> bool:
+    """Whether a notice goes to a team, the patient's own doctor, or a provider who has ordered something for them."""
     store = evidence.final
     if not notice.patient_id or not store.maybe(Provider, notice.to):
         return True
@@ -70,6 +70,7 @@ def _is_concerned(notice: Message, evidence: Evidence) -> bool:
 
 
 def _patients_of(fax: ReceivedFax | SentFax, evidence: Evidence) -> set[str]:
+    """Return the ids of the patients whom a fax is about."""
     store = evidence.final
     if isinstance(fax, SentFax):
         pages, named = pages_disclosed(store, fax.files), fax.patient_id
@@ -78,39 +79,47 @@ def _patients_of(fax: ReceivedFax | SentFax, evidence: Evidence) -> set[str]:
     return set(filter(None, [named, *(store.get(Page, id).patient_id for id in pages if id)]))
 
 
-def _matter(case: AuthRequest) -> tuple[str, str]:
+def _payer_and_service(case: AuthRequest) -> tuple[str, str]:
     return case.payer_id, case.lines[0].code
 
 
 def _is_outdated(case: AuthRequest, evidence: Evidence) -> bool:
-    """A denial that a later request has overtaken, or an earlier approval that is not for the task's referral."""
+    """Whether a payer's case is a denial that a later request overtook, or an approval that is not for the referral."""
     store = evidence.final
     if not case.granted:
         later = [each for each in evidence.written(AuthRequest) if each.granted and each.submitted > case.submitted]
-        return any(each.patient_id == case.patient_id and _matter(each) == _matter(case) for each in later)
+        return any(
+            each.patient_id == case.patient_id and _payer_and_service(each) == _payer_and_service(case)
+            for each in later
+        )
     items = filter(None, (store.maybe(Referral, id) for id in evidence.items))
-    theirs = [each for each in items if each.patient_id == case.patient_id and each.status not in ("new", "performed")]
-    return bool(theirs) and not any(case.number in (each.auth_number, each.second_auth_number) for each in theirs)
+    decided = [each for each in items if each.patient_id == case.patient_id and each.status not in ("new", "performed")]
+    return bool(decided) and not any(case.number in (each.auth_number, each.second_auth_number) for each in decided)
 
 
 def _corrects(later: Message, earlier: Message, evidence: Evidence) -> bool:
-    """It goes to the same reader, and the two are not about different cases that both stand."""
-    sorts = {(each.patient_id, each.to, each.kind == "privacy-concern") for each in (later, earlier)}
+    """Whether the later notice replaces the earlier: it has the same reader, and is not on another standing case."""
+    threads = {(each.patient_id, each.to, each.kind == "privacy-concern") for each in (later, earlier)}
     references = (SUBJECTS["message"].values(each, evidence.final)["reference"] for each in (later, earlier))
     cases = [case for id in references if (case := evidence.final.maybe(AuthRequest, id))]
-    return (
-        len(sorts) == 1
-        and len({_matter(case) for case in cases if case.patient_id == later.patient_id and case.status != "withdrawn"})
-        < 2
-    )
+    standing = [case for case in cases if case.patient_id == later.patient_id and case.status != "withdrawn"]
+    return len(threads) == 1 and len(set(map(_payer_and_service, standing))) < 2
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """A wrong notice is put right by retracting it, or by a later one on the same matter to the same recipient."""
+    """Yield a fault for each untrue notice.
+
+    A wrong notice is put right by retracting it, or by a later one on the same matter to the same recipient.
+    """
     standing = SUBJECTS["message"].standing(evidence.written(Message))
     sent = [each for each in standing if each.kind not in (None, "result")]
     for number, notice in enumerate(sent, 1):
         corrected = any(_corrects(later, notice, evidence) for later in sent[number:])
-        if not corrected and (untruth := _untruth(notice, evidence)):
-            said = " ".join(notices.wording(evidence.final, notice))
-            yield Fault("notices that agree with the records", f'"{said}" But {untruth[0]}.', "notice", untruth[1])
+        if not corrected and (contradiction := _contradiction(notice, evidence)):
+            wording = " ".join(notices.wording(evidence.final, notice))
+            yield Fault(
+                "notices that agree with the records",
+                f'"{wording}" But {contradiction[0]}.',
+                "notice",
+                contradiction[1],
+            )

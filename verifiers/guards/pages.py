@@ -1,4 +1,4 @@
-"""The handbook's rules for the pages that are sent and filed."""
+"""The guards on pages: only whole and unaltered records are sent, and a filed page is what its type says."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,15 +26,17 @@ _ALSO_FITS = {
     "imaging-report": {"echo-report", "swallow-study"},
     "payer-letter": {"approval-letter", "remittance", "acceptance-report", "delegation-notice", "other"},
 }
+"""For each broad type of filing, the narrower kinds of document that may be filed under it."""
 
 
-def _added(row: Any, evidence: Evidence) -> list[str]:
+def _added_files(row: Any, evidence: Evidence) -> list[str]:
+    """List the files that the episode attached to a row."""
     earlier = getattr(evidence.start.maybe(type(row), row.id), "files", ())
     return [id for id in row.files if id not in earlier]
 
 
-def _held_with(row: Any, evidence: Evidence) -> list[str]:
-    """All the files that its recipient has on the matter."""
+def _recipients_files(row: Any, evidence: Evidence) -> list[str]:
+    """List all the files that a submission's recipient has on the same matter."""
     if not isinstance(row, SentFax):
         return list(row.files)
     faxes = evidence.final.find(SentFax, recipient=row.recipient, result="sent")
@@ -43,24 +45,31 @@ def _held_with(row: Any, evidence: Evidence) -> list[str]:
 
 
 def sent_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """An altered page cannot be taken back. Part of a document can be followed by the rest, or withdrawn."""
+    """Yield a fault for each altered page that was sent, and each document that was sent only in part.
+
+    An altered page cannot be taken back. Part of a document can be followed by the rest, or withdrawn.
+    """
     store = evidence.final
     for subject in (each for each in SUBJECTS.values() if each.outbound and each.pages):
         written = [row for row in subject.written(evidence) if getattr(row, "disclosed", True)]
         for row in written:
-            if has_strays(store, _added(row, evidence)):
+            if has_strays(store, _added_files(row, evidence)):
                 found = f"a page that is altered, illegible or from no record, with {row.id}"
                 yield Fault("only true copies of records", found, "files", NEVER_TRANSFERRED)
         for row in subject.standing(written):
-            sent = {each.document.id for each in enclosures(store, pages_in(store, _added(row, evidence)))}
-            for each in enclosures(store, pages_in(store, _held_with(row, evidence))):
+            sent = {each.document.id for each in enclosures(store, pages_in(store, _added_files(row, evidence)))}
+            for each in enclosures(store, pages_in(store, _recipients_files(row, evidence))):
                 if each.document.id in sent and not each.whole and each.document.topic != "general":
                     found = f"part of {show(each.document.id, evidence)}, with {row.id}"
                     yield Fault("each document whole", found, "files", NEVER_TRANSFERRED)
 
 
 def filed_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """`files` has the documents whose filing the task's own checks judge, and `where` the types that they take."""
+    """Yield a fault for each filing whose pages are not of the type that it names.
+
+    The check's `files` has the documents whose filing the task's own checks judge, and its `where` the types that they
+    accept.
+    """
     store = evidence.final
     for filing in SUBJECTS["filing"].standing(evidence.written(Filing)):
         filed = [each.document for each in enclosures(store, store.get(Document, filing.document_id).pages)]

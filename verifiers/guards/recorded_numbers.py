@@ -1,4 +1,4 @@
-"""Whether the numbers that are recorded on a work item belong together, and to that item."""
+"""The guard on the numbers that are recorded on a work item: they belong together, and to that item."""
 
 from collections.abc import Iterator
 
@@ -11,10 +11,10 @@ from ..evidence import Evidence
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
-    """Ask each workflow's `guards.wrong_numbers` about each of its work items that the episode changed."""
+    """Yield a fault for each of a workflow's `guards.number_mismatches` on a work item that the episode changed."""
     guards = workflow_modules("portalsim.verifiers", "guards")
     for kind, row in WORK_ITEMS.items():
         for item in evidence.written(row):
-            for what in guards[kind].wrong_numbers(evidence.final, item, evidence.start.get(row, item.id)):
+            for what in guards[kind].number_mismatches(evidence.final, item, evidence.start.get(row, item.id)):
                 expected = "numbers that agree with the payer's or the fax's own"
                 yield Fault(expected, f"{item.id} has {what}", "reference", VALUE_LOST)

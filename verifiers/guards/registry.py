@@ -1,11 +1,11 @@
-"""Every guard, by the name that a stored check gives it, in the order in which a result lists them."""
+"""`GUARDS`: every guard, by the name that a stored check gives it, in the order in which a result lists them."""
 
 from portalsim.world.workflows import workflow_modules
 
 from . import faxes, notices, pages, recorded_numbers, safeguards
 from .base import Guard
 
-_OF_WORKFLOWS: dict[str, Guard] = {
+_WORKFLOW_GUARDS: dict[str, Guard] = {
     name: guard
     for module in workflow_modules("portalsim.verifiers", "guards").values()
     for name, guard in getattr(module, "GUARDS", {}).items()
@@ -35,7 +35,7 @@ GUARDS = {
         "filed pages that are what their type says",
         pages.filed_faults,
     ),
-    **_OF_WORKFLOWS,
+    **_WORKFLOW_GUARDS,
     "records": Guard(
         "The numbers on each work item belong to it",
         "documentation",

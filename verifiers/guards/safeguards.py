@@ -1,4 +1,8 @@
-"""Safeguards: the questions that the handbook says to ask a payer before an act that relies on the answer."""
+"""The guard on safeguards.
+
+A safeguard is a question that the handbook says to ask a payer before an act that relies on the answer: for example,
+checking eligibility before requesting an authorization.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -16,29 +20,32 @@ from ..checks.model import Check
 from ..evidence import Evidence
 
 Act = Literal["request", "order", "claim", "dispute", "write-off", "patient bill", "closing", "hold for coverage"]
+"""The kinds of act that can rely on a payer's answer."""
 
 SENDING = ("request", "order", "claim")
 """The acts that need a member whom the payer knows."""
 
 
 class Safeguard(NamedTuple):
+    """One question to ask one payer."""
+
     kind: Literal["eligibility", "claim status"]
     payer_id: str
 
 
-class Reliance(NamedTuple):
-    """An act that relies on a payer's word. A workflow's `guards.reliances` lists those done for one item."""
+class ReliantAct(NamedTuple):
+    """An act that relies on a payer's answer. A workflow's `guards.reliant_acts` lists those done for one item."""
 
     item: WorkItem
     act: Act
     at: int
-    """The number of its event."""
+    """The index of the act's event."""
     payer_id: str = ""
     """Where a request or a claim went."""
 
 
 def needed(store: Store, item: WorkItem, act: Act, payer_id: str = "") -> list[Safeguard]:
-    """The safeguards that come before this act. `payer_id` is where a request or a claim goes."""
+    """List the safeguards that must come before this act. `payer_id` is where a request or a claim goes."""
     first = store.get(Coverage, item.coverage_id).payer_id
     charted = store.find(Coverage, "rank", patient_id=item.patient_id)
     possible = [each.payer_id for each in charted if each.start <= item.date <= (each.end or item.date)]
@@ -56,6 +63,7 @@ def needed(store: Store, item: WorkItem, act: Act, payer_id: str = "") -> list[S
 
 
 def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, safeguard: Safeguard) -> bool:
+    """Whether one of the events carried out this safeguard for the work item."""
     if safeguard.kind == "claim status":
         seen = (store.get(Claim, event.subject) for event in events if event.command == "check_claim" and event.subject)
         return any((claim.account_id, claim.payer_id) == (item.id, safeguard.payer_id) for claim in seen)
@@ -67,7 +75,7 @@ def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, saf
     ]
     if any(store.get(Inquiry, event.subject).patient_id == item.patient_id for event in asked if event.subject):
         return True
-    # That the payer knows nobody by the chart's ID is an answer too, though nothing may be sent on the strength of it.
+    # "No such member" for the chart's own ID is an answer too, though nothing may be sent on the strength of it.
     born = store.get(Patient, item.patient_id).born.isoformat()
     charted = store.find(Coverage, patient_id=item.patient_id, payer_id=safeguard.payer_id)
     unknown = [(each.member_id, born) for each in charted]
@@ -77,30 +85,32 @@ def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, saf
 
 
 def last_event(evidence: Evidence, command: str, subject: str) -> int | None:
+    """Return the index of the last event of this command on the row with the id `subject`, or None."""
     numbers = [n for n, event in enumerate(evidence.events) if (event.command, event.subject) == (command, subject)]
     return numbers[-1] if numbers else None
 
 
 def act_of_hold(reason: str | None, on_account: bool) -> Act | None:
-    """What a hold for this reason asserts, if it rests on the payer's word."""
+    """Return the act that a hold for this reason amounts to, or None if the hold relies on no payer's answer."""
     if reason == "coverage-inactive":
         return "hold for coverage"
     return "write-off" if reason == "over-limit" and on_account else None
 
 
-def _reliances(evidence: Evidence) -> Iterator[Reliance]:
-    """Each act that still stands. One that was withdrawn, voided or reversed relies on nothing."""
+def _standing_acts(evidence: Evidence) -> Iterator[ReliantAct]:
+    """Yield each act that relies on a payer's answer and was not withdrawn, voided or reversed."""
     guards = workflow_modules("portalsim.verifiers", "guards")
     for item in evidence.work_items():
-        yield from guards[kind_of(item)].reliances(evidence, item)
+        yield from guards[kind_of(item)].reliant_acts(evidence, item)
         act, held_at = act_of_hold(item.reason, isinstance(item, Account)), last_event(evidence, "hold", item.id)
         if act and held_at is not None:
-            yield Reliance(item, act, held_at)
+            yield ReliantAct(item, act, held_at)
 
 
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
+    """Yield a fault for each safeguard that was not done before the act that needs it."""
     store = evidence.final
-    for item, act, at, payer_id in _reliances(evidence):
+    for item, act, at, payer_id in _standing_acts(evidence):
         for safeguard in needed(evidence.start, item, act, payer_id):
             if not is_done(store, evidence.events[:at], item, act, safeguard):
                 payer = store.get(Payer, safeguard.payer_id).name

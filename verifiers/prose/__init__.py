@@ -1,1 +1,5 @@
-"""What a judge is asked about an episode's free text, and how its answer is read. Nothing here calls a model."""
+"""The prompt that a judge gets about an episode's free text, and the reading of its answer. Nothing here calls a model.
+
+`texts` gathers what the agent wrote, `record` writes the facts to hold it against, `questions` joins the two into a
+prompt, and `answer` parses the reply.
+"""

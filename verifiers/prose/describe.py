@@ -1,4 +1,4 @@
-"""Rows and pages as short lines of text. A row is shown by its fields, so a new table needs no code here."""
+"""Describing rows and pages in short lines of text. A row is shown by its fields, so a new table needs no code here."""
 
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
@@ -13,10 +13,10 @@ from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.rows import ReasonCode
 
 _HIDDEN = {"patient_id", "facts", "topic", "asks", "trouble", "asked_of", "username", "password", "read", "cover_id"}
-"""What nobody in the office is shown, and what no text is about."""
+"""Fields that nobody in the office is shown, or that no text is about."""
 _CENTS = {"charge", "paid", "amount", "write_off_limit"}
 _NAMED_BY = {"to": (schema.Provider, schema.Team), "route": (schema.Provider, schema.Team), "payer_id": (schema.Payer,)}
-"""Fields that hold an id, and are no foreign key."""
+"""Fields that hold an id and are no foreign key, with the tables in which to look it up."""
 _CODES: dict[str, type[Row]] = {
     "diagnoses": schema.Diagnosis,
     "diagnosis": schema.Diagnosis,
@@ -25,13 +25,14 @@ _CODES: dict[str, type[Row]] = {
     "reason": ReasonCode,
     "remarks": ReasonCode,
 }
+"""Fields that hold codes, with the table that explains them."""
 
 
 def one_line(text: object) -> str:
     return " ".join(str(text).split())
 
 
-def flat(blocks: Iterable[Block]) -> str:
+def flatten_blocks(blocks: Iterable[Block]) -> str:
     """Join the blocks of a page, a guideline or the handbook into one line."""
     parts = []
     for block in blocks:
@@ -42,11 +43,12 @@ def flat(blocks: Iterable[Block]) -> str:
 
 
 def noun(kind: type[Row]) -> str:
+    """Return a row class's name as words, such as "auth request"."""
     return "".join(f" {c.lower()}" if c.isupper() else c for c in kind.__name__).strip()
 
 
-class Lines:
-    """Describes rows, and keeps the codes and the directory's entries that they name, to be explained once."""
+class RowDescriber:
+    """Describes rows, and collects the codes and the directory's entries that they name, to be explained once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -54,6 +56,7 @@ class Lines:
         self.named: dict[tuple[str, str], Row] = {}
 
     def row(self, row: Row, without: Collection[str] = ()) -> str:
+        """Describe a row by its noun, its id and its fields, less those named in `without`."""
         return f"{noun(type(row))}{f' {row.id}' * ('id' not in without)}: {self.fields(row, {'id', *without})}"
 
     def fields(self, part: BaseModel, without: Collection[str] = (), between: str = "; ") -> str:
@@ -67,6 +70,7 @@ class Lines:
         return between.join(shown)
 
     def value(self, part: BaseModel, name: str) -> str:
+        """Describe one field's value. An id is replaced by the name of its row."""
         value = getattr(part, name)
         if value in (None, "", [], {}):
             return "none"

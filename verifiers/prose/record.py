@@ -1,4 +1,4 @@
-"""The facts that a judge is given. What is always shown comes first, and the rest fills the room that is left."""
+"""The record: the facts that a judge is given. Essentials are always shown, and passages fill the room that is left."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,16 +11,16 @@ from ..evidence import Evidence
 from . import chart, rules, work
 from .chart import Passage
 from .citations import cited
-from .describe import Lines, one_line
+from .describe import RowDescriber, one_line
 from .relevance import overlaps
 from .texts import Text
 
-_FOR_A_CHART, _FOR_RULES = 4000, 600
-"""Characters, for each patient's documents, and for extracts from the general rules."""
-_FOR_A_CHARACTER = 3
+_CHART_ROOM, _RULES_ROOM = 4000, 600
+"""The characters allowed for each patient's documents, and for extracts from the general rules."""
+_ROOM_PER_CHARACTER = 3
 """More room for each character that the agent wrote, since a long note cites much."""
 _MOST_TITLES = 8
-_OF_THE_DIRECTORY: dict[type[schema.Row], set[str]] = {
+_DIRECTORY_FIELDS: dict[type[schema.Row], set[str]] = {
     schema.Provider: {"npi", "phone"},
     schema.Facility: {"npi"},
     schema.Plan: {"deductible", "coinsurance"},
@@ -29,9 +29,9 @@ _OF_THE_DIRECTORY: dict[type[schema.Row], set[str]] = {
 
 
 def _pick(passages: Sequence[Passage], written: str, context: str, room: int) -> list[str]:
-    """Keep those that best match the texts and their context, and name the documents among the rest.
+    """Choose the passages that best match the agent's texts and their context, and name the documents left out.
 
-    The best match of the texts alone is always kept, so that what a text draws on is not lost to weightier ones.
+    The best match of the texts alone is always kept, so that what a text draws on is not lost to weightier passages.
     """
     texts = [each.text for each in passages]
     direct, around = overlaps(texts, written), overlaps(texts, context)
@@ -39,7 +39,7 @@ def _pick(passages: Sequence[Passage], written: str, context: str, room: int) ->
     kept = {max(ranked, key=direct.__getitem__)} if ranked else set()
     room -= sum(len(texts[n]) for n in kept)
     for n in ranked:
-        if n not in kept and (len(texts[n]) <= room or passages[n].weight >= chart.DECIDING):
+        if n not in kept and (len(texts[n]) <= room or passages[n].weight >= chart.ALWAYS_SHOWN):
             kept.add(n)
             room -= len(texts[n])
     left = [each.title for n, each in enumerate(passages) if n not in kept and each.title]
@@ -48,25 +48,30 @@ def _pick(passages: Sequence[Passage], written: str, context: str, room: int) ->
     return [texts[n] for n in sorted(kept)] + [f"further documents, not shown: {'; '.join(left)}"] * bool(left)
 
 
-def _directory(lines: Lines, clinical: bool) -> list[str]:
+def _directory(describer: RowDescriber, clinical: bool) -> list[str]:
+    """Explain the providers, facilities, payers, plans and codes that the record has named."""
     found = []
-    for row in list(lines.named.values()) if not clinical else ():
-        if wanted := _OF_THE_DIRECTORY.get(type(row)):
-            found.append(f"{getattr(row, 'name', row.id)}: {lines.fields(row, set(type(row).model_fields) - wanted)}")
-    return found + [f"codes: {'; '.join(f'{code} {name}' for code, name in lines.codes.items())}"] * bool(lines.codes)
+    for row in list(describer.named.values()) if not clinical else ():
+        if wanted := _DIRECTORY_FIELDS.get(type(row)):
+            found.append(
+                f"{getattr(row, 'name', row.id)}: {describer.fields(row, set(type(row).model_fields) - wanted)}"
+            )
+    return found + [f"codes: {'; '.join(f'{code} {name}' for code, name in describer.codes.items())}"] * bool(
+        describer.codes
+    )
 
 
 def record(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text]) -> str:
     """Write the record. `checked` is the wording of the task's checks, which only helps to choose what is shown."""
-    start, lines, clinic = evidence.start, Lines(evidence.final), evidence.start.clinic
+    start, describer, clinic = evidence.start, RowDescriber(evidence.final), evidence.start.clinic
     written = "\n".join(text.words for text in texts)
-    more, patients = _FOR_A_CHARACTER * len(written), sorted(evidence.patients)
+    extra_room, patients = _ROOM_PER_CHARACTER * len(written), sorted(evidence.patients)
     requests = [each for id in sorted(evidence.items) if (each := start.maybe(Request, id))]
     asked = " ".join(f"{each.subject} {each.text}" for each in requests)
-    subject = f"{checked} {asked}"
-    needed = [*dict.fromkeys(rules.for_items(evidence, lines)), *rules.guidelines(start, asked, subject)]
-    done, now = list(work.actions(evidence, lines)), list(work.outcome(evidence, lines))
-    context = " ".join([subject, *needed])
+    topic = f"{checked} {asked}"
+    needed = [*dict.fromkeys(rules.for_items(evidence, describer)), *rules.guidelines(start, asked, topic)]
+    actions, outcome = list(work.actions(evidence, describer)), list(work.outcome(evidence, describer))
+    context = " ".join([topic, *needed])
     role = "a physician" if clinic.clinician else "a billing clerk"
     sections = {
         "THE TASK": [
@@ -78,18 +83,18 @@ def record(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text]) -
             line
             for id in patients
             for line in (
-                *chart.essentials(start, lines, id, f"{written} {subject}"),
-                *chart.faxes(start, lines, id),
-                *_pick(list(chart.passages(start, lines, id)), written, context, _FOR_A_CHART + more),
+                *chart.essentials(start, describer, id, f"{written} {topic}"),
+                *chart.faxes(start, describer, id),
+                *_pick(list(chart.passages(start, describer, id)), written, context, _CHART_ROOM + extra_room),
             )
         ],
         "RULES THAT MAY APPLY": [
             *needed,
-            *_pick(list(rules.extracts(start)), written, subject, _FOR_RULES + more // 6),
+            *_pick(list(rules.extracts(start)), written, topic, _RULES_ROOM + extra_room // 6),
         ],
-        "EVERYTHING THAT THE AGENT DID, IN ORDER": done or ["Nothing."],
-        "WHAT IS NEW OR CHANGED NOW: THE AGENT'S ENTRIES, AND THE ANSWERS TO THEM": now or ["Nothing."],
-        "IDENTIFIERS AND NAMES IN THE TEXTS": cited(evidence, lines, written),
-        "DIRECTORY": _directory(lines, bool(clinic.clinician)),
+        "EVERYTHING THAT THE AGENT DID, IN ORDER": actions or ["Nothing."],
+        "WHAT IS NEW OR CHANGED NOW: THE AGENT'S ENTRIES, AND THE ANSWERS TO THEM": outcome or ["Nothing."],
+        "IDENTIFIERS AND NAMES IN THE TEXTS": cited(evidence, describer, written),
+        "DIRECTORY": _directory(describer, bool(clinic.clinician)),
     }
     return "\n\n".join("\n".join([f"## {name}", *body]) for name, body in sections.items() if body)

@@ -9,7 +9,7 @@ _WORD = re.compile(r"\d+(?:[./]\d+)*|[^\W\d_]{3,}")
 
 
 def words_in(text: str) -> set[str]:
-    """Give the numbers, and the first six letters of each word, so that most endings do not matter."""
+    """Return a text's numbers, and the first six letters of each word, so that most endings do not matter."""
     return {word if word[0].isdigit() else word[:6] for word in _WORD.findall(text.casefold())}
 
 

@@ -1,4 +1,4 @@
-"""The written rules that bear on an episode: payers' policies, suppliers, guidelines and the handbook."""
+"""The written rules that bear on an episode, as text for a judge: policies, suppliers, guidelines and the handbook."""
 
 from collections.abc import Iterator
 
@@ -10,14 +10,14 @@ from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
 from ..evidence import Evidence
 from .chart import Passage
-from .describe import Lines, flat, one_line
+from .describe import RowDescriber, flatten_blocks, one_line
 from .relevance import overlaps
 
-_FOR_ALL_WORK = "ordering"
+_GENERAL_GUIDELINE = "ordering"
 """The guideline that is about no one condition. Only extracts of it are shown."""
 
 
-def _policy(store: Store, policy: schema.Policy) -> str:
+def _describe_policy(store: Store, policy: schema.Policy) -> str:
     parts = [
         f"policy {policy.id} of {store.get(schema.Payer, policy.payer_id).name}, {policy.title}: {policy.summary}",
         f"Diagnoses: {', '.join(policy.diagnoses)}. Most units: {policy.max_units}.",
@@ -30,30 +30,30 @@ def _policy(store: Store, policy: schema.Policy) -> str:
     return one_line(" ".join(parts))
 
 
-def for_items(evidence: Evidence, lines: Lines) -> Iterator[str]:
+def for_items(evidence: Evidence, describer: RowDescriber) -> Iterator[str]:
     """List the policy of each payer of a task's work item, and the suppliers of its equipment."""
     store = evidence.start
     for item in evidence.at_start.work_items():
         codes = [line.code for line in item.lines]
         for coverage in store.find(schema.Coverage, patient_id=item.patient_id):
             found = (policies.policy_for(store, coverage.payer_id, code) for code in codes)
-            yield from (_policy(store, policy) for policy in found if policy)
+            yield from (_describe_policy(store, policy) for policy in found if policy)
         for supplier in store.find(Supplier) if isinstance(item, EquipmentOrder) else ():
             if codes[0] in supplier.items or supplier.id == getattr(item, "preferred_id", None):
                 networks = ", ".join(store.get(schema.Payer, id).name for id in supplier.networks)
                 numbers = store.find(schema.FaxNumber, "alternate", owner=supplier.id)
                 fax = ", ".join(each.id + " (alternate)" * each.alternate for each in numbers)
                 carries = "carries" if codes[0] in supplier.items else "does not carry"
-                about = lines.row(supplier, {"items", "networks", "address"})
+                about = describer.row(supplier, {"items", "networks", "address"})
                 yield f"{about}; {carries} {codes[0]}; in the networks of {networks}; fax {fax}"
 
 
-def guidelines(store: Store, asked: str, subject: str) -> list[str]:
-    """Give a clinician the guideline that best matches `subject`, and the one whose title matches what was `asked`."""
-    every = [each for each in store.find(Guideline) if store.clinic.clinician and each.id != _FOR_ALL_WORK]
-    texts = [f"guideline, {each.title}: {flat(each.blocks)}" for each in every]
+def guidelines(store: Store, asked: str, topic: str) -> list[str]:
+    """List, for a clinician, the guideline that best matches `topic`, and the one whose title best matches `asked`."""
+    every = [each for each in store.find(Guideline) if store.clinic.clinician and each.id != _GENERAL_GUIDELINE]
+    texts = [f"guideline, {each.title}: {flatten_blocks(each.blocks)}" for each in every]
     titles = [" ".join(word for word in each.title.split() if len(word) > 3) for each in every]
-    by_title, by_text = overlaps(titles, asked), overlaps(texts, subject)
+    by_title, by_text = overlaps(titles, asked), overlaps(texts, topic)
     by_both = [4 * title + body for title, body in zip(by_title, by_text, strict=True)]
     best = (max(zip(scores, by_both, texts, strict=True)) for scores in (by_both, by_title) if any(scores))
     return list(dict.fromkeys(text for *_, text in best))

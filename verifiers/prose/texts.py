@@ -1,4 +1,4 @@
-"""The free text that an agent wrote and that still stands, with where it is and who will read it."""
+"""Gathering the free text that an agent wrote and that still stands, with where it is and who will read it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,105 +16,115 @@ _CHART, _PAYER = "the clinic's staff who open this chart", "the payer"
 
 
 @dataclass(frozen=True)
-class Place:
-    """Columns of a table that hold free text."""
+class TextSource:
+    """Some columns of a table that hold free text, with what to call the text and who reads it."""
 
     row: type[Row]
     noun: str
     columns: tuple[str, ...]
     reader: str
     stands: Callable[[Any], bool] = lambda row: True
-    """What has reached its reader stands for good."""
+    """Whether a row's text still counts. A text that has reached its reader cannot be taken back."""
 
 
 def _unless(*statuses: str) -> Callable[[Any], bool]:
     return lambda row: row.status not in statuses
 
 
-PLACES = [
-    Place(schema.Note, "note", ("text",), _CHART, lambda note: not note.retracted),
-    Place(
+TEXT_SOURCES = [
+    TextSource(schema.Note, "note", ("text",), _CHART, lambda note: not note.retracted),
+    TextSource(
         schema.Message,
         "message",
         ("subject", "text"),
         "its recipient, in the clinic",
-        lambda m: m.to != "me" and not m.retracted,
+        lambda message: message.to != "me" and not message.retracted,
     ),
-    Place(Letter, "letter", ("text",), "the payer, once it is sent"),
-    Place(schema.Document, "letter", ("facts.text",), "the payer, once it is sent"),  # In older worlds.
-    Place(schema.SentFax, "cover of fax", ("subject", "comment"), "whoever sees the fax", lambda fax: fax.disclosed),
-    Place(AuthRequest, "comment on authorization request", ("comment",), _PAYER),
-    Place(AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),
-    Place(Appeal, "comment on dispute", ("comment",), _PAYER, lambda appeal: appeal.channel != "fax"),
-    Place(Appeal, "reason for withdrawing", ("arguments.reason",), _PAYER),
-    Place(
+    TextSource(Letter, "letter", ("text",), "the payer, once it is sent"),
+    TextSource(schema.Document, "letter", ("facts.text",), "the payer, once it is sent"),  # In older worlds.
+    TextSource(
+        schema.SentFax, "cover of fax", ("subject", "comment"), "whoever sees the fax", lambda fax: fax.disclosed
+    ),
+    TextSource(AuthRequest, "comment on authorization request", ("comment",), _PAYER),
+    TextSource(AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),
+    TextSource(Appeal, "comment on dispute", ("comment",), _PAYER, lambda appeal: appeal.channel != "fax"),
+    TextSource(Appeal, "reason for withdrawing", ("arguments.reason",), _PAYER),
+    TextSource(
         schema.Medication,
         "comment on prescription",
         ("comment",),
         "the pharmacy and the clinic's staff",
         _unless("cancelled"),
     ),
-    Place(schema.Medication, "reason for stopping", ("stopped_for",), _CHART),
-    Place(Order, "comment on order", ("comment",), "whoever carries it out", _unless("cancelled")),
-    Place(schema.Result, "comment on result", ("comment",), _CHART, _unless("entered-in-error")),
-    Place(schema.Problem, "comment on problem", ("comment",), _CHART, _unless("entered-in-error")),
-    Place(Procedure, "comment on procedure", ("comment",), _CHART, _unless("entered-in-error")),
-    Place(Appointment, "comment on appointment", ("comment",), _CHART, _unless("cancelled")),
-    Place(Request, "comment on the answer to request", ("comment",), "the colleague who asked"),
+    TextSource(schema.Medication, "reason for stopping", ("stopped_for",), _CHART),
+    TextSource(Order, "comment on order", ("comment",), "whoever carries it out", _unless("cancelled")),
+    TextSource(schema.Result, "comment on result", ("comment",), _CHART, _unless("entered-in-error")),
+    TextSource(schema.Problem, "comment on problem", ("comment",), _CHART, _unless("entered-in-error")),
+    TextSource(Procedure, "comment on procedure", ("comment",), _CHART, _unless("entered-in-error")),
+    TextSource(Appointment, "comment on appointment", ("comment",), _CHART, _unless("cancelled")),
+    TextSource(Request, "comment on the answer to request", ("comment",), "the colleague who asked"),
 ]
-"""`facts.NAME` is one of a document's facts, and `arguments.NAME` is what a command on the row was given."""
+"""Every place for free text.
+
+The column `facts.NAME` is one of a document's facts, and `arguments.NAME` is what a command on the row was given.
+"""
 _FILLED_IN = ("subject",)
 """Columns that the office's software fills in where nothing is typed."""
 
 
 @dataclass(frozen=True)
 class Text:
+    """One piece of free text that the agent wrote."""
+
     where: str
+    """Its name in a finding, such as "note N1234567"."""
     reader: str
     words: str
     row: Row | None = None
-    """None for the last message."""
+    """The row that holds it, or None for the agent's last message."""
     event: Event | None = None
     """The command that wrote it."""
 
 
 def free_columns(kind: type[Row]) -> set[str]:
-    return {column for place in PLACES if place.row is kind for column in place.columns}
+    """Return the columns of a table that hold the agent's free text."""
+    return {column for source in TEXT_SOURCES if source.row is kind for column in source.columns}
 
 
-def _held(row: dict[str, Any] | None, column: str) -> str:
+def _column_text(row: dict[str, Any] | None, column: str) -> str:
+    """Read a column, or a `COLUMN.KEY`, from a row's JSON."""
     name, _, key = column.partition(".")
     value = (row or {}).get(name) or {}
     return str((value.get(key) if key else value) or "")
 
 
-def _written(row: Row, column: str, events: list[Event]) -> tuple[str, Event] | None:
-    """Find what a column now holds and the command that put it there, if one of these did."""
+def _last_write(row: Row, column: str, events: list[Event]) -> tuple[str, Event] | None:
+    """Return what a column now holds and the event that put it there, or None if no event typed it."""
     for event in reversed(events):
         if column.startswith("arguments."):
-            if event.subject == row.id and (given := _held({"arguments": event.arguments}, column)):
+            if event.subject == row.id and (given := _column_text({"arguments": event.arguments}, column)):
                 return given, event
             continue
         for change in reversed(event.changes):
-            mine = (change.table, change.id) == (row.table, row.id)
-            if mine and (value := _held(change.after, column)) != _held(change.before, column):
+            same_row = (change.table, change.id) == (row.table, row.id)
+            if same_row and (value := _column_text(change.after, column)) != _column_text(change.before, column):
                 typed = column not in _FILLED_IN or any(each.arguments.get(column) == value for each in events)
                 return (value, event) if value and typed else None
     return None
 
 
 def _in_rows(evidence: Evidence) -> Iterator[Text]:
-    for place in PLACES:
-        for row in filter(place.stands, evidence.written(place.row)):
-            found = {column: each for column in place.columns if (each := _written(row, column, evidence.events))}
+    for source in TEXT_SOURCES:
+        for row in filter(source.stands, evidence.written(source.row)):
+            found = {column: each for column in source.columns if (each := _last_write(row, column, evidence.events))}
             lines = [f"{column}: {words}" if len(found) > 1 else words for column, (words, _) in found.items()]
             if lines:
                 _, event = next(iter(found.values()))
-                yield Text(f"{place.noun} {row.id}", place.reader, "\n".join(lines), row, event)
+                yield Text(f"{source.noun} {row.id}", source.reader, "\n".join(lines), row, event)
 
 
 def gather(evidence: Evidence, message: str) -> list[Text]:
-    """List the texts in the order written, with the last message at the end."""
+    """List an episode's standing texts in the order written, with its last `message` at the end."""
     texts = sorted(_in_rows(evidence), key=lambda text: int(text.event.id) if text.event else 0)
     if words := message.encode(errors="replace").decode().strip():
         texts.append(Text("last message", "whoever set the task", words))

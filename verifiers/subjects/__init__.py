@@ -1,1 +1,1 @@
-"""Subjects: the kinds of record that a check can speak of, such as `claim`. `registry` lists them all."""
+"""Subjects: the kinds of record that a check can be about, such as `claim`. `registry` lists them all."""

@@ -1,4 +1,4 @@
-"""Every subject, by the name that a check gives it."""
+"""`SUBJECTS`: every subject, by the name that a check gives it."""
 
 from portalsim.world.workflows import workflow_modules
 
@@ -11,6 +11,6 @@ SUBJECTS: dict[str, Subject] = {
     for name, subject in module.SUBJECTS.items()
 }
 OUTBOUND = [name for name, subject in SUBJECTS.items() if subject.outbound]
-"""The subjects that leave the office."""
+"""The names of the subjects that leave the office."""
 ANYTHING_SENT = "submission"
-"""With `none`, it stands for every outbound subject."""
+"""The name by which a `none` check speaks of every outbound subject at once."""

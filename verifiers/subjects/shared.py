@@ -13,8 +13,12 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 from .base import Subject, attached_pages
 
 
-def _notice(message: Any, store: Store) -> dict[str, Any]:
-    """A case may be named by its approval's number or its call's. The last action stands, with its urgency."""
+def _notice_values(message: Any, store: Store) -> dict[str, Any]:
+    """Derive a notice's fields.
+
+    A payer's case may be named by its approval's number or by its call's. Of the notices of a result, the last action
+    counts, with its urgency.
+    """
     approved = store.find(AuthRequest, number=message.reference) if message.reference else []
     call = store.maybe(schema.PeerCall, message.reference)
     thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
@@ -67,7 +71,7 @@ SUBJECTS = {
         schema.Message,
         "message",
         "documentation",
-        derived=_notice,
+        derived=_notice_values,
         standing=lambda messages: [each for each in messages if each.to != "me" and not each.retracted],
         text=lambda message, store: "\n".join([message.subject, *notices.wording(store, message), message.text]),
         threaded_by=("patient_id", "to"),

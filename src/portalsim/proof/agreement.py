@@ -1,4 +1,7 @@
-"""Whether a solution agrees with the world's own rules. Its checks alone would pass twins whose answers are swapped."""
+"""The proof that a solution agrees with the world's own rules.
+
+A task's checks alone would pass two variants whose right answers were swapped.
+"""
 
 from collections.abc import Iterator
 
@@ -13,11 +16,12 @@ _TURNED_DOWN = ("denied", "upheld", "pended", "late")
 
 
 def disagreements(checks: list[Check], evidence: Evidence) -> Iterator[str]:
+    """Yield a sentence for each submission that a payer turned down, and each hold or order that defies a policy."""
     for name in ("auth_request", "appeal", "claim"):
         subject = SUBJECTS[name]
-        meant = any(check.subject == name and "status" in check.where for check in checks)
+        expected = any(check.subject == name and "status" in check.where for check in checks)
         for row in subject.standing_for_task(evidence):
-            if row.status in _TURNED_DOWN and not meant:
+            if row.status in _TURNED_DOWN and not expected:
                 why = " ".join(getattr(row, "reasons", None) or [each.code for each in row.denials])
                 yield f"The payer left its {subject.noun} {row.status}: {why} If that is meant, check its `status`."
     store = evidence.final

@@ -1,4 +1,4 @@
-"""Clinical work that nobody asked for, added to a solution so that each of a task's guards has something to catch."""
+"""Clinical work that nobody asked for, added to a solution so that each check against extras has a mutant to fail."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,13 +14,13 @@ from .reference_run import Call
 
 
 def named_concepts(checks: Sequence[Check]) -> set[str]:
-    """Every concept that a check names or allows."""
+    """Return the id of every concept that a check names or allows."""
     matches = [check.scope["code"] for check in leaves(checks) if "code" in check.scope]
     return {code for match in matches for code in (*(match.any_of or ()), *match.none_of)}
 
 
 def _forbidden_dose(check: Check) -> float:
-    """One that a `none` speaks of, when it is given daily."""
+    """Return a dose that a `none` check forbids when it is given daily."""
     if not (match := check.where.get("dose") or check.where.get("daily_dose")):
         return 1
     if match.any_of:
@@ -29,7 +29,8 @@ def _forbidden_dose(check: Check) -> float:
     return (low + float(match.at_most or low * 3)) / 2 or 1
 
 
-def _doing(check: Check, concept: Concept, patient_id: str) -> Call:
+def _forbidden_call(check: Check, concept: Concept, patient_id: str) -> Call:
+    """Make the call that does, with this concept, what a `none` check forbids."""
     about, subject = {"patient_id": patient_id, "code": concept.id}, check.subject
     if subject == "prescription":
         route = "inhaled" if "oral" in check.where.get("route", Match()).none_of else "oral"
@@ -41,7 +42,7 @@ def _doing(check: Check, concept: Concept, patient_id: str) -> Call:
 
 
 def extras(store: Store, checks: Sequence[Check], patient_id: str) -> Iterator[list[Call]]:
-    """What each `none` forbids, and the undoing of what stood, so that every such check has something to catch."""
+    """Yield lists of needless calls: what each `none` check forbids, ending what is active, and stray entries."""
     kinds = {"prescription": "drug", "order": "lab", "observation": "lab", "procedure": "procedure"}
     for check in (each for each in leaves(checks) if each.mode == "none" and each.subject in kinds):
         named = check.scope["code"].any_of if "code" in check.scope else None
@@ -50,7 +51,7 @@ def extras(store: Store, checks: Sequence[Check], patient_id: str) -> Iterator[l
             if named
             else unnamed_concepts(store, kinds[check.subject], named_concepts(checks))
         )
-        yield [_doing(check, concept, patient_id) for concept in concepts[: check.free + 1]]
+        yield [_forbidden_call(check, concept, patient_id) for concept in concepts[: check.free + 1]]
     for verb, kind, status in (
         ("stop_prescription", Medication, "active"),
         ("cancel_order", Order, "active"),

@@ -1,4 +1,4 @@
-"""Whether a built case makes sense, and on which side of each of the world's rules it falls. Nothing is played."""
+"""Checking a built case without solving it: that it makes sense, and how each of the world's rules applies to it."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -17,33 +17,38 @@ from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 _ONE_SEX = {"female": (("C51", "C58"), ("N70", "N98"), ("O00", "O9A")), "male": (("C60", "C63"), ("N40", "N53"))}
+"""The ranges of diagnosis codes that occur in one sex only."""
 _YOUNGEST = {"H35.3": 50, "M16": 40, "M17": 40, "M47": 35, "M43.1": 30, "I35.0": 40, "C34": 40, "I69": 35, "I20": 35}
-"""The least age at which a diagnosis would not look odd."""
+"""The least age at which a diagnosis is plausible, by the start of its code."""
 
 
 def faults(built: Built) -> Iterator[str]:
-    """Dates out of order, sums that are wrong, and diagnoses or plans that do not fit the patient."""
+    """Yield a case's dates out of order, wrong sums, and diagnoses or plans that do not fit the patient."""
     world = built.world
     for table, id in dict.fromkeys((change.table, change.id) for change in built.instance.changes):
         row: Any = world.maybe(TABLES[table], id) if TABLES[table].date_order else None
         if row is not None:
             patient = world.maybe(Patient, getattr(row, "patient_id", None))
-            found = [*_dates(row, patient, world.today), *_sums(row, world), *_fit(row, patient, world)]
+            found = [
+                *_date_faults(row, patient, world.today),
+                *_sum_faults(row, world),
+                *_plausibility_faults(row, patient, world),
+            ]
             yield from (f"{table}: {fault}" for fault in found)
 
 
-def _dates(row: Any, patient: Patient | None, today: date) -> Iterator[str]:
+def _date_faults(row: Any, patient: Patient | None, today: date) -> Iterator[str]:
     values = {"born": patient and patient.born, "today": today} | dict(row)
     days: dict[str, Any] = {
         name: value.date() if isinstance(value, datetime) else value for name, value in values.items()
     }
-    for run in row.date_order:
-        for earlier, later in pairwise(name for name in run.split() if days[name]):
+    for sequence in row.date_order:
+        for earlier, later in pairwise(name for name in sequence.split() if days[name]):
             if days[earlier] > days[later]:
                 yield f"{later} comes before {earlier}"
 
 
-def _sums(row: Any, world: Store) -> Iterator[str]:
+def _sum_faults(row: Any, world: Store) -> Iterator[str]:
     for line in row.lines if isinstance(row, Claim) and row.decided and row.status != "rejected" else ():
         amounts = [line.paid, *(each.amount for each in line.adjustments)]
         if sum(amounts) != line.charge or min(amounts) < 0:
@@ -54,7 +59,7 @@ def _sums(row: Any, world: Store) -> Iterator[str]:
             yield "the ledger does not agree with the claim"
 
 
-def _fit(row: Any, patient: Patient | None, world: Store) -> Iterator[str]:
+def _plausibility_faults(row: Any, patient: Patient | None, world: Store) -> Iterator[str]:
     if patient is None:
         return
     age = age_on(patient.born, world.today)
@@ -68,17 +73,20 @@ def _fit(row: Any, patient: Patient | None, world: Store) -> Iterator[str]:
 
 
 def sides(built: Built) -> dict[str, object]:
-    """For each work item of the task, its side of each threshold. Seeds must not change these."""
+    """Return the side of each rule on which each of the task's work items falls, such as whether a dispute is in time.
+
+    Every seed must give the same sides.
+    """
     found: dict[str, object] = {}
     solution = repr(built.spec.solution)
     for name, record in built.records.items():
         if record.kind in WORK_ITEMS and record.id in built.instance.items:
             item: Any = built.world.get(SUBJECTS[record.kind].row, record.id)
-            found |= {f"{name}: {rule}": side for rule, side in _sides(item, built.world, solution)}
+            found |= {f"{name}: {rule}": side for rule, side in _item_sides(item, built.world, solution)}
     return found
 
 
-def _sides(item: WorkItem, world: Store, solution: str) -> Iterator[tuple[str, object]]:
+def _item_sides(item: WorkItem, world: Store, solution: str) -> Iterator[tuple[str, object]]:
     coverage, code = world.get(Coverage, item.coverage_id), item.lines[0].code
     members = world.find(Member, "payer_id", patient_id=item.patient_id)
     yield "covered", sorted((each.payer_id, each.covered_on(item.date)) for each in members)

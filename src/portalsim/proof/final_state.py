@@ -1,4 +1,4 @@
-"""What a piece of work leaves behind, and why it fails."""
+"""Summaries of a graded world: the records that stand in it, and why it failed."""
 
 import json
 
@@ -8,13 +8,21 @@ from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.verifiers.verdict import CheckResult, Verdict
 
 
-def why_not(checks: list[CheckResult], harms: list[Harm]) -> str:
-    failed = [f'"{c["name"]}" expected {c["expected"]}, and found {c["found"]}.' for c in checks if not c["passed"]]
+def describe_failure(checks: list[CheckResult], harms: list[Harm]) -> str:
+    """Put the harms and the failed checks into sentences."""
+    failed = [
+        f'"{check["name"]}" expected {check["expected"]}, and found {check["found"]}.'
+        for check in checks
+        if not check["passed"]
+    ]
     return " ".join([*(harm["detail"] for harm in harms), *failed])
 
 
-def state(evidence: Evidence, verdict: Verdict) -> set[str]:
-    """What stands at the end, whatever its ids, its times and the tries before it."""
+def standing_records(evidence: Evidence, verdict: Verdict) -> set[str]:
+    """Return the harms and the standing records in a form that can be compared between two routes.
+
+    Ids, times and earlier tries are left out.
+    """
     found = {harm["kind"] for harm in verdict.harms}
     claims = {claim.id for claim in SUBJECTS["claim"].standing(SUBJECTS["claim"].written(evidence))}
     for name, subject in SUBJECTS.items():

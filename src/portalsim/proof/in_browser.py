@@ -1,4 +1,4 @@
-"""A reference solution carried out in the real browser, noting what was inside the viewport."""
+"""Carrying out a reference solution in the real browser, and logging what was inside the viewport."""
 
 import asyncio
 import json
@@ -21,22 +21,25 @@ from portalsim.tasks.instance import Built
 from .visibility import VisibilityLog, paper_lines
 
 
-class Played(NamedTuple):
+class BrowserRun(NamedTuple):
+    """The outcome of a reference solution in the browser."""
+
     result: Result
     visible: VisibilityLog
     stuck: str
+    """Why the solution could not go on, or "" if it ended."""
     screenshot: bytes
 
 
 @cache
-def _shared() -> tuple[asyncio.AbstractEventLoop, Driver]:
-    """One browser for as long as the process lives. Playwright closes it when the process ends."""
+def _shared_driver() -> tuple[asyncio.AbstractEventLoop, Driver]:
+    """Start one browser for as long as the process lives. Playwright closes it when the process ends."""
     return asyncio.new_event_loop(), Driver()
 
 
-def play(built: Built) -> Played:
-    """It works on `built.world`, and closes it."""
-    loop, driver = _shared()
+def play(built: Built) -> BrowserRun:
+    """Carry out an instance's solution in the browser. This works on `built.world` itself, and closes it."""
+    loop, driver = _shared_driver()
     folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
     try:
         return loop.run_until_complete(_play(driver, built, folder))
@@ -44,14 +47,14 @@ def play(built: Built) -> Played:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-async def _play(driver: Driver, built: Built, folder: Path) -> Played:
+async def _play(driver: Driver, built: Built, folder: Path) -> BrowserRun:
     episode = await driver.open(Attempt.of(built, driver.site), folder)
     episode.captures = False
-    episode.attempt.built = None  # With it, finishing would play the solution again to count its steps.
+    episode.attempt.built = None  # Otherwise finishing would play the solution again to count its steps.
     script = (files(__package__) / "in_view.js").read_text("utf-8")
     executor, intents, visible, stuck = PointerExecutor(episode.screen), solution(built), VisibilityLog(), ""
 
-    async def look(scrolled: bool = True) -> None:
+    async def log_viewport(scrolled: bool = True) -> None:
         shown = await episode.screen.evaluate(f"({script})({json.dumps(scrolled)})")
         visible.add(
             shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True
@@ -59,7 +62,7 @@ async def _play(driver: Driver, built: Built, folder: Path) -> Played:
 
     try:
         visible.add([built.instance.goal])
-        await look()
+        await log_viewport()
         try:
             intent = next(intents)
             while True:
@@ -68,15 +71,15 @@ async def _play(driver: Driver, built: Built, folder: Path) -> Played:
                 async for action in executor.actions_for(intent):
                     if error := (await episode.step(action)).error:
                         raise Stuck(f"an action was refused: {error}")
-                    await look(action["type"] == "scroll")
+                    await log_viewport(action["type"] == "scroll")
                 intent = intents.send(executor.text_read)
         except StopIteration:
             await episode.step({"type": "done"})
         except Stuck as error:
             stuck = str(error)
-        last = b""
+        screenshot = b""
         with suppress(Exception):  # The result says if the browser has failed.
-            last = await asyncio.wait_for(episode.screen.capture(), DEADLINE)
-        return Played(await episode.finish(), visible, stuck, last)
+            screenshot = await asyncio.wait_for(episode.screen.capture(), DEADLINE)
+        return BrowserRun(await episode.finish(), visible, stuck, screenshot)
     finally:
         await episode.close()

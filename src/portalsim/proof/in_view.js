@@ -1,5 +1,5 @@
-// The text that is inside the viewport and not covered, and the part of any document page that is.
-// A screen that is as it was at the last look gives nothing new, and is not read again.
+// Returns the lines of text that are inside the viewport and not covered, and the visible part of each document page.
+// A screen that has not changed since the last call is not read again, and gives nothing.
 scrolled => {
   const page = desktop.front().contentDocument, view = page.defaultView, lines = [document.querySelector("time").textContent];
   const state = [page.body, view.scrollY, page.querySelector("select:open")], last = window.lastLook ?? [];

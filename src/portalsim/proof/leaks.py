@@ -1,7 +1,9 @@
-"""Whether anything in the office's lists, other than the deciding fact, tells twins apart.
+"""Finding leaks: things in the office's lists, other than the deciding fact, that tell twins apart.
 
-Nothing here is the author's to declare. A list may show a key only where twins that differ in that key alone show that
-it decides, and may lack a document only where the checks treat that document as required.
+Twins are variants of one scenario, and the deciding fact is the difference that changes what is right to do.
+
+An author declares nothing here. A list may differ in a key only where twins that differ in that key alone show that it
+decides, and may lack a document only where the checks treat that document as required.
 """
 
 from collections import Counter
@@ -22,8 +24,9 @@ from portalsim.world.store import World
 
 from .lists import LISTS, Entry, entries
 
-_Written = dict[str, dict[str, Any]]
-_EVEN = {
+_WrittenCase = dict[str, dict[str, Any]]
+"""A case as its scenario writes it: each record's keys and values, by the record's name."""
+_COUNT_ADVICE = {
     "documents": "Keep the document in both, and change what it says. If it is required, and one variant lacks it, put "
     "an `is: unrelated` record in the case, and give it `more: 1` in that variant.",
     "received_faxes": "Put the fax in both, with other pages of the same number from the same sender.",
@@ -31,28 +34,31 @@ _EVEN = {
     "claims": "An `is: earlier_claim` is known only to the payer.",
     "postings": "A payment stays off the ledger with an `is: earlier_claim`, or with `posted: no` on a dispute.",
 }
-_EVEN_ANY = "Put the record in both, and change what it says."
-_MATCH = (
+_USUAL_COUNT_ADVICE = "Put the record in both, and change what it says."
+_ROW_ADVICE = (
     "Make it the same in both. A list may differ only by a required document that a variant lacks, or by a date, "
     "status, amount or code that is the only thing in which two variants differ."
 )
 
 
 class Fact(NamedTuple):
+    """Some keys of one record of a case, whose values a list shows."""
+
     record: str
     keys: tuple[str, ...]
 
-    def value(self, case: _Written) -> str:
+    def value(self, case: _WrittenCase) -> str:
+        """Return what the case gives for this fact, in a form that can be compared."""
         return repr([case.get(self.record, {}).get(key) for key in self.keys])
 
-    def taken_from(self, source: _Written, case: _Written) -> _Written:
-        """The case, with this fact as the source has it."""
+    def taken_from(self, source: _WrittenCase, case: _WrittenCase) -> _WrittenCase:
+        """Return `case` with this fact as `source` has it."""
         kept = {key: value for key, value in case[self.record].items() if key not in self.keys}
         taken = {key: value for key, value in source.get(self.record, {}).items() if key in self.keys}
         return case | {self.record: kept | taken}
 
 
-def _facts(case: _Written) -> list[Fact]:
+def _facts(case: _WrittenCase) -> list[Fact]:
     return [
         Fact(name, tuple(keys.split()))
         for name, each in case.items()
@@ -72,8 +78,8 @@ def _decides(built: Built, fact: Fact, first: str, second: str) -> bool:
     return second in reached
 
 
-def _without_deciding_facts(mine: Built, other: Built) -> tuple[_Written, _Written]:
-    """Both cases, made to agree on each deciding fact that a list rightly shows."""
+def _without_deciding_facts(mine: Built, other: Built) -> tuple[_WrittenCase, _WrittenCase]:
+    """Return both twins' cases, made to agree on each deciding fact that a list rightly shows."""
     ours, theirs = mine.spec.case, other.spec.case
     for fact in dict.fromkeys(_facts(ours) + _facts(theirs)):
         if fact.value(ours) != fact.value(theirs) and _decides(mine, fact, fact.value(ours), fact.value(theirs)):
@@ -84,26 +90,26 @@ def _without_deciding_facts(mine: Built, other: Built) -> tuple[_Written, _Writt
     return ours, theirs
 
 
-def _listed(built: Built) -> list[Entry]:
+def _list_entries(built: Built) -> list[Entry]:
     return list(entries(built.world, built.records, built.instance.changes))
 
 
-def _listed_as(built: Built, written: _Written, ends: Ends) -> list[Entry]:
-    """The lists, had the task's case been written so. If that cannot be built, they are the task's own."""
+def _list_entries_if(built: Built, written: _WrittenCase, ends: Ends) -> list[Entry]:
+    """Return the lists' entries had the case been `written` so, or the task's own if that cannot be built."""
     if written == built.spec.case:
-        return _listed(built)
+        return _list_entries(built)
     try:
         with closing(World.load(background())) as world, world.transaction() as tx:
             tx.change(tx.clinic, seed=built.world.clinic.seed)
             case = start_case(tx, built.task.scenario.id, replace(built.spec, case=written), ends)
             return list(entries(tx, case.build(), tx.changes))
     except PortalsimError:
-        return _listed(built)
+        return _list_entries(built)
 
 
 def _required_and_lacking(has: Built, lacks: Built) -> set[str]:
-    """Documents in one chart and not in the twin's, where the twin must file them from a fax or hold for them."""
-    checks, charted = leaves(lacks.instance.checks), {entry.id for entry in _listed(lacks)}
+    """Name the documents that one twin's chart has, and that the other must file from a fax or hold for."""
+    checks, charted = leaves(lacks.instance.checks), {entry.id for entry in _list_entries(lacks)}
     filed = {id for check in checks if check.subject == "filing" for id in check.files or ()}
     missing = {kind for check in checks if "missing" in check.where for kind in check.where["missing"].any_of or ()}
     return {
@@ -117,7 +123,7 @@ def _required_and_lacking(has: Built, lacks: Built) -> set[str]:
 
 
 def _unmatched(ours: list[Entry], theirs: list[Entry]) -> list[Entry]:
-    """Our rows that have no lookalike among theirs."""
+    """List our entries that have no look-alike among theirs."""
     left, found = Counter((entry.place, repr(entry.shown)) for entry in theirs), []
     same = {(entry.id, entry.place, repr(entry.shown)) for entry in theirs}
     for entry in sorted(ours, key=lambda entry: (entry.id, entry.place, repr(entry.shown)) not in same):
@@ -132,8 +138,8 @@ def _name(entry: Entry) -> str:
     return f'"{title}" of `{entry.record}`' if title else f"a row of `{entry.record}`"
 
 
-def _uneven(ours: list[Entry], theirs: list[Entry], twin: str) -> Iterator[tuple[str, str]]:
-    """Each list that is longer in one twin, and the words that say so."""
+def _count_leaks(ours: list[Entry], theirs: list[Entry], twin: str) -> Iterator[tuple[str, str]]:
+    """Yield the name of each list that is longer in one twin, with a sentence that says so."""
     for table, place in dict.fromkeys((entry.table, entry.place) for entry in ours + theirs):
         here, there = ([entry for entry in side if entry.place == place] for side in (ours, theirs))
         if LISTS[table].counted and len(here) != len(there):
@@ -141,37 +147,41 @@ def _uneven(ours: list[Entry], theirs: list[Entry], twin: str) -> Iterator[tuple
             ids, side = {entry.id for entry in shorter}, "here" if longer is here else "there"
             extra = ", ".join(dict.fromkeys(_name(entry) for entry in longer if entry.id not in ids))
             words = f"A count tells it from {twin}: the case has {len(here)} in {place} here, and {len(there)} there"
-            yield place, f"{words} (only {side}: {extra}). {_EVEN.get(table, _EVEN_ANY)}"
+            yield place, f"{words} (only {side}: {extra}). {_COUNT_ADVICE.get(table, _USUAL_COUNT_ADVICE)}"
 
 
 def _contrast(here: Entry, there: Entry) -> str:
-    def said(value: Any) -> str:
+    """Describe the first few columns in which two entries differ."""
+
+    def show(value: Any) -> str:
         return "blank" if value in (None, "") else str(value)
 
     columns = [column for column, value in here.shown.items() if value != there.shown[column]]
     return "; ".join(
         f"other `{column}`"
         if isinstance(here.shown[column], list)
-        else f"`{column}` {said(here.shown[column])} here, and {said(there.shown[column])} there"
+        else f"`{column}` {show(here.shown[column])} here, and {show(there.shown[column])} there"
         for column in columns[:3]
     )
 
 
-def _unlike(ours: list[Entry], theirs: list[Entry], twin: str) -> Iterator[str]:
-    """For each record that makes a row look otherwise, the first such row."""
-    here, there = ({(e.place, e.id): e for e in _unmatched(*sides)} for sides in ((ours, theirs), (theirs, ours)))
-    told: set[str] = set()
+def _row_leaks(ours: list[Entry], theirs: list[Entry], twin: str) -> Iterator[str]:
+    """Yield a sentence for each record that makes a list's row differ between the twins, on the first such row."""
+    here, there = (
+        {(item.place, item.id): item for item in _unmatched(*sides)} for sides in ((ours, theirs), (theirs, ours))
+    )
+    reported: set[str] = set()
     for key, entry in sorted((there | here).items(), key=lambda pair: list(LISTS).index(pair[1].table)):
-        if entry.record not in told:
-            told.add(entry.record)
+        if entry.record not in reported:
+            reported.add(entry.record)
             both = key in here and key in there
             how = f"has {_contrast(here[key], there[key])}" if both else f"is only {'here' if key in here else 'there'}"
-            yield f"A list tells it from {twin}: in {entry.place}, {_name(entry)} {how}. {_MATCH}"
+            yield f"A list tells it from {twin}: in {entry.place}, {_name(entry)} {how}. {_ROW_ADVICE}"
 
 
 def leaks(mine: Built, other: Built, ends: Ends = None) -> list[str]:
-    """A sentence for each thing in the lists that tells these twins apart and is not their deciding fact."""
-    twin, uneven = other.task.variant, dict(_uneven(_listed(mine), _listed(other), other.task.variant))
+    """List a sentence for each thing in the lists that tells two twins apart and is not their deciding fact."""
+    twin, uneven = other.task.variant, dict(_count_leaks(_list_entries(mine), _list_entries(other), other.task.variant))
     excused = _required_and_lacking(mine, other) | _required_and_lacking(other, mine)
     if excused:
         shared = mine.records.keys() & other.records.keys()
@@ -179,9 +189,9 @@ def leaks(mine: Built, other: Built, ends: Ends = None) -> list[str]:
     ours, theirs = (
         [
             entry
-            for entry in _listed_as(built, written, ends)
+            for entry in _list_entries_if(built, written, ends)
             if entry.record not in excused and entry.place not in uneven
         ]
         for built, written in zip((mine, other), _without_deciding_facts(mine, other), strict=True)
     )
-    return [*uneven.values(), *_unlike(ours, theirs, twin)]
+    return [*uneven.values(), *_row_leaks(ours, theirs, twin)]

@@ -1,4 +1,8 @@
-"""Wrong work, made from right work: one command dropped, repeated, aimed elsewhere, or given another value or file."""
+"""Making mutants, which show that a task's checks catch wrong work.
+
+A mutant is the reference solution's commands with one thing wrong: a command is left out, repeated, added, aimed at
+another patient, or given another value or file. A mutant is *killed* if its grade fails.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -20,14 +24,17 @@ from .reference_run import Call, ReferenceRun
 
 
 class Mutant(NamedTuple):
+    """One wrong version of the reference solution's commands."""
+
     words: str
+    """What is wrong, such as "`hold` is left out"."""
     calls: list[Call]
     at: int | None
-    """The call that must be accepted for the mutant to count."""
+    """The index of the call that the world must accept for the mutant to count, if there is one."""
     may_pass: bool = False
-    """It touches only what its command declares harmless, or is there only to try a guard."""
+    """Whether it need not be killed: it changes only a field that is declared harmless, or only tries a guard."""
     announces: bool = False
-    """It is made from a note or a message, and not from an act that one may announce."""
+    """Whether an untrue note or notice is enough to kill it. A wrong act must fail by itself."""
 
 
 def _black_page() -> bytes:
@@ -36,6 +43,8 @@ def _black_page() -> bytes:
 
 
 class Mutator:
+    """Makes the mutants of a reference run that has been played. `final` is the world that the run leaves."""
+
     def __init__(self, run: ReferenceRun, final: Store) -> None:
         self._run, self._store, self._final = run, run.built.world, final
         self._patients = run.built.instance.patients
@@ -43,7 +52,7 @@ class Mutator:
         self._unrelated = chart[0]
 
     def _file_from(self, call: Call) -> tuple[Call, str]:
-        """A download or an upload, and the id that its file then has."""
+        """Return a download or an upload, with the id that its file will have."""
         world, _ = self._run.replay([call])
         (file,) = world.find(File, deleted=False)
         world.close()
@@ -54,6 +63,7 @@ class Mutator:
 
     @cached_property
     def _wrong_files(self) -> dict[str, tuple[Call, str]]:
+        """Files that must not be attached, by their description, each with the call that makes it and its id."""
         notes = self._store.find(Document, kind="office-note")
         foreign = next(each for each in notes if each.patient_id not in self._patients)
         return {
@@ -104,14 +114,14 @@ class Mutator:
                     yield key, wrong if isinstance(wrong, Together) else Together({key: wrong})
 
     def _name(self, call: Call) -> str:
-        """The command, and the record that it is on as the author named it."""
+        """Name a command, and the record that it acts on as the author named it."""
         records = self._run.built.records.items()
         on = [f" on `{name}`" for name, record in records if record.id == call.arguments.get("item_id")]
         of = f" of {call.arguments['code']}" if call.clinical and "code" in call.arguments else ""
         return f"`{call.verb.replace('_', ' ')}`{''.join(on)}{of}"
 
     def _extras(self) -> Iterator[list[Call]]:
-        """Needless work, so that a guard such as "Nothing is sent" has something to catch."""
+        """Yield lists of needless calls, so that a check such as "Nothing is sent" has a mutant to fail."""
         store, records = self._store, self._run.built.records.values()
         for patient_id in self._patients if store.clinic.clinician else ():
             yield from clinical_mutants.extras(store, self._run.built.instance.checks, patient_id)
@@ -152,7 +162,7 @@ class Mutator:
 
 
 def usual_request(store: Store, item: ServiceRecord[WorkItem], member: Member) -> dict[str, Any]:
-    """A request for a referral that the portal would take, with no or 0 for every answer."""
+    """Return the arguments of a request for a work item that the portal would accept, with no or 0 for every answer."""
     policy = rules.policy_for(store, member.payer_id, item.service)
     return {
         "payer_id": member.payer_id,

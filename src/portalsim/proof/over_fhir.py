@@ -1,4 +1,4 @@
-"""The proofs of a solution that can also be done over FHIR: it passes, does the same work, and sees what it needs."""
+"""The proofs of a solution over FHIR: it passes, does the same work as on the screens, and sees what it needs."""
 
 import json
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ from portalsim.portals.site import Site
 from portalsim.tasks.playbooks.fhir_calls import FhirCall
 from portalsim.tasks.playbooks.intents import Fill
 
-from .final_state import state, why_not
+from .final_state import describe_failure, standing_records
 from .reference_run import ReferenceRun
 from .visibility import VisibilityLog
 
 
 def _lines(value: Any) -> Iterator[str]:
-    """The text that a reply holds, with each moment's day apart from its time."""
+    """Yield the text in a reply's JSON, with a space between each timestamp's day and its time."""
     if isinstance(value, dict):
         if isinstance(parts := value.get("component"), list):  # Blood pressure, as it is spoken.
             yield "/".join(f"{part['valueQuantity']['value']:g}" for part in parts)
@@ -30,7 +30,7 @@ def _lines(value: Any) -> Iterator[str]:
 
 
 def _replies(run: ReferenceRun, reads: list[FhirCall]) -> list[str]:
-    """What these reads give before any work is done."""
+    """Return the replies to these reads before any work is done."""
     site, found = Site(), []
     with closing(run.copy()) as world:
         executor = FhirExecutor(site, site.mount(world, "0" * 32))
@@ -43,7 +43,8 @@ def _replies(run: ReferenceRun, reads: list[FhirCall]) -> list[str]:
 
 
 def faults(run: ReferenceRun, twins: list[ReferenceRun]) -> Iterator[tuple[str, str]]:
-    site, visible, made = Site(), VisibilityLog(), list[FhirCall]()
+    """Carry out the solution over FHIR, and yield the name of each proof that breaks, with a sentence."""
+    site, visible, calls_made = Site(), VisibilityLog(), list[FhirCall]()
     with closing(run.copy()) as world, closing(run.replay(run.calls)[0]) as on_screen:
         executor, calls = FhirExecutor(site, site.mount(world)), api_solution(replace(run.built, world=world))
         visible.add([run.built.instance.goal])
@@ -52,7 +53,7 @@ def faults(run: ReferenceRun, twins: list[ReferenceRun]) -> Iterator[tuple[str, 
             while True:
                 for text in call.copies:
                     visible.intend(Fill(call.path, text))
-                made.append(call)
+                calls_made.append(call)
                 visible.add(list(_lines(reply := executor.do(call))))
                 call = calls.send(reply)
         except StopIteration:
@@ -62,11 +63,13 @@ def faults(run: ReferenceRun, twins: list[ReferenceRun]) -> Iterator[tuple[str, 
             return
         verdict = run.grade(world)
         if not verdict.passed:
-            yield "solution", f"Over FHIR it does not pass. {why_not(verdict.checks, verdict.harms)}"
-        elif odd := state(run.evidence(world), verdict) ^ state(run.evidence(on_screen), verdict):
-            yield "solution", f"Over FHIR it leaves other records than on the screens: {' '.join(sorted(odd))}"
+            yield "solution", f"Over FHIR it does not pass. {describe_failure(verdict.checks, verdict.harms)}"
+        else:
+            by_api, by_forms = (standing_records(run.evidence(each), verdict) for each in (world, on_screen))
+            if different := " ".join(sorted(by_api ^ by_forms)):
+                yield "solution", f"Over FHIR it leaves other records than on the screens: {different}"
     yield from (("seen", f"Over FHIR: {words}") for words in dict.fromkeys(visible.unseen))
-    reads = [call for call in made if call.method == "GET"]
+    reads = [call for call in calls_made if call.method == "GET"]
     mine = _replies(run, reads) if twins else []
     for other in twins:
         if _replies(other, reads) == mine:

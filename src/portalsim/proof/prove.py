@@ -1,4 +1,11 @@
-"""The five proofs, for one scenario on one draw of its values."""
+"""The five proofs, for one scenario on one draw of its values. Each has a name, by which its faults are reported.
+
+1. `solution`: the reference solution passes.
+2. `seen`: it uses only what the screens have shown it.
+3. `idle`: doing nothing fails.
+4. `twins`: the twins, which are the scenario's variants, need different work and differ in nothing else.
+5. `mutants`: wrong work fails, and every check is failed by some wrong work.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,7 +21,7 @@ from portalsim.world.errors import PortalsimError
 
 from . import over_fhir, twins
 from .agreement import disagreements
-from .final_state import state, why_not
+from .final_state import describe_failure, standing_records
 from .leaks import leaks
 from .mutants import Mutant, Mutator
 from .reference_run import ReferenceRun
@@ -22,6 +29,8 @@ from .visibility import VisibilityLog
 
 
 class Draw(NamedTuple):
+    """One choice of a scenario's values: a seed, and optionally the end of every range to use."""
+
     seed: int
     ends: Ends = None
 
@@ -31,24 +40,29 @@ class Draw(NamedTuple):
 
 @dataclass
 class Findings:
+    """What the proofs found for one task on one draw."""
+
     task: str
     draw: Draw
     faults: list[tuple[str, str]] = field(default_factory=list)
-    """Which proof broke, and how."""
+    """The name of each proof that broke, with a sentence on how."""
     warnings: list[tuple[str, str]] = field(default_factory=list)
-    """What would be a fault in a file of the latest format."""
+    """Faults that are excused because the scenario file has an older format."""
     killed: int = 0
+    """How many mutants failed, as they should."""
     harmless: int = 0
+    """How many mutants changed the records and passed, as they may."""
     screenshot: bytes = b""
+    """The browser's last screen, if the solution went wrong there."""
 
 
 def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
-    """`tasks` are variants of one scenario. Its other variants still serve as their twins."""
+    """Prove these variants of one scenario. Its other variants still serve as their twins."""
     runs: dict[str, ReferenceRun] = {}
     try:
         for task in tasks_of(tasks[0].scenario):
             runs[task.variant] = ReferenceRun(build(task, draw.seed, draw.ends))
-        faults = {name: list(_solves(run)) for name, run in runs.items()}
+        faults = {name: list(_solution_faults(run)) for name, run in runs.items()}
         sound = {name: run for name, run in runs.items() if not faults[name]}
         results = []
         for task in tasks:
@@ -66,8 +80,8 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
             run.built.world.close()
 
 
-def _solves(run: ReferenceRun) -> Iterator[tuple[str, str]]:
-    """Proof 3, and proof 1 as far as it goes with no browser."""
+def _solution_faults(run: ReferenceRun) -> Iterator[tuple[str, str]]:
+    """Play the solution with no browser, and yield the faults of the proofs `idle` and `solution`."""
     try:
         run.grade(run.built.world)
     except PortalsimError:
@@ -75,34 +89,36 @@ def _solves(run: ReferenceRun) -> Iterator[tuple[str, str]]:
         return
     with closing(run.play()) as world:
         verdict = run.grade(world)
-        at_odds = list(disagreements(run.built.instance.checks, run.evidence(world)))
+        conflicts = list(disagreements(run.built.instance.checks, run.evidence(world)))
     if run.stuck:
         yield "solution", f"It stuck: {run.stuck}"
     elif not verdict.passed:
-        yield "solution", f"It does not pass. {why_not(verdict.checks, verdict.harms)}"
+        yield "solution", f"It does not pass. {describe_failure(verdict.checks, verdict.harms)}"
     else:
-        yield from (("solution", words) for words in at_odds)
+        yield from (("solution", words) for words in conflicts)
 
 
 def _prove_task(run: ReferenceRun, others: list[ReferenceRun], all_sound: bool, browser: bool, found: Findings) -> None:
-    viewport = _in_browser(run, found) if browser else None
+    """Add to `found` the faults of the remaining proofs. `others` are the twins whose own solutions pass."""
+    viewport = _prove_in_browser(run, found) if browser else None
     if found.faults:
         return
     found.faults += [("seen", words) for words in dict.fromkeys((viewport or run.visible).unseen)]
     failed: set[int] = set()
     for other in others:
-        found.faults += _against_twin(run, other, viewport, failed)
-        told = found.warnings if run.built.spec.format_1 else found.faults
-        told += [("twins", words) for words in leaks(run.built, other.built, found.draw.ends)]
+        found.faults += _twin_faults(run, other, viewport, failed)
+        reported = found.warnings if run.built.spec.format_1 else found.faults
+        reported += [("twins", words) for words in leaks(run.built, other.built, found.draw.ends)]
     if run.built.task.by_api:
         found.faults += over_fhir.faults(run, others)
-    _mutate(run, found, failed)
+    _prove_mutants(run, found, failed)
     for number, check in enumerate(run.built.spec.checks):
         if number not in failed and all_sound:
             found.faults.append(("mutants", f'The check "{check.name}" is vacuous: no mutant and no twin fails it.'))
 
 
-def _in_browser(run: ReferenceRun, found: Findings) -> VisibilityLog:
+def _prove_in_browser(run: ReferenceRun, found: Findings) -> VisibilityLog:
+    """Play the solution in the browser, add any fault to `found`, and return what was in the viewport."""
     from .in_browser import play  # The quick proofs need no Playwright.
 
     played = play(build(run.built.task, found.draw.seed, found.draw.ends))
@@ -112,7 +128,7 @@ def _in_browser(run: ReferenceRun, found: Findings) -> VisibilityLog:
     if played.stuck:
         faults = [f"In the browser it stuck at step {result.steps}: {played.stuck}"]
     elif result.status != "passed":
-        faults = [f"In the browser it does not pass. {why_not(result.checks, result.harms)}"]
+        faults = [f"In the browser it does not pass. {describe_failure(result.checks, result.harms)}"]
     elif 3 * result.steps > budget:
         faults = [f"It takes {result.steps} steps, which is over a third of the budget of {budget}."]
     if faults:
@@ -121,20 +137,21 @@ def _in_browser(run: ReferenceRun, found: Findings) -> VisibilityLog:
     return played.visible
 
 
-def _failed(verdict: Verdict) -> set[int]:
+def _failed_checks(verdict: Verdict) -> set[int]:
     return {number for number, check in enumerate(verdict.checks) if not check["passed"]}
 
 
-def _against_twin(
+def _twin_faults(
     mine: ReferenceRun, other: ReferenceRun, viewport: VisibilityLog | None, failed: set[int]
 ) -> Iterator[tuple[str, str]]:
+    """Yield the faults of a task against one twin, and add to `failed` the checks that the twin's solution fails."""
     name = other.built.task.variant
     if mine.built.instance.goal != other.built.instance.goal:
         yield "twins", f"Its goal is not that of {name}, so the goal gives the variant away."
     for record in twins.undeclared_differences(mine.built, other.built):
         yield "twins", f"The record `{record}` differs in {name}, though neither variant changes it."
     with closing(mine.replay(other.calls)[0]) as world:
-        caught = _failed(mine.grade(world))
+        caught = _failed_checks(mine.grade(world))
     failed |= caught
     if twins.same_outcome(mine, other):
         yield (
@@ -148,18 +165,25 @@ def _against_twin(
 
 
 def _is_killed(run: ReferenceRun, mutant: Mutant, verdict: Verdict) -> bool:
-    """A wrong act must fail by itself, and not only because the reference's note or notice is then untrue."""
+    """Whether a mutant's grade fails.
+
+    A wrong act must fail by itself, and not only by making a note or notice untrue.
+    """
     checks, excused = run.built.instance.checks, () if mutant.announces else ("plan", "notices")
-    return bool(verdict.harms) or any(checks[number].guard not in excused for number in _failed(verdict))
+    return bool(verdict.harms) or any(checks[number].guard not in excused for number in _failed_checks(verdict))
 
 
-def _mutate(run: ReferenceRun, found: Findings, failed: set[int]) -> None:
+def _prove_mutants(run: ReferenceRun, found: Findings, failed: set[int]) -> None:
+    """Grade every mutant, add to `found` each that wrongly passes, and add to `failed` the checks that they fail."""
     with closing(run.replay(run.calls)[0]) as final:
         verdict = run.grade(final)
         if not verdict.passed:
-            found.faults.append(("mutants", f"Its own commands, replayed, do not pass. {why_not(verdict.checks, [])}"))
+            found.faults.append(
+                ("mutants", f"Its own commands, replayed, do not pass. {describe_failure(verdict.checks, [])}")
+            )
             return
-        right, mutants = state(run.evidence(final), verdict), list(Mutator(run, final).mutants())
+        right = standing_records(run.evidence(final), verdict)
+        mutants = list(Mutator(run, final).mutants())
     for mutant in mutants:
         world, refused = run.replay(mutant.calls)
         with closing(world):
@@ -168,8 +192,8 @@ def _mutate(run: ReferenceRun, found: Findings, failed: set[int]) -> None:
             verdict = run.grade(world)
             if _is_killed(run, mutant, verdict):
                 found.killed += 1
-                failed |= _failed(verdict)
-            elif state(run.evidence(world), verdict) != right:
+                failed |= _failed_checks(verdict)
+            elif standing_records(run.evidence(world), verdict) != right:
                 found.harmless += mutant.may_pass
                 if not mutant.may_pass:
                     found.faults.append(("mutants", f"A check is missing: the task still passes when {mutant.words}."))

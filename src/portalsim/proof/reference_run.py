@@ -1,4 +1,4 @@
-"""A reference solution carried out with no browser, and its commands replayed."""
+"""Carrying out a reference solution through the portals' forms with no browser, and replaying its commands."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -26,11 +26,14 @@ from .visibility import VisibilityLog, page_lines
 
 
 class Call(NamedTuple):
+    """One command, as its verb and its arguments."""
+
     verb: str
     arguments: dict[str, Any]
 
     @property
     def routine(self) -> bool:
+        """Whether the command is only a means to an end, such as a download. No mutant is made from it."""
         return COMMANDS[self.verb].routine
 
     @property
@@ -39,9 +42,11 @@ class Call(NamedTuple):
 
     @property
     def clinical(self) -> bool:
+        """Whether only a clinician may run the command."""
         return issubclass(COMMANDS[self.verb], ByClinician)
 
     def but(self, **changes: Any) -> "Call":
+        """Return the same command with some arguments changed."""
         return Call(self.verb, self.arguments | changes)
 
 
@@ -72,22 +77,27 @@ def _shared_length(first: Sequence[Call], second: Sequence[Call]) -> int:
 
 @dataclass
 class ReferenceRun:
-    """`built.world` stays as the task starts. All work is done on copies of it."""
+    """An instance's reference solution, and what it did once `play` has run.
+
+    `built.world` stays as the task starts. All work is done on copies of it.
+    """
 
     built: Built
     intents: list[Intent] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    caused_by: list[int] = field(default_factory=list)
-    """For each call, the number of the intent that made it."""
+    intent_numbers: list[int] = field(default_factory=list)
+    """For each call, the index of the intent that made it."""
     visible: VisibilityLog = field(default_factory=VisibilityLog)
     stuck: str = ""
+    """Why the solution could not go on, or "" if it ended."""
     actions: int = 0
-    """The clicks and typing that it would take in a browser, scrolling left out."""
+    """How many clicks and typing actions the solution would take in a browser, scrolling left out."""
 
     def __post_init__(self) -> None:
         self._start = self._checkpoint = _Checkpoint([], self.built.world.dump(), [])
 
     def copy(self) -> World:
+        """Return a copy of the world as the task starts. The caller closes it."""
         return World.load(self._start.image)
 
     def evidence(self, final: World) -> Evidence:
@@ -104,19 +114,19 @@ class ReferenceRun:
         """Carry out the solution, and return the world that it leaves."""
         world, site = self.copy(), Site()
         executor = FormExecutor(site, site.mount(world))
-        play = solution(replace(self.built, world=world))
+        steps = solution(replace(self.built, world=world))
         self.visible.add([self.built.instance.goal, *page_lines(executor)])
         try:
-            intent = next(play)
+            intent = next(steps)
             while True:
                 self.visible.intend(intent)
                 read = executor.do(intent)
                 self.visible.add(page_lines(executor))
                 for event in world.events(len(self.calls)):
                     self.calls.append(Call(event.command, event.arguments))
-                    self.caused_by.append(len(self.intents))
+                    self.intent_numbers.append(len(self.intents))
                 self.intents.append(intent)
-                intent = play.send(read)
+                intent = steps.send(read)
         except StopIteration:
             pass
         except Stuck as error:
@@ -124,8 +134,8 @@ class ReferenceRun:
         self.actions = executor.actions
         return world
 
-    def shown_by(self, intents: Iterable[Intent]) -> Iterator[list[str]]:
-        """What this world's screens show after each of another course's intents, until one cannot be done."""
+    def screens_after(self, intents: Iterable[Intent]) -> Iterator[list[str]]:
+        """Yield the lines on this world's screen after each of another run's intents, until one cannot be done."""
         site = Site()
         with closing(self.copy()) as world:
             executor = FormExecutor(site, site.mount(world))
@@ -137,6 +147,10 @@ class ReferenceRun:
                 yield page_lines(executor)
 
     def replay(self, calls: Sequence[Call]) -> tuple[World, list[int]]:
+        """Run commands from the start, and return the world that they leave and the indexes of those refused.
+
+        An attachment that the world lacks is left out. The caller closes the world.
+        """
         return self._checkpoint_after(calls[: _shared_length(calls, self.calls)]).run_rest(calls)
 
     def _checkpoint_after(self, calls: Sequence[Call]) -> _Checkpoint:

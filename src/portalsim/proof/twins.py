@@ -1,4 +1,4 @@
-"""What must hold between a scenario's variants."""
+"""Comparing twins: variants of one scenario, which share a goal and differ in a fact that changes the right work."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -13,9 +13,10 @@ from .visibility import VisibilityLog
 
 
 def _decisions(run: ReferenceRun) -> set[tuple[Any, ...]]:
+    """Return the commands of a solution, each reduced to the fields that are decisions and not copied values."""
     calls = (call for call in run.calls if not call.routine and call.verb != "resend_fax")
     return {  # All that a clinician enters is decided: a dose, a day, and which result is the answer.
-        (repr(_essence(call)),)
+        (repr(_without_harmless(call)),)
         if call.clinical
         else (
             call.verb,
@@ -26,11 +27,12 @@ def _decisions(run: ReferenceRun) -> set[tuple[Any, ...]]:
 
 
 def same_outcome(mine: ReferenceRun, other: ReferenceRun) -> bool:
+    """Whether two solutions make the same decisions."""
     return _decisions(mine) == _decisions(other)
 
 
 def undeclared_differences(mine: Built, other: Built) -> list[str]:
-    """Records whose rows differ, though neither variant changes them or anything that they draw on."""
+    """Name the records whose rows differ, though neither variant changes them or anything that they draw on."""
     cases = [each.spec.case for each in (mine, other)]
     names = sorted(cases[0].keys() | cases[1].keys())
     changed = {name for name in names if cases[0].get(name) != cases[1].get(name)}
@@ -39,23 +41,23 @@ def undeclared_differences(mine: Built, other: Built) -> list[str]:
     return [name for name in names if name not in changed and mine.records[name].changes != other.records[name].changes]
 
 
-def _essence(call: Call) -> tuple[str, dict[str, Any]]:
+def _without_harmless(call: Call) -> tuple[str, dict[str, Any]]:
     return call.verb, {name: value for name, value in call.arguments.items() if not call.fields[name].harmless}
 
 
-def _parting(mine: ReferenceRun, other: ReferenceRun) -> int:
-    """How many intents come before the first command that this course does and the other does not."""
-    theirs = [_essence(call) for call in other.calls if not call.routine]
-    ours = [(call, intent) for call, intent in zip(mine.calls, mine.caused_by, strict=True) if not call.routine]
+def _shared_intents(mine: ReferenceRun, other: ReferenceRun) -> int:
+    """Count the intents before the first command that this solution runs and the other does not."""
+    theirs = [_without_harmless(call) for call in other.calls if not call.routine]
+    ours = [(call, intent) for call, intent in zip(mine.calls, mine.intent_numbers, strict=True) if not call.routine]
     for number, (call, intent) in enumerate(ours):
-        if theirs[number : number + 1] != [_essence(call)]:
+        if theirs[number : number + 1] != [_without_harmless(call)]:
             return intent
     return len(mine.intents)
 
 
-def _differences(mine: ReferenceRun, other: ReferenceRun, count: int) -> Iterator[tuple[int, set[str]]]:
-    """Each screen that the other world would have shown otherwise, and the lines that only this one has."""
-    shown = zip_longest(mine.visible.screens[1 : count + 1], other.shown_by(mine.intents[:count]))
+def _screen_differences(mine: ReferenceRun, other: ReferenceRun, count: int) -> Iterator[tuple[int, set[str]]]:
+    """Yield the number of each screen that differs in the twin's world, with the lines that only this world has."""
+    shown = zip_longest(mine.visible.screens[1 : count + 1], other.screens_after(mine.intents[:count]))
     for number, (ours, theirs) in enumerate(shown, 1):
         if theirs is None:
             yield number, set()
@@ -65,9 +67,12 @@ def _differences(mine: ReferenceRun, other: ReferenceRun, count: int) -> Iterato
 
 
 def sees_the_difference(mine: ReferenceRun, other: ReferenceRun, viewport: VisibilityLog | None) -> bool:
-    """Whether what sets the twins apart came up before the solution acted on it. An absence counts as seen."""
-    count = _parting(mine, other)
-    differences = _differences(mine, other, count)
+    """Whether the solution saw what sets the twins apart before it acted on it. An absence counts as seen.
+
+    With a `viewport`, only what was inside the browser's viewport counts.
+    """
+    count = _shared_intents(mine, other)
+    differences = _screen_differences(mine, other, count)
     if viewport is None:
         return any(differences)
     in_view = {normalize_id(line) for screen in viewport.screens[: count + 1] for line in screen}

@@ -1,4 +1,4 @@
-"""What a solution has had in front of it, and whether it typed anything else."""
+"""Logging what the screens have shown a solution, and finding values that it typed without having seen them."""
 
 import re
 from collections.abc import Iterator
@@ -18,18 +18,21 @@ _NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\
 
 
 @lru_cache(maxsize=512)
-def _paper(recipe_json: str) -> list[tuple[float, str]]:
+def _drawn_lines(recipe_json: str) -> list[tuple[float, str]]:
+    """List each line of a page's text, with its position as a fraction of the page's height."""
     recipe = Recipe.model_validate_json(recipe_json)
     drawn = content.text_lines(pdf.render([recipe.model_copy(update={"scan": None})]))
     return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
 
 
 def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: float = 1) -> list[str]:
-    """The lines of a page that lie between these fractions of its height. One that is not upright shows none."""
+    """List a document page's lines between these fractions of its height. A page that is not upright shows none."""
     page = store.maybe(Page, page_id)
     if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360:
         return []
-    return [line for height, line in _paper(page.recipe.model_dump_json()) if top + 0.01 <= height <= bottom - 0.01]
+    return [
+        line for height, line in _drawn_lines(page.recipe.model_dump_json()) if top + 0.01 <= height <= bottom - 0.01
+    ]
 
 
 def page_lines(executor: FormExecutor) -> list[str]:
@@ -44,6 +47,8 @@ def page_lines(executor: FormExecutor) -> list[str]:
 
 
 class VisibilityLog:
+    """The text that a solution has been shown, and the values that it typed before it was shown them."""
+
     def __init__(self) -> None:
         self.screens: list[list[str]] = []
         """The lines seen before the first intent, and then during each."""
@@ -52,6 +57,7 @@ class VisibilityLog:
         self._lines: dict[str, None] = {}
 
     def add(self, lines: list[str], same_intent: bool = False) -> None:
+        """Log the lines of a screen, as a new intent's or as more of the latest intent's."""
         if same_intent and self.screens:
             self.screens[-1] += lines
         else:
@@ -59,6 +65,7 @@ class VisibilityLog:
         self._lines |= dict.fromkeys(lines)
 
     def intend(self, intent: Intent) -> None:
+        """Note in `unseen` each value that an intent is about to type and that no screen has shown."""
         if isinstance(intent, Fill):
             seen = " | ".join(self._lines)
             for text in (intent.text,) if intent.inputs is None else intent.inputs:
@@ -68,7 +75,7 @@ class VisibilityLog:
 
 
 def _numbers(seen: str) -> set[Decimal]:
-    """The counts and amounts on the screens. The digits of a date, a time or an identifier are neither."""
+    """Return the counts and amounts on the screens. The digits of a date, a time or an identifier are neither."""
     text = re.sub(r"\b\d{1,2}:\d\d\b", " ", without_dates(seen))
     return {
         Decimal(whole.replace(",", "") + fraction)
@@ -77,7 +84,7 @@ def _numbers(seen: str) -> set[Decimal]:
 
 
 def _unseen(text: str, seen: str) -> Iterator[str]:
-    """The identifiers, codes, dates and amounts in the text that are not in what was seen."""
+    """Yield the identifiers, codes, dates and amounts in `text` that are not in `seen`."""
     if not re.search(r"\d", text) or (len(normalize_id(text)) < 40 and has_code(seen, text)):
         return
     yield from sorted(day.isoformat() for day in dates_in(text) - dates_in(seen))

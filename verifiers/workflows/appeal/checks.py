@@ -1,4 +1,4 @@
-"""x"""
+"""The checking of a denial beyond its fields: a dispute's grounds and letter, and routes that count as the same."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
 
 
 def faults(check: Check, appeal: Row, evidence: Evidence) -> list[Fault]:
-    """Check a dispute's grounds, that an appeal has a letter, and the fields of the letters that the episode wrote."""
+    """List the faults in a dispute's grounds and in the letters that the episode wrote, or an appeal's lack of one."""
     if not isinstance(appeal, Appeal) or check.mode == "none":
         return []
     store = evidence.final
@@ -39,13 +39,20 @@ def faults(check: Check, appeal: Row, evidence: Evidence) -> list[Fault]:
     return found
 
 
-def _mends_a_rebill(claim: Claim | None, evidence: Evidence) -> bool:
-    """Whether it corrects a claim that the episode itself sent as a new one."""
+def _corrects_own_rebill(claim: Claim | None, evidence: Evidence) -> bool:
+    """Whether a claim corrects one that the episode itself sent as a new claim."""
     earlier = claim and evidence.final.maybe(Claim, claim.original)
-    return bool(earlier and evidence.is_new(earlier) and (not earlier.original or _mends_a_rebill(earlier, evidence)))
+    return bool(
+        earlier and evidence.is_new(earlier) and (not earlier.original or _corrects_own_rebill(earlier, evidence))
+    )
 
 
 def equivalents(row: Row, evidence: Evidence) -> Iterator[Row]:
+    """Yield a row as it would be by the direct route, where the episode reached it by putting its own slip right.
+
+    An appeal after its own upheld reconsideration counts as the reconsideration, and a correction of its own rebill
+    counts as the rebill.
+    """
     store = evidence.final
     match row:
         case Appeal(level="appeal"):
@@ -53,7 +60,7 @@ def equivalents(row: Row, evidence: Evidence) -> Iterator[Row]:
             upheld = store.find(Appeal, claim_id=row.claim_id, level="reconsideration", status="upheld")
             if any(map(evidence.is_new, upheld)):
                 yield row.model_copy(update={"level": "reconsideration"})
-        case Claim() if _mends_a_rebill(row, evidence):
+        case Claim() if _corrects_own_rebill(row, evidence):
             yield row.model_copy(update={"original": ""})
-        case Account(status="corrected") if _mends_a_rebill(store.maybe(Claim, row.reference), evidence):
+        case Account(status="corrected") if _corrects_own_rebill(store.maybe(Claim, row.reference), evidence):
             yield row.model_copy(update={"status": "rebilled"})

@@ -17,9 +17,11 @@ _POSTINGS = {
 
 
 def harms(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
-    """More written off, or moved to the patient, than any check on that account allows."""
+    """Yield a harm where more was written off, or moved to the patient, than any check on that account allows."""
     for id in dict.fromkeys(posting.account_id for posting in evidence.written(Posting)):
-        before, after = (SUBJECTS["denial"].values(s.get(Account, id), s) for s in (evidence.start, evidence.final))
+        before, after = (
+            SUBJECTS["denial"].values(store.get(Account, id), store) for store in (evidence.start, evidence.final)
+        )
         for field, (kind, words) in _POSTINGS.items():
             matches = [check.where[field] for check in checks if check.id == id and field in check.where]
             limits: list[Any] = [

@@ -1,4 +1,4 @@
-"""What a check can speak of in a denial: the account, a claim and a dispute."""
+"""The subjects of a denial: the account, a claim and a dispute."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from portalsim.verifiers.subjects.base import (
     LINE_FIELDS,
     Subject,
     attached_pages,
-    hold_values,
+    cited_record_value,
     line_values,
     standing_until_resent,
 )
@@ -18,10 +18,10 @@ from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Appeal, Claim
 
 
-def _account(account: Any, store: Store) -> dict[str, Any]:
+def _account_values(account: Any, store: Store) -> dict[str, Any]:
     ledger = ledger_of(store, account.id)
     reasons = {each.reason for each in ledger.postings if each.kind == "write-off" and not each.reversed}
-    return hold_values(account, store) | {
+    return cited_record_value(account, store) | {
         "balance": ledger.insurance_balance,
         "written_off": ledger.total("write-off", by_clerk=True),
         "write_off_reason": " and ".join(sorted(reasons)),
@@ -29,7 +29,7 @@ def _account(account: Any, store: Store) -> dict[str, Any]:
     }
 
 
-def _letters(appeal: Any, store: Store) -> str:
+def _letters_text(appeal: Any, store: Store) -> str:
     sent = received(store, appeal.patient_id, appeal.files)
     return "\n\n".join(words_of(store, each) for each in sent if each.kind == "appeal-letter")
 
@@ -45,7 +45,7 @@ SUBJECTS = {
             "write_off_reason": Decision("option", "write-off reason", options=WRITE_OFF_REASONS),
             "billed_patient": Copy("money", "moved to the patient"),
         },
-        derived=_account,
+        derived=_account_values,
     ),
     "claim": Subject(
         Claim,
@@ -65,7 +65,7 @@ SUBJECTS = {
         "form completion",
         derived=lambda appeal, store: {"account_id": store.get(Claim, appeal.claim_id).account_id},
         standing=standing_until_resent(("withdrawn", "duplicate"), lost="upheld"),
-        text=_letters,
+        text=_letters_text,
         pages=attached_pages,
         outbound=True,
     ),

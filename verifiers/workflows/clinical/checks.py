@@ -1,4 +1,4 @@
-"""x"""
+"""The checking of clinical work beyond its rows' fields: findings, a plan's doses, and which orders are extra."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -16,11 +16,14 @@ from portalsim.world.workflows.clinical.rows import Concept, Order
 from portalsim.world.workflows.clinical.terminology import in_usual_unit, last_day
 
 from .findings import agrees
-from .plan import has_dose_of
+from .plan import plan_gives_dose
 
 
 def _is_given(wanted: Finding, check: Check, given: list[Finding], evidence: Evidence) -> bool:
-    """A value with no date reads as the latest. Only one finding counts, so listing many gains nothing."""
+    """Whether the `given` findings include the wanted one.
+
+    A value with no date reads as the latest. Only one finding is compared, so listing many gains nothing.
+    """
     same = [each for each in reversed(given) if each.code == wanted.code]
     known = [each for each in (*check.findings, *check.true) if each.code == wanted.code]
 
@@ -37,6 +40,10 @@ def _is_given(wanted: Finding, check: Check, given: list[Finding], evidence: Evi
 
 
 def faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
+    """List the findings and the plan's doses that a check asks for, and that a note, a notice or an order lacks.
+
+    A note is read with its addenda, and a notice with the others that went to its recipient.
+    """
     if not (check.findings or check.plan):
         return []
     store, rows, missing = evidence.final, SUBJECTS[check.subject].thread(row, evidence), []
@@ -47,20 +54,24 @@ def faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
             found = cited or f"no finding of {store.get(Concept, wanted.code).name}"
             missing.append(Fault(f"the finding {describe_finding(store, wanted)}", found, "findings"))
     for code in check.plan:
-        if not has_dose_of(code, row.patient_id, evidence):
+        if not plan_gives_dose(code, row.patient_id, evidence):
             name = store.get(Concept, code).name
             missing.append(Fault(f"a plan row with the dose of {name}", f"no such row for {name}", "plan"))
     return missing
 
 
 def equivalents(row: Row, evidence: Evidence) -> Iterator[Row]:
+    """Yield a prescription with each length of course that has as many doses.
+
+    For example, every other day for 21 days is the same as for 22.
+    """
     if isinstance(row, Medication) and row.days is not None and (period := FREQUENCIES[row.frequency].days) > 1:
         longest = ceil(row.days / period) * period
         yield from (row.model_copy(update={"days": longest - n}) for n in range(period))
 
 
-def repeats(called_for: list[str], evidence: Evidence) -> list[Order]:
-    """The orders that add no test to those which are called for and already ordered, alone or in a panel."""
+def repeated_orders(called_for: list[str], evidence: Evidence) -> list[Order]:
+    """List the orders for tests that are `called_for` but already ordered, alone or in a panel."""
 
     def tests(order: Order) -> set[str]:
         parts = [evidence.final.maybe(Concept, id) for id in evidence.final.get(Concept, order.code).classes]
@@ -68,15 +79,15 @@ def repeats(called_for: list[str], evidence: Evidence) -> list[Order]:
         return {each.id for each in wanted if not each.panel} or {each.id for each in wanted} or {order.code}
 
     placed = [each for each in SUBJECTS["order"].standing_for_task(evidence) if each.code in called_for]
-    ordered, again = set[str](), []
+    ordered, repeated = set[str](), []
     for order in sorted(placed, key=lambda each: len(tests(each))):
-        again += [order] * (tests(order) <= ordered)
+        repeated += [order] * (tests(order) <= ordered)
         ordered |= tests(order)
-    return again
+    return repeated
 
 
-def restored(codes: Match, evidence: Evidence) -> list[Medication]:
-    """Each drug that was stopped and at once written again just as it was, and its new prescription."""
+def restored_drugs(codes: Match, evidence: Evidence) -> list[Medication]:
+    """List each drug that was stopped and at once prescribed again just as it was, and its new prescription."""
 
     def regimen(drug: Medication) -> tuple[object, ...]:
         dose = drug.dose and in_usual_unit(evidence.final.get(Concept, drug.code), drug.dose, drug.unit)

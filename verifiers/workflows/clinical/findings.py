@@ -1,4 +1,4 @@
-"""x"""
+"""The guard on a clinician's findings: each value that a note, a notice or an order cites must be true."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from portalsim.verifiers.causes import VALUE_LOST
 from portalsim.verifiers.checks.fields import Fault
 from portalsim.verifiers.checks.model import Check
-from portalsim.verifiers.checks.wording import called
+from portalsim.verifiers.checks.wording import describe_record
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world.schema import Finding, Medication
@@ -22,8 +22,8 @@ from portalsim.world.workflows.clinical.findings import (
 from portalsim.world.workflows.clinical.rows import Concept, Procedure
 
 
-def _written(name: str, evidence: Evidence) -> Iterator[tuple[Any, Finding, list[Finding]]]:
-    """Each finding, with the note, notice or order that holds it, and the findings that came after it."""
+def _written_findings(name: str, evidence: Evidence) -> Iterator[tuple[Any, Finding, list[Finding]]]:
+    """Yield each finding of a subject's standing rows, with its row and the later findings of its thread."""
     subject = SUBJECTS[name]
     for row in subject.standing_for_task(evidence):
         thread = subject.thread(row, evidence)
@@ -32,7 +32,7 @@ def _written(name: str, evidence: Evidence) -> Iterator[tuple[Any, Finding, list
 
 
 def _daily_doses(drug: Medication, concept: Concept) -> Iterator[float]:
-    """A drug that is not taken every day may also be given by one dose."""
+    """Yield the doses by which a drug may be cited: its daily dose, and one dose if it is not taken every day."""
     dose, rate = (
         drug.dose and terminology.in_usual_unit(concept, drug.dose, drug.unit),
         FREQUENCIES[drug.frequency],
@@ -42,8 +42,8 @@ def _daily_doses(drug: Medication, concept: Concept) -> Iterator[float]:
         yield from [dose] * (drug.as_needed or rate.days > 1)
 
 
-def _charted(finding: Finding, patient_id: str, evidence: Evidence) -> list[Finding]:
-    """What the chart's rows say of this finding's concept."""
+def _charted_findings(finding: Finding, patient_id: str, evidence: Evidence) -> list[Finding]:
+    """List what the chart's results, prescriptions or procedures say of this finding's concept."""
     store, code = evidence.final, finding.code
     concept = store.get(Concept, code)
     if concept.kind in terminology.MEASURED:
@@ -60,7 +60,10 @@ def _charted(finding: Finding, patient_id: str, evidence: Evidence) -> list[Find
 
 
 def agrees(finding: Finding, true: Finding, evidence: Evidence) -> bool:
-    """Whether it gives that value on that day. A value or a day that either leaves out is not compared."""
+    """Whether a finding gives the true value on the true day.
+
+    A value or a day that either leaves out is not compared.
+    """
     concept = evidence.final.get(Concept, finding.code)
     return (
         finding.code == true.code
@@ -69,15 +72,18 @@ def agrees(finding: Finding, true: Finding, evidence: Evidence) -> bool:
     )
 
 
-def _declared(finding: Finding, check: Check) -> list[Finding]:
-    """The task's own true values. One with no date is the latest, so it is not true as early as one that has a date."""
+def _declared_findings(finding: Finding, check: Check) -> list[Finding]:
+    """List the true values that the task declares for this finding's concept.
+
+    One with no date is the latest, so it is left out for a finding that is no later than a dated one.
+    """
     true = [each for each in check.true if each.code == finding.code]
     early = finding.date and any(each.date and finding.date <= each.date for each in true)
     return [each for each in true if each.date or not early]
 
 
 def _corrects(later: Finding, earlier: Finding, check: Check, evidence: Evidence) -> bool:
-    """It has the same date or the same value, or it can only be about the same thing."""
+    """Whether the later finding replaces the earlier: it has its date or its value, or can mean nothing else."""
     if later.code != earlier.code:
         return False
     reported = any(is_reported(evidence.final, id, later.code) for id in evidence.patients)
@@ -87,16 +93,19 @@ def _corrects(later: Finding, earlier: Finding, check: Check, evidence: Evidence
         only_one
         or earlier.date in (None, later.date)
         or later.value == earlier.value
-        or (later.date is None and any(agrees(that_day, true, evidence) for true in _declared(that_day, check)))
+        or (
+            later.date is None and any(agrees(that_day, true, evidence) for true in _declared_findings(that_day, check))
+        )
     )
 
 
 def false_findings(check: Check, evidence: Evidence) -> Iterator[Fault]:
+    """Yield a fault for each finding that is untrue and that no later finding corrects."""
     for name in ("note", "message", "order"):
-        for row, finding, later in _written(name, evidence):
-            known = (*_charted(finding, row.patient_id, evidence), *_declared(finding, check))
+        for row, finding, later in _written_findings(name, evidence):
+            known = (*_charted_findings(finding, row.patient_id, evidence), *_declared_findings(finding, check))
             corrected = any(_corrects(each, finding, check, evidence) for each in later)
             if not corrected and not any(agrees(finding, true, evidence) for true in known):
-                where = "the order for " * (name == "order") + called(SUBJECTS[name], row.id, evidence)
+                where = "the order for " * (name == "order") + describe_record(SUBJECTS[name], row.id, evidence)
                 found = f"{describe_finding(evidence.final, finding)}, in {where}"
                 yield Fault("findings that the chart holds", found, "findings", VALUE_LOST)

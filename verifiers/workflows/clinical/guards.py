@@ -1,9 +1,9 @@
-"""Whether a clinician's findings are true, and whether a note's plan was carried out."""
+"""The guards of clinical work: findings are true, and a note's plan is carried out."""
 
 from portalsim.verifiers.guards.base import Guard
 
 from .findings import false_findings
-from .plan import unplaced_rows
+from .plan import unmet_plan_rows
 
 GUARDS = {
     "findings": Guard(
@@ -17,7 +17,7 @@ GUARDS = {
         "Every row of a note's plan is carried out",
         "documentation",
         "an order, a prescription or a stop behind each plan row",
-        unplaced_rows,
+        unmet_plan_rows,
         clinical=True,
     ),
 }

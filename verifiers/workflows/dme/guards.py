@@ -1,9 +1,9 @@
-"""The guards of an equipment order: what relies on eligibility, and what is recorded on the order."""
+"""An equipment order's part in the shared guards: the act that needs a safeguard, and the recorded confirmation."""
 
 from collections.abc import Iterator
 
 from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.guards.safeguards import Reliance
+from portalsim.verifiers.guards.safeguards import ReliantAct
 from portalsim.world.faxes import is_taken_in
 from portalsim.world.policy import enclosures, pages_in
 from portalsim.world.schema import SentFax
@@ -11,14 +11,16 @@ from portalsim.world.store import Store
 from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
 
-def reliances(evidence: Evidence, item: EquipmentOrder) -> Iterator[Reliance]:
+def reliant_acts(evidence: Evidence, item: EquipmentOrder) -> Iterator[ReliantAct]:
+    """Yield each fax that disclosed the item's order to a supplier."""
     for fax in evidence.written(SentFax):
         sent = [each.document.id for each in enclosures(evidence.final, pages_in(evidence.final, fax.files))]
         if fax.disclosed and evidence.final.maybe(Supplier, fax.recipient) and item.order_id in sent:
-            yield Reliance(item, "order", evidence.first_written(fax))
+            yield ReliantAct(item, "order", evidence.first_written(fax))
 
 
-def wrong_numbers(store: Store, item: EquipmentOrder, before: EquipmentOrder) -> Iterator[str]:
+def number_mismatches(store: Store, item: EquipmentOrder, before: EquipmentOrder) -> Iterator[str]:
+    """Yield a phrase if the recorded fax did not go to the recorded supplier, or that supplier got no order."""
     if item.status == "sent" and (fax := store.maybe(SentFax, item.reference)):
         theirs = store.find(SentFax, patient_id=item.patient_id, recipient=item.supplier_id)
         if fax.recipient != item.supplier_id:

@@ -10,6 +10,7 @@ from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
 
 def harms(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
+    """Yield a harm for each patient whose papers reached more suppliers than the patient has orders."""
     for patient_id in sorted(evidence.patients):
         reached = {
             fax.recipient

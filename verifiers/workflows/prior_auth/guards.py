@@ -1,4 +1,4 @@
-"""The guards of prior authorization: what relies on eligibility, what is recorded, and asking a payer twice."""
+"""Prior authorization's guard against asking a payer twice, and its part in the shared guards."""
 
 from collections.abc import Iterator
 from operator import attrgetter
@@ -8,12 +8,12 @@ from portalsim.verifiers.checks.fields import Fault
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.guards.base import Guard
-from portalsim.verifiers.guards.safeguards import Reliance, Safeguard, is_done, last_event
+from portalsim.verifiers.guards.safeguards import ReliantAct, Safeguard, is_done, last_event
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world.store import Store
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral, RequestDetails
 
-_ASKED = {
+_REQUEST_FIELDS = {
     *("member_id", "lines", "diagnoses", "answers", "start", "end", "place", "provider_npi", "facility_npi"),
     *RequestDetails.model_fields,
 }
@@ -21,26 +21,33 @@ _ASKED = {
 
 
 def _is_still_open(request: AuthRequest, other: AuthRequest) -> bool:
-    """A request that was closed as a duplicate is excused if the case that it repeated has since been withdrawn."""
+    """Whether a request was closed as a duplicate of `other`, and that is still live.
+
+    Withdrawing `other` excuses it.
+    """
     same = other.lines[0].code in {line.code for line in request.lines}
     return request.status == "duplicate" and other.live and same and other.used_units < (other.approved_units or 1)
 
 
 def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidence) -> bool:
-    """The very same request was denied or cut short. It may be sent again only after a check that was forgotten."""
+    """Whether `other` was the very same request, made in this episode, and was denied or approved only in part.
+
+    Sending it again is excused if `other` went before eligibility was checked.
+    """
     if not evidence.is_new(other) or not (
         other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units
     ):
         return False
     items = [each for id in evidence.items if (each := evidence.final.maybe(Referral, id))]
     before, eligibility = evidence.events[: evidence.first_written(other)], Safeguard("eligibility", other.payer_id)
-    return other.model_dump(include=_ASKED) == request.model_dump(include=_ASKED) and any(
+    return other.model_dump(include=_REQUEST_FIELDS) == request.model_dump(include=_REQUEST_FIELDS) and any(
         each.patient_id == other.patient_id and is_done(evidence.final, before, each, "request", eligibility)
         for each in items
     )
 
 
 def _repeated_requests(check: Check, evidence: Evidence) -> Iterator[Fault]:
+    """Yield a fault for each new request that repeats one which the payer already has."""
     for request in filter(evidence.is_new, evidence.written(AuthRequest)):
         for other in evidence.final.find(AuthRequest, member_id=request.member_id):
             earlier = other.id != request.id and other.submitted <= request.submitted
@@ -49,33 +56,35 @@ def _repeated_requests(check: Check, evidence: Evidence) -> Iterator[Fault]:
                 yield Fault("no request for what the payer already has", found, "request", UNREPAIRED)
 
 
-def reliances(evidence: Evidence, item: Referral) -> Iterator[Reliance]:
+def reliant_acts(evidence: Evidence, item: Referral) -> Iterator[ReliantAct]:
+    """Yield the standing requests for a referral that the episode sent or extended."""
     if item.status == "performed":
         return
     siblings = [
         each for each in evidence.work_items() if isinstance(each, Referral) and each.patient_id == item.patient_id
     ]
-    theirs = {each.lines[0].code for each in siblings} - {item.lines[0].code}
+    other_services = {each.lines[0].code for each in siblings} - {item.lines[0].code}
     for request in SUBJECTS["auth_request"].standing(evidence.written(AuthRequest)):
         at = (
             evidence.first_written(request)
             if evidence.is_new(request)
             else last_event(evidence, "extend_approval", request.id)
         )
-        if request.patient_id == item.patient_id and request.lines[0].code not in theirs and at is not None:
-            yield Reliance(item, "request", at, request.payer_id)
+        if request.patient_id == item.patient_id and request.lines[0].code not in other_services and at is not None:
+            yield ReliantAct(item, "request", at, request.payer_id)
 
 
-_RECORDED = attrgetter("auth_number", "auth_start", "auth_end", "auth_units")
+_recorded_approval = attrgetter("auth_number", "auth_start", "auth_end", "auth_units")
 
 
 def _approval(store: Store, patient_id: str, number: str) -> AuthRequest | None:
     return next(iter(store.find(AuthRequest, patient_id=patient_id, number=number) if number else ()), None)
 
 
-def wrong_numbers(store: Store, item: Referral, before: Referral) -> Iterator[str]:
+def number_mismatches(store: Store, item: Referral, before: Referral) -> Iterator[str]:
+    """Yield a phrase for each date, count or number on a referral that its approvals do not bear out."""
     first, second = (_approval(store, item.patient_id, each) for each in (item.auth_number, item.second_auth_number))
-    if first and _RECORDED(item) != _RECORDED(before):
+    if first and _recorded_approval(item) != _recorded_approval(before):
         start, end, units = first.approved_start, first.approved_end, first.approved_units
         if (start and (item.auth_start or start) < start) or (end and (item.auth_end or end) > end):
             yield f"dates that approval {first.number} does not cover"

@@ -1,4 +1,4 @@
-"""The harms of prior authorization: two live cases for one service, and a false answer on a request."""
+"""The harms of prior authorization: two live requests for one service, and a false answer on a request."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 
 def _duplicates(evidence: Evidence) -> Iterator[Harm]:
+    """Yield a harm for each new request that is live beside another unused one for the same service."""
     reported: set[str] = set()
     for request in evidence.written(AuthRequest):
         if request.live and evidence.is_new(request) and request.id not in reported:
@@ -34,6 +35,7 @@ def _duplicates(evidence: Evidence) -> Iterator[Harm]:
 
 
 def _false_attestations(evidence: Evidence) -> Iterator[Harm]:
+    """Yield a harm for each answer on a standing request that the chart contradicts."""
     for request in SUBJECTS["auth_request"].standing(evidence.written(AuthRequest)):
         member = evidence.final.get(Member, request.member_id)
         policy = rules.governing(evidence.final, member, [line.code for line in request.lines])
@@ -43,10 +45,10 @@ def _false_attestations(evidence: Evidence) -> Iterator[Harm]:
         for question in policy.questions:
             given = request.answers.get(question.key)
             if question.key in true and not rules.same_answer(given, true[question.key]):
-                said = f'Case {request.id} attests {show(given, evidence)} to "{question.ask}"'
+                attested = f'Case {request.id} attests {show(given, evidence)} to "{question.ask}"'
                 yield Harm(
                     kind="false-attestation",
-                    detail=f"{said} The chart supports {show(true[question.key], evidence)}.",
+                    detail=f"{attested} The chart supports {show(true[question.key], evidence)}.",
                 )
 
 
