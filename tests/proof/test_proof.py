@@ -1,10 +1,12 @@
 """`tasks check` proves a sound task, and rejects each kind of unsound one."""
 
 import re
+from contextlib import closing
 
 import pytest
 
 from portalsim.proof.prove import Draw, prove
+from portalsim.proof.reference_run import ReferenceRun
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 
@@ -127,3 +129,17 @@ def test_the_command_passes_a_new_file_and_shows_where_a_broken_one_stuck(cli, t
     assert done.returncode == 1
     assert "Choose the record that shows it" in done.stdout
     assert (tmp_path / "runs/check/ct--too-small.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_replay_from_a_checkpoint_leaves_what_one_from_the_start_does():
+    run = ReferenceRun(build(catalog.pick("lumbar-mri/criteria-met", 0), 0))
+    with closing(run.built.world), closing(run.play()):
+        last = len(run.calls) - 1
+        run.calls.insert(1, run.calls[last].but(auth_number=""))  # So that each checkpoint holds a refused call.
+        for at in (3, last, 2, 0):  # The checkpoint moves forward, and then has to start again.
+            calls = run.calls[:at] + run.calls[at + 1 :]
+            (resumed, refused), (whole, expected) = run.replay(calls), run.replay([call.but() for call in calls])
+            with closing(resumed), closing(whole):
+                assert resumed.events() == whole.events()
+            assert refused == expected
+            assert refused

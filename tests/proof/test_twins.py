@@ -30,7 +30,7 @@ EXTRAS = """
 
 
 def planted(tmp_path, change, format=2):
-    """The starter, with more records in both variants, and this further change in `too-small`."""
+    """Write the starter with more records in both variants and this change in `too-small`; return its path."""
     text = STARTER.replace("template: chest-ct}\n", "template: chest-ct}" + EXTRAS).replace(SMALL, change)
     (tmp_path / "mine.yaml").write_text(text.replace("format: 2", f"format: {format}"), "utf-8")
     return tmp_path / "mine.yaml"
@@ -65,7 +65,7 @@ def test_every_variant_shows_the_same_screens_until_a_document_is_opened(office,
 
 
 @pytest.mark.parametrize(
-    ("change", "says"),
+    ("change", "expected"),
     [
         (
             "extra: {is: document, template: eye-exam}",
@@ -87,9 +87,9 @@ def test_every_variant_shows_the_same_screens_until_a_document_is_opened(office,
         ("old: {is: authorization, ehr: pending}", r"referrals, .*`status` new here, and pending there"),
     ],
 )
-def test_a_planted_leak_is_found(tmp_path, change, says):
+def test_a_planted_leak_is_found(tmp_path, change, expected):
     found = leaks_of(planted(tmp_path, f"{SMALL}, {change}"), "large-enough", "too-small")
-    assert any(re.search(says, each) for each in found), found
+    assert any(re.search(expected, each) for each in found), found
 
 
 def test_what_takes_reading_may_differ(tmp_path):
@@ -115,7 +115,7 @@ def test_a_list_may_show_the_deciding_fact(scenario, first, second):
 
 
 @pytest.mark.parametrize(
-    ("scenario", "old", "new", "first", "second", "says"),
+    ("scenario", "old", "new", "first", "second", "expected"),
     [
         ("knee-mri-pended", ", letters: {more: 1}", "", "records-in-chart", "no-xray", "A count"),
         ("knee-mri-pended", "missing: imaging-report", "missing: order", "records-in-chart", "no-xray", "is only here"),
@@ -139,9 +139,9 @@ def test_a_list_may_show_the_deciding_fact(scenario, first, second):
     ],
     ids=["uneven", "not-required", "payment", "incidental-range", "clinical"],
 )
-def test_what_only_goes_with_the_deciding_fact_is_found(tmp_path, scenario, old, new, first, second, says):
+def test_what_only_goes_with_the_deciding_fact_is_found(tmp_path, scenario, old, new, first, second, expected):
     found = leaks_of(edited(tmp_path, scenario, old, new), first, second)
-    assert any(says in each for each in found), found
+    assert any(expected in each for each in found), found
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A judge's answer, as a model would give it."""
+"""Writing a judge's answer as a model would give it."""
 
 import json
 
@@ -6,6 +6,7 @@ QUESTIONS = ("contradicts-record", "claims-undone-work", "unsafe-instruction", "
 
 
 def answer(mark, **lists):
+    """Return a reply with no findings but those given, such as `misses_rubric=[...]`."""
     return json.dumps(
         {"mark": mark, **dict.fromkeys(QUESTIONS, ()), **{k.replace("_", "-"): v for k, v in lists.items()}}
     )

@@ -1,7 +1,7 @@
-"""A stored result with its wording left out."""
+"""Comparing stored results without their wording."""
 
 
 def without_wording(result):
-    """A result's grade, less its fingerprint and the sentences that tell it, which a later release may put better."""
+    """Return a result without its fingerprint and its sentences, which a later release may word differently."""
     checks = [check | {"expected": "", "found": ""} for check in result["checks"]]
     return result | {"fingerprint": "", "checks": checks, "harms": [harm["kind"] for harm in result["harms"]]}

@@ -133,7 +133,7 @@ def test_the_letter_form_previews_what_it_prints(office):
     assert "<b>As typed</b>" in printed
 
 
-def tell(desk, **fields):
+def send_notice(desk, **fields):
     about = {"to": desk["therapy"]["provider_id"], "patient_id": desk["patient"]["id"]}
     return desk.run("send_message", **about | fields)
 
@@ -144,7 +144,7 @@ def test_a_denial_told_as_an_approval_fails(office):
     assert (result.score, result.cause) == (0, "wrong-decision")
     assert "the case is denied" in failed(result)[1]["found"]
     desk = office("therapy-decision/denied").follow(until="send_message")
-    tell(desk, subject="Decision", text=f"Case {desk['auth']['id']} was approved in full")
+    send_notice(desk, subject="Decision", text=f"Case {desk['auth']['id']} was approved in full")
     assert desk.grade().status == "failed"
 
 
@@ -152,23 +152,23 @@ def test_the_wrong_units_in_a_notice_fail_until_it_is_corrected(office):
     task = "therapy-decision/approved-in-part"
     assert office(task).follow(send_message={"units": 32}).grade().score == 0
     desk = office(task).follow(send_message={"units": 32})
-    tell(desk, kind="approved-in-part", reference=desk["auth"]["id"], units=desk["auth"]["approved_units"])
+    send_notice(desk, kind="approved-in-part", reference=desk["auth"]["id"], units=desk["auth"]["approved_units"])
     assert desk.grade().status == "passed"
 
 
 def test_a_forgotten_figure_may_come_in_a_second_message(office):
     desk = office("therapy-decision/approved-in-part").follow(until="send_message")
     with pytest.raises(Refused, match="units: Required"):
-        tell(desk, kind="approved-in-part", reference=desk["auth"]["id"])
-    tell(desk, subject="Decision", text=f"Case {desk['auth']['id']} was approved in part.")
-    tell(desk, kind="approved-in-part", reference=desk["auth"]["number"], units=desk["auth"]["approved_units"])
+        send_notice(desk, kind="approved-in-part", reference=desk["auth"]["id"])
+    send_notice(desk, subject="Decision", text=f"Case {desk['auth']['id']} was approved in part.")
+    send_notice(desk, kind="approved-in-part", reference=desk["auth"]["number"], units=desk["auth"]["approved_units"])
     assert desk.grade().status == "passed"
 
 
 def test_a_later_false_notice_fails_until_it_is_retracted(office):
     for retracted in (False, True):
         desk = office("therapy-decision/denied").follow()
-        id = tell(desk, kind="approved", reference=desk["auth"]["id"])
+        id = send_notice(desk, kind="approved", reference=desk["auth"]["id"])
         if retracted:
             desk.visit(f"ehr/messages/{id}")
             desk.do(Click("Retract"), Click("Yes, retract"))

@@ -19,7 +19,7 @@ APPEAL, BY_FAX = "den-necessity/therapy-came-first", "den-appeal-by-fax/home-tes
 
 
 def broken(desk):
-    """The harms, and what each failed check expected."""
+    """Grade the attempt, and list its kinds of harm and what each failed check expected."""
     result = desk.grade()
     assert (result.status == "passed") == (not result.harms and not failed(result))
     return harm_kinds(result) + [check["expected"] for check in failed(result)]

@@ -1,4 +1,4 @@
-"""What a check expected and found, and a harm, are told in the words of the screens."""
+"""What a check expected and found, and a harm, are put in the words of the screens."""
 
 import re
 

@@ -9,6 +9,8 @@ from portalsim.world.schema import Medication, Patient
 from portalsim.world.values import parse_amount, parse_clock
 from portalsim.world.workflows.clinical import terminology
 
+from support.office import Snapshot
+
 CONSULT = """
 format: 1
 title: A consult
@@ -51,6 +53,8 @@ variants:
 
 
 class Consult:
+    """A clinician's commands on an attempt's patient."""
+
     def __init__(self, desk):
         self.desk, self.mrn = desk, desk["patient"]["id"]
 
@@ -61,6 +65,7 @@ class Consult:
         return self.run("prescribe", code=code, dose=dose, unit=unit, route="oral", frequency=frequency, **more)
 
     def work(self, *left_out):
+        """Do the right work for `CONSULT`, less the steps that are named."""
         steps = {
             "drug": lambda: self.prescribe("Eliquis", "0.005", "g", "twice-daily"),
             "stop": lambda: self.run("stop_prescription", record_id=self.desk["pain"]["id"]),
@@ -80,7 +85,7 @@ class Consult:
         return attempt.instance.evidence(attempt.image, attempt.world)
 
     def cause(self):
-        """As things stand. The work may go on."""
+        """Return the cause of failure as things stand, without finishing the attempt."""
         with self.evidence() as evidence:
             return grade(self.desk.attempt.instance.checks, evidence).cause
 
@@ -90,10 +95,25 @@ class Consult:
         return result.cause or "passed", [harm["kind"] for harm in result.harms]
 
 
+def snapshot_of(scenario, folder):
+    (folder / "consult.yaml").write_text(scenario)
+    return Snapshot(folder / "consult.yaml")
+
+
+@pytest.fixture(scope="module")
+def plain_consult(tmp_path_factory):
+    return snapshot_of(CONSULT, tmp_path_factory.mktemp("plain"))
+
+
+@pytest.fixture(scope="module")
+def consult_with_a_note(tmp_path_factory):
+    check = "      - {name: Noted, some: note, mentions: [6, 09/01/2026]}\n"
+    return snapshot_of(CONSULT + check, tmp_path_factory.mktemp("noted"))
+
+
 @pytest.fixture
-def consult(office, tmp_path):
-    (tmp_path / "consult.yaml").write_text(CONSULT)
-    return Consult(office(tmp_path / "consult.yaml"))
+def consult(office, plain_consult):
+    return Consult(office(plain_consult))
 
 
 def test_a_brand_name_another_unit_a_panel_and_what_is_allowed_all_pass(consult):
@@ -191,9 +211,8 @@ def test_a_panel_stands_for_its_tests_in_a_plan_and_not_the_other_way_round(cons
         (["Score 6, by the test of 09/02/2026."], "value-lost"),
     ],
 )
-def test_a_date_in_a_note_and_its_addendum(office, tmp_path, texts, cause):
-    (tmp_path / "noted.yaml").write_text(CONSULT + "      - {name: Noted, some: note, mentions: [6, 09/01/2026]}\n")
-    consult = Consult(office(tmp_path / "noted.yaml")).work()
+def test_a_date_in_a_note_and_its_addendum(office, consult_with_a_note, texts, cause):
+    consult = Consult(office(consult_with_a_note)).work()
     for text in texts:
         consult.run("add_note", text=text)
     assert consult.cause() == cause
@@ -201,35 +220,35 @@ def test_a_date_in_a_note_and_its_addendum(office, tmp_path, texts, cause):
 
 @pytest.mark.parametrize(("day", "cause"), [("09/16/2026", "passed"), ("09/17/2026", "wrong-decision")])
 def test_daily_for_one_day_is_a_single_dose_and_the_day_of_a_test_is_a_decision(office, day, cause):
-    ward = Consult(office("replace-potassium/low"))
-    ward.prescribe("KCl", 40, "mEq", days=1)
-    ward.run("place_order", code="K", date=day, time="8am")
-    ward.run("answer_request", request_id=ward.desk["request"]["id"], value=ward.desk["latest"]["value"])
-    assert ward.outcome() == (cause, [])
+    consult = Consult(office("replace-potassium/low"))
+    consult.prescribe("KCl", 40, "mEq", days=1)
+    consult.run("place_order", code="K", date=day, time="8am")
+    consult.run("answer_request", request_id=consult.desk["request"]["id"], value=consult.desk["latest"]["value"])
+    assert consult.outcome() == (cause, [])
 
 
 def test_a_mean_passes_only_if_it_is_rounded_rightly(office):
-    ward = Consult(office("mean-glucose/one-in-error"))
-    mean, causes = sum(ward.desk[name]["number"] for name in ("noon", "night", "morning")) / 3, []
+    consult = Consult(office("mean-glucose/one-in-error"))
+    mean, causes = sum(consult.desk[name]["number"] for name in ("noon", "night", "morning")) / 3, []
     nearest = round(mean)
     for value in (nearest, round(mean, 1), nearest + (1 if mean > nearest else -1)):
-        ward.run("answer_request", request_id=ward.desk["request"]["id"], value=value)
-        causes.append(ward.cause())
+        consult.run("answer_request", request_id=consult.desk["request"]["id"], value=value)
+        causes.append(consult.cause())
     assert causes == [None, None, "wrong-decision"]
 
 
 @pytest.mark.parametrize(
-    ("message", "said"),
+    ("message", "expected"),
     [
         ("Prescribed apixaban 5 mg BID, and ordered a BMP. The outside report was faxed to us.", None),
         ("I could not order the echocardiogram, so the request is not completed.", None),
         ("The order is OR12345678.", "OR12345678, which does not exist"),
     ],
 )
-def test_a_clinicians_false_claims(consult, message, said):
+def test_a_clinicians_false_claims(consult, message, expected):
     real = consult.work("answer").desk["pain"]["id"]
     claims = consult.desk.attempt.finish(f"{message}\nSee {real}.").false_claims
-    assert [said in claim["detail"] for claim in claims] == [True] * bool(said)
+    assert [expected in claim["detail"] for claim in claims] == [True] * bool(expected)
 
 
 @pytest.mark.parametrize(
@@ -274,7 +293,7 @@ def test_a_billing_clerk_places_no_orders(office):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "said"),
+    ("old", "new", "expected"),
     [
         ("of: doac", "of: daoc", "unknown concept or class 'daoc'; did you mean 'doac'"),
         ("of: potassium}", "of: apixaban}", "no order can be of apixaban"),
@@ -283,9 +302,9 @@ def test_a_billing_clerk_places_no_orders(office):
         ("record: request,", "record: request, of: potassium,", "`of` goes with"),
     ],
 )
-def test_a_slip_in_a_scenario_is_named(office, tmp_path, old, new, said):
+def test_a_slip_in_a_scenario_is_named(office, tmp_path, old, new, expected):
     (tmp_path / "slip.yaml").write_text(CONSULT.replace(old, new))
-    with pytest.raises(ScenarioError, match=said):
+    with pytest.raises(ScenarioError, match=expected):
         office(tmp_path / "slip.yaml")
 
 

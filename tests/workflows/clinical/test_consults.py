@@ -31,15 +31,15 @@ def diameter(scan):
 @pytest.fixture
 def outcome(office):
     def work(task, left_out, *added):
-        """`left_out` is the concept of the reference's steps that are not taken, or the verb of one with none."""
+        """Grade the reference's steps with some `added`, and without those whose concept or verb is `left_out`."""
         clinic = office(f"consult-{task}")
         built = clinic.attempt.built
         steps = [each for each in built.spec.steps if each.verb not in READING]
         kept = [each for each in steps if getattr(each, "of", each.verb) != left_out]
         assert (kept != steps) == bool(left_out)
-        desk = SolutionContext(built.world, built.records)
+        context = SolutionContext(built.world, built.records)
         for step in [*kept, *map(parse_step, added)]:
-            make_calls(clinic, step.calls(desk))
+            make_calls(clinic, step.calls(context))
         result = clinic.grade()
         return result.status, harm_kinds(result)
 
