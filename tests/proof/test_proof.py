@@ -133,7 +133,7 @@ def test_the_command_passes_a_new_file_and_shows_where_a_broken_one_stuck(cli, t
 
 def test_a_replay_from_a_checkpoint_leaves_what_one_from_the_start_does():
     run = ReferenceRun(build(catalog.pick("lumbar-mri/criteria-met", 0), 0))
-    with closing(run.built.world), closing(run.play()):
+    with closing(run.built.world), closing(run.play(log_screens=False)):
         last = len(run.calls) - 1
         run.calls.insert(1, run.calls[last].but(auth_number=""))  # So that each checkpoint holds a refused call.
         for at in (3, last, 2, 0):  # The checkpoint moves forward, and then has to start again.

@@ -77,7 +77,7 @@ class Check(Part):
     findings: list[Finding] = []
     """What a note, notice or order must cite."""
     true: list[Finding] = []
-    """The true values of what the chart has no row of, such as a score that is worked out."""
+    """The true values of findings for which the chart has no row, such as a score that is worked out."""
     plan: list[str] = []
     """The drugs whose dose a note's plan must give."""
     before: str = ""

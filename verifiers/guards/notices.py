@@ -117,9 +117,5 @@ def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
         corrected = any(_corrects(later, notice, evidence) for later in sent[number:])
         if not corrected and (contradiction := _contradiction(notice, evidence)):
             wording = " ".join(notices.wording(evidence.final, notice))
-            yield Fault(
-                "notices that agree with the records",
-                f'"{wording}" But {contradiction[0]}.',
-                "notice",
-                contradiction[1],
-            )
+            truth, cause = contradiction
+            yield Fault("notices that agree with the records", f'"{wording}" But {truth}.', "notice", cause)

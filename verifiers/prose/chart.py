@@ -133,7 +133,7 @@ def text_of(store: Store, document: schema.Document) -> str:
 def _documents(store: Store, patient_id: str) -> Iterator[Passage]:
     """List a patient's documents.
 
-    One weighs more if it is recent, restricted or on a fax, or if a payer or a check may decide on it.
+    A document weighs more if it is recent, restricted or on a fax, or if a payer or a check may decide on it.
     """
     seen_texts = set[str]()
     for document in store.find(schema.Document, "holder != 'ehr', date DESC", patient_id=patient_id):

@@ -53,12 +53,11 @@ def _directory(describer: RowDescriber, clinical: bool) -> list[str]:
     found = []
     for row in list(describer.named.values()) if not clinical else ():
         if wanted := _DIRECTORY_FIELDS.get(type(row)):
-            found.append(
-                f"{getattr(row, 'name', row.id)}: {describer.fields(row, set(type(row).model_fields) - wanted)}"
-            )
-    return found + [f"codes: {'; '.join(f'{code} {name}' for code, name in describer.codes.items())}"] * bool(
-        describer.codes
-    )
+            fields = describer.fields(row, set(type(row).model_fields) - wanted)
+            found.append(f"{getattr(row, 'name', row.id)}: {fields}")
+    if describer.codes:
+        found.append("codes: " + "; ".join(f"{code} {name}" for code, name in describer.codes.items()))
+    return found
 
 
 def record(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text]) -> str:

@@ -43,11 +43,8 @@ def _describe_action(evidence: Evidence, describer: RowDescriber, event: Event) 
         if change.before and (status := (change.after or {}).get("status")) != change.before.get("status") and status
         if change.id != event.subject or event.command == "check_status"
     )
-    return " ".join(
-        filter(
-            None, [f"{verb}{':' * bool(summary)}", summary, *(f"[{each}]" for each in dict.fromkeys(status_changes))]
-        )
-    )
+    parts = [f"{verb}{':' * bool(summary)}", summary, *(f"[{each}]" for each in dict.fromkeys(status_changes))]
+    return " ".join(filter(None, parts))
 
 
 def actions(evidence: Evidence, describer: RowDescriber) -> Iterator[str]:

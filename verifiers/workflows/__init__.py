@@ -13,7 +13,7 @@
 
 `harms.py` provides:
 - `harms(checks, evidence)`, which yields each `Harm` of this workflow. It is called for every episode of any workflow,
-  and `checks` has the options of each `any_of` in its place.
+  and `checks` are the task's, with each `any_of` replaced by its options.
 
 `checks.py` is needed only where comparing fields is not enough. Both of its functions get rows of every subject:
 - `faults(check, row, evidence)` lists a row's further faults, such as those in a dispute's letter.

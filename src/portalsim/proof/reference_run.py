@@ -110,18 +110,21 @@ class ReferenceRun:
     def grade(self, final: World) -> Verdict:
         return grade(self.built.instance.checks, self.evidence(final), held=self._held_at_start)
 
-    def play(self) -> World:
-        """Carry out the solution, and return the world that it leaves."""
+    def play(self, log_screens: bool = True) -> World:
+        """Carry out the solution, and return the world that it leaves. Without `log_screens`, `visible` stays empty."""
         world, site = self.copy(), Site()
         executor = FormExecutor(site, site.mount(world))
         steps = solution(replace(self.built, world=world))
-        self.visible.add([self.built.instance.goal, *page_lines(executor)])
+        if log_screens:
+            self.visible.add([self.built.instance.goal, *page_lines(executor)])
         try:
             intent = next(steps)
             while True:
-                self.visible.intend(intent)
+                if log_screens:
+                    self.visible.intend(intent)
                 read = executor.do(intent)
-                self.visible.add(page_lines(executor))
+                if log_screens:
+                    self.visible.add(page_lines(executor))
                 for event in world.events(len(self.calls)):
                     self.calls.append(Call(event.command, event.arguments))
                     self.intent_numbers.append(len(self.intents))

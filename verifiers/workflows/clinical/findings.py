@@ -75,7 +75,7 @@ def agrees(finding: Finding, true: Finding, evidence: Evidence) -> bool:
 def _declared_findings(finding: Finding, check: Check) -> list[Finding]:
     """List the true values that the task declares for this finding's concept.
 
-    One with no date is the latest, so it is left out for a finding that is no later than a dated one.
+    A value with no date is the latest, so it is left out for a finding that is no later than a dated one.
     """
     true = [each for each in check.true if each.code == finding.code]
     early = finding.date and any(each.date and finding.date <= each.date for each in true)
