@@ -1,4 +1,7 @@
-"""Whether a solution agrees with the world's own rules. Its checks alone would pass twins whose answers are swapped."""
+"""The proof that a solution agrees with the world's own rules.
+
+A task's checks alone would pass two variants whose right answers were swapped.
+"""
 
 from collections.abc import Iterator
 
@@ -13,16 +16,17 @@ _TURNED_DOWN = ("denied", "upheld", "pended", "late")
 
 
 def disagreements(checks: list[Check], evidence: Evidence) -> Iterator[str]:
+    """Yield a sentence for each submission that a payer turned down, and each hold or order that defies a policy."""
     for name in ("auth_request", "appeal", "claim"):
         subject = SUBJECTS[name]
-        meant = any(check.subject == name and "status" in check.where for check in checks)
-        for row in subject.standing(subject.touched(evidence)):
-            if row.status in _TURNED_DOWN and not meant:
+        expected = any(check.subject == name and "status" in check.where for check in checks)
+        for row in subject.standing_for_task(evidence):
+            if row.status in _TURNED_DOWN and not expected:
                 why = " ".join(getattr(row, "reasons", None) or [each.code for each in row.denials])
                 yield f"The payer left its {subject.noun} {row.status}: {why} If that is meant, check its `status`."
     store = evidence.final
     for name in WORK_ITEMS:
-        for item in SUBJECTS[name].touched(evidence):
+        for item in SUBJECTS[name].written_for_task(evidence):
             policy = rules.policy_for(store, store.get(Coverage, item.coverage_id).payer_id, item.lines[0].code)
             day = item.date if name == "denial" else store.today
             records = [each for each in store.find(Document, patient_id=item.patient_id) if each.date <= day]
