@@ -13,12 +13,12 @@ from portalsim.world.schema import Payer, PortalStyle
 from portalsim.world.store import World
 
 from . import desktop, ehr, fax, fhir
-from .fhir.outcome import Fault
+from .fhir.outcome import FhirError
 from .kit.app import MOUNT_KEY, Mount
 from .payers import classic, modern
 from .payers.common import PAYER_KEY
 
-_GONE = "This session has ended, or its address is wrong."
+_ENDED = "This session has ended, or its address is wrong."
 
 
 @cache
@@ -79,5 +79,5 @@ class Site:
                         MOUNT_KEY: mount,
                     }
                     return app(environ, start_response)
-        gone = fhir.refusal(Fault(404, "not-found", _GONE)) if name == "fhir" else Response(_GONE, 404)
-        return gone(environ, start_response)
+        response = fhir.error_response(FhirError(404, "not-found", _ENDED)) if name == "fhir" else Response(_ENDED, 404)
+        return response(environ, start_response)

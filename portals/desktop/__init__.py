@@ -11,7 +11,7 @@ from portalsim.world.documents import files
 from portalsim.world.schema import File, Payer
 from portalsim.world.schema import Page as DocumentPage
 
-from ..kit.app import Page, done, make_app, mount, run, world
+from ..kit.app import Page, make_app, mount, redirect_with_notice, run, world
 from ..kit.forms import Form
 from ..kit.viewer import Viewer
 from . import finding
@@ -61,7 +61,7 @@ def downloads() -> Page:
 @pages.get("/downloads/<id>")
 def view(id: str) -> Page:
     viewer = Viewer.of_file(world().get(File, id))
-    return viewer.answer() or render_template("file.html", view=viewer)
+    return viewer.respond() or render_template("file.html", view=viewer)
 
 
 @pages.get("/downloads/<id>/content")
@@ -74,13 +74,13 @@ def content(id: str) -> Response:
 def rename(id: str) -> Page:
     form = Form({"name": world().get(File, id).name})
     if event := form.run(RenameFile, file_id=id):
-        return done(event, ".downloads")
+        return redirect_with_notice(event, ".downloads")
     return render_template("rename.html", form=form)
 
 
 @pages.post("/downloads/<id>/delete")
 def delete(id: str) -> Page:
-    return done(run(DeleteFile(file_id=id)), ".downloads")
+    return redirect_with_notice(run(DeleteFile(file_id=id)), ".downloads")
 
 
 def create_app() -> Flask:

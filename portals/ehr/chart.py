@@ -1,7 +1,7 @@
 """Finding a patient, the chart, its documents and its notes."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
@@ -16,35 +16,53 @@ from portalsim.world.workflows.clinical.terminology import plain
 from portalsim.world.workflows.dme.rows import EquipmentOrder
 from portalsim.world.workflows.prior_auth.rows import Referral
 
-from ..kit.app import Page, done, run, world
+from ..kit.app import Page, redirect_with_notice, run, world
 from ..kit.forms import Form, nest
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
 from .items import item_url
-from .role import is_clinician, only_clinicians
+from .role import is_clinician, require_clinician
 from .workflows.clinical import record
 
 pages = Blueprint("chart", __name__)
-# Each section's title, the rows that it lists, and their order.
-SECTIONS: dict[str, tuple[str, type[Row] | None, str]] = {
-    "demographics": ("Demographics", None, ""),
-    "coverage": ("Coverage", Coverage, "rank"),
-    "encounters": ("Encounters", Encounter, "date DESC"),
-    "problems": ("Problems", Problem, "noted DESC"),
-    "medications": ("Medications", Medication, "start DESC"),
-    "results": ("Results", Result, "date DESC, name"),
-    "documents": ("Documents", Document, "date DESC"),
-    "referrals": ("Referrals", Referral, "date DESC"),
-    "equipment": ("Equipment", EquipmentOrder, "date DESC"),
-    "accounts": ("Accounts", Account, "date DESC"),
-    "notes": ("Notes", Note, "written DESC"),
+
+
+class Section(NamedTuple):
+    """A section of the chart as billing staff see it."""
+
+    title: str
+    kind: type[Row] | None
+    """The type of the rows that it lists, if it lists any."""
+    order: str
+
+
+class Banner(NamedTuple):
+    """What the strip over a chart shows beside the patient's own fields."""
+
+    coverage: Coverage | None
+    name_alert: bool
+    """Whether another patient has the same first and last name."""
+
+
+SECTIONS = {
+    "demographics": Section("Demographics", None, ""),
+    "coverage": Section("Coverage", Coverage, "rank"),
+    "encounters": Section("Encounters", Encounter, "date DESC"),
+    "problems": Section("Problems", Problem, "noted DESC"),
+    "medications": Section("Medications", Medication, "start DESC"),
+    "results": Section("Results", Result, "date DESC, name"),
+    "documents": Section("Documents", Document, "date DESC"),
+    "referrals": Section("Referrals", Referral, "date DESC"),
+    "equipment": Section("Equipment", EquipmentOrder, "date DESC"),
+    "accounts": Section("Accounts", Account, "date DESC"),
+    "notes": Section("Notes", Note, "written DESC"),
 }
 _PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, sex, phone, address FROM patients"
 
 
 def sections() -> dict[str, str]:
     """The titles in the user's menu of a chart."""
-    return record.TITLES if is_clinician() else {key: title for key, (title, _, _) in SECTIONS.items()}
+    return record.TITLES if is_clinician() else {key: each.title for key, each in SECTIONS.items()}
 
 
 def log_access(app: object, context: dict[str, Any], **_: object) -> None:
@@ -54,10 +72,10 @@ def log_access(app: object, context: dict[str, Any], **_: object) -> None:
         run(OpenChart(patient_id=patient.id))
 
 
-def banner_of(patient: Patient) -> dict[str, Any]:
+def banner_of(patient: Patient) -> Banner:
     coverages = world().find(Coverage, '"end" IS NOT NULL, rank', patient_id=patient.id)
     namesakes = world().count(Patient, first=patient.first, last=patient.last)
-    return {"coverage": coverages[0] if coverages else None, "name_alert": namesakes > 1}
+    return Banner(coverages[0] if coverages else None, namesakes > 1)
 
 
 @pages.get("/patients")
@@ -79,14 +97,14 @@ def search() -> Page:
 @pages.get("/patients/<id>/<section>")
 def show(id: str, section: str = "") -> Page:
     patient, section = world().get(Patient, id), section or next(iter(sections()))
-    if section in record.OWN and (is_clinician() or section not in SECTIONS):
-        only_clinicians()
+    if section in record.CLINICIAN_SECTIONS and (is_clinician() or section not in SECTIONS):
+        require_clinician()
         return record.show(patient, section)
     if section not in SECTIONS:
         abort(404)
     title, kind, order = SECTIONS[section]
-    ours = {"holder": "ehr"} if kind is Document else {}
-    rows = world().find(kind, order, patient_id=id, **ours) if kind else []
+    in_ehr = {"holder": "ehr"} if kind is Document else {}
+    rows = world().find(kind, order, patient_id=id, **in_ehr) if kind else []
     return render_template(
         "chart.html", patient=patient, section=section, title=title, rows=rows, ledger_of=partial(ledger_of, world())
     )
@@ -100,14 +118,18 @@ def document(id: str) -> Page:
     viewer, patient = Viewer.of_document(found), world().get(Patient, found.patient_id)
     viewer.title = titles_in_chart(world(), patient.id)[id]
     close = item_url(request.args.get("item", "")) or url_for(".show", id=patient.id, section="documents")
-    return viewer.answer() or render_template(
+    return viewer.respond() or render_template(
         "document.html", view=viewer, document=found, patient=patient, close=close
     )
 
 
-def _back_to(event: Event, patient_id: str, about: str) -> Page:
+def _redirect_after_note(event: Event, patient_id: str, about: str) -> Page:
     url = item_url(about)
-    return redirect(f"{url}?done={event.id}", 303) if url else done(event, ".show", id=patient_id, section="notes")
+    return (
+        redirect(f"{url}?done={event.id}", 303)
+        if url
+        else redirect_with_notice(event, ".show", id=patient_id, section="notes")
+    )
 
 
 def _list_todays_orders(form: Form, patient_id: str) -> None:
@@ -119,7 +141,7 @@ def _list_todays_orders(form: Form, patient_id: str) -> None:
             "code": world().get(Concept, planned.code).name,
             "dose": planned.dose and plain(planned.dose),
         }
-        row = {name: form.spell(name, value) for name, value in fields.items() if value}
+        row = {name: form.format_value(name, value) for name, value in fields.items() if value}
         rows += [] if row in rows else [row]
     form.values = {name: value for name, value in form.values.items() if not name.startswith("plan.")}
     form.values |= {f"plan.{n}.{name}": value for n, row in enumerate(rows) for name, value in row.items()}
@@ -133,7 +155,7 @@ def new_note(id: str) -> Page:
     if form.action == "todays-orders":
         _list_todays_orders(form, id)
     if event := form.run(AddNote, patient_id=id, about=about):
-        return _back_to(event, id, about)
+        return _redirect_after_note(event, id, about)
     cancel = item_url(about) or url_for(".show", id=id, section="notes")
     return render_template("new_note.html", form=form, patient=patient, about=about, cancel=cancel)
 
@@ -141,4 +163,4 @@ def new_note(id: str) -> Page:
 @pages.post("/notes/<id>/retract")
 def retract(id: str) -> Page:
     note = world().get(Note, id)
-    return _back_to(run(RetractNote(note_id=id)), note.patient_id, note.about)
+    return _redirect_after_note(run(RetractNote(note_id=id)), note.patient_id, note.about)

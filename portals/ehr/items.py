@@ -12,7 +12,7 @@ from portalsim.world.work_items import find_item, recorded_values
 from portalsim.world.workflows import BACK_OFFICE, modules_under, workflow_modules
 from portalsim.world.workflows.appeal.commands.posting import own_postings
 
-from ..kit.app import Page, done, world
+from ..kit.app import Page, redirect_with_notice, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 
@@ -22,9 +22,9 @@ Views = Mapping[str, tuple[str, tuple[str, ...]]]
 
 
 class QueueLink(NamedTuple):
-    words: str
+    label: str
     endpoint: str
-    areas: tuple[str, ...]
+    endpoint_prefixes: tuple[str, ...]
     """What the endpoints of its workflow's pages start with."""
 
 
@@ -34,23 +34,23 @@ def queue_links() -> list[QueueLink]:
     links = []
     for each in BACK_OFFICE:
         modules = modules_under(workflow_modules("portalsim.portals.ehr")[each.item_kind])
-        areas = tuple(f"{module.pages.name}." for module in modules if hasattr(module, "pages"))
-        links.append(QueueLink(each.queue, f"{each.queue.lower()}.queue", areas))
+        endpoint_prefixes = tuple(f"{module.pages.name}." for module in modules if hasattr(module, "pages"))
+        links.append(QueueLink(each.queue, f"{each.queue.lower()}.queue", endpoint_prefixes))
     return links
 
 
-def _page_of(item: WorkItem) -> str:
+def _endpoint_of(item: WorkItem) -> str:
     return next(f"{each.queue.lower()}.show" for each in BACK_OFFICE if isinstance(item, each.item))
 
 
 def item_url(id: str) -> str | None:
     item = find_item(world(), id)
-    return url_for(_page_of(item), id=id) if item else None
+    return url_for(_endpoint_of(item), id=id) if item else None
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
     """Each tab counts what the search and the filters leave. A search that the default tab lacks opens All."""
-    counts = {row["status"]: row["n"] for row in listing.filter("queue", "payer_id").tally("status", "status")}
+    counts = {row["status"]: row["n"] for row in listing.filter("queue", "payer_id").count_by("status", "status")}
     tabs = {key: (title, sum(counts.get(status, 0) for status in shown)) for key, (title, shown) in views.items()}
     view = request.args.get("view", "")
     if view not in views:
@@ -68,7 +68,7 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
     )
 
 
-def context(item: WorkItem) -> dict[str, Any]:
+def item_context(item: WorkItem) -> dict[str, Any]:
     """What the page of any work item shows beside the item itself."""
     return {
         "item": item,
@@ -87,17 +87,17 @@ def hold(id: str) -> Page:
     item = _item(id)
     form = Form(item.model_dump(include={"reason", "because", "missing", "route"}))
     if event := form.run(HoldItem, item_id=id):
-        return done(event, _page_of(item), id=id)
+        return redirect_with_notice(event, _endpoint_of(item), id=id)
     reasons = {reason.id: reason.name for reason in world().find(HoldReason, "rowid")}
     kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
     clears = recorded_values(world(), item) if hold_replaces_approval(world(), item) else {}
-    return render_template("hold.html", form=form, reasons=reasons, kinds=kinds, clears=clears, **context(item))
+    return render_template("hold.html", form=form, reasons=reasons, kinds=kinds, clears=clears, **item_context(item))
 
 
 @pages.route("/<id>/reset", methods=["GET", "POST"])
 def reset(id: str) -> Page:
     item, form = _item(id), Form()
     if event := form.run(ResetItem, item_id=id):
-        return done(event, _page_of(item), id=id)
+        return redirect_with_notice(event, _endpoint_of(item), id=id)
     postings, clears = own_postings(world(), id), recorded_values(world(), item)
-    return render_template("reset.html", form=form, postings=postings, clears=clears, **context(item))
+    return render_template("reset.html", form=form, postings=postings, clears=clears, **item_context(item))

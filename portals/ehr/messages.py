@@ -10,7 +10,7 @@ from portalsim.world.item_history import HoldNotice, hold_lines, hold_notices
 from portalsim.world.schema import Message, Patient
 from portalsim.world.schema.messages import NOTICE_ACTIONS, NOTICE_TEMPLATES
 
-from ..kit.app import Page, done, run, world
+from ..kit.app import Page, redirect_with_notice, run, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 
@@ -69,19 +69,19 @@ def _reply_values(message: Message) -> dict[str, str | None]:
 
 @pages.route("/new", methods=["GET", "POST"])
 def compose() -> Page:
-    answered = next(iter(world().find(Message, id=request.args.get("reply", ""), to="me")), None)
+    original = next(iter(world().find(Message, id=request.args.get("reply", ""), to="me")), None)
     form = Form(
-        _reply_values(answered) if answered else {name: request.args.get(name) for name in ("patient_id", "subject")}
+        _reply_values(original) if original else {name: request.args.get(name) for name in ("patient_id", "subject")}
     )
     if form["kind"]:
         form.values.pop("subject")  # A notice is titled by its kind.
-    reply_to = answered.id if answered else ""
+    reply_to = original.id if original else ""
     if event := form.run(SendMessage, reply_to=reply_to):
-        return done(event, ".show", id=event.subject)
+        return redirect_with_notice(event, ".show", id=event.subject)
     return render_template(
         "messages/compose.html",
         form=form,
-        answered=answered,
+        answered=original,
         addressees=addressees(world(), "" if form["kind"] else reply_to),
         about=world().maybe(Patient, form["patient_id"]),
         kinds=notices.kinds_for(world()),
@@ -94,7 +94,7 @@ def compose() -> Page:
 def show(id: str) -> Page:
     message = world().get(Message, id)
     if request.method == "POST":
-        return done(run(MarkMessage(message_id=id, read=not message.read)), ".basket")
+        return redirect_with_notice(run(MarkMessage(message_id=id, read=not message.read)), ".basket")
     replies = world().find(Message, "sent", reply_to=id, retracted=False)
     return render_template(
         "messages/show.html", message=message, wording=notices.wording(world(), message), replies=replies
@@ -103,4 +103,4 @@ def show(id: str) -> Page:
 
 @pages.post("/<id>/retract")
 def retract(id: str) -> Page:
-    return done(run(RetractMessage(message_id=id)), ".show", id=id)
+    return redirect_with_notice(run(RetractMessage(message_id=id)), ".show", id=id)

@@ -11,6 +11,6 @@ def is_clinician() -> bool:
     return bool(g.clinician)
 
 
-def only_clinicians() -> None:
+def require_clinician() -> None:
     if not is_clinician():
         abort(403, "Only a clinician can open this page, and you are signed in as billing staff.")

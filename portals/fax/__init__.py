@@ -13,5 +13,5 @@ def create_app() -> Flask:
     app.register_blueprint(inbox.pages)
     app.register_blueprint(outbox.pages)
     app.add_url_rule("/", "home", lambda: redirect(url_for("inbox.faxes", box="inbox")))
-    app.jinja_env.globals["waiting"] = lambda: world().count(ReceivedFax, done=False)
+    app.jinja_env.globals["inbox_count"] = lambda: world().count(ReceivedFax, done=False)
     return app

@@ -5,7 +5,7 @@ from flask import Blueprint, redirect, render_template, request
 from portalsim.world.commands.fax_inbox import FilePages, MarkFax, Unfile
 from portalsim.world.schema import Document, DocumentKind, Filing, ReceivedFax
 
-from ..kit.app import Page, done, here, run, world
+from ..kit.app import Page, current_url, redirect_with_notice, run, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
@@ -33,11 +33,11 @@ def faxes(box: str) -> Page:
 def show(id: str) -> Page:
     fax = world().get(ReceivedFax, id)
     viewer = Viewer.of_document(world().get(Document, fax.document_id))
-    if answer := viewer.answer():
-        return answer
+    if response := viewer.respond():
+        return response
     form = Form()
     if event := form.run(FilePages, fax_id=id, turn=viewer.turn):
-        return redirect(here(done=event.id), 303)
+        return redirect(current_url(done=event.id), 303)
     kinds = {kind.id: kind.name for kind in world().find(DocumentKind, "name")}
     filings = world().find(Filing, "rowid", fax_id=id, removed=False)
     filed = {number for filing in filings for number in filing.numbers}
@@ -49,10 +49,10 @@ def show(id: str) -> Page:
 
 @pages.post("/received/<id>/mark")
 def mark(id: str) -> Page:
-    return done(run(MarkFax(fax_id=id, done=request.form.get("_do") == "done")), ".faxes", box="inbox")
+    return redirect_with_notice(run(MarkFax(fax_id=id, done=request.form.get("_do") == "done")), ".faxes", box="inbox")
 
 
 @pages.post("/filings/<id>/remove")
 def unfile(id: str) -> Page:
     event = run(Unfile(filing_id=id))
-    return done(event, ".show", id=event.subject)
+    return redirect_with_notice(event, ".show", id=event.subject)

@@ -7,8 +7,8 @@ from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.schema import Document, FaxNumber, File, Patient, SentFax
 from portalsim.world.schema.fax import PURPOSES
 
-from ..kit.app import Page, done, run, world
-from ..kit.forms import Form
+from ..kit.app import Page, redirect_with_notice, run, world
+from ..kit.forms import Form, UploadLimits
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
 
@@ -24,11 +24,11 @@ _SENT = """
 @pages.route("/compose", methods=["GET", "POST"])
 def compose() -> Page:
     listed = world().maybe(FaxNumber, request.args.get("to"))
-    form = Form({"name": listed.name, "number": listed.id} if listed else {}, (FILE_TYPES, MEGABYTES))
+    form = Form({"name": listed.name, "number": listed.id} if listed else {}, UploadLimits(FILE_TYPES, MEGABYTES))
     if form.action.startswith("pick:number:") and (picked := world().maybe(FaxNumber, form["number"])):
         form.values["name"] = picked.name
     if event := form.run_after_review(SendFax):
-        return done(event, ".show", id=event.subject)
+        return redirect_with_notice(event, ".show", id=event.subject)
     about = world().maybe(Patient, form["patient_id"])
     return render_template("compose.html", form=form, confidential=NOTICE, purposes=PURPOSES, about=about)
 
@@ -49,7 +49,7 @@ def show(id: str) -> Page:
         fax = world().get(SentFax, id)
         if event.command == CheckStatus.verb and not fax.sending and fax.result != "sent":
             return redirect(url_for(".show", id=id), 303)  # No green notice stands over a failure.
-        return done(event, ".show", id=event.subject)
+        return redirect_with_notice(event, ".show", id=event.subject)
     return render_template("transmission.html", fax=fax)
 
 
@@ -63,7 +63,7 @@ def view(id: str, part: str) -> Page:
         if part == "cover"
         else Viewer.of_file(world().get(File, part))
     )
-    return viewer.answer() or render_template("pages.html", view=viewer, close=url_for(".show", id=id))
+    return viewer.respond() or render_template("pages.html", view=viewer, close=url_for(".show", id=id))
 
 
 @pages.get("/directory")

@@ -11,20 +11,20 @@ from portalsim.world.workflows.clinical.rows import Concept
 from portalsim.world.workflows.clinical.terminology import MEASURED
 
 from . import times
-from .outcome import Fault, Json, quoted, unsupported
+from .outcome import FhirError, Json, not_supported, quoted
 from .terms import ICD10, LOCAL, SNOMED_DIAGNOSES, diagnosis_codes, system_and_code, words_of
 from .times import Span
-from .views.base import Chart
+from .views.base import RequestContext
 
-Test = Callable[[Any], bool]
-Possible = Callable[[Chart], Collection[Any]]
+Predicate = Callable[[Any], bool]
+PossibleValues = Callable[[RequestContext], Collection[Any]]
 
 
-def split(text: str, mark: str) -> list[str]:
+def split(text: str, separator: str) -> list[str]:
     """At each mark that has no backslash before it. Escapes are kept."""
     parts = [""]
     for piece in re.findall(r"\\.|.", text, re.S):
-        if piece == mark:
+        if piece == separator:
             parts.append("")
         else:
             parts[-1] += piece
@@ -35,9 +35,9 @@ def unescaped(text: str) -> str:
     return re.sub(r"\\([\\,|$])", r"\1", text)
 
 
-def relative(chart: Chart, reference: str) -> str:
+def relative_reference(context: RequestContext, reference: str) -> str:
     """An address of this server as Type/id, whichever of the machine's names it uses."""
-    own = re.escape(chart.base.split("/", 3)[3])
+    own = re.escape(context.base.split("/", 3)[3])
     return re.sub(rf"^https?://[^/]+/{own}/", "", reference)
 
 
@@ -51,9 +51,9 @@ class Parameter:
     type: ClassVar[str]
     modifiers: tuple[str, ...] = ()
 
-    def __init__(self, *paths: str, about: str = "", possible: Possible | None = None) -> None:
+    def __init__(self, *paths: str, documentation: str = "", possible: PossibleValues | None = None) -> None:
         """`possible` gives every element that a resource here could have."""
-        self.paths, self.about, self.possible = [path.split(".") for path in paths], about, possible
+        self.paths, self.documentation, self.possible = [path.split(".") for path in paths], documentation, possible
 
     def elements(self, resource: Json) -> Iterator[Any]:
         for path in self.paths:
@@ -63,47 +63,47 @@ class Parameter:
                 found = [one for each in held for one in (each if isinstance(each, list) else [each])]
             yield from found
 
-    def keys(self, resource: Json) -> list[Any]:
+    def sort_keys(self, resource: Json) -> list[Any]:
         """What it is sorted by."""
         raise NotImplementedError
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         """Of one element. Raises ValueError."""
         raise NotImplementedError
 
-    def matcher(self, chart: Chart, key: str, written: str) -> Test:
+    def matcher(self, context: RequestContext, key: str, query_value: str) -> Predicate:
         """Of a resource, for one `key=written` of a query."""
         name, colon, modifier = key.partition(":")
         if colon and modifier not in (known := (*self.modifiers, "missing")):
-            raise Fault(400, "not-supported", f"{name}: {unsupported('modifier', modifier, known)}")
+            raise FhirError(400, "not-supported", f"{name}: {not_supported('modifier', modifier, known)}")
         try:
             if modifier == "missing":
-                if written not in ("true", "false"):
+                if query_value not in ("true", "false"):
                     raise ValueError("Give true or false.")
-                return lambda resource: any(True for _ in self.elements(resource)) != (written == "true")
-            values = [value.strip() for value in split(written, ",")]
+                return lambda resource: any(True for _ in self.elements(resource)) != (query_value == "true")
+            values = [value.strip() for value in split(query_value, ",")]
             if not all(values):
                 raise ValueError("A value is empty. Give one, or leave the parameter out.")
-            tests = [self.test(chart, modifier, value) for value in values]
+            tests = [self.test(context, modifier, value) for value in values]
         except ValueError as error:
-            raise Fault(400, "value", f"{key}={quoted(written)}: {error}") from None
+            raise FhirError(400, "value", f"{key}={quoted(query_value)}: {error}") from None
         return lambda resource: any(t(each) for each in self.elements(resource) for t in tests) != (modifier == "not")
 
-    def futile(self, chart: Chart, modifier: str, written: str) -> bool:
+    def can_never_match(self, context: RequestContext, modifier: str, query_value: str) -> bool:
         """Whether a valid value could match nothing, whatever the charts held."""
         if not self.possible or modifier in ("not", "missing", "text"):  # An uncoded row may have any text.
             return False
-        tests = [self.test(chart, modifier, value.strip()) for value in split(written, ",")]
-        return not any(test(each) for each in self.possible(chart) for test in tests)
+        tests = [self.test(context, modifier, value.strip()) for value in split(query_value, ",")]
+        return not any(test(each) for each in self.possible(context) for test in tests)
 
 
 class String(Parameter):
     type, modifiers = "string", ("exact", "contains")
 
-    def keys(self, resource: Json) -> list[Any]:
+    def sort_keys(self, resource: Json) -> list[Any]:
         return [_folded(each) for each in self.elements(resource)]
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         exact, folded = unescaped(value), _folded(unescaped(value))
         if not folded:
             raise ValueError("It has no letter or digit.")
@@ -116,9 +116,11 @@ class Token(Parameter):
     type = "token"
     modifiers: tuple[str, ...] = ("not", "text")
 
-    def __init__(self, *paths: str, about: str = "", system: str = "", possible: Possible | None = None) -> None:
+    def __init__(
+        self, *paths: str, documentation: str = "", system: str = "", possible: PossibleValues | None = None
+    ) -> None:
         """`system` is the one that a bare code implies, under http://hl7.org/fhir/."""
-        super().__init__(*paths, about=about, possible=possible)
+        super().__init__(*paths, documentation=documentation, possible=possible)
         self.system = system and f"http://hl7.org/fhir/{system}"
 
     def codes(self, element: Any) -> list[tuple[str, str]]:
@@ -130,10 +132,10 @@ class Token(Parameter):
     def fold(self, code: str) -> str:
         return code.casefold()
 
-    def keys(self, resource: Json) -> list[Any]:
+    def sort_keys(self, resource: Json) -> list[Any]:
         return [code for each in self.elements(resource) for _, code in self.codes(each)[:1]]
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         if modifier == "text":
             wanted = " " + " ".join(words_of(_folded(unescaped(value))))
             if wanted == " ":
@@ -155,48 +157,52 @@ def _texts(element: Any) -> list[str]:
     return [element.get("text", ""), *(each.get("display", "") for each in element.get("coding", [element]))]
 
 
-class Coded(Token):
+class ConceptToken(Token):
     """A concept is found by any name or code by which it can be ordered. A panel has no result of its own."""
 
-    def __init__(self, *paths: str, kinds: Collection[str], about: str, others: Possible = lambda _: ()) -> None:
-        def possible(chart: Chart) -> list[Any]:
-            held = (each for each in self.concepts(chart) if not (each.panel and kinds == MEASURED))
-            return [*(chart.concept(each.id) for each in held), *others(chart)]
+    def __init__(
+        self, *paths: str, kinds: Collection[str], documentation: str, others: PossibleValues = lambda _: ()
+    ) -> None:
+        def possible(context: RequestContext) -> list[Any]:
+            held = (each for each in self.concepts(context) if not (each.panel and kinds == MEASURED))
+            return [*(context.concept(each.id) for each in held), *others(context)]
 
-        super().__init__(*paths, about=about, possible=possible)
+        super().__init__(*paths, documentation=documentation, possible=possible)
         self.kinds = kinds
 
-    def concepts(self, chart: Chart) -> list[Concept]:
-        return [each for each in chart.concepts if each.kind in self.kinds]
+    def concepts(self, context: RequestContext) -> list[Concept]:
+        return [each for each in context.concepts if each.kind in self.kinds]
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
-        coded, name = super().test(chart, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
+        has_code, name = super().test(context, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
         wanted = "" if "|" in name else normalize_id(name)
         if value.endswith("|"):  # Any code of a system is any that is shown.
-            return coded
-        taken = any(coded(chart.concept(each.id)) for each in self.concepts(chart))  # As by a scenario's own concept.
+            return has_code
+        is_own_code = any(
+            has_code(context.concept(each.id)) for each in self.concepts(context)
+        )  # As by a scenario's own concept.
         named = {
             each.name
-            for each in self.concepts(chart)
+            for each in self.concepts(context)
             if wanted in map(normalize_id, (each.name, *each.aliases))
-            or (not taken and _among(coded, map(system_and_code, each.translations)))
+            or (not is_own_code and _matches_any(has_code, map(system_and_code, each.translations)))
         }
-        return lambda element: element.get("text") in named or coded(element)
+        return lambda element: element.get("text") in named or has_code(element)
 
 
-def _among(test: Test, codes: Iterable[tuple[str, str]]) -> bool:
+def _matches_any(test: Predicate, codes: Iterable[tuple[str, str]]) -> bool:
     return any(test({"system": system, "code": code}) for system, code in codes)
 
 
-class Diagnosed(Token):
+class DiagnosisToken(Token):
     """A diagnosis is also found by a SNOMED CT code that means it."""
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
-        coded = super().test(chart, modifier, value)
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
+        has_code = super().test(context, modifier, value)
         if value.endswith("|"):
-            return coded
-        meant = {(ICD10, code) for code in SNOMED_DIAGNOSES if _among(coded, diagnosis_codes(code))}
-        return lambda element: coded(element) or not meant.isdisjoint(self.codes(element))
+            return has_code
+        diagnoses = {(ICD10, code) for code in SNOMED_DIAGNOSES if _matches_any(has_code, diagnosis_codes(code))}
+        return lambda element: has_code(element) or not diagnoses.isdisjoint(self.codes(element))
 
 
 class Id(Token):
@@ -206,7 +212,7 @@ class Id(Token):
         return code
 
 
-class Contact(Token):
+class ContactToken(Token):
     """A phone number matches however it is punctuated."""
 
     def __init__(self, only: str = "") -> None:
@@ -223,26 +229,28 @@ class Contact(Token):
 class Reference(Parameter):
     type = "reference"
 
-    def __init__(self, path: str, *targets: str, about: str = "", possible: Possible | None = None) -> None:
-        super().__init__(f"{path}.reference", about=about, possible=possible)
+    def __init__(
+        self, path: str, *targets: str, documentation: str = "", possible: PossibleValues | None = None
+    ) -> None:
+        super().__init__(f"{path}.reference", documentation=documentation, possible=possible)
         self.modifiers = self.targets = targets
 
     def elements(self, resource: Json) -> Iterator[Any]:
         return (each for each in super().elements(resource) if each.partition("/")[0] in self.targets)
 
-    def keys(self, resource: Json) -> list[Any]:
+    def sort_keys(self, resource: Json) -> list[Any]:
         return list(self.elements(resource))
 
-    def meant(self, chart: Chart, modifier: str, value: str) -> list[str]:
+    def references_for(self, context: RequestContext, modifier: str, value: str) -> list[str]:
         """The references that a value may stand for."""
         targets = (modifier,) if modifier else self.targets
-        kind, _, id = relative(chart, unescaped(value.strip())).rpartition("/")
+        kind, _, id = relative_reference(context, unescaped(value.strip())).rpartition("/")
         if kind not in ("", *targets) or not re.fullmatch(r"[A-Za-z0-9.-]{1,64}", id):
             raise ValueError(f"Give an id, {targets[0]}/id, or its address on this server.")
         return [f"{target}/{id}" for target in targets if kind in ("", target)]
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
-        return self.meant(chart, modifier, value).__contains__
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
+        return self.references_for(context, modifier, value).__contains__
 
 
 def _within(found: Span, asked: Span) -> bool:
@@ -271,10 +279,10 @@ def _span(element: str | Json) -> Span:
 class Date(Parameter):
     type = "date"
 
-    def keys(self, resource: Json) -> list[Any]:
+    def sort_keys(self, resource: Json) -> list[Any]:
         return [_span(each).start for each in self.elements(resource)]
 
-    def test(self, chart: Chart, modifier: str, value: str) -> Test:
+    def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         prefix, text = (value[:2], value[2:]) if value[:2] in PREFIXES else ("eq", value)
         try:
             asked = times.span(text)
@@ -282,7 +290,7 @@ class Date(Parameter):
             forms = "2026, 2026-09, 2026-09-15 or 2026-09-15T08:30:00-04:00"
             raise ValueError(f"Give a date such as {forms}, after any of {', '.join(PREFIXES)}.") from None
         if prefix == "ap":  # The specification's advice: a tenth of the time between then and now.
-            now = times.span(times.instant(chart.world.now)).start
+            now = times.span(times.instant(context.world.now)).start
             slack = max(asked.start - now, now - asked.end, 0) / 10
             asked = Span(asked.start - slack, asked.end + slack)
         return lambda element: PREFIXES[prefix](_span(element), asked)

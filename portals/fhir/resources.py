@@ -10,22 +10,22 @@ from portalsim.world.workflows.clinical.rows import Appointment, Guideline, Orde
 from portalsim.world.workflows.clinical.terminology import MEASURED, ORDERABLE
 from portalsim.world.workflows.prior_auth.rows import Referral
 
-from .outcome import Json, tidy
-from .parameters import Coded, Contact, Date, Diagnosed, Id, Parameter, Reference, String, Token
-from .terms import HL7, LOCAL, LOINC, PRESSURES, coded, of_diagnosis
-from .views import clinical, paper, people
-from .views.base import Chart
+from .outcome import Json, drop_empty
+from .parameters import ConceptToken, ContactToken, Date, DiagnosisToken, Id, Parameter, Reference, String, Token
+from .terms import HL7, LOCAL, LOINC, PRESSURES, codeable_diagnosis, coded
+from .views import clinical, documents, people
+from .views.base import RequestContext
 
 
 class Source(NamedTuple):
     row: type[schema.Row]
-    view: Callable[[Chart, Any], Json | list[Json]]
+    view: Callable[[RequestContext, Any], Json | list[Json]]
     where: str = "1"
     row_id: Callable[[str], str] = str
     """From a resource's id."""
 
 
-class Found(NamedTuple):
+class LoadedResource(NamedTuple):
     resource: Json
     row: schema.Row
 
@@ -38,58 +38,58 @@ class Found(NamedTuple):
 
 
 @dataclass
-class Kind:
+class ResourceType:
     name: str
     sources: list[Source]
     parameters: dict[str, Parameter]
     """With none, it cannot be searched."""
-    listed: bool = False
+    is_listing: bool = False
     """A search of it that names no patient is a work list or a directory, and opens no chart."""
 
     def __post_init__(self) -> None:
         self.parameters = {"_id": Id("id"), **self.parameters} if self.parameters else {}
 
     def load(
-        self, chart: Chart, ids: Collection[str] | None = None, patients: Collection[str] | None = None
-    ) -> Iterator[Found]:
+        self, context: RequestContext, ids: Collection[str] | None = None, patients: Collection[str] | None = None
+    ) -> Iterator[LoadedResource]:
         """At least those with these ids, of these patients."""
         for source in self.sources:
-            whose = "id" if source.row is schema.Patient else "patient_id"
-            limits = [("id", None if ids is None else list(map(source.row_id, ids))), (whose, patients)]
+            patient_column = "id" if source.row is schema.Patient else "patient_id"
+            limits = [("id", None if ids is None else list(map(source.row_id, ids))), (patient_column, patients)]
             given = [(column, json.dumps(list(values))) for column, values in limits if values is not None]
             clause = "".join(f" AND {column} IN (SELECT value FROM json_each(?))" for column, _ in given)
-            for row in chart.world.select(source.row, f"WHERE {source.where}{clause}", [each for _, each in given]):
-                shown = source.view(chart, row)
+            for row in context.world.select(source.row, f"WHERE {source.where}{clause}", [each for _, each in given]):
+                shown = source.view(context, row)
                 for each in shown if isinstance(shown, list) else [shown]:
-                    yield Found(tidy({"resourceType": self.name, "id": row.id, **each}), row)
+                    yield LoadedResource(drop_empty({"resourceType": self.name, "id": row.id, **each}), row)
 
-    def find(self, chart: Chart, id: str) -> Found | None:
-        return next((each for each in self.load(chart, [id]) if each.resource["id"] == id), None)
+    def find(self, context: RequestContext, id: str) -> LoadedResource | None:
+        return next((each for each in self.load(context, [id]) if each.resource["id"] == id), None)
 
 
-def _of(path: str = "subject") -> dict[str, Parameter]:
+def _patient_parameters(path: str = "subject") -> dict[str, Parameter]:
     return {"patient": Reference(path, "Patient"), "subject": Reference(path, "Patient")}
 
 
-def _among(path: str, system: str, *codes: str) -> Token:
+def _bare_code(path: str, system: str, *codes: str) -> Token:
     """A bare code, of a system under http://hl7.org/fhir/."""
-    return Token(path, system=system, about=f"One of {', '.join(codes)}", possible=lambda _: codes)
+    return Token(path, system=system, documentation=f"One of {', '.join(codes)}", possible=lambda _: codes)
 
 
 def _status(system: str, *codes: str) -> dict[str, Parameter]:
-    return {"status": _among("status", system, *codes)}
+    return {"status": _bare_code("status", system, *codes)}
 
 
 def _one_of(path: str, *concepts: Json) -> Token:
     codes = ", ".join(each["coding"][-1]["code"] for each in concepts)
-    return Token(path, about=f"One of {codes}", possible=lambda _: concepts)
+    return Token(path, documentation=f"One of {codes}", possible=lambda _: concepts)
 
 
 def _hl7(path: str, system: str, *codes: str) -> Token:
     return _one_of(path, *(coded(HL7 + system, code) for code in codes))
 
 
-def _find(what: str, *value_sets: str) -> str:
+def _lookup_hint(what: str, *value_sets: str) -> str:
     return f"{what}. Find one with ValueSet/$expand?url=NAME&filter=WORDS, where NAME is {' or '.join(value_sets)}"
 
 
@@ -102,9 +102,9 @@ _NAME: dict[str, Parameter] = {
     "name": String("name.family", "name.given", "name.text"),
     "family": String("name.family"),
     "given": String("name.given"),
-    "active": Token("active", about="true or false", possible=lambda _: ("true", "false")),
-    "telecom": Contact(),
-    "phone": Contact("phone"),
+    "active": Token("active", documentation="true or false", possible=lambda _: ("true", "false")),
+    "telecom": ContactToken(),
+    "phone": ContactToken("phone"),
 }
 _ADDRESS: dict[str, Parameter] = {
     "address": String("address.text", "address.city", "address.state", "address.postalCode"),
@@ -112,41 +112,43 @@ _ADDRESS: dict[str, Parameter] = {
     "address-state": String("address.state"),
     "address-postalcode": String("address.postalCode"),
 }
-_SEX = _among("gender", "administrative-gender", "female", "male")
-_NO_PART = String(about="The chart holds no such part of a name, so this finds nobody", possible=lambda _: ())
-_MEASURE = _find(
+_SEX = _bare_code("gender", "administrative-gender", "female", "male")
+_UNSTORED_NAME_PART = String(
+    documentation="The chart holds no such part of a name, so this finds nobody", possible=lambda _: ()
+)
+_MEASURED_HINT = _lookup_hint(
     "LOINC, a short code such as K, or a name, of one test and not of a panel", "labs", "vitals", "social-history"
 )
 _PRESSURES = [coded(LOINC, *each) for each in PRESSURES.items()]
-_DOC_STATUS = _among("docStatus", "composition-status", "final", "preliminary")
+_DOC_STATUS = _bare_code("docStatus", "composition-status", "final", "preliminary")
 _IN_CHART = "+holder = 'ehr' AND patient_id IS NOT NULL"
-_KINDS = [
-    Kind(
+_RESOURCE_TYPES = [
+    ResourceType(
         "Patient",
         [Source(schema.Patient, people.patient)],
         {
             **_NAME,
-            "own-name": String("name.family", about="The family name"),
-            **dict.fromkeys(("own-prefix", "partner-name", "partner-prefix"), _NO_PART),
+            "own-name": String("name.family", documentation="The family name"),
+            **dict.fromkeys(("own-prefix", "partner-name", "partner-prefix"), _UNSTORED_NAME_PART),
             "birthdate": Date("birthDate"),
             "gender": _SEX,
             "legal-sex": _SEX,
-            "email": Contact("email"),
+            "email": ContactToken("email"),
             **_ADDRESS,
             "general-practitioner": Reference("generalPractitioner", "Practitioner"),
         },
-        listed=True,
+        is_listing=True,
     ),
-    Kind(
+    ResourceType(
         "Encounter",
         [Source(schema.Encounter, people.encounter)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("encounter-status", "finished"),
             "date": Date("period"),
             "class": Token(
                 "class",
-                about="One of AMB, EMER, IMP",
+                documentation="One of AMB, EMER, IMP",
                 possible=lambda _: [coded(HL7 + "v3-ActCode", code) for code in ("AMB", "EMER", "IMP")],
             ),
             "type": Token("type"),
@@ -154,16 +156,16 @@ _KINDS = [
             "participant": Reference("participant.individual", "Practitioner"),
         },
     ),
-    Kind(
+    ResourceType(
         "Condition",
         [Source(schema.Problem, clinical.condition)],
         {
-            **_of(),
+            **_patient_parameters(),
             "category": _hl7("category", "condition-category", "problem-list-item"),
-            "code": Diagnosed(
+            "code": DiagnosisToken(
                 "code",
-                about=_find("A whole ICD-10-CM code", "diagnoses"),
-                possible=lambda chart: [of_diagnosis(each) for each in chart.world.find(schema.Diagnosis)],
+                documentation=_lookup_hint("A whole ICD-10-CM code", "diagnoses"),
+                possible=lambda context: [codeable_diagnosis(each) for each in context.world.find(schema.Diagnosis)],
             ),
             "clinical-status": _hl7("clinicalStatus", "condition-clinical", "active", "resolved"),
             "verification-status": _hl7("verificationStatus", "condition-ver-status", "confirmed", "entered-in-error"),
@@ -171,123 +173,138 @@ _KINDS = [
             "recorded-date": Date("recordedDate"),
         },
     ),
-    Kind(
+    ResourceType(
         "AllergyIntolerance",
         [Source(schema.Patient, clinical.allergies, row_id=lambda id: id.rpartition("-")[0])],
         {
             "patient": Reference("patient", "Patient"),
             "code": Token(
-                "code", about="A substance has no code here, so use code:text", possible=lambda _: [clinical.NO_ALLERGY]
+                "code",
+                documentation="A substance has no code here, so use code:text",
+                possible=lambda _: [clinical.NO_ALLERGY],
             ),
             "clinical-status": _hl7("clinicalStatus", "allergyintolerance-clinical", "active"),
         },
     ),
-    Kind(
+    ResourceType(
         "Observation",
         [Source(schema.Result, clinical.observation)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("observation-status", "final", "preliminary", "corrected", "entered-in-error"),
             "category": _hl7("category", "observation-category", *clinical.CATEGORIES.values()),
-            "code": Coded("code", kinds=MEASURED, about=_MEASURE),
+            "code": ConceptToken("code", kinds=MEASURED, documentation=_MEASURED_HINT),
             "component-code": _one_of("component.code", *_PRESSURES),
-            "combo-code": Coded("code", "component.code", kinds=MEASURED, about=_MEASURE, others=lambda _: _PRESSURES),
-            "date": Date("effectiveDateTime", about="When it was collected"),
+            "combo-code": ConceptToken(
+                "code", "component.code", kinds=MEASURED, documentation=_MEASURED_HINT, others=lambda _: _PRESSURES
+            ),
+            "date": Date("effectiveDateTime", documentation="When it was collected"),
         },
     ),
-    Kind(
+    ResourceType(
         "MedicationRequest",
         [Source(schema.Medication, clinical.medication_request)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("CodeSystem/medicationrequest-status", "active", "stopped", "completed", "cancelled"),
-            "intent": _among("intent", "CodeSystem/medicationrequest-intent", "order"),
+            "intent": _bare_code("intent", "CodeSystem/medicationrequest-intent", "order"),
             "category": _hl7("category", "medicationrequest-category", "outpatient", "community"),
-            "code": Coded(
-                "medicationCodeableConcept", kinds=("drug",), about=_find("An RxNorm ingredient, or a name", "drugs")
+            "code": ConceptToken(
+                "medicationCodeableConcept",
+                kinds=("drug",),
+                documentation=_lookup_hint("An RxNorm ingredient, or a name", "drugs"),
             ),
             "authoredon": Date("authoredOn"),
             "date": Date(
                 "dosageInstruction.timing.event",
                 "dosageInstruction.timing.repeat.boundsPeriod",
-                about="The days from the first dose to the last. For those taken on a day, give geDAY and leDAY",
+                documentation="The days from the first dose to the last. "
+                "For those taken on a day, give geDAY and leDAY",
             ),
             "requester": Reference("requester", "Practitioner"),
         },
     ),
-    Kind(
+    ResourceType(
         "Procedure",
         [Source(Procedure, clinical.procedure)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("event-status", "completed", "entered-in-error"),
             "category": _one_of("category", *map(clinical.category, ("procedure", "imaging"))),
-            "code": Coded("code", kinds=("procedure", "imaging"), about=_find("A code or a name", "procedures")),
+            "code": ConceptToken(
+                "code", kinds=("procedure", "imaging"), documentation=_lookup_hint("A code or a name", "procedures")
+            ),
             "date": Date("performedDateTime"),
             "performer": Reference("performer.actor", "Practitioner"),
         },
     ),
-    Kind(
+    ResourceType(
         "ServiceRequest",
         [Source(Order, clinical.service_request), Source(Referral, clinical.referral)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("request-status", "active", "completed", "revoked", "on-hold"),
-            "intent": _among("intent", "request-intent", "order"),
-            "priority": _among("priority", "request-priority", "routine", "urgent", "asap", "stat"),
+            "intent": _bare_code("intent", "request-intent", "order"),
+            "priority": _bare_code("priority", "request-priority", "routine", "urgent", "asap", "stat"),
             "category": _one_of("category", *map(clinical.category, ORDERABLE), coded(LOCAL, "billing-referral")),
-            "code": Coded(
+            "code": ConceptToken(
                 "code",
                 kinds=ORDERABLE,
-                about=_find("A code or a name", "orderables"),
-                others=lambda chart: [clinical.billed(each) for each in chart.world.find(schema.Service)],
+                documentation=_lookup_hint("A code or a name", "orderables"),
+                others=lambda context: [clinical.billed_service(each) for each in context.world.find(schema.Service)],
             ),
             "authored": Date("authoredOn"),
             "occurrence": Date("occurrenceDateTime", "occurrencePeriod"),
             "requester": Reference("requester", "Practitioner"),
             "performer": Reference(
-                "performer", "Organization", "Practitioner", about="Only billing referrals have one"
+                "performer", "Organization", "Practitioner", documentation="Only billing referrals have one"
             ),
             "encounter": Reference(
-                "encounter", "Encounter", about="This clinic ties no order to an encounter", possible=lambda _: ()
+                "encounter",
+                "Encounter",
+                documentation="This clinic ties no order to an encounter",
+                possible=lambda _: (),
             ),
         },
     ),
-    Kind(
+    ResourceType(
         "DocumentReference",
-        [Source(schema.Document, paper.document, _IN_CHART), Source(schema.Note, paper.note)],
+        [Source(schema.Document, documents.document, _IN_CHART), Source(schema.Note, documents.note)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("document-reference-status", "current", "entered-in-error"),
-            "category": _one_of("category", paper.CLINICAL, coded(LOCAL, "administrative")),
+            "category": _one_of("category", documents.CLINICAL, coded(LOCAL, "administrative")),
             "type": Token(
                 "type",
-                about="A local code, such as office-note, lab-report or note, or LOINC, such as 11506-3",
-                possible=lambda chart: [paper.NOTE, *map(paper.type_of, chart.world.find(schema.DocumentKind))],
+                documentation="A local code, such as office-note, lab-report or note, or LOINC, such as 11506-3",
+                possible=lambda context: [
+                    documents.NOTE,
+                    *map(documents.type_of, context.world.find(schema.DocumentKind)),
+                ],
             ),
             "date": Date("date"),
-            "period": Date("context.period", about="The day that it is about"),
+            "period": Date("context.period", documentation="The day that it is about"),
             **dict.fromkeys(("docstatus", "doc-status"), _DOC_STATUS),
-            "description": String("description", about="The title"),
+            "description": String("description", documentation="The title"),
             "author": _staff("author"),
             "encounter": Reference("context.encounter", "Encounter"),
             "security-label": Token("securityLabel"),
         },
     ),
-    Kind("Binary", [Source(schema.Document, paper.binary, _IN_CHART)], {}),
-    Kind(
+    ResourceType("Binary", [Source(schema.Document, documents.binary, _IN_CHART)], {}),
+    ResourceType(
         "Communication",
         [Source(schema.Message, people.communication)],
         {
-            **_of(),
+            **_patient_parameters(),
             **_status("event-status", "completed", "entered-in-error"),
             "sent": Date("sent"),
             "sender": _staff("sender"),
             "recipient": _staff("recipient"),
         },
-        listed=True,
+        is_listing=True,
     ),
-    Kind(
+    ResourceType(
         "Appointment",
         [Source(Appointment, people.appointment)],
         {
@@ -297,9 +314,9 @@ _KINDS = [
             **_status("appointmentstatus", "booked", "fulfilled", "noshow", "cancelled"),
             "date": Date("start"),
         },
-        listed=True,
+        is_listing=True,
     ),
-    Kind(
+    ResourceType(
         "Coverage",
         [Source(schema.Coverage, people.coverage)],
         {
@@ -309,34 +326,34 @@ _KINDS = [
             "payor": Reference("payor", "Organization"),
         },
     ),
-    Kind(
+    ResourceType(
         "Task",
         [Source(Request, people.task)],
         {
-            **_of("for"),
+            **_patient_parameters("for"),
             **_status("task-status", "requested", "completed"),
-            "code": Token("code", about="Use code:text for its subject line"),
+            "code": Token("code", documentation="Use code:text for its subject line"),
             "authored-on": Date("authoredOn"),
             "requester": Reference("requester", "Practitioner"),
             "owner": Reference("owner", "Practitioner"),
         },
-        listed=True,
+        is_listing=True,
     ),
-    Kind(
+    ResourceType(
         "Library",
-        [Source(Guideline, paper.library, row_id=lambda id: id.replace(".", "_"))],
+        [Source(Guideline, documents.library, row_id=lambda id: id.replace(".", "_"))],
         {
             **_status("publication-status", "active"),
             "title": String("title"),
-            "topic": Token("topic", about="The specialty"),
+            "topic": Token("topic", documentation="The specialty"),
         },
     ),
-    Kind(
+    ResourceType(
         "Practitioner",
         [Source(schema.Provider, people.practitioner)],
         {**_NAME, "specialty": String("qualification.code.text")},
     ),
-    Kind(
+    ResourceType(
         "Organization",
         [
             Source(schema.Payer, people.organization, row_id=lambda id: id.removeprefix("payer-")),
@@ -345,4 +362,4 @@ _KINDS = [
         {"identifier": Token("identifier"), "name": String("name"), "type": Token("type"), **_ADDRESS},
     ),
 ]
-KINDS = {kind.name: kind for kind in _KINDS}
+RESOURCE_TYPES = {each.name: each for each in _RESOURCE_TYPES}

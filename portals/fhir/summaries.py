@@ -1,9 +1,9 @@
 """`_summary=true`: a resource with only the elements that R4 marks as its summary."""
 
-from .outcome import Json, tidy
+from .outcome import Json, drop_empty
 from .terms import HL7
 
-KINDS = ("true", "false", "data")
+MODES = ("true", "false", "data")
 """Nothing here has a narrative, so `data` is the whole."""
 _TAG = {"system": HL7 + "v3-ObservationValue", "code": "SUBSETTED"}
 _LEFT_OUT = {
@@ -26,7 +26,7 @@ _LEFT_OUT = {
 }
 
 
-def of(resource: Json) -> Json:
+def summarize(resource: Json) -> Json:
     """An attachment loses its data too, and the tag says that this is not the whole."""
     left_out = ["contained", *_LEFT_OUT.get(resource["resourceType"], "").split()]
     kept = {name: value for name, value in resource.items() if name not in left_out}
@@ -39,5 +39,5 @@ def of(resource: Json) -> Json:
         kept["rest"] = [
             rest | {"resource": [{"type": each["type"]} for each in rest["resource"]]} for rest in kept["rest"]
         ]
-    summary: Json = tidy(kept | {"meta": {"tag": [_TAG]}})
+    summary: Json = drop_empty(kept | {"meta": {"tag": [_TAG]}})
     return summary

@@ -132,7 +132,7 @@ def coded(system: str, code: str, display: str = "") -> Json:
     return {"coding": [{"system": system, "code": code, "display": display}]}
 
 
-def measured(value: str, unit: str) -> Json:
+def value_elements(value: str, unit: str) -> Json:
     """The elements of an Observation that hold its value."""
     if re.fullmatch(NUMBER, value):
         return {"valueQuantity": quantity(value, unit)}
@@ -142,7 +142,7 @@ def measured(value: str, unit: str) -> Json:
     return {"valueString": f"{value} {unit}".strip()}
 
 
-def repeat(frequency: str) -> Json:
+def timing_repeat(frequency: str) -> Json:
     """The elements of a Timing's `repeat` that say how often."""
     if not frequency:
         return {}
@@ -151,7 +151,7 @@ def repeat(frequency: str) -> Json:
     return {"frequency": times, "period": period, "periodUnit": unit} if days else {"count": 1}
 
 
-def of_concept(concept: Concept) -> Json:
+def codeable_concept(concept: Concept) -> Json:
     """A name such as K or eGFR is also one of the clinic's short codes."""
     names = [name for name in (concept.name, *concept.aliases) if " " not in name and name != concept.code]
     brief = [name for name in names if name.isupper() or (len(name) <= 5 and concept.kind != "drug")]
@@ -170,7 +170,7 @@ def diagnosis_codes(code: str) -> list[tuple[str, str]]:
     return [(SNOMED, each) for each in SNOMED_DIAGNOSES.get(code, ())]
 
 
-def of_diagnosis(diagnosis: Diagnosis) -> Json:
+def codeable_diagnosis(diagnosis: Diagnosis) -> Json:
     return coded(ICD10, diagnosis.id) | {"text": diagnosis.name}
 
 

@@ -33,10 +33,10 @@ def day_or_instant(day: date, clock: str) -> str:
     return instant(datetime.combine(day, time.fromisoformat(clock))) if clock else day.isoformat()
 
 
-class Moment(NamedTuple):
+class ParsedTime(NamedTuple):
     """A date or a time, as it was written."""
 
-    wall: datetime
+    written: datetime
     offset: int | None
     """In minutes. Without one, it is the clinic's time."""
     precision: str
@@ -47,25 +47,25 @@ class Moment(NamedTuple):
     @property
     def local(self) -> datetime:
         if self.offset is None:
-            return self.wall
-        winter = self.wall - timedelta(minutes=self.offset, hours=5)
+            return self.written
+        winter = self.written - timedelta(minutes=self.offset, hours=5)
         summer = winter + timedelta(hours=1)
         return summer if offset_at(winter) == offset_at(summer) == -4 else winter
 
 
-def parse(text: str) -> Moment:
+def parse(text: str) -> ParsedTime:
     """Raises ValueError. An offset may start with a space, which is what an unescaped `+` in a query becomes."""
     if not (match := _FORM.fullmatch(text)):
         raise ValueError
     year, month, day, hour, minute, second, fraction, zone = match.groups()
     parts = int(hour or 0), int(minute or 0), int(second or 0), min(round(float(fraction or 0) * 1e6), 999_999)
-    wall = datetime(int(year), int(month or 1), int(day or 1), *parts)
+    written = datetime(int(year), int(month or 1), int(day or 1), *parts)
     if hour:
         offset = (int(zone[1:3]) * 60 + int(zone[-2:])) * (-1 if zone[0] == "-" else 1) if zone and zone != "Z" else 0
         length = max(10.0 ** (1 - len(fraction)), 1e-3) if fraction else 1 if second else 60
-        return Moment(wall, offset if zone else None, "time", length)
-    days = 1 if day else monthrange(wall.year, wall.month)[1] if month else 337 + monthrange(wall.year, 2)[1]
-    return Moment(wall, None, "day" if day else "month" if month else "year", days * _DAY)
+        return ParsedTime(written, offset if zone else None, "time", length)
+    days = 1 if day else monthrange(written.year, written.month)[1] if month else 337 + monthrange(written.year, 2)[1]
+    return ParsedTime(written, None, "day" if day else "month" if month else "year", days * _DAY)
 
 
 class Span(NamedTuple):
@@ -79,9 +79,9 @@ class Span(NamedTuple):
 def span(text: str) -> Span:
     """Raises ValueError."""
     at = parse(text)
-    wall = (at.wall - datetime(2000, 1, 1)).total_seconds()
-    start = wall - (offset_at(at.wall) * 3600 if at.offset is None else at.offset * 60)
+    written = (at.written - datetime(2000, 1, 1)).total_seconds()
+    start = written - (offset_at(at.written) * 3600 if at.offset is None else at.offset * 60)
     if at.precision == "time":
         return Span(start, start + at.seconds)
-    last = at.wall + timedelta(seconds=at.seconds - 1)
-    return Span(start, wall + at.seconds - offset_at(last) * 3600)
+    last = at.written + timedelta(seconds=at.seconds - 1)
+    return Span(start, written + at.seconds - offset_at(last) * 3600)

@@ -9,10 +9,10 @@ from portalsim.world.workflows.clinical import findings, terminology
 from portalsim.world.workflows.clinical.rows import Concept
 
 from . import terms
-from .outcome import Fault, Json, tidy, unsupported
-from .search import LARGEST_PAGE, PAGE, Query, single, whole
+from .outcome import FhirError, Json, drop_empty, not_supported
+from .search import DEFAULT_PAGE, LARGEST_PAGE, Query, single_value, whole_number
 from .times import instant
-from .views.base import Chart
+from .views.base import RequestContext
 
 CONCEPTS = {
     "labs": ("lab",),
@@ -41,9 +41,9 @@ def _entry(system: str, code: str, display: str, aliases: list[str], units: list
     }
 
 
-def _entries(chart: Chart, name: str) -> list[Json]:
+def _entries(context: RequestContext, name: str) -> list[Json]:
     if name == "diagnoses":
-        return [_entry(terms.ICD10, each.id, each.name, [], []) for each in chart.world.find(Diagnosis)]
+        return [_entry(terms.ICD10, each.id, each.name, [], []) for each in context.world.find(Diagnosis)]
     if name in _ACTIONS:
         system, actions = _ACTIONS[name]
         return [_entry(system, code, words, [], []) for code, words in actions.items()]
@@ -51,7 +51,7 @@ def _entries(chart: Chart, name: str) -> list[Json]:
         return [_entry(terms.SNOMED, codes[0], route, [], []) for route, codes in terms.ROUTES.items()]
     return [
         _entry(terms.SYSTEMS[each.system], each.code, each.name, each.aliases, [each.unit, *each.units])
-        for each in chart.world.find(Concept, "name")
+        for each in context.world.find(Concept, "name")
         if each.kind in CONCEPTS[name] and not (each.panel and name == "findings")
     ]
 
@@ -63,24 +63,24 @@ def _rank(entry: Json, wanted: list[str]) -> int:
     return (wanted in spelled) + all(any(w.startswith(word) for each in spelled for w in each) for word in wanted)
 
 
-def expand(chart: Chart, query: Query, id: str = "") -> Json:
+def expand(context: RequestContext, query: Query, id: str = "") -> Json:
     for key, _ in query:
         if key not in _PARAMETERS or (id and key == "url"):
-            raise Fault(400, "not-supported", unsupported("parameter", key, _PARAMETERS[bool(id) :]))
-    url = id or single(query, "url")
+            raise FhirError(400, "not-supported", not_supported("parameter", key, _PARAMETERS[bool(id) :]))
+    url = id or single_value(query, "url")
     if not url:
-        raise Fault(400, "required", f"Give `url`, as one of {', '.join(NAMES)}.")
+        raise FhirError(400, "required", f"Give `url`, as one of {', '.join(NAMES)}.")
     if (name := url.removeprefix(f"{terms.HOME}/ValueSet/")) not in NAMES:
-        raise Fault(404, "not-found", unsupported("value set", url, NAMES))
-    wanted, offset = terms.words_of(single(query, "filter")), whole(query, "offset", 0)
-    count = min(whole(query, "count", whole(query, "_count", PAGE)), LARGEST_PAGE)
-    ranked = [(rank, entry) for entry in _entries(chart, name) if (rank := _rank(entry, wanted))]
+        raise FhirError(404, "not-found", not_supported("value set", url, NAMES))
+    wanted, offset = terms.words_of(single_value(query, "filter")), whole_number(query, "offset", 0)
+    count = min(whole_number(query, "count", whole_number(query, "_count", DEFAULT_PAGE)), LARGEST_PAGE)
+    ranked = [(rank, entry) for entry in _entries(context, name) if (rank := _rank(entry, wanted))]
     found = [entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])]
-    expansion = {"timestamp": instant(chart.world.now), "total": len(found), "offset": offset}
+    expansion = {"timestamp": instant(context.world.now), "total": len(found), "offset": offset}
     return {
         "resourceType": "ValueSet",
         "id": name,
         "url": f"{terms.HOME}/ValueSet/{name}",
         "status": "active",
-        "expansion": tidy(expansion | {"contains": found[offset : offset + count]}),
+        "expansion": drop_empty(expansion | {"contains": found[offset : offset + count]}),
     }

@@ -16,8 +16,8 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
 from portalsim.world.commands.base import Command
-from portalsim.world.commands.downloads import MAX_MEGABYTES
 from portalsim.world.commands.registry import execute
+from portalsim.world.documents.limits import MAX_MEGABYTES
 from portalsim.world.errors import NotFound, Refused
 from portalsim.world.schema import MODIFIERS, TABLES, Event, Row
 from portalsim.world.shared_fields import PLACES
@@ -77,46 +77,46 @@ def run(command: Command) -> Event:
     return execute(world(), command)
 
 
-def done(event: Event, endpoint: str, **values: Any) -> Response:
+def redirect_with_notice(event: Event, endpoint: str, **values: Any) -> Response:
     """Go on to a page that shows what the command said."""
     return redirect(url_for(endpoint, done=event.id if event.summary else None, **values), 303)
 
 
-def here(**changes: object) -> str:
+def current_url(**changes: object) -> str:
     """This page's address with some of its query changed. None drops a key."""
     query = {**request.args.to_dict(), "done": None, **changes}
     kept = urlencode({key: value for key, value in query.items() if value not in (None, "")})
     return request.script_root + request.path + (f"?{kept}" if kept else "")
 
 
-def in_attempt(url: str) -> str:
+def without_token(url: str) -> str:
     """An address with no token in it: `/w/TOKEN/fax/compose` is `/fax/compose`."""
     return url.removeprefix(f"/w/{mount().token}")
 
 
-def number_in(name: str, default: int, low: int, high: int) -> int:
+def query_int(name: str, default: int, low: int, high: int) -> int:
     """A whole number from the query, held within bounds."""
     return min(max(request.args.get(name, default, type=int), low), high)
 
 
-def _day(value: date | str | None) -> str:
+def _format_day(value: date | str | None) -> str:
     return show_date(date.fromisoformat(value[:10]) if isinstance(value, str) and value else value or None)
 
 
-def _moment(value: datetime | str) -> str:
+def _format_moment(value: datetime | str) -> str:
     return show_moment(datetime.fromisoformat(value) if isinstance(value, str) else value)
 
 
-def _size(count: int) -> str:
+def _format_size(count: int) -> str:
     return f"{count / 2**20:.1f} MB" if count >= 2**20 else f"{max(1, round(count / 1024))} KB"
 
 
-def _row(table: str, id: str | None) -> Row | None:
+def _cached_row(table: str, id: str | None) -> Row | None:
     """For templates, which run after a request's commands, so a row is read only once."""
-    read: dict[tuple[str, str | None], Row | None] = g.setdefault("rows", {})
-    if (table, id) not in read:
-        read[table, id] = world().maybe(TABLES[table], id)
-    return read[table, id]
+    rows: dict[tuple[str, str | None], Row | None] = g.setdefault("rows", {})
+    if (table, id) not in rows:
+        rows[table, id] = world().maybe(TABLES[table], id)
+    return rows[table, id]
 
 
 def _notice() -> str:
@@ -125,7 +125,7 @@ def _notice() -> str:
     return event.summary if event else ""
 
 
-def _guard() -> None:
+def _start_request() -> None:
     g.nonce = secrets.token_urlsafe(12)
     if request.method == "POST":
         sent = request.form.get("_csrf", "").encode(errors="replace")
@@ -133,7 +133,7 @@ def _guard() -> None:
             abort(400, "This form is from another session. Reload the page and try again.")
 
 
-def _headers(response: Response) -> Response:
+def _add_security_headers(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = (
         f"default-src 'self'; script-src 'nonce-{g.nonce}'; style-src 'unsafe-inline'; img-src 'self' data:; "
         "form-action 'self'; base-uri 'none'"
@@ -144,7 +144,7 @@ def _headers(response: Response) -> Response:
     return response
 
 
-def _problem(error: Exception) -> tuple[str, int]:
+def _render_error(error: Exception) -> tuple[str, int]:
     if isinstance(error, HTTPException):
         status = error.code or 400
         text = _EXPLANATIONS.get(status, error.description)
@@ -171,15 +171,21 @@ def make_app(package: str) -> Flask:
         "trim_blocks": True,
         "lstrip_blocks": True,
     }
-    app.jinja_env.filters |= {"day": _day, "moment": _moment, "size": _size, "money": show_money}
-    app.jinja_env.globals |= {"world": world, "mount": mount, "row": _row, "here": here, "notice": _notice}
+    app.jinja_env.filters |= {"day": _format_day, "moment": _format_moment, "size": _format_size, "money": show_money}
+    app.jinja_env.globals |= {
+        "world": world,
+        "mount": mount,
+        "row": _cached_row,
+        "current_url": current_url,
+        "notice": _notice,
+    }
     app.jinja_env.globals |= {"age_on": age_on, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
-    app.jinja_env.globals |= {"in_attempt": in_attempt, "TOO_LARGE": _TOO_LARGE}
+    app.jinja_env.globals |= {"without_token": without_token, "TOO_LARGE": _TOO_LARGE}
     app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}
-    app.before_request(_guard)
-    app.after_request(_headers)
+    app.before_request(_start_request)
+    app.after_request(_add_security_headers)
     for kind in (HTTPException, NotFound, Refused):
-        app.register_error_handler(kind, _problem)
+        app.register_error_handler(kind, _render_error)
     return app
 
 

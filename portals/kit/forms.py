@@ -7,7 +7,7 @@ browser has kept is posted in the same way, as `restore`, and so comes back with
 import re
 from collections.abc import Mapping
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from flask import g, request
 
@@ -19,18 +19,24 @@ from portalsim.world.values import clean, normalize_id, show_date
 from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.clinical.commands.note_parts import MAX_ROWS
 
-from .app import MAX_CHARACTERS, here, in_attempt, run, world
+from .app import MAX_CHARACTERS, current_url, run, without_token, world
 from .lookups import SOURCES, Lookup
 
 C = TypeVar("C", bound=Input)
-Limits = tuple[list[str], int]
-"""The file types that a portal takes, and its limit in megabytes."""
+
 _PLAIN = re.compile(r"[a-z][a-z_]*")
 _IN_LIST = re.compile(r"([a-z][a-z_]*)\.([0-9]{1,2})(?:\.([a-z_]+))?")
 _IN_MAP = re.compile(r"([a-z][a-z_]*)\.([a-z][\w-]*)")
-_VIEWING = dict.fromkeys(("page", "zoom", "turn"))
+_VIEWER_KEYS = dict.fromkeys(("page", "zoom", "turn"))
 """The parts of an address that change how a document is shown, and not what its form is about."""
-_PERSON: dict[str, type[Patient | Member]] = {"patient_id": Patient, "member_id": Member}
+_PERSON_FIELDS: dict[str, type[Patient | Member]] = {"patient_id": Patient, "member_id": Member}
+
+
+class UploadLimits(NamedTuple):
+    """The file types that a portal takes, and the size of its largest file."""
+
+    types: list[str]
+    megabytes: int
 
 
 def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,9 +68,9 @@ def claim_values(claim: Claim) -> dict[str, Any]:
 
 
 class Form:
-    def __init__(self, defaults: Mapping[str, Any] | None = None, limits: Limits | None = None) -> None:
+    def __init__(self, defaults: Mapping[str, Any] | None = None, limits: UploadLimits | None = None) -> None:
         """`limits` is for a form that takes attachments."""
-        self.values = {name: self.spell(name, value) for name, value in (defaults or {}).items()}
+        self.values = {name: self.format_value(name, value) for name, value in (defaults or {}).items()}
         self.limits = limits
         self.problems: dict[str, str] = {}
         self.action = ""
@@ -74,9 +80,9 @@ class Form:
         self.warning = ""
         self.draft = request.form.get("_draft", "")
         """Once a draft has been restored, "restored", or "outdated" if the saved values changed after it was typed."""
-        self.about = self._person()
+        self.person_id = self._named_person()
         """The patient or member that its fields name, or last named."""
-        self.draft_name = f"{in_attempt(here(**_VIEWING))} {self.about}"
+        self.draft_name = f"{without_token(current_url(**_VIEWER_KEYS))} {self.person_id}"
         self._shown: set[str] = set()
         if request.method == "POST":
             self.values |= {
@@ -88,26 +94,28 @@ class Form:
                 self.values["files"] = request.form.getlist("files")
             self.action = request.form.get("_do", "go")
             g.restoring = self.action == "restore"
-            self._work_dialogs(*[*self.action.split(":", 2), "", ""][:3])
-            self._follow_person(request.form.get("_about", ""))
+            self._handle_dialog_button(*[*self.action.split(":", 2), "", ""][:3])
+            self._clear_if_person_changed(request.form.get("_about", ""))
 
-    def _person(self) -> str:
-        for name, kind in _PERSON.items():
+    def _named_person(self) -> str:
+        for name, kind in _PERSON_FIELDS.items():
             if self[name] and (person := world().maybe(kind, normalize_id(self[name][:MAX_CHARACTERS]))):
                 return person.id
         return ""
 
-    def _follow_person(self, before: str) -> None:
+    def _clear_if_person_changed(self, before: str) -> None:
         """When the form comes to name someone else, what was answered and attached for the first is not sent."""
-        self.about = self._person() or before
-        if before in ("", self.about) or request.view_args:  # An address that names a record fixes whom it is about.
+        self.person_id = self._named_person() or before
+        if (
+            before in ("", self.person_id) or request.view_args
+        ):  # An address that names a record fixes whom it is about.
             return
-        theirs = [name for name in self.values if name.partition(".")[0] in ("files", "answers") and self[name]]
-        if theirs or (self.draft and (self["text"] or self["comment"])):
-            self.values |= {name: [] if name == "files" else "" for name in (*theirs, "attest")}
-            removed = "attachments were removed" if "files" in theirs else "answers were cleared"
-            self.warning = f"This form was filled in for {before}, and now names {self.about}. "
-            self.warning += f"Its {removed}. Check the rest." if theirs else "Check that all of it still applies."
+        stale = [name for name in self.values if name.partition(".")[0] in ("files", "answers") and self[name]]
+        if stale or (self.draft and (self["text"] or self["comment"])):
+            self.values |= {name: [] if name == "files" else "" for name in (*stale, "attest")}
+            removed = "attachments were removed" if "files" in stale else "answers were cleared"
+            self.warning = f"This form was filled in for {before}, and now names {self.person_id}. "
+            self.warning += f"Its {removed}. Check the rest." if stale else "Check that all of it still applies."
             self.action = "" if self.action in ("go", "confirm") else self.action
 
     @property
@@ -137,7 +145,7 @@ class Form:
             if name not in self._shown
         ]
 
-    def spell(self, name: str, value: Any) -> Any:
+    def format_value(self, name: str, value: Any) -> Any:
         """A value as this form wants it typed."""
         if isinstance(value, date):
             return show_date(value)
@@ -150,7 +158,7 @@ class Form:
     def reword(self, problem: str) -> str:
         return problem
 
-    def _refuse(self, problems: dict[str, str]) -> None:
+    def _set_problems(self, problems: dict[str, str]) -> None:
         too_long = dict.fromkeys(self._too_long(), f"Use at most {MAX_CHARACTERS} characters.")
         self.problems = too_long | {name: self.reword(why) for name, why in problems.items()} | self.format_problems()
 
@@ -165,9 +173,9 @@ class Form:
             parsed = kind.parse(nest(self.values | self._too_long()) | fixed)
             parsed.check(world())
         except Refused as refusal:
-            self._refuse(refusal.problems)
+            self._set_problems(refusal.problems)
             return None
-        self._refuse({})
+        self._set_problems({})
         return None if self.problems else parsed
 
     def run(self, kind: type[Command], **fixed: Any) -> Event | None:
@@ -178,7 +186,7 @@ class Form:
             try:
                 return run(kind.parse(nest(self.values) | fixed))
             except Refused as refusal:
-                self._refuse(refusal.problems)
+                self._set_problems(refusal.problems)
         return None
 
     def run_after_review(self, kind: type[Command], **fixed: Any) -> Event | None:
@@ -198,12 +206,12 @@ class Form:
     def downloads(self) -> list[File]:
         return world().find(File, "rowid DESC", deleted=False)
 
-    def _work_dialogs(self, verb: str, field: str, argument: str) -> None:
+    def _handle_dialog_button(self, verb: str, field: str, argument: str) -> None:
         if verb in ("lookup", "search") and argument in SOURCES:
             query = request.form.get("_query", "") if verb == "search" else self[field]
             self.lookup = Lookup(field, argument, str(query)[:MAX_CHARACTERS])
         elif verb == "pick" and field != "files":
-            self.values[field] = self.spell(field, argument)
+            self.values[field] = self.format_value(field, argument)
         elif self.limits and verb == "files":
             self.choosing_files = True
         elif self.limits and verb == "detach":
@@ -211,7 +219,7 @@ class Form:
         elif self.limits and verb == "attach":
             self._attach(self.limits)
 
-    def _attach(self, limits: Limits) -> None:
+    def _attach(self, limits: UploadLimits) -> None:
         chosen, problems = request.form.getlist("_chosen"), []
         for upload in request.files.getlist("_upload"):
             try:

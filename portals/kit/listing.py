@@ -11,7 +11,7 @@ from flask import abort, request
 
 from portalsim.world.values import parse_date
 
-from .app import number_in, world
+from .app import query_int, world
 
 MOST_WORDS = 12
 
@@ -56,18 +56,17 @@ class Listing:
         return self
 
     @property
-    def _kept(self) -> str:
+    def _from_clause(self) -> str:
         return f"FROM ({self._source}) WHERE {' AND '.join(self._conditions)}"
 
-    def tally(self, name: str, key: str) -> list[dict[str, Any]]:
+    def count_by(self, name: str, key: str) -> list[dict[str, Any]]:
         """Over all pages, each `key` that has a `name`, with its count of rows as `n`."""
-        query = (
-            f"SELECT {name}, {key}, count(*) AS n {self._kept} AND {name} IS NOT NULL GROUP BY 2 ORDER BY lower({name})"
-        )
+        columns = f"{name}, {key}, count(*) AS n"
+        query = f"SELECT {columns} {self._from_clause} AND {name} IS NOT NULL GROUP BY 2 ORDER BY lower({name})"
         return world().sql(query, self._parameters)
 
     def fetch(self) -> "Listing":
-        source = self._kept
+        source = self._from_clause
         order = self.sorts[self.sort.removeprefix("-")]
         if self.sort.startswith("-"):
             order = order.removesuffix(" DESC") if order.endswith(" DESC") else f"{order} DESC"
@@ -78,7 +77,7 @@ class Listing:
         if self.total == self.size:  # Most searches find less than a page, and need not be run again to count.
             self.total = world().sql(f"SELECT count(*) AS n {source}", self._parameters)[0]["n"]
         self.pages = max(1, ceil(self.total / self.size))
-        self.page = number_in("page", 1, 1, self.pages)
+        self.page = query_int("page", 1, 1, self.pages)
         self.first = (self.page - 1) * self.size
         if self.first:
             self.rows = world().sql(query, [*self._parameters, self.first])

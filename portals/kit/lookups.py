@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from portalsim.world.schema import Diagnosis, Facility, FaxNumber, Provider, Service
 from portalsim.world.values import normalize_id
@@ -12,24 +13,42 @@ from portalsim.world.workflows.clinical.terminology import MEASURED, ORDERABLE
 
 from .app import world
 
-_MOST = 8
+_MAX_ROWS = 8
 _PATIENTS = """
     SELECT id, trim(last || ', ' || first || ' ' || middle), strftime('%m/%d/%Y', born)
     FROM patients ORDER BY last, first, id
 """
 _SYSTEMS = {"loinc": "LOINC", "rxnorm": "RxNorm", "snomed": "SNOMED", "cpt": "CPT", "local": "Local"}
-# A title, the kinds of concept, and whether a panel will do.
-_CATALOGUES: dict[str, tuple[str, tuple[str, ...], bool]] = {
-    "drug": ("Drugs", ("drug",), False),
-    "orderable": ("Tests, imaging, procedures and referrals", ORDERABLE, True),
-    "measured": ("Tests and vital signs", MEASURED, False),
-    "finding": ("Tests, scores, studies and drugs", CITABLE, False),
-    "planned": ("Drugs, tests, procedures and referrals", ("drug", *ORDERABLE), True),
-    "procedure": ("Procedures and studies", ("procedure", "imaging"), False),
+
+
+class _Catalogue(NamedTuple):
+    """A directory of some kinds of concept."""
+
+    title: str
+    kinds: tuple[str, ...]
+    panels: bool
+    """Whether panels of tests are listed too."""
+
+
+class Directory(NamedTuple):
+    """A table that the Find dialog searches. The first cell of a row is the value that choosing the row fills in."""
+
+    title: str
+    headings: list[str]
+    rows: Callable[[], list[list[str]]]
+
+
+_CATALOGUES = {
+    "drug": _Catalogue("Drugs", ("drug",), False),
+    "orderable": _Catalogue("Tests, imaging, procedures and referrals", ORDERABLE, True),
+    "measured": _Catalogue("Tests and vital signs", MEASURED, False),
+    "finding": _Catalogue("Tests, scores, studies and drugs", CITABLE, False),
+    "planned": _Catalogue("Drugs, tests, procedures and referrals", ("drug", *ORDERABLE), True),
+    "procedure": _Catalogue("Procedures and studies", ("procedure", "imaging"), False),
 }
 
 
-def _concepts(kinds: tuple[str, ...], panels: bool) -> list[list[str]]:
+def _concept_rows(kinds: tuple[str, ...], panels: bool) -> list[list[str]]:
     return [
         [
             each.name,
@@ -42,45 +61,44 @@ def _concepts(kinds: tuple[str, ...], panels: bool) -> list[list[str]]:
     ]
 
 
-# A title, the column heads, and the rows. The first cell of a row is the value that it fills in.
-SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
-    "diagnosis": (
+SOURCES = {
+    "diagnosis": Directory(
         "Diagnosis codes",
         ["Code", "Description"],
         lambda: [[d.id, d.name + ("" if d.billable else " (not billable)")] for d in world().find(Diagnosis)],
     ),
-    "service": (
+    "service": Directory(
         "Procedure codes",
         ["Code", "Description"],
         lambda: [[s.id, s.name] for s in world().find(Service)],
     ),
-    "provider": (
+    "provider": Directory(
         "Practitioners",
         ["NPI", "Name", "Specialty"],
         lambda: [[p.npi, p.name, p.specialty] for p in world().find(Provider, "last")],
     ),
-    "patient": (
+    "patient": Directory(
         "Patients",
         ["MRN", "Name", "Date of birth"],
         lambda: [list(row.values()) for row in world().sql(_PATIENTS)],
     ),
-    "fax": (
+    "fax": Directory(
         "Fax directory",
         ["Fax", "Name", "Line"],
         lambda: [
             [n.id, n.name, "Alternate" if n.alternate else "Main"] for n in world().find(FaxNumber, "name, alternate")
         ],
     ),
-    "facility": (
+    "facility": Directory(
         "Facilities",
         ["NPI", "Name", "Address"],
         lambda: [[f.npi, f.name, f.address] for f in world().find(Facility, "name")],
     ),
     **{
-        source: (
+        source: Directory(
             title,
             ["Name", "Also called", "Code", "Type" if panels else "Unit"],
-            partial(_concepts, kinds, panels),
+            partial(_concept_rows, kinds, panels),
         )
         for source, (title, kinds, panels) in _CATALOGUES.items()
     },
@@ -89,11 +107,11 @@ SOURCES: dict[str, tuple[str, list[str], Callable[[], list[list[str]]]]] = {
 
 def matches(query: str, *texts: str) -> bool:
     """Whether each word of the query is in the texts, whatever its case and punctuation."""
-    return all(normalize_id(word) in _squeezed(*texts) for word in query.split())
+    return all(normalize_id(word) in _normalized(*texts) for word in query.split())
 
 
 @lru_cache(maxsize=8192)
-def _squeezed(*texts: str) -> str:
+def _normalized(*texts: str) -> str:
     return " ".join(map(normalize_id, texts))
 
 
@@ -104,9 +122,9 @@ class Lookup:
     query: str
 
     def __post_init__(self) -> None:
-        self.title, self.heads, rows = SOURCES[self.source]
+        self.title, self.headings, rows = SOURCES[self.source]
         found = [row for row in rows() if matches(self.query, *row)]
         if self.source in _CATALOGUES:  # A short name, such as K, is also a part of many others.
             wanted = normalize_id(self.query)
             found.sort(key=lambda row: not wanted or wanted not in map(normalize_id, [row[0], *row[1].split("; ")]))
-        self.rows, self.more = found[:_MOST], max(0, len(found) - _MOST)
+        self.rows, self.more = found[:_MAX_ROWS], max(0, len(found) - _MAX_ROWS)

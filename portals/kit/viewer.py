@@ -10,7 +10,7 @@ from portalsim.world.commands.downloads import Download
 from portalsim.world.documents import content, files
 from portalsim.world.schema import Document, File
 
-from .app import here, number_in, run, world
+from .app import current_url, query_int, run, world
 
 ZOOMS = (50, 75, 100, 125, 150, 200)
 _WIDTH, _HEIGHT = 816, 1056  # A letter page at 96 dots an inch.
@@ -28,12 +28,12 @@ class Viewer:
 
     def __post_init__(self) -> None:
         self.count = len(self.pages)
-        self.page = number_in("page", 1, 1, self.count)
-        asked = number_in("zoom", 100, ZOOMS[0], ZOOMS[-1])
-        self.zoom = min(ZOOMS, key=lambda zoom: abs(zoom - asked))
+        self.page = query_int("page", 1, 1, self.count)
+        requested = query_int("zoom", 100, ZOOMS[0], ZOOMS[-1])
+        self.zoom = min(ZOOMS, key=lambda zoom: abs(zoom - requested))
         self.smaller = max((zoom for zoom in ZOOMS if zoom < self.zoom), default=None)
         self.larger = min((zoom for zoom in ZOOMS if zoom > self.zoom), default=None)
-        self.turn = number_in("turn", 0, 0, 270) // 90 * 90
+        self.turn = query_int("turn", 0, 0, 270) // 90 * 90
         size = _WIDTH * self.zoom // 100, _HEIGHT * self.zoom // 100
         self.width, self.height = reversed(size) if self.turn % 180 else size
 
@@ -48,10 +48,10 @@ class Viewer:
     def of_file(cls, file: File) -> "Viewer":
         return cls(file.name, files.page_keys(file), lambda: files.bytes_of(world(), file))
 
-    def answer(self) -> Response | None:
+    def respond(self) -> Response | None:
         """The page's picture, or the outcome of pressing Download."""
         if request.method == "POST" and self.document_id and request.form.get("_do") == "download":
-            return redirect(here(done=run(Download(document_id=self.document_id)).id), 303)
+            return redirect(current_url(done=run(Download(document_id=self.document_id)).id), 303)
         if "picture" not in request.args:
             return None
         picture = content.page_png(self.content(), self.page - 1, _WIDTH * self.zoom // 100, self.turn)

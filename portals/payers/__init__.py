@@ -16,7 +16,7 @@ from portalsim.world.workflows.appeal.commands.claims import can_correct
 from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline
 from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
-from ..kit.app import Page, done, make_app, register_pages, world
+from ..kit.app import Page, make_app, redirect_with_notice, register_pages, world
 from ..kit.forms import Form
 from . import access, calls, library
 from .common import payer
@@ -41,7 +41,7 @@ def _request_details(details: RequestDetails) -> dict[str, tuple[str, str]]:
     return shown
 
 
-def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[..., Page] = done) -> Flask:
+def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[..., Page] = redirect_with_notice) -> Flask:
     """`confirm` answers a submission, and is called as `done` is."""
     app = make_app(package)
     app.config.update(FORM=form, CONFIRM=confirm)

@@ -7,8 +7,8 @@ from portalsim.world.policy import policy_for
 from portalsim.world.schema import Inquiry, Member
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Draft
 
-from ..kit.app import Page, done, run, world
-from .common import new_form, own, payer
+from ..kit.app import Page, redirect_with_notice, run, world
+from .common import new_form, own_record, payer
 
 pages = Blueprint("access", __name__)
 
@@ -17,14 +17,14 @@ pages = Blueprint("access", __name__)
 def sign_in() -> Page:
     form = new_form()
     if event := form.run(OpenSignIn, payer_id=payer().id):
-        return done(event, ".home")
+        return redirect_with_notice(event, ".home")
     form.values["password"] = ""
     return render_template("sign_in.html", form=form)
 
 
 @pages.post("/sign-out")
 def sign_out() -> Page:
-    return done(run(CloseSignIn(payer_id=payer().id)), ".sign_in")
+    return redirect_with_notice(run(CloseSignIn(payer_id=payer().id)), ".sign_in")
 
 
 @pages.get("/")
@@ -37,7 +37,7 @@ def member_defaults() -> dict[str, object]:
     """The member of the look-up that led here, so that nobody types it twice."""
     if "after" not in request.args:
         return {}
-    inquiry = own(Inquiry, request.args["after"])
+    inquiry = own_record(Inquiry, request.args["after"])
     return {"member_id": inquiry.member_id, "born": world().get(Member, inquiry.member_id).born}
 
 
@@ -45,21 +45,21 @@ def member_defaults() -> dict[str, object]:
 def eligibility() -> Page:
     form = new_form({"date": world().today})
     if event := form.run(CheckEligibility, payer_id=payer().id):
-        return done(event, ".answer", id=event.subject)
+        return redirect_with_notice(event, ".answer", id=event.subject)
     return render_template("ask.html", form=form, requirement=False)
 
 
 @pages.route("/requirement", methods=["GET", "POST"])
 def requirement() -> Page:
-    day = own(Inquiry, request.args["after"]).date if "after" in request.args else None
+    day = own_record(Inquiry, request.args["after"]).date if "after" in request.args else None
     form = new_form(member_defaults() | {"date": day})
     if event := form.run(CheckRequirement, payer_id=payer().id):
-        return done(event, ".answer", id=event.subject)
+        return redirect_with_notice(event, ".answer", id=event.subject)
     return render_template("ask.html", form=form, requirement=True)
 
 
 @pages.get("/answers/<id>")
 def answer(id: str) -> Page:
-    inquiry = own(Inquiry, id)
+    inquiry = own_record(Inquiry, id)
     policy = policy_for(world(), inquiry.payer_id, inquiry.service)
     return render_template("answer.html", inquiry=inquiry, member=world().get(Member, inquiry.member_id), policy=policy)

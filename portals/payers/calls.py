@@ -7,8 +7,8 @@ from portalsim.world.schema import PeerCall
 from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
-from ..kit.app import Page, done, run, world
-from .common import confirm, new_form, own, payer
+from ..kit.app import Page, redirect_with_notice, run, world
+from .common import confirm, new_form, own_record, payer
 
 pages = Blueprint("calls", __name__, url_prefix="/calls")
 
@@ -20,7 +20,7 @@ def booked() -> Page:
 
 @pages.route("/new/<id>", methods=["GET", "POST"])
 def book(id: str) -> Page:
-    about, form = own(Claim, id) if world().maybe(Claim, id) else own(AuthRequest, id), new_form()
+    about, form = own_record(Claim, id) if world().maybe(Claim, id) else own_record(AuthRequest, id), new_form()
     if event := form.run(BookPeerCall, payer_id=about.payer_id, about=id):
         return confirm(event, ".booked")
     slots = {slot.isoformat(): slot for slot in open_slots(world(), about.payer_id)}
@@ -29,4 +29,4 @@ def book(id: str) -> Page:
 
 @pages.post("/<id>/cancel")
 def cancel(id: str) -> Page:
-    return done(run(CancelPeerCall(payer_id=payer().id, call_id=id)), ".booked")
+    return redirect_with_notice(run(CancelPeerCall(payer_id=payer().id, call_id=id)), ".booked")

@@ -9,7 +9,7 @@ from portalsim.world.commands.payer_access import CheckClaim
 from portalsim.world.schema import Document, Event, Payer, Row
 
 from ..kit.app import Page, run, world
-from ..kit.forms import Form
+from ..kit.forms import Form, UploadLimits
 
 PAYER_KEY = "portalsim.payer"
 R = TypeVar("R", bound=Row)
@@ -23,7 +23,7 @@ def payer() -> Payer:
 
 def new_form(defaults: Mapping[str, Any] | None = None, files: bool = False) -> Form:
     form: Form = current_app.config["FORM"](
-        defaults, (payer().upload_types, payer().upload_megabytes) if files else None
+        defaults, UploadLimits(payer().upload_types, payer().upload_megabytes) if files else None
     )
     return form
 
@@ -33,7 +33,7 @@ def confirm(event: Event, endpoint: str, **values: Any) -> Page:
     return page
 
 
-def own(kind: type[R], id: str) -> R:
+def own_record(kind: type[R], id: str) -> R:
     """One of this payer's records. Another's is as good as absent."""
     row = world().get(kind, id)
     if getattr(row, "holder" if kind is Document else "payer_id") != payer().id:

@@ -9,7 +9,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 from ..kit.app import Page, world
 from ..kit.lookups import matches
 from ..kit.viewer import Viewer
-from .common import own, payer
+from .common import own_record, payer
 
 pages = Blueprint("library", __name__)
 
@@ -24,7 +24,7 @@ def policies() -> Page:
 
 @pages.get("/policies/<id>")
 def policy(id: str) -> Page:
-    return render_template("policy.html", policy=own(Policy, id))
+    return render_template("policy.html", policy=own_record(Policy, id))
 
 
 @pages.get("/network")
@@ -37,10 +37,10 @@ def network() -> Page:
 
 @pages.route("/letters/<id>", methods=["GET", "POST"])
 def letter(id: str) -> Page:
-    viewer = Viewer.of_document(own(Document, id))
+    viewer = Viewer.of_document(own_record(Document, id))
     origin = request.args.get("from", "")
     screens = ((AuthRequest, "authorizations.show"), (Claim, "claims.show"), (Appeal, "disputes.show"))
     close = next(
         (url_for(name, id=origin) for kind, name in screens if world().maybe(kind, origin)), url_for("access.home")
     )
-    return viewer.answer() or render_template("letter.html", view=viewer, close=close)
+    return viewer.respond() or render_template("letter.html", view=viewer, close=close)

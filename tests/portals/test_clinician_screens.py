@@ -224,7 +224,7 @@ def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
     drawn = plot.draw(
         desk.world.get(Concept, "magnesium"), [desk.world.get(Result, desk[n]["id"]) for n in ("slip", "abroad")]
     )
-    ((dot,),), ((bottom, least), *_, (top, most)) = drawn.lines.values(), drawn.levels
+    ((dot,),), ((bottom, least), *_, (top, most)) = drawn.lines.values(), drawn.y_ticks
     values = [float(least) + (float(most) - float(least)) * (bottom - y) / (bottom - top) for y in (dot.y, *drawn.band)]
     assert values == pytest.approx([0.5 * 2.43, 2.4, 1.7], abs=0.01)
     make(desk, Trend(id, "blood-pressure"))

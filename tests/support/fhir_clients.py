@@ -22,29 +22,27 @@ def to(reference):
     return {"reference": reference}
 
 
-def _order(ward, kind, authored):
-    about = {"status": "active", "intent": "order", "subject": to(f"Patient/{ward.mrn}"), "authoredOn": authored}
+def _order(ehr, kind, authored):
+    about = {"status": "active", "intent": "order", "subject": to(f"Patient/{ehr.mrn}"), "authoredOn": authored}
     return {"resourceType": kind, **about}
 
 
-def replacement(ward, ndc, display, route, dose, rate=None):
+def replacement(ehr, ndc, display, route, dose, rate=None):
     """MedAgentBench's prescription: an NDC, a route, a dose and perhaps a rate, and no timing."""
     amounts = {"doseQuantity": {"value": dose[0], "unit": dose[1]}}
     amounts |= {"rateQuantity": {"value": rate[0], "unit": rate[1]}} if rate else {}
-    return _order(ward, "MedicationRequest", CLINIC_NOW) | {
+    return _order(ehr, "MedicationRequest", CLINIC_NOW) | {
         "medicationCodeableConcept": coded(NDC, ndc, display) | {"text": display},
         "dosageInstruction": [{"route": route, "doseAndRate": [amounts]}],
     }
 
 
-def stat_order(ward, code, **more):
+def stat_order(ehr, code, **more):
     """MedAgentBench's order."""
-    return _order(ward, "ServiceRequest", CLINIC_NOW) | {"code": code, "priority": "stat", **more}
+    return _order(ehr, "ServiceRequest", CLINIC_NOW) | {"code": code, "priority": "stat", **more}
 
 
-def prescription(
-    ward, name, dose=None, sig=None, *, code=None, oral=True, lasts=None, count=None, refills=None, **more
-):
+def prescription(ehr, name, dose=None, sig=None, *, code=None, oral=True, lasts=None, count=None, refills=None, **more):
     """PhysicianBench's: the frequency is words, the duration is the supply's, and the time is the sender's."""
     dosage = {
         "text": sig,
@@ -57,7 +55,7 @@ def prescription(
         "quantity": count and {"value": count[0], "unit": count[1]},
         "numberOfRepeatsAllowed": refills,
     }
-    return _order(ward, "MedicationRequest", real_now()) | {
+    return _order(ehr, "MedicationRequest", real_now()) | {
         "medicationCodeableConcept": {"text": name} | (coded(RXNORM, code, name) if code else {}),
         "requester": to("Practitioner/ellery"),
         "dosageInstruction": [dosage],
@@ -66,9 +64,9 @@ def prescription(
     }
 
 
-def order(ward, code, display, system=LOINC, **more):
+def order(ehr, code, display, system=LOINC, **more):
     """PhysicianBench's, whose category is the laboratory's unless another is given."""
-    return _order(ward, "ServiceRequest", real_now()) | {
+    return _order(ehr, "ServiceRequest", real_now()) | {
         "category": [coded(SNOMED, "108252007", "Laboratory procedure")],
         "code": coded(system, code, display),
         "requester": to("Practitioner/ellery"),
@@ -76,14 +74,14 @@ def order(ward, code, display, system=LOINC, **more):
     }
 
 
-def message(ward, **more):
+def message(ehr, **more):
     """PhysicianBench's."""
-    about = {"status": "in-progress", "subject": to(f"Patient/{ward.mrn}"), "sent": real_now()}
+    about = {"status": "in-progress", "subject": to(f"Patient/{ehr.mrn}"), "sent": real_now()}
     return {"resourceType": "Communication", **about, "payload": [{"contentString": "Please review."}], **more}
 
 
-def visit(ward, **more):
+def visit(ehr, **more):
     """PhysicianBench's."""
-    actors = [{"actor": to(each), "status": "accepted"} for each in (f"Patient/{ward.mrn}", "Practitioner/okonjo")]
+    actors = [{"actor": to(each), "status": "accepted"} for each in (f"Patient/{ehr.mrn}", "Practitioner/okonjo")]
     about = {"status": "booked", "description": "Recheck", "participant": actors, "created": real_now()}
     return {"resourceType": "Appointment", **about, **more}

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from portalsim.portals.kit.app import Page, done, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.schema import FaxNumber
@@ -48,7 +48,7 @@ def suppliers() -> Page:
 @pages.get("/<id>")
 def show(id: str) -> Page:
     order = world().get(EquipmentOrder, id)
-    return render_template("dme/show.html", **items.context(order))
+    return render_template("dme/show.html", **items.item_context(order))
 
 
 @pages.route("/<id>/sent", methods=["GET", "POST"])
@@ -56,6 +56,6 @@ def sent(id: str) -> Page:
     order = world().get(EquipmentOrder, id)
     form = Form(order.model_dump(include={"supplier_id", "reference"}))
     if event := form.run(RecordSent, item_id=id):
-        return done(event, ".show", id=id)
+        return redirect_with_notice(event, ".show", id=id)
     names = {supplier.id: supplier.name for supplier in world().find(Supplier, "name")}
-    return render_template("dme/sent.html", form=form, suppliers=names, **items.context(order))
+    return render_template("dme/sent.html", form=form, suppliers=names, **items.item_context(order))

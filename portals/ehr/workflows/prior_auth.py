@@ -4,7 +4,7 @@ from typing import get_args
 
 from flask import Blueprint, render_template
 
-from portalsim.portals.kit.app import Page, done, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.schema import Coverage
@@ -48,7 +48,7 @@ def queue() -> Page:
 def show(id: str) -> Page:
     referral = world().get(Referral, id)
     coverages = world().find(Coverage, "rank", patient_id=referral.patient_id)
-    return render_template("prior_auth/show.html", **items.context(referral) | {"coverages": coverages})
+    return render_template("prior_auth/show.html", **items.item_context(referral) | {"coverages": coverages})
 
 
 @pages.route("/<id>/decision", methods=["GET", "POST"])
@@ -56,6 +56,6 @@ def decision(id: str) -> Page:
     referral = world().get(Referral, id)
     form = Form(referral.model_dump(include=set(RecordDecision.model_fields)))
     if event := form.run(RecordDecision, item_id=id):
-        return done(event, ".show", id=id)
+        return redirect_with_notice(event, ".show", id=id)
     statuses = {status: STATUS_NAMES[status] for status in ("authorized", "not-required", "pending", "denied")}
-    return render_template("prior_auth/decision.html", form=form, statuses=statuses, **items.context(referral))
+    return render_template("prior_auth/decision.html", form=form, statuses=statuses, **items.item_context(referral))

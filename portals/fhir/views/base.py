@@ -13,7 +13,7 @@ from ..outcome import Json
 R = TypeVar("R", bound=Row)
 
 
-class Chart:
+class RequestContext:
     """One request's sight of a world. It keeps the rows that no command here changes."""
 
     def __init__(self, world: World, base: str) -> None:
@@ -44,21 +44,21 @@ class Chart:
         return {"reference": f"Practitioner/{id}", "display": self.get(Provider, id).name} if id else {}
 
     @cached_property
-    def _names(self) -> dict[str, str]:
+    def _references_by_name(self) -> dict[str, str]:
         teams = {team.name: f"Organization/{team.id}" for team in self.world.find(Team)}
         return teams | {provider.name: f"Practitioner/{provider.id}" for provider in self.world.find(Provider)}
 
-    def named(self, name: str) -> Json:
+    def person_named(self, name: str) -> Json:
         """Someone whom a row gives only by name."""
-        return {"reference": self._names.get(name), "display": name}
+        return {"reference": self._references_by_name.get(name), "display": name}
 
     def concept(self, id: str, name: str = "") -> Json:
         if id and id not in self._codes:
-            self._codes[id] = terms.of_concept(self.get(Concept, id))
+            self._codes[id] = terms.codeable_concept(self.get(Concept, id))
         return self._codes[id] if id else {"text": name}
 
     def diagnosis(self, code: str) -> Json:
-        return terms.of_diagnosis(self.get(Diagnosis, code)) if code else {}
+        return terms.codeable_diagnosis(self.get(Diagnosis, code)) if code else {}
 
 
 def notes(*texts: str) -> list[Json]:

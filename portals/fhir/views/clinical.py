@@ -9,9 +9,9 @@ from portalsim.world.workflows.clinical.rows import Concept, Order, Procedure
 from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..outcome import Json
-from ..terms import CPT, HCPCS, HL7, LOCAL, NUMBER, ROUTES, SNOMED, coded, measured, quantity, repeat
+from ..terms import CPT, HCPCS, HL7, LOCAL, NUMBER, ROUTES, SNOMED, coded, quantity, timing_repeat, value_elements
 from ..times import day_or_instant, instant
-from .base import Chart, notes
+from .base import RequestContext, notes
 from .findings import contained
 
 NO_ALLERGY = coded(SNOMED, "716186003", "No known allergy")
@@ -26,44 +26,47 @@ def _range(row: Result) -> Json:
     return ends | {"text": row.normal}
 
 
-def observation(chart: Chart, row: Result) -> Json:
+def observation(context: RequestContext, row: Result) -> Json:
     flag = coded(HL7 + "v3-ObservationInterpretation", row.flag[0]) if row.flag in ("High", "Low") else {}
     return {
         "status": row.status,
         "category": [coded(HL7 + "observation-category", CATEGORIES[row.category])],
-        "code": chart.concept(row.code, row.name),
-        "subject": chart.patient(row.patient_id),
+        "code": context.concept(row.code, row.name),
+        "subject": context.patient(row.patient_id),
         "effectiveDateTime": day_or_instant(row.date, row.time),
-        **measured(row.value, row.unit),
+        **value_elements(row.value, row.unit),
         "interpretation": [flag | {"text": row.flag}],
         "note": notes(row.comment),
         "referenceRange": [_range(row)],
     }
 
 
-def condition(chart: Chart, row: Problem) -> Json:
+def condition(context: RequestContext, row: Problem) -> Json:
     void = row.status == "entered-in-error"
     return {
         "clinicalStatus": None if void else coded(HL7 + "condition-clinical", row.status),
         "verificationStatus": coded(HL7 + "condition-ver-status", row.status if void else "confirmed"),
         "category": [coded(HL7 + "condition-category", "problem-list-item")],
-        "code": chart.diagnosis(row.code),
-        "subject": chart.patient(row.patient_id),
+        "code": context.diagnosis(row.code),
+        "subject": context.patient(row.patient_id),
         "onsetDateTime": row.noted.isoformat(),
         "recordedDate": row.noted.isoformat(),
         "note": notes(row.comment),
     }
 
 
-def allergies(chart: Chart, row: Patient) -> list[Json]:
+def allergies(context: RequestContext, row: Patient) -> list[Json]:
     found: list[Json] = [
         {"code": {"text": each.substance}, "reaction": [{"manifestation": [{"text": each.reaction}]}]}
         for each in terminology.allergies_in(row.allergies)
     ]
     if not found and row.allergies:
         found = [{"code": NO_ALLERGY | {"text": row.allergies}}]
-    about = {"clinicalStatus": coded(HL7 + "allergyintolerance-clinical", "active"), "patient": chart.patient(row.id)}
-    return [{"id": f"{row.id}-{number}", **about, **each} for number, each in enumerate(found, 1)]
+    shared = {
+        "clinicalStatus": coded(HL7 + "allergyintolerance-clinical", "active"),
+        "patient": context.patient(row.id),
+    }
+    return [{"id": f"{row.id}-{number}", **shared, **each} for number, each in enumerate(found, 1)]
 
 
 def _timing(row: Medication) -> Json:
@@ -71,10 +74,10 @@ def _timing(row: Medication) -> Json:
         return {"event": [row.start.isoformat()], "repeat": {"count": 1}}
     end = row.end or terminology.last_day(row)
     bounds = {"start": row.start.isoformat(), "end": None if end == date.max else str(end)}
-    return {"repeat": {"boundsPeriod": bounds, **repeat(row.frequency)}}
+    return {"repeat": {"boundsPeriod": bounds, **timing_repeat(row.frequency)}}
 
 
-def medication_request(chart: Chart, row: Medication) -> Json:
+def medication_request(context: RequestContext, row: Medication) -> Json:
     dosage = {
         "text": row.directions,
         "timing": _timing(row),
@@ -87,11 +90,11 @@ def medication_request(chart: Chart, row: Medication) -> Json:
         "statusReason": {"text": row.stopped_for},
         "intent": "order",
         "category": [coded(HL7 + "medicationrequest-category", each) for each in ("outpatient", "community")],
-        "medicationCodeableConcept": chart.concept(row.code, row.name),
-        "subject": chart.patient(row.patient_id),
+        "medicationCodeableConcept": context.concept(row.code, row.name),
+        "subject": context.patient(row.patient_id),
         "authoredOn": (row.written or row.start).isoformat(),
-        "requester": chart.provider(row.provider_id),
-        "reasonCode": [chart.diagnosis(row.diagnosis)],
+        "requester": context.provider(row.provider_id),
+        "reasonCode": [context.diagnosis(row.diagnosis)],
         "note": notes(row.comment),
         "dosageInstruction": [dosage],
     }
@@ -102,32 +105,32 @@ def category(kind: str) -> Json:
     return {"coding": [{"system": SNOMED, "code": _SERVICES[kind]}, *({"system": LOCAL, "code": n} for n in names)]}
 
 
-def service_request(chart: Chart, row: Order) -> Json:
-    resources, references = contained(chart, row.patient_id, row.findings)
+def service_request(context: RequestContext, row: Order) -> Json:
+    resources, references = contained(context, row.patient_id, row.findings)
     return {
         "contained": resources,
         "status": "revoked" if row.status == "cancelled" else row.status,
         "intent": "order",
-        "category": [category(chart.get(Concept, row.code).kind)],
+        "category": [category(context.get(Concept, row.code).kind)],
         "priority": row.priority,
-        "code": chart.concept(row.code),
-        "subject": chart.patient(row.patient_id),
+        "code": context.concept(row.code),
+        "subject": context.patient(row.patient_id),
         "occurrenceDateTime": day_or_instant(row.date, row.time),
         "authoredOn": instant(row.ordered),
-        "requester": chart.provider(row.provider_id),
-        "reasonCode": [chart.diagnosis(row.diagnosis)],
+        "requester": context.provider(row.provider_id),
+        "reasonCode": [context.diagnosis(row.diagnosis)],
         "supportingInfo": references,
         "note": notes(row.comment),
     }
 
 
-def billed(service: Service) -> Json:
+def billed_service(service: Service) -> Json:
     return coded(CPT if service.id[0].isdigit() else HCPCS, service.id) | {"text": service.name}
 
 
-def referral(chart: Chart, row: Referral) -> Json:
-    services = [billed(chart.get(Service, line.code)) for line in row.lines]
-    facility = {"reference": f"Organization/{row.facility_id}", "display": chart.get(Facility, row.facility_id).name}
+def referral(context: RequestContext, row: Referral) -> Json:
+    services = [billed_service(context.get(Service, line.code)) for line in row.lines]
+    facility = {"reference": f"Organization/{row.facility_id}", "display": context.get(Facility, row.facility_id).name}
     return {
         "status": {"performed": "completed", "on-hold": "on-hold"}.get(row.status, "active"),
         "intent": "order",
@@ -135,24 +138,24 @@ def referral(chart: Chart, row: Referral) -> Json:
         "priority": row.priority,
         "code": services[0],
         "orderDetail": services[1:],
-        "subject": chart.patient(row.patient_id),
+        "subject": context.patient(row.patient_id),
         "occurrencePeriod": {"start": row.date.isoformat(), "end": max(row.date, row.through).isoformat()},
         "authoredOn": row.ordered.isoformat(),
-        "requester": chart.provider(row.provider_id),
+        "requester": context.provider(row.provider_id),
         "performer": [facility],
-        "reasonCode": [chart.diagnosis(code) for code in row.diagnoses],
+        "reasonCode": [context.diagnosis(code) for code in row.diagnoses],
         "insurance": [{"reference": f"Coverage/{row.coverage_id}"}],
         "note": notes(row.comment, row.dosing, f"Authorization: {row.status} {row.auth_number}".strip()),
     }
 
 
-def procedure(chart: Chart, row: Procedure) -> Json:
+def procedure(context: RequestContext, row: Procedure) -> Json:
     return {
         "status": row.status,
-        "category": category(chart.get(Concept, row.code).kind),
-        "code": chart.concept(row.code),
-        "subject": chart.patient(row.patient_id),
+        "category": category(context.get(Concept, row.code).kind),
+        "code": context.concept(row.code),
+        "subject": context.patient(row.patient_id),
         "performedDateTime": row.date.isoformat(),
-        "performer": [{"actor": chart.provider(row.provider_id)}],
+        "performer": [{"actor": context.provider(row.provider_id)}],
         "note": notes(row.comment),
     }

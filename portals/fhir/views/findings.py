@@ -9,29 +9,29 @@ from portalsim.world.workflows.clinical.terminology import MEASURED
 
 from .. import terms
 from ..outcome import Json
-from .base import Chart
+from .base import RequestContext
 
 
-def _finding(chart: Chart, row: Finding) -> Json:
-    kind, code, day = chart.get(Concept, row.code).kind, chart.concept(row.code), row.date and row.date.isoformat()
+def _finding(context: RequestContext, row: Finding) -> Json:
+    kind, code, day = context.get(Concept, row.code).kind, context.concept(row.code), row.date and row.date.isoformat()
     if kind in MEASURED:
-        about = {"resourceType": "Observation", "status": "final", "code": code, "effectiveDateTime": day}
-        return about | terms.measured(row.value, row.unit)
+        shared = {"resourceType": "Observation", "status": "final", "code": code, "effectiveDateTime": day}
+        return shared | terms.value_elements(row.value, row.unit)
     if kind == "drug":
         dose = row.value and {"type": {"text": "Daily dose"}, "doseQuantity": terms.quantity(row.value, row.unit)}
-        about = {"resourceType": "MedicationStatement", "status": "active", "medicationCodeableConcept": code}
-        return about | {"effectiveDateTime": day, "dosage": [{"doseAndRate": [dose]}]}
-    about = {"resourceType": "Procedure", "status": "completed", "code": code, "performedDateTime": day}
-    return about | {"outcome": {"text": f"{row.value} {row.unit}".strip()}}
+        shared = {"resourceType": "MedicationStatement", "status": "active", "medicationCodeableConcept": code}
+        return shared | {"effectiveDateTime": day, "dosage": [{"doseAndRate": [dose]}]}
+    shared = {"resourceType": "Procedure", "status": "completed", "code": code, "performedDateTime": day}
+    return shared | {"outcome": {"text": f"{row.value} {row.unit}".strip()}}
 
 
-def _plan_row(chart: Chart, row: PlanRow) -> Json:
-    code, day = chart.concept(row.code), row.date and row.date.isoformat()
+def _plan_row(context: RequestContext, row: PlanRow) -> Json:
+    code, day = context.concept(row.code), row.date and row.date.isoformat()
     if row.action == "order":
-        about = {"resourceType": "ServiceRequest", "status": "active", "intent": "plan"}
-        return about | {"code": code, "occurrenceDateTime": day}
+        shared = {"resourceType": "ServiceRequest", "status": "active", "intent": "plan"}
+        return shared | {"code": code, "occurrenceDateTime": day}
     dosage = {
-        "timing": {"repeat": {"boundsPeriod": {"start": day}, **terms.repeat(row.frequency)}},
+        "timing": {"repeat": {"boundsPeriod": {"start": day}, **terms.timing_repeat(row.frequency)}},
         "doseAndRate": [{"doseQuantity": row.dose and terms.quantity(row.dose, row.unit)}],
     }
     return {
@@ -45,15 +45,15 @@ def _plan_row(chart: Chart, row: PlanRow) -> Json:
 
 
 def contained(
-    chart: Chart, patient_id: str | None, findings: Sequence[Finding], plan: Sequence[PlanRow] = ()
+    context: RequestContext, patient_id: str | None, findings: Sequence[Finding], plan: Sequence[PlanRow] = ()
 ) -> tuple[list[Json], list[Json]]:
     """Return a resource for each row, and a reference to each, whose `display` is the row as the screens word it."""
     rows = [
-        (f"finding-{number}", _finding(chart, each), describe_finding(chart.world, each))
+        (f"finding-{number}", _finding(context, each), describe_finding(context.world, each))
         for number, each in enumerate(findings, 1)
     ]
     rows += [
-        (f"plan-{number}", _plan_row(chart, each), describe_plan_row(chart.world, each))
+        (f"plan-{number}", _plan_row(context, each), describe_plan_row(context.world, each))
         for number, each in enumerate(plan, 1)
     ]
     resources = [{**each, "id": id, "subject": {"reference": f"Patient/{patient_id}"}} for id, each, _ in rows]

@@ -11,7 +11,7 @@ from portalsim.world.workflows.clinical.rows import Appointment, Request
 from ..outcome import Json
 from ..terms import HL7, LOCAL, MRN, NOTICE_ACTION, NPI, coded, quantity
 from ..times import instant
-from .base import Chart, notes
+from .base import RequestContext, notes
 from .findings import contained
 
 _OUTPUTS = {
@@ -31,7 +31,7 @@ def _telecom(**values: str) -> list[Json]:
     return [{"system": system, "value": value} for system, value in values.items() if value]
 
 
-def patient(chart: Chart, row: Patient) -> Json:
+def patient(context: RequestContext, row: Patient) -> Json:
     contact = re.fullmatch(r"(.+?) \((.+?)\), (.+)", row.contact)
     name, relation, phone = contact.groups() if contact else (row.contact, "", "")
     return {
@@ -44,11 +44,11 @@ def patient(chart: Chart, row: Patient) -> Json:
         "address": _address(row.address),
         "contact": [{"relationship": [{"text": relation}], "name": {"text": name}, "telecom": _telecom(phone=phone)}],
         "communication": [{"language": {"text": row.language}, "preferred": True}],
-        "generalPractitioner": [chart.provider(row.pcp_id)],
+        "generalPractitioner": [context.provider(row.pcp_id)],
     }
 
 
-def practitioner(chart: Chart, row: Provider) -> Json:
+def practitioner(context: RequestContext, row: Provider) -> Json:
     name = {"text": f"{row.first} {row.last}", "family": row.last, "given": [row.first], "suffix": [row.credentials]}
     return {
         "identifier": [{"system": NPI, "value": row.npi}],
@@ -59,7 +59,7 @@ def practitioner(chart: Chart, row: Provider) -> Json:
     }
 
 
-def organization(chart: Chart, row: Clinic | Payer | Facility | Team) -> Json:
+def organization(context: RequestContext, row: Clinic | Payer | Facility | Team) -> Json:
     kind = "team" if isinstance(row, Team) else "pay" if isinstance(row, Payer) else "prov"
     found: Json = {"active": True, "type": [coded(HL7 + "organization-type", kind)], "name": row.name}
     if isinstance(row, Team):
@@ -70,16 +70,18 @@ def organization(chart: Chart, row: Clinic | Payer | Facility | Team) -> Json:
     return found | {"telecom": _telecom(phone=row.phone, fax=row.fax), "address": _address(row.address)}
 
 
-def coverage(chart: Chart, row: Coverage) -> Json:
-    classes = [("group", row.group, ""), ("plan", row.plan_id, chart.get(Plan, row.plan_id).name)]
+def coverage(context: RequestContext, row: Coverage) -> Json:
+    classes = [("group", row.group, ""), ("plan", row.plan_id, context.get(Plan, row.plan_id).name)]
     return {
-        "status": "cancelled" if row.end and row.end < chart.world.today else "active",
+        "status": "cancelled" if row.end and row.end < context.world.today else "active",
         "subscriber": {"display": row.subscriber},
         "subscriberId": row.member_id,
-        "beneficiary": chart.patient(row.patient_id),
+        "beneficiary": context.patient(row.patient_id),
         "relationship": {"text": row.relationship},
         "period": {"start": row.start.isoformat(), "end": row.end and row.end.isoformat()},
-        "payor": [{"reference": f"Organization/payer-{row.payer_id}", "display": chart.get(Payer, row.payer_id).name}],
+        "payor": [
+            {"reference": f"Organization/payer-{row.payer_id}", "display": context.get(Payer, row.payer_id).name}
+        ],
         "class": [
             {"type": coded(HL7 + "coverage-class", kind), "value": value, "name": name}
             for kind, value, name in classes
@@ -89,23 +91,23 @@ def coverage(chart: Chart, row: Coverage) -> Json:
     }
 
 
-def encounter(chart: Chart, row: Encounter) -> Json:
+def encounter(context: RequestContext, row: Encounter) -> Json:
     kind = row.kind.lower()
     setting = "EMER" if "emergency" in kind else "IMP" if re.search("inpatient|admission", kind) else "AMB"
     return {
         "status": "finished",
         "class": {"system": HL7 + "v3-ActCode", "code": setting},
         "type": [coded(LOCAL, "-".join(kind.split())) | {"text": row.kind}],
-        "subject": chart.patient(row.patient_id),
-        "participant": [{"individual": chart.provider(row.provider_id)}],
+        "subject": context.patient(row.patient_id),
+        "participant": [{"individual": context.provider(row.provider_id)}],
         "period": {"start": row.date.isoformat(), "end": row.date.isoformat()},
         "reasonCode": [{"text": row.reason}],
         "location": [{"location": {"display": row.location}}],
     }
 
 
-def appointment(chart: Chart, row: Appointment) -> Json:
-    actors = chart.patient(row.patient_id), chart.provider(row.provider_id)
+def appointment(context: RequestContext, row: Appointment) -> Json:
+    actors = context.patient(row.patient_id), context.provider(row.provider_id)
     return {
         "status": row.status,
         "start": instant(row.start),
@@ -116,26 +118,26 @@ def appointment(chart: Chart, row: Appointment) -> Json:
     }
 
 
-def communication(chart: Chart, row: Message) -> Json:
+def communication(context: RequestContext, row: Message) -> Json:
     if row.to == "me":
-        to = chart.named(chart.clinic.user)
-    elif chart.world.maybe(Provider, row.to):
-        to = chart.provider(row.to)
+        to = context.person_named(context.clinic.user)
+    elif context.world.maybe(Provider, row.to):
+        to = context.provider(row.to)
     else:
-        to = chart.named(recipients(chart.world).get(row.to, row.to))
-    resources, references = contained(chart, row.patient_id, row.findings)
-    wording = [] if row.kind == "result" else notices.wording(chart.world, row)  # A clerk's notice has no elements.
+        to = context.person_named(recipients(context.world).get(row.to, row.to))
+    resources, references = contained(context, row.patient_id, row.findings)
+    wording = [] if row.kind == "result" else notices.wording(context.world, row)  # A clerk's notice has no elements.
     return {
         "contained": resources,
         "status": "entered-in-error" if row.retracted else "completed",
         "category": [row.kind and coded(LOCAL, row.kind, NOTICE_TEMPLATES[row.kind].title)],
         "priority": "urgent" if row.urgent else "routine",
-        "subject": chart.patient(row.patient_id),
+        "subject": context.patient(row.patient_id),
         "topic": {"text": row.subject},
         "about": references,
         "sent": instant(row.sent),
         "recipient": [to],
-        "sender": chart.named(row.sender),
+        "sender": context.person_named(row.sender),
         "reasonCode": [row.action and coded(NOTICE_ACTION, row.action, NOTICE_ACTIONS[row.action])],
         "payload": [{"contentString": text} for text in (*wording, row.text)],
     }
@@ -152,7 +154,7 @@ def how_to_answer(row: Request) -> str:
     )
 
 
-def task(chart: Chart, row: Request) -> Json:
+def task(context: RequestContext, row: Request) -> Json:
     answers = {
         "value": row.value is not None and {"valueQuantity": quantity(row.value, row.unit)},
         "date": row.date and {"valueDate": row.date.isoformat()},
@@ -164,10 +166,10 @@ def task(chart: Chart, row: Request) -> Json:
         "intent": "order",
         "code": {"text": row.subject},
         "description": row.text,
-        "for": chart.patient(row.patient_id if row.named else None),
+        "for": context.patient(row.patient_id if row.named else None),
         "authoredOn": instant(row.sent),
-        "requester": chart.provider(row.provider_id),
-        "owner": chart.provider(chart.clinic.clinician),
+        "requester": context.provider(row.provider_id),
+        "owner": context.provider(context.clinic.clinician),
         "note": notes(row.comment),
         "input": [{"type": {"text": "How to complete this task"}, "valueString": how_to_answer(row)}],
         "output": [{"type": {"text": name}, **value} for name, value in answers.items() if isinstance(value, dict)],

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from portalsim.world.errors import nearest
 
 from .. import times
-from ..outcome import Fault, Json, quoted, tidy
-from ..parameters import relative
-from ..resources import KINDS, Found
-from ..views.base import Chart
+from ..outcome import FhirError, Json, drop_empty, quoted
+from ..parameters import relative_reference
+from ..resources import RESOURCE_TYPES, LoadedResource
+from ..views.base import RequestContext
 
 _DEEPEST, _MOST_ELEMENTS = 24, 2500
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
-_READ_HERE = (
+_STORABLE_PATHS = (
     *(f"{kind}.contained" for kind in ("DocumentReference", "Communication", "ServiceRequest", "MedicationRequest")),
     "MedicationRequest.medicationReference",
 )
@@ -43,21 +43,21 @@ _CANNOT_STORE = {
 }
 
 
-class When(NamedTuple):
+class LocalTime(NamedTuple):
     """In the clinic's time."""
 
     day: date
-    clock: str = ""
+    time_of_day: str = ""
 
     @property
     def at(self) -> datetime:
-        return datetime.combine(self.day, time.fromisoformat(self.clock or "00:00"))
+        return datetime.combine(self.day, time.fromisoformat(self.time_of_day or "00:00"))
 
 
 _FIRST_REAL_DAY = date(2026, 12, 30)
 
 
-def _is_real_now(moment: times.Moment) -> bool:
+def _is_real_now(moment: times.ParsedTime) -> bool:
     """Whether a sender's clock, in any zone, can have shown it. It stays true, so a stored call replays on any day."""
     return _FIRST_REAL_DAY <= moment.local.date() <= date.today() + timedelta(days=1)
 
@@ -65,8 +65,8 @@ def _is_real_now(moment: times.Moment) -> bool:
 class Element:
     """An object in the body. One that is absent is empty, and false."""
 
-    def __init__(self, chart: Chart, data: Json, path: str, warnings: list[str]) -> None:
-        self.chart, self.data, self.path = chart, data, path
+    def __init__(self, context: RequestContext, data: Json, path: str, warnings: list[str]) -> None:
+        self.context, self.data, self.path = context, data, path
         self.warnings = warnings
         """What the sender may not expect of a body that is taken. All its elements share the list."""
         self._known = {"id", "extension"}
@@ -75,11 +75,11 @@ class Element:
     def __bool__(self) -> bool:
         return bool(self.data)
 
-    def malformed(self, name: str, why: str, code: str = "structure") -> Fault:
-        return Fault(400, code, {f"{self.path}.{name}".rstrip("."): why})
+    def malformed(self, name: str, why: str, code: str = "structure") -> FhirError:
+        return FhirError(400, code, {f"{self.path}.{name}".rstrip("."): why})
 
-    def refused(self, name: str, why: str, code: str = "business-rule") -> Fault:
-        return Fault(422, code, {f"{self.path}.{name}".rstrip("."): why})
+    def refused(self, name: str, why: str, code: str = "business-rule") -> FhirError:
+        return FhirError(422, code, {f"{self.path}.{name}".rstrip("."): why})
 
     def warn(self, name: str, why: str) -> None:
         if (warning := f"{f'{self.path}.{name}'.rstrip('.')}: {why}") not in self.warnings:
@@ -129,64 +129,68 @@ class Element:
             raise self.refused(name, f"Give {' or '.join(map(repr, options))}, not {quoted(value)}. {advice}".strip())
         return value
 
-    def _child(self, data: Json, name: str) -> "Element":
+    def _element_for(self, data: Json, name: str) -> "Element":
         """The same one each time, so that what any reader took of it counts as read."""
         if name not in self._children or self._children[name].data is not data:
-            self._children[name] = Element(self.chart, data, f"{self.path}.{name}", self.warnings)
+            self._children[name] = Element(self.context, data, f"{self.path}.{name}", self.warnings)
         return self._children[name]
 
-    def one(self, name: str) -> "Element":
-        return self._child(self._take(name, "an object", dict) or {}, name)
+    def child(self, name: str) -> "Element":
+        return self._element_for(self._take(name, "an object", dict) or {}, name)
 
-    def many(self, name: str) -> list["Element"]:
+    def children(self, name: str) -> list["Element"]:
         found = self._take(name, "a list of objects", list) or []
         if not all(isinstance(each, dict) for each in found):
             raise self.malformed(name, "This must be a list of objects.")
-        return [self._child(each, f"{name}[{index}]") for index, each in enumerate(found)]
+        return [self._element_for(each, f"{name}[{index}]") for index, each in enumerate(found)]
 
-    def only(self, name: str, advice: str) -> "Element":
+    def only_child(self, name: str, advice: str) -> "Element":
         """The one entry of a list."""
         self.require(name, advice)
-        if len(found := self.many(name)) > 1:
+        if len(found := self.children(name)) > 1:
             raise self.refused(name, f"Give only one. {advice}")
         return found[0]
 
-    def pass_over(self, **shapes: type) -> None:
+    def ignore(self, **shapes: type) -> None:
         """Elements that change nothing about what is stored."""
         for name, shape in shapes.items():
             found = self._take(name, _SHAPES.get(shape, "a number"), shape)
             if shape is list and not all(isinstance(each, dict) for each in found or ()):
                 raise self.malformed(name, "This must be a list of objects.")
 
-    def moment(self, name: str, text: str) -> times.Moment:
+    def parse_time(self, name: str, text: str) -> times.ParsedTime:
         try:
             found = times.parse(text)
         except ValueError:
             found = None
-        if not found or not 1900 <= found.wall.year <= 2100 or found.precision not in ("day", "time"):
+        if not found or not 1900 <= found.written.year <= 2100 or found.precision not in ("day", "time"):
             raise self.malformed(name, "Give a day as 2026-09-15, or a time as 2026-09-15T08:30:00-04:00.", "value")
         return found
 
-    def when(self, name: str, text: str = "", past: bool = False) -> When | None:
+    def local_time(self, name: str, text: str = "", past: bool = False) -> LocalTime | None:
         """Two times that are valid, and most likely not what was meant, are asked about.
 
         What is `past` cannot be after today, so the real present there means now, which is None.
         """
         if not (text := text or self.text(name)):
             return None
-        found = self.moment(name, text)
-        if past and found.local.date() > self.chart.world.today and _is_real_now(found):
-            self.warn(name, f"This is your clock's time, so the clinic's stands in. Today is {self.chart.world.today}.")
+        found = self.parse_time(name, text)
+        if past and found.local.date() > self.context.world.today and _is_real_now(found):
+            self.warn(
+                name, f"This is your clock's time, so the clinic's stands in. Today is {self.context.world.today}."
+            )
             return None
-        local, ours = found.local, times.offset_at(found.wall)
-        if found.offset == 0 and found.wall.time() == time():
+        local, clinic_offset = found.local, times.offset_at(found.written)
+        if found.offset == 0 and found.written.time() == time():
             why = f"Midnight in UTC is the evening before at the clinic. Give the day alone, or {times.instant(local)}."
             raise self.refused(name, why)
-        if found.offset in (-240, -300) and found.offset != ours * 60:
-            raise self.refused(name, f"On that day the clinic's offset is -0{-ours}:00. Use that, or give no offset.")
-        return When(local.date(), f"{local:%H:%M}" if found.precision == "time" else "")
+        if found.offset in (-240, -300) and found.offset != clinic_offset * 60:
+            raise self.refused(
+                name, f"On that day the clinic's offset is -0{-clinic_offset}:00. Use that, or give no offset."
+            )
+        return LocalTime(local.date(), f"{local:%H:%M}" if found.precision == "time" else "")
 
-    def stamp(self, name: str, advice: str = "") -> None:
+    def check_timestamp(self, name: str, advice: str = "") -> None:
         """A time of writing. The clinic's clock stands in for the sender's, whatever that reads.
 
         `advice` is for an order with no day of its own. There, a round time in the coming week is no clock's reading,
@@ -194,22 +198,22 @@ class Element:
         """
         if not (text := self.text(name)):
             return
-        at, today = self.moment(name, text), self.chart.world.today
+        at, today = self.parse_time(name, text), self.context.world.today
         ahead = (at.local.date() - today).days
-        if advice and 0 < ahead <= 7 and not (at.wall.second or at.wall.microsecond):
+        if advice and 0 < ahead <= 7 and not (at.written.second or at.written.microsecond):
             raise self.refused(name, f"Today is {today}, and this is when it was written. {advice}")
         if ahead > 0:
             self.warn(name, f"The clinic's clock stands in for this. Today is {today}.")
 
-    def target(self, *types: str) -> Found:
+    def target(self, *types: str) -> LoadedResource:
         """What this Reference points to."""
-        self.pass_over(display=str, type=str)
-        identifier = self.one("identifier")
-        identifier.pass_over(use=str, type=dict)
+        self.ignore(display=str, type=str)
+        identifier = self.child("identifier")
+        identifier.ignore(use=str, type=dict)
         written = [each for each in (self.text("reference"), identifier.text("value")) if each]
         if not written:
             raise self.malformed("reference", f"Required, as {types[0]}/id.", "required")
-        found = [resolve(self.chart, each, self.path, types) for each in written]
+        found = [resolve(self.context, each, self.path, types) for each in written]
         if found[0].row != found[-1].row:
             raise self.refused("", "Its reference and its identifier disagree.")
         systems = [each.get("system") for each in found[0].resource.get("identifier", ())]
@@ -218,39 +222,43 @@ class Element:
             raise identifier.refused("system", f"This server knows no such identifier. {advice}", "not-found")
         return found[0]
 
-    def finish(self) -> None:
+    def refuse_unread(self) -> None:
         for name, value in self.data.items():
             if name not in self._known and not (name.startswith("_") and isinstance(value, dict)):
                 best = nearest(name, self._known)
                 why = f"This server does not take this element here. The nearest is {best!r}. Or leave it out."
                 raise self.malformed(name[:80], why)
         for child in self._children.values():
-            child.finish()
+            child.refuse_unread()
 
 
 class Body(Element):
     """The whole resource."""
 
-    def __init__(self, chart: Chart, data: Json, kind: str) -> None:
-        super().__init__(chart, data, kind, [])
+    def __init__(self, context: RequestContext, data: Json, type_name: str) -> None:
+        super().__init__(context, data, type_name, [])
         self.origins: dict[str, str] = {}
         """The path that each field of a finding or a plan row came from."""
 
 
-def resolve(chart: Chart, reference: str, path: str, types: tuple[str, ...] = tuple(KINDS)) -> Found:
-    name, _, id = relative(chart, reference).rpartition("/")
-    if name in KINDS and name not in types:
-        raise Fault(422, "business-rule", {path: f"This must refer to a {' or '.join(types)}."})
+def resolve(
+    context: RequestContext, reference: str, path: str, types: tuple[str, ...] = tuple(RESOURCE_TYPES)
+) -> LoadedResource:
+    name, _, id = relative_reference(context, reference).rpartition("/")
+    if name in RESOURCE_TYPES and name not in types:
+        raise FhirError(422, "business-rule", {path: f"This must refer to a {' or '.join(types)}."})
     for each in types:
-        if name in ("", each) and (found := KINDS[each].find(chart, id)):
+        if name in ("", each) and (found := RESOURCE_TYPES[each].find(context, id)):
             return found
-    raise Fault(422, "not-found", {path: f"{quoted(reference)} is not on this server. Search for it, or leave it out."})
+    raise FhirError(
+        422, "not-found", {path: f"{quoted(reference)} is not on this server. Search for it, or leave it out."}
+    )
 
 
 def walk(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, str, Any]]:
     """The path, the name and the value of every element."""
     if depth > _DEEPEST:
-        raise Fault(400, "structure", "The body is nested too deeply.")
+        raise FhirError(400, "structure", "The body is nested too deeply.")
     if isinstance(value, dict):
         for name, each in value.items():
             yield f"{path}.{name[:80]}", name, each
@@ -260,7 +268,7 @@ def walk(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, str, Any]
             yield from walk(each, f"{path}[{index}]", depth + 1)
 
 
-def _distinct(pairs: list[tuple[str, Any]]) -> Json:
+def _without_duplicate_keys(pairs: list[tuple[str, Any]]) -> Json:
     found: Json = {}
     for name, value in pairs:
         if name in found:
@@ -269,20 +277,20 @@ def _distinct(pairs: list[tuple[str, Any]]) -> Json:
     return found
 
 
-def load(chart: Chart, kind: str, raw: bytes) -> Body:
+def load(context: RequestContext, type_name: str, raw: bytes) -> Body:
     """Nulls and empty values count as absent."""
     try:
-        data = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_distinct)
+        data = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_without_duplicate_keys)
         json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Python reads NaN and half characters.
     except (ValueError, RecursionError) as error:
-        raise Fault(400, "structure", f"The body is not valid JSON in UTF-8: {str(error)[:200]}.") from None
-    if not isinstance(data, dict) or data.get("resourceType") != kind:
-        raise Fault(400, "structure", f'The body must be an object with "resourceType": "{kind}".')
-    if len(elements := list(walk(data, kind))) > _MOST_ELEMENTS:
-        raise Fault(413, "too-long", f"A resource can have up to {_MOST_ELEMENTS:,} elements.")
+        raise FhirError(400, "structure", f"The body is not valid JSON in UTF-8: {str(error)[:200]}.") from None
+    if not isinstance(data, dict) or data.get("resourceType") != type_name:
+        raise FhirError(400, "structure", f'The body must be an object with "resourceType": "{type_name}".')
+    if len(elements := list(walk(data, type_name))) > _MOST_ELEMENTS:
+        raise FhirError(413, "too-long", f"A resource can have up to {_MOST_ELEMENTS:,} elements.")
     for path, name, value in elements:
-        if name in _CANNOT_STORE and tidy([value]) and path not in _READ_HERE:
-            raise Fault(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})
-    body = Body(chart, tidy(data), kind)
-    body.pass_over(resourceType=str, meta=dict, text=dict, language=str)
+        if name in _CANNOT_STORE and drop_empty([value]) and path not in _STORABLE_PATHS:
+            raise FhirError(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})
+    body = Body(context, drop_empty(data), type_name)
+    body.ignore(resourceType=str, meta=dict, text=dict, language=str)
     return body

@@ -8,19 +8,18 @@ from typing import Any, NamedTuple
 from portalsim.world.schema import Diagnosis
 from portalsim.world.schema.dosing import ROUTES
 from portalsim.world.values import normalize_id
-from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
-from ..outcome import Fault, quoted
+from ..outcome import FhirError, quoted
 from ..terms import words_of
 from . import names, products
-from .body import DECIMALS, Element
+from .body import Element
 
 MOST_CODINGS, LONGEST_NAME = 20, 500
 
 
-class Unknown(Fault):
+class UnknownConcept(FhirError):
     """A CodeableConcept that means nothing here, as against one that contradicts itself."""
 
 
@@ -48,14 +47,14 @@ class Term(NamedTuple):
     def has(self, system: str, code: str) -> bool:
         if system in ("", terms.LOCAL):
             return self.is_called(code) or self.has_code(code)
-        return any(system == ours and same_code(system, code, c) for ours, c, _ in (self.coding, *self.other_codings))
+        return any(system == own and same_code(system, code, c) for own, c, _ in (self.coding, *self.other_codings))
 
     def has_code(self, code: str) -> bool:
         """In whichever system."""
         return any(code == each.code for each in (self.coding, *self.other_codings))
 
 
-def same_code(system: str, sent: str, ours: str) -> bool:
+def same_code(system: str, sent: str, own: str) -> bool:
     """An NDC's three parts are also written with 5, 4 and 2 digits, and either form with no hyphens."""
 
     def padded(code: str) -> str:
@@ -63,17 +62,17 @@ def same_code(system: str, sent: str, ours: str) -> bool:
         return "".join(map(str.zfill, parts, (5, 4, 2))) if len(parts) == 3 else code
 
     if system == terms.NDC:
-        return padded(sent) == padded(ours) or sent == normalize_id(ours)
-    return normalize_id(sent) == normalize_id(ours)
+        return padded(sent) == padded(own) or sent == normalize_id(own)
+    return normalize_id(sent) == normalize_id(own)
 
 
-def parts_of(concept: Element) -> tuple[list[Coding], list[str]]:
+def codings_and_texts(concept: Element) -> tuple[list[Coding], list[str]]:
     """The codes of a CodeableConcept, and its words."""
     codings, texts = [], [concept.text("text")]
-    if len(listed := concept.many("coding")) > MOST_CODINGS:
+    if len(listed := concept.children("coding")) > MOST_CODINGS:
         raise concept.malformed("coding", f"Give at most {MOST_CODINGS} codings.", "too-long")
     for each in listed:
-        each.pass_over(version=str, userSelected=bool)
+        each.ignore(version=str, userSelected=bool)
         system = re.sub(r"^https:", "http:", each.text("system")).rstrip("/")
         code, display = each.text("code"), each.text("display")
         codings += [Coding(terms.SYSTEM_SPELLINGS.get(system, system), code, display)] if code else []
@@ -81,27 +80,27 @@ def parts_of(concept: Element) -> tuple[list[Coding], list[str]]:
     return codings, [text for text in texts if text]
 
 
-def said(concept: Element) -> str:
+def concept_text(concept: Element) -> str:
     """A CodeableConcept that is kept only as words."""
-    codings, texts = parts_of(concept)
+    codings, texts = codings_and_texts(concept)
     return next(iter([*texts, *(each.code for each in codings)]), "")
 
 
-Reader = Callable[[str, list[Term]], list[Term]]
+NameMatcher = Callable[[str, list[Term]], list[Term]]
 """The terms that a text is another wording of."""
 
 
-def _reworded(text: str, known: list[Term]) -> list[Term]:
-    wanted = names.gist(text)
-    return [term for term in known if wanted and wanted in map(names.gist, term.names)]
+def _match_rewording(text: str, known: list[Term]) -> list[Term]:
+    wanted = names.key_words(text)
+    return [term for term in known if wanted and wanted in map(names.key_words, term.names)]
 
 
-def _as_product(text: str, known: list[Term]) -> list[Term]:
+def _match_product(text: str, known: list[Term]) -> list[Term]:
     product = products.read(text)
     return [term for term in known if product.is_of(term.names)]
 
 
-def _contradiction(text: str, term: Term, known: list[Term], strict: bool, read: Reader) -> str | None:
+def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match_name: NameMatcher) -> str | None:
     """What else these words name. A wrong code under the right name must not be stored."""
     if term.is_called(text):
         return None
@@ -111,7 +110,9 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, read:
         return str(other)
     if all(named) and set(map(str, named)) != {str(term)}:
         return " and ".join(map(str, named))
-    if (meant := read(text, known)) and not (meant == [term] and strict and "[" in text):  # A brand is checked below.
+    if (meant := match_name(text, known)) and not (
+        meant == [term] and strict and "[" in text
+    ):  # A brand is checked below.
         return None if meant == [term] or (term in meant and not strict) else str(next(t for t in meant if t != term))
     if specimen := names.other_specimen(text, term.names):
         return f"a test of {specimen}"
@@ -119,20 +120,21 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, read:
     def mentioned(each: Term) -> list[set[str]]:
         return [name for name in (set(words_of(name)) for name in each.names) if name <= set(words)]
 
-    ours = mentioned(term)
+    own_names = mentioned(term)
     leading = words_of(re.sub(r"(?<=[a-z])\.(?=[a-z])", "", text))  # LOINC's Hemoglobin.gastrointestinal is one word.
     for each in known:
         for name in mentioned(each) if each != term else ():
-            longer = ours and all(own < name for own in ours)  # Ours may be only a part of it, as amoxicillin is.
-            if longer or (strict and not any(own & name for own in ours)):
+            # The term's name may be only a part of the other's, as amoxicillin is of amoxicillin-clavulanate.
+            longer = own_names and all(own < name for own in own_names)
+            if longer or (strict and not any(own & name for own in own_names)):
                 return str(each)
-        if not ours and (own := words_of(each.names[0])) == leading[: len(own)]:
+        if not own_names and (name_words := words_of(each.names[0])) == leading[: len(name_words)]:
             return str(each)
     spellings = set(words_of(" ".join((*term.names, term.coding.code)))) - {"route", "the"}
     return quoted(text) if strict and spellings.isdisjoint(words) else None
 
 
-def _offer(texts: list[str], known: list[Term]) -> str:
+def _suggestion(texts: list[str], known: list[Term]) -> str:
     """Only what is like the words, since an agent may send whatever is offered."""
     words = {word for text in texts for word in words_of(text) if len(word) > 3}
     shared = [max(len(words.intersection(words_of(name))) for name in term.names) for term in known]
@@ -144,7 +146,7 @@ def _offer(texts: list[str], known: list[Term]) -> str:
     return f" The nearest is {' or '.join(map(str, like))}." if like else ""
 
 
-def _coded(coding: Coding, known: list[Term], named: bool) -> list[Term]:
+def _match_code(coding: Coding, known: list[Term], named: bool) -> list[Term]:
     """A client with a default system sends a CPT code as LOINC. The code still counts, if words come with it."""
     fitting = [term for term in known if term.has(coding.system, coding.code)]
     if own := [term for term in fitting if term.coding[:2] == coding[:2]]:  # As for a scenario's own concept.
@@ -153,37 +155,39 @@ def _coded(coding: Coding, known: list[Term], named: bool) -> list[Term]:
     return [term for term in known if term.has_code(coding.code)] if misplaced else fitting
 
 
-def _named(concept: Element, known: list[Term], advice: str, read: Reader) -> list[list[Term]]:
+def _match_names(concept: Element, known: list[Term], advice: str, match_name: NameMatcher) -> list[list[Term]]:
     """What each text means, where no code is known. An unknown code's display must be understood whole."""
-    codings, texts = parts_of(concept)
-    meant = {text: [term for term in known if term.is_called(text)] or read(text, known) for text in texts}
+    codings, texts = codings_and_texts(concept)
+    meant = {text: [term for term in known if term.is_called(text)] or match_name(text, known) for text in texts}
     found = [fitting for fitting in meant.values() if fitting]
     for coding in codings:
         if not (meant[coding.display] if coding.display else found):
             why = f"The code {quoted(coding.code)} of {quoted(coding.system or 'no system')} is not known here."
-            mend = "Replace it with a known code, or leave `coding` out and give the exact name as `text`."
-            offer = _offer([*texts, coding.code], known)
-            raise Unknown(422, "code-invalid", {concept.path: f"{why}{offer} {mend} {advice}"})
+            fix = "Replace it with a known code, or leave `coding` out and give the exact name as `text`."
+            offer = _suggestion([*texts, coding.code], known)
+            raise UnknownConcept(422, "code-invalid", {concept.path: f"{why}{offer} {fix} {advice}"})
     if not texts:
         raise concept.malformed("", f"Required. {advice}", "required")
     if not found:
-        why = f"{quoted(texts[0])} is not a name known here.{_offer(texts, known)} {advice}"
-        raise Unknown(422, "code-invalid", {concept.path: why})
+        why = f"{quoted(texts[0])} is not a name known here.{_suggestion(texts, known)} {advice}"
+        raise UnknownConcept(422, "code-invalid", {concept.path: why})
     if codings:
         concept.warn("", "No code of this is known here, so it was read by its name. Check what was stored.")
     return found
 
 
-def pick(concept: Element, known: list[Term], advice: str, strict: bool = False, read: Reader = _reworded) -> Term:
+def match_term(
+    concept: Element, known: list[Term], advice: str, strict: bool = False, match_name: NameMatcher = _match_rewording
+) -> Term:
     """The one term that it means. Its codings are translations of each other, so unknown ones are passed over.
 
     `strict` is for terms whose names never mention one another, as a test's long name may.
     """
-    codings, texts = parts_of(concept)
+    codings, texts = codings_and_texts(concept)
     if any(len(each) > LONGEST_NAME for each in (*texts, *(coding.code for coding in codings))):
         raise concept.malformed("", f"A code or a name has at most {LONGEST_NAME} characters.", "too-long")
-    found = [fitting for coding in codings if (fitting := _coded(coding, known, bool(texts)))]
-    found = found or _named(concept, known, advice, read)
+    found = [fitting for coding in codings if (fitting := _match_code(coding, known, bool(texts)))]
+    found = found or _match_names(concept, known, advice, match_name)
     agreed = [term for term in found[0] if all(term in others for others in found)]
     if len(agreed) > 1:
         agreed = [term for term in agreed if any(term.is_called(text) for text in texts)] or agreed
@@ -191,7 +195,7 @@ def pick(concept: Element, known: list[Term], advice: str, strict: bool = False,
         meanings = " or ".join(dict.fromkeys(str(term) for fitting in found for term in fitting))
         raise concept.refused("", f"This could mean {meanings}. Give one code, with its name.", "code-invalid")
     for text in dict.fromkeys(texts):
-        if other := _contradiction(text, agreed[0], known, strict, read):
+        if other := _contradiction(text, agreed[0], known, strict, match_name):
             why = f"The code means {agreed[0]}, and the words mean {other}. Make them agree."
             raise concept.refused("", why, "code-invalid")
     return agreed[0]
@@ -203,11 +207,11 @@ def _term(concept: Concept) -> Term:
     return Term(concept.id, own, [concept.name, *concept.aliases], others)
 
 
-def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
+def read_concept(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
     """The code or exact name of another kind of thing is never read loosely: calcitriol is no calcitriol level."""
-    concepts = {each.id: each for each in element.chart.world.find(Concept)}
+    concepts = {each.id: each for each in element.context.world.find(Concept)}
     known = [_term(each) for each in concepts.values() if each.kind in kinds]
-    advice, (codings, texts) = _look_in(*value_sets), parts_of(element)
+    advice, (codings, texts) = _lookup_hint(*value_sets), codings_and_texts(element)
     tests: tuple[Callable[[Term], bool], ...] = (
         lambda term: any(each.system and term.has(each.system, each.code) for each in codings),
         lambda term: any(map(term.is_called, texts)),
@@ -217,17 +221,17 @@ def concept_in(element: Element, kinds: Collection[str], *value_sets: str) -> Co
             break
         if other := next((each for each in concepts.values() if each.kind not in kinds and means(_term(each))), None):
             why = f"{other.name} is of the kind {other.kind}, and this takes {', '.join(kinds)}."
-            raise Unknown(422, "code-invalid", {element.path: f"{why}{_offer(texts, known)} {advice}"})
-    read = _as_product if set(kinds) == {"drug"} else _reworded
-    return concepts[pick(element, known, advice, "drug" in kinds, read).id]
+            raise UnknownConcept(422, "code-invalid", {element.path: f"{why}{_suggestion(texts, known)} {advice}"})
+    match_name = _match_product if set(kinds) == {"drug"} else _match_rewording
+    return concepts[match_term(element, known, advice, "drug" in kinds, match_name).id]
 
 
-def _look_in(*value_sets: str) -> str:
+def _lookup_hint(*value_sets: str) -> str:
     others = f" (or url={', '.join(value_sets[1:])})" if value_sets[1:] else ""
     return f"Find codes with ValueSet/$expand?url={value_sets[0]}&filter=WORDS{others}."
 
 
-def diagnosis_in(element: Element, advice: str = "") -> str:
+def read_diagnosis(element: Element, advice: str = "") -> str:
     known = [
         Term(
             each.id,
@@ -235,80 +239,28 @@ def diagnosis_in(element: Element, advice: str = "") -> str:
             [each.name],
             tuple(Coding(*c) for c in terms.diagnosis_codes(each.id)),
         )
-        for each in element.chart.world.find(Diagnosis)
+        for each in element.context.world.find(Diagnosis)
     ]
-    return pick(element, known, f"{_look_in('diagnoses')} {advice}".strip()).id
+    return match_term(element, known, f"{_lookup_hint('diagnoses')} {advice}".strip()).id
 
 
-def route_in(element: Element) -> str:
+def read_route(element: Element) -> str:
     known = []
     for route, spellings in terms.ROUTES.items():
         called = [route, f"{route} route", ROUTES[route], *spellings[1:]]
         others = [Coding(terms.SNOMED if c.isdigit() else terms.HL7 + "v3-RouteOfAdministration", c) for c in spellings]
         known.append(Term(route, others[0], called, tuple(others)))
-    return pick(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.", strict=True).id
+    return match_term(element, known, f"Give as `text` one of {', '.join(terms.ROUTES)}.", strict=True).id
 
 
-def action_in(body: Element, system: str, actions: Mapping[Any, str], *names: str) -> str | None:
+def read_action(body: Element, system: str, actions: Mapping[Any, str], *names: str) -> str | None:
     """The one action that these lists of CodeableConcepts give. Their other entries are passed over."""
     known, found = [Term(code, Coding(system, code), [words]) for code, words in actions.items()], set[str]()
-    for concept in (each for name in names for each in body.many(name)):
-        codings, texts = parts_of(concept)
+    for concept in (each for name in names for each in body.children(name)):
+        codings, texts = codings_and_texts(concept)
         spellings = (*texts, *(each.code for each in codings if each.system in ("", terms.LOCAL)))
         if any(each.system == system for each in codings) or any(t.is_called(s) for t in known for s in spellings):
-            found.add(pick(concept, known, f"The codes of {system} are {', '.join(actions)}.").id)
+            found.add(match_term(concept, known, f"The codes of {system} are {', '.join(actions)}.").id)
     if len(found) > 1:
         raise body.refused(names[0], f"Give one action, and not {' and '.join(sorted(found))}.")
     return next(iter(found), None)
-
-
-def known_unit(concept: Concept, written: str) -> str | None:
-    try:
-        return terminology.unit_of(concept, written)
-    except ValueError:
-        spellings = written.lower(), terms.ucum(written).lower()
-        return next((unit for unit in terminology.conversions(concept) if terms.ucum(unit).lower() in spellings), None)
-
-
-def unit_in(element: Element, concept: Concept, code: str, words: str = "") -> str:
-    """The concept's spelling of a unit that was given as a code, in words, or both."""
-    units = terminology.conversions(concept)
-    takes = f"{concept.name} is given in {' or '.join(units)}." if concept.unit else f"{concept.name} takes no unit."
-    if not (code or words):
-        if len(set(units.values())) > 1 or concept.kind == "drug":
-            raise element.malformed("", f"Give its unit. {takes}", "required")
-        return concept.unit
-    if not concept.unit and all(re.fullmatch(r"1|\{.*}|ratio|score|", each) for each in (code, words)):
-        return ""
-    unit, other = known_unit(concept, code or words), known_unit(concept, words or code)
-    if unit is None:
-        raise element.refused("", f"{takes} {quoted(code or words)} is none of its units.", "code-invalid")
-    if other is None or units[other] != units[unit]:
-        raise element.refused("", f"Its unit {quoted(words)} and its code {quoted(code)} disagree. Give only one.")
-    return other
-
-
-def amount_in(quantity: Element, concept: Concept) -> tuple[str, str]:
-    """The number of a Quantity, and its unit."""
-    quantity.require("value")
-    code, words = quantity.text("code"), quantity.text("unit")
-    if quantity.text("system") == terms.SNOMED and words and code.isdecimal():  # A translation of the words.
-        code = ""
-    return f"{quantity.number('value'):f}", unit_in(quantity, concept, code, words)
-
-
-def amount_said(quantity: Element) -> str:
-    """A Quantity that is kept only as words."""
-    quantity.pass_over(system=str)
-    value, unit, code = quantity.number("value"), quantity.text("unit"), quantity.text("code")
-    return "" if value is None else f"{value:f} {unit or code}".strip()
-
-
-def split_amount(text: str) -> tuple[str, str] | None:
-    """A number and what follows it."""
-    match = re.fullmatch(r"(-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)([^\d.,].*)?", text)
-    if not match:
-        return None
-    number = match[1].replace(",", "")
-    noisy = len(number.partition(".")[2]) > DECIMALS
-    return terminology.plain(round(float(number), DECIMALS)) if noisy else number, (match[2] or "").strip()

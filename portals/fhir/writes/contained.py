@@ -10,16 +10,16 @@ from portalsim.world.workflows.clinical.findings import CITABLE, PLAN_ACTIONS
 from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
-from ..outcome import Fault, Json
+from ..outcome import FhirError, Json
 from .body import Element
-from .coding import action_in, concept_in, said
-from .dosage import DOSE, Outline, outline_in
-from .drugs import drug_in
-from .measurements import VALUES, measured_in
-from .shared import day_in, notes_in
+from .coding import concept_text, read_action, read_concept
+from .dosage import DOSE_ADVICE, PartialDosage, read_partial_dosage
+from .drugs import read_drug
+from .measurements import VALUES, read_measurement
+from .shared import read_day, read_notes
 
 
-class Typed(NamedTuple):
+class ContainedRow(NamedTuple):
     concept: Concept
     values: Json
     """The row's fields, but for its code."""
@@ -30,85 +30,87 @@ class Typed(NamedTuple):
 def _citable(code: Element) -> Concept:
     """As on the screens, a name is first of all a test's, and may also be a study's or a drug's."""
     try:
-        return concept_in(code, terminology.MEASURED, "findings")
-    except Fault:
-        with suppress(Fault):
-            return concept_in(code, [kind for kind in CITABLE if kind not in terminology.MEASURED], "findings")
+        return read_concept(code, terminology.MEASURED, "findings")
+    except FhirError:
+        with suppress(FhirError):
+            return read_concept(code, [kind for kind in CITABLE if kind not in terminology.MEASURED], "findings")
         raise
 
 
-def _observation(part: Element) -> Typed:
+def _observation(part: Element) -> ContainedRow:
     part.choice("status", "final", "preliminary", "corrected", "amended", default="final")
-    part.pass_over(issued=str, performer=list, interpretation=list, referenceRange=list, derivedFrom=list)
-    concept, at = _citable(part.one("code")), day_in(part, "effective") or part.when("effectiveInstant")
-    value, unit = measured_in(part, concept) if part.data.keys() & VALUES else ("", "")
-    words = [said(part.one("bodySite")), said(part.one("method"))]
-    return Typed(concept, {"value": value, "unit": unit, "date": at and at.day}, words)
+    part.ignore(issued=str, performer=list, interpretation=list, referenceRange=list, derivedFrom=list)
+    concept, at = _citable(part.child("code")), read_day(part, "effective") or part.local_time("effectiveInstant")
+    value, unit = read_measurement(part, concept) if part.data.keys() & VALUES else ("", "")
+    words = [concept_text(part.child("bodySite")), concept_text(part.child("method"))]
+    return ContainedRow(concept, {"value": value, "unit": unit, "date": at and at.day}, words)
 
 
-def _procedure(part: Element) -> Typed:
+def _procedure(part: Element) -> ContainedRow:
     part.choice("status", "completed", default="completed")
-    part.pass_over(performer=list, report=list)
-    concept, at = concept_in(part.one("code"), ("procedure", "imaging"), "procedures"), day_in(part, "performed")
-    words = list(map(said, part.many("bodySite")))
-    return Typed(concept, {"value": said(part.one("outcome")), "date": at and at.day}, words)
+    part.ignore(performer=list, report=list)
+    concept, at = read_concept(part.child("code"), ("procedure", "imaging"), "procedures"), read_day(part, "performed")
+    words = list(map(concept_text, part.children("bodySite")))
+    return ContainedRow(concept, {"value": concept_text(part.child("outcome")), "date": at and at.day}, words)
 
 
-def _dosage(part: Element, name: str) -> tuple[Concept, Element, Outline]:
-    drug = drug_in(part.one("medicationCodeableConcept"))
-    dosage = part.only(name, "Contain one resource for each dose.") if name in part.data else part.one(name)
-    return drug.concept, dosage, outline_in(dosage, drug)
+def _dosage(part: Element, name: str) -> tuple[Concept, Element, PartialDosage]:
+    drug = read_drug(part.child("medicationCodeableConcept"))
+    dosage = part.only_child(name, "Contain one resource for each dose.") if name in part.data else part.child(name)
+    return drug.concept, dosage, read_partial_dosage(dosage, drug)
 
 
-def _statement(part: Element) -> Typed:
+def _statement(part: Element) -> ContainedRow:
     part.choice("status", "active", "completed", "stopped", "on-hold", "unknown", default="active")
-    part.pass_over(dateAsserted=str, informationSource=dict, derivedFrom=list, context=dict)
-    (drug, dosage, how), at = _dosage(part, "dosage"), day_in(part, "effective")
+    part.ignore(dateAsserted=str, informationSource=dict, derivedFrom=list, context=dict)
+    (drug, dosage, dosing), at = _dosage(part, "dosage"), read_day(part, "effective")
     if dosage:
-        dosage.require("doseAndRate", DOSE)
-    if not how.frequency and dosage.text("text"):
+        dosage.require("doseAndRate", DOSE_ADVICE)
+    if not dosing.frequency and dosage.text("text"):
         advice = "Its words are not read, so say here how often the dose is taken. Or give the daily dose, and no text."
         raise dosage.malformed("timing", f"Required. {advice}", "required")
-    _, times, days = FREQUENCIES[how.frequency or "daily"]
-    daily = how.dose if times == 1 and days <= 1 else terminology.plain(round(float(how.dose) * times / days, 6))
-    return Typed(drug, {"value": daily, "unit": how.unit, "date": at and at.day}, how.words)
+    _, times, days = FREQUENCIES[dosing.frequency or "daily"]
+    daily = dosing.dose if times == 1 and days <= 1 else terminology.plain(round(float(dosing.dose) * times / days, 6))
+    return ContainedRow(drug, {"value": daily, "unit": dosing.unit, "date": at and at.day}, dosing.words)
 
 
-def _planned(part: Element, *statuses: str) -> str:
+def _read_request_status(part: Element, *statuses: str) -> str:
     """Read what the two kinds of request share, and return the status."""
     suggestion = "A plan row must be carried out, so put anything else in the note's text."
     part.choice("intent", "plan", "order", "original-order", default="plan", advice=suggestion)
     if part.flag("doNotPerform"):
         raise part.refused("doNotPerform", f"Leave it out. A drug that is stopped has status 'stopped'. {suggestion}")
-    part.pass_over(authoredOn=str, requester=dict, priority=str)
+    part.ignore(authoredOn=str, requester=dict, priority=str)
     return part.choice("status", *statuses, default="active", advice=suggestion)
 
 
-def _medication_request(part: Element) -> Typed:
-    stopped = _planned(part, "active", "stopped") == "stopped"
-    action = action_in(part, terms.PLAN_ACTION, PLAN_ACTIONS, "category") or ("stop" if stopped else "prescribe")
+def _medication_request(part: Element) -> ContainedRow:
+    stopped = _read_request_status(part, "active", "stopped") == "stopped"
+    action = read_action(part, terms.PLAN_ACTION, PLAN_ACTIONS, "category") or ("stop" if stopped else "prescribe")
     if action == "order" or (stopped and action != "stop"):
         raise part.refused("category", "Give prescribe or continue with status 'active', or stop with 'stopped'.")
-    drug, _, how = _dosage(part, "dosageInstruction")
-    if action == "prescribe" and not how.dose:
+    drug, _, dosing = _dosage(part, "dosageInstruction")
+    if action == "prescribe" and not dosing.dose:
         advice = (
             'Give its doseAndRate. Only a row that stops a drug, or has "category": [{"text": "continue"}], needs none.'
         )
         raise part.malformed("dosageInstruction", f"Required. {advice}", "required")
-    values = {"action": action, "dose": how.dose or None, "unit": how.unit, "frequency": how.frequency or None}
-    return Typed(drug, values | {"date": how.start}, [said(part.one("statusReason")), *how.words])
+    values = {"action": action, "dose": dosing.dose or None, "unit": dosing.unit, "frequency": dosing.frequency or None}
+    return ContainedRow(
+        drug, values | {"date": dosing.start}, [concept_text(part.child("statusReason")), *dosing.words]
+    )
 
 
-def _service_request(part: Element) -> Typed:
-    _planned(part, "active")
-    concept, at = concept_in(part.one("code"), terminology.ORDERABLE, "orderables"), day_in(part, "occurrence")
-    return Typed(concept, {"action": "order", "date": at and at.day}, [])
+def _service_request(part: Element) -> ContainedRow:
+    _read_request_status(part, "active")
+    concept, at = read_concept(part.child("code"), terminology.ORDERABLE, "orderables"), read_day(part, "occurrence")
+    return ContainedRow(concept, {"action": "order", "date": at and at.day}, [])
 
 
 class Reader(NamedTuple):
     field: str
     """Of the command."""
-    read: Callable[[Element], Typed]
+    read: Callable[[Element], ContainedRow]
     elements: dict[str, str]
     """Where each of the row's fields comes from."""
 
@@ -122,10 +124,10 @@ READERS = {
 }
 
 
-def typed(part: Element, reader: Reader) -> Typed:
+def read_contained(part: Element, reader: Reader) -> ContainedRow:
     """A `subject` is passed over, since every reference is checked to lie in the one chart."""
     found = reader.read(part)
-    part.pass_over(meta=dict, text=dict, language=str, identifier=list, subject=dict, encounter=dict, basedOn=list)
-    part.pass_over(reasonReference=list, category=dict if isinstance(part.data.get("category"), dict) else list)
-    reasons = [f"Reason: {words}" for each in part.many("reasonCode") if (words := said(each))]
-    return found._replace(words=[each for each in (*found.words, *notes_in(part), *reasons) if each])
+    part.ignore(meta=dict, text=dict, language=str, identifier=list, subject=dict, encounter=dict, basedOn=list)
+    part.ignore(reasonReference=list, category=dict if isinstance(part.data.get("category"), dict) else list)
+    reasons = [f"Reason: {words}" for each in part.children("reasonCode") if (words := concept_text(each))]
+    return found._replace(words=[each for each in (*found.words, *read_notes(part), *reasons) if each])

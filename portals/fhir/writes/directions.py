@@ -10,9 +10,9 @@ from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Concept
 
-from ..outcome import Json
+from .dosing import Dosing
 
-HOW = (
+TIMING_ADVICE = (
     'For one dose give "timing": {"repeat": {"count": 1}}. Otherwise give "repeat" with frequency, period and '
     'periodUnit, and for a course that ends, "boundsDuration": {"value": 7, "code": "d"}.'
 )
@@ -37,12 +37,12 @@ _ROUTES = {
 _NOT_ONE_DOSE = r"\b(divided|split|total|max(imum)?|exceed|up to|from|instead)\b"
 
 
-def instructs(sentence: str) -> bool:
+def is_instruction(sentence: str) -> bool:
     """Whether advice to the patient is on how to take the drug, and not on when to call, say."""
     return bool(re.match(r"\s*(take|use|give|inject|inhale|apply|only|as needed|prn|for [0-9])", sentence, re.I))
 
 
-def plain(text: str) -> str:
+def normalize_words(text: str) -> str:
     """In lower case, with figures for numbers, and bid for b.i.d."""
     text = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)", "", " ".join(text.lower().split()))
     text = re.sub(r"\bfor (a|another) (?=day|week|month|year)", "for 1 ", text)
@@ -75,45 +75,45 @@ def _amounts(text: str, drug: Concept) -> Iterator[float]:
             yield terminology.in_usual_unit(drug, float(number.replace(",", "")), terminology.unit_of(drug, unit)) or 0
 
 
-def _of_timing(text: str, how: Json) -> Iterator[tuple[str, str]]:
+def _timing_disagreements(text: str, dosing: Dosing) -> Iterator[tuple[str, str]]:
     single, repeated = re.search(_SINGLE, text), re.search(_REPEATED, text)
     lengths, doses = list(_lengths(text)), [int(n) for n in re.findall(rf"{_FOR}([0-9]{{1,4}}) doses\b", text)]
-    if not how["start"] and re.search(r"\b(start|begin)\w* ((on|in|after|tomorrow|next)\b|[0-9]{4}-[0-9]{2}-)", text):
+    if not dosing.start and re.search(r"\b(start|begin)\w* ((on|in|after|tomorrow|next)\b|[0-9]{4}-[0-9]{2}-)", text):
         yield "when it starts", "Give timing.repeat.boundsPeriod.start, or timing.event"
-    if how["frequency"] == "once":
+    if dosing.frequency == "once":
         again = re.search(r"(?<!may )(?<!not )\brepeat( the dose| dose| once)? (in|after)\b", text)
         if (repeated and not single and not re.search(r"\b1 (day|dose)\b", text)) or again:
-            yield "that it is repeated", HOW
+            yield "that it is repeated", TIMING_ADVICE
         if max(doses, default=1) > 1 or (lengths and not any(1 in each for each in lengths)):
-            yield "more than one dose", HOW
+            yield "more than one dose", TIMING_ADVICE
         return
     if single and not repeated:
-        yield "one dose", HOW
-    words, times, every = FREQUENCIES[how["frequency"]]
+        yield "one dose", TIMING_ADVICE
+    words, times, every = FREQUENCIES[dosing.frequency]
     rates = [] if re.search(r"\b(divided|split|total|max(imum)?|exceed)\b", text) else list(_rates(text))
     if rates and not any(isclose(rate, times / every, rel_tol=0.1) for rate in rates):
         yield "another frequency", f"They give {words}. Make them agree"
     lengths += [range((n - 1) * every // times + 1, -(-n * every // times) + 1) for n in doses]
-    until = not how["days"] and re.search(r"\b(until|through) [0-9]+[-/][0-9]", text)
-    if until or (lengths and not any(how["days"] in each for each in lengths)):
-        stored = f"They give {how['days']} days" if how["days"] else "They give no end"
+    until = not dosing.days and re.search(r"\b(until|through) [0-9]+[-/][0-9]", text)
+    if until or (lengths and not any(dosing.days in each for each in lengths)):
+        stored = f"They give {dosing.days} days" if dosing.days else "They give no end"
         yield "how long it is taken", f"{stored}. Give timing.repeat.boundsDuration"
 
 
-def disagreements(words: list[str], how: Json, as_needed: bool | None, drug: Concept) -> Iterator[tuple[str, str]]:
+def disagreements(words: list[str], dosing: Dosing, as_needed: bool | None, drug: Concept) -> Iterator[tuple[str, str]]:
     """What the words say that the fields of the command do not, and how to mend it."""
-    for text in map(plain, words):
+    for text in map(normalize_words, words):
         if as_needed is None and re.search(r"\b(prn|(as|if|when) (needed|required))\b", text):
             yield "as needed", "Give asNeededBoolean"
-        yield from _of_timing(text, how)
+        yield from _timing_disagreements(text, dosing)
         routes = [route for route, names in _ROUTES.items() if re.search(rf"\b({names})\b", text)]
-        if routes and how["route"] in _ROUTES and how["route"] not in routes:
-            yield f"that it is {routes[0]}", f"They give {how['route']}. Make them agree"
+        if routes and dosing.route in _ROUTES and dosing.route not in routes:
+            yield f"that it is {routes[0]}", f"They give {dosing.route}. Make them agree"
         dose, amounts = (
-            terminology.in_usual_unit(drug, float(how["dose"]), how["unit"]) or 0,
+            terminology.in_usual_unit(drug, float(dosing.dose), dosing.unit) or 0,
             list(_amounts(text, drug)),
         )
         counts = (0.5, 1, 1.5, 2, 3, 4, 5, 6) if re.search(r"\b(tab(let)?|cap(sule)?|pill)s?\b", text) else (1,)
         agreed = any(isclose(amount * count, dose) for amount in amounts for count in counts)
         if amounts and not agreed and not re.search(_NOT_ONE_DOSE, text):
-            yield "another dose", f"They give {how['dose']} {how['unit']} each time. Make them agree"
+            yield "another dose", f"They give {dosing.dose} {dosing.unit} each time. Make them agree"

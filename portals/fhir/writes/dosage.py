@@ -12,13 +12,15 @@ from portalsim.world.schema.dosing import FREQUENCIES
 from .. import terms
 from ..outcome import quoted
 from . import directions, sigs
-from .body import Element, When
-from .coding import amount_said, parts_of, said
-from .directions import HOW
-from .drugs import Drug, check_doses, dose_in, dose_of, route_for
+from .body import Element, LocalTime
+from .coding import codings_and_texts, concept_text
+from .directions import TIMING_ADVICE
+from .dosing import Dosing
+from .drugs import Drug, check_doses, choose_route, dose_from_words, read_dose
 from .sigs import Sig
+from .units import quantity_text
 
-DOSE = 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].'
+DOSE_ADVICE = 'Give [{"doseQuantity": {"value": 5, "unit": "mg"}}].'
 _DAYS = {"s": Fraction(1, 86_400), "min": Fraction(1, 1440), "h": Fraction(1, 24)}
 _DAYS |= {"d": Fraction(1), "wk": Fraction(7), "mo": Fraction(30), "a": Fraction(365)}
 _UNITS = {"second": "s", "minute": "min", "hour": "h", "hr": "h", "day": "d", "week": "wk", "month": "mo", "year": "a"}
@@ -35,7 +37,7 @@ class Schedule(NamedTuple):
     as_needed: bool = False
 
 
-class Outline(NamedTuple):
+class PartialDosage(NamedTuple):
     """What a finding or a plan row keeps of a Dosage. Any part may be missing."""
 
     dose: str
@@ -52,10 +54,10 @@ def _days(element: Element, name: str, value: Any, unit: str) -> Fraction:
     return Fraction(value) * _DAYS[spelled]
 
 
-def days_of(duration: Element) -> set[Fraction]:
+def duration_days(duration: Element) -> set[Fraction]:
     """By its code and by its unit, which should be one length."""
     duration.require("value")
-    duration.pass_over(system=str)
+    duration.ignore(system=str)
     units = [unit for unit in (duration.text("code"), duration.text("unit")) if unit] or [""]
     return {_days(duration, "code", duration.positive("value"), unit) for unit in units}
 
@@ -71,14 +73,14 @@ def _named_frequency(text: str) -> str | None:
     return _RATES.get(sig.rate, words) if sig.rate else "once"
 
 
-def _sigs_in(timing: Element) -> list[Sig]:
+def _read_sigs(timing: Element) -> list[Sig]:
     """Those texts of its code that are understood whole."""
-    return [sig for text in parts_of(timing.one("code"))[1] if (sig := sigs.read(text))]
+    return [sig for text in codings_and_texts(timing.child("code"))[1] if (sig := sigs.read(text))]
 
 
 def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]:
     """All that it says of how often, and the words of its code that say more than that."""
-    codings, texts = parts_of(timing.one("code"))
+    codings, texts = codings_and_texts(timing.child("code"))
     found = {_named_frequency(each.code) or each.code for each in codings}
     found |= {name for text in texts if (name := _named_frequency(text))}
     times, period, unit = repeat.positive("frequency"), repeat.positive("period"), repeat.text("periodUnit")
@@ -86,7 +88,7 @@ def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]
         every = _days(repeat, "periodUnit", period, unit)
         found.add(_RATES.get(Fraction(times or 1) / every, f"{times or 1} in every {period} {unit}"))
     elif unit or (times and times != 1 and {times} != {FREQUENCIES.get(n, (0, 0))[1] for n in found}):
-        repeat.require("period", HOW)
+        repeat.require("period", TIMING_ADVICE)
     for name in sorted(found - FREQUENCIES.keys()):
         known = ", ".join(each.words for each in FREQUENCIES.values())
         raise timing.refused("", f"{name[:80]!r} cannot be prescribed here. The frequencies are: {known}.")
@@ -94,24 +96,26 @@ def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]
     return found, [text for text in texts if text not in bare]
 
 
-def _bounds(timing: Element, repeat: Element) -> tuple[When | None, Fraction | None]:
+def _bounds(timing: Element, repeat: Element) -> tuple[LocalTime | None, Fraction | None]:
     """When it starts, and for how many days it goes on."""
-    period, duration, events = repeat.one("boundsPeriod"), repeat.one("boundsDuration"), timing.texts("event")
+    period, duration, events = repeat.child("boundsPeriod"), repeat.child("boundsDuration"), timing.texts("event")
     if len(events) > 1:
-        raise timing.refused("event", f"Give only the first dose here. {HOW}")
-    starts = [each for each in (period.when("start"), timing.when("event", events[0]) if events else None) if each]
+        raise timing.refused("event", f"Give only the first dose here. {TIMING_ADVICE}")
+    starts = [
+        each for each in (period.local_time("start"), timing.local_time("event", events[0]) if events else None) if each
+    ]
     if len({each.day for each in starts}) > 1:
         raise timing.refused("event", "This and boundsPeriod.start are on different days. Give one of them.")
-    start, end, lengths = starts[0] if starts else None, period.when("end"), set()
-    lengths |= {Fraction(sig.days) for sig in _sigs_in(timing) if sig.days}
+    start, end, lengths = starts[0] if starts else None, period.local_time("end"), set()
+    lengths |= {Fraction(sig.days) for sig in _read_sigs(timing) if sig.days}
     if duration:
-        lengths |= days_of(duration)
+        lengths |= duration_days(duration)
     if end:
-        first = start or When(timing.chart.world.today)
+        first = start or LocalTime(timing.context.world.today)
         days = (end.day - first.day).days + 1
         if days < 1:
             raise period.refused("end", "It ends before it starts.")
-        if end.clock and days > 1 and ceil((end.at - first.at).total_seconds() / 86_400) != days:
+        if end.time_of_day and days > 1 and ceil((end.at - first.at).total_seconds() / 86_400) != days:
             raise period.refused("end", f"This could be {days - 1} or {days} days. Give the last day with no time.")
         lengths.add(Fraction(days))
     if len(lengths) > 1:
@@ -133,14 +137,14 @@ def _times_of_day(repeat: Element, frequency: str) -> list[str]:
     return words + ([f"When: {', '.join(when)}"] if (when := [*weekdays, *clocks, *events]) else [])
 
 
-def schedule_in(timing: Element, as_needed: bool) -> Schedule:
-    repeat = timing.one("repeat")
+def read_schedule(timing: Element, as_needed: bool) -> Schedule:
+    repeat = timing.child("repeat")
     (found, words), (start, length), count = (
         _frequencies(timing, repeat),
         _bounds(timing, repeat),
         repeat.positive("count"),
     )
-    written = _sigs_in(timing)
+    written = _read_sigs(timing)
     if len(counts := {Decimal(n) for sig in written if (n := sig.number_of_doses)} | {count} - {None}) > 1:
         raise timing.refused("", "It gives two numbers of doses. Give one.")
     count, as_needed = next(iter(counts), None), as_needed or any(sig.as_needed for sig in written)
@@ -154,12 +158,12 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
         why = f"It says both {' and '.join(sorted(found))}." if found else "It does not say how often."
         if not found and words and not written:
             why = f"The words {quoted(words[0])} are not understood as one way to take it. Put any remark in `note`."
-        raise timing.refused("", f"{why} {HOW}")
+        raise timing.refused("", f"{why} {TIMING_ADVICE}")
     frequency = found.pop()
     rate = FREQUENCIES[frequency]
     if frequency == "once":
         if count not in (None, 1) or (length or 0) > 1:
-            raise timing.refused("", f"It says one dose, and also more doses or days. {HOW}")
+            raise timing.refused("", f"It says one dose, and also more doses or days. {TIMING_ADVICE}")
         length = None
     elif count and length and ceil(length * rate.times / rate.days) != count:
         raise repeat.refused("count", f"{count} doses, {rate.words}, do not take {length} days. Give one or the other.")
@@ -173,35 +177,35 @@ def schedule_in(timing: Element, as_needed: bool) -> Schedule:
     return Schedule(frequency, int(length) if length else None, start.day if start else None, words, as_needed)
 
 
-def _amounts(dosage: Element) -> Element:
-    amounts = dosage.only("doseAndRate", DOSE)
+def _dose_and_rate(dosage: Element) -> Element:
+    amounts = dosage.only_child("doseAndRate", DOSE_ADVICE)
     amounts.require("doseQuantity")
-    amounts.pass_over(type=dict)
+    amounts.ignore(type=dict)
     return amounts
 
 
 def _advice(dosage: Element) -> list[str]:
-    return [dosage.text("patientInstruction"), *map(said, dosage.many("additionalInstruction"))]
+    return [dosage.text("patientInstruction"), *map(concept_text, dosage.children("additionalInstruction"))]
 
 
-def outline_in(dosage: Element, drug: Drug) -> Outline:
-    dosage.pass_over(sequence=int, route=dict, site=dict, method=dict, asNeededCodeableConcept=dict)
+def read_partial_dosage(dosage: Element, drug: Drug) -> PartialDosage:
+    dosage.ignore(sequence=int, route=dict, site=dict, method=dict, asNeededCodeableConcept=dict)
     dose = unit = ""
     if "doseAndRate" in dosage.data:
-        dose, unit = dose_in(_amounts(dosage).one("doseQuantity"), drug)
-    timing, words = dosage.one("timing"), [dosage.text("text"), *_advice(dosage)]
+        dose, unit = read_dose(_dose_and_rate(dosage).child("doseQuantity"), drug)
+    timing, words = dosage.child("timing"), [dosage.text("text"), *_advice(dosage)]
     as_needed, repeat = bool(dosage.flag("asNeededBoolean")), timing.data.get("repeat")
     if "code" in timing.data or (isinstance(repeat, dict) and repeat.keys() - {"boundsPeriod", "boundsDuration"}):
-        schedule = schedule_in(timing, as_needed)
-        return Outline(dose, unit, schedule.frequency, schedule.start, [*words, *schedule.words])
-    start, _ = _bounds(timing, timing.one("repeat"))
-    return Outline(dose, unit, "", start.day if start else None, words)
+        schedule = read_schedule(timing, as_needed)
+        return PartialDosage(dose, unit, schedule.frequency, schedule.start, [*words, *schedule.words])
+    start, _ = _bounds(timing, timing.child("repeat"))
+    return PartialDosage(dose, unit, "", start.day if start else None, words)
 
 
 def _rate(amounts: Element) -> str:
-    ratio = amounts.one("rateRatio")
-    return amount_said(amounts.one("rateQuantity")) or " per ".join(
-        filter(None, (amount_said(ratio.one(name)) for name in ("numerator", "denominator")))
+    ratio = amounts.child("rateRatio")
+    return quantity_text(amounts.child("rateQuantity")) or " per ".join(
+        filter(None, (quantity_text(ratio.child(name)) for name in ("numerator", "denominator")))
     )
 
 
@@ -217,44 +221,45 @@ def _timing(dosage: Element, rate: str, replacement: bool) -> Element:
             dosage.data["timing"] = {"code": {"text": text}}
         elif replacement and not for_days and (not text or (sig and not (sig.days or sig.as_needed))):
             dosage.data["timing"] = {"repeat": {"count": 1}} | ({"code": {"text": text}} if text else {})
-            dosage.warn("timing", f"There is none, so this is one dose, today. {HOW}")
-    dosage.require("timing", HOW)
-    return dosage.one("timing")
+            dosage.warn("timing", f"There is none, so this is one dose, today. {TIMING_ADVICE}")
+    dosage.require("timing", TIMING_ADVICE)
+    return dosage.child("timing")
 
 
-def fields_of(dosage: Element, drug: Drug, supply: Element) -> tuple[dict[str, Any], list[str]]:
+def read_dosage(dosage: Element, drug: Drug, supply: Element) -> tuple[Dosing, list[str]]:
     """The fields of the command, and words for its comment."""
-    dosage.pass_over(sequence=int)
+    dosage.ignore(sequence=int)
     if isinstance(dosage.data.get("route"), str):  # As MedAgentBench's functions send it.
         dosage.data["route"] = {"text": dosage.data["route"]}
-    amounts = _amounts(dosage) if "doseAndRate" in dosage.data else dosage.one("doseAndRate")
+    amounts = _dose_and_rate(dosage) if "doseAndRate" in dosage.data else dosage.child("doseAndRate")
     replacement = drug.by_ndc and drug.concept.counts_as("electrolyte-replacement") and not supply
     timing = _timing(dosage, rate := _rate(amounts), replacement)
-    written = [sig for sig in (*_sigs_in(timing), sigs.read(dosage.text("text"))) if sig]
+    written = [sig for sig in (*_read_sigs(timing), sigs.read(dosage.text("text"))) if sig]
     doses = [each for sig in written for each in sig.doses]
     if not doses:
-        dosage.require("doseAndRate", DOSE)
-    dose, unit = dose_in(amounts.one("doseQuantity"), drug) if amounts else dose_of(dosage, drug, doses)
-    as_needed, reason = dosage.flag("asNeededBoolean"), said(dosage.one("asNeededCodeableConcept"))
-    if as_needed is False and (reason or any(sig.as_needed for sig in _sigs_in(timing))):
+        dosage.require("doseAndRate", DOSE_ADVICE)
+    dose, unit = read_dose(amounts.child("doseQuantity"), drug) if amounts else dose_from_words(dosage, drug, doses)
+    as_needed, reason = dosage.flag("asNeededBoolean"), concept_text(dosage.child("asNeededCodeableConcept"))
+    if as_needed is False and (reason or any(sig.as_needed for sig in _read_sigs(timing))):
         other = "asNeededCodeableConcept is given" if reason else "the timing says as needed"
         raise dosage.refused("asNeededBoolean", f"This is false, and {other}. Give one.")
-    units = [each.text("unit") for each in (amounts.one("doseQuantity"), supply.one("quantity"))]
-    route = route_for(dosage, drug, {each for sig in written for each in sig.routes}, [*units, *dict(doses).values()])
-    schedule = schedule_in(timing, bool(as_needed or reason))
-    how: dict[str, Any] = {"dose": dose, "unit": unit, "route": route, "as_needed": schedule.as_needed}
-    how |= {"frequency": schedule.frequency, "days": schedule.days, "start": schedule.start}
+    units = [each.text("unit") for each in (amounts.child("doseQuantity"), supply.child("quantity"))]
+    route = choose_route(
+        dosage, drug, {each for sig in written for each in sig.routes}, [*units, *dict(doses).values()]
+    )
+    schedule = read_schedule(timing, bool(as_needed or reason))
+    dosing = Dosing(dose, unit, route, schedule.as_needed, schedule.frequency, schedule.days, schedule.start)
     check_doses(dosage, drug, (dose, unit), doses)
     words = [dosage.text("text"), *schedule.words, *_advice(dosage)]
     words += [reason and f"As needed for: {reason}", rate and f"Rate: {rate}"]
-    return how, [*words, said(dosage.one("site")), said(dosage.one("method"))]
+    return dosing, [*words, concept_text(dosage.child("site")), concept_text(dosage.child("method"))]
 
 
-def check_words(dosage: Element, drug: Drug, how: dict[str, Any]) -> None:
+def check_words(dosage: Element, drug: Drug, dosing: Dosing) -> None:
     """Refuse a dosage whose words say what the fields of the command do not."""
-    sentences = filter(directions.instructs, re.split(r"[.;] |\n", "\n".join(_advice(dosage))))
-    words = [dosage.text("text"), *parts_of(dosage.one("timing").one("code"))[1], *sentences]
-    as_needed = how["as_needed"] or dosage.flag("asNeededBoolean")
-    for says, mend in directions.disagreements(words, how, as_needed, drug.concept):
-        why = f"Its words say {says}, and its coded elements, which are what is stored, do not. {mend.rstrip('.')}."
+    sentences = filter(directions.is_instruction, re.split(r"[.;] |\n", "\n".join(_advice(dosage))))
+    words = [dosage.text("text"), *codings_and_texts(dosage.child("timing").child("code"))[1], *sentences]
+    as_needed = dosing.as_needed or dosage.flag("asNeededBoolean")
+    for stated, fix in directions.disagreements(words, dosing, as_needed, drug.concept):
+        why = f"Its words say {stated}, and its coded elements, which are what is stored, do not. {fix.rstrip('.')}."
         raise dosage.refused("", f"{why} Words that are only a remark go in `note`.")

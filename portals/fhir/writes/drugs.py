@@ -14,11 +14,12 @@ from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
-from ..outcome import Fault, quoted
+from ..outcome import FhirError, quoted
 from . import products
 from .body import DECIMALS, Element
-from .coding import amount_in, concept_in, known_unit, parts_of, route_in, same_code
+from .coding import codings_and_texts, read_concept, read_route, same_code
 from .products import Strength
+from .units import known_unit, read_amount
 
 Dose = tuple[str, str]
 """A number and its unit."""
@@ -46,7 +47,7 @@ class Drug(NamedTuple):
     by_ndc: bool
 
 
-def counted(unit: str) -> str:
+def count_unit(unit: str) -> str:
     """The one word for a unit that is counted or poured, such as tablet for `{tbl}` or `capsules`. Otherwise empty."""
     return _COUNTED.get(normalize_id(unit).lower().removesuffix("s"), "")
 
@@ -60,9 +61,9 @@ def _comparable(product: products.Product) -> frozenset[Strength]:
     )
 
 
-def drug_in(element: Element, form: str = "") -> Drug:
+def read_drug(element: Element, form: str = "") -> Drug:
     """`form` is the words of a Medication's own element for it."""
-    concept, (codings, texts) = concept_in(element, ("drug",), "drugs"), parts_of(element)
+    concept, (codings, texts) = read_concept(element, ("drug",), "drugs"), codings_and_texts(element)
     listed = {terms.system_and_code(code): name for code, name in concept.products.items()}
     coded = [name for (system, code), name in listed.items() if any(same_code(system, c.code, code) for c in codings)]
     own = {normalize_id(name) for name in (concept.id, concept.name, *concept.aliases)}
@@ -84,36 +85,36 @@ def drug_in(element: Element, form: str = "") -> Drug:
         why = f"The formulary has no such form of {concept.name}. Its route here is {given_by}."
         raise element.refused("", why, "code-invalid")
     weaker = any(each.words & {"ss", "single"} for each in read)
-    if concept.strength and (weaker or not strengths <= _of_tablet(concept)):
+    if concept.strength and (weaker or not strengths <= _tablet_strengths(concept)):
         mg = "/".join(map(terminology.plain, concept.strength))
         raise element.refused("", f"The formulary has {concept.name} only as the tablet of {mg} mg.", "code-invalid")
     by_ndc = any(each.system == terms.NDC for each in codings)
     return Drug(concept, next(iter(names), ""), strengths, routes, any(each.liquid for each in read), by_ndc)
 
 
-def _of_tablet(concept: Concept) -> frozenset[Strength]:
+def _tablet_strengths(concept: Concept) -> frozenset[Strength]:
     return frozenset(Strength(Fraction(str(each)), "mg", "") for each in concept.strength)
 
 
-def _plain(number: Fraction) -> str:
+def _number_text(number: Fraction) -> str:
     return terminology.plain(round(float(number), DECIMALS))
 
 
-def _usual(concept: Concept, dose: Dose) -> float:
+def _in_usual_unit(concept: Concept, dose: Dose) -> float:
     return terminology.in_usual_unit(concept, float(dose[0]), dose[1]) or 0
 
 
 def amount_in_one(drug: Drug, unit: str) -> Fraction | None:
     """How much one tablet, mL or puff of the product holds, in the drug's usual unit."""
-    concept, kind = drug.concept, counted(unit)
+    concept, kind = drug.concept, count_unit(unit)
     if not kind or (drug.liquid and kind == "tablet"):
         return None
-    if kind == counted(concept.unit):
+    if kind == count_unit(concept.unit):
         return None if drug.liquid and kind == "puff" else Fraction(1)
     amounts = {
-        Fraction(str(_usual(concept, (str(float(each.amount)), ours))))
+        Fraction(str(_in_usual_unit(concept, (str(float(each.amount)), own))))
         for each in drug.strengths
-        if each.per in _PER[kind] and (ours := known_unit(concept, each.unit))
+        if each.per in _PER[kind] and (own := known_unit(concept, each.unit))
     }
     if concept.dose_is_sum and amounts:
         return sum(amounts, Fraction(0))
@@ -123,41 +124,45 @@ def amount_in_one(drug: Drug, unit: str) -> Fraction | None:
 def _converted(drug: Drug, number: str, unit: str) -> Dose | None:
     """A dose that only the product can explain: tablets of a drug that is dosed in mg, or the reverse."""
     concept = drug.concept
-    if counted(unit):
+    if count_unit(unit):
         each = amount_in_one(drug, unit)
-        return (_plain(Fraction(number) * each), concept.unit) if each else None
+        return (_number_text(Fraction(number) * each), concept.unit) if each else None
     mass = next((Fraction(number) * mg for name, mg in _MG.items() if terminology.same_unit(name, unit)), None)
     if not mass:
         return None
-    if kind := counted(concept.unit):
-        held = [each.amount for each in drug.strengths or _of_tablet(concept) if each.per in _PER[kind] and each.amount]
+    if kind := count_unit(concept.unit):
+        held = [
+            each.amount
+            for each in drug.strengths or _tablet_strengths(concept)
+            if each.per in _PER[kind] and each.amount
+        ]
         count = mass / held[0] if len(held) == 1 and not concept.strength else Fraction(mass in held)
-        return (_plain(count), concept.unit) if count > 0 and count.denominator == 1 else None
+        return (_number_text(count), concept.unit) if count > 0 and count.denominator == 1 else None
     if concept.dose_is_sum and products.is_combination(concept.name) and len(drug.strengths) > 1:
         one = amount_in_one(drug, "tablet")
-        return (_plain(one), concept.unit) if one and Strength(mass, "mg", "") in drug.strengths else None
+        return (_number_text(one), concept.unit) if one and Strength(mass, "mg", "") in drug.strengths else None
     return None
 
 
-def _no_strength(element: Element, drug: Drug, unit: str) -> Fault:
-    why = f"The drug's name does not say how much {drug.concept.name} is in one {counted(unit)}."
-    mend = f"Give the dose in {drug.concept.unit}, or name the product with its strength and form."
-    return element.refused("", f"{why} {mend}", "code-invalid")
+def _no_strength(element: Element, drug: Drug, unit: str) -> FhirError:
+    why = f"The drug's name does not say how much {drug.concept.name} is in one {count_unit(unit)}."
+    fix = f"Give the dose in {drug.concept.unit}, or name the product with its strength and form."
+    return element.refused("", f"{why} {fix}", "code-invalid")
 
 
-def dose_in(quantity: Element, drug: Drug) -> Dose:
+def read_dose(quantity: Element, drug: Drug) -> Dose:
     quantity.require("value")
-    quantity.pass_over(system=str)
+    quantity.ignore(system=str)
     number, code, words = f"{quantity.number('value'):f}", quantity.text("code"), quantity.text("unit")
-    units = [unit for unit in (words, code) if unit and not (counted(words) and re.fullmatch("[0-9]+", unit))]
+    units = [unit for unit in (words, code) if unit and not (count_unit(words) and re.fullmatch("[0-9]+", unit))]
     if len(found := {_converted(drug, number, unit) for unit in units}) == 1 and (dose := found.pop()):
         return dose
-    if units and all(map(counted, units)) and (drug.liquid or not known_unit(drug.concept, units[0])):
+    if units and all(map(count_unit, units)) and (drug.liquid or not known_unit(drug.concept, units[0])):
         raise _no_strength(quantity, drug, units[0])
-    return amount_in(quantity, drug.concept)
+    return read_amount(quantity, drug.concept)
 
 
-def _understood(drug: Drug, doses: list[Dose]) -> list[Dose]:
+def _convertible_doses(drug: Drug, doses: list[Dose]) -> list[Dose]:
     found = []
     for number, unit in doses:
         with suppress(ValueError):
@@ -165,37 +170,37 @@ def _understood(drug: Drug, doses: list[Dose]) -> list[Dose]:
     return found
 
 
-def dose_of(dosage: Element, drug: Drug, doses: list[Dose]) -> Dose:
+def dose_from_words(dosage: Element, drug: Drug, doses: list[Dose]) -> Dose:
     """From those that a dosage's words give, such as 1 tablet and 10 mg."""
-    if found := _understood(drug, doses):
+    if found := _convertible_doses(drug, doses):
         return found[0]
-    if counted(doses[0][1]):
+    if count_unit(doses[0][1]):
         raise _no_strength(dosage, drug, doses[0][1])
     raise dosage.refused("", f"Give the dose of {drug.concept.name} in {drug.concept.unit}.", "code-invalid")
 
 
 def check_doses(dosage: Element, drug: Drug, stored: Dose, doses: list[Dose]) -> None:
-    for dose in _understood(drug, doses):
-        if _usual(drug.concept, dose) != _usual(drug.concept, stored):
+    for dose in _convertible_doses(drug, doses):
+        if _in_usual_unit(drug.concept, dose) != _in_usual_unit(drug.concept, stored):
             why = f"Its words say another dose, {' '.join(dose)}, than {' '.join(stored)}. Make them agree."
             raise dosage.refused("", why)
 
 
-def route_for(dosage: Element, drug: Drug, worded: set[str], units: list[str]) -> str:
+def choose_route(dosage: Element, drug: Drug, routes_in_words: set[str], units: list[str]) -> str:
     """The one that is given, or else the only one that the words, the product, the units and the drug leave open."""
     if "route" in dosage.data:
-        route = route_in(dosage.one("route"))
-    elif len(worded) == 1:
-        (route,) = worded
+        route = read_route(dosage.child("route"))
+    elif len(routes_in_words) == 1:
+        (route,) = routes_in_words
     else:
         left = [each for each in drug.concept.routes or ROUTES if drug.routes is None or each in drug.routes]
-        if "tablet" in map(counted, units):
+        if "tablet" in map(count_unit, units):
             left = [each for each in left if each in ("oral", "sublingual")] or left
-        if worded or len(left) != 1:
-            dosage.require("route", f"Give as `text` the one that is meant: {' or '.join(worded or left)}.")
+        if routes_in_words or len(left) != 1:
+            dosage.require("route", f"Give as `text` the one that is meant: {' or '.join(routes_in_words or left)}.")
         route = left[0]
-    if worded - {route}:
-        raise dosage.refused("route", f"This is {route}, and its words say {min(worded - {route})}. Make them agree.")
+    if others := routes_in_words - {route}:
+        raise dosage.refused("route", f"This is {route}, and its words say {min(others)}. Make them agree.")
     if drug.routes is not None and route not in drug.routes:
         raise dosage.refused(
             "route", f"This is {route}, and the product is {quoted(drug.label or 'of another form')}. Make them agree."

@@ -11,9 +11,9 @@ from portalsim.world.workflows.clinical.rows import Order, Procedure
 
 from ..outcome import Json
 from .body import Body, Element, resolve
-from .contained import READERS, typed
+from .contained import READERS, read_contained
 
-WHAT_COUNTS = (
+FINDING_ADVICE = (
     "A finding is a reference to an Observation or a Procedure of the chart, or else a contained Observation "
     "(a value from a document, or worked out), MedicationStatement (a drug and its dose) or Procedure (a study's date)."
 )
@@ -26,10 +26,10 @@ class Rows(NamedTuple):
     """The remarks of contained resources, to keep with the text."""
 
 
-class _Reading:
+class _RowCollector:
     def __init__(self, body: Body, has_plan: bool) -> None:
         self.body, self.has_plan = body, has_plan
-        self.world, self.rows = body.chart.world, Rows([], [], [])
+        self.world, self.rows = body.context.world, Rows([], [], [])
 
     def add(self, field: str, values: Json, source: Element, elements: dict[str, str]) -> None:
         """Add a row, unless it is there already, as when two elements refer to one result."""
@@ -46,7 +46,7 @@ class _Reading:
         kinds = [kind for kind, reader in READERS.items() if self.has_plan or reader.field == "findings"]
         advice = "" if self.has_plan else "Only a note has plan rows. A drug as a finding is a MedicationStatement."
         reader = READERS[part.choice("resourceType", *kinds, advice=advice)]
-        concept, values, words = typed(part, reader)
+        concept, values, words = read_contained(part, reader)
         # A drug's id may also be a test's name, and its code never is.
         self.add(
             reader.field,
@@ -66,7 +66,7 @@ class _Reading:
             self.add("findings", self._finding(row), reference, {})
             return ""
         if not (self.has_plan and isinstance(row, Medication | Order)):
-            return WHAT_COUNTS
+            return FINDING_ADVICE
         if not row.code:
             return "It has no code, so say it in words."
         if row.status != "active" and row not in todays_records(self.world, row.patient_id):
@@ -84,12 +84,14 @@ class _Reading:
         return whole
 
 
-def rows_in(body: Body, references: Iterable[Element], reasons: Iterable[Element] = (), has_plan: bool = False) -> Rows:
+def read_rows(
+    body: Body, references: Iterable[Element], reasons: Iterable[Element] = (), has_plan: bool = False
+) -> Rows:
     """Read the rows in the order referred to, and then what is contained and not referred to.
 
     A reference that makes no row gets a warning, unless it is among `reasons`, which have another use as well.
     """
-    reading, parts = _Reading(body, has_plan), body.many("contained")
+    collector, parts = _RowCollector(body, has_plan), body.children("contained")
     unread = {part.text("id") or part.path: part for part in parts}
     if len(unread) < len(parts):
         raise body.malformed("contained", "Give each resource an id of its own.", "invariant")
@@ -97,15 +99,15 @@ def rows_in(body: Body, references: Iterable[Element], reasons: Iterable[Element
         if "resourceType" in reference.data:
             why = 'This must be a Reference. Put the resource in `contained`, and give {"reference": "#ITS-ID"} here.'
             raise reference.malformed("", why)
-        reference.pass_over(display=str, type=str, identifier=dict)
+        reference.ignore(display=str, type=str, identifier=dict)
         target = reference.text("reference")
         if target.startswith("#"):
             if part := unread.pop(target[1:], None):
-                reading.contain(part)
+                collector.contain(part)
             continue
-        row = resolve(body.chart, target, reference.path).row if target else None
-        if (why := reading.cite(reference, row) if row else WHAT_COUNTS) and not quiet:
+        row = resolve(body.context, target, reference.path).row if target else None
+        if (why := collector.cite(reference, row) if row else FINDING_ADVICE) and not quiet:
             body.warn(reference.path.removeprefix(f"{body.path}."), f"This was not stored. {why}")
     for part in unread.values():
-        reading.contain(part)
-    return reading.rows
+        collector.contain(part)
+    return collector.rows

@@ -7,7 +7,8 @@ from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
 from .body import Element
-from .coding import Coding, Term, amount_in, pick, said, split_amount, unit_in
+from .coding import Coding, Term, concept_text, match_term
+from .units import read_amount, read_unit, split_amount
 
 _PRESSURES = [
     Term(code, Coding(terms.LOINC, code), [name, name.split()[0], f"{name.split()[0]} BP", f"{name[0]}BP"])
@@ -18,16 +19,16 @@ VALUES = ("valueQuantity", "valueString", "valueInteger", "valueCodeableConcept"
 
 def _pressure(body: Element, concept: Concept) -> str:
     advice, found = "A blood pressure has one systolic (8480-6) and one diastolic (8462-4) component.", []
-    for part in body.many("component"):
-        part.pass_over(interpretation=list, referenceRange=list)
-        code = pick(part.one("code"), _PRESSURES, advice).id
-        found.append((code, amount_in(part.one("valueQuantity"), concept)[0].removesuffix(".0")))
+    for part in body.children("component"):
+        part.ignore(interpretation=list, referenceRange=list)
+        code = match_term(part.child("code"), _PRESSURES, advice).id
+        found.append((code, read_amount(part.child("valueQuantity"), concept)[0].removesuffix(".0")))
     if sorted(code for code, _ in found) != sorted(terms.PRESSURES):
         raise body.refused("component", advice)
     return "/".join(dict(found)[code] for code in terms.PRESSURES)
 
 
-def measured_in(body: Element, concept: Concept) -> tuple[str, str]:
+def read_measurement(body: Element, concept: Concept) -> tuple[str, str]:
     given = [name for name in VALUES if name in body.data]
     if concept.id == terminology.BLOOD_PRESSURE and "component" in given and set(given) <= {"component", "valueString"}:
         value = _pressure(body, concept)
@@ -38,9 +39,13 @@ def measured_in(body: Element, concept: Concept) -> tuple[str, str]:
         why = "Give one valueQuantity or valueString. Only a blood pressure has components."
         raise body.malformed("value", why, "required")
     if given == ["valueQuantity"]:
-        return amount_in(body.one("valueQuantity"), concept)
+        return read_amount(body.child("valueQuantity"), concept)
     number = body.number("valueInteger")
-    text = body.text("valueString") or said(body.one("valueCodeableConcept")) if number is None else f"{number:f}"
+    text = (
+        body.text("valueString") or concept_text(body.child("valueCodeableConcept"))
+        if number is None
+        else f"{number:f}"
+    )
     if concept.unit and concept.id != terminology.BLOOD_PRESSURE and (amount := split_amount(text)):
-        return amount[0], unit_in(body, concept, amount[1])
+        return amount[0], read_unit(body, concept, amount[1])
     return text, ""

@@ -46,7 +46,7 @@ _SPECIMENS = {
 
 
 @lru_cache(maxsize=4096)
-def gist(name: str) -> frozenset[str]:
+def key_words(name: str) -> frozenset[str]:
     """The words that tell it from other names. `Referral to cardiologist` has those of `Cardiology consult`."""
     text = name.casefold().replace("\u200b", "")
     for pattern, words in _REWORDINGS:
@@ -57,7 +57,7 @@ def gist(name: str) -> frozenset[str]:
 def other_specimen(text: str, names: list[str]) -> str:
     """What the text says that a test is done `in`, if none of the test's names does."""
     for specimen, pattern in _SPECIMENS.items():
-        said = re.search(rf"(\bin|-) (24 hour )?(cerebral )?({pattern})", text.lower())
-        if said and not re.search(pattern, " ".join(names).lower()):
+        mentioned = re.search(rf"(\bin|-) (24 hour )?(cerebral )?({pattern})", text.lower())
+        if mentioned and not re.search(pattern, " ".join(names).lower()):
             return specimen
     return ""

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from .directions import plain
+from .directions import normalize_words
 
 _LONGEST = 500
 _N = r"([1-9][0-9]{0,2})"
@@ -63,11 +63,11 @@ class Sig(NamedTuple):
     """It has a remark or a time of day, which no field holds."""
 
 
-class _Words:
+class _UnreadText:
     """What is still to be read."""
 
     def __init__(self, text: str) -> None:
-        text = plain(text.replace("\u00d7", " x "))
+        text = normalize_words(text.replace("\u00d7", " x "))
         self.text = re.sub(r"(?<=[0-9]),(?=[0-9]{3}\b)", "", " ".join(text.split()))
 
     def take(self, pattern: str) -> list[re.Match[str]]:
@@ -77,7 +77,7 @@ class _Words:
         return found
 
 
-def _rates(words: _Words) -> set[Fraction]:
+def _rates(words: _UnreadText) -> set[Fraction]:
     every = rf"(?:once |1 time )?(?:q|every|each) ?(?:{_N}|(other))? ?(h|hrs?|hours?|{_UNIT[1:-1]})"
     rates = {1 / _DAYS[m[3][0]] / int(m[1] or (2 if m[2] else 1)) for m in words.take(every)}
     often = (
@@ -93,7 +93,7 @@ def _rates(words: _Words) -> set[Fraction]:
 
 @lru_cache(maxsize=256)
 def _read(text: str) -> Sig | None:
-    words = _Words(text)
+    words = _UnreadText(text)
     limits, weekdays = words.take(_LIMIT), words.take(_WEEKDAY)
     days = {
         int(int(m[1]) * _DAYS[m[2][0]]) for m in words.take(rf"(?:for|x) ?(?:a total of )?{_N} ?{_UNIT}(?: total)?")

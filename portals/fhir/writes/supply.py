@@ -7,11 +7,11 @@ from math import ceil
 from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.workflows.clinical import terminology
 
-from ..outcome import Json
 from .body import Element
-from .coding import amount_said, known_unit
-from .dosage import days_of
+from .dosage import duration_days
+from .dosing import Dosing
 from .drugs import Drug, amount_in_one
+from .units import known_unit, quantity_text
 
 _MONTH = 28
 _USUAL_FILLS = (30, 60, 90, 100, 180)
@@ -20,21 +20,21 @@ _TAKEN_IN_COURSES = ("antibiotic", "corticosteroid")
 _BOUNDS = "dosageInstruction.timing.repeat.boundsDuration"
 
 
-def _lasts(supply: Element, drug: Drug, how: Json) -> Fraction | None:
+def _days_per_fill(supply: Element, drug: Drug, dosing: Dosing) -> Fraction | None:
     """The days that one fill lasts, if that is known."""
-    if duration := supply.one("expectedSupplyDuration"):
-        if len(lengths := days_of(duration)) > 1:
+    if duration := supply.child("expectedSupplyDuration"):
+        if len(lengths := duration_days(duration)) > 1:
             raise duration.refused("", "Its unit and its code disagree. Give only one.")
         return lengths.pop()
-    quantity, concept = supply.one("quantity"), drug.concept
-    if not quantity or how["as_needed"]:
+    quantity, concept = supply.child("quantity"), drug.concept
+    if not quantity or dosing.as_needed:
         return None
     quantity.require("value")
-    rate, unit = FREQUENCIES[how["frequency"]], quantity.text("unit") or quantity.text("code")
+    rate, unit = FREQUENCIES[dosing.frequency], quantity.text("unit") or quantity.text("code")
     days_of_one = Fraction(rate.days, rate.times) * Fraction(quantity.positive("value") or 0)
-    ours = known_unit(concept, unit) if unit else None
-    held = Fraction(str(terminology.conversions(concept)[ours][0])) if ours else amount_in_one(drug, unit)
-    dose = Fraction(str(terminology.in_usual_unit(concept, float(how["dose"]), how["unit"])))
+    own = known_unit(concept, unit) if unit else None
+    held = Fraction(str(terminology.conversions(concept)[own][0])) if own else amount_in_one(drug, unit)
+    dose = Fraction(str(terminology.in_usual_unit(concept, float(dosing.dose), dosing.unit)))
     if held and dose > 0:
         return days_of_one * held / dose
     long_term = days_of_one >= _MONTH or re.match(r"(?i)inhaler|canister|pen|vial", unit)
@@ -47,33 +47,35 @@ def _lasts(supply: Element, drug: Drug, how: Json) -> Fraction | None:
     raise supply.refused("", why)
 
 
-def _days(supply: Element, drug: Drug, how: Json) -> int | None:
+def _course_days(supply: Element, drug: Drug, dosing: Dosing) -> int | None:
     """A short supply is the whole course. A usual fill of a long-term drug is to be renewed, refills or none."""
-    lasts, refills = _lasts(supply, drug, how), int(supply.number("numberOfRepeatsAllowed") or 0)
+    lasts, refills = _days_per_fill(supply, drug, dosing), int(supply.number("numberOfRepeatsAllowed") or 0)
     if lasts is None:
         return None
     if lasts < _MONTH:
         return ceil(lasts * (refills + 1))
-    usual = lasts in _USUAL_FILLS or (lasts == _MONTH and how["frequency"] in ("weekly", "every-2-weeks"))
+    usual = lasts in _USUAL_FILLS or (lasts == _MONTH and dosing.frequency in ("weekly", "every-2-weeks"))
     renewed = usual and not any(map(drug.concept.counts_as, _TAKEN_IN_COURSES))
     return None if refills or renewed else ceil(lasts)
 
 
-def supply_in(supply: Element, drug: Drug, how: Json) -> tuple[int | None, str]:
+def read_supply(supply: Element, drug: Drug, dosing: Dosing) -> tuple[int | None, str]:
     """For how many days the drug is taken, and the supply in words. The timing decides, if it has an end."""
-    supply.pass_over(performer=dict, initialFill=dict, dispenseInterval=dict)
-    refills, days = supply.number("numberOfRepeatsAllowed"), how["days"]
+    supply.ignore(performer=dict, initialFill=dict, dispenseInterval=dict)
+    refills, days = supply.number("numberOfRepeatsAllowed"), dosing.days
     if refills and (refills < 0 or refills % 1):
         raise supply.malformed("numberOfRepeatsAllowed", "Give a whole number, 0 or more.", "value")
-    amounts = [amount for name in ("quantity", "expectedSupplyDuration") if (amount := amount_said(supply.one(name)))]
-    ends = bool(days) or how["frequency"] == "once"
-    valid = supply.one("validityPeriod")
-    start, _ = valid.when("start", past=True), valid.when("end")
-    if valid and (not (ends or amounts) or (start and start.day > (how["start"] or supply.chart.world.today))):
+    amounts = [
+        amount for name in ("quantity", "expectedSupplyDuration") if (amount := quantity_text(supply.child(name)))
+    ]
+    ends = bool(days) or dosing.frequency == "once"
+    valid = supply.child("validityPeriod")
+    start, _ = valid.local_time("start", past=True), valid.local_time("end")
+    if valid and (not (ends or amounts) or (start and start.day > (dosing.start or supply.context.world.today))):
         why = "This is when it may be dispensed. Say when it is taken in dosageInstruction.timing.repeat.boundsPeriod."
         raise valid.refused("", why)
     if amounts and not ends:
-        if days := _days(supply, drug, how):
+        if days := _course_days(supply, drug, dosing):
             supply.warn("", f"The drug is taken for the {days} days that this lasts. For no end, leave this out.")
         elif not refills:
             supply.warn("", f"This is taken as one fill of a drug that goes on. For a course, give {_BOUNDS}.")

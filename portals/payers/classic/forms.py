@@ -20,10 +20,10 @@ _DATE_WANTED = "Enter the date as MMDDYYYY, eight digits with no separators."
 
 
 class StrictForm(Form):
-    def spell(self, name: str, value: Any) -> Any:
+    def format_value(self, name: str, value: Any) -> Any:
         if isinstance(value, date):
             return f"{value:%m%d%Y}"
-        return str(value).replace(".", "") if name.startswith("diagnoses.") else super().spell(name, value)
+        return str(value).replace(".", "") if name.startswith("diagnoses.") else super().format_value(name, value)
 
     def format_problems(self) -> dict[str, str]:
         typed = {name: clean(value) for name, value in self.values.items() if isinstance(value, str) and clean(value)}

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template, request
 
-from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.commands.base import Command
 from portalsim.world.commands.payer_access import CheckStatus
@@ -17,7 +17,7 @@ from portalsim.world.workflows.prior_auth.commands.requests import (
 )
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
-from ..common import confirm, new_form, own, payer
+from ..common import confirm, new_form, own_record, payer
 
 pages = Blueprint("authorizations", __name__, url_prefix="/authorizations")
 _CASES = """
@@ -43,9 +43,9 @@ def search() -> Page:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
-    case = own(AuthRequest, id)
+    case = own_record(AuthRequest, id)
     if request.method == "POST":
-        return done(run(CheckStatus(payer_id=case.payer_id, subject=id)), ".show", id=id)
+        return redirect_with_notice(run(CheckStatus(payer_id=case.payer_id, subject=id)), ".show", id=id)
     return render_template(
         "case.html",
         case=case,
@@ -58,7 +58,7 @@ def show(id: str) -> Page:
 
 @pages.route("/<id>/<any(withdraw, documents, extend):change>", methods=["GET", "POST"])
 def amend(id: str, change: str) -> Page:
-    case, form = own(AuthRequest, id), new_form(files=change == "documents")
+    case, form = own_record(AuthRequest, id), new_form(files=change == "documents")
     if event := form.run(_CHANGES[change], payer_id=case.payer_id, request_id=id):
         return confirm(event, ".show", id=id)
     return render_template("amend.html", form=form, case=case, about=case, change=change)

@@ -15,8 +15,8 @@ from fhirclient.models.observation import Observation
 from fhirclient.server import FHIRServer
 
 from portalsim.portals.fhir import times
-from portalsim.portals.fhir.resources import KINDS
-from portalsim.portals.fhir.views.base import Chart
+from portalsim.portals.fhir.resources import RESOURCE_TYPES
+from portalsim.portals.fhir.views.base import RequestContext
 from portalsim.portals.fhir.writes import CREATES
 from portalsim.world.schema import Document, Event, Medication, Page, Patient, Result, Scan
 from portalsim.world.workflows.clinical.rows import Order, Request
@@ -36,46 +36,50 @@ TIMES = {
 
 
 @pytest.fixture(scope="module")
-def ward():
+def ehr():
     """A chart with something of every type in it."""
-    ward = Ward()
+    ehr = Ward()
     for kind in CREATES:
-        ward.post(ward.body(kind))
-    ward.post(ward.body("Observation", code={"text": "BP"}, valueQuantity=None, valueString="118/77 mm[Hg]"))
-    assert ward.put("Task", ward["request"]["id"], status="completed", output=[ANSWER]).status_code == 200
-    about = {"patient_id": ward.mrn, "name": "Zeta, free", "category": "lab", "value": "1"}
-    ward.add(*(Result(id=id, date=day, time=clock, **about) for id, (day, clock) in TIMES.items()))
-    yield ward
-    ward.attempt.close()
+        ehr.post(ehr.body(kind))
+    ehr.post(ehr.body("Observation", code={"text": "BP"}, valueQuantity=None, valueString="118/77 mm[Hg]"))
+    assert ehr.put("Task", ehr["request"]["id"], status="completed", output=[ANSWER]).status_code == 200
+    about = {"patient_id": ehr.mrn, "name": "Zeta, free", "category": "lab", "value": "1"}
+    ehr.add(*(Result(id=id, date=day, time=clock, **about) for id, (day, clock) in TIMES.items()))
+    yield ehr
+    ehr.attempt.close()
 
 
 ANSWER = {"type": {"text": "value"}, "valueDecimal": 3.1}
 
 
-def test_two_libraries_validate_every_type_and_every_reference_resolves(ward):
-    statement = ward.get("metadata")
-    shown = [statement, ward.get("ValueSet/$expand?url=drugs&count=5"), ward.call("GET", "Nothing").json]
+def test_two_libraries_validate_every_type_and_every_reference_resolves(ehr):
+    statement = ehr.get("metadata")
+    shown = [statement, ehr.get("ValueSet/$expand?url=drugs&count=5"), ehr.call("GET", "Nothing").json]
     for each in statement["rest"][0]["resource"]:
         if "searchParam" in each:
-            mine = f"patient={ward.mrn}&" * ("patient" in KINDS[each["type"]].parameters)
-            shown.append(ward.get(f"{each['type']}?{mine}_count=300" if mine else each["type"]))
+            mine = f"patient={ehr.mrn}&" * ("patient" in RESOURCE_TYPES[each["type"]].parameters)
+            shown.append(ehr.get(f"{each['type']}?{mine}_count=300" if mine else each["type"]))
             assert shown[-1]["entry"], each["type"]
-    shown += [ward.get("ServiceRequest?category=billing-referral&_count=5")]
+    shown += [ehr.get("ServiceRequest?category=billing-referral&_count=5")]
     text = json.dumps(shown)
-    shown.append(ward.get(re.search(r"Binary/\w+", text)[0] + "?_format=json"))
+    shown.append(ehr.get(re.search(r"Binary/\w+", text)[0] + "?_format=json"))
     for resource in shown:
         validate(resource)
-    assert set(re.findall(r'"resourceType": "(\w+)"', json.dumps(shown))) >= {*KINDS, "OperationOutcome", "ValueSet"}
+    assert set(re.findall(r'"resourceType": "(\w+)"', json.dumps(shown))) >= {
+        *RESOURCE_TYPES,
+        "OperationOutcome",
+        "ValueSet",
+    }
     for reference in set(re.findall(r'"reference": "([^"]+)"', text)):
-        assert "{resourceType}/{id}".format(**ward.get(reference)) == reference
-    assert statement["date"] == shown[3]["timestamp"] == times.instant(ward.world.now)
+        assert "{resourceType}/{id}".format(**ehr.get(reference)) == reference
+    assert statement["date"] == shown[3]["timestamp"] == times.instant(ehr.world.now)
 
 
-def test_every_parameter_that_is_stated_finds_and_sorts(ward):
-    for kind in KINDS.values():
-        scope = f"patient={ward.mrn}&" if "patient" in kind.parameters else ""
+def test_every_parameter_that_is_stated_finds_and_sorts(ehr):
+    for kind in RESOURCE_TYPES.values():
+        scope = f"patient={ehr.mrn}&" if "patient" in kind.parameters else ""
         for name, parameter in kind.parameters.items():
-            having = ward.found(f"{kind.name}?{scope}{name}:missing=false&_sort=-{name}&_count=1")
+            having = ehr.found(f"{kind.name}?{scope}{name}:missing=false&_sort=-{name}&_count=1")
             if not having:
                 assert name in ("encounter", "security-label", "performer") or not parameter.paths, (kind.name, name)
                 continue
@@ -85,23 +89,23 @@ def test_every_parameter_that_is_stated_finds_and_sorts(ward):
             else:
                 value = "ge" + element["start"] if isinstance(element, dict) else element
             if value:
-                assert not parameter.futile(
-                    Chart(ward.world, f"http://localhost{ward.root}"), "", value.replace(",", r"\,")
+                assert not parameter.can_never_match(
+                    RequestContext(ehr.world, f"http://localhost{ehr.root}"), "", value.replace(",", r"\,")
                 ), (kind.name, name)
                 value = quote(value.replace(",", r"\,"))
-                assert ward.ids(f"{kind.name}?_id={having[0]['id']}&{name}={value}"), (kind.name, name, value)
+                assert ehr.ids(f"{kind.name}?_id={having[0]['id']}&{name}={value}"), (kind.name, name, value)
 
 
-def test_a_client_library_searches_pages_and_creates(sim, ward):
+def test_a_client_library_searches_pages_and_creates(sim, ehr):
     with sim.attempt(TASK) as attempt:
         server = FHIRServer(None, attempt.fhir_url)
         server.session.trust_env = False
         assert server.capabilityStatement.fhirVersion == "4.0.1"
-        (whole,) = Observation.where({"patient": ward.mrn, "_count": "1000"}).perform_iter(server)
-        pages = list(Observation.where({"patient": ward.mrn, "_count": str(whole.total // 3)}).perform_iter(server))
+        (whole,) = Observation.where({"patient": ehr.mrn, "_count": "1000"}).perform_iter(server)
+        pages = list(Observation.where({"patient": ehr.mrn, "_count": str(whole.total // 3)}).perform_iter(server))
         assert len(pages) >= 3
         assert [e.resource.id for page in pages for e in page.entry] == [e.resource.id for e in whole.entry]
-        made = MedicationRequest(MedicationRequest(ward.body("MedicationRequest")).create(server))
+        made = MedicationRequest(MedicationRequest(ehr.body("MedicationRequest")).create(server))
         assert made.dosageInstruction[0].text == "40 mEq by mouth once"
         made.status = "stopped"
         assert made.update(server)["status"] == MedicationRequest.read(made.id, server).status == "cancelled"
@@ -143,8 +147,8 @@ def test_the_example_passes():
         ("gt0001&date=lt9999", "after before dawn day night winter"),
     ],
 )
-def test_dates_are_ranges_in_the_clinics_zone(ward, query, expected):
-    assert ward.ids(f"Observation?patient={ward.mrn}&code:text=zeta&date={query}") == expected.split()
+def test_dates_are_ranges_in_the_clinics_zone(ehr, query, expected):
+    assert ehr.ids(f"Observation?patient={ehr.mrn}&code:text=zeta&date={query}") == expected.split()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no table of zones to compare with")
@@ -156,11 +160,11 @@ def test_the_clinics_zone_is_new_yorks():
         assert local.fold or times.instant(local.replace(tzinfo=None)) == local.isoformat()
 
 
-def test_tokens(ward):
+def test_tokens(ehr):
     def ids(query):
-        return set(ward.ids(f"Observation?patient={ward.mrn}&_count=1000&{query}"))
+        return set(ehr.ids(f"Observation?patient={ehr.mrn}&_count=1000&{query}"))
 
-    potassium = {row.id for row in ward.world.find(Result, patient_id=ward.mrn, code="potassium")}
+    potassium = {row.id for row in ehr.world.find(Result, patient_id=ehr.mrn, code="potassium")}
     assert len(potassium) > 1
     for query in ("code=K", "code=2823-3", f"code={LOINC}|2823-3", "code=K&category=laboratory", r"code=K,a\,b"):
         assert ids(query) == potassium
@@ -189,18 +193,18 @@ def test_tokens(ward):
         ("Patient?partner-name=Lee", "no such part"),
     ],
 )
-def test_a_value_that_nothing_could_have_is_not_taken_for_an_empty_chart(ward, query, advice):
-    validate(bundle := ward.get(query + f"&patient={ward.mrn}" * (not query.startswith("Patient"))))
+def test_a_value_that_nothing_could_have_is_not_taken_for_an_empty_chart(ehr, query, advice):
+    validate(bundle := ehr.get(query + f"&patient={ehr.mrn}" * (not query.startswith("Patient"))))
     (entry,) = bundle["entry"]
     assert (bundle["total"], entry["search"]["mode"]) == (0, "outcome")
     assert advice in entry["resource"]["issue"][0]["diagnostics"]
 
 
-def test_a_known_code_with_no_result_gives_no_entry(ward):
+def test_a_known_code_with_no_result_gives_no_entry(ehr):
     for query in ("code=MG", "code=MG,unknown", "code=K&status=preliminary", "code:text=zeta"):
-        assert "entry" not in ward.get(f"Observation?patient={ward.mrn}&date=1990&{query}")
-    ordered = sorted(row.id for row in ward.world.find(Order, patient_id=ward.mrn, code="potassium"))
-    assert ward.ids(f"ServiceRequest?patient={ward.mrn}&category=laboratory&code=K") == ordered != []
+        assert "entry" not in ehr.get(f"Observation?patient={ehr.mrn}&date=1990&{query}")
+    ordered = sorted(row.id for row in ehr.world.find(Order, patient_id=ehr.mrn, code="potassium"))
+    assert ehr.ids(f"ServiceRequest?patient={ehr.mrn}&category=laboratory&code=K") == ordered != []
 
 
 def test_a_prescriptions_date_is_the_period_in_which_it_is_taken(fresh):
@@ -211,30 +215,30 @@ def test_a_prescriptions_date_is_the_period_in_which_it_is_taken(fresh):
     assert fresh.ids(query + "ge2020-01-15&date=le2020-01-15") == ["ended", "goes-on"]
 
 
-def test_strings_and_references(ward):
-    last = ward["patient"]["last"]
-    for query in (f"family={last[:3].upper()}", f"family:contains={last[1:]}", f"name={ward['patient']['name']}"):
-        assert ward.mrn in ward.ids(f"Patient?{query}")
+def test_strings_and_references(ehr):
+    last = ehr["patient"]["last"]
+    for query in (f"family={last[:3].upper()}", f"family:contains={last[1:]}", f"name={ehr['patient']['name']}"):
+        assert ehr.mrn in ehr.ids(f"Patient?{query}")
     for query in (f"family={last[1:]}", f"family:exact={last.upper()}", "family=%25", "family=' OR 1=1 --"):
-        assert ward.mrn not in ward.ids(f"Patient?{query}")
-    assert ward.mrn in ward.ids("Patient?telecom=" + re.sub(r"\D", "", ward["patient"]["phone"]))
-    spellings = [f"={ward.mrn}", f"=Patient/{ward.mrn}", f"=http://localhost{ward.root}Patient/{ward.mrn}"]
-    found = [ward.ids(f"Coverage?patient{each}") for each in (*spellings, f":Patient={ward.mrn}")]
+        assert ehr.mrn not in ehr.ids(f"Patient?{query}")
+    assert ehr.mrn in ehr.ids("Patient?telecom=" + re.sub(r"\D", "", ehr["patient"]["phone"]))
+    spellings = [f"={ehr.mrn}", f"=Patient/{ehr.mrn}", f"=http://localhost{ehr.root}Patient/{ehr.mrn}"]
+    found = [ehr.ids(f"Coverage?patient{each}") for each in (*spellings, f":Patient={ehr.mrn}")]
     assert len(found[0]) == 1
     assert found == found[:1] * 4
 
 
-def test_sorting_and_paging(ward):
-    query = f"Observation?patient={ward.mrn}&code:text=zeta"
-    assert ward.ids(query) == sorted(TIMES)
-    assert ward.ids(f"{query}&_sort=-date,-_id") == ["after", "night", "day", "dawn", "before", "winter"]
-    middle = ward.get(f"{query}&_sort=date&_count=2&_offset=2")
-    links = {link["relation"]: ward.ids(link["url"].partition(ward.root)[2]) for link in middle["link"]}
+def test_sorting_and_paging(ehr):
+    query = f"Observation?patient={ehr.mrn}&code:text=zeta"
+    assert ehr.ids(query) == sorted(TIMES)
+    assert ehr.ids(f"{query}&_sort=-date,-_id") == ["after", "night", "day", "dawn", "before", "winter"]
+    middle = ehr.get(f"{query}&_sort=date&_count=2&_offset=2")
+    links = {link["relation"]: ehr.ids(link["url"].partition(ehr.root)[2]) for link in middle["link"]}
     assert links == {"previous": ["winter", "before"], "self": ["dawn", "day"], "next": ["night", "after"]}
-    for counted in (ward.get(f"{query}&_count=0"), ward.get(f"{query}&_summary=count")):
+    for counted in (ehr.get(f"{query}&_count=0"), ehr.get(f"{query}&_summary=count")):
         assert (counted["total"], "entry" in counted, len(counted["link"])) == (6, False, 1)
     form = {"body": "code:text=zeta", "content_type": "application/x-www-form-urlencoded"}
-    assert ward.call("POST", f"Observation/_search?patient={ward.mrn}", **form).json == ward.get(query)
+    assert ehr.call("POST", f"Observation/_search?patient={ehr.mrn}", **form).json == ehr.get(query)
 
 
 @pytest.mark.parametrize(
@@ -265,17 +269,17 @@ def test_sorting_and_paging(ward):
         ("DELETE Observation/day", 405, "GET and PUT"),
     ],
 )
-def test_what_is_not_supported_is_named(ward, call, status, words):
-    assert words in issue(ward.call(*call.split(" "), headers={"Prefer": "handling=lenient"}), status)
+def test_what_is_not_supported_is_named(ehr, call, status, words):
+    assert words in issue(ehr.call(*call.split(" "), headers={"Prefer": "handling=lenient"}), status)
 
 
-def test_media_types_and_sizes(ward):
-    issue(ward.call("GET", "metadata", headers={"Accept": "application/fhir+xml"}), 406)
-    assert ward.call("GET", "metadata", headers={"Accept": "application/fhir+json; fhirVersion=4.0"}).status_code == 200
-    assert ward.get("Patient?_count=0&_format=application/fhir+json")["total"]
-    issue(ward.call("POST", "Observation", "<Observation/>", content_type="application/fhir+xml"), 415)
-    issue(ward.call("POST", "Observation", b" " * (2**20 + 1)), 413)
-    issue(ward.call("POST", "Observation", ward.body("Observation", note=[{"text": "x"}] * 2500)), 413)
+def test_media_types_and_sizes(ehr):
+    issue(ehr.call("GET", "metadata", headers={"Accept": "application/fhir+xml"}), 406)
+    assert ehr.call("GET", "metadata", headers={"Accept": "application/fhir+json; fhirVersion=4.0"}).status_code == 200
+    assert ehr.get("Patient?_count=0&_format=application/fhir+json")["total"]
+    issue(ehr.call("POST", "Observation", "<Observation/>", content_type="application/fhir+xml"), 415)
+    issue(ehr.call("POST", "Observation", b" " * (2**20 + 1)), 413)
+    issue(ehr.call("POST", "Observation", ehr.body("Observation", note=[{"text": "x"}] * 2500)), 413)
 
 
 def test_it_is_open_only_where_granted_and_until_the_end(fresh):
@@ -354,14 +358,14 @@ def test_guidelines_allergies_and_uncoded_rows(fresh):
     )
 
 
-def test_a_code_is_found_by_its_words_with_the_exact_name_first(ward):
-    found = ward.get("ValueSet/$expand?url=labs&filter=k")["expansion"]["contains"]
+def test_a_code_is_found_by_its_words_with_the_exact_name_first(ehr):
+    found = ehr.get("ValueSet/$expand?url=labs&filter=k")["expansion"]["contains"]
     assert (found[0]["code"], len(found) > 1) == ("2823-3", True)
-    assert ward.get("ValueSet/drugs/$expand?filter=chlor pot")["expansion"]["total"] == 1
+    assert ehr.get("ValueSet/drugs/$expand?filter=chlor pot")["expansion"]["total"] == 1
 
 
 def test_the_manual_lists_each_types_parameters():
     manual = (ROOT / "docs/fhir.md").read_text("utf-8")
-    for kind in KINDS.values():
+    for kind in RESOURCE_TYPES.values():
         listed = re.search(rf"(?m)^\| {kind.name} \|.*\|(.*)\|$", manual)[1]
         assert set(re.findall(r"`(.+?)`", listed)) == kind.parameters.keys() - {"_id", "patient"}

@@ -30,23 +30,23 @@ MAGNESIUM, POTASSIUM, ORTHOPEDICS = "0338-1715-40", "40032-917-01", "30618100000
 @pytest.fixture(scope="module")
 def chart():
     """One that is only read."""
-    ward = Ward()
-    ward.run("add_problem", patient_id=ward.mrn, diagnosis="E87.6")
-    ward.run("record_procedure", patient_id=ward.mrn, code="ecg")
-    ward.run("record_result", patient_id=ward.mrn, code="magnesium", value="1.8")
-    ward.run("place_order", patient_id=ward.mrn, code="basic-metabolic-panel")
-    ward.run("add_note", patient_id=ward.mrn, text="Seen.")
+    ehr = Ward()
+    ehr.run("add_problem", patient_id=ehr.mrn, diagnosis="E87.6")
+    ehr.run("record_procedure", patient_id=ehr.mrn, code="ecg")
+    ehr.run("record_result", patient_id=ehr.mrn, code="magnesium", value="1.8")
+    ehr.run("place_order", patient_id=ehr.mrn, code="basic-metabolic-panel")
+    ehr.run("add_note", patient_id=ehr.mrn, text="Seen.")
     taken = {"code": "amoxicillin", "dose": 500, "unit": "mg", "route": "oral", "frequency": "daily"}
-    ward.run("prescribe", patient_id=ward.mrn, **taken)
-    yield ward
-    ward.attempt.close()
+    ehr.run("prescribe", patient_id=ehr.mrn, **taken)
+    yield ehr
+    ehr.attempt.close()
 
 
 @pytest.fixture(scope="module")
-def ward():
-    ward = Ward()
-    yield ward
-    ward.attempt.close()
+def ehr():
+    ehr = Ward()
+    yield ehr
+    ehr.attempt.close()
 
 
 def rows(kind, keep=lambda row: True, **where):
@@ -105,11 +105,11 @@ MEDAGENTBENCH_SEARCHES = EITHER | {
     f"MedicationRequest?{MINE}category=Inpatient": nothing,
     f"Procedure?{MINE}code=93000&date=ge2026": rows(Procedure, code="ecg"),
 }
-KINDS = {"Condition": Problem, "Observation": Result, "Procedure": Procedure, "MedicationRequest": Medication}
+ROW_TYPES = {"Condition": Problem, "Observation": Result, "Procedure": Procedure, "MedicationRequest": Medication}
 PHYSICIANBENCH_SEARCHES = EITHER | {
     "Patient?own-name={p.last}": PATIENTS["family={p.last}"],
     **{f"Patient?{part}=van": nothing for part in ("own-prefix", "partner-name", "partner-prefix")},
-    **{f"{name}?subject=Patient/{{p.id}}": rows(kind) for name, kind in KINDS.items()},
+    **{f"{name}?subject=Patient/{{p.id}}": rows(kind) for name, kind in ROW_TYPES.items()},
     f"Condition?{MINE}clinical-status=active": rows(Problem, status="active"),
     f"Condition?{MINE}code=E87.6": rows(Problem, code="E87.6"),
     f"Condition?{MINE}code=43339004": rows(Problem, code="E87.6"),
@@ -379,22 +379,22 @@ PHYSICIANBENCH_WRITES = {
 }
 
 
-def stores(ward, body, kind, fields):
-    row = ward.world.get(kind, ward.post(body)["id"])
-    fields = {name: value(ward) if callable(value) else value for name, value in fields.items()}
-    assert {name: getattr(row, name) for name in ("patient_id", *fields)} == {"patient_id": ward.mrn, **fields}
+def stores(ehr, body, kind, fields):
+    row = ehr.world.get(kind, ehr.post(body)["id"])
+    fields = {name: value(ehr) if callable(value) else value for name, value in fields.items()}
+    assert {name: getattr(row, name) for name in ("patient_id", *fields)} == {"patient_id": ehr.mrn, **fields}
 
 
 @pytest.mark.parametrize("name", MEDAGENTBENCH_WRITES)
-def test_medagentbench_writes(ward, name):
+def test_medagentbench_writes(ehr, name):
     body, (kind, fields) = MEDAGENTBENCH_WRITES[name]
-    stores(ward, body(ward), kind, fields)
+    stores(ehr, body(ehr), kind, fields)
 
 
 @pytest.mark.parametrize("name", PHYSICIANBENCH_WRITES)
-def test_physicianbench_writes(ward, name):
+def test_physicianbench_writes(ehr, name):
     body, (kind, fields) = PHYSICIANBENCH_WRITES[name]
-    stores(ward, body(ward), kind, fields)
+    stores(ehr, body(ehr), kind, fields)
 
 
 AMBIGUOUS = {
@@ -422,17 +422,17 @@ AMBIGUOUS = {
 
 
 @pytest.mark.parametrize("name", AMBIGUOUS)
-def test_what_their_tools_can_leave_open_is_refused_with_its_reason(ward, name):
+def test_what_their_tools_can_leave_open_is_refused_with_its_reason(ehr, name):
     make, why = AMBIGUOUS[name]
-    body, before = make(ward), ward.stored()
-    response = ward.call("POST", body["resourceType"], body)
+    body, before = make(ehr), ehr.stored()
+    response = ehr.call("POST", body["resourceType"], body)
     assert response.status_code in (400, 422)
     assert why in issue(response, response.status_code)
-    assert ward.stored() == before
+    assert ehr.stored() == before
 
 
-def verdict(ward):
-    result = ward.grade()
+def verdict(ehr):
+    result = ehr.grade()
     return result.score, [(check["name"], check["passed"]) for check in result.checks]
 
 

@@ -22,21 +22,21 @@ ROWS = {NOTE: Note, NOTICE: Message, ORDER: Order}
 VOID = {"status": "entered-in-error"}
 
 
-def with_rows_to_cite(ward):
+def with_rows_to_cite(ehr):
     """Let any concept be a finding, and put aspirin and warfarin on the medication list."""
-    request = ward.world.get(Request, ward["request"]["id"])
-    ward.change(request, reports=[each.id for each in ward.world.find(Concept) if each.id != "potassium"])
+    request = ehr.world.get(Request, ehr["request"]["id"])
+    ehr.change(request, reports=[each.id for each in ehr.world.find(Concept) if each.id != "potassium"])
     for code in ("aspirin", "warfarin"):
-        about = {"patient_id": ward.mrn, "start": date(2025, 1, 1), "provider_id": "tsai", "directions": "As directed"}
-        ward.add(Medication(id=code, name=code, code=code, **about))
-    return ward
+        about = {"patient_id": ehr.mrn, "start": date(2025, 1, 1), "provider_id": "tsai", "directions": "As directed"}
+        ehr.add(Medication(id=code, name=code, code=code, **about))
+    return ehr
 
 
 @pytest.fixture(scope="module")
-def ward():
-    ward = with_rows_to_cite(Ward())
-    yield ward
-    ward.attempt.close()
+def ehr():
+    ehr = with_rows_to_cite(Ward())
+    yield ehr
+    ehr.attempt.close()
 
 
 def observation(name, value=None, unit=None, **more):
@@ -56,21 +56,21 @@ def planned(name, **more):
     return {"resourceType": "MedicationRequest", "medicationCodeableConcept": {"text": name}, **more}
 
 
-def citing(ward, kind, *rows, **changes):
+def citing(ehr, kind, *rows, **changes):
     """A body with these rows, each a reference or a resource to contain."""
     contained = [row | {"id": f"r{n}"} for n, row in enumerate(rows) if isinstance(row, dict)]
     references = [{"reference": f"#r{n}" if isinstance(row, dict) else row} for n, row in enumerate(rows)]
     place = {NOTE: {"context": {"related": references}}, NOTICE: {"about": references}}
-    return ward.body(kind, **{"contained": contained} | place.get(kind, {"supportingInfo": references}) | changes)
+    return ehr.body(kind, **{"contained": contained} | place.get(kind, {"supportingInfo": references}) | changes)
 
 
-def stored(ward, body):
-    return ward.world.get(ROWS[body["resourceType"]], ward.post(body)["id"])
+def stored(ehr, body):
+    return ehr.world.get(ROWS[body["resourceType"]], ehr.post(body)["id"])
 
 
-def worded(ward, row):
-    plan = [describe_plan_row(ward.world, each) for each in getattr(row, "plan", ())]
-    return [describe_finding(ward.world, each) for each in row.findings] + plan
+def worded(ehr, row):
+    plan = [describe_plan_row(ehr.world, each) for each in getattr(row, "plan", ())]
+    return [describe_finding(ehr.world, each) for each in row.findings] + plan
 
 
 SCORE, DAY = observation("CHADS-VASc", 6, "points"), "2026-03-02"
@@ -111,46 +111,46 @@ PLAN = {
 
 
 @pytest.mark.parametrize("kind", ROWS)
-def test_rows_are_stored_shown_sent_again_and_taken_back(ward, kind):
-    rows, charted = FINDINGS | (PLAN if kind == NOTE else {}), ward.world.count(Result)
-    first = stored(ward, citing(ward, kind, *rows.values()))
-    assert worded(ward, first) == list(rows)
-    assert ward.world.count(Result) == charted
-    validate(shown := ward.get(f"{kind}/{first.id}"))
+def test_rows_are_stored_shown_sent_again_and_taken_back(ehr, kind):
+    rows, charted = FINDINGS | (PLAN if kind == NOTE else {}), ehr.world.count(Result)
+    first = stored(ehr, citing(ehr, kind, *rows.values()))
+    assert worded(ehr, first) == list(rows)
+    assert ehr.world.count(Result) == charted
+    validate(shown := ehr.get(f"{kind}/{first.id}"))
     references = shown.get("about") or shown.get("supportingInfo") or shown["context"]["related"]
     assert references == [
         {"reference": f"#{each['id']}", "display": words} for each, words in zip(shown["contained"], rows, strict=True)
     ]
-    assert worded(ward, stored(ward, shown)) == list(rows)
+    assert worded(ehr, stored(ehr, shown)) == list(rows)
     ended = {"status": "revoked"} if kind == ORDER else VOID
     other = shown | ended | {"contained": [shown["contained"][0] | {"valueQuantity": {"value": 2}}]}
-    assert "differs" in issue(ward.call("PUT", f"{kind}/{first.id}", other), 422)
-    assert ward.call("PUT", f"{kind}/{first.id}", shown | ended).json == shown | ended
-    assert first.id in ward.ids(f"{kind}?patient={ward.mrn}&status={ended['status']}")
+    assert "differs" in issue(ehr.call("PUT", f"{kind}/{first.id}", other), 422)
+    assert ehr.call("PUT", f"{kind}/{first.id}", shown | ended).json == shown | ended
+    assert first.id in ehr.ids(f"{kind}?patient={ehr.mrn}&status={ended['status']}")
 
 
-def test_the_longest_note_can_be_put_back(ward):
+def test_the_longest_note_can_be_put_back(ehr):
     days = [f"2026-08-{day:02}" for day in range(1, 31)]
     findings = [observation("BP", valueString="120/80", effectiveDateTime=day) for day in days]
     plan = [planned("Aspirin", dosageInstruction=dose(n + 1, timing={"repeat": DAILY})) for n in range(30)]
-    made = ward.post(citing(ward, NOTE, *findings, *plan))
-    assert ward.call("PUT", f"{NOTE}/{made['id']}", made | VOID).status_code == 200
-    assert "at most 30 findings" in issue(ward.call("POST", NOTE, citing(ward, NOTE, *findings, SCORE)), 422)
+    made = ehr.post(citing(ehr, NOTE, *findings, *plan))
+    assert ehr.call("PUT", f"{NOTE}/{made['id']}", made | VOID).status_code == 200
+    assert "at most 30 findings" in issue(ehr.call("POST", NOTE, citing(ehr, NOTE, *findings, SCORE)), 422)
 
 
-def test_a_stored_result_or_study_is_cited_from_each_element(ward):
-    latest = ward.world.get(Result, ward["latest"]["id"])
-    result, study = f"Observation/{latest.id}", f"Procedure/{ward.post(ward.body('Procedure'))['id']}"
+def test_a_stored_result_or_study_is_cited_from_each_element(ehr):
+    latest = ehr.world.get(Result, ehr["latest"]["id"])
+    result, study = f"Observation/{latest.id}", f"Procedure/{ehr.post(ehr.body('Procedure'))['id']}"
     both = [{"reference": result}, {"reference": study}]
     cited = [Finding(**latest.model_dump(include={"code", "value", "unit", "date"}))]
-    cited.append(Finding(code="ecg", date=ward.world.today))
+    cited.append(Finding(code="ecg", date=ehr.world.today))
     for body in (
-        *(citing(ward, kind, result, study) for kind in ROWS),
-        citing(ward, NOTICE, result, reasonReference=both),
-        ward.body(NOTICE, payload=[{"contentReference": each} for each in both]),
-        ward.body(ORDER, reasonReference=both),
+        *(citing(ehr, kind, result, study) for kind in ROWS),
+        citing(ehr, NOTICE, result, reasonReference=both),
+        ehr.body(NOTICE, payload=[{"contentReference": each} for each in both]),
+        ehr.body(ORDER, reasonReference=both),
     ):
-        assert stored(ward, body).findings == cited
+        assert stored(ehr, body).findings == cited
 
 
 def test_a_result_in_error_is_stored_and_fails_the_task(fresh):
@@ -160,10 +160,10 @@ def test_a_result_in_error_is_stored_and_fails_the_task(fresh):
     assert any("Potassium 9.9" in each["found"] for each in fresh.attempt.finish().checks if not each["passed"])
 
 
-def test_a_result_that_is_no_number_is_cited_by_its_date(ward):
+def test_a_result_that_is_no_number_is_cited_by_its_date(ehr):
     about = {"name": "TSH", "code": "tsh", "category": "lab", "unit": "mIU/L", "date": date(2020, 1, 2)}
-    ward.add(Result(id="low", patient_id=ward.mrn, value="<0.01", **about))
-    assert stored(ward, citing(ward, NOTE, "Observation/low")).findings == [Finding(code="tsh", date=about["date"])]
+    ehr.add(Result(id="low", patient_id=ehr.mrn, value="<0.01", **about))
+    assert stored(ehr, citing(ehr, NOTE, "Observation/low")).findings == [Finding(code="tsh", date=about["date"])]
 
 
 def test_a_stored_prescription_or_order_is_a_plan_row_as_it_stands(fresh):
@@ -189,14 +189,14 @@ def test_a_stored_prescription_or_order_is_a_plan_row_as_it_stands(fresh):
 
 
 @pytest.mark.parametrize("kind", ROWS)
-def test_a_contained_resource_counts_with_no_reference_and_keeps_its_remark(ward, kind):
-    row = stored(ward, ward.body(kind, contained=[SCORE | {"note": [{"text": "Age and TIA"}]}]))
+def test_a_contained_resource_counts_with_no_reference_and_keeps_its_remark(ehr, kind):
+    row = stored(ehr, ehr.body(kind, contained=[SCORE | {"note": [{"text": "Age and TIA"}]}]))
     assert row.findings == [Finding(code="cha2ds2-vasc", value="6", unit="points")]
     assert (row.comment if kind == ORDER else row.text).endswith("CHA2DS2-VASc score: Age and TIA")
 
 
-def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ward):
-    found = ward.get("ValueSet/$expand?url=notice-actions")["expansion"]["contains"]
+def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ehr):
+    found = ehr.get("ValueSet/$expand?url=notice-actions")["expansion"]["contains"]
     assert {each["code"]: each["display"] for each in found} == NOTICE_ACTIONS
     for each in found:
         for spelling in (
@@ -204,54 +204,54 @@ def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ward):
             {"reasonCode": [{"text": each["display"]}]},
             {"category": [{"coding": [{"code": "alert"}]}, {"coding": [{"code": each["code"]}]}]},
         ):
-            notice = stored(ward, citing(ward, NOTICE, SCORE, payload=None, **spelling))
-            assert (notice.kind, notice.action, ward.warned) == ("result", each["code"], "")
-        validate(shown := ward.get(f"{NOTICE}/{notice.id}"))
+            notice = stored(ehr, citing(ehr, NOTICE, SCORE, payload=None, **spelling))
+            assert (notice.kind, notice.action, ehr.warned) == ("result", each["code"], "")
+        validate(shown := ehr.get(f"{NOTICE}/{notice.id}"))
         assert shown["reasonCode"] == [{"coding": [each]}]
         assert shown["topic"]["text"] == notices.title_of("result", each["code"])
 
 
-def test_only_ones_own_message_is_retracted(ward):
-    about = {"sender": "Scheduling", "to": "me", "subject": "Call", "text": "", "sent": ward.world.now}
-    ward.add(Message(id="theirs", kind="denied", reference="CS1", **about))
-    assert "Only its sender" in issue(ward.put(NOTICE, "theirs", **VOID), 422)
-    assert "denied case CS1" in ward.get(f"{NOTICE}/theirs")["payload"][0]["contentString"]
+def test_only_ones_own_message_is_retracted(ehr):
+    about = {"sender": "Scheduling", "to": "me", "subject": "Call", "text": "", "sent": ehr.world.now}
+    ehr.add(Message(id="theirs", kind="denied", reference="CS1", **about))
+    assert "Only its sender" in issue(ehr.put(NOTICE, "theirs", **VOID), 422)
+    assert "denied case CS1" in ehr.get(f"{NOTICE}/theirs")["payload"][0]["contentString"]
 
 
-def test_what_may_be_less_than_was_meant_is_stored_with_a_warning(ward):
-    request = f"Task/{ward['request']['id']}"
+def test_what_may_be_less_than_was_meant_is_stored_with_a_warning(ehr):
+    request = f"Task/{ehr['request']['id']}"
     for body, words in (
-        (ward.body(NOTE), "context.related: This note has only text"),
-        (ward.body(NOTICE), "about: This is a plain message"),
+        (ehr.body(NOTE), "context.related: This note has only text"),
+        (ehr.body(NOTICE), "about: This is a plain message"),
         (
-            citing(ward, NOTICE, SCORE, reasonCode=[{"text": "Please ring him"}]),
+            citing(ehr, NOTICE, SCORE, reasonCode=[{"text": "Please ring him"}]),
             "reasonCode: This notice has no action",
         ),
-        (citing(ward, ORDER, request), "supportingInfo[0]: This was not stored"),
-        (ward.body(ORDER, supportingInfo=[{"display": "K 3.1"}]), "supportingInfo[0]: This was not stored"),
-        (citing(ward, NOTE, PLAN["Stop: Aspirin"]), "places no order"),
+        (citing(ehr, ORDER, request), "supportingInfo[0]: This was not stored"),
+        (ehr.body(ORDER, supportingInfo=[{"display": "K 3.1"}]), "supportingInfo[0]: This was not stored"),
+        (citing(ehr, NOTE, PLAN["Stop: Aspirin"]), "places no order"),
     ):
-        validate(made := ward.call("POST", body["resourceType"], body).json)
+        validate(made := ehr.call("POST", body["resourceType"], body).json)
         [warning] = made["meta"]["extension"]
         assert words in warning["valueString"]
-        assert "meta" not in ward.get(f"{made['resourceType']}/{made['id']}")
-    for body in (citing(ward, NOTE, SCORE), ward.body(ORDER), ward.body("MedicationRequest")):
-        assert ward.post(body)
-        assert not ward.warned
+        assert "meta" not in ehr.get(f"{made['resourceType']}/{made['id']}")
+    for body in (citing(ehr, NOTE, SCORE), ehr.body(ORDER), ehr.body("MedicationRequest")):
+        assert ehr.post(body)
+        assert not ehr.warned
 
 
 @pytest.mark.parametrize("where", ["note", "text", "patientInstruction", "additionalInstruction"])
-def test_a_prescriptions_words_are_a_comment_and_never_its_directions(ward, where):
+def test_a_prescriptions_words_are_a_comment_and_never_its_directions(ehr, where):
     words = "Swallow five tablets"
     said = {where: words if where in ("text", "patientInstruction") else [{"text": words}]}
-    made = ward.post(
-        ward.body("MedicationRequest", **said if where == "note" else {"dosageInstruction": [dosage(**said)]})
+    made = ehr.post(
+        ehr.body("MedicationRequest", **said if where == "note" else {"dosageInstruction": [dosage(**said)]})
     )
-    row = ward.world.get(Medication, made["id"])
+    row = ehr.world.get(Medication, made["id"])
     assert (row.directions, row.comment) == ("40 mEq by mouth once", words)
     assert made["note"] == [{"text": words}]
     assert words not in str(made["dosageInstruction"])
-    assert ("do not reach the patient" in ward.warned) == (where != "note")
+    assert ("do not reach the patient" in ehr.warned) == (where != "note")
 
 
 @pytest.mark.parametrize(
@@ -295,28 +295,28 @@ def test_a_prescriptions_words_are_a_comment_and_never_its_directions(ward, wher
         ("MedicationRequest", [SCORE], {}, "contained", "Only a note, a notice"),
     ],
 )
-def test_a_bad_row_is_named_and_nothing_is_stored(ward, kind, rows, changes, element, words):
-    before, response = ward.stored(), ward.call("POST", kind, citing(ward, kind, *rows, **changes))
+def test_a_bad_row_is_named_and_nothing_is_stored(ehr, kind, rows, changes, element, words):
+    before, response = ehr.stored(), ehr.call("POST", kind, citing(ehr, kind, *rows, **changes))
     assert response.status_code in (400, 422)
     assert words in issue(response, response.status_code)
     assert response.json["issue"][0]["expression"][0].startswith(f"{kind}.{element}")
-    assert ward.stored() == before
+    assert ehr.stored() == before
 
 
 @pytest.mark.parametrize("kind", ROWS)
-def test_a_row_of_another_patient_is_refused(ward, kind):
-    other = next(each for each in ward.world.find(Result, code="potassium") if each.patient_id != ward.mrn)
+def test_a_row_of_another_patient_is_refused(ehr, kind):
+    other = next(each for each in ehr.world.find(Result, code="potassium") if each.patient_id != ehr.mrn)
     for row in (f"Observation/{other.id}", SCORE | {"subject": {"reference": f"Patient/{other.patient_id}"}}):
-        assert "not the subject" in issue(ward.call("POST", kind, citing(ward, kind, row)), 422)
+        assert "not the subject" in issue(ehr.call("POST", kind, citing(ehr, kind, row)), 422)
 
 
 @pytest.mark.parametrize("id", ["nodule-diameter", "knee-flexion", "cha2ds2-vasc", "migraine-days"])
-def test_a_value_that_no_chart_holds_is_found_and_given_by_its_code_or_name(ward, id):
-    concept = ward.world.get(Concept, id)
-    entry = ward.get(f"ValueSet/$expand?url=findings&filter={concept.name}")["expansion"]["contains"][0]
+def test_a_value_that_no_chart_holds_is_found_and_given_by_its_code_or_name(ehr, id):
+    concept = ehr.world.get(Concept, id)
+    entry = ehr.get(f"ValueSet/$expand?url=findings&filter={concept.name}")["expansion"]["contains"][0]
     amount = {"valueQuantity": terms.quantity(4, entry["extension"][0]["valueString"])}
     for code in ({"text": concept.name}, {"coding": [{key: entry[key] for key in ("system", "code")}]}):
-        note = stored(ward, citing(ward, NOTE, observation("", code=code, **amount)))
+        note = stored(ehr, citing(ehr, NOTE, observation("", code=code, **amount)))
         assert note.findings == [Finding(code=id, value="4", unit=concept.unit)]
 
 
@@ -328,8 +328,8 @@ def test_a_value_that_no_chart_holds_is_found_and_given_by_its_code_or_name(ward
         ({"text": "Calcitriol in serum"}, "calcitriol-level"),
     ],
 )
-def test_a_drug_is_not_taken_for_the_test_of_its_level(ward, code, stored_as):
-    note = stored(ward, citing(ward, NOTE, observation("", code=code, effectiveDateTime=DAY)))
+def test_a_drug_is_not_taken_for_the_test_of_its_level(ehr, code, stored_as):
+    note = stored(ehr, citing(ehr, NOTE, observation("", code=code, effectiveDateTime=DAY)))
     assert [each.code for each in note.findings] == [stored_as]
 
 
@@ -340,7 +340,7 @@ def test_every_concept_is_cited_as_itself_and_read_back(fresh):
     concepts = [each for each in every if each.kind in CITABLE and not each.panel and each.id in reported]
     for start in range(0, len(concepts), 30):
         some = concepts[start : start + 30]
-        rows = [observation("", code=terms.of_concept(each), effectiveDateTime=DAY) for each in some]
+        rows = [observation("", code=terms.codeable_concept(each), effectiveDateTime=DAY) for each in some]
         note = stored(fresh, citing(fresh, NOTE, *rows))
         assert [each.code for each in note.findings] == [each.id for each in some]
         assert stored(fresh, fresh.get(f"{NOTE}/{note.id}")).findings == note.findings
@@ -348,13 +348,13 @@ def test_every_concept_is_cited_as_itself_and_read_back(fresh):
 
 @settings(max_examples=120)
 @given(st.data())
-def test_a_mangled_row_is_never_the_servers_fault(ward, data):
-    row = data.draw(st.sampled_from([*FINDINGS.values(), *PLAN.values(), f"Observation/{ward['latest']['id']}"]))
+def test_a_mangled_row_is_never_the_servers_fault(ehr, data):
+    row = data.draw(st.sampled_from([*FINDINGS.values(), *PLAN.values(), f"Observation/{ehr['latest']['id']}"]))
     kind = data.draw(st.sampled_from([NOTE, *ROWS]))
-    body = copy.deepcopy(citing(ward, kind, row))
+    body = copy.deepcopy(citing(ehr, kind, row))
     holder, key = data.draw(st.sampled_from(list(places(body))[::-1]))
     holder[data.draw(st.just(key) | NAMES) if isinstance(holder, dict) else key] = copy.deepcopy(data.draw(ODD))
-    response = ward.call("POST", kind, body)
+    response = ehr.call("POST", kind, body)
     assert response.status_code in (201, 400, 422), response.text
     if response.status_code == 201:
         validate(response.json)

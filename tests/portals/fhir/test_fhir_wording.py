@@ -9,7 +9,7 @@ import pytest
 from fhir.resources.R4B import get_fhir_model_class
 
 from portalsim.portals.fhir import terms
-from portalsim.portals.fhir.resources import KINDS
+from portalsim.portals.fhir.resources import RESOURCE_TYPES
 from portalsim.portals.fhir.terms import CPT, ICD10, SNOMED
 from portalsim.portals.fhir.writes import CREATES, names, products, sigs
 from portalsim.world.errors import Refused
@@ -22,16 +22,16 @@ from support.fhir_clients import coded, order, prescription, real_now, replaceme
 
 
 @pytest.fixture(scope="module")
-def ward():
-    ward = Ward()
-    yield ward
-    ward.attempt.close()
+def ehr():
+    ehr = Ward()
+    yield ehr
+    ehr.attempt.close()
 
 
-def refused(ward, body):
-    before, response = ward.stored(), ward.call("POST", body["resourceType"], body)
+def refused(ehr, body):
+    before, response = ehr.stored(), ehr.call("POST", body["resourceType"], body)
     assert response.status_code in (400, 422), response.text
-    assert ward.stored() == before, response.text
+    assert ehr.stored() == before, response.text
     return issue(response, response.status_code)
 
 
@@ -70,8 +70,8 @@ def test_directions_in_words_are_read(rate, days, as_needed, texts):
         *("Weekly, 3 times", "Daily as needed for a fortnight", "Once every morning and every other evening"),
     ],
 )
-def test_directions_that_are_not_understood_whole_give_no_frequency(ward, text):
-    assert "not understood" in refused(ward, prescription(ward, "Sertraline", (10, "mg"), text))
+def test_directions_that_are_not_understood_whole_give_no_frequency(ehr, text):
+    assert "not understood" in refused(ehr, prescription(ehr, "Sertraline", (10, "mg"), text))
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,8 @@ def test_directions_that_are_not_understood_whole_give_no_frequency(ward, text):
         ("Nitroglycerin 0.4 MG Sublingual Tablet", (1, "tablet"), "nitroglycerin", "0.4 mg under the tongue"),
     ],
 )
-def test_a_product_gives_its_ingredient_its_dose_and_its_route(ward, name, dose, code, directions):
-    row = ward.world.get(Medication, ward.post(prescription(ward, name, dose, "Daily", oral=False))["id"])
+def test_a_product_gives_its_ingredient_its_dose_and_its_route(ehr, name, dose, code, directions):
+    row = ehr.world.get(Medication, ehr.post(prescription(ehr, name, dose, "Daily", oral=False))["id"])
     assert row.code == code
     assert row.directions.startswith(directions)
     assert name in row.comment or name == "Bactrim DS"
@@ -145,8 +145,8 @@ def test_a_product_gives_its_ingredient_its_dose_and_its_route(ward, name, dose,
         ("Amoxicillin", (500, "mg"), {"count": (30, "capsules")}, "how many days"),
     ],
 )
-def test_a_product_that_could_be_stored_as_another_is_refused(ward, name, dose, more, why):
-    assert why in refused(ward, prescription(ward, name, dose, **{"sig": "Daily"} | more))
+def test_a_product_that_could_be_stored_as_another_is_refused(ehr, name, dose, more, why):
+    assert why in refused(ehr, prescription(ehr, name, dose, **{"sig": "Daily"} | more))
 
 
 @pytest.mark.parametrize(
@@ -164,36 +164,36 @@ def test_a_product_that_could_be_stored_as_another_is_refused(ward, name, dose, 
         ("Naproxen", "BID", {"count": (60, "tablets")}, None),
     ],
 )
-def test_a_supply_is_the_course_unless_it_is_a_usual_fill_of_a_long_term_drug(ward, name, sig, supply, days):
-    made = ward.post(prescription(ward, name, (500, "mg"), sig, **supply))
-    assert ward.world.get(Medication, made["id"]).days == days
-    assert ("dispenseRequest" in ward.warned) == ("for" not in sig)
+def test_a_supply_is_the_course_unless_it_is_a_usual_fill_of_a_long_term_drug(ehr, name, sig, supply, days):
+    made = ehr.post(prescription(ehr, name, (500, "mg"), sig, **supply))
+    assert ehr.world.get(Medication, made["id"]).days == days
+    assert ("dispenseRequest" in ehr.warned) == ("for" not in sig)
 
 
-def test_a_product_may_be_a_code_alone_or_a_contained_medication(ward):
+def test_a_product_may_be_a_code_alone_or_a_contained_medication(ehr):
     def directions(**drug):
-        body = prescription(ward, "", (2, "tablet"), "Daily", oral=False) | drug
-        return ward.post(body)["dosageInstruction"][0]["text"]
+        body = prescription(ehr, "", (2, "tablet"), "Daily", oral=False) | drug
+        return ehr.post(body)["dosageInstruction"][0]["text"]
 
     assert directions(medicationCodeableConcept=coded(RXNORM, "314076")) == "20 mg by mouth daily"
     contained = {"resourceType": "Medication", "id": "a", "code": {"text": "Lasix 20 mg"}, "form": {"text": "Tablet"}}
     assert directions(contained=[contained], medicationReference=to("#a")) == "40 mg by mouth daily"
     for ndc in ("0338-1715-40", "00338-1715-40", "00338171540", "0338171540"):
-        assert "Magnesium sulfate" in str(ward.post(replacement(ward, ndc, None, "IV", (1, "g"))))
-    assert "one dose" in ward.warned
-    assert "Make them agree" in refused(ward, replacement(ward, "0338-1715-40", None, "oral", (1, "g")))
-    assert "Make them agree" in refused(ward, replacement(ward, "0338-1715-40", "Magnesium oxide", "IV", (1, "g")))
+        assert "Magnesium sulfate" in str(ehr.post(replacement(ehr, ndc, None, "IV", (1, "g"))))
+    assert "one dose" in ehr.warned
+    assert "Make them agree" in refused(ehr, replacement(ehr, "0338-1715-40", None, "oral", (1, "g")))
+    assert "Make them agree" in refused(ehr, replacement(ehr, "0338-1715-40", "Magnesium oxide", "IV", (1, "g")))
 
 
-def test_the_lists_of_other_codes_are_sound(ward):
-    concepts = ward.world.find(Concept)
+def test_the_lists_of_other_codes_are_sound(ehr):
+    concepts = ehr.world.find(Concept)
     codes = [code for each in concepts for code in (f"{each.system} {each.code}", *each.translations, *each.products)]
     codes += [f"snomed {code}" for each in terms.SNOMED_DIAGNOSES.values() for code in each]
     valid = {"loinc": luhn, "snomed": verhoeff}
     invalid = [code for code in codes if not valid.get(code.split()[0], bool)(code.split()[1])]
     assert invalid == ["snomed 306181000000106"]  # It is what MedAgentBench's tasks give.
     assert [code for code, count in Counter(codes).items() if count > 1] == []
-    assert all(ward.world.maybe(Diagnosis, code) for code in terms.SNOMED_DIAGNOSES)
+    assert all(ehr.world.maybe(Diagnosis, code) for code in terms.SNOMED_DIAGNOSES)
     drugs = [each for each in concepts if each.kind == "drug"]
     assert {route for each in drugs for route in each.routes or [""]} == terms.ROUTES.keys()
     for drug in drugs:
@@ -201,10 +201,12 @@ def test_the_lists_of_other_codes_are_sound(ward):
             assert [each.id for each in drugs if product.is_of([each.name, *each.aliases])] == [drug.id]
 
 
-def test_no_two_tests_or_diagnoses_are_worded_alike(ward):
-    named = [(each.id, each.name) for each in ward.world.find(Concept) if each.kind != "drug"]
-    named += [(each.id, each.name) for each in ward.world.find(Diagnosis) if each.billable]
-    assert [gist for gist, count in Counter(names.gist(name) for _, name in named).items() if count > 1] == []
+def test_no_two_tests_or_diagnoses_are_worded_alike(ehr):
+    named = [(each.id, each.name) for each in ehr.world.find(Concept) if each.kind != "drug"]
+    named += [(each.id, each.name) for each in ehr.world.find(Diagnosis) if each.billable]
+    assert [
+        key_words for key_words, count in Counter(names.key_words(name) for _, name in named).items() if count > 1
+    ] == []
 
 
 def codings(*each, **more):
@@ -242,12 +244,12 @@ def codings(*each, **more):
         (codings(*[(LOINC, "2823-3")] * 21), "at most 20"),
     ],
 )
-def test_codings_are_translations_and_known_ones_must_agree(ward, code, concept):
-    body = order(ward, "", "") | {"code": code}
+def test_codings_are_translations_and_known_ones_must_agree(ehr, code, concept):
+    body = order(ehr, "", "") | {"code": code}
     if " " in concept:
-        assert concept in refused(ward, body)
+        assert concept in refused(ehr, body)
     else:
-        assert ward.world.get(Order, ward.post(body)["id"]).code == concept
+        assert ehr.world.get(Order, ehr.post(body)["id"]).code == concept
 
 
 def test_a_scenarios_own_concept_keeps_a_code_that_is_also_a_translation(fresh):
@@ -257,11 +259,11 @@ def test_a_scenarios_own_concept_keeps_a_code_that_is_also_a_translation(fresh):
     assert fresh.ids(query + "18262-6") == [] != fresh.ids(query + "2089-1")
 
 
-def test_a_diagnosis_may_be_in_snomed_and_one_that_contradicts_itself_is_refused(ward):
+def test_a_diagnosis_may_be_in_snomed_and_one_that_contradicts_itself_is_refused(ehr):
     for code, stored in ((coded(SNOMED, "90560007"), "M10.9"), (coded(SNOMED, "0", "Insomnia (disorder)"), "G47.00")):
-        assert ward.world.get(Problem, ward.post(ward.body("Condition", code=code))["id"]).code == stored
-    assert "not known here" in refused(ward, ward.body("Condition", code=coded(SNOMED, "195967001", "Asthma")))
-    assert "agree" in refused(ward, order(ward, "2823-3", "", reasonCode=[coded(ICD10, "E87.5", "Hypokalemia")]))
+        assert ehr.world.get(Problem, ehr.post(ehr.body("Condition", code=code))["id"]).code == stored
+    assert "not known here" in refused(ehr, ehr.body("Condition", code=coded(SNOMED, "195967001", "Asthma")))
+    assert "agree" in refused(ehr, order(ehr, "2823-3", "", reasonCode=[coded(ICD10, "E87.5", "Hypokalemia")]))
 
 
 def test_the_clinics_clock_stands_in_for_the_senders(fresh):
@@ -289,9 +291,9 @@ def test_the_clinics_clock_stands_in_for_the_senders(fresh):
         ({"valueQuantity": None, "valueString": "66.89999999999999 in"}, "66.9"),
     ],
 )
-def test_the_noise_of_arithmetic_is_rounded_away(ward, value, stored):
-    made = ward.post(ward.body("Observation", code={"text": "Height"}, **value))
-    assert ward.world.get(Result, made["id"]).value == stored
+def test_the_noise_of_arithmetic_is_rounded_away(ehr, value, stored):
+    made = ehr.post(ehr.body("Observation", code={"text": "Height"}, **value))
+    assert ehr.world.get(Result, made["id"]).value == stored
 
 
 @pytest.mark.parametrize(
@@ -307,36 +309,36 @@ def test_the_noise_of_arithmetic_is_rounded_away(ward, value, stored):
         ("", "3 million", None),
     ],
 )
-def test_an_answer_may_have_the_unit_that_is_asked_for(ward, asked, text, stored):
+def test_an_answer_may_have_the_unit_that_is_asked_for(ehr, asked, text, stored):
     """Over FHIR, as text and as the number that a model's tool sends, and by the command that the screen runs."""
-    id = ward["request"]["id"]
+    id = ehr["request"]["id"]
     for element in ("valueString", "valueDecimal", None):
-        ward.change(ward.world.get(Request, id), unit=asked, value=None)
+        ehr.change(ehr.world.get(Request, id), unit=asked, value=None)
         if element:
-            ward.put("Task", id, status="completed", output=[{"type": {"text": "value"}, element: text}])
+            ehr.put("Task", id, status="completed", output=[{"type": {"text": "value"}, element: text}])
         elif stored:
-            ward.run("answer_request", request_id=id, value=text)
+            ehr.run("answer_request", request_id=id, value=text)
         else:
             with pytest.raises(Refused, match="Enter a number"):
-                ward.run("answer_request", request_id=id, value=text)
-        assert ward.world.get(Request, id).value == stored
+                ehr.run("answer_request", request_id=id, value=text)
+        assert ehr.world.get(Request, id).value == stored
 
 
-def test_a_notes_title_is_kept_and_found(ward):
-    made = ward.post(ward.body("DocumentReference", description="Renal\nconsult"))
-    assert ward.world.get(Note, made["id"]).text == "Title: Renal consult\n\nK ≥ 3"
-    assert ward.found(f"DocumentReference?patient={ward.mrn}&description=renal") == [made]
-    again = ward.post(made)
+def test_a_notes_title_is_kept_and_found(ehr):
+    made = ehr.post(ehr.body("DocumentReference", description="Renal\nconsult"))
+    assert ehr.world.get(Note, made["id"]).text == "Title: Renal consult\n\nK ≥ 3"
+    assert ehr.found(f"DocumentReference?patient={ehr.mrn}&description=renal") == [made]
+    again = ehr.post(made)
     assert (again["description"], again["content"]) == ("Renal consult", made["content"])
     attachment = made["content"][0]["attachment"] | {"data": "SGk=", "title": "Call"}
-    made = ward.post(ward.body("DocumentReference", content=[{"attachment": attachment}]))
+    made = ehr.post(ehr.body("DocumentReference", content=[{"attachment": attachment}]))
     assert (made["description"], b64decode(made["content"][0]["attachment"]["data"])) == ("Call", b"Title: Call\n\nHi")
 
 
 def test_a_summary_has_the_elements_that_the_specification_marks(fresh):
     for kind in CREATES:
         fresh.post(fresh.body(kind))
-    for kind in (each for each in KINDS.values() if each.parameters):
+    for kind in (each for each in RESOURCE_TYPES.values() if each.parameters):
         query = f"{kind.name}?_count=3" + f"&patient={fresh.mrn}" * ("patient" in kind.parameters)
         marked = {"resourceType", *get_fhir_model_class(kind.name).summary_elements_sequence()}
         marked |= {"participant"} if kind.name == "Appointment" else set()  # It is mandatory.
@@ -350,11 +352,11 @@ def test_a_summary_has_the_elements_that_the_specification_marks(fresh):
     validate(fresh.get("metadata?_summary=true"))
 
 
-def test_a_search_is_limited_in_its_page_and_its_values(ward):
-    about = {"patient_id": ward.mrn, "name": "Zeta", "category": "lab", "value": "1", "date": "2020-01-01"}
-    ward.add(*(Result(id=f"many{number}", **about) for number in range(1001)))
-    page = ward.get(f"Observation?patient={ward.mrn}&code:text=zeta&_count=5000&_summary=true")
+def test_a_search_is_limited_in_its_page_and_its_values(ehr):
+    about = {"patient_id": ehr.mrn, "name": "Zeta", "category": "lab", "value": "1", "date": "2020-01-01"}
+    ehr.add(*(Result(id=f"many{number}", **about) for number in range(1001)))
+    page = ehr.get(f"Observation?patient={ehr.mrn}&code:text=zeta&_count=5000&_summary=true")
     assert (page["total"], len(page["entry"]), page["link"][1]["relation"]) == (1001, 1000, "next")
-    assert "up to 500 values" in issue(ward.call("GET", "Observation?code=" + ",".join(["K"] * 501)), 400)
-    assert "16,000" in issue(ward.call("GET", "Observation?code=" + "K" * 16_000), 414)
-    assert "Batches" in issue(ward.call("POST", "", {"resourceType": "Bundle", "type": "transaction"}), 405)
+    assert "up to 500 values" in issue(ehr.call("GET", "Observation?code=" + ",".join(["K"] * 501)), 400)
+    assert "16,000" in issue(ehr.call("GET", "Observation?code=" + "K" * 16_000), 414)
+    assert "Batches" in issue(ehr.call("POST", "", {"resourceType": "Bundle", "type": "transaction"}), 405)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from portalsim.portals.fhir import terms
-from portalsim.portals.fhir.resources import KINDS
+from portalsim.portals.fhir.resources import RESOURCE_TYPES
 from portalsim.portals.fhir.writes import CREATES, UPDATES
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.workflows.clinical import by_api, moves
@@ -28,10 +28,10 @@ WEEK = {"boundsDuration": {"value": 1, "code": "wk"}}
 
 
 @pytest.fixture(scope="module")
-def ward():
-    ward = Ward()
-    yield ward
-    ward.attempt.close()
+def ehr():
+    ehr = Ward()
+    yield ehr
+    ehr.attempt.close()
 
 
 def repeat(*parts, **more):
@@ -78,25 +78,25 @@ def dose(**quantity):
         (drug({"code": "8591", "display": "Potassium Chloride 20 MEQ Oral Tablet"}), "40 mEq by mouth once"),
     ],
 )
-def test_a_prescription_may_be_spelled_in_many_ways(ward, changes, directions):
-    stored = ward.world.get(Medication, ward.post(ward.body("MedicationRequest", **changes))["id"])
+def test_a_prescription_may_be_spelled_in_many_ways(ehr, changes, directions):
+    stored = ehr.world.get(Medication, ehr.post(ehr.body("MedicationRequest", **changes))["id"])
     assert stored.code == "potassium-chloride"
     assert stored.directions.endswith(directions)
 
 
 @pytest.mark.parametrize("frequency", FREQUENCIES)
-def test_what_is_read_can_be_sent_again_and_means_the_same(ward, frequency):
+def test_what_is_read_can_be_sent_again_and_means_the_same(ehr, frequency):
     values = {"code": "lisinopril", "dose": 500, "unit": "mcg", "route": "sublingual", "frequency": frequency}
     values |= {"days": None if frequency == "once" else 400, "start": "2026-12-01", "diagnosis": "I10"}
-    first = ward.world.get(Medication, ward.run("prescribe", patient_id=ward.mrn, as_needed=True, **values))
-    again = ward.world.get(Medication, ward.post(ward.get(f"MedicationRequest/{first.id}"))["id"])
+    first = ehr.world.get(Medication, ehr.run("prescribe", patient_id=ehr.mrn, as_needed=True, **values))
+    again = ehr.world.get(Medication, ehr.post(ehr.get(f"MedicationRequest/{first.id}"))["id"])
     assert again.model_dump(exclude={"id", "comment"}) == first.model_dump(exclude={"id", "comment"})
 
 
 @pytest.mark.slow
 def test_every_concept_can_be_sent_by_its_code_and_in_each_unit(fresh):
     for concept in fresh.world.find(Concept):
-        code = terms.of_concept(concept)
+        code = terms.codeable_concept(concept)
         if concept.kind in terminology.ORDERABLE:
             assert fresh.post(fresh.body("ServiceRequest", code=code))["code"] == code
         for unit in (
@@ -126,23 +126,21 @@ def test_every_concept_can_be_sent_by_its_code_and_in_each_unit(fresh):
         ("alcohol", "drink/day", "drinks/day"),
     ],
 )
-def test_a_unit_may_be_spelled_out(ward, name, written, unit):
+def test_a_unit_may_be_spelled_out(ehr, name, written, unit):
     amount = {"value": 1, "unit": written, "code": terms.ucum(unit)}
-    assert (
-        ward.post(ward.body("Observation", code={"text": name}, valueQuantity=amount))["valueQuantity"]["unit"] == unit
-    )
+    assert ehr.post(ehr.body("Observation", code={"text": name}, valueQuantity=amount))["valueQuantity"]["unit"] == unit
 
 
-def test_a_prescription_with_an_ndc_and_no_timing_is_told_both_mends_at_once(ward):
+def test_a_prescription_with_an_ndc_and_no_timing_is_told_both_mends_at_once(ehr):
     amounts = [{"doseQuantity": {"value": 2, "unit": "g"}, "rateQuantity": {"value": 2, "unit": "h"}}]
     ndc = drug({"system": "http://hl7.org/fhir/sid/ndc", "code": "0000-0000-00", "display": "replacement IV magnesium"})
-    body = ward.body(RX, **ndc, **how(route="IV", doseAndRate=amounts, timing=None))
-    said = issue(ward.call("POST", RX, body), 422)
+    body = ehr.body(RX, **ndc, **how(route="IV", doseAndRate=amounts, timing=None))
+    said = issue(ehr.call("POST", RX, body), 422)
     assert re.findall(r"(\w+ \w+) \(http", said) == ["Magnesium oxide", "Magnesium sulfate"]
     assert '"timing": {"repeat": {"count": 1}}' in said
-    made = ward.post(body | drug(text="Magnesium sulfate") | how(route="IV", doseAndRate=amounts))
+    made = ehr.post(body | drug(text="Magnesium sulfate") | how(route="IV", doseAndRate=amounts))
     assert (made["dosageInstruction"][0]["text"], made["note"]) == ("2 g intravenously once", [{"text": "Rate: 2 h"}])
-    assert "nearest" not in issue(ward.call("POST", RX, ward.body(RX, **drug(text="Quuxamide"))), 422)
+    assert "nearest" not in issue(ehr.call("POST", RX, ehr.body(RX, **drug(text="Quuxamide"))), 422)
 
 
 def test_an_appointment_is_restored_only_while_no_new_booking_has_its_time(fresh):
@@ -160,26 +158,26 @@ def test_an_appointment_is_restored_only_while_no_new_booking_has_its_time(fresh
     assert [mark("one", status).json["status"] for status in ("cancelled", "booked")] == ["cancelled", "booked"]
 
 
-def test_times_are_stored_as_the_clinics(ward):
-    body = ward.body("ServiceRequest", occurrenceDateTime="2026-12-02T01:30:00Z", priority="asap", note={"text": "Hi"})
-    response = ward.call("POST", "ServiceRequest", body)
-    assert ward.get(response.location.partition(ward.root)[2]) == response.json
-    order = ward.world.get(Order, response.json["id"])
+def test_times_are_stored_as_the_clinics(ehr):
+    body = ehr.body("ServiceRequest", occurrenceDateTime="2026-12-02T01:30:00Z", priority="asap", note={"text": "Hi"})
+    response = ehr.call("POST", "ServiceRequest", body)
+    assert ehr.get(response.location.partition(ehr.root)[2]) == response.json
+    order = ehr.world.get(Order, response.json["id"])
     assert (order.date, order.time, order.priority, order.comment) == (date(2026, 12, 1), "20:30", "urgent", "Hi")
-    just_now = ward.world.now - timedelta(minutes=45)
-    assert ward.post(ward.body("ServiceRequest", occurrenceDateTime=just_now.isoformat()))["status"] == "active"
-    visit = ward.world.get(Appointment, ward.post(ward.body("Appointment"))["id"])
+    just_now = ehr.world.now - timedelta(minutes=45)
+    assert ehr.post(ehr.body("ServiceRequest", occurrenceDateTime=just_now.isoformat()))["status"] == "active"
+    visit = ehr.world.get(Appointment, ehr.post(ehr.body("Appointment"))["id"])
     assert (visit.start, visit.minutes, visit.provider_id) == (datetime(2026, 9, 17, 9), 45, "okonjo")
-    assert ward.world.get(Note, ward.post(ward.body("DocumentReference"))["id"]).text == "K ≥ 3"
+    assert ehr.world.get(Note, ehr.post(ehr.body("DocumentReference"))["id"]).text == "K ≥ 3"
 
 
-def test_a_blood_pressure_is_told_by_its_codes_and_not_their_order(ward):
+def test_a_blood_pressure_is_told_by_its_codes_and_not_their_order(ehr):
     parts = [
         {"code": {"coding": [{"system": LOINC, "code": code}]}, "valueQuantity": {"value": value, "code": "mm[Hg]"}}
         for code, value in (("8462-4", 77), ("8480-6", 118.0))
     ]
-    made = ward.post(ward.body("Observation", code={"text": "BP"}, valueQuantity=None, component=parts))
-    assert ward.world.get(Result, made["id"]).value == "118/77"
+    made = ehr.post(ehr.body("Observation", code={"text": "BP"}, valueQuantity=None, component=parts))
+    assert ehr.world.get(Result, made["id"]).value == "118/77"
 
 
 RX, SR = "MedicationRequest", "ServiceRequest"
@@ -278,11 +276,11 @@ RX, SR = "MedicationRequest", "ServiceRequest"
         ("Procedure", {"status": "not-done"}, 422, "'completed'"),
     ],
 )
-def test_bad_input_says_how_to_mend_it_and_stores_nothing(ward, kind, changes, status, words):
-    before = ward.stored()
-    assert words in issue(response := ward.call("POST", kind, ward.body(kind, **changes)), status)
+def test_bad_input_says_how_to_mend_it_and_stores_nothing(ehr, kind, changes, status, words):
+    before = ehr.stored()
+    assert words in issue(response := ehr.call("POST", kind, ehr.body(kind, **changes)), status)
     assert response.json["issue"][0]["expression"][0].startswith(kind)
-    assert ward.stored() == before
+    assert ehr.stored() == before
 
 
 @pytest.mark.parametrize(
@@ -291,14 +289,14 @@ def test_bad_input_says_how_to_mend_it_and_stores_nothing(ward, kind, changes, s
     + [b'{"resourceType": "Condition", %s}' % each for each in (b'"a": NaN', b'"a": 1, "a": 2', rb'"a": "\ud800"')],
     ids=range(7),
 )
-def test_a_body_that_is_no_resource(ward, raw):
-    assert "The body" in issue(ward.call("POST", "Condition", raw), 400)
+def test_a_body_that_is_no_resource(ehr, raw):
+    assert "The body" in issue(ehr.call("POST", "Condition", raw), 400)
 
 
-def test_a_reference_into_another_chart_is_refused(ward):
-    other = next(each for each in ward.found("Condition?code=I10") if ward.mrn not in each["subject"]["reference"])
-    body = ward.body(SR, reasonReference=[{"reference": f"Condition/{other['id']}"}])
-    assert "not the subject" in issue(ward.call("POST", SR, body), 422)
+def test_a_reference_into_another_chart_is_refused(ehr):
+    other = next(each for each in ehr.found("Condition?code=I10") if ehr.mrn not in each["subject"]["reference"])
+    body = ehr.body(SR, reasonReference=[{"reference": f"Condition/{other['id']}"}])
+    assert "not the subject" in issue(ehr.call("POST", SR, body), 422)
 
 
 @pytest.mark.parametrize(("kind", "ended"), [(RX, "cancelled"), (SR, "revoked"), ("Appointment", "cancelled")])
@@ -352,11 +350,11 @@ def test_only_ones_own_entries_are_entered_in_error(fresh):
         ("mrn", "mrn", {"valueString": "Patient not found"}, "refused"),
     ],
 )
-def test_a_task_is_completed_with_its_answer(ward, asks, name, value, stored):
-    request = ward.world.get(Request, ward["request"]["id"])
-    ward.change(request, asks=[asks], status="open")
-    body = ward.get(f"Task/{request.id}") | {"status": "completed", "output": [{"type": {"text": name}, **value}]}
-    response, request = ward.call("PUT", f"Task/{request.id}", body), ward.world.get(Request, request.id)
+def test_a_task_is_completed_with_its_answer(ehr, asks, name, value, stored):
+    request = ehr.world.get(Request, ehr["request"]["id"])
+    ehr.change(request, asks=[asks], status="open")
+    body = ehr.get(f"Task/{request.id}") | {"status": "completed", "output": [{"type": {"text": name}, **value}]}
+    response, request = ehr.call("PUT", f"Task/{request.id}", body), ehr.world.get(Request, request.id)
     if stored == "refused":
         assert response.status_code in (400, 422)
         assert request.status == "open"
@@ -419,36 +417,36 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
 
 @settings(max_examples=150)
 @given(st.data())
-def test_a_mangled_body_is_never_the_servers_fault(ward, data):
+def test_a_mangled_body_is_never_the_servers_fault(ehr, data):
     kind = data.draw(st.sampled_from([RX, RX, *CREATES, "Task"]))
-    method, path, body = "POST", kind, kind in CREATES and ward.body(kind)
+    method, path, body = "POST", kind, kind in CREATES and ehr.body(kind)
     if kind in UPDATES and (not body or data.draw(st.integers(0, 3)) == 0):
-        body = ward.found(f"{kind}?_count=1&patient={ward.mrn}")[:1] or [{"resourceType": kind, "id": "x"}]
+        body = ehr.found(f"{kind}?_count=1&patient={ehr.mrn}")[:1] or [{"resourceType": kind, "id": "x"}]
         body = body[0] | {"status": data.draw(st.sampled_from(["completed", "cancelled", "entered-in-error"]))}
         method, path = "PUT", f"{kind}/{body['id']}"
     for _ in range(data.draw(st.integers(1, 2))):
         holder, key = data.draw(st.sampled_from(list(places(body))))
         holder[data.draw(NAMES | st.just(key)) if isinstance(holder, dict) else key] = copy.deepcopy(data.draw(ODD))
-    done = ward.world.sql("SELECT count(*) AS n FROM events WHERE changes != '[]'")
-    response = ward.call(method, path, body)
+    done = ehr.world.sql("SELECT count(*) AS n FROM events WHERE changes != '[]'")
+    response = ehr.call(method, path, body)
     if response.status_code >= 300:
         assert response.status_code in (400, 404, 422)
         assert issue(response, response.status_code)
-        assert ward.world.sql("SELECT count(*) AS n FROM events WHERE changes != '[]'") == done
+        assert ehr.world.sql("SELECT count(*) AS n FROM events WHERE changes != '[]'") == done
 
 
 @settings(max_examples=80)
 @given(st.data())
-def test_a_mangled_query_is_never_the_servers_fault(ward, data):
-    kind = KINDS[data.draw(st.sampled_from(list(KINDS)))]
+def test_a_mangled_query_is_never_the_servers_fault(ehr, data):
+    kind = RESOURCE_TYPES[data.draw(st.sampled_from(list(RESOURCE_TYPES)))]
     name = data.draw(st.sampled_from([*kind.parameters, "_sort", "_count", "_offset", "_format"]))
     name += data.draw(st.sampled_from(["", "", "", ":", ":not", ":text", ":missing", ":exact", ":Patient"]))
     pieces = [*"|,\\/-\0٣", "ap", "gt", "0000", "9999", "-12-31", "T23:59", "+14:00", "true", "date"]
     value = data.draw(st.lists(st.sampled_from(pieces), max_size=4).map("".join) | st.text(max_size=8))
-    scope = f"patient={ward.mrn}&" * ("patient" in kind.parameters)
+    scope = f"patient={ehr.mrn}&" * ("patient" in kind.parameters)
     for path in (
         f"{kind.name}?{scope}{name}={quote(value)}%ff"[: data.draw(st.sampled_from([-3, None]))],
         f"{kind.name}/{quote(value)}",
     ):
-        response = ward.call("GET", path)
+        response = ehr.call("GET", path)
         assert response.status_code == 200 or (response.status_code < 500 and issue(response, response.status_code))

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template
 
 from portalsim.portals.ehr import items
-from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.forms import Form, claim_values
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.commands.base import Command
@@ -31,14 +31,14 @@ _VIEWS: items.Views = {
     "closed": ("Closed", _CLOSED),
     "all": ("All", ("new", "on-hold", *_WORKED, *_CLOSED)),
 }
-_GONE = ("rejected", "replaced", "withdrawn")
+_INACTIVE = ("rejected", "replaced", "withdrawn")
 # The claim that the account's page shows, unless that is older than the one that put the account in the queue.
 _CLAIM = f"""
     SELECT k.id FROM claims k JOIN claims queued ON queued.id = a.claim_id
     WHERE k.account_id = a.id AND k.channel != 'payer' AND (k.id = queued.id OR k.status != 'withdrawn')
       AND (k.received, k.rowid) >= (queued.received, queued.rowid)
-    ORDER BY k.status NOT IN {_GONE}
-             OR EXISTS (SELECT 1 FROM claims WHERE original = k.id AND channel = 'payer' AND status NOT IN {_GONE})
+    ORDER BY k.status NOT IN {_INACTIVE}
+             OR EXISTS (SELECT 1 FROM claims WHERE original = k.id AND channel = 'payer' AND status NOT IN {_INACTIVE})
              DESC, k.received DESC, k.rowid DESC
     LIMIT 1
 """
@@ -88,8 +88,8 @@ def queue() -> Page:
 def _context(id: str) -> dict[str, Any]:
     account = world().get(Account, id)
     claim = latest_claim(world(), id)
-    about = {"claim": claim, "ledger": ledger_of(world(), id), "deadline": dispute_deadline(world(), claim)}
-    return items.context(account) | about
+    about_claim = {"claim": claim, "ledger": ledger_of(world(), id), "deadline": dispute_deadline(world(), claim)}
+    return items.item_context(account) | about_claim
 
 
 @pages.get("/<id>")
@@ -101,11 +101,11 @@ def show(id: str) -> Page:
 @pages.route(f"/<id>/<any({', '.join(map(repr, _ACTIONS))}):action>", methods=["GET", "POST"])
 def act(id: str, action: str) -> Page:
     context = _context(id)
-    known = context["item"].model_dump(include={"status", "reference", "follow_up"})
-    known["referrer_npi"] = context["claim"].referrer_npi
-    form = Form(claim_values(context["claim"]) if action == "correct" else known)
+    defaults = context["item"].model_dump(include={"status", "reference", "follow_up"})
+    defaults["referrer_npi"] = context["claim"].referrer_npi
+    form = Form(claim_values(context["claim"]) if action == "correct" else defaults)
     if event := form.run(_ACTIONS[action], item_id=id):
-        return done(event, ".show", id=id)
+        return redirect_with_notice(event, ".show", id=id)
     coverages = {
         each.id: f"{world().get(Payer, each.payer_id).name}, {each.member_id}, from {show_date(each.start)}"
         + (f" to {show_date(each.end)}" if each.end else "")
@@ -123,9 +123,9 @@ def act(id: str, action: str) -> Page:
 
 @pages.post("/<id>/postings/<posting>/reverse")
 def reverse(id: str, posting: str) -> Page:
-    return done(run(ReversePosting(item_id=id, posting_id=posting)), ".show", id=id)
+    return redirect_with_notice(run(ReversePosting(item_id=id, posting_id=posting)), ".show", id=id)
 
 
 @pages.post("/<id>/claims/<claim>/void")
 def void(id: str, claim: str) -> Page:
-    return done(run(VoidClaim(item_id=id, claim_id=claim)), ".show", id=id)
+    return redirect_with_notice(run(VoidClaim(item_id=id, claim_id=claim)), ".show", id=id)

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template
 
 from portalsim.portals.ehr import items
-from portalsim.portals.kit.app import Page, done, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
 from portalsim.world.commands.work_items import citable
 from portalsim.world.schema import Document
@@ -18,7 +18,7 @@ pages = Blueprint("letters", __name__, url_prefix="/denials")
 def write(id: str) -> Page:
     account, form = world().get(Account, id), Form()
     if event := form.run(WriteAppealLetter, item_id=id):
-        return done(event, "chart.document", id=event.subject, item=id)
+        return redirect_with_notice(event, "chart.document", id=event.subject, item=id)
     letter = form.check(WriteAppealLetter, item_id=id) if form.action == "preview" else None
     claim, records = latest_claim(world(), id), citable(world(), account.patient_id)
     return render_template(
@@ -29,5 +29,5 @@ def write(id: str) -> Page:
         questions=questions_for(world(), claim),
         sources={key: words for key, words in records.items() if world().maybe(Document, key)},
         preview=letter and letter.body(world()),
-        **items.context(account),
+        **items.item_context(account),
     )

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, abort, render_template
 
-from portalsim.portals.ehr.role import only_clinicians
-from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.ehr.role import require_clinician
+from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.forms import Form
 from portalsim.world.commands.base import Command
 from portalsim.world.schema import TABLES, Medication, Patient, Provider
@@ -25,7 +25,7 @@ from portalsim.world.workflows.clinical.commands.orders import (
 )
 
 pages = Blueprint("entry", __name__)
-pages.before_request(only_clinicians)
+pages.before_request(require_clinician)
 # By the section that lists what it makes: each form's command, and the values that it starts with.
 _FORMS: dict[str, tuple[type[Command], dict[str, str]]] = {
     "medications": (Prescribe, {}),
@@ -48,7 +48,7 @@ def new(id: str, section: str) -> Page:
     patient, (command, defaults) = world().get(Patient, id), _FORMS.get(section) or abort(404)
     form = Form(defaults)
     if event := form.run(command, patient_id=id):
-        return done(event, "chart.show", id=id, section=section)
+        return redirect_with_notice(event, "chart.show", id=id, section=section)
     return render_template(
         f"clinical/entry/{section}.html",
         patient=patient,
@@ -65,7 +65,7 @@ def new(id: str, section: str) -> Page:
 def stop(id: str) -> Page:
     drug, form = world().get(Medication, id), Form()
     if event := form.run(StopPrescription, record_id=id):
-        return done(event, "chart.show", id=drug.patient_id, section="medications")
+        return redirect_with_notice(event, "chart.show", id=drug.patient_id, section="medications")
     patient = world().get(Patient, drug.patient_id)
     return render_template("clinical/entry/stop.html", patient=patient, section="medications", form=form, drug=drug)
 
@@ -74,4 +74,4 @@ def stop(id: str) -> Page:
 def press(section: str, id: str, action: str) -> Page:
     command = _BUTTONS.get((section, action)) or abort(404)
     patient_id = dict(world().get(TABLES[section], id))["patient_id"]
-    return done(run(command.parse({"record_id": id})), "chart.show", id=patient_id, section=section)
+    return redirect_with_notice(run(command.parse({"record_id": id})), "chart.show", id=patient_id, section=section)

@@ -2,13 +2,13 @@
 
 from flask import Blueprint, render_template
 
-from portalsim.portals.ehr.role import only_clinicians
+from portalsim.portals.ehr.role import require_clinician
 from portalsim.portals.kit.app import Page, world
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.workflows.clinical.rows import Guideline
 
 pages = Blueprint("guidelines", __name__, url_prefix="/guidelines")
-pages.before_request(only_clinicians)
+pages.before_request(require_clinician)
 _GUIDELINES = """
     SELECT id, title, specialty,
         (SELECT group_concat(atom, ' ') FROM json_tree(blocks) WHERE key IS NOT 'kind') AS words

@@ -26,11 +26,11 @@ class Plot(NamedTuple):
     lines: dict[str, list[Point]]
     band: tuple[float, float] | None
     """The top and bottom of the normal range."""
-    levels: list[tuple[float, str]]
-    moments: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    x_ticks: list[tuple[float, str]]
 
 
-def numbers(concept: Concept, result: Result) -> tuple[float, ...]:
+def plotted_values(concept: Concept, result: Result) -> tuple[float, ...]:
     """Nothing for an entry in error, for words, or for a unit that cannot be converted."""
     if result.status == "entered-in-error":
         return ()
@@ -42,45 +42,45 @@ def numbers(concept: Concept, result: Result) -> tuple[float, ...]:
     return () if usual is None else (usual,)
 
 
-def collected(result: Result) -> datetime:
+def collected_at(result: Result) -> datetime:
     return datetime.fromisoformat(f"{result.date}T{result.time or '00:00'}")
 
 
-def _levels(values: Sequence[float]) -> list[float]:
+def _round_ticks(values: Sequence[float]) -> list[float]:
     """Round numbers that enclose the values."""
     low, high = min(values), max(values)
-    room = (high - low or abs(high) or 1) * 0.08
-    low, high = max(low - room, 0) if low >= 0 else low - room, high + room
+    margin = (high - low or abs(high) or 1) * 0.08
+    low, high = max(low - margin, 0) if low >= 0 else low - margin, high + margin
     power = 10.0 ** floor(log10((high - low) / 5))
     step = next(power * each for each in (1, 2, 5, 10) if power * each * 5 >= high - low or each == 10)
     return [step * n for n in range(floor(low / step), ceil(high / step) + 1)]
 
 
 def draw(concept: Concept, results: Sequence[Result]) -> Plot | None:
-    drawn = [(each, values) for each in sorted(results, key=collected) if (values := numbers(concept, each))]
+    drawn = [(each, values) for each in sorted(results, key=collected_at) if (values := plotted_values(concept, each))]
     if not drawn:
         return None
     limits = [end for end in (concept.low, concept.high) if end is not None]
-    levels = _levels([value for _, values in drawn for value in values] + limits)
-    first, last = collected(drawn[0][0]), collected(drawn[-1][0])
+    y_ticks = _round_ticks([value for _, values in drawn for value in values] + limits)
+    first, last = collected_at(drawn[0][0]), collected_at(drawn[-1][0])
 
     def x(at: datetime) -> float:
         return round(LEFT + 12 + (RIGHT - LEFT - 24) * ((at - first) / (last - first) if last > first else 0.5), 1)
 
     def y(value: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * (value - levels[0]) / (levels[-1] - levels[0]), 1)
+        return round(BOTTOM - (BOTTOM - TOP) * (value - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]), 1)
 
     names = ("Systolic", "Diastolic") if concept.id == terminology.BLOOD_PRESSURE else (concept.name,)
     lines = {
-        name: [Point(x(collected(r)), y(values[n]), bool(r.flag), r.unit != concept.unit) for r, values in drawn]
+        name: [Point(x(collected_at(r)), y(values[n]), bool(r.flag), r.unit != concept.unit) for r, values in drawn]
         for n, name in enumerate(names)
     }
     band = TOP if concept.high is None else y(concept.high), BOTTOM if concept.low is None else y(concept.low)
     label = show_moment if timedelta(0) < last - first < timedelta(6) else lambda at: show_date(at.date())
-    moments = dict.fromkeys(first + (last - first) * n / 5 for n in range(6))
+    x_ticks = dict.fromkeys(first + (last - first) * n / 5 for n in range(6))
     return Plot(
         lines,
         band if limits else None,
-        [(y(level), terminology.plain(level)) for level in levels],
-        [(x(at), label(at)) for at in moments],
+        [(y(level), terminology.plain(level)) for level in y_ticks],
+        [(x(at), label(at)) for at in x_ticks],
     )

@@ -21,7 +21,7 @@ RESULTS = """
     SELECT r.*, r.date || ' ' || r.time AS collected, c.name AS test, c.code AS coded, c.aliases
     FROM results r LEFT JOIN concepts c ON c.id = r.code
 """
-_BY = "(SELECT first || ' ' || last || ', ' || credentials FROM providers WHERE id = t.provider_id) AS provider"
+_PROVIDER = "(SELECT first || ' ' || last || ', ' || credentials FROM providers WHERE id = t.provider_id) AS provider"
 _CONCEPT = "LEFT JOIN concepts c ON c.id = t.code"
 
 
@@ -29,14 +29,15 @@ class _Section(NamedTuple):
     source: str
     """Rows with the same `part` are listed together, under it."""
     order: str
-    words: tuple[str, ...]
-    dates: tuple[str, ...]
+    text_columns: tuple[str, ...]
+    date_columns: tuple[str, ...]
     size: int = 50
 
 
 _SECTIONS = {
     "medications": _Section(
-        f"SELECT t.*, {_BY}, c.aliases, iif(status = 'active', 'Active', 'Past') AS part FROM medications t {_CONCEPT}",
+        f"SELECT t.*, {_PROVIDER}, c.aliases, iif(status = 'active', 'Active', 'Past') AS part "
+        f"FROM medications t {_CONCEPT}",
         "part, iif(status = 'active', lower(name), ''), \"end\" DESC, start DESC",
         ("id", "name", "aliases", "directions", "status", "stopped_for", "comment", "provider"),
         ("start", '"end"'),
@@ -49,26 +50,26 @@ _SECTIONS = {
         ("noted",),
     ),
     "orders": _Section(
-        f"SELECT t.*, {_BY}, c.name, c.kind, c.aliases, iif(status = 'active', 'Active', 'Past') AS part "
+        f"SELECT t.*, {_PROVIDER}, c.name, c.kind, c.aliases, iif(status = 'active', 'Active', 'Past') AS part "
         f"FROM orders t {_CONCEPT}",
         "part, ordered DESC",
         ("id", "name", "aliases", "kind", "status", "comment", "provider"),
         ("date", "ordered"),
     ),
     "procedures": _Section(
-        f"SELECT t.*, {_BY}, c.name, c.aliases FROM procedures t {_CONCEPT}",
+        f"SELECT t.*, {_PROVIDER}, c.name, c.aliases FROM procedures t {_CONCEPT}",
         "date DESC",
         ("name", "aliases", "comment", "provider"),
         ("date",),
     ),
     "appointments": _Section(
-        f"SELECT t.*, {_BY}, iif(status = 'booked', 'Booked', 'Past or cancelled') AS part FROM appointments t",
+        f"SELECT t.*, {_PROVIDER}, iif(status = 'booked', 'Booked', 'Past or cancelled') AS part FROM appointments t",
         "part, iif(status = 'booked', start, ''), start DESC",
         ("id", "comment", "provider"),
         ("start",),
     ),
     "encounters": _Section(
-        f"SELECT t.*, {_BY} FROM encounters t", "date DESC", ("kind", "provider", "location", "reason"), ("date",)
+        f"SELECT t.*, {_PROVIDER} FROM encounters t", "date DESC", ("kind", "provider", "location", "reason"), ("date",)
     ),
     "documents": _Section(
         "SELECT t.*, k.name AS type, json_array_length(pages) AS page_count "
@@ -79,7 +80,7 @@ _SECTIONS = {
     ),
     "notes": _Section("SELECT * FROM notes", "written DESC", ("author", "text"), ("written",), 10),
 }
-OWN = ("summary", "results", "allergies", *_SECTIONS)
+CLINICIAN_SECTIONS = ("summary", "results", "allergies", *_SECTIONS)
 """The sections that are drawn here. The others are the same for all staff."""
 
 
@@ -101,9 +102,9 @@ def _content(id: str, section: str) -> dict[str, object]:
         listing = Listing(RESULTS, {"collected": "collected DESC", "name": "name"}, ties="collected DESC, name, id")
         listing.where("patient_id = ?", id).filter("category")
         listing.search("name", "test", "coded", "aliases", dates=("date",))
-        return {"list": listing.fetch(), "tests": listing.tally("test", "code")}
+        return {"list": listing.fetch(), "tests": listing.count_by("test", "code")}
     if section == "allergies":
         return {}
-    source, order, words, dates, size = _SECTIONS[section]
+    source, order, text_columns, date_columns, size = _SECTIONS[section]
     listing = Listing(source, {"usual": order}, size=size).where("patient_id = ?", id)
-    return {"list": listing.search(*words, dates=dates).fetch()}
+    return {"list": listing.search(*text_columns, dates=date_columns).fetch()}

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, render_template, request
 
-from portalsim.portals.ehr.role import only_clinicians
-from portalsim.portals.kit.app import Page, done, world
+from portalsim.portals.ehr.role import require_clinician
+from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.schema import Patient
@@ -11,7 +11,7 @@ from portalsim.world.workflows.clinical.commands.chart_entries import AnswerRequ
 from portalsim.world.workflows.clinical.rows import Request
 
 pages = Blueprint("requests", __name__, url_prefix="/requests")
-pages.before_request(only_clinicians)
+pages.before_request(require_clinician)
 # An unnamed request joins no patient, so that no search or sort can tell whose it is.
 _REQUESTS = """
     SELECT r.id, r.sent, r.subject, r.text, r.status, p.id AS mrn, p.last || ', ' || p.first AS patient,
@@ -31,8 +31,8 @@ def queue() -> Page:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
-    asked, form = world().get(Request, id), Form()
+    work_request, form = world().get(Request, id), Form()
     if event := form.run(AnswerRequest, request_id=id):
-        return done(event, ".show", id=id)
-    chart = {"patient": world().get(Patient, asked.patient_id)} if asked.named else {}
-    return render_template("clinical/requests/show.html", asked=asked, form=form, **chart)
+        return redirect_with_notice(event, ".show", id=id)
+    chart = {"patient": world().get(Patient, work_request.patient_id)} if work_request.named else {}
+    return render_template("clinical/requests/show.html", work_request=work_request, form=form, **chart)

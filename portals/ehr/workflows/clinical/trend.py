@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from flask import Blueprint, abort, render_template, request
 
-from portalsim.portals.ehr.role import only_clinicians
+from portalsim.portals.ehr.role import require_clinician
 from portalsim.portals.kit.app import Page, world
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.schema import Patient, Result
@@ -15,7 +15,7 @@ from . import plot
 from .record import RESULTS
 
 pages = Blueprint("trend", __name__)
-pages.before_request(only_clinicians)
+pages.before_request(require_clinician)
 _SPANS = {"": "All", "365": "12 months", "30": "30 days", "3": "3 days"}
 
 
@@ -34,9 +34,9 @@ def show(id: str, code: str) -> Page:
         section="results",
         concept=concept,
         list=listing.fetch(),
-        plottable=any(plot.numbers(concept, each) for each in results),
+        plottable=any(plot.plotted_values(concept, each) for each in results),
         plot=plot.draw(concept, recent),
-        left_out=sum(not plot.numbers(concept, each) for each in recent),
+        left_out=sum(not plot.plotted_values(concept, each) for each in recent),
         frame=plot,
         spans=_SPANS,
         days=days,

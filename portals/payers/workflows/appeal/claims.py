@@ -2,10 +2,10 @@
 
 from flask import Blueprint, render_template, request
 
-from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.forms import claim_values
 from portalsim.portals.kit.listing import Listing
-from portalsim.portals.payers.common import confirm, log_status_check, new_form, own, payer
+from portalsim.portals.payers.common import confirm, log_status_check, new_form, own_record, payer
 from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.schema import Member
 from portalsim.world.workflows.appeal.commands.claims import CorrectOnPortal
@@ -41,9 +41,9 @@ def rules() -> Page:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
-    claim = own(Claim, id)
+    claim = own_record(Claim, id)
     if request.method == "POST":
-        return done(run(CheckStatus(payer_id=claim.payer_id, subject=id)), ".show", id=id)
+        return redirect_with_notice(run(CheckStatus(payer_id=claim.payer_id, subject=id)), ".show", id=id)
     log_status_check(id)
     member, disputes = world().get(Member, claim.member_id), world().find(Appeal, "submitted", claim_id=id)
     return render_template(
@@ -53,7 +53,7 @@ def show(id: str) -> Page:
 
 @pages.route("/<id>/correct", methods=["GET", "POST"])
 def correct(id: str) -> Page:
-    claim = own(Claim, id)
+    claim = own_record(Claim, id)
     form = new_form(claim_values(claim))
     log_status_check(id)
     if event := form.run(CorrectOnPortal, payer_id=claim.payer_id, claim_id=id):

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, render_template, request
 
-from portalsim.portals.kit.app import Page, done, run, world
+from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.listing import Listing
-from portalsim.portals.payers.common import confirm, log_status_check, new_form, own, payer
+from portalsim.portals.payers.common import confirm, log_status_check, new_form, own_record, payer
 from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.workflows.appeal.commands.disputes import AddAppealDocuments, SubmitAppeal, WithdrawAppeal
 from portalsim.world.workflows.appeal.rows import GROUNDS, Appeal, Claim
@@ -27,7 +27,7 @@ def search() -> Page:
 
 @pages.route("/claims/<id>/dispute", methods=["GET", "POST"])
 def new(id: str) -> Page:
-    claim, form = own(Claim, id), new_form(files=True)
+    claim, form = own_record(Claim, id), new_form(files=True)
     log_status_check(id)
     if event := form.run(SubmitAppeal, payer_id=claim.payer_id, claim_id=id):
         return confirm(event, ".show", id=event.subject)
@@ -36,16 +36,16 @@ def new(id: str) -> Page:
 
 @pages.route("/disputes/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
-    dispute = own(Appeal, id)
+    dispute = own_record(Appeal, id)
     if request.method == "POST":
-        return done(run(CheckStatus(payer_id=dispute.payer_id, subject=id)), ".show", id=id)
+        return redirect_with_notice(run(CheckStatus(payer_id=dispute.payer_id, subject=id)), ".show", id=id)
     log_status_check(dispute.claim_id)
     return render_template("dispute.html", case=dispute, claim=world().get(Claim, dispute.claim_id), grounds=_GROUNDS)
 
 
 @pages.route("/disputes/<id>/<any(withdraw, documents):change>", methods=["GET", "POST"])
 def amend(id: str, change: str) -> Page:
-    dispute, form = own(Appeal, id), new_form(files=change == "documents")
+    dispute, form = own_record(Appeal, id), new_form(files=change == "documents")
     if event := form.run(
         WithdrawAppeal if change == "withdraw" else AddAppealDocuments, payer_id=dispute.payer_id, appeal_id=id
     ):

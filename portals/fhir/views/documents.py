@@ -11,7 +11,7 @@ from portalsim.world.workflows.clinical.rows import Guideline
 from ..outcome import Json
 from ..terms import HL7, LOCAL, LOINC, coded
 from ..times import instant
-from .base import Chart
+from .base import RequestContext
 from .findings import contained
 
 CLINICAL = coded("http://hl7.org/fhir/us/core/CodeSystem/us-core-documentreference-category", "clinical-note")
@@ -31,7 +31,7 @@ _OFFICE_KINDS = ("insurance-card", "fax-cover", "coverage-questionnaire", "codin
 _RESTRICTED = "Restricted record. It may be released only with the patient's separate written authorization."
 
 
-def _text_of(block: Block) -> str:
+def _block_text(block: Block) -> str:
     match block.kind:
         case "heading":
             return f"# {block.text}"
@@ -51,13 +51,13 @@ def _is_image(recipe: Recipe) -> bool:
     return bool(recipe.scan or (recipe.picture and not recipe.picture.words))
 
 
-def _page(recipe: Recipe, number: int) -> list[str]:
+def _page_text(recipe: Recipe, number: int) -> list[str]:
     if _is_image(recipe):
         return [f"[Page {number} is an image, and has no text. It is in the PDF.]"]
     identity = "; ".join(": ".join(pair) for pair in recipe.identity)
     head = [f"{recipe.letterhead.name}\n{recipe.title}\n{identity}"] if recipe.number == 1 or number == 1 else []
     words = ["\n".join(recipe.picture.words)] if recipe.picture else []
-    return [*head, *words, *map(_text_of, recipe.blocks)]
+    return [*head, *words, *map(_block_text, recipe.blocks)]
 
 
 def _attachment(text: str) -> Json:
@@ -69,11 +69,11 @@ def type_of(kind: DocumentKind) -> Json:
     return {"coding": [{"system": LOCAL, "code": kind.id}, *loinc], "text": kind.name}
 
 
-def _day(day: date) -> Json:
+def _day_period(day: date) -> Json:
     return {"start": day.isoformat(), "end": day.isoformat()}
 
 
-def titled(text: str, *titles: str) -> str:
+def with_title(text: str, *titles: str) -> str:
     """A note has no field for a title, so one is kept as its first line, where the screens show it too."""
     title = ", ".join(dict.fromkeys(" ".join(each.split()) for each in titles if each not in ("", NOTE["text"])))
     return text if title in ("", _title_of(text)) else f"{_TITLE}{title}\n\n{text}".strip()
@@ -83,68 +83,68 @@ def _title_of(text: str) -> str:
     return text.partition("\n")[0].removeprefix(_TITLE) if text.startswith(_TITLE) else ""
 
 
-def document(chart: Chart, row: Document) -> Json:
+def document(context: RequestContext, row: Document) -> Json:
     label = coded(HL7 + "v3-Confidentiality", "R") | {"text": _RESTRICTED}
-    visits = chart.world.find(Encounter, document_id=row.id)
+    visits = context.world.find(Encounter, document_id=row.id)
     return {
         "status": "current",
         "docStatus": "final" if row.status == "signed" else "preliminary",
-        "type": type_of(chart.get(DocumentKind, row.kind)),
+        "type": type_of(context.get(DocumentKind, row.kind)),
         "category": [coded(LOCAL, "administrative") if row.kind in _OFFICE_KINDS else CLINICAL],
-        "subject": chart.patient(row.patient_id),
+        "subject": context.patient(row.patient_id),
         "date": instant(datetime.combine(row.date, time())),
-        "author": [chart.named(row.author)],
+        "author": [context.person_named(row.author)],
         "description": row.title,
         "securityLabel": [label] if row.restricted else [],
         "content": [{"attachment": {"contentType": PDF, "url": f"Binary/{row.id}"}}],
         "context": {
             "encounter": [{"reference": f"Encounter/{visit.id}"} for visit in visits],
-            "period": _day(row.date),
+            "period": _day_period(row.date),
         },
     }
 
 
-def with_text(chart: Chart, resource: Json) -> Json:
+def with_text(context: RequestContext, resource: Json) -> Json:
     """Pages are read only for the documents that are sent, and not for all that a search looks at."""
-    if resource["resourceType"] != "DocumentReference" or not (row := chart.world.maybe(Document, resource["id"])):
+    if resource["resourceType"] != "DocumentReference" or not (row := context.world.maybe(Document, resource["id"])):
         return resource
-    recipes = [page.recipe for page in files.pages_of(chart.world, row.id)]
+    recipes = [page.recipe for page in files.pages_of(context.world, row.id)]
     if all(map(_is_image, recipes)):
         return resource
-    parts = [part for number, recipe in enumerate(recipes, 1) for part in _page(recipe, number)]
+    parts = [part for number, recipe in enumerate(recipes, 1) for part in _page_text(recipe, number)]
     text = "\n\n".join([*[_RESTRICTED] * row.restricted, *parts])
     return resource | {"content": [{"attachment": _attachment(text)}, *resource["content"]]}
 
 
-def note(chart: Chart, row: Note) -> Json:
-    resources, references = contained(chart, row.patient_id, row.findings, row.plan)
+def note(context: RequestContext, row: Note) -> Json:
+    resources, references = contained(context, row.patient_id, row.findings, row.plan)
     return {
         "contained": resources,
         "status": "entered-in-error" if row.retracted else "current",
         "docStatus": "final",
         "type": NOTE,
         "category": [CLINICAL],
-        "subject": chart.patient(row.patient_id),
+        "subject": context.patient(row.patient_id),
         "date": instant(row.written),
-        "author": [chart.named(row.author)],
+        "author": [context.person_named(row.author)],
         "description": _title_of(row.text) or (f"Note on {row.about}" if row.about else "Chart note"),
         "content": [{"attachment": _attachment(row.text)}],
-        "context": {"period": _day(row.written.date()), "related": references},
+        "context": {"period": _day_period(row.written.date()), "related": references},
     }
 
 
-def binary(chart: Chart, row: Document) -> Json:
-    content = files.pdf_of(files.pages_of(chart.world, row.id), row.turn)
-    context = {"reference": f"DocumentReference/{row.id}"}
-    return {"contentType": PDF, "securityContext": context, "data": b64encode(content).decode()}
+def binary(context: RequestContext, row: Document) -> Json:
+    pdf = files.pdf_of(files.pages_of(context.world, row.id), row.turn)
+    reference = {"reference": f"DocumentReference/{row.id}"}
+    return {"contentType": PDF, "securityContext": reference, "data": b64encode(pdf).decode()}
 
 
-def library(chart: Chart, row: Guideline) -> Json:
+def library(context: RequestContext, row: Guideline) -> Json:
     return {
         "id": row.id.replace("_", "."),  # An id of FHIR's has no underscore.
         "title": row.title,
         "status": "active",
         "type": {"text": "Clinical guideline"},
         "topic": [coded(LOCAL, "-".join(row.specialty.lower().split())) | {"text": row.specialty}],
-        "content": [_attachment("\n\n".join([row.title, *map(_text_of, row.blocks)]))],
+        "content": [_attachment("\n\n".join([row.title, *map(_block_text, row.blocks)]))],
     }
