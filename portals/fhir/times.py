@@ -2,35 +2,34 @@
 
 import re
 from calendar import monthrange
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from functools import lru_cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
+_ZONE = ZoneInfo("America/New_York")
 _DAY = 86_400
-_FORM = re.compile(
+_DATE_TIME = re.compile(
     r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(\.\d{1,9})?)?(Z|[+ -](?:0\d|1[0-4]):?[0-5]\d)?)?)?)?",
     re.ASCII,
 )
 
 
-def _sunday_from(year: int, month: int, day: int) -> datetime:
-    first = datetime(year, month, day, 2)
-    return first + timedelta(6 - first.weekday())
-
-
 def offset_at(local: datetime) -> int:
-    """Hours from UTC in New York, by the rules since 1976. They are here since Windows has no table of zones."""
-    year = local.year
-    begins, ends = ((3, 8), (11, 1)) if year > 2006 else ((4, 1 if year > 1986 else 24), (10, 25))
-    return -4 if _sunday_from(year, *begins) <= local < _sunday_from(year, *ends) else -5
+    """Return the clinic's offset from UTC, in minutes, at a local time.
+
+    The hour that a change of the clocks skips or repeats counts as daylight saving time.
+    """
+    offsets = (_ZONE.utcoffset(local.replace(fold=fold)) or timedelta() for fold in (0, 1))
+    return round(max(offsets).total_seconds() / 60)
 
 
 def instant(local: datetime) -> str:
-    return f"{local.isoformat(timespec='seconds')}-0{-offset_at(local)}:00"
+    return local.replace(tzinfo=timezone(timedelta(minutes=offset_at(local)))).isoformat(timespec="seconds")
 
 
-def day_or_instant(day: date, clock: str) -> str:
-    return instant(datetime.combine(day, time.fromisoformat(clock))) if clock else day.isoformat()
+def day_or_instant(day: date, time_of_day: str) -> str:
+    return instant(datetime.combine(day, time.fromisoformat(time_of_day))) if time_of_day else day.isoformat()
 
 
 class ParsedTime(NamedTuple):
@@ -48,14 +47,13 @@ class ParsedTime(NamedTuple):
     def local(self) -> datetime:
         if self.offset is None:
             return self.written
-        winter = self.written - timedelta(minutes=self.offset, hours=5)
-        summer = winter + timedelta(hours=1)
-        return summer if offset_at(winter) == offset_at(summer) == -4 else winter
+        aware = self.written.replace(tzinfo=timezone(timedelta(minutes=self.offset)))
+        return aware.astimezone(_ZONE).replace(tzinfo=None, fold=0)
 
 
 def parse(text: str) -> ParsedTime:
     """Raises ValueError. An offset may start with a space, which is what an unescaped `+` in a query becomes."""
-    if not (match := _FORM.fullmatch(text)):
+    if not (match := _DATE_TIME.fullmatch(text)):
         raise ValueError
     year, month, day, hour, minute, second, fraction, zone = match.groups()
     parts = int(hour or 0), int(minute or 0), int(second or 0), min(round(float(fraction or 0) * 1e6), 999_999)
@@ -79,9 +77,9 @@ class Span(NamedTuple):
 def span(text: str) -> Span:
     """Raises ValueError."""
     at = parse(text)
-    written = (at.written - datetime(2000, 1, 1)).total_seconds()
-    start = written - (offset_at(at.written) * 3600 if at.offset is None else at.offset * 60)
+    seconds = (at.written - datetime(2000, 1, 1)).total_seconds()
+    start = seconds - (offset_at(at.written) if at.offset is None else at.offset) * 60
     if at.precision == "time":
         return Span(start, start + at.seconds)
     last = at.written + timedelta(seconds=at.seconds - 1)
-    return Span(start, written + at.seconds - offset_at(last) * 3600)
+    return Span(start, seconds + at.seconds - offset_at(last) * 60)

@@ -184,10 +184,9 @@ class Element:
         if found.offset == 0 and found.written.time() == time():
             why = f"Midnight in UTC is the evening before at the clinic. Give the day alone, or {times.instant(local)}."
             raise self.refused(name, why)
-        if found.offset in (-240, -300) and found.offset != clinic_offset * 60:
-            raise self.refused(
-                name, f"On that day the clinic's offset is -0{-clinic_offset}:00. Use that, or give no offset."
-            )
+        if found.offset in (-240, -300) and found.offset != clinic_offset:
+            why = f"On that day the clinic's offset is -0{-clinic_offset // 60}:00. Use that, or give no offset."
+            raise self.refused(name, why)
         return LocalTime(local.date(), f"{local:%H:%M}" if found.precision == "time" else "")
 
     def check_timestamp(self, name: str, advice: str = "") -> None:

@@ -151,13 +151,24 @@ def test_dates_are_ranges_in_the_clinics_zone(ehr, query, expected):
     assert ehr.ids(f"Observation?patient={ehr.mrn}&code:text=zeta&date={query}") == expected.split()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no table of zones to compare with")
 def test_the_clinics_zone_is_new_yorks():
     for hours in range(0, 55 * 365 * 24, 31):
         at = datetime(1976, 1, 1, tzinfo=UTC) + timedelta(hours=hours)
         local = at.astimezone(ZoneInfo("America/New_York"))
         assert times.parse(at.isoformat()).local == local.replace(tzinfo=None)
         assert local.fold or times.instant(local.replace(tzinfo=None)) == local.isoformat()
+
+
+@pytest.mark.parametrize(
+    "instant",
+    [
+        *("2026-03-08T01:59:00-05:00", "2026-03-08T02:30:00-04:00", "2026-03-08T03:00:00-04:00"),
+        *("2026-11-01T00:59:00-04:00", "2026-11-01T01:30:00-04:00", "2026-11-01T02:00:00-05:00"),
+        "1974-01-15T12:00:00-04:00",  # Daylight saving time began in January that year.
+    ],
+)
+def test_an_hour_that_is_skipped_or_repeated_counts_as_daylight_saving_time(instant):
+    assert times.instant(datetime.fromisoformat(instant).replace(tzinfo=None)) == instant
 
 
 def test_tokens(ehr):
