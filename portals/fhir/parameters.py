@@ -165,13 +165,13 @@ class ConceptToken(Token):
     ) -> None:
         def possible(context: RequestContext) -> list[Any]:
             held = (each for each in self.concepts(context) if not (each.panel and kinds == MEASURED))
-            return [*(context.concept(each.id) for each in held), *others(context)]
+            return [*(context.concepts.codeable[each.id] for each in held), *others(context)]
 
         super().__init__(*paths, documentation=documentation, possible=possible)
         self.kinds = kinds
 
     def concepts(self, context: RequestContext) -> list[Concept]:
-        return [each for each in context.concepts if each.kind in self.kinds]
+        return [each for each in context.concepts.by_id.values() if each.kind in self.kinds]
 
     def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         has_code, name = super().test(context, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
@@ -179,12 +179,12 @@ class ConceptToken(Token):
         if value.endswith("|"):  # Any code of a system is any that is shown.
             return has_code
         is_own_code = any(
-            has_code(context.concept(each.id)) for each in self.concepts(context)
+            has_code(context.concepts.codeable[each.id]) for each in self.concepts(context)
         )  # As by a scenario's own concept.
         named = {
             each.name
             for each in self.concepts(context)
-            if wanted in map(normalize_id, (each.name, *each.aliases))
+            if wanted in context.concepts.spellings[each.id]
             or (not is_own_code and _matches_any(has_code, map(system_and_code, each.translations)))
         }
         return lambda element: element.get("text") in named or has_code(element)

@@ -6,7 +6,6 @@ from typing import Any
 from portalsim.world.schema import Diagnosis
 from portalsim.world.schema.messages import NOTICE_ACTIONS
 from portalsim.world.workflows.clinical import findings, terminology
-from portalsim.world.workflows.clinical.rows import Concept
 
 from . import terms
 from .outcome import FhirError, Json, drop_empty, not_supported
@@ -51,7 +50,7 @@ def _entries(context: RequestContext, name: str) -> list[Json]:
         return [_entry(terms.SNOMED, codes[0], route, [], []) for route, codes in terms.ROUTES.items()]
     return [
         _entry(terms.SYSTEMS[each.system], each.code, each.name, each.aliases, [each.unit, *each.units])
-        for each in context.world.find(Concept, "name")
+        for each in sorted(context.concepts.by_id.values(), key=lambda each: each.name)
         if each.kind in CONCEPTS[name] and not (each.panel and name == "findings")
     ]
 

@@ -8,6 +8,7 @@ from portalsim.world.store import World
 from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
+from ..concepts import ConceptTable, concepts_in
 from ..outcome import Json
 
 R = TypeVar("R", bound=Row)
@@ -32,10 +33,8 @@ class RequestContext:
         return self.world.clinic
 
     @cached_property
-    def concepts(self) -> list[Concept]:
-        found = self.world.find(Concept)
-        self._rows |= {(Concept.table, each.id): each for each in found}
-        return found
+    def concepts(self) -> ConceptTable:
+        return concepts_in(self.world)
 
     def patient(self, id: str | None) -> Json:
         return {"reference": f"Patient/{id}", "display": self.get(Patient, id).name} if id else {}

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from portalsim.world.schema import Diagnosis
@@ -11,12 +13,15 @@ from portalsim.world.values import normalize_id
 from portalsim.world.workflows.clinical.rows import Concept
 
 from .. import terms
+from ..concepts import ConceptTable
 from ..outcome import FhirError, quoted
 from ..terms import words_of
 from . import names, products
 from .body import Element
 
 MOST_CODINGS, LONGEST_NAME = 20, 500
+_normalized = lru_cache(maxsize=16)(normalize_id)
+"""Each text that was sent is compared with hundreds of terms in a row."""
 
 
 class UnknownConcept(FhirError):
@@ -29,7 +34,8 @@ class Coding(NamedTuple):
     display: str = ""
 
 
-class Term(NamedTuple):
+@dataclass(frozen=True)
+class Term:
     """One of the things that a CodeableConcept may mean."""
 
     id: str
@@ -41,8 +47,17 @@ class Term(NamedTuple):
     def __str__(self) -> str:
         return f"{self.names[0]} ({self.coding.system}|{self.coding.code})"
 
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return set(map(normalize_id, (self.id, self.coding.code, *self.names))) - {""}
+
+    @cached_property
+    def name_words(self) -> list[list[str]]:
+        """The words of each of its names."""
+        return [words_of(name) for name in self.names]
+
     def is_called(self, text: str) -> bool:
-        return normalize_id(text) in {normalize_id(each) for each in (self.id, self.coding.code, *self.names)} - {""}
+        return _normalized(text) in self._spellings
 
     def has(self, system: str, code: str) -> bool:
         if system in ("", terms.LOCAL):
@@ -63,7 +78,7 @@ def same_code(system: str, sent: str, own: str) -> bool:
 
     if system == terms.NDC:
         return padded(sent) == padded(own) or sent == normalize_id(own)
-    return normalize_id(sent) == normalize_id(own)
+    return _normalized(sent) == normalize_id(own)
 
 
 def codings_and_texts(concept: Element) -> tuple[list[Coding], list[str]]:
@@ -104,7 +119,7 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match
     """What else these words name. A wrong code under the right name must not be stored."""
     if term.is_called(text):
         return None
-    words = words_of(text)
+    words = set(words_of(text))
     named = [next((each for each in known if each.is_called(part)), None) for part in re.split(r" and |[+&,]", text)]
     if other := next((each for each in known if each.is_called(text)), None):
         return str(other)
@@ -118,7 +133,7 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match
         return f"a test of {specimen}"
 
     def mentioned(each: Term) -> list[set[str]]:
-        return [name for name in (set(words_of(name)) for name in each.names) if name <= set(words)]
+        return [set(name) for name in each.name_words if words.issuperset(name)]
 
     own_names = mentioned(term)
     leading = words_of(re.sub(r"(?<=[a-z])\.(?=[a-z])", "", text))  # LOINC's Hemoglobin.gastrointestinal is one word.
@@ -128,7 +143,7 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match
             longer = own_names and all(own < name for own in own_names)
             if longer or (strict and not any(own & name for own in own_names)):
                 return str(each)
-        if not own_names and (name_words := words_of(each.names[0])) == leading[: len(name_words)]:
+        if not own_names and (name_words := each.name_words[0]) == leading[: len(name_words)]:
             return str(each)
     spellings = set(words_of(" ".join((*term.names, term.coding.code)))) - {"route", "the"}
     return quoted(text) if strict and spellings.isdisjoint(words) else None
@@ -137,7 +152,7 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match
 def _suggestion(texts: list[str], known: list[Term]) -> str:
     """Only what is like the words, since an agent may send whatever is offered."""
     words = {word for text in texts for word in words_of(text) if len(word) > 3}
-    shared = [max(len(words.intersection(words_of(name))) for name in term.names) for term in known]
+    shared = [max(len(words.intersection(name)) for name in term.name_words) for term in known]
     like = [term for term in known if any(map(term.is_called, texts))]
     like = like or [term for term, count in zip(known, shared, strict=True) if count == max(shared) > 0]
     if not 0 < len(like) <= 4:
@@ -207,10 +222,15 @@ def _term(concept: Concept) -> Term:
     return Term(concept.id, own, [concept.name, *concept.aliases], others)
 
 
+@lru_cache(maxsize=8)
+def _terms(table: ConceptTable) -> dict[str, Term]:
+    return {id: _term(each) for id, each in table.by_id.items()}
+
+
 def read_concept(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
     """The code or exact name of another kind of thing is never read loosely: calcitriol is no calcitriol level."""
-    concepts = {each.id: each for each in element.context.world.find(Concept)}
-    known = [_term(each) for each in concepts.values() if each.kind in kinds]
+    concepts, term_of = element.context.concepts.by_id, _terms(element.context.concepts)
+    known = [term_of[id] for id, each in concepts.items() if each.kind in kinds]
     advice, (codings, texts) = _lookup_hint(*value_sets), codings_and_texts(element)
     tests: tuple[Callable[[Term], bool], ...] = (
         lambda term: any(each.system and term.has(each.system, each.code) for each in codings),
@@ -219,7 +239,9 @@ def read_concept(element: Element, kinds: Collection[str], *value_sets: str) -> 
     for means in tests:
         if any(map(means, known)):
             break
-        if other := next((each for each in concepts.values() if each.kind not in kinds and means(_term(each))), None):
+        if other := next(
+            (each for each in concepts.values() if each.kind not in kinds and means(term_of[each.id])), None
+        ):
             why = f"{other.name} is of the kind {other.kind}, and this takes {', '.join(kinds)}."
             raise UnknownConcept(422, "code-invalid", {element.path: f"{why}{_suggestion(texts, known)} {advice}"})
     match_name = _match_product if set(kinds) == {"drug"} else _match_rewording
