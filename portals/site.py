@@ -1,4 +1,4 @@
-"""One WSGI application that serves every open world, each under an address that cannot be guessed."""
+"""One WSGI application that serves the portals of every open world, each under an address that cannot be guessed."""
 
 import secrets
 from collections.abc import Iterable
@@ -23,12 +23,13 @@ _ENDED = "This session has ended, or its address is wrong."
 
 @cache
 def _apps() -> dict[str, WSGIApplication]:
-    """The portals that every world has, by the name in their addresses."""
+    """Build the portals that every world has, keyed by the name in their addresses."""
     return {"desktop": desktop.create_app(), "ehr": ehr.create_app(), "fax": fax.create_app(), "fhir": fhir.application}
 
 
 @cache
 def _payer_apps() -> dict[PortalStyle, WSGIApplication]:
+    """Build one app for each style of payer portal."""
     return {"modern": modern.create_app(), "classic": classic.create_app()}
 
 
@@ -42,18 +43,21 @@ def _app_named(name: str, world: World, environ: WSGIEnvironment) -> WSGIApplica
 
 
 class Site:
+    """The WSGI application that routes `/w/TOKEN/PORTAL/...` to a portal, in the world that is mounted at TOKEN."""
+
     def __init__(self) -> None:
         self._mounts: dict[str, Mount] = {}
         fonts = {"/fonts": ("portalsim.portals.kit", "fonts")}
         self._application = SharedDataMiddleware(self._dispatch, fonts, cache_timeout=86_400)
 
     def mount(self, world: World, token: str | None = None) -> Mount:
+        """Start serving a world, under `token` or a new random one."""
         mount = Mount(world, token or secrets.token_hex(16))
         self._mounts[mount.token] = mount
         return mount
 
     def unmount(self, mount: Mount) -> None:
-        """When this returns, no request is using the world, and none will."""
+        """Stop serving a world. When this returns, no request is using the world, and none will."""
         with mount.world.lock:
             self._mounts.pop(mount.token, None)
 

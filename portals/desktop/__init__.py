@@ -1,4 +1,4 @@
-"""The desktop that holds the portals as tabs, and its Downloads folder."""
+"""The desktop page, which holds the portals as tabs, and the Downloads folder."""
 
 from io import BytesIO
 from typing import NamedTuple
@@ -20,14 +20,17 @@ pages = Blueprint("desktop", __name__)
 
 
 class Tab(NamedTuple):
+    """One tab of the desktop, and the address that it starts at."""
+
     id: str
     title: str
     path: str
     icon: str
-    """A class of `desktop.css`."""
+    """The class in `desktop.css` that draws its icon."""
 
 
 def tabs() -> list[Tab]:
+    """List the desktop's tabs: the EHR, each payer, the fax service and Downloads."""
     root = f"/w/{mount().token}"
     payers = [
         Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/", payer.style) for payer in world().find(Payer)
@@ -47,7 +50,7 @@ def home() -> Page:
 
 @pages.get("/find")
 def find() -> Response:
-    """For the find bar. It gives places, and never a document's words."""
+    """Tell the find bar where some text is on a document's page. It gives positions, never the document's words."""
     recipe = world().get(DocumentPage, request.args["page"]).recipe
     note = "more" if finding.has_text(recipe) else "scan"
     return jsonify(matches=finding.places(recipe, request.args["text"]), note=note)
@@ -60,12 +63,14 @@ def downloads() -> Page:
 
 @pages.get("/downloads/<id>")
 def view(id: str) -> Page:
+    """Show a downloaded file in the viewer."""
     viewer = Viewer.of_file(world().get(File, id))
     return viewer.respond() or render_template("file.html", view=viewer)
 
 
 @pages.get("/downloads/<id>/content")
 def content(id: str) -> Response:
+    """Send a downloaded file's bytes, for the browser to save."""
     file = world().get(File, id)
     return send_file(BytesIO(files.bytes_of(world(), file)), file.media_type, True, file.name)
 

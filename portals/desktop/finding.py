@@ -1,4 +1,4 @@
-"""Find in page, for a document in the viewer: where some text is on a page that has a text layer."""
+"""Find in page for the document viewer: locates text on a page that has a text layer."""
 
 from portalsim.world.documents import content, pdf
 from portalsim.world.schema import Recipe
@@ -8,11 +8,15 @@ Box = tuple[float, float, float, float]
 
 
 def has_text(recipe: Recipe) -> bool:
+    """Whether a page has words that can be searched, which a scan does not."""
     return not recipe.scan and (recipe.picture is None or bool(recipe.picture.words))
 
 
 def places(recipe: Recipe, text: str) -> list[list[Box]]:
-    """The boxes of each match. An author's own file keeps its words but not their places, so its matches have none."""
+    """List the matches of `text` on a page, each as the boxes that cover it.
+
+    A page of a scenario author's own file keeps its words but not their positions, so its matches have no boxes.
+    """
     wanted = " ".join(text.split())
     if not wanted or not wanted.isprintable() or not has_text(recipe):
         return []

@@ -1,4 +1,4 @@
-"""Finding a patient, the chart, its documents and its notes."""
+"""The EHR's patient search, and a chart's sections, documents and notes."""
 
 from functools import partial
 from typing import Any, NamedTuple
@@ -61,12 +61,12 @@ _PATIENTS = "SELECT id, last || ', ' || first || ' ' || middle AS name, born, se
 
 
 def sections() -> dict[str, str]:
-    """The titles in the user's menu of a chart."""
+    """Return the title of each section in the signed-in user's chart menu, by the section's key."""
     return record.TITLES if is_clinician() else {key: each.title for key, each in SECTIONS.items()}
 
 
 def log_access(app: object, context: dict[str, Any], **_: object) -> None:
-    """Any page that is drawn for a patient opens that patient's chart."""
+    """Record that a chart was opened, the first time that any template is rendered for its patient."""
     patient = context.get("patient")
     if patient and not world().count(Event, command=OpenChart.verb, subject=patient.id):
         run(OpenChart(patient_id=patient.id))
@@ -80,6 +80,7 @@ def banner_of(patient: Patient) -> Banner:
 
 @pages.get("/patients")
 def search() -> Page:
+    """Go to the work item, claim or request whose id was typed in the Find box, or else list matching patients."""
     typed = request.args.get("q", "").strip().upper()
     if url := item_url(typed):
         return redirect(url)
@@ -96,6 +97,7 @@ def search() -> Page:
 @pages.get("/patients/<id>")
 @pages.get("/patients/<id>/<section>")
 def show(id: str, section: str = "") -> Page:
+    """Show one section of a chart: by default, the first in the user's menu."""
     patient, section = world().get(Patient, id), section or next(iter(sections()))
     if section in record.CLINICIAN_SECTIONS and (is_clinician() or section not in SECTIONS):
         require_clinician()
@@ -112,6 +114,7 @@ def show(id: str, section: str = "") -> Page:
 
 @pages.route("/documents/<id>", methods=["GET", "POST"])
 def document(id: str) -> Page:
+    """Show a chart's document in the viewer. Close leads back to the work item named by `?item=`, if any."""
     found = world().get(Document, id)
     if found.holder != "ehr":
         abort(404)
@@ -124,6 +127,7 @@ def document(id: str) -> Page:
 
 
 def _redirect_after_note(event: Event, patient_id: str, about: str) -> Page:
+    """Go to the work item that a note is about, or else to the chart's notes."""
     url = item_url(about)
     return (
         redirect(f"{url}?done={event.id}", 303)
@@ -133,7 +137,7 @@ def _redirect_after_note(event: Event, patient_id: str, about: str) -> Page:
 
 
 def _list_todays_orders(form: Form, patient_id: str) -> None:
-    """Add a plan row for each, after the rows that are typed, unless it is among them."""
+    """Add to a note's form a plan row for each of today's orders that it lacks, after the typed rows."""
     rows = [row for row in nest(form.values).get("plan", ()) if isinstance(row, dict)]
     for each in todays_records(world(), patient_id):
         planned = plan_row_of(world(), each)

@@ -1,4 +1,4 @@
-"""What every kind of work item shares: its address, its queue's views, and holding or resetting it."""
+"""What the EHR does for every kind of work item: its address, its queue's tabs, and its hold and reset forms."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -22,15 +22,17 @@ Views = Mapping[str, tuple[str, tuple[str, ...]]]
 
 
 class QueueLink(NamedTuple):
+    """A work queue's entry in the EHR's menu."""
+
     label: str
     endpoint: str
     endpoint_prefixes: tuple[str, ...]
-    """What the endpoints of its workflow's pages start with."""
+    """The entry is highlighted on any page whose endpoint starts with one of these."""
 
 
 @cache
 def queue_links() -> list[QueueLink]:
-    """The menu's link to each back-office workflow. Its blueprint has the views `queue` and `show`."""
+    """List a menu entry for each back-office workflow, whose blueprint must have the views `queue` and `show`."""
     links = []
     for each in BACK_OFFICE:
         modules = modules_under(workflow_modules("portalsim.portals.ehr")[each.item_kind])
@@ -44,12 +46,16 @@ def _endpoint_of(item: WorkItem) -> str:
 
 
 def item_url(id: str) -> str | None:
+    """Return the address of a work item's page, or None if no work item has this id."""
     item = find_item(world(), id)
     return url_for(_endpoint_of(item), id=id) if item else None
 
 
 def render_queue(template: str, table: str, listing: Listing, views: Views) -> Page:
-    """Each tab counts what the search and the filters leave. A search that the default tab lacks opens All."""
+    """Render a work queue with its tabs, each counting the rows that the search and the filters leave.
+
+    A search that finds nothing in the default tab opens the All tab.
+    """
     counts = {row["status"]: row["n"] for row in listing.filter("queue", "payer_id").count_by("status", "status")}
     tabs = {key: (title, sum(counts.get(status, 0) for status in shown)) for key, (title, shown) in views.items()}
     view = request.args.get("view", "")
@@ -69,7 +75,7 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
 
 
 def item_context(item: WorkItem) -> dict[str, Any]:
-    """What the page of any work item shows beside the item itself."""
+    """Return the template values that every work item's page needs: the item, its patient, documents and notes."""
     return {
         "item": item,
         "patient": world().get(Patient, item.patient_id),

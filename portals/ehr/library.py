@@ -1,4 +1,4 @@
-"""The office handbook and the directories."""
+"""The EHR's reference pages: the office handbook, and the directories of providers and facilities."""
 
 from flask import Blueprint, render_template, request
 

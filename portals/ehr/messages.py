@@ -1,4 +1,4 @@
-"""The In Basket."""
+"""The EHR's In Basket: received and sent messages, and the notices that holds send."""
 
 import json
 
@@ -15,7 +15,7 @@ from ..kit.forms import Form
 from ..kit.listing import Listing
 
 pages = Blueprint("messages", __name__, url_prefix="/messages")
-# The notices of holds are in no table, so they are given as a JSON list.
+# Messages, together with the notices of holds. Those are in no table, so they are passed in as a JSON list.
 _MESSAGES = """
     SELECT m.*, p.last || ', ' || p.first AS patient FROM (
         SELECT id, patient_id, sender, "to", subject, text, sent, urgent, read, 0 AS of_hold,
@@ -35,6 +35,7 @@ def _subject(notice: HoldNotice) -> str:
 
 
 def _state(notice: HoldNotice) -> str:
+    """Return how a notice's hold ended, or "" while the hold stands."""
     if notice.ended is None:
         return ""
     return "Replaced" if notice.ended.command == notice.event.command else "Released"
@@ -55,6 +56,7 @@ def basket() -> Page:
 
 @pages.get("/holds/<id>")
 def hold(id: str) -> Page:
+    """Show the notice that placing a hold sent to its recipient."""
     notice = next((each for each in hold_notices(world()) if each.event.id == id), None) or abort(404)
     lines = hold_lines(world(), notice.item.patient_id, notice.event.arguments)
     return render_template(
@@ -63,6 +65,7 @@ def hold(id: str) -> Page:
 
 
 def _reply_values(message: Message) -> dict[str, str | None]:
+    """Return the values that the form for a reply to `message` starts with."""
     subject = f"Re: {message.subject.removeprefix('Re: ')}"[:120]
     return {"to": reply_address(world(), message), "patient_id": message.patient_id, "subject": subject}
 
@@ -92,6 +95,7 @@ def compose() -> Page:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
+    """Show a message. A post marks it as read, or as unread again."""
     message = world().get(Message, id)
     if request.method == "POST":
         return redirect_with_notice(run(MarkMessage(message_id=id, read=not message.read)), ".basket")

@@ -1,4 +1,4 @@
-"""Who is signed in. It is asked on every request, as one app serves every world."""
+"""Whether the EHR's user is a clinician or billing staff. One app serves every world, so each request asks again."""
 
 from flask import abort, g
 
@@ -12,5 +12,6 @@ def is_clinician() -> bool:
 
 
 def require_clinician() -> None:
+    """Answer 403 unless the user is a clinician."""
     if not is_clinician():
         abort(403, "Only a clinician can open this page, and you are signed in as billing staff.")

@@ -1,4 +1,4 @@
-"""Received faxes, and filing their pages."""
+"""The fax service's inbox: reading received faxes, and filing their pages to charts."""
 
 from flask import Blueprint, redirect, render_template, request
 
@@ -49,6 +49,7 @@ def show(id: str) -> Page:
 
 @pages.post("/received/<id>/mark")
 def mark(id: str) -> Page:
+    """Mark a fax as done, or put it back in the inbox."""
     return redirect_with_notice(run(MarkFax(fax_id=id, done=request.form.get("_do") == "done")), ".faxes", box="inbox")
 
 

@@ -1,4 +1,4 @@
-"""Composing a fax, the sent log, and the directory."""
+"""The fax service's sending side: composing a fax, the sent log, and the directory."""
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
@@ -13,7 +13,8 @@ from ..kit.listing import Listing
 from ..kit.viewer import Viewer
 
 pages = Blueprint("outbox", __name__)
-# A fax's result is settled when it is queued, and must not show until it has been tried. Its patient is the cover's.
+# A fax's result is settled when it is queued, and must not show until it has been tried.
+# The patient that is listed is the one named on the cover sheet.
 _SENT = """
     SELECT f.id, f.name, f.number, f.subject, f.page_count, f.queued, p.id AS mrn, p.last || ', ' || p.first AS patient,
            CASE WHEN f.sending THEN 'sending' ELSE f.result END AS status
@@ -43,18 +44,20 @@ def log() -> Page:
 
 @pages.route("/sent/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
+    """Show a sent fax's status. A post checks the status again, or resends the fax."""
     fax = world().get(SentFax, id)
     if request.method == "POST":
         event = run(ResendFax(fax_id=id) if request.form.get("_do") == "resend" else CheckStatus(subject=id))
         fax = world().get(SentFax, id)
         if event.command == CheckStatus.verb and not fax.sending and fax.result != "sent":
-            return redirect(url_for(".show", id=id), 303)  # No green notice stands over a failure.
+            return redirect(url_for(".show", id=id), 303)  # A failed fax gets no notice of success.
         return redirect_with_notice(event, ".show", id=event.subject)
     return render_template("transmission.html", fax=fax)
 
 
 @pages.route("/sent/<id>/<part>", methods=["GET", "POST"])
 def view(id: str, part: str) -> Page:
+    """Show a sent fax's cover, or one of its attached files, in the viewer."""
     fax = world().get(SentFax, id)
     if part not in ("cover", *fax.files):
         abort(404)

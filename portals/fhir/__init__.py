@@ -31,6 +31,7 @@ def _json_response(resource: Json, status: int = 200, pretty: bool = False) -> R
 
 
 def error_response(error: FhirError) -> Response:
+    """Return an error as an HTTP response whose body is an OperationOutcome."""
     response = _json_response(error.outcome, error.status)
     if error.status == 405:
         response.headers["Allow"] = error.allow
@@ -44,6 +45,8 @@ def _parse_query(raw: bytes) -> Query:
 
 
 class _Call:
+    """One HTTP request to the API. Its methods raise FhirError to refuse it."""
+
     def __init__(self, request: Request) -> None:
         self.request, self.method = request, "GET" if request.method == "HEAD" else request.method
         self.context = RequestContext(
@@ -71,12 +74,14 @@ class _Call:
             raise FhirError(405, "not-supported", why, ", ".join(methods))
 
     def refuse_query(self) -> None:
+        """Raise if the query has a parameter that only a search takes."""
         known = ("_format", "_pretty", *["_summary"] * (self.method == "GET"))
         for key, _ in self.query:
             if key not in known:
                 raise FhirError(400, "not-supported", not_supported("parameter", key, known))
 
     def summarized(self, resource: Json) -> Json:
+        """Return a resource's summary if the query asks for that, or else the whole resource."""
         return (
             summaries.summarize(resource)
             if single_value(self.query, "_summary", "false", summaries.MODES) == "true"
@@ -84,12 +89,13 @@ class _Call:
         )
 
     def preferred_type(self, *types: str) -> str | None:
-        """Which of these the caller would rather have. Parameters, such as fhirVersion, are passed over."""
+        """Return the one of `types` that the caller prefers, ignoring parameters such as fhirVersion."""
         accepted = self.request.accept_mimetypes
         bare = type(accepted)([(value.partition(";")[0], quality) for value, quality in accepted])
         return bare.best_match(types) if accepted else types[0]
 
     def respond(self) -> Response:
+        """Handle the request, and encode the resource as JSON, or a Binary as its PDF."""
         raw = (
             self.path[0] == "Binary"
             and not self.format
@@ -107,6 +113,7 @@ class _Call:
         return response
 
     def route(self) -> Json:
+        """Carry out what the path and method ask for, and return the resource to send back."""
         match self.path:
             case [""]:
                 self.require_method(
@@ -135,6 +142,7 @@ class _Call:
         )
 
     def handle_type(self, resource_type: ResourceType) -> Json:
+        """Search a type of resource, or create one."""
         if not resource_type.parameters:
             self.require_method(advice="Read it at the address that its DocumentReference gives.")
         self.require_method("GET", *["POST"] * (len(self.path) == 2 or resource_type.name in writes.CREATES))
@@ -151,6 +159,7 @@ class _Call:
         )
 
     def handle_instance(self, resource_type: ResourceType, id: str) -> Json:
+        """Read one resource, or update it."""
         self.require_method("GET", *["PUT"] * (resource_type.name in writes.UPDATES))
         self.refuse_query()
         if self.method == "PUT":
@@ -159,6 +168,7 @@ class _Call:
         return self.summarized(self.read_resource(resource_type, id))
 
     def body(self) -> bytes:
+        """Return the body of a create or an update, which must be JSON and not conditional."""
         self.require_media_type(*_JSON)
         for header in ("If-None-Exist", "If-Match"):
             if header in self.request.headers:
@@ -171,12 +181,14 @@ class _Call:
         raise FhirError(404, "not-found", f"There is no {resource_type.name} with the id {quoted(id)}.")
 
     def read_resource(self, resource_type: ResourceType, id: str) -> Json:
+        """Return a resource with its text, and record that its patient's chart was opened."""
         found = self.find(resource_type, id)
         open_chart(self.context, found.patient_id)
         return with_text(self.context, found.resource)
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    """Serve one request, as a WSGI application. Every failure is answered with an OperationOutcome."""
     request = Request(environ)
     request.max_content_length = MAX_BYTES
     try:

@@ -1,4 +1,4 @@
-"""The CapabilityStatement, from the tables that drive the server."""
+"""The server's CapabilityStatement, built from the same tables that drive searches and writes."""
 
 from . import value_sets
 from .outcome import Json, drop_empty

@@ -1,4 +1,4 @@
-"""Errors, as FHIR states them."""
+"""FHIR errors and their OperationOutcomes, with helpers for wording them and for FHIR's JSON."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 class FhirError(Exception):
-    """A request that is turned down. `issues` maps an element's path, or "", to the reason."""
+    """A refused request. `issues` maps an element's path, or "" for the whole request, to the reason."""
 
     def __init__(self, status: int, code: str, issues: str | Mapping[str, str], allow: str = "") -> None:
         self.status, self.code, self.allow = status, code, allow
@@ -18,6 +18,7 @@ class FhirError(Exception):
 
     @property
     def outcome(self) -> Json:
+        """The error as an OperationOutcome."""
         issues = [
             {"severity": "error", "code": self.code, "diagnostics": f"{path}: {why}" if path else why}
             | ({"expression": [path]} if path else {})
@@ -27,16 +28,18 @@ class FhirError(Exception):
 
 
 def quoted(text: object) -> str:
+    """Quote the start of something that was sent, for an error message."""
     return repr(str(text)[:80])
 
 
 def not_supported(what: str, name: str, known: Collection[str]) -> str:
+    """Word the error for an unknown `name`, with the nearest of those that are `known`."""
     offer = f" The nearest is {nearest(name, known)!r}. Supported: {', '.join(known)}." if known else ""
     return f"The {what} {quoted(name)} is not supported here.{offer}"
 
 
 def drop_empty(value: Any) -> Any:
-    """FHIR's JSON has no null, and no empty text, list or object."""
+    """Copy a JSON value without its nulls and its empty texts, lists and objects, which FHIR does not allow."""
     if type(value) is dict:
         return {k: v for k, each in value.items() if (v := each if type(each) is str else drop_empty(each)) or v == 0}
     if type(value) is list:

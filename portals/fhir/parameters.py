@@ -1,4 +1,4 @@
-"""The types of search parameter. Each tests the resource as it is shown, so a search can tell nothing more."""
+"""The types of search parameter. They test resources as they are sent, so a search reveals no more than a read."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ PossibleValues = Callable[[RequestContext], Collection[Any]]
 
 
 def split(text: str, separator: str) -> list[str]:
-    """At each mark that has no backslash before it. Escapes are kept."""
+    """Split at each separator that has no backslash before it. Escapes are kept."""
     parts = [""]
     for piece in re.findall(r"\\.|.", text, re.S):
         if piece == separator:
@@ -36,26 +36,30 @@ def unescaped(text: str) -> str:
 
 
 def relative_reference(context: RequestContext, reference: str) -> str:
-    """An address of this server as Type/id, whichever of the machine's names it uses."""
+    """Shorten an address on this server to `Type/id`, whichever of the machine's names it uses."""
     own = re.escape(context.base.split("/", 3)[3])
     return re.sub(rf"^https?://[^/]+/{own}/", "", reference)
 
 
 def _folded(text: str) -> str:
+    """Return text in lower case, with single spaces and no accents."""
     return "".join(
         c for c in unicodedata.normalize("NFKD", " ".join(text.split())) if not unicodedata.combining(c)
     ).casefold()
 
 
 class Parameter:
+    """A search parameter, which tests the elements that lie at some dotted paths in a resource."""
+
     type: ClassVar[str]
     modifiers: tuple[str, ...] = ()
 
     def __init__(self, *paths: str, documentation: str = "", possible: PossibleValues | None = None) -> None:
-        """`possible` gives every element that a resource here could have."""
+        """Take the paths to search. `possible` lists every element that a resource here could have at them."""
         self.paths, self.documentation, self.possible = [path.split(".") for path in paths], documentation, possible
 
     def elements(self, resource: Json) -> Iterator[Any]:
+        """Yield the elements of a resource that lie at this parameter's paths."""
         for path in self.paths:
             found = [resource]
             for name in path:
@@ -64,15 +68,15 @@ class Parameter:
             yield from found
 
     def sort_keys(self, resource: Json) -> list[Any]:
-        """What it is sorted by."""
+        """List the values by which `_sort` orders a resource."""
         raise NotImplementedError
 
     def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
-        """Of one element. Raises ValueError."""
+        """Return a test of one element against one value of a query. Raises ValueError for a malformed value."""
         raise NotImplementedError
 
     def matcher(self, context: RequestContext, key: str, query_value: str) -> Predicate:
-        """Of a resource, for one `key=written` of a query."""
+        """Return a test of a whole resource against one `key=query_value` of a query."""
         name, colon, modifier = key.partition(":")
         if colon and modifier not in (known := (*self.modifiers, "missing")):
             raise FhirError(400, "not-supported", f"{name}: {not_supported('modifier', modifier, known)}")
@@ -90,7 +94,7 @@ class Parameter:
         return lambda resource: any(t(each) for each in self.elements(resource) for t in tests) != (modifier == "not")
 
     def can_never_match(self, context: RequestContext, modifier: str, query_value: str) -> bool:
-        """Whether a valid value could match nothing, whatever the charts held."""
+        """Whether a valid value would match nothing, whatever the charts held."""
         if not self.possible or modifier in ("not", "missing", "text"):  # An uncoded row may have any text.
             return False
         tests = [self.test(context, modifier, value.strip()) for value in split(query_value, ",")]
@@ -98,6 +102,8 @@ class Parameter:
 
 
 class String(Parameter):
+    """A parameter that matches the start of a text, ignoring case and accents."""
+
     type, modifiers = "string", ("exact", "contains")
 
     def sort_keys(self, resource: Json) -> list[Any]:
@@ -113,23 +119,27 @@ class String(Parameter):
 
 
 class Token(Parameter):
+    """A parameter that matches a code, given as `code`, `system|code`, `|code` or `system|`."""
+
     type = "token"
     modifiers: tuple[str, ...] = ("not", "text")
 
     def __init__(
         self, *paths: str, documentation: str = "", system: str = "", possible: PossibleValues | None = None
     ) -> None:
-        """`system` is the one that a bare code implies, under http://hl7.org/fhir/."""
+        """Take the paths to search. `system` is that of an element which is a bare code, under http://hl7.org/fhir/."""
         super().__init__(*paths, documentation=documentation, possible=possible)
         self.system = system and f"http://hl7.org/fhir/{system}"
 
     def codes(self, element: Any) -> list[tuple[str, str]]:
+        """List the system and code of each coding or identifier in an element."""
         if not isinstance(element, dict):
             return [(self.system, str(element))]
         codings = element.get("coding", [element])
         return [(each.get("system", ""), code) for each in codings if (code := each.get("code", each.get("value")))]
 
     def fold(self, code: str) -> str:
+        """Return a code in the form in which codes are compared."""
         return code.casefold()
 
     def sort_keys(self, resource: Json) -> list[Any]:
@@ -152,13 +162,17 @@ class Token(Parameter):
 
 
 def _texts(element: Any) -> list[str]:
+    """List the words of a coded element, which `:text` searches."""
     if not isinstance(element, dict):
         return [str(element)]
     return [element.get("text", ""), *(each.get("display", "") for each in element.get("coding", [element]))]
 
 
 class ConceptToken(Token):
-    """A concept is found by any name or code by which it can be ordered. A panel has no result of its own."""
+    """A token that finds a concept by any name or code by which it can be ordered.
+
+    A panel has no result of its own, so it is not among the codes that an Observation could have.
+    """
 
     def __init__(
         self, *paths: str, kinds: Collection[str], documentation: str, others: PossibleValues = lambda _: ()
@@ -176,11 +190,10 @@ class ConceptToken(Token):
     def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         has_code, name = super().test(context, modifier, value), unescaped(value).removeprefix(f"{LOCAL}|")
         wanted = "" if "|" in name else normalize_id(name)
-        if value.endswith("|"):  # Any code of a system is any that is shown.
+        if value.endswith("|"):  # `system|` matches only the codings that a resource shows.
             return has_code
-        is_own_code = any(
-            has_code(context.concepts.codeable[each.id]) for each in self.concepts(context)
-        )  # As by a scenario's own concept.
+        # A scenario's own concept may have a code that is also another's translation. Then only the former matches.
+        is_own_code = any(has_code(context.concepts.codeable[each.id]) for each in self.concepts(context))
         named = {
             each.name
             for each in self.concepts(context)
@@ -195,7 +208,7 @@ def _matches_any(test: Predicate, codes: Iterable[tuple[str, str]]) -> bool:
 
 
 class DiagnosisToken(Token):
-    """A diagnosis is also found by a SNOMED CT code that means it."""
+    """A token that also finds an ICD-10-CM diagnosis by a SNOMED CT code that means it."""
 
     def test(self, context: RequestContext, modifier: str, value: str) -> Predicate:
         has_code = super().test(context, modifier, value)
@@ -206,6 +219,8 @@ class DiagnosisToken(Token):
 
 
 class Id(Token):
+    """A token for a resource's id, in which case matters."""
+
     modifiers = ("not",)
 
     def fold(self, code: str) -> str:
@@ -213,7 +228,7 @@ class Id(Token):
 
 
 class ContactToken(Token):
-    """A phone number matches however it is punctuated."""
+    """A token for phone numbers and email addresses. A phone number matches however it is punctuated."""
 
     def __init__(self, only: str = "") -> None:
         super().__init__("telecom")
@@ -227,6 +242,8 @@ class ContactToken(Token):
 
 
 class Reference(Parameter):
+    """A parameter that matches a reference to a resource of one of the `targets` types."""
+
     type = "reference"
 
     def __init__(
@@ -242,7 +259,7 @@ class Reference(Parameter):
         return list(self.elements(resource))
 
     def references_for(self, context: RequestContext, modifier: str, value: str) -> list[str]:
-        """The references that a value may stand for."""
+        """List the `Type/id` references that a value may stand for. Raises ValueError."""
         targets = (modifier,) if modifier else self.targets
         kind, _, id = relative_reference(context, unescaped(value.strip())).rpartition("/")
         if kind not in ("", *targets) or not re.fullmatch(r"[A-Za-z0-9.-]{1,64}", id):
@@ -271,12 +288,15 @@ PREFIXES: dict[str, Callable[[Span, Span], bool]] = {
 
 
 def _span(element: str | Json) -> Span:
+    """Return the range of time that a date, a time or a Period covers."""
     if isinstance(element, str):
         return times.span(element)
     return Span(times.span(element["start"]).start, times.span(element["end"]).end if "end" in element else inf)
 
 
 class Date(Parameter):
+    """A parameter that compares ranges of time, by one of `PREFIXES`."""
+
     type = "date"
 
     def sort_keys(self, resource: Json) -> list[Any]:

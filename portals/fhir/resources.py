@@ -1,4 +1,4 @@
-"""Each type of resource: the rows that it is made from, and what it can be searched by."""
+"""The types of resource that the API serves: the rows that each is made from, and its search parameters."""
 
 import json
 from collections.abc import Callable, Collection, Iterator
@@ -18,20 +18,24 @@ from .views.base import RequestContext
 
 
 class Source(NamedTuple):
+    """A table that a type of resource is made from, the view that converts its rows, and which rows to take."""
+
     row: type[schema.Row]
     view: Callable[[RequestContext, Any], Json | list[Json]]
     where: str = "1"
     row_id: Callable[[str], str] = str
-    """From a resource's id."""
+    """Turns a resource's id into the id of its row."""
 
 
 class LoadedResource(NamedTuple):
+    """A resource, and the row that it was made from."""
+
     resource: Json
     row: schema.Row
 
     @property
     def patient_id(self) -> str | None:
-        """Whose chart it is in, if that may be known."""
+        """The patient whose chart it is in. None if there is none, or if a request does not name them."""
         if isinstance(self.row, schema.Patient):
             return self.row.id
         return getattr(self.row, "patient_id", None) if getattr(self.row, "named", True) else None
@@ -39,12 +43,14 @@ class LoadedResource(NamedTuple):
 
 @dataclass
 class ResourceType:
+    """A type of resource, such as Observation."""
+
     name: str
     sources: list[Source]
     parameters: dict[str, Parameter]
-    """With none, it cannot be searched."""
+    """Its search parameters. A type with none cannot be searched."""
     is_listing: bool = False
-    """A search of it that names no patient is a work list or a directory, and opens no chart."""
+    """Whether a search of it that names no patient is a work list or a directory, and opens no chart."""
 
     def __post_init__(self) -> None:
         self.parameters = {"_id": Id("id"), **self.parameters} if self.parameters else {}
@@ -52,7 +58,7 @@ class ResourceType:
     def load(
         self, context: RequestContext, ids: Collection[str] | None = None, patients: Collection[str] | None = None
     ) -> Iterator[LoadedResource]:
-        """At least those with these ids, of these patients."""
+        """Yield the resources with these ids, of these patients, and perhaps others. None sets no limit."""
         for source in self.sources:
             patient_column = "id" if source.row is schema.Patient else "patient_id"
             limits = [("id", None if ids is None else list(map(source.row_id, ids))), (patient_column, patients)]
@@ -72,7 +78,7 @@ def _patient_parameters(path: str = "subject") -> dict[str, Parameter]:
 
 
 def _bare_code(path: str, system: str, *codes: str) -> Token:
-    """A bare code, of a system under http://hl7.org/fhir/."""
+    """Return a token for an element that is a bare code, of a system under http://hl7.org/fhir/."""
     return Token(path, system=system, documentation=f"One of {', '.join(codes)}", possible=lambda _: codes)
 
 
@@ -81,11 +87,13 @@ def _status(system: str, *codes: str) -> dict[str, Parameter]:
 
 
 def _one_of(path: str, *concepts: Json) -> Token:
+    """Return a token for an element that is one of these CodeableConcepts."""
     codes = ", ".join(each["coding"][-1]["code"] for each in concepts)
     return Token(path, documentation=f"One of {codes}", possible=lambda _: concepts)
 
 
 def _hl7(path: str, system: str, *codes: str) -> Token:
+    """Return a token for an element that has one of these codes of an HL7 code system."""
     return _one_of(path, *(coded(HL7 + system, code) for code in codes))
 
 

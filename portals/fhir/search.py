@@ -1,4 +1,4 @@
-"""A query, and the page of results that answers it."""
+"""FHIR search: checks a query, and builds the Bundle with its page of results."""
 
 import re
 from collections.abc import Collection
@@ -20,9 +20,11 @@ Query = list[tuple[str, str]]
 DEFAULT_PAGE, LARGEST_PAGE = 50, 1000
 MOST_VALUES = 500
 CONTROLS = ("_sort", "_count", "_offset", "_summary", "_total")
+"""The parameters that shape the reply, and test no resource."""
 
 
 def open_chart(context: RequestContext, patient_id: str | None) -> None:
+    """Record that a patient's chart was opened, unless that is recorded already or there is no such patient."""
     world = context.world
     if (
         patient_id
@@ -33,6 +35,7 @@ def open_chart(context: RequestContext, patient_id: str | None) -> None:
 
 
 def single_value(query: Query, name: str, default: str = "", among: Collection[str] = ()) -> str:
+    """Return the value of a parameter that may have only one. Raises if it is not `among` those given."""
     values = {value for key, value in query if key == name}
     if len(values) > 1:
         raise FhirError(400, "value", f"Give {name} once.")
@@ -43,13 +46,14 @@ def single_value(query: Query, name: str, default: str = "", among: Collection[s
 
 
 def whole_number(query: Query, name: str, default: int) -> int:
+    """Return the value of a parameter that must be a whole number."""
     if not re.fullmatch(r"[0-9]{1,12}", value := single_value(query, name, str(default))):
         raise FhirError(400, "value", f"{name}={quoted(value)}: Give a whole number, 0 or more.")
     return int(value)
 
 
 def _sorted(resource_type: ResourceType, found: list[LoadedResource], query: Query) -> list[LoadedResource]:
-    """Ties go by id, which is drawn at random. What lacks a key comes last."""
+    """Sort by the query's `_sort`. Ties go by id, which is drawn at random, and a resource with no key comes last."""
     found = sorted(found, key=lambda each: each.resource["id"])
     for key in reversed([key.strip() for name, keys in query if name == "_sort" for key in keys.split(",")]):
         name, descending = key.removeprefix("-"), key.startswith("-")
@@ -66,7 +70,7 @@ def _sorted(resource_type: ResourceType, found: list[LoadedResource], query: Que
 def _scope(
     context: RequestContext, resource_type: ResourceType, query: Query
 ) -> tuple[list[str] | None, list[str] | None]:
-    """The ids and the patients that a valid query is limited to, if it is."""
+    """Return the ids and the patients that a valid query is limited to, each None if there is no such limit."""
     ids = patients = None
     for key, query_value in query:
         name, _, modifier = key.partition(":")
@@ -81,7 +85,10 @@ def _scope(
 
 
 def _warnings(context: RequestContext, resource_type: ResourceType, query: Query) -> list[Json]:
-    """The entry that keeps a wrong code from passing for an empty chart. R4 has such a search succeed."""
+    """Return a Bundle entry that warns of each value which can never match, if there is any.
+
+    R4 has such a search succeed, so without the warning a wrong code would pass for an empty chart.
+    """
     issues = []
     for key, query_value in query:
         name, _, modifier = key.partition(":")
@@ -95,6 +102,7 @@ def _warnings(context: RequestContext, resource_type: ResourceType, query: Query
 
 
 def search(context: RequestContext, resource_type: ResourceType, query: Query) -> Json:
+    """Run a search and return its Bundle. Raises FhirError for a query that is not supported or not valid."""
     if sum(len(split(query_value, ",")) for _, query_value in query) > MOST_VALUES:
         raise FhirError(400, "too-costly", f"A search can have up to {MOST_VALUES} values.")
     tests = []

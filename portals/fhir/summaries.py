@@ -1,10 +1,10 @@
-"""`_summary=true`: a resource with only the elements that R4 marks as its summary."""
+"""`_summary=true`: cuts a resource down to the elements that R4 marks as its summary."""
 
 from .outcome import Json, drop_empty
 from .terms import HL7
 
 MODES = ("true", "false", "data")
-"""Nothing here has a narrative, so `data` is the whole."""
+"""The values of `_summary` for one resource. No resource here has a narrative, so `data` gives the whole."""
 _TAG = {"system": HL7 + "v3-ObservationValue", "code": "SUBSETTED"}
 _LEFT_OUT = {
     "Patient": "contact communication generalPractitioner",
@@ -27,7 +27,7 @@ _LEFT_OUT = {
 
 
 def summarize(resource: Json) -> Json:
-    """An attachment loses its data too, and the tag says that this is not the whole."""
+    """Return a resource's summary, with no attachment's data, and tagged as not the whole."""
     left_out = ["contained", *_LEFT_OUT.get(resource["resourceType"], "").split()]
     kept = {name: value for name, value in resource.items() if name not in left_out}
     if resource["resourceType"] == "DocumentReference":

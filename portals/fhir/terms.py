@@ -113,7 +113,7 @@ _VALID = re.compile(r"[kdcmunpf]?(g|L|mol|m|m2|m3|U|s)|%|min|h|d|Cel|10\*\d+|")
 
 @lru_cache(maxsize=512)
 def ucum(unit: str) -> str:
-    """What UCUM has no symbol for, such as a puff, becomes one of its annotations."""
+    """Return a unit's UCUM code. What UCUM has no symbol for becomes an annotation, such as `{puff}`."""
     parts = [re.sub(r"^x?10\^", "10*", part.strip("° ").replace("\u00b5", "u")) for part in unit.split("/")]
     annotated = ("{" + re.sub(r"[^\w.]+", "_", re.sub(r"(?<=\d)m2", " m2", part), flags=re.A) + "}" for part in parts)
     return "/".join(
@@ -122,6 +122,7 @@ def ucum(unit: str) -> str:
 
 
 def quantity(value: float | str, unit: str) -> Json:
+    """Return a Quantity. A whole number is an integer, unless it was written with a decimal point."""
     number = float(value)
     whole = number.is_integer() and "." not in value if isinstance(value, str) else number.is_integer()
     coded = {"unit": unit, "system": UCUM, "code": ucum(unit)} if unit else {}
@@ -129,11 +130,12 @@ def quantity(value: float | str, unit: str) -> Json:
 
 
 def coded(system: str, code: str, display: str = "") -> Json:
+    """Return a CodeableConcept with one coding."""
     return {"coding": [{"system": system, "code": code, "display": display}]}
 
 
 def value_elements(value: str, unit: str) -> Json:
-    """The elements of an Observation that hold its value."""
+    """Return the elements of an Observation that hold a value: a quantity, two pressures, or a string."""
     if re.fullmatch(NUMBER, value):
         return {"valueQuantity": quantity(value, unit)}
     if unit == "mmHg" and (match := re.fullmatch(r"([0-9]+)/([0-9]+)", value)):
@@ -143,7 +145,7 @@ def value_elements(value: str, unit: str) -> Json:
 
 
 def timing_repeat(frequency: str) -> Json:
-    """The elements of a Timing's `repeat` that say how often."""
+    """Return the elements of a Timing's `repeat` that say how often."""
     if not frequency:
         return {}
     _, times, days = dosing.FREQUENCIES[frequency]
@@ -152,7 +154,7 @@ def timing_repeat(frequency: str) -> Json:
 
 
 def codeable_concept(concept: Concept) -> Json:
-    """A name such as K or eGFR is also one of the clinic's short codes."""
+    """Return a concept as a CodeableConcept. A short name, such as K or eGFR, is also given as a local code."""
     names = [name for name in (concept.name, *concept.aliases) if " " not in name and name != concept.code]
     brief = [name for name in names if name.isupper() or (len(name) <= 5 and concept.kind != "drug")]
     short = [{"system": LOCAL, "code": name} for name in brief]
@@ -160,13 +162,13 @@ def codeable_concept(concept: Concept) -> Json:
 
 
 def system_and_code(written: str) -> tuple[str, str]:
-    """Of a translation or a product, such as `loinc 24321-2`."""
+    """Split a concept's translation or product, such as `loinc 24321-2`, into its system's URL and its code."""
     system, code = written.split()
     return SYSTEMS[system], code
 
 
 def diagnosis_codes(code: str) -> list[tuple[str, str]]:
-    """The other systems and codes that mean an ICD-10-CM code."""
+    """List the system and code of each other coding that means an ICD-10-CM code."""
     return [(SNOMED, each) for each in SNOMED_DIAGNOSES.get(code, ())]
 
 
@@ -175,4 +177,5 @@ def codeable_diagnosis(diagnosis: Diagnosis) -> Json:
 
 
 def words_of(text: str) -> list[str]:
+    """List the runs of letters and digits in a text, in lower case."""
     return re.findall(r"[^\W_]+", text.casefold())

@@ -1,4 +1,4 @@
-"""The clinic's time zone, and dates as the ranges that they stand for."""
+"""FHIR's dates and times: reading and writing them in the clinic's time zone, and the ranges that they stand for."""
 
 import re
 from calendar import monthrange
@@ -25,10 +25,12 @@ def offset_at(local: datetime) -> int:
 
 
 def instant(local: datetime) -> str:
+    """Format a time at the clinic with its offset, as `2026-09-15T08:30:00-04:00`."""
     return local.replace(tzinfo=timezone(timedelta(minutes=offset_at(local)))).isoformat(timespec="seconds")
 
 
 def day_or_instant(day: date, time_of_day: str) -> str:
+    """Format a day alone, or as an instant if it has a time of day."""
     return instant(datetime.combine(day, time.fromisoformat(time_of_day))) if time_of_day else day.isoformat()
 
 
@@ -37,14 +39,15 @@ class ParsedTime(NamedTuple):
 
     written: datetime
     offset: int | None
-    """In minutes. Without one, it is the clinic's time."""
+    """The offset from UTC that was written, in minutes. With none, the time is the clinic's."""
     precision: str
     """One of year, month, day and time."""
     seconds: float
-    """How long it lasts, apart from a change of the clocks."""
+    """How long the year, month, day, minute or second lasts, apart from a change of the clocks."""
 
     @property
     def local(self) -> datetime:
+        """The same moment on the clinic's clock."""
         if self.offset is None:
             return self.written
         aware = self.written.replace(tzinfo=timezone(timedelta(minutes=self.offset)))
@@ -52,7 +55,10 @@ class ParsedTime(NamedTuple):
 
 
 def parse(text: str) -> ParsedTime:
-    """Raises ValueError. An offset may start with a space, which is what an unescaped `+` in a query becomes."""
+    """Parse a FHIR date or dateTime. Raises ValueError.
+
+    An offset may start with a space, which is what an unescaped `+` in a query becomes.
+    """
     if not (match := _DATE_TIME.fullmatch(text)):
         raise ValueError
     year, month, day, hour, minute, second, fraction, zone = match.groups()
@@ -67,7 +73,7 @@ def parse(text: str) -> ParsedTime:
 
 
 class Span(NamedTuple):
-    """In seconds of UTC. It includes `start` and not `end`."""
+    """A range of time, in seconds since 2000 began in UTC. It includes `start` and not `end`."""
 
     start: float
     end: float
@@ -75,7 +81,7 @@ class Span(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def span(text: str) -> Span:
-    """Raises ValueError."""
+    """Return the range that a date or a time stands for: `2026-09` is the whole month. Raises ValueError."""
     at = parse(text)
     seconds = (at.written - datetime(2000, 1, 1)).total_seconds()
     start = seconds - (offset_at(at.written) if at.offset is None else at.offset) * 60

@@ -1,4 +1,4 @@
-"""`ValueSet/$expand`: the codes that this clinic knows."""
+"""`ValueSet/$expand`: lists and filters the codes that this clinic knows."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -56,13 +56,14 @@ def _entries(context: RequestContext, name: str) -> list[Json]:
 
 
 def _rank(entry: Json, wanted: list[str]) -> int:
-    """2 for one of its names, 1 if each word starts one of its words, and otherwise 0."""
+    """Score an entry against a filter: 2 if that is one of its names, 1 if each word starts a word of them, or 0."""
     names = [entry["code"], entry["display"], *(each["value"] for each in entry["designation"])]
     spelled = [terms.words_of(name) for name in names]
     return (wanted in spelled) + all(any(w.startswith(word) for each in spelled for w in each) for word in wanted)
 
 
 def expand(context: RequestContext, query: Query, id: str = "") -> Json:
+    """Return a page of a value set's entries that fit the query's filter, best first."""
     for key, _ in query:
         if key not in _PARAMETERS or (id and key == "url"):
             raise FhirError(400, "not-supported", not_supported("parameter", key, _PARAMETERS[bool(id) :]))

@@ -1,4 +1,4 @@
-"""The Flask app that each portal starts from, and what its views reach for."""
+"""The Flask app that each portal starts from, and the helpers that its views and templates use."""
 
 import secrets
 from collections.abc import MutableMapping
@@ -26,8 +26,9 @@ from portalsim.world.values import age_on, show_date, show_moment, show_money
 
 MOUNT_KEY = "portalsim.mount"
 MAX_CHARACTERS = 8000
-"""In any one field. Most kinds of field take fewer."""
+"""The most that any one field may hold. Most kinds of field take fewer."""
 Page = str | Response
+"""What a view returns."""
 _TOO_LARGE = (
     f"That is too large to send. A field can have up to {MAX_CHARACTERS:,} characters, and a file up to "
     f"{MAX_MEGABYTES} MB. What you typed is still here."
@@ -41,61 +42,67 @@ _EXPLANATIONS = {
 
 @dataclass(frozen=True)
 class Mount:
-    """A world at an address. Whoever knows the token can work in it."""
+    """A world that is being served under a secret token. Whoever knows the token can work in the world."""
 
     world: World
     token: str
 
     @property
     def path(self) -> str:
+        """The address of the world's desktop."""
         return f"/w/{self.token}/desktop/"
 
     @property
     def host(self) -> str:
+        """A host name that reaches this world and no other."""
         return f"{self.token}.localhost"
 
     @property
     def csrf(self) -> str:
+        """The value that every form must post as `_csrf`."""
         return sha256(f"csrf:{self.token}".encode()).hexdigest()[:32]
 
     @property
     def draft_key(self) -> str:
-        """Names this attempt's drafts in a browser's storage, which other attempts may share. It opens nothing."""
+        """The name of this attempt's drafts in browser storage, which attempts may share. It gives no access."""
         return sha256(f"drafts:{self.token}".encode()).hexdigest()[:16]
 
 
 def mount() -> Mount:
+    """Return the mount that the current request is for."""
     found: Mount = request.environ[MOUNT_KEY]
     return found
 
 
 def world() -> World:
+    """Return the world that the current request is for."""
     return mount().world
 
 
 def run(command: Command) -> Event:
+    """Run a command in the current request's world."""
     return execute(world(), command)
 
 
 def redirect_with_notice(event: Event, endpoint: str, **values: Any) -> Response:
-    """Go on to a page that shows what the command said."""
+    """Redirect to a page, which shows the summary of a command's event as its notice."""
     return redirect(url_for(endpoint, done=event.id if event.summary else None, **values), 303)
 
 
 def current_url(**changes: object) -> str:
-    """This page's address with some of its query changed. None drops a key."""
+    """Return this page's address with some of its query changed. None drops a key, and `done` is dropped too."""
     query = {**request.args.to_dict(), "done": None, **changes}
     kept = urlencode({key: value for key, value in query.items() if value not in (None, "")})
     return request.script_root + request.path + (f"?{kept}" if kept else "")
 
 
 def without_token(url: str) -> str:
-    """An address with no token in it: `/w/TOKEN/fax/compose` is `/fax/compose`."""
+    """Return an address with its token removed: `/w/TOKEN/fax/compose` becomes `/fax/compose`."""
     return url.removeprefix(f"/w/{mount().token}")
 
 
 def query_int(name: str, default: int, low: int, high: int) -> int:
-    """A whole number from the query, held within bounds."""
+    """Read a whole number from the query, clamped between `low` and `high`."""
     return min(max(request.args.get(name, default, type=int), low), high)
 
 
@@ -112,7 +119,7 @@ def _format_size(count: int) -> str:
 
 
 def _cached_row(table: str, id: str | None) -> Row | None:
-    """For templates, which run after a request's commands, so a row is read only once."""
+    """Return a row for a template. Templates run after a request's commands, so each row is read only once."""
     rows: dict[tuple[str, str | None], Row | None] = g.setdefault("rows", {})
     if (table, id) not in rows:
         rows[table, id] = world().maybe(TABLES[table], id)
@@ -120,12 +127,14 @@ def _cached_row(table: str, id: str | None) -> Row | None:
 
 
 def _notice() -> str:
+    """Return the summary of the event that `?done=` names, if the user has just arrived at this page."""
     arriving = request.method == "GET" or g.get("restoring")
     event = world().maybe(Event, request.args["done"]) if arriving and "done" in request.args else None
     return event.summary if event else ""
 
 
 def _start_request() -> None:
+    """Draw the nonce for this page's script, and refuse a post that lacks this mount's CSRF token."""
     g.nonce = secrets.token_urlsafe(12)
     if request.method == "POST":
         sent = request.form.get("_csrf", "").encode(errors="replace")
@@ -154,12 +163,14 @@ def _render_error(error: Exception) -> tuple[str, int]:
 
 
 class _Environment(Environment):
+    """Flask's Jinja environment, with globals that are quick to copy."""
+
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         return {**self.globals, **(d or {})}  # Jinja's own ChainMap is slow to copy, which every import of macros does.
 
 
 def make_app(package: str) -> Flask:
-    """An app whose own `layout.html` extends `kit/page.html`."""
+    """Build a portal's app. `package` must have a template `layout.html` that extends `kit/page.html`."""
     app = Flask(package, static_folder=None)
     # Well over the limit on a file, so that a file that is merely too large gets its message beside the field.
     app.config["MAX_CONTENT_LENGTH"] = 8 * MAX_MEGABYTES * 2**20

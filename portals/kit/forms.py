@@ -1,7 +1,7 @@
 """A form that keeps what was typed, shows each problem beside its field, and draws its dialogs in the page.
 
-Every button posts the whole form with its purpose in `_do`, so a dialog costs no typed value. A draft that the
-browser has kept is posted in the same way, as `restore`, and so comes back with its added rows and its attachments.
+Every button posts the whole form with its purpose in `_do`, so opening a dialog loses no typed value. A draft that
+the browser has kept is posted in the same way, as `restore`, and so comes back with its added rows and attachments.
 """
 
 import re
@@ -28,7 +28,7 @@ _PLAIN = re.compile(r"[a-z][a-z_]*")
 _IN_LIST = re.compile(r"([a-z][a-z_]*)\.([0-9]{1,2})(?:\.([a-z_]+))?")
 _IN_MAP = re.compile(r"([a-z][a-z_]*)\.([a-z][\w-]*)")
 _VIEWER_KEYS = dict.fromkeys(("page", "zoom", "turn"))
-"""The parts of an address that change how a document is shown, and not what its form is about."""
+"""The keys of a query that change how a document is shown, and not what its form is about."""
 _PERSON_FIELDS: dict[str, type[Patient | Member]] = {"patient_id": Patient, "member_id": Member}
 
 
@@ -40,7 +40,10 @@ class UploadLimits(NamedTuple):
 
 
 def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """`lines.0.code` and `answers.weeks` as lists and maps. Blanks are left out, and a blank row is None."""
+    """Turn flat field names into nested values: `lines.0.code` makes a list, and `answers.weeks` a map.
+
+    Blank values are left out, and a blank row of a list is None.
+    """
     plain: dict[str, Any] = {}
     lists: dict[str, dict[int, Any]] = {}
     maps: dict[str, dict[str, Any]] = {}
@@ -59,7 +62,7 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def claim_values(claim: Claim) -> dict[str, Any]:
-    """A claim as the fields of a correction."""
+    """Return a claim's values as the fields of the form that corrects it."""
     values = claim.model_dump(include={"place", "auth_number", "referrer_npi"})
     values |= {f"diagnoses.{n}": code for n, code in enumerate(claim.diagnoses)}
     for n, line in enumerate(claim.lines):
@@ -68,8 +71,10 @@ def claim_values(claim: Claim) -> dict[str, Any]:
 
 
 class Form:
+    """The state of a page's form in one request: its values, its problems, and any dialog that is open."""
+
     def __init__(self, defaults: Mapping[str, Any] | None = None, limits: UploadLimits | None = None) -> None:
-        """`limits` is for a form that takes attachments."""
+        """Start from `defaults`, and lay any posted values over them. Give `limits` if it takes attachments."""
         self.values = {name: self.format_value(name, value) for name, value in (defaults or {}).items()}
         self.limits = limits
         self.problems: dict[str, str] = {}
@@ -79,9 +84,9 @@ class Form:
         self.reviewed: Command | None = None
         self.warning = ""
         self.draft = request.form.get("_draft", "")
-        """Once a draft has been restored, "restored", or "outdated" if the saved values changed after it was typed."""
+        """Empty, or for a restored draft "restored", or "outdated" if the record changed after it was typed."""
         self.person_id = self._named_person()
-        """The patient or member that its fields name, or last named."""
+        """The id of the patient or member whom the fields name, or last named."""
         self.draft_name = f"{without_token(current_url(**_VIEWER_KEYS))} {self.person_id}"
         self._shown: set[str] = set()
         if request.method == "POST":
@@ -98,13 +103,14 @@ class Form:
             self._clear_if_person_changed(request.form.get("_about", ""))
 
     def _named_person(self) -> str:
+        """Return the id of the patient or member whom the fields name, or ""."""
         for name, kind in _PERSON_FIELDS.items():
             if self[name] and (person := world().maybe(kind, normalize_id(self[name][:MAX_CHARACTERS]))):
                 return person.id
         return ""
 
     def _clear_if_person_changed(self, before: str) -> None:
-        """When the form comes to name someone else, what was answered and attached for the first is not sent."""
+        """Clear the answers and attachments if the form now names someone other than `before`."""
         self.person_id = self._named_person() or before
         if (
             before in ("", self.person_id) or request.view_args
@@ -120,17 +126,19 @@ class Form:
 
     @property
     def submitted(self) -> bool:
+        """Whether the form's main button was pressed, and not one that works a dialog or adds a row."""
         return self.action == "go"
 
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name, "")
 
     def problem(self, name: str) -> str:
+        """Return a field's problem, or "", and note that the page has shown it."""
         self._shown.add(name)
         return self.problems.get(name, "")
 
     def rows(self, name: str) -> range:
-        """The numbers of a list's rows: at least one, and one more if its Add button was just pressed."""
+        """Return the numbers of a list's rows: at least one, and one more if its Add button was just pressed."""
         numbers = [int(match[2]) for key in self.values if (match := _IN_LIST.fullmatch(key)) and match[1] == name]
         wanted = max(numbers, default=0) + 1 + (self.action == f"more:{name}")
         if wanted > MAX_ROWS:
@@ -138,7 +146,7 @@ class Form:
         return range(min(wanted, MAX_ROWS))
 
     def unplaced_problems(self) -> list[str]:
-        """Those that no field on the page has shown."""
+        """List the problems that no field on the page has shown."""
         return [
             f"{name.partition('.')[0].replace('_', ' ').capitalize()}: {why}" if name else why
             for name, why in self.problems.items()
@@ -146,16 +154,17 @@ class Form:
         ]
 
     def format_value(self, name: str, value: Any) -> Any:
-        """A value as this form wants it typed."""
+        """Return a value in the format in which this form wants it typed."""
         if isinstance(value, date):
             return show_date(value)
         return value if isinstance(value, list) else "" if value is None else str(value)
 
     def format_problems(self) -> dict[str, str]:
-        """Spellings that this form refuses, though the world would take them."""
+        """Return a problem for each field whose format this form refuses, though the command would take it."""
         return {}
 
     def reword(self, problem: str) -> str:
+        """Return a command's problem in this portal's own words."""
         return problem
 
     def _set_problems(self, problems: dict[str, str]) -> None:
@@ -163,12 +172,12 @@ class Form:
         self.problems = too_long | {name: self.reword(why) for name, why in problems.items()} | self.format_problems()
 
     def _too_long(self) -> dict[str, str]:
-        """The start of each field that passes the limit: enough for its own kind to refuse it, at once."""
+        """Return each field that is over the limit, cut to just over it so that its type can refuse it quickly."""
         typed = {name: value for name, value in self.values.items() if isinstance(value, str)}
         return {name: value[: MAX_CHARACTERS + 1] for name, value in typed.items() if len(value) > MAX_CHARACTERS}
 
     def check(self, kind: type[C], **fixed: Any) -> C | None:
-        """The values as `kind`, if nothing is wrong with them."""
+        """Parse and check the values as `kind`, and run nothing. Return None, and set `problems`, if any is wrong."""
         try:
             parsed = kind.parse(nest(self.values | self._too_long()) | fixed)
             parsed.check(world())
@@ -179,7 +188,10 @@ class Form:
         return None if self.problems else parsed
 
     def run(self, kind: type[Command], **fixed: Any) -> Event | None:
-        """If the form was submitted, run it as a command."""
+        """Run the form as a command if it was submitted.
+
+        Return the event, or None if it was refused or not submitted.
+        """
         if self.submitted and (self._too_long() or self.format_problems()):
             self.check(kind, **fixed)
         elif self.submitted:
@@ -190,7 +202,10 @@ class Form:
         return None
 
     def run_after_review(self, kind: type[Command], **fixed: Any) -> Event | None:
-        """As `run`, for an act that cannot be undone. The page's `review` macro first shows it, and asks."""
+        """Run the form as `run` does, but only once the page's `review` macro has shown it and had a yes.
+
+        This is for an act that cannot be undone.
+        """
         if self.submitted:
             self.reviewed = self.check(kind, **fixed)
         elif self.action == "confirm":
@@ -207,6 +222,7 @@ class Form:
         return world().find(File, "rowid DESC", deleted=False)
 
     def _handle_dialog_button(self, verb: str, field: str, argument: str) -> None:
+        """Act on a button whose `_do` is `verb:field:argument`, such as `lookup:code:diagnosis`."""
         if verb in ("lookup", "search") and argument in SOURCES:
             query = request.form.get("_query", "") if verb == "search" else self[field]
             self.lookup = Lookup(field, argument, str(query)[:MAX_CHARACTERS])
@@ -220,6 +236,7 @@ class Form:
             self._attach(self.limits)
 
     def _attach(self, limits: UploadLimits) -> None:
+        """Attach the files that were ticked or uploaded in the file dialog, and report those that are refused."""
         chosen, problems = request.form.getlist("_chosen"), []
         for upload in request.files.getlist("_upload"):
             try:

@@ -1,4 +1,4 @@
-"""A table that filters, sorts and pages in SQL, steered by the page's query."""
+"""A table of rows that is filtered, sorted and paged in SQL, as the page's query asks."""
 
 import re
 from collections.abc import Mapping
@@ -17,7 +17,11 @@ MOST_WORDS = 12
 
 
 class Listing:
-    """`source` is a SELECT with an `id` column. `sorts` maps sort keys to SQL, and its first is the default."""
+    """A query that is narrowed with `where`, `filter` and `search`, and then run with `fetch`.
+
+    `source` is a SELECT with an `id` column. `sorts` maps sort keys to SQL, and its first is the default. `ties` orders
+    the rows that the sort leaves equal.
+    """
 
     def __init__(
         self, source: str, sorts: Mapping[str, str], *parameters: Any, size: int = 20, ties: str = "id"
@@ -60,12 +64,13 @@ class Listing:
         return f"FROM ({self._source}) WHERE {' AND '.join(self._conditions)}"
 
     def count_by(self, name: str, key: str) -> list[dict[str, Any]]:
-        """Over all pages, each `key` that has a `name`, with its count of rows as `n`."""
+        """Count the rows of all pages, as `n`, for each value of the column `key` whose `name` is not null."""
         columns = f"{name}, {key}, count(*) AS n"
         query = f"SELECT {columns} {self._from_clause} AND {name} IS NOT NULL GROUP BY 2 ORDER BY lower({name})"
         return world().sql(query, self._parameters)
 
     def fetch(self) -> "Listing":
+        """Run the query, and set the attributes that the `listing` macro reads, such as `rows`, `total` and `page`."""
         source = self._from_clause
         order = self.sorts[self.sort.removeprefix("-")]
         if self.sort.startswith("-"):

@@ -106,7 +106,7 @@ SOURCES = {
 
 
 def matches(query: str, *texts: str) -> bool:
-    """Whether each word of the query is in the texts, whatever its case and punctuation."""
+    """Whether each word of the query is in the texts, ignoring case and punctuation."""
     return all(normalize_id(word) in _normalized(*texts) for word in query.split())
 
 
@@ -117,6 +117,8 @@ def _normalized(*texts: str) -> str:
 
 @dataclass
 class Lookup:
+    """An open Find dialog: the field that it fills, the directory that it searches, and the first rows found."""
+
     field: str
     source: str
     query: str
@@ -124,7 +126,7 @@ class Lookup:
     def __post_init__(self) -> None:
         self.title, self.headings, rows = SOURCES[self.source]
         found = [row for row in rows() if matches(self.query, *row)]
-        if self.source in _CATALOGUES:  # A short name, such as K, is also a part of many others.
+        if self.source in _CATALOGUES:  # An exact name comes first, as a short one such as K is in many others.
             wanted = normalize_id(self.query)
             found.sort(key=lambda row: not wanted or wanted not in map(normalize_id, [row[0], *row[1].split("; ")]))
         self.rows, self.more = found[:_MAX_ROWS], max(0, len(found) - _MAX_ROWS)

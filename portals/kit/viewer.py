@@ -18,13 +18,16 @@ _WIDTH, _HEIGHT = 816, 1056  # A letter page at 96 dots an inch.
 
 @dataclass
 class Viewer:
-    """A view asks `answer()` first. If that gives nothing, it renders a page that calls the `viewer` macro."""
+    """One page of a document or a file, with the zoom and rotation that the query asks for.
+
+    A view calls `respond()` first. If that returns None, it renders a template that calls the `viewer` macro.
+    """
 
     title: str
     pages: list[str]
     content: Callable[[], bytes]
     document_id: str = ""
-    """Set if it can be downloaded."""
+    """The id of the document, if it can be downloaded."""
 
     def __post_init__(self) -> None:
         self.count = len(self.pages)
@@ -49,7 +52,7 @@ class Viewer:
         return cls(file.name, files.page_keys(file), lambda: files.bytes_of(world(), file))
 
     def respond(self) -> Response | None:
-        """The page's picture, or the outcome of pressing Download."""
+        """Answer a request for the page's picture, or a press of Download. Return None for any other request."""
         if request.method == "POST" and self.document_id and request.form.get("_do") == "download":
             return redirect(current_url(done=run(Download(document_id=self.document_id)).id), 303)
         if "picture" not in request.args:

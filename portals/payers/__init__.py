@@ -29,7 +29,7 @@ def _require_sign_in() -> Response | None:
 
 
 def _request_details(details: RequestDetails) -> dict[str, tuple[str, str]]:
-    """Each of a request's details as this portal shows it: its label, and its value in words."""
+    """Return the label and the value in words of each of a request's details, as this portal shows them."""
     shown = {}
     for name, spec in declared_fields(RequestDetails).items():
         wording, value = spec.wording(payer().style), getattr(details, name)
@@ -42,7 +42,10 @@ def _request_details(details: RequestDetails) -> dict[str, tuple[str, str]]:
 
 
 def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[..., Page] = redirect_with_notice) -> Flask:
-    """`confirm` answers a submission, and is called as `done` is."""
+    """Build the app of one style of payer portal, with the views that all styles share.
+
+    `confirm` makes the response to a submission, and takes the arguments of `redirect_with_notice`.
+    """
     app = make_app(package)
     app.config.update(FORM=form, CONFIRM=confirm)
     app.before_request(_require_sign_in)

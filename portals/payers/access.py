@@ -1,4 +1,4 @@
-"""Signing in, the home page, and the two questions about a member."""
+"""A payer portal's sign-in, its home page, and its two inquiries: eligibility, and whether a service needs approval."""
 
 from flask import Blueprint, render_template, request
 
@@ -34,7 +34,7 @@ def home() -> Page:
 
 
 def member_defaults() -> dict[str, object]:
-    """The member of the look-up that led here, so that nobody types it twice."""
+    """Return form values for the member of the inquiry that `?after=` names, so that nobody types them twice."""
     if "after" not in request.args:
         return {}
     inquiry = own_record(Inquiry, request.args["after"])
@@ -60,6 +60,7 @@ def requirement() -> Page:
 
 @pages.get("/answers/<id>")
 def answer(id: str) -> Page:
+    """Show the answer to an inquiry."""
     inquiry = own_record(Inquiry, id)
     policy = policy_for(world(), inquiry.payer_id, inquiry.service)
     return render_template("answer.html", inquiry=inquiry, member=world().get(Member, inquiry.member_id), policy=policy)

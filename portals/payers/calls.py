@@ -1,4 +1,4 @@
-"""Peer-to-peer calls."""
+"""A payer portal's pages for booking, listing and cancelling peer-to-peer calls."""
 
 from flask import Blueprint, render_template
 

@@ -1,4 +1,4 @@
-"""Which payer a request is for, and how its portal takes forms."""
+"""Helpers for the views of payers' portals: which payer is being served, and how its style handles forms."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -16,12 +16,13 @@ R = TypeVar("R", bound=Row)
 
 
 def payer() -> Payer:
-    """The payer whose portal this request is for. One app serves every payer of its style."""
+    """Return the payer whose portal this request is for. One app serves every payer of its style."""
     found: Payer = request.environ[PAYER_KEY]
     return found
 
 
 def new_form(defaults: Mapping[str, Any] | None = None, files: bool = False) -> Form:
+    """Make a form of this portal's style. With `files`, it takes attachments within the payer's limits."""
     form: Form = current_app.config["FORM"](
         defaults, UploadLimits(payer().upload_types, payer().upload_megabytes) if files else None
     )
@@ -29,12 +30,13 @@ def new_form(defaults: Mapping[str, Any] | None = None, files: bool = False) -> 
 
 
 def confirm(event: Event, endpoint: str, **values: Any) -> Page:
+    """Respond to a successful submission as this portal's style does, on the way to `endpoint`."""
     page: Page = current_app.config["CONFIRM"](event, endpoint, **values)
     return page
 
 
 def own_record(kind: type[R], id: str) -> R:
-    """One of this payer's records. Another's is as good as absent."""
+    """Return one of this payer's records, or answer 404 if it is another's."""
     row = world().get(kind, id)
     if getattr(row, "holder" if kind is Document else "payer_id") != payer().id:
         abort(404)

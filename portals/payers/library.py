@@ -1,4 +1,4 @@
-"""Policies, the network directory, and the viewer for letters."""
+"""A payer portal's reference pages: policies, the network directory, and the viewer for letters."""
 
 from flask import Blueprint, render_template, request, url_for
 
@@ -37,6 +37,7 @@ def network() -> Page:
 
 @pages.route("/letters/<id>", methods=["GET", "POST"])
 def letter(id: str) -> Page:
+    """Show one of the payer's letters. Close leads back to the request, claim or dispute named by `?from=`."""
     viewer = Viewer.of_document(own_record(Document, id))
     origin = request.args.get("from", "")
     screens = ((AuthRequest, "authorizations.show"), (Claim, "claims.show"), (Appeal, "disputes.show"))

@@ -1,10 +1,10 @@
-// Tabs, and a history for each. The browser's own Back would rewind a hidden tab and erase its form.
+// The desktop's tabs, each with a history of its own. The browser's own Back would rewind a hidden tab and erase its form.
 (() => {
-  const trails = {};  // For each tab, the addresses visited, the place among them, and where the caret was.
+  const histories = {};  // For each tab, the addresses visited, the current one's index, and the focused element.
   const loading = new Set();
   const frames = () => [...document.querySelectorAll("iframe")];
   const front = () => document.querySelector("iframe:not([inert])");
-  const trail = tab => trails[tab] ??= {urls: [], at: -1};
+  const historyOf = tab => histories[tab] ??= {urls: [], at: -1};
 
   function load(frame, url, remember) {
     if (frame.contentWindow.kit) return frame.contentWindow.kit.go(url, {}, remember);
@@ -18,48 +18,50 @@
   }
 
   function refresh() {
-    const {urls, at} = trail(front().dataset.tab);
+    const {urls, at} = historyOf(front().dataset.tab);
     document.getElementById("back").disabled = at < 1;
     document.getElementById("forward").disabled = at >= urls.length - 1;
-    dispatchEvent(new Event("tabpage"));  // The front tab may have another page, for find.js and lists.js.
+    dispatchEvent(new Event("tabpage"));  // Tells find.js and lists.js that the front tab may have another page.
   }
 
   window.desktop = {
     front,
     tabs: () => frames().map(frame => frame.dataset.tab),
     show(tab, url) {
-      trail(front().dataset.tab).caret = front().contentDocument.activeElement;
+      historyOf(front().dataset.tab).caret = front().contentDocument.activeElement;
       for (const frame of frames()) frame.inert = frame.dataset.tab !== tab;
       for (const button of document.querySelectorAll("[role=tab]")) button.ariaSelected = button.dataset.tab === tab;
       const frame = front();
       // A tab loads when it is first shown. Downloads is listed afresh each time.
-      if (url || trail(tab).at < 0 || tab === "downloads") load(frame, url ?? frame.dataset.home, true);
+      if (url || historyOf(tab).at < 0 || tab === "downloads") load(frame, url ?? frame.dataset.home, true);
       frame.contentWindow.focus();
-      trail(tab).caret?.focus({preventScroll: true});
+      historyOf(tab).caret?.focus({preventScroll: true});
       refresh();
     },
-    // For a desktop that nobody has touched, whose world has been replaced.
+    // Loads the front tab's home page again, for an untouched desktop whose world has been replaced.
     restart() {
-      delete trails[front().dataset.tab];
+      delete histories[front().dataset.tab];
       load(front(), front().dataset.home, true);
     },
     cycle(steps) {
       this.show(this.tabs().at((frames().indexOf(front()) + steps) % frames().length));
     },
+    // Goes back or forward in the front tab's history, or reloads for 0. Returns whether there was such a page.
     traverse(steps) {
-      const frame = front(), mine = trail(frame.dataset.tab);
-      if (!mine.urls[mine.at + steps]) return false;
-      mine.at += steps;
-      load(frame, mine.urls[mine.at], false);
+      const frame = front(), visited = historyOf(frame.dataset.tab);
+      if (!visited.urls[visited.at + steps]) return false;
+      visited.at += steps;
+      load(frame, visited.urls[visited.at], false);
       frame.contentWindow.focus();
       return true;
     },
+    // Called by kit.js when a tab shows a new page. With `remember`, the page is added to the tab's history.
     arrived(tab, remember) {
-      const page = frames().find(frame => frame.dataset.tab === tab).contentDocument, mine = trail(tab);
+      const page = frames().find(frame => frame.dataset.tab === tab).contentDocument, visited = historyOf(tab);
       const url = new URL(page.URL);
       url.searchParams.delete("done");  // A confirmation is shown once.
-      if (remember && url.href !== mine.urls[mine.at]) mine.urls.length = ++mine.at;
-      mine.urls[mine.at] = url.href;
+      if (remember && url.href !== visited.urls[visited.at]) visited.urls.length = ++visited.at;
+      visited.urls[visited.at] = url.href;
       if (page.body.dataset.now) document.getElementById("now").textContent = page.body.dataset.now;
       refresh();
     },

@@ -1,6 +1,6 @@
 // Find in page: a bar under the front tab, since a headless browser has none. While it is closed it does nothing.
 (() => {
-  const MOST = 1000;  // Matches, as in a browser's own bar.
+  const MAX_MATCHES = 1000;  // As in a browser's own bar.
   const STYLE = `
     ::highlight(found) { color: #000; background: #ffef5c; } ::highlight(found-current) { color: #000; background: #ff9632; }
     [data-found] { background: #ffef5c !important; } [data-found=current] { background: #ff9632 !important; }
@@ -15,13 +15,13 @@
   };
   const part = name => document.getElementById(`find-${name}`);
   const isOpen = () => part("bar")?.hidden === false;  // The first tab may arrive before the bar is parsed.
-  let matches = [];  // Each is {range} in the page's text, or {elements}: a field, or the marks over a document.
-  let at = -1;  // The current one.
-  let marked;  // The page that shows them, its body then, and the style that was added to it.
+  let matches = [];  // A match is {range} in the page's text, or {elements}: a field, or the marks over a document.
+  let at = -1;  // The index of the current match.
+  let marked;  // The page that shows the matches, its body at that time, and the style that was added to it.
   let caret;  // What had the focus before the bar.
-  let asked = 0, work = Promise.resolve();
+  let latestSearch = 0, work = Promise.resolve();
 
-  // Text in lower case, with no accents and single spaces. `places` gets each character's place in the original.
+  // Returns text in lower case, with no accents and single spaces. `places` gets each character's place in the original.
   function fold(text, places = []) {
     let folded = "";
     for (let place = 0; place < text.length; place++) {
@@ -40,7 +40,7 @@
     }
   }
 
-  // The matches under `root`, in reading order. A phrase may run across inline elements, but not from block to block.
+  // Lists the matches under `root`, in reading order. A phrase may run across inline elements, but not from block to block.
   function inText(root, wanted) {
     const page = root.ownerDocument, found = [];
     let nodes = [];
@@ -81,7 +81,7 @@
     return found;
   }
 
-  // The server gives only where the text is on a document's page: boxes, in shares of its width and height.
+  // Asks the server where the text is on a document's page. It gives only boxes, in shares of the width and height.
   async function inDocument(picture, text) {
     try {
       const reply = await fetch(`find?${new URLSearchParams({page: picture.dataset.page, text})}`);
@@ -104,7 +104,7 @@
     })}));
   }
 
-  function wipe() {
+  function clearMarks() {
     if (marked) {
       const {page, style} = marked;
       page.defaultView?.CSS.highlights.clear();
@@ -122,7 +122,7 @@
     for (const element of matches.flatMap(each => each.elements ?? [])) element.dataset.found = "";
     for (const element of matches[at]?.elements ?? []) element.dataset.found = "current";
     const none = Boolean(part("text").value.trim()) && !matches.length;
-    part("count").textContent = matches.length ? `${at + 1}/${matches.length}${matches.length === MOST ? "+" : ""}` : none ? "0/0" : "";
+    part("count").textContent = matches.length ? `${at + 1}/${matches.length}${matches.length === MAX_MATCHES ? "+" : ""}` : none ? "0/0" : "";
     part("text").classList.toggle("none", none);
     part("previous").disabled = part("next").disabled = !matches.length;
   }
@@ -147,21 +147,21 @@
     }
   }
 
-  // After `typing`, the first match is shown. After the page has changed, nothing scrolls.
+  // Searches the front tab. After `typing` it scrolls to the first match, and after a change of page it does not.
   function search(typing) {
-    const mine = ++asked;
+    const thisSearch = ++latestSearch;
     work = work.then(async () => {
       const page = desktop.front().contentDocument, text = part("text").value;
-      if (mine !== asked || !page?.body) return;
+      if (thisSearch !== latestSearch || !page?.body) return;
       const root = page.querySelector("dialog[open]") ?? page.body, found = text.trim() ? inText(root, fold(text)) : [];
       for (const each of found) if (each.picture) each.reply = await inDocument(each.picture, text);
-      if (mine !== asked) return;
+      if (thisSearch !== latestSearch) return;
       const same = marked?.body === page.body, style = new page.defaultView.CSSStyleSheet();
-      wipe();
+      clearMarks();
       style.replaceSync(STYLE);
       page.adoptedStyleSheets = [...page.adoptedStyleSheets, style];
       marked = {page, body: page.body, style};
-      matches = found.flatMap(each => each.picture ? marks(each.picture, each.reply.matches) : each).slice(0, MOST);
+      matches = found.flatMap(each => each.picture ? marks(each.picture, each.reply.matches) : each).slice(0, MAX_MATCHES);
       at = Math.min(typing ? 0 : same ? at : -1, matches.length - 1);
       part("note").textContent = NOTES[found.find(each => each.picture)?.reply.note] ?? "";
       draw();
@@ -191,8 +191,8 @@
 
   function close() {
     const typing = document.activeElement === part("text");
-    asked++;
-    wipe();
+    latestSearch++;
+    clearMarks();
     part("bar").hidden = true;
     document.documentElement.classList.remove("finding");
     if (!typing) return;
@@ -200,7 +200,7 @@
     if (caret?.ownerDocument === desktop.front().contentDocument) caret.focus({preventScroll: true});
   }
 
-  function pressed(event) {
+  function onKey(event) {
     const key = event.key?.toLowerCase(), command = (event.ctrlKey || event.metaKey) && !event.altKey;
     const inBar = event.target === part("text") && !event.isComposing;
     if (command && key === "f" && !event.shiftKey) open();
@@ -221,14 +221,14 @@
   const again = () => isOpen() && search(false);
   desktop.finding = () => work;
   if (!window.Highlight) return;  // An older browser keeps its own bar.
-  addEventListener("keydown", pressed, true);
+  addEventListener("keydown", onKey, true);
   addEventListener("input", () => search(true));
   addEventListener("click", event => {
     const name = event.target.closest?.("#find-bar button")?.id;
     if (name) name === "find-close" ? close() : step(name === "find-next" ? 1 : -1);
   });
   addEventListener("tabpage", () => {
-    desktop.front().contentWindow.addEventListener("keydown", pressed, true);
+    desktop.front().contentWindow.addEventListener("keydown", onKey, true);
     for (const type of ["input", "click"]) desktop.front().contentWindow.addEventListener(type, again);
     again();
   });

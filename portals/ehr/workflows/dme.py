@@ -1,4 +1,4 @@
-"""The equipment queue, one order, and the supplier directory."""
+"""The EHR's equipment queue, an order's pages, and the supplier directory."""
 
 from flask import Blueprint, render_template
 
@@ -53,6 +53,7 @@ def show(id: str) -> Page:
 
 @pages.route("/<id>/sent", methods=["GET", "POST"])
 def sent(id: str) -> Page:
+    """Show or run the form that records an order as sent to a supplier."""
     order = world().get(EquipmentOrder, id)
     form = Form(order.model_dump(include={"supplier_id", "reference"}))
     if event := form.run(RecordSent, item_id=id):

@@ -1,4 +1,4 @@
-"""The authorization queue, and one referral."""
+"""The EHR's authorization queue, a referral's page, and the form that records the payer's decision."""
 
 from typing import get_args
 

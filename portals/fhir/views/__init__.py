@@ -1,1 +1,1 @@
-"""Rows as resources. A view may leave values empty, and they are dropped afterwards."""
+"""Views: functions that turn a row into a resource. A view may leave values empty, and they are dropped afterwards."""

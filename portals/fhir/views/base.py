@@ -1,4 +1,4 @@
-"""What views share."""
+"""The per-request context that views, searches and writes share."""
 
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ R = TypeVar("R", bound=Row)
 
 
 class RequestContext:
-    """One request's sight of a world. It keeps the rows that no command here changes."""
+    """A request's world and base URL, with a cache of the rows that no FHIR write changes."""
 
     def __init__(self, world: World, base: str) -> None:
         self.world, self.base = world, base
@@ -37,9 +37,11 @@ class RequestContext:
         return concepts_in(self.world)
 
     def patient(self, id: str | None) -> Json:
+        """Return a Reference to a patient, which is empty for no id."""
         return {"reference": f"Patient/{id}", "display": self.get(Patient, id).name} if id else {}
 
     def provider(self, id: str) -> Json:
+        """Return a Reference to a provider, which is empty for no id."""
         return {"reference": f"Practitioner/{id}", "display": self.get(Provider, id).name} if id else {}
 
     @cached_property
@@ -48,17 +50,20 @@ class RequestContext:
         return teams | {provider.name: f"Practitioner/{provider.id}" for provider in self.world.find(Provider)}
 
     def person_named(self, name: str) -> Json:
-        """Someone whom a row gives only by name."""
+        """Return a Reference to a provider or a team that a row gives only by name."""
         return {"reference": self._references_by_name.get(name), "display": name}
 
     def concept(self, id: str, name: str = "") -> Json:
+        """Return a concept as a CodeableConcept, or just `name` for a row that has no concept."""
         if id and id not in self._codes:
             self._codes[id] = terms.codeable_concept(self.get(Concept, id))
         return self._codes[id] if id else {"text": name}
 
     def diagnosis(self, code: str) -> Json:
+        """Return a diagnosis as a CodeableConcept, which is empty for no code."""
         return terms.codeable_diagnosis(self.get(Diagnosis, code)) if code else {}
 
 
 def notes(*texts: str) -> list[Json]:
+    """Return texts as a list of Annotations."""
     return [{"text": text} for text in texts]

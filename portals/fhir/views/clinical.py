@@ -1,4 +1,4 @@
-"""Results, problems, allergies, prescriptions, orders and procedures."""
+"""Views of results, problems, allergies, prescriptions, orders and procedures."""
 
 import re
 from datetime import date
@@ -20,6 +20,7 @@ _SERVICES = {"lab": "108252007", "imaging": "363679005", "procedure": "71388002"
 
 
 def _range(row: Result) -> Json:
+    """Return a result's normal range, such as `3.5 to 5.1` or `60 or more`, as a referenceRange."""
     match = re.fullmatch(rf"({NUMBER}) (?:to ({NUMBER})|or (more|less))", row.normal)
     low, high = (None, None) if not match else (None, match[1]) if match[3] == "less" else (match[1], match[2])
     ends = {name: {"value": float(end), "unit": row.unit} for name, end in (("low", low), ("high", high)) if end}
@@ -56,6 +57,7 @@ def condition(context: RequestContext, row: Problem) -> Json:
 
 
 def allergies(context: RequestContext, row: Patient) -> list[Json]:
+    """Return an AllergyIntolerance for each of a patient's allergies, or one that says that none is known."""
     found: list[Json] = [
         {"code": {"text": each.substance}, "reaction": [{"manifestation": [{"text": each.reaction}]}]}
         for each in terminology.allergies_in(row.allergies)
@@ -101,6 +103,7 @@ def medication_request(context: RequestContext, row: Medication) -> Json:
 
 
 def category(kind: str) -> Json:
+    """Return the category of an order or a procedure whose concept is of this kind."""
     names = [kind, "laboratory"] if kind == "lab" else [kind]
     return {"coding": [{"system": SNOMED, "code": _SERVICES[kind]}, *({"system": LOCAL, "code": n} for n in names)]}
 
@@ -125,10 +128,12 @@ def service_request(context: RequestContext, row: Order) -> Json:
 
 
 def billed_service(service: Service) -> Json:
+    """Return a billable service as a CodeableConcept, in CPT or HCPCS."""
     return coded(CPT if service.id[0].isdigit() else HCPCS, service.id) | {"text": service.name}
 
 
 def referral(context: RequestContext, row: Referral) -> Json:
+    """Return a billing referral as a ServiceRequest."""
     services = [billed_service(context.get(Service, line.code)) for line in row.lines]
     facility = {"reference": f"Organization/{row.facility_id}", "display": context.get(Facility, row.facility_id).name}
     return {

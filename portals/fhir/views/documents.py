@@ -1,4 +1,4 @@
-"""Documents, notes and guidelines, with their words as plain text."""
+"""Views of documents, notes and guidelines, with their words as plain text."""
 
 from base64 import b64encode
 from datetime import date, datetime, time
@@ -52,6 +52,7 @@ def _is_image(recipe: Recipe) -> bool:
 
 
 def _page_text(recipe: Recipe, number: int) -> list[str]:
+    """List the paragraphs of one page of a document."""
     if _is_image(recipe):
         return [f"[Page {number} is an image, and has no text. It is in the PDF.]"]
     identity = "; ".join(": ".join(pair) for pair in recipe.identity)
@@ -65,6 +66,7 @@ def _attachment(text: str) -> Json:
 
 
 def type_of(kind: DocumentKind) -> Json:
+    """Return a kind of document as a CodeableConcept."""
     loinc = [{"system": LOINC, "code": _LOINC_TYPES[kind.id]}] if kind.id in _LOINC_TYPES else []
     return {"coding": [{"system": LOCAL, "code": kind.id}, *loinc], "text": kind.name}
 
@@ -74,7 +76,7 @@ def _day_period(day: date) -> Json:
 
 
 def with_title(text: str, *titles: str) -> str:
-    """A note has no field for a title, so one is kept as its first line, where the screens show it too."""
+    """Put titles on a note's first line, where the screens show them too, since a note has no field for one."""
     title = ", ".join(dict.fromkeys(" ".join(each.split()) for each in titles if each not in ("", NOTE["text"])))
     return text if title in ("", _title_of(text)) else f"{_TITLE}{title}\n\n{text}".strip()
 
@@ -84,6 +86,7 @@ def _title_of(text: str) -> str:
 
 
 def document(context: RequestContext, row: Document) -> Json:
+    """Return a document as a DocumentReference that links to its PDF. `with_text` adds its words."""
     label = coded(HL7 + "v3-Confidentiality", "R") | {"text": _RESTRICTED}
     visits = context.world.find(Encounter, document_id=row.id)
     return {
@@ -105,7 +108,11 @@ def document(context: RequestContext, row: Document) -> Json:
 
 
 def with_text(context: RequestContext, resource: Json) -> Json:
-    """Pages are read only for the documents that are sent, and not for all that a search looks at."""
+    """Add a document's text to its resource, and return any other resource as it is.
+
+    This is apart from the view so that pages are read only for the documents that are sent, and not for all that a
+    search looks at.
+    """
     if resource["resourceType"] != "DocumentReference" or not (row := context.world.maybe(Document, resource["id"])):
         return resource
     recipes = [page.recipe for page in files.pages_of(context.world, row.id)]
@@ -140,8 +147,9 @@ def binary(context: RequestContext, row: Document) -> Json:
 
 
 def library(context: RequestContext, row: Guideline) -> Json:
+    """Return a guideline as a Library."""
     return {
-        "id": row.id.replace("_", "."),  # An id of FHIR's has no underscore.
+        "id": row.id.replace("_", "."),  # A FHIR id cannot have an underscore.
         "title": row.title,
         "status": "active",
         "type": {"text": "Clinical guideline"},

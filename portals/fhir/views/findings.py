@@ -1,4 +1,4 @@
-"""Findings and plan rows, as the resources that a note, a notice or an order contains."""
+"""Views of findings and plan rows, as the resources that a note, a notice or an order contains."""
 
 from collections.abc import Sequence
 

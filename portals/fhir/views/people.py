@@ -1,4 +1,4 @@
-"""Patients, staff and organizations, and what passes between them."""
+"""Views of patients, staff and organizations, and of their coverage, visits, messages and requests."""
 
 import re
 
@@ -126,7 +126,8 @@ def communication(context: RequestContext, row: Message) -> Json:
     else:
         to = context.person_named(recipients(context.world).get(row.to, row.to))
     resources, references = contained(context, row.patient_id, row.findings)
-    wording = [] if row.kind == "result" else notices.wording(context.world, row)  # A clerk's notice has no elements.
+    # A clerk's notice has no elements for its fields, so its wording goes in the payload.
+    wording = [] if row.kind == "result" else notices.wording(context.world, row)
     return {
         "contained": resources,
         "status": "entered-in-error" if row.retracted else "completed",
@@ -144,6 +145,7 @@ def communication(context: RequestContext, row: Message) -> Json:
 
 
 def how_to_answer(row: Request) -> str:
+    """Word the instructions for completing a request over FHIR."""
     start = f'PUT Task/{row.id} with {{"resourceType": "Task", "id": "{row.id}", "status": "completed"'
     if not row.asks:
         return f"When the work is done, {start}}}."
@@ -155,6 +157,7 @@ def how_to_answer(row: Request) -> str:
 
 
 def task(context: RequestContext, row: Request) -> Json:
+    """Return a colleague's request as a Task."""
     answers = {
         "value": row.value is not None and {"valueQuantity": quantity(row.value, row.unit)},
         "date": row.date and {"valueDate": row.date.isoformat()},

@@ -1,4 +1,4 @@
-"""Creating and updating. A body becomes one command, or a refusal."""
+"""FHIR creates and updates. A request's body becomes one command, or is refused."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,18 +21,22 @@ from .findings import FINDING_ADVICE
 
 
 class Create(NamedTuple):
+    """How a POST of one type of resource is carried out: `values` reads the command's values from the body."""
+
     command: type[Command]
     values: Callable[[Body], Json]
     documentation: str
     elements: Mapping[str, str]
-    """Where each of the command's fields comes from."""
+    """The element that each of the command's fields comes from, to name it in an error."""
 
 
 class Update(NamedTuple):
+    """How a PUT of one type of resource is carried out: `command` returns what to run, if anything."""
+
     command: Callable[[Element, LoadedResource], Command | None]
     documentation: str
     elements: tuple[str, ...] = ()
-    """Those that may differ, beside the status and the reason."""
+    """The elements that may differ from the stored resource, beside the status and the reason."""
 
 
 _DOSAGE = "dosageInstruction[0]"
@@ -109,7 +113,7 @@ UPDATES = {
 
 @contextmanager
 def _as_fhir_errors(body: Body, elements: Mapping[str, str]) -> Iterator[None]:
-    """A command's refusal, with each field as the element that it came from."""
+    """Turn a command's refusal into a FhirError that names, for each field, the element that it came from."""
     try:
         yield
     except NotAllowed as refusal:
@@ -124,7 +128,10 @@ def _as_fhir_errors(body: Body, elements: Mapping[str, str]) -> Iterator[None]:
 
 
 def _check_references(body: Element, patient_id: str | None) -> None:
-    """Even those that are not stored must exist, and one into another chart shows that something is mixed up."""
+    """Raise if a reference leads nowhere, or into the chart of another patient than `patient_id`.
+
+    References that will not be stored are checked too, since a bad one shows that something is mixed up.
+    """
     contained = [f"#{each.get('id')}" for each in body.data.get("contained", ())]
     for path, name, value in walk(body.data, body.path):
         if name != "reference":
@@ -146,7 +153,7 @@ def _check_references(body: Element, patient_id: str | None) -> None:
 
 
 def create(context: RequestContext, type_name: str, raw: bytes) -> tuple[str, list[str]]:
-    """Return the id of what was made, and any warnings."""
+    """Create a resource from a body, and return its id and any warnings."""
     body, handler = load(context, type_name, raw), CREATES[type_name]
     values = handler.values(body)
     body.refuse_unread()
@@ -156,7 +163,7 @@ def create(context: RequestContext, type_name: str, raw: bytes) -> tuple[str, li
 
 
 def _is_contained_in(sent: Any, stored: Any) -> bool:
-    """Whether it says nothing that the stored element does not."""
+    """Whether a sent element says nothing that the stored element does not."""
     if isinstance(sent, dict):
         return isinstance(stored, dict) and all(_is_contained_in(each, stored.get(name)) for name, each in sent.items())
     if isinstance(sent, list):
@@ -165,6 +172,7 @@ def _is_contained_in(sent: Any, stored: Any) -> bool:
 
 
 def update(context: RequestContext, found: LoadedResource, raw: bytes) -> None:
+    """Carry out a PUT. Raises if the body differs from what is stored in an element that cannot be changed."""
     type_name, id = found.resource["resourceType"], found.resource["id"]
     body, handler = load(context, type_name, raw), UPDATES[type_name]
     if body.text("id") != id:

@@ -1,4 +1,4 @@
-"""A resource that was sent. Every element of it must be read, or passed over by name, or the whole is refused."""
+"""Strict reading of a resource that was sent. Every element must be read, or ignored by name, or all is refused."""
 
 import json
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _STORABLE_PATHS = (
     "MedicationRequest.medicationReference",
 )
 DECIMALS = 6
-"""Those after the sixth are the noise of a program's arithmetic, as in 66.89999999999999."""
+"""The decimal places that are kept. Later ones are the noise of a program's arithmetic, as in 66.89999999999999."""
 # Elements of R4 that would change what is ordered, and what to send in their place.
 _CANNOT_STORE = {
     "modifierExtension": "Leave it out.",
@@ -44,7 +44,7 @@ _CANNOT_STORE = {
 
 
 class LocalTime(NamedTuple):
-    """In the clinic's time."""
+    """A day, and perhaps a time as HH:MM, on the clinic's clock."""
 
     day: date
     time_of_day: str = ""
@@ -58,17 +58,23 @@ _FIRST_REAL_DAY = date(2026, 12, 30)
 
 
 def _is_real_now(moment: times.ParsedTime) -> bool:
-    """Whether a sender's clock, in any zone, can have shown it. It stays true, so a stored call replays on any day."""
+    """Whether a sender's real clock, in any zone, can have shown this time.
+
+    Once true it stays true, so a stored call replays on any later day.
+    """
     return _FIRST_REAL_DAY <= moment.local.date() <= date.today() + timedelta(days=1)
 
 
 class Element:
-    """An object in the body. One that is absent is empty, and false."""
+    """A JSON object in a body, which remembers the names that were read from it. An absent one is empty and false.
+
+    Its methods read one child by name, and raise FhirError, with the child's path, if it has the wrong shape.
+    """
 
     def __init__(self, context: RequestContext, data: Json, path: str, warnings: list[str]) -> None:
         self.context, self.data, self.path = context, data, path
         self.warnings = warnings
-        """What the sender may not expect of a body that is taken. All its elements share the list."""
+        """What the sender may not expect of a body that is accepted. All of a body's elements share the list."""
         self._known = {"id", "extension"}
         self._children: dict[str, Element] = {}
 
@@ -76,22 +82,27 @@ class Element:
         return bool(self.data)
 
     def malformed(self, name: str, why: str, code: str = "structure") -> FhirError:
+        """Return the 400 error for a child, or for this element if `name` is empty."""
         return FhirError(400, code, {f"{self.path}.{name}".rstrip("."): why})
 
     def refused(self, name: str, why: str, code: str = "business-rule") -> FhirError:
+        """Return the 422 error for a child that is well formed but cannot be taken, or for this element."""
         return FhirError(422, code, {f"{self.path}.{name}".rstrip("."): why})
 
     def warn(self, name: str, why: str) -> None:
+        """Add a warning about a child, or about this element, to the reply."""
         if (warning := f"{f'{self.path}.{name}'.rstrip('.')}: {why}") not in self.warnings:
             self.warnings.append(warning)
 
     def require(self, name: str, advice: str = "") -> None:
+        """Raise if a child is absent, and point out any name that looks like a misspelling of it."""
         if name not in self.data:
             stray = nearest(name, self.data.keys() - self._known)
             typo = f" {quoted(stray)} is not its name." if stray and stray[:4].lower() == name[:4].lower() else ""
             raise self.malformed(name, f"Required.{typo} {advice}".strip(), "required")
 
     def _take(self, name: str, what: str, *types: type) -> Any:
+        """Mark a child as read, and return it or None. Raises if it is not of one of `types`."""
         self._known.add(name)
         value = self.data.get(name)
         if value is not None and type(value) not in types:
@@ -123,6 +134,7 @@ class Element:
         return value
 
     def choice(self, name: str, *options: str, default: str = "", advice: str = "") -> str:
+        """Read a string that must be one of `options`. It is required, unless there is a `default`."""
         if not default:
             self.require(name, f"Give {options[0]!r}.")
         if (value := self.text(name) or default) not in options:
@@ -130,7 +142,7 @@ class Element:
         return value
 
     def _element_for(self, data: Json, name: str) -> "Element":
-        """The same one each time, so that what any reader took of it counts as read."""
+        """Wrap a child. The wrapper is the same each time, so that what any reader took counts as read."""
         if name not in self._children or self._children[name].data is not data:
             self._children[name] = Element(self.context, data, f"{self.path}.{name}", self.warnings)
         return self._children[name]
@@ -145,20 +157,21 @@ class Element:
         return [self._element_for(each, f"{name}[{index}]") for index, each in enumerate(found)]
 
     def only_child(self, name: str, advice: str) -> "Element":
-        """The one entry of a list."""
+        """Read a list that must have exactly one object, and return that object."""
         self.require(name, advice)
         if len(found := self.children(name)) > 1:
             raise self.refused(name, f"Give only one. {advice}")
         return found[0]
 
     def ignore(self, **shapes: type) -> None:
-        """Elements that change nothing about what is stored."""
+        """Accept children that change nothing about what is stored, if each has the given JSON type."""
         for name, shape in shapes.items():
             found = self._take(name, _SHAPES.get(shape, "a number"), shape)
             if shape is list and not all(isinstance(each, dict) for each in found or ()):
                 raise self.malformed(name, "This must be a list of objects.")
 
     def parse_time(self, name: str, text: str) -> times.ParsedTime:
+        """Parse `text`, the value of the child `name`, as a day or a time from 1900 to 2100."""
         try:
             found = times.parse(text)
         except ValueError:
@@ -168,9 +181,10 @@ class Element:
         return found
 
     def local_time(self, name: str, text: str = "", past: bool = False) -> LocalTime | None:
-        """Two times that are valid, and most likely not what was meant, are asked about.
+        """Read a day or a time, and convert it to the clinic's clock.
 
-        What is `past` cannot be after today, so the real present there means now, which is None.
+        Two valid times are refused as most likely not meant: midnight in UTC, and the clinic's offset for the other
+        season. A `past` time cannot be after today, so there the sender's real present means now, and gives None.
         """
         if not (text := text or self.text(name)):
             return None
@@ -190,10 +204,10 @@ class Element:
         return LocalTime(local.date(), f"{local:%H:%M}" if found.precision == "time" else "")
 
     def check_timestamp(self, name: str, advice: str = "") -> None:
-        """A time of writing. The clinic's clock stands in for the sender's, whatever that reads.
+        """Check a time of writing, which is not stored: the clinic's clock stands in for the sender's.
 
-        `advice` is for an order with no day of its own. There, a round time in the coming week is no clock's reading,
-        but when the order was meant for.
+        Give `advice` for an order with no day of its own. A round time in the coming week is then refused, since it is
+        no clock's reading but the time that the order was meant for.
         """
         if not (text := self.text(name)):
             return
@@ -205,7 +219,7 @@ class Element:
             self.warn(name, f"The clinic's clock stands in for this. Today is {today}.")
 
     def target(self, *types: str) -> LoadedResource:
-        """What this Reference points to."""
+        """Return the resource that this Reference points to, which must be of one of `types`."""
         self.ignore(display=str, type=str)
         identifier = self.child("identifier")
         identifier.ignore(use=str, type=dict)
@@ -222,6 +236,7 @@ class Element:
         return found[0]
 
     def refuse_unread(self) -> None:
+        """Raise if this element, or one within it, has a child that was neither read nor ignored."""
         for name, value in self.data.items():
             if name not in self._known and not (name.startswith("_") and isinstance(value, dict)):
                 best = nearest(name, self._known)
@@ -232,7 +247,7 @@ class Element:
 
 
 class Body(Element):
-    """The whole resource."""
+    """The root element: the whole resource that was sent."""
 
     def __init__(self, context: RequestContext, data: Json, type_name: str) -> None:
         super().__init__(context, data, type_name, [])
@@ -243,6 +258,7 @@ class Body(Element):
 def resolve(
     context: RequestContext, reference: str, path: str, types: tuple[str, ...] = tuple(RESOURCE_TYPES)
 ) -> LoadedResource:
+    """Return the resource that a reference names. Raises, naming `path`, if none of these `types` has it."""
     name, _, id = relative_reference(context, reference).rpartition("/")
     if name in RESOURCE_TYPES and name not in types:
         raise FhirError(422, "business-rule", {path: f"This must refer to a {' or '.join(types)}."})
@@ -255,7 +271,7 @@ def resolve(
 
 
 def walk(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, str, Any]]:
-    """The path, the name and the value of every element."""
+    """Yield the path, the name and the value of every element within a JSON value."""
     if depth > _DEEPEST:
         raise FhirError(400, "structure", "The body is nested too deeply.")
     if isinstance(value, dict):
@@ -277,10 +293,10 @@ def _without_duplicate_keys(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def load(context: RequestContext, type_name: str, raw: bytes) -> Body:
-    """Nulls and empty values count as absent."""
+    """Parse a request's body as a resource of one type. Nulls and empty values count as absent."""
     try:
         data = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_without_duplicate_keys)
-        json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Python reads NaN and half characters.
+        json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # Refuses NaN and lone surrogates.
     except (ValueError, RecursionError) as error:
         raise FhirError(400, "structure", f"The body is not valid JSON in UTF-8: {str(error)[:200]}.") from None
     if not isinstance(data, dict) or data.get("resourceType") != type_name:

@@ -1,4 +1,4 @@
-"""Results, problems and procedures, as the values of their commands."""
+"""Readers that turn an Observation, a Condition or a Procedure into the values of its command."""
 
 from portalsim.world.workflows.clinical import terminology
 
@@ -24,7 +24,7 @@ def observation(body: Element) -> Json:
 
 
 def read_status(body: Element, name: str) -> str:
-    """A Condition's statuses are CodeableConcepts."""
+    """Read one of a Condition's statuses, which are CodeableConcepts, as a code."""
     codings, texts = codings_and_texts(body.child(name))
     found = {"-".join(each.lower().split()) for each in [coding.code for coding in codings] or texts}
     if len(found) > 1:

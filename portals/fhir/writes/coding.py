@@ -1,4 +1,4 @@
-"""What a code, a name or a unit that was sent stands for. Each may be spelled in many ways, and none is guessed."""
+"""Works out what a CodeableConcept that was sent means. It may be spelled in many ways, and is never guessed."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -25,7 +25,7 @@ _normalized = lru_cache(maxsize=16)(normalize_id)
 
 
 class UnknownConcept(FhirError):
-    """A CodeableConcept that means nothing here, as against one that contradicts itself."""
+    """The error for a CodeableConcept that means nothing here, as against one that contradicts itself."""
 
 
 class Coding(NamedTuple):
@@ -36,12 +36,12 @@ class Coding(NamedTuple):
 
 @dataclass(frozen=True)
 class Term:
-    """One of the things that a CodeableConcept may mean."""
+    """A thing that a CodeableConcept may mean, such as a drug, a diagnosis or a route, with its codes and names."""
 
     id: str
     coding: Coding
     names: list[str]
-    """The first is its own."""
+    """Its main name, and then its aliases."""
     other_codings: tuple[Coding, ...] = ()
 
     def __str__(self) -> str:
@@ -57,20 +57,25 @@ class Term:
         return [words_of(name) for name in self.names]
 
     def is_called(self, text: str) -> bool:
+        """Whether a text is its id, its code or one of its names, ignoring case and punctuation."""
         return _normalized(text) in self._spellings
 
     def has(self, system: str, code: str) -> bool:
+        """Whether it has this code in this system. With no system, or the local one, a name counts as a code."""
         if system in ("", terms.LOCAL):
             return self.is_called(code) or self.has_code(code)
         return any(system == own and same_code(system, code, c) for own, c, _ in (self.coding, *self.other_codings))
 
     def has_code(self, code: str) -> bool:
-        """In whichever system."""
+        """Whether it has this code in any system."""
         return any(code == each.code for each in (self.coding, *self.other_codings))
 
 
 def same_code(system: str, sent: str, own: str) -> bool:
-    """An NDC's three parts are also written with 5, 4 and 2 digits, and either form with no hyphens."""
+    """Whether two codes of a system are the same.
+
+    An NDC's three parts may also be padded to 5, 4 and 2 digits, and either form may have no hyphens.
+    """
 
     def padded(code: str) -> str:
         parts = code.split("-")
@@ -82,7 +87,7 @@ def same_code(system: str, sent: str, own: str) -> bool:
 
 
 def codings_and_texts(concept: Element) -> tuple[list[Coding], list[str]]:
-    """The codes of a CodeableConcept, and its words."""
+    """Return a CodeableConcept's codings, and its words: its text and each coding's display."""
     codings, texts = [], [concept.text("text")]
     if len(listed := concept.children("coding")) > MOST_CODINGS:
         raise concept.malformed("coding", f"Give at most {MOST_CODINGS} codings.", "too-long")
@@ -96,13 +101,13 @@ def codings_and_texts(concept: Element) -> tuple[list[Coding], list[str]]:
 
 
 def concept_text(concept: Element) -> str:
-    """A CodeableConcept that is kept only as words."""
+    """Return the words of a CodeableConcept that is stored only as a comment, or else its first code."""
     codings, texts = codings_and_texts(concept)
     return next(iter([*texts, *(each.code for each in codings)]), "")
 
 
 NameMatcher = Callable[[str, list[Term]], list[Term]]
-"""The terms that a text is another wording of."""
+"""A function that lists the terms whose name a text is another wording of."""
 
 
 def _match_rewording(text: str, known: list[Term]) -> list[Term]:
@@ -116,7 +121,7 @@ def _match_product(text: str, known: list[Term]) -> list[Term]:
 
 
 def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match_name: NameMatcher) -> str | None:
-    """What else these words name. A wrong code under the right name must not be stored."""
+    """Return what else than `term` a text names, or None. A wrong code under the right name must not be stored."""
     if term.is_called(text):
         return None
     words = set(words_of(text))
@@ -150,7 +155,7 @@ def _contradiction(text: str, term: Term, known: list[Term], strict: bool, match
 
 
 def _suggestion(texts: list[str], known: list[Term]) -> str:
-    """Only what is like the words, since an agent may send whatever is offered."""
+    """Word a hint at the nearest terms. It offers only what is like the texts, as an agent may send any offer."""
     words = {word for text in texts for word in words_of(text) if len(word) > 3}
     shared = [max(len(words.intersection(name)) for name in term.name_words) for term in known]
     like = [term for term in known if any(map(term.is_called, texts))]
@@ -162,16 +167,24 @@ def _suggestion(texts: list[str], known: list[Term]) -> str:
 
 
 def _match_code(coding: Coding, known: list[Term], named: bool) -> list[Term]:
-    """A client with a default system sends a CPT code as LOINC. The code still counts, if words come with it."""
+    """List the terms that a coding's code means.
+
+    A client with a default system sends a CPT code as LOINC. Such a code still counts if it is `named`: if words come
+    with it.
+    """
     fitting = [term for term in known if term.has(coding.system, coding.code)]
-    if own := [term for term in fitting if term.coding[:2] == coding[:2]]:  # As for a scenario's own concept.
+    # A term's own code wins over another's translation, as when a scenario adds a concept with that code.
+    if own := [term for term in fitting if term.coding[:2] == coding[:2]]:
         return own
     misplaced = not fitting and named and coding.system in terms.STANDARD_SYSTEMS
     return [term for term in known if term.has_code(coding.code)] if misplaced else fitting
 
 
 def _match_names(concept: Element, known: list[Term], advice: str, match_name: NameMatcher) -> list[list[Term]]:
-    """What each text means, where no code is known. An unknown code's display must be understood whole."""
+    """List the terms that each text means, where no code is known. Raises UnknownConcept if none does.
+
+    An unknown code's display must be understood whole.
+    """
     codings, texts = codings_and_texts(concept)
     meant = {text: [term for term in known if term.is_called(text)] or match_name(text, known) for text in texts}
     found = [fitting for fitting in meant.values() if fitting]
@@ -194,9 +207,10 @@ def _match_names(concept: Element, known: list[Term], advice: str, match_name: N
 def match_term(
     concept: Element, known: list[Term], advice: str, strict: bool = False, match_name: NameMatcher = _match_rewording
 ) -> Term:
-    """The one term that it means. Its codings are translations of each other, so unknown ones are passed over.
+    """Return the one term that a CodeableConcept means. Raises if it means none, or several.
 
-    `strict` is for terms whose names never mention one another, as a test's long name may.
+    Its codings are translations of each other, so unknown ones are ignored. `strict` is for terms whose names never
+    mention one another, as a test's long name may.
     """
     codings, texts = codings_and_texts(concept)
     if any(len(each) > LONGEST_NAME for each in (*texts, *(coding.code for coding in codings))):
@@ -228,7 +242,11 @@ def _terms(table: ConceptTable) -> dict[str, Term]:
 
 
 def read_concept(element: Element, kinds: Collection[str], *value_sets: str) -> Concept:
-    """The code or exact name of another kind of thing is never read loosely: calcitriol is no calcitriol level."""
+    """Return the concept of one of these `kinds` that a CodeableConcept means.
+
+    The code or exact name of another kind of concept is refused, and never read loosely: the drug calcitriol is not a
+    calcitriol level.
+    """
     concepts, term_of = element.context.concepts.by_id, _terms(element.context.concepts)
     known = [term_of[id] for id, each in concepts.items() if each.kind in kinds]
     advice, (codings, texts) = _lookup_hint(*value_sets), codings_and_texts(element)
@@ -254,6 +272,7 @@ def _lookup_hint(*value_sets: str) -> str:
 
 
 def read_diagnosis(element: Element, advice: str = "") -> str:
+    """Return the ICD-10-CM code that a CodeableConcept means."""
     known = [
         Term(
             each.id,
@@ -267,6 +286,7 @@ def read_diagnosis(element: Element, advice: str = "") -> str:
 
 
 def read_route(element: Element) -> str:
+    """Return the route that a CodeableConcept means, such as `oral`."""
     known = []
     for route, spellings in terms.ROUTES.items():
         called = [route, f"{route} route", ROUTES[route], *spellings[1:]]
@@ -276,7 +296,7 @@ def read_route(element: Element) -> str:
 
 
 def read_action(body: Element, system: str, actions: Mapping[Any, str], *names: str) -> str | None:
-    """The one action that these lists of CodeableConcepts give. Their other entries are passed over."""
+    """Return the one action that the lists of CodeableConcepts at `names` give. Their other entries are ignored."""
     known, found = [Term(code, Coding(system, code), [words]) for code, words in actions.items()], set[str]()
     for concept in (each for name in names for each in body.children(name)):
         codings, texts = codings_and_texts(concept)

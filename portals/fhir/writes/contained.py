@@ -1,4 +1,4 @@
-"""A contained resource, as a finding or a plan row that is typed in."""
+"""Readers that turn a contained resource into a finding or a plan row, as if it had been typed on a screen."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,15 +20,17 @@ from .shared import read_day, read_notes
 
 
 class ContainedRow(NamedTuple):
+    """A finding or a plan row, as read from a contained resource."""
+
     concept: Concept
     values: Json
-    """The row's fields, but for its code."""
+    """The row's fields, apart from its code."""
     words: list[str]
-    """What else it says, which is kept with the text."""
+    """The resource's other remarks, which are kept with the text."""
 
 
 def _citable(code: Element) -> Concept:
-    """As on the screens, a name is first of all a test's, and may also be a study's or a drug's."""
+    """Return the concept that a finding names. As on the screens, a test comes before a study or a drug."""
     try:
         return read_concept(code, terminology.MEASURED, "findings")
     except FhirError:
@@ -61,6 +63,7 @@ def _dosage(part: Element, name: str) -> tuple[Concept, Element, PartialDosage]:
 
 
 def _statement(part: Element) -> ContainedRow:
+    """Read a MedicationStatement as a finding whose value is the daily dose."""
     part.choice("status", "active", "completed", "stopped", "on-hold", "unknown", default="active")
     part.ignore(dateAsserted=str, informationSource=dict, derivedFrom=list, context=dict)
     (drug, dosage, dosing), at = _dosage(part, "dosage"), read_day(part, "effective")
@@ -75,7 +78,7 @@ def _statement(part: Element) -> ContainedRow:
 
 
 def _read_request_status(part: Element, *statuses: str) -> str:
-    """Read what the two kinds of request share, and return the status."""
+    """Read what a planned MedicationRequest and ServiceRequest share, and return the status."""
     suggestion = "A plan row must be carried out, so put anything else in the note's text."
     part.choice("intent", "plan", "order", "original-order", default="plan", advice=suggestion)
     if part.flag("doNotPerform"):
@@ -108,11 +111,13 @@ def _service_request(part: Element) -> ContainedRow:
 
 
 class Reader(NamedTuple):
+    """How one type of contained resource is read."""
+
     field: str
-    """Of the command."""
+    """The list of the command that the row goes in: `findings` or `plan`."""
     read: Callable[[Element], ContainedRow]
     elements: dict[str, str]
-    """Where each of the row's fields comes from."""
+    """The element that each of the row's fields comes from, to name it in an error."""
 
 
 READERS = {
@@ -125,7 +130,7 @@ READERS = {
 
 
 def read_contained(part: Element, reader: Reader) -> ContainedRow:
-    """A `subject` is passed over, since every reference is checked to lie in the one chart."""
+    """Read a contained resource. Its `subject` is ignored, as every reference is checked to lie in one chart."""
     found = reader.read(part)
     part.ignore(meta=dict, text=dict, language=str, identifier=list, subject=dict, encounter=dict, basedOn=list)
     part.ignore(reasonReference=list, category=dict if isinstance(part.data.get("category"), dict) else list)

@@ -1,4 +1,8 @@
-"""Whether a dosage's words agree with what is to be stored. Any words are searched, and can only get it refused."""
+"""Finds where a dosage's words disagree with the dosing that is to be stored.
+
+Unlike `sigs`, this searches any words for known phrases. What it finds can only get a request refused, and is never
+stored.
+"""
 
 import re
 from collections.abc import Iterator
@@ -38,19 +42,19 @@ _NOT_ONE_DOSE = r"\b(divided|split|total|max(imum)?|exceed|up to|from|instead)\b
 
 
 def is_instruction(sentence: str) -> bool:
-    """Whether advice to the patient is on how to take the drug, and not on when to call, say."""
+    """Whether a sentence of advice says how to take the drug, and not, for example, when to call."""
     return bool(re.match(r"\s*(take|use|give|inject|inhale|apply|only|as needed|prn|for [0-9])", sentence, re.I))
 
 
 def normalize_words(text: str) -> str:
-    """In lower case, with figures for numbers, and bid for b.i.d."""
+    """Return directions in lower case, with figures for numbers, and `bid` for `b.i.d.`."""
     text = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)", "", " ".join(text.lower().split()))
     text = re.sub(r"\bfor (a|another) (?=day|week|month|year)", "for 1 ", text)
     return with_figures(text)
 
 
 def _rates(text: str) -> Iterator[float]:
-    """In doses a day."""
+    """Yield each frequency that a text mentions, in doses a day."""
     for low, high, other, hours, every, twice, least, most, per, adverb, short in _RATE.findall(text):
         if short:
             yield _PER_DAY[short]
@@ -61,7 +65,7 @@ def _rates(text: str) -> Iterator[float]:
 
 
 def _lengths(text: str) -> Iterator[range]:
-    """The days that each length may stand for."""
+    """Yield each length of course that a text mentions, as the range of days that it may stand for."""
     courses = re.findall(rf"\b{_NUMBERS}[ -]{_UNIT} (?:course|burst)", text)
     for low, high, unit in re.findall(rf"{_FOR}{_NUMBERS}[ -]?{_UNIT}", text) + courses:
         days, (under, over) = int(_DAYS[unit[0]]), (2, 6) if unit[0] in "my" else (0, 0)
@@ -69,13 +73,17 @@ def _lengths(text: str) -> Iterator[range]:
 
 
 def _amounts(text: str, drug: Concept) -> Iterator[float]:
-    """In the usual unit. A combination's strength, such as 875/125 mg, and a concentration are passed over."""
+    """Yield each amount of the drug that a text mentions, in its usual unit.
+
+    A combination's strength, such as 875/125 mg, and a concentration are ignored.
+    """
     for number, unit in re.findall(r"(?<![\w.,/-])([0-9][0-9,]{0,8}(?:\.[0-9]+)?) ?([^\W\d]+)\b(?! ?/| per )", text):
         with suppress(ValueError):
             yield terminology.in_usual_unit(drug, float(number.replace(",", "")), terminology.unit_of(drug, unit)) or 0
 
 
 def _timing_disagreements(text: str, dosing: Dosing) -> Iterator[tuple[str, str]]:
+    """Yield the disagreements about when, how often and for how long the drug is taken."""
     single, repeated = re.search(_SINGLE, text), re.search(_REPEATED, text)
     lengths, doses = list(_lengths(text)), [int(n) for n in re.findall(rf"{_FOR}([0-9]{{1,4}}) doses\b", text)]
     if not dosing.start and re.search(r"\b(start|begin)\w* ((on|in|after|tomorrow|next)\b|[0-9]{4}-[0-9]{2}-)", text):
@@ -101,7 +109,7 @@ def _timing_disagreements(text: str, dosing: Dosing) -> Iterator[tuple[str, str]
 
 
 def disagreements(words: list[str], dosing: Dosing, as_needed: bool | None, drug: Concept) -> Iterator[tuple[str, str]]:
-    """What the words say that the fields of the command do not, and how to mend it."""
+    """Yield each thing that the words say and the dosing does not, with advice on how to fix it."""
     for text in map(normalize_words, words):
         if as_needed is None and re.search(r"\b(prn|(as|if|when) (needed|required))\b", text):
             yield "as needed", "Give asNeededBoolean"

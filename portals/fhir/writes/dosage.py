@@ -1,4 +1,4 @@
-"""A Dosage, as the fields of a prescription. What could be read in two ways is refused."""
+"""Reads a Dosage as the dosing of a prescription. Whatever could be read in two ways is refused."""
 
 import re
 from datetime import date
@@ -29,16 +29,18 @@ _RATES[Fraction(1, 360)] = "yearly"
 
 
 class Schedule(NamedTuple):
+    """What a Timing says: how often a drug is taken, for how many days, and from when."""
+
     frequency: str
     days: int | None
     start: date | None
     words: list[str]
-    """What else it says, which is kept as a comment."""
+    """The Timing's other remarks, which are kept as a comment."""
     as_needed: bool = False
 
 
 class PartialDosage(NamedTuple):
-    """What a finding or a plan row keeps of a Dosage. Any part may be missing."""
+    """The parts of a Dosage that a finding or a plan row keeps. Any of them may be missing."""
 
     dose: str
     unit: str
@@ -48,6 +50,7 @@ class PartialDosage(NamedTuple):
 
 
 def _days(element: Element, name: str, value: Any, unit: str) -> Fraction:
+    """Convert a length of time to days. Raises, naming the child `name`, if its unit is not one of time."""
     spelled = _UNITS.get(unit.lower().removesuffix("s"), unit.lower())
     if spelled not in _DAYS:
         raise element.malformed(name, f"Give a unit of time: one of {', '.join(_DAYS)}.", "value")
@@ -55,7 +58,7 @@ def _days(element: Element, name: str, value: Any, unit: str) -> Fraction:
 
 
 def duration_days(duration: Element) -> set[Fraction]:
-    """By its code and by its unit, which should be one length."""
+    """Return a Duration's length in days by its code and by its unit: two lengths, if they disagree."""
     duration.require("value")
     duration.ignore(system=str)
     units = [unit for unit in (duration.text("code"), duration.text("unit")) if unit] or [""]
@@ -63,7 +66,7 @@ def duration_days(duration: Element) -> set[Fraction]:
 
 
 def _named_frequency(text: str) -> str | None:
-    """Its name here, or words for a rate that has none."""
+    """Return the name of the frequency that a text gives, its words for a rate with no name, or None."""
     words = " ".join(terms.words_of(text.replace(".", "")))
     for name, each in FREQUENCIES.items():
         if words in (each.words, *terms.FREQUENCIES.get(name, ())):
@@ -74,12 +77,12 @@ def _named_frequency(text: str) -> str | None:
 
 
 def _read_sigs(timing: Element) -> list[Sig]:
-    """Those texts of its code that are understood whole."""
+    """Read those texts of a Timing's code that are understood whole."""
     return [sig for text in codings_and_texts(timing.child("code"))[1] if (sig := sigs.read(text))]
 
 
 def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]:
-    """All that it says of how often, and the words of its code that say more than that."""
+    """Return every frequency that a Timing gives, and the texts of its code that say more than a frequency."""
     codings, texts = codings_and_texts(timing.child("code"))
     found = {_named_frequency(each.code) or each.code for each in codings}
     found |= {name for text in texts if (name := _named_frequency(text))}
@@ -97,7 +100,7 @@ def _frequencies(timing: Element, repeat: Element) -> tuple[set[str], list[str]]
 
 
 def _bounds(timing: Element, repeat: Element) -> tuple[LocalTime | None, Fraction | None]:
-    """When it starts, and for how many days it goes on."""
+    """Return when a Timing starts, and for how many days it goes on."""
     period, duration, events = repeat.child("boundsPeriod"), repeat.child("boundsDuration"), timing.texts("event")
     if len(events) > 1:
         raise timing.refused("event", f"Give only the first dose here. {TIMING_ADVICE}")
@@ -124,6 +127,7 @@ def _bounds(timing: Element, repeat: Element) -> tuple[LocalTime | None, Fractio
 
 
 def _times_of_day(repeat: Element, frequency: str) -> list[str]:
+    """Check a Timing's times of day, weekday and time for one dose, and return them as remarks."""
     rate, words = FREQUENCIES[frequency], []
     clocks, events, weekdays = repeat.texts("timeOfDay"), repeat.texts("when"), repeat.texts("dayOfWeek")
     if len(clocks) not in (0, rate.times) or len(events) > rate.times:
@@ -138,6 +142,7 @@ def _times_of_day(repeat: Element, frequency: str) -> list[str]:
 
 
 def read_schedule(timing: Element, as_needed: bool) -> Schedule:
+    """Read a Timing as one schedule. Raises if it gives no frequency, or if its parts disagree."""
     repeat = timing.child("repeat")
     (found, words), (start, length), count = (
         _frequencies(timing, repeat),
@@ -189,6 +194,7 @@ def _advice(dosage: Element) -> list[str]:
 
 
 def read_partial_dosage(dosage: Element, drug: Drug) -> PartialDosage:
+    """Read the Dosage of a finding or a plan row, in which every part is optional."""
     dosage.ignore(sequence=int, route=dict, site=dict, method=dict, asNeededCodeableConcept=dict)
     dose = unit = ""
     if "doseAndRate" in dosage.data:
@@ -203,6 +209,7 @@ def read_partial_dosage(dosage: Element, drug: Drug) -> PartialDosage:
 
 
 def _rate(amounts: Element) -> str:
+    """Return an infusion's rate in words, or ""."""
     ratio = amounts.child("rateRatio")
     return quantity_text(amounts.child("rateQuantity")) or " per ".join(
         filter(None, (quantity_text(ratio.child(name)) for name in ("numerator", "denominator")))
@@ -210,7 +217,7 @@ def _rate(amounts: Element) -> str:
 
 
 def _timing(dosage: Element, rate: str, replacement: bool) -> Element:
-    """With no timing, a text that is understood whole stands in.
+    """Return a Dosage's Timing. If it has none, a text that is understood whole stands in.
 
     A `replacement`, which is potassium or magnesium ordered by NDC, is one dose unless something says otherwise.
     MedAgentBench's function has no element to say so in.
@@ -227,7 +234,7 @@ def _timing(dosage: Element, rate: str, replacement: bool) -> Element:
 
 
 def read_dosage(dosage: Element, drug: Drug, supply: Element) -> tuple[Dosing, list[str]]:
-    """The fields of the command, and words for its comment."""
+    """Read a prescription's Dosage. Return its dosing, and remarks for its comment."""
     dosage.ignore(sequence=int)
     if isinstance(dosage.data.get("route"), str):  # As MedAgentBench's functions send it.
         dosage.data["route"] = {"text": dosage.data["route"]}
@@ -256,7 +263,7 @@ def read_dosage(dosage: Element, drug: Drug, supply: Element) -> tuple[Dosing, l
 
 
 def check_words(dosage: Element, drug: Drug, dosing: Dosing) -> None:
-    """Refuse a dosage whose words say what the fields of the command do not."""
+    """Raise if a Dosage's words say something that the dosing does not."""
     sentences = filter(directions.is_instruction, re.split(r"[.;] |\n", "\n".join(_advice(dosage))))
     words = [dosage.text("text"), *codings_and_texts(dosage.child("timing").child("code"))[1], *sentences]
     as_needed = dosing.as_needed or dosage.flag("asNeededBoolean")

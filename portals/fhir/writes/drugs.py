@@ -1,4 +1,4 @@
-"""The drug that a request names, and what its product says of the dose and the route.
+"""Reads the drug that a request names, and what its product says of the dose and the route.
 
 The formulary holds ingredients. A product's name is kept as a comment, and its strength turns "2 tablets" into mg.
 """
@@ -37,23 +37,25 @@ _MG = {"g": Fraction(1000), "mg": Fraction(1), "mcg": Fraction(1, 1000)}
 
 
 class Drug(NamedTuple):
+    """An ingredient of the formulary, and what the product that was named says about it."""
+
     concept: Concept
     label: str
     """The product's name, if it says more than the ingredient's."""
     strengths: frozenset[Strength]
     routes: frozenset[str] | None
-    """Those that the product's form leaves open, if it names a form."""
+    """The routes that the product's form allows, or None if it names no form."""
     liquid: bool
     by_ndc: bool
 
 
 def count_unit(unit: str) -> str:
-    """The one word for a unit that is counted or poured, such as tablet for `{tbl}` or `capsules`. Otherwise empty."""
+    """Return the one word for a unit that is counted or poured, such as `tablet` for `{tbl}` or `capsules`, or ""."""
     return _COUNTED.get(normalize_id(unit).lower().removesuffix("s"), "")
 
 
 def _comparable(product: products.Product) -> frozenset[Strength]:
-    """With every mass in mg. An inhaler's name may leave out that its strength is that of a puff."""
+    """Return a product's strengths with every mass in mg. An inhaler's is of one puff, even if its name omits that."""
     sprayed = not product.liquid and sorted(product.routes or ()) in (["inhaled"], ["nasal"])
     return frozenset(
         Strength(amount * _MG.get(unit, 1), "mg" if unit in _MG else unit, per or "puff" * sprayed)
@@ -62,7 +64,7 @@ def _comparable(product: products.Product) -> frozenset[Strength]:
 
 
 def read_drug(element: Element, form: str = "") -> Drug:
-    """`form` is the words of a Medication's own element for it."""
+    """Read the drug that a CodeableConcept names. `form` is the text of a contained Medication's `form`."""
     concept, (codings, texts) = read_concept(element, ("drug",), "drugs"), codings_and_texts(element)
     listed = {terms.system_and_code(code): name for code, name in concept.products.items()}
     coded = [name for (system, code), name in listed.items() if any(same_code(system, c.code, code) for c in codings)]
@@ -93,6 +95,7 @@ def read_drug(element: Element, form: str = "") -> Drug:
 
 
 def _tablet_strengths(concept: Concept) -> frozenset[Strength]:
+    """Return the strengths of the formulary's one tablet, for a drug whose dose is counted in tablets."""
     return frozenset(Strength(Fraction(str(each)), "mg", "") for each in concept.strength)
 
 
@@ -105,7 +108,7 @@ def _in_usual_unit(concept: Concept, dose: Dose) -> float:
 
 
 def amount_in_one(drug: Drug, unit: str) -> Fraction | None:
-    """How much one tablet, mL or puff of the product holds, in the drug's usual unit."""
+    """Return how much one tablet, mL or puff of the product holds, in the drug's usual unit, if that is known."""
     concept, kind = drug.concept, count_unit(unit)
     if not kind or (drug.liquid and kind == "tablet"):
         return None
@@ -122,7 +125,10 @@ def amount_in_one(drug: Drug, unit: str) -> Fraction | None:
 
 
 def _converted(drug: Drug, number: str, unit: str) -> Dose | None:
-    """A dose that only the product can explain: tablets of a drug that is dosed in mg, or the reverse."""
+    """Convert a dose by the product's strength: tablets of a drug that is dosed in mg, or the reverse.
+
+    Return None if the dose needs no such conversion, or if the product does not allow one.
+    """
     concept = drug.concept
     if count_unit(unit):
         each = amount_in_one(drug, unit)
@@ -151,6 +157,7 @@ def _no_strength(element: Element, drug: Drug, unit: str) -> FhirError:
 
 
 def read_dose(quantity: Element, drug: Drug) -> Dose:
+    """Read a doseQuantity as a dose in one of the drug's own units."""
     quantity.require("value")
     quantity.ignore(system=str)
     number, code, words = f"{quantity.number('value'):f}", quantity.text("code"), quantity.text("unit")
@@ -163,6 +170,7 @@ def read_dose(quantity: Element, drug: Drug) -> Dose:
 
 
 def _convertible_doses(drug: Drug, doses: list[Dose]) -> list[Dose]:
+    """Convert doses to the drug's own units, and leave out those that cannot be converted."""
     found = []
     for number, unit in doses:
         with suppress(ValueError):
@@ -171,7 +179,7 @@ def _convertible_doses(drug: Drug, doses: list[Dose]) -> list[Dose]:
 
 
 def dose_from_words(dosage: Element, drug: Drug, doses: list[Dose]) -> Dose:
-    """From those that a dosage's words give, such as 1 tablet and 10 mg."""
+    """Return the first usable dose of those that a Dosage's words give, such as 1 tablet and 10 mg."""
     if found := _convertible_doses(drug, doses):
         return found[0]
     if count_unit(doses[0][1]):
@@ -180,6 +188,7 @@ def dose_from_words(dosage: Element, drug: Drug, doses: list[Dose]) -> Dose:
 
 
 def check_doses(dosage: Element, drug: Drug, stored: Dose, doses: list[Dose]) -> None:
+    """Raise if a dose in a Dosage's words differs from the one to be stored."""
     for dose in _convertible_doses(drug, doses):
         if _in_usual_unit(drug.concept, dose) != _in_usual_unit(drug.concept, stored):
             why = f"Its words say another dose, {' '.join(dose)}, than {' '.join(stored)}. Make them agree."
@@ -187,7 +196,7 @@ def check_doses(dosage: Element, drug: Drug, stored: Dose, doses: list[Dose]) ->
 
 
 def choose_route(dosage: Element, drug: Drug, routes_in_words: set[str], units: list[str]) -> str:
-    """The one that is given, or else the only one that the words, the product, the units and the drug leave open."""
+    """Return the route that is given, or the only one that the words, product, units and drug leave open."""
     if "route" in dosage.data:
         route = read_route(dosage.child("route"))
     elif len(routes_in_words) == 1:

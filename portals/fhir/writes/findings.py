@@ -1,4 +1,4 @@
-"""The findings and plan rows that a body refers to or contains."""
+"""Collects the findings and plan rows that a body refers to or contains."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -20,6 +20,8 @@ FINDING_ADVICE = (
 
 
 class Rows(NamedTuple):
+    """A body's findings and plan rows, as the values of a command."""
+
     findings: list[Json]
     plan: list[Json]
     words: list[str]
@@ -27,6 +29,8 @@ class Rows(NamedTuple):
 
 
 class _RowCollector:
+    """Gathers the rows of one body, and records the element that each came from."""
+
     def __init__(self, body: Body, has_plan: bool) -> None:
         self.body, self.has_plan = body, has_plan
         self.world, self.rows = body.context.world, Rows([], [], [])
@@ -43,6 +47,7 @@ class _RowCollector:
         rows.append(values)
 
     def contain(self, part: Element) -> None:
+        """Add the row that a contained resource makes."""
         kinds = [kind for kind, reader in READERS.items() if self.has_plan or reader.field == "findings"]
         advice = "" if self.has_plan else "Only a note has plan rows. A drug as a finding is a MedicationStatement."
         reader = READERS[part.choice("resourceType", *kinds, advice=advice)]
@@ -75,7 +80,7 @@ class _RowCollector:
         return ""
 
     def _finding(self, row: Result | Procedure) -> Json:
-        """A result that no finding can hold, such as "<5", is cited by its date."""
+        """Return a record as a finding. A value that no finding can hold, such as "<5", is left out."""
         whole = row.model_dump(include={"code", "value", "unit", "date"})
         try:
             FindingInput.parse(whole).read(self.world, row.patient_id)

@@ -1,4 +1,4 @@
-"""An Observation's value and unit."""
+"""Reads an Observation's value and unit."""
 
 import re
 
@@ -18,6 +18,7 @@ VALUES = ("valueQuantity", "valueString", "valueInteger", "valueCodeableConcept"
 
 
 def _pressure(body: Element, concept: Concept) -> str:
+    """Read a blood pressure's two components as one value, such as `120/80`."""
     advice, found = "A blood pressure has one systolic (8480-6) and one diastolic (8462-4) component.", []
     for part in body.children("component"):
         part.ignore(interpretation=list, referenceRange=list)
@@ -29,6 +30,7 @@ def _pressure(body: Element, concept: Concept) -> str:
 
 
 def read_measurement(body: Element, concept: Concept) -> tuple[str, str]:
+    """Return an Observation's value and unit, from whichever one of `VALUES` it has."""
     given = [name for name in VALUES if name in body.data]
     if concept.id == terminology.BLOOD_PRESSURE and "component" in given and set(given) <= {"component", "valueString"}:
         value = _pressure(body, concept)

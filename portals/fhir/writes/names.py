@@ -1,11 +1,11 @@
-"""Other wordings of the name of a test, a service or a diagnosis, as LOINC, SNOMED CT and CPT word them."""
+"""Matches other wordings of the name of a test, a service or a diagnosis, such as LOINC's, SNOMED CT's and CPT's."""
 
 import re
 from functools import lru_cache
 
 from ..terms import words_of
 
-# Each is replaced in turn, in lower case. None may drop what tells two orders apart, such as urine or contrast.
+# Applied in turn to a name in lower case. None may drop what tells two orders apart, such as urine or contrast.
 _REWORDINGS = [
     (re.compile(pattern), words)
     for pattern, words in (
@@ -47,7 +47,7 @@ _SPECIMENS = {
 
 @lru_cache(maxsize=4096)
 def key_words(name: str) -> frozenset[str]:
-    """The words that tell it from other names. `Referral to cardiologist` has those of `Cardiology consult`."""
+    """Return the words that tell a name from others. `Referral to cardiologist` has those of `Cardiology consult`."""
     text = name.casefold().replace("\u200b", "")
     for pattern, words in _REWORDINGS:
         text = pattern.sub(words, text)
@@ -55,7 +55,7 @@ def key_words(name: str) -> frozenset[str]:
 
 
 def other_specimen(text: str, names: list[str]) -> str:
-    """What the text says that a test is done `in`, if none of the test's names does."""
+    """Return the specimen, such as urine, that a text says a test is done in, if none of its `names` does."""
     for specimen, pattern in _SPECIMENS.items():
         mentioned = re.search(rf"(\bin|-) (24 hour )?(cerebral )?({pattern})", text.lower())
         if mentioned and not re.search(pattern, " ".join(names).lower()):

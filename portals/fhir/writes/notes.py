@@ -1,4 +1,4 @@
-"""Notes, messages and result notices, as the values of their commands."""
+"""Readers that turn a note, a message or a result notice into the values of its command."""
 
 import re
 from base64 import b64decode
@@ -15,13 +15,14 @@ from .findings import FINDING_ADVICE, read_rows
 from .shared import ignore_protocols, read_notes, read_patient
 
 _CONTEXT = ("encounter", "event", "period", "facilityType", "practiceSetting", "sourcePatientInfo")
-"""Its elements beside `related`."""
+"""The elements of a DocumentReference's `context` that are ignored: all but `related`."""
 _GIVE_ACTION = (
     f'Give "reasonCode": [{{"coding": [{{"code": CODE}}]}}], where CODE is one of {", ".join(NOTICE_ACTIONS)}.'
 )
 
 
 def _read_attachment(attachment: Element) -> str:
+    """Decode an attachment of plain text."""
     attachment.ignore(title=str, language=str, creation=str, size=int, hash=str)
     if attachment.text("contentType").partition(";")[0].strip().lower() not in ("", "text/plain", "text/markdown"):
         raise attachment.refused("contentType", "Only text/plain can be stored.")
@@ -65,7 +66,7 @@ def document_reference(body: Body) -> Json:
 
 
 def _reply_recipient(body: Element) -> str:
-    """Who sent the message that it answers, or the request that it is part of, if that is one colleague."""
+    """Return who sent the message or request that a Communication answers, if that is one colleague, or ""."""
     senders = set()
     for reference in (*body.children("inResponseTo"), *body.children("partOf"), *body.children("basedOn")):
         reference.ignore(display=str, type=str, identifier=dict)
@@ -88,7 +89,7 @@ def _recipient(body: Element) -> str:
 
 
 def _payload(body: Element) -> tuple[list[str], list[Element]]:
-    """Its texts, and its references."""
+    """Return the texts and the references in a Communication's payload."""
     texts, references = [], []
     for each in body.children("payload"):
         if "contentReference" in each.data:
@@ -103,6 +104,7 @@ def _payload(body: Element) -> tuple[list[str], list[Element]]:
 
 
 def communication(body: Body) -> Json:
+    """Read a Communication as a result notice if it has findings, or else as a plain message."""
     body.choice("status", "completed", "in-progress", advice="A message is sent at once.")
     body.check_timestamp("sent")
     body.check_timestamp("received")

@@ -1,4 +1,4 @@
-"""Prescriptions, orders and appointments, as the values of their commands."""
+"""Readers that turn a prescription, an order or an appointment into the values of its command."""
 
 from portalsim.world.schema import Patient
 from portalsim.world.workflows.clinical import terminology
@@ -15,7 +15,7 @@ from .supply import read_supply
 
 
 def _order(body: Element) -> tuple[Json, list[str]]:
-    """What the two kinds of request share, and words for the comment."""
+    """Read what a MedicationRequest and a ServiceRequest share. Return its values, and remarks for the comment."""
     body.choice("status", "active", advice="What is sent is carried out, so there are no drafts.")
     body.choice(
         "intent",
@@ -43,7 +43,7 @@ def _priority(body: Element) -> str:
 
 
 def _drug(body: Element) -> Drug:
-    """It is coded in place, or in a contained Medication."""
+    """Read a MedicationRequest's drug, which is coded in place or in a contained Medication."""
     contained, reference = body.children("contained"), body.child("medicationReference")
     if not (contained or reference):
         return read_drug(body.child("medicationCodeableConcept"))
@@ -67,7 +67,7 @@ def medication_request(body: Body) -> Json:
     try:
         drug = _drug(body)
     except FhirError as error:
-        if "timing" not in instruction.data:  # MedAgentBench's functions send no timing, so both are told.
+        if "timing" not in instruction.data:  # MedAgentBench's functions send no timing, so report both.
             error.issues[f"{instruction.path}.timing"] = f"Required. {TIMING_ADVICE}"
         raise
     supply = body.child("dispenseRequest")

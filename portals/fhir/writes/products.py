@@ -1,4 +1,4 @@
-"""A drug product's name, such as `Escitalopram 10 MG Oral Tablet`, as its strengths, its form and its other words."""
+"""Parses a drug product's name, such as `Escitalopram 10 MG Oral Tablet`, into strengths, form and other words."""
 
 import re
 from fractions import Fraction
@@ -17,7 +17,7 @@ _PAIR = re.compile(rf"(?<![\w.,]){_NUMBER}(?: ?[/-] ?{_NUMBER}){{1,2}}\b")
 _PER = dict.fromkeys(("actuat", "inh", "puff", "spray"), "puff") | dict.fromkeys(("day", "hr", "hour", "h"), "time")
 _PACKAGING = re.compile(rf"\[[^\]]*\]|\ba?nda[0-9]+\b|(?<![\w.]){_NUMBER} ?(?:hr|hour|ml|actuat)\b|\b3350\b")
 _INJECTED = ("intravenous", "intramuscular", "subcutaneous")
-# The routes that a word of a form leaves open. No route of this EHR's fits the last.
+# The routes that each word for a dose form allows. This EHR has no route for the last group.
 _FORMS = {
     "oral po chewable disintegrating effervescent syrup elixir gum lozenge": ("oral",),
     "tablet tablets tab tabs caplet": ("oral", "sublingual"),
@@ -44,27 +44,31 @@ _PLAIN_WORDS = {*_ROUTES_OF, *_LIQUIDS, *_SALTS.split(), *_OTHER_WORDS.split()}
 
 
 class Strength(NamedTuple):
+    """The amount of one ingredient in a product."""
+
     amount: Fraction
     unit: str
     per: str
-    """One of ml, puff and time, or empty for a tablet or the like."""
+    """What holds that amount: `ml`, `puff` or `time`, or "" for a tablet or the like."""
 
 
 class Product(NamedTuple):
+    """What a product's name says."""
+
     words: frozenset[str]
-    """All but those of its strengths and its packaging."""
+    """The name's words, apart from those of its strengths and its packaging."""
     strengths: tuple[Strength, ...]
     routes: frozenset[str] | None
-    """Those that its form leaves open, if it names a form."""
+    """The routes that its form allows, or None if it names no form."""
     unitless: bool
-    """Its strengths have no unit, as in `Entresto 24/26`, and are taken as mg."""
+    """Whether its strengths have no unit, as in `Entresto 24/26`, and are taken as mg."""
 
     @property
     def liquid(self) -> bool:
         return not self.words.isdisjoint(_LIQUIDS) or any(each.per == "ml" for each in self.strengths)
 
     def is_of(self, names: list[str]) -> bool:
-        """Whether it has one of a drug's names, and no word that could be another ingredient."""
+        """Whether it has one of a drug's `names`, and no word that could be another ingredient."""
         spelled = [_words(name) for name in names]
         if not any(name <= self.words for name in spelled) or (self.unitless and not is_combination(names[0])):
             return False
@@ -72,6 +76,7 @@ class Product(NamedTuple):
 
 
 def is_combination(name: str) -> bool:
+    """Whether a drug's name joins two ingredients, as `amoxicillin-clavulanate` does."""
     return bool(re.search("[a-z]{4}[-/][a-z]{4}", name.lower()))
 
 

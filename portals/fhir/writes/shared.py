@@ -1,4 +1,4 @@
-"""Elements that many resources have."""
+"""Readers of the elements that many types of resource have."""
 
 from collections.abc import Iterable
 
@@ -9,16 +9,18 @@ from .coding import UnknownConcept, codings_and_texts, concept_text, read_diagno
 
 
 def join_distinct(texts: Iterable[str]) -> str:
+    """Join texts as lines, leaving out blanks and repeats."""
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
 def read_patient(body: Element) -> str:
+    """Return the MRN of a resource's subject."""
     body.require("subject", 'Give {"reference": "Patient/MRN"}.')
     return body.child("subject").target("Patient").row.id
 
 
 def read_provider(reference: Element) -> str:
-    """With none, or only a name, it is the user."""
+    """Return the id of the provider that a Reference names. With none, or only a name, return "" for the user."""
     if reference.data.keys() <= {"display", "type"}:
         reference.ignore(display=str, type=str)
         return ""
@@ -26,12 +28,13 @@ def read_provider(reference: Element) -> str:
 
 
 def ignore_protocols(body: Element) -> None:
-    """The addresses of protocols that it follows."""
+    """Accept and ignore the addresses of the protocols that a resource follows."""
     for name in ("instantiatesCanonical", "instantiatesUri"):
         body.texts(name)
 
 
 def read_notes(body: Element) -> list[str]:
+    """List the texts in a resource's `note`."""
     if isinstance(body.data.get("note"), dict):  # As MedAgentBench's functions send it.
         body.data["note"] = [body.data["note"]]
     notes = body.children("note")
@@ -41,7 +44,7 @@ def read_notes(body: Element) -> list[str]:
 
 
 def read_day(body: Element, prefix: str, past: bool = False) -> LocalTime | None:
-    """From `prefixDateTime`, or a `prefixPeriod` that does not leave the day open."""
+    """Read a day and any time from `prefixDateTime`, or from a `prefixPeriod` that lies within one day."""
     period = body.child(f"{prefix}Period")
     at = body.local_time(f"{prefix}DateTime", past=past)
     start, end = period.local_time("start", past=past), period.local_time("end", past=past)
@@ -53,7 +56,7 @@ def read_day(body: Element, prefix: str, past: bool = False) -> LocalTime | None
 
 
 def read_reasons(body: Element) -> tuple[str | None, list[str]]:
-    """The first reason that is among the clinic's diagnoses, and the rest in words."""
+    """Return a resource's first reason that is among the clinic's diagnoses, and its other reasons in words."""
     codes, words = [], []
     for reason in body.children("reasonCode"):
         try:

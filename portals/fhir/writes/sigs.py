@@ -1,6 +1,6 @@
-"""A sig is a prescription's directions in words, such as `Take 1 tablet by mouth twice daily for 5 days`.
+"""Parses sigs: a prescription's directions in words, such as `Take 1 tablet by mouth twice daily for 5 days`.
 
-One is read only if every word of it is understood, so a taper or a range is never taken for one of its parts.
+A sig is read only if every word of it is understood, so a taper or a range is never taken for one of its parts.
 """
 
 import re
@@ -51,8 +51,10 @@ _ABOUT_TIME = re.compile(
 
 
 class Sig(NamedTuple):
+    """What a sig says. A part that it does not give is None or empty."""
+
     rate: Fraction | None
-    """Doses a day. A single dose has 0."""
+    """The number of doses a day, or 0 for a single dose."""
     days: int | None
     number_of_doses: int | None
     as_needed: bool
@@ -60,17 +62,18 @@ class Sig(NamedTuple):
     """Each wording of the dose, as a number and a unit."""
     routes: frozenset[str]
     says_more: bool
-    """It has a remark or a time of day, which no field holds."""
+    """Whether it has a remark or a time of day, which no field holds."""
 
 
 class _UnreadText:
-    """What is still to be read."""
+    """The part of a sig that no pattern has matched yet."""
 
     def __init__(self, text: str) -> None:
         text = normalize_words(text.replace("\u00d7", " x "))
         self.text = re.sub(r"(?<=[0-9]),(?=[0-9]{3}\b)", "", " ".join(text.split()))
 
     def take(self, pattern: str) -> list[re.Match[str]]:
+        """Remove each whole-word match of a pattern, and return the matches."""
         whole = re.compile(rf"(?<![\w/-])(?<![0-9][.,])(?<! \.)(?<!^\.)(?:{pattern})(?![\w/-])")
         found = list(whole.finditer(self.text))
         self.text = whole.sub(";", self.text)
@@ -78,6 +81,7 @@ class _UnreadText:
 
 
 def _rates(words: _UnreadText) -> set[Fraction]:
+    """Take every phrase that says how often, and return their rates in doses a day."""
     every = rf"(?:once |1 time )?(?:q|every|each) ?(?:{_N}|(other))? ?(h|hrs?|hours?|{_UNIT[1:-1]})"
     rates = {1 / _DAYS[m[3][0]] / int(m[1] or (2 if m[2] else 1)) for m in words.take(every)}
     often = (
@@ -129,4 +133,5 @@ def _read(text: str) -> Sig | None:
 
 
 def read(text: str) -> Sig | None:
+    """Parse a sig, or return None unless all of it is understood and has only one meaning."""
     return _read(text) if 0 < len(text) <= _LONGEST else None

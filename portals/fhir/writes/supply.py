@@ -1,4 +1,4 @@
-"""A dispenseRequest, and whether its supply says how long the drug is taken."""
+"""Reads a prescription's dispenseRequest, and decides whether its supply says how long the drug is taken."""
 
 import re
 from fractions import Fraction
@@ -15,13 +15,13 @@ from .units import known_unit, quantity_text
 
 _MONTH = 28
 _USUAL_FILLS = (30, 60, 90, 100, 180)
-"""The days that one fill of a long-term drug lasts. That of a weekly one also lasts 28."""
+"""The days that one fill of a long-term drug usually lasts. For a weekly or two-weekly drug, 28 is usual too."""
 _TAKEN_IN_COURSES = ("antibiotic", "corticosteroid")
 _BOUNDS = "dosageInstruction.timing.repeat.boundsDuration"
 
 
 def _days_per_fill(supply: Element, drug: Drug, dosing: Dosing) -> Fraction | None:
-    """The days that one fill lasts, if that is known."""
+    """Return the days that one fill lasts, or None if that is not known."""
     if duration := supply.child("expectedSupplyDuration"):
         if len(lengths := duration_days(duration)) > 1:
             raise duration.refused("", "Its unit and its code disagree. Give only one.")
@@ -48,7 +48,10 @@ def _days_per_fill(supply: Element, drug: Drug, dosing: Dosing) -> Fraction | No
 
 
 def _course_days(supply: Element, drug: Drug, dosing: Dosing) -> int | None:
-    """A short supply is the whole course. A usual fill of a long-term drug is to be renewed, refills or none."""
+    """Return the length of the course that a supply implies, or None for a drug that goes on.
+
+    A short supply is the whole course. A usual fill of a long-term drug is to be renewed, with refills or without.
+    """
     lasts, refills = _days_per_fill(supply, drug, dosing), int(supply.number("numberOfRepeatsAllowed") or 0)
     if lasts is None:
         return None
@@ -60,7 +63,7 @@ def _course_days(supply: Element, drug: Drug, dosing: Dosing) -> int | None:
 
 
 def read_supply(supply: Element, drug: Drug, dosing: Dosing) -> tuple[int | None, str]:
-    """For how many days the drug is taken, and the supply in words. The timing decides, if it has an end."""
+    """Return for how many days the drug is taken, and the supply in words. The timing decides, if it has an end."""
     supply.ignore(performer=dict, initialFill=dict, dispenseInterval=dict)
     refills, days = supply.number("numberOfRepeatsAllowed"), dosing.days
     if refills and (refills < 0 or refills % 1):

@@ -1,4 +1,4 @@
-"""x"""
+"""Readers of units and quantities, which give them in a concept's own spelling."""
 
 import re
 
@@ -11,6 +11,7 @@ from .body import DECIMALS, Element
 
 
 def known_unit(concept: Concept, written: str) -> str | None:
+    """Return the concept's spelling of a unit that is written in words or in UCUM, or None if it has no such unit."""
     try:
         return terminology.unit_of(concept, written)
     except ValueError:
@@ -19,7 +20,7 @@ def known_unit(concept: Concept, written: str) -> str | None:
 
 
 def read_unit(element: Element, concept: Concept, code: str, words: str = "") -> str:
-    """The concept's spelling of a unit that was given as a code, in words, or both."""
+    """Return the concept's spelling of a unit that was given as a code, in words, or both. Raises for a wrong one."""
     units = terminology.conversions(concept)
     takes = f"{concept.name} is given in {' or '.join(units)}." if concept.unit else f"{concept.name} takes no unit."
     if not (code or words):
@@ -37,7 +38,7 @@ def read_unit(element: Element, concept: Concept, code: str, words: str = "") ->
 
 
 def read_amount(quantity: Element, concept: Concept) -> tuple[str, str]:
-    """The number of a Quantity, and its unit."""
+    """Return a Quantity's number and its unit."""
     quantity.require("value")
     code, words = quantity.text("code"), quantity.text("unit")
     if quantity.text("system") == terms.SNOMED and words and code.isdecimal():  # A translation of the words.
@@ -46,14 +47,14 @@ def read_amount(quantity: Element, concept: Concept) -> tuple[str, str]:
 
 
 def quantity_text(quantity: Element) -> str:
-    """A Quantity that is kept only as words."""
+    """Return the words of a Quantity that is stored only as a comment."""
     quantity.ignore(system=str)
     value, unit, code = quantity.number("value"), quantity.text("unit"), quantity.text("code")
     return "" if value is None else f"{value:f} {unit or code}".strip()
 
 
 def split_amount(text: str) -> tuple[str, str] | None:
-    """A number and what follows it."""
+    """Split a text such as `1,200 mg` into its number and the rest, or return None if it starts with no number."""
     match = re.fullmatch(r"(-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)([^\d.,].*)?", text)
     if not match:
         return None

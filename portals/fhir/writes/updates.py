@@ -1,4 +1,4 @@
-"""The few changes that a PUT can make. Each gives its command, or None if all is already as asked."""
+"""The few changes that a PUT can make. Each reader returns its command, or None if all is already as asked."""
 
 import re
 from typing import Any
@@ -35,6 +35,7 @@ _OUTPUT_NAMES = {"number": "value", "no answer": "absent", "none": "absent", "no
 
 
 def _reason(body: Element, found: LoadedResource) -> str:
+    """Read the reason for a change: the statusReason, and any note that is not stored already."""
     old = [note["text"] for note in found.resource.get("note", [])]
     return join_distinct(
         [concept_text(body.child("statusReason")), *(text for text in read_notes(body) if text not in old)]
@@ -42,12 +43,14 @@ def _reason(body: Element, found: LoadedResource) -> str:
 
 
 def _refuse_new_comment(body: Element, found: LoadedResource) -> None:
+    """Raise if a PUT that keeps the status brings a new note or reason."""
     for name in ("note", "statusReason"):
         if _reason(body, found) not in ("", found.resource.get("statusReason", {}).get("text")) and name in body.data:
             raise body.refused(name, "A comment can be given only with a change of status.")
 
 
 def _end_or_restore(body: Element, found: LoadedResource, end: type[Command], live: str, *ended: str) -> Command | None:
+    """Return the `end` command for one of the `ended` statuses, or Restore for the `live` one."""
     advice = f"To pause or change it, set {ended[0]!r} and then send a new one."
     status, current = body.choice("status", *ended, VOID, live, advice=advice), found.resource["status"]
     makers = (Prescribe.verb, PlaceOrder.verb, BookAppointment.verb)
@@ -78,6 +81,7 @@ def appointment(body: Element, found: LoadedResource) -> Command | None:
 
 
 def entry(body: Element, found: LoadedResource) -> Command | None:
+    """Read a PUT that marks a result, a procedure, a note or a message as entered in error."""
     body.choice("status", VOID, advice="To correct it, mark it so and then send a new one.")
     _reason(body, found)
     if isinstance(found.row, Document):
@@ -97,7 +101,7 @@ def condition(body: Element, found: LoadedResource) -> Command | None:
 
 
 def _value(output: Element, request: Request) -> str:
-    """A number in another unit is refused, and not converted: the conversion is part of the work."""
+    """Read a Task's numeric answer. One in another unit is refused, since converting it is part of the work."""
     number, units = None, list[str]()
     for name in ("valueQuantity", "valueAge", "valueDuration", "valueCount"):
         if quantity := output.child(name):
@@ -120,6 +124,7 @@ def _value(output: Element, request: Request) -> str:
 
 
 def _answer(name: str, output: Element, request: Request) -> Any:
+    """Read one output of a Task, whose `name` is value, date, mrn, absent or comment."""
     if name == "value":
         return _value(output, request)
     if name == "date":
@@ -142,6 +147,7 @@ def _answer(name: str, output: Element, request: Request) -> Any:
 
 
 def task(body: Element, found: LoadedResource) -> Command:
+    """Read a PUT that completes a colleague's request."""
     request = body.context.world.get(Request, found.row.id)
     body.choice("status", "completed", advice=how_to_answer(request))
     body.ignore(lastModified=str)

@@ -33,6 +33,7 @@ _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT",
 
 
 def _day(value: date | str | None) -> str:
+    """Format a date as `15-SEP-2026`."""
     if not value:
         return ""
     day = date.fromisoformat(value[:10]) if isinstance(value, str) else value
@@ -44,7 +45,7 @@ def _stamp(at: datetime) -> str:
 
 
 def _confirm(event: Event, endpoint: str, **values: Any) -> Page:
-    """The answer to the post itself, so there is no address at which to see it again."""
+    """Render a confirmation as the response to the post itself, so that no address shows it again."""
     return render_template("confirmation.html", event=event, onward=url_for(endpoint, **values))
 
 

@@ -1,4 +1,4 @@
-"""The classic portal is strict on purpose about dates and diagnosis codes, and says what it wants."""
+"""The classic portal's form, which is strict on purpose about formats and says what it wants."""
 
 import re
 from datetime import date
@@ -20,6 +20,8 @@ _DATE_WANTED = "Enter the date as MMDDYYYY, eight digits with no separators."
 
 
 class StrictForm(Form):
+    """A form that takes dates only as MMDDYYYY, and diagnosis codes only without their decimal point."""
+
     def format_value(self, name: str, value: Any) -> Any:
         if isinstance(value, date):
             return f"{value:%m%d%Y}"

@@ -1,4 +1,4 @@
-"""A precertification: one long form, sent whole. Its documents are uploaded afterward, by tracking number."""
+"""The classic portal's precertification: one long form, whose documents are uploaded afterward by tracking number."""
 
 from flask import Blueprint, redirect, render_template, url_for
 
@@ -28,6 +28,7 @@ def new() -> Page:
 
 @pages.route("/upload", methods=["GET", "POST"])
 def upload() -> Page:
+    """Ask for a tracking number, and go to the upload form of the request or dispute that has it."""
     form = new_form()
     if form.submitted:
         id = normalize_id(form["number"])

@@ -5,7 +5,7 @@ from flask import Flask
 from .. import make_payer_app
 from . import wizard
 
-# The words and the tone for each status of a case, a claim or a dispute.
+# The label and the tag's CSS class for each status of a request, a claim or a dispute.
 _STATUSES = {
     "in-review": ("In review", "info"),
     "pended": ("Pended", "warn"),

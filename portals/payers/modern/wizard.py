@@ -1,4 +1,4 @@
-"""A new authorization request, a step at a time. What was typed lives in a draft between steps."""
+"""The modern portal's wizard for a new authorization request. A stored draft holds what was typed between steps."""
 
 from typing import Any
 
@@ -53,6 +53,7 @@ def discard(id: str) -> Page:
 
 
 def _handle_step(form: Form, draft: Draft | None, number: int) -> Page:
+    """Show step `number`, or act on its Continue, Back or Save button."""
     # A request for another member starts afresh, and the first member's draft stays as it is.
     is_other_member = draft is not None and normalize_id(form["member_id"]) != normalize_id(
         draft.values.get("member_id", "")
@@ -60,7 +61,7 @@ def _handle_step(form: Form, draft: Draft | None, number: int) -> Page:
     draft_id = draft.id if draft and not is_other_member else ""
 
     def save(reached: int) -> Event:
-        """Later steps must be passed again, since they depend on this one."""
+        """Save the draft at step `reached`. Later steps depend on this one, so they must be passed again."""
         values = {name: value for name, value in form.values.items() if name != "attest"}
         if is_other_member:
             values, reached = _DEFAULTS | {name: form[name] for name in ("member_id", "born")}, min(reached, 2)
@@ -79,7 +80,7 @@ def _handle_step(form: Form, draft: Draft | None, number: int) -> Page:
 
 
 def _earlier_steps(draft: Draft, number: int) -> dict[str, Any]:
-    """What the steps before this one have settled."""
+    """Return template values for what the steps before `number` have settled."""
     values, settled = nest(draft.values) | {"payer_id": draft.payer_id}, dict[str, Any]()
     if number > 1:
         member = MemberPart.parse(values)

@@ -1,4 +1,4 @@
-"""Finding a case, its status, and what can be done with it."""
+"""A payer portal's pages for its cases of prior authorization: the search, a case's status, and changes to it."""
 
 from flask import Blueprint, render_template, request
 
@@ -58,6 +58,7 @@ def show(id: str) -> Page:
 
 @pages.route("/<id>/<any(withdraw, documents, extend):change>", methods=["GET", "POST"])
 def amend(id: str, change: str) -> Page:
+    """Show or run the form that withdraws a request, adds documents to it, or extends its approval."""
     case, form = own_record(AuthRequest, id), new_form(files=change == "documents")
     if event := form.run(_CHANGES[change], payer_id=case.payer_id, request_id=id):
         return confirm(event, ".show", id=id)

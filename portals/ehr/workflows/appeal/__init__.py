@@ -1,1 +1,1 @@
-"""The denials queue, its accounts, and dispute letters."""
+"""The EHR's screens for appeals: the denials queue, its accounts, and dispute letters."""

@@ -1,4 +1,4 @@
-"""The denials queue, one account, and what can be done with it."""
+"""The EHR's denials queue, an account's page, and the forms that act on an account."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ _VIEWS: items.Views = {
     "all": ("All", ("new", "on-hold", *_WORKED, *_CLOSED)),
 }
 _INACTIVE = ("rejected", "replaced", "withdrawn")
-# The claim that the account's page shows, unless that is older than the one that put the account in the queue.
+# The claim for a queue row: the one that the account's page shows, unless that is older than the one that queued it.
 _CLAIM = f"""
     SELECT k.id FROM claims k JOIN claims queued ON queued.id = a.claim_id
     WHERE k.account_id = a.id AND k.channel != 'payer' AND (k.id = queued.id OR k.status != 'withdrawn')
@@ -42,7 +42,7 @@ _CLAIM = f"""
              DESC, k.received DESC, k.rowid DESC
     LIMIT 1
 """
-# The codes of its denials, and of the adjustments that are left for a clerk to post.
+# The codes of a claim's denials, and of the adjustments that are left for a clerk to post.
 _REASONS = f"""
     SELECT replace(group_concat(
         DISTINCT json_extract(j.value, '$.group') || '-' || json_extract(j.value, '$.reason')), ',', ', ')
@@ -86,6 +86,7 @@ def queue() -> Page:
 
 
 def _context(id: str) -> dict[str, Any]:
+    """Return the template values of an account's pages."""
     account = world().get(Account, id)
     claim = latest_claim(world(), id)
     about_claim = {"claim": claim, "ledger": ledger_of(world(), id), "deadline": dispute_deadline(world(), claim)}
@@ -100,6 +101,7 @@ def show(id: str) -> Page:
 
 @pages.route(f"/<id>/<any({', '.join(map(repr, _ACTIONS))}):action>", methods=["GET", "POST"])
 def act(id: str, action: str) -> Page:
+    """Show or run the form for one of `_ACTIONS`."""
     context = _context(id)
     defaults = context["item"].model_dump(include={"status", "reference", "follow_up"})
     defaults["referrer_npi"] = context["claim"].referrer_npi

@@ -1,4 +1,4 @@
-"""The form for a dispute letter, with its preview."""
+"""The EHR's form for writing a dispute letter, with its preview."""
 
 from flask import Blueprint, render_template
 

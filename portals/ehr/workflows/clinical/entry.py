@@ -1,4 +1,7 @@
-"""What a clinician enters in a chart, and takes back. Nothing here warns of an allergy, a dose or a duplicate."""
+"""The forms with which a clinician makes chart entries and takes them back.
+
+On purpose, none warns of an allergy, a dose or a duplicate.
+"""
 
 from flask import Blueprint, abort, render_template
 
@@ -26,7 +29,7 @@ from portalsim.world.workflows.clinical.commands.orders import (
 
 pages = Blueprint("entry", __name__)
 pages.before_request(require_clinician)
-# By the section that lists what it makes: each form's command, and the values that it starts with.
+# Each form's command and starting values, by the chart section that lists what the form makes.
 _FORMS: dict[str, tuple[type[Command], dict[str, str]]] = {
     "medications": (Prescribe, {}),
     "orders": (PlaceOrder, {"priority": "routine"}),
@@ -72,6 +75,7 @@ def stop(id: str) -> Page:
 
 @pages.post("/entries/<section>/<id>/<action>")
 def press(section: str, id: str, action: str) -> Page:
+    """Run one of the buttons beside a chart entry: cancel, restore or void."""
     command = _BUTTONS.get((section, action)) or abort(404)
     patient_id = dict(world().get(TABLES[section], id))["patient_id"]
     return redirect_with_notice(run(command.parse({"record_id": id})), "chart.show", id=patient_id, section=section)

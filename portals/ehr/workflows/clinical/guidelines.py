@@ -1,4 +1,4 @@
-"""The clinic's own clinical rules."""
+"""The EHR's pages for the clinic's own clinical guidelines."""
 
 from flask import Blueprint, render_template
 

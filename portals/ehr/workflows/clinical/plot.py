@@ -1,4 +1,4 @@
-"""Where the marks of a trend go. Every value is drawn in its concept's usual unit."""
+"""The geometry of a trend plot, in SVG coordinates. Every value is drawn in its concept's usual unit."""
 
 import re
 from collections.abc import Sequence
@@ -16,22 +16,31 @@ LEFT, RIGHT, TOP, BOTTOM = 56, WIDTH - 24, 10, HEIGHT - 22
 
 
 class Point(NamedTuple):
+    """One plotted result."""
+
     x: float
     y: float
     flagged: bool
     converted: bool
+    """Whether it was reported in another unit."""
 
 
 class Plot(NamedTuple):
+    """Everything that the trend template draws."""
+
     lines: dict[str, list[Point]]
     band: tuple[float, float] | None
     """The top and bottom of the normal range."""
     y_ticks: list[tuple[float, str]]
+    """The position and label of each tick on the value axis. `x_ticks` are those of the time axis."""
     x_ticks: list[tuple[float, str]]
 
 
 def plotted_values(concept: Concept, result: Result) -> tuple[float, ...]:
-    """Nothing for an entry in error, for words, or for a unit that cannot be converted."""
+    """Return the numbers to plot for a result: one, or two for a blood pressure.
+
+    There are none for an entry in error, for a value in words, or for a unit that cannot be converted.
+    """
     if result.status == "entered-in-error":
         return ()
     if concept.id == terminology.BLOOD_PRESSURE:
@@ -47,7 +56,7 @@ def collected_at(result: Result) -> datetime:
 
 
 def _round_ticks(values: Sequence[float]) -> list[float]:
-    """Round numbers that enclose the values."""
+    """Return evenly spaced round numbers that enclose the values."""
     low, high = min(values), max(values)
     margin = (high - low or abs(high) or 1) * 0.08
     low, high = max(low - margin, 0) if low >= 0 else low - margin, high + margin
@@ -57,6 +66,7 @@ def _round_ticks(values: Sequence[float]) -> list[float]:
 
 
 def draw(concept: Concept, results: Sequence[Result]) -> Plot | None:
+    """Lay out a plot of these results, or return None if none of them can be plotted."""
     drawn = [(each, values) for each in sorted(results, key=collected_at) if (values := plotted_values(concept, each))]
     if not drawn:
         return None

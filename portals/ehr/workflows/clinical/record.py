@@ -1,4 +1,4 @@
-"""The chart as a clinician sees it: each section is a list that can be searched and paged."""
+"""The chart's sections as a clinician sees them. Most are lists that can be searched and paged."""
 
 from typing import NamedTuple
 
@@ -26,8 +26,10 @@ _CONCEPT = "LEFT JOIN concepts c ON c.id = t.code"
 
 
 class _Section(NamedTuple):
+    """How one section's list is queried, ordered and searched."""
+
     source: str
-    """Rows with the same `part` are listed together, under it."""
+    """A SELECT. Rows with the same `part` column are listed together, under that heading."""
     order: str
     text_columns: tuple[str, ...]
     date_columns: tuple[str, ...]
@@ -81,7 +83,7 @@ _SECTIONS = {
     "notes": _Section("SELECT * FROM notes", "written DESC", ("author", "text"), ("written",), 10),
 }
 CLINICIAN_SECTIONS = ("summary", "results", "allergies", *_SECTIONS)
-"""The sections that are drawn here. The others are the same for all staff."""
+"""The sections that this module renders. The others look the same to all staff."""
 
 
 def show(patient: Patient, section: str) -> Page:
@@ -91,6 +93,7 @@ def show(patient: Patient, section: str) -> Page:
 
 
 def _content(id: str, section: str) -> dict[str, object]:
+    """Return the template values of one section of a patient's chart."""
     if section == "summary":
         return {
             "problems": world().find(Problem, "noted DESC", patient_id=id, status="active"),

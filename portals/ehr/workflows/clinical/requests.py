@@ -1,4 +1,4 @@
-"""Colleagues' questions and consults, and their answers."""
+"""The EHR's queue of colleagues' questions and consults, and the form that answers one."""
 
 from flask import Blueprint, render_template, request
 
@@ -12,7 +12,7 @@ from portalsim.world.workflows.clinical.rows import Request
 
 pages = Blueprint("requests", __name__, url_prefix="/requests")
 pages.before_request(require_clinician)
-# An unnamed request joins no patient, so that no search or sort can tell whose it is.
+# A request that does not name its patient is joined to none, so that no search or sort can tell whose it is.
 _REQUESTS = """
     SELECT r.id, r.sent, r.subject, r.text, r.status, p.id AS mrn, p.last || ', ' || p.first AS patient,
         d.first || ' ' || d.last || ', ' || d.credentials AS sender

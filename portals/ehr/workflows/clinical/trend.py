@@ -1,4 +1,4 @@
-"""One patient's results of one test, over time."""
+"""The EHR's trend page: one patient's results of one test over time, as a plot and a table."""
 
 from datetime import timedelta
 

@@ -12,7 +12,7 @@ const drafts = (() => {
   const differing = (one, other) => [...new Set([...one, ...other].map(([name]) => name))]
     .filter(name => name[0] !== "_" && valuesOf(one, name) !== valuesOf(other, name));
 
-  // A browser may deny a page its storage, and storage may be full.
+  // Calls `use` with the storage, or returns null: a browser may deny a page its storage, and storage may be full.
   function stored(use) {
     try {
       return use(localStorage);
@@ -23,7 +23,7 @@ const drafts = (() => {
   const read = key => JSON.parse(unstored.get(key) ?? stored(storage => storage.getItem(key)));
   const keys = start => [...new Set([...unstored.keys(), ...stored(Object.keys) ?? []])].filter(key => key.startsWith(start)).sort();
 
-  // For the page round the desktop, which is on another port.
+  // Sends the drafts' titles to any page that frames the desktop, which is on another port.
   function announce() {
     top.postMessage({portalsim: "drafts", titles: keys(prefix()).map(key => read(key).title)}, "*");
   }
@@ -37,6 +37,7 @@ const drafts = (() => {
     if (present.length) announce();
   }
 
+  // Stores what is typed in the open form, or drops its draft if nothing differs from the saved values.
   function keep() {
     const form = open && formIn(document);
     if (!form) return;
@@ -58,7 +59,7 @@ const drafts = (() => {
     keep,
     existsFor: page => Boolean(formIn(page) && read(keyIn(page))),
 
-    // What to post to have this page, which is fresh from the server, drawn with its draft. Null if it has none.
+    // Returns what to post to have a freshly fetched page drawn with its draft, or null if it has none.
     // A field that was never touched takes its saved value, which may be newer than the draft.
     restoring(page) {
       if (!this.existsFor(page)) return null;
@@ -73,14 +74,14 @@ const drafts = (() => {
       return {body, form: {key: keyIn(page), saved, outdated}};
     },
 
-    // A page is now shown. `form` is given if it is a restored draft, or the same form again after a post.
+    // Starts following the form of a page that is now shown. `form` is given for a restored draft, or the same form again after a post.
     shown(form) {
       const saved = formIn(document) && fieldsOf(formIn(document));
       open = saved && (form ?? {key: keyIn(document), saved, state: JSON.stringify(saved)});
       if (form) keep();
     },
 
-    // `form` was posted, and `page` is the answer. Returns the open form if it is still being filled in.
+    // Drops the drafts that posting `form` has finished. Returns the open form if `page`, the answer, still shows it.
     posted(form, response, page) {
       const own = open && form.matches("[data-draft]");
       if (own && !response.redirected && keyIn(page) === open.key) return open;

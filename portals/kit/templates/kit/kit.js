@@ -13,7 +13,7 @@
   {% include "kit/drafts.js" %}
 
 
-  function arrive() {
+  function showDialogOrProblem() {
     const dialog = document.querySelector("dialog");
     if (dialog) {
       dialog.showModal();
@@ -35,13 +35,13 @@
     return {response, page: new DOMParser().parseFromString(await response.text(), "text/html")};
   }
 
-  // `options` are fetch's, and for a post, the `form` that it came from.
-  async function swap(url, options, remember, mine) {
+  // Fetches a page and swaps in its body. `options` are fetch's, with the `form` that a post came from.
+  async function swap(url, options, remember, thisSwap) {
     let response, page, form;
     try {
       ({response, page} = await load(url, options));
-      if (latest !== mine) return;
-      if (response.status in TOO_LARGE) return complain(TOO_LARGE[response.status]);
+      if (latest !== thisSwap) return;
+      if (response.status in TOO_LARGE) return showError(TOO_LARGE[response.status]);
       form = options.form && drafts.posted(options.form, response, page);
       const draft = !form && drafts.restoring(page);
       if (draft) {
@@ -49,10 +49,10 @@
         if (restored.response.ok && !restored.response.redirected) [page, form] = [restored.page, draft.form];
       }
     } catch {
-      if (latest === mine) complain("The server did not answer. What you typed is still here; try again.");
+      if (latest === thisSwap) showError("The server did not answer. What you typed is still here; try again.");
       return;
     }
-    if (latest !== mine) return;
+    if (latest !== thisSwap) return;
     const stays = options.method === "POST" && !response.redirected;
     const [x, y] = stays ? [scrollX, scrollY] : [0, 0];
     document.title = page.title;
@@ -60,21 +60,21 @@
     scrollTo(x, y);
     history[desktop || stays || !remember ? "replaceState" : "pushState"](null, "", response.url);
     drafts.shown(form);
-    arrive();
+    showDialogOrProblem();
     desktop?.arrived(tab, remember && !stays);
   }
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-  // Say why nothing happened, and leave the page as it is.
-  function complain(text) {
+  // Says why nothing happened, and leaves the page as it is.
+  function showError(text) {
     document.querySelector(".offline")?.remove();
     const bar = element("p", {className: "alert bad offline", role: "alert", textContent: text});
     (document.querySelector("dialog") ?? document.body).append(bar);
   }
 
-  // Put a button's question, and do the act only on a yes. `executors/forms.py` does the same with no browser.
-  function ask(button, act) {
+  // Asks a button's question, and calls `act` only on a yes. `executors/forms.py` does the same with no browser.
+  function confirmThen(button, act) {
     const dialog = element("dialog", {className: "question", ariaLabel: button.textContent});
     const yes = element("button", {className: "primary", textContent: `Yes, ${button.textContent.toLowerCase()}`});
     const no = element("button", {textContent: "No, go back", autofocus: true});
@@ -113,10 +113,10 @@
     if (posting) return;  // A double click sends a form once, and no link cuts in before its answer.
     drafts.keep();
     posting = options.method === "POST";
-    const mine = latest = {};
+    const thisSwap = latest = {};
     document.documentElement.ariaBusy = "true";
-    mine.done = swap(url, options, remember, mine).finally(() => {
-      if (latest !== mine) return;
+    thisSwap.done = swap(url, options, remember, thisSwap).finally(() => {
+      if (latest !== thisSwap) return;
       latest = null;
       posting = false;
       document.documentElement.ariaBusy = null;
@@ -136,14 +136,14 @@
   addEventListener("submit", event => {
     event.preventDefault();
     const {target: form, submitter: button} = event;
-    if (button?.dataset.ask) ask(button, () => submit(form, button));
+    if (button?.dataset.ask) confirmThen(button, () => submit(form, button));
     else submit(form, button);
   });
   addEventListener("input", event => event.target.form?.dataset.draft && drafts.keep());
   addEventListener("dragstart", event => event.preventDefault());
   addEventListener("popstate", () => go(location.href, {}, false));
   addEventListener("DOMContentLoaded", () => {
-    arrive();
+    showDialogOrProblem();
     desktop?.arrived(tab, true);
     drafts.announce();
     if (drafts.existsFor(document)) go(location.href, {}, false);

@@ -1,4 +1,4 @@
-"""Finding a claim, its remittance, and correcting it."""
+"""A payer portal's claim pages: the search, a claim's remittance, and the form that corrects it."""
 
 from flask import Blueprint, render_template, request
 

@@ -1,4 +1,4 @@
-"""Reconsiderations and appeals."""
+"""A payer portal's pages for disputes, which are reconsiderations and appeals of a claim."""
 
 from flask import Blueprint, render_template, request
 
@@ -45,6 +45,7 @@ def show(id: str) -> Page:
 
 @pages.route("/disputes/<id>/<any(withdraw, documents):change>", methods=["GET", "POST"])
 def amend(id: str, change: str) -> Page:
+    """Show or run the form that withdraws a dispute or adds documents to it."""
     dispute, form = own_record(Appeal, id), new_form(files=change == "documents")
     if event := form.run(
         WithdrawAppeal if change == "withdraw" else AddAppealDocuments, payer_id=dispute.payer_id, appeal_id=id
