@@ -2,9 +2,11 @@
 (() => {
   const MAX_MATCHES = 1000;  // As in a browser's own bar.
   const STYLE = `
-    ::highlight(found) { color: #000; background: #ffef5c; } ::highlight(found-current) { color: #000; background: #ff9632; }
-    [data-found] { background: #ffef5c !important; } [data-found=current] { background: #ff9632 !important; }
-    img[data-found] { outline: 4px solid #ff9632; }
+    ::highlight(found) { color: var(--match-text); background: var(--match-fill); }
+    ::highlight(found-current) { color: var(--match-text); background: var(--match-current-fill); }
+    [data-found] { background: var(--match-fill) !important; }
+    [data-found=current] { background: var(--match-current-fill) !important; }
+    img[data-found] { outline: 4px solid var(--match-current-fill); }
     .viewer .tools { z-index: 1; }
     .found-marks { position: relative; margin: 0 auto; mix-blend-mode: multiply; pointer-events: none; }
     .found-marks i { position: absolute; padding: 2px; margin: -2px; box-sizing: content-box; }`;
