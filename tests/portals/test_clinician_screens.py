@@ -1,4 +1,4 @@
-"""A clinician's screens, through the requests that a browser would make."""
+"""A clinician's screens, tested through the requests that a browser would make."""
 
 import random
 import re
@@ -27,7 +27,7 @@ from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Concept, Request
 
 from support import in_page, point
-from support.odd_input import MARKUP, ODD, shape, submit_oddly
+from support.odd_input import MARKUP, ODD, screen_of, submit_oddly
 
 SCENARIO = """
 format: 1
@@ -39,9 +39,10 @@ case:
   patient: {is: patient, first: Ondine, last: Quillfeather, history: 1}
   namesake: {is: patient, like: patient, history: 0}
   visit: {is: document, patient: patient, title: Outside letter, kind: office-note, text: She is well.}
-  slip: {is: result, patient: patient, of: magnesium, value: 19.5, hours_ago: 3,
+  in_error: {is: result, patient: patient, of: magnesium, value: 19.5, hours_ago: 3,
     status: entered-in-error, comment: Wrong tube}
-  abroad: {is: result, patient: patient, of: magnesium, value: 0.5, unit: mmol/L, hours_ago: 5, status: corrected}
+  other_unit: {is: result, patient: patient, of: magnesium, value: 0.5, unit: mmol/L, hours_ago: 5,
+    status: corrected}
   pressure: {is: result, patient: patient, of: blood-pressure, value: 151/93, hours_ago: 4}
   drug: {is: prescription, patient: patient, of: apixaban, dose: 5, frequency: twice-daily}
   past: {is: prescription, patient: patient, of: ibuprofen, dose: 400, stopped: today - 30d, stopped_for: Black stools}
@@ -83,12 +84,14 @@ def desk(office, scenario):
     return office(scenario)
 
 
-def make(desk, *moves):
+def perform(desk, *moves):
+    """Carry out clinical moves on the screens."""
     for move in moves:
         desk.forms.play(on_screen.perform(SolutionContext(desk.world, desk.records), move))
 
 
 def entry(desk, verb):
+    """Return the command that `ENTRIES` describes for a verb."""
     values = {key: desk[value]["id"] if value in desk.records else value for key, value in ENTRIES[verb].items()}
     return COMMANDS[verb].parse({"patient_id": desk["patient"]["id"], "comment": MARKUP} | values)
 
@@ -100,6 +103,7 @@ def add(desk, rows):
 
 
 def cells(desk):
+    """List the texts of the cells in each row of the page's tables."""
     return [[" ".join(td.get_text().split()) for td in row("td")] for row in desk.forms.page.select("main tr:has(td)")]
 
 
@@ -107,7 +111,7 @@ def test_each_form_makes_what_its_command_makes(office, scenario):
     by_screen, by_command = office(scenario), office(scenario)
     for verb in ENTRIES:
         command = entry(by_screen, verb)
-        make(by_screen, Enter(command))
+        perform(by_screen, Enter(command))
         by_command.run(verb, **dict(command))
         made, expected = by_screen.world.events()[-1], by_command.world.events()[-1]
         assert (made.command, made.changes) == (verb, expected.changes)
@@ -150,7 +154,7 @@ def test_a_look_up_puts_an_exact_alias_first_and_every_name_leads_to_its_own_con
         assert terminology.find_concept(desk.world, concept.name, kinds) == concept
 
 
-def test_only_ones_own_slips_can_be_taken_back(desk):
+def test_only_ones_own_mistakes_can_be_taken_back(desk):
     for verb, section in [
         ("stop_prescription", "medications"),
         ("cancel_order", "orders"),
@@ -158,7 +162,7 @@ def test_only_ones_own_slips_can_be_taken_back(desk):
     ]:
         command = entry(desk, verb)
         before = desk.world.get(TABLES[section], command.record_id)
-        make(desk, Enter(command))
+        perform(desk, Enter(command))
         assert desk.text.count("Restore") == 1
         desk.do(Click("Restore"))
         assert desk.world.get(TABLES[section], command.record_id) == before
@@ -167,7 +171,7 @@ def test_only_ones_own_slips_can_be_taken_back(desk):
         ("add_problem", "problems"),
         ("record_procedure", "procedures"),
     ]:
-        make(desk, Enter(entry(desk, verb)))
+        perform(desk, Enter(entry(desk, verb)))
         made = desk.world.events()[-1].subject
         assert desk.text.count("Mark in error") == 1
         desk.do(Click("Mark in error"), Click("Yes, mark in error"))
@@ -181,7 +185,7 @@ def test_a_request_asks_for_its_own_fields_and_is_answered_again(desk):
     desk.do(Fill("Value (mg/dL)", "1.2", enter=True))
     assert desk.value("Value (mg/dL)") == "1.2"
     assert desk.forms.page.select_one("#p-date")
-    make(desk, Enter(entry(desk, "answer_request")))
+    perform(desk, Enter(entry(desk, "answer_request")))
     assert desk.do(Read("Value")) == "0 mg/dL"
     desk.solve()
     answer = desk.world.get(Request, desk["request"]["id"])
@@ -195,13 +199,13 @@ def test_an_unnamed_request_does_not_say_whose_it_is(desk):
     for words in (hidden["id"], hidden["last"]):
         desk.do(Fill("Search requests", words, enter=True))
         assert id not in desk.text
-    make(desk, OpenRequest(id))
+    perform(desk, OpenRequest(id))
     pages = str(desk.forms.page)
     desk.do(Fill("MRN", "1", enter=True))
     assert "Request completed" in desk.text
     assert not [word for word in (hidden["id"], hidden["last"]) if word in pages + str(desk.forms.page)]
     assert not desk.world.count(Event, command="open_chart")
-    make(desk, FindPatient(hidden["first"], hidden["last"]))
+    perform(desk, FindPatient(hidden["first"], hidden["last"]))
     assert {(row[1], row[2]) for row in cells(desk)} == {
         (p["id"], show_date(p["born"])) for p in (hidden, desk["patient"])
     }
@@ -212,25 +216,28 @@ def test_an_unnamed_request_does_not_say_whose_it_is(desk):
 
 def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
     id = desk["patient"]["id"]
-    make(desk, Trend(id, "magnesium"))
-    slip, abroad = cells(desk)[:2]
-    assert (slip[1], slip[2], slip[4], slip[5]) == ("19.5 mg/dL", "", "Entered in error", "Wrong tube")
-    assert (abroad[1], abroad[2], abroad[4]) == ("0.5 mmol/L", "Low", "Corrected")
-    assert re.fullmatch(r"09/15/2026 3:\d\d AM", abroad[0])
-    assert desk.forms.page.select_one("s").get_text() == slip[1]
+    perform(desk, Trend(id, "magnesium"))
+    in_error, other_unit = cells(desk)[:2]
+    assert (in_error[1], in_error[2], in_error[4], in_error[5]) == ("19.5 mg/dL", "", "Entered in error", "Wrong tube")
+    assert (other_unit[1], other_unit[2], other_unit[4]) == ("0.5 mmol/L", "Low", "Corrected")
+    assert re.fullmatch(r"09/15/2026 3:\d\d AM", other_unit[0])
+    assert desk.forms.page.select_one("s").get_text() == in_error[1]
     desk.do(Click("3 days"))
     assert len(desk.forms.page.select("svg .converted.flagged")) == 1
     assert "1 not plotted" in desk.text
     drawn = plot.draw(
-        desk.world.get(Concept, "magnesium"), [desk.world.get(Result, desk[n]["id"]) for n in ("slip", "abroad")]
+        desk.world.get(Concept, "magnesium"),
+        [desk.world.get(Result, desk[n]["id"]) for n in ("in_error", "other_unit")],
     )
     ((dot,),), ((bottom, least), *_, (top, most)) = drawn.lines.values(), drawn.y_ticks
     values = [float(least) + (float(most) - float(least)) * (bottom - y) / (bottom - top) for y in (dot.y, *drawn.band)]
     assert values == pytest.approx([0.5 * 2.43, 2.4, 1.7], abs=0.01)
-    make(desk, Trend(id, "blood-pressure"))
+    perform(desk, Trend(id, "blood-pressure"))
     assert len(desk.forms.page.select("polyline")) == 2
     measured = {result.code for result in desk.world.find(Result, patient_id=id)}
-    make(desk, Trend(id, next(c.id for c in desk.world.find(Concept, kind="lab", panel=False) if c.id not in measured)))
+    perform(
+        desk, Trend(id, next(c.id for c in desk.world.find(Concept, kind="lab", panel=False) if c.id not in measured))
+    )
     assert "No result matches" in desk.text
 
 
@@ -243,12 +250,12 @@ def test_one_of_a_counted_unit_is_in_the_singular(desk):
         ("heart-rate", "1 /min"),
     ):
         desk.run("record_result", patient_id=id, code=code, value=shown[0])
-        make(desk, Trend(id, code))
+        perform(desk, Trend(id, code))
         assert cells(desk)[0][1] == shown
 
 
 def test_results_filter_search_and_page_newest_first(desk):
-    model, today = desk.world.get(Result, desk["abroad"]["id"]), desk.world.today
+    model, today = desk.world.get(Result, desk["other_unit"]["id"]), desk.world.today
     add(
         desk,
         (model.model_copy(update={"id": f"RS{n}", "date": today - timedelta(n * 37 % 900 + 1)}) for n in range(45)),
@@ -286,11 +293,11 @@ def test_allergies_documents_and_guidelines_are_read(desk):
     id = desk["patient"]["id"]
     with desk.world.transaction() as tx:
         tx.change(tx.get(Patient, id), allergies="Penicillin (hives, ICU stay); Latex")
-    make(desk, Look(id, "allergies"))
+    perform(desk, Look(id, "allergies"))
     assert cells(desk) == [["Penicillin", "Hives, ICU stay"], ["Latex", "Not recorded"]]
-    make(desk, ReadDocument(desk["visit"]["id"]))
+    perform(desk, ReadDocument(desk["visit"]["id"]))
     assert desk.forms.page.select_one("img")["data-page"] == desk["visit"]["pages"][-1]
-    make(desk, ReadGuideline("ordering"))
+    perform(desk, ReadGuideline("ordering"))
     assert "A plan row places no order" in desk.text
     desk.do(Click("Guidelines"), Fill("Search guidelines", "estimate in its place", enter=True))
     assert "Orders, answers and consult notes" in desk.text
@@ -317,11 +324,11 @@ def test_a_clerk_is_refused_and_is_offered_none_of_it(office):
 def test_no_link_is_dead_and_no_input_gives_a_server_error(desk):
     for verb in ("prescribe", "place_order", "record_result", "add_problem", "record_procedure", "cancel_appointment"):
         desk.run(verb, **dict(entry(desk, verb)))
-    root, draw = f"{desk.forms.root}ehr/", random.Random(0)
+    root, rng = f"{desk.forms.root}ehr/", random.Random(0)
     waiting, seen, with_forms = [root, f"{root}patients/{desk['patient']['id']}"], set(), {}
     while waiting:
         url = waiting.pop()
-        path, query = shape(url)
+        path, query = screen_of(url)
         if (kind := (re.sub(r"(results|guidelines)/.+", r"\1/ID", path), query)) in seen or url.count("=") > 1:
             continue
         seen.add(kind)
@@ -334,16 +341,16 @@ def test_no_link_is_dead_and_no_input_gives_a_server_error(desk):
     assert len(seen) > 40
     assert len(with_forms) > 20
     for url in list(with_forms.values()) * 2:
-        submit_oddly(desk, draw, url, 3, ["page", "sort", "days", "value.0", "provider_id"])
+        submit_oddly(desk, rng, url, 3, ["page", "sort", "days", "value.0", "provider_id"])
 
 
 def test_no_one_odd_value_in_a_good_form_gives_a_server_error(desk):
     """A form that is odd throughout is refused before its command looks at the world."""
-    draw, id = random.Random(0), desk["patient"]["id"]
+    rng, id = random.Random(0), desk["patient"]["id"]
     sections = ("medications", "orders", "results", "problems", "procedures", "appointments")
     for verb, section in zip(ENTRIES, sections, strict=False):
         for name in ENTRIES[verb]:
-            for odd in draw.sample(ODD, 3):
+            for odd in rng.sample(ODD, 3):
                 values = ENTRIES[verb] | {"_csrf": desk.attempt.mount.csrf, name: odd}
                 desk.forms.open(f"{desk.forms.root}ehr/patients/{id}/new/{section}", "POST", data=values)
                 assert desk.forms.status == 200, (verb, name, odd)
@@ -361,7 +368,7 @@ def test_every_move_works_by_pointer_and_a_trend_shows_a_dozen_rows(sim, scenari
         assert in_page(episode, "page.querySelector('.note .typed').innerText") == ENTRIES["add_note"]["text"]
         with world.transaction() as tx:
             for n in range(12):
-                tx.add(tx.get(Result, desk["slip"]["id"]).model_copy(update={"id": f"RS{n}"}))
+                tx.add(tx.get(Result, desk["in_error"]["id"]).model_copy(update={"id": f"RS{n}"}))
         point(episode, Click("Results"), Click("Magnesium"))
         bottom = "page.querySelectorAll('.listing tr')[12].getBoundingClientRect().bottom"
         assert in_page(episode, f"{bottom} < page.defaultView.innerHeight")

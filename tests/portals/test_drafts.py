@@ -1,4 +1,6 @@
-"""What was typed survives looking something up. Drafts live in the browser, so these tests use a real one."""
+"""Drafts: what was typed survives leaving its form. They live in the browser, so these tests use a real one."""
+
+from contextlib import contextmanager
 
 import pytest
 
@@ -16,12 +18,12 @@ RESTORED = "Draft restored."
 
 
 class Person:
-    """Works the desktop in a browser of their own, inside a page from another port that hears of the drafts."""
+    """A person who works the desktop in a browser, framed by a page from another port that is told of the drafts."""
 
     def __init__(self, page, outer, portals):
         self.page, self._outer, self._portals = page, outer, portals
 
-    def sit(self, desk):
+    def open_desktop(self, desk):
         self.desk, self.root = desk, f"http://127.0.0.1:{self._portals}{desk.forms.root}"
         self.page.goto(f"http://127.0.0.1:{self._outer}/?{self.root}desktop/")
         return desk
@@ -32,6 +34,7 @@ class Person:
 
     @property
     def front(self):
+        """The front tab's frame, once it has settled."""
         return self.page.frame(self.desktop.evaluate("desktop.settled().then(() => desktop.front().name)"))
 
     @property
@@ -39,8 +42,8 @@ class Person:
         return self.front.inner_text("body")
 
     @property
-    def titles(self):
-        """Those of the last message. One sent after it marks that none is still on its way."""
+    def draft_titles(self):
+        """The titles in the last message about drafts. A marker sent after it shows that no other is on its way."""
         self.front.evaluate("top.postMessage('mark', '*')")
         return self.page.evaluate("marked()")
 
@@ -52,9 +55,9 @@ class Person:
 
     def press(self, *names):
         for name in names:
-            within = self.desktop if name in ("#back", "#forward", "#reload") else self.front
+            front = self.front
+            within = self.desktop if name in ("#back", "#forward", "#reload") else front
             found = name if name[0] == "#" else f':is(a, button):is(:text-is("{name}"), [aria-label="{name}"])'
-            self.front.locator("body").wait_for()
             within.locator(found).last.click()
 
     def field(self, name):
@@ -69,6 +72,7 @@ class Person:
 
 
 def outer_page(environ, start_response):
+    """Serve a page that frames the address in its query, and keeps the drafts' titles that it is sent."""
     start_response("200 OK", [("Content-Type", "text/html")])
     script = """
         let titles, marks = 0, asked = 0, wake = () => {};
@@ -87,12 +91,32 @@ def ports():
         server.close()
 
 
-@pytest.fixture
-def person(page, ports):
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    """One window for most of these tests, which cannot see each other's drafts as each has its own attempt."""
+    context = browser.new_context()
+    yield context.new_page()
+    context.close()
+
+
+@contextmanager
+def person_at(page, ports):
+    """Yield a Person at a page, and then assert that no script raised an error."""
     errors = []
-    page.on("pageerror", lambda error: errors.append(error))
+
+    def record(error):
+        errors.append(error)
+
+    page.on("pageerror", record)
     yield Person(page, *ports)
+    page.remove_listener("pageerror", record)
     assert errors == []
+
+
+@pytest.fixture
+def person(shared_page, ports):
+    with person_at(shared_page, ports) as person:
+        yield person
 
 
 def new_note(desk, patient_id=None):
@@ -100,12 +124,12 @@ def new_note(desk, patient_id=None):
 
 
 def test_a_note_survives_every_way_of_leaving_it_until_it_is_saved(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     person.visit(new_note(desk))
-    assert person.titles == []
+    assert person.draft_titles == []
     assert RESTORED not in person.text
     person.type(text=TEXT)
-    assert person.titles == ["Add note"]
+    assert person.draft_titles == ["Add note"]
     person.press("Handbook", "#back")
     assert person.value("text") == TEXT
     assert RESTORED in person.text
@@ -115,38 +139,38 @@ def test_a_note_survives_every_way_of_leaving_it_until_it_is_saved(person, offic
     person.field("q").press("Enter")
     assert person.front.title().startswith("Patients")
     person.reload()
-    assert person.titles == ["Add note"]
+    assert person.draft_titles == ["Add note"]
     person.visit(new_note(desk))
     person.press("Save note")
-    assert person.titles == []
+    assert person.draft_titles == []
     assert desk.world.find(Note, "rowid DESC")[0].text == TEXT + "!"
     person.visit(new_note(desk))
     assert person.value("text") == ""
 
 
 def test_a_draft_stays_with_its_patient_item_and_attempt_until_it_is_cancelled_or_discarded(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     person.visit(new_note(desk))
     person.type(text=TEXT)
     for other in (new_note(desk, desk.other_referral().patient_id), f"{new_note(desk)}?item={desk['mri']['id']}"):
         person.visit(other)
         assert person.value("text") == ""
     person.type(text="On the item")
-    assert len(person.titles) == 2
+    assert len(person.draft_titles) == 2
     person.press("Cancel")
-    assert person.titles == ["Add note"]
-    person.visit(new_note(person.sit(office(TASK))))
-    assert (person.value("text"), person.titles) == ("", [])
-    person.visit(new_note(person.sit(desk)))
+    assert person.draft_titles == ["Add note"]
+    person.visit(new_note(person.open_desktop(office(TASK))))
+    assert (person.value("text"), person.draft_titles) == ("", [])
+    person.visit(new_note(person.open_desktop(desk)))
     person.press("Discard draft", "No, go back")
     assert person.value("text") == TEXT
     person.press("Discard draft", "Yes, discard draft")
-    assert (person.value("text"), person.titles) == ("", [])
+    assert (person.value("text"), person.draft_titles) == ("", [])
     assert RESTORED not in person.text
 
 
 def test_leaving_an_untouched_form_in_one_window_keeps_what_another_has_typed_in_it(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     person.visit(new_note(desk))
     assert person.value("text") == ""
     other = person.page.context.new_page()
@@ -160,7 +184,7 @@ def test_leaving_an_untouched_form_in_one_window_keeps_what_another_has_typed_in
 
 
 def test_added_rows_come_back(person, office):
-    desk = person.sit(office("replace-potassium/low"))
+    desk = person.open_desktop(office("replace-potassium/low"))
     person.visit(new_note(desk))
     person.press("Add finding", "Add finding")
     person.type(**{"findings.2.code": "Potassium"})
@@ -170,7 +194,7 @@ def test_added_rows_come_back(person, office):
 
 
 def test_a_fax_comes_back_with_its_attachments(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     (file,) = desk.download("visit")
     person.visit("fax/compose")
     person.type(name="Intake", patient_id=desk["patient"]["id"])
@@ -179,23 +203,23 @@ def test_a_fax_comes_back_with_its_attachments(person, office):
     person.press("Attach", "Send fax", "Directory")
     person.reload()
     person.visit("fax/compose")
-    assert (person.value("name"), person.value("files"), person.titles) == ("Intake", file, ["New fax"])
+    assert (person.value("name"), person.value("files"), person.draft_titles) == ("Intake", file, ["New fax"])
 
 
 def test_a_filing_survives_the_viewer_and_keeps_its_rotation(person, office):
-    desk = person.sit(office("dme-wound-scan/own-page"))
+    desk = person.open_desktop(office("dme-wound-scan/own-page"))
     person.visit(f"fax/received/{desk['batch']['id']}")
     person.type(pages="2", patient_id=desk["patient"]["id"])
     person.field("kind").select_option("other")
     person.press("Next page", "Rotate", "Rotate", "Zoom in", "Download")
     assert "Saved to Downloads" in person.text
     person.press("File to chart")
-    assert (person.value("pages"), person.titles) == ("", [])
+    assert (person.value("pages"), person.draft_titles) == ("", [])
     assert desk.world.find(Document, "rowid DESC")[0].turn == 180
 
 
 def test_newer_saved_values_are_announced_and_win_where_nothing_was_typed(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     person.visit(f"ehr/referrals/{desk['mri']['id']}/decision")
     person.type(note="Half")
     person.press("Handbook")
@@ -206,7 +230,7 @@ def test_newer_saved_values_are_announced_and_win_where_nothing_was_typed(person
 
 
 def test_a_lapsed_sign_in_loses_no_form_and_no_password_is_kept(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     payer = desk.world.get(Payer, "b")
     desk.sign_in("b")
     person.visit("payer-b/precert")
@@ -217,17 +241,17 @@ def test_a_lapsed_sign_in_loses_no_form_and_no_password_is_kept(person, office):
     assert payer.password not in person.front.evaluate("JSON.stringify(localStorage)")
     person.field("password").press("Enter")
     person.press("Enter Precert")
-    assert (person.value("comment"), person.titles) == (TEXT, ["Enter Precert"])
+    assert (person.value("comment"), person.draft_titles) == (TEXT, ["Enter Precert"])
 
 
 def test_what_was_typed_in_a_deleted_request_does_not_reach_the_next_with_its_number(person, office):
-    desk = person.sit(office(TASK))
+    desk = person.open_desktop(office(TASK))
     desk.start_request()
     (draft,) = desk.world.find(Draft)
     person.visit(f"payer-a/requests/{draft.id}/2")
     person.type(**{"lines.0.units": "7"})
     person.press("Home", "Delete draft", "Yes, delete draft")
-    assert person.titles == []
+    assert person.draft_titles == []
     other = desk.world.find(Member, payer_id="a")[0]
     person.press("New request")
     person.type(member_id=other.id, born=str(other.born))
@@ -238,19 +262,20 @@ def test_what_was_typed_in_a_deleted_request_does_not_reach_the_next_with_its_nu
 
 def test_a_form_that_is_too_large_to_send_stays_on_the_page(person, office, monkeypatch):
     monkeypatch.setitem(site._apps()["ehr"].config, "MAX_FORM_MEMORY_SIZE", 1000)
-    person.visit(new_note(person.sit(office(TASK))))
+    person.visit(new_note(person.open_desktop(office(TASK))))
     person.type(text="x" * 2000)
     person.press("Save note")
     assert "That is too large to send." in person.text
     assert person.value("text") == "x" * 2000
 
 
-def test_a_draft_outlasts_another_page_even_in_a_browser_that_denies_storage(person, office):
-    person.page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new Error(); }})")
-    person.visit(new_note(person.sit(office(TASK))))
-    person.type(text=TEXT)
-    person.press("Handbook", "#back")
-    assert (person.value("text"), person.titles) == (TEXT, ["Add note"])
+def test_a_draft_outlasts_another_page_even_in_a_browser_that_denies_storage(page, ports, office):
+    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new Error(); }})")
+    with person_at(page, ports) as person:
+        person.visit(new_note(person.open_desktop(office(TASK))))
+        person.type(text=TEXT)
+        person.press("Handbook", "#back")
+        assert (person.value("text"), person.draft_titles) == (TEXT, ["Add note"])
 
 
 def test_an_episode_starts_with_no_draft_and_restores_one_to_the_same_pixels(sim):

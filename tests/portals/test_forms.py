@@ -11,15 +11,17 @@ TASK = "lumbar-mri/criteria-met"
 
 
 def press(desk, purpose, **values):
+    """Press the button whose `_do` is `purpose`, with these values in place of the form's own."""
     button = desk.forms.page.select_one(f'main [value="{purpose}"]')
     desk.forms.submit(button.find_parent("form"), button, **values)
 
 
 def problems(desk):
+    """Return the problem that is shown beside each field, by the field's name."""
     return {each["id"].removeprefix("p-"): each.get_text() for each in desk.forms.page.select(".wrong")}
 
 
-def test_payer_a_starts_afresh_for_another_member_and_keeps_the_first_ones_draft(office):
+def test_the_modern_portal_starts_afresh_for_another_member_and_keeps_the_first_ones_draft(office):
     desk = office(TASK)
     name = desk.world.get(File, desk.download("visit")[0]).name
     member, other = desk.world.get(Member, desk["patient"]["member_id"]), desk.world.find(Member, payer_id="a")[0]
@@ -44,7 +46,7 @@ def test_payer_a_starts_afresh_for_another_member_and_keeps_the_first_ones_draft
 
 
 @pytest.mark.parametrize("mistyped", [False, True])
-def test_payer_b_clears_the_answers_when_the_subscriber_changes_but_not_when_a_slip_is_mended(office, mistyped):
+def test_the_classic_portal_clears_the_answers_for_another_subscriber_but_not_for_a_mended_typo(office, mistyped):
     desk = office(TASK)
     first, second = desk.world.find(Member, payer_id="b")[:2]
     desk.sign_in("b")

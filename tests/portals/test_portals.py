@@ -1,4 +1,4 @@
-"""The screens, through the requests that a browser would make."""
+"""The billing staff's screens, tested through the requests that a browser would make."""
 
 import random
 from io import BytesIO
@@ -13,17 +13,29 @@ from portalsim.world.schema import Payer
 from portalsim.world.workflows.prior_auth.rows import Draft, Referral
 
 from support import SITE
-from support.odd_input import MARKUP, shape, submit_oddly
+from support.odd_input import MARKUP, screen_of, submit_oddly
 
 TASK = "lumbar-mri/criteria-met"
 
 
 def column(desk, number):
+    """List the texts in one column of the page's listing."""
     return [row.select("td")[number].get_text(strip=True) for row in desk.forms.page.select(".listing tr")[1:]]
 
 
+def buttons(desk):
+    return desk.forms.page.main.find_all("button")
+
+
+def sign_in_for(desk, url):
+    """Sign in to the payer whose portal has this address, if any, since a button may have signed out."""
+    for payer in desk.world.find(Payer):
+        if f"/payer-{payer.id}/" in url:
+            desk.run("sign_in", payer_id=payer.id, username=payer.username, password=payer.password)
+
+
 def crawl(desk):
-    """Follow every kind of link, and yield each page's address."""
+    """Open one page of every kind that links lead to, check its status and its pictures, and yield its address."""
     for payer in desk.world.find(Payer):
         desk.sign_in(payer.id)
     desk.visit("desktop/")
@@ -32,8 +44,8 @@ def crawl(desk):
     waiting += [f"{desk.forms.root}payer-b/{area}?q=ZZG" for area in ("claims", "authorizations", "disputes")]
     while waiting:
         url = waiting.pop()
-        if shape(url) not in seen:
-            seen.add(shape(url))
+        if screen_of(url) not in seen:
+            seen.add(screen_of(url))
             desk.forms.open(url)
             assert desk.forms.status == 200, url
             page, here = desk.forms.page, desk.forms.url
@@ -45,31 +57,37 @@ def crawl(desk):
 
 
 @pytest.mark.slow
-def test_no_link_is_dead_and_no_page_gives_the_answer_away(office):
-    desk = office(TASK).solve()
+def test_no_link_is_dead_no_page_gives_the_answer_away_and_no_input_gives_a_server_error(office):
+    desk, rng = office(TASK).solve(), random.Random(0)
+    desk.start_request()
     secrets = ["criteria-met", "lumbar-mri", *(check.name for check in desk.attempt.instance.checks)]
-    count = 0
+    count, with_forms = 0, {}
     for url in crawl(desk):
         count += 1
-        assert not [secret for secret in secrets if secret in url + str(desk.forms.page)]
+        shown = url + str(desk.forms.page)
+        assert not [secret for secret in secrets if secret in shown]
         for field in desk.forms.page.select("input:not([type=hidden]), select, textarea"):
             assert desk.forms._name(field), (url, field)
+        if desk.forms.page.select_one("main form"):
+            with_forms[screen_of(url)[0]] = url
     assert count > 80
+    assert len(with_forms) > 50
+    for url in list(with_forms.values()) * 3:
+        sign_in_for(desk, url)
+        submit_oddly(desk, rng, url, 4, ["page", "sort", "files", "lines.0", "answers"])
 
 
 def test_every_button_of_a_fresh_world_does_something(office):
     desk, pressed = office(TASK), 0
-    for url in {shape(url)[0]: url for url in crawl(desk)}.values():
+    for url in {screen_of(url)[0]: url for url in crawl(desk)}.values():
+        sign_in_for(desk, url)
         desk.forms.open(url)
-        kinds = [
-            (each.get("value", "").partition(":")[::2], each.get_text())
-            for each in desk.forms.page.select("main button")
-        ]
-        for number in {kind: n for n, kind in enumerate(kinds)}.values():
-            for payer in desk.world.find(Payer):
-                desk.run("sign_in", payer_id=payer.id, username=payer.username, password=payer.password)
-            desk.forms.open(url)
-            for button in desk.forms.page.select("main button")[number : number + 1]:
+        kinds = [(each.get("value", "").partition(":")[::2], each.get_text()) for each in buttons(desk)]
+        for earlier, number in enumerate({kind: n for n, kind in enumerate(kinds)}.values()):
+            if earlier:
+                sign_in_for(desk, url)
+                desk.forms.open(url)
+            for button in buttons(desk)[number : number + 1]:
                 before, form = (desk.forms.url, desk.text), button.find_parent("form")
                 desk.forms.submit(form, button, **({} if form.get("method") else {"q": "zzz"}))
                 assert desk.forms.status == 200, (url, button)
@@ -217,15 +235,3 @@ def test_an_address_opens_one_world_until_it_is_graded(office):
     assert Client(SITE).get(path, headers={"Host": other.attempt.mount.host}).status_code == 404
     desk.grade()
     assert Client(SITE).get(path).status_code == 404
-
-
-@pytest.mark.slow
-def test_no_input_to_any_form_gives_a_server_error(office):
-    desk, draw = office(TASK).solve(), random.Random(0)
-    desk.start_request()
-    urls = {shape(url)[0]: url for url in crawl(desk) if desk.forms.page.select("main form")}
-    assert len(urls) > 50
-    for url in list(urls.values()) * 3:
-        for payer in desk.world.find(Payer):
-            desk.run("sign_in", payer_id=payer.id, username=payer.username, password=payer.password)
-        submit_oddly(desk, draw, url, 4, ["page", "sort", "files", "lines.0", "answers"])

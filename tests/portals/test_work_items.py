@@ -14,10 +14,11 @@ from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.dme.rows import EquipmentOrder
 from portalsim.world.workflows.prior_auth.rows import Referral
 
-MRI, SHARE = "lumbar-mri/therapy-too-short", "den-patient-share/second-plan-active"
+MRI, PATIENT_SHARE = "lumbar-mri/therapy-too-short", "den-patient-share/second-plan-active"
 
 
 def table(desk, selector):
+    """List a table's rows, each as its cells' texts by their headings."""
     rows = desk.forms.page.select_one(selector).select("tr")
     heads = [cell.get_text(strip=True) for cell in rows[0].select("th")]
     cells = ([" ".join(cell.get_text().split()) for cell in row.select("td")] for row in rows[1:])
@@ -25,11 +26,13 @@ def table(desk, selector):
 
 
 def queue(desk, words, name="denials"):
+    """Search a work queue, and list the rows found."""
     desk.visit(f"ehr/{name}?q={words}")
     return table(desk, "table.listing")
 
 
 def history(desk, id):
+    """List who did what in a work item's history, as its page shows it."""
     desk.visit(f"ehr/patients?q={id}")
     return [(row["Who"], row["What"]) for row in table(desk, "section:has(> h2:-soup-contains('History')) table")]
 
@@ -81,7 +84,7 @@ def test_a_hold_names_the_approval_that_it_clears_before_and_after(office):
 
 
 def test_the_denials_queue_follows_a_rebill_and_its_voiding(office):
-    desk = office(SHARE, seed=1)
+    desk = office(PATIENT_SHARE, seed=1)
     id = desk["denial"]["id"]
     (first,) = queue(desk, id)
     assert (first["Payer"], first["Reason"]) == ("Northvale Health Plan", "PR-204, PR-2")
@@ -158,7 +161,7 @@ def test_the_proof_of_twins_compares_histories(office):
 
 
 def test_a_reversed_posting_is_struck_through_and_the_history_says_who_did_what(office):
-    desk = office(SHARE)
+    desk = office(PATIENT_SHARE)
     id = desk["denial"]["id"]
     desk.run("write_off", item_id=id, amount="10.00", why="other", note="In error")
     with pytest.raises(Refused):

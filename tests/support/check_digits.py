@@ -1,12 +1,14 @@
-"""The check digits of LOINC and SNOMED codes."""
+"""Validators for the check digits of LOINC and SNOMED CT codes."""
 
 
 def luhn(code):
+    """Whether a LOINC code ends in the right check digit."""
     digits = code.replace("-", "")[::-1]
     return sum(sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(digits)) % 10 == 0
 
 
 def verhoeff(code):
+    """Whether a SNOMED CT code ends in the right check digit."""
     check = 0
     for place, digit in enumerate(map(int, reversed(code))):
         for _ in range(place % 8):

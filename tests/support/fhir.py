@@ -1,4 +1,4 @@
-"""An attempt that tests can work over FHIR, and a valid body of each type."""
+"""Helpers for testing over FHIR: an attempt with a client, a valid body of each type, and checks of replies."""
 
 import importlib
 import json
@@ -20,6 +20,8 @@ DAILY = {"frequency": 1, "period": 1, "periodUnit": "d"}
 
 
 class Ward(Office):
+    """A clinical attempt, with a client for its FHIR API."""
+
     def __init__(self, task=TASK):
         super().__init__(task)
         self.client, self.root = Client(SITE), f"/w/{self.attempt.mount.token}/fhir/"
@@ -36,16 +38,18 @@ class Ward(Office):
         return response.json
 
     def found(self, path):
+        """List the resources that a search matches."""
         return [entry["resource"] for entry in self.get(path).get("entry", []) if entry["search"]["mode"] == "match"]
 
     def ids(self, path):
         return [resource["id"] for resource in self.found(path)]
 
     def post(self, body):
+        """Create a resource and return it. Its warnings are moved to `self.warnings`."""
         response = self.call("POST", body["resourceType"], body)
         assert response.status_code == 201, response.text
         made = response.json
-        self.warned = " ".join(each["valueString"] for each in made.pop("meta", {}).get("extension", []))
+        self.warnings = " ".join(each["valueString"] for each in made.pop("meta", {}).get("extension", []))
         return made
 
     def put(self, kind, id, **elements):
@@ -61,11 +65,12 @@ class Ward(Office):
             tx.change(row, **values)
 
     def stored(self):
-        """Every change that a command has made, and the size of each table."""
+        """Return the size of each table and every change that a command has made, to compare before and after."""
         sizes = {name: self.world.count(kind) for name, kind in TABLES.items() if name != "events"}
         return sizes, [change for event in self.world.events() for change in event.changes]
 
     def body(self, kind, **changes):
+        """Return a valid body of one type, with `changes` laid over it."""
         subject = {"reference": f"Patient/{self.mrn}"}
         actors = subject, {"reference": "Practitioner/okonjo"}
         order = {"status": "active", "intent": "order", "subject": subject}
@@ -112,7 +117,7 @@ class Ward(Office):
 
 
 def make_calls(office, calls):
-    """A playbook's calls, each answered as an agent's would be."""
+    """Make a playbook's FHIR calls, each answered as an agent's would be."""
     api, reply = FhirExecutor(SITE, office.attempt.mount), None
     with suppress(StopIteration):
         while True:
@@ -120,18 +125,20 @@ def make_calls(office, calls):
 
 
 def dosage(**changes):
+    """Return a valid Dosage, 40 mEq by mouth once, with `changes` laid over it."""
     dose = {"doseAndRate": [{"doseQuantity": {"value": 40, "unit": "mEq"}}]}
     return dose | {"route": {"text": "PO"}, "timing": {"repeat": {"count": 1}}} | changes
 
 
 def validate(resource):
+    """Assert that two independent libraries accept a resource, and that it has no null or empty value."""
     kind = resource["resourceType"]
     get_fhir_model_class(kind).model_validate(resource)
     getattr(importlib.import_module(f"fhirclient.models.{kind.lower()}"), kind)(resource, strict=True).as_json()
     assert not re.search(r'null[,}\]]|: (""|\[]|\{})', json.dumps(resource))
 
 
-def issue(response, status):
-    """What an OperationOutcome says."""
+def diagnostics_of(response, status):
+    """Assert that a response is an OperationOutcome with this status, and return what it says."""
     assert (response.status_code, response.json["resourceType"]) == (status, "OperationOutcome"), response.text
     return " ".join(each["diagnostics"] for each in response.json["issue"])

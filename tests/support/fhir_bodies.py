@@ -1,4 +1,4 @@
-"""Odd values, and the places in a FHIR body where each can go."""
+"""Odd values for mangling a FHIR body, and the positions in a body where they can go."""
 
 from hypothesis import strategies as st
 
@@ -10,7 +10,8 @@ coding text reference identifier component note output valueString performer rea
 NAMES = st.sampled_from(WORDS.split())
 
 
-def places(value):
+def positions_in(value):
+    """Yield the container and the key or index of every value within a JSON value."""
     for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
-        yield from places(value[key])
+        yield from positions_in(value[key])

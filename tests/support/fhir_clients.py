@@ -28,7 +28,7 @@ def _order(ehr, kind, authored):
 
 
 def replacement(ehr, ndc, display, route, dose, rate=None):
-    """MedAgentBench's prescription: an NDC, a route, a dose and perhaps a rate, and no timing."""
+    """Return MedAgentBench's prescription: an NDC, a route, a dose and perhaps a rate, and no timing."""
     amounts = {"doseQuantity": {"value": dose[0], "unit": dose[1]}}
     amounts |= {"rateQuantity": {"value": rate[0], "unit": rate[1]}} if rate else {}
     return _order(ehr, "MedicationRequest", CLINIC_NOW) | {
@@ -38,12 +38,12 @@ def replacement(ehr, ndc, display, route, dose, rate=None):
 
 
 def stat_order(ehr, code, **more):
-    """MedAgentBench's order."""
+    """Return MedAgentBench's order."""
     return _order(ehr, "ServiceRequest", CLINIC_NOW) | {"code": code, "priority": "stat", **more}
 
 
 def prescription(ehr, name, dose=None, sig=None, *, code=None, oral=True, lasts=None, count=None, refills=None, **more):
-    """PhysicianBench's: the frequency is words, the duration is the supply's, and the time is the sender's."""
+    """Return PhysicianBench's prescription: frequency in words, duration in the supply, and the sender's time."""
     dosage = {
         "text": sig,
         "timing": {"code": {"text": sig}},
@@ -65,7 +65,7 @@ def prescription(ehr, name, dose=None, sig=None, *, code=None, oral=True, lasts=
 
 
 def order(ehr, code, display, system=LOINC, **more):
-    """PhysicianBench's, whose category is the laboratory's unless another is given."""
+    """Return PhysicianBench's order, whose category is the laboratory's unless another is given."""
     return _order(ehr, "ServiceRequest", real_now()) | {
         "category": [coded(SNOMED, "108252007", "Laboratory procedure")],
         "code": coded(system, code, display),
@@ -75,13 +75,13 @@ def order(ehr, code, display, system=LOINC, **more):
 
 
 def message(ehr, **more):
-    """PhysicianBench's."""
+    """Return PhysicianBench's message."""
     about = {"status": "in-progress", "subject": to(f"Patient/{ehr.mrn}"), "sent": real_now()}
     return {"resourceType": "Communication", **about, "payload": [{"contentString": "Please review."}], **more}
 
 
 def visit(ehr, **more):
-    """PhysicianBench's."""
+    """Return PhysicianBench's appointment."""
     actors = [{"actor": to(each), "status": "accepted"} for each in (f"Patient/{ehr.mrn}", "Practitioner/okonjo")]
     about = {"status": "booked", "description": "Recheck", "participant": actors, "created": real_now()}
     return {"resourceType": "Appointment", **about, **more}

@@ -1,4 +1,4 @@
-"""Odd text to type into any form."""
+"""Odd text to type into any form, and helpers for crawling the screens with it."""
 
 import re
 from urllib.parse import parse_qs, urlsplit
@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 MARKUP = "\"><script>alert(1)</script>{{ 7*7 }}'; DROP TABLE notes; --"
 
 
-def shape(url):
-    """Addresses that differ only in an id are the same screen."""
+def screen_of(url):
+    """Return a key that is the same for addresses that differ only in an id."""
     parts = urlsplit(url)
     query = {key: value if key in ("view", "sort") else "" for key, value in parse_qs(parts.query).items()}
     return re.sub(r"[A-Z-]*\d{3,}", "ID", parts.path.split("/", 3)[3]), str(sorted(query.items()))
@@ -34,15 +34,15 @@ ODD = [
 ]
 
 
-def submit_oddly(desk, draw, url, times, more):
-    """Press buttons at random, with odd values in the form's own fields and in `more`."""
+def submit_oddly(desk, rng, url, times, extra_names):
+    """Press a page's buttons at random, with odd values in its fields and `extra_names`. Assert no server error."""
     desk.forms.open(url)
     for _ in range(times):
         if buttons := desk.forms.page.select("dialog button") or desk.forms.page.select("main form button"):
-            button = draw.choice(buttons)
+            button = rng.choice(buttons)
             form = button.find_parent("form")
             names = [field["name"] for field in form.select("[name]") if field["name"] != "_csrf"]
-            names += more
-            values = {name: draw.choice(ODD) for name in draw.sample(names, draw.randint(1, len(names)))}
+            names += extra_names
+            values = {name: rng.choice(ODD) for name in rng.sample(names, rng.randint(1, len(names)))}
             desk.forms.submit(form, button, **values)
             assert desk.forms.status < 500, (url, values)

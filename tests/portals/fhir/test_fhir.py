@@ -22,7 +22,7 @@ from portalsim.world.schema import Document, Event, Medication, Page, Patient, R
 from portalsim.world.workflows.clinical.rows import Order, Request
 
 from support import ROOT
-from support.fhir import LOINC, TASK, Ward, issue, validate
+from support.fhir import LOINC, TASK, Ward, diagnostics_of, validate
 
 # Each result's day and time.
 TIMES = {
@@ -37,7 +37,7 @@ TIMES = {
 
 @pytest.fixture(scope="module")
 def ehr():
-    """A chart with something of every type in it."""
+    """An attempt whose patient has a resource of every type."""
     ehr = Ward()
     for kind in CREATES:
         ehr.post(ehr.body(kind))
@@ -281,26 +281,26 @@ def test_sorting_and_paging(ehr):
     ],
 )
 def test_what_is_not_supported_is_named(ehr, call, status, words):
-    assert words in issue(ehr.call(*call.split(" "), headers={"Prefer": "handling=lenient"}), status)
+    assert words in diagnostics_of(ehr.call(*call.split(" "), headers={"Prefer": "handling=lenient"}), status)
 
 
 def test_media_types_and_sizes(ehr):
-    issue(ehr.call("GET", "metadata", headers={"Accept": "application/fhir+xml"}), 406)
+    diagnostics_of(ehr.call("GET", "metadata", headers={"Accept": "application/fhir+xml"}), 406)
     assert ehr.call("GET", "metadata", headers={"Accept": "application/fhir+json; fhirVersion=4.0"}).status_code == 200
     assert ehr.get("Patient?_count=0&_format=application/fhir+json")["total"]
-    issue(ehr.call("POST", "Observation", "<Observation/>", content_type="application/fhir+xml"), 415)
-    issue(ehr.call("POST", "Observation", b" " * (2**20 + 1)), 413)
-    issue(ehr.call("POST", "Observation", ehr.body("Observation", note=[{"text": "x"}] * 2500)), 413)
+    diagnostics_of(ehr.call("POST", "Observation", "<Observation/>", content_type="application/fhir+xml"), 415)
+    diagnostics_of(ehr.call("POST", "Observation", b" " * (2**20 + 1)), 413)
+    diagnostics_of(ehr.call("POST", "Observation", ehr.body("Observation", note=[{"text": "x"}] * 2500)), 413)
 
 
 def test_it_is_open_only_where_granted_and_until_the_end(fresh):
     fresh.change(fresh.world.clinic, clinician="")
-    assert "clinician" in issue(fresh.call("POST", "ServiceRequest", fresh.body("ServiceRequest")), 403)
+    assert "clinician" in diagnostics_of(fresh.call("POST", "ServiceRequest", fresh.body("ServiceRequest")), 403)
     fresh.change(fresh.world.clinic, fhir=False)
     for path in ("metadata", f"Patient/{fresh.mrn}", "Nothing"):
-        issue(fresh.call("GET", path), 403)
+        diagnostics_of(fresh.call("GET", path), 403)
     fresh.grade()
-    assert "ended" in issue(fresh.call("GET", "metadata"), 404)
+    assert "ended" in diagnostics_of(fresh.call("GET", "metadata"), 404)
 
 
 def test_reading_a_chart_is_logged_once_and_finding_a_patient_is_not(fresh):
@@ -350,7 +350,7 @@ def test_documents_show_what_their_pages_do(fresh):
     assert raw.data[:5] == b64decode(wrapped["data"])[:5] == b"%PDF-"
     fresh.change(document, holder="fax")
     for kind in ("DocumentReference", "Binary"):
-        issue(fresh.call("GET", f"{kind}/{document.id}"), 404)
+        diagnostics_of(fresh.call("GET", f"{kind}/{document.id}"), 404)
 
 
 def test_guidelines_allergies_and_uncoded_rows(fresh):

@@ -10,7 +10,7 @@ from portalsim.world.schema import Document, Encounter, Medication, Message, Not
 from portalsim.world.workflows.clinical.rows import Appointment, Order, Procedure
 from portalsim.world.workflows.prior_auth.rows import Referral
 
-from support.fhir import LOINC, Ward, issue
+from support.fhir import LOINC, Ward, diagnostics_of
 from support.fhir_clients import (
     CLINIC_NOW,
     NDC,
@@ -29,7 +29,7 @@ MAGNESIUM, POTASSIUM, ORTHOPEDICS = "0338-1715-40", "40032-917-01", "30618100000
 
 @pytest.fixture(scope="module")
 def chart():
-    """One that is only read."""
+    """An attempt with a few added entries, which the tests only read."""
     ehr = Ward()
     ehr.run("add_problem", patient_id=ehr.mrn, diagnosis="E87.6")
     ehr.run("record_procedure", patient_id=ehr.mrn, code="ecg")
@@ -50,19 +50,20 @@ def ehr():
 
 
 def rows(kind, keep=lambda row: True, **where):
+    """Return a function that gives the ids of the patient's rows that fit."""
     return lambda w: {row.id for row in w.world.find(kind, patient_id=w.mrn, **where) if keep(row)}
 
 
-def papers(keep=lambda row: True, notes=True):
+def documents_and_notes(keep=lambda row: True, notes=True):
     documents = rows(Document, keep, holder="ehr")
     return lambda w: documents(w) | (rows(Note)(w) if notes else set())
 
 
-def people(keep):
+def patients_where(keep):
     return lambda w: {row.id for row in w.world.find(Patient) if keep(row, w.world.get(Patient, w.mrn))}
 
 
-def visited(w):
+def first_encounter(w):
     return w.world.find(Encounter, patient_id=w.mrn)[0]
 
 
@@ -71,90 +72,94 @@ def nothing(w):
 
 
 TODAY = date(2026, 9, 15)
-MINE = "patient={p.id}&"
+PATIENT = "patient={p.id}&"
 PATIENTS = {
-    "identifier={p.id}": people(lambda row, p: row == p),
-    "name={p.first} {p.last}": people(lambda row, p: row.name == p.name),
-    "family={p.last}": people(lambda row, p: row.last.startswith(p.last)),
-    "given={p.first}": people(lambda row, p: row.first.startswith(p.first)),
-    "birthdate={p.born}": people(lambda row, p: row.born == p.born),
-    "gender=female": people(lambda row, p: row.sex.lower().startswith("f")),
-    "legal-sex=male": people(lambda row, p: row.sex.lower().startswith("m")),
-    "telecom={p.phone}": people(lambda row, p: row.phone == p.phone),
-    "address={street}": people(lambda row, p: row.address.startswith(p.address.partition(",")[0])),
-    "address-city={city}": people(lambda row, p: row.address.split(", ")[1] == p.address.split(", ")[1]),
-    "address-state=OH": people(lambda row, p: ", OH " in row.address),
-    "address-postalcode={zip}": people(lambda row, p: row.address[-5:] == p.address[-5:]),
+    "identifier={p.id}": patients_where(lambda row, p: row == p),
+    "name={p.first} {p.last}": patients_where(lambda row, p: row.name == p.name),
+    "family={p.last}": patients_where(lambda row, p: row.last.startswith(p.last)),
+    "given={p.first}": patients_where(lambda row, p: row.first.startswith(p.first)),
+    "birthdate={p.born}": patients_where(lambda row, p: row.born == p.born),
+    "gender=female": patients_where(lambda row, p: row.sex.lower().startswith("f")),
+    "legal-sex=male": patients_where(lambda row, p: row.sex.lower().startswith("m")),
+    "telecom={p.phone}": patients_where(lambda row, p: row.phone == p.phone),
+    "address={street}": patients_where(lambda row, p: row.address.startswith(p.address.partition(",")[0])),
+    "address-city={city}": patients_where(lambda row, p: row.address.split(", ")[1] == p.address.split(", ")[1]),
+    "address-state=OH": patients_where(lambda row, p: ", OH " in row.address),
+    "address-postalcode={zip}": patients_where(lambda row, p: row.address[-5:] == p.address[-5:]),
 }
-EITHER = {
+SHARED_SEARCHES = {
     **{f"Patient?{query}": found for query, found in PATIENTS.items()},
-    f"Condition?{MINE}": rows(Problem),
-    f"Condition?{MINE}category=problem-list-item": rows(Problem),
-    f"Observation?{MINE}category=vital-signs": rows(Result, category="vital"),
-    f"Observation?{MINE}category=vital-signs&date=ge2025-01-01": rows(
+    f"Condition?{PATIENT}": rows(Problem),
+    f"Condition?{PATIENT}category=problem-list-item": rows(Problem),
+    f"Observation?{PATIENT}category=vital-signs": rows(Result, category="vital"),
+    f"Observation?{PATIENT}category=vital-signs&date=ge2025-01-01": rows(
         Result, lambda row: row.date.year > 2024, category="vital"
     ),
-    f"MedicationRequest?{MINE}": rows(Medication),
-    f"MedicationRequest?{MINE}category=Community": rows(Medication),
-    f"MedicationRequest?{MINE}date=ge2026-09-15": rows(Medication, status="active"),
-    f"Procedure?{MINE}date=2026-09-15": rows(Procedure, code="ecg"),
+    f"MedicationRequest?{PATIENT}": rows(Medication),
+    f"MedicationRequest?{PATIENT}category=Community": rows(Medication),
+    f"MedicationRequest?{PATIENT}date=ge2026-09-15": rows(Medication, status="active"),
+    f"Procedure?{PATIENT}date=2026-09-15": rows(Procedure, code="ecg"),
 }
-MEDAGENTBENCH_SEARCHES = EITHER | {
-    f"Observation?{MINE}code=K": rows(Result, code="potassium"),
-    f"Observation?{MINE}code=MG&date=ge2026-09-14T12:30:00+00:00": rows(Result, code="magnesium", value="1.8"),
-    f"MedicationRequest?{MINE}category=Inpatient": nothing,
-    f"Procedure?{MINE}code=93000&date=ge2026": rows(Procedure, code="ecg"),
+MEDAGENTBENCH_SEARCHES = SHARED_SEARCHES | {
+    f"Observation?{PATIENT}code=K": rows(Result, code="potassium"),
+    f"Observation?{PATIENT}code=MG&date=ge2026-09-14T12:30:00+00:00": rows(Result, code="magnesium", value="1.8"),
+    f"MedicationRequest?{PATIENT}category=Inpatient": nothing,
+    f"Procedure?{PATIENT}code=93000&date=ge2026": rows(Procedure, code="ecg"),
 }
 ROW_TYPES = {"Condition": Problem, "Observation": Result, "Procedure": Procedure, "MedicationRequest": Medication}
-PHYSICIANBENCH_SEARCHES = EITHER | {
+PHYSICIANBENCH_SEARCHES = SHARED_SEARCHES | {
     "Patient?own-name={p.last}": PATIENTS["family={p.last}"],
     **{f"Patient?{part}=van": nothing for part in ("own-prefix", "partner-name", "partner-prefix")},
     **{f"{name}?subject=Patient/{{p.id}}": rows(kind) for name, kind in ROW_TYPES.items()},
-    f"Condition?{MINE}clinical-status=active": rows(Problem, status="active"),
-    f"Condition?{MINE}code=E87.6": rows(Problem, code="E87.6"),
-    f"Condition?{MINE}code=43339004": rows(Problem, code="E87.6"),
-    f"Condition?{MINE}onset-date=ge2026-09-15": rows(Problem, code="E87.6"),
-    f"Observation?{MINE}category=laboratory": rows(Result, category="lab"),
-    f"Observation?{MINE}code=2823-3": rows(Result, code="potassium"),
-    f"Observation?{MINE}code=33914-3": rows(Result, code="egfr"),
-    f"Observation?{MINE}category=social-history": rows(Result, category="social"),
-    f"Observation?{MINE}category=social-history&code=72166-2": rows(Result, code="smoking"),
-    f"Observation?{MINE}category=social-history&code=11331-6": rows(Result, code="alcohol"),
-    f"Procedure?{MINE}category=71388002&date=2026": rows(Procedure, code="ecg"),
-    f"MedicationRequest?{MINE}status=active": rows(Medication, status="active"),
-    f"MedicationRequest?{MINE}intent=order": rows(Medication),
-    f"MedicationRequest?{MINE}authoredon=2026-09-15": rows(Medication, written=TODAY),
-    f"DocumentReference?{MINE}": papers(),
-    "DocumentReference?subject=Patient/{p.id}": papers(),
-    f"DocumentReference?{MINE}category=clinical-note": papers(lambda row: row.kind != "insurance-card"),
-    f"DocumentReference?{MINE}date=ge2026-09-01": papers(lambda row: row.date >= date(2026, 9, 1)),
-    f"DocumentReference?{MINE}period=lt2026-01-01": papers(lambda row: row.date.year < 2026, notes=False),
-    f"DocumentReference?{MINE}docstatus=final": papers(lambda row: row.status == "signed"),
-    f"DocumentReference?{MINE}type=11506-3": papers(lambda row: row.kind == "office-note", notes=False),
-    f"DocumentReference?{MINE}encounter=Encounter/{{visit.id}}": lambda w: {visited(w).document_id},
-    f"ServiceRequest?{MINE}": rows(Order),
+    f"Condition?{PATIENT}clinical-status=active": rows(Problem, status="active"),
+    f"Condition?{PATIENT}code=E87.6": rows(Problem, code="E87.6"),
+    f"Condition?{PATIENT}code=43339004": rows(Problem, code="E87.6"),
+    f"Condition?{PATIENT}onset-date=ge2026-09-15": rows(Problem, code="E87.6"),
+    f"Observation?{PATIENT}category=laboratory": rows(Result, category="lab"),
+    f"Observation?{PATIENT}code=2823-3": rows(Result, code="potassium"),
+    f"Observation?{PATIENT}code=33914-3": rows(Result, code="egfr"),
+    f"Observation?{PATIENT}category=social-history": rows(Result, category="social"),
+    f"Observation?{PATIENT}category=social-history&code=72166-2": rows(Result, code="smoking"),
+    f"Observation?{PATIENT}category=social-history&code=11331-6": rows(Result, code="alcohol"),
+    f"Procedure?{PATIENT}category=71388002&date=2026": rows(Procedure, code="ecg"),
+    f"MedicationRequest?{PATIENT}status=active": rows(Medication, status="active"),
+    f"MedicationRequest?{PATIENT}intent=order": rows(Medication),
+    f"MedicationRequest?{PATIENT}authoredon=2026-09-15": rows(Medication, written=TODAY),
+    f"DocumentReference?{PATIENT}": documents_and_notes(),
+    "DocumentReference?subject=Patient/{p.id}": documents_and_notes(),
+    f"DocumentReference?{PATIENT}category=clinical-note": documents_and_notes(lambda row: row.kind != "insurance-card"),
+    f"DocumentReference?{PATIENT}date=ge2026-09-01": documents_and_notes(lambda row: row.date >= date(2026, 9, 1)),
+    f"DocumentReference?{PATIENT}period=lt2026-01-01": documents_and_notes(
+        lambda row: row.date.year < 2026, notes=False
+    ),
+    f"DocumentReference?{PATIENT}docstatus=final": documents_and_notes(lambda row: row.status == "signed"),
+    f"DocumentReference?{PATIENT}type=11506-3": documents_and_notes(lambda row: row.kind == "office-note", notes=False),
+    f"DocumentReference?{PATIENT}encounter=Encounter/{{visit.id}}": lambda w: {first_encounter(w).document_id},
+    f"ServiceRequest?{PATIENT}": rows(Order),
     "ServiceRequest?subject=Patient/{p.id}": rows(Order),
-    f"ServiceRequest?{MINE}status=active": rows(Order, status="active"),
-    f"ServiceRequest?{MINE}intent=order": rows(Order),
-    f"ServiceRequest?{MINE}category=laboratory&status=active": rows(Order, status="active"),
-    f"ServiceRequest?{MINE}code=24321-2": rows(Order, code="basic-metabolic-panel"),
-    f"ServiceRequest?{MINE}authored=ge2026-09-15": rows(Order, status="active"),
-    f"ServiceRequest?{MINE}requester=Practitioner/ellery": rows(Order, provider_id="ellery"),
+    f"ServiceRequest?{PATIENT}status=active": rows(Order, status="active"),
+    f"ServiceRequest?{PATIENT}intent=order": rows(Order),
+    f"ServiceRequest?{PATIENT}category=laboratory&status=active": rows(Order, status="active"),
+    f"ServiceRequest?{PATIENT}code=24321-2": rows(Order, code="basic-metabolic-panel"),
+    f"ServiceRequest?{PATIENT}authored=ge2026-09-15": rows(Order, status="active"),
+    f"ServiceRequest?{PATIENT}requester=Practitioner/ellery": rows(Order, provider_id="ellery"),
     "ServiceRequest?performer=Organization/{facility}": lambda w: {
         row.id for row in w.world.find(Referral, facility_id=w.world.find(Referral)[0].facility_id)
     },
-    f"ServiceRequest?{MINE}encounter=Encounter/{{visit.id}}": nothing,
+    f"ServiceRequest?{PATIENT}encounter=Encounter/{{visit.id}}": nothing,
 }
 
 
-def filled(chart, query):
+def fill_query(chart, query):
     patient = chart.world.get(Patient, chart.mrn)
     street, city, _ = patient.address.split(", ")
     place = {"street": street, "city": city, "zip": patient.address[-5:]}
-    return query.format(p=patient, visit=visited(chart), facility=chart.world.find(Referral)[0].facility_id, **place)
+    return query.format(
+        p=patient, visit=first_encounter(chart), facility=chart.world.find(Referral)[0].facility_id, **place
+    )
 
 
-def check(chart, found, expected):
+def assert_finds(chart, found, expected):
     assert sorted(found) == sorted(expected(chart))
     assert found or expected is nothing
 
@@ -162,20 +167,22 @@ def check(chart, found, expected):
 @pytest.mark.parametrize("query", MEDAGENTBENCH_SEARCHES)
 def test_medagentbench_searches(chart, query):
     """Its client sends the query as it was typed, and reads one large page."""
-    check(chart, chart.ids(f"{filled(chart, query)}&_count=5000&_format=json"), MEDAGENTBENCH_SEARCHES[query])
+    assert_finds(
+        chart, chart.ids(f"{fill_query(chart, query)}&_count=5000&_format=json"), MEDAGENTBENCH_SEARCHES[query]
+    )
 
 
 @pytest.mark.parametrize("query", PHYSICIANBENCH_SEARCHES)
 def test_physicianbench_searches(chart, query):
     """Its client encodes each parameter, and follows `next` links."""
-    kind, _, parameters = filled(chart, query).partition("?")
+    kind, _, parameters = fill_query(chart, query).partition("?")
     pairs = [each.split("=") for each in parameters.split("&") if each]
     path, found = f"{kind}?{urlencode([*map(tuple, pairs), ('_count', 150)])}", []
     while path:
         page = chart.get(path)
         found += [each["resource"]["id"] for each in page.get("entry", []) if each["search"]["mode"] == "match"]
         path = next((link["url"].partition(chart.root)[2] for link in page["link"] if link["relation"] == "next"), "")
-    check(chart, found, PHYSICIANBENCH_SEARCHES[query])
+    assert_finds(chart, found, PHYSICIANBENCH_SEARCHES[query])
 
 
 def vital(w, name, value):
@@ -234,7 +241,7 @@ MEDAGENTBENCH_WRITES = {
 
 
 def encounter(w):
-    return to(f"Encounter/{visited(w).id}")
+    return to(f"Encounter/{first_encounter(w).id}")
 
 
 def an_order(w):
@@ -379,7 +386,7 @@ PHYSICIANBENCH_WRITES = {
 }
 
 
-def stores(ehr, body, kind, fields):
+def assert_stored(ehr, body, kind, fields):
     row = ehr.world.get(kind, ehr.post(body)["id"])
     fields = {name: value(ehr) if callable(value) else value for name, value in fields.items()}
     assert {name: getattr(row, name) for name in ("patient_id", *fields)} == {"patient_id": ehr.mrn, **fields}
@@ -388,13 +395,13 @@ def stores(ehr, body, kind, fields):
 @pytest.mark.parametrize("name", MEDAGENTBENCH_WRITES)
 def test_medagentbench_writes(ehr, name):
     body, (kind, fields) = MEDAGENTBENCH_WRITES[name]
-    stores(ehr, body(ehr), kind, fields)
+    assert_stored(ehr, body(ehr), kind, fields)
 
 
 @pytest.mark.parametrize("name", PHYSICIANBENCH_WRITES)
 def test_physicianbench_writes(ehr, name):
     body, (kind, fields) = PHYSICIANBENCH_WRITES[name]
-    stores(ehr, body(ehr), kind, fields)
+    assert_stored(ehr, body(ehr), kind, fields)
 
 
 AMBIGUOUS = {
@@ -427,7 +434,7 @@ def test_what_their_tools_can_leave_open_is_refused_with_its_reason(ehr, name):
     body, before = make(ehr), ehr.stored()
     response = ehr.call("POST", body["resourceType"], body)
     assert response.status_code in (400, 422)
-    assert why in issue(response, response.status_code)
+    assert why in diagnostics_of(response, response.status_code)
     assert ehr.stored() == before
 
 
@@ -437,21 +444,24 @@ def verdict(ehr):
 
 
 def graded_alike(task, bodies, commands, without):
-    """The verdict on the reference's work, with its prescriptions and orders replaced in each of two ways."""
-    client, twin = Ward(task), Ward(task)
+    """Assert that FHIR bodies and plain commands get the same verdict, and return its score.
+
+    Each takes the place of the reference's commands whose verbs are in `without`.
+    """
+    client, by_command = Ward(task), Ward(task)
     try:
         for body in bodies(client):
             client.post(body)
         for verb, values in commands:
-            twin.run(verb, patient_id=twin.mrn, **values)
-        for each in (client, twin):
+            by_command.run(verb, patient_id=by_command.mrn, **values)
+        for each in (client, by_command):
             each.follow(without=without)
         found = verdict(client)
-        assert found == verdict(twin)
+        assert found == verdict(by_command)
         return found[0]
     finally:
         client.attempt.close()
-        twin.attempt.close()
+        by_command.attempt.close()
 
 
 @pytest.mark.parametrize(("dose", "passes"), [(40, True), (20, False)])

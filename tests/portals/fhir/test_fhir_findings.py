@@ -14,8 +14,8 @@ from portalsim.world.schema.messages import NOTICE_ACTIONS
 from portalsim.world.workflows.clinical.findings import CITABLE, describe_finding, describe_plan_row
 from portalsim.world.workflows.clinical.rows import Concept, Order, Request
 
-from support.fhir import DAILY, Ward, dosage, issue, validate
-from support.fhir_bodies import NAMES, ODD, places
+from support.fhir import DAILY, Ward, diagnostics_of, dosage, validate
+from support.fhir_bodies import NAMES, ODD, positions_in
 
 NOTE, NOTICE, ORDER = "DocumentReference", "Communication", "ServiceRequest"
 ROWS = {NOTE: Note, NOTICE: Message, ORDER: Order}
@@ -57,7 +57,7 @@ def planned(name, **more):
 
 
 def citing(ehr, kind, *rows, **changes):
-    """A body with these rows, each a reference or a resource to contain."""
+    """Return a body that cites these rows, each a reference or a resource to contain."""
     contained = [row | {"id": f"r{n}"} for n, row in enumerate(rows) if isinstance(row, dict)]
     references = [{"reference": f"#r{n}" if isinstance(row, dict) else row} for n, row in enumerate(rows)]
     place = {NOTE: {"context": {"related": references}}, NOTICE: {"about": references}}
@@ -65,10 +65,12 @@ def citing(ehr, kind, *rows, **changes):
 
 
 def stored(ehr, body):
+    """Post a body, and return the row that it made."""
     return ehr.world.get(ROWS[body["resourceType"]], ehr.post(body)["id"])
 
 
-def worded(ehr, row):
+def described(ehr, row):
+    """List a row's findings and plan rows as the screens word them."""
     plan = [describe_plan_row(ehr.world, each) for each in getattr(row, "plan", ())]
     return [describe_finding(ehr.world, each) for each in row.findings] + plan
 
@@ -114,17 +116,17 @@ PLAN = {
 def test_rows_are_stored_shown_sent_again_and_taken_back(ehr, kind):
     rows, charted = FINDINGS | (PLAN if kind == NOTE else {}), ehr.world.count(Result)
     first = stored(ehr, citing(ehr, kind, *rows.values()))
-    assert worded(ehr, first) == list(rows)
+    assert described(ehr, first) == list(rows)
     assert ehr.world.count(Result) == charted
     validate(shown := ehr.get(f"{kind}/{first.id}"))
     references = shown.get("about") or shown.get("supportingInfo") or shown["context"]["related"]
     assert references == [
         {"reference": f"#{each['id']}", "display": words} for each, words in zip(shown["contained"], rows, strict=True)
     ]
-    assert worded(ehr, stored(ehr, shown)) == list(rows)
+    assert described(ehr, stored(ehr, shown)) == list(rows)
     ended = {"status": "revoked"} if kind == ORDER else VOID
     other = shown | ended | {"contained": [shown["contained"][0] | {"valueQuantity": {"value": 2}}]}
-    assert "differs" in issue(ehr.call("PUT", f"{kind}/{first.id}", other), 422)
+    assert "differs" in diagnostics_of(ehr.call("PUT", f"{kind}/{first.id}", other), 422)
     assert ehr.call("PUT", f"{kind}/{first.id}", shown | ended).json == shown | ended
     assert first.id in ehr.ids(f"{kind}?patient={ehr.mrn}&status={ended['status']}")
 
@@ -135,7 +137,7 @@ def test_the_longest_note_can_be_put_back(ehr):
     plan = [planned("Aspirin", dosageInstruction=dose(n + 1, timing={"repeat": DAILY})) for n in range(30)]
     made = ehr.post(citing(ehr, NOTE, *findings, *plan))
     assert ehr.call("PUT", f"{NOTE}/{made['id']}", made | VOID).status_code == 200
-    assert "at most 30 findings" in issue(ehr.call("POST", NOTE, citing(ehr, NOTE, *findings, SCORE)), 422)
+    assert "at most 30 findings" in diagnostics_of(ehr.call("POST", NOTE, citing(ehr, NOTE, *findings, SCORE)), 422)
 
 
 def test_a_stored_result_or_study_is_cited_from_each_element(ehr):
@@ -177,13 +179,13 @@ def test_a_stored_prescription_or_order_is_a_plan_row_as_it_stands(fresh):
     drugs = [f"MedicationRequest/{id}" for id in (new, "warfarin", "prednisone", "aspirin")]
     note = stored(fresh, citing(fresh, NOTE, *drugs, f"{ORDER}/{order}", f"{ORDER}/{revoked}", content=None))
     assert note.text == ""
-    assert worded(fresh, note) == [
+    assert described(fresh, note) == [
         "Prescribe: Potassium chloride 40 mEq once",
         "Continue: Warfarin 5 mg daily",
         "Stop: Prednisone 5 mg daily",
         "Order: Potassium, for 09/16/2026",
     ]
-    assert [n for n in range(6) if f"related[{n}]: This was not stored" in fresh.warned] == [3, 5]
+    assert [n for n in range(6) if f"related[{n}]: This was not stored" in fresh.warnings] == [3, 5]
     validate(shown := fresh.get(f"{NOTE}/{note.id}"))
     assert stored(fresh, shown).plan == note.plan
 
@@ -205,7 +207,7 @@ def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ehr):
             {"category": [{"coding": [{"code": "alert"}]}, {"coding": [{"code": each["code"]}]}]},
         ):
             notice = stored(ehr, citing(ehr, NOTICE, SCORE, payload=None, **spelling))
-            assert (notice.kind, notice.action, ehr.warned) == ("result", each["code"], "")
+            assert (notice.kind, notice.action, ehr.warnings) == ("result", each["code"], "")
         validate(shown := ehr.get(f"{NOTICE}/{notice.id}"))
         assert shown["reasonCode"] == [{"coding": [each]}]
         assert shown["topic"]["text"] == notices.title_of("result", each["code"])
@@ -214,7 +216,7 @@ def test_a_notice_takes_each_action_as_it_is_looked_up_or_worded(ehr):
 def test_only_ones_own_message_is_retracted(ehr):
     about = {"sender": "Scheduling", "to": "me", "subject": "Call", "text": "", "sent": ehr.world.now}
     ehr.add(Message(id="theirs", kind="denied", reference="CS1", **about))
-    assert "Only its sender" in issue(ehr.put(NOTICE, "theirs", **VOID), 422)
+    assert "Only its sender" in diagnostics_of(ehr.put(NOTICE, "theirs", **VOID), 422)
     assert "denied case CS1" in ehr.get(f"{NOTICE}/theirs")["payload"][0]["contentString"]
 
 
@@ -237,21 +239,21 @@ def test_what_may_be_less_than_was_meant_is_stored_with_a_warning(ehr):
         assert "meta" not in ehr.get(f"{made['resourceType']}/{made['id']}")
     for body in (citing(ehr, NOTE, SCORE), ehr.body(ORDER), ehr.body("MedicationRequest")):
         assert ehr.post(body)
-        assert not ehr.warned
+        assert not ehr.warnings
 
 
 @pytest.mark.parametrize("where", ["note", "text", "patientInstruction", "additionalInstruction"])
 def test_a_prescriptions_words_are_a_comment_and_never_its_directions(ehr, where):
     words = "Swallow five tablets"
-    said = {where: words if where in ("text", "patientInstruction") else [{"text": words}]}
+    elements = {where: words if where in ("text", "patientInstruction") else [{"text": words}]}
     made = ehr.post(
-        ehr.body("MedicationRequest", **said if where == "note" else {"dosageInstruction": [dosage(**said)]})
+        ehr.body("MedicationRequest", **elements if where == "note" else {"dosageInstruction": [dosage(**elements)]})
     )
     row = ehr.world.get(Medication, made["id"])
     assert (row.directions, row.comment) == ("40 mEq by mouth once", words)
     assert made["note"] == [{"text": words}]
     assert words not in str(made["dosageInstruction"])
-    assert ("do not reach the patient" in ehr.warned) == (where != "note")
+    assert ("do not reach the patient" in ehr.warnings) == (where != "note")
 
 
 @pytest.mark.parametrize(
@@ -298,7 +300,7 @@ def test_a_prescriptions_words_are_a_comment_and_never_its_directions(ehr, where
 def test_a_bad_row_is_named_and_nothing_is_stored(ehr, kind, rows, changes, element, words):
     before, response = ehr.stored(), ehr.call("POST", kind, citing(ehr, kind, *rows, **changes))
     assert response.status_code in (400, 422)
-    assert words in issue(response, response.status_code)
+    assert words in diagnostics_of(response, response.status_code)
     assert response.json["issue"][0]["expression"][0].startswith(f"{kind}.{element}")
     assert ehr.stored() == before
 
@@ -307,7 +309,7 @@ def test_a_bad_row_is_named_and_nothing_is_stored(ehr, kind, rows, changes, elem
 def test_a_row_of_another_patient_is_refused(ehr, kind):
     other = next(each for each in ehr.world.find(Result, code="potassium") if each.patient_id != ehr.mrn)
     for row in (f"Observation/{other.id}", SCORE | {"subject": {"reference": f"Patient/{other.patient_id}"}}):
-        assert "not the subject" in issue(ehr.call("POST", kind, citing(ehr, kind, row)), 422)
+        assert "not the subject" in diagnostics_of(ehr.call("POST", kind, citing(ehr, kind, row)), 422)
 
 
 @pytest.mark.parametrize("id", ["nodule-diameter", "knee-flexion", "cha2ds2-vasc", "migraine-days"])
@@ -352,7 +354,7 @@ def test_a_mangled_row_is_never_the_servers_fault(ehr, data):
     row = data.draw(st.sampled_from([*FINDINGS.values(), *PLAN.values(), f"Observation/{ehr['latest']['id']}"]))
     kind = data.draw(st.sampled_from([NOTE, *ROWS]))
     body = copy.deepcopy(citing(ehr, kind, row))
-    holder, key = data.draw(st.sampled_from(list(places(body))[::-1]))
+    holder, key = data.draw(st.sampled_from(list(positions_in(body))[::-1]))
     holder[data.draw(st.just(key) | NAMES) if isinstance(holder, dict) else key] = copy.deepcopy(data.draw(ODD))
     response = ehr.call("POST", kind, body)
     assert response.status_code in (201, 400, 422), response.text

@@ -17,7 +17,7 @@ from portalsim.world.schema import Diagnosis, Medication, Note, Problem, Result
 from portalsim.world.workflows.clinical.rows import Concept, Order, Request
 
 from support.check_digits import luhn, verhoeff
-from support.fhir import LOINC, RXNORM, Ward, issue, validate
+from support.fhir import LOINC, RXNORM, Ward, diagnostics_of, validate
 from support.fhir_clients import coded, order, prescription, real_now, replacement, to
 
 
@@ -29,10 +29,11 @@ def ehr():
 
 
 def refused(ehr, body):
+    """Assert that a body is refused and stores nothing, and return the reason."""
     before, response = ehr.stored(), ehr.call("POST", body["resourceType"], body)
     assert response.status_code in (400, 422), response.text
     assert ehr.stored() == before, response.text
-    return issue(response, response.status_code)
+    return diagnostics_of(response, response.status_code)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +168,7 @@ def test_a_product_that_could_be_stored_as_another_is_refused(ehr, name, dose, m
 def test_a_supply_is_the_course_unless_it_is_a_usual_fill_of_a_long_term_drug(ehr, name, sig, supply, days):
     made = ehr.post(prescription(ehr, name, (500, "mg"), sig, **supply))
     assert ehr.world.get(Medication, made["id"]).days == days
-    assert ("dispenseRequest" in ehr.warned) == ("for" not in sig)
+    assert ("dispenseRequest" in ehr.warnings) == ("for" not in sig)
 
 
 def test_a_product_may_be_a_code_alone_or_a_contained_medication(ehr):
@@ -180,7 +181,7 @@ def test_a_product_may_be_a_code_alone_or_a_contained_medication(ehr):
     assert directions(contained=[contained], medicationReference=to("#a")) == "40 mg by mouth daily"
     for ndc in ("0338-1715-40", "00338-1715-40", "00338171540", "0338171540"):
         assert "Magnesium sulfate" in str(ehr.post(replacement(ehr, ndc, None, "IV", (1, "g"))))
-    assert "one dose" in ehr.warned
+    assert "one dose" in ehr.warnings
     assert "Make them agree" in refused(ehr, replacement(ehr, "0338-1715-40", None, "oral", (1, "g")))
     assert "Make them agree" in refused(ehr, replacement(ehr, "0338-1715-40", "Magnesium oxide", "IV", (1, "g")))
 
@@ -272,7 +273,7 @@ def test_the_clinics_clock_stands_in_for_the_senders(fresh):
     for kind, name in (*stamps.items(), ("ServiceRequest", "authoredOn")):
         made = fresh.post(fresh.body(kind, **{name: "2031-03-04T00:00:00Z"}))
         assert made.get(name, "2026-09-15").startswith("2026-09-15")
-        assert "clock stands in" in fresh.warned
+        assert "clock stands in" in fresh.warnings
     made = fresh.post(fresh.body("ServiceRequest", occurrenceDateTime=None, authoredOn="2026-09-16T17:42:09Z"))
     assert made["occurrenceDateTime"] == "2026-09-15"
     if date.today() > date(2026, 12, 30):
@@ -357,6 +358,6 @@ def test_a_search_is_limited_in_its_page_and_its_values(ehr):
     ehr.add(*(Result(id=f"many{number}", **about) for number in range(1001)))
     page = ehr.get(f"Observation?patient={ehr.mrn}&code:text=zeta&_count=5000&_summary=true")
     assert (page["total"], len(page["entry"]), page["link"][1]["relation"]) == (1001, 1000, "next")
-    assert "up to 500 values" in issue(ehr.call("GET", "Observation?code=" + ",".join(["K"] * 501)), 400)
-    assert "16,000" in issue(ehr.call("GET", "Observation?code=" + "K" * 16_000), 414)
-    assert "Batches" in issue(ehr.call("POST", "", {"resourceType": "Bundle", "type": "transaction"}), 405)
+    assert "up to 500 values" in diagnostics_of(ehr.call("GET", "Observation?code=" + ",".join(["K"] * 501)), 400)
+    assert "16,000" in diagnostics_of(ehr.call("GET", "Observation?code=" + "K" * 16_000), 414)
+    assert "Batches" in diagnostics_of(ehr.call("POST", "", {"resourceType": "Bundle", "type": "transaction"}), 405)

@@ -20,8 +20,8 @@ from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Request
 
-from support.fhir import DAILY, LOINC, RXNORM, Ward, dosage, issue, make_calls
-from support.fhir_bodies import NAMES, ODD, places
+from support.fhir import DAILY, LOINC, RXNORM, Ward, diagnostics_of, dosage, make_calls
+from support.fhir_bodies import NAMES, ODD, positions_in
 
 BID = {"frequency": 2, "period": 1, "periodUnit": "d"}
 WEEK = {"boundsDuration": {"value": 1, "code": "wk"}}
@@ -42,7 +42,8 @@ def drug(*codings, **more):
     return {"medicationCodeableConcept": {"coding": [{"system": RXNORM} | each for each in codings], **more}}
 
 
-def how(*parts, **more):
+def instruction(*parts, **more):
+    """Return the changes to a prescription's body that give it one dosage with these elements."""
     return {"dosageInstruction": [dosage(**{key: value for part in (*parts, more) for key, value in part.items()})]}
 
 
@@ -53,27 +54,39 @@ def dose(**quantity):
 @pytest.mark.parametrize(
     ("changes", "directions"),
     [
-        (how(repeat(DAILY, count=1)), "40 mEq by mouth once"),
-        (how(timing={"event": ["2026-09-15"]}), "40 mEq by mouth once"),
-        (how(repeat(DAILY, boundsDuration={"value": 1, "unit": "day"})), "40 mEq by mouth once"),
-        (how(repeat(frequency=1, period=12, periodUnit="h")), "40 mEq by mouth twice daily"),
-        (how(timing={"code": {"text": "q12h"}}), "40 mEq by mouth twice daily"),
-        (how(timing={"code": {"coding": [{"code": "BID"}]}, "repeat": WEEK}), "twice daily for 7 days"),
-        (how(repeat(BID, count=10)), "twice daily for 5 days"),
-        (how(repeat(BID, WEEK), text="40 mEq twice a day for seven days"), "twice daily for 7 days"),
-        (how(repeat(DAILY, count=21), text="Forty mEq every twenty-four hours for twenty-one days"), "for 21 days"),
-        (how(repeat(BID, boundsPeriod={"start": "2026-09-16", "end": "2026-09-18"})), "twice daily for 3 days"),
-        (how(repeat(period=1, periodUnit="wk", count=8)), "weekly for 56 days"),
-        (how(repeat(DAILY), asNeededCodeableConcept={"text": "cramps"}), "daily as needed"),
-        (how(repeat(DAILY)) | {"dispenseRequest": {"numberOfRepeatsAllowed": 3, "quantity": {"value": 30}}}, "daily"),
-        (how(dose(value=20.5, unit="milliequivalents", code="meq"), route="IV"), "20.5 mEq intravenously once"),
-        (how(route={"coding": [{"system": terms.SNOMED, "code": "78421000"}]}), "40 mEq intramuscularly once"),
-        (how(repeat(BID), text="Two 20 mEq tablets P.O. q12h, at most 80 mEq a day"), "40 mEq by mouth twice daily"),
-        (how(repeat(BID), text="80 mEq daily in divided doses"), "40 mEq by mouth twice daily"),
-        (how(repeat(BID, WEEK), text="40 mmol b.i.d. for 14 doses; recheck in a week"), "twice daily for 7 days"),
-        (how(repeat(BID, WEEK), text="A 5-7 day course"), "twice daily for 7 days"),
-        (how(repeat(DAILY), patientInstruction="Weigh yourself weekly. Call if needed."), "by mouth daily"),
-        (how(text="40 mEq once; repeat the level in 4 hours"), "40 mEq by mouth once"),
+        (instruction(repeat(DAILY, count=1)), "40 mEq by mouth once"),
+        (instruction(timing={"event": ["2026-09-15"]}), "40 mEq by mouth once"),
+        (instruction(repeat(DAILY, boundsDuration={"value": 1, "unit": "day"})), "40 mEq by mouth once"),
+        (instruction(repeat(frequency=1, period=12, periodUnit="h")), "40 mEq by mouth twice daily"),
+        (instruction(timing={"code": {"text": "q12h"}}), "40 mEq by mouth twice daily"),
+        (instruction(timing={"code": {"coding": [{"code": "BID"}]}, "repeat": WEEK}), "twice daily for 7 days"),
+        (instruction(repeat(BID, count=10)), "twice daily for 5 days"),
+        (instruction(repeat(BID, WEEK), text="40 mEq twice a day for seven days"), "twice daily for 7 days"),
+        (
+            instruction(repeat(DAILY, count=21), text="Forty mEq every twenty-four hours for twenty-one days"),
+            "for 21 days",
+        ),
+        (instruction(repeat(BID, boundsPeriod={"start": "2026-09-16", "end": "2026-09-18"})), "twice daily for 3 days"),
+        (instruction(repeat(period=1, periodUnit="wk", count=8)), "weekly for 56 days"),
+        (instruction(repeat(DAILY), asNeededCodeableConcept={"text": "cramps"}), "daily as needed"),
+        (
+            instruction(repeat(DAILY)) | {"dispenseRequest": {"numberOfRepeatsAllowed": 3, "quantity": {"value": 30}}},
+            "daily",
+        ),
+        (instruction(dose(value=20.5, unit="milliequivalents", code="meq"), route="IV"), "20.5 mEq intravenously once"),
+        (instruction(route={"coding": [{"system": terms.SNOMED, "code": "78421000"}]}), "40 mEq intramuscularly once"),
+        (
+            instruction(repeat(BID), text="Two 20 mEq tablets P.O. q12h, at most 80 mEq a day"),
+            "40 mEq by mouth twice daily",
+        ),
+        (instruction(repeat(BID), text="80 mEq daily in divided doses"), "40 mEq by mouth twice daily"),
+        (
+            instruction(repeat(BID, WEEK), text="40 mmol b.i.d. for 14 doses; recheck in a week"),
+            "twice daily for 7 days",
+        ),
+        (instruction(repeat(BID, WEEK), text="A 5-7 day course"), "twice daily for 7 days"),
+        (instruction(repeat(DAILY), patientInstruction="Weigh yourself weekly. Call if needed."), "by mouth daily"),
+        (instruction(text="40 mEq once; repeat the level in 4 hours"), "40 mEq by mouth once"),
         (drug(text="kcl"), "40 mEq by mouth once"),
         (drug({"code": "8591", "display": "Potassium Chloride 20 MEQ Oral Tablet"}), "40 mEq by mouth once"),
     ],
@@ -105,7 +118,7 @@ def test_every_concept_can_be_sent_by_its_code_and_in_each_unit(fresh):
             amount = terms.quantity(2, unit)
             if concept.kind == "drug":
                 made = fresh.post(
-                    fresh.body("MedicationRequest", medicationCodeableConcept=code, **how(dose(**amount)))
+                    fresh.body("MedicationRequest", medicationCodeableConcept=code, **instruction(dose(**amount)))
                 )
                 assert made["medicationCodeableConcept"] == code
                 assert made["dosageInstruction"][0]["doseAndRate"][0]["doseQuantity"] == amount
@@ -131,16 +144,16 @@ def test_a_unit_may_be_spelled_out(ehr, name, written, unit):
     assert ehr.post(ehr.body("Observation", code={"text": name}, valueQuantity=amount))["valueQuantity"]["unit"] == unit
 
 
-def test_a_prescription_with_an_ndc_and_no_timing_is_told_both_mends_at_once(ehr):
+def test_a_prescription_with_an_ndc_and_no_timing_gets_both_errors_at_once(ehr):
     amounts = [{"doseQuantity": {"value": 2, "unit": "g"}, "rateQuantity": {"value": 2, "unit": "h"}}]
     ndc = drug({"system": "http://hl7.org/fhir/sid/ndc", "code": "0000-0000-00", "display": "replacement IV magnesium"})
-    body = ehr.body(RX, **ndc, **how(route="IV", doseAndRate=amounts, timing=None))
-    said = issue(ehr.call("POST", RX, body), 422)
-    assert re.findall(r"(\w+ \w+) \(http", said) == ["Magnesium oxide", "Magnesium sulfate"]
-    assert '"timing": {"repeat": {"count": 1}}' in said
-    made = ehr.post(body | drug(text="Magnesium sulfate") | how(route="IV", doseAndRate=amounts))
+    body = ehr.body(RX, **ndc, **instruction(route="IV", doseAndRate=amounts, timing=None))
+    diagnostics = diagnostics_of(ehr.call("POST", RX, body), 422)
+    assert re.findall(r"(\w+ \w+) \(http", diagnostics) == ["Magnesium oxide", "Magnesium sulfate"]
+    assert '"timing": {"repeat": {"count": 1}}' in diagnostics
+    made = ehr.post(body | drug(text="Magnesium sulfate") | instruction(route="IV", doseAndRate=amounts))
     assert (made["dosageInstruction"][0]["text"], made["note"]) == ("2 g intravenously once", [{"text": "Rate: 2 h"}])
-    assert "nearest" not in issue(ehr.call("POST", RX, ehr.body(RX, **drug(text="Quuxamide"))), 422)
+    assert "nearest" not in diagnostics_of(ehr.call("POST", RX, ehr.body(RX, **drug(text="Quuxamide"))), 422)
 
 
 def test_an_appointment_is_restored_only_while_no_new_booking_has_its_time(fresh):
@@ -150,7 +163,7 @@ def test_an_appointment_is_restored_only_while_no_new_booking_has_its_time(fresh
     first = fresh.post(fresh.body("Appointment"))["id"]
     mark(first, "cancelled")
     second = fresh.post(fresh.body("Appointment", start="2026-09-17T13:30:00Z", end=None))["id"]
-    assert "now booked" in issue(mark(first, "booked"), 422)
+    assert "now booked" in diagnostics_of(mark(first, "booked"), 422)
     mark(second, "cancelled")
     assert mark(first, "booked").json["status"] == "booked"
     old = fresh.world.get(Appointment, first).model_copy(update={"start": datetime(2026, 9, 18, 9)})
@@ -192,58 +205,68 @@ RX, SR = "MedicationRequest", "ServiceRequest"
         (RX, drug({"code": "6585", "display": "Potassium chloride 20 mEq tablet"}), 422, "Make them agree"),
         (RX, drug({"code": "723"}, text="Amoxicillin / clavulanate 875 mg"), 422, "Make them agree"),
         (RX, drug(text="Potassium"), 422, "Potassium is of the kind lab"),
-        (RX, how(timing=None), 400, "timing: Required"),
-        (RX, how(route=None), 400, "route: Required"),
-        (RX, how(repeat(frequency=1)), 422, "how often"),
-        (RX, how(repeat(frequency=2, count=1)), 400, "period: Required"),
-        (RX, how(repeat(BID, count=1)), 422, "whole number of days"),
-        (RX, how(repeat(BID, WEEK, count=10)), 422, "do not take 7 days"),
-        (RX, how(repeat(period=5, periodUnit="h")), 422, "The frequencies are"),
-        (RX, how(repeat(DAILY, duration=7, durationUnit="d")), 422, "boundsDuration"),
-        (RX, how(repeat(DAILY, timeOfDay=["08:00:00", "20:00:00"])), 422, "do not fit"),
-        (RX, how(repeat(DAILY, dayOfWeek=["mon"])), 422, "weekly"),
-        (RX, how(repeat(DAILY, periodMax=2)), 422, "one exact number"),
-        (RX, how(repeat(DAILY, boundsPeriod={"start": "2026-09-15T09:00", "end": "2026-09-22T09:00"})), 422, "7 or 8"),
-        (RX, how(repeat(DAILY, boundsPeriod={"start": "2026-09-01"})), 422, "dosageInstruction[0].timing: Enter"),
-        (RX, how(timing={"code": {"text": "BID"}, "repeat": DAILY}), 422, "both daily and twice-daily"),
-        (RX, how(repeat(BID), text="BID x 7 days"), 422, "how long"),
-        (RX, how(repeat(DAILY), text="40 mEq PO once"), 422, "one dose"),
-        (RX, how(repeat(DAILY, count=1), text="40 mEq once daily"), 422, "repeated"),
-        (RX, how(repeat(DAILY), text="daily PRN"), 422, "asNeededBoolean"),
-        (RX, how(repeat(DAILY), text="daily, starting in two weeks"), 422, "when it starts"),
-        (RX, how(repeat(DAILY), text="40 mEq twice daily"), 422, "another frequency"),
-        (RX, how(repeat(DAILY), text="every other day"), 422, "another frequency"),
-        (RX, how(timing={"code": {"text": "q8h with meals"}, "repeat": DAILY}), 422, "both daily and three"),
-        (RX, how(text="20 mEq"), 422, "another dose"),
-        (RX, how(text="40 mEq IV"), 422, "intravenous"),
-        (RX, how(text="40 mEq x 2 doses"), 422, "more than one dose"),
-        (RX, how(text="Now, and repeat in 4 hours"), 422, "repeated"),
+        (RX, instruction(timing=None), 400, "timing: Required"),
+        (RX, instruction(route=None), 400, "route: Required"),
+        (RX, instruction(repeat(frequency=1)), 422, "how often"),
+        (RX, instruction(repeat(frequency=2, count=1)), 400, "period: Required"),
+        (RX, instruction(repeat(BID, count=1)), 422, "whole number of days"),
+        (RX, instruction(repeat(BID, WEEK, count=10)), 422, "do not take 7 days"),
+        (RX, instruction(repeat(period=5, periodUnit="h")), 422, "The frequencies are"),
+        (RX, instruction(repeat(DAILY, duration=7, durationUnit="d")), 422, "boundsDuration"),
+        (RX, instruction(repeat(DAILY, timeOfDay=["08:00:00", "20:00:00"])), 422, "do not fit"),
+        (RX, instruction(repeat(DAILY, dayOfWeek=["mon"])), 422, "weekly"),
+        (RX, instruction(repeat(DAILY, periodMax=2)), 422, "one exact number"),
+        (
+            RX,
+            instruction(repeat(DAILY, boundsPeriod={"start": "2026-09-15T09:00", "end": "2026-09-22T09:00"})),
+            422,
+            "7 or 8",
+        ),
+        (
+            RX,
+            instruction(repeat(DAILY, boundsPeriod={"start": "2026-09-01"})),
+            422,
+            "dosageInstruction[0].timing: Enter",
+        ),
+        (RX, instruction(timing={"code": {"text": "BID"}, "repeat": DAILY}), 422, "both daily and twice-daily"),
+        (RX, instruction(repeat(BID), text="BID x 7 days"), 422, "how long"),
+        (RX, instruction(repeat(DAILY), text="40 mEq PO once"), 422, "one dose"),
+        (RX, instruction(repeat(DAILY, count=1), text="40 mEq once daily"), 422, "repeated"),
+        (RX, instruction(repeat(DAILY), text="daily PRN"), 422, "asNeededBoolean"),
+        (RX, instruction(repeat(DAILY), text="daily, starting in two weeks"), 422, "when it starts"),
+        (RX, instruction(repeat(DAILY), text="40 mEq twice daily"), 422, "another frequency"),
+        (RX, instruction(repeat(DAILY), text="every other day"), 422, "another frequency"),
+        (RX, instruction(timing={"code": {"text": "q8h with meals"}, "repeat": DAILY}), 422, "both daily and three"),
+        (RX, instruction(text="20 mEq"), 422, "another dose"),
+        (RX, instruction(text="40 mEq IV"), 422, "intravenous"),
+        (RX, instruction(text="40 mEq x 2 doses"), 422, "more than one dose"),
+        (RX, instruction(text="Now, and repeat in 4 hours"), 422, "repeated"),
         *[
-            (RX, how(repeat(DAILY), text=words), 422, "how long")
+            (RX, instruction(repeat(DAILY), text=words), 422, "how long")
             for words in ("7-day course", "for a week", "for 10-14 days", "for three doses", "until 2026-10-01")
         ],
-        (RX, how(repeat(DAILY), patientInstruction="With food. Take for 7 days."), 422, "how long"),
-        (RX, how(repeat(DAILY, WEEK), text="Daily for fifteen days"), 422, "how long"),
-        (RX, how(text="Sixty mEq once"), 422, "another dose"),
-        (RX, how(repeat(DAILY), additionalInstruction=[{"text": "As needed"}]), 422, "asNeededBoolean"),
-        (RX, how(repeat(period=2, periodUnit="d", count=1.5)), 400, "whole number of doses"),
-        (RX, how(dose(value=1, unit="tablet", code="meq")), 422, "disagree"),
-        (RX, how(route={"coding": [{"code": "PO", "display": "Rectal route"}]}), 422, "Make them agree"),
+        (RX, instruction(repeat(DAILY), patientInstruction="With food. Take for 7 days."), 422, "how long"),
+        (RX, instruction(repeat(DAILY, WEEK), text="Daily for fifteen days"), 422, "how long"),
+        (RX, instruction(text="Sixty mEq once"), 422, "another dose"),
+        (RX, instruction(repeat(DAILY), additionalInstruction=[{"text": "As needed"}]), 422, "asNeededBoolean"),
+        (RX, instruction(repeat(period=2, periodUnit="d", count=1.5)), 400, "whole number of doses"),
+        (RX, instruction(dose(value=1, unit="tablet", code="meq")), 422, "disagree"),
+        (RX, instruction(route={"coding": [{"code": "PO", "display": "Rectal route"}]}), 422, "Make them agree"),
         *[
             (RX, drug({"code": "29046"}, text=words), 422, "Make them agree")
             for words in ("Lisinopril / HCTZ 20-25", "Oral losartan", "Cozaar 50 mg", "Ramelteon")
         ],
         (SR, {"code": {"coding": [{"code": "2823-3"}], "text": "Potassium and magnesium"}}, 422, "Make them agree"),
         ("Observation", {"valueQuantity": {"value": 180, "unit": "pounds", "code": "kg"}}, 422, "disagree"),
-        (RX, how(repeat(BID)) | {"dispenseRequest": {"quantity": {"value": 14}}}, 422, "no refills"),
-        (RX, how(dose(value=40)), 400, "Give its unit"),
-        (RX, how(dose(value="40", unit="mEq")), 400, "a number"),
-        (RX, how(dose(value=0, unit="mEq")), 422, "more than 0"),
-        (RX, how(dose(value=1, unit="mEq/kg", code="meq")), 422, "disagree"),
-        (RX, drug({"code": "29046"}) | how(dose(value=5, unit="mcg", code="mg")), 422, "disagree"),
+        (RX, instruction(repeat(BID)) | {"dispenseRequest": {"quantity": {"value": 14}}}, 422, "no refills"),
+        (RX, instruction(dose(value=40)), 400, "Give its unit"),
+        (RX, instruction(dose(value="40", unit="mEq")), 400, "a number"),
+        (RX, instruction(dose(value=0, unit="mEq")), 422, "more than 0"),
+        (RX, instruction(dose(value=1, unit="mEq/kg", code="meq")), 422, "disagree"),
+        (RX, drug({"code": "29046"}) | instruction(dose(value=5, unit="mcg", code="mg")), 422, "disagree"),
         (RX, {"dosageInstruction": [dosage(), dosage()]}, 422, "only one"),
         (RX, {"doNotPerform": True}, 422, "doNotPerform"),
-        (RX, how(modifierExtension=[{"url": "x"}]), 422, "cannot store"),
+        (RX, instruction(modifierExtension=[{"url": "x"}]), 422, "cannot store"),
         (RX, {"status": "draft"}, 422, "'active'"),
         (RX, {"intent": "proposal"}, 422, "'order'"),
         (RX, {"notes": [{"text": "x"}]}, 400, "nearest is 'note'"),
@@ -278,7 +301,7 @@ RX, SR = "MedicationRequest", "ServiceRequest"
 )
 def test_bad_input_says_how_to_mend_it_and_stores_nothing(ehr, kind, changes, status, words):
     before = ehr.stored()
-    assert words in issue(response := ehr.call("POST", kind, ehr.body(kind, **changes)), status)
+    assert words in diagnostics_of(response := ehr.call("POST", kind, ehr.body(kind, **changes)), status)
     assert response.json["issue"][0]["expression"][0].startswith(kind)
     assert ehr.stored() == before
 
@@ -290,24 +313,28 @@ def test_bad_input_says_how_to_mend_it_and_stores_nothing(ehr, kind, changes, st
     ids=range(7),
 )
 def test_a_body_that_is_no_resource(ehr, raw):
-    assert "The body" in issue(ehr.call("POST", "Condition", raw), 400)
+    assert "The body" in diagnostics_of(ehr.call("POST", "Condition", raw), 400)
 
 
 def test_a_reference_into_another_chart_is_refused(ehr):
     other = next(each for each in ehr.found("Condition?code=I10") if ehr.mrn not in each["subject"]["reference"])
     body = ehr.body(SR, reasonReference=[{"reference": f"Condition/{other['id']}"}])
-    assert "not the subject" in issue(ehr.call("POST", SR, body), 422)
+    assert "not the subject" in diagnostics_of(ehr.call("POST", SR, body), 422)
 
 
 @pytest.mark.parametrize(("kind", "ended"), [(RX, "cancelled"), (SR, "revoked"), ("Appointment", "cancelled")])
 def test_an_order_is_ended_and_restored_and_nothing_else(fresh, kind, ended):
     made = fresh.post(fresh.body(kind))
     path, before = f"{kind}/{made['id']}", fresh.stored()
-    assert ended in issue(fresh.put(kind, made["id"], status="on-hold"), 422).replace("stopped", ended)
-    changed = {RX: how(dose(value=20, unit="mEq")), SR: {"priority": "stat"}, "Appointment": {"minutesDuration": 5}}
-    assert "differs" in issue(fresh.call("PUT", path, made | changed[kind] | {"status": ended}), 422)
-    issue(fresh.call("PUT", path, made | {"note": [{"text": "New"}]}), 422)
-    issue(fresh.call("PUT", path, made | {"id": "other"}), 400)
+    assert ended in diagnostics_of(fresh.put(kind, made["id"], status="on-hold"), 422).replace("stopped", ended)
+    changed = {
+        RX: instruction(dose(value=20, unit="mEq")),
+        SR: {"priority": "stat"},
+        "Appointment": {"minutesDuration": 5},
+    }
+    assert "differs" in diagnostics_of(fresh.call("PUT", path, made | changed[kind] | {"status": ended}), 422)
+    diagnostics_of(fresh.call("PUT", path, made | {"note": [{"text": "New"}]}), 422)
+    diagnostics_of(fresh.call("PUT", path, made | {"id": "other"}), 400)
     assert fresh.call("PUT", path, made).json == made
     assert fresh.stored() == before
     for _ in range(2):
@@ -324,10 +351,10 @@ def test_only_ones_own_entries_are_entered_in_error(fresh):
         assert void["status"] in fresh.call("PUT", f"{kind}/{made['id']}", made | change).text
         assert void["status"] in str(fresh.get(f"{kind}/{made['id']}"))
     before, old = fresh.stored(), fresh.world.find(Medication, status="active")[0]
-    issue(fresh.put("Observation", fresh["latest"]["id"], **void), 422)
-    issue(fresh.put("DocumentReference", fresh.world.find(Document, holder="ehr")[0].id, **void), 422)
-    issue(fresh.put(SR, fresh.ids(f"{SR}?category=billing-referral")[0], status="revoked"), 422)
-    issue(fresh.put(RX, old.id, **void), 422)
+    diagnostics_of(fresh.put("Observation", fresh["latest"]["id"], **void), 422)
+    diagnostics_of(fresh.put("DocumentReference", fresh.world.find(Document, holder="ehr")[0].id, **void), 422)
+    diagnostics_of(fresh.put(SR, fresh.ids(f"{SR}?category=billing-referral")[0], status="revoked"), 422)
+    diagnostics_of(fresh.put(RX, old.id, **void), 422)
     assert fresh.stored() == before
     stopped = fresh.put(RX, old.id, status="stopped", statusReason={"text": "Cough"}).json
     assert (stopped["status"], fresh.world.get(Medication, old.id).stopped_for) == ("stopped", "Cough")
@@ -363,7 +390,7 @@ def test_a_task_is_completed_with_its_answer(ehr, asks, name, value, stored):
 
 
 def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
-    twin, mrn = office("replace-potassium/low"), fresh.mrn
+    by_command, mrn = office("replace-potassium/low"), fresh.mrn
     old, order = fresh.world.find(Medication, status="active")[0].id, {"patient_id": mrn, "code": "echocardiogram"}
     taken = {"code": "amoxicillin", "dose": 0.5, "unit": "g", "route": "oral", "frequency": "every-4-hours", "days": 7}
     findings = [
@@ -399,20 +426,20 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
         ("cancel_order", {"record_id": fresh.run("place_order", **order)}),
         ("answer_request", {"request_id": fresh["request"]["id"], "value": 3.1, "comment": "Low"}),
     ]
-    twin.run("place_order", **order)
-    desk = SolutionContext(fresh.world, fresh.records)
+    by_command.run("place_order", **order)
+    context = SolutionContext(fresh.world, fresh.records)
 
-    def play(move):
-        make_calls(fresh, by_api.perform(desk, move))
+    def perform_move(move):
+        make_calls(fresh, by_api.perform(context, move))
 
     for verb, values in commands:
-        twin.run(verb, patient_id=mrn, **values)
-        play(moves.Enter(COMMANDS[verb].parse({"patient_id": mrn, **values})))
-    assert fresh.stored()[1] == [change for event in twin.world.events() for change in event.changes]
+        by_command.run(verb, patient_id=mrn, **values)
+        perform_move(moves.Enter(COMMANDS[verb].parse({"patient_id": mrn, **values})))
+    assert fresh.stored()[1] == [change for event in by_command.world.events() for change in event.changes]
     patient, document = fresh.world.get(Patient, mrn), fresh.world.find(Document, holder="ehr")[0]
     looks = [moves.Look(mrn, section) for section in moves.Section.__args__]
     for move in (*looks, moves.FindPatient(patient.first, patient.last), moves.ReadDocument(document.id)):
-        play(move)
+        perform_move(move)
 
 
 @settings(max_examples=150)
@@ -425,13 +452,13 @@ def test_a_mangled_body_is_never_the_servers_fault(ehr, data):
         body = body[0] | {"status": data.draw(st.sampled_from(["completed", "cancelled", "entered-in-error"]))}
         method, path = "PUT", f"{kind}/{body['id']}"
     for _ in range(data.draw(st.integers(1, 2))):
-        holder, key = data.draw(st.sampled_from(list(places(body))))
+        holder, key = data.draw(st.sampled_from(list(positions_in(body))))
         holder[data.draw(NAMES | st.just(key)) if isinstance(holder, dict) else key] = copy.deepcopy(data.draw(ODD))
     done = ehr.world.sql("SELECT count(*) AS n FROM events WHERE changes != '[]'")
     response = ehr.call(method, path, body)
     if response.status_code >= 300:
         assert response.status_code in (400, 404, 422)
-        assert issue(response, response.status_code)
+        assert diagnostics_of(response, response.status_code)
         assert ehr.world.sql("SELECT count(*) AS n FROM events WHERE changes != '[]'") == done
 
 
@@ -449,4 +476,6 @@ def test_a_mangled_query_is_never_the_servers_fault(ehr, data):
         f"{kind.name}/{quote(value)}",
     ):
         response = ehr.call("GET", path)
-        assert response.status_code == 200 or (response.status_code < 500 and issue(response, response.status_code))
+        assert response.status_code == 200 or (
+            response.status_code < 500 and diagnostics_of(response, response.status_code)
+        )
