@@ -69,6 +69,13 @@ class ResourceType:
                 for each in shown if isinstance(shown, list) else [shown]:
                     yield LoadedResource(drop_empty({"resourceType": self.name, "id": row.id, **each}), row)
 
+    def all_ids(self, context: RequestContext) -> list[str] | None:
+        """List every resource's id in order, building none. Return None if the ids are not those of the rows."""
+        if any(source.row_id is not str for source in self.sources):
+            return None
+        queries = (f'SELECT id FROM "{source.row.table}" WHERE {source.where}' for source in self.sources)
+        return sorted(row["id"] for query in queries for row in context.world.sql(query))
+
     def find(self, context: RequestContext, id: str) -> LoadedResource | None:
         return next((each for each in self.load(context, [id]) if each.resource["id"] == id), None)
 

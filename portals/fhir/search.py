@@ -117,10 +117,14 @@ def search(context: RequestContext, resource_type: ResourceType, query: Query) -
     single_value(query, "_total", "accurate", ("accurate", "estimate", "none"))
     _sorted(resource_type, [], query)  # A wrong key is refused before any row is read.
     ids, patients = _scope(context, resource_type, query)
-    matches = [
-        each for each in resource_type.load(context, ids, patients) if all(test(each.resource) for test in tests)
-    ]
-    page = _sorted(resource_type, matches, query)[offset : offset + count]
+    is_plain = not tests and "_sort" not in dict(query)
+    if is_plain and (all_ids := resource_type.all_ids(context)) is not None:  # Only the page need be built.
+        on_page = resource_type.load(context, all_ids[offset : offset + count])
+        total, page = len(all_ids), _sorted(resource_type, list(on_page), query)
+    else:
+        loaded = resource_type.load(context, ids, patients)
+        matches = [each for each in loaded if all(test(each.resource) for test in tests)]
+        total, page = len(matches), _sorted(resource_type, matches, query)[offset : offset + count]
     for patient_id in dict.fromkeys(
         [*(patients or ()), *(each.patient_id for each in page if not resource_type.is_listing)]
     ):
@@ -132,13 +136,13 @@ def search(context: RequestContext, resource_type: ResourceType, query: Query) -
         return f"{context.base}/{resource_type.name}?{urlencode(kept + paging, safe=':/,')}"
 
     starts = {"self": offset}
-    starts |= {"next": offset + count} if count and offset + count < len(matches) else {}
+    starts |= {"next": offset + count} if count and offset + count < total else {}
     starts |= {"previous": max(offset - count, 0)} if count and offset else {}
     bundle = {
         "resourceType": "Bundle",
         "type": "searchset",
         "timestamp": instant(context.world.now),
-        "total": len(matches),
+        "total": total,
         "link": [{"relation": relation, "url": page_url(start)} for relation, start in starts.items()],
     }
     entries = [
@@ -149,5 +153,5 @@ def search(context: RequestContext, resource_type: ResourceType, query: Query) -
         }
         for each in page
     ]
-    entries += [] if matches else _warnings(context, resource_type, query)
+    entries += [] if total else _warnings(context, resource_type, query)
     return bundle | ({"entry": entries} if entries else {})

@@ -29,6 +29,8 @@ class UnknownConcept(FhirError):
 
 
 class Coding(NamedTuple):
+    """A code in a system, with any words that came with it."""
+
     system: str
     code: str
     display: str = ""

@@ -252,6 +252,13 @@ def test_sorting_and_paging(ehr):
     assert ehr.call("POST", f"Observation/_search?patient={ehr.mrn}", **form).json == ehr.get(query)
 
 
+@pytest.mark.parametrize("kind", ["ServiceRequest", "DocumentReference", "AllergyIntolerance", "Organization"])
+def test_a_search_with_no_parameter_gives_what_one_that_matches_everything_does(ehr, kind):
+    plain, filtered = (ehr.get(f"{kind}?{query}_count=5&_offset=3") for query in ("", "_id:missing=false&"))
+    assert len(plain["entry"]) == 5
+    assert (plain["total"], plain["entry"]) == (filtered["total"], filtered["entry"])
+
+
 @pytest.mark.parametrize(
     ("call", "status", "words"),
     [
