@@ -1,4 +1,4 @@
-"""One WSGI application that serves every open world, each under an address that cannot be guessed."""
+"""One WSGI application that serves the portals of every open world, each under an address that cannot be guessed."""
 
 import secrets
 from collections.abc import Iterable
@@ -13,22 +13,23 @@ from portalsim.world.schema import Payer, PortalStyle
 from portalsim.world.store import World
 
 from . import desktop, ehr, fax, fhir
-from .fhir.outcome import Fault
+from .fhir.outcome import FhirError
 from .kit.app import MOUNT_KEY, Mount
 from .payers import classic, modern
 from .payers.common import PAYER_KEY
 
-_GONE = "This session has ended, or its address is wrong."
+_ENDED = "This session has ended, or its address is wrong."
 
 
 @cache
 def _apps() -> dict[str, WSGIApplication]:
-    """The portals that every world has, by the name in their addresses."""
+    """Build the portals that every world has, keyed by the name in their addresses."""
     return {"desktop": desktop.create_app(), "ehr": ehr.create_app(), "fax": fax.create_app(), "fhir": fhir.application}
 
 
 @cache
 def _payer_apps() -> dict[PortalStyle, WSGIApplication]:
+    """Build one app for each style of payer portal."""
     return {"modern": modern.create_app(), "classic": classic.create_app()}
 
 
@@ -42,18 +43,21 @@ def _app_named(name: str, world: World, environ: WSGIEnvironment) -> WSGIApplica
 
 
 class Site:
+    """The WSGI application that routes `/w/TOKEN/PORTAL/...` to a portal, in the world that is mounted at TOKEN."""
+
     def __init__(self) -> None:
         self._mounts: dict[str, Mount] = {}
         fonts = {"/fonts": ("portalsim.portals.kit", "fonts")}
         self._application = SharedDataMiddleware(self._dispatch, fonts, cache_timeout=86_400)
 
     def mount(self, world: World, token: str | None = None) -> Mount:
+        """Start serving a world, under `token` or a new random one."""
         mount = Mount(world, token or secrets.token_hex(16))
         self._mounts[mount.token] = mount
         return mount
 
     def unmount(self, mount: Mount) -> None:
-        """When this returns, no request is using the world, and none will."""
+        """Stop serving a world. When this returns, no request is using the world, and none will."""
         with mount.world.lock:
             self._mounts.pop(mount.token, None)
 
@@ -79,5 +83,5 @@ class Site:
                         MOUNT_KEY: mount,
                     }
                     return app(environ, start_response)
-        gone = fhir.refusal(Fault(404, "not-found", _GONE)) if name == "fhir" else Response(_GONE, 404)
-        return gone(environ, start_response)
+        response = fhir.error_response(FhirError(404, "not-found", _ENDED)) if name == "fhir" else Response(_ENDED, 404)
+        return response(environ, start_response)

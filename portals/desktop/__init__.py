@@ -1,4 +1,4 @@
-"""The desktop that holds the portals as tabs, and its Downloads folder."""
+"""The desktop page, which holds the portals as tabs, and the Downloads folder."""
 
 from io import BytesIO
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from portalsim.world.documents import files
 from portalsim.world.schema import File, Payer
 from portalsim.world.schema import Page as DocumentPage
 
-from ..kit.app import Page, done, make_app, mount, run, world
+from ..kit.app import Page, make_app, mount, redirect_with_notice, run, world
 from ..kit.forms import Form
 from ..kit.viewer import Viewer
 from . import finding
@@ -20,14 +20,17 @@ pages = Blueprint("desktop", __name__)
 
 
 class Tab(NamedTuple):
+    """One tab of the desktop, and the address that it starts at."""
+
     id: str
     title: str
     path: str
     icon: str
-    """A class of `desktop.css`."""
+    """The class in `desktop.css` that draws its icon."""
 
 
 def tabs() -> list[Tab]:
+    """List the desktop's tabs: the EHR, each payer, the fax service and Downloads."""
     root = f"/w/{mount().token}"
     payers = [
         Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/", payer.style) for payer in world().find(Payer)
@@ -47,7 +50,7 @@ def home() -> Page:
 
 @pages.get("/find")
 def find() -> Response:
-    """For the find bar. It gives places, and never a document's words."""
+    """Tell the find bar where some text is on a document's page. It gives positions, never the document's words."""
     recipe = world().get(DocumentPage, request.args["page"]).recipe
     note = "more" if finding.has_text(recipe) else "scan"
     return jsonify(matches=finding.places(recipe, request.args["text"]), note=note)
@@ -60,12 +63,14 @@ def downloads() -> Page:
 
 @pages.get("/downloads/<id>")
 def view(id: str) -> Page:
+    """Show a downloaded file in the viewer."""
     viewer = Viewer.of_file(world().get(File, id))
-    return viewer.answer() or render_template("file.html", view=viewer)
+    return viewer.respond() or render_template("file.html", view=viewer)
 
 
 @pages.get("/downloads/<id>/content")
 def content(id: str) -> Response:
+    """Send a downloaded file's bytes, for the browser to save."""
     file = world().get(File, id)
     return send_file(BytesIO(files.bytes_of(world(), file)), file.media_type, True, file.name)
 
@@ -74,13 +79,13 @@ def content(id: str) -> Response:
 def rename(id: str) -> Page:
     form = Form({"name": world().get(File, id).name})
     if event := form.run(RenameFile, file_id=id):
-        return done(event, ".downloads")
+        return redirect_with_notice(event, ".downloads")
     return render_template("rename.html", form=form)
 
 
 @pages.post("/downloads/<id>/delete")
 def delete(id: str) -> Page:
-    return done(run(DeleteFile(file_id=id)), ".downloads")
+    return redirect_with_notice(run(DeleteFile(file_id=id)), ".downloads")
 
 
 def create_app() -> Flask:

@@ -1,4 +1,4 @@
-"""The In Basket."""
+"""The EHR's In Basket: received and sent messages, and the notices that holds send."""
 
 import json
 
@@ -10,12 +10,12 @@ from portalsim.world.item_history import HoldNotice, hold_lines, hold_notices
 from portalsim.world.schema import Message, Patient
 from portalsim.world.schema.messages import NOTICE_ACTIONS, NOTICE_TEMPLATES
 
-from ..kit.app import Page, done, run, world
+from ..kit.app import Page, redirect_with_notice, run, world
 from ..kit.forms import Form
 from ..kit.listing import Listing
 
 pages = Blueprint("messages", __name__, url_prefix="/messages")
-# The notices of holds are in no table, so they are given as a JSON list.
+# Messages, together with the notices of holds. Those are in no table, so they are passed in as a JSON list.
 _MESSAGES = """
     SELECT m.*, p.last || ', ' || p.first AS patient FROM (
         SELECT id, patient_id, sender, "to", subject, text, sent, urgent, read, 0 AS of_hold,
@@ -35,6 +35,7 @@ def _subject(notice: HoldNotice) -> str:
 
 
 def _state(notice: HoldNotice) -> str:
+    """Return how a notice's hold ended, or "" while the hold stands."""
     if notice.ended is None:
         return ""
     return "Replaced" if notice.ended.command == notice.event.command else "Released"
@@ -55,6 +56,7 @@ def basket() -> Page:
 
 @pages.get("/holds/<id>")
 def hold(id: str) -> Page:
+    """Show the notice that placing a hold sent to its recipient."""
     notice = next((each for each in hold_notices(world()) if each.event.id == id), None) or abort(404)
     lines = hold_lines(world(), notice.item.patient_id, notice.event.arguments)
     return render_template(
@@ -63,25 +65,26 @@ def hold(id: str) -> Page:
 
 
 def _reply_values(message: Message) -> dict[str, str | None]:
+    """Return the values that the form for a reply to `message` starts with."""
     subject = f"Re: {message.subject.removeprefix('Re: ')}"[:120]
     return {"to": reply_address(world(), message), "patient_id": message.patient_id, "subject": subject}
 
 
 @pages.route("/new", methods=["GET", "POST"])
 def compose() -> Page:
-    answered = next(iter(world().find(Message, id=request.args.get("reply", ""), to="me")), None)
+    original = next(iter(world().find(Message, id=request.args.get("reply", ""), to="me")), None)
     form = Form(
-        _reply_values(answered) if answered else {name: request.args.get(name) for name in ("patient_id", "subject")}
+        _reply_values(original) if original else {name: request.args.get(name) for name in ("patient_id", "subject")}
     )
     if form["kind"]:
         form.values.pop("subject")  # A notice is titled by its kind.
-    reply_to = answered.id if answered else ""
+    reply_to = original.id if original else ""
     if event := form.run(SendMessage, reply_to=reply_to):
-        return done(event, ".show", id=event.subject)
+        return redirect_with_notice(event, ".show", id=event.subject)
     return render_template(
         "messages/compose.html",
         form=form,
-        answered=answered,
+        answered=original,
         addressees=addressees(world(), "" if form["kind"] else reply_to),
         about=world().maybe(Patient, form["patient_id"]),
         kinds=notices.kinds_for(world()),
@@ -92,9 +95,10 @@ def compose() -> Page:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
+    """Show a message. A post marks it as read, or as unread again."""
     message = world().get(Message, id)
     if request.method == "POST":
-        return done(run(MarkMessage(message_id=id, read=not message.read)), ".basket")
+        return redirect_with_notice(run(MarkMessage(message_id=id, read=not message.read)), ".basket")
     replies = world().find(Message, "sent", reply_to=id, retracted=False)
     return render_template(
         "messages/show.html", message=message, wording=notices.wording(world(), message), replies=replies
@@ -103,4 +107,4 @@ def show(id: str) -> Page:
 
 @pages.post("/<id>/retract")
 def retract(id: str) -> Page:
-    return done(run(RetractMessage(message_id=id)), ".show", id=id)
+    return redirect_with_notice(run(RetractMessage(message_id=id)), ".show", id=id)

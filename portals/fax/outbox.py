@@ -1,4 +1,4 @@
-"""Composing a fax, the sent log, and the directory."""
+"""The fax service's sending side: composing a fax, the sent log, and the directory."""
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 
@@ -7,13 +7,14 @@ from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.schema import Document, FaxNumber, File, Patient, SentFax
 from portalsim.world.schema.fax import PURPOSES
 
-from ..kit.app import Page, done, run, world
-from ..kit.forms import Form
+from ..kit.app import Page, redirect_with_notice, run, world
+from ..kit.forms import Form, UploadLimits
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
 
 pages = Blueprint("outbox", __name__)
-# A fax's result is settled when it is queued, and must not show until it has been tried. Its patient is the cover's.
+# A fax's result is settled when it is queued, and must not show until it has been tried.
+# The patient that is listed is the one named on the cover sheet.
 _SENT = """
     SELECT f.id, f.name, f.number, f.subject, f.page_count, f.queued, p.id AS mrn, p.last || ', ' || p.first AS patient,
            CASE WHEN f.sending THEN 'sending' ELSE f.result END AS status
@@ -24,11 +25,11 @@ _SENT = """
 @pages.route("/compose", methods=["GET", "POST"])
 def compose() -> Page:
     listed = world().maybe(FaxNumber, request.args.get("to"))
-    form = Form({"name": listed.name, "number": listed.id} if listed else {}, (FILE_TYPES, MEGABYTES))
+    form = Form({"name": listed.name, "number": listed.id} if listed else {}, UploadLimits(FILE_TYPES, MEGABYTES))
     if form.action.startswith("pick:number:") and (picked := world().maybe(FaxNumber, form["number"])):
         form.values["name"] = picked.name
     if event := form.run_after_review(SendFax):
-        return done(event, ".show", id=event.subject)
+        return redirect_with_notice(event, ".show", id=event.subject)
     about = world().maybe(Patient, form["patient_id"])
     return render_template("compose.html", form=form, confidential=NOTICE, purposes=PURPOSES, about=about)
 
@@ -43,18 +44,20 @@ def log() -> Page:
 
 @pages.route("/sent/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
+    """Show a sent fax's status. A post checks the status again, or resends the fax."""
     fax = world().get(SentFax, id)
     if request.method == "POST":
         event = run(ResendFax(fax_id=id) if request.form.get("_do") == "resend" else CheckStatus(subject=id))
         fax = world().get(SentFax, id)
         if event.command == CheckStatus.verb and not fax.sending and fax.result != "sent":
-            return redirect(url_for(".show", id=id), 303)  # No green notice stands over a failure.
-        return done(event, ".show", id=event.subject)
+            return redirect(url_for(".show", id=id), 303)  # A failed fax gets no notice of success.
+        return redirect_with_notice(event, ".show", id=event.subject)
     return render_template("transmission.html", fax=fax)
 
 
 @pages.route("/sent/<id>/<part>", methods=["GET", "POST"])
 def view(id: str, part: str) -> Page:
+    """Show a sent fax's cover, or one of its attached files, in the viewer."""
     fax = world().get(SentFax, id)
     if part not in ("cover", *fax.files):
         abort(404)
@@ -63,7 +66,7 @@ def view(id: str, part: str) -> Page:
         if part == "cover"
         else Viewer.of_file(world().get(File, part))
     )
-    return viewer.answer() or render_template("pages.html", view=viewer, close=url_for(".show", id=id))
+    return viewer.respond() or render_template("pages.html", view=viewer, close=url_for(".show", id=id))
 
 
 @pages.get("/directory")

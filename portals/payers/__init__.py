@@ -16,7 +16,7 @@ from portalsim.world.workflows.appeal.commands.claims import can_correct
 from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline
 from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
-from ..kit.app import Page, done, make_app, register_pages, world
+from ..kit.app import Page, make_app, redirect_with_notice, register_pages, world
 from ..kit.forms import Form
 from . import access, calls, library
 from .common import payer
@@ -29,7 +29,7 @@ def _require_sign_in() -> Response | None:
 
 
 def _request_details(details: RequestDetails) -> dict[str, tuple[str, str]]:
-    """Each of a request's details as this portal shows it: its label, and its value in words."""
+    """Return the label and the value in words of each of a request's details, as this portal shows them."""
     shown = {}
     for name, spec in declared_fields(RequestDetails).items():
         wording, value = spec.wording(payer().style), getattr(details, name)
@@ -41,8 +41,11 @@ def _request_details(details: RequestDetails) -> dict[str, tuple[str, str]]:
     return shown
 
 
-def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[..., Page] = done) -> Flask:
-    """`confirm` answers a submission, and is called as `done` is."""
+def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[..., Page] = redirect_with_notice) -> Flask:
+    """Build the app of one style of payer portal, with the views that all styles share.
+
+    `confirm` makes the response to a submission, and takes the arguments of `redirect_with_notice`.
+    """
     app = make_app(package)
     app.config.update(FORM=form, CONFIRM=confirm)
     app.before_request(_require_sign_in)

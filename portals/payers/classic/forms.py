@@ -1,4 +1,4 @@
-"""The classic portal is strict on purpose about dates and diagnosis codes, and says what it wants."""
+"""The classic portal's form, which is strict on purpose about formats and says what it wants."""
 
 import re
 from datetime import date
@@ -20,10 +20,12 @@ _DATE_WANTED = "Enter the date as MMDDYYYY, eight digits with no separators."
 
 
 class StrictForm(Form):
-    def spell(self, name: str, value: Any) -> Any:
+    """A form that takes dates only as MMDDYYYY, and diagnosis codes only without their decimal point."""
+
+    def format_value(self, name: str, value: Any) -> Any:
         if isinstance(value, date):
             return f"{value:%m%d%Y}"
-        return str(value).replace(".", "") if name.startswith("diagnoses.") else super().spell(name, value)
+        return str(value).replace(".", "") if name.startswith("diagnoses.") else super().format_value(name, value)
 
     def format_problems(self) -> dict[str, str]:
         typed = {name: clean(value) for name, value in self.values.items() if isinstance(value, str) and clean(value)}
