@@ -1,6 +1,7 @@
 """Reading YAML safely: every scalar stays text, a repeated key is an error, and each value keeps its line number."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 import yaml
@@ -22,12 +23,12 @@ class Unreadable(Exception):
 
 def decode(content: bytes) -> str:
     """Return a file's text, which may be in UTF-8, Windows-1252, UTF-16, UTF-32 or Mac Roman."""
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    if not readings:
-        raise Unreadable(1, "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    # A file with few accents fits several. The library's own first choice can turn a euro sign into three letters.
-    text = str(min(readings, key=lambda each: (not each.bom, each.encoding != "utf_8", each.encoding != "cp1252")))
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    # A file with few accents fits several encodings, and the library's own ranking can then misread it.
+    likeliest = min(
+        readings, key=lambda it: ("\0" in str(it), not it.bom, it.encoding != "utf_8", it.encoding != "cp1252")
+    )
+    return str(likeliest).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
 class Reader:
