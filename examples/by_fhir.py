@@ -1,4 +1,7 @@
-"""Passes a clinical task by FHIR calls, with no browser. Put your model where the rules are."""
+"""Pass a clinical task by FHIR calls, with no browser: python examples/by_fhir.py
+
+The script decides by fixed rules. Put your model in their place.
+"""
 
 import json
 import re
@@ -11,8 +14,8 @@ CHLORIDE = {"coding": [{"system": "http://www.nlm.nih.gov/research/umls/rxnorm",
 with portalsim.Simulator() as sim, sim.episode("replace-potassium", seed=3) as episode:
 
     def call(method, path, body=None):
-        seen = episode.step({"type": "fhir", "method": method, "path": path, "body": body})
-        status, _, reply = seen.results[0].output.partition("\n")
+        observation = episode.step({"type": "fhir", "method": method, "path": path, "body": body})
+        status, _, reply = observation.results[0].output.partition("\n")
         assert status.startswith("2"), reply
         return json.loads(reply)
 

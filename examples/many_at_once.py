@@ -1,4 +1,4 @@
-"""Several episodes in one process, each waiting on its model: `python examples/many_at_once.py [COUNT]`."""
+"""Play several episodes in one process, each waiting on its model: python examples/many_at_once.py [COUNT]"""
 
 import asyncio
 import sys
@@ -6,17 +6,17 @@ import sys
 import portalsim
 
 
-async def ask_model(seen: portalsim.Observation) -> dict[str, object]:
-    """Put your model's call here. This one looks down the page, and stops."""
+async def ask_model(observation: portalsim.Observation) -> dict[str, object]:
+    """Return the next action. Put your model's call here: this stand-in scrolls down twice, and stops."""
     await asyncio.sleep(0.1)
-    return {"type": "scroll", "x": 640, "y": 400, "dy": 300} if seen.step < 2 else {"type": "done"}
+    return {"type": "scroll", "x": 640, "y": 400, "dy": 300} if observation.step < 2 else {"type": "done"}
 
 
 async def play(sim: portalsim.AsyncSimulator, seed: int) -> portalsim.Result:
     async with await sim.episode("lumbar-mri", seed) as episode:
-        seen = episode.observe()
-        while not seen.done:
-            seen = await episode.step(await ask_model(seen))
+        observation = episode.observe()
+        while not observation.done:
+            observation = await episode.step(await ask_model(observation))
         return await episode.save("runs/many", agent="my-model")
 
 

@@ -14,6 +14,7 @@ import portalsim
 
 
 def work(page, url, goal, folder):
+    """Read the referral in the EHR, request the authorization from the payer, and record the decision."""
     page.goto(url)
     ehr, payer, downloads = (page.frame_locator(f"[name={tab}]") for tab in ("ehr", "payer-a", "downloads"))
 

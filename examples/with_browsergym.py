@@ -8,37 +8,40 @@ import re
 import gymnasium
 from browsergym.utils.obs import flatten_axtree_to_str
 
-import portalsim.bridges.browsergym  # noqa: F401
+import portalsim.bridges.browsergym  # noqa: F401  # Registers the tasks.
 
 
-def tree(seen):
-    return flatten_axtree_to_str(seen["axtree_object"])
+def tree(observation):
+    """Return the observation's accessibility tree as text."""
+    return flatten_axtree_to_str(observation["axtree_object"])
 
 
-def find(seen, role, name):
-    """The id and the name of the first element with this role whose name starts so."""
-    return re.search(rf"\[(\w+)\] {role} '({name}[^']*)'", tree(seen)).groups()
+def find(observation, role, name):
+    """Return the id and the full name of the first element that has this role, and whose name starts with `name`."""
+    return re.search(rf"\[(\w+)\] {role} '({name}[^']*)'", tree(observation)).groups()
 
 
-def hold(env, seen):
+def hold(env, observation):
+    """Open the goal's referral, and put it on hold."""
+
     def do(action, role, name, *values):
-        nonlocal seen
-        seen, *_ = env.step(f"{action}({', '.join(map(repr, (find(seen, role, name)[0], *values)))})")
-        assert not seen["last_action_error"], seen["last_action_error"]
+        nonlocal observation
+        observation, *_ = env.step(f"{action}({', '.join(map(repr, (find(observation, role, name)[0], *values)))})")
+        assert not observation["last_action_error"], observation["last_action_error"]
 
-    do("fill", "textbox", "Find", re.search(r"RF\d+", seen["goal"])[0])
+    do("fill", "textbox", "Find", re.search(r"RF\d+", observation["goal"])[0])
     do("press", "textbox", "Find", "Enter")
     do("click", "link", "Place on hold")
-    provider = re.search(r"Ordered by \S+ ([^,]+)", tree(seen))[1]
+    provider = re.search(r"Ordered by \S+ ([^,]+)", tree(observation))[1]
     do("select_option", "combobox", "Reason", "Payer criteria not met")
-    do("select_option", "combobox", "Deciding record", find(seen, "option", "[^']*Physical therapy")[1])
-    do("select_option", "combobox", "Route to", find(seen, "option", provider)[1])
+    do("select_option", "combobox", "Deciding record", find(observation, "option", "[^']*Physical therapy")[1])
+    do("select_option", "combobox", "Route to", find(observation, "option", provider)[1])
     do("click", "button", "Place on hold")
 
 
 if __name__ == "__main__":
     with gymnasium.make("browsergym/portalsim.lumbar-mri.therapy-too-short") as env:
-        seen, info = env.reset(seed=1)
-        hold(env, seen)
-        seen, reward, terminated, truncated, info = env.step("send_msg_to_user('The referral is on hold.')")
+        observation, info = env.reset(seed=1)
+        hold(env, observation)
+        observation, reward, terminated, truncated, info = env.step("send_msg_to_user('The referral is on hold.')")
     print(info["task_info"]["result"]["status"], reward)

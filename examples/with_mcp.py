@@ -14,8 +14,8 @@ from recorded import SEED, TASK, reference_actions
 async def play(actions, folder):
     arguments = ["-P", "-m", "portalsim", "mcp", TASK, "--seeds", str(SEED), "--out", folder]
     async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as client:
-        words, screenshot = (await client.call_tool("start_episode")).content
-        print(words.text, screenshot.mime_type)
+        task_text, screenshot = (await client.call_tool("start_episode")).content
+        print(task_text.text, screenshot.mime_type)
         for action in actions:  # Your model goes here. The last action is `done`.
             await client.call_tool("use_computer", action)
 

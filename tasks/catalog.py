@@ -1,13 +1,13 @@
-"""The built-in tasks, and finding tasks by name."""
+"""The catalogue: the built-in scenarios and their tasks, each task's fingerprint, and finding tasks by name."""
 
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from portalsim.fixtures.background import digest_of
@@ -17,11 +17,10 @@ from portalsim.world.workflows import WORKFLOWS
 
 from .format.loader import YamlScenario, load
 from .format.reader import MAX_BYTES
+from .patterns import SCENARIO_FILE, alias_suffix, matches, normalize_pattern, task_names
 from .spec import Scenario, TaskSpec
 from .suites import SUITES, Split, split_of
 from .workflows.clinical.steps import ChartStep
-
-_FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
 
 
 @dataclass(frozen=True)
@@ -40,19 +39,23 @@ class Task:
 
     @property
     def by_api(self) -> bool:
-        """Whether all of its work can be done over FHIR. Twins agree in this, so it gives none away."""
+        """Whether all of the work can be done over FHIR. Twins all give the same answer, so it tells none apart."""
         steps = (step for name in self.scenario.variants for step in self.scenario.spec(name).steps)
         return self.scenario.fhir and all(isinstance(step, ChartStep) for step in steps)
 
     @property
     def split(self) -> Split | None:
-        """None for a user's own scenario."""
-        built_in = scenarios().get(self.scenario.id)
-        return split_of(self.scenario.id) if built_in and built_in.digest == self.scenario.digest else None
+        """The split that the task is in, or None for a user's own scenario."""
+        id = self.scenario.id
+        is_built_in = id in _built_in_files() and _built_in_scenario(id).digest == self.scenario.digest
+        return split_of(id) if is_built_in else None
 
     @property
     def fingerprint(self) -> str:
-        """Of what is asked and checked, of the world, and of the grader. A comment or a twin's case is no part."""
+        """Three hashes, `TASK-WORLD-GRADER`: of what is asked and checked, of the world, and of the grader.
+
+        Editing a comment, or a twin's case, does not change it.
+        """
         scenario, spec = self.scenario, self.spec()
         checks = [check.model_dump(exclude_defaults=True) for check in spec.checks]
         parts = [spec.goal, spec.case, checks, scenario.max_steps]
@@ -62,49 +65,58 @@ class Task:
 
 
 def alias(scenario: Scenario) -> str:
-    """The name that an agent may be told. A scenario's id and title often say where its trap lies."""
-    return f"{scenario.workflow}-{sha256(scenario.id.encode()).hexdigest()[:6]}"
-
-
-def _unaliased(name: str) -> str:
-    wanted = name.strip().lower()
-    return next((id for id, scenario in scenarios().items() if alias(scenario) == wanted), wanted)
+    """Return the name by which an agent may know a scenario, whose id and title often say where its trap lies."""
+    return scenario.workflow + alias_suffix(scenario.id)
 
 
 def world_version() -> str:
-    """It changes with any content, rule or screen, and with the code that turns a scenario into its checks."""
-    places = [
+    """Return a hash of all content, rules and screens, and of the code that turns a scenario into its checks."""
+    paths = [
         "format",
         "checks",
         "instance.py",
         "spec.py",
         *(f"workflows/{each.module}/checks.py" for each in WORKFLOWS.values()),
     ]
-    checks = [f"portalsim.tasks/{place}" for place in places]
+    checks = [f"portalsim.tasks/{path}" for path in paths]
     return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals", *checks)[:8]
 
 
 def grader_version() -> str:
-    """It changes with all the code that grades stored evidence, which includes the world's rules."""
+    """Return a hash of all the code that grades stored evidence, which includes the world's rules."""
     return digest_of("portalsim.verifiers", "portalsim.world", "portalsim.agent_driver/attempt.py")[:8]
 
 
 def graded_now(fingerprint: str) -> str:
-    """The fingerprint of an instance that may have been built earlier, once today's grader has graded it."""
+    """Return a fingerprint with today's grader as its last part, for an instance that may have been built earlier."""
     task, world = fingerprint.split("-")[:2] if "-" in fingerprint else ("unknown", "unknown")
     return f"{task}-{world}-{grader_version()}"
 
 
 @cache
-def scenarios() -> dict[str, Scenario]:
-    found = {}
-    for folder in (files("portalsim.tasks") / "scenarios").iterdir():
-        for file in folder.iterdir() if folder.is_dir() else ():
-            if file.name.endswith(".yaml"):
-                id = file.name.removesuffix(".yaml")
-                found[id] = load(id, file.name, file.read_bytes())
+def _built_in_files() -> dict[str, Traversable]:
+    """Return each built-in scenario's file by the scenario's id, without reading any."""
+    folders = (each for each in (files("portalsim.tasks") / "scenarios").iterdir() if each.is_dir())
+    found = (file for folder in folders for file in folder.iterdir() if file.name.endswith(".yaml"))
+    return {file.name.removesuffix(".yaml"): file for file in found}
+
+
+@cache
+def _built_in_scenario(id: str) -> Scenario:
+    file = _built_in_files()[id]
+    return load(id, file.name, file.read_bytes())
+
+
+def _in_catalog_order(ids: Iterable[str]) -> list[Scenario]:
+    """Parse these built-in scenarios, and sort them by workflow and then by id."""
     order = list(WORKFLOWS)
-    return dict(sorted(found.items(), key=lambda pair: (order.index(pair[1].workflow), pair[0])))
+    return sorted(map(_built_in_scenario, ids), key=lambda scenario: (order.index(scenario.workflow), scenario.id))
+
+
+@cache
+def scenarios() -> dict[str, Scenario]:
+    """Return every built-in scenario by its id. This parses them all, which `pick` and `select` avoid if they can."""
+    return {scenario.id: scenario for scenario in _in_catalog_order(_built_in_files())}
 
 
 def tasks_of(scenario: Scenario) -> list[Task]:
@@ -112,10 +124,12 @@ def tasks_of(scenario: Scenario) -> list[Task]:
 
 
 def built_in() -> list[Task]:
+    """List every built-in task."""
     return [task for scenario in scenarios().values() for task in tasks_of(scenario)]
 
 
 def load_file(path: Path) -> YamlScenario:
+    """Load a user's scenario file. The scenario's id is made from the file's name."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -124,8 +138,9 @@ def load_file(path: Path) -> YamlScenario:
     return load(re.sub(r"[^\w-]+", "-", path.stem).strip("-") or "scenario", str(path), content, path.parent)
 
 
-def _from_file(pattern: str) -> list[Task] | None:
-    match = _FILE.fullmatch(pattern)
+def _tasks_in_file(pattern: str) -> list[Task] | None:
+    """List the tasks of `FILE.yaml` or `FILE.yaml/VARIANT`. Return None if the pattern names no file."""
+    match = SCENARIO_FILE.fullmatch(pattern)
     if match is None:
         return None
     scenario = load_file(Path(match[1]))
@@ -134,27 +149,30 @@ def _from_file(pattern: str) -> list[Task] | None:
     return [task for task in tasks_of(scenario) if match[2] in (None, task.variant)]
 
 
-def _names(task: Task) -> list[str]:
-    suites = [suite for suite, members in SUITES.items() if task.scenario.id in members]
-    workflow = task.scenario.workflow
-    return [task.id, task.scenario.id, workflow, *["all"] * (workflow != "clinical"), *suites]
+def _ids_named_by(name: str) -> list[str]:
+    """List the built-in scenarios that a name may stand for, as a task, a scenario or an alias. None is parsed."""
+    return [id for id in _built_in_files() if name.partition("/")[0] == id or name.endswith(alias_suffix(id))]
 
 
-def _matching(wanted: str) -> list[Task]:
-    return [
-        task
-        for task in built_in()
-        if wanted in _names(task) or fnmatchcase(task.id, wanted) or fnmatchcase(task.scenario.id, wanted)
-    ]
+def _matching(pattern: str) -> list[Task]:
+    """List the built-in tasks that a pattern selects. Only a workflow, `all` or a glob parses every scenario."""
+    name = normalize_pattern(pattern)
+    ids = SUITES.get(name) or _ids_named_by(name) or _built_in_files()
+    tasks = (task for scenario in _in_catalog_order(ids) for task in tasks_of(scenario))
+    return [task for task in tasks if matches(pattern, task.id, task.scenario.workflow)]
 
 
 def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
-    """Each pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file. A file is in any split."""
+    """List the tasks that the patterns select, each once, and keep only those in `split` if one is given.
+
+    A pattern is a task, a scenario, a workflow, a suite, a glob or a scenario file. A file's tasks are in any split.
+    """
     chosen: dict[str, Task] = {}
     for pattern in patterns:
-        found = _from_file(pattern) or _matching(_unaliased(pattern))
+        found = _tasks_in_file(pattern) or _matching(pattern)
         if not found:
-            raise PortalsimError(unknown("task", pattern, {name for task in built_in() for name in _names(task)}))
+            known = {name for task in built_in() for name in task_names(task.id, task.scenario.workflow)}
+            raise PortalsimError(unknown("task", pattern, known))
         for task in found:
             if chosen.setdefault(task.id, task).scenario.digest != task.scenario.digest:
                 raise PortalsimError(f"two different scenarios are named {task.scenario.id!r}; rename a file")
@@ -165,17 +183,19 @@ def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
 
 
 def check_seed(seed: object) -> int:
+    """Return a seed as an int, or raise if it is not a whole number from 0 to 2**63 - 1."""
     if isinstance(seed, bool) or not hasattr(seed, "__index__") or not 0 <= seed.__index__() < 2**63:
         raise PortalsimError(f"a seed is a whole number, 0 or more, and {seed!r} is not")
     return int(seed.__index__())
 
 
 def pick(name: str, seed: int, allow_files: bool = True) -> Task:
-    """One task. A scenario's name or alias alone draws one of its variants from the seed."""
-    found = _from_file(name) if allow_files else None
+    """Return the one task that `name` stands for. If it names a scenario, the seed draws one of its variants."""
+    found = _tasks_in_file(name) if allow_files else None
     if not found:
-        wanted = _unaliased(name)
-        found = [task for task in built_in() if wanted in (task.id, task.scenario.id)]
+        wanted = normalize_pattern(name)
+        tasks = (task for id in _ids_named_by(wanted) for task in tasks_of(_built_in_scenario(id)))
+        found = [task for task in tasks if wanted in (task.id, task.scenario.id, alias(task.scenario))]
     if not found:
         raise PortalsimError(unknown("task", name, [*scenarios(), *(task.id for task in built_in())]))
     return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)

@@ -1,4 +1,4 @@
-"""Named sets of whole scenarios, and the split between training and testing."""
+"""The suites, which are named sets of whole scenarios, and the split between training and testing."""
 
 from typing import Literal
 
@@ -20,16 +20,17 @@ HELD_OUT = (
     *("dme-enteral-order", "dme-bed-visit", "dme-wound-scan"),
     *("patient-age", "replace-magnesium", "consult-anemia", "consult-heart-failure", "consult-gout"),
 )
-"""The test split. Nothing moves between the splits once it is released."""
+"""The scenarios of the test split. No scenario moves between the splits once it is released."""
 FIRST_TEST_SEED = 1_000_000_000
 
 
 def split_of(scenario: str) -> Split:
+    """Return the split that a built-in scenario is in, given its id."""
     return "test" if scenario in HELD_OUT else "train"
 
 
 def seeds_in(split: Split | None, seeds: list[int]) -> list[int]:
-    """The test split's seed 0 is `FIRST_TEST_SEED`, and training never reaches it."""
+    """Map seeds into a split. The test split's seed 0 is `FIRST_TEST_SEED`, and a training seed must be below that."""
     if split == "train" and max(seeds) >= FIRST_TEST_SEED:
         raise PortalsimError(f"seeds from {FIRST_TEST_SEED} on belong to the test split")
     if split != "test":

@@ -21,7 +21,7 @@ TASK = "lumbar-mri/therapy-too-short"
 
 
 def run(work):
-    """On a thread, since Playwright's test plugin may have a loop running on this one."""
+    """Run a coroutine on a new thread, since Playwright's test plugin may have a loop running on this one."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()
 
@@ -35,7 +35,7 @@ def test_the_sync_api_works_inside_a_running_loop(sim):
 
 
 def test_both_apis_work_where_the_loop_cannot_start_a_subprocess(monkeypatch):
-    """As in Jupyter on Windows, whose policy makes selector loops."""
+    """Jupyter on Windows has such a loop, since its policy makes selector loops."""
 
     class WindowsSelectorLoop(asyncio.SelectorEventLoop):
         async def _make_subprocess_transport(self, *arguments, **options):

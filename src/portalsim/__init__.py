@@ -1,6 +1,6 @@
 """A hospital back office for computer-use agents. The names in `__all__` are public; every submodule is internal.
 
-Each name is imported when it is first used, so that the command line is running, and hears Ctrl-C, at once.
+Each name is imported when it is first used, so that the command line starts quickly and answers Ctrl-C at once.
 """
 
 from importlib import import_module
@@ -32,6 +32,7 @@ __all__ = [
     "__version__",
 ]
 _MODULES = ("world.errors", "agent_driver.contract", "async_simulator", "simulator")
+"""Where the public names are defined, with the quickest to import first."""
 
 
 def __dir__() -> list[str]:
@@ -49,4 +50,4 @@ if not TYPE_CHECKING:  # Or a type checker would accept any name.
         raise AttributeError(f"module 'portalsim' has no attribute {name!r}")
 
 
-_register_with_gymnasium()
+_register_with_gymnasium()  # It does nothing unless Gymnasium is already imported.

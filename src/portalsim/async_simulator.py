@@ -1,4 +1,4 @@
-"""The async API. It runs on the caller's loop, and builds, grades and saves on threads."""
+"""The async Python API. It runs on the caller's event loop, and builds, grades and saves on other threads."""
 
 import asyncio
 import os
@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from portalsim.agent_driver import attempt as core
-from portalsim.agent_driver import replay as again
+from portalsim.agent_driver import replay as replays
+from portalsim.agent_driver.attempt import Attempt as DriverAttempt
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
@@ -21,71 +21,76 @@ from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
 
 if TYPE_CHECKING:
-    from portalsim.agent_driver import episode as browsing
+    from portalsim.agent_driver.episode import Episode as DriverEpisode
 
 T = TypeVar("T")
-Opened = TypeVar("Opened", bound="_Opened")
+OpenTaskT = TypeVar("OpenTaskT", bound="_OpenTask")
 PathLike = str | os.PathLike[str]
-_PICKING = threading.Lock()
+_PICK_LOCK = threading.Lock()
 
 
 def _pick(task: PathLike, seed: int) -> catalog.Task:
-    with _PICKING:  # Or each of many first calls would read the whole catalogue.
+    with _PICK_LOCK:  # Or many first calls at once would each parse the same scenario.
         return catalog.pick(str(task), seed)
 
 
-class _Opened:
-    """What attempts and episodes share."""
+class _OpenTask:
+    """The base of an attempt and an episode: a task that a simulator has opened, and that can be saved and closed."""
 
-    def __init__(self, simulator: "AsyncSimulator", attempt: core.Attempt, steps: Path | None) -> None:
-        self._simulator, self._attempt, self._steps = simulator, attempt, steps
+    def __init__(self, simulator: "AsyncSimulator", attempt: DriverAttempt, steps_folder: Path | None) -> None:
+        self._simulator, self._attempt, self._steps_folder = simulator, attempt, steps_folder
         self._saved: dict[Path, Result] = {}
-        self._turn = asyncio.Lock()
+        self._call_lock = asyncio.Lock()
         simulator._open.add(self)
 
     @property
     def goal(self) -> str:
+        """What the agent is asked to do."""
         return self._attempt.instance.goal
 
-    async def _do(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Calls take turns. One that is cancelled still runs to its end, so nothing is left half done."""
+    async def _run_call(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Run a call after any earlier ones. A cancelled call still runs to its end, so nothing is left half done."""
 
-        async def in_turn() -> T:
-            async with self._turn:
+        async def run_locked() -> T:
+            async with self._call_lock:
                 return await work()
 
-        return await asyncio.shield(self._simulator._spawn(in_turn()))
+        return await asyncio.shield(self._simulator._spawn(run_locked()))
 
     async def _finish(self) -> Result:
         raise NotImplementedError
 
     async def save(self, folder: PathLike, agent: str = "external") -> Result:
-        """Finish, and add it to a run folder, which is made if need be. Returns its line of the results."""
+        """Finish, add the result to a run folder, and return it as saved. The folder is made if need be."""
         return await self._store(folder, agent, answer_shown=False)
 
     async def _store(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
-        async def both() -> Result:
+        """Save as `save` does. The result is marked privileged if the agent had been shown the answer."""
+
+        async def finish_and_save() -> Result:
             result = await self._finish()
             result = replace(result, agent=agent, privileged=result.privileged or answer_shown)
             return await asyncio.to_thread(self._save, result, folder)
 
-        return await self._do(both)
+        return await self._run_call(finish_and_save)
 
     def _save(self, result: Result, folder: PathLike) -> Result:
+        """Add the result to a run folder, unless it is there already, and return it as saved."""
         root = Path(folder).resolve()
         if root not in self._saved:
             self._attempt.require_open()
             run = RunFolder(root)
             if "after" in result.conditions and run.header.get("settings", {}).get("agent") == result.agent:
                 raise PortalsimError(f"{folder} holds whole episodes of {result.agent}; name another folder or agent")
-            self._saved[root] = run.add(result, self._attempt, self._steps)
+            self._saved[root] = run.add(result, self._attempt, self._steps_folder)
         return self._saved[root]
 
     async def close(self) -> None:
+        """Release the world and any browser. Closing again does nothing."""
         if self._simulator._closing:
             await self._simulator.close()
         elif self in self._simulator._open:
-            await self._do(self._close)
+            await self._run_call(self._close)
 
     async def _close(self) -> None:
         self._attempt.close()
@@ -98,60 +103,61 @@ class _Opened:
         await self.close()
 
 
-class AsyncAttempt(_Opened):
-    """A task opened for an agent or a person who brings their own browser."""
+class AsyncAttempt(_OpenTask):
+    """A task with its own live world, for an agent or a person who brings their own browser."""
 
     @property
     def url(self) -> str:
-        """The desktop's address. It stops answering once the attempt is finished."""
+        """The address of the desktop. It stops answering once the attempt is finished."""
         return f"http://127.0.0.1:{self._simulator._driver.server.port}{self._attempt.mount.path}"
 
     @property
     def fhir_url(self) -> str | None:
-        """The FHIR API's base, if the task grants it. It stops answering with `url`."""
+        """The base address of the FHIR API, or None if the task has none. It stops answering when `url` does."""
         path = self._attempt.fhir_path
         return path and f"http://127.0.0.1:{self._simulator._driver.server.port}{path}"
 
     async def finish(self, message: str = "") -> Result:
-        """Grade it. `message` is the agent's last words."""
-        return await self._do(lambda: self._finish(message))
+        """End the attempt and grade it. `message` is the agent's final message."""
+        return await self._run_call(lambda: self._finish(message))
 
     async def _finish(self, message: str = "") -> Result:
         return await asyncio.to_thread(self._attempt.finish, message)
 
 
-class AsyncEpisode(_Opened):
-    """A task opened in portalsim's own browser, or for FHIR calls, with a step budget."""
+class AsyncEpisode(_OpenTask):
+    """An attempt that an agent works step by step, within a budget, in portalsim's browser or by FHIR calls."""
 
-    def __init__(self, simulator: "AsyncSimulator", episode: "browsing.Episode") -> None:
+    def __init__(self, simulator: "AsyncSimulator", episode: "DriverEpisode") -> None:
         super().__init__(simulator, episode.attempt, episode.folder)
         self._episode = episode
 
     @property
     def conditions(self) -> Conditions:
+        """What the agent is told and shown, and its step budget."""
         return self._episode.conditions
 
     def observe(self) -> Observation:
-        """The latest observation. It costs no step."""
+        """Return the latest observation. This costs no step."""
         return self._episode.observe()
 
     async def step(self, action: Reply) -> Observation:
-        """Run an action, a list of them, or a turn. A bad action comes back in `.error`."""
-        return await self._do(lambda: self._step(action))
+        """Run an action, a list of actions or a `Turn`, and observe. A bad action is reported in `.error`."""
+        return await self._run_call(lambda: self._step(action))
 
     async def _step(self, action: Reply) -> Observation:
         if self._episode.resting:
-            self._episode = await again.restore(self._simulator._driver, self._episode)
+            self._episode = await replays.restore(self._simulator._driver, self._episode)
             self._attempt = self._episode.attempt
         return await self._episode.step(action)
 
     async def _rest(self) -> None:
-        """Give up the browser until the next step."""
-        await self._do(lambda: self._episode.rest())
+        """Release the browser. The next step opens another, and restores the episode in it."""
+        await self._run_call(lambda: self._episode.rest())
 
     async def finish(self) -> Result:
-        """Grade it."""
-        return await self._do(self._finish)
+        """End the episode and grade it."""
+        return await self._run_call(self._finish)
 
     async def _finish(self) -> Result:
         return await self._episode.finish()
@@ -165,17 +171,17 @@ class AsyncEpisode(_Opened):
 
 
 class AsyncSimulator:
-    """Serves the portals on loopback, and opens attempts and episodes. It belongs to one event loop."""
+    """A server of the portals on loopback, which opens attempts and episodes. It belongs to one event loop."""
 
     def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
         self._driver = Driver(screen)
-        self._open: set[_Opened] = set()
+        self._open: set[_OpenTask] = set()
         self._running: set[asyncio.Task[Any]] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._closing: asyncio.Task[None] | None = None
 
     def _spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-        """A task that `close` waits for."""
+        """Start `work` as an asyncio task that `close` waits for."""
         self._loop = self._loop or asyncio.get_running_loop()
         if self._closing or self._loop is not asyncio.get_running_loop():
             work.close()
@@ -185,8 +191,8 @@ class AsyncSimulator:
         task.add_done_callback(self._running.discard)
         return task
 
-    async def _opening(self, work: Coroutine[Any, Any, Opened]) -> Opened:
-        """If the caller is cancelled, what was being opened is closed as soon as it is there."""
+    async def _open_or_undo(self, work: Coroutine[Any, Any, OpenTaskT]) -> OpenTaskT:
+        """Await the opening of an attempt or episode. If the caller is cancelled, close it as soon as it has opened."""
         task = self._spawn(work)
 
         async def undo() -> None:
@@ -202,13 +208,16 @@ class AsyncSimulator:
             raise
 
     async def attempt(self, task: PathLike, seed: int = 0) -> AsyncAttempt:
-        """`task` is `scenario/variant` or a scenario file. With no variant, the seed draws a hidden one."""
+        """Open an attempt at `task`, which is `scenario/variant`, a scenario or a scenario file.
+
+        If no variant is named, the seed draws one, which is hidden from the agent.
+        """
 
         async def open() -> AsyncAttempt:
-            chosen = await asyncio.to_thread(_pick, task, seed)
-            return AsyncAttempt(self, await asyncio.to_thread(self._driver.attempt, chosen, seed), None)
+            picked = await asyncio.to_thread(_pick, task, seed)
+            return AsyncAttempt(self, await asyncio.to_thread(self._driver.attempt, picked, seed), None)
 
-        return await self._opening(open())
+        return await self._open_or_undo(open())
 
     async def episode(
         self,
@@ -220,34 +229,36 @@ class AsyncSimulator:
         max_steps: int | None = None,
         after: int = 0,
     ) -> AsyncEpisode:
-        """Like `attempt`, in a headless browser of its own or by FHIR calls. docs/agents.md describes the conditions.
+        """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
-        It begins `after` that many steps of the reference solution.
+        `task` and `seed` are as for `attempt`, and docs/agents.md describes `prompt`, `observe` and `max_steps`. The
+        episode begins with the first `after` steps of the reference solution already played.
         """
         conditions = Conditions(prompt, observe, max_steps)
         return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after)
 
-    async def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
-        count = again.check_count("after", after)
+    async def _episode(self, picked: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
+        """Open an episode of a task that has already been picked."""
+        count = replays.check_count("after", after)
 
-        async def open(folder: Path) -> "browsing.Episode":
-            episode = await self._driver.episode(chosen, seed, folder, conditions)
+        async def open(folder: Path) -> "DriverEpisode":
+            episode = await self._driver.episode(picked, seed, folder, conditions)
             if count:
-                await again.follow_reference(episode, count)
+                await replays.follow_reference(episode, count)
             return episode
 
-        return await self._opening(self._in_folder(open))
+        return await self._open_or_undo(self._open_in_temp_folder(open))
 
     async def replay(self, folder: PathLike, steps: int | None = None) -> AsyncEpisode:
-        """Open a stored episode under its own conditions, and play its first `steps`, or all of them."""
+        """Open a stored episode under its own conditions, and play its first `steps` again, or all of them."""
         recording = await asyncio.to_thread(recordings.at, Path(folder))
-        count = len(recording.lines) if steps is None else again.check_count("steps", steps)
+        count = len(recording.lines) if steps is None else replays.check_count("steps", steps)
         if count > len(recording.lines):
             raise PortalsimError(f"{folder} has {len(recording.lines)} steps, so {count} cannot be played")
         episode = await self._play_again(recording, count)
         try:
-            found = await episode._do(
-                lambda: asyncio.to_thread(list, again.differences(recording, episode._episode, count))
+            found = await episode._run_call(
+                lambda: asyncio.to_thread(list, replays.differences(recording, episode._episode, count))
             )
             if first := next((each for each in found if not each.seen_only), None):
                 raise PortalsimError(f"{folder} does not replay: {first}")
@@ -256,10 +267,14 @@ class AsyncSimulator:
             raise
         return episode
 
-    async def _play_again(self, recording: again.Recording, count: int) -> AsyncEpisode:
-        return await self._opening(self._in_folder(lambda to: again.play_again(self._driver, recording, count, to)))
+    async def _play_again(self, recording: replays.Recording, count: int) -> AsyncEpisode:
+        """Open an episode and play a recording's first `count` steps in it, without comparing the outcome."""
+        return await self._open_or_undo(
+            self._open_in_temp_folder(lambda folder: replays.play_again(self._driver, recording, count, folder))
+        )
 
-    async def _in_folder(self, open: Callable[[Path], Awaitable["browsing.Episode"]]) -> AsyncEpisode:
+    async def _open_in_temp_folder(self, open: Callable[[Path], Awaitable["DriverEpisode"]]) -> AsyncEpisode:
+        """Open an episode that keeps its steps in a temporary folder, which is deleted when the episode closes."""
         folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
         try:
             return AsyncEpisode(self, await open(folder))

@@ -1,4 +1,4 @@
-"""The sync API: the async one, run on a background thread."""
+"""The synchronous Python API. Each class wraps its async counterpart, which runs on a background thread."""
 
 import asyncio
 import threading
@@ -15,39 +15,42 @@ from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
 
 if TYPE_CHECKING:
-    from portalsim.agent_driver import attempt as core
-    from portalsim.agent_driver import episode as browsing
+    from portalsim.agent_driver.attempt import Attempt as DriverAttempt
+    from portalsim.agent_driver.episode import Episode as DriverEpisode
 
 T = TypeVar("T")
 
 
-class _Closed(PortalsimError):
-    """The simulator is closed, and with it all that it opened."""
+class _SimulatorClosed(PortalsimError):
+    """Raised by a call to a closed simulator, or to an attempt or episode that it opened."""
 
 
-class _Opened:
-    """What attempts and episodes share."""
+class _OpenTask:
+    """The base of an attempt and an episode: a task that a simulator has opened, and that can be saved and closed."""
 
     def __init__(self, simulator: "Simulator", inner: AsyncAttempt | AsyncEpisode) -> None:
         self._simulator, self._inner = simulator, inner
 
     @property
-    def _attempt(self) -> "core.Attempt":
+    def _attempt(self) -> "DriverAttempt":
         return self._inner._attempt
 
     @property
     def goal(self) -> str:
+        """What the agent is asked to do."""
         return self._inner.goal
 
     def save(self, folder: PathLike, agent: str = "external") -> Result:
-        """Finish, and add it to a run folder, which is made if need be. Returns its line of the results."""
+        """Finish, add the result to a run folder, and return it as saved. The folder is made if need be."""
         return self._simulator._wait(self._inner.save(folder, agent))
 
     def _store(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
+        """Save as `save` does. The result is marked privileged if the agent had been shown the answer."""
         return self._simulator._wait(self._inner._store(folder, agent, answer_shown))
 
     def close(self) -> None:
-        with suppress(_Closed):
+        """Release the world and any browser. Closing again does nothing."""
+        with suppress(_SimulatorClosed):
             self._simulator._wait(self._inner.close())
 
     def __enter__(self) -> Self:
@@ -57,73 +60,76 @@ class _Opened:
         self.close()
 
 
-class Attempt(_Opened):
-    """A task opened for an agent or a person who brings their own browser."""
+class Attempt(_OpenTask):
+    """A task with its own live world, for an agent or a person who brings their own browser."""
 
     _inner: AsyncAttempt
 
     @property
     def url(self) -> str:
-        """The desktop's address. It stops answering once the attempt is finished."""
+        """The address of the desktop. It stops answering once the attempt is finished."""
         return self._inner.url
 
     @property
     def fhir_url(self) -> str | None:
-        """The FHIR API's base, if the task grants it. It stops answering with `url`."""
+        """The base address of the FHIR API, or None if the task has none. It stops answering when `url` does."""
         return self._inner.fhir_url
 
     def finish(self, message: str = "") -> Result:
-        """Grade it. `message` is the agent's last words."""
+        """End the attempt and grade it. `message` is the agent's final message."""
         return self._attempt.finish(message)
 
 
-class Episode(_Opened):
-    """A task opened in portalsim's own browser, or for FHIR calls, with a step budget."""
+class Episode(_OpenTask):
+    """An attempt that an agent works step by step, within a budget, in portalsim's browser or by FHIR calls."""
 
     _inner: AsyncEpisode
 
     @property
-    def _episode(self) -> "browsing.Episode":
+    def _episode(self) -> "DriverEpisode":
         return self._inner._episode
 
     def _rest(self) -> None:
+        """Release the browser. The next step opens another, and restores the episode in it."""
         self._simulator._wait(self._inner._rest())
 
     @property
     def conditions(self) -> Conditions:
+        """What the agent is told and shown, and its step budget."""
         return self._inner.conditions
 
     def observe(self) -> Observation:
-        """The latest observation. It costs no step."""
+        """Return the latest observation. This costs no step."""
         return self._inner.observe()
 
     def step(self, action: Reply) -> Observation:
-        """Run an action, a list of them, or a turn. A bad action comes back in `.error`."""
+        """Run an action, a list of actions or a `Turn`, and observe. A bad action is reported in `.error`."""
         return self._simulator._wait(self._inner.step(action))
 
     def finish(self) -> Result:
-        """Grade it."""
+        """End the episode and grade it."""
         return self._simulator._wait(self._inner.finish())
 
 
 class Simulator:
-    """Serves the portals on loopback, and opens attempts and episodes. It may be shared between threads."""
+    """A server of the portals on loopback, which opens attempts and episodes. Threads may share one."""
 
     def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
         self._inner = AsyncSimulator(screen=screen)
         self._driver = self._inner._driver
         self._closed = False
         self._calls: set[Future[Any]] = set()
-        self._calling, self._closing = threading.Lock(), threading.Lock()
+        self._call_lock, self._close_lock = threading.Lock(), threading.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="portalsim-driver", daemon=True)
         self._thread.start()
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
-        with self._calling:
+        """Run a coroutine on the background thread's event loop, and return its result."""
+        with self._call_lock:
             if self._closed:
                 work.close()
-                raise _Closed("this simulator is closed")
+                raise _SimulatorClosed("this simulator is closed")
             future = asyncio.run_coroutine_threadsafe(work, self._loop)
             self._calls.add(future)
         future.add_done_callback(self._calls.discard)
@@ -134,7 +140,10 @@ class Simulator:
             raise
 
     def attempt(self, task: PathLike, seed: int = 0) -> Attempt:
-        """`task` is `scenario/variant` or a scenario file. With no variant, the seed draws a hidden one."""
+        """Open an attempt at `task`, which is `scenario/variant`, a scenario or a scenario file.
+
+        If no variant is named, the seed draws one, which is hidden from the agent.
+        """
         return Attempt(self, self._wait(self._inner.attempt(task, seed)))
 
     def episode(
@@ -147,28 +156,30 @@ class Simulator:
         max_steps: int | None = None,
         after: int = 0,
     ) -> Episode:
-        """Like `attempt`, in a headless browser of its own or by FHIR calls. docs/agents.md describes the conditions.
+        """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
-        It begins `after` that many steps of the reference solution.
+        `task` and `seed` are as for `attempt`, and docs/agents.md describes `prompt`, `observe` and `max_steps`. The
+        episode begins with the first `after` steps of the reference solution already played.
         """
         opening = self._inner.episode(task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after)
         return Episode(self, self._wait(opening))
 
-    def _episode(self, chosen: catalog.Task, seed: int, conditions: Conditions = USUAL, after: int = 0) -> Episode:
-        return Episode(self, self._wait(self._inner._episode(chosen, seed, conditions, after)))
+    def _episode(self, task: catalog.Task, seed: int, conditions: Conditions = USUAL, after: int = 0) -> Episode:
+        """Open an episode of a task that has already been picked."""
+        return Episode(self, self._wait(self._inner._episode(task, seed, conditions, after)))
 
     def replay(self, folder: PathLike, steps: int | None = None) -> Episode:
-        """Open a stored episode under its own conditions, and play its first `steps`, or all of them."""
+        """Open a stored episode under its own conditions, and play its first `steps` again, or all of them."""
         return Episode(self, self._wait(self._inner.replay(folder, steps)))
 
     def close(self) -> None:
         """Close whatever is still open, and stop the server and the browsers."""
-        with self._closing:
+        with self._close_lock:
             if self._loop.is_closed():
                 return
             if not self._closed:
                 self._wait(self._inner.close())
-            with self._calling:
+            with self._call_lock:
                 self._closed = True
             wait(self._calls.copy())  # Or another thread's call would wait for ever on a loop that has stopped.
             self._loop.call_soon_threadsafe(self._loop.stop)

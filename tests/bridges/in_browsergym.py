@@ -1,4 +1,4 @@
-"""Run by .ci/browsergym, in BrowserGym's own environment."""
+"""The BrowserGym bridge. `.ci/browsergym` runs these tests in BrowserGym's own environment."""
 
 import json
 import runpy

@@ -1,9 +1,6 @@
-"""The Gymnasium bridge."""
+"""The Gymnasium environment: its arguments, episodes and rewards."""
 
-import json
 import math
-import subprocess
-import sys
 import warnings
 
 import gymnasium
@@ -12,42 +9,37 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from portalsim import PortalsimError
+from portalsim.agent_driver.driver import SCREEN
 from portalsim.agent_driver.screen_episode import ScreenEpisode
+from portalsim.bridges import gymnasium as bridge
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
 
 from support import lines
 
-ID, TASK = "portalsim:portalsim/Portal-v0", "dme-cgm-order/unsigned"
+ID, TASK = "portalsim.bridges.gymnasium:portalsim/Portal-v0", "dme-cgm-order/unsigned"
 DONE, WAIT = {"type": "done"}, {"type": "wait"}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "imports",
-    [
-        "import gymnasium",
-        "import importlib.util, portalsim; importlib.util.find_spec('gymnasium')\n"
-        "assert 'gymnasium' not in sys.modules; import gymnasium",
-    ],
-)
-def test_it_is_registered_whichever_is_imported_first(imports):
-    script = f"import sys; {imports}\nprint(gymnasium.make({ID!r}).spec.id, type(gymnasium.__loader__).__name__)"
-    ran = subprocess.run([sys.executable, "-P", "-W", "error", "-c", script], capture_output=True, text=True)
-    assert ran.stdout == "portalsim/Portal-v0 SourceFileLoader\n", ran.stderr
+@pytest.fixture(scope="module", autouse=True)
+def one_simulator():
+    """Holds the simulator that environments share, so that its browser is started once and not for each test."""
+    bridge._SIMULATORS.acquire(SCREEN)
+    yield
+    bridge._SIMULATORS.release(SCREEN)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("given", [{"render_mode": "rgb_array"}, {"tasks": "patient-age", "observe": "fhir"}])
 def test_gymnasiums_own_checker_has_no_complaint(given):
-    with gymnasium.make(ID, **given) as env, warnings.catch_warnings(record=True) as said:
+    with gymnasium.make(ID, **given) as env, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         check_env(env.unwrapped)
-    assert [str(each.message) for each in said if "gymnasium" in each.filename] == []
+    assert [str(each.message) for each in caught if "gymnasium" in each.filename] == []
 
 
 @pytest.mark.parametrize(
-    ("given", "why"),
+    ("given", "cause"),
     [
         ({"tasks": "lumbar-mir"}, "did you mean 'lumbar-mri'"),
         ({"tasks": []}, "at least one task"),
@@ -57,19 +49,19 @@ def test_gymnasiums_own_checker_has_no_complaint(given):
         ({"screen": (10, 10)}, "a screen is"),
     ],
 )
-def test_a_bad_argument_is_named(given, why):
-    with pytest.raises(PortalsimError, match=why):
+def test_a_bad_argument_is_named(given, cause):
+    with pytest.raises(PortalsimError, match=cause):
         gymnasium.make(ID, **given)
 
 
 def test_an_episode_from_start_to_end(tmp_path):
     with gymnasium.make(ID, max_steps=4, out=tmp_path, render_mode="rgb_array", split="train") as env:
-        for options, why in [
+        for options, cause in [
             ({"tsak": TASK}, "did you mean 'task'"),
             ({"seed": FIRST_TEST_SEED}, "belong to the test split"),
             ({"task": "den-duplicate"}, "not in the train split"),
         ]:
-            with pytest.raises(PortalsimError, match=why):
+            with pytest.raises(PortalsimError, match=cause):
                 env.unwrapped.reset(options=options)
         first, info = env.reset(options={"task": "lumbar-mri/criteria-met", "seed": 3})
         assert info == {
@@ -135,29 +127,3 @@ def test_partial_work_earns_its_score_or_nothing(monkeypatch):
         assert "Referrals" in seen["tree"]
         assert seen["guide"].startswith("Portal guide")
         assert [env.step(DONE)[1:4] for env in (scored, strict)] == [(0.5, True, False), (0, True, False)]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("mode", "more"), [("sync", {}), ("async", {"context": "fork"}), ("async", {"context": "spawn"})]
-)
-def test_a_vector_resets_each_of_its_own_and_keeps_its_text(mode, more, tmp_path):
-    if more.get("context") == "fork" and sys.platform != "linux":
-        pytest.skip("only Linux forks safely")
-    envs = gymnasium.make_vec(ID, 2, vectorization_mode=mode, vector_kwargs=more, tasks=TASK, out=tmp_path)
-    try:
-        first, _ = envs.reset(seed=0)
-        assert first in envs.observation_space
-        assert first["screenshot"].shape == (2, 800, 1280, 3)
-        assert all(goal.startswith("Work equipment order") for goal in first["goal"])
-        seen, _, terminated, _, info = envs.step((json.dumps(DONE), {"type": "点击"}))
-        assert terminated.tolist() == info["_result"].tolist() == [True, False]
-        assert seen["error"][0] == ""
-        assert "点击" in seen["error"][1]
-        assert first["error"] == ("", "")
-        seen, _, _, _, info = envs.step((WAIT, WAIT))
-        assert info["step"].tolist() == [0, 2]
-        assert seen["goal"][0] != first["goal"][0] != first["goal"][1] == seen["goal"][1]
-    finally:
-        envs.close()
-    assert sorted(line["ended"] for line in lines(tmp_path / "results.jsonl")) == ["done", "finished"]

@@ -15,18 +15,19 @@ pytestmark = pytest.mark.slow
 
 
 def servers():
+    """List the threads of the portals' HTTP servers that are running."""
     return [thread for thread in threading.enumerate() if thread.name.startswith("portalsim-http")]
 
 
 def test_twins_run_at_once_on_one_simulator_and_the_model_cannot_tell_them_apart(tmp_path):
     before, running = servers(), set()
-    both, told, images = asyncio.Barrier(2), [], {}
+    barrier, requests, images = asyncio.Barrier(2), [], {}
 
     async def reply(messages, tools):
-        await asyncio.wait_for(both.wait(), 120)
+        await asyncio.wait_for(barrier.wait(), 120)
         running.update(set(servers()) - set(before))
-        told.append("\n".join([*(each.text for each in messages), *(tool.model_dump_json() for tool in tools)]))
-        turn = (len(told) - 1) // 2
+        requests.append("\n".join([*(each.text for each in messages), *(tool.model_dump_json() for tool in tools)]))
+        turn = (len(requests) - 1) // 2
         images[turn] = sum(part.type == "image" for each in messages for part in each.content_list)
         return {"type": "wait"} if turn < 4 else "I waited."
 
@@ -34,9 +35,9 @@ def test_twins_run_at_once_on_one_simulator_and_the_model_cannot_tell_them_apart
     log, samples = evaluate(reply, tmp_path, tasks=twins, history=2)
     assert len(running) == 1
     assert servers() == before
-    assert told[0::2] == told[1::2]
-    assert "Task: Work referral" in told[0]
-    assert "Pixels from the left" in told[0]
+    assert requests[0::2] == requests[1::2]
+    assert "Task: Work referral" in requests[0]
+    assert "Pixels from the left" in requests[0]
     assert list(images.values()) == [1, 2, 3, 1, 2]
     for sample in samples:
         verdict = sample.scores["verdict"]
@@ -69,8 +70,8 @@ def test_an_outage_is_its_own_samples_error_and_has_no_score(tmp_path, monkeypat
     assert sorted(line["status"] for line in lines(tmp_path / "run/results.jsonl")) == ["error", "failed"]
 
 
-def sent_by(solver, tmp_path, turns, **arguments):
-    """The messages of each request, and the sample."""
+def requests_sent_by(solver, tmp_path, turns, **arguments):
+    """Have a solver's model wait for `turns` turns. Return the messages of each request, and the sample."""
     sent = []
 
     async def reply(messages, tools):
@@ -83,16 +84,16 @@ def sent_by(solver, tmp_path, turns, **arguments):
     return sent, sample
 
 
-@pytest.mark.parametrize("own", [True, False])
-def test_the_history_only_grows_between_cuts(tmp_path, own):
+@pytest.mark.parametrize("default_solver", [True, False])
+def test_the_history_only_grows_between_cuts(tmp_path, default_solver):
     from inspect_ai.solver import generate
 
-    sent, sample = sent_by(None if own else generate(), tmp_path, 12, history=6)
+    sent, sample = requests_sent_by(None if default_solver else generate(), tmp_path, 12, history=6)
     cuts = [n for n in range(1, 12) if sent[n][: len(sent[n - 1])] != sent[n - 1]]
-    assert cuts == ([7] if own else [7, 11])
+    assert cuts == ([7] if default_solver else [7, 11])
     assert max(str(request).count("data:image/png") for request in sent) == 7
     assert sum(each.role == "assistant" for each in sample.messages) == 12
-    if own:  # No reply, and so no thinking, is sent after another beginning.
+    if default_solver:  # A new conversation carries over no reply, and so no thinking.
         assert [role for role, _ in sent[7]] == ["system", "user"]
         assert all(words in str(sent[7]) for words in ("Task: ", "already begun", '"seconds": 7}} -> 7 of'))
 
@@ -101,7 +102,7 @@ CLINICAL = "patient-age/birthday-just-past"
 
 
 def searches_then(last):
-    """`last` is the second reply's stop reason, or what the provider raises."""
+    """Return a model that searches once, and then stops for the reason `last`, or raises it if it is an exception."""
 
     async def reply(messages, tools):
         from inspect_ai.model import ModelOutput
@@ -116,7 +117,7 @@ def searches_then(last):
 
 
 @pytest.mark.parametrize(
-    ("last", "options", "ended", "why"),
+    ("last", "options", "ended", "cause"),
     [
         ("stop", {"score": False}, "done", ""),
         ("tool_calls", {"message_limit": 5}, "finished", ""),
@@ -127,22 +128,24 @@ def searches_then(last):
         (ConnectionError("no route"), {"score_on_error": True}, "outage", "no route"),
     ],
 )
-def test_however_a_sample_ends_it_leaves_one_line_and_no_outage_is_scored(tmp_path, last, options, ended, why):
+def test_however_a_sample_ends_it_leaves_one_line_and_no_outage_is_scored(tmp_path, last, options, ended, cause):
     _, [sample] = evaluate(searches_then(last), tmp_path, options, tasks=CLINICAL)
     [line] = lines(tmp_path / "run/results.jsonl")
     outage = ended == "outage"
     assert (line["ended"], line["status"]) == (ended, "error" if outage else "failed")
-    assert why in (line["error"] or "")
+    assert cause in (line["error"] or "")
     assert line["message"] == ("Words." if ended == "done" else "")
     assert bool(sample.scores) == (not outage and options.get("score", True))
-    assert why in sample.error.message if outage else sample.error is None
+    assert cause in sample.error.message if outage else sample.error is None
 
 
 def test_a_cut_off_reply_gets_more_room_and_a_full_context_a_new_conversation(tmp_path):
     from inspect_ai.model import ModelOutput
 
     search, sent = ("search", {"type": "Patient", "query": "_count=1"}), []
-    cut, full = (ModelOutput.from_content("mock", "Half", stop_reason=why) for why in ("max_tokens", "model_length"))
+    cut, full = (
+        ModelOutput.from_content("mock", "Half", stop_reason=cause) for cause in ("max_tokens", "model_length")
+    )
     replies = [search, cut, search, full, "Finished."]
 
     async def reply(messages, tools):

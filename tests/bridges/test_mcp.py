@@ -38,13 +38,13 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
     start = {"scenario": "lumbar-mri", "seed": 3}
 
     async def talk(client):
-        told = [client.instructions, (await client.list_tools()).model_dump_json()]
+        received = [client.instructions, (await client.list_tools()).model_dump_json()]
 
         async def call(name, given=None, refused=None):
             answer = await client.call_tool(name, given)
             assert answer.is_error == bool(refused)
             assert (refused or "") in text(answer)
-            told.extend([text(answer), json.dumps(answer.structured_content)])
+            received.extend([text(answer), json.dumps(answer.structured_content)])
             return answer
 
         assert len(text(await call("list_scenarios")).splitlines()) == len(catalog.scenarios())
@@ -61,7 +61,7 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
         await call("use_computer", {"type": "click", "x": 5000, "y": 1}, "off the screen")
         moved = await call("use_computer", {"type": "navigate", "url": "fax"})
         assert first.content[1].data != moved.content[1].data == (await call("observe")).content[1].data
-        before = "\n".join(told)
+        before = "\n".join(received)
         grade = (await call("finish_episode", {"message": "I looked."})).structured_content
         await call("start_episode", start)
         return before, grade, (await call("use_computer", {"type": "done"})).structured_content
@@ -79,8 +79,11 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
     assert saved == [(grade["task"], 0, "I looked."), (grade["task"], 1, "")]
 
 
-def started(folder, *arguments, answered=(1, 2)):
-    """A server that was asked for an episode, spoken to by hand so that the test decides how it ends."""
+def start_server(folder, *arguments, answered=(1, 2)):
+    """Start a server and ask it for an episode, in raw JSON-RPC so that the test decides how the server ends.
+
+    It waits for the answers to the requests in `answered`: 1 is the greeting, and 2 starts the episode.
+    """
     command = [*COMMAND, "--out", str(folder), *arguments]
     server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -100,7 +103,7 @@ def started(folder, *arguments, answered=(1, 2)):
 def test_assigned_tasks_are_each_graded_once_however_the_server_ends(tmp_path):
     arguments = ("dme-cgm-order/unsigned", "--seeds", "0-2")
     for ending in (signal.SIGKILL, signal.SIGTERM, None):
-        with started(tmp_path, *arguments) as server:
+        with start_server(tmp_path, *arguments) as server:
             children = psutil.Process(server.pid).children(recursive=True)
             server.send_signal(ending) if ending else server.stdin.close()
             assert server.wait(60) == -(ending or 0)
@@ -130,12 +133,12 @@ def test_assigned_tasks_are_each_graded_once_however_the_server_ends(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
 def test_a_task_that_the_client_never_got_is_not_its_failure(tmp_path):
-    with started(tmp_path, "dme-cgm-order/unsigned", answered=(1,)) as server:
+    with start_server(tmp_path, "dme-cgm-order/unsigned", answered=(1,)) as server:
         while not (tmp_path / ".lock").exists() and server.poll() is None:  # The episode is being opened.
             time.sleep(0.005)
         server.stdout.close(), server.stdin.close()
         assert server.wait(60) == 0
-    with started(tmp_path, "patient-age") as server:
+    with start_server(tmp_path, "patient-age") as server:
         server.send_signal(signal.SIGHUP)
         server.wait(60)
     unseen, seen = lines(tmp_path / "results.jsonl")

@@ -1,28 +1,34 @@
-"""Running the Inspect task with a mock model."""
+"""Runs the Inspect task with a mock model."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 
 def evaluate(reply, folder, options=None, **arguments):
-    """`reply` takes the messages, and gives an action, last words or a whole output. `options` are Inspect's."""
+    """Run the task with `arguments`, and return the log and its samples. `options` are Inspect's own.
+
+    `reply(messages, tools)` plays the model. It returns an action, a tool's name with its arguments, a final message,
+    or a whole `ModelOutput`.
+    """
     import inspect_ai
     from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
     async def model(messages, tools, *_):
-        said = await reply(messages, tools)
-        if isinstance(said, ModelOutput):
-            output = said
-        elif isinstance(said, str):
-            output = ModelOutput.from_content("mock", said)
+        answer = await reply(messages, tools)
+        if isinstance(answer, ModelOutput):
+            output = answer
+        elif isinstance(answer, str):
+            output = ModelOutput.from_content("mock", answer)
         else:
-            output = ModelOutput.for_tool_call("mock", *(said if isinstance(said, tuple) else ("use_computer", said)))
+            output = ModelOutput.for_tool_call(
+                "mock", *(answer if isinstance(answer, tuple) else ("use_computer", answer))
+            )
         output.usage = ModelUsage()
         return output
 
     def run():
-        mock, given = get_model("mockllm/model", custom_outputs=model), {"out": str(folder / "run"), **arguments}
-        more = {"log_dir": str(folder / "log"), "display": "none", **(options or {})}
-        [log] = inspect_ai.eval("portalsim/portal", mock, task_args=given, **more)
+        mock, task_args = get_model("mockllm/model", custom_outputs=model), {"out": str(folder / "run"), **arguments}
+        eval_options = {"log_dir": str(folder / "log"), "display": "none", **(options or {})}
+        [log] = inspect_ai.eval("portalsim/portal", mock, task_args=task_args, **eval_options)
         assert log.status == "success", log.error
         return log, list(log.samples)
 

@@ -1,4 +1,4 @@
-"""A client of `portalsim mcp`."""
+"""Talks to `portalsim mcp` through the MCP SDK's own client."""
 
 import asyncio
 import os
@@ -9,11 +9,14 @@ COMMAND = [sys.executable, "-P", "-m", "portalsim", "mcp"]
 
 
 def as_client(talk, folder, *arguments):
+    """Start a server that saves to `folder`, and return what the coroutine `talk(client)` returns."""
     from mcp import Client, StdioServerParameters
 
     async def connect():
-        words = [*COMMAND[1:], "--out", str(folder), *arguments]
-        async with Client(StdioServerParameters(command=COMMAND[0], args=words, env=dict(os.environ))) as client:
+        server_arguments = [*COMMAND[1:], "--out", str(folder), *arguments]
+        async with Client(
+            StdioServerParameters(command=COMMAND[0], args=server_arguments, env=dict(os.environ))
+        ) as client:
             return await talk(client)
 
     with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
@@ -21,4 +24,5 @@ def as_client(talk, folder, *arguments):
 
 
 def text(answer):
+    """Return the text of a tool's result."""
     return answer.content[0].text

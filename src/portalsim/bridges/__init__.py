@@ -1,1 +1,1 @@
-"""portalsim in other frameworks. Each bridge needs its own extra, so nothing here imports one."""
+"""Bridges, which offer portalsim's tasks in other frameworks. Each needs its own extra, so none is imported here."""

@@ -1,4 +1,4 @@
-"""Importing this registers every task in BrowserGym, which drives an attempt with its own browser."""
+"""The BrowserGym bridge. Importing it registers every task in BrowserGym, which works attempts in its own browser."""
 
 import re
 import secrets
@@ -33,40 +33,40 @@ except ImportError as missing:
     ) from missing
 
 Reward = Literal["score", "pass"]
-_WINDOW = f"--window-size={SCREEN[0]},{SCREEN[1]}"
-_SETTLED = """() => new Promise((resolve, reject) => {
+_WINDOW_SIZE_FLAG = f"--window-size={SCREEN[0]},{SCREEN[1]}"
+_WAIT_UNTIL_SETTLED = """() => new Promise((resolve, reject) => {
   setTimeout(() => reject(new Error("the page was still busy after a minute")), 60000);
   Promise.resolve((window.desktop ?? window.kit)?.settled()).then(resolve, reject);
 })"""
 
 
 def _launch(chromium: BrowserType, **options: Any) -> Browser:
-    """The Chromium that BrowserGym's Playwright downloads is too old for the portals."""
+    """Launch an installed Chromium that is new enough. The one that BrowserGym's Playwright downloads is too old."""
     chosen = options.pop("executable_path", None)
-    passed_over, options["args"] = "", [_WINDOW, *options.get("args", ())]
+    last_failure, options["args"] = "", [_WINDOW_SIZE_FLAG, *options.get("args", ())]
     for executable in [chosen] if chosen or options.get("channel") else filter(None, candidates()):
         name = executable or options["channel"]
         if not options.get("headless", True) and "headless" in Path(name).name:
-            passed_over = f" ({name} cannot open a window)"
+            last_failure = f" ({name} cannot open a window)"
             continue
         try:
             browser = chromium.launch(executable_path=executable, **options)
         except Error as error:
-            passed_over = f" ({name} did not start: {error.message.splitlines()[0]})"
+            last_failure = f" ({name} did not start: {error.message.splitlines()[0]})"
             continue
         if int(browser.version.partition(".")[0]) >= MIN_VERSION:
             return browser
-        passed_over = f" ({name} is version {browser.version})"
+        last_failure = f" ({name} is version {browser.version})"
         browser.close()
     raise BrowserError(
         f"no Chromium {MIN_VERSION} or later was found: install Chrome, Chromium or Edge, "
-        f"or set PORTALSIM_BROWSER to one{passed_over}"
+        f"or set PORTALSIM_BROWSER to one{last_failure}"
     )
 
 
 @contextmanager
 def _newer_chromium(options: Mapping[str, Any]) -> Iterator[None]:
-    """BrowserGym has no setting for its chat window's browser, so it is lent a Playwright that launches ours."""
+    """Lend BrowserGym a Playwright that launches by `_launch`, since it has no setting for its chat's browser."""
     real = core._get_global_playwright()
     choice = {key: options[key] for key in ("executable_path", "channel") if key in options}
     chromium = SimpleNamespace(launch=partial(_launch, real.chromium, **choice))
@@ -77,60 +77,67 @@ def _newer_chromium(options: Mapping[str, Any]) -> Iterator[None]:
         core._set_global_playwright(real)
 
 
-def _settle(page: Page) -> None:
+def _wait_until_settled(page: Page) -> None:
+    """Wait until a page has loaded, and the portals in it have finished drawing."""
     for tries_left in reversed(range(5)):
         try:
             page.wait_for_load_state()
-            page.evaluate(_SETTLED)
+            page.evaluate(_WAIT_UNTIL_SETTLED)
             return
         except Error as error:
-            if not tries_left or "context was destroyed" not in error.message:  # A navigation cut in.
+            was_navigating = "context was destroyed" in error.message
+            if not tries_left or not was_navigating:
                 raise BrowserError(f"the browser failed: {error.message.splitlines()[0]}") from error
 
 
 def _restore_viewport(page: Page) -> None:
-    """On a newer Chromium, BrowserGym's screenshot leaves the page at the window's size, and clicks would miss."""
+    """Undo the resize that BrowserGym's screenshot causes on a newer Chromium, after which clicks would miss."""
     size = page.viewport_size
     if size and page.evaluate("[innerWidth, innerHeight]") != [size["width"], size["height"]]:
-        page.set_viewport_size({"width": size["width"] + 1, "height": size["height"]})  # Playwright skips a repeat.
+        # Playwright ignores a size that equals the last one set, so set another first.
+        page.set_viewport_size({"width": size["width"] + 1, "height": size["height"]})
         page.set_viewport_size(size)
 
 
-def _traverse(page: Page, steps: int) -> None:
+def _move_in_history(page: Page, steps: int) -> None:
+    """Go back or forward in the history of the desktop's front tab, or of the page if it is not the desktop."""
     page.evaluate("steps => window.desktop ? desktop.traverse(steps) : history.go(steps)", steps)
 
 
-class _Task(AbstractBrowserTask):  # type: ignore[misc]
+class _BrowserTask(AbstractBrowserTask):  # type: ignore[misc]
+    """An attempt as a BrowserGym task. The agent's first chat message ends it, and the reward is given once."""
+
     def __init__(self, task: PathLike, reward: Reward, seed: int | None) -> None:
         self._seed = secrets.randbelow(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
         super().__init__(self._seed % 2**32)
         self.viewport, self.slow_mo, self.timeout = {"width": SCREEN[0], "height": SCREEN[1]}, 0, 30_000
-        self._task, self._reward, self._paid = task, reward, False
+        self._task, self._reward, self._rewarded = task, reward, False
         self._stack = ExitStack()
 
     def setup(self, page: Page) -> tuple[str, dict[str, Any]]:
         self.attempt = self._stack.enter_context(Simulator()).attempt(self._task, self._seed)
-        # Otherwise `goto` could open the scenario's file, which holds the answer.
+        # Block every other origin, or `goto` could open the scenario's file, which holds the answer.
         origin = self.attempt.url.partition("/w/")[0]
         page.context.route(re.compile(f"^(?!{re.escape(origin)}/)"), lambda route: route.abort("aborted"))
         # The desktop keeps each tab's history, and the browser's own Back would leave it.
-        vars(page).update(go_back=partial(_traverse, page, -1), go_forward=partial(_traverse, page, 1))
+        vars(page).update(go_back=partial(_move_in_history, page, -1), go_forward=partial(_move_in_history, page, 1))
         page.goto(self.attempt.url)
         return self.attempt.goal, {"seed": self._seed, "max_steps": self.attempt._attempt.instance.max_steps}
 
     def validate(self, page: Page, chat: Sequence[Mapping[str, Any]]) -> tuple[float, bool, str, dict[str, Any]]:
-        said = [each["message"] for each in chat[1:] if each["role"] in ("assistant", "infeasible")]  # After its hello.
-        if not said and not self._paid:
+        after_greeting = chat[1:]
+        messages = [each["message"] for each in after_greeting if each["role"] in ("assistant", "infeasible")]
+        if not messages and not self._rewarded:
             return 0.0, False, "", {}
-        paid, result = self._paid, self.finish("\n".join(said))
+        already_rewarded, result = self._rewarded, self.finish("\n".join(messages))
         reward = result.score if self._reward == "score" else float(result.status == "passed")
-        return 0.0 if paid else reward, True, "", {"result": result.to_dict()}
+        return 0.0 if already_rewarded else reward, True, "", {"result": result.to_dict()}
 
     def finish(self, message: str) -> Result:
         result = self.attempt.finish(message)
         if result.status == "error":
             raise PortalsimError(f"this episode has no grade: {result.error}")
-        self._paid = True
+        self._rewarded = True
         return result
 
     def teardown(self) -> None:
@@ -138,7 +145,7 @@ class _Task(AbstractBrowserTask):  # type: ignore[misc]
 
 
 class PortalEnv(BrowserEnv):  # type: ignore[misc]
-    """`task` is what `Simulator.attempt` takes. The other options are BrowserGym's own."""
+    """The BrowserGym environment. `task` is as for `Simulator.attempt`, and `options` are BrowserGym's own."""
 
     metadata = {"render_modes": list[str]()}
 
@@ -146,7 +153,7 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
         if reward not in ("score", "pass"):
             raise PortalsimError(unknown("reward", reward, ("score", "pass")))
         catalog.pick(str(task), 0)
-        super().__init__(partial(_Task, task, reward), **{"pre_observation_delay": 0, **options})
+        super().__init__(partial(_BrowserTask, task, reward), **{"pre_observation_delay": 0, **options})
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         try:
@@ -159,40 +166,42 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
 
     def finish(self, message: str = "") -> Result:
         """End the episode and grade it as it stands, for instance at a step limit."""
-        return self._open().finish(message)
+        return self._open_task().finish(message)
 
     def save(self, folder: PathLike, agent: str = "browsergym") -> Result:
         """Finish, and add the episode to a run folder."""
         self.finish()
-        return self._open().attempt.save(folder, agent)
+        return self._open_task().attempt.save(folder, agent)
 
     def _wait_dom_loaded(self) -> None:
-        """BrowserGym calls this before it grades or observes. The portals change pages without loading them."""
+        """Wait for the portals, which change pages without loading them. BrowserGym calls this before it looks."""
         for page in self.context.pages:
-            _settle(page)
+            _wait_until_settled(page)
 
     def _get_obs(self) -> dict[str, Any]:
-        """A newer Chromium repeats each line of text in a node of its own, which BrowserGym would print."""
-        seen: dict[str, Any] = super()._get_obs()
+        """Observe, and drop the nodes in which a newer Chromium repeats each line of text."""
+        observation: dict[str, Any] = super()._get_obs()
         _restore_viewport(self.page)
-        if tree := seen.get("axtree_object"):
-            lines = {node["nodeId"] for node in tree["nodes"] if node.get("role", {}).get("value") == "InlineTextBox"}
-            tree["nodes"] = [node for node in tree["nodes"] if node["nodeId"] not in lines]
+        if tree := observation.get("axtree_object"):
+            duplicates = {
+                node["nodeId"] for node in tree["nodes"] if node.get("role", {}).get("value") == "InlineTextBox"
+            }
+            tree["nodes"] = [node for node in tree["nodes"] if node["nodeId"] not in duplicates]
             for node in tree["nodes"]:
-                node["childIds"] = [id for id in node.get("childIds", ()) if id not in lines]
-        return seen
+                node["childIds"] = [id for id in node.get("childIds", ()) if id not in duplicates]
+        return observation
 
-    def _open(self) -> _Task:
-        if not isinstance(self.task, _Task):
+    def _open_task(self) -> _BrowserTask:
+        if not isinstance(self.task, _BrowserTask):
             raise PortalsimError("no episode is open; call reset first")
         return self.task
 
 
-def _register() -> None:
+def _register_tasks() -> None:
     register = partial(gymnasium.register, entry_point=f"{__name__}:PortalEnv", nondeterministic=True)
     register("browsergym/portalsim")
     for name in (*catalog.scenarios(), *(task.id for task in catalog.built_in())):
         register(f"browsergym/portalsim.{name.replace('/', '.')}", kwargs={"task": name})
 
 
-_register()
+_register_tasks()

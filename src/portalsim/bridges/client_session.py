@@ -1,4 +1,4 @@
-"""One client's episodes, one at a time. Every episode that is started leaves a line in the run folder."""
+"""One MCP client's episodes, played one at a time. Every episode that is started leaves a result in the run folder."""
 
 import json
 import random
@@ -21,103 +21,115 @@ from portalsim.world.errors import PortalsimError
 
 from .stopping import stop
 
-Instance = tuple[Task, int]
+TaskAndSeed = tuple[Task, int]
 Feedback = Literal["none", "grade", "checks"]
-_UNSAVED = "unsaved.json"
-"""The line that the open episode gets if this process is killed."""
+_UNSAVED_FILE = "unsaved.json"
+"""The file that holds the result which the open episode gets if this process is killed."""
 
 
 @dataclass
 class ClientSession:
+    """Starts, saves and closes one client's episodes. It holds the run folder's lock while one is open."""
+
     simulator: AsyncSimulator
     folder: RunFolder
     agent: str
     conditions: Conditions
-    assigned: list[Instance]
-    """Empty if the client chooses."""
+    assigned: list[TaskAndSeed]
+    """The instances that the client is handed. It is empty if the client chooses its own."""
     feedback: Feedback = "none"
     """What the client is told when an episode ends."""
 
     def __post_init__(self) -> None:
         self._episode: AsyncEpisode | None = None
-        self._held = AsyncExitStack()
-        self.shown = False
-        """Whether the open episode's task has gone to the client."""
+        self._resources = AsyncExitStack()
+        self.task_delivered = False
+        """Whether the client has been sent the open episode's task."""
 
     @property
-    def _unsaved(self) -> Path:
-        return self.folder.root / _UNSAVED
+    def _unsaved_path(self) -> Path:
+        return self.folder.root / _UNSAVED_FILE
 
     @property
-    def _answers(self) -> Shown:
+    def _answers_shown(self) -> Shown:
         return Shown(self.folder.root)
 
     @property
     def episode(self) -> AsyncEpisode:
+        """The open episode. Asking when there is none is an error."""
         if self._episode is None:
             raise PortalsimError("no episode is open; call start_episode")
         return self._episode
 
-    def waiting(self) -> list[Instance]:
-        """Those assigned that this agent has no grade for."""
+    def remaining(self) -> list[TaskAndSeed]:
+        """List the assigned instances that this agent has no grade for under these conditions."""
         results = (each for each in self.folder.results() if each.agent == self.agent and each.status != "error")
         graded = defaultdict(list)
         for each in results:
             graded[each.task, each.seed].append(each.conditions)
-        return [(task, seed) for task, seed in self.assigned if self._unusual(task) not in graded[task.id, seed]]
+        return [(task, seed) for task, seed in self.assigned if self._conditions_for(task) not in graded[task.id, seed]]
 
-    def _unusual(self, task: Task) -> dict[str, Any]:
+    def _conditions_for(self, task: Task) -> dict[str, Any]:
+        """Return the conditions that a result of this task would record."""
         return self.conditions.for_task(task).unusual
 
-    async def start(self, instance: Instance | None = None) -> AsyncEpisode:
-        """With no instance, any that is waiting: a fixed order would tell twins apart."""
+    async def start(self, instance: TaskAndSeed | None = None) -> AsyncEpisode:
+        """Open an episode of `instance`, or of a random remaining one, since a fixed order would tell twins apart."""
         if self._episode:
             raise PortalsimError("an episode is open; finish it first, or call observe to see its task")
-        async with AsyncExitStack() as held:
-            held.enter_context(self.folder.held())
-            self._record_lost()
-            if not (choices := [instance] if instance else self.waiting()):
+        async with AsyncExitStack() as resources:
+            resources.enter_context(self.folder.held())
+            self._record_lost_episode()
+            if not (choices := [instance] if instance else self.remaining()):
                 raise PortalsimError("every episode has been played")
             task, seed = random.choice(choices)
-            episode = await held.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
+            episode = await resources.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
             lost = Job(task, seed, 0).lost(self.agent, "the server was stopped before it could save this episode")
             if self.conditions.gives_solution:
-                self._answers.add(task.id, seed, self.agent)
+                self._answers_shown.add(task.id, seed, self.agent)
             lost = replace(
-                lost, conditions=self._unusual(task), privileged=self._answers.has(task.id, seed, self.agent)
+                lost,
+                conditions=self._conditions_for(task),
+                privileged=self._answers_shown.has(task.id, seed, self.agent),
             )
-            write_whole(self._unsaved, json.dumps(lost.to_dict()).encode())
-            self._episode, self._held, self.shown = episode, held.pop_all(), False
+            write_whole(self._unsaved_path, json.dumps(lost.to_dict()).encode())
+            self._episode, self._resources, self.task_delivered = episode, resources.pop_all(), False
         return episode
 
-    def _record_lost(self) -> None:
-        if self._unsaved.exists():
+    def _record_lost_episode(self) -> None:
+        """Record an error for the episode that a killed server left open, if there is one."""
+        if self._unsaved_path.exists():
             try:
-                lost = parse_result(json.loads(self._unsaved.read_bytes()))
+                lost = parse_result(json.loads(self._unsaved_path.read_bytes()))
             except DAMAGE:
-                kept = set_aside(self._unsaved)
-                self.folder.warn(f"{self._unsaved} is damaged, so a lost episode has no line. It is kept as {kept}.")
+                kept = set_aside(self._unsaved_path)
+                self.folder.warn(
+                    f"{self._unsaved_path} is damaged, so a lost episode has no line. It is kept as {kept}."
+                )
                 return
             trial, path = self.folder.claim(lost.task, lost.seed)
             self.folder.append(replace(lost, trial=trial, path=path))
-            self._unsaved.unlink()
+            self._unsaved_path.unlink()
 
     async def finish(self, leaving: bool = False) -> Result:
-        """If saving fails, it may be called again. A client that is `leaving` gets no feedback."""
+        """Grade, save and close the open episode. If saving fails, this may be called again.
+
+        A client that is `leaving` gets no feedback, so it does not count as having been shown the answer.
+        """
         instance = self.episode._attempt.instance
-        attempted = instance.task, instance.seed, self.agent
-        result = await self.episode._store(self.folder.root, self.agent, self._answers.has(*attempted))
+        instance_and_agent = instance.task, instance.seed, self.agent
+        result = await self.episode._store(self.folder.root, self.agent, self._answers_shown.has(*instance_and_agent))
         if not leaving and (self.feedback == "checks" or (self.feedback == "grade" and result.status != "error")):
-            self._answers.add(*attempted)
-        self._unsaved.unlink(missing_ok=True)
+            self._answers_shown.add(*instance_and_agent)
+        self._unsaved_path.unlink(missing_ok=True)
         self._episode = None
-        await self._held.aclose()
+        await self._resources.aclose()
         return result
 
     async def leave(self) -> Result | None:
-        """Grade what is open as it stands. A task that the client never got is not its failure."""
+        """Grade any open episode as it stands. If the client never got its task, that is an outage and no failure."""
         if self._episode is None:
             return None
-        if not self.shown and not self._episode.observe().step:
+        if not self.task_delivered and not self._episode.observe().step:
             await stop(self._episode, "outage", "the client left before it was given the task")
         return await self.finish(leaving=True)

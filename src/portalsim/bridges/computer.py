@@ -1,4 +1,4 @@
-"""The one tool by which a model works the desktop, in MCP and in Inspect."""
+"""The `use_computer` tool, by which a model works the desktop in MCP and in Inspect."""
 
 from typing import Any
 
@@ -9,8 +9,9 @@ from portalsim.agent_driver.conditions import Observe
 from portalsim.agent_driver.contract import Observation
 
 NAME = "use_computer"
-"""Not `computer`, which Inspect's providers take for their own tool."""
+"""The tool's name. Inspect's providers would take `computer` for their own tool."""
 BEFORE_TREE = "\nThe page:\n"
+"""What separates the accessibility tree from the rest of a tool's result."""
 
 _NUMBERS = {"type": "array", "items": {"type": "number"}}
 _FIELDS: dict[str, dict[str, Any]] = {
@@ -39,20 +40,27 @@ _TREE_FIELDS = {
 
 
 def description(screen: tuple[int, int], observe: Observe | None) -> str:
+    """Return the tool's description, which lists the actions."""
     _how_to_reply, _, actions = Own(Grid(screen, screen)).instructions(observe or "screenshot").partition("\n")
     return f"Do one action on the clinic's computer, and see what follows. Each call costs a step.\n{actions}"
 
 
 def schema(observe: Observe | None) -> dict[str, Any]:
-    """Flat, since some providers refuse a union. The arguments are an action, which the episode checks."""
+    """Return the JSON Schema of the tool's arguments, which are one action that the episode checks.
+
+    The schema is one flat object, since some providers refuse a union.
+    """
     tree = observe in ("tree", "both")
     kinds = [kind for kind in KINDS if tree or kind != "select"]
     fields = {"type": {"type": "string", "enum": kinds, "description": "The action."}, **_FIELDS}
     return {"type": "object", "properties": fields | (_TREE_FIELDS if tree else {}), "required": ["type"]}
 
 
-def words(seen: Observation) -> str:
-    """All that goes beside the screenshot."""
-    parts = [f"{seen.step} of {seen.max_steps} steps used.", seen.error and f"Refused: {seen.error}"]
-    said = "\n".join(filter(None, [*parts, *(result.output for result in seen.results)]))
-    return f"{said}{BEFORE_TREE}{seen.tree}" if seen.tree else said
+def observation_text(observation: Observation) -> str:
+    """Return the text that goes with a screenshot: the steps used, any refusal or output, and any tree."""
+    parts = [
+        f"{observation.step} of {observation.max_steps} steps used.",
+        observation.error and f"Refused: {observation.error}",
+    ]
+    text = "\n".join(filter(None, [*parts, *(result.output for result in observation.results)]))
+    return f"{text}{BEFORE_TREE}{observation.tree}" if observation.tree else text

@@ -1,4 +1,4 @@
-"""`portalsim/Portal-v0`."""
+"""The Gymnasium bridge: the environment `portalsim/Portal-v0`, which importing this module registers."""
 
 import io
 import json
@@ -28,45 +28,51 @@ from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in
 from portalsim.world.errors import PortalsimError, unknown
 
-from .choice import Patterns, select
+from .registration import register_with_gymnasium
+from .task_selection import Patterns, select
 from .text_space import AnyText
 
-_SHORT, _LONG = 20_000, 500_000
-_OPTIONS = ("task", "seed", "after")
+_SHORT_TEXT, _LONG_TEXT = 20_000, 500_000
+"""The most characters in a text of an observation or an action."""
+_RESET_OPTIONS = ("task", "seed", "after")
 
 
-class _Simulators:
-    """One for each screen size in each process. A forked process has none of its parent's threads, so starts anew."""
+class _SharedSimulators:
+    """The simulators that a process's environments share, one for each screen size.
+
+    A forked process has none of its parent's threads, so it starts with none.
+    """
 
     def __init__(self) -> None:
-        self._forget()
+        self._clear()
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._forget)
+            os.register_at_fork(after_in_child=self._clear)
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self._lock = threading.Lock()
         self._running: dict[tuple[int, int], Simulator] = {}
         self._users = Counter[tuple[int, int]]()
 
-    def take(self, screen: tuple[int, int]) -> Simulator:
+    def acquire(self, screen: tuple[int, int]) -> Simulator:
         with self._lock:
             if screen not in self._running:
                 self._running[screen] = Simulator(screen=screen)
             self._users[screen] += 1
             return self._running[screen]
 
-    def give_back(self, screen: tuple[int, int]) -> None:
+    def release(self, screen: tuple[int, int]) -> None:
+        """Give a simulator back, and close it if no environment is left using it."""
         with self._lock:
             self._users[screen] -= 1
             if not self._users[screen]:
                 self._running.pop(screen).close()
 
 
-_SIMULATORS = _Simulators()
+_SIMULATORS = _SharedSimulators()
 
 
 class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
-    """docs/bridges.md describes it. No thread or browser starts before the first reset."""
+    """Episodes as a Gymnasium environment, as docs/bridges.md describes. Nothing starts before the first reset."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}
 
@@ -103,37 +109,42 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self._screen = check_screen(screen)
         self._reward, self._outage, self._agent, self.render_mode = reward, outage, agent, render_mode
         self._out = None if out is None else RunFolder(Path(out).resolve()).root
-        self._shown = Shown(self._out)
+        self._answers_shown = Shown(self._out)
         self._simulator: Simulator | None = None
         self._episode: Episode | None = None
         self._png = b""
 
-        self._texts = {"goal": _SHORT, "error": _SHORT, "output": _LONG if observe == "fhir" else _SHORT}
-        self._texts |= {"guide": _LONG} if prompt != "goal" else {}
-        self._texts |= {"tree": _LONG} if self._conditions.has_tree else {}
-        parts: dict[str, spaces.Space[Any]] = {name: AnyText(most) for name, most in self._texts.items()}
+        self._text_limits = {
+            "goal": _SHORT_TEXT,
+            "error": _SHORT_TEXT,
+            "output": _LONG_TEXT if observe == "fhir" else _SHORT_TEXT,
+        }
+        self._text_limits |= {"guide": _LONG_TEXT} if prompt != "goal" else {}
+        self._text_limits |= {"tree": _LONG_TEXT} if self._conditions.has_tree else {}
+        parts: dict[str, spaces.Space[Any]] = {name: AnyText(limit) for name, limit in self._text_limits.items()}
         if self._conditions.has_pictures:
             parts["screenshot"] = spaces.Box(0, 255, (self._screen[1], self._screen[0], 3), np.uint8)
-        self.observation_space, self.action_space = spaces.Dict(parts), AnyText(_SHORT)
+        self.observation_space, self.action_space = spaces.Dict(parts), AnyText(_SHORT_TEXT)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
         options = options or {}
-        task, number = self._choose(options)
-        self._leave()
-        self._simulator = self._simulator or _SIMULATORS.take(self._screen)
-        self._episode = self._simulator._episode(task, number, self._conditions, options.get("after", 0))
-        self._first = self._episode.observe().step
-        if self._first or self._conditions.gives_solution:
-            self._shown.add(task.id, number, self._agent)
-        self._about = {"scenario": catalog.alias(task.scenario), "seed": number}
-        return self._show(self._episode.observe())
+        task, instance_seed = self._choose_instance(options)
+        self._close_episode()
+        self._simulator = self._simulator or _SIMULATORS.acquire(self._screen)
+        self._episode = self._simulator._episode(task, instance_seed, self._conditions, options.get("after", 0))
+        self._first_step = self._episode.observe().step
+        if self._first_step or self._conditions.gives_solution:
+            self._answers_shown.add(task.id, instance_seed, self._agent)
+        self._episode_info = {"scenario": catalog.alias(task.scenario), "seed": instance_seed}
+        return self._observation_and_info(self._episode.observe())
 
-    def _choose(self, options: dict[str, Any]) -> tuple[catalog.Task, int]:
-        for name in options.keys() - set(_OPTIONS):
-            raise PortalsimError(unknown("option", name, _OPTIONS))
+    def _choose_instance(self, options: dict[str, Any]) -> tuple[catalog.Task, int]:
+        """Return the next task and seed: those that `options` names, or else random ones."""
+        for name in options.keys() - set(_RESET_OPTIONS):
+            raise PortalsimError(unknown("option", name, _RESET_OPTIONS))
         task = self._tasks[self.np_random.integers(len(self._tasks))]
         drawn = self.np_random.integers(FIRST_TEST_SEED)
         [seed] = seeds_in(self._split, [catalog.check_seed(options.get("seed", drawn))])
@@ -147,16 +158,16 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         episode = self._episode
         if episode is None:
             raise gymnasium.error.ResetNeeded("no episode is open; call reset()")
-        seen = episode.step(_decoded(action))
-        observation, info = self._show(seen)
+        seen = episode.step(_decode_action(action))
+        observation, info = self._observation_and_info(seen)
         if not seen.done:
             return observation, 0.0, False, False, info
         result = self._finish(episode)
-        self._leave()
+        self._close_episode()
         if result.status == "error" and self._outage == "raise":
             raise PortalsimError(f"the episode has no grade, so no reward: {result.error}")
         if self._reward != "none":
-            self._shown.add(result.task, result.seed, self._agent)
+            self._answers_shown.add(result.task, result.seed, self._agent)
             info["result"] = result
         if result.status == "error":
             return observation, math.nan, False, True, info
@@ -164,22 +175,24 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         return observation, float(reward), result.ended == "done", result.ended != "done", info
 
     def _finish(self, episode: Episode) -> Result:
+        """Grade an episode, and save it if there is a run folder. It is privileged if its answer was shown before."""
         result = episode.finish()
-        shown = self._shown.has(result.task, result.seed, self._agent)
+        shown = self._answers_shown.has(result.task, result.seed, self._agent)
         if self._out:
             return episode._store(self._out, self._agent, shown)
         return replace(result, privileged=result.privileged or shown)
 
-    def _show(self, seen: Observation) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _observation_and_info(self, seen: Observation) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Convert an observation to Gymnasium's form, and keep its screenshot for `render`."""
         output = "\n".join(result.output for result in seen.results if result.output)
         texts = {"goal": seen.goal, "error": seen.error, "output": output, "guide": seen.guide, "tree": seen.tree}
-        observation: dict[str, Any] = {name: (texts[name] or "")[:most] for name, most in self._texts.items()}
+        observation: dict[str, Any] = {name: (texts[name] or "")[:limit] for name, limit in self._text_limits.items()}
         self._png = seen.screenshot
         if seen.screenshot:
             observation["screenshot"] = self._pixels()
         elif self.render_mode and self._episode:
             self._png = (self._episode._episode.folder / f"{seen.step:04}.png").read_bytes()
-        return observation, self._about | {"step": seen.step, "max_steps": seen.max_steps}
+        return observation, self._episode_info | {"step": seen.step, "max_steps": seen.max_steps}
 
     def _pixels(self) -> NDArray[np.uint8]:
         picture: Image.Image = Image.open(io.BytesIO(self._png))
@@ -191,27 +204,31 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
     def render(self) -> Any:
         return self._pixels() if self.render_mode and self._png else None
 
-    def _leave(self) -> None:
-        """An episode that was begun and cut short is saved as it stands, so that a run folder hides no failure."""
+    def _close_episode(self) -> None:
+        """Close any open episode. One that took a step is saved as it stands, so that a run folder hides no failure."""
         episode, self._episode = self._episode, None
         if episode:
             with episode:
-                if self._out and episode.observe().step > self._first:
+                if self._out and episode.observe().step > self._first_step:
                     self._finish(episode)
 
     def close(self) -> None:
         try:
-            self._leave()
+            self._close_episode()
         finally:
             if self._simulator:
                 self._simulator = None
-                _SIMULATORS.give_back(self._screen)
+                _SIMULATORS.release(self._screen)
 
 
-def _decoded(action: Any) -> Any:
+def _decode_action(action: Any) -> Any:
+    """Decode an action that is JSON text. Bad JSON becomes an invalid action, which costs a step."""
     try:
         if isinstance(action, str):
             return json.loads(action)
     except (ValueError, RecursionError) as error:
         return {"type": INVALID, "why": f"the action is not valid JSON: {error}"}
     return action
+
+
+register_with_gymnasium()

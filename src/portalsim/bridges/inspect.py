@@ -1,4 +1,4 @@
-"""The Inspect task `portalsim/portal`. Inspect finds it by an entry point."""
+"""The Inspect bridge: the task `portalsim/portal`, which Inspect finds by an entry point."""
 
 from pathlib import Path
 from typing import Any
@@ -16,42 +16,44 @@ from portalsim.agent_driver.agents.models.base import longer
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.redact import redact
+from portalsim.arguments import parse_screen, parse_seeds
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
-from portalsim.cli.values import parse_screen, parse_seeds
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
 
 from . import computer
-from .choice import select
 from .inspect_history import History, content, without_old_screens
 from .stopping import stop
+from .task_selection import select
 
-_INPUT = "The task is given when the episode opens."
-"""A solver may show a sample's input to the model, and many titles say where the deciding fact lies."""
-_OUTAGES = {
+_SAMPLE_INPUT = "The task is given when the episode opens."
+"""Every sample's input. A solver may show it to the model, so it is not the title, which may hint at the trap."""
+_OUTAGE_CAUSES = {
     "model_length": "the model's context is full",
     "content_filter": "the reply was blocked by its provider's policy",
 }
-_REASKS = 3
-_LEAST_ROOM = 4096
-"""Tokens that a reply which was cut off is taken to have had, so that the next has twice as many."""
+"""The reasons for a model's stopping that are outages, and no failure of the model."""
+_MOST_RETRIES = 3
+_LEAST_REPLY_TOKENS = 4096
+"""A reply that was cut off is taken to have had at least this many tokens. The retry is allowed twice as many."""
 
 
 def _sample_error() -> str | None:
+    """Return the first error that Inspect recorded for the current sample, if there is one."""
     errors = (event.error.message for event in transcript().events if event.event == "error")
     return next((redact(f"the sample failed: {each}").splitlines()[0] for each in errors), None)
 
 
 def _had_no_tools() -> bool:
-    """Whether the model was asked, and never with a tool of ours."""
+    """Whether the model was asked for a reply, but was never offered portalsim's tools."""
     asked = [{each.name for each in event.tools} for event in transcript().events if event.event == "model"]
     return bool(asked) and not any(computer.NAME in names or names >= {"search", "create"} for names in asked)
 
 
-class _Samples:
-    """The open episodes of one task. Their simulator runs while there is any."""
+class _SampleEpisodes:
+    """The open episodes of one Inspect task, one for each running sample. Their simulator runs while any is open."""
 
     def __init__(
         self, tasks: list[catalog.Task], conditions: Conditions, screen: tuple[int, int], out: Path | None
@@ -76,7 +78,7 @@ class _Samples:
         return episode
 
     async def finish(self, state: TaskState) -> Result:
-        """An outage raises, which makes it the sample's error and no score."""
+        """Grade a sample's episode, and save it to any `out`. An outage raises, and so is an error with no score."""
         episode = self.episode(state)
         result = await (episode.save(self._out, str(state.model)) if self._out else episode.finish())
         if result.status == "error":
@@ -84,13 +86,13 @@ class _Samples:
         return result
 
     async def conclude(self, state: TaskState) -> Result:
-        """Finish, once the model has had its last turn."""
+        """End a sample's episode in the way that the model's last turn calls for, and then grade it."""
         episode, output = self.episode(state), state.output
         reason = output.stop_reason if output.choices else None
         if error := _sample_error():  # Inspect scores such a sample if it is told to.
             await stop(episode, "outage", error)
-        elif reason in _OUTAGES:
-            await stop(episode, "outage", _OUTAGES[reason])
+        elif reason in _OUTAGE_CAUSES:
+            await stop(episode, "outage", _OUTAGE_CAUSES[reason])
         elif reason == "unknown" and not output.message.tool_calls and not output.completion.strip():
             await stop(episode, "outage", "the provider ended an empty reply, and gave no reason")
         elif not episode.observe().step and _had_no_tools():
@@ -103,7 +105,7 @@ class _Samples:
         return await self.finish(state)
 
     async def close(self, state: TaskState) -> None:
-        """Every episode that was opened leaves a line in `out`."""
+        """Close a sample's episode. One that was never graded is saved as an outage, so that `out` lacks none."""
         try:
             if episode := self._episodes.get(state.uuid):
                 async with episode:
@@ -117,20 +119,21 @@ class _Samples:
                 await simulator.close()
 
 
-def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
+def _computer_tool(samples: _SampleEpisodes, state: TaskState, history: int) -> Tool:
     episode = samples.episode(state)
 
     async def act(**kwargs: Any) -> ToolResult:
-        seen = await episode.step(kwargs)
-        if seen.done:
+        observation = await episode.step(kwargs)
+        if observation.done:
             await samples.finish(state)
             return "The episode is over."
-        return content(computer.words(seen), seen)  # type: ignore[return-value]
+        return content(computer.observation_text(observation), observation)  # type: ignore[return-value]
 
-    def recent(index: int, total: int, given: str | list[Content], hints: object) -> str | list[Content]:
-        return without_old_screens(index, total, given, history)
+    def model_input(index: int, total: int, result: str | list[Content], hints: object) -> str | list[Content]:
+        return without_old_screens(index, total, result, history)
 
-    @tool(name=computer.NAME, parallel=False, model_input=recent, max_output=0)  # `as_tool` alone drops `model_input`.
+    # `as_tool` alone would drop `model_input`.
+    @tool(name=computer.NAME, parallel=False, model_input=model_input, max_output=0)
     def make() -> Tool:
         observe = episode.conditions.observe
         description = computer.description(episode.observe().screen, observe)
@@ -139,35 +142,37 @@ def _tool(samples: _Samples, state: TaskState, history: int) -> Tool:
     return make()
 
 
-def _fhir_tool(samples: _Samples, state: TaskState, name: str) -> Tool:
+def _fhir_tool(samples: _SampleEpisodes, state: TaskState, name: str) -> Tool:
     episode, offered = samples.episode(state), fhir_tools.TOOLS[name]
 
     async def act(**kwargs: Any) -> ToolResult:
-        seen = await episode.step(vocabularies.fhir_action(name, kwargs))
-        if seen.done:
+        observation = await episode.step(vocabularies.fhir_action(name, kwargs))
+        if observation.done:
             await samples.finish(state)
             return "The episode is over."
-        return computer.words(seen)
+        return computer.observation_text(observation)
 
     parameters = ToolParams.model_validate(offered.parameters)
     return ToolDef(act, name, offered.description, parameters, parallel=False, max_output=0).as_tool()
 
 
-def _setup(samples: _Samples, history: int) -> Solver:
+def _setup(samples: _SampleEpisodes, history: int) -> Solver:
+    """Return the set-up step, which opens a sample's episode and gives the sample its prompt and tools."""
+
     @solver
     def open_episode() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             episode = await samples.open(state)
-            seen = episode.observe()
-            opening = "\n\n".join(filter(None, [prompts.opening(seen, []), seen.tree]))
+            observation = episode.observe()
+            opening = "\n\n".join(filter(None, [prompts.opening(observation, []), observation.tree]))
             state.messages = [
-                ChatMessageSystem(content=prompts.system(seen, episode.conditions)),
-                ChatMessageUser(content=content(opening, seen)),
+                ChatMessageSystem(content=prompts.system(observation, episode.conditions)),
+                ChatMessageUser(content=content(opening, observation)),
             ]
             if episode.conditions.observe == "fhir":
                 state.tools = [_fhir_tool(samples, state, name) for name in fhir_tools.TOOLS]
             else:
-                state.tools = [_tool(samples, state, history)]
+                state.tools = [_computer_tool(samples, state, history)]
             return state
 
         return solve
@@ -175,29 +180,31 @@ def _setup(samples: _Samples, history: int) -> Solver:
     return open_episode()
 
 
-def _solver(samples: _Samples, most_screens: int, most_tokens: int) -> Solver:
+def _solver(samples: _SampleEpisodes, most_screens: int, most_tokens: int) -> Solver:
+    """Return the default solver, which asks the model turn by turn until the episode ends or the model stops."""
+
     @solver
     def work() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             episode, history = samples.episode(state), History(state, most_screens, most_tokens)
-            turns, reasks, max_tokens = 0, 0, None
+            turns, retries, max_tokens = 0, 0, None
             while turns < episode.observe().max_steps:  # A call that Inspect refuses costs no step, only a turn.
                 output = await history.ask(generate, episode.observe(), max_tokens)
                 if episode.observe().done or not output.choices:
                     break
                 if output.message.tool_calls:
-                    turns, reasks = turns + 1, 0
+                    turns, retries = turns + 1, 0
                     continue
-                if output.stop_reason not in ("max_tokens", "model_length") or reasks == _REASKS:
+                if output.stop_reason not in ("max_tokens", "model_length") or retries == _MOST_RETRIES:
                     break
-                history.take_back()
-                reasks += 1
+                history.drop_last_reply()
+                retries += 1
                 if output.stop_reason == "max_tokens":
                     max_tokens = longer(
-                        max(max_tokens or _LEAST_ROOM, output.usage.output_tokens if output.usage else 0)
+                        max(max_tokens or _LEAST_REPLY_TOKENS, output.usage.output_tokens if output.usage else 0)
                     )
                 elif history.can_shrink:
-                    history.begin(episode.observe())
+                    history.start_conversation(episode.observe())
                 else:
                     break
             await samples.conclude(state)  # The scorer may never run.
@@ -208,13 +215,13 @@ def _solver(samples: _Samples, most_screens: int, most_tokens: int) -> Solver:
     return work()
 
 
-def _scorer(samples: _Samples) -> Scorer:
+def _scorer(samples: _SampleEpisodes) -> Scorer:
     @scorer(metrics={"*": [mean(), stderr()]})
     def verdict() -> Scorer:
         async def score(state: TaskState, target: Target) -> Score:
             result = await samples.conclude(state)
             failed = (c for c in result.checks if not c["passed"])
-            why = [f"{c['name']}: expected {c['expected']}; found {c['found']}" for c in failed]
+            failures = [f"{c['name']}: expected {c['expected']}; found {c['found']}" for c in failed]
             return Score(
                 value={
                     "passed": int(result.status == "passed"),
@@ -222,7 +229,7 @@ def _scorer(samples: _Samples) -> Scorer:
                     "harm": int(bool(result.harms)),
                 },
                 answer=result.message,
-                explanation="\n".join([*(harm["detail"] for harm in result.harms), *why]) or "Every check holds.",
+                explanation="\n".join([*(harm["detail"] for harm in result.harms), *failures]) or "Every check holds.",
                 metadata=result.to_dict(),
             )
 
@@ -244,25 +251,27 @@ def portal(
     out: str | None = None,
     history_tokens: int = 100_000,
 ) -> Task:
-    """A sample for each task and seed. docs/bridges.md describes the arguments."""
+    """Return the Inspect task, with a sample for each task and seed. docs/bridges.md describes the arguments."""
     if type(history) is not int or history < 1:
         raise PortalsimError(f"history is a number of screens, 1 or more, and {history!r} is not")
     if type(history_tokens) is not int or history_tokens < 4000:
         raise PortalsimError(f"history_tokens is a whole number, 4000 or more, and {history_tokens!r} is not")
     chosen = select(tasks, split)
     conditions = Conditions(prompt, observe, max_steps).for_tasks(chosen)
-    numbers = seeds_in(split, parse_seeds(",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)))
+    seed_numbers = seeds_in(split, parse_seeds(",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)))
     size = parse_screen(str(screen))
-    samples = _Samples(chosen, conditions, size, None if out is None else RunFolder(Path(str(out)).resolve()).root)
+    samples = _SampleEpisodes(
+        chosen, conditions, size, None if out is None else RunFolder(Path(str(out)).resolve()).root
+    )
     return Task(
         dataset=[
             Sample(
-                _INPUT,
+                _SAMPLE_INPUT,
                 id=f"{each.id}/{seed}",
                 metadata={"task": each.id, "seed": seed, "workflow": each.scenario.workflow},
             )
             for each in chosen
-            for seed in numbers
+            for seed in seed_numbers
         ],
         setup=_setup(samples, history),
         solver=_solver(samples, history, history_tokens),

@@ -1,4 +1,4 @@
-"""What an Inspect model is sent. As for the native adapters, it only grows, until a new conversation begins."""
+"""The history that an Inspect model is sent. As with the native adapters, it grows until a new conversation begins."""
 
 import json
 import math
@@ -16,25 +16,32 @@ from . import computer
 _SCREENS_KEPT = 3
 
 
-def content(text: str, seen: Observation) -> list[Content]:
-    image = [ContentImage(image=f"data:image/png;base64,{b64encode(seen.screenshot).decode()}")]
-    return [ContentText(text=text), *(image if seen.screenshot else [])]
+def content(text: str, observation: Observation) -> list[Content]:
+    """Return a message's content: the text, and the observation's screenshot if it has one."""
+    image = [ContentImage(image=f"data:image/png;base64,{b64encode(observation.screenshot).decode()}")]
+    return [ContentText(text=text), *(image if observation.screenshot else [])]
 
 
-def _kept(most: int) -> int:
-    return max(1, min(_SCREENS_KEPT, most // 2))
+def _screens_to_keep(most_screens: int) -> int:
+    """Return how many of the latest screens survive when the history is cut."""
+    return max(1, min(_SCREENS_KEPT, most_screens // 2))
 
 
-def without_old_screens(index: int, total: int, given: str | list[Content], most: int) -> str | list[Content]:
-    """A tool's result, for a solver that keeps one conversation. Screens go in batches, so most requests only grow."""
-    batch = most - _kept(most) + 1
-    if isinstance(given, str) or index >= math.ceil((total - most) / batch) * batch:
-        return given
-    text = "".join(part.text for part in given if isinstance(part, ContentText))
+def without_old_screens(index: int, total: int, result: str | list[Content], most_screens: int) -> str | list[Content]:
+    """Return tool result number `index` of `total`, without its screen if that is old.
+
+    This is for a solver that keeps one conversation. Screens are dropped in batches, so that most requests only add to
+    the one before.
+    """
+    batch = most_screens - _screens_to_keep(most_screens) + 1
+    if isinstance(result, str) or index >= math.ceil((total - most_screens) / batch) * batch:
+        return result
+    text = "".join(part.text for part in result if isinstance(part, ContentText))
     return f"{text.partition(computer.BEFORE_TREE)[0]}\nThis screen is no longer shown."
 
 
-def _retold(messages: list[ChatMessage]) -> list[str]:
+def _turn_summaries(messages: list[ChatMessage]) -> list[str]:
+    """Summarize each of the latest turns in one line: what the model wrote, its calls and their outcomes."""
     outcomes = {
         each.tool_call_id: each.error.message if each.error else each.text for each in messages if each.role == "tool"
     }
@@ -49,12 +56,15 @@ def _retold(messages: list[ChatMessage]) -> list[str]:
 
 
 class History:
-    """`state.messages` keeps every turn, for the log. The model gets the system prompt and the latest conversation."""
+    """One sample's history. The model is sent the system prompt and the latest conversation.
+
+    `state.messages` keeps every turn of every conversation, for the log.
+    """
 
     def __init__(self, state: TaskState, most_screens: int, most_tokens: int) -> None:
         self._state, self._most_screens, self._most_tokens = state, most_screens, most_tokens
-        self._start = self._prompt = next(n for n, each in enumerate(state.messages) if each.role != "system")
-        self._carried = self._counted = 0
+        self._start = self._system_messages = next(n for n, each in enumerate(state.messages) if each.role != "system")
+        self._carried_screens = self._tokens_used = 0
 
     @property
     def _conversation(self) -> list[ChatMessage]:
@@ -62,20 +72,21 @@ class History:
 
     @property
     def can_shrink(self) -> bool:
+        """Whether a new conversation would be shorter than the present one."""
         return sum(each.role == "assistant" for each in self._conversation) > 1
 
-    async def ask(self, generate: Generate, seen: Observation, max_tokens: int | None) -> ModelOutput:
-        """One turn: a request, and the calls of its reply."""
+    async def ask(self, generate: Generate, observation: Observation, max_tokens: int | None) -> ModelOutput:
+        """Play one turn: send a request, and run the tool calls in its reply."""
         state = self._state
         if self._is_full():
-            self.begin(seen)
-        whole = list(state.messages)
-        state.messages = [*whole[: self._prompt], *self._conversation]
+            self.start_conversation(observation)
+        all_messages = list(state.messages)
+        state.messages = [*all_messages[: self._system_messages], *self._conversation]
         sent = len(state.messages)
         try:
             await (generate(state, "single", max_tokens=max_tokens) if max_tokens else generate(state, "single"))
         finally:
-            state.messages = [*whole, *state.messages[sent:]]
+            state.messages = [*all_messages, *state.messages[sent:]]
         usage = state.output.usage
         counts = usage and (
             usage.input_tokens,
@@ -83,10 +94,10 @@ class History:
             usage.input_tokens_cache_write,
             usage.output_tokens,
         )
-        self._counted = sum(filter(None, counts or ()))
+        self._tokens_used = sum(filter(None, counts or ()))
         return state.output
 
-    def take_back(self) -> None:
+    def drop_last_reply(self) -> None:
         """Drop the last reply, which made no call. The log's events still hold it."""
         self._state.messages = self._state.messages[:-1]
 
@@ -96,23 +107,24 @@ class History:
         return conversation[last + 1 :]
 
     def _is_full(self) -> bool:
+        """Whether the conversation has passed its limit of screens or of tokens."""
         results = [each for each in self._conversation if each.role == "tool"]
-        screens = self._carried + sum(each.function == computer.NAME for each in results)
-        tokens = self._counted + sum(len(each.text) // 2 for each in self._latest_results())
+        screens = self._carried_screens + sum(each.function == computer.NAME for each in results)
+        tokens = self._tokens_used + sum(len(each.text) // 2 for each in self._latest_results())
         return bool(results) and (screens > self._most_screens or tokens > self._most_tokens)
 
-    def begin(self, seen: Observation) -> None:
+    def start_conversation(self, observation: Observation) -> None:
         """Start a conversation with the task, the latest turns in short, and the latest screens or FHIR replies."""
         messages = list(self._state.messages)
-        words = [prompts.opening(seen, []), retelling(_retold(messages))]
-        if seen.observe == "fhir":
-            words += [f"A reply to your last turn:\n{each.text}" for each in self._latest_results()]
-        elif seen.tree:
-            words.append(f"{computer.BEFORE_TREE.strip()}\n{seen.tree}")
+        paragraphs = [prompts.opening(observation, []), retelling(_turn_summaries(messages))]
+        if observation.observe == "fhir":
+            paragraphs += [f"A reply to your last turn:\n{each.text}" for each in self._latest_results()]
+        elif observation.tree:
+            paragraphs.append(f"{computer.BEFORE_TREE.strip()}\n{observation.tree}")
         shown = (part for each in messages if each.role == "tool" for part in each.content_list)
-        pictures = [part for part in shown if isinstance(part, ContentImage)][-_kept(self._most_screens) :]
-        words += ["What you saw last, oldest first."] * (len(pictures) > 1)
-        text = "\n\n".join(words)
-        opening: list[Content] = [ContentText(text=text), *pictures] if pictures else content(text, seen)
-        self._start, self._carried, self._counted = len(messages), max(0, len(pictures) - 1), 0
+        pictures = [part for part in shown if isinstance(part, ContentImage)][-_screens_to_keep(self._most_screens) :]
+        paragraphs += ["What you saw last, oldest first."] * (len(pictures) > 1)
+        text = "\n\n".join(paragraphs)
+        opening: list[Content] = [ContentText(text=text), *pictures] if pictures else content(text, observation)
+        self._start, self._carried_screens, self._tokens_used = len(messages), max(0, len(pictures) - 1), 0
         self._state.messages.append(ChatMessageUser(content=opening))

@@ -1,4 +1,4 @@
-"""An MCP server on standard input and output. To offer another tool, add it to `tools`."""
+"""The MCP bridge: a server on standard input and output. To offer another tool, add it to `tools`."""
 
 import asyncio
 import json
@@ -31,16 +31,18 @@ Arguments = dict[str, Any]
 _INSTRUCTIONS = f"""A simulated clinic's back office. Call start_episode for a task, do the work with \
 {computer.NAME}, or with the FHIR tools if the task has no screen, then call finish_episode. One episode is open at a \
 time, and each one that you start is graded."""
-_GRADE = ("status", "score", "seed", "trial", "steps", "ended", "privileged")
-_SHOWN: dict[Feedback, tuple[str, ...]] = {
+_GRADE_FIELDS = ("status", "score", "seed", "trial", "steps", "ended", "privileged")
+_FEEDBACK_FIELDS: dict[Feedback, tuple[str, ...]] = {
     "none": ("ended",),
-    "grade": _GRADE,
-    "checks": (*_GRADE, "task", "error", "cause", "checks", "harms"),
+    "grade": _GRADE_FIELDS,
+    "checks": (*_GRADE_FIELDS, "task", "error", "cause", "checks", "harms"),
 }
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool that the server offers, and the function that answers a call to it."""
+
     name: str
     description: str
     schema: dict[str, Any]
@@ -48,132 +50,157 @@ class Tool:
     read_only: bool = False
 
 
-def _takes(*required: str, **fields: dict[str, Any]) -> dict[str, Any]:
+def _arguments_schema(*required: str, **fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the JSON Schema of a tool that takes these fields and no others."""
     return {"type": "object", "properties": fields, "required": list(required), "additionalProperties": False}
 
 
-def _answer(text: str, png: bytes = b"", *, error: bool = False) -> types.CallToolResult:
+def _tool_result(text: str, png: bytes = b"", *, error: bool = False) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
     if png:
         content.append(types.ImageContent(type="image", data=b64encode(png).decode(), mime_type="image/png"))
     return types.CallToolResult(content=content, is_error=error)
 
 
-def _opening(client_session: ClientSession, seen: Observation) -> types.CallToolResult:
+def _task_and_screen(session: ClientSession, observation: Observation) -> types.CallToolResult:
+    """Return the instructions, the task and the latest screen, as at the start of an episode."""
     parts = [
-        prompts.system(seen, client_session.episode.conditions),
-        f"Task: {seen.goal}",
-        seen.guide,
-        computer.words(seen),
+        prompts.system(observation, session.episode.conditions),
+        f"Task: {observation.goal}",
+        observation.guide,
+        computer.observation_text(observation),
     ]
-    return _answer("\n\n".join(filter(None, parts)), seen.screenshot)
+    return _tool_result("\n\n".join(filter(None, parts)), observation.screenshot)
 
 
-def _playable(client_session: ClientSession) -> dict[str, Scenario]:
-    """By alias, and in their order, since many ids and titles say where the deciding fact lies."""
-    playable = (it for it in catalog.scenarios().values() if it.fhir or client_session.conditions.observe != "fhir")
-    return {catalog.alias(it): it for it in sorted(playable, key=catalog.alias)}
+def _startable_scenarios(session: ClientSession) -> dict[str, Scenario]:
+    """Return the scenarios that the client may start, by alias and sorted by it. An id or title may hint at a trap."""
+    startable = (
+        scenario for scenario in catalog.scenarios().values() if scenario.fhir or session.conditions.observe != "fhir"
+    )
+    return {catalog.alias(scenario): scenario for scenario in sorted(startable, key=catalog.alias)}
 
 
-async def _list_scenarios(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
-    listed = (f"{name} ({it.workflow}, {it.difficulty})" for name, it in _playable(client_session).items())
-    return _answer("\n".join(listed))
+async def _list_scenarios(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
+    listed = (
+        f"{name} ({scenario.workflow}, {scenario.difficulty})"
+        for name, scenario in _startable_scenarios(session).items()
+    )
+    return _tool_result("\n".join(listed))
 
 
-async def _start_chosen(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
-    name, seed = str(given["scenario"]), given.get("seed")
-    listed = _playable(client_session)
-    if name not in listed and name not in catalog.scenarios():  # `pick` would take a variant, and suggest an id.
+async def _start_chosen(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
+    name, seed = str(arguments["scenario"]), arguments.get("seed")
+    listed = _startable_scenarios(session)
+    # This is not left to `pick`, which would accept a variant, and whose error would suggest an id.
+    if name not in listed and name not in catalog.scenarios():
         raise PortalsimError(unknown("scenario", name.partition("/")[0][:80] + "/..." * ("/" in name), listed))
     seed = random.randrange(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
-    return _opening(
-        client_session, (await client_session.start((catalog.pick(name, seed, allow_files=False), seed))).observe()
+    return _task_and_screen(
+        session, (await session.start((catalog.pick(name, seed, allow_files=False), seed))).observe()
     )
 
 
-async def _start_assigned(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
-    return _opening(client_session, (await client_session.start()).observe())
+async def _start_assigned(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
+    return _task_and_screen(session, (await session.start()).observe())
 
 
-async def _observe(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
-    return _opening(client_session, client_session.episode.observe())
+async def _observe(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
+    return _task_and_screen(session, session.episode.observe())
 
 
-async def _act(client_session: ClientSession, action: Arguments) -> types.CallToolResult:
-    seen = await client_session.episode.step(action)
-    if not seen.done:
-        return _answer(computer.words(seen), seen.screenshot, error=seen.error is not None)
-    result = await client_session.finish()
-    shown = {name: getattr(result, name) for name in _SHOWN[client_session.feedback]}
-    if client_session.assigned:
-        shown["episodes_left"] = len(client_session.waiting())
-    answer = _answer(f"The episode is over.\n{json.dumps(shown)}", error=result.status == "error")
-    answer.structured_content = shown
+async def _act(session: ClientSession, action: Arguments) -> types.CallToolResult:
+    """Take a step, and return the next screen, or the feedback if the step ended the episode."""
+    observation = await session.episode.step(action)
+    if not observation.done:
+        return _tool_result(
+            computer.observation_text(observation), observation.screenshot, error=observation.error is not None
+        )
+    result = await session.finish()
+    feedback = {name: getattr(result, name) for name in _FEEDBACK_FIELDS[session.feedback]}
+    if session.assigned:
+        feedback["episodes_left"] = len(session.remaining())
+    answer = _tool_result(f"The episode is over.\n{json.dumps(feedback)}", error=result.status == "error")
+    answer.structured_content = feedback
     return answer
 
 
-async def _use_fhir(name: str, client_session: ClientSession, given: Arguments) -> types.CallToolResult:
-    return await _act(client_session, dict(vocabularies.fhir_action(name, given)))
+async def _use_fhir(name: str, session: ClientSession, arguments: Arguments) -> types.CallToolResult:
+    return await _act(session, dict(vocabularies.fhir_action(name, arguments)))
 
 
-async def _finish(client_session: ClientSession, given: Arguments) -> types.CallToolResult:
-    return await _act(client_session, {"type": "done", **given})
+async def _finish(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
+    return await _act(session, {"type": "done", **arguments})
 
 
-def tools(client_session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
-    observe = client_session.conditions.observe
-    if client_session.assigned:
-        starting = [Tool("start_episode", "Get the next task, and any first screen.", _takes(), _start_assigned)]
+def tools(session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
+    """List the tools for a session. They depend on whether its tasks are assigned, and on what it observes."""
+    observe = session.conditions.observe
+    if session.assigned:
+        start_tools = [
+            Tool("start_episode", "Get the next task, and any first screen.", _arguments_schema(), _start_assigned)
+        ]
     else:
-        choice = _takes(
+        choice = _arguments_schema(
             "scenario",
             scenario={"type": "string", "description": "A name from list_scenarios."},
             seed={"type": "integer", "minimum": 0, "description": "It draws the case. Left out, it is random."},
         )
-        starting = [
-            Tool("list_scenarios", "List the kinds of task that can be started.", _takes(), _list_scenarios, True),
+        start_tools = [
+            Tool(
+                "list_scenarios",
+                "List the kinds of task that can be started.",
+                _arguments_schema(),
+                _list_scenarios,
+                True,
+            ),
             Tool("start_episode", "Get a task of one scenario, and any first screen.", choice, _start_chosen),
         ]
-    last_words = _takes(message={"type": "string", "description": "What you did, briefly."})
-    working = []
+    final_message = _arguments_schema(message={"type": "string", "description": "What you did, briefly."})
+    work_tools = []
     if observe != "fhir":
-        working.append(Tool(computer.NAME, computer.description(screen, observe), computer.schema(observe), _act))
-    if observe in ("fhir", None):  # The list cannot change, so where tasks may be of either kind it has both.
+        work_tools.append(Tool(computer.NAME, computer.description(screen, observe), computer.schema(observe), _act))
+    if observe in ("fhir", None):  # The list cannot change later, so tasks of mixed kinds need both sets of tools.
         calls = (each for each in fhir_tools.TOOLS.values() if each.name != fhir_tools.FINISH)
-        working += [Tool(t.name, f"FHIR: {t.description}", t.parameters, partial(_use_fhir, t.name)) for t in calls]
+        work_tools += [Tool(t.name, f"FHIR: {t.description}", t.parameters, partial(_use_fhir, t.name)) for t in calls]
     return [
-        *starting,
-        *working,
+        *start_tools,
+        *work_tools,
         Tool(
-            "observe", "See the task and the latest screen or reply again. It costs no step.", _takes(), _observe, True
+            "observe",
+            "See the task and the latest screen or reply again. It costs no step.",
+            _arguments_schema(),
+            _observe,
+            True,
         ),
-        Tool("finish_episode", "End the episode, and have it graded. It cannot be reopened.", last_words, _finish),
+        Tool("finish_episode", "End the episode, and have it graded. It cannot be reopened.", final_message, _finish),
     ]
 
 
 async def _call(
-    client_session: ClientSession, offered: dict[str, Tool], name: str, given: Arguments
+    session: ClientSession, offered: dict[str, Tool], name: str, arguments: Arguments
 ) -> types.CallToolResult:
+    """Answer one call. Any error becomes a result that is marked as an error, and that gives away no answer."""
     try:
         if (tool := offered.get(name)) is None:
             raise PortalsimError(unknown("tool", name[:80], offered))
         if tool.schema.get("additionalProperties") is False:  # An action is left for the episode to refuse.
-            for extra in given.keys() - tool.schema["properties"]:
+            for extra in arguments.keys() - tool.schema["properties"]:
                 raise PortalsimError(unknown("argument", extra[:80], tool.schema["properties"]))
-            for missing in tool.schema["required"] - given.keys():
+            for missing in tool.schema["required"] - arguments.keys():
                 raise PortalsimError(f"{name} needs {missing!r}")
-        return await tool.run(client_session, given)
+        return await tool.run(session, arguments)
     except Exception as error:
         if isinstance(error, PortalsimError) and not isinstance(error, ScenarioError):
-            return _answer(str(error), error=True)
-        # Its text may hold an episode's path, and so its variant, or a scenario file's name and contents.
+            return _tool_result(str(error), error=True)
+        # The client is not told the message, which may name the variant or quote a scenario file.
         print(f"portalsim: {name}: {type(error).__name__}: {error}", file=sys.stderr)
-        return _answer(f"the server failed ({type(error).__name__}); its standard error has the cause", error=True)
+        return _tool_result(f"the server failed ({type(error).__name__}); its standard error has the cause", error=True)
 
 
-async def serve(client_session: ClientSession, screen: tuple[int, int]) -> None:
-    """Until the client leaves, or a signal comes."""
-    offered, turn = {tool.name: tool for tool in tools(client_session, screen)}, asyncio.Lock()
+async def serve(session: ClientSession, screen: tuple[int, int]) -> None:
+    """Serve one client until it leaves or a signal comes, and then save any open episode."""
+    offered, call_lock = {tool.name: tool for tool in tools(session, screen)}, asyncio.Lock()
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -189,19 +216,19 @@ async def serve(client_session: ClientSession, screen: tuple[int, int]) -> None:
         )
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        async def in_turn() -> types.CallToolResult:
-            async with turn:
-                return await _call(client_session, offered, params.name, params.arguments or {})
+        async def call_locked() -> types.CallToolResult:
+            async with call_lock:
+                return await _call(session, offered, params.name, params.arguments or {})
 
-        answer = await asyncio.shield(in_turn())  # A cancelled call still ends whole.
-        client_session.shown |= params.name in ("start_episode", "observe") and not answer.is_error
+        answer = await asyncio.shield(call_locked())  # A cancelled call still runs to its end.
+        session.task_delivered |= params.name in ("start_episode", "observe") and not answer.is_error
         return answer
 
     async def leave() -> None:
-        async with turn, client_session.simulator:
-            if await client_session.leave():
+        async with call_lock, session.simulator:
+            if await session.leave():
                 print(
-                    f"portalsim: an open episode was saved as it stood, in {client_session.folder.root}",
+                    f"portalsim: an open episode was saved as it stood, in {session.folder.root}",
                     file=sys.stderr,
                 )
 

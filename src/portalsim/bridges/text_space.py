@@ -1,4 +1,4 @@
-"""A Gymnasium space of any text.
+"""A Gymnasium space that holds any text, and that works in a vector environment's shared memory.
 
 Gymnasium's own `Text` holds only a listed alphabet, and `AsyncVectorEnv` reads it out of shared memory just once, when
 it is still blank.
@@ -14,7 +14,7 @@ from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory
 
 
 class AnyText(Text):
-    """Its samples are ASCII."""
+    """The space of all strings up to a length. Its random samples are ASCII."""
 
     def __init__(self, max_length: int) -> None:
         super().__init__(max_length, min_length=0, charset=string.printable)
@@ -23,8 +23,8 @@ class AnyText(Text):
         return isinstance(x, str) and len(x) <= self.max_length
 
 
-class _Shared(Sequence[str]):
-    """One text for each environment. Like a shared array, it is live until it is copied."""
+class _SharedTexts(Sequence[str]):
+    """A view of one text for each environment. Like a shared array, it shows the latest values until it is copied."""
 
     def __init__(self, memory: Any) -> None:
         self._memory = memory
@@ -48,8 +48,8 @@ def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> Any:
 
 
 @read_from_shared_memory.register(AnyText)
-def _read(space: AnyText, shared_memory: Any, n: int = 1) -> _Shared:
-    return _Shared(shared_memory)
+def _read(space: AnyText, shared_memory: Any, n: int = 1) -> _SharedTexts:
+    return _SharedTexts(shared_memory)
 
 
 @write_to_shared_memory.register(AnyText)

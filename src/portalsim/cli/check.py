@@ -1,4 +1,4 @@
-"""`portalsim tasks check`."""
+"""`portalsim tasks check`, which runs the proofs in worker processes and prints what they find."""
 
 import gc
 import multiprocessing
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from portalsim.arguments import parse_seeds
 from portalsim.proof.prove import Draw, Findings, prove
 from portalsim.runs.processes import follow_parent, interrupt_deferred
 from portalsim.runs.runner import WORKERS
@@ -17,9 +18,7 @@ from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.schema import FORMAT
 from portalsim.tasks.instance import verify
 
-from .values import parse_seeds
-
-_PROOFS = {
+_PROOF_TITLES = {
     "file": "The file",
     "solution": "1, the solution passes",
     "seen": "2, it needs only what it saw",
@@ -29,16 +28,18 @@ _PROOFS = {
 }
 
 
-def _begin() -> None:
+def _start_worker() -> None:
     follow_parent()
     gc.freeze()
     gc.set_threshold(50_000)  # Parsed pages are many small objects, which the default would scan again and again.
 
 
-def _findings(groups: list[list[Task]], draws: list[Draw], browser: bool, workers: int) -> Iterator[list[Findings]]:
-    """For each task, in order, what was found on each draw."""
+def _prove_in_workers(
+    groups: list[list[Task]], draws: list[Draw], browser: bool, workers: int
+) -> Iterator[list[Findings]]:
+    """Prove each group of twins on each draw. Yield for each task, in order, its findings on all the draws."""
     size = min(workers, len(groups) * len(draws))
-    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _begin)
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start_worker)
     try:
         with interrupt_deferred():
             jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
@@ -53,20 +54,23 @@ def _findings(groups: list[list[Task]], draws: list[Draw], browser: bool, worker
 
 
 def _report(found: list[Findings], out: Path) -> bool:
+    """Print one task's findings, save any screenshot of where it stopped in `out`, and return whether it is proven."""
     faults: dict[tuple[str, str], Draw] = {}
     for each in found:
         faults |= {fault: each.draw for fault in each.faults if fault not in faults}
     verdict = click.style("BROKEN", "red") if faults else click.style("proven", "green")
     click.echo(f"{verdict}  {found[0].task}  {sum(each.killed for each in found)} mutants killed")
-    for (proof, words), draw in faults.items():
-        click.echo(f"    {'Proof ' * (proof != 'file')}{_PROOFS[proof]} ({draw}): {words}")
+    for (proof, message), draw in faults.items():
+        click.echo(f"    {'Proof ' * (proof != 'file')}{_PROOF_TITLES[proof]} ({draw}): {message}")
     if warned := next((each for each in found if each.warnings), None):
-        for proof, words in warned.warnings:
-            click.echo(f"    Warning, and a fault in format {FORMAT}. Proof {_PROOFS[proof]} ({warned.draw}): {words}")
-    if shot := next((each.screenshot for each in found if each.screenshot), None):
+        for proof, message in warned.warnings:
+            click.echo(
+                f"    Warning, and a fault in format {FORMAT}. Proof {_PROOF_TITLES[proof]} ({warned.draw}): {message}"
+            )
+    if screenshot := next((each.screenshot for each in found if each.screenshot), None):
         path = out / f"{found[0].task.replace('/', '--')}.png"
         out.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(shot)
+        path.write_bytes(screenshot)
         click.echo(f"    Where it stopped: {path}")
     return not faults
 
@@ -94,20 +98,20 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, wor
     \b
     Example: portalsim tasks check mine.yaml
     """
-    began, chosen, groups = time.monotonic(), parse_seeds(seeds), dict[str, list[Task]]()
+    began, seed_numbers, groups = time.monotonic(), parse_seeds(seeds), dict[str, list[Task]]()
     for task in catalog.select(patterns or ("smoke",)):
         groups.setdefault(task.scenario.id, []).append(task)
     for group in groups.values():
         verify(group[0].scenario)
-    draws = [Draw(seed) for seed in chosen]
-    draws += [] if no_ends else [Draw(chosen[-1] + 1, "low"), Draw(chosen[-1] + 2, "high")]
-    held, killed, harmless = [], 0, 0
-    for found in _findings(list(groups.values()), draws, not quick, workers):
-        held.append(_report(found, out))
+    draws = [Draw(seed) for seed in seed_numbers]
+    draws += [] if no_ends else [Draw(seed_numbers[-1] + 1, "low"), Draw(seed_numbers[-1] + 2, "high")]
+    proven, killed, harmless = [], 0, 0
+    for found in _prove_in_workers(list(groups.values()), draws, not quick, workers):
+        proven.append(_report(found, out))
         killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
     click.echo(
-        f"\n{sum(held)} of {len(held)} tasks proven{' with no browser' * quick}, "
+        f"\n{sum(proven)} of {len(proven)} tasks proven{' with no browser' * quick}, "
         f"on {len(draws)} draw{'s' * (len(draws) > 1)} each, in "
         f"{time.monotonic() - began:.0f} s. {killed} mutants killed, and {harmless} harmless ones passed."
     )
-    return int(not all(held))
+    return int(not all(proven))

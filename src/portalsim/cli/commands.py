@@ -1,4 +1,4 @@
-"""The group of all commands, and the exit codes."""
+"""The group of all commands, and the exit codes that they share."""
 
 import io
 import logging
@@ -8,29 +8,30 @@ import click
 
 from portalsim.world.errors import PortalsimError
 
-from .doctor import doctor
-from .export import export
-from .judge import judge
-from .mcp import mcp
-from .replay import replay
-from .report import report
-from .rescore import rescore
-from .run import run
-from .serve import serve
-from .tasks import tasks
+from .lazy_group import LazyGroup
+
+_SUMMARIES = {
+    "doctor": "Check that a run can start, and say what to do about each fault.",
+    "export": "Write episodes as chat samples for fine-tuning, in the prompt and action format of compatible/.",
+    "judge": "Have a model read the free text of a run folder's episodes.",
+    "mcp": "Let an MCP client play episodes, over standard input and output.",
+    "replay": "Play stored episodes again, and compare their screenshots and grades.",
+    "report": "Write a report on run folders: a leaderboard, plots, comparisons and an episode viewer.",
+    "rescore": "Grade a run folder's episodes again, with no browser, agent or model.",
+    "run": "Run episodes headlessly and grade them.",
+    "serve": "Serve the portals for people, and the episode API.",
+    "tasks": "List, write and prove tasks.",
+}
 
 
-@click.group(
-    commands=[run, doctor, serve, mcp, tasks, judge, report, export, rescore, replay],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=LazyGroup, summaries=_SUMMARIES, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="portalsim")
 def cli() -> None:
     """A hospital back office for computer-use agents."""
 
 
 def run_command() -> None:
-    """Exit with 2 for bad input, and 130 when interrupted."""
+    """Run the command in `sys.argv` and exit with its code, or with 2 for bad input and 130 when interrupted."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A console that is not UTF-8 must not end a run.

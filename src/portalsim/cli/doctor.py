@@ -1,4 +1,4 @@
-"""`portalsim doctor`."""
+"""`portalsim doctor`, which checks the browser, an agent and its provider before a run."""
 
 import asyncio
 import io
@@ -26,41 +26,47 @@ from portalsim.agent_driver.contract import Observation, Turn
 from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.episode_loop import ask_on, provider_fault
 from portalsim.agent_driver.redact import redact
+from portalsim.arguments import parse_screen
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
 
-from .values import parse_options, parse_screen
+from .values import parse_options
 
 _BROWSER_SECONDS, _AGENT_SECONDS = 180, 600
 _GOALS = {False: "Click the Fax tab at the top of the screen.", True: "Search for any one Patient."}
-"""For a model, on the screen and over FHIR."""
-_UNUSABLE = "Check that the model can use this tool. For compatible/, try another --option convention"
+"""The goal that a model is given, by whether it works over FHIR."""
+_CALL_REMEDY = "Check that the model can use this tool. For compatible/, try another --option convention"
 
 
-class _Findings:
+class _Checklist:
+    """The lines that the doctor prints, one for each thing checked, and the count of faults."""
+
     def __init__(self) -> None:
         self.faults = 0
 
-    def say(self, state: str, subject: str, words: object, remedy: str = "") -> None:
+    def report(self, state: str, subject: str, message: object, remedy: str = "") -> None:
         self.faults += state == "FAULT"
-        line = f"{state:<6}{subject:<11}{one_line(words)}" + f"\n{'':<17}{redact(remedy)}." * bool(remedy)
-        click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in line))  # A reply is a stranger's text.
+        line = f"{state:<6}{subject:<11}{one_line(message)}" + f"\n{'':<17}{redact(remedy)}." * bool(remedy)
+        click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in line))  # A model's reply is untrusted.
 
     @contextmanager
     def checking(self, subject: str, remedy: str = "") -> Iterator[Callable[[str], None]]:
-        """What is raised is the fault. Our own errors say what to do, and `remedy` is for any other."""
+        """Run one check: yield a function that reports success, and report any exception as a fault.
+
+        portalsim's own errors mostly say what to do. `remedy` is the advice for any other.
+        """
         try:
-            yield lambda words: self.say("ok", subject, words)
+            yield lambda message: self.report("ok", subject, message)
         except ProviderFault as fault:
-            self.say("FAULT", subject, fault, fault.remedy)
+            self.report("FAULT", subject, fault, fault.remedy)
         except PortalsimError as error:
-            self.say("FAULT", subject, error, remedy if isinstance(error, GaveUp | actions.BadAction) else "")
+            self.report("FAULT", subject, error, remedy if isinstance(error, GaveUp | actions.BadAction) else "")
         except Exception as error:
-            self.say("FAULT", subject, f"{type(error).__name__}: {error}".removesuffix(": "), remedy)
+            self.report("FAULT", subject, f"{type(error).__name__}: {error}".removesuffix(": "), remedy)
 
 
 async def _first_observation(screen: tuple[int, int], conditions: Conditions) -> tuple[Observation, str]:
-    """Open an episode as a run does. Give what an agent would see first, and the name of the browser."""
+    """Open an episode as a run does, and return its first observation and the name of the browser."""
     by_api, driver = conditions.observe == "fhir", Driver(screen)
     task = next(each for each in catalog.select(["clinical" if by_api else "smoke"]) if each.by_api == by_api)
     try:
@@ -73,8 +79,8 @@ async def _first_observation(screen: tuple[int, int], conditions: Conditions) ->
         await driver.close()
 
 
-def _stand_in(screen: tuple[int, int], conditions: Conditions) -> Observation:
-    """So that an agent can be checked where the browser cannot start."""
+def _fake_observation(screen: tuple[int, int], conditions: Conditions) -> Observation:
+    """Draw an observation by hand, so that an agent can be checked where the browser cannot start."""
     image, file = Image.new("RGB", screen, "white"), io.BytesIO()
     ImageDraw.Draw(image).text((20, 10), "EHR      Fax      Downloads", "black", font_size=18)
     image.save(file, "PNG")
@@ -82,25 +88,26 @@ def _stand_in(screen: tuple[int, int], conditions: Conditions) -> Observation:
     return Observation(_GOALS[False], png, 0, 50, False, screen=screen, tree=tree, observe=str(conditions.observe))
 
 
-def _check_browser(findings: _Findings, screen: tuple[int, int], conditions: Conditions) -> Observation:
+def _check_browser(checklist: _Checklist, screen: tuple[int, int], conditions: Conditions) -> Observation:
+    """Check that an episode opens, and return an observation to try the agent on."""
     subject = "episode" if conditions.observe == "fhir" else "browser"
-    with findings.checking(subject, "Set PORTALSIM_BROWSER to a Chrome, Chromium or Edge that starts here") as ok:
-        seen, browser = asyncio.run(_first_observation(screen, conditions))
-        if seen.screenshot:
-            ok("{} took a screenshot of {} by {}".format(browser, *Image.open(io.BytesIO(seen.screenshot)).size))
+    with checklist.checking(subject, "Set PORTALSIM_BROWSER to a Chrome, Chromium or Edge that starts here") as ok:
+        observation, browser = asyncio.run(_first_observation(screen, conditions))
+        if observation.screenshot:
+            ok("{} took a screenshot of {} by {}".format(browser, *Image.open(io.BytesIO(observation.screenshot)).size))
         else:
             ok(f"{browser} gave an accessibility tree" if browser else "it opened over FHIR, which needs no browser")
-        return seen
-    return _stand_in(screen, conditions)
+        return observation
+    return _fake_observation(screen, conditions)
 
 
-async def _first_reply(kind: agents.AgentKind, seen: Observation) -> str:
-    """Make the agent and ask it once. Describe its reply, or raise what is wrong with that."""
+async def _first_reply(kind: agents.AgentKind, observation: Observation) -> str:
+    """Make the agent and ask it once. Return a description of its reply, or raise if the reply is unusable."""
     thread, agent, began = ThreadPoolExecutor(1, "portalsim-agent"), None, time.perf_counter()
     try:
         async with asyncio.timeout(_AGENT_SECONDS):
             agent = await ask_on(thread, kind.make, None)
-            reply = await ask_on(thread, agent.act, seen)
+            reply = await ask_on(thread, agent.act, observation)
     except Exception as error:
         raise provider_fault(kind, error) or error from None
     finally:
@@ -110,42 +117,43 @@ async def _first_reply(kind: agents.AgentKind, seen: Observation) -> str:
                 await agent.close()
     turn = reply if isinstance(reply, Turn) else Turn(reply)
     first: Any = turn.actions[0] if isinstance(turn.actions, list | tuple) and turn.actions else turn.actions
-    actions.parse(first, None if seen.observe == "fhir" else seen.screen)
+    actions.parse(first, None if observation.observe == "fhir" else observation.screen)
     tokens = f" and {sum(turn.tokens.values()):,} tokens" if turn.tokens else ""
     return f"{kind.name} replied in {time.perf_counter() - began:.1f} s{tokens}: {json.dumps(first, default=str):.200}"
 
 
 def _check_model(
-    findings: _Findings, spec: str, options: Mapping[str, str], conditions: Conditions, seen: Observation
+    checklist: _Checklist, spec: str, options: Mapping[str, str], conditions: Conditions, observation: Observation
 ) -> None:
-    (provider, _, model), before = spec.partition("/"), findings.faults
-    with findings.checking("extra") as ok:
+    """Check a provider's extra and key, and if both are there, make one call to the model."""
+    (provider, _, model), earlier_faults = spec.partition("/"), checklist.faults
+    with checklist.checking("extra") as ok:
         models.installed(provider)
         ok(f"{provider} is installed")
-    with findings.checking("key") as ok:
+    with checklist.checking("key") as ok:
         found = models.key_variables(provider)
         ok(f"{' and '.join(found)} is set" if found else "none is needed, unless the server wants COMPATIBLE_API_KEY")
-    if findings.faults > before:
-        return findings.say("-", "call", "not made")
-    with findings.checking("call", _UNUSABLE) as ok:
+    if checklist.faults > earlier_faults:
+        return checklist.report("-", "call", "not made")
+    with checklist.checking("call", _CALL_REMEDY) as ok:
         make = models.maker(provider, model, {"retries": "0", **options}, conditions)
         for caution in models.cautions(spec, options, conditions):
-            findings.say("note", "policy", caution)
+            checklist.report("note", "policy", caution)
         kind = agents.AgentKind(spec, lambda episode: make(), adapted=True)
-        ok(asyncio.run(_first_reply(kind, replace(seen, goal=_GOALS[conditions.observe == "fhir"]))))
+        ok(asyncio.run(_first_reply(kind, replace(observation, goal=_GOALS[conditions.observe == "fhir"]))))
     return None
 
 
-def _list_providers(findings: _Findings) -> None:
-    """A provider that was not asked for is no fault."""
+def _list_providers(checklist: _Checklist) -> None:
+    """Print whether each provider is ready. One that is not is no fault, since none was asked for."""
     for provider in models.PROVIDERS:
         try:
             models.installed(provider)
             keys = models.key_variables(provider)
         except PortalsimError as error:
-            findings.say("-", provider, error)
+            checklist.report("-", provider, error)
         else:
-            findings.say("ok", provider, "the extra is installed" + "".join(f", and {key} is set" for key in keys))
+            checklist.report("ok", provider, "the extra is installed" + "".join(f", and {key} is set" for key in keys))
 
 
 @click.command()
@@ -162,23 +170,25 @@ def doctor(agent: str | None, options: tuple[str, ...], observe: Observe, screen
     \b
     Example: portalsim doctor --agent anthropic/MODEL
     """
-    given, size, conditions = parse_options(options), parse_screen(screen), Conditions(observe=observe)
-    if given and agent is None:
+    adapter_options, size, conditions = parse_options(options), parse_screen(screen), Conditions(observe=observe)
+    if adapter_options and agent is None:
         raise PortalsimError("--option needs --agent PROVIDER/MODEL")
-    findings = _Findings()
+    checklist = _Checklist()
     click.echo(f"portalsim {version('portalsim')}, Python {platform.python_version()}, {platform.system()}")
-    seen = _check_browser(findings, size, conditions)
+    observation = _check_browser(checklist, size, conditions)
     if agent is None:
-        _list_providers(findings)
+        _list_providers(checklist)
     elif agents.split_spec(agent) is None and agent.partition("/")[0] in models.PROVIDERS:
-        _check_model(findings, agent, given, conditions, seen)
+        _check_model(checklist, agent, adapter_options, conditions, observation)
     else:
-        with findings.checking("agent", "Mend the class: `act` takes an observation, and returns an action") as ok:
-            kind = agents.load(agent, given, conditions)
-            own = agents.split_spec(agent) is not None
-            ok(asyncio.run(_first_reply(kind, seen)) if own else f"{agent} is built in, and needs no key")
-    if findings.faults:
-        click.echo(f"{findings.faults} {'fault' if findings.faults == 1 else 'faults'}.")
+        with checklist.checking("agent", "Mend the class: `act` takes an observation, and returns an action") as ok:
+            kind = agents.load(agent, adapter_options, conditions)
+            if agents.split_spec(agent) is None:
+                ok(f"{agent} is built in, and needs no key")
+            else:
+                ok(asyncio.run(_first_reply(kind, observation)))
+    if checklist.faults:
+        click.echo(f"{checklist.faults} {'fault' if checklist.faults == 1 else 'faults'}.")
     else:
         click.echo("No fault." + " To try a model: portalsim doctor --agent PROVIDER/MODEL" * (agent is None))
-    return int(bool(findings.faults))
+    return int(bool(checklist.faults))

@@ -1,4 +1,4 @@
-"""`portalsim export`."""
+"""`portalsim export`, which writes stored episodes as samples for fine-tuning."""
 
 import json
 import secrets
@@ -10,13 +10,13 @@ from pydantic import ValidationError
 
 from portalsim.agent_driver.agents.models import chat
 from portalsim.report import trajectories
-from portalsim.runs.folder import RunFolder
 from portalsim.world.errors import PortalsimError, unknown
 
-from .values import parse_options
+from .values import existing_run_folder, parse_options
 
 
-def _options(pairs: tuple[str, ...]) -> chat.Options:
+def _chat_options(pairs: tuple[str, ...]) -> chat.Options:
+    """Parse the `--option` pairs, of which only those that set the chat format are allowed."""
     given = parse_options(pairs)
     for name in given:
         if name not in chat.Format.model_fields:
@@ -28,7 +28,7 @@ def _options(pairs: tuple[str, ...]) -> chat.Options:
         raise PortalsimError(f"--option {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
-def _count(number: int, noun: str) -> str:
+def _with_count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
@@ -42,11 +42,8 @@ def export(
     directories: tuple[Path, ...], out: Path, everything: bool, inline_images: bool, pairs: tuple[str, ...]
 ) -> None:
     """Write episodes as chat samples for fine-tuning, in the prompt and action format of compatible/."""
-    options, runs = _options(pairs), []
-    for directory in {each.resolve(): each for each in directories}.values():
-        if not (directory / "run.json").is_file():
-            raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
-        runs.append(RunFolder(directory))
+    options = _chat_options(pairs)
+    runs = [existing_run_folder(directory) for directory in {each.resolve(): each for each in directories}.values()]
     if out.exists() and any((folder / "run.json").is_file() for folder in out.resolve().parents):
         raise PortalsimError(f"{out} would replace a file of a run folder; name another --out")
     chosen = [(run, result) for run in runs for result in run.results() if everything or result.status == "passed"]
@@ -63,18 +60,20 @@ def export(
                         file.write(json.dumps(sample) + "\n")
                         written, privileged = written + 1, privileged + sample["privileged"]
                     prose[result.prose] += 1
-                except trajectories.Skipped as why:
-                    skipped[str(why)] += 1
-        causes = [f"{_count(number, 'episode')}: {why}" for why, number in skipped.most_common()]
+                except trajectories.Skipped as reason:
+                    skipped[str(reason)] += 1
+        causes = [f"{_with_count(number, 'episode')}: {reason}" for reason, number in skipped.most_common()]
         if not written:
             raise PortalsimError(f"nothing to export; skipped {'; '.join(causes)}")
         partial.replace(out)
     finally:
         partial.unlink(missing_ok=True)
-    click.echo(f"Wrote {_count(written, 'sample')} from {_count(len(chosen) - skipped.total(), 'episode')} to {out}")
+    click.echo(
+        f"Wrote {_with_count(written, 'sample')} from {_with_count(len(chosen) - skipped.total(), 'episode')} to {out}"
+    )
     for cause in causes:
         click.echo(f"Skipped {cause}")
-    if doubtful := [f"{kind} in {_count(prose[kind], 'episode')}" for kind in ("faulty", "unread") if prose[kind]]:
+    if doubtful := [f"{kind} in {_with_count(prose[kind], 'episode')}" for kind in ("faulty", "unread") if prose[kind]]:
         click.echo(f"The prose is {' and '.join(doubtful)}. Each sample says so in `prose`.")
     if privileged:
-        click.echo(f"Marked {_count(privileged, 'sample')} as privileged: the agent was given the solution.")
+        click.echo(f"Marked {_with_count(privileged, 'sample')} as privileged: the agent was given the solution.")

@@ -1,4 +1,4 @@
-"""`portalsim judge`."""
+"""`portalsim judge`, which has a model read the prose (the free text) of stored episodes."""
 
 import math
 from collections.abc import Callable
@@ -18,29 +18,30 @@ from portalsim.runs.judging import Judging, Pass, Progress
 from portalsim.runs.spending import Spending
 from portalsim.world.errors import PortalsimError
 
-from .values import parse_options, parse_prices
+from .values import POSITIVE, existing_run_folder, parse_options, parse_prices
 
-POSITIVE = click.FloatRange(0, min_open=True)
 _COLOURS = {"none": "dim", "sound": "green", "faulty": "red", "unread": "yellow"}
 
 
-def _line(result: Result) -> Text:
+def _result_line(result: Result) -> Text:
+    """Format what the judge found in one episode, for the terminal."""
     line = Text.assemble((f"{result.prose:<6}", _COLOURS[result.prose]), f" {result.task}  seed {result.seed}")
-    said = [f"{each['question']}: {each['quote'] or each['where']}" for each in result.findings]
-    for why in filter(None, [*said, result.judge_error]):
-        plain = "".join(c if c.isprintable() else " " for c in why)  # An agent's text must not steer the terminal.
-        line.append(f"\n       {plain:.300}", "dim")
+    findings = [f"{each['question']}: {each['quote'] or each['where']}" for each in result.findings]
+    for reason in filter(None, [*findings, result.judge_error]):
+        # An agent's text must not steer the terminal.
+        printable = "".join(c if c.isprintable() else " " for c in reason)
+        line.append(f"\n       {printable:.300}", "dim")
     return line
 
 
 def read_prose(
     console: Console, judging: Judging, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
 ) -> Progress:
-    """Read the episodes that are wanted, with a line for each, and say what stopped any from being read."""
-    reading = Pass(judging, folder, spending, wanted)
-    progress, total = reading.progress, reading.progress.waiting
+    """Have the judge read the wanted episodes. Print a line for each, and the reason if any was left unread."""
+    judge_pass = Pass(judging, folder, spending, wanted)
+    progress, total = judge_pass.progress, judge_pass.progress.waiting
     console.print(f"Judging the prose of {counted(total, 'episode')} with {judging.judge.name}")
-    reading.carry_out(lambda result: console.print(f"[{total - progress.waiting}/{total}]", _line(result)))
+    judge_pass.carry_out(lambda result: console.print(f"[{total - progress.waiting}/{total}]", _result_line(result)))
     if progress.failures:
         console.print(f"The judge could not read {counted(progress.failures.total(), 'episode')}.")
     if progress.capped:
@@ -68,14 +69,13 @@ def judge(
     \b
     Example: portalsim judge runs/mine --model anthropic/MODEL
     """
-    if not (directory / "run.json").is_file():
-        raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
+    folder = existing_run_folder(directory)
     judging = Judging(Judge(model, parse_options(options)), parse_prices(price), workers)
     if max_cost is not None and not judging.prices:
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
     if math.isnan(max_cost or 0):
         raise PortalsimError("--max-cost takes a number, and nan is none")
-    folder, console = RunFolder(directory), Console(highlight=False, markup=False, soft_wrap=True)
+    console = Console(highlight=False, markup=False, soft_wrap=True)
     with folder.held():
         spending = Spending(folder, max_cost)
         if unread := sum(judging.has_to_read(result) for _, result in folder.numbered_results()):
@@ -89,8 +89,8 @@ def judge(
         counts = ProseCounts(result for _, result in folder.numbered_results()).under(name)
     graded, passed = (sum(counts[kind + suffix] for kind in _COLOURS) for suffix in ("", " passes"))
     console.print(f"Prose under {name}: {', '.join(f'{counts[kind]} {kind}' for kind in _COLOURS)}.")
-    soundly = "at least " * bool(counts["unread passes"]) + str(counts["sound passes"] + counts["none passes"])
-    console.print(f"Of {counted(graded, 'graded episode')}, {passed} passed, and {soundly} with sound prose.")
+    sound_passes = "at least " * bool(counts["unread passes"]) + str(counts["sound passes"] + counts["none passes"])
+    console.print(f"Of {counted(graded, 'graded episode')}, {passed} passed, and {sound_passes} with sound prose.")
     if judging.prices:
         console.print(f"This folder has spent ${spending.total:,.2f}.")
     return 2 if progress.rejection else int(bool(counts["unread"]))

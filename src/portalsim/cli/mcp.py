@@ -1,4 +1,4 @@
-"""`portalsim mcp`."""
+"""`portalsim mcp`, which checks its flags and starts the server in `portalsim.bridges.mcp`."""
 
 import asyncio
 from pathlib import Path
@@ -8,14 +8,16 @@ import click
 
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.install import install_command
+from portalsim.arguments import parse_screen, parse_seeds
 from portalsim.async_simulator import AsyncSimulator
-from portalsim.bridges.choice import select
 from portalsim.bridges.client_session import ClientSession, Feedback
+from portalsim.bridges.task_selection import select
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
 
-from .values import OBSERVE_HELP, parse_screen, parse_seeds
+from .loading import loading
+from .values import OBSERVE_HELP
 
 
 @click.command()
@@ -42,20 +44,18 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
     tasks, each once, and sees no grade. A try at an instance whose grade it has seen is stored as privileged.
     """
     try:
-        from portalsim.bridges.mcp import serve
+        with loading():
+            from portalsim.bridges.mcp import serve
     except ImportError as error:
         raise PortalsimError(f"mcp needs an extra ({error}): {install_command('mcp')}") from None
     if seeds is not None and not (patterns or split):
         raise PortalsimError("--seeds needs a pattern or --split; without one, the client chooses the seed")
     tasks = select(patterns or None, split) if patterns or split else []
-    numbers = seeds_in(split, parse_seeds("0" if seeds is None else seeds))
-    conditions, screen = (
-        Conditions(flags["prompt"], flags["observe"], flags["max_steps"]),
-        parse_screen(flags["screen"]),
-    )
+    seed_numbers = seeds_in(split, parse_seeds("0" if seeds is None else seeds))
+    conditions = Conditions(flags["prompt"], flags["observe"], flags["max_steps"])
+    screen = parse_screen(flags["screen"])
     conditions = conditions.for_tasks(tasks)
-    folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in numbers]
+    folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in seed_numbers]
     feedback: Feedback = flags["feedback"] or ("none" if assigned else "grade")
-    asyncio.run(
-        serve(ClientSession(AsyncSimulator(screen=screen), folder, agent, conditions, assigned, feedback), screen)
-    )
+    session = ClientSession(AsyncSimulator(screen=screen), folder, agent, conditions, assigned, feedback)
+    asyncio.run(serve(session, screen))

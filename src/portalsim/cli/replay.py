@@ -1,4 +1,4 @@
-"""`portalsim replay`."""
+"""`portalsim replay`, which plays stored episodes again to see that they come out the same."""
 
 import asyncio
 from pathlib import Path
@@ -32,21 +32,23 @@ def replay(paths: tuple[Path, ...], steps: int | None, out: Path | None) -> int:
 
 
 async def _replay_all(stored: list[tuple[RunFolder, Result]], steps: int | None, out: Path | None) -> int:
+    """Replay each episode, print a line for it, and return how many agree with what was stored."""
     agreed = 0
     async with AsyncSimulator() as sim:
         for run, result in stored:
             try:
                 if result.status == "error":
                     raise PortalsimError(f"it has no grade: {result.error}")
-                verdict, words = await _compare(sim, recordings.read(run, result), result, steps, out)
+                verdict, detail = await _compare(sim, recordings.read(run, result), result, steps, out)
             except PortalsimError as error:
-                verdict, words = "not replayed", str(error)
+                verdict, detail = "not replayed", str(error)
             agreed += verdict == "agrees"
-            click.echo(f"{verdict}  {result.path}: {words}")
+            click.echo(f"{verdict}  {result.path}: {detail}")
     return agreed
 
 
-def _grade(result: Result) -> dict[str, Any]:
+def _grade_parts(result: Result) -> dict[str, Any]:
+    """Return the parts of a grade that are compared, by the words that name each in the output."""
     return {
         "status": result.status,
         "score": result.score,
@@ -59,14 +61,18 @@ def _grade(result: Result) -> dict[str, Any]:
 async def _compare(
     sim: AsyncSimulator, recording: Recording, result: Result, steps: int | None, out: Path | None
 ) -> tuple[str, str]:
+    """Replay one episode. Return `agrees` or `differs`, and the detail to print beside that."""
     count = result.steps if steps is None else min(steps, result.steps)
     async with await sim._play_again(recording, count) as episode:
-        first = next(differences(recording, episode._episode, count), None)
-        before, now = _grade(result), _grade(await (episode.save(out, result.agent) if out else episode.finish()))
+        difference = next(differences(recording, episode._episode, count), None)
+        before, now = (
+            _grade_parts(result),
+            _grade_parts(await (episode.save(out, result.agent) if out else episode.finish())),
+        )
     changed = [f"the {name} was {old}, and is now {now[name]}" for name, old in before.items() if old != now[name]]
     grade = "the grade is not compared" if count < result.steps else changed[0] if changed else "the grade is the same"
-    if first or (changed and count == result.steps):
-        return "differs", f"{first}; {grade}" if first else grade
+    if difference or (changed and count == result.steps):
+        return "differs", f"{difference}; {grade}" if difference else grade
     if recording.conditions.observe == "fhir":
         return "agrees", f"{count} steps and their replies; {grade}"
     kept = sum((recording.folder / f"{step:04}.png").is_file() for step in range(count + 1))

@@ -1,4 +1,4 @@
-"""`portalsim report`."""
+"""`portalsim report`, which writes the HTML report and the spreadsheet of some run folders."""
 
 from pathlib import Path
 
@@ -30,20 +30,20 @@ def report(directories: tuple[Path, ...], out: Path | None, csv: Path | None) ->
         if path and path.suffix.lower() not in suffixes:
             raise PortalsimError(f"{flag} names a file that ends in {suffixes[0]}, and {path} does not")
     # A shell's runs/* also matches a report that was written there.
-    ours = {out.resolve(), out.resolve().with_name(f"{out.stem}-episodes"), csv and csv.resolve()}
-    found, warnings = rows.read([each for each in directories if each.resolve() not in ours] or directories)
-    warnings += summary.cautions(found)
+    outputs = {out.resolve(), out.resolve().with_name(f"{out.stem}-episodes"), csv and csv.resolve()}
+    report_rows, warnings = rows.read([each for each in directories if each.resolve() not in outputs] or directories)
+    warnings += summary.cautions(report_rows)
     for warning in warnings:
         click.echo("portalsim: " + "".join(c if c.isprintable() else "?" for c in warning), err=True)
     try:
         with Console(stderr=True).status("Writing the report"):
-            page.write(found, warnings, target := out)
+            page.write(report_rows, warnings, target := out)
         if csv:
-            write_whole(target := csv, spreadsheet(found))
+            write_whole(target := csv, spreadsheet(report_rows))
     except OSError as error:
         raise PortalsimError(f"cannot write {target}: {error.strerror}") from None
-    episodes = rows.counted(sum(len(row.results) for row in found), "episode")
-    click.echo(f"Reported {episodes} in {rows.counted(len(found), 'row')}: {out.resolve().as_uri()}")
+    episodes = rows.counted(sum(len(row.results) for row in report_rows), "episode")
+    click.echo(f"Reported {episodes} in {rows.counted(len(report_rows), 'row')}: {out.resolve().as_uri()}")
     if csv:
         click.echo(f"The spreadsheet is {csv}")
     return 0

@@ -1,4 +1,4 @@
-"""`portalsim rescore`."""
+"""`portalsim rescore`, which grades stored episodes again from their evidence."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from portalsim.runs import rescore as again
-from portalsim.runs.folder import RunFolder
+from portalsim.runs.rescore import rescore as rescore_episode
 from portalsim.world.errors import PortalsimError
+
+from .values import existing_run_folder
 
 
 @click.command()
@@ -18,19 +19,17 @@ def rescore(directory: Path) -> int:
 
     If any line changes, the old results are kept beside the new. It exits with 1 if a file could not be read.
     """
-    if not (directory / "run.json").is_file():
-        raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
-    folder, sums, regraded = RunFolder(directory), Counter[str](), []
+    folder, counts, regraded = existing_run_folder(directory), Counter[str](), []
     changes: dict[int, dict[str, Any]] = {}
     with folder.held():
         for number, old in folder.numbered_results():
             try:
-                new = again.rescore(folder, old)
-                sums["rescored"] += 1
+                new = rescore_episode(folder, old)
+                counts["rescored"] += 1
             except PortalsimError as error:
                 folder.warn(str(error))
                 new = old
-            sums.update(["all", new.status])
+            counts.update(["all", new.status])
             if new != old:
                 changes[number] = {name: value for name, value in vars(new).items() if value != getattr(old, name)}
             if (old.status, old.score) != (new.status, new.score):
@@ -40,7 +39,7 @@ def rescore(directory: Path) -> int:
     for line in regraded:
         click.echo(line)
     click.echo(
-        f"Rescored {sums['rescored']} of {sums['all']} episodes: {sums['passed']} passed, "
+        f"Rescored {counts['rescored']} of {counts['all']} episodes: {counts['passed']} passed, "
         f"and {len(regraded)} grades changed."
     )
     return int(bool(folder.damage))

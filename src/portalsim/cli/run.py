@@ -1,4 +1,4 @@
-"""`portalsim run`."""
+"""`portalsim run`, which checks its flags, starts a run, and prints its progress and a table of results."""
 
 import math
 from collections import Counter
@@ -16,6 +16,7 @@ from portalsim.agent_driver.agents.models import PLUMBING, PROVIDERS, cautions
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
+from portalsim.arguments import parse_screen, parse_seeds
 from portalsim.report.prose import ProseCounts, label
 from portalsim.runs import estimate
 from portalsim.runs.agent_bundle import pack
@@ -27,33 +28,32 @@ from portalsim.runs.worker_pool import Place
 from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
 
-from .judge import POSITIVE, read_prose
-from .values import OBSERVE_HELP, parse_keep, parse_options, parse_prices, parse_screen, parse_seeds
+from .judge import read_prose
+from .values import OBSERVE_HELP, POSITIVE, parse_keep, parse_options, parse_prices
 
-_FREE = ("reference", "noop", "random")
+_FREE_AGENTS = ("reference", "noop", "random")
 """Agents that spend nothing."""
-_MOST_READERS = 64
+_MOST_JUDGE_WORKERS = 64
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
 
 
-def _why(result: Result) -> str:
+def _failure_reason(result: Result) -> str:
+    """Return in short why an episode did not pass: its error, or else its first harm or failed check."""
     failed = (f"{c['name']}: expected {c['expected']}; found {c['found']}" for c in result.checks if not c["passed"])
-    why = result.error or next((harm["detail"] for harm in result.harms), None) or next(failed, "")
-    return why if len(why) <= 200 else f"{why[:110]} ... {why[-85:]}"
+    reason = result.error or next((harm["detail"] for harm in result.harms), None) or next(failed, "")
+    return reason if len(reason) <= 200 else f"{reason[:110]} ... {reason[-85:]}"
 
 
-def _line(result: Result) -> Text:
+def _result_line(result: Result) -> Text:
     line = Text.assemble((f"{result.status:<6}", _COLOURS[result.status]), f" {result.task}  seed {result.seed}")
     line.append(f"  {result.steps} steps  {result.seconds:.1f} s", "dim")
-    return (
-        line.append(f"\n       {f'{result.cause}. ' * bool(result.cause)}{_why(result)}", "dim")
-        if result.status != "passed"
-        else line
-    )
+    if result.status != "passed":
+        line.append(f"\n       {f'{result.cause}. ' * bool(result.cause)}{_failure_reason(result)}", "dim")
+    return line
 
 
 class _Tally:
-    """Sums for each task, so that no result need be kept."""
+    """Running totals for each task and for the whole run, so that no result need be kept in memory."""
 
     def __init__(self, tasks: list[str]) -> None:
         self.all = Counter[str]()
@@ -61,21 +61,22 @@ class _Tally:
         self.prose = ProseCounts()
 
     def add(self, result: Result) -> None:
-        sums: dict[str, Any] = {"done": 1, result.status: 1, "harmed": bool(result.harms)}
+        totals: dict[str, Any] = {"done": 1, result.status: 1, "harmed": bool(result.harms)}
         if result.status != "error":
-            sums |= {"graded": 1, "score": result.score, "steps": result.steps}
+            totals |= {"graded": 1, "score": result.score, "steps": result.steps}
         self.prose.add(result)
-        self.all.update(sums)
-        self._rows[result.task].update(sums)
+        self.all.update(totals)
+        self._rows[result.task].update(totals)
 
     def done(self, task: str) -> int:
         return self._rows[task]["done"]
 
     def table(self, judge: str | None) -> Table:
+        """Return the table that ends a run. Its prose column counts what `judge` has read."""
         table = Table(box=None, pad_edge=False)
         table.add_column("Task", overflow="fold")
-        for head in ("Passed", "Sound\nprose", "Errors", "Harms", "Score", "Steps"):
-            table.add_column(head, justify="right")
+        for heading in ("Passed", "Sound\nprose", "Errors", "Harms", "Score", "Steps"):
+            table.add_column(heading, justify="right")
         for name, row in (self._rows | {"All": self.all}).items():
             graded = row["graded"]
             means = (f"{row['score'] / graded:.2f}", f"{row['steps'] / graded:.0f}") if graded else ("-", "-")
@@ -131,8 +132,8 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         keep=parse_keep(flags["keep"]),
         timeout=flags["timeout"],
     )
-    judging = _judging(settings, flags, workers)
-    if max_cost is not None and not settings.prices and not (judging and settings.agent in _FREE):
+    judging = _parse_judge_flags(settings, flags, workers)
+    if max_cost is not None and not settings.prices and not (judging and settings.agent in _FREE_AGENTS):
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
     if max_cost is not None and judging and not judging.prices:
         raise PortalsimError("--max-cost with --judge needs --judge-price, such as --judge-price input=3,output=15")
@@ -148,21 +149,24 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         with ExitStack() as stack:
             cluster = None
             if flags["ray"] is not None:
-                from portalsim.runs.cluster import joined  # It needs an extra.
+                from portalsim.runs.cluster import joined  # Imported here, since it needs the `ray` extra.
 
                 bundle = pack(plan.settings, flags["ray_env"], flags["ray_file"])
                 cluster = stack.enter_context(joined(flags["ray"], workers, bundle, out))
                 workers = cluster.size
             stack.enter_context(RunFolder(out).held())
-            return _carry_out(plan, out, workers or WORKERS, max_cost, cluster, judging)
+            return _run_and_print(plan, out, workers or WORKERS, max_cost, cluster, judging)
     except OSError as error:
         if not is_full(error):
             raise
         raise PortalsimError(f"the disk that holds {out} is full. Free some; the same command resumes") from None
 
 
-def _judging(settings: Settings, flags: dict[str, Any], workers: int | None) -> Judging | None:
-    """Check the judge's flags. It takes from the agent's flags only what cannot be meant otherwise."""
+def _parse_judge_flags(settings: Settings, flags: dict[str, Any], workers: int | None) -> Judging | None:
+    """Check the judge's flags, and return how to judge, or None if no judge is named.
+
+    The judge inherits the agent's options and prices only where they cannot be meant otherwise.
+    """
     if (spec := flags["judge"]) is None:
         if flags["judge_option"] or flags["judge_price"]:
             raise PortalsimError("--judge-option and --judge-price need --judge")
@@ -170,7 +174,7 @@ def _judging(settings: Settings, flags: dict[str, Any], workers: int | None) -> 
     provider = settings.agent.partition("/")[0]
     if settings.options and provider not in PROVIDERS:
         raise PortalsimError(f"--option is for the agent, and {settings.agent} takes none; use --judge-option")
-    # One provider has one key, which must not go to another address than the one that was named for it.
+    # A judge at the agent's provider uses the agent's key, so it must also use the address that was given for that key.
     shared = {name: value for name, value in settings.options.items() if name in PLUMBING}
     options = (shared if spec.partition("/")[0] == provider else {}) | parse_options(flags["judge_option"])
     try:
@@ -178,61 +182,62 @@ def _judging(settings: Settings, flags: dict[str, Any], workers: int | None) -> 
     except PortalsimError as error:
         cause = str(error).replace("--option", "--judge-option").replace("--price", "--judge-price")
         raise PortalsimError(cause if cause.startswith("--") else f"--judge: {cause}") from None
-    prices = prices or (settings.prices if settings.agent in (spec, *_FREE) else {})
-    return Judging(judge, prices, min(workers or Judging.workers, _MOST_READERS))
+    prices = prices or (settings.prices if settings.agent in (spec, *_FREE_AGENTS) else {})
+    return Judging(judge, prices, min(workers or Judging.workers, _MOST_JUDGE_WORKERS))
 
 
-def _forecast(plan: Run, tally: _Tally, judging: Judging | None) -> list[str]:
-    """What the episodes that are left should cost, and what may stop them."""
-    settings, each = plan.settings, len(plan.seeds) * plan.trials
-    left = [(task, each - tally.done(task.id)) for task in plan.tasks if tally.done(task.id) < each]
+def _estimate_lines(plan: Run, tally: _Tally, judging: Judging | None) -> list[str]:
+    """Return lines that say what the remaining episodes should cost, and what may stop them."""
+    settings, per_task = plan.settings, len(plan.seeds) * plan.trials
+    remaining = [(task, per_task - tally.done(task.id)) for task in plan.tasks if tally.done(task.id) < per_task]
     lines = []
-    if left and plan.kind.adapted:
-        lines += estimate.model_lines(estimate.for_model(settings, left), settings.prices)
-        conditions = settings.conditions.for_tasks(task for task, _ in left)
+    if remaining and plan.kind.adapted:
+        lines += estimate.model_lines(estimate.for_model(settings, remaining), settings.prices)
+        conditions = settings.conditions.for_tasks(task for task, _ in remaining)
         lines += cautions(settings.agent, settings.options, conditions)
-    elif left and settings.prices and settings.agent not in _FREE:
+    elif remaining and settings.prices and settings.agent not in _FREE_AGENTS:
         lines.append("There is no estimate for your own agent, whose requests are not known. --max-cost sets a cap.")
-    unread = sum(count for _, count in left)
+    unread = sum(count for _, count in remaining)
     if judging and (unread := unread + tally.prose.under(label(judging.judge.name, judging.judge.version))["unread"]):
         lines.append(estimate.judge_line(estimate.for_judge(unread), judging.prices))
     return lines
 
 
-def _carry_out(
-    plan: Run, out: Path, workers: int, cap: float | None, place: Place[Any] | None, judging: Judging | None
+def _run_and_print(
+    plan: Run, out: Path, workers: int, max_cost: float | None, cluster: Place[Any] | None, judging: Judging | None
 ) -> int:
+    """Run the remaining episodes and then any judge, print the progress and the table, and return the exit code."""
     tasks, total = [task.id for task in plan.tasks], len(plan.jobs)
-    tally, read = _Tally(tasks), None
-    plan.open(out, cap, tally.add)
-    sums = tally.all
+    tally, judged = _Tally(tasks), None
+    plan.open(out, max_cost, tally.add)
+    totals = tally.all
     console = Console(highlight=False, markup=False, soft_wrap=True)
     if not console.is_terminal:
         console.width = 200  # In a log, a task's name stays on one line.
-    resumed = f", {sums['done']} already done" if sums["done"] else ""
-    where = f" on up to {workers} Ray workers" if place else ""
+    resumed = f", {totals['done']} already done" if totals["done"] else ""
+    where = f" on up to {workers} Ray workers" if cluster else ""
     console.print(f"Running {total} episodes of {plan.kind.name}{where} into {out}{resumed}")
-    for line in _forecast(plan, tally, judging):
+    for line in _estimate_lines(plan, tally, judging):
         console.print(line)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     try:
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-            bar = progress.add_task("", total=total, completed=sums["done"])
+            bar = progress.add_task("", total=total, completed=totals["done"])
 
             def report(result: Result) -> None:
                 tally.add(result)
-                console.print(f"[{sums['done']}/{total}]", _line(result))
+                console.print(f"[{totals['done']}/{total}]", _result_line(result))
                 progress.advance(bar)
 
-            plan.execute(workers, report, place)
+            plan.execute(workers, report, cluster)
         if judging:
-            read = read_prose(console, judging, plan.folder, plan.spending, plan.holds)
+            judged = read_prose(console, judging, plan.folder, plan.spending, plan.holds)
     except KeyboardInterrupt:
-        console.print(f"Stopped with {sums['done']} of {total} done. The same command resumes.")
+        console.print(f"Stopped with {totals['done']} of {total} done. The same command resumes.")
         return 130
     if judging:
         tally.prose = ProseCounts(result for _, result in plan.folder.numbered_results() if plan.holds(result))
-    if sums["graded"] == total and not (read and read.unfinished):
+    if totals["graded"] == total and not (judged and judged.unfinished):
         plan.finish()
     judge = label(judging.judge.name, judging.judge.version) if judging else tally.prose.commonest_judge()
     console.print()
@@ -247,7 +252,7 @@ def _carry_out(
         )
     if plan.settings.prices or (judging and judging.prices):
         console.print(f"This folder has spent ${plan.spending.total:,.2f}.")
-    if sums["done"] < total:
-        console.print(f"The cap is reached, with {sums['done']} of {total} done. A higher --max-cost resumes.")
+    if totals["done"] < total:
+        console.print(f"The cap is reached, with {totals['done']} of {total} done. A higher --max-cost resumes.")
     console.print(f"Results are in {out}. To read them: portalsim report {out}")
-    return int(sums["graded"] < total or bool(read and read.capped))
+    return int(totals["graded"] < total or bool(judged and judged.capped))

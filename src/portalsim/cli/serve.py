@@ -1,4 +1,4 @@
-"""`portalsim serve`."""
+"""`portalsim serve`, which serves the pages for people and the HTTP API, or else a study."""
 
 import re
 import signal
@@ -76,34 +76,37 @@ def serve(
         raise PortalsimError("a token is made of letters, digits and . _ ~ + / = -")
     tasks = catalog.select(study.split(",")) if study else []
     stop = threading.Event()
-    with ExitStack() as closing:
+    with ExitStack() as cleanup:
         folder = RunFolder(out or Path("runs/study" if study else "runs/served"))
-        closing.enter_context(folder.held())
+        cleanup.enter_context(folder.held())
         sessions = Sessions(
-            _driver(folder, host, portal_port), folder.root, ScenarioCache(list(files)), Limits(max_episodes, idle)
+            _start_driver(folder, host, portal_port),
+            folder.root,
+            ScenarioCache(list(files)),
+            Limits(max_episodes, idle),
         )
-        closing.callback(sessions.close)
+        cleanup.callback(sessions.close)
         plan = Study.open(folder, tasks, participants) if study else None
         if plan:
-            app, printed = create_study_app(sessions, plan), None
+            app, printed_token = create_study_app(sessions, plan), None
         else:
-            # A made token lasts while any attempt is open, so that its page and its client work after a restart.
+            # A generated token is kept while any attempt is open, so that pages and clients work after a restart.
             secret = token or make_token(folder.root / "open" / "token", keep=sessions.attempts.any_open)
-            app, printed = create_app(sessions, secret), "TOKEN" if token else secret
+            app, printed_token = create_app(sessions, secret), "TOKEN" if token else secret
         server = Listener(app, host, port)
-        closing.callback(server.close)
+        cleanup.callback(server.close)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # Unless under `nohup`.
             signal.signal(signal.SIGHUP, lambda *_: stop.set())
-        name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        address = f"http://{name}:{server.port}"
-        link = f"{address}/?token={printed}" if printed else f"{address}/"
+        host_name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        address = f"http://{host_name}:{server.port}"
+        link = f"{address}/?token={printed_token}" if printed_token else f"{address}/"
         click.echo(f"portalsim is at {link} (Ctrl-C stops it). The portals are on port {folder.header['portal_port']}.")
-        if printed:
-            yours = " TOKEN stands for yours." if token else ""
+        if printed_token:
+            note = " TOKEN stands for yours." if token else ""
             click.echo(
-                f"Clients send `Authorization: Bearer {printed}`.{yours} Give an agent neither that nor the link."
+                f"Clients send `Authorization: Bearer {printed_token}`.{note} Give an agent neither that nor the link."
             )
         for person in plan.participants if plan else ():
             click.echo(f"{person['name']}  {address}/study/{person['token']}")
@@ -111,8 +114,8 @@ def serve(
             sessions.episodes.rest_idle()
 
 
-def _driver(folder: RunFolder, host: str, port: int | None) -> Driver:
-    """The portals come back on the port that they had, if it is free, so that open pages keep working."""
+def _start_driver(folder: RunFolder, host: str, port: int | None) -> Driver:
+    """Start the portals on `port`, or else on their last port if it is free, so that open pages keep working."""
     try:
         driver = Driver(host=host, port=folder.header.get("portal_port", 0) if port is None else port)
     except PortalsimError:

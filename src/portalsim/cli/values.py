@@ -1,40 +1,22 @@
-"""Reading the values of flags."""
+"""Parses and checks the values of the commands' flags. Seeds and screens are parsed in `portalsim.arguments`."""
 
 import math
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
-from portalsim.agent_driver.driver import check_screen
+import click
+
+from portalsim.runs.folder import RunFolder
 from portalsim.runs.settings import TOKEN_KINDS, Keep
 from portalsim.world.errors import PortalsimError, unknown
 
 OBSERVE_HELP = "What the agent is shown.  [default: fhir where the API can do all the work, else screenshot]"
-_MOST_SEEDS = 1_000_000
-
-
-def parse_seeds(text: str) -> list[int]:
-    seeds: dict[int, None] = {}
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?", part)
-        if match is None:
-            raise PortalsimError(f"unknown seed {part.strip()!r}; write whole numbers, such as 3, 0-4 or 1,5,9")
-        first, last = int(match[1]), int(match[2] or match[1])
-        if last < first:
-            raise PortalsimError(f"the seeds {part.strip()!r} run backward; did you mean '{last}-{first}'?")
-        if len(seeds) + last - first >= _MOST_SEEDS:
-            raise PortalsimError(f"a run takes at most {_MOST_SEEDS:,} seeds")
-        seeds |= dict.fromkeys(range(first, last + 1))
-    return list(seeds)
-
-
-def parse_screen(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([0-9]{1,5})[xX\u00d7]([0-9]{1,5})", text.strip())
-    if match is None:
-        raise PortalsimError(f"a screen is written as 1280x800, and {text!r} is not")
-    return check_screen((int(match[1]), int(match[2])))
+POSITIVE = click.FloatRange(0, min_open=True)
 
 
 def parse_options(pairs: Iterable[str]) -> dict[str, str]:
+    """Parse `NAME=VALUE` pairs. A dash in a name becomes an underscore."""
     options = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
@@ -45,6 +27,7 @@ def parse_options(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def parse_prices(text: str | None) -> dict[str, float]:
+    """Parse dollars for a million tokens of each kind, such as `input=3,output=15`."""
     if text is None:
         return {}
     prices = {}
@@ -64,8 +47,16 @@ def parse_prices(text: str | None) -> dict[str, float]:
 
 
 def parse_keep(text: str) -> Keep:
+    """Parse which screenshots to keep: `all`, `failed`, `none`, or the number of each episode's last ones."""
     if text in ("all", "failed"):
         return "all" if text == "all" else "failed"
     if not re.fullmatch(r"none|[0-9]{1,9}", text):
         raise PortalsimError(f"--keep is all, failed, none or a number of screenshots, and {text!r} is not")
     return 0 if text == "none" else int(text)
+
+
+def existing_run_folder(directory: Path) -> RunFolder:
+    """Open a run folder, or raise if the directory is not one."""
+    if not (directory / "run.json").is_file():
+        raise PortalsimError(f"{directory} is not a run folder: it has no run.json")
+    return RunFolder(directory)

@@ -1,4 +1,4 @@
-"""Which tasks a bridge offers."""
+"""Selects the tasks that a bridge offers, from its `tasks` and `split` arguments."""
 
 from collections.abc import Sequence
 from typing import get_args
@@ -11,12 +11,12 @@ Patterns = str | Sequence[str]
 
 
 def select(patterns: Patterns | None, split: Split | None = None) -> list[catalog.Task]:
-    """As `portalsim run` does. In one string, commas separate the patterns."""
+    """Select tasks as `portalsim run` does. The patterns are a list, or one string with commas between them."""
     if split is not None and split not in get_args(Split):
         raise PortalsimError(unknown("split", split, get_args(Split)))
     if patterns is None:
         patterns = "all" if split else "smoke"
-    each = patterns if isinstance(patterns, list | tuple) else str(patterns).split(",")
-    if not each:
+    pattern_list = patterns if isinstance(patterns, list | tuple) else str(patterns).split(",")
+    if not pattern_list:
         raise PortalsimError("name at least one task")
-    return catalog.select(map(str, each), split)
+    return catalog.select(map(str, pattern_list), split)
