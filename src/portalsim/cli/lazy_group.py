@@ -16,9 +16,9 @@ class LazyGroup(click.Group):
     Commands may also be added in the usual way.
     """
 
-    def __init__(self, *arguments: Any, summaries: Mapping[str, str], **options: Any) -> None:
-        placeholders = {name: click.Command(name, help=summary) for name, summary in summaries.items()}
-        super().__init__(*arguments, commands=placeholders, **options)
+    def __init__(self, name: str, summaries: Mapping[str, str], **options: Any) -> None:
+        placeholders = {each: click.Command(each, help=summary) for each, summary in summaries.items()}
+        super().__init__(name, placeholders, **options)
         self.summaries = summaries
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
