@@ -209,19 +209,10 @@ def test_the_spreadsheet_has_every_episode_and_no_formula(tmp_path, model):
     assert ungraded == [("b/x", "error", "guide"), ("b/y", "missing", "guide")]
 
 
-def test_a_command_that_leaves_the_clock_alone_is_placed_no_more_exactly_than_is_known():
-    # A chart is opened at step 2, and a command is refused at step 4. One more command comes after the last step.
-    events = [{"tick": tick} for tick in (0, 1, 1, 2, 3, 4)]
-    lines = [{"tick": tick, "events": count} for tick, count in ((0, 0), (0, 1), (1, 2), (1, 3), (3, 5), (3, 5))]
-    assert steps_of(events, lines) == [(2, 2), (3, 3), (4, 4), (5, 5), (5, 5), None]
-    assert steps_of(events, [{"tick": each["tick"]} for each in lines]) == [
-        (1, 3),
-        (3, 3),
-        (3, 5),
-        (5, 5),
-        (5, 5),
-        None,
-    ]
+def test_each_command_is_placed_at_the_step_that_gave_it():
+    # Step 5 gives two commands, and one more comes after the last step.
+    events, lines = [{}] * 6, [{"events": count} for count in (0, 1, 2, 3, 5, 5)]
+    assert steps_of(events, lines) == [2, 3, 4, 5, 5, None]
     assert steps_of(events, []) == [None] * 6
 
 
@@ -347,10 +338,9 @@ def test_the_viewer_on_a_real_run(page, visit, cli, tmp_path):
     episode = tmp_path / "a run #1%/episodes/dme-cgm-order/unsigned/seed-0-trial-0"
     lines = [json.loads(each) for each in (episode / "steps.jsonl").read_bytes().splitlines()]
     events = json.loads((episode / "evidence.json").read_bytes())["events"]
-    by_clock = steps_of(events, [{"tick": each["tick"]} for each in lines])
-    for (exact, _), (first, last) in zip(steps_of(events, lines), by_clock, strict=True):
-        assert first <= exact <= last
-        assert lines[exact - 1]["action"]["type"] == "click"
+    for event, step in zip(events, steps_of(events, lines), strict=True):
+        assert (lines[step - 1]["tick"] >= event["tick"], lines[step - 1]["action"]["type"]) == (True, "click")
+        assert step == 1 or lines[step - 2]["tick"] <= event["tick"]
 
     make(tmp_path / "a run #1%", "--out", tmp_path / "elsewhere")
     visit(tmp_path / "elsewhere/report.html", "episodes")

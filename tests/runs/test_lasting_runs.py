@@ -226,10 +226,9 @@ def test_credentials_in_an_address_are_hidden():
     assert redact("http://me:pw@host.example/v1?key=abc&x=1") == "http://[hidden]@host.example/v1?key=[hidden]&x=1"
 
 
-def test_a_folder_from_before_there_were_conditions_resumes_only_under_the_usual_ones(cli, tmp_path):
-    stored = ROOT / "tests/data/run-1"
+def test_a_folder_resumes_only_under_its_own_conditions(cli, tmp_path):
     (tmp_path / "old").mkdir()
-    (tmp_path / "old/results.jsonl").write_bytes((stored / "results.jsonl").read_bytes())
-    header = {"format": 1, "settings": {"agent": "reference", "screen": [1280, 800]}}
+    (tmp_path / "old/results.jsonl").write_bytes((ROOT / "tests/data/run-1/results.jsonl").read_bytes())
+    header = {"format": 1, "settings": Settings().recorded("reference")}
     (tmp_path / "old/run.json").write_text(json.dumps(header), "utf-8")
     assert "prompt goal, not guide" in cli("run", "dme-cgm-order/signed", "--prompt", "guide", "--out", "old").stderr

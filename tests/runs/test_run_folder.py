@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import create_autospec
 
 import pytest
 from click.testing import CliRunner
@@ -115,7 +116,7 @@ def test_a_whole_last_line_with_no_newline_counts_and_outlives_the_next_save(roo
     assert len(folder.results()) == 2
     folder.append(Result(TASK, 2, "failed"))
     assert [each.seed for each in folder.results()] == [0, 1, 2]
-    assert folder.damage == []
+    assert not folder.damage
 
 
 def test_a_line_that_was_cut_short_is_named_and_kept_beside_the_results(root):
@@ -123,7 +124,7 @@ def test_a_line_that_was_cut_short_is_named_and_kept_beside_the_results(root):
     (root / "results.jsonl").write_bytes(whole + b'{"task": "a/')
     folder = RunFolder(root)
     assert len(folder.results()) == 2
-    assert "results.jsonl:3: the last line is cut short" in folder.damage[0]
+    assert "results.jsonl:3: the last line is cut short" in folder.damage.pop()
     folder.append(Result(TASK, 2, "failed"))
     assert len(lines(root / "results.jsonl")) == 3
     assert (root / "results.cut").read_bytes() == b'{"task": "a/\n'
@@ -178,6 +179,22 @@ def test_damaged_spending_counts_at_least_what_the_results_cost(root, spent, tot
     (root / "spend.jsonl").write_bytes(spent)
     Spending(RunFolder(root), None).add(1)
     assert Spending(RunFolder(root), None).total == total + 1
+
+
+def test_resuming_reads_the_results_once_and_counts_their_cost(root, monkeypatch):
+    RunFolder(root).amend({1: {"cost": 2.5, "judge_cost": 0.5}})
+    reader = create_autospec(RunFolder.numbered_results, side_effect=RunFolder.numbered_results)
+    monkeypatch.setattr(RunFolder, "numbered_results", reader)
+    assert (opened(root).spending.total, reader.call_count) == (3, 1)
+
+
+def test_a_save_does_not_unzip_the_background_again(sim, root, monkeypatch):
+    with sim.attempt(TASK, 2) as first, sim.attempt(TASK, 3) as second:
+        first.save(root)
+        monkeypatch.delattr("gzip.decompress")
+        second.save(root)
+    assert len(lines(root / "results.jsonl")) == 4
+    assert len(list(root.glob("backgrounds/*"))) == 1
 
 
 def test_a_changed_agent_is_another_agent(tmp_path, monkeypatch):

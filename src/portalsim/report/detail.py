@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from math import isfinite
@@ -12,10 +12,10 @@ from typing import Any
 from urllib.parse import quote
 
 from portalsim.agent_driver.contract import Result
+from portalsim.runs.lines import DAMAGE
 from portalsim.verifiers.subjects.registry import SUBJECTS
 
 Json = dict[str, Any]
-_DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError)
 _OUTBOUND = {subject.row.table: subject.noun for subject in SUBJECTS.values() if subject.outbound}
 _POINTED = ("click", "move", "mouse_down", "mouse_up", "scroll")
 
@@ -42,7 +42,7 @@ def detail(root: Path, result: Result, page_folder: Path) -> Json:
     try:
         for line in (folder / "steps.jsonl").read_bytes().splitlines() if "steps.jsonl" in names else ():
             lines.append(dict(json.loads(line, parse_constant=str)))
-    except _DAMAGE:
+    except DAMAGE:
         found["notes"].append(f"steps.jsonl is damaged at line {len(lines) + 1}.")
     else:
         if len(lines) < result.steps:
@@ -54,31 +54,21 @@ def detail(root: Path, result: Result, page_folder: Path) -> Json:
         found["goal"] = str(evidence["instance"]["goal"])
         found["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
         found["files"] = list(_files(folder, evidence))
-    except _DAMAGE:
+    except DAMAGE:
         if "evidence.json" in names or result.status != "error":
             state = "damaged" if "evidence.json" in names else "missing"
             found["notes"].append(f"evidence.json is {state}, so commands and documents cannot be shown.")
     return found
 
 
-def steps_of(events: list[Json], lines: list[Json]) -> list[tuple[int, int] | None]:
-    """The first and the last step that can have caused each event, or None if no stored step did.
+def steps_of(events: list[Json], lines: list[Json]) -> list[int | None]:
+    """Return the number of the step that caused each event, or None for an event after the last stored step.
 
-    A line's count of `events` settles it. Older lines have only the clock, which settles it for a command that moved
-    the clock. A refusal, or opening a chart, does not, and is known only to lie between two that did.
+    Each line of `steps.jsonl` holds `events`, the count of events once that step was over.
     """
-    if lines and all("events" in line for line in lines):
-        counts = [line["events"] for line in lines]
-        numbers = [bisect_right(counts, index) + 1 for index in range(len(events))]
-        return [(number, number) if number <= len(lines) else None for number in numbers]
-    ticks, clock = [line["tick"] for line in lines], 0
-    spans: list[tuple[int, int] | None] = []
-    for event in events:
-        first = bisect_left(ticks, event["tick"]) + 1
-        last = first if event["tick"] > clock else min(bisect_right(ticks, event["tick"]) + 1, len(lines))
-        spans.append((first, last) if first <= len(lines) else None)
-        clock = event["tick"]
-    return spans
+    counts = [line["events"] for line in lines]
+    numbers = (bisect_right(counts, index) + 1 for index in range(len(events)))
+    return [number if number <= len(lines) else None for number in numbers]
 
 
 def _numbers(values: Any) -> list[float]:
@@ -163,7 +153,7 @@ def _fields(row: object, prefix: str = "") -> dict[str, str]:
     return found
 
 
-def _event(event: Json, span: tuple[int, int] | None) -> Json:
+def _event(event: Json, step: int | None) -> Json:
     changes = []
     for change in event["changes"]:
         if change["table"] in ("due", "pages"):  # The payers' timers, and the layout of a document that is listed too.
@@ -179,7 +169,7 @@ def _event(event: Json, span: tuple[int, int] | None) -> Json:
             }
         )
     return {
-        "span": span,
+        "step": step,
         "command": str(event["command"]),
         "summary": str(event["summary"] or event["subject"]),
         "problems": [f"{key}: {why}" if key else str(why) for key, why in event["problems"].items()],

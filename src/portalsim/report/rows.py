@@ -16,7 +16,6 @@ from portalsim.world.errors import PortalsimError
 
 MOST_MISSING = 5000
 """How many of a row's missing episodes are listed one by one. All are counted."""
-_DAMAGE = (OSError, *DAMAGE)
 
 
 @dataclass
@@ -112,17 +111,15 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
             row.settings = {name: value for name, value in settings.items() if name != "agent"}
             if "planned" in header:
                 _hold_to_plan(row, header["planned"])
-            elif header.get("unfinished"):
-                warnings.append(f"{root} is unfinished, and does not say how many episodes are missing.")
         for row in rows.values():
             for scenario, variants in header.get("twins", {}).items():
-                row.twins[scenario] = [f"{scenario}/{variant.rpartition('/')[2]}" for variant in variants]
-    except _DAMAGE:
+                row.twins[scenario] = [f"{scenario}/{variant}" for variant in variants]
+    except DAMAGE:
         warnings.append(f"{root / 'run.json'} is partly damaged, so missing episodes and twins may be miscounted.")
     try:
         if (root / "study.json").exists():
             _hold_to_study(row_of(None), json.loads((root / "study.json").read_bytes())["participants"])
-    except _DAMAGE:
+    except DAMAGE:
         warnings.append(f"{root / 'study.json'} is damaged, so missing episodes cannot be counted.")
     if not rows:
         warnings.append(f"{root} has no episodes yet.")

@@ -10,7 +10,6 @@ import json
 import logging
 import secrets
 import shutil
-import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -35,13 +34,23 @@ FORMAT = 1
 Key = tuple[str, int, int]
 """A task, a seed and a trial."""
 _LOG = logging.getLogger("portalsim")
-_UNREADABLE = (OSError, EOFError, zlib.error)
 _HEADER_TYPES = {"format": int, "settings": dict, "scenarios": dict, "twins": dict, "planned": list, "portal_port": int}
 
 
 @lru_cache(maxsize=4)
 def _background_name(image: bytes) -> str:
     return f"backgrounds/{sha256(image).hexdigest()[:16]}.sqlite.gz"
+
+
+@lru_cache(maxsize=2)
+def _zip(image: bytes) -> bytes:
+    return gzip.compress(image, 3, mtime=0)
+
+
+@lru_cache(maxsize=2)
+def _unzip(stored: bytes) -> bytes:
+    """Unzip a stored background. The cache spares each `save`, which opens its folder anew, from doing so again."""
+    return gzip.decompress(stored)
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -81,7 +90,7 @@ class RunFolder:
         self._backgrounds: dict[str, bytes] = {}
         self.writing = FileLock(root / ".write-lock", poll_interval=0.005)
         """Held for each change to the folder's shared files. A thread that holds it may take it again."""
-        self.damage: list[str] = []
+        self.damage: set[str] = set()
         """The warnings given so far."""
         self.header_is_damaged = False
         try:
@@ -102,13 +111,14 @@ class RunFolder:
     def warn(self, line: str) -> None:
         """Name a damaged file, once."""
         if line not in self.damage:
-            self.damage.append(line)
+            self.damage.add(line)
             self._warn(line)
 
     def _read_header(self) -> dict[str, Any]:
         path = self.root / "run.json"
+        content = path.read_bytes()  # A file that cannot be opened is an error, and not damage to pass over.
         with suppress(*DAMAGE):
-            header: dict[str, Any] = json.loads(path.read_bytes())
+            header: dict[str, Any] = json.loads(content)
             if "format" in header and all(isinstance(header.get(k, kind()), kind) for k, kind in _HEADER_TYPES.items()):
                 return header
         if not any((self.root / name).exists() for name in ("results.jsonl", "episodes", "backgrounds")):
@@ -171,6 +181,7 @@ class RunFolder:
 
     def add(self, result: Result, attempt: Attempt, steps: Path | None) -> Result:
         """Store a finished attempt as a new trial, with the files in `steps`. Return its line of the results."""
+        self.keep_background(attempt.image)  # Before the lock is taken, so that no other writer waits for its check.
         with self.writing:
             trial, path = self.claim(result.task, result.seed)
             if steps:
@@ -224,20 +235,28 @@ class RunFolder:
     def keep_background(self, image: bytes) -> str:
         """Store it, unless the folder has it whole, and return its name."""
         name = _background_name(image)
-        with self.writing:
-            try:
-                self._stored_background(name)
-            except _UNREADABLE:
-                if (path := self.root / name).exists():
-                    self.warn(f"{path} is damaged. It is kept as {set_aside(path)}, and written again.")
-                write_whole(path, gzip.compress(image, 3, mtime=0))
+        if not self._has_background(name):
+            zipped = _zip(image)
+            with self.writing:
+                if not self._has_background(name):  # Another process may have stored it meanwhile.
+                    if (path := self.root / name).exists():
+                        self.warn(f"{path} is damaged. It is kept as {set_aside(path)}, and written again.")
+                    write_whole(path, zipped)
+                    self._backgrounds[name] = image
         return name
+
+    def _has_background(self, name: str) -> bool:
+        try:
+            self._stored_background(name)
+        except DAMAGE:
+            return False
+        return True
 
     def background(self, name: str) -> bytes:
         """If the stored file is damaged, this portalsim's own background stands in when it is the very same one."""
         try:
             return self._stored_background(name)
-        except _UNREADABLE:
+        except DAMAGE:
             if name != _background_name(background()):
                 raise
             self.warn(f"{self.root / name} is damaged or missing, so portalsim's own copy of it is used.")
@@ -245,7 +264,7 @@ class RunFolder:
 
     def _stored_background(self, name: str) -> bytes:
         if name not in self._backgrounds:
-            image = gzip.decompress((self.root / name).read_bytes())
+            image = _unzip((self.root / name).read_bytes())
             if _background_name(image) != name:  # An empty file, for one, unzips with no error.
                 raise OSError("it is not what was stored")
             self._backgrounds[name] = image

@@ -21,9 +21,9 @@ from portalsim.verifiers.prose.reading import without_judge
 from portalsim.verifiers.prose.texts import gather
 from portalsim.world.errors import PortalsimError
 
+from .evidence import read_evidence
 from .folder import RunFolder, is_full
 from .lines import append_line, read_lines
-from .rescore import read_evidence
 from .settings import cost_of
 from .spending import Spending
 
@@ -140,7 +140,7 @@ class Pass:
 
     def _prompt(self, result: Result) -> Prompt | Fields:
         """Build the prompt, or give the fields of an episode with no text."""
-        _, image, instance, events = read_evidence(self._folder, result)
+        instance, image, events, _ = read_evidence(self._folder, result)
         with closing(instance.start(image)) as world:
             world.replay(events=events)
             with instance.evidence(image, world) as evidence:

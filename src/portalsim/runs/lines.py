@@ -2,14 +2,21 @@
 
 import json
 import os
+import sqlite3
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+from portalsim.world.errors import PortalsimError
+
 T = TypeVar("T")
 Warn = Callable[[str], object]
-DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
+DAMAGE = (
+    *(OSError, EOFError, zlib.error, sqlite3.Error, PortalsimError),
+    *(ValueError, TypeError, KeyError, AttributeError, RecursionError),
+)
 """What reading a damaged value raises."""
 
 

@@ -2,9 +2,6 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
-
-from PIL import Image
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
@@ -12,8 +9,9 @@ from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.agent_driver.replay import Recording, read_lines
 from portalsim.world.errors import PortalsimError
 
+from .evidence import read_evidence
 from .folder import RunFolder
-from .rescore import read_evidence
+from .lines import DAMAGE
 
 
 def find(path: Path) -> tuple[RunFolder, list[Result]]:
@@ -39,11 +37,12 @@ def at(path: Path) -> Recording:
 
 
 def read(run: RunFolder, result: Result) -> Recording:
-    folder, (evidence, image, instance, events) = run.root / (result.path or ""), read_evidence(run, result)
+    folder = run.root / (result.path or "")
+    instance, image, events, stored_screen = read_evidence(run, result)
     try:
         lines = read_lines(folder)
         if len(lines) != result.steps or not all(
-            "action" in line and type(line.get("events", 0)) is int for line in map(dict, lines)
+            "action" in line and type(line.get("events")) is int for line in map(dict, lines)
         ):
             raise ValueError(f"steps.jsonl does not hold the {result.steps} steps that were taken")
         if events and not lines:
@@ -53,18 +52,10 @@ def read(run: RunFolder, result: Result) -> Recording:
         }
         conditions, screen = Conditions(**given), SCREEN
         if conditions.observe != "fhir":
-            screen = check_screen(evidence.get("screen") or _screen(folder, run.header))
+            if not stored_screen:
+                raise ValueError("it records no screen, as when it was worked outside portalsim's browser")
+            screen = check_screen(stored_screen)
         guide = "" if conditions.prompt == "goal" else (folder / "guide.txt").read_text("utf-8")
-    except (OSError, ValueError, TypeError, PortalsimError) as error:
+    except DAMAGE as error:
         raise PortalsimError(f"cannot replay {folder}: {error}") from None
     return Recording(folder, instance, image, screen, conditions, guide, lines, events, result)
-
-
-def _screen(folder: Path, header: dict[str, Any]) -> Any:
-    """For evidence that does not give it."""
-    if (folder / "0000.png").is_file():
-        with Image.open(folder / "0000.png") as first:
-            return first.size
-    if screen := header.get("settings", {}).get("screen"):
-        return screen
-    raise ValueError("it records no screen, as when it was worked outside portalsim's browser")

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -19,8 +19,8 @@ from . import worker_pool
 from .agent_code import code_digest
 from .folder import RunFolder, episode_path
 from .jobs import Jobs
-from .settings import BY_TASK, IMPLIED, Settings
-from .spending import Spending
+from .settings import BY_TASK, Settings
+from .spending import Spending, cost_of_result
 
 WORKERS = min(os.cpu_count() or 1, 8)
 
@@ -33,6 +33,20 @@ def _spans(seeds: list[int]) -> list[list[int]]:
         else:
             spans.append([seed, seed])
     return spans
+
+
+@dataclass
+class _StoredResults:
+    """What a run needs to know of the results that its folder already holds."""
+
+    count: int = 0
+    cost: float = 0
+    errors: dict[int, int] = field(default_factory=dict)
+    """This run's episodes that ended in an error, as each one's line number and its index among the jobs."""
+    other_agent: str | None = None
+    """Another agent that has a result for one of this run's episodes."""
+    other_grader: bool = False
+    """Whether any result was graded by another version of the verifiers."""
 
 
 @dataclass
@@ -55,13 +69,21 @@ class Run:
         self.jobs = Jobs(self.tasks, self.seeds, self.trials)
         self._recorded = self.settings.recorded(self.kind.name)
         self._digests = {id: scenario.digest for id, scenario in self._scenarios.items()}
-        unusual = {name: value for name, value in self._recorded.items() if (name, value) not in IMPLIED.items()}
-        plan = sha256(b"([")  # Of repr((keys, unusual, digests)), as stopped runs hold it, a key at a time.
-        for place in range(len(self.jobs)):
-            plan.update(f"{', ' if place else ''}{self.jobs.key(place)!r}".encode())
-        plan.update(f"], {unusual!r}, {self._digests!r})".encode())
-        plan.update((self.settings.code or "").encode())
-        self._plan = plan.hexdigest()[:16]
+        self._plan_hash = self._hash_plan()
+
+    def _hash_plan(self) -> str:
+        """Hash all that this run asks for. A stopped run's folder holds the hash, and the same command finds it so.
+
+        Settings at their defaults are left out, so that adding a setting to portalsim changes no stored hash.
+        """
+        defaults = Settings().recorded("")
+        chosen = {name: value for name, value in self._recorded.items() if name == "screen" or value != defaults[name]}
+        digest = sha256(b"([")  # It hashes repr((keys, chosen, digests)), a key at a time, as there may be millions.
+        for index in range(len(self.jobs)):
+            digest.update(f"{', ' if index else ''}{self.jobs.key(index)!r}".encode())
+        digest.update(f"], {chosen!r}, {self._digests!r})".encode())
+        digest.update((self.settings.code or "").encode())
+        return digest.hexdigest()[:16]
 
     def default_folder(self, parent: Path) -> Path:
         """The folder of this same run if it was stopped, or else a new one."""
@@ -71,7 +93,7 @@ class Run:
             if not root.exists():
                 return root
             with suppress(PortalsimError):  # Another run's folder, which cannot be read, is not in this one's way.
-                if (root / "run.json").exists() and RunFolder(root).header.get("unfinished") == self._plan:
+                if (root / "run.json").exists() and RunFolder(root).header.get("unfinished") == self._plan_hash:
                     return root
         raise AssertionError
 
@@ -81,59 +103,70 @@ class Run:
         if self.folder.header_is_damaged:
             raise PortalsimError(f"{root} cannot be resumed without its settings; mend run.json, or name another --out")
         with self.folder.writing:
-            self._open(self.folder, cap, found)
+            self._open(cap, found)
 
-    def _open(self, folder: RunFolder, cap: float | None, found: Callable[[Result], None]) -> None:
-        root, errors = folder.root, dict[int, int]()  # For each line that is an error, its place among the jobs.
-        stored, other, other_grader = False, None, False
-        for number, result in folder.numbered_results():
-            other_grader |= result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint))
-            stored, place = True, self.jobs.place((result.task, result.seed, result.trial))
-            if place is None:
-                continue
-            if result.agent != self.kind.name:
-                other = other or result.agent
-            if result.status == "error":
-                errors[number] = place
-            elif self.jobs.strike(place):
-                found(result)
-        self.spending = Spending(folder, cap)
+    def _open(self, cap: float | None, found: Callable[[Result], None]) -> None:
+        stored = self._read_results(found)
+        self.spending = Spending(self.folder, cap, stored.cost)
         # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
-        header = folder.header if stored or self.spending.total else {}
+        header = self.folder.header if stored.count or self.spending.total else {}
         earlier = header.get("settings", {})
         if self._by_task and header.get("by_task") and earlier.get("observe") != self._recorded["observe"]:
             # No command named an observation, so tasks of either kind may join the folder.
             self._recorded["observe"], header = BY_TASK, header | {"settings": earlier | {"observe": BY_TASK}}
+        self._check_compatible(header, stored)
+        asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
+        twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
+        self.folder.note(
+            settings=self._recorded,
+            agent_code=self.settings.code,
+            by_task=self._by_task and header.get("by_task", "settings" not in header),
+            scenarios=header.get("scenarios", {}) | self._digests,
+            world=world_version(),
+            unfinished=self._plan_hash,
+            planned=[*(each for each in header.get("planned", []) if each != asked), asked],
+            twins=header.get("twins", {}) | twins,
+        )
+        self._set_aside_unlisted(set(stored.errors.values()))
+        if stored.errors or not stored.count:
+            self.folder.drop_results(stored.errors)
+
+    def _read_results(self, found: Callable[[Result], None]) -> _StoredResults:
+        """Read the folder's results once. Take each graded episode of this run off the jobs, and pass it to `found`."""
+        stored = _StoredResults()
+        for number, result in self.folder.numbered_results():
+            stored.count += 1
+            stored.cost += cost_of_result(result)
+            if result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint)):
+                stored.other_grader = True
+            index = self.jobs.place((result.task, result.seed, result.trial))
+            if index is None:
+                continue
+            if result.agent != self.kind.name:
+                stored.other_agent = stored.other_agent or result.agent
+            if result.status == "error":
+                stored.errors[number] = index
+            elif self.jobs.strike(index):
+                found(result)
+        return stored
+
+    def _check_compatible(self, header: dict[str, Any], stored: _StoredResults) -> None:
+        """Raise if this run's results would not compare with those that the folder holds."""
+        root = self.folder.root
         for name, value in self._recorded.items() if "settings" in header else ():
-            if (before := (IMPLIED | header["settings"]).get(name, value)) != value:
+            if (before := header["settings"].get(name)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
         if header.get("agent_code", self.settings.code) != self.settings.code:
             raise PortalsimError(f"the code of {self.kind.name} has changed since it ran in {root}; name another --out")
         if header.get("world", world_version()) != world_version():
             raise PortalsimError(f"{root} was run on another version of portalsim's world; name another --out")
-        if other_grader:
+        if stored.other_grader:
             raise PortalsimError(f"{root} was graded by other verifiers; run `portalsim rescore` on it first")
-        known = header.get("scenarios", {})
         for id, digest in self._digests.items():
-            if known.get(id, digest) != digest:
+            if header.get("scenarios", {}).get(id, digest) != digest:
                 raise PortalsimError(f"the scenario {id} has changed since it was run into {root}; name another --out")
-        if other:
-            raise PortalsimError(f"{root} holds episodes of the agent {other}; name another --out")
-        asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
-        twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
-        folder.note(
-            settings=self._recorded,
-            agent_code=self.settings.code,
-            by_task=self._by_task and header.get("by_task", "settings" not in header),
-            scenarios=known | self._digests,
-            world=world_version(),
-            unfinished=self._plan,
-            planned=[*(each for each in header.get("planned", []) if each != asked), asked],
-            twins=header.get("twins", {}) | twins,
-        )
-        self._set_aside_unlisted(set(errors.values()))
-        if errors or not stored:
-            folder.drop_results(errors)
+        if stored.other_agent:
+            raise PortalsimError(f"{root} holds episodes of the agent {stored.other_agent}; name another --out")
 
     def _set_aside_unlisted(self, errors: set[int]) -> None:
         """Keep the files of episodes that were played to their end but have lost their line, as they run again."""

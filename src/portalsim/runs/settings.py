@@ -56,7 +56,3 @@ class Settings:
 
     def cost(self, tokens: Mapping[str, object]) -> float | None:
         return cost_of(self.prices, tokens)
-
-
-IMPLIED = {name: value for name, value in Settings().recorded("").items() if name not in ("agent", "screen")}
-"""What a run folder means when it does not record a setting."""

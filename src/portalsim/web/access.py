@@ -9,8 +9,9 @@ from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
 from portalsim.runs.folder import set_aside
+from portalsim.runs.lines import DAMAGE
 
-from .damage import DAMAGE, say
+from .damage import say
 
 
 def make_token(path: Path, keep: bool) -> str:

@@ -15,6 +15,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
 from portalsim.runs.folder import RunFolder, set_aside, write_whole
+from portalsim.runs.lines import DAMAGE
 from portalsim.runs.shown import Shown
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
@@ -22,7 +23,7 @@ from portalsim.world.errors import NotFound, PortalsimError
 from portalsim.world.store import World
 
 from .cards import Card, Finished, read_card, read_finished, write_card
-from .damage import DAMAGE, check_log, open_world, say
+from .damage import check_log, open_world, say
 from .uptime import Uptime
 
 FREE_PLAY = Instance(

@@ -8,6 +8,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import write_whole
+from portalsim.runs.stored_result import parse_result
 from portalsim.tasks.instance import Instance
 
 
@@ -40,10 +41,7 @@ def read_card(path: Path) -> Card | Finished:
 
 def read_finished(path: Path) -> Finished:
     stored = json.loads(path.read_bytes())
-    result = Result(**stored["result"])
-    if not (isinstance(result.task, str) and isinstance(result.seed, int) and 0 <= result.score <= 1):
-        raise ValueError("it holds no result")
-    return Finished(result, stored.get("title", ""))
+    return Finished(parse_result(stored["result"]), stored.get("title", ""))
 
 
 def write_card(path: Path, card: Card | Finished) -> None:

@@ -2,15 +2,10 @@
 
 import logging
 import sqlite3
-import zlib
 from contextlib import closing
 from pathlib import Path
 
-from portalsim.world.errors import PortalsimError
 from portalsim.world.store import World
-
-DAMAGE = (OSError, ValueError, TypeError, KeyError, EOFError, RecursionError, zlib.error, sqlite3.Error, PortalsimError)
-"""What reading a damaged file can raise."""
 
 
 def say(text: str) -> None:

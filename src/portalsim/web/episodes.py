@@ -11,13 +11,14 @@ from pathlib import Path
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.runs.folder import set_aside
+from portalsim.runs.lines import DAMAGE
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
 
 from .attempt_store import AttemptStore
 from .cards import Finished, read_finished, write_card
-from .damage import DAMAGE, say
+from .damage import say
 
 MAX_EPISODES = 64
 IDLE = 600

@@ -2,15 +2,12 @@
 
 from typing import NamedTuple
 
-from portalsim.world import workflows
-
 
 class Explanation(NamedTuple):
     name: str
     text: str
 
 
-WORKFLOWS = {name: Explanation(each.title, each.summary) for name, each in workflows.WORKFLOWS.items()}
 CAUSES = {
     "harm": "Something done, or left undone, would have hurt someone. That fails a case, whatever else was right.",
     "order-never-placed": "The note's plan names something that was never ordered. Writing a plan places no order.",

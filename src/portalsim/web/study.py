@@ -12,11 +12,12 @@ from pydantic import BaseModel, Field
 from werkzeug.wrappers import Response
 
 from portalsim.runs.folder import RunFolder, set_aside, write_whole
+from portalsim.runs.lines import DAMAGE
 from portalsim.tasks.catalog import Task
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError
 
-from .damage import DAMAGE, say
+from .damage import say
 from .sessions import Sessions
 
 

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from portalsim.runs.folder import set_aside, write_whole
+from portalsim.runs.lines import DAMAGE
 
-from .damage import DAMAGE, say
+from .damage import say
 
 _BEAT = 1
 _ASLEEP = 10

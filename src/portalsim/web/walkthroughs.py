@@ -7,8 +7,9 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from portalsim.tasks import catalog
+from portalsim.world.workflows import WORKFLOWS
 
-from .explanations import CAUSES, HARMS, WORKFLOWS
+from .explanations import CAUSES, HARMS
 from .sessions import Sessions
 
 FIRST_CASE = "dme-cgm-order"
@@ -38,7 +39,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
             sessions.show(each.result)
         return render_template(
             "home.html",
-            groups={WORKFLOWS[name]: members for name, members in groups.items() if members},
+            groups=[(WORKFLOWS[name], members) for name, members in groups.items() if members],
             first=None if scenario_cache.files else catalog.scenarios()[FIRST_CASE],
             difficulties=_DIFFICULTIES,
             unfinished=attempts.unfinished(),

@@ -73,8 +73,8 @@ function player(episode, detail, wanted) {
   const slider = h("input", { type: "range", min: 1, max: end, "aria-label": "Step", oninput: () => show(Number(slider.value)) });
   const after = h("input", { type: "checkbox", onchange: () => show(place) }), treeBody = h("div");
   const tree = h("details", { ontoggle: () => showTree() }, h("summary", null, "Accessibility tree"), treeBody);
-  const busy = [...new Set(events.filter(event => event.span).map(event => event.span[0]))];
-  const faulty = new Set([...steps.flatMap((step, n) => step.error || step.refused ? [n + 1] : []), ...events.filter(event => event.problems.length && event.span).map(event => event.span[0])]);
+  const busy = [...new Set(events.filter(event => event.step).map(event => event.step))];
+  const faulty = new Set([...steps.flatMap((step, n) => step.error || step.refused ? [n + 1] : []), ...events.filter(event => event.problems.length && event.step).map(event => event.step)]);
   const stops = [...new Set([...busy, ...faulty])].sort((a, b) => a - b);
   let place, seen, image, noting;
 
@@ -100,7 +100,7 @@ function player(episode, detail, wanted) {
       requestAnimationFrame(() => { screen.scrollTop = (screen.querySelector(".open")?.offsetTop ?? screen.scrollHeight) - 90; });
     } else if (!loading) absent();
     showTree();
-    const caused = events.filter(event => step ? event.span?.[0] === place : !event.span);
+    const caused = events.filter(event => step ? event.step === place : !event.step);
     const turn = step?.batched && steps.slice(0, place).findLastIndex(each => !each.batched) + 1;
     const said = (turn ? steps[turn - 1] : step)?.text;
     put(panel,
@@ -112,7 +112,7 @@ function player(episode, detail, wanted) {
         step.tokens && small(`Tokens: ${tallied(step.tokens)}`),
       ] : [h("h3", null, "The end"), h("p", null, `Ended: ${ENDINGS[detail.result.ended] ?? detail.result.ended}.`), detail.result.message && quoted(detail.result.message)],
       (step || caused.length > 0) && h("h3", null, step ? "What it changed" : "After the last stored step"),
-      caused.map(event => eventView(event, true, event.span?.[1] > place && small(`At one of steps ${event.span.join(" to ")}; the run does not say which.`))),
+      caused.map(event => eventView(event, true)),
       step && !caused.length && soft(detail.goal ? "No record changed." : "Not known."));
     clearTimeout(noting); // Browsers limit how often an address may change.
     noting = setTimeout(() => stage.isConnected && history.replaceState(null, "", address("episode", { id: episode.id, step: place })), 150);
@@ -159,9 +159,9 @@ function episodeBody(episode, detail, query) {
   const file = each => h("div", { class: "check" }, each.file ? h("a", { href: detail.base + each.file, target: "_blank", rel: "noopener" }, each.name) : `${each.name} (not kept)`,
     small(each.pages > 0 && `${counted(each.pages, "page")}, `, `with ${each.with.join(", ")}`));
   const why = result.harms[0]?.detail ?? result.checks.find(each => !each.passed)?.name;
-  const when = ({ span }) => playing && span && [h("a", {
-    href: address("episode", { id: episode.id, step: span[0] }), onclick: event => { event.preventDefault(); playing.show(span[0]); },
-  }, span[0] === span[1] ? `Step ${span[0]}` : `Steps ${span.join(" to ")}`), " "];
+  const when = ({ step }) => playing && step && [h("a", {
+    href: address("episode", { id: episode.id, step }), onclick: event => { event.preventDefault(); playing.show(step); },
+  }, `Step ${step}`), " "];
   return [
     detail.goal && h("p", { id: "goal", class: "words" }, h("b", null, "Goal "), detail.goal),
     playing && why && h("p", { id: "why" }, h("b", { class: "bad" }, result.harms.length ? "Harm " : "Failed check "), why),
