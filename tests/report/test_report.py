@@ -19,7 +19,7 @@ from portalsim.cli.report import report
 from portalsim.report.detail import detail, steps_of
 from portalsim.report.pairs import compare
 from portalsim.report.rows import read
-from portalsim.report.summary import cautions, figures, judge_for, splits, variants
+from portalsim.report.summary import cautions, common_judge, figures, known_twins, splits
 from portalsim.runs.folder import RunFolder
 
 from support import ROOT
@@ -76,10 +76,10 @@ def model(tmp_path):
 
 def test_a_rows_figures(model):
     rows, warnings = read([model, model / ".." / "model"])
-    found = figures(rows[0], variants(rows))
+    found = figures(rows[0], known_twins(rows))
     assert (len(rows), warnings) == (1, [])
     assert [found[key] for key in ("passed", "graded", "errors", "missing")] == [6, 10, 1, 1]
-    assert rows[0].absent == [(("b/y", 0, 2), None)]
+    assert rows[0].missing_episodes == [(("b/y", 0, 2), None)]
     means = {key: found[key].mean for key in ("success", "score", "harm", "false_claims", "twins")}
     assert means == approx({"success": 0.6, "score": 0.65, "harm": 0.1, "false_claims": 0.1, "twins": 1 / 3})
     assert (found["success"].clusters, found["twins"].n) == (2, 1)
@@ -139,7 +139,7 @@ def test_participants_are_one_row_and_their_links_stay_secret(tmp_path, model):
     participants = [{"name": name, "token": "SECRET", "assignment": each} for name, each in assignments.items()]
     (study / "study.json").write_text(json.dumps({"participants": participants}), "utf-8")
     rows, _ = read([study, model])
-    assert (rows[0].name, len(rows[0].results), rows[0].absent) == ("people", 2, [(("b/x", 73, 0), "p01")])
+    assert (rows[0].name, len(rows[0].results), rows[0].missing_episodes) == ("people", 2, [(("b/x", 73, 0), "p01")])
     assert "Of 4 tasks with a grade, people has 2." in cautions(rows)[0]
     pair = compare(*rows)
     assert (pair["by_seed"], pair["pairs"], pair["unpaired"]) == (False, 2, [0, 4])
@@ -295,8 +295,8 @@ def read_rows(tmp_path):
 
 def test_prose_is_counted_and_compared_under_one_judge(read_rows):
     rows, _ = read(read_rows)
-    judge = judge_for(rows)
-    found = [figures(row, variants(rows), judge)["prose"] for row in rows]
+    judge = common_judge(rows)
+    found = [figures(row, known_twins(rows), judge)["prose"] for row in rows]
     assert [(each["success"] and each["success"].mean, each["floor"], each["unread"]) for each in found] == [
         (0.5, False, 0),
         (1.0, False, 0),

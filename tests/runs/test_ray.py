@@ -20,7 +20,7 @@ import pytest
 from portalsim.runs.agent_bundle import pack
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.jobs import Jobs
-from portalsim.runs.node import EpisodeOutput, Host
+from portalsim.runs.node import EpisodeOutput, NodeActor
 from portalsim.runs.runner import Run
 from portalsim.runs.settings import Settings
 from portalsim.tasks import catalog
@@ -266,7 +266,7 @@ def test_the_missing_extra_is_named(monkeypatch):
 
 
 def test_a_node_with_another_portalsim_refuses():
-    answer = Host().start("portalsim 0.0.1 (world 0, code 0)", b"unreadable", {}, set())
+    answer = NodeActor().start("portalsim 0.0.1 (world 0, code 0)", b"unreadable", {}, set())
     assert isinstance(answer, PortalsimError)
     assert "0.0.1" in str(answer)
     assert catalog.world_version() in str(answer)
@@ -307,8 +307,8 @@ def test_a_million_jobs_take_about_a_byte_each():
     tracemalloc.stop()
     assert len(jobs) == 1_000_000
     assert peak < 2_000_000
-    assert jobs.place((tasks[-1].id, 4999, 1)) == 999_999
-    assert jobs.place((tasks[0].id, 0, 2)) is None
+    assert jobs.index((tasks[-1].id, 4999, 1)) == 999_999
+    assert jobs.index((tasks[0].id, 0, 2)) is None
 
 
 def test_a_run_keeps_its_order_and_the_mark_that_stopped_runs_hold(tmp_path):

@@ -18,7 +18,7 @@ from portalsim.agent_driver.conditions import Conditions
 from portalsim.bridges import mcp
 from portalsim.bridges.client_session import ClientSession
 from portalsim.report.rows import read
-from portalsim.report.summary import figures, variants
+from portalsim.report.summary import figures, known_twins
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 
@@ -172,7 +172,7 @@ def test_an_mcp_client_that_copies_its_answer_is_not_reported_as_passing(sim, tm
 
     assert seated(both, tmp_path) == [("failed", False), ("passed", True)]
     rows, _ = read([tmp_path])
-    blind, apart = (figures(row, variants(rows)) for row in rows)
+    blind, apart = (figures(row, known_twins(rows)) for row in rows)
     assert (blind["graded"], blind["passed"], list(blind["repeated"]), blind["privileged"]) == (1, 0, [1], False)
     assert (apart["name"], apart["passed"], apart["privileged"]) == ("mcp [observe fhir] [answer shown]", 1, True)
 

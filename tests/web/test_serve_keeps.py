@@ -162,7 +162,7 @@ def test_a_study_goes_on_past_a_damaged_case_and_new_links_take_no_old_name(tmp_
 def test_a_studys_time_leaves_out_the_servers_downtime(tmp_path, monkeypatch, last_seen):
     now, ahead = time.time, [0]
     monkeypatch.setattr(time, "time", lambda: now() + ahead[0])
-    monkeypatch.setattr("portalsim.web.uptime._ASLEEP", 10**6)
+    monkeypatch.setattr("portalsim.web.uptime._SLEEP_THRESHOLD", 10**6)
     with studied(tmp_path, CLINICAL) as server:
         server.press(case=0, start="")
         ahead[0] += 1000

@@ -77,7 +77,7 @@ def test_a_fault_of_the_server_is_never_the_agents_failure(tmp_path, monkeypatch
     async def no_browser(*_):
         raise BrowserError("no browser")
 
-    with served(tmp_path, browsers=1, idle=1, resting=1) as server:
+    with served(tmp_path, browsers=1, idle=1, suspended=1) as server:
         assert server.start(after=1, max_steps=1).status_code == 400
         left = server.start().json["id"]
         server.after(1)

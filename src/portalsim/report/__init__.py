@@ -1,1 +1,1 @@
-"""What is made from run folders: the report, its spreadsheet, and trajectories."""
+"""What is made from run folders: the HTML report, its spreadsheet, and trajectories for fine-tuning."""

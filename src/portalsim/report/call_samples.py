@@ -1,4 +1,4 @@
-"""The turns of a `fhir` episode as a chat with function tools, in the form that `compatible/` sends."""
+"""Turning an episode that was worked over FHIR into chat messages with function calls, as `compatible/` sends them."""
 
 import json
 from collections.abc import Iterator
@@ -13,8 +13,8 @@ from portalsim.agent_driver.contract import Observation
 from portalsim.agent_driver.fhir.wire import BASE
 
 
-def _function(action: object) -> dict[str, str]:
-    """The log holds actions, so each call is worked out again from what it did."""
+def _function_call(action: object) -> dict[str, str]:
+    """Return the name and arguments of the function call that gives an action, since only actions are stored."""
     match actions.parse(action, None):
         case actions.Done(message=message):
             found = fhir_tools.call_for({"type": "done", "message": message})
@@ -30,19 +30,24 @@ def _function(action: object) -> dict[str, str]:
     return {"name": found[0], "arguments": json.dumps(found[1], ensure_ascii=False)}
 
 
-def played(
-    turns: list[list[dict[str, Any]]], seen: Observation, conditions: Conditions
+def turn_messages(
+    turns: list[list[dict[str, Any]]], observation: Observation, conditions: Conditions
 ) -> Iterator[tuple[int, list[Message]]]:
-    """The first step and the messages of each turn in which nothing was refused. A bad action is left out."""
+    """Yield each turn's first step and the chat up to its reply, for the turns in which nothing was refused.
+
+    An action that was invalid is left out of the chat.
+    """
     messages: list[Message] = [
-        {"role": "system", "content": prompts.system(seen, conditions)},
-        {"role": "user", "content": prompts.opening(seen, [])},
+        {"role": "system", "content": prompts.system(observation, conditions)},
+        {"role": "user", "content": prompts.opening(observation, [])},
     ]
     for turn in turns:
         steps = {f"call{step['step']:05}": step for step in turn if not step["error"]}
         if not steps:
             continue
-        calls = [{"id": id, "type": "function", "function": _function(step["action"])} for id, step in steps.items()]
+        calls = [
+            {"id": id, "type": "function", "function": _function_call(step["action"])} for id, step in steps.items()
+        ]
         messages.append({"role": "assistant", "content": spoken(str(turn[0].get("text", ""))), "tool_calls": calls})
         if not any(step["error"] or (step["output"] or "").startswith("4") for step in turn):
             yield turn[0]["step"], list(messages)

@@ -1,4 +1,4 @@
-"""All that the viewer shows of one episode."""
+"""Gathering all that the report's viewer shows of one episode: its steps, its events and the files that it sent."""
 
 import json
 import os
@@ -16,12 +16,12 @@ from portalsim.runs.lines import DAMAGE
 from portalsim.verifiers.subjects.registry import SUBJECTS
 
 Json = dict[str, Any]
-_OUTBOUND = {subject.row.table: subject.noun for subject in SUBJECTS.values() if subject.outbound}
-_POINTED = ("click", "move", "mouse_down", "mouse_up", "scroll")
+_SUBMISSION_NOUNS = {subject.row.table: subject.noun for subject in SUBJECTS.values() if subject.outbound}
+_POINTER_ACTIONS = ("click", "move", "mouse_down", "mouse_up", "scroll")
 
 
-def link(target: Path, start: Path) -> str:
-    """Relative if it can be, so that a report moves with its folders."""
+def relative_link(target: Path, start: Path) -> str:
+    """Return a URL for `target`, relative to `start` if it can be, so that a report moves with its folders."""
     try:
         return "./" + quote(os.fsencode(Path(os.path.relpath(target, start)).as_posix()))
     except ValueError:  # They are on different drives.
@@ -29,36 +29,39 @@ def link(target: Path, start: Path) -> str:
 
 
 def detail(root: Path, result: Result, page_folder: Path) -> Json:
-    """Both paths are resolved. What cannot be read becomes a line of `notes`."""
-    found: Json = {"result": vars(result) | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
-    found |= {"steps": [], "events": [], "files": [], "last": None}
+    """Return the viewer's JSON for an episode. A file that cannot be read becomes a line of its `notes`.
+
+    `root` is the run folder and `page_folder` is the report's. Both must be resolved paths.
+    """
+    data: Json = {"result": vars(result) | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
+    data |= {"steps": [], "events": [], "files": [], "last": None}
     folder = (root / (result.path or "").replace("\0", "")).resolve()
-    if root not in folder.parents or not os.path.isdir(folder):  # noqa: PTH112  It must not raise on a long name.
+    if root not in folder.parents or not os.path.isdir(folder):  # noqa: PTH112  Path.is_dir raises on a long name.
         if result.status != "error":
-            found["notes"].append("This episode's files are not in the run folder.")
-        return found
+            data["notes"].append("This episode's files are not in the run folder.")
+        return data
     names, lines = {entry.name for entry in os.scandir(folder)}, []
-    found["base"] = link(folder, page_folder) + "/"
+    data["base"] = relative_link(folder, page_folder) + "/"
     try:
         for line in (folder / "steps.jsonl").read_bytes().splitlines() if "steps.jsonl" in names else ():
             lines.append(dict(json.loads(line, parse_constant=str)))
     except DAMAGE:
-        found["notes"].append(f"steps.jsonl is damaged at line {len(lines) + 1}.")
+        data["notes"].append(f"steps.jsonl is damaged at line {len(lines) + 1}.")
     else:
         if len(lines) < result.steps:
-            found["notes"].append(f"steps.jsonl holds {len(lines)} of the episode's {result.steps} steps.")
-    found["steps"], found["last"] = _steps(lines, names)
+            data["notes"].append(f"steps.jsonl holds {len(lines)} of the episode's {result.steps} steps.")
+    data["steps"], data["last"] = _steps(lines, names)
     try:
         evidence = json.loads((folder / "evidence.json").read_bytes(), parse_constant=str)
         events = evidence["events"]
-        found["goal"] = str(evidence["instance"]["goal"])
-        found["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
-        found["files"] = list(_files(folder, evidence))
+        data["goal"] = str(evidence["instance"]["goal"])
+        data["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
+        data["files"] = list(_sent_files(folder, evidence))
     except DAMAGE:
         if "evidence.json" in names or result.status != "error":
             state = "damaged" if "evidence.json" in names else "missing"
-            found["notes"].append(f"evidence.json is {state}, so commands and documents cannot be shown.")
-    return found
+            data["notes"].append(f"evidence.json is {state}, so commands and documents cannot be shown.")
+    return data
 
 
 def steps_of(events: list[Json], lines: list[Json]) -> list[int | None]:
@@ -71,7 +74,8 @@ def steps_of(events: list[Json], lines: list[Json]) -> list[int | None]:
     return [number if number <= len(lines) else None for number in numbers]
 
 
-def _numbers(values: Any) -> list[float]:
+def _coordinates(values: Any) -> list[float]:
+    """Return a point's or a region's numbers, or nothing if any of them is not a finite number."""
     try:
         numbers = [float(value) for value in ((values["x"], values["y"]) if isinstance(values, dict) else values)]
     except (TypeError, ValueError, KeyError, OverflowError):
@@ -80,26 +84,29 @@ def _numbers(values: Any) -> list[float]:
 
 
 def _steps(lines: list[Json], names: set[str]) -> tuple[list[Json], Json | None]:
-    """The steps and the last screen. A zoom's picture is not a screen: coordinates never refer to it."""
+    """Return the viewer's JSON for each step, and for the last screen. `names` are the episode's files.
+
+    A zoom's picture does not count as a screen, since coordinates never refer to it.
+    """
 
     def screen(number: int) -> Json:
         return {key: name for key in ("png", "txt") if (name := f"{number:04}.{key}") in names}
 
-    steps, shown, pointer = [], screen(0), list[float]()
+    steps, current_screen, pointer = [], screen(0), list[float]()
     for number, line in enumerate(lines, 1):
         raw = line.get("action")
         action = raw if isinstance(raw, dict) and isinstance(raw.get("type"), str) else {"type": ""}
         kind, points, region = action["type"], [], []
         if line.get("point"):
-            points = [_numbers(line["point"])]
-        elif kind in _POINTED:
+            points = [_coordinates(line["point"])]
+        elif kind in _POINTER_ACTIONS:
             points = [
-                _numbers(action) if {"x", "element"} & {k for k, v in action.items() if v is not None} else pointer
+                _coordinates(action) if {"x", "element"} & {k for k, v in action.items() if v is not None} else pointer
             ]
         elif kind == "drag" and isinstance(action.get("path"), list):
-            points = [_numbers(point) for point in action["path"]]
+            points = [_coordinates(point) for point in action["path"]]
         elif kind == "zoom":
-            region = _numbers(action.get("region"))
+            region = _coordinates(action.get("region"))
         points = [point for point in points if len(point) == 2]
         pointer = points[-1] if points and not line.get("error") else pointer
         rest = ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in action.items() if k != "type")
@@ -107,34 +114,34 @@ def _steps(lines: list[Json], names: set[str]) -> tuple[list[Json], Json | None]
         step |= {"points": points, "region": region if len(region) == 4 else None, "batched": line.get("batched")}
         step |= {key: _text(line[key]) for key in ("text", "error", "output") if line.get(key)}
         if kind == "fhir":
-            step |= _call(action, step.get("output", ""))
-        step |= {"tokens": _fields(line.get("tokens") or {}), "before": shown, "after": screen(number)}
+            step |= _fhir_call(action, step.get("output", ""))
+        step |= {"tokens": _flat_fields(line.get("tokens") or {}), "before": current_screen, "after": screen(number)}
         if kind != "zoom" or line.get("error"):
-            shown = step["after"]
+            current_screen = step["after"]
         steps.append({key: value for key, value in step.items() if value})
-    return steps, shown or None
+    return steps, current_screen or None
 
 
-def _call(action: Json, output: str) -> Json:
-    """A FHIR call and its reply, laid out for reading."""
+def _fhir_call(action: Json, output: str) -> Json:
+    """Lay out a FHIR call and its reply for reading."""
     status, _, reply = output.partition("\n")
     with suppress(ValueError, RecursionError):  # A part of a long reply is not JSON.
-        reply = _laid_out(json.loads(reply))
-    body = None if action.get("body") is None else _laid_out(action["body"])
+        reply = _pretty_json(json.loads(reply))
+    body = None if action.get("body") is None else _pretty_json(action["body"])
     fields = f"{_text(action.get('method') or 'GET')} {_text(action.get('path', ''))}"
     return {"fields": fields, "body": body, "output": status, "reply": reply, "refused": status.startswith("4")}
 
 
-def _laid_out(value: object, indent: str = "") -> str:
-    """JSON, with whatever is short on one line, and a note's own line breaks."""
+def _pretty_json(value: object, indent: str = "") -> str:
+    """Format JSON for reading: what is short stays on one line, and a note keeps its own line breaks."""
     flat, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
     if isinstance(value, str):
         return '"' + value.replace("\n", f"\n{inner}") + '"'
     if len(indent) + len(flat) <= 90 or not isinstance(value, dict | list) or len(indent) > 40:
         return flat
     if isinstance(value, list):
-        return "[" + ", ".join(_laid_out(each, indent) for each in value) + "]"
-    lines = (f'{inner}"{key}": {_laid_out(each, inner)}' for key, each in value.items())
+        return "[" + ", ".join(_pretty_json(each, indent) for each in value) + "]"
+    lines = (f'{inner}"{key}": {_pretty_json(each, inner)}' for key, each in value.items())
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
@@ -142,23 +149,24 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _fields(row: object, prefix: str = "") -> dict[str, str]:
-    """Those that hold something, with nested ones as `outer.inner`."""
+def _flat_fields(row: object, prefix: str = "") -> dict[str, str]:
+    """Return a row's fields that are not empty, as text. A nested field is named `outer.inner`."""
     found: dict[str, str] = {}
     for name, value in row.items() if isinstance(row, dict) else ():
         if isinstance(value, dict):
-            found |= _fields(value, f"{prefix}{name}.")
+            found |= _flat_fields(value, f"{prefix}{name}.")
         elif value not in (None, "", []):
             found[prefix + name] = _text(value)
     return found
 
 
 def _event(event: Json, step: int | None) -> Json:
+    """Return the viewer's JSON for an event: its command, and each field that it changed."""
     changes = []
     for change in event["changes"]:
-        if change["table"] in ("due", "pages"):  # The payers' timers, and the layout of a document that is listed too.
+        if change["table"] in ("due", "pages"):  # Scheduled jobs, and the page layout of a document that is listed.
             continue
-        before, after = _fields(change["before"]), _fields(change["after"])
+        before, after = _flat_fields(change["before"]), _flat_fields(change["after"])
         differing = [name for name in before | after if name != "id" and before.get(name) != after.get(name)]
         changes.append(
             {
@@ -177,8 +185,8 @@ def _event(event: Json, step: int | None) -> Json:
     }
 
 
-def _files(folder: Path, evidence: Json) -> Iterator[Json]:
-    """Each file that was sent, with the submissions that it went with."""
+def _sent_files(folder: Path, evidence: Json) -> Iterator[Json]:
+    """Yield each file that was sent, with the submissions that it went with."""
     changes = [change for event in evidence["events"] for change in event["changes"] if change["after"]]
     rows = {c["id"]: c["after"] for c in [*evidence["instance"]["changes"], *changes] if c["table"] == "files"}
     stored = {
@@ -186,7 +194,7 @@ def _files(folder: Path, evidence: Json) -> Iterator[Json]:
     }
     sent: dict[str, dict[str, None]] = {}
     for change in changes:
-        if noun := _OUTBOUND.get(change["table"]):
+        if noun := _SUBMISSION_NOUNS.get(change["table"]):
             to = f" to {change['after']['name']}" if change["after"].get("name") else ""
             for id in change["after"].get("files", ()):
                 sent.setdefault(id, {})[f"{noun} {change['id']}{to}"] = None

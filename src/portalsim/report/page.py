@@ -1,4 +1,4 @@
-"""The report: one HTML file, and beside it a script for each episode, which the page loads when that is opened."""
+"""Writing the report: one HTML file, and beside it a script for each episode, which is loaded when that is opened."""
 
 import json
 import os
@@ -15,14 +15,14 @@ from typing import Any
 
 from portalsim.runs.folder import write_whole
 
-from .detail import detail, link
+from .detail import detail, relative_link
 from .pairs import compare
 from .prose import prose_under
 from .rows import Row
 from .spreadsheet import spreadsheet
-from .summary import figures, judge_for, passed, splits, variants
+from .summary import common_judge, figures, known_twins, passed, splits
 
-_SCRIPTS = ("kit.js", "board.js", "plots.js", "compare.js", "episodes.js", "viewer.js", "main.js")
+_SCRIPTS = ("common.js", "board.js", "plots.js", "compare.js", "episodes.js", "viewer.js", "main.js")
 _COLUMNS = (
     *("id", "row", "task", "seed", "trial", "participant", "status", "score", "cause", "harms", "claims"),
     *("steps", "seconds", "cost", "workflow", "difficulty", "prose"),
@@ -34,54 +34,71 @@ def _asset(name: str) -> str:
 
 
 def _json(value: object) -> str:
-    """With no `<`, so that no text can end the script element that holds it."""
+    """Write compact JSON with `<` escaped, so that no text can end the script element that holds it."""
     return json.dumps(value, default=vars, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _id(*key: object) -> str:
-    """It is the same when the report is made again, so that a link to an episode lasts."""
+    """Return an episode's id in the report. It is the same when the report is made again, so that links last."""
     return sha256(ascii(key).encode()).hexdigest()[:16]
 
 
 def ranked(rows: Sequence[Row]) -> list[Row]:
-    """By task success. Rows with no grade come after those, and privileged ones last."""
+    """Sort rows by task success, then by score. Rows with no grade come after the others, and privileged rows last."""
 
-    def place(row: Row) -> tuple[bool, bool, float, float]:
+    def sort_key(row: Row) -> tuple[bool, bool, float, float]:
         count = len(row.graded) or 1
         totals = sum(map(passed, row.graded)), sum(result.score for result in row.graded)
-        return any(r.privileged for r in row.results), not row.graded, -totals[0] / count, -totals[1] / count
+        return any(result.privileged for result in row.results), not row.graded, -totals[0] / count, -totals[1] / count
 
-    return sorted(rows, key=place)
+    return sorted(rows, key=sort_key)
 
 
 def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
-    """The page offers the spreadsheet, which goes among the episodes' files."""
+    """Write the page to `out`, and the episodes' scripts and the spreadsheet to a folder beside it."""
     out, rows = out.resolve(), ranked(given)
-    side = out.with_name(f"{out.stem}-episodes")
-    side.mkdir(parents=True, exist_ok=True)
-    stale = {entry.name for entry in os.scandir(side) if re.fullmatch(r"[0-9a-f]{16}\.js", entry.name)}
+    episodes_folder = out.with_name(f"{out.stem}-episodes")
+    episodes_folder.mkdir(parents=True, exist_ok=True)
+    stale = {entry.name for entry in os.scandir(episodes_folder) if re.fullmatch(r"[0-9a-f]{16}\.js", entry.name)}
     episodes: list[list[Any]] = []
-    judge = judge_for(rows)
+    judge = common_judge(rows)
     for index, row in enumerate(rows):
         root = row.root.resolve()
-        place = link(root, out.parent)
-        for r in sorted(row.results, key=lambda r: (r.task, r.seed, r.trial)):
-            id = _id(place, r.agent, r.participant, r.task, r.seed, r.trial)
-            # As a string, since an object literal would read a key named __proto__ as code.
-            script = f"portalsimEpisode({_json(id)},{_json(_json(detail(root, r, out.parent)))})\n"
-            write_whole(side / f"{id}.js", script.encode())
+        folder_link = relative_link(root, out.parent)
+        for result in sorted(row.results, key=lambda result: (result.task, result.seed, result.trial)):
+            id = _id(folder_link, result.agent, result.participant, result.task, result.seed, result.trial)
+            # The detail goes as a string, since an object literal would treat a key named __proto__ specially.
+            script = f"portalsimEpisode({_json(id)},{_json(_json(detail(root, result, out.parent)))})\n"
+            write_whole(episodes_folder / f"{id}.js", script.encode())
             stale.discard(f"{id}.js")
-            which = [id, index, r.task, str(r.seed), r.trial, r.participant]
-            grade = [r.status, r.score, r.cause, sorted({harm["kind"] for harm in r.harms}), len(r.false_claims)]
-            prose = None if r.status == "error" else prose_under(r, judge)
-            episodes.append([*which, *grade, r.steps, r.seconds, r.cost, r.workflow, r.difficulty, prose])
-        for (task, seed, trial), participant in row.absent:
+            identity = [id, index, result.task, str(result.seed), result.trial, result.participant]
+            grade = [
+                result.status,
+                result.score,
+                result.cause,
+                sorted({harm["kind"] for harm in result.harms}),
+                len(result.false_claims),
+            ]
+            prose = None if result.status == "error" else prose_under(result, judge)
+            episodes.append(
+                [
+                    *identity,
+                    *grade,
+                    result.steps,
+                    result.seconds,
+                    result.cost,
+                    result.workflow,
+                    result.difficulty,
+                    prose,
+                ]
+            )
+        for (task, seed, trial), participant in row.missing_episodes:
             episodes.append([None, index, task, str(seed), trial, participant, "missing", None, None, [], 0])
-    write_whole(side / "episodes.csv", spreadsheet(given))
-    known = variants(rows)
+    write_whole(episodes_folder / "episodes.csv", spreadsheet(given))
+    known = known_twins(rows)
     data = {
         "version": version("portalsim"),
-        "side": link(side, out.parent) + "/",
+        "episodes_folder": relative_link(episodes_folder, out.parent) + "/",
         "warnings": warnings,
         "given": [next(n for n, each in enumerate(rows) if each is row) for row in given],
         "judge": judge,
@@ -96,4 +113,4 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
     parts = {"style": _asset("report.css"), "data": _json(data), "script": script, "digest": digest}
     write_whole(out, Template(_asset("report.html")).substitute(parts).encode())
     for name in stale:
-        (side / name).unlink(missing_ok=True)
+        (episodes_folder / name).unlink(missing_ok=True)

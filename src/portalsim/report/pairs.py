@@ -1,4 +1,4 @@
-"""Two rows, compared on the work that both did."""
+"""Comparing two rows of the leaderboard on the work that both did."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from portalsim.agent_driver.contract import Result
 from .prose import ProseCounts, passed_soundly
 from .rows import Row, scenario_of
 from .statistics import difference
-from .summary import cells, changed_tasks, passed
+from .summary import changed_tasks, group_trials, passed
 
 _MEASURES: dict[str, Callable[[Result], float]] = {
     "success": passed,
@@ -20,13 +20,16 @@ _MEASURES: dict[str, Callable[[Result], float]] = {
 
 
 def compare(first: Row, second: Row) -> dict[str, Any]:
-    """Differences are `second` less `first`. A pair is a task and a seed, or a task where seeds were not shared."""
+    """Return the page's JSON for a comparison. Each difference is `second` minus `first`.
+
+    Episodes are paired by task and seed, or by task alone if the rows share no seed or either is of people.
+    """
     changed = changed_tasks([*first.graded, *second.graded])
     sides = [[result for result in row.graded if result.task not in changed] for row in (first, second)]
-    before, after = map(cells, sides)
+    before, after = map(group_trials, sides)
     by_seed = not (first.people or second.people) and bool(before.keys() & after.keys())
     if not by_seed:
-        before, after = (cells(side, by_seed=False) for side in sides)
+        before, after = (group_trials(side, by_seed=False) for side in sides)
     shared = sorted(before.keys() & after.keys())
     prose = ProseCounts(result for side in (before, after) for key in shared for result in side[key])
     judge, measures = prose.commonest_judge(), dict(_MEASURES)

@@ -1,4 +1,4 @@
-"""Run folders, read as the rows of a leaderboard. Reading takes no lock, so a run may be in progress."""
+"""Reading run folders as the rows of a leaderboard. Reading takes no lock, so a run may be in progress."""
 
 import json
 from collections import Counter, defaultdict
@@ -20,7 +20,7 @@ MOST_MISSING = 5000
 
 @dataclass
 class Row:
-    """One agent's episodes in one folder, or those of all of a study's participants."""
+    """A row of the leaderboard: one agent's episodes in one folder, or those of all of a study's participants."""
 
     name: str
     agent: str
@@ -28,12 +28,12 @@ class Row:
     people: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
     twins: dict[str, list[str]] = field(default_factory=dict)
-    """The ids of all of each scenario's tasks, where the folder says."""
+    """The ids of each scenario's tasks, if the folder lists them."""
     results: list[Result] = field(default_factory=list)
     missing: int | None = None
     """How many episodes were asked for and have no result. None if the folder does not say what was asked for."""
-    absent: list[tuple[Key, str | None]] = field(default_factory=list)
-    """The first of those, each with its participant."""
+    missing_episodes: list[tuple[Key, str | None]] = field(default_factory=list)
+    """The first `MOST_MISSING` of the missing episodes, each with its participant if it has one."""
 
     @cached_property
     def graded(self) -> list[Result]:
@@ -45,15 +45,16 @@ def scenario_of(task: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Write a number with its noun, such as `1 task` or `1,200 tasks`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
-    """The rows, and a line for each thing that could not be read."""
+    """Return the rows of these run folders, and a warning for each thing that could not be read."""
     rows: list[Row] = []
     warnings: list[str] = []
     for root in {root.resolve(): root for root in roots}.values():
-        rows += _folder(root, warnings)
+        rows += _rows_in(root, warnings)
     if not rows:
         raise PortalsimError(
             warnings[0] if len(warnings) > len(roots) else f"there are no episodes in {', '.join(map(str, roots))} yet"
@@ -68,15 +69,16 @@ def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
 
 
 def _name_by_observation(rows: list[Row]) -> None:
-    """Where that alone tells an agent's rows apart, as when it worked by API and by screenshots."""
+    """Add the observation to the names of an agent's rows, if that alone tells them apart."""
     for name in {row.name for row in rows}:
-        alike = [(row, str(row.settings.get("observe", "screenshot"))) for row in rows if row.name == name]
-        if 1 < len(alike) == len({observe for _, observe in alike}):
-            for row, observe in alike:
+        same_name = [(row, str(row.settings.get("observe", "screenshot"))) for row in rows if row.name == name]
+        if 1 < len(same_name) == len({observe for _, observe in same_name}):
+            for row, observe in same_name:
                 row.name = f"{name} [observe {observe}]"
 
 
-def _folder(root: Path, warnings: list[str]) -> list[Row]:
+def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
+    """Return one folder's rows. An agent's privileged episodes get a row of their own if it has blind ones too."""
     if not (root / "run.json").is_file():
         inner = next(iter(sorted(root.glob("*/run.json"))), None)
         why = "it has no run.json" if root.exists() else "it does not exist"
@@ -87,30 +89,30 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
     header = folder.header
 
     def row_of(agent: str | None) -> Row:
-        """None stands for a study's participants."""
+        """Return an agent's row, making it if need be. None stands for a study's participants."""
         name = "people" if agent is None else agent or "unnamed"
         return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person")))
 
-    for result in _results(folder, warnings):
+    for result in _latest_results(folder, warnings):
         # Episodes saved one by one may differ in their conditions, which a run's never do.
-        own = {} if header.get("settings") and "after" not in result.conditions else result.conditions
-        name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in own.items())])
+        conditions = {} if header.get("settings") and "after" not in result.conditions else result.conditions
+        name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in conditions.items())])
         row = row_of(None if result.participant else name)
         row.results.append(result)
-        row.settings |= own
+        row.settings |= conditions
     for row in list(rows.values()):
         blind = [result for result in row.results if not result.privileged]
         if len(blind) < len(row.results) and any(result.status != "error" for result in blind):
-            apart = row_of(f"{row.name} [answer shown]")
-            apart.people, apart.settings = row.people, dict(row.settings)
-            apart.results += [result for result in row.results if result.privileged]
+            privileged_row = row_of(f"{row.name} [answer shown]")
+            privileged_row.people, privileged_row.settings = row.people, dict(row.settings)
+            privileged_row.results += [result for result in row.results if result.privileged]
             row.results = blind
     try:
         if settings := header.get("settings"):
             row = row_of(str(settings["agent"]))
             row.settings = {name: value for name, value in settings.items() if name != "agent"}
             if "planned" in header:
-                _hold_to_plan(row, header["planned"])
+                _count_missing_from_plan(row, header["planned"])
         for row in rows.values():
             for scenario, variants in header.get("twins", {}).items():
                 row.twins[scenario] = [f"{scenario}/{variant}" for variant in variants]
@@ -118,7 +120,7 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
         warnings.append(f"{root / 'run.json'} is partly damaged, so missing episodes and twins may be miscounted.")
     try:
         if (root / "study.json").exists():
-            _hold_to_study(row_of(None), json.loads((root / "study.json").read_bytes())["participants"])
+            _count_missing_from_study(row_of(None), json.loads((root / "study.json").read_bytes())["participants"])
     except DAMAGE:
         warnings.append(f"{root / 'study.json'} is damaged, so missing episodes cannot be counted.")
     if not rows:
@@ -126,7 +128,8 @@ def _folder(root: Path, warnings: list[str]) -> list[Row]:
     return list(rows.values())
 
 
-def _results(folder: RunFolder, warnings: list[str]) -> list[Result]:
+def _latest_results(folder: RunFolder, warnings: list[str]) -> list[Result]:
+    """List a folder's results. Of several lines for one episode, only the last is kept."""
     stored = folder.results()
     latest = {(each.agent, each.participant, each.task, each.seed, each.trial): each for each in stored}
     if repeats := len(stored) - len(latest):
@@ -135,8 +138,8 @@ def _results(folder: RunFolder, warnings: list[str]) -> list[Result]:
     return list(latest.values())
 
 
-def _hold_to_plan(row: Row, planned: list[dict[str, Any]]) -> None:
-    """Seeds stay ranges, since a plan may have a million."""
+def _count_missing_from_plan(row: Row, planned: list[dict[str, Any]]) -> None:
+    """Find the planned episodes that have no result. Seeds stay ranges, since a plan may have a million."""
     asked: dict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
     for part in planned:
         for trial in range(part["trials"]):
@@ -145,24 +148,25 @@ def _hold_to_plan(row: Row, planned: list[dict[str, Any]]) -> None:
     spans = {key: list(_disjoint(ranges)) for key, ranges in asked.items()}
     done = {(result.task, result.seed, result.trial) for result in row.results}
     wanted = ((task, seed, trial) for (task, trial), each in spans.items() for span in each for seed in span)
-    row.absent = [(key, None) for key in islice((key for key in wanted if key not in done), MOST_MISSING)]
-    met = sum(any(seed in span for span in spans.get((task, trial), ())) for task, seed, trial in done)
-    row.missing = sum(len(span) for each in spans.values() for span in each) - met
+    row.missing_episodes = [(key, None) for key in islice((key for key in wanted if key not in done), MOST_MISSING)]
+    present = sum(any(seed in span for span in spans.get((task, trial), ())) for task, seed, trial in done)
+    row.missing = sum(len(span) for each in spans.values() for span in each) - present
 
 
 def _disjoint(ranges: list[tuple[int, int]]) -> Iterator[range]:
-    free = 0
+    """Turn pairs of first and last seed into ranges that do not overlap."""
+    next_seed = 0
     for first, last in sorted(ranges):
-        yield range(max(first, free), last + 1)
-        free = max(free, last + 1)
+        yield range(max(first, next_seed), last + 1)
+        next_seed = max(next_seed, last + 1)
 
 
-def _hold_to_study(row: Row, participants: list[dict[str, Any]]) -> None:
+def _count_missing_from_study(row: Row, participants: list[dict[str, Any]]) -> None:
     done = {(result.participant, result.task, result.seed) for result in row.results}
-    absent: list[tuple[Key, str | None]] = [
+    missing_episodes: list[tuple[Key, str | None]] = [
         ((str(task), int(seed), 0), str(person["name"]))
         for person in participants
         for task, seed in person["assignment"]
         if (person["name"], task, seed) not in done
     ]
-    row.missing, row.absent = len(absent), absent[:MOST_MISSING]
+    row.missing, row.missing_episodes = len(missing_episodes), missing_episodes[:MOST_MISSING]

@@ -1,4 +1,4 @@
-"""A line of CSV for each episode."""
+"""Writing the report's spreadsheet: a line of CSV for each episode."""
 
 import csv
 import io
@@ -18,17 +18,20 @@ _COLUMNS = (
     *("prompt", "observe", "max_steps", "memory", "fingerprint", "message", "error", "path"),
     *("prose", "passed_with_sound_prose", "findings", "judge", "judge_version", "judge_cost", "judge_error"),
 )
-_LONGEST = 32_000
-"""A spreadsheet's cell holds 32,767 characters."""
+_LONGEST_CELL = 32_000
+"""The most characters kept in a cell. A spreadsheet's own limit is 32,767."""
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet runs text that begins like a formula, and some also begin a cell at a semicolon, tab or line."""
+    """Make a value safe for a spreadsheet, by putting an apostrophe before text that begins like a formula.
+
+    Some spreadsheets also begin a cell at a semicolon, a tab or a line break, so text after those is treated alike.
+    """
     if value is None or isinstance(value, int | float):
         return value
     text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "\ufffd", str(value))
-    return re.sub(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*\"*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", text[:_LONGEST])[
-        :_LONGEST
+    return re.sub(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*\"*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", text[:_LONGEST_CELL])[
+        :_LONGEST_CELL
     ]
 
 
@@ -38,7 +41,7 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
         line = {key: value for key, value in vars(result).items() if key in _COLUMNS} | common
         if line["observe"] == BY_TASK:
             line["observe"] = result.conditions.get("observe", "screenshot")
-        unknown = result.status == "passed" and result.prose == "unread"
+        prose_unknown = result.status == "passed" and result.prose == "unread"
         line |= {
             "scenario": scenario_of(result.task),
             "checks": len(result.checks),
@@ -47,7 +50,7 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
             "harms": " | ".join(harm["kind"] for harm in result.harms),
             "false_claims": len(result.false_claims),
             "findings": " | ".join(each["question"] for each in result.findings),
-            "passed_with_sound_prose": None if unknown else int(passed_soundly(result, judge_of(result))),
+            "passed_with_sound_prose": None if prose_unknown else int(passed_soundly(result, judge_of(result))),
             "tokens": sum(result.tokens.values()) if result.tokens else None,
         }
         if result.status == "error":  # It has no grade, and a mean must not take it for 0.
@@ -55,13 +58,19 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
         line |= {f"patient_{key}": result.patient.get(key) for key in ("sex", "age", "language")}
         line |= {f"tokens_{key}": value for key, value in result.tokens.items()}
         yield line | {f"waste_{key}": value for key, value in result.waste.items()}
-    for (task, seed, trial), participant in row.absent:
-        which = {"task": task, "scenario": scenario_of(task), "seed": seed, "trial": trial, "participant": participant}
-        yield common | which | {"agent": "person" if participant else row.agent, "status": "missing"}
+    for (task, seed, trial), participant in row.missing_episodes:
+        identity = {
+            "task": task,
+            "scenario": scenario_of(task),
+            "seed": seed,
+            "trial": trial,
+            "participant": participant,
+        }
+        yield common | identity | {"agent": "person" if participant else row.agent, "status": "missing"}
 
 
 def spreadsheet(rows: Sequence[Row]) -> bytes:
-    """UTF-8 with a byte order mark, by which Excel knows it."""
+    """Return the CSV file, in UTF-8 with the byte order mark by which Excel recognizes that."""
     lines = [line for row in rows for line in _lines(row)]
     columns = [*_COLUMNS, *sorted({key for line in lines for key in line} - set(_COLUMNS))]
     text = io.StringIO()

@@ -17,16 +17,19 @@ Sample = Iterable[tuple[str, float]]
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean with its 95% interval, from `n` values in `clusters` clusters."""
+
     mean: float
     low: float
     high: float
     n: int
     clusters: int
     se: float | None
-    """The cluster-robust standard error (CR1). One cluster has none."""
+    """The cluster-robust standard error (CR1). None if there is only one cluster."""
 
 
 def _moments(sample: Sample) -> tuple[float, int, int, float | None] | None:
+    """Return a sample's mean, its size, its number of clusters and its standard error, or None if it is empty."""
     clusters: dict[str, list[float]] = defaultdict(list)
     for name, value in sample:
         clusters[name].append(value)
@@ -40,52 +43,53 @@ def _moments(sample: Sample) -> tuple[float, int, int, float | None] | None:
 
 
 def rate(sample: Sample) -> Estimate | None:
-    """The mean of values from 0 to 1, with Wilson's interval on the effective sample size.
+    """Estimate the mean of values from 0 to 1, with Wilson's interval on the effective sample size.
 
-    Both of that size's terms vanish at 0% and 100%, so each has a floor. There, each cluster counts as one value.
+    That size is the variance over the squared error. Both vanish at 0% and 100%, so each has a floor, at which each
+    cluster counts as one value.
     """
     if (moments := _moments(sample)) is None:
         return None
     mean, n, clusters, se = moments
     error = 0 if se is None else se * student(clusters - 1) / Z
     size = max(1, min(n, max(mean * (1 - mean), 1 / (4 * clusters)) / max(error, 1 / (2 * clusters)) ** 2))
-    centre, reach = mean + Z**2 / (2 * size), Z * sqrt(mean * (1 - mean) / size + (Z / (2 * size)) ** 2)
-    low, high = ((centre + side * reach) / (1 + Z**2 / size) for side in (-1, 1))
+    centre, half_width = mean + Z**2 / (2 * size), Z * sqrt(mean * (1 - mean) / size + (Z / (2 * size)) ** 2)
+    low, high = ((centre + side * half_width) / (1 + Z**2 / size) for side in (-1, 1))
     return Estimate(mean, low if mean > 0 else 0.0, high if mean < 1 else 1.0, n, clusters, se)
 
 
 def difference(sample: Sample) -> Estimate | None:
-    """The mean of paired differences from -1 to 1, with Student's interval.
+    """Estimate the mean of paired differences from -1 to 1, with Student's interval.
 
-    Its error is at least that of one cluster changing wholly, since a few that agree do not show that all would.
+    The error is at least that of one cluster changing wholly, since a few that agree do not show that all would.
     """
     if (moments := _moments(sample)) is None:
         return None
     mean, n, clusters, se = moments
-    reach = 2.0 if se is None else student(clusters - 1) * max(se, 1 / clusters)
-    return Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n, clusters, se)
+    half_width = 2.0 if se is None else student(clusters - 1) * max(se, 1 / clusters)
+    return Estimate(mean, max(-1.0, mean - half_width), min(1.0, mean + half_width), n, clusters, se)
 
 
 @cache
-def student(freedom: int) -> float:
-    """The 97.5th percentile of Student's t, by bisection on the finite series for whole degrees of freedom."""
-    odd, low, high = freedom % 2, 0.0, pi / 2
+def student(degrees: int) -> float:
+    """Return the 97.5th percentile of Student's t, by bisection on the finite series for whole degrees of freedom."""
+    odd, low, high = degrees % 2, 0.0, pi / 2
     for _ in range(50):
         angle = (low + high) / 2
         total, term = 0.0, cos(angle) ** odd
-        for power in range(odd, freedom - 1, 2):
+        for power in range(odd, degrees - 1, 2):
             total += term
             term *= cos(angle) ** 2 * (power + 1) / (power + 2)
         within = (angle + sin(angle) * total) * 2 / pi if odd else sin(angle) * total
         low, high = (angle, high) if within < 0.95 else (low, angle)
-    return sqrt(freedom) * tan(low)
+    return sqrt(degrees) * tan(low)
 
 
 def pass_any(trials: int, passed: int, k: int) -> float:
-    """pass@k: the chance that some of `k` trials, drawn without replacement, passed."""
+    """Return pass@k: the chance that at least one of `k` trials, drawn without replacement, passed."""
     return 1 - comb(trials - passed, k) / comb(trials, k)
 
 
 def pass_all(trials: int, passed: int, k: int) -> float:
-    """pass^k: the chance that all of them did."""
+    """Return pass^k: the chance that all of `k` trials, drawn without replacement, passed."""
     return comb(passed, k) / comb(trials, k)

@@ -1,4 +1,4 @@
-"""A row's figures, and what a reader must know before comparing rows."""
+"""Computing a row's figures and the plots' figures, and the cautions that a reader needs before comparing rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -40,20 +40,21 @@ def passed(result: Result) -> bool:
 
 
 def _mean(values: Iterable[float | None]) -> dict[str, float] | None:
+    """Return the mean, total and count of the values that are known, or None if none is."""
     known = [value for value in values if value is not None]
     return {"mean": fmean(known), "total": fsum(known), "n": len(known)} if known else None
 
 
-def cells(results: Iterable[Result], by_seed: bool = True) -> dict[tuple[str, int | None], list[Result]]:
-    """The trials of each task and seed, or all the episodes of each task."""
+def group_trials(results: Iterable[Result], by_seed: bool = True) -> dict[tuple[str, int | None], list[Result]]:
+    """Group results by task and seed. Without `by_seed`, group them by task alone, with None for the seed."""
     found = defaultdict(list)
     for result in results:
         found[result.task, result.seed if by_seed else None].append(result)
     return dict(found)
 
 
-def variants(rows: Sequence[Row]) -> dict[str, set[str]]:
-    """Every task of each scenario that any folder knows of. It stands in where a folder does not list twins."""
+def known_twins(rows: Sequence[Row]) -> dict[str, set[str]]:
+    """Return each scenario's tasks, as far as any row knows them. It serves for a folder that lists no twins."""
     known = defaultdict(set)
     for row in rows:
         for task in {result.task for result in row.results}.union(*row.twins.values()):
@@ -61,13 +62,16 @@ def variants(rows: Sequence[Row]) -> dict[str, set[str]]:
     return known
 
 
-def judge_for(rows: Iterable[Row]) -> str | None:
-    """Name the one judge under which these rows' prose is compared."""
+def common_judge(rows: Iterable[Row]) -> str | None:
+    """Name the one judge under which these rows' prose is compared: the one that read the most."""
     return ProseCounts(result for row in rows for result in row.graded).commonest_judge()
 
 
-def _prose(graded: list[Result], judge: str | None) -> dict[str, Any]:
-    """With an unread pass the rate is only a floor, and if no judge has read any of the row there is none."""
+def _prose_figures(graded: list[Result], judge: str | None) -> dict[str, Any]:
+    """Return a row's figures on prose.
+
+    The rate of success is only a floor if a pass is unread, and is None if the judge has read none of the row's text.
+    """
     counts = ProseCounts(graded).under(judge)
     known = counts["read"] or not counts["unread"]
     return {
@@ -80,8 +84,9 @@ def _prose(graded: list[Result], judge: str | None) -> dict[str, Any]:
 
 
 def figures(row: Row, known: dict[str, set[str]], judge: str | None = None) -> dict[str, Any]:
+    """Return the page's JSON for one row of the leaderboard. `known` is from `known_twins`."""
     graded = row.graded
-    tallies = {key: (len(trials), sum(map(passed, trials))) for key, trials in cells(graded).items()}
+    tallies = {key: (len(trials), sum(map(passed, trials))) for key, trials in group_trials(graded).items()}
     most = max((trials for trials, _ in tallies.values()), default=0)
     repeated = {
         k: [
@@ -109,9 +114,9 @@ def figures(row: Row, known: dict[str, set[str]], judge: str | None = None) -> d
         "passed": sum(map(passed, graded)),
         "errors": len(row.results) - len(graded),
         "missing": row.missing,
-        "listed": len(row.absent),
+        "listed": len(row.missing_episodes),
         "success": _rate(graded, passed),
-        "prose": _prose(graded, judge),
+        "prose": _prose_figures(graded, judge),
         "score": _rate(graded, lambda result: result.score),
         "repeated": repeated,
         "twins": rate(twins),
@@ -127,7 +132,7 @@ def figures(row: Row, known: dict[str, set[str]], judge: str | None = None) -> d
 
 
 def splits(rows: Sequence[Row]) -> dict[str, list[tuple[str, list[Estimate | None]]]]:
-    """For each plot, its groups, each with an estimate for every row."""
+    """Return each plot's groups, such as the workflows, each with an estimate for every row."""
     samples: dict[str, dict[str, list[list[tuple[str, float]]]]] = defaultdict(
         lambda: defaultdict(lambda: [[] for _ in rows])
     )
@@ -135,7 +140,9 @@ def splits(rows: Sequence[Row]) -> dict[str, list[tuple[str, list[Estimate | Non
     harms = {harm["kind"] for row in rows for result in row.graded for harm in result.harms}
     for index, row in enumerate(rows):
         for result in row.graded:
-            values = [(plot, str(name), passed(result)) for plot, of in _SPLITS.items() if (name := of(result))]
+            values = [
+                (plot, str(name), passed(result)) for plot, group_of in _SPLITS.items() if (name := group_of(result))
+            ]
             values += [
                 ("category", _GUARDS if check.get("held_at_start") else check["category"], check["passed"])
                 for check in result.checks
@@ -146,47 +153,48 @@ def splits(rows: Sequence[Row]) -> dict[str, list[tuple[str, list[Estimate | Non
             for plot, group, value in values:
                 samples[plot][group][index].append((scenario, value))
 
-    def place(name: str) -> tuple[bool, int, str]:
+    def sort_key(name: str) -> tuple[bool, int, str]:
         return name == _GUARDS, _ORDER.index(name) if name in _ORDER else len(_ORDER), name
 
     return {
-        plot: [(name, [rate(sample) for sample in groups[name]]) for name in sorted(groups, key=place)]
+        plot: [(name, [rate(sample) for sample in groups[name]]) for name in sorted(groups, key=sort_key)]
         for plot, groups in samples.items()
     }
 
 
 def changed_tasks(results: Iterable[Result]) -> list[str]:
-    """The tasks of which these results hold more than one version. Having no fingerprint is a version too."""
+    """List the tasks of which these results hold more than one version. No fingerprint counts as a version."""
     versions = defaultdict(set)
     for result in results:
         versions[result.task].add(result.fingerprint)
     return sorted(task for task, found in versions.items() if len(found) > 1)
 
 
-def _some(names: Sequence[str]) -> str:
+def _first_few(names: Sequence[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def cautions(rows: Sequence[Row]) -> list[str]:
+    """List what makes these rows hard to compare: mixed versions, tasks or judges, and episodes with no grade."""
     lines = []
     if changed := changed_tasks(result for row in rows for result in row.graded):
         lines.append(
-            f"These results mix versions of {counted(len(changed), 'task')}: {_some(changed)}. "
+            f"These results mix versions of {counted(len(changed), 'task')}: {_first_few(changed)}. "
             "The leaderboard counts them, and a comparison leaves out a task whose versions differ."
         )
     covered = {row.name: {result.task for result in row.graded} for row in rows}
-    every = set[str]().union(*covered.values())
-    if short := [f"{name} has {len(tasks)}" for name, tasks in covered.items() if tasks != every]:
+    all_tasks = set[str]().union(*covered.values())
+    if incomplete := [f"{name} has {len(tasks)}" for name, tasks in covered.items() if tasks != all_tasks]:
         lines.append(
             f"The rows cover different tasks, so their figures do not compare directly. "
-            f"Of {counted(len(every), 'task')} with a grade, {_some(short)}."
+            f"Of {counted(len(all_tasks), 'task')} with a grade, {_first_few(incomplete)}."
         )
-    judge = judge_for(rows)
+    judge = common_judge(rows)
     others = Counter(other for row in rows for each in row.graded if (other := judge_of(each)) not in (None, judge))
     if others:
         lines.append(
             f"Prose is compared under one judge, {judge}. It counts as unread in {counted(others.total(), 'episode')} "
-            f"read by {_some(sorted(map(str, others)))}."
+            f"read by {_first_few(sorted(map(str, others)))}."
         )
     for row in rows:
         errors = len(row.results) - len(row.graded)

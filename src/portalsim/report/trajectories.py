@@ -1,4 +1,4 @@
-"""Stored episodes as chat samples. Each is played back through the conversation that `compatible/` keeps."""
+"""Exporting stored episodes as chat samples, by playing each back through the chat that `compatible/` keeps."""
 
 import asyncio
 import json
@@ -31,7 +31,7 @@ class Skipped(PortalsimError):
 
 
 class _Playback(chat.Chat[chat.Options]):
-    """A model whose replies are an episode's stored turns."""
+    """A stand-in for a model, whose replies are an episode's stored turns."""
 
     def __init__(self, folder: Path, options: chat.Options, conditions: Conditions, inline: bool) -> None:
         super().__init__("", options, conditions)
@@ -53,30 +53,31 @@ class _Playback(chat.Chat[chat.Options]):
             return Turn(batch, text)
         convention = self.options.on(seen.screen)
         with suppress(Unreadable):
-            _, meant = convention.read(chat.spoken(text))
-            if meant[: len(batch)] == batch:  # The log lacks what came after an error.
+            _, parsed = convention.read(chat.spoken(text))
+            if parsed[: len(batch)] == batch:  # Actions after one that failed are not stored.
                 self.said(text)
-                return Turn(meant, text)
-        self.said(_rewritten(convention, chat.spoken(text), batch))
+                return Turn(parsed, text)
+        self.said(_rewrite_turn(convention, chat.spoken(text), batch))
         return Turn(batch, text)
 
     async def play(self, seen: Observation) -> list[tuple[int, list[chat.Message]]]:
-        """The first step and the messages of each turn in which nothing was refused."""
-        played = []
+        """Return each turn's first step and the chat up to its reply, for the turns in which nothing was refused."""
+        turns = []
         for steps in _turns(self._folder):
             self._steps = steps
-            turn = await self.act(self._looking(seen))
+            turn = await self.act(self._with_screen(seen))
             if not any(step["error"] for step in self._steps):
-                played.append((seen.step + 1, self.messages()))
+                turns.append((seen.step + 1, self.messages()))
             results = [
                 ActionResult(True, step["error"], step["output"], self._png(step["step"]) if _zoomed(step) else None)
                 for step in self._steps
             ]
             results += [ActionResult(ran=False)] * (len(turn.actions) - len(results))
             seen = replace(seen, step=self._steps[-1]["step"], error=self._steps[-1]["error"], results=tuple(results))
-        return played
+        return turns
 
-    def _looking(self, seen: Observation) -> Observation:
+    def _with_screen(self, seen: Observation) -> Observation:
+        """Add the stored screenshot or tree of its step to an observation."""
         observe = self.conditions.observe
         tree = None if observe == "screenshot" else (self._folder / f"{seen.step:04}.txt").read_text("utf-8")
         return replace(seen, screenshot=b"" if observe == "tree" else self._png(seen.step), tree=tree)
@@ -93,6 +94,7 @@ def _zoomed(step: Step) -> bool:
 
 
 def _turns(folder: Path) -> list[list[Step]]:
+    """Read an episode's steps, grouped into turns. A turn is the steps that came from one reply."""
     turns: list[list[Step]] = []
     for step in map(json.loads, (folder / "steps.jsonl").read_bytes().splitlines()):
         if not (turns and step.get("batched")):
@@ -101,16 +103,18 @@ def _turns(folder: Path) -> list[list[Step]]:
     return turns
 
 
-def _rewritten(convention: Convention, text: str, batch: Sequence[Action]) -> str:
-    """Another agent's turn. Its words are kept, without the actions that they spell in any convention."""
+def _rewrite_turn(convention: Convention, text: str, batch: Sequence[Action]) -> str:
+    """Write another agent's turn in `convention`. Its words are kept, without actions spelled in any convention."""
     for kind in CONVENTIONS.values():
         with suppress(Unreadable):
             text, _ = kind(convention.grid).read(text)
     return convention.write(text, batch)
 
 
-def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool) -> list[tuple[int, list[Any]]]:
-    root, settings = run.root.resolve(), run.header.get("settings") or result.conditions
+def _turn_messages(
+    run_folder: RunFolder, result: Result, options: chat.Options, inline: bool
+) -> list[tuple[int, list[Any]]]:
+    root, settings = run_folder.root.resolve(), run_folder.header.get("settings") or result.conditions
     folder = (root / (result.path or "")).resolve()
     if root not in folder.parents or not (folder / "evidence.json").is_file():
         raise Skipped("its evidence is missing")
@@ -129,7 +133,7 @@ def _played(run: RunFolder, result: Result, options: chat.Options, inline: bool)
     budget = settings.get("max_steps") or instance["max_steps"]
     seen = Observation(instance["goal"], b"", 0, budget, False, guide=guide, workflow=result.workflow)
     if _by_api(result):
-        return list(call_samples.played(_turns(folder), seen, conditions))
+        return list(call_samples.turn_messages(_turns(folder), seen, conditions))
     if not (screen := settings.get("screen")):
         with Image.open(folder / "0000.png") as first:
             screen = first.size
@@ -142,10 +146,13 @@ def _by_api(result: Result) -> bool:
     return result.conditions.get("observe") == "fhir"
 
 
-def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool = False) -> Iterator[Sample]:
-    """For each turn, the request that `compatible/` would send and then the reply. Raises `Skipped` before any."""
+def samples(run_folder: RunFolder, result: Result, options: chat.Options, inline: bool = False) -> Iterator[Sample]:
+    """Return a sample for each turn: the request that `compatible/` would send, and then the reply.
+
+    If the episode cannot be exported, raise `Skipped` before giving any sample.
+    """
     try:
-        played = _played(run, result, options, inline)
+        turns = _turn_messages(run_folder, result, options, inline)
     except Unsayable as error:
         raise Skipped(str(error)) from None
     except FileNotFoundError as error:
@@ -153,10 +160,13 @@ def samples(run: RunFolder, result: Result, options: chat.Options, inline: bool 
         raise Skipped(f"its {lost} were not kept") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, BadAction):
         raise Skipped("its files are damaged") from None
-    if not played:
+    if not turns:
         raise Skipped("every turn was refused")
-    about = {name: getattr(result, name) for name in ("task", "seed", "trial", "agent", "status", "prose", "judge")}
-    about |= {"privileged": result.privileged or result.agent == "reference", "convention": options.convention}
+    metadata = {name: getattr(result, name) for name in ("task", "seed", "trial", "agent", "status", "prose", "judge")}
+    metadata |= {"privileged": result.privileged or result.agent == "reference", "convention": options.convention}
     if _by_api(result):
-        about |= {"convention": "tools", "tools": fhir_tools.for_chat()}
-    return ({**about, "run": run.root.resolve().name, "step": step, "messages": messages} for step, messages in played)
+        metadata |= {"convention": "tools", "tools": fhir_tools.for_chat()}
+    return (
+        {**metadata, "run": run_folder.root.resolve().name, "step": step, "messages": messages}
+        for step, messages in turns
+    )

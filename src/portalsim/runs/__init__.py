@@ -1,1 +1,1 @@
-"""Running many episodes, and the folder that keeps them."""
+"""Running many episodes on workers, and the run folder that stores their results."""

@@ -1,4 +1,4 @@
-"""What an agent needs on a machine that has only portalsim: its files, and its keys."""
+"""Packing what an agent needs on a Ray node that has only portalsim: its files and its environment variables."""
 
 import os
 from collections.abc import Iterable
@@ -13,41 +13,44 @@ from .agent_code import agent_files
 from .settings import Settings
 
 _MOST_MB = 100
-_ALSO_READ = {
+_OPTIONAL_VARIABLES = {
     "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
     "openai": ("OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS"),
     "google": ("GOOGLE_GEMINI_BASE_URL",),
     "compatible": ("COMPATIBLE_API_KEY",),
 }
-"""What decides where a provider's requests go and who pays, beside the keys that it requires."""
+"""Each provider's variables that decide where its requests go and who pays, beside the keys that it requires."""
 
 
 @dataclass(frozen=True)
 class AgentBundle:
+    """All that is sent to a node so that it can run the agent."""
+
     settings: Settings = field(repr=False)
-    """An agent's file is named as it is in `files`."""
+    """The run's settings, with the agent's file under the relative name that it has in `files`."""
     variables: dict[str, str | None] = field(repr=False)
-    """None unsets a node's own, which could send a key elsewhere."""
+    """Environment variables to set. None unsets the node's own value, which could send a key elsewhere."""
     files: dict[str, bytes] = field(repr=False)
 
 
 def pack(settings: Settings, names: Iterable[str] = (), paths: Iterable[str] = ()) -> AgentBundle:
+    """Bundle an agent, with the variables that `--ray-env` names and the files that `--ray-file` names."""
     variables: dict[str, str | None] = {}
     for name in names:
-        if name not in os.environ:  # It is not repeated: it may be a key, given in place of its name.
+        if name not in os.environ:  # The error does not quote it, as it may be a key that was given by mistake.
             raise PortalsimError("--ray-env takes the name of a variable that is set here, such as --ray-env MY_KEY")
         variables[name] = os.environ[name]
     if parts := split_spec(settings.agent):
         file = Path(parts[0]).expanduser()
-        return AgentBundle(replace(settings, agent=f"{file.name}:{parts[1]}"), variables, _files(file, paths))
+        return AgentBundle(replace(settings, agent=f"{file.name}:{parts[1]}"), variables, _read_files(file, paths))
     if list(paths):
         raise PortalsimError("--ray-file is for an agent of your own, FILE.py:CLASS")
     provider = settings.agent.partition("/")[0]
-    needed = (*PROVIDERS.get(provider, ()), *_ALSO_READ.get(provider, ()))
+    needed = (*PROVIDERS.get(provider, ()), *_OPTIONAL_VARIABLES.get(provider, ()))
     return AgentBundle(settings, variables | {name: os.environ.get(name) for name in needed}, {})
 
 
-def _files(agent: Path, extra: Iterable[str]) -> dict[str, bytes]:
+def _read_files(agent: Path, extra: Iterable[str]) -> dict[str, bytes]:
     folder, paths = agent.resolve().parent, []
     for given in extra:
         paths.append(Path(given).expanduser().resolve())

@@ -1,4 +1,4 @@
-"""The files that make up an agent, and a hash of them that tells an edited agent from the one that was run."""
+"""Finding the files that make up an agent, and hashing them so that an edit between two runs is noticed."""
 
 import ast
 import sys
@@ -16,9 +16,9 @@ _ADAPTERS = ("agents/models", "guide.txt", "guide_clinical.txt", "guide_fhir.txt
 
 
 def code_digest(spec: str) -> str | None:
-    """A hash of an agent's code, or None for the built-in baselines and the reference.
+    """Return a hash of an agent's code, or None for the built-in baselines and the reference.
 
-    For `FILE.py:CLASS` it covers that file and the Python files beside it that it imports, less comments and layout.
+    For `FILE.py:CLASS` it covers that file and the Python files beside it that it imports, without comments and layout.
     For `PROVIDER/MODEL` it covers portalsim's adapters and prompts.
     """
     if parts := split_spec(spec):
@@ -39,9 +39,12 @@ def _without_comments(source: bytes) -> str | bytes:
 
 
 def agent_files(agent: Path, extra: Iterable[Path] = ()) -> Iterator[tuple[str, Path]]:
-    """The agent's file, the extra ones, and the neighbours that any of them imports, each with its relative name."""
+    """Yield the name and path of the agent's file, the `extra` files, and the files beside it that they import.
+
+    Names are relative to the agent's folder.
+    """
     folder = agent.resolve().parent
-    todo = [(agent.name, agent), *(found for path in extra for found in _within(path, folder))]
+    todo = [(agent.name, agent), *(found for path in extra for found in _files_under(path, folder))]
     names, modules = set[str](), {"portalsim"}
     while todo:
         name, path = todo.pop()
@@ -49,23 +52,23 @@ def agent_files(agent: Path, extra: Iterable[Path] = ()) -> Iterator[tuple[str, 
             continue
         names.add(name)
         yield name, path
-        for module in set(_imported(path.read_bytes()) if path.suffix == ".py" else ()) - modules:
+        for module in set(_imported_modules(path.read_bytes()) if path.suffix == ".py" else ()) - modules:
             modules.add(module)
             if spec := PathFinder.find_spec(module, [str(folder), *sys.path]):
                 for found in map(Path, spec.submodule_search_locations or [spec.origin or ""]):
-                    todo += _within(found, folder) if found.parent == folder else ()
+                    todo += _files_under(found, folder) if found.parent == folder else ()
 
 
-def _within(path: Path, folder: Path) -> Iterator[tuple[str, Path]]:
-    """A folder's hidden files stay behind."""
+def _files_under(path: Path, folder: Path) -> Iterator[tuple[str, Path]]:
+    """Yield the files at or under `path`, with their names relative to `folder`. Hidden entries are skipped."""
     if path.is_file():
         yield path.relative_to(folder).as_posix(), path
     for entry in path.iterdir() if path.is_dir() else ():
         if not entry.name.startswith(".") and entry.name != "__pycache__":
-            yield from _within(entry, folder)
+            yield from _files_under(entry, folder)
 
 
-def _imported(source: bytes) -> Iterator[str]:
+def _imported_modules(source: bytes) -> Iterator[str]:
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):

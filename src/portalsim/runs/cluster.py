@@ -1,4 +1,4 @@
-"""The parent's side of a Ray cluster: joining it, and workers that are actors on its nodes."""
+"""Running a run's workers on a Ray cluster. This is the side of the `portalsim run` process; `node.py` is the other."""
 
 import logging
 import math
@@ -23,9 +23,9 @@ from portalsim.world.errors import PortalsimError
 
 from .agent_bundle import AgentBundle
 from .folder import RunFolder
-from .node import EpisodeOutput, Host, edition
-from .worker import Answered, Job
-from .worker_pool import Lost
+from .node import EpisodeOutput, NodeActor, build_id
+from .worker import Job, ReplyCost
+from .worker_pool import WorkerLost
 
 try:
     import ray
@@ -33,49 +33,52 @@ try:
 except ImportError as error:
     raise PortalsimError(f"--ray needs an extra ({error}): {install_command('ray')}") from None
 
-_MOST_TO_A_CPU = 4
-_PATIENCE = 30
-"""Seconds to join, to see the workers off, and before saying that none has started."""
+_MOST_WORKERS_PER_CPU = 4
+_WAIT_SECONDS = 30
+"""How long to wait to join the cluster, for workers to stop, and before saying that no worker has started."""
 
 
 def _last_line(error: BaseException) -> str:
     return redact(str(error).strip() or type(error).__name__).splitlines()[-1]
 
 
-class _Remote:
-    """It has one call open at a time, so an episode's result can arrive only once."""
+class _RemoteWorker:
+    """A handle on a `NodeActor`. It has one call open at a time, so an episode's result can arrive only once."""
 
     def __init__(self, cluster: "Cluster", actor: Any, call: Any) -> None:
         self._cluster, self._actor, self.call = cluster, actor, call
         self.job: Job | None = None
 
-    def tell(self, message: Job | bool | None) -> None:
+    def send(self, message: Job | bool | None) -> None:
         self.job = message if isinstance(message, Job) else self.job
         self.call = self._actor.exchange.remote(message)
 
-    def hear(self) -> Any:
+    def receive(self) -> Any:
+        """Return the open call's answer. An episode's files are written to the run folder on the way."""
         try:
             message = ray.get(self.call)
         except RayError as error:
             if getattr(error, "actor_init_failed", False):
-                return PortalsimError(f"a node cannot load {edition()}; install it there ({_last_line(error)})")
+                return PortalsimError(f"a node cannot load {build_id()}; install it there ({_last_line(error)})")
             if isinstance(error, RayTaskError):
                 return PortalsimError(f"a node failed: {_last_line(error)}")
-            return Lost(f"its Ray worker or node was lost ({type(error).__name__})")
-        if isinstance(message, Answered):
-            self.tell(None)
+            return WorkerLost(f"its Ray worker or node was lost ({type(error).__name__})")
+        if isinstance(message, ReplyCost):
+            self.send(None)
         if isinstance(message, EpisodeOutput) and self.job:
             message.unpack(self._cluster.folder, self.job.key)
             return message.message
         return message
 
     def stop(self, grace: float) -> None:
-        """It does not wait. Ray ends an actor that has no handle and no call left."""
-        self._cluster.see_off(self._actor.stop.remote(grace), started=self.job is not None)
+        """Ask the actor to stop, and return at once. Ray ends an actor that has no handle and no call left."""
+        self._cluster.track_stop(self._actor.stop.remote(grace), had_job=self.job is not None)
         self._actor = self.call = None
 
 
 class Cluster:
+    """A Ray cluster that has been joined. It launches workers as actors on its nodes."""
+
     tries = 3
 
     def __init__(self, workers: int | None, bundle: AgentBundle, root: Path) -> None:
@@ -83,11 +86,11 @@ class Cluster:
         self.size = workers or cpus
         if not self.size:
             raise PortalsimError("the Ray cluster has no CPUs; add a node, or name --workers if it scales up by itself")
-        sharing = min(math.ceil(self.size / cpus), _MOST_TO_A_CPU) if cpus else 1
-        options: Any = {"num_cpus": 1 / sharing, "max_concurrency": 2, "scheduling_strategy": "SPREAD"}
-        self._host: Any = ray.remote(Host).options(**options)
-        self._luggage, self._root = bundle, root
-        self._leaving: list[Any] = []
+        per_cpu = min(math.ceil(self.size / cpus), _MOST_WORKERS_PER_CPU) if cpus else 1
+        options: Any = {"num_cpus": 1 / per_cpu, "max_concurrency": 2, "scheduling_strategy": "SPREAD"}
+        self._actor_class: Any = ray.remote(NodeActor).options(**options)
+        self._bundle, self._root = bundle, root
+        self._stopping: list[Any] = []
         self._idle_since = time.monotonic()
 
     @cached_property
@@ -96,33 +99,38 @@ class Cluster:
 
     @cached_property
     def _arguments(self) -> tuple[Any, ...]:
-        """Keys go in the call itself: Ray may write its object store to disk, and logs a runtime environment."""
+        """The arguments of `NodeActor.start`.
+
+        Keys go in the call itself, since Ray may write its object store to disk, and logs a runtime environment.
+        """
         known = {Path(self.folder.keep_background(background())).name}
-        bundle = self._luggage
-        return edition(), pickle.dumps((bundle.settings, bundle.variables)), ray.put(bundle.files), known
+        bundle = self._bundle
+        return build_id(), pickle.dumps((bundle.settings, bundle.variables)), ray.put(bundle.files), known
 
-    def hire(self) -> _Remote:
-        actor = self._host.remote()
-        return _Remote(self, actor, actor.start.remote(*self._arguments))
+    def launch(self) -> _RemoteWorker:
+        actor = self._actor_class.remote()
+        return _RemoteWorker(self, actor, actor.start.remote(*self._arguments))
 
-    def ready(self, workers: Collection[_Remote]) -> Iterator[_Remote]:
+    def ready(self, workers: Collection[_RemoteWorker]) -> Iterator[_RemoteWorker]:
+        """Yield the workers whose call has been answered. Wait up to a second for one."""
         if any(each.job for each in workers):
             self._idle_since = time.monotonic()
-        elif time.monotonic() > self._idle_since + _PATIENCE:
+        elif time.monotonic() > self._idle_since + _WAIT_SECONDS:
             self._idle_since = math.inf
             print("No worker has started yet. `ray status` shows whether the cluster has a free CPU.", file=sys.stderr)
         calls = {each.call: each for each in workers}
         if ray.wait(list(calls), timeout=1)[0]:
             yield from (calls[call] for call in ray.wait(list(calls), num_returns=len(calls), timeout=0)[0])
 
-    def see_off(self, call: Any, started: bool) -> None:
-        self._leaving = [(each, was) for each, was in self._leaving if not each.done()]
-        self._leaving.append((call.future(), started))
+    def track_stop(self, call: Any, had_job: bool) -> None:
+        """Remember an actor's `stop` call, for `close` to wait on."""
+        self._stopping = [(each, had_job) for each, had_job in self._stopping if not each.done()]
+        self._stopping.append((call.future(), had_job))
 
     def close(self) -> None:
-        """One that never had a job may be waiting for a CPU, and then never answers."""
-        wait([each for each, started in self._leaving if started], _PATIENCE)
-        wait([each for each, _ in self._leaving], 3)
+        """Wait for the workers to stop. One that never had a job gets little time, as it may still lack a CPU."""
+        wait([each for each, had_job in self._stopping if had_job], _WAIT_SECONDS)
+        wait([each for each, _ in self._stopping], 3)
 
 
 def _join(address: str) -> None:
@@ -137,7 +145,7 @@ def _join(address: str) -> None:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     outcome = Future[object]()
 
-    def join() -> None:  # On a thread, since Ray tries for minutes.
+    def join() -> None:  # It runs on a thread, since Ray would go on trying for minutes.
         try:
             outcome.set_result(ray.init(address, log_to_driver=False, logging_level=logging.ERROR))
         except Exception as error:
@@ -145,9 +153,9 @@ def _join(address: str) -> None:
 
     threading.Thread(target=join, daemon=True).start()
     try:
-        outcome.result(_PATIENCE)
+        outcome.result(_WAIT_SECONDS)
     except Exception as error:
-        cause = _last_line(error) if outcome.done() else f"no answer in {_PATIENCE} s"
+        cause = _last_line(error) if outcome.done() else f"no answer in {_WAIT_SECONDS} s"
         raise PortalsimError(
             f"cannot join the Ray cluster at {address} ({cause}). Run this on one of its nodes"
         ) from None
@@ -155,7 +163,7 @@ def _join(address: str) -> None:
 
 @contextmanager
 def joined(address: str, workers: int | None, bundle: AgentBundle, root: Path) -> Iterator[Cluster]:
-    """It never starts a cluster."""
+    """Join the Ray cluster at `address` for the length of a `with` block. This never starts a cluster."""
     _join(address)
     try:
         with closing(Cluster(workers, bundle, root)) as cluster:

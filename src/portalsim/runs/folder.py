@@ -1,7 +1,8 @@
-"""A run folder. It is whole in itself: grading it again needs no scenario file and regenerates no world.
+"""The run folder: its header `run.json`, its `results.jsonl`, each episode's files, and the backgrounds that they use.
 
-Any number of processes may add episodes to one folder, since its shared files change only under its write lock. Reading
-takes no lock. A damaged file is named and passed over, and costs nothing else.
+A folder is complete in itself: grading it again needs no scenario file and regenerates no world. Any number of
+processes may add episodes to one folder, since its shared files change only under its write lock. Reading takes no
+lock. A damaged file is named in a warning and skipped, and the rest can still be read.
 """
 
 import errno
@@ -32,7 +33,7 @@ from .stored_result import parse_result
 
 FORMAT = 1
 Key = tuple[str, int, int]
-"""A task, a seed and a trial."""
+"""What identifies an episode in a folder: its task, seed and trial."""
 _LOG = logging.getLogger("portalsim")
 _HEADER_TYPES = {"format": int, "settings": dict, "scenarios": dict, "twins": dict, "planned": list, "portal_port": int}
 
@@ -54,7 +55,7 @@ def _unzip(stored: bytes) -> bytes:
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """A reader finds the old file or the new one, never a part."""
+    """Write a file atomically: a reader finds the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:
@@ -66,30 +67,34 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
 
 
 def is_full(error: BaseException) -> bool:
+    """Whether an error means that the disk, or the user's quota, is full."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def episode_path(key: Key) -> str:
+    """Return an episode's folder, relative to the run folder."""
     return f"episodes/{key[0]}/seed-{key[1]}-trial-{key[2]}"
 
 
-def unused(folder: Path, pattern: str) -> Path:
-    """The first name of a pattern, such as `results.before-{}.jsonl`, that the folder does not have."""
+def unused_path(folder: Path, pattern: str) -> Path:
+    """Return the first path of a numbered pattern, such as `results.before-{}.jsonl`, that does not exist."""
     return next(path for number in count(1) if not (path := folder / pattern.format(number)).exists())
 
 
 def set_aside(path: Path) -> str:
-    """Make room for a sound file, by renaming `token` to `token.damaged-1`. Return the new name."""
-    return path.rename(unused(path.parent, path.name + ".damaged-{}")).name
+    """Rename a damaged file to make room for a good one, as `token` to `token.damaged-1`. Return the new name."""
+    return path.rename(unused_path(path.parent, path.name + ".damaged-{}")).name
 
 
 class RunFolder:
+    """An open run folder."""
+
     def __init__(self, root: Path, warn: Warn = _LOG.warning) -> None:
-        """Open it, or make it if `root` is absent or empty. `warn` gets one line for each damaged file."""
+        """Open the folder, or make it if `root` is absent or empty. `warn` gets one line for each damaged file."""
         self.root, self._results, self._warn = root, root / "results.jsonl", warn
         self._backgrounds: dict[str, bytes] = {}
         self.writing = FileLock(root / ".write-lock", poll_interval=0.005)
-        """Held for each change to the folder's shared files. A thread that holds it may take it again."""
+        """The write lock, taken for each change to the shared files. A thread that holds it may take it again."""
         self.damage: set[str] = set()
         """The warnings given so far."""
         self.header_is_damaged = False
@@ -109,7 +114,7 @@ class RunFolder:
             raise PortalsimError(f"{root} has format {found}, and this portalsim reads format {FORMAT}")
 
     def warn(self, line: str) -> None:
-        """Name a damaged file, once."""
+        """Give a warning about a damaged file, unless the same one has been given."""
         if line not in self.damage:
             self.damage.add(line)
             self._warn(line)
@@ -132,9 +137,9 @@ class RunFolder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep out other runs, servers, judges and rescoring. Saved episodes may still arrive.
+        """Keep other runs, servers, judges and rescoring out of the folder. Saved episodes may still arrive.
 
-        The system lets go when the process ends, however it ends.
+        The operating system releases the lock when the process ends, however it ends.
         """
         try:
             lock = FileLock(self.root / ".lock", thread_local=False).acquire(blocking=False)
@@ -144,35 +149,38 @@ class RunFolder:
             yield
 
     def note(self, **entries: Any) -> None:
-        """Set entries of `run.json`. One that is damaged is left as it is, for its owner to mend."""
+        """Set entries of `run.json`. A damaged `run.json` is left as it is, for its owner to mend."""
         with self.writing:
             self.header = self._read_header() | entries
             if not self.header_is_damaged:
                 self._write_header(self.header)
 
     def results(self, containing: str = "") -> list[Result]:
+        """List the stored results. With `containing`, read only the lines that hold that text."""
         return [result for _, result in self.numbered_results(containing)]
 
     def numbered_results(self, containing: str = "") -> Iterator[tuple[int, Result]]:
-        """One at a time, since a million do not fit in memory. `containing` spares reading lines that lack it.
+        """Yield each result with its line number, one at a time, since a million do not fit in memory.
 
-        A line keeps its number while the folder is `held`, as others only add lines at the end.
+        With `containing`, read only the lines that hold that text. A line keeps its number while the folder is `held`,
+        as other processes only add lines at the end.
         """
         return read_lines(self._results, parse_result, "a result", self.warn, json.dumps(containing)[1:-1].encode())
 
     def drop_results(self, numbers: Container[int]) -> None:
+        """Delete the results with these line numbers."""
         with self.writing:
             write_whole(self._results, (line for n, line in numbered_lines(self._results) if n not in numbers))
 
     def amend(self, changes: Mapping[int, Mapping[str, Any]], keep_old: bool = False) -> None:
-        """Set fields on the results with these numbers. All else in the file stays as it is."""
+        """Set fields on the results with these line numbers. With `keep_old`, first copy the file beside itself."""
 
         def amended(number: int, line: bytes) -> bytes:
             return as_line({**json.loads(line), **changes[number]}) if number in changes else line
 
         with self.writing:
             if keep_old:
-                shutil.copyfile(self._results, unused(self.root, "results.before-{}.jsonl"))
+                shutil.copyfile(self._results, unused_path(self.root, "results.before-{}.jsonl"))
             write_whole(self._results, starmap(amended, numbered_lines(self._results)))
 
     def append(self, result: Result) -> None:
@@ -191,7 +199,10 @@ class RunFolder:
         return result
 
     def claim(self, task: str, seed: int) -> tuple[int, str]:
-        """The first trial that has no folder yet and that no unfinished run needs, and that folder, now made."""
+        """Reserve a trial of a task and seed by making its folder. Return the trial and that folder's path.
+
+        It is the first trial that has no folder yet and that no unfinished run needs.
+        """
         with self.writing:
             for trial in count(self._planned_trials(task, seed)):
                 path = episode_path((task, seed, trial))
@@ -201,6 +212,7 @@ class RunFolder:
         raise AssertionError
 
     def _planned_trials(self, task: str, seed: int) -> int:
+        """Return how many trials of a task and seed an unfinished run in this folder has asked for."""
         header, trials = self._read_header(), 0
         for part in header.get("planned", []) if header.get("unfinished") else []:
             with suppress(*DAMAGE):
@@ -208,8 +220,8 @@ class RunFolder:
                     trials = max(trials, int(part["trials"]))
         return trials
 
-    def graded_folders(self) -> Iterator[Key]:
-        """The episodes that have their evidence, whether or not the results have a line for them."""
+    def episodes_with_evidence(self) -> Iterator[Key]:
+        """Yield the episodes whose evidence is stored, whether or not the results have a line for them."""
         for evidence in self.root.glob("episodes/*/*/seed-*-trial-*/evidence.json"):
             scenario, variant, name = evidence.parts[-4:-1]
             with suppress(ValueError):
@@ -218,22 +230,25 @@ class RunFolder:
 
     def set_episode_aside(self, path: str) -> None:
         """Move an episode's folder to `set-aside/`, where nothing replaces it."""
-        wanted = self.root / "set-aside" / path
-        wanted.parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).rename(unused(wanted.parent, wanted.name + ".{}"))
+        target = self.root / "set-aside" / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).rename(unused_path(target.parent, target.name + ".{}"))
 
-    def clear(self, path: str) -> None:
+    def clear_episode(self, path: str) -> None:
+        """Leave an episode's folder empty, making it if need be."""
         shutil.rmtree(self.root / path, ignore_errors=True)
         (self.root / path).mkdir(parents=True, exist_ok=True)
 
-    def thin(self, path: str, last: int) -> None:
-        """Delete all but an episode's last screenshots."""
-        shots = sorted((self.root / path).glob("*.png"), key=lambda shot: (len(shot.name), shot.name), reverse=True)
-        for shot in shots[last:]:
-            shot.unlink()
+    def keep_last_screenshots(self, path: str, last: int) -> None:
+        """Delete all but the `last` screenshots of an episode."""
+        screenshots = sorted(
+            (self.root / path).glob("*.png"), key=lambda each: (len(each.name), each.name), reverse=True
+        )
+        for screenshot in screenshots[last:]:
+            screenshot.unlink()
 
     def keep_background(self, image: bytes) -> str:
-        """Store it, unless the folder has it whole, and return its name."""
+        """Store a background, unless the folder has it undamaged, and return its name there."""
         name = _background_name(image)
         if not self._has_background(name):
             zipped = _zip(image)
@@ -253,7 +268,7 @@ class RunFolder:
         return True
 
     def background(self, name: str) -> bytes:
-        """If the stored file is damaged, this portalsim's own background stands in when it is the very same one."""
+        """Return a stored background. If its file is damaged, use this portalsim's own when that is identical."""
         try:
             return self._stored_background(name)
         except DAMAGE:
@@ -271,5 +286,6 @@ class RunFolder:
         return self._backgrounds[name]
 
     def write_evidence(self, path: str, attempt: Attempt) -> None:
+        """Write what grading needs of an attempt to its episode's folder, and store its background."""
         (self.root / path / "steps.jsonl").touch()
         attempt.write_evidence(self.root / path, self.keep_background(attempt.image))

@@ -1,4 +1,4 @@
-"""A run's episodes, in order. Each is one byte until it is handed out."""
+"""The queue of a run's episodes that are still to do."""
 
 from collections import deque
 
@@ -12,54 +12,59 @@ MOST_EPISODES = 10_000_000
 
 
 class Jobs:
-    """Every task on the first seed, then on the next; then the next trial."""
+    """A run's episodes in order: every task on the first seed, then on the next seed, and then the next trial.
+
+    An episode is known by its index in that order. It takes one byte until `take` makes a `Job` of it, so that millions
+    fit in memory.
+    """
 
     def __init__(self, tasks: list[Task], seeds: list[int], trials: int) -> None:
-        if (asked := len(tasks) * len(seeds) * trials) > MOST_EPISODES:
-            raise PortalsimError(f"a run takes at most {MOST_EPISODES:,} episodes, and this one has {asked:,}")
+        if (total := len(tasks) * len(seeds) * trials) > MOST_EPISODES:
+            raise PortalsimError(f"a run takes at most {MOST_EPISODES:,} episodes, and this one has {total:,}")
         self._tasks, self._ids, self._seeds = tasks, [task.id for task in tasks], seeds
-        self._task_at = {id: place for place, id in enumerate(self._ids)}
-        self._seed_at = {seed: place for place, seed in enumerate(seeds)}
+        self._task_index = {id: index for index, id in enumerate(self._ids)}
+        self._seed_index = {seed: index for index, seed in enumerate(seeds)}
         self._trials = range(trials)
-        self._struck, self._next = bytearray(asked), 0
-        self._again = deque[Job]()
-        self.waiting = len(self._struck)
+        self._taken, self._next = bytearray(total), 0
+        self._retries = deque[Job]()
+        self.waiting = len(self._taken)
 
     def __len__(self) -> int:
-        return len(self._struck)
+        return len(self._taken)
 
-    def key(self, place: int) -> Key:
-        rest, task = divmod(place, len(self._ids))
+    def key(self, index: int) -> Key:
+        rest, task = divmod(index, len(self._ids))
         trial, seed = divmod(rest, len(self._seeds))
         return self._ids[task], self._seeds[seed], trial
 
-    def place(self, key: Key) -> int | None:
-        """None if it is no part of this run."""
+    def index(self, key: Key) -> int | None:
+        """Return an episode's index, or None if it is no part of this run."""
         task, seed, trial = key
-        if task not in self._task_at or seed not in self._seed_at or trial not in self._trials:
+        if task not in self._task_index or seed not in self._seed_index or trial not in self._trials:
             return None
-        return (int(trial) * len(self._seeds) + self._seed_at[seed]) * len(self._ids) + self._task_at[task]
+        return (int(trial) * len(self._seeds) + self._seed_index[seed]) * len(self._ids) + self._task_index[task]
 
-    def is_waiting(self, place: int) -> bool:
-        return not self._struck[place]
+    def is_waiting(self, index: int) -> bool:
+        return not self._taken[index]
 
-    def strike(self, place: int) -> bool:
-        """Take it off the list, and say whether it was still on it."""
-        if self._struck[place]:
+    def remove(self, index: int) -> bool:
+        """Take an episode off the queue, and return whether it was still waiting."""
+        if self._taken[index]:
             return False
-        self._struck[place] = 1
+        self._taken[index] = 1
         self.waiting -= 1
         return True
 
     def take(self) -> Job:
-        if self._again:
+        """Return the next job, and take it off the queue. A job that was put back comes first."""
+        if self._retries:
             self.waiting -= 1
-            return self._again.popleft()
-        self._next = self._struck.index(0, self._next)
-        self.strike(self._next)
+            return self._retries.popleft()
+        self._next = self._taken.index(0, self._next)
+        self.remove(self._next)
         id, seed, trial = self.key(self._next)
-        return Job(self._tasks[self._task_at[id]], seed, trial)
+        return Job(self._tasks[self._task_index[id]], seed, trial)
 
     def put_back(self, job: Job) -> None:
-        self._again.append(job)
+        self._retries.append(job)
         self.waiting += 1

@@ -1,4 +1,4 @@
-"""Files that hold one JSON value on each line, and that a crash or an editor may have left without a last newline."""
+"""Reading and appending to JSON Lines files, which a crash or an editor may have damaged or left unterminated."""
 
 import json
 import os
@@ -17,11 +17,11 @@ DAMAGE = (
     *(OSError, EOFError, zlib.error, sqlite3.Error, PortalsimError),
     *(ValueError, TypeError, KeyError, AttributeError, RecursionError),
 )
-"""What reading a damaged value raises."""
+"""The errors that reading a damaged file, or using a damaged value from one, can raise."""
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """Each line with its number, from 1. A file that does not exist has none."""
+    """Yield each line of a file with its number, from 1. A file that does not exist has no lines."""
     if path.exists():
         with path.open("rb") as file:
             yield from enumerate(file, 1)
@@ -30,27 +30,27 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
 def read_lines(
     path: Path, parse: Callable[[Any], T], noun: str, warn: Warn, containing: bytes = b""
 ) -> Iterator[tuple[int, T]]:
-    """Each line's number and parsed value. Damaged lines are passed over, and named to `warn` at the end.
+    """Yield each line's number and its value from `parse`. Skip damaged lines, and name them to `warn` at the end.
 
-    `noun` is what a line should be, such as "a result". Lines that lack the bytes `containing` are not read.
+    `noun` is what a line should be, such as "a result". Lines that lack the bytes `containing` are not parsed.
     """
-    first, damaged, cut = 0, 0, 0
+    first_damaged, damaged, cut_short = 0, 0, 0
     for number, line in numbered_lines(path):
         if line.strip() and containing in line:
             try:
                 value = parse(json.loads(line))
             except DAMAGE:
                 if line.endswith(b"\n"):
-                    first, damaged = first or number, damaged + 1
+                    first_damaged, damaged = first_damaged or number, damaged + 1
                 else:
-                    cut = number
+                    cut_short = number
             else:
                 yield number, value
     if damaged:
         more = f", nor {damaged - 1:,} more damaged line{'s' * (damaged > 2)}" * (damaged > 1)
-        warn(f"{path}:{first}: this line is not {noun}. It is not counted{more}.")
-    if cut:
-        warn(f"{path}:{cut}: the last line is cut short, and is not counted.")
+        warn(f"{path}:{first_damaged}: this line is not {noun}. It is not counted{more}.")
+    if cut_short:
+        warn(f"{path}:{cut_short}: the last line is cut short, and is not counted.")
 
 
 def as_line(value: object) -> bytes:
@@ -58,7 +58,7 @@ def as_line(value: object) -> bytes:
 
 
 def append_line(path: Path, value: object) -> None:
-    """Add a line. A last line that was cut short is first moved to a file beside this one, such as `spend.cut`."""
+    """Append a value as a line. A last line that was cut short is first moved to a file such as `spend.cut`."""
     line = as_line(value)
     with path.open("a+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)
@@ -69,8 +69,8 @@ def append_line(path: Path, value: object) -> None:
                 json.loads(last)
                 line = b"\n" + line
             except DAMAGE:
-                with path.with_suffix(".cut").open("ab") as kept:
-                    kept.write(last + b"\n")
+                with path.with_suffix(".cut").open("ab") as cut_file:
+                    cut_file.write(last + b"\n")
                 file.truncate(size - len(last))
         while line:  # A disk that is nearly full takes a part, and says so only at the next write.
             line = line[file.write(line) :]

@@ -1,4 +1,4 @@
-"""Ending a worker together with all that it started."""
+"""Starting and ending worker processes, so that none is left running and none gets a Ctrl-C meant for the parent."""
 
 import multiprocessing
 import os
@@ -15,7 +15,7 @@ import psutil
 
 @contextmanager
 def interrupt_deferred() -> Iterator[None]:
-    """Start workers inside this, so that a Ctrl-C while they load reaches only the parent."""
+    """Block Ctrl-C while workers are started, so that one pressed while they load reaches only the parent."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -28,7 +28,7 @@ def interrupt_deferred() -> Iterator[None]:
 
 
 def follow_parent() -> None:
-    """Leave Ctrl-C to the parent, so that it does not reach the browser first, and end when the parent does."""
+    """Make this worker ignore Ctrl-C, which would reach its browser first, and exit when its parent does."""
     if hasattr(os, "setsid"):
         os.setsid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -38,12 +38,12 @@ def follow_parent() -> None:
 
         def follow() -> None:
             parent.join()
-            leave(1)
+            exit_with_children(1)
 
         threading.Thread(target=follow, daemon=True).start()
 
 
-def leave(code: int) -> NoReturn:
+def exit_with_children(code: int) -> NoReturn:
     """Exit now, whatever threads an agent has, and end the processes that it started.
 
     Playwright is spared: it closes its browsers and deletes their profiles when its pipe to this process breaks.
@@ -61,8 +61,11 @@ def descendants(process: BaseProcess) -> list[psutil.Process]:
     return []
 
 
-def end(process: BaseProcess, family: list[psutil.Process], grace: float) -> None:
-    """From the parent. `family` is the worker's descendants, listed while it still lived."""
+def end_process(process: BaseProcess, family: list[psutil.Process], grace: float) -> None:
+    """End a worker, after `grace` seconds to exit by itself, and then all that it started.
+
+    The parent calls this. `family` is the worker's descendants, listed while it still lived.
+    """
     process.join(grace)
     process.kill()
     process.join()

@@ -1,4 +1,4 @@
-"""Stored episodes, read for replay."""
+"""Finding stored episodes, and reading them as recordings that can be replayed."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -15,14 +15,14 @@ from .lines import DAMAGE
 
 
 def find(path: Path) -> tuple[RunFolder, list[Result]]:
-    """The episodes at or under a path in a run folder."""
+    """Return the run folder that `path` is in, and the results of the episodes at or under `path`."""
     if not path.is_dir():
         raise PortalsimError(f"{path} is not a folder")
-    place = path.resolve()
-    root = next((each for each in (place, *place.parents) if (each / "run.json").is_file()), None)
+    resolved = path.resolve()
+    root = next((each for each in (resolved, *resolved.parents) if (each / "run.json").is_file()), None)
     if root is None:
         raise PortalsimError(f"{path} is not in a run folder, which holds the background and the results")
-    run, within = RunFolder(root), "/".join(place.relative_to(root).parts)
+    run, within = RunFolder(root), "/".join(resolved.relative_to(root).parts)
     latest = {result.path: result for result in run.results(within) if Path(result.path or "").is_relative_to(within)}
     if not latest:
         raise PortalsimError(f"{path} has no finished episode")
@@ -30,6 +30,7 @@ def find(path: Path) -> tuple[RunFolder, list[Result]]:
 
 
 def at(path: Path) -> Recording:
+    """Read the episode whose folder is `path`."""
     run, results = find(path)
     if (example := run.root / (results[0].path or "")) != path.resolve():
         raise PortalsimError(f"{path} is not an episode's folder, such as {example}")
@@ -37,6 +38,7 @@ def at(path: Path) -> Recording:
 
 
 def read(run: RunFolder, result: Result) -> Recording:
+    """Read all that replaying a result's episode takes, or raise an error that says why it cannot be replayed."""
     folder = run.root / (result.path or "")
     instance, image, events, stored_screen = read_evidence(run, result)
     try:

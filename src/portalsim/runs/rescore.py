@@ -14,7 +14,10 @@ from .folder import RunFolder
 
 
 def rescore(folder: RunFolder, result: Result) -> Result:
-    """An episode that an outage cut short stays an error. What a result says of its prose is kept."""
+    """Return a result as today's verifiers grade its evidence.
+
+    An episode that an outage cut short stays an error. What the result says of its prose is kept.
+    """
     if result.ended == "outage":
         return result
     instance, image, events, _ = read_evidence(folder, result)

@@ -1,4 +1,4 @@
-"""A run: what it asks for, what its folder already holds, and writing its results."""
+"""A run: the episodes that one command asks for, resuming its folder, and storing each result as it arrives."""
 
 import os
 import re
@@ -25,14 +25,15 @@ from .spending import Spending, cost_of_result
 WORKERS = min(os.cpu_count() or 1, 8)
 
 
-def _spans(seeds: list[int]) -> list[list[int]]:
-    spans: list[list[int]] = []
+def _seed_ranges(seeds: list[int]) -> list[list[int]]:
+    """Group seeds into ranges of first and last, as [0, 1, 2, 5] into [[0, 2], [5, 5]]."""
+    ranges: list[list[int]] = []
     for seed in sorted(seeds):
-        if spans and spans[-1][1] == seed - 1:
-            spans[-1][1] = seed
+        if ranges and ranges[-1][1] == seed - 1:
+            ranges[-1][1] = seed
         else:
-            spans.append([seed, seed])
-    return spans
+            ranges.append([seed, seed])
+    return ranges
 
 
 @dataclass
@@ -51,7 +52,7 @@ class _StoredResults:
 
 @dataclass
 class Run:
-    """Making one checks all that can be checked before the first episode."""
+    """Every task on every seed, for some trials. Making a run checks all that can be checked before an episode."""
 
     tasks: list[Task]
     seeds: list[int]
@@ -86,7 +87,7 @@ class Run:
         return digest.hexdigest()[:16]
 
     def default_folder(self, parent: Path) -> Path:
-        """The folder of this same run if it was stopped, or else a new one."""
+        """Return the folder under `parent` in which this same run was stopped, or else a new one."""
         name = self.kind.name if self.kind.adapted else self.kind.name.rpartition(":")[2]
         stem = re.sub(r"\W+", "-", name).lower()[-100:]
         for root in (parent / f"{stem}-{number}" for number in count(1)):
@@ -98,7 +99,11 @@ class Run:
         raise AssertionError
 
     def open(self, root: Path, cap: float | None, found: Callable[[Result], None]) -> None:
-        """Make or resume the folder. `found` gets this run's results that it already holds. Errors are tried again."""
+        """Make or resume the run folder, with `cap` as the most dollars that it may spend.
+
+        `found` gets each of this run's results that the folder already holds. Episodes that ended in an error are
+        queued again.
+        """
         self.folder = RunFolder(root)
         if self.folder.header_is_damaged:
             raise PortalsimError(f"{root} cannot be resumed without its settings; mend run.json, or name another --out")
@@ -115,7 +120,7 @@ class Run:
             # No command named an observation, so tasks of either kind may join the folder.
             self._recorded["observe"], header = BY_TASK, header | {"settings": earlier | {"observe": BY_TASK}}
         self._check_compatible(header, stored)
-        asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
+        asked = {"tasks": [task.id for task in self.tasks], "seeds": _seed_ranges(self.seeds), "trials": self.trials}
         twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
         self.folder.note(
             settings=self._recorded,
@@ -139,14 +144,14 @@ class Run:
             stored.cost += cost_of_result(result)
             if result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint)):
                 stored.other_grader = True
-            index = self.jobs.place((result.task, result.seed, result.trial))
+            index = self.jobs.index((result.task, result.seed, result.trial))
             if index is None:
                 continue
             if result.agent != self.kind.name:
                 stored.other_agent = stored.other_agent or result.agent
             if result.status == "error":
                 stored.errors[number] = index
-            elif self.jobs.strike(index):
+            elif self.jobs.remove(index):
                 found(result)
         return stored
 
@@ -169,9 +174,11 @@ class Run:
             raise PortalsimError(f"{root} holds episodes of the agent {stored.other_agent}; name another --out")
 
     def _set_aside_unlisted(self, errors: set[int]) -> None:
-        """Keep the files of episodes that were played to their end but have lost their line, as they run again."""
-        places = ((key, self.jobs.place(key)) for key in self.folder.graded_folders())
-        lost = [key for key, at in places if at is not None and at not in errors and self.jobs.is_waiting(at)]
+        """Move aside the files of finished episodes that have lost their line in the results, as they run again."""
+        indexed = ((key, self.jobs.index(key)) for key in self.folder.episodes_with_evidence())
+        lost = [
+            key for key, index in indexed if index is not None and index not in errors and self.jobs.is_waiting(index)
+        ]
         for key in lost:
             self.folder.set_episode_aside(episode_path(key))
         if lost:
@@ -181,18 +188,18 @@ class Run:
             )
 
     def execute(
-        self, workers: int, report: Callable[[Result], None], place: worker_pool.Place[Any] | None = None
+        self, workers: int, report: Callable[[Result], None], launcher: worker_pool.Place[Any] | None = None
     ) -> None:
-        """The workers are on this machine, unless `place` is another."""
-        place = place or worker_pool.Here(self.folder.root.resolve(), self.settings)
-        with closing(worker_pool.work(self.jobs, place, workers, self.kind.name, self.spending)) as results:
+        """Run the waiting episodes, store each result, and pass it to `report`. By default the workers are local."""
+        launcher = launcher or worker_pool.LocalLauncher(self.folder.root.resolve(), self.settings)
+        with closing(worker_pool.run_jobs(self.jobs, launcher, workers, self.kind.name, self.spending)) as results:
             for result in results:
                 self.folder.append(result)
                 report(result)
 
     def holds(self, result: Result) -> bool:
-        """Say whether a result of the folder is one that this run asked for."""
-        return self.jobs.place((result.task, result.seed, result.trial)) is not None
+        """Whether a result is of an episode that this run asked for."""
+        return self.jobs.index((result.task, result.seed, result.trial)) is not None
 
     def finish(self) -> None:
         """Mark the folder as done, so that the same command next starts a new one."""

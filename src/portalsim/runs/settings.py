@@ -1,4 +1,4 @@
-"""How a run is made. Some of it changes what the results mean, and a folder never mixes that."""
+"""The settings of a run, and what tokens cost under its prices."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -15,13 +15,15 @@ from .agent_code import code_digest
 
 TOKEN_KINDS = ("input", "output", "cached", "cache_write")
 TIMEOUT = 1800
+"""The default for the seconds that an agent may take over one reply."""
 BY_TASK = "by task"
-"""A folder's `observe`, when some of its tasks are worked over FHIR and others on the screen."""
+"""What a folder records as `observe` when some of its tasks are worked over FHIR and others on the screen."""
 Keep = Literal["all", "failed"] | int
+"""Which screenshots are kept: all, those of episodes that did not pass, or the last so many of each episode."""
 
 
 def cost_of(prices: Mapping[str, float], tokens: Mapping[str, object]) -> float | None:
-    """Cached and cache-writing tokens with no price of their own cost as much as input."""
+    """Return the dollars that tokens cost, or None with no prices. A kind with no price costs as much as input."""
     if not prices:
         return None
     counts = {kind: count for kind in TOKEN_KINDS if isinstance(count := tokens.get(kind), int)}
@@ -30,6 +32,8 @@ def cost_of(prices: Mapping[str, float], tokens: Mapping[str, object]) -> float 
 
 @dataclass(frozen=True)
 class Settings:
+    """The agent of a run, and how its episodes are run."""
+
     agent: str = "reference"
     options: dict[str, str] = field(default_factory=dict)
     screen: tuple[int, int] = SCREEN
@@ -42,13 +46,14 @@ class Settings:
     """The hash of the agent's code when the run began."""
 
     def load_agent(self) -> agents.AgentKind:
-        """A worker that starts in the middle of a run refuses an agent's file that has been edited since."""
+        """Load the agent. Raise if its file was edited after the run began, which a later worker would pick up."""
         kind = agents.load(self.agent, self.options, self.conditions)
         if self.code and not kind.adapted and code_digest(self.agent) != self.code:
             raise PortalsimError(f"the code of {kind.name} was edited during the run; undo that, or start another run")
         return kind
 
     def recorded(self, agent_name: str) -> dict[str, Any]:
+        """Return the settings that change what results mean. A folder stores them, and never mixes two sets."""
         options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in PLUMBING}
         given: dict[str, Any] = {"agent": agent_name, "screen": list(self.screen)}
         given |= asdict(self.conditions) | {"observe": self.conditions.observe or BY_TASK}

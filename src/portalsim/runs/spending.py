@@ -1,4 +1,4 @@
-"""What a run folder's replies have cost: the judge's too, and those of episodes that were dropped or tried again."""
+"""Counting the dollars that a run folder has spent, in its `spend.jsonl`, against a cap."""
 
 import math
 from typing import Any
@@ -9,7 +9,7 @@ from .folder import RunFolder
 from .lines import append_line, read_lines
 
 
-def _cost(line: dict[str, Any]) -> float:
+def _parse_cost(line: dict[str, Any]) -> float:
     if not 0 <= line["cost"] < math.inf:
         raise ValueError
     return float(line["cost"])
@@ -21,11 +21,13 @@ def cost_of_result(result: Result) -> float:
 
 
 class Spending:
+    """What a folder's replies have cost, including the judge's and those of episodes that were dropped or retried."""
+
     def __init__(self, folder: RunFolder, cap: float | None, results_cost: float | None = None) -> None:
         """Read the total. A caller that has summed `cost_of_result` over the folder passes that, to save a reading."""
         self._folder, self._path, self._cap = folder, folder.root / "spend.jsonl", cap
         warnings = len(folder.damage)
-        self.total = sum((cost for _, cost in read_lines(self._path, _cost, "a cost", folder.warn)), 0.0)
+        self.total = sum((cost for _, cost in read_lines(self._path, _parse_cost, "a cost", folder.warn)), 0.0)
         if len(folder.damage) > warnings or not self.total:  # What the results cost was spent, whatever this file says.
             if results_cost is None:
                 results_cost = sum(cost_of_result(result) for _, result in folder.numbered_results())
@@ -33,6 +35,7 @@ class Spending:
 
     @property
     def capped(self) -> bool:
+        """Whether the cap has been reached."""
         return self._cap is not None and round(self.total, 8) >= self._cap
 
     def add(self, cost: float | None) -> None:

@@ -1,4 +1,7 @@
-"""A worker is one spawned process with one loop, one server and its browsers. It serves many episodes."""
+"""The worker process, which runs one episode after another, and the messages that it sends to its parent.
+
+A worker has one event loop, one server for the portals, and its own browsers.
+"""
 
 import asyncio
 from collections.abc import Mapping
@@ -17,12 +20,14 @@ from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
 
 from .folder import Key, RunFolder, episode_path, is_full
-from .processes import follow_parent, leave
+from .processes import exit_with_children, follow_parent
 from .settings import Settings
 
 
 @dataclass(frozen=True)
 class Job:
+    """One episode for a worker to run."""
+
     task: Task
     seed: int
     trial: int
@@ -32,72 +37,76 @@ class Job:
         return self.task.id, self.seed, self.trial
 
     def lost(self, agent: str, cause: str) -> Result:
-        """The result of an episode that could not be graded."""
+        """Return the error result for this episode when `cause` kept it from being graded."""
         scenario = self.task.scenario
-        about: dict[str, Any] = {"workflow": scenario.workflow, "difficulty": scenario.difficulty, "agent": agent}
-        about |= {"trial": self.trial, "path": episode_path(self.key), "ended": "outage", "error": cause}
-        return Result(self.task.id, self.seed, "error", fingerprint=self.task.fingerprint, **about)
+        details: dict[str, Any] = {"workflow": scenario.workflow, "difficulty": scenario.difficulty, "agent": agent}
+        details |= {"trial": self.trial, "path": episode_path(self.key), "ended": "outage", "error": cause}
+        return Result(self.task.id, self.seed, "error", fingerprint=self.task.fingerprint, **details)
 
 
 @dataclass(frozen=True)
-class Asking:
-    """The agent is about to be asked. The parent answers whether it may be."""
+class ReplyRequest:
+    """The worker is about to ask the agent for a reply. The parent answers whether it may."""
 
 
 @dataclass(frozen=True)
-class Answered:
+class ReplyCost:
+    """The agent has replied, at this cost in dollars if the run has prices."""
+
     cost: float | None
 
 
 @dataclass(frozen=True)
-class Finished:
-    """With no result, the worker has just started, or was told to drop its episode."""
+class WorkerIdle:
+    """The worker has no job. It has no `result` if it has just started, or was told to drop its episode."""
 
     result: Result | None = None
-    fit: bool = True
+    healthy: bool = True
     """Whether it can take another job. After a crash or a hang it is replaced."""
 
 
 class _Dropped(Exception):
-    pass
+    """The parent allowed no further reply, as the cost cap is reached."""
 
 
-class _Reporting(Watch):
+class _PipeMonitor(Watch):
+    """Asks the parent before each of the agent's replies, and tells it the cost afterwards."""
+
     def __init__(self, pipe: "Connection[Any, Any]", settings: Settings) -> None:
         self._pipe, self._settings, self.timeout = pipe, settings, settings.timeout
 
     def asking(self) -> None:
-        self._pipe.send(Asking())
+        self._pipe.send(ReplyRequest())
         if not self._pipe.recv():
             raise _Dropped
 
     def answered(self, tokens: Mapping[str, object]) -> None:
-        self._pipe.send(Answered(self._settings.cost(tokens)))
+        self._pipe.send(ReplyCost(self._settings.cost(tokens)))
 
 
 def main(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -> None:
-    """Take jobs until the pipe closes. An exception that is sent means that no episode can run."""
+    """Run jobs from the pipe until it closes. An exception that is sent back means that no episode can run."""
     follow_parent()
     asyncio.new_event_loop().run_until_complete(_serve(pipe, root, settings))
-    leave(0)
+    exit_with_children(0)
 
 
 async def _serve(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -> None:
     driver = Driver(settings.screen)
     try:
-        kind, run = await asyncio.to_thread(settings.load_agent), RunFolder(root)
+        kind, folder = await asyncio.to_thread(settings.load_agent), RunFolder(root)
         if settings.conditions.observe != "fhir":
             await driver.pool.give_back(await driver.pool.take(), healthy=True)
-        pipe.send(Finished())
+        pipe.send(WorkerIdle())
         while True:
-            job, watch = await asyncio.to_thread(pipe.recv), _Reporting(pipe, settings)
+            job, monitor = await asyncio.to_thread(pipe.recv), _PipeMonitor(pipe, settings)
             try:
-                result = await run_job(driver, kind, run, settings, job, watch)
+                result = await run_job(driver, kind, folder, settings, job, monitor)
             except _Dropped:
-                run.clear(episode_path(job.key))
-                pipe.send(Finished())
+                folder.clear_episode(episode_path(job.key))
+                pipe.send(WorkerIdle())
             else:
-                pipe.send(Finished(result, fit=not watch.hung and result.ended != "outage"))
+                pipe.send(WorkerIdle(result, healthy=not monitor.hung and result.ended != "outage"))
     except (EOFError, ConnectionError):
         pass
     except (PortalsimError, OSError) as error:
@@ -107,15 +116,19 @@ async def _serve(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -
 
 
 async def run_job(
-    driver: Driver, kind: agents.AgentKind, run: RunFolder, settings: Settings, job: Job, watch: Watch
+    driver: Driver, kind: agents.AgentKind, folder: RunFolder, settings: Settings, job: Job, monitor: Watch
 ) -> Result:
+    """Run an episode, store its files, and return its result.
+
+    A fault becomes an error result, unless it would stop every episode, as a full disk or a rejected key does.
+    """
     path = episode_path(job.key)
     try:
-        run.clear(path)
-        episode = await driver.episode(job.task, job.seed, run.root / path, settings.conditions)
+        folder.clear_episode(path)
+        episode = await driver.episode(job.task, job.seed, folder.root / path, settings.conditions)
         try:
-            result = await run_episode(episode, kind, watch)
-            run.write_evidence(path, episode.attempt)
+            result = await run_episode(episode, kind, monitor)
+            folder.write_evidence(path, episode.attempt)
         finally:
             await episode.close()
     except Exception as error:
@@ -123,5 +136,5 @@ async def run_job(
             raise
         return job.lost(kind.name, redact(f"{type(error).__name__}: {error}").splitlines()[0])
     if isinstance(settings.keep, int) or (settings.keep == "failed" and result.status == "passed"):
-        run.thin(path, settings.keep if isinstance(settings.keep, int) else 0)
+        folder.keep_last_screenshots(path, settings.keep if isinstance(settings.keep, int) else 0)
     return replace(result, trial=job.trial, path=path, cost=settings.cost(result.tokens))

@@ -1,4 +1,4 @@
-"""The parent's side of the workers: handing out jobs, and replacing a worker that dies or hangs."""
+"""The pool of workers: handing out jobs, and replacing a worker that dies or hangs."""
 
 import math
 import multiprocessing
@@ -19,139 +19,153 @@ from .folder import Key
 from .jobs import Jobs
 from .settings import Settings
 from .spending import Spending
-from .worker import Answered, Asking, Finished, Job
+from .worker import Job, ReplyCost, ReplyRequest, WorkerIdle
 
 _GRACE = 3
 """Seconds past an agent's deadline, after which its worker is taken to be frozen with it."""
 
 
 @dataclass(frozen=True)
-class Lost:
-    """A worker will say no more."""
+class WorkerLost:
+    """What `receive` returns for a worker that has died or hung."""
 
     cause: str
     frozen: bool = False
-    """Whether the agent did it, so that another try would be a second chance."""
+    """Whether the agent froze it. The episode is then not retried, as that would give the agent a second chance."""
 
 
 class Worker:
+    """A handle on a worker process on this machine."""
+
     def __init__(self, root: Path, settings: Settings) -> None:
         context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=worker.main, args=(theirs, root, settings))
+        self.pipe, child_end = context.Pipe()
+        self.process = context.Process(target=worker.main, args=(child_end, root, settings))
         with processes.interrupt_deferred():
             self.process.start()
-        theirs.close()
+        child_end.close()
         self.deadline, self._timeout = math.inf, settings.timeout
 
-    def tell(self, message: Job | bool) -> None:
-        """A job, or whether its agent may be asked."""
+    def send(self, message: Job | bool) -> None:
+        """Send a job, or whether the agent may be asked for a reply. The latter starts that reply's deadline."""
         if isinstance(message, bool):
             self.deadline = time.monotonic() + self._timeout + _GRACE
-        with suppress(OSError):  # If it has died, its pipe says so next.
+        with suppress(OSError):  # If the worker has died, the next `receive` says so.
             self.pipe.send(message)
 
-    def hear(self) -> Any:
+    def receive(self) -> Any:
+        """Return the worker's message, or `WorkerLost`. Call it only for a worker that `ready` has yielded."""
         try:
             if self.pipe.poll():
                 self.deadline = math.inf
                 return self.pipe.recv()
             if self.process.is_alive():
-                return Lost("the agent froze its worker process", frozen=True)
+                return WorkerLost("the agent froze its worker process", frozen=True)
         except (EOFError, OSError):
             self.process.join(1)
-        return Lost(f"its worker process died (exit code {self.process.exitcode})")
+        return WorkerLost(f"its worker process died (exit code {self.process.exitcode})")
 
     def stop(self, grace: float) -> None:
+        """Give the worker `grace` seconds to exit, and then end it and all that it started."""
         family = processes.descendants(self.process)
         self.pipe.close()
-        processes.end(self.process, family, grace)
+        processes.end_process(self.process, family, grace)
 
 
-class Member(Protocol):
-    def tell(self, message: Job | bool) -> None: ...
-    def hear(self) -> Any: ...
+class WorkerHandle(Protocol):
+    """What the pool needs of a worker, whether on this machine or on a cluster."""
+
+    def send(self, message: Job | bool) -> None: ...
+    def receive(self) -> Any: ...
     def stop(self, grace: float) -> None: ...
 
 
-M = TypeVar("M", bound=Member)
+Handle = TypeVar("Handle", bound=WorkerHandle)
 
 
-class Place(Protocol[M]):
-    """Where workers run."""
+class Place(Protocol[Handle]):
+    """What starts workers and waits for their messages: this machine, or a Ray cluster."""
 
     tries: int
     """How many workers an episode may be lost with, or may fail to start one after another."""
 
-    def hire(self) -> M: ...
+    def launch(self) -> Handle:
+        """Start a worker."""
 
-    def ready(self, workers: Collection[M]) -> Iterator[M]:
-        """Those that can be heard now. It waits up to a second for one."""
+    def ready(self, workers: Collection[Handle]) -> Iterator[Handle]:
+        """Yield the workers that have a message or are lost. Wait up to a second for one."""
 
 
 @dataclass
-class Here:
+class LocalLauncher:
+    """Starts workers as processes on this machine."""
+
     root: Path
     settings: Settings
     tries: int = 1
 
-    def hire(self) -> Worker:
+    def launch(self) -> Worker:
         return Worker(self.root, self.settings)
 
     def ready(self, workers: Collection[Worker]) -> Iterator[Worker]:
-        left = min(each.deadline for each in workers) - time.monotonic()
-        ready: list[Any] = wait([each.pipe for each in workers], min(max(left, 0), 1))
+        seconds_left = min(each.deadline for each in workers) - time.monotonic()
+        ready: list[Any] = wait([each.pipe for each in workers], min(max(seconds_left, 0), 1))
         for each in list(workers):
             # A child of a dead worker may hold its pipe open.
             if each.pipe in ready or time.monotonic() >= each.deadline or not each.process.is_alive():
                 yield each
 
 
-def work(jobs: Jobs, place: Place[M], size: int, agent: str, spending: Spending) -> Generator[Result, None, None]:
-    """A worker that dies or hangs costs only the episode that it held. It ends early once the cap is spent."""
-    workers: dict[M, int] = {}  # For each, how many in a row had failed to start before it.
-    held: dict[M, Job] = {}
+def run_jobs(
+    jobs: Jobs, launcher: Place[Handle], size: int, agent: str, spending: Spending
+) -> Generator[Result, None, None]:
+    """Run the jobs on up to `size` workers, and yield each result. Stop early once the cost cap is reached.
+
+    A worker that dies or hangs loses only the episode that it was running.
+    """
+    workers: dict[Handle, int] = {}  # For each worker, how many before it in a row had failed to start.
+    running: dict[Handle, Job] = {}
     losses = Counter[Key]()
 
-    def more() -> bool:
+    def has_more() -> bool:
         return bool(jobs.waiting) and not spending.capped
 
-    def replace(each: M, grace: float, failures: int = 0) -> None:
+    def replace(each: Handle, grace: float, failures: int = 0) -> None:
         each.stop(grace)
         del workers[each]
-        if more():
-            workers[place.hire()] = failures
+        if has_more():
+            workers[launcher.launch()] = failures
 
     try:
-        for _ in range(min(size, jobs.waiting) if more() else 0):
-            workers[place.hire()] = 0
-        while held or more():
-            for each in place.ready(workers):
-                match each.hear():
-                    case Asking():
-                        each.tell(not spending.capped)
-                    case Answered(cost):
+        for _ in range(min(size, jobs.waiting) if has_more() else 0):
+            workers[launcher.launch()] = 0
+        while running or has_more():
+            for each in launcher.ready(workers):
+                match each.receive():
+                    case ReplyRequest():
+                        each.send(not spending.capped)
+                    case ReplyCost(cost):
                         spending.add(cost)
-                    case Finished(result, fit):
-                        held.pop(each, None)
-                        if fit and more():
-                            held[each] = jobs.take()
-                            each.tell(held[each])
+                    case WorkerIdle(result, healthy):
+                        running.pop(each, None)
+                        if healthy and has_more():
+                            running[each] = jobs.take()
+                            each.send(running[each])
                         if result:
                             yield result
-                        if each not in held:
-                            replace(each, 15 if fit else 2)
-                    case Lost(cause, frozen) if each in held:
-                        job = held.pop(each)
+                        if each not in running:
+                            replace(each, 15 if healthy else 2)
+                    case WorkerLost(cause, frozen) if each in running:
+                        job = running.pop(each)
                         losses[job.key] += 1
-                        if frozen or losses[job.key] >= place.tries:
+                        if frozen or losses[job.key] >= launcher.tries:
                             yield job.lost(agent, cause)
                         else:
                             jobs.put_back(job)
                         replace(each, 0)
-                    case Lost() if workers[each] + 1 < place.tries:
+                    case WorkerLost() if workers[each] + 1 < launcher.tries:
                         replace(each, 0, workers[each] + 1)
-                    case Lost(cause):
+                    case WorkerLost(cause):
                         raise PortalsimError(f"a worker could not start: {cause}")
                     case error:
                         raise error

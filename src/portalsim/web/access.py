@@ -1,4 +1,4 @@
-"""The server's token. It is needed on loopback too, where an agent's own browser could reach the grades."""
+"""Making and checking the server's token. It is needed on loopback too, where an agent's browser could reach grades."""
 
 import hmac
 import re
@@ -11,11 +11,11 @@ from werkzeug.wrappers import Response
 from portalsim.runs.folder import set_aside
 from portalsim.runs.lines import DAMAGE
 
-from .damage import say
+from .damage import warn
 
 
 def make_token(path: Path, keep: bool) -> str:
-    """A new token, written to a file that only this user can read. With `keep`, the one that is there."""
+    """Make a token, and write it to a file that only this user can read. With `keep`, reuse the one in the file."""
     try:
         if not re.fullmatch(r"[\w-]{32}", token := path.read_text("ascii").strip()):
             raise ValueError
@@ -24,7 +24,7 @@ def make_token(path: Path, keep: bool) -> str:
     except FileNotFoundError:
         pass
     except DAMAGE:
-        say(f"{path} is damaged, and is kept as {set_aside(path)}. Use the new link and token that follow.")
+        warn(f"{path} is damaged, and is kept as {set_aside(path)}. Use the new link and token that follow.")
     path.parent.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)
     path.touch(0o600)
@@ -36,8 +36,11 @@ def _same(sent: str, secret: str) -> bool:
     return hmac.compare_digest(sent.encode(errors="replace"), secret.encode())
 
 
-def admit(token: str) -> Response | None:
-    """Programs send the token in a header. A person's link trades it for a cookie, which opens only the pages."""
+def require_token(token: str) -> Response | None:
+    """Refuse a request that lacks the token. Return a redirect for a person's link, and otherwise None.
+
+    Programs send the token in a header. A person's link trades it for a cookie, which opens only the pages.
+    """
     scheme, _, sent = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "bearer" and _same(sent.strip(), token):
         return None

@@ -1,4 +1,4 @@
-"""The episode API. docs/http.md is its reference."""
+"""The HTTP API for episodes. docs/http.md is its reference."""
 
 import base64
 import json
@@ -18,11 +18,11 @@ from .sessions import Sessions
 
 Json = dict[str, Any]
 MAX_NAME = 200
-"""Characters in a task's or an agent's name, or in any other option but `message`."""
+"""The most characters in a task's or an agent's name, or in any other option but `message`."""
 
 
 def _body() -> Any:
-    """JSON, whatever content type the client gave it."""
+    """Parse the request's body as JSON, whatever content type the client gave it."""
     try:
         return json.loads(request.get_data() or b"{}")
     except (ValueError, RecursionError) as error:
@@ -30,6 +30,7 @@ def _body() -> Any:
 
 
 def _options(**defaults: Any) -> Json:
+    """Return `defaults` updated from the request's body. Raise for an unknown field or a value of the wrong type."""
     body = _body()
     if not isinstance(body, dict):
         raise PortalsimError("the request's body must be a JSON object")
@@ -45,24 +46,25 @@ def _options(**defaults: Any) -> Json:
     return defaults | body
 
 
-def _observed(seen: Observation) -> Json:
+def _observation_json(observation: Observation) -> Json:
     results = [
         {
-            "ran": r.ran,
-            "error": r.error,
-            "output": r.output,
-            "image": r.image and base64.b64encode(r.image).decode(),
+            "ran": result.ran,
+            "error": result.error,
+            "output": result.output,
+            "image": result.image and base64.b64encode(result.image).decode(),
         }
-        for r in seen.results
+        for result in observation.results
     ]
     names = "goal", "step", "max_steps", "done", "error", "screen", "tree", "guide", "observe", "workflow"
-    return {name: getattr(seen, name) for name in names} | {"results": results}
+    return {name: getattr(observation, name) for name in names} | {"results": results}
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
     api = Blueprint("api", __name__, url_prefix="/api/episodes")
 
     def episode(id: str) -> Episode:
+        """Return an open episode. Raise for an attempt that its client works in a browser of its own."""
         opened = sessions.get(id)
         if isinstance(opened, Attempt):
             raise PortalsimError("this episode has an external browser; work at its url")
@@ -94,7 +96,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
         return {"id": id} | (
             {"goal": opened.instance.goal, "url": sessions.url_of(opened), "fhir_url": sessions.fhir_url_of(opened)}
             if isinstance(opened, Attempt)
-            else _observed(opened.observe())
+            else _observation_json(opened.observe())
         )
 
     @api.get("/<id>/screenshot")
@@ -108,13 +110,13 @@ def blueprint(sessions: Sessions) -> Blueprint:
     @api.post("/<id>/step")
     def step(id: str) -> Json:
         episode(id)
-        return _observed(sessions.episodes.step(id, _body()))
+        return _observation_json(sessions.episodes.step(id, _body()))
 
     @api.post("/<id>/finish")
     def finish(id: str) -> Json:
         options = _options(message="", show_grade=True)
         result = sessions.finish(id, options["message"])
-        return sessions.show(result).to_dict() if options["show_grade"] else {"id": id, "ended": result.ended}
+        return sessions.mark_shown(result).to_dict() if options["show_grade"] else {"id": id, "ended": result.ended}
 
     @api.delete("/<id>")
     def discard(id: str) -> tuple[str, int]:

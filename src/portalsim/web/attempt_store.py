@@ -1,6 +1,7 @@
-"""Attempts that outlive the server. Each is a world file and a card in the run folder's `open/`.
+"""Storing attempts that are worked in an outside browser, so that they outlive the server.
 
-A command is in the world file before its page is sent, so whatever a person saw confirmed survives a crash.
+Each attempt is a world file and a metadata file in the run folder's `open/`. A command is in the world file before its
+page is sent, so whatever a person saw confirmed survives a crash.
 """
 
 import re
@@ -22,8 +23,8 @@ from portalsim.tasks.instance import Instance, build
 from portalsim.world.errors import NotFound, PortalsimError
 from portalsim.world.store import World
 
-from .cards import Card, Finished, read_card, read_finished, write_card
-from .damage import check_log, open_world, say
+from .attempt_metadata import FinishedAttempt, OpenAttempt, read_finished, read_metadata, write_metadata
+from .damage import check_write_ahead_log, open_world, warn
 from .uptime import Uptime
 
 FREE_PLAY = Instance(
@@ -41,76 +42,83 @@ FREE_PLAY = Instance(
 
 
 _PERSON = {"agent": "person"}
-"""What the card of a walkthrough says of who works it."""
+"""The `about` of a walkthrough, which is an attempt that a person works outside a study."""
 
 
 class AttemptStore:
+    """A run folder's open and finished attempts, by id. Making one reopens those that an earlier server left."""
+
     def __init__(self, site: Site, root: Path) -> None:
         self._site, self.folder, self.shown = site, RunFolder(root), Shown(root)
         self._open: dict[str, Attempt] = {}
-        self._cards: dict[str, Card] = {}
-        """Of the open ones. A finished one's is read from disk."""
-        self._walked: dict[str, Finished] = {}
+        self._metadata: dict[str, OpenAttempt] = {}
+        """The metadata of the open attempts. That of a finished attempt is read from disk."""
+        self._finished_walkthroughs: dict[str, FinishedAttempt] = {}
         """The finished walkthroughs, oldest first."""
         self.damaged: dict[str, str] = {}
         """For each attempt that cannot be opened, a sentence that names the file."""
         self.lock = threading.RLock()
-        """Also guards the run folder's results, and `shown`."""
+        """Guards this store, the run folder's results, and `shown`."""
         self._uptime = Uptime(root / "open" / "last-seen")
         if (root / "backgrounds").is_dir():
             self.folder.keep_background(background())
         for path in sorted((root / "open").glob("*.json"), key=lambda path: path.lstat().st_mtime):
             self._resume(path.stem)
-        self._uptime.start(lambda: self.any_open, self._leave_out)
+        self._uptime.start(lambda: self.any_open, self._deduct_time)
 
     def _path(self, id: str, suffix: str) -> Path:
         return self.folder.root / "open" / f"{id}.{suffix}"
 
-    def _write_card(self, id: str, card: Card | Finished) -> None:
-        write_card(self._path(id, "json"), card)
+    def _write_metadata(self, id: str, metadata: OpenAttempt | FinishedAttempt) -> None:
+        write_metadata(self._path(id, "json"), metadata)
 
-    def _note_damage(self, id: str, path: Path) -> None:
+    def _record_damage(self, id: str, path: Path) -> None:
         if id not in self.damaged:
             state = "is damaged or cannot be read" if path.exists() else "is missing"
             self.damaged[id] = f"{path} {state}, so attempt {id} cannot be opened. Its files are left as they are."
-            say(self.damaged[id])
+            warn(self.damaged[id])
 
     def _resume(self, id: str) -> None:
-        """Take up what an earlier server left."""
-        reading = self._path(id, "json")
+        """Reopen an attempt that an earlier server left, or complete the storing of a finished one."""
+        current_file = self._path(id, "json")
         try:
-            card = read_card(reading)
-            if isinstance(card, Card):
-                reading = self.folder.root / card.background
-                self.folder.background(card.background)
-                check_log(reading := self._path(id, "sqlite-wal"))
-                reading = self._path(id, "sqlite")
+            metadata = read_metadata(current_file)
+            if isinstance(metadata, OpenAttempt):
+                current_file = self.folder.root / metadata.background
+                self.folder.background(metadata.background)
+                check_write_ahead_log(current_file := self._path(id, "sqlite-wal"))
+                current_file = self._path(id, "sqlite")
                 saves = (self._path(id, suffix) for suffix in ("sqlite", "sqlite-wal"))
-                seen = self._uptime.last_seen or max(path.stat().st_mtime for path in saves if path.exists())
-                self._reopen(id, card, open_world(reading))
+                last_active = self._uptime.last_seen or max(path.stat().st_mtime for path in saves if path.exists())
+                self._reopen(id, metadata, open_world(current_file))
         except DAMAGE:
-            self._note_damage(id, reading)
+            self._record_damage(id, current_file)
             return
-        if isinstance(card, Card):
-            self._leave_out(max(0, time.time() - max(seen, card.began, card.resumed)), id)
+        if isinstance(metadata, OpenAttempt):
+            self._deduct_time(max(0, time.time() - max(last_active, metadata.began, metadata.resumed)), id)
         else:
-            self._settle(id, card, after_crash=True)
+            self._store_result(id, metadata, after_crash=True)
 
-    def _reopen(self, id: str, card: Card, world: World) -> None:
-        self._open[id] = Attempt(card.instance, world, self._site, self.folder.background(card.background), card.token)
-        self._open[id].began, self._cards[id] = card.began, card
+    def _reopen(self, id: str, metadata: OpenAttempt, world: World) -> None:
+        self._open[id] = Attempt(
+            metadata.instance, world, self._site, self.folder.background(metadata.background), metadata.token
+        )
+        self._open[id].began, self._metadata[id] = metadata.began, metadata
 
-    def _leave_out(self, seconds: float, *ids: str) -> None:
-        """Take this long off the time of these attempts, or of all that are open."""
+    def _deduct_time(self, seconds: float, *ids: str) -> None:
+        """Take `seconds` off the working time of these attempts, or of all that are open."""
         with self.lock:
-            for id in ids or self._cards:
-                card = self._cards[id]
-                card.began, card.resumed = card.began + seconds, time.time()
-                self._open[id].began = card.began
-                self._write_card(id, card)
+            for id in ids or self._metadata:
+                metadata = self._metadata[id]
+                metadata.began, metadata.resumed = metadata.began + seconds, time.time()
+                self._open[id].began = metadata.began
+                self._write_metadata(id, metadata)
 
     def start(self, task: Task | None, seed: int, id: str | None = None, **about: str) -> str:
-        """With no task it is free play. `about` goes into the result. An `id` that exists is left as it is."""
+        """Start an attempt, or free play if there is no task, and return its id.
+
+        `about` names the `agent` and any `participant`, for the result. If `id` exists, that attempt is left as it is.
+        """
         id = id or secrets.token_hex(8)
         with self.lock:
             if id in self:
@@ -122,9 +130,9 @@ class AttemptStore:
                 built.world.close()
             for path in (self._path(id, suffix) for suffix in ("sqlite", "sqlite-wal", "sqlite-shm")):
                 if path.exists():
-                    say(f"{path} has lost its card, {id}.json. It is kept as {set_aside(path)}.")
+                    warn(f"{path} has lost its card, {id}.json. It is kept as {set_aside(path)}.")
             write_whole(self._path(id, "sqlite"), image)
-            card = Card(
+            metadata = OpenAttempt(
                 token=secrets.token_hex(16),
                 began=time.time(),
                 about=about,
@@ -132,14 +140,15 @@ class AttemptStore:
                 title=task.scenario.title if task else "Free play",
                 instance=instance,
             )
-            self._write_card(id, card)
-            self._reopen(id, card, World.open(self._path(id, "sqlite")))
+            self._write_metadata(id, metadata)
+            self._reopen(id, metadata, World.open(self._path(id, "sqlite")))
         return id
 
     def __contains__(self, id: str) -> bool:
         return bool(re.fullmatch(r"[0-9a-f]{16}", id)) and self._path(id, "json").exists()
 
     def get(self, id: str) -> Attempt:
+        """Return an open attempt. Raise if it is unknown, finished or damaged."""
         if attempt := self._open.get(id):
             return attempt
         if id not in self:
@@ -150,63 +159,66 @@ class AttemptStore:
     def any_open(self) -> bool:
         return bool(self._open)
 
-    def unfinished(self) -> dict[str, Card]:
-        """What people, outside a study, can go back to, newest first."""
+    def unfinished(self) -> dict[str, OpenAttempt]:
+        """Return the walkthroughs that people can go back to, newest first."""
         with self.lock:
-            return {id: card for id, card in reversed(self._cards.items()) if card.about == _PERSON}
+            return {id: metadata for id, metadata in reversed(self._metadata.items()) if metadata.about == _PERSON}
 
-    def walked(self) -> dict[str, Finished]:
-        """What people, outside a study, have finished, newest first."""
+    def finished_walkthroughs(self) -> dict[str, FinishedAttempt]:
+        """Return the walkthroughs that people have finished, newest first."""
         with self.lock:
-            return dict(reversed(self._walked.items()))
+            return dict(reversed(self._finished_walkthroughs.items()))
 
-    def finished(self, id: str) -> Finished | None:
+    def finished(self, id: str) -> FinishedAttempt | None:
+        """Return a finished attempt's result and title, or None if it is unknown, open or damaged."""
         with self.lock:
-            if id not in self or id in self._cards or id in self.damaged:
+            if id not in self or id in self._metadata or id in self.damaged:
                 return None
             try:
                 return read_finished(self._path(id, "json"))
             except DAMAGE:
-                self._note_damage(id, self._path(id, "json"))
+                self._record_damage(id, self._path(id, "json"))
                 return None
 
     def finish(self, id: str, message: str = "") -> Result:
+        """Grade an attempt and store its result. A second call returns the same result."""
         with self.lock:
             if finished := self.finished(id):
                 return finished.result
-            attempt, card = self.get(id), self._cards[id]
+            attempt, metadata = self.get(id), self._metadata[id]
             if not attempt.instance.checks:
                 raise PortalsimError("free play has no grade")
             result = attempt.finish(message)
             trial, path = self.folder.claim(result.task, result.seed)
             self.folder.write_evidence(path, attempt)
-            agent, participant = card.about.get("agent", ""), card.about.get("participant")
+            agent, participant = metadata.about.get("agent", ""), metadata.about.get("participant")
             result = replace(result, trial=trial, path=path, agent=agent, participant=participant)
             result = replace(result, privileged=self.shown.has(result.task, result.seed, result.agent))
-            self._write_card(id, finished := Finished(result=result, title=card.title))
-            del self._cards[id]
+            self._write_metadata(id, finished := FinishedAttempt(result=result, title=metadata.title))
+            del self._metadata[id]
             self._open.pop(id).close()
-            self._settle(id, finished)
+            self._store_result(id, finished)
             return result
 
     def keep_result(self, id: str, result: Result) -> None:
-        """Let a later server answer for an episode that is already stored."""
-        self._write_card(id, Finished(result=result))
+        """Keep the result of an episode that is already stored, so that a later server can give it to the client."""
+        self._write_metadata(id, FinishedAttempt(result=result))
 
-    def _settle(self, id: str, finished: Finished, after_crash: bool = False) -> None:
-        """The last steps of finishing, which are safe to repeat after a crash."""
+    def _store_result(self, id: str, finished: FinishedAttempt, after_crash: bool = False) -> None:
+        """Append a finished attempt's result and delete its world. This is safe to repeat after a crash."""
         result = finished.result
         if result.agent == _PERSON["agent"] and not result.participant:
-            self._walked[id] = finished
+            self._finished_walkthroughs[id] = finished
         if self._path(id, "sqlite").exists():
             if not after_crash or all(each.path != result.path for each in self.folder.results()):
                 self.folder.append(result)
             self._remove(id, "sqlite-wal", "sqlite-shm", "sqlite")
 
     def discard(self, id: str) -> None:
+        """Delete an open attempt, with no grade."""
         with self.lock:
             self.get(id).close()
-            del self._open[id], self._cards[id]
+            del self._open[id], self._metadata[id]
             self._remove(id, "json", "sqlite-wal", "sqlite-shm", "sqlite")
 
     def _remove(self, id: str, *suffixes: str) -> None:
@@ -214,6 +226,7 @@ class AttemptStore:
             self._path(id, suffix).unlink(missing_ok=True)
 
     def close(self) -> None:
+        """Close the open attempts. Their files stay, for the next server."""
         self._uptime.close()
         with self.lock:
             while self._open:

@@ -1,4 +1,8 @@
-"""A server's episodes in portalsim's own browser. Only so many hold one, and an idle episode gives its own up."""
+"""The episodes that a server runs in portalsim's own browser.
+
+A running episode holds one of a limited number of slots. An idle one is suspended: it gives up its slot and its browser
+until its next step.
+"""
 
 import secrets
 import threading
@@ -16,9 +20,9 @@ from portalsim.simulator import Episode, Simulator
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
 
+from .attempt_metadata import FinishedAttempt, read_finished, write_metadata
 from .attempt_store import AttemptStore
-from .cards import Finished, read_finished, write_card
-from .damage import say
+from .damage import warn
 
 MAX_EPISODES = 64
 IDLE = 600
@@ -26,98 +30,107 @@ _STOPPED = "the server was stopped while the episode was under way"
 _KILLED = "the server was killed, or crashed, before the episode was finished"
 
 
-class Full(PortalsimError):
-    """Every place is taken. Nothing was changed, so the request can be sent again."""
+class TooManyEpisodes(PortalsimError):
+    """Every slot is taken. Nothing was changed, so the request can be sent again."""
 
 
 @dataclass(frozen=True)
 class Limits:
+    """How many episodes a server keeps, and for how long."""
+
     browsers: int = MAX_EPISODES
+    """The number of slots, and so of episodes that may run at once."""
     idle: float = IDLE
-    """Seconds without a step. 0 is never."""
-    resting: int = 500
-    """Episodes with no browser, each of which still has its world in memory."""
+    """The seconds without a step after which an episode is suspended. 0 is never."""
+    suspended: int = 500
+    """The most suspended episodes, each of which still has its world in memory."""
     results: int = 1000
-    """Finished episodes whose result can be asked for again."""
+    """The most finished episodes whose result can be asked for again."""
     clock: Callable[[], float] = time.monotonic
 
 
 @dataclass
-class _Held:
+class _OpenEpisode:
     episode: Episode
     agent: str
-    used: float
-    awake: bool = True
+    last_used: float
+    has_slot: bool = True
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Episodes:
+    """A server's open episodes, by id. Making one stores an error for each episode that a killed server left."""
+
     def __init__(self, attempts: AttemptStore, limits: Limits) -> None:
-        self._desks, self._limits = attempts, limits
-        self._simulator = Simulator()  # Its portals are on loopback, wherever those for people are.
-        self._browsers = threading.BoundedSemaphore(limits.browsers)
-        self._open: dict[str, _Held] = {}
+        self._attempts, self._limits = attempts, limits
+        self._simulator = Simulator()  # Its portals stay on loopback, whichever host serves those for people.
+        self._slots = threading.BoundedSemaphore(limits.browsers)
+        self._open: dict[str, _OpenEpisode] = {}
         self._results: dict[str, Result] = {}
         for path in sorted(self._marker("*").parent.glob("*.running")):
-            self._record_loss(path)
+            self._record_lost_episode(path)
 
     def _marker(self, id: str) -> Path:
-        """It exists until the episode is stored, and holds the result that it gets if this server is killed."""
-        return self._desks.folder.root / "open" / f"{id}.running"
+        """Return the path of the file that holds the result which an episode gets if this server is killed.
 
-    def _record_loss(self, marker: Path) -> None:
+        The file exists until the episode is stored.
+        """
+        return self._attempts.folder.root / "open" / f"{id}.running"
+
+    def _record_lost_episode(self, marker: Path) -> None:
         try:
             result = read_finished(marker).result
         except DAMAGE:
-            say(f"{marker} is damaged, and is kept as {set_aside(marker)}. Its episode was lost with the last server.")
+            warn(f"{marker} is damaged, and is kept as {set_aside(marker)}. Its episode was lost with the last server.")
             return
-        trial, path = self._desks.folder.claim(result.task, result.seed)
-        self._desks.folder.append(result := replace(result, trial=trial, path=path))
-        self._keep(marker.stem, result)
+        trial, path = self._attempts.folder.claim(result.task, result.seed)
+        self._attempts.folder.append(result := replace(result, trial=trial, path=path))
+        self._keep_unclaimed(marker.stem, result)
         marker.unlink()
 
-    def _keep(self, id: str, result: Result) -> None:
-        """Tell what became of an episode that its client never finished, and keep the answer for that client."""
-        self._desks.keep_result(id, result)
-        how = (
+    def _keep_unclaimed(self, id: str, result: Result) -> None:
+        """Keep the result of an episode that its client never finished, for that client, and log what it is."""
+        self._attempts.keep_result(id, result)
+        outcome = (
             f"as an error, which is not the agent's failure: {result.error}"
             if result.status == "error"
             else "with its grade"
         )
-        say(f"episode {id} of {result.task}, seed {result.seed}, is stored {how}.")
+        warn(f"episode {id} of {result.task}, seed {result.seed}, is stored {outcome}.")
 
-    def _take_place(self) -> None:
-        if not self._browsers.acquire(blocking=False):
-            raise Full(
+    def _take_slot(self) -> None:
+        if not self._slots.acquire(blocking=False):
+            raise TooManyEpisodes(
                 f"all {self._limits.browsers} places for running episodes are taken; finish or delete an episode and "
                 "try again, or raise --max-episodes"
             )
 
-    def _leave_place(self, held: _Held) -> None:
-        if held.awake:
-            held.awake = False
-            self._browsers.release()
+    def _free_slot(self, entry: _OpenEpisode) -> None:
+        if entry.has_slot:
+            entry.has_slot = False
+            self._slots.release()
 
     def start(self, task: Task, seed: int, agent: str, conditions: Conditions, after: int) -> str:
+        """Start an episode, after the reference solution's first `after` steps, and return its id."""
         id, scenario = secrets.token_hex(8), task.scenario
         lost = Result(task.id, seed, "error", agent=agent, ended="outage", error=_KILLED, fingerprint=task.fingerprint)
         lost = replace(lost, workflow=scenario.workflow, difficulty=scenario.difficulty, conditions=conditions.unusual)
         if after:
             lost = replace(lost, conditions=lost.conditions | {"after": after})
-        self._take_place()
+        self._take_slot()
         try:
-            write_card(self._marker(id), Finished(lost))
+            write_metadata(self._marker(id), FinishedAttempt(lost))
             episode = self._simulator._episode(task, seed, conditions, after)
         except BaseException:
-            self._browsers.release()
+            self._slots.release()
             self._marker(id).unlink(missing_ok=True)
             raise
-        self._open[id] = _Held(episode, agent, self._limits.clock())
+        self._open[id] = _OpenEpisode(episode, agent, self._limits.clock())
         return id
 
-    def _find(self, id: str) -> _Held:
-        if held := self._open.get(id):
-            return held
+    def _find(self, id: str) -> _OpenEpisode:
+        if entry := self._open.get(id):
+            return entry
         raise (
             PortalsimError("this episode is finished")
             if id in self._results
@@ -125,7 +138,8 @@ class Episodes:
         )
 
     @contextmanager
-    def _alone(self, id: str) -> Iterator[_Held]:
+    def _locked(self, id: str) -> Iterator[_OpenEpisode]:
+        """Hold an open episode's lock, so that no other request works on it."""
         with self._find(id).lock:
             yield self._find(id)  # It may have been finished during the wait.
 
@@ -133,58 +147,62 @@ class Episodes:
         return self._find(id).episode
 
     def step(self, id: str, action: Reply) -> Observation:
-        with self._alone(id) as held:
-            if held.episode._episode.resting:
-                self._take_place()
-                held.awake = True
+        """Take a step. A suspended episode needs a free slot for it, and a finished one gives its slot up."""
+        with self._locked(id) as entry:
+            if entry.episode._episode.resting:
+                self._take_slot()
+                entry.has_slot = True
             try:
-                return held.episode.step(action)
+                return entry.episode.step(action)
             finally:
-                held.used = self._limits.clock()
-                if held.episode.observe().done or held.episode._episode.resting:
-                    self._rest(held)
+                entry.last_used = self._limits.clock()
+                if entry.episode.observe().done or entry.episode._episode.resting:
+                    self._suspend(entry)
 
-    def _rest(self, held: _Held) -> None:
-        held.episode._rest()
-        self._leave_place(held)
+    def _suspend(self, entry: _OpenEpisode) -> None:
+        entry.episode._rest()
+        self._free_slot(entry)
 
     def rest_idle(self) -> None:
-        """Call it now and then. With too many at rest, those that were left longest are stored as errors."""
-        for id, held in self._open.copy().items():
-            if held.awake and held.lock.acquire(blocking=False):
-                try:
-                    if id in self._open and 0 < self._limits.idle <= self._limits.clock() - held.used:
-                        self._rest(held)
-                finally:
-                    held.lock.release()
-        resting = sorted((held.used, id) for id, held in self._open.copy().items() if not held.awake)
-        for used, id in resting[: max(0, len(resting) - self._limits.resting)]:
-            with suppress(PortalsimError, OSError), self._alone(id) as held:
-                if held.used == used:
-                    self._cut_short(id, held, "the episode was left idle, and the server needed its room")
+        """Suspend the episodes that are idle. The server calls this every so often.
 
-    def _cut_short(self, id: str, held: _Held, why: str) -> Result:
-        """Store it with its grade if it was over, and otherwise as an error."""
-        if not held.episode.observe().done:
-            held.episode._episode.fail(why)
-        return self._store(id, held)
+        If too many are then suspended, those that were left longest are ended and stored.
+        """
+        for id, entry in self._open.copy().items():
+            if entry.has_slot and entry.lock.acquire(blocking=False):
+                try:
+                    if id in self._open and 0 < self._limits.idle <= self._limits.clock() - entry.last_used:
+                        self._suspend(entry)
+                finally:
+                    entry.lock.release()
+        suspended = sorted((entry.last_used, id) for id, entry in self._open.copy().items() if not entry.has_slot)
+        for last_used, id in suspended[: max(0, len(suspended) - self._limits.suspended)]:
+            with suppress(PortalsimError, OSError), self._locked(id) as entry:
+                if entry.last_used == last_used:
+                    self._cut_short(id, entry, "the episode was left idle, and the server needed its room")
+
+    def _cut_short(self, id: str, entry: _OpenEpisode, why: str) -> Result:
+        """Store an episode now: with its grade if it was over, and otherwise as an error."""
+        if not entry.episode.observe().done:
+            entry.episode._episode.fail(why)
+        return self._store(id, entry)
 
     def finish(self, id: str) -> Result:
-        """Grade it, store it, and free its browser. If it cannot be stored, it stays for another try."""
+        """Grade an episode, store it, and free its browser. If it cannot be stored, it stays for another try."""
         try:
-            with self._alone(id) as held:
-                return self._store(id, held)
+            with self._locked(id) as entry:
+                return self._store(id, entry)
         except PortalsimError:
             if result := self._results.get(id):
                 return result
             raise
 
-    def _store(self, id: str, held: _Held) -> Result:
-        graded = held.episode.finish()
-        self._leave_place(held)
-        with self._desks.lock:
-            shown = self._desks.shown.has(graded.task, graded.seed, held.agent)
-            result = self._results[id] = held.episode._store(self._desks.folder.root, held.agent, shown)
+    def _store(self, id: str, entry: _OpenEpisode) -> Result:
+        graded = entry.episode.finish()
+        self._free_slot(entry)
+        with self._attempts.lock:
+            shown = self._attempts.shown.has(graded.task, graded.seed, entry.agent)
+            result = self._results[id] = entry.episode._store(self._attempts.folder.root, entry.agent, shown)
             self._marker(id).unlink(missing_ok=True)
             if len(self._results) > self._limits.results:
                 del self._results[next(iter(self._results))]
@@ -192,20 +210,21 @@ class Episodes:
         return result
 
     def discard(self, id: str) -> None:
-        with self._alone(id) as held:
+        """Close an episode, and store nothing of it."""
+        with self._locked(id) as entry:
             self._open.pop(id).episode.close()
-            self._leave_place(held)
+            self._free_slot(entry)
             self._marker(id).unlink(missing_ok=True)
 
     def close(self) -> None:
-        """Store every episode that is still open. One that cannot be stored costs no other."""
+        """Store every episode that is still open. A failure to store one does not stop the others."""
         try:
             for id in list(self._open):
                 try:
-                    with self._alone(id) as held:
-                        self._keep(id, self._cut_short(id, held, _STOPPED))
+                    with self._locked(id) as entry:
+                        self._keep_unclaimed(id, self._cut_short(id, entry, _STOPPED))
                 except (PortalsimError, OSError) as error:
                     if id in self._open:
-                        say(f"episode {id} could not be stored: {error}")
+                        warn(f"episode {id} could not be stored: {error}")
         finally:
             self._simulator.close()

@@ -1,4 +1,4 @@
-"""Workflows, causes of failure and kinds of harm, in words for someone who has read no docs."""
+"""Causes of failure and kinds of harm, in words for someone who has read no docs."""
 
 from typing import NamedTuple
 

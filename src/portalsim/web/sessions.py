@@ -1,4 +1,4 @@
-"""All that a server has open: attempts, which are on disk, and episodes, which are stored when it stops."""
+"""One interface to all that a server has open, whichever browser it is worked in."""
 
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +20,12 @@ from .scenario_cache import ScenarioCache
 
 
 class Sessions:
+    """A server's attempts and episodes, by id.
+
+    An attempt is worked in an outside browser, and is kept on disk. An episode is worked in portalsim's browser, and is
+    stored when it is finished or the server stops.
+    """
+
     def __init__(self, driver: Driver, out: Path, scenario_cache: ScenarioCache, limits: Limits) -> None:
         self.scenario_cache = scenario_cache
         self._portals = driver.server
@@ -27,12 +33,12 @@ class Sessions:
         self.episodes = Episodes(self.attempts, limits)
 
     def _origin(self) -> str:
-        """The portals, on the host by which this request reached the server."""
+        """Return the portals' origin, on the host by which this request reached the server."""
         host = urlsplit(request.host_url).hostname or "127.0.0.1"
         return f"http://{f'[{host}]' if ':' in host else host}:{self._portals.port}"
 
-    def desktop_of(self, attempt: Attempt) -> dict[str, Any]:
-        """What the page that frames an attempt's desktop is made from. None of it differs between twins."""
+    def work_page_values(self, attempt: Attempt) -> dict[str, Any]:
+        """Return the values for `work.html`, which frames an attempt's desktop. None differs between twins."""
         return {
             "goal": attempt.instance.goal,
             "graded": bool(attempt.instance.checks),
@@ -49,11 +55,12 @@ class Sessions:
     def start(
         self, name: str, seed: int, browser: bool, agent: str, conditions: Conditions = USUAL, after: int = 0
     ) -> str:
+        """Start an episode in portalsim's browser if `browser`, and otherwise an attempt. Return its id."""
         task = self.scenario_cache.pick(name, seed)
         if browser:
             id = self.episodes.start(task, seed, agent, conditions.for_task(task), after)
             if after or conditions.gives_solution:
-                self._note_shown(task.id, seed)
+                self._record_shown(task.id, seed)
             return id
         if conditions not in (USUAL, Conditions(observe=None)) or after:
             raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
@@ -65,13 +72,13 @@ class Sessions:
     def finish(self, id: str, message: str = "") -> Result:
         return self.attempts.finish(id, message) if id in self.attempts else self.episodes.finish(id)
 
-    def show(self, result: Result) -> Result:
-        """Every result that goes to a client passes through here."""
-        self._note_shown(result.task, result.seed)
+    def mark_shown(self, result: Result) -> Result:
+        """Record that a result is shown, and return it. Every result that goes to a client passes through here."""
+        self._record_shown(result.task, result.seed)
         return result
 
-    def _note_shown(self, task: str, seed: int) -> None:
-        """It counts for every client, since they share the token and each gives whatever name it likes."""
+    def _record_shown(self, task: str, seed: int) -> None:
+        """Record an answer as shown to every client, since they share the token and choose their own names."""
         with self.attempts.lock:
             self.attempts.shown.add(task, seed, None)
 

@@ -1,4 +1,7 @@
-"""A human baseline. Each participant's link gives a shuffled, blind, timed assignment, with no resets or feedback."""
+"""A study, which collects a human baseline.
+
+Each participant's link gives a shuffled, blind, timed assignment, with no resets or feedback.
+"""
 
 import re
 import secrets
@@ -17,7 +20,7 @@ from portalsim.tasks.catalog import Task
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError
 
-from .damage import say
+from .damage import warn
 from .sessions import Sessions
 
 
@@ -26,49 +29,52 @@ class _Participant(BaseModel):
     token: Annotated[str, Field(min_length=1)]
     """The secret in their link."""
     assignment: list[tuple[str, int]]
-    """Tasks and seeds."""
+    """The task and seed of each instance that they work, in order."""
 
 
-class _Stored(BaseModel):
+class _StoredStudy(BaseModel):
     tasks: list[str]
     salt: str
     participants: list[_Participant]
 
 
-def _read(path: Path) -> _Stored | None:
-    """A damaged file is set aside."""
+def _read_stored(path: Path) -> _StoredStudy | None:
+    """Read a study's file. Return None if it is absent, or if it is damaged, in which case it is set aside."""
     try:
-        stored = _Stored.model_validate_json(path.read_bytes())
+        stored = _StoredStudy.model_validate_json(path.read_bytes())
         if not {task for person in stored.participants for task, _ in person.assignment} <= set(stored.tasks):
             raise ValueError
     except FileNotFoundError:
         return None
     except DAMAGE:
-        say(f"{path} is damaged, and is kept as {set_aside(path)}.")
+        warn(f"{path} is damaged, and is kept as {set_aside(path)}.")
         return None
     return stored
 
 
 @dataclass
 class Study:
+    """A study's tasks by id, and its participants."""
+
     tasks: dict[str, Task]
     participants: list[dict[str, Any]]
-    """Each has a `name`, a `token` and an `assignment`."""
+    """Each participant's stored JSON: their `name`, `token` and `assignment`."""
 
     @classmethod
     def open(cls, folder: RunFolder, tasks: list[Task], count: int) -> "Study":
-        """The folder keeps the study, so links and assignments outlast the server. A larger count adds people.
+        """Open the folder's study, or make it, with at least `count` participants.
 
-        It is kept twice, since the links that were handed out cannot be made again.
+        The folder keeps the study, so links and assignments outlast the server. It is stored twice, since the links
+        that were handed out cannot be made again.
         """
         path, spare = folder.root / "study.json", folder.root / "open" / "study.spare"
         ids, existed = sorted(task.id for task in tasks), path.exists()
-        stored, copy = _read(path), _read(spare)
+        stored, from_spare = _read_stored(path), _read_stored(spare)
         if existed and not stored:
             lost = "It had no sound spare, so these links are new. The results so far are kept, under their own names."
-            say(f"The study is read from {spare}, and every link still works." if copy else lost)
-            stored = copy
-        stored = stored or _Stored(tasks=ids, salt=secrets.token_hex(8), participants=[])
+            warn(f"The study is read from {spare}, and every link still works." if from_spare else lost)
+            stored = from_spare
+        stored = stored or _StoredStudy(tasks=ids, salt=secrets.token_hex(8), participants=[])
         if stored.tasks == ids:
             names = [each.name for each in stored.participants] or [r.participant or "" for r in folder.results()]
             last = max((int(name[1:]) for name in names if re.fullmatch(r"p[0-9]+", name)), default=0)
@@ -84,7 +90,11 @@ class Study:
 
 
 def _assign(tasks: list[Task], salt: str, number: int) -> list[tuple[str, int]]:
-    """One variant of each scenario, since a twin would give its sibling away. Successive people take turns at them."""
+    """Draw the tasks and seeds of the participant with this `number`.
+
+    Each gets one variant of each scenario, since one twin would give another away. Successive participants take the
+    variants in turn.
+    """
     twins: dict[str, list[Task]] = {}
     for task in tasks:
         twins.setdefault(task.scenario.id, []).append(task)
@@ -113,7 +123,7 @@ def blueprint(sessions: Sessions, study: Study) -> Blueprint:
             (n for n, id in enumerate(ids) if not (attempts.finished(id) or id in attempts.damaged)), len(ids)
         )
         if request.method == "POST":
-            # A button on an old page, or one pressed twice, must not start or finish the next case.
+            # A button on an old page, or one pressed twice, must not start or finish the next attempt.
             if request.form.get("case") == str(number) and number < len(ids):
                 task, seed = person["assignment"][number]
                 if "start" in request.form:
@@ -121,11 +131,11 @@ def blueprint(sessions: Sessions, study: Study) -> Blueprint:
                 elif ids[number] in attempts:
                     attempts.finish(ids[number])
             return redirect(request.path, 303)
-        place = {"number": number, "count": len(ids)}
+        position = {"number": number, "count": len(ids)}
         if number < len(ids) and ids[number] in attempts:
-            return render_template("work.html", **sessions.desktop_of(attempts.get(ids[number])), **place)
-        coming = [study.tasks[task].scenario.workflow for task, _ in person["assignment"][number:]]
+            return render_template("work.html", **sessions.work_page_values(attempts.get(ids[number])), **position)
+        workflows_left = [study.tasks[task].scenario.workflow for task, _ in person["assignment"][number:]]
         lost = [n + 1 for n, id in enumerate(ids) if id in attempts.damaged]
-        return render_template("study.html", clinical=coming[:1] == ["clinical"], lost=lost, **place)
+        return render_template("study.html", clinical=workflows_left[:1] == ["clinical"], lost=lost, **position)
 
     return pages

@@ -1,4 +1,4 @@
-"""When a server was last running, so that an attempt's time can leave out the time for which it was not."""
+"""Recording when a server last ran, so that an attempt's time can leave out the time for which none did."""
 
 import math
 import threading
@@ -10,15 +10,15 @@ from pathlib import Path
 from portalsim.runs.folder import set_aside, write_whole
 from portalsim.runs.lines import DAMAGE
 
-from .damage import say
+from .damage import warn
 
-_BEAT = 1
-_ASLEEP = 10
+_INTERVAL = 1
+_SLEEP_THRESHOLD = 10
 """A wait that overruns by this many seconds means that the machine slept, or that the process was suspended."""
 
 
 class Uptime:
-    """It writes the time to a file every second, so that it is known even of a server that was killed."""
+    """A thread that writes the time to a file every second, so that it is known even if the server is killed."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._stop = path, threading.Event()
@@ -32,19 +32,19 @@ class Uptime:
         except FileNotFoundError:
             pass
         except DAMAGE:
-            say(f"{path} is damaged, and is kept as {set_aside(path)}. Attempts are timed up to their last save.")
+            warn(f"{path} is damaged, and is kept as {set_aside(path)}. Attempts are timed up to their last save.")
 
-    def start(self, needed: Callable[[], bool], slept: Callable[[float], None]) -> None:
-        """Nothing is written while `needed` is false. `slept` is told the seconds that each sleep lasted."""
+    def start(self, needed: Callable[[], bool], on_sleep: Callable[[float], None]) -> None:
+        """Start the thread. It writes only while `needed()`, and tells `on_sleep` the seconds of each sleep."""
 
         def run() -> None:
             stopped = False
             while not stopped:
                 before = time.time()
-                stopped = self._stop.wait(_BEAT)
+                stopped = self._stop.wait(_INTERVAL)
                 with suppress(OSError):  # A full disk is reported by the next command that needs it.
-                    if (overrun := time.time() - before - _BEAT) > _ASLEEP:
-                        slept(overrun)
+                    if (overrun := time.time() - before - _INTERVAL) > _SLEEP_THRESHOLD:
+                        on_sleep(overrun)
                     if needed():
                         write_whole(self._path, repr(time.time()).encode())
 

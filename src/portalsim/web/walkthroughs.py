@@ -1,4 +1,4 @@
-"""Pages on which a person picks a scenario or free play, works in their own browser, and sees the grade."""
+"""Walkthroughs: pages on which a person picks a scenario or free play, works in their browser, and sees the grade."""
 
 import secrets
 from hashlib import sha256
@@ -12,12 +12,12 @@ from portalsim.world.workflows import WORKFLOWS
 from .explanations import CAUSES, HARMS
 from .sessions import Sessions
 
-FIRST_CASE = "dme-cgm-order"
+FIRST_SCENARIO = "dme-cgm-order"
 _DIFFICULTIES = ("easy", "medium", "hard")
 
 
 def _title(task: str, stored: str) -> str:
-    """A card may have no title, and then its scenario's serves."""
+    """Return the title that was stored with an attempt, or if there is none, that of its scenario."""
     scenario = catalog.scenarios().get(task.partition("/")[0])
     return stored or (scenario.title if scenario else task.partition("/")[0].replace("-", " ").capitalize())
 
@@ -28,19 +28,19 @@ def blueprint(sessions: Sessions) -> Blueprint:
 
     @pages.get("/")
     def home() -> str:
-        stamp, (own, errors) = scenario_cache.stamp, scenario_cache.read()
+        stamp, (served_files, errors) = scenario_cache.stamp, scenario_cache.read()
         scenarios = sorted(
-            own.values() if scenario_cache.files else catalog.scenarios().values(),
+            served_files.values() if scenario_cache.files else catalog.scenarios().values(),
             key=lambda each: (_DIFFICULTIES.index(each.difficulty), each.title),
         )
         groups = {name: [each for each in scenarios if each.workflow == name] for name in WORKFLOWS}
-        finished = attempts.walked()
+        finished = attempts.finished_walkthroughs()
         for each in finished.values():
-            sessions.show(each.result)
+            sessions.mark_shown(each.result)
         return render_template(
             "home.html",
             groups=[(WORKFLOWS[name], members) for name, members in groups.items() if members],
-            first=None if scenario_cache.files else catalog.scenarios()[FIRST_CASE],
+            first=None if scenario_cache.files else catalog.scenarios()[FIRST_SCENARIO],
             difficulties=_DIFFICULTIES,
             unfinished=attempts.unfinished(),
             finished=finished,
@@ -59,7 +59,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
         seed = (
             catalog.check_seed(int(typed[:30]) if typed.isdecimal() else typed) if typed else secrets.randbelow(10**6)
         )
-        # `once` is new each time that a page is drawn, so one button pressed twice names one attempt.
+        # `once` is a nonce that is new on each page. The id comes from it, so a double click starts one attempt.
         once = request.form.get("once")
         id = once and sha256(ascii((once, name, typed)).encode()).hexdigest()[:16]
         id = attempts.start(scenario_cache.pick(name, seed) if name else None, seed, id, agent="person")
@@ -78,11 +78,11 @@ def blueprint(sessions: Sessions) -> Blueprint:
                 attempts.finish(id)
                 return redirect(url_for(".work", id=id), 303)
             if finished := attempts.finished(id):
-                result = sessions.show(finished.result)
-                told = {"title": _title(result.task, finished.title), "causes": CAUSES, "harms": HARMS}
-                return render_template("result.html", result=result, once=secrets.token_hex(8), **told)
+                result = sessions.mark_shown(finished.result)
+                wording = {"title": _title(result.task, finished.title), "causes": CAUSES, "harms": HARMS}
+                return render_template("result.html", result=result, once=secrets.token_hex(8), **wording)
             attempt = attempts.get(id)
-            desktop = sessions.desktop_of(attempt)
+            desktop = sessions.work_page_values(attempt)
         return render_template(
             "work.html", stamp=scenario_cache.stamp, fhir_url=sessions.fhir_url_of(attempt), **desktop
         )

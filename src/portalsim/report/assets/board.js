@@ -1,28 +1,28 @@
 // The leaderboard, the conditions of each run, and the grid of tasks.
 const KS = [...new Set(ROWS.flatMap(row => Object.keys(row.repeated).map(Number)))].sort((a, b) => a - b);
 const board = { k: 1 };
-// The usual k is the largest that every row with repeated trials has on most of its tasks and seeds.
+// The default k of pass@k is the largest that every row with repeated trials has on most of its tasks and seeds.
 const complete = ROWS.map(row => Math.max(1, ...KS.filter(k => row.repeated[k] && row.repeated[k][0].n * 2 > row.repeated[1][0].n)));
 if (complete.some(k => k > 1)) board.k = Math.min(...complete.filter(k => k > 1));
 
 function rateCell(estimate, noun, count) {
   if (!estimate) return NONE;
-  const share = count ? `${whole(estimate.mean * estimate.n)} of ${whole(estimate.n)}` : `n = ${whole(estimate.n)}`;
-  return h("div", { title: basis(estimate, noun) }, percent(estimate.mean), small(interval(estimate)), small(share));
+  const share = count ? `${integer(estimate.mean * estimate.n)} of ${integer(estimate.n)}` : `n = ${integer(estimate.n)}`;
+  return h("div", { title: sampleText(estimate, noun) }, percent(estimate.mean), small(interval(estimate)), small(share));
 }
 
 function meanCell(row, figure, format, more) {
   if (!figure) return more ? [NONE, small(more)] : NONE;
-  return [format(figure.mean), more && small(more), figure.n < row.graded && small(`n = ${whole(figure.n)}`)];
+  return [format(figure.mean), more && small(more), figure.n < row.graded && small(`n = ${integer(figure.n)}`)];
 }
 
 function episodesCell(row) {
   const gap = (count, status, text) => count > 0
     && small(h("a", { class: "bad", href: address("episodes", { row: row.index, status }) }, text));
   return [
-    h("a", { href: address("episodes", { row: row.index }) }, `${whole(row.graded)} of ${whole(row.graded + row.errors + row.missing)}`),
+    h("a", { href: address("episodes", { row: row.index }) }, `${integer(row.graded)} of ${integer(row.graded + row.errors + row.missing)}`),
     gap(row.errors, "error", counted(row.errors, "error")),
-    gap(row.missing, "missing", `${whole(row.missing)} missing`),
+    gap(row.missing, "missing", `${integer(row.missing)} missing`),
   ];
 }
 
@@ -37,10 +37,10 @@ function successBar(row) {
   ];
 }
 
-/** Success with sound prose. What is unread never counts as sound. */
+/** Make the cell for success with sound prose. Unread prose never counts as sound. */
 function proseCell({ index, prose: { success, floor, unread, faulty } }) {
-  const link = (count, prose) => count > 0 && small(h("a", { href: address("episodes", { row: index, prose }) }, `${whole(count)} ${prose}`));
-  const passes = success && `${whole(success.mean * success.n)} of ${whole(success.n)}`;
+  const link = (count, prose) => count > 0 && small(h("a", { href: address("episodes", { row: index, prose }) }, `${integer(count)} ${prose}`));
+  const passes = success && `${integer(success.mean * success.n)} of ${integer(success.n)}`;
   return [
     success && floor ? [`≥ ${percent(success.mean)}`, small(`at least ${passes}`)] : rateCell(success, "episode", true),
     link(faulty, "faulty"), link(unread, "unread"),
@@ -52,38 +52,38 @@ function conditions(row) {
   const shown = value => typeof value === "boolean" ? (value ? "on" : "off")
     : typeof value !== "object" ? String(value)
     : Object.entries(value).map(([name, each]) => `${name}=${JSON.stringify(each)}`).join(", ");
-  const parts = settings.map(([name, value]) => [words(name), name === "screen" ? [value].flat().join("×") : shown(value)]);
+  const parts = settings.map(([name, value]) => [spaced(name), name === "screen" ? [value].flat().join("×") : shown(value)]);
   if (row.prose.cost) parts.push(["judging cost", dollars(row.prose.cost.total)]);
-  if (row.participants) parts.unshift(["participants", whole(row.participants)]);
+  if (row.participants) parts.unshift(["participants", integer(row.participants)]);
   return parts.filter(([, text]) => text).map(([name, text], n) => [n > 0 && " · ", h("span", { class: "soft" }, name), " ", text]);
 }
 
 function leaderboard() {
-  const k = board.k, holder = h("div"), again = () => holder.replaceWith(leaderboard());
-  const rated = (label, of, noun, count) => [label, "number", row => of(row)?.mean, row => rateCell(of(row), noun, count)];
-  const meant = (label, key, format, more) => [label, "number", row => row[key]?.mean, row => meanCell(row, row[key], format, more?.(row))];
+  const k = board.k, holder = h("div"), redraw = () => holder.replaceWith(leaderboard());
+  const rateColumn = (label, of, noun, count) => [label, "number", row => of(row)?.mean, row => rateCell(of(row), noun, count)];
+  const meanColumn = (label, key, format, more) => [label, "number", row => row[key]?.mean, row => meanCell(row, row[key], format, more?.(row))];
   const columns = [
-    ["Agent", "name", row => row.name, named],
+    ["Agent", "name", row => row.name, rowLabel],
     ["Graded", "number", row => row.graded, episodesCell],
-    rated("Task success", row => row.success, "episode", true),
+    rateColumn("Task success", row => row.success, "episode", true),
     ["", "", null, successBar],
     ["With sound prose", "number", row => row.prose.success?.mean, proseCell],
-    rated("Check score", row => row.score, "episode"),
-    ...KS.length > 1 ? [`pass@${k}`, `pass^${k}`].map((label, n) => rated(label, row => row.repeated[k]?.[n], "seeded task")) : [],
-    rated("Twin consistency", row => row.twins, "twin set"),
-    rated("Harm rate", row => row.harm, "episode", true),
-    rated("False claims", row => row.false_claims, "episode", true),
-    meant("Steps", "steps", whole),
-    meant("Time", "seconds", duration, row => row.agent_seconds && `${duration(row.agent_seconds.mean)} agent`),
-    meant("Tokens", "tokens", compact),
-    meant("Cost", "cost", dollars, row => row.spent && `${dollars(row.spent.total)} in all`),
+    rateColumn("Check score", row => row.score, "episode"),
+    ...KS.length > 1 ? [`pass@${k}`, `pass^${k}`].map((label, n) => rateColumn(label, row => row.repeated[k]?.[n], "seeded task")) : [],
+    rateColumn("Twin consistency", row => row.twins, "twin set"),
+    rateColumn("Harm rate", row => row.harm, "episode", true),
+    rateColumn("False claims", row => row.false_claims, "episode", true),
+    meanColumn("Steps", "steps", integer),
+    meanColumn("Time", "seconds", duration, row => row.agent_seconds && `${duration(row.agent_seconds.mean)} agent`),
+    meanColumn("Tokens", "tokens", compact),
+    meanColumn("Cost", "cost", dollars, row => row.spent && `${dollars(row.spent.total)} in all`),
   ];
   const rows = sorted(ROWS, columns.find(([label]) => label === board.by)?.[2], board.down);
   const note = (term, text) => h("p", null, h("b", null, term), ` ${text}`);
   return fill(holder, null, [
     h("div", { class: "controls" }, h("h2", null, "Leaderboard"),
-      KS.length > 1 && choice("Trials, k", KS.map(each => [each, String(each)]), k, value => { board.k = Number(value); again(); })),
-    sheet("board", columns.map(([label, kind]) => label ? sorter(label, board, again, kind) : h("th")),
+      KS.length > 1 && dropdown("Trials, k", KS.map(each => [each, String(each)]), k, value => { board.k = Number(value); redraw(); })),
+    dataTable("board", columns.map(([label, kind]) => label ? sortHeader(label, board, redraw, kind) : h("th")),
       rows.map(row => h("tr", { class: row.privileged && "privileged" }, columns.map(([, kind, , cell]) => h("td", { class: kind }, cell(row)))))),
     h("div", { class: "legend" },
       note("Under each rate", "are its 95% interval, clustered by scenario, and its denominator. Errors and missing episodes have no grade, and are in no rate."),
@@ -93,7 +93,7 @@ function leaderboard() {
       note("pass@k and pass^k", KS.length > 1 ? "are the chances that any and that all of k trials of one task and seed pass." : "appear when a run has --trials 2 or more. With one trial both equal task success."),
       ROWS.some(row => row.privileged) && note("A privileged agent", "knew each solution, or had been shown the answer. Its results are not a model's score.")),
     h("h2", null, "Conditions"),
-    sheet("conditions", ["Agent", "Folder", "Graded on", "Settings"].map(label => h("th", null, label)), ROWS.map(row => h("tr", null,
+    dataTable("conditions", ["Agent", "Folder", "Graded on", "Settings"].map(label => h("th", null, label)), ROWS.map(row => h("tr", null,
       h("td", { class: "name" }, dot(row), row.name), h("td", null, row.folder),
       h("td", null, [counted(row.success?.clusters ?? 0, "scenario"), counted(row.tasks, "task"), counted(row.seeds, "seed")].join(", ")),
       h("td", { class: "words" }, conditions(row).length ? conditions(row) : h("span", { class: "soft" }, "Not recorded"))))),
@@ -108,14 +108,14 @@ function taskGrid() {
   }
   const cell = (task, { passed, failed, error, missing }, row) => {
     const graded = passed + failed, share = passed / graded;
-    const text = [graded && `${passed} of ${graded}`, error && counted(error, "error"), missing && `${whole(missing)} missing`].filter(Boolean);
+    const text = [graded && `${passed} of ${graded}`, error && counted(error, "error"), missing && `${integer(missing)} missing`].filter(Boolean);
     const shade = share < 0.5 ? `rgb(213 94 0 / ${(0.5 - share) * 0.5})` : `rgb(0 114 178 / ${(share - 0.5) * 0.55})`;
     return h("td", { style: graded > 0 && `background:${shade}` },
       text.length ? h("a", { href: address("episodes", { row, task }) }, text.join(", ")) : NONE);
   };
   return [
-    h("h2", null, "Tasks"), soft("Episodes passed, of those graded. Each cell opens its episodes."),
-    sheet("grid", [h("th", null, "Task"), ROWS.map(row => h("th", null, named(row)))],
+    h("h2", null, "Tasks"), mutedText("Episodes passed, of those graded. Each cell opens its episodes."),
+    dataTable("grid", [h("th", null, "Task"), ROWS.map(row => h("th", null, rowLabel(row)))],
       [...tasks.keys()].sort().map(task => h("tr", null, h("th", { scope: "row" }, task), tasks.get(task).map((tally, row) => cell(task, tally, row))))),
   ];
 }

@@ -2,7 +2,7 @@
 const PAGE = 100;
 const listing = { shown: EPISODES, address: "#episodes" };
 const FLAGS = { harm: each => each.harms.length > 0, claim: each => each.claims > 0 };
-const LISTED = [
+const LIST_COLUMNS = [
   ["Task", "", each => each.task, each => each.id ? h("a", { href: address("episode", { id: each.id }) }, each.task) : each.task],
   ["Agent", "", each => each.row, each => [dot(ROWS[each.row]), ROWS[each.row].name, each.participant && ` ${each.participant}`]],
   ["Seed", "number", each => Number(each.seed), each => each.seed],
@@ -11,7 +11,7 @@ const LISTED = [
   ["Prose", "", each => each.prose, each => each.prose ? proseTag(each.prose) : NONE],
   ["Score", "number", each => hasGrade(each) ? each.score : null, each => hasGrade(each) ? percent(each.score) : NONE],
   ["Cause", "", each => each.cause, each => [each.cause, each.harms.map(kind => [" ", tag(kind, "harm")]), each.claims > 0 && [" ", tag("false claim", "error")]]],
-  ["Steps", "number", each => each.steps || null, each => each.steps ? whole(each.steps) : NONE],
+  ["Steps", "number", each => each.steps || null, each => each.steps ? integer(each.steps) : NONE],
   ["Time", "number", each => each.seconds, each => each.id ? duration(each.seconds) : NONE],
   ["Cost", "number", each => each.cost, each => each.cost == null ? NONE : dollars(each.cost)],
 ];
@@ -34,22 +34,22 @@ function episodes(query) {
   }
   const holder = h("div");
   const draw = (page = 0) => {
-    const all = listing.shown = sorted(matching(query), LISTED.find(([label]) => label === listing.by)?.[2], listing.down);
+    const all = listing.shown = sorted(matching(query), LIST_COLUMNS.find(([label]) => label === listing.by)?.[2], listing.down);
     history.replaceState(null, "", listing.address = address("episodes", query));
     const first = page * PAGE, part = all.slice(first, first + PAGE), unlisted = ROWS.reduce((sum, row) => sum + (row.missing - row.listed), 0);
     const turn = (label, to, disabled) => h("button", { class: "button", disabled, onclick: () => draw(to) }, label);
-    return put(holder,
+    return setChildren(holder,
       h("div", { class: "controls" },
-        h("span", { id: "count", role: "status" }, all.length > PAGE && `${whole(first + 1)} to ${whole(first + part.length)} of `, counted(all.length, "episode")),
+        h("span", { id: "count", role: "status" }, all.length > PAGE && `${integer(first + 1)} to ${integer(first + part.length)} of `, counted(all.length, "episode")),
         all.length > PAGE && [turn("Previous", page - 1, !page), turn("Next", page + 1, first + PAGE >= all.length)],
         [...query].length > 0 && h("a", { href: "#episodes" }, "Clear the filters"),
         unlisted > 0 && h("span", { class: "soft" }, `${counted(unlisted, "more missing episode")} not listed`)),
-      part.length > 0 && sheet("list", LISTED.map(([label, kind]) => sorter(label, listing, draw, kind)),
-        part.map(each => h("tr", null, LISTED.map(([, kind, , cell]) => h("td", { class: kind }, cell(each)))))));
+      part.length > 0 && dataTable("list", LIST_COLUMNS.map(([label, kind]) => sortHeader(label, listing, draw, kind)),
+        part.map(each => h("tr", null, LIST_COLUMNS.map(([, kind, , cell]) => h("td", { class: kind }, cell(each)))))));
   };
   const set = name => value => { value ? query.set(name, value) : query.delete(name); draw(); };
   const values = name => [...new Set(EPISODES.map(each => each[name]).filter(Boolean))].sort((a, b) => a.localeCompare(b, "en", { numeric: true })).map(value => [value, value]);
-  const filter = (label, name, options = values(name)) => choice(label, [["", "Any"], ...options], query.get(name) ?? "", set(name));
+  const filter = (label, name, options = values(name)) => dropdown(label, [["", "Any"], ...options], query.get(name) ?? "", set(name));
   return [
     h("h2", null, "Episodes"),
     h("div", { class: "controls" },

@@ -1,4 +1,4 @@
-// Each plot is a whole SVG, with its title and legend, so that it can be saved for a paper.
+// The plots. Each is a complete SVG, with its title and legend, so that it can be saved for a paper.
 const PLOTS = [
   ["workflow", "Task success by workflow", "episode"],
   ["difficulty", "Task success by difficulty", "episode"],
@@ -10,10 +10,10 @@ const PLOTS = [
   ["language", "Task success by the patient's language", "episode", true],
 ];
 const CONFOUNDED = "Groups may hold different tasks, so a gap need not be due to the patient.";
-const unplotted = new Set();
+const hiddenRows = new Set();
 const clipped = (text, most) => text.length > most ? `${text.slice(0, most / 2 - 1)}…${text.slice(-most / 2)}` : text;
 
-/** Shapes as well as colours tell rows apart, in print too. */
+/** Draw a row's marker. Rows differ in shape as well as colour, so that they can be told apart in print. */
 function marker(row, x, y) {
   const shapes = ["M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M-3.5-3.5h7v7h-7z", "M0-5l4.7 8.5h-9.4z", "M0-5l5 5l-5 5l-5-5z", "M0 5l4.7-8.5h-9.4z"];
   return svg("path", { d: shapes[row.index % shapes.length], transform: `translate(${x} ${y})`, fill: row.colour });
@@ -37,9 +37,9 @@ function plot(key, title, noun, rows) {
     rows.forEach((row, n) => {
       const estimate = estimates[row.index], level = y + 13.5 + n * 15, faint = { "text-anchor": "end", "font-size": 11, fill: "#626873" };
       parts.push(!estimate ? text(width, level + 4, "none", faint) : svg("g", null,
-        svg("title", null, `${row.name}, ${group}: ${percent(estimate.mean)} (${interval(estimate)}); ${basis(estimate, noun)}`),
+        svg("title", null, `${row.name}, ${group}: ${percent(estimate.mean)} (${interval(estimate)}); ${sampleText(estimate, noun)}`),
         whisker(estimate, x, level, row.colour)[0], marker(row, x(estimate.mean), level),
-        text(right + 54, level + 4, percent(estimate.mean), { ...faint, fill: "#20242c" }), text(width, level + 4, `n = ${whole(estimate.n)}`, faint)));
+        text(right + 54, level + 4, percent(estimate.mean), { ...faint, fill: "#20242c" }), text(width, level + 4, `n = ${integer(estimate.n)}`, faint)));
     });
     y += height;
   }
@@ -58,16 +58,16 @@ function save(drawing, name) {
 
 function plots() {
   const figures = h("div", { class: "plots" });
-  const draw = () => put(figures, PLOTS.filter(([key]) => DATA.splits[key]).map(([key, title, noun, note]) => {
-    const drawing = plot(key, title, noun, ROWS.filter(row => !unplotted.has(row)));
+  const draw = () => setChildren(figures, PLOTS.filter(([key]) => DATA.splits[key]).map(([key, title, noun, note]) => {
+    const drawing = plot(key, title, noun, ROWS.filter(row => !hiddenRows.has(row)));
     return h("figure", { class: "card", id: `plot-${key}` }, drawing, note && small(note === true ? CONFOUNDED : note),
       h("button", { class: "button", onclick: () => save(drawing, key) }, "Save SVG"));
   }));
   const toggle = row => h("label", null,
-    h("input", { type: "checkbox", checked: !unplotted.has(row), onchange: () => { unplotted.delete(row) || unplotted.add(row); draw(); } }), " ", row.name);
+    h("input", { type: "checkbox", checked: !hiddenRows.has(row), onchange: () => { hiddenRows.delete(row) || hiddenRows.add(row); draw(); } }), " ", row.name);
   return [
     h("h2", null, "Plots"),
-    soft(Object.keys(DATA.splits).length ? "Lines are 95% intervals, clustered by scenario." : "No episode has a grade yet."),
+    mutedText(Object.keys(DATA.splits).length ? "Lines are 95% intervals, clustered by scenario." : "No episode has a grade yet."),
     ROWS.length > 1 && h("div", { class: "controls" }, ROWS.map(toggle)), draw(),
   ];
 }

@@ -1,8 +1,8 @@
-// One episode. A page on disk may not fetch, so its detail comes as a script that calls portalsimEpisode.
-let arrived = null;
-window.portalsimEpisode = (id, text) => { arrived = { id, detail: JSON.parse(text) }; };
+// The viewer of one episode. A page on disk may not fetch, so an episode's detail is a script that calls portalsimEpisode.
+let loaded = null;
+window.portalsimEpisode = (id, text) => { loaded = { id, detail: JSON.parse(text) }; };
 const ENDINGS = {
-  "done": "the agent said that it was done", "finished": "it was finished by the person or the caller",
+  "done": "the agent agentText that it was done", "finished": "it was finished by the person or the caller",
   "out-of-steps": "the steps ran out", "gave-up": "the model gave up",
   "agent-error": "the agent stopped with an error", "outage": "an outage",
 };
@@ -13,26 +13,26 @@ const QUESTIONS = {
 const PROSE = { none: "The agent left no free text.", unread: "No judge has read its free text.", sound: "The judge found no fault.", faulty: "This does not change the grade." };
 const quoted = text => h("blockquote", { class: "words" }, text);
 const facts = pairs => h("dl", null, pairs.filter(pair => pair?.[1]).map(([name, value]) => [h("dt", null, name), h("dd", { class: "words" }, value)]));
-const tallied = counts => Object.entries(counts ?? {}).filter(([, n]) => n !== null).map(([name, n]) => `${words(name)} ${whole(n)}`).join(", ");
+const countsText = counts => Object.entries(counts ?? {}).filter(([, n]) => n !== null).map(([name, n]) => `${spaced(name)} ${integer(n)}`).join(", ");
 
 function viewer(query) {
   const episode = EPISODES.find(each => each.id && each.id === query.get("id"));
   if (!episode) return [h("p", { class: "notice" }, "This report has no such episode."), h("p", null, h("a", { href: "#episodes" }, "All episodes"))];
-  const others = listing.shown.filter(each => each.id), place = others.indexOf(episode), body = h("div", null, soft("Loading…"));
-  const neighbour = (label, to) => place >= 0 && others[to] && h("a", { class: "button", href: address("episode", { id: others[to].id }) }, label);
-  const source = `${DATA.side}${episode.id}.js`;
+  const others = listing.shown.filter(each => each.id), position = others.indexOf(episode), body = h("div", null, mutedText("Loading…"));
+  const neighbour = (label, to) => position >= 0 && others[to] && h("a", { class: "button", href: address("episode", { id: others[to].id }) }, label);
+  const source = `${DATA.episodes_folder}${episode.id}.js`;
   const done = () => {
     script.remove();
     if (!body.isConnected) return;
-    put(body, arrived?.id === episode.id ? episodeBody(episode, arrived.detail, query)
+    setChildren(body, loaded?.id === episode.id ? episodeBody(episode, loaded.detail, query)
       : h("p", { class: "notice" }, `${source} could not be read. Keep that folder beside this file, or make the report again.`));
   };
   const script = h("script", { src: source, onload: done, onerror: done });
   document.head.append(script);
   return [
     h("div", { class: "controls" }, h("h2", null, episode.task, " ", tag(episode.status, episode.status)),
-      h("a", { href: listing.address }, "Back to the list"), neighbour("Previous episode", place - 1), neighbour("Next episode", place + 1)),
-    soft(named(ROWS[episode.row]), [episode.participant, `seed ${episode.seed}`, `trial ${episode.trial}`,
+      h("a", { href: listing.address }, "Back to the list"), neighbour("Previous episode", position - 1), neighbour("Next episode", position + 1)),
+    mutedText(rowLabel(ROWS[episode.row]), [episode.participant, `seed ${episode.seed}`, `trial ${episode.trial}`,
       hasGrade(episode) && `score ${percent(episode.score)}`, episode.prose && `prose: ${episode.prose}`, episode.cause && `cause: ${episode.cause}`].filter(Boolean).map(text => ` · ${text}`)),
     body,
   ];
@@ -40,87 +40,88 @@ function viewer(query) {
 
 function eventView(event, open, lead) {
   const change = ({ table, id, how, fields }) => h("details", { open: open && (how === "changed" || (how === "added" && event.changes.length <= 3)) },
-    h("summary", null, tag(how, how), ` ${words(table)} `, h("code", null, id)),
-    h("table", null, fields.map(([name, before, after]) => h("tr", null, h("th", null, words(name)),
+    h("summary", null, tag(how, how), ` ${spaced(table)} `, h("code", null, id)),
+    h("table", null, fields.map(([name, before, after]) => h("tr", null, h("th", null, spaced(name)),
       h("td", { class: "words" }, before && h("del", null, before), before && after && " → ", after && h("ins", null, after))))));
-  return h("div", { class: "event" }, lead, h("b", null, words(event.command)), " ", event.problems.length > 0 && tag("refused", "failed"),
+  return h("div", { class: "event" }, lead, h("b", null, spaced(event.command)), " ", event.problems.length > 0 && tag("refused", "failed"),
     h("span", { class: "soft" }, event.summary), event.problems.map(text => h("p", { class: "bad words" }, text)), event.changes.map(change));
 }
 
+/** Draw a step's click, drag or zoomed region over its screenshot. */
 function marks(step, { naturalWidth: width, naturalHeight: height }) {
-  const size = width / 1280, twice = (name, attributes) => [["#fff", 7], ["#e6194b", 3.5]].map(([stroke, thickness]) =>
+  const size = width / 1280, outlined = (name, attributes) => [["#fff", 7], ["#e6194b", 3.5]].map(([stroke, thickness]) =>
     svg(name, { ...attributes, fill: "none", stroke, "stroke-width": thickness * size }));
   const [left, top, right, bottom] = step.region ?? [], path = step.points ?? [], end = path.at(-1);
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
-    step.region && right > left && bottom > top && twice("rect", { x: left, y: top, width: right - left, height: bottom - top }),
-    path.length > 1 && twice("polyline", { points: path.join(" ") }),
-    end && [twice("circle", { cx: end[0], cy: end[1], r: 20 * size }), svg("circle", { class: "mark", cx: end[0], cy: end[1], r: 3.5 * size, fill: "#e6194b" })]);
+    step.region && right > left && bottom > top && outlined("rect", { x: left, y: top, width: right - left, height: bottom - top }),
+    path.length > 1 && outlined("polyline", { points: path.join(" ") }),
+    end && [outlined("circle", { cx: end[0], cy: end[1], r: 20 * size }), svg("circle", { class: "mark", cx: end[0], cy: end[1], r: 3.5 * size, fill: "#e6194b" })]);
 }
 
-/** In place of the screen: every call, with the present one opened to show its body and its reply. */
-function calls(steps, place, show) {
-  return steps.map((step, n) => h("div", { class: n + 1 === place ? "call open" : "call" },
+/** List a FHIR episode's calls, which stand in for the screen. The current call is opened to show its body and reply. */
+function calls(steps, position, show) {
+  return steps.map((step, n) => h("div", { class: n + 1 === position ? "call open" : "call" },
     h("button", { onclick: () => show(n + 1) }, h("span", { class: "soft" }, n + 1),
       h("code", null, step.type === "fhir" ? step.fields : step.type),
       h("span", { class: step.error || step.refused ? "bad" : "soft" }, step.error ? "refused" : step.output?.split(" (")[0])),
-    n + 1 === place && [["Sent", step.body], ["Reply", step.reply]].map(([name, text]) => text && [h("h3", null, name), h("pre", { class: "words" }, text)])));
+    n + 1 === position && [["Sent", step.body], ["Reply", step.reply]].map(([name, text]) => text && [h("h3", null, name), h("pre", { class: "words" }, text)])));
 }
 
-/** Places 1 to n are the steps, each on the screen before it. Place n + 1 is the last screen. */
+/** Make the step-by-step player. Positions 1 to n are the steps, each on the screen before it, and n + 1 is the last screen. */
 function player(episode, detail, wanted) {
   const { steps, events, base } = detail, end = steps.length + 1, byApi = detail.result.conditions.observe === "fhir";
   const screen = h("div", { class: byApi ? "calls" : "screen" }), panel = h("aside", { id: "step", class: "card" }), label = h("span", { class: "place" });
   const slider = h("input", { type: "range", min: 1, max: end, "aria-label": "Step", oninput: () => show(Number(slider.value)) });
-  const after = h("input", { type: "checkbox", onchange: () => show(place) }), treeBody = h("div");
+  const after = h("input", { type: "checkbox", onchange: () => show(position) }), treeBody = h("div");
   const tree = h("details", { ontoggle: () => showTree() }, h("summary", null, "Accessibility tree"), treeBody);
-  const busy = [...new Set(events.filter(event => event.step).map(event => event.step))];
+  const commandSteps = [...new Set(events.filter(event => event.step).map(event => event.step))];
   const faulty = new Set([...steps.flatMap((step, n) => step.error || step.refused ? [n + 1] : []), ...events.filter(event => event.problems.length && event.step).map(event => event.step)]);
-  const stops = [...new Set([...busy, ...faulty])].sort((a, b) => a - b);
-  let place, seen, image, noting;
+  const stops = [...new Set([...commandSteps, ...faulty])].sort((a, b) => a - b);
+  let position, seen, image, addressTimer;
 
   function showTree() {
     tree.hidden = !seen?.txt;
-    put(treeBody, tree.open && seen?.txt && h("iframe", { src: base + seen.txt, sandbox: true, title: "Accessibility tree" }));
+    setChildren(treeBody, tree.open && seen?.txt && h("iframe", { src: base + seen.txt, sandbox: true, title: "Accessibility tree" }));
   }
 
   function show(to) {
-    place = Math.max(1, Math.min(end, to));
-    const step = steps[place - 1], marked = step && !after.checked;
+    position = Math.max(1, Math.min(end, to));
+    const step = steps[position - 1], marked = step && !after.checked;
     seen = !step ? detail.last : marked ? step.before : step.after;
-    slider.value = place;
-    put(label, step ? `Step ${place} of ${steps.length}` : byApi ? "The end" : "The last screen");
-    const absent = () => put(screen, h("p", null, "This screenshot was not kept."));
+    slider.value = position;
+    setChildren(label, step ? `Step ${position} of ${steps.length}` : byApi ? "The end" : "The last screen");
+    const absent = () => setChildren(screen, h("p", null, "This screenshot was not kept."));
     // The old picture stays until the new one has loaded, so that scrubbing does not flicker.
     const loading = image = seen?.png && h("img", {
-      src: base + seen.png, alt: step ? `The screen ${marked ? "before" : "after"} step ${place}` : "The last screen",
-      onload: () => image === loading && put(screen, loading, marked && marks(step, loading)), onerror: () => image === loading && absent(),
+      src: base + seen.png, alt: step ? `The screen ${marked ? "before" : "after"} step ${position}` : "The last screen",
+      onload: () => image === loading && setChildren(screen, loading, marked && marks(step, loading)), onerror: () => image === loading && absent(),
     });
     if (byApi) {
-      put(screen, calls(steps, place, show));
+      setChildren(screen, calls(steps, position, show));
       requestAnimationFrame(() => { screen.scrollTop = (screen.querySelector(".open")?.offsetTop ?? screen.scrollHeight) - 90; });
     } else if (!loading) absent();
     showTree();
-    const caused = events.filter(event => step ? event.step === place : !event.step);
-    const turn = step?.batched && steps.slice(0, place).findLastIndex(each => !each.batched) + 1;
-    const said = (turn ? steps[turn - 1] : step)?.text;
-    put(panel,
+    const caused = events.filter(event => step ? event.step === position : !event.step);
+    const turn = step?.batched && steps.slice(0, position).findLastIndex(each => !each.batched) + 1;
+    const agentText = (turn ? steps[turn - 1] : step)?.text;
+    setChildren(panel,
       step ? [
         h("h3", null, "Action"), h("p", { class: "words" }, tag(step.type), " ", h("code", null, step.fields)),
         step.error && h("p", { class: "bad words" }, step.error), step.output && h("p", { class: "words" }, step.output),
-        turn > 0 && soft(`Batched with step ${turn}: the agent chose this before it saw ${byApi ? "the last reply" : "this screen"}.`),
-        said && [h("h3", null, turn ? `The agent's words at step ${turn}` : "The agent's words"), quoted(said)],
-        step.tokens && small(`Tokens: ${tallied(step.tokens)}`),
+        turn > 0 && mutedText(`Batched with step ${turn}: the agent chose this before it saw ${byApi ? "the last reply" : "this screen"}.`),
+        agentText && [h("h3", null, turn ? `The agent's words at step ${turn}` : "The agent's words"), quoted(agentText)],
+        step.tokens && small(`Tokens: ${countsText(step.tokens)}`),
       ] : [h("h3", null, "The end"), h("p", null, `Ended: ${ENDINGS[detail.result.ended] ?? detail.result.ended}.`), detail.result.message && quoted(detail.result.message)],
       (step || caused.length > 0) && h("h3", null, step ? "What it changed" : "After the last stored step"),
       caused.map(event => eventView(event, true)),
-      step && !caused.length && soft(detail.goal ? "No record changed." : "Not known."));
-    clearTimeout(noting); // Browsers limit how often an address may change.
-    noting = setTimeout(() => stage.isConnected && history.replaceState(null, "", address("episode", { id: episode.id, step: place })), 150);
+      step && !caused.length && mutedText(detail.goal ? "No record changed." : "Not known."));
+    clearTimeout(addressTimer); // Browsers limit how often an address may change.
+    addressTimer = setTimeout(() => stage.isConnected && history.replaceState(null, "", address("episode", { id: episode.id, step: position })), 150);
   }
 
   const moves = {
-    ArrowLeft: () => place - 1, ArrowRight: () => place + 1, Home: () => 1, End: () => end,
-    "[": () => stops.findLast(n => n < place) ?? 1, "]": () => stops.find(n => n > place) ?? end,
+    ArrowLeft: () => position - 1, ArrowRight: () => position + 1, Home: () => 1, End: () => end,
+    "[": () => stops.findLast(n => n < position) ?? 1, "]": () => stops.find(n => n > position) ?? end,
   };
   document.onkeydown = event => {
     if (event.metaKey || event.ctrlKey !== event.altKey) return; // Both at once is AltGr, which some keyboards need for brackets.
@@ -168,7 +169,7 @@ function episodeBody(episode, detail, query) {
     result.status === "error" && h("p", { class: "notice words" }, `This episode has no grade, and is not the agent's failure: ${result.error ?? "no cause was recorded"}`),
     result.status !== "error" && result.error && h("p", { class: "notice words" }, `The agent stopped with an error: ${result.error}`),
     detail.notes.map(text => h("p", { class: "notice" }, text)),
-    playing ? playing.stage : detail.goal && !result.steps && soft(result.ended !== "finished" ? "It ended before its first step."
+    playing ? playing.stage : detail.goal && !result.steps && mutedText(result.ended !== "finished" ? "It ended before its first step."
       : "No steps or screenshots were stored, as when the work is done in a person's or an agent's own browser."),
     h("div", { class: "columns" },
       h("div", null,
@@ -176,13 +177,13 @@ function episodeBody(episode, detail, query) {
         result.status !== "error" && card("prose", "Prose", proseView(result)),
         result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
         result.false_claims.length > 0 && card("claims", "False claims", facts(result.false_claims.map(claim => [claim.where, claim.detail]))),
-        detail.goal && (files.length > 0 || result.conditions.observe !== "fhir") && card("files", "Documents sent", files.length ? files.map(file) : soft("None.")),
+        detail.goal && (files.length > 0 || result.conditions.observe !== "fhir") && card("files", "Documents sent", files.length ? files.map(file) : mutedText("None.")),
         card("about", "About", facts([
           ["Last words", result.message], ["Ended", ENDINGS[result.ended] ?? result.ended],
           ["Task", [result.workflow, result.difficulty].filter(Boolean).join(", ")], ["Patient", Object.values(result.patient).join(", ")],
           ["Time", duration(result.seconds) + (result.agent_seconds === null ? "" : `, of which the agent took ${duration(result.agent_seconds)}`)],
-          ["Tokens", tallied(result.tokens)], ["Cost", result.cost !== null && dollars(result.cost)], ["Waste", tallied(result.waste)], ["Folder", result.path],
+          ["Tokens", countsText(result.tokens)], ["Cost", result.cost !== null && dollars(result.cost)], ["Waste", countsText(result.waste)], ["Folder", result.path],
         ]))),
-      detail.goal && card("commands", "Every command", events.length ? events.map(event => eventView(event, false, when(event))) : soft("None."))),
+      detail.goal && card("commands", "Every command", events.length ? events.map(event => eventView(event, false, when(event))) : mutedText("None."))),
   ];
 }

@@ -1,0 +1,55 @@
+"""An attempt's metadata: the file `open/ID.json` in the run folder, beside the attempt's world."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, FiniteFloat
+
+from portalsim.agent_driver.contract import Result
+from portalsim.runs.folder import write_whole
+from portalsim.runs.stored_result import parse_result
+from portalsim.tasks.instance import Instance
+
+
+class OpenAttempt(BaseModel):
+    """What reopening an unfinished attempt needs, apart from its world."""
+
+    token: str
+    """The secret in the address of its portals."""
+    began: FiniteFloat
+    """When it started, moved later by all the time since then for which no server was running."""
+    resumed: FiniteFloat = 0
+    """When a server last opened it."""
+    about: dict[str, str]
+    """Who works it: the `agent`, and in a study the `participant`."""
+    background: str
+    title: str = ""
+    instance: Instance
+
+
+@dataclass(frozen=True)
+class FinishedAttempt:
+    """What the file holds once the attempt is graded."""
+
+    result: Result
+    title: str = ""
+
+
+def read_metadata(path: Path) -> OpenAttempt | FinishedAttempt:
+    stored = json.loads(path.read_bytes())
+    return read_finished(path) if "result" in stored else OpenAttempt.model_validate(stored)
+
+
+def read_finished(path: Path) -> FinishedAttempt:
+    stored = json.loads(path.read_bytes())
+    return FinishedAttempt(parse_result(stored["result"]), stored.get("title", ""))
+
+
+def write_metadata(path: Path, metadata: OpenAttempt | FinishedAttempt) -> None:
+    write_whole(
+        path,
+        json.dumps(
+            metadata.model_dump(mode="json") if isinstance(metadata, OpenAttempt) else asdict(metadata)
+        ).encode(),
+    )
