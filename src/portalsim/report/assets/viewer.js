@@ -2,7 +2,7 @@
 let loaded = null;
 window.portalsimEpisode = (id, text) => { loaded = { id, detail: JSON.parse(text) }; };
 const ENDINGS = {
-  "done": "the agent agentText that it was done", "finished": "it was finished by the person or the caller",
+  "done": "the agent said that it was done", "finished": "it was finished by the person or the caller",
   "out-of-steps": "the steps ran out", "gave-up": "the model gave up",
   "agent-error": "the agent stopped with an error", "outage": "an outage",
 };
