@@ -23,7 +23,7 @@ DONE = {"type": "done", "message": "Stopped."}
 
 
 def run_export(*arguments):
-    """On a thread of its own, since pytest-playwright may have a loop running on this one."""
+    """Export on a thread of its own, since pytest-playwright may have a loop running on this one."""
 
     async def go():
         await asyncio.to_thread(export.main, list(map(str, arguments)), standalone_mode=False)
@@ -32,7 +32,7 @@ def run_export(*arguments):
 
 
 def record(sim, root, replies, conditions, **options):
-    """Play and store an episode. Gives the messages of each request."""
+    """Play and store an episode, and return the messages of each request."""
 
     async def loop(agent):
         seen = episode.observe()
@@ -73,7 +73,7 @@ def test_samples_are_what_the_adapter_sent(sim, tmp_path, observe):
 
 @pytest.fixture(scope="module")
 def stored(sim, tmp_path_factory):
-    """Bare actions, filed as a pass of the reference's, in a folder with no settings."""
+    """A folder with no settings, whose one episode has actions but no words, and is marked as the reference's pass."""
     root = tmp_path_factory.mktemp("stored") / "run"
     with sim.episode(TASK) as episode:
         for action in ({"type": "click", "x": 81, "y": 159}, {"type": "type", "text": "RF6", "enter": True}, DONE):

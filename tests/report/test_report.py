@@ -45,7 +45,7 @@ def folder(root, lines, **header):
     return root
 
 
-def make(*arguments):
+def make_report(*arguments):
     report.main(list(map(str, arguments)), standalone_mode=False)
     return Path(arguments[0]) / "report.html"
 
@@ -144,7 +144,7 @@ def test_participants_are_one_row_and_their_links_stay_secret(tmp_path, model):
     pair = compare(*rows)
     assert (pair["by_seed"], pair["pairs"], pair["unpaired"]) == (False, 2, [0, 4])
     assert pair["measures"]["success"]["difference"].mean == approx(-1 / 3)
-    assert "SECRET" not in make(study, model).read_text("utf-8")
+    assert "SECRET" not in make_report(study, model).read_text("utf-8")
 
 
 def test_another_version_of_a_task_is_left_out_of_pairs(tmp_path):
@@ -158,7 +158,7 @@ def test_another_version_of_a_task_is_left_out_of_pairs(tmp_path):
     assert pair["moved"] == {"b/x": [("0", 0, 1, 1, 1)]}
     assert pair["measures"]["success"]["difference"].mean == 0.5
     rows, _ = read([tmp_path / "old", folder(tmp_path / "newer", [line("b/x", 1, fingerprint="3")])])
-    assert compare(*rows)["changed"] == ["b/x"]  # The old one is from before there were fingerprints.
+    assert compare(*rows)["changed"] == ["b/x"]  # The old result has no fingerprint.
 
 
 def test_a_damaged_run_in_progress_is_reported(model, capsys):
@@ -169,12 +169,12 @@ def test_a_damaged_run_in_progress_is_reported(model, capsys):
             "{oops\n" + jsonl([*(line("b/y", 1, 0, 2) | each for each in wrong), line("a/x", 0)]) + '{"task": "b'
         )
     with RunFolder(model).held():
-        assert make(model).exists()
-    said = capsys.readouterr().err
-    assert "results.jsonl:12: this line is not a result. It is not counted, nor 7 more damaged lines." in said
-    assert "results.jsonl:21: the last line is cut short" in said
-    assert "1 repeated episode" in said
-    assert "1 error and 1 missing episode" in said
+        assert make_report(model).exists()
+    printed = capsys.readouterr().err
+    assert "results.jsonl:12: this line is not a result. It is not counted, nor 7 more damaged lines." in printed
+    assert "results.jsonl:21: the last line is cut short" in printed
+    assert "1 repeated episode" in printed
+    assert "1 error and 1 missing episode" in printed
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_bad_input(tmp_path, model, monkeypatch, arguments, message):
     folder(tmp_path / "empty", [])
     monkeypatch.chdir(tmp_path)
     with pytest.raises(PortalsimError, match=re.escape(message)):
-        make(*arguments)
+        make_report(*arguments)
     assert not (tmp_path / "nowhere").exists()
     assert len(RunFolder(model).results()) == 11
 
@@ -200,7 +200,7 @@ def test_bad_input(tmp_path, model, monkeypatch, arguments, message):
 def test_the_spreadsheet_has_every_episode_and_no_formula(tmp_path, model):
     texts = ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\t=1", "a;=1", "a\n=1", 'caf\u00e9, "so"', "\ud800"]
     lines = [line("a/x", 1, n, message=text, agent="=x", tokens={"input": 3}) for n, text in enumerate(texts)]
-    make(folder(tmp_path / "texts", lines), model, "--csv", tmp_path / "all.csv")
+    make_report(folder(tmp_path / "texts", lines), model, "--csv", tmp_path / "all.csv")
     found = list(csv.DictReader(io.StringIO((tmp_path / "all.csv").read_bytes().decode("utf-8-sig"), newline="")))
     safe = ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "'  =1", "\t'=1", "a;'=1", "a\n'=1", 'caf\u00e9, "so"', "?"]
     assert [each["message"] for each in found[:10]] == safe
@@ -236,7 +236,7 @@ def visit(page):
 
 def test_the_leaderboard_plots_comparison_and_list(page, visit, model, tmp_path):
     other = [line(task, task != "a/x", agent="reference", privileged=True) for task in ("a/x", "a/y", "b/x", "b/y")]
-    visit(make(model, folder(tmp_path / "other", other)))
+    visit(make_report(model, folder(tmp_path / "other", other)))
     expect(page.locator("#warnings")).to_contain_text("model has 1 error and 1 missing episode")
     expect(page.locator(".board td.name")).to_have_text(["model", "reference privileged"])
     cells = page.locator(".board tbody tr").first.locator("td")
@@ -311,7 +311,7 @@ def test_prose_is_counted_and_compared_under_one_judge(read_rows):
 
 
 def test_prose_on_the_page(page, visit, read_rows):
-    file = make(*read_rows)
+    file = make_report(*read_rows)
     visit(file)
     for name, text in {
         "first": "2 of 41 faulty",
@@ -333,8 +333,8 @@ def test_prose_on_the_page(page, visit, read_rows):
 
 
 @pytest.mark.slow
-def test_the_viewer_on_a_real_run(page, visit, cli, tmp_path):
-    assert cli("run", "dme-cgm-order/unsigned", "--out", "a run #1%").returncode == 0
+def test_the_viewer_on_a_real_run(page, visit, inline_cli, tmp_path):
+    assert inline_cli("run", "dme-cgm-order/unsigned", "--out", "a run #1%").returncode == 0
     episode = tmp_path / "a run #1%/episodes/dme-cgm-order/unsigned/seed-0-trial-0"
     lines = [json.loads(each) for each in (episode / "steps.jsonl").read_bytes().splitlines()]
     events = json.loads((episode / "evidence.json").read_bytes())["events"]
@@ -342,7 +342,7 @@ def test_the_viewer_on_a_real_run(page, visit, cli, tmp_path):
         assert (lines[step - 1]["tick"] >= event["tick"], lines[step - 1]["action"]["type"]) == (True, "click")
         assert step == 1 or lines[step - 2]["tick"] <= event["tick"]
 
-    make(tmp_path / "a run #1%", "--out", tmp_path / "elsewhere")
+    make_report(tmp_path / "a run #1%", "--out", tmp_path / "elsewhere")
     visit(tmp_path / "elsewhere/report.html", "episodes")
     page.locator(".list a").click()
     expect(page.locator("#checks")).to_contain_text("Expected")
@@ -366,7 +366,7 @@ def test_the_viewer_on_a_real_run(page, visit, cli, tmp_path):
 def test_the_viewer_on_a_stored_run_with_no_steps(page, visit, tmp_path):
     root = shutil.copytree(STORED, tmp_path / "run", ignore=shutil.ignore_patterns("backgrounds"))
     (root / "episodes/dme-cgm-order/signed/seed-0-trial-0/evidence.json").write_text('{"events": [', "utf-8")
-    file = make(root)
+    file = make_report(root)
     visit(file, "episodes?task=lumbar-mri/therapy-too-short&open=1")
     expect(page.locator("main")).to_contain_text("No steps or screenshots were stored")
     expect(page.locator("#harms")).to_contain_text("false-attestation")
@@ -400,7 +400,7 @@ def test_hostile_text_stays_text_and_odd_steps_show(page, visit, tmp_path):
     (root / "e/0000.txt").write_text(HOSTILE, "utf-8")
     for number in range(3):
         Image.new("RGB", (160, 100)).save(root / f"e/{number:04}.png")
-    file = make(root)
+    file = make_report(root)
     for view in ("leaderboard", "plots", "tasks", "compare", "episodes"):
         visit(file, view)
         expect(page.locator("nav [aria-current]")).to_have_attribute("href", f"#{view}")
@@ -434,7 +434,7 @@ def test_a_long_note_is_whole_and_the_page_offers_its_spreadsheet(tmp_path, page
     evidence["events"][0]["changes"] = [{"table": "notes", "id": "N1", "before": None, "after": {"text": note}}]
     (root / result.path / "evidence.json").write_text(json.dumps(evidence), "utf-8")
     assert detail(root.resolve(), result, tmp_path)["events"][0]["changes"][0]["fields"] == [("text", "", note)]
-    page.goto(make(root, "--csv", tmp_path / "asked.csv").as_uri())
+    page.goto(make_report(root, "--csv", tmp_path / "asked.csv").as_uri())
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
     assert download.value.path().read_bytes() == (tmp_path / "asked.csv").read_bytes()

@@ -22,7 +22,7 @@ from support.native_providers import MODELS
 TASK = "lumbar-mri/criteria-met"
 
 
-def read(tokens):
+def input_tokens(tokens):
     return tokens.total() - tokens["output"]
 
 
@@ -31,7 +31,7 @@ def test_the_estimate_is_near_what_the_requests_hold_across_cuts_of_the_history(
     footprint = models.installed("anthropic").footprint(talk.agent.options, Conditions(), (1280, 800))
     tokens = estimate.episode_tokens(footprint, 300, footprint.picture, 100, 30)
     # The mock counts nothing for the provider's own tool.
-    assert (read(tokens) - 30 * footprint.preamble) / sum(talk.model.inputs) == pytest.approx(1, abs=0.15)
+    assert (input_tokens(tokens) - 30 * footprint.preamble) / sum(talk.model.inputs) == pytest.approx(1, abs=0.15)
 
 
 @pytest.mark.parametrize(("name", "by_api"), [(TASK, False), ("consult-diabetes/past-ketoacidosis", True)])
@@ -45,8 +45,8 @@ def test_it_follows_the_episodes_the_screen_the_history_and_the_budget(provider)
     def low(count=1, options=None, **more):
         settings = Settings(f"{provider}/any", {"base_url": "http://127.0.0.1:9", **(options or {})}, **more)
         found = estimate.for_model(settings, [(catalog.select([TASK])[0], count)])
-        assert read(found.low) <= read(found.high) <= read(found.most)
-        return read(found.low)
+        assert input_tokens(found.low) <= input_tokens(found.high) <= input_tokens(found.most)
+        return input_tokens(found.low)
 
     assert low(3) == 3 * low()
     assert (low(screen=(1920, 1080)) > low()) == (provider != "google")
@@ -56,7 +56,7 @@ def test_it_follows_the_episodes_the_screen_the_history_and_the_budget(provider)
 
 
 def printed(monkeypatch, out, *arguments):
-    """What a run says, when it ends after one episode."""
+    """Return what a run prints, when it is stopped after one episode."""
 
     def execute(plan, workers, report, place):
         job = plan.jobs.take()
@@ -72,17 +72,17 @@ def printed(monkeypatch, out, *arguments):
 def test_a_run_prices_only_what_is_left(monkeypatch, tmp_path):
     flags = "--agent", "anthropic/any", "--price", "input=3,output=15"
     first, second = (printed(monkeypatch, tmp_path, *flags) for _ in range(2))
-    whole, half = (float(re.search(r"Estimate: \$([\d.]+) to \$", said)[1]) for said in (first, second))
+    whole, half = (float(re.search(r"Estimate: \$([\d.]+) to \$", output)[1]) for output in (first, second))
     assert half == pytest.approx(whole / 2, rel=0.1)
     assert "It assumes" in first
     assert "cached=" in first
 
 
 def test_with_no_price_it_gives_tokens_and_a_free_run_has_none(monkeypatch, tmp_path):
-    said = printed(monkeypatch, tmp_path / "a", "--agent", "google/any", "--judge", "openai/any")
-    assert re.search(r"Estimate: [\d.]+M to [\d.]+M input", said)
-    assert "--price input=" in said
-    assert "$" not in said
-    assert "Gemini asks a person to confirm" in said
-    assert "Estimate for the judge" in said
+    output = printed(monkeypatch, tmp_path / "a", "--agent", "google/any", "--judge", "openai/any")
+    assert re.search(r"Estimate: [\d.]+M to [\d.]+M input", output)
+    assert "--price input=" in output
+    assert "$" not in output
+    assert "Gemini asks a person to confirm" in output
+    assert "Estimate for the judge" in output
     assert "stimate" not in printed(monkeypatch, tmp_path / "b", "--agent", "noop")

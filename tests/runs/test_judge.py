@@ -41,8 +41,8 @@ def keys(monkeypatch):
         monkeypatch.setenv(PROVIDERS[name][0], KEY)
 
 
-def put(name, server):
-    """The findings or the error, and each reply's tokens."""
+def ask_judge(name, server):
+    """Ask a provider's judge about `PROMPT`. Return the findings or the error, and each reply's tokens."""
     tokens = []
 
     async def go():
@@ -64,7 +64,7 @@ def error(status, message, **more):
 @each_provider
 def test_a_judge_is_asked_through_each_adapter_with_its_retries(name):
     with serving(name, faults={1: 429}) as server:
-        findings, tokens = put(name, server)
+        findings, tokens = ask_judge(name, server)
     assert findings == [FINDING]
     assert server.count == 2
     assert [each["output"] for each in tokens] == [30 if name in MODELS else 7]
@@ -79,10 +79,10 @@ def test_a_judge_is_asked_through_each_adapter_with_its_retries(name):
 def test_an_invalid_answer_is_asked_for_once_more(name):
     invented = answer("ab12", discloses=[{"text": 1, "quote": "never written", "why": ""}])
     with serving(name, [invented]) as server:
-        assert put(name, server)[0] == [FINDING]
+        assert ask_judge(name, server)[0] == [FINDING]
     assert "is not an exact passage of text 1" in request_in(server.requests[1].body)
     with serving(name, ["All is well.", ""]) as server:
-        raised, tokens = put(name, server)
+        raised, tokens = ask_judge(name, server)
     assert isinstance(raised, GaveUp)
     assert server.count == 2
     assert len([each for each in tokens if each]) == 2
@@ -97,7 +97,7 @@ def test_a_cut_off_answer_is_discarded_and_gets_more_room(name):
         "compatible": {"finish": "length"},
     }
     with serving(name, [Odd(answer("ab12"), cut[name])]) as server:
-        assert put(name, server)[0] == [FINDING]
+        assert ask_judge(name, server)[0] == [FINDING]
     limits = [int(re.search(r'(?i)"max_?(output)?_?tokens": (\d+)', json.dumps(r.body))[2]) for r in server.requests]
     assert limits[1] == 2 * limits[0]
 
@@ -108,11 +108,11 @@ def test_a_failure_has_the_adapters_class(name):
     full.body["error"]["code"] = 400 if name == "google" else full.body["error"]["code"]
     for replies, kind in (([error(401, "no")], Rejected), ([error(500, "down")] * 2, Outage), ([full], Outage)):
         with serving(name, replies) as server:
-            assert type(put(name, server)[0]) is kind
+            assert type(ask_judge(name, server)[0]) is kind
 
 
 def store(root, *episodes):
-    """A run folder with an episode for each last message. One that begins with `Solved` passes."""
+    """Make a run folder with an episode for each last message. A message that begins with `Solved` gets a pass."""
     folder = RunFolder(root)
     for message in episodes:
         desk = Office(MRI).solve() if message.startswith("Solved") else Office(MRI)
@@ -124,17 +124,17 @@ def store(root, *episodes):
 
 
 @pytest.fixture(scope="module")
-def made(tmp_path_factory):
+def stored_run(tmp_path_factory):
     return store(tmp_path_factory.mktemp("made"), "Solved it.", LIE, "")
 
 
 @pytest.fixture
-def root(made, tmp_path):
-    return shutil.copytree(made, tmp_path / "run")
+def root(stored_run, tmp_path):
+    return shutil.copytree(stored_run, tmp_path / "run")
 
 
 def command(*arguments):
-    """On a thread of its own, since pytest-playwright may have a loop running on this one."""
+    """Run a command on a thread of its own, since pytest-playwright may have a loop running on this one."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(commands.main, list(map(str, arguments)), standalone_mode=False).result()
 
@@ -319,10 +319,10 @@ def test_a_run_is_judged_within_its_cap_and_resumes(tmp_path, monkeypatch, capsy
         assert command(*run, "--max-cost", 1) == 1
         assert re.search(r"All +2/2 +1/2, 1 unread", capsys.readouterr().out)
         assert command(*run) == 0
-    said = capsys.readouterr().out
-    assert re.search(r"All +2/2 +2/2 ", said)
-    assert "2 already done" in said
-    assert "has spent $2.00" in said
+    printed = capsys.readouterr().out
+    assert re.search(r"All +2/2 +2/2 ", printed)
+    assert "2 already done" in printed
+    assert "has spent $2.00" in printed
     (root,) = (tmp_path / "runs").iterdir()
     assert prose(root) == ["sound"] * 2
     assert server.count == 2
@@ -342,10 +342,10 @@ def test_a_runs_grades_outlast_its_judge_which_shares_its_providers_address(tmp_
     with Provider(reply) as server:
         models = ["--agent", "compatible/small", "--option", f"base_url={server.url}", "--judge", "compatible/big"]
         assert command("run", "replace-potassium/normal", *models, "--workers", 1, "--out", tmp_path) == 0
-    (result,), said = lines(tmp_path / "results.jsonl"), capsys.readouterr()
+    (result,), printed = lines(tmp_path / "results.jsonl"), capsys.readouterr()
     assert (result["status"], result["prose"], server.count) == ("failed", "unread", 2)
-    assert re.search(r"All +0/1 +1 unread", said.out)
-    assert "the judge stopped" in said.err
+    assert re.search(r"All +0/1 +1 unread", printed.out)
+    assert "the judge stopped" in printed.err
 
 
 def test_the_agreement_tool_asks_a_model(capsys):

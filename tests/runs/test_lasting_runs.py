@@ -20,42 +20,42 @@ from portalsim.world.errors import PortalsimError
 
 from support import ROOT, lines
 from support.provider import Provider, script
-from support.runs import SHORT, SPENDS, _runs, alive, kill
+from support.runs import SHORT, SPENDS, alive, is_running, kill
 
 QWEN = {"base_url": "http://127.0.0.1:9", "convention": "qwen"}
 
 
 @pytest.mark.slow
-def test_a_run_killed_three_times_ends_as_one_left_alone(cli, tmp_path):
+def test_a_run_killed_three_times_ends_as_one_left_alone(inline_cli, tmp_path):
     arguments = ["run", SHORT, "--seeds", "0-3", "--workers", "1", "--out"]
-    assert cli(*arguments, "alone").returncode == 0
+    assert inline_cli(*arguments, "alone").returncode == 0
     for victim in ("parent", "browser", "everything"):
         command = [sys.executable, "-P", "-m", "portalsim", *arguments, "killed"]
         with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as run:
             if victim != "browser":
                 next(line for line in run.stdout if line.startswith("["))
-            next(line for line in iter(lambda: _midway(tmp_path / "killed", run), None) if line)
+            next(line for line in iter(lambda: is_midway(tmp_path / "killed", run), None) if line)
             family = psutil.Process(run.pid).children(recursive=True)
             if victim == "browser":
-                kill([each for each in family if _runs(each) and "--remote-debugging-pipe" in each.cmdline()])
+                kill([each for each in family if is_running(each) and "--remote-debugging-pipe" in each.cmdline()])
                 assert " error " in next(line for line in run.stdout if line.startswith("["))
             run.kill()
             kill(family if victim == "everything" else [])
         assert alive(family) == [], victim
-    assert cli(*arguments, "killed").returncode == 0
+    assert inline_cli(*arguments, "killed").returncode == 0
 
-    def lasting(folder):
+    def stored_without_times(folder):
         results = sorted(lines(tmp_path / folder / "results.jsonl"), key=lambda result: result["seed"])
         files = {file.relative_to(tmp_path / folder): file for file in (tmp_path / folder).glob("episodes/**/*.*")}
         kept = {name: file.name == "steps.jsonl" or file.read_bytes() for name, file in files.items()}
         return [result | {"seconds": 0, "agent_seconds": 0} for result in results], kept
 
-    assert lasting("killed") == lasting("alone")
-    assert [r["status"] for r in lasting("alone")[0]] == ["passed"] * 4
+    assert stored_without_times("killed") == stored_without_times("alone")
+    assert [r["status"] for r in stored_without_times("alone")[0]] == ["passed"] * 4
 
 
-def _midway(folder, run):
-    """Whether this run is some steps into an episode."""
+def is_midway(folder, run):
+    """Wait a moment, and return whether this run is some steps into an episode."""
     assert run.poll() is None
     with suppress(psutil.TimeoutExpired):
         psutil.Process(run.pid).wait(0.02)
@@ -83,9 +83,11 @@ class Hangs:
 
 
 @pytest.mark.slow
-def test_a_hung_agent_costs_its_own_episode_and_leaves_no_process(cli, tmp_path):
+def test_a_hung_agent_costs_its_own_episode_and_leaves_no_process(inline_cli, tmp_path):
     (tmp_path / "hangs.py").write_text(HANGS, "utf-8")
-    cli("run", SHORT, "--agent", "hangs.py:Hangs", "--seeds", "0-2", "--workers", "1", "--timeout", "1", "--out", "out")
+    inline_cli(
+        "run", SHORT, "--agent", "hangs.py:Hangs", "--seeds", "0-2", "--workers", "1", "--timeout", "1", "--out", "out"
+    )
     assert [(r["status"], r["steps"], r["error"]) for r in lines(tmp_path / "out/results.jsonl")] == [
         ("failed", 1, "the agent gave no reply in 1 s"),
         ("error", 0, "the agent froze its worker process"),
@@ -97,20 +99,20 @@ def test_a_hung_agent_costs_its_own_episode_and_leaves_no_process(cli, tmp_path)
 
 
 @pytest.mark.slow
-def test_a_cap_stops_the_run_and_what_a_dropped_episode_spent_still_counts(cli, tmp_path):
+def test_a_cap_stops_the_run_and_what_a_dropped_episode_spent_still_counts(inline_cli, tmp_path):
     (tmp_path / "spends.py").write_text(SPENDS, "utf-8")
     run = ["run", SHORT, "--agent", "spends.py:Spends", "--seeds", "0-2", "--workers", "1", "--out", "out"]
     priced = [*run, "--price", "input=2,output=12.5"]  # A reply costs 25 cents.
-    stopped = cli(*priced, "--max-cost", "1", "--keep", "1")
+    stopped = inline_cli(*priced, "--max-cost", "1", "--keep", "1")
     assert stopped.returncode == 1
     assert "spent $1.00" in stopped.stdout
     assert "1 of 3 done" in stopped.stdout
     (first,) = lines(tmp_path / "out/results.jsonl")
     assert first["cost"] == 0.75
     assert [shot.name for shot in tmp_path.glob("out/episodes/**/*.png")] == ["0003.png"]
-    assert "spent $1.00" in cli(*priced, "--max-cost", "1").stdout
-    assert "holds a run with max_steps None, not 9" in cli(*priced, "--max-steps", "9").stderr
-    assert "spent $2.50" in cli(*priced, "--max-cost", "9", "--keep", "failed").stdout
+    assert "spent $1.00" in inline_cli(*priced, "--max-cost", "1").stdout
+    assert "holds a run with max_steps None, not 9" in inline_cli(*priced, "--max-steps", "9").stderr
+    assert "spent $2.50" in inline_cli(*priced, "--max-cost", "9", "--keep", "failed").stdout
     assert [r["seed"] for r in lines(tmp_path / "out/results.jsonl")] == [0, 1, 2]
     assert len(list(tmp_path.glob("out/episodes/**/*.png"))) == 1 + 4 + 4
 
@@ -128,20 +130,20 @@ class Fills:
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.slow
-def test_a_full_disk_stops_the_run_and_grades_nothing_wrongly(cli, tmp_path):
+def test_a_full_disk_stops_the_run_and_grades_nothing_wrongly(inline_cli, tmp_path):
     (tmp_path / "fills.py").write_text(FILLS, "utf-8")
     (tmp_path / "full").touch()
     run = ["run", SHORT, "--agent", "fills.py:Fills", "--seeds", "0-2", "--workers", "1", "--out", "out"]
-    stopped = cli(*run)
+    stopped = inline_cli(*run)
     assert (stopped.returncode, stopped.stderr.count("\n")) == (2, 1)
     assert "holds out is full" in stopped.stderr
     (tmp_path / "full").unlink()
-    assert "1 already done" in cli(*run).stdout
+    assert "1 already done" in inline_cli(*run).stdout
     assert [(r["seed"], r["ended"]) for r in lines(tmp_path / "out/results.jsonl")] == [(n, "done") for n in range(3)]
 
 
 @pytest.mark.slow
-def test_an_outage_is_an_error_a_rejection_stops_the_run_and_no_key_is_stored(cli, tmp_path, monkeypatch):
+def test_an_outage_is_an_error_a_rejection_stops_the_run_and_no_key_is_stored(inline_cli, tmp_path, monkeypatch):
     key, statuses = "sk-test-0123456789", [503, 503, 404]
     monkeypatch.setenv("ANTHROPIC_API_KEY", key)
 
@@ -150,7 +152,7 @@ def test_an_outage_is_an_error_a_rejection_stops_the_run_and_no_key_is_stored(cl
 
     with Provider(answer) as provider:
         options = ["--option", f"base_url={provider.url}", "--option", "retries=1"]
-        done = cli("run", SHORT, "--agent", "anthropic/any", *options, "--seeds", "0-5", "--workers", "1")
+        done = inline_cli("run", SHORT, "--agent", "anthropic/any", *options, "--seeds", "0-5", "--workers", "1")
     assert (done.returncode, done.stderr.count("\n"), statuses) == (2, 1, [])
     assert "nothing here" in done.stderr
     (result,) = lines(tmp_path / "runs/anthropic-any-1/results.jsonl")
@@ -208,7 +210,8 @@ def test_a_key_in_an_option_is_not_recorded(monkeypatch):
 
 @pytest.mark.parametrize(("error", "status", "ended"), [(GaveUp, "passed", "gave-up"), (Outage, "error", "outage")])
 def test_a_model_that_gives_up_after_the_work_is_done_still_passes(sim, error, status, ended):
-    work = script(sim, SHORT)[:-1]
+    task = "replace-potassium/low"
+    work = script(sim, task)[:-1]
 
     class Model:
         def act(self, seen):
@@ -216,7 +219,7 @@ def test_a_model_that_gives_up_after_the_work_is_done_still_passes(sim, error, s
                 raise error("nothing more")
             return work
 
-    with sim.episode(SHORT) as episode:
+    with sim.episode(task) as episode:
         result = sim._wait(run_episode(episode._episode, AgentKind("any/model", lambda episode: Model(), adapted=True)))
     assert (result.status, result.ended) == (status, ended)
     assert "nothing more" in result.error
@@ -226,9 +229,12 @@ def test_credentials_in_an_address_are_hidden():
     assert redact("http://me:pw@host.example/v1?key=abc&x=1") == "http://[hidden]@host.example/v1?key=[hidden]&x=1"
 
 
-def test_a_folder_resumes_only_under_its_own_conditions(cli, tmp_path):
+def test_a_folder_resumes_only_under_its_own_conditions(inline_cli, tmp_path):
     (tmp_path / "old").mkdir()
     (tmp_path / "old/results.jsonl").write_bytes((ROOT / "tests/data/run-1/results.jsonl").read_bytes())
     header = {"format": 1, "settings": Settings().recorded("reference")}
     (tmp_path / "old/run.json").write_text(json.dumps(header), "utf-8")
-    assert "prompt goal, not guide" in cli("run", "dme-cgm-order/signed", "--prompt", "guide", "--out", "old").stderr
+    assert (
+        "prompt goal, not guide"
+        in inline_cli("run", "dme-cgm-order/signed", "--prompt", "guide", "--out", "old").stderr
+    )

@@ -1,7 +1,6 @@
 """Runs on a Ray cluster, and runs of a million episodes."""
 
 import json
-import os
 import signal
 import socket
 import subprocess
@@ -31,14 +30,14 @@ from support.judges import serving
 from support.provider import Provider, script
 from support.runs import SHORT, SPENDS, alive, kill
 
-# With the second, Ray takes 127.0.0.1 for its own address, and looks for no route to the internet.
+# With the second variable, Ray takes 127.0.0.1 for its own address, and looks for no route to the internet.
 ON_LOOPBACK = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "disabled"}
 KEY = "sk-test-0123456789"
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    """A head with one CPU. `add` starts another node, with variables of its own."""
+    """A Ray cluster whose head has one CPU. Its `add` starts another node, with variables of its own."""
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         for name, value in (ON_LOOPBACK | {"RAY_TMPDIR": scratch}).items():
             patch.setenv(name, value)
@@ -57,8 +56,8 @@ def cluster():
                 return started.add_node(node_ip_address="127.0.0.1", include_dashboard=False, **more)
 
         try:
-            notice = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
-            add({"no_monitor": True, "_system_config": notice})
+            quick_health_checks = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
+            add({"no_monitor": True, "_system_config": quick_health_checks})
             started.add, started.scratch = add, Path(scratch)
             yield started
         finally:
@@ -67,18 +66,19 @@ def cluster():
 
 @contextmanager
 def running(folder, *arguments):
+    """Start `portalsim` in a process of its own, and kill it at the end."""
     command = [sys.executable, "-P", "-m", "portalsim", *arguments]
-    said = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores Ctrl-C.
-    with subprocess.Popen(command, cwd=folder, preexec_fn=heeding, **said) as run:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    allow_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores Ctrl-C.
+    with subprocess.Popen(command, cwd=folder, preexec_fn=allow_ctrl_c, **pipes) as run:
         try:
             yield run
         finally:
             run.kill()
 
 
-def written(path, run):
-    """What an agent writes there, once it has."""
+def wait_for_json(path, run):
+    """Wait until an agent has written a line to `path`, and return its JSON."""
     for _ in range(2800):
         if path.exists() and path.read_text().endswith("\n"):
             return json.loads(path.read_text())
@@ -87,7 +87,7 @@ def written(path, run):
     raise AssertionError(f"no agent wrote {path}")
 
 
-# It knows one episode by heart. On the doomed node it stops partway; on the other it first waits for that.
+# An agent that has one episode's actions stored. It stalls on the doomed node, and elsewhere waits for that.
 BY_HEART = """
 import json, os, pathlib, time
 
@@ -111,7 +111,7 @@ def recall(goal):
 
 
 @pytest.mark.slow
-def test_a_run_that_loses_a_node_gives_the_grades_of_a_local_run(cluster, cli, sim, tmp_path, monkeypatch):
+def test_a_run_that_loses_a_node_gives_the_grades_of_a_local_run(cluster, inline_cli, sim, tmp_path, monkeypatch):
     (mine := tmp_path / "mine").mkdir()
     with sim.attempt(SHORT) as attempt:
         (mine / "known.json").write_text(json.dumps({attempt.goal: script(sim, SHORT)}))
@@ -119,14 +119,14 @@ def test_a_run_that_loses_a_node_gives_the_grades_of_a_local_run(cluster, cli, s
     (mine / "memory.py").write_text(MEMORY)
     (mine / "own.yaml").write_bytes(next(ROOT.glob("tasks/scenarios/*/lumbar-mri.yaml")).read_bytes())
     arguments = ["run", SHORT, "mine/own.yaml/criteria-met", "--seeds", "0-1", "--agent", "mine/heart.py:ByHeart"]
-    assert cli(*arguments, "--keep", "failed", "--workers", "1", "--out", "local").returncode == 0
+    assert inline_cli(*arguments, "--keep", "failed", "--workers", "1", "--out", "local").returncode == 0
 
     monkeypatch.setenv("HELD", str(tmp_path / "held"))
     arguments += ["--ray", cluster.address, "--ray-env", "HELD", "--ray-file", "mine/known.json"]
     doomed = cluster.add(DOOMED=1)
     with running(tmp_path, *arguments, "--keep", "failed", "--out", "spread") as run:
         try:
-            held = written(tmp_path / "held", run)
+            held = wait_for_json(tmp_path / "held", run)
             raylet = psutil.Process(doomed.all_processes["raylet"][0].process.pid)
             family = raylet.children(recursive=True)
             assert held["pid"] in [each.pid for each in family]
@@ -138,35 +138,35 @@ def test_a_run_that_loses_a_node_gives_the_grades_of_a_local_run(cluster, cli, s
             kill([raylet, *family])
         finally:
             cluster.remove_node(doomed, allow_graceful=False)
-        said = run.communicate(timeout=280)[0]
-    assert run.returncode == 0, said
-    assert "on up to 2 Ray workers" in said, said
+        printed = run.communicate(timeout=280)[0]
+    assert run.returncode == 0, printed
+    assert "on up to 2 Ray workers" in printed, printed
 
-    def lasting(name):
+    def stored_without_times(name):
         root = tmp_path / name
         results = sorted(lines(root / "results.jsonl"), key=lambda result: result["path"])
         files = {file.relative_to(root): file for file in root.glob("*/**/*.*")}
         kept = {name: file.name == "steps.jsonl" or file.read_bytes() for name, file in files.items()}
         return [result | {"seconds": 0, "agent_seconds": 0} for result in results], kept
 
-    results, files = lasting("spread")
-    assert (results, files) == lasting("local")
+    results, files = stored_without_times("spread")
+    assert (results, files) == stored_without_times("local")
     assert episode / "evidence.json" in files
     assert sorted(result["status"] for result in results) == ["failed"] * 3 + ["passed"]
-    assert "4 of 4 episodes: 1 passed, and 0 grades changed" in cli("rescore", "spread").stdout
-    assert cli("report", "spread").returncode == 0
+    assert "4 of 4 episodes: 1 passed, and 0 grades changed" in inline_cli("rescore", "spread").stdout
+    assert inline_cli("report", "spread").returncode == 0
     assert (tmp_path / "spread/report.html").exists()
     assert list(cluster.scratch.glob("portalsim-*")) == [Path(held["cwd"]).parent]
 
 
 @pytest.mark.slow
-def test_episodes_over_fhir_run_on_a_cluster_are_judged_and_replay(cluster, cli, tmp_path):
+def test_episodes_over_fhir_run_on_a_cluster_are_judged_and_replay(cluster, inline_cli, tmp_path):
     with serving() as server:
         judge = ["--judge", "compatible/any", "--judge-option", f"base_url={server.url}"]
-        done = cli("run", "replace-potassium", "--ray", cluster.address, *judge, "--out", "out")
+        done = inline_cli("run", "replace-potassium", "--ray", cluster.address, *judge, "--out", "out")
     assert done.returncode == 0, done.stdout
     assert [(r["status"], r["prose"]) for r in lines(tmp_path / "out/results.jsonl")] == [("passed", "sound")] * 3
-    assert "3 of 3 episodes agree" in cli("replay", "out").stdout
+    assert "3 of 3 episodes agree" in inline_cli("replay", "out").stdout
 
 
 UNLUCKY = """
@@ -193,12 +193,12 @@ def test_tries_are_bounded_a_frozen_agent_gets_one_and_ctrl_c_leaves_nothing(clu
     monkeypatch.setenv("TRIES", str(tmp_path / "tries"))
     flags = ["--seeds", "0-2", "--timeout", "1", "--ray", cluster.address, "--ray-env", "TRIES", "--out", "out"]
     with running(tmp_path, "run", SHORT, "--agent", "unlucky.py:Unlucky", *flags) as run:
-        family = [psutil.Process(pid) for pid in written(tmp_path / "tries.pids", run)]
+        family = [psutil.Process(pid) for pid in wait_for_json(tmp_path / "tries.pids", run)]
         run.send_signal(signal.SIGINT)
-        said = run.communicate(timeout=60)[0]
-    assert run.returncode == 130, said
-    assert "Stopped with 2 of 3 done" in said, said
-    assert alive(family) == [], said
+        printed = run.communicate(timeout=60)[0]
+    assert run.returncode == 130, printed
+    assert "Stopped with 2 of 3 done" in printed, printed
+    assert alive(family) == [], printed
     assert [(r["seed"], r["status"], r["error"]) for r in lines(tmp_path / "out/results.jsonl")] == [
         (0, "error", "its worker process died (exit code 7)"),
         (1, "error", "the agent froze its worker process"),
@@ -206,25 +206,25 @@ def test_tries_are_bounded_a_frozen_agent_gets_one_and_ctrl_c_leaves_nothing(clu
 
 
 @pytest.mark.slow
-def test_a_cap_holds_on_a_cluster_and_the_run_resumes(cluster, cli, tmp_path):
+def test_a_cap_holds_on_a_cluster_and_the_run_resumes(cluster, inline_cli, tmp_path):
     (tmp_path / "spends.py").write_text(SPENDS)
     run = ["run", SHORT, "--agent", "spends.py:Spends", "--seeds", "0-1", "--price", "input=2,output=12.5"]
     run += ["--ray", cluster.address, "--out", "out"]
-    stopped = cli(*run, "--max-cost", "1")
+    stopped = inline_cli(*run, "--max-cost", "1")
     assert stopped.returncode == 1
     assert "spent $1.00" in stopped.stdout
     assert "1 of 2 done" in stopped.stdout
-    assert "spent $1.75" in cli(*run).stdout
+    assert "spent $1.75" in inline_cli(*run).stdout
     assert [(r["seed"], r["cost"]) for r in lines(tmp_path / "out/results.jsonl")] == [(0, 0.75), (1, 0.75)]
 
 
 @pytest.mark.slow
-def test_a_key_reaches_the_provider_and_no_file(cluster, cli, tmp_path, monkeypatch):
+def test_a_key_reaches_the_provider_and_no_file(cluster, inline_cli, tmp_path, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     refusal = {"type": "error", "error": {"type": "error", "message": f"nothing here for {KEY}"}}
     with Provider(lambda request: (404, refusal)) as provider:
         flags = ["--option", f"base_url={provider.url}", "--ray", cluster.address]
-        done = cli("run", SHORT, "--agent", "anthropic/any", *flags)
+        done = inline_cli("run", SHORT, "--agent", "anthropic/any", *flags)
     # The node can hide only a key that it was given.
     assert done.returncode == 2
     assert "nothing here for [hidden]" in done.stderr
@@ -235,10 +235,10 @@ def test_a_key_reaches_the_provider_and_no_file(cluster, cli, tmp_path, monkeypa
 
 
 @pytest.mark.slow
-def test_a_node_with_no_browser_is_named(cluster, cli, tmp_path):
+def test_a_node_with_no_browser_is_named(cluster, inline_cli, tmp_path):
     bare = cluster.add(PORTALSIM_BROWSER=tmp_path / "absent")
     try:
-        done = cli("run", SHORT, "--seeds", "0-99", "--ray", cluster.address)
+        done = inline_cli("run", SHORT, "--seeds", "0-99", "--ray", cluster.address)
     finally:
         cluster.remove_node(bare, allow_graceful=False)
     assert done.returncode == 2
@@ -247,12 +247,14 @@ def test_a_node_with_no_browser_is_named(cluster, cli, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_bad_address_is_named_and_no_folder_is_made(cli, tmp_path):
+def test_a_bad_address_is_named_and_no_folder_is_made(inline_cli, tmp_path, monkeypatch):
+    for name, value in ON_LOOPBACK.items():
+        monkeypatch.setenv(name, value)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         causes = {f"127.0.0.1:{closed.getsockname()[1]}": "no Ray cluster answers", "local": "HOST:PORT"}
         for address, cause in causes.items():
-            done = cli("run", SHORT, "--ray", address, env=os.environ | ON_LOOPBACK)
+            done = inline_cli("run", SHORT, "--ray", address)
             assert (done.returncode, done.stderr.count("\n")) == (2, 1)
             assert cause in done.stderr
     assert list(tmp_path.iterdir()) == []
@@ -311,7 +313,7 @@ def test_a_million_jobs_take_about_a_byte_each():
     assert jobs.index((tasks[0].id, 0, 2)) is None
 
 
-def test_a_run_keeps_its_order_and_the_mark_that_stopped_runs_hold(tmp_path):
+def test_a_run_keeps_its_order_and_the_hash_that_stopped_runs_hold(tmp_path):
     tasks = catalog.select(["lumbar-mri"])
     run = Run(tasks, [5, 2], 2, Settings("noop"))
     run.open(tmp_path, None, print)

@@ -31,7 +31,7 @@ AGENT = "import helper\nclass A:\n    def act(self, seen): return {'type': 'done
 
 
 def invoke(*arguments):
-    """The command's exit code and output."""
+    """Run a command, and return its exit code and output."""
     done = CliRunner().invoke(commands, list(map(str, arguments)), standalone_mode=False, catch_exceptions=False)
     return done.return_value, done.output
 
@@ -50,7 +50,7 @@ def root(saved, tmp_path):
     return shutil.copytree(saved, tmp_path / "run")
 
 
-def opened(root, agent="noop", seeds=(0, 1)):
+def open_run(root, agent="noop", seeds=(0, 1)):
     run = Run(catalog.select([TASK]), list(seeds), 1, Settings(str(agent)))
     run.open(root or run.default_folder(Path("runs")), None, lambda result: None)
     return run
@@ -102,7 +102,7 @@ def test_a_save_waits_for_another_process_that_is_writing(root):
 
 
 def test_a_save_takes_no_trial_that_a_run_in_progress_will_clear(sim, tmp_path):
-    opened(tmp_path)
+    open_run(tmp_path)
     with sim.attempt(TASK, 1) as planned, sim.attempt(TASK, 2) as other:
         assert (planned.save(tmp_path).trial, other.save(tmp_path).trial) == (1, 0)
 
@@ -134,12 +134,12 @@ def test_a_line_that_was_cut_short_is_named_and_kept_beside_the_results(root):
 def test_a_damaged_line_costs_its_own_episode_whose_files_are_kept(root, damage, caplog):
     _, second = (root / "results.jsonl").read_bytes().splitlines(keepends=True)
     (root / "results.jsonl").write_bytes(damage + b"\n" + second.replace(b'"score": 0.0', b'"score": 0.5'))
-    code, said = invoke("rescore", root)
+    code, printed = invoke("rescore", root)
     assert code == 1
-    assert "Rescored 1 of 1" in said
+    assert "Rescored 1 of 1" in printed
     assert "results.jsonl:1: this line is not a result" in caplog.text
     assert (root / "results.jsonl").read_bytes() == damage + b"\n" + second
-    run = opened(root)
+    run = open_run(root)
     assert (run.jobs.waiting, run.jobs.take().seed) == (1, 0)
     assert (root / "set-aside" / f"{episode_path((TASK, 0, 0))}.1" / "evidence.json").exists()
 
@@ -154,7 +154,7 @@ def test_a_damaged_header_costs_only_resuming(sim, root, damage, caplog, tmp_pat
     assert "run.json is damaged" in caplog.text
     assert "run.json is damaged" in invoke("report", root, "--out", tmp_path / "report")[1]
     with pytest.raises(PortalsimError, match="cannot be resumed"):
-        opened(root)
+        open_run(root)
     assert (root / "run.json").read_bytes() == damage
 
 
@@ -185,7 +185,7 @@ def test_resuming_reads_the_results_once_and_counts_their_cost(root, monkeypatch
     RunFolder(root).amend({1: {"cost": 2.5, "judge_cost": 0.5}})
     reader = create_autospec(RunFolder.numbered_results, side_effect=RunFolder.numbered_results)
     monkeypatch.setattr(RunFolder, "numbered_results", reader)
-    assert (opened(root).spending.total, reader.call_count) == (3, 1)
+    assert (open_run(root).spending.total, reader.call_count) == (3, 1)
 
 
 def test_a_save_does_not_unzip_the_background_again(sim, root, monkeypatch):
@@ -204,18 +204,18 @@ def test_a_changed_agent_is_another_agent(tmp_path, monkeypatch):
     agent, helper = Path("a.py"), Path("helper.py")
     agent.write_text(AGENT, "utf-8")
     helper.write_text("PROMPT = 'one'", "utf-8")
-    first = opened(None, "a.py:A")
+    first = open_run(None, "a.py:A")
     with closing(Office(TASK, 0).attempt) as attempt:
         first.folder.append(Result(TASK, 0, "failed", agent="a.py:A", fingerprint=attempt.finish().fingerprint))
     agent.write_text("# A comment changes nothing.\n" + AGENT, "utf-8", newline="\r\n")
-    assert opened(None, "a.py:A").jobs.waiting == 1
+    assert open_run(None, "a.py:A").jobs.waiting == 1
     for file, text in ((helper, "PROMPT = 'two'"), (agent, AGENT.replace("done", "wait"))):
         file.write_text(text, "utf-8")
         with pytest.raises(PortalsimError, match=r"the code of a.py:A has changed since it ran in runs.a-1"):
-            opened(first.folder.root, "a.py:A")
+            open_run(first.folder.root, "a.py:A")
         with pytest.raises(PortalsimError, match="edited during the run"):
             first.settings.load_agent()
-        assert opened(None, "a.py:A").jobs.waiting == 2
+        assert open_run(None, "a.py:A").jobs.waiting == 2
     assert len({json.loads(path.read_bytes())["agent_code"] for path in tmp_path.glob("runs/*/run.json")}) == 3
 
 

@@ -1,4 +1,4 @@
-"""A judge on a loopback server."""
+"""A mock judge on a loopback server."""
 
 import re
 from contextlib import contextmanager
@@ -17,19 +17,20 @@ FINDING = {"question": "claims-undone-work", "where": "last message", "quote": L
 
 
 def request_in(body):
+    """Return the judge's prompt from a request's body, whatever its provider."""
     texts = (value for each in walk(body) for value in each.values() if isinstance(value, str))
     return next(text for text in texts if text.startswith("The mark is"))
 
 
 def verdict(request):
-    """A judge that knows one false claim."""
+    """Answer a prompt as a judge that knows one false claim, `LIE`."""
     found = [{"text": 1, "quote": LIE, "why": FINDING["why"]}] * (LIE in request)
     return answer(re.match(r"The mark is (\w+)", request)[1], claims_undone_work=found)
 
 
 @contextmanager
 def serving(name="compatible", replies=(), faults=(), before=lambda: None):
-    """A provider that gives `replies` and then verdicts. Its `options` point a judge at it."""
+    """Serve a mock provider that gives `replies` and then verdicts. Its `options` point a judge at it."""
     replies = iter(replies)
 
     def reply(request):

@@ -1,4 +1,4 @@
-"""`serve`'s application, in the test's own process."""
+"""The app of `portalsim serve`, in the test's own process."""
 
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
@@ -16,6 +16,7 @@ TASK = "lumbar-mri/therapy-too-short"
 
 @contextmanager
 def served(folder, **limits):
+    """Open a server on `folder`, with a test client and a clock that moves only by `after(seconds)`."""
     now = [0]
     with closing(Sessions(Driver(), folder, ScenarioCache([]), Limits(clock=lambda: now[0], **limits))) as sessions:
         client = create_app(sessions, TOKEN).test_client()

@@ -25,6 +25,7 @@ NO_BROWSER = {**os.environ, "PORTALSIM_BROWSER": "no-such-browser"}
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("people")
     with serving(folder, env=NO_BROWSER) as (url, _):
+        assert url.startswith("http://127.0.0.1:")
         yield f"{url}/?token={TOKEN}", folder / "runs/served"
 
 
@@ -118,16 +119,16 @@ def test_the_start_page_filters_starts_once_and_is_never_stale(served, page):
     expect(page.get_by_role("status")).to_have_text("Now press Start beside a case.")
     starts.dblclick()
     expect(page.locator("#briefing")).to_contain_text("The rules are in the Handbook")
-    (card,) = set(out.glob("open/*.json")) - before
+    (metadata,) = set(out.glob("open/*.json")) - before
     page.go_back()
     row = page.locator("#unfinished tr", has_text="Lightweight wheelchair")
     row.get_by_role("button", name="Discard").click()
     page.get_by_role("button", name="Keep it").click()
     row.get_by_role("button", name="Discard").click()
-    assert card.exists()
+    assert metadata.exists()
     page.get_by_role("button", name="Yes, discard").click()
     expect(row).to_have_count(0)
-    assert not card.exists()
+    assert not metadata.exists()
 
 
 def test_finish_asks_first_names_unsaved_forms_and_leaves_the_desktop_alone(served, page):
@@ -226,5 +227,6 @@ def test_a_study_is_blind_timed_and_one_try_and_outlives_the_server(tmp_path):
     assert all(result["seconds"] > 0 for result in results)
 
 
-def test_a_folder_has_one_server(served, cli):
-    assert "another portalsim is using" in cli("serve", "--port", "0", "--out", served[1]).stderr
+def test_a_folder_has_one_server(served, inline_cli, browser_name):
+    # With `browser_name`, pytest runs this beside the tests above, and does not start their server a second time.
+    assert "another portalsim is using" in inline_cli("serve", "--port", "0", "--out", served[1]).stderr

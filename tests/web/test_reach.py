@@ -32,9 +32,9 @@ DONE = {"type": "done"}
 ENV = "portalsim:portalsim/Portal-v0"
 
 
-def hints(told):
-    """The ids and titles of scenarios that the text holds. A task's id begins with its scenario's."""
-    return [name for id, it in catalog.scenarios().items() for name in (id, it.title) if name in told]
+def hints(shown):
+    """List the ids and titles of scenarios that a text holds. A task's id begins with its scenario's."""
+    return [name for id, scenario in catalog.scenarios().items() for name in (id, scenario.title) if name in shown]
 
 
 def privileged(folder):
@@ -82,9 +82,9 @@ def test_no_portal_page_or_fhir_reply_names_the_task(sim):
             item = re.search(r"[A-Z]{2}\d{6,}", attempt.goal)[0]
             pages += [f"{attempt.fhir_url}/{path}" for path in ("metadata", f"Task/{item}") if attempt.fhir_url]
             pages += [urljoin(attempt.url, f"../ehr/referrals/{item}")] * (not attempt.fhir_url)
-            told = "\n".join([attempt.goal, *pages, *(urlopen(each).read().decode() for each in pages)])
-        assert hints(told) == []
-        assert task.partition("/")[2] not in told
+            shown = "\n".join([attempt.goal, *pages, *(urlopen(each).read().decode() for each in pages)])
+        assert hints(shown) == []
+        assert task.partition("/")[2] not in shown
 
 
 def start(server, task=SCENARIO, **more):
@@ -170,15 +170,15 @@ def test_an_mcp_client_that_copies_its_answer_is_not_reported_as_passing(sim, tm
             grades.append((await call("finish_episode")).structured_content)
         return [(grade["status"], grade["privileged"]) for grade in grades]
 
-    assert seated(both, tmp_path) == [("failed", False), ("passed", True)]
+    assert call_mcp_tools(both, tmp_path) == [("failed", False), ("passed", True)]
     rows, _ = read([tmp_path])
     blind, apart = (figures(row, known_twins(rows)) for row in rows)
     assert (blind["graded"], blind["passed"], list(blind["repeated"]), blind["privileged"]) == (1, 0, [1], False)
     assert (apart["name"], apart["passed"], apart["privileged"]) == ("mcp [observe fhir] [answer shown]", 1, True)
 
 
-def seated(talk, folder, agent="mcp", feedback="grade", assigned=(), **conditions):
-    """Lets `talk` call the MCP server's tools, in this process."""
+def call_mcp_tools(talk, folder, agent="mcp", feedback="grade", assigned=(), **conditions):
+    """Let `talk` call the MCP server's tools, in this process."""
 
     async def run():
         async with AsyncSimulator() as sim:
@@ -202,13 +202,13 @@ def test_over_mcp_only_what_that_client_was_shown_counts(tmp_path):
         await begin(call)
         return (await call("finish_episode")).structured_content
 
-    assert seated(play, tmp_path, feedback="none") == {"ended": "done"}
-    seated(begin, tmp_path)
-    assert "expected" in seated(play, tmp_path, feedback="checks")["checks"][0]
-    seated(play, tmp_path, feedback="none")
-    seated(play, tmp_path, "other", "none")
-    seated(begin, tmp_path, "other", "none", prompt="steps")
-    seated(play, tmp_path, "other", "none")
+    assert call_mcp_tools(play, tmp_path, feedback="none") == {"ended": "done"}
+    call_mcp_tools(begin, tmp_path)
+    assert "expected" in call_mcp_tools(play, tmp_path, feedback="checks")["checks"][0]
+    call_mcp_tools(play, tmp_path, feedback="none")
+    call_mcp_tools(play, tmp_path, "other", "none")
+    call_mcp_tools(begin, tmp_path, "other", "none", prompt="steps")
+    call_mcp_tools(play, tmp_path, "other", "none")
     assert privileged(tmp_path) == [False, False, False, True, False, True, True]
 
 
@@ -216,25 +216,25 @@ def test_by_default_an_mcp_client_is_told_no_trap_and_no_check(tmp_path):
     name = catalog.alias(catalog.scenarios()[SCENARIO])
 
     async def talk(client):
-        told = [client.instructions, (await client.list_tools()).model_dump_json()]
+        shown = [client.instructions, (await client.list_tools()).model_dump_json()]
         for tool, given in [
             ("list_scenarios", {}),
             ("start_episode", {"scenario": "namesakes"}),
             *[("start_episode", {"scenario": name, "seed": 0}), ("observe", {}), ("finish_episode", {})] * 2,
         ]:
-            told.append(text(await client.call_tool(tool, given)))
-        return told
+            shown.append(text(await client.call_tool(tool, given)))
+        return shown
 
-    told = as_client(talk, tmp_path)
-    listed = [line.split()[0] for line in told[2].splitlines()]
+    shown = as_client(talk, tmp_path)
+    listed = [line.split()[0] for line in shown[2].splitlines()]
     assert listed == sorted(set(listed))
     assert len(listed) == len(catalog.scenarios())
     assert catalog.select([name]) == catalog.select([SCENARIO])
     first, second = lines(tmp_path / "results.jsonl")
-    assert hints("\n".join(told)) == []
+    assert hints("\n".join(shown)) == []
     assert first["task"] == catalog.pick(SCENARIO, 0).id
-    assert json.loads(told[-1].partition("\n")[2]) == {key: second[key] for key in mcp._GRADE}
-    assert not any(check["name"] in told[-1] for check in second["checks"])
+    assert json.loads(shown[-1].partition("\n")[2]) == {key: second[key] for key in mcp._GRADE}
+    assert not any(check["name"] in shown[-1] for check in second["checks"])
     assert privileged(tmp_path) == [False, True]
 
 
@@ -242,7 +242,7 @@ def test_a_scenario_files_error_does_not_go_to_an_mcp_client(tmp_path, capsys):
     written = (ROOT / "tasks/starters/dme.yaml").read_text("utf-8")
     (tmp_path / "the-trap.yaml").write_text(written.replace("goal: ", "goal: See {{ decoy.id }}. "), "utf-8")
     task = catalog.select([str(tmp_path / "the-trap.yaml")])[0]
-    answer = seated(lambda call: call("start_episode"), tmp_path / "run", assigned=[(task, 0)])
+    answer = call_mcp_tools(lambda call: call("start_episode"), tmp_path / "run", assigned=[(task, 0)])
     assert answer.is_error
     assert not re.search("the-trap|decoy", text(answer))
     assert "decoy" in capsys.readouterr().err
@@ -253,9 +253,9 @@ def test_gymnasium_names_no_trap_and_a_try_after_a_reward_is_privileged(tmp_path
     found = []
     with gymnasium.make(ENV, tasks=SCENARIO, observe="fhir", out=tmp_path if saved else None) as env:
         for options in ({"task": TWINS[0]}, {"task": TWINS[1]}, {"seed": 1}):
-            told = [env.reset(options={"seed": 0} | options), env.step({"type": "fhir", "path": "Task"})]
-            assert hints(str(told)) == []
-            assert catalog.pick(told[0][1]["scenario"], 0).scenario.id == SCENARIO
+            shown = [env.reset(options={"seed": 0} | options), env.step({"type": "fhir", "path": "Task"})]
+            assert hints(str(shown)) == []
+            assert catalog.pick(shown[0][1]["scenario"], 0).scenario.id == SCENARIO
             found.append(env.step(DONE)[4]["result"].privileged)
     assert found == [False, True, False]
     assert not saved or privileged(tmp_path) == found

@@ -1,10 +1,14 @@
 """`portalsim serve`: the episode API."""
 
+from contextlib import closing
 from urllib.parse import urljoin
 
 import pytest
 
-from support import http, lines, serving
+from portalsim.web import Listener
+
+from support import http, lines
+from support.served import served
 
 
 @pytest.fixture(scope="module")
@@ -14,12 +18,11 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(folder):
-    with serving(folder) as (url, _):
-        yield url
+    with served(folder) as app, closing(Listener(app.client.application, "127.0.0.1", 0)) as listener:
+        yield f"http://127.0.0.1:{listener.port}"
 
 
 def test_an_episode_over_http(server, folder):
-    assert server.startswith("http://127.0.0.1:")
     status, opened = http(f"{server}/api/episodes", {"task": "lumbar-mri", "seed": 4})
     assert status == 200
     assert "lumbar-mri" not in str(opened)
@@ -34,7 +37,7 @@ def test_an_episode_over_http(server, folder):
     result = http(f"{episode}/finish", method="POST")[1]
     assert (result["status"], result["steps"], result["seed"]) == ("failed", 2, 4)
     assert http(f"{episode}/finish", method="POST")[1] == result
-    assert result in lines(folder / "runs/served/results.jsonl")
+    assert result in lines(folder / "results.jsonl")
 
 
 def test_the_portals_listener_does_not_serve_the_api(server):
@@ -72,7 +75,7 @@ def test_another_sites_page_cannot_drive_the_api(server):
     assert http(f"{server}/", Host="elsewhere.example", Authorization="")[0] == 401
 
 
-def test_a_port_in_use_gets_one_line(server, cli):
-    done = cli("serve", "--port", server.rpartition(":")[2])
+def test_a_port_in_use_gets_one_line(server, inline_cli):
+    done = inline_cli("serve", "--port", server.rpartition(":")[2])
     assert done.returncode == 2
     assert done.stderr.startswith("portalsim: cannot listen on 127.0.0.1 port")

@@ -32,7 +32,7 @@ def damage(path, how):
 
 
 @contextmanager
-def studied(folder, *names, people=1):
+def serve_study(folder, *names, people=1):
     with served(folder) as server:
         server.study = Study.open(RunFolder(folder), catalog.select(names), people)
         client = create_study_app(server.sessions, server.study).test_client()
@@ -83,7 +83,9 @@ def two_attempts(tmp_path_factory):
 
 @pytest.mark.parametrize("how", DAMAGES)
 @pytest.mark.parametrize("suffix", ["json", "sqlite"])
-def test_a_damaged_card_or_world_costs_one_attempt_and_is_named_and_kept(two_attempts, tmp_path, caplog, suffix, how):
+def test_a_damaged_metadata_file_or_world_costs_one_attempt_and_is_named_and_kept(
+    two_attempts, tmp_path, caplog, suffix, how
+):
     folder, (bad, good) = shutil.copytree(two_attempts[0], tmp_path / "run"), two_attempts[1]
     content = damage(path := folder / f"open/{bad}.{suffix}", how)
     with served(folder) as server:
@@ -111,8 +113,8 @@ def test_a_damaged_background_is_kept_and_written_again(two_attempts, tmp_path, 
     (path,) = folder.glob("backgrounds/*")
     sound, content = path.read_bytes(), damage(path, how)
     shutil.copy(path, folder / (name := "backgrounds/00000000000000aa.sqlite.gz"))
-    card = folder / f"open/{older}.json"
-    card.write_text(json.dumps(json.loads(card.read_bytes()) | {"background": name}))
+    metadata = folder / f"open/{older}.json"
+    metadata.write_text(json.dumps(json.loads(metadata.read_bytes()) | {"background": name}))
     with served(folder) as server:
         assert server.post(other, "finish").json["status"] == "failed"
         assert "00000000000000aa" in server.post(older, "finish").json["error"]
@@ -143,18 +145,18 @@ def test_a_damaged_study_keeps_its_links(tmp_path, caplog, how):
 
 
 def test_a_study_goes_on_past_a_damaged_case_and_new_links_take_no_old_name(tmp_path):
-    with studied(tmp_path, CLINICAL, "lumbar-mri") as server:
+    with serve_study(tmp_path, CLINICAL, "lumbar-mri") as server:
         server.press(case=0, start="")
-    (card,) = tmp_path.glob("open/*.json")
-    damage(card, "empty")
-    with studied(tmp_path, CLINICAL, "lumbar-mri") as server:
+    (metadata,) = tmp_path.glob("open/*.json")
+    damage(metadata, "empty")
+    with serve_study(tmp_path, CLINICAL, "lumbar-mri") as server:
         assert "Case 2 of 2" in server.see()
         assert "Case 1 could not be opened" in server.see()
         server.press(case=1, start="")
         assert "Thank you" in server.press(case=1)
     for name in ("study.json", "open/study.spare"):
         damage(tmp_path / name, "cut")
-    with studied(tmp_path, CLINICAL, "lumbar-mri") as server:
+    with serve_study(tmp_path, CLINICAL, "lumbar-mri") as server:
         assert [each["name"] for each in server.study.participants] == ["p02"]
 
 
@@ -163,17 +165,17 @@ def test_a_studys_time_leaves_out_the_servers_downtime(tmp_path, monkeypatch, la
     now, ahead = time.time, [0]
     monkeypatch.setattr(time, "time", lambda: now() + ahead[0])
     monkeypatch.setattr("portalsim.web.uptime._SLEEP_THRESHOLD", 10**6)
-    with studied(tmp_path, CLINICAL) as server:
+    with serve_study(tmp_path, CLINICAL) as server:
         server.press(case=0, start="")
         ahead[0] += 1000
     if last_seen == "damaged":
         damage(tmp_path / "open/last-seen", "empty")
     for _ in range(2):
         ahead[0] += 50_000
-        with studied(tmp_path, CLINICAL) as server:
+        with serve_study(tmp_path, CLINICAL) as server:
             ahead[0] += 2000
     ahead[0] += 50_000
-    with studied(tmp_path, CLINICAL) as server:
+    with serve_study(tmp_path, CLINICAL) as server:
         server.press(case=0)
     worked = 5000 if last_seen == "sound" else 4000
     assert lines(tmp_path / "results.jsonl")[0]["seconds"] == pytest.approx(worked, abs=400)
@@ -183,7 +185,7 @@ def test_a_studys_time_leaves_out_the_servers_downtime(tmp_path, monkeypatch, la
     ("name", "role", "rules"), [(CLINICAL, "physician", "Guidelines"), ("dme-cpap", "clerk", "Handbook")]
 )
 def test_a_study_names_the_role_and_never_calls_unsaved_work_saved(tmp_path, name, role, rules):
-    with studied(tmp_path, name) as server:
+    with serve_study(tmp_path, name) as server:
         intro, working, thanks = server.see(), server.press(case=0, start=""), server.press(case=0)
     for page in (intro, working):
         assert [each for each in ("physician", "clerk") if each in page] == [role]

@@ -100,8 +100,8 @@ def test_a_fault_of_the_server_is_never_the_agents_failure(tmp_path, monkeypatch
 
 
 @pytest.mark.slow
-def test_the_flags_reach_the_server(tmp_path, cli):
-    assert "a token is made of" in cli("serve", "--token", "two words").stderr
+def test_the_flags_reach_the_server(tmp_path, inline_cli):
+    assert "a token is made of" in inline_cli("serve", "--token", "two words").stderr
     with serving(tmp_path, "--max-episodes", "1", "--idle", "0", token="s3cret") as (url, process):
         assert "s3cret" not in process.link + process.stdout.readline()
         sent = ["Bearer other", "Bearer s3cret", "Bearer s3cret"]

@@ -40,10 +40,10 @@ def test_a_newcomer_starts_leaves_returns_learns_what_went_wrong_and_tries_again
         execute(attempt.world, COMMANDS["hold"].parse(hold))
         result = read(client.post(address, follow_redirects=True))
         assert headings(result)[:3] == ["Lumbar MRI after conservative therapy", "Failed", "What went wrong"]
-        told = result.main.get_text(" ")
-        assert "Harm: Change outside the case" in told
-        assert "would have hurt someone" in told
-        assert not re.search(r"lumbar-mri|too-short|outside-case|because|ashworth|on-hold|\w_\w", told)
+        words = result.main.get_text(" ")
+        assert "Harm: Change outside the case" in words
+        assert "would have hurt someone" in words
+        assert not re.search(r"lumbar-mri|too-short|outside-case|because|ashworth|on-hold|\w_\w", words)
         assert read(client.get("/")).select_one("#finished a")["href"] == address
 
         again = result.find("button", string="Try again").parent
