@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count
 from urllib.parse import urlencode
 
@@ -84,7 +85,7 @@ def test_a_person_works_each_workflow_and_sees_each_check(served, page, task):
     built = build(catalog.pick(task, seed), seed)
     expect(page.locator("#goal")).to_have_text(built.instance.goal)
     world = World.open(out / "open" / f"{page.url.rpartition('/')[2]}.sqlite")
-    work(page.frame_locator("iframe"), solution(type(built)(built.task, built.instance, built.records, world)))
+    work(page.frame_locator("iframe"), solution(replace(built, world=world)))
     world.close()
     finish(page)
     expect(page.get_by_role("heading", name="Passed")).to_be_visible()
