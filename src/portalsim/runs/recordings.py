@@ -1,10 +1,7 @@
-"""Stored episodes, read for replay."""
+"""Finding stored episodes, and reading them as recordings that can be replayed."""
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
-
-from PIL import Image
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
@@ -12,19 +9,20 @@ from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.agent_driver.replay import Recording, read_lines
 from portalsim.world.errors import PortalsimError
 
+from .evidence import read_evidence
 from .folder import RunFolder
-from .rescore import read_evidence
+from .lines import DAMAGE
 
 
 def find(path: Path) -> tuple[RunFolder, list[Result]]:
-    """The episodes at or under a path in a run folder."""
+    """Return the run folder that `path` is in, and the results of the episodes at or under `path`."""
     if not path.is_dir():
         raise PortalsimError(f"{path} is not a folder")
-    place = path.resolve()
-    root = next((each for each in (place, *place.parents) if (each / "run.json").is_file()), None)
+    resolved = path.resolve()
+    root = next((each for each in (resolved, *resolved.parents) if (each / "run.json").is_file()), None)
     if root is None:
         raise PortalsimError(f"{path} is not in a run folder, which holds the background and the results")
-    run, within = RunFolder(root), "/".join(place.relative_to(root).parts)
+    run, within = RunFolder(root), "/".join(resolved.relative_to(root).parts)
     latest = {result.path: result for result in run.results(within) if Path(result.path or "").is_relative_to(within)}
     if not latest:
         raise PortalsimError(f"{path} has no finished episode")
@@ -32,6 +30,7 @@ def find(path: Path) -> tuple[RunFolder, list[Result]]:
 
 
 def at(path: Path) -> Recording:
+    """Read the episode whose folder is `path`."""
     run, results = find(path)
     if (example := run.root / (results[0].path or "")) != path.resolve():
         raise PortalsimError(f"{path} is not an episode's folder, such as {example}")
@@ -39,11 +38,13 @@ def at(path: Path) -> Recording:
 
 
 def read(run: RunFolder, result: Result) -> Recording:
-    folder, (evidence, image, instance, events) = run.root / (result.path or ""), read_evidence(run, result)
+    """Read all that replaying a result's episode takes, or raise an error that says why it cannot be replayed."""
+    folder = run.root / (result.path or "")
+    instance, image, events, stored_screen = read_evidence(run, result)
     try:
         lines = read_lines(folder)
         if len(lines) != result.steps or not all(
-            "action" in line and type(line.get("events", 0)) is int for line in map(dict, lines)
+            "action" in line and type(line.get("events")) is int for line in map(dict, lines)
         ):
             raise ValueError(f"steps.jsonl does not hold the {result.steps} steps that were taken")
         if events and not lines:
@@ -53,18 +54,10 @@ def read(run: RunFolder, result: Result) -> Recording:
         }
         conditions, screen = Conditions(**given), SCREEN
         if conditions.observe != "fhir":
-            screen = check_screen(evidence.get("screen") or _screen(folder, run.header))
+            if not stored_screen:
+                raise ValueError("it records no screen, as when it was worked outside portalsim's browser")
+            screen = check_screen(stored_screen)
         guide = "" if conditions.prompt == "goal" else (folder / "guide.txt").read_text("utf-8")
-    except (OSError, ValueError, TypeError, PortalsimError) as error:
+    except DAMAGE as error:
         raise PortalsimError(f"cannot replay {folder}: {error}") from None
     return Recording(folder, instance, image, screen, conditions, guide, lines, events, result)
-
-
-def _screen(folder: Path, header: dict[str, Any]) -> Any:
-    """For evidence that does not give it."""
-    if (folder / "0000.png").is_file():
-        with Image.open(folder / "0000.png") as first:
-            return first.size
-    if screen := header.get("settings", {}).get("screen"):
-        return screen
-    raise ValueError("it records no screen, as when it was worked outside portalsim's browser")

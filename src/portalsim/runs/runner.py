@@ -1,10 +1,10 @@
-"""A run: what it asks for, what its folder already holds, and writing its results."""
+"""A run: the episodes that one command asks for, resuming its folder, and storing each result as it arrives."""
 
 import os
 import re
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -19,25 +19,40 @@ from . import worker_pool
 from .agent_code import code_digest
 from .folder import RunFolder, episode_path
 from .jobs import Jobs
-from .settings import BY_TASK, IMPLIED, Settings
-from .spending import Spending
+from .settings import BY_TASK, Settings
+from .spending import Spending, cost_of_result
 
 WORKERS = min(os.cpu_count() or 1, 8)
 
 
-def _spans(seeds: list[int]) -> list[list[int]]:
-    spans: list[list[int]] = []
+def _seed_ranges(seeds: list[int]) -> list[list[int]]:
+    """Group seeds into ranges of first and last, as [0, 1, 2, 5] into [[0, 2], [5, 5]]."""
+    ranges: list[list[int]] = []
     for seed in sorted(seeds):
-        if spans and spans[-1][1] == seed - 1:
-            spans[-1][1] = seed
+        if ranges and ranges[-1][1] == seed - 1:
+            ranges[-1][1] = seed
         else:
-            spans.append([seed, seed])
-    return spans
+            ranges.append([seed, seed])
+    return ranges
+
+
+@dataclass
+class _StoredResults:
+    """What a run needs to know of the results that its folder already holds."""
+
+    count: int = 0
+    cost: float = 0
+    errors: dict[int, int] = field(default_factory=dict)
+    """This run's episodes that ended in an error, as each one's line number and its index among the jobs."""
+    other_agent: str | None = None
+    """Another agent that has a result for one of this run's episodes."""
+    other_grader: bool = False
+    """Whether any result was graded by another version of the verifiers."""
 
 
 @dataclass
 class Run:
-    """Making one checks all that can be checked before the first episode."""
+    """Every task on every seed, for some trials. Making a run checks all that can be checked before an episode."""
 
     tasks: list[Task]
     seeds: list[int]
@@ -55,90 +70,115 @@ class Run:
         self.jobs = Jobs(self.tasks, self.seeds, self.trials)
         self._recorded = self.settings.recorded(self.kind.name)
         self._digests = {id: scenario.digest for id, scenario in self._scenarios.items()}
-        unusual = {name: value for name, value in self._recorded.items() if (name, value) not in IMPLIED.items()}
-        plan = sha256(b"([")  # Of repr((keys, unusual, digests)), as stopped runs hold it, a key at a time.
-        for place in range(len(self.jobs)):
-            plan.update(f"{', ' if place else ''}{self.jobs.key(place)!r}".encode())
-        plan.update(f"], {unusual!r}, {self._digests!r})".encode())
-        plan.update((self.settings.code or "").encode())
-        self._plan = plan.hexdigest()[:16]
+        self._plan_hash = self._hash_plan()
+
+    def _hash_plan(self) -> str:
+        """Hash all that this run asks for. A stopped run's folder holds the hash, and the same command finds it so.
+
+        Settings at their defaults are left out, so that adding a setting to portalsim changes no stored hash.
+        """
+        defaults = Settings().recorded("")
+        chosen = {name: value for name, value in self._recorded.items() if name == "screen" or value != defaults[name]}
+        digest = sha256(b"([")  # It hashes repr((keys, chosen, digests)), a key at a time, as there may be millions.
+        for index in range(len(self.jobs)):
+            digest.update(f"{', ' if index else ''}{self.jobs.key(index)!r}".encode())
+        digest.update(f"], {chosen!r}, {self._digests!r})".encode())
+        digest.update((self.settings.code or "").encode())
+        return digest.hexdigest()[:16]
 
     def default_folder(self, parent: Path) -> Path:
-        """The folder of this same run if it was stopped, or else a new one."""
+        """Return the folder under `parent` in which this same run was stopped, or else a new one."""
         name = self.kind.name if self.kind.adapted else self.kind.name.rpartition(":")[2]
         stem = re.sub(r"\W+", "-", name).lower()[-100:]
         for root in (parent / f"{stem}-{number}" for number in count(1)):
             if not root.exists():
                 return root
             with suppress(PortalsimError):  # Another run's folder, which cannot be read, is not in this one's way.
-                if (root / "run.json").exists() and RunFolder(root).header.get("unfinished") == self._plan:
+                if (root / "run.json").exists() and RunFolder(root).header.get("unfinished") == self._plan_hash:
                     return root
         raise AssertionError
 
     def open(self, root: Path, cap: float | None, found: Callable[[Result], None]) -> None:
-        """Make or resume the folder. `found` gets this run's results that it already holds. Errors are tried again."""
+        """Make or resume the run folder, with `cap` as the most dollars that it may spend.
+
+        `found` gets each of this run's results that the folder already holds. Episodes that ended in an error are
+        queued again.
+        """
         self.folder = RunFolder(root)
         if self.folder.header_is_damaged:
             raise PortalsimError(f"{root} cannot be resumed without its settings; mend run.json, or name another --out")
         with self.folder.writing:
-            self._open(self.folder, cap, found)
+            self._open(cap, found)
 
-    def _open(self, folder: RunFolder, cap: float | None, found: Callable[[Result], None]) -> None:
-        root, errors = folder.root, dict[int, int]()  # For each line that is an error, its place among the jobs.
-        stored, other, other_grader = False, None, False
-        for number, result in folder.numbered_results():
-            other_grader |= result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint))
-            stored, place = True, self.jobs.place((result.task, result.seed, result.trial))
-            if place is None:
-                continue
-            if result.agent != self.kind.name:
-                other = other or result.agent
-            if result.status == "error":
-                errors[number] = place
-            elif self.jobs.strike(place):
-                found(result)
-        self.spending = Spending(folder, cap)
+    def _open(self, cap: float | None, found: Callable[[Result], None]) -> None:
+        stored = self._read_results(found)
+        self.spending = Spending(self.folder, cap, stored.cost)
         # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
-        header = folder.header if stored or self.spending.total else {}
+        header = self.folder.header if stored.count or self.spending.total else {}
         earlier = header.get("settings", {})
         if self._by_task and header.get("by_task") and earlier.get("observe") != self._recorded["observe"]:
             # No command named an observation, so tasks of either kind may join the folder.
             self._recorded["observe"], header = BY_TASK, header | {"settings": earlier | {"observe": BY_TASK}}
+        self._check_compatible(header, stored)
+        asked = {"tasks": [task.id for task in self.tasks], "seeds": _seed_ranges(self.seeds), "trials": self.trials}
+        twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
+        self.folder.note(
+            settings=self._recorded,
+            agent_code=self.settings.code,
+            by_task=self._by_task and header.get("by_task", "settings" not in header),
+            scenarios=header.get("scenarios", {}) | self._digests,
+            world=world_version(),
+            unfinished=self._plan_hash,
+            planned=[*(each for each in header.get("planned", []) if each != asked), asked],
+            twins=header.get("twins", {}) | twins,
+        )
+        self._set_aside_unlisted(set(stored.errors.values()))
+        if stored.errors or not stored.count:
+            self.folder.drop_results(stored.errors)
+
+    def _read_results(self, found: Callable[[Result], None]) -> _StoredResults:
+        """Read the folder's results once. Take each graded episode of this run off the jobs, and pass it to `found`."""
+        stored = _StoredResults()
+        for number, result in self.folder.numbered_results():
+            stored.count += 1
+            stored.cost += cost_of_result(result)
+            if result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint)):
+                stored.other_grader = True
+            index = self.jobs.index((result.task, result.seed, result.trial))
+            if index is None:
+                continue
+            if result.agent != self.kind.name:
+                stored.other_agent = stored.other_agent or result.agent
+            if result.status == "error":
+                stored.errors[number] = index
+            elif self.jobs.remove(index):
+                found(result)
+        return stored
+
+    def _check_compatible(self, header: dict[str, Any], stored: _StoredResults) -> None:
+        """Raise if this run's results would not compare with those that the folder holds."""
+        root = self.folder.root
         for name, value in self._recorded.items() if "settings" in header else ():
-            if (before := (IMPLIED | header["settings"]).get(name, value)) != value:
+            if (before := header["settings"].get(name)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
         if header.get("agent_code", self.settings.code) != self.settings.code:
             raise PortalsimError(f"the code of {self.kind.name} has changed since it ran in {root}; name another --out")
         if header.get("world", world_version()) != world_version():
             raise PortalsimError(f"{root} was run on another version of portalsim's world; name another --out")
-        if other_grader:
+        if stored.other_grader:
             raise PortalsimError(f"{root} was graded by other verifiers; run `portalsim rescore` on it first")
-        known = header.get("scenarios", {})
         for id, digest in self._digests.items():
-            if known.get(id, digest) != digest:
+            if header.get("scenarios", {}).get(id, digest) != digest:
                 raise PortalsimError(f"the scenario {id} has changed since it was run into {root}; name another --out")
-        if other:
-            raise PortalsimError(f"{root} holds episodes of the agent {other}; name another --out")
-        asked = {"tasks": [task.id for task in self.tasks], "seeds": _spans(self.seeds), "trials": self.trials}
-        twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
-        folder.note(
-            settings=self._recorded,
-            agent_code=self.settings.code,
-            by_task=self._by_task and header.get("by_task", "settings" not in header),
-            scenarios=known | self._digests,
-            world=world_version(),
-            unfinished=self._plan,
-            planned=[*(each for each in header.get("planned", []) if each != asked), asked],
-            twins=header.get("twins", {}) | twins,
-        )
-        self._set_aside_unlisted(set(errors.values()))
-        if errors or not stored:
-            folder.drop_results(errors)
+        if stored.other_agent:
+            raise PortalsimError(f"{root} holds episodes of the agent {stored.other_agent}; name another --out")
 
     def _set_aside_unlisted(self, errors: set[int]) -> None:
-        """Keep the files of episodes that were played to their end but have lost their line, as they run again."""
-        places = ((key, self.jobs.place(key)) for key in self.folder.graded_folders())
-        lost = [key for key, at in places if at is not None and at not in errors and self.jobs.is_waiting(at)]
+        """Move aside the files of finished episodes that have lost their line in the results, as they run again."""
+        indexed = ((key, self.jobs.index(key)) for key in self.folder.episodes_with_evidence())
+        lost = [
+            key for key, index in indexed if index is not None and index not in errors and self.jobs.is_waiting(index)
+        ]
         for key in lost:
             self.folder.set_episode_aside(episode_path(key))
         if lost:
@@ -148,18 +188,18 @@ class Run:
             )
 
     def execute(
-        self, workers: int, report: Callable[[Result], None], place: worker_pool.Place[Any] | None = None
+        self, workers: int, report: Callable[[Result], None], launcher: worker_pool.Place[Any] | None = None
     ) -> None:
-        """The workers are on this machine, unless `place` is another."""
-        place = place or worker_pool.Here(self.folder.root.resolve(), self.settings)
-        with closing(worker_pool.work(self.jobs, place, workers, self.kind.name, self.spending)) as results:
+        """Run the waiting episodes, store each result, and pass it to `report`. By default the workers are local."""
+        launcher = launcher or worker_pool.LocalLauncher(self.folder.root.resolve(), self.settings)
+        with closing(worker_pool.run_jobs(self.jobs, launcher, workers, self.kind.name, self.spending)) as results:
             for result in results:
                 self.folder.append(result)
                 report(result)
 
     def holds(self, result: Result) -> bool:
-        """Say whether a result of the folder is one that this run asked for."""
-        return self.jobs.place((result.task, result.seed, result.trial)) is not None
+        """Whether a result is of an episode that this run asked for."""
+        return self.jobs.index((result.task, result.seed, result.trial)) is not None
 
     def finish(self) -> None:
         """Mark the folder as done, so that the same command next starts a new one."""

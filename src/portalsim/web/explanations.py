@@ -1,8 +1,6 @@
-"""Workflows, causes of failure and kinds of harm, in words for someone who has read no docs."""
+"""Causes of failure and kinds of harm, in words for someone who has read no docs."""
 
 from typing import NamedTuple
-
-from portalsim.world import workflows
 
 
 class Explanation(NamedTuple):
@@ -10,7 +8,6 @@ class Explanation(NamedTuple):
     text: str
 
 
-WORKFLOWS = {name: Explanation(each.title, each.summary) for name, each in workflows.WORKFLOWS.items()}
 CAUSES = {
     "harm": "Something done, or left undone, would have hurt someone. That fails a case, whatever else was right.",
     "order-never-placed": "The note's plan names something that was never ordered. Writing a plan places no order.",
