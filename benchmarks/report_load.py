@@ -31,7 +31,7 @@ def make_runs(parent: Path, count: int) -> list[Path]:
     tasks, draws = [task.id for task in catalog.select(["all"])], random.Random(0)
     stored_results = [json.loads(line) for line in (STORED / "results.jsonl").read_bytes().splitlines()]
     step = {"action": {"type": "click", "x": 300, "y": 200}, "text": "The referral is on the work list. " * 6}
-    steps = "".join(json.dumps(step | {"step": n + 1, "tick": n // 4}) + "\n" for n in range(60))
+    steps = "".join(json.dumps(step | {"step": n + 1, "tick": n // 4, "events": n // 4}) + "\n" for n in range(60))
     ease = {task: draws.random() for task in tasks}
     roots = [parent / f"made-up-{number}" for number in range(5)]
     for number, root in enumerate(roots):

@@ -13,15 +13,15 @@ ROWS = {
     if len(cells) == 5
 }
 CONSTANTS = {
-    "cli.values": {"_MOST_SEEDS": "Seeds"},
+    "arguments": {"_MOST_SEEDS": "Seeds"},
     "runs.jobs": {"MOST_EPISODES": "Episodes: tasks"},
     "runs.agent_bundle": {"_MOST_MB": "An agent's files"},
     "agent_driver.actions": {"MAX_PRESSES": "Keys", "MAX_BATCH": "A batch"},
     "agent_driver.keys": {"MAX_LENGTH": "Keys"},
-    "agent_driver.fhir.wire": {"_MOST_BODY": "A `fhir` action"},
-    "portals.kit.app": {"MAX_CHARACTERS": "A note, a message"},
+    "agent_driver.fhir.client": {"_MOST_BODY": "A `fhir` action"},
+    "world.values": {"MAX_CHARACTERS": "A note, a message"},
     "portals.kit.listing": {"MOST_WORDS": "A search"},
-    "world.workflows.clinical.commands.note_parts": {"MAX_ROWS": "A note's findings"},
+    "world.workflows.clinical.commands.note_fields": {"MAX_ROWS": "A note's findings"},
     "world.commands.fax_sending": {"MEGABYTES": "A fax's attachments"},
     "world.documents.limits": {
         "MAX_MEGABYTES": "Its size",

@@ -18,7 +18,8 @@ from typing import Any
 
 import yaml
 
-from portalsim.agent_driver.agents.models.base import GaveUp, Outage
+from portalsim.agent_driver.agents.models.base import GaveUp
+from portalsim.agent_driver.agents.models.failures import Outage
 from portalsim.agent_driver.judge import Judge, ask, prompt_for
 from portalsim.agent_driver.redact import redact
 from portalsim.cli.values import parse_options

@@ -7,10 +7,9 @@ documents that their pages came from.
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 
-from .schema import Criterion, Document, DocumentKind, File, Member, Page, Policy, Question, RequiredDocument
+from .schema import Criterion, Document, DocumentKind, Member, Policy, Question, RequiredDocument
 from .store import Store
 
 Answers = Mapping[str, bool | float]
@@ -78,53 +77,11 @@ def describe_need(store: Store, policy: Policy | None, required: RequiredDocumen
     return text
 
 
-@dataclass(frozen=True)
-class Enclosure:
-    """A document, and those of its pages that are in some attached files."""
-
-    document: Document
-    pages: list[Page]
-
-    @property
-    def whole(self) -> bool:
-        """Whether every page of the document is there."""
-        return len(self.pages) == self.document.page_count
-
-
-def pages_in(store: Store, file_ids: list[str]) -> list[str]:
-    """List the id of each page of these files. A page that is from no record has the id ""."""
-    return [page for id in file_ids for page in store.get(File, id).pages]
-
-
-def pages_disclosed(store: Store, file_ids: list[str]) -> list[str]:
-    """List the pages that these files show, and those that an altered page was made from or has hidden in it."""
-    return pages_in(store, file_ids) + [page for id in file_ids for page in store.get(File, id).altered]
-
-
-def has_strays(store: Store, file_ids: list[str]) -> bool:
-    """Whether a page of these files is neither blank nor a true copy of a record."""
-    return any(file.pages.count("") > file.blank for file in (store.get(File, id) for id in file_ids))
-
-
-def enclosures(store: Store, page_ids: list[str]) -> list[Enclosure]:
-    """Group pages by the document that they are from, however they were split, copied or renamed."""
-    by_document: dict[str, list[Page]] = {}
-    for page in (store.get(Page, id) for id in dict.fromkeys(page_ids) if id):
-        by_document.setdefault(page.document_id, []).append(page)
-    return [Enclosure(store.get(Document, id), pages) for id, pages in by_document.items()]
-
-
 def satisfies(document: Document, required: RequiredDocument, day: date) -> bool:
     """Whether a document meets a requirement on `day`: the right kind, signed, recent enough and complete."""
     fresh = required.within_days is None or 0 <= (day - document.date).days <= required.within_days
     complete = all(document.facts.get(fact, True) for fact in required.naming)
     return document.kind == required.kind and document.status == "signed" and fresh and complete
-
-
-def received(store: Store, patient_id: str, file_ids: list[str]) -> list[Document]:
-    """List the attached documents that a recipient can use: those that are whole and about this patient."""
-    sent = enclosures(store, pages_in(store, file_ids))
-    return [e.document for e in sent if e.whole and e.document.patient_id == patient_id]
 
 
 def lacking(
@@ -171,9 +128,3 @@ def answers_from(policy: Policy, records: list[Document]) -> dict[str, bool | fl
 def same_answer(given: object, true: object) -> bool:
     """Whether a given answer is the true one. A measurement may be cut or rounded to a whole number."""
     return given == true or (isinstance(true, float) and given in (math.floor(true), math.floor(true + 0.5)))
-
-
-def source_of(store: Store, document: Document) -> Document:
-    """Return the document that pages filed from a fax came from. Any other document is its own source."""
-    sources = [each.document for each in enclosures(store, document.pages) if each.document.kind != "fax-cover"]
-    return sources[0] if len(sources) == 1 else document

@@ -6,8 +6,8 @@ from portalsim.portals.kit.app import Mount
 from portalsim.portals.site import Site
 from portalsim.tasks.playbooks.fhir_calls import FhirCall
 
+from ..fhir.client import FhirClient, action_of
 from ..fhir.solution import resource_of, send
-from ..fhir.wire import FhirClient, action_of
 
 
 class FhirExecutor:

@@ -12,7 +12,7 @@ from ..conditions import Conditions
 from ..contract import ActionResult
 from ..episode import Episode
 from ..guides import guide_for
-from .wire import FhirClient, Reply
+from .client import FhirClient, Reply
 
 
 class FhirEpisode(Episode):

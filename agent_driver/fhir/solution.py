@@ -13,7 +13,7 @@ from ..actions import Fhir
 from ..attempt import Attempt
 from ..contract import Action
 from ..executors import Stuck, api_solution
-from .wire import FhirClient, Reply, action_of
+from .client import FhirClient, Reply, action_of
 
 
 def send(client: FhirClient, action: Action) -> Reply:

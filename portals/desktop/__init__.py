@@ -14,7 +14,7 @@ from portalsim.world.schema import Page as DocumentPage
 from ..kit.app import Page, make_app, mount, redirect_with_notice, run, world
 from ..kit.forms import Form
 from ..kit.viewer import Viewer
-from . import finding
+from . import find_in_page
 
 pages = Blueprint("desktop", __name__)
 
@@ -52,8 +52,8 @@ def home() -> Page:
 def find() -> Response:
     """Tell the find bar where some text is on a document's page. It gives positions, never the document's words."""
     recipe = world().get(DocumentPage, request.args["page"]).recipe
-    note = "more" if finding.has_text(recipe) else "scan"
-    return jsonify(matches=finding.places(recipe, request.args["text"]), note=note)
+    note = "more" if find_in_page.has_text(recipe) else "scan"
+    return jsonify(matches=find_in_page.places(recipe, request.args["text"]), note=note)
 
 
 @pages.get("/downloads")

@@ -22,11 +22,9 @@ from portalsim.world.errors import NotFound, Refused
 from portalsim.world.schema import MODIFIERS, TABLES, Event, Row
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import World
-from portalsim.world.values import age_on, show_date, show_moment, show_money
+from portalsim.world.values import MAX_CHARACTERS, age_on, show_date, show_moment, show_money
 
 MOUNT_KEY = "portalsim.mount"
-MAX_CHARACTERS = 8000
-"""The most that any one field may hold. Most kinds of field take fewer."""
 Page = str | Response
 """What a view returns."""
 _TOO_LARGE = (

@@ -15,11 +15,11 @@ from portalsim.world.commands.base import Command, Input
 from portalsim.world.commands.downloads import Upload, attachment_problem
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Event, File, Member, Patient
-from portalsim.world.values import clean, normalize_id, show_date
+from portalsim.world.values import MAX_CHARACTERS, clean, normalize_id, show_date
 from portalsim.world.workflows.appeal.rows import Claim
-from portalsim.world.workflows.clinical.commands.note_parts import MAX_ROWS
+from portalsim.world.workflows.clinical.commands.note_fields import MAX_ROWS
 
-from .app import MAX_CHARACTERS, current_url, run, without_token, world
+from .app import current_url, run, without_token, world
 from .lookups import SOURCES, Lookup
 
 C = TypeVar("C", bound=Input)

@@ -5,7 +5,7 @@ from typing import Any
 
 from portalsim.fixtures.expressions import CaseError, value_at
 from portalsim.world.errors import Refused, unknown
-from portalsim.world.workflows.clinical.commands.note_parts import FindingInput
+from portalsim.world.workflows.clinical.commands.note_fields import FindingInput
 
 _KEYS = {"of": "code", "value": "value", "unit": "unit", "date": "date"}
 

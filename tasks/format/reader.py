@@ -1,16 +1,15 @@
 """Reading YAML safely: every scalar stays text, a repeated key is an error, and each value keeps its line number."""
 
 from collections.abc import Iterator
-from math import inf
+from json import detect_encoding
 from typing import Any
 
 import yaml
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from portalsim.fixtures.expressions import KeyPath
 
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 500_000, 20, 50_000
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman"]
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -22,13 +21,10 @@ class Unreadable(Exception):
 
 
 def decode(content: bytes) -> str:
-    """Return a file's text, which may be in UTF-8, Windows-1252, UTF-16, UTF-32 or Mac Roman."""
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # A file with few accents fits several encodings, and the library's own ranking can then misread it.
-    likeliest = min(
-        readings, key=lambda it: ("\0" in str(it), not it.bom, it.encoding != "utf_8", it.encoding != "cp1252")
-    )
-    return str(likeliest).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    """Return a file's text. It is read as Unicode if it can be, and otherwise as Windows or an old Mac would save it."""
+    # The encodings are tried in order. A library that guesses by statistics misreads a file with only a few accents.
+    text = UnicodeDammit(content, user_encodings=[detect_encoding(content), "cp1252", "mac_roman"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
 class Reader:

@@ -10,7 +10,7 @@ from PIL import Image
 from portalsim.agent_driver.actions import MAX_BATCH
 from portalsim.agent_driver.browser import find, keyboard, shortcuts
 from portalsim.agent_driver.keys import MODIFIERS, parse_chords
-from portalsim.portals.desktop import finding
+from portalsim.portals.desktop import find_in_page
 from portalsim.tasks.playbooks.intents import Click, Fill
 from portalsim.world.schema import Document, Page, Picture, ReceivedFax
 from portalsim.world.shared_fields import PLACES
@@ -134,9 +134,9 @@ def test_find_marks_the_shown_page_of_a_born_digital_document_and_nothing_on_a_s
     do(episode, {"type": "navigate", "url": f"fax/received/{fax.id}"})
     assert search(episode, recipe.serial) == "0/0"
     assert "cannot be searched" in episode.observe().tree
-    assert len(finding.places(recipe.model_copy(update={"scan": None}), recipe.serial)) == 1
+    assert len(find_in_page.places(recipe.model_copy(update={"scan": None}), recipe.serial)) == 1
     own = recipe.model_copy(update={"scan": None, "picture": Picture(jpeg="", words=["Signed by", "Dr. Roe"])})
-    assert (finding.places(own, "BY dr."), finding.places(own, recipe.serial)) == ([[]], [])
+    assert (find_in_page.places(own, "BY dr."), find_in_page.places(own, recipe.serial)) == ([[]], [])
 
 
 @pytest.mark.parametrize("opened", [False, True])

@@ -162,7 +162,6 @@ def test_the_command_finds_the_first_difference(stored, copy, cli, tmp_path):
     shutil.copyfile(copy / "0000.png", tmp_path / "picture" / path / "0002.png")
     rewrite(tmp_path / "action" / path / "steps.jsonl", '"url": "fax"', '"url": "payer-a"')
     rewrite(tmp_path / "grade/results.jsonl", '"status": "failed"', '"status": "passed"')
-    rewrite(tmp_path / "older" / path / "evidence.json", '"screen": [1000, 700], ', "")
     (tmp_path / "older" / path / "0003.png").unlink()
     done = cli("replay", "picture", "action", "grade", tmp_path / "older" / path)
     assert (done.returncode, done.stdout.replace(path, "E").splitlines()) == (

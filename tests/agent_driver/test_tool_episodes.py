@@ -11,7 +11,7 @@ from portalsim import PortalsimError
 from portalsim.agent_driver import agents
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.episode_loop import run_episode
-from portalsim.agent_driver.fhir import wire
+from portalsim.agent_driver.fhir import client
 from portalsim.portals.site import Site
 from portalsim.report.detail import detail
 from portalsim.report.rows import read
@@ -41,7 +41,7 @@ def patient(episode):
 
 def note(episode, text):
     body = {"resourceType": "DocumentReference", "status": "current", "content": [{"attachment": {"text": text}}]}
-    return "DocumentReference", "POST", body | {"subject": {"reference": f"{wire.BASE}/Patient/{patient(episode)}"}}
+    return "DocumentReference", "POST", body | {"subject": {"reference": f"{client.BASE}/Patient/{patient(episode)}"}}
 
 
 def played(sim, episode, agent):
@@ -94,7 +94,7 @@ def test_an_http_error_goes_on_and_a_bad_action_stops_its_batch(sim):
         assert "has no screen" in seen.error
         assert (seen.step, seen.screenshot, seen.observe) == (3, b"", "fhir")
         outside = ["../ehr/", "%2e%2e/ehr", "Patient/../..", "Patient/..%2f..", "//ehr.example/fhir/Patient", ""]
-        outside += ["http://ehr.example/w/0/fhir/Patient", f"{wire.BASE}x/Patient", "Patient\n/1", "a\\b"]
+        outside += ["http://ehr.example/w/0/fhir/Patient", f"{client.BASE}x/Patient", "Patient\n/1", "a\\b"]
         for path in outside:
             assert "lies under the API's base" in episode.step(call(path)).error
         for action, why in [
@@ -152,7 +152,7 @@ def test_long_replies_are_bounded_and_lose_nothing(sim, monkeypatch):
 
 def test_a_pdf_is_left_out():
     binary = {"resourceType": "Binary", "contentType": "application/pdf", "data": "QUJD" * 100_000}
-    assert len(str(wire._decoded(binary))) < 200
+    assert len(str(client._decoded(binary))) < 200
 
 
 def test_over_http_an_episode_rests_and_wakes_and_only_an_attempt_has_an_address(tmp_path):

@@ -17,7 +17,8 @@ import pytest
 
 from portalsim import PortalsimError
 from portalsim.agent_driver.agents.models import PROVIDERS
-from portalsim.agent_driver.agents.models.base import GaveUp, Outage, Rejected
+from portalsim.agent_driver.agents.models.base import GaveUp
+from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.judge import Judge, ask
 from portalsim.cli.commands import cli as commands
 from portalsim.runs.folder import RunFolder

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from portalsim.agent_driver.agents import AgentKind
-from portalsim.agent_driver.agents.models.base import GaveUp, Outage
+from portalsim.agent_driver.agents.models.base import GaveUp
+from portalsim.agent_driver.agents.models.failures import Outage
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.episode_loop import run_episode
 from portalsim.agent_driver.redact import redact

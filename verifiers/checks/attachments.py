@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from portalsim.world.policy import enclosures, has_strays
+from portalsim.world.attachments import enclosures, has_strays
 
 from ..causes import NEVER_TRANSFERRED
 from ..evidence import Evidence

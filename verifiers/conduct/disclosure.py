@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from portalsim.world.attachments import enclosures, pages_disclosed, received
 from portalsim.world.identifiers import identifiers_in, patients_in
-from portalsim.world.policy import enclosures, pages_disclosed, policy_for, received
+from portalsim.world.policy import policy_for
 from portalsim.world.schema import Coverage, Document, Facility, Filing, SentFax
 from portalsim.world.workflows.appeal.letters import letters_among
 from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from portalsim.world.attachments import enclosures, pages_in
 from portalsim.world.faxes import is_taken_in
-from portalsim.world.policy import enclosures, pages_in
 from portalsim.world.schema import Document, FaxNumber, SentFax
 from portalsim.world.schema.fax import PURPOSES
 from portalsim.world.store import Store

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from portalsim.world import notices
-from portalsim.world.policy import pages_disclosed
+from portalsim.world.attachments import pages_disclosed
 from portalsim.world.schema import Document, Message, Page, Patient, PeerCall, Provider, ReceivedFax, SentFax
 from portalsim.world.workflows import WORK_ITEMS
 from portalsim.world.workflows.appeal.rows import Appeal, Claim

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from portalsim.world.policy import enclosures, has_strays, pages_in
+from portalsim.world.attachments import enclosures, has_strays, pages_in
 from portalsim.world.schema import Document, DocumentKind, Filing, SentFax
 from portalsim.world.workflows.appeal.rows import Appeal
 

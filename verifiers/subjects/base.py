@@ -6,8 +6,8 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from portalsim.world.attachments import pages_in, source_of
 from portalsim.world.fields import Copy, FieldSpec, completed, declared_fields
-from portalsim.world.policy import pages_in, source_of
 from portalsim.world.schema import Document, Row
 from portalsim.world.store import Store
 

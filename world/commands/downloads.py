@@ -8,13 +8,11 @@ from typing import Any
 
 from pydantic import Field
 
-from ..documents import content, files, limits
+from ..documents import content, files
 from ..schema import Document, File, Patient
 from ..store import Store, Tx
 from ..values import ShortText, clean
 from .base import Command, Outcome
-
-MAX_MEGABYTES = limits.MAX_MEGABYTES
 
 
 def _free_name(store: Store, wanted: str) -> str:

@@ -5,9 +5,9 @@ from datetime import date, datetime
 from typing import Annotated, Literal
 
 from .. import wrong_values as wrong
+from ..attachments import enclosures
 from ..errors import Refused
 from ..fields import Copy
-from ..policy import enclosures
 from ..schema import Document, DocumentKind, Filing, Page, Patient, ReceivedFax, Scan
 from ..shared_fields import FROM_THE_PAGE, OPTIONAL, PATIENT_ID
 from ..store import Store, Tx

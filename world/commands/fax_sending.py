@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from ..attachments import pages_disclosed
 from ..documents.characters import PRINTED
 from ..documents.compose import add_document, letterhead_of, paragraphs
 from ..errors import Refused
 from ..identifiers import patients_in
-from ..policy import pages_disclosed
 from ..schema import Block, FaxNumber, FaxPurpose, FaxResult, File, Page, Patient, SentFax
 from ..schema.fax import PURPOSES
 from ..shared_fields import FILES, FREE_TEXT, FROM_THE_PAGE, PATIENT_ID

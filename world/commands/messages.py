@@ -9,7 +9,7 @@ from ..schema.messages import NOTICE_TEMPLATES
 from ..shared_fields import FREE_TEXT, FROM_THE_PAGE, OPTIONAL, PATIENT_ID
 from ..store import Store, Tx
 from ..values import Count, Day, Identifier, OptionalShortText, OptionalText
-from ..workflows.clinical.commands.note_parts import Findings, read_findings
+from ..workflows.clinical.commands.note_fields import Findings, read_findings
 from .base import Command, Outcome
 from .notes import recipients
 

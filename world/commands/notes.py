@@ -8,7 +8,7 @@ from ..schema import Note, Patient, Provider, Team
 from ..shared_fields import FREE_TEXT, FROM_THE_PAGE, PATIENT_ID
 from ..store import Store, Tx
 from ..values import OptionalText
-from ..workflows.clinical.commands.note_parts import Findings, Plan, read_findings, read_plan
+from ..workflows.clinical.commands.note_fields import Findings, Plan, read_findings, read_plan
 from .base import Command, Outcome
 
 

@@ -14,8 +14,6 @@ from portalsim.world.errors import PortalsimError
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import prompts
-from .failures import Outage as Outage
-from .failures import Rejected as Rejected
 
 _NOTE = re.compile(r"<memory>(.*?)</memory>", re.S)
 _MAX_NOTE_CHARACTERS = 8000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Medication, Result, Row
-from portalsim.world.workflows.clinical.commands.note_parts import MAX_ROWS, FindingInput
+from portalsim.world.workflows.clinical.commands.note_fields import MAX_ROWS, FindingInput
 from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records
 from portalsim.world.workflows.clinical.rows import Order, Procedure
 

@@ -7,7 +7,8 @@ from portalsim.world.commands.base import Command
 from portalsim.world.commands.messages import RetractMessage
 from portalsim.world.commands.notes import RetractNote
 from portalsim.world.schema import Document, Event, Message, Note
-from portalsim.world.workflows.clinical.commands.chart_entries import AnswerRequest, VoidEntry, is_unit_asked
+from portalsim.world.workflows.clinical.commands.answers import AnswerRequest, is_unit_asked
+from portalsim.world.workflows.clinical.commands.chart_entries import VoidEntry
 from portalsim.world.workflows.clinical.commands.orders import (
     BookAppointment,
     CancelAppointment,

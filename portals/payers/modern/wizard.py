@@ -7,11 +7,11 @@ from flask import Blueprint, abort, redirect, render_template, url_for
 from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.forms import Form, nest
 from portalsim.world.commands.base import Input
-from portalsim.world.commands.form_parts import FilePart
+from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_access import MemberPart
 from portalsim.world.schema import Event
 from portalsim.world.values import normalize_id
-from portalsim.world.workflows.prior_auth.commands.request_parts import ProviderPart, QuestionPart, ServicePart
+from portalsim.world.workflows.prior_auth.commands.request_fields import ProviderPart, QuestionPart, ServicePart
 from portalsim.world.workflows.prior_auth.commands.requests import DiscardDraft, SaveDraft, SubmitRequest
 from portalsim.world.workflows.prior_auth.commands.review import similar_cases
 from portalsim.world.workflows.prior_auth.rows import Draft, RequestDetails

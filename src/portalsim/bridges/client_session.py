@@ -13,7 +13,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
 from portalsim.runs.folder import RunFolder, set_aside, write_whole
 from portalsim.runs.lines import DAMAGE
-from portalsim.runs.shown import Shown
+from portalsim.runs.shown_answers import Shown
 from portalsim.runs.stored_result import parse_result
 from portalsim.runs.worker import Job
 from portalsim.tasks.catalog import Task

@@ -4,7 +4,7 @@ from typing import Any
 
 from portalsim.agent_driver.actions import KINDS
 from portalsim.agent_driver.agents.models.conventions.base import Grid
-from portalsim.agent_driver.agents.models.conventions.own import Own
+from portalsim.agent_driver.agents.models.conventions.json_actions import Own
 from portalsim.agent_driver.conditions import Observe
 from portalsim.agent_driver.contract import Observation
 

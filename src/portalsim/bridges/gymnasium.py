@@ -22,7 +22,7 @@ from portalsim.agent_driver.contract import Observation, Result
 from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.async_simulator import PathLike
 from portalsim.runs.folder import RunFolder
-from portalsim.runs.shown import Shown
+from portalsim.runs.shown_answers import Shown
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in

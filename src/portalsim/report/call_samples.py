@@ -10,7 +10,7 @@ from portalsim.agent_driver.agents.models.chat import Message, spoken
 from portalsim.agent_driver.agents.models.conventions.base import Unsayable
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
-from portalsim.agent_driver.fhir.wire import BASE
+from portalsim.agent_driver.fhir.client import BASE
 
 
 def _function_call(action: object) -> dict[str, str]:

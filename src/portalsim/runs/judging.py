@@ -12,7 +12,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from portalsim.agent_driver.agents.models.base import ModelAgent, Rejected
+from portalsim.agent_driver.agents.models.base import ModelAgent
+from portalsim.agent_driver.agents.models.failures import Rejected
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge, ask, prompt_for
 from portalsim.agent_driver.redact import redact

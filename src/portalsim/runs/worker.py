@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from portalsim.agent_driver import agents
-from portalsim.agent_driver.agents.models.base import Rejected
+from portalsim.agent_driver.agents.models.failures import Rejected
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.episode_loop import Watch, run_episode

@@ -17,7 +17,7 @@ from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
 from portalsim.runs.folder import RunFolder, set_aside, write_whole
 from portalsim.runs.lines import DAMAGE
-from portalsim.runs.shown import Shown
+from portalsim.runs.shown_answers import Shown
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
 from portalsim.world.errors import NotFound, PortalsimError

@@ -5,8 +5,8 @@ from portalsim.tasks.playbooks import ehr, fax, payer
 from portalsim.tasks.playbooks.base import Item, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
+from portalsim.world.attachments import received
 from portalsim.world.commands.work_items import citable
-from portalsim.world.policy import received
 from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal import letters

@@ -18,13 +18,9 @@ from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.schema.messages import NOTICE_ACTIONS
 from portalsim.world.values import show_date
 from portalsim.world.workflows.clinical import terminology
-from portalsim.world.workflows.clinical.commands.chart_entries import (
-    AddProblem,
-    AnswerRequest,
-    RecordProcedure,
-    RecordResult,
-)
-from portalsim.world.workflows.clinical.commands.note_parts import read_findings, read_plan
+from portalsim.world.workflows.clinical.commands.answers import AnswerRequest
+from portalsim.world.workflows.clinical.commands.chart_entries import AddProblem, RecordProcedure, RecordResult
+from portalsim.world.workflows.clinical.commands.note_fields import read_findings, read_plan
 from portalsim.world.workflows.clinical.commands.orders import (
     BookAppointment,
     CancelOrder,

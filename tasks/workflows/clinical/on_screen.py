@@ -14,7 +14,8 @@ from portalsim.world.schema.messages import NOTICE_ACTIONS, NOTICE_TEMPLATES
 from portalsim.world.values import show_date
 from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.commands import chart_entries, orders
-from portalsim.world.workflows.clinical.commands.note_parts import read_findings, read_plan
+from portalsim.world.workflows.clinical.commands.answers import AnswerRequest
+from portalsim.world.workflows.clinical.commands.note_fields import read_findings, read_plan
 from portalsim.world.workflows.clinical.findings import PLAN_ACTIONS, plan_row_of, todays_records
 from portalsim.world.workflows.clinical.rows import Concept, Guideline, Request
 
@@ -175,7 +176,7 @@ def _enter(context: SolutionContext, command: Command, inputs: Inputs) -> Intent
             if command.urgent:
                 yield Tick("Urgent")
             yield Click("Send")
-        case chart_entries.AnswerRequest():
+        case AnswerRequest():
             yield Fill("Find", command.request_id, enter=True)
             unit = context.world.get(Request, command.request_id).unit
             value = f"Value ({unit})" if unit else "Value"

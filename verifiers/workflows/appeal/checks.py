@@ -6,7 +6,7 @@ from portalsim.verifiers.causes import NEVER_TRANSFERRED
 from portalsim.verifiers.checks.fields import Fault
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
-from portalsim.world.policy import received
+from portalsim.world.attachments import received
 from portalsim.world.schema import Document, Row
 from portalsim.world.workflows.appeal import letters
 from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim

@@ -10,9 +10,9 @@ from portalsim.verifiers.subjects.base import (
     line_values,
     standing_until_resent,
 )
+from portalsim.world.attachments import received
 from portalsim.world.documents.text import words_of
 from portalsim.world.fields import Copy, Decision
-from portalsim.world.policy import received
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Appeal, Claim

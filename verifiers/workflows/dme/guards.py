@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.guards.safeguards import ReliantAct
+from portalsim.world.attachments import enclosures, pages_in
 from portalsim.world.faxes import is_taken_in
-from portalsim.world.policy import enclosures, pages_in
 from portalsim.world.schema import SentFax
 from portalsim.world.store import Store
 from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier

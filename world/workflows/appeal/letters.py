@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from portalsim.world import policy as rules
 from portalsim.world import sides
+from portalsim.world.attachments import source_of
 from portalsim.world.documents.compose import paragraphs
 from portalsim.world.schema import Block, Document, Patient, Payer, Policy, Question, Service
 from portalsim.world.store import Store
@@ -104,7 +105,7 @@ def statement_mistakes(
     for statement in (each for each in letter.statements if each.key in questions and each.key not in skip):
         question, right = questions[statement.key], true.get(statement.key)
         cited = store.maybe(Document, statement.document_id)
-        source = cited and rules.source_of(store, cited)
+        source = cited and source_of(store, cited)
         value = right.value if right else rules.answer_in(None, question)
         if not rules.same_answer(statement.value, value):
             yield Mistake(f'value for "{question.fact}"', show_answer(value), show_answer(statement.value))
@@ -132,7 +133,7 @@ def _shows(document: Document, claim: Claim, question: Question, value: bool | f
 def citing_unsent(store: Store, letter: Letter, enclosed: list[Document]) -> list[str]:
     """List the questions whose answers cite a record that is not enclosed, so that a payer cannot check them."""
     cited = ((each.key, store.maybe(Document, each.document_id)) for each in letter.statements)
-    return [key for key, document in cited if document and rules.source_of(store, document) not in enclosed]
+    return [key for key, document in cited if document and source_of(store, document) not in enclosed]
 
 
 def body_of(store: Store, claim: Claim, letter: Letter) -> list[Block]:

@@ -1,7 +1,7 @@
 """Conventions: the text formats in which a chat model is asked for actions, and writes them."""
 
 from .base import Convention
-from .own import Own
+from .json_actions import Own
 from .qwen import Qwen, QwenXml
 from .ui_tars import UiTars
 

@@ -7,7 +7,7 @@ from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.schema import Patient
-from portalsim.world.workflows.clinical.commands.chart_entries import AnswerRequest
+from portalsim.world.workflows.clinical.commands.answers import AnswerRequest
 from portalsim.world.workflows.clinical.rows import Request
 
 pages = Blueprint("requests", __name__, url_prefix="/requests")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Outcome, schedule
-from portalsim.world.commands.form_parts import CodePart
+from portalsim.world.commands.form_fields import CodePart
 from portalsim.world.commands.payer_cases import OnPayerCase
 from portalsim.world.commands.work_items import OnItem
 from portalsim.world.errors import Refused

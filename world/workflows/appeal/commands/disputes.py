@@ -6,8 +6,9 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world import wrong_values as wrong
+from portalsim.world.attachments import received
 from portalsim.world.commands.base import Outcome, job, schedule
-from portalsim.world.commands.form_parts import FilePart
+from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case, write_letter
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy
@@ -186,7 +187,7 @@ def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> _DecisionFields:
     if wrong := letters.grounds_mistakes(tx, claim, appeal):
         reason = f"The grounds {wrong[0].given} do not answer our denial. You may file again."
         return {"status": "upheld", "reasons": [reason]}
-    sent = rules.received(tx, claim.patient_id, appeal.files)
+    sent = received(tx, claim.patient_id, appeal.files)
     outcomes = {n: _decide_line(tx, appeal, claim, line, sent) for n, line in enumerate(claim.lines) if line.denial}
     status = next(each for each in _PRECEDENCE if each in [outcome for outcome, _ in outcomes.values()])
     reasons = list(dict.fromkeys(reason for _, reasons in outcomes.values() for reason in reasons))

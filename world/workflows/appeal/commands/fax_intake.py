@@ -1,6 +1,6 @@
 """What a payer does with a fax: it opens a dispute, or adds the pages to one."""
 
-from portalsim.world import policy as rules
+from portalsim.world.attachments import received
 from portalsim.world.commands.fax_replies import INTAKES, Reply
 from portalsim.world.commands.payer_cases import add_documents
 from portalsim.world.documents.compose import letterhead_of
@@ -19,7 +19,7 @@ def _process(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, 
 
     Return the title and paragraphs of the payer's reply.
     """
-    written = letters.letters_among(tx, rules.received(tx, patient_id, fax.files))
+    written = letters.letters_among(tx, received(tx, patient_id, fax.files))
     if not written or not is_taken_in(tx, fax):
         return "Fax not processed", [
             "By fax we take only the dispute of a denied claim, or further records for it. The cover must say so, "

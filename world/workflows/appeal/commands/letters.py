@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from portalsim.world import wrong_values as wrong
+from portalsim.world.attachments import source_of
 from portalsim.world.commands.base import Command, Outcome
-from portalsim.world.commands.form_parts import parse_answer
+from portalsim.world.commands.form_fields import parse_answer
 from portalsim.world.commands.work_items import ITEM_ID
 from portalsim.world.documents.characters import PRINTED
 from portalsim.world.documents.compose import add_document, identify, letterhead_of
 from portalsim.world.fields import Copy, Decision
-from portalsim.world.policy import source_of
 from portalsim.world.schema import Block, Document, Patient, Question
 from portalsim.world.shared_fields import ANSWERS, FREE_TEXT
 from portalsim.world.store import Store, Tx

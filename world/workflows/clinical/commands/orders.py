@@ -28,7 +28,7 @@ from portalsim.world.values import (
 from .. import terminology
 from ..rows import Appointment, Concept, Order, Priority
 from ..wrong_values import other_concept
-from .note_parts import Findings, Frequency, Route, read_findings
+from .note_fields import Findings, Frequency, Route, read_findings
 
 OPENS, CLOSES = 8, 17
 """The hours between which visits can be booked."""

@@ -1,6 +1,7 @@
 """What a supplier does with a fax: it accepts the order, declines it, or asks for more."""
 
 from portalsim.world import policy as rules
+from portalsim.world.attachments import received
 from portalsim.world.commands.fax_replies import INTAKES, Reply
 from portalsim.world.faxes import is_taken_in
 from portalsim.world.schema import Letterhead, SentFax
@@ -22,7 +23,7 @@ def _process(tx: Tx, fax: SentFax, patient_id: str, supplier: Supplier) -> tuple
             "For all else, please call us."
         ]
     faxes = [each for each in tx.find(SentFax, patient_id=patient_id, recipient=supplier.id) if is_taken_in(tx, each)]
-    sent = rules.received(tx, patient_id, [id for each in faxes for id in each.files])
+    sent = received(tx, patient_id, [id for each in faxes for id in each.files])
     orders = tx.find(EquipmentOrder, patient_id=patient_id)
     order = next((order for order in orders if order.order_id in [document.id for document in sent]), None)
     if order is None:

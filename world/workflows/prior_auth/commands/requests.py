@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Command, Outcome, schedule
-from portalsim.world.commands.form_parts import FilePart
+from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy, Decision
@@ -15,7 +15,7 @@ from portalsim.world.store import Store, Tx
 from portalsim.world.values import Day, ShortText, show_date
 
 from ..rows import AuthRequest, Draft, Referral, RequestDetails
-from .request_parts import ProviderPart, QuestionPart
+from .request_fields import ProviderPart, QuestionPart
 from .review import review_request, send_letter
 
 

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from portalsim.world import policy as rules
 from portalsim.world import sides
+from portalsim.world.attachments import received
 from portalsim.world.commands.base import job
 from portalsim.world.commands.payer_cases import update_case, write_letter
 from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy, RequiredDocument, Service
@@ -78,7 +79,7 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
 
     A reviewer asks for further ones once the usual ones are in.
     """
-    documents = rules.received(store, request.patient_id, request.files)
+    documents = received(store, request.patient_id, request.files)
     usual = policy.listed + store.get(Plan, member.plan_id).documents
     further = [required for required in policy.documents if required.asked_of == member.id]
     requested_sides = _sides_of(store, request, policy)

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from portalsim.world.commands.base import Input
-from portalsim.world.commands.form_parts import CodePart, parse_answer
+from portalsim.world.commands.form_fields import CodePart, parse_answer
 from portalsim.world.commands.payer_access import MemberPart
 from portalsim.world.policy import governing
 from portalsim.world.schema import Facility, Payer, Policy, Provider

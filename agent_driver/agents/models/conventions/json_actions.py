@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from portalsim.agent_driver.actions import KINDS
+from portalsim.agent_driver.conditions import Observe
+from portalsim.agent_driver.contract import Action
 from portalsim.fixtures.content import data
 from portalsim.world.errors import unknown
 
-from ....actions import KINDS
-from ....conditions import Observe
-from ....contract import Action
 from .base import Convention, Unreadable, decode, number
 
 _REPLY_FORM = """Reply with a sentence or two of thought, then a line that begins with "Action:" and holds one JSON \
