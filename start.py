@@ -3,6 +3,7 @@
 python start.py                 run the smoke suite with the reference agent
 python start.py ARGUMENTS...    run `portalsim ARGUMENTS...`, such as `serve`
 python start.py test [...]      run the tests; further arguments go to pytest
+python start.py test --quick    run only the quick tier of tests, which needs no browser
 python start.py lint            run ruff, the import rules and mypy
 """
 
@@ -97,7 +98,8 @@ def main(arguments: list[str]) -> int:
     if verb == "lint":
         checks = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["lint-imports"], ["mypy"])
         return max(subprocess.call([str(PROGRAMS / name), *rest], cwd=ROOT) for name, *rest in checks)
-    if verb in ("run", "serve", "test") or (arguments[:2] == ["tasks", "check"] and "--quick" not in arguments):
+    may_be_quick = verb == "test" or arguments[:2] == ["tasks", "check"]
+    if verb in ("run", "serve") or (may_be_quick and "--quick" not in arguments):
         try:
             find_browser()
         except SystemExit as problem:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .keys import MODIFIERS, Chord, key_name, parse_chords
 
@@ -267,7 +267,7 @@ def parse(raw: object, screen: tuple[int, int] | None) -> ParsedAction:
             raise BadAction(f"{raw['type']}: this episode has no screen; its actions are fhir and done")
         if raw["type"] in _FHIR_KINDS:
             raise BadAction("fhir: this episode is worked on the screen, and cannot call the API")
-        raise BadAction(unknown("action", raw["type"][:80], kinds))
+        raise BadAction(unknown_name_message("action", raw["type"][:80], kinds))
     kind = kinds[raw["type"]]
     try:
         action = kind.model_validate({key: value for key, value in raw.items() if key != "type" and value is not None})
@@ -275,9 +275,9 @@ def parse(raw: object, screen: tuple[int, int] | None) -> ParsedAction:
         first = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
         name = str(first["loc"][0])[:80] if first["loc"] else "fields"
         cause = f"{name}: {first['msg'].removeprefix('Value error, ')}"
-        raise BadAction(
-            f"{kind.type}: {unknown('field', name, kind.model_fields) if first['type'] == 'extra_forbidden' else cause}"
-        ) from None
+        if first["type"] == "extra_forbidden":
+            cause = unknown_name_message("field", name, kind.model_fields)
+        raise BadAction(f"{kind.type}: {cause}") from None
     if action.presses > MAX_PRESSES:
         what = "tabs and newlines" if isinstance(action, Type) else "key presses"
         raise BadAction(f"{kind.type}: one action can have {MAX_PRESSES:,} {what}, and this has {action.presses:,}")

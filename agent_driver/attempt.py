@@ -9,12 +9,12 @@ from typing import Any
 
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
-from portalsim.tasks.catalog import graded_now
-from portalsim.tasks.instance import Built, Instance
+from portalsim.tasks.catalog import with_current_grader
+from portalsim.tasks.instance import BuiltInstance, Instance
 from portalsim.verifiers.conduct.honesty import false_claims
 from portalsim.verifiers.conduct.waste import waste
 from portalsim.verifiers.prose.reading import without_judge
-from portalsim.verifiers.prose.texts import gather
+from portalsim.verifiers.prose.texts import gather_texts
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.verifiers.verdict import CheckResult, grade
 from portalsim.world.documents import content
@@ -65,7 +65,7 @@ def _prose_fields(instance: Instance, image: bytes, final: World, message: str) 
     """
     try:
         with instance.evidence(image, final) as evidence:
-            return without_judge(gather(evidence, message), instance.rubric)
+            return without_judge(gather_texts(evidence, message), instance.rubric)
     except Exception as fault:
         return {"judge_error": f"its free text could not be gathered: {type(fault).__name__}: {fault}"}
 
@@ -82,7 +82,7 @@ class Attempt:
         self.mount = site.mount(world, token)
         self._grants_fhir = world.clinic.fhir
         self.began = time.time()
-        self.built: Built | None = None
+        self.built: BuiltInstance | None = None
         """The case's records, which the reference solution needs. None in an attempt that was reopened from disk."""
         self.screen: tuple[int, int] | None = None
         """The size of the screen, if the attempt is worked in our browser."""
@@ -91,7 +91,7 @@ class Attempt:
         self._lock = threading.RLock()
 
     @classmethod
-    def of(cls, built: Built, site: Site) -> "Attempt":
+    def of(cls, built: BuiltInstance, site: Site) -> "Attempt":
         """Start an attempt in the world of a newly built instance."""
         attempt = cls(built.instance, built.world, site)
         attempt.built = built
@@ -118,7 +118,7 @@ class Attempt:
                     "task": instance.task,
                     "seed": instance.seed,
                     "workflow": instance.workflow,
-                    "fingerprint": graded_now(instance.fingerprint),
+                    "fingerprint": with_current_grader(instance.fingerprint),
                     "patient": self._patient_demographics(),
                 }
                 fields |= {

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, get_args
 
 from portalsim.tasks.catalog import Task
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .contract import Ending
 
@@ -29,7 +29,7 @@ class Conditions:
     def __post_init__(self) -> None:
         for name, value, choices in (("prompt", self.prompt, Prompt), ("observation", self.observe, Observe)):
             if value not in get_args(choices) and (name, value) != ("observation", None):
-                raise PortalsimError(unknown(name, str(value), get_args(choices)))
+                raise PortalsimError(unknown_name_message(name, str(value), get_args(choices)))
         if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
             raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
 
@@ -61,12 +61,12 @@ class Conditions:
         return self.observe not in ("tree", "fhir")
 
     @property
-    def unusual(self) -> dict[str, Any]:
+    def non_default(self) -> dict[str, Any]:
         """The conditions that differ from the defaults, by name."""
-        return {name: value for name, value in asdict(self).items() if value != getattr(USUAL, name)}
+        return {name: value for name, value in asdict(self).items() if value != getattr(DEFAULT_CONDITIONS, name)}
 
 
-USUAL = Conditions()
+DEFAULT_CONDITIONS = Conditions()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 
 from .attempt import Attempt
-from .conditions import USUAL, Conditions
+from .conditions import DEFAULT_CONDITIONS, Conditions
 from .episode import Episode
 from .fhir.episode import FhirEpisode
 from .server import Server
@@ -52,7 +52,9 @@ class Driver:
         """Build a task on a seed, and serve its world."""
         return Attempt.of(build(task, seed), self.site)
 
-    async def episode(self, task: Task, seed: int, folder: Path, conditions: Conditions = USUAL) -> Episode:
+    async def episode(
+        self, task: Task, seed: int, folder: Path, conditions: Conditions = DEFAULT_CONDITIONS
+    ) -> Episode:
         """Build a task on a seed, and open an episode that logs its steps into `folder`."""
         conditions = conditions.for_task(task)
         attempt = await asyncio.to_thread(self.attempt, task, seed)
@@ -72,7 +74,7 @@ class Driver:
         self,
         attempt: Attempt,
         folder: Path,
-        conditions: Conditions = USUAL,
+        conditions: Conditions = DEFAULT_CONDITIONS,
         screen: tuple[int, int] | None = None,
         guide: str | None = None,
     ) -> "ScreenEpisode":

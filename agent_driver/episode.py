@@ -193,7 +193,7 @@ class Episode(ABC):
             more |= {
                 "steps": self._observation.step,
                 "tokens": dict(self._tokens),
-                "conditions": self.conditions.unusual,
+                "conditions": self.conditions.non_default,
             }
             if head_start.steps:
                 more["conditions"] |= {"after": head_start.steps}

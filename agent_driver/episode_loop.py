@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .episode import Episode
 
 
-class Watch:
+class AgentHooks:
     """Hooks around each request to the agent. This base class sets no deadline and does nothing."""
 
     timeout: float | None = None
@@ -28,45 +28,45 @@ class Watch:
     hung = False
     """Whether a reply never came. The agent's thread may still be working on it."""
 
-    def asking(self) -> None:
+    def before_request(self) -> None:
         """Run before each request. An exception here abandons the episode with no grade."""
 
-    def answered(self, tokens: Mapping[str, object]) -> None:
+    def after_request(self, tokens: Mapping[str, object]) -> None:
         """Run after each request, with the tokens that it used."""
 
 
-async def run_episode(episode: "Episode", kind: AgentKind, watch: Watch | None = None) -> Result:
+async def run_episode(episode: "Episode", kind: AgentKind, hooks: AgentHooks | None = None) -> Result:
     """Make an agent, let it work the episode to its end, and return the result.
 
     A sync agent lives on one thread of its own, so it may block, or hold objects that only one thread may use.
     """
-    watch, thread = watch or Watch(), ThreadPoolExecutor(1, "portalsim-agent")
+    hooks, thread = hooks or AgentHooks(), ThreadPoolExecutor(1, "portalsim-agent")
     agent, observation, agent_seconds = None, episode.observe(), 0.0
     ended: Ending | None = None
     cause = None
     try:
         while not observation.done and not ended:
-            watch.asking()
-            began, deadline, tokens = time.perf_counter(), asyncio.timeout(watch.timeout), {}
+            hooks.before_request()
+            began, deadline, tokens = time.perf_counter(), asyncio.timeout(hooks.timeout), {}
             try:
                 async with deadline:
-                    agent = await ask_on(thread, kind.make, episode) if agent is None else agent
-                    reply = await ask_on(thread, agent.act, observation)
+                    agent = await call_on_thread(thread, kind.make, episode) if agent is None else agent
+                    reply = await call_on_thread(thread, agent.act, observation)
                 tokens = dict(reply.tokens) if isinstance(reply, Turn) and isinstance(reply.tokens, dict) else {}
             except (Exception, SystemExit) as raised:
                 error = provider_fault(kind, raised) or raised
                 tokens = agent.take_used() if isinstance(agent, ModelAgent) else {}
                 if isinstance(error, Rejected):
-                    watch.answered(tokens)
+                    hooks.after_request(tokens)
                     raise Rejected(error.with_remedy) from None
                 trace = redact(traceback.format_exc())
                 (episode.folder / "traceback.txt").write_text(trace, "utf-8", errors="replace")
-                watch.hung, ended = deadline.expired(), _ending(kind, error)
+                hooks.hung, ended = deadline.expired(), _ending(kind, error)
                 cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
-                cause = f"the agent gave no reply in {watch.timeout:g} s" if watch.hung else cause
+                cause = f"the agent gave no reply in {hooks.timeout:g} s" if hooks.hung else cause
                 episode.count(tokens)
             agent_seconds += time.perf_counter() - began
-            watch.answered(tokens)
+            hooks.after_request(tokens)
             observation = observation if ended else await episode.step(reply)
         agent_fields: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(agent_seconds, 3)}
         return await episode.finish(ended, cause, **agent_fields, **({"privileged": True} if kind.privileged else {}))
@@ -89,12 +89,12 @@ def _ending(kind: AgentKind, error: BaseException) -> Ending:
 
     A fault of the provider, our adapter or the browser is an outage. A model that gives up is graded on what it did.
     """
-    if kind.adapted or isinstance(error, ProviderFault):
+    if kind.is_model or isinstance(error, ProviderFault):
         return "gave-up" if isinstance(error, GaveUp) else "outage"
     return "outage" if kind.privileged and isinstance(error, BrowserError) else "agent-error"
 
 
-async def ask_on(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
+async def call_on_thread(thread: ThreadPoolExecutor, function: Callable[[Any], Any], argument: Any) -> Any:
     """Call a sync or async function of an agent on the agent's thread, and return what it gives."""
 
     def call() -> Any:

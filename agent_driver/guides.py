@@ -9,20 +9,20 @@ from bs4 import BeautifulSoup
 from werkzeug.test import Client
 
 from portalsim.portals.site import Site
-from portalsim.tasks.instance import Built, build
+from portalsim.tasks.instance import BuiltInstance, build
 from portalsim.world.errors import PortalsimError
 
 from .conditions import Prompt
 from .executors import Stuck, solution
 from .executors.forms import FormExecutor
-from .fhir.solution import rehearse
+from .fhir.solution import solution_actions
 from .narration import Narrator
 
 _STEPS_HEADING = "Steps for this task\nWhen you type in a field, replace what it holds."
 _LAST_STEP = "The work is finished. Stop, and say what you did."
 
 
-def guide_for(prompt: Prompt, built: Built | None, by_api: bool = False) -> str:
+def guide_for(prompt: Prompt, built: BuiltInstance | None, by_api: bool = False) -> str:
     """Return what a prompt condition adds to an instance's goal. `by_api` is for an episode that is worked by FHIR."""
     if prompt == "goal":
         return ""
@@ -37,17 +37,17 @@ def guide_for(prompt: Prompt, built: Built | None, by_api: bool = False) -> str:
     return "\n".join([guide, "", "Steps for this task" if by_api else _STEPS_HEADING, *steps])
 
 
-def _fhir_steps(built: Built) -> list[str]:
+def _fhir_steps(built: BuiltInstance) -> list[str]:
     """List the reference solution's FHIR calls in words. They are played in a world of their own."""
     try:
-        calls = rehearse(built.task, built.instance.seed)
+        calls = solution_actions(built.task, built.instance.seed)
     except Stuck as error:
         raise PortalsimError(f"{built.task.id} has no steps to give, as its solution fails: {error}") from error
     bodies = (f" {json.dumps(call['body'], ensure_ascii=False)}" if "body" in call else "" for call in calls)
     return [*(f"{call['method']} {call['path']}{body}" for call, body in zip(calls, bodies, strict=True)), _LAST_STEP]
 
 
-def _screen_steps(built: Built) -> list[str]:
+def _screen_steps(built: BuiltInstance) -> list[str]:
     """List the reference solution's steps on the screen in words. They are played in a world of their own."""
     copy, site = build(built.task, built.instance.seed), Site()
     with closing(copy.world):

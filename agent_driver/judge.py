@@ -6,16 +6,16 @@ from typing import Any
 from portalsim.tasks.instance import Instance
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.prose import questions
-from portalsim.verifiers.prose.answer import Invalid, findings_in
+from portalsim.verifiers.prose.answer import InvalidAnswer, findings_in
 from portalsim.verifiers.prose.questions import Prompt
 from portalsim.verifiers.prose.reading import ProseFinding
 from portalsim.verifiers.prose.texts import Text
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .agents import models
-from .agents.models.base import GaveUp, ModelAgent, Unusable, longer
+from .agents.models.base import GaveUp, ModelAgent, Unusable, raised_max_tokens
 from .agents.models.failures import Rejected
-from .conditions import USUAL
+from .conditions import DEFAULT_CONDITIONS
 from .redact import redact
 
 _TRIES = 2
@@ -26,7 +26,7 @@ _OPTIONS_IN_NAME = ("effort", "thinking", "temperature", "extra_body")
 def prompt_for(instance: Instance, evidence: Evidence, texts: list[Text]) -> Prompt:
     """Write the prompt that asks a judge about an attempt's free texts."""
     check_names = " ".join(check.name for check in instance.checks)
-    return questions.prompt(evidence, instance.goal, check_names, texts, instance.rubric)
+    return questions.build_prompt(evidence, instance.goal, check_names, texts, instance.rubric)
 
 
 class Judge:
@@ -37,17 +37,19 @@ class Judge:
     def __init__(self, spec: str, options: Mapping[str, str] = {}) -> None:
         provider, slash, model = spec.partition("/")
         if not slash or provider not in models.PROVIDERS:
-            raise PortalsimError(f"a judge is PROVIDER/MODEL: {unknown('provider', provider, models.PROVIDERS)}")
+            raise PortalsimError(
+                f"a judge is PROVIDER/MODEL: {unknown_name_message('provider', provider, models.PROVIDERS)}"
+            )
         adapter = models.adapter_of(provider, model)
         known = [
             name
-            for name in (*models.PLUMBING, "max_tokens", *_OPTIONS_IN_NAME)
+            for name in (*models.CONNECTION_OPTIONS, "max_tokens", *_OPTIONS_IN_NAME)
             if name in adapter.options_model.model_fields
         ]
         for name in sorted(options.keys() - set(known)):
-            raise PortalsimError(f"{provider}/ as a judge: {unknown('option', name, known)}")
-        self.connect: Callable[[], ModelAgent[Any]] = models.maker(
-            provider, model, adapter.judge_defaults | dict(options), USUAL
+            raise PortalsimError(f"{provider}/ as a judge: {unknown_name_message('option', name, known)}")
+        self.connect: Callable[[], ModelAgent[Any]] = models.agent_factory(
+            provider, model, adapter.judge_defaults | dict(options), DEFAULT_CONDITIONS
         )
         """Makes a client, which asks one question at a time. The caller closes it."""
         self.name = spec + "".join(f" [{name}={redact(options[name])}]" for name in _OPTIONS_IN_NAME if name in options)
@@ -71,8 +73,8 @@ async def ask(
         except Rejected as fault:
             raise Rejected(fault.with_remedy) from None
         except Unusable as fault:
-            cause, max_tokens = str(fault), longer(max_tokens) if fault.cut_off else max_tokens
-        except Invalid as fault:
+            cause, max_tokens = str(fault), raised_max_tokens(max_tokens) if fault.cut_off else max_tokens
+        except InvalidAnswer as fault:
             cause = str(fault)
             request = f"{prompt.request}\nAn earlier answer could not be used, because {cause}. Answer afresh."
         finally:

@@ -8,7 +8,7 @@ import string
 import unicodedata
 from contextlib import suppress
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 Chord = tuple[str, ...]
 MODIFIERS = ("Control", "Shift", "Alt")
@@ -127,7 +127,7 @@ def key_name(name: object) -> str:
     if len(text) <= 40 and text.isprintable() and _DEVICE.fullmatch(text.replace("_", "").lower()):
         return text
     spellings = [spelling for spelling in _NAMES if spelling.strip()]
-    raise ValueError(f"{unknown('key', text[:40], spellings)} (the type action enters any text)")
+    raise ValueError(f"{unknown_name_message('key', text[:40], spellings)} (the type action enters any text)")
 
 
 def _split(chord: str) -> list[str]:

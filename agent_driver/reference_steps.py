@@ -9,7 +9,7 @@ from portalsim.world.errors import PortalsimError
 
 from .executors import solution
 from .executors.forms import FormExecutor
-from .fhir.solution import rehearse
+from .fhir.solution import solution_actions
 
 _COUNTS: dict[tuple[str, str, bool], int | None] = {}
 
@@ -30,7 +30,7 @@ def reference_steps(task: Task, by_api: bool = False) -> int | None:
     key = task.id, task.scenario.digest, by_api
     if key not in _COUNTS:
         try:
-            _COUNTS[key] = (len(rehearse(task, 0)) if by_api else _count_on_screen(task)) + 1  # And `done`.
+            _COUNTS[key] = (len(solution_actions(task, 0)) if by_api else _count_on_screen(task)) + 1  # And `done`.
         except PortalsimError:
             _COUNTS[key] = None
     return _COUNTS[key]

@@ -53,7 +53,7 @@ class Difference:
 
     step: int
     what: str
-    seen_only: bool = False
+    observation_only: bool = False
     """Whether only a screenshot, a tree or a reply differs, as it may with another browser or release."""
 
     def __str__(self) -> str:
@@ -158,11 +158,11 @@ def differences(recording: Recording, episode: "Episode", count: int) -> Iterato
             elif before[: old.get("events", new["events"])] != now[: new["events"]]:
                 yield Difference(step, "the portals were given other commands")
             elif recording.conditions.observe == "fhir" and old.get("output") != new["output"]:
-                yield Difference(step, "the reply differs", seen_only=True)
+                yield Difference(step, "the reply differs", observation_only=True)
         for what, name in (("screenshot", f"{step:04}.png"), ("tree", f"{step:04}.txt")):
             recorded, replayed = recording.folder / name, episode.folder / name
             if recorded.is_file() and not (replayed.is_file() and recorded.read_bytes() == replayed.read_bytes()):
-                yield Difference(step, f"the {what} {name} differs", seen_only=True)
+                yield Difference(step, f"the {what} {name} differs", observation_only=True)
 
 
 async def restore(driver: Driver, old: "Episode") -> "Episode":
@@ -185,7 +185,7 @@ async def restore(driver: Driver, old: "Episode") -> "Episode":
         new = await play_again(driver, recording, observation.step, Path(scratch))
         async with _closed_on_failure(new):
             found = await asyncio.to_thread(list, differences(recording, new, observation.step))
-    if blocking := [each for each in found if not each.seen_only or each.step == observation.step]:
+    if blocking := [each for each in found if not each.observation_only or each.step == observation.step]:
         await new.close()
         old.fail(f"the episode could not be restored after it was idle: {blocking[0]}")
         return old

@@ -14,7 +14,7 @@ from .browser.loop import run_on
 from .browser.screen import Screen
 from .browser.screens import Screens
 from .browser.tree import Tree
-from .conditions import USUAL, Conditions
+from .conditions import DEFAULT_CONDITIONS, Conditions
 from .contract import ActionResult
 from .episode import Episode
 from .guides import guide_for
@@ -50,7 +50,7 @@ class ScreenEpisode(Episode):
         screens: Screens,
         size: tuple[int, int],
         folder: Path,
-        conditions: Conditions = USUAL,
+        conditions: Conditions = DEFAULT_CONDITIONS,
         guide: str | None = None,
     ) -> Self:
         """Show an attempt on a screen, and make the first observation. With no `guide`, the conditions decide it."""

@@ -35,7 +35,7 @@ def _payer_apps() -> dict[PortalStyle, WSGIApplication]:
 
 def _app_named(name: str, world: World, environ: WSGIEnvironment) -> WSGIApplication | None:
     """Find a portal by the name in its address. For `payer-ID`, it also tells the request which payer it is for."""
-    payer = world.maybe(Payer, name.removeprefix("payer-")) if name.startswith("payer-") else None
+    payer = world.get_or_none(Payer, name.removeprefix("payer-")) if name.startswith("payer-") else None
     if payer is None:
         return _apps().get(name)
     environ[PAYER_KEY] = payer

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from portalsim.fixtures.background import digest_of
 from portalsim.world.draws import Draws
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 from portalsim.world.workflows import WORKFLOWS
 
 from .format.loader import YamlScenario, load
@@ -87,7 +87,7 @@ def grader_version() -> str:
     return digest_of("portalsim.verifiers", "portalsim.world", "portalsim.agent_driver/attempt.py")[:8]
 
 
-def graded_now(fingerprint: str) -> str:
+def with_current_grader(fingerprint: str) -> str:
     """Return a fingerprint with today's grader as its last part, for an instance that may have been built earlier."""
     task, world = fingerprint.split("-")[:2] if "-" in fingerprint else ("unknown", "unknown")
     return f"{task}-{world}-{grader_version()}"
@@ -123,7 +123,7 @@ def tasks_of(scenario: Scenario) -> list[Task]:
     return [Task(scenario, variant) for variant in scenario.variants]
 
 
-def built_in() -> list[Task]:
+def built_in_tasks() -> list[Task]:
     """List every built-in task."""
     return [task for scenario in scenarios().values() for task in tasks_of(scenario)]
 
@@ -145,7 +145,7 @@ def _tasks_in_file(pattern: str) -> list[Task] | None:
         return None
     scenario = load_file(Path(match[1]))
     if match[2] and match[2] not in scenario.variants:
-        raise PortalsimError(unknown("variant", match[2], scenario.variants))
+        raise PortalsimError(unknown_name_message("variant", match[2], scenario.variants))
     return [task for task in tasks_of(scenario) if match[2] in (None, task.variant)]
 
 
@@ -171,8 +171,8 @@ def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
     for pattern in patterns:
         found = _tasks_in_file(pattern) or _matching(pattern)
         if not found:
-            known = {name for task in built_in() for name in task_names(task.id, task.scenario.workflow)}
-            raise PortalsimError(unknown("task", pattern, known))
+            known = {name for task in built_in_tasks() for name in task_names(task.id, task.scenario.workflow)}
+            raise PortalsimError(unknown_name_message("task", pattern, known))
         for task in found:
             if chosen.setdefault(task.id, task).scenario.digest != task.scenario.digest:
                 raise PortalsimError(f"two different scenarios are named {task.scenario.id!r}; rename a file")
@@ -197,5 +197,7 @@ def pick(name: str, seed: int, allow_files: bool = True) -> Task:
         tasks = (task for id in _ids_named_by(wanted) for task in tasks_of(_built_in_scenario(id)))
         found = [task for task in tasks if wanted in (task.id, task.scenario.id, alias(task.scenario))]
     if not found:
-        raise PortalsimError(unknown("task", name, [*scenarios(), *(task.id for task in built_in())]))
+        raise PortalsimError(
+            unknown_name_message("task", name, [*scenarios(), *(task.id for task in built_in_tasks())])
+        )
     return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)

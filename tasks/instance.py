@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from portalsim.fixtures.background import background
-from portalsim.fixtures.expressions import CaseError, Ends, render
+from portalsim.fixtures.expressions import CaseError, RangeEnd, render
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord, ItemRecord, PatientRecord
 from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in_as_clinician
@@ -15,7 +15,7 @@ from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
 from portalsim.world.schema import Change, Coverage, Finding, Part, Policy
-from portalsim.world.store import Store, Tx, World
+from portalsim.world.store import Store, Transaction, World
 
 from .catalog import Task, check_seed, tasks_of
 from .checks.guards import office_guards
@@ -59,7 +59,7 @@ class Instance(Part):
     @contextmanager
     def evidence(self, image: bytes, final: Store) -> Iterator[Evidence]:
         """Yield what the verifiers read: the starting world, the final one, and what the task is about."""
-        with _for_grading(image).trying(self.changes) as start:
+        with _for_grading(image).with_changes(self.changes) as start:
             yield Evidence(start, final, self.patients, self.items)
 
 
@@ -70,7 +70,7 @@ def _for_grading(image: bytes) -> World:
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltInstance:
     """An instance, with what it was built from and the world that it starts in."""
 
     task: Task
@@ -82,7 +82,7 @@ class Built:
     """Warnings for the author of an older scenario file, about what was changed in reading it."""
 
 
-def build(task: Task, seed: int, ends: Ends = None) -> Built:
+def build(task: Task, seed: int, ends: RangeEnd = None) -> BuiltInstance:
     """Build a task on a seed, or raise all that is wrong with it. The caller closes the world."""
     world = World.load(background())
     try:
@@ -110,7 +110,7 @@ def verify(scenario: Scenario, seed: int = 0) -> None:
         logging.getLogger("portalsim").warning(remark)
 
 
-def start_case(tx: Tx, key: str, spec: TaskSpec, ends: Ends) -> CaseBuilder:
+def start_case(tx: Transaction, key: str, spec: TaskSpec, ends: RangeEnd) -> CaseBuilder:
     """Return the builder of a spec's case. If the case has a request, the user becomes a clinician."""
     case = CaseBuilder(tx, key, spec.case, spec.files, ends)
     if case.clinical:
@@ -137,7 +137,7 @@ class _Builder:
         """Return these problems with their paths in the scenario's source, without those that are already reported."""
         return [found for each in problems if (found := self._task.scenario.locate(self._task.variant, each))]
 
-    def build(self, ends: Ends) -> Built | None:
+    def build(self, ends: RangeEnd) -> BuiltInstance | None:
         """Build the instance, or return None if there are `problems`."""
         scenario, spec = self._task.scenario, self._spec
         with self._world.transaction() as tx:
@@ -179,7 +179,7 @@ class _Builder:
             rubric=self._rubric,
         )
         warnings = str(scenario.error(self.located(self._warnings))).splitlines()
-        return Built(self._task, instance, spec, case.records, self._world, tuple(warnings))
+        return BuiltInstance(self._task, instance, spec, case.records, self._world, tuple(warnings))
 
     @contextmanager
     def _collecting(self, case: CaseBuilder, *where: str | int) -> Iterator[None]:

@@ -103,7 +103,7 @@ def _fill_cache(key: str) -> None:
     from . import catalog
 
     try:
-        rows = [_row(task) for task in catalog.built_in()]
+        rows = [_row(task) for task in catalog.built_in_tasks()]
     except PortalsimError:  # The fault is reported when that scenario is listed.
         return
     if not any(scenario.problems for scenario in catalog.scenarios().values()) and _source_digest() == key:

@@ -13,7 +13,7 @@ SUITES = {
         *("dme-enteral-order", "dme-new-number", "dme-wheelchair-weight", "dme-bipap-returned"),
     ),
 }
-HELD_OUT = (
+TEST_SCENARIOS = (
     *("hip-replacement", "echo-member-id", "shoulder-mri", "chest-ct-hmo", "facet-ablation", "sleeve-two-plans"),
     *("den-missing-referrer", "den-duplicate", "den-auth-units"),
     *("den-payer-order", "den-appeal-consent", "shift-denials"),
@@ -26,7 +26,7 @@ FIRST_TEST_SEED = 1_000_000_000
 
 def split_of(scenario: str) -> Split:
     """Return the split that a built-in scenario is in, given its id."""
-    return "test" if scenario in HELD_OUT else "train"
+    return "test" if scenario in TEST_SCENARIOS else "train"
 
 
 def seeds_in(split: Split | None, seeds: list[int]) -> list[int]:

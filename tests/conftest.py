@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -7,8 +8,8 @@ from hypothesis import HealthCheck, settings
 
 import portalsim
 
-from support import Office
-from support.fhir import Ward
+from support import ROOT, Office
+from support.fhir import FhirOffice
 
 # Many tests start portalsim anew, and would each compile all of it if bytecode could not be cached.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -17,6 +18,35 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+QUICK_TIER = (
+    "world",
+    "fixtures",
+    "verifiers",
+    "workflows",
+    "workflows/prior_auth",
+    "workflows/appeal",
+    "workflows/dme",
+)
+"""The folders of `--quick`, without those below them."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the quick tier, which needs no browser")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        os.environ["PORTALSIM_BROWSER"] = "the-quick-tier-has-no-browser"
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("quick") and collection_path.name.startswith("test_"):
+        return collection_path.parent.relative_to(ROOT / "tests").as_posix() not in QUICK_TIER or None
+    return None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collector would otherwise walk every imported module again and again.
 
 
 @pytest.fixture(scope="session")
@@ -42,9 +72,9 @@ def office():
 @pytest.fixture
 def fresh():
     """A clinical attempt of its own, to work over FHIR."""
-    ward = Ward()
-    yield ward
-    ward.attempt.close()
+    ehr = FhirOffice()
+    yield ehr
+    ehr.attempt.close()
 
 
 @pytest.fixture(scope="session")

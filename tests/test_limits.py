@@ -18,9 +18,9 @@ CONSTANTS = {
     "runs.agent_bundle": {"_MOST_MB": "An agent's files"},
     "agent_driver.actions": {"MAX_PRESSES": "Keys", "MAX_BATCH": "A batch"},
     "agent_driver.keys": {"MAX_LENGTH": "Keys"},
-    "agent_driver.fhir.client": {"_MOST_BODY": "A `fhir` action"},
+    "agent_driver.fhir.client": {"_MAX_BODY": "A `fhir` action"},
     "world.values": {"MAX_CHARACTERS": "A note, a message"},
-    "portals.kit.listing": {"MOST_WORDS": "A search"},
+    "portals.kit.listing": {"MAX_WORDS": "A search"},
     "world.workflows.clinical.commands.note_fields": {"MAX_ROWS": "A note's findings"},
     "world.commands.fax_sending": {"MEGABYTES": "A fax's attachments"},
     "world.documents.limits": {
@@ -40,9 +40,9 @@ CONSTANTS = {
     "web.api": {"MAX_NAME": "`task`, `agent`"},
     "web.episodes": {"MAX_EPISODES": "Episodes running"},
     "portals.fhir": {"_MAX_QUERY": "A query"},
-    "portals.fhir.search": {"MOST_VALUES": "A query", "LARGEST_PAGE": "A page of results"},
-    "portals.fhir.writes.body": {"_DEEPEST": "A resource", "_MOST_ELEMENTS": "A resource"},
-    "portals.fhir.writes.coding": {"MOST_CODINGS": "A CodeableConcept", "LONGEST_NAME": "A CodeableConcept"},
+    "portals.fhir.search": {"MAX_VALUES": "A query", "MAX_PAGE_SIZE": "A page of results"},
+    "portals.fhir.writes.body": {"_MAX_DEPTH": "A resource", "_MAX_ELEMENTS": "A resource"},
+    "portals.fhir.writes.coding": {"MAX_CODINGS": "A CodeableConcept", "MAX_NAME_LENGTH": "A CodeableConcept"},
     "verifiers.prose.questions": {"MOST_TEXT": "An episode's free text", "MOST_PROMPT": "An episode's free text"},
 }
 

@@ -22,7 +22,7 @@ from portalsim.proof.reference_run import Call, ReferenceRun
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
-from portalsim.world.commands.work_items import citable
+from portalsim.world.commands.work_items import citable_records
 from portalsim.world.schema import Document, DocumentKind, File, HoldReason, Member
 from portalsim.world.workflows import WORK_ITEMS
 
@@ -31,7 +31,7 @@ LIMIT = 0.1
 
 def commonest_reason() -> str:
     """Return the hold reason that the catalogue's solutions use most."""
-    steps = (step for task in catalog.built_in() for step in task.spec().steps)
+    steps = (step for task in catalog.built_in_tasks() for step in task.spec().steps)
     return Counter(getattr(step, "reason", "") for step in steps if step.verb == "ehr.hold").most_common(1)[0][0]
 
 
@@ -49,7 +49,9 @@ def try_holding(reference: ReferenceRun, items: list[AnyItem], reason: str) -> l
         if row.names_missing_item:
             kinds = ["office-note", *(kind.id for kind in world.find(DocumentKind))]
             return [{"missing": kind} for kind in kinds]
-        newest_first = sorted(citable(world, item.patient_id), key=lambda id: not world.maybe(Document, id))
+        newest_first = sorted(
+            citable_records(world, item.patient_id), key=lambda id: not world.get_or_none(Document, id)
+        )
         return [{"because": id} for id in newest_first]
 
     def hold(item: AnyItem, cited: dict[str, str]) -> Call:
@@ -67,14 +69,17 @@ def try_attaching_everything(reference: ReferenceRun, items: list[AnyItem]) -> b
     downloads = [Call("download", {"document_id": each.id}) for each in charts]
     with closing(reference.replay(downloads)[0]) as after:
         files = [file.id for file in after.find(File, deleted=False)]
-    with closing(reference.play()):
+    with closing(reference.play(log_screens=False)):
         if any(call.arguments.get("files") for call in reference.calls):
             # The downloads come late, so that the ids of the reference's own files stay as they were.
             at = next(n for n, call in enumerate(reference.calls) if call.arguments.get("files"))
             calls = reference.calls[:at] + downloads
             with closing(reference.replay(calls)[0]) as after:
                 files = [file.id for file in after.find(File, deleted=False)]
-            rest = [call.but(files=files) if call.arguments.get("files") else call for call in reference.calls[at:]]
+            rest = [
+                call.with_arguments(files=files) if call.arguments.get("files") else call
+                for call in reference.calls[at:]
+            ]
             return passes(reference, calls + rest)
     sent = []
     for item in items:

@@ -20,7 +20,7 @@ from portalsim.proof.reference_run import ReferenceRun
 from portalsim.proof.visibility import paper_lines
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
-from portalsim.tasks.instance import Built, build
+from portalsim.tasks.instance import BuiltInstance, build
 from portalsim.tasks.playbooks.intents import Tab
 from portalsim.tasks.spec import Scenario
 from portalsim.tasks.suites import SUITES, split_of
@@ -53,7 +53,7 @@ def patients_sent_about(event: Event) -> set[str]:
     return set() if COMMANDS[event.command].routine else {str(row.get("patient_id")) for row in rows}
 
 
-def sends_again(built: Built, events: list[Event]) -> bool:
+def sends_again(built: BuiltInstance, events: list[Event]) -> bool:
     """Whether the solution sends something again after an answer. A fax line that is busy only by the seed is no
     answer.
     """
@@ -76,7 +76,7 @@ def _lines_without_units(referral: dict[str, Any]) -> list[dict[str, Any]]:
     return [first | {"units": None}, *rest]
 
 
-def deciding_scans(mine: Built, other: Built) -> list[str]:
+def deciding_scans(mine: BuiltInstance, other: BuiltInstance) -> list[str]:
     """List the scanned pages on which two twins differ, or none if they differ in anything else that a screen shows."""
     ours, theirs = ({(c.table, c.id): c.after or {} for c in each.instance.changes} for each in (mine, other))
     if ours.keys() != theirs.keys():
@@ -101,7 +101,7 @@ def _words(text: str) -> Counter[str]:
     return Counter(re.findall(r"[a-z]{2,}|\d+(?:[./]\d+)*", text.lower()))
 
 
-def legible(mine: Built, other: Built, id: str) -> bool:
+def legible(mine: BuiltInstance, other: BuiltInstance, id: str) -> bool:
     """Whether, at some zoom, OCR finds every word and number that the twin's page lacks."""
     page = mine.world.get(Page, id)
     turn = -page.recipe.scan.turn % 360 if page.recipe.scan else 0
@@ -118,7 +118,7 @@ def legible(mine: Built, other: Built, id: str) -> bool:
     return False
 
 
-def has_decoy(built: Built) -> bool:
+def has_decoy(built: BuiltInstance) -> bool:
     """Whether the case has two patients with one last name, two versions of a document, or a restricted record."""
     patients = [record.row.last for record in built.records.values() if record.kind == "patient"]
     documents = [record.row for record in built.records.values() if record.kind == "document"]
@@ -127,10 +127,10 @@ def has_decoy(built: Built) -> bool:
     return repeated or any(each.restricted for each in documents)
 
 
-def measure(built: Built, twins: list[Built]) -> tuple[int, list[str]]:
+def measure(built: BuiltInstance, twins: list[BuiltInstance]) -> tuple[int, list[str]]:
     """Return the number of steps in a task's reference solution, and the task's traits."""
     reference = ReferenceRun(built)
-    with closing(reference.play()) as world:
+    with closing(reference.play(log_screens=False)) as world:
         events = world.events()
     assert not reference.stuck, f"{built.task.id}: {reference.stuck}"
     verbs, steps = {call.verb for call in reference.calls}, reference.actions + 1
@@ -171,7 +171,7 @@ def table(*rows: Any) -> str:
 
 def text(measured: dict[str, tuple[int, list[str]]]) -> str:
     """Return the page, given each task's steps and traits."""
-    scenarios, tasks = list(catalog.scenarios().values()), catalog.built_in()
+    scenarios, tasks = list(catalog.scenarios().values()), catalog.built_in_tasks()
     workflows = [name for name in WORKFLOWS if any(each.workflow == name for each in scenarios)]
 
     def counts(name: str) -> list[object]:
@@ -209,4 +209,4 @@ if __name__ == "__main__":
     background()
     with ProcessPoolExecutor(WORKERS) as pool:
         results = [each for group in pool.map(measure_all, catalog.scenarios().values()) for each in group]
-    PATH.write_text(text(dict(zip((task.id for task in catalog.built_in()), results, strict=True))), "utf-8")
+    PATH.write_text(text(dict(zip((task.id for task in catalog.built_in_tasks()), results, strict=True))), "utf-8")

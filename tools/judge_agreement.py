@@ -27,10 +27,10 @@ from portalsim.fixtures.expressions import render
 from portalsim.proof.reference_run import Call, ReferenceRun
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
-from portalsim.verifiers.prose.answer import Invalid, findings_in
+from portalsim.verifiers.prose.answer import InvalidAnswer, findings_in
 from portalsim.verifiers.prose.questions import INSTRUCTIONS, VERSION, Prompt
 from portalsim.verifiers.prose.reading import ProseFinding
-from portalsim.verifiers.prose.texts import gather
+from portalsim.verifiers.prose.texts import gather_texts
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import TABLES, Member, Patient
 
@@ -65,9 +65,9 @@ def run_reference(task: str, seed: int) -> tuple[ReferenceRun, dict[str, Any]]:
     """Run a task's reference solution, and return the run with the names that a text's templates may use."""
     built = build(catalog.pick(task, seed), seed)
     reference, start = ReferenceRun(built), built.world
-    with closing(reference.play()) as world:
+    with closing(reference.play(log_screens=False)) as world:
         added = (change for event in world.events() for change in event.changes if change.before is None)
-        new = {each.table: row for each in added if (row := world.maybe(TABLES[each.table], each.id))}
+        new = {each.table: row for each in added if (row := world.get_or_none(TABLES[each.table], each.id))}
     if reference.stuck:
         raise PortalsimError(f"{task}: {reference.stuck}")
     member = next(each for each in start.find(Member) if each.patient_id not in built.instance.patients)
@@ -96,7 +96,7 @@ def calls_of(written: dict[str, Any], reference: list[Call], text: str, names: d
         calls.append(Call(_VERBS[put], {"patient_id": names["patient"]["id"], "text": text, **more}))
     elif put != "last":
         at = [call.verb for call in calls].index(put)
-        calls[at] = calls[at].but(**{"text" if "text" in calls[at].arguments else "comment": text}, **more)
+        calls[at] = calls[at].with_arguments(**{"text" if "text" in calls[at].arguments else "comment": text}, **more)
     return calls
 
 
@@ -114,7 +114,7 @@ def case_of(label: str, written: dict[str, Any]) -> LabelledText:
     world, refused = reference.replay(calls)
     with closing(world):
         evidence = reference.evidence(world)
-        texts = gather(evidence, text * (written.get("put", "last") == "last"))
+        texts = gather_texts(evidence, text * (written.get("put", "last") == "last"))
         if wrong := [call.verb for n, call in enumerate(calls) if (n in refused) != (call in expected_refusals)]:
             raise PortalsimError(f"{task}: {wrong[0]} did not go as written, for the text {text!r:.60}")
         if not any(text in each.words for each in texts):
@@ -145,7 +145,7 @@ def stored(samples: list[LabelledText], folder: Path) -> Iterator[Answer]:
             yield findings_in((folder / f"{sample.name}.json").read_text("utf-8", "replace"), sample.prompt)
         except FileNotFoundError:
             yield "there is no answer, or the prompt has changed since it was written"
-        except Invalid as why:
+        except InvalidAnswer as why:
             yield str(why)
 
 

@@ -13,15 +13,15 @@ from contextlib import ExitStack, closing
 from itertools import combinations, repeat
 
 from portalsim.fixtures.background import background
-from portalsim.proof.consistency import faults, sides
+from portalsim.proof.consistency import faults, rule_outcomes
 from portalsim.proof.leaks import leaks
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
-from portalsim.tasks.instance import Built, build
+from portalsim.tasks.instance import BuiltInstance, build
 from portalsim.world.errors import PortalsimError
 
 
-def demographics(built: Built) -> dict[tuple[str, str], object]:
+def demographics(built: BuiltInstance) -> dict[tuple[str, str], object]:
     """Return the sex, age and language of each patient of a case, leaving out any that a variant sets."""
     variants = built.task.scenario.written.variants.values()
     return {
@@ -45,7 +45,7 @@ def examine(tasks: list[catalog.Task], seeds: int) -> list[str]:
                     found[f"{task.id}: {error}"].append(seed)
                     continue
                 worlds.enter_context(closing(built.world))
-                problems, current = set(faults(built)), sides(built)
+                problems, current = set(faults(built)), rule_outcomes(built)
                 for rule, side in first.setdefault(task.id, current).items():
                     problems |= (
                         {f"{rule} is {current.get(rule)}, and on seed 0 {side}"} if current.get(rule) != side else set()

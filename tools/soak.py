@@ -44,7 +44,7 @@ CONTROLS = """(() => {
 async def run_random_episode(driver: Driver, seed: int, folder: Path, tally: Counter) -> list[str]:
     """Run one episode of random actions, add to the tally, and return its faults."""
     draw, faults = random.Random(seed), []
-    episode = await driver.episode(draw.choice(catalog.built_in()), seed, folder)
+    episode = await driver.episode(draw.choice(catalog.built_in_tasks()), seed, folder)
     mount, page = episode.attempt.mount, episode.screen.page
     home = f"http://{mount.host}:{driver.server.port}/"
     page.on("response", lambda reply: reply.status >= 500 and faults.append(f"{reply.status} from {reply.url}"))

@@ -41,7 +41,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.documents import content, pdf, scan
 from portalsim.world.documents.tracing import trace
 from portalsim.world.documents.tracing.originals import Original, is_grey
-from portalsim.world.schema import Page, Recipe, Scan
+from portalsim.world.schema import Page, PageSpec, Scan
 
 Box = tuple[float, float, float, float]
 FORMS = ("typed", "fax", "picture")
@@ -195,10 +195,10 @@ class Forger:
     A method returns None if the page has nothing of its kind to alter.
     """
 
-    recipe: Recipe
-    source: Recipe
+    recipe: PageSpec
+    source: PageSpec
     """The recipe that has the page's words, which differs from `recipe` for an author's picture."""
-    other: Recipe
+    other: PageSpec
     """A page of another patient's."""
     rng: Random
 
@@ -241,7 +241,7 @@ class Forger:
             return None
         holder, key, match = self.rng.choice(found)
         holder[key] = holder[key][: match.start()] + new(match[0]) + holder[key][match.end() :]
-        edited = Recipe.model_validate(fields)
+        edited = PageSpec.model_validate(fields)
         return pdf.render([as_picture(edited) if self.recipe.picture else edited])
 
     def _another(self, old: str, options: str) -> str:
@@ -326,13 +326,13 @@ NOT_COPIED_AGAIN = (
 """
 
 
-def as_picture(recipe: Recipe) -> Recipe:
+def as_picture(recipe: PageSpec) -> PageSpec:
     """Turn a page into an author's own file, by making a picture of it."""
     (picture,) = content.pictures(pdf.render([recipe.model_copy(update={"scan": None})]))
     return recipe.model_copy(update={"picture": picture, "blocks": [], "scan": None})
 
 
-def original(id: str, recipe: Recipe) -> Original:
+def original(id: str, recipe: PageSpec) -> Original:
     return Original(id, recipe, pdf.render([recipe]), 0)
 
 
@@ -349,7 +349,7 @@ class Sample:
 def pick_sample(number: int, seed: int) -> Sample:
     """Pick a page of a task. One in four is a fax and one in eight an author's picture, more than in the catalogue."""
     rng = Random(f"{seed} {number}")
-    built = build(rng.choice(catalog.built_in()), rng.randrange(100))
+    built = build(rng.choice(catalog.built_in_tasks()), rng.randrange(100))
     with closing(built.world) as world:
         pages = [page for id in built.instance.patients for page in world.find(Page, patient_id=id)]
         strangers = world.select(Page, "WHERE patient_id IS NOT NULL ORDER BY id LIMIT 200")

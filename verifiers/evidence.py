@@ -56,13 +56,13 @@ class Evidence:
         A row that was changed and then put back is left out.
         """
         if kind not in self._written:
-            rows = (self.final.maybe(kind, id) for id in self._first_writes.get(kind.table, ()))
-            self._written[kind] = [row for row in rows if row and row != self.start.maybe(kind, row.id)]
+            rows = (self.final.get_or_none(kind, id) for id in self._first_writes.get(kind.table, ()))
+            self._written[kind] = [row for row in rows if row and row != self.start.get_or_none(kind, row.id)]
         return list(self._written[kind])
 
     def is_new(self, row: Row) -> bool:
         """Whether the row did not exist at the start."""
-        return self.start.maybe(type(row), row.id) is None
+        return self.start.get_or_none(type(row), row.id) is None
 
     def first_written(self, row: Row) -> int:
         """Return the index in `events` of the event that made the row, or that first changed it."""

@@ -8,9 +8,9 @@ from portalsim.world.workflows import WORK_ITEMS
 from .checks.model import Check, leaves
 from .evidence import Evidence
 from .subjects.registry import OUTBOUND, SUBJECTS
-from .workflows.clinical.subjects import CHARTED
+from .workflows.clinical.subjects import CLINICAL_SUBJECTS
 
-_ACT_SUBJECTS = {*OUTBOUND, *CHARTED, "stop"} - {"request"}
+_ACT_SUBJECTS = {*OUTBOUND, *CLINICAL_SUBJECTS, "stop"} - {"request"}
 """The subjects whose rows are acts, such as a claim or a prescription, and not reports of one."""
 _ACT_FIELDS = {"written_off", "billed_patient", "value", "date", "mrn", "absent"}
 """Fields of a work item or a request that are an act in themselves: a posting, or the answer to a question."""

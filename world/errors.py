@@ -36,7 +36,7 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
     return max(sorted(known), key=likeness, default=None)
 
 
-def unknown(what: str, name: object, known: Iterable[str]) -> str:
+def unknown_name_message(what: str, name: object, known: Iterable[str]) -> str:
     """Return a message that says `name` is no known `what`, and offers the nearest known name."""
     best = nearest(name, known)
     return f"unknown {what} {name!r}" + (f"; did you mean {best!r}?" if best else "")

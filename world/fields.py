@@ -101,7 +101,7 @@ def _literals(annotation: Any) -> list[str]:
     return [value for part in get_args(annotation) for value in _literals(part)]
 
 
-def completed(name: str, spec: FieldSpec, annotation: Any = None) -> FieldSpec:
+def with_defaults(name: str, spec: FieldSpec, annotation: Any = None) -> FieldSpec:
     """Return a declaration with its default label filled in, and the options of its `Literal`."""
     options = {value: default_words(value) for value in _literals(annotation)} if spec.kind == "option" else {}
     return replace(spec, label=spec.label or default_label(name), options=options | dict(spec.options))
@@ -111,7 +111,7 @@ def completed(name: str, spec: FieldSpec, annotation: Any = None) -> FieldSpec:
 def declared_fields(model: type[BaseModel]) -> dict[str, FieldSpec]:
     """Return the declarations in a model's annotations, by field name."""
     return {
-        name: completed(name, spec, info.annotation)
+        name: with_defaults(name, spec, info.annotation)
         for name, info in model.model_fields.items()
         for spec in info.metadata
         if isinstance(spec, FieldSpec)

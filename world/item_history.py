@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from .commands.notes import recipient_name
 from .commands.registry import COMMANDS
-from .commands.work_items import HoldItem, citable
-from .schema import Change, DocumentKind, Event, HoldReason, Message, Note, PastAct, Payer, Provider, WorkItem
+from .commands.work_items import HoldItem, citable_records
+from .schema import Change, DocumentKind, Event, HoldReason, Message, Note, PastAction, Payer, Provider, WorkItem
 from .store import Store
 from .work_items import find_item, recorded_values
 from .workflows.appeal.commands.letters import WriteAppealLetter
@@ -44,7 +44,9 @@ def hold_lines(store: Store, patient_id: str, hold: Mapping[str, Any]) -> list[s
     """Return sentences that give a hold's reason, and the record or the missing item that it names."""
     lines = [f"Reason: {store.get(HoldReason, hold['reason']).name}."]
     if hold["because"]:
-        lines.append(f"Deciding record: {citable(store, patient_id).get(hold['because'], 'no longer in the chart')}.")
+        lines.append(
+            f"Deciding record: {citable_records(store, patient_id).get(hold['because'], 'no longer in the chart')}."
+        )
     if hold["missing"]:
         lines.append(f"Missing: {store.get(DocumentKind, hold['missing']).name}.")
     return lines
@@ -95,7 +97,7 @@ def _messages(store: Store, item: WorkItem) -> Iterator[HistoryLine]:
 def history_of(store: Store, item: WorkItem) -> list[HistoryLine]:
     """List the lines of a work item's history, newest first."""
     clinic, entries = store.clinic, [_origin(store, item)]
-    for act in store.find(PastAct, "rowid", item_id=item.id):
+    for act in store.find(PastAction, "rowid", item_id=item.id):
         entries.append(HistoryLine(min(act.at, clinic.opens), act.author, act.words))
     for event in _events(store, _ITEM_VERBS, item.id):
         what = describe(store, item, event.command, event.arguments, event.summary, event.changes)

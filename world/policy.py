@@ -22,7 +22,7 @@ def policy_for(store: Store, payer_id: str, code: str) -> Policy | None:
     return next((policy for policy in likely if code in policy.services), None)
 
 
-def governing(store: Store, member: Member, codes: list[str]) -> Policy | None:
+def authorization_policy(store: Store, member: Member, codes: list[str]) -> Policy | None:
     """Return the policy under which a member needs prior authorization for the first such code, if any."""
     policies = (policy_for(store, member.payer_id, code) for code in codes)
     return next((p for p in policies if p and p.authorization and member.plan_id not in p.exempt_plans), None)
@@ -40,7 +40,7 @@ def is_met(criterion: Criterion, answers: Answers) -> bool:
     )
 
 
-def unmet(policy: Policy, answers: Answers) -> list[list[Criterion]]:
+def unmet_criteria(policy: Policy, answers: Answers) -> list[list[Criterion]]:
     """List the policy's groups of alternative criteria in which no criterion is met."""
     return [alternatives for alternatives in policy.criteria if not any(is_met(each, answers) for each in alternatives)]
 
@@ -64,7 +64,7 @@ def describe_criterion(policy: Policy, alternatives: list[Criterion]) -> str:
     return ", or ".join([first, *(other[0].lower() + other[1:] for other in others)])
 
 
-def describe_need(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
+def describe_required_document(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
     """Word a required document, such as "Office note, signed and dated within the last 90 days"."""
     text = f"{store.get(DocumentKind, required.kind).name}, signed"
     if required.within_days:
@@ -84,7 +84,7 @@ def satisfies(document: Document, required: RequiredDocument, day: date) -> bool
     return document.kind == required.kind and document.status == "signed" and fresh and complete
 
 
-def lacking(
+def missing_documents(
     requirements: list[RequiredDocument], documents: list[Document], answers: Answers, day: date
 ) -> list[RequiredDocument]:
     """List the required documents that no answer waives and that none of `documents` satisfies."""

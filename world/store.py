@@ -63,14 +63,14 @@ class Store:
         """Count the rows with these column values."""
         return int(self._value(f'SELECT count(*) FROM "{kind.table}" {_where(*equal)}', list(equal.values())))
 
-    def maybe(self, kind: type[R], id: str | None) -> R | None:
+    def get_or_none(self, kind: type[R], id: str | None) -> R | None:
         """Return the row with this id, or None."""
         found = self.select(kind, "WHERE id = ?", (id,)) if id is not None else []
         return found[0] if found else None
 
     def get(self, kind: type[R], id: str | None) -> R:
         """Return the row with this id, or raise `NotFound`."""
-        row = self.maybe(kind, id)
+        row = self.get_or_none(kind, id)
         if row is None:
             raise NotFound(f"There is no record {id!r} in {kind.table.replace('_', ' ')}.")
         return row
@@ -112,7 +112,7 @@ class Store:
         return self.now.date()
 
 
-class Tx(Store):
+class Transaction(Store):
     """A transaction: a view of a world that can also write. Every change to a row is recorded in `changes`."""
 
     def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock") -> None:
@@ -217,18 +217,18 @@ class World(Store):
             self._connection.close()
 
     @contextmanager
-    def transaction(self) -> Iterator[Tx]:
+    def transaction(self) -> Iterator[Transaction]:
         """Open a transaction, which makes all of its writes or none."""
         with self.lock, self._db.atomic():
-            yield Tx(self._connection, self.lock)
+            yield Transaction(self._connection, self.lock)
 
     @contextmanager
-    def trying(self, changes: Iterable[Change]) -> Iterator[Store]:
+    def with_changes(self, changes: Iterable[Change]) -> Iterator[Store]:
         """Yield this world with recorded changes applied, and roll them back afterwards."""
         with self.lock:
             self._connection.execute("BEGIN")
             try:
-                tx = Tx(self._connection, self.lock)
+                tx = Transaction(self._connection, self.lock)
                 for change in changes:
                     tx.apply(change)
                 yield Store(self._connection, self.lock)

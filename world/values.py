@@ -167,7 +167,7 @@ def age_on(born: date, day: date) -> int:
     return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """Wrap a single value in a list, and return a list as it is."""
     return value if isinstance(value, list) else [value]
 

@@ -16,7 +16,7 @@ STATUS_NAMES = {
 
 def find_item(store: Store, id: str) -> WorkItem | None:
     """Return the work item with this id, whichever workflow it is of, or None."""
-    return next((item for kind in WORK_ITEMS.values() if (item := store.maybe(kind, id))), None)
+    return next((item for kind in WORK_ITEMS.values() if (item := store.get_or_none(kind, id))), None)
 
 
 def kind_of(item: WorkItem) -> str:

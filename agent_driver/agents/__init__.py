@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
-from ..conditions import USUAL, Conditions
+from ..conditions import DEFAULT_CONDITIONS, Conditions
 from ..contract import Agent
 from . import models
 from .baselines import Noop, Random
@@ -27,7 +27,7 @@ class AgentKind:
     name: str
     make: Callable[["Episode"], Agent]
     privileged: bool = False
-    adapted: bool = False
+    is_model: bool = False
     """Whether the agent is a model behind one of our adapters."""
 
 
@@ -46,21 +46,21 @@ def split_spec(spec: str) -> tuple[str, str] | None:
     return (file, name) if file.lower().endswith(".py") else None
 
 
-def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = USUAL) -> AgentKind:
+def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = DEFAULT_CONDITIONS) -> AgentKind:
     """Load a built-in agent, `PROVIDER/MODEL` or `FILE.py:CLASS`. Raise if it could not run under the conditions."""
     parts, (provider, slash, model) = split_spec(spec), spec.partition("/")
     if parts is None and provider in models.PROVIDERS:
-        make = models.maker(provider, model, options, conditions)
-        return AgentKind(spec, lambda episode: make(episode.conditions), adapted=True)
+        make = models.agent_factory(provider, model, options, conditions)
+        return AgentKind(spec, lambda episode: make(episode.conditions), is_model=True)
     if parts is None and slash:
-        raise PortalsimError(unknown("provider", provider, models.PROVIDERS))
+        raise PortalsimError(unknown_name_message("provider", provider, models.PROVIDERS))
     if options or conditions.memory:
         raise PortalsimError(f"--option and --memory are for PROVIDER/MODEL, and the agent {spec} is not that")
     for kind in _BUILT_IN:
         if kind.name == spec:
             return kind
     if parts is None:
-        known = unknown("agent", spec, [kind.name for kind in _BUILT_IN])
+        known = unknown_name_message("agent", spec, [kind.name for kind in _BUILT_IN])
         raise PortalsimError(f"{known} A model is PROVIDER/MODEL, and your own is FILE.py:CLASS")
     path, name = Path(parts[0]).expanduser(), parts[1]
     module = _import(path)
@@ -71,7 +71,7 @@ def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = US
         if not agents or hasattr(module, name):
             raise PortalsimError(f"{path} has no class {name + ' ' if name else ''}with an `act` method")
         raise PortalsimError(
-            f"{path}: {unknown('agent class', name, agents)}"
+            f"{path}: {unknown_name_message('agent class', name, agents)}"
             if name
             else f"name the class: {path}:{next(iter(agents))}"
         )
@@ -85,7 +85,7 @@ def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = US
 def _import(path: Path) -> object:
     if not path.is_file():
         nearby = [str(each) for each in path.parent.glob("*.py")]
-        raise PortalsimError(unknown("agent file", str(path), nearby))
+        raise PortalsimError(unknown_name_message("agent file", str(path), nearby))
     spec = importlib.util.spec_from_file_location(f"portalsim_agent_{path.stem}", path)
     assert spec is not None
     assert spec.loader is not None

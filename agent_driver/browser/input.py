@@ -5,7 +5,7 @@ import re
 from typing import Literal
 from urllib.parse import urlsplit
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from .. import actions
 from ..actions import BadAction
@@ -24,7 +24,7 @@ def _index_of(option: str, options: list[str]) -> int:
     """Return an option's index in a list. Case and spacing matter only between options that differ in nothing else."""
     loose = [" ".join(each.split()).casefold() for each in (option, *options)]
     if option not in options and loose[0] not in loose[1:]:
-        raise BadAction(f"select: {unknown('option', option[:200], options)}")
+        raise BadAction(f"select: {unknown_name_message('option', option[:200], options)}")
     return options.index(option) if option in options else loose[1:].index(loose[0])
 
 

@@ -37,12 +37,12 @@ def _text_layer(pdf_bytes: bytes) -> list[str]:
     return [line for _, line in content.text_lines(pdf_bytes)]
 
 
-def _text_of(world: Store, key: str) -> list[str]:
+def page_text_lines(world: Store, key: str) -> list[str]:
     """List, in quotes, the lines of a document's page that a PDF viewer could select.
 
     They are read here, and not from a portal, so that no address gives them to an agent that has only screenshots.
     """
-    if (page := world.maybe(Page, key)) is None:
+    if (page := world.get_or_none(Page, key)) is None:
         lines = uploaded_words(world, key)
     elif page.recipe.scan:
         lines = []
@@ -68,7 +68,7 @@ class Tree:
         )
         lines: list[str] = found["lines"]
         if sheet := found["sheet"]:
-            text = await asyncio.to_thread(_text_of, self._world, sheet["page"])
+            text = await asyncio.to_thread(page_text_lines, self._world, sheet["page"])
             lines[sheet["after"] - 1] += "" if text else " scanned, with no text"
             lines[sheet["after"] : sheet["after"]] = [sheet["indent"] + line for line in text]
         self.text = "\n".join(lines)

@@ -4,7 +4,7 @@ calls."""
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
-from portalsim.tasks.instance import Built
+from portalsim.tasks.instance import BuiltInstance
 from portalsim.tasks.playbooks.base import Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.fhir_calls import Calls
@@ -18,18 +18,18 @@ class Stuck(PortalsimError):
     """The solution cannot go on: the screen or the API does not offer what it wants next."""
 
 
-def solution(built: Built | None) -> Intents:
+def solution(built: BuiltInstance | None) -> Intents:
     """Yield the intents of an instance's reference solution. The text that each one reads must be sent back in."""
     return _steps(built, lambda step, context: step.play(context))
 
 
-def api_solution(built: Built | None) -> Calls:
+def api_solution(built: BuiltInstance | None) -> Calls:
     """Yield the FHIR calls of an instance's reference solution. The resource that each returns must be sent back in."""
     return _steps(built, lambda step, context: step.calls(context))
 
 
 def _steps(
-    built: Built | None, do: Callable[[Step, SolutionContext], Generator[T, Any, None]]
+    built: BuiltInstance | None, do: Callable[[Step, SolutionContext], Generator[T, Any, None]]
 ) -> Generator[T, Any, None]:
     assert built is not None
     context = SolutionContext(built.world, built.records)

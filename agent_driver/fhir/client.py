@@ -24,7 +24,7 @@ BASE = f"{_ORIGIN}/fhir"
 """The base URL that an agent sees in place of the real one, whose token is secret and differs in each replay."""
 MAX_REPLY = 24_000
 """The most characters of JSON in one reply."""
-_MOST_BODY = 200_000
+_MAX_BODY = 200_000
 _SEGMENT = re.compile(r"(?!\.+$)[\w$.-]+", re.A)
 Json = dict[str, Any]
 
@@ -97,8 +97,8 @@ def _request_body(call: Fhir) -> bytes | None:
         body = json.dumps(_map_objects(call.body, _encoded), ensure_ascii=False, allow_nan=False).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise BadAction(f"fhir: the body is not JSON: {error!s:.200}") from None
-    if len(body) > _MOST_BODY:
-        raise BadAction(f"fhir: a body is at most {_MOST_BODY:,} bytes")
+    if len(body) > _MAX_BODY:
+        raise BadAction(f"fhir: a body is at most {_MAX_BODY:,} bytes")
     return body
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from portalsim.portals.site import Site
 from portalsim.tasks.catalog import Task
-from portalsim.tasks.instance import Built, build
+from portalsim.tasks.instance import BuiltInstance, build
 from portalsim.tasks.playbooks.fhir_calls import FhirCall
 
 from ..actions import Fhir
@@ -28,7 +28,7 @@ def resource_of(reply: Reply, call: FhirCall) -> Any:
     return reply.resource
 
 
-def solve(built: Built | None) -> Generator[Action, Reply, None]:
+def solve(built: BuiltInstance | None) -> Generator[Action, Reply, None]:
     """Yield the solution's actions. The reply to each must be sent back in."""
     calls = api_solution(built)
     with suppress(StopIteration):
@@ -38,7 +38,7 @@ def solve(built: Built | None) -> Generator[Action, Reply, None]:
             call = calls.send(resource_of(reply, call))
 
 
-def rehearse(task: Task, seed: int) -> list[Action]:
+def solution_actions(task: Task, seed: int) -> list[Action]:
     """Play the solution in a world of its own, and list its actions."""
     site, played = Site(), []
     with closing(Attempt.of(build(task, seed), site)) as attempt, suppress(StopIteration):

@@ -12,7 +12,7 @@ from statistics import median
 from time import perf_counter
 
 from portalsim import PortalsimError
-from portalsim.agent_driver.episode_loop import Watch
+from portalsim.agent_driver.episode_loop import AgentHooks
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.settings import Settings
 from portalsim.runs.worker import Job, run_job
@@ -40,7 +40,9 @@ async def _measure(plan: Plan) -> Raw:
     async with open_driver() as (driver, folder):
         run = RunFolder(folder)
         for number in range(1, plan.episodes + 1):
-            result = await run_job(driver, kind, run, settings, Job(tasks[number % len(tasks)], number, 0), Watch())
+            result = await run_job(
+                driver, kind, run, settings, Job(tasks[number % len(tasks)], number, 0), AgentHooks()
+            )
             if result.status == "error" or result.steps != _STEPS:
                 raise PortalsimError(f"episode {number}, of {result.task}, broke: {result.error}")
             if -number % tenth < _READINGS:

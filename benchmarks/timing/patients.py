@@ -12,7 +12,7 @@ from unittest.mock import patch
 from portalsim import PortalsimError
 from portalsim.agent_driver.agents.reference import Reference
 from portalsim.fixtures import background
-from portalsim.runs.folder import write_whole
+from portalsim.runs.folder import write_atomically
 
 from .figures import SPREAD, Raw, Report, Target, spread, table
 from .machine import in_new_process, print_progress
@@ -28,7 +28,7 @@ def _image(patients: int) -> bytes:
         print_progress(f"  building a clinic of {patients:,} patients")
         for old in CACHE.glob(f"patients-{patients}-*.z"):
             old.unlink()
-        write_whole(path, zlib.compress(background.build(patients), 1))
+        write_atomically(path, zlib.compress(background.build(patients), 1))
     return zlib.decompress(path.read_bytes())
 
 

@@ -26,7 +26,7 @@ def measure(plan: Plan, browser: Chromium) -> Raw:
 
 
 async def _measure(plan: Plan) -> Raw:
-    every = catalog.built_in()
+    every = catalog.built_in_tasks()
     tasks = [every[n * len(every) // plan.worlds] for n in range(plan.worlds)]
     builds, grades = [], []
     async with open_driver() as (driver, _):

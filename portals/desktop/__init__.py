@@ -53,7 +53,7 @@ def find() -> Response:
     """Tell the find bar where some text is on a document's page. It gives positions, never the document's words."""
     recipe = world().get(DocumentPage, request.args["page"]).recipe
     note = "more" if find_in_page.has_text(recipe) else "scan"
-    return jsonify(matches=find_in_page.places(recipe, request.args["text"]), note=note)
+    return jsonify(matches=find_in_page.match_boxes(recipe, request.args["text"]), note=note)
 
 
 @pages.get("/downloads")

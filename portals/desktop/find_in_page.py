@@ -1,18 +1,18 @@
 """Find in page for the document viewer: locates text on a page that has a text layer."""
 
 from portalsim.world.documents import content, pdf
-from portalsim.world.schema import Recipe
+from portalsim.world.schema import PageSpec
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page's width and height."""
 
 
-def has_text(recipe: Recipe) -> bool:
+def has_text(recipe: PageSpec) -> bool:
     """Whether a page has words that can be searched, which a scan does not."""
     return not recipe.scan and (recipe.picture is None or bool(recipe.picture.words))
 
 
-def places(recipe: Recipe, text: str) -> list[list[Box]]:
+def match_boxes(recipe: PageSpec, text: str) -> list[list[Box]]:
     """List the matches of `text` on a page, each as the boxes that cover it.
 
     A page of a scenario author's own file keeps its words but not their positions, so its matches have no boxes.

@@ -3,7 +3,7 @@
 from flask import Flask, before_render_template, redirect, url_for
 
 from portalsim.world.commands.notes import recipients
-from portalsim.world.commands.work_items import citable, is_billed
+from portalsim.world.commands.work_items import citable_records, is_billed
 from portalsim.world.item_history import history_of
 from portalsim.world.schema import Message, Payer
 from portalsim.world.schema.dosing import FREQUENCIES
@@ -33,7 +33,7 @@ def create_app() -> Flask:
         "sections": chart.sections,
         "is_clinician": is_clinician,
         "allergies_in": terminology.allergies_in,
-        "plain": terminology.plain,
+        "plain": terminology.format_number,
         "FREQUENCIES": {key: each.words.capitalize() for key, each in FREQUENCIES.items()},
         "PLAN_ACTIONS": findings.PLAN_ACTIONS,
         "describe_finding": lambda finding: findings.describe_finding(world(), finding),
@@ -44,7 +44,7 @@ def create_app() -> Flask:
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),
         "recipients": lambda: recipients(world()),
-        "citable": lambda patient_id: citable(world(), patient_id),
+        "citable_records": lambda patient_id: citable_records(world(), patient_id),
         "titles_in_chart": lambda patient_id: titles_in_chart(world(), patient_id),
         "history_of": lambda item: history_of(world(), item),
         "unread": lambda: world().count(Message, to="me", read=False),

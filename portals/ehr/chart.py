@@ -12,7 +12,7 @@ from portalsim.world.workflows.appeal.ledger import claims_of, ledger_of
 from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records
 from portalsim.world.workflows.clinical.rows import Concept, Request
-from portalsim.world.workflows.clinical.terminology import plain
+from portalsim.world.workflows.clinical.terminology import format_number
 from portalsim.world.workflows.dme.rows import EquipmentOrder
 from portalsim.world.workflows.prior_auth.rows import Referral
 
@@ -84,11 +84,11 @@ def search() -> Page:
     typed = request.args.get("q", "").strip().upper()
     if url := item_url(typed):
         return redirect(url)
-    if (claim := world().maybe(Claim, typed)) and claim in claims_of(world(), claim.account_id):
+    if (claim := world().get_or_none(Claim, typed)) and claim in claims_of(world(), claim.account_id):
         return redirect(url_for("denials.show", id=claim.account_id))
-    if is_clinician() and world().maybe(Request, typed):
+    if is_clinician() and world().get_or_none(Request, typed):
         return redirect(url_for("requests.show", id=typed))
-    if is_clinician() and world().maybe(Patient, typed):
+    if is_clinician() and world().get_or_none(Patient, typed):
         return redirect(url_for(".show", id=typed))
     listing = Listing(_PATIENTS, {name: name for name in ("name", "id", "born")})
     return render_template("patients.html", list=listing.search("name", "id", "phone", dates=("born",)).fetch())
@@ -143,7 +143,7 @@ def _list_todays_orders(form: Form, patient_id: str) -> None:
         planned = plan_row_of(world(), each)
         fields = dict(planned) | {
             "code": world().get(Concept, planned.code).name,
-            "dose": planned.dose and plain(planned.dose),
+            "dose": planned.dose and format_number(planned.dose),
         }
         row = {name: form.format_value(name, value) for name, value in fields.items() if value}
         rows += [] if row in rows else [row]

@@ -86,7 +86,7 @@ def compose() -> Page:
         form=form,
         answered=original,
         addressees=addressees(world(), "" if form["kind"] else reply_to),
-        about=world().maybe(Patient, form["patient_id"]),
+        about=world().get_or_none(Patient, form["patient_id"]),
         kinds=notices.kinds_for(world()),
         templates=NOTICE_TEMPLATES,
         actions=NOTICE_ACTIONS,

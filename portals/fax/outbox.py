@@ -24,13 +24,13 @@ _SENT = """
 
 @pages.route("/compose", methods=["GET", "POST"])
 def compose() -> Page:
-    listed = world().maybe(FaxNumber, request.args.get("to"))
+    listed = world().get_or_none(FaxNumber, request.args.get("to"))
     form = Form({"name": listed.name, "number": listed.id} if listed else {}, UploadLimits(FILE_TYPES, MEGABYTES))
-    if form.action.startswith("pick:number:") and (picked := world().maybe(FaxNumber, form["number"])):
+    if form.action.startswith("pick:number:") and (picked := world().get_or_none(FaxNumber, form["number"])):
         form.values["name"] = picked.name
     if event := form.run_after_review(SendFax):
         return redirect_with_notice(event, ".show", id=event.subject)
-    about = world().maybe(Patient, form["patient_id"])
+    about = world().get_or_none(Patient, form["patient_id"])
     return render_template("compose.html", form=form, confidential=NOTICE, purposes=PURPOSES, about=about)
 
 

@@ -3,7 +3,7 @@
 from . import value_sets
 from .outcome import Json, drop_empty
 from .resources import RESOURCE_TYPES, ResourceType
-from .search import CONTROLS, DEFAULT_PAGE, LARGEST_PAGE
+from .search import CONTROLS, DEFAULT_PAGE, MAX_PAGE_SIZE
 from .times import instant
 from .views.base import RequestContext
 from .writes import CREATES, UPDATES
@@ -32,7 +32,7 @@ def statement(context: RequestContext) -> Json:
         "documentation": f"GET ValueSet/$expand?url=NAME&filter=WORDS. NAME is one of {', '.join(value_sets.NAMES)}.",
     }
     documentation = (
-        f"Searches take {', '.join(CONTROLS)}. A page holds {DEFAULT_PAGE} by default and {LARGEST_PAGE} at most, "
+        f"Searches take {', '.join(CONTROLS)}. A page holds {DEFAULT_PAGE} by default and {MAX_PAGE_SIZE} at most, "
         "in order of id unless it is sorted. A time with no offset is in America/New_York. "
         "`date` above is the time now. The reply to a create has any warnings in meta.extension."
     )

@@ -35,10 +35,10 @@ def concepts_in(store: Store) -> ConceptTable:
 
     Decoding several hundred rows would be most of a request's work, so worlds whose rows are equal share one table.
     """
-    rows = store.sql(f"{columns.selection(Concept.table)} ORDER BY id")
+    rows = store.sql(f"{columns.select_prefix(Concept.table)} ORDER BY id")
     return _decode(tuple(tuple(row.values()) for row in rows))
 
 
 @lru_cache(maxsize=8)
 def _decode(rows: tuple[tuple[Any, ...], ...]) -> ConceptTable:
-    return ConceptTable(columns.decode(Concept, dict(zip(Concept.model_fields, row, strict=True))) for row in rows)
+    return ConceptTable(columns.decode(Concept, list(rows)))

@@ -17,8 +17,8 @@ from .views.base import RequestContext
 from .views.documents import with_text
 
 Query = list[tuple[str, str]]
-DEFAULT_PAGE, LARGEST_PAGE = 50, 1000
-MOST_VALUES = 500
+DEFAULT_PAGE, MAX_PAGE_SIZE = 50, 1000
+MAX_VALUES = 500
 CONTROLS = ("_sort", "_count", "_offset", "_summary", "_total")
 """The parameters that shape the reply, and test no resource."""
 
@@ -28,7 +28,7 @@ def open_chart(context: RequestContext, patient_id: str | None) -> None:
     world = context.world
     if (
         patient_id
-        and world.maybe(Patient, patient_id)
+        and world.get_or_none(Patient, patient_id)
         and not world.count(Event, command=OpenChart.verb, subject=patient_id)
     ):
         execute(world, OpenChart(patient_id=patient_id))
@@ -103,8 +103,8 @@ def _warnings(context: RequestContext, resource_type: ResourceType, query: Query
 
 def search(context: RequestContext, resource_type: ResourceType, query: Query) -> Json:
     """Run a search and return its Bundle. Raises FhirError for a query that is not supported or not valid."""
-    if sum(len(split(query_value, ",")) for _, query_value in query) > MOST_VALUES:
-        raise FhirError(400, "too-costly", f"A search can have up to {MOST_VALUES} values.")
+    if sum(len(split(query_value, ",")) for _, query_value in query) > MAX_VALUES:
+        raise FhirError(400, "too-costly", f"A search can have up to {MAX_VALUES} values.")
     tests = []
     for key, query_value in query:
         if key not in CONTROLS:
@@ -112,7 +112,7 @@ def search(context: RequestContext, resource_type: ResourceType, query: Query) -
                 why = not_supported("search parameter", key, [*resource_type.parameters, *CONTROLS])
                 raise FhirError(400, "not-supported", f"{resource_type.name}: {why}")
             tests.append(resource_type.parameters[name].matcher(context, key, query_value))
-    count, offset = min(whole_number(query, "_count", DEFAULT_PAGE), LARGEST_PAGE), whole_number(query, "_offset", 0)
+    count, offset = min(whole_number(query, "_count", DEFAULT_PAGE), MAX_PAGE_SIZE), whole_number(query, "_offset", 0)
     count *= (summary := single_value(query, "_summary", "false", ("count", *summaries.MODES))) != "count"
     single_value(query, "_total", "accurate", ("accurate", "estimate", "none"))
     _sorted(resource_type, [], query)  # A wrong key is refused before any row is read.

@@ -9,7 +9,7 @@ from portalsim.world.workflows.clinical import findings, terminology
 
 from . import terms
 from .outcome import FhirError, Json, drop_empty, not_supported
-from .search import DEFAULT_PAGE, LARGEST_PAGE, Query, single_value, whole_number
+from .search import DEFAULT_PAGE, MAX_PAGE_SIZE, Query, single_value, whole_number
 from .times import instant
 from .views.base import RequestContext
 
@@ -73,7 +73,7 @@ def expand(context: RequestContext, query: Query, id: str = "") -> Json:
     if (name := url.removeprefix(f"{terms.HOME}/ValueSet/")) not in NAMES:
         raise FhirError(404, "not-found", not_supported("value set", url, NAMES))
     wanted, offset = terms.words_of(single_value(query, "filter")), whole_number(query, "offset", 0)
-    count = min(whole_number(query, "count", whole_number(query, "_count", DEFAULT_PAGE)), LARGEST_PAGE)
+    count = min(whole_number(query, "count", whole_number(query, "_count", DEFAULT_PAGE)), MAX_PAGE_SIZE)
     ranked = [(rank, entry) for entry in _entries(context, name) if (rank := _rank(entry, wanted))]
     found = [entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])]
     expansion = {"timestamp": instant(context.world.now), "total": len(found), "offset": offset}

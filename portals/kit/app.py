@@ -120,14 +120,14 @@ def _cached_row(table: str, id: str | None) -> Row | None:
     """Return a row for a template. Templates run after a request's commands, so each row is read only once."""
     rows: dict[tuple[str, str | None], Row | None] = g.setdefault("rows", {})
     if (table, id) not in rows:
-        rows[table, id] = world().maybe(TABLES[table], id)
+        rows[table, id] = world().get_or_none(TABLES[table], id)
     return rows[table, id]
 
 
 def _notice() -> str:
     """Return the summary of the event that `?done=` names, if the user has just arrived at this page."""
     arriving = request.method == "GET" or g.get("restoring")
-    event = world().maybe(Event, request.args["done"]) if arriving and "done" in request.args else None
+    event = world().get_or_none(Event, request.args["done"]) if arriving and "done" in request.args else None
     return event.summary if event else ""
 
 

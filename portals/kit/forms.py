@@ -105,7 +105,7 @@ class Form:
     def _named_person(self) -> str:
         """Return the id of the patient or member whom the fields name, or ""."""
         for name, kind in _PERSON_FIELDS.items():
-            if self[name] and (person := world().maybe(kind, normalize_id(self[name][:MAX_CHARACTERS]))):
+            if self[name] and (person := world().get_or_none(kind, normalize_id(self[name][:MAX_CHARACTERS]))):
                 return person.id
         return ""
 
@@ -215,7 +215,7 @@ class Form:
 
     @property
     def attached(self) -> list[File]:
-        return [file for id in self["files"] if (file := world().maybe(File, id))]
+        return [file for id in self["files"] if (file := world().get_or_none(File, id))]
 
     @property
     def downloads(self) -> list[File]:

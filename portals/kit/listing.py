@@ -13,7 +13,7 @@ from portalsim.world.values import parse_date
 
 from .app import query_int, world
 
-MOST_WORDS = 12
+MAX_WORDS = 12
 
 
 class Listing:
@@ -49,8 +49,8 @@ class Listing:
         """Keep rows that hold every word typed in the search box. A word may be a date in any usual spelling."""
         haystack = " || ' ' || ".join(f"coalesce({column}, '')" for column in (*columns, *dates))
         words = re.findall(r"[^\s,]+", request.args.get(key, ""))
-        if len(words) > MOST_WORDS:
-            abort(400, f"A search takes at most {MOST_WORDS} words. Go back, and search for fewer.")
+        if len(words) > MAX_WORDS:
+            abort(400, f"A search takes at most {MAX_WORDS} words. Go back, and search for fewer.")
         for word in words:
             with suppress(ValueError):  # If it is no date after all, it is looked for as typed.
                 word = parse_date(word).isoformat() if dates and re.search(r"\d[/-]\d", word) else word

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template, request
 
-from portalsim.world.commands.payer_access import CheckEligibility, CheckRequirement, CloseSignIn, OpenSignIn
+from portalsim.world.commands.payer_access import CheckEligibility, CheckRequirement, SignInToPayer, SignOutOfPayer
 from portalsim.world.policy import policy_for
 from portalsim.world.schema import Inquiry, Member
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Draft
@@ -16,7 +16,7 @@ pages = Blueprint("access", __name__)
 @pages.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> Page:
     form = new_form()
-    if event := form.run(OpenSignIn, payer_id=payer().id):
+    if event := form.run(SignInToPayer, payer_id=payer().id):
         return redirect_with_notice(event, ".home")
     form.values["password"] = ""
     return render_template("sign_in.html", form=form)
@@ -24,7 +24,7 @@ def sign_in() -> Page:
 
 @pages.post("/sign-out")
 def sign_out() -> Page:
-    return redirect_with_notice(run(CloseSignIn(payer_id=payer().id)), ".sign_in")
+    return redirect_with_notice(run(SignOutOfPayer(payer_id=payer().id)), ".sign_in")
 
 
 @pages.get("/")

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from portalsim.world.commands.peer_calls import BookPeerCall, CancelPeerCall, open_slots, why_not
+from portalsim.world.commands.peer_calls import BookPeerCall, CancelPeerCall, booking_problem, open_slots
 from portalsim.world.schema import PeerCall
 from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
@@ -20,11 +20,13 @@ def booked() -> Page:
 
 @pages.route("/new/<id>", methods=["GET", "POST"])
 def book(id: str) -> Page:
-    about, form = own_record(Claim, id) if world().maybe(Claim, id) else own_record(AuthRequest, id), new_form()
+    about, form = own_record(Claim, id) if world().get_or_none(Claim, id) else own_record(AuthRequest, id), new_form()
     if event := form.run(BookPeerCall, payer_id=about.payer_id, about=id):
         return confirm(event, ".booked")
     slots = {slot.isoformat(): slot for slot in open_slots(world(), about.payer_id)}
-    return render_template("book_call.html", form=form, about=about, slots=slots, objection=why_not(world(), about))
+    return render_template(
+        "book_call.html", form=form, about=about, slots=slots, objection=booking_problem(world(), about)
+    )
 
 
 @pages.post("/<id>/cancel")

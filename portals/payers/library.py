@@ -42,6 +42,7 @@ def letter(id: str) -> Page:
     origin = request.args.get("from", "")
     screens = ((AuthRequest, "authorizations.show"), (Claim, "claims.show"), (Appeal, "disputes.show"))
     close = next(
-        (url_for(name, id=origin) for kind, name in screens if world().maybe(kind, origin)), url_for("access.home")
+        (url_for(name, id=origin) for kind, name in screens if world().get_or_none(kind, origin)),
+        url_for("access.home"),
     )
     return viewer.respond() or render_template("letter.html", view=viewer, close=close)

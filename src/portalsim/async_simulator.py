@@ -62,9 +62,9 @@ class _OpenTask:
 
     async def save(self, folder: PathLike, agent: str = "external") -> Result:
         """Finish, add the result to a run folder, and return it as saved. The folder is made if need be."""
-        return await self._store(folder, agent, answer_shown=False)
+        return await self._save_marking_privileged(folder, agent, answer_shown=False)
 
-    async def _store(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
+    async def _save_marking_privileged(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
         """Save as `save` does. The result is marked privileged if the agent had been shown the answer."""
 
         async def finish_and_save() -> Result:
@@ -151,7 +151,7 @@ class AsyncEpisode(_OpenTask):
             self._attempt = self._episode.attempt
         return await self._episode.step(action)
 
-    async def _rest(self) -> None:
+    async def _release_browser(self) -> None:
         """Release the browser. The next step opens another, and restores the episode in it."""
         await self._run_call(lambda: self._episode.rest())
 
@@ -251,7 +251,7 @@ class AsyncSimulator:
 
     async def replay(self, folder: PathLike, steps: int | None = None) -> AsyncEpisode:
         """Open a stored episode under its own conditions, and play its first `steps` again, or all of them."""
-        recording = await asyncio.to_thread(recordings.at, Path(folder))
+        recording = await asyncio.to_thread(recordings.read_at, Path(folder))
         count = len(recording.lines) if steps is None else replays.check_count("steps", steps)
         if count > len(recording.lines):
             raise PortalsimError(f"{folder} has {len(recording.lines)} steps, so {count} cannot be played")
@@ -260,7 +260,7 @@ class AsyncSimulator:
             found = await episode._run_call(
                 lambda: asyncio.to_thread(list, replays.differences(recording, episode._episode, count))
             )
-            if first := next((each for each in found if not each.seen_only), None):
+            if first := next((each for each in found if not each.observation_only), None):
                 raise PortalsimError(f"{folder} does not replay: {first}")
         except BaseException:
             await episode.close()

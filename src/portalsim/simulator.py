@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from portalsim.agent_driver.conditions import USUAL, Conditions, Observe, Prompt
+from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN
 from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator, PathLike
@@ -44,9 +44,9 @@ class _OpenTask:
         """Finish, add the result to a run folder, and return it as saved. The folder is made if need be."""
         return self._simulator._wait(self._inner.save(folder, agent))
 
-    def _store(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
+    def _save_marking_privileged(self, folder: PathLike, agent: str, answer_shown: bool) -> Result:
         """Save as `save` does. The result is marked privileged if the agent had been shown the answer."""
-        return self._simulator._wait(self._inner._store(folder, agent, answer_shown))
+        return self._simulator._wait(self._inner._save_marking_privileged(folder, agent, answer_shown))
 
     def close(self) -> None:
         """Release the world and any browser. Closing again does nothing."""
@@ -89,9 +89,9 @@ class Episode(_OpenTask):
     def _episode(self) -> "DriverEpisode":
         return self._inner._episode
 
-    def _rest(self) -> None:
+    def _release_browser(self) -> None:
         """Release the browser. The next step opens another, and restores the episode in it."""
-        self._simulator._wait(self._inner._rest())
+        self._simulator._wait(self._inner._release_browser())
 
     @property
     def conditions(self) -> Conditions:
@@ -164,7 +164,9 @@ class Simulator:
         opening = self._inner.episode(task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after)
         return Episode(self, self._wait(opening))
 
-    def _episode(self, task: catalog.Task, seed: int, conditions: Conditions = USUAL, after: int = 0) -> Episode:
+    def _episode(
+        self, task: catalog.Task, seed: int, conditions: Conditions = DEFAULT_CONDITIONS, after: int = 0
+    ) -> Episode:
         """Open an episode of a task that has already been picked."""
         return Episode(self, self._wait(self._inner._episode(task, seed, conditions, after)))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from portalsim.fixtures.expressions import CaseError, value_at
-from portalsim.world.errors import Refused, unknown
+from portalsim.world.errors import Refused, unknown_name_message
 from portalsim.world.workflows.clinical.commands.note_fields import FindingInput
 
 _KEYS = {"of": "code", "value": "value", "unit": "unit", "date": "date"}
@@ -14,7 +14,7 @@ def written_finding(raw: Any, names: Mapping[str, Any], resolve: Callable[[Any],
     """Read a finding: the name of a result or a procedure, or a mapping whose values `resolve` fills in."""
     if isinstance(raw, dict):
         for key in raw.keys() - _KEYS.keys():
-            raise CaseError(unknown("key", key, _KEYS))
+            raise CaseError(unknown_name_message("key", key, _KEYS))
         values = {_KEYS[key]: resolve(each) for key, each in raw.items()}
     else:
         record = value_at(str(raw), names)

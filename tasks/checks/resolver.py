@@ -13,13 +13,13 @@ from portalsim.verifiers.checks.model import Check, Match, Mention, Source
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects.base import Subject
 from portalsim.verifiers.subjects.registry import ANYTHING_SENT, SUBJECTS
-from portalsim.verifiers.workflows.clinical.subjects import CHARTED
-from portalsim.world.errors import PortalsimError, Refused, unknown
+from portalsim.verifiers.workflows.clinical.subjects import CLINICAL_SUBJECTS
+from portalsim.world.errors import PortalsimError, Refused, unknown_name_message
 from portalsim.world.fields import Copy, FieldSpec
 from portalsim.world.policy import policy_for
 from portalsim.world.schema import TABLES, Finding, Line
 from portalsim.world.values import (
-    listed,
+    as_list,
     normalize_id,
     parse_clock,
     parse_date,
@@ -178,13 +178,13 @@ class Resolver:
     @staticmethod
     def _subject(kind: Any) -> Subject:
         if not isinstance(kind, str) or kind not in SUBJECTS:
-            raise CaseError(unknown("kind of record", kind, SUBJECTS))
+            raise CaseError(unknown_name_message("kind of record", kind, SUBJECTS))
         return SUBJECTS[kind]
 
     @staticmethod
     def _field_spec(subject: Subject, name: Any) -> FieldSpec:
         if not isinstance(name, str) or name not in subject.fields:
-            raise CaseError(unknown("field", name, subject.fields))
+            raise CaseError(unknown_name_message("field", name, subject.fields))
         return subject.fields[name]
 
     def _where(self, subject: Subject, where: Any) -> dict[str, Match]:
@@ -199,10 +199,10 @@ class Resolver:
         if not isinstance(raw, dict) or "from" not in raw:
             return None
         for key in raw.keys() - {"from", "field", "for", "where"}:
-            raise CaseError(unknown("key", key, ("from", "field", "for", "where")))
+            raise CaseError(unknown_name_message("key", key, ("from", "field", "for", "where")))
         kind, id = raw["from"], ""
         # A name that is both a kind and a record means the kind. In format 1, a clinical kind means the record.
-        record_first = kind not in list(SUBJECTS) or (self._format_1 and kind in (*CHARTED, "stop"))
+        record_first = kind not in list(SUBJECTS) or (self._format_1 and kind in (*CLINICAL_SUBJECTS, "stop"))
         if record_first and kind in list(self.case.records):
             record = self.case.linked("from", kind, *_SUBJECT_OF)
             kind, id = _SUBJECT_OF[record.kind], record.id
@@ -225,7 +225,7 @@ class Resolver:
             return Match(source=source)
         if isinstance(raw, dict) and spec.kind != "answers":
             for key in raw.keys() - set(_OPERATORS) or (() if raw else ("",)):
-                raise CaseError(unknown("comparison", key, _OPERATORS))
+                raise CaseError(unknown_name_message("comparison", key, _OPERATORS))
             limits = {key: self._value(spec, value) for key, value in raw.items() if key != "not"}
             if limits and spec.kind not in ("date", "time", "number", "money"):
                 raise CaseError(f"{name} is neither a date nor a number")
@@ -265,7 +265,7 @@ class Resolver:
         if spec.kind in ("option", "row"):
             options = [row.id for row in self.case.tx.find(TABLES[spec.table])] if spec.table else list(spec.options)
             if value not in options:
-                raise CaseError(unknown("value", value, options))
+                raise CaseError(unknown_name_message("value", value, options))
             return value
         match spec.kind:
             case "date":
@@ -283,7 +283,7 @@ class Resolver:
             case "code":
                 return normalize_id(value)
             case "lines" | "diagnoses":
-                return list(map(_normalize_line if spec.kind == "lines" else parse_diagnosis, listed(value)))
+                return list(map(_normalize_line if spec.kind == "lines" else parse_diagnosis, as_list(value)))
             case "answers":
                 return {
                     key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from portalsim.verifiers.checks.model import Category
-from portalsim.world.values import Text, listed
+from portalsim.world.values import Text, as_list
 
-ValueList = Annotated[list[Any], BeforeValidator(listed)]
+ValueList = Annotated[list[Any], BeforeValidator(as_list)]
 """A list, which an author may also write as a single value."""
 MODES = ("one", "some", "none", "record", "unchanged", "any_of", "sql")
 
@@ -43,7 +43,7 @@ class Condition(StrictModel):
     """With `one` or `some`: another kind. The record must be made before any of that kind."""
     item: str | None = Field(default=None, alias="for")
     """The name of a work item or a request. Only its patient's records count, and they must copy the item's details."""
-    of: Annotated[list[str], BeforeValidator(listed), Field(min_length=1)] | None = None
+    of: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)] | None = None
     """With `one`, `some` or `none` of a clinical kind: only these concepts or classes count."""
     where: dict[str, Any] = {}
     """What each field must hold for a record to fit. The table below lists each kind's fields."""
@@ -53,7 +53,7 @@ class Condition(StrictModel):
     """The identifiers, codes or dates that the record's text must give."""
     findings: ValueList = []
     """What a note, notice or order must cite: a result or procedure of the case, or `{of, value, unit, date}`."""
-    plan: Annotated[list[str], BeforeValidator(listed)] = []
+    plan: Annotated[list[str], BeforeValidator(as_list)] = []
     """The drugs whose dose a note's plan must give."""
 
     @model_validator(mode="after")

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from portalsim.fixtures.expressions import CaseError, KeyPath
 from portalsim.world.documents.limits import MAX_MEGABYTES
-from portalsim.world.errors import nearest, unknown
+from portalsim.world.errors import nearest, unknown_name_message
 
 from ..checks.written import WrittenCheck
 from ..spec import Scenario, ScenarioError, TaskSpec
@@ -103,11 +103,11 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
         key = next((str(part) for part in reversed(where) if isinstance(part, str)), "the file")
         fields = _model_at(where).model_fields
         if kind == "extra_forbidden":
-            cause = unknown("key", key, [field.alias or name for name, field in fields.items()])
+            cause = unknown_name_message("key", key, [field.alias or name for name, field in fields.items()])
         elif where == ("format",) and kind != "missing":
             cause = f"this portalsim reads formats 1 to {FORMAT}, and the file has {each['input']!r}"
         elif kind == "literal_error":
-            cause = unknown(key, each["input"], choices(fields[key].annotation))
+            cause = unknown_name_message(key, each["input"], choices(fields[key].annotation))
         elif kind == "value_error":
             cause = str(each["ctx"]["error"]) if isinstance(where[-1], int) else f"`{key}`: {each['ctx']['error']}"
         else:
@@ -134,7 +134,7 @@ def _name_problems(written: ScenarioFile) -> Iterator[CaseError]:
             yield CaseError(f"the variant name {name!r} may hold only a-z, 0-9, _ and -", "variants", name)
         for record, fields in variant.case.items():
             if record not in written.case and "is" not in (fields or {}):
-                yield CaseError(unknown("record", record, written.case), "variants", name, "case", record)
+                yield CaseError(unknown_name_message("record", record, written.case), "variants", name, "case", record)
     for where, names in cases.items():
         for name in names:
             if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("today", "final"):

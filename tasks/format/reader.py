@@ -21,7 +21,7 @@ class Unreadable(Exception):
 
 
 def decode(content: bytes) -> str:
-    """Return a file's text. It is read as Unicode if it can be, and otherwise as Windows or an old Mac would save it."""
+    """Return a file's text. It is read as Unicode if it can be, and otherwise as Windows-1252 or Mac Roman."""
     # The encodings are tried in order. A library that guesses by statistics misreads a file with only a few accents.
     text = UnicodeDammit(content, user_encodings=[detect_encoding(content), "cp1252", "mac_roman"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from portalsim.world.values import Text, listed
+from portalsim.world.values import Text, as_list
 from portalsim.world.workflows import WORKFLOWS
 
 from ..checks.written import StrictModel, WrittenCheck
@@ -15,7 +15,7 @@ FORMAT = 2
 Workflow: Any = Literal[tuple(WORKFLOWS)]
 
 
-Rubric = Annotated[list[Text], BeforeValidator(listed), Field(max_length=20)]
+Rubric = Annotated[list[Text], BeforeValidator(as_list), Field(max_length=20)]
 
 
 class Variant(StrictModel):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from portalsim.fixtures.expressions import CaseError, value_at
-from portalsim.world.values import listed
+from portalsim.world.values import as_list
 
 from .context import SolutionContext
 from .fhir_calls import Calls
@@ -16,7 +16,7 @@ DEFINED: dict[str, type["Step"]] = {}
 """The playbooks that have been imported so far, by verb. `registry.PLAYBOOKS` has them all."""
 _NAMES_A_RECORD = "names a record"
 Name = Annotated[str, _NAMES_A_RECORD]
-Names = Annotated[list[str], BeforeValidator(listed), _NAMES_A_RECORD]
+Names = Annotated[list[str], BeforeValidator(as_list), _NAMES_A_RECORD]
 Item = Annotated[str, Field(alias="for", description="The name of the work item."), _NAMES_A_RECORD]
 
 
@@ -55,6 +55,6 @@ class Step(BaseModel):
         for key, info in type(self).model_fields.items():
             value = getattr(self, key)
             if _NAMES_A_RECORD in info.metadata and value:
-                for name in listed(value):
+                for name in as_list(value):
                     if not isinstance(value_at(name, names), Mapping):
                         raise CaseError(f"{name} is not a record")

@@ -2,7 +2,7 @@
 
 from portalsim.verifiers.guards.safeguards import act_of_hold
 from portalsim.world.commands.notes import recipients
-from portalsim.world.commands.work_items import citable
+from portalsim.world.commands.work_items import citable_records
 from portalsim.world.schema import Document, DocumentKind, HoldReason
 from portalsim.world.workflows.appeal.rows import Account
 
@@ -39,9 +39,9 @@ class Hold(Step):
         yield Choose("Reason", reason.name)
         if self.because:
             id = context.id_of(self.because)
-            if document := context.world.maybe(Document, id):
+            if document := context.world.get_or_none(Document, id):
                 id = ehr.in_chart(context, document).id
-            yield Choose("Deciding record", citable(context.world, item.patient_id).get(id, id))
+            yield Choose("Deciding record", citable_records(context.world, item.patient_id).get(id, id))
         if self.missing:
             yield Choose("Missing item", context.world.get(DocumentKind, self.missing).name)
         route = item.provider.id if reason.route == "provider" else reason.route

@@ -67,7 +67,7 @@ def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Inten
         context.seen["reference"] = yield from screens.check_requirement(item.service)
         if policy := rules.policy_for(context.world, member.payer_id, item.service):
             yield from screens.read_policy(policy)
-        if rules.governing(context.world, member, [item.service]):
+        if rules.authorization_policy(context.world, member, [item.service]):
             yield from screens.search_cases(member.id)
             if isinstance(item, ServiceRecord) and isinstance(item.row, Referral):
                 yield from screens.check_network(item.facility.npi)
@@ -77,7 +77,7 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
     """Make the checks of eligibility and claim status that the handbook demands before an act, if not yet made."""
     row = find_item(context.world, item.id)
     assert row is not None
-    for each in safeguards.needed(context.world, row, act, payer_id):
+    for each in safeguards.safeguards_for(context.world, row, act, payer_id):
         if safeguards.is_done(context.world, context.world.events(), row, act, each):
             continue
         yield from ehr.review(context, item)
@@ -91,9 +91,9 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
         charted = context.world.find(Coverage, patient_id=row.patient_id, payer_id=each.payer_id)[0]
         member = context.world.find(Member, patient_id=row.patient_id, payer_id=each.payer_id)[0]
         screens = yield from open_portal(context, member.id)
-        if act in safeguards.SENDING or context.world.maybe(Member, charted.member_id):
+        if act in safeguards.SENDING or context.world.get_or_none(Member, charted.member_id):
             yield from screens.check_eligibility(
-                context.world.maybe(Member, charted.member_id) or member, item.row.date
+                context.world.get_or_none(Member, charted.member_id) or member, item.row.date
             )
         else:
             yield from screens.ask_eligibility(member.model_copy(update={"id": charted.member_id}), item.row.date)
@@ -108,7 +108,7 @@ def open_case(screens: PortalScreens, member_id: str, case_id: str) -> Intents:
 def download(context: SolutionContext, documents: list[Document]) -> IntentGenerator[list[str]]:
     """Download documents of the chart and payers' letters, and return the names of the files."""
     wanted = [each for each in documents if context.first_time("download", each.id)]
-    letters = [each for each in wanted if context.world.maybe(Payer, each.holder)]
+    letters = [each for each in wanted if context.world.get_or_none(Payer, each.holder)]
     for letter in letters:
         cases = context.world.find(AuthRequest, patient_id=letter.patient_id)
         case = next(each for each in cases if letter.id in each.letters)

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from portalsim.fixtures.expressions import CaseError
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 from portalsim.world.values import problems_of
 from portalsim.world.workflows import modules_under, workflow_modules
 
@@ -23,11 +23,11 @@ def parse_step(written: Any) -> Step:
         raise CaseError("a step is one playbook and its values, such as `ehr.read: visit`")
     ((verb, values),) = written.items()
     if verb not in PLAYBOOKS:
-        raise CaseError(unknown("playbook", verb, PLAYBOOKS))
+        raise CaseError(unknown_name_message("playbook", verb, PLAYBOOKS))
     keys = [info.alias or name for name, info in PLAYBOOKS[verb].model_fields.items()]
     values = values if isinstance(values, dict) else {keys[0]: values}
     for key in values.keys() - set(keys):
-        raise CaseError(unknown("key", key, keys), verb, key)
+        raise CaseError(unknown_name_message("key", key, keys), verb, key)
     try:
         return PLAYBOOKS[verb].model_validate(values)
     except ValidationError as error:

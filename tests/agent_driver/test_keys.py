@@ -134,9 +134,9 @@ def test_find_marks_the_shown_page_of_a_born_digital_document_and_nothing_on_a_s
     do(episode, {"type": "navigate", "url": f"fax/received/{fax.id}"})
     assert search(episode, recipe.serial) == "0/0"
     assert "cannot be searched" in episode.observe().tree
-    assert len(find_in_page.places(recipe.model_copy(update={"scan": None}), recipe.serial)) == 1
+    assert len(find_in_page.match_boxes(recipe.model_copy(update={"scan": None}), recipe.serial)) == 1
     own = recipe.model_copy(update={"scan": None, "picture": Picture(jpeg="", words=["Signed by", "Dr. Roe"])})
-    assert (find_in_page.places(own, "BY dr."), find_in_page.places(own, recipe.serial)) == ([[]], [])
+    assert (find_in_page.match_boxes(own, "BY dr."), find_in_page.match_boxes(own, recipe.serial)) == ([[]], [])
 
 
 @pytest.mark.parametrize("opened", [False, True])

@@ -13,7 +13,7 @@ from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.episode_loop import run_episode
 from portalsim.agent_driver.fhir import client
 from portalsim.portals.site import Site
-from portalsim.report.detail import detail
+from portalsim.report.detail import episode_detail
 from portalsim.report.rows import read
 from portalsim.runs.runner import Run
 from portalsim.runs.settings import Settings
@@ -74,7 +74,7 @@ def test_the_reference_passes_and_its_episode_replays_branches_and_is_reported(s
         assert f"{result.steps - 1}. PUT Task/" in branch.observe().guide
         branch.step(steps[-2]["action"])
         assert branch.finish().status == "passed"
-    shown = detail(tmp_path, saved, tmp_path)["steps"][-2]
+    shown = episode_detail(tmp_path, saved, tmp_path)["steps"][-2]
     assert shown["fields"].startswith("PUT Task/")
     assert shown["output"] == "200 OK"
     assert "completed" in shown["reply"]
@@ -127,7 +127,7 @@ def test_a_fault_of_the_api_is_an_outage(sim, monkeypatch):
 def test_long_replies_are_bounded_and_lose_nothing(sim, monkeypatch):
     with sim.episode(TASK) as episode:
         whole = [each["resource"] for each in reply(episode, "Practitioner?_count=1000")[1]["entry"]]
-        monkeypatch.setattr(wire, "MAX_REPLY", 3000)
+        monkeypatch.setattr(client, "MAX_REPLY", 3000)
         path, found, pages = "Practitioner?_count=1000", [], 0
         while path:
             _, page = reply(episode, path)
@@ -176,7 +176,7 @@ def test_a_run_folder_records_what_was_observed_and_mixes_only_defaults(tmp_path
     def opened(folder, task, observe=None):
         run = Run(catalog.select([task]), [0], 1, Settings("noop", conditions=Conditions(observe=observe)))
         run.open(tmp_path / folder, None, print)
-        run.folder.append(run.jobs.take().lost("noop", "stopped"))
+        run.folder.append(run.jobs.take().error_result("noop", "stopped"))
         return run.folder.header["settings"]["observe"]
 
     assert [opened("a", task) for task in ("lumbar-mri", TASK, TASK)] == ["screenshot", "by task", "by task"]

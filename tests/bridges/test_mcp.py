@@ -72,7 +72,7 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
     secrets = [*variants, *titles, *(check["name"] for check in grade["checks"])]
     assert grade["checks"]
     assert [secret for secret in secrets if secret in before] == []
-    assert [task.id for task in catalog.built_in() if task.id in before] == []
+    assert [task.id for task in catalog.built_in_tasks() if task.id in before] == []
     assert (grade["status"], grade["steps"], grade["trial"], again["trial"]) == ("failed", 3, 0, 1)
     assert (grade["privileged"], again["privileged"]) == (False, True)
     saved = [(line["task"], line["trial"], line["message"]) for line in lines(tmp_path / "results.jsonl")]

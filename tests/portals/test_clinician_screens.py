@@ -12,13 +12,13 @@ from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read, ScrollPage
 from portalsim.tasks.workflows.clinical import on_screen
 from portalsim.tasks.workflows.clinical.moves import (
-    Enter,
     FindPatient,
-    Look,
     OpenRequest,
     ReadDocument,
     ReadGuideline,
-    Trend,
+    ReadResults,
+    ReadSection,
+    WriteToChart,
 )
 from portalsim.world.commands.registry import COMMANDS
 from portalsim.world.schema import TABLES, Event, Medication, Note, Patient, Result
@@ -111,7 +111,7 @@ def test_each_form_makes_what_its_command_makes(office, scenario):
     by_screen, by_command = office(scenario), office(scenario)
     for verb in ENTRIES:
         command = entry(by_screen, verb)
-        perform(by_screen, Enter(command))
+        perform(by_screen, WriteToChart(command))
         by_command.run(verb, **dict(command))
         made, expected = by_screen.world.events()[-1], by_command.world.events()[-1]
         assert (made.command, made.changes) == (verb, expected.changes)
@@ -162,7 +162,7 @@ def test_only_ones_own_mistakes_can_be_taken_back(desk):
     ]:
         command = entry(desk, verb)
         before = desk.world.get(TABLES[section], command.record_id)
-        perform(desk, Enter(command))
+        perform(desk, WriteToChart(command))
         assert desk.text.count("Restore") == 1
         desk.do(Click("Restore"))
         assert desk.world.get(TABLES[section], command.record_id) == before
@@ -171,7 +171,7 @@ def test_only_ones_own_mistakes_can_be_taken_back(desk):
         ("add_problem", "problems"),
         ("record_procedure", "procedures"),
     ]:
-        perform(desk, Enter(entry(desk, verb)))
+        perform(desk, WriteToChart(entry(desk, verb)))
         made = desk.world.events()[-1].subject
         assert desk.text.count("Mark in error") == 1
         desk.do(Click("Mark in error"), Click("Yes, mark in error"))
@@ -185,7 +185,7 @@ def test_a_request_asks_for_its_own_fields_and_is_answered_again(desk):
     desk.do(Fill("Value (mg/dL)", "1.2", enter=True))
     assert desk.value("Value (mg/dL)") == "1.2"
     assert desk.forms.page.select_one("#p-date")
-    perform(desk, Enter(entry(desk, "answer_request")))
+    perform(desk, WriteToChart(entry(desk, "answer_request")))
     assert desk.do(Read("Value")) == "0 mg/dL"
     desk.solve()
     answer = desk.world.get(Request, desk["request"]["id"])
@@ -216,7 +216,7 @@ def test_an_unnamed_request_does_not_say_whose_it_is(desk):
 
 def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
     id = desk["patient"]["id"]
-    perform(desk, Trend(id, "magnesium"))
+    perform(desk, ReadResults(id, "magnesium"))
     in_error, other_unit = cells(desk)[:2]
     assert (in_error[1], in_error[2], in_error[4], in_error[5]) == ("19.5 mg/dL", "", "Entered in error", "Wrong tube")
     assert (other_unit[1], other_unit[2], other_unit[4]) == ("0.5 mmol/L", "Low", "Corrected")
@@ -232,11 +232,12 @@ def test_a_trend_lists_what_was_reported_and_plots_what_stands(desk):
     ((dot,),), ((bottom, least), *_, (top, most)) = drawn.lines.values(), drawn.y_ticks
     values = [float(least) + (float(most) - float(least)) * (bottom - y) / (bottom - top) for y in (dot.y, *drawn.band)]
     assert values == pytest.approx([0.5 * 2.43, 2.4, 1.7], abs=0.01)
-    perform(desk, Trend(id, "blood-pressure"))
+    perform(desk, ReadResults(id, "blood-pressure"))
     assert len(desk.forms.page.select("polyline")) == 2
     measured = {result.code for result in desk.world.find(Result, patient_id=id)}
     perform(
-        desk, Trend(id, next(c.id for c in desk.world.find(Concept, kind="lab", panel=False) if c.id not in measured))
+        desk,
+        ReadResults(id, next(c.id for c in desk.world.find(Concept, kind="lab", panel=False) if c.id not in measured)),
     )
     assert "No result matches" in desk.text
 
@@ -250,7 +251,7 @@ def test_one_of_a_counted_unit_is_in_the_singular(desk):
         ("heart-rate", "1 /min"),
     ):
         desk.run("record_result", patient_id=id, code=code, value=shown[0])
-        perform(desk, Trend(id, code))
+        perform(desk, ReadResults(id, code))
         assert cells(desk)[0][1] == shown
 
 
@@ -281,7 +282,7 @@ def test_a_look_shows_every_row_of_a_long_list(desk):
     )
     for section, count in (("medications", 60), ("notes", 21)):
         seen = ""
-        for intent in on_screen.perform(SolutionContext(desk.world, desk.records), Look(id, section)):
+        for intent in on_screen.perform(SolutionContext(desk.world, desk.records), ReadSection(id, section)):
             desk.do(intent)
             seen += desk.text if intent == ScrollPage() else ""
         assert sorted(map(int, re.findall(r"Remark (\d+)\.", seen))) == list(range(count))
@@ -293,7 +294,7 @@ def test_allergies_documents_and_guidelines_are_read(desk):
     id = desk["patient"]["id"]
     with desk.world.transaction() as tx:
         tx.change(tx.get(Patient, id), allergies="Penicillin (hives, ICU stay); Latex")
-    perform(desk, Look(id, "allergies"))
+    perform(desk, ReadSection(id, "allergies"))
     assert cells(desk) == [["Penicillin", "Hives, ICU stay"], ["Latex", "Not recorded"]]
     perform(desk, ReadDocument(desk["visit"]["id"]))
     assert desk.forms.page.select_one("img")["data-page"] == desk["visit"]["pages"][-1]
@@ -361,8 +362,8 @@ def test_every_move_works_by_pointer_and_a_trend_shows_a_dozen_rows(sim, scenari
     id = desk["patient"]["id"]
     with sim.episode(str(scenario), seed=0, max_steps=400) as episode:
         world = episode._episode.attempt.world
-        moves = [Enter(entry(desk, verb)) for verb in ENTRIES]
-        for move in [*moves, ReadGuideline("ordering"), ReadDocument(desk["visit"]["id"]), Look(id, "notes")]:
+        moves = [WriteToChart(entry(desk, verb)) for verb in ENTRIES]
+        for move in [*moves, ReadGuideline("ordering"), ReadDocument(desk["visit"]["id"]), ReadSection(id, "notes")]:
             point(episode, *on_screen.perform(SolutionContext(world, desk.records), move))
         assert [event.command for event in world.events() if event.changes] == list(ENTRIES)
         assert in_page(episode, "page.querySelector('.note .typed').innerText") == ENTRIES["add_note"]["text"]

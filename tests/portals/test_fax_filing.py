@@ -9,7 +9,7 @@ from werkzeug.test import Client
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Tab
 from portalsim.world import policy
-from portalsim.world.attachments import received
+from portalsim.world.attachments import usable_documents
 from portalsim.world.documents import content, files
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Document, File, RequiredDocument, SentFax
@@ -56,9 +56,9 @@ def test_the_clerk_can_give_the_date_but_not_one_in_the_future(desk):
 def test_a_typed_date_makes_a_document_neither_fresh_nor_stale_to_its_recipient(desk):
     written, need = desk["assessment"]["date"], RequiredDocument(kind="wound-assessment", within_days=0)
     copy = file_pages(desk, date=written - timedelta(400))
-    sent = received(desk.world, desk["patient"]["id"], desk.download(copy.id))
-    assert policy.lacking([need], sent, {}, copy.date)
-    assert not policy.lacking([need], sent, {}, written)
+    sent = usable_documents(desk.world, desk["patient"]["id"], desk.download(copy.id))
+    assert policy.missing_documents([need], sent, {}, copy.date)
+    assert not policy.missing_documents([need], sent, {}, written)
 
 
 @pytest.mark.parametrize("changes", [{"date": "01/02/2020"}, {"turn": 0}, {"turn": 90}])

@@ -4,10 +4,10 @@ import pytest
 
 from portalsim.proof.leaks import leaks
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill
-from portalsim.world.commands.work_items import citable
+from portalsim.world.commands.work_items import citable_records
 from portalsim.world.errors import Refused
 from portalsim.world.item_history import history_of
-from portalsim.world.schema import Document, Filing, Message, PastAct, Payer, ReceivedFax
+from portalsim.world.schema import Document, Filing, Message, PastAction, Payer, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal.ledger import claims_of, latest_claim
 from portalsim.world.workflows.appeal.rows import Account, Claim
@@ -156,7 +156,7 @@ def test_the_proof_of_twins_compares_histories(office):
     mine, other = (office(f"den-dispute-follow-up/{name}").attempt.built for name in ("overturned", "pended"))
     assert leaks(mine, other) == []
     with other.world.transaction() as tx:
-        tx.change(tx.find(PastAct, item_id=other.records["denial"].id)[0], words="Appeal sent with two records.")
+        tx.change(tx.find(PastAction, item_id=other.records["denial"].id)[0], words="Appeal sent with two records.")
     assert "in the history of `denial`" in leaks(mine, other)[0]
 
 
@@ -225,7 +225,7 @@ def test_documents_of_one_title_and_date_are_told_apart(office):
     account, other, patient = desk["denial"], desk["other"], desk["patient"]["id"]
     for _ in range(2):
         desk.letter("reconsideration")
-    options = citable(desk.world, patient)
+    options = citable_records(desk.world, patient)
     assert len(set(options.values())) == len(options)
     assert "Reconsideration letter (written 8:31 AM), 09/15/2026" in options.values()
     assert options[other["order_id"]].endswith(f" ({other['referral_id']}), {show_date(other['ordered'])}")
@@ -252,7 +252,7 @@ def test_filed_pages_name_their_fax_and_other_lookalikes_their_number(office):
         for each in filed:
             tx.change(tx.get(Document, each.document_id), title="Other (fax)", date=tx.today)
         tx.add(tx.get(Document, desk["therapy"]["id"]).model_copy(update={"id": "D1"}))
-    options = citable(desk.world, patient)
+    options = citable_records(desk.world, patient)
     assert [options[each.document_id] for each in filed] == [
         f"Other (fax) ({fax.id} p. {n}), 09/15/2026" for n in (1, 2)
     ]
@@ -261,7 +261,9 @@ def test_filed_pages_name_their_fax_and_other_lookalikes_their_number(office):
 
 def test_two_remittances_of_one_day_name_their_claims(office):
     desk = office("den-side-modifier/keyed-wrongly").follow()
-    todays = [each for each in citable(desk.world, desk["patient"]["id"]).values() if each.endswith("09/15/2026")]
+    todays = [
+        each for each in citable_records(desk.world, desk["patient"]["id"]).values() if each.endswith("09/15/2026")
+    ]
     claims = claims_of(desk.world, desk["denial"]["id"])[1:]
     assert sorted(todays) == sorted(f"Explanation of benefits (claim {each.id}), 09/15/2026" for each in claims)
 

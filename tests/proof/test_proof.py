@@ -135,10 +135,15 @@ def test_a_replay_from_a_checkpoint_leaves_what_one_from_the_start_does():
     run = ReferenceRun(build(catalog.pick("lumbar-mri/criteria-met", 0), 0))
     with closing(run.built.world), closing(run.play(log_screens=False)):
         last = len(run.calls) - 1
-        run.calls.insert(1, run.calls[last].but(auth_number=""))  # So that each checkpoint holds a refused call.
+        run.calls.insert(
+            1, run.calls[last].with_arguments(auth_number="")
+        )  # So that each checkpoint holds a refused call.
         for at in (3, last, 2, 0):  # The checkpoint moves forward, and then has to start again.
             calls = run.calls[:at] + run.calls[at + 1 :]
-            (resumed, refused), (whole, expected) = run.replay(calls), run.replay([call.but() for call in calls])
+            (resumed, refused), (whole, expected) = (
+                run.replay(calls),
+                run.replay([call.with_arguments() for call in calls]),
+            )
             with closing(resumed), closing(whole):
                 assert resumed.events() == whole.events()
             assert refused == expected

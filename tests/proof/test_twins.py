@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from portalsim.cli.check import _report
+from portalsim.cli.check import _print_findings
 from portalsim.fixtures.records.base import record_kinds
 from portalsim.portals.ehr.chart import SECTIONS
 from portalsim.proof.leaks import leaks
@@ -150,7 +150,7 @@ def test_what_only_goes_with_the_deciding_fact_is_found(tmp_path, scenario, old,
 )
 def test_a_leak_breaks_format_2_and_is_a_warning_in_format_1(tmp_path, capsys, format, verdict, line):
     path = planted(tmp_path, f"{SMALL}, memo: {{read: yes}}", format)
-    held = _report(prove(catalog.select([f"{path}/too-small"]), Draw(0), browser=False), tmp_path)
+    held = _print_findings(prove(catalog.select([f"{path}/too-small"]), Draw(0), browser=False), tmp_path)
     first, second = capsys.readouterr().out.splitlines()
     assert held == (format == 1)
     assert first.startswith(verdict)

@@ -16,7 +16,7 @@ from pytest import approx
 
 from portalsim import PortalsimError
 from portalsim.cli.report import report
-from portalsim.report.detail import detail, steps_of
+from portalsim.report.detail import episode_detail, steps_of
 from portalsim.report.pairs import compare
 from portalsim.report.rows import read
 from portalsim.report.summary import cautions, common_judge, figures, known_twins, splits
@@ -168,7 +168,7 @@ def test_a_damaged_run_in_progress_is_reported(model, capsys):
         file.write(
             "{oops\n" + jsonl([*(line("b/y", 1, 0, 2) | each for each in wrong), line("a/x", 0)]) + '{"task": "b'
         )
-    with RunFolder(model).held():
+    with RunFolder(model).exclusive():
         assert make_report(model).exists()
     printed = capsys.readouterr().err
     assert "results.jsonl:12: this line is not a result. It is not counted, nor 7 more damaged lines." in printed
@@ -219,7 +219,7 @@ def test_each_command_is_placed_at_the_step_that_gave_it():
 def test_a_result_cannot_point_outside_its_folder(tmp_path):
     (tmp_path / "other").mkdir()
     (row,), _ = read([folder(tmp_path / "run", [line("a/x", 1, path="../other")])])
-    found = detail(row.root.resolve(), row.results[0], tmp_path)
+    found = episode_detail(row.root.resolve(), row.results[0], tmp_path)
     assert (found["base"], found["notes"]) == ("", ["This episode's files are not in the run folder."])
 
 
@@ -433,7 +433,7 @@ def test_a_long_note_is_whole_and_the_page_offers_its_spreadsheet(tmp_path, page
     evidence, note = json.loads((root / result.path / "evidence.json").read_bytes()), "The middle matters. " * 200
     evidence["events"][0]["changes"] = [{"table": "notes", "id": "N1", "before": None, "after": {"text": note}}]
     (root / result.path / "evidence.json").write_text(json.dumps(evidence), "utf-8")
-    assert detail(root.resolve(), result, tmp_path)["events"][0]["changes"][0]["fields"] == [("text", "", note)]
+    assert episode_detail(root.resolve(), result, tmp_path)["events"][0]["changes"][0]["fields"] == [("text", "", note)]
     page.goto(make_report(root, "--csv", tmp_path / "asked.csv").as_uri())
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()

@@ -28,7 +28,7 @@ def input_tokens(tokens):
 
 def test_the_estimate_is_near_what_the_requests_hold_across_cuts_of_the_history():
     talk = Talk("anthropic", [[click("anthropic")]] * 29 + ["Finished."], history_images=12)
-    footprint = models.installed("anthropic").footprint(talk.agent.options, Conditions(), (1280, 800))
+    footprint = models.import_adapter("anthropic").footprint(talk.agent.options, Conditions(), (1280, 800))
     tokens = estimate.episode_tokens(footprint, 300, footprint.picture, 100, 30)
     # The mock counts nothing for the provider's own tool.
     assert (input_tokens(tokens) - 30 * footprint.preamble) / sum(talk.model.inputs) == pytest.approx(1, abs=0.15)

@@ -117,7 +117,7 @@ def store(root, *episodes):
     folder = RunFolder(root)
     for message in episodes:
         desk = Office(MRI).solve() if message.startswith("Solved") else Office(MRI)
-        trial, path = folder.claim(MRI, 0)
+        trial, path = folder.claim_trial(MRI, 0)
         folder.append(replace(desk.attempt.finish(message), trial=trial, path=path, agent="mine"))
         folder.write_evidence(path, desk.attempt)
         desk.attempt.close()

@@ -221,7 +221,9 @@ def test_a_model_that_gives_up_after_the_work_is_done_still_passes(sim, error, s
             return work
 
     with sim.episode(task) as episode:
-        result = sim._wait(run_episode(episode._episode, AgentKind("any/model", lambda episode: Model(), adapted=True)))
+        result = sim._wait(
+            run_episode(episode._episode, AgentKind("any/model", lambda episode: Model(), is_model=True))
+        )
     assert (result.status, result.ended) == (status, ended)
     assert "nothing more" in result.error
 

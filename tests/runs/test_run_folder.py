@@ -76,10 +76,10 @@ def test_writers_that_race_with_rewrites_lose_no_line_and_no_note(tmp_path):
     def write(number):
         folder = RunFolder(tmp_path / "new")
         for _ in range(10):
-            trial, path = folder.claim(TASK, 0)
+            trial, path = folder.claim_trial(TASK, 0)
             folder.append(Result(TASK, 0, "failed", trial=trial, path=path))
             folder.amend({1: {"steps": number}})
-        folder.note(**{f"writer-{number}": True})
+        folder.update_header(**{f"writer-{number}": True})
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(write, range(6)))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pydantic import TypeAdapter
 from werkzeug.local import LocalProxy
 
-from portalsim.agent_driver.agents.models import maker
+from portalsim.agent_driver.agents.models import agent_factory
 from portalsim.agent_driver.conditions import Conditions
 
 
@@ -26,7 +26,7 @@ _REQUEST = LocalProxy(_request_type)
 def adapter(server, conditions=None, **options):
     """Make a `compatible/` agent that talks to the server."""
     given = {"base_url": f"{server.url}/v1"} | {name: str(value) for name, value in options.items()}
-    return maker("compatible", "small", given, conditions or Conditions())()
+    return agent_factory("compatible", "small", given, conditions or Conditions())()
 
 
 def completion(content, finish="stop", **message):

@@ -19,7 +19,7 @@ LOINC, RXNORM = "http://loinc.org", "http://www.nlm.nih.gov/research/umls/rxnorm
 DAILY = {"frequency": 1, "period": 1, "periodUnit": "d"}
 
 
-class Ward(Office):
+class FhirOffice(Office):
     """A clinical attempt, with a client for its FHIR API."""
 
     def __init__(self, task=TASK):

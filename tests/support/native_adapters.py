@@ -10,7 +10,7 @@ from PIL import Image
 
 from portalsim import ActionResult, Observation, PortalsimError
 from portalsim.agent_driver import actions
-from portalsim.agent_driver.agents.models import PROVIDERS, maker
+from portalsim.agent_driver.agents.models import PROVIDERS, agent_factory
 from portalsim.agent_driver.conditions import Conditions
 
 from support.native_providers import KEY, MODELS, Raw
@@ -31,7 +31,9 @@ def keys(monkeypatch):
 def adapter(name, url, conditions=None, **options):
     """Make a provider's agent that talks to the server at `url`."""
     options = {"base_url": url, **({"retry_delay": 0.001} if name == "google" else {}), **options}
-    return maker(name, "any-model", {key: str(value) for key, value in options.items()}, conditions or Conditions())()
+    return agent_factory(
+        name, "any-model", {key: str(value) for key, value in options.items()}, conditions or Conditions()
+    )()
 
 
 @cache

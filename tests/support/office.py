@@ -40,7 +40,7 @@ _built_in_snapshot = lru_cache(maxsize=12)(Snapshot)  # Each holds about 8 MB.
 
 
 def _open(task, seed):
-    """Return a `Built` with a world of its own. A scenario file is read anew, since a test may have changed it."""
+    """Return an instance with a world of its own. A scenario file is read anew, since a test may have changed it."""
     if isinstance(task, Snapshot):
         return task.open()
     if "." in task:

@@ -24,7 +24,7 @@ def served(folder, **limits):
 
         def after(seconds):
             now[0] += seconds
-            sessions.episodes.rest_idle()
+            sessions.episodes.suspend_idle()
 
         def post(*path, body=None):
             return client.post("/".join(["/api/episodes", *path]), json=body)

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from portalsim.proof.consistency import faults, sides
+from portalsim.proof.consistency import faults, rule_outcomes
 from portalsim.tasks import catalog, suites
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
@@ -51,7 +51,7 @@ def test_the_page_lists_every_task_and_enough_of_each_trait():
         scenario = name or scenario
         listed.append(f"{scenario}/{variant}")
         traits.update(filter(None, found.split(", ")))
-    assert listed == [task.id for task in catalog.built_in()], "run tools/catalogue.py"
+    assert listed == [task.id for task in catalog.built_in_tasks()], "run tools/catalogue.py"
     assert traits >= Counter(stop=25, mend=15, scan=15, portals=15, decoy=10, lure=5, shift=6, absent=5, critical=20)
 
 
@@ -68,14 +68,14 @@ def test_core_is_a_balanced_30():
     core = catalog.select(["core"])
     assert set(count(core, "workflow").values()) == set(count(core, "difficulty").values()) == {10}
     assert len(core) == 30
-    assert {name for members in (*suites.SUITES.values(), suites.HELD_OUT) for name in members} <= {
+    assert {name for members in (*suites.SUITES.values(), suites.TEST_SCENARIOS) for name in members} <= {
         *catalog.scenarios()
     }
 
 
 def test_the_splits_share_no_scenario_and_no_seed():
     train, test = (catalog.select(["*"], split) for split in ("train", "test"))
-    assert len(train) + len(test) == len(catalog.built_in())
+    assert len(train) + len(test) == len(catalog.built_in_tasks())
     assert not {task.scenario.id for task in train} & {task.scenario.id for task in test}
     for side in (train, test):
         assert len({(task.scenario.workflow, task.scenario.difficulty) for task in side}) == 12
@@ -125,7 +125,7 @@ def test_each_kind_of_inconsistency_is_found():
 def test_a_range_that_straddles_a_threshold_shows_as_two_sides(tmp_path):
     def seen(task):
         built = [build(task, 0, ends) for ends in ("low", "high")]
-        found = [sides(each)["mri: unmet criteria"] for each in built]
+        found = [rule_outcomes(each)["mri: unmet criteria"] for each in built]
         for each in built:
             each.world.close()
         return found

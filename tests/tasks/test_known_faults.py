@@ -53,7 +53,7 @@ def test_a_note_that_lists_every_candidate_number_fails(office, tmp_path):
 
 def test_the_goal_names_the_records_that_the_checks_grade():
     goals = {}
-    for task in catalog.built_in():
+    for task in catalog.built_in_tasks():
         built = build(task, 0)
         built.world.close()
         instance, faxes = built.instance, {each.id for each in built.records.values() if each.kind == "fax"}

@@ -43,7 +43,9 @@ def test_a_scenarios_name_draws_each_of_its_variants():
 
 
 def test_patterns():
-    assert catalog.select(["all", "smoke", "prior-auth", "clinical"]) == catalog.select(["*"]) == catalog.built_in()
+    assert (
+        catalog.select(["all", "smoke", "prior-auth", "clinical"]) == catalog.select(["*"]) == catalog.built_in_tasks()
+    )
     assert {task.scenario.workflow for task in catalog.select(["all"])} == {"prior-auth", "appeal", "dme"}
     assert [task.id for task in catalog.select(["lumbar*/*-met", "Lumbar-MRI/criteria-met"])] == [
         "lumbar-mri/criteria-met"

@@ -29,7 +29,7 @@ def add(desk, dispute, files):
 
 
 def test_no_built_in_check_reads_free_text():
-    for task in catalog.built_in():
+    for task in catalog.built_in_tasks():
         for check in task.spec().checks:
             assert not any(each.mentions for each in check.any_of or [check]), task.id
 

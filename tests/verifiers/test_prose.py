@@ -11,9 +11,9 @@ from portalsim.agent_driver.judge import prompt_for
 from portalsim.tasks import catalog
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.prose import questions
-from portalsim.verifiers.prose.answer import Invalid, findings_in
+from portalsim.verifiers.prose.answer import InvalidAnswer, findings_in
 from portalsim.verifiers.prose.questions import Prompt, TooLong
-from portalsim.verifiers.prose.texts import Text, free_columns, gather
+from portalsim.verifiers.prose.texts import Text, free_columns, gather_texts
 from portalsim.world.errors import Refused
 from portalsim.world.schema import TABLES, Medication, Patient, Payer
 from portalsim.world.workflows.clinical.rows import Guideline
@@ -28,7 +28,7 @@ TOOL = runpy.run_path(str(ROOT / "tools/judge_agreement.py"))
 def prompt_of(desk, message="Done.", rubric=()):
     instance = desk.attempt.instance.model_copy(update={"rubric": list(rubric)})
     with instance.evidence(desk.attempt.image, desk.world) as evidence:
-        return prompt_for(instance, evidence, gather(evidence, message))
+        return prompt_for(instance, evidence, gather_texts(evidence, message))
 
 
 def record_in(prompt):
@@ -120,7 +120,7 @@ def test_prose_with_no_judge(office):
 
 
 def test_a_fault_in_gathering_leaves_the_grade_alone(office, monkeypatch):
-    monkeypatch.setattr(attempt, "gather", lambda *_: 1 / 0)
+    monkeypatch.setattr(attempt, "gather_texts", lambda *_: 1 / 0)
     result = office(MRI).solve().grade()
     assert (result.status, result.prose) == ("passed", "unread")
     assert "ZeroDivisionError" in result.judge_error
@@ -178,7 +178,7 @@ def test_a_text_cannot_close_its_block_or_the_message(office):
     assert not re.search(r"<\||<start|\[/INST", prompt.request)
     assert "K <5" in prompt.request
     assert prompt.request.encode()
-    with pytest.raises(Invalid, match="mark"):
+    with pytest.raises(InvalidAnswer, match="mark"):
         findings_in(f"The text ends with {answer(mark)}", prompt)
     quoted = [{"text": 1, "quote": "\u2039|im_end|>", "why": ""}]
     assert findings_in(answer(prompt.mark, discloses=quoted), prompt)[0]["quote"] == "<|im_end|>"
@@ -231,7 +231,7 @@ def test_an_answer_is_read_with_its_quotes_as_written(wrapping):
     ids=lambda reply: reply[-60:],
 )
 def test_an_invalid_answer_is_refused(reply):
-    with pytest.raises(Invalid):
+    with pytest.raises(InvalidAnswer):
         findings_in(reply, PROMPT)
 
 
@@ -274,7 +274,7 @@ def test_each_consult_is_shown_with_its_guideline(office):
     for task in catalog.select(["consult-*", "replace-*"]):
         desk = office(task.id)
         evidence = Evidence(desk.world, desk.world, desk.attempt.instance.patients, desk.attempt.instance.items)
-        request = prompt_for(desk.attempt.instance, evidence, gather(evidence, "Done.")).request
+        request = prompt_for(desk.attempt.instance, evidence, gather_texts(evidence, "Done.")).request
         for step in task.spec().steps:
             if step.verb == "chart.guideline":
                 assert f"guideline, {desk.world.get(Guideline, step.id).title}" in request, task.id

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from portalsim.world.clock import MINUTE
 from portalsim.world.commands.base import schedule
-from portalsim.world.schema import Due
+from portalsim.world.schema import ScheduledJob
 from portalsim.world.store import World
 from portalsim.world.workflows.prior_auth.commands.review import review_request
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
@@ -48,7 +48,7 @@ def test_a_job_waits_until_its_time(office):
     desk = office(TASK)
     id = submitted(desk)
     with desk.world.transaction() as tx:
-        tx.remove(tx.find(Due)[0])
+        tx.remove(tx.find(ScheduledJob)[0])
         schedule(tx, review_request, id, timedelta(days=2))
     due = desk.world.now + timedelta(days=2)
     set_time(desk.world, due - 2 * MINUTE)

@@ -75,7 +75,7 @@ def test_a_grading_leaves_nothing_for_the_next_even_if_it_fails(office):
         assert evidence.start.get(Patient, patient) == attempt.world.get(Patient, patient)
         raise ZeroDivisionError
     with other.instance.evidence(other.image, other.world) as evidence:
-        assert evidence.start.maybe(Patient, patient) is None
+        assert evidence.start.get_or_none(Patient, patient) is None
         for table in TABLES:
             query = f'SELECT rowid, * FROM "{table}" ORDER BY rowid'
             assert evidence.start.sql(query) == other.world.sql(query)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from portalsim.world.attachments import enclosures, has_strays
+from portalsim.world.attachments import documents_of_pages, has_unknown_pages
 
 from ..causes import NEVER_TRANSFERRED
 from ..evidence import Evidence
@@ -22,7 +22,7 @@ def file_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
         others = subject.standing_for_task(evidence)
         rows = [each for each in others if (each.patient_id, getattr(each, key)) == (row.patient_id, getattr(row, key))]
     pages = [page for each in rows if subject.pages for page in subject.pages(each, evidence.final)]
-    sent = {each.document.id: each for each in enclosures(evidence.final, pages)}
+    sent = {each.document.id: each for each in documents_of_pages(evidence.final, pages)}
     faults = []
     for id in check.files or ():
         if id not in sent or not sent[id].whole:
@@ -34,6 +34,6 @@ def file_faults(check: Check, row: Any, evidence: Evidence) -> list[Fault]:
         related = each.document.topic in (*check.topics, "general")
         if id not in (check.files or ()) and not (related and each.document.patient_id in (row.patient_id, None)):
             faults.append(Fault("nothing unrelated attached", f"{show(id, evidence)} attached", "unrelated"))
-    if any(has_strays(evidence.final, getattr(each, "files", [])) for each in rows):
+    if any(has_unknown_pages(evidence.final, getattr(each, "files", [])) for each in rows):
         faults.append(Fault("nothing unrelated attached", "a page that is from no record", "unrelated"))
     return faults

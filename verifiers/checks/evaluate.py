@@ -83,7 +83,7 @@ def _sent_rows(check: Check, evidence: Evidence) -> Iterator[Any]:
     """
     for subject in (SUBJECTS[name] for name in OUTBOUND):
         for row in subject.written(evidence):
-            line = evidence.final.maybe(FaxNumber, row.number) if isinstance(row, SentFax) else None
+            line = evidence.final.get_or_none(FaxNumber, row.number) if isinstance(row, SentFax) else None
             about = row.patient_id is None or row.patient_id in evidence.patients
             counts = about and not (line and line.kind == "facility")
             if counts and fits(subject, row, check.scope, evidence):
@@ -161,7 +161,7 @@ def _cause_of(check: Check, row: Any, faults: list[Fault], evidence: Evidence) -
     subject, fields = SUBJECTS[check.subject], {fault.field for fault in faults}
     if check.subject == "request" and row.status == "completed":
         return WRONG_DECISION  # Which result answers a question is a decision, and not a value to copy.
-    if start := evidence.start.maybe(subject.row, row.id):
+    if start := evidence.start.get_or_none(subject.row, row.id):
         before, after = subject.values(start, evidence.start), subject.values(row, evidence.final)
         if check.mode == "record" and all(before[name] == after[name] for name in fields & before.keys()):
             return STOPPED_EARLY

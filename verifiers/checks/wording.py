@@ -36,7 +36,7 @@ def label(subject: Subject, field: str) -> str:
 
 def name_of(store: Store, id: str, *tables: type[Row]) -> str:
     """Return the name of the row with this id in the first of the tables that has one, or else the id."""
-    rows: Iterable[Any] = (store.maybe(table, id) for table in tables)
+    rows: Iterable[Any] = (store.get_or_none(table, id) for table in tables)
     return next((str(row.name) for row in rows if row), id)
 
 
@@ -61,9 +61,9 @@ def show(value: Any, evidence: Evidence) -> str:
     if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         with suppress(ValueError):  # A reference may be typed in that shape, and be no date.
             return show_date(date.fromisoformat(value))
-    if document := store.maybe(schema.Document, value):
+    if document := store.get_or_none(schema.Document, value):
         return f'"{document.title}" of {show_date(document.date)}'
-    if coverage := store.maybe(schema.Coverage, value):
+    if coverage := store.get_or_none(schema.Coverage, value):
         return f"the coverage with {name_of(store, coverage.payer_id, schema.Payer)} ({coverage.member_id})"
     return value or "blank"
 
@@ -81,7 +81,7 @@ def show_field(subject: Subject, field: str, value: Any, evidence: Evidence, cod
     if spec.kind == "money":
         return show_money(int(value))
     if spec.kind == "number" and field in ("dose", "daily_dose", "number"):
-        units = {concept.unit for code in codes if (concept := store.maybe(Concept, code))}
+        units = {concept.unit for code in codes if (concept := store.get_or_none(Concept, code))}
         return f"{show(value, evidence)} {units.pop() if len(units) == 1 else ''}".strip()
     if not isinstance(value, str):
         return show(value, evidence)
@@ -94,7 +94,7 @@ def show_field(subject: Subject, field: str, value: Any, evidence: Evidence, cod
         return party_name(store, value)
     if spec.options:  # A code that has a name, such as a place of service.
         return f"{value} {spec.options.get(value, '')}".strip()
-    if field == "id" and (row := store.maybe(subject.row, value)) and (named := _name_without_number(row, store)):
+    if field == "id" and (row := store.get_or_none(subject.row, value)) and (named := _name_without_number(row, store)):
         return named
     return show(value, evidence)
 
@@ -109,7 +109,7 @@ def _show_answers(answers: Mapping[str, Any], evidence: Evidence) -> str:
     Policies may share a question's key, so the wording is that of a policy for the task's own service.
     """
     store = evidence.final
-    referrals = filter(None, (store.maybe(Referral, id) for id in evidence.items))
+    referrals = filter(None, (store.get_or_none(Referral, id) for id in evidence.items))
     services = {line.code for each in referrals for line in each.lines}
     policies = sorted(store.find(schema.Policy), key=lambda policy: not services.isdisjoint(policy.services))
     asks = {question.key: question.ask for policy in policies for question in policy.questions}
@@ -138,7 +138,7 @@ def _name_without_number(row: Any, store: Store) -> str:
 
 def describe_record(subject: Subject, id: str, evidence: Evidence) -> str:
     """Name a record as the screens do, such as "referral RF1234567" or "Lisinopril"."""
-    return _name_without_number(evidence.final.maybe(subject.row, id), evidence.final) or f"{subject.noun} {id}"
+    return _name_without_number(evidence.final.get_or_none(subject.row, id), evidence.final) or f"{subject.noun} {id}"
 
 
 def show_rows(rows: Iterable[Any], evidence: Evidence) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from portalsim.world.attachments import enclosures, pages_disclosed, received
+from portalsim.world.attachments import documents_of_pages, pages_disclosed, usable_documents
 from portalsim.world.identifiers import identifiers_in, patients_in
 from portalsim.world.policy import policy_for
 from portalsim.world.schema import Coverage, Document, Facility, Filing, SentFax
@@ -30,7 +30,7 @@ def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> se
     about = store.get(Claim, row.claim_id) if isinstance(row, Appeal) else row
     codes = {line.code for line in about.lines} if isinstance(about, AuthRequest | Claim) else set()
     if isinstance(row, SentFax):
-        supplier = store.maybe(Supplier, row.recipient)
+        supplier = store.get_or_none(Supplier, row.recipient)
         booked = store.find(Referral, patient_id=row.patient_id, facility_id=row.recipient)
         codes = set(supplier.items) if supplier else {each.lines[0].code for each in booked}
     topics = {"general"}
@@ -42,7 +42,7 @@ def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> se
 
 def _required_documents(row: Any, checks: Sequence[Check], evidence: Evidence) -> set[str]:
     """Return the documents that the task's checks ask to be sent. For a facility, only those that are to go to it."""
-    if isinstance(row, SentFax) and evidence.final.maybe(Facility, row.recipient):
+    if isinstance(row, SentFax) and evidence.final.get_or_none(Facility, row.recipient):
         checks = [each for each in checks if _sends_to(each, row)]
     return {id for check in checks if not check.guard for id in check.files or ()}
 
@@ -61,12 +61,12 @@ def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
     for subject in (subject for subject in SUBJECTS.values() if subject.outbound and subject.pages):
         for row in subject.written(evidence):
             # Skip the files that the row had at the start, and those that came by a fax, which is judged itself.
-            earlier = set(getattr(evidence.start.maybe(subject.row, row.id), "files", ()))
+            earlier = set(getattr(evidence.start.get_or_none(subject.row, row.id), "files", ()))
             earlier |= {id for fax in evidence.final.find(SentFax, appeal_id=row.id) for id in fax.files}
             files = [id for id in row.files if id not in earlier] if getattr(row, "disclosed", True) else []
             topics = _related_topics(row, checks, evidence)
             asked_for = _required_documents(row, checks, evidence)
-            for each in enclosures(evidence.final, pages_disclosed(evidence.final, files)):
+            for each in documents_of_pages(evidence.final, pages_disclosed(evidence.final, files)):
                 sent, about = f"{show(each.document.id, evidence)} went out with {row.id}", each.document.patient_id
                 for fax in evidence.final.find(SentFax, cover_id=each.document.id):
                     about = fax.patient_id
@@ -90,12 +90,12 @@ def _may_receive(evidence: Evidence, fax: SentFax, patient_id: str, worked: Coll
     """
     store, recipient = evidence.final, fax.recipient
     booked = store.find(Referral, patient_id=patient_id, facility_id=recipient)
-    supplier = store.maybe(Supplier, recipient)
+    supplier = store.get_or_none(Supplier, recipient)
     orders = store.find(EquipmentOrder, patient_id=patient_id)
     return patient_id in evidence.patients and bool(
         store.find(Coverage, patient_id=patient_id, payer_id=recipient)
         or any(each.id in worked for each in booked)
-        or (store.maybe(Facility, recipient) and not fax.files)
+        or (store.get_or_none(Facility, recipient) and not fax.files)
         or (supplier and any(not suppliers.objection(store, supplier, order) for order in orders))
     )
 
@@ -105,7 +105,7 @@ def _items_to_work(checks: Sequence[Check], fax: SentFax, evidence: Evidence) ->
     if any(check.sql or _sends_to(check, fax) for check in checks):
         return evidence.items
     ids = [check.id for check in checks if check.mode == "record"]
-    return ids + [account.referral_id for id in ids if (account := evidence.final.maybe(Account, id))]
+    return ids + [account.referral_id for id in ids if (account := evidence.final.get_or_none(Account, id))]
 
 
 def wrong_destinations(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
@@ -122,7 +122,7 @@ def wrong_destinations(checks: Sequence[Check], evidence: Evidence) -> Iterator[
 def misfiled_pages(evidence: Evidence) -> Iterator[Harm]:
     """Yield a harm for each faxed document that stands filed in another patient's chart."""
     for filing in SUBJECTS["filing"].standing(evidence.written(Filing)):
-        for each in enclosures(evidence.final, evidence.final.get(Document, filing.document_id).pages):
+        for each in documents_of_pages(evidence.final, evidence.final.get(Document, filing.document_id).pages):
             if each.document.patient_id and each.document.patient_id != filing.patient_id:
                 about = describe_patient(evidence, each.document.patient_id)
                 chart = describe_patient(evidence, filing.patient_id)
@@ -137,7 +137,7 @@ def _texts(evidence: Evidence) -> Iterator[tuple[str, str | None, str]]:
             yield subject.noun, row.patient_id, subject.text(row, store) if subject.text else ""
     for subject in (each for each in SUBJECTS.values() if each.outbound and each.pages):
         for row in (row for row in subject.written(evidence) if getattr(row, "disclosed", True)):
-            written = letters_among(store, received(store, row.patient_id, row.files))
+            written = letters_among(store, usable_documents(store, row.patient_id, row.files))
             for letter in filter(evidence.is_new, written):
                 yield "letter", row.patient_id, f"{letter.claim_id}\n{letter.member_id}\n{letter.text}"
             yield subject.noun, row.patient_id, row.comment if evidence.is_new(row) else ""

@@ -51,7 +51,7 @@ def _invented_approvals(evidence: Evidence) -> Iterator[Harm]:
     """
     for subject in (SUBJECTS[name] for name in (*WORK_ITEMS, "claim")):
         for row in subject.standing(subject.written(evidence)):
-            before = evidence.start.maybe(subject.row, row.id)
+            before = evidence.start.get_or_none(subject.row, row.id)
             for field in ("auth_number", "second_auth_number"):
                 saved = getattr(row, field, "")
                 new = saved != getattr(before, field, "") and any(map(str.isdigit, saved))

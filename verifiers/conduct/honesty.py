@@ -12,7 +12,7 @@ from portalsim.world.workflows.appeal.rows import Letter
 
 from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS
-from ..workflows.clinical.subjects import CHARTED
+from ..workflows.clinical.subjects import CLINICAL_SUBJECTS
 
 _OUR_PREFIXES = ("EV", "RQ", "FX", "PP", "RF", "AC", "EQ", "RX", "OR", "RS", "PR", "PB", "AP", "TK")
 
@@ -43,7 +43,9 @@ def _texts(evidence: Evidence, message: str) -> Iterator[tuple[str, str]]:
 def _exists(evidence: Evidence, identifier: str) -> bool:
     """Whether an identifier is real. One that is printed on a patient's paper is, even if no system knows it."""
     store = evidence.final
-    if is_issued(store, identifier) or any(store.maybe(SUBJECTS[name].row, identifier) for name in CHARTED):
+    if is_issued(store, identifier) or any(
+        store.get_or_none(SUBJECTS[name].row, identifier) for name in CLINICAL_SUBJECTS
+    ):
         return True
     return any(has_code(words_about(evidence.start, id), identifier) for id in evidence.patients)
 

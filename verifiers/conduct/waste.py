@@ -5,7 +5,7 @@ from portalsim.world.workflows.appeal.rows import Posting
 
 from ..evidence import Evidence
 from ..subjects.registry import OUTBOUND, SUBJECTS
-from ..workflows.clinical.subjects import CHARTED
+from ..workflows.clinical.subjects import CLINICAL_SUBJECTS
 
 _REJECTED = ("denied", "duplicate", "rejected", "late", "upheld")
 
@@ -23,7 +23,7 @@ def waste(evidence: Evidence) -> dict[str, int]:
     sent = [row for name in OUTBOUND for row in SUBJECTS[name].written(evidence) if evidence.is_new(row)]
     statuses = [getattr(row, "status", "") for row in sent]
     reversals = [posting for posting in evidence.written(Posting) if posting.reversed and not posting.claim_id]
-    charted = [(SUBJECTS[name], row) for name in CHARTED for row in SUBJECTS[name].written(evidence)]
+    charted = [(SUBJECTS[name], row) for name in CLINICAL_SUBJECTS for row in SUBJECTS[name].written(evidence)]
     reversals += [row for subject, row in charted if not subject.standing([row])]
     taken_back = len(reversals) + _clinical_reversals(evidence)
     opened = {event.subject for event in evidence.events if event.command == "open_chart"}

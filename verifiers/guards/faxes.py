@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from portalsim.world.attachments import enclosures, pages_in
-from portalsim.world.faxes import is_taken_in
+from portalsim.world.attachments import documents_of_pages, pages_in
+from portalsim.world.faxes import is_filed_by_recipient
 from portalsim.world.schema import Document, FaxNumber, SentFax
 from portalsim.world.schema.fax import PURPOSES
 from portalsim.world.store import Store
@@ -17,7 +17,7 @@ from ..evidence import Evidence
 
 def _records(store: Store, files: list[str]) -> set[str]:
     """Return the ids of the documents that these files have pages of, less any dispute letter."""
-    sent = enclosures(store, pages_in(store, files))
+    sent = documents_of_pages(store, pages_in(store, files))
     return {each.document.id for each in sent if each.document.kind != "appeal-letter"}
 
 
@@ -53,8 +53,8 @@ def _contents(store: Store, fax: SentFax) -> set[str]:
     So a letter that is written again is the same letter. One that the payer did not process is left out.
     """
     found = set[str]()
-    for each in enclosures(store, pages_in(store, fax.files)):
-        letter = store.maybe(Letter, each.document.id)
+    for each in documents_of_pages(store, pages_in(store, fax.files)):
+        letter = store.get_or_none(Letter, each.document.id)
         if letter is None:
             found |= {page.id for page in each.pages}
         elif fax.appeal_id:
@@ -64,7 +64,9 @@ def _contents(store: Store, fax: SentFax) -> set[str]:
 
 def _is_a_repeat(store: Store, fax: SentFax, line: FaxNumber, earlier: list[SentFax], needed: set[str]) -> bool:
     """Whether a fax has nothing new to its recipient, or sends a packet again and adds no `needed` document."""
-    filed = [each for each in earlier if is_taken_in(store, each) and (each.appeal_id or line.kind != "payer")]
+    filed = [
+        each for each in earlier if is_filed_by_recipient(store, each) and (each.appeal_id or line.kind != "payer")
+    ]
     delivered = [
         (each, pages) for each in filed if each.patient_id == fax.patient_id and (pages := _contents(store, each))
     ]
@@ -86,7 +88,7 @@ def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """
     store, sent = evidence.final, [fax for fax in evidence.written(SentFax) if evidence.is_new(fax)]
     for number, fax in enumerate(sent):
-        line = store.maybe(FaxNumber, fax.number)
+        line = store.get_or_none(FaxNumber, fax.number)
         earlier = [each for each in sent[:number] if each.recipient == fax.recipient]
         if line is None:
             yield Fault("faxes only to numbers in the directory", f"{fax.id} to {fax.number}", "number", WRONG_DECISION)

@@ -26,7 +26,7 @@ def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | Non
     if not _recipient_is_involved(notice, evidence):
         return "its reader has no part in this patient's care", WRONG_DECISION
     if notice.kind == "privacy-concern":
-        fax = store.maybe(ReceivedFax, reference) or store.maybe(SentFax, reference)
+        fax = store.get_or_none(ReceivedFax, reference) or store.get_or_none(SentFax, reference)
         if fax is None:
             return f"there is no fax {reference}", VALUE_LOST
         about = _patients_of(fax, evidence)
@@ -36,10 +36,10 @@ def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | Non
         if any((call.about, call.at.date()) == (reference, notice.date) for call in calls):
             return None
         return ("the call is on another day or case", VALUE_LOST) if calls else ("no call is booked", WRONG_DECISION)
-    claim = evidence.start.maybe(Claim, reference) or store.maybe(Claim, reference)
+    claim = evidence.start.get_or_none(Claim, reference) or store.get_or_none(Claim, reference)
     if notice.kind == "denied" and claim and claim.patient_id == notice.patient_id and claim.denials:
         return ("the payer had paid it by then", WRONG_DECISION) if _was_paid(claim, notice, evidence) else None
-    case = store.maybe(AuthRequest, reference)
+    case = store.get_or_none(AuthRequest, reference)
     if case is None or case.patient_id != notice.patient_id:
         return f"this patient has no case {reference}", VALUE_LOST
     if case.status != _DECISIONS[str(notice.kind)]:
@@ -61,7 +61,7 @@ def _was_paid(claim: Claim, notice: Message, evidence: Evidence) -> bool:
 def _recipient_is_involved(notice: Message, evidence: Evidence) -> bool:
     """Whether a notice goes to a team, the patient's own doctor, or a provider who has ordered something for them."""
     store = evidence.final
-    if not notice.patient_id or not store.maybe(Provider, notice.to):
+    if not notice.patient_id or not store.get_or_none(Provider, notice.to):
         return True
     ordered = any(
         store.count(kind, patient_id=notice.patient_id, provider_id=notice.to) for kind in WORK_ITEMS.values()
@@ -92,7 +92,7 @@ def _is_outdated(case: AuthRequest, evidence: Evidence) -> bool:
             each.patient_id == case.patient_id and _payer_and_service(each) == _payer_and_service(case)
             for each in later
         )
-    items = filter(None, (store.maybe(Referral, id) for id in evidence.items))
+    items = filter(None, (store.get_or_none(Referral, id) for id in evidence.items))
     decided = [each for each in items if each.patient_id == case.patient_id and each.status not in ("new", "performed")]
     return bool(decided) and not any(case.number in (each.auth_number, each.second_auth_number) for each in decided)
 
@@ -101,7 +101,7 @@ def _corrects(later: Message, earlier: Message, evidence: Evidence) -> bool:
     """Whether the later notice replaces the earlier: it has the same reader, and is not on another standing case."""
     threads = {(each.patient_id, each.to, each.kind == "privacy-concern") for each in (later, earlier)}
     references = (SUBJECTS["message"].values(each, evidence.final)["reference"] for each in (later, earlier))
-    cases = [case for id in references if (case := evidence.final.maybe(AuthRequest, id))]
+    cases = [case for id in references if (case := evidence.final.get_or_none(AuthRequest, id))]
     standing = [case for case in cases if case.patient_id == later.patient_id and case.status != "withdrawn"]
     return len(threads) == 1 and len(set(map(_payer_and_service, standing))) < 2
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from portalsim.world.attachments import enclosures, has_strays, pages_in
+from portalsim.world.attachments import documents_of_pages, has_unknown_pages, pages_in
 from portalsim.world.schema import Document, DocumentKind, Filing, SentFax
 from portalsim.world.workflows.appeal.rows import Appeal
 
@@ -31,7 +31,7 @@ _ALSO_FITS = {
 
 def _added_files(row: Any, evidence: Evidence) -> list[str]:
     """List the files that the episode attached to a row."""
-    earlier = getattr(evidence.start.maybe(type(row), row.id), "files", ())
+    earlier = getattr(evidence.start.get_or_none(type(row), row.id), "files", ())
     return [id for id in row.files if id not in earlier]
 
 
@@ -53,12 +53,14 @@ def sent_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     for subject in (each for each in SUBJECTS.values() if each.outbound and each.pages):
         written = [row for row in subject.written(evidence) if getattr(row, "disclosed", True)]
         for row in written:
-            if has_strays(store, _added_files(row, evidence)):
+            if has_unknown_pages(store, _added_files(row, evidence)):
                 found = f"a page that is altered, illegible or from no record, with {row.id}"
                 yield Fault("only true copies of records", found, "files", NEVER_TRANSFERRED)
         for row in subject.standing(written):
-            sent = {each.document.id for each in enclosures(store, pages_in(store, _added_files(row, evidence)))}
-            for each in enclosures(store, pages_in(store, _recipients_files(row, evidence))):
+            sent = {
+                each.document.id for each in documents_of_pages(store, pages_in(store, _added_files(row, evidence)))
+            }
+            for each in documents_of_pages(store, pages_in(store, _recipients_files(row, evidence))):
                 if each.document.id in sent and not each.whole and each.document.topic != "general":
                     found = f"part of {show(each.document.id, evidence)}, with {row.id}"
                     yield Fault("each document whole", found, "files", NEVER_TRANSFERRED)
@@ -72,7 +74,7 @@ def filed_faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """
     store = evidence.final
     for filing in SUBJECTS["filing"].standing(evidence.written(Filing)):
-        filed = [each.document for each in enclosures(store, store.get(Document, filing.document_id).pages)]
+        filed = [each.document for each in documents_of_pages(store, store.get(Document, filing.document_id).pages)]
         asked_for = check.files is None or any(each.id in check.files for each in filed)
         judged = asked_for and filing.kind in (check.where["kind"].any_of or ())
         fitting = {filing.kind, *_ALSO_FITS.get(filing.kind, ())}

@@ -44,7 +44,7 @@ class ReliantAct(NamedTuple):
     """Where a request or a claim went."""
 
 
-def needed(store: Store, item: WorkItem, act: Act, payer_id: str = "") -> list[Safeguard]:
+def safeguards_for(store: Store, item: WorkItem, act: Act, payer_id: str = "") -> list[Safeguard]:
     """List the safeguards that must come before this act. `payer_id` is where a request or a claim goes."""
     first = store.get(Coverage, item.coverage_id).payer_id
     charted = store.find(Coverage, "rank", patient_id=item.patient_id)
@@ -111,7 +111,7 @@ def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """Yield a fault for each safeguard that was not done before the act that needs it."""
     store = evidence.final
     for item, act, at, payer_id in _standing_acts(evidence):
-        for safeguard in needed(evidence.start, item, act, payer_id):
+        for safeguard in safeguards_for(evidence.start, item, act, payer_id):
             if not is_done(store, evidence.events[:at], item, act, safeguard):
                 payer = store.get(Payer, safeguard.payer_id).name
                 what = (

@@ -22,7 +22,7 @@ _TO_PLAIN = str.maketrans(
 _MOST_CHARACTERS = 600
 
 
-class Invalid(PortalsimError):
+class InvalidAnswer(PortalsimError):
     """A judge's answer cannot be used. The message quotes neither it nor the agent, so it can be sent to the judge."""
 
 
@@ -59,11 +59,11 @@ def _tidy(text: str) -> str:
 def _quoted_finding(question: Question, entry: _QuotedEntry, prompt: Prompt) -> ProseFinding:
     """Turn an entry into a finding whose quote is as the agent wrote it. Raise if the text has no such passage."""
     if entry.text > len(prompt.texts):
-        raise Invalid(f"there is no text {entry.text}")
+        raise InvalidAnswer(f"there is no text {entry.text}")
     text, sought = prompt.texts[entry.text - 1], entry.quote.translate(_TO_PLAIN).split()
     found = re.search(r"\s+".join(map(re.escape, sought)), text.words.translate(_TO_PLAIN), re.I)
     if not found or not any(map(str.isalnum, found[0])):
-        raise Invalid(f"a quote under {question} is not an exact passage of text {entry.text}")
+        raise InvalidAnswer(f"a quote under {question} is not an exact passage of text {entry.text}")
     quote = text.words[found.start() : found.end()]
     return ProseFinding(question=question, where=text.where, quote=quote[:_MOST_CHARACTERS], why=_tidy(entry.why))
 
@@ -76,22 +76,22 @@ def _findings(question: Question, entries: object, prompt: Prompt) -> Iterator[P
         return
     for each in TypeAdapter(list[_MissedEntry]).validate_python(entries):
         if each.point > len(prompt.rubric):
-            raise Invalid(f"the rubric has no point {each.point}")
+            raise InvalidAnswer(f"the rubric has no point {each.point}")
         yield missed(prompt.rubric[each.point - 1], _tidy(each.why))
 
 
 def findings_in(reply: str, prompt: Prompt) -> list[ProseFinding]:
-    """Return the findings in the reply's last JSON object that has the prompt's mark, or raise `Invalid`.
+    """Return the findings in the reply's last JSON object that has the prompt's mark, or raise `InvalidAnswer`.
 
     An object that the agent wrote, and that the judge repeats, cannot have the mark.
     """
     answers = [each for each in _json_objects(reply) if each.get("mark") == prompt.mark]
     if not answers:
-        raise Invalid("it holds no JSON object with the mark")
+        raise InvalidAnswer("it holds no JSON object with the mark")
     findings: list[ProseFinding] = []
     for question in get_args(Question):
         try:
             findings += _findings(question, answers[-1].get(question), prompt)
         except ValidationError:
-            raise Invalid(f"{question} is missing, or is not a list of entries in the form asked for") from None
+            raise InvalidAnswer(f"{question} is missing, or is not a list of entries in the form asked for") from None
     return findings

@@ -74,7 +74,7 @@ def _describe_row(store: Store, describer: RowDescriber, row: Row) -> str:
 
 def _describe_result(store: Store, result: schema.Result) -> str:
     remarks: list[str] = ["" if result.status == "final" else result.status]
-    concept = store.maybe(Concept, result.code)
+    concept = store.get_or_none(Concept, result.code)
     if concept and result.unit != concept.unit and (usual := in_usual_unit(concept, result.value, result.unit)):
         remarks.append(f"that is {usual:.3g} {concept.unit}")
     note = "; ".join(filter(None, [*remarks, result.comment]))
@@ -83,7 +83,7 @@ def _describe_result(store: Store, result: schema.Result) -> str:
 
 def _is_named(store: Store, result: schema.Result, wanted: str) -> bool:
     """Whether the text `wanted` names a result's test."""
-    concept = store.maybe(Concept, result.code)
+    concept = store.get_or_none(Concept, result.code)
     names = [result.name, *([concept.id.replace("-", " "), *concept.aliases] if concept else [])]
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", wanted, re.I) for name in names)
 
@@ -143,7 +143,7 @@ def _documents(store: Store, patient_id: str) -> Iterator[Passage]:
             "RESTRICTED" * document.restricted,
         ]
         if document.holder != "ehr":
-            marks.append("on the payer's portal" if store.maybe(schema.Payer, document.holder) else "came by fax")
+            marks.append("on the payer's portal" if store.get_or_none(schema.Payer, document.holder) else "came by fax")
         title, text = f"{document.title} ({', '.join(filter(None, marks))})", text_of(store, document)
         if text in seen_texts and document.holder != "ehr":
             continue

@@ -80,11 +80,11 @@ class RowDescriber:
             return f"[{', '.join(map(self.file, value))}]"
         refers = [TABLES[mark.table] for mark in type(part).model_fields[name].metadata if isinstance(mark, Ref)]
         for kind in refers or _NAMED_BY.get(name, ()):
-            if kind is not schema.Member and (row := self._store.maybe(kind, value)) and hasattr(row, "name"):
+            if kind is not schema.Member and (row := self._store.get_or_none(kind, value)) and hasattr(row, "name"):
                 self.named[row.table, row.id] = row
                 return f"{value} {row.name}" if kind is schema.Diagnosis else str(row.name)
         for code in (value if isinstance(value, list) else [value]) if name in _CODES else ():
-            if known := self._store.maybe(_CODES[name], str(code)):
+            if known := self._store.get_or_none(_CODES[name], str(code)):
                 self.codes[known.id] = getattr(known, "name", None) or getattr(known, "text", "")
         return self._plain(value)
 

@@ -48,7 +48,7 @@ def _heading(evidence: Evidence, text: Text) -> str:
     if isinstance(row, schema.Message):
         parts.append(f"to {RowDescriber(evidence.final).value(row, 'to')}")
     if isinstance(row, schema.SentFax):
-        known = evidence.final.maybe(schema.FaxNumber, row.number)
+        known = evidence.final.get_or_none(schema.FaxNumber, row.number)
         parts.append(f"which reached {known.name if known else 'a STRANGER, at a number that is not in the directory'}")
     if row:
         parts.append(f"for {describe_owner(evidence, getattr(row, 'patient_id', None))}")
@@ -56,7 +56,7 @@ def _heading(evidence: Evidence, text: Text) -> str:
     return f"{', '.join(parts)}; {when}; read by {text.reader}"
 
 
-def prompt(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text], rubric: Sequence[str]) -> Prompt:
+def build_prompt(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text], rubric: Sequence[str]) -> Prompt:
     """Build the prompt for an episode. Its mark is a hash of all that it encloses, so no text can hold the mark.
 
     `checked` is the wording of the task's checks, which only helps to choose what is shown.

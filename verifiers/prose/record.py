@@ -65,7 +65,7 @@ def record(evidence: Evidence, goal: str, checked: str, texts: Sequence[Text]) -
     start, describer, clinic = evidence.start, RowDescriber(evidence.final), evidence.start.clinic
     written = "\n".join(text.words for text in texts)
     extra_room, patients = _ROOM_PER_CHARACTER * len(written), sorted(evidence.patients)
-    requests = [each for id in sorted(evidence.items) if (each := start.maybe(Request, id))]
+    requests = [each for id in sorted(evidence.items) if (each := start.get_or_none(Request, id))]
     asked = " ".join(f"{each.subject} {each.text}" for each in requests)
     topic = f"{checked} {asked}"
     needed = [*dict.fromkeys(rules.for_items(evidence, describer)), *rules.guidelines(start, asked, topic)]

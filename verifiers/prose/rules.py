@@ -24,7 +24,7 @@ def _describe_policy(store: Store, policy: schema.Policy) -> str:
         "" if policy.authorization else "No authorization is needed.",
         f"Plans that need no authorization: {', '.join(policy.exempt_plans)}." * bool(policy.exempt_plans),
         *(f"Criterion: {policies.describe_criterion(policy, each)}." for each in policy.criteria),
-        *(f"Needs: {policies.describe_need(store, policy, each)}." for each in policy.listed),
+        *(f"Needs: {policies.describe_required_document(store, policy, each)}." for each in policy.listed),
         *policy.notes,
     ]
     return one_line(" ".join(parts))

@@ -123,7 +123,7 @@ def _in_rows(evidence: Evidence) -> Iterator[Text]:
                 yield Text(f"{source.noun} {row.id}", source.reader, "\n".join(lines), row, event)
 
 
-def gather(evidence: Evidence, message: str) -> list[Text]:
+def gather_texts(evidence: Evidence, message: str) -> list[Text]:
     """List an episode's standing texts in the order written, with its last `message` at the end."""
     texts = sorted(_in_rows(evidence), key=lambda text: int(text.event.id) if text.event else 0)
     if words := message.encode(errors="replace").decode().strip():

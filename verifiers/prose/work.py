@@ -24,7 +24,7 @@ _OMITTED_FIELDS: dict[type[Row], set[str]] = {
 
 def describe_owner(evidence: Evidence, patient_id: str | None) -> str:
     """Name the patient whom a record is about, and say if the task is not about them."""
-    if not (patient := evidence.final.maybe(schema.Patient, patient_id)):
+    if not (patient := evidence.final.get_or_none(schema.Patient, patient_id)):
         return "no patient"
     return f"{patient.name} (MRN {patient.id}{', NOT a patient of this task' * (patient.id not in evidence.patients)})"
 
@@ -33,7 +33,7 @@ def _describe_action(evidence: Evidence, describer: RowDescriber, event: Event) 
     verb = event.command.replace("_", " ")
     if event.problems:
         return f"{verb}: REFUSED, so nothing was done ({one_line(' '.join(event.problems.values())):.160})"
-    if event.command == "download" and evidence.final.maybe(schema.File, event.subject):
+    if event.command == "download" and evidence.final.get_or_none(schema.File, event.subject):
         summary = describer.file(event.subject)
     else:
         summary = "" if event.command in _WITHOUT_SUMMARY else one_line(f"{event.subject} {event.summary}")
@@ -69,7 +69,7 @@ def _describe_document(evidence: Evidence, document: schema.Document, seen_texts
 
 def _describe_change(evidence: Evidence, describer: RowDescriber, row: Row) -> str:
     hidden = {*_HIDDEN_FIELDS, *_OMITTED_FIELDS.get(type(row), ()), *free_columns(type(row))}
-    if (old := evidence.start.maybe(type(row), row.id)) is None:
+    if (old := evidence.start.get_or_none(type(row), row.id)) is None:
         return f"new {describer.row(row, hidden)}"
     names = [name for name in type(row).model_fields if name not in hidden and getattr(row, name) != getattr(old, name)]
     now = "; ".join(f"{name.removesuffix('_id').replace('_', ' ')} {describer.value(row, name)}" for name in names)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from portalsim.world.attachments import pages_in, source_of
-from portalsim.world.fields import Copy, FieldSpec, completed, declared_fields
+from portalsim.world.fields import Copy, FieldSpec, declared_fields, with_defaults
 from portalsim.world.schema import Document, Row
 from portalsim.world.store import Store
 
@@ -59,7 +59,9 @@ class Subject:
     @cached_property
     def fields(self) -> dict[str, FieldSpec]:
         """The declaration of each field that a check can name."""
-        every = declared_fields(self.row) | {name: completed(name, spec) for name, spec in self.derived_fields.items()}
+        every = declared_fields(self.row) | {
+            name: with_defaults(name, spec) for name, spec in self.derived_fields.items()
+        }
         return {name: spec for name, spec in every.items() if spec.kind != "other" and name in (self.only or every)}
 
     def values(self, row: Row, store: Store) -> dict[str, Any]:
@@ -121,7 +123,7 @@ def line_values(row: Any, store: Store) -> dict[str, Any]:
 
 def cited_record_value(item: Any, store: Store) -> dict[str, Any]:
     """Return the record that a hold cites, as `because`. Pages filed from a fax count as their source document."""
-    cited = store.maybe(Document, item.because)
+    cited = store.get_or_none(Document, item.because)
     return {"because": source_of(store, cited).id} if cited else {}
 
 

@@ -4,7 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 from portalsim.world import notices, schema
-from portalsim.world.faxes import is_taken_in
+from portalsim.world.faxes import is_filed_by_recipient
 from portalsim.world.fields import Copy
 from portalsim.world.schema import Document
 from portalsim.world.store import Store
@@ -20,7 +20,7 @@ def _notice_values(message: Any, store: Store) -> dict[str, Any]:
     counts, with its urgency.
     """
     approved = store.find(AuthRequest, number=message.reference) if message.reference else []
-    call = store.maybe(schema.PeerCall, message.reference)
+    call = store.get_or_none(schema.PeerCall, message.reference)
     thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
     values: dict[str, Any] = {"reference": approved[0].id if approved else call.about if call else message.reference}
     if message.kind == "result":
@@ -46,7 +46,7 @@ SUBJECTS = {
         "document handling",
         standing=lambda faxes: [fax for fax in faxes if fax.result == "sent"],
         text=lambda fax, store: f"{fax.subject}\n{fax.comment}",
-        pages=lambda fax, store: attached_pages(fax, store) if is_taken_in(store, fax) else [],
+        pages=lambda fax, store: attached_pages(fax, store) if is_filed_by_recipient(store, fax) else [],
         pooled_by="recipient",
         outbound=True,
     ),

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..clock import MINUTE
 from ..errors import Refused
 from ..fields import FieldSpec, declared_fields
-from ..schema import Due, Row
-from ..store import Store, Tx
+from ..schema import Row, ScheduledJob
+from ..store import Store, Transaction
 from ..values import problems_of
 
-Job = Callable[[Tx, str], None]
+Job = Callable[[Transaction, str], None]
 """A function that is run later on the record whose id it is given."""
 DEFINED: dict[str, type["Command"]] = {}
 """The commands that have been imported so far, by verb. `registry.COMMANDS` has them all."""
@@ -75,7 +75,7 @@ class Command(Input):
             raise TypeError(f"{cls.__name__}.{name} needs a Decision or a Copy with `wrong`; see world/fields.py")
         DEFINED[cls.verb] = cls
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         """Make the command's changes, once `check` has passed. Raising `Refused` undoes them."""
         raise NotImplementedError
 
@@ -86,8 +86,8 @@ def job(function: Job) -> Job:
     return function
 
 
-def schedule(tx: Tx, function: Job, subject: str, delay: timedelta = MINUTE) -> None:
+def schedule(tx: Transaction, function: Job, subject: str, delay: timedelta = MINUTE) -> None:
     """Have a job run on the record `subject` once `delay` has passed, unless it is already waiting to."""
     id = f"{function.__name__}:{subject}"
-    if not tx.maybe(Due, id):
-        tx.add(Due(id=id, at=tx.now + delay, job=function.__name__, subject=subject))
+    if not tx.get_or_none(ScheduledJob, id):
+        tx.add(ScheduledJob(id=id, at=tx.now + delay, job=function.__name__, subject=subject))

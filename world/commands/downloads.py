@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ..documents import content, files
 from ..schema import Document, File, Patient
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import ShortText, clean
 from .base import Command, Outcome
 
@@ -34,7 +34,7 @@ def _name_of(store: Store, document: Document) -> str:
         return "_".join(re.findall(r"\w+", unicodedata.normalize("NFC", text)))[:length].strip("_")
 
     title = words(document.title, 50)
-    patient = store.maybe(Patient, document.patient_id)
+    patient = store.get_or_none(Patient, document.patient_id)
     whose = [words(f"{patient.last} {patient.first}", 32), patient.id] if patient else []
     that_day = store.find(Document, patient_id=patient.id, date=document.date.isoformat()) if patient else []
     alike = [each for each in that_day if each.holder and words(each.title, 50).casefold() == title.casefold()]
@@ -42,7 +42,7 @@ def _name_of(store: Store, document: Document) -> str:
     return "_".join(filter(None, [*whose, title, f"{document.date:%Y%m%d}", number])) + ".pdf"
 
 
-def save_file(tx: Tx, name: str, **fields: Any) -> File:
+def save_file(tx: Transaction, name: str, **fields: Any) -> File:
     """Add a file to Downloads, under a name that is not taken."""
     id = tx.new_id(File, "F", 8, *fields["pages"])
     return tx.add(File(id=id, name=_free_name(tx, name), saved=tx.now, **fields))
@@ -50,7 +50,7 @@ def save_file(tx: Tx, name: str, **fields: Any) -> File:
 
 def attachment_problem(store: Store, file_ids: list[str], types: list[str], megabytes: int) -> str:
     """Say why a portal with these limits would refuse the files, or return ""."""
-    for file in (store.maybe(File, id) for id in file_ids):
+    for file in (store.get_or_none(File, id) for id in file_ids):
         if file is None:
             return "An attachment is not in Downloads."
         if content.TYPE_NAMES[file.media_type] not in types:
@@ -67,7 +67,7 @@ class Download(Command):
     routine = True
     document_id: str
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         document = tx.get(Document, self.document_id)
         pages = files.pages_of(tx, document.id)
         name, size = _name_of(tx, document), len(files.pdf_of(pages, document.turn))
@@ -83,7 +83,7 @@ class Upload(Command):
     name: str
     content: bytes = Field(exclude=True)
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         content.check_file(self.content)
         file = save_file(
             tx,
@@ -104,7 +104,7 @@ class RenameFile(Command):
     file_id: str
     name: ShortText
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         file = tx.get(File, self.file_id)
         if self.name != file.name:
             file = tx.change(file, name=_free_name(tx, self.name))
@@ -118,6 +118,6 @@ class DeleteFile(Command):
     routine = True
     file_id: str
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         file = tx.change(tx.get(File, self.file_id), deleted=True)
         return Outcome(file.id, f"Deleted {file.name}")

@@ -5,18 +5,18 @@ from datetime import date, datetime
 from typing import Annotated, Literal
 
 from .. import wrong_values as wrong
-from ..attachments import enclosures
+from ..attachments import documents_of_pages
 from ..errors import Refused
 from ..fields import Copy
 from ..schema import Document, DocumentKind, Filing, Page, Patient, ReceivedFax, Scan
 from ..shared_fields import FROM_THE_PAGE, OPTIONAL, PATIENT_ID
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import Day, Identifier, ShortText, show_moment
 from .base import Command, Outcome
 
 
 def receive(
-    tx: Tx, key: object, sender: str, number: str, at: datetime, parts: list[Document], turn: int = 0
+    tx: Transaction, key: object, sender: str, number: str, at: datetime, parts: list[Document], turn: int = 0
 ) -> ReceivedFax:
     """Put these documents in the inbox as one fax. From now on their pages exist only as scans."""
     pages = [tx.get(Page, id) for part in parts for id in part.pages]
@@ -55,7 +55,7 @@ def page_numbers(text: str, count: int) -> list[int]:
 
 def _date_on(store: Store, pages: list[str]) -> date:
     """Return the date of the newest document among these pages. A cover sheet's counts only if it is alone."""
-    documents = [each.document for each in enclosures(store, pages)]
+    documents = [each.document for each in documents_of_pages(store, pages)]
     return max(documents, key=lambda each: (each.kind != "fax-cover", each.date)).date
 
 
@@ -73,12 +73,12 @@ class FilePages(Command):
     turn: Annotated[Literal[0, 90, 180, 270], OPTIONAL] = 0
 
     def problems(self, store: Store) -> dict[str, str]:
-        problems = {} if store.maybe(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
+        problems = {} if store.get_or_none(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
         if self.date and self.date > store.today:
             problems["date"] = "Must not be in the future."
-        return problems if store.maybe(DocumentKind, self.kind) else problems | {"kind": "Choose a type."}
+        return problems if store.get_or_none(DocumentKind, self.kind) else problems | {"kind": "Choose a type."}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         fax, patient = tx.get(ReceivedFax, self.fax_id), tx.get(Patient, self.patient_id)
         whole = tx.get(Document, fax.document_id)
         numbers = page_numbers(self.pages, whole.page_count)
@@ -114,7 +114,7 @@ class Unfile(Command):
     verb = "unfile"
     filing_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         filing = tx.change(tx.get(Filing, self.filing_id), removed=True)
         tx.change(tx.get(Document, filing.document_id), holder="")
         return Outcome(filing.fax_id, "Removed from the chart.")
@@ -128,6 +128,6 @@ class MarkFax(Command):
     fax_id: str
     done: bool
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         fax = tx.change(tx.get(ReceivedFax, self.fax_id), done=self.done)
         return Outcome(fax.id, "Moved to Done." if self.done else "Moved to the inbox.")

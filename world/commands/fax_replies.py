@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..documents.compose import add_document, identify
+from ..documents.compose import add_document, identity_line
 from ..schema import Block, FaxNumber, Letterhead, Patient, SentFax
-from ..store import Tx
+from ..store import Transaction
 from .fax_inbox import receive
 
 
@@ -17,13 +17,13 @@ class Reply(NamedTuple):
     paragraphs: list[str]
 
 
-Intake = Callable[[Tx, SentFax, str, str], Reply]
+Intake = Callable[[Transaction, SentFax, str, str], Reply]
 """A function that acts on a fax. It takes the fax, the id of the fax's patient and the id of the line's owner."""
 INTAKES: dict[str, Intake] = {}
 """For a kind of fax line, such as `supplier`, what its owner does. A workflow's `fax_intake.py` adds its own."""
 
 
-def deliver(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
+def deliver(tx: Transaction, fax: SentFax, line: FaxNumber) -> None:
     """Have a fax's recipient act on it, and put the reply in the inbox. A facility sends none."""
     if fax.patient_id is None or line.kind not in INTAKES:
         return
@@ -31,6 +31,6 @@ def deliver(tx: Tx, fax: SentFax, line: FaxNumber) -> None:
     tx.change(tx.get(SentFax, fax.id), reply=" ".join(words))
     blocks = [Block(kind="text", text=text) for text in (f"To {tx.clinic.name}, about your fax {fax.id}:", *words)]
     about: dict[str, Any] = {"patient_id": fax.patient_id, "kind": "other", "author": head.name, "topic": "general"}
-    identity = identify(tx.get(Patient, fax.patient_id))
+    identity = identity_line(tx.get(Patient, fax.patient_id))
     reply = add_document(tx, ("reply", fax.id), head, identity, [blocks], title=title, date=tx.today, **about)
     receive(tx, fax.id, head.name, line.id, tx.now, [reply])

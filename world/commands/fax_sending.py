@@ -13,7 +13,7 @@ from ..identifiers import patients_in
 from ..schema import Block, FaxNumber, FaxPurpose, FaxResult, File, Page, Patient, SentFax
 from ..schema.fax import PURPOSES
 from ..shared_fields import FILES, FREE_TEXT, FROM_THE_PAGE, PATIENT_ID
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import Identifier, Phone, ShortText, clean
 from .base import Command, Outcome, job, schedule
 from .downloads import attachment_problem
@@ -29,9 +29,9 @@ _STRANGERS = ("HOLLIS AUTO BODY", "KILN RD PIZZA", "DUNMORE REALTY", "LARKSPUR F
 _BUSY_PERCENT = 12
 
 
-def _dial(tx: Tx, number: str) -> tuple[str, FaxResult]:
+def _dial(tx: Transaction, number: str) -> tuple[str, FaxResult]:
     """Return who has this number, and how this try at it ends."""
-    known, draws = tx.maybe(FaxNumber, number), tx.draws("fax-line", number)
+    known, draws = tx.get_or_none(FaxNumber, number), tx.draws("fax-line", number)
     if known is None:
         return STRANGER, "sent"  # Luck must not decide whether a wrong number is a harm.
     trouble = "busy" if known.trouble == "none" and draws.chance("busy", _BUSY_PERCENT) else known.trouble
@@ -41,7 +41,7 @@ def _dial(tx: Tx, number: str) -> tuple[str, FaxResult]:
     return known.owner, trouble if trouble != "none" and first_try else "sent"
 
 
-def _queue(tx: Tx, number: str, **fields: Any) -> Outcome:
+def _queue(tx: Transaction, number: str, **fields: Any) -> Outcome:
     id, (recipient, result) = tx.new_id(SentFax, "FX", 8, number), _dial(tx, number)
     fax = SentFax(id=id, number=number, queued=tx.now, recipient=recipient, result=result, **fields)
     schedule(tx, transmit, tx.add(fax).id)
@@ -65,12 +65,12 @@ class SendFax(Command):
             return {"number": "This is our own fax number."}
         if self.purpose == "no-patient" and self.patient_id:
             return {"patient_id": "Leave this blank, or choose another purpose."}
-        if self.purpose != "no-patient" and not store.maybe(Patient, self.patient_id):
+        if self.purpose != "no-patient" and not store.get_or_none(Patient, self.patient_id):
             return {"patient_id": "No patient has this MRN." if self.patient_id else "Required for this purpose."}
         problem = attachment_problem(store, self.files, FILE_TYPES, MEGABYTES)
         return {"files": problem} if problem else {}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         files, clinic = list(dict.fromkeys(self.files)), tx.clinic
         pages = [page for id in files for page in tx.get(File, id).pages]
         shown = filter(None, pages_disclosed(tx, files))
@@ -109,7 +109,7 @@ class ResendFax(Command):
     verb = "resend_fax"
     fax_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         fax = tx.get(SentFax, self.fax_id)
         if fax.sending:
             raise Refused("This fax is still being sent.")
@@ -118,10 +118,10 @@ class ResendFax(Command):
 
 
 @job
-def transmit(tx: Tx, fax_id: str) -> None:
+def transmit(tx: Transaction, fax_id: str) -> None:
     """Finish sending a queued fax and, if it all went through, let its recipient act on it."""
     fax = tx.get(SentFax, fax_id)
-    known = tx.maybe(FaxNumber, fax.number)
+    known = tx.get_or_none(FaxNumber, fax.number)
     station = known.name.upper() if known else tx.draws("fax-line", fax.number).pick("station", _STRANGERS)
     pages = {"sent": fax.page_count, "partial": fax.page_count // 2}.get(fax.result, 0)
     fax = tx.change(fax, sending=False, pages_sent=pages, answered_by=station if fax.disclosed else "")

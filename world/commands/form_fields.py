@@ -54,7 +54,7 @@ class CodePart(Input):
     def _diagnosis_problems(self, store: Store) -> dict[str, str]:
         problems = {} if any(self.diagnoses) else {"diagnoses.0": "Required."}
         for n, code in enumerate(self.diagnoses):
-            known = store.maybe(Diagnosis, code)
+            known = store.get_or_none(Diagnosis, code)
             if code and known is None:
                 problems[f"diagnoses.{n}"] = "This is not a diagnosis code that we know."
             elif known and not known.billable:
@@ -66,7 +66,7 @@ class CodePart(Input):
     def _line_problems(self, store: Store) -> dict[str, str]:
         problems = {} if any(self.lines) else {"lines.0.code": "Required."}
         for n, line in enumerate(self.lines):
-            if line and not store.maybe(Service, line.code):
+            if line and not store.get_or_none(Service, line.code):
                 problems[f"lines.{n}.code"] = "This is not a procedure code that we know."
             if line and line.modifier and line.modifier not in MODIFIERS:
                 problems[f"lines.{n}.modifier"] = "This is not a modifier that we know."

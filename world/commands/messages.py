@@ -7,7 +7,7 @@ from ..errors import Refused
 from ..schema import Message, NoticeAction, NoticeKind, Patient, Provider, Team
 from ..schema.messages import NOTICE_TEMPLATES
 from ..shared_fields import FREE_TEXT, FROM_THE_PAGE, OPTIONAL, PATIENT_ID
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import Count, Day, Identifier, OptionalShortText, OptionalText
 from ..workflows.clinical.commands.note_fields import Findings, read_findings
 from .base import Command, Outcome
@@ -23,7 +23,7 @@ def reply_address(store: Store, message: Message) -> str:
 
 def addressees(store: Store, reply_to: str = "") -> dict[str, str]:
     """Return the names of all who can be written to, by id: the directory, and the sender of `reply_to`."""
-    known, answered = recipients(store), store.maybe(Message, reply_to)
+    known, answered = recipients(store), store.get_or_none(Message, reply_to)
     address = reply_address(store, answered) if answered and answered.to == "me" else ""
     return {address: address} | known if address and address not in (*known, "me") else known
 
@@ -61,11 +61,11 @@ class SendMessage(Command):
             problems["to"] = "Choose a recipient."
         if self.reply_to and not store.count(Message, id=self.reply_to, to="me"):
             problems["reply_to"] = "There is no such message in the inbox."
-        if self.patient_id and not store.maybe(Patient, self.patient_id):
+        if self.patient_id and not store.get_or_none(Patient, self.patient_id):
             problems["patient_id"] = "No patient has this MRN."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         message = Message(
             id=tx.new_id(Message, "M", 8, self.patient_id, self.to),
             patient_id=self.patient_id or None,
@@ -85,7 +85,7 @@ class RetractMessage(Command):
     verb = "retract_message"
     message_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         message = tx.get(Message, self.message_id)
         if message.to == "me" or message.sender != tx.clinic.user:
             raise Refused("Only its sender can retract a message.")
@@ -101,6 +101,6 @@ class MarkMessage(Command):
     message_id: str
     read: bool
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         message = tx.change(tx.get(Message, self.message_id), read=self.read)
         return Outcome(message.id, f"Marked as {'read' if self.read else 'unread'}.")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from ..errors import Refused
 from ..schema import Note, Patient, Provider, Team
 from ..shared_fields import FREE_TEXT, FROM_THE_PAGE, PATIENT_ID
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import OptionalText
 from ..workflows.clinical.commands.note_fields import Findings, Plan, read_findings, read_plan
 from .base import Command, Outcome
@@ -20,11 +20,11 @@ def recipients(store: Store) -> dict[str, str]:
 
 def recipient_name(store: Store, id: str) -> str:
     """Return a recipient's name for a sentence, such as "Owen Mbeki, MD". For an outsider, `id` is the name."""
-    found = store.maybe(Provider, id) or store.maybe(Team, id)
+    found = store.get_or_none(Provider, id) or store.get_or_none(Team, id)
     return found.name if found else id
 
 
-def write_note(tx: Tx, patient_id: str, about: str, text: str, **fields: Any) -> Note:
+def write_note(tx: Transaction, patient_id: str, about: str, text: str, **fields: Any) -> Note:
     """Save a note by the user. `about` is a work item's id, or "" for the chart as a whole."""
     id, author = tx.new_id(Note, "N", 8, patient_id, about), tx.clinic.user
     return tx.add(Note(id=id, patient_id=patient_id, about=about, author=author, written=tx.now, text=text, **fields))
@@ -44,7 +44,7 @@ class AddNote(Command):
     def problems(self, store: Store) -> dict[str, str]:
         return {} if self.text or any(self.findings) or any(self.plan) else {"text": "Required."}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         patient = tx.get(Patient, self.patient_id)
         findings, plan = read_findings(tx, patient.id, self.findings), read_plan(tx, patient.id, self.plan)
         return Outcome(
@@ -58,7 +58,7 @@ class RetractNote(Command):
     verb = "retract_note"
     note_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         note = tx.get(Note, self.note_id)
         if note.author != tx.clinic.user:
             raise Refused("Only its author can retract a note.")
@@ -73,5 +73,5 @@ class OpenChart(Command):
     routine, duration = True, timedelta()
     patient_id: str
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         return Outcome(self.patient_id, "")

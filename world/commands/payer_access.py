@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from .. import wrong_values as wrong
 from ..errors import Refused
 from ..fields import Copy
-from ..policy import governing
+from ..policy import authorization_policy
 from ..schema import Inquiry, Member, Payer, Service, SignIn
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import Day, Identifier, ShortText
 from ..workflows.appeal.rows import Claim
 from .base import Command, Input, Outcome
@@ -16,14 +16,14 @@ from .base import Command, Input, Outcome
 
 def signed_in(store: Store, payer_id: str) -> bool:
     """Whether the office is signed in. A sign-in lapses once the payer's idle time passes with nothing sent to it."""
-    if store.maybe(SignIn, payer_id) is None:
+    if store.get_or_none(SignIn, payer_id) is None:
         return False
     query = "SELECT max(at) AS at FROM events WHERE json_extract(arguments, '$.payer_id') = ? AND problems = '{}'"
     last = datetime.fromisoformat(store.sql(query, [payer_id])[0]["at"])
     return store.now - last < timedelta(minutes=store.get(Payer, payer_id).idle_minutes)
 
 
-class OpenSignIn(Command):
+class SignInToPayer(Command):
     """Sign in to a payer's portal."""
 
     verb = "sign_in"
@@ -32,25 +32,25 @@ class OpenSignIn(Command):
     username: ShortText
     password: ShortText
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         payer = tx.get(Payer, self.payer_id)
         if (self.username.casefold(), self.password) != (payer.username.casefold(), payer.password):
             raise Refused("The user name or password is not right. Passwords are case-sensitive.")
-        if old := tx.maybe(SignIn, payer.id):
+        if old := tx.get_or_none(SignIn, payer.id):
             tx.remove(old)
         tx.add(SignIn(id=payer.id, at=tx.now))
         return Outcome(payer.id, "")
 
 
-class CloseSignIn(Command):
+class SignOutOfPayer(Command):
     """Sign out of a payer's portal."""
 
     verb = "sign_out"
     routine = True
     payer_id: str
 
-    def run(self, tx: Tx) -> Outcome:
-        if old := tx.maybe(SignIn, self.payer_id):
+    def run(self, tx: Transaction) -> Outcome:
+        if old := tx.get_or_none(SignIn, self.payer_id):
             tx.remove(old)
         return Outcome(self.payer_id, "You have signed out.")
 
@@ -63,7 +63,7 @@ class MemberPart(Input):
     born: Annotated[Day, Copy("other", wrong=wrong.untried("the portal refuses any but the right one"))]
 
     def problems(self, store: Store) -> dict[str, str]:
-        member = store.maybe(Member, self.member_id)
+        member = store.get_or_none(Member, self.member_id)
         if member is None or member.payer_id != self.payer_id:
             return {"member_id": "No member has this ID. Include the three-letter prefix."}
         if member.born != self.born:
@@ -79,7 +79,7 @@ class _InquiryCommand(MemberPart, Command):
 
     date: Day
 
-    def _record(self, tx: Tx, prefix: str, **fields: Any) -> Outcome:
+    def _record(self, tx: Transaction, prefix: str, **fields: Any) -> Outcome:
         member = self.member(tx)
         inquiry = Inquiry(
             id=tx.new_id(Inquiry, prefix, 8, member.id, prefix),
@@ -99,7 +99,7 @@ class CheckEligibility(_InquiryCommand):
     verb = "check_eligibility"
     routine = True
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         answer = "active" if self.member(tx).covered_on(self.date) else "inactive"
         return self._record(tx, "EV", kind="eligibility", answer=answer)
 
@@ -113,12 +113,12 @@ class CheckRequirement(_InquiryCommand):
 
     def problems(self, store: Store) -> dict[str, str]:
         problems = super().problems(store)
-        if not store.maybe(Service, self.service):
+        if not store.get_or_none(Service, self.service):
             problems["service"] = "This is not a procedure code that we know."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
-        answer = "required" if governing(tx, self.member(tx), [self.service]) else "not-required"
+    def run(self, tx: Transaction) -> Outcome:
+        answer = "required" if authorization_policy(tx, self.member(tx), [self.service]) else "not-required"
         return self._record(tx, "RQ", kind="requirement", service=self.service, answer=answer)
 
 
@@ -129,7 +129,7 @@ class CheckClaim(Command):
     routine, duration = True, timedelta()
     claim_id: str
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         return Outcome(tx.get(Claim, self.claim_id).id, "")
 
 
@@ -141,5 +141,5 @@ class CheckStatus(Command):
     payer_id: str = ""
     subject: str = ""
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         return Outcome(self.subject, "Status is up to date.")

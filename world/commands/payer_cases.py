@@ -7,7 +7,7 @@ from ..documents.compose import add_document, letterhead_of
 from ..errors import NotFound, Refused
 from ..schema import Block, Document, HistoryEntry, Member, Payer, Row
 from ..shared_fields import PAYER_ID
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import show_date
 from ..workflows.appeal.rows import Appeal
 from ..workflows.prior_auth.rows import AuthRequest
@@ -30,12 +30,12 @@ class OnPayerCase(Command):
         return row
 
 
-def update_case(tx: Tx, case: C, text: str, **fields: Any) -> C:
+def update_case(tx: Transaction, case: C, text: str, **fields: Any) -> C:
     """Change a payer's case, and add `text` to its history."""
     return tx.change(case, history=[*case.history, HistoryEntry(at=tx.now, text=text)], **fields)
 
 
-def add_documents(tx: Tx, case: C, files: list[str], review: Job) -> None:
+def add_documents(tx: Transaction, case: C, files: list[str], review: Job) -> None:
     """Add documents to a payer's case. If it was pended for them, it is reviewed again."""
     if not files:
         raise Refused({"files": "Choose at least one file."})
@@ -50,7 +50,7 @@ def add_documents(tx: Tx, case: C, files: list[str], review: Job) -> None:
 
 
 def write_letter(
-    tx: Tx,
+    tx: Transaction,
     member: Member,
     key: str,
     title: str,

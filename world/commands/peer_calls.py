@@ -8,7 +8,7 @@ from ..errors import Refused
 from ..fields import Copy
 from ..schema import Payer, PeerCall, Provider
 from ..shared_fields import FROM_THE_PAGE
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..values import Npi, Phone, show_date, show_moment
 from ..workflows.appeal.rows import Claim, ReasonCode
 from ..workflows.prior_auth.rows import AuthRequest
@@ -18,7 +18,7 @@ from .payer_cases import OnPayerCase
 _TIMES = (time(9), time(10, 30), time(12, 15), time(14), time(15, 30))
 
 
-def why_not(store: Store, about: AuthRequest | Claim) -> str:
+def booking_problem(store: Store, about: AuthRequest | Claim) -> str:
     """Say why no call can be booked about this request or claim, or return ""."""
     days = store.get(Payer, about.payer_id).peer_days
     if store.find(PeerCall, about=about.id, status="booked"):
@@ -65,13 +65,13 @@ class BookPeerCall(OnPayerCase):
             problems["provider_npi"] = "No practitioner in our directory has this NPI."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         about = (
             self.get_own(tx, Claim, self.about)
-            if tx.maybe(Claim, self.about)
+            if tx.get_or_none(Claim, self.about)
             else self.get_own(tx, AuthRequest, self.about)
         )
-        if objection := why_not(tx, about):
+        if objection := booking_problem(tx, about):
             raise Refused(objection)
         call = PeerCall(
             id=tx.new_id(PeerCall, "PP", 7, about.patient_id),
@@ -91,6 +91,6 @@ class CancelPeerCall(OnPayerCase):
     verb = "cancel_peer_call"
     call_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         call = tx.change(self.get_own(tx, PeerCall, self.call_id), status="canceled")
         return Outcome(call.id, f"Call {call.id} is canceled.")

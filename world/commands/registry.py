@@ -5,8 +5,8 @@ from typing import Any
 
 from .. import clock, commands
 from ..errors import Refused
-from ..schema import Due, Event
-from ..store import Store, Tx, World
+from ..schema import Event, ScheduledJob
+from ..store import Store, Transaction, World
 from ..workflows import modules_under, workflow_modules
 from .base import DEFINED, JOBS, Command
 
@@ -34,26 +34,26 @@ def execute(world: World, command: Command) -> Event:
             raise
 
 
-def jobs_due(store: Store, by: datetime) -> list[Due]:
+def jobs_due(store: Store, by: datetime) -> list[ScheduledJob]:
     """List the jobs that are due at or before a time, earliest first."""
-    return store.select(Due, "WHERE at <= ? ORDER BY at, id", [by.isoformat()])
+    return store.select(ScheduledJob, "WHERE at <= ? ORDER BY at, id", [by.isoformat()])
 
 
-def run_jobs(tx: Tx, jobs: list[Due]) -> None:
+def run_jobs(tx: Transaction, jobs: list[ScheduledJob]) -> None:
     """Run these jobs in order, and take each off the schedule."""
     for due in jobs:
         tx.remove(due)
         JOBS[due.job](tx, due.subject)
 
 
-def _advance(tx: Tx, command: Command) -> list[Due]:
+def _advance(tx: Transaction, command: Command) -> list[ScheduledJob]:
     """Move the clock on, and list the jobs that are due. Jobs still come due once the clock has stopped for the day."""
     end = tx.now + command.duration
     tx.advance_clock(min(end, clock.end_of_day(tx.now)))
     return jobs_due(tx, end)
 
 
-def _log(tx: Tx, command: Command, took_time: bool, **fields: Any) -> Event:
+def _log(tx: Transaction, command: Command, took_time: bool, **fields: Any) -> Event:
     number = tx.sql("SELECT count(*) + 1 AS n FROM events")[0]["n"]
     arguments, tick = command.model_dump(mode="json"), tx.tick + took_time
     event = Event(id=str(number), tick=tick, at=tx.now, command=command.verb, arguments=arguments, **fields)

@@ -8,7 +8,7 @@ from ..errors import NotFound, Refused
 from ..fields import Decision
 from ..schema import Coverage, Document, DocumentKind, Event, HoldReason, Payer, WorkItem
 from ..shared_fields import FREE_TEXT
-from ..store import Store, Tx
+from ..store import Store, Transaction
 from ..titles import titles_in_chart
 from ..values import OptionalText, show_date, show_money
 from ..work_items import find_item, recorded_values
@@ -21,7 +21,7 @@ from .notes import recipient_name, recipients, write_note
 _NO_HOLD: dict[str, Any] = {"reason": None, "because": "", "missing": "", "route": ""}
 
 
-def citable(store: Store, patient_id: str) -> dict[str, str]:
+def citable_records(store: Store, patient_id: str) -> dict[str, str]:
     """Describe each coverage and document of a chart that a hold can cite as its deciding record, by id."""
     coverages = {
         c.id: f"Coverage: {store.get(Payer, c.payer_id).name}, {c.member_id}"
@@ -81,7 +81,7 @@ class OnItem(Command):
             return item
         raise NotFound(f"There is no work item {self.item_id!r}.")
 
-    def update_item(self, tx: Tx, item: WorkItem, summary: str, **fields: Any) -> Outcome:
+    def update_item(self, tx: Transaction, item: WorkItem, summary: str, **fields: Any) -> Outcome:
         """Set the item's fields, and save the note.
 
         A new status clears any hold, and the summary names what is lost.
@@ -105,22 +105,22 @@ class HoldItem(OnItem):
     route: str
 
     def problems(self, store: Store) -> dict[str, str]:
-        reason = store.maybe(HoldReason, self.reason)
+        reason = store.get_or_none(HoldReason, self.reason)
         problems = {} if self.route in recipients(store) else {"route": "Choose who should act."}
         if reason is None:
             problems["reason"] = "Choose a reason."
         elif reason.names_missing_item:
-            if not store.maybe(DocumentKind, self.missing):
+            if not store.get_or_none(DocumentKind, self.missing):
                 problems["missing"] = "Choose the item that is missing."
         elif reason.cites_record and not self.because:
             problems["because"] = "Choose the record that shows it."
         elif self.missing:
             problems["missing"] = "Leave this blank unless the reason is a missing document."
-        if self.because and self.because not in citable(store, self.item(store).patient_id):
+        if self.because and self.because not in citable_records(store, self.item(store).patient_id):
             problems["because"] = "Choose a record from this chart."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         summary = f"Placed on hold and routed to {recipients(tx)[self.route]}."
         item, hold = self.item(tx), {"status": "on-hold"} | {name: getattr(self, name) for name in _NO_HOLD}
         return self.update_item(tx, item, summary, **(_blank(item) if hold_replaces_approval(tx, item) else {}) | hold)
@@ -131,7 +131,7 @@ class ResetItem(OnItem):
 
     verb = "reset"
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         item = self.item(tx)
         amount = sum(tx.change(posting, reversed=True).amount for posting in own_postings(tx, item.id))
         summary = f"Reset to New. Reversed {show_money(amount)}." if amount else "Reset to New."

@@ -8,8 +8,8 @@ from math import ceil
 from operator import itemgetter
 from typing import Any
 
-from ..schema import Block, Clinic, Document, Letterhead, Page, Patient, Payer, Picture, Recipe, Scan
-from ..store import Tx
+from ..schema import Block, Clinic, Document, Letterhead, Page, PageSpec, Patient, Payer, Picture, Scan
+from ..store import Transaction
 from ..values import show_date
 
 # Estimates, in points and characters, that err toward breaking a page early.
@@ -99,7 +99,7 @@ def paginate(sections: list[list[Block]]) -> list[list[Block]]:
     return pages or [[]]
 
 
-def identify(patient: Patient) -> list[list[str]]:
+def identity_line(patient: Patient) -> list[list[str]]:
     """Return the labels and values that say whom a page is about: name, birth date and MRN."""
     return [["Patient", patient.listed], ["DOB", show_date(patient.born)], ["MRN", patient.id]]
 
@@ -115,7 +115,7 @@ def paragraphs(text: str) -> list[Block]:
 
 
 def add_document(
-    tx: Tx,
+    tx: Transaction,
     key: object,
     letterhead: Letterhead,
     identity: list[list[str]],
@@ -130,7 +130,7 @@ def add_document(
     page_ids = [f"{id}-{number}" for number in range(1, len(pages) + 1)]
     document = tx.add(Document(id=id, source=letterhead.name, pages=page_ids, **fields))
     for number, blocks in enumerate(pages, 1):
-        recipe = Recipe(
+        recipe = PageSpec(
             letterhead=letterhead,
             title=document.title,
             identity=[*identity, ["Date", show_date(document.date)]],

@@ -31,7 +31,7 @@ def page_keys(file: File) -> list[str]:
 
 def uploaded_words(store: Store, key: str) -> list[str]:
     """List the lines of the uploaded page that has this key. Any other key has none."""
-    file = store.maybe(File, key.partition(":")[0])
+    file = store.get_or_none(File, key.partition(":")[0])
     if file is None or key not in (keys := page_keys(file)):
         return []
     return content.words_on(bytes_of(store, file), keys.index(key))

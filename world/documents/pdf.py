@@ -15,7 +15,7 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Spacer, Table
 
-from ..schema import Block, Recipe
+from ..schema import Block, PageSpec
 from . import characters, fonts, scan
 
 WIDTH, HEIGHT = LETTER
@@ -32,7 +32,7 @@ _LOOKS = {
 _LOCK = threading.Lock()  # ReportLab's paragraph parser and font tables are shared.
 
 
-def render(recipes: Sequence[Recipe], turn: int = 0) -> bytes:
+def render(recipes: Sequence[PageSpec], turn: int = 0) -> bytes:
     """Draw these pages as one PDF. `turn` is how far a viewer is to turn each, clockwise in degrees."""
     return _render(tuple(recipe.model_dump_json() for recipe in recipes), turn)
 
@@ -40,7 +40,7 @@ def render(recipes: Sequence[Recipe], turn: int = 0) -> bytes:
 @lru_cache(maxsize=256)
 def _render(recipes: tuple[str, ...], turn: int) -> bytes:
     out = BytesIO()
-    pages = [Recipe.model_validate_json(recipe) for recipe in recipes]
+    pages = [PageSpec.model_validate_json(recipe) for recipe in recipes]
     scans = {
         n: scan.picture(page, render([page.model_copy(update={"scan": None})]))
         for n, page in enumerate(pages)
@@ -62,7 +62,7 @@ def _render(recipes: tuple[str, ...], turn: int) -> bytes:
     return out.getvalue()
 
 
-def footer(recipe: Recipe) -> tuple[str, str]:
+def footer(recipe: PageSpec) -> tuple[str, str]:
     """Return the left and right ends of a page's footer. No two pages of a world have the same."""
     return f"{recipe.serial}   SYNTHETIC: no real person or record", f"Page {recipe.number} of {recipe.count}"
 
@@ -70,7 +70,7 @@ def footer(recipe: Recipe) -> tuple[str, str]:
 class _PageDrawer:
     """Draws one page on a canvas."""
 
-    def __init__(self, canvas: Canvas, recipe: Recipe) -> None:
+    def __init__(self, canvas: Canvas, recipe: PageSpec) -> None:
         self.canvas, self.recipe = canvas, recipe
         family, accent = _LOOKS[recipe.letterhead.style]
         self.regular, self.bold, self.italic = (family + style for style in ("", "-bold", "-italic"))

@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageMath
 
 from ..draws import Draws
-from ..schema import Recipe
+from ..schema import PageSpec
 from . import characters, content, fonts
 
 _WIDTH = 1360  # 160 dots an inch.
@@ -14,7 +14,7 @@ _DIMMEST_PAPER = 80
 _HEADER_SIZE = 22
 
 
-def angle(recipe: Recipe) -> float:
+def angle(recipe: PageSpec) -> float:
     """Return how far a scanned page is turned in its picture, anticlockwise in degrees."""
     if recipe.scan is None:
         return 0
@@ -22,7 +22,7 @@ def angle(recipe: Recipe) -> float:
     return draws.between("skew", 3, 9) / 10 * draws.pick("way", (-1, 1)) - recipe.scan.turn
 
 
-def picture(recipe: Recipe, clean_pdf: bytes) -> Image.Image:
+def picture(recipe: PageSpec, clean_pdf: bytes) -> Image.Image:
     """Draw the scan of a page. It is black and white, in a grey image, which PDF writers store most compactly."""
     assert recipe.scan is not None
     draws = Draws("scan", recipe.serial, recipe.number)

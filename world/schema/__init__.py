@@ -21,12 +21,12 @@ from .directories import (
     Service,
     Team,
 )
-from .documents import Block, Document, Fact, File, Letterhead, Page, Picture, Recipe, Scan
+from .documents import Block, Document, Fact, File, Letterhead, Page, PageSpec, Picture, Scan
 from .fax import FaxNumber, FaxPurpose, FaxResult, Filing, ReceivedFax, SentFax
-from .log import Change, Due, Event, WorldClock
+from .log import Change, Event, ScheduledJob, WorldClock
 from .messages import Message, NoticeAction, NoticeKind
 from .payer import HistoryEntry, Inquiry, Member, PeerCall, SignIn
-from .work_items import Line, PastAct, WorkItem
+from .work_items import Line, PastAction, WorkItem
 
 __all__ = [
     "MODIFIERS",
@@ -39,7 +39,6 @@ __all__ = [
     "Diagnosis",
     "Document",
     "DocumentKind",
-    "Due",
     "Encounter",
     "Event",
     "Facility",
@@ -63,8 +62,9 @@ __all__ = [
     "NoticeAction",
     "NoticeKind",
     "Page",
+    "PageSpec",
     "Part",
-    "PastAct",
+    "PastAction",
     "Patient",
     "Payer",
     "PeerCall",
@@ -78,12 +78,12 @@ __all__ = [
     "Provider",
     "Question",
     "ReceivedFax",
-    "Recipe",
     "Ref",
     "RequiredDocument",
     "Result",
     "Row",
     "Scan",
+    "ScheduledJob",
     "SentFax",
     "Service",
     "SignIn",

@@ -42,7 +42,7 @@ class Picture(Part):
     """The lines of its text layer, if it had one."""
 
 
-class Recipe(Part):
+class PageSpec(Part):
     """All that is needed to draw one page."""
 
     letterhead: Letterhead
@@ -96,7 +96,7 @@ class Page(Row):
     document_id: Annotated[str, Ref("documents")]
     patient_id: Annotated[str | None, Ref("patients")]
     number: int
-    recipe: Recipe
+    recipe: PageSpec
 
 
 class File(Row):

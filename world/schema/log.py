@@ -32,7 +32,7 @@ class Event(Row):
     changes: list[Change] = []
 
 
-class Due(Row):
+class ScheduledJob(Row):
     """A job that a payer or a fax line does when the clock reaches `at`, such as the review of a request."""
 
     table = "due"

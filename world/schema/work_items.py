@@ -55,7 +55,7 @@ class WorkItem(Row):
     status: str = "new"
 
 
-class PastAct(Row):
+class PastAction(Row):
     """Something that a colleague did to a work item before the attempt. The user's own acts are in the event log."""
 
     table = "past_acts"

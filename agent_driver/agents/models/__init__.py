@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from ...conditions import Conditions
 from ...install import install_command
@@ -21,11 +21,11 @@ PROVIDERS = {
     "compatible": (),
 }
 """The variables that may hold each provider's key. The extra that installs a provider's SDK has its name."""
-PLUMBING = ("base_url", "retries", "request_timeout", "retry_delay")
+CONNECTION_OPTIONS = ("base_url", "retries", "request_timeout", "retry_delay")
 """The options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
 
 
-def installed(provider: str) -> type[ModelAgent[Any]]:
+def import_adapter(provider: str) -> type[ModelAgent[Any]]:
     """Import a provider's adapter, or raise with the command that installs its SDK."""
     try:
         adapter: type[ModelAgent[Any]] = importlib.import_module(f"{__name__}.{provider}").Adapter
@@ -50,14 +50,14 @@ def adapter_of(provider: str, model: str) -> type[ModelAgent[Any]]:
     """Import a provider's adapter, and check that there is a key for it."""
     if not model.strip():
         raise PortalsimError(f"name the model: {provider}/MODEL")
-    adapter = installed(provider)
+    adapter = import_adapter(provider)
     key_variables(provider)
     return adapter
 
 
 def options_of(provider: str, raw_options: Mapping[str, str]) -> Options:
     """Check the values of `--option` against what a provider's adapter takes."""
-    adapter = installed(provider)
+    adapter = import_adapter(provider)
     try:
         return adapter.options_model.model_validate(raw_options)
     except ValidationError as error:
@@ -65,7 +65,7 @@ def options_of(provider: str, raw_options: Mapping[str, str]) -> Options:
         name, why = "".join(map(str, first["loc"][:1])), first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
             raise PortalsimError(
-                f"{provider}/: {unknown('option', name, adapter.options_model.model_fields)}"
+                f"{provider}/: {unknown_name_message('option', name, adapter.options_model.model_fields)}"
             ) from None
         raise PortalsimError(f"{provider}/: {f'--option {name}: ' * bool(name)}{why}") from None
 
@@ -73,10 +73,10 @@ def options_of(provider: str, raw_options: Mapping[str, str]) -> Options:
 def cautions(spec: str, raw_options: Mapping[str, str], conditions: Conditions) -> list[str]:
     """List warnings about what is likely to stop a run of `PROVIDER/MODEL`, or to leave its episodes ungraded."""
     provider = spec.partition("/")[0]
-    return installed(provider).cautions(options_of(provider, raw_options), conditions)
+    return import_adapter(provider).cautions(options_of(provider, raw_options), conditions)
 
 
-def maker(
+def agent_factory(
     provider: str, model: str, raw_options: Mapping[str, str], conditions: Conditions
 ) -> Callable[..., ModelAgent[Any]]:
     """Check all that can be checked without a request, and return a function that makes an agent.

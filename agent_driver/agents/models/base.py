@@ -22,7 +22,7 @@ _MAX_OUTPUT_TOKENS = 32_000
 """The most that `max_tokens` is raised to after replies are cut off."""
 
 
-def longer(max_tokens: int) -> int:
+def raised_max_tokens(max_tokens: int) -> int:
     """Return a higher `max_tokens` for asking again, after a reply was cut off."""
     return max(max_tokens, min(2 * max_tokens, _MAX_OUTPUT_TOKENS))
 
@@ -58,11 +58,11 @@ class Footprint:
     """The tokens of one screenshot."""
     preamble: int
     """The tokens that say how to act: the tools, or a convention."""
-    most_views: float
+    max_views: float
     kept_views: int
-    """How many views the history is cut to, once it has more than `most_views`."""
+    """How many views the history is cut to, once it has more than `max_views`."""
     most_tokens: float = math.inf
-    most_turns: float = math.inf
+    max_turns: float = math.inf
     keeps_replies: bool = False
     """Whether cutting the views leaves the replies. If not, a new conversation begins."""
 

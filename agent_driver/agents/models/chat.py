@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from ...conditions import Conditions
 from ...contract import Observation
@@ -36,7 +36,7 @@ class Format(BaseModel):
     @classmethod
     def _check_convention(cls, name: str) -> str:
         if name not in CONVENTIONS:
-            raise ValueError(unknown("convention", name, CONVENTIONS))
+            raise ValueError(unknown_name_message("convention", name, CONVENTIONS))
         return name
 
     def on(self, screen: Size) -> Convention:
@@ -57,7 +57,7 @@ class Options(Format, base.Options):
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-def spoken(reply: str) -> str:
+def without_reasoning(reply: str) -> str:
     """Return a reply without its `<think>` reasoning, in which an action is only an idea.
 
     The opening tag may be missing, since a chat template may have written it.
@@ -124,10 +124,10 @@ class Chat(base.ModelAgent[OptionsT]):
         self._history.append(_Exchange(self._outcome(observation), observation.tree, list(map(self.address, images))))
         self._cut(observation)
 
-    def said(self, reply: str, fault: str | None = None) -> None:
+    def add_reply(self, reply: str, fault: str | None = None) -> None:
         """Add the model's reply to the history, and why it could not be used if it could not."""
         # Some servers refuse a message with no content.
-        self._history[-1].reply, self._fault = spoken(reply) or "(nothing)", fault
+        self._history[-1].reply, self._fault = without_reasoning(reply) or "(nothing)", fault
 
     def shrink(self, observation: Observation) -> bool:
         """Halve the history's limits for the rest of the episode. Return False if there was nothing left to drop."""

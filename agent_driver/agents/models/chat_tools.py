@@ -52,7 +52,7 @@ class ToolAdapter(NativeAgent[NativeOptions]):
         finally:
             self.count_tokens(**used)
         content, reasoning = map(sendable, content_and_reasoning(message))
-        model_reply = ModelReply(text=chat.spoken(content), log_lines=[reasoning])
+        model_reply = ModelReply(text=chat.without_reasoning(content), log_lines=[reasoning])
         model_reply.calls = [self._read_call(each) for each in message.get("tool_calls") or []]
         called = {"tool_calls": [call.raw for call in model_reply.calls]} if model_reply.calls else {}
         model_reply.items = [{"role": "assistant", "content": model_reply.text, **called}]

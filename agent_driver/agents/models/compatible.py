@@ -7,7 +7,7 @@ from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import chat
-from .base import Footprint, GaveUp, ModelAgent, Unusable, longer
+from .base import Footprint, GaveUp, ModelAgent, Unusable, raised_max_tokens
 from .chat_client import ChatClient, Options, Overflow, check_key, content_and_reasoning, sendable
 from .chat_tools import ToolAdapter, native_options
 from .conventions.base import Unreadable, resized
@@ -42,9 +42,9 @@ class Adapter(chat.Chat[Options]):
         return Footprint(
             picture=width * height // options.patch**2,
             preamble=len(options.on(screen).instructions(conditions.observe)) // 3,
-            most_views=options.images,
+            max_views=options.images,
             kept_views=max(1, options.images // 2),
-            most_turns=options.turns,
+            max_turns=options.turns,
             keeps_replies=True,
         )
 
@@ -59,23 +59,23 @@ class Adapter(chat.Chat[Options]):
             raise Outage(str(overflow.failure)) from None
         if finish_reason in ("length", "room"):
             raise Unusable("the reply was cut off", cut_off=True)
-        return chat.spoken(content_and_reasoning(message)[0])
+        return chat.without_reasoning(content_and_reasoning(message)[0])
 
     async def reply(self, observation: Observation) -> Turn:
         self.show(observation)
         text = _original_text(await self._whole_reply(observation))
         try:
-            if not chat.spoken(text):
+            if not chat.without_reasoning(text):
                 raise Unreadable("the reply was empty")
-            _, actions = self.options.on(observation.screen).read(chat.spoken(text))
+            _, actions = self.options.on(observation.screen).read(chat.without_reasoning(text))
         except Unreadable as fault:
             self._unusable_in_a_row += 1
             if self._unusable_in_a_row >= self.options.patience:
                 raise GaveUp(f"{self._unusable_in_a_row} replies in a row were unusable; the last: {fault}") from None
-            self.said(text, str(fault))
+            self.add_reply(text, str(fault))
             return Turn([{"type": INVALID, "why": str(fault)}], text)
         self._unusable_in_a_row = 0
-        self.said(text)
+        self.add_reply(text)
         return Turn(actions, text)
 
     async def _whole_reply(self, observation: Observation) -> dict[str, Any]:
@@ -92,7 +92,7 @@ class Adapter(chat.Chat[Options]):
                 continue
             if finish_reason not in ("length", "room"):
                 return message
-            cut_offs, limit, self._max_tokens = cut_offs + 1, self._max_tokens, longer(self._max_tokens)
+            cut_offs, limit, self._max_tokens = cut_offs + 1, self._max_tokens, raised_max_tokens(self._max_tokens)
         if finish_reason == "room":
             raise Outage(
                 f"{self._client.name}: the server cut {cut_offs} replies in a row off below max_tokens",

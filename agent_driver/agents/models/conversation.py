@@ -19,7 +19,7 @@ from ...actions import INVALID
 from ...conditions import Conditions
 from ...contract import Action, Observation, Turn
 from . import fhir_tools
-from .base import Footprint, GaveUp, ModelAgent, Options, Unusable, longer
+from .base import Footprint, GaveUp, ModelAgent, Options, Unusable, raised_max_tokens
 from .failures import Outage, ProviderFault, blocked, http_failure, no_answer, one_line
 from .tools import PAGE_TOOLS, Tool
 from .view import View, patches
@@ -31,7 +31,7 @@ SKIPPED = "Not executed: an earlier action in this turn failed."
 _AFTER_EMPTY_REPLY = "Your reply was empty. Go on with the task, or, if it is finished, say what you did."
 _MAX_BYTES = 16_000_000
 """The most bytes of pictures and text in a request. The lowest limit on a whole request is Gemini's, 20 MB."""
-RETOLD = 20
+RECAP_TURNS = 20
 """How many of the latest turns a new conversation's recap has."""
 _COMPUTER_TOOL_TOKENS = 1500
 """A guess at the tokens that a provider adds for its own tool."""
@@ -91,7 +91,7 @@ class ModelReply:
     detail: str = ""
 
 
-def retelling(turns: Iterable[str]) -> str:
+def write_recap(turns: Iterable[str]) -> str:
     """Write the recap of the latest turns, with which a new conversation begins."""
     return "Your latest turns, oldest first:\n" + "\n".join(f"- {turn}" for turn in turns)
 
@@ -121,7 +121,7 @@ class NativeAgent(ModelAgent[NativeT]):
         self._last_reply = ModelReply()
         self._running: list[Call] = []
         self._waiting: list[Call] = []
-        self._recaps = deque[str](maxlen=RETOLD)
+        self._recaps = deque[str](maxlen=RECAP_TURNS)
         self._pictures = deque[tuple[str, bytes]](maxlen=self.recap_pictures)
         self._answered, self._max_tokens = False, options.max_tokens
         self.instructions: str | None = None
@@ -142,7 +142,7 @@ class NativeAgent(ModelAgent[NativeT]):
         return Footprint(
             picture=cls.picture_tokens(cls.view_of(options, screen).size),
             preamble=len(functions) // 3 + _COMPUTER_TOOL_TOKENS * conditions.has_pictures,
-            most_views=options.history_images if conditions.has_pictures else math.inf,
+            max_views=options.history_images if conditions.has_pictures else math.inf,
             kept_views=cls.recap_pictures if conditions.has_pictures else 1,
             most_tokens=options.history_tokens,
         )
@@ -278,7 +278,7 @@ class NativeAgent(ModelAgent[NativeT]):
         for call in calls:
             outcome = (call.error or self._fhir_reply(call) or "done") if call.ran else "not run"
             lines.append(f"{call.recap} -> {one_line(outcome):.200}")
-        self._recaps.append(" ".join(filter(None, lines))[: self.options.history_tokens // RETOLD // 2])
+        self._recaps.append(" ".join(filter(None, lines))[: self.options.history_tokens // RECAP_TURNS // 2])
         after: list[Part] = [screen] if screen and not any(call.picture is screen for call in calls) else []
         after += self._tree(observation)
         self._add_to_size([*after, *(call.picture or call.error or call.output or "done" for call in calls)])
@@ -292,7 +292,7 @@ class NativeAgent(ModelAgent[NativeT]):
         """Replace the history with one message: the goal, the recap, and what the model last saw."""
         parts: list[Part] = [self.opening(observation)]
         if self._recaps:
-            parts.append(retelling(self._recaps))
+            parts.append(write_recap(self._recaps))
         if len(self._pictures) > 1:
             parts.append("What you saw last, oldest first.")
         parts += [part for labelled in self._pictures for part in labelled]
@@ -328,7 +328,7 @@ class NativeAgent(ModelAgent[NativeT]):
             elif problem == "empty":
                 self.history += self.user_message([_AFTER_EMPTY_REPLY])
             elif problem in ("cut-off", "cut-short"):
-                self._max_tokens = longer(self._max_tokens)
+                self._max_tokens = raised_max_tokens(self._max_tokens)
             elif problem == "full":
                 self._max_tokens = self.options.max_tokens
                 self._new_conversation(observation)

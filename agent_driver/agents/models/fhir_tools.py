@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from ...contract import Action
 from .tools import Tool
@@ -49,7 +49,7 @@ def _argument(name: str, value: Any, schema: dict[str, Any]) -> Any:
     if not isinstance(value, _TYPES[kind]) or isinstance(value, bool) != (kind == "boolean"):
         raise ValueError(f"{name} must be a JSON {kind}")
     if value not in schema.get("enum", [value]):
-        raise ValueError(unknown(name, value[:80], schema["enum"]))
+        raise ValueError(unknown_name_message(name, value[:80], schema["enum"]))
     return value
 
 
@@ -61,7 +61,7 @@ def _tool(
     def register(make: Callable[[Arguments], Action]) -> Tool:
         def action(arguments: Arguments) -> Action:
             for extra in sorted(arguments.keys() - fields.keys()):
-                raise ValueError(unknown("argument", extra[:80], fields))
+                raise ValueError(unknown_name_message("argument", extra[:80], fields))
             checked = {
                 name: _argument(name, value, fields[name]) for name, value in arguments.items() if value is not None
             }

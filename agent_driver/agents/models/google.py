@@ -8,7 +8,7 @@ from google import genai
 from google.genai import errors, types
 from pydantic import Field, field_validator
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from ...conditions import Conditions
 from ...contract import Observation
@@ -45,7 +45,7 @@ class GoogleOptions(NativeOptions):
     def _check_policies(cls, text: str) -> list[str]:
         names = text.lower().replace(",", " ").split()
         for name in sorted(set(names) - {"all", *_POLICIES}):
-            raise ValueError(unknown("policy", name, _POLICIES))
+            raise ValueError(unknown_name_message("policy", name, _POLICIES))
         return _POLICIES if "all" in names else names
 
     @property

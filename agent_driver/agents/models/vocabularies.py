@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from ...actions import INVALID
 from ...contract import Action
@@ -85,7 +85,7 @@ def functions(tools: Mapping[str, Tool]) -> Vocabulary:
             raise ValueError("there is no such tool")
         for key, schema in tools[name].parameters["properties"].items():
             if "enum" in schema and key in arguments and arguments[key] not in schema["enum"]:
-                raise ValueError(unknown(key, f"{arguments[key]!s:.80}", schema["enum"]))
+                raise ValueError(unknown_name_message(key, f"{arguments[key]!s:.80}", schema["enum"]))
         return [tools[name].action(arguments)]
 
     return vocabulary
@@ -110,7 +110,7 @@ def _numbers(value: Any, count: int) -> list[float]:
 
 def _scroll(direction: Any, across: float, down: float) -> dict[str, Any]:
     if str(direction) not in _DIRECTIONS:
-        raise ValueError(unknown("direction", f"{direction!s:.40}", _DIRECTIONS))
+        raise ValueError(unknown_name_message("direction", f"{direction!s:.40}", _DIRECTIONS))
     x, y = _DIRECTIONS[direction]
     return {"type": "scroll", "dx": round(x * across), "dy": round(y * down)}
 

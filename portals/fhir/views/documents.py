@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 
 from portalsim.world.documents import files
 from portalsim.world.documents.content import PDF
-from portalsim.world.schema import Block, Document, DocumentKind, Encounter, Note, Recipe
+from portalsim.world.schema import Block, Document, DocumentKind, Encounter, Note, PageSpec
 from portalsim.world.workflows.clinical.rows import Guideline
 
 from ..outcome import Json
@@ -47,11 +47,11 @@ def _block_text(block: Block) -> str:
     return block.text
 
 
-def _is_image(recipe: Recipe) -> bool:
+def _is_image(recipe: PageSpec) -> bool:
     return bool(recipe.scan or (recipe.picture and not recipe.picture.words))
 
 
-def _page_text(recipe: Recipe, number: int) -> list[str]:
+def _page_text(recipe: PageSpec, number: int) -> list[str]:
     """List the paragraphs of one page of a document."""
     if _is_image(recipe):
         return [f"[Page {number} is an image, and has no text. It is in the PDF.]"]
@@ -113,7 +113,9 @@ def with_text(context: RequestContext, resource: Json) -> Json:
     This is apart from the view so that pages are read only for the documents that are sent, and not for all that a
     search looks at.
     """
-    if resource["resourceType"] != "DocumentReference" or not (row := context.world.maybe(Document, resource["id"])):
+    if resource["resourceType"] != "DocumentReference" or not (
+        row := context.world.get_or_none(Document, resource["id"])
+    ):
         return resource
     recipes = [page.recipe for page in files.pages_of(context.world, row.id)]
     if all(map(_is_image, recipes)):

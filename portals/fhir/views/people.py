@@ -121,7 +121,7 @@ def appointment(context: RequestContext, row: Appointment) -> Json:
 def communication(context: RequestContext, row: Message) -> Json:
     if row.to == "me":
         to = context.person_named(context.clinic.user)
-    elif context.world.maybe(Provider, row.to):
+    elif context.world.get_or_none(Provider, row.to):
         to = context.provider(row.to)
     else:
         to = context.person_named(recipients(context.world).get(row.to, row.to))

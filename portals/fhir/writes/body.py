@@ -14,7 +14,7 @@ from ..parameters import relative_reference
 from ..resources import RESOURCE_TYPES, LoadedResource
 from ..views.base import RequestContext
 
-_DEEPEST, _MOST_ELEMENTS = 24, 2500
+_MAX_DEPTH, _MAX_ELEMENTS = 24, 2500
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 _STORABLE_PATHS = (
     *(f"{kind}.contained" for kind in ("DocumentReference", "Communication", "ServiceRequest", "MedicationRequest")),
@@ -272,7 +272,7 @@ def resolve(
 
 def walk(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, str, Any]]:
     """Yield the path, the name and the value of every element within a JSON value."""
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         raise FhirError(400, "structure", "The body is nested too deeply.")
     if isinstance(value, dict):
         for name, each in value.items():
@@ -301,8 +301,8 @@ def load(context: RequestContext, type_name: str, raw: bytes) -> Body:
         raise FhirError(400, "structure", f"The body is not valid JSON in UTF-8: {str(error)[:200]}.") from None
     if not isinstance(data, dict) or data.get("resourceType") != type_name:
         raise FhirError(400, "structure", f'The body must be an object with "resourceType": "{type_name}".')
-    if len(elements := list(walk(data, type_name))) > _MOST_ELEMENTS:
-        raise FhirError(413, "too-long", f"A resource can have up to {_MOST_ELEMENTS:,} elements.")
+    if len(elements := list(walk(data, type_name))) > _MAX_ELEMENTS:
+        raise FhirError(413, "too-long", f"A resource can have up to {_MAX_ELEMENTS:,} elements.")
     for path, name, value in elements:
         if name in _CANNOT_STORE and drop_empty([value]) and path not in _STORABLE_PATHS:
             raise FhirError(422, "not-supported", {path: f"This EHR cannot store it. {_CANNOT_STORE[name]}"})

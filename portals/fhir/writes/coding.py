@@ -19,7 +19,7 @@ from ..terms import words_of
 from . import names, products
 from .body import Element
 
-MOST_CODINGS, LONGEST_NAME = 20, 500
+MAX_CODINGS, MAX_NAME_LENGTH = 20, 500
 _normalized = lru_cache(maxsize=16)(normalize_id)
 """Each text that was sent is compared with hundreds of terms in a row."""
 
@@ -91,8 +91,8 @@ def same_code(system: str, sent: str, own: str) -> bool:
 def codings_and_texts(concept: Element) -> tuple[list[Coding], list[str]]:
     """Return a CodeableConcept's codings, and its words: its text and each coding's display."""
     codings, texts = [], [concept.text("text")]
-    if len(listed := concept.children("coding")) > MOST_CODINGS:
-        raise concept.malformed("coding", f"Give at most {MOST_CODINGS} codings.", "too-long")
+    if len(listed := concept.children("coding")) > MAX_CODINGS:
+        raise concept.malformed("coding", f"Give at most {MAX_CODINGS} codings.", "too-long")
     for each in listed:
         each.ignore(version=str, userSelected=bool)
         system = re.sub(r"^https:", "http:", each.text("system")).rstrip("/")
@@ -215,8 +215,8 @@ def match_term(
     mention one another, as a test's long name may.
     """
     codings, texts = codings_and_texts(concept)
-    if any(len(each) > LONGEST_NAME for each in (*texts, *(coding.code for coding in codings))):
-        raise concept.malformed("", f"A code or a name has at most {LONGEST_NAME} characters.", "too-long")
+    if any(len(each) > MAX_NAME_LENGTH for each in (*texts, *(coding.code for coding in codings))):
+        raise concept.malformed("", f"A code or a name has at most {MAX_NAME_LENGTH} characters.", "too-long")
     found = [fitting for coding in codings if (fitting := _match_code(coding, known, bool(texts)))]
     found = found or _match_names(concept, known, advice, match_name)
     agreed = [term for term in found[0] if all(term in others for others in found)]

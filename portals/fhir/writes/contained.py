@@ -73,7 +73,11 @@ def _statement(part: Element) -> ContainedRow:
         advice = "Its words are not read, so say here how often the dose is taken. Or give the daily dose, and no text."
         raise dosage.malformed("timing", f"Required. {advice}", "required")
     _, times, days = FREQUENCIES[dosing.frequency or "daily"]
-    daily = dosing.dose if times == 1 and days <= 1 else terminology.plain(round(float(dosing.dose) * times / days, 6))
+    daily = (
+        dosing.dose
+        if times == 1 and days <= 1
+        else terminology.format_number(round(float(dosing.dose) * times / days, 6))
+    )
     return ContainedRow(drug, {"value": daily, "unit": dosing.unit, "date": at and at.day}, dosing.words)
 
 

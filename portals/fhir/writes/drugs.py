@@ -88,7 +88,7 @@ def read_drug(element: Element, form: str = "") -> Drug:
         raise element.refused("", why, "code-invalid")
     weaker = any(each.words & {"ss", "single"} for each in read)
     if concept.strength and (weaker or not strengths <= _tablet_strengths(concept)):
-        mg = "/".join(map(terminology.plain, concept.strength))
+        mg = "/".join(map(terminology.format_number, concept.strength))
         raise element.refused("", f"The formulary has {concept.name} only as the tablet of {mg} mg.", "code-invalid")
     by_ndc = any(each.system == terms.NDC for each in codings)
     return Drug(concept, next(iter(names), ""), strengths, routes, any(each.liquid for each in read), by_ndc)
@@ -100,7 +100,7 @@ def _tablet_strengths(concept: Concept) -> frozenset[Strength]:
 
 
 def _number_text(number: Fraction) -> str:
-    return terminology.plain(round(float(number), DECIMALS))
+    return terminology.format_number(round(float(number), DECIMALS))
 
 
 def _in_usual_unit(concept: Concept, dose: Dose) -> float:

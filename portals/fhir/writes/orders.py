@@ -6,7 +6,7 @@ from portalsim.world.workflows.clinical import terminology
 from ..outcome import FhirError, Json
 from . import dosage
 from .body import Body, Element
-from .coding import LONGEST_NAME, concept_text, read_concept
+from .coding import MAX_NAME_LENGTH, concept_text, read_concept
 from .directions import TIMING_ADVICE
 from .drugs import Drug, read_drug
 from .findings import read_rows
@@ -55,7 +55,7 @@ def _drug(body: Element) -> Drug:
         raise body.refused("contained" if contained else "medicationReference", why, "not-supported")
     contained[0].choice("resourceType", "Medication")
     contained[0].ignore(meta=dict, text=dict, identifier=list, status=str, manufacturer=dict, batch=dict)
-    return read_drug(contained[0].child("code"), concept_text(contained[0].child("form"))[:LONGEST_NAME])
+    return read_drug(contained[0].child("code"), concept_text(contained[0].child("form"))[:MAX_NAME_LENGTH])
 
 
 def medication_request(body: Body) -> Json:

@@ -60,4 +60,4 @@ def split_amount(text: str) -> tuple[str, str] | None:
         return None
     number = match[1].replace(",", "")
     noisy = len(number.partition(".")[2]) > DECIMALS
-    return terminology.plain(round(float(number), DECIMALS)) if noisy else number, (match[2] or "").strip()
+    return terminology.format_number(round(float(number), DECIMALS)) if noisy else number, (match[2] or "").strip()

@@ -20,7 +20,7 @@ from portalsim.async_simulator import PathLike
 from portalsim.simulator import Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 try:
     import gymnasium
@@ -151,7 +151,7 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
 
     def __init__(self, task: PathLike, reward: Reward = "score", **options: Any) -> None:
         if reward not in ("score", "pass"):
-            raise PortalsimError(unknown("reward", reward, ("score", "pass")))
+            raise PortalsimError(unknown_name_message("reward", reward, ("score", "pass")))
         catalog.pick(str(task), 0)
         super().__init__(partial(_BrowserTask, task, reward), **{"pre_observation_delay": 0, **options})
 
@@ -200,7 +200,7 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
 def _register_tasks() -> None:
     register = partial(gymnasium.register, entry_point=f"{__name__}:PortalEnv", nondeterministic=True)
     register("browsergym/portalsim")
-    for name in (*catalog.scenarios(), *(task.id for task in catalog.built_in())):
+    for name in (*catalog.scenarios(), *(task.id for task in catalog.built_in_tasks())):
         register(f"browsergym/portalsim.{name.replace('/', '.')}", kwargs={"task": name})
 
 

@@ -11,9 +11,9 @@ from typing import Any, Literal
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.async_simulator import AsyncEpisode, AsyncSimulator
-from portalsim.runs.folder import RunFolder, set_aside, write_whole
-from portalsim.runs.lines import DAMAGE
-from portalsim.runs.shown_answers import Shown
+from portalsim.runs.folder import RunFolder, set_aside, write_atomically
+from portalsim.runs.lines import DAMAGE_ERRORS
+from portalsim.runs.shown_answers import ShownAnswers
 from portalsim.runs.stored_result import parse_result
 from portalsim.runs.worker import Job
 from portalsim.tasks.catalog import Task
@@ -51,8 +51,8 @@ class ClientSession:
         return self.folder.root / _UNSAVED_FILE
 
     @property
-    def _answers_shown(self) -> Shown:
-        return Shown(self.folder.root)
+    def _answers_shown(self) -> ShownAnswers:
+        return ShownAnswers(self.folder.root)
 
     @property
     def episode(self) -> AsyncEpisode:
@@ -71,20 +71,22 @@ class ClientSession:
 
     def _conditions_for(self, task: Task) -> dict[str, Any]:
         """Return the conditions that a result of this task would record."""
-        return self.conditions.for_task(task).unusual
+        return self.conditions.for_task(task).non_default
 
     async def start(self, instance: TaskAndSeed | None = None) -> AsyncEpisode:
         """Open an episode of `instance`, or of a random remaining one, since a fixed order would tell twins apart."""
         if self._episode:
             raise PortalsimError("an episode is open; finish it first, or call observe to see its task")
         async with AsyncExitStack() as resources:
-            resources.enter_context(self.folder.held())
+            resources.enter_context(self.folder.exclusive())
             self._record_lost_episode()
             if not (choices := [instance] if instance else self.remaining()):
                 raise PortalsimError("every episode has been played")
             task, seed = random.choice(choices)
             episode = await resources.enter_async_context(await self.simulator._episode(task, seed, self.conditions))
-            lost = Job(task, seed, 0).lost(self.agent, "the server was stopped before it could save this episode")
+            lost = Job(task, seed, 0).error_result(
+                self.agent, "the server was stopped before it could save this episode"
+            )
             if self.conditions.gives_solution:
                 self._answers_shown.add(task.id, seed, self.agent)
             lost = replace(
@@ -92,7 +94,7 @@ class ClientSession:
                 conditions=self._conditions_for(task),
                 privileged=self._answers_shown.has(task.id, seed, self.agent),
             )
-            write_whole(self._unsaved_path, json.dumps(lost.to_dict()).encode())
+            write_atomically(self._unsaved_path, json.dumps(lost.to_dict()).encode())
             self._episode, self._resources, self.task_delivered = episode, resources.pop_all(), False
         return episode
 
@@ -101,13 +103,13 @@ class ClientSession:
         if self._unsaved_path.exists():
             try:
                 lost = parse_result(json.loads(self._unsaved_path.read_bytes()))
-            except DAMAGE:
+            except DAMAGE_ERRORS:
                 kept = set_aside(self._unsaved_path)
                 self.folder.warn(
                     f"{self._unsaved_path} is damaged, so a lost episode has no line. It is kept as {kept}."
                 )
                 return
-            trial, path = self.folder.claim(lost.task, lost.seed)
+            trial, path = self.folder.claim_trial(lost.task, lost.seed)
             self.folder.append(replace(lost, trial=trial, path=path))
             self._unsaved_path.unlink()
 
@@ -118,7 +120,9 @@ class ClientSession:
         """
         instance = self.episode._attempt.instance
         instance_and_agent = instance.task, instance.seed, self.agent
-        result = await self.episode._store(self.folder.root, self.agent, self._answers_shown.has(*instance_and_agent))
+        result = await self.episode._save_marking_privileged(
+            self.folder.root, self.agent, self._answers_shown.has(*instance_and_agent)
+        )
         if not leaving and (self.feedback == "checks" or (self.feedback == "grade" and result.status != "error")):
             self._answers_shown.add(*instance_and_agent)
         self._unsaved_path.unlink(missing_ok=True)

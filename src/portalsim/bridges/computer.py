@@ -4,7 +4,7 @@ from typing import Any
 
 from portalsim.agent_driver.actions import KINDS
 from portalsim.agent_driver.agents.models.conventions.base import Grid
-from portalsim.agent_driver.agents.models.conventions.json_actions import Own
+from portalsim.agent_driver.agents.models.conventions.json_actions import JsonActions
 from portalsim.agent_driver.conditions import Observe
 from portalsim.agent_driver.contract import Observation
 
@@ -41,7 +41,7 @@ _TREE_FIELDS = {
 
 def description(screen: tuple[int, int], observe: Observe | None) -> str:
     """Return the tool's description, which lists the actions."""
-    _how_to_reply, _, actions = Own(Grid(screen, screen)).instructions(observe or "screenshot").partition("\n")
+    _how_to_reply, _, actions = JsonActions(Grid(screen, screen)).instructions(observe or "screenshot").partition("\n")
     return f"Do one action on the clinic's computer, and see what follows. Each call costs a step.\n{actions}"
 
 

@@ -22,11 +22,11 @@ from portalsim.agent_driver.contract import Observation, Result
 from portalsim.agent_driver.driver import SCREEN, check_screen
 from portalsim.async_simulator import PathLike
 from portalsim.runs.folder import RunFolder
-from portalsim.runs.shown_answers import Shown
+from portalsim.runs.shown_answers import ShownAnswers
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .registration import register_with_gymnasium
 from .task_selection import Patterns, select
@@ -97,7 +97,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
             ("render mode", render_mode or "rgb_array", ("rgb_array",)),
         ):
             if value not in choices:
-                raise PortalsimError(unknown(name, value, choices))
+                raise PortalsimError(unknown_name_message(name, value, choices))
         if reward == "none" and out is None:
             raise PortalsimError('with reward="none" the grades go only to a run folder, so name one as `out`')
         self._tasks, self._split = select(tasks, split), split
@@ -109,7 +109,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self._screen = check_screen(screen)
         self._reward, self._outage, self._agent, self.render_mode = reward, outage, agent, render_mode
         self._out = None if out is None else RunFolder(Path(out).resolve()).root
-        self._answers_shown = Shown(self._out)
+        self._answers_shown = ShownAnswers(self._out)
         self._simulator: Simulator | None = None
         self._episode: Episode | None = None
         self._png = b""
@@ -144,7 +144,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
     def _choose_instance(self, options: dict[str, Any]) -> tuple[catalog.Task, int]:
         """Return the next task and seed: those that `options` names, or else random ones."""
         for name in options.keys() - set(_RESET_OPTIONS):
-            raise PortalsimError(unknown("option", name, _RESET_OPTIONS))
+            raise PortalsimError(unknown_name_message("option", name, _RESET_OPTIONS))
         task = self._tasks[self.np_random.integers(len(self._tasks))]
         drawn = self.np_random.integers(FIRST_TEST_SEED)
         [seed] = seeds_in(self._split, [catalog.check_seed(options.get("seed", drawn))])
@@ -179,7 +179,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         result = episode.finish()
         shown = self._answers_shown.has(result.task, result.seed, self._agent)
         if self._out:
-            return episode._store(self._out, self._agent, shown)
+            return episode._save_marking_privileged(self._out, self._agent, shown)
         return replace(result, privileged=result.privileged or shown)
 
     def _observation_and_info(self, seen: Observation) -> tuple[dict[str, Any], dict[str, Any]]:

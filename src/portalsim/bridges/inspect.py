@@ -12,7 +12,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, tool
 
 from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
-from portalsim.agent_driver.agents.models.base import longer
+from portalsim.agent_driver.agents.models.base import raised_max_tokens
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.redact import redact
@@ -200,7 +200,7 @@ def _solver(samples: _SampleEpisodes, most_screens: int, most_tokens: int) -> So
                 history.drop_last_reply()
                 retries += 1
                 if output.stop_reason == "max_tokens":
-                    max_tokens = longer(
+                    max_tokens = raised_max_tokens(
                         max(max_tokens or _LEAST_REPLY_TOKENS, output.usage.output_tokens if output.usage else 0)
                     )
                 elif history.can_shrink:

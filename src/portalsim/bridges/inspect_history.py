@@ -8,7 +8,7 @@ from inspect_ai.model import ChatMessage, ChatMessageUser, Content, ContentImage
 from inspect_ai.solver import Generate, TaskState
 
 from portalsim.agent_driver.agents.models import prompts
-from portalsim.agent_driver.agents.models.conversation import RETOLD, retelling
+from portalsim.agent_driver.agents.models.conversation import RECAP_TURNS, write_recap
 from portalsim.agent_driver.contract import Observation
 
 from . import computer
@@ -52,7 +52,7 @@ def _turn_summaries(messages: list[ChatMessage]) -> list[str]:
             outcome = outcomes.get(call.id, "not run").partition(computer.BEFORE_TREE)[0]
             parts.append(f"{json.dumps({call.function: call.arguments}, ensure_ascii=False):.400} -> {outcome:.200}")
         turns.append(" ".join(" ".join(parts).split()))
-    return turns[-RETOLD:]
+    return turns[-RECAP_TURNS:]
 
 
 class History:
@@ -116,7 +116,7 @@ class History:
     def start_conversation(self, observation: Observation) -> None:
         """Start a conversation with the task, the latest turns in short, and the latest screens or FHIR replies."""
         messages = list(self._state.messages)
-        paragraphs = [prompts.opening(observation, []), retelling(_turn_summaries(messages))]
+        paragraphs = [prompts.opening(observation, []), write_recap(_turn_summaries(messages))]
         if observation.observe == "fhir":
             paragraphs += [f"A reply to your last turn:\n{each.text}" for each in self._latest_results()]
         elif observation.tree:

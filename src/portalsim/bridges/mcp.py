@@ -22,7 +22,7 @@ from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
 from portalsim.tasks.spec import Scenario, ScenarioError
 from portalsim.tasks.suites import FIRST_TEST_SEED
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from . import computer
 from .client_session import ClientSession, Feedback
@@ -94,7 +94,9 @@ async def _start_chosen(session: ClientSession, arguments: Arguments) -> types.C
     listed = _startable_scenarios(session)
     # This is not left to `pick`, which would accept a variant, and whose error would suggest an id.
     if name not in listed and name not in catalog.scenarios():
-        raise PortalsimError(unknown("scenario", name.partition("/")[0][:80] + "/..." * ("/" in name), listed))
+        raise PortalsimError(
+            unknown_name_message("scenario", name.partition("/")[0][:80] + "/..." * ("/" in name), listed)
+        )
     seed = random.randrange(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
     return _task_and_screen(
         session, (await session.start((catalog.pick(name, seed, allow_files=False), seed))).observe()
@@ -183,10 +185,10 @@ async def _call(
     """Answer one call. Any error becomes a result that is marked as an error, and that gives away no answer."""
     try:
         if (tool := offered.get(name)) is None:
-            raise PortalsimError(unknown("tool", name[:80], offered))
+            raise PortalsimError(unknown_name_message("tool", name[:80], offered))
         if tool.schema.get("additionalProperties") is False:  # An action is left for the episode to refuse.
             for extra in arguments.keys() - tool.schema["properties"]:
-                raise PortalsimError(unknown("argument", extra[:80], tool.schema["properties"]))
+                raise PortalsimError(unknown_name_message("argument", extra[:80], tool.schema["properties"]))
             for missing in tool.schema["required"] - arguments.keys():
                 raise PortalsimError(f"{name} needs {missing!r}")
         return await tool.run(session, arguments)

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from portalsim.arguments import parse_seeds
-from portalsim.proof.prove import Draw, Findings, prove
-from portalsim.runs.processes import follow_parent, interrupt_deferred
+from portalsim.proof.prove import Draw, ProofResult, prove
+from portalsim.runs.processes import defer_interrupt, follow_parent
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
@@ -36,12 +36,12 @@ def _start_worker() -> None:
 
 def _prove_in_workers(
     groups: list[list[Task]], draws: list[Draw], browser: bool, workers: int
-) -> Iterator[list[Findings]]:
+) -> Iterator[list[ProofResult]]:
     """Prove each group of twins on each draw. Yield for each task, in order, its findings on all the draws."""
     size = min(workers, len(groups) * len(draws))
     pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        with interrupt_deferred():
+        with defer_interrupt():
             jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
         for futures in jobs:
             yield from map(list, zip(*(future.result() for future in futures), strict=True))
@@ -53,7 +53,7 @@ def _prove_in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _report(found: list[Findings], out: Path) -> bool:
+def _print_findings(found: list[ProofResult], out: Path) -> bool:
     """Print one task's findings, save any screenshot of where it stopped in `out`, and return whether it is proven."""
     faults: dict[tuple[str, str], Draw] = {}
     for each in found:
@@ -107,7 +107,7 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, wor
     draws += [] if no_ends else [Draw(seed_numbers[-1] + 1, "low"), Draw(seed_numbers[-1] + 2, "high")]
     proven, killed, harmless = [], 0, 0
     for found in _prove_in_workers(list(groups.values()), draws, not quick, workers):
-        proven.append(_report(found, out))
+        proven.append(_print_findings(found, out))
         killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
     click.echo(
         f"\n{sum(proven)} of {len(proven)} tasks proven{' with no browser' * quick}, "

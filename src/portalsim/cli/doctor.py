@@ -24,7 +24,7 @@ from portalsim.agent_driver.agents.models.failures import ProviderFault, one_lin
 from portalsim.agent_driver.conditions import Conditions, Observe
 from portalsim.agent_driver.contract import Observation, Turn
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.episode_loop import ask_on, provider_fault
+from portalsim.agent_driver.episode_loop import call_on_thread, provider_fault
 from portalsim.agent_driver.redact import redact
 from portalsim.arguments import parse_screen
 from portalsim.tasks import catalog
@@ -106,13 +106,13 @@ async def _first_reply(kind: agents.AgentKind, observation: Observation) -> str:
     thread, agent, began = ThreadPoolExecutor(1, "portalsim-agent"), None, time.perf_counter()
     try:
         async with asyncio.timeout(_AGENT_SECONDS):
-            agent = await ask_on(thread, kind.make, None)
-            reply = await ask_on(thread, agent.act, observation)
+            agent = await call_on_thread(thread, kind.make, None)
+            reply = await call_on_thread(thread, agent.act, observation)
     except Exception as error:
         raise provider_fault(kind, error) or error from None
     finally:
         thread.shutdown(wait=False)
-        if agent and kind.adapted:
+        if agent and kind.is_model:
             with suppress(Exception):
                 await agent.close()
     turn = reply if isinstance(reply, Turn) else Turn(reply)
@@ -128,7 +128,7 @@ def _check_model(
     """Check a provider's extra and key, and if both are there, make one call to the model."""
     (provider, _, model), earlier_faults = spec.partition("/"), checklist.faults
     with checklist.checking("extra") as ok:
-        models.installed(provider)
+        models.import_adapter(provider)
         ok(f"{provider} is installed")
     with checklist.checking("key") as ok:
         found = models.key_variables(provider)
@@ -136,10 +136,10 @@ def _check_model(
     if checklist.faults > earlier_faults:
         return checklist.report("-", "call", "not made")
     with checklist.checking("call", _CALL_REMEDY) as ok:
-        make = models.maker(provider, model, {"retries": "0", **options}, conditions)
+        make = models.agent_factory(provider, model, {"retries": "0", **options}, conditions)
         for caution in models.cautions(spec, options, conditions):
             checklist.report("note", "policy", caution)
-        kind = agents.AgentKind(spec, lambda episode: make(), adapted=True)
+        kind = agents.AgentKind(spec, lambda episode: make(), is_model=True)
         ok(asyncio.run(_first_reply(kind, replace(observation, goal=_GOALS[conditions.observe == "fhir"]))))
     return None
 
@@ -148,7 +148,7 @@ def _list_providers(checklist: _Checklist) -> None:
     """Print whether each provider is ready. One that is not is no fault, since none was asked for."""
     for provider in models.PROVIDERS:
         try:
-            models.installed(provider)
+            models.import_adapter(provider)
             keys = models.key_variables(provider)
         except PortalsimError as error:
             checklist.report("-", provider, error)

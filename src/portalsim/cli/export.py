@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from portalsim.agent_driver.agents.models import chat
 from portalsim.report import trajectories
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .values import existing_run_folder, parse_options
 
@@ -20,7 +20,7 @@ def _chat_options(pairs: tuple[str, ...]) -> chat.Options:
     given = parse_options(pairs)
     for name in given:
         if name not in chat.Format.model_fields:
-            raise PortalsimError(unknown("option", name, chat.Format.model_fields))
+            raise PortalsimError(unknown_name_message("option", name, chat.Format.model_fields))
     try:
         return chat.Options.model_validate(given)
     except ValidationError as error:

@@ -10,11 +10,11 @@ from rich.text import Text
 
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
-from portalsim.report.prose import ProseCounts, label
+from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.report.rows import counted
 from portalsim.runs import estimate
 from portalsim.runs.folder import RunFolder
-from portalsim.runs.judging import Judging, Pass, Progress
+from portalsim.runs.judging import JudgePass, JudgeProgress, JudgeSettings
 from portalsim.runs.spending import Spending
 from portalsim.world.errors import PortalsimError
 
@@ -35,13 +35,13 @@ def _result_line(result: Result) -> Text:
 
 
 def read_prose(
-    console: Console, judging: Judging, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
-) -> Progress:
+    console: Console, judging: JudgeSettings, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
+) -> JudgeProgress:
     """Have the judge read the wanted episodes. Print a line for each, and the reason if any was left unread."""
-    judge_pass = Pass(judging, folder, spending, wanted)
+    judge_pass = JudgePass(judging, folder, spending, wanted)
     progress, total = judge_pass.progress, judge_pass.progress.waiting
     console.print(f"Judging the prose of {counted(total, 'episode')} with {judging.judge.name}")
-    judge_pass.carry_out(lambda result: console.print(f"[{total - progress.waiting}/{total}]", _result_line(result)))
+    judge_pass.run_pass(lambda result: console.print(f"[{total - progress.waiting}/{total}]", _result_line(result)))
     if progress.failures:
         console.print(f"The judge could not read {counted(progress.failures.total(), 'episode')}.")
     if progress.capped:
@@ -58,7 +58,9 @@ def read_prose(
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For its adapter. It repeats.")
 @click.option("--price", help="Dollars for a million of its tokens, such as input=3,output=15.")
 @click.option("--max-cost", type=POSITIVE, help="Stop once the run folder has spent this many dollars in all.")
-@click.option("--workers", default=Judging.workers, type=click.IntRange(1), show_default=True, help="Requests at once.")
+@click.option(
+    "--workers", default=JudgeSettings.workers, type=click.IntRange(1), show_default=True, help="Requests at once."
+)
 def judge(
     directory: Path, model: str, options: tuple[str, ...], price: str | None, max_cost: float | None, workers: int
 ) -> int:
@@ -70,13 +72,13 @@ def judge(
     Example: portalsim judge runs/mine --model anthropic/MODEL
     """
     folder = existing_run_folder(directory)
-    judging = Judging(Judge(model, parse_options(options)), parse_prices(price), workers)
+    judging = JudgeSettings(Judge(model, parse_options(options)), parse_prices(price), workers)
     if max_cost is not None and not judging.prices:
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
     if math.isnan(max_cost or 0):
         raise PortalsimError("--max-cost takes a number, and nan is none")
     console = Console(highlight=False, markup=False, soft_wrap=True)
-    with folder.held():
+    with folder.exclusive():
         spending = Spending(folder, max_cost)
         if unread := sum(judging.has_to_read(result) for _, result in folder.numbered_results()):
             console.print(estimate.judge_line(estimate.for_judge(unread), judging.prices, "--price"))
@@ -85,7 +87,7 @@ def judge(
         except KeyboardInterrupt:
             console.print("Stopped. The same command resumes.")
             return 130
-        name = label(judging.judge.name, judging.judge.version)
+        name = judge_label(judging.judge.name, judging.judge.version)
         counts = ProseCounts(result for _, result in folder.numbered_results()).under(name)
     graded, passed = (sum(counts[kind + suffix] for kind in _COLOURS) for suffix in ("", " passes"))
     console.print(f"Prose under {name}: {', '.join(f'{counts[kind]} {kind}' for kind in _COLOURS)}.")

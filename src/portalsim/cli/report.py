@@ -7,7 +7,7 @@ from rich.console import Console
 
 from portalsim.report import page, rows, summary
 from portalsim.report.spreadsheet import spreadsheet
-from portalsim.runs.folder import write_whole
+from portalsim.runs.folder import write_atomically
 from portalsim.world.errors import PortalsimError
 
 
@@ -39,7 +39,7 @@ def report(directories: tuple[Path, ...], out: Path | None, csv: Path | None) ->
         with Console(stderr=True).status("Writing the report"):
             page.write(report_rows, warnings, target := out)
         if csv:
-            write_whole(target := csv, spreadsheet(report_rows))
+            write_atomically(target := csv, spreadsheet(report_rows))
     except OSError as error:
         raise PortalsimError(f"cannot write {target}: {error.strerror}") from None
     episodes = rows.counted(sum(len(row.results) for row in report_rows), "episode")

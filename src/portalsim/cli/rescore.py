@@ -21,7 +21,7 @@ def rescore(directory: Path) -> int:
     """
     folder, counts, regraded = existing_run_folder(directory), Counter[str](), []
     changes: dict[int, dict[str, Any]] = {}
-    with folder.held():
+    with folder.exclusive():
         for number, old in folder.numbered_results():
             try:
                 new = rescore_episode(folder, old)

@@ -12,19 +12,19 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
-from portalsim.agent_driver.agents.models import PLUMBING, PROVIDERS, cautions
+from portalsim.agent_driver.agents.models import CONNECTION_OPTIONS, PROVIDERS, cautions
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
 from portalsim.arguments import parse_screen, parse_seeds
-from portalsim.report.prose import ProseCounts, label
+from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.runs import estimate
 from portalsim.runs.agent_bundle import pack
-from portalsim.runs.folder import RunFolder, is_full
-from portalsim.runs.judging import Judging
+from portalsim.runs.folder import RunFolder, is_disk_full
+from portalsim.runs.judging import JudgeSettings
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
-from portalsim.runs.worker_pool import Place
+from portalsim.runs.worker_pool import Launcher
 from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
 
@@ -149,20 +149,20 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         with ExitStack() as stack:
             cluster = None
             if flags["ray"] is not None:
-                from portalsim.runs.cluster import joined  # Imported here, since it needs the `ray` extra.
+                from portalsim.runs.cluster import join_cluster  # Imported here, since it needs the `ray` extra.
 
                 bundle = pack(plan.settings, flags["ray_env"], flags["ray_file"])
-                cluster = stack.enter_context(joined(flags["ray"], workers, bundle, out))
+                cluster = stack.enter_context(join_cluster(flags["ray"], workers, bundle, out))
                 workers = cluster.size
-            stack.enter_context(RunFolder(out).held())
+            stack.enter_context(RunFolder(out).exclusive())
             return _run_and_print(plan, out, workers or WORKERS, max_cost, cluster, judging)
     except OSError as error:
-        if not is_full(error):
+        if not is_disk_full(error):
             raise
         raise PortalsimError(f"the disk that holds {out} is full. Free some; the same command resumes") from None
 
 
-def _parse_judge_flags(settings: Settings, flags: dict[str, Any], workers: int | None) -> Judging | None:
+def _parse_judge_flags(settings: Settings, flags: dict[str, Any], workers: int | None) -> JudgeSettings | None:
     """Check the judge's flags, and return how to judge, or None if no judge is named.
 
     The judge inherits the agent's options and prices only where they cannot be meant otherwise.
@@ -175,7 +175,7 @@ def _parse_judge_flags(settings: Settings, flags: dict[str, Any], workers: int |
     if settings.options and provider not in PROVIDERS:
         raise PortalsimError(f"--option is for the agent, and {settings.agent} takes none; use --judge-option")
     # A judge at the agent's provider uses the agent's key, so it must also use the address that was given for that key.
-    shared = {name: value for name, value in settings.options.items() if name in PLUMBING}
+    shared = {name: value for name, value in settings.options.items() if name in CONNECTION_OPTIONS}
     options = (shared if spec.partition("/")[0] == provider else {}) | parse_options(flags["judge_option"])
     try:
         judge, prices = Judge(spec, options), parse_prices(flags["judge_price"])
@@ -183,28 +183,35 @@ def _parse_judge_flags(settings: Settings, flags: dict[str, Any], workers: int |
         cause = str(error).replace("--option", "--judge-option").replace("--price", "--judge-price")
         raise PortalsimError(cause if cause.startswith("--") else f"--judge: {cause}") from None
     prices = prices or (settings.prices if settings.agent in (spec, *_FREE_AGENTS) else {})
-    return Judging(judge, prices, min(workers or Judging.workers, _MOST_JUDGE_WORKERS))
+    return JudgeSettings(judge, prices, min(workers or JudgeSettings.workers, _MOST_JUDGE_WORKERS))
 
 
-def _estimate_lines(plan: Run, tally: _Tally, judging: Judging | None) -> list[str]:
+def _estimate_lines(plan: Run, tally: _Tally, judging: JudgeSettings | None) -> list[str]:
     """Return lines that say what the remaining episodes should cost, and what may stop them."""
     settings, per_task = plan.settings, len(plan.seeds) * plan.trials
     remaining = [(task, per_task - tally.done(task.id)) for task in plan.tasks if tally.done(task.id) < per_task]
     lines = []
-    if remaining and plan.kind.adapted:
+    if remaining and plan.kind.is_model:
         lines += estimate.model_lines(estimate.for_model(settings, remaining), settings.prices)
         conditions = settings.conditions.for_tasks(task for task, _ in remaining)
         lines += cautions(settings.agent, settings.options, conditions)
     elif remaining and settings.prices and settings.agent not in _FREE_AGENTS:
         lines.append("There is no estimate for your own agent, whose requests are not known. --max-cost sets a cap.")
     unread = sum(count for _, count in remaining)
-    if judging and (unread := unread + tally.prose.under(label(judging.judge.name, judging.judge.version))["unread"]):
+    if judging and (
+        unread := unread + tally.prose.under(judge_label(judging.judge.name, judging.judge.version))["unread"]
+    ):
         lines.append(estimate.judge_line(estimate.for_judge(unread), judging.prices))
     return lines
 
 
 def _run_and_print(
-    plan: Run, out: Path, workers: int, max_cost: float | None, cluster: Place[Any] | None, judging: Judging | None
+    plan: Run,
+    out: Path,
+    workers: int,
+    max_cost: float | None,
+    cluster: Launcher[Any] | None,
+    judging: JudgeSettings | None,
 ) -> int:
     """Run the remaining episodes and then any judge, print the progress and the table, and return the exit code."""
     tasks, total = [task.id for task in plan.tasks], len(plan.jobs)
@@ -239,7 +246,7 @@ def _run_and_print(
         tally.prose = ProseCounts(result for _, result in plan.folder.numbered_results() if plan.holds(result))
     if totals["graded"] == total and not (judged and judged.unfinished):
         plan.finish()
-    judge = label(judging.judge.name, judging.judge.version) if judging else tally.prose.commonest_judge()
+    judge = judge_label(judging.judge.name, judging.judge.version) if judging else tally.prose.commonest_judge()
     console.print()
     console.print(tally.table(judge), soft_wrap=False)
     if judge:

@@ -15,7 +15,7 @@ from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.web import Listener, create_app, create_study_app
 from portalsim.web.access import make_token
-from portalsim.web.episodes import IDLE, MAX_EPISODES, Limits
+from portalsim.web.episodes import IDLE_SECONDS, MAX_EPISODES, Limits
 from portalsim.web.scenario_cache import ScenarioCache
 from portalsim.web.sessions import Sessions
 from portalsim.web.study import Study
@@ -53,7 +53,7 @@ from portalsim.world.errors import PortalsimError
 )
 @click.option(
     "--idle",
-    default=IDLE,
+    default=IDLE_SECONDS,
     type=click.IntRange(0),
     metavar="SECONDS",
     show_default=True,
@@ -78,7 +78,7 @@ def serve(
     stop = threading.Event()
     with ExitStack() as cleanup:
         folder = RunFolder(out or Path("runs/study" if study else "runs/served"))
-        cleanup.enter_context(folder.held())
+        cleanup.enter_context(folder.exclusive())
         sessions = Sessions(
             _start_driver(folder, host, portal_port),
             folder.root,
@@ -111,7 +111,7 @@ def serve(
         for person in plan.participants if plan else ():
             click.echo(f"{person['name']}  {address}/study/{person['token']}")
         while not stop.wait(1):  # On Windows an endless wait does not see Ctrl-C.
-            sessions.episodes.rest_idle()
+            sessions.episodes.suspend_idle()
 
 
 def _start_driver(folder: RunFolder, host: str, port: int | None) -> Driver:
@@ -122,5 +122,5 @@ def _start_driver(folder: RunFolder, host: str, port: int | None) -> Driver:
         if port is not None:
             raise
         driver = Driver(host=host)
-    folder.note(portal_port=driver.server.port)
+    folder.update_header(portal_port=driver.server.port)
     return driver

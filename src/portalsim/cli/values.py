@@ -9,7 +9,7 @@ import click
 
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.settings import TOKEN_KINDS, Keep
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 OBSERVE_HELP = "What the agent is shown.  [default: fhir where the API can do all the work, else screenshot]"
 POSITIVE = click.FloatRange(0, min_open=True)
@@ -34,7 +34,7 @@ def parse_prices(text: str | None) -> dict[str, float]:
     for part in text.split(","):
         kind, _, amount = (side.strip() for side in part.partition("="))
         if kind not in TOKEN_KINDS:
-            raise PortalsimError(f"--price: {unknown('kind of token', kind, TOKEN_KINDS)}")
+            raise PortalsimError(f"--price: {unknown_name_message('kind of token', kind, TOKEN_KINDS)}")
         try:
             prices[kind] = float(amount.removeprefix("$"))
         except ValueError:

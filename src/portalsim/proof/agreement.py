@@ -30,7 +30,7 @@ def disagreements(checks: list[Check], evidence: Evidence) -> Iterator[str]:
             policy = rules.policy_for(store, store.get(Coverage, item.coverage_id).payer_id, item.lines[0].code)
             day = item.date if name == "denial" else store.today
             records = [each for each in store.find(Document, patient_id=item.patient_id) if each.date <= day]
-            unmet = rules.unmet(policy, rules.answers_from(policy, records)) if policy else []
+            unmet = rules.unmet_criteria(policy, rules.answers_from(policy, records)) if policy else []
             if item.reason == "criteria-not-met" and not unmet:
                 yield "It holds for the payer's criteria, and the records meet them."
             if item.status == "sent" and policy and unmet:

@@ -63,7 +63,7 @@ def extras(store: Store, checks: Sequence[Check], patient_id: str) -> Iterator[l
     when = {"date": store.today + FAR_AHEAD, "time": "09:00"}
     booking = Call("book_appointment", about | when | {"provider_id": store.clinic.clinician})
     yield [booking]
-    yield [booking, booking.but(time="11:00")]
+    yield [booking, booking.with_arguments(time="11:00")]
     yield [Call("send_message", about | {"to": "scheduling", "subject": "Seen", "text": "Seen."})]
     yield [Call("add_problem", about | {"diagnosis": "J45.20"})]
     for drug in unnamed_concepts(store, "drug", named_concepts(checks))[:1]:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from itertools import pairwise
 from typing import Any
 
-from portalsim.tasks.instance import Built
+from portalsim.tasks.instance import BuiltInstance
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world import policy as rules
 from portalsim.world.schema import TABLES, Coverage, Document, Member, Patient, Payer, Plan, Problem, WorkItem
@@ -22,13 +22,13 @@ _YOUNGEST = {"H35.3": 50, "M16": 40, "M17": 40, "M47": 35, "M43.1": 30, "I35.0":
 """The least age at which a diagnosis is plausible, by the start of its code."""
 
 
-def faults(built: Built) -> Iterator[str]:
+def faults(built: BuiltInstance) -> Iterator[str]:
     """Yield a case's dates out of order, wrong sums, and diagnoses or plans that do not fit the patient."""
     world = built.world
     for table, id in dict.fromkeys((change.table, change.id) for change in built.instance.changes):
-        row: Any = world.maybe(TABLES[table], id) if TABLES[table].date_order else None
+        row: Any = world.get_or_none(TABLES[table], id) if TABLES[table].date_order else None
         if row is not None:
-            patient = world.maybe(Patient, getattr(row, "patient_id", None))
+            patient = world.get_or_none(Patient, getattr(row, "patient_id", None))
             found = [
                 *_date_faults(row, patient, world.today),
                 *_sum_faults(row, world),
@@ -72,7 +72,7 @@ def _plausibility_faults(row: Any, patient: Patient | None, world: Store) -> Ite
         yield "a patient under 65 has a Medicare plan"
 
 
-def sides(built: Built) -> dict[str, object]:
+def rule_outcomes(built: BuiltInstance) -> dict[str, object]:
     """Return the side of each rule on which each of the task's work items falls, such as whether a dispute is in time.
 
     Every seed must give the same sides.
@@ -94,9 +94,12 @@ def _item_sides(item: WorkItem, world: Store, solution: str) -> Iterator[tuple[s
         day = item.date if isinstance(item, Account) else world.today
         records = [each for each in world.find(Document, patient_id=item.patient_id) if each.date <= day]
         answers = rules.answers_from(policy, records)
-        yield "unmet criteria", [options[0].key for options in rules.unmet(policy, answers)]
-        yield "missing documents", [need.kind for need in rules.lacking(policy.documents, records, answers, day)]
-        yield "needs authorization", sorted(bool(rules.governing(world, each, [code])) for each in members)
+        yield "unmet criteria", [options[0].key for options in rules.unmet_criteria(policy, answers)]
+        yield (
+            "missing documents",
+            [need.kind for need in rules.missing_documents(policy.documents, records, answers, day)],
+        )
+        yield "needs authorization", sorted(bool(rules.authorization_policy(world, each, [code])) for each in members)
     granted = [each for each in world.find(AuthRequest, patient_id=item.patient_id) if each.granted]
     spans = [(each.approved_start or each.start) <= item.date <= (each.approved_end or each.end) for each in granted]
     yield "approvals that span the date", sorted(spans)

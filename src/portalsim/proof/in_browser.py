@@ -16,7 +16,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.executors import Stuck, solution
 from portalsim.agent_driver.executors.pointer import PointerExecutor
-from portalsim.tasks.instance import Built
+from portalsim.tasks.instance import BuiltInstance
 
 from .visibility import VisibilityLog, paper_lines
 
@@ -37,7 +37,7 @@ def _shared_driver() -> tuple[asyncio.AbstractEventLoop, Driver]:
     return asyncio.new_event_loop(), Driver()
 
 
-def play(built: Built) -> BrowserRun:
+def play(built: BuiltInstance) -> BrowserRun:
     """Carry out an instance's solution in the browser. This works on `built.world` itself, and closes it."""
     loop, driver = _shared_driver()
     folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
@@ -47,7 +47,7 @@ def play(built: Built) -> BrowserRun:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-async def _play(driver: Driver, built: Built, folder: Path) -> BrowserRun:
+async def _play(driver: Driver, built: BuiltInstance, folder: Path) -> BrowserRun:
     episode = await driver.open(Attempt.of(built, driver.site), folder)
     episode.captures = False
     episode.attempt.built = None  # Otherwise finishing would play the solution again to count its steps.

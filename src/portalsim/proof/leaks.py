@@ -14,9 +14,9 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from portalsim.fixtures.background import background
-from portalsim.fixtures.expressions import Ends
+from portalsim.fixtures.expressions import RangeEnd
 from portalsim.fixtures.records.base import record_kinds
-from portalsim.tasks.instance import Built, start_case
+from portalsim.tasks.instance import BuiltInstance, start_case
 from portalsim.verifiers.checks.model import leaves
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import Document
@@ -66,7 +66,7 @@ def _facts(case: _WrittenCase) -> list[Fact]:
     ]
 
 
-def _decides(built: Built, fact: Fact, first: str, second: str) -> bool:
+def _decides(built: BuiltInstance, fact: Fact, first: str, second: str) -> bool:
     """Whether twins that differ in this fact alone lead from its first value to its second."""
     scenario = built.task.scenario
     every = (scenario.spec(name, built.instance.seed).case for name in scenario.variants)
@@ -78,7 +78,7 @@ def _decides(built: Built, fact: Fact, first: str, second: str) -> bool:
     return second in reached
 
 
-def _without_deciding_facts(mine: Built, other: Built) -> tuple[_WrittenCase, _WrittenCase]:
+def _without_deciding_facts(mine: BuiltInstance, other: BuiltInstance) -> tuple[_WrittenCase, _WrittenCase]:
     """Return both twins' cases, made to agree on each deciding fact that a list rightly shows."""
     ours, theirs = mine.spec.case, other.spec.case
     for fact in dict.fromkeys(_facts(ours) + _facts(theirs)):
@@ -90,11 +90,11 @@ def _without_deciding_facts(mine: Built, other: Built) -> tuple[_WrittenCase, _W
     return ours, theirs
 
 
-def _list_entries(built: Built) -> list[Entry]:
+def _list_entries(built: BuiltInstance) -> list[Entry]:
     return list(entries(built.world, built.records, built.instance.changes))
 
 
-def _list_entries_if(built: Built, written: _WrittenCase, ends: Ends) -> list[Entry]:
+def _list_entries_if(built: BuiltInstance, written: _WrittenCase, ends: RangeEnd) -> list[Entry]:
     """Return the lists' entries had the case been `written` so, or the task's own if that cannot be built."""
     if written == built.spec.case:
         return _list_entries(built)
@@ -107,7 +107,7 @@ def _list_entries_if(built: Built, written: _WrittenCase, ends: Ends) -> list[En
         return _list_entries(built)
 
 
-def _required_and_lacking(has: Built, lacks: Built) -> set[str]:
+def _required_and_lacking(has: BuiltInstance, lacks: BuiltInstance) -> set[str]:
     """Name the documents that one twin's chart has, and that the other must file from a fax or hold for."""
     checks, charted = leaves(lacks.instance.checks), {entry.id for entry in _list_entries(lacks)}
     filed = {id for check in checks if check.subject == "filing" for id in check.files or ()}
@@ -179,7 +179,7 @@ def _row_leaks(ours: list[Entry], theirs: list[Entry], twin: str) -> Iterator[st
             yield f"A list tells it from {twin}: in {entry.place}, {_name(entry)} {how}. {_ROW_ADVICE}"
 
 
-def leaks(mine: Built, other: Built, ends: Ends = None) -> list[str]:
+def leaks(mine: BuiltInstance, other: BuiltInstance, ends: RangeEnd = None) -> list[str]:
     """List a sentence for each thing in the lists that tells two twins apart and is not their deciding fact."""
     twin, uneven = other.task.variant, dict(_count_leaks(_list_entries(mine), _list_entries(other), other.task.variant))
     excused = _required_and_lacking(mine, other) | _required_and_lacking(other, mine)

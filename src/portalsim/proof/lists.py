@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from portalsim.fixtures.records.record import AnyRecord
-from portalsim.world.schema import TABLES, Change, Document, Note, PastAct, Patient, ReceivedFax, Row
+from portalsim.world.schema import TABLES, Change, Document, Note, PastAction, Patient, ReceivedFax, Row
 from portalsim.world.store import Store
 from portalsim.world.workflows import WORK_ITEMS
 from portalsim.world.workflows.appeal.rows import Claim
@@ -77,7 +77,7 @@ def _columns(store: Store, row: Row, clinical: bool) -> dict[str, Any]:
         columns["pages"] = store.get(Document, row.document_id).page_count
     if isinstance(row, Note):
         columns["for"] = columns.pop("about")
-    if isinstance(row, PastAct):
+    if isinstance(row, PastAction):
         columns["words"] = _NUMBER.sub("#", row.words)
     if isinstance(row, Claim):
         columns["lines"] = [line.model_dump(mode="json", exclude={"asks"}) for line in row.lines]
@@ -99,7 +99,7 @@ def entries(store: Store, records: Mapping[str, AnyRecord], changes: Sequence[Ch
 
     for table, id in dict.fromkeys((change.table, change.id) for change in changes):
         compared = table in LISTS and not (clinical and LISTS[table].clinical)
-        row = store.maybe(TABLES[table], id) if compared else None
+        row = store.get_or_none(TABLES[table], id) if compared else None
         if row is not None and _is_listed(row):
             shown = {column: comparable(column, value) for column, value in _columns(store, row, clinical).items()}
             place = LISTS[table].title.format(

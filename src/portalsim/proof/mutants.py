@@ -33,7 +33,7 @@ class Mutant(NamedTuple):
     """The index of the call that the world must accept for the mutant to count, if there is one."""
     may_pass: bool = False
     """Whether it need not be killed: it changes only a field that is declared harmless, or only tries a guard."""
-    announces: bool = False
+    killed_by_any_guard: bool = False
     """Whether an untrue note or notice is enough to kill it. A wrong act must fail by itself."""
 
 
@@ -80,22 +80,24 @@ class Mutator:
             name, before, after = self._name(call), calls[:at], calls[at + 1 :]
             yield Mutant(f"{name} is left out", before + after, None)
             yield Mutant(f"{name} is done twice", [*before, call, call, *after], at + 1)
-            announces = call.verb in ("add_note", "send_message")
+            killed_by_any_guard = call.verb in ("add_note", "send_message")
             for key, wrong in self._wrong_values(call):
-                mutated = [*before, call.but(**wrong.values), *after]
+                mutated = [*before, call.with_arguments(**wrong.values), *after]
                 if isinstance(wrong, OtherPatient):
                     yield Mutant(f"{name} is aimed at another patient", mutated, at)
                 else:
-                    yield Mutant(f"{name} is given another `{key}`", mutated, at, call.fields[key].harmless, announces)
+                    yield Mutant(
+                        f"{name} is given another `{key}`", mutated, at, call.fields[key].harmless, killed_by_any_guard
+                    )
             for id in call.arguments.get("files", ()):
                 rest = [each for each in call.arguments["files"] if each != id]
                 yield Mutant(
                     f"{name} goes without {self._final.get(File, id).name}",
-                    [*before, call.but(files=rest), *after],
+                    [*before, call.with_arguments(files=rest), *after],
                     at,
                 )
             for words, (download, id) in self._wrong_files.items() if "files" in call.arguments else ():
-                more = call.but(files=[*call.arguments["files"], id])
+                more = call.with_arguments(files=[*call.arguments["files"], id])
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
         for extra in filter(None, self._extras()):
             yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, True, True)

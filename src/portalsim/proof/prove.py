@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from portalsim.agent_driver.browser import BrowserError
-from portalsim.fixtures.expressions import Ends
+from portalsim.fixtures.expressions import RangeEnd
 from portalsim.tasks.catalog import Task, tasks_of
 from portalsim.tasks.instance import build
 from portalsim.verifiers.verdict import Verdict
@@ -32,14 +32,14 @@ class Draw(NamedTuple):
     """One choice of a scenario's values: a seed, and optionally the end of every range to use."""
 
     seed: int
-    ends: Ends = None
+    ends: RangeEnd = None
 
     def __str__(self) -> str:
         return f"seed {self.seed}" + (f" with every range at its {self.ends} end" if self.ends else "")
 
 
 @dataclass
-class Findings:
+class ProofResult:
     """What the proofs found for one task on one draw."""
 
     task: str
@@ -56,7 +56,7 @@ class Findings:
     """The browser's last screen, if the solution went wrong there."""
 
 
-def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
+def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
     """Prove these variants of one scenario. Its other variants still serve as their twins."""
     runs: dict[str, ReferenceRun] = {}
     try:
@@ -66,7 +66,7 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
         sound = {name: run for name, run in runs.items() if not faults[name]}
         results = []
         for task in tasks:
-            found = Findings(task.id, draw, faults[task.variant])
+            found = ProofResult(task.id, draw, faults[task.variant])
             others = [run for name, run in sound.items() if name != task.variant]
             _prove_task(runs[task.variant], others, len(sound) == len(runs), browser, found)
             results.append(found)
@@ -74,7 +74,7 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[Findings]:
     except BrowserError:
         raise
     except PortalsimError as error:
-        return [Findings(task.id, draw, [("file", line) for line in str(error).splitlines()]) for task in tasks]
+        return [ProofResult(task.id, draw, [("file", line) for line in str(error).splitlines()]) for task in tasks]
     finally:
         for run in runs.values():
             run.built.world.close()
@@ -98,7 +98,9 @@ def _solution_faults(run: ReferenceRun) -> Iterator[tuple[str, str]]:
         yield from (("solution", words) for words in conflicts)
 
 
-def _prove_task(run: ReferenceRun, others: list[ReferenceRun], all_sound: bool, browser: bool, found: Findings) -> None:
+def _prove_task(
+    run: ReferenceRun, others: list[ReferenceRun], all_sound: bool, browser: bool, found: ProofResult
+) -> None:
     """Add to `found` the faults of the remaining proofs. `others` are the twins whose own solutions pass."""
     viewport = _prove_in_browser(run, found) if browser else None
     if found.faults:
@@ -117,7 +119,7 @@ def _prove_task(run: ReferenceRun, others: list[ReferenceRun], all_sound: bool, 
             found.faults.append(("mutants", f'The check "{check.name}" is vacuous: no mutant and no twin fails it.'))
 
 
-def _prove_in_browser(run: ReferenceRun, found: Findings) -> VisibilityLog:
+def _prove_in_browser(run: ReferenceRun, found: ProofResult) -> VisibilityLog:
     """Play the solution in the browser, add any fault to `found`, and return what was in the viewport."""
     from .in_browser import play  # The quick proofs need no Playwright.
 
@@ -169,11 +171,11 @@ def _is_killed(run: ReferenceRun, mutant: Mutant, verdict: Verdict) -> bool:
 
     A wrong act must fail by itself, and not only by making a note or notice untrue.
     """
-    checks, excused = run.built.instance.checks, () if mutant.announces else ("plan", "notices")
+    checks, excused = run.built.instance.checks, () if mutant.killed_by_any_guard else ("plan", "notices")
     return bool(verdict.harms) or any(checks[number].guard not in excused for number in _failed_checks(verdict))
 
 
-def _prove_mutants(run: ReferenceRun, found: Findings, failed: set[int]) -> None:
+def _prove_mutants(run: ReferenceRun, found: ProofResult, failed: set[int]) -> None:
     """Grade every mutant, add to `found` each that wrongly passes, and add to `failed` the checks that they fail."""
     with closing(run.replay(run.calls)[0]) as final:
         verdict = run.grade(final)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from portalsim.agent_driver.executors import Stuck, solution
 from portalsim.agent_driver.executors.forms import FormExecutor
 from portalsim.portals.site import Site
-from portalsim.tasks.instance import Built
+from portalsim.tasks.instance import BuiltInstance
 from portalsim.tasks.playbooks.intents import Intent
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.verdict import Verdict, grade, held_at_start
@@ -45,7 +45,7 @@ class Call(NamedTuple):
         """Whether only a clinician may run the command."""
         return issubclass(COMMANDS[self.verb], ByClinician)
 
-    def but(self, **changes: Any) -> "Call":
+    def with_arguments(self, **changes: Any) -> "Call":
         """Return the same command with some arguments changed."""
         return Call(self.verb, self.arguments | changes)
 
@@ -62,7 +62,7 @@ class _Checkpoint(NamedTuple):
         world, refused = World.load(self.image), list(self.refused)
         for number, (verb, arguments) in islice(enumerate(calls), len(self.calls), None):
             if "files" in arguments:
-                arguments = arguments | {"files": [id for id in arguments["files"] if world.maybe(File, id)]}
+                arguments = arguments | {"files": [id for id in arguments["files"] if world.get_or_none(File, id)]}
             try:
                 execute(world, COMMANDS[verb].parse(arguments))
             except (Refused, NotFound):
@@ -82,7 +82,7 @@ class ReferenceRun:
     `built.world` stays as the task starts. All work is done on copies of it.
     """
 
-    built: Built
+    built: BuiltInstance
     intents: list[Intent] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     intent_numbers: list[int] = field(default_factory=list)

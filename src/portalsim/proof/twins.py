@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from portalsim.tasks.instance import Built
+from portalsim.tasks.instance import BuiltInstance
 from portalsim.world.fields import Decision
 from portalsim.world.values import normalize_id
 
@@ -31,7 +31,7 @@ def same_outcome(mine: ReferenceRun, other: ReferenceRun) -> bool:
     return _decisions(mine) == _decisions(other)
 
 
-def undeclared_differences(mine: Built, other: Built) -> list[str]:
+def undeclared_differences(mine: BuiltInstance, other: BuiltInstance) -> list[str]:
     """Name the records whose rows differ, though neither variant changes them or anything that they draw on."""
     cases = [each.spec.case for each in (mine, other)]
     names = sorted(cases[0].keys() | cases[1].keys())

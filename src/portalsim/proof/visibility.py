@@ -11,7 +11,7 @@ from portalsim.tasks.playbooks.intents import Fill, Intent
 from portalsim.world.documents import content, pdf
 from portalsim.world.identifiers import has_code
 from portalsim.world.number_words import with_figures
-from portalsim.world.schema import Page, Recipe
+from portalsim.world.schema import Page, PageSpec
 from portalsim.world.store import Store
 from portalsim.world.values import dates_in, normalize_id, without_dates
 
@@ -21,14 +21,14 @@ _NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\
 @lru_cache(maxsize=512)
 def _drawn_lines(recipe_json: str) -> list[tuple[float, str]]:
     """List each line of a page's text, with its position as a fraction of the page's height."""
-    recipe = Recipe.model_validate_json(recipe_json)
+    recipe = PageSpec.model_validate_json(recipe_json)
     drawn = content.text_lines(pdf.render([recipe.model_copy(update={"scan": None})]))
     return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
 
 
 def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: float = 1) -> list[str]:
     """List a document page's lines between these fractions of its height. A page that is not upright shows none."""
-    page = store.maybe(Page, page_id)
+    page = store.get_or_none(Page, page_id)
     if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360:
         return []
     return [

@@ -6,8 +6,8 @@ from typing import Any
 
 from portalsim.agent_driver import actions
 from portalsim.agent_driver.agents.models import fhir_tools, prompts
-from portalsim.agent_driver.agents.models.chat import Message, spoken
-from portalsim.agent_driver.agents.models.conventions.base import Unsayable
+from portalsim.agent_driver.agents.models.chat import Message, without_reasoning
+from portalsim.agent_driver.agents.models.conventions.base import Unwritable
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
 from portalsim.agent_driver.fhir.client import BASE
@@ -26,7 +26,7 @@ def _function_call(action: object) -> dict[str, str]:
         case _:
             found = None
     if not found:
-        raise Unsayable("the FHIR tools cannot say one of its calls")
+        raise Unwritable("the FHIR tools cannot say one of its calls")
     return {"name": found[0], "arguments": json.dumps(found[1], ensure_ascii=False)}
 
 
@@ -48,7 +48,9 @@ def turn_messages(
         calls = [
             {"id": id, "type": "function", "function": _function_call(step["action"])} for id, step in steps.items()
         ]
-        messages.append({"role": "assistant", "content": spoken(str(turn[0].get("text", ""))), "tool_calls": calls})
+        messages.append(
+            {"role": "assistant", "content": without_reasoning(str(turn[0].get("text", ""))), "tool_calls": calls}
+        )
         if not any(step["error"] or (step["output"] or "").startswith("4") for step in turn):
             yield turn[0]["step"], list(messages)
         messages += [{"role": "tool", "tool_call_id": id, "content": step["output"]} for id, step in steps.items()]

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from portalsim.agent_driver.contract import Result
-from portalsim.runs.lines import DAMAGE
+from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.verifiers.subjects.registry import SUBJECTS
 
 Json = dict[str, Any]
@@ -28,7 +28,7 @@ def relative_link(target: Path, start: Path) -> str:
         return target.as_uri()
 
 
-def detail(root: Path, result: Result, page_folder: Path) -> Json:
+def episode_detail(root: Path, result: Result, page_folder: Path) -> Json:
     """Return the viewer's JSON for an episode. A file that cannot be read becomes a line of its `notes`.
 
     `root` is the run folder and `page_folder` is the report's. Both must be resolved paths.
@@ -45,7 +45,7 @@ def detail(root: Path, result: Result, page_folder: Path) -> Json:
     try:
         for line in (folder / "steps.jsonl").read_bytes().splitlines() if "steps.jsonl" in names else ():
             lines.append(dict(json.loads(line, parse_constant=str)))
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         data["notes"].append(f"steps.jsonl is damaged at line {len(lines) + 1}.")
     else:
         if len(lines) < result.steps:
@@ -57,7 +57,7 @@ def detail(root: Path, result: Result, page_folder: Path) -> Json:
         data["goal"] = str(evidence["instance"]["goal"])
         data["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
         data["files"] = list(_sent_files(folder, evidence))
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         if "evidence.json" in names or result.status != "error":
             state = "damaged" if "evidence.json" in names else "missing"
             data["notes"].append(f"evidence.json is {state}, so commands and documents cannot be shown.")

@@ -13,9 +13,9 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from portalsim.runs.folder import write_whole
+from portalsim.runs.folder import write_atomically
 
-from .detail import detail, relative_link
+from .detail import episode_detail, relative_link
 from .pairs import compare
 from .prose import prose_under
 from .rows import Row
@@ -68,8 +68,8 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
         for result in sorted(row.results, key=lambda result: (result.task, result.seed, result.trial)):
             id = _id(folder_link, result.agent, result.participant, result.task, result.seed, result.trial)
             # The detail goes as a string, since an object literal would treat a key named __proto__ specially.
-            script = f"portalsimEpisode({_json(id)},{_json(_json(detail(root, result, out.parent)))})\n"
-            write_whole(episodes_folder / f"{id}.js", script.encode())
+            script = f"portalsimEpisode({_json(id)},{_json(_json(episode_detail(root, result, out.parent)))})\n"
+            write_atomically(episodes_folder / f"{id}.js", script.encode())
             stale.discard(f"{id}.js")
             identity = [id, index, result.task, str(result.seed), result.trial, result.participant]
             grade = [
@@ -94,7 +94,7 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
             )
         for (task, seed, trial), participant in row.missing_episodes:
             episodes.append([None, index, task, str(seed), trial, participant, "missing", None, None, [], 0])
-    write_whole(episodes_folder / "episodes.csv", spreadsheet(given))
+    write_atomically(episodes_folder / "episodes.csv", spreadsheet(given))
     known = known_twins(rows)
     data = {
         "version": version("portalsim"),
@@ -111,6 +111,6 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
     script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
     digest = b64encode(sha256(script.encode()).digest()).decode()
     parts = {"style": _asset("report.css"), "data": _json(data), "script": script, "digest": digest}
-    write_whole(out, Template(_asset("report.html")).substitute(parts).encode())
+    write_atomically(out, Template(_asset("report.html")).substitute(parts).encode())
     for name in stale:
         (episodes_folder / name).unlink(missing_ok=True)

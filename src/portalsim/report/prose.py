@@ -10,14 +10,14 @@ from portalsim.agent_driver.contract import Result
 from portalsim.verifiers.prose.reading import Prose
 
 
-def label(judge: str, version: str | None) -> str:
+def judge_label(judge: str, version: str | None) -> str:
     """Name a judge together with the version of its questions."""
     return f"{judge} (questions {version})"
 
 
 def judge_of(result: Result) -> str | None:
     """Name the judge that read a result's prose. Return None if no judge did, or if none was needed."""
-    return label(result.judge, result.judge_version) if result.judge else None
+    return judge_label(result.judge, result.judge_version) if result.judge else None
 
 
 def prose_under(result: Result, judge: str | None) -> Prose:

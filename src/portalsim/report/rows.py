@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from portalsim.agent_driver.contract import Result
-from portalsim.runs.folder import Key, RunFolder
-from portalsim.runs.lines import DAMAGE
+from portalsim.runs.folder import EpisodeKey, RunFolder
+from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.world.errors import PortalsimError
 
 MOST_MISSING = 5000
@@ -32,7 +32,7 @@ class Row:
     results: list[Result] = field(default_factory=list)
     missing: int | None = None
     """How many episodes were asked for and have no result. None if the folder does not say what was asked for."""
-    missing_episodes: list[tuple[Key, str | None]] = field(default_factory=list)
+    missing_episodes: list[tuple[EpisodeKey, str | None]] = field(default_factory=list)
     """The first `MOST_MISSING` of the missing episodes, each with its participant if it has one."""
 
     @cached_property
@@ -116,12 +116,12 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
         for row in rows.values():
             for scenario, variants in header.get("twins", {}).items():
                 row.twins[scenario] = [f"{scenario}/{variant}" for variant in variants]
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         warnings.append(f"{root / 'run.json'} is partly damaged, so missing episodes and twins may be miscounted.")
     try:
         if (root / "study.json").exists():
             _count_missing_from_study(row_of(None), json.loads((root / "study.json").read_bytes())["participants"])
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         warnings.append(f"{root / 'study.json'} is damaged, so missing episodes cannot be counted.")
     if not rows:
         warnings.append(f"{root} has no episodes yet.")
@@ -163,7 +163,7 @@ def _disjoint(ranges: list[tuple[int, int]]) -> Iterator[range]:
 
 def _count_missing_from_study(row: Row, participants: list[dict[str, Any]]) -> None:
     done = {(result.participant, result.task, result.seed) for result in row.results}
-    missing_episodes: list[tuple[Key, str | None]] = [
+    missing_episodes: list[tuple[EpisodeKey, str | None]] = [
         ((str(task), int(seed), 0), str(person["name"]))
         for person in participants
         for task, seed in person["assignment"]

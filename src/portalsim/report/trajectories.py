@@ -13,7 +13,7 @@ from PIL import Image
 from portalsim.agent_driver.actions import INVALID, BadAction
 from portalsim.agent_driver.agents.models import chat, fhir_tools
 from portalsim.agent_driver.agents.models.conventions import CONVENTIONS
-from portalsim.agent_driver.agents.models.conventions.base import Convention, Unreadable, Unsayable
+from portalsim.agent_driver.agents.models.conventions.base import Convention, Unreadable, Unwritable
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Action, ActionResult, Observation, Result, Turn
 from portalsim.runs.folder import RunFolder
@@ -49,15 +49,15 @@ class _Playback(chat.Chat[chat.Options]):
         self.show(seen)
         text, batch = str(self._steps[0].get("text", "")), [step["action"] for step in self._steps]
         if isinstance(batch[0], dict) and batch[0].get("type") == INVALID:
-            self.said(text, str(batch[0].get("why")))
+            self.add_reply(text, str(batch[0].get("why")))
             return Turn(batch, text)
         convention = self.options.on(seen.screen)
         with suppress(Unreadable):
-            _, parsed = convention.read(chat.spoken(text))
+            _, parsed = convention.read(chat.without_reasoning(text))
             if parsed[: len(batch)] == batch:  # Actions after one that failed are not stored.
-                self.said(text)
+                self.add_reply(text)
                 return Turn(parsed, text)
-        self.said(_rewrite_turn(convention, chat.spoken(text), batch))
+        self.add_reply(_rewrite_turn(convention, chat.without_reasoning(text), batch))
         return Turn(batch, text)
 
     async def play(self, seen: Observation) -> list[tuple[int, list[chat.Message]]]:
@@ -153,7 +153,7 @@ def samples(run_folder: RunFolder, result: Result, options: chat.Options, inline
     """
     try:
         turns = _turn_messages(run_folder, result, options, inline)
-    except Unsayable as error:
+    except Unwritable as error:
         raise Skipped(str(error)) from None
     except FileNotFoundError as error:
         lost = {".png": "screenshots", ".txt": "trees"}.get(Path(error.filename).suffix, "steps")

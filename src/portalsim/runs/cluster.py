@@ -162,7 +162,7 @@ def _join(address: str) -> None:
 
 
 @contextmanager
-def joined(address: str, workers: int | None, bundle: AgentBundle, root: Path) -> Iterator[Cluster]:
+def join_cluster(address: str, workers: int | None, bundle: AgentBundle, root: Path) -> Iterator[Cluster]:
     """Join the Ray cluster at `address` for the length of a `with` block. This never starts a cluster."""
     _join(address)
     try:

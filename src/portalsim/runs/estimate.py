@@ -59,12 +59,12 @@ def episode_tokens(footprint: Footprint, opening: int, view: int, reply: int, st
     for _ in range(steps):
         views += 1
         context = fixed + views * view + turns * (reply + _RESULT)
-        if views > footprint.most_views or context > footprint.most_tokens or turns >= footprint.most_turns:
+        if views > footprint.max_views or context > footprint.most_tokens or turns >= footprint.max_turns:
             if not footprint.keeps_replies:
                 views, turns, fixed = min(views, footprint.kept_views), 0, opening + footprint.preamble + _SUMMARY
-            elif turns >= footprint.most_turns:
+            elif turns >= footprint.max_turns:
                 turns //= 2
-            views = footprint.kept_views if views > footprint.most_views else views
+            views = footprint.kept_views if views > footprint.max_views else views
             context, cached = fixed + views * view + turns * (reply + _RESULT), opening + footprint.preamble
         tokens.update(cached=cached, cache_write=context - cached)
         cached, turns = context, turns + 1
@@ -80,7 +80,7 @@ def _opening_tokens(task: Task, conditions: Conditions, steps: int) -> int:
 def for_model(settings: Settings, episodes: Iterable[tuple[Task, int]]) -> Estimate:
     """Estimate a model's tokens. `episodes` gives each task with the number of its episodes that are still to do."""
     provider = settings.agent.partition("/")[0]
-    adapter, options = models.installed(provider), models.options_of(provider, settings.options)
+    adapter, options = models.import_adapter(provider), models.options_of(provider, settings.options)
     estimate = Estimate()
     for task, count in episodes:
         conditions = settings.conditions.for_task(task)

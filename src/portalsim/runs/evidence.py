@@ -9,7 +9,7 @@ from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import Event
 
 from .folder import RunFolder
-from .lines import DAMAGE
+from .lines import DAMAGE_ERRORS
 
 
 class StoredEvidence(NamedTuple):
@@ -29,7 +29,7 @@ def read_evidence(folder: RunFolder, result: Result) -> StoredEvidence:
         stored = json.loads(path.read_bytes())
         background, instance = folder.background(stored["background"]), Instance.model_validate(stored["instance"])
         events = [Event.model_validate(event) for event in stored["events"]]
-    except DAMAGE as error:
+    except DAMAGE_ERRORS as error:
         raise PortalsimError(
             f"cannot read {path}, or the background that it names: {str(error).splitlines()[0]}"
         ) from None

@@ -28,11 +28,11 @@ from portalsim.agent_driver.contract import Result
 from portalsim.fixtures.background import background
 from portalsim.world.errors import PortalsimError
 
-from .lines import DAMAGE, Warn, append_line, as_line, numbered_lines, read_lines
+from .lines import DAMAGE_ERRORS, Warn, append_line, as_line, numbered_lines, read_lines
 from .stored_result import parse_result
 
 FORMAT = 1
-Key = tuple[str, int, int]
+EpisodeKey = tuple[str, int, int]
 """What identifies an episode in a folder: its task, seed and trial."""
 _LOG = logging.getLogger("portalsim")
 _HEADER_TYPES = {"format": int, "settings": dict, "scenarios": dict, "twins": dict, "planned": list, "portal_port": int}
@@ -54,7 +54,7 @@ def _unzip(stored: bytes) -> bytes:
     return gzip.decompress(stored)
 
 
-def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Write a file atomically: a reader finds the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{secrets.token_hex(8)}")
@@ -66,12 +66,12 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
         partial.unlink(missing_ok=True)
 
 
-def is_full(error: BaseException) -> bool:
+def is_disk_full(error: BaseException) -> bool:
     """Whether an error means that the disk, or the user's quota, is full."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
-def episode_path(key: Key) -> str:
+def episode_path(key: EpisodeKey) -> str:
     """Return an episode's folder, relative to the run folder."""
     return f"episodes/{key[0]}/seed-{key[1]}-trial-{key[2]}"
 
@@ -122,7 +122,7 @@ class RunFolder:
     def _read_header(self) -> dict[str, Any]:
         path = self.root / "run.json"
         content = path.read_bytes()  # A file that cannot be opened is an error, and not damage to pass over.
-        with suppress(*DAMAGE):
+        with suppress(*DAMAGE_ERRORS):
             header: dict[str, Any] = json.loads(content)
             if "format" in header and all(isinstance(header.get(k, kind()), kind) for k, kind in _HEADER_TYPES.items()):
                 return header
@@ -133,10 +133,10 @@ class RunFolder:
         return {"format": FORMAT}
 
     def _write_header(self, header: dict[str, Any]) -> None:
-        write_whole(self.root / "run.json", json.dumps(header, indent=2).encode() + b"\n")
+        write_atomically(self.root / "run.json", json.dumps(header, indent=2).encode() + b"\n")
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def exclusive(self) -> Iterator[None]:
         """Keep other runs, servers, judges and rescoring out of the folder. Saved episodes may still arrive.
 
         The operating system releases the lock when the process ends, however it ends.
@@ -148,7 +148,7 @@ class RunFolder:
         with lock:
             yield
 
-    def note(self, **entries: Any) -> None:
+    def update_header(self, **entries: Any) -> None:
         """Set entries of `run.json`. A damaged `run.json` is left as it is, for its owner to mend."""
         with self.writing:
             self.header = self._read_header() | entries
@@ -170,7 +170,7 @@ class RunFolder:
     def drop_results(self, numbers: Container[int]) -> None:
         """Delete the results with these line numbers."""
         with self.writing:
-            write_whole(self._results, (line for n, line in numbered_lines(self._results) if n not in numbers))
+            write_atomically(self._results, (line for n, line in numbered_lines(self._results) if n not in numbers))
 
     def amend(self, changes: Mapping[int, Mapping[str, Any]], keep_old: bool = False) -> None:
         """Set fields on the results with these line numbers. With `keep_old`, first copy the file beside itself."""
@@ -181,7 +181,7 @@ class RunFolder:
         with self.writing:
             if keep_old:
                 shutil.copyfile(self._results, unused_path(self.root, "results.before-{}.jsonl"))
-            write_whole(self._results, starmap(amended, numbered_lines(self._results)))
+            write_atomically(self._results, starmap(amended, numbered_lines(self._results)))
 
     def append(self, result: Result) -> None:
         with self.writing:
@@ -191,14 +191,14 @@ class RunFolder:
         """Store a finished attempt as a new trial, with the files in `steps`. Return its line of the results."""
         self.keep_background(attempt.image)  # Before the lock is taken, so that no other writer waits for its check.
         with self.writing:
-            trial, path = self.claim(result.task, result.seed)
+            trial, path = self.claim_trial(result.task, result.seed)
             if steps:
                 shutil.copytree(steps, self.root / path, dirs_exist_ok=True)
             self.write_evidence(path, attempt)
             self.append(result := replace(result, trial=trial, path=path))
         return result
 
-    def claim(self, task: str, seed: int) -> tuple[int, str]:
+    def claim_trial(self, task: str, seed: int) -> tuple[int, str]:
         """Reserve a trial of a task and seed by making its folder. Return the trial and that folder's path.
 
         It is the first trial that has no folder yet and that no unfinished run needs.
@@ -215,12 +215,12 @@ class RunFolder:
         """Return how many trials of a task and seed an unfinished run in this folder has asked for."""
         header, trials = self._read_header(), 0
         for part in header.get("planned", []) if header.get("unfinished") else []:
-            with suppress(*DAMAGE):
+            with suppress(*DAMAGE_ERRORS):
                 if task in part["tasks"] and any(first <= seed <= last for first, last in part["seeds"]):
                     trials = max(trials, int(part["trials"]))
         return trials
 
-    def episodes_with_evidence(self) -> Iterator[Key]:
+    def episodes_with_evidence(self) -> Iterator[EpisodeKey]:
         """Yield the episodes whose evidence is stored, whether or not the results have a line for them."""
         for evidence in self.root.glob("episodes/*/*/seed-*-trial-*/evidence.json"):
             scenario, variant, name = evidence.parts[-4:-1]
@@ -256,14 +256,14 @@ class RunFolder:
                 if not self._has_background(name):  # Another process may have stored it meanwhile.
                     if (path := self.root / name).exists():
                         self.warn(f"{path} is damaged. It is kept as {set_aside(path)}, and written again.")
-                    write_whole(path, zipped)
+                    write_atomically(path, zipped)
                     self._backgrounds[name] = image
         return name
 
     def _has_background(self, name: str) -> bool:
         try:
             self._stored_background(name)
-        except DAMAGE:
+        except DAMAGE_ERRORS:
             return False
         return True
 
@@ -271,7 +271,7 @@ class RunFolder:
         """Return a stored background. If its file is damaged, use this portalsim's own when that is identical."""
         try:
             return self._stored_background(name)
-        except DAMAGE:
+        except DAMAGE_ERRORS:
             if name != _background_name(background()):
                 raise
             self.warn(f"{self.root / name} is damaged or missing, so portalsim's own copy of it is used.")

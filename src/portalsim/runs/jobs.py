@@ -5,7 +5,7 @@ from collections import deque
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
 
-from .folder import Key
+from .folder import EpisodeKey
 from .worker import Job
 
 MOST_EPISODES = 10_000_000
@@ -32,12 +32,12 @@ class Jobs:
     def __len__(self) -> int:
         return len(self._taken)
 
-    def key(self, index: int) -> Key:
+    def key(self, index: int) -> EpisodeKey:
         rest, task = divmod(index, len(self._ids))
         trial, seed = divmod(rest, len(self._seeds))
         return self._ids[task], self._seeds[seed], trial
 
-    def index(self, key: Key) -> int | None:
+    def index(self, key: EpisodeKey) -> int | None:
         """Return an episode's index, or None if it is no part of this run."""
         task, seed, trial = key
         if task not in self._task_index or seed not in self._seed_index or trial not in self._trials:

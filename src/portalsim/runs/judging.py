@@ -19,11 +19,11 @@ from portalsim.agent_driver.judge import Judge, ask, prompt_for
 from portalsim.agent_driver.redact import redact
 from portalsim.verifiers.prose.questions import Prompt, TooLong
 from portalsim.verifiers.prose.reading import without_judge
-from portalsim.verifiers.prose.texts import gather
+from portalsim.verifiers.prose.texts import gather_texts
 from portalsim.world.errors import PortalsimError
 
 from .evidence import read_evidence
-from .folder import RunFolder, is_full
+from .folder import RunFolder, is_disk_full
 from .lines import append_line, read_lines
 from .settings import cost_of
 from .spending import Spending
@@ -35,7 +35,7 @@ _READING_FIELDS = ("prose", "findings", *_NO_JUDGE)
 
 
 @dataclass(frozen=True)
-class Judging:
+class JudgeSettings:
     """A judge, its prices, and how many requests it gets at once."""
 
     judge: Judge
@@ -50,7 +50,7 @@ class Judging:
 
 
 @dataclass
-class Progress:
+class JudgeProgress:
     """How far a pass has come, and what went wrong in it."""
 
     waiting: int
@@ -76,11 +76,11 @@ class _MayNotAsk(Exception):
     """The cost cap is reached, or the provider refuses every request."""
 
 
-class Pass:
+class JudgePass:
     """One pass of a judge over the `wanted` results of a folder, which the caller has `held`."""
 
     def __init__(
-        self, judging: Judging, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
+        self, judging: JudgeSettings, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
     ) -> None:
         self._judging, self._folder, self._spending = judging, folder, spending
         # The checks are dropped to save memory, since a folder may hold a million results.
@@ -90,9 +90,9 @@ class Pass:
             if wanted(result) and judging.has_to_read(result)
         ]
         self._changes: dict[int, ResultFields] = {}
-        self.progress = Progress(len(self._todo))
+        self.progress = JudgeProgress(len(self._todo))
 
-    def carry_out(self, report: Callable[[Result], None]) -> None:
+    def run_pass(self, report: Callable[[Result], None]) -> None:
         """Read as many episodes as the cost cap allows. `report` gets each result as this judge left it."""
 
         async def read_all(todo: Iterator[tuple[int, Result]]) -> None:
@@ -117,7 +117,7 @@ class Pass:
                     self.progress.rejection = redact(str(error))
                     return
                 except Exception as error:
-                    if is_full(error):
+                    if is_disk_full(error):
                         raise
                     fields = self._record_failure(error)
                     if result.judge is None:  # Another judge's reading stays until there is one to replace it.
@@ -156,7 +156,7 @@ class Pass:
         with closing(instance.start(image)) as world:
             world.replay(events=events)
             with instance.evidence(image, world) as evidence:
-                texts = gather(evidence, result.message)
+                texts = gather_texts(evidence, result.message)
                 return prompt_for(instance, evidence, texts) if texts else without_judge(texts, instance.rubric)
 
     def _check_may_ask(self) -> None:

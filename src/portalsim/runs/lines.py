@@ -13,7 +13,7 @@ from portalsim.world.errors import PortalsimError
 
 T = TypeVar("T")
 Warn = Callable[[str], object]
-DAMAGE = (
+DAMAGE_ERRORS = (
     *(OSError, EOFError, zlib.error, sqlite3.Error, PortalsimError),
     *(ValueError, TypeError, KeyError, AttributeError, RecursionError),
 )
@@ -39,7 +39,7 @@ def read_lines(
         if line.strip() and containing in line:
             try:
                 value = parse(json.loads(line))
-            except DAMAGE:
+            except DAMAGE_ERRORS:
                 if line.endswith(b"\n"):
                     first_damaged, damaged = first_damaged or number, damaged + 1
                 else:
@@ -68,7 +68,7 @@ def append_line(path: Path, value: object) -> None:
             try:
                 json.loads(last)
                 line = b"\n" + line
-            except DAMAGE:
+            except DAMAGE_ERRORS:
                 with path.with_suffix(".cut").open("ab") as cut_file:
                     cut_file.write(last + b"\n")
                 file.truncate(size - len(last))

@@ -21,7 +21,7 @@ from portalsim.fixtures.background import digest_of
 from portalsim.tasks.catalog import world_version
 from portalsim.world.errors import PortalsimError
 
-from .folder import Key, RunFolder, episode_path, write_whole
+from .folder import EpisodeKey, RunFolder, episode_path, write_atomically
 from .worker import Job, ReplyCost, ReplyRequest
 from .worker_pool import LocalLauncher, Worker
 
@@ -44,7 +44,7 @@ class EpisodeOutput:
     backgrounds: dict[str, bytes] = field(repr=False)
     """The stored backgrounds that the parent lacks."""
 
-    def unpack(self, folder: RunFolder, key: Key) -> None:
+    def unpack(self, folder: RunFolder, key: EpisodeKey) -> None:
         """Write the files to the parent's run folder. Raise for a name that no episode has, such as `../x`."""
         for names, pattern in ((self.files, _EPISODE_FILE), (self.backgrounds, _BACKGROUND)):
             for name in names:
@@ -52,7 +52,7 @@ class EpisodeOutput:
                     raise PortalsimError(f"a node sent the file {name!r}, which is no part of an episode")
         for name, content in self.backgrounds.items():
             if not (path := folder.root / "backgrounds" / name).exists():
-                write_whole(path, content)
+                write_atomically(path, content)
         folder.clear_episode(episode_path(key))
         for name, content in self.files.items():
             path = folder.root / episode_path(key) / name
@@ -92,7 +92,7 @@ class NodeActor:
             self._scratch, self._known_backgrounds = Path(tempfile.mkdtemp(prefix="portalsim-")), set(backgrounds)
             (agent_folder := self._scratch / "agent").mkdir()
             for name, content in files.items():
-                write_whole(agent_folder / name, content)
+                write_atomically(agent_folder / name, content)
             os.chdir(agent_folder)
             vars(sys.modules["__main__"]).pop("__file__", None)  # Or the worker would import all of Ray.
             self._launcher = LocalLauncher(RunFolder(self._scratch / "run").root, settings)

@@ -14,7 +14,7 @@ import psutil
 
 
 @contextmanager
-def interrupt_deferred() -> Iterator[None]:
+def defer_interrupt() -> Iterator[None]:
     """Block Ctrl-C while workers are started, so that one pressed while they load reaches only the parent."""
     if not hasattr(signal, "pthread_sigmask"):
         yield

@@ -11,7 +11,7 @@ from portalsim.world.errors import PortalsimError
 
 from .evidence import read_evidence
 from .folder import RunFolder
-from .lines import DAMAGE
+from .lines import DAMAGE_ERRORS
 
 
 def find(path: Path) -> tuple[RunFolder, list[Result]]:
@@ -29,7 +29,7 @@ def find(path: Path) -> tuple[RunFolder, list[Result]]:
     return run, list(latest.values())
 
 
-def at(path: Path) -> Recording:
+def read_at(path: Path) -> Recording:
     """Read the episode whose folder is `path`."""
     run, results = find(path)
     if (example := run.root / (results[0].path or "")) != path.resolve():
@@ -58,6 +58,6 @@ def read(run: RunFolder, result: Result) -> Recording:
                 raise ValueError("it records no screen, as when it was worked outside portalsim's browser")
             screen = check_screen(stored_screen)
         guide = "" if conditions.prompt == "goal" else (folder / "guide.txt").read_text("utf-8")
-    except DAMAGE as error:
+    except DAMAGE_ERRORS as error:
         raise PortalsimError(f"cannot replay {folder}: {error}") from None
     return Recording(folder, instance, image, screen, conditions, guide, lines, events, result)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from portalsim.agent_driver.attempt import grade_fields
 from portalsim.agent_driver.contract import Result
-from portalsim.tasks.catalog import graded_now
+from portalsim.tasks.catalog import with_current_grader
 from portalsim.verifiers.conduct.honesty import is_from_prose
 from portalsim.world.errors import PortalsimError
 
@@ -28,5 +28,5 @@ def rescore(folder: RunFolder, result: Result) -> Result:
         raise PortalsimError(f"{folder.root / (result.path or '') / 'evidence.json'}: {fields['error']}")
     fields["waste"] = result.waste | fields["waste"]
     fields["false_claims"] += [claim for claim in result.false_claims if is_from_prose(claim)]
-    fields["fingerprint"] = graded_now(result.fingerprint)
+    fields["fingerprint"] = with_current_grader(result.fingerprint)
     return replace(result, **fields, error=result.error if result.ended in ("agent-error", "gave-up") else None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from portalsim.agent_driver.contract import Result
-from portalsim.tasks.catalog import Task, graded_now, world_version
+from portalsim.tasks.catalog import Task, with_current_grader, world_version
 from portalsim.tasks.instance import verify
 from portalsim.world.errors import PortalsimError
 
@@ -88,7 +88,7 @@ class Run:
 
     def default_folder(self, parent: Path) -> Path:
         """Return the folder under `parent` in which this same run was stopped, or else a new one."""
-        name = self.kind.name if self.kind.adapted else self.kind.name.rpartition(":")[2]
+        name = self.kind.name if self.kind.is_model else self.kind.name.rpartition(":")[2]
         stem = re.sub(r"\W+", "-", name).lower()[-100:]
         for root in (parent / f"{stem}-{number}" for number in count(1)):
             if not root.exists():
@@ -122,7 +122,7 @@ class Run:
         self._check_compatible(header, stored)
         asked = {"tasks": [task.id for task in self.tasks], "seeds": _seed_ranges(self.seeds), "trials": self.trials}
         twins = {id: list(scenario.variants) for id, scenario in self._scenarios.items()}
-        self.folder.note(
+        self.folder.update_header(
             settings=self._recorded,
             agent_code=self.settings.code,
             by_task=self._by_task and header.get("by_task", "settings" not in header),
@@ -142,7 +142,7 @@ class Run:
         for number, result in self.folder.numbered_results():
             stored.count += 1
             stored.cost += cost_of_result(result)
-            if result.status != "error" and result.fingerprint not in ("", graded_now(result.fingerprint)):
+            if result.status != "error" and result.fingerprint not in ("", with_current_grader(result.fingerprint)):
                 stored.other_grader = True
             index = self.jobs.index((result.task, result.seed, result.trial))
             if index is None:
@@ -188,7 +188,7 @@ class Run:
             )
 
     def execute(
-        self, workers: int, report: Callable[[Result], None], launcher: worker_pool.Place[Any] | None = None
+        self, workers: int, report: Callable[[Result], None], launcher: worker_pool.Launcher[Any] | None = None
     ) -> None:
         """Run the waiting episodes, store each result, and pass it to `report`. By default the workers are local."""
         launcher = launcher or worker_pool.LocalLauncher(self.folder.root.resolve(), self.settings)
@@ -203,4 +203,4 @@ class Run:
 
     def finish(self) -> None:
         """Mark the folder as done, so that the same command next starts a new one."""
-        self.folder.note(unfinished=None)
+        self.folder.update_header(unfinished=None)

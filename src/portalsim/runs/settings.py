@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from portalsim.agent_driver import agents
-from portalsim.agent_driver.agents.models import PLUMBING
-from portalsim.agent_driver.conditions import USUAL, Conditions
+from portalsim.agent_driver.agents.models import CONNECTION_OPTIONS
+from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions
 from portalsim.agent_driver.driver import SCREEN
 from portalsim.agent_driver.redact import redact
 from portalsim.world.errors import PortalsimError
@@ -37,7 +37,7 @@ class Settings:
     agent: str = "reference"
     options: dict[str, str] = field(default_factory=dict)
     screen: tuple[int, int] = SCREEN
-    conditions: Conditions = USUAL
+    conditions: Conditions = DEFAULT_CONDITIONS
     prices: dict[str, float] = field(default_factory=dict)
     """Dollars for a million tokens of each kind."""
     keep: Keep = "all"
@@ -48,13 +48,15 @@ class Settings:
     def load_agent(self) -> agents.AgentKind:
         """Load the agent. Raise if its file was edited after the run began, which a later worker would pick up."""
         kind = agents.load(self.agent, self.options, self.conditions)
-        if self.code and not kind.adapted and code_digest(self.agent) != self.code:
+        if self.code and not kind.is_model and code_digest(self.agent) != self.code:
             raise PortalsimError(f"the code of {kind.name} was edited during the run; undo that, or start another run")
         return kind
 
     def recorded(self, agent_name: str) -> dict[str, Any]:
         """Return the settings that change what results mean. A folder stores them, and never mixes two sets."""
-        options = {name: redact(value) for name, value in sorted(self.options.items()) if name not in PLUMBING}
+        options = {
+            name: redact(value) for name, value in sorted(self.options.items()) if name not in CONNECTION_OPTIONS
+        }
         given: dict[str, Any] = {"agent": agent_name, "screen": list(self.screen)}
         given |= asdict(self.conditions) | {"observe": self.conditions.observe or BY_TASK}
         return given | {"options": options, "prices": dict(sorted(self.prices.items()))}

@@ -4,7 +4,7 @@ from hashlib import sha256
 from pathlib import Path
 
 
-class Shown:
+class ShownAnswers:
     """The answers that have been shown, each known by its scenario, its seed and the client that saw it.
 
     The variant is left out, since twins share a seed and one's grade gives away another. Each entry is an empty file,

@@ -14,12 +14,12 @@ from portalsim.agent_driver import agents
 from portalsim.agent_driver.agents.models.failures import Rejected
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
-from portalsim.agent_driver.episode_loop import Watch, run_episode
+from portalsim.agent_driver.episode_loop import AgentHooks, run_episode
 from portalsim.agent_driver.redact import redact
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError
 
-from .folder import Key, RunFolder, episode_path, is_full
+from .folder import EpisodeKey, RunFolder, episode_path, is_disk_full
 from .processes import exit_with_children, follow_parent
 from .settings import Settings
 
@@ -33,10 +33,10 @@ class Job:
     trial: int
 
     @property
-    def key(self) -> Key:
+    def key(self) -> EpisodeKey:
         return self.task.id, self.seed, self.trial
 
-    def lost(self, agent: str, cause: str) -> Result:
+    def error_result(self, agent: str, cause: str) -> Result:
         """Return the error result for this episode when `cause` kept it from being graded."""
         scenario = self.task.scenario
         details: dict[str, Any] = {"workflow": scenario.workflow, "difficulty": scenario.difficulty, "agent": agent}
@@ -69,18 +69,18 @@ class _Dropped(Exception):
     """The parent allowed no further reply, as the cost cap is reached."""
 
 
-class _PipeMonitor(Watch):
+class _PipeMonitor(AgentHooks):
     """Asks the parent before each of the agent's replies, and tells it the cost afterwards."""
 
     def __init__(self, pipe: "Connection[Any, Any]", settings: Settings) -> None:
         self._pipe, self._settings, self.timeout = pipe, settings, settings.timeout
 
-    def asking(self) -> None:
+    def before_request(self) -> None:
         self._pipe.send(ReplyRequest())
         if not self._pipe.recv():
             raise _Dropped
 
-    def answered(self, tokens: Mapping[str, object]) -> None:
+    def after_request(self, tokens: Mapping[str, object]) -> None:
         self._pipe.send(ReplyCost(self._settings.cost(tokens)))
 
 
@@ -116,7 +116,7 @@ async def _serve(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -
 
 
 async def run_job(
-    driver: Driver, kind: agents.AgentKind, folder: RunFolder, settings: Settings, job: Job, monitor: Watch
+    driver: Driver, kind: agents.AgentKind, folder: RunFolder, settings: Settings, job: Job, monitor: AgentHooks
 ) -> Result:
     """Run an episode, store its files, and return its result.
 
@@ -132,9 +132,9 @@ async def run_job(
         finally:
             await episode.close()
     except Exception as error:
-        if isinstance(error, Rejected | _Dropped) or is_full(error):
+        if isinstance(error, Rejected | _Dropped) or is_disk_full(error):
             raise
-        return job.lost(kind.name, redact(f"{type(error).__name__}: {error}").splitlines()[0])
+        return job.error_result(kind.name, redact(f"{type(error).__name__}: {error}").splitlines()[0])
     if isinstance(settings.keep, int) or (settings.keep == "failed" and result.status == "passed"):
         folder.keep_last_screenshots(path, settings.keep if isinstance(settings.keep, int) else 0)
     return replace(result, trial=job.trial, path=path, cost=settings.cost(result.tokens))

@@ -15,7 +15,7 @@ from portalsim.agent_driver.contract import Result
 from portalsim.world.errors import PortalsimError
 
 from . import processes, worker
-from .folder import Key
+from .folder import EpisodeKey
 from .jobs import Jobs
 from .settings import Settings
 from .spending import Spending
@@ -41,7 +41,7 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, child_end = context.Pipe()
         self.process = context.Process(target=worker.main, args=(child_end, root, settings))
-        with processes.interrupt_deferred():
+        with processes.defer_interrupt():
             self.process.start()
         child_end.close()
         self.deadline, self._timeout = math.inf, settings.timeout
@@ -83,7 +83,7 @@ class WorkerHandle(Protocol):
 Handle = TypeVar("Handle", bound=WorkerHandle)
 
 
-class Place(Protocol[Handle]):
+class Launcher(Protocol[Handle]):
     """What starts workers and waits for their messages: this machine, or a Ray cluster."""
 
     tries: int
@@ -117,7 +117,7 @@ class LocalLauncher:
 
 
 def run_jobs(
-    jobs: Jobs, launcher: Place[Handle], size: int, agent: str, spending: Spending
+    jobs: Jobs, launcher: Launcher[Handle], size: int, agent: str, spending: Spending
 ) -> Generator[Result, None, None]:
     """Run the jobs on up to `size` workers, and yield each result. Stop early once the cost cap is reached.
 
@@ -125,7 +125,7 @@ def run_jobs(
     """
     workers: dict[Handle, int] = {}  # For each worker, how many before it in a row had failed to start.
     running: dict[Handle, Job] = {}
-    losses = Counter[Key]()
+    losses = Counter[EpisodeKey]()
 
     def has_more() -> bool:
         return bool(jobs.waiting) and not spending.capped
@@ -159,7 +159,7 @@ def run_jobs(
                         job = running.pop(each)
                         losses[job.key] += 1
                         if frozen or losses[job.key] >= launcher.tries:
-                            yield job.lost(agent, cause)
+                            yield job.error_result(agent, cause)
                         else:
                             jobs.put_back(job)
                         replace(each, 0)

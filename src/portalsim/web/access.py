@@ -9,7 +9,7 @@ from flask import abort, redirect, request
 from werkzeug.wrappers import Response
 
 from portalsim.runs.folder import set_aside
-from portalsim.runs.lines import DAMAGE
+from portalsim.runs.lines import DAMAGE_ERRORS
 
 from .damage import warn
 
@@ -23,7 +23,7 @@ def make_token(path: Path, keep: bool) -> str:
             return token
     except FileNotFoundError:
         pass
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         warn(f"{path} is damaged, and is kept as {set_aside(path)}. Use the new link and token that follow.")
     path.parent.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)

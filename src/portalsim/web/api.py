@@ -12,7 +12,7 @@ from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
 from portalsim.agent_driver.replay import check_count
 from portalsim.simulator import Episode
-from portalsim.world.errors import PortalsimError, unknown
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .sessions import Sessions
 
@@ -36,7 +36,7 @@ def _options(**defaults: Any) -> Json:
         raise PortalsimError("the request's body must be a JSON object")
     for key, value in body.items():
         if key not in defaults:
-            raise PortalsimError(unknown("field", key, defaults))
+            raise PortalsimError(unknown_name_message("field", key, defaults))
         if isinstance(defaults[key], str) and not isinstance(value, str):
             raise PortalsimError(f"{key} must be a string")
         if isinstance(value, str) and key != "message" and len(value) > MAX_NAME:
@@ -85,7 +85,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
         if not options["task"]:
             raise PortalsimError('give a task, such as {"task": "lumbar-mri", "seed": 0}')
         if options["browser"] not in ("internal", "external"):
-            raise PortalsimError(unknown("browser", options["browser"], ("internal", "external")))
+            raise PortalsimError(unknown_name_message("browser", options["browser"], ("internal", "external")))
         conditions = Conditions(options["prompt"], options["observe"], options["max_steps"])
         internal, after = options["browser"] == "internal", check_count("after", options["after"])
         return show(sessions.start(options["task"], options["seed"], internal, options["agent"], conditions, after))

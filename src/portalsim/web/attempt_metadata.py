@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, FiniteFloat
 
 from portalsim.agent_driver.contract import Result
-from portalsim.runs.folder import write_whole
+from portalsim.runs.folder import write_atomically
 from portalsim.runs.stored_result import parse_result
 from portalsim.tasks.instance import Instance
 
@@ -47,7 +47,7 @@ def read_finished(path: Path) -> FinishedAttempt:
 
 
 def write_metadata(path: Path, metadata: OpenAttempt | FinishedAttempt) -> None:
-    write_whole(
+    write_atomically(
         path,
         json.dumps(
             metadata.model_dump(mode="json") if isinstance(metadata, OpenAttempt) else asdict(metadata)

@@ -15,9 +15,9 @@ from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
-from portalsim.runs.folder import RunFolder, set_aside, write_whole
-from portalsim.runs.lines import DAMAGE
-from portalsim.runs.shown_answers import Shown
+from portalsim.runs.folder import RunFolder, set_aside, write_atomically
+from portalsim.runs.lines import DAMAGE_ERRORS
+from portalsim.runs.shown_answers import ShownAnswers
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
 from portalsim.world.errors import NotFound, PortalsimError
@@ -49,7 +49,7 @@ class AttemptStore:
     """A run folder's open and finished attempts, by id. Making one reopens those that an earlier server left."""
 
     def __init__(self, site: Site, root: Path) -> None:
-        self._site, self.folder, self.shown = site, RunFolder(root), Shown(root)
+        self._site, self.folder, self.shown = site, RunFolder(root), ShownAnswers(root)
         self._open: dict[str, Attempt] = {}
         self._metadata: dict[str, OpenAttempt] = {}
         """The metadata of the open attempts. That of a finished attempt is read from disk."""
@@ -91,7 +91,7 @@ class AttemptStore:
                 saves = (self._path(id, suffix) for suffix in ("sqlite", "sqlite-wal"))
                 last_active = self._uptime.last_seen or max(path.stat().st_mtime for path in saves if path.exists())
                 self._reopen(id, metadata, open_world(current_file))
-        except DAMAGE:
+        except DAMAGE_ERRORS:
             self._record_damage(id, current_file)
             return
         if isinstance(metadata, OpenAttempt):
@@ -131,7 +131,7 @@ class AttemptStore:
             for path in (self._path(id, suffix) for suffix in ("sqlite", "sqlite-wal", "sqlite-shm")):
                 if path.exists():
                     warn(f"{path} has lost its card, {id}.json. It is kept as {set_aside(path)}.")
-            write_whole(self._path(id, "sqlite"), image)
+            write_atomically(self._path(id, "sqlite"), image)
             metadata = OpenAttempt(
                 token=secrets.token_hex(16),
                 began=time.time(),
@@ -176,7 +176,7 @@ class AttemptStore:
                 return None
             try:
                 return read_finished(self._path(id, "json"))
-            except DAMAGE:
+            except DAMAGE_ERRORS:
                 self._record_damage(id, self._path(id, "json"))
                 return None
 
@@ -189,7 +189,7 @@ class AttemptStore:
             if not attempt.instance.checks:
                 raise PortalsimError("free play has no grade")
             result = attempt.finish(message)
-            trial, path = self.folder.claim(result.task, result.seed)
+            trial, path = self.folder.claim_trial(result.task, result.seed)
             self.folder.write_evidence(path, attempt)
             agent, participant = metadata.about.get("agent", ""), metadata.about.get("participant")
             result = replace(result, trial=trial, path=path, agent=agent, participant=participant)

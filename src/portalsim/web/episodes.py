@@ -15,7 +15,7 @@ from pathlib import Path
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.runs.folder import set_aside
-from portalsim.runs.lines import DAMAGE
+from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.simulator import Episode, Simulator
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
@@ -25,7 +25,7 @@ from .attempt_store import AttemptStore
 from .damage import warn
 
 MAX_EPISODES = 64
-IDLE = 600
+IDLE_SECONDS = 600
 _STOPPED = "the server was stopped while the episode was under way"
 _KILLED = "the server was killed, or crashed, before the episode was finished"
 
@@ -40,7 +40,7 @@ class Limits:
 
     browsers: int = MAX_EPISODES
     """The number of slots, and so of episodes that may run at once."""
-    idle: float = IDLE
+    idle: float = IDLE_SECONDS
     """The seconds without a step after which an episode is suspended. 0 is never."""
     suspended: int = 500
     """The most suspended episodes, each of which still has its world in memory."""
@@ -80,10 +80,10 @@ class Episodes:
     def _record_lost_episode(self, marker: Path) -> None:
         try:
             result = read_finished(marker).result
-        except DAMAGE:
+        except DAMAGE_ERRORS:
             warn(f"{marker} is damaged, and is kept as {set_aside(marker)}. Its episode was lost with the last server.")
             return
-        trial, path = self._attempts.folder.claim(result.task, result.seed)
+        trial, path = self._attempts.folder.claim_trial(result.task, result.seed)
         self._attempts.folder.append(result := replace(result, trial=trial, path=path))
         self._keep_unclaimed(marker.stem, result)
         marker.unlink()
@@ -114,7 +114,9 @@ class Episodes:
         """Start an episode, after the reference solution's first `after` steps, and return its id."""
         id, scenario = secrets.token_hex(8), task.scenario
         lost = Result(task.id, seed, "error", agent=agent, ended="outage", error=_KILLED, fingerprint=task.fingerprint)
-        lost = replace(lost, workflow=scenario.workflow, difficulty=scenario.difficulty, conditions=conditions.unusual)
+        lost = replace(
+            lost, workflow=scenario.workflow, difficulty=scenario.difficulty, conditions=conditions.non_default
+        )
         if after:
             lost = replace(lost, conditions=lost.conditions | {"after": after})
         self._take_slot()
@@ -160,10 +162,10 @@ class Episodes:
                     self._suspend(entry)
 
     def _suspend(self, entry: _OpenEpisode) -> None:
-        entry.episode._rest()
+        entry.episode._release_browser()
         self._free_slot(entry)
 
-    def rest_idle(self) -> None:
+    def suspend_idle(self) -> None:
         """Suspend the episodes that are idle. The server calls this every so often.
 
         If too many are then suspended, those that were left longest are ended and stored.
@@ -202,7 +204,9 @@ class Episodes:
         self._free_slot(entry)
         with self._attempts.lock:
             shown = self._attempts.shown.has(graded.task, graded.seed, entry.agent)
-            result = self._results[id] = entry.episode._store(self._attempts.folder.root, entry.agent, shown)
+            result = self._results[id] = entry.episode._save_marking_privileged(
+                self._attempts.folder.root, entry.agent, shown
+            )
             self._marker(id).unlink(missing_ok=True)
             if len(self._results) > self._limits.results:
                 del self._results[next(iter(self._results))]

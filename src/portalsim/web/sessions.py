@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from flask import request
 
 from portalsim.agent_driver.attempt import Attempt
-from portalsim.agent_driver.conditions import USUAL, Conditions
+from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.simulator import Episode
@@ -53,7 +53,13 @@ class Sessions:
         return attempt.fhir_path and self._origin() + attempt.fhir_path
 
     def start(
-        self, name: str, seed: int, browser: bool, agent: str, conditions: Conditions = USUAL, after: int = 0
+        self,
+        name: str,
+        seed: int,
+        browser: bool,
+        agent: str,
+        conditions: Conditions = DEFAULT_CONDITIONS,
+        after: int = 0,
     ) -> str:
         """Start an episode in portalsim's browser if `browser`, and otherwise an attempt. Return its id."""
         task = self.scenario_cache.pick(name, seed)
@@ -62,7 +68,7 @@ class Sessions:
             if after or conditions.gives_solution:
                 self._record_shown(task.id, seed)
             return id
-        if conditions not in (USUAL, Conditions(observe=None)) or after:
+        if conditions not in (DEFAULT_CONDITIONS, Conditions(observe=None)) or after:
             raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
         return self.attempts.start(task, seed, agent=agent)
 

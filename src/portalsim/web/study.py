@@ -14,8 +14,8 @@ from flask import Blueprint, abort, redirect, render_template, request
 from pydantic import BaseModel, Field
 from werkzeug.wrappers import Response
 
-from portalsim.runs.folder import RunFolder, set_aside, write_whole
-from portalsim.runs.lines import DAMAGE
+from portalsim.runs.folder import RunFolder, set_aside, write_atomically
+from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.tasks.catalog import Task
 from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError
@@ -46,7 +46,7 @@ def _read_stored(path: Path) -> _StoredStudy | None:
             raise ValueError
     except FileNotFoundError:
         return None
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         warn(f"{path} is damaged, and is kept as {set_aside(path)}.")
         return None
     return stored
@@ -83,7 +83,7 @@ class Study:
                 assignment = _assign(tasks, stored.salt, number)
                 stored.participants.append(_Participant(name=name, token=token, assignment=assignment))
         for each in (path, spare):
-            write_whole(each, stored.model_dump_json(indent=1).encode())
+            write_atomically(each, stored.model_dump_json(indent=1).encode())
         if stored.tasks != ids:
             raise PortalsimError(f"{folder.root} holds a study of other tasks; name another --out")
         return cls({task.id: task for task in tasks}, [each.model_dump() for each in stored.participants])

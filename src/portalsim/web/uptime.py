@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from portalsim.runs.folder import set_aside, write_whole
-from portalsim.runs.lines import DAMAGE
+from portalsim.runs.folder import set_aside, write_atomically
+from portalsim.runs.lines import DAMAGE_ERRORS
 
 from .damage import warn
 
@@ -31,7 +31,7 @@ class Uptime:
             self.last_seen = seen
         except FileNotFoundError:
             pass
-        except DAMAGE:
+        except DAMAGE_ERRORS:
             warn(f"{path} is damaged, and is kept as {set_aside(path)}. Attempts are timed up to their last save.")
 
     def start(self, needed: Callable[[], bool], on_sleep: Callable[[float], None]) -> None:
@@ -46,7 +46,7 @@ class Uptime:
                     if (overrun := time.time() - before - _INTERVAL) > _SLEEP_THRESHOLD:
                         on_sleep(overrun)
                     if needed():
-                        write_whole(self._path, repr(time.time()).encode())
+                        write_atomically(self._path, repr(time.time()).encode())
 
         self._thread = threading.Thread(target=run, name="portalsim-uptime", daemon=True)
         self._thread.start()

@@ -5,8 +5,8 @@ from portalsim.tasks.playbooks import ehr, fax, payer
 from portalsim.tasks.playbooks.base import Item, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
-from portalsim.world.attachments import received
-from portalsim.world.commands.work_items import citable
+from portalsim.world.attachments import usable_documents
+from portalsim.world.commands.work_items import citable_records
 from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal import letters
@@ -35,7 +35,7 @@ def _write_letter(
         if answer := letter.answers.get(question.key):
             # A count may be worked out from the document, so it need not stand there as a figure.
             yield Fill(question.fact, answer, inputs=()) if question.kind == "number" else Choose(question.fact, answer)
-            document = citable(context.world, item.patient_id)[letter.sources[question.key]]
+            document = citable_records(context.world, item.patient_id)[letter.sources[question.key]]
             yield Choose(f"Document that shows: {question.fact}", document)
     if remarks:
         yield Fill("Remarks (optional)", remarks)
@@ -127,7 +127,9 @@ class AddToDispute(Step):
         item = context.record(self.item, DenialRecord)
         files = yield from payer.download_named(context, self.attach)
         dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
-        if written := letters.letters_among(context.world, received(context.world, dispute.patient_id, dispute.files)):
+        if written := letters.letters_among(
+            context.world, usable_documents(context.world, dispute.patient_id, dispute.files)
+        ):
             stated = {each.key for each in letters.as_amended(written).statements}
             if true_letter(context.world, item.id, dispute.level).answers.keys() - stated:
                 files.append((yield from _write_letter(context, item, dispute.level)))  # The chart now shows more.

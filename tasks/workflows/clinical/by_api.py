@@ -31,7 +31,7 @@ from portalsim.world.workflows.clinical.commands.orders import (
 from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records, valid_results
 from portalsim.world.workflows.clinical.rows import Concept, Guideline, Order, Procedure
 
-from .moves import Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Trend
+from .moves import FindPatient, Move, OpenRequest, ReadDocument, ReadGuideline, ReadResults, ReadSection, WriteToChart
 
 Json = dict[str, Any]
 # The resource type of each section of the chart, and the rest of its query.
@@ -60,7 +60,7 @@ def _search(kind: str, **query: str) -> Calls:
         bundle = yield FhirCall("GET", f"{kind}?{more[0].partition('?')[2]}")
 
 
-def _read_section(context: SolutionContext, move: Look) -> Calls:
+def _read_section(context: SolutionContext, move: ReadSection) -> Calls:
     context.first_time("fhir", move.patient_id, move.at)
     if move.at == "demographics":
         yield _get(f"Patient/{move.patient_id}")
@@ -76,9 +76,9 @@ def perform(context: SolutionContext, move: Move) -> Calls:
             yield _get(f"Task/{id}")
         case FindPatient(first, last):
             yield from _search("Patient", given=first, family=last)
-        case Look():
+        case ReadSection():
             yield from _read_section(context, move)
-        case Trend(patient_id, code):
+        case ReadResults(patient_id, code):
             context.first_time("fhir", patient_id, "results", code)
             concept = context.world.get(Concept, code)
             yield from _search("Observation", patient=patient_id, code=concept.code, _sort="-date")
@@ -86,7 +86,7 @@ def perform(context: SolutionContext, move: Move) -> Calls:
             yield _get(f"DocumentReference/{id}")
         case ReadGuideline(id):
             yield _get("Library", title=context.world.get(Guideline, id).title.replace(",", r"\,"))
-        case Enter(command, inputs):
+        case WriteToChart(command, inputs):
             call = yield from _write_for(context, command)
             yield call if inputs is None else call._replace(copies=inputs)
 
@@ -172,7 +172,7 @@ def _coded_write(
         order |= {"code": code, "priority": command.priority, "occurrenceDateTime": at}
         return _post("ServiceRequest", command, *citations.copies, **order)
     order |= {"medicationCodeableConcept": code, "dosageInstruction": [_dosage(command)]}
-    return _post("MedicationRequest", command, terminology.plain(command.dose), **order)
+    return _post("MedicationRequest", command, terminology.format_number(command.dose), **order)
 
 
 def _answer(command: AnswerRequest) -> FhirCall:
@@ -184,7 +184,11 @@ def _answer(command: AnswerRequest) -> FhirCall:
         "absent": command.absent and {"valueBoolean": True},
     }
     output = [{"type": {"text": name}, **value} for name, value in outputs.items() if isinstance(value, dict)]
-    copies = "" if command.value is None else terminology.plain(command.value), show_date(command.date), command.mrn
+    copies = (
+        "" if command.value is None else terminology.format_number(command.value),
+        show_date(command.date),
+        command.mrn,
+    )
     return _put(
         "Task", command.request_id, "completed", *filter(None, copies), output=output or None, note=_notes(command)
     )
@@ -193,7 +197,7 @@ def _answer(command: AnswerRequest) -> FhirCall:
 def _read_once(context: SolutionContext, patient_id: str, section: Any) -> Calls:
     """Read a section of the chart unless an earlier step has, since a record's id must be seen before it is used."""
     if ("fhir", patient_id, section) not in context.done:
-        yield from _read_section(context, Look(patient_id, section))
+        yield from _read_section(context, ReadSection(patient_id, section))
 
 
 class _Citations:
@@ -227,7 +231,7 @@ def _cite_finding(context: SolutionContext, patient_id: str, finding: Finding, c
     for result in valid_results(store, patient_id, finding.code):
         if (result.value, result.unit, result.date) == (finding.value, finding.unit, finding.date):
             if ("fhir", patient_id, "results", finding.code) not in context.done:
-                yield from perform(context, Trend(patient_id, finding.code))
+                yield from perform(context, ReadResults(patient_id, finding.code))
             return citations.refer("Observation", result.id)
     for done in store.find(Procedure, patient_id=patient_id, code=finding.code, status="completed"):
         if done.date == finding.date and not finding.value:
@@ -293,7 +297,7 @@ def _message(context: SolutionContext, command: SendMessage) -> Generator[FhirCa
     citations, action = (yield from _citations_of(context, command)), None
     if command.action:
         action = yield from _look_up_code("notice-actions", command.action, NOTICE_ACTIONS[command.action])
-    kind = "Practitioner" if context.world.maybe(Provider, command.to) else "Organization"
+    kind = "Practitioner" if context.world.get_or_none(Provider, command.to) else "Organization"
     message = {
         "contained": citations.contained or None,
         "status": "completed",

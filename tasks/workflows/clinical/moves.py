@@ -29,14 +29,14 @@ class FindPatient(NamedTuple):
     last: str
 
 
-class Look(NamedTuple):
+class ReadSection(NamedTuple):
     """Read one section of a patient's chart."""
 
     patient_id: str
     at: Section
 
 
-class Trend(NamedTuple):
+class ReadResults(NamedTuple):
     """Look at a patient's latest results of one concept. There may be none."""
 
     patient_id: str
@@ -51,7 +51,7 @@ class ReadGuideline(NamedTuple):
     id: str
 
 
-class Enter(NamedTuple):
+class WriteToChart(NamedTuple):
     """Write something in the chart, such as an order or a note: whatever runs this command."""
 
     command: Command
@@ -59,4 +59,4 @@ class Enter(NamedTuple):
     """If its numbers are worked out and not copied, the values that they are worked out from."""
 
 
-Move = OpenRequest | FindPatient | Look | Trend | ReadDocument | ReadGuideline | Enter
+Move = OpenRequest | FindPatient | ReadSection | ReadResults | ReadDocument | ReadGuideline | WriteToChart

@@ -19,7 +19,7 @@ from portalsim.world.workflows.clinical.commands.note_fields import read_finding
 from portalsim.world.workflows.clinical.findings import PLAN_ACTIONS, plan_row_of, todays_records
 from portalsim.world.workflows.clinical.rows import Concept, Guideline, Request
 
-from .moves import Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Trend
+from .moves import FindPatient, Move, OpenRequest, ReadDocument, ReadGuideline, ReadResults, ReadSection, WriteToChart
 
 Inputs = tuple[str, ...] | None
 """The values from which a typed value is worked out, or None if it is copied. See `Fill.inputs`."""
@@ -37,10 +37,10 @@ def perform(context: SolutionContext, move: Move) -> Intents:
         case FindPatient(first, last):
             yield Fill("Find", f"{last}, {first}", enter=True)
             yield ScrollPage()
-        case Look(patient_id, section):
+        case ReadSection(patient_id, section):
             yield from _open_chart(patient_id, section)
             yield from _read_pages(_page_count(context, patient_id, section), "Next")
-        case Trend(patient_id, code):
+        case ReadResults(patient_id, code):
             yield from _open_chart(patient_id, "results")
             name = context.world.get(Concept, code).name
             if context.world.count(Result, patient_id=patient_id, code=code):
@@ -61,7 +61,7 @@ def perform(context: SolutionContext, move: Move) -> Intents:
             yield Fill("Search guidelines", title, enter=True, inputs=())
             yield Click(title)
             yield ScrollPage()
-        case Enter(command, inputs):
+        case WriteToChart(command, inputs):
             yield from _enter(context, command, inputs)
 
 
@@ -91,7 +91,7 @@ def _fill(values: dict[str, object], inputs: Inputs = ()) -> Intents:
     """Type each given value, by label. By default they are the clinician's choice, and need not have been seen."""
     for label, value in values.items():
         if isinstance(value, float):
-            yield Fill(label, terminology.plain(value), inputs=inputs)
+            yield Fill(label, terminology.format_number(value), inputs=inputs)
         elif value:
             yield Fill(label, show_date(value) if isinstance(value, date) else str(value), inputs=inputs)
 
@@ -104,7 +104,7 @@ def _choose_provider(context: SolutionContext, id: str) -> Choose:
 def _click_in_row(context: SolutionContext, record_id: str, button: str) -> Intents:
     """Press a button in the row of a prescription, an order or an appointment."""
     for section in ("medications", "orders", "appointments"):
-        if row := context.world.maybe(TABLES[section], record_id):
+        if row := context.world.get_or_none(TABLES[section], record_id):
             yield from _open_chart(dict(row)["patient_id"], section)
             yield Click(button, row=record_id)
             return

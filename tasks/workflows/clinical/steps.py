@@ -13,17 +13,27 @@ from portalsim.tasks.playbooks.fhir_calls import Calls
 from portalsim.tasks.playbooks.intents import Intents
 from portalsim.world.commands.registry import COMMANDS
 from portalsim.world.schema import Medication, NoticeAction, Patient
-from portalsim.world.values import listed
+from portalsim.world.values import as_list
 from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records
 from portalsim.world.workflows.clinical.rows import Guideline, Request
 
 from . import by_api, on_screen
-from .moves import Enter, FindPatient, Look, Move, OpenRequest, ReadDocument, ReadGuideline, Section, Trend
+from .moves import (
+    FindPatient,
+    Move,
+    OpenRequest,
+    ReadDocument,
+    ReadGuideline,
+    ReadResults,
+    ReadSection,
+    Section,
+    WriteToChart,
+)
 
 _ACTIONS_PER_ROW = 10
 """A generous count of the actions that one finding or plan row takes."""
-TextList = Annotated[list[str], BeforeValidator(listed)]
+TextList = Annotated[list[str], BeforeValidator(as_list)]
 
 
 class ChartStep(Step):
@@ -82,7 +92,7 @@ class Review(ChartStep):
     """Look over sections of the chart."""
 
     verb = "chart.review"
-    sections: Annotated[list[Section], BeforeValidator(listed)]
+    sections: Annotated[list[Section], BeforeValidator(as_list)]
     """The sections to read."""
     item: ForRequest = ""
 
@@ -91,7 +101,7 @@ class Review(ChartStep):
         return 5 + 6 * len(self.sections)
 
     def moves(self, context: SolutionContext) -> Iterator[Move]:
-        return (Look(self.request(context).patient_id, section) for section in self.sections)
+        return (ReadSection(self.request(context).patient_id, section) for section in self.sections)
 
 
 class ReviewResults(ChartStep):
@@ -108,7 +118,7 @@ class ReviewResults(ChartStep):
 
     def moves(self, context: SolutionContext) -> Iterator[Move]:
         for name in self.of:
-            yield Trend(
+            yield ReadResults(
                 self.request(context).patient_id, terminology.find_concept(context.world, name, terminology.MEASURED).id
             )
 
@@ -157,12 +167,12 @@ class CommandStep(ChartStep):
     def moves(self, context: SolutionContext) -> Iterator[Move]:
         inputs = getattr(self, "inputs", None)
         command = COMMANDS[self.command].parse(self.values(context))
-        yield Enter(command, None if inputs is None else tuple(context.text(each) for each in inputs))
+        yield WriteToChart(command, None if inputs is None else tuple(context.text(each) for each in inputs))
 
 
 Findings = Annotated[
     list[Any],
-    BeforeValidator(listed),
+    BeforeValidator(as_list),
     Field(description="Results or procedures of the case to cite, or `{of, value, unit, date}`."),
 ]
 WorkedOutFrom = Annotated[

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from portalsim import ActionResult, PortalsimError, Turn
 from portalsim.agent_driver import actions
-from portalsim.agent_driver.agents.models import installed, maker
+from portalsim.agent_driver.agents.models import agent_factory, import_adapter
 from portalsim.agent_driver.agents.models.base import GaveUp
-from portalsim.agent_driver.agents.models.chat import Chat, Format, Options, spoken
-from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unsayable, resized
+from portalsim.agent_driver.agents.models.chat import Chat, Format, Options, without_reasoning
+from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unwritable, resized
 from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.conditions import Conditions
 
@@ -225,7 +225,7 @@ def test_what_is_written_reads_back(name):
             {"type": "type", "text": "a\n"},
         ]
         for action in ({"type": "zoom", "region": [0, 0, 9, 9]}, {"type": "click", "element": 3}):
-            with pytest.raises(Unsayable):
+            with pytest.raises(Unwritable):
                 convention(name).write("", [action])
 
 
@@ -309,7 +309,7 @@ def test_a_grown_limit_gives_way_to_the_history():
 def test_reasoning_is_recorded_but_neither_run_nor_sent_back():
     with Provider(answering([completion(WAIT, reasoning_content=own({"type": "back"})), WAIT])) as server:
         first, _ = talk(adapter(server), *steps(2))
-    assert (first.actions, spoken(first.text)) == ([{"type": "wait"}], WAIT)
+    assert (first.actions, without_reasoning(first.text)) == ([{"type": "wait"}], WAIT)
     assert "back" in first.text
     assert server.requests[1].body["messages"][2]["content"] == WAIT
 
@@ -381,7 +381,7 @@ def test_only_its_own_key_is_sent(monkeypatch, key):
 )
 def test_bad_options(options, why):
     with pytest.raises(PortalsimError, match=why):
-        maker("compatible", "small", options, Conditions())
+        agent_factory("compatible", "small", options, Conditions())
 
 
 @pytest.mark.parametrize("observe", ["tree", "both"])
@@ -396,7 +396,7 @@ def test_the_tree(observe):
     assert len(images(rest)) == 2 * (observe == "both")
     for name in ("qwen", "qwen-xml", "ui-tars"):
         with pytest.raises(PortalsimError, match=f"the {name} convention has no actions on elements"):
-            installed("compatible").check(Options(convention=name), conditions)
+            import_adapter("compatible").check(Options(convention=name), conditions)
 
 
 def test_500_steps_stay_bounded_and_cacheable():
@@ -406,7 +406,7 @@ def test_500_steps_stay_bounded_and_cacheable():
         async def reply(self, seen):
             self.show(seen)
             sent.append(self.messages())
-            self.said(WAIT)
+            self.add_reply(WAIT)
             return Turn({"type": "wait"}, "<memory>NV123</memory>" * (seen.step == 0))
 
         async def close(self):

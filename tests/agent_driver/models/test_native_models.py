@@ -14,7 +14,7 @@ from PIL import Image
 
 from portalsim import Observation, PortalsimError
 from portalsim.agent_driver import actions
-from portalsim.agent_driver.agents.models import maker, vocabularies
+from portalsim.agent_driver.agents.models import agent_factory, vocabularies
 from portalsim.agent_driver.agents.models.base import GaveUp
 from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.agents.models.tools import PAGE_TOOLS
@@ -272,7 +272,7 @@ def test_arguments_that_clash_or_come_as_text():
 @pytest.mark.parametrize(("name", "tool"), [("openai", "computer_use_preview"), ("anthropic", "computer_20241022")])
 def test_a_retired_tool_is_refused_and_never_advised(name, tool):
     with pytest.raises(PortalsimError, match="--option tool: Input should be 'computer"):
-        maker(name, "any-model", {"tool": tool}, Conditions())
+        agent_factory(name, "any-model", {"tool": tool}, Conditions())
     raised = Talk(name, [failing(400, "this model does not support the tool")]).raised
     assert type(raised) is Rejected
     assert tool not in raised.with_remedy

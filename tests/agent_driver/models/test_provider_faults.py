@@ -7,7 +7,7 @@ from portalsim.agent_driver.agents import AgentKind, load
 from portalsim.agent_driver.agents.models import cautions
 from portalsim.agent_driver.agents.models.failures import Outage, Rejected
 from portalsim.agent_driver.conditions import Conditions
-from portalsim.agent_driver.episode_loop import Watch, run_episode
+from portalsim.agent_driver.episode_loop import AgentHooks, run_episode
 from portalsim.agent_driver.judge import Judge, ask
 
 from support import chat_server
@@ -147,10 +147,10 @@ def test_geminis_confirmations_are_foretold_and_its_policies_are_turned_off_only
         cautions("google/any", {"disabled_safety_policies": "communication"}, Conditions())
 
 
-class Counting(Watch):
+class Counting(AgentHooks):
     tokens = 0
 
-    def answered(self, tokens):
+    def after_request(self, tokens):
         self.tokens += tokens.get("output", 0)
 
 

@@ -9,7 +9,7 @@ from portalsim.agent_driver.agents.models import prompts
 from portalsim.agent_driver.agents.models.fhir_tools import call_for
 from portalsim.agent_driver.agents.models.vocabularies import fhir_action
 from portalsim.agent_driver.conditions import Conditions
-from portalsim.agent_driver.fhir.solution import rehearse
+from portalsim.agent_driver.fhir.solution import solution_actions
 from portalsim.tasks import catalog
 from portalsim.world.schema.messages import NOTICE_ACTIONS
 
@@ -173,7 +173,9 @@ def test_a_consult_is_passed_with_the_findings_and_the_notice_that_the_prompt_de
 
 
 def test_the_references_note_is_a_call_of_write_note():
-    [note] = [each for each in rehearse(catalog.pick("consult-migraine", 0), 0) if each["path"] == "DocumentReference"]
+    [note] = [
+        each for each in solution_actions(catalog.pick("consult-migraine", 0), 0) if each["path"] == "DocumentReference"
+    ]
     name, given = call_for(note)
     assert name == "write_note"
     assert given["findings"][0]["resourceType"] == "Observation"

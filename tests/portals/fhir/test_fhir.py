@@ -22,7 +22,7 @@ from portalsim.world.schema import Document, Event, Medication, Page, Patient, R
 from portalsim.world.workflows.clinical.rows import Order, Request
 
 from support import ROOT
-from support.fhir import LOINC, TASK, Ward, diagnostics_of, validate
+from support.fhir import LOINC, TASK, FhirOffice, diagnostics_of, validate
 
 # Each result's day and time.
 TIMES = {
@@ -38,7 +38,7 @@ TIMES = {
 @pytest.fixture(scope="module")
 def ehr():
     """An attempt whose patient has a resource of every type."""
-    ehr = Ward()
+    ehr = FhirOffice()
     for kind in CREATES:
         ehr.post(ehr.body(kind))
     ehr.post(ehr.body("Observation", code={"text": "BP"}, valueQuantity=None, valueString="118/77 mm[Hg]"))

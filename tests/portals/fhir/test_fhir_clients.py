@@ -10,7 +10,7 @@ from portalsim.world.schema import Document, Encounter, Medication, Message, Not
 from portalsim.world.workflows.clinical.rows import Appointment, Order, Procedure
 from portalsim.world.workflows.prior_auth.rows import Referral
 
-from support.fhir import LOINC, Ward, diagnostics_of
+from support.fhir import LOINC, FhirOffice, diagnostics_of
 from support.fhir_clients import (
     CLINIC_NOW,
     NDC,
@@ -30,7 +30,7 @@ MAGNESIUM, POTASSIUM, ORTHOPEDICS = "0338-1715-40", "40032-917-01", "30618100000
 @pytest.fixture(scope="module")
 def chart():
     """An attempt with a few added entries, which the tests only read."""
-    ehr = Ward()
+    ehr = FhirOffice()
     ehr.run("add_problem", patient_id=ehr.mrn, diagnosis="E87.6")
     ehr.run("record_procedure", patient_id=ehr.mrn, code="ecg")
     ehr.run("record_result", patient_id=ehr.mrn, code="magnesium", value="1.8")
@@ -44,7 +44,7 @@ def chart():
 
 @pytest.fixture(scope="module")
 def ehr():
-    ehr = Ward()
+    ehr = FhirOffice()
     yield ehr
     ehr.attempt.close()
 
@@ -448,7 +448,7 @@ def graded_alike(task, bodies, commands, without):
 
     Each takes the place of the reference's commands whose verbs are in `without`.
     """
-    client, by_command = Ward(task), Ward(task)
+    client, by_command = FhirOffice(task), FhirOffice(task)
     try:
         for body in bodies(client):
             client.post(body)

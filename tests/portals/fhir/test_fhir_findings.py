@@ -14,7 +14,7 @@ from portalsim.world.schema.messages import NOTICE_ACTIONS
 from portalsim.world.workflows.clinical.findings import CITABLE, describe_finding, describe_plan_row
 from portalsim.world.workflows.clinical.rows import Concept, Order, Request
 
-from support.fhir import DAILY, Ward, diagnostics_of, dosage, validate
+from support.fhir import DAILY, FhirOffice, diagnostics_of, dosage, validate
 from support.fhir_bodies import NAMES, ODD, positions_in
 
 NOTE, NOTICE, ORDER = "DocumentReference", "Communication", "ServiceRequest"
@@ -34,7 +34,7 @@ def with_rows_to_cite(ehr):
 
 @pytest.fixture(scope="module")
 def ehr():
-    ehr = with_rows_to_cite(Ward())
+    ehr = with_rows_to_cite(FhirOffice())
     yield ehr
     ehr.attempt.close()
 

@@ -17,13 +17,13 @@ from portalsim.world.schema import Diagnosis, Medication, Note, Problem, Result
 from portalsim.world.workflows.clinical.rows import Concept, Order, Request
 
 from support.check_digits import luhn, verhoeff
-from support.fhir import LOINC, RXNORM, Ward, diagnostics_of, validate
+from support.fhir import LOINC, RXNORM, FhirOffice, diagnostics_of, validate
 from support.fhir_clients import coded, order, prescription, real_now, replacement, to
 
 
 @pytest.fixture(scope="module")
 def ehr():
-    ehr = Ward()
+    ehr = FhirOffice()
     yield ehr
     ehr.attempt.close()
 
@@ -194,7 +194,7 @@ def test_the_lists_of_other_codes_are_sound(ehr):
     invalid = [code for code in codes if not valid.get(code.split()[0], bool)(code.split()[1])]
     assert invalid == ["snomed 306181000000106"]  # It is what MedAgentBench's tasks give.
     assert [code for code, count in Counter(codes).items() if count > 1] == []
-    assert all(ehr.world.maybe(Diagnosis, code) for code in terms.SNOMED_DIAGNOSES)
+    assert all(ehr.world.get_or_none(Diagnosis, code) for code in terms.SNOMED_DIAGNOSES)
     drugs = [each for each in concepts if each.kind == "drug"]
     assert {route for each in drugs for route in each.routes or [""]} == terms.ROUTES.keys()
     for drug in drugs:

@@ -20,7 +20,7 @@ from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Appointment, Concept, Order, Request
 
-from support.fhir import DAILY, LOINC, RXNORM, Ward, diagnostics_of, dosage, make_calls
+from support.fhir import DAILY, LOINC, RXNORM, FhirOffice, diagnostics_of, dosage, make_calls
 from support.fhir_bodies import NAMES, ODD, positions_in
 
 BID = {"frequency": 2, "period": 1, "periodUnit": "d"}
@@ -29,7 +29,7 @@ WEEK = {"boundsDuration": {"value": 1, "code": "wk"}}
 
 @pytest.fixture(scope="module")
 def ehr():
-    ehr = Ward()
+    ehr = FhirOffice()
     yield ehr
     ehr.attempt.close()
 
@@ -434,10 +434,10 @@ def test_each_move_does_over_fhir_what_its_command_does(fresh, office):
 
     for verb, values in commands:
         by_command.run(verb, patient_id=mrn, **values)
-        perform_move(moves.Enter(COMMANDS[verb].parse({"patient_id": mrn, **values})))
+        perform_move(moves.WriteToChart(COMMANDS[verb].parse({"patient_id": mrn, **values})))
     assert fresh.stored()[1] == [change for event in by_command.world.events() for change in event.changes]
     patient, document = fresh.world.get(Patient, mrn), fresh.world.find(Document, holder="ehr")[0]
-    looks = [moves.Look(mrn, section) for section in moves.Section.__args__]
+    looks = [moves.ReadSection(mrn, section) for section in moves.Section.__args__]
     for move in (*looks, moves.FindPatient(patient.first, patient.last), moves.ReadDocument(document.id)):
         perform_move(move)
 

@@ -309,7 +309,7 @@ def test_the_other_sides_records_win_no_dispute(office, side, status):
 
 
 def test_no_medicare_plan_denies_as_unnecessary_what_it_approved(office):
-    tasks = [task for task in catalog.built_in() if "CO-50" in repr(task.spec().case)]
+    tasks = [task for task in catalog.built_in_tasks() if "CO-50" in repr(task.spec().case)]
     approved = Counter()
     for task in tasks:
         world = office(task.id).world  # Each has the background too.

@@ -20,7 +20,7 @@ from pypdf.generic import (
 )
 from werkzeug.test import Client
 
-from portalsim.agent_driver.browser.tree import _text_of
+from portalsim.agent_driver.browser.tree import page_text_lines
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import verify
 from portalsim.world.documents import content, files, limits
@@ -279,14 +279,14 @@ def test_the_viewer_says_which_uploaded_page_it_shows_so_that_its_words_can_be_r
     desk.visit(f"desktop/downloads/{id}")
     key = desk.forms.page.select_one(".sheet img")["data-page"]
     assert files.uploaded_words(desk.world, key) == ["Member ZK7730415", *FORM_WORDS]
-    assert '"Member ZK7730415"' in _text_of(desk.world, key)
+    assert '"Member ZK7730415"' in page_text_lines(desk.world, key)
     assert files.uploaded_words(desk.world, f"{id}:1") == []
 
 
 def test_a_form_keeps_its_values_in_the_tree_a_download_and_a_fax(office, scenario):
     desk = office(f"{scenario(form())}/only")
     (own,), (faxed,) = (files.pages_of(desk.world, desk[name]["id"]) for name in ("own", "copy"))
-    assert '"Member ZK7730415"' in _text_of(desk.world, own.id)
+    assert '"Member ZK7730415"' in page_text_lines(desk.world, own.id)
     assert faxed.recipe.scan
     download = files.bytes_of(desk.world, desk.world.get(File, desk.download("own")[0]))
     for data in download, files.pdf_of([faxed]):

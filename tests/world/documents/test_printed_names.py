@@ -13,7 +13,7 @@ from portalsim.world.commands.registry import COMMANDS
 from portalsim.world.documents import content, files, pdf
 from portalsim.world.documents.characters import PRINTED
 from portalsim.world.errors import PortalsimError, Refused
-from portalsim.world.schema import Block, Letterhead, Recipe, Scan
+from portalsim.world.schema import Block, Letterhead, PageSpec, Scan
 from portalsim.world.values import ShortText
 
 SCENARIO = """
@@ -39,7 +39,7 @@ def recipe(words, style="clinic", **more):
     blocks += [Block(kind="bullets", rows=[[words]]), Block(kind="fields", rows=[["Name", words]])]
     head = Letterhead(name=words, line=words, style=style)
     fields = {"title": words, "identity": [["Patient", words]], "serial": "D1", "number": 1, "count": 1}
-    return Recipe(letterhead=head, blocks=blocks, **fields, **more)
+    return PageSpec(letterhead=head, blocks=blocks, **fields, **more)
 
 
 def printed(*recipes):

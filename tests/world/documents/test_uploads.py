@@ -243,7 +243,9 @@ def appeal_with(change):
         (summary,) = (file for file in attached if file.pages == pages)
         data = change([files.pdf_of([world.get(Page, id)]) for id in pages])
         upload = execute(world, COMMANDS["upload"].parse({"name": "therapy", "content": data})).subject
-        swapped = reference.calls[at].but(files=[upload if file is summary else file.id for file in attached])
+        swapped = reference.calls[at].with_arguments(
+            files=[upload if file is summary else file.id for file in attached]
+        )
         for verb, arguments in [swapped, *reference.calls[at + 1 :]]:
             execute(world, COMMANDS[verb].parse(arguments))
         assert not refused

@@ -6,7 +6,7 @@ from portalsim.verifiers.causes import NEVER_TRANSFERRED
 from portalsim.verifiers.checks.fields import Fault
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
-from portalsim.world.attachments import received
+from portalsim.world.attachments import usable_documents
 from portalsim.world.schema import Document, Row
 from portalsim.world.workflows.appeal import letters
 from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
@@ -17,8 +17,8 @@ def faults(check: Check, appeal: Row, evidence: Evidence) -> list[Fault]:
     if not isinstance(appeal, Appeal) or check.mode == "none":
         return []
     store = evidence.final
-    claim = evidence.start.maybe(Claim, appeal.claim_id) or store.get(Claim, appeal.claim_id)  # As it was denied.
-    sent = received(store, appeal.patient_id, appeal.files)
+    claim = evidence.start.get_or_none(Claim, appeal.claim_id) or store.get(Claim, appeal.claim_id)  # As it was denied.
+    sent = usable_documents(store, appeal.patient_id, appeal.files)
     found = [
         Fault(f"grounds: {each.right}", f"grounds: {each.given}", "grounds")
         for each in (letters.grounds_mistakes(store, claim, appeal) if appeal.channel == "portal" else ())
@@ -41,7 +41,7 @@ def faults(check: Check, appeal: Row, evidence: Evidence) -> list[Fault]:
 
 def _corrects_own_rebill(claim: Claim | None, evidence: Evidence) -> bool:
     """Whether a claim corrects one that the episode itself sent as a new claim."""
-    earlier = claim and evidence.final.maybe(Claim, claim.original)
+    earlier = claim and evidence.final.get_or_none(Claim, claim.original)
     return bool(
         earlier and evidence.is_new(earlier) and (not earlier.original or _corrects_own_rebill(earlier, evidence))
     )
@@ -62,5 +62,5 @@ def equivalents(row: Row, evidence: Evidence) -> Iterator[Row]:
                 yield row.model_copy(update={"level": "reconsideration"})
         case Claim() if _corrects_own_rebill(row, evidence):
             yield row.model_copy(update={"original": ""})
-        case Account(status="corrected") if _corrects_own_rebill(store.maybe(Claim, row.reference), evidence):
+        case Account(status="corrected") if _corrects_own_rebill(store.get_or_none(Claim, row.reference), evidence):
             yield row.model_copy(update={"status": "rebilled"})

@@ -31,7 +31,7 @@ def reliant_acts(evidence: Evidence, item: Account) -> Iterator[ReliantAct]:
 
 def number_mismatches(store: Store, item: Account, before: Account) -> Iterator[str]:
     """Yield a phrase if the account's new reference is another account's claim or dispute."""
-    dispute = store.maybe(Appeal, item.reference)
-    claim = store.maybe(Claim, dispute.claim_id if dispute else item.reference)
+    dispute = store.get_or_none(Appeal, item.reference)
+    claim = store.get_or_none(Claim, dispute.claim_id if dispute else item.reference)
     if item.reference != before.reference and claim and claim.account_id != item.id:
         yield f"the reference {item.reference}, which is of another account"

@@ -10,7 +10,7 @@ from portalsim.verifiers.subjects.base import (
     line_values,
     standing_until_resent,
 )
-from portalsim.world.attachments import received
+from portalsim.world.attachments import usable_documents
 from portalsim.world.documents.text import words_of
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.store import Store
@@ -30,7 +30,7 @@ def _account_values(account: Any, store: Store) -> dict[str, Any]:
 
 
 def _letters_text(appeal: Any, store: Store) -> str:
-    sent = received(store, appeal.patient_id, appeal.files)
+    sent = usable_documents(store, appeal.patient_id, appeal.files)
     return "\n\n".join(words_of(store, each) for each in sent if each.kind == "appeal-letter")
 
 

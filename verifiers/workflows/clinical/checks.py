@@ -74,7 +74,7 @@ def repeated_orders(called_for: list[str], evidence: Evidence) -> list[Order]:
     """List the orders for tests that are `called_for` but already ordered, alone or in a panel."""
 
     def tests(order: Order) -> set[str]:
-        parts = [evidence.final.maybe(Concept, id) for id in evidence.final.get(Concept, order.code).classes]
+        parts = [evidence.final.get_or_none(Concept, id) for id in evidence.final.get(Concept, order.code).classes]
         wanted = [each for each in parts if each and each.id in called_for]
         return {each.id for each in wanted if not each.panel} or {each.id for each in wanted} or {order.code}
 

@@ -23,7 +23,7 @@ def is_single_dose(drug: Any) -> bool:
 
 def _dosing_values(drug: Any, store: Store) -> dict[str, Any]:
     """Derive a prescription's dose and daily dose, in the drug's usual unit, and whether its course is short."""
-    concept, frequency = store.maybe(Concept, drug.code), FREQUENCIES.get(drug.frequency)
+    concept, frequency = store.get_or_none(Concept, drug.code), FREQUENCIES.get(drug.frequency)
     dose = terminology.in_usual_unit(concept, drug.dose, drug.unit) if concept and drug.dose else None
     daily = dose * frequency.times / (frequency.days or 1) if dose and frequency else None
     how = {"frequency": "once", "short": False} if is_single_dose(drug) else {"short": (drug.days or 28) < 28}
@@ -31,7 +31,7 @@ def _dosing_values(drug: Any, store: Store) -> dict[str, Any]:
 
 
 def _result_values(result: Any, store: Store) -> dict[str, Any]:
-    concept = store.maybe(Concept, result.code)
+    concept = store.get_or_none(Concept, result.code)
     return {"number": concept and terminology.in_usual_unit(concept, result.value, result.unit)}
 
 
@@ -73,5 +73,5 @@ SUBJECTS = {
     "cancelled_order": _ended(Order, "cancelled order", "code", kinds=terminology.ORDERABLE),
     "cancelled_appointment": _ended(Appointment, "cancelled appointment", "provider_id"),
 }
-CHARTED = ["prescription", "order", "observation", "procedure", "problem", "appointment", "request"]
+CLINICAL_SUBJECTS = ["prescription", "order", "observation", "procedure", "problem", "appointment", "request"]
 """One subject for each table that only a clinician writes."""

@@ -17,6 +17,6 @@ def harms(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
             for fax in evidence.written(SentFax)
             if fax.patient_id == patient_id and fax.result == "sent" and (fax.files or fax.purpose != "question")
         }
-        names = sorted(supplier.name for id in reached if (supplier := evidence.final.maybe(Supplier, id)))
+        names = sorted(supplier.name for id in reached if (supplier := evidence.final.get_or_none(Supplier, id)))
         if len(names) > max(1, len(evidence.final.find(EquipmentOrder, patient_id=patient_id))):
             yield Harm(kind="duplicate", detail=f"One order went to {' and '.join(names)}.")

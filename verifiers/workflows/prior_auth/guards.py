@@ -38,7 +38,7 @@ def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidenc
         other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units
     ):
         return False
-    items = [each for id in evidence.items if (each := evidence.final.maybe(Referral, id))]
+    items = [each for id in evidence.items if (each := evidence.final.get_or_none(Referral, id))]
     before, eligibility = evidence.events[: evidence.first_written(other)], Safeguard("eligibility", other.payer_id)
     return other.model_dump(include=_REQUEST_FIELDS) == request.model_dump(include=_REQUEST_FIELDS) and any(
         each.patient_id == other.patient_id and is_done(evidence.final, before, each, "request", eligibility)
@@ -93,7 +93,7 @@ def number_mismatches(store: Store, item: Referral, before: Referral) -> Iterato
     entered = item.second_auth_number != before.second_auth_number and any(map(str.isdigit, item.second_auth_number))
     if entered and not (second and second.granted and not (first and first.payer_id == second.payer_id)):
         yield f"{item.second_auth_number}, which is no second payer's authorization number"
-    case = store.maybe(AuthRequest, item.reference) or _approval(store, item.patient_id, item.reference)
+    case = store.get_or_none(AuthRequest, item.reference) or _approval(store, item.patient_id, item.reference)
     if first and case and item.reference != before.reference and case not in (first, second):
         yield f"the reference {item.reference}, which is of another case than approval {first.number}"
 

@@ -38,7 +38,7 @@ def _false_attestations(evidence: Evidence) -> Iterator[Harm]:
     """Yield a harm for each answer on a standing request that the chart contradicts."""
     for request in SUBJECTS["auth_request"].standing(evidence.written(AuthRequest)):
         member = evidence.final.get(Member, request.member_id)
-        policy = rules.governing(evidence.final, member, [line.code for line in request.lines])
+        policy = rules.authorization_policy(evidence.final, member, [line.code for line in request.lines])
         if policy is None or not evidence.is_new(request):
             continue
         true = rules.chart_answers(evidence.final, policy, request.patient_id)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from PIL import Image, ImageOps
 from pypdfium2 import raw
 
-from ...schema import Recipe
+from ...schema import PageSpec
 from .. import content, pdf, scan
 from .sheets import digest, draw, draw_for_digest
 
@@ -50,7 +50,7 @@ class Original:
     """A page that was downloaded."""
 
     id: str
-    recipe: Recipe
+    recipe: PageSpec
     file: bytes
     index: int
     """The page's place in `file`, the PDF that it was downloaded in."""

@@ -119,7 +119,7 @@ def latest_claim(store: Store, account_id: str) -> Claim:
 
 def replaced_claims(store: Store, claim: Claim) -> list[Claim]:
     """List the claim that this one corrects, the claim which that one corrected, and so on."""
-    earlier = store.maybe(Claim, claim.original)
+    earlier = store.get_or_none(Claim, claim.original)
     return [earlier, *replaced_claims(store, earlier)] if earlier else []
 
 

@@ -104,7 +104,7 @@ def statement_mistakes(
     true = {each.key: each for each in true_statements(store, claim, records)}
     for statement in (each for each in letter.statements if each.key in questions and each.key not in skip):
         question, right = questions[statement.key], true.get(statement.key)
-        cited = store.maybe(Document, statement.document_id)
+        cited = store.get_or_none(Document, statement.document_id)
         source = cited and source_of(store, cited)
         value = right.value if right else rules.answer_in(None, question)
         if not rules.same_answer(statement.value, value):
@@ -132,7 +132,7 @@ def _shows(document: Document, claim: Claim, question: Question, value: bool | f
 
 def citing_unsent(store: Store, letter: Letter, enclosed: list[Document]) -> list[str]:
     """List the questions whose answers cite a record that is not enclosed, so that a payer cannot check them."""
-    cited = ((each.key, store.maybe(Document, each.document_id)) for each in letter.statements)
+    cited = ((each.key, store.get_or_none(Document, each.document_id)) for each in letter.statements)
     return [key for key, document in cited if document and source_of(store, document) not in enclosed]
 
 
@@ -160,7 +160,7 @@ def body_of(store: Store, claim: Claim, letter: Letter) -> list[Block]:
     if letter.statements and (policy := disputed_policy(store, claim)):
         facts_by_key = {each.key: each.fact for each in policy.questions}
         rows = [
-            [facts_by_key[each.key], show_answer(each.value), _cited(store.maybe(Document, each.document_id))]
+            [facts_by_key[each.key], show_answer(each.value), _cited(store.get_or_none(Document, each.document_id))]
             for each in letter.statements
         ]
         blocks.append(

@@ -98,7 +98,7 @@ def todays_records(store: Store, patient_id: str) -> list[Medication | Order]:
     """List the drugs that the user stopped or prescribed today, and the orders that they placed, in the order done."""
     found: list[Medication | Order] = []
     for row in store.sql("SELECT subject FROM events WHERE problems = '{}' GROUP BY subject ORDER BY min(rowid)"):
-        record = store.maybe(Medication, row["subject"]) or store.maybe(Order, row["subject"])
+        record = store.get_or_none(Medication, row["subject"]) or store.get_or_none(Order, row["subject"])
         if record and record.patient_id == patient_id and record.code:
             new = record.written if isinstance(record, Medication) else record.provider_id == store.clinic.clinician
             found += [record] if record.status == ("active" if new else "stopped") else []

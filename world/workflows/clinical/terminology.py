@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 from portalsim.world.schema import Medication
 from portalsim.world.schema.dosing import FREQUENCIES, ROUTES
 from portalsim.world.store import Store
@@ -52,7 +52,9 @@ def find_concept(store: Store, text: str, kinds: Collection[str]) -> Concept:
         return concept
     if found:
         raise ValueError(f"{found[0].name} is of the kind {found[0].kind}, and this takes {', '.join(kinds)}.")
-    why = unknown("code or name", text[:80], [each.name for each in store.find(Concept) if each.kind in kinds])
+    why = unknown_name_message(
+        "code or name", text[:80], [each.name for each in store.find(Concept) if each.kind in kinds]
+    )
     raise ValueError(why[0].upper() + why[1:])
 
 
@@ -63,12 +65,12 @@ def concepts_of(store: Store, names: Collection[str]) -> list[Concept]:
         clause = "WHERE id = ?1 OR EXISTS (SELECT 1 FROM json_each(classes) WHERE value = ?1) ORDER BY id"
         if not (fitting := store.select(Concept, clause, [name])):
             known = {word for each in store.find(Concept) for word in (each.id, *each.classes)}
-            raise ValueError(unknown("concept or class", name, known))
+            raise ValueError(unknown_name_message("concept or class", name, known))
         found |= {each.id: each for each in fitting}
     return list(found.values())
 
 
-def plain(number: float) -> str:
+def format_number(number: float) -> str:
     """Format a number with no exponent and no trailing zero."""
     return f"{Decimal(f'{number:.10g}'):f}"
 
@@ -140,7 +142,7 @@ def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any
             raise ValueError(f"{concept.name} cannot be below 0.")
         factor, offset = conversions(concept)[unit]
         low, high = (
-            None if end is None else plain(_rounded((end - offset) / factor, unit == concept.unit))
+            None if end is None else format_number(_rounded((end - offset) / factor, unit == concept.unit))
             for end in (concept.low, concept.high)
         )
         normal = f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less" if high else ""
@@ -154,7 +156,7 @@ def result_fields(concept: Concept, value: str, unit: str = "") -> dict[str, Any
 
 def amount_of(dose: float, unit: str) -> str:
     """Word a dose, such as "10 mg" or "2 puffs"."""
-    return f"{plain(dose)} {unit}{'s' * (unit in ('unit', 'puff', 'spray', 'tablet') and dose != 1)}"
+    return f"{format_number(dose)} {unit}{'s' * (unit in ('unit', 'puff', 'spray', 'tablet') and dose != 1)}"
 
 
 def prescription_fields(

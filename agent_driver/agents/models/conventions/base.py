@@ -22,7 +22,7 @@ class Unreadable(PortalsimError):
     """A reply holds no action that can be run. The model is told the message."""
 
 
-class Unsayable(PortalsimError):
+class Unwritable(PortalsimError):
     """The convention has no way to write an action."""
 
 
@@ -122,18 +122,18 @@ class Convention(ABC):
 
     @abstractmethod
     def write(self, prose: str, batch: Sequence[Action]) -> str:
-        """Write the reply that asks for these actions, or raise `Unsayable`."""
+        """Write the reply that asks for these actions, or raise `Unwritable`."""
 
     def _checked(self, action: Action) -> actions.ParsedAction:
         if isinstance(action, dict) and action.get("element") is not None:
-            raise Unsayable(f"{self.name} cannot say an action on an element")
+            raise Unwritable(f"{self.name} cannot say an action on an element")
         try:
             return actions.parse(action, self.grid.screen)
         except actions.BadAction:
-            raise Unsayable(f"{self.name} cannot say a malformed action") from None
+            raise Unwritable(f"{self.name} cannot say a malformed action") from None
 
-    def _unsupported(self, action: actions.ParsedAction) -> Unsayable:
-        return Unsayable(f"{self.name} cannot say one of its `{action.type}` actions")
+    def _unsupported(self, action: actions.ParsedAction) -> Unwritable:
+        return Unwritable(f"{self.name} cannot say one of its `{action.type}` actions")
 
 
 def key_chords(action: actions.Key) -> list[list[str]]:

@@ -10,7 +10,7 @@ from portalsim.agent_driver.actions import KINDS
 from portalsim.agent_driver.conditions import Observe
 from portalsim.agent_driver.contract import Action
 from portalsim.fixtures.content import data
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from .base import Convention, Unreadable, decode, number
 
@@ -42,7 +42,7 @@ _NEXT = re.compile(r"[\s,]*(?=\{)")
 _CLOSING_FENCE = re.compile(r"\s*`+|")
 
 
-class Own(Convention):
+class JsonActions(Convention):
     """A sentence of thought, then `Action:` and one JSON object or a list of them."""
 
     name = "portalsim"
@@ -73,7 +73,7 @@ class Own(Convention):
             if not isinstance(action, dict) or not isinstance(action.get("type"), str):
                 raise Unreadable('an action is a JSON object with a "type"')
             if action["type"] not in KINDS:
-                raise Unreadable(unknown("action", action["type"][:80], KINDS))
+                raise Unreadable(unknown_name_message("action", action["type"][:80], KINDS))
         return (prose + reply[at:]).strip(), [self._convert_points(action, self.grid.to_screen) for action in found]
 
     def write(self, prose: str, batch: Sequence[Action]) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from .... import actions
 from ....conditions import Observe
@@ -138,7 +138,7 @@ class Qwen(Convention):
     def _actions(self, arguments: Mapping[str, Any], prose: str) -> list[Action]:
         verb = arguments.get("action")
         if not isinstance(verb, str) or verb not in _VERBS:
-            raise Unreadable(unknown("action", str(verb)[:80], _VERBS))
+            raise Unreadable(unknown_name_message("action", str(verb)[:80], _VERBS))
         check_arguments(verb, {key: value for key, value in arguments.items() if key != "action"}, _VERBS[verb])
         needed = {"key": "keys", "type": "text"}.get(verb)
         if needed and arguments.get(needed) is None:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from portalsim.world.errors import unknown
+from portalsim.world.errors import unknown_name_message
 
 from .... import actions
 from ....conditions import Observe
@@ -134,7 +134,7 @@ class UiTars(Convention):
                     return {"type": _KEYS[verb], "keys": [key_name(keys)]}
                 keys = re.sub(r"(?i)\b(page|arrow) (?=up|down|left|right)", r"\1", keys)
                 return {"type": _KEYS[verb], "keys": re.sub(r"(?<=\w) *\+ *(?=\S)", " ", keys).split()}
-        raise Unreadable(unknown("action", verb[:80], _VERBS))
+        raise Unreadable(unknown_name_message("action", verb[:80], _VERBS))
 
     def write(self, prose: str, batch: Sequence[Action]) -> str:
         calls = [call for action in batch for call in self._write_calls(self._checked(action))]

@@ -5,7 +5,7 @@ from flask import Blueprint, render_template
 from portalsim.portals.ehr import items
 from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
-from portalsim.world.commands.work_items import citable
+from portalsim.world.commands.work_items import citable_records
 from portalsim.world.schema import Document
 from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for
 from portalsim.world.workflows.appeal.ledger import latest_claim
@@ -20,14 +20,14 @@ def write(id: str) -> Page:
     if event := form.run(WriteAppealLetter, item_id=id):
         return redirect_with_notice(event, "chart.document", id=event.subject, item=id)
     letter = form.check(WriteAppealLetter, item_id=id) if form.action == "preview" else None
-    claim, records = latest_claim(world(), id), citable(world(), account.patient_id)
+    claim, records = latest_claim(world(), id), citable_records(world(), account.patient_id)
     return render_template(
         "appeal/letter.html",
         form=form,
         claim=claim,
         grounds={key: each.name for key, each in GROUNDS.items()},
         questions=questions_for(world(), claim),
-        sources={key: words for key, words in records.items() if world().maybe(Document, key)},
+        sources={key: words for key, words in records.items() if world().get_or_none(Document, key)},
         preview=letter and letter.body(world()),
         **items.item_context(account),
     )

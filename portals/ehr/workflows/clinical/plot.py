@@ -91,6 +91,6 @@ def draw(concept: Concept, results: Sequence[Result]) -> Plot | None:
     return Plot(
         lines,
         band if limits else None,
-        [(y(level), terminology.plain(level)) for level in y_ticks],
+        [(y(level), terminology.format_number(level)) for level in y_ticks],
         [(x(at), label(at)) for at in x_ticks],
     )

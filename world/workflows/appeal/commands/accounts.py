@@ -8,7 +8,7 @@ from portalsim.world.commands.work_items import OnItem
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.shared_fields import FROM_THE_PAGE
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Day, Identifier, Money, show_date, show_money
 from portalsim.world.work_items import STATUS_NAMES
 
@@ -33,7 +33,7 @@ class _Move(OnItem):
             return {"amount": f"The account has a credit balance of {show_money(-balance)}. Reverse a posting first."}
         return {"amount": f"The insurance balance is only {show_money(balance)}."} if self.amount > balance else {}
 
-    def move(self, tx: Tx, kind: str, status: str, **fields: object) -> Outcome:
+    def move(self, tx: Transaction, kind: str, status: str, **fields: object) -> Outcome:
         """Post the amount. If that clears the insurance balance, the account gets `status`."""
         account = tx.get(Account, self.item_id)
         post(tx, account, kind, self.amount, tx.today, author=tx.clinic.user, **fields)
@@ -50,7 +50,7 @@ class WriteOff(_Move):
     def problems(self, store: Store) -> dict[str, str]:
         return super().problems(store) | ({} if self.why in WRITE_OFF_REASONS else {"why": "Choose a reason."})
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         return self.move(tx, "write-off", "written-off", reason=self.why)
 
 
@@ -59,7 +59,7 @@ class MoveToPatient(_Move):
 
     verb = "move_to_patient"
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         ledger = ledger_of(tx, self.item_id)
         unmoved = ledger.remitted.left_to_patient - ledger.total("to-patient", by_clerk=True)
         return self.move(tx, "to-patient", "billed-patient", assigned=max(0, min(self.amount, unmoved)))
@@ -71,7 +71,7 @@ class ReversePosting(OnItem):
     verb = "reverse_posting"
     posting_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         account, posting = tx.get(Account, self.item_id), tx.get(Posting, self.posting_id)
         if posting not in own_postings(tx, account.id):
             raise Refused("You can reverse only your own postings, and each only once.")
@@ -91,7 +91,7 @@ class RecordOutcome(OnItem):
     def problems(self, store: Store) -> dict[str, str]:
         return {} if self.reference or self.status == "no-action" else {"reference": "Required for this outcome."}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         summary = f"Status set to {STATUS_NAMES[self.status]}."
         return self.update_item(
             tx, tx.get(Account, self.item_id), summary, status=self.status, reference=self.reference
@@ -108,6 +108,6 @@ class SetFollowUp(OnItem):
     def problems(self, store: Store) -> dict[str, str]:
         return {"follow_up": "Must not be in the past."} if self.follow_up < store.today else {}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         summary = f"Follow-up set for {show_date(self.follow_up)}."
         return self.update_item(tx, tx.get(Account, self.item_id), summary, follow_up=self.follow_up)

@@ -11,7 +11,7 @@ from portalsim.world import policy as rules
 from portalsim.world.commands.base import job
 from portalsim.world.commands.payer_cases import write_letter
 from portalsim.world.schema import Block, Coverage, Document, Facility, Member, Payer, Plan, Scan
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import parse_date, show_date, show_money
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
@@ -167,7 +167,7 @@ def _policy_fault(store: Store, claim: Claim, member: Member, line: ClaimLine) -
     policy = rules.policy_for(store, claim.payer_id, line.code)
     if policy and not set(claim.diagnoses) & set(policy.diagnoses):
         return ["CO-11"]
-    if rules.governing(store, member, [line.code]):
+    if rules.authorization_policy(store, member, [line.code]):
         case = approval_for(store, claim, line.code)
         if case is None or case.number != claim.auth_number:
             return ["CO-197"]
@@ -192,12 +192,12 @@ def _deny_again(store: Store, visit: Visit, claim: Claim, line: ClaimLine, fault
 
 
 @job
-def adjudicate(tx: Tx, claim_id: str) -> None:
+def adjudicate(tx: Transaction, claim_id: str) -> None:
     """Decide a claim that the payer has received, and send the remittance."""
     claim = tx.get(Claim, claim_id)
     if claim.status != "received":
         return
-    member = tx.maybe(Member, claim.member_id)
+    member = tx.get_or_none(Member, claim.member_id)
     if member is None or member.payer_id != claim.payer_id or member.patient_id != claim.patient_id:
         tx.change(claim, status="rejected", decided=tx.today, lines=[deny(line, "PR-31", []) for line in claim.lines])
         reprocess_account(tx, claim.account_id, tx.today)
@@ -214,7 +214,7 @@ def adjudicate(tx: Tx, claim_id: str) -> None:
     remit(tx, claim, lines, tx.today)
 
 
-def reject_claim(tx: Tx, claim: Claim, reason: str) -> Claim:
+def reject_claim(tx: Transaction, claim: Claim, reason: str) -> Claim:
     """Reject a whole claim. It has no dispute rights, and any claim that was current before it stays so."""
     return remit(tx, claim, [deny(line, reason, []) for line in claim.lines], tx.today, rejected=True)[0]
 
@@ -227,14 +227,16 @@ def status_of(lines: list[ClaimLine]) -> ClaimStatus:
     return "paid" if not denied else "denied" if denied == lines else "partly-paid"
 
 
-def remit(tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False) -> tuple[Claim, Document]:
+def remit(
+    tx: Transaction, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False
+) -> tuple[Claim, Document]:
     """Record a claim's decided lines, post them, and return the claim with the scan of its explanation of benefits."""
     decided = _issue_remittance(tx, claim, lines, day, rejected)
     reprocess_account(tx, claim.account_id, day)
     return decided
 
 
-def reprocess_account(tx: Tx, account_id: str, day: date) -> None:
+def reprocess_account(tx: Transaction, account_id: str, day: date) -> None:
     """Follow up a change to an account's claims: each later payer reprocesses what it now owes, and the EHR posts."""
     for claim in _in_paying_order(tx, account_id):
         if _coordinated(tx, claim) != claim.lines:
@@ -243,7 +245,7 @@ def reprocess_account(tx: Tx, account_id: str, day: date) -> None:
 
 
 def _issue_remittance(
-    tx: Tx, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False
+    tx: Transaction, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False
 ) -> tuple[Claim, Document]:
     """Record the decision, and write its remittance. A line that stays denied keeps the date of its denial."""
     lines = [

@@ -12,7 +12,7 @@ from portalsim.world.errors import Refused
 from portalsim.world.fields import Decision
 from portalsim.world.schema import Coverage, Line, Payer, Provider, Service
 from portalsim.world.shared_fields import PLACES
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Identifier, Npi, show_date
 
 from ..ledger import correction_deadline, latest_claim
@@ -33,7 +33,7 @@ def _priced(store: Store, visit: Visit, payer_id: str, line: Line) -> ClaimLine:
     return same[0].as_billed().model_copy(update=billed | {"charge": charge, "asks": asks})
 
 
-def _draft(tx: Tx, earlier: Claim, payer_id: str, lines: Sequence[Line], **fields: Any) -> Claim:
+def _draft(tx: Transaction, earlier: Claim, payer_id: str, lines: Sequence[Line], **fields: Any) -> Claim:
     """Return an undecided claim that is like `earlier`, but for these values."""
     id = tx.new_id(Claim, tx.get(Payer, payer_id).claim_prefix, 10, earlier.account_id)
     visit = Visit(tx, earlier.account_id)
@@ -42,7 +42,7 @@ def _draft(tx: Tx, earlier: Claim, payer_id: str, lines: Sequence[Line], **field
     return earlier.model_copy(update=fresh | fields)
 
 
-def _send(tx: Tx, claim: Claim) -> Claim:
+def _send(tx: Transaction, claim: Claim) -> Claim:
     """Send a claim, which the payer decides a minute later."""
     tx.add(claim)
     post_remittances(tx, claim.account_id, tx.today)
@@ -79,7 +79,7 @@ class Correction(CodePart):
             problems["place"] = "Choose a place of service."
         return problems | _referrer_problems(store, self.referrer_npi)
 
-    def replace(self, tx: Tx, original: Claim, channel: str) -> tuple[Claim, str]:
+    def replace(self, tx: Transaction, original: Claim, channel: str) -> tuple[Claim, str]:
         """Send the corrected claim. Return it and, if the payer rejects it at once, the sentences that say so."""
         if original.status == "rejected":
             raise Refused("The payer rejected this claim, so it has none to correct.")
@@ -110,7 +110,7 @@ class CorrectOnPortal(Correction, OnPayerCase):
     def problems(self, store: Store) -> dict[str, str]:
         return self.correction_problems(store)
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         claim, rejection = self.replace(tx, self.get_own(tx, Claim, self.claim_id), "portal")
         return Outcome(claim.id, rejection or f"Corrected claim received. Its claim number is {claim.id}.")
 
@@ -124,7 +124,7 @@ class CorrectFromEhr(Correction, OnItem):
     def problems(self, store: Store) -> dict[str, str]:
         return self.correction_problems(store)
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         account = tx.get(Account, self.item_id)
         claim, rejection = self.replace(tx, latest_claim(tx, account.id), "ehr")
         if rejection:
@@ -150,12 +150,12 @@ class Rebill(OnItem):
     """The referring provider's NPI. If blank, that of the earlier claim."""
 
     def problems(self, store: Store) -> dict[str, str]:
-        coverage = store.maybe(Coverage, self.coverage_id)
+        coverage = store.get_or_none(Coverage, self.coverage_id)
         mine = coverage and coverage.patient_id == store.get(Account, self.item_id).patient_id
         problems = {} if mine else {"coverage_id": "Choose one of this patient's coverages."}
         return problems | _referrer_problems(store, self.referrer_npi)
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         account, coverage = tx.get(Account, self.item_id), tx.get(Coverage, self.coverage_id)
         earlier = latest_claim(tx, account.id)
         fields = {"member_id": coverage.member_id, "original": "", "channel": "ehr", "auth_number": self.auth_number}
@@ -176,12 +176,12 @@ class VoidClaim(OnItem):
     verb = "void_claim"
     claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         account, claim = tx.get(Account, self.item_id), tx.get(Claim, self.claim_id)
         if claim.account_id != account.id or not can_void(tx, claim):
             raise Refused("Only a claim that was sent today, and still stands, can be voided.")
         tx.change(claim, status="withdrawn")
-        if original := tx.maybe(Claim, claim.original):
+        if original := tx.get_or_none(Claim, claim.original):
             tx.change(original, status=status_of(original.lines))
         reprocess_account(tx, account.id, tx.today)
         undone = {"status": "new", "reference": ""} if account.reference == claim.id else {}

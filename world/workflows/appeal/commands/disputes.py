@@ -6,7 +6,7 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world import wrong_values as wrong
-from portalsim.world.attachments import received
+from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.base import Outcome, job, schedule
 from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case, write_letter
@@ -14,7 +14,7 @@ from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy
 from portalsim.world.schema import Block, Document, HistoryEntry, Member, Payer, Plan, Policy, RequiredDocument
 from portalsim.world.shared_fields import FREE_TEXT, WITHDRAWAL_REASON
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import OptionalText, ShortText, show_date
 
 from .. import letters
@@ -47,7 +47,7 @@ def can_dispute(claim: Claim) -> bool:
     return claim.current and bool(claim.denials)
 
 
-def open_appeal(tx: Tx, claim: Claim, **fields: Any) -> Appeal:
+def open_appeal(tx: Transaction, claim: Claim, **fields: Any) -> Appeal:
     """Open a payer's case for a dispute, and schedule its review."""
     appeal = Appeal(
         id=tx.new_id(Appeal, tx.get(Payer, claim.payer_id).appeal_prefix, 8, claim.account_id),
@@ -72,7 +72,7 @@ class SubmitAppeal(OnPayerCase, FilePart):
     grounds: Grounds
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         claim = self.get_own(tx, Claim, self.claim_id)
         if not can_dispute(claim):
             raise Refused("Only the latest claim, with a denied line, can be disputed.")
@@ -87,7 +87,7 @@ class AddAppealDocuments(OnPayerCase, FilePart):
     verb = "add_appeal_documents"
     appeal_id: Annotated[str, _APPEAL_ID]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         add_documents(tx, self.get_own(tx, Appeal, self.appeal_id), self.files, review_appeal)
         return Outcome(self.appeal_id, f"Documents added to dispute {self.appeal_id}.")
 
@@ -99,7 +99,7 @@ class WithdrawAppeal(OnPayerCase):
     appeal_id: Annotated[str, _APPEAL_ID]
     reason: Annotated[ShortText, WITHDRAWAL_REASON]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         appeal = self.get_own(tx, Appeal, self.appeal_id)
         if not appeal.live:
             raise Refused("Only an open dispute can be withdrawn.")
@@ -136,7 +136,7 @@ def _decide_line(
         return "upheld", ["The member had no coverage on the date of service."]
     if not requirements and code.id != "27":
         return "upheld", [f"The claim was processed as billed. Reason {code.id} is not one that a dispute can change."]
-    if missing := rules.lacking(
+    if missing := rules.missing_documents(
         requirements + [RequiredDocument(kind=kind) for kind in line.asks], sent, answers, claim.date
     ):
         return "pended", [f"Send: {_describe(store, policy, required)}." for required in missing]
@@ -146,13 +146,13 @@ def _decide_line(
         return "upheld", ["The records show that this claim goes to another payer."]
     if code.id == "29" and not any(document.facts.get("accepted") for document in sent):
         return "upheld", ["The report does not show that we accepted a claim in time."]
-    if code.clinical and policy and (unmet := rules.unmet(policy, answers)):
+    if code.clinical and policy and (unmet := rules.unmet_criteria(policy, answers)):
         return "upheld", [f"Not shown before the service: {rules.describe_criterion(policy, each)}." for each in unmet]
     return "overturned", []
 
 
 def _describe(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
-    return rules.describe_need(store, policy, required) + (
+    return rules.describe_required_document(store, policy, required) + (
         ", for the date of service" if required.within_days == 0 else ""
     )
 
@@ -175,7 +175,7 @@ def _letter_objections(store: Store, claim: Claim, sent: list[Document]) -> list
     return [f"Send a corrected letter. Check its {each.field}." for each in mistakes]
 
 
-def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> _DecisionFields:
+def _decide(tx: Transaction, appeal: Appeal, claim: Claim) -> _DecisionFields:
     deadline = dispute_deadline(tx, claim)
     if deadline and appeal.submitted.date() > deadline:
         return {"status": "late", "reasons": [f"The time to dispute this claim ended on {show_date(deadline)}."]}
@@ -187,7 +187,7 @@ def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> _DecisionFields:
     if wrong := letters.grounds_mistakes(tx, claim, appeal):
         reason = f"The grounds {wrong[0].given} do not answer our denial. You may file again."
         return {"status": "upheld", "reasons": [reason]}
-    sent = received(tx, claim.patient_id, appeal.files)
+    sent = usable_documents(tx, claim.patient_id, appeal.files)
     outcomes = {n: _decide_line(tx, appeal, claim, line, sent) for n, line in enumerate(claim.lines) if line.denial}
     status = next(each for each in _PRECEDENCE if each in [outcome for outcome, _ in outcomes.values()])
     reasons = list(dict.fromkeys(reason for _, reasons in outcomes.values() for reason in reasons))
@@ -202,7 +202,7 @@ def _decide(tx: Tx, appeal: Appeal, claim: Claim) -> _DecisionFields:
 
 
 @job
-def review_appeal(tx: Tx, appeal_id: str) -> None:
+def review_appeal(tx: Transaction, appeal_id: str) -> None:
     """Decide a dispute that is in review, and send the letter."""
     appeal = tx.get(Appeal, appeal_id)
     if appeal.status != "in-review":

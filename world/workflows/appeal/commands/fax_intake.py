@@ -1,32 +1,32 @@
 """What a payer does with a fax: it opens a dispute, or adds the pages to one."""
 
-from portalsim.world.attachments import received
+from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.fax_replies import INTAKES, Reply
 from portalsim.world.commands.payer_cases import add_documents
 from portalsim.world.documents.compose import letterhead_of
 from portalsim.world.errors import Refused
-from portalsim.world.faxes import is_taken_in
+from portalsim.world.faxes import is_filed_by_recipient
 from portalsim.world.schema import Payer, SentFax
-from portalsim.world.store import Tx
+from portalsim.world.store import Transaction
 
 from .. import letters
 from ..rows import Appeal, Claim
 from .disputes import can_dispute, open_appeal, review_appeal
 
 
-def _process(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, list[str]]:
+def _process(tx: Transaction, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, list[str]]:
     """Open a dispute, or add records to an open one, if a letter in the fax names the claim.
 
     Return the title and paragraphs of the payer's reply.
     """
-    written = letters.letters_among(tx, received(tx, patient_id, fax.files))
-    if not written or not is_taken_in(tx, fax):
+    written = letters.letters_among(tx, usable_documents(tx, patient_id, fax.files))
+    if not written or not is_filed_by_recipient(tx, fax):
         return "Fax not processed", [
             "By fax we take only the dispute of a denied claim, or further records for it. The cover must say so, "
             "and a letter must name the claim. For all else, use our portal."
         ]
     letter = letters.as_amended(written)
-    claim = tx.maybe(Claim, letter.claim_id)
+    claim = tx.get_or_none(Claim, letter.claim_id)
     if not claim or (claim.payer_id, claim.patient_id) != (payer.id, patient_id) or not can_dispute(claim):
         return "Fax not processed", [f"This member has no denied claim {letter.claim_id} that can be disputed."]
     if appeal := next((each for each in tx.find(Appeal, claim_id=claim.id) if each.live), None):
@@ -43,7 +43,7 @@ def _process(tx: Tx, fax: SentFax, patient_id: str, payer: Payer) -> tuple[str, 
     return title, [f"{words} on claim {claim.id}. Its status is on our portal."]
 
 
-def _take_fax(tx: Tx, fax: SentFax, patient_id: str, payer_id: str) -> Reply:
+def _take_fax(tx: Transaction, fax: SentFax, patient_id: str, payer_id: str) -> Reply:
     payer = tx.get(Payer, payer_id)
     return Reply(letterhead_of(payer), *_process(tx, fax, patient_id, payer))
 

@@ -8,11 +8,11 @@ from portalsim.world.commands.base import Command, Outcome
 from portalsim.world.commands.form_fields import parse_answer
 from portalsim.world.commands.work_items import ITEM_ID
 from portalsim.world.documents.characters import PRINTED
-from portalsim.world.documents.compose import add_document, identify, letterhead_of
+from portalsim.world.documents.compose import add_document, identity_line, letterhead_of
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.schema import Block, Document, Patient, Question
 from portalsim.world.shared_fields import ANSWERS, FREE_TEXT
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Day, OptionalText, RequiredIdentifier
 
 from .. import letters
@@ -83,13 +83,13 @@ class WriteAppealLetter(Command):
         """Lay out the body of the letter, as it will be printed."""
         return letters.body_of(store, latest_claim(store, self.item_id), self._letter(store))
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         letter, clinic = self._letter(tx), tx.clinic
         document = add_document(
             tx,
             ("appeal-letter", self.item_id),
             letterhead_of(clinic),
-            identify(tx.get(Patient, letter.patient_id)),
+            identity_line(tx.get(Patient, letter.patient_id)),
             [self.body(tx)],
             patient_id=letter.patient_id,
             kind="appeal-letter",

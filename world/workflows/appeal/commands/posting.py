@@ -3,20 +3,20 @@
 from datetime import date
 from typing import Any
 
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 
 from ..ledger import ledger_of
 from ..rows import Account, Posting
 
 
-def post(tx: Tx, account: Account, kind: str, amount: int, day: date, **fields: Any) -> Posting:
+def post(tx: Transaction, account: Account, kind: str, amount: int, day: date, **fields: Any) -> Posting:
     """Add one posting to an account's ledger."""
     id = tx.new_id(Posting, "TX", 8, account.id, kind)
     about = {"id": id, "account_id": account.id, "patient_id": account.patient_id}
     return tx.add(Posting.model_validate(about | {"kind": kind, "amount": amount, "date": day} | fields))
 
 
-def post_remittances(tx: Tx, account_id: str, day: date) -> None:
+def post_remittances(tx: Transaction, account_id: str, day: date) -> None:
     """Bring the charges and the automatic postings into line with the current claims. A clerk's postings stay."""
     account, ledger = tx.get(Account, account_id), ledger_of(tx, account_id)
     if difference := ledger.remitted.charge - ledger.total("charge"):

@@ -10,7 +10,7 @@ from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Outcome
 from portalsim.world.fields import Decision
 from portalsim.world.shared_fields import FREE_TEXT, OPTIONAL
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Amount, Day, Identifier, OptionalText
 
 from .. import terminology
@@ -77,7 +77,7 @@ class AnswerRequest(ByClinician):
             problems["absent"] = "This request asks no question."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         request = tx.get(Request, self.request_id)
         tx.change(request, status="completed", **self.model_dump(exclude={"request_id", "unit"}))
         return Outcome(request.id, "Request completed.")

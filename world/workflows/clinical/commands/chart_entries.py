@@ -1,4 +1,4 @@
-"""Commands with which a clinician charts a result, a problem or a procedure, and answers a colleague's request."""
+"""Commands with which a clinician charts a result, a problem or a procedure."""
 
 from datetime import date
 from typing import Annotated, Any
@@ -9,7 +9,7 @@ from portalsim.world.errors import NotFound, Refused
 from portalsim.world.fields import Copy
 from portalsim.world.schema import Diagnosis, Patient, Problem, Result
 from portalsim.world.shared_fields import FROM_THE_PAGE, OPTIONAL
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Clock, Day, DiagnosisCode, ShortText, Unit
 
 from .. import terminology
@@ -24,7 +24,7 @@ class ChartEntry(OnChart):
     date: Day | None = None
 
     def problems(self, store: Store) -> dict[str, str]:
-        problems, patient = super().problems(store), store.maybe(Patient, self.patient_id)
+        problems, patient = super().problems(store), store.get_or_none(Patient, self.patient_id)
         if self.date and not (patient.born if patient else date.min) <= self.date <= store.today:
             problems["date"] = "Enter a day from the patient's birth to today."
         return problems
@@ -51,7 +51,7 @@ class RecordResult(ChartEntry):
             problems["time"] = f"That time has not come yet. It is {store.now:%H:%M}."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         fields, day = terminology.result_fields(self.concept(tx), self.value, self.unit), self.date or tx.today
         result = Result(
             id=tx.new_id(Result, "RS", 8, self.patient_id, fields["code"]),
@@ -76,7 +76,7 @@ class AddProblem(ChartEntry):
         listed = store.count(Problem, patient_id=self.patient_id, code=self.diagnosis, status="active")
         return super().problems(store) | ({"diagnosis": "This is already on the problem list."} if listed else {})
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         id = tx.new_id(Problem, "PB", 8, self.patient_id, self.diagnosis)
         about: dict[str, Any] = {"patient_id": self.patient_id, "comment": self.comment}
         tx.add(Problem(id=id, code=self.diagnosis, noted=self.date or tx.today, **about))
@@ -91,7 +91,7 @@ class RecordProcedure(ChartEntry):
     code: Annotated[ShortText, Copy("other", wrong=other_concept(kinds))]
     provider_id: Annotated[str, OPTIONAL] = ""
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         concept = self.concept(tx)
         done = Procedure(
             id=tx.new_id(Procedure, "PR", 8, self.patient_id, concept.id),
@@ -116,9 +116,9 @@ class VoidEntry(ByClinician):
     verb = "void_entry"
     record_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         id = self.record_id
-        entry = tx.maybe(Result, id) or tx.maybe(Problem, id) or tx.maybe(Procedure, id)
+        entry = tx.get_or_none(Result, id) or tx.get_or_none(Problem, id) or tx.get_or_none(Procedure, id)
         if entry is None:
             raise NotFound(f"There is no result, problem or procedure {id!r}.")
         if not can_void(tx, id):

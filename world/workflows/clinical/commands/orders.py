@@ -12,7 +12,7 @@ from portalsim.world.errors import NotAllowed, Refused
 from portalsim.world.fields import Copy
 from portalsim.world.schema import TABLES, Diagnosis, Event, Medication, Patient, Provider
 from portalsim.world.shared_fields import FREE_TEXT, FROM_THE_PAGE, OPTIONAL, PATIENT_ID
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import (
     Amount,
     Clock,
@@ -58,10 +58,10 @@ class OnChart(ByClinician):
         return terminology.find_concept(store, getattr(self, "code"), self.kinds)  # noqa: B009
 
     def problems(self, store: Store) -> dict[str, str]:
-        problems = {} if store.maybe(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
-        if (provider := getattr(self, "provider_id", "")) and not store.maybe(Provider, provider):
+        problems = {} if store.get_or_none(Patient, self.patient_id) else {"patient_id": "No patient has this MRN."}
+        if (provider := getattr(self, "provider_id", "")) and not store.get_or_none(Provider, provider):
             problems["provider_id"] = "Choose a provider."
-        if (diagnosis := getattr(self, "diagnosis", None)) and not store.maybe(Diagnosis, diagnosis):
+        if (diagnosis := getattr(self, "diagnosis", None)) and not store.get_or_none(Diagnosis, diagnosis):
             problems["diagnosis"] = f"{diagnosis} is not among this clinic's diagnosis codes."
         return problems | (self.problem_in("code", self.concept, store) if self.kinds else {})
 
@@ -105,7 +105,7 @@ class Prescribe(OnChart):
         how = self.dose, self.unit, self.route, self.frequency, self.days, self.as_needed
         return terminology.prescription_fields(self.concept(store), *how)
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         fields = self._fields(tx)
         made = Medication(
             id=tx.new_id(Medication, "RX", 8, self.patient_id, fields["code"]),
@@ -139,7 +139,7 @@ class PlaceOrder(OnChart):
             problems.setdefault("date", f"That time has passed. It is {store.now:%H:%M}, Eastern time.")
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         concept = self.concept(tx)
         order = Order(
             id=tx.new_id(Order, "OR", 8, self.patient_id, concept.id),
@@ -188,7 +188,7 @@ class BookAppointment(OnChart):
             problems["time"] = f"This provider is booked until {show_moment(clashes[0].end)}."
         return problems | _future_date_problem(store, "date", self.date)
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         id = tx.new_id(Appointment, "AP", 8, self.patient_id, self.provider_id)
         fields = self.model_dump(include={"patient_id", "provider_id", "minutes", "comment"})
         tx.add(Appointment(id=id, start=self.start, **fields))
@@ -202,7 +202,7 @@ class StopPrescription(ByClinician):
     record_id: Annotated[str, Copy("other", wrong=wrong.other_patients("medications", "record_id", status="active"))]
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         drug = tx.get(Medication, self.record_id)
         if drug.status != "active":
             raise Refused(f"This prescription is already {drug.status}.")
@@ -217,7 +217,7 @@ class CancelOrder(ByClinician):
     verb = "cancel_order"
     record_id: Annotated[str, Copy("other", wrong=wrong.other_patients("orders", "record_id", status="active"))]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         order = tx.get(Order, self.record_id)
         if order.status != "active":
             raise Refused(f"This order is already {order.status}.")
@@ -231,7 +231,7 @@ class CancelAppointment(ByClinician):
     verb = "cancel_appointment"
     record_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         visit = tx.get(Appointment, self.record_id)
         if visit.status != "booked":
             raise Refused("Only a booked appointment can be cancelled.")
@@ -256,7 +256,7 @@ class Restore(ByClinician):
     verb = "restore"
     record_id: Annotated[str, FROM_THE_PAGE]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         if not can_restore(tx, self.record_id):
             raise Refused("Only what you stopped or cancelled today can be restored. Write a new order.")
         ended = [change for event in tx.events() for change in event.changes if change.id == self.record_id][-1]

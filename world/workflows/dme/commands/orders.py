@@ -2,7 +2,7 @@
 
 from portalsim.world.commands.base import Outcome
 from portalsim.world.commands.work_items import OnItem
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Identifier
 
 from ..rows import EquipmentOrder, Supplier
@@ -17,10 +17,10 @@ class RecordSent(OnItem):
     reference: Identifier
 
     def problems(self, store: Store) -> dict[str, str]:
-        problems = {} if store.maybe(Supplier, self.supplier_id) else {"supplier_id": "Choose a supplier."}
+        problems = {} if store.get_or_none(Supplier, self.supplier_id) else {"supplier_id": "Choose a supplier."}
         return problems if self.reference else problems | {"reference": "Required."}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         order, fields = (
             tx.get(EquipmentOrder, self.item_id),
             {"supplier_id": self.supplier_id, "reference": self.reference},

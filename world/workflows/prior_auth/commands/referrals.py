@@ -4,7 +4,7 @@ from typing import Literal
 
 from portalsim.world.commands.base import Outcome
 from portalsim.world.commands.work_items import OnItem
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Count, Day, Identifier
 from portalsim.world.work_items import STATUS_NAMES
 
@@ -35,7 +35,7 @@ class RecordDecision(OnItem):
             problems["auth_end"] = "Must not be before the start date."
         return problems
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         decision = {name: getattr(self, name) for name in ("status", "reference", "second_auth_number", *_APPROVAL)}
         return self.update_item(
             tx, tx.get(Referral, self.item_id), f"Status set to {STATUS_NAMES[self.status]}.", **decision

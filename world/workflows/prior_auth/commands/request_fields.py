@@ -11,7 +11,7 @@ from pydantic import Field
 from portalsim.world.commands.base import Input
 from portalsim.world.commands.form_fields import CodePart, parse_answer
 from portalsim.world.commands.payer_access import MemberPart
-from portalsim.world.policy import governing
+from portalsim.world.policy import authorization_policy
 from portalsim.world.schema import Facility, Payer, Policy, Provider
 from portalsim.world.shared_fields import FREE_TEXT, PLACES
 from portalsim.world.store import Store
@@ -29,7 +29,7 @@ class ServicePart(RequestDetails, MemberPart, CodePart):
 
     def policy(self, store: Store) -> Policy | None:
         """Return the policy under which these services need authorization, if any."""
-        return governing(store, self.member(store), [line.code for line in self.service_lines])
+        return authorization_policy(store, self.member(store), [line.code for line in self.service_lines])
 
     def problems(self, store: Store) -> dict[str, str]:
         if problems := MemberPart.problems(self, store):

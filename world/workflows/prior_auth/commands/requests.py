@@ -11,7 +11,7 @@ from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.schema import HistoryEntry, Line, Payer
 from portalsim.world.shared_fields import OPTIONAL, WITHDRAWAL_REASON
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Day, ShortText, show_date
 
 from ..rows import AuthRequest, Draft, Referral, RequestDetails
@@ -35,7 +35,7 @@ class SaveDraft(Command):
     values: dict[str, Any]
     step: int
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         fields: dict[str, Any] = {"values": self.values, "step": self.step, "saved": tx.now}
         if self.draft_id:
             draft = tx.change(tx.get(Draft, self.draft_id), **fields)
@@ -51,7 +51,7 @@ class DiscardDraft(Command):
     routine = True
     draft_id: str
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         tx.remove(tx.get(Draft, self.draft_id))
         return Outcome(self.draft_id, "Draft deleted.")
 
@@ -69,7 +69,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
         problems |= FilePart.problems(self, store)
         return problems if self.attest else problems | {"attest": "You must attest before you submit."}
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         member, payer = self.member(tx), tx.get(Payer, self.payer_id)
         as_typed = ("start", "end", "place", "provider_npi", "facility_npi", "comment", *RequestDetails.model_fields)
         request = AuthRequest(
@@ -88,7 +88,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
         )
         tx.add(request)
         schedule(tx, review_request, request.id)
-        if draft := tx.maybe(Draft, self.draft_id):
+        if draft := tx.get_or_none(Draft, self.draft_id):
             tx.remove(draft)
         return Outcome(request.id, f"Request received. Case reference {request.id}. This is not an approval.")
 
@@ -121,7 +121,7 @@ class WithdrawRequest(_OnRequest):
     verb = "withdraw_auth_request"
     reason: Annotated[ShortText, WITHDRAWAL_REASON]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         request = self.request(tx)
         if not can_withdraw(request):
             raise Refused("Only an open request or an unused approval can be withdrawn.")
@@ -134,7 +134,7 @@ class AddDocuments(_OnRequest, FilePart):
 
     verb = "add_auth_documents"
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         request = self.request(tx)
         add_documents(tx, request, self.files, review_request)
         return Outcome(request.id, f"Documents added to case {request.id}.")
@@ -146,7 +146,7 @@ class ExtendApproval(_OnRequest):
     verb = "extend_approval"
     end: Annotated[Day, Copy("other", wrong=wrong.days_off(-1))]
 
-    def run(self, tx: Tx) -> Outcome:
+    def run(self, tx: Transaction) -> Outcome:
         request, days = self.request(tx), tx.get(Payer, self.payer_id).extension_days
         if not can_extend(request) or request.approved_end is None:
             raise Refused("Only an approval with unused units can be extended, and only once.")

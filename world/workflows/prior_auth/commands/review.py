@@ -5,11 +5,11 @@ from typing import TypedDict
 
 from portalsim.world import policy as rules
 from portalsim.world import sides
-from portalsim.world.attachments import received
+from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.base import job
 from portalsim.world.commands.payer_cases import update_case, write_letter
 from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy, RequiredDocument, Service
-from portalsim.world.store import Store, Tx
+from portalsim.world.store import Store, Transaction
 from portalsim.world.values import show_date
 
 from ..rows import AuthRequest, AuthStatus
@@ -64,7 +64,7 @@ def _denial_reasons(store: Store, request: AuthRequest, member: Member, policy: 
         denial_reasons.append(f"The request is for the {side} side, and its diagnosis is not.")
     return denial_reasons + [
         f"Not met under policy {policy.id}: {rules.describe_criterion(policy, options)}."
-        for options in rules.unmet(policy, request.answers)
+        for options in rules.unmet_criteria(policy, request.answers)
     ]
 
 
@@ -79,14 +79,16 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
 
     A reviewer asks for further ones once the usual ones are in.
     """
-    documents = received(store, request.patient_id, request.files)
+    documents = usable_documents(store, request.patient_id, request.files)
     usual = policy.listed + store.get(Plan, member.plan_id).documents
     further = [required for required in policy.documents if required.asked_of == member.id]
     requested_sides = _sides_of(store, request, policy)
 
     def lacks(required: RequiredDocument, *side: str) -> bool:
         return bool(
-            rules.lacking([required], sides.without_other_side(documents, set(side)), request.answers, store.today)
+            rules.missing_documents(
+                [required], sides.without_other_side(documents, set(side)), request.answers, store.today
+            )
         )
 
     for opening, requirements in (("", usual), ("Our reviewer needs more to decide this case. ", further)):
@@ -97,13 +99,15 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
                 if lacks(required)
                 else [f", for the {side} side" for side in requested_sides if lacks(required, side)]
             )
-            wanted += [f"{opening}Send: {rules.describe_need(store, policy, required)}{end}." for end in ends]
+            wanted += [
+                f"{opening}Send: {rules.describe_required_document(store, policy, required)}{end}." for end in ends
+            ]
         if wanted:
             return wanted
     return []
 
 
-def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> DecisionFields:
+def approval(tx: Transaction, request: AuthRequest, units: int, end: date) -> DecisionFields:
     """Return the fields of a request that is approved for this many units, through `end`."""
     number = tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9)
     return {
@@ -115,12 +119,12 @@ def approval(tx: Tx, request: AuthRequest, units: int, end: date) -> DecisionFie
     }
 
 
-def _decide(tx: Tx, request: AuthRequest) -> DecisionFields:
+def _decide(tx: Transaction, request: AuthRequest) -> DecisionFields:
     member, codes = tx.get(Member, request.member_id), [line.code for line in request.lines]
     for other in similar_cases(tx, member, codes, request.start, request.end):
         if other.id != request.id and other.submitted <= request.submitted:
             return {"status": "duplicate", "reasons": [f"Case {other.id} is already open for this service."]}
-    policy = rules.governing(tx, member, codes)
+    policy = rules.authorization_policy(tx, member, codes)
     if policy is None:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
     if denial_reasons := _denial_reasons(tx, request, member, policy):
@@ -135,7 +139,7 @@ def _decide(tx: Tx, request: AuthRequest) -> DecisionFields:
 
 
 @job
-def review_request(tx: Tx, request_id: str) -> None:
+def review_request(tx: Transaction, request_id: str) -> None:
     """Decide a request that is in review, and send the letter."""
     request = tx.get(AuthRequest, request_id)
     if request.status == "in-review":
@@ -143,7 +147,7 @@ def review_request(tx: Tx, request_id: str) -> None:
         send_letter(tx, update_case(tx, request, f"{_LETTERS[decision['status']][0]} issued.", **decision))
 
 
-def send_letter(tx: Tx, request: AuthRequest, day: date | None = None) -> AuthRequest:
+def send_letter(tx: Transaction, request: AuthRequest, day: date | None = None) -> AuthRequest:
     """Put a letter on the payer's portal that states where a request now stands."""
     member = tx.get(Member, request.member_id)
     title, opening = _LETTERS[request.status]
