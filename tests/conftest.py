@@ -18,16 +18,8 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
-QUICK_TIER = (
-    "world",
-    "fixtures",
-    "verifiers",
-    "workflows",
-    "workflows/prior_auth",
-    "workflows/appeal",
-    "workflows/dme",
-)
-"""The folders of `--quick`, without those below them."""
+QUICK_TIER = ("world", "fixtures", "verifiers", "workflows")
+"""The folders that `--quick` runs. It leaves out `world/documents`, whose tests draw and compare pages."""
 
 
 def pytest_addoption(parser):
@@ -41,7 +33,8 @@ def pytest_configure(config):
 
 def pytest_ignore_collect(collection_path, config):
     if config.getoption("quick") and collection_path.name.startswith("test_"):
-        return collection_path.parent.relative_to(ROOT / "tests").as_posix() not in QUICK_TIER or None
+        parts = collection_path.relative_to(ROOT / "tests").parts
+        return parts[0] not in QUICK_TIER or "documents" in parts or None
     return None
 
 

@@ -80,7 +80,7 @@ def test_a_branch_of_the_reference_says_so_and_is_never_reported_with_whole_epis
         episode.step({"type": "done"})
         first = episode.save(tmp_path, "mine")
     with sim.replay(tmp_path / first.path, 1) as episode:
-        RunFolder(tmp_path).note(settings={"agent": "mine"})
+        RunFolder(tmp_path).update_header(settings={"agent": "mine"})
         with pytest.raises(PortalsimError, match="holds whole episodes of mine"):
             episode.save(tmp_path, "mine")
         second = episode.finish()

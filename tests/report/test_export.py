@@ -44,7 +44,7 @@ def record(sim, root, replies, conditions, **options):
     with Provider(answering(replies)) as server, sim.episode(TASK, **shown) as episode:
         in_thread(loop(adapter(server, conditions, **options)))
         episode.save(root)
-    RunFolder(root).note(settings=shown | {"memory": conditions.memory})
+    RunFolder(root).update_header(settings=shown | {"memory": conditions.memory})
     return [request.body["messages"] for request in server.requests]
 
 
@@ -132,7 +132,7 @@ def test_what_cannot_be_exported_is_counted(stored, tmp_path, capsys):
 def test_bad_input_loses_nothing(stored, tmp_path):
     run, out = RunFolder(shutil.copytree(stored, tmp_path / "run")), tmp_path / "out.jsonl"
     out.write_text("earlier")
-    run.note(settings={"observe": "tree"})
+    run.update_header(settings={"observe": "tree"})
     for arguments, why in [
         ([tmp_path / "none"], "not a run folder"),
         ([stored, "--option", "image=2"], "did you mean 'images'"),

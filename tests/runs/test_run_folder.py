@@ -149,7 +149,7 @@ def test_a_damaged_header_costs_only_resuming(sim, root, damage, caplog, tmp_pat
     (root / "run.json").write_bytes(damage)
     with sim.attempt(TASK, 2) as attempt:
         attempt.save(root)
-    RunFolder(root).note(portal_port=1)
+    RunFolder(root).update_header(portal_port=1)
     assert "Rescored 3 of 3" in invoke("rescore", root)[1]
     assert "run.json is damaged" in caplog.text
     assert "run.json is damaged" in invoke("report", root, "--out", tmp_path / "report")[1]

@@ -33,7 +33,7 @@ class Snapshot:
             self._image = world.dump()
 
     def open(self):
-        return replace(self._built, world=World.load(self._image))
+        return replace(self._built, records=dict(self._built.records), world=World.load(self._image))
 
 
 _built_in_snapshot = lru_cache(maxsize=12)(Snapshot)  # Each holds about 8 MB.

@@ -233,7 +233,7 @@ def test_by_default_an_mcp_client_is_told_no_trap_and_no_check(tmp_path):
     first, second = lines(tmp_path / "results.jsonl")
     assert hints("\n".join(shown)) == []
     assert first["task"] == catalog.pick(SCENARIO, 0).id
-    assert json.loads(shown[-1].partition("\n")[2]) == {key: second[key] for key in mcp._GRADE}
+    assert json.loads(shown[-1].partition("\n")[2]) == {key: second[key] for key in mcp._GRADE_FIELDS}
     assert not any(check["name"] in shown[-1] for check in second["checks"])
     assert privileged(tmp_path) == [False, True]
 
