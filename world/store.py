@@ -76,7 +76,7 @@ class Store:
         return row
 
     def blob(self, id: str) -> bytes:
-        """Return the bytes that `Tx.keep_blob` stored under this id."""
+        """Return the bytes that `Transaction.keep_blob` stored under this id."""
         return bytes(self.sql("SELECT content FROM blobs WHERE id = ?", [id])[0]["content"])
 
     def draws(self, *key: object) -> Draws:

@@ -1,11 +1,16 @@
 """Building and finding tasks. `portalsim tasks check` proves each of them."""
 
+from contextlib import closing
+
 import pytest
 
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 from portalsim.world.schema import Patient
+from portalsim.world.workflows import WORKFLOWS
+
+from support import Office
 
 TASKS = [task.id for task in catalog.select(["smoke"])]
 
@@ -56,3 +61,12 @@ def test_patterns():
 def test_a_bad_seed_is_named(seed):
     with pytest.raises(PortalsimError, match="a seed is a whole number"):
         catalog.pick("lumbar-mri", seed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workflow", WORKFLOWS)
+def test_every_reference_solution_passes(workflow):
+    for task in catalog.select([workflow]):
+        desk = Office(task.id, seed=2)
+        with closing(desk.attempt):
+            assert desk.solve().grade().status == "passed", task.id
