@@ -26,7 +26,7 @@ from .reference_run import Call, ReferenceRun
 class Mutant(NamedTuple):
     """One wrong version of the reference solution's commands."""
 
-    words: str
+    description: str
     """What is wrong, such as "`hold` is left out"."""
     calls: list[Call]
     at: int | None
