@@ -96,7 +96,7 @@ def build(task: Task, seed: int, ends: RangeEnd = None) -> BuiltInstance:
         raise
 
 
-def verify(scenario: Scenario, seed: int = 0) -> None:
+def validate_scenario(scenario: Scenario, seed: int = 0) -> None:
     """Build every variant, and raise all that is wrong with any of them at once. Log what an older file loses."""
     problems, warnings = list(scenario.problems), list[str]()
     for task in tasks_of(scenario):

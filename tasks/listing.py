@@ -71,12 +71,12 @@ def _select(rows: list[TaskRow], patterns: Sequence[str], split: Split | None) -
 
 def _rows_from_catalog(patterns: Sequence[str], split: Split | None) -> list[TaskRow]:
     from . import catalog
-    from .instance import verify
+    from .instance import validate_scenario
 
     chosen = catalog.select(patterns, split)
     for task in chosen:
         if task.scenario.problems:
-            verify(task.scenario)
+            validate_scenario(task.scenario)
     return [_row(task) for task in chosen]
 
 

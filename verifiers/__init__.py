@@ -1,5 +1,7 @@
 """Grading: pure functions from an episode's evidence to a verdict. They read rows, and never run a command.
 
+An attempt that a person worked is graded in just the same way, and "episode" here means either.
+
 Start at `verdict.grade`. The parts are:
 - `evidence`: the world before and after the episode.
 - `subjects`: the kinds of record that a check can be about.

@@ -34,7 +34,7 @@ class Evidence:
 
     @cached_property
     def events(self) -> list[Event]:
-        """The episode's commands in order, each with the rows that it changed."""
+        """Every command in order, with the rows that it changed. One that was refused has `problems` and no changes."""
         return self.final.events()
 
     @cached_property

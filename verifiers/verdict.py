@@ -55,8 +55,9 @@ def held_at_start(checks: Sequence[Check], evidence: Evidence) -> list[bool]:
 def grade(
     checks: Sequence[Check], evidence: Evidence, stored: Sequence[CheckResult] = (), held: Sequence[bool] | None = None
 ) -> Verdict:
-    """Grade an episode on the checks that were false at the start.
+    """Evaluate every check, look for harms, and return the verdict.
 
+    The score counts only the checks that were false at the start.
     A harm, or breaking a check that held at the start, makes the score 0.
 
     `stored` is an earlier grading of the same checks, from which a check of a retired kind keeps its result. `held` is

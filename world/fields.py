@@ -34,7 +34,7 @@ Kind = Literal[
     "answers",
     "other",
 ]
-"""How a value is read in a check and shown in a result.
+"""How a check reads a value, and how a result shows it. What a person may type is up to the field's Python type.
 
 An `option` is one of a fixed few. A `row` is the id of a directory's entry, a `record` that of a record of the case,
 and a `party` that of a person, a team or a company. No check can name a field of the kind `other`.
@@ -78,11 +78,17 @@ class FieldSpec:
 
 
 class Decision(FieldSpec):
-    """A field that holds what was decided. A wrong value fails with the cause `wrong-decision`."""
+    """A field that holds what the clerk chose, such as a hold's reason or which payer to ask.
+
+    A wrong value fails with the cause `wrong-decision`. Twins must differ in such a field, or in their commands.
+    """
 
 
 class Copy(FieldSpec):
-    """A field whose value is copied from somewhere else. A wrong value fails with the cause `value-lost`."""
+    """A field whose value the clerk reads somewhere else, such as a date of service.
+
+    A wrong value fails with the cause `value-lost`. Two variants that differ only in such fields are not twins.
+    """
 
 
 def default_label(name: str) -> str:

@@ -14,7 +14,7 @@ PLACES = {
 """The place-of-service codes, which say on a claim or a request where a service is given."""
 RECORD_ID = Decision("record", "record")
 PATIENT_ID = Copy("other", wrong=wrong.other_patients("patients", "patient_id"))
-PAYER_ID = Decision("row", table="payers", wrong=wrong.untried("the portal sets it, and nobody types it"))
+PAYER_ID = Decision("row", table="payers", wrong=wrong.untried("it is chosen by opening a portal, and never typed"))
 MEMBER_ID = Decision("code", "member ID", wrong=wrong.other_member)
 LINES = Copy("lines", "services and units", wrong=wrong.other_lines)
 DIAGNOSES = Copy("diagnoses", wrong=lambda right: [["J45.20"], [*right.value, "J30.2"]])

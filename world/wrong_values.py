@@ -59,7 +59,7 @@ WrongValues = Callable[[RightValue], Iterable[Any]]
 
 
 def if_given(make: WrongValues) -> WrongValues:
-    """Make no wrong value for a field that was left blank."""
+    """Wrap a maker so that it makes no wrong value for a field that the solution left blank. Most here are wrapped."""
     return lambda right: () if right.value in ("", None) else make(right)
 
 
@@ -74,12 +74,12 @@ def untried(reason: str) -> WrongValues:
 
 
 def values(*wrong: Any) -> WrongValues:
-    """Make each of these values."""
+    """Make each of these values, unless the field was left blank."""
     return if_given(lambda right: wrong)
 
 
 def instead(*options: Any) -> WrongValues:
-    """Make the first of these values that is not the right one."""
+    """Make the first of these values that is not the right one, unless the field was left blank."""
     return if_given(lambda right: [next(each for each in options if each != right.value)])
 
 
@@ -100,7 +100,7 @@ def far_ahead(right: RightValue) -> list[str]:
 
 @if_given
 def mistyped(right: RightValue) -> list[str]:
-    """Make the identifier with its last digit changed."""
+    """Make the identifier with its last digit changed, unless the field was left blank."""
     text = right.value
     return [text[:-1] + str((int(text[-1]) + 1) % 10) if text[-1:].isdigit() else text + "1"]
 

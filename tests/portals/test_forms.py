@@ -42,7 +42,7 @@ def test_the_modern_portal_starts_afresh_for_another_member_and_keeps_the_first_
     kept, fresh = desk.world.find(Draft, "rowid")
     assert kept.values == first.values
     assert desk.value("Procedure code") == ""
-    assert fresh.values == {"member_id": other.id, "born": str(other.born), "urgency": "standard"}
+    assert fresh.values == {"member_id": other.id, "born": str(other.born)} | RequestDetails().model_dump()
 
 
 @pytest.mark.parametrize("mistyped", [False, True])

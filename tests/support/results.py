@@ -5,6 +5,7 @@ from pathlib import Path
 
 
 def failed(result):
+    """List the checks that failed, each as a dict with `name`, `expected` and `found`."""
     return [check for check in result.checks if not check["passed"]]
 
 

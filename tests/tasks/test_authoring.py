@@ -15,7 +15,7 @@ from reportlab.pdfgen.canvas import Canvas
 from portalsim.proof.prove import Draw, prove
 from portalsim.tasks import catalog
 from portalsim.tasks.format.json_schema import json_schema
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 from portalsim.verifiers.checks import sql
 from portalsim.world.documents import files
 from portalsim.world.errors import PortalsimError
@@ -45,7 +45,7 @@ def write(tmp_path):
 
 def errors(path):
     with pytest.raises(PortalsimError) as caught:
-        verify(catalog.load_file(path))
+        validate_scenario(catalog.load_file(path))
     return str(caught.value).replace(str(path), "FILE").splitlines()
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from portalsim.cli import main
 from portalsim.tasks import catalog
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 from portalsim.tasks.spec import ScenarioError
 
 from support import ROOT, lines
@@ -28,7 +28,7 @@ def test_a_bare_number_becomes_a_rubric_point_and_the_author_is_told(office, cap
     desk = office(f"{WITH_BARE_NUMBER}/approved-in-part")
     point = f"The provider is told the case and the units approved. The text gives {desk['auth']['approved_units']}."
     assert desk.attempt.instance.rubric == [point]
-    verify(catalog.load_file(WITH_BARE_NUMBER))
+    validate_scenario(catalog.load_file(WITH_BARE_NUMBER))
     (warning,) = [each for each in caplog.messages if "rubric" in each]
     assert warning.startswith(f"{WITH_BARE_NUMBER}:")
     assert "The provider is told the case and the units approved" in warning

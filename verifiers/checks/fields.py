@@ -75,6 +75,7 @@ class Fault(NamedTuple):
     expected: str
     found: str
     field: str
+    """The name of the field at fault, or else one word for what is, such as `files`."""
     cause: str = ""
     """The cause of the failure, where it does not follow from the field."""
 

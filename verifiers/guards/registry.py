@@ -36,7 +36,7 @@ GUARDS = {
         pages.filed_faults,
     ),
     **_WORKFLOW_GUARDS,
-    "records": Guard(
+    "records": Guard(  # The numbers that are recorded on an item. Stored runs hold this key.
         "The numbers on each work item belong to it",
         "documentation",
         "numbers that agree with the payer's or the fax's own",

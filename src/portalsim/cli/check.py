@@ -16,7 +16,7 @@ from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.schema import FORMAT
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 
 _PROOF_TITLES = {
     "file": "The file",
@@ -102,7 +102,7 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, wor
     for task in catalog.select(patterns or ("smoke",)):
         groups.setdefault(task.scenario.id, []).append(task)
     for group in groups.values():
-        verify(group[0].scenario)
+        validate_scenario(group[0].scenario)
     draws = [Draw(seed) for seed in seed_numbers]
     draws += [] if no_ends else [Draw(seed_numbers[-1] + 1, "low"), Draw(seed_numbers[-1] + 2, "high")]
     proven, killed, harmless = [], 0, 0

@@ -198,4 +198,6 @@ def _prove_mutants(run: ReferenceRun, found: ProofResult, failed: set[int]) -> N
             elif standing_records(run.evidence(world), verdict) != right:
                 found.harmless += mutant.may_pass
                 if not mutant.may_pass:
-                    found.faults.append(("mutants", f"A check is missing: the task still passes when {mutant.description}."))
+                    found.faults.append(
+                        ("mutants", f"A check is missing: the task still passes when {mutant.description}.")
+                    )

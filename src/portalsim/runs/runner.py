@@ -12,7 +12,7 @@ from typing import Any
 
 from portalsim.agent_driver.contract import Result
 from portalsim.tasks.catalog import Task, with_current_grader, world_version
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 from portalsim.world.errors import PortalsimError
 
 from . import worker_pool
@@ -66,7 +66,7 @@ class Run:
         self.settings = replace(self.settings, code=code_digest(self.settings.agent))
         self._scenarios = {task.scenario.id: task.scenario for task in self.tasks}
         for scenario in self._scenarios.values():
-            verify(scenario, self.seeds[0])
+            validate_scenario(scenario, self.seeds[0])
         self.jobs = Jobs(self.tasks, self.seeds, self.trials)
         self._recorded = self.settings.recorded(self.kind.name)
         self._digests = {id: scenario.digest for id, scenario in self._scenarios.items()}

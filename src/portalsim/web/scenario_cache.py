@@ -7,7 +7,7 @@ from typing import Any
 from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.loader import YamlScenario
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 from portalsim.world.errors import PortalsimError
 
 
@@ -55,7 +55,7 @@ class ScenarioCache:
                     try:
                         scenario = catalog.load_file(path)
                         self._attached[path] = [path.parent / name for name in _attached_names(scenario)]
-                        verify(scenario)
+                        validate_scenario(scenario)
                         valid[path] = scenario
                     except PortalsimError as error:
                         errors += str(error).splitlines()

@@ -1,33 +1,33 @@
 """The playbooks of prior authorization: sending a request, acting on a payer's case, and recording its decision."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field, create_model
 
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import AnyItem
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.tasks.playbooks import ehr, payer
-from portalsim.tasks.playbooks.base import Item, Name, Names, Step
+from portalsim.tasks.playbooks.base import DEFINED, Item, Name, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See
 from portalsim.tasks.playbooks.portal_styles import PortalScreens
 from portalsim.world import policy as rules
 from portalsim.world.commands.peer_calls import open_slots
+from portalsim.world.fields import declared_fields
 from portalsim.world.values import parse_date, show_date
 from portalsim.world.work_items import STATUS_NAMES
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
 
 
-class _WithAttachments(Step):
-    item: Item
-    attach: Names = []
-    """The names of the documents to send."""
-
-
-class RequestAuth(RequestDetails, _WithAttachments):
+class RequestAuth(Step):
     """Do `payer.verify`, submit a request for authorization with answers from the chart, and read the decision."""
 
     verb, actions = "payer.request_auth", 88
+    item: Item
+    attach: Names = []
+    """The names of the documents to send."""
     coverage: Name = ""
     """The name of a `coverage` record to use in place of the patient's first."""
 
@@ -44,8 +44,28 @@ class RequestAuth(RequestDetails, _WithAttachments):
         policy = rules.policy_for(context.world, member.payer_id, item.service)
         charted = rules.chart_answers(context.world, policy, member.patient_id) if policy else {}
         answers = [(question, charted.get(question.key, False)) for question in (policy.questions if policy else ())]
-        yield from screens.submit_request(member, item, self, answers, files)
+        yield from screens.submit_request(member, item, self._details(context), answers, files)
         context.seen |= yield from screens.read_decision(context.world)
+
+    def _details(self, context: SolutionContext) -> RequestDetails:
+        """Return the request's details as this step gives them, with their templates filled in."""
+        given = self.model_dump(include=set(RequestDetails.model_fields), exclude_unset=True)
+        return RequestDetails.model_validate({name: context.value(written) for name, written in given.items()})
+
+
+def _keys_for_details() -> dict[str, Any]:
+    """Return a step's key for each field of `RequestDetails`. Any but a choice is text, so it can hold a template."""
+    keys = {}
+    for name, info in RequestDetails.model_fields.items():
+        is_choice = declared_fields(RequestDetails)[name].kind in ("option", "flag")
+        annotation, default = (info.annotation, info.default) if is_choice else (str, "")
+        keys[name] = annotation, Field(default, description=info.description)
+    return keys
+
+
+DEFINED[RequestAuth.verb] = create_model(
+    "RequestAuthWithDetails", __base__=RequestAuth, __doc__=RequestAuth.__doc__, **_keys_for_details()
+)
 
 
 class AnswerPend(Step):

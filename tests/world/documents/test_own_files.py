@@ -22,7 +22,7 @@ from werkzeug.test import Client
 
 from portalsim.agent_driver.browser.tree import page_text_lines
 from portalsim.tasks import catalog
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 from portalsim.world.documents import content, files, limits
 from portalsim.world.errors import PortalsimError, Refused
 from portalsim.world.schema import Document, File
@@ -389,7 +389,7 @@ def test_a_file_that_cannot_be_shown_is_refused_with_its_cause(desk, scenario, n
         desk.run("upload", name="sent.pdf", content=data)
     assert desk.world.find(File) == before
     with pytest.raises(PortalsimError, match=f"own.yaml:10: sent.pdf: .*{cause}"):
-        verify(catalog.load_file(scenario(data)))
+        validate_scenario(catalog.load_file(scenario(data)))
 
 
 def test_the_limits_on_an_authors_pages_and_on_all_of_a_files_pixels(monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from PIL import ImageChops
 
 from portalsim.tasks import catalog
-from portalsim.tasks.instance import verify
+from portalsim.tasks.instance import validate_scenario
 from portalsim.world.commands.base import Input
 from portalsim.world.commands.registry import COMMANDS
 from portalsim.world.documents import content, files, pdf
@@ -89,7 +89,7 @@ def test_a_patients_name_is_on_their_papers_and_their_pages_are_still_recognised
 def test_a_scenario_with_a_script_that_no_font_draws_is_refused_by_name(tmp_path, old, new, error):
     (tmp_path / "name.yaml").write_text(SCENARIO.replace(old, new), "utf-8")
     with pytest.raises(PortalsimError) as caught:
-        verify(catalog.load_file(tmp_path / "name.yaml"))
+        validate_scenario(catalog.load_file(tmp_path / "name.yaml"))
     (line,) = str(caught.value).splitlines()
     assert error in line
 

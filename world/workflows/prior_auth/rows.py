@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from portalsim.world import wrong_values as wrong
 from portalsim.world.fields import Copy, Decision, Wording
@@ -72,6 +72,7 @@ class RequestDetails(BaseModel):
     is a key of the step `payer.request_auth`, and a check `for` a referral expects its default unless told otherwise.
     """
 
+    model_config = ConfigDict(use_attribute_docstrings=True)
     urgency: Annotated[
         Literal["standard", "expedited"],
         Decision(
@@ -81,6 +82,7 @@ class RequestDetails(BaseModel):
             styles={"classic": Wording("Level of Service", {"standard": "Elective", "expedited": "Urgent"})},
         ),
     ] = "standard"
+    """How soon the payer is asked to decide."""
 
 
 class AuthRequest(RequestDetails, Row):
