@@ -6,7 +6,7 @@ The patient's therapy was too short for the payer's policy, so the script puts t
 import re
 
 import gymnasium
-from browsergym.utils.obs import flatten_axtree_to_str
+from browsergym.utils.obs import flatten_axtree_to_str  # pyright: ignore[reportMissingImports]
 
 import portalsim.bridges.browsergym  # noqa: F401  # Registers the tasks.
 

@@ -5,9 +5,9 @@ import sys
 from time import perf_counter
 from typing import Any
 
-from browsergym.core.action.highlevel import HighLevelActionSet
-from browsergym.core.env import BrowserEnv
-from browsergym.core.task import OpenEndedTask
+from browsergym.core.action.highlevel import HighLevelActionSet  # pyright: ignore[reportMissingImports]
+from browsergym.core.env import BrowserEnv  # pyright: ignore[reportMissingImports]
+from browsergym.core.task import OpenEndedTask  # pyright: ignore[reportMissingImports]
 from playwright.sync_api import BrowserType
 
 SETTINGS = json.loads(sys.argv[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gymnasium
 import pytest
-from browsergym.core.action.highlevel import HighLevelActionSet
+from browsergym.core.action.highlevel import HighLevelActionSet  # pyright: ignore[reportMissingImports]
 
 import portalsim
 from portalsim.agent_driver import attempt

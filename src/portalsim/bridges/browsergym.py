@@ -25,8 +25,8 @@ from portalsim.world.errors import PortalsimError, unknown_name_message
 try:
     import gymnasium
     from browsergym import core
-    from browsergym.core.env import BrowserEnv
-    from browsergym.core.task import AbstractBrowserTask
+    from browsergym.core.env import BrowserEnv  # pyright: ignore[reportMissingImports]
+    from browsergym.core.task import AbstractBrowserTask  # pyright: ignore[reportMissingImports]
 except ImportError as missing:
     raise PortalsimError(
         f"this needs BrowserGym: in a virtual environment of its own, run {install_command('browsergym', here=False)}"
