@@ -59,7 +59,7 @@ class Resolver:
     """Resolves the checks of one built case."""
 
     def __init__(self, case: CaseBuilder, format_1: bool = False) -> None:
-        """With `format_1`, a number under `mentions` is no error, and goes to `mentioned_numbers`."""
+        """Start resolving. With `format_1`, a number under `mentions` is no error, and goes to `mentioned_numbers`."""
         self.case, self._format_1 = case, format_1
         self.mentioned_numbers: list[list[str]] = []
         """The numbers that the last check asked free text to give, once for each way in which it could hold."""
