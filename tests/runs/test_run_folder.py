@@ -65,7 +65,7 @@ def test_an_episode_saved_during_a_rescore_remains(sim, root, monkeypatch):
                 attempt.save(root, "late")
         return real(folder, result)
 
-    monkeypatch.setattr(rescore, "rescore", save_and_rescore)
+    monkeypatch.setattr("portalsim.cli.rescore.rescore_episode", save_and_rescore)
     assert "1 grades changed" in invoke("rescore", root)[1]
     stored = lines(root / "results.jsonl")
     assert [(each["agent"], each["score"]) for each in stored] == [("noop", 0)] * 2 + [("late", 0)] * 2
