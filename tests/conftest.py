@@ -1,12 +1,16 @@
 import gc
+import logging
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from subprocess import CompletedProcess
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import portalsim
+from portalsim.cli.commands import run_command
 
 from support import ROOT, Office
 from support.fhir import FhirOffice
@@ -88,5 +92,24 @@ def cli(tmp_path):
     def run(*arguments, **options):
         command = [sys.executable, "-P", "-m", "portalsim", *map(str, arguments)]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=280, **options)
+
+    return run
+
+
+@pytest.fixture
+def inline_cli(tmp_path, capfd):
+    """Like `cli`, but in this process, which has already imported portalsim. Its workers' output is captured too."""
+
+    def run(*arguments):
+        capfd.readouterr()
+        # It runs on a thread of its own, since pytest-playwright may have a loop running on this one.
+        with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as thread:
+            patch.chdir(tmp_path)
+            patch.setattr(sys, "argv", ["portalsim", *map(str, arguments)])
+            patch.setattr(sys, "path", list(sys.path))
+            patch.setattr(logging.getLogger("portalsim"), "handlers", [])
+            with pytest.raises(SystemExit) as stopped:
+                thread.submit(run_command).result()
+        return CompletedProcess(arguments, stopped.value.code or 0, *capfd.readouterr())
 
     return run

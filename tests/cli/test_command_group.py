@@ -63,9 +63,9 @@ def test_help_and_version_import_nothing_heavy(arguments, expected):
     assert {"click", *HEAVY} & set(done.stderr.split()) == {"click"}
 
 
-def test_a_cached_listing_imports_nothing_heavy(cli_in_process, tmp_path, monkeypatch):
+def test_a_cached_listing_imports_nothing_heavy(inline_cli, tmp_path, monkeypatch):
     monkeypatch.setenv("PORTALSIM_CACHE", str(tmp_path))
-    first = cli_in_process("tasks", "list", "--json")
+    first = inline_cli("tasks", "list", "--json")
     done = run_script(PRINTS_ITS_IMPORTS, "tasks", "list", "--json")
     assert (done.returncode, done.stdout) == (0, first.stdout)
     assert {"click", *HEAVY} & set(done.stderr.split()) == {"click"}
@@ -79,8 +79,8 @@ def test_a_groups_summaries_are_its_commands_own(group):
     assert [command.name for command in commands.values()] == list(commands)
 
 
-def test_a_misspelt_command_is_named(cli_in_process):
-    done = cli_in_process("rnu")
+def test_a_misspelt_command_is_named(inline_cli):
+    done = inline_cli("rnu")
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "No such command 'rnu'" in done.stderr
 

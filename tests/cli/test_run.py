@@ -15,8 +15,8 @@ from support.runs import SHORT
 
 
 @pytest.mark.slow
-def test_the_reference_scrolls_sideways_on_the_smallest_screen(cli_in_process, tmp_path):
-    cli_in_process("run", "lumbar-mri/therapy-too-short", "--screen", "800x600", "--out", "out")
+def test_the_reference_scrolls_sideways_on_the_smallest_screen(inline_cli, tmp_path):
+    inline_cli("run", "lumbar-mri/therapy-too-short", "--screen", "800x600", "--out", "out")
     (result,) = lines(tmp_path / "out/results.jsonl")
     steps = lines(tmp_path / "out" / result["path"] / "steps.jsonl")
     assert result["status"] == "passed"
@@ -24,10 +24,10 @@ def test_the_reference_scrolls_sideways_on_the_smallest_screen(cli_in_process, t
 
 
 @pytest.mark.slow
-def test_the_same_task_and_seed_give_the_same_screenshots(cli_in_process, tmp_path):
+def test_the_same_task_and_seed_give_the_same_screenshots(inline_cli, tmp_path):
     task = "lumbar-mri/criteria-met"
     for out in ("one", "two"):
-        done = cli_in_process("run", task, "--seeds", "3", "--out", out)
+        done = inline_cli("run", task, "--seeds", "3", "--out", out)
         assert done.returncode == 0
         assert re.search(rf"{task} +1/1", done.stdout)
         assert "privileged" in done.stdout
@@ -49,7 +49,7 @@ def test_the_same_task_and_seed_give_the_same_screenshots(cli_in_process, tmp_pa
         "needless_charts": 0,
     }
     assert result["waste"]["reference_steps"] == sum(step["action"]["type"] != "scroll" for step in steps)
-    assert "1 passed, and 0 grades changed" in cli_in_process("rescore", "one").stdout
+    assert "1 passed, and 0 grades changed" in inline_cli("rescore", "one").stdout
     assert lines(tmp_path / "one/results.jsonl") == [result]
 
 
@@ -95,16 +95,16 @@ class Unruly:
 
 
 @pytest.mark.slow
-def test_an_unruly_agent_costs_only_its_own_episode_and_errors_are_tried_again(cli_in_process, tmp_path):
+def test_an_unruly_agent_costs_only_its_own_episode_and_errors_are_tried_again(inline_cli, tmp_path):
     (tmp_path / "unruly.py").write_text(UNRULY, "utf-8")
     command = ("run", SHORT, "--agent", "unruly.py:Unruly", "--seeds", "0-4", "--workers", "1")
-    assert cli_in_process(*command).returncode == 1
+    assert inline_cli(*command).returncode == 1
     results = lines(tmp_path / "runs/unruly-1/results.jsonl")
     assert [(r["status"], r["ended"]) for r in results] == [("failed", "agent-error")] * 2 + [("error", "outage")] + [
         ("failed", "done")
     ] * 2
     assert results[0]["error"] == "ValueError: no idea"
-    again = cli_in_process(*command)
+    again = inline_cli(*command)
     assert again.returncode == 0
     assert "4 already done" in again.stdout
     assert sorted(r["seed"] for r in lines(tmp_path / "runs/unruly-1/results.jsonl")) == [0, 1, 2, 3, 4]
@@ -112,7 +112,7 @@ def test_an_unruly_agent_costs_only_its_own_episode_and_errors_are_tried_again(c
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.slow
-def test_a_stopped_run_resumes_and_refuses_other_settings(cli_in_process, tmp_path):
+def test_a_stopped_run_resumes_and_refuses_other_settings(inline_cli, tmp_path):
     arguments = ["run", SHORT, "--agent", "noop", "--seeds", "0-5", "--trials", "2", "--workers", "1", "--out", "out"]
     command = [sys.executable, "-P", "-m", "portalsim", *arguments]
     with subprocess.Popen(
@@ -128,11 +128,11 @@ def test_a_stopped_run_resumes_and_refuses_other_settings(cli_in_process, tmp_pa
         assert run.wait() == 130
     with (tmp_path / "out/results.jsonl").open("a", encoding="utf-8") as file:
         file.write('{"task": "cut sho')
-    assert cli_in_process(*arguments).returncode == 0
+    assert inline_cli(*arguments).returncode == 0
     results = lines(tmp_path / "out/results.jsonl")
     assert sorted((r["seed"], r["trial"]) for r in results) == [(seed, trial) for seed in range(6) for trial in (0, 1)]
     assert {(r["status"], r["score"]) for r in results} == {("failed", 0)}
-    assert "holds a run with agent noop" in cli_in_process("run", SHORT, "--out", "out").stderr
+    assert "holds a run with agent noop" in inline_cli("run", SHORT, "--out", "out").stderr
 
 
 @pytest.mark.parametrize(
@@ -150,10 +150,10 @@ def test_a_stopped_run_resumes_and_refuses_other_settings(cli_in_process, tmp_pa
         (["run", "absent.yaml"], "cannot read the scenario file"),
     ],
 )
-def test_bad_input_gets_one_line(cli_in_process, tmp_path, arguments, cause):
+def test_bad_input_gets_one_line(inline_cli, tmp_path, arguments, cause):
     (tmp_path / "mine.py").write_text("class Agent:\n    def act(self, seen): ...\n", "utf-8")
     (tmp_path / "broken.py").write_text("class (", "utf-8")
-    done = cli_in_process(*arguments)
+    done = inline_cli(*arguments)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert cause in done.stderr
     assert not (tmp_path / "runs").exists()

@@ -37,8 +37,8 @@ def sources(tmp_path, monkeypatch):
     return sorted(tmp_path.glob("portalsim.*/inner/file.yaml"))
 
 
-def test_tasks_list(cli_in_process, cache):
-    rows = json.loads(cli_in_process("tasks", "list", "--json").stdout)
+def test_tasks_list(inline_cli, cache):
+    rows = json.loads(inline_cli("tasks", "list", "--json").stdout)
     expected = {
         "id": "lumbar-mri/criteria-met",
         "scenario": "lumbar-mri",
@@ -48,7 +48,7 @@ def test_tasks_list(cli_in_process, cache):
         "checks": 2,
     }
     assert any(expected.items() <= row.items() for row in rows)
-    assert len(cli_in_process("tasks", "list").stdout.splitlines()) == len(rows) + 1
+    assert len(inline_cli("tasks", "list").stdout.splitlines()) == len(rows) + 1
 
 
 @pytest.mark.parametrize(
