@@ -88,7 +88,7 @@ def build(task: Task, seed: int, ends: RangeEnd = None) -> BuiltInstance:
     try:
         builder = _Builder(task, check_seed(seed), world)
         built = builder.build(ends)
-        if built is None or task.scenario.problems:
+        if built is None:
             raise task.scenario.error([*task.scenario.problems, *builder.located(builder.problems)])
         return built
     except BaseException:
@@ -138,7 +138,7 @@ class _Builder:
         return [found for each in problems if (found := self._task.scenario.locate(self._task.variant, each))]
 
     def build(self, ends: RangeEnd) -> BuiltInstance | None:
-        """Build the instance, or return None if there are `problems`."""
+        """Build the instance, or return None if it or its scenario has `problems`."""
         scenario, spec = self._task.scenario, self._spec
         with self._world.transaction() as tx:
             tx.change(tx.clinic, seed=f"{scenario.id}:{self._seed}", fhir=scenario.fhir)

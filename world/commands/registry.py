@@ -48,8 +48,9 @@ def run_jobs(tx: Transaction, jobs: list[ScheduledJob]) -> None:
 
 def _advance(tx: Transaction, command: Command) -> list[ScheduledJob]:
     """Move the clock on, and list the jobs that are due. Jobs still come due once the clock has stopped for the day."""
-    end = tx.now + command.duration
-    tx.advance_clock(min(end, clock.end_of_day(tx.now)))
+    now = tx.now
+    end = now + command.duration
+    tx.advance_clock(min(end, clock.end_of_day(now)))
     return jobs_due(tx, end)
 
 

@@ -1,7 +1,6 @@
 """`portalsim judge`, which has a model read the prose (the free text) of stored episodes."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -13,7 +12,6 @@ from portalsim.agent_driver.judge import Judge
 from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.report.rows import counted
 from portalsim.runs import estimate
-from portalsim.runs.folder import RunFolder
 from portalsim.runs.judging import JudgePass, JudgeProgress, JudgeSettings
 from portalsim.runs.spending import Spending
 from portalsim.world.errors import PortalsimError
@@ -34,13 +32,10 @@ def _result_line(result: Result) -> Text:
     return line
 
 
-def read_prose(
-    console: Console, judging: JudgeSettings, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
-) -> JudgeProgress:
-    """Have the judge read the wanted episodes. Print a line for each, and the reason if any was left unread."""
-    judge_pass = JudgePass(judging, folder, spending, wanted)
+def read_prose(console: Console, judge_pass: JudgePass) -> JudgeProgress:
+    """Carry out a judge's pass. Print a line for each episode, and the reason if any was left unread."""
     progress, total = judge_pass.progress, judge_pass.progress.waiting
-    console.print(f"Judging the prose of {counted(total, 'episode')} with {judging.judge.name}")
+    console.print(f"Judging the prose of {counted(total, 'episode')} with {judge_pass.settings.judge.name}")
     judge_pass.run_pass(lambda result: console.print(f"[{total - progress.waiting}/{total}]", _result_line(result)))
     if progress.failures:
         console.print(f"The judge could not read {counted(progress.failures.total(), 'episode')}.")
@@ -80,10 +75,11 @@ def judge(
     console = Console(highlight=False, markup=False, soft_wrap=True)
     with folder.exclusive():
         spending = Spending(folder, max_cost)
-        if unread := sum(judging.has_to_read(result) for _, result in folder.numbered_results()):
+        judge_pass = JudgePass(judging, folder, spending, lambda result: True)
+        if unread := judge_pass.progress.waiting:
             console.print(estimate.judge_line(estimate.for_judge(unread), judging.prices, "--price"))
         try:
-            progress = read_prose(console, judging, folder, spending, lambda result: True)
+            progress = read_prose(console, judge_pass)
         except KeyboardInterrupt:
             console.print("Stopped. The same command resumes.")
             return 130

@@ -21,7 +21,7 @@ from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.runs import estimate
 from portalsim.runs.agent_bundle import pack
 from portalsim.runs.folder import RunFolder, is_disk_full
-from portalsim.runs.judging import JudgeSettings
+from portalsim.runs.judging import JudgePass, JudgeSettings
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.runs.worker_pool import Launcher
@@ -238,7 +238,7 @@ def _run_and_print(
 
             plan.execute(workers, report, cluster)
         if judging:
-            judged = read_prose(console, judging, plan.folder, plan.spending, plan.holds)
+            judged = read_prose(console, JudgePass(judging, plan.folder, plan.spending, plan.holds))
     except KeyboardInterrupt:
         console.print(f"Stopped with {totals['done']} of {total} done. The same command resumes.")
         return 130

@@ -77,12 +77,12 @@ class _MayNotAsk(Exception):
 
 
 class JudgePass:
-    """One pass of a judge over the `wanted` results of a folder, which the caller has `held`."""
+    """One pass of a judge over the `wanted` results of a folder, whose `exclusive` lock the caller holds."""
 
     def __init__(
         self, judging: JudgeSettings, folder: RunFolder, spending: Spending, wanted: Callable[[Result], bool]
     ) -> None:
-        self._judging, self._folder, self._spending = judging, folder, spending
+        self.settings, self._folder, self._spending = judging, folder, spending
         # The checks are dropped to save memory, since a folder may hold a million results.
         self._todo = [
             (number, replace(result, checks=[]))
@@ -96,7 +96,7 @@ class JudgePass:
         """Read as many episodes as the cost cap allows. `report` gets each result as this judge left it."""
 
         async def read_all(todo: Iterator[tuple[int, Result]]) -> None:
-            await asyncio.gather(*(self._read_episodes(todo, report) for _ in self._todo[: self._judging.workers]))
+            await asyncio.gather(*(self._read_episodes(todo, report) for _ in self._todo[: self.settings.workers]))
 
         try:
             asyncio.run(read_all(iter(self._todo)))
@@ -106,7 +106,7 @@ class JudgePass:
 
     async def _read_episodes(self, todo: Iterator[tuple[int, Result]], report: Callable[[Result], None]) -> None:
         """Read episodes from `todo`, which the workers share, until it is empty or the provider refuses."""
-        model = self._judging.judge.connect()
+        model = self.settings.judge.connect()
         try:
             for number, result in todo:
                 try:
@@ -143,7 +143,7 @@ class JudgePass:
         return folder / "readings.jsonl"
 
     def _stored_reading(self, path: Path) -> ResultFields | None:
-        judge = self._judging.judge
+        judge = self.settings.judge
         stored = read_lines(
             path, lambda line: {name: line[name] for name in _READING_FIELDS}, "a reading", self._folder.warn
         )
@@ -165,7 +165,7 @@ class JudgePass:
 
     async def _read_episode(self, model: ModelAgent[Any], result: Result) -> ResultFields:
         """Return an episode's reading: the one stored for this judge, or else a new one, which is stored."""
-        path, judge, tokens = self._readings_file(result), self._judging.judge, Counter[str]()
+        path, judge, tokens = self._readings_file(result), self.settings.judge, Counter[str]()
         if stored := self._stored_reading(path):
             return stored
         self._check_may_ask()
@@ -175,10 +175,10 @@ class JudgePass:
 
         def answered(used: Mapping[str, int]) -> None:
             tokens.update(used)
-            self._spending.add(cost_of(self._judging.prices, used))
+            self._spending.add(cost_of(self.settings.prices, used))
 
         findings = await ask(model, prompt, self._check_may_ask, answered)
         fields = _NO_JUDGE | {"prose": "faulty" if findings else "sound", "findings": findings, "judge": judge.name}
-        fields |= {"judge_version": judge.version, "judge_cost": cost_of(self._judging.prices, tokens)}
+        fields |= {"judge_version": judge.version, "judge_cost": cost_of(self.settings.prices, tokens)}
         append_line(path, fields | {"tokens": +tokens})
         return fields
