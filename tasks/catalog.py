@@ -79,7 +79,7 @@ def world_version() -> str:
         *(f"workflows/{each.module}/checks.py" for each in WORKFLOWS.values()),
     ]
     checks = [f"portalsim.tasks/{path}" for path in paths]
-    return digest_of("portalsim.fixtures", "portalsim.world", "portalsim.portals", *checks)[:8]
+    return digest_of("portalsim.fixtures", "portalsim.rules", "portalsim.world", "portalsim.portals", *checks)[:8]
 
 
 def grader_version() -> str:

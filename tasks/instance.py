@@ -30,6 +30,27 @@ _MOVED_TO_RUBRIC = (
 )
 
 
+class Ground(Part):
+    """One step on the way to a work item's right outcome."""
+
+    finding: str
+    """What the records show, such as "Weeks of therapy: 2. Policy NV-RAD-101 needs at least 6"."""
+    rule: str
+    """The handbook's words that apply to it."""
+    page: str
+    """The title of the handbook's page that has them."""
+
+
+class Explanation(Part):
+    """Why the right outcome of one work item was right."""
+
+    item: str
+    """The work item's id."""
+    outcome: str
+    """What was to be done, such as "Hold it: Payer criteria not met"."""
+    grounds: list[Ground]
+
+
 class Instance(Part):
     """A task built on a seed, as plain data. With the background it is enough to grade an attempt."""
 
@@ -49,6 +70,8 @@ class Instance(Part):
     fingerprint: str = ""
     rubric: list[str] = []
     """Points that the free text should make. Only a judge reads them."""
+    explanations: list[Explanation] = []
+    """Why each work item's right outcome is right. An item to which no rule applies has none."""
 
     def start(self, image: bytes) -> World:
         """Return a new world in the instance's starting state, given the background's image."""

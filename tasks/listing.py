@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .catalog import Task
 
 _CACHE_NAME = "tasks"
-_SOURCE_PACKAGES = ("agent_driver", "fixtures", "portals", "tasks", "verifiers", "world")
+_SOURCE_PACKAGES = ("agent_driver", "fixtures", "portals", "rules", "tasks", "verifiers", "world")
 """A row's fingerprint covers files in each of these."""
 _LIBRARIES = ("pydantic", "pyyaml")
 """The libraries that parse a scenario."""

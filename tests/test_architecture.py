@@ -16,7 +16,7 @@ from portalsim.world.workflows import WORKFLOWS, workflow_modules
 
 from support import ROOT
 
-ROOMS = ("agent_driver", "fixtures", "portals", "tasks", "verifiers", "world")
+ROOMS = ("agent_driver", "fixtures", "portals", "rules", "tasks", "verifiers", "world")
 
 
 def lint_imports(folder):

@@ -16,6 +16,7 @@ from ..values import show_date
 _PAGE_HEIGHT, _LINE_HEIGHT, _LINE_LENGTH = 545, 14, 92
 _ROW_MARKS: list[tuple[Any, re.Pattern[str]]] = [
     ("table", re.compile(r"\|(.*)\|")),
+    ("ticks", re.compile(r"\[([xX ])\] (.*)")),
     ("bullets", re.compile(r"- (.*)")),
     ("steps", re.compile(r"\d+\. (.*)")),
     ("fields", re.compile(r"(.+?):: ?(.*)")),

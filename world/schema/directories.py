@@ -34,6 +34,10 @@ class Clinic(Row):
     """The clerk or clinician whom the agent or person plays."""
     write_off_limit: int
     """The most that a clerk may write off on one account, in cents."""
+    follow_up_from: int = 14
+    """The fewest days ahead that a follow-up may be set."""
+    follow_up_to: int = 30
+    """The most days ahead that a follow-up may be set."""
     opens: datetime
     seed: str = ""
     clinician: str = ""

@@ -12,9 +12,13 @@ Fact = bool | int | float | str
 class Block(Part):
     """One piece of a page's body, such as a paragraph, a list or a table."""
 
-    kind: Literal["heading", "text", "bullets", "steps", "fields", "table", "signature"]
+    kind: Literal["heading", "text", "bullets", "steps", "fields", "table", "ticks", "signature"]
     text: str = ""
     rows: list[list[str]] = []
+
+
+Layout = Literal["standard", "banner", "centered", "boxed", "ruled", "compact", "typed", "margin"]
+"""The designs in which a page can be printed. They differ in the head, the type and the look of fields and tables."""
 
 
 class Letterhead(Part):
@@ -23,6 +27,7 @@ class Letterhead(Part):
     name: str
     line: str
     style: Literal["clinic", "facility", "payer"] = "clinic"
+    layout: Layout = "standard"
 
 
 class Scan(Part):
