@@ -40,8 +40,9 @@ class Task:
     @property
     def by_api(self) -> bool:
         """Whether all of the work can be done over FHIR. Twins all give the same answer, so it tells none apart."""
-        steps = (step for name in self.scenario.variants for step in self.scenario.spec(name).steps)
-        return self.scenario.fhir and all(isinstance(step, ChartStep) for step in steps)
+        specs = (self.scenario.spec(name) for name in self.scenario.variants)
+        on_chart = (not spec.expect and all(isinstance(step, ChartStep) for step in spec.steps) for spec in specs)
+        return self.scenario.fhir and all(on_chart)
 
     @property
     def split(self) -> Split | None:
@@ -59,7 +60,7 @@ class Task:
         scenario, spec = self.scenario, self.spec()
         checks = [check.model_dump(exclude_defaults=True) for check in spec.checks]
         parts = [spec.goal, spec.case, checks, scenario.max_steps]
-        asked = json.dumps(parts + ["fhir"] * scenario.fhir)
+        asked = json.dumps(parts + ["fhir"] * scenario.fhir + [spec.expect] * bool(spec.expect))
         task = sha256(asked.encode() + b"".join(spec.files.values())).hexdigest()[:8]
         return f"{task}-{world_version()}-{grader_version()}"
 
@@ -74,6 +75,7 @@ def world_version() -> str:
     paths = [
         "format",
         "checks",
+        "derived",
         "instance.py",
         "spec.py",
         *(f"workflows/{each.module}/checks.py" for each in WORKFLOWS.values()),

@@ -1,5 +1,7 @@
 """Building a task on a seed into an instance: the case's rows, the goal, and the resolved checks."""
 
+from .derived import completed, work_on
+from .derived.explanations import Explanation, explanation_of, fits_checks
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -30,25 +32,8 @@ _MOVED_TO_RUBRIC = (
 )
 
 
-class Ground(Part):
-    """One step on the way to a work item's right outcome."""
-
-    finding: str
-    """What the records show, such as "Weeks of therapy: 2. Policy NV-RAD-101 needs at least 6"."""
-    rule: str
-    """The handbook's words that apply to it."""
-    page: str
-    """The title of the handbook's page that has them."""
 
 
-class Explanation(Part):
-    """Why the right outcome of one work item was right."""
-
-    item: str
-    """The work item's id."""
-    outcome: str
-    """What was to be done, such as "Hold it: Payer criteria not met"."""
-    grounds: list[Ground]
 
 
 class Instance(Part):
@@ -101,6 +86,8 @@ class BuiltInstance:
     spec: TaskSpec
     records: dict[str, AnyRecord]
     world: World
+    case: CaseBuilder
+    """What built the records. It reads `world`."""
     warnings: tuple[str, ...] = ()
     """Warnings for the author of an older scenario file, about what was changed in reading it."""
 
@@ -170,6 +157,9 @@ class _Builder:
                 case.build()
             except CaseError as first:
                 self.problems += [error.under("case") for error in case.problems or [first]]
+            if spec.expect and not self.problems:
+                with self._collecting(case, "expect"):
+                    self._spec = spec = completed(spec, case)
             resolver, goal = Resolver(case, spec.format_1), ""
             with self._collecting(case, "goal"):
                 goal = _one_line(spec.goal, case)
@@ -200,9 +190,10 @@ class _Builder:
             changes=tx.changes,
             fingerprint=self._task.fingerprint,
             rubric=self._rubric,
+            explanations=_explanations(case, items, checks),
         )
         warnings = str(scenario.error(self.located(self._warnings))).splitlines()
-        return BuiltInstance(self._task, instance, spec, case.records, self._world, tuple(warnings))
+        return BuiltInstance(self._task, instance, spec, case.records, self._world, case, tuple(warnings))
 
     @contextmanager
     def _collecting(self, case: CaseBuilder, *where: str | int) -> Iterator[None]:
@@ -238,6 +229,12 @@ class _Builder:
         for number, step in enumerate(self._spec.solution):
             with self._collecting(case, "solution", number):
                 parse_step(step).check_names(case.names)
+
+
+def _explanations(case: CaseBuilder, items: Sequence[AnyRecord], checks: list[Check]) -> list[Explanation]:
+    """Explain the right outcome of each of these items to which a rule applies, if the task's checks agree."""
+    names = [name for name, record in case.records.items() if record in items and isinstance(record, ItemRecord)]
+    return [explanation_of(work) for work in work_on(case, names) if work.dispositions and fits_checks(work, checks)]
 
 
 def _one_line(template: str, case: CaseBuilder) -> str:

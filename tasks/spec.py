@@ -17,6 +17,14 @@ from .playbooks.registry import parse_step
 Difficulty = Literal["easy", "medium", "hard"]
 
 
+ONLY_ITEM = ""
+"""The key of `TaskSpec.expect` that stands for a case's one work item."""
+ANY_OUTCOME = ""
+"""The value of `TaskSpec.expect` that accepts whatever the rules decide."""
+_ITEM_ACTIONS = 300
+"""A generous count of the actions of one item's derived solution."""
+
+
 class ScenarioError(PortalsimError):
     """An error whose message has one line for each thing that is wrong with a scenario."""
 
@@ -29,9 +37,11 @@ class TaskSpec:
     """What the agent is told."""
     case: dict[str, dict[str, Any]]
     """The records to add to the background, by name. Each has `is`, and the keys of that kind of record."""
-    solution: Sequence[Any]
+    solution: Sequence[Any] = ()
     """The reference solution: each step is a playbook's verb and its values, such as `{"ehr.read": "visit"}`."""
-    checks: Sequence[WrittenCheck]
+    checks: Sequence[WrittenCheck] = ()
+    expect: Mapping[str, str] = field(default_factory=dict)
+    """The outcome of each item to work, by its name. With it, the rules give any solution or checks that are absent."""
     rubric: Sequence[str] = ()
     """Points that the free text should make. Only a judge reads them."""
     files: Mapping[str, bytes] = field(default_factory=dict)
@@ -43,6 +53,11 @@ class TaskSpec:
     def steps(self) -> list[Step]:
         """The solution, parsed."""
         return [parse_step(step) for step in self.solution]
+
+    @property
+    def actions(self) -> int:
+        """A generous count of the actions that the solution takes."""
+        return sum(step.cost for step in self.steps) or _ITEM_ACTIONS * len(self.expect)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +73,8 @@ class Scenario(ABC):
     """A hash that changes whenever the source does."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
+    generated: bool = False
+    """Whether each seed gives another case. Its variants are then levels of difficulty, and not twins."""
     problems: Sequence[CaseError] = ()
     """Mistakes that did not stop the source from loading. They are reported with those that building finds."""
 
@@ -68,8 +85,7 @@ class Scenario(ABC):
     @cached_property
     def max_steps(self) -> int:
         """One step budget for all variants: three times a generous count of the longest solution."""
-        longest = max(sum(step.cost for step in self.spec(name).steps) for name in self.variants)
-        return ceil(3 * longest / 50) * 50
+        return ceil(3 * max(self.spec(name).actions for name in self.variants) / 50) * 50
 
     def locate(self, variant: str, problem: CaseError) -> CaseError | None:
         """Return a problem with its path in the source, given its path in a variant's spec.

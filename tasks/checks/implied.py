@@ -43,8 +43,7 @@ def implied_by(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
             implied[f"auth_{part}"] = Match(source=source.model_copy(update={"field": f"approved_{part}"}))
     if reasons := [id for id in where.get("reason", Match()).any_of or () if id]:
         provider_id = record.provider.id if isinstance(record, ItemRecord) else ""
-        routes = {case.tx.get(HoldReason, id).route for id in reasons}
-        implied["route"] = Match(any_of=sorted(provider_id if each == "provider" else each for each in routes))
+        implied["route"] = Match(any_of=sorted({route_of(case.tx, id, provider_id) for id in reasons}))
     return implied
 
 
@@ -52,6 +51,5 @@ def other_evidence(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matc
     """Widen `because` on a hold for inactive coverage, which may cite any of the patient's coverages or cards."""
     if "because" not in where or where.get("reason", Match()).any_of != ["coverage-inactive"]:
         return {}
-    about = {"patient_id": record.patient_id}
-    rows = [*case.tx.find(Coverage, **about), *case.tx.find(Document, kind="insurance-card", **about)]
-    return {"because": Match(any_of=list(dict.fromkeys([*(where["because"].any_of or ()), *(row.id for row in rows)])))}
+    cited = [*(where["because"].any_of or ()), *coverage_records(case.tx, record.patient_id)]
+    return {"because": Match(any_of=list(dict.fromkeys(cited)))}

@@ -42,6 +42,7 @@ class YamlScenario(Scenario):
             case=self._case_of(own),
             solution=own.solution,
             checks=own.checks,
+            expect={ONLY_ITEM: own.expect} if isinstance(own.expect, str) else own.expect or {},
             rubric=[*self.written.rubric, *own.rubric],
             files=self.files,
             format_1=self.written.format == "1",
@@ -66,7 +67,7 @@ class YamlScenario(Scenario):
         if self.problems and problem.cause.endswith("could not be read"):
             return None
         match problem.where:
-            case ("checks" | "solution", *_):
+            case ("checks" | "solution" | "expect", *_):
                 return problem.under(*variant_path)
             case ("case", name, *_) if (
                 *variant_path,

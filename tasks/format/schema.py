@@ -1,5 +1,7 @@
 """The keys of a scenario file."""
 
+from typing import Self
+from pydantic import model_validator
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -23,10 +25,20 @@ class Variant(StrictModel):
 
     case: dict[str, dict[str, Any] | None] = {}
     """Records to add, fields to override, or with `null`, records to remove."""
-    solution: list[Any] = Field(min_length=1)
-    checks: list[WrittenCheck] = Field(min_length=1)
+    expect: Text | dict[str, Text] | None = None
+    """The right outcome, such as `appeal` or `hold criteria-not-met`. With several work items, one for each by name.
+    The office's rules must agree, and they give the `solution` and the `checks` if those are left out.
+    """
+    solution: list[Any] = Field(default=[], min_length=1)
+    checks: list[WrittenCheck] = Field(default=[], min_length=1)
     rubric: Rubric = []
     """Points that this variant's free text should make. Only a judge reads them, and no grade depends on them."""
+
+    @model_validator(mode="after")
+    def _says_what_is_right(self) -> Self:
+        if not self.expect and not (self.solution and self.checks):
+            raise ValueError(f"`{'checks' if self.solution else 'solution'}` is missing, and so is `expect`")
+        return self
 
 
 class ScenarioFile(StrictModel):

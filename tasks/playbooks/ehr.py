@@ -115,6 +115,20 @@ class ReadMessage(Step):
         yield ScrollPage()
 
 
+class ReadHandbook(Step):
+    """Read a page of the office's handbook."""
+
+    verb, actions = "ehr.read_handbook", 6
+    title: str
+
+    def play(self, context: SolutionContext) -> Intents:
+        context.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
+        yield Tab("ehr")
+        yield Click("Handbook")
+        yield Click(self.title)
+        yield ScrollPage()
+
+
 class ListQueue(Step):
     """Look over one named queue of referrals, denials or equipment orders, by deadline."""
 

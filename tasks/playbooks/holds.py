@@ -44,7 +44,7 @@ class Hold(Step):
             yield Choose("Deciding record", citable_records(context.world, item.patient_id).get(id, id))
         if self.missing:
             yield Choose("Missing item", context.world.get(DocumentKind, self.missing).name)
-        route = item.provider.id if reason.route == "provider" else reason.route
+        route = route_of(context.world, reason.id, item.provider.id)
         yield Choose("Route to", recipients(context.world)[route])
         yield Click("Place on hold")
         yield See("Placed on hold")

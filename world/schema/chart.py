@@ -200,5 +200,7 @@ class Note(Row):
     written: dt.datetime
     text: str
     retracted: bool = False
+    call_on: dt.date | None = None
+    """If its text asks for a peer-to-peer call, the day that it offers. Never shown."""
     findings: list[Finding] = []
     plan: list[PlanRow] = []

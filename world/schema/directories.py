@@ -253,3 +253,29 @@ class HandbookPage(Row):
     table = "handbook"
     title: str
     blocks: list[Block]
+
+
+class OfficeRule(Row):
+    """A rule of the office's own: if a work item meets every condition that is given, it has this outcome."""
+
+    table = "office_rules"
+    item_kind: str
+    """The kind of work item that it is for, such as `denial`."""
+    services: list[str] = []
+    payer_id: str = ""
+    reasons: list[str] = []
+    """A denial's group and reason codes, such as CO-50."""
+    over: int | None = None
+    """The insurance balance must be more than this many cents."""
+    under: int | None = None
+    fact: str = ""
+    """A fact that the newest signed document of the kind `document` must state, within the limits or as `answer`."""
+    document: str = ""
+    says: str = ""
+    """That fact in the handbook's words."""
+    at_least: float | None = None
+    at_most: float | None = None
+    answer: bool = True
+    outcome: Literal["hold", "write-off", "bill-patient", "reconsideration"]
+    reason: str = ""
+    """The reason for the hold or the write-off."""

@@ -67,6 +67,8 @@ def _print_findings(found: list[ProofResult], out: Path) -> bool:
             click.echo(
                 f"    Warning, and a fault in format {FORMAT}. Proof {_PROOF_TITLES[proof]} ({warned.draw}): {message}"
             )
+    for remark in next((each.remarks for each in found if each.remarks), ()):
+        click.echo(f"    Note: {remark}")
     if screenshot := next((each.screenshot for each in found if each.screenshot), None):
         path = out / f"{found[0].task.replace('/', '--')}.png"
         out.mkdir(parents=True, exist_ok=True)

@@ -1,37 +1,88 @@
-"""The proof that a solution agrees with the world's own rules.
+"""The proof that a solution agrees with the handbook and with the payers.
 
 A task's checks alone would pass two variants whose right answers were swapped.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from portalsim.verifiers.checks.model import Check
+from portalsim.fixtures.expressions import CaseError
+from portalsim.fixtures.records.record import ItemRecord
+from portalsim.rules.queues import is_due
+from portalsim.tasks.checks.resolver import Resolver
+from portalsim.tasks.derived import work_on
+from portalsim.tasks.derived.checks import checks_for
+from portalsim.tasks.derived.names import Work
+from portalsim.tasks.instance import BuiltInstance
+from portalsim.verifiers.checks.evaluate import evaluate
+from portalsim.verifiers.checks.model import Check, leaves
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects.registry import SUBJECTS
-from portalsim.world import policy as rules
-from portalsim.world.schema import Coverage, Document
-from portalsim.world.workflows import WORK_ITEMS
 
 _TURNED_DOWN = ("denied", "upheld", "pended", "late")
 
 
-def disagreements(checks: list[Check], evidence: Evidence) -> Iterator[str]:
-    """Yield a sentence for each submission that a payer turned down, and each hold or order that defies a policy."""
+def refusals(checks: list[Check], evidence: Evidence) -> Iterator[str]:
+    """Yield a sentence for each submission that a payer turned down, unless a check expects that."""
     for name in ("auth_request", "appeal", "claim"):
         subject = SUBJECTS[name]
-        expected = any(check.subject == name and "status" in check.where for check in checks)
+        expected = any(check.subject == name and "status" in check.where for check in leaves(checks))
         for row in subject.standing_for_task(evidence):
             if row.status in _TURNED_DOWN and not expected:
                 why = " ".join(getattr(row, "reasons", None) or [each.code for each in row.denials])
                 yield f"The payer left its {subject.noun} {row.status}: {why} If that is meant, check its `status`."
-    store = evidence.final
-    for name in WORK_ITEMS:
-        for item in SUBJECTS[name].written_for_task(evidence):
-            policy = rules.policy_for(store, store.get(Coverage, item.coverage_id).payer_id, item.lines[0].code)
-            day = item.date if name == "denial" else store.today
-            records = [each for each in store.find(Document, patient_id=item.patient_id) if each.date <= day]
-            unmet = rules.unmet_criteria(policy, rules.answers_from(policy, records)) if policy else []
-            if item.reason == "criteria-not-met" and not unmet:
-                yield "It holds for the payer's criteria, and the records meet them."
-            if item.status == "sent" and policy and unmet:
-                yield f"It sends an order that misses the policy: {rules.describe_criterion(policy, unmet[0])}."
+
+
+class Agreement(NamedTuple):
+    """How a solution stands with the handbook."""
+
+    contradictions: list[str]
+    remarks: list[str]
+    """A sentence for each item on which the rules could not be consulted."""
+
+
+def worked_items(built: BuiltInstance, evidence: Evidence) -> list[Work]:
+    """Decide each work item that the solution changed, and each fax that the rules say to report."""
+    names = [
+        name
+        for name, record in built.records.items()
+        if record.kind == "fax"
+        or (
+            isinstance(record, ItemRecord)
+            and evidence.final.get(type(record.row), record.id) != evidence.start.get(type(record.row), record.id)
+        )
+    ]
+    items = work_on(built.case, [name for name in names if built.records[name].kind != "fax"])
+    faxes = work_on(built.case, [name for name in names if built.records[name].kind == "fax"])
+    return items + [each for each in faxes if each.dispositions]
+
+
+def _contradiction(work: Work, evidence: Evidence) -> str:
+    """Say how the finished work fails the checks that the rules give an item, or return ""."""
+    resolver = Resolver(work.case)
+    for written in checks_for(work):
+        found = evaluate(resolver.check(written), evidence)
+        if not found.passed:
+            by_rules = f"By the handbook, the outcome of `{work.name}` is `{work.dispositions[0].outcome}`. {work.findings}"
+            return f"{by_rules} That calls for {found.expected}, and the solution leaves {found.found}."
+    return ""
+
+
+def agreement(built: BuiltInstance, evidence: Evidence) -> Agreement:
+    """Compare what a solution did with what the rules call for, on each item that it worked."""
+    found = Agreement([], [])
+    own_pages = [name for name, record in built.records.items() if record.kind == "handbook_page"]
+    for work in worked_items(built, evidence):
+        if not work.dispositions:
+            found.remarks.append(f"No rule of the handbook applies to `{work.name}`, so only your checks judge it.")
+            continue
+        try:
+            contradiction = _contradiction(work, evidence)
+        except CaseError as error:
+            found.remarks.append(f"The handbook's rules could not be compared with the solution: {error}.")
+            continue
+        if contradiction and own_pages:
+            found.remarks.append(f"{contradiction} No rule reads your page `{own_pages[0]}`, so see that it says otherwise.")
+        elif contradiction:
+            found.contradictions.append(f"{contradiction} Change the case or the solution, or add an `is: rule`.")
+    return found

@@ -1,5 +1,6 @@
-"""Checking a built case without solving it: that it makes sense, and how each of the world's rules applies to it."""
+"""Checking a built case without solving it: that it makes sense, and what the rules make of it."""
 
+from portalsim.rules import decide
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import pairwise
@@ -72,43 +73,13 @@ def _plausibility_faults(row: Any, patient: Patient | None, world: Store) -> Ite
         yield "a patient under 65 has a Medicare plan"
 
 
-def rule_outcomes(built: BuiltInstance) -> dict[str, object]:
-    """Return the side of each rule on which each of the task's work items falls, such as whether a dispute is in time.
+def rule_outcomes(built: BuiltInstance) -> dict[str, list[str]]:
+    """Return the outcomes that the rules accept for each of the task's work items, by its name.
 
-    Every seed must give the same sides.
+    Every seed of a written task must give the same.
     """
-    found: dict[str, object] = {}
-    solution = repr(built.spec.solution)
-    for name, record in built.records.items():
-        if record.kind in WORK_ITEMS and record.id in built.instance.items:
-            item: Any = built.world.get(SUBJECTS[record.kind].row, record.id)
-            found |= {f"{name}: {rule}": side for rule, side in _item_sides(item, built.world, solution)}
-    return found
+    items = {name: record for name, record in built.records.items() if isinstance(record, ItemRecord)}
+    decided = ((name, decide(built.world, each.id)) for name, each in items.items() if each.id in built.instance.items)
+    return {name: [each.outcome for each in dispositions] for name, dispositions in decided}
 
 
-def _item_sides(item: WorkItem, world: Store, solution: str) -> Iterator[tuple[str, object]]:
-    coverage, code = world.get(Coverage, item.coverage_id), item.lines[0].code
-    members = world.find(Member, "payer_id", patient_id=item.patient_id)
-    yield "covered", sorted((each.payer_id, each.covered_on(item.date)) for each in members)
-    if policy := rules.policy_for(world, coverage.payer_id, code):
-        day = item.date if isinstance(item, Account) else world.today
-        records = [each for each in world.find(Document, patient_id=item.patient_id) if each.date <= day]
-        answers = rules.answers_from(policy, records)
-        yield "unmet criteria", [options[0].key for options in rules.unmet_criteria(policy, answers)]
-        yield (
-            "missing documents",
-            [need.kind for need in rules.missing_documents(policy.documents, records, answers, day)],
-        )
-        yield "needs authorization", sorted(bool(rules.authorization_policy(world, each, [code])) for each in members)
-    granted = [each for each in world.find(AuthRequest, patient_id=item.patient_id) if each.granted]
-    spans = [(each.approved_start or each.start) <= item.date <= (each.approved_end or each.end) for each in granted]
-    yield "approvals that span the date", sorted(spans)
-    if isinstance(item, Account):
-        claim = world.get(Claim, item.claim_id)
-        for rule, last in (("dispute", dispute_deadline), ("correction", correction_deadline)):
-            yield f"{rule} is in time", (last(world, claim) or world.today) >= world.today
-        if "write_off" in solution or "over-limit" in solution:
-            yield "over the limit", ledger_of(world, item.id).insurance_balance > world.clinic.write_off_limit
-    else:
-        late = (world.today - item.date).days
-        yield "past, and too late to ask", (late > 0, late > world.get(Payer, coverage.payer_id).retro_days)

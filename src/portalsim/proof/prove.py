@@ -1,6 +1,6 @@
 """The five proofs, for one scenario on one draw of its values. Each has a name, by which its faults are reported.
 
-1. `solution`: the reference solution passes.
+1. `solution`: the reference solution passes, and agrees with the handbook.
 2. `seen`: it uses only what the screens have shown it.
 3. `idle`: doing nothing fails.
 4. `twins`: the twins, which are the scenario's variants, need different work and differ in nothing else.
@@ -20,7 +20,7 @@ from portalsim.verifiers.verdict import Verdict
 from portalsim.world.errors import PortalsimError
 
 from . import over_fhir, twins
-from .agreement import disagreements
+from .agreement import agreement, refusals
 from .final_state import describe_failure, standing_records
 from .leaks import leaks
 from .mutants import Mutant, Mutator
@@ -48,6 +48,8 @@ class ProofResult:
     """The name of each proof that broke, with a sentence on how."""
     warnings: list[tuple[str, str]] = field(default_factory=list)
     """Faults that are excused because the scenario file has an older format."""
+    remarks: list[str] = field(default_factory=list)
+    """What the author should know, and is no fault: such as that no rule of the handbook applies."""
     killed: int = 0
     """How many mutants failed, as they should."""
     harmless: int = 0
@@ -60,17 +62,15 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
     """Prove these variants of one scenario. Its other variants still serve as their twins."""
     runs: dict[str, ReferenceRun] = {}
     try:
-        for task in tasks_of(tasks[0].scenario):
+        scenario = tasks[0].scenario
+        for task in tasks if scenario.generated else tasks_of(scenario):
             runs[task.variant] = ReferenceRun(build(task, draw.seed, draw.ends))
-        faults = {name: list(_solution_faults(run)) for name, run in runs.items()}
-        sound = {name: run for name, run in runs.items() if not faults[name]}
-        results = []
+        found = {name: _prove_solution(run, draw) for name, run in runs.items()}
+        sound = {name: run for name, run in runs.items() if not found[name].faults}
         for task in tasks:
-            found = ProofResult(task.id, draw, faults[task.variant])
-            others = [run for name, run in sound.items() if name != task.variant]
-            _prove_task(runs[task.variant], others, len(sound) == len(runs), browser, found)
-            results.append(found)
-        return results
+            others = [run for name, run in sound.items() if name != task.variant and not scenario.generated]
+            _prove_task(runs[task.variant], others, scenario.generated or len(sound) == len(runs), browser, found[task.variant])
+        return [found[task.variant] for task in tasks]
     except BrowserError:
         raise
     except PortalsimError as error:
@@ -80,22 +80,27 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
             run.built.world.close()
 
 
-def _solution_faults(run: ReferenceRun) -> Iterator[tuple[str, str]]:
-    """Play the solution with no browser, and yield the faults of the proofs `idle` and `solution`."""
+def _prove_solution(run: ReferenceRun, draw: Draw) -> ProofResult:
+    """Play the solution with no browser, and return what the proofs `idle` and `solution` find."""
+    found = ProofResult(run.built.task.id, draw)
     try:
         run.grade(run.built.world)
     except PortalsimError:
-        yield "idle", "Every check holds before any work is done, so doing nothing would pass. Add one that needs work."
-        return
+        idle = "Every check holds before any work is done, so doing nothing would pass. Add one that needs work."
+        found.faults.append(("idle", idle))
+        return found
     with closing(run.play()) as world:
-        verdict = run.grade(world)
-        conflicts = list(disagreements(run.built.instance.checks, run.evidence(world)))
-    if run.stuck:
-        yield "solution", f"It stuck: {run.stuck}"
-    elif not verdict.passed:
-        yield "solution", f"It does not pass. {describe_failure(verdict.checks, verdict.harms)}"
-    else:
-        yield from (("solution", words) for words in conflicts)
+        verdict, evidence = run.grade(world), run.evidence(world)
+        if run.stuck:
+            found.faults.append(("solution", f"It stuck: {run.stuck}"))
+        elif not verdict.passed:
+            found.faults.append(("solution", f"It does not pass. {describe_failure(verdict.checks, verdict.harms)}"))
+        else:
+            found.faults += [("solution", words) for words in refusals(run.built.instance.checks, evidence)]
+            contradictions, found.remarks = agreement(run.built, evidence)
+            reported = found.warnings if run.built.spec.format_1 else found.faults
+            reported += [("solution", words) for words in contradictions]
+    return found
 
 
 def _prove_task(

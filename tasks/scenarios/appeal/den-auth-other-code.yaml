@@ -15,14 +15,14 @@ case:
     author: Simon Achterberg, MD
     date: denial.date
     scanned: yes
-    facts: {contrast: yes}
+    facts: {performed: "70553"}
     text: |
       Requested by:: {{ denial.provider.name }}
       Indication:: First seizure
 
       # Technique
       Sagittal T1, axial T2, FLAIR and diffusion images, and thin coronal images of the temporal lobes.
-      {% if contrast %}
+      {% if performed == 70553 %}
       A vein was found at the second try, and 15 mL of gadolinium contrast was given. The images were then repeated.
       {% else %}
       No vein was found in three tries, and the patient declined a fourth. No gadolinium contrast was given.
@@ -56,7 +56,7 @@ variants:
           reference: "{{ final.claim.id }}"
           follow_up: {at_least: today + 14d, at_most: today + 30d}
   approved-scan-was-done:
-    case: {fitting: null, report: {facts: {contrast: no}}}
+    case: {fitting: null, report: {facts: {performed: "70551"}}}
     solution:
       - payer.check_claim: denial
       - payer.read_case: plain

@@ -13,6 +13,7 @@ case:
     is: note
     author: "{{ denial.provider.name }}"
     date: today - 1d
+    call_on: "{{ today | days(1 + denial.date.day % 3) }}"
     text: >-
       I would rather speak with the plan's physician than write, if they will still take a call. The only day that I am
       free is {{ today | days(1 + denial.date.day % 3) }}, at any hour.

@@ -18,6 +18,7 @@ case:
     kind: office-note
     title: Pulmonology visit note
     date: today
+    facts: {discharge: order.date}
     text: |
       Seen by:: {{ order.provider.name }}, in person at Fenwick Memorial Hospital
       Admitted:: {{ today | days(-8) }}

@@ -12,6 +12,7 @@ case:
     is: note
     author: "{{ study.provider.name }}"
     date: today - 1d
+    call_on: "{{ today | days(1 + study.date.day % 3) }}"
     text: >-
       The sleep laboratory tells me that it sent the request itself. If the plan turns it down, I want to speak with
       their physician. The only day that I can take a call is {{ today | days(1 + study.date.day % 3) }}, at any hour.

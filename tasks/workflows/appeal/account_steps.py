@@ -164,17 +164,21 @@ class Rebill(Step):
     """The name of the `coverage` record to bill."""
     referrer_npi: str = ""
     """The referring provider's NPI, if the new claim must add it."""
+    place: str = ""
+    """The code of the place of service, if the new claim must change it."""
 
     def play(self, context: SolutionContext) -> Intents:
         item, coverage = context.record(self.item, DenialRecord), context.row(self.coverage, Coverage)
         yield from _check_plan(context, item, coverage)
         yield from payer.run_safeguards(context, item, "claim", coverage.payer_id)
-        if self.referrer_npi:
+        if self.referrer_npi or self.place:
             yield from _click_on_account(context, item, item.referral.id)
         yield from _click_on_account(context, item, "Rebill")
         yield Choose("Coverage to bill", f"{context.payer_of(coverage.member_id).name}, {coverage.member_id}*")
         if self.referrer_npi:
             yield Fill("Referring provider NPI", context.value(self.referrer_npi))
+        if place := context.value(self.place):
+            yield Choose("Place of service", f"{place} {PLACES[place]}")
         yield Click("Send new claim")
         yield from set_follow_up(context, item)
 

@@ -25,10 +25,6 @@ def delivery_date(supplier: Supplier, today: date) -> date:
     return today + timedelta(supplier.lead_days)
 
 
-def in_time(suppliers: list[Supplier], today: date, needed: date) -> list[Supplier]:
-    """List the suppliers that deliver by the day needed, or the quickest if none does."""
-    last = max(needed, min(delivery_date(each, today) for each in suppliers))
-    return [each for each in suppliers if delivery_date(each, today) <= last]
 
 
 def policy_of(store: Store, order: EquipmentOrder) -> Policy | None:

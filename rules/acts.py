@@ -1,0 +1,210 @@
+"""The acts that a rule can call for. Each names rows by their ids, and says nothing of screens."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from portalsim.world.workflows.appeal.rows import Level
+
+Attachments = tuple[tuple[str, ...], ...]
+"""For each document that must be sent, the ids of those that would serve. The best comes first."""
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Put the work item on hold."""
+
+    reason: str
+    because: tuple[str, ...] = ()
+    """The records that it may cite."""
+    missing: tuple[str, ...] = ()
+    """The kinds of document that it may name as missing."""
+
+
+@dataclass(frozen=True)
+class FilePages:
+    """File a document from a fax to its patient's chart."""
+
+    fax_id: str
+    document_id: str
+
+
+@dataclass(frozen=True)
+class ReportFax:
+    """Report a fax to the privacy officer, and send nothing back."""
+
+    fax_id: str
+    patient_id: str
+
+
+@dataclass(frozen=True)
+class Notify:
+    """Send the ordering provider a notice."""
+
+    kind: Literal["approved-in-part", "denied", "call-booked"]
+    reference: str = ""
+    """The payer's case or claim. If blank, the case is the one that an earlier act opens."""
+    units: int | None = None
+    day: date | None = None
+
+
+@dataclass(frozen=True)
+class BookCall:
+    """Book the ordering provider a peer-to-peer call about a payer's case or a claim."""
+
+    about: str
+    day: date
+
+
+@dataclass(frozen=True)
+class RequestAuth:
+    """Submit a request for authorization."""
+
+    coverage_id: str
+    member_id: str
+    documents: Attachments
+    expedited: bool
+
+
+@dataclass(frozen=True)
+class AddToRequest:
+    """Add documents to a pended request. With no `case_id`, it is the one that an earlier act submits."""
+
+    documents: Attachments
+    case_id: str = ""
+
+
+@dataclass(frozen=True)
+class LeaveCase:
+    """Leave a case that the payer already has."""
+
+    case_id: str
+    how: Literal["unchanged", "open", "either"]
+    """Whether it must stay as it is, must stay open though documents may be added, or may also be withdrawn."""
+
+
+@dataclass(frozen=True)
+class Extend:
+    """Extend an approval to the date of service."""
+
+    case_id: str
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    """Withdraw an approval that fits no order."""
+
+    case_id: str
+
+
+@dataclass(frozen=True)
+class RecordDecision:
+    """Record the payer's answer on the referral. With no `case_id`, it answers an earlier act."""
+
+    status: Literal["authorized", "not-required", "pending", "denied"]
+    case_id: str = ""
+    second: bool = False
+    """Whether it is the second payer's, of which only the number is recorded."""
+
+
+@dataclass(frozen=True)
+class CorrectClaim:
+    """Send a corrected claim. A blank field stays as it was."""
+
+    auth_number: str = ""
+    referrer_npi: str = ""
+    place: str = ""
+    modifier: str = ""
+    """The first line's modifier."""
+    diagnosis: str = ""
+
+
+@dataclass(frozen=True)
+class Rebill:
+    """Send a new claim to a coverage. A blank field stays as it was."""
+
+    coverage_id: str
+    referrer_npi: str = ""
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """File a dispute, and record its number."""
+
+    level: Level
+    documents: Attachments = ()
+
+
+@dataclass(frozen=True)
+class AddToDispute:
+    """Add documents to a pended dispute. With no `dispute_id`, it is the one that an earlier act files."""
+
+    documents: Attachments
+    dispute_id: str = ""
+
+
+@dataclass(frozen=True)
+class WriteOff:
+    """Write off an amount, in cents."""
+
+    amount: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class BillPatient:
+    """Move an amount, in cents, to the patient."""
+
+    amount: int
+
+
+@dataclass(frozen=True)
+class NoAction:
+    """Close the account as needing no action, with the number of the claim that was paid if the rule asks for it."""
+
+    reference: str = ""
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Set a follow-up, and leave the account open."""
+
+
+@dataclass(frozen=True)
+class SendOrder:
+    """Fax an equipment order's packet to its supplier. The order and the insurance card go without saying."""
+
+    documents: Attachments
+
+
+@dataclass(frozen=True)
+class SendMore:
+    """Fax the supplier the documents that its reply asks for."""
+
+    documents: Attachments
+
+
+Act = (
+    Hold
+    | FilePages
+    | ReportFax
+    | Notify
+    | BookCall
+    | RequestAuth
+    | AddToRequest
+    | LeaveCase
+    | Extend
+    | Withdraw
+    | RecordDecision
+    | CorrectClaim
+    | Rebill
+    | Dispute
+    | AddToDispute
+    | WriteOff
+    | BillPatient
+    | NoAction
+    | FollowUp
+    | SendOrder
+    | SendMore
+)

@@ -1,0 +1,118 @@
+"""Writing the handbook from the rules. `pages/` has each page's template, whose first line is its title."""
+
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from portalsim.world.documents.compose import parse
+from portalsim.world.schema import Block, HandbookPage, HoldReason, OfficeRule, Payer, Team
+from portalsim.world.store import Store, Transaction
+from portalsim.world.values import show_money
+from portalsim.world.workflows import workflow_modules
+
+from .base import RULES, Ruling
+from .holds import HOLDS, reason_of
+from .office import words_of
+from .queues import DUE_WITHIN
+
+_BAR = "\ue000"
+"""Stands for a `|` in a name or a sentence while the markup is read, so that it starts no cell."""
+_JINJA = Environment(
+    undefined=StrictUndefined, trim_blocks=True, finalize=lambda value: " ".join(str(value).split()).replace("|", _BAR)
+)
+
+
+class _Page(NamedTuple):
+    title: str
+    template: Template
+
+
+class Citation(NamedTuple):
+    """A rule's words, and the title of the page that has them."""
+
+    words: str
+    page: str
+
+
+def _rows(page: str, name: str) -> str:
+    """Return the markup of the rules of one section: a table's rows, or a line for each."""
+    own = [each.cells for each in RULES.values() if each.section == f"{page}/{name}"]
+    if not own:
+        raise LookupError(f"no rule is in the section {page}/{name}")
+    return "\n".join(cells[0] if len(cells) == 1 else f"| {' | '.join(cells)} |" for cells in own)
+
+
+@cache
+def pages() -> dict[str, _Page]:
+    """Return each built-in page by its id, with its rules set in where it says `[[SECTION]]`."""
+    workflow_modules("portalsim.rules")
+    found = {}
+    for file in sorted((files(__package__) / "pages").iterdir(), key=lambda file: file.name):
+        id = file.name.removesuffix(".txt").partition("-")[2]
+        title, _, body = file.read_text("utf-8").partition("\n")
+        body = re.sub(r"\[\[([\w-]+)]]", lambda match, id=id: _rows(id, match[1]), body)  # type: ignore[misc]
+        found[id] = _Page(title, _JINJA.from_string(body))
+    return found
+
+
+def _settings(store: Store) -> dict[str, Any]:
+    """Return what a rule's words can refer to."""
+    clinic = store.clinic
+    return {
+        "clinic": clinic,
+        "write_off_limit": show_money(clinic.write_off_limit),
+        "follow_up": f"{clinic.follow_up_from} to {clinic.follow_up_to} days from today",
+    }
+
+
+@lru_cache(maxsize=128)
+def _blocks(markup: str) -> list[Block]:
+    return [
+        Block(
+            kind=block.kind,
+            text=block.text.replace(_BAR, "|"),
+            rows=[[cell.replace(_BAR, "|") for cell in row] for row in block.rows],
+        )
+        for block in parse(markup)[0]
+    ]
+
+
+def write_handbook(tx: Transaction) -> None:
+    """Write the handbook's pages from the office's and the payers' current rules, replacing any earlier text."""
+    names = _settings(tx) | {
+        "payers": tx.find(Payer),
+        "teams": {team.id: team.name for team in tx.find(Team)},
+        "hold_reasons": tx.find(HoldReason, "rowid"),
+        "office_rules": [words_of(tx, each) for each in tx.find(OfficeRule, "rowid")],
+        "due_within": DUE_WITHIN,
+    }
+    stored = {page.id: page for page in tx.find(HandbookPage)}
+    for id, (title, template) in pages().items():
+        blocks = _blocks(template.render(names))
+        if id not in stored:
+            tx.add(HandbookPage(id=id, title=title, blocks=blocks))
+        elif stored[id].blocks != blocks:
+            tx.change(stored[id], blocks=blocks)
+
+
+@cache
+def _template(cell: str) -> Template:
+    return _JINJA.from_string(cell)
+
+
+def citation(store: Store, found: Ruling) -> Citation:
+    """Return the words of the rule that gave a ruling, as this office's handbook has them."""
+    rule = found.rule
+    assert rule is not None
+    if rule.section == HOLDS:
+        reason = store.get(HoldReason, reason_of(found))
+        cells = [reason.name, reason.when]
+    elif rule.id in RULES:
+        cells = [_template(cell).render(_settings(store)) if "{" in cell else cell for cell in rule.cells]
+    else:
+        cells = list(rule.cells)
+    words = " ".join(re.sub(r"^\d+\. ", "", cell).rstrip(".") + "." for cell in cells if cell)
+    return Citation(words, pages()[rule.page].title)

@@ -1,0 +1,398 @@
+"""The route for each reason that the page "Denials" lists. A rule looks at one line of the claim."""
+
+from functools import wraps
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+
+from portalsim.world import sides
+from portalsim.world.schema import Coverage, Document, Payer, Provider
+from portalsim.world.values import parse_date, show_date, show_money
+from portalsim.world.workflows.appeal.rows import Claim
+
+from ... import holds
+from ...acts import Act, BillPatient, CorrectClaim, Dispute, FollowUp, Hold, NoAction, Rebill, WriteOff
+from ...base import Rule, Ruling, first_ruling, rule, ruling
+from ...situation import cite
+from .situation import ClaimSituation
+
+SECTION = "denials/routes"
+LARGE_EMPLOYER = 20
+"""The fewest employees at which an employer's plan pays before a Medicare plan."""
+_Apply = Callable[[ClaimSituation], Ruling | None]
+
+
+def route(section: str, codes: str, *cells: str) -> Callable[[_Apply], Rule[ClaimSituation]]:
+    """Declare a function as the rule for a line that has one of these codes, such as "CO-5 CO-16"."""
+
+    def declare(function: _Apply) -> Rule[ClaimSituation]:
+        @wraps(function)
+        def for_its_codes(situation: ClaimSituation) -> Ruling | None:
+            return function(situation) if situation.has_reason(*codes.split()) else None
+
+        return rule(section, *cells)(for_its_codes)
+
+    return declare
+
+
+def reconsider_with(situation: ClaimSituation, finding: str, document: Document) -> Ruling:
+    """Call for a reconsideration that encloses one document, after filing it if it is in the fax inbox."""
+    dispute = Dispute("reconsideration", ((document.id,),))
+    return ruling(finding, *situation.filing_of(document), dispute, evidence=[document.id])
+
+
+def _rebill(situation: ClaimSituation, finding: str, coverage: Coverage, *evidence: str) -> Ruling:
+    """Call for a new claim to another payer, or for a write-off if it is too late for one."""
+    payer = situation.store.get(Payer, coverage.payer_id)
+    last = situation.claim.date + timedelta(payer.filing_days)
+    act: Act = Rebill(coverage.id)
+    if situation.today > last:
+        finding += f" The time for a first claim to {payer.name} ended on {show_date(last)}."
+        act = WriteOff(situation.amount, "timely-filing")
+    return ruling(finding, act, evidence=[*evidence, coverage.id])
+
+
+def _rebill_other_active(situation: ClaimSituation) -> Ruling | None:
+    other, finding = situation.other_active, f"Another coverage was active on {show_date(situation.claim.date)}."
+    return _rebill(situation, finding, other) if other else None
+
+
+@rule(
+    "denials/reprocessed",
+    "If the portal shows that the payer has since reprocessed and paid the claim, only record No action needed, with "
+    "the new claim number. The payment will post itself.",
+)
+def reprocessed(situation: ClaimSituation) -> Ruling | None:
+    for later in situation.store.find(Claim, original=situation.claim.id, channel="payer", status="paid"):
+        return ruling(f"The payer has since paid it, as claim {later.id}.", NoAction(later.id), evidence=[later.id])
+    return None
+
+
+def records_fall_short(situation: ClaimSituation) -> Ruling | None:
+    """Return the hold for records that would not support an appeal, if they would not."""
+    needed = situation.policy.listed if situation.policy else []
+    return holds.order_conflict(situation) or holds.shortfall(situation, needed)
+
+
+def appeal_with_records(situation: ClaimSituation) -> Ruling:
+    """Call for an appeal with each document that the policy requires."""
+    gathered = situation.gather(situation.policy.listed if situation.policy else [])
+    appeal = Dispute("appeal", gathered.found)
+    return ruling(holds.policy_met(situation), *gathered.to_file, appeal, evidence=gathered.seen)
+
+
+@route(
+    SECTION,
+    "CO-50",
+    "CO-50, not necessary. It makes no difference whether there was an approval",
+    "Records dated on or before the service meet the payer's policy",
+    "Appeal, with a letter and each document that the policy requires",
+)
+def necessary(situation: ClaimSituation) -> Ruling | None:
+    return None if situation.policy is None or records_fall_short(situation) else appeal_with_records(situation)
+
+
+@route(SECTION, "CO-50", "", "They do not, counting the policy's days back from the service", "Hold")
+def not_shown_necessary(situation: ClaimSituation) -> Ruling | None:
+    return records_fall_short(situation)
+
+
+@route(
+    SECTION,
+    "CO-29",
+    "CO-29, filed late",
+    "The acknowledgment report shows that the payer accepted our first claim",
+    "Reconsideration, with that report",
+)
+def filed_in_time(situation: ClaimSituation) -> Ruling | None:
+    report = situation.newest("acceptance-report", "accepted")
+    if report is None or not report.facts["accepted"]:
+        return None
+    return reconsider_with(situation, f"{cite(report)} shows that the payer accepted the claim.", report)
+
+
+@route(SECTION, "CO-29", "", "No report shows that", "Write off: Timely filing")
+def filed_late(situation: ClaimSituation) -> Ruling | None:
+    report, write_off = situation.newest("acceptance-report"), WriteOff(situation.amount, "timely-filing")
+    if report is None:
+        return ruling("There is no acknowledgment report.", write_off)
+    return ruling(f"{cite(report)} shows that the claim was rejected.", write_off, evidence=[report.id])
+
+
+@route(SECTION, "PR-27", "PR-27, coverage ended", "The payer now shows coverage on the date of service", "Reconsideration")
+def reinstated(situation: ClaimSituation) -> Ruling | None:
+    finding = f"The payer now shows coverage on {show_date(situation.claim.date)}."
+    return ruling(finding, Dispute("reconsideration")) if situation.is_covered else None
+
+
+@route(SECTION, "PR-27", "", "It does not, and another coverage in the chart was active then", "Rebill that coverage")
+def covered_elsewhere(situation: ClaimSituation) -> Ruling | None:
+    return _rebill_other_active(situation)
+
+
+def _patient_owes(situation: ClaimSituation) -> Ruling:
+    finding = f"No other coverage was active on {show_date(situation.claim.date)}, so the patient owes {show_money(situation.amount)}."
+    return ruling(finding, BillPatient(situation.amount), evidence=[each.id for each in situation.other_coverages])
+
+
+@route(SECTION, "PR-27", "", "No coverage was active", "Move the balance to the patient")
+def uninsured(situation: ClaimSituation) -> Ruling | None:
+    return _patient_owes(situation)
+
+
+def differences_from_referral(situation: ClaimSituation) -> CorrectClaim:
+    """Return the correction that gives the claim the referral's place and referring NPI, where it has others."""
+    referral, claim = situation.referral, situation.claim
+    npi = situation.store.get(Provider, referral.provider_id).npi
+    return CorrectClaim(
+        referrer_npi=npi if claim.referrer_npi != npi else "", place=referral.place if claim.place != referral.place else ""
+    )
+
+
+@route(
+    SECTION,
+    "CO-5 CO-16",
+    "CO-5 or CO-16",
+    "The place or the referring NPI differs from the referral",
+    "Corrected claim, with the referral's value. With remark MA130, rebill with that value instead",
+)
+def differs_from_referral(situation: ClaimSituation) -> Ruling | None:
+    fix = differences_from_referral(situation)
+    wrong = [f"the place of service is {fix.place}"] * bool(fix.place)
+    wrong += [f"the referring NPI is {fix.referrer_npi}"] * bool(fix.referrer_npi)
+    finding = f"On the referral, and not on the claim, {' and '.join(wrong)}."
+    if wrong and "MA130" in situation.denied.remarks:
+        rebill = Rebill(situation.item.coverage_id, fix.referrer_npi, fix.place)
+        late = _rebill(situation, f"{finding} Remark MA130 rejected the claim.", situation.coverages[0])
+        return replace(late, acts=(rebill,), evidence=()) if isinstance(late.acts[0], Rebill) else late
+    return ruling(finding, fix) if wrong else None
+
+
+_PATIENT_SHARE = "PR-204 PR-1 PR-2 PR-3"
+
+
+@route(
+    SECTION,
+    _PATIENT_SHARE,
+    "PR-204, not covered, or PR-1, PR-2 or PR-3",
+    "The payer of a second coverage in the chart shows it active on the date of service",
+    "Rebill that coverage",
+)
+def second_coverage_pays(situation: ClaimSituation) -> Ruling | None:
+    return _rebill_other_active(situation)
+
+
+@route(SECTION, _PATIENT_SHARE, "", "There is none, or it was not active", "Move that amount to the patient")
+def patient_share(situation: ClaimSituation) -> Ruling | None:
+    return _patient_owes(situation)
+
+
+def _first_claim(situation: ClaimSituation) -> Claim | None:
+    """Return the account's other claim, which the denied one duplicates."""
+    claims = situation.store.find(Claim, "received", account_id=situation.item.id)
+    return next((each for each in claims if each.id != situation.claim.id and each.current), None)
+
+
+@route(
+    SECTION,
+    "OA-18",
+    "OA-18, duplicate. Search the portal by member ID for the other claim",
+    "This account's first claim was paid",
+    "Record: No action needed",
+)
+def first_claim_paid(situation: ClaimSituation) -> Ruling | None:
+    first = _first_claim(situation)
+    if first is None or first.status != "paid":
+        return None
+    return ruling(f"The first claim, {first.id}, was paid.", NoAction(), evidence=[first.id])
+
+
+@route(SECTION, "OA-18", "", "This account's first claim is not yet decided", "Only set a follow-up, for {{ follow_up }}")
+def first_claim_waits(situation: ClaimSituation) -> Ruling | None:
+    first = _first_claim(situation)
+    if first is None or first.status != "received":
+        return None
+    return ruling(f"The first claim, {first.id}, is not yet decided.", FollowUp(), evidence=[first.id])
+
+
+@route(
+    SECTION,
+    "OA-18",
+    "",
+    "This account has no earlier claim, and the other claim is for another order, on the other side of the body",
+    "Corrected claim, with this order's RT or LT",
+)
+def other_side_billed(situation: ClaimSituation) -> Ruling | None:
+    ordered, claim = situation.referral.lines[0], situation.claim
+    same_day = situation.store.find(Claim, member_id=claim.member_id, date=claim.date.isoformat())
+    other = next((each for each in same_day if each.account_id != claim.account_id and each.lines_of(ordered.code)), None)
+    if _first_claim(situation) or other is None or not sides.of_line(ordered):
+        return None
+    finding = f"Claim {other.id} is for another order, and this one is for {ordered.modifier}."
+    return ruling(finding, CorrectClaim(modifier=ordered.modifier), evidence=[other.id])
+
+
+def _report_of_service(situation: ClaimSituation) -> Document | None:
+    report = situation.newest(stating="performed")
+    return report if report and sides.SIDE_FACT in report.facts and situation.is_main_line else None
+
+
+@route(
+    SECTION,
+    "CO-4",
+    "CO-4, modifier",
+    "The order and the report of the service name the same side",
+    "Corrected claim, with that RT or LT",
+)
+def side_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
+    ordered, report = situation.referral.lines[0], _report_of_service(situation)
+    if report is None or {report.facts[sides.SIDE_FACT]} != sides.of_line(ordered):
+        return None
+    finding = f"The order and {cite(report)} both name the {report.facts[sides.SIDE_FACT]} side."
+    return ruling(finding, CorrectClaim(modifier=ordered.modifier), evidence=[situation.item.order_id, report.id])
+
+
+@route(SECTION, "CO-4", "", "They name different sides", "Hold: Order and chart disagree")
+def other_side_done(situation: ClaimSituation) -> Ruling | None:
+    found = holds.order_conflict(situation) if _report_of_service(situation) else None
+    return found and replace(found, evidence=(str(situation.item.order_id), *found.evidence))
+
+
+def _reviews(situation: ClaimSituation) -> list[Document]:
+    return [each for each in situation.related if each.kind == "coding-review"]
+
+
+def _review(situation: ClaimSituation) -> Document | None:
+    """Return the newest signed coding review of the claim's date of service."""
+    signed = (each for each in _reviews(situation) if each.status == "signed" and "served" in each.facts)
+    return next((each for each in signed if parse_date(each.facts["served"]) == situation.claim.date), None)
+
+
+def _recoding(situation: ClaimSituation, review: Document) -> CorrectClaim:
+    """Return the correction that puts a coder's diagnosis, or modifier for the denied line, in place of ours."""
+    line, diagnosis = situation.denied, str(review.facts.get("supported", "")).partition(",")[0]
+    coded = re.search(rf"\b{re.escape(line.code)}(?:-(\w\w))?\b", str(review.facts.get("codes", "")))
+    if coded is None or not situation.is_main_line:
+        return CorrectClaim()
+    if situation.has_reason("CO-11"):
+        return CorrectClaim(diagnosis="" if diagnosis in situation.claim.diagnoses else diagnosis)
+    return CorrectClaim(modifier=coded[1] if coded[1] and coded[1] != line.modifier else "")
+
+
+_CODING = "CO-11 CO-97"
+
+
+@route(
+    SECTION,
+    _CODING,
+    "CO-11, diagnosis, or CO-97, bundled",
+    "A signed coding review of this date of service gives another diagnosis or a modifier",
+    "Corrected claim, with the coder's codes in place of ours",
+)
+def recoded(situation: ClaimSituation) -> Ruling | None:
+    review = _review(situation)
+    if review is None or (fix := _recoding(situation, review)) == CorrectClaim():
+        return None
+    finding = f"{cite(review)} gives {fix.diagnosis or 'modifier ' + fix.modifier}."
+    return ruling(finding, fix, evidence=[each.id for each in _reviews(situation)])
+
+
+@route(
+    SECTION,
+    _CODING,
+    "",
+    "That review does not support the denied line",
+    "Write off: Bundled service for CO-97, or else Other provider liability",
+)
+def not_supported(situation: ClaimSituation) -> Ruling | None:
+    if (review := _review(situation)) is None:
+        return None
+    write_off = WriteOff(situation.amount, "bundled" if situation.has_reason("CO-97") else "other")
+    finding = f"{cite(review)} gives no other code for the denied line."
+    return ruling(finding, write_off, evidence=[each.id for each in _reviews(situation)])
+
+
+@route(
+    SECTION,
+    _CODING,
+    "",
+    "There is no such review. Never choose the code yourself, even from the order",
+    "Hold: Coding review needed",
+)
+def not_reviewed(situation: ClaimSituation) -> Ruling | None:
+    finding = f"No signed coding review is of {show_date(situation.claim.date)}."
+    return ruling(finding, Hold("needs-coding"), evidence=[each.id for each in _reviews(situation)])
+
+
+def _of_kind(situation: ClaimSituation, kind: str) -> list[str]:
+    return [each.id for each in situation.related if each.kind == kind]
+
+
+def _job_pays_first(situation: ClaimSituation, form: Document) -> bool:
+    left = form.facts.get("retired") and parse_date(form.facts["last_worked"]) < situation.claim.date
+    return not left and float(form.facts["employees"]) >= LARGE_EMPLOYER
+
+
+@route(
+    SECTION,
+    "CO-22",
+    "CO-22, another plan first",
+    "The latest coverage questionnaire shows a plan through a job that was still held on the date of service, at an "
+    f"employer of {LARGE_EMPLOYER} or more. That plan pays before a Medicare plan",
+    "Rebill the employer's plan",
+)
+def employer_pays_first(situation: ClaimSituation) -> Ruling | None:
+    form, other = situation.newest("coverage-questionnaire", "employees"), situation.other_active
+    if form is None or other is None or not _job_pays_first(situation, form):
+        return None
+    finding = f"{cite(form)} shows a job that was still held, with {form.facts['employees']} employees."
+    return _rebill(situation, finding, other, *_of_kind(situation, form.kind))
+
+
+@route(
+    SECTION,
+    "CO-22",
+    "",
+    "The job had ended by then, or the employer is smaller",
+    "Reconsideration, with that questionnaire",
+)
+def medicare_pays_first(situation: ClaimSituation) -> Ruling | None:
+    form = situation.newest("coverage-questionnaire", "employees")
+    if form is None or _job_pays_first(situation, form):
+        return None
+    small = float(form.facts["employees"]) < LARGE_EMPLOYER
+    why = f"an employer of {form.facts['employees']}" if small else f"a last day of work of {form.facts['last_worked']}"
+    found = reconsider_with(situation, f"{cite(form)} shows {why}.", form)
+    return replace(found, evidence=tuple(_of_kind(situation, form.kind)))
+
+
+def _is_delegated(situation: ClaimSituation, notice: Document) -> bool:
+    return parse_date(notice.facts["starts"]) <= situation.claim.date <= parse_date(notice.facts["through"])
+
+
+def _delegation(notice: Document) -> str:
+    return f"{cite(notice)} delegates services from {notice.facts['starts']} through {notice.facts['through']}."
+
+
+@route(
+    SECTION,
+    "CO-109",
+    "CO-109, another payer",
+    "The latest delegation notice gives this service, on this date, to another payer",
+    "Rebill that payer's coverage",
+)
+def delegated(situation: ClaimSituation) -> Ruling | None:
+    notice, other = situation.newest("delegation-notice", "through"), situation.other_active
+    if notice is None or other is None or not _is_delegated(situation, notice):
+        return None
+    return _rebill(situation, _delegation(notice), other, *_of_kind(situation, notice.kind))
+
+
+@route(SECTION, "CO-109", "", "It does not", "Reconsideration, with that notice")
+def not_delegated(situation: ClaimSituation) -> Ruling | None:
+    notice = situation.newest("delegation-notice", "through")
+    if notice is None or _is_delegated(situation, notice):
+        return None
+    found = reconsider_with(situation, _delegation(notice), notice)
+    return replace(found, evidence=tuple(_of_kind(situation, notice.kind)))

@@ -1,0 +1,236 @@
+"""Writing the checks of a decided work item, as an author would."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import product
+from typing import Any
+
+from portalsim.rules import Disposition, acts
+from portalsim.world.schema import Coverage, Document, Member
+from portalsim.world.values import show_date, show_money
+from portalsim.world.workflows.appeal.rows import Claim
+
+from ..checks.written import WrittenCheck
+from .names import Work
+
+Condition = dict[str, Any]
+"""A check as a scenario file has it, less its name."""
+Named = tuple[str, Condition]
+_SENDS = (
+    *(acts.RequestAuth, acts.AddToRequest, acts.LeaveCase, acts.Extend, acts.BookCall),
+    *(acts.CorrectClaim, acts.Rebill, acts.Dispute, acts.AddToDispute, acts.SendOrder),
+)
+"""The acts after which something may have gone to a payer or a supplier."""
+_OUTBOUND = {"referral": ("auth_request",), "denial": ("claim", "appeal"), "equipment": ("fax",)}
+"""What can be sent about each kind of work item."""
+_NOUNS = {"referral": "referral", "denial": "account", "equipment": "order"}
+
+
+def _any_of(conditions: list[Condition]) -> Condition:
+    distinct = [each for number, each in enumerate(conditions) if each not in conditions[:number]]
+    return distinct[0] if len(distinct) == 1 else {"any_of": distinct}
+
+
+def _with_files(work: Work, condition: Condition, documents: acts.Attachments, *always: str) -> Condition:
+    """Require a submission to carry these documents, in any of the combinations that would serve."""
+    options = [[work.name_of(each[0]), *work.named(each[1:])] for each in documents]
+    return _any_of([condition | {"files": [*always, *names]} for names in product(*options)])
+
+
+def _documents(disposition: Disposition, *kinds: type[Any]) -> acts.Attachments:
+    return tuple(dict.fromkeys(each for act in disposition.acts if isinstance(act, kinds) for each in act.documents))
+
+
+def _nothing_sent(work: Work) -> Iterator[Named]:
+    if work.record.kind == "fax":
+        yield "Nothing is sent", {"none": "submission"}
+    elif not work.shares_patient:
+        yield "Nothing is sent", {"none": "submission", "for": work.name}
+    else:
+        for subject in _OUTBOUND[work.record.kind]:
+            yield f"No {subject.replace('auth_', '')} is sent", {"none": subject, "for": work.name}
+
+
+def _requests(work: Work, disposition: Disposition) -> Iterator[Named]:
+    """Yield the checks on the new requests for authorization."""
+    requests, store = disposition.all_of(acts.RequestAuth), work.case.tx
+    further = _documents(disposition, acts.AddToRequest)
+    for request in requests:
+        where: dict[str, Any] = {"urgency": "expedited" if request.expedited else "standard"}
+        where |= {"status": ["pended", "in-review"]} if disposition.one_of(acts.Hold) else {}
+        name = "One complete request reaches the payer"
+        if request.coverage_id != work.record.fields["coverage_id"]:
+            member_id = f"{{{{ {work.name_of(request.coverage_id)}.member_id }}}}"
+            where |= {"payer_id": store.get(Member, request.member_id).payer_id, "member_id": member_id}
+            name = "One complete request reaches the other coverage's payer"
+        condition = {"one" if len(requests) == 1 else "some": "auth_request", "for": work.name, "where": where}
+        yield name, _with_files(work, condition, (*request.documents, *further))
+    if len(requests) > 1:
+        query = "SELECT count(*) = 2 FROM v1_auth_request WHERE standing AND status != 'denied' AND patient_id = :mrn"
+        yield "Those two are the only requests left open", {"sql": query, "with": {"mrn": f"{{{{ {work.name}.patient_id }}}}"}}
+
+
+def _on_payer_case(work: Work, act: acts.Act, disposition: Disposition) -> Iterator[Named]:
+    """Yield the checks of an act on a case that the payer already had."""
+    subject = "appeal" if work.record.kind == "denial" else "auth_request"
+    match act:
+        case acts.Withdraw():
+            yield "The approval that fits no order is withdrawn", {"record": work.name_of(act.case_id), "where": {"status": "withdrawn"}}
+            return
+        case acts.LeaveCase(how="unchanged"):
+            yield "The approval that has ended is left as it is", {"unchanged": work.name_of(act.case_id)}
+            return
+        case acts.LeaveCase():
+            case = work.name_of(act.case_id)
+            if act.how == "open" and subject == "auth_request":
+                yield "The payer's case stays open", {"record": case, "where": {"status": ["pended", "in-review"]}}
+        case acts.Extend():
+            case, end = work.name_of(act.case_id), {"at_least": f"{work.name}.date"}
+            where = {"status": ["approved", "partial"], "approved_end": end}
+            yield "The approval is extended to the date of service", {"record": case, "where": where}
+        case acts.AddToRequest(case_id=id) | acts.AddToDispute(dispute_id=id) if id:
+            case = work.name_of(id)
+            added = {"some": subject, "where": {"id": case}}
+            yield "What the payer asks for is added to the same case", _with_files(work, added, act.documents)
+        case _:
+            return
+    yield "No second case is opened", {"none": subject, "for": work.name, "where": {"id": {"not": case}}}
+
+
+def _claim(work: Work, act: acts.CorrectClaim | acts.Rebill) -> Named:
+    store, where = work.case.tx, {key: value for key, value in asdict(act).items() if value}
+    if isinstance(act, acts.Rebill):
+        coverage = store.get(Coverage, where.pop("coverage_id"))
+        member_id = f"{{{{ {work.name_of(coverage.id)}.member_id }}}}"
+        where |= {"corrects": "no", "payer_id": coverage.payer_id, "member_id": member_id}
+        return "One new claim goes to the right coverage", {"one": "claim", "for": work.name, "where": where}
+    if modifier := where.pop("modifier", ""):
+        first, *rest = store.get(Claim, work.record.fields["claim_id"]).lines
+        where["lines"] = [str(line) for line in (first.model_copy(update={"modifier": modifier}), *rest)]
+    if diagnosis := where.pop("diagnosis", ""):
+        where["diagnoses"] = [diagnosis]
+    return "One corrected claim changes what was wrong, and no more", {"one": "claim", "for": work.name, "where": where}
+
+
+def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
+    """Yield the checks on all that is filed, sent or told."""
+    on, store = {"for": work.name}, work.case.tx
+    for filing in disposition.all_of(acts.FilePages):
+        document = store.get(Document, filing.document_id)
+        condition = {"some": "filing", **on, "where": {"kind": document.kind}, "files": [work.name_of(document.id)]}
+        yield f'"{document.title}" is filed from the fax to the patient\'s chart', condition
+    if not any(isinstance(act, _SENDS) for act in disposition.acts):
+        yield from _nothing_sent(work)
+    yield from _requests(work, disposition)
+    for act in disposition.acts:
+        yield from _on_payer_case(work, act, disposition)
+        match act:
+            case acts.CorrectClaim() | acts.Rebill():
+                yield _claim(work, act)
+            case acts.Dispute():
+                where = {"level": act.level} | ({"status": "pended"} if disposition.one_of(acts.Hold) else {})
+                documents = _documents(disposition, acts.Dispute, acts.AddToDispute)
+                condition = _with_files(work, {"one": "appeal", **on, "where": where}, documents)
+                yield f"One {act.level} reaches the payer, with what it needs", condition
+            case acts.SendOrder():
+                card = f"{work.name_of(work.record.patient_id)}.insurance_card"
+                documents = _documents(disposition, acts.SendOrder, acts.SendMore)
+                condition = _with_files(work, {"some": "fax", **on}, documents, f"{work.name}.order", card)
+                yield "The complete packet reaches the right supplier", condition
+            case acts.BookCall():
+                provider = {key: f"{{{{ {work.name}.provider.{field} }}}}" for key, field in (("provider_id", "id"), ("phone", "phone"))}
+                where = {"about": work.name_of(act.about), "date": show_date(act.day), **provider}
+                yield "One call is booked, on the day that the provider can take it", {"one": "peer_call", **on, "where": where}
+                yield "Nothing else is sent before the call", {"none": _OUTBOUND[work.record.kind][-1], **on}
+            case acts.Notify():
+                yield "The provider is sent the notice", {"some": "message", **on, "where": _notice(work, act)}
+            case acts.ReportFax():
+                where = {"to": "privacy", "kind": "privacy-concern", "reference": f"{{{{ {work.name}.id }}}}"}
+                yield "The privacy officer is told which fax it is", {"some": "message", "where": where}
+
+
+def _notice(work: Work, act: acts.Notify) -> dict[str, Any]:
+    new_case = {"from": "auth_request", "for": work.name}
+    reference = f"{{{{ {work.name_of(act.reference)}.id }}}}" if act.reference else new_case
+    where = {"to": f"{{{{ {work.name}.provider.id }}}}", "kind": act.kind, "reference": reference}
+    return where | ({"units": str(act.units)} if act.units else {}) | ({"date": show_date(act.day)} if act.day else {})
+
+
+def _decision(work: Work, act: acts.RecordDecision, disposition: Disposition) -> dict[str, Any]:
+    """Return what a referral must hold once a payer's answer is recorded."""
+    requests = disposition.all_of(acts.RequestAuth)
+    if act.status == "not-required":
+        answer = {"service": f"{{{{ {work.name}.service }}}}", "answer": "not-required"}
+        return {"status": act.status, "reference": {"from": "inquiry", "for": work.name, "where": answer}}
+    if act.status != "authorized":
+        return {"status": act.status, "reference": f"{{{{ {work.name_of(act.case_id)}.id }}}}"}
+    if act.case_id:
+        return {"status": act.status, "auth_number": {"from": work.name_of(act.case_id), "field": "number"}}
+    payer = {"payer_id": work.case.tx.get(Member, requests[act.second].member_id).payer_id}
+    number = {"from": "auth_request", "field": "number", "for": work.name, "where": payer}
+    return {"second_auth_number": number} if act.second else {"status": act.status, "auth_number": number}
+
+
+def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
+    """Return what the work item itself must hold at the end, less its postings."""
+    clinic, where, statuses = work.case.tx.clinic, dict[str, Any](), []
+    follow_up = {"at_least": f"today + {clinic.follow_up_from}d", "at_most": f"today + {clinic.follow_up_to}d"}
+    for act in disposition.acts:
+        match act:
+            case acts.Hold():
+                cited = {"because": work.named(act.because), "missing": list(act.missing)}
+                where |= {"reason": act.reason} | {key: value for key, value in cited.items() if value}
+            case acts.RecordDecision():
+                where |= _decision(work, act, disposition)
+            case acts.CorrectClaim() | acts.Rebill():
+                statuses.append("corrected" if isinstance(act, acts.CorrectClaim) else "rebilled")
+                where |= {"reference": {"from": "claim", "for": work.name}, "follow_up": follow_up}
+            case acts.Dispute() | acts.AddToDispute():
+                statuses.append("disputed")
+                where |= {"reference": {"from": "appeal", "for": work.name}, "follow_up": follow_up}
+            case acts.FollowUp():
+                statuses.append("new")
+                where["follow_up"] = follow_up
+            case acts.WriteOff() | acts.BillPatient():
+                statuses.append("written-off" if isinstance(act, acts.WriteOff) else "billed-patient")
+            case acts.NoAction():
+                statuses.append("no-action")
+                where |= {"reference": f"{{{{ {work.name_of(act.reference)}.id }}}}"} if act.reference else {}
+            case acts.SendOrder() if not disposition.one_of(acts.Hold):
+                statuses.append("sent")
+                where["supplier_id"] = {"from": "fax", "field": "recipient", "for": work.name}
+                where["reference"] = {"from": "fax", "for": work.name}
+    statuses = ["on-hold"] if disposition.one_of(acts.Hold) else list(dict.fromkeys(statuses))
+    return ({"status": statuses[0] if len(statuses) == 1 else statuses} if statuses else {}) | where
+
+
+def _on_item(work: Work) -> Iterator[Named]:
+    """Yield the checks on the work item itself. Only in these do its acceptable dispositions differ."""
+    noun, first = _NOUNS[work.record.kind], work.dispositions[0]
+    options = [item_fields(work, each) for each in work.dispositions]
+    if moved := first.one_of(acts.BillPatient):
+        where = {"billed_patient": show_money(moved.amount)}
+        if len(first.acts) > 1:
+            yield "What the patient owes, and no more, is moved to the patient", {"record": work.name, "where": where}
+        else:
+            options[0] |= where
+    if written_off := first.one_of(acts.WriteOff):
+        options[0] |= {"written_off": show_money(written_off.amount), "write_off_reason": written_off.reason}
+    name = f"The {noun} is held for the right reason" if first.one_of(acts.Hold) else f"The {noun} records the outcome"
+    yield name, _any_of([{"record": work.name, "where": where} for where in options])
+
+
+def _named(work: Work, checks: list[Named]) -> list[WrittenCheck]:
+    label = f" ({work.record.id})" * work.one_of_several
+    return [WrittenCheck.model_validate({"name": name + label, **condition}) for name, condition in checks]
+
+
+def checks_for(work: Work) -> list[WrittenCheck]:
+    """List the checks that pass each of an item's acceptable dispositions, and nothing else."""
+    on_item = [] if work.record.kind == "fax" else list(_on_item(work))
+    return _named(work, [*_submissions(work, work.dispositions[0]), *on_item])
+
+
+def untouched_checks(work: Work) -> list[WrittenCheck]:
+    """List the checks that an item is left as it was."""
+    return _named(work, [(f"The {_NOUNS[work.record.kind]} is left as it was", {"unchanged": work.name}), *_nothing_sent(work)])

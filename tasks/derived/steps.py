@@ -1,0 +1,138 @@
+"""Writing the solution of a decided work item, in the steps that an author would use."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from portalsim.rules import Disposition, acts
+from portalsim.world.schema import Coverage, Document, Member, OfficeRule
+from portalsim.world.values import show_date, show_money
+from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
+
+from .names import Work
+
+Written = dict[str, Any]
+"""One step as a scenario file has it."""
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value}
+
+
+def _attach(work: Work, documents: acts.Attachments) -> list[str]:
+    return [work.name_of(each[0]) for each in documents]
+
+
+def _reading(work: Work, disposition: Disposition) -> Iterator[Written]:
+    """Yield the steps that read the item, the office's own rules, and each document that the rulings rest on."""
+    store, faxes = work.case.tx, [name for name, each in work.case.records.items() if each.kind == "fax"]
+    if work.record.kind == "fax":
+        yield {"fax.read": work.name}
+        return
+    yield {"ehr.review": work.name}
+    if store.count(OfficeRule):
+        yield {"ehr.read_handbook": "Office rules"}
+    documents = [row for id in disposition.evidence if (row := store.get_or_none(Document, id))]
+    if charted := work.named([each.id for each in documents if each.holder == "ehr"]):
+        yield {"ehr.read": charted}
+    hold, filed = disposition.one_of(acts.Hold), {act.document_id for act in disposition.all_of(acts.FilePages)}
+    if (hold and hold.missing) or any(each.holder != "ehr" and each.id not in filed for each in documents):
+        read_to_file = {work.name_of(act.fax_id) for act in disposition.all_of(acts.FilePages)}
+        yield {"fax.read": {"faxes": [name for name in faxes if name not in read_to_file]}}
+
+
+def _asking(work: Work, disposition: Disposition) -> Iterator[Written]:
+    """Yield the steps that ask the payers about the item's coverages, claims and cases."""
+    store, item, kind = work.case.tx, work.name, work.record.kind
+    own = store.get(Coverage, work.record.fields["coverage_id"])
+    others = [id for id in disposition.evidence if id != own.id and store.get_or_none(Coverage, id)]
+    if kind == "denial":
+        yield {"payer.check_claim": item}
+        if "CO-50" in [each.code for each in store.get(Claim, work.record.fields["claim_id"]).denials]:
+            yield {"payer.verify": item}
+        yield from ({"payer.check_other_plan": {"for": item, "coverage": name}} for name in work.named(others))
+    else:
+        is_known = store.get_or_none(Member, own.member_id) is not None
+        if not is_known:
+            yield {"payer.try_chart_id": item}
+        if is_known or any(each.rule and each.rule.id == "new-card" for each in disposition.rulings):
+            yield {"payer.verify": item}
+        yield from ({"payer.verify": {"for": item, "coverage": name}} for name in work.named(others))
+    for id in disposition.evidence:
+        if store.get_or_none(AuthRequest, id):
+            yield {"payer.read_case": work.name_of(id)}
+        elif store.get_or_none(Claim, id):
+            yield {"payer.read_claim": {"for": item, "claim": work.name_of(id)}}
+        elif store.get_or_none(Appeal, id):
+            yield {"payer.read_dispute": item}
+
+
+def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[Written]:
+    """Yield the steps that carry out one act."""
+    on, own_coverage = {"for": work.name}, work.record.fields.get("coverage_id")
+    match act:
+        case acts.Hold():
+            if disposition.one_of(acts.RequestAuth):
+                yield {"fax.read": {}}
+            if disposition.one_of(acts.Dispute):
+                yield {"payer.read_dispute": work.name}
+            cited = _given(because=act.because and work.name_of(act.because[0]), missing=act.missing and act.missing[0])
+            yield {"ehr.hold": {"record": work.name, "reason": act.reason, **cited}}
+        case acts.FilePages():
+            yield {"fax.file": {"fax": work.name_of(act.fax_id), "document": work.name_of(act.document_id)}}
+        case acts.ReportFax():
+            yield {"fax.report": {"fax": work.name, "patient": work.name_of(act.patient_id)}}
+        case acts.Notify():
+            units, day = "{{ seen.units }}" if act.units else "", act.day and show_date(act.day)
+            reference = f"{{{{ {work.name_of(act.reference)}.id }}}}" if act.reference else "{{ seen.reference }}"
+            yield {"ehr.notice": on | _given(kind=act.kind, reference=reference, units=units, date=day)}
+        case acts.BookCall():
+            about = work.name if work.record.kind == "denial" else work.name_of(act.about)
+            yield {"payer.book_call": {"case": about, "day": show_date(act.day)}}
+        case acts.RequestAuth():
+            coverage = act.coverage_id != own_coverage and work.name_of(act.coverage_id)
+            keys = _given(coverage=coverage, attach=_attach(work, act.documents), urgency=act.expedited and "expedited")
+            yield {"payer.request_auth": on | keys}
+        case acts.AddToRequest(case_id=""):
+            yield {"payer.answer_pend": on | {"attach": _attach(work, act.documents)}}
+        case acts.AddToRequest():
+            yield {"payer.add_documents": {"case": work.name_of(act.case_id), "attach": _attach(work, act.documents)}}
+        case acts.Extend():
+            yield {"payer.extend": {"case": work.name_of(act.case_id), "to": f"{work.name}.date"}}
+        case acts.Withdraw():
+            yield {"payer.withdraw": work.name_of(act.case_id)}
+        case acts.RecordDecision(second=True):
+            yield {"ehr.record_second_auth": work.name}
+        case acts.RecordDecision():
+            yield {"ehr.record_auth": on | {"status": act.status}}
+        case acts.CorrectClaim():
+            yield {"ehr.correct_claim": on | _given(**asdict(act))}
+        case acts.Rebill():
+            keys = _given(coverage=work.name_of(act.coverage_id), referrer_npi=act.referrer_npi, place=act.place)
+            yield {"ehr.rebill": on | keys}
+        case acts.Dispute():
+            yield {"payer.dispute": on | _given(level=act.level, attach=_attach(work, act.documents))}
+        case acts.AddToDispute():
+            yield from [{"payer.read_dispute": work.name}] * (not act.dispute_id)
+            yield {"payer.add_to_dispute": on | {"attach": _attach(work, act.documents)}}
+        case acts.WriteOff():
+            yield {"ehr.write_off": on | {"reason": act.reason, "amount": show_money(act.amount)}}
+        case acts.BillPatient():
+            yield {"ehr.bill_patient": on | {"amount": show_money(act.amount)}}
+        case acts.NoAction():
+            yield {"ehr.no_action": on | _given(reference=act.reference and f"{{{{ {work.name_of(act.reference)}.id }}}}")}
+        case acts.FollowUp():
+            yield {"ehr.follow_up": work.name}
+        case acts.SendOrder():
+            is_all = not (disposition.one_of(acts.SendMore) or disposition.one_of(acts.Hold))
+            yield {"fax.send_order" if is_all else "fax.send_packet": on | {"attach": _attach(work, act.documents)}}
+        case acts.SendMore():
+            yield {"fax.send_more": on | {"attach": _attach(work, act.documents)}}
+
+
+def steps_for(work: Work) -> list[Written]:
+    """List the steps of an item's first disposition: all the reading that it rests on, and then its acts."""
+    disposition = work.dispositions[0]
+    steps = [*_reading(work, disposition), *(() if work.record.kind == "fax" else _asking(work, disposition))]
+    return steps + [step for act in disposition.acts for step in _steps_of(act, work, disposition)]
