@@ -136,6 +136,7 @@ def validate_scenario(scenario: Scenario, seed: int = 0) -> None:
 def start_case(tx: Transaction, key: str, spec: TaskSpec, ends: RangeEnd) -> CaseBuilder:
     """Return the builder of a spec's case. If the case has a request, the user becomes a clinician."""
     case = CaseBuilder(tx, key, spec.case, spec.files, ends)
+    case.format_1 = spec.format_1
     if case.clinical:
         sign_in_as_clinician(tx)
     return case

@@ -9,7 +9,7 @@ import math
 from collections.abc import Mapping
 from datetime import date
 
-from .schema import Criterion, Document, DocumentKind, Member, Policy, Question, RequiredDocument
+from .schema import Amendment, Criterion, Document, DocumentKind, Member, Policy, Question, RequiredDocument
 from .store import Store
 
 Answers = Mapping[str, bool | float]
@@ -17,13 +17,19 @@ Answers = Mapping[str, bool | float]
 
 
 def policy_for(store: Store, payer_id: str, code: str) -> Policy | None:
-    """Return the payer's policy that covers a service code, if it has one."""
+    """Return the payer's policy that covers a service code, if it has one, as stored: with no amendment applied."""
     likely = store.select(Policy, "WHERE payer_id = ? AND instr(services, ?) ORDER BY id", [payer_id, json.dumps(code)])
     return next((policy for policy in likely if code in policy.services), None)
 
 
+def policy_on(store: Store, payer_id: str, code: str, day: date) -> Policy | None:
+    """Return the payer's policy for a service code as it stands for a date of service, if it has one."""
+    policy = policy_for(store, payer_id, code)
+    return policy.on(day) if policy else None
+
+
 def authorization_policy(store: Store, member: Member, codes: list[str]) -> Policy | None:
-    """Return the policy under which a member needs prior authorization for the first such code, if any."""
+    """Return the stored policy under which a member needs prior authorization for the first such code, if any."""
     policies = (policy_for(store, member.payer_id, code) for code in codes)
     return next((p for p in policies if p and p.authorization and member.plan_id not in p.exempt_plans), None)
 
@@ -74,7 +80,24 @@ def describe_required_document(store: Store, policy: Policy | None, required: Re
     if required.unless and policy:
         fact = next(question.fact for question in policy.questions if question.key == required.unless)
         text += f", unless there is {fact[0].lower()}{fact[1:]}"
+    if required.before_discharge is not None:
+        days = _days(required.before_discharge)
+        text += f"; for a member who is leaving a hospital, done no more than {days} before the day of discharge"
     return text
+
+
+def describe_amendment(store: Store, policy: Policy, amendment: Amendment) -> str:
+    """Word what an amendment changes, such as 'The minimum for "Weeks of therapy" changes to 8'."""
+    if amendment.within_days is not None:
+        name = store.get(DocumentKind, amendment.document).name
+        return f'The required document "{name}" must now be dated within the last {_days(amendment.within_days)}'
+    fact = next(question.fact for question in policy.questions if question.key == amendment.fact)
+    bound = "minimum" if amendment.limit == "at_least" else "maximum"
+    return f'The {bound} for "{fact}" changes to {getattr(amendment, amendment.limit):g}'
+
+
+def _days(count: int) -> str:
+    return f"{count} {'day' if count == 1 else 'days'}"
 
 
 def satisfies(document: Document, required: RequiredDocument, day: date) -> bool:

@@ -1,7 +1,8 @@
 """A payer portal's reference pages: policies, the network directory, and the viewer for letters."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request, url_for
 
+from portalsim.world.policy import describe_amendment
 from portalsim.world.schema import Document, Facility, Policy
 from portalsim.world.workflows.appeal.rows import Appeal, Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
@@ -24,7 +25,20 @@ def policies() -> Page:
 
 @pages.get("/policies/<id>")
 def policy(id: str) -> Page:
-    return render_template("policy.html", policy=own_record(Policy, id))
+    return render_template("policy.html", policy=own_record(Policy, id), amendment=None)
+
+
+@pages.get("/policies/<id>/<number>")
+def amendment(id: str, number: str) -> Page:
+    """Show a bulletin, which gives only its change, or a version, which restates the policy from its effective date."""
+    stored = own_record(Policy, id)
+    shown = next((each for each in stored.amendments if each.number == number), None) or abort(404)
+    return render_template(
+        "bulletin.html" if shown.kind == "bulletin" else "policy.html",
+        policy=stored.on(shown.effective),
+        amendment=shown,
+        change=describe_amendment(world(), stored, shown),
+    )
 
 
 @pages.get("/network")

@@ -1,10 +1,12 @@
 """The written rules that bear on an episode, as text for a judge: policies, suppliers, guidelines and the handbook."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from portalsim.world import policy as policies
 from portalsim.world import schema
 from portalsim.world.store import Store
+from portalsim.world.values import show_date
 from portalsim.world.workflows.clinical.rows import Guideline
 from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 
@@ -17,7 +19,9 @@ _GENERAL_GUIDELINE = "ordering"
 """The guideline that is about no one condition. Only extracts of it are shown."""
 
 
-def _describe_policy(store: Store, policy: schema.Policy) -> str:
+def _describe_policy(store: Store, stored: schema.Policy, day: date) -> str:
+    """Word a policy as it stands for a date of service, and then each of its amendments."""
+    policy = stored.on(day)
     parts = [
         f"policy {policy.id} of {store.get(schema.Payer, policy.payer_id).name}, {policy.title}: {policy.summary}",
         f"Diagnoses: {', '.join(policy.diagnoses)}. Most units: {policy.max_units}.",
@@ -26,6 +30,11 @@ def _describe_policy(store: Store, policy: schema.Policy) -> str:
         *(f"Criterion: {policies.describe_criterion(policy, each)}." for each in policy.criteria),
         *(f"Needs: {policies.describe_required_document(store, policy, each)}." for each in policy.listed),
         *policy.notes,
+        f"That is how it stands for the date of service {show_date(day)}." * bool(policy.amendments),
+        *(
+            f"{each.name}, effective {show_date(each.effective)}: {policies.describe_amendment(store, policy, each)}."
+            for each in policy.amendments
+        ),
     ]
     return one_line(" ".join(parts))
 
@@ -37,7 +46,7 @@ def for_items(evidence: Evidence, describer: RowDescriber) -> Iterator[str]:
         codes = [line.code for line in item.lines]
         for coverage in store.find(schema.Coverage, patient_id=item.patient_id):
             found = (policies.policy_for(store, coverage.payer_id, code) for code in codes)
-            yield from (_describe_policy(store, policy) for policy in found if policy)
+            yield from (_describe_policy(store, policy, item.date) for policy in found if policy)
         for supplier in store.find(Supplier) if isinstance(item, EquipmentOrder) else ():
             if codes[0] in supplier.items or supplier.id == getattr(item, "preferred_id", None):
                 networks = ", ".join(store.get(schema.Payer, id).name for id in supplier.networks)

@@ -107,7 +107,9 @@ def identity_line(patient: Patient) -> list[list[str]]:
 
 def letterhead_of(sender: Clinic | Payer) -> Letterhead:
     line = f"{sender.address}  |  Tel {sender.phone}  |  Fax {sender.fax}"
-    return Letterhead(name=sender.name, line=line, style="payer" if isinstance(sender, Payer) else "clinic")
+    if isinstance(sender, Clinic):
+        return Letterhead(name=sender.name, line=line, layout=sender.layout)
+    return Letterhead(name=sender.name, line=line, style="payer")
 
 
 def paragraphs(text: str) -> list[Block]:

@@ -4,6 +4,7 @@ from .base import TABLES, Part, Ref, Row
 from .chart import Coverage, Encounter, Finding, Medication, Note, Patient, PlanAction, PlanRow, Problem, Result
 from .directories import (
     MODIFIERS,
+    Amendment,
     Clinic,
     Criterion,
     Diagnosis,
@@ -31,6 +32,7 @@ from .work_items import Line, PastAction, WorkItem
 __all__ = [
     "MODIFIERS",
     "TABLES",
+    "Amendment",
     "Block",
     "Change",
     "Clinic",

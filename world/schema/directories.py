@@ -1,10 +1,10 @@
 """Directories, code tables and written rules. An attempt reads these and never changes them."""
 
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from .base import Part, Ref, Row
-from .documents import Block
+from .documents import Block, Layout
 
 PortalStyle = Literal["modern", "classic"]
 MODIFIERS = {
@@ -44,6 +44,8 @@ class Clinic(Row):
     """The user's id as a provider, if they may place orders. For a clerk it is blank."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
+    layout: Layout = "standard"
+    """The design of the documents that the clinic writes."""
 
 
 class Provider(Row):
@@ -205,6 +207,49 @@ class RequiredDocument(Part):
     """Yes-or-no facts that say the document names something, such as the referrer, each with the words for it."""
     asked_of: str = ""
     """A member ID. If set, the reviewer asks for the document on that member's request alone, and no page lists it."""
+    before_discharge: int | None = None
+    """For a member who is leaving a hospital, the most days before the day of discharge that it may be dated."""
+
+
+_Amendable = TypeVar("_Amendable", Criterion, RequiredDocument)
+
+
+class Amendment(Part):
+    """A change to one point of a policy: a limit on `fact`, or how recent the required `document` must be."""
+
+    kind: Literal["bulletin", "version"]
+    """How it is published. A bulletin gives only the change, and a version restates the whole policy."""
+    number: str
+    issued: date
+    effective: date
+    """The first date of service that it applies to."""
+    fact: str = ""
+    """The key of the question whose `at_least` or `at_most` changes."""
+    at_least: float | None = None
+    at_most: float | None = None
+    document: str = ""
+    """The kind of the required document whose `within_days` changes."""
+    within_days: int | None = None
+
+    @property
+    def name(self) -> str:
+        """What the portal calls it, such as "Version 2"."""
+        return f"{self.kind.capitalize()} {self.number}"
+
+    @property
+    def limit(self) -> str:
+        """The name of the field that it sets."""
+        return "within_days" if self.document else "at_most" if self.at_least is None else "at_least"
+
+    def bears_on(self, part: Criterion | RequiredDocument) -> bool:
+        """Whether it changes this criterion or required document."""
+        if isinstance(part, RequiredDocument):
+            return part.kind == self.document and not part.asked_of
+        return part.key == self.fact and getattr(part, self.limit) is not None
+
+    def applied_to(self, part: _Amendable) -> _Amendable:
+        """Return a criterion or a required document as this amendment leaves it."""
+        return part.model_copy(update={self.limit: getattr(self, self.limit)}) if self.bears_on(part) else part
 
 
 class Policy(Row):
@@ -227,6 +272,24 @@ class Policy(Row):
     exempt_plans: list[str] = []
     """The ids of the plans whose members need no authorization."""
     notes: list[str] = []
+    amendments: list[Amendment] = []
+    """Its later versions and bulletins, in the order of issue. `criteria` and `documents` are as first published."""
+
+    def in_effect(self, day: date) -> list[Amendment]:
+        """List the amendments that apply to a date of service, by their effective dates."""
+        return sorted((each for each in self.amendments if each.effective <= day), key=lambda each: each.effective)
+
+    def on(self, day: date) -> "Policy":
+        """Return the policy as it stands for a date of service. Call it on the stored row, not on its own result.
+
+        Every amendment that is effective by that day applies. Of two on one point, the later effective date wins.
+        """
+        policy = self
+        for amendment in self.in_effect(day):
+            criteria = [[amendment.applied_to(each) for each in options] for options in policy.criteria]
+            documents = [amendment.applied_to(each) for each in policy.documents]
+            policy = policy.model_copy(update={"criteria": criteria, "documents": documents})
+        return policy
 
     @property
     def listed(self) -> list[RequiredDocument]:

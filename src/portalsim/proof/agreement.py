@@ -27,7 +27,8 @@ def disagreements(checks: list[Check], evidence: Evidence) -> Iterator[str]:
     store = evidence.final
     for name in WORK_ITEMS:
         for item in SUBJECTS[name].written_for_task(evidence):
-            policy = rules.policy_for(store, store.get(Coverage, item.coverage_id).payer_id, item.lines[0].code)
+            payer_id = store.get(Coverage, item.coverage_id).payer_id
+            policy = rules.policy_on(store, payer_id, item.lines[0].code, item.date)
             day = item.date if name == "denial" else store.today
             records = [each for each in store.find(Document, patient_id=item.patient_id) if each.date <= day]
             unmet = rules.unmet_criteria(policy, rules.answers_from(policy, records)) if policy else []

@@ -90,7 +90,7 @@ def _item_sides(item: WorkItem, world: Store, solution: str) -> Iterator[tuple[s
     coverage, code = world.get(Coverage, item.coverage_id), item.lines[0].code
     members = world.find(Member, "payer_id", patient_id=item.patient_id)
     yield "covered", sorted((each.payer_id, each.covered_on(item.date)) for each in members)
-    if policy := rules.policy_for(world, coverage.payer_id, code):
+    if policy := rules.policy_on(world, coverage.payer_id, code, item.date):
         day = item.date if isinstance(item, Account) else world.today
         records = [each for each in world.find(Document, patient_id=item.patient_id) if each.date <= day]
         answers = rules.answers_from(policy, records)

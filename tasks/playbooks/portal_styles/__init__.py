@@ -36,7 +36,7 @@ class PortalScreens(Protocol):
         """From an eligibility result, ask whether a service needs authorization. Return the answer's reference."""
 
     def read_policy(self, policy: Policy) -> Intents:
-        """From that answer, open the policy and read it."""
+        """From that answer, open the policy and read it, and then each of its versions and bulletins."""
 
     def search_cases(self, member_id: str) -> Intents:
         """List a member's requests for authorization."""

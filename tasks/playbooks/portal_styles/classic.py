@@ -51,6 +51,9 @@ def check_requirement(service: str) -> IntentGenerator[str]:
 def read_policy(policy: Policy) -> Intents:
     yield Click(policy.id)
     yield ScrollPage()
+    for amendment in policy.amendments:  # The page of each lists the others.
+        yield Click(amendment.name)
+        yield ScrollPage()
 
 
 def search_cases(member_id: str) -> Intents:

@@ -21,11 +21,11 @@ def _click_on_account(context: SolutionContext, item: DenialRecord, button: str)
 
 
 def set_follow_up(context: SolutionContext, item: DenialRecord) -> Intents:
-    """Set a follow-up in three weeks from the account's page, as the handbook asks after anything is sent."""
+    """Set a follow-up from the account's page: a week into the office's window, or on its last day if sooner."""
+    clinic, today = context.world.clinic, context.world.today
+    day = today + timedelta(min(clinic.follow_up_from + 7, clinic.follow_up_to))
     yield Click("Set follow-up")
-    yield Fill(
-        "Follow-up date", show_date(context.world.today + timedelta(21)), True, (show_date(context.world.today),)
-    )
+    yield Fill("Follow-up date", show_date(day), True, (show_date(today),))
     yield See("Follow-up set")
 
 

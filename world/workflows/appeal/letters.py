@@ -32,9 +32,9 @@ def grounds_for(store: Store, claim: Claim) -> list[Grounds]:
 
 
 def disputed_policy(store: Store, claim: Claim) -> Policy | None:
-    """Return the policy of the line that was denied on clinical grounds, if there is one."""
+    """Return the policy of the line that was denied on clinical grounds, if any, as of the claim's date."""
     lines = (line for line in claim.lines if line.denial and store.get(ReasonCode, line.denial.reason).clinical)
-    return next(filter(None, (rules.policy_for(store, claim.payer_id, line.code) for line in lines)), None)
+    return next(filter(None, (rules.policy_on(store, claim.payer_id, line.code, claim.date) for line in lines)), None)
 
 
 def before_service(claim: Claim, records: list[Document]) -> list[Document]:

@@ -172,7 +172,7 @@ _ACCOUNT_STATUSES = {
 
 
 def _too_soon_or_late(right: wrong.RightValue) -> list[str]:
-    return [right.store.today.isoformat(), wrong.add_days(right.value, 90)]
+    return [right.store.today.isoformat(), wrong.add_days(right.value, max(90, right.store.clinic.follow_up_to))]
 
 
 class Account(WorkItem):

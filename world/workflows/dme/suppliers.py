@@ -32,8 +32,8 @@ def in_time(suppliers: list[Supplier], today: date, needed: date) -> list[Suppli
 
 
 def policy_of(store: Store, order: EquipmentOrder) -> Policy | None:
-    """Return the payer's policy for the ordered item, if it has one."""
-    return rules.policy_for(store, store.get(Coverage, order.coverage_id).payer_id, order.lines[0].code)
+    """Return the payer's policy for the ordered item, if it has one, as it stands on the day needed."""
+    return rules.policy_on(store, store.get(Coverage, order.coverage_id).payer_id, order.lines[0].code, order.date)
 
 
 def required_documents(store: Store, supplier: Supplier, order: EquipmentOrder) -> list[RequiredDocument]:

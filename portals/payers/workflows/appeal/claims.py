@@ -35,7 +35,7 @@ def search() -> Page:
 @pages.get("/rules")
 def rules() -> Page:
     return render_template(
-        "claim_rules.html", codes=[code for code in world().find(ReasonCode, "id + 0") if code.proof]
+        "claim_rules.html", codes=[code for code in world().find(ReasonCode, "id + 0") if code.proof or code.clinical]
     )
 
 

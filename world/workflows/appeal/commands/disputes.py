@@ -115,7 +115,8 @@ def _decide_line(
     """Return the outcome of a dispute for one denied line, and the reasons for it."""
     assert line.denial is not None
     sent = sides.without_other_side(sent, sides.of_line(line))
-    code, policy = store.get(ReasonCode, line.denial.reason), rules.policy_for(store, claim.payer_id, line.code)
+    code = store.get(ReasonCode, line.denial.reason)
+    policy = rules.policy_on(store, claim.payer_id, line.code, claim.date)
     if code.clinical != (appeal.level == "appeal") and not _follows_upheld_reconsideration(store, appeal):
         return "upheld", [f"Dispute reason {code.id} with {'an appeal' if code.clinical else 'a reconsideration'}."]
     requirements, answers = [RequiredDocument(kind=kind) for kind in code.proof], dict[str, bool | float]()

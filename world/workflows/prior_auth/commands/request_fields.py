@@ -28,8 +28,9 @@ class ServicePart(RequestDetails, MemberPart, CodePart):
     place: str
 
     def policy(self, store: Store) -> Policy | None:
-        """Return the policy under which these services need authorization, if any."""
-        return authorization_policy(store, self.member(store), [line.code for line in self.service_lines])
+        """Return the policy under which these services need authorization, if any, as it stands on the start date."""
+        policy = authorization_policy(store, self.member(store), [line.code for line in self.service_lines])
+        return policy.on(self.start) if policy else None
 
     def problems(self, store: Store) -> dict[str, str]:
         if problems := MemberPart.problems(self, store):

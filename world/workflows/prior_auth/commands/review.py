@@ -127,6 +127,7 @@ def _decide(tx: Transaction, request: AuthRequest) -> DecisionFields:
     policy = rules.authorization_policy(tx, member, codes)
     if policy is None:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
+    policy = policy.on(request.start)
     if denial_reasons := _denial_reasons(tx, request, member, policy):
         return {"status": "denied", "reasons": denial_reasons}
     if reasons := _missing_documents(tx, request, member, policy):
