@@ -51,13 +51,19 @@ class Screens:
 
     async def _open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
         self._spares_wanted = max(0, self._spares_wanted - 1)
-        while self._spares and size == self._size and attempt.image == background():
+        while self._spares and size == self._size and self._fits_spare(attempt):
             if spare := await self._take_spare():
                 attempt.move(spare[1].token)
                 with suppress(Exception):  # Its browser may have died while it waited.
                     return await self._use_spare(spare[0])
         screen = await self._open_new(attempt.mount, size)
         return screen, await self._first_screenshot(screen)
+
+    def _fits_spare(self, attempt: Attempt) -> bool:
+        """Whether an attempt's desktop has a spare's tabs. A case that renames a payer has its own."""
+        self._background = self._background or World.load(background())
+        names = "SELECT name FROM payers ORDER BY id"
+        return attempt.image == background() and attempt.world.sql(names) == self._background.sql(names)
 
     async def _release(self, screen: Screen, healthy: bool) -> None:
         self._size = self._size or screen.size

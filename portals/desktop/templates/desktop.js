@@ -62,7 +62,7 @@
       url.searchParams.delete("done");  // A confirmation is shown once.
       if (remember && url.href !== visited.urls[visited.at]) visited.urls.length = ++visited.at;
       visited.urls[visited.at] = url.href;
-      if (page.body.dataset.now) document.getElementById("now").textContent = page.body.dataset.now;
+      for (const id of page.body.dataset.now ? ["weekday", "now"] : []) document.getElementById(id).textContent = page.body.dataset[id];
       refresh();
     },
     // Resolves when nothing that any tab has started is still to be drawn.
