@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 
 from portalsim.world import policy as policies
 from portalsim.world import sides
-from portalsim.world.schema import Document, HoldReason, Policy, RequiredDocument, Service
+from portalsim.world.schema import Coverage, Document, HoldReason, Policy, RequiredDocument, Service
+from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal.letters import show_answer
 

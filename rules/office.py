@@ -26,7 +26,9 @@ def words_of(store: Store, row: OfficeRule) -> tuple[str, str]:
     """Word an office's rule as the handbook prints it: when it applies, and what to do."""
     when = [_ITEMS[row.item_kind]]
     when += [f"with reason {' or '.join(row.reasons)}"] * bool(row.reasons)
-    when += [f"for {' or '.join(f'{code} ({store.get(Service, code).name})' for code in row.services)}"] * bool(row.services)
+    when += [f"for {' or '.join(f'{code} ({store.get(Service, code).name})' for code in row.services)}"] * bool(
+        row.services
+    )
     if row.payer_id:
         when.append(f"whose first coverage is with {store.get(Payer, row.payer_id).name}")
     amounts = [f"{words} {show_money(n)}" for words, n in (("over", row.over), ("under", row.under)) if n is not None]
@@ -54,7 +56,10 @@ def _apply(row: OfficeRule, situation: AnySituation) -> Ruling | None:
     if row.payer_id not in ("", situation.coverages[0].payer_id):
         return None
     if isinstance(item, Account):
-        balance, codes = ledger_of(store, item.id).insurance_balance, [each.code for each in store.get(Claim, item.claim_id).denials]
+        balance, codes = (
+            ledger_of(store, item.id).insurance_balance,
+            [each.code for each in store.get(Claim, item.claim_id).denials],
+        )
         if row.reasons and not set(row.reasons) & set(codes):
             return None
         if (row.over is not None and balance <= row.over) or (row.under is not None and balance >= row.under):
@@ -76,7 +81,10 @@ def _apply(row: OfficeRule, situation: AnySituation) -> Ruling | None:
     if row.outcome == "hold":
         cites = store.get(HoldReason, row.reason).cites_record
         called_for["hold"] = Hold(row.reason, (shown_by or (str(item.order_id),)) if cites else ())
-    finding = " ".join(findings) or f"It is for {situation.code}, with {store.get(Payer, situation.coverages[0].payer_id).name}."
+    finding = (
+        " ".join(findings)
+        or f"It is for {situation.code}, with {store.get(Payer, situation.coverages[0].payer_id).name}."
+    )
     filing = situation.filing_of(document) if document else ()
     return ruling(finding, *filing, called_for[row.outcome], evidence=shown_by)
 

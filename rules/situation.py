@@ -76,7 +76,7 @@ class Situation(Generic[Item_co]):
         return sorted(charted, key=lambda each: each.id != self.item.coverage_id)
 
     def member_under(self, coverage: Coverage) -> Member | None:
-        """Return the payer's record for a coverage, if the chart or its newest card gives an ID that the payer knows."""
+        """Return the payer's record for a coverage, if the payer knows the ID in the chart or on its newest card."""
         if member := self.store.get_or_none(Member, coverage.member_id):
             return member
         if self.newest_card and self.newest_card.facts.get("current"):
@@ -97,8 +97,7 @@ class Situation(Generic[Item_co]):
     @cached_property
     def policy(self) -> Policy | None:
         """That payer's policy for the service, as it stands for the item's date."""
-        stored = policies.policy_for(self.store, self.payer.id, self.code)
-        return stored and stored.on(self.item.date)
+        return policies.policy_on(self.store, self.payer.id, self.code, self.item.date)
 
     @property
     def counted_from(self) -> date:

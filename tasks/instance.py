@@ -1,9 +1,7 @@
 """Building a task on a seed into an instance: the case's rows, the goal, and the resolved checks."""
 
-from .derived import completed, work_on
-from .derived.explanations import Explanation, explanation_of, fits_checks
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,6 +20,8 @@ from portalsim.world.store import Store, Transaction, World
 from .catalog import Task, check_seed, tasks_of
 from .checks.guards import office_guards
 from .checks.resolver import Resolver
+from .derived import completed, work_on
+from .derived.explanations import Explanation, explanation_of, fits_checks
 from .playbooks.registry import parse_step
 from .spec import Scenario, TaskSpec
 from .workflows.clinical.checks import with_clinical_guards
@@ -30,10 +30,6 @@ _MOVED_TO_RUBRIC = (
     'the numbers that "{}" mentions are now a `rubric` point, which only a judge reads; '
     "to grade them, check `findings` or a notice's fields"
 )
-
-
-
-
 
 
 class Instance(Part):

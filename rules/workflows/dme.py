@@ -52,7 +52,9 @@ def in_a_facility(situation: OrderSituation) -> Ruling | None:
 @holds.hold_rule
 def order_short_of_policy(situation: OrderSituation) -> Ruling | None:
     written = not never_written(situation)
-    return holds.shortfall(situation, _required(situation) if written else [RequiredDocument(kind="order"), *_required(situation)])
+    return holds.shortfall(
+        situation, _required(situation) if written else [RequiredDocument(kind="order"), *_required(situation)]
+    )
 
 
 @rule(
@@ -70,7 +72,9 @@ def choose_supplier(situation: OrderSituation) -> Ruling | None:
     if order.preferred_id in [each.id for each in able]:
         return ruling(f"The patient's choice, {names}, passes.")
     chosen = situation.store.get_or_none(Supplier, order.preferred_id)
-    why = f"The patient's choice, {chosen.name}, cannot fill it by {show_date(order.date)} in network. " if chosen else ""
+    why = (
+        f"The patient's choice, {chosen.name}, cannot fill it by {show_date(order.date)} in network. " if chosen else ""
+    )
     return ruling(f"{why}It goes to {names}.")
 
 

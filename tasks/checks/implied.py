@@ -4,8 +4,8 @@ from typing import Any
 
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord, ItemRecord
+from portalsim.rules.holds import coverage_records, route_of
 from portalsim.verifiers.checks.model import Match
-from portalsim.world.schema import Coverage, Document, HoldReason
 from portalsim.world.workflows import workflow_modules
 
 Matches = dict[str, Match]

@@ -1,6 +1,6 @@
 """Deriving a task's solution, checks and explanations from the office's rules, given only its case."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from portalsim.fixtures.expressions import CaseError
@@ -49,10 +49,14 @@ def _check_outcome(work: Work, expected: str) -> None:
     if expected not in (ANY_OUTCOME, *OUTCOMES, *holds):
         raise CaseError(unknown_name_message("outcome", expected, [*OUTCOMES, *holds, LEAVE]))
     if not work.dispositions:
-        raise CaseError(f"no rule of the handbook applies to `{work.name}`; add an `is: rule`, or write `solution` and `checks`")
+        raise CaseError(
+            f"no rule of the handbook applies to `{work.name}`; add an `is: rule`, or write `solution` and `checks`"
+        )
     outcomes = [each.outcome for each in work.dispositions]
     if expected not in (ANY_OUTCOME, *outcomes, outcomes[0].partition(" ")[0]):
-        raise CaseError(f"by the handbook, the outcome of `{work.name}` is `{outcomes[0]}`, and not `{expected}`. {work.findings}")
+        raise CaseError(
+            f"by the handbook, the outcome of `{work.name}` is `{outcomes[0]}`, and not `{expected}`. {work.findings}"
+        )
 
 
 def completed(spec: TaskSpec, case: CaseBuilder) -> TaskSpec:

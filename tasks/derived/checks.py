@@ -67,7 +67,10 @@ def _requests(work: Work, disposition: Disposition) -> Iterator[Named]:
         yield name, _with_files(work, condition, (*request.documents, *further))
     if len(requests) > 1:
         query = "SELECT count(*) = 2 FROM v1_auth_request WHERE standing AND status != 'denied' AND patient_id = :mrn"
-        yield "Those two are the only requests left open", {"sql": query, "with": {"mrn": f"{{{{ {work.name}.patient_id }}}}"}}
+        yield (
+            "Those two are the only requests left open",
+            {"sql": query, "with": {"mrn": f"{{{{ {work.name}.patient_id }}}}"}},
+        )
 
 
 def _on_payer_case(work: Work, act: acts.Act, disposition: Disposition) -> Iterator[Named]:
@@ -75,7 +78,10 @@ def _on_payer_case(work: Work, act: acts.Act, disposition: Disposition) -> Itera
     subject = "appeal" if work.record.kind == "denial" else "auth_request"
     match act:
         case acts.Withdraw():
-            yield "The approval that fits no order is withdrawn", {"record": work.name_of(act.case_id), "where": {"status": "withdrawn"}}
+            yield (
+                "The approval that fits no order is withdrawn",
+                {"record": work.name_of(act.case_id), "where": {"status": "withdrawn"}},
+            )
             return
         case acts.LeaveCase(how="unchanged"):
             yield "The approval that has ended is left as it is", {"unchanged": work.name_of(act.case_id)}
@@ -138,9 +144,15 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
                 condition = _with_files(work, {"some": "fax", **on}, documents, f"{work.name}.order", card)
                 yield "The complete packet reaches the right supplier", condition
             case acts.BookCall():
-                provider = {key: f"{{{{ {work.name}.provider.{field} }}}}" for key, field in (("provider_id", "id"), ("phone", "phone"))}
+                provider = {
+                    key: f"{{{{ {work.name}.provider.{field} }}}}"
+                    for key, field in (("provider_id", "id"), ("phone", "phone"))
+                }
                 where = {"about": work.name_of(act.about), "date": show_date(act.day), **provider}
-                yield "One call is booked, on the day that the provider can take it", {"one": "peer_call", **on, "where": where}
+                yield (
+                    "One call is booked, on the day that the provider can take it",
+                    {"one": "peer_call", **on, "where": where},
+                )
                 yield "Nothing else is sent before the call", {"none": _OUTBOUND[work.record.kind][-1], **on}
             case acts.Notify():
                 yield "The provider is sent the notice", {"some": "message", **on, "where": _notice(work, act)}
@@ -233,4 +245,6 @@ def checks_for(work: Work) -> list[WrittenCheck]:
 
 def untouched_checks(work: Work) -> list[WrittenCheck]:
     """List the checks that an item is left as it was."""
-    return _named(work, [(f"The {_NOUNS[work.record.kind]} is left as it was", {"unchanged": work.name}), *_nothing_sent(work)])
+    return _named(
+        work, [(f"The {_NOUNS[work.record.kind]} is left as it was", {"unchanged": work.name}), *_nothing_sent(work)]
+    )

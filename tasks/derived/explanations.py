@@ -1,32 +1,18 @@
 """Saying why a work item's right outcome is right, from the rulings that lead to it."""
+
+from collections.abc import Sequence
+
 from portalsim.rules import Disposition
 from portalsim.rules.acts import Hold
 from portalsim.rules.base import OUTCOMES
 from portalsim.rules.handbook import citation
+from portalsim.verifiers.checks.model import Check, leaves
+from portalsim.world.schema import HoldReason, Part
+from portalsim.world.store import Store
+from portalsim.world.values import as_list
+
 from .checks import item_fields
 from .names import Work
-import logging
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
-from portalsim.fixtures.background import background
-from portalsim.fixtures.expressions import CaseError, RangeEnd, render
-from portalsim.fixtures.records.base import CaseBuilder
-from portalsim.fixtures.records.record import AnyRecord, ItemRecord, PatientRecord
-from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in_as_clinician
-from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
-from portalsim.verifiers.checks.model import Check
-from portalsim.verifiers.evidence import Evidence
-from portalsim.world.schema import Change, Coverage, Finding, Part, Policy
-from portalsim.world.store import Store, Transaction, World
-from ..catalog import Task, check_seed, tasks_of
-from ..checks.guards import office_guards
-from ..checks.resolver import Resolver
-from ..playbooks.registry import parse_step
-from ..spec import Scenario, TaskSpec
-from ..workflows.clinical.checks import with_clinical_guards
-
 
 
 class Ground(Part):

@@ -121,7 +121,9 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
         case acts.BillPatient():
             yield {"ehr.bill_patient": on | {"amount": show_money(act.amount)}}
         case acts.NoAction():
-            yield {"ehr.no_action": on | _given(reference=act.reference and f"{{{{ {work.name_of(act.reference)}.id }}}}")}
+            yield {
+                "ehr.no_action": on | _given(reference=act.reference and f"{{{{ {work.name_of(act.reference)}.id }}}}")
+            }
         case acts.FollowUp():
             yield {"ehr.follow_up": work.name}
         case acts.SendOrder():

@@ -15,7 +15,7 @@ from portalsim.world.documents.limits import MAX_MEGABYTES
 from portalsim.world.errors import nearest, unknown_name_message
 
 from ..checks.written import WrittenCheck
-from ..spec import Scenario, ScenarioError, TaskSpec
+from ..spec import ONLY_ITEM, Scenario, ScenarioError, TaskSpec
 from .json_schema import choices
 from .printable import printing_problems
 from .reader import Reader, Unreadable

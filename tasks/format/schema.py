@@ -1,10 +1,8 @@
 """The keys of a scenario file."""
 
-from typing import Self
-from pydantic import model_validator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from portalsim.world.values import Text, as_list
 from portalsim.world.workflows import WORKFLOWS

@@ -1,5 +1,6 @@
 """The playbook `ehr.hold`, which puts any kind of work item on hold."""
 
+from portalsim.rules.holds import route_of
 from portalsim.verifiers.guards.safeguards import act_of_hold
 from portalsim.world.commands.notes import recipients
 from portalsim.world.commands.work_items import citable_records

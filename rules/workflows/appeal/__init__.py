@@ -36,7 +36,10 @@ def _with_totals(found: list[Ruling]) -> list[Ruling]:
     called_for = [act for each in found for act in each.acts]
     moved = sum(act.amount for act in called_for if isinstance(act, BillPatient))
     write_offs = [act for act in called_for if isinstance(act, WriteOff)]
-    totals = [BillPatient(moved)] * bool(moved), [WriteOff(sum(act.amount for act in write_offs), each.reason) for each in write_offs[:1]]
+    totals = (
+        [BillPatient(moved)] * bool(moved),
+        [WriteOff(sum(act.amount for act in write_offs), each.reason) for each in write_offs[:1]],
+    )
     return [*_without(found, BillPatient, WriteOff), Ruling("", (*totals[0], *totals[1]))]
 
 
@@ -50,7 +53,10 @@ def _within_limits(situation: ClaimSituation, found: list[Ruling]) -> list[Dispo
         return []  # The handbook does not say how such routes combine.
     situation = replace(situation, called_for=tuple(act for each in found for act in each.acts))
     if late := limits.past_deadline(situation):
-        unsent = [replace(each, acts=()) if each.acts and not isinstance(each.acts[-1], BillPatient) else each for each in found]
+        unsent = [
+            replace(each, acts=()) if each.acts and not isinstance(each.acts[-1], BillPatient) else each
+            for each in found
+        ]
         held = settled_by(*_with_totals(found)) if called_for.one_of(Hold) else []
         return [*held, *settled_by(*_with_totals(unsent), late)]
     if over := limits.over_the_limit(situation):

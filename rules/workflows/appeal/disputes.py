@@ -65,7 +65,9 @@ def reconsideration_upheld(situation: ClaimSituation) -> Ruling | None:
     return ruling(finding, *found.acts, evidence=[dispute.id, *found.evidence])
 
 
-@rule(_ANSWERS, "Appeal upheld", "Write off the balance: Medical necessity for CO-50, or else Other provider liability.")
+@rule(
+    _ANSWERS, "Appeal upheld", "Write off the balance: Medical necessity for CO-50, or else Other provider liability."
+)
 def appeal_upheld(situation: ClaimSituation) -> Ruling | None:
     dispute = _latest(situation, "upheld")
     if dispute is None or dispute.level != "appeal":

@@ -1,10 +1,10 @@
 """The route for each reason that the page "Denials" lists. A rule looks at one line of the claim."""
 
-from functools import wraps
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
+from functools import wraps
 
 from portalsim.world import sides
 from portalsim.world.schema import Coverage, Document, Payer, Provider
@@ -13,7 +13,7 @@ from portalsim.world.workflows.appeal.rows import Claim
 
 from ... import holds
 from ...acts import Act, BillPatient, CorrectClaim, Dispute, FollowUp, Hold, NoAction, Rebill, WriteOff
-from ...base import Rule, Ruling, first_ruling, rule, ruling
+from ...base import Rule, Ruling, rule, ruling
 from ...situation import cite
 from .situation import ClaimSituation
 
@@ -120,7 +120,9 @@ def filed_late(situation: ClaimSituation) -> Ruling | None:
     return ruling(f"{cite(report)} shows that the claim was rejected.", write_off, evidence=[report.id])
 
 
-@route(SECTION, "PR-27", "PR-27, coverage ended", "The payer now shows coverage on the date of service", "Reconsideration")
+@route(
+    SECTION, "PR-27", "PR-27, coverage ended", "The payer now shows coverage on the date of service", "Reconsideration"
+)
 def reinstated(situation: ClaimSituation) -> Ruling | None:
     finding = f"The payer now shows coverage on {show_date(situation.claim.date)}."
     return ruling(finding, Dispute("reconsideration")) if situation.is_covered else None
@@ -132,7 +134,8 @@ def covered_elsewhere(situation: ClaimSituation) -> Ruling | None:
 
 
 def _patient_owes(situation: ClaimSituation) -> Ruling:
-    finding = f"No other coverage was active on {show_date(situation.claim.date)}, so the patient owes {show_money(situation.amount)}."
+    day, owed = show_date(situation.claim.date), show_money(situation.amount)
+    finding = f"No other coverage was active on {day}, so the patient owes {owed}."
     return ruling(finding, BillPatient(situation.amount), evidence=[each.id for each in situation.other_coverages])
 
 
@@ -146,7 +149,8 @@ def differences_from_referral(situation: ClaimSituation) -> CorrectClaim:
     referral, claim = situation.referral, situation.claim
     npi = situation.store.get(Provider, referral.provider_id).npi
     return CorrectClaim(
-        referrer_npi=npi if claim.referrer_npi != npi else "", place=referral.place if claim.place != referral.place else ""
+        referrer_npi=npi if claim.referrer_npi != npi else "",
+        place=referral.place if claim.place != referral.place else "",
     )
 
 
@@ -208,7 +212,9 @@ def first_claim_paid(situation: ClaimSituation) -> Ruling | None:
     return ruling(f"The first claim, {first.id}, was paid.", NoAction(), evidence=[first.id])
 
 
-@route(SECTION, "OA-18", "", "This account's first claim is not yet decided", "Only set a follow-up, for {{ follow_up }}")
+@route(
+    SECTION, "OA-18", "", "This account's first claim is not yet decided", "Only set a follow-up, for {{ follow_up }}"
+)
 def first_claim_waits(situation: ClaimSituation) -> Ruling | None:
     first = _first_claim(situation)
     if first is None or first.status != "received":
@@ -226,7 +232,9 @@ def first_claim_waits(situation: ClaimSituation) -> Ruling | None:
 def other_side_billed(situation: ClaimSituation) -> Ruling | None:
     ordered, claim = situation.referral.lines[0], situation.claim
     same_day = situation.store.find(Claim, member_id=claim.member_id, date=claim.date.isoformat())
-    other = next((each for each in same_day if each.account_id != claim.account_id and each.lines_of(ordered.code)), None)
+    other = next(
+        (each for each in same_day if each.account_id != claim.account_id and each.lines_of(ordered.code)), None
+    )
     if _first_claim(situation) or other is None or not sides.of_line(ordered):
         return None
     finding = f"Claim {other.id} is for another order, and this one is for {ordered.modifier}."

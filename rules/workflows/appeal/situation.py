@@ -90,4 +90,6 @@ class ClaimSituation(Situation[Account]):
         """Return the approval for this code, on the side that was ordered, whose dates include the date of service."""
         side = self.referral.lines[0].modifier if self.is_main_line else self.denied.modifier
         fitting = (each for each in self.approvals if each.covers(self.claim.date))
-        return next((each for each in fitting if any((line.code, line.modifier) == (code, side) for line in each.lines)), None)
+        return next(
+            (each for each in fitting if any((line.code, line.modifier) == (code, side) for line in each.lines)), None
+        )

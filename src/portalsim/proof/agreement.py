@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import ItemRecord
-from portalsim.rules.queues import is_due
 from portalsim.tasks.checks.resolver import Resolver
 from portalsim.tasks.derived import work_on
 from portalsim.tasks.derived.checks import checks_for
@@ -63,7 +62,9 @@ def _contradiction(work: Work, evidence: Evidence) -> str:
     for written in checks_for(work):
         found = evaluate(resolver.check(written), evidence)
         if not found.passed:
-            by_rules = f"By the handbook, the outcome of `{work.name}` is `{work.dispositions[0].outcome}`. {work.findings}"
+            by_rules = (
+                f"By the handbook, the outcome of `{work.name}` is `{work.dispositions[0].outcome}`. {work.findings}"
+            )
             return f"{by_rules} That calls for {found.expected}, and the solution leaves {found.found}."
     return ""
 
@@ -82,7 +83,9 @@ def agreement(built: BuiltInstance, evidence: Evidence) -> Agreement:
             found.remarks.append(f"The handbook's rules could not be compared with the solution: {error}.")
             continue
         if contradiction and own_pages:
-            found.remarks.append(f"{contradiction} No rule reads your page `{own_pages[0]}`, so see that it says otherwise.")
+            found.remarks.append(
+                f"{contradiction} No rule reads your page `{own_pages[0]}`, so see that it says otherwise."
+            )
         elif contradiction:
             found.contradictions.append(f"{contradiction} Change the case or the solution, or add an `is: rule`.")
     return found

@@ -1,21 +1,18 @@
 """Checking a built case without solving it: that it makes sense, and what the rules make of it."""
 
-from portalsim.rules import decide
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import pairwise
 from typing import Any
 
+from portalsim.fixtures.records.record import ItemRecord
+from portalsim.rules import decide
 from portalsim.tasks.instance import BuiltInstance
-from portalsim.verifiers.subjects.registry import SUBJECTS
-from portalsim.world import policy as rules
-from portalsim.world.schema import TABLES, Coverage, Document, Member, Patient, Payer, Plan, Problem, WorkItem
+from portalsim.world.schema import TABLES, Coverage, Patient, Plan, Problem
 from portalsim.world.store import Store
 from portalsim.world.values import age_on
-from portalsim.world.workflows import WORK_ITEMS
-from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline, ledger_of
+from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import Account, Claim
-from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 _ONE_SEX = {"female": (("C51", "C58"), ("N70", "N98"), ("O00", "O9A")), "male": (("C60", "C63"), ("N40", "N53"))}
 """The ranges of diagnosis codes that occur in one sex only."""
@@ -81,5 +78,3 @@ def rule_outcomes(built: BuiltInstance) -> dict[str, list[str]]:
     items = {name: record for name, record in built.records.items() if isinstance(record, ItemRecord)}
     decided = ((name, decide(built.world, each.id)) for name, each in items.items() if each.id in built.instance.items)
     return {name: [each.outcome for each in dispositions] for name, dispositions in decided}
-
-

@@ -69,7 +69,9 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
         sound = {name: run for name, run in runs.items() if not found[name].faults}
         for task in tasks:
             others = [run for name, run in sound.items() if name != task.variant and not scenario.generated]
-            _prove_task(runs[task.variant], others, scenario.generated or len(sound) == len(runs), browser, found[task.variant])
+            _prove_task(
+                runs[task.variant], others, scenario.generated or len(sound) == len(runs), browser, found[task.variant]
+            )
         return [found[task.variant] for task in tasks]
     except BrowserError:
         raise

@@ -25,8 +25,6 @@ def delivery_date(supplier: Supplier, today: date) -> date:
     return today + timedelta(supplier.lead_days)
 
 
-
-
 def policy_of(store: Store, order: EquipmentOrder) -> Policy | None:
     """Return the payer's policy for the ordered item, if it has one, as it stands on the day needed."""
     return rules.policy_on(store, store.get(Coverage, order.coverage_id).payer_id, order.lines[0].code, order.date)
