@@ -16,6 +16,7 @@ from portalsim.world.workflows.clinical.commands.orders import can_restore
 
 from ..kit.app import make_app, register_pages, world
 from . import chart, items, library, messages
+from .document_search import filters_for
 from .role import is_clinician
 from .workflows.clinical import record
 
@@ -46,6 +47,7 @@ def create_app() -> Flask:
         "recipients": lambda: recipients(world()),
         "citable_records": lambda patient_id: citable_records(world(), patient_id),
         "titles_in_chart": lambda patient_id: titles_in_chart(world(), patient_id),
+        "document_filters": lambda documents: filters_for(world(), documents),
         "history_of": lambda item: history_of(world(), item),
         "unread": lambda: world().count(Message, to="me", read=False),
         "all_payers": lambda: world().find(Payer),

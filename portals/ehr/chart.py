@@ -8,6 +8,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from portalsim.world.commands.notes import AddNote, OpenChart, RetractNote
 from portalsim.world.schema import Coverage, Document, Encounter, Event, Medication, Note, Patient, Problem, Result, Row
 from portalsim.world.titles import titles_in_chart
+from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.ledger import claims_of, ledger_of
 from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.clinical.findings import plan_row_of, todays_records
@@ -20,6 +21,7 @@ from ..kit.app import Page, redirect_with_notice, run, world
 from ..kit.forms import Form, nest
 from ..kit.listing import Listing
 from ..kit.viewer import Viewer
+from .document_search import search_documents
 from .items import item_url
 from .role import is_clinician, require_clinician
 from .workflows.clinical import record
@@ -105,22 +107,46 @@ def show(id: str, section: str = "") -> Page:
     if section not in SECTIONS:
         abort(404)
     title, kind, order = SECTIONS[section]
-    in_ehr = {"holder": "ehr"} if kind is Document else {}
-    rows = world().find(kind, order, patient_id=id, **in_ehr) if kind else []
+    if kind is Document:
+        return _show_documents(patient)
+    rows = world().find(kind, order, patient_id=id) if kind else []
     return render_template(
         "chart.html", patient=patient, section=section, title=title, rows=rows, ledger_of=partial(ledger_of, world())
     )
 
 
+def _document_query() -> dict[str, Any]:
+    """Return the search and the filters of the list of documents, as far as this page's address has them."""
+    return {key: value for key in ("q", "kind", "source") if (value := request.args.get(key, "").strip())}
+
+
+def _show_documents(patient: Patient) -> Page:
+    """List a chart's documents, or those that a search finds. `?item=` names the work item that it was started from."""
+    title, _, order = SECTIONS["documents"]
+    rows, query = world().find(Document, order, patient_id=patient.id, holder="ehr"), _document_query()
+    item = find_item(world(), request.args.get("item", ""))
+    return render_template(
+        "chart.html",
+        patient=patient,
+        section="documents",
+        title=title,
+        rows=rows,
+        found=search_documents(world(), rows, query) if query else None,
+        item_id=item.id if item and item.patient_id == patient.id else None,
+    )
+
+
 @pages.route("/documents/<id>", methods=["GET", "POST"])
 def document(id: str) -> Page:
-    """Show a chart's document in the viewer. Close leads back to the work item named by `?item=`, if any."""
+    """Show a chart's document in the viewer. Close leads back to the search or the work item (`?item=`), if any."""
     found = world().get(Document, id)
     if found.holder != "ehr":
         abort(404)
     viewer, patient = Viewer.of_document(found), world().get(Patient, found.patient_id)
     viewer.title = titles_in_chart(world(), patient.id)[id]
-    close = item_url(request.args.get("item", "")) or url_for(".show", id=patient.id, section="documents")
+    item, query = request.args.get("item"), _document_query()
+    close = url_for(".show", id=patient.id, section="documents", item=item, **query)
+    close = close if query else item_url(item or "") or close
     return viewer.respond() or render_template(
         "document.html", view=viewer, document=found, patient=patient, close=close
     )

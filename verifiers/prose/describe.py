@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from portalsim.world import schema
+from portalsim.world.documents.text import tick_line
 from portalsim.world.schema import TABLES, Block, Ref, Row
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
@@ -38,7 +39,8 @@ def flatten_blocks(blocks: Iterable[Block]) -> str:
     for block in blocks:
         between = {"fields": ": ", "table": " | "}.get(block.kind, " ")
         parts.append(f"{block.text}:" if block.kind == "heading" else block.text)
-        parts.append("; ".join(between.join(row).strip() for row in block.rows) + ";" * bool(block.rows))
+        rows = map(tick_line if block.kind == "ticks" else between.join, block.rows)
+        parts.append("; ".join(map(str.strip, rows)) + ";" * bool(block.rows))
     return one_line(" ".join(parts))
 
 

@@ -61,6 +61,9 @@ def guidelines(store: Store, asked: str, topic: str) -> list[str]:
 
 def _rules_in(block: schema.Block) -> Iterator[str]:
     """Split a block into parts that can each be read alone. A table's row gets its head, and any cell from above."""
+    if block.kind == "ticks":
+        yield flatten_blocks([block])
+        return
     if block.kind != "table":
         yield from [block.text] if block.kind == "text" else (": ".join(row) for row in block.rows)
         return

@@ -14,6 +14,7 @@ from ..values import show_date
 
 # Estimates, in points and characters, that err toward breaking a page early.
 _PAGE_HEIGHT, _LINE_HEIGHT, _LINE_LENGTH = 545, 14, 92
+_QUESTION = 4 * _LINE_HEIGHT  # A taller paragraph is no question.
 _ROW_MARKS: list[tuple[Any, re.Pattern[str]]] = [
     ("table", re.compile(r"\|(.*)\|")),
     ("ticks", re.compile(r"\[([xX ])\] (.*)")),
@@ -83,8 +84,18 @@ def _pieces(block: Block) -> list[tuple[Block, int]]:
     return [piece for half in halves for piece in _pieces(half)]
 
 
+def _take_lead_in(page: list[Block], following: Block) -> list[Block]:
+    """Remove and return the end of a page that belongs with the next block: its heading, or a question to tick."""
+    taken = []
+    if len(page) > 1 and following.kind == "ticks" and page[-1].kind == "text" and _height(page[-1]) < _QUESTION:
+        taken.append(page.pop())
+    if len(page) > 1 and page[-1].kind == "heading":
+        taken.insert(0, page.pop())
+    return taken
+
+
 def paginate(sections: list[list[Block]]) -> list[list[Block]]:
-    """Break sections into pages. A heading is not left alone at the foot of a page."""
+    """Break sections into pages. A heading, or the question over tick boxes, is not left at the foot of a page."""
     pages: list[list[Block]] = []
     for section in sections:
         pages.append([])
@@ -92,8 +103,7 @@ def paginate(sections: list[list[Block]]) -> list[list[Block]]:
         for block, height in (piece for whole in section for piece in _pieces(whole)):
             page = pages[-1]
             if page and filled + height > _PAGE_HEIGHT:
-                stranded = len(page) > 1 and page[-1].kind == "heading"
-                pages.append([page.pop()] if stranded else [])
+                pages.append(_take_lead_in(page, block))
                 filled = sum(map(_height, pages[-1]))
             pages[-1].append(block)
             filled += height

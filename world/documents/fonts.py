@@ -2,7 +2,7 @@
 
 A PDF that only names Helvetica is drawn in whichever lookalike a machine has, and those differ by more than a 5 does
 from a 6. These fonts have the standard faces' widths and characters. Each text face also has an extended face, a
-Liberation font of the same look, for the rest of Latin, Greek and Cyrillic. It is read only when a text needs it.
+Liberation font, for the rest of Latin, Greek and Cyrillic. It is read only when a text needs it.
 """
 
 import zlib
@@ -20,6 +20,9 @@ _STANDARD = {
     "serif": "Times-Roman",
     "serif-bold": "Times-Bold",
     "serif-italic": "Times-Italic",
+    "mono": "Courier",
+    "mono-bold": "Courier-Bold",
+    "mono-italic": "Courier-Oblique",
     "symbol": "Symbol",
     "dingbats": "ZapfDingbats",
 }
@@ -27,9 +30,9 @@ SYMBOLS = ("symbol", "dingbats")
 
 
 def extended(face: str) -> str:
-    """Return the extended face of a text face: `LiberationSans-Bold` for `sans-bold`."""
+    """Return the extended face of a text face: `LiberationSans-Bold` for `sans-bold`, and for `mono-bold` too."""
     family, _, style = face.partition("-")
-    return f"Liberation{family.title()}-{style.title() or 'Regular'}"
+    return f"Liberation{'Serif' if family == 'serif' else 'Sans'}-{style.title() or 'Regular'}"
 
 
 def font_file(name: str) -> bytes:

@@ -1,7 +1,18 @@
 """The text of a stored document, read from its recipes without drawing it."""
 
-from ..schema import Document, Page
+from ..schema import Block, Document, Page
 from ..store import Store
+
+
+def tick_line(row: list[str]) -> str:
+    """Return one row of a block of ticks as a drawn page's text layer has it: "[x] Yes" or "[ ] No"."""
+    mark, label = row
+    return f"[{'x' if mark else ' '}] {label}"
+
+
+def lines_of(block: Block) -> list[str]:
+    """List a block's text, or each of its rows, as a line."""
+    return [tick_line(row) if block.kind == "ticks" else " | ".join(row) for row in block.rows] or [block.text]
 
 
 def words_of(store: Store, document: Document) -> str:
@@ -10,7 +21,7 @@ def words_of(store: Store, document: Document) -> str:
     for recipe in (store.get(Page, id).recipe for id in document.pages):
         lines += recipe.picture.words if recipe.picture else []
         for block in recipe.blocks:
-            lines += [" | ".join(row) for row in block.rows] or [block.text]
+            lines += lines_of(block)
     return "\n".join(lines)
 
 

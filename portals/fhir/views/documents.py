@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 
 from portalsim.world.documents import files
 from portalsim.world.documents.content import PDF
+from portalsim.world.documents.text import tick_line
 from portalsim.world.schema import Block, Document, DocumentKind, Encounter, Note, PageSpec
 from portalsim.world.workflows.clinical.rows import Guideline
 
@@ -39,6 +40,8 @@ def _block_text(block: Block) -> str:
             return "\n".join(f"- {row[0]}" for row in block.rows)
         case "steps":
             return "\n".join(f"{number}. {row[0]}" for number, row in enumerate(block.rows, 1))
+        case "ticks":
+            return "\n".join(map(tick_line, block.rows))
         case "fields":
             return "\n".join(": ".join(row) for row in block.rows)
         case "table":

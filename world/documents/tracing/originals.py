@@ -120,11 +120,17 @@ def is_grey(text: Any, index: int) -> bool:
     return 0 < red.value == green.value == blue.value < 255
 
 
+def _is_unseen(text: Any, index: int) -> bool:
+    """Whether a character is in the text layer only, as the brackets of a tick box are."""
+    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
+    return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+
+
 def _characters(text: Any) -> list[Character]:
     x, y, name, matrix = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(64), raw.FS_MATRIX()
     found = []
     for index in range(text.count_chars()):
-        if (letter := chr(raw.FPDFText_GetUnicode(text, index))).isspace():
+        if (letter := chr(raw.FPDFText_GetUnicode(text, index))).isspace() or _is_unseen(text, index):
             continue
         raw.FPDFText_GetCharOrigin(text, index, x, y)
         raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
