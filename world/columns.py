@@ -16,6 +16,7 @@ from .schema import TABLES, Ref, Row
 R = TypeVar("R", bound=Row)
 _SCALARS: dict[object, type] = {str: str, int: int, bool: int, float: float, date: str, datetime: str}
 _TYPES = {str: "TEXT", int: "INTEGER", float: "REAL"}
+_to_json = json.JSONEncoder(check_circular=False).encode  # A dumped row has no cycles.
 
 
 def _scalar(annotation: Any) -> type | None:
@@ -36,7 +37,7 @@ def _json_fields(table: str) -> frozenset[str]:
 def encode(table: str, data: dict[str, Any]) -> list[Any]:
     """Return the column values for a row that was dumped in JSON mode."""
     as_json = _json_fields(table)
-    return [json.dumps(value) if name in as_json else value for name, value in data.items()]
+    return [("[]" if value == [] else _to_json(value)) if name in as_json else value for name, value in data.items()]
 
 
 @cache

@@ -118,6 +118,25 @@ class Transaction(Store):
     def __init__(self, connection: sqlite3.Connection, lock: "threading.RLock") -> None:
         super().__init__(connection, lock)
         self.changes: list[Change] = []
+        self._rows: dict[tuple[str, str | None], Any] = {}
+        """The rows that were read by id, by table and id. Building a case reads the same few again and again."""
+        self._writes = connection.total_changes
+        """How many rows the connection had written when `_rows` was last known to be true."""
+
+    def _forget_if_written(self) -> None:
+        """Forget the rows that were read, if anything but `apply` has written to the database."""
+        if self._writes != self._connection.total_changes:
+            self._rows, self._writes = {}, self._connection.total_changes
+
+    def get_or_none(self, kind: type[R], id: str | None) -> R | None:
+        self._forget_if_written()
+        row = self._rows.get((kind.table, id))
+        if type(row) is not kind:
+            row = self._rows[kind.table, id] = super().get_or_none(kind, id)
+        return row
+
+    def draws(self, *key: object) -> Draws:
+        return Draws(self.clinic.seed, *key)
 
     def set_time(self, now: datetime) -> None:
         """Set the clock to any time while a case is built. It is recorded in `changes`, like any other write."""
@@ -132,7 +151,7 @@ class Transaction(Store):
         draws = self.draws("id", kind.table, *key)
         candidates = (prefix + draws.digits(str(n), digits) for n in count())
         taken = f'SELECT 1 FROM "{kind.table}" WHERE id = ?'
-        return next(id for id in candidates if not self.sql(taken, [id]))
+        return next(id for id in candidates if not self._connection.execute(taken, [id]).fetchall())
 
     def add(self, row: R) -> R:
         self.apply(Change(table=row.table, id=row.id, before=None, after=row.model_dump(mode="json")))
@@ -152,6 +171,7 @@ class Transaction(Store):
 
     def apply(self, change: Change) -> None:
         """Insert, update or delete a row as `change` says, and record the change."""
+        self._forget_if_written()
         if change.after is None:
             self.sql(f'DELETE FROM "{change.table}" WHERE id = ?', [change.id])
         elif change.before is None:
@@ -160,6 +180,8 @@ class Transaction(Store):
             names = ", ".join(f'"{name}" = ?' for name in change.after)
             values = columns.encode(change.table, change.after)
             self.sql(f'UPDATE "{change.table}" SET {names} WHERE id = ?', [*values, change.id])
+        self._rows.pop((change.table, change.id), None)
+        self._writes = self._connection.total_changes
         self.changes.append(change)
 
     def log(self, event: Event) -> None:
@@ -173,7 +195,7 @@ class Transaction(Store):
         return id
 
     def _insert(self, table: str, data: dict[str, Any]) -> None:
-        self.sql(columns.insert_statement(table, tuple(data)), columns.encode(table, data))
+        self._connection.execute(columns.insert_statement(table, tuple(data)), columns.encode(table, data))
 
 
 class World(Store):

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 MAX_CHARACTERS = 8000
 """The most that a field of free text may hold."""
 
+_ISO_DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d")
 _DATE_FORMATS = ("%m/%d/%y", "%m/%d/%Y", "%Y/%m/%d", "%b/%d/%Y", "%B/%d/%Y", "%d/%b/%Y", "%d/%B/%Y")
 _MONTH, _DAY = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?", r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE_IN_TEXT = re.compile(
@@ -37,6 +38,9 @@ def parse_date(value: object) -> date:
     """Read a US or ISO date. A day-first date with a numeric month is never guessed."""
     if isinstance(value, date):
         return value
+    if isinstance(value, str) and _ISO_DATE.fullmatch(value):
+        with suppress(ValueError):
+            return date.fromisoformat(value)
     text = _with_plain_hyphens(clean(str(value)))
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(the|of|(mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b", "", text, flags=re.I)
     text = re.sub(

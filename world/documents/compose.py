@@ -14,6 +14,7 @@ from ..values import show_date
 
 # Estimates, in points and characters, that err toward breaking a page early.
 _PAGE_HEIGHT, _LINE_HEIGHT, _LINE_LENGTH = 545, 14, 92
+_BOX_LENGTH, _TICKS_LENGTH = 8, 66  # A run of ticks that is no longer shares one line in every layout.
 _QUESTION = 4 * _LINE_HEIGHT  # A taller paragraph is no question.
 _ROW_MARKS: list[tuple[Any, re.Pattern[str]]] = [
     ("table", re.compile(r"\|(.*)\|")),
@@ -34,9 +35,11 @@ def _parse_section(markup: str) -> list[Block]:
     for kind, run in groupby(map(_parse_line, map(str.strip, markup.splitlines())), itemgetter(0)):
         parts = [part for _, part in run]
         if kind in ("heading", "signature"):
-            blocks += [Block(kind=kind, text=part) for part in parts]
+            blocks += [Block(kind=kind, text=part, rows=[]) for part in parts]  # A default would be copied, slowly.
+        elif kind == "text":
+            blocks.append(Block(kind=kind, text=" ".join(parts), rows=[]))
         elif kind:
-            blocks.append(Block(kind=kind, text=" ".join(parts)) if kind == "text" else Block(kind=kind, rows=parts))
+            blocks.append(Block(kind=kind, rows=parts))
     return blocks
 
 
@@ -63,6 +66,8 @@ def _line_count(text: str, length: int) -> int:
 def _height(block: Block) -> int:
     if not block.rows:
         return _line_count(block.text, _LINE_LENGTH) * _LINE_HEIGHT + (7 if block.kind == "text" else 14)
+    if block.kind == "ticks" and sum(len(label) + _BOX_LENGTH for _, label in block.rows) <= _TICKS_LENGTH:
+        return 8 + _LINE_HEIGHT + 4
     width = {"table": _LINE_LENGTH // len(block.rows[0]), "fields": 66}.get(block.kind, _LINE_LENGTH - 4)
     return 8 + sum(max(_line_count(cell, width or 1) for cell in row) * _LINE_HEIGHT + 4 for row in block.rows)
 

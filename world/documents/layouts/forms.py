@@ -4,7 +4,7 @@ from reportlab.lib import colors
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.platypus import Flowable, Spacer
 
-from .standard import ALL, BODY, HEAD, HEIGHT, MARGIN, RIGHT, SHADE, Rows
+from .standard import ALL, GREY, HEAD, HEIGHT, MARGIN, RIGHT, SHADE, Rows
 from .styled import DARK, Styled, with_colon
 
 _BOXES = ("GRID", *ALL, 0.7, DARK)
@@ -26,8 +26,8 @@ class Boxed(Styled):
         top, bottom, middle = HEIGHT - 38, HEIGHT - 96, MARGIN + 280
         self._frame(top, bottom, middle)
         self.write(MARGIN + 8, top - 20, self.head.name, self.bold, 14, most=264)
-        self.write(MARGIN + 8, top - 36, self.address[0], self.regular, 9, most=264)
-        self.write(MARGIN + 8, top - 48, "    ".join(self.address[1:]), self.regular, 9, most=264)
+        self.write(MARGIN + 8, top - 36, self.address[0], self.regular, 9, GREY, most=264)
+        self.write(MARGIN + 8, top - 48, "    ".join(self.address[1:]), self.regular, 9, GREY, most=264)
         title = self.text(self.recipe.title, self.bold, fontSize=12, leading=14, alignment=TA_RIGHT)
         self.place([title], middle + 8, RIGHT - middle - 16, top - 7, bottom + 3)
         return bottom - 6
@@ -38,8 +38,8 @@ class Boxed(Styled):
 
     def footer(self, serial: str, page: str) -> None:
         self._frame(49, 32, RIGHT - 80)
-        self.write(MARGIN + 6, 38, serial, self.regular, 8.5)
-        self.write(RIGHT - 40, 38, page, self.regular, 8.5, anchor=0.5)
+        self.write(MARGIN + 6, 38, serial, self.regular, 8.5, GREY)
+        self.write(RIGHT - 40, 38, page, self.regular, 8.5, GREY, anchor=0.5)
 
     def identity(self) -> list[Flowable]:
         return [self.strip(_BOXES, ("TOPPADDING", *ALL, 4), ("BOTTOMPADDING", *ALL, 5)), Spacer(0, 8)]
@@ -71,7 +71,7 @@ class Ruled(Styled):
 
     def letterhead(self) -> float:
         self.write(RIGHT, HEIGHT - 52, self.head.name, self.italic, 19, self.accent, anchor=1)
-        self.write(RIGHT, HEIGHT - 66, "  \u00b7  ".join(self.address), self.regular, 9.5, anchor=1)
+        self.write(RIGHT, HEIGHT - 66, "  \u00b7  ".join(self.address), self.regular, 9.5, GREY, anchor=1)
         self.write(MARGIN, HEIGHT - 94, self.recipe.title, self.bold, 16)
         self.rule(HEIGHT - 102, 2.5, self.accent)
         return HEIGHT - 108
@@ -82,7 +82,7 @@ class Ruled(Styled):
         return HEIGHT - 63
 
     def footer(self, serial: str, page: str) -> None:
-        self.write(RIGHT, 38, f"{serial}   {page}", self.italic, 9.5, anchor=1, most=BODY)
+        self.write(RIGHT, 38, f"{serial}   {page}", self.regular, 9.5, GREY, anchor=1)
 
     def identity(self) -> list[Flowable]:
         return [self.strip(("LINEBELOW", *ALL, 0.7, DARK), ("LEFTPADDING", (0, 0), (0, 0), 0)), Spacer(0, 9)]

@@ -4,7 +4,7 @@ from reportlab.lib import colors
 from reportlab.lib.enums import TA_CENTER, TA_RIGHT
 from reportlab.platypus import Flowable, Spacer
 
-from .standard import ALL, BODY, FOOT, HEAD, HEIGHT, MARGIN, RIGHT, WIDTH, Rows
+from .standard import ALL, BODY, FOOT, GREY, HEAD, HEIGHT, MARGIN, RIGHT, WIDTH, Rows
 from .styled import DARK, Styled, with_colon
 
 
@@ -17,7 +17,7 @@ class Banner(Styled):
         self.canvas.setFillColor(self.accent)
         self.canvas.rect(MARGIN, HEIGHT - 72, BODY, 36, 0, 1)
         self.write(MARGIN + 12, HEIGHT - 61, self.head.name, self.bold, 19, colors.white, most=BODY - 24)
-        self.write(RIGHT, HEIGHT - 84, "   \u2022   ".join(self.address), self.regular, 9, self.accent, anchor=1)
+        self.write(RIGHT, HEIGHT - 84, "   \u2022   ".join(self.address), self.regular, 9, GREY, anchor=1)
         self.write(MARGIN, HEIGHT - 107, self.recipe.title, self.regular, 17, self.accent)
         return HEIGHT - 116
 
@@ -27,7 +27,7 @@ class Banner(Styled):
         return HEIGHT - 64
 
     def footer(self, serial: str, page: str) -> None:
-        self.write(MARGIN, 41, serial, self.regular, 8.5, self.accent)
+        self.write(MARGIN, 41, serial, self.regular, 8.5, GREY)
         self.write(RIGHT, 41, page, self.bold, 8.5, self.accent, anchor=1)
         self.rule(34, 3, self.accent)
 
@@ -55,12 +55,12 @@ class Centered(Styled):
 
     family, type_size, leading = "serif", 11.5, 13.5
 
-    def _centre(self, y: float, text: str, face: str, size: float) -> None:
-        self.write(WIDTH / 2, y, text, face, size, anchor=0.5)
+    def _centre(self, y: float, text: str, face: str, size: float, color: colors.Color = colors.black) -> None:
+        self.write(WIDTH / 2, y, text, face, size, color, anchor=0.5)
 
     def letterhead(self) -> float:
         self._centre(HEIGHT - 52, self.head.name.upper(), self.regular, 18)
-        self._centre(HEIGHT - 67, "  \u2022  ".join(self.address), self.italic, 10)
+        self._centre(HEIGHT - 67, "  \u2022  ".join(self.address), self.italic, 10, GREY)
         self.rule(HEIGHT - 75, 1.4, DARK)
         self.rule(HEIGHT - 78.5, 0.5, DARK)
         self._centre(HEIGHT - 99, self.recipe.title, self.bold, 15)
@@ -71,8 +71,8 @@ class Centered(Styled):
         return HEIGHT - 58
 
     def footer(self, serial: str, page: str) -> None:
-        self._centre(43, serial, self.regular, 9)
-        self._centre(32, page, self.italic, 9)
+        self._centre(43, serial, self.regular, 9, GREY)
+        self._centre(32, page, self.regular, 9, GREY)
 
     def identity(self) -> list[Flowable]:
         line = ("\u00a0" * 5 + " ").join(f"{label}:\u00a0{value}" for label, value in self.recipe.identity)
@@ -107,7 +107,7 @@ class Margin(Styled):
         x, width = self._COLUMN
         self.logo(x, HEIGHT - 76, 0)
         sender = [self.text(self.head.name, "sans-bold", fontSize=13, leading=15, textColor=self.accent, spaceAfter=6)]
-        sender += [self.text(part, "sans", fontSize=9, leading=11.5, spaceAfter=2) for part in self.address]
+        sender += [self.text(part, "sans", fontSize=9, leading=12.5, textColor=GREY) for part in self.address]
         about = [
             self.text(f"{label}:\n{value}", "sans-bold", fontSize=10, leading=12.5, spaceAfter=7)
             for label, value in self.recipe.identity
@@ -121,8 +121,8 @@ class Margin(Styled):
     running_head = letterhead
 
     def footer(self, serial: str, page: str) -> None:
-        self.write(self.left, 36, serial, "sans", 8.5, self.accent)
-        self.write(self.left + self.width, 36, page, "sans", 8.5, self.accent, anchor=1)
+        self.write(self.left, 36, serial, "sans", 8.5, GREY)
+        self.write(self.left + self.width, 36, page, "sans", 8.5, GREY, anchor=1)
 
     def identity(self) -> list[Flowable]:
         """Return the title, since the column has the patient."""

@@ -2,7 +2,7 @@
 
 from reportlab.platypus import Flowable, Spacer
 
-from .standard import ALL, BODY, HEAD, HEIGHT, MARGIN, RIGHT, SHADE, WIDTH, Rows
+from .standard import ALL, BODY, GREY, HEAD, HEIGHT, MARGIN, RIGHT, SHADE, WIDTH, Rows
 from .styled import DARK, Styled, with_colon
 
 _FLUSH = ("LEFTPADDING", (0, 0), (0, -1), 0)
@@ -15,7 +15,7 @@ class Compact(Styled):
 
     def letterhead(self) -> float:
         self.write(MARGIN, HEIGHT - 47, self.head.name, self.bold, 10.5, most=0.42 * BODY)
-        self.write(RIGHT, HEIGHT - 47, ", ".join(self.address), self.regular, 8.5, anchor=1, most=0.56 * BODY)
+        self.write(RIGHT, HEIGHT - 47, ", ".join(self.address), self.regular, 8.5, GREY, anchor=1, most=0.56 * BODY)
         return self._title(self.recipe.title, HEIGHT - 53)
 
     def running_head(self) -> float:
@@ -28,7 +28,7 @@ class Compact(Styled):
 
     def footer(self, serial: str, page: str) -> None:
         self.rule(48, 1.6, DARK)
-        self.write(MARGIN, 37, f"{serial}   {page}", self.regular, 8.5)
+        self.write(MARGIN, 37, f"{serial}   {page}", self.regular, 8.5, GREY)
 
     def identity(self) -> list[Flowable]:
         return [self.strip(("BOX", *ALL, 0.6, DARK), ("BACKGROUND", *ALL, SHADE)), Spacer(0, 5)]
@@ -62,8 +62,8 @@ class Typed(Styled):
 
     def letterhead(self) -> float:
         self.write(MARGIN, HEIGHT - 48, self.head.name.upper(), self.bold, 13)
-        self.write(MARGIN, HEIGHT - 61, self.address[0], self.regular, 10)
-        self.write(MARGIN, HEIGHT - 73, "   ".join(self.address[1:]), self.regular, 10)
+        self.write(MARGIN, HEIGHT - 61, self.address[0], self.bold, 10, GREY)
+        self.write(MARGIN, HEIGHT - 73, "   ".join(self.address[1:]), self.bold, 10, GREY)
         self.write(WIDTH / 2, HEIGHT - 95, f"*** {self.recipe.title} ***", self.bold, 12, anchor=0.5)
         return HEIGHT - 104
 
@@ -73,8 +73,8 @@ class Typed(Styled):
 
     def footer(self, serial: str, page: str) -> None:
         self._dashes(48)
-        self.write(MARGIN, 36, serial, self.regular, 9)
-        self.write(RIGHT, 36, page, self.regular, 9, anchor=1)
+        self.write(MARGIN, 36, serial, self.bold, 9, GREY)
+        self.write(RIGHT, 36, page, self.bold, 9, GREY, anchor=1)
 
     def identity(self) -> list[Flowable]:
         rules = [(side, *ALL, *self._DASHES) for side in ("LINEABOVE", "LINEBELOW")]

@@ -30,7 +30,10 @@ def _column_widths(least: list[float], whole: list[float], room: float) -> list[
 
 
 class Styled(Standard):
-    """The base of the other layouts, each of which sets its type here and overrides the parts that it draws its way."""
+    """The base of the other layouts, each of which sets its type and overrides the parts that it draws its way.
+
+    The sender's address and the footer are grey, and nothing else is: tracing lets grey print break up in a rough copy.
+    """
 
     family, type_size = "sans", 10.0
     tight = False

@@ -10,7 +10,6 @@ _SIDE, _BELOW = 12, 2
 """A box's side, and how far it reaches below its label's baseline."""
 _INDENT, _GAP, _PITCH = 17, 26, 16
 """The room from a box to its label, from a label to the next box, and from one line of boxes to the next."""
-_MOST_ON_A_LINE = 5
 _CROSS = 15
 _INVISIBLE = 3  # A PDF's mode for text that can be selected and is not drawn.
 
@@ -32,7 +31,7 @@ class Ticks(Flowable):
         labels = [label for _, label in self._boxes]
         heights = [max(_PITCH, label.wrap(aW - _INDENT, aH)[1] + 3) for label in labels]
         widths = [_INDENT + max(label.getActualLineWidths0(), default=0) + _GAP for label in labels]
-        if len(labels) <= _MOST_ON_A_LINE and sum(widths) - _GAP < aW and max(heights) < 2 * _PITCH - 8:
+        if sum(widths) - _GAP < aW and max(heights) < 2 * _PITCH - 8:
             self._places, self.height = [(sum(widths[:n]), 0) for n in range(len(labels))], max(heights)
         else:
             self._places, self.height = [(0, sum(heights[:n])) for n in range(len(labels))], sum(heights)

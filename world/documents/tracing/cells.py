@@ -103,6 +103,8 @@ class OriginalCells:
         darkest = np.maximum(soft, blurred(tones[-1], 2)) if tones[1:] else soft
         self.allowed = _widened(np.maximum(darkest, covered))
         """The most ink that a copy may have at each place, once it is blurred."""
+        for left, top, right, bottom in np.round(np.array(layout.bands) * FINE).astype(int):
+            self.allowed[top - 2 : bottom + 2, left - 2 : right + 2] = np.inf
         self.characters: list[Character] = []
         """The character in each cell of `letters`. A wide character has two cells."""
         self.letters = self._letters(layout.characters, covered, inks[0])

@@ -43,6 +43,8 @@ class Layout(NamedTuple):
     characters: list[Character]
     decorations: list[Box]
     """Rules and the logo. They carry no meaning, and each renderer draws them its own way."""
+    bands: list[Box]
+    """Areas of dark colour with white print on them, which a copier may turn fully black."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,7 @@ class Original:
         file, index = self._unscanned()
         with content.open_pdf(file) as document:
             page = document[index]
-            return Layout(_characters(page.get_textpage()), _decorations(page))
+            return Layout(_characters(page.get_textpage()), _decorations(page), _bands(page))
 
     def text(self) -> str:
         """Return the text that is printed on the page, even if it is a scan."""
@@ -141,11 +143,28 @@ def _characters(text: Any) -> list[Character]:
     return found
 
 
+def _box_of(path: Any) -> Box:
+    left, bottom, right, top = path.get_bounds()
+    return left + EDGE, HEIGHT - EDGE - top, right + EDGE, HEIGHT - EDGE - bottom
+
+
+def _is_decoration(path: Any) -> bool:
+    left, bottom, right, top = path.get_bounds()
+    return bool(min(right - left, top - bottom) < 4 or max(right - left, top - bottom) < pdf.LOGO + 1)
+
+
+def _is_filled_dark(path: Any) -> bool:
+    filled, stroked, (red, green, blue, alpha) = ctypes.c_int(), ctypes.c_int(), (ctypes.c_uint() for _ in range(4))
+    raw.FPDFPath_GetDrawMode(path, filled, stroked)
+    raw.FPDFPageObj_GetFillColor(path, red, green, blue, alpha)
+    return bool(filled.value) and max(red.value, green.value, blue.value) < 128
+
+
 def _decorations(page: Any) -> list[Box]:
     """List the boxes of rules and the logo. Shading is left out, since print lies on it."""
-    bounds = [part.get_bounds() for part in page.get_objects([raw.FPDF_PAGEOBJ_PATH])]
-    return [
-        (left + EDGE, HEIGHT - EDGE - top, right + EDGE, HEIGHT - EDGE - bottom)
-        for left, bottom, right, top in bounds
-        if min(right - left, top - bottom) < 4 or max(right - left, top - bottom) < pdf.LOGO + 1
-    ]
+    return [_box_of(path) for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH]) if _is_decoration(path)]
+
+
+def _bands(page: Any) -> list[Box]:
+    paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH])
+    return [_box_of(path) for path in paths if not _is_decoration(path) and _is_filled_dark(path)]
