@@ -158,7 +158,7 @@ class Standard:
     def grid(self, cells: list[list[Any]], shares: list[float], *style: Style) -> Table:
         """Return a table whose columns have these shares of the body's width."""
         padding = [("VALIGN", *ALL, "TOP"), ("TOPPADDING", *ALL, 1.5), ("BOTTOMPADDING", *ALL, 2.5)]
-        return Table(cells, [self.width * share for share in shares], style=[*padding, *style])  # type: ignore[list-item]
+        return Table(cells, [self.width * share for share in shares], style=[*padding, *style])
 
     def identity(self) -> list[Flowable]:
         """Return the strip that says whom the page is about. Tracing needs each pair in bold, as "Label: value"."""

@@ -1,5 +1,7 @@
 """Drawing tick boxes, so that both the picture and the text layer say which are ticked."""
 
+from typing import Final
+
 from reportlab.lib import colors
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable, Paragraph
@@ -11,7 +13,7 @@ _SIDE, _BELOW = 12, 2
 _INDENT, _GAP, _PITCH = 17, 26, 16
 """The room from a box to its label, from a label to the next box, and from one line of boxes to the next."""
 _CROSS = 15
-_INVISIBLE = 3  # A PDF's mode for text that can be selected and is not drawn.
+_INVISIBLE: Final = 3  # A PDF's mode for text that can be selected and is not drawn.
 
 
 class Ticks(Flowable):
