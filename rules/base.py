@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from . import acts
-from .acts import Act
+from .acts import Act, Hold
 
 S = TypeVar("S")
 A = TypeVar("A")
@@ -21,6 +21,8 @@ class Ruling:
     evidence: tuple[str, ...] = ()
     """The ids of the documents, coverages, payers' cases and claims that show it."""
     rule: "Rule[Any] | None" = None
+    otherwise: Hold | None = None
+    """Another hold that the handbook's words allow in place of the one in `acts`."""
 
 
 def ruling(finding: str, *called_for: Act, evidence: Iterable[str | None] = ()) -> Ruling:
@@ -157,6 +159,13 @@ class Disposition:
         return next(name for name in OUTCOMES if name in reached)
 
 
+def _with_other_hold(found: Ruling) -> Ruling:
+    if found.otherwise is None:
+        return found
+    return replace(found, acts=tuple(found.otherwise if isinstance(act, acts.Hold) else act for act in found.acts))
+
+
 def settled_by(*found: Ruling | None) -> list[Disposition]:
-    """Return the one disposition that these rulings make."""
-    return [Disposition(tuple(filter(None, found)))]
+    """Return the disposition that these rulings make, and a second one if a ruling allows another hold."""
+    given = tuple(filter(None, found))
+    return [Disposition(each) for each in dict.fromkeys((given, tuple(map(_with_other_hold, given))))]

@@ -4,6 +4,7 @@ A hold's words are those of its `HoldReason` row, which the page "Holds" prints.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from portalsim.world import policy as policies
 from portalsim.world import sides
@@ -85,7 +86,8 @@ def _disagreement(situation: AnySituation, document: Document) -> str:
 
 @hold_rule
 def order_conflict(situation: AnySituation) -> Ruling | None:
-    newest = {each.kind: each for each in reversed(situation.related) if each.kind != "order"}
+    signed_last = sorted(situation.related, key=lambda each: (each.status == "signed", each.date))
+    newest = {each.kind: each for each in signed_last if each.kind != "order"}
     conflicts = [each for each in newest.values() if _disagreement(situation, each)]
     if not conflicts:
         return None
@@ -128,7 +130,11 @@ def shortfall(situation: AnySituation, requirements: list[RequiredDocument]) -> 
     """Hold the item if a required document is missing, or else if the records fall short of the policy."""
     gathered, policy = situation.gather(requirements), situation.policy
     if missing := lacking(situation, gathered, f"Policy {policy.id}" if policy else "The payer"):
-        return missing
+        # A record that was made after the service is there, and is also missing as of that day.
+        kinds = [each.kind for each in gathered.missing]
+        late = [each.id for each in situation.related if each.kind in kinds and each.date > situation.counted_from]
+        notes = [each.id for each in situation.usable if each.kind == "office-note"]
+        return replace(missing, otherwise=Hold("criteria-not-met", (*late, *notes))) if late else missing
     if policy is None:
         return None
     findings, cited = [], list[str]()

@@ -17,8 +17,9 @@ from portalsim.world.workflows import WORKFLOWS
 
 from .format.loader import YamlScenario, load
 from .format.reader import MAX_BYTES
-from .patterns import SCENARIO_FILE, alias_suffix, matches, normalize_pattern, task_names
-from .spec import Scenario, TaskSpec
+from .generated import generated_scenarios
+from .patterns import GENERATED, SCENARIO_FILE, alias_suffix, matches, normalize_pattern, task_names
+from .spec import Difficulty, Scenario, TaskSpec
 from .suites import SUITES, Split, split_of
 from .workflows.clinical.steps import ChartStep
 
@@ -38,6 +39,14 @@ class Task:
         return self.scenario.spec(self.variant, seed)
 
     @property
+    def max_steps(self) -> int:
+        return self.scenario.max_steps_of(self.variant)
+
+    @property
+    def difficulty(self) -> Difficulty:
+        return self.scenario.difficulty_of(self.variant)
+
+    @property
     def by_api(self) -> bool:
         """Whether all of the work can be done over FHIR. Twins all give the same answer, so it tells none apart."""
         specs = (self.scenario.spec(name) for name in self.scenario.variants)
@@ -46,7 +55,7 @@ class Task:
 
     @property
     def split(self) -> Split | None:
-        """The split that the task is in, or None for a user's own scenario."""
+        """The split that the task is in. A user's own scenario has none, and a generated one's seed decides."""
         id = self.scenario.id
         is_built_in = id in _built_in_files() and _built_in_scenario(id).digest == self.scenario.digest
         return split_of(id) if is_built_in else None
@@ -59,7 +68,7 @@ class Task:
         """
         scenario, spec = self.scenario, self.spec()
         checks = [check.model_dump(exclude_defaults=True) for check in spec.checks]
-        parts = [spec.goal, spec.case, checks, scenario.max_steps]
+        parts = [spec.goal, spec.case, checks, self.max_steps]
         asked = json.dumps(parts + ["fhir"] * scenario.fhir + [spec.expect] * bool(spec.expect))
         task = sha256(asked.encode() + b"".join(spec.files.values())).hexdigest()[:8]
         return f"{task}-{world_version()}-{grader_version()}"
@@ -67,7 +76,7 @@ class Task:
 
 def alias(scenario: Scenario) -> str:
     """Return the name by which an agent may know a scenario, whose id and title often say where its trap lies."""
-    return scenario.workflow + alias_suffix(scenario.id)
+    return scenario.id if scenario.generated else scenario.workflow + alias_suffix(scenario.id)
 
 
 def world_version() -> str:
@@ -77,6 +86,7 @@ def world_version() -> str:
         "checks",
         "derived",
         "instance.py",
+        "generated.py",
         "spec.py",
         *(f"workflows/{each.module}/checks.py" for each in WORKFLOWS.values()),
     ]
@@ -126,8 +136,13 @@ def tasks_of(scenario: Scenario) -> list[Task]:
 
 
 def built_in_tasks() -> list[Task]:
-    """List every built-in task."""
+    """List every built-in task that is written, and not generated."""
     return [task for scenario in scenarios().values() for task in tasks_of(scenario)]
+
+
+def generated_tasks() -> list[Task]:
+    """List each level of each generated scenario."""
+    return [task for scenario in generated_scenarios().values() for task in tasks_of(scenario)]
 
 
 def load_file(path: Path) -> YamlScenario:
@@ -159,6 +174,8 @@ def _ids_named_by(name: str) -> list[str]:
 def _matching(pattern: str) -> list[Task]:
     """List the built-in tasks that a pattern selects. Only a workflow, `all` or a glob parses every scenario."""
     name = normalize_pattern(pattern)
+    if name.startswith(GENERATED):
+        return [task for task in generated_tasks() if matches(pattern, task.id, task.scenario.workflow)]
     ids = SUITES.get(name) or _ids_named_by(name) or _built_in_files()
     tasks = (task for scenario in _in_catalog_order(ids) for task in tasks_of(scenario))
     return [task for task in tasks if matches(pattern, task.id, task.scenario.workflow)]
@@ -173,7 +190,11 @@ def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
     for pattern in patterns:
         found = _tasks_in_file(pattern) or _matching(pattern)
         if not found:
-            known = {name for task in built_in_tasks() for name in task_names(task.id, task.scenario.workflow)}
+            known = {
+                name
+                for task in built_in_tasks() + generated_tasks()
+                for name in task_names(task.id, task.scenario.workflow)
+            }
             raise PortalsimError(unknown_name_message("task", pattern, known))
         for task in found:
             if chosen.setdefault(task.id, task).scenario.digest != task.scenario.digest:
@@ -196,10 +217,13 @@ def pick(name: str, seed: int, allow_files: bool = True) -> Task:
     found = _tasks_in_file(name) if allow_files else None
     if not found:
         wanted = normalize_pattern(name)
-        tasks = (task for id in _ids_named_by(wanted) for task in tasks_of(_built_in_scenario(id)))
+        tasks = [task for id in _ids_named_by(wanted) for task in tasks_of(_built_in_scenario(id))]
+        tasks += generated_tasks() if wanted.startswith(GENERATED) else []
         found = [task for task in tasks if wanted in (task.id, task.scenario.id, alias(task.scenario))]
     if not found:
         raise PortalsimError(
-            unknown_name_message("task", name, [*scenarios(), *(task.id for task in built_in_tasks())])
+            unknown_name_message(
+                "task", name, [*scenarios(), *(task.id for task in built_in_tasks() + generated_tasks())]
+            )
         )
     return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)

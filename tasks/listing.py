@@ -37,7 +37,8 @@ class TaskRow(TypedDict):
     variant: str
     workflow: str
     difficulty: str
-    checks: int
+    checks: int | None
+    """How many checks are written for it, or None if the rules give them."""
     title: str
     max_steps: int
     split: Split | None
@@ -66,7 +67,7 @@ def _select(rows: list[TaskRow], patterns: Sequence[str], split: Split | None) -
         if not found:
             return []
         chosen |= found
-    return [row for row in chosen.values() if split in (None, row["split"])]
+    return [row for row in chosen.values() if None in (split, row["split"]) or split == row["split"]]
 
 
 def _rows_from_catalog(patterns: Sequence[str], split: Split | None) -> list[TaskRow]:
@@ -89,10 +90,10 @@ def _row(task: "Task") -> TaskRow:
         alias=alias(task.scenario),
         variant=task.variant,
         workflow=task.scenario.workflow,
-        difficulty=task.scenario.difficulty,
-        checks=len(task.spec().checks),
+        difficulty=task.difficulty,
+        checks=len(task.spec().checks) or None,
         title=task.scenario.title,
-        max_steps=task.scenario.max_steps,
+        max_steps=task.max_steps,
         split=task.split,
         fingerprint=task.fingerprint,
     )
@@ -103,7 +104,7 @@ def _fill_cache(key: str) -> None:
     from . import catalog
 
     try:
-        rows = [_row(task) for task in catalog.built_in_tasks()]
+        rows = [_row(task) for task in catalog.built_in_tasks() + catalog.generated_tasks()]
     except PortalsimError:  # The fault is reported when that scenario is listed.
         return
     if not any(scenario.problems for scenario in catalog.scenarios().values()) and _source_digest() == key:

@@ -87,6 +87,13 @@ class Scenario(ABC):
         """One step budget for all variants: three times a generous count of the longest solution."""
         return ceil(3 * max(self.spec(name).actions for name in self.variants) / 50) * 50
 
+    def max_steps_of(self, variant: str) -> int:
+        """Return a variant's step budget. Twins share one."""
+        return self.max_steps
+
+    def difficulty_of(self, variant: str) -> Difficulty:
+        return self.difficulty
+
     def locate(self, variant: str, problem: CaseError) -> CaseError | None:
         """Return a problem with its path in the source, given its path in a variant's spec.
 

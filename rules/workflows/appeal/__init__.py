@@ -54,7 +54,7 @@ def _within_limits(situation: ClaimSituation, found: list[Ruling]) -> list[Dispo
     situation = replace(situation, called_for=tuple(act for each in found for act in each.acts))
     if late := limits.past_deadline(situation):
         unsent = [
-            replace(each, acts=()) if each.acts and not isinstance(each.acts[-1], BillPatient) else each
+            replace(each, acts=(), otherwise=None) if each.acts and not isinstance(each.acts[-1], BillPatient) else each
             for each in found
         ]
         held = settled_by(*_with_totals(found)) if called_for.one_of(Hold) else []

@@ -1,5 +1,7 @@
 """The routes that the page "Denials: authorization, records and network" lists."""
 
+from dataclasses import replace
+
 from portalsim.world.schema import RequiredDocument
 from portalsim.world.values import show_date
 
@@ -62,7 +64,8 @@ def approved_service_done(situation: ClaimSituation) -> Ruling | None:
     if report is None or not any(each.lines[0].code == done != situation.code for each in situation.approvals):
         return None
     finding = f"{cite(report)} shows that {done} was done, which is the code that was approved."
-    return ruling(finding, Hold("needs-coding"), evidence=[*_approvals(situation), report.id])
+    found = ruling(finding, Hold("needs-coding"), evidence=[*_approvals(situation), report.id])
+    return replace(found, otherwise=Hold("order-conflict", (report.id,)))
 
 
 @route(SECTION, "CO-197", "", "None fits otherwise", "Write off: No authorization")

@@ -31,12 +31,11 @@ def tasks() -> None:
 def list_tasks(patterns: tuple[str, ...], as_json: bool, split: Split | None) -> None:
     """List the tasks that the patterns name, or all of them."""
     with loading():  # It may import the whole catalogue.
-        rows = listing.list_tasks(patterns or ("*",), split)
+        rows = listing.list_tasks(patterns or ("*", "generated"), split)
     if as_json:
         click.echo(json.dumps(rows, indent=2))
         return
     width = max(len(row["id"]) for row in rows)
     for row in (_HEADINGS, *rows):
-        click.echo(
-            f"{row['id']:<{width}}  {row['workflow']:<10}  {row['difficulty']:<10}  {row['checks']:>6}  {row['title']}"
-        )
+        about = f"{row['workflow']:<10}  {row['difficulty']:<10}  {row['checks'] or '-':>6}"
+        click.echo(f"{row['id']:<{width}}  {about}  {row['title']}")

@@ -32,6 +32,7 @@ case:
     author: Priya Nandakumar, RPh
     date: denial.ordered
     facts: {trials: 2}
+    worked_out: trials
     text: |
       Every fill of a drug for headache or nausea in the 12 months to {{ date }}.
 
