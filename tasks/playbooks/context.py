@@ -6,10 +6,13 @@ from typing import Any, TypeVar
 
 from portalsim.fixtures.expressions import CaseError, resolve, value_at
 from portalsim.fixtures.records.record import AnyItem, AnyRecord, ItemRecord, PatientRecord
+from portalsim.world.attachments import source_of
 from portalsim.world.draws import Draws
-from portalsim.world.schema import Member, Payer, Row
+from portalsim.world.schema import Document, Member, Payer, Row
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
+
+from .intents import Source
 
 T = TypeVar("T", bound=AnyRecord)
 R = TypeVar("R", bound=Row)
@@ -64,6 +67,14 @@ class SolutionContext:
 
     def payer_of(self, member_id: str) -> Payer:
         return self.world.get(Payer, self.world.get(Member, member_id).payer_id)
+
+    def worked_out_from(self, document: Document | None, fact: str) -> Source | None:
+        """Return the document, or the one that it is a copy of, if the case says that the fact is worked out of it."""
+        if document is None:
+            return None
+        original = source_of(self.world, document)
+        declared = (each.extra.get("worked_out", ()) for each in self.records.values() if each.id == original.id)
+        return Source(original.title, tuple(original.pages)) if any(fact in each for each in declared) else None
 
     def first_time(self, *what: str) -> bool:
         """Mark something as done, such as `("review", item.id)`, and return whether it had not been done before."""

@@ -20,6 +20,13 @@ class Click(NamedTuple):
     row: str = ""
 
 
+class Source(NamedTuple):
+    """A document from which a value is worked out, with the ids of its pages. A filed copy has the same pages."""
+
+    title: str
+    pages: tuple[str, ...]
+
+
 class Fill(NamedTuple):
     """Type into the field with this label, and press Enter if `enter` is set."""
 
@@ -28,6 +35,8 @@ class Fill(NamedTuple):
     enter: bool = False
     inputs: tuple[str, ...] | None = None
     """If the text is worked out and not copied, the values on the screens that it is worked out from."""
+    source: Source | None = None
+    """If the text is worked out from a whole document, that document. It must have been read."""
 
 
 class Choose(NamedTuple):

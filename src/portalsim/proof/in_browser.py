@@ -18,7 +18,7 @@ from portalsim.agent_driver.executors import Stuck, solution
 from portalsim.agent_driver.executors.pointer import PointerExecutor
 from portalsim.tasks.instance import BuiltInstance
 
-from .visibility import VisibilityLog, paper_lines
+from .visibility import VisibilityLog, is_upright, paper_lines
 
 
 class BrowserRun(NamedTuple):
@@ -59,6 +59,7 @@ async def _play(driver: Driver, built: BuiltInstance, folder: Path) -> BrowserRu
         visible.add(
             shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True
         )
+        visible.pages_read.update(id for id, turn, *_ in shown["papers"] if is_upright(built.world, id, turn))
 
     try:
         visible.add([built.instance.goal])

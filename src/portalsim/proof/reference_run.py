@@ -22,7 +22,7 @@ from portalsim.world.schema import File
 from portalsim.world.store import World
 from portalsim.world.workflows.clinical.commands.orders import ByClinician
 
-from .visibility import VisibilityLog, page_lines
+from .visibility import VisibilityLog, page_lines, pages_shown
 
 
 class Call(NamedTuple):
@@ -125,6 +125,7 @@ class ReferenceRun:
                 read = executor.do(intent)
                 if log_screens:
                     self.visible.add(page_lines(executor))
+                    self.visible.pages_read.update(pages_shown(executor))
                 for event in world.events(len(self.calls)):
                     self.calls.append(Call(event.command, event.arguments))
                     self.intent_numbers.append(len(self.intents))

@@ -26,14 +26,29 @@ def _drawn_lines(recipe_json: str) -> list[tuple[float, str]]:
     return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
 
 
+def is_upright(store: Store, page_id: str, turn: int) -> bool:
+    """Whether a document's page can be read when the viewer has turned it by these degrees."""
+    page = store.get_or_none(Page, page_id)
+    return page is not None and not (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360
+
+
 def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: float = 1) -> list[str]:
     """List a document page's lines between these fractions of its height. A page that is not upright shows none."""
-    page = store.get_or_none(Page, page_id)
-    if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360:
+    if not is_upright(store, page_id, turn):
         return []
-    return [
-        line for height, line in _drawn_lines(page.recipe.model_dump_json()) if top + 0.01 <= height <= bottom - 0.01
-    ]
+    drawn = _drawn_lines(store.get(Page, page_id).recipe.model_dump_json())
+    return [line for height, line in drawn if top + 0.01 <= height <= bottom - 0.01]
+
+
+def _papers(executor: FormExecutor) -> list[tuple[str, int]]:
+    """List the document pages on the screen, each as its id and the degrees by which it is turned."""
+    images = find_all(executor.front.root, "body//img[@data-page]")
+    return [(image.get("data-page"), int(image.get("data-turn"))) for image in images]
+
+
+def pages_shown(executor: FormExecutor) -> list[str]:
+    """List the ids of the document pages that are upright on the screen."""
+    return [id for id, turn in _papers(executor) if is_upright(executor.world, id, turn)]
 
 
 def page_lines(executor: FormExecutor) -> list[str]:
@@ -42,9 +57,7 @@ def page_lines(executor: FormExecutor) -> list[str]:
     if body is None:
         return []
     lines = [body.get("data-now", ""), *(" ".join(words) for text in strings_in(body) if (words := text.split()))]
-    for image in find_all(body, ".//img[@data-page]"):
-        lines += paper_lines(executor.world, image.get("data-page"), int(image.get("data-turn")))
-    return lines
+    return lines + [line for id, turn in _papers(executor) for line in paper_lines(executor.world, id, turn)]
 
 
 class VisibilityLog:
@@ -55,6 +68,8 @@ class VisibilityLog:
         """The lines seen before the first intent, and then during each."""
         self.unseen: list[str] = []
         """A sentence for each value that was typed before it had been seen."""
+        self.pages_read: set[str] = set()
+        """The ids of the document pages that have been shown upright."""
         self._lines: dict[str, None] = {}
 
     def add(self, lines: list[str], same_intent: bool = False) -> None:
@@ -66,8 +81,17 @@ class VisibilityLog:
         self._lines |= dict.fromkeys(lines)
 
     def intend(self, intent: Intent) -> None:
-        """Note in `unseen` each value that an intent is about to type and that no screen has shown."""
-        if isinstance(intent, Fill):
+        """Note in `unseen` each value that an intent is about to type and that no screen has shown.
+
+        A value that is worked out from a document need not have been shown, but each page of the document must.
+        """
+        if isinstance(intent, Fill) and intent.source:
+            if not self.pages_read.issuperset(intent.source.pages):
+                self.unseen.append(
+                    f'It types {intent.text} into "{intent.label}", and had not read all of "{intent.source.title}", '
+                    "from which that is worked out."
+                )
+        elif isinstance(intent, Fill):
             seen = " | ".join(self._lines)
             for text in (intent.text,) if intent.inputs is None else intent.inputs:
                 self.unseen += [

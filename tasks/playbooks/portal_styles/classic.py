@@ -96,9 +96,9 @@ def submit_request(
         yield Fill("Procedure 2", second.code)
         yield Fill("Qty 2", str(second.units))
     yield Click("Load Questions")
-    for question, answer in answers:
+    for question, answer, source in answers:
         yield (
-            Fill(question.ask, f"{answer:g}")
+            Fill(question.ask, f"{answer:g}", source=source)
             if question.kind == "number"
             else Choose(question.ask, "Y" if answer else "N")
         )

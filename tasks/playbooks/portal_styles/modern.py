@@ -96,9 +96,9 @@ def submit_request(
     yield Click("Continue")
     yield Fill("Ordering provider NPI", item.provider.npi)
     yield Fill("Facility NPI", item.facility.npi, enter=True)
-    for question, answer in answers:
+    for question, answer, source in answers:
         if question.kind == "number":
-            yield Fill(question.ask, f"{answer:g}")
+            yield Fill(question.ask, f"{answer:g}", source=source)
         else:
             yield Tick("Yes" if answer else "No", question.ask)
     yield Click("Continue")

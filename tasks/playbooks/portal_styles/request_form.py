@@ -7,10 +7,10 @@ from portalsim.world.fields import declared_fields
 from portalsim.world.schema import PortalStyle, Question
 from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
-from ..intents import Fill, Intents, Tick
+from ..intents import Fill, Intents, Source, Tick
 
-Answers = list[tuple[Question, bool | float]]
-"""Each of a policy's questions, with the answer to give."""
+Answers = list[tuple[Question, bool | float, Source | None]]
+"""Each of a policy's questions, with the answer to give and any document that the answer is worked out from."""
 
 
 def fill_details(details: RequestDetails, style: PortalStyle, fill_date: Callable[[str, date], Fill]) -> Intents:

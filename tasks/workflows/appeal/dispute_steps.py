@@ -33,8 +33,13 @@ def _write_letter(
     yield Choose("Grounds", GROUNDS[letter.grounds].name)
     for question in questions_for(context.world, latest_claim(context.world, item.id)):
         if answer := letter.answers.get(question.key):
-            # A count may be worked out from the document, so it need not stand there as a figure.
-            yield Fill(question.fact, answer, inputs=()) if question.kind == "number" else Choose(question.fact, answer)
+            if question.kind == "number":
+                source = context.worked_out_from(
+                    context.world.get(Document, letter.sources[question.key]), question.key
+                )
+                yield Fill(question.fact, answer, source=source)
+            else:
+                yield Choose(question.fact, answer)
             document = citable_records(context.world, item.patient_id)[letter.sources[question.key]]
             yield Choose(f"Document that shows: {question.fact}", document)
     if remarks:

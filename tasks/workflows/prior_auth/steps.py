@@ -13,12 +13,27 @@ from portalsim.tasks.playbooks.base import DEFINED, Item, Name, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See
 from portalsim.tasks.playbooks.portal_styles import PortalScreens
+from portalsim.tasks.playbooks.portal_styles.request_form import Answers
 from portalsim.world import policy as rules
 from portalsim.world.commands.peer_calls import open_slots
 from portalsim.world.fields import declared_fields
+from portalsim.world.schema import Document, Member
 from portalsim.world.values import parse_date, show_date
 from portalsim.world.work_items import STATUS_NAMES
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+
+
+def _answers(context: SolutionContext, member: Member, service: str) -> Answers:
+    """List the questions of the service's policy, with the answers that the member's records give."""
+    policy = rules.policy_for(context.world, member.payer_id, service)
+    if policy is None:
+        return []
+    records = context.world.find(Document, patient_id=member.patient_id)
+    charted, sources = rules.answers_from(policy, records), rules.sources_of(policy, records)
+    return [
+        (each, charted.get(each.key, False), context.worked_out_from(sources.get(each.key), each.key))
+        for each in policy.questions
+    ]
 
 
 class RequestAuth(Step):
@@ -41,9 +56,7 @@ class RequestAuth(Step):
         files = yield from payer.download_named(context, self.attach)
         member = payer.member_of(context, item, self.coverage)
         screens = yield from payer.open_portal(context, member.id)
-        policy = rules.policy_for(context.world, member.payer_id, item.service)
-        charted = rules.chart_answers(context.world, policy, member.patient_id) if policy else {}
-        answers = [(question, charted.get(question.key, False)) for question in (policy.questions if policy else ())]
+        answers = _answers(context, member, item.service)
         yield from screens.submit_request(member, item, self._details(context), answers, files)
         context.seen |= yield from screens.read_decision(context.world)
 
