@@ -10,6 +10,7 @@ from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import CaseError, RangeEnd, render
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord, ItemRecord, PatientRecord
+from portalsim.fixtures.workflows.clinical.definitions import unreadable_guidelines
 from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in_as_clinician
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.checks.model import Check
@@ -170,6 +171,7 @@ class _Builder:
                 case.build()
             except CaseError as first:
                 self.problems += [error.under("case") for error in case.problems or [first]]
+            (self._warnings if spec.format_1 else self.problems).extend(unreadable_guidelines(case))
             resolver, goal = Resolver(case, spec.format_1), ""
             with self._collecting(case, "goal"):
                 goal = _one_line(spec.goal, case)

@@ -198,7 +198,7 @@ _WORDING = {
     "missing": "Required.",
     "too_short": "Required.",
     "extra_forbidden": "This is not a known key.",
-    "literal_error": "Choose one of the options.",
+    "literal_error": "Choose {expected}.",
     "bool_parsing": "Choose yes or no.",
     "string_too_long": "Use at most {max_length} characters.",
     "too_long": "Give at most {max_length}.",
@@ -209,12 +209,16 @@ _WORDING = {
 }
 
 
-def problems_of(error: ValidationError) -> dict[str, str]:
-    """Return one plain sentence for each field that failed validation, keyed by the field's dotted name."""
+def problems_of(error: ValidationError, on_form: bool = False) -> dict[str, str]:
+    """Return one plain sentence for each field that failed validation, keyed by the field's dotted name.
+
+    A wrong choice is told its options, unless it was made `on_form`, which shows them in its own words.
+    """
+    wordings = _WORDING | ({"literal_error": "Choose one of the options."} if on_form else {})
     problems: dict[str, str] = {}
     for each in error.errors():
         context: dict[str, Any] = each.get("ctx", {})
-        wording = _WORDING.get(each["type"])
+        wording = wordings.get(each["type"])
         problems.setdefault(
             ".".join(map(str, each["loc"])), wording.format(**context) if wording else f"{each['msg']}."
         )

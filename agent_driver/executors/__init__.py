@@ -37,4 +37,5 @@ def _steps(
         try:
             yield from do(step, context)
         except (PortalsimError, LookupError, RuntimeError, ValueError) as error:
-            raise Stuck(f"`{step.verb}` does not fit this case, or needs an earlier step: {error!r}") from error
+            why = f": {error}" if isinstance(error, PortalsimError | ValueError) else "."
+            raise Stuck(f"`{step.verb}` does not fit this case, or needs an earlier step{why}") from error

@@ -82,9 +82,11 @@ class FormExecutor:
                 if id == "downloads" or id not in self._tabs:
                     self.open(self.root + ("desktop/downloads" if id == "downloads" else f"{id}/"))
             case intents.Click(name, row):
-                self.actions += 1
-                named = self._named(_CLICKABLE, name)
-                self._press(self._first(intent, (e for e in named if row in text_of(find(e, "ancestor::tr[1]")))))
+                found = [e for e in self._named(_CLICKABLE, name) if row in text_of(find(e, "ancestor::tr[1]"))]
+                if found or not isinstance(intent, intents.ClickIfThere):
+                    self.actions += 1
+                    self._press(self._first(intent, found))
+                    return text_of(found[0])
             case intents.Fill(label, text, enter):
                 field = self._first(intent, self._named(_TEXT_FIELD, label))
                 self.actions += 2 * (enter or text != self.front.value_of(field))

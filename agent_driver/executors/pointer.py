@@ -6,7 +6,18 @@ from collections.abc import AsyncIterator
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intent, Read, ScrollPage, See, Tab, Tick
+from portalsim.tasks.playbooks.intents import (
+    Choose,
+    Click,
+    ClickIfThere,
+    Fill,
+    Intent,
+    Read,
+    ScrollPage,
+    See,
+    Tab,
+    Tick,
+)
 
 from ..browser import BrowserError
 from ..contract import Action
@@ -38,6 +49,8 @@ class PointerExecutor:
         async for scroll in self._scroll_to(intent, *_target(intent)):
             yield scroll
         match intent:
+            case ClickIfThere() if "missing" in self._location:
+                pass
             case Tab() | Click() | Tick() if not self._location.get("on"):
                 yield self._click()
             case Fill(text=text, enter=enter) if enter or text != self._location["value"]:
@@ -59,7 +72,7 @@ class PointerExecutor:
                 self._location = await self._screen.evaluate(f"({self._script})(...{json.dumps([kind, name, within])})")
             except Exception as error:
                 raise BrowserError(f"the browser failed: {error}") from error
-            if "missing" in self._location:
+            if "missing" in self._location and not isinstance(intent, ClickIfThere):
                 raise Stuck(f"{intent} is not on the screen, which says: {self._location['missing']}")
             if not (self._location.get("dy") or self._location.get("dx")):
                 return

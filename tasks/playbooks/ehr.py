@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import AnyItem, ItemRecord
 from portalsim.world.commands.notes import recipients
 from portalsim.world.schema import Document, Message, NoticeKind
@@ -10,6 +11,7 @@ from portalsim.world.titles import titles_in_chart
 from portalsim.world.values import show_date
 from portalsim.world.workflows import BACK_OFFICE
 
+from . import paging
 from .base import Item, Name, Names, Step
 from .context import SolutionContext
 from .intents import Choose, Click, Fill, Intents, ScrollPage, See, Tab
@@ -44,6 +46,8 @@ def item_for_service(context: SolutionContext, patient_id: str | None, service: 
     items = [
         each for each in context.records.values() if isinstance(each, ItemRecord) and each.patient_id == patient_id
     ]
+    if not items:
+        raise CaseError("the record's patient has no work item from which to open it")
     return next((item for item in items if item.service == service), items[0])
 
 
@@ -111,12 +115,12 @@ class ReadMessage(Step):
         yield Tab("ehr")
         yield Click("In Basket*")
         yield Fill("Search messages", patient.last, enter=True)
-        yield Click(message.subject, row=patient.first)
+        yield from paging.click_in_list(Click(message.subject, row=patient.first))
         yield ScrollPage()
 
 
 class ListQueue(Step):
-    """Look over one named queue of referrals, denials or equipment orders, by deadline."""
+    """Look over every page of one named queue of referrals, denials or equipment orders, by deadline."""
 
     verb, actions = "ehr.list_queue", 9
     name: str
@@ -132,7 +136,7 @@ class ListQueue(Step):
         yield Choose("Queue", self.name)
         yield Click("Search")
         yield Click(workflow.deadline)
-        yield ScrollPage()
+        yield from paging.look_over()
 
 
 class Review(Step):

@@ -1,10 +1,11 @@
 """The playbooks and helpers for the fax service: reading, filing and sending faxes."""
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.world.schema import Document, DocumentKind, FaxPurpose, Page, Patient, ReceivedFax, SentFax
 from portalsim.world.schema.fax import PURPOSES
 from portalsim.world.values import show_date
 
-from . import ehr
+from . import ehr, paging
 from .base import Name, Names, Step
 from .context import SolutionContext
 from .intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tab, Tick
@@ -17,7 +18,7 @@ def read(context: SolutionContext, fax: ReceivedFax) -> Intents:
     yield Tab("fax")
     yield Click("Inbox")
     yield Fill("Search faxes", fax.sender.split()[0], enter=True)
-    yield Click(fax.id)
+    yield from paging.click_in_list(Click(fax.id))
     for _ in range(scan.turn // 90 if scan else 0):
         yield Click("Rotate")
     for number in range(len(pages)):
@@ -78,6 +79,8 @@ class FilePages(Step):
         pages = context.world.get(Document, fax.document_id).pages
         yield from ehr.review(context, ehr.item_for_service(context, document.patient_id, document.topic))
         yield from read(context, fax)
+        if document.pages[0] not in pages:
+            raise CaseError(f"the fax {self.fax} does not carry {self.document}")
         first = pages.index(document.pages[0]) + 1
         yield Fill("Pages", f"{first}-{first + len(document.pages) - 1}", inputs=())
         yield Fill("Patient MRN", document.patient_id or "")

@@ -20,6 +20,10 @@ class Click(NamedTuple):
     row: str = ""
 
 
+class ClickIfThere(Click):
+    """Click a link or a button if the page has it. The playbook is sent its text, or "" if it is not there."""
+
+
 class Source(NamedTuple):
     """A document from which a value is worked out, with the ids of its pages. A filed copy has the same pages."""
 
@@ -72,5 +76,5 @@ class ScrollPage(NamedTuple):
 Intent = Tab | Click | Fill | Choose | Tick | Read | See | ScrollPage
 T = TypeVar("T")
 IntentGenerator = Generator[Intent, str, T]
-"""A generator of intents that returns a `T`. It is sent the text that each `Read` finds."""
+"""A generator of intents that returns a `T`. It is sent the text that each `Read` or `ClickIfThere` finds."""
 Intents = IntentGenerator[None]

@@ -11,7 +11,7 @@ from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.rows import Account
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
-from . import ehr
+from . import ehr, paging
 from .base import Item, Name, Step
 from .context import SolutionContext
 from .intents import Click, IntentGenerator, Intents, See, Tab
@@ -102,7 +102,7 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
 def open_case(screens: PortalScreens, member_id: str, case_id: str) -> Intents:
     """Find a payer's case among a member's, and open it."""
     yield from screens.search_cases(member_id)
-    yield Click(case_id)
+    yield from paging.click_in_list(Click(case_id))
 
 
 def download(context: SolutionContext, documents: list[Document]) -> IntentGenerator[list[str]]:

@@ -39,7 +39,7 @@ class Input(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise Refused(problems_of(error)) from None
+            raise Refused(problems_of(error, on_form=True)) from None
 
     def problems(self, store: Store) -> dict[str, str]:
         """Say what is wrong with well-formed values in this world, by field."""

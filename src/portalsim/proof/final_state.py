@@ -1,11 +1,12 @@
 """Summaries of a graded world: the records that stand in it, and why it failed."""
 
 import json
+from collections.abc import Sequence
 
 from portalsim.verifiers.conduct.harm import Harm
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects.registry import SUBJECTS
-from portalsim.verifiers.verdict import CheckResult, Verdict
+from portalsim.verifiers.verdict import CheckResult
 
 
 def describe_failure(checks: list[CheckResult], harms: list[Harm]) -> str:
@@ -18,12 +19,12 @@ def describe_failure(checks: list[CheckResult], harms: list[Harm]) -> str:
     return " ".join([*(harm["detail"] for harm in harms), *failed])
 
 
-def standing_records(evidence: Evidence, verdict: Verdict) -> set[str]:
+def standing_records(evidence: Evidence, harms: Sequence[Harm] = ()) -> set[str]:
     """Return the harms and the standing records in a form that can be compared between two routes.
 
     Ids, times and earlier tries are left out.
     """
-    found = {harm["kind"] for harm in verdict.harms}
+    found = {harm["kind"] for harm in harms}
     claims = {claim.id for claim in SUBJECTS["claim"].standing(SUBJECTS["claim"].written(evidence))}
     for name, subject in SUBJECTS.items():
         for row in subject.standing(subject.written(evidence)) if name != "inquiry" else ():

@@ -20,7 +20,8 @@ from portalsim.world.store import Store
 from portalsim.world.wrong_values import OtherPatient, RightValue, Together
 
 from . import clinical_mutants
-from .reference_run import Call, ReferenceRun
+from .reference_run import Call, ReferenceRun, run_calls
+from .stretches import Stretch
 
 
 class Mutant(NamedTuple):
@@ -53,9 +54,12 @@ class Mutator:
 
     def _file_from(self, call: Call) -> tuple[Call, str]:
         """Return a download or an upload, with the id that its file will have."""
-        world, _ = self._run.replay([call])
-        (file,) = world.find(File, deleted=False)
-        world.close()
+        self._store.sql("BEGIN")
+        try:
+            run_calls(self._store, [call])
+            (file,) = self._store.find(File, deleted=False)
+        finally:
+            self._store.sql("ROLLBACK")
         return call, file.id
 
     def _file_of(self, document: Document) -> tuple[Call, str]:
@@ -72,9 +76,14 @@ class Mutator:
             "a page from no record": self._file_from(Call("upload", {"name": "page.tiff", "content": _black_page()})),
         }
 
-    def mutants(self) -> Iterator[Mutant]:
-        calls = self._run.calls
-        for at, call in enumerate(calls):
+    def mutants(self, stretch: Stretch) -> Iterator[Mutant]:
+        """Yield the mutants that differ from the solution only inside one stretch of it."""
+        calls, (first, end, owners) = self._run.calls, stretch
+        extras = list(filter(None, self._extras([id for id in self._patients if id in owners])))
+        for extra in extras:
+            if extra[-1].verb == "submit_appeal":  # A claim that the solution gets paid can be disputed only before.
+                yield Mutant("`submit_appeal` comes first", calls[:first] + extra + calls[first:], first, True, True)
+        for at, call in enumerate(calls[first:end], first):
             if call.routine:
                 continue
             name, before, after = self._name(call), calls[:at], calls[at + 1 :]
@@ -99,10 +108,9 @@ class Mutator:
             for words, (download, id) in self._wrong_files.items() if "files" in call.arguments else ():
                 more = call.with_arguments(files=[*call.arguments["files"], id])
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
-        for extra in filter(None, self._extras()):
-            yield Mutant(f"`{extra[-1].verb}` is added", calls + extra, len(calls) + len(extra) - 1, True, True)
-            if extra[-1].verb == "submit_appeal":  # A claim that the solution gets paid can be disputed only before.
-                yield Mutant("`submit_appeal` comes first", extra + calls, 0, True, True)
+        for extra in extras:
+            added = calls[:end] + extra + calls[end:]
+            yield Mutant(f"`{extra[-1].verb}` is added", added, end + len(extra) - 1, True, True)
 
     def _wrong_values(self, call: Call) -> Iterator[tuple[str, Together]]:
         """Yield each field of a command with each of the wrong values that its declaration gives."""
@@ -122,12 +130,12 @@ class Mutator:
         of = f" of {call.arguments['code']}" if call.clinical and "code" in call.arguments else ""
         return f"`{call.verb.replace('_', ' ')}`{''.join(on)}{of}"
 
-    def _extras(self) -> Iterator[list[Call]]:
+    def _extras(self, patients: list[str]) -> Iterator[list[Call]]:
         """Yield lists of needless calls, so that a check such as "Nothing is sent" has a mutant to fail."""
         store, records = self._store, self._run.built.records.values()
-        for patient_id in self._patients if store.clinic.clinician else ():
+        for patient_id in patients if store.clinic.clinician else ():
             yield from clinical_mutants.extras(store, self._run.built.instance.checks, patient_id)
-        for record in (each for each in records if each.patient_id in self._patients):
+        for record in (each for each in records if each.patient_id in patients):
             member = store.find(Member, patient_id=record.patient_id)[0]
             payer = {"payer_id": member.payer_id}
             if record.kind == "authorization":

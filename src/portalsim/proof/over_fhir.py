@@ -65,7 +65,7 @@ def faults(run: ReferenceRun, twins: list[ReferenceRun]) -> Iterator[tuple[str, 
         if not verdict.passed:
             yield "solution", f"Over FHIR it does not pass. {describe_failure(verdict.checks, verdict.harms)}"
         else:
-            by_api, by_forms = (standing_records(run.evidence(each), verdict) for each in (world, on_screen))
+            by_api, by_forms = (standing_records(run.evidence(each), verdict.harms) for each in (world, on_screen))
             if different := " ".join(sorted(by_api ^ by_forms)):
                 yield "solution", f"Over FHIR it leaves other records than on the screens: {different}"
     yield from (("seen", f"Over FHIR: {words}") for words in dict.fromkeys(visible.unseen))

@@ -21,9 +21,9 @@ from portalsim.world.errors import PortalsimError
 
 from . import over_fhir, twins
 from .agreement import disagreements
-from .final_state import describe_failure, standing_records
+from .final_state import describe_failure
 from .leaks import leaks
-from .mutants import Mutant, Mutator
+from .mutant_proof import grade_mutants
 from .reference_run import ReferenceRun
 from .visibility import VisibilityLog
 
@@ -166,38 +166,9 @@ def _twin_faults(
         yield "seen", f"It acts before it has seen what sets it apart from {name}. Read the deciding record first."
 
 
-def _is_killed(run: ReferenceRun, mutant: Mutant, verdict: Verdict) -> bool:
-    """Whether a mutant's grade fails.
-
-    A wrong act must fail by itself, and not only by making a note or notice untrue.
-    """
-    checks, excused = run.built.instance.checks, () if mutant.killed_by_any_guard else ("plan", "notices")
-    return bool(verdict.harms) or any(checks[number].guard not in excused for number in _failed_checks(verdict))
-
-
 def _prove_mutants(run: ReferenceRun, found: ProofResult, failed: set[int]) -> None:
     """Grade every mutant, add to `found` each that wrongly passes, and add to `failed` the checks that they fail."""
-    with closing(run.replay(run.calls)[0]) as final:
-        verdict = run.grade(final)
-        if not verdict.passed:
-            found.faults.append(
-                ("mutants", f"Its own commands, replayed, do not pass. {describe_failure(verdict.checks, [])}")
-            )
-            return
-        right = standing_records(run.evidence(final), verdict)
-        mutants = list(Mutator(run, final).mutants())
-    for mutant in mutants:
-        world, refused = run.replay(mutant.calls)
-        with closing(world):
-            if mutant.at in refused:
-                continue
-            verdict = run.grade(world)
-            if _is_killed(run, mutant, verdict):
-                found.killed += 1
-                failed |= _failed_checks(verdict)
-            elif standing_records(run.evidence(world), verdict) != right:
-                found.harmless += mutant.may_pass
-                if not mutant.may_pass:
-                    found.faults.append(
-                        ("mutants", f"A check is missing: the task still passes when {mutant.description}.")
-                    )
+    mutants = grade_mutants(run, failed)
+    failed |= mutants.failed
+    found.killed, found.harmless = mutants.killed, mutants.harmless
+    found.faults += [("mutants", words) for words in mutants.faults]

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, takewhile
-from operator import is_
 from typing import Any, NamedTuple
 
 from portalsim.agent_driver.executors import Stuck, solution
@@ -19,7 +17,7 @@ from portalsim.world.commands.registry import COMMANDS, execute
 from portalsim.world.errors import NotFound, Refused
 from portalsim.world.fields import FieldSpec
 from portalsim.world.schema import File
-from portalsim.world.store import World
+from portalsim.world.store import Store, World
 from portalsim.world.workflows.clinical.commands.orders import ByClinician
 
 from .visibility import VisibilityLog, page_lines, pages_shown
@@ -50,29 +48,20 @@ class Call(NamedTuple):
         return Call(self.verb, self.arguments | changes)
 
 
-class _Checkpoint(NamedTuple):
-    """A world's image after some calls, and the indexes of those that were refused."""
+def run_calls(world: World, calls: Sequence[Call], first: int = 0) -> list[int]:
+    """Run the calls from index `first` on, and return the indexes of those refused.
 
-    calls: list[Call]
-    image: bytes
-    refused: list[int]
-
-    def run_rest(self, calls: Sequence[Call]) -> tuple[World, list[int]]:
-        """Run the calls that come after the checkpoint's own on a copy of its world."""
-        world, refused = World.load(self.image), list(self.refused)
-        for number, (verb, arguments) in islice(enumerate(calls), len(self.calls), None):
-            if "files" in arguments:
-                arguments = arguments | {"files": [id for id in arguments["files"] if world.get_or_none(File, id)]}
-            try:
-                execute(world, COMMANDS[verb].parse(arguments))
-            except (Refused, NotFound):
-                refused.append(number)
-        return world, refused
-
-
-def _shared_length(first: Sequence[Call], second: Sequence[Call]) -> int:
-    """Count the calls at the start of both lists that are the very same objects."""
-    return sum(takewhile(bool, map(is_, first, second)))
+    An attachment that the world lacks is left out.
+    """
+    refused = []
+    for number, (verb, arguments) in enumerate(calls[first:], first):
+        if "files" in arguments:
+            arguments = arguments | {"files": [id for id in arguments["files"] if world.get_or_none(File, id)]}
+        try:
+            execute(world, COMMANDS[verb].parse(arguments))
+        except (Refused, NotFound):
+            refused.append(number)
+    return refused
 
 
 @dataclass
@@ -94,13 +83,13 @@ class ReferenceRun:
     """How many clicks and typing actions the solution would take in a browser, scrolling left out."""
 
     def __post_init__(self) -> None:
-        self._start = self._checkpoint = _Checkpoint([], self.built.world.dump(), [])
+        self._image = self.built.world.dump()
 
     def copy(self) -> World:
         """Return a copy of the world as the task starts. The caller closes it."""
-        return World.load(self._start.image)
+        return World.load(self._image)
 
-    def evidence(self, final: World) -> Evidence:
+    def evidence(self, final: Store) -> Evidence:
         return Evidence(self.built.world, final, self.built.instance.patients, self.built.instance.items)
 
     @cached_property
@@ -153,21 +142,7 @@ class ReferenceRun:
     def replay(self, calls: Sequence[Call]) -> tuple[World, list[int]]:
         """Run commands from the start, and return the world that they leave and the indexes of those refused.
 
-        An attachment that the world lacks is left out. The caller closes the world.
+        The caller closes the world.
         """
-        return self._checkpoint_after(calls[: _shared_length(calls, self.calls)]).run_rest(calls)
-
-    def _checkpoint_after(self, calls: Sequence[Call]) -> _Checkpoint:
-        """Return the state after the solution's first calls.
-
-        Mutants come in the order of the call that they change, so the latest checkpoint is kept and moved forward.
-        """
-        if not calls:
-            return self._start
-        if _shared_length(calls, self._checkpoint.calls) < len(self._checkpoint.calls):
-            self._checkpoint = self._start
-        if len(self._checkpoint.calls) < len(calls):
-            world, refused = self._checkpoint.run_rest(calls)
-            with closing(world):
-                self._checkpoint = _Checkpoint(list(calls), world.dump(), refused)
-        return self._checkpoint
+        world = self.copy()
+        return world, run_calls(world, calls)

@@ -70,7 +70,9 @@ class VisibilityLog:
         """A sentence for each value that was typed before it had been seen."""
         self.pages_read: set[str] = set()
         """The ids of the document pages that have been shown upright."""
-        self._lines: dict[str, None] = {}
+        self._lines: set[str] = set()
+        self._texts: list[str] = []
+        """For each screen that had new lines, those lines as one text. Their dates and numbers are found only once."""
 
     def add(self, lines: list[str], same_intent: bool = False) -> None:
         """Log the lines of a screen, as a new intent's or as more of the latest intent's."""
@@ -78,7 +80,9 @@ class VisibilityLog:
             self.screens[-1] += lines
         else:
             self.screens.append(list(lines))
-        self._lines |= dict.fromkeys(lines)
+        if new := [line for line in dict.fromkeys(lines) if line not in self._lines]:
+            self._lines.update(new)
+            self._texts.append(" | ".join(new))
 
     def intend(self, intent: Intent) -> None:
         """Note in `unseen` each value that an intent is about to type and that no screen has shown.
@@ -92,13 +96,17 @@ class VisibilityLog:
                     "from which that is worked out."
                 )
         elif isinstance(intent, Fill):
-            seen = " | ".join(self._lines)
+            seen = self._texts[::-1]  # Most values are copied from one of the latest screens.
             for text in (intent.text,) if intent.inputs is None else intent.inputs:
                 self.unseen += [
                     f'It types {value} into "{intent.label}", and had not seen it.' for value in _unseen(text, seen)
                 ]
 
 
+_dates = lru_cache(maxsize=512)(dates_in)
+
+
+@lru_cache(maxsize=512)
 def _numbers(seen: str) -> set[Decimal]:
     """Return the counts and amounts on the screens. The digits of a date, a time or an identifier are neither."""
     text = re.sub(r"\b\d{1,2}:\d\d\b", " ", without_dates(seen))
@@ -108,15 +116,19 @@ def _numbers(seen: str) -> set[Decimal]:
     }
 
 
-def _unseen(text: str, seen: str) -> Iterator[str]:
-    """Yield the identifiers, codes, dates and amounts in `text` that are not in `seen`."""
-    if not re.search(r"\d", text) or (len(normalize_id(text)) < 40 and has_code(seen, text)):
+def _unseen(text: str, seen: list[str]) -> Iterator[str]:
+    """Yield the identifiers, codes, dates and amounts in `text` that are in none of the texts `seen`."""
+    if not re.search(r"\d", text) or (len(normalize_id(text)) < 40 and any(has_code(each, text) for each in seen)):
         return
-    yield from sorted(day.isoformat() for day in dates_in(text) - dates_in(seen))
-    for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", without_dates(text)):
-        word = word.strip(".,")
-        if "/" in word and re.search(rf"(?<![\w/]){re.escape(word)}(?![\d/])", seen):  # Such as a blood pressure.
-            continue
-        plain = re.fullmatch(r"[\d,]+(\.\d+)?", word)
-        if not (Decimal(word.replace(",", "")) in _numbers(seen) if plain else has_code(seen, word)):
-            yield word
+    yield from sorted(day.isoformat() for day in dates_in(text) if not any(day in _dates(each) for each in seen))
+    words = [word.strip(".,") for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", without_dates(text))]
+    yield from (word for word in words if not any(_has_word(each, word) for each in seen))
+
+
+def _has_word(seen: str, word: str) -> bool:
+    """Whether a text shows a word that has a digit: as a number, if it is one, and otherwise as a code."""
+    if "/" in word and re.search(rf"(?<![\w/]){re.escape(word)}(?![\d/])", seen):  # Such as a blood pressure.
+        return True
+    if re.fullmatch(r"[\d,]+(\.\d+)?", word):
+        return Decimal(word.replace(",", "")) in _numbers(seen)
+    return has_code(seen, word)

@@ -1,5 +1,6 @@
 """The playbooks for disputing a claim, on the portal or by fax, and for following a dispute up."""
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.tasks.playbooks import ehr, fax, payer
 from portalsim.tasks.playbooks.base import Item, Names, Step
@@ -94,13 +95,20 @@ class Dispute(Step):
         yield from account_steps.set_follow_up(context, item)
 
 
+def _latest_dispute(context: SolutionContext, item: DenialRecord) -> Appeal:
+    """Return the latest dispute of the account's claim, or raise if it has none."""
+    for dispute in context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id):
+        return dispute
+    raise CaseError("the claim has no dispute; add a `dispute` record, or file one with `payer.dispute`")
+
+
 def _open_dispute(context: SolutionContext, item: DenialRecord) -> Intents:
     """Open the claim's latest dispute on the portal, and read the payer's answer."""
     context.first_time("queue")  # An account in dispute is not among the queue's new ones, so it is opened with Find.
     yield from ehr.review(context, item)
     screens = yield from payer.open_portal_for(context, item.patient_id)
     yield from screens.open_claim(item.claim.id)
-    dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
+    dispute = _latest_dispute(context, item)
     yield Click(dispute.id)
     yield Click(screens.REFRESH)
     yield ScrollPage()
@@ -131,7 +139,7 @@ class AddToDispute(Step):
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
         files = yield from payer.download_named(context, self.attach)
-        dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
+        dispute = _latest_dispute(context, item)
         if written := letters.letters_among(
             context.world, usable_documents(context.world, dispute.patient_id, dispute.files)
         ):

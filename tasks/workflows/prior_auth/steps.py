@@ -36,6 +36,26 @@ def _answers(context: SolutionContext, member: Member, service: str) -> Answers:
     ]
 
 
+def _reference_read(context: SolutionContext) -> str:
+    """Return the payer's reference that an earlier step read, or raise."""
+    if "reference" not in context.seen:
+        raise CaseError("no earlier step has read a payer's answer, as `payer.verify` or `payer.read_case` does")
+    return context.seen["reference"]
+
+
+def _approval_read(context: SolutionContext) -> dict[str, str]:
+    """Return the values of the approval that an earlier step read, or raise with what the payer answered instead."""
+    request = context.world.get_or_none(AuthRequest, _reference_read(context))
+    if request and not request.granted:
+        why = " ".join(request.reasons)
+        raise CaseError(
+            f"there is no approval to record, since the payer left the request {request.status}. {why}".strip()
+        )
+    if "number" not in context.seen:
+        raise CaseError("no earlier step has read an approval, as `payer.request_auth` or `payer.read_case` does")
+    return context.seen
+
+
 class RequestAuth(Step):
     """Do `payer.verify`, submit a request for authorization with answers from the chart, and read the decision."""
 
@@ -93,7 +113,7 @@ class AnswerPend(Step):
         item = context.item(self.item)
         files = yield from payer.download_named(context, self.attach)
         screens = yield from payer.open_portal_for(context, item.patient_id)
-        yield from payer.open_case(screens, payer.member_of(context, item).id, context.seen["reference"])
+        yield from payer.open_case(screens, payer.member_of(context, item).id, _reference_read(context))
         yield ScrollPage()
         yield from screens.add_documents(files)
         context.seen |= yield from screens.read_decision(context.world)
@@ -208,12 +228,13 @@ class RecordAuth(Step):
         yield from ehr.open_item(context, context.item(self.item))
         yield Click("Record payer decision")
         yield Choose("Status", STATUS_NAMES[self.status])
-        yield Fill("Payer reference", context.seen["reference"])
+        yield Fill("Payer reference", _reference_read(context))
         if self.status == "authorized":
-            yield Fill("Authorization number", context.seen["number"])
-            yield Fill("Valid from", context.seen["start"])
-            yield Fill("Valid through", context.seen["end"])
-            yield Fill("Units approved", context.seen["units"])
+            approval = _approval_read(context)
+            yield Fill("Authorization number", approval["number"])
+            yield Fill("Valid from", approval["start"])
+            yield Fill("Valid through", approval["end"])
+            yield Fill("Units approved", approval["units"])
         yield Click("Save")
         yield See("Status set to")
 
@@ -227,5 +248,5 @@ class RecordSecondAuth(Step):
     def play(self, context: SolutionContext) -> Intents:
         yield from ehr.open_item(context, context.item(self.item))
         yield Click("Record payer decision")
-        yield Fill("Second payer's authorization number", context.seen["number"], enter=True)
+        yield Fill("Second payer's authorization number", _approval_read(context)["number"], enter=True)
         yield See("Status set to")
