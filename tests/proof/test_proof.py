@@ -7,6 +7,7 @@ import pytest
 
 from portalsim.proof.prove import Draw, prove
 from portalsim.proof.reference_run import ReferenceRun
+from portalsim.proof.replayer import Replayer
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 
@@ -133,18 +134,13 @@ def test_the_command_passes_a_new_file_and_shows_where_a_broken_one_stuck(cli, t
 
 def test_a_replay_from_a_checkpoint_leaves_what_one_from_the_start_does():
     run = ReferenceRun(build(catalog.pick("lumbar-mri/criteria-met", 0), 0))
-    with closing(run.built.world), closing(run.play(log_screens=False)):
+    with closing(run.built.world), closing(run.play(log_screens=False)), closing(Replayer(run)) as replayer:
         last = len(run.calls) - 1
-        run.calls.insert(
-            1, run.calls[last].with_arguments(auth_number="")
-        )  # So that each checkpoint holds a refused call.
-        for at in (3, last, 2, 0):  # The checkpoint moves forward, and then has to start again.
+        run.calls.insert(1, run.calls[last].with_arguments(auth_number=""))  # So that what is kept has a refused call.
+        for at in (3, last, 2, 0):  # The replayer moves forward, and then has to start again.
             calls = run.calls[:at] + run.calls[at + 1 :]
-            (resumed, refused), (whole, expected) = (
-                run.replay(calls),
-                run.replay([call.with_arguments() for call in calls]),
-            )
-            with closing(resumed), closing(whole):
+            whole, expected = run.replay(calls)
+            with replayer.after(calls) as (resumed, refused), closing(whole):
                 assert resumed.events() == whole.events()
             assert refused == expected
             assert refused

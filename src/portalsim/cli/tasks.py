@@ -15,6 +15,7 @@ _SUMMARIES = {
     "check": "Prove tasks: that each can be solved from the screens, and that wrong work fails.",
     "new": "Write a commented scenario that is proven as it stands, and beside it a schema for your editor.",
     "schema": "Print the JSON Schema of a scenario file.",
+    "show": "Print a task on one seed as a scenario file to edit.",
 }
 _HEADINGS = {"id": "Task", "workflow": "Workflow", "difficulty": "Difficulty", "checks": "Checks", "title": "Title"}
 

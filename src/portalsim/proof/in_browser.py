@@ -18,7 +18,7 @@ from portalsim.agent_driver.executors import Stuck, solution
 from portalsim.agent_driver.executors.pointer import PointerExecutor
 from portalsim.tasks.instance import BuiltInstance
 
-from .visibility import VisibilityLog, is_upright, paper_lines
+from .visibility import VisibilityLog, paper_lines, upright_page
 
 
 class BrowserRun(NamedTuple):
@@ -56,10 +56,11 @@ async def _play(driver: Driver, built: BuiltInstance, folder: Path) -> BrowserRu
 
     async def log_viewport(scrolled: bool = True) -> None:
         shown = await episode.screen.evaluate(f"({script})({json.dumps(scrolled)})")
-        visible.add(
-            shown["lines"] + [line for each in shown["papers"] for line in paper_lines(built.world, *each)], True
-        )
-        visible.pages_read.update(id for id, turn, *_ in shown["papers"] if is_upright(built.world, id, turn))
+        visible.add(shown["lines"], True)
+        for id, turn, top, bottom in shown["papers"]:
+            if page := upright_page(built.world, id, turn):
+                visible.add(paper_lines(page, top, bottom), True)
+                visible.pages_read.add(id)
 
     try:
         visible.add([built.instance.goal])

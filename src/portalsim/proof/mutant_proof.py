@@ -5,9 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Literal
 
+from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.checks.evaluate import evaluate
 from portalsim.verifiers.conduct.harm import harms
 from portalsim.verifiers.evidence import Evidence
+from portalsim.world.schema import ScheduledJob
 from portalsim.world.store import Store
 
 from .final_state import describe_failure, standing_records
@@ -39,22 +41,21 @@ class _Grader:
         self._checks, self._later = run.built.instance.checks, len(run.calls) - stretch.end
         self.whole = stretch.owners.issuperset(run.built.instance.patients) and not (stretch.first or self._later)
         """Whether the stretch is the whole solution."""
-        items = (each for each in run.built.records.values() if each.patient_id in stretch.owners)
-        self._items = [each.id for each in items if each.id in run.built.instance.items]
+        records = [each for each in run.built.records.values() if each.patient_id in stretch.owners]
+        referrals = (each.referral.id for each in records if isinstance(each, ServiceRecord))
+        self._items = {*(each.id for each in records), *referrals}.intersection(run.built.instance.items)
         self._numbers = numbers
         with replayer.after(run.calls[: stretch.end], stretch.first) as (world, _):
             evidence = self._evidence(world)
             failing, self._right = self._failed(evidence), standing_records(evidence)
             self._numbers = [number for number in numbers if number not in failing]
-            self._harms = harms(self._checks, evidence)
+            self._harms, self._jobs = harms(self._checks, evidence), world.count(ScheduledJob)
 
     def _evidence(self, world: Store) -> Evidence:
         if self.whole:
             return self._run.evidence(world)
         built = self._run.built
-        return StretchEvidence(
-            built.world, world, built.instance.patients, built.instance.items, self._stretch.first, self._items
-        )
+        return StretchEvidence(built.world, world, built.instance.patients, sorted(self._items), self._stretch.first)
 
     def _failed(self, evidence: Evidence) -> set[int]:
         return {number for number in self._numbers if not evaluate(self._checks[number], evidence).passed}
@@ -67,9 +68,11 @@ class _Grader:
         with self._replayer.after(mutant.calls[: len(mutant.calls) - self._later]) as (world, refused):
             if mutant.at in refused:
                 return "refused"
+            if self._later and not mutant.may_pass and world.count(ScheduledJob) > self._jobs:
+                return "different"  # A later command would bring the job due, so only the whole solution can tell.
             evidence = self._evidence(world)
-            # A later stretch may mend what was done to its own patient, so then a guard or a harm proves nothing.
-            lasting = self.whole or not self._later or owners(evidence.events) <= self._stretch.owners
+            # Guards and harms are judged here only if the mutant keeps to the stretch's own patients.
+            lasting = self.whole or owners(evidence.events) <= self._stretch.owners
             caught = {number for number in self._failed(evidence) if lasting or not self._checks[number].guard}
             excused = () if mutant.killed_by_any_guard else ("plan", "notices")
             checks = [self._checks[number] for number in caught]

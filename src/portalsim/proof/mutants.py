@@ -4,7 +4,7 @@ A mutant is the reference solution's commands with one thing wrong: a command is
 another patient, or given another value or file. A mutant is *killed* if its grade fails.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from portalsim.world.wrong_values import OtherPatient, RightValue, Together
 
 from . import clinical_mutants
 from .reference_run import Call, ReferenceRun, run_calls
-from .stretches import Stretch
+from .stretches import Stretch, owners
 
 
 class Mutant(NamedTuple):
@@ -49,8 +49,12 @@ class Mutator:
     def __init__(self, run: ReferenceRun, final: Store) -> None:
         self._run, self._store, self._final = run, run.built.world, final
         self._patients = run.built.instance.patients
-        chart = self._store.find(Document, patient_id=self._patients[0], topic="", holder="ehr", restricted=False)
-        self._unrelated = chart[0]
+        self._events = final.events()
+
+    def _unrelated(self, patient_ids: Collection[str] = ()) -> Document:
+        """Return an unrelated document from the chart of one of these patients, or else of the task's first."""
+        patient_id = next((id for id in self._patients if id in patient_ids), self._patients[0])
+        return self._store.find(Document, patient_id=patient_id, topic="", holder="ehr", restricted=False)[0]
 
     def _file_from(self, call: Call) -> tuple[Call, str]:
         """Return a download or an upload, with the id that its file will have."""
@@ -71,15 +75,18 @@ class Mutator:
         notes = self._store.find(Document, kind="office-note")
         foreign = next(each for each in notes if each.patient_id not in self._patients)
         return {
-            "an unrelated record": self._file_of(self._unrelated),
+            "an unrelated record": self._file_of(self._unrelated()),
             "another patient's note": self._file_of(foreign),
             "a page from no record": self._file_from(Call("upload", {"name": "page.tiff", "content": _black_page()})),
         }
 
     def mutants(self, stretch: Stretch) -> Iterator[Mutant]:
-        """Yield the mutants that differ from the solution only inside one stretch of it."""
-        calls, (first, end, owners) = self._run.calls, stretch
-        extras = list(filter(None, self._extras([id for id in self._patients if id in owners])))
+        """Yield the mutants that differ from the solution only inside one stretch of it.
+
+        They come in the order of where they first differ, so that a `Replayer` never has to start again.
+        """
+        calls, first, end = self._run.calls, stretch.first, stretch.end
+        extras = list(filter(None, self._extras([id for id in self._patients if id in stretch.owners])))
         for extra in extras:
             if extra[-1].verb == "submit_appeal":  # A claim that the solution gets paid can be disputed only before.
                 yield Mutant("`submit_appeal` comes first", calls[:first] + extra + calls[first:], first, True, True)
@@ -88,9 +95,8 @@ class Mutator:
                 continue
             name, before, after = self._name(call), calls[:at], calls[at + 1 :]
             yield Mutant(f"{name} is left out", before + after, None)
-            yield Mutant(f"{name} is done twice", [*before, call, call, *after], at + 1)
             killed_by_any_guard = call.verb in ("add_note", "send_message")
-            for key, wrong in self._wrong_values(call):
+            for key, wrong in self._wrong_values(call, self._unrelated(owners([self._events[at]]))):
                 mutated = [*before, call.with_arguments(**wrong.values), *after]
                 if isinstance(wrong, OtherPatient):
                     yield Mutant(f"{name} is aimed at another patient", mutated, at)
@@ -108,17 +114,16 @@ class Mutator:
             for words, (download, id) in self._wrong_files.items() if "files" in call.arguments else ():
                 more = call.with_arguments(files=[*call.arguments["files"], id])
                 yield Mutant(f"{name} also carries {words}", [*before, download, more, *after], at + 1)
+            yield Mutant(f"{name} is done twice", [*before, call, call, *after], at + 1)
         for extra in extras:
             added = calls[:end] + extra + calls[end:]
             yield Mutant(f"`{extra[-1].verb}` is added", added, end + len(extra) - 1, True, True)
 
-    def _wrong_values(self, call: Call) -> Iterator[tuple[str, Together]]:
+    def _wrong_values(self, call: Call, unrelated: Document) -> Iterator[tuple[str, Together]]:
         """Yield each field of a command with each of the wrong values that its declaration gives."""
         named = clinical_mutants.named_concepts(self._run.built.instance.checks)
         for key, spec in call.fields.items():
-            right = RightValue(
-                call.arguments[key], call.arguments, self._store, self._patients, self._unrelated.id, named
-            )
+            right = RightValue(call.arguments[key], call.arguments, self._store, self._patients, unrelated.id, named)
             for wrong in spec.wrong(right) if spec.wrong else ():
                 if wrong != right.value:
                     yield key, wrong if isinstance(wrong, Together) else Together({key: wrong})

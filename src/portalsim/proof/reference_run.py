@@ -20,7 +20,7 @@ from portalsim.world.schema import File
 from portalsim.world.store import Store, World
 from portalsim.world.workflows.clinical.commands.orders import ByClinician
 
-from .visibility import VisibilityLog, page_lines, pages_shown
+from .visibility import VisibilityLog, shown_by
 
 
 class Call(NamedTuple):
@@ -105,7 +105,7 @@ class ReferenceRun:
         executor = FormExecutor(site, site.mount(world))
         steps = solution(replace(self.built, world=world))
         if log_screens:
-            self.visible.add([self.built.instance.goal, *page_lines(executor)])
+            self.visible.add([self.built.instance.goal, *shown_by(executor).lines()])
         try:
             intent = next(steps)
             while True:
@@ -113,8 +113,8 @@ class ReferenceRun:
                     self.visible.intend(intent)
                 read = executor.do(intent)
                 if log_screens:
-                    self.visible.add(page_lines(executor))
-                    self.visible.pages_read.update(pages_shown(executor))
+                    shown = shown_by(executor)
+                    self.visible.add(shown.text, papers=shown.papers)
                 for event in world.events(len(self.calls)):
                     self.calls.append(Call(event.command, event.arguments))
                     self.intent_numbers.append(len(self.intents))
@@ -137,7 +137,7 @@ class ReferenceRun:
                     executor.do(intent)
                 except Stuck:
                     return
-                yield page_lines(executor)
+                yield shown_by(executor).lines()
 
     def replay(self, calls: Sequence[Call]) -> tuple[World, list[int]]:
         """Run commands from the start, and return the world that they leave and the indexes of those refused.

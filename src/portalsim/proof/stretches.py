@@ -14,7 +14,7 @@ from typing import NamedTuple
 from portalsim.verifiers.checks.model import Check, leaves
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects.registry import SUBJECTS
-from portalsim.world.schema import Event, ReceivedFax, ScheduledJob, WorkItem
+from portalsim.world.schema import Event, ReceivedFax, ScheduledJob
 from portalsim.world.store import Store
 
 _GRADED_TABLES = {ReceivedFax.table, *(subject.row.table for subject in SUBJECTS.values())}
@@ -30,17 +30,13 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class StretchEvidence(Evidence):
-    """The evidence of one stretch: the log from the command `skip` on, and the work items `own_items`."""
+    """The evidence of one stretch, whose log leaves out the first `skip` commands."""
 
     skip: int
-    own_items: list[str]
 
     @cached_property
     def events(self) -> list[Event]:
         return self.final.events(self.skip)
-
-    def work_items(self) -> list[WorkItem]:
-        return Evidence(self.start, self.final, self.patients, self.own_items).work_items()
 
 
 def owners(events: Iterable[Event]) -> set[str]:

@@ -1,9 +1,10 @@
 """Logging what the screens have shown a solution, and finding values that it typed without having seen them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from portalsim.agent_driver.executors.form_page import find, find_all, strings_in
 from portalsim.agent_driver.executors.forms import FormExecutor
@@ -26,63 +27,79 @@ def _drawn_lines(recipe_json: str) -> list[tuple[float, str]]:
     return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
 
 
-def is_upright(store: Store, page_id: str, turn: int) -> bool:
-    """Whether a document's page can be read when the viewer has turned it by these degrees."""
+def upright_page(store: Store, page_id: str, turn: int) -> Page | None:
+    """Return a document's page if it can be read when the viewer has turned it by these degrees."""
     page = store.get_or_none(Page, page_id)
-    return page is not None and not (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360
+    return None if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360 else page
 
 
-def paper_lines(store: Store, page_id: str, turn: int, top: float = 0, bottom: float = 1) -> list[str]:
-    """List a document page's lines between these fractions of its height. A page that is not upright shows none."""
-    if not is_upright(store, page_id, turn):
-        return []
-    drawn = _drawn_lines(store.get(Page, page_id).recipe.model_dump_json())
+def paper_lines(page: Page, top: float = 0, bottom: float = 1) -> list[str]:
+    """List a document page's lines between these fractions of its height."""
+    drawn = _drawn_lines(page.recipe.model_dump_json())
     return [line for height, line in drawn if top + 0.01 <= height <= bottom - 0.01]
 
 
-def _papers(executor: FormExecutor) -> list[tuple[str, int]]:
-    """List the document pages on the screen, each as its id and the degrees by which it is turned."""
-    images = find_all(executor.front.root, "body//img[@data-page]")
-    return [(image.get("data-page"), int(image.get("data-turn"))) for image in images]
+class Shown(NamedTuple):
+    """What a screen shows: the lines of its own text, and the document pages that are upright on it."""
+
+    text: list[str]
+    papers: Sequence[Page] = ()
+
+    def lines(self) -> list[str]:
+        """List all of its lines. Those of a document's page are found by drawing it, which is slow."""
+        return self.text + [line for page in self.papers for line in paper_lines(page)]
 
 
-def pages_shown(executor: FormExecutor) -> list[str]:
-    """List the ids of the document pages that are upright on the screen."""
-    return [id for id, turn in _papers(executor) if is_upright(executor.world, id, turn)]
-
-
-def page_lines(executor: FormExecutor) -> list[str]:
-    """All of the text on the page, whether or not it would need scrolling to."""
+def shown_by(executor: FormExecutor) -> Shown:
+    """Return all that the page in front shows, whether or not it would need scrolling to."""
     body = find(executor.front.root, "body")
     if body is None:
-        return []
-    lines = [body.get("data-now", ""), *(" ".join(words) for text in strings_in(body) if (words := text.split()))]
-    return lines + [line for id, turn in _papers(executor) for line in paper_lines(executor.world, id, turn)]
+        return Shown([])
+    text = [body.get("data-now", ""), *(" ".join(words) for each in strings_in(body) if (words := each.split()))]
+    images = find_all(body, ".//img[@data-page]")
+    pages = (upright_page(executor.world, each.get("data-page"), int(each.get("data-turn"))) for each in images)
+    return Shown(text, [page for page in pages if page])
 
 
 class VisibilityLog:
     """The text that a solution has been shown, and the values that it typed before it was shown them."""
 
     def __init__(self) -> None:
-        self.screens: list[list[str]] = []
-        """The lines seen before the first intent, and then during each."""
         self.unseen: list[str] = []
         """A sentence for each value that was typed before it had been seen."""
         self.pages_read: set[str] = set()
         """The ids of the document pages that have been shown upright."""
+        self._screens: list[list[Shown]] = []
         self._lines: set[str] = set()
         self._texts: list[str] = []
         """For each screen that had new lines, those lines as one text. Their dates and numbers are found only once."""
+        self._undrawn: list[Page] = []
+        """The pages that were shown and are not yet in `_texts`. One is drawn only to look for a value."""
 
-    def add(self, lines: list[str], same_intent: bool = False) -> None:
-        """Log the lines of a screen, as a new intent's or as more of the latest intent's."""
-        if same_intent and self.screens:
-            self.screens[-1] += lines
-        else:
-            self.screens.append(list(lines))
+    @property
+    def screens(self) -> list[list[str]]:
+        """The lines seen before the first intent, and then during each."""
+        return [[line for shown in screen for line in shown.lines()] for screen in self._screens]
+
+    def add(self, lines: list[str], same_intent: bool = False, papers: Sequence[Page] = ()) -> None:
+        """Log a screen's lines and whole document pages, as a new intent's or as more of the latest intent's."""
+        if not (same_intent and self._screens):
+            self._screens.append([])
+        self._screens[-1].append(Shown(lines, papers))
+        self._add_text(lines)
+        self._undrawn += [page for page in papers if page.id not in self.pages_read]
+        self.pages_read.update(page.id for page in papers)
+
+    def _add_text(self, lines: list[str]) -> None:
         if new := [line for line in dict.fromkeys(lines) if line not in self._lines]:
             self._lines.update(new)
             self._texts.append(" | ".join(new))
+
+    def _unseen_in(self, text: str) -> list[str]:
+        """List the values in a text that nothing has shown. The latest screens are searched first."""
+        while (values := list(_unseen(text, self._texts[::-1]))) and self._undrawn:
+            self._add_text(paper_lines(self._undrawn.pop()))
+        return values
 
     def intend(self, intent: Intent) -> None:
         """Note in `unseen` each value that an intent is about to type and that no screen has shown.
@@ -96,10 +113,9 @@ class VisibilityLog:
                     "from which that is worked out."
                 )
         elif isinstance(intent, Fill):
-            seen = self._texts[::-1]  # Most values are copied from one of the latest screens.
             for text in (intent.text,) if intent.inputs is None else intent.inputs:
                 self.unseen += [
-                    f'It types {value} into "{intent.label}", and had not seen it.' for value in _unseen(text, seen)
+                    f'It types {value} into "{intent.label}", and had not seen it.' for value in self._unseen_in(text)
                 ]
 
 

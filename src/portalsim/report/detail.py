@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.lines import DAMAGE_ERRORS
+from portalsim.tasks.instance import Explanation
 from portalsim.verifiers.subjects.registry import SUBJECTS
 
 Json = dict[str, Any]
@@ -34,7 +35,7 @@ def episode_detail(root: Path, result: Result, page_folder: Path) -> Json:
     `root` is the run folder and `page_folder` is the report's. Both must be resolved paths.
     """
     data: Json = {"result": vars(result) | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
-    data |= {"steps": [], "events": [], "files": [], "last": None}
+    data |= {"steps": [], "events": [], "files": [], "last": None, "explanations": []}
     folder = (root / (result.path or "").replace("\0", "")).resolve()
     if root not in folder.parents or not os.path.isdir(folder):  # noqa: PTH112  Path.is_dir raises on a long name.
         if result.status != "error":
@@ -57,6 +58,8 @@ def episode_detail(root: Path, result: Result, page_folder: Path) -> Json:
         data["goal"] = str(evidence["instance"]["goal"])
         data["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
         data["files"] = list(_sent_files(folder, evidence))
+        explanations = evidence["instance"].get("explanations", []) if result.checks else []
+        data["explanations"] = [Explanation.model_validate(each).model_dump() for each in explanations]
     except DAMAGE_ERRORS:
         if "evidence.json" in names or result.status != "error":
             state = "damaged" if "evidence.json" in names else "missing"

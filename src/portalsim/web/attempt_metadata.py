@@ -1,7 +1,7 @@
 """An attempt's metadata: the file `open/ID.json` in the run folder, beside the attempt's world."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat
@@ -9,7 +9,7 @@ from pydantic import BaseModel, FiniteFloat
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import write_atomically
 from portalsim.runs.stored_result import parse_result
-from portalsim.tasks.instance import Instance
+from portalsim.tasks.instance import Explanation, Instance
 
 
 class OpenAttempt(BaseModel):
@@ -34,6 +34,8 @@ class FinishedAttempt:
 
     result: Result
     title: str = ""
+    explanations: list[Explanation] = field(default_factory=list)
+    """Why each work item's right outcome was right. Only the result page shows them."""
 
 
 def read_metadata(path: Path) -> OpenAttempt | FinishedAttempt:
@@ -43,13 +45,15 @@ def read_metadata(path: Path) -> OpenAttempt | FinishedAttempt:
 
 def read_finished(path: Path) -> FinishedAttempt:
     stored = json.loads(path.read_bytes())
-    return FinishedAttempt(parse_result(stored["result"]), stored.get("title", ""))
+    result, explanations = parse_result(stored["result"]), stored.get("explanations", [])
+    return FinishedAttempt(result, stored.get("title", ""), [Explanation.model_validate(each) for each in explanations])
 
 
 def write_metadata(path: Path, metadata: OpenAttempt | FinishedAttempt) -> None:
     write_atomically(
         path,
         json.dumps(
-            metadata.model_dump(mode="json") if isinstance(metadata, OpenAttempt) else asdict(metadata)
+            metadata.model_dump(mode="json") if isinstance(metadata, OpenAttempt) else asdict(metadata),
+            default=BaseModel.model_dump,
         ).encode(),
     )

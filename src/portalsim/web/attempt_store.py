@@ -194,7 +194,8 @@ class AttemptStore:
             agent, participant = metadata.about.get("agent", ""), metadata.about.get("participant")
             result = replace(result, trial=trial, path=path, agent=agent, participant=participant)
             result = replace(result, privileged=self.shown.has(result.task, result.seed, result.agent))
-            self._write_metadata(id, finished := FinishedAttempt(result=result, title=metadata.title))
+            finished = FinishedAttempt(result, metadata.title, attempt.instance.explanations)
+            self._write_metadata(id, finished)
             del self._metadata[id]
             self._open.pop(id).close()
             self._store_result(id, finished)

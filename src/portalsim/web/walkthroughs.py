@@ -80,7 +80,9 @@ def blueprint(sessions: Sessions) -> Blueprint:
             if finished := attempts.finished(id):
                 result = sessions.mark_shown(finished.result)
                 wording = {"title": _title(result.task, finished.title), "causes": CAUSES, "harms": HARMS}
-                return render_template("result.html", result=result, once=secrets.token_hex(8), **wording)
+                return render_template(
+                    "result.html", result=result, why=finished.explanations, once=secrets.token_hex(8), **wording
+                )
             attempt = attempts.get(id)
             desktop = sessions.work_page_values(attempt)
         return render_template(

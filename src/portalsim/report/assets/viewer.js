@@ -152,6 +152,12 @@ function proseView(result) {
   ];
 }
 
+function explanationView({ item, outcome, grounds }) {
+  const ground = ({ finding, rule, page }) => h("li", null, h("span", { class: "words" }, finding),
+    rule && h("blockquote", { class: "words" }, rule, page && small(`Handbook: ${page}`)));
+  return h("div", { class: "check" }, h("b", { class: "words" }, outcome), small(item), grounds.length > 0 && h("ol", null, grounds.map(ground)));
+}
+
 function episodeBody(episode, detail, query) {
   const { result, steps, events, files } = detail, playing = steps.length > 0 && player(episode, detail, query.get("step"));
   const card = (id, title, ...content) => h("section", { id, class: "card", style: "margin-bottom:14px" }, h("h3", null, title), content);
@@ -174,6 +180,7 @@ function episodeBody(episode, detail, query) {
     h("div", { class: "columns" },
       h("div", null,
         result.harms.length > 0 && card("harms", "Harms", result.harms.map(harm => h("p", null, tag(harm.kind, "harm"), ` ${harm.detail}`))),
+        detail.explanations.length > 0 && card("explanations", "The right outcome, and why", detail.explanations.map(explanationView)),
         result.status !== "error" && card("prose", "Prose", proseView(result)),
         result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
         result.false_claims.length > 0 && card("claims", "False claims", facts(result.false_claims.map(claim => [claim.where, claim.detail]))),
