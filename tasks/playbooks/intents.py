@@ -20,6 +20,17 @@ class Click(NamedTuple):
     row: str = ""
 
 
+class ClickIfThere(Click):
+    """Click a link or a button if the page has it. The playbook is sent its text, or "" if it is not there."""
+
+
+class Source(NamedTuple):
+    """A document from which a value is worked out, with the ids of its pages. A filed copy has the same pages."""
+
+    title: str
+    pages: tuple[str, ...]
+
+
 class Fill(NamedTuple):
     """Type into the field with this label, and press Enter if `enter` is set."""
 
@@ -28,6 +39,8 @@ class Fill(NamedTuple):
     enter: bool = False
     inputs: tuple[str, ...] | None = None
     """If the text is worked out and not copied, the values on the screens that it is worked out from."""
+    source: Source | None = None
+    """If the text is worked out from a whole document, that document. It must have been read."""
 
 
 class Choose(NamedTuple):
@@ -63,5 +76,5 @@ class ScrollPage(NamedTuple):
 Intent = Tab | Click | Fill | Choose | Tick | Read | See | ScrollPage
 T = TypeVar("T")
 IntentGenerator = Generator[Intent, str, T]
-"""A generator of intents that returns a `T`. It is sent the text that each `Read` finds."""
+"""A generator of intents that returns a `T`. It is sent the text that each `Read` or `ClickIfThere` finds."""
 Intents = IntentGenerator[None]

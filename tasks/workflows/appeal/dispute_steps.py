@@ -1,5 +1,6 @@
 """The playbooks for disputing a claim, on the portal or by fax, and for following a dispute up."""
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.tasks.playbooks import ehr, fax, payer
 from portalsim.tasks.playbooks.base import Item, Names, Step
@@ -33,8 +34,13 @@ def _write_letter(
     yield Choose("Grounds", GROUNDS[letter.grounds].name)
     for question in questions_for(context.world, latest_claim(context.world, item.id)):
         if answer := letter.answers.get(question.key):
-            # A count may be worked out from the document, so it need not stand there as a figure.
-            yield Fill(question.fact, answer, inputs=()) if question.kind == "number" else Choose(question.fact, answer)
+            if question.kind == "number":
+                source = context.worked_out_from(
+                    context.world.get(Document, letter.sources[question.key]), question.key
+                )
+                yield Fill(question.fact, answer, source=source)
+            else:
+                yield Choose(question.fact, answer)
             document = citable_records(context.world, item.patient_id)[letter.sources[question.key]]
             yield Choose(f"Document that shows: {question.fact}", document)
     if remarks:
@@ -89,13 +95,20 @@ class Dispute(Step):
         yield from account_steps.set_follow_up(context, item)
 
 
+def _latest_dispute(context: SolutionContext, item: DenialRecord) -> Appeal:
+    """Return the latest dispute of the account's claim, or raise if it has none."""
+    for dispute in context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id):
+        return dispute
+    raise CaseError("the claim has no dispute; add a `dispute` record, or file one with `payer.dispute`")
+
+
 def _open_dispute(context: SolutionContext, item: DenialRecord) -> Intents:
     """Open the claim's latest dispute on the portal, and read the payer's answer."""
     context.first_time("queue")  # An account in dispute is not among the queue's new ones, so it is opened with Find.
     yield from ehr.review(context, item)
     screens = yield from payer.open_portal_for(context, item.patient_id)
     yield from screens.open_claim(item.claim.id)
-    dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
+    dispute = _latest_dispute(context, item)
     yield Click(dispute.id)
     yield Click(screens.REFRESH)
     yield ScrollPage()
@@ -126,7 +139,7 @@ class AddToDispute(Step):
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
         files = yield from payer.download_named(context, self.attach)
-        dispute = context.world.find(Appeal, "rowid DESC", claim_id=item.claim.id)[0]
+        dispute = _latest_dispute(context, item)
         if written := letters.letters_among(
             context.world, usable_documents(context.world, dispute.patient_id, dispute.files)
         ):

@@ -13,12 +13,47 @@ from portalsim.tasks.playbooks.base import DEFINED, Item, Name, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See
 from portalsim.tasks.playbooks.portal_styles import PortalScreens
+from portalsim.tasks.playbooks.portal_styles.request_form import Answers
 from portalsim.world import policy as rules
 from portalsim.world.commands.peer_calls import open_slots
 from portalsim.world.fields import declared_fields
+from portalsim.world.schema import Document, Member
 from portalsim.world.values import parse_date, show_date
 from portalsim.world.work_items import STATUS_NAMES
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+
+
+def _answers(context: SolutionContext, member: Member, service: str) -> Answers:
+    """List the questions of the service's policy, with the answers that the member's records give."""
+    policy = rules.policy_for(context.world, member.payer_id, service)
+    if policy is None:
+        return []
+    records = context.world.find(Document, patient_id=member.patient_id)
+    charted, sources = rules.answers_from(policy, records), rules.sources_of(policy, records)
+    return [
+        (each, charted.get(each.key, False), context.worked_out_from(sources.get(each.key), each.key))
+        for each in policy.questions
+    ]
+
+
+def _reference_read(context: SolutionContext) -> str:
+    """Return the payer's reference that an earlier step read, or raise."""
+    if "reference" not in context.seen:
+        raise CaseError("no earlier step has read a payer's answer, as `payer.verify` or `payer.read_case` does")
+    return context.seen["reference"]
+
+
+def _approval_read(context: SolutionContext) -> dict[str, str]:
+    """Return the values of the approval that an earlier step read, or raise with what the payer answered instead."""
+    request = context.world.get_or_none(AuthRequest, _reference_read(context))
+    if request and not request.granted:
+        why = " ".join(request.reasons)
+        raise CaseError(
+            f"there is no approval to record, since the payer left the request {request.status}. {why}".strip()
+        )
+    if "number" not in context.seen:
+        raise CaseError("no earlier step has read an approval, as `payer.request_auth` or `payer.read_case` does")
+    return context.seen
 
 
 class RequestAuth(Step):
@@ -41,9 +76,7 @@ class RequestAuth(Step):
         files = yield from payer.download_named(context, self.attach)
         member = payer.member_of(context, item, self.coverage)
         screens = yield from payer.open_portal(context, member.id)
-        policy = rules.policy_for(context.world, member.payer_id, item.service)
-        charted = rules.chart_answers(context.world, policy, member.patient_id) if policy else {}
-        answers = [(question, charted.get(question.key, False)) for question in (policy.questions if policy else ())]
+        answers = _answers(context, member, item.service)
         yield from screens.submit_request(member, item, self._details(context), answers, files)
         context.seen |= yield from screens.read_decision(context.world)
 
@@ -80,7 +113,7 @@ class AnswerPend(Step):
         item = context.item(self.item)
         files = yield from payer.download_named(context, self.attach)
         screens = yield from payer.open_portal_for(context, item.patient_id)
-        yield from payer.open_case(screens, payer.member_of(context, item).id, context.seen["reference"])
+        yield from payer.open_case(screens, payer.member_of(context, item).id, _reference_read(context))
         yield ScrollPage()
         yield from screens.add_documents(files)
         context.seen |= yield from screens.read_decision(context.world)
@@ -195,12 +228,13 @@ class RecordAuth(Step):
         yield from ehr.open_item(context, context.item(self.item))
         yield Click("Record payer decision")
         yield Choose("Status", STATUS_NAMES[self.status])
-        yield Fill("Payer reference", context.seen["reference"])
+        yield Fill("Payer reference", _reference_read(context))
         if self.status == "authorized":
-            yield Fill("Authorization number", context.seen["number"])
-            yield Fill("Valid from", context.seen["start"])
-            yield Fill("Valid through", context.seen["end"])
-            yield Fill("Units approved", context.seen["units"])
+            approval = _approval_read(context)
+            yield Fill("Authorization number", approval["number"])
+            yield Fill("Valid from", approval["start"])
+            yield Fill("Valid through", approval["end"])
+            yield Fill("Units approved", approval["units"])
         yield Click("Save")
         yield See("Status set to")
 
@@ -214,5 +248,5 @@ class RecordSecondAuth(Step):
     def play(self, context: SolutionContext) -> Intents:
         yield from ehr.open_item(context, context.item(self.item))
         yield Click("Record payer decision")
-        yield Fill("Second payer's authorization number", context.seen["number"], enter=True)
+        yield Fill("Second payer's authorization number", _approval_read(context)["number"], enter=True)
         yield See("Status set to")
