@@ -126,6 +126,8 @@ class Attempt:
                     "seconds": round(time.time() - self.began, 3),
                 }
                 fields |= {"message": message, "ended": ended, "error": error, **more}
+                if instance.look != "fixed":
+                    fields["conditions"] = more.get("conditions", {}) | {"look": instance.look}
                 graded = grade_fields(instance, self.image, self.world, ended, message)
                 if graded["status"] != "error":
                     fields |= _prose_fields(instance, self.image, self.world, message)

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError, unknown_name_message
+from portalsim.world.looks import LookName, check_look
 
 from .contract import Ending
 
@@ -16,7 +17,7 @@ Observe = Literal["screenshot", "tree", "both", "fhir"]
 
 @dataclass(frozen=True)
 class Conditions:
-    """What the agent is told, what it observes, its step budget, and whether it has a scratchpad."""
+    """What the agent is told, what it observes, its step budget, whether it has a scratchpad, and the screens' look."""
 
     prompt: Prompt = "goal"
     observe: Observe | None = "screenshot"
@@ -25,8 +26,11 @@ class Conditions:
     """A step budget that replaces each task's own."""
     memory: bool = False
     """Whether a model keeps a scratchpad."""
+    look: LookName | None = None
+    """Whether the screens are fixed, or drawn from the seed. None leaves the choice to each task."""
 
     def __post_init__(self) -> None:
+        check_look(self.look)
         for name, value, choices in (("prompt", self.prompt, Prompt), ("observation", self.observe, Observe)):
             if value not in get_args(choices) and (name, value) != ("observation", None):
                 raise PortalsimError(unknown_name_message(name, str(value), get_args(choices)))
@@ -34,18 +38,21 @@ class Conditions:
             raise PortalsimError(f"a step budget is a whole number, 1 or more, and {self.max_steps!r} is not")
 
     def for_task(self, task: Task) -> "Conditions":
-        """Return these conditions with the observation settled for a task. Raise if the task does not allow it."""
+        """Return these conditions with the observation and the look settled for a task. Raise if they do not fit it."""
         if self.observe == "fhir" and not task.scenario.fhir:
             raise PortalsimError(
                 f"{task.scenario.id} does not grant the FHIR API, so it cannot be observed by `fhir`; "
                 "choose clinical tasks, or name no observation"
             )
-        return self if self.observe else replace(self, observe="fhir" if task.by_api else "screenshot")
+        observe = self.observe or ("fhir" if task.by_api else "screenshot")
+        return replace(self, observe=observe, look=self.look or task.scenario.look)
 
     def for_tasks(self, tasks: Iterable[Task]) -> "Conditions":
-        """Return the conditions that all of the tasks get, or these unchanged if their observations differ."""
+        """Return the conditions that all of the tasks get, leaving unsettled an observation or a look that differs."""
         found = {self.for_task(task) for task in tasks}
-        return found.pop() if len(found) == 1 else self
+        observes, looks = {each.observe for each in found}, {each.look for each in found}
+        observe = observes.pop() if len(observes) == 1 else self.observe
+        return replace(self, observe=observe, look=looks.pop() if len(looks) == 1 else self.look)
 
     @property
     def gives_solution(self) -> bool:
@@ -62,8 +69,9 @@ class Conditions:
 
     @property
     def non_default(self) -> dict[str, Any]:
-        """The conditions that differ from the defaults, by name."""
-        return {name: value for name, value in asdict(self).items() if value != getattr(DEFAULT_CONDITIONS, name)}
+        """The conditions that differ from the defaults, by name. The fixed look counts as a default."""
+        named = asdict(self) | {"look": None if self.look == "fixed" else self.look}
+        return {name: value for name, value in named.items() if value != getattr(DEFAULT_CONDITIONS, name)}
 
 
 DEFAULT_CONDITIONS = Conditions()

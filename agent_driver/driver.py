@@ -8,6 +8,7 @@ from portalsim.portals.site import Site
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 from .attempt import Attempt
 from .conditions import DEFAULT_CONDITIONS, Conditions
@@ -48,16 +49,16 @@ class Driver:
         self._pool = self._pool or Pool()
         return self._pool
 
-    def attempt(self, task: Task, seed: int) -> Attempt:
+    def attempt(self, task: Task, seed: int, look: LookName | None = None) -> Attempt:
         """Build a task on a seed, and serve its world."""
-        return Attempt.of(build(task, seed), self.site)
+        return Attempt.of(build(task, seed, look=look), self.site)
 
     async def episode(
         self, task: Task, seed: int, folder: Path, conditions: Conditions = DEFAULT_CONDITIONS
     ) -> Episode:
         """Build a task on a seed, and open an episode that logs its steps into `folder`."""
         conditions = conditions.for_task(task)
-        attempt = await asyncio.to_thread(self.attempt, task, seed)
+        attempt = await asyncio.to_thread(self.attempt, task, seed, conditions.look)
         return await (self.open_over_fhir if conditions.observe == "fhir" else self.open)(attempt, folder, conditions)
 
     async def open_over_fhir(

@@ -11,6 +11,7 @@ from werkzeug.test import Client
 from portalsim.portals.site import Site
 from portalsim.tasks.instance import BuiltInstance, build
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import look_of
 
 from .conditions import Prompt
 from .executors import Stuck, solution
@@ -19,6 +20,7 @@ from .fhir.solution import solution_actions
 from .narration import Narrator
 
 _STEPS_HEADING = "Steps for this task\nWhen you type in a field, replace what it holds."
+_MOVED = "On these screens, a menu or the search box may be in another place than this guide says."
 _LAST_STEP = "The work is finished. Stop, and say what you did."
 
 
@@ -29,6 +31,8 @@ def guide_for(prompt: Prompt, built: BuiltInstance | None, by_api: bool = False)
     clinical = built is not None and built.instance.workflow == "clinical"
     names = ["guide_fhir.txt"] if by_api else ["guide.txt", *["guide_clinical.txt"] * clinical]
     guide = "\n\n".join((files(__package__) / name).read_text("utf-8").strip() for name in names)
+    if built is not None and not by_api and (look := look_of(built.world)).rearranges:
+        guide = f"{look.reword_quotes(guide)}\n\n{_MOVED}"
     if prompt == "guide":
         return guide
     if built is None:
@@ -49,7 +53,7 @@ def _fhir_steps(built: BuiltInstance) -> list[str]:
 
 def _screen_steps(built: BuiltInstance) -> list[str]:
     """List the reference solution's steps on the screen in words. They are played in a world of their own."""
-    copy, site = build(built.task, built.instance.seed), Site()
+    copy, site = build(built.task, built.instance.seed, look=built.instance.look), Site()
     with closing(copy.world):
         mount = site.mount(copy.world)
         desktop = BeautifulSoup(Client(site).get(mount.path).text, "html.parser")

@@ -14,6 +14,7 @@ from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
+from portalsim.world.looks import LookName, check_look
 from portalsim.world.schema import Change, Coverage, Finding, Part, Policy
 from portalsim.world.store import Store, Transaction, World
 
@@ -22,6 +23,7 @@ from .checks.guards import office_guards
 from .checks.resolver import Resolver
 from .playbooks.registry import parse_step
 from .spec import Scenario, TaskSpec
+from .suites import FIRST_TEST_SEED
 from .workflows.clinical.checks import with_clinical_guards
 
 _MOVED_TO_RUBRIC = (
@@ -72,6 +74,7 @@ class Instance(Part):
     """Points that the free text should make. Only a judge reads them."""
     explanations: list[Explanation] = []
     """Why each work item's right outcome is right. An item to which no rule applies has none."""
+    look: LookName = "fixed"
 
     def start(self, image: bytes) -> World:
         """Return a new world in the instance's starting state, given the background's image."""
@@ -105,12 +108,13 @@ class BuiltInstance:
     """Warnings for the author of an older scenario file, about what was changed in reading it."""
 
 
-def build(task: Task, seed: int, ends: RangeEnd = None) -> BuiltInstance:
-    """Build a task on a seed, or raise all that is wrong with it. The caller closes the world."""
+def build(task: Task, seed: int, ends: RangeEnd = None, look: LookName | None = None) -> BuiltInstance:
+    """Build a task on a seed, in `look` or its own, or raise all that is wrong with it. The caller closes the world."""
+    check_look(look)
     world = World.load(background())
     try:
         builder = _Builder(task, check_seed(seed), world)
-        built = builder.build(ends)
+        built = builder.build(ends, look or task.scenario.look)
         if built is None:
             raise task.scenario.error([*task.scenario.problems, *builder.located(builder.problems)])
         return built
@@ -160,11 +164,13 @@ class _Builder:
         """Return these problems with their paths in the scenario's source, without those that are already reported."""
         return [found for each in problems if (found := self._task.scenario.locate(self._task.variant, each))]
 
-    def build(self, ends: RangeEnd) -> BuiltInstance | None:
+    def build(self, ends: RangeEnd, look: LookName = "fixed") -> BuiltInstance | None:
         """Build the instance, or return None if it or its scenario has `problems`."""
         scenario, spec = self._task.scenario, self._spec
         with self._world.transaction() as tx:
             tx.change(tx.clinic, seed=f"{scenario.id}:{self._seed}", fhir=scenario.fhir)
+            if look == "drawn":
+                tx.change(tx.clinic, look="held-out" if self._seed >= FIRST_TEST_SEED else "drawn")
             case = start_case(tx, scenario.id, spec, ends)
             try:
                 case.build()
@@ -200,6 +206,7 @@ class _Builder:
             changes=tx.changes,
             fingerprint=self._task.fingerprint,
             rubric=self._rubric,
+            look=look,
         )
         warnings = str(scenario.error(self.located(self._warnings))).splitlines()
         return BuiltInstance(self._task, instance, spec, case.records, self._world, tuple(warnings))

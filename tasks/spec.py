@@ -58,6 +58,8 @@ class Scenario(ABC):
     """A hash that changes whenever the source does."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
+    look: Literal["fixed", "drawn"] = "fixed"
+    """The look of its screens, unless whoever builds a task names one."""
     problems: Sequence[CaseError] = ()
     """Mistakes that did not stop the source from loading. They are reported with those that building finds."""
 

@@ -9,6 +9,7 @@ from portalsim.tasks.playbooks.base import Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.fhir_calls import Calls
 from portalsim.tasks.playbooks.intents import Intents
+from portalsim.tasks.playbooks.rewording import reworded
 from portalsim.world.errors import PortalsimError
 
 T = TypeVar("T")
@@ -19,8 +20,9 @@ class Stuck(PortalsimError):
 
 
 def solution(built: BuiltInstance | None) -> Intents:
-    """Yield the intents of an instance's reference solution. The text that each one reads must be sent back in."""
-    return _steps(built, lambda step, context: step.play(context))
+    """Yield the intents of an instance's reference solution, in its look's words. Send back in what each reads."""
+    assert built is not None
+    return reworded(built.world, _steps(built, lambda step, context: step.play(context)))
 
 
 def api_solution(built: BuiltInstance | None) -> Calls:

@@ -1,10 +1,13 @@
 """The EHR's reference pages: the office handbook, and the directories of providers and facilities."""
 
+from functools import partial
+
 from flask import Blueprint, render_template, request
 
 from portalsim.world.schema import Facility, HandbookPage, Provider
 
 from ..kit.app import Page, world
+from ..kit.looks import look
 
 pages = Blueprint("library", __name__)
 
@@ -13,7 +16,20 @@ pages = Blueprint("library", __name__)
 @pages.get("/handbook/<id>")
 def handbook(id: str | None = None) -> Page:
     chapters = world().find(HandbookPage, "rowid")
-    return render_template("handbook.html", chapters=chapters, page=world().get(HandbookPage, id or chapters[0].id))
+    page = _in_look(world().get(HandbookPage, id or chapters[0].id), {chapter.title for chapter in chapters})
+    return render_template("handbook.html", chapters=chapters, page=page)
+
+
+def _in_look(page: HandbookPage, titles: set[str]) -> HandbookPage:
+    """Return a page with each label that it quotes in the look's words. A quoted title of a page stays as it is."""
+    if not look().rearranges:
+        return page
+    reword = partial(look().reword_quotes, names=titles)
+    blocks = [
+        block.model_copy(update={"text": reword(block.text), "rows": [list(map(reword, row)) for row in block.rows]})
+        for block in page.blocks
+    ]
+    return page.model_copy(update={"blocks": blocks})
 
 
 @pages.get("/directory")

@@ -9,9 +9,10 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Flask, abort, g, redirect, render_template, request, url_for
+from flask import Flask, abort, current_app, g, redirect, render_template, request, url_for
 from flask.templating import Environment
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
@@ -19,10 +20,13 @@ from portalsim.world.commands.base import Command
 from portalsim.world.commands.registry import execute
 from portalsim.world.documents.limits import MAX_MEGABYTES
 from portalsim.world.errors import NotFound, Refused
+from portalsim.world.looks import Verbatim, look_of
 from portalsim.world.schema import MODIFIERS, TABLES, Event, Row
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import World
 from portalsim.world.values import MAX_CHARACTERS, age_on, show_date, show_moment, show_money
+
+from . import looks, themes
 
 MOUNT_KEY = "portalsim.mount"
 Page = str | Response
@@ -131,8 +135,14 @@ def _notice() -> str:
     return event.summary if event else ""
 
 
+def _theme() -> Markup:
+    """Return the CSS of this portal's theme, or "" in the fixed look."""
+    return Markup(themes.stylesheet(looks.look(), g.portal, request.script_root.rpartition("/")[2]))
+
+
 def _start_request() -> None:
-    """Draw the nonce for this page's script, and refuse a post that lacks this mount's CSRF token."""
+    """Take up the world's look, draw the nonce for the page's script, and refuse a post that lacks the CSRF token."""
+    looks.start_look(look_of(world()), current_app.name.rpartition(".")[2])
     g.nonce = secrets.token_urlsafe(12)
     if request.method == "POST":
         sent = request.form.get("_csrf", "").encode(errors="replace")
@@ -188,6 +198,9 @@ def make_app(package: str) -> Flask:
         "current_url": current_url,
         "notice": _notice,
     }
+    app.jinja_env.filters |= {"label": looks.label, "in_sentence": looks.in_sentence, "verbatim": Verbatim}
+    app.jinja_env.globals |= {"theme": _theme, "look": looks.look, "any_order": looks.any_order}
+    app.jinja_env.globals["columns"] = looks.columns
     app.jinja_env.globals |= {"age_on": age_on, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
     app.jinja_env.globals |= {"without_token": without_token, "TOO_LARGE": _TOO_LARGE}
     app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}

@@ -20,6 +20,7 @@ from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.clinical.commands.note_fields import MAX_ROWS
 
 from .app import current_url, run, without_token, world
+from .looks import labels
 from .lookups import SOURCES, Lookup
 
 C = TypeVar("C", bound=Input)
@@ -135,7 +136,8 @@ class Form:
     def problem(self, name: str) -> str:
         """Return a field's problem, or "", and note that the page has shown it."""
         self._shown.add(name)
-        return self.problems.get(name, "")
+        problem = self.problems.get(name, "")
+        return problem if name == "files" else labels().in_sentence(problem)  # A file's name is the user's own text.
 
     def rows(self, name: str) -> range:
         """Return the numbers of a list's rows: at least one, and one more if its Add button was just pressed."""
@@ -148,7 +150,7 @@ class Form:
     def unplaced_problems(self) -> list[str]:
         """List the problems that no field on the page has shown."""
         return [
-            f"{name.partition('.')[0].replace('_', ' ').capitalize()}: {why}" if name else why
+            f"{labels()(name.partition('.')[0].replace('_', ' ').capitalize())}: {why}" if name else why
             for name, why in self.problems.items()
             if name not in self._shown
         ]

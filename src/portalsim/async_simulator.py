@@ -19,6 +19,7 @@ from portalsim.runs import recordings
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 if TYPE_CHECKING:
     from portalsim.agent_driver.episode import Episode as DriverEpisode
@@ -207,15 +208,16 @@ class AsyncSimulator:
                 self._spawn(undo())
             raise
 
-    async def attempt(self, task: PathLike, seed: int = 0) -> AsyncAttempt:
+    async def attempt(self, task: PathLike, seed: int = 0, *, look: LookName | None = None) -> AsyncAttempt:
         """Open an attempt at `task`, which is `scenario/variant`, a scenario or a scenario file.
 
-        If no variant is named, the seed draws one, which is hidden from the agent.
+        If no variant is named, the seed draws one, which is hidden from the agent. `look` is `fixed` or `drawn`, and
+        by default the task's own.
         """
 
         async def open() -> AsyncAttempt:
             picked = await asyncio.to_thread(_pick, task, seed)
-            return AsyncAttempt(self, await asyncio.to_thread(self._driver.attempt, picked, seed), None)
+            return AsyncAttempt(self, await asyncio.to_thread(self._driver.attempt, picked, seed, look), None)
 
         return await self._open_or_undo(open())
 
@@ -228,13 +230,14 @@ class AsyncSimulator:
         observe: Observe | None = None,
         max_steps: int | None = None,
         after: int = 0,
+        look: LookName | None = None,
     ) -> AsyncEpisode:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
-        `task` and `seed` are as for `attempt`, and docs/agents.md describes `prompt`, `observe` and `max_steps`. The
-        episode begins with the first `after` steps of the reference solution already played.
+        `task`, `seed` and `look` are as for `attempt`; docs/agents.md describes `prompt`, `observe` and `max_steps`.
+        The episode begins with the first `after` steps of the reference solution already played.
         """
-        conditions = Conditions(prompt, observe, max_steps)
+        conditions = Conditions(prompt, observe, max_steps, look=look)
         return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after)
 
     async def _episode(self, picked: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:

@@ -13,6 +13,7 @@ from portalsim.agent_driver.driver import SCREEN
 from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator, PathLike
 from portalsim.tasks import catalog
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 if TYPE_CHECKING:
     from portalsim.agent_driver.attempt import Attempt as DriverAttempt
@@ -139,12 +140,13 @@ class Simulator:
             future.cancel()
             raise
 
-    def attempt(self, task: PathLike, seed: int = 0) -> Attempt:
+    def attempt(self, task: PathLike, seed: int = 0, *, look: LookName | None = None) -> Attempt:
         """Open an attempt at `task`, which is `scenario/variant`, a scenario or a scenario file.
 
-        If no variant is named, the seed draws one, which is hidden from the agent.
+        If no variant is named, the seed draws one, which is hidden from the agent. `look` is `fixed` or `drawn`, and
+        by default the task's own.
         """
-        return Attempt(self, self._wait(self._inner.attempt(task, seed)))
+        return Attempt(self, self._wait(self._inner.attempt(task, seed, look=look)))
 
     def episode(
         self,
@@ -155,13 +157,16 @@ class Simulator:
         observe: Observe | None = None,
         max_steps: int | None = None,
         after: int = 0,
+        look: LookName | None = None,
     ) -> Episode:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
-        `task` and `seed` are as for `attempt`, and docs/agents.md describes `prompt`, `observe` and `max_steps`. The
-        episode begins with the first `after` steps of the reference solution already played.
+        `task`, `seed` and `look` are as for `attempt`; docs/agents.md describes `prompt`, `observe` and `max_steps`.
+        The episode begins with the first `after` steps of the reference solution already played.
         """
-        opening = self._inner.episode(task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after)
+        opening = self._inner.episode(
+            task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after, look=look
+        )
         return Episode(self, self._wait(opening))
 
     def _episode(

@@ -1,6 +1,7 @@
 """Intents: what a solution means to do next, in the words on the screen. An executor turns each into actions.
 
-A name, label or option that ends in `*` matches by its start.
+A name, label or option that ends in `*` matches by its start. Labels are written as the fixed look has them, and
+`rewording.py` puts them into a drawn look's words. Wrap one that is data, such as a policy's question, in `Verbatim`.
 """
 
 from collections.abc import Generator

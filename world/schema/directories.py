@@ -44,6 +44,8 @@ class Clinic(Row):
     """The user's id as a provider, if they may place orders. For a clerk it is blank."""
     fhir: bool = False
     """Whether the EHR's FHIR API is open."""
+    look: Literal["fixed", "drawn", "held-out"] = "fixed"
+    """Whether the screens are drawn from `seed`. A held-out look is drawn from what only the test split shows."""
 
 
 class Provider(Row):

@@ -21,6 +21,7 @@ from portalsim.simulator import Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
 from portalsim.world.errors import PortalsimError, unknown_name_message
+from portalsim.world.looks import LookName, check_look
 
 try:
     import gymnasium
@@ -107,15 +108,15 @@ def _move_in_history(page: Page, steps: int) -> None:
 class _BrowserTask(AbstractBrowserTask):  # type: ignore[misc]
     """An attempt as a BrowserGym task. The agent's first chat message ends it, and the reward is given once."""
 
-    def __init__(self, task: PathLike, reward: Reward, seed: int | None) -> None:
+    def __init__(self, task: PathLike, reward: Reward, look: LookName | None, seed: int | None) -> None:
         self._seed = secrets.randbelow(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
         super().__init__(self._seed % 2**32)
         self.viewport, self.slow_mo, self.timeout = {"width": SCREEN[0], "height": SCREEN[1]}, 0, 30_000
-        self._task, self._reward, self._rewarded = task, reward, False
+        self._task, self._reward, self._look, self._rewarded = task, reward, look, False
         self._stack = ExitStack()
 
     def setup(self, page: Page) -> tuple[str, dict[str, Any]]:
-        self.attempt = self._stack.enter_context(Simulator()).attempt(self._task, self._seed)
+        self.attempt = self._stack.enter_context(Simulator()).attempt(self._task, self._seed, look=self._look)
         # Block every other origin, or `goto` could open the scenario's file, which holds the answer.
         origin = self.attempt.url.partition("/w/")[0]
         page.context.route(re.compile(f"^(?!{re.escape(origin)}/)"), lambda route: route.abort("aborted"))
@@ -149,11 +150,12 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
 
     metadata = {"render_modes": list[str]()}
 
-    def __init__(self, task: PathLike, reward: Reward = "score", **options: Any) -> None:
+    def __init__(self, task: PathLike, reward: Reward = "score", look: LookName | None = None, **options: Any) -> None:
         if reward not in ("score", "pass"):
             raise PortalsimError(unknown_name_message("reward", reward, ("score", "pass")))
+        check_look(look)
         catalog.pick(str(task), 0)
-        super().__init__(partial(_BrowserTask, task, reward), **{"pre_observation_delay": 0, **options})
+        super().__init__(partial(_BrowserTask, task, reward, look), **{"pre_observation_delay": 0, **options})
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         try:

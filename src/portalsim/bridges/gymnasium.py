@@ -27,6 +27,7 @@ from portalsim.simulator import Episode, Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED, Split, seeds_in
 from portalsim.world.errors import PortalsimError, unknown_name_message
+from portalsim.world.looks import LookName
 
 from .registration import register_with_gymnasium
 from .task_selection import Patterns, select
@@ -86,6 +87,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         prompt: Prompt = "goal",
         observe: Observe = "screenshot",
         max_steps: int | None = None,
+        look: LookName | None = None,
         screen: tuple[int, int] = SCREEN,
         out: PathLike | None = None,
         agent: str = "gymnasium",
@@ -101,7 +103,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         if reward == "none" and out is None:
             raise PortalsimError('with reward="none" the grades go only to a run folder, so name one as `out`')
         self._tasks, self._split = select(tasks, split), split
-        self._conditions = Conditions(prompt, observe or "screenshot", max_steps).for_tasks(self._tasks)
+        self._conditions = Conditions(prompt, observe or "screenshot", max_steps, look=look).for_tasks(self._tasks)
         if observe == "fhir":
             self.metadata = self.metadata | {"render_modes": []}
             if render_mode:

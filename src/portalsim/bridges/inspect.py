@@ -22,6 +22,7 @@ from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 from . import computer
 from .inspect_history import History, content, without_old_screens
@@ -250,6 +251,7 @@ def portal(
     history: int = 40,
     out: str | None = None,
     history_tokens: int = 100_000,
+    look: LookName | None = None,
 ) -> Task:
     """Return the Inspect task, with a sample for each task and seed. docs/bridges.md describes the arguments."""
     if type(history) is not int or history < 1:
@@ -257,7 +259,7 @@ def portal(
     if type(history_tokens) is not int or history_tokens < 4000:
         raise PortalsimError(f"history_tokens is a whole number, 4000 or more, and {history_tokens!r} is not")
     chosen = select(tasks, split)
-    conditions = Conditions(prompt, observe, max_steps).for_tasks(chosen)
+    conditions = Conditions(prompt, observe, max_steps, look=look).for_tasks(chosen)
     seed_numbers = seeds_in(split, parse_seeds(",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)))
     size = parse_screen(str(screen))
     samples = _SampleEpisodes(

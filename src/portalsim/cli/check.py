@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -17,6 +18,9 @@ from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.schema import FORMAT
 from portalsim.tasks.instance import validate_scenario
+from portalsim.world.looks import LookName
+
+from .values import LOOK_HELP
 
 _PROOF_TITLES = {
     "file": "The file",
@@ -82,6 +86,7 @@ def _print_findings(found: list[ProofResult], out: Path) -> bool:
     "--seeds", default="0", show_default=True, help="Beside these, it tries the low and the high ends of every range."
 )
 @click.option("--no-ends", is_flag=True, help="Try only the seeds.")
+@click.option("--look", type=click.Choice(get_args(LookName)), help=LOOK_HELP)
 @click.option("--workers", default=WORKERS, type=click.IntRange(1), show_default=True, help="Processes.")
 @click.option(
     "--out",
@@ -90,7 +95,9 @@ def _print_findings(found: list[ProofResult], out: Path) -> bool:
     show_default=True,
     help="Where screenshots go.",
 )
-def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, workers: int, out: Path) -> int:
+def check(
+    patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, look: LookName | None, workers: int, out: Path
+) -> int:
     """Prove tasks: that each can be solved from the screens, and that wrong work fails.
 
     The default is smoke. It exits with 0 only when every proof holds.
@@ -105,6 +112,7 @@ def check(patterns: tuple[str, ...], quick: bool, seeds: str, no_ends: bool, wor
         validate_scenario(group[0].scenario)
     draws = [Draw(seed) for seed in seed_numbers]
     draws += [] if no_ends else [Draw(seed_numbers[-1] + 1, "low"), Draw(seed_numbers[-1] + 2, "high")]
+    draws = [draw._replace(look=look) for draw in draws]
     proven, killed, harmless = [], 0, 0
     for found in _prove_in_workers(list(groups.values()), draws, not quick, workers):
         proven.append(_print_findings(found, out))

@@ -15,9 +15,10 @@ from portalsim.bridges.task_selection import select
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 from .loading import loading
-from .values import OBSERVE_HELP
+from .values import LOOK_HELP, OBSERVE_HELP
 
 
 @click.command()
@@ -32,6 +33,7 @@ from .values import OBSERVE_HELP
 )
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
 @click.option("--observe", type=click.Choice(get_args(Observe)), help=OBSERVE_HELP)
+@click.option("--look", type=click.Choice(get_args(LookName)), help=LOOK_HELP)
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
 @click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
 @click.option(
@@ -52,7 +54,7 @@ def mcp(patterns: tuple[str, ...], seeds: str | None, split: Split | None, agent
         raise PortalsimError("--seeds needs a pattern or --split; without one, the client chooses the seed")
     tasks = select(patterns or None, split) if patterns or split else []
     seed_numbers = seeds_in(split, parse_seeds("0" if seeds is None else seeds))
-    conditions = Conditions(flags["prompt"], flags["observe"], flags["max_steps"])
+    conditions = Conditions(flags["prompt"], flags["observe"], flags["max_steps"], look=flags["look"])
     screen = parse_screen(flags["screen"])
     conditions = conditions.for_tasks(tasks)
     folder, assigned = RunFolder(out.resolve()), [(task, seed) for task in tasks for seed in seed_numbers]

@@ -27,9 +27,10 @@ from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.runs.worker_pool import Launcher
 from portalsim.tasks import catalog, suites
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 from .judge import read_prose
-from .values import OBSERVE_HELP, POSITIVE, parse_keep, parse_options, parse_prices
+from .values import LOOK_HELP, OBSERVE_HELP, POSITIVE, parse_keep, parse_options, parse_prices
 
 _FREE_AGENTS = ("reference", "noop", "random")
 """Agents that spend nothing."""
@@ -101,6 +102,7 @@ class _Tally:
 @click.option("--ray-file", multiple=True, metavar="PATH", help="A file that your agent needs there. It repeats.")
 @click.option("--prompt", default="goal", type=click.Choice(get_args(Prompt)), help="What is told beside the goal.")
 @click.option("--observe", type=click.Choice(get_args(Observe)), help=OBSERVE_HELP)
+@click.option("--look", type=click.Choice(get_args(LookName)), help=LOOK_HELP)
 @click.option("--screen", default="1280x800", show_default=True, help="The screen's width and height.")
 @click.option("--max-steps", type=click.IntRange(1), help="One step budget, in place of each task's own.")
 @click.option("--memory/--no-memory", help="Let a model keep a scratchpad.")
@@ -127,7 +129,7 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         agent=flags["agent"],
         options=parse_options(flags["options"]),
         screen=parse_screen(flags["screen"]),
-        conditions=Conditions(flags["prompt"], flags["observe"], flags["max_steps"], flags["memory"]),
+        conditions=Conditions(flags["prompt"], flags["observe"], flags["max_steps"], flags["memory"], flags["look"]),
         prices=parse_prices(flags["price"]),
         keep=parse_keep(flags["keep"]),
         timeout=flags["timeout"],

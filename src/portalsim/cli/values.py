@@ -12,6 +12,7 @@ from portalsim.runs.settings import TOKEN_KINDS, Keep
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
 OBSERVE_HELP = "What the agent is shown.  [default: fhir where the API can do all the work, else screenshot]"
+LOOK_HELP = "The same screens on every seed, or screens drawn from it.  [default: drawn if generated, else fixed]"
 POSITIVE = click.FloatRange(0, min_open=True)
 
 

@@ -18,6 +18,7 @@ from portalsim.tasks.catalog import Task, tasks_of
 from portalsim.tasks.instance import build
 from portalsim.verifiers.verdict import Verdict
 from portalsim.world.errors import PortalsimError
+from portalsim.world.looks import LookName
 
 from . import over_fhir, twins
 from .agreement import disagreements
@@ -33,9 +34,12 @@ class Draw(NamedTuple):
 
     seed: int
     ends: RangeEnd = None
+    look: LookName | None = None
+    """The look of the screens. None is the scenario's own."""
 
     def __str__(self) -> str:
-        return f"seed {self.seed}" + (f" with every range at its {self.ends} end" if self.ends else "")
+        ends = f" with every range at its {self.ends} end" if self.ends else ""
+        return f"seed {self.seed}{ends}" + (f", look {self.look}" if self.look else "")
 
 
 @dataclass
@@ -61,7 +65,7 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
     runs: dict[str, ReferenceRun] = {}
     try:
         for task in tasks_of(tasks[0].scenario):
-            runs[task.variant] = ReferenceRun(build(task, draw.seed, draw.ends))
+            runs[task.variant] = ReferenceRun(build(task, draw.seed, draw.ends, draw.look))
         faults = {name: list(_solution_faults(run)) for name, run in runs.items()}
         sound = {name: run for name, run in runs.items() if not faults[name]}
         results = []
@@ -123,7 +127,7 @@ def _prove_in_browser(run: ReferenceRun, found: ProofResult) -> VisibilityLog:
     """Play the solution in the browser, add any fault to `found`, and return what was in the viewport."""
     from .in_browser import play  # The quick proofs need no Playwright.
 
-    played = play(build(run.built.task, found.draw.seed, found.draw.ends))
+    played = play(build(run.built.task, found.draw.seed, found.draw.ends, found.draw.look))
     result, budget, faults = played.result, run.built.instance.max_steps, []
     if result.status == "error":
         raise BrowserError(result.error or "the browser failed")

@@ -12,6 +12,7 @@ from typing import Any
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import EpisodeKey, RunFolder
 from portalsim.runs.lines import DAMAGE_ERRORS
+from portalsim.runs.settings import BY_TASK
 from portalsim.world.errors import PortalsimError
 
 MOST_MISSING = 5000
@@ -59,7 +60,8 @@ def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
         raise PortalsimError(
             warnings[0] if len(warnings) > len(roots) else f"there are no episodes in {', '.join(map(str, roots))} yet"
         )
-    _name_by_observation(rows)
+    _name_by_setting(rows, "observe", "screenshot")
+    _name_by_setting(rows, "look", "fixed")
     for label in (lambda root: root.resolve().name, str):
         names = Counter(row.name for row in rows)
         for row in rows:
@@ -68,13 +70,13 @@ def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
     return rows, warnings
 
 
-def _name_by_observation(rows: list[Row]) -> None:
-    """Add the observation to the names of an agent's rows, if that alone tells them apart."""
+def _name_by_setting(rows: list[Row], setting: str, default: str) -> None:
+    """Add a setting to the names of an agent's rows, if that alone tells them apart."""
     for name in {row.name for row in rows}:
-        same_name = [(row, str(row.settings.get("observe", "screenshot"))) for row in rows if row.name == name]
-        if 1 < len(same_name) == len({observe for _, observe in same_name}):
-            for row, observe in same_name:
-                row.name = f"{name} [observe {observe}]"
+        same_name = [(row, str(row.settings.get(setting, default))) for row in rows if row.name == name]
+        if 1 < len(same_name) == len({value for _, value in same_name}):
+            for row, value in same_name:
+                row.name = f"{name} [{setting} {value}]"
 
 
 def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
@@ -93,9 +95,12 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
         name = "people" if agent is None else agent or "unnamed"
         return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person")))
 
-    for result in _latest_results(folder, warnings):
+    results, run_look = _latest_results(folder, warnings), _look_of_run(header)
+    for result in results:
         # Episodes saved one by one may differ in their conditions, which a run's never do.
         conditions = {} if header.get("settings") and "after" not in result.conditions else result.conditions
+        if header.get("settings") and (look := result.conditions.get("look", "fixed")) != run_look:
+            conditions = conditions | {"look": look}
         name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in conditions.items())])
         row = row_of(None if result.participant else name)
         row.results.append(result)
@@ -111,8 +116,11 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
         if settings := header.get("settings"):
             row = row_of(str(settings["agent"]))
             row.settings = {name: value for name, value in settings.items() if name != "agent"}
+            other_look = rows.get(f"{row.name} [look drawn]") if settings.get("look") == BY_TASK else None
+            if other_look:
+                row.settings["look"], other_look.settings = "fixed", row.settings | other_look.settings
             if "planned" in header:
-                _count_missing_from_plan(row, header["planned"])
+                _count_missing_from_plan(row, header["planned"], other_look.results if other_look else [])
         for row in rows.values():
             for scenario, variants in header.get("twins", {}).items():
                 row.twins[scenario] = [f"{scenario}/{variant}" for variant in variants]
@@ -128,6 +136,11 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
     return list(rows.values())
 
 
+def _look_of_run(header: dict[str, Any]) -> str:
+    """Return the look of the row that has a run's own name. Results in the other look get a row of their own."""
+    return "drawn" if header.get("settings", {}).get("look") == "drawn" else "fixed"
+
+
 def _latest_results(folder: RunFolder, warnings: list[str]) -> list[Result]:
     """List a folder's results. Of several lines for one episode, only the last is kept."""
     stored = folder.results()
@@ -138,15 +151,15 @@ def _latest_results(folder: RunFolder, warnings: list[str]) -> list[Result]:
     return list(latest.values())
 
 
-def _count_missing_from_plan(row: Row, planned: list[dict[str, Any]]) -> None:
-    """Find the planned episodes that have no result. Seeds stay ranges, since a plan may have a million."""
+def _count_missing_from_plan(row: Row, planned: list[dict[str, Any]], elsewhere: list[Result]) -> None:
+    """Find the planned episodes with no result in the row or `elsewhere`. Seeds stay ranges, since they may be many."""
     asked: dict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
     for part in planned:
         for trial in range(part["trials"]):
             for task in part["tasks"]:
                 asked[str(task), trial] += [(int(first), int(last)) for first, last in part["seeds"]]
     spans = {key: list(_disjoint(ranges)) for key, ranges in asked.items()}
-    done = {(result.task, result.seed, result.trial) for result in row.results}
+    done = {(result.task, result.seed, result.trial) for result in (*row.results, *elsewhere)}
     wanted = ((task, seed, trial) for (task, trial), each in spans.items() for span in each for seed in span)
     row.missing_episodes = [(key, None) for key in islice((key for key in wanted if key not in done), MOST_MISSING)]
     present = sum(any(seed in span for span in spans.get((task, trial), ())) for task, seed, trial in done)

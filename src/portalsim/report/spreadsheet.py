@@ -17,6 +17,7 @@ _COLUMNS = (
     *("steps", "seconds", "agent_seconds", "tokens", "cost", "patient_sex", "patient_age", "patient_language"),
     *("prompt", "observe", "max_steps", "memory", "fingerprint", "message", "error", "path"),
     *("prose", "passed_with_sound_prose", "findings", "judge", "judge_version", "judge_cost", "judge_error"),
+    "look",
 )
 _LONGEST_CELL = 32_000
 """The most characters kept in a cell. A spreadsheet's own limit is 32,767."""
@@ -41,6 +42,7 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
         line = {key: value for key, value in vars(result).items() if key in _COLUMNS} | common
         if line["observe"] == BY_TASK:
             line["observe"] = result.conditions.get("observe", "screenshot")
+        line["look"] = result.conditions.get("look", "fixed")
         prose_unknown = result.status == "passed" and result.prose == "unread"
         line |= {
             "scenario": scenario_of(result.task),

@@ -52,7 +52,7 @@ def read(run: RunFolder, result: Result) -> Recording:
         given = {
             each.name: result.conditions[each.name] for each in fields(Conditions) if each.name in result.conditions
         }
-        conditions, screen = Conditions(**given), SCREEN
+        conditions, screen = Conditions(**given | {"look": instance.look}), SCREEN
         if conditions.observe != "fhir":
             if not stored_screen:
                 raise ValueError("it records no screen, as when it was worked outside portalsim's browser")

@@ -77,7 +77,7 @@ class Run:
 
         Settings at their defaults are left out, so that adding a setting to portalsim changes no stored hash.
         """
-        defaults = Settings().recorded("")
+        defaults = Settings().recorded("") | {"look": "fixed"}
         chosen = {name: value for name, value in self._recorded.items() if name == "screen" or value != defaults[name]}
         digest = sha256(b"([")  # It hashes repr((keys, chosen, digests)), a key at a time, as there may be millions.
         for index in range(len(self.jobs)):
@@ -159,7 +159,7 @@ class Run:
         """Raise if this run's results would not compare with those that the folder holds."""
         root = self.folder.root
         for name, value in self._recorded.items() if "settings" in header else ():
-            if (before := header["settings"].get(name)) != value:
+            if (before := ({"look": "fixed"} | header["settings"]).get(name)) != value:
                 raise PortalsimError(f"{root} holds a run with {name} {before}, not {value}; name another --out")
         if header.get("agent_code", self.settings.code) != self.settings.code:
             raise PortalsimError(f"the code of {self.kind.name} has changed since it ran in {root}; name another --out")

@@ -17,7 +17,8 @@ TOKEN_KINDS = ("input", "output", "cached", "cache_write")
 TIMEOUT = 1800
 """The default for the seconds that an agent may take over one reply."""
 BY_TASK = "by task"
-"""What a folder records as `observe` when some of its tasks are worked over FHIR and others on the screen."""
+"""What a folder records as `observe` when some of its tasks are worked over FHIR and others on the screen, and as
+`look` when its tasks' own looks differ."""
 Keep = Literal["all", "failed"] | int
 """Which screenshots are kept: all, those of episodes that did not pass, or the last so many of each episode."""
 
@@ -59,6 +60,7 @@ class Settings:
         }
         given: dict[str, Any] = {"agent": agent_name, "screen": list(self.screen)}
         given |= asdict(self.conditions) | {"observe": self.conditions.observe or BY_TASK}
+        given["look"] = self.conditions.look or BY_TASK
         return given | {"options": options, "prices": dict(sorted(self.prices.items()))}
 
     def cost(self, tokens: Mapping[str, object]) -> float | None:

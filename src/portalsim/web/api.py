@@ -81,12 +81,13 @@ def blueprint(sessions: Sessions) -> Blueprint:
             observe=None,
             max_steps=None,
             after=0,
+            look=None,
         )
         if not options["task"]:
             raise PortalsimError('give a task, such as {"task": "lumbar-mri", "seed": 0}')
         if options["browser"] not in ("internal", "external"):
             raise PortalsimError(unknown_name_message("browser", options["browser"], ("internal", "external")))
-        conditions = Conditions(options["prompt"], options["observe"], options["max_steps"])
+        conditions = Conditions(options["prompt"], options["observe"], options["max_steps"], look=options["look"])
         internal, after = options["browser"] == "internal", check_count("after", options["after"])
         return show(sessions.start(options["task"], options["seed"], internal, options["agent"], conditions, after))
 

@@ -21,6 +21,7 @@ from portalsim.runs.shown_answers import ShownAnswers
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
 from portalsim.world.errors import NotFound, PortalsimError
+from portalsim.world.looks import LookName
 from portalsim.world.store import World
 
 from .attempt_metadata import FinishedAttempt, OpenAttempt, read_finished, read_metadata, write_metadata
@@ -114,7 +115,9 @@ class AttemptStore:
                 self._open[id].began = metadata.began
                 self._write_metadata(id, metadata)
 
-    def start(self, task: Task | None, seed: int, id: str | None = None, **about: str) -> str:
+    def start(
+        self, task: Task | None, seed: int, id: str | None = None, look: LookName | None = None, **about: str
+    ) -> str:
         """Start an attempt, or free play if there is no task, and return its id.
 
         `about` names the `agent` and any `participant`, for the result. If `id` exists, that attempt is left as it is.
@@ -125,7 +128,7 @@ class AttemptStore:
                 return id
             instance, image = FREE_PLAY, background()
             if task:
-                built = build(task, seed)
+                built = build(task, seed, look=look)
                 instance, image = built.instance, built.world.dump()
                 built.world.close()
             for path in (self._path(id, suffix) for suffix in ("sqlite", "sqlite-wal", "sqlite-shm")):

@@ -1,6 +1,7 @@
 """One interface to all that a server has open, whichever browser it is worked in."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -68,9 +69,9 @@ class Sessions:
             if after or conditions.gives_solution:
                 self._record_shown(task.id, seed)
             return id
-        if conditions not in (DEFAULT_CONDITIONS, Conditions(observe=None)) or after:
+        if replace(conditions, look=None) not in (DEFAULT_CONDITIONS, Conditions(observe=None)) or after:
             raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
-        return self.attempts.start(task, seed, agent=agent)
+        return self.attempts.start(task, seed, look=conditions.look, agent=agent)
 
     def get(self, id: str) -> Attempt | Episode:
         return self.attempts.get(id) if id in self.attempts else self.episodes.get(id)

@@ -2,11 +2,13 @@
 
 import secrets
 from hashlib import sha256
+from typing import cast
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from portalsim.tasks import catalog
+from portalsim.world.looks import LookName
 from portalsim.world.workflows import WORKFLOWS
 
 from .explanations import CAUSES, HARMS
@@ -60,9 +62,9 @@ def blueprint(sessions: Sessions) -> Blueprint:
             catalog.check_seed(int(typed[:30]) if typed.isdecimal() else typed) if typed else secrets.randbelow(10**6)
         )
         # `once` is a nonce that is new on each page. The id comes from it, so a double click starts one attempt.
-        once = request.form.get("once")
-        id = once and sha256(ascii((once, name, typed)).encode()).hexdigest()[:16]
-        id = attempts.start(scenario_cache.pick(name, seed) if name else None, seed, id, agent="person")
+        once, look = request.form.get("once"), cast(LookName | None, request.form.get("look") or None)
+        id = once and sha256(ascii((once, name, typed, look)).encode()).hexdigest()[:16]
+        id = attempts.start(scenario_cache.pick(name, seed) if name else None, seed, id, look, agent="person")
         return redirect(url_for(".work", id=id), 303)
 
     @pages.route("/walk/<id>", methods=["GET", "POST"])

@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store
@@ -98,9 +99,9 @@ def submit_request(
     yield Click("Load Questions")
     for question, answer in answers:
         yield (
-            Fill(question.ask, f"{answer:g}")
+            Fill(Verbatim(question.ask), f"{answer:g}")
             if question.kind == "number"
-            else Choose(question.ask, "Y" if answer else "N")
+            else Choose(Verbatim(question.ask), "Y" if answer else "N")
         )
     yield Tick("I certify*")
     yield from _submit([])

@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store
@@ -98,9 +99,9 @@ def submit_request(
     yield Fill("Facility NPI", item.facility.npi, enter=True)
     for question, answer in answers:
         if question.kind == "number":
-            yield Fill(question.ask, f"{answer:g}")
+            yield Fill(Verbatim(question.ask), f"{answer:g}")
         else:
-            yield Tick("Yes" if answer else "No", question.ask)
+            yield Tick("Yes" if answer else "No", Verbatim(question.ask))
     yield Click("Continue")
     yield from _attach(files)
     yield Click("Continue")

@@ -7,6 +7,7 @@ from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
 from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.work_items import citable_records
+from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal import letters
@@ -34,7 +35,8 @@ def _write_letter(
     for question in questions_for(context.world, latest_claim(context.world, item.id)):
         if answer := letter.answers.get(question.key):
             # A count may be worked out from the document, so it need not stand there as a figure.
-            yield Fill(question.fact, answer, inputs=()) if question.kind == "number" else Choose(question.fact, answer)
+            fact = Verbatim(question.fact)
+            yield Fill(fact, answer, inputs=()) if question.kind == "number" else Choose(fact, answer)
             document = citable_records(context.world, item.patient_id)[letter.sources[question.key]]
             yield Choose(f"Document that shows: {question.fact}", document)
     if remarks:

@@ -56,6 +56,8 @@
     const stays = options.method === "POST" && !response.redirected;
     const [x, y] = stays ? [scrollX, scrollY] : [0, 0];
     document.title = page.title;
+    // A screen that was opened ahead, on the bare background, gets its theme with the first page of its own world.
+    if (!document.getElementById("theme")) document.head.append(...page.querySelectorAll("#theme"));
     document.body.replaceWith(document.adoptNode(page.body));
     scrollTo(x, y);
     history[desktop || stays || !remember ? "replaceState" : "pushState"](null, "", response.url);

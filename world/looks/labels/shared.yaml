@@ -1,0 +1,11 @@
+# Labels that every portal has: those of lists, the document viewer and claim forms. docs/looks.md gives the format.
+- Search: [Go, Apply filters, Show matches]
+  Clear: [Reset filters, Clear filters, Remove filters]
+- Previous: [Prev, Earlier rows, Preceding]
+  Next: [More, Later rows, Following]
+  Previous page: [Prior page, Page back, Preceding page]
+  Next page: [Page forward, Page ahead, Following page]
+- Close: [Close viewer, Exit viewer, Leave viewer]
+- Zoom in: [Larger, Enlarge, Magnify]
+  Zoom out: [Smaller, Reduce, Shrink]
+- Size: [File size, Size on disk, Attachment size]
