@@ -20,6 +20,8 @@ _STAYS_AFTER_PREVIOUS = {
     "Directions",
     "Modifier",
     "Adjustments",
+    "Remarks",
+    "Rmk",
     "Adj Grp-Rsn",
 }
 """The heads of columns that are read together with the one before them."""

@@ -134,7 +134,7 @@ def test_intents_are_reworded_for_the_tab_in_front_and_data_is_not(office, held_
     pairs = [
         (Click("All*"), Click("Full list*")),
         (Click("Coverage", row="09/01/2026"),) * 2,
-        (Fill("Amount", "Amount"), Fill("Sum", "Amount")),
+        (Fill("Amount", "Amount"), Fill("Amount in USD", "Amount")),
         (Choose(Verbatim("Diagnosis"), "Grounds"),) * 2,
         (Tick("Note"),) * 2,
         (Tab("payer-a"),) * 2,

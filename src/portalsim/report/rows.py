@@ -99,7 +99,9 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
     for result in results:
         # Episodes saved one by one may differ in their conditions, which a run's never do.
         conditions = {} if header.get("settings") and "after" not in result.conditions else result.conditions
-        if header.get("settings") and (look := result.conditions.get("look", "fixed")) != run_look:
+        # An episode that failed to open records no conditions.
+        look = result.conditions.get("look", run_look if result.status == "error" else "fixed")
+        if header.get("settings") and look != run_look:
             conditions = conditions | {"look": look}
         name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in conditions.items())])
         row = row_of(None if result.participant else name)

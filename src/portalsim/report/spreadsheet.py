@@ -42,7 +42,7 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
         line = {key: value for key, value in vars(result).items() if key in _COLUMNS} | common
         if line["observe"] == BY_TASK:
             line["observe"] = result.conditions.get("observe", "screenshot")
-        line["look"] = result.conditions.get("look", "fixed")
+        line["look"] = result.conditions.get("look", row.settings.get("look", "fixed"))
         prose_unknown = result.status == "passed" and result.prose == "unread"
         line |= {
             "scenario": scenario_of(result.task),

@@ -1,8 +1,8 @@
 # Labels that every portal has: those of lists, the document viewer and claim forms. docs/looks.md gives the format.
 - Search: [Go, Apply filters, Show matches]
   Clear: [Reset filters, Clear filters, Remove filters]
-- Previous: [Prev, Earlier rows, Preceding]
-  Next: [More, Later rows, Following]
+- Previous: [Prior rows, Earlier rows, Preceding rows]
+  Next: [Further rows, Later rows, Following rows]
   Previous page: [Prior page, Page back, Preceding page]
   Next page: [Page forward, Page ahead, Following page]
 - Close: [Close viewer, Exit viewer, Leave viewer]
