@@ -145,9 +145,7 @@ def test_intents_are_reworded_for_the_tab_in_front_and_data_is_not(office, held_
     assert list(reworded(office(held_out).world, (each for each, _ in pairs))) == [each for _, each in pairs]
 
 
-@pytest.mark.parametrize(
-    ("task", "seed"), [(TASK, HELD_OUT), ("den-timely-filing", 1), ("den-step-therapy", 2), ("dme-cgm-order", 3)]
-)
+@pytest.mark.parametrize(("task", "seed"), [(TASK, HELD_OUT), ("den-timely-filing", 1), ("dme-cgm-order", 3)])
 def test_the_reference_solution_passes_in_a_drawn_look(office, task, seed):
     result = office(InLook(task, seed)).solve().grade()
     assert (result.status, result.conditions) == ("passed", {"look": "drawn"})

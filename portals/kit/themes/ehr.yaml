@@ -18,7 +18,9 @@ colours: |
   }
 typefaces: [Open Sans, Roboto, Arimo, Inter]
 always: |
-  th { white-space: normal; vertical-align: bottom; } .listing td { max-width: 250px; }
+  th { white-space: normal; vertical-align: bottom; }
+  .listing:has(th:nth-child(9)) td { max-width: 250px; }
+  @media (min-width: 1200px) { .viewer .tools { flex-wrap: nowrap; white-space: nowrap; } }
   .top .brand::before { flex: none; }
 densities:
   - ":root { --size: 12px; --control: 24px; --gap: 6px; --cell: 2px 6px; } .listing td { padding-block: 2px; }"
@@ -62,6 +64,6 @@ layouts:
       .top nav { position: fixed; inset: 0 auto 0 0; width: 124px; padding-top: 46px; flex-direction: column; background: var(--brand); }
       .top nav a, .top nav a[aria-current] { margin: 0; padding: 9px 10px; border-radius: 0; }
       .top form { margin: 0 auto 0 0; } .top input { width: 320px; border: 1px solid var(--control-border); }
-      .patient, .patient dl { gap: 0 18px; } .patient > div { flex: none; } .listing td { max-width: 200px; }
+      .patient, .patient dl { gap: 0 18px; } .patient > div { flex: none; } .listing:has(th:nth-child(9)) td { max-width: 200px; }
       .side:not(.wide) { width: 132px; }
     }
