@@ -1,6 +1,6 @@
 """Finding stored episodes, and reading them as recordings that can be replayed."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from portalsim.agent_driver.conditions import Conditions
@@ -52,7 +52,7 @@ def read(run: RunFolder, result: Result) -> Recording:
         given = {
             each.name: result.conditions[each.name] for each in fields(Conditions) if each.name in result.conditions
         }
-        conditions, screen = Conditions(**given | {"look": instance.look}), SCREEN
+        conditions, screen = replace(Conditions(**given), look=instance.look), SCREEN
         if conditions.observe != "fhir":
             if not stored_screen:
                 raise ValueError("it records no screen, as when it was worked outside portalsim's browser")
