@@ -38,8 +38,6 @@ def _level(variant: str) -> int:
 class GeneratedScenario(Scenario):
     """The generated cases of one workflow."""
 
-    generated: bool = True
-
     def case_on(self, variant: str, seed: int, flipped: str = "") -> GeneratedCase:
         """Generate the case of a level on a seed. With `flipped`, that complication takes its other form."""
         draws = Draws(self.id, variant, seed)
@@ -67,6 +65,8 @@ def generated_scenarios() -> dict[str, Scenario]:
             title=f"Generated case: {each.title[0].lower()}{each.title[1:]}",
             workflow=each.name,
             difficulty="medium",
+            generated=True,
+            look="drawn",
             variants=tuple(f"level-{number}" for number in LEVELS),
             digest=digest_of("portalsim.tasks/generated.py"),
         )

@@ -75,6 +75,8 @@ class Scenario(ABC):
     """Whether the EHR's FHIR API is open."""
     generated: bool = False
     """Whether each seed gives another case. Its variants are then levels of difficulty, and not twins."""
+    look: Literal["fixed", "drawn"] = "fixed"
+    """The look of its screens, unless whoever builds a task names one."""
     problems: Sequence[CaseError] = ()
     """Mistakes that did not stop the source from loading. They are reported with those that building finds."""
 

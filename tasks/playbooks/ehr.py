@@ -5,6 +5,7 @@ from typing import Any, Literal
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import AnyItem, ItemRecord
 from portalsim.world.commands.notes import recipients
+from portalsim.world.looks.labels import Verbatim
 from portalsim.world.schema import Document, Message, NoticeKind
 from portalsim.world.schema.messages import NOTICE_TEMPLATES
 from portalsim.world.titles import titles_in_chart
@@ -129,7 +130,7 @@ class ReadHandbook(Step):
         context.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
         yield Tab("ehr")
         yield Click("Handbook")
-        yield Click(self.title)
+        yield Click(Verbatim(self.title))
         yield ScrollPage()
 
 

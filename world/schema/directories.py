@@ -46,6 +46,8 @@ class Clinic(Row):
     """Whether the EHR's FHIR API is open."""
     layout: Layout = "standard"
     """The design of the documents that the clinic writes."""
+    look: Literal["fixed", "drawn", "held-out"] = "fixed"
+    """Whether the screens are drawn from `seed`. A held-out look is drawn from what only the test split shows."""
 
 
 class Provider(Row):

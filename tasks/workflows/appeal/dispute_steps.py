@@ -8,6 +8,7 @@ from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
 from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.work_items import citable_records
+from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal import letters
@@ -38,9 +39,9 @@ def _write_letter(
                 source = context.worked_out_from(
                     context.world.get(Document, letter.sources[question.key]), question.key
                 )
-                yield Fill(question.fact, answer, source=source)
+                yield Fill(Verbatim(question.fact), answer, source=source)
             else:
-                yield Choose(question.fact, answer)
+                yield Choose(Verbatim(question.fact), answer)
             document = citable_records(context.world, item.patient_id)[letter.sources[question.key]]
             yield Choose(f"Document that shows: {question.fact}", document)
     if remarks:
