@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -60,7 +60,7 @@ class Task:
         is_built_in = id in _built_in_files() and _built_in_scenario(id).digest == self.scenario.digest
         return split_of(id) if is_built_in else None
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Three hashes, `TASK-WORLD-GRADER`: of what is asked and checked, of the world, and of the grader.
 
@@ -140,6 +140,7 @@ def built_in_tasks() -> list[Task]:
     return [task for scenario in scenarios().values() for task in tasks_of(scenario)]
 
 
+@cache
 def generated_tasks() -> list[Task]:
     """List each level of each generated scenario."""
     return [task for scenario in generated_scenarios().values() for task in tasks_of(scenario)]

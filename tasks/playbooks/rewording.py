@@ -26,7 +26,7 @@ def _reword(intent: Intent, labels: Labels) -> Intent:
     """Reword an intent's label. Options, boxes, typed text and what is clicked in a named row are data, and stay."""
     match intent:
         case Click(name, row=""):
-            return Click(_name(name, labels))
+            return intent._replace(name=_name(name, labels))
         case Fill() | Choose() | Read():
             return intent._replace(label=_name(intent.label, labels))
         case Tick(label, group):
