@@ -85,12 +85,15 @@ def scenario_text(built: BuiltInstance) -> str:
     """
     spec, scenario = built.spec, built.task.scenario
     checks = [{"name": each.name} | each.model_dump(by_alias=True, exclude_defaults=True) for each in spec.checks]
-    variant = {"solution": spec.solution, "checks": checks} | ({"rubric": spec.rubric} if spec.rubric else {})
+    source = built.task.spec(built.instance.seed)  # What the rules gave is left to them, so that it follows an edit.
+    variant: dict[str, Any] = {"expect": spec.expect} if spec.expect else {}
+    variant |= {"solution": spec.solution} if source.solution else {}
+    variant |= ({"checks": checks} if source.checks else {}) | ({"rubric": spec.rubric} if spec.rubric else {})
     contents = {
         "format": 1 if spec.format_1 else FORMAT,
         "title": scenario.title,
         "workflow": scenario.workflow,
-        "difficulty": scenario.difficulty,
+        "difficulty": built.task.difficulty,
         **({"fhir": True} if scenario.fhir else {}),
         "goal": spec.goal,
         "case": drawn_case(built),
