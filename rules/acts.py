@@ -121,12 +121,11 @@ class CorrectClaim:
 
 @dataclass(frozen=True)
 class Rebill:
-    """Send a new claim to a coverage. A blank NPI or place stays as it was."""
+    """Send a new claim to a coverage. A blank field stays as it was."""
 
     coverage_id: str
     referrer_npi: str = ""
     place: str = ""
-    auth_number: str = ""
 
 
 @dataclass(frozen=True)

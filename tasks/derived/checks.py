@@ -108,8 +108,7 @@ def _claim(work: Work, act: acts.CorrectClaim | acts.Rebill) -> Named:
     if isinstance(act, acts.Rebill):
         coverage = store.get(Coverage, where.pop("coverage_id"))
         member_id = f"{{{{ {work.name_of(coverage.id)}.member_id }}}}"
-        where |= {"corrects": "no", "payer_id": coverage.payer_id, "member_id": member_id}
-        where["auth_number"] = act.auth_number
+        where |= {"corrects": "no", "payer_id": coverage.payer_id, "member_id": member_id, "auth_number": ""}
         return "One new claim goes to the right coverage", {"one": "claim", "for": work.name, "where": where}
     if modifier := where.pop("modifier", ""):
         first, *rest = store.get(Claim, work.record.fields["claim_id"]).lines

@@ -109,8 +109,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
         case acts.CorrectClaim():
             yield {"ehr.correct_claim": on | _given(**asdict(act))}
         case acts.Rebill():
-            keys = asdict(act)
-            yield {"ehr.rebill": on | {"coverage": work.name_of(keys.pop("coverage_id"))} | _given(**keys)}
+            keys = _given(coverage=work.name_of(act.coverage_id), referrer_npi=act.referrer_npi, place=act.place)
+            yield {"ehr.rebill": on | keys}
         case acts.Dispute():
             yield {"payer.dispute": on | _given(level=act.level, attach=_attach(work, act.documents))}
         case acts.AddToDispute():

@@ -159,8 +159,7 @@ def differences_from_referral(situation: ClaimSituation) -> CorrectClaim:
     "CO-5 CO-16",
     "CO-5 or CO-16",
     "The place or the referring NPI differs from the referral",
-    "Corrected claim, with the referral's value. With remark MA130, rebill with that value instead, and "
-    "with any authorization number that the claim had",
+    "Corrected claim, with the referral's value. With remark MA130, rebill with that value instead",
 )
 def differs_from_referral(situation: ClaimSituation) -> Ruling | None:
     fix = differences_from_referral(situation)
@@ -168,7 +167,9 @@ def differs_from_referral(situation: ClaimSituation) -> Ruling | None:
     wrong += [f"the referring NPI is {fix.referrer_npi}"] * bool(fix.referrer_npi)
     finding = f"On the referral, and not on the claim, {' and '.join(wrong)}."
     if wrong and "MA130" in situation.denied.remarks:
-        rebill = Rebill(situation.item.coverage_id, fix.referrer_npi, fix.place, situation.claim.auth_number)
+        if situation.claim.auth_number:
+            return None  # A new claim cannot carry the number, so it would be denied for that next.
+        rebill = Rebill(situation.item.coverage_id, fix.referrer_npi, fix.place)
         late = _rebill(situation, f"{finding} Remark MA130 rejected the claim.", situation.coverages[0])
         return replace(late, acts=(rebill,), evidence=()) if isinstance(late.acts[0], Rebill) else late
     return ruling(finding, fix) if wrong else None

@@ -166,8 +166,6 @@ class Rebill(Step):
     """The referring provider's NPI, if the new claim must add it."""
     place: str = ""
     """The code of the place of service, if the new claim must change it."""
-    auth_number: str = ""
-    """The authorization number. A new claim starts with none."""
 
     def play(self, context: SolutionContext) -> Intents:
         item, coverage = context.record(self.item, DenialRecord), context.row(self.coverage, Coverage)
@@ -181,8 +179,6 @@ class Rebill(Step):
             yield Fill("Referring provider NPI", context.value(self.referrer_npi))
         if place := context.value(self.place):
             yield Choose("Place of service", f"{place} {PLACES[place]}")
-        if self.auth_number:
-            yield Fill("Authorization number", context.value(self.auth_number))
         yield Click("Send new claim")
         yield from set_follow_up(context, item)
 
