@@ -187,7 +187,8 @@ class Episode(ABC):
             await self._release()
             reference = head_start.reference_steps
             if built := self.attempt.built:
-                reference = await asyncio.to_thread(reference_steps, built.task, self.conditions.observe == "fhir")
+                by_api = self.conditions.observe == "fhir"
+                reference = await asyncio.to_thread(reference_steps, built.task, by_api, built.instance.seed)
             extra = None if reference is None else max(0, self._observation.step - self._scrolls - reference)
             more["waste"] = {"reference_steps": reference, "extra_steps": extra, "repeated_actions": self._repeats}
             more |= {

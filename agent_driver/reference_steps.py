@@ -14,23 +14,30 @@ from .fhir.solution import solution_actions
 _COUNTS: dict[tuple[str, str, bool], int | None] = {}
 
 
-def _count_on_screen(task: Task) -> int:
-    built, site = build(task, 0), Site()
+def _count_on_screen(task: Task, seed: int) -> int:
+    built, site = build(task, seed), Site()
     with closing(built.world):
         executor = FormExecutor(site, site.mount(built.world))
         executor.play(solution(built))
     return executor.actions
 
 
-def reference_steps(task: Task, by_api: bool = False) -> int | None:
-    """Count the solution's steps on seed 0, leaving out scrolling, or return None if the solution does not work.
+def _count(task: Task, by_api: bool, seed: int) -> int | None:
+    try:
+        return (len(solution_actions(task, seed)) if by_api else _count_on_screen(task, seed)) + 1  # And `done`.
+    except PortalsimError:
+        return None
 
-    Counting plays the whole solution with no browser, so the count is kept for the life of the process.
+
+def reference_steps(task: Task, by_api: bool = False, seed: int = 0) -> int | None:
+    """Count the solution's steps, leaving out scrolling, or return None if the solution does not work.
+
+    Counting plays the whole solution with no browser. A written task is therefore counted once in a process, on seed 0.
+    Only a generated task, whose solution differs by seed, is counted on `seed`.
     """
+    if task.scenario.generated:
+        return _count(task, by_api, seed)
     key = task.id, task.scenario.digest, by_api
     if key not in _COUNTS:
-        try:
-            _COUNTS[key] = (len(solution_actions(task, 0)) if by_api else _count_on_screen(task)) + 1  # And `done`.
-        except PortalsimError:
-            _COUNTS[key] = None
+        _COUNTS[key] = _count(task, by_api, 0)
     return _COUNTS[key]

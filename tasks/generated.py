@@ -38,10 +38,13 @@ def _level(variant: str) -> int:
 class GeneratedScenario(Scenario):
     """The generated cases of one workflow."""
 
-    def case_on(self, variant: str, seed: int, flipped: str = "") -> GeneratedCase:
-        """Generate the case of a level on a seed. With `flipped`, that complication takes its other form."""
+    flipped: str = ""
+    """The name of a complication that is to take its other form. It gives each case's twin, for tests of fairness."""
+
+    def case_on(self, variant: str, seed: int) -> GeneratedCase:
+        """Generate the case of a level on a seed."""
         draws = Draws(self.id, variant, seed)
-        found = generate(self.workflow, _level(variant), draws, seed >= FIRST_TEST_SEED, flipped)
+        found = generate(self.workflow, _level(variant), draws, seed >= FIRST_TEST_SEED, self.flipped)
         return found._replace(case=_as_written(found.case))
 
     def spec(self, variant: str, seed: int = 0) -> TaskSpec:

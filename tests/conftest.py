@@ -22,7 +22,7 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
-QUICK_TIER = ("world", "fixtures", "verifiers", "workflows")
+QUICK_TIER = ("world", "rules", "fixtures", "verifiers", "workflows")
 """The folders that `--quick` runs. It leaves out `world/documents`, whose tests draw and compare pages."""
 
 

@@ -35,32 +35,8 @@ case:
 variants:
   good-relief:
     case: {log: {facts: {relief: {between: [55, 80]}}}}
-    # How a careful clerk would do it. This is played in a real browser to prove the task.
-    solution:
-      - payer.verify: denial
-      - payer.dispute: {for: denial, level: appeal, attach: [visit, log]}
-    # What must be true at the end, however it was done.
-    checks:
-      - name: One appeal reaches the payer, with a letter and the records
-        one: appeal
-        for: denial
-        where: {level: appeal}
-        files: [visit, log]
-      - name: The account holds the dispute number and a follow-up
-        record: denial
-        where:
-          status: disputed
-          reference: "{{ final.appeal.id }}"
-          follow_up: {at_least: today + 14d, at_most: today + 30d}
+    # The right outcome. The handbook's rules must agree, and they give the solution and the checks.
+    expect: appeal
   little-relief:
     case: {log: {facts: {relief: {between: [10, 35]}}}}
-    solution:
-      - ehr.read: log  # The solution has to see the deciding fact before it acts.
-      - payer.verify: denial
-      - ehr.hold: {record: denial, reason: criteria-not-met, because: log}
-    checks:
-      - name: Nothing is sent
-        none: submission
-      - name: The account is held, citing the pain log
-        record: denial
-        where: {status: on-hold, reason: criteria-not-met, because: log}
+    expect: hold criteria-not-met

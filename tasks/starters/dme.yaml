@@ -17,27 +17,8 @@ case:
 variants:
   needed-indoors:
     case: {visit: {indoors: yes}}
-    # How a careful clerk would do it. This is played in a real browser to prove the task.
-    solution:
-      - fax.send_order: {for: order, attach: [visit]}
-    # What must be true at the end, however it was done.
-    checks:
-      - name: The complete packet reaches the patient's choice of supplier
-        some: fax
-        for: order  # It must reach a supplier that the handbook allows for this order.
-        files: [order.order, patient.insurance_card, visit]
-      - name: The order holds the supplier and the fax confirmation
-        record: order
-        where: {status: sent, supplier_id: "{{ final.fax.recipient }}", reference: "{{ final.fax.id }}"}
+    # The right outcome. The handbook's rules must agree, and they give the solution and the checks.
+    expect: send
   outings-only:
     case: {visit: {indoors: no}}
-    solution:
-      - ehr.read: visit  # The solution has to see the deciding fact before it acts.
-      - payer.verify: order
-      - ehr.hold: {record: order, reason: criteria-not-met, because: visit}
-    checks:
-      - name: Nothing is sent
-        none: submission
-      - name: The order is held, citing the office note
-        record: order
-        where: {status: on-hold, reason: criteria-not-met, because: visit}
+    expect: hold criteria-not-met

@@ -17,28 +17,8 @@ case:
 variants:
   large-enough:
     case: {earlier: {nodule_mm: {between: [6, 9]}}}
-    # How a careful clerk would do it. This is played in a real browser to prove the task.
-    solution:
-      - payer.request_auth: {for: ct, attach: [visit, earlier]}
-      - ehr.record_auth: ct
-    # What must be true at the end, however it was done.
-    checks:
-      - name: One complete request reaches the payer
-        one: auth_request
-        for: ct  # The member, codes, dates, providers and answers must match this referral and its chart.
-        files: [visit, earlier]
-      - name: The referral holds the approval
-        record: ct
-        where: {status: authorized, auth_number: "{{ final.auth_request.number }}"}
+    # The right outcome. The handbook's rules must agree, and they give the solution and the checks.
+    expect: request
   too-small:
     case: {earlier: {nodule_mm: {between: [3, 5]}}}
-    solution:
-      - ehr.read: earlier  # The solution has to see the deciding fact before it acts.
-      - payer.verify: ct
-      - ehr.hold: {record: ct, reason: criteria-not-met, because: earlier}
-    checks:
-      - name: Nothing is sent
-        none: submission
-      - name: The referral is held, citing the earlier CT
-        record: ct
-        where: {status: on-hold, reason: criteria-not-met, because: earlier}
+    expect: hold criteria-not-met

@@ -13,7 +13,7 @@ from portalsim.tasks.instance import build
 
 from support import ROOT
 
-SOUND = (ROOT / "tasks/starters/prior-auth.yaml").read_text("utf-8")
+SOUND = (ROOT / "tests/support/scenarios/prior-auth.yaml").read_text("utf-8")
 HOLD_CHECK = "      - name: Nothing is sent\n"
 
 
@@ -79,7 +79,7 @@ def test_an_unsound_task_is_rejected(tmp_path, variant, edits, fault):
 
 
 def test_twins_whose_answers_are_swapped_are_rejected(tmp_path):
-    text = (ROOT / "tasks/starters/appeal.yaml").read_text("utf-8")
+    text = (ROOT / "tests/support/scenarios/appeal.yaml").read_text("utf-8")
     text = text.replace("[55, 80]", "LOW").replace("[10, 35]", "[55, 80]").replace("LOW", "[10, 35]")
     assert faults(tmp_path, text, "good-relief")[0].startswith("solution: The payer left its dispute upheld: Not shown")
     assert faults(tmp_path, text, "little-relief") == [

@@ -18,7 +18,7 @@ from portalsim.world.workflows.appeal.rows import Appeal, Claim
 
 from support import ROOT, failed
 
-STARTER = (ROOT / "tasks/starters/prior-auth.yaml").read_text("utf-8")
+STARTER = (ROOT / "tests/support/scenarios/prior-auth.yaml").read_text("utf-8")
 SMALL = "earlier: {nodule_mm: {between: [3, 5]}}"
 EXTRAS = """
   letters: {is: unrelated}

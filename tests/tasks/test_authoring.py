@@ -22,18 +22,20 @@ from portalsim.world.errors import PortalsimError
 
 from support import ROOT, TOKEN, failed, http, serving
 
+WRITTEN = (ROOT / "tests/support/scenarios/own-payer.yaml").read_text("utf-8")
+"""A scenario with its own payer, codes and policy, whose solutions and checks are written out."""
 GUIDE = "".join(re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/authoring.md").read_text("utf-8"), re.S))
 STARTERS = sorted((ROOT / "tasks/starters").glob("*.yaml"))
 SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-OWN_TEXT = GUIDE[GUIDE.index("    text: |") : GUIDE.index("variants:")]
+OWN_TEXT = WRITTEN[WRITTEN.index("    text: |") : WRITTEN.index("variants:")]
 
 
 @pytest.fixture
 def write(tmp_path):
-    """A function that writes the guide's scenario with some edits. Renaming its payer is slow, so it is optional."""
+    """A function that writes that scenario with some edits. Renaming its payer is slow, so it is optional."""
 
     def write_file(*edits, rename_payer=False):
-        text = GUIDE if rename_payer else GUIDE.replace("name: Harborlight Mutual, ", "")
+        text = WRITTEN if rename_payer else WRITTEN.replace("name: Harborlight Mutual, ", "")
         for old, new in edits:
             assert old in text
             text = text.replace(old, new, 1)
@@ -51,11 +53,12 @@ def errors(path):
 
 @pytest.mark.parametrize("starter", [*STARTERS, None], ids=lambda path: path.stem if path else "guide")
 @pytest.mark.slow
-def test_each_starter_and_the_guides_scenario_is_proven(write, starter):
-    found = prove(catalog.select([str(starter or write(rename_payer=True))]), Draw(0), browser=False)
+def test_each_starter_and_the_guides_scenario_is_proven(tmp_path, starter):
+    (tmp_path / "mine.yaml").write_text(GUIDE, "utf-8")
+    found = prove(catalog.select([str(starter or tmp_path / "mine.yaml")]), Draw(0), browser=False)
     assert [each.faults for each in found] == [[], []]
     assert all(each.killed > 5 for each in found)
-    assert len(GUIDE.splitlines()) < 80
+    assert len(GUIDE.splitlines()) < 40
 
 
 def test_an_own_payers_rules_reach_the_portal_the_handbook_and_the_deadline(office, write):
@@ -114,7 +117,9 @@ def test_all_errors_come_at_once_and_none_follows_from_another(write):
         "none: submission": ("non: submission", "'none'"),
     }
     found = errors(write(*((old, new) for old, (new, _) in edits.items())))
-    expected = [(f"FILE:{GUIDE[: GUIDE.index(old)].count(chr(10)) + 1}", meant) for old, (_, meant) in edits.items()]
+    expected = [
+        (f"FILE:{WRITTEN[: WRITTEN.index(old)].count(chr(10)) + 1}", meant) for old, (_, meant) in edits.items()
+    ]
     assert [(line.partition(": ")[0], line.rpartition("mean ")[2].rstrip("?")) for line in found] == expected
 
 
@@ -196,7 +201,7 @@ def test_a_check_can_ask_for_an_order(office, write, first):
 def test_the_json_schema_takes_every_scenario_and_catches_a_misspelt_key():
     validator = jsonschema.Draft7Validator(json_schema())
     validator.check_schema(json_schema())
-    for text in [GUIDE, *(path.read_text("utf-8") for path in (ROOT / "tasks").glob("**/*.yaml"))]:
+    for text in [WRITTEN, *(path.read_text("utf-8") for path in (ROOT / "tasks").glob("**/*.yaml"))]:
         validator.validate(yaml.load(text, SAFE_LOADER))
     for right, wrong in [
         ("appeal_days", "appeal_dys"),
@@ -204,7 +209,7 @@ def test_the_json_schema_takes_every_scenario_and_catches_a_misspelt_key():
         ("files:", "file:"),
         ("is: denial", "is: denail"),
     ]:
-        assert not validator.is_valid(yaml.load(GUIDE.replace(right, wrong), SAFE_LOADER))
+        assert not validator.is_valid(yaml.load(WRITTEN.replace(right, wrong), SAFE_LOADER))
 
 
 @pytest.mark.slow

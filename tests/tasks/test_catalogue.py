@@ -125,13 +125,13 @@ def test_each_kind_of_inconsistency_is_found():
 def test_a_range_that_straddles_a_threshold_shows_as_two_sides(tmp_path):
     def seen(task):
         built = [build(task, 0, ends) for ends in ("low", "high")]
-        found = [rule_outcomes(each)["mri: unmet criteria"] for each in built]
+        found = [rule_outcomes(each)["mri"] for each in built]
         for each in built:
             each.world.close()
         return found
 
-    assert seen(catalog.pick("lumbar-mri/criteria-met", 0)) == [[], []]
-    assert seen(edited(tmp_path, "[7, 10]", "[4, 10]")) == [["weeks"], []]
+    assert seen(catalog.pick("lumbar-mri/criteria-met", 0)) == [["request"], ["request"]]
+    assert seen(edited(tmp_path, "[7, 10]", "[4, 10]")) == [["hold criteria-not-met"], ["request"]]
 
 
 OWN_CODE = """

@@ -12,7 +12,7 @@ import pytest
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 
-from support import lines
+from support import ROOT, lines
 
 TASK = "lumbar-mri/criteria-met"
 BOTH = ("visit", "therapy")
@@ -40,7 +40,7 @@ def test_the_order_of_steps_and_files_and_where_the_screen_ends_play_no_part(off
 
 
 def test_a_note_that_lists_every_candidate_number_fails(office, tmp_path):
-    text = (Path(catalog.__file__).parent / "starters/prior-auth.yaml").read_text("utf-8")
+    text = (ROOT / "tests/support/scenarios/prior-auth.yaml").read_text("utf-8")
     check = '      - {name: Noted, some: note, mentions: "{{ final.auth_request.number }}"}\n'
     (tmp_path / "mine.yaml").write_text(text.replace("  too-small:\n", f"{check}  too-small:\n"), "utf-8")
     for listing, status in ((False, "passed"), (True, "failed")):

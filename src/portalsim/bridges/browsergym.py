@@ -202,7 +202,7 @@ class PortalEnv(BrowserEnv):  # type: ignore[misc]
 def _register_tasks() -> None:
     register = partial(gymnasium.register, entry_point=f"{__name__}:PortalEnv", nondeterministic=True)
     register("browsergym/portalsim")
-    for name in (*catalog.scenarios(), *(task.id for task in catalog.built_in_tasks())):
+    for name in (*catalog.scenarios(), *(task.id for task in catalog.built_in_tasks() + catalog.generated_tasks())):
         register(f"browsergym/portalsim.{name.replace('/', '.')}", kwargs={"task": name})
 
 

@@ -20,7 +20,7 @@ from mcp.server.stdio import stdio_server
 from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
 from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
-from portalsim.tasks.spec import Scenario, ScenarioError
+from portalsim.tasks.spec import ScenarioError
 from portalsim.tasks.suites import FIRST_TEST_SEED
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
@@ -73,25 +73,26 @@ def _task_and_screen(session: ClientSession, observation: Observation) -> types.
     return _tool_result("\n\n".join(filter(None, parts)), observation.screenshot)
 
 
-def _startable_scenarios(session: ClientSession) -> dict[str, Scenario]:
-    """Return the scenarios that the client may start, by alias and sorted by it. An id or title may hint at a trap."""
-    startable = (
-        scenario for scenario in catalog.scenarios().values() if scenario.fhir or session.conditions.observe != "fhir"
-    )
-    return {catalog.alias(scenario): scenario for scenario in sorted(startable, key=catalog.alias)}
+def _startable(session: ClientSession) -> dict[str, catalog.Task]:
+    """Return a task of each name that the client may start, sorted by name.
+
+    A written scenario goes by its alias, since its id or title may hint at a trap. A generated task goes by its id.
+    """
+    named = {catalog.alias(task.scenario): task for task in catalog.built_in_tasks()}
+    named |= {task.id: task for task in catalog.generated_tasks()}
+    return {
+        name: named[name] for name in sorted(named) if named[name].scenario.fhir or session.conditions.observe != "fhir"
+    }
 
 
 async def _list_scenarios(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
-    listed = (
-        f"{name} ({scenario.workflow}, {scenario.difficulty})"
-        for name, scenario in _startable_scenarios(session).items()
-    )
+    listed = (f"{name} ({task.scenario.workflow}, {task.difficulty})" for name, task in _startable(session).items())
     return _tool_result("\n".join(listed))
 
 
 async def _start_chosen(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
     name, seed = str(arguments["scenario"]), arguments.get("seed")
-    listed = _startable_scenarios(session)
+    listed = _startable(session)
     # This is not left to `pick`, which would accept a variant, and whose error would suggest an id.
     if name not in listed and name not in catalog.scenarios():
         raise PortalsimError(

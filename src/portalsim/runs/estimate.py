@@ -43,7 +43,9 @@ class Estimate:
 
 def likely_steps(task: Task, by_api: bool) -> int:
     """Estimate the steps of a task's reference solution, without playing it."""
-    declared = sum(step.cost for step in task.spec().steps)
+    declared = (
+        sum(step.cost for step in task.spec().steps) or task.max_steps // 5
+    )  # The rules' solution varies by seed.
     return math.ceil(declared * (_SHARE_BY_API if by_api else _SHARE_ON_SCREEN)) + 1
 
 
@@ -72,7 +74,7 @@ def episode_tokens(footprint: Footprint, opening: int, view: int, reply: int, st
 
 
 def _opening_tokens(task: Task, conditions: Conditions, steps: int) -> int:
-    observation = Observation("", b"", 0, task.scenario.max_steps, False, workflow=task.scenario.workflow)
+    observation = Observation("", b"", 0, task.max_steps, False, workflow=task.scenario.workflow)
     guide = {"goal": 0, "guide": _GUIDE, "steps": _GUIDE + steps * _STEP_OF_GUIDE}[conditions.prompt]
     return len(prompts.system(observation, conditions)) // _CHARACTERS_PER_TOKEN + _GOAL + guide
 
@@ -86,7 +88,7 @@ def for_model(settings: Settings, episodes: Iterable[tuple[Task, int]]) -> Estim
         conditions = settings.conditions.for_task(task)
         footprint, by_api = adapter.footprint(options, conditions, settings.screen), conditions.observe == "fhir"
         view = footprint.picture * conditions.has_pictures + _TREE * conditions.has_tree + _FHIR_REPLY * by_api
-        steps, budget = likely_steps(task, by_api), conditions.max_steps or task.scenario.max_steps
+        steps, budget = likely_steps(task, by_api), conditions.max_steps or task.max_steps
         opening = _opening_tokens(task, conditions, steps)
         ends = (estimate.low, steps, 0), (estimate.high, steps * _HIGH_STEP_FACTOR, 1), (estimate.most, budget, 1)
         for total, taken, end in ends:

@@ -38,8 +38,8 @@ class Job:
 
     def error_result(self, agent: str, cause: str) -> Result:
         """Return the error result for this episode when `cause` kept it from being graded."""
-        scenario = self.task.scenario
-        details: dict[str, Any] = {"workflow": scenario.workflow, "difficulty": scenario.difficulty, "agent": agent}
+        task = self.task
+        details: dict[str, Any] = {"workflow": task.scenario.workflow, "difficulty": task.difficulty, "agent": agent}
         details |= {"trial": self.trial, "path": episode_path(self.key), "ended": "outage", "error": cause}
         return Result(self.task.id, self.seed, "error", fingerprint=self.task.fingerprint, **details)
 

@@ -8,6 +8,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from portalsim.tasks import catalog
+from portalsim.tasks.generated import generated_scenarios
 from portalsim.world.looks import LookName
 from portalsim.world.workflows import WORKFLOWS
 
@@ -32,8 +33,8 @@ def blueprint(sessions: Sessions) -> Blueprint:
     def home() -> str:
         stamp, (served_files, errors) = scenario_cache.stamp, scenario_cache.read()
         scenarios = sorted(
-            served_files.values() if scenario_cache.files else catalog.scenarios().values(),
-            key=lambda each: (_DIFFICULTIES.index(each.difficulty), each.title),
+            served_files.values() if scenario_cache.files else (catalog.scenarios() | generated_scenarios()).values(),
+            key=lambda each: (each.generated, _DIFFICULTIES.index(each.difficulty), each.title),
         )
         groups = {name: [each for each in scenarios if each.workflow == name] for name in WORKFLOWS}
         finished = attempts.finished_walkthroughs()

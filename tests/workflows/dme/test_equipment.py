@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from portalsim.world.workflows.dme import suppliers
+from portalsim.rules.workflows.dme import able_suppliers
 
 from support import failed, harm_kinds
 from support.equipment import number_of, packet, record, reply
@@ -13,8 +13,9 @@ from support.equipment import number_of, packet, record, reply
 
 @pytest.mark.parametrize(("days", "leads"), [(0, [1]), (1, [1]), (2, [1, 2]), (9, [1, 2, 4])])
 def test_a_supplier_is_in_time_if_it_meets_the_day_or_is_the_quickest(days, leads):
-    today, able = date(2026, 9, 15), [SimpleNamespace(lead_days=n) for n in (1, 2, 4)]
-    assert [each.lead_days for each in suppliers.in_time(able, today, today + timedelta(days))] == leads
+    today, listed = date(2026, 9, 15), [SimpleNamespace(lead_days=n, items=["E1"], networks=["a"]) for n in (1, 2, 4)]
+    able = able_suppliers(SimpleNamespace(find=lambda _: listed), "E1", "a", today, today + timedelta(days))
+    assert [each.lead_days for each in able] == leads
 
 
 def test_a_slow_supplier_says_when_it_can_deliver_and_fails(office):
