@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from portalsim.fixtures.content import data, document_templates
+from portalsim.fixtures.generated.complications import complications
 from portalsim.fixtures.records.base import record_kinds
 from portalsim.tasks.checks.written import WrittenCheck
 from portalsim.tasks.format.json_schema import choices
@@ -72,7 +73,17 @@ def text() -> str:
     out += ["", "## Playbooks", "", "A bare value, as in `ehr.read: visit`, goes to the first key.", ""]
     for verb, step in sorted(PLAYBOOKS.items()):
         out += [f"### `{verb}`", "", " ".join(step.__doc__.split()), "", *keys(step)]
-    return "\n".join(out)
+    out += [
+        "## Complications",
+        "",
+        "These make [a generated case](generated.md). † marks one that only the test split has.",
+        "",
+    ]
+    out += ["| Complication | Workflows | Levels | What happens |", "|---|---|---|---|"]
+    for name, each in complications().items():
+        levels = "-".join(map(str, dict.fromkeys((each.levels[0], each.levels[-1]))))
+        out.append(f"| `{name}`{' †' * each.held_out} | {', '.join(each.workflows)} | {levels} | {each.summary} |")
+    return "\n".join([*out, ""])
 
 
 if __name__ == "__main__":

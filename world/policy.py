@@ -51,6 +51,11 @@ def unmet_criteria(policy: Policy, answers: Answers) -> list[list[Criterion]]:
     return [alternatives for alternatives in policy.criteria if not any(is_met(each, answers) for each in alternatives)]
 
 
+def _in_sentence(words: str) -> str:
+    """Put a phrase's first letter in lower case, unless it starts an abbreviation such as "ST depression"."""
+    return words if words[:2].isupper() and words[1].isalpha() else words[0].lower() + words[1:]
+
+
 def describe_condition(policy: Policy, criterion: Criterion) -> str:
     """Word one criterion, such as "Weeks of therapy must be at least 6"."""
     fact = next(question.fact for question in policy.questions if question.key == criterion.key)
@@ -61,13 +66,13 @@ def describe_condition(policy: Policy, criterion: Criterion) -> str:
     ]
     if limits:
         return f"{fact} must be {' and '.join(limits)}"
-    return f"There must {'' if criterion.answer else 'not '}be {fact[0].lower()}{fact[1:]}"
+    return f"There must {'' if criterion.answer else 'not '}be {_in_sentence(fact)}"
 
 
 def describe_criterion(policy: Policy, alternatives: list[Criterion]) -> str:
     """Word a group of alternative criteria, joined by "or"."""
     first, *others = (describe_condition(policy, criterion) for criterion in alternatives)
-    return ", or ".join([first, *(other[0].lower() + other[1:] for other in others)])
+    return ", or ".join([first, *(_in_sentence(other) for other in others)])
 
 
 def describe_required_document(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
@@ -79,7 +84,7 @@ def describe_required_document(store: Store, policy: Policy | None, required: Re
         text += f", naming {' and '.join(required.naming.values())}"
     if required.unless and policy:
         fact = next(question.fact for question in policy.questions if question.key == required.unless)
-        text += f", unless there is {fact[0].lower()}{fact[1:]}"
+        text += f", unless there is {_in_sentence(fact)}"
     if required.before_discharge is not None:
         days = _days(required.before_discharge)
         text += f"; for a member who is leaving a hospital, done no more than {days} before the day of discharge"

@@ -69,7 +69,8 @@ def test_an_offices_own_rule_is_worded_from_its_conditions_and_the_other_pages_p
 
 
 def test_an_authors_words_stay_in_their_cell(handbook):
-    rule = "own: {is: rule, items: denial, fact: far, document: other, says: \"Far | {{ '{{ 1 }}' }}\", then: bill-patient}"
+    says = "\"Far | {{ '{{ 1 }}' }}\""
+    rule = f"own: {{is: rule, items: denial, fact: far, document: other, says: {says}, then: bill-patient}}"
     ((when, then),) = handbook("office-rules", rule)[1][-1].rows[1:]
     assert "Far | {{ 1 }}" in when
     assert then == "Move the balance to the patient"
