@@ -134,8 +134,9 @@ class Disposition:
 
     @property
     def acts(self) -> list[Act]:
-        """All that is to be done, in order."""
-        return list(dict.fromkeys(act for each in self.rulings for act in each.acts))
+        """All that is to be done, in order. A hold comes last, since any later status would release it."""
+        called_for = dict.fromkeys(act for each in self.rulings for act in each.acts)
+        return sorted(called_for, key=lambda act: isinstance(act, Hold))
 
     @property
     def evidence(self) -> list[str]:

@@ -14,7 +14,7 @@ from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal.letters import show_answer
 
 from .acts import Hold
-from .base import Rule, Ruling, S, rule, ruling
+from .base import Rule, Ruling, S, rule, ruling, rulings
 from .situation import AnySituation, Gathered, cite
 
 HOLDS = "holds/reasons"
@@ -97,6 +97,11 @@ def order_conflict(situation: AnySituation) -> Ruling | None:
     return ruling(_disagreement(situation, conflicts[0]), *filing, Hold("order-conflict", ids), evidence=ids[:1])
 
 
+def at_once(situation: AnySituation) -> list[Ruling]:
+    """List the holds that a referral or an order gets before any policy is read."""
+    return rulings(situation, no_coverage, unsigned_order, order_conflict)
+
+
 def lacking(situation: AnySituation, gathered: Gathered, who: str) -> Ruling | None:
     """Hold the item for the documents that were not found, if there are any. `who` requires them."""
     if not gathered.missing:
@@ -131,8 +136,8 @@ def shortfall(situation: AnySituation, requirements: list[RequiredDocument]) -> 
     gathered, policy = situation.gather(requirements), situation.policy
     if missing := lacking(situation, gathered, f"Policy {policy.id}" if policy else "The payer"):
         # A record that was made after the service is there, and is also missing as of that day.
-        kinds = [each.kind for each in gathered.missing]
-        late = [each.id for each in situation.related if each.kind in kinds and each.date > situation.counted_from]
+        lacks = [each.kind for each in gathered.missing]
+        late = [each.id for each in situation.related if each.kind in lacks and each.date > situation.counted_from]
         notes = [each.id for each in situation.usable if each.kind == "office-note"]
         return replace(missing, otherwise=Hold("criteria-not-met", (*late, *notes))) if late else missing
     if policy is None:

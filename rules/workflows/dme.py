@@ -60,8 +60,8 @@ def order_short_of_policy(situation: OrderSituation) -> Ruling | None:
 @rule(
     "equipment-orders/steps",
     "4. Choose the supplier. It must carry the item and be in the payer's network, as our supplier directory shows. "
-    "Counting from today, it must deliver by the day needed, or be the quickest if none can. Use the patient's choice "
-    "if it passes; otherwise any that does.",
+    "Counting calendar days from today, it must deliver by the day needed, or be the quickest if none can. Use the "
+    "patient's choice if it passes; otherwise any that does.",
 )
 def choose_supplier(situation: OrderSituation) -> Ruling | None:
     order = situation.item
@@ -113,11 +113,11 @@ def decide(store: Store, item: EquipmentOrder, today: date) -> list[Disposition]
     if own := office_ruling(situation):
         return settled_by(own)
     moved, unwritten = in_a_facility(situation), never_written(situation)
-    fitting = rulings(situation, holds.no_coverage, holds.unsigned_order, holds.order_conflict, order_short_of_policy)
+    fitting = rulings(situation, order_short_of_policy) + holds.at_once(situation)
     if hold := holds.first_by_reason(situation, fitting):
         # Step 1 holds for these at once, before the reasons that come earlier in the table could be found.
-        at_once = [each for each in (unwritten, moved) if each and holds.reason_of(each) != holds.reason_of(hold)]
-        return [Disposition((each,)) for each in (hold, *at_once)]
+        step_1 = [each for each in (unwritten, moved) if each and holds.reason_of(each) != holds.reason_of(hold)]
+        return [Disposition((each,)) for each in (hold, *step_1)]
     if moved:
         return settled_by(moved)
     found = rulings(situation, choose_supplier, send_packet, supplier_asks)

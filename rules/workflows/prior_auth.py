@@ -378,7 +378,7 @@ def _request(situation: ReferralSituation) -> list[Ruling]:
     found = [] if pended else rulings(situation, approval_over, wrong_approval, primary_care_referral, urgency, submit)
     found += rulings(situation, answer_pend)
     if any(isinstance(act, Hold) for act in found[-1].acts):
-        return [*found, *filter(None, [pended and _left_standing(situation)])]
+        return [*found, *filter(None, [_left_standing(situation) if pended else None])]
     record = RecordDecision("authorized", pended.id if pended else "", second=situation.rank > 0)
     return [*found, Ruling("", (record,)), *rulings(situation, tell_provider)]
 
@@ -389,8 +389,7 @@ def decide(store: Store, item: Referral, today: date) -> list[Disposition]:
     if item.status not in ("new", "pending"):
         return []
     standing = _left_standing(first) if first.active else None
-    at_once = rulings(first, holds.no_coverage, holds.unsigned_order, holds.order_conflict)
-    if hold := office_ruling(first) or holds.first_by_reason(first, at_once):
+    if hold := office_ruling(first) or holds.first_by_reason(first, holds.at_once(first)):
         return settled_by(standing, hold)
     coverage = rulings(first, new_card, other_coverage, two_coverages)
     each_payer = [first, *(ReferralSituation(store, item, today, rank) for rank in range(1, len(first.active)))]

@@ -67,7 +67,7 @@ def test_only_what_could_be_known_on_the_day_counts():
 
 def test_a_policy_applies_as_amended_for_the_date_of_service():
     policy = (
-        "policy: {is: policy, title: MRI, services: 72148, diagnoses: M54.16, documents: therapy-summary, criteria: "
+        "policy: {is: policy, title: MRI, services: 72148, diagnoses: M54.16, documents: [therapy-summary], criteria: "
         "[{fact: weeks, document: therapy-summary, says: Weeks, at_least: 6}], amendments: "
         "{kind: bulletin, issued: today - 9d, effective: today + 10d, fact: weeks, at_least: 9}}"
     )

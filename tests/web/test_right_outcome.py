@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from portalsim.cli.report import report
 from portalsim.report.detail import episode_detail
 from portalsim.runs.folder import RunFolder
-from portalsim.tasks.instance import Explanation, Ground
+from portalsim.tasks.derived.explanations import Explanation, Ground
 from portalsim.web import attempt_store
 
 from support.served import TASK, served

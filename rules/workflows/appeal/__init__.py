@@ -48,8 +48,8 @@ def _within_limits(situation: ClaimSituation, found: list[Ruling]) -> list[Dispo
     called_for = Disposition(tuple(found))
     sends = [act for act in called_for.acts if isinstance(act, CorrectClaim | Rebill | Dispute | Hold)]
     reasons = {act.reason for act in called_for.all_of(WriteOff)}
-    posts = reasons or called_for.one_of(BillPatient)
-    if len(sends) > 1 or len(reasons) > 1 or (posts and called_for.one_of(Rebill)) or (sends and reasons):
+    posts = bool(reasons) or bool(called_for.all_of(BillPatient))
+    if len(sends) > 1 or len(reasons) > 1 or (posts and bool(called_for.all_of(Rebill))) or (sends and reasons):
         return []  # The handbook does not say how such routes combine.
     situation = replace(situation, called_for=tuple(act for each in found for act in each.acts))
     if late := limits.past_deadline(situation):

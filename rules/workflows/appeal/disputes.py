@@ -5,7 +5,7 @@ from portalsim.world.schema import RequiredDocument
 from portalsim.world.workflows.appeal.rows import Appeal
 
 from ... import holds
-from ...acts import AddToDispute, Dispute, FollowUp, LeaveCase, NoAction, WriteOff
+from ...acts import Act, AddToDispute, Dispute, FollowUp, LeaveCase, NoAction, WriteOff
 from ...base import Ruling, rule, ruling, rulings
 from .routes import appeal_with_records, records_fall_short
 from .situation import ClaimSituation
@@ -39,7 +39,7 @@ def reviewer_asks(situation: ClaimSituation) -> Ruling | None:
     addition = AddToDispute(gathered.found, pended.id if pended else "")
     evidence = [pended.id if pended else None, *gathered.seen]
     if missing := holds.lacking(situation, gathered, "The payer's reviewer"):
-        left_open = [LeaveCase(pended.id, "open"), FollowUp()] if pended else []
+        left_open: list[Act] = [LeaveCase(pended.id, "open"), FollowUp()] if pended else []
         return ruling(missing.finding, *left_open, *missing.acts, evidence=evidence)
     return ruling(f"The payer pends the dispute for: {kinds}.", *gathered.to_file, addition, evidence=evidence)
 

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.lines import DAMAGE_ERRORS
-from portalsim.tasks.instance import Explanation
+from portalsim.tasks.derived.explanations import Explanation
 from portalsim.verifiers.subjects.registry import SUBJECTS
 
 Json = dict[str, Any]

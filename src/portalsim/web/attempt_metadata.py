@@ -9,7 +9,8 @@ from pydantic import BaseModel, FiniteFloat
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import write_atomically
 from portalsim.runs.stored_result import parse_result
-from portalsim.tasks.instance import Explanation, Instance
+from portalsim.tasks.derived.explanations import Explanation
+from portalsim.tasks.instance import Instance
 
 
 class OpenAttempt(BaseModel):
