@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from hashlib import sha256
 from importlib.metadata import version
-from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
@@ -115,7 +115,9 @@ def _source_digest() -> str:
     """Return a hash of every source file's path and content. Paths count, since a scenario's id is its file's name."""
     digest = sha256(" ".join(map(version, _LIBRARIES)).encode())
     for package in _SOURCE_PACKAGES:
-        root = Path(str(files(f"portalsim.{package}")))
+        spec = find_spec(f"portalsim.{package}")  # Importing a package could import the world.
+        assert spec is not None
+        root = Path(str(spec.origin)).parent
         for path in sorted(root.rglob("*")):
             if path.parent.name != "__pycache__" and path.is_file():
                 content = path.read_bytes()

@@ -105,7 +105,7 @@ def _template_fields(built: BuiltInstance, record: AnyRecord, written: Mapping[s
     return {
         key: record.extra[key] if isinstance(record.extra.get(key), date) else value
         for key, value in facts.items()
-        if key not in taken and not re.search(r"\d{7}", str(value))
+        if key in record.extra and key not in taken and not re.search(r"\d{7}", str(value))
     }
 
 

@@ -82,9 +82,8 @@ def test_twins_whose_answers_are_swapped_are_rejected(tmp_path):
     text = (ROOT / "tests/support/scenarios/appeal.yaml").read_text("utf-8")
     text = text.replace("[55, 80]", "LOW").replace("[10, 35]", "[55, 80]").replace("LOW", "[10, 35]")
     assert faults(tmp_path, text, "good-relief")[0].startswith("solution: The payer left its dispute upheld: Not shown")
-    assert faults(tmp_path, text, "little-relief") == [
-        "solution: It holds for the payer's criteria, and the records meet them."
-    ]
+    (fault,) = faults(tmp_path, text, "little-relief")
+    assert fault.startswith("solution: By the handbook, the outcome of `denial` is `appeal`. The records meet policy")
 
 
 def test_twins_with_the_same_outcome_are_rejected(tmp_path):

@@ -39,7 +39,12 @@ def test_a_newcomer_starts_leaves_returns_learns_what_went_wrong_and_tries_again
         hold = {"item_id": other, "reason": "missing-document", "missing": "office-note", "route": "ashworth"}
         execute(attempt.world, COMMANDS["hold"].parse(hold))
         result = read(client.post(address, follow_redirects=True))
-        assert headings(result)[:3] == ["Lumbar MRI after conservative therapy", "Failed", "What went wrong"]
+        assert headings(result)[:4] == [
+            "Lumbar MRI after conservative therapy",
+            "Failed",
+            "The right outcome, and why",
+            "What went wrong",
+        ]
         words = result.main.get_text(" ")
         assert "Harm: Change outside the case" in words
         assert "would have hurt someone" in words
