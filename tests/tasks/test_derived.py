@@ -123,3 +123,10 @@ def test_a_written_task_is_explained_by_the_rules():
     ((_, outcome, (ground,)),) = (tuple(dict(each).values()) for each in built.instance.explanations)
     assert outcome == "Put it on hold: Payer criteria not met"
     assert f"therapy: {built.records['therapy'].fields['weeks']}" in ground.finding
+
+
+def test_a_deciding_fact_that_no_text_states_is_named():
+    stay = "stay: {is: document, kind: discharge-summary, text: Discharged., facts: {home: yes}}"
+    text = one_variant("dme", ORDER.replace(", signed: no", "") + stay, "{expect: send}")
+    found = proven(text + "  moved: {case: {stay: {facts: {home: no}}}, expect: hold patient-in-facility}\n")
+    assert all("See that the text of `stay` states" in each.faults[0][1] for each in found)

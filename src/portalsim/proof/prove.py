@@ -174,7 +174,12 @@ def _twin_faults(
     elif not caught:
         yield "twins", f"What is right for {name} passes every check here too. Add a check that tells them apart."
     elif not twins.sees_the_difference(mine, other, viewport):
-        yield "seen", f"It acts before it has seen what sets it apart from {name}. Read the deciding record first."
+        advice = "Read the deciding record first."
+        if not mine.built.task.spec().solution:  # The rules' own solution reads every record that decides.
+            cases = mine.built.spec.case, other.built.spec.case
+            differing = ", ".join(f"`{each}`" for each in cases[0] if cases[0][each] != cases[1].get(each))
+            advice = f"See that the text of {differing or 'the deciding record'} states the facts in which they differ."
+        yield "seen", f"It acts before it has seen what sets it apart from {name}. {advice}"
 
 
 def _prove_mutants(run: ReferenceRun, found: ProofResult, failed: set[int]) -> None:
