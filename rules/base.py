@@ -90,9 +90,9 @@ OUTCOMES: dict[str, str] = {
     "correct": "Send a corrected claim",
     "rebill": "Send a new claim",
     "write-off": "Write it off",
-    "bill-patient": "Move the balance to the patient",
+    "bill-patient": "Bill the patient",
     "no-action": "Record that no action is needed",
-    "follow-up": "Only set a follow-up",
+    "follow-up": "Set a follow-up",
     "send": "Fax the order to a supplier",
     "report": "Report it to the privacy officer",
 }
@@ -156,8 +156,13 @@ class Disposition:
         """Its name as a scenario file's `expect` gives it: a key of `OUTCOMES`, or such as `hold order-unsigned`."""
         if hold := self.one_of(acts.Hold):
             return f"hold {hold.reason}"
+        return self.outcomes[0]
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The outcome of each of its acts, in the order of `OUTCOMES`."""
         reached = set(map(_outcome_of, self.acts))
-        return next(name for name in OUTCOMES if name in reached)
+        return [name for name in OUTCOMES if name in reached]
 
 
 def _with_other_hold(found: Ruling) -> Ruling:

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template
@@ -112,7 +113,10 @@ def citation(store: Store, found: Ruling) -> Citation:
         cells = [reason.name, reason.when]
     elif rule.id in RULES:
         cells = [_template(cell).render(_settings(store)) if "{" in cell else cell for cell in rule.cells]
+        # A row whose first cell is blank goes on from the row above.
+        above = takewhile(lambda each: each is not rule, RULES.values())
+        cells[0] = cells[0] or [each.cells[0] for each in above if each.section == rule.section and each.cells[0]][-1]
     else:
         cells = list(rule.cells)
-    words = " ".join(re.sub(r"^\d+\. ", "", cell).rstrip(".") + "." for cell in cells if cell)
+    words = " ".join(re.sub(r"^\d+\. ", "", cell).replace("::", ":").rstrip(".") + "." for cell in cells if cell)
     return Citation(words, pages()[rule.page].title)

@@ -108,7 +108,10 @@ def lacking(situation: AnySituation, gathered: Gathered, who: str) -> Ruling | N
         return None
     needs = (policies.describe_required_document(situation.store, situation.policy, each) for each in gathered.missing)
     finding = f"{who} requires what neither the chart nor the fax inbox has: {'; '.join(needs)}."
-    hold = Hold("missing-document", missing=tuple(dict.fromkeys(each.kind for each in gathered.missing)))
+    kinds = [each.kind for each in gathered.missing]
+    for document in (each for each in situation.related if each.kind in kinds and each.id in gathered.seen):
+        finding += f" {cite(document)} {'is a draft' if document.status == 'draft' else 'does not meet those terms'}."
+    hold = Hold("missing-document", missing=tuple(dict.fromkeys(kinds)))
     return ruling(finding, *gathered.to_file, hold, evidence=gathered.seen)
 
 

@@ -37,9 +37,14 @@ class Explanation(Part):
 
 
 def _outcome_words(store: Store, disposition: Disposition) -> str:
-    if hold := disposition.one_of(Hold):
-        return f"{OUTCOMES['hold']}: {store.get(HoldReason, hold.reason).name}"
-    return OUTCOMES[disposition.outcome]
+    """Word all that is to be done, such as "Appeal. Put it on hold: Required document missing"."""
+    names = [
+        name for name in disposition.outcomes if name != "hold" and (name != "record" or name == disposition.outcome)
+    ]
+    if (hold := disposition.one_of(Hold)) is None:
+        return ". ".join(OUTCOMES[name] for name in names)
+    before = (OUTCOMES[name].partition(", and record")[0] for name in names if name != "follow-up")
+    return ". ".join([*before, f"{OUTCOMES['hold']}: {store.get(HoldReason, hold.reason).name}"])
 
 
 def explanation_of(work: Work) -> Explanation:

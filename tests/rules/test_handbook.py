@@ -24,7 +24,7 @@ def words_of(world, id):
 
 
 def plain(text):
-    return " ".join(text.replace("::", "").replace(".", "").split())
+    return " ".join(text.replace(":", "").replace(".", "").split())
 
 
 def test_each_rule_is_printed_on_its_page():
@@ -34,7 +34,7 @@ def test_each_rule_is_printed_on_its_page():
     with closing(World.load(background())) as world:
         for each in worded:
             words, title = citation(world, Ruling("", rule=each))
-            assert plain(words) in plain(words_of(world, each.page)), each.id
+            assert all(plain(part) in plain(words_of(world, each.page)) for part in words.split(". ")), each.id
             assert title == world.get(HandbookPage, each.page).title
 
 

@@ -130,3 +130,9 @@ def test_a_deciding_fact_that_no_text_states_is_named():
     text = one_variant("dme", ORDER.replace(", signed: no", "") + stay, "{expect: send}")
     found = proven(text + "  moved: {case: {stay: {facts: {home: no}}}, expect: hold patient-in-facility}\n")
     assert all("See that the text of `stay` states" in each.faults[0][1] for each in found)
+
+
+def test_an_explanation_names_what_is_sent_before_a_hold():
+    built = build(catalog.pick("den-appeal-consent/no-consent", 0), 0)
+    built.world.close()
+    assert built.instance.explanations[0].outcome == "Appeal. Put it on hold: Required document missing"
