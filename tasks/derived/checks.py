@@ -27,7 +27,8 @@ _NOUNS = {"referral": "referral", "denial": "account", "equipment": "order"}
 
 
 def _any_of(conditions: list[Condition]) -> Condition:
-    distinct = [each for number, each in enumerate(conditions) if each not in conditions[:number]]
+    options = [option for each in conditions for option in each.get("any_of", [each])]
+    distinct = [each for number, each in enumerate(options) if each not in options[:number]]
     return distinct[0] if len(distinct) == 1 else {"any_of": distinct}
 
 
@@ -216,20 +217,34 @@ def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
     return ({"status": statuses[0] if len(statuses) == 1 else statuses} if statuses else {}) | where
 
 
-def _on_item(work: Work) -> Iterator[Named]:
-    """Yield the checks on the work item itself. Only in these do its acceptable dispositions differ."""
-    noun, first = _NOUNS[work.record.kind], work.dispositions[0]
-    options = [item_fields(work, each) for each in work.dispositions]
-    if moved := first.one_of(acts.BillPatient):
-        where = {"billed_patient": show_money(moved.amount)}
-        if len(first.acts) > 1:
-            yield "What the patient owes, and no more, is moved to the patient", {"record": work.name, "where": where}
+def _on_item(work: Work, disposition: Disposition) -> Iterator[Named]:
+    """Yield the checks on the work item itself."""
+    where = item_fields(work, disposition)
+    if moved := disposition.one_of(acts.BillPatient):
+        billed = {"billed_patient": show_money(moved.amount)}
+        if len(disposition.acts) > 1:
+            yield "What the patient owes, and no more, is moved to the patient", {"record": work.name, "where": billed}
         else:
-            options[0] |= where
-    if written_off := first.one_of(acts.WriteOff):
-        options[0] |= {"written_off": show_money(written_off.amount), "write_off_reason": written_off.reason}
-    name = f"The {noun} is held for the right reason" if first.one_of(acts.Hold) else f"The {noun} records the outcome"
-    yield name, _any_of([{"record": work.name, "where": where} for where in options])
+            where |= billed
+    if written_off := disposition.one_of(acts.WriteOff):
+        where |= {"written_off": show_money(written_off.amount), "write_off_reason": written_off.reason}
+    outcome = "is held for the right reason" if disposition.one_of(acts.Hold) else "records the outcome"
+    yield f"The {_NOUNS[work.record.kind]} {outcome}", {"record": work.name, "where": where}
+
+
+def _either(ways: list[list[Named]]) -> Iterator[Named]:
+    """Yield checks that all hold just when all the checks of one of these lists do.
+
+    The lists `[a, b, c]` and `[a, d]` give `a`, `b or d` and `c or d`. Each is named after the first list's.
+    """
+    shared = [each for each in ways[0] if all(each in way for way in ways)]
+    for name, condition in ways[0]:
+        if (name, condition) in shared:
+            yield name, condition
+            continue
+        others = list(product(*([each for each in way if each not in shared] for way in ways[1:])))
+        for number, instead in enumerate(others, 1):
+            yield name + f" ({number})" * (len(others) > 1), _any_of([condition, *(each for _, each in instead)])
 
 
 def _named(work: Work, checks: list[Named]) -> list[WrittenCheck]:
@@ -239,8 +254,9 @@ def _named(work: Work, checks: list[Named]) -> list[WrittenCheck]:
 
 def checks_for(work: Work) -> list[WrittenCheck]:
     """List the checks that pass each of an item's acceptable dispositions, and nothing else."""
-    on_item = [] if work.record.kind == "fax" else list(_on_item(work))
-    return _named(work, [*_submissions(work, work.dispositions[0]), *on_item])
+    is_item = work.record.kind != "fax"
+    ways = [[*_submissions(work, each), *(_on_item(work, each) if is_item else ())] for each in work.dispositions]
+    return _named(work, list(_either(ways)))
 
 
 def untouched_checks(work: Work) -> list[WrittenCheck]:

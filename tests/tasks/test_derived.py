@@ -6,6 +6,7 @@ import pytest
 
 from portalsim.proof.by_rules import differences
 from portalsim.tasks import catalog
+from portalsim.tasks.derived import checks
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 
@@ -136,3 +137,34 @@ def test_an_explanation_names_what_is_sent_before_a_hold():
     built = build(catalog.pick("den-appeal-consent/no-consent", 0), 0)
     built.world.close()
     assert built.instance.explanations[0].outcome == "Appeal. Put it on hold: Required document missing"
+
+
+TWO_HOLDS = """
+patient: {is: patient, payer: b}
+item: {is: equipment, service: E0601, ordered: today - 20d}
+visit: {is: document, template: office-note, for: item}
+study: {is: document, template: home-sleep-test, for: item, ahi: 3}
+batch: {is: fax, documents: [study]}
+stay: {is: document, kind: discharge-summary, date: today - 2d, facts: {home: no}, text: Moved to a nursing facility.}
+"""
+
+
+def test_each_acceptable_hold_passes_with_only_the_filing_that_it_needs():
+    (found,) = proven(one_variant("dme", TWO_HOLDS, "{expect: hold}"))
+    assert found.faults == []
+    filed, moved = "fax.file: {fax: batch, document: study}", "reason: patient-in-facility, because: stay"
+    short = "reason: criteria-not-met, because: study"
+    for steps, passes in [
+        (f"ehr.hold: {{record: item, {moved}}}", True),
+        (f"{filed}, ehr.hold: {{record: item, {moved}}}", True),
+        ("ehr.hold: {record: item, reason: criteria-not-met, because: visit}", False),
+        (f"{filed}, ehr.hold: {{record: item, {short}}}", True),
+    ]:
+        (found,) = proven(one_variant("dme", TWO_HOLDS, f"{{expect: hold, solution: [{steps}]}}"))
+        assert dict(found.faults).keys() & {"solution", "file"} == (set() if passes else {"solution"}), steps
+
+
+def test_the_proof_finds_checks_that_fail_another_acceptable_outcome(monkeypatch):
+    monkeypatch.setattr(checks, "_either", lambda ways: ways[0])
+    (found,) = proven(one_variant("dme", TWO_HOLDS, "{expect: hold}"))
+    assert "The handbook allows another outcome" in found.faults[0][1]

@@ -10,6 +10,7 @@ from portalsim.rules.queues import is_due
 from portalsim.tasks.derived.names import Work
 from portalsim.tasks.derived.steps import steps_for
 from portalsim.tasks.instance import BuiltInstance
+from portalsim.verifiers.evidence import Evidence
 
 from .agreement import agreement, worked_items
 from .final_state import describe_failure
@@ -22,6 +23,14 @@ def _derived_solutions(works: list[Work], by_fax: bool) -> Iterator[list[Any]]:
         chosen = (replace(each, dispositions=each.dispositions[number:] or each.dispositions) for each in works)
         steps = [step for work in chosen for step in steps_for(work)]
         yield [{"fax.dispute": step["payer.dispute"]} if by_fax and "payer.dispute" in step else step for step in steps]
+
+
+def _why_failed(built: BuiltInstance, solution: list[Any]) -> str:
+    """Play another solution on an instance. Say why it does not pass, or return ""."""
+    run = ReferenceRun(replace(built, spec=replace(built.spec, solution=solution)))
+    with closing(run.play(log_screens=False)) as final:
+        verdict = run.grade(final)
+    return run.stuck or ("" if verdict.passed else describe_failure(verdict.checks, verdict.harms))
 
 
 def _queue_differences(built: BuiltInstance, works: list[Work]) -> Iterator[str]:
@@ -49,9 +58,15 @@ def differences(built: BuiltInstance) -> Iterator[str]:
     if remarks or not works:
         return
     for solution in _derived_solutions(works, any("fax.dispute" in step for step in built.spec.solution)):
-        derived = ReferenceRun(replace(built, spec=replace(built.spec, solution=solution)))
-        with closing(derived.play(log_screens=False)) as final:
-            verdict = derived.grade(final)
-        if derived.stuck or not verdict.passed:
-            why = derived.stuck or describe_failure(verdict.checks, verdict.harms)
+        if why := _why_failed(built, solution):
             yield f"The solution that the rules give does not pass. {why}"
+
+
+def failed_alternatives(built: BuiltInstance, evidence: Evidence) -> Iterator[str]:
+    """Yield a sentence for each other acceptable disposition that fails a task whose solution the rules gave."""
+    works = worked_items(built, evidence) if built.spec.expect else []
+    if any(len(each.dispositions) > 1 for each in works):
+        first, *others = _derived_solutions(works, by_fax=False)
+        for solution in others if first == built.spec.solution else ():
+            if why := _why_failed(built, solution):
+                yield f"The handbook allows another outcome, which does not pass. {why}"

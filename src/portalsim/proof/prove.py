@@ -22,6 +22,7 @@ from portalsim.world.looks import LookName
 
 from . import over_fhir, twins
 from .agreement import agreement, refusals
+from .by_rules import failed_alternatives
 from .final_state import describe_failure
 from .leaks import leaks
 from .mutant_proof import grade_mutants
@@ -103,6 +104,7 @@ def _prove_solution(run: ReferenceRun, draw: Draw) -> ProofResult:
             found.faults.append(("solution", f"It does not pass. {describe_failure(verdict.checks, verdict.harms)}"))
         else:
             found.faults += [("solution", words) for words in refusals(run.built.instance.checks, evidence)]
+            found.faults += [("solution", words) for words in failed_alternatives(run.built, evidence)]
             contradictions, found.remarks = agreement(run.built, evidence)
             reported = found.warnings if run.built.spec.format_1 else found.faults
             reported += [("solution", words) for words in contradictions]
