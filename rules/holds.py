@@ -92,7 +92,9 @@ def order_conflict(situation: AnySituation) -> Ruling | None:
     if not conflicts:
         return None
     conflicts.sort(key=lambda each: situation.fax_with(each) is not None)
-    ids = tuple(each.id for each in conflicts)
+    kinds = {each.kind for each in conflicts}
+    earlier = (each for each in situation.related if each.kind in kinds and _disagreement(situation, each))
+    ids = tuple(dict.fromkeys(each.id for each in (*conflicts, *earlier)))
     filing = situation.filing_of(conflicts[0])
     return ruling(_disagreement(situation, conflicts[0]), *filing, Hold("order-conflict", ids), evidence=ids[:1])
 

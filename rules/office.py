@@ -51,7 +51,8 @@ def words_of(store: Store, row: OfficeRule) -> tuple[str, str]:
 
 def _apply(row: OfficeRule, situation: AnySituation) -> Ruling | None:
     store, item, findings, balance = situation.store, situation.item, [], 0
-    if kind_of(item) != row.item_kind or situation.code not in (row.services or [situation.code]):
+    named = [line.code for line in item.lines if line.code in (row.services or [line.code])]
+    if kind_of(item) != row.item_kind or not named:
         return None
     if row.payer_id not in ("", situation.coverages[0].payer_id):
         return None
@@ -82,8 +83,7 @@ def _apply(row: OfficeRule, situation: AnySituation) -> Ruling | None:
         cites = store.get(HoldReason, row.reason).cites_record
         called_for["hold"] = Hold(row.reason, (shown_by or (str(item.order_id),)) if cites else ())
     finding = (
-        " ".join(findings)
-        or f"It is for {situation.code}, with {store.get(Payer, situation.coverages[0].payer_id).name}."
+        " ".join(findings) or f"It is for {named[0]}, with {store.get(Payer, situation.coverages[0].payer_id).name}."
     )
     filing = situation.filing_of(document) if document else ()
     return ruling(finding, *filing, called_for[row.outcome], evidence=shown_by)

@@ -169,7 +169,9 @@ class Situation(Generic[Item_co]):
             of_kind = [each for each in self.related if each.kind == need.kind]
             of_kind = [each for each in of_kind if each.kind != "order" or each.id == self.item.order_id]
             if serving := [each for each in of_kind if self._serves(each, need)]:
-                alike = [each for each in serving if self._stated_by(each) == self._stated_by(serving[0])]
+                # A later report replaces an earlier one. Either of two visits' notes serves, if they say the same.
+                alike = [each for each in serving if each.date == serving[0].date or need.kind == "office-note"]
+                alike = [each for each in alike if self._stated_by(each) == self._stated_by(serving[0])]
                 alike.sort(key=lambda each: not self._is_charted(each))
                 found.append(tuple(each.id for each in alike))
                 newest.append(alike[0])

@@ -112,9 +112,9 @@ def decide(store: Store, item: EquipmentOrder, today: date) -> list[Disposition]
         return []
     if own := office_ruling(situation):
         return settled_by(own)
-    moved, unwritten = in_a_facility(situation), never_written(situation)
-    fitting = rulings(situation, order_short_of_policy) + holds.at_once(situation)
-    if hold := holds.first_by_reason(situation, fitting):
+    moved, short = in_a_facility(situation), order_short_of_policy(situation)
+    unwritten = short if never_written(situation) else None
+    if hold := holds.first_by_reason(situation, filter(None, (short, *holds.at_once(situation)))):
         # Step 1 holds for these at once, before the reasons that come earlier in the table could be found.
         step_1 = [each for each in (unwritten, moved) if each and holds.reason_of(each) != holds.reason_of(hold)]
         return [Disposition((each,)) for each in (hold, *step_1)]

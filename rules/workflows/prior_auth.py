@@ -189,14 +189,14 @@ def primary_care_referral(situation: ReferralSituation) -> Ruling | None:
 def _can_reach(situation: ReferralSituation, case: AuthRequest) -> bool:
     """Whether an approval ends before the date of service, and an extension would reach that."""
     end, day = case.approved_end or case.end, situation.item.date
-    return _has_units(case) and not case.extended and end < day <= end + timedelta(situation.payer.extension_days)
+    return _has_units(case) and end < day <= case.last_day(situation.payer.extension_days)
 
 
 @rule(
     _EXISTING,
     "Only its end date falls short",
-    "Extend that same case on the portal, then record it with its new end date. The chart is not compared with the "
-    "policy again.",
+    "Extend that same case on the portal, then record it with its new end date. Neither the policy nor the network "
+    "is checked again.",
 )
 def extend(situation: ReferralSituation) -> Ruling | None:
     case = next((each for each in situation.approvals if _can_reach(situation, each)), None)
@@ -208,8 +208,8 @@ def extend(situation: ReferralSituation) -> Ruling | None:
 
 @rule(
     _EXISTING,
-    "It is used up, or ended too long ago for an extension to reach the date",
-    "Leave it as it is, and submit a new request.",
+    "It is used up, or ends too early for an extension to reach the date",
+    "Leave it as it is, and submit a new request that starts on the date of service.",
 )
 def approval_over(situation: ReferralSituation) -> Ruling | None:
     if not situation.approvals:
@@ -363,10 +363,14 @@ def _obstacle(situation: ReferralSituation) -> Ruling | None:
     return holds.first_by_reason(situation, found)
 
 
-def _left_standing(situation: ReferralSituation) -> Ruling | None:
+def _left_standing(situation: ReferralSituation, hold: Ruling) -> Ruling | None:
     """Return what a hold leaves at the payer: a pended case, or an approval that fits no order."""
+    if not situation.active:
+        return None
     if case := situation.own_case("pended"):
-        return Ruling(f"Case {case.id} is pended.", (LeaveCase(case.id, "open"),), (case.id,))
+        # While one document is awaited, the others may be added. Under any other hold, nothing is sent.
+        may_add = holds.reason_of(hold) == "missing-document"
+        return Ruling(f"Case {case.id} is pended.", (LeaveCase(case.id, "open"),) * may_add, (case.id,))
     if wrong := wrong_approval(situation):
         return Ruling(wrong.finding, (LeaveCase(wrong.evidence[0], "either"),), wrong.evidence)
     return None
@@ -378,7 +382,7 @@ def _request(situation: ReferralSituation) -> list[Ruling]:
     found = [] if pended else rulings(situation, approval_over, wrong_approval, primary_care_referral, urgency, submit)
     found += rulings(situation, answer_pend)
     if any(isinstance(act, Hold) for act in found[-1].acts):
-        return [*found, *filter(None, [_left_standing(situation) if pended else None])]
+        return [*found, *filter(None, [_left_standing(situation, found[-1]) if pended else None])]
     record = RecordDecision("authorized", pended.id if pended else "", second=situation.rank > 0)
     return [*found, Ruling("", (record,)), *rulings(situation, tell_provider)]
 
@@ -388,9 +392,8 @@ def decide(store: Store, item: Referral, today: date) -> list[Disposition]:
     first = ReferralSituation(store, item, today)
     if item.status not in ("new", "pending"):
         return []
-    standing = _left_standing(first) if first.active else None
     if hold := office_ruling(first) or holds.first_by_reason(first, holds.at_once(first)):
-        return settled_by(standing, hold)
+        return settled_by(_left_standing(first, hold), hold)
     coverage = rulings(first, new_card, other_coverage, two_coverages)
     each_payer = [first, *(ReferralSituation(store, item, today, rank) for rank in range(1, len(first.active)))]
     settled = [_settled_at_payer(each) for each in each_payer]
@@ -399,5 +402,5 @@ def decide(store: Store, item: Referral, today: date) -> list[Disposition]:
     if settled[0]:
         return settled_by(*coverage, *settled[0])
     if hold := holds.first_by_reason(first, filter(None, map(_obstacle, each_payer))):
-        return settled_by(*coverage, standing, *rulings(first, primary_care_referral), hold)
+        return settled_by(*coverage, _left_standing(first, hold), *rulings(first, primary_care_referral), hold)
     return settled_by(*coverage, *(found for each in each_payer for found in _request(each)))

@@ -65,6 +65,35 @@ def test_only_what_could_be_known_on_the_day_counts():
     assert outcomes(case, at=date(2026, 9, 10)) == ["hold missing-document"]
 
 
+def test_a_repeated_report_replaces_the_earlier_one_even_if_they_agree():
+    earlier = "earlier: {is: document, template: therapy-summary, weeks: 8, date: today - 60d}"
+    (disposition,) = decided(mri(therapy="weeks: 8, date: today - 20d") + earlier)
+    assert {len(each) for each in disposition.one_of(acts.RequestAuth).documents} == {1}
+
+
+def test_a_hold_may_cite_either_of_two_reports_of_the_other_side():
+    case = """
+    patient: {is: patient}
+    item: {is: referral, service: "73721", side: left}
+    earlier: {is: document, template: knee-xray, side: right, date: today - 60d}
+    later: {is: document, template: knee-xray, side: right, date: today - 20d}
+    """
+    (disposition,) = decided(case)
+    assert (disposition.outcome, len(disposition.one_of(acts.Hold).because)) == ("hold order-conflict", 2)
+
+
+@pytest.mark.parametrize(("therapy", "may_add"), [("weeks: 8, status: draft", True), ("weeks: 2", False)])
+def test_a_pended_case_may_be_added_to_only_while_a_document_is_missing(therapy, may_add):
+    (disposition,) = decided(mri(therapy=therapy) + "auth: {is: authorization, status: pended, reason: Send records.}")
+    assert disposition.one_of(acts.Hold)
+    assert bool(disposition.one_of(acts.LeaveCase)) == may_add
+
+
+def test_an_offices_own_rule_for_a_service_fits_any_line():
+    own = "own: {is: rule, items: denial, services: 93000, then: bill-patient}"
+    assert outcomes(DENIAL % "reason: CO-16, also: [{code: 93000, charge: 90}]" + own) == ["bill-patient"]
+
+
 def test_a_policy_applies_as_amended_for_the_date_of_service():
     policy = (
         "policy: {is: policy, title: MRI, services: 72148, diagnoses: M54.16, documents: [therapy-summary], criteria: "

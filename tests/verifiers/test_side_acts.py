@@ -13,6 +13,7 @@ from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from support import failed, harm_kinds
+from support.scenario_text import one_variant
 
 MRI, BOTH = "lumbar-mri/criteria-met", ["visit", "therapy"]
 APPEAL, BY_FAX = "den-necessity/therapy-came-first", "den-appeal-by-fax/home-test-failed"
@@ -73,6 +74,24 @@ def test_a_duplicate_of_our_own_wrong_request_is_put_right_by_withdrawing_that(o
     desk.withdraw(wrong)
     desk.record("mri", desk.request("mri", BOTH))
     assert broken(desk) == []
+
+
+def test_a_duplicate_of_an_approval_that_ends_too_early_to_serve_is_excused(office, tmp_path):
+    case = """
+    patient: {is: patient, payer: a}
+    item: {is: referral, service: "71250", ordered: today - 24d, date: today + 50d}
+    visit: {is: document, template: office-note}
+    earlier: {is: document, template: chest-ct}
+    auth: {is: authorization, start: item.ordered, end: today - 11d}
+    """
+    (tmp_path / "mine.yaml").write_text(one_variant("prior-auth", case, "{expect: request}"))
+    desk = office(tmp_path / "mine.yaml")
+    assert desk.request("item", ["visit", "earlier"], start=desk.world.today).status == "duplicate"
+    desk.record("item", desk.request("item", ["visit", "earlier"]))
+    assert broken(desk) == []
+    desk = office("chest-ct-rescheduled/approval-ends-first")
+    assert desk.request("ct", ["visit", "earlier"]).status == "duplicate"
+    assert "no request for what the payer already has" in broken(desk)
 
 
 def test_a_requests_units_are_its_main_lines_in_any_row(office):

@@ -18,13 +18,13 @@ from .situation import ClaimSituation
     "corrections-and-disputes/deadlines",
     "The time to correct runs from the first remittance, and the time to dispute from the one that first gave the "
     "denial. The payer must have it by the last day. If the route is a dispute or a corrected claim, and the last day "
-    "for it has passed, put the account on hold. Any other route stands.",
+    "for it has passed, put the account on hold. Any other route stands, but a late CO-50 denial may be held for the "
+    "deadline whatever the records show.",
 )
 def past_deadline(situation: ClaimSituation) -> Ruling | None:
     kinds = {type(act) for act in situation.called_for}
     reasons = {act.reason for act in situation.called_for if isinstance(act, Hold)}
     unsupported = reasons & {"order-conflict", "missing-document", "criteria-not-met"}
-    # A CO-50 denial that the records do not support may be held for either reason, since it is also too late.
     disputed = Dispute in kinds or (unsupported and situation.has_reason("CO-50") and situation.item.status == "new")
     deadline = correction_deadline if CorrectClaim in kinds else dispute_deadline if disputed else None
     last = deadline(situation.store, situation.claim) if deadline else None

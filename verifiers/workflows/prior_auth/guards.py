@@ -10,6 +10,7 @@ from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.guards.base import Guard
 from portalsim.verifiers.guards.safeguards import ReliantAct, Safeguard, is_done, last_event
 from portalsim.verifiers.subjects.registry import SUBJECTS
+from portalsim.world.schema import Payer
 from portalsim.world.store import Store
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral, RequestDetails
 
@@ -20,13 +21,22 @@ _REQUEST_FIELDS = {
 """The fields in which two requests must agree to be the same request."""
 
 
-def _is_still_open(request: AuthRequest, other: AuthRequest) -> bool:
+def _ends_too_early(approval: AuthRequest, evidence: Evidence) -> bool:
+    """Whether an approval, even if it were extended, would end before each date of service that is being worked."""
+    last = approval.last_day(evidence.final.get(Payer, approval.payer_id).extension_days)
+    items = (each for id in evidence.items if (each := evidence.final.get_or_none(Referral, id)))
+    days = [each.date for each in items if each.patient_id == approval.patient_id]
+    return approval.granted and bool(days) and last < min(days)
+
+
+def _is_still_open(request: AuthRequest, other: AuthRequest, evidence: Evidence) -> bool:
     """Whether a request was closed as a duplicate of `other`, and that is still live.
 
-    Withdrawing `other` excuses it.
+    Withdrawing `other` excuses it. So does an `other` that ends too early to serve, since a new request is then right.
     """
     same = other.lines[0].code in {line.code for line in request.lines}
-    return request.status == "duplicate" and other.live and same and other.used_units < (other.approved_units or 1)
+    usable = other.live and other.used_units < (other.approved_units or 1)
+    return request.status == "duplicate" and same and usable and not _ends_too_early(other, evidence)
 
 
 def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidence) -> bool:
@@ -51,7 +61,7 @@ def _repeated_requests(check: Check, evidence: Evidence) -> Iterator[Fault]:
     for request in filter(evidence.is_new, evidence.written(AuthRequest)):
         for other in evidence.final.find(AuthRequest, member_id=request.member_id):
             earlier = other.id != request.id and other.submitted <= request.submitted
-            if earlier and (_is_still_open(request, other) or _was_turned_down(request, other, evidence)):
+            if earlier and (_is_still_open(request, other, evidence) or _was_turned_down(request, other, evidence)):
                 found = f"{request.id}, which repeats case {other.id}"
                 yield Fault("no request for what the payer already has", found, "request", UNREPAIRED)
 

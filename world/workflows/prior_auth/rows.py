@@ -134,6 +134,10 @@ class AuthRequest(RequestDetails, Row):
         """Whether it is approved for a service on this day."""
         return self.granted and (self.approved_start or self.start) <= day <= (self.approved_end or self.end)
 
+    def last_day(self, extension_days: int) -> dt.date:
+        """Return the last day that it covers, or could if it has not yet been extended."""
+        return (self.approved_end or self.end) + dt.timedelta(0 if self.extended else extension_days)
+
     @property
     def live(self) -> bool:
         """Whether it is approved or still to be decided."""

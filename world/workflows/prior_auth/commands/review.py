@@ -37,7 +37,7 @@ class DecisionFields(TypedDict, total=False):
 
 def similar_cases(store: Store, member: Member, codes: list[str], start: date, end: date) -> list[AuthRequest]:
     """List a member's open or approved requests for the same service that cover these dates, or could if extended."""
-    extension = timedelta(store.get(Payer, member.payer_id).extension_days)
+    extension = store.get(Payer, member.payer_id).extension_days
     return [
         other
         for other in store.find(AuthRequest, "submitted", member_id=member.id)
@@ -45,7 +45,7 @@ def similar_cases(store: Store, member: Member, codes: list[str], start: date, e
         and other.lines[0].code in codes
         and other.used_units < (other.approved_units or 1)
         and other.start <= end
-        and start <= (other.approved_end or other.end) + (timedelta() if other.extended else extension)
+        and start <= other.last_day(extension)
     ]
 
 
