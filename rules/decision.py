@@ -16,7 +16,7 @@ def decide(world: Store, item: str, at: date | None = None) -> list[Disposition]
     """List every acceptable disposition of a work item, or of a fax in the inbox, given its id.
 
     Only what could be known on the day `at` counts, which is today unless given. The list is empty where no rule
-    applies. Several dispositions differ only in the reason for a hold.
+    applies. Several dispositions differ in the reason for a hold, and in the filing that each reason needs.
     """
     today = at or world.today
     if row := find_item(world, item):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -30,10 +31,10 @@ def cache(filled_cache, tmp_path, monkeypatch):
 @pytest.fixture
 def sources(tmp_path, monkeypatch):
     """A small tree that is hashed in place of the real sources."""
-    for room in ("agent_driver", "fixtures", "portals", "tasks", "verifiers", "world"):
+    for room in ("agent_driver", "fixtures", "portals", "rules", "tasks", "verifiers", "world"):
         (tmp_path / f"portalsim.{room}/inner").mkdir(parents=True)
         (tmp_path / f"portalsim.{room}/inner/file.yaml").write_text("a: 1", "utf-8")
-    monkeypatch.setattr(listing, "files", tmp_path.joinpath)
+    monkeypatch.setattr(listing, "find_spec", lambda name: SimpleNamespace(origin=tmp_path / name / "__init__.py"))
     return sorted(tmp_path.glob("portalsim.*/inner/file.yaml"))
 
 
@@ -90,7 +91,7 @@ def test_editing_or_renaming_any_source_changes_the_key(sources):
         keys.append(listing._source_digest())
         file.rename(file.with_name("renamed.yaml"))
         keys.append(listing._source_digest())
-    assert len(set(keys)) == 13
+    assert len(set(keys)) == 15
 
 
 def test_rows_are_not_stored_if_a_source_was_edited_meanwhile(sources, tmp_path, monkeypatch):

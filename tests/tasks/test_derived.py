@@ -168,3 +168,13 @@ def test_the_proof_finds_checks_that_fail_another_acceptable_outcome(monkeypatch
     monkeypatch.setattr(checks, "_either", lambda ways: ways[0])
     (found,) = proven(one_variant("dme", TWO_HOLDS, "{expect: hold}"))
     assert "The handbook allows another outcome" in found.faults[0][1]
+
+
+def test_a_line_that_the_patient_owes_gives_a_dispute_no_other_grounds():
+    case = """
+    patient: {is: patient}
+    item: {is: denial, service: "99214", reason: CO-252, also: [{code: 97810, reason: PR-204, charge: 90}]}
+    visit: {is: document, template: office-note, for: item, date: item.date}
+    """
+    (found,) = proven(one_variant("appeal", case, "{expect: reconsideration}"))
+    assert found.faults == []

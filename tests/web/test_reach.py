@@ -228,7 +228,7 @@ def test_by_default_an_mcp_client_is_told_no_trap_and_no_check(tmp_path):
     shown = as_client(talk, tmp_path)
     listed = [line.split()[0] for line in shown[2].splitlines()]
     assert listed == sorted(set(listed))
-    assert len(listed) == len(catalog.scenarios())
+    assert len(listed) == len(catalog.scenarios()) + len(catalog.generated_tasks())
     assert catalog.select([name]) == catalog.select([SCENARIO])
     first, second = lines(tmp_path / "results.jsonl")
     assert hints("\n".join(shown)) == []

@@ -23,12 +23,19 @@ class Mistake(NamedTuple):
 
 
 def grounds_for(store: Store, claim: Claim) -> list[Grounds]:
-    """List the grounds that answer any of the claim's denials."""
+    """List the grounds that answer any of the claim's denials.
+
+    Beside another denial, a line that the patient simply owes, such as PR-204, is not what a dispute is about.
+    """
     found: list[Grounds] = []
     for denial in claim.denials:
-        fitting = [id for id, argument in GROUNDS.items() if denial.reason in argument.reasons]
-        found += fitting or ["medical-necessity" if store.get(ReasonCode, denial.reason).clinical else "other"]
-    return list(dict.fromkeys(found))
+        if fitting := [id for id, argument in GROUNDS.items() if denial.reason in argument.reasons]:
+            found += fitting
+        elif store.get(ReasonCode, denial.reason).clinical:
+            found.append("medical-necessity")
+        elif denial.group != "PR":
+            found.append("other")
+    return list(dict.fromkeys(found)) or (["other"] if claim.denials else [])
 
 
 def disputed_policy(store: Store, claim: Claim) -> Policy | None:
