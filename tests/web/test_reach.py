@@ -29,7 +29,7 @@ from support.served import served
 SCENARIO = "replace-potassium"
 TWINS = [task.id for task in catalog.select([SCENARIO])]
 DONE = {"type": "done"}
-ENV = "portalsim:portalsim/Portal-v0"
+ENV = "portalsim.bridges.gymnasium:portalsim/Portal-v0"
 
 
 def hints(shown):
