@@ -67,11 +67,11 @@ def test_the_loop_runs_while_a_world_is_built_graded_and_saved(tmp_path, monkeyp
         def needs_the_loop(owner, name):
             original = getattr(owner, name)
 
-            def wrapped(*arguments):
+            def wrapped(*arguments, **keywords):
                 answered = threading.Event()
                 loop.call_soon_threadsafe(answered.set)
                 served.append((name, answered.wait(20)))
-                return original(*arguments)
+                return original(*arguments, **keywords)
 
             monkeypatch.setattr(owner, name, wrapped)
 

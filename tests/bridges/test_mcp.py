@@ -47,7 +47,8 @@ def test_a_client_learns_no_answer_before_it_finishes_and_a_repeat_is_a_further_
             received.extend([text(answer), json.dumps(answer.structured_content)])
             return answer
 
-        assert len(text(await call("list_scenarios")).splitlines()) == len(catalog.scenarios())
+        listed = text(await call("list_scenarios")).splitlines()
+        assert len(listed) == len(catalog.scenarios()) + len(catalog.generated_tasks())
         await call("observe", refused="no episode is open")
         await call("start_episode", refused="needs 'scenario'")
         await call("start_episode", {"scenario": "lumbar-mri/criteria-met"}, "unknown scenario")

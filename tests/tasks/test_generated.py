@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from portalsim.agent_driver.reference_steps import reference_steps
-from portalsim.fixtures.generated.complications import complications
+from portalsim.fixtures.generated.complications import REASON, complications
 from portalsim.fixtures.library import library
 from portalsim.proof.consistency import faults
 from portalsim.proof.lists import entries
@@ -38,11 +38,10 @@ def case_on(id, seed):
 def in_both_forms(name):
     """Find the simplest case that has a complication. Return its seed, and its task in each form."""
     wanted = complications()[name]
-    tasks = [
-        task
-        for task in TASKS
-        if task.id.endswith(f"-{wanted.workflows[0]}/level-{min(max(2, wanted.levels[0]), wanted.levels[-1])}")
-    ]
+    workflow = wanted.workflows[0]
+    # At level 2, a denial has only its reason.
+    simplest = 3 if workflow == "appeal" and REASON not in wanted.groups else 2
+    tasks = catalog.select([f"generated-{workflow}/level-{min(max(simplest, wanted.levels[0]), wanted.levels[-1])}"])
     seeds = (FIRST_TEST_SEED * wanted.held_out + number for number in range(2000))
     task, seed = next((task, seed) for seed in seeds for task in tasks if name in case_on(task.id, seed).complications)
     return seed, [task, replace(task, scenario=replace(task.scenario, flipped=name))]

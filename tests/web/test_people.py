@@ -55,9 +55,12 @@ def work(desktop, play):
                 frame = desktop.frame_locator(f"[name={id}]")
             case intents.Click(name, row):
                 scope = frame.get_by_role("row").filter(has_text=row) if row else frame
-                scope.get_by_role("link", name=named(name)).or_(
-                    scope.get_by_role("button", name=named(name))
-                ).first.click()
+                found = scope.get_by_role("link", name=named(name)).or_(scope.get_by_role("button", name=named(name)))
+                if isinstance(intent, intents.ClickIfThere) and not found.count():
+                    read = ""
+                else:
+                    read = found.first.inner_text()
+                    found.first.click()
             case intents.Fill(label, text, enter):
                 frame.get_by_role("textbox", name=named(label)).fill(text)
                 if enter:
