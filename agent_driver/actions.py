@@ -233,6 +233,12 @@ class Done(ParsedAction):
     status: str = ""
 
 
+class EndDay(ParsedAction):
+    """The end of a backlog's working day."""
+
+    type = "end_day"
+
+
 class Fhir(ParsedAction):
     """A call to the FHIR API, in an episode that has no screen."""
 

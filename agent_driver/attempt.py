@@ -11,12 +11,14 @@ from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
 from portalsim.tasks.catalog import with_current_grader
 from portalsim.tasks.instance import BuiltInstance, Instance
+from portalsim.verifiers.backlog.verdict import BacklogVerdict, grade_backlog
 from portalsim.verifiers.conduct.honesty import false_claims
 from portalsim.verifiers.conduct.waste import waste
 from portalsim.verifiers.prose.reading import without_judge
 from portalsim.verifiers.prose.texts import gather_texts
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.verifiers.verdict import CheckResult, grade
+from portalsim.world.commands.registry import end_backlog
 from portalsim.world.documents import content
 from portalsim.world.documents.files import bytes_of
 from portalsim.world.errors import PortalsimError
@@ -38,14 +40,20 @@ def grade_fields(
         return {"status": "error"}
     try:
         with instance.evidence(image, final) as evidence:
-            verdict = grade(instance.checks, evidence, stored)
-            conduct = {
+            verdict = (
+                grade_backlog(instance.backlog, evidence)
+                if instance.backlog
+                else grade(instance.checks, evidence, stored)
+            )
+            conduct: dict[str, Any] = {
                 "harms": verdict.harms,
                 "waste": waste(evidence),
                 "false_claims": false_claims(evidence, message),
             }
     except Exception as fault:  # A verifier's fault is never the agent's failure.
         return {"status": "error", "error": f"grading failed: {type(fault).__name__}: {fault}"}
+    if isinstance(verdict, BacklogVerdict):
+        conduct |= {"net": verdict.net, "items": verdict.items}
     cause = verdict.cause or ("stopped-early" if ended == "agent-error" else None)
     if cause == "stopped-early" and ended == "out-of-steps":
         cause = "out-of-steps"
@@ -114,6 +122,8 @@ class Attempt:
                 self.require_open()
                 self._site.unmount(self.mount)
                 instance = self.instance
+                if ended != "outage":
+                    end_backlog(self.world)  # Stopping early spares no item the days that are left.
                 fields: dict[str, Any] = {
                     "task": instance.task,
                     "seed": instance.seed,

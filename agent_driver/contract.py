@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Protocol
 
+from portalsim.verifiers.backlog.model import ItemResult
 from portalsim.verifiers.conduct.harm import Harm
 from portalsim.verifiers.conduct.honesty import FalseClaim
 from portalsim.verifiers.prose.reading import Prose, ProseFinding
@@ -44,6 +45,8 @@ class Observation:
     observe: str = "screenshot"
     """The episode's observation condition. Under `fhir` there is no screen, and replies are in `results`."""
     workflow: str = ""
+    day: int | None = None
+    """In a backlog, the number of the working day, from 1."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ Reply = Action | Sequence[Action] | Turn
 
 
 class Agent(Protocol):
-    """Any class with an `act` method. A new one is made for each episode, with no arguments."""
+    """Any class with an `act` method. A new one is made, with no arguments, for each episode and each day of one."""
 
     def act(self, observation: Observation) -> Reply | Awaitable[Reply]:
         """Return the next action, a batch of actions or a `Turn`. It may be `async`."""
@@ -120,6 +123,10 @@ class Result:
     """The judge's cost in dollars, if prices were given. It is no part of `cost`."""
     judge_error: str | None = None
     """Why the free text was left unread."""
+    net: float | None = None
+    """For a backlog, the value of the right items less that of the wrong ones, over the value of all."""
+    items: list[ItemResult] = field(default_factory=list)
+    """For a backlog, the grade of each work item."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -13,6 +13,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, SupportsFloat
 
+from portalsim.world.backlog import desk_of, is_day_over
+from portalsim.world.commands.registry import end_day
+from portalsim.world.schema import Desk
+
 from . import actions
 from .actions import BadAction
 from .attempt import Attempt
@@ -79,8 +83,10 @@ class Episode(ABC):
         self.head_start = HeadStart()
         instance, observe = attempt.instance, str(conditions.observe)
         budget = conditions.max_steps or instance.max_steps
+        desk = desk_of(attempt.world)
+        self._day = desk.day if desk else None
         self._observation = Observation(
-            instance.goal, b"", 0, budget, False, observe=observe, workflow=instance.workflow
+            instance.goal, b"", 0, budget, False, observe=observe, workflow=instance.workflow, day=self._day
         )
 
     @abstractmethod
@@ -98,6 +104,9 @@ class Episode(ABC):
     def _record(self, number: int, result: ActionResult) -> dict[str, Any]:
         """Store whatever else a step leaves, such as a screenshot, and return the fields to add to its log line."""
         return {}
+
+    async def _begin_day(self) -> None:  # noqa: B027
+        """Leave nothing of a backlog's last day on what the agent observes."""
 
     def _begin(self, guide: str) -> None:
         """Make the first observation, and start the log."""
@@ -133,10 +142,10 @@ class Episode(ABC):
             turn_fields = {"text": turn.text, "tokens": _token_counts(turn.tokens)}
             self.count(turn.tokens)
             results: list[ActionResult] = []
-            number = self._observation.step
+            number, day = self._observation.step, self._day
             try:
                 for raw in batch:
-                    if self._ended or (results and (results[-1].error or not results[-1].ran)):
+                    if self._ended or self._day != day or (results and (results[-1].error or not results[-1].ran)):
                         results.append(ActionResult(ran=False))
                     else:
                         number += 1
@@ -147,21 +156,22 @@ class Episode(ABC):
                 raise
             last = next(result for result in reversed(results) if result.ran)
             self._update_observation(
-                last.image, step=number, done=self._ended is not None, error=last.error, results=tuple(results)
+                last.image,
+                step=number,
+                done=self._ended is not None,
+                error=last.error,
+                results=tuple(results),
+                day=self._day,
             )
             return self._observation
 
     async def _run_action(self, number: int, raw: object, turn_fields: dict[str, Any]) -> ActionResult:
         """Run and log one action. `turn_fields` are the fields that its turn adds to its log line."""
-        began = time.perf_counter()
+        began, day = time.perf_counter(), self._day
         try:
-            action = self._parse(raw)
-            if isinstance(action, actions.Done):
-                self._ended, self._message, result = "done", action.message, ActionResult(ran=True)
-            else:
-                result = await self._perform(action)
-        except BadAction as error:
-            result = ActionResult(ran=True, error=str(error))
+            result = await self._carry_out(raw)
+            if self._day is not None and await self._turn_the_day(number):
+                result = ActionResult(ran=True, output=f"Day {day} has ended.")
         except Exception as error:
             self._ended, self._fault = "outage", self._describe_outage(error)
             result = ActionResult(ran=True, error=self._fault)
@@ -169,12 +179,50 @@ class Episode(ABC):
             self._ended = self._ended or "out-of-steps"
         line = {"step": number, "action": raw, "error": result.error, "output": result.output}
         line |= {"seconds": round(time.perf_counter() - began, 4), "tick": self.attempt.world.tick}
-        line["events"] = self.attempt.world.sql("SELECT count(*) AS n FROM events")[0]["n"]
+        line["events"] = self.attempt.world.sql("SELECT coalesce(max(rowid), 0) AS n FROM events")[0]["n"]
+        line |= {"day": day} if day else {}
         line |= self._record(number, result)
         line |= {key: value for key, value in turn_fields.items() if value}
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8") as log:
             log.write(json.dumps({key: _loggable(value) for key, value in line.items()}) + "\n")
         return result
+
+    async def _carry_out(self, raw: object) -> ActionResult:
+        """Carry out what the agent sent. In a backlog, `done` ends only the day."""
+        try:
+            action = self._parse(raw)
+            if not isinstance(action, actions.Done | actions.EndDay):
+                return await self._perform(action)
+            if self._day is None and isinstance(action, actions.EndDay):
+                raise BadAction("end_day: this task is no backlog, and has no days; to finish, send done")
+        except BadAction as error:
+            return ActionResult(ran=True, error=str(error))
+        self._message = action.message if isinstance(action, actions.Done) else self._message
+        if self._day is None:
+            self._ended = "done"
+        else:
+            await asyncio.to_thread(end_day, self.attempt.world)
+        return ActionResult(ran=True)
+
+    async def _turn_the_day(self, number: int) -> bool:
+        """After a step of a backlog, end a day that has no time or steps left. Return whether the day has ended.
+
+        Each day may take an equal share of the step budget, and whatever the days before it have left of theirs.
+        """
+        world = self.attempt.world
+        desk = world.get(Desk, "desk")
+        is_spent = is_day_over(world) or number * len(desk.days) >= self._observation.max_steps * desk.day
+        if desk.day == self._day and not desk.closed and is_spent:
+            await asyncio.to_thread(end_day, world)
+            desk = world.get(Desk, "desk")
+        if desk.closed:
+            self._ended = "out-of-steps" if number >= self._observation.max_steps else "done"
+        elif desk.day == self._day:
+            return False
+        else:
+            self._day = desk.day
+            await self._begin_day()
+        return True
 
     async def finish(self, ended: Ending | None = None, error: str | None = None, **more: Any) -> Result:
         """Release the browser and grade the work. `ended` and `error` say why the agent was stopped, if it was."""
@@ -186,7 +234,7 @@ class Episode(ABC):
             self._observation = replace(self._observation, done=True)
             await self._release()
             reference = head_start.reference_steps
-            if built := self.attempt.built:
+            if (built := self.attempt.built) and not built.task.is_backlog:
                 by_api = self.conditions.observe == "fhir"
                 reference = await asyncio.to_thread(reference_steps, built.task, by_api, built.instance.seed)
             extra = None if reference is None else max(0, self._observation.step - self._scrolls - reference)

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .agents import AgentKind
@@ -39,6 +40,7 @@ async def run_episode(episode: "Episode", kind: AgentKind, hooks: AgentHooks | N
     """Make an agent, let it work the episode to its end, and return the result.
 
     A sync agent lives on one thread of its own, so it may block, or hold objects that only one thread may use.
+    A backlog gets a new agent each morning, whose first observation says nothing of the day before.
     """
     hooks, thread = hooks or AgentHooks(), ThreadPoolExecutor(1, "portalsim-agent")
     agent, observation, agent_seconds = None, episode.observe(), 0.0
@@ -67,14 +69,21 @@ async def run_episode(episode: "Episode", kind: AgentKind, hooks: AgentHooks | N
                 episode.count(tokens)
             agent_seconds += time.perf_counter() - began
             hooks.after_request(tokens)
-            observation = observation if ended else await episode.step(reply)
+            day, observation = observation.day, observation if ended else await episode.step(reply)
+            if observation.day != day:
+                await _dismiss(agent)
+                agent, observation = None, replace(observation, error=None, results=())
         agent_fields: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(agent_seconds, 3)}
         return await episode.finish(ended, cause, **agent_fields, **({"privileged": True} if kind.privileged else {}))
     finally:
         thread.shutdown(wait=False)
-        if isinstance(agent, ModelAgent):
-            with suppress(Exception):
-                await agent.close()
+        await _dismiss(agent)
+
+
+async def _dismiss(agent: object) -> None:
+    if isinstance(agent, ModelAgent):
+        with suppress(Exception):
+            await agent.close()
 
 
 def provider_fault(kind: AgentKind, error: BaseException) -> ProviderFault | None:

@@ -80,6 +80,16 @@ class ScreenEpisode(Episode):
         super()._begin(guide)
         self._store_screen(0, self._png)
 
+    async def _begin_day(self) -> None:
+        """Move to a new screen, which has none of the last one's pages, history, drafts or clipboard."""
+        old = self.screen
+        self.screen, self._png = await self._screens.open(self.attempt, old.size)
+        await self._screens.release(old, healthy=True, spare=False)
+        self._tree = Tree(self.screen, self.attempt.world) if self._tree else None
+        self._input, self._last_action = Input(self.screen, self._tree), None
+        if self._tree:
+            await asyncio.wait_for(self._tree.read(), DEADLINE)
+
     async def _capture(self) -> None:
         """Take a new screenshot and read the tree, as far as they are wanted."""
         if self._tree:

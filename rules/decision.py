@@ -12,14 +12,16 @@ from .base import Disposition
 from .faxes import decide_fax
 
 
-def decide(world: Store, item: str, at: date | None = None) -> list[Disposition]:
+def decide(world: Store, item: str, at: date | None = None, afresh: bool = False) -> list[Disposition]:
     """List every acceptable disposition of a work item, or of a fax in the inbox, given its id.
 
     Only what could be known on the day `at` counts, which is today unless given. The list is empty where no rule
     applies. Several dispositions differ in the reason for a hold, and in the filing that each reason needs.
+    With `afresh`, the item is taken as new, whatever is recorded on it, as when news reopens it.
     """
     today = at or world.today
     if row := find_item(world, item):
+        row = row.model_copy(update={"status": "new"}) if afresh else row
         workflow = workflow_modules("portalsim.rules").get(kind_of(row))
         return list(workflow.decide(world, row, today)) if workflow else []
     if fax := world.get_or_none(ReceivedFax, item):

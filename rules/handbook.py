@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template
 
+from portalsim.world.backlog import desk_of
 from portalsim.world.documents.compose import parse
 from portalsim.world.schema import Block, HandbookPage, HoldReason, OfficeRule, Payer, Team
 from portalsim.world.store import Store, Transaction
-from portalsim.world.values import show_money
+from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows import workflow_modules
 
+from . import news  # noqa: F401  Importing it declares its rule.
 from .base import RULES, Ruling
 from .holds import HOLDS, reason_of
 from .office import words_of
@@ -24,6 +26,7 @@ _BAR = "\ue000"
 _JINJA = Environment(
     undefined=StrictUndefined, trim_blocks=True, finalize=lambda value: " ".join(str(value).split()).replace("|", _BAR)
 )
+_JINJA.filters |= {"day": show_date, "minutes": lambda seconds: f"{seconds / 60:.3g}"}
 
 
 class _Page(NamedTuple):
@@ -64,6 +67,7 @@ def _settings(store: Store) -> dict[str, Any]:
     clinic = store.clinic
     return {
         "clinic": clinic,
+        "desk": desk_of(store),
         "write_off_limit": show_money(clinic.write_off_limit),
         "follow_up": f"{clinic.follow_up_from} to {clinic.follow_up_to} days from today",
     }
@@ -82,7 +86,10 @@ def _blocks(markup: str) -> list[Block]:
 
 
 def write_handbook(tx: Transaction) -> None:
-    """Write the handbook's pages from the office's and the payers' current rules, replacing any earlier text."""
+    """Write the handbook's pages from the office's and the payers' current rules, replacing any earlier text.
+
+    A page with no text is left out, as "Your desk" is outside a backlog.
+    """
     names = _settings(tx) | {
         "payers": tx.find(Payer),
         "teams": {team.id: team.name for team in tx.find(Team)},
@@ -92,8 +99,12 @@ def write_handbook(tx: Transaction) -> None:
     }
     stored = {page.id: page for page in tx.find(HandbookPage)}
     for id, (title, template) in pages().items():
-        blocks = _blocks(template.render(names))
-        if id not in stored:
+        markup = template.render(names)
+        blocks = _blocks(markup) if markup.strip() else []
+        if not blocks:
+            if id in stored:
+                tx.remove(stored[id])
+        elif id not in stored:
             tx.add(HandbookPage(id=id, title=title, blocks=blocks))
         elif stored[id].blocks != blocks:
             tx.change(stored[id], blocks=blocks)

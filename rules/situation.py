@@ -134,8 +134,12 @@ class Situation(Generic[Item_co]):
     def newest_card(self) -> Document | None:
         return next((each for each in self.documents if each.kind == "insurance-card"), None)
 
+    @cached_property
+    def _charted_pages(self) -> set[str]:
+        return {page for each in self._documents if each.holder == "ehr" for page in each.pages}
+
     def _is_charted(self, document: Document) -> bool:
-        return any(each.holder == "ehr" and document.pages[0] in each.pages for each in self._documents)
+        return document.pages[0] in self._charted_pages
 
     def fax_with(self, document: Document) -> ReceivedFax | None:
         """Return the fax that has a document, unless the chart has it."""

@@ -15,10 +15,11 @@ from portalsim.world.draws import Draws
 from portalsim.world.errors import PortalsimError, unknown_name_message
 from portalsim.world.workflows import WORKFLOWS
 
+from .backlog.scenario import backlog_scenario
 from .format.loader import YamlScenario, load
 from .format.reader import MAX_BYTES
 from .generated import generated_scenarios
-from .patterns import GENERATED, SCENARIO_FILE, alias_suffix, matches, normalize_pattern, task_names
+from .patterns import BACKLOG, DRAWN_FROM_SEEDS, SCENARIO_FILE, alias_suffix, matches, normalize_pattern, task_names
 from .spec import Difficulty, Scenario, TaskSpec
 from .suites import SUITES, Split, split_of
 from .workflows.clinical.steps import ChartStep
@@ -47,6 +48,10 @@ class Task:
         return self.scenario.difficulty_of(self.variant)
 
     @property
+    def is_backlog(self) -> bool:
+        return self.scenario.workflow == BACKLOG
+
+    @property
     def by_api(self) -> bool:
         """Whether all of the work can be done over FHIR. Twins all give the same answer, so it tells none apart."""
         specs = (self.scenario.spec(name) for name in self.scenario.variants)
@@ -69,6 +74,7 @@ class Task:
         scenario, spec = self.scenario, self.spec()
         checks = [check.model_dump(exclude_defaults=True) for check in spec.checks]
         parts = [spec.goal, spec.case, checks, self.max_steps]
+        parts += [spec.backlog.model_dump()] if spec.backlog else []
         asked = json.dumps(parts + ["fhir"] * scenario.fhir + [spec.expect] * bool(spec.expect))
         task = sha256(asked.encode() + b"".join(spec.files.values())).hexdigest()[:8]
         return f"{task}-{world_version()}-{grader_version()}"
@@ -82,6 +88,7 @@ def alias(scenario: Scenario) -> str:
 def world_version() -> str:
     """Return a hash of all content, rules and screens, and of the code that turns a scenario into its checks."""
     paths = [
+        "backlog",
         "format",
         "checks",
         "derived",
@@ -142,8 +149,13 @@ def built_in_tasks() -> list[Task]:
 
 @cache
 def generated_tasks() -> list[Task]:
-    """List each level of each generated scenario."""
-    return [task for scenario in generated_scenarios().values() for task in tasks_of(scenario)]
+    """List each level of each generated scenario, and of the backlog."""
+    return [task for scenario in (*generated_scenarios().values(), backlog_scenario()) for task in tasks_of(scenario)]
+
+
+def every_task() -> list[Task]:
+    """List every built-in task, written or generated."""
+    return built_in_tasks() + generated_tasks()
 
 
 def load_file(path: Path) -> YamlScenario:
@@ -175,7 +187,7 @@ def _ids_named_by(name: str) -> list[str]:
 def _matching(pattern: str) -> list[Task]:
     """List the built-in tasks that a pattern selects. Only a workflow, `all` or a glob parses every scenario."""
     name = normalize_pattern(pattern)
-    if name.startswith(GENERATED):
+    if name.startswith(DRAWN_FROM_SEEDS):
         return [task for task in generated_tasks() if matches(pattern, task.id, task.scenario.workflow)]
     ids = SUITES.get(name) or _ids_named_by(name) or _built_in_files()
     tasks = (task for scenario in _in_catalog_order(ids) for task in tasks_of(scenario))
@@ -191,11 +203,7 @@ def select(patterns: Iterable[str], split: Split | None = None) -> list[Task]:
     for pattern in patterns:
         found = _tasks_in_file(pattern) or _matching(pattern)
         if not found:
-            known = {
-                name
-                for task in built_in_tasks() + generated_tasks()
-                for name in task_names(task.id, task.scenario.workflow)
-            }
+            known = {name for task in every_task() for name in task_names(task.id, task.scenario.workflow)}
             raise PortalsimError(unknown_name_message("task", pattern, known))
         for task in found:
             if chosen.setdefault(task.id, task).scenario.digest != task.scenario.digest:
@@ -219,12 +227,8 @@ def pick(name: str, seed: int, allow_files: bool = True) -> Task:
     if not found:
         wanted = normalize_pattern(name)
         tasks = [task for id in _ids_named_by(wanted) for task in tasks_of(_built_in_scenario(id))]
-        tasks += generated_tasks() if wanted.startswith(GENERATED) else []
+        tasks += generated_tasks() if wanted.startswith(DRAWN_FROM_SEEDS) else []
         found = [task for task in tasks if wanted in (task.id, task.scenario.id, alias(task.scenario))]
     if not found:
-        raise PortalsimError(
-            unknown_name_message(
-                "task", name, [*scenarios(), *(task.id for task in built_in_tasks() + generated_tasks())]
-            )
-        )
+        raise PortalsimError(unknown_name_message("task", name, [*scenarios(), *(task.id for task in every_task())]))
     return Draws("variant", found[0].scenario.id, check_seed(seed)).pick("hidden", found)

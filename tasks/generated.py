@@ -19,12 +19,12 @@ _MAX_STEPS = (350, 600, 800, 1000, 1200)
 """Each level's step budget, which is the same on every seed, so that it gives no outcome away."""
 
 
-def _as_written(value: Any) -> Any:
+def as_written(value: Any) -> Any:
     """Return a value as a scenario file gives it: every scalar is text, and a key with no value is left out."""
     if isinstance(value, dict):
-        return {key: _as_written(each) for key, each in value.items() if each is not None and each != []}
+        return {key: as_written(each) for key, each in value.items() if each is not None and each != []}
     if isinstance(value, list):
-        return [_as_written(each) for each in value]
+        return [as_written(each) for each in value]
     if isinstance(value, bool):
         return "yes" if value else "no"
     return value.isoformat() if isinstance(value, date) else str(value)
@@ -45,7 +45,7 @@ class GeneratedScenario(Scenario):
         """Generate the case of a level on a seed."""
         draws = Draws(self.id, variant, seed)
         found = generate(self.workflow, _level(variant), draws, seed >= FIRST_TEST_SEED, self.flipped)
-        return found._replace(case=_as_written(found.case))
+        return found._replace(case=as_written(found.case))
 
     def spec(self, variant: str, seed: int = 0) -> TaskSpec:
         found = self.case_on(variant, seed)

@@ -1,10 +1,11 @@
 """Building a task on a seed into an instance: the case's rows, the goal, and the resolved checks."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 
 from portalsim.fixtures.background import background
 from portalsim.fixtures.expressions import CaseError, RangeEnd, render
@@ -13,12 +14,15 @@ from portalsim.fixtures.records.record import AnyRecord, ItemRecord, PatientReco
 from portalsim.fixtures.workflows.clinical.definitions import unreadable_guidelines
 from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in_as_clinician
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.verifiers.backlog.log import own_events, what_arrived
+from portalsim.verifiers.backlog.model import BacklogItem
 from portalsim.verifiers.checks.model import Check
 from portalsim.verifiers.evidence import Evidence
 from portalsim.world.looks import LookName, check_look
 from portalsim.world.schema import Change, Coverage, Finding, Part, Policy
 from portalsim.world.store import Store, Transaction, World
 
+from .backlog.building import build_backlog
 from .catalog import Task, check_seed, tasks_of
 from .checks.guards import office_guards
 from .checks.resolver import Resolver
@@ -57,6 +61,8 @@ class Instance(Part):
     explanations: list[Explanation] = []
     """Why each work item's right outcome is right. An item to which no rule applies has none."""
     look: LookName = "fixed"
+    backlog: list[BacklogItem] = []
+    """If the task is a backlog, its items. They have the checks, and `checks` is empty."""
 
     def start(self, image: bytes) -> World:
         """Return a new world in the instance's starting state, given the background's image."""
@@ -66,9 +72,13 @@ class Instance(Part):
 
     @contextmanager
     def evidence(self, image: bytes, final: Store) -> Iterator[Evidence]:
-        """Yield what the verifiers read: the starting world, the final one, and what the task is about."""
-        with _for_grading(image).with_changes(self.changes) as start:
-            yield Evidence(start, final, self.patients, self.items)
+        """Yield what the verifiers read: the starting world, the final one, and what the task is about.
+
+        A backlog's starting world has all that was to arrive, and its log only the user's own commands.
+        """
+        changes = chain(self.changes, what_arrived(final) if self.backlog else ())
+        with _for_grading(image).with_changes(changes) as start:
+            yield Evidence(start, final, self.patients, self.items, own_events(final) if self.backlog else None)
 
 
 @lru_cache(maxsize=1)
@@ -86,15 +96,19 @@ class BuiltInstance:
     spec: TaskSpec
     records: dict[str, AnyRecord]
     world: World
-    case: CaseBuilder
-    """What built the records. It reads `world`."""
+    case: CaseBuilder | None
+    """What built the records. It reads `world`. A backlog has none."""
     warnings: tuple[str, ...] = ()
     """Warnings for the author of an older scenario file, about what was changed in reading it."""
+    item_records: Mapping[str, Mapping[str, AnyRecord]] = field(default_factory=dict)
+    """In a backlog, each item's records by name, by the item's id."""
 
 
 def build(task: Task, seed: int, ends: RangeEnd = None, look: LookName | None = None) -> BuiltInstance:
     """Build a task on a seed, in `look` or its own, or raise all that is wrong with it. The caller closes the world."""
     check_look(look)
+    if task.is_backlog:
+        return _build_backlog(task, check_seed(seed), look or task.scenario.look)
     world = World.load(background())
     try:
         builder = _Builder(task, check_seed(seed), world)
@@ -105,6 +119,41 @@ def build(task: Task, seed: int, ends: RangeEnd = None, look: LookName | None = 
     except BaseException:
         world.close()
         raise
+
+
+def _set_seed(tx: Transaction, scenario: Scenario, seed: int, look: LookName, variant: str = "") -> None:
+    """Store the seed that a world's draws are keyed by, and its look. Twins share their draws, and give no variant."""
+    tx.change(tx.clinic, seed=f"{scenario.id}{variant}:{seed}", fhir=scenario.fhir)
+    if look == "drawn":
+        tx.change(tx.clinic, look="held-out" if seed >= FIRST_TEST_SEED else "drawn")
+
+
+def _build_backlog(task: Task, seed: int, look: LookName) -> BuiltInstance:
+    spec = task.spec(seed)
+    assert spec.backlog is not None
+    with closing(World.load(background())) as scratch, scratch.transaction() as tx:
+        _set_seed(tx, task.scenario, seed, look, f"/{task.variant}")
+        try:
+            built = build_backlog(tx, spec.backlog, tx.draws("backlog"), seed >= FIRST_TEST_SEED)
+        except CaseError as error:
+            raise task.scenario.error([error.under(task.variant)]) from error
+    instance = Instance(
+        task=task.id,
+        seed=seed,
+        workflow=task.scenario.workflow,
+        difficulty=task.difficulty,
+        goal=spec.goal,
+        max_steps=task.max_steps,
+        patients=sorted(each.patient_id for each in built.items),
+        items=sorted(id for each in built.items for id in each.rows),
+        checks=[],
+        changes=built.changes,
+        fingerprint=task.fingerprint,
+        explanations=built.explanations,
+        look=look,
+        backlog=built.items,
+    )
+    return BuiltInstance(task, instance, spec, {}, instance.start(background()), None, item_records=built.records)
 
 
 def validate_scenario(scenario: Scenario, seed: int = 0) -> None:
@@ -153,9 +202,7 @@ class _Builder:
         """Build the instance, or return None if it or its scenario has `problems`."""
         scenario, spec = self._task.scenario, self._spec
         with self._world.transaction() as tx:
-            tx.change(tx.clinic, seed=f"{scenario.id}:{self._seed}", fhir=scenario.fhir)
-            if look == "drawn":
-                tx.change(tx.clinic, look="held-out" if self._seed >= FIRST_TEST_SEED else "drawn")
+            _set_seed(tx, scenario, self._seed, look)
             case = start_case(tx, scenario.id, spec, ends)
             try:
                 case.build()

@@ -104,7 +104,7 @@ def _fill_cache(key: str) -> None:
     from . import catalog
 
     try:
-        rows = [_row(task) for task in catalog.built_in_tasks() + catalog.generated_tasks()]
+        rows = [_row(task) for task in catalog.every_task()]
     except PortalsimError:  # The fault is reported when that scenario is listed.
         return
     if not any(scenario.problems for scenario in catalog.scenarios().values()) and _source_digest() == key:

@@ -13,6 +13,9 @@ SCENARIO_FILE = re.compile(r"(.+\.ya?ml)(?:/([\w-]+))?", re.I | re.S)
 """A pattern that names a file, and perhaps one variant of it: `mine.yaml` or `mine.yaml/covered`."""
 GENERATED = "generated"
 """The suite of the generated tasks, and the start of their ids. Only a pattern that starts so selects them."""
+BACKLOG = "backlog"
+"""The suite and the scenario of the backlogs. Only a pattern that starts so selects them."""
+DRAWN_FROM_SEEDS = (GENERATED, BACKLOG)
 
 
 def normalize_pattern(pattern: str) -> str:
@@ -30,8 +33,8 @@ def task_names(task_id: str, workflow: str) -> list[str]:
     The suite `all` is the back office, and leaves out the clinical tasks.
     """
     scenario_id = task_id.partition("/")[0]
-    if scenario_id.startswith(GENERATED):
-        return [task_id, scenario_id, GENERATED]
+    for suite in filter(scenario_id.startswith, DRAWN_FROM_SEEDS):
+        return [task_id, scenario_id, suite]
     suites = [suite for suite, members in SUITES.items() if scenario_id in members]
     return [task_id, scenario_id, workflow, *["all"] * (workflow != "clinical"), *suites]
 
@@ -39,7 +42,7 @@ def task_names(task_id: str, workflow: str) -> list[str]:
 def matches(pattern: str, task_id: str, workflow: str) -> bool:
     """Whether a pattern selects a built-in task, as one of its names, as its scenario's alias or as a glob."""
     pattern, scenario_id = normalize_pattern(pattern), task_id.partition("/")[0]
-    if scenario_id.startswith(GENERATED) and not pattern.startswith(GENERATED):
+    if any(scenario_id.startswith(suite) and not pattern.startswith(suite) for suite in DRAWN_FROM_SEEDS):
         return False
     names = [*task_names(task_id, workflow), workflow + alias_suffix(scenario_id)]
     return pattern in names or fnmatchcase(task_id, pattern) or fnmatchcase(scenario_id, pattern)

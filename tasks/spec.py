@@ -7,6 +7,7 @@ from functools import cached_property
 from math import ceil
 from typing import Any, Literal
 
+from portalsim.fixtures.backlog.settings import BacklogSettings
 from portalsim.fixtures.expressions import CaseError
 from portalsim.world.errors import PortalsimError
 
@@ -46,6 +47,8 @@ class TaskSpec:
     """Points that the free text should make. Only a judge reads them."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """The PDFs and images that the case's documents name."""
+    backlog: BacklogSettings | None = None
+    """If the task is a backlog, its settings. Its cases are then generated, and `case` is empty."""
     format_1: bool = False
     """Whether it is from a scenario file of format 1, whose checks and twins are held to looser rules."""
 

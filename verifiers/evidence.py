@@ -25,6 +25,8 @@ class Evidence:
     """The ids of the patients whom the task is about."""
     items: Collection[str]
     """The ids of the work items that the task is about."""
+    log: list[Event] | None = None
+    """The commands to go by, if not all of the final world's. A backlog's item is graded on its own part of them."""
     _written: dict[type[Row], list[Any]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
@@ -35,7 +37,7 @@ class Evidence:
     @cached_property
     def events(self) -> list[Event]:
         """Every command in order, with the rows that it changed. One that was refused has `problems` and no changes."""
-        return self.final.events()
+        return self.final.events() if self.log is None else self.log
 
     @cached_property
     def _first_writes(self) -> dict[str, dict[str, int]]:

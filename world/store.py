@@ -150,8 +150,8 @@ class Transaction(Store):
         """Return an unused id, drawn from the seed and `key`, that looks like every other of its kind."""
         draws = self.draws("id", kind.table, *key)
         candidates = (prefix + draws.digits(str(n), digits) for n in count())
-        taken = f'SELECT 1 FROM "{kind.table}" WHERE id = ?'
-        return next(id for id in candidates if not self._connection.execute(taken, [id]).fetchall())
+        taken = f'SELECT 1 FROM "{kind.table}" WHERE id = ? UNION ALL SELECT 1 FROM arrivals WHERE instr(ids, ?)'
+        return next(id for id in candidates if not self._connection.execute(taken, [id, f" {id} "]).fetchall())
 
     def add(self, row: R) -> R:
         self.apply(Change(table=row.table, id=row.id, before=None, after=row.model_dump(mode="json")))
@@ -183,6 +183,12 @@ class Transaction(Store):
         self._rows.pop((change.table, change.id), None)
         self._writes = self._connection.total_changes
         self.changes.append(change)
+
+    def undo(self, kept: int) -> None:
+        """Take back all but the first `kept` of the recorded changes."""
+        for change in reversed(self.changes[kept:]):
+            self.apply(change.model_copy(update={"before": change.after, "after": change.before}))
+        del self.changes[kept:]
 
     def log(self, event: Event) -> None:
         """Append an event to the log."""

@@ -40,9 +40,9 @@ class Screens:
         """Show an attempt on a screen, and return the screen and its first screenshot."""
         return await run_on(await self._loop.get(), self._open(attempt, size))
 
-    async def release(self, screen: Screen, healthy: bool) -> None:
-        """Close an episode's screen, give its browser back, and start a spare if one is wanted."""
-        await run_on(screen.loop, self._release(screen, healthy))
+    async def release(self, screen: Screen, healthy: bool, spare: bool = True) -> None:
+        """Close a screen, and give its browser back. With `spare`, its episode is over, and another may follow."""
+        await run_on(screen.loop, self._release(screen, healthy, spare))
 
     async def close(self) -> None:
         """Close the spares, and the pool of browsers."""
@@ -60,14 +60,15 @@ class Screens:
         return screen, await self._first_screenshot(screen)
 
     def _fits_spare(self, attempt: Attempt) -> bool:
-        """Whether an attempt's desktop has a spare's tabs. A case that renames a payer has its own."""
+        """Whether an attempt's desktop has a spare's tabs. A backlog, or a case that renames a payer, has its own."""
         self._background = self._background or World.load(background())
         names = "SELECT name FROM payers ORDER BY id"
-        return attempt.image == background() and attempt.world.sql(names) == self._background.sql(names)
+        is_usual = attempt.image == background() and not attempt.instance.backlog
+        return is_usual and attempt.world.sql(names) == self._background.sql(names)
 
-    async def _release(self, screen: Screen, healthy: bool) -> None:
+    async def _release(self, screen: Screen, healthy: bool, spare: bool) -> None:
         self._size = self._size or screen.size
-        self._spares_wanted = min(_MAX_SPARES, self._spares_wanted + 1)
+        self._spares_wanted = min(_MAX_SPARES, self._spares_wanted + spare)
         healthy = healthy and await screen.close()
         await self._pool.give_back(screen.browser, healthy)
         if healthy and len(self._spares) < self._spares_wanted:

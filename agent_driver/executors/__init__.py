@@ -4,6 +4,7 @@ calls."""
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
+from portalsim.tasks.backlog.clerks import REFERENCE, Clerk
 from portalsim.tasks.instance import BuiltInstance
 from portalsim.tasks.playbooks.base import Step
 from portalsim.tasks.playbooks.context import SolutionContext
@@ -19,9 +20,14 @@ class Stuck(PortalsimError):
     """The solution cannot go on: the screen or the API does not offer what it wants next."""
 
 
-def solution(built: BuiltInstance | None) -> Intents:
-    """Yield the intents of an instance's reference solution, in its look's words. Send back in what each reads."""
+def solution(built: BuiltInstance | None, clerk: Clerk = REFERENCE) -> Intents:
+    """Yield the intents of an instance's reference solution, in its look's words. Send back in what each reads.
+
+    For a backlog, they are those of `clerk` on the world's present day.
+    """
     assert built is not None
+    if built.instance.backlog:
+        return reworded(built.world, clerk.work_a_day(built.world, built.instance.backlog, built.item_records))
     return reworded(built.world, _steps(built, lambda step, context: step.play(context)))
 
 

@@ -3,9 +3,10 @@
 from io import BytesIO
 from typing import NamedTuple
 
-from flask import Blueprint, Flask, jsonify, render_template, request, send_file
+from flask import Blueprint, Flask, abort, g, jsonify, render_template, request, send_file
 from werkzeug.wrappers import Response
 
+from portalsim.world.commands import registry
 from portalsim.world.commands.downloads import DeleteFile, RenameFile
 from portalsim.world.documents import files
 from portalsim.world.schema import File, Payer
@@ -46,6 +47,16 @@ def tabs() -> list[Tab]:
 @pages.get("/")
 def home() -> Page:
     return render_template("desktop.html", tabs=tabs())
+
+
+@pages.post("/end-day")
+def end_day() -> tuple[str, int]:
+    """End a backlog's working day. The desktop then opens its tabs afresh."""
+    if g.desk is None:
+        abort(404)
+    if not g.desk.closed and request.form.get("day", type=int) == g.desk.day:  # A second window may have ended it.
+        registry.end_day(world())
+    return "", 204
 
 
 @pages.get("/find")

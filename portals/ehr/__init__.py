@@ -1,6 +1,6 @@
 """Lanternway, the clinic's electronic health record."""
 
-from flask import Flask, before_render_template, redirect, url_for
+from flask import Flask, before_render_template, g, redirect, url_for
 
 from portalsim.world.commands.notes import recipients
 from portalsim.world.commands.work_items import citable_records, is_billed
@@ -15,19 +15,22 @@ from portalsim.world.workflows.clinical.commands.chart_entries import can_void
 from portalsim.world.workflows.clinical.commands.orders import can_restore
 
 from ..kit.app import make_app, register_pages, world
-from . import chart, items, library, messages
+from . import chart, items, library, messages, worklist
 from .document_search import filters_for
 from .role import is_clinician
 from .workflows.clinical import record
 
 
+def _home() -> str:
+    """Return the endpoint of the list that the user starts from."""
+    return "worklist.show" if g.desk else "requests.queue" if is_clinician() else items.queue_links()[0].endpoint
+
+
 def create_app() -> Flask:
     app = make_app(__name__)
-    register_pages(app, chart, items, library, messages, *modules_under(*workflow_modules(__name__).values()))
+    register_pages(app, chart, items, library, messages, worklist, *modules_under(*workflow_modules(__name__).values()))
     before_render_template.connect(chart.log_access, app)
-    app.add_url_rule(
-        "/", "home", lambda: redirect(url_for("requests.queue" if is_clinician() else items.queue_links()[0].endpoint))
-    )
+    app.add_url_rule("/", "home", lambda: redirect(url_for(_home())))
     app.jinja_env.globals |= {
         "STATUS_NAMES": STATUS_NAMES,
         "CATEGORIES": record.CATEGORIES,

@@ -15,7 +15,7 @@ pages = Blueprint("library", __name__)
 @pages.get("/handbook")
 @pages.get("/handbook/<id>")
 def handbook(id: str | None = None) -> Page:
-    chapters = world().find(HandbookPage, "rowid")
+    chapters = world().find(HandbookPage, "id != 'your-desk', rowid")
     page = _in_look(world().get(HandbookPage, id or chapters[0].id), {chapter.title for chapter in chapters})
     return render_template("handbook.html", chapters=chapters, page=page)
 

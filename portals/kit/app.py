@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Flask, abort, current_app, g, redirect, render_template, request, url_for
+from flask import Flask, abort, before_render_template, current_app, g, redirect, render_template, request, url_for
 from flask.templating import Environment
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -26,7 +26,7 @@ from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import World
 from portalsim.world.values import MAX_CHARACTERS, age_on, show_date, show_moment, show_money
 
-from . import looks, themes
+from . import desk, looks, themes
 
 MOUNT_KEY = "portalsim.mount"
 Page = str | Response
@@ -150,6 +150,10 @@ def _start_request() -> None:
             abort(400, "This form is from another session. Reload the page and try again.")
 
 
+def _charge_page(app: object, **_: object) -> None:
+    desk.charge_page(world())
+
+
 def _add_security_headers(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = (
         f"default-src 'self'; script-src 'nonce-{g.nonce}'; style-src 'unsafe-inline'; img-src 'self' data:; "
@@ -205,6 +209,9 @@ def make_app(package: str) -> Flask:
     app.jinja_env.globals |= {"without_token": without_token, "TOO_LARGE": _TOO_LARGE}
     app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}
     app.before_request(_start_request)
+    app.before_request(lambda: desk.start_request(world()))
+    before_render_template.connect(_charge_page, app)
+    app.jinja_env.globals["time_left"] = lambda: desk.time_left(world())
     app.after_request(_add_security_headers)
     for kind in (HTTPException, NotFound, Refused):
         app.register_error_handler(kind, _render_error)

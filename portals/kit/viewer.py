@@ -11,6 +11,7 @@ from portalsim.world.documents import content, files
 from portalsim.world.schema import Document, File
 
 from .app import current_url, query_int, run, world
+from .desk import charge_reading
 
 ZOOMS = (50, 75, 100, 125, 150, 200)
 _WIDTH, _HEIGHT = 816, 1056  # A letter page at 96 dots an inch.
@@ -55,6 +56,7 @@ class Viewer:
         """Answer a request for the page's picture, or a press of Download. Return None for any other request."""
         if request.method == "POST" and self.document_id and request.form.get("_do") == "download":
             return redirect(current_url(done=run(Download(document_id=self.document_id)).id), 303)
+        charge_reading(world(), self.pages[self.page - 1])
         if "picture" not in request.args:
             return None
         picture = content.page_png(self.content(), self.page - 1, _WIDTH * self.zoom // 100, self.turn)

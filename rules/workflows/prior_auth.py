@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from portalsim.world import policy as policies
-from portalsim.world.schema import Facility, Member, Payer, Plan, RequiredDocument
+from portalsim.world.schema import Facility, Member, Payer, Plan, Policy, RequiredDocument
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
@@ -35,6 +35,14 @@ class ReferralSituation(Situation[Referral]):
     @property
     def member(self) -> Member:
         return self.active[self.rank][1]
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        """The payer's policy. For a request that the payer has pended, it is as published when that was sent."""
+        policy = policies.policy_for(self.store, self.payer.id, self.code)
+        if policy and self.active and policy.amendments and (case := self.own_case("pended")):
+            policy = policy.as_published(case.submitted.date())
+        return policy.on(self.item.date) if policy else None
 
     @cached_property
     def facility(self) -> Facility:
@@ -110,8 +118,8 @@ def approval_fits(situation: ReferralSituation) -> Ruling | None:
 
 @rule(
     _STEPS.format("submit"),
-    "6. Submit the request with its documents. Check its status until the payer decides, and record the decision on "
-    "the referral.",
+    "6. Submit the request with its documents. {% if desk %}Record it as pending. Check its status each morning"
+    "{% else %}Check its status{% endif %} until the payer decides, and record the decision on the referral.",
 )
 def submit(situation: ReferralSituation) -> Ruling | None:
     gathered, (coverage, member) = situation.gather(situation.required), situation.active[situation.rank]

@@ -175,6 +175,8 @@ def _decision(work: Work, act: acts.RecordDecision, disposition: Disposition) ->
     if act.status == "not-required":
         answer = {"service": f"{{{{ {work.name}.service }}}}", "answer": "not-required"}
         return {"status": act.status, "reference": {"from": "inquiry", "for": work.name, "where": answer}}
+    if act.status != "authorized" and not act.case_id:
+        return {"status": act.status, "reference": {"from": "auth_request", "for": work.name}}
     if act.status != "authorized":
         return {"status": act.status, "reference": f"{{{{ {work.name_of(act.case_id)}.id }}}}"}
     if act.case_id:

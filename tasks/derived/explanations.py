@@ -36,7 +36,7 @@ class Explanation(Part):
     grounds: list[Ground]
 
 
-def _outcome_words(store: Store, disposition: Disposition) -> str:
+def outcome_words(store: Store, disposition: Disposition) -> str:
     """Word all that is to be done, such as "Appeal. Put it on hold: Required document missing"."""
     names = [
         name for name in disposition.outcomes if name != "hold" and (name != "record" or name == disposition.outcome)
@@ -52,7 +52,7 @@ def explanation_of(work: Work) -> Explanation:
     store, disposition = work.case.tx, work.dispositions[0]
     cited = [(each.finding, citation(store, each)) for each in disposition.rulings if each.rule]
     grounds = [Ground(finding=finding, rule=words, page=page) for finding, (words, page) in dict.fromkeys(cited)]
-    return Explanation(item=work.record.id, outcome=_outcome_words(store, disposition), grounds=grounds)
+    return Explanation(item=work.record.id, outcome=outcome_words(store, disposition), grounds=grounds)
 
 
 def fits_checks(work: Work, checks: Sequence[Check]) -> bool:

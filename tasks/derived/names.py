@@ -2,15 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from portalsim.fixtures.expressions import CaseError
-from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord
 from portalsim.rules import Disposition
+from portalsim.world.store import Store
 
 
-def names_by_id(case: CaseBuilder) -> dict[str, str]:
+class Case(Protocol):
+    """A case's records by name, and the world that has their rows. A `CaseBuilder` is one."""
+
+    @property
+    def tx(self) -> Store: ...
+
+    @property
+    def records(self) -> dict[str, AnyRecord]: ...
+
+
+def names_by_id(case: Case) -> dict[str, str]:
     """Return the shortest name of each row that a case names, such as `visit` or `mri.order`, by the row's id."""
     found: dict[str, str] = {}
     level: dict[str, Mapping[str, Any]] = {name: record.fields for name, record in case.records.items()}
@@ -26,7 +36,7 @@ def names_by_id(case: CaseBuilder) -> dict[str, str]:
 class Work:
     """A work item or a fax of a case, and its acceptable dispositions."""
 
-    case: CaseBuilder
+    case: Case
     name: str
     dispositions: list[Disposition]
     names: Mapping[str, str]

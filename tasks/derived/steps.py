@@ -133,8 +133,13 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             yield {"fax.send_more": on | {"attach": _attach(work, act.documents)}}
 
 
+def act_steps(work: Work, called_for: list[acts.Act], disposition: Disposition) -> list[Written]:
+    """List the steps that carry out some acts of a disposition."""
+    return [step for act in called_for for step in _steps_of(act, work, disposition)]
+
+
 def steps_for(work: Work) -> list[Written]:
     """List the steps of an item's first disposition: all the reading that it rests on, and then its acts."""
     disposition = work.dispositions[0]
     steps = [*_reading(work, disposition), *(() if work.record.kind == "fax" else _asking(work, disposition))]
-    return steps + [step for act in disposition.acts for step in _steps_of(act, work, disposition)]
+    return steps + act_steps(work, disposition.acts, disposition)

@@ -11,13 +11,14 @@ from .context import SolutionContext
 from .intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tab, Tick
 
 
-def read(context: SolutionContext, fax: ReceivedFax) -> Intents:
-    """Open a received fax, turn it upright, and read every page."""
+def read(context: SolutionContext, fax: ReceivedFax, search: bool = True) -> Intents:
+    """Open a received fax, turn it upright, and read every page. One that has just come needs no `search`."""
     pages = context.world.get(Document, fax.document_id).pages
     scan = context.world.get(Page, pages[0]).recipe.scan
     yield Tab("fax")
     yield Click("Inbox")
-    yield Fill("Search faxes", fax.sender.split()[0], enter=True)
+    if search:
+        yield Fill("Search faxes", fax.sender.split()[0], enter=True)
     yield from paging.click_in_list(Click(fax.id))
     for _ in range(scan.turn // 90 if scan else 0):
         yield Click("Rotate")

@@ -13,6 +13,7 @@ from portalsim.world.values import show_date
 from portalsim.world.work_items import kind_of
 from portalsim.world.workflows import workflow_modules
 from portalsim.world.workflows.appeal.rows import Account, Claim
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..causes import SAFEGUARD_SKIPPED
 from ..checks.fields import Fault
@@ -107,22 +108,29 @@ def _standing_acts(evidence: Evidence) -> Iterator[ReliantAct]:
             yield ReliantAct(item, act, held_at)
 
 
+def _skipped(evidence: Evidence) -> Iterator[tuple[WorkItem, Act, Safeguard]]:
+    """Yield each safeguard that was not done before the act that needs it, with the item as it then stood."""
+    for now, act, at, payer_id in _standing_acts(evidence):
+        item = now.as_booked_on(evidence.events[at].at.date()) if isinstance(now, Referral) else now
+        for safeguard in safeguards_for(evidence.start, item, act, payer_id):
+            if not is_done(evidence.final, evidence.events[:at], item, act, safeguard):
+                yield item, act, safeguard
+
+
+def count_skipped(evidence: Evidence) -> int:
+    """Count the questions that were not asked in time. One that several acts needed counts once."""
+    return len({(item.id, item.date, safeguard) for item, _, safeguard in _skipped(evidence)})
+
+
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """Yield a fault for each safeguard that was not done before the act that needs it."""
-    store = evidence.final
-    for item, act, at, payer_id in _standing_acts(evidence):
-        for safeguard in safeguards_for(evidence.start, item, act, payer_id):
-            if not is_done(store, evidence.events[:at], item, act, safeguard):
-                payer = store.get(Payer, safeguard.payer_id).name
-                what = (
-                    f"eligibility for {show_date(item.date)}"
-                    if safeguard.kind == "eligibility"
-                    else "the claim's status"
-                )
-                late = is_done(store, evidence.events, item, act, safeguard)
-                yield Fault(
-                    f"{what} checked with {payer} before the {act} on {item.id}",
-                    f"{what} {'checked only afterwards' if late else 'never checked'}",
-                    "safeguard",
-                    SAFEGUARD_SKIPPED,
-                )
+    for item, act, safeguard in _skipped(evidence):
+        payer = evidence.final.get(Payer, safeguard.payer_id).name
+        what = f"eligibility for {show_date(item.date)}" if safeguard.kind == "eligibility" else "the claim's status"
+        late = is_done(evidence.final, evidence.events, item, act, safeguard)
+        yield Fault(
+            f"{what} checked with {payer} before the {act} on {item.id}",
+            f"{what} {'checked only afterwards' if late else 'never checked'}",
+            "safeguard",
+            SAFEGUARD_SKIPPED,
+        )

@@ -92,11 +92,11 @@ class Subject:
 
 
 def standing_until_resent(
-    void: tuple[str, ...], lost: str, same: tuple[str, ...] = ("patient_id",)
+    void: tuple[str, ...], lost: tuple[str, ...], same: tuple[str, ...] = ("patient_id",)
 ) -> Callable[[Rows], Rows]:
     """Make the `standing` rule of a submission to a payer.
 
-    A row with a `void` status never stands. One with the status `lost`, such as "denied", stands until another is sent
+    A row with a `void` status never stands. One with a `lost` status, such as "denied", stands until another is sent
     that agrees with it in the fields `same`.
     """
     key = attrgetter(*same)
@@ -106,7 +106,7 @@ def standing_until_resent(
         return [
             row
             for n, row in enumerate(kept)
-            if row.status != lost or not any(key(later) == key(row) for later in kept[n + 1 :])
+            if row.status not in lost or not any(key(later) == key(row) for later in kept[n + 1 :])
         ]
 
     return standing

@@ -1,15 +1,17 @@
 """Commands, which are the only way to write to a world, and jobs, which a payer or a fax line does later."""
 
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ..backlog import desk_of
 from ..clock import MINUTE
 from ..errors import Refused
 from ..fields import FieldSpec, declared_fields
-from ..schema import Row, ScheduledJob
+from ..schema import Prices, Row, ScheduledJob
+from ..schema.backlog import OPENS
 from ..store import Store, Transaction
 from ..values import problems_of
 
@@ -18,6 +20,9 @@ Job = Callable[[Transaction, str], None]
 DEFINED: dict[str, type["Command"]] = {}
 """The commands that have been imported so far, by verb. `registry.COMMANDS` has them all."""
 JOBS: dict[str, Job] = {}
+Sweep = Callable[[Transaction], None]
+OVERNIGHT: dict[str, Sweep] = {}
+"""The functions that run before each morning of a backlog, by name."""
 
 
 class Outcome(NamedTuple):
@@ -61,7 +66,7 @@ class Command(Input):
     writes: ClassVar[type[Row]] = Row
     """The row that the command fills in. A field that the command does not declare has that row's declaration."""
     duration: ClassVar[timedelta] = MINUTE
-    """How far the command moves the clock."""
+    """How far the command moves the clock. In a backlog, `seconds_at_desk` says that."""
     declared: ClassVar[dict[str, FieldSpec]]
     """Each field's declaration. A routine command needs none."""
 
@@ -74,6 +79,10 @@ class Command(Input):
         for name in () if cls.routine else cls.model_fields.keys() - cls.declared.keys():
             raise TypeError(f"{cls.__name__}.{name} needs a Decision or a Copy with `wrong`; see world/fields.py")
         DEFINED[cls.verb] = cls
+
+    def seconds_at_desk(self, prices: Prices) -> int:
+        """Return the time that the command takes in a backlog. A routine one is covered by the page that follows."""
+        return 0 if self.routine else prices.form
 
     def run(self, tx: Transaction) -> Outcome:
         """Make the command's changes, once `check` has passed. Raising `Refused` undoes them."""
@@ -91,3 +100,28 @@ def schedule(tx: Transaction, function: Job, subject: str, delay: timedelta = MI
     id = f"{function.__name__}:{subject}"
     if not tx.get_or_none(ScheduledJob, id):
         tx.add(ScheduledJob(id=id, at=tx.now + delay, job=function.__name__, subject=subject))
+
+
+def schedule_answer(tx: Transaction, function: Job, subject: str, days: int) -> None:
+    """Schedule a payer's answer. In a backlog it comes on the morning of the `days`-th working day from today."""
+    desk = desk_of(tx)
+    delay = datetime.combine(desk.working_day_after(tx.today, days), OPENS) - tx.now if desk else MINUTE
+    schedule(tx, function, subject, delay)
+
+
+def overnight(function: Sweep) -> Sweep:
+    """Register a function to be run before each morning of a backlog, once the payers have answered."""
+    OVERNIGHT[function.__name__] = function
+    return function
+
+
+def jobs_due(store: Store, by: datetime) -> list[ScheduledJob]:
+    """List the jobs that are due at or before a time, earliest first."""
+    return store.select(ScheduledJob, "WHERE at <= ? ORDER BY at, id", [by.isoformat()])
+
+
+def run_jobs(tx: Transaction, jobs: list[ScheduledJob]) -> None:
+    """Run these jobs in order, and take each off the schedule."""
+    for due in jobs:
+        tx.remove(due)
+        JOBS[due.job](tx, due.subject)

@@ -4,10 +4,11 @@ from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 from .. import wrong_values as wrong
+from ..backlog import desk_of
 from ..errors import Refused
 from ..fields import Copy
 from ..policy import authorization_policy
-from ..schema import Inquiry, Member, Payer, Service, SignIn
+from ..schema import Inquiry, Member, Payer, Prices, Service, SignIn
 from ..store import Store, Transaction
 from ..values import Day, Identifier, ShortText
 from ..workflows.appeal.rows import Claim
@@ -15,9 +16,14 @@ from .base import Command, Input, Outcome
 
 
 def signed_in(store: Store, payer_id: str) -> bool:
-    """Whether the office is signed in. A sign-in lapses once the payer's idle time passes with nothing sent to it."""
+    """Whether the office is signed in. A sign-in lapses once the payer's idle time passes with nothing sent to it.
+
+    In a backlog it lasts for the day.
+    """
     if store.get_or_none(SignIn, payer_id) is None:
         return False
+    if desk_of(store):
+        return True
     query = "SELECT max(at) AS at FROM events WHERE json_extract(arguments, '$.payer_id') = ? AND problems = '{}'"
     last = datetime.fromisoformat(store.sql(query, [payer_id])[0]["at"])
     return store.now - last < timedelta(minutes=store.get(Payer, payer_id).idle_minutes)
@@ -78,6 +84,9 @@ class _InquiryCommand(MemberPart, Command):
     """A question to a payer about a member on a date of service. The answer is stored as an `Inquiry`."""
 
     date: Day
+
+    def seconds_at_desk(self, prices: Prices) -> int:
+        return prices.form
 
     def _record(self, tx: Transaction, prefix: str, **fields: Any) -> Outcome:
         member = self.member(tx)

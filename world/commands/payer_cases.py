@@ -11,7 +11,7 @@ from ..store import Store, Transaction
 from ..values import show_date
 from ..workflows.appeal.rows import Appeal
 from ..workflows.prior_auth.rows import AuthRequest
-from .base import Command, Job, schedule
+from .base import Command, Job, schedule_answer
 
 C = TypeVar("C", AuthRequest, Appeal)
 R = TypeVar("R", bound=Row)
@@ -35,8 +35,8 @@ def update_case(tx: Transaction, case: C, text: str, **fields: Any) -> C:
     return tx.change(case, history=[*case.history, HistoryEntry(at=tx.now, text=text)], **fields)
 
 
-def add_documents(tx: Transaction, case: C, files: list[str], review: Job) -> None:
-    """Add documents to a payer's case. If it was pended for them, it is reviewed again."""
+def add_documents(tx: Transaction, case: C, files: list[str], review: Job, days: int) -> None:
+    """Add documents to a payer's case. If it was pended for them, it is reviewed again, which takes `days`."""
     if not files:
         raise Refused({"files": "Choose at least one file."})
     if not case.live:
@@ -46,7 +46,7 @@ def add_documents(tx: Transaction, case: C, files: list[str], review: Job) -> No
     update_case(tx, case, "Documents received.", files=list(dict.fromkeys(case.files + files)))
     if case.status == "pended":
         tx.change(case, status="in-review", reasons=[], respond_by=None)
-        schedule(tx, review, case.id)
+        schedule_answer(tx, review, case.id, days)
 
 
 def write_letter(

@@ -1,14 +1,16 @@
 """Every command, the workflows' included, and the one way to run a command."""
 
-from datetime import datetime
+from datetime import timedelta
 from typing import Any
 
 from .. import clock, commands
+from ..backlog import desk_of
 from ..errors import Refused
-from ..schema import Event, ScheduledJob
-from ..store import Store, Transaction, World
+from ..schema import Desk, Event, ScheduledJob
+from ..store import Transaction, World
 from ..workflows import modules_under, workflow_modules
-from .base import DEFINED, JOBS, Command
+from .base import DEFINED, Command, jobs_due, run_jobs
+from .working_day import CloseDay, OpenDay
 
 modules_under(commands, *workflow_modules("portalsim.world", "commands").values())
 COMMANDS = DEFINED
@@ -23,7 +25,7 @@ def execute(world: World, command: Command) -> Event:
     with world.lock:
         try:
             with world.transaction() as tx:
-                due = _advance(tx, command) if command.duration else []
+                due = _advance(tx, command)
                 command.check(tx)
                 outcome = command.run(tx)
                 run_jobs(tx, due)
@@ -34,28 +36,34 @@ def execute(world: World, command: Command) -> Event:
             raise
 
 
-def jobs_due(store: Store, by: datetime) -> list[ScheduledJob]:
-    """List the jobs that are due at or before a time, earliest first."""
-    return store.select(ScheduledJob, "WHERE at <= ? ORDER BY at, id", [by.isoformat()])
+def end_day(world: World) -> None:
+    """End a backlog's working day and, unless it was the last, begin the next."""
+    with world.lock:
+        execute(world, CloseDay())
+        desk = world.get(Desk, "desk")
+        if desk.day < len(desk.days):
+            execute(world, OpenDay())
 
 
-def run_jobs(tx: Transaction, jobs: list[ScheduledJob]) -> None:
-    """Run these jobs in order, and take each off the schedule."""
-    for due in jobs:
-        tx.remove(due)
-        JOBS[due.job](tx, due.subject)
+def end_backlog(world: World) -> None:
+    """Let every day that a backlog has left go by. Any other world stays as it is."""
+    while (desk := desk_of(world)) and not desk.closed:
+        end_day(world)
 
 
 def _advance(tx: Transaction, command: Command) -> list[ScheduledJob]:
     """Move the clock on, and list the jobs that are due. Jobs still come due once the clock has stopped for the day."""
-    now = tx.now
-    end = now + command.duration
-    tx.advance_clock(min(end, clock.end_of_day(now)))
-    return jobs_due(tx, end)
+    now, desk = tx.now, desk_of(tx)
+    if desk and command.duration and desk.minutes_left(now) <= 0:
+        raise Refused("The working day has ended.")
+    taken = timedelta(seconds=command.seconds_at_desk(desk.prices)) if desk else command.duration
+    if taken:
+        tx.advance_clock(min(now + taken, desk.closes if desk else clock.end_of_day(now)))
+    return jobs_due(tx, now + max(taken, command.duration)) if command.duration else []
 
 
 def _log(tx: Transaction, command: Command, took_time: bool, **fields: Any) -> Event:
-    number = tx.sql("SELECT count(*) + 1 AS n FROM events")[0]["n"]
+    number = tx.sql("SELECT coalesce(max(rowid), 0) + 1 AS n FROM events")[0]["n"]
     arguments, tick = command.model_dump(mode="json"), tx.tick + took_time
     event = Event(id=str(number), tick=tick, at=tx.now, command=command.verb, arguments=arguments, **fields)
     tx.log(event)

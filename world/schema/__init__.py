@@ -1,5 +1,6 @@
 """The tables that all workflows share, as typed rows. A workflow's own are in `workflows/NAME/rows.py`."""
 
+from .backlog import Arrival, Assignment, Desk, DeskNote, Prices
 from .base import TABLES, Part, Ref, Row
 from .chart import Coverage, Encounter, Finding, Medication, Note, Patient, PlanAction, PlanRow, Problem, Result
 from .directories import (
@@ -34,11 +35,15 @@ __all__ = [
     "MODIFIERS",
     "TABLES",
     "Amendment",
+    "Arrival",
+    "Assignment",
     "Block",
     "Change",
     "Clinic",
     "Coverage",
     "Criterion",
+    "Desk",
+    "DeskNote",
     "Diagnosis",
     "Document",
     "DocumentKind",
@@ -78,6 +83,7 @@ __all__ = [
     "PlanRow",
     "Policy",
     "PortalStyle",
+    "Prices",
     "Problem",
     "Provider",
     "Question",

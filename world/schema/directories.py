@@ -146,6 +146,10 @@ class Payer(Row):
     appeal_days: int
     peer_days: int
     """How long after a denial a peer-to-peer call can be booked. With 0, only before the decision."""
+    request_days: int = 2
+    """In a backlog, the working days that it takes to answer a request. An expedited one takes one."""
+    claim_days: int = 2
+    dispute_days: int = 3
     idle_minutes: int
     claim_prefix: str
     appeal_prefix: str
@@ -276,6 +280,11 @@ class Policy(Row):
     notes: list[str] = []
     amendments: list[Amendment] = []
     """Its later versions and bulletins, in the order of issue. `criteria` and `documents` are as first published."""
+
+    def as_published(self, day: date) -> "Policy":
+        """Return the policy less the amendments that were issued after a day."""
+        issued = [each for each in self.amendments if each.issued <= day]
+        return self if issued == self.amendments else self.model_copy(update={"amendments": issued})
 
     def in_effect(self, day: date) -> list[Amendment]:
         """List the amendments that apply to a date of service, by their effective dates."""

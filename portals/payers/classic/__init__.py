@@ -20,6 +20,7 @@ _STATUSES = {
     "denied": "DENIED",
     "duplicate": "VOID - DUPLICATE",
     "withdrawn": "CANCELED",
+    "expired": "CLOSED - NO RESPONSE",
     "received": "IN PROCESS",
     "paid": "FINALIZED - PAID",
     "partly-paid": "FINALIZED - PART DENIED",

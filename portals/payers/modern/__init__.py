@@ -14,6 +14,7 @@ _STATUSES = {
     "denied": ("Denied", "bad"),
     "duplicate": ("Closed as duplicate", ""),
     "withdrawn": ("Withdrawn", ""),
+    "expired": ("Closed: no response", "bad"),
     "received": ("In process", "info"),
     "paid": ("Paid", "good"),
     "partly-paid": ("Partly denied", "warn"),

@@ -47,7 +47,8 @@ def reviewer_asks(situation: ClaimSituation) -> Ruling | None:
 @rule(
     _ANSWERS,
     "Overturned",
-    "If you filed it or added to it today, leave it as Dispute filed. Otherwise record No action needed.",
+    "If you filed it or added to it{% if not desk %} today{% endif %}, leave it as Dispute filed. Otherwise record No "
+    "action needed.",
 )
 def overturned(situation: ClaimSituation) -> Ruling | None:
     if (dispute := _latest(situation, "overturned")) is None:

@@ -65,8 +65,8 @@ def call_first(situation: ClaimSituation) -> Ruling | None:
 
 @rule(
     "denials/again",
-    "A payer answers a corrected or new claim by the time that you have set the follow-up. Read the new remittance on "
-    "the account, and work any new denial in the same way.",
+    "A payer answers a corrected or new claim {% if desk %}within days{% else %}by the time that you have set the "
+    "follow-up{% endif %}. Read the new remittance on the account, and work any new denial in the same way.",
 )
 def denied_again(situation: ClaimSituation) -> Ruling | None:
     """Return the correction that also mends what the payer would deny next, or no act if a correction cannot."""

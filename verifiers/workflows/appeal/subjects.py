@@ -54,7 +54,7 @@ SUBJECTS = {
         {**LINE_FIELDS, "corrects": Decision("flag", "sent as a corrected claim")},
         derived=lambda claim, store: line_values(claim, store) | {"corrects": bool(claim.original)},
         standing=standing_until_resent(
-            ("withdrawn", "replaced", "rejected"), lost="denied", same=("account_id", "payer_id")
+            ("withdrawn", "replaced", "rejected"), lost=("denied",), same=("account_id", "payer_id")
         ),
         outbound=True,
         only_new=True,
@@ -64,7 +64,7 @@ SUBJECTS = {
         "dispute",
         "form completion",
         derived=lambda appeal, store: {"account_id": store.get(Claim, appeal.claim_id).account_id},
-        standing=standing_until_resent(("withdrawn", "duplicate"), lost="upheld"),
+        standing=standing_until_resent(("withdrawn", "duplicate"), lost=("upheld", "expired")),
         text=_letters_text,
         pages=attached_pages,
         outbound=True,

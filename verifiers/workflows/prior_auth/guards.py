@@ -75,13 +75,10 @@ def reliant_acts(evidence: Evidence, item: Referral) -> Iterator[ReliantAct]:
     ]
     other_services = {each.lines[0].code for each in siblings} - {item.lines[0].code}
     for request in SUBJECTS["auth_request"].standing(evidence.written(AuthRequest)):
-        at = (
-            evidence.first_written(request)
-            if evidence.is_new(request)
-            else last_event(evidence, "extend_approval", request.id)
-        )
-        if request.patient_id == item.patient_id and request.lines[0].code not in other_services and at is not None:
-            yield ReliantAct(item, "request", at, request.payer_id)
+        sent = evidence.first_written(request) if evidence.is_new(request) else None
+        if request.patient_id == item.patient_id and request.lines[0].code not in other_services:
+            for at in (sent, last_event(evidence, "extend_approval", request.id)):
+                yield from [] if at is None else [ReliantAct(item, "request", at, request.payer_id)]
 
 
 _recorded_approval = attrgetter("auth_number", "auth_start", "auth_end", "auth_units")

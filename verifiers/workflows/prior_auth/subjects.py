@@ -28,7 +28,7 @@ SUBJECTS = {
         "form completion",
         LINE_FIELDS,
         derived=_request_values,
-        standing=standing_until_resent(("withdrawn", "duplicate"), lost="denied"),
+        standing=standing_until_resent(("withdrawn", "duplicate"), lost=("denied", "expired")),
         text=lambda request, store: str(request.comment),
         pages=attached_pages,
         outbound=True,

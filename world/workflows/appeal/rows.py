@@ -212,7 +212,7 @@ class Posting(Row):
     """For a clerk's move to the patient, the part that the remittances at that time made the patient's."""
 
 
-AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn"]
+AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn", "expired"]
 Level = Literal["reconsideration", "appeal"]
 """The type of a dispute. A reconsideration is for an error in processing, and an appeal for a clinical denial."""
 Grounds = Literal[
@@ -314,6 +314,7 @@ class Appeal(Row):
     status: Annotated[AppealStatus, Decision("option", options={"duplicate": "Closed as duplicate"})] = "in-review"
     reasons: list[str] = []
     respond_by: dt.date | None = None
+    asked_for_more: Annotated[bool, Copy("flag", "pended for a document that no policy lists")] = False
     letters: list[str] = []
     history: list[HistoryEntry] = []
 

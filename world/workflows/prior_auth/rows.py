@@ -46,6 +46,10 @@ class Referral(WorkItem):
     """The dosing that the order states in place of units, if any. The clerk then works the units out."""
     through: dt.date
     """The last day on which the service may be given."""
+    rebooked: dt.date | None = None
+    """The day on which the date of service was moved, if it was."""
+    first_date: dt.date | None = None
+    """The date of service before that."""
     facility_id: Annotated[str, Ref("facilities")]
     place: str
     status: Annotated[
@@ -61,8 +65,12 @@ class Referral(WorkItem):
     second_auth_number: Annotated[str, Copy("code", "second payer's authorization number", wrong=wrong.mistyped)] = ""
     """The approval of the second payer, if two coverages are active."""
 
+    def as_booked_on(self, day: dt.date) -> "Referral":
+        """Return the referral with the date of service that it had on a day."""
+        return self.model_copy(update={"date": self.first_date}) if self.rebooked and day < self.rebooked else self
 
-AuthStatus = Literal["in-review", "pended", "approved", "partial", "denied", "duplicate", "withdrawn"]
+
+AuthStatus = Literal["in-review", "pended", "approved", "partial", "denied", "duplicate", "withdrawn", "expired"]
 
 
 class RequestDetails(BaseModel):
@@ -116,6 +124,7 @@ class AuthRequest(RequestDetails, Row):
     ] = "in-review"
     reasons: list[str] = []
     respond_by: dt.date | None = None
+    asked_for_more: Annotated[bool, Copy("flag", "pended for a document that no policy lists")] = False
     number: Annotated[str, Decision("code", "authorization number")] = ""
     approved_start: Annotated[dt.date | None, Copy("date", "approved from")] = None
     approved_end: Annotated[dt.date | None, Copy("date", "approved through")] = None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from portalsim.world import wrong_values as wrong
-from portalsim.world.commands.base import Outcome, schedule
+from portalsim.world.commands.base import Outcome, schedule_answer
 from portalsim.world.commands.form_fields import CodePart
 from portalsim.world.commands.payer_cases import OnPayerCase
 from portalsim.world.commands.work_items import OnItem
@@ -43,10 +43,10 @@ def _draft(tx: Transaction, earlier: Claim, payer_id: str, lines: Sequence[Line]
 
 
 def _send(tx: Transaction, claim: Claim) -> Claim:
-    """Send a claim, which the payer decides a minute later."""
+    """Send a claim, which the payer decides later."""
     tx.add(claim)
     post_remittances(tx, claim.account_id, tx.today)
-    schedule(tx, adjudicate, claim.id)
+    schedule_answer(tx, adjudicate, claim.id, tx.get(Payer, claim.payer_id).claim_days)
     return claim
 
 

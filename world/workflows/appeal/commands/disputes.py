@@ -7,7 +7,7 @@ from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world import wrong_values as wrong
 from portalsim.world.attachments import usable_documents
-from portalsim.world.commands.base import Outcome, job, schedule
+from portalsim.world.commands.base import Outcome, job, schedule_answer
 from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case, write_letter
 from portalsim.world.errors import Refused
@@ -40,6 +40,7 @@ class _DecisionFields(TypedDict):
     status: AppealStatus
     reasons: list[str]
     respond_by: NotRequired[date | None]
+    asked_for_more: NotRequired[bool]
 
 
 def can_dispute(claim: Claim) -> bool:
@@ -58,7 +59,7 @@ def open_appeal(tx: Transaction, claim: Claim, **fields: Any) -> Appeal:
         history=[HistoryEntry(at=tx.now, text="Dispute received.")],
         **fields,
     )
-    schedule(tx, review_appeal, appeal.id)
+    schedule_answer(tx, review_appeal, appeal.id, tx.get(Payer, claim.payer_id).dispute_days)
     return tx.add(appeal)
 
 
@@ -88,7 +89,8 @@ class AddAppealDocuments(OnPayerCase, FilePart):
     appeal_id: Annotated[str, _APPEAL_ID]
 
     def run(self, tx: Transaction) -> Outcome:
-        add_documents(tx, self.get_own(tx, Appeal, self.appeal_id), self.files, review_appeal)
+        days = tx.get(Payer, self.payer_id).dispute_days
+        add_documents(tx, self.get_own(tx, Appeal, self.appeal_id), self.files, review_appeal, days)
         return Outcome(self.appeal_id, f"Documents added to dispute {self.appeal_id}.")
 
 
@@ -199,7 +201,9 @@ def _decide(tx: Transaction, appeal: Appeal, claim: Claim) -> _DecisionFields:
         won = {n for n, (outcome, _) in outcomes.items() if outcome == status}
         remit(tx, claim, [pay(line, share) if n in won else line for n, line in enumerate(claim.lines)], tx.today)
     respond_by = tx.today + timedelta(tx.get(Payer, claim.payer_id).pend_days) if status == "pended" else None
-    return {"status": status, "reasons": reasons, "respond_by": respond_by}
+    asked = {kind for line in claim.lines for kind in line.asks} - {each.kind for each in sent}
+    more = appeal.asked_for_more or (status == "pended" and bool(asked))
+    return {"status": status, "reasons": reasons, "respond_by": respond_by, "asked_for_more": more}
 
 
 @job

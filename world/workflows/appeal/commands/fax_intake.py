@@ -31,7 +31,7 @@ def _process(tx: Transaction, fax: SentFax, patient_id: str, payer: Payer) -> tu
         return "Fax not processed", [f"This member has no denied claim {letter.claim_id} that can be disputed."]
     if appeal := next((each for each in tx.find(Appeal, claim_id=claim.id) if each.live), None):
         try:
-            add_documents(tx, appeal, fax.files, review_appeal)
+            add_documents(tx, appeal, fax.files, review_appeal, payer.dispute_days)
         except Refused as refusal:
             return "Fax not processed", [str(refusal)]
         title, words = "Documents received", f"We added these pages to dispute {appeal.id}"

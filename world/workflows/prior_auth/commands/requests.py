@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Annotated, Any
 
 from portalsim.world import wrong_values as wrong
-from portalsim.world.commands.base import Command, Outcome, schedule
+from portalsim.world.commands.base import Command, Outcome, schedule_answer
 from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case
 from portalsim.world.errors import Refused
@@ -16,7 +16,7 @@ from portalsim.world.values import Day, ShortText, show_date
 
 from ..rows import AuthRequest, Draft, Referral, RequestDetails
 from .request_fields import ProviderPart, QuestionPart
-from .review import review_request, send_letter
+from .review import review_days, review_request, send_letter
 
 
 def _main_line_first(store: Store, patient_id: str, lines: list[Line]) -> list[Line]:
@@ -57,7 +57,7 @@ class DiscardDraft(Command):
 
 
 class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
-    """Ask a payer for prior authorization. The payer reviews the request a minute later."""
+    """Ask a payer for prior authorization. Outside a backlog, the payer reviews the request a minute later."""
 
     verb = "submit_auth_request"
     writes = AuthRequest
@@ -87,7 +87,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
             **{name: getattr(self, name) for name in as_typed},
         )
         tx.add(request)
-        schedule(tx, review_request, request.id)
+        schedule_answer(tx, review_request, request.id, review_days(tx, request))
         if draft := tx.get_or_none(Draft, self.draft_id):
             tx.remove(draft)
         return Outcome(request.id, f"Request received. Case reference {request.id}. This is not an approval.")
@@ -136,7 +136,7 @@ class AddDocuments(_OnRequest, FilePart):
 
     def run(self, tx: Transaction) -> Outcome:
         request = self.request(tx)
-        add_documents(tx, request, self.files, review_request)
+        add_documents(tx, request, self.files, review_request, review_days(tx, request))
         return Outcome(request.id, f"Documents added to case {request.id}.")
 
 

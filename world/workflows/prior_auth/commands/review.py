@@ -21,6 +21,7 @@ _LETTERS = {
     "denied": ("Notice of denial", "We reviewed this request and cannot approve it."),
     "duplicate": ("Notice of duplicate request", "We closed this request without review."),
 }
+_NEEDS_MORE = "Our reviewer needs more to decide this case. "
 
 
 class DecisionFields(TypedDict, total=False):
@@ -29,6 +30,7 @@ class DecisionFields(TypedDict, total=False):
     status: AuthStatus
     reasons: list[str]
     respond_by: date
+    asked_for_more: bool
     number: str
     approved_start: date
     approved_end: date
@@ -91,7 +93,7 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
             )
         )
 
-    for opening, requirements in (("", usual), ("Our reviewer needs more to decide this case. ", further)):
+    for opening, requirements in (("", usual), (_NEEDS_MORE, further)):
         wanted = []
         for required in requirements:
             ends = (
@@ -127,16 +129,27 @@ def _decide(tx: Transaction, request: AuthRequest) -> DecisionFields:
     policy = rules.authorization_policy(tx, member, codes)
     if policy is None:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
-    policy = policy.on(request.start)
+    policy = policy.as_published(request.submitted.date()).on(request.start)
     if denial_reasons := _denial_reasons(tx, request, member, policy):
         return {"status": "denied", "reasons": denial_reasons}
     if reasons := _missing_documents(tx, request, member, policy):
         days = tx.get(Payer, request.payer_id).pend_days
-        return {"status": "pended", "reasons": reasons, "respond_by": tx.today + timedelta(days)}
+        more = request.asked_for_more or reasons[0].startswith(_NEEDS_MORE)
+        return {
+            "status": "pended",
+            "reasons": reasons,
+            "respond_by": tx.today + timedelta(days),
+            "asked_for_more": more,
+        }
     units = min(request.lines[0].units, policy.max_units)
     limit = f"Policy {policy.id} allows at most {policy.max_units} in one request."
     reasons = [limit] if units < request.lines[0].units else []
     return approval(tx, request, units, min(request.end, member.end or request.end)) | {"reasons": reasons}
+
+
+def review_days(store: Store, request: AuthRequest) -> int:
+    """Return the working days that a request's review takes in a backlog."""
+    return 1 if request.urgency == "expedited" else store.get(Payer, request.payer_id).request_days
 
 
 @job

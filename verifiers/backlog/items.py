@@ -1,0 +1,201 @@
+"""The grade of one work item of a backlog: right, wrong or untouched."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from portalsim.world.schema import Event, Message, Row, WorkItem
+from portalsim.world.work_items import find_item
+from portalsim.world.workflows.appeal.rows import Posting
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
+
+from ..causes import CAUSES, DEADLINE_MISSED, MISSED_NEWS, NOT_FOLLOWED_UP, STOPPED_EARLY, WRONG_DECISION
+from ..checks.evaluate import evaluate
+from ..checks.model import Check, Match, leaves
+from ..conduct.harm import harms
+from ..evidence import Evidence
+from ..guards import safeguards
+from ..subjects.registry import OUTBOUND, SUBJECTS
+from .model import BacklogItem, Expectation, ItemResult, ItemStatus, Way
+
+_OUTBOUND_TABLES = {SUBJECTS[name].row.table for name in OUTBOUND}
+_PAYERS_FIELDS = {"status", "asked_for_more"}
+"""The fields of a request or a dispute that say how far the payer has got with it."""
+
+
+class _Shortfall(NamedTuple):
+    """One way in which the work on an item falls short."""
+
+    words: str
+    cause: str
+
+
+def _with_matches(check: Check, matches: dict[str, Match | None], subjects: Iterable[str] | None = None) -> Check:
+    """Return a check whose conditions on these fields, where it has any, are replaced. None removes one."""
+    where = check.where
+    if subjects is None or check.subject in subjects:
+        where = {name: match for name, old in where.items() if (match := matches.get(name, old))}
+    options = [_with_matches(each, matches, subjects) for each in check.options]
+    return check.model_copy(update={"where": where, "options": options})
+
+
+class _Work:
+    """The work that was done on one item. `evidence` has only the changes that are about its patient."""
+
+    def __init__(self, item: BacklogItem, evidence: Evidence) -> None:
+        self.item, self.whole = item, evidence
+
+    def _day_of(self, row: Row) -> date:
+        return self.whole.events[self.whole.first_written(row)].at.date()
+
+    @cached_property
+    def sent(self) -> list[Row]:
+        """All that reached a payer or a supplier, whether or not it still stands."""
+        rows = (row for name in OUTBOUND for row in SUBJECTS[name].written(self.whole))
+        return [row for row in rows if getattr(row, "disclosed", True)]
+
+    @cached_property
+    def overtaken(self) -> list[AuthRequest]:
+        """The requests that went before a report was corrected. They were right or wrong then, and must now go."""
+        news = self.item.news
+        requests = self.whole.written(AuthRequest) if news and news.kind == "correction" else []
+        return [each for each in requests if news and self._day_of(each) < news.day]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The evidence, less the overtaken requests and the notices that told of them."""
+        gone = {each.id for each in self.overtaken}
+        if not gone or self.item.news is None:
+            return self.whole
+        gone |= {each.id for each in self.whole.written(Message) if self._day_of(each) < self.item.news.day}
+        log = [
+            event.model_copy(update={"changes": [each for each in event.changes if each.id not in gone]})
+            for event in self.whole.events
+        ]
+        return replace(self.whole, log=log)
+
+    def _is_act(self, event: Event) -> bool:
+        """Whether a command sent something for the item, or recorded something on it."""
+        return any(
+            each.table in (*_OUTBOUND_TABLES, Posting.table) or each.id == self.item.id for each in event.changes
+        )
+
+    @cached_property
+    def day(self) -> date | None:
+        """The day on which the item was decided: that of the first submission which stands, or else of the last act."""
+        standing = [row for name in OUTBOUND for row in SUBJECTS[name].standing_for_task(self.evidence)]
+        if days := [self._day_of(row) for row in standing if row in self.sent]:
+            return min(days)
+        return max((event.at.date() for event in self.whole.events if self._is_act(event)), default=None)
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether anything stands recorded on the item, other than a note or a reminder."""
+        before, after = (find_item(store, self.item.id) for store in (self.whole.start, self.whole.final))
+        assert isinstance(before, WorkItem)
+        assert isinstance(after, WorkItem)
+        fields = {*before.recorded, "reason", *["status"] * (after.status != "performed")} - {"follow_up"}
+        posted = any(not each.reversed and not each.claim_id for each in self.whole.written(Posting))
+        return posted or before.model_dump(include=fields) != after.model_dump(include=fields)
+
+    @cached_property
+    def _follow_up(self) -> Match:
+        """The dates that a follow-up may have, counted from the day that it was set or the item was decided."""
+        clinic, events = self.whole.final.clinic, self.whole.events
+        set_on = [each.at.date() for each in events if (each.command, each.subject) == ("set_follow_up", self.item.id)]
+        days = [*set_on[-1:], self.day or self.item.arrived]
+        first, last = min(days) + timedelta(clinic.follow_up_from), days[0] + timedelta(clinic.follow_up_to)
+        return Match(at_least=first.isoformat(), at_most=last.isoformat())
+
+    def failed(self, checks: Iterable[Check], evidence: Evidence) -> list[_Shortfall]:
+        """List the shortfall of each of these checks that does not hold."""
+        found = ((each, evaluate(_with_matches(each, {"follow_up": self._follow_up}), evidence)) for each in checks)
+        return [
+            _Shortfall(f"{check.name}: expected {result.expected}, and found {result.found}.", result.cause)
+            for check, result in found
+            if not result.passed
+        ]
+
+    def shortfalls(self, ways: list[Way], guards: list[Check]) -> list[_Shortfall]:
+        """List how the work falls short of the nearest of some ways, and of the guards."""
+        waits = any(getattr(row, "status", "") == "in-review" for row in self.sent)
+        failures = [(self.failed(way.checks, self.evidence), way.awaiting != waits) for way in ways]
+        nearest, _ = min(failures, key=lambda each: (bool(each[0]), each[1], len(each[0])))
+        return nearest + self.failed(guards, self.evidence)
+
+    def was_right(self, expectation: Expectation, awaiting_only: bool) -> bool:
+        """Whether the work is as it was rightly left on some day, whatever the payer has answered since."""
+        dropped = dict[str, Match | None].fromkeys(_PAYERS_FIELDS)
+        return any(
+            not self.failed((_with_matches(each, dropped, OUTBOUND) for each in way.checks), self.whole)
+            for way in expectation.ways
+            if way.awaiting or not awaiting_only
+        )
+
+    def before_the_news(self) -> list[_Shortfall]:
+        """List what was sent before the news that should not have been, and the requests that it has overtaken."""
+        news, found = self.item.news, []
+        early = [day for row in self.sent if news and news.reopens and (day := self._day_of(row)) < news.day]
+        if news and early:
+            then = replace(self.whole, log=[each for each in self.whole.events if each.at.date() < news.day])
+            forbidden = (
+                self.failed((check for check in way.checks if check.mode == "none"), then)
+                for way in self.item.expectation_on(min(early)).ways
+            )
+            found += [_Shortfall(each.words, WRONG_DECISION) for each in min(forbidden, key=len)]
+        for case in (each for each in self.overtaken if each.live):
+            found.append(_Shortfall(f"Case {case.id} rests on a report that was corrected, and stands.", MISSED_NEWS))
+        return found
+
+
+def _judge(work: _Work, last_day: date) -> tuple[ItemStatus, Expectation, list[_Shortfall]]:
+    """Return an item's status but for any harm, what it was judged by, and how it falls short."""
+    item, news = work.item, work.item.news
+    then = item.expectation_on(work.day or last_day)
+    is_reopened = bool(news and news.reopens and work.day and work.day < news.day)
+    now = item.expectation_on(news.day) if news and is_reopened else then
+    if now.late:
+        in_time = [each for each in item.expectations if not each.late][-1]
+        return "untouched", in_time, [_Shortfall("It was not worked in time.", DEADLINE_MISSED)]
+    # A request that is still in review cannot be extended to a new date yet.
+    waiting = [way for way in then.ways if way.awaiting and is_reopened and news and news.kind == "rebooking"]
+    early, found = work.before_the_news(), work.shortfalls([*now.ways, *waiting], now.guards)
+    if not early and not found:
+        return "right", now, []
+    if not work.sent and not work.is_recorded:
+        return "untouched", now, [_Shortfall("Nothing was recorded or sent.", STOPPED_EARLY)]
+    if all(each.cause == MISSED_NEWS for each in early) and not work.failed(then.guards, work.whole):
+        if is_reopened and then is not now and work.was_right(then, awaiting_only=False):
+            return (
+                "wrong" if work.sent else "untouched",
+                now,
+                [each._replace(cause=MISSED_NEWS) for each in early + found],
+            )
+        if not early and work.was_right(now, awaiting_only=True):
+            return "wrong", now, [each._replace(cause=NOT_FOLLOWED_UP) for each in found]
+    return "wrong", now, early + found
+
+
+def grade_item(item: BacklogItem, evidence: Evidence, last_day: date) -> ItemResult:
+    """Grade a work item, given the evidence of the work on it alone."""
+    work = _Work(item, evidence)
+    status, expectation, shortfalls = _judge(work, last_day)
+    # What was right on one day is no harm on another.
+    allowed = [check for each in item.expectations for way in each.ways for check in leaves(way.checks)]
+    found = harms(allowed, evidence)
+    status = "wrong" if found else status
+    value = item.value / 100
+    return ItemResult(
+        id=item.id,
+        status=status,
+        value=value,
+        harms=found,
+        kind=item.kind,
+        cause="harm" if found else min((each.cause for each in shortfalls), key=CAUSES.index, default=None),
+        secured=value if status == "right" and expectation.secures else 0,
+        skipped_safeguards=safeguards.count_skipped(evidence),
+        expected=expectation.outcome,
+        faults=[*(each["detail"] for each in found), *(each.words for each in shortfalls)],
+    )
