@@ -1,6 +1,7 @@
 """The EHR's reference pages: the office handbook, and the directories of providers and facilities."""
 
 from functools import partial
+from itertools import pairwise
 
 from flask import Blueprint, render_template, request
 
@@ -17,7 +18,8 @@ pages = Blueprint("library", __name__)
 def handbook(id: str | None = None) -> Page:
     chapters = world().find(HandbookPage, "id != 'your-desk', rowid")
     page = _in_look(world().get(HandbookPage, id or chapters[0].id), {chapter.title for chapter in chapters})
-    return render_template("handbook.html", chapters=chapters, page=page)
+    following = dict(pairwise(chapter.id for chapter in chapters)).get(page.id)
+    return render_template("handbook.html", chapters=chapters, page=page, following=following)
 
 
 def _in_look(page: HandbookPage, titles: set[str]) -> HandbookPage:

@@ -41,8 +41,12 @@ _TRIES = 60
 """How many cases are drawn for one slot before the build is given up."""
 _FIRST_DAY = 1.6
 """How many days' work is waiting on the first morning, so that there is a choice of what to do first."""
-_LAST_DAY = 0.5
+_LAST_DAY = 0.6
 """How much work arrives on the last morning, beside that of another."""
+_HALF_AN_ITEM = 25
+"""The fewest minutes of room for which another item is added."""
+_NEWS = 90
+"""The fewest minutes of room for which a morning is given more news."""
 _LARGEST_SHARE = 10
 """With `even_values`, no item is worth more than one part in this many."""
 
@@ -130,7 +134,8 @@ class _Builder:
         self._items: list[_Item] = []
         self._changes = defaultdict[date | None, list[Change]](list)
         """The changes of each morning. Under None are the definitions, which hold from the start."""
-        self._minutes = 0.0
+        self._minutes = dict.fromkeys(self._desk.days, minutes.of_morning(self._desk.prices, settings.other_faxes))
+        """The minutes of `careful`'s work that each morning brings, as new items or as news."""
 
     def build(self) -> BuiltBacklog:
         tx = self._tx
@@ -167,32 +172,35 @@ class _Builder:
                 f"fax/{number}/{other}", self._source.other_fax(day, self._draws.within("fax", day, other))
             )
         self._keep(day, first)
-        self._minutes += minutes.of_morning(self._desk.prices, self._settings.other_faxes)
-        while self._minutes < self._minutes_by(number) or not self._items:
+        while sum(self._room(each) for each in self._desk.days[:number]) > _HALF_AN_ITEM or not self._items:
             self._add_item(self._slot(number))
         for item in self._items:
             self._expect(item, day)
 
-    def _minutes_by(self, number: int) -> float:
-        """Return the minutes of work that are to have arrived by the morning of a day."""
-        days = self._settings.days
-        shares = [_FIRST_DAY, *[1.0] * (days - 2), _LAST_DAY][:days]
-        return days * self._desk.minutes * self._settings.load / 100 * sum(shares[:number]) / sum(shares)
+    def _room(self, day: date) -> float:
+        """Return how many more minutes of work a morning is to bring."""
+        days = self._desk.days
+        shares = [_FIRST_DAY, *[1.0] * (len(days) - 2), _LAST_DAY][: len(days)]
+        total = len(days) * self._desk.minutes * self._settings.load / 100
+        return total * shares[days.index(day)] / sum(shares) - self._minutes[day]
 
     def _slot(self, number: int) -> Slot:
+        """Draw the next slot of a day. Its news comes two to four days later if it can, on a morning with room."""
         settings, days, place = self._settings, self._desk.days, len(self._items)
         draws, turn = self._draws.within("slot", place), self._draws.between("turn", 0, 99) + place
         urgent = draws.chance("urgent", settings.urgent)
-        later = days[number : number + 4]
+        soon, later = (
+            [day for day in span if self._room(day) > _NEWS]
+            for span in (days[number : number + 1], days[number + 1 : number + 4])
+        )
+        has_news = (later or soon) and not urgent and draws.chance("news", settings.news)
         return Slot(
             workflow=settings.workflows[turn % len(settings.workflows)],
             level=draws.pick("level", settings.cases),
             day=days[number - 1],
             urgent=urgent,
             by_phone=draws.chance("phone", settings.phone),
-            news_day=draws.pick("day", later[1:] or later)
-            if later and not urgent and draws.chance("news", settings.news)
-            else None,
+            news_day=draws.pick("day", later or soon) if has_news else None,
         )
 
     def _add_item(self, slot: Slot) -> None:
@@ -213,17 +221,18 @@ class _Builder:
                     self._keep(None, first, defined)
                     self._keep(slot.day, defined)
                     self._items.append(item)
-                    self._minutes += needed
+                    for day, more in needed.items():
+                        self._minutes[day] += more
                     return
             except CaseError:  # What an earlier case settled, such as an exempt plan, does not fit this one.
                 pass
             tx.undo(first)
         raise CaseError(f"no case of {slot.workflow} at level {slot.level} fits this clinic")
 
-    def _minutes_for(self, item: _Item) -> float | None:
-        """Return the minutes that `careful` needs for a new item, or None if it is not fit for a backlog.
+    def _minutes_for(self, item: _Item) -> dict[date, float] | None:
+        """Return the minutes that `careful` needs for a new item and for its news, by day.
 
-        It is not if no rule settles it, or if time alone would change its outcome before a deadline that is shown.
+        Return None if no rule settles it, or if time alone would change its outcome before a deadline that is shown.
         """
         tx, days, row, news_day = self._tx, self._desk.days, item.row, item.drawn.news and item.drawn.outline.news_day
         item.deadlines, item.value = deadlines_of(tx, row, item.arrived), _value_of(tx, row)
@@ -234,25 +243,21 @@ class _Builder:
         if (news_day and last < days[-1]) or _outcomes(work_of(tx, item.case.records, at=last)) != _outcomes(work):
             return None
         expectation_of(item.case, work)  # It raises if the outcome rests on a row that the case does not name.
-        needed = minutes.of_item(work, self._desk, item.arrived)
+        needed = {item.arrived: minutes.of_item(work, self._desk, item.arrived)}
         if not news_day:
             return needed
-        first, records, now = len(tx.changes), dict(item.case.records), tx.now
-        trial = self._with_news(item, news_day)
-        after, at_last = (work_of(tx, trial.records, at=day) for day in (news_day, days[-1]))
-        is_settled = bool(after.dispositions) and _outcomes(after) == _outcomes(at_last)
-        needed += minutes.of_news(work, after, self._desk, item.drawn.news) if is_settled else 0
-        tx.undo(first)
-        tx.advance_clock(now)
-        assert records == item.case.records
-        return needed if is_settled else None
-
-    def _with_news(self, item: _Item, day: date) -> CaseBuilder:
-        """Build an item's news into a copy of its case."""
-        self._tx.advance_clock(datetime.combine(day, OPENS))
-        trial = item.case.copy()
-        trial.add_later(as_written(item.drawn.later))
-        return trial
+        first, now, trial = len(tx.changes), tx.now, item.case.copy()
+        tx.advance_clock(datetime.combine(news_day, OPENS))
+        try:
+            trial.add_later(as_written(item.drawn.later))
+            after, at_last = (work_of(tx, trial.records, at=day) for day in (news_day, days[-1]))
+            if not after.dispositions or _outcomes(after) != _outcomes(at_last):
+                return None
+            expectation_of(trial, after)
+            return needed | {news_day: minutes.of_news(work, after, self._desk, str(item.drawn.news), news_day)}
+        finally:
+            tx.undo(first)
+            tx.advance_clock(now)
 
     def _expect(self, item: _Item, day: date) -> None:
         """Add what is right for an item on a day, if that is not what was right the day before."""

@@ -8,8 +8,7 @@ from portalsim.fixtures.records.record import AnyRecord
 from portalsim.rules import acts
 from portalsim.rules.news import overtaken_request
 from portalsim.verifiers.backlog.model import BacklogItem
-from portalsim.world.looks import Verbatim
-from portalsim.world.schema import Desk, Event, HandbookPage, Message, ReceivedFax, WorkItem
+from portalsim.world.schema import Desk, Event, Message, ReceivedFax, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.rows import Account, Appeal
@@ -19,7 +18,7 @@ from ..derived.names import Work
 from ..derived.steps import Written
 from ..playbooks import fax, paging
 from ..playbooks.context import SolutionContext
-from ..playbooks.intents import Click, Intents, ScrollPage, Tab
+from ..playbooks.intents import Click, ClickIfThere, Intents, ScrollPage, Tab
 from ..playbooks.registry import parse_step
 from . import minutes, plans
 
@@ -55,11 +54,14 @@ class Clerk:
         waiting = [item for item in items if _needs_work(world, item)]
         for item in sorted(waiting, key=lambda each: (not _has_sent(world, each), self.place(each, desk))):
             for work, steps in self._plans(world, item, records[item.id], done):
-                if minutes.of_steps(work, steps, desk.prices, done) * _MARGIN > desk.minutes_left(world.now):
+                if minutes.of_steps(work, steps, desk.prices) * _MARGIN > desk.minutes_left(world.now):
                     break
-                context = SolutionContext(world, work.case.records, done=done)
-                for step in steps:
-                    yield from parse_step(step).play(context)
+                yield from self.play(work, steps, SolutionContext(world, work.case.records, done=done))
+
+    def play(self, work: Work, steps: list[Written], context: SolutionContext) -> Intents:
+        """Yield the intents of some steps on an item."""
+        for step in steps:
+            yield from parse_step(step).play(context)
 
     def _plans(
         self, world: Store, item: BacklogItem, records: Mapping[str, AnyRecord], done: set[tuple[str, ...]]
@@ -137,8 +139,8 @@ def _morning(context: SolutionContext) -> Intents:
     yield Tab("ehr")
     yield ScrollPage()
     yield Click("Handbook")
-    for page in world.find(HandbookPage, "rowid"):
-        yield Click(Verbatim(page.title))
+    yield ScrollPage()
+    while (yield ClickIfThere("Read on: *")):
         yield ScrollPage()
     yield Click("In Basket*")
     for message in world.select(Message, """WHERE "to" = 'me' AND sent >= ? ORDER BY id""", [today]):

@@ -45,6 +45,8 @@ class Hold(Step):
             yield Choose("Deciding record", citable_records(context.world, item.patient_id).get(id, id))
         if self.missing:
             yield Choose("Missing item", context.world.get(DocumentKind, self.missing).name)
+        elif context.world.get(type(item.row), item.id).missing:  # The form starts from the hold that it replaces.
+            yield Choose("Missing item", "Select")
         route = route_of(context.world, reason.id, item.provider.id)
         yield Choose("Route to", recipients(context.world)[route])
         yield Click("Place on hold")

@@ -20,7 +20,10 @@ from portalsim.world.fields import declared_fields
 from portalsim.world.schema import Document, Member
 from portalsim.world.values import parse_date, show_date
 from portalsim.world.work_items import STATUS_NAMES
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral, RequestDetails
+
+_APPROVAL = {"number": "Authorization number", "start": "Valid from", "end": "Valid through", "units": "Units approved"}
+"""The labels of an approval's values on the form that records it."""
 
 
 def _answers(context: SolutionContext, member: Member, service: str) -> Answers:
@@ -229,12 +232,10 @@ class RecordAuth(Step):
         yield Click("Record payer decision")
         yield Choose("Status", STATUS_NAMES[self.status])
         yield Fill("Payer reference", _reference_read(context))
-        if self.status == "authorized":
-            approval = _approval_read(context)
-            yield Fill("Authorization number", approval["number"])
-            yield Fill("Valid from", approval["start"])
-            yield Fill("Valid through", approval["end"])
-            yield Fill("Units approved", approval["units"])
+        if self.status == "authorized" or context.row(self.item, Referral).auth_number:
+            approval = _approval_read(context) if self.status == "authorized" else dict.fromkeys(_APPROVAL, "")
+            for key, label in _APPROVAL.items():
+                yield Fill(label, approval[key])
         yield Click("Save")
         yield See("Status set to")
 
