@@ -120,7 +120,7 @@ def _most_value(values: list[int]) -> int:
 
 
 def _addition(row: Row, before: Row | None = None) -> Change:
-    old = before and before.model_dump(mode="json")
+    old = before.model_dump(mode="json") if before else None
     return Change(table=row.table, id=row.id, before=old, after=row.model_dump(mode="json"))
 
 
@@ -270,7 +270,7 @@ class _Builder:
         record = work.record
         basis = [each.acts for each in work.dispositions], record.row, getattr(record, "suppliers", None)
         if basis != item.basis:
-            item.case.renew(item.case.records[ITEM], **vars(record))
+            item.case.renew(record)
             item.expectations.append(expectation_of(item.case, work))
             item.basis, item.outcomes, item.explanation = basis, _outcomes(work), explanation_of(work)
 

@@ -49,7 +49,7 @@ class Clerk:
 
     def work_a_day(self, world: Store, items: Sequence[BacklogItem], records: Records) -> Intents:
         """Yield the intents of the world's present day. Ending the day is left to the caller."""
-        desk, done = world.get(Desk, "desk"), {("queue",)}
+        desk, done = world.get(Desk, "desk"), set[tuple[str, ...]]({("queue",)})
         yield from _morning(SolutionContext(world, {}, done=done)) if self.reads_mornings else ()
         waiting = [item for item in items if _needs_work(world, item)]
         for item in sorted(waiting, key=lambda each: (not _has_sent(world, each), self.place(each, desk))):

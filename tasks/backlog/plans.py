@@ -40,7 +40,7 @@ def _present(store: Store, records: Mapping[str, AnyRecord], day: date) -> dict[
     item, row = found[ITEM], find_item(store, found[ITEM].id)
     if isinstance(item, EquipmentRecord):
         found[ITEM] = item.as_of(store, day)
-    elif isinstance(row, Referral) and row.date != item.row.date:
+    elif isinstance(row, Referral) and isinstance(item.row, Referral) and row.date != item.row.date:
         found[ITEM] = item.with_values(row=row, referral=row)
     named = {each.id for each in found.values()}
     for case in (*store.find(AuthRequest, patient_id=item.patient_id), *store.find(Appeal, patient_id=item.patient_id)):

@@ -6,20 +6,20 @@ from ..values import show_date
 from ..workflows.appeal.rows import Appeal
 from ..workflows.prior_auth.rows import AuthRequest
 from .base import overnight
-from .payer_cases import update_case
+from .payer_cases import C, update_case
 
 _UNANSWERED = (
     f"WHERE status = 'pended' AND respond_by < ? AND patient_id IN (SELECT patient_id FROM {Assignment.table})"
 )
 
 
-def _expire(tx: Transaction, case: AuthRequest | Appeal) -> None:
-    reasons = [f"We had no complete answer by {show_date(case.respond_by)}.", *case.reasons]
-    update_case(tx, case, "Closed for want of an answer.", status="expired", reasons=reasons, respond_by=None)  # type: ignore[type-var]
+def _expire(tx: Transaction, kind: type[C]) -> None:
+    for case in tx.select(kind, f"{_UNANSWERED} ORDER BY id", [tx.today.isoformat()]):
+        reasons = [f"We had no complete answer by {show_date(case.respond_by)}.", *case.reasons]
+        update_case(tx, case, "Closed for want of an answer.", status="expired", reasons=reasons, respond_by=None)
 
 
 @overnight
 def expire_pends(tx: Transaction) -> None:
-    for kind in (AuthRequest, Appeal):
-        for case in tx.select(kind, f"{_UNANSWERED} ORDER BY id", [tx.today.isoformat()]):
-            _expire(tx, case)
+    _expire(tx, AuthRequest)
+    _expire(tx, Appeal)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from portalsim.fixtures.expressions import CaseError
+from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import ItemRecord
 from portalsim.tasks.checks.resolver import Resolver
 from portalsim.tasks.derived import work_on
@@ -51,6 +52,7 @@ def worked_items(built: BuiltInstance, evidence: Evidence) -> list[Work]:
             and evidence.final.get(type(record.row), record.id) != evidence.start.get(type(record.row), record.id)
         )
     ]
+    assert built.case is not None
     items = work_on(built.case, [name for name in names if built.records[name].kind != "fax"])
     faxes = work_on(built.case, [name for name in names if built.records[name].kind == "fax"])
     return items + [each for each in faxes if each.dispositions]
@@ -58,6 +60,7 @@ def worked_items(built: BuiltInstance, evidence: Evidence) -> list[Work]:
 
 def _contradiction(work: Work, evidence: Evidence) -> str:
     """Say how the finished work fails the checks that the rules give an item, or return ""."""
+    assert isinstance(work.case, CaseBuilder)
     resolver = Resolver(work.case)
     for written in checks_for(work):
         found = evaluate(resolver.check(written), evidence)

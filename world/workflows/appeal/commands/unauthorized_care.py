@@ -56,8 +56,9 @@ def deny_unauthorized_care(tx: Transaction, referral_id: str) -> None:
     coverage, provider = tx.get(Coverage, referral.coverage_id), tx.get(Provider, referral.provider_id)
     ordered = {name: getattr(referral, name) for name in WorkItem.model_fields}
     held: dict[str, Any] = {"status": "on-hold", "reason": "window-closed", "route": "supervisor", "reference": ""}
+    held |= {"id": tx.new_id(Account, "AC", 7, referral.id), "queue": QUEUE}
     account = Account(
-        **ordered | held | {"id": tx.new_id(Account, "AC", 7, referral.id), "queue": QUEUE},
+        **ordered | held,
         referral_id=referral.id,
         facility_id=referral.facility_id,
         claim_id=tx.new_id(Claim, tx.get(Payer, coverage.payer_id).claim_prefix, 10, referral.id),
