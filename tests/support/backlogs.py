@@ -35,10 +35,11 @@ def _lists(settings):
 
 
 def with_item(fits, **settings):
-    """Return a desk on the first seed that has an item which fits, and that item."""
+    """Return a desk on the first seed that has an item of its first day which fits, and that item."""
     for seed in range(40):
         built = small_backlog(seed, **settings)
-        for item in filter(fits, built.instance.backlog):
+        items = built.instance.backlog
+        for item in (each for each in items if each.arrived == items[0].arrived and fits(each)):
             return AtDesk(built), item
     raise LookupError("no seed has such an item")
 

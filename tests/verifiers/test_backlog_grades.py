@@ -161,7 +161,8 @@ def test_an_approval_must_reach_a_date_that_has_moved():
 
 def test_a_missed_authorization_becomes_a_denial_and_counts_once():
     def is_missed(item):
-        return outcomes(item)[0] == REQUEST and item.expectations[-1].late
+        checks = item.expectations[0].ways[0].checks  # A request and its record, and no earlier case.
+        return outcomes(item)[0] == REQUEST and len(checks) == 2 and item.expectations[-1].late
 
     at, item = with_item(is_missed, **REFERRALS | {"days": 9, "load": 10, "urgent": 100})
     assert grade_of(at, item) == ("untouched", "deadline-missed")
