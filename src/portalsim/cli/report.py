@@ -16,7 +16,7 @@ from portalsim.world.errors import PortalsimError
 @click.option("--out", type=click.Path(path_type=Path), help="An .html file, or a folder.  [default: the first DIR]")
 @click.option("--csv", type=click.Path(dir_okay=False, path_type=Path), help="Also write the page's .csv here.")
 def report(directories: tuple[Path, ...], out: Path | None, csv: Path | None) -> int:
-    """Write a report on run folders: a leaderboard, plots, comparisons and an episode viewer.
+    """Write a report on run folders: backlogs, a leaderboard, plots, comparisons and an episode viewer.
 
     It is static HTML that opens from disk. A run may still be in progress.
 

@@ -17,6 +17,7 @@ from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.judge import Judge
 from portalsim.arguments import parse_screen, parse_seeds
+from portalsim.report.backlog_table import BacklogTally
 from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.runs import estimate
 from portalsim.runs.agent_bundle import pack
@@ -56,9 +57,10 @@ def _result_line(result: Result) -> Text:
 class _Tally:
     """Running totals for each task and for the whole run, so that no result need be kept in memory."""
 
-    def __init__(self, tasks: list[str]) -> None:
+    def __init__(self, tasks: list[catalog.Task]) -> None:
         self.all = Counter[str]()
-        self._rows = {task: Counter[str]() for task in tasks}
+        self._rows = {task.id: Counter[str]() for task in tasks}
+        self._backlogs = BacklogTally([task.id for task in tasks if task.is_backlog])
         self.prose = ProseCounts()
 
     def add(self, result: Result) -> None:
@@ -68,22 +70,33 @@ class _Tally:
         self.prose.add(result)
         self.all.update(totals)
         self._rows[result.task].update(totals)
+        if result.task in self._backlogs.rows:
+            self._backlogs.add(result)
 
     def done(self, task: str) -> int:
         return self._rows[task]["done"]
 
-    def table(self, judge: str | None) -> Table:
-        """Return the table that ends a run. Its prose column counts what `judge` has read."""
+    def tables(self, judge: str | None) -> list[Table]:
+        """Return the tables that end a run: one for its single tasks and one for its backlogs, if it has each."""
+        singles = [task for task in self._rows if task not in self._backlogs.rows]
+        tables = [self._table(singles, judge)] if singles else []
+        return tables + ([self._backlogs.table()] if self._backlogs.rows else [])
+
+    def _table(self, tasks: list[str], judge: str | None) -> Table:
+        """Return the table of some single tasks. Its prose column counts what `judge` has read."""
+        rows, total = {task: self._rows[task] for task in tasks}, Counter[str]()
+        for row in rows.values():
+            total.update(row)
         table = Table(box=None, pad_edge=False)
         table.add_column("Task", overflow="fold")
         for heading in ("Passed", "Sound\nprose", "Errors", "Harms", "Score", "Steps"):
             table.add_column(heading, justify="right")
-        for name, row in (self._rows | {"All": self.all}).items():
+        for name, row in (rows | {"All": total}).items():
             graded = row["graded"]
             means = (f"{row['score'] / graded:.2f}", f"{row['steps'] / graded:.0f}") if graded else ("-", "-")
-            prose = self.prose.summary(judge, None if row is self.all else name, row["done"])
+            prose = self.prose.summary(judge, tasks if row is total else name, row["done"])
             counts = f"{row['passed']}/{row['done']}", prose, f"{row['error']:d}", f"{row['harmed']:d}"
-            table.add_row(Text(name), *counts, *means, style="bold" if row is self.all else "")
+            table.add_row(Text(name), *counts, *means, style="bold" if row is total else "")
         return table
 
 
@@ -216,8 +229,7 @@ def _run_and_print(
     judging: JudgeSettings | None,
 ) -> int:
     """Run the remaining episodes and then any judge, print the progress and the table, and return the exit code."""
-    tasks, total = [task.id for task in plan.tasks], len(plan.jobs)
-    tally, judged = _Tally(tasks), None
+    total, tally, judged = len(plan.jobs), _Tally(list(plan.tasks)), None
     plan.open(out, max_cost, tally.add)
     totals = tally.all
     console = Console(highlight=False, markup=False, soft_wrap=True)
@@ -249,8 +261,9 @@ def _run_and_print(
     if totals["graded"] == total and not (judged and judged.unfinished):
         plan.finish()
     judge = judge_label(judging.judge.name, judging.judge.version) if judging else tally.prose.commonest_judge()
-    console.print()
-    console.print(tally.table(judge), soft_wrap=False)
+    for table in tally.tables(judge):
+        console.print()
+        console.print(table, soft_wrap=False)
     if judge:
         console.print(f"\nThe prose was read by {judge}.")
     if tally.prose.under(judge)["unread"]:

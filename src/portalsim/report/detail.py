@@ -14,11 +14,17 @@ from urllib.parse import quote
 from portalsim.agent_driver.contract import Result
 from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.tasks.derived.explanations import Explanation
+from portalsim.tasks.patterns import BACKLOG
+from portalsim.verifiers.backlog.log import MORNING
 from portalsim.verifiers.subjects.registry import SUBJECTS
+
+from .backlog_detail import backlog_detail, graded_items
 
 Json = dict[str, Any]
 _SUBMISSION_NOUNS = {subject.row.table: subject.noun for subject in SUBJECTS.values() if subject.outbound}
 _POINTER_ACTIONS = ("click", "move", "mouse_down", "mouse_up", "scroll")
+_READING = ("open_page", "read_page")
+"""The commands by which a backlog charges for reading. The viewer shows their minutes, and does not list them."""
 
 
 def relative_link(target: Path, start: Path) -> str:
@@ -36,6 +42,7 @@ def episode_detail(root: Path, result: Result, page_folder: Path) -> Json:
     """
     data: Json = {"result": vars(result) | {"seed": str(result.seed)}, "notes": [], "goal": "", "base": ""}
     data |= {"steps": [], "events": [], "files": [], "last": None, "explanations": []}
+    data |= {"items": graded_items(result), "backlog": None}
     folder = (root / (result.path or "").replace("\0", "")).resolve()
     if root not in folder.parents or not os.path.isdir(folder):  # noqa: PTH112  Path.is_dir raises on a long name.
         if result.status != "error":
@@ -56,7 +63,10 @@ def episode_detail(root: Path, result: Result, page_folder: Path) -> Json:
         evidence = json.loads((folder / "evidence.json").read_bytes(), parse_constant=str)
         events = evidence["events"]
         data["goal"] = str(evidence["instance"]["goal"])
-        data["events"] = [_event(*each) for each in zip(events, steps_of(events, lines), strict=True)]
+        steps = steps_of(events, lines)
+        data["events"] = [
+            _event(*each) for each in zip(events, steps, strict=True) if each[0]["command"] not in _READING
+        ]
         data["files"] = list(_sent_files(folder, evidence))
         explanations = evidence["instance"].get("explanations", []) if result.checks else []
         data["explanations"] = [Explanation.model_validate(each).model_dump() for each in explanations]
@@ -64,6 +74,12 @@ def episode_detail(root: Path, result: Result, page_folder: Path) -> Json:
         if "evidence.json" in names or result.status != "error":
             state = "damaged" if "evidence.json" in names else "missing"
             data["notes"].append(f"evidence.json is {state}, so commands and documents cannot be shown.")
+        return data
+    if result.workflow == BACKLOG and result.status != "error":
+        try:
+            data["backlog"] = backlog_detail(root, result, steps, data["notes"].append)
+        except DAMAGE_ERRORS:
+            data["notes"].append("The evidence or its background is damaged, so there are no timelines.")
     return data
 
 
@@ -116,6 +132,7 @@ def _steps(lines: list[Json], names: set[str]) -> tuple[list[Json], Json | None]
         step: Json = {"type": kind or "not an action", "fields": rest if kind else json.dumps(raw, ensure_ascii=False)}
         step |= {"points": points, "region": region if len(region) == 4 else None, "batched": line.get("batched")}
         step |= {key: _text(line[key]) for key in ("text", "error", "output") if line.get(key)}
+        step["day"] = line["day"] if isinstance(line.get("day"), int) else None
         if kind == "fhir":
             step |= _fhir_call(action, step.get("output", ""))
         step |= {"tokens": _flat_fields(line.get("tokens") or {}), "before": current_screen, "after": screen(number)}
@@ -164,9 +181,12 @@ def _flat_fields(row: object, prefix: str = "") -> dict[str, str]:
 
 
 def _event(event: Json, step: int | None) -> Json:
-    """Return the viewer's JSON for an event: its command, and each field that it changed."""
+    """Return the viewer's JSON for an event: its command, and each field that it changed.
+
+    A backlog's morning brings thousands of rows, none of which is the user's doing, so they are left out.
+    """
     changes = []
-    for change in event["changes"]:
+    for change in event["changes"] if event["command"] != MORNING else ():
         if change["table"] in ("due", "pages"):  # Scheduled jobs, and the page layout of a document that is listed.
             continue
         before, after = _flat_fields(change["before"]), _flat_fields(change["after"])

@@ -15,17 +15,22 @@ from typing import Any
 
 from portalsim.runs.folder import write_atomically
 
+from .backlog_figures import FEWEST_SEEDS, backlog_figures, levels_of, ranked_backlogs
+from .backlog_totals import CAUSE_WORDS
 from .detail import episode_detail, relative_link
 from .pairs import compare
 from .prose import prose_under
 from .rows import Row
-from .spreadsheet import spreadsheet
+from .spreadsheet import items_spreadsheet, spreadsheet
 from .summary import common_judge, figures, known_twins, passed, splits
 
-_SCRIPTS = ("common.js", "board.js", "plots.js", "compare.js", "episodes.js", "viewer.js", "main.js")
+_SCRIPTS = (
+    *("common.js", "board.js", "plots.js", "compare.js", "backlog.js"),
+    *("episodes.js", "timeline.js", "viewer.js", "main.js"),
+)
 _COLUMNS = (
     *("id", "row", "task", "seed", "trial", "participant", "status", "score", "cause", "harms", "claims"),
-    *("steps", "seconds", "cost", "workflow", "difficulty", "prose"),
+    *("steps", "seconds", "cost", "workflow", "difficulty", "prose", "net"),
 )
 
 
@@ -56,7 +61,9 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
 
 def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
     """Write the page to `out`, and the episodes' scripts and the spreadsheet to a folder beside it."""
-    out, rows = out.resolve(), ranked(given)
+    singles = ranked([row for row in given if not row.backlog])
+    backlogs = ranked_backlogs([row for row in given if row.backlog])
+    out, rows = out.resolve(), singles + backlogs
     episodes_folder = out.with_name(f"{out.stem}-episodes")
     episodes_folder.mkdir(parents=True, exist_ok=True)
     stale = {entry.name for entry in os.scandir(episodes_folder) if re.fullmatch(r"[0-9a-f]{16}\.js", entry.name)}
@@ -90,21 +97,30 @@ def write(given: Sequence[Row], warnings: Sequence[str], out: Path) -> None:
                     result.workflow,
                     result.difficulty,
                     prose,
+                    result.net,
                 ]
             )
         for (task, seed, trial), participant in row.missing_episodes:
             episodes.append([None, index, task, str(seed), trial, participant, "missing", None, None, [], 0])
     write_atomically(episodes_folder / "episodes.csv", spreadsheet(given))
+    if backlogs:
+        write_atomically(episodes_folder / "items.csv", items_spreadsheet(given))
+    else:
+        stale.add("items.csv")
     known = known_twins(rows)
     data = {
         "version": version("portalsim"),
         "episodes_folder": relative_link(episodes_folder, out.parent) + "/",
         "warnings": warnings,
-        "given": [next(n for n, each in enumerate(rows) if each is row) for row in given],
+        "given": [next(n for n, each in enumerate(rows) if each is row) for row in given if not row.backlog],
         "judge": judge,
-        "rows": [figures(row, known, judge) for row in rows],
-        "splits": splits(rows),
-        "pairs": {f"{a}-{b}": compare(rows[a], rows[b]) for a, b in combinations(range(len(rows)), 2)},
+        "rows": [
+            figures(row, known, judge) | {"backlog": backlog_figures(row, backlogs) if row.backlog else None}
+            for row in rows
+        ],
+        "backlog": {"levels": levels_of(backlogs), "fewest_seeds": FEWEST_SEEDS, "causes": list(CAUSE_WORDS.values())},
+        "splits": splits(singles),
+        "pairs": {f"{a}-{b}": compare(rows[a], rows[b]) for a, b in combinations(range(len(singles)), 2)},
         "columns": _COLUMNS,
         "episodes": episodes,
     }

@@ -62,8 +62,8 @@ class ProseCounts:
             counts.update({prose: count, f"{prose} passes": count * passed, "read": count * bool(by and by == judge)})
         return counts
 
-    def summary(self, judge: str | None, task: str | None, total: int) -> str:
-        """Say how many of `total` passed with sound prose or none, and how many are unread."""
-        counts = self.under(judge, task)
+    def summary(self, judge: str | None, task: str | list[str] | None, total: int) -> str:
+        """Say how many of `total` passed with sound prose or none, and how many are unread. None is every task."""
+        counts = sum((self.under(judge, each) for each in (task if isinstance(task, list) else [task])), Counter[str]())
         sound, unread = f"{counts['sound passes'] + counts['none passes']}/{total}", f"{counts['unread']} unread"
         return sound if not counts["unread"] else f"{sound}, {unread}" if counts["read"] else unread

@@ -1,8 +1,9 @@
 """Reading run folders as the rows of a leaderboard. Reading takes no lock, so a run may be in progress."""
 
 import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -13,20 +14,26 @@ from portalsim.agent_driver.contract import Result
 from portalsim.runs.folder import EpisodeKey, RunFolder
 from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.runs.settings import BY_TASK
+from portalsim.tasks.patterns import BACKLOG
 from portalsim.world.errors import PortalsimError
 
 MOST_MISSING = 5000
 """How many of a row's missing episodes are listed one by one. All are counted."""
+_REMEMBERS = "memory_across_days"
 
 
 @dataclass
 class Row:
-    """A row of the leaderboard: one agent's episodes in one folder, or those of all of a study's participants."""
+    """A row of the leaderboard: one agent's episodes in one folder, or those of all of a study's participants.
+
+    A row has only backlogs, or only single tasks.
+    """
 
     name: str
     agent: str
     root: Path
     people: bool = False
+    backlog: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
     twins: dict[str, list[str]] = field(default_factory=dict)
     """The ids of each scenario's tasks, if the folder lists them."""
@@ -60,14 +67,21 @@ def read(roots: Sequence[Path]) -> tuple[list[Row], list[str]]:
         raise PortalsimError(
             warnings[0] if len(warnings) > len(roots) else f"there are no episodes in {', '.join(map(str, roots))} yet"
         )
-    _name_by_setting(rows, "observe", "screenshot")
-    _name_by_setting(rows, "look", "fixed")
-    for label in (lambda root: root.resolve().name, str):
-        names = Counter(row.name for row in rows)
-        for row in rows:
-            if names[row.name] > 1:
-                row.name = f"{row.agent} ({label(row.root)})"
-    return rows, warnings
+    for backlog in (False, True):
+        alike = [row for row in rows if row.backlog == backlog]
+        _name_by_setting(alike, "observe", "screenshot")
+        _name_by_setting(alike, "look", _usual_look(backlog))
+        for label in (lambda root: root.resolve().name, str):
+            names = Counter(row.name for row in alike)
+            for row in alike:
+                if names[row.name] > 1:
+                    row.name = f"{row.agent} ({label(row.root)})"
+    return rows, list(dict.fromkeys(warnings))
+
+
+def _usual_look(backlog: bool) -> str:
+    """Return the look that a row's name does not mention."""
+    return "drawn" if backlog else "fixed"
 
 
 def _name_by_setting(rows: list[Row], setting: str, default: str) -> None:
@@ -80,31 +94,61 @@ def _name_by_setting(rows: list[Row], setting: str, default: str) -> None:
 
 
 def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
-    """Return one folder's rows. An agent's privileged episodes get a row of their own if it has blind ones too."""
+    """Return one folder's rows: those of its single tasks, and then those of its backlogs."""
     if not (root / "run.json").is_file():
         inner = next(iter(sorted(root.glob("*/run.json"))), None)
         why = "it has no run.json" if root.exists() else "it does not exist"
         raise PortalsimError(
             f"{root} is not a run folder: {why}" + (f"; did you mean {inner.parent}?" if inner else "")
         )
-    folder, rows = RunFolder(root, warnings.append), dict[str | None, Row]()
-    header = folder.header
+    folder = RunFolder(root, warnings.append)
+    results = _latest_results(folder, warnings)
+    # An episode that failed to open, or is missing, is known for a backlog only by its task.
+    scenarios = {scenario_of(result.task) for result in results if result.workflow == BACKLOG}
+
+    def is_backlog(task: str) -> bool:
+        return scenario_of(task) in scenarios or bool(re.fullmatch(rf"{BACKLOG}/level-\d", task))
+
+    singles = _rows_of_kind(folder, results, False, lambda task: not is_backlog(task), warnings)
+    backlogs = [row for row in _rows_of_kind(folder, results, True, is_backlog, warnings) if row.results or row.missing]
+    if not singles and not backlogs:
+        warnings.append(f"{root} has no episodes yet.")
+    return [row for row in singles if row.results or row.missing or not backlogs] + backlogs
+
+
+def _own_conditions(result: Result, header: dict[str, Any], backlog: bool) -> dict[str, Any]:
+    """Return the conditions that set a result apart from its folder's run, and so name its row."""
+    # Episodes saved one by one may differ in their conditions, which a run's never do.
+    conditions = {} if header.get("settings") and "after" not in result.conditions else dict(result.conditions)
+    run_look = _look_of_run(header, backlog)
+    # An episode that failed to open records no conditions.
+    look = result.conditions.get("look", run_look if result.status == "error" else "fixed")
+    if backlog:
+        conditions.pop("look", None)
+    if look != run_look:
+        conditions["look"] = look
+    conditions.pop(_REMEMBERS, None)
+    return conditions | ({_REMEMBERS: True} if backlog and result.conditions.get(_REMEMBERS) else {})
+
+
+def _rows_of_kind(
+    folder: RunFolder, results: list[Result], backlog: bool, fits: Callable[[str], bool], warnings: list[str]
+) -> list[Row]:
+    """Return a folder's rows for the tasks that fit, which are its backlogs or else its single tasks.
+
+    An agent's privileged episodes get a row of their own if it has blind ones too.
+    """
+    root, header, rows = folder.root, folder.header, dict[str | None, Row]()
 
     def row_of(agent: str | None) -> Row:
         """Return an agent's row, making it if need be. None stands for a study's participants."""
         name = "people" if agent is None else agent or "unnamed"
-        return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person")))
+        return rows.setdefault(agent, Row(name, name, root, people=agent in (None, "person"), backlog=backlog))
 
-    results, run_look = _latest_results(folder, warnings), _look_of_run(header)
-    for result in results:
-        # Episodes saved one by one may differ in their conditions, which a run's never do.
-        conditions = {} if header.get("settings") and "after" not in result.conditions else result.conditions
-        # An episode that failed to open records no conditions.
-        look = result.conditions.get("look", run_look if result.status == "error" else "fixed")
-        if header.get("settings") and look != run_look:
-            conditions = conditions | {"look": look}
-        name = " ".join([result.agent, *(f"[{key} {value}]" for key, value in conditions.items())])
-        row = row_of(None if result.participant else name)
+    for result in (each for each in results if fits(each.task)):
+        conditions = _own_conditions(result, header, backlog)
+        labels = ("[memory across days]" if key == _REMEMBERS else f"[{key} {conditions[key]}]" for key in conditions)
+        row = row_of(None if result.participant else " ".join([result.agent, *labels]))
         row.results.append(result)
         row.settings |= conditions
     for row in list(rows.values()):
@@ -121,8 +165,14 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
             other_look = rows.get(f"{row.name} [look drawn]") if settings.get("look") == BY_TASK else None
             if other_look:
                 row.settings["look"], other_look.settings = "fixed", row.settings | other_look.settings
+            elsewhere = other_look.results if other_look else []
+            if backlog:
+                row.settings["look"] = _look_of_run(header, backlog)
+                if remembering := rows.get(f"{row.name} [memory across days]"):
+                    remembering.settings, elsewhere = row.settings | remembering.settings, remembering.results
             if "planned" in header:
-                _count_missing_from_plan(row, header["planned"], other_look.results if other_look else [])
+                planned = [part | {"tasks": list(filter(fits, map(str, part["tasks"])))} for part in header["planned"]]
+                _count_missing_from_plan(row, planned, elsewhere)
         for row in rows.values():
             for scenario, variants in header.get("twins", {}).items():
                 row.twins[scenario] = [f"{scenario}/{variant}" for variant in variants]
@@ -130,17 +180,17 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
         warnings.append(f"{root / 'run.json'} is partly damaged, so missing episodes and twins may be miscounted.")
     try:
         if (root / "study.json").exists():
-            _count_missing_from_study(row_of(None), json.loads((root / "study.json").read_bytes())["participants"])
+            participants = json.loads((root / "study.json").read_bytes())["participants"]
+            _count_missing_from_study(row_of(None), participants, fits)
     except DAMAGE_ERRORS:
         warnings.append(f"{root / 'study.json'} is damaged, so missing episodes cannot be counted.")
-    if not rows:
-        warnings.append(f"{root} has no episodes yet.")
     return list(rows.values())
 
 
-def _look_of_run(header: dict[str, Any]) -> str:
+def _look_of_run(header: dict[str, Any], backlog: bool) -> str:
     """Return the look of the row that has a run's own name. Results in the other look get a row of their own."""
-    return "drawn" if header.get("settings", {}).get("look") == "drawn" else "fixed"
+    look = header.get("settings", {}).get("look")
+    return str(look) if look in ("fixed", "drawn") else _usual_look(backlog)
 
 
 def _latest_results(folder: RunFolder, warnings: list[str]) -> list[Result]:
@@ -176,12 +226,12 @@ def _disjoint(ranges: list[tuple[int, int]]) -> Iterator[range]:
         next_seed = max(next_seed, last + 1)
 
 
-def _count_missing_from_study(row: Row, participants: list[dict[str, Any]]) -> None:
+def _count_missing_from_study(row: Row, participants: list[dict[str, Any]], fits: Callable[[str], bool]) -> None:
     done = {(result.participant, result.task, result.seed) for result in row.results}
     missing_episodes: list[tuple[EpisodeKey, str | None]] = [
         ((str(task), int(seed), 0), str(person["name"]))
         for person in participants
         for task, seed in person["assignment"]
-        if (person["name"], task, seed) not in done
+        if fits(str(task)) and (person["name"], task, seed) not in done
     ]
     row.missing, row.missing_episodes = len(missing_episodes), missing_episodes[:MOST_MISSING]

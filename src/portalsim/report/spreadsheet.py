@@ -1,4 +1,4 @@
-"""Writing the report's spreadsheet: a line of CSV for each episode."""
+"""Writing the report's spreadsheets: a line of CSV for each episode, and one for each item of a backlog."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from typing import Any
 
 from portalsim.runs.settings import BY_TASK
 
+from .backlog_totals import BETWEEN_DAYS, loss_of, totals_of
 from .prose import judge_of, passed_soundly
 from .rows import Row, scenario_of
 
@@ -18,6 +19,10 @@ _COLUMNS = (
     *("prompt", "observe", "max_steps", "memory", "fingerprint", "message", "error", "path"),
     *("prose", "passed_with_sound_prose", "findings", "judge", "judge_version", "judge_cost", "judge_error"),
     "look",
+)
+_ITEM_COLUMNS = (
+    *("run", "agent", "participant", "task", "seed", "trial", "item", "kind", "status", "cause", "lost_between_days"),
+    *("value", "secured", "harms", "skipped_safeguards", "expected", "faults"),
 )
 _LONGEST_CELL = 32_000
 """The most characters kept in a cell. A spreadsheet's own limit is 32,767."""
@@ -57,6 +62,9 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
         }
         if result.status == "error":  # It has no grade, and a mean must not take it for 0.
             line |= dict.fromkeys(("score", "checks", "checks_passed", "false_claims", "passed_with_sound_prose"))
+        if row.backlog:
+            line["memory_across_days"] = int(bool(result.conditions.get("memory_across_days")))
+            line |= {} if result.status == "error" else {"net": result.net, **totals_of(result)}
         line |= {f"patient_{key}": result.patient.get(key) for key in ("sex", "age", "language")}
         line |= {f"tokens_{key}": value for key, value in result.tokens.items()}
         yield line | {f"waste_{key}": value for key, value in result.waste.items()}
@@ -72,9 +80,32 @@ def _lines(row: Row) -> Iterator[dict[str, Any]]:
 
 
 def spreadsheet(rows: Sequence[Row]) -> bytes:
-    """Return the CSV file, in UTF-8 with the byte order mark by which Excel recognizes that."""
+    """Return the CSV file of the episodes."""
     lines = [line for row in rows for line in _lines(row)]
-    columns = [*_COLUMNS, *sorted({key for line in lines for key in line} - set(_COLUMNS))]
+    return _csv([*_COLUMNS, *sorted({key for line in lines for key in line} - set(_COLUMNS))], lines)
+
+
+def items_spreadsheet(rows: Sequence[Row]) -> bytes:
+    """Return the CSV file of the graded backlogs' items."""
+    lines = [
+        {
+            **{key: getattr(result, key) for key in ("agent", "participant", "task", "seed", "trial")},
+            **item,
+            "run": row.name,
+            "item": item["id"],
+            "lost_between_days": int(loss_of(item) == BETWEEN_DAYS),
+            "harms": " | ".join(harm["kind"] for harm in item["harms"]),
+            "faults": " | ".join(item["faults"]),
+        }
+        for row in rows
+        for result in row.graded
+        for item in result.items
+    ]
+    return _csv(_ITEM_COLUMNS, lines)
+
+
+def _csv(columns: Sequence[str], lines: list[dict[str, Any]]) -> bytes:
+    """Write a CSV file, in UTF-8 with the byte order mark by which Excel recognizes that."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_cell, columns))

@@ -1,4 +1,4 @@
-"""Estimates whose intervals treat the scenario, and not the episode, as the unit that was sampled.
+"""Estimates whose intervals treat a cluster of values as the unit that was sampled: a scenario, or a backlog's seed.
 
 docs/report.md gives the formulas.
 """
@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from math import comb, cos, fsum, pi, sin, sqrt, tan
+from math import comb, cos, exp, fsum, pi, sin, sqrt, tan
 from statistics import NormalDist
 
 Z = NormalDist().inv_cdf(0.975)
@@ -68,6 +68,48 @@ def difference(sample: Sample) -> Estimate | None:
     mean, n, clusters, se = moments
     half_width = 2.0 if se is None else student(clusters - 1) * max(se, 1 / clusters)
     return Estimate(mean, max(-1.0, mean - half_width), min(1.0, mean + half_width), n, clusters, se)
+
+
+def bounded_mean(sample: Sample, least_error: float, lowest: float, highest: float) -> Estimate | None:
+    """Estimate the mean of values within bounds, with Student's interval on an error of at least `least_error`."""
+    if (moments := _moments(sample)) is None:
+        return None
+    mean, n, clusters, se = moments
+    half_width = highest - lowest if se is None else student(clusters - 1) * max(se, least_error)
+    return Estimate(mean, max(lowest, mean - half_width), min(highest, mean + half_width), n, clusters, se)
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """How often something happened for each item: `count` times in `n` items, which lie in `clusters` clusters."""
+
+    count: int
+    n: int
+    clusters: int
+    interval: tuple[float, float] | None = None
+    """The 95% interval of `count / n`. None if the count is 0, or there is only one cluster."""
+    unseen: float | None = None
+    """If the count is 0, the upper end of the 95% interval for the share of clusters in which it happens."""
+
+
+def frequency(sample: Iterable[tuple[str, int, int]]) -> Frequency | None:
+    """Estimate a frequency from counts, each between its cluster's name and its number of items.
+
+    The interval is on the logarithm, since a rare count is skewed. It is at least as wide as a Poisson count's.
+    """
+    sums: dict[str, tuple[int, int]] = {}
+    for name, found, items in sample:
+        before = sums.get(name, (0, 0))
+        sums[name] = before[0] + found, before[1] + items
+    count, n, clusters = sum(each for each, _ in sums.values()), sum(each for _, each in sums.values()), len(sums)
+    if not n:
+        return None
+    if not count or clusters == 1:
+        return Frequency(count, n, clusters, unseen=None if count else 1 - 0.025 ** (1 / clusters))
+    mean = count / n
+    spread = fsum((found - mean * items) ** 2 for found, items in sums.values())
+    factor = exp(max(student(clusters - 1) * sqrt(clusters / (clusters - 1) * spread) / count, Z / sqrt(count)))
+    return Frequency(count, n, clusters, (mean / factor, mean * factor))
 
 
 @cache

@@ -182,13 +182,15 @@ def cautions(rows: Sequence[Row]) -> list[str]:
             f"These results mix versions of {counted(len(changed), 'task')}: {_first_few(changed)}. "
             "The leaderboard counts them, and a comparison leaves out a task whose versions differ."
         )
-    covered = {row.name: {result.task for result in row.graded} for row in rows}
+    covered = {row.name: {result.task for result in row.graded} for row in rows if not row.backlog}
     all_tasks = set[str]().union(*covered.values())
     if incomplete := [f"{name} has {len(tasks)}" for name, tasks in covered.items() if tasks != all_tasks]:
         lines.append(
             f"The rows cover different tasks, so their figures do not compare directly. "
             f"Of {counted(len(all_tasks), 'task')} with a grade, {_first_few(incomplete)}."
         )
+    if len({frozenset(result.task for result in row.graded) for row in rows if row.backlog and row.graded}) > 1:
+        lines.append("The rows of backlogs cover different levels. Compare them level by level, and not in all.")
     judge = common_judge(rows)
     others = Counter(other for row in rows for each in row.graded if (other := judge_of(each)) not in (None, judge))
     if others:
@@ -200,8 +202,8 @@ def cautions(rows: Sequence[Row]) -> list[str]:
         errors = len(row.results) - len(row.graded)
         gaps = [counted(n, noun) for n, noun in ((errors, "error"), (row.missing, "missing episode")) if n]
         if gaps:
-            total = len(row.results) + (row.missing or 0)
+            total, noun = len(row.results) + (row.missing or 0), "backlogs" if row.backlog else "episodes"
             lines.append(
-                f"{row.name} has {' and '.join(gaps)}. Its rates are of {len(row.graded):,} of {total:,} episodes."
+                f"{row.name} has {' and '.join(gaps)}. Its rates are of {len(row.graded):,} of {total:,} {noun}."
             )
     return lines

@@ -40,6 +40,17 @@ def parse_result(stored: dict[str, Any]) -> Result:
         and isinstance(result.trial, int)
         and isinstance(result.patient, dict)
         and isinstance(result.conditions, dict)
+        and all(map(_has_figures, result.items))
     ):
         raise ValueError
     return result
+
+
+def _has_figures(item: Any) -> bool:
+    """Whether a backlog's item has, in the right types, what a report adds up and prints beside its status."""
+    texts = [item["kind"], item["expected"], item["cause"] or "", *item["faults"]]
+    return (
+        isinstance(item["faults"], list)
+        and all(isinstance(text, str) for text in texts)
+        and all(0 <= item[key] < 1e100 for key in ("secured", "skipped_safeguards"))
+    )

@@ -1,8 +1,8 @@
 // The leaderboard, the conditions of each run, and the grid of tasks.
-const KS = [...new Set(ROWS.flatMap(row => Object.keys(row.repeated).map(Number)))].sort((a, b) => a - b);
+const KS = [...new Set(TASK_ROWS.flatMap(row => Object.keys(row.repeated).map(Number)))].sort((a, b) => a - b);
 const board = { k: 1 };
 // The default k of pass@k is the largest that every row with repeated trials has on most of its tasks and seeds.
-const complete = ROWS.map(row => Math.max(1, ...KS.filter(k => row.repeated[k] && row.repeated[k][0].n * 2 > row.repeated[1][0].n)));
+const complete = TASK_ROWS.map(row => Math.max(1, ...KS.filter(k => row.repeated[k] && row.repeated[k][0].n * 2 > row.repeated[1][0].n)));
 if (complete.some(k => k > 1)) board.k = Math.min(...complete.filter(k => k > 1));
 
 function rateCell(estimate, noun, count) {
@@ -58,6 +58,13 @@ function conditions(row) {
   return parts.filter(([, text]) => text).map(([name, text], n) => [n > 0 && " · ", h("span", { class: "soft" }, name), " ", text]);
 }
 
+/** Make the table of some rows' conditions. `extent` lists what a row was graded on. */
+function conditionsTable(rows, extent) {
+  return dataTable("conditions", ["Agent", "Folder", "Graded on", "Settings"].map(label => h("th", null, label)), rows.map(row => h("tr", null,
+    h("td", { class: "name" }, dot(row), row.name), h("td", null, row.folder), h("td", null, extent(row).join(", ")),
+    h("td", { class: "words" }, conditions(row).length ? conditions(row) : h("span", { class: "soft" }, "Not recorded")))));
+}
+
 function leaderboard() {
   const k = board.k, holder = h("div"), redraw = () => holder.replaceWith(leaderboard());
   const rateColumn = (label, of, noun, count) => [label, "number", row => of(row)?.mean, row => rateCell(of(row), noun, count)];
@@ -78,7 +85,7 @@ function leaderboard() {
     meanColumn("Tokens", "tokens", compact),
     meanColumn("Cost", "cost", dollars, row => row.spent && `${dollars(row.spent.total)} in all`),
   ];
-  const rows = sorted(ROWS, columns.find(([label]) => label === board.by)?.[2], board.down);
+  const rows = sorted(TASK_ROWS, columns.find(([label]) => label === board.by)?.[2], board.down);
   const note = (term, text) => h("p", null, h("b", null, term), ` ${text}`);
   return fill(holder, null, [
     h("div", { class: "controls" }, h("h2", null, "Leaderboard"),
@@ -91,19 +98,16 @@ function leaderboard() {
         + (DATA.judge ? `The judge is ${DATA.judge}.` : "No judge has read any; portalsim judge does that.")),
       note("Twin consistency", "is the chance of passing every variant of a scenario on one seed. Steps, time, tokens and cost are means for an episode."),
       note("pass@k and pass^k", KS.length > 1 ? "are the chances that any and that all of k trials of one task and seed pass." : "appear when a run has --trials 2 or more. With one trial both equal task success."),
-      ROWS.some(row => row.privileged) && note("A privileged agent", "knew each solution, or had been shown the answer. Its results are not a model's score.")),
+      TASK_ROWS.some(row => row.privileged) && note("A privileged agent", "knew each solution, or had been shown the answer. Its results are not a model's score.")),
     h("h2", null, "Conditions"),
-    dataTable("conditions", ["Agent", "Folder", "Graded on", "Settings"].map(label => h("th", null, label)), ROWS.map(row => h("tr", null,
-      h("td", { class: "name" }, dot(row), row.name), h("td", null, row.folder),
-      h("td", null, [counted(row.success?.clusters ?? 0, "scenario"), counted(row.tasks, "task"), counted(row.seeds, "seed")].join(", ")),
-      h("td", { class: "words" }, conditions(row).length ? conditions(row) : h("span", { class: "soft" }, "Not recorded"))))),
+    conditionsTable(TASK_ROWS, row => [counted(row.success?.clusters ?? 0, "scenario"), counted(row.tasks, "task"), counted(row.seeds, "seed")]),
   ]);
 }
 
 function taskGrid() {
   const tasks = new Map();
-  for (const { task, row, status } of EPISODES) {
-    if (!tasks.has(task)) tasks.set(task, ROWS.map(() => ({ passed: 0, failed: 0, error: 0, missing: 0 })));
+  for (const { task, row, status } of EPISODES.filter(each => !ROWS[each.row].backlog)) {
+    if (!tasks.has(task)) tasks.set(task, TASK_ROWS.map(() => ({ passed: 0, failed: 0, error: 0, missing: 0 })));
     tasks.get(task)[row][status]++;
   }
   const cell = (task, { passed, failed, error, missing }, row) => {
@@ -115,7 +119,7 @@ function taskGrid() {
   };
   return [
     h("h2", null, "Tasks"), mutedText("Episodes passed, of those graded. Each cell opens its episodes."),
-    dataTable("grid", [h("th", null, "Task"), ROWS.map(row => h("th", null, rowLabel(row)))],
+    dataTable("grid", [h("th", null, "Task"), TASK_ROWS.map(row => h("th", null, rowLabel(row)))],
       [...tasks.keys()].sort().map(task => h("tr", null, h("th", { scope: "row" }, task), tasks.get(task).map((tally, row) => cell(task, tally, row))))),
   ];
 }

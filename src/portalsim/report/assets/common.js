@@ -1,9 +1,12 @@
 // The report's data, and the helpers that every view uses. Text reaches the page only as text nodes, never as markup.
 const DATA = JSON.parse(document.getElementById("data").textContent);
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#4436a8", "#56b4e9", "#8c510a"];
+// An agent has one row for its single tasks and another for its backlogs, in the same colour.
 const ROWS = DATA.rows.map((row, index) => ({
-  ...row, index, colour: row.privileged ? "#767b85" : COLOURS[index % COLOURS.length],
+  ...row, index,
+  colour: row.privileged || row.backlog?.baseline ? "#767b85" : COLOURS[DATA.rows.findIndex(each => each.name === row.name) % COLOURS.length],
 }));
+const TASK_ROWS = ROWS.filter(row => !row.backlog), BACKLOG_ROWS = ROWS.filter(row => row.backlog);
 const EPISODES = DATA.episodes.map(values => Object.fromEntries(DATA.columns.map((name, n) => [name, values[n]])));
 const NONE = "–";
 
@@ -26,7 +29,7 @@ const small = (...children) => h("small", null, children);
 const tag = (text, kind = "") => h("span", { class: `tag ${kind}` }, text);
 const proseTag = prose => prose === "sound" || prose === "faulty" ? tag(prose, prose) : h("span", { class: "soft" }, prose);
 const dot = row => h("span", { class: "dot", style: `background:${row.colour}` });
-const rowLabel = row => [dot(row), row.name, row.privileged && [" ", tag("privileged")]];
+const rowLabel = row => [dot(row), row.name, row.backlog?.baseline ? [" ", tag("baseline")] : row.privileged && [" ", tag("privileged")]];
 const dataTable = (kind, heads, lines) =>
   h("div", { class: "sheet" }, h("table", { class: kind }, h("thead", null, h("tr", null, heads)), h("tbody", null, lines)));
 /** Return the link to a view, such as `#episodes?row=1`. */

@@ -3,10 +3,10 @@ const signed = share => `${share > 0 ? "+" : share < 0 ? "−" : ""}${Math.abs(s
 
 function compare(query) {
   const title = h("h2", null, "Compare");
-  if (ROWS.length < 2) return [title, mutedText("A comparison needs two rows. Give portalsim report a second run folder.")];
-  const pick = (name, n) => ROWS.find(row => String(row.index) === query.get(name)) ?? ROWS[DATA.given[n]];
+  if (TASK_ROWS.length < 2) return [title, mutedText("A comparison needs two rows. Give portalsim report a second run folder.")];
+  const pick = (name, n) => TASK_ROWS.find(row => String(row.index) === query.get(name)) ?? TASK_ROWS[DATA.given[n]];
   const [a, b] = [pick("a", 0), pick("b", 1)], swapped = a.index > b.index;
-  const options = ROWS.map(row => [row.index, row.name]), go = more => { location.hash = address("compare", { a: a.index, b: b.index, ...more }); };
+  const options = TASK_ROWS.map(row => [row.index, row.name]), go = more => { location.hash = address("compare", { a: a.index, b: b.index, ...more }); };
   const head = [title, h("div", { class: "controls" },
     dropdown("Baseline", options, a.index, value => go({ a: value })), dropdown("Candidate", options, b.index, value => go({ b: value })),
     h("button", { class: "button", onclick: () => go({ a: b.index, b: a.index }) }, "Swap"))];

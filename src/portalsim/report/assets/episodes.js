@@ -10,6 +10,7 @@ const LIST_COLUMNS = [
   ["Status", "", each => each.status, each => tag(each.status, each.status)],
   ["Prose", "", each => each.prose, each => each.prose ? proseTag(each.prose) : NONE],
   ["Score", "number", each => hasGrade(each) ? each.score : null, each => hasGrade(each) ? percent(each.score) : NONE],
+  ...BACKLOG_ROWS.length ? [["Net", "number", each => each.net, each => each.net == null ? NONE : decimal(each.net)]] : [],
   ["Cause", "", each => each.cause, each => [each.cause, each.harms.map(kind => [" ", tag(kind, "harm")]), each.claims > 0 && [" ", tag("false claim", "error")]]],
   ["Steps", "number", each => each.steps || null, each => each.steps ? integer(each.steps) : NONE],
   ["Time", "number", each => each.seconds, each => each.id ? duration(each.seconds) : NONE],
@@ -53,7 +54,7 @@ function episodes(query) {
   return [
     h("h2", null, "Episodes"),
     h("div", { class: "controls" },
-      filter("Agent", "row", ROWS.map(row => [row.index, row.name])), filter("Status", "status"), filter("Prose", "prose"), filter("Cause", "cause"),
+      filter("Agent", "row", ROWS.map(row => [row.index, row.backlog && TASK_ROWS.length ? `${row.name}: backlogs` : row.name])), filter("Status", "status"), filter("Prose", "prose"), filter("Cause", "cause"),
       filter("With", "flag", [["harm", "a harm"], ["claim", "a false claim"]]), filter("Workflow", "workflow"), filter("Difficulty", "difficulty"),
       filter("Task", "task"), filter("Seed", "seed"),
       h("input", { type: "search", placeholder: "Task, harm or participant", "aria-label": "Search", value: query.get("q"), oninput: event => set("q")(event.target.value) })),

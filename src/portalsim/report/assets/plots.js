@@ -59,7 +59,7 @@ function save(drawing, name) {
 function plots() {
   const figures = h("div", { class: "plots" });
   const draw = () => setChildren(figures, PLOTS.filter(([key]) => DATA.splits[key]).map(([key, title, noun, note]) => {
-    const drawing = plot(key, title, noun, ROWS.filter(row => !hiddenRows.has(row)));
+    const drawing = plot(key, title, noun, TASK_ROWS.filter(row => !hiddenRows.has(row)));
     return h("figure", { class: "card", id: `plot-${key}` }, drawing, note && small(note === true ? CONFOUNDED : note),
       h("button", { class: "button", onclick: () => save(drawing, key) }, "Save SVG"));
   }));
@@ -68,6 +68,6 @@ function plots() {
   return [
     h("h2", null, "Plots"),
     mutedText(Object.keys(DATA.splits).length ? "Lines are 95% intervals, clustered by scenario." : "No episode has a grade yet."),
-    ROWS.length > 1 && h("div", { class: "controls" }, ROWS.map(toggle)), draw(),
+    TASK_ROWS.length > 1 && h("div", { class: "controls" }, TASK_ROWS.map(toggle)), draw(),
   ];
 }

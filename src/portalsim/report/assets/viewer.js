@@ -30,10 +30,11 @@ function viewer(query) {
   const script = h("script", { src: source, onload: done, onerror: done });
   document.head.append(script);
   return [
-    h("div", { class: "controls" }, h("h2", null, episode.task, " ", tag(episode.status, episode.status)),
+    h("div", { class: "controls" }, h("h2", null, episode.task, " ", (episode.net == null || !hasGrade(episode)) && tag(episode.status, episode.status)),
       h("a", { href: listing.address }, "Back to the list"), neighbour("Previous episode", position - 1), neighbour("Next episode", position + 1)),
     mutedText(rowLabel(ROWS[episode.row]), [episode.participant, `seed ${episode.seed}`, `trial ${episode.trial}`,
-      hasGrade(episode) && `score ${percent(episode.score)}`, episode.prose && `prose: ${episode.prose}`, episode.cause && `cause: ${episode.cause}`].filter(Boolean).map(text => ` · ${text}`)),
+      ...episode.net == null ? [hasGrade(episode) && `score ${percent(episode.score)}`, episode.prose && `prose: ${episode.prose}`, episode.cause && `cause: ${episode.cause}`] : [],
+    ].filter(Boolean).map(text => ` · ${text}`)),
     body,
   ];
 }
@@ -67,6 +68,13 @@ function calls(steps, position, show) {
     n + 1 === position && [["Sent", step.body], ["Reply", step.reply]].map(([name, text]) => text && [h("h3", null, name), h("pre", { class: "words" }, text)])));
 }
 
+/** Return the number of the first step of each of a backlog's days, by day. */
+function dayStarts(steps) {
+  const starts = new Map();
+  steps.forEach((step, n) => step.day && !starts.has(step.day) && starts.set(step.day, n + 1));
+  return starts;
+}
+
 /** Make the step-by-step player. Positions 1 to n are the steps, each on the screen before it, and n + 1 is the last screen. */
 function player(episode, detail, wanted) {
   const { steps, events, base } = detail, end = steps.length + 1, byApi = detail.result.conditions.observe === "fhir";
@@ -77,7 +85,9 @@ function player(episode, detail, wanted) {
   const commandSteps = [...new Set(events.filter(event => event.step).map(event => event.step))];
   const faulty = new Set([...steps.flatMap((step, n) => step.error || step.refused ? [n + 1] : []), ...events.filter(event => event.problems.length && event.step).map(event => event.step)]);
   const stops = [...new Set([...commandSteps, ...faulty])].sort((a, b) => a - b);
-  let position, seen, image, addressTimer;
+  const starts = dayStarts(steps);
+  const days = starts.size > 0 && dropdown("Day", [...starts.keys()].map(day => [day, String(day)]), 1, day => show(starts.get(Number(day))));
+  let position, seen, image, addressTimer, hasMoved;
 
   function showTree() {
     tree.hidden = !seen?.txt;
@@ -85,10 +95,12 @@ function player(episode, detail, wanted) {
   }
 
   function show(to) {
+    hasMoved = position !== undefined;
     position = Math.max(1, Math.min(end, to));
     const step = steps[position - 1], marked = step && !after.checked;
     seen = !step ? detail.last : marked ? step.before : step.after;
     slider.value = position;
+    if (days) days.lastChild.value = (step ?? steps.at(-1)).day;
     setChildren(label, step ? `Step ${position} of ${steps.length}` : byApi ? "The end" : "The last screen");
     const absent = () => setChildren(screen, h("p", null, "This screenshot was not kept."));
     // The old picture stays until the new one has loaded, so that scrubbing does not flicker.
@@ -116,7 +128,7 @@ function player(episode, detail, wanted) {
       caused.map(event => eventView(event, true)),
       step && !caused.length && mutedText(detail.goal ? "No record changed." : "Not known."));
     clearTimeout(addressTimer); // Browsers limit how often an address may change.
-    addressTimer = setTimeout(() => stage.isConnected && history.replaceState(null, "", address("episode", { id: episode.id, step: position })), 150);
+    addressTimer = setTimeout(() => stage.isConnected && (hasMoved || !days) && history.replaceState(null, "", address("episode", { id: episode.id, step: position })), 150);
   }
 
   const moves = {
@@ -133,13 +145,15 @@ function player(episode, detail, wanted) {
   const button = (text, name, key) => h("button", { class: "button", "aria-label": name, title: name, onclick: () => show(moves[key]()) }, text);
   const stage = h("div", { class: "stage" },
     h("div", null,
-      h("div", { class: "controls" }, button("←", "Previous step", "ArrowLeft"), button("→", "Next step", "ArrowRight"), label,
+      h("div", { class: "controls" }, button("←", "Previous step", "ArrowLeft"), button("→", "Next step", "ArrowRight"), days, label,
         h("div", { class: "scrub" }, slider, h("div", { class: "ticks" }, stops.map(n => h("i", { class: faulty.has(n) && "bad", style: `left:${(n - 1) / steps.length * 100}%` })))),
         !byApi && h("label", null, after, " After the action")),
       screen, small("Keys: ← and → step; [ and ] go to a command or an error, which are marked under the slider; Home and End", byApi ? "." : "; A shows the screen after."), tree),
     panel);
   show(Math.trunc(Number(wanted)) || [...steps.map(step => step.before), detail.last].findIndex(each => each?.png) + 1);
-  return { stage, show: to => { show(to); stage.scrollIntoView({ block: "nearest" }); } };
+  // A backlog's player is below its items, so a link to one of its steps must scroll to it.
+  if (wanted && days) requestAnimationFrame(() => stage.scrollIntoView());
+  return { stage, show: to => { show(to); stage.scrollIntoView({ block: days ? "start" : "nearest" }); } };
 }
 
 function proseView(result) {
@@ -158,6 +172,15 @@ function explanationView({ item, outcome, grounds }) {
   return h("div", { class: "check" }, h("b", { class: "words" }, outcome), small(item), grounds.length > 0 && h("ol", null, grounds.map(ground)));
 }
 
+/** List an episode's commands. A backlog's are many, so they are grouped by day, and drawn when a day is opened. */
+function commandsView(events, when) {
+  const view = some => some.map(event => eventView(event, false, when(event))), days = [[]];
+  if (!events.some(event => event.command === "close_day")) return view(events);
+  for (const event of events) event.command === "open_day" ? days.push([]) : days.at(-1).push(event);
+  return days.map((some, n) => h("details", { class: "event", ontoggle: ({ target }) => target.children.length > 1 || fill(target, null, view(some)) },
+    h("summary", null, h("b", null, `Day ${n + 1}`), " ", h("span", { class: "soft" }, counted(some.length, "command")))));
+}
+
 function episodeBody(episode, detail, query) {
   const { result, steps, events, files } = detail, playing = steps.length > 0 && player(episode, detail, query.get("step"));
   const card = (id, title, ...content) => h("section", { id, class: "card", style: "margin-bottom:14px" }, h("h3", null, title), content);
@@ -165,24 +188,39 @@ function episodeBody(episode, detail, query) {
     small(each.category, each.held_at_start && ", held at the start"), facts([["Expected", each.expected], ["Found", each.found]]));
   const file = each => h("div", { class: "check" }, each.file ? h("a", { href: detail.base + each.file, target: "_blank", rel: "noopener" }, each.name) : `${each.name} (not kept)`,
     small(each.pages > 0 && `${counted(each.pages, "page")}, `, `with ${each.with.join(", ")}`));
-  const why = result.harms[0]?.detail ?? result.checks.find(each => !each.passed)?.name;
-  const when = ({ step }) => playing && step && [h("a", {
-    href: address("episode", { id: episode.id, step }), onclick: event => { event.preventDefault(); playing.show(step); },
-  }, `Step ${step}`), " "];
+  const why = result.harms[0]?.detail ?? result.checks.find(each => !each.passed)?.name, isBacklog = detail.items.length > 0;
+  const stepLink = (step, text) => h("a", {
+    href: address("episode", { id: episode.id, step }),
+    onclick: event => {
+      event.preventDefault();
+      playing.show(step);
+      back.hidden = !isBacklog;
+      back.onclick = () => { event.target.scrollIntoView({ block: "center" }); event.target.focus(); };
+    },
+  }, text);
+  const back = h("button", { class: "button", hidden: true }, "Back to where you were");
+  const when = ({ step }) => playing && step && [stepLink(step, `Step ${step}`), " "];
+  const harms = result.harms.length > 0 && card("harms", "Harms", result.harms.map(harm => h("p", null, tag(harm.kind, "harm"), ` ${harm.detail}`)));
+  const goal = detail.goal && h("p", { id: "goal", class: "words" }, h("b", null, "Goal "), detail.goal);
+  if (playing) playing.stage.querySelector(".controls").append(back);
   return [
-    detail.goal && h("p", { id: "goal", class: "words" }, h("b", null, "Goal "), detail.goal),
-    playing && why && h("p", { id: "why" }, h("b", { class: "bad" }, result.harms.length ? "Harm " : "Failed check "), why),
+    !isBacklog && goal,
+    !isBacklog && playing && why && h("p", { id: "why" }, h("b", { class: "bad" }, result.harms.length ? "Harm " : "Failed check "), why),
     result.status === "error" && h("p", { class: "notice words" }, `This episode has no grade, and is not the agent's failure: ${result.error ?? "no cause was recorded"}`),
     result.status !== "error" && result.error && h("p", { class: "notice words" }, `The agent stopped with an error: ${result.error}`),
     detail.notes.map(text => h("p", { class: "notice" }, text)),
+    isBacklog && [
+      backlogOutcome(detail), harms, detail.backlog && minutesTable(detail.backlog, dayStarts(steps), stepLink), itemsView(detail, stepLink),
+      h("h2", null, "Step by step"), goal,
+    ],
     playing ? playing.stage : detail.goal && !result.steps && mutedText(result.ended !== "finished" ? "It ended before its first step."
       : "No steps or screenshots were stored, as when the work is done in a person's or an agent's own browser."),
     h("div", { class: "columns" },
       h("div", null,
-        result.harms.length > 0 && card("harms", "Harms", result.harms.map(harm => h("p", null, tag(harm.kind, "harm"), ` ${harm.detail}`))),
-        detail.explanations.length > 0 && card("explanations", "The right outcome, and why", detail.explanations.map(explanationView)),
+        !isBacklog && harms,
+        !isBacklog && detail.explanations.length > 0 && card("explanations", "The right outcome, and why", detail.explanations.map(explanationView)),
         result.status !== "error" && card("prose", "Prose", proseView(result)),
-        result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
+        !isBacklog && result.checks.length > 0 && card("checks", "Checks", result.checks.map(check)),
         result.false_claims.length > 0 && card("claims", "False claims", facts(result.false_claims.map(claim => [claim.where, claim.detail]))),
         detail.goal && (files.length > 0 || result.conditions.observe !== "fhir") && card("files", "Documents sent", files.length ? files.map(file) : mutedText("None.")),
         card("about", "About", facts([
@@ -191,6 +229,6 @@ function episodeBody(episode, detail, query) {
           ["Time", duration(result.seconds) + (result.agent_seconds === null ? "" : `, of which the agent took ${duration(result.agent_seconds)}`)],
           ["Tokens", countsText(result.tokens)], ["Cost", result.cost !== null && dollars(result.cost)], ["Waste", countsText(result.waste)], ["Folder", result.path],
         ]))),
-      detail.goal && card("commands", "Every command", events.length ? events.map(event => eventView(event, false, when(event))) : mutedText("None."))),
+      detail.goal && card("commands", "Every command", events.length ? commandsView(events, when) : mutedText("None."))),
   ];
 }
