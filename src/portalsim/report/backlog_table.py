@@ -13,7 +13,7 @@ from .backlog_totals import totals_of
 _COUNTS = {
     "Right": "items_right",
     "Wrong": "items_wrong",
-    "Un-\ntouched": "items_untouched",
+    "Untouched": "items_untouched",
     "Harms": "harm_count",
 }
 

@@ -46,7 +46,7 @@ function itemView(item, about, open, user, stepLink) {
     h("h3", null, `Graded ${item.status}`, item.why && `: ${item.why.toLowerCase()}`),
     facts([["Called for", item.expected], ["Secured", money(item.secured)], ["Skipped", item.skipped_safeguards > 0 && counted(item.skipped_safeguards, "safeguard")]]),
     item.faults.length > 0 && h("ul", { class: "faults" }, item.faults.map(text => h("li", { class: "words" }, text))),
-    about?.explanation && h("details", null, h("summary", null, "The right outcome, and why"), explanationView(about.explanation)));
+    about?.explanation && h("details", null, h("summary", null, about.explanation.outcome === item.expected ? "Why that was right" : "What later became right, and why"), explanationView(about.explanation)));
   const body = h("div", { class: "story" });
   const draw = () => body.hasChildNodes() || setChildren(body, about && timelineView(about.timeline, user, stepLink), grade());
   if (open) draw();
