@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 from contextlib import closing
 from dataclasses import replace
 from math import exp, sqrt
@@ -227,6 +228,14 @@ def test_an_episodes_detail(played):
     assert (lost["backlog"], lost["items"]) == (None, detail["items"])
 
 
+def test_evidence_that_lacks_its_mornings_is_noted(played, tmp_path):
+    root = shutil.copytree(played[0], tmp_path.resolve() / "run")
+    path = root / played[1].path / "evidence.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"events": []}), "utf-8")
+    detail = episode_detail(root, played[1], root)
+    assert detail["notes"] == ["The evidence or its background is damaged, so there are no timelines."]
+
+
 @pytest.fixture
 def faults(page):
     found = []
@@ -240,7 +249,7 @@ def test_the_page(page, faults, folders, tmp_path):
     page.goto(make_report(*folders).as_uri())
     fourth = page.locator(".level").last
     expect(fourth.locator("td.name")).to_have_text(["model", "careful baseline"])
-    texts = ["0.60", "$1,550of $3,000", "3 right · 2 wrong · 1 untouched", "16.7", "None seenin 6 itemscould be in 71%"]
+    texts = ["0.60", "$1,550of $3,000", "3 right, 2 wrong, 1 untouched", "16.7", "None seenin 6 itemscould be in 71%"]
     expect(fourth.locator("tbody tr").first.locator("td")).to_contain_text([*texts, "$3.00", "\u22120.55 nettoo few"])
     expect(page.locator("#thin")).to_contain_text("fewer than 3 seeds")
     page.get_by_label("Level").select_option("backlog/level-1")

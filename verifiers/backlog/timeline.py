@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 from typing import Any, Literal, NamedTuple
 
+from portalsim.world.errors import NotFound
 from portalsim.world.schema import (
     Assignment,
     Change,
@@ -65,9 +66,10 @@ class Heading(NamedTuple):
 
 
 def heading_of(item: BacklogItem, final: Store) -> Heading:
-    """Name an item's patient, service and payer. The item must have arrived."""
+    """Name an item's patient, service and payer, or raise `NotFound` if it has not arrived."""
     row = find_item(final, item.id)
-    assert row is not None
+    if row is None:
+        raise NotFound(f"There is no work item {item.id!r}.")
     payer = final.get(Payer, final.get(Coverage, row.coverage_id).payer_id)
     return Heading(final.get(Patient, item.patient_id).name, final.get(Service, row.lines[0].code).name, payer.name)
 

@@ -23,7 +23,7 @@ function itemsCell({ totals }) {
   const count = status => totals[`items_${status}`], between = totals.items_lost_between_days;
   return [
     stackedBar(STATUSES.map(status => [count(status), status, `${count(status)} ${status}`])),
-    STATUSES.map((status, n) => [n > 0 && " · ", h("span", { class: `count ${count(status) ? status : ""}` }, `${integer(count(status))} ${status}`)]),
+    STATUSES.map((status, n) => [n > 0 && ", ", h("span", { class: `count ${count(status) ? status : ""}` }, `${integer(count(status))} ${status}`)]),
     small(`of ${integer(totals.items)}`, between > 0 && `; ${integer(between)} lost between days`),
   ];
 }
