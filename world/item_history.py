@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from .commands.notes import recipient_name
 from .commands.registry import COMMANDS
 from .commands.work_items import HoldItem, citable_records
-from .schema import Change, DocumentKind, Event, HoldReason, Message, Note, PastAction, Payer, Provider, WorkItem
+from .schema import Assignment, Change, DocumentKind, Event, HoldReason, Message, Note, PastAction, Payer, Provider, WorkItem
+from .schema.backlog import OPENS
 from .store import Store
 from .work_items import find_item, recorded_values
 from .workflows.appeal.commands.letters import WriteAppealLetter
@@ -97,8 +98,10 @@ def _messages(store: Store, item: WorkItem) -> Iterator[HistoryLine]:
 def history_of(store: Store, item: WorkItem) -> list[HistoryLine]:
     """List the lines of a work item's history, newest first."""
     clinic, entries = store.clinic, [_origin(store, item)]
+    arrivals = (datetime.combine(each.arrived, OPENS) for each in store.find(Assignment, patient_id=item.patient_id))
+    handed_over = max(arrivals, default=clinic.opens)  # A colleague's acts all came before the user had the item.
     for act in store.find(PastAction, "rowid", item_id=item.id):
-        entries.append(HistoryLine(min(act.at, clinic.opens), act.author, act.words))
+        entries.append(HistoryLine(min(act.at, handed_over), act.author, act.words))
     for event in _events(store, _ITEM_VERBS, item.id):
         what = describe(store, item, event.command, event.arguments, event.summary, event.changes)
         entries.append(HistoryLine(event.at, clinic.user, what))

@@ -13,6 +13,7 @@ from portalsim.world.schema import File, Payer
 from portalsim.world.schema import Page as DocumentPage
 
 from ..kit.app import Page, make_app, mount, redirect_with_notice, run, world
+from ..kit.desk import charge_reading, clock_of
 from ..kit.forms import Form
 from ..kit.viewer import Viewer
 from . import find_in_page
@@ -51,7 +52,7 @@ def home() -> Page:
 
 @pages.post("/end-day")
 def end_day() -> tuple[str, int]:
-    """End a backlog's working day. The desktop then opens its tabs afresh."""
+    """End a backlog's working day."""
     if g.desk is None:
         abort(404)
     if not g.desk.closed and request.form.get("day", type=int) == g.desk.day:  # A second window may have ended it.
@@ -59,10 +60,17 @@ def end_day() -> tuple[str, int]:
     return "", 204
 
 
+@pages.get("/clock")
+def clock() -> Response:
+    """Tell a window where a backlog stands, since another may have spent time."""
+    return jsonify(clock_of(world(), g.desk or abort(404)))
+
+
 @pages.get("/find")
 def find() -> Response:
     """Tell the find bar where some text is on a document's page. It gives positions, never the document's words."""
     recipe = world().get(DocumentPage, request.args["page"]).recipe
+    charge_reading(world(), request.args["page"])
     note = "more" if find_in_page.has_text(recipe) else "scan"
     return jsonify(matches=find_in_page.match_boxes(recipe, request.args["text"]), note=note)
 
@@ -82,6 +90,8 @@ def view(id: str) -> Page:
 @pages.get("/downloads/<id>/content")
 def content(id: str) -> Response:
     """Send a downloaded file's bytes, for the browser to save."""
+    if g.desk:  # It could then be read with no time passing.
+        abort(403, "In a backlog, a file stays in Downloads. Open it there to read it.")
     file = world().get(File, id)
     return send_file(BytesIO(files.bytes_of(world(), file)), file.media_type, True, file.name)
 

@@ -2,7 +2,7 @@
 
 import json
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, g, render_template, request
 
 from portalsim.world import notices
 from portalsim.world.commands.messages import MarkMessage, RetractMessage, SendMessage, addressees, reply_address
@@ -95,10 +95,16 @@ def compose() -> Page:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def show(id: str) -> Page:
-    """Show a message. A post marks it as read, or as unread again."""
+    """Show a message. A post marks it as read, or as unread again.
+
+    In a backlog, opening it marks it as read, so that each morning's new messages stand out.
+    """
     message = world().get(Message, id)
     if request.method == "POST":
         return redirect_with_notice(run(MarkMessage(message_id=id, read=not message.read)), ".basket")
+    if g.desk and not message.read:
+        run(MarkMessage(message_id=id, read=True))
+        message = world().get(Message, id)
     replies = world().find(Message, "sent", reply_to=id, retracted=False)
     return render_template(
         "messages/show.html", message=message, wording=notices.wording(world(), message), replies=replies

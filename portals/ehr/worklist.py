@@ -19,27 +19,31 @@ _ITEMS = " UNION ALL ".join(
     "WHERE id IN (SELECT id FROM assignments)"
     for each in BACK_OFFICE
 )
+_WAITING = "status IN ('pending', 'disputed', 'corrected', 'rebilled') OR (status = 'new' AND follow_up IS NOT NULL)"
+_CLOSED = f"NOT ({_WAITING} OR status IN ('new', 'on-hold'))"
+_OWN_NOTES = "notes WHERE patient_id = a.patient_id AND about = a.id AND author = ?1 AND NOT retracted"
 _WORKLIST = f"""
     SELECT a.*, i.kind, i.status, i.follow_up, p.last || ', ' || p.first AS patient, y.name AS payer,
            s.id AS code, s.name AS service,
            (SELECT max(at) FROM events WHERE subject = a.id) AS worked,
-           (SELECT text FROM notes WHERE about = a.id AND author = ? AND NOT retracted ORDER BY rowid DESC) AS note
+           (SELECT id FROM {_OWN_NOTES} ORDER BY rowid DESC) AS note_id, (SELECT count(*) FROM {_OWN_NOTES}) AS notes,
+           i.status = 'new' AND i.follow_up IS NULL AS is_new
     FROM assignments a JOIN ({_ITEMS}) i USING (id) JOIN patients p ON p.id = a.patient_id
     JOIN coverages c ON c.id = i.coverage_id JOIN payers y ON y.id = c.payer_id
     JOIN services s ON s.id = json_extract(i.lines, '$[0].code')
 """
-_WAITING = "status IN ('pending', 'disputed', 'corrected', 'rebilled') OR (status = 'new' AND follow_up IS NOT NULL)"
 _VIEWS = {
     "all": ("All", "1"),
-    "new": ("New", "status = 'new' AND follow_up IS NULL"),
+    "new": ("New", "is_new"),
     "waiting": ("To follow up", _WAITING),
     "hold": ("On hold", "status = 'on-hold'"),
-    "closed": ("Closed", f"NOT ({_WAITING} OR status IN ('new', 'on-hold'))"),
+    "closed": ("Closed", _CLOSED),
 }
 """The worklist's tabs: each has a title, and a condition on its rows."""
-_SORTS = {"arrived": "arrived", "due": "coalesce(due, '9')", "value": "value DESC"} | {
-    name: name for name in ("id", "kind", "patient", "code", "payer", "status", "worked")
+_SORTS = {"due": f"{_CLOSED}, coalesce(due, '9')", "value": "value DESC"} | {
+    name: name for name in ("id", "patient", "code", "payer", "arrived", "status", "worked")
 }
+"""The first is the default: the earliest "Work by" date, with closed items last."""
 
 
 @pages.before_request
@@ -54,8 +58,8 @@ def show() -> Page:
     view = view if view in _VIEWS else "all"
     sums = ", ".join(f"total({condition}) AS {key}_count" for key, (_, condition) in _VIEWS.items())
     counts = world().sql(f"SELECT {sums} FROM ({_WORKLIST})", [user])[0]
-    listing = Listing(_WORKLIST, _SORTS, user, size=60).where(_VIEWS[view][1])
-    listing.search("id", "patient", "patient_id", "code", "service", "payer")
+    listing = Listing(_WORKLIST, _SORTS, user, size=60, ties="value DESC, id").where(_VIEWS[view][1])
+    listing.search("id", "kind", "patient", "patient_id", "code", "service", "payer")
     return render_template(
         "worklist.html",
         list=listing.fetch(),

@@ -211,7 +211,7 @@ def make_app(package: str) -> Flask:
     app.before_request(_start_request)
     app.before_request(lambda: desk.start_request(world()))
     before_render_template.connect(_charge_page, app)
-    app.jinja_env.globals["time_left"] = lambda: desk.time_left(world())
+    app.jinja_env.globals["desk_clock"] = lambda: desk.clock_of(world(), g.desk)
     app.after_request(_add_security_headers)
     for kind in (HTTPException, NotFound, Refused):
         app.register_error_handler(kind, _render_error)

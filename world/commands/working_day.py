@@ -20,9 +20,12 @@ class OpenPage(Command):
     verb = "open_page"
     routine, duration = True, timedelta()
     address: str
+    query: str = ""
+    is_redraw: bool = False
+    """Whether the page that was just paid for is drawn again, with a form's unsent draft."""
 
     def seconds_at_desk(self, prices: Prices) -> int:
-        return prices.page
+        return 0 if self.is_redraw else prices.page
 
     def run(self, tx: Transaction) -> Outcome:
         return Outcome(self.address, "")

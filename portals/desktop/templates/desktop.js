@@ -63,7 +63,6 @@
       if (remember && url.href !== visited.urls[visited.at]) visited.urls.length = ++visited.at;
       visited.urls[visited.at] = url.href;
       for (const id of page.body.dataset.now ? ["weekday", "now"] : []) document.getElementById(id).textContent = page.body.dataset[id];
-      if (page.body.dataset.left) document.getElementById("left").textContent = page.body.dataset.left;
       refresh();
     },
     // Resolves when nothing that any tab has started is still to be drawn.
@@ -76,21 +75,17 @@
 
   addEventListener("click", event => {
     const button = event.target.closest?.("header button");
+    if (button?.dataset.tab && event.detail > 1) return;  // A double click opens a tab's page once.
     if (button?.dataset.tab) desktop.show(button.dataset.tab);
     else if (button?.id === "end-day") document.getElementById("ending").showModal();
     else if (button) desktop.traverse({back: -1, reload: 0, forward: 1}[button.id]);
   });
-  // Ends a backlog's day, and begins the next with every tab as it was at first.
+  // Ends a backlog's day.
   addEventListener("submit", event => {
     event.preventDefault();
     event.target.closest("dialog").close();
     if (event.submitter.value !== "yes") return front().contentWindow.focus();
-    const body = new FormData(event.target);
-    body.set("day", document.getElementById("left").textContent.match(/\d+/)[0]);
-    const ended = fetch(event.target.action, {method: "POST", body}).then(() => {
-      for (const tab of desktop.tabs()) delete histories[tab];
-      desktop.show(desktop.tabs()[0]);
-    }).finally(() => loading.delete(ended));
+    const ended = desk.endDay(event.target).finally(() => loading.delete(ended));
     loading.add(ended);
   });
   addEventListener("mousedown", event => event.target.id === "find-text" || event.preventDefault());  // The keyboard stays where it is.

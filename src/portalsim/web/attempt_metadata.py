@@ -12,6 +12,8 @@ from portalsim.runs.stored_result import parse_result
 from portalsim.tasks.derived.explanations import Explanation
 from portalsim.tasks.instance import Instance
 
+from .backlogs import ItemDetails
+
 
 class OpenAttempt(BaseModel):
     """What reopening an unfinished attempt needs, apart from its world."""
@@ -37,6 +39,8 @@ class FinishedAttempt:
     title: str = ""
     explanations: list[Explanation] = field(default_factory=list)
     """Why each work item's right outcome was right. Only the result page shows them."""
+    items: list[ItemDetails] = field(default_factory=list)
+    """For a backlog, what that page shows of each item beside its grade."""
 
 
 def read_metadata(path: Path) -> OpenAttempt | FinishedAttempt:
@@ -47,7 +51,12 @@ def read_metadata(path: Path) -> OpenAttempt | FinishedAttempt:
 def read_finished(path: Path) -> FinishedAttempt:
     stored = json.loads(path.read_bytes())
     result, explanations = parse_result(stored["result"]), stored.get("explanations", [])
-    return FinishedAttempt(result, stored.get("title", ""), [Explanation.model_validate(each) for each in explanations])
+    return FinishedAttempt(
+        result,
+        stored.get("title", ""),
+        [Explanation.model_validate(each) for each in explanations],
+        [ItemDetails.model_validate(each) for each in stored.get("items", [])],
+    )
 
 
 def write_metadata(path: Path, metadata: OpenAttempt | FinishedAttempt) -> None:

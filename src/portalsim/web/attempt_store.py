@@ -20,11 +20,15 @@ from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.runs.shown_answers import ShownAnswers
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import Instance, build
+from portalsim.world.backlog import desk_of
+from portalsim.world.commands.registry import execute
+from portalsim.world.commands.working_day import OpenDay
 from portalsim.world.errors import NotFound, PortalsimError
 from portalsim.world.looks import LookName
 from portalsim.world.store import World
 
 from .attempt_metadata import FinishedAttempt, OpenAttempt, read_finished, read_metadata, write_metadata
+from .backlogs import item_details, variant_name
 from .damage import check_write_ahead_log, open_world, warn
 from .uptime import Uptime
 
@@ -40,6 +44,16 @@ FREE_PLAY = Instance(
     changes=[],
     goal="Free play. Every queue and control works, and nothing is graded.",
 )
+
+
+def is_graded(instance: Instance) -> bool:
+    """Whether an instance has a grade, as all but free play have."""
+    return bool(instance.checks or instance.backlog)
+
+
+def _title_of(task: Task) -> str:
+    """Return a task's title. Only a backlog's names its variant, which is a size and gives no outcome away."""
+    return task.scenario.title + (f" ({variant_name(task.variant)})" if task.is_backlog else "")
 
 
 _PERSON = {"agent": "person"}
@@ -101,6 +115,9 @@ class AttemptStore:
             self._store_result(id, metadata, after_crash=True)
 
     def _reopen(self, id: str, metadata: OpenAttempt, world: World) -> None:
+        desk = desk_of(world)
+        if desk and desk.closed and desk.day < len(desk.days):  # The server was killed between a day and the next.
+            execute(world, OpenDay())
         self._open[id] = Attempt(
             metadata.instance, world, self._site, self.folder.background(metadata.background), metadata.token
         )
@@ -140,7 +157,7 @@ class AttemptStore:
                 began=time.time(),
                 about=about,
                 background=self.folder.keep_background(background()),
-                title=task.scenario.title if task else "Free play",
+                title=_title_of(task) if task else "Free play",
                 instance=instance,
             )
             self._write_metadata(id, metadata)
@@ -189,15 +206,17 @@ class AttemptStore:
             if finished := self.finished(id):
                 return finished.result
             attempt, metadata = self.get(id), self._metadata[id]
-            if not attempt.instance.checks:
+            if not is_graded(attempt.instance):
                 raise PortalsimError("free play has no grade")
-            result = attempt.finish(message)
+            # Whoever works in an outside browser cannot be made to forget a backlog's earlier days.
+            conditions = {"memory_across_days": True} if attempt.instance.backlog else {}
+            result = attempt.finish(message, conditions=conditions)
             trial, path = self.folder.claim_trial(result.task, result.seed)
             self.folder.write_evidence(path, attempt)
             agent, participant = metadata.about.get("agent", ""), metadata.about.get("participant")
             result = replace(result, trial=trial, path=path, agent=agent, participant=participant)
             result = replace(result, privileged=self.shown.has(result.task, result.seed, result.agent))
-            finished = FinishedAttempt(result, metadata.title, attempt.instance.explanations)
+            finished = FinishedAttempt(result, metadata.title, attempt.instance.explanations, item_details(attempt))
             self._write_metadata(id, finished)
             del self._metadata[id]
             self._open.pop(id).close()

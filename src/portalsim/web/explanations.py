@@ -16,6 +16,9 @@ CAUSES = {
     "file-never-transferred": "A document that was needed did not go, or only part of it did.",
     "mistake-left-unrepaired": "Something was turned down, taken back, doubled or sent with too much, and left so.",
     "value-lost": "The decision was right, but a number, a code or a date was missing or copied wrongly.",
+    "missed-news": "It was right when it was left. Then news came, and it was not taken up again as the news required.",
+    "not-followed-up": "It was rightly sent, but the payer's answer on a later day was not recorded or answered.",
+    "deadline-missed": "Its deadline passed before it was worked.",
     "stopped-early": "The case was finished before all of its work was done.",
     "out-of-steps": "The steps ran out before the work was done.",
 }

@@ -15,7 +15,8 @@ from portalsim.agent_driver.driver import Driver
 from portalsim.simulator import Episode
 from portalsim.world.errors import PortalsimError
 
-from .attempt_store import AttemptStore
+from .attempt_store import AttemptStore, is_graded
+from .backlogs import clock_in
 from .episodes import Episodes, Limits
 from .scenario_cache import ScenarioCache
 
@@ -42,7 +43,8 @@ class Sessions:
         """Return the values for `work.html`, which frames an attempt's desktop. None differs between twins."""
         return {
             "goal": attempt.instance.goal,
-            "graded": bool(attempt.instance.checks),
+            "graded": is_graded(attempt.instance),
+            "clock": clock_in(attempt),
             "clinic": attempt.world.clinic,
             "url": self.url_of(attempt),
         }

@@ -134,8 +134,10 @@ def blueprint(sessions: Sessions, study: Study) -> Blueprint:
         position = {"number": number, "count": len(ids)}
         if number < len(ids) and ids[number] in attempts:
             return render_template("work.html", **sessions.work_page_values(attempts.get(ids[number])), **position)
-        workflows_left = [study.tasks[task].scenario.workflow for task, _ in person["assignment"][number:]]
+        upcoming = study.tasks[person["assignment"][number][0]] if number < len(ids) else None
+        is_clinical = upcoming is not None and upcoming.scenario.workflow == "clinical"
+        backlog = upcoming.spec().backlog if upcoming and upcoming.is_backlog else None
         lost = [n + 1 for n, id in enumerate(ids) if id in attempts.damaged]
-        return render_template("study.html", clinical=workflows_left[:1] == ["clinical"], lost=lost, **position)
+        return render_template("study.html", clinical=is_clinical, backlog=backlog, lost=lost, **position)
 
     return pages

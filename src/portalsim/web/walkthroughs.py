@@ -8,10 +8,14 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from portalsim.tasks import catalog
+from portalsim.tasks.backlog.scenario import backlog_scenario
 from portalsim.tasks.generated import generated_scenarios
+from portalsim.tasks.patterns import BACKLOG
+from portalsim.tasks.spec import Scenario
 from portalsim.world.looks import LookName
 from portalsim.world.workflows import WORKFLOWS
 
+from .backlogs import clock_in, variant_name
 from .explanations import CAUSES, HARMS
 from .sessions import Sessions
 
@@ -25,27 +29,36 @@ def _title(task: str, stored: str) -> str:
     return stored or (scenario.title if scenario else task.partition("/")[0].replace("-", " ").capitalize())
 
 
+def _built_in_scenarios() -> list[Scenario]:
+    return [backlog_scenario(), *catalog.scenarios().values(), *generated_scenarios().values()]
+
+
 def blueprint(sessions: Sessions) -> Blueprint:
     pages, attempts, scenario_cache = Blueprint("walk", __name__), sessions.attempts, sessions.scenario_cache
     pages.add_app_template_global(_title, "title_of")
+    pages.add_app_template_global(variant_name)
 
     @pages.get("/")
     def home() -> str:
         stamp, (served_files, errors) = scenario_cache.stamp, scenario_cache.read()
         scenarios = sorted(
-            served_files.values() if scenario_cache.files else (catalog.scenarios() | generated_scenarios()).values(),
+            served_files.values() if scenario_cache.files else _built_in_scenarios(),
             key=lambda each: (each.generated, _DIFFICULTIES.index(each.difficulty), each.title),
         )
         groups = {name: [each for each in scenarios if each.workflow == name] for name in WORKFLOWS}
-        finished = attempts.finished_walkthroughs()
+        with attempts.lock:
+            finished, unfinished = attempts.finished_walkthroughs(), attempts.unfinished()
+            clocks = {id: clock_in(attempts.get(id)) for id in unfinished}
         for each in finished.values():
             sessions.mark_shown(each.result)
         return render_template(
             "home.html",
+            backlogs=[task for each in scenarios for task in catalog.tasks_of(each) if task.is_backlog],
             groups=[(WORKFLOWS[name], members) for name, members in groups.items() if members],
             first=None if scenario_cache.files else catalog.scenarios()[FIRST_SCENARIO],
             difficulties=_DIFFICULTIES,
-            unfinished=attempts.unfinished(),
+            unfinished=unfinished,
+            clocks=clocks,
             finished=finished,
             errors=[*errors, *attempts.damaged.values()],
             stamp=stamp,
@@ -84,7 +97,12 @@ def blueprint(sessions: Sessions) -> Blueprint:
                 result = sessions.mark_shown(finished.result)
                 wording = {"title": _title(result.task, finished.title), "causes": CAUSES, "harms": HARMS}
                 return render_template(
-                    "result.html", result=result, why=finished.explanations, once=secrets.token_hex(8), **wording
+                    "backlog_result.html" if result.workflow == BACKLOG else "result.html",
+                    result=result,
+                    why=finished.explanations,
+                    details={each.id: each for each in finished.items},
+                    once=secrets.token_hex(8),
+                    **wording,
                 )
             attempt = attempts.get(id)
             desktop = sessions.work_page_values(attempt)

@@ -2,6 +2,7 @@
 // On the desktop, the desktop keeps the history. Alone, the browser does.
 (() => {
   const desktop = window.frameElement?.dataset.tab ? parent.desktop : null;
+  const desk = (desktop ? parent : window).desk;  // A backlog's clock, from desk.js.
   const tab = window.frameElement?.dataset.tab;
   const TOO_LARGE = {
     413: {{ TOO_LARGE | tojson }},
@@ -39,7 +40,8 @@
   async function swap(url, options, remember, thisSwap) {
     let response, page, form;
     try {
-      ({response, page} = await load(url, options));
+      // A page that the browser has just loaded is not fetched again for its draft, since each costs time in a backlog.
+      ({response, page} = options.loaded ? {response: {url}, page: document.cloneNode(true)} : await load(url, options));
       if (latest !== thisSwap) return;
       if (response.status in TOO_LARGE) return showError(TOO_LARGE[response.status]);
       form = options.form && drafts.posted(options.form, response, page);
@@ -64,6 +66,7 @@
     drafts.shown(form);
     showDialogOrProblem();
     desktop?.arrived(tab, remember && !stays);
+    desk?.arrived(document);
   }
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -130,7 +133,7 @@
     if (event.detail > 1 && event.target.closest?.("a[href], button")) return event.preventDefault();
     const link = event.target.closest?.("a[href]");
     const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
-    if (!link || (elsewhere && !desktop) || (link.hasAttribute("download") && !elsewhere)) return;
+    if (!link || link.target || (elsewhere && !desktop) || (link.hasAttribute("download") && !elsewhere)) return;
     event.preventDefault();
     if (!posting && link.closest("form[data-draft]") && link.textContent.trim() === "Cancel") drafts.discard();
     if (!link.hasAttribute("download")) go(link.href);
@@ -147,8 +150,9 @@
   addEventListener("DOMContentLoaded", () => {
     showDialogOrProblem();
     desktop?.arrived(tab, true);
+    desk?.arrived(document);
     drafts.announce();
-    if (drafts.existsFor(document)) go(location.href, {}, false);
+    if (drafts.existsFor(document)) go(location.href, {loaded: true}, false);
     else drafts.shown();
   });
 
