@@ -11,7 +11,19 @@ from typing import Any, NamedTuple
 from .commands.notes import recipient_name
 from .commands.registry import COMMANDS
 from .commands.work_items import HoldItem, citable_records
-from .schema import Assignment, Change, DocumentKind, Event, HoldReason, Message, Note, PastAction, Payer, Provider, WorkItem
+from .schema import (
+    Assignment,
+    Change,
+    DocumentKind,
+    Event,
+    HoldReason,
+    Message,
+    Note,
+    PastAction,
+    Payer,
+    Provider,
+    WorkItem,
+)
 from .schema.backlog import OPENS
 from .store import Store
 from .work_items import find_item, recorded_values

@@ -19,28 +19,26 @@ _ITEMS = " UNION ALL ".join(
     "WHERE id IN (SELECT id FROM assignments)"
     for each in BACK_OFFICE
 )
-_WAITING = "status IN ('pending', 'disputed', 'corrected', 'rebilled') OR (status = 'new' AND follow_up IS NOT NULL)"
-_CLOSED = f"NOT ({_WAITING} OR status IN ('new', 'on-hold'))"
 _OWN_NOTES = "notes WHERE patient_id = a.patient_id AND about = a.id AND author = ?1 AND NOT retracted"
-_WORKLIST = f"""
+_ASSIGNED = f"""
     SELECT a.*, i.kind, i.status, i.follow_up, p.last || ', ' || p.first AS patient, y.name AS payer,
            s.id AS code, s.name AS service,
            (SELECT max(at) FROM events WHERE subject = a.id) AS worked,
-           (SELECT id FROM {_OWN_NOTES} ORDER BY rowid DESC) AS note_id, (SELECT count(*) FROM {_OWN_NOTES}) AS notes,
-           i.status = 'new' AND i.follow_up IS NULL AS is_new
+           (SELECT id FROM {_OWN_NOTES} ORDER BY rowid DESC) AS note_id, (SELECT count(*) FROM {_OWN_NOTES}) AS notes
     FROM assignments a JOIN ({_ITEMS}) i USING (id) JOIN patients p ON p.id = a.patient_id
     JOIN coverages c ON c.id = i.coverage_id JOIN payers y ON y.id = c.payer_id
     JOIN services s ON s.id = json_extract(i.lines, '$[0].code')
 """
-_VIEWS = {
-    "all": ("All", "1"),
-    "new": ("New", "is_new"),
-    "waiting": ("To follow up", _WAITING),
-    "hold": ("On hold", "status = 'on-hold'"),
-    "closed": ("Closed", _CLOSED),
-}
-"""The worklist's tabs: each has a title, and a condition on its rows."""
-_SORTS = {"due": f"{_CLOSED}, coalesce(due, '9')", "value": "value DESC"} | {
+# An item may arrive with any status that a colleague left it in. It is still to be worked until the user has.
+_WORKLIST = f"""
+    SELECT *, CASE WHEN worked IS NULL OR (status = 'new' AND follow_up IS NULL) THEN 'new'
+                   WHEN status IN ('new', 'pending', 'disputed', 'corrected', 'rebilled') THEN 'waiting'
+                   WHEN status = 'on-hold' THEN 'hold' ELSE 'closed' END AS stage
+    FROM ({_ASSIGNED})
+"""
+_VIEWS = {"all": "All", "new": "To work", "waiting": "To follow up", "hold": "On hold", "closed": "Closed"}
+"""The titles of the worklist's tabs. Each but the first lists the items at one `stage`."""
+_SORTS = {"due": "stage = 'closed', coalesce(due, '9')", "value": "value DESC"} | {
     name: name for name in ("id", "patient", "code", "payer", "arrived", "status", "worked")
 }
 """The first is the default: the earliest "Work by" date, with closed items last."""
@@ -56,14 +54,14 @@ def _only_in_a_backlog() -> None:
 def show() -> Page:
     user, view = world().clinic.user, request.args.get("view", "")
     view = view if view in _VIEWS else "all"
-    sums = ", ".join(f"total({condition}) AS {key}_count" for key, (_, condition) in _VIEWS.items())
-    counts = world().sql(f"SELECT {sums} FROM ({_WORKLIST})", [user])[0]
-    listing = Listing(_WORKLIST, _SORTS, user, size=60, ties="value DESC, id").where(_VIEWS[view][1])
+    listing = Listing(_WORKLIST, _SORTS, user, size=60, ties="value DESC, id")
     listing.search("id", "kind", "patient", "patient_id", "code", "service", "payer")
+    counts = {row["stage"]: row["n"] for row in listing.count_by("stage", "stage")}
+    counts["all"] = sum(counts.values())
     return render_template(
         "worklist.html",
-        list=listing.fetch(),
-        tabs={key: (title, int(counts[f"{key}_count"])) for key, (title, _) in _VIEWS.items()},
+        list=listing.where("? IN ('all', stage)", view).fetch(),
+        tabs={key: (title, counts.get(key, 0)) for key, title in _VIEWS.items()},
         view=view,
         notes=world().find(DeskNote, "rowid DESC"),
     )

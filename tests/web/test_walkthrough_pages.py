@@ -25,7 +25,7 @@ def test_a_newcomer_starts_leaves_returns_learns_what_went_wrong_and_tries_again
         client = server.client
         home = read(client.get("/"))
         assert headings(home)[1:] == [
-            *("New here? Try this case first", "All cases"),
+            *("The backlog", "New here? Try this case first", "All cases"),
             *("Prior authorizations", "Denials", "Equipment orders", "Clinical requests"),
         ]
         assert "You can leave at any time" in home.text

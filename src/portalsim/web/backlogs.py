@@ -1,13 +1,27 @@
-"""What the pages for people show of a backlog: where it stands, and afterwards what each item was."""
+"""What the pages for people show of a backlog: where it stands, and afterwards what became of each item."""
+
+from datetime import time
 
 from pydantic import BaseModel
 
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.portals.kit.desk import DeskClock, clock_of
+from portalsim.verifiers.backlog.timeline import Entry, heading_of, timelines_of
 from portalsim.world.backlog import desk_of
-from portalsim.world.schema import Patient, Service
-from portalsim.world.values import show_date
-from portalsim.world.work_items import find_item
+from portalsim.world.values import show_date, show_moment
+
+from .damage import warn
+
+_WHO = {"user": "You", "calendar": ""}
+
+
+class TimelineRow(BaseModel):
+    """One thing that happened to an item, in the page's words."""
+
+    when: str
+    who: str
+    text: str
+    tone: str
 
 
 class ItemDetails(BaseModel):
@@ -16,8 +30,8 @@ class ItemDetails(BaseModel):
     id: str
     patient: str
     service: str
-    arrived: str
-    due: str
+    payer: str
+    timeline: list[TimelineRow]
 
 
 def variant_name(variant: str) -> str:
@@ -32,19 +46,20 @@ def clock_in(attempt: Attempt) -> DeskClock | None:
         return clock_of(attempt.world, desk) if desk else None
 
 
+def _row(entry: Entry) -> TimelineRow:
+    when = show_date(entry.at.date()) if entry.at.time() == time.max else show_moment(entry.at)
+    return TimelineRow(when=when, who=_WHO.get(entry.who, entry.who.capitalize()), text=entry.text, tone=entry.tone)
+
+
 def item_details(attempt: Attempt) -> list[ItemDetails]:
     """Describe each item of a backlog whose days have all passed. Any other attempt has none."""
-    world, details = attempt.world, []
-    for item in attempt.instance.backlog:
-        row = find_item(world, item.id)
-        assert row is not None
-        details.append(
-            ItemDetails(
-                id=item.id,
-                patient=world.get(Patient, item.patient_id).listed,
-                service=world.get(Service, row.lines[0].code).name,
-                arrived=show_date(item.arrived),
-                due=show_date(item.due),
-            )
-        )
-    return details
+    items, world = attempt.instance.backlog, attempt.world
+    try:
+        timelines = timelines_of(items, world) if items else {}
+        return [
+            ItemDetails(id=item.id, **heading_of(item, world)._asdict(), timeline=list(map(_row, timelines[item.id])))
+            for item in items
+        ]
+    except Exception as fault:  # Days of work must not go ungraded for want of a description.
+        warn(f"The items' timelines could not be written: {type(fault).__name__}: {fault}")
+        return []
