@@ -131,6 +131,11 @@ def test_an_item_is_to_be_worked_until_the_user_has_whatever_a_colleague_left_on
     assert item.id not in clerk.listed("new")
 
 
+def test_an_office_queue_says_that_its_items_are_not_all_the_user_s(clerk):
+    for queue in ("referrals", "denials", "equipment"):
+        assert "Only the items on your worklist are yours." in clerk.read(f"ehr/{queue}").main.text
+
+
 def test_opening_a_message_marks_it_read_for_the_price_of_the_page(clerk):
     message = clerk.world.find(Message, to="me")[0]
     clerk.change(message, read=False)
