@@ -24,6 +24,8 @@ _ANSWERS: dict[str, tuple[str, Tone]] = {
 }
 """The statuses that only a payer gives to a request or a dispute."""
 _FAX_FAILURES = {"busy": "the line was busy", "no-answer": "nobody answered", "partial": "only some pages went"}
+_TRANSCRIPT = "call_lines"
+"""The table of what is said on a call. Its rows go when the call ends, so only the log has them."""
 
 
 class Words(NamedTuple):
@@ -65,12 +67,15 @@ def fax_words(before: SentFax, after: SentFax) -> Iterator[Words]:
 
 def _files(event: Event) -> str:
     count = len(event.arguments.get("files", ()))
-    return f"{count or 'no'} document{'s' * (count != 1)}"
+    return f"{count} document{'s' * (count != 1)}"
 
 
 def _deed(store: Store, event: Event, changes: list[Change]) -> str:
     """Say what an accepted command did. Where its own summary is clear without its screen, that serves."""
     given, subject = event.arguments, event.subject
+    attached = f", with {_files(event)}" if given.get("files") else ""
+    if turns := [each.after for each in event.changes if each.table == _TRANSCRIPT and each.after]:
+        return " ".join(f"{each['speaker'] or 'On the phone'}: “{each['text']}”" for each in turns)
     match event.command:
         case "check_eligibility":
             inquiry = store.get(Inquiry, subject)
@@ -81,9 +86,13 @@ def _deed(store: Store, event: Event, changes: list[Change]) -> str:
         case "check_claim":
             return f"Checked the status of claim {subject}."
         case "submit_auth_request":
-            return f"Requested authorization, with {_files(event)}: case {subject}."
+            return f"Requested authorization: case {subject}{attached}."
+        case "add_auth_documents" | "add_appeal_documents":
+            return f"Sent the payer {_files(event)} for {subject}."
+        case "withdraw_auth_request" | "withdraw_appeal":
+            return f"Withdrew {subject}."
         case "submit_appeal":
-            return f"Filed dispute {subject} ({given['level']}), with {_files(event)}."
+            return f"Filed dispute {subject} ({given['level']}){attached}."
         case "write_appeal_letter":
             return "Wrote a dispute letter."
         case "send_fax" | "resend_fax":
