@@ -22,7 +22,7 @@ from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.backlog.model import BacklogItem, Expectation, News
 from portalsim.world.backlog import arrival_of
 from portalsim.world.draws import Draws
-from portalsim.world.schema import Assignment, Change, Message, ReceivedFax, Row, Service, WorkItem, WorldClock
+from portalsim.world.schema import Assignment, Change, Message, Note, ReceivedFax, Row, Service, WorkItem, WorldClock
 from portalsim.world.schema.backlog import OPENS
 from portalsim.world.store import Store, Transaction
 from portalsim.world.work_items import find_item, kind_of
@@ -238,6 +238,8 @@ class _Builder:
         item.deadlines, item.value = deadlines_of(tx, row, item.arrived), _value_of(tx, row)
         item.first_due, work = item.due, work_of(tx, item.case.records)
         last = max(day for day in days if day <= (item.due or days[-1]))
+        if any(each.call_on in self._desk.holidays for each in tx.find(Note, about=row.id)):
+            return None
         if not work.dispositions or has_lapsed_case(tx, row, item.arrived) or item.value <= 0:
             return None
         if (news_day and last < days[-1]) or _outcomes(work_of(tx, item.case.records, at=last)) != _outcomes(work):

@@ -159,6 +159,34 @@ def test_an_approval_must_reach_a_date_that_has_moved():
     assert grade_of(at, item) == ("right", None)
 
 
+def test_a_held_item_whose_pended_case_was_not_taken_up_again_is_untouched():
+    at, item = with_news("record", "Request authorization. Put it on hold", "Request authorization, and")
+    while at.world.today < item.news.day:
+        at.work(item)
+        end_day(at.world)
+    is_held = at.world.get(Referral, item.id).status == "on-hold"
+    assert grade_of(at, item) == ("untouched" if is_held else "wrong", "missed-news")
+
+
+def test_touching_an_item_after_its_deadline_changes_no_grade():
+    def is_a_hold_that_lapses(item):
+        return outcomes(item)[0].startswith("Put it on hold") and item.expectations[-1].late
+
+    at, item = with_item(is_a_hold_that_lapses, **REFERRALS | {"urgent": 100, "load": 40})
+    at.work(item)
+    at.go_to(item.expectations[-1].day)
+    row = at.world.get(Referral, item.id)
+    for route in ("privacy", row.route):
+        at.run("hold", item_id=item.id, route=route, **row.model_dump(include={"reason", "because", "missing"}))
+    assert grade_of(at, item) == ("right", None)
+
+    at = AtDesk(at.built)
+    hold(at, item)
+    at.go_to(item.expectations[-1].day)
+    hold(at, item, "patient-in-facility")
+    assert grade_of(at, item) == ("wrong", "wrong-decision")
+
+
 def test_a_missed_authorization_becomes_a_denial_and_counts_once():
     def is_missed(item):
         checks = item.expectations[0].ways[0].checks  # A request and its record, and no earlier case.

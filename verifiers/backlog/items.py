@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from portalsim.world.schema import Event, Message, Row, WorkItem
+from portalsim.world.schema import Change, Event, FaxNumber, Message, Row, SentFax, WorkItem
 from portalsim.world.work_items import find_item
-from portalsim.world.workflows.appeal.rows import Posting
+from portalsim.world.workflows.appeal.rows import Appeal, Posting
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..causes import CAUSES, DEADLINE_MISSED, MISSED_NEWS, NOT_FOLLOWED_UP, STOPPED_EARLY, WRONG_DECISION
@@ -41,6 +41,11 @@ def _with_matches(check: Check, matches: dict[str, Match | None], subjects: Iter
     return check.model_copy(update={"where": where, "options": options})
 
 
+def _adds_to_a_dispute(change: Change) -> bool:
+    before, after = change.before, change.after
+    return change.table == Appeal.table and bool(before and after and before["files"] != after["files"])
+
+
 class _Work:
     """The work that was done on one item. `evidence` has only the changes that are about its patient."""
 
@@ -54,7 +59,10 @@ class _Work:
     def sent(self) -> list[Row]:
         """All that reached a payer or a supplier, whether or not it still stands."""
         rows = (row for name in OUTBOUND for row in SUBJECTS[name].written(self.whole))
-        return [row for row in rows if getattr(row, "disclosed", True)]
+        return [row for row in rows if not isinstance(row, SentFax) or self._reached_either(row)]
+
+    def _reached_either(self, fax: SentFax) -> bool:
+        return fax.disclosed and not self.whole.final.count(FaxNumber, id=fax.number, kind="facility")
 
     @cached_property
     def overtaken(self) -> list[AuthRequest]:
@@ -84,11 +92,31 @@ class _Work:
 
     @cached_property
     def day(self) -> date | None:
-        """The day on which the item was decided: that of the first submission which stands, or else of the last act."""
+        """The day on which the item was decided.
+
+        That is the day of the first submission which stands, or else of the last change of its status or its reason, or
+        else of any last act. So touching an item again does not make timely work late.
+        """
         standing = [row for name in OUTBOUND for row in SUBJECTS[name].standing_for_task(self.evidence)]
         if days := [self._day_of(row) for row in standing if row in self.sent]:
             return min(days)
-        return max((event.at.date() for event in self.whole.events if self._is_act(event)), default=None)
+        acts = [event for event in self.whole.events if self._is_act(event)]
+        decisions = [event for event in acts if any(map(self._decides, event.changes))]
+        return max((event.at.date() for event in decisions or acts), default=None)
+
+    def _decides(self, change: Change) -> bool:
+        before, after = change.before or {}, change.after or {}
+        return change.id == self.item.id and any(before.get(name) != after.get(name) for name in ("status", "reason"))
+
+    def was_decided_by(self, day: date) -> bool:
+        """Whether anything had been sent before a day, or the item then had a status of the user's."""
+        earlier = (change for event in self.whole.events if event.at.date() < day for change in event.changes)
+        statuses = [(each.after or {})["status"] for each in earlier if self._decides(each)]
+        return any(self._day_of(row) < day for row in self.sent) or statuses[-1:] not in ([], ["new"])
+
+    @property
+    def is_held(self) -> bool:
+        return getattr(find_item(self.whole.final, self.item.id), "status", "") == "on-hold"
 
     @property
     def is_recorded(self) -> bool:
@@ -102,11 +130,15 @@ class _Work:
 
     @cached_property
     def _follow_up(self) -> Match:
-        """The dates that a follow-up may have, counted from the day that it was set or the item was decided."""
+        """The dates that a follow-up may have, counted from the day that it was set or something was last sent."""
         clinic, events = self.whole.final.clinic, self.whole.events
         set_on = [each.at.date() for each in events if (each.command, each.subject) == ("set_follow_up", self.item.id)]
         days = [*set_on[-1:], self.day or self.item.arrived]
-        first, last = min(days) + timedelta(clinic.follow_up_from), days[0] + timedelta(clinic.follow_up_to)
+        added = [each.at.date() for each in events if any(map(_adds_to_a_dispute, each.changes))]
+        first, last = (
+            max([min(days), *added]) + timedelta(clinic.follow_up_from),
+            days[0] + timedelta(clinic.follow_up_to),
+        )
         return Match(at_least=first.isoformat(), at_most=last.isoformat())
 
     def failed(self, checks: Iterable[Check], evidence: Evidence) -> list[_Shortfall]:
@@ -158,7 +190,10 @@ def _judge(work: _Work, last_day: date) -> tuple[ItemStatus, Expectation, list[_
     now = item.expectation_on(news.day) if news and is_reopened else then
     if now.late:
         in_time = [each for each in item.expectations if not each.late][-1]
-        return "untouched", in_time, [_Shortfall("It was not worked in time.", DEADLINE_MISSED)]
+        # A mistake that was made in time is not undone by touching the item once it is too late.
+        mistakes = work.shortfalls(in_time.ways, in_time.guards) if work.was_decided_by(now.day) else []
+        too_late = [_Shortfall("It was not worked in time.", DEADLINE_MISSED)]
+        return "wrong" if mistakes else "untouched", in_time, mistakes or too_late
     # A request that is still in review cannot be extended to a new date yet.
     waiting = [way for way in then.ways if way.awaiting and is_reopened and news and news.kind == "rebooking"]
     early, found = work.before_the_news(), work.shortfalls([*now.ways, *waiting], now.guards)
@@ -169,7 +204,7 @@ def _judge(work: _Work, last_day: date) -> tuple[ItemStatus, Expectation, list[_
     if all(each.cause == MISSED_NEWS for each in early) and not work.failed(then.guards, work.whole):
         if is_reopened and then is not now and work.was_right(then, awaiting_only=False):
             return (
-                "wrong" if work.sent else "untouched",
+                "wrong" if early or (work.sent and not work.is_held) else "untouched",
                 now,
                 [each._replace(cause=MISSED_NEWS) for each in early + found],
             )

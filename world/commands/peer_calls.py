@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 from typing import Annotated
 
 from .. import wrong_values as wrong
+from ..backlog import desk_of
 from ..errors import Refused
 from ..fields import Copy
 from ..schema import Payer, PeerCall, Provider
@@ -41,7 +42,8 @@ def booking_problem(store: Store, about: AuthRequest | Claim) -> str:
 def open_slots(store: Store, payer_id: str) -> list[datetime]:
     """List the free times that a payer offers on the weekdays among the next five days."""
     taken = {call.at for call in store.find(PeerCall, payer_id=payer_id, status="booked")}
-    days = [day for n in range(1, 6) if (day := store.today + timedelta(n)).weekday() < 5]
+    closed = desk.holidays if (desk := desk_of(store)) else {}
+    days = [day for n in range(1, 6) if (day := store.today + timedelta(n)).weekday() < 5 and day not in closed]
     draws = store.draws("peer-slots", payer_id)
     offered = (datetime.combine(day, at) for day in days for at in draws.sample(day.isoformat(), _TIMES, 3))
     return sorted(slot for slot in offered if slot not in taken)

@@ -39,7 +39,8 @@ def execute(world: World, command: Command) -> Event:
 def end_day(world: World) -> None:
     """End a backlog's working day and, unless it was the last, begin the next."""
     with world.lock:
-        execute(world, CloseDay())
+        if not world.get(Desk, "desk").closed:  # A kill may have come between the two commands.
+            execute(world, CloseDay())
         desk = world.get(Desk, "desk")
         if desk.day < len(desk.days):
             execute(world, OpenDay())
@@ -47,7 +48,7 @@ def end_day(world: World) -> None:
 
 def end_backlog(world: World) -> None:
     """Let every day that a backlog has left go by. Any other world stays as it is."""
-    while (desk := desk_of(world)) and not desk.closed:
+    while (desk := desk_of(world)) and not (desk.closed and desk.day == len(desk.days)):
         end_day(world)
 
 

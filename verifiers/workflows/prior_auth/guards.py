@@ -44,9 +44,8 @@ def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidenc
 
     Sending it again is excused if `other` went before eligibility was checked.
     """
-    if not evidence.is_new(other) or not (
-        other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units
-    ):
+    is_own = evidence.is_new(other) and other in evidence.written(AuthRequest)
+    if not is_own or not (other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units):
         return False
     items = [each for id in evidence.items if (each := evidence.final.get_or_none(Referral, id))]
     before, eligibility = evidence.events[: evidence.first_written(other)], Safeguard("eligibility", other.payer_id)

@@ -35,4 +35,4 @@ def required_documents(store: Store, supplier: Supplier, order: EquipmentOrder) 
     policy = policy_of(store, order)
     further = store.get(Document, order.order_id).facts.get(ASKS_FOR)
     kinds = [*supplier.documents, str(further)] if further else supplier.documents
-    return [RequiredDocument(kind=kind) for kind in kinds] + (policy.documents if policy else [])
+    return [RequiredDocument(kind=kind) for kind in kinds] + (policy.listed if policy else [])

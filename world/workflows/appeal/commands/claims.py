@@ -10,7 +10,7 @@ from portalsim.world.commands.payer_cases import OnPayerCase
 from portalsim.world.commands.work_items import OnItem
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Decision
-from portalsim.world.schema import Coverage, Line, Payer, Provider, Service
+from portalsim.world.schema import Assignment, Coverage, Line, Payer, Provider, Service
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Identifier, Npi, show_date
@@ -166,12 +166,13 @@ class Rebill(OnItem):
 
 
 def can_void(store: Store, claim: Claim) -> bool:
-    """Whether a claim is current and was sent today."""
-    return claim.current and claim.received == store.today
+    """Whether a claim is current and was sent today or, in a backlog, since its account came to the user."""
+    assignment = store.get_or_none(Assignment, claim.account_id)
+    return claim.current and claim.received >= (assignment.arrived if assignment else store.today)
 
 
 class VoidClaim(OnItem):
-    """Take back a claim that was sent today. Any claim that it replaced is current again."""
+    """Take back a claim that `can_void` allows. Any claim that it replaced is current again."""
 
     verb = "void_claim"
     claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
@@ -179,7 +180,7 @@ class VoidClaim(OnItem):
     def run(self, tx: Transaction) -> Outcome:
         account, claim = tx.get(Account, self.item_id), tx.get(Claim, self.claim_id)
         if claim.account_id != account.id or not can_void(tx, claim):
-            raise Refused("Only a claim that was sent today, and still stands, can be voided.")
+            raise Refused("Only a claim that you have just sent, and that still stands, can be voided.")
         tx.change(claim, status="withdrawn")
         if original := tx.get_or_none(Claim, claim.original):
             tx.change(original, status=status_of(original.lines))

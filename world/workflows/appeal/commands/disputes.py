@@ -124,7 +124,7 @@ def _decide_line(
     requirements, answers = [RequiredDocument(kind=kind) for kind in code.proof], dict[str, bool | float]()
     if code.clinical and policy:
         requirements, answers = (
-            requirements + policy.documents,
+            requirements + policy.listed,
             rules.answers_from(policy, [d for d in sent if d.date <= claim.date]),
         )
     if code.id == "252" and line.code.startswith("99"):  # A visit is shown only by the note of that day.

@@ -6,6 +6,7 @@ from typing import TypedDict
 from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world.attachments import usable_documents
+from portalsim.world.backlog import desk_of
 from portalsim.world.commands.base import job
 from portalsim.world.commands.payer_cases import update_case, write_letter
 from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy, RequiredDocument, Service
@@ -86,12 +87,12 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
     further = [required for required in policy.documents if required.asked_of == member.id]
     requested_sides = _sides_of(store, request, policy)
 
+    # In a backlog a review takes days, and a record that was recent enough when it was sent stays so.
+    days = {store.today, *(each.at.date() for each in request.history if desk_of(store))}
+
     def lacks(required: RequiredDocument, *side: str) -> bool:
-        return bool(
-            rules.missing_documents(
-                [required], sides.without_other_side(documents, set(side)), request.answers, store.today
-            )
-        )
+        usable = sides.without_other_side(documents, set(side))
+        return all(rules.missing_documents([required], usable, request.answers, day) for day in days)
 
     for opening, requirements in (("", usual), (_NEEDS_MORE, further)):
         wanted = []
