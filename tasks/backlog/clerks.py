@@ -20,7 +20,8 @@ from ..playbooks import fax, paging
 from ..playbooks.context import SolutionContext
 from ..playbooks.intents import Click, ClickIfThere, Intents, ScrollPage, Tab
 from ..playbooks.registry import parse_step
-from . import minutes, plans
+from . import guessers, minutes, plans
+from .guesses import Guess
 
 Records = Mapping[str, Mapping[str, AnyRecord]]
 """Each item's records by name, by the item's id."""
@@ -90,6 +91,23 @@ class Clerk:
             yield work, self.first_steps(work)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Guesser(Clerk):
+    """A clerk who reads no document, and guesses what to do with each item."""
+
+    guess: Guess
+    first_steps: Callable[[Work], list[Written]] = lambda work: []
+    reads_mornings: bool = False
+
+    def play(self, work: Work, steps: list[Written], context: SolutionContext) -> Intents:
+        return guessers.play(work, steps, context)
+
+    def _plans(
+        self, world: Store, item: BacklogItem, records: Mapping[str, AnyRecord], done: set[tuple[str, ...]]
+    ) -> Iterator[tuple[Work, list[Written]]]:
+        return guessers.plan(self.guess, world, records, is_new=_last_worked(world, item) is None)
+
+
 def _row(world: Store, item: BacklogItem) -> WorkItem:
     row = find_item(world, item.id)
     assert row is not None
@@ -156,3 +174,4 @@ CAREFUL = Clerk(lambda work: plans.first_steps(work, careful=True))
 """It pays for all that the handbook and the screens tell a clerk to read."""
 CLERKS = {"reference": REFERENCE, "careful": CAREFUL, "careful-in-order": Clerk(CAREFUL.first_steps, _in_queue_order)}
 """Each clerk, by the name of the agent that plays it."""
+CLERKS |= {name: Guesser(guess=guess) for name, guess in guessers.GUESSES.items()}

@@ -54,6 +54,12 @@ def work_of(store: Store, records: Mapping[str, AnyRecord], at: date | None = No
     return Work(case, ITEM, decide(store, records[ITEM].id, at, afresh), names_by_id(case), False, False)
 
 
+def undecided(store: Store, records: Mapping[str, AnyRecord]) -> Work:
+    """Return a backlog's item as it stands today, with no disposition."""
+    case = _Case(store, _present(store, records, store.today))
+    return Work(case, ITEM, [], names_by_id(case), False, False)
+
+
 def _further_reading(work: Work) -> Iterator[Written]:
     """Yield the step that reads each record of this care in the chart. Of denials, only a clinical one needs that."""
     store, record = work.case.tx, work.record

@@ -12,7 +12,7 @@ from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal import letters
-from portalsim.world.workflows.appeal.commands.letters import questions_for, true_letter
+from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for, true_letter
 from portalsim.world.workflows.appeal.ledger import latest_claim
 from portalsim.world.workflows.appeal.rows import GROUNDS, Appeal, Level
 
@@ -26,9 +26,16 @@ def _write_letter(
     letter = true_letter(context.world, item.id, level)
     cited = [context.world.get(Document, id) for id in dict.fromkeys(letter.sources.values())]
     yield from ehr.read(context, [each for each in cited if ("read", each.id) not in context.done])
+    return (yield from fill_letter(context, item, letter, remarks))
+
+
+def fill_letter(
+    context: SolutionContext, item: DenialRecord, letter: WriteAppealLetter, remarks: str = ""
+) -> IntentGenerator[str]:
+    """Write a letter that has these fields, and return the name of its file in Downloads."""
     yield from ehr.open_item(context, item)
     yield Click("Write letter")
-    yield Tick(level.capitalize(), "Type")
+    yield Tick(letter.level.capitalize(), "Type")
     yield Fill("Claim number", letter.claim_id)
     yield Fill("Member ID", letter.member_id)
     yield Fill("Date of service", show_date(letter.date))
@@ -147,6 +154,12 @@ class AddToDispute(Step):
             stated = {each.key for each in letters.as_amended(written).statements}
             if true_letter(context.world, item.id, dispute.level).answers.keys() - stated:
                 files.append((yield from _write_letter(context, item, dispute.level)))  # The chart now shows more.
+        yield from self.send(context, files)
+
+    def send(self, context: SolutionContext, files: list[str]) -> Intents:
+        """Send these files from Downloads."""
+        item = context.record(self.item, DenialRecord)
+        dispute = _latest_dispute(context, item)
         yield from _open_dispute(context, item)
         screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from screens.add_documents(files)
