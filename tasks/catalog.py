@@ -16,7 +16,7 @@ from portalsim.world.errors import PortalsimError, unknown_name_message
 from portalsim.world.workflows import WORKFLOWS
 
 from .backlog.scenario import backlog_scenario
-from .format.loader import YamlScenario, load
+from .format.loader import load
 from .format.reader import MAX_BYTES
 from .generated import generated_scenarios
 from .patterns import BACKLOG, DRAWN_FROM_SEEDS, SCENARIO_FILE, alias_suffix, matches, normalize_pattern, task_names
@@ -158,7 +158,7 @@ def every_task() -> list[Task]:
     return built_in_tasks() + generated_tasks()
 
 
-def load_file(path: Path) -> YamlScenario:
+def load_file(path: Path) -> Scenario:
     """Load a user's scenario file. The scenario's id is made from the file's name."""
     try:
         with path.open("rb") as file:

@@ -28,6 +28,7 @@ from .checks.guards import office_guards
 from .checks.resolver import Resolver
 from .derived import completed, work_on
 from .derived.explanations import Explanation, explanation_of, fits_checks
+from .patterns import BACKLOG
 from .playbooks.registry import parse_step
 from .spec import Scenario, TaskSpec
 from .suites import FIRST_TEST_SEED
@@ -123,7 +124,8 @@ def build(task: Task, seed: int, ends: RangeEnd = None, look: LookName | None = 
 
 def _set_seed(tx: Transaction, scenario: Scenario, seed: int, look: LookName, variant: str = "") -> None:
     """Store the seed that a world's draws are keyed by, and its look. Twins share their draws, and give no variant."""
-    tx.change(tx.clinic, seed=f"{scenario.id}{variant}:{seed}", fhir=scenario.fhir)
+    name = BACKLOG if scenario.workflow == BACKLOG else scenario.id  # A level's copy in a file draws the same items.
+    tx.change(tx.clinic, seed=f"{name}{variant}:{seed}", fhir=scenario.fhir)
     if look == "drawn":
         tx.change(tx.clinic, look="held-out" if seed >= FIRST_TEST_SEED else "drawn")
 
@@ -159,7 +161,7 @@ def _build_backlog(task: Task, seed: int, look: LookName) -> BuiltInstance:
 def validate_scenario(scenario: Scenario, seed: int = 0) -> None:
     """Build every variant, and raise all that is wrong with any of them at once. Log what an older file loses."""
     problems, warnings = list(scenario.problems), list[str]()
-    for task in tasks_of(scenario):
+    for task in tasks_of(scenario) if scenario.workflow != BACKLOG else ():  # Loading has checked their settings.
         with closing(World.load(background())) as world:
             builder = _Builder(task, seed, world)
             warnings += built.warnings if (built := builder.build(None)) else ()

@@ -27,22 +27,29 @@ def alias_suffix(scenario_id: str) -> str:
     return f"-{sha256(scenario_id.encode()).hexdigest()[:6]}"
 
 
+def _own_suite(scenario_id: str, workflow: str) -> str | None:
+    """Return the suite that alone selects a scenario, if it is the built-in backlog or a generated one."""
+    if scenario_id == workflow == BACKLOG:
+        return BACKLOG
+    return GENERATED if scenario_id == f"{GENERATED}-{workflow}" else None
+
+
 def task_names(task_id: str, workflow: str) -> list[str]:
     """List the names that select a built-in task: its id, its scenario, its workflow and its suites.
 
     The suite `all` is the back office, and leaves out the clinical tasks.
     """
     scenario_id = task_id.partition("/")[0]
-    for suite in filter(scenario_id.startswith, DRAWN_FROM_SEEDS):
+    if suite := _own_suite(scenario_id, workflow):
         return [task_id, scenario_id, suite]
     suites = [suite for suite, members in SUITES.items() if scenario_id in members]
-    return [task_id, scenario_id, workflow, *["all"] * (workflow != "clinical"), *suites]
+    return [task_id, scenario_id, workflow, *["all"] * (workflow not in ("clinical", BACKLOG)), *suites]
 
 
 def matches(pattern: str, task_id: str, workflow: str) -> bool:
     """Whether a pattern selects a built-in task, as one of its names, as its scenario's alias or as a glob."""
     pattern, scenario_id = normalize_pattern(pattern), task_id.partition("/")[0]
-    if any(scenario_id.startswith(suite) and not pattern.startswith(suite) for suite in DRAWN_FROM_SEEDS):
+    if (suite := _own_suite(scenario_id, workflow)) and not pattern.startswith(suite):
         return False
     names = [*task_names(task_id, workflow), workflow + alias_suffix(scenario_id)]
     return pattern in names or fnmatchcase(task_id, pattern) or fnmatchcase(scenario_id, pattern)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from portalsim.fixtures.backlog.settings import PriceSettings
 from portalsim.fixtures.content import data, document_templates
 from portalsim.fixtures.generated.complications import complications
 from portalsim.fixtures.records.base import record_kinds
 from portalsim.tasks.checks.written import WrittenCheck
-from portalsim.tasks.format.json_schema import choices
+from portalsim.tasks.format.backlog_schema import BacklogKeys
+from portalsim.tasks.format.json_schema import bounds, choices
 from portalsim.tasks.playbooks.registry import PLAYBOOKS
 from portalsim.verifiers.subjects.registry import SUBJECTS
 
@@ -21,13 +23,14 @@ def codes(names) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def keys(model: type[BaseModel]) -> list[str]:
+def keys(model: type[BaseModel], with_bounds: bool = False) -> list[str]:
     """Return the lines of a table of a model's keys."""
     rows = ["| Key | Meaning |", "|---|---|"]
     for name, field in model.model_fields.items():
         words = ["Required."] * field.is_required() + [" ".join((field.description or "").split())]
         literals = choices(field.annotation)
         words += [f"One of {codes(literals)}."] * bool(literals)
+        words += ["From {} to {}.".format(*bounds(field))] if with_bounds and bounds(field) else []
         if isinstance(field.default, bool | str | int) and field.default != "":
             shown = ("yes" if field.default else "no") if isinstance(field.default, bool) else field.default
             words.append(f"Default: `{shown}`.")
@@ -73,6 +76,8 @@ def text() -> str:
     out += ["", "## Playbooks", "", "A bare value, as in `ehr.read: visit`, goes to the first key.", ""]
     for verb, step in sorted(PLAYBOOKS.items()):
         out += [f"### `{verb}`", "", " ".join(step.__doc__.split()), "", *keys(step)]
+    out += ["## Backlogs", "", "The keys under a variant's `backlog`. The defaults are those of `level-3`.", ""]
+    out += [*keys(BacklogKeys, True), "The keys under `prices`, in seconds:", "", *keys(PriceSettings, True)]
     out += [
         "## Complications",
         "",

@@ -41,7 +41,9 @@ def _screens(work: Work) -> Screens:
     return Screens(work.case.tx, work.record)
 
 
-def plan(guess: Guess, store: Store, records: Mapping[str, AnyRecord], is_new: bool) -> Iterator[tuple[Work, list[Written]]]:
+def plan(
+    guess: Guess, store: Store, records: Mapping[str, AnyRecord], is_new: bool
+) -> Iterator[tuple[Work, list[Written]]]:
     """Yield today's work on an item, if there is any: a guess if it is new, and else what its payer has answered."""
     chart = store.find(Document, patient_id=records[ITEM].patient_id, holder="ehr")
     work = plans.undecided(store, {**records, **{f"listed_{each.id.lower()}": Record(each) for each in chart}})
@@ -83,7 +85,9 @@ def _request(screens: Screens, context: SolutionContext, keys: Written) -> Inten
     assert policy is not None
     files, met = (yield from payer.download_named(context, keys.get("attach", []))), guesses.answers_that_meet(policy)
     portal = yield from payer.open_portal(context, member.id)
-    yield from portal.submit_request(member, item, RequestDetails(), [(each, met[each.key], None) for each in policy.questions], files)
+    yield from portal.submit_request(
+        member, item, RequestDetails(), [(each, met[each.key], None) for each in policy.questions], files
+    )
     context.seen |= yield from portal.read_decision(context.world)
 
 

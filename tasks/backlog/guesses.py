@@ -175,7 +175,10 @@ def _answer_pend(screens: Screens, case: AuthRequest | Appeal) -> list[Act]:
         return [acts.Hold("missing-document", missing=(kinds[0],))] if kinds else []
     if isinstance(case, Appeal):
         return [acts.AddToDispute(documents, case.id)]
-    return [acts.AddToRequest(documents, case.id), *[acts.RecordDecision("pending", case.id)] * (screens.row.status == "new")]
+    return [
+        acts.AddToRequest(documents, case.id),
+        *[acts.RecordDecision("pending", case.id)] * (screens.row.status == "new"),
+    ]
 
 
 def follow_up(screens: Screens) -> list[Act]:

@@ -3,13 +3,17 @@
 from typing import Any, get_args
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
+from portalsim.fixtures.backlog.settings import PriceSettings
 from portalsim.fixtures.content import document_templates
 from portalsim.fixtures.records.base import record_kinds
 from portalsim.verifiers.subjects.registry import ANYTHING_SENT, SUBJECTS
 
 from ..checks.written import Condition, WrittenCheck
+from ..patterns import BACKLOG
 from ..playbooks.registry import PLAYBOOKS
+from .backlog_schema import BacklogFile, BacklogKeys, BacklogVariant
 from .schema import FORMAT, ScenarioFile, Variant
 
 Json = dict[str, Any]
@@ -44,6 +48,33 @@ def _required(model: type[BaseModel], **special: Json) -> Json:
     return {"type": "object", "required": names} | _keys(model, **special)
 
 
+def bounds(field: FieldInfo) -> tuple[int, int] | None:
+    """Return the least and the most that a field of whole numbers allows, if it has both."""
+    limits = {name: getattr(each, name) for each in field.metadata for name in ("ge", "le") if hasattr(each, name)}
+    return (limits["ge"], limits["le"]) if len(limits) == 2 else None
+
+
+def _settings(model: type[BaseModel], **special: Json) -> Json:
+    """Return the schema of a backlog's settings or prices, with the bounds of each number."""
+    limited = {name: limits for name, field in model.model_fields.items() if (limits := bounds(field))}
+    numbers = {name: {"type": "integer", "minimum": low, "maximum": high} for name, (low, high) in limited.items()}
+    return _required(model, **numbers, **special)
+
+
+def _of_backlogs() -> Json:
+    """Return the schema of a file whose workflow is `backlog`."""
+    workflows = {"enum": choices(BacklogKeys.model_fields["workflows"].annotation)}
+    keys = _settings(
+        BacklogKeys,
+        like={"enum": choices(BacklogKeys.model_fields["like"].annotation)},
+        workflows={"anyOf": [workflows, {"type": "array", "items": workflows}]},
+        prices=_settings(PriceSettings),
+    )
+    variants = {"type": "object", "additionalProperties": _required(BacklogVariant, backlog=keys)}
+    difficulty = {"enum": choices(BacklogFile.model_fields["difficulty"].annotation)}
+    return _required(BacklogFile, format={"enum": [FORMAT]}, difficulty=difficulty, variants=variants)
+
+
 def json_schema() -> Json:
     """Return the schema, which `portalsim tasks schema` prints."""
     by_kind = [
@@ -71,9 +102,17 @@ def json_schema() -> Json:
         "additionalProperties": _required(Variant, case=case, solution=solution, checks=checks),
     }
     fixed = {name: {"enum": choices(ScenarioFile.model_fields[name].annotation)} for name in ("workflow", "difficulty")}
+    of_cases = _required(
+        ScenarioFile, format={"enum": list(range(1, FORMAT + 1))}, case=case, variants=variants, **fixed
+    )
+    workflows = {"enum": [*fixed["workflow"]["enum"], BACKLOG]}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "portalsim scenario",
-        **_required(ScenarioFile, format={"enum": list(range(1, FORMAT + 1))}, case=case, variants=variants, **fixed),
+        "type": "object",
+        "properties": {"workflow": workflows},
+        "if": {"properties": {"workflow": {"const": BACKLOG}}, "required": ["workflow"]},
+        "then": _of_backlogs(),
+        "else": of_cases,
         "definitions": {"record": record, "condition": _required(Condition, **parts)},
     }

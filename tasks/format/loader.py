@@ -15,7 +15,10 @@ from portalsim.world.documents.limits import MAX_MEGABYTES
 from portalsim.world.errors import nearest, unknown_name_message
 
 from ..checks.written import WrittenCheck
+from ..patterns import BACKLOG
 from ..spec import ONLY_ITEM, Scenario, ScenarioError, TaskSpec
+from .backlog_loader import is_of_backlogs, load_backlogs
+from .errors import error_with_lines, variant_name_problems
 from .json_schema import choices
 from .printable import printing_problems
 from .reader import Reader, Unreadable
@@ -79,17 +82,7 @@ class YamlScenario(Scenario):
         return problem
 
     def error(self, problems: Iterable[CaseError]) -> ScenarioError:
-        return _error(self.origin, self.lines, problems)
-
-
-def _error(origin: str, lines: dict[KeyPath, int], problems: Iterable[CaseError]) -> ScenarioError:
-    """Make one error of some problems, with a line `FILE:LINE: cause` for each."""
-
-    def line(where: KeyPath) -> int:
-        return next(lines[where[:n]] for n in range(len(where), -1, -1) if where[:n] in lines)
-
-    found = sorted({(line(problem.where), problem.cause) for problem in problems})
-    return ScenarioError("\n".join(f"{origin}:{number}: {cause}" for number, cause in found))
+        return error_with_lines(self.origin, self.lines, problems)
 
 
 def _model_at(where: KeyPath) -> type[BaseModel]:
@@ -103,7 +96,9 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
         where, kind = each["loc"], each["type"]
         key = next((str(part) for part in reversed(where) if isinstance(part, str)), "the file")
         fields = _model_at(where).model_fields
-        if kind == "extra_forbidden":
+        if kind == "extra_forbidden" and key == BACKLOG:
+            cause = "unknown key 'backlog'; it needs `workflow: backlog`, in a file that has no `case`"
+        elif kind == "extra_forbidden":
             cause = unknown_name_message("key", key, [field.alias or name for name, field in fields.items()])
         elif where == ("format",) and kind != "missing":
             cause = f"this portalsim reads formats 1 to {FORMAT}, and the file has {each['input']!r}"
@@ -129,10 +124,9 @@ def _schema_problems(error: ValidationError) -> Iterator[CaseError]:
 def _name_problems(written: ScenarioFile) -> Iterator[CaseError]:
     """List the variants and records whose names are not allowed, and the overrides of records that do not exist."""
     cases: dict[KeyPath, Iterable[str]] = {("case",): written.case}
+    yield from variant_name_problems(written.variants)
     for name, variant in written.variants.items():
         cases["variants", name, "case"] = variant.case
-        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", name):
-            yield CaseError(f"the variant name {name!r} may hold only a-z, 0-9, _ and -", "variants", name)
         for record, fields in variant.case.items():
             if record not in written.case and "is" not in (fields or {}):
                 yield CaseError(unknown_name_message("record", record, written.case), "variants", name, "case", record)
@@ -186,7 +180,7 @@ def _read_beside(folder: Path | None, name: str) -> bytes:
     return path.read_bytes()
 
 
-def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> YamlScenario:
+def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> Scenario:
     """Load a scenario from a file's bytes. `origin` names the file in errors, and `folder` holds its own files.
 
     It raises only if the file cannot be made sense of. Other mistakes go into the scenario's `problems`, to be reported
@@ -196,6 +190,8 @@ def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> Ya
         reader = Reader(content)
     except Unreadable as error:
         raise ScenarioError(f"{origin}:{error.line}: {error.cause}") from None
+    if is_of_backlogs(reader.data):
+        return load_backlogs(id, origin, content, reader)
     problems: list[CaseError] = []
     try:
         written = ScenarioFile.model_validate(reader.data)
@@ -204,7 +200,7 @@ def load(id: str, origin: str, content: bytes, folder: Path | None = None) -> Ya
         try:
             written = ScenarioFile.model_validate(_correct_spelling(reader.data, error))
         except ValidationError:
-            raise _error(origin, reader.lines, problems) from None
+            raise error_with_lines(origin, reader.lines, problems) from None
         problems = [problem for problem in problems if problem.cause.startswith(("unknown", "this portalsim"))]
     problems += [*_name_problems(written), *printing_problems(written)]
     files = _own_files(written, folder, problems)

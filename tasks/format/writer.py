@@ -4,12 +4,17 @@ import re
 import textwrap
 from collections.abc import Mapping
 from datetime import date
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import yaml
 
-from portalsim.world.values import show_date
+from portalsim.fixtures.backlog.settings import BacklogSettings
+from portalsim.verifiers.backlog.model import BacklogItem
+from portalsim.world.values import show_date, show_money
 
+from ..backlog.scenario import spec_of
 from ..instance import BuiltInstance
 from .drawn import drawn_case
 from .schema import FORMAT
@@ -64,6 +69,16 @@ def _node(value: Any, path: tuple[str, ...]) -> yaml.Node:
     return node
 
 
+def _comment(text: str, indent: str = "") -> str:
+    """Return text as the lines of a comment. Each line after the first starts with `indent`."""
+    lines = textwrap.wrap(text, _WIDTH - 2, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+    return "".join(f"# {line}\n" for line in lines)
+
+
+def _serialized(contents: dict[str, Any]) -> str:
+    return str(yaml.serialize(_node(contents, ()), Dumper=_Dumper, width=_WIDTH - 12, allow_unicode=True))
+
+
 def _heading(built: BuiltInstance) -> str:
     """Return the comment that says what the file is of."""
     sentences = [
@@ -74,8 +89,37 @@ def _heading(built: BuiltInstance) -> str:
     used = sorted({keys["file"] for keys in built.spec.case.values() if isinstance(keys.get("file"), str)})
     sentences += [f"Keep these files beside it: {', '.join(used)}."] * bool(used)
     sentences += ["After an edit, prove it with `portalsim tasks check FILE`."]
-    lines = textwrap.wrap(" ".join(sentences), _WIDTH - 2, break_on_hyphens=False, break_long_words=False)
-    return "".join(f"# {line}\n" for line in lines)
+    return _comment(" ".join(sentences))
+
+
+def _item_comment(item: BacklogItem) -> str:
+    """Return the comment that says when a backlog's item arrives, and what is right for it from each day on."""
+    facts = [item.kind, show_money(item.value), f"arrives {show_date(item.arrived)}"]
+    facts += [f"work by {show_date(item.due)}"] if item.due else []
+    facts += [f"news ({item.news.kind}) on {show_date(item.news.day)}"] if item.news else []
+    outcomes = [(each.day, "Too late" if each.late else each.outcome) for each in item.expectations]
+    changes = [next(group) for _, group in groupby(outcomes, key=itemgetter(1))]
+    sentences = [f"From {show_date(day)}: {words}." if day > item.arrived else f"{words}." for day, words in changes]
+    return _comment(f"{item.id}: {', '.join(facts)}. {' '.join(sentences)}", "    ")
+
+
+def _backlog_text(built: BuiltInstance, settings: BacklogSettings) -> str:
+    """Return a backlog's settings as a scenario file, with its items on this seed as comments."""
+    task, items = built.task, built.instance.backlog
+    heading = _comment(
+        f"The task {task.id}. The comments at the end list its {len(items)} items on seed {built.instance.seed}, and "
+        "what is right for each. Another seed, other settings or another name for the variant gives other items. "
+        "After an edit, prove it with `portalsim tasks check FILE`."
+    )
+    contents = {
+        "format": FORMAT,
+        "title": task.scenario.title,
+        "workflow": task.scenario.workflow,
+        "difficulty": task.difficulty,
+        **({} if built.spec.goal == spec_of(settings).goal else {"goal": built.spec.goal}),
+        "variants": {task.variant: {"backlog": settings.model_dump()}},
+    }
+    return f"{heading}{_serialized(contents)}\n{''.join(map(_item_comment, items))}"
 
 
 def scenario_text(built: BuiltInstance) -> str:
@@ -84,6 +128,8 @@ def scenario_text(built: BuiltInstance) -> str:
     A task from a file of format 1 keeps that format, since format 2 would read some of its checks otherwise.
     """
     spec, scenario = built.spec, built.task.scenario
+    if spec.backlog:
+        return _backlog_text(built, spec.backlog)
     checks = [{"name": each.name} | each.model_dump(by_alias=True, exclude_defaults=True) for each in spec.checks]
     source = built.task.spec(built.instance.seed)  # What the rules gave is left to them, so that it follows an edit.
     variant: dict[str, Any] = {"expect": spec.expect} if spec.expect else {}
@@ -99,5 +145,4 @@ def scenario_text(built: BuiltInstance) -> str:
         "case": drawn_case(built),
         "variants": {built.task.variant: variant},
     }
-    body = yaml.serialize(_node(contents, ()), Dumper=_Dumper, width=_WIDTH - 12, allow_unicode=True)
-    return _heading(built) + str(body)
+    return _heading(built) + _serialized(contents)

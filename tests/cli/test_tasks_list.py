@@ -49,6 +49,7 @@ def test_tasks_list(inline_cli, cache):
         "checks": 2,
     }
     assert any(expected.items() <= row.items() for row in rows)
+    assert [row["variant"] for row in rows if row["workflow"] == "backlog"] == [f"level-{n}" for n in range(1, 6)]
     assert len(inline_cli("tasks", "list").stdout.splitlines()) == len(rows) + 1
 
 

@@ -25,7 +25,8 @@ from support import ROOT, TOKEN, failed, http, serving
 WRITTEN = (ROOT / "tests/support/scenarios/own-payer.yaml").read_text("utf-8")
 """A scenario with its own payer, codes and policy, whose solutions and checks are written out."""
 GUIDE = "".join(re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/authoring.md").read_text("utf-8"), re.S))
-STARTERS = sorted((ROOT / "tasks/starters").glob("*.yaml"))
+STARTERS = sorted(path for path in (ROOT / "tasks/starters").glob("*.yaml") if path.stem != "backlog")
+"""The starters of single cases. A backlog has proofs of its own."""
 SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 OWN_TEXT = WRITTEN[WRITTEN.index("    text: |") : WRITTEN.index("variants:")]
 

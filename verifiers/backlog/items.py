@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from portalsim.world.schema import Event, Message, Row, WorkItem
 from portalsim.world.work_items import find_item
-from portalsim.world.workflows.appeal.rows import Posting
+from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, Posting
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..causes import CAUSES, DEADLINE_MISSED, MISSED_NEWS, NOT_FOLLOWED_UP, STOPPED_EARLY, WRONG_DECISION
@@ -123,7 +123,18 @@ class _Work:
         waits = any(getattr(row, "status", "") == "in-review" for row in self.sent)
         failures = [(self.failed(way.checks, self.evidence), way.awaiting != waits) for way in ways]
         nearest, _ = min(failures, key=lambda each: (bool(each[0]), each[1], len(each[0])))
-        return nearest + self.failed(guards, self.evidence)
+        return (nearest or self._closed_too_soon()) + self.failed(guards, self.evidence)
+
+    def _closed_too_soon(self) -> list[_Shortfall]:
+        """List the shortfall of an account that was closed before the payer answered, even if it then paid."""
+        account = self.whole.final.get_or_none(Account, self.item.id)
+        closing = safeguards.last_event(self.whole, "record_outcome", self.item.id)
+        if account is None or account.status != "no-action" or closing is None:
+            return []
+        answered = [row.history[-1].at.date() for row in self.sent if isinstance(row, Appeal) and row.history]
+        answered += [row.decided for row in self.sent if isinstance(row, Claim) and row.decided]
+        is_early = any(self.whole.events[closing].at.date() < day for day in answered)
+        return [_Shortfall("The account was closed before the payer answered.", NOT_FOLLOWED_UP)] * is_early
 
     def was_right(self, expectation: Expectation, awaiting_only: bool) -> bool:
         """Whether the work is as it was rightly left on some day, whatever the payer has answered since."""

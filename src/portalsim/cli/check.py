@@ -29,6 +29,7 @@ _PROOF_TITLES = {
     "idle": "3, doing nothing fails",
     "twins": "4, twins differ",
     "mutants": "5, wrong work fails",
+    "days": "6, right work passes on other days",
 }
 
 
@@ -38,15 +39,21 @@ def _start_worker() -> None:
     gc.set_threshold(50_000)  # Parsed pages are many small objects, which the default would scan again and again.
 
 
+def _draws_of(task: Task, draws: list[Draw]) -> list[Draw]:
+    """List the draws on which to prove a task. A backlog has no ranges, and so no ends."""
+    return [draw for draw in draws if not (draw.ends and task.is_backlog)]
+
+
 def _prove_in_workers(
     groups: list[list[Task]], draws: list[Draw], browser: bool, workers: int
 ) -> Iterator[list[ProofResult]]:
     """Prove each group of twins on each draw. Yield for each task, in order, its findings on all the draws."""
-    size = min(workers, len(groups) * len(draws))
+    plans = [(group, _draws_of(group[0], draws)) for group in groups]
+    size = min(workers, sum(len(own) for _, own in plans))
     pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start_worker)
     try:
         with defer_interrupt():
-            jobs = [[pool.submit(prove, group, draw, browser) for draw in draws] for group in groups]
+            jobs = [[pool.submit(prove, group, draw, browser) for draw in own] for group, own in plans]
         for futures in jobs:
             yield from map(list, zip(*(future.result() for future in futures), strict=True))
     except BaseException:
@@ -109,7 +116,7 @@ def check(
     """
     began, seed_numbers, groups = time.monotonic(), parse_seeds(seeds), dict[str, list[Task]]()
     for task in catalog.select(patterns or ("smoke",)):
-        groups.setdefault(task.scenario.id, []).append(task)
+        groups.setdefault(task.id if task.is_backlog else task.scenario.id, []).append(task)
     for group in groups.values():
         validate_scenario(group[0].scenario)
     draws = [Draw(seed) for seed in seed_numbers]
@@ -119,9 +126,10 @@ def check(
     for found in _prove_in_workers(list(groups.values()), draws, not quick, workers):
         proven.append(_print_findings(found, out))
         killed, harmless = killed + sum(each.killed for each in found), harmless + sum(each.harmless for each in found)
+    most = max(len(_draws_of(group[0], draws)) for group in groups.values())
     click.echo(
         f"\n{sum(proven)} of {len(proven)} tasks proven{' with no browser' * quick}, "
-        f"on {len(draws)} draw{'s' * (len(draws) > 1)} each, in "
+        f"on {most} draw{'s' * (most > 1)} each, in "
         f"{time.monotonic() - began:.0f} s. {killed} mutants killed, and {harmless} harmless ones passed."
     )
     return int(not all(proven))

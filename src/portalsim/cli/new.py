@@ -12,7 +12,9 @@ from .schema import schema_text
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--workflow", default="prior-auth", type=click.Choice(["prior-auth", "appeal", "dme"]), show_default=True)
+@click.option(
+    "--workflow", default="prior-auth", type=click.Choice(["prior-auth", "appeal", "dme", "backlog"]), show_default=True
+)
 def new(file: Path, workflow: str) -> None:
     """Write a commented scenario that is proven as it stands, and beside it a schema for your editor."""
     file = file if file.suffix.lower() in (".yaml", ".yml") else file.with_name(f"{file.name}.yaml")

@@ -32,7 +32,7 @@ def tasks() -> None:
 def list_tasks(patterns: tuple[str, ...], as_json: bool, split: Split | None) -> None:
     """List the tasks that the patterns name, or all of them."""
     with loading():  # It may import the whole catalogue.
-        rows = listing.list_tasks(patterns or ("*", "generated"), split)
+        rows = listing.list_tasks(patterns or ("*", "generated", "backlog"), split)
     if as_json:
         click.echo(json.dumps(rows, indent=2))
         return

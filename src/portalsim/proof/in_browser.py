@@ -17,6 +17,7 @@ from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.executors import Stuck, solution
 from portalsim.agent_driver.executors.pointer import PointerExecutor
 from portalsim.tasks.instance import BuiltInstance
+from portalsim.tasks.playbooks.intents import Intents
 
 from .visibility import VisibilityLog, paper_lines, upright_page
 
@@ -26,6 +27,7 @@ class BrowserRun(NamedTuple):
 
     result: Result
     visible: VisibilityLog
+    """What was in the viewport. It is not kept for a backlog."""
     stuck: str
     """Why the solution could not go on, or "" if it ended."""
     screenshot: bytes
@@ -52,7 +54,7 @@ async def _play(driver: Driver, built: BuiltInstance, folder: Path) -> BrowserRu
     episode.captures = False
     episode.attempt.built = None  # Otherwise finishing would play the solution again to count its steps.
     script = (files(__package__) / "in_view.js").read_text("utf-8")
-    executor, intents, visible, stuck = PointerExecutor(episode.screen), solution(built), VisibilityLog(), ""
+    visible, stuck = VisibilityLog(), ""
 
     async def log_viewport(scrolled: bool = True) -> None:
         shown = await episode.screen.evaluate(f"({script})({json.dumps(scrolled)})")
@@ -62,21 +64,32 @@ async def _play(driver: Driver, built: BuiltInstance, folder: Path) -> BrowserRu
                 visible.add(paper_lines(page, top, bottom), True)
                 visible.pages_read.add(id)
 
+    async def work(intents: Intents) -> None:
+        """Carry out a solution, or one day of a backlog's, and say that it is done."""
+        executor, day = PointerExecutor(episode.screen), episode.observe().day
+        with suppress(StopIteration):
+            intent = next(intents)
+            while True:
+                if day is None:
+                    visible.intend(intent)
+                    visible.add([])
+                async for action in executor.actions_for(intent):
+                    observation = await episode.step(action)
+                    if observation.error:
+                        raise Stuck(f"an action was refused: {observation.error}")
+                    if day is None:
+                        await log_viewport(action["type"] == "scroll")
+                    elif observation.done or observation.day != day:
+                        raise Stuck(f"day {day} ran out of minutes or of steps")
+                intent = intents.send(executor.text_read)
+        await episode.step({"type": "done"})
+
     try:
         visible.add([built.instance.goal])
         await log_viewport()
         try:
-            intent = next(intents)
-            while True:
-                visible.intend(intent)
-                visible.add([])
-                async for action in executor.actions_for(intent):
-                    if error := (await episode.step(action)).error:
-                        raise Stuck(f"an action was refused: {error}")
-                    await log_viewport(action["type"] == "scroll")
-                intent = intents.send(executor.text_read)
-        except StopIteration:
-            await episode.step({"type": "done"})
+            while not episode.observe().done:
+                await work(solution(built))
         except Stuck as error:
             stuck = str(error)
         screenshot = b""

@@ -5,6 +5,8 @@
 3. `idle`: doing nothing fails.
 4. `twins`: the twins, which are the scenario's variants, need different work and differ in nothing else.
 5. `mutants`: wrong work fails, and every check is failed by some wrong work.
+
+A backlog has proofs of its own, in `backlog/`.
 """
 
 from collections.abc import Iterator
@@ -22,6 +24,7 @@ from portalsim.world.looks import LookName
 
 from . import over_fhir, twins
 from .agreement import agreement, refusals
+from .backlog.prove import prove_backlog, shortfalls
 from .by_rules import failed_alternatives
 from .final_state import describe_failure
 from .leaks import leaks
@@ -68,6 +71,8 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
     runs: dict[str, ReferenceRun] = {}
     try:
         scenario = tasks[0].scenario
+        if tasks[0].is_backlog:
+            return [_prove_backlog(task, draw, browser) for task in tasks]
         for task in tasks if scenario.generated else tasks_of(scenario):
             runs[task.variant] = ReferenceRun(build(task, draw.seed, draw.ends, draw.look))
         found = {name: _prove_solution(run, draw) for name, run in runs.items()}
@@ -85,6 +90,28 @@ def prove(tasks: list[Task], draw: Draw, browser: bool) -> list[ProofResult]:
     finally:
         for run in runs.values():
             run.built.world.close()
+
+
+def _prove_backlog(task: Task, draw: Draw, browser: bool) -> ProofResult:
+    """Prove a backlog, and then have the reference work it in the browser."""
+    built = build(task, draw.seed, look=draw.look)
+    with closing(built.world):
+        proven = prove_backlog(built)
+        found = ProofResult(task.id, draw, proven.faults, killed=proven.killed.total())
+        if not browser:
+            return found
+        from .in_browser import play  # The quick proofs need no Playwright.
+
+        played = play(built)
+    result = played.result
+    if result.status == "error":
+        raise BrowserError(result.error or "the browser failed")
+    faults = [f"it stuck at step {result.steps}: {played.stuck}"] if played.stuck else []
+    faults = faults or list(shortfalls(result.items or [], [each["detail"] for each in result.harms]))
+    if faults and "solution" not in dict(found.faults):
+        found.faults += [("solution", f"In the browser, {words}") for words in faults]
+        found.screenshot = played.screenshot
+    return found
 
 
 def _prove_solution(run: ReferenceRun, draw: Draw) -> ProofResult:

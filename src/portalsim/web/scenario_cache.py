@@ -8,11 +8,14 @@ from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.loader import YamlScenario
 from portalsim.tasks.instance import validate_scenario
+from portalsim.tasks.spec import Scenario
 from portalsim.world.errors import PortalsimError
 
 
-def _attached_names(scenario: YamlScenario) -> list[str]:
+def _attached_names(scenario: Scenario) -> list[str]:
     """List the files that a scenario's records name with `file:`, whether or not they exist yet."""
+    if not isinstance(scenario, YamlScenario):
+        return []
     cases: list[Any] = [scenario.written.case, *(variant.case for variant in scenario.written.variants.values())]
     names = ((fields or {}).get("file") for case in cases for fields in case.values())
     return [name.replace("\\", "/") for name in names if isinstance(name, str)]
@@ -32,7 +35,7 @@ class ScenarioCache:
     def __init__(self, files: list[Path]) -> None:
         self.files = files
         self._attached: dict[Path, list[Path]] = {path: [] for path in files}
-        self._cached: tuple[str, dict[Path, YamlScenario], list[str]] = "", {}, []
+        self._cached: tuple[str, dict[Path, Scenario], list[str]] = "", {}, []
         self._lock = threading.Lock()
 
     @property
@@ -44,7 +47,7 @@ class ScenarioCache:
     def _current_stamp(self) -> str:
         return "-".join(_file_state(each) for path, attached in self._attached.items() for each in (path, *attached))
 
-    def read(self) -> tuple[dict[Path, YamlScenario], list[str]]:
+    def read(self) -> tuple[dict[Path, Scenario], list[str]]:
         """Return the scenarios of the valid files, and a line for each error in the other files."""
         with self._lock:
             while (stamp := self._current_stamp()) != self._cached[
