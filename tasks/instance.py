@@ -79,7 +79,7 @@ class Instance(Part):
         """
         changes = chain(self.changes, what_arrived(final) if self.backlog else ())
         with _for_grading(image).with_changes(changes) as start:
-            yield Evidence(start, final, self.patients, self.items, own_events(final) if self.backlog else None)
+            yield Evidence(start, final, self.patients, self.items, log=own_events(final) if self.backlog else None)
 
 
 @lru_cache(maxsize=1)

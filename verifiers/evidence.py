@@ -25,7 +25,7 @@ class Evidence:
     """The ids of the patients whom the task is about."""
     items: Collection[str]
     """The ids of the work items that the task is about."""
-    log: list[Event] | None = None
+    log: list[Event] | None = field(default=None, kw_only=True)
     """The commands to go by, if not all of the final world's. A backlog's item is graded on its own part of them."""
     _written: dict[type[Row], list[Any]] = field(default_factory=dict, init=False, repr=False, compare=False)
 

@@ -207,6 +207,8 @@ class _Builder:
         """Fill a slot with the first drawn case that the rules settle. After some tries, it need have no news."""
         tx, place = self._tx, len(self._items)
         for attempt in range(_TRIES):
+            if attempt == _TRIES // 2:  # An item with news must last the backlog out, which early on few do.
+                slot = slot._replace(news_day=None)
             drawn = self._source.draw(slot, self._draws.within("case", place, attempt))
             if drawn is None or (slot.news_day and not drawn.news and attempt < 3):
                 continue

@@ -76,7 +76,7 @@ def test_a_grader_that_forgets_safeguards_or_a_day_is_found_out(monkeypatch):
     assert "still right when the safeguard `check eligibility` is skipped" in faults[0][1]
     monkeypatch.setattr(prove, "_prove_mutants", lambda *_: None)
     item = item.model_copy(update={"expectations": [first, too_soon]})
-    assert [name for name, _ in prove.prove_backlog(with_items(built, [item])).faults] == ["days"]
+    assert {name for name, _ in prove.prove_backlog(with_items(built, [item])).faults} == {"days"}
 
 
 @pytest.mark.slow
