@@ -18,7 +18,8 @@ from portalsim.verifiers.prose.reading import without_judge
 from portalsim.verifiers.prose.texts import gather_texts
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.verifiers.verdict import CheckResult, grade
-from portalsim.world.commands.registry import end_backlog
+from portalsim.world.backlog import desk_of
+from portalsim.world.commands.registry import end_backlog, end_day
 from portalsim.world.documents import content
 from portalsim.world.documents.files import bytes_of
 from portalsim.world.errors import PortalsimError
@@ -26,6 +27,7 @@ from portalsim.world.schema import File, Patient
 from portalsim.world.store import World
 from portalsim.world.values import age_on
 
+from .conditions import MEMORY_ACROSS_DAYS
 from .contract import Ending, Result
 
 
@@ -94,6 +96,8 @@ class Attempt:
         """The case's records, which the reference solution needs. None in an attempt that was reopened from disk."""
         self.screen: tuple[int, int] | None = None
         """The size of the screen, if the attempt is worked in our browser."""
+        self.memory_across_days = bool(instance.backlog)
+        """Whether the agent may remember a backlog's earlier days. Whoever makes it anew each morning clears this."""
         self._result: Result | None = None
         self._closed = False
         self._lock = threading.RLock()
@@ -110,10 +114,28 @@ class Attempt:
         """The FHIR API's base path on the portals' server, if the task grants the API."""
         return f"/w/{self.mount.token}/fhir" if self._grants_fhir else None
 
-    def move(self, token: str) -> None:
-        """Serve the world under another token, and no longer under the old one."""
+    @property
+    def day(self) -> int | None:
+        """In a backlog, the number of the working day."""
+        with self._lock:
+            self.require_open()
+            return desk.day if (desk := desk_of(self.world)) else None
+
+    def end_day(self) -> int | None:
+        """End a backlog's working day. Return the number of the day that begins, or None if there is no other."""
+        with self._lock, self.world.lock:
+            self.require_open()
+            if (desk := desk_of(self.world)) is None:
+                raise PortalsimError("this task is no backlog, and has no days")
+            if desk.closed:
+                return None
+            end_day(self.world)
+            return desk.day + 1 if desk.day < len(desk.days) else None
+
+    def move(self, token: str | None = None, day: int | None = None) -> None:
+        """Serve the world under another token, and no longer under the old one. With `day`, serve only that day."""
         self._site.unmount(self.mount)
-        self.mount = self._site.mount(self.world, token)
+        self.mount = self._site.mount(self.world, token, day)
 
     def finish(self, message: str = "", ended: Ending = "finished", error: str | None = None, **more: Any) -> Result:
         """Close the portals and grade. A second call gives the same result."""
@@ -138,6 +160,8 @@ class Attempt:
                 fields |= {"message": message, "ended": ended, "error": error, **more}
                 if instance.look != "fixed":
                     fields["conditions"] = more.get("conditions", {}) | {"look": instance.look}
+                if self.memory_across_days:
+                    fields["conditions"] = fields.get("conditions", {}) | {MEMORY_ACROSS_DAYS: True}
                 graded = grade_fields(instance, self.image, self.world, ended, message)
                 if graded["status"] != "error":
                     fields |= _prose_fields(instance, self.image, self.world, message)

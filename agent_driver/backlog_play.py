@@ -39,6 +39,7 @@ def play_backlog(built: BuiltInstance, clerk: Clerk) -> Played:
     """Work every day of a backlog, grade it, and close its world."""
     site, minutes = Site(), []
     with closing(Attempt.of(built, site)) as attempt:
+        attempt.memory_across_days = False
         while not built.world.get(Desk, "desk").closed:
             minutes.append(play_day(built, clerk, site))
             end_day(built.world)

@@ -13,6 +13,8 @@ from .contract import Ending
 
 Prompt = Literal["goal", "guide", "steps"]
 Observe = Literal["screenshot", "tree", "both", "fhir"]
+MEMORY_ACROSS_DAYS = "memory_across_days"
+"""The condition of a backlog's result whose agent was not made anew each morning. Nobody chooses it."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Conditions:
                 f"{task.scenario.id} does not grant the FHIR API, so it cannot be observed by `fhir`; "
                 "choose clinical tasks, or name no observation"
             )
+        if self.gives_solution and task.is_backlog:
+            raise PortalsimError(
+                f"{task.id} is a backlog, whose steps depend on what was done on the days before, so it has no "
+                "`steps` prompt; use `goal` or `guide`"
+            )
         observe = self.observe or ("fhir" if task.by_api else "screenshot")
         return replace(self, observe=observe, look=self.look or task.scenario.look)
 
@@ -53,6 +60,10 @@ class Conditions:
         observes, looks = {each.observe for each in found}, {each.look for each in found}
         observe = observes.pop() if len(observes) == 1 else self.observe
         return replace(self, observe=observe, look=looks.pop() if len(looks) == 1 else self.look)
+
+    def of_client(self, task: Task) -> dict[str, Any]:
+        """Return the conditions that a result records if a client of ours, and not our runner, works the task."""
+        return self.for_task(task).non_default | ({MEMORY_ACROSS_DAYS: True} if task.is_backlog else {})
 
     @property
     def gives_solution(self) -> bool:

@@ -47,6 +47,15 @@ class Observation:
     workflow: str = ""
     day: int | None = None
     """In a backlog, the number of the working day, from 1."""
+    days: int | None = None
+    """In a backlog, how many working days there are."""
+    day_start: int = 0
+    """The steps that had been used when this day began."""
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether any step has been taken. In a backlog, only today's count."""
+        return self.step > self.day_start
 
 
 @dataclass(frozen=True)

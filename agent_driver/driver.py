@@ -1,6 +1,8 @@
 """The driver, which opens many attempts and episodes on one portal server and one pool of browsers."""
 
 import asyncio
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,8 +11,10 @@ from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import build
 from portalsim.world.errors import PortalsimError
 from portalsim.world.looks import LookName
+from portalsim.world.schema import Event
 
 from .attempt import Attempt
+from .checkpoint import Checkpoint
 from .conditions import DEFAULT_CONDITIONS, Conditions
 from .episode import Episode
 from .fhir.episode import FhirEpisode
@@ -60,6 +64,23 @@ class Driver:
         conditions = conditions.for_task(task)
         attempt = await asyncio.to_thread(self.attempt, task, seed, conditions.look)
         return await (self.open_over_fhir if conditions.observe == "fhir" else self.open)(attempt, folder, conditions)
+
+    async def resume(
+        self, task: Task, seed: int, folder: Path, conditions: Conditions, at: Checkpoint, events: Sequence[Event]
+    ) -> Episode:
+        """Open a backlog's episode at a day's end, with no step played. `events` is the world's log up to then."""
+        conditions = conditions.for_task(task)
+        attempt = await asyncio.to_thread(self.attempt, task, seed, conditions.look)
+        episode = None
+        try:
+            await asyncio.to_thread(attempt.world.replay, events=events)
+            with tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:  # Opening starts a log afresh.
+                episode = await self.open(attempt, Path(scratch), conditions)
+            episode.resume(at, folder)
+        except BaseException:
+            await episode.close() if episode else attempt.close()
+            raise
+        return episode
 
     async def open_over_fhir(
         self, attempt: Attempt, folder: Path, conditions: Conditions, guide: str | None = None

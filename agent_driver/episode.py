@@ -20,6 +20,7 @@ from portalsim.world.schema import Desk
 from . import actions
 from .actions import BadAction
 from .attempt import Attempt
+from .checkpoint import Checkpoint
 from .conditions import Conditions, HeadStart
 from .contract import ActionResult, Ending, Observation, Result, Turn
 from .reference_steps import reference_steps
@@ -81,13 +82,15 @@ class Episode(ABC):
         self._last_action: actions.ParsedAction | None = None
         self._scrolls = self._repeats = 0
         self.head_start = HeadStart()
+        self.agent_seconds = 0.0
+        self.checkpoint: Checkpoint | None = None
+        """In a backlog, how the episode stood when the latest day ended."""
         instance, observe = attempt.instance, str(conditions.observe)
         budget = conditions.max_steps or instance.max_steps
         desk = desk_of(attempt.world)
         self._day = desk.day if desk else None
-        self._observation = Observation(
-            instance.goal, b"", 0, budget, False, observe=observe, workflow=instance.workflow, day=self._day
-        )
+        first = Observation(instance.goal, b"", 0, budget, False, observe=observe, workflow=instance.workflow)
+        self._observation = replace(first, day=desk.day, days=len(desk.days)) if desk else first
 
     @abstractmethod
     def _parse(self, raw: object) -> actions.ParsedAction:
@@ -115,6 +118,15 @@ class Episode(ABC):
         (self.folder / "steps.jsonl").write_bytes(b"")
         if guide:
             (self.folder / "guide.txt").write_text(guide, "utf-8", errors="replace")
+
+    def resume(self, checkpoint: Checkpoint, folder: Path) -> None:
+        """Go on from a day's end. The world must be as it was then, and `folder` must hold the steps up to then."""
+        self.folder, self.checkpoint = folder, checkpoint
+        self._ended, self._message, self._tokens = checkpoint.ended, checkpoint.message, Counter(checkpoint.tokens)
+        self._scrolls, self._repeats = checkpoint.scrolls, checkpoint.repeats
+        self.agent_seconds, self.attempt.began = checkpoint.agent_seconds, time.time() - checkpoint.seconds
+        step = checkpoint.step
+        self._observation = replace(self._observation, step=step, day_start=step, done=checkpoint.ended is not None)
 
     def _update_observation(self, png: bytes | None = None, **more: Any) -> None:
         """Make the agent's next observation."""
@@ -162,16 +174,17 @@ class Episode(ABC):
                 error=last.error,
                 results=tuple(results),
                 day=self._day,
+                day_start=self._observation.day_start if self._day == day else number,
             )
             return self._observation
 
     async def _run_action(self, number: int, raw: object, turn_fields: dict[str, Any]) -> ActionResult:
         """Run and log one action. `turn_fields` are the fields that its turn adds to its log line."""
-        began, day = time.perf_counter(), self._day
+        began, day, events_at_close = time.perf_counter(), self._day, None
         try:
             result = await self._carry_out(raw)
-            if self._day is not None and await self._turn_the_day(number):
-                result = ActionResult(ran=True, output=f"Day {day} has ended.")
+            if day and (events_at_close := await self._turn_the_day(number)):
+                result = ActionResult(ran=True, error=result.error, output=f"Day {day} has ended.")
         except Exception as error:
             self._ended, self._fault = "outage", self._describe_outage(error)
             result = ActionResult(ran=True, error=self._fault)
@@ -179,13 +192,32 @@ class Episode(ABC):
             self._ended = self._ended or "out-of-steps"
         line = {"step": number, "action": raw, "error": result.error, "output": result.output}
         line |= {"seconds": round(time.perf_counter() - began, 4), "tick": self.attempt.world.tick}
-        line["events"] = self.attempt.world.sql("SELECT coalesce(max(rowid), 0) AS n FROM events")[0]["n"]
+        line["events"] = self._count_events()
         line |= {"day": day} if day else {}
         line |= self._record(number, result)
         line |= {key: value for key, value in turn_fields.items() if value}
         with (self.folder / "steps.jsonl").open("a", encoding="utf-8") as log:
             log.write(json.dumps({key: _loggable(value) for key, value in line.items()}) + "\n")
+        if day and events_at_close:
+            self.checkpoint = self._checkpoint_at(day, number, events_at_close)
         return result
+
+    def _count_events(self) -> int:
+        return int(self.attempt.world.sql("SELECT coalesce(max(rowid), 0) AS n FROM events")[0]["n"])
+
+    def _checkpoint_at(self, day: int, step: int, events: int) -> Checkpoint:
+        return Checkpoint(
+            day=day,
+            step=step,
+            events=events,
+            ended=self._ended,
+            message=self._message,
+            tokens=dict(self._tokens),
+            scrolls=self._scrolls,
+            repeats=self._repeats,
+            seconds=time.time() - self.attempt.began,
+            agent_seconds=self.agent_seconds,
+        )
 
     async def _carry_out(self, raw: object) -> ActionResult:
         """Carry out what the agent sent. In a backlog, `done` ends only the day."""
@@ -204,25 +236,27 @@ class Episode(ABC):
             await asyncio.to_thread(end_day, self.attempt.world)
         return ActionResult(ran=True)
 
-    async def _turn_the_day(self, number: int) -> bool:
-        """After a step of a backlog, end a day that has no time or steps left. Return whether the day has ended.
+    async def _turn_the_day(self, number: int) -> int | None:
+        """After a step of a backlog, end a day that has no time or steps left, and begin any next one.
 
+        If the day has ended, return the length of the world's log before the next one's first page.
         Each day may take an equal share of the step budget, and whatever the days before it have left of theirs.
         """
         world = self.attempt.world
         desk = world.get(Desk, "desk")
-        is_spent = is_day_over(world) or number * len(desk.days) >= self._observation.max_steps * desk.day
-        if desk.day == self._day and not desk.closed and is_spent:
+        has_time, has_steps = not is_day_over(world), number * len(desk.days) < self._observation.max_steps * desk.day
+        if desk.day == self._day and not desk.closed:
+            if has_time and has_steps:
+                return None
             await asyncio.to_thread(end_day, world)
             desk = world.get(Desk, "desk")
+        events = self._count_events()
         if desk.closed:
-            self._ended = "out-of-steps" if number >= self._observation.max_steps else "done"
-        elif desk.day == self._day:
-            return False
+            self._ended = "out-of-steps" if has_time else "done"
         else:
             self._day = desk.day
             await self._begin_day()
-        return True
+        return events
 
     async def finish(self, ended: Ending | None = None, error: str | None = None, **more: Any) -> Result:
         """Release the browser and grade the work. `ended` and `error` say why the agent was stopped, if it was."""
@@ -275,6 +309,7 @@ class Episode(ABC):
         """Continue in place of a resting episode, whose steps this one has played again."""
         self.folder, self.head_start, self._tokens = old.folder, old.head_start, old._tokens
         self._observation, self._repeats, self.attempt.began = old._observation, old._repeats, old.attempt.began
+        self.attempt.memory_across_days = old.attempt.memory_across_days
         self.attempt.built = old.attempt.built and replace(old.attempt.built, world=self.attempt.world)
 
     async def _release(self) -> None:

@@ -10,10 +10,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from portalsim.world.store import Store
+
 from .agents import AgentKind
 from .agents.models.base import GaveUp, ModelAgent
 from .agents.models.failures import ProviderFault, Rejected, raised_by_sdk
 from .browser import BrowserError
+from .checkpoint import Checkpoint
 from .contract import Ending, Result, Turn
 from .redact import redact
 
@@ -36,14 +39,21 @@ class AgentHooks:
         """Run after each request, with the tokens that it used."""
 
 
-async def run_episode(episode: "Episode", kind: AgentKind, hooks: AgentHooks | None = None) -> Result:
+async def run_episode(
+    episode: "Episode",
+    kind: AgentKind,
+    hooks: AgentHooks | None = None,
+    save_day: Callable[[Checkpoint, Store], None] = lambda checkpoint, world: None,
+) -> Result:
     """Make an agent, let it work the episode to its end, and return the result.
 
     A sync agent lives on one thread of its own, so it may block, or hold objects that only one thread may use.
-    A backlog gets a new agent each morning, whose first observation says nothing of the day before.
+    A backlog gets a new agent each morning, whose first observation says nothing of the day before. `save_day` is
+    called as each of its days ends.
     """
     hooks, thread = hooks or AgentHooks(), ThreadPoolExecutor(1, "portalsim-agent")
-    agent, observation, agent_seconds = None, episode.observe(), 0.0
+    agent, observation = None, episode.observe()
+    episode.attempt.memory_across_days = False
     ended: Ending | None = None
     cause = None
     try:
@@ -67,13 +77,14 @@ async def run_episode(episode: "Episode", kind: AgentKind, hooks: AgentHooks | N
                 cause = redact(f"{type(error).__name__}: {error}").splitlines()[0]
                 cause = f"the agent gave no reply in {hooks.timeout:g} s" if hooks.hung else cause
                 episode.count(tokens)
-            agent_seconds += time.perf_counter() - began
+            episode.agent_seconds += time.perf_counter() - began
             hooks.after_request(tokens)
-            day, observation = observation.day, observation if ended else await episode.step(reply)
-            if observation.day != day:
+            checkpoint, observation = episode.checkpoint, observation if ended else await episode.step(reply)
+            if episode.checkpoint and episode.checkpoint is not checkpoint:
+                save_day(episode.checkpoint, episode.attempt.world)
                 await _dismiss(agent)
                 agent, observation = None, replace(observation, error=None, results=())
-        agent_fields: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(agent_seconds, 3)}
+        agent_fields: dict[str, Any] = {"agent": kind.name, "agent_seconds": round(episode.agent_seconds, 3)}
         return await episode.finish(ended, cause, **agent_fields, **({"privileged": True} if kind.privileged else {}))
     finally:
         thread.shutdown(wait=False)

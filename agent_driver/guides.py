@@ -29,7 +29,9 @@ def guide_for(prompt: Prompt, built: BuiltInstance | None, by_api: bool = False)
     if prompt == "goal":
         return ""
     clinical = built is not None and built.instance.workflow == "clinical"
-    names = ["guide_fhir.txt"] if by_api else ["guide.txt", *["guide_clinical.txt"] * clinical]
+    backlog = built is not None and built.task.is_backlog
+    extras = ["guide_clinical.txt"] * clinical + ["guide_backlog.txt"] * backlog
+    names = ["guide_fhir.txt"] if by_api else ["guide.txt", *extras]
     guide = "\n\n".join((files(__package__) / name).read_text("utf-8").strip() for name in names)
     if built is not None and not by_api and (look := look_of(built.world)).rearranges:
         guide = f"{look.reword_quotes(guide)}\n\n{_MOVED}"

@@ -7,7 +7,8 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
+from operator import eq
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,8 @@ from portalsim.world.schema import Event
 from .agents.reference import Reference
 from .attempt import Attempt
 from .browser import BrowserError
-from .conditions import Conditions, HeadStart
+from .checkpoint import Checkpoint
+from .conditions import MEMORY_ACROSS_DAYS, Conditions, HeadStart
 from .contract import Result, Turn
 from .driver import Driver
 from .executors import Stuck
@@ -88,7 +90,7 @@ async def follow_reference(episode: "Episode", count: int) -> None:
     """Play the first `count` steps of the reference solution. If that fails, close the episode.
 
     A shorter solution is padded with steps that do nothing, since refusing would give away its length, and so its
-    variant.
+    variant. In a backlog, the solution ends each day but the last.
     """
     async with _closed_on_failure(episode):
         reference, observation = Reference(episode), episode.observe()
@@ -102,7 +104,10 @@ async def follow_reference(episode: "Episode", count: int) -> None:
                 raise PortalsimError(
                     "after cannot be played: the reference solution gets stuck, and `portalsim tasks check` says where"
                 ) from None
-            observation = await episode.step(idle if action["type"] == "done" else action)
+            day, is_last = observation.day, observation.day == observation.days
+            observation = await episode.step(idle if action["type"] == "done" and is_last else action)
+            if observation.day != day:
+                reference = Reference(episode)
     episode.head_start, episode.attempt.began = HeadStart(count, privileged=True), time.time()
 
 
@@ -113,9 +118,16 @@ def _turns(lines: list[Line]) -> Iterator[Turn]:
         yield Turn([line["action"] for line in lines[start:end]], lines[start].get("text", ""))
 
 
-async def play_again(driver: Driver, recording: Recording, count: int, folder: Path) -> "Episode":
-    """Open a new episode and play a recording's first `count` steps. `differences` says if they went as before."""
+async def play_again(
+    driver: Driver, recording: Recording, count: int, folder: Path, since: Checkpoint | None = None
+) -> "Episode":
+    """Open a new episode and play a recording's first `count` steps. `differences` says if they went as before.
+
+    With `since`, the steps up to that checkpoint are not played: the world takes their events from the recording.
+    """
     world = await asyncio.to_thread(recording.instance.start, recording.image)
+    if since:
+        await asyncio.to_thread(world.replay, events=recording.events[: since.events])
     attempt = Attempt(recording.instance, world, driver.site, recording.image)
     episode: Episode
     if recording.conditions.observe == "fhir":
@@ -123,13 +135,19 @@ async def play_again(driver: Driver, recording: Recording, count: int, folder: P
     else:
         episode = await driver.open(attempt, folder, recording.conditions, recording.screen, recording.guide)
     async with _closed_on_failure(episode):
-        for turn in _turns(recording.lines[:count]):
+        skipped = since.step if since else 0
+        if since:
+            (folder / "steps.jsonl").write_text("".join(json.dumps(line) + "\n" for line in recording.lines[:skipped]))
+            episode.resume(since, folder)
+        for turn in _turns(recording.lines[skipped:count]):
             await episode.step(turn)
     if result := recording.result:
         privileged = count > 0 and (result.privileged or result.agent == "reference")
         head_start = HeadStart(count, privileged, result.waste.get("reference_steps"))
         if count == len(recording.lines) and result.ended in ("gave-up", "agent-error", "outage"):
             head_start = replace(head_start, ended=result.ended, error=result.error)
+        elif count == len(recording.lines) and episode.observe().done:
+            attempt.memory_across_days = bool(result.conditions.get(MEMORY_ACROSS_DAYS))
         episode.head_start, attempt.began = head_start, time.time()
     return episode
 
@@ -138,15 +156,16 @@ def _commands(events: list[Event]) -> list[dict[str, Any]]:
     return [event.model_dump(mode="json", include={"command", "arguments", "tick"}) for event in events]
 
 
-def differences(recording: Recording, episode: "Episode", count: int) -> Iterator[Difference]:
-    """Yield, in order, how the first `count` steps of a replay differ from those of its recording."""
+def differences(recording: Recording, episode: "Episode", count: int, first: int = 0) -> Iterator[Difference]:
+    """Yield, in order, how a replay differs from its recording, from step `first` to step `count`."""
     lines, (before, now) = (
         read_lines(episode.folder),
         map(_commands, (recording.events, episode.attempt.world.events())),
     )
+    alike = sum(1 for _ in takewhile(bool, map(eq, before, now)))  # How many commands the two logs begin with.
     if recording.result and recording.result.ended == "outage":
         count = min(count, len(recording.lines) - 1)  # The last step may have been cut short.
-    for step in range(count + 1):
+    for step in range(first, count + 1):
         if step > len(lines):
             yield Difference(step, "the episode is already over")
             return
@@ -155,7 +174,7 @@ def differences(recording: Recording, episode: "Episode", count: int) -> Iterato
             if bool(old.get("error")) != bool(new["error"]):
                 change = "was refused, and now is not" if old.get("error") else f"is now refused: {new['error']}"
                 yield Difference(step, f"the action {change}")
-            elif before[: old.get("events", new["events"])] != now[: new["events"]]:
+            elif not min(old.get("events", new["events"]), len(before)) == new["events"] <= alike:
                 yield Difference(step, "the portals were given other commands")
             elif recording.conditions.observe == "fhir" and old.get("output") != new["output"]:
                 yield Difference(step, "the reply differs", observation_only=True)
@@ -166,7 +185,10 @@ def differences(recording: Recording, episode: "Episode", count: int) -> Iterato
 
 
 async def restore(driver: Driver, old: "Episode") -> "Episode":
-    """Give a resting episode a browser again by replaying it. If its state does not come back, end it in an outage."""
+    """Give a resting episode a browser again by replaying it. If its state does not come back, end it in an outage.
+
+    Of a backlog, only today's steps are played.
+    """
     if isinstance(old, FhirEpisode):
         return old.wake()
     observation, attempt = old.observe(), old.attempt
@@ -182,9 +204,9 @@ async def restore(driver: Driver, old: "Episode") -> "Episode":
         events,
     )
     with tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:
-        new = await play_again(driver, recording, observation.step, Path(scratch))
+        new = await play_again(driver, recording, observation.step, Path(scratch), old.checkpoint)
         async with _closed_on_failure(new):
-            found = await asyncio.to_thread(list, differences(recording, new, observation.step))
+            found = await asyncio.to_thread(list, differences(recording, new, observation.step, observation.day_start))
     if blocking := [each for each in found if not each.observation_only or each.step == observation.step]:
         await new.close()
         old.fail(f"the episode could not be restored after it was idle: {blocking[0]}")

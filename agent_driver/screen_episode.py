@@ -14,6 +14,7 @@ from .browser.loop import run_on
 from .browser.screen import Screen
 from .browser.screens import Screens
 from .browser.tree import Tree
+from .checkpoint import Checkpoint
 from .conditions import DEFAULT_CONDITIONS, Conditions
 from .contract import ActionResult
 from .episode import Episode
@@ -27,6 +28,13 @@ def _describe_browser_failure(error: Exception) -> str:
     """Describe a failure of the browser in one line."""
     hung = isinstance(error, TimeoutError)
     return f"the browser did not answer in {DEADLINE} s" if hung else f"the browser failed: {error}".splitlines()[0]
+
+
+async def _open_screen(screens: Screens, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
+    """Show an attempt on a new screen. A backlog's screen reaches only today, so "End day" loads nothing after it."""
+    if day := attempt.day:
+        attempt.move(day=day)
+    return await screens.open(attempt, size)
 
 
 class ScreenEpisode(Episode):
@@ -58,7 +66,7 @@ class ScreenEpisode(Episode):
             guide = await asyncio.to_thread(guide_for, conditions.prompt, attempt.built)
         episode = None
         try:
-            screen, png = await screens.open(attempt, size)
+            screen, png = await _open_screen(screens, attempt, size)
             episode = cls(attempt, screens, screen, folder, conditions)
             episode._png = png
             if episode._tree:
@@ -80,11 +88,17 @@ class ScreenEpisode(Episode):
         super()._begin(guide)
         self._store_screen(0, self._png)
 
+    def resume(self, checkpoint: Checkpoint, folder: Path) -> None:
+        super().resume(checkpoint, folder)
+        if not checkpoint.ended:
+            self._store_screen(checkpoint.step, self._png)
+
     async def _begin_day(self) -> None:
         """Move to a new screen, which has none of the last one's pages, history, drafts or clipboard."""
-        old = self.screen
-        self.screen, self._png = await self._screens.open(self.attempt, old.size)
-        await self._screens.release(old, healthy=True, spare=False)
+        self._released = True  # Its browser is given back first, for the new screen to use.
+        await self._screens.release(self.screen, healthy=True, spare=False)
+        self.screen, self._png = await _open_screen(self._screens, self.attempt, self.screen.size)
+        self._released = False
         self._tree = Tree(self.screen, self.attempt.world) if self._tree else None
         self._input, self._last_action = Input(self.screen, self._tree), None
         if self._tree:
@@ -151,4 +165,4 @@ class ScreenEpisode(Episode):
     async def _release(self) -> None:
         if not self._released:
             await super()._release()
-            await self._screens.release(self.screen, healthy=not self._fault)
+            await self._screens.release(self.screen, healthy=not self._fault, spare=self._day is None)

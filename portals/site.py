@@ -9,7 +9,7 @@ from werkzeug.middleware.shared_data import SharedDataMiddleware
 from werkzeug.utils import redirect
 from werkzeug.wrappers import Response
 
-from portalsim.world.schema import Payer, PortalStyle
+from portalsim.world.schema import Desk, Payer, PortalStyle
 from portalsim.world.store import World
 
 from . import desktop, ehr, fax, fhir
@@ -50,9 +50,9 @@ class Site:
         fonts = {"/fonts": ("portalsim.portals.kit", "fonts")}
         self._application = SharedDataMiddleware(self._dispatch, fonts, cache_timeout=86_400)
 
-    def mount(self, world: World, token: str | None = None) -> Mount:
-        """Start serving a world, under `token` or a new random one."""
-        mount = Mount(world, token or secrets.token_hex(16))
+    def mount(self, world: World, token: str | None = None, day: int | None = None) -> Mount:
+        """Start serving a world, under `token` or a new random one. With `day`, serve only that day of a backlog."""
+        mount = Mount(world, token or secrets.token_hex(16), day)
         self._mounts[mount.token] = mount
         return mount
 
@@ -73,7 +73,7 @@ class Site:
             mount = None
         if mount:
             with mount.world.lock:
-                if token in self._mounts:
+                if token in self._mounts and (not mount.day or mount.day == mount.world.get(Desk, "desk").day):
                     app = _app_named(name, mount.world, environ)
                     if app is None:
                         return redirect(mount.path)(environ, start_response)

@@ -3,11 +3,14 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from portalsim.tasks.backlog.clerks import CLERKS, REFERENCE
+from portalsim.tasks.catalog import Task
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from ..conditions import DEFAULT_CONDITIONS, Conditions
@@ -29,13 +32,26 @@ class AgentKind:
     privileged: bool = False
     is_model: bool = False
     """Whether the agent is a model behind one of our adapters."""
+    only_backlogs: bool = False
+
+    def check_tasks(self, tasks: Iterable[Task]) -> None:
+        """Raise if the agent cannot work one of these tasks."""
+        if other := next((task for task in tasks if self.only_backlogs and not task.is_backlog), None):
+            raise PortalsimError(
+                f"the agent {self.name} works only a backlog, and {other.id} is none; "
+                "choose a task such as backlog/level-1"
+            )
 
 
 _BUILT_IN = [
-    AgentKind("reference", Reference, privileged=True),
+    *(
+        AgentKind(name, partial(Reference, clerk=clerk), privileged=True, only_backlogs=clerk is not REFERENCE)
+        for name, clerk in CLERKS.items()
+    ),
     AgentKind("noop", lambda episode: Noop()),
     AgentKind("random", lambda episode: Random(episode.attempt.instance.seed)),
 ]
+BUILT_IN_NAMES = tuple(kind.name for kind in _BUILT_IN)
 
 
 def split_spec(spec: str) -> tuple[str, str] | None:
@@ -60,7 +76,7 @@ def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = DE
         if kind.name == spec:
             return kind
     if parts is None:
-        known = unknown_name_message("agent", spec, [kind.name for kind in _BUILT_IN])
+        known = unknown_name_message("agent", spec, BUILT_IN_NAMES)
         raise PortalsimError(f"{known} A model is PROVIDER/MODEL, and your own is FILE.py:CLASS")
     path, name = Path(parts[0]).expanduser(), parts[1]
     module = _import(path)

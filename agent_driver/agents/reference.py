@@ -1,7 +1,9 @@
-"""The reference agent, which carries out a task's reference solution."""
+"""The reference agent, which carries out a task's reference solution, or a scripted clerk's day of a backlog."""
 
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, cast
+
+from portalsim.tasks.backlog.clerks import REFERENCE, Clerk
 
 from ..contract import Action, Observation
 from ..executors import Stuck, solution
@@ -20,12 +22,12 @@ class Reference:
     What it then sends are the same coordinate actions, or FHIR calls, as any agent's.
     """
 
-    def __init__(self, episode: "Episode") -> None:
+    def __init__(self, episode: "Episode", clerk: Clerk = REFERENCE) -> None:
         by_api = isinstance(episode, FhirEpisode)
         self._actions = (
             self._fhir_actions(cast(FhirEpisode, episode))
             if by_api
-            else self._screen_actions(cast("ScreenEpisode", episode))
+            else self._screen_actions(cast("ScreenEpisode", episode), clerk)
         )
 
     async def act(self, observation: Observation) -> Action:
@@ -44,8 +46,8 @@ class Reference:
             return
 
     @staticmethod
-    async def _screen_actions(episode: "ScreenEpisode") -> AsyncIterator[Action]:
-        executor, intents = PointerExecutor(episode.screen), solution(episode.attempt.built)
+    async def _screen_actions(episode: "ScreenEpisode", clerk: Clerk) -> AsyncIterator[Action]:
+        executor, intents = PointerExecutor(episode.screen), solution(episode.attempt.built, clerk)
         try:
             intent = next(intents)
             while True:

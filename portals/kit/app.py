@@ -48,6 +48,8 @@ class Mount:
 
     world: World
     token: str
+    day: int | None = None
+    """If set, the only day of a backlog on which the token opens the world."""
 
     @property
     def path(self) -> str:

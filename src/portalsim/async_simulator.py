@@ -118,6 +118,15 @@ class AsyncAttempt(_OpenTask):
         path = self._attempt.fhir_path
         return path and f"http://127.0.0.1:{self._simulator._driver.server.port}{path}"
 
+    @property
+    def day(self) -> int | None:
+        """In a backlog, the number of the working day, from 1."""
+        return self._attempt.day
+
+    async def end_day(self) -> int | None:
+        """End a backlog's working day, and return the next one's number, or None after the last. Reopen `url` then."""
+        return await self._run_call(lambda: asyncio.to_thread(self._attempt.end_day))
+
     async def finish(self, message: str = "") -> Result:
         """End the attempt and grade it. `message` is the agent's final message."""
         return await self._run_call(lambda: self._finish(message))

@@ -76,6 +76,15 @@ class Attempt(_OpenTask):
         """The base address of the FHIR API, or None if the task has none. It stops answering when `url` does."""
         return self._inner.fhir_url
 
+    @property
+    def day(self) -> int | None:
+        """In a backlog, the number of the working day, from 1."""
+        return self._inner.day
+
+    def end_day(self) -> int | None:
+        """End a backlog's working day, and return the next one's number, or None after the last. Reopen `url` then."""
+        return self._attempt.end_day()
+
     def finish(self, message: str = "") -> Result:
         """End the attempt and grade it. `message` is the agent's final message."""
         return self._attempt.finish(message)

@@ -142,7 +142,7 @@ class Adapter(NativeAgent[AnthropicOptions]):
         except anthropic.APIStatusError as error:
             inner = error.body.get("error") if isinstance(error.body, dict) else None
             text, status = str(inner.get("message") if isinstance(inner, dict) else error.message), error.status_code
-            if observation.step and (status == 413 or _CONTEXT_FULL.search(text)):
+            if observation.has_begun and (status == 413 or _CONTEXT_FULL.search(text)):
                 return ModelReply(problem="full", detail=text)
             others = " or ".join(f"tool={name}" for name in [_TOOLSET, *_BETAS] if name != self.options.tool)
             hints = {"thinking": "thinking=default", "image": "images=standard", "tool": others, "beta": others}

@@ -11,7 +11,7 @@ from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from ...conditions import Conditions
 from ...contract import Observation
-from . import base
+from . import base, prompts
 from .conventions import CONVENTIONS
 from .conventions.base import Convention, Coordinates, Grid, Size, resized
 
@@ -116,6 +116,7 @@ class Chat(base.ModelAgent[OptionsT]):
         """Add an observation to the history, with what came of the last reply."""
         if not self._history:
             instructions = self.options.on(observation.screen).instructions(self.conditions.observe or "screenshot")
+            instructions = prompts.fit_actions(instructions, observation)
             self._system, self._opening = f"{self.system(observation)}\n\n{instructions}", self.opening(observation)
         zooms = [
             result.image for result in observation.results if result.image and result.image != observation.screenshot

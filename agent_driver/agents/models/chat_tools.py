@@ -46,7 +46,7 @@ class ToolAdapter(NativeAgent[NativeOptions]):
                 messages, used, tools=fhir_tools.for_chat(), max_tokens=max_tokens
             )
         except Overflow as overflow:
-            if not observation.step:
+            if not observation.has_begun:
                 raise overflow.failure from None
             return ModelReply(problem="full", detail=str(overflow.failure))
         finally:

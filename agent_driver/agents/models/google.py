@@ -168,7 +168,7 @@ class Adapter(NativeAgent[GoogleOptions]):
             )
         except errors.APIError as error:
             text = str(error.message or error)
-            if observation.step and (error.code == 413 or _CONTEXT_FULL.search(text)):
+            if observation.has_begun and (error.code == 413 or _CONTEXT_FULL.search(text)):
                 return ModelReply(problem="full", detail=text)
             raise self.failure(error.code, error.details, text, {"thought": "thoughts=false"}) from None
         except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError) as error:

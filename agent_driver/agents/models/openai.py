@@ -123,7 +123,7 @@ class Adapter(NativeAgent[OpenAIOptions]):
             response = await self._client.responses.create(**self._request(observation, max_tokens))
         except openai.APIStatusError as error:
             text = error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
-            if observation.step and (error.status_code == 413 or error.code == "context_length_exceeded"):
+            if observation.has_begun and (error.status_code == 413 or error.code == "context_length_exceeded"):
                 return ModelReply(problem="full", detail=text)
             raise self.failure(error.status_code, error.body, text, _HINTS) from None
         except (openai.APIError, ValueError) as error:

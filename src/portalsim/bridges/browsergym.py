@@ -20,6 +20,7 @@ from portalsim.async_simulator import PathLike
 from portalsim.simulator import Simulator
 from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
+from portalsim.world.backlog import desk_of, is_day_over
 from portalsim.world.errors import PortalsimError, unknown_name_message
 from portalsim.world.looks import LookName, check_look
 
@@ -106,7 +107,7 @@ def _move_in_history(page: Page, steps: int) -> None:
 
 
 class _BrowserTask(AbstractBrowserTask):  # type: ignore[misc]
-    """An attempt as a BrowserGym task. The agent's first chat message ends it, and the reward is given once."""
+    """An attempt as a BrowserGym task. A chat message ends it, or a backlog's day. The reward is given once."""
 
     def __init__(self, task: PathLike, reward: Reward, look: LookName | None, seed: int | None) -> None:
         self._seed = secrets.randbelow(FIRST_TEST_SEED) if seed is None else catalog.check_seed(seed)
@@ -114,6 +115,8 @@ class _BrowserTask(AbstractBrowserTask):  # type: ignore[misc]
         self.viewport, self.slow_mo, self.timeout = {"width": SCREEN[0], "height": SCREEN[1]}, 0, 30_000
         self._task, self._reward, self._look, self._rewarded = task, reward, look, False
         self._stack = ExitStack()
+        self._answered = 0
+        """How many of the agent's messages have ended a day."""
 
     def setup(self, page: Page) -> tuple[str, dict[str, Any]]:
         self.attempt = self._stack.enter_context(Simulator()).attempt(self._task, self._seed, look=self._look)
@@ -123,16 +126,32 @@ class _BrowserTask(AbstractBrowserTask):  # type: ignore[misc]
         # The desktop keeps each tab's history, and the browser's own Back would leave it.
         vars(page).update(go_back=partial(_move_in_history, page, -1), go_forward=partial(_move_in_history, page, 1))
         page.goto(self.attempt.url)
-        return self.attempt.goal, {"seed": self._seed, "max_steps": self.attempt._attempt.instance.max_steps}
+        info = {"seed": self._seed, "max_steps": self.attempt._attempt.instance.max_steps}
+        return self.attempt.goal, info | self._day_info()
+
+    def _day_info(self) -> dict[str, int]:
+        desk = desk_of(self.attempt._attempt.world)
+        return {"day": desk.day, "days": len(desk.days)} if desk else {}
+
+    def _begin_next_day(self, page: Page) -> bool:
+        """End a backlog's day, and open the desktop afresh. Return False if that day was the last."""
+        if self.attempt.end_day() is None:
+            return False
+        page.goto(self.attempt.url)
+        page.evaluate("localStorage.clear()")  # It holds the drafts of unsent forms.
+        _wait_until_settled(page)
+        return True
 
     def validate(self, page: Page, chat: Sequence[Mapping[str, Any]]) -> tuple[float, bool, str, dict[str, Any]]:
         after_greeting = chat[1:]
         messages = [each["message"] for each in after_greeting if each["role"] in ("assistant", "infeasible")]
-        if not messages and not self._rewarded:
-            return 0.0, False, "", {}
+        messages, self._answered = messages[self._answered :], len(messages)
+        is_over = bool(messages) or self._rewarded or is_day_over(self.attempt._attempt.world)
+        if not is_over or (not self._rewarded and self.attempt.day and self._begin_next_day(page)):
+            return 0.0, False, "", self._day_info()
         already_rewarded, result = self._rewarded, self.finish("\n".join(messages))
         reward = result.score if self._reward == "score" else float(result.status == "passed")
-        return 0.0 if already_rewarded else reward, True, "", {"result": result.to_dict()}
+        return 0.0 if already_rewarded else reward, True, "", {"result": result.to_dict(), **self._day_info()}
 
     def finish(self, message: str) -> Result:
         result = self.attempt.finish(message)

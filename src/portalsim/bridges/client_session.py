@@ -71,7 +71,7 @@ class ClientSession:
 
     def _conditions_for(self, task: Task) -> dict[str, Any]:
         """Return the conditions that a result of this task would record."""
-        return self.conditions.for_task(task).non_default
+        return self.conditions.of_client(task)
 
     async def start(self, instance: TaskAndSeed | None = None) -> AsyncEpisode:
         """Open an episode of `instance`, or of a random remaining one, since a fixed order would tell twins apart."""

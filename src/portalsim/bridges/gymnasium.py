@@ -194,7 +194,8 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
             observation["screenshot"] = self._pixels()
         elif self.render_mode and self._episode:
             self._png = (self._episode._episode.folder / f"{seen.step:04}.png").read_bytes()
-        return observation, self._episode_info | {"step": seen.step, "max_steps": seen.max_steps}
+        days = {"day": seen.day, "days": seen.days} if seen.day else {}
+        return observation, self._episode_info | {"step": seen.step, "max_steps": seen.max_steps} | days
 
     def _pixels(self) -> NDArray[np.uint8]:
         picture: Image.Image = Image.open(io.BytesIO(self._png))

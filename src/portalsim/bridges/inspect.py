@@ -6,12 +6,12 @@ from typing import Any
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content
+from inspect_ai.model import ChatMessageSystem, Content, ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, tool
 
-from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
+from portalsim.agent_driver.agents.models import fhir_tools, vocabularies
 from portalsim.agent_driver.agents.models.base import raised_max_tokens
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
@@ -25,7 +25,7 @@ from portalsim.world.errors import PortalsimError
 from portalsim.world.looks import LookName
 
 from . import computer
-from .inspect_history import History, content, without_old_screens
+from .inspect_history import History, content, first_message, without_old_screens
 from .stopping import stop
 from .task_selection import select
 
@@ -53,6 +53,13 @@ def _had_no_tools() -> bool:
     return bool(asked) and not any(computer.NAME in names or names >= {"search", "create"} for names in asked)
 
 
+def _says_done(output: ModelOutput) -> bool:
+    """Whether a reply is the model's last words: it is whole, and makes no call."""
+    if not output.choices or output.message.tool_calls or output.stop_reason in (*_OUTAGE_CAUSES, "max_tokens"):
+        return False
+    return output.stop_reason != "unknown" or bool(output.completion.strip())
+
+
 class _SampleEpisodes:
     """The open episodes of one Inspect task, one for each running sample. Their simulator runs while any is open."""
 
@@ -63,6 +70,8 @@ class _SampleEpisodes:
         self._conditions = conditions
         self._simulator: AsyncSimulator | None = None
         self._episodes: dict[str, AsyncEpisode | None] = {}
+        self.days: dict[str, int | None] = {}
+        """For each sample that the default solver works, the day to which its model's conversation belongs."""
 
     async def open(self, state: TaskState) -> AsyncEpisode:
         self._simulator = self._simulator or AsyncSimulator(screen=self._screen)
@@ -115,6 +124,7 @@ class _SampleEpisodes:
                         await episode.save(self._out, str(state.model))
         finally:
             self._episodes.pop(state.uuid, None)
+            self.days.pop(state.uuid, None)
             if not self._episodes and (simulator := self._simulator):
                 self._simulator = None
                 await simulator.close()
@@ -124,6 +134,8 @@ def _computer_tool(samples: _SampleEpisodes, state: TaskState, history: int) -> 
     episode = samples.episode(state)
 
     async def act(**kwargs: Any) -> ToolResult:
+        if samples.days.get(state.uuid) not in (None, episode.observe().day):
+            return "Not run: the day has ended."
         observation = await episode.step(kwargs)
         if observation.done:
             await samples.finish(state)
@@ -136,9 +148,10 @@ def _computer_tool(samples: _SampleEpisodes, state: TaskState, history: int) -> 
     # `as_tool` alone would drop `model_input`.
     @tool(name=computer.NAME, parallel=False, model_input=model_input, max_output=0)
     def make() -> Tool:
-        observe = episode.conditions.observe
-        description = computer.description(episode.observe().screen, observe)
-        return ToolDef(act, computer.NAME, description, ToolParams.model_validate(computer.schema(observe))).as_tool()
+        observe, has_days = episode.conditions.observe, episode.observe().day is not None
+        description = computer.description(episode.observe().screen, observe, has_days)
+        parameters = ToolParams.model_validate(computer.schema(observe, has_days))
+        return ToolDef(act, computer.NAME, description, parameters).as_tool()
 
     return make()
 
@@ -165,10 +178,9 @@ def _setup(samples: _SampleEpisodes, history: int) -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             episode = await samples.open(state)
             observation = episode.observe()
-            opening = "\n\n".join(filter(None, [prompts.opening(observation, []), observation.tree]))
             state.messages = [
-                ChatMessageSystem(content=prompts.system(observation, episode.conditions)),
-                ChatMessageUser(content=content(opening, observation)),
+                ChatMessageSystem(content=computer.system_prompt(observation, episode.conditions)),
+                first_message(observation),
             ]
             if episode.conditions.observe == "fhir":
                 state.tools = [_fhir_tool(samples, state, name) for name in fhir_tools.TOOLS]
@@ -182,17 +194,28 @@ def _setup(samples: _SampleEpisodes, history: int) -> Solver:
 
 
 def _solver(samples: _SampleEpisodes, most_screens: int, most_tokens: int) -> Solver:
-    """Return the default solver, which asks the model turn by turn until the episode ends or the model stops."""
+    """Return the default solver, which asks the model turn by turn until the episode ends or the model stops.
+
+    In a backlog, a model that stops ends only the day, and each day has a conversation of its own.
+    """
 
     @solver
     def work() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             episode, history = samples.episode(state), History(state, most_screens, most_tokens)
             turns, retries, max_tokens = 0, 0, None
+            episode._attempt.memory_across_days = False
             while turns < episode.observe().max_steps:  # A call that Inspect refuses costs no step, only a turn.
+                day = samples.days[state.uuid] = episode.observe().day
                 output = await history.ask(generate, episode.observe(), max_tokens)
+                if day and _says_done(output):
+                    await episode.step({"type": "done", "message": output.completion})
                 if episode.observe().done or not output.choices:
                     break
+                if episode.observe().day != day:
+                    history.start_day(episode.observe())
+                    turns, retries, max_tokens = turns + 1, 0, None
+                    continue
                 if output.message.tool_calls:
                     turns, retries = turns + 1, 0
                     continue

@@ -22,6 +22,12 @@ def content(text: str, observation: Observation) -> list[Content]:
     return [ContentText(text=text), *(image if observation.screenshot else [])]
 
 
+def first_message(observation: Observation) -> ChatMessageUser:
+    """Return the message that opens an episode, or a day of a backlog: the task, and the screen."""
+    text = "\n\n".join(filter(None, [prompts.opening(observation, []), observation.tree]))
+    return ChatMessageUser(content=content(text, observation))
+
+
 def _screens_to_keep(most_screens: int) -> int:
     """Return how many of the latest screens survive when the history is cut."""
     return max(1, min(_SCREENS_KEPT, most_screens // 2))
@@ -65,6 +71,8 @@ class History:
         self._state, self._most_screens, self._most_tokens = state, most_screens, most_tokens
         self._start = self._system_messages = next(n for n, each in enumerate(state.messages) if each.role != "system")
         self._carried_screens = self._tokens_used = 0
+        self._day_start = self._start
+        """Where today's messages begin. In a backlog, the model is sent nothing from before."""
 
     @property
     def _conversation(self) -> list[ChatMessage]:
@@ -113,9 +121,15 @@ class History:
         tokens = self._tokens_used + sum(len(each.text) // 2 for each in self._latest_results())
         return bool(results) and (screens > self._most_screens or tokens > self._most_tokens)
 
+    def start_day(self, observation: Observation) -> None:
+        """Start a backlog's next day, with a conversation that has only the task and the morning's screen."""
+        self._start = self._day_start = len(self._state.messages)
+        self._carried_screens = self._tokens_used = 0
+        self._state.messages.append(first_message(observation))
+
     def start_conversation(self, observation: Observation) -> None:
         """Start a conversation with the task, the latest turns in short, and the latest screens or FHIR replies."""
-        messages = list(self._state.messages)
+        messages = self._state.messages[self._day_start :]
         paragraphs = [prompts.opening(observation, []), write_recap(_turn_summaries(messages))]
         if observation.observe == "fhir":
             paragraphs += [f"A reply to your last turn:\n{each.text}" for each in self._latest_results()]
@@ -126,5 +140,6 @@ class History:
         paragraphs += ["What you saw last, oldest first."] * (len(pictures) > 1)
         text = "\n\n".join(paragraphs)
         opening: list[Content] = [ContentText(text=text), *pictures] if pictures else content(text, observation)
-        self._start, self._carried_screens, self._tokens_used = len(messages), max(0, len(pictures) - 1), 0
+        self._start = len(self._state.messages)
+        self._carried_screens, self._tokens_used = max(0, len(pictures) - 1), 0
         self._state.messages.append(ChatMessageUser(content=opening))

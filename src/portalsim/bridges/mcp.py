@@ -11,13 +11,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
+from itertools import starmap
 from typing import Any
 
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from portalsim.agent_driver.agents.models import fhir_tools, prompts, vocabularies
+from portalsim.agent_driver.agents.models import fhir_tools, vocabularies
+from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
 from portalsim.tasks.spec import ScenarioError
@@ -37,6 +39,7 @@ _FEEDBACK_FIELDS: dict[Feedback, tuple[str, ...]] = {
     "grade": _GRADE_FIELDS,
     "checks": (*_GRADE_FIELDS, "task", "error", "cause", "checks", "harms"),
 }
+_BACKLOG_FEEDBACK_FIELDS: dict[Feedback, tuple[str, ...]] = {"none": (), "grade": ("net",), "checks": ("net", "items")}
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def _tool_result(text: str, png: bytes = b"", *, error: bool = False) -> types.C
 def _task_and_screen(session: ClientSession, observation: Observation) -> types.CallToolResult:
     """Return the instructions, the task and the latest screen, as at the start of an episode."""
     parts = [
-        prompts.system(observation, session.episode.conditions),
+        computer.system_prompt(observation, session.episode.conditions),
         f"Task: {observation.goal}",
         observation.guide,
         computer.observation_text(observation),
@@ -80,14 +83,22 @@ def _startable(session: ClientSession) -> dict[str, catalog.Task]:
     """
     named = {catalog.alias(task.scenario): task for task in catalog.built_in_tasks()}
     named |= {task.id: task for task in catalog.generated_tasks()}
-    return {
-        name: named[name] for name in sorted(named) if named[name].scenario.fhir or session.conditions.observe != "fhir"
-    }
+    return {name: named[name] for name in sorted(named) if _fits(named[name], session.conditions)}
+
+
+def _fits(task: catalog.Task, conditions: Conditions) -> bool:
+    """Whether a task can be worked under the conditions."""
+    has_api = task.scenario.fhir or conditions.observe != "fhir"
+    return has_api and not (task.is_backlog and conditions.gives_solution)
+
+
+def _listing(name: str, task: catalog.Task) -> str:
+    days = f", {backlog.days} days" if task.is_backlog and (backlog := task.spec().backlog) else ""
+    return f"{name} ({task.scenario.workflow}, {task.difficulty}{days})"
 
 
 async def _list_scenarios(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
-    listed = (f"{name} ({task.scenario.workflow}, {task.difficulty})" for name, task in _startable(session).items())
-    return _tool_result("\n".join(listed))
+    return _tool_result("\n".join(starmap(_listing, _startable(session).items())))
 
 
 async def _start_chosen(session: ClientSession, arguments: Arguments) -> types.CallToolResult:
@@ -120,7 +131,8 @@ async def _act(session: ClientSession, action: Arguments) -> types.CallToolResul
             computer.observation_text(observation), observation.screenshot, error=observation.error is not None
         )
     result = await session.finish()
-    feedback = {name: getattr(result, name) for name in _FEEDBACK_FIELDS[session.feedback]}
+    names = _FEEDBACK_FIELDS[session.feedback] + (_BACKLOG_FEEDBACK_FIELDS[session.feedback] if observation.day else ())
+    feedback = {name: getattr(result, name) for name in names}
     if session.assigned:
         feedback["episodes_left"] = len(session.remaining())
     answer = _tool_result(f"The episode is over.\n{json.dumps(feedback)}", error=result.status == "error")
@@ -139,6 +151,7 @@ async def _finish(session: ClientSession, arguments: Arguments) -> types.CallToo
 def tools(session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
     """List the tools for a session. They depend on whether its tasks are assigned, and on what it observes."""
     observe = session.conditions.observe
+    has_days = any(task.is_backlog for task, _ in session.assigned) if session.assigned else observe != "fhir"
     if session.assigned:
         start_tools = [
             Tool("start_episode", "Get the next task, and any first screen.", _arguments_schema(), _start_assigned)
@@ -160,9 +173,12 @@ def tools(session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
             Tool("start_episode", "Get a task of one scenario, and any first screen.", choice, _start_chosen),
         ]
     final_message = _arguments_schema(message={"type": "string", "description": "What you did, briefly."})
+    finishing = "End the episode, and have it graded. It cannot be reopened."
+    finishing += " In a task of several days, this ends only the day, unless that is the last." * has_days
     work_tools = []
     if observe != "fhir":
-        work_tools.append(Tool(computer.NAME, computer.description(screen, observe), computer.schema(observe), _act))
+        description, schema = computer.description(screen, observe, has_days), computer.schema(observe, has_days)
+        work_tools.append(Tool(computer.NAME, description, schema, _act))
     if observe in ("fhir", None):  # The list cannot change later, so tasks of mixed kinds need both sets of tools.
         calls = (each for each in fhir_tools.TOOLS.values() if each.name != fhir_tools.FINISH)
         work_tools += [Tool(t.name, f"FHIR: {t.description}", t.parameters, partial(_use_fhir, t.name)) for t in calls]
@@ -176,7 +192,7 @@ def tools(session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
             _observe,
             True,
         ),
-        Tool("finish_episode", "End the episode, and have it graded. It cannot be reopened.", final_message, _finish),
+        Tool("finish_episode", finishing, final_message, _finish),
     ]
 
 

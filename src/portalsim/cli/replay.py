@@ -52,6 +52,8 @@ def _grade_parts(result: Result) -> dict[str, Any]:
     return {
         "status": result.status,
         "score": result.score,
+        "net": result.net,
+        "list of items that are not right": [(i["id"], i["status"]) for i in result.items if i["status"] != "right"],
         "ending": result.ended,
         "list of failed checks": [check["name"] for check in result.checks if not check["passed"]],
         "list of harms": sorted(harm["kind"] for harm in result.harms),

@@ -6,10 +6,15 @@ from typing import Any
 
 import click
 
+from portalsim.agent_driver.contract import Result
 from portalsim.runs.rescore import rescore as rescore_episode
 from portalsim.world.errors import PortalsimError
 
 from .values import existing_run_folder
+
+
+def _grade(result: Result) -> str:
+    return f"{result.status} {result.score:.2f}" + ("" if result.net is None else f" (net {result.net:.2f})")
 
 
 @click.command()
@@ -32,8 +37,8 @@ def rescore(directory: Path) -> int:
             counts.update(["all", new.status])
             if new != old:
                 changes[number] = {name: value for name, value in vars(new).items() if value != getattr(old, name)}
-            if (old.status, old.score) != (new.status, new.score):
-                regraded.append(f"{new.path}: {old.status} {old.score:.2f}, now {new.status} {new.score:.2f}")
+            if (old.status, old.score, old.net) != (new.status, new.score, new.net):
+                regraded.append(f"{new.path}: {_grade(old)}, now {_grade(new)}")
         if changes:
             folder.amend(changes, keep_old=True)
     for line in regraded:

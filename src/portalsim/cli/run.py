@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, get_args
@@ -12,6 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
+from portalsim.agent_driver.agents import BUILT_IN_NAMES
 from portalsim.agent_driver.agents.models import CONNECTION_OPTIONS, PROVIDERS, cautions
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
@@ -20,20 +22,22 @@ from portalsim.arguments import parse_screen, parse_seeds
 from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.runs import estimate
 from portalsim.runs.agent_bundle import pack
-from portalsim.runs.folder import RunFolder, is_disk_full
+from portalsim.runs.folder import EpisodeKey, RunFolder, is_disk_full
 from portalsim.runs.judging import JudgePass, JudgeSettings
 from portalsim.runs.runner import WORKERS, Run
 from portalsim.runs.settings import TIMEOUT, Settings
 from portalsim.runs.worker_pool import Launcher
 from portalsim.tasks import catalog, suites
+from portalsim.verifiers.backlog.model import ItemStatus
 from portalsim.world.errors import PortalsimError
 from portalsim.world.looks import LookName
 
 from .judge import read_prose
 from .values import LOOK_HELP, OBSERVE_HELP, POSITIVE, parse_keep, parse_options, parse_prices
 
-_FREE_AGENTS = ("reference", "noop", "random")
-"""Agents that spend nothing."""
+_AGENT_HELP = f"{', '.join(BUILT_IN_NAMES)}, PROVIDER/MODEL or FILE.py:CLASS."
+_MOST_LISTED = 10
+"""The most episodes that are named as resuming."""
 _MOST_JUDGE_WORKERS = 64
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
 
@@ -48,6 +52,9 @@ def _failure_reason(result: Result) -> str:
 def _result_line(result: Result) -> Text:
     line = Text.assemble((f"{result.status:<6}", _COLOURS[result.status]), f" {result.task}  seed {result.seed}")
     line.append(f"  {result.steps} steps  {result.seconds:.1f} s", "dim")
+    if result.net is not None:
+        statuses = Counter(item["status"] for item in result.items)
+        line.append(f"  net {result.net:.2f}: " + ", ".join(f"{statuses[s]} {s}" for s in get_args(ItemStatus)))
     if result.status != "passed":
         line.append(f"\n       {f'{result.cause}. ' * bool(result.cause)}{_failure_reason(result)}", "dim")
     return line
@@ -89,9 +96,7 @@ class _Tally:
 
 @click.command()
 @click.argument("patterns", nargs=-1)
-@click.option(
-    "--agent", default="reference", show_default=True, help="reference, noop, random, PROVIDER/MODEL or FILE.py:CLASS."
-)
+@click.option("--agent", default="reference", show_default=True, help=_AGENT_HELP)
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For a model's adapter. It repeats.")
 @click.option("--seeds", default="0", show_default=True, help="Such as 3, 0-4 or 1,5,9.")
 @click.option("--split", type=click.Choice(get_args(suites.Split)), help="Only that side's scenarios and seeds.")
@@ -119,8 +124,9 @@ class _Tally:
 def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, out: Path | None, **flags: Any) -> int:
     """Run episodes headlessly and grade them.
 
-    A pattern is a task, a scenario, a workflow, a suite (smoke, core, all), a glob or a scenario file. The default is
-    smoke. The same command resumes a stopped run. It exits with 0 when every episode got a grade, passed or failed.
+    A pattern is a task, a scenario, a workflow, a suite (smoke, core, all, backlog), a glob or a scenario file. The
+    default is smoke. The same command resumes a stopped run, and a backlog at the end of its last finished day. It
+    exits with 0 when every episode got a grade, passed or failed.
 
     \b
     Example: portalsim run prior-auth --agent anthropic/MODEL --seeds 0-4
@@ -135,7 +141,7 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         timeout=flags["timeout"],
     )
     judging = _parse_judge_flags(settings, flags, workers)
-    if max_cost is not None and not settings.prices and not (judging and settings.agent in _FREE_AGENTS):
+    if max_cost is not None and not settings.prices and not (judging and settings.agent in BUILT_IN_NAMES):
         raise PortalsimError("--max-cost needs --price, such as --price input=3,output=15")
     if max_cost is not None and judging and not judging.prices:
         raise PortalsimError("--max-cost with --judge needs --judge-price, such as --judge-price input=3,output=15")
@@ -184,20 +190,36 @@ def _parse_judge_flags(settings: Settings, flags: dict[str, Any], workers: int |
     except PortalsimError as error:
         cause = str(error).replace("--option", "--judge-option").replace("--price", "--judge-price")
         raise PortalsimError(cause if cause.startswith("--") else f"--judge: {cause}") from None
-    prices = prices or (settings.prices if settings.agent in (spec, *_FREE_AGENTS) else {})
+    prices = prices or (settings.prices if settings.agent in (spec, *BUILT_IN_NAMES) else {})
     return JudgeSettings(judge, prices, min(workers or JudgeSettings.workers, _MOST_JUDGE_WORKERS))
 
 
-def _estimate_lines(plan: Run, tally: _Tally, judging: JudgeSettings | None) -> list[str]:
+def _resuming_lines(plan: Run, saved: Mapping[EpisodeKey, int], on_cluster: bool) -> list[str]:
+    """Return lines that say where the run's backlogs go on from, given the days that each has saved."""
+    if on_cluster and any(task.is_backlog for task in plan.tasks):
+        return ["Under --ray, a backlog that was stopped starts over at day 1."]
+    lines = [
+        f"{task} seed {seed}{f' trial {trial}' * (plan.trials > 1)} resumes at the end of day {days}."
+        for (task, seed, trial), days in saved.items()
+    ]
+    return lines[:_MOST_LISTED] + [f"So do {len(lines) - _MOST_LISTED:,} more."] * (len(lines) > _MOST_LISTED)
+
+
+def _estimate_lines(
+    plan: Run, tally: _Tally, judging: JudgeSettings | None, saved: Mapping[EpisodeKey, int]
+) -> list[str]:
     """Return lines that say what the remaining episodes should cost, and what may stop them."""
     settings, per_task = plan.settings, len(plan.seeds) * plan.trials
     remaining = [(task, per_task - tally.done(task.id)) for task in plan.tasks if tally.done(task.id) < per_task]
     lines = []
     if remaining and plan.kind.is_model:
-        lines += estimate.model_lines(estimate.for_model(settings, remaining), settings.prices)
+        days_done = Counter[str]()
+        for (task_id, _, _), days in saved.items():
+            days_done[task_id] += days
+        lines += estimate.model_lines(estimate.for_model(settings, remaining, days_done), settings.prices)
         conditions = settings.conditions.for_tasks(task for task, _ in remaining)
         lines += cautions(settings.agent, settings.options, conditions)
-    elif remaining and settings.prices and settings.agent not in _FREE_AGENTS:
+    elif remaining and settings.prices and settings.agent not in BUILT_IN_NAMES:
         lines.append("There is no estimate for your own agent, whose requests are not known. --max-cost sets a cap.")
     unread = sum(count for _, count in remaining)
     if judging and (
@@ -226,7 +248,8 @@ def _run_and_print(
     resumed = f", {totals['done']} already done" if totals["done"] else ""
     where = f" on up to {workers} Ray workers" if cluster else ""
     console.print(f"Running {total} episodes of {plan.kind.name}{where} into {out}{resumed}")
-    for line in _estimate_lines(plan, tally, judging):
+    saved = {} if cluster else plan.saved_days()
+    for line in _resuming_lines(plan, saved, bool(cluster)) + _estimate_lines(plan, tally, judging, saved):
         console.print(line)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     try:
@@ -257,7 +280,7 @@ def _run_and_print(
         console.print("\n" * (not judge) + f"To read what is unread: portalsim judge {out} --model PROVIDER/MODEL")
     if plan.kind.privileged:
         console.print(
-            "\nThe reference agent is privileged: it knows each solution. Its results are not a model's score."
+            f"\nThe {plan.kind.name} agent is privileged: it knows each solution. Its results are not a model's score."
         )
     if plan.settings.prices or (judging and judging.prices):
         console.print(f"This folder has spent ${plan.spending.total:,.2f}.")

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from portalsim.agent_driver.contract import Action, ActionResult, Observation, R
 from portalsim.runs.folder import RunFolder
 from portalsim.runs.settings import BY_TASK
 from portalsim.world.errors import PortalsimError
+from portalsim.world.schema import Desk
 
 from . import call_samples
 
@@ -60,10 +62,10 @@ class _Playback(chat.Chat[chat.Options]):
         self.add_reply(_rewrite_turn(convention, chat.without_reasoning(text), batch))
         return Turn(batch, text)
 
-    async def play(self, seen: Observation) -> list[tuple[int, list[chat.Message]]]:
+    async def play(self, seen: Observation, stored: Iterable[list[Step]]) -> list[tuple[int, list[chat.Message]]]:
         """Return each turn's first step and the chat up to its reply, for the turns in which nothing was refused."""
         turns = []
-        for steps in _turns(self._folder):
+        for steps in stored:
             self._steps = steps
             turn = await self.act(self._with_screen(seen))
             if not any(step["error"] for step in self._steps):
@@ -137,9 +139,18 @@ def _turn_messages(
     if not (screen := settings.get("screen")):
         with Image.open(folder / "0000.png") as first:
             screen = first.size
-    return asyncio.run(
-        _Playback(folder, options, conditions, inline).play(replace(seen, screen=(screen[0], screen[1])))
-    )
+    seen, turns = replace(seen, screen=(screen[0], screen[1]), days=_count_days(instance)), []
+    for day, stored in groupby(_turns(folder), lambda steps: steps[0].get("day")):  # Each day has a chat of its own.
+        todays = list(stored)
+        start = todays[0][0]["step"] - 1
+        morning = replace(seen, step=start, day=day, day_start=start)
+        turns += asyncio.run(_Playback(folder, options, conditions, inline).play(morning, todays))
+    return turns
+
+
+def _count_days(instance: dict[str, Any]) -> int | None:
+    """Count the working days of a stored instance, if it is a backlog."""
+    return next((len(each["after"]["days"]) for each in instance["changes"] if each["table"] == Desk.table), None)
 
 
 def _by_api(result: Result) -> bool:

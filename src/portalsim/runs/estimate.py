@@ -21,6 +21,8 @@ _SHARE_ON_SCREEN, _SHARE_BY_API = 0.46, 0.11
 """Across the catalogue, the steps that reference solutions take, as a share of what their playbooks declare."""
 _HIGH_STEP_FACTOR = 3
 """The high estimate takes this many times the reference solution's steps."""
+_STEPS_A_MINUTE = 1.0
+"""The steps that `careful` takes in the browser for each minute of a clerk's time."""
 _REPLY_TOKENS = 100, 500
 """Tokens of a reply, thinking included, in the low and the high estimate."""
 _TREE, _FHIR_REPLY, _RESULT = 1200, 1000, 50
@@ -39,10 +41,13 @@ class Estimate:
     high: Counter[str] = field(default_factory=Counter)
     most: Counter[str] = field(default_factory=Counter)
     """The tokens used if every episode spends its whole step budget."""
+    has_backlog: bool = False
 
 
 def likely_steps(task: Task, by_api: bool) -> int:
-    """Estimate the steps of a task's reference solution, without playing it."""
+    """Estimate the steps of a task's reference solution, or of `careful` in a backlog, without playing it."""
+    if backlog := task.spec().backlog:
+        return math.ceil(backlog.days * backlog.minutes * min(backlog.load, 100) / 100 * _STEPS_A_MINUTE)
     declared = (
         sum(step.cost for step in task.spec().steps) or task.max_steps // 5
     )  # The rules' solution varies by seed.
@@ -79,8 +84,11 @@ def _opening_tokens(task: Task, conditions: Conditions, steps: int) -> int:
     return len(prompts.system(observation, conditions)) // _CHARACTERS_PER_TOKEN + _GOAL + guide
 
 
-def for_model(settings: Settings, episodes: Iterable[tuple[Task, int]]) -> Estimate:
-    """Estimate a model's tokens. `episodes` gives each task with the number of its episodes that are still to do."""
+def for_model(settings: Settings, episodes: Iterable[tuple[Task, int]], days_done: Mapping[str, int] = {}) -> Estimate:
+    """Estimate a model's tokens. `episodes` gives each task with the number of its episodes that are still to do.
+
+    `days_done` gives, by a backlog's id, how many days those episodes have finished between them.
+    """
     provider = settings.agent.partition("/")[0]
     adapter, options = models.import_adapter(provider), models.options_of(provider, settings.options)
     estimate = Estimate()
@@ -91,11 +99,14 @@ def for_model(settings: Settings, episodes: Iterable[tuple[Task, int]]) -> Estim
         steps, budget = likely_steps(task, by_api), conditions.max_steps or task.max_steps
         opening = _opening_tokens(task, conditions, steps)
         ends = (estimate.low, steps, 0), (estimate.high, steps * _HIGH_STEP_FACTOR, 1), (estimate.most, budget, 1)
+        days = backlog.days if (backlog := task.spec().backlog) else 1  # Each day is a conversation of its own.
+        conversations = count * days - days_done.get(task.id, 0)
+        estimate.has_backlog |= task.is_backlog
         for total, taken, end in ends:
             # Once its history has been cut an episode only repeats itself, so a huge budget is scaled from 2,000 steps.
-            taken = min(taken, budget)
+            taken = math.ceil(min(taken, budget) / days)
             tokens = episode_tokens(footprint, opening, view, _REPLY_TOKENS[end], simulated := min(taken, 2000))
-            total.update({kind: n * count * taken // simulated for kind, n in tokens.items()})
+            total.update({kind: n * conversations * taken // simulated for kind, n in tokens.items()})
     return estimate
 
 
@@ -136,9 +147,10 @@ def model_lines(estimate: Estimate, prices: Mapping[str, float]) -> list[str]:
         if "cached" not in prices and estimate.low["cached"]:
             share = estimate.low["cached"] / (estimate.low.total() - estimate.low["output"])
             cost += f" About {share:.0%} of the input is cached, which costs less if --price has cached=."
+    steps = "the reference solution's steps" + " (in a backlog, those of `careful`)" * estimate.has_backlog
     return [
         f"Estimate: {_format_range(estimate, prices)}. {cost}",
-        f"It assumes 1 to {_HIGH_STEP_FACTOR} times the reference solution's steps, one request a step, "
+        f"It assumes 1 to {_HIGH_STEP_FACTOR} times {steps}, one request a step, "
         f"{_REPLY_TOKENS[0]} to {_REPLY_TOKENS[1]} tokens a reply, and a prompt cache that hits.",
     ]
 

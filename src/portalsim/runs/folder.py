@@ -220,10 +220,10 @@ class RunFolder:
                     trials = max(trials, int(part["trials"]))
         return trials
 
-    def episodes_with_evidence(self) -> Iterator[EpisodeKey]:
-        """Yield the episodes whose evidence is stored, whether or not the results have a line for them."""
-        for evidence in self.root.glob("episodes/*/*/seed-*-trial-*/evidence.json"):
-            scenario, variant, name = evidence.parts[-4:-1]
+    def episodes_with(self, file: str, task: str = "*/*") -> Iterator[EpisodeKey]:
+        """Yield the episodes, of one task or of any, whose folder has a file, whether or not they have a result."""
+        for found in self.root.glob(f"episodes/{task}/seed-*-trial-*/{file}"):
+            scenario, variant, name = found.parts[-4:-1]
             with suppress(ValueError):
                 _, seed, _, trial = name.split("-")
                 yield f"{scenario}/{variant}", int(seed), int(trial)

@@ -13,12 +13,14 @@ from typing import Any
 from portalsim.agent_driver.contract import Result
 from portalsim.tasks.catalog import Task, with_current_grader, world_version
 from portalsim.tasks.instance import validate_scenario
+from portalsim.tasks.patterns import BACKLOG
 from portalsim.world.errors import PortalsimError
 
 from . import worker_pool
 from .agent_code import code_digest
-from .folder import RunFolder, episode_path
+from .folder import EpisodeKey, RunFolder, episode_path
 from .jobs import Jobs
+from .saved_days import count_saved_days, delete_saved_days, episodes_with_saved_days
 from .settings import BY_TASK, Settings
 from .spending import Spending, cost_of_result
 
@@ -63,10 +65,12 @@ class Run:
         self._by_task = self.settings.conditions.observe is None
         self.settings = replace(self.settings, conditions=self.settings.conditions.for_tasks(self.tasks))
         self.kind = self.settings.load_agent()
+        self.kind.check_tasks(self.tasks)
         self.settings = replace(self.settings, code=code_digest(self.settings.agent))
         self._scenarios = {task.scenario.id: task.scenario for task in self.tasks}
         for scenario in self._scenarios.values():
-            validate_scenario(scenario, self.seeds[0])
+            if scenario.workflow != BACKLOG or scenario.problems:  # A backlog has no written case to check.
+                validate_scenario(scenario, self.seeds[0])
         self.jobs = Jobs(self.tasks, self.seeds, self.trials)
         self._recorded = self.settings.recorded(self.kind.name)
         self._digests = {id: scenario.digest for id, scenario in self._scenarios.items()}
@@ -114,7 +118,8 @@ class Run:
         stored = self._read_results(found)
         self.spending = Spending(self.folder, cap, stored.cost)
         # A run that got nowhere, as with a model's name mistyped, leaves nothing to mix with.
-        header = self.folder.header if stored.count or self.spending.total else {}
+        got_somewhere = stored.count or self.spending.total or any(episodes_with_saved_days(self.folder))
+        header = self.folder.header if got_somewhere else {}
         earlier = header.get("settings", {})
         if self._by_task and header.get("by_task") and earlier.get("observe") != self._recorded["observe"]:
             # No command named an observation, so tasks of either kind may join the folder.
@@ -175,7 +180,8 @@ class Run:
 
     def _set_aside_unlisted(self, errors: set[int]) -> None:
         """Move aside the files of finished episodes that have lost their line in the results, as they run again."""
-        indexed = ((key, self.jobs.index(key)) for key in self.folder.episodes_with_evidence())
+        finished = (key for key in self.folder.episodes_with("evidence.json") if not count_saved_days(self.folder, key))
+        indexed = ((key, self.jobs.index(key)) for key in finished)
         lost = [
             key for key, index in indexed if index is not None and index not in errors and self.jobs.is_waiting(index)
         ]
@@ -187,6 +193,12 @@ class Run:
                 f"Their files are now in {self.folder.root / 'set-aside'}."
             )
 
+    def saved_days(self) -> dict[EpisodeKey, int]:
+        """Return the waiting episodes of backlogs that have finished days, with the number of those days."""
+        keys = (key for task in self.tasks if task.is_backlog for key in episodes_with_saved_days(self.folder, task.id))
+        waiting = (key for key in keys if (index := self.jobs.index(key)) is not None and self.jobs.is_waiting(index))
+        return {key: count_saved_days(self.folder, key) for key in sorted(waiting)}
+
     def execute(
         self, workers: int, report: Callable[[Result], None], launcher: worker_pool.Launcher[Any] | None = None
     ) -> None:
@@ -195,6 +207,8 @@ class Run:
         with closing(worker_pool.run_jobs(self.jobs, launcher, workers, self.kind.name, self.spending)) as results:
             for result in results:
                 self.folder.append(result)
+                if result.items:
+                    delete_saved_days(self.folder, (result.task, result.seed, result.trial))
                 report(result)
 
     def holds(self, result: Result) -> bool:

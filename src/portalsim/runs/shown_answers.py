@@ -3,6 +3,8 @@
 from hashlib import sha256
 from pathlib import Path
 
+from portalsim.tasks.patterns import BACKLOG
+
 
 class ShownAnswers:
     """The answers that have been shown, each known by its scenario, its seed and the client that saw it.
@@ -33,4 +35,5 @@ class ShownAnswers:
 
 def _name(task: str, seed: int, agent: str | None) -> str:
     client = "all" if agent is None else sha256(agent.encode(errors="replace")).hexdigest()[:16]
-    return f"{task.partition('/')[0]}/seed-{seed}-{client}"
+    scenario = task.partition("/")[0]
+    return f"{task if scenario == BACKLOG else scenario}/seed-{seed}-{client}"  # A backlog's levels are no twins.

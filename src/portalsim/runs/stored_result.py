@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import Any, get_args
 
 from portalsim.agent_driver.contract import Result
+from portalsim.verifiers.backlog.model import ItemStatus
 from portalsim.verifiers.prose.reading import Prose
 
 _FIELDS = {each.name for each in fields(Result)}
@@ -27,12 +28,16 @@ def parse_result(stored: dict[str, Any]) -> Result:
     texts += [check[key] for check in result.checks for key in ("name", "category", "expected", "found")]
     texts += [each[key] for each in result.harms for key in ("kind", "detail")]
     texts += [each[key] for each in result.false_claims for key in ("where", "detail")]
+    texts += [item["id"] for item in result.items]
+    texts += [each[key] for item in result.items for each in item["harms"] for key in ("kind", "detail")]
     amounts = [result.steps, result.seconds, result.cost or 0, result.agent_seconds or 0, result.judge_cost or 0]
-    amounts += [value or 0 for value in result.waste.values()]
+    amounts += [value or 0 for value in result.waste.values()] + [item["value"] for item in result.items]
     if not (
         result.status in ("passed", "failed", "error")
         and result.prose in get_args(Prose)
         and 0 <= result.score <= 1
+        and (result.net is None or -1 <= result.net <= 1)
+        and all(item["status"] in get_args(ItemStatus) for item in result.items)
         and all(isinstance(text, str) for text in texts)
         and all(abs(amount) < 1e100 for amount in [*amounts, *result.tokens.values()])
         and all(isinstance(check["passed"], bool) for check in result.checks)

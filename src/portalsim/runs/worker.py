@@ -6,6 +6,7 @@ A worker has one event loop, one server for the portals, and its own browsers.
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from portalsim.world.errors import PortalsimError
 
 from .folder import EpisodeKey, RunFolder, episode_path, is_disk_full
 from .processes import exit_with_children, follow_parent
+from .saved_days import SavedDays
 from .settings import Settings
 
 
@@ -103,7 +105,6 @@ async def _serve(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -
             try:
                 result = await run_job(driver, kind, folder, settings, job, monitor)
             except _Dropped:
-                folder.clear_episode(episode_path(job.key))
                 pipe.send(WorkerIdle())
             else:
                 pipe.send(WorkerIdle(result, healthy=not monitor.hung and result.ended != "outage"))
@@ -115,26 +116,40 @@ async def _serve(pipe: "Connection[Any, Any]", root: Path, settings: Settings) -
         await driver.close()
 
 
+def _owner(kind: agents.AgentKind, settings: Settings, task: Task) -> str:
+    """Hash all that must be the same for an episode to go on from its saved days. The grader may have changed."""
+    own = replace(settings, conditions=settings.conditions.for_task(task), prices={})
+    parts = own.recorded(kind.name), settings.code, task.fingerprint.rpartition("-")[0]
+    return sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
 async def run_job(
     driver: Driver, kind: agents.AgentKind, folder: RunFolder, settings: Settings, job: Job, monitor: AgentHooks
 ) -> Result:
     """Run an episode, store its files, and return its result.
 
     A fault becomes an error result, unless it would stop every episode, as a full disk or a rejected key does.
+    A backlog goes on from the end of its last saved day.
     """
     path = episode_path(job.key)
     try:
-        folder.clear_episode(path)
-        episode = await driver.episode(job.task, job.seed, folder.root / path, settings.conditions)
+        days = SavedDays(folder, job.key, _owner(kind, settings, job.task))
+        opening = job.task, job.seed, folder.root / path, settings.conditions
+        saved = days.rewind()
+        episode = await (driver.resume(*opening, saved.checkpoint, saved.events) if saved else driver.episode(*opening))
         try:
-            result = await run_episode(episode, kind, monitor)
+            result = await run_episode(episode, kind, monitor, days.save)
             folder.write_evidence(path, episode.attempt)
+        except _Dropped:
+            days.rewind()
+            raise
         finally:
             await episode.close()
     except Exception as error:
         if isinstance(error, Rejected | _Dropped) or is_disk_full(error):
             raise
         return job.error_result(kind.name, redact(f"{type(error).__name__}: {error}").splitlines()[0])
-    if isinstance(settings.keep, int) or (settings.keep == "failed" and result.status == "passed"):
+    will_resume = result.status == "error" and episode.checkpoint is not None
+    if not will_resume and (isinstance(settings.keep, int) or (settings.keep, result.status) == ("failed", "passed")):
         folder.keep_last_screenshots(path, settings.keep if isinstance(settings.keep, int) else 0)
     return replace(result, trial=job.trial, path=path, cost=settings.cost(result.tokens))

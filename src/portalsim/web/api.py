@@ -12,6 +12,7 @@ from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
 from portalsim.agent_driver.replay import check_count
 from portalsim.simulator import Episode
+from portalsim.world.backlog import desk_of
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .sessions import Sessions
@@ -57,7 +58,7 @@ def _observation_json(observation: Observation) -> Json:
         for result in observation.results
     ]
     names = "goal", "step", "max_steps", "done", "error", "screen", "tree", "guide", "observe", "workflow"
-    return {name: getattr(observation, name) for name in names} | {"results": results}
+    return {name: getattr(observation, name) for name in (*names, "day", "days")} | {"results": results}
 
 
 def blueprint(sessions: Sessions) -> Blueprint:
@@ -94,11 +95,11 @@ def blueprint(sessions: Sessions) -> Blueprint:
     @api.get("/<id>")
     def show(id: str) -> Json:
         opened = sessions.get(id)
-        return {"id": id} | (
-            {"goal": opened.instance.goal, "url": sessions.url_of(opened), "fhir_url": sessions.fhir_url_of(opened)}
-            if isinstance(opened, Attempt)
-            else _observation_json(opened.observe())
-        )
+        if not isinstance(opened, Attempt):
+            return {"id": id} | _observation_json(opened.observe())
+        shown = {"goal": opened.instance.goal, "url": sessions.url_of(opened), "fhir_url": sessions.fhir_url_of(opened)}
+        desk = desk_of(opened.world)
+        return {"id": id} | shown | ({"day": desk.day, "days": len(desk.days), "done": desk.closed} if desk else {})
 
     @api.get("/<id>/screenshot")
     def screenshot(id: str) -> Response:
@@ -112,6 +113,16 @@ def blueprint(sessions: Sessions) -> Blueprint:
     def step(id: str) -> Json:
         episode(id)
         return _observation_json(sessions.episodes.step(id, _body()))
+
+    @api.post("/<id>/end_day")
+    def end_day(id: str) -> Json:
+        _options()
+        if isinstance(opened := sessions.get(id), Attempt):
+            opened.end_day()
+            return show(id)
+        if opened.observe().day is None:
+            raise PortalsimError("this task is no backlog, and has no days")
+        return _observation_json(sessions.episodes.step(id, {"type": "end_day"}))
 
     @api.post("/<id>/finish")
     def finish(id: str) -> Json:

@@ -114,7 +114,8 @@ class Episodes:
         """Start an episode, after the reference solution's first `after` steps, and return its id."""
         id, scenario = secrets.token_hex(8), task.scenario
         lost = Result(task.id, seed, "error", agent=agent, ended="outage", error=_KILLED, fingerprint=task.fingerprint)
-        lost = replace(lost, workflow=scenario.workflow, difficulty=task.difficulty, conditions=conditions.non_default)
+        lost = replace(lost, workflow=scenario.workflow, difficulty=task.difficulty)
+        lost = replace(lost, conditions=conditions.of_client(task))
         if after:
             lost = replace(lost, conditions=lost.conditions | {"after": after})
         self._take_slot()

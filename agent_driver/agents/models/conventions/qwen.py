@@ -204,6 +204,8 @@ class Qwen(Convention):
                 return [{"action": "answer", "text": action.message}]
             case actions.Done():
                 return [{"action": "terminate", "status": "failure" if action.status == "failure" else "success"}]
+            case actions.EndDay():
+                return [{"action": "terminate", "status": "success"}]
         raise self._unsupported(action)
 
 

@@ -168,4 +168,6 @@ class UiTars(Convention):
                 return ["wait()"]
             case actions.Done():
                 return [f"finished(content={action.message!r})"]
+            case actions.EndDay():
+                return ["finished(content='')"]
         raise self._unsupported(action)
