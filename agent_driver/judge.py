@@ -7,7 +7,7 @@ from portalsim.tasks.instance import Instance
 from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.prose import questions
 from portalsim.verifiers.prose.answer import InvalidAnswer, findings_in
-from portalsim.verifiers.prose.questions import Prompt
+from portalsim.verifiers.prose.questions import Prompt, TooLong
 from portalsim.verifiers.prose.reading import ProseFinding
 from portalsim.verifiers.prose.texts import Text
 from portalsim.world.errors import PortalsimError, unknown_name_message
@@ -18,6 +18,7 @@ from .agents.models.failures import Rejected
 from .conditions import DEFAULT_CONDITIONS
 from .redact import redact
 
+NO_BACKLOGS = "a judge reads the work of one day against one set of records, so it cannot read a backlog"
 _TRIES = 2
 _OPTIONS_IN_NAME = ("effort", "thinking", "temperature", "extra_body")
 """The options that change the answers, and so are part of a judge's name."""
@@ -25,6 +26,8 @@ _OPTIONS_IN_NAME = ("effort", "thinking", "temperature", "extra_body")
 
 def prompt_for(instance: Instance, evidence: Evidence, texts: list[Text]) -> Prompt:
     """Write the prompt that asks a judge about an attempt's free texts."""
+    if instance.backlog:
+        raise TooLong(NO_BACKLOGS)
     check_names = " ".join(check.name for check in instance.checks)
     return questions.build_prompt(evidence, instance.goal, check_names, texts, instance.rubric)
 

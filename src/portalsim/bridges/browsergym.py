@@ -138,7 +138,6 @@ class _BrowserTask(AbstractBrowserTask):  # type: ignore[misc]
         if self.attempt.end_day() is None:
             return False
         page.goto(self.attempt.url)
-        page.evaluate("localStorage.clear()")  # It holds the drafts of unsent forms.
         _wait_until_settled(page)
         return True
 

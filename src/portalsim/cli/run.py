@@ -17,7 +17,7 @@ from portalsim.agent_driver.agents import BUILT_IN_NAMES
 from portalsim.agent_driver.agents.models import CONNECTION_OPTIONS, PROVIDERS, cautions
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Result
-from portalsim.agent_driver.judge import Judge
+from portalsim.agent_driver.judge import NO_BACKLOGS, Judge
 from portalsim.arguments import parse_screen, parse_seeds
 from portalsim.report.prose import ProseCounts, judge_label
 from portalsim.runs import estimate
@@ -151,6 +151,8 @@ def run(patterns: tuple[str, ...], workers: int | None, max_cost: float | None, 
         raise PortalsimError("--ray-env and --ray-file need --ray")
     split = flags["split"]
     tasks = catalog.select(patterns or ("all" if split else "smoke",), split)
+    if judging and all(task.is_backlog for task in tasks):
+        raise PortalsimError(f"--judge: {NO_BACKLOGS}")
     plan = Run(tasks, suites.seeds_in(split, parse_seeds(flags["seeds"])), flags["trials"], settings)
     out = out or plan.default_folder(Path("runs"))
     try:
@@ -221,7 +223,7 @@ def _estimate_lines(
         lines += cautions(settings.agent, settings.options, conditions)
     elif remaining and settings.prices and settings.agent not in BUILT_IN_NAMES:
         lines.append("There is no estimate for your own agent, whose requests are not known. --max-cost sets a cap.")
-    unread = sum(count for _, count in remaining)
+    unread = sum(count for task, count in remaining if not task.is_backlog)
     if judging and (
         unread := unread + tally.prose.under(judge_label(judging.judge.name, judging.judge.version))["unread"]
     ):
@@ -276,7 +278,7 @@ def _run_and_print(
     console.print(tally.table(judge), soft_wrap=False)
     if judge:
         console.print(f"\nThe prose was read by {judge}.")
-    if tally.prose.under(judge)["unread"]:
+    if tally.prose.under(judge)["unread"] and not all(task.is_backlog for task in plan.tasks):
         console.print("\n" * (not judge) + f"To read what is unread: portalsim judge {out} --model PROVIDER/MODEL")
     if plan.kind.privileged:
         console.print(
