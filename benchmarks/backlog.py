@@ -37,7 +37,7 @@ Times = dict[str, tuple[float, float]]
 """The milliseconds that each thing takes, on the first day and on the last."""
 _LISTS = "/ehr/worklist", "/ehr/messages?view=sent", "/fax/sent", "/desktop/downloads"
 """Lists that fill up as the days pass. They are timed whether or not `careful` opens them."""
-_COMMANDS = "check_eligibility", "check_requirement", "download", "hold_item", "read_page"
+_COMMANDS = "check_eligibility", "check_requirement", "download", "hold", "read_page"
 """The commands of day 1 that can be given again on any day."""
 
 
@@ -132,10 +132,11 @@ async def time_steps(instance: Instance, worlds: tuple[World, World], addresses:
                 for number, world in enumerate(worlds)
             ]
             for kind, address in [*addresses.items()] * rounds:
+                url = address.removeprefix("/desktop")[1:]
                 for episode, taken in zip(episodes, times[kind], strict=True):
                     give_time_back(episode.attempt.world)
                     began = time.perf_counter()
-                    if error := (await episode.step({"type": "navigate", "url": address[1:]})).error:
+                    if error := (await episode.step({"type": "navigate", "url": url})).error:
                         raise SystemExit(f"{address} could not be opened: {error}")
                     taken.append(1000 * (time.perf_counter() - began))
             for episode in episodes:

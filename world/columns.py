@@ -89,6 +89,12 @@ def _column(table: str, name: str, quote: Callable[[Any], str]) -> str:
     return " ".join(words)
 
 
+def _indexed(name: str) -> str:
+    """Return the SQL for a part of an index: a column, or for `COLUMN.KEY` that key of a JSON column."""
+    column, _, key = name.partition(".")
+    return f"json_extract(\"{column}\", '$.{key}')" if key else f'"{column}"'
+
+
 def add_missing_tables(connection: sqlite3.Connection) -> None:
     """Add each table, column and index that the database lacks."""
 
@@ -104,6 +110,6 @@ def add_missing_tables(connection: sqlite3.Connection) -> None:
             connection.execute(f'ALTER TABLE "{table}" ADD COLUMN {column}')
         keys = [(name,) for name, field in kind.model_fields.items() if any(isinstance(m, Ref) for m in field.metadata)]
         for index in [tuple(each.split()) for each in kind.indexes] + keys:
-            names = ", ".join(f'"{name}"' for name in index)
+            names = ", ".join(map(_indexed, index))
             connection.execute(f'CREATE INDEX IF NOT EXISTS "idx_{table}_{"_".join(index)}" ON "{table}" ({names})')
     connection.execute("CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, content BLOB)")

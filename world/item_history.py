@@ -4,6 +4,7 @@ Both are read from the event log, so they add no row that a grade or a judge cou
 cover only what was done in the EHR, which does not know what happens on a payer's portal or in the fax service.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
@@ -67,11 +68,11 @@ def describe(
     return f"{summary} Saved {', '.join(saved)}." if saved else summary
 
 
-def _events(store: Store, verbs: Sequence[str], item_id: str = "") -> list[Event]:
-    """List the commands with these verbs that were carried out, on one work item or on any."""
-    clause = f"WHERE command IN ({', '.join('?' * len(verbs))}) AND subject != ''"
-    clause += " AND ? IN ('', json_extract(arguments, '$.item_id')) ORDER BY rowid"
-    return store.select(Event, clause, [*verbs, item_id])
+def _events(store: Store, item_ids: Sequence[str]) -> list[Event]:
+    """List the commands that were carried out on these work items, in order."""
+    clause = "WHERE json_extract(arguments, '$.item_id') IN (SELECT value FROM json_each(?)) AND subject != ''"
+    events = store.select(Event, f"{clause} ORDER BY rowid", [json.dumps(item_ids)])
+    return [each for each in events if each.command in _ITEM_VERBS]
 
 
 def _origin(store: Store, item: WorkItem) -> HistoryLine:
@@ -99,7 +100,7 @@ def history_of(store: Store, item: WorkItem) -> list[HistoryLine]:
     clinic, entries = store.clinic, [_origin(store, item)]
     for act in store.find(PastAction, "rowid", item_id=item.id):
         entries.append(HistoryLine(min(act.at, clinic.opens), act.author, act.words))
-    for event in _events(store, _ITEM_VERBS, item.id):
+    for event in _events(store, [item.id]):
         what = describe(store, item, event.command, event.arguments, event.summary, event.changes)
         entries.append(HistoryLine(event.at, clinic.user, what))
     for note in store.find(Note, "rowid", patient_id=item.patient_id, about=item.id):
@@ -112,7 +113,8 @@ def history_of(store: Store, item: WorkItem) -> list[HistoryLine]:
 def hold_notices(store: Store) -> list[HoldNotice]:
     """List a notice for each hold that the user has placed, oldest first."""
     notices, open_holds = list[HoldNotice](), dict[str, int]()
-    for event in _events(store, _ITEM_VERBS):
+    held = store.sql("SELECT DISTINCT subject FROM events WHERE command = ?", [HoldItem.verb])
+    for event in _events(store, [row["subject"] for row in held]):
         id, is_hold = event.arguments["item_id"], event.command == HoldItem.verb
         released = any(each.id == id and (each.after or {}).get("status") != "on-hold" for each in event.changes)
         if id in open_holds and (is_hold or released):

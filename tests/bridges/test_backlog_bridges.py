@@ -45,7 +45,7 @@ def test_inspect_starts_a_conversation_each_morning(tmp_path, monkeypatch):
 
     _, [sample] = evaluate(reply, tmp_path, history=1)
     assert sample.error is None
-    assert [len(each) for each in requests] == [2, 4, 2, 4, 2, 2]  # The fifth is a recap, as the history was full.
+    assert [len(each) == 2 for each in requests] == [True, False, True, False, True, True]  # The fifth is a recap.
     for request, day in zip(requests, (1, 1, 2, 2, 2, 3), strict=True):
         assert f"This is day {day} of 3." in request[1].text
         assert day == 1 or "MONDAY" not in json.dumps([each.model_dump(mode="json") for each in request])

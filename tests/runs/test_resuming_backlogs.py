@@ -194,7 +194,7 @@ class Crashes:
 @pytest.mark.slow
 def test_the_same_command_resumes_after_the_cap_and_after_a_crash(inline_cli, tmp_path):
     (tmp_path / "agent.py").write_text(CRASHES, "utf-8")
-    run = "run", "backlog/level-1", "--agent", "agent.py:Crashes", "--price", "input=1", "--out", "run"
+    run = "run", "backlog/level-1", "--agent", "agent.py:Crashes", "--price", "input=1,output=1", "--out", "run"
     assert "The cap is reached" in inline_cli(*run, "--max-cost", 3).stdout
     assert "its worker process died" in inline_cli(*run).stdout
     last = inline_cli(*run)

@@ -51,4 +51,5 @@ def test_every_declared_directory_and_every_listed_column_exists():
     for row in TABLES.values():
         assert {spec.table for spec in declared_fields(row).values() if spec.kind == "row"} <= TABLES.keys()
         named = " ".join([*row.indexes, *row.identifiers, *row.date_order]).split()
+        named = [name.partition(".")[0] for name in named]
         assert set(named) <= {*row.model_fields, "born", "today"}, row

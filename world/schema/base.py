@@ -27,7 +27,10 @@ class Row(Part):
 
     table: ClassVar[str]
     indexes: ClassVar[tuple[str, ...]] = ()
-    """Indexes beside those on foreign keys, each as column names with spaces between them."""
+    """Indexes beside those on foreign keys, each as column names with spaces between them.
+
+    `COLUMN.KEY` stands for a key of a JSON column.
+    """
     identifiers: ClassVar[tuple[str, ...]] = ()
     """The columns that hold a number which was issued for the row's patient, such as a claim number."""
     date_order: ClassVar[tuple[str, ...]] = ()

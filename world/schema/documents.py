@@ -108,6 +108,7 @@ class File(Row):
     """A file in Downloads. Its content never changes, so whatever attached it keeps what it sent."""
 
     table = "files"
+    indexes = ("deleted",)
     name: str
     media_type: str
     size: int

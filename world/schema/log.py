@@ -19,7 +19,7 @@ class Event(Row):
     """The log's record of one command. A refused command has `problems`, changes nothing and leaves the clock alone."""
 
     table = "events"
-    indexes = ("subject", "command")
+    indexes = ("subject", "command", "subject command", "arguments.item_id")
     tick: int
     """How many commands that take time have been run, this one included."""
     at: datetime

@@ -8,7 +8,7 @@ from ...contract import Observation
 
 _CLERK = "You are a clerk in a clinic's back office, working alone at its computer."
 _CLINICIAN = "You are a clinic's physician, working alone on a colleague's request."
-_SCREEN = """The tabs at the top of the screen hold the EHR, two payers' portals, the fax service and Downloads. There \
+_SCREEN = """The tabs at the top of the screen hold the EHR, two payers' portals, the fax service{} and Downloads. There \
 is no address bar and no other program."""
 _RULES = """This is a simulation, and every patient is synthetic. You have permission to {} and change records as the \
 task needs. Nobody can answer a question, so do not ask for confirmation."""
@@ -28,8 +28,9 @@ def system(observation: Observation, conditions: Conditions) -> str:
     """Write the system prompt: the model's role, the rules, and how it reaches the portals."""
     clinical, by_api = observation.workflow == "clinical", conditions.observe == "fhir"
     budget, days = observation.max_steps, observation.days
+    screen = _SCREEN.format(", a phone" if days else "")
     parts = [
-        f"{_CLINICIAN if clinical else _CLERK} {'You reach the EHR only by its FHIR API.' if by_api else _SCREEN}",
+        f"{_CLINICIAN if clinical else _CLERK} {'You reach the EHR only by its FHIR API.' if by_api else screen}",
         _RULES.format("prescribe, place orders" if clinical else "sign in, submit forms, send faxes"),
         _ENDING_OF_DAY.format(max(1, budget // days)) if days else _ENDING.format(budget),
     ]
@@ -40,8 +41,10 @@ def system(observation: Observation, conditions: Conditions) -> str:
 
 
 def fit_actions(instructions: str, observation: Observation) -> str:
-    """Reword a list of actions for a backlog, where the action that would end the work ends only the day."""
-    return _ENDS_THE_WORK.sub(r"\1 day", instructions) if observation.day else instructions
+    """Reword a list of actions for a backlog, which has a phone, and where what would end the work ends the day."""
+    if not observation.day:
+        return instructions
+    return _ENDS_THE_WORK.sub(r"\1 day", instructions).replace("fax or downloads", "fax, phone or downloads")
 
 
 def today(observation: Observation) -> str:
