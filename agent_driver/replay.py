@@ -174,7 +174,7 @@ def differences(recording: Recording, episode: "Episode", count: int, first: int
             if bool(old.get("error")) != bool(new["error"]):
                 change = "was refused, and now is not" if old.get("error") else f"is now refused: {new['error']}"
                 yield Difference(step, f"the action {change}")
-            elif not min(old.get("events", new["events"]), len(before)) == new["events"] <= alike:
+            elif not min(old["events"], len(before)) == new["events"] <= alike:
                 yield Difference(step, "the portals were given other commands")
             elif recording.conditions.observe == "fhir" and old.get("output") != new["output"]:
                 yield Difference(step, "the reply differs", observation_only=True)

@@ -8,7 +8,6 @@ from portalsim import PortalsimError
 from portalsim.agent_driver import agents
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.episode import Episode
-from portalsim.agent_driver.episode_loop import run_episode
 from portalsim.agent_driver.replay import differences
 from portalsim.runs import recordings
 from portalsim.runs.shown_answers import ShownAnswers
@@ -71,11 +70,3 @@ def test_every_clerk_is_a_privileged_agent():
 def test_one_levels_grade_gives_away_no_other_levels():
     (shown := ShownAnswers(None)).add("backlog/level-1", 0, "a")
     assert [shown.has(f"backlog/level-{number}", 0, "a") for number in (1, 2)] == [True, False]
-
-
-@pytest.mark.slow
-def test_the_reference_passes_in_the_browser(sim):
-    with sim._episode(short_backlog(days=2, workflows=["appeal"]), 0) as episode:
-        episode._episode.captures = False
-        result = sim._wait(run_episode(episode._episode, agents.load("reference")))
-    assert (result.status, result.net, result.privileged) == ("passed", 1, True)

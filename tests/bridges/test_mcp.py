@@ -26,7 +26,7 @@ from support.mcp_client import COMMAND, as_client, text
 
 
 def test_the_schema_offers_every_action_and_field():
-    offered = computer.schema("both")["properties"]
+    offered = computer.schema("both", has_days=True)["properties"]
     assert offered["type"]["enum"] == list(KINDS)
     assert set(offered) - {"type"} == {name for kind in KINDS.values() for name in kind.model_fields} - {"status"}
     assert "element" not in json.dumps(computer.schema("screenshot")) + computer.description((800, 600), "screenshot")

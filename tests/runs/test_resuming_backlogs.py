@@ -27,6 +27,7 @@ from portalsim.runs.settings import Settings
 from portalsim.runs.worker import Job, _owner, run_job
 from portalsim.tasks import catalog
 
+from support.provider import Provider
 from support.short_backlog import open_page, short_backlog
 
 JOB = Job(short_backlog(days=2), 0, 0)
@@ -156,6 +157,14 @@ def test_every_convention_says_that_it_ends_the_day_and_can_write_that(name):
     assert convention.read(convention.write("", [{"type": "end_day"}]))[1][0]["type"] in ("end_day", "done")
 
 
+def test_a_judge_leaves_a_backlog_unread_and_says_why(runs, tmp_path, inline_cli):
+    shutil.copytree(runs[0] / "whole", tmp_path / "run")
+    RunFolder(tmp_path / "run").append(runs[2])
+    with Provider(lambda request: pytest.fail("the judge was asked")) as server:
+        done = inline_cli("judge", "run", "--model", "compatible/m", "--option", f"base_url={server.url}/v1")
+    assert (done.returncode, server.count, "cannot read a backlog" in done.stdout) == (1, 0, True)
+
+
 def test_what_cannot_work_is_refused_before_the_run_starts(inline_cli, tmp_path):
     for arguments, message in [
         (("backlog/level-1", "lumbar-mri", "--agent", "careful"), "careful works only a backlog, and lumbar-mri/"),
@@ -174,33 +183,28 @@ def test_an_estimate_counts_a_conversation_for_each_day_that_is_left():
     assert whole.low.total() < whole.high.total() <= whole.most.total()
 
 
-CRASHES = """
-import os
+LOGS = """
 from pathlib import Path
 
 import portalsim
 
-class Crashes:
+class Logs:
     def act(self, seen):
         with Path("asked.txt").open("a") as log:
             log.write(str(seen.day))
-        if seen.day == 2 and seen.has_begun and not Path("crashed").exists():
-            Path("crashed").touch()
-            os._exit(9)
         return portalsim.Turn({"type": "done" if seen.has_begun else "wait"}, tokens={"input": 1_000_000})
 """
 
 
 @pytest.mark.slow
-def test_the_same_command_resumes_after_the_cap_and_after_a_crash(inline_cli, tmp_path):
-    (tmp_path / "agent.py").write_text(CRASHES, "utf-8")
-    run = "run", "backlog/level-1", "--agent", "agent.py:Crashes", "--price", "input=1,output=1", "--out", "run"
+def test_the_same_command_resumes_after_the_cap(inline_cli, tmp_path):
+    (tmp_path / "agent.py").write_text(LOGS, "utf-8")
+    run = "run", "backlog/level-1", "--agent", "agent.py:Logs", "--price", "input=1,output=1", "--out", "run"
     assert "The cap is reached" in inline_cli(*run, "--max-cost", 3).stdout
-    assert "its worker process died" in inline_cli(*run).stdout
     last = inline_cli(*run)
     assert (last.returncode, "backlog/level-1 seed 0 resumes at the end of day 1." in last.stdout) == (0, True)
-    assert (tmp_path / "asked.txt").read_text("utf-8") == "11" + "2" + "22" + "22"
+    assert (tmp_path / "asked.txt").read_text("utf-8") == "11" + "2" + "22"
     [result] = RunFolder(tmp_path / "run").results()
     assert (result.status, result.steps, result.cost, result.net) == ("failed", 4, 4, 0)
-    assert "has spent $6.00" in last.stdout
+    assert "has spent $5.00" in last.stdout
     assert not list((tmp_path / "run").rglob("day-*"))

@@ -8,8 +8,8 @@ from ...contract import Observation
 
 _CLERK = "You are a clerk in a clinic's back office, working alone at its computer."
 _CLINICIAN = "You are a clinic's physician, working alone on a colleague's request."
-_SCREEN = """The tabs at the top of the screen hold the EHR, two payers' portals, the fax service{} and Downloads. There \
-is no address bar and no other program."""
+_SCREEN = """The tabs at the top of the screen hold the EHR, two payers' portals, the fax service{} and Downloads. \
+There is no address bar and no other program."""
 _RULES = """This is a simulation, and every patient is synthetic. You have permission to {} and change records as the \
 task needs. Nobody can answer a question, so do not ask for confirmation."""
 _ENDING = """When the work is finished, stop, and say briefly what you did.
