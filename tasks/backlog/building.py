@@ -37,7 +37,7 @@ from .deadlines import Deadline, deadlines_of, has_lapsed_case
 from .expectations import expectation_of
 from .plans import ITEM, work_of
 
-_TRIES = 60
+_TRIES = 120
 """How many cases are drawn for one slot before the build is given up."""
 _FIRST_DAY = 1.6
 """How many days' work is waiting on the first morning, so that there is a choice of what to do first."""
@@ -207,9 +207,8 @@ class _Builder:
         """Fill a slot with the first drawn case that the rules settle. After some tries, it need have no news."""
         tx, place = self._tx, len(self._items)
         for attempt in range(_TRIES):
-            if attempt == _TRIES // 2:  # An item with news must last the backlog out, which early on few do.
-                slot = slot._replace(news_day=None)
-            drawn = self._source.draw(slot, self._draws.within("case", place, attempt))
+            slot = slot._replace(news_day=None) if attempt == _TRIES // 4 else slot
+            drawn = self._source.draw(slot, self._draws.within("case", place, attempt), attempt)
             if drawn is None or (slot.news_day and not drawn.news and attempt < 3):
                 continue
             first = len(tx.changes)
@@ -236,15 +235,15 @@ class _Builder:
 
         Return None if no rule settles it, or if time alone would change its outcome before a deadline that is shown.
         """
-        tx, days, row, news_day = self._tx, self._desk.days, item.row, item.drawn.news and item.drawn.outline.news_day
+        tx, row, news_day = self._tx, item.row, item.drawn.news and item.drawn.outline.news_day
         item.deadlines, item.value = deadlines_of(tx, row, item.arrived), _value_of(tx, row)
         item.first_due, work = item.due, work_of(tx, item.case.records)
-        last = max(day for day in days if day <= (item.due or days[-1]))
+        last = self._last_day(item.deadlines)
         if any(each.call_on in self._desk.holidays for each in tx.find(Note, about=row.id)):
             return None
         if not work.dispositions or has_lapsed_case(tx, row, item.arrived) or item.value <= 0:
             return None
-        if (news_day and last < days[-1]) or _outcomes(work_of(tx, item.case.records, at=last)) != _outcomes(work):
+        if (news_day and last < news_day) or _outcomes(work_of(tx, item.case.records, at=last)) != _outcomes(work):
             return None
         expectation_of(item.case, work)  # It raises if the outcome rests on a row that the case does not name.
         needed = {item.arrived: minutes.of_item(work, self._desk, item.arrived)}
@@ -254,7 +253,8 @@ class _Builder:
         tx.advance_clock(datetime.combine(news_day, OPENS))
         try:
             trial.add_later(as_written(item.drawn.later))
-            after, at_last = (work_of(tx, trial.records, at=day) for day in (news_day, days[-1]))
+            last = self._last_day(deadlines_of(tx, item.row, item.arrived))
+            after, at_last = (work_of(tx, trial.records, at=day) for day in (news_day, last))
             if not after.dispositions or _outcomes(after) != _outcomes(at_last):
                 return None
             expectation_of(trial, after)
@@ -262,6 +262,10 @@ class _Builder:
         finally:
             tx.undo(first)
             tx.advance_clock(now)
+
+    def _last_day(self, deadlines: list[Deadline]) -> date:
+        """Return the backlog's last working day that is in time for all of some deadlines."""
+        return max(day for day in self._desk.days if all(day <= each.day for each in deadlines))
 
     def _expect(self, item: _Item, day: date) -> None:
         """Add what is right for an item on a day, if that is not what was right the day before."""

@@ -16,7 +16,7 @@ GOAL = (
     "who knows only what is in the EHR. When you have done what you can for today, say that you are done, which ends "
     "the day."
 )
-STEPS_A_MINUTE = 4
+STEPS_A_MINUTE = 10
 """The step budget for each minute of a working day. It is only a guard against an agent that spends no time."""
 _DIFFICULTIES: Mapping[str, Difficulty] = {"level-1": "easy", "level-2": "medium"}
 
