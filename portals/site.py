@@ -9,10 +9,11 @@ from werkzeug.middleware.shared_data import SharedDataMiddleware
 from werkzeug.utils import redirect
 from werkzeug.wrappers import Response
 
+from portalsim.world.backlog import desk_of
 from portalsim.world.schema import Payer, PortalStyle
 from portalsim.world.store import World
 
-from . import desktop, ehr, fax, fhir
+from . import desktop, ehr, fax, fhir, phone
 from .fhir.outcome import FhirError
 from .kit.app import MOUNT_KEY, Mount
 from .payers import classic, modern
@@ -28,6 +29,11 @@ def _apps() -> dict[str, WSGIApplication]:
 
 
 @cache
+def _phone_app() -> WSGIApplication:
+    return phone.create_app()
+
+
+@cache
 def _payer_apps() -> dict[PortalStyle, WSGIApplication]:
     """Build one app for each style of payer portal."""
     return {"modern": modern.create_app(), "classic": classic.create_app()}
@@ -36,6 +42,8 @@ def _payer_apps() -> dict[PortalStyle, WSGIApplication]:
 def _app_named(name: str, world: World, environ: WSGIEnvironment) -> WSGIApplication | None:
     """Find a portal by the name in its address. For `payer-ID`, it also tells the request which payer it is for."""
     payer = world.get_or_none(Payer, name.removeprefix("payer-")) if name.startswith("payer-") else None
+    if name == "phone" and desk_of(world):
+        return _phone_app()
     if payer is None:
         return _apps().get(name)
     environ[PAYER_KEY] = payer

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from portalsim.world.schema.phone import FactKind
 from portalsim.world.workflows.appeal.rows import Level
 
 Attachments = tuple[tuple[str, ...], ...]
@@ -54,6 +55,14 @@ class BookCall:
 
     about: str
     day: date
+
+
+@dataclass(frozen=True)
+class PhoneCall:
+    """Phone for a fact that no screen gives, about a member or the work item."""
+
+    fact: FactKind
+    about: str
 
 
 @dataclass(frozen=True)
@@ -191,6 +200,7 @@ Act = (
     | ReportFax
     | Notify
     | BookCall
+    | PhoneCall
     | RequestAuth
     | AddToRequest
     | LeaveCase

@@ -10,6 +10,7 @@ from portalsim.world.workflows import workflow_modules
 
 from .base import Disposition
 from .faxes import decide_fax
+from .phone import with_calls
 
 
 def decide(world: Store, item: str, at: date | None = None, afresh: bool = False) -> list[Disposition]:
@@ -23,7 +24,7 @@ def decide(world: Store, item: str, at: date | None = None, afresh: bool = False
     if row := find_item(world, item):
         row = row.model_copy(update={"status": "new"}) if afresh else row
         workflow = workflow_modules("portalsim.rules").get(kind_of(row))
-        return list(workflow.decide(world, row, today)) if workflow else []
+        return with_calls(world, row, today, list(workflow.decide(world, row, today))) if workflow else []
     if fax := world.get_or_none(ReceivedFax, item):
         return decide_fax(world, fax)
     raise NotFound(f"There is no work item or fax {item!r}.")

@@ -15,7 +15,7 @@ from portalsim.world.store import Store, Transaction
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows import workflow_modules
 
-from . import news  # noqa: F401  Importing it declares its rule.
+from . import news, phone  # noqa: F401  Importing them declares their rules.
 from .base import RULES, Ruling
 from .holds import HOLDS, reason_of
 from .office import words_of

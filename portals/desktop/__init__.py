@@ -31,7 +31,7 @@ class Tab(NamedTuple):
 
 
 def tabs() -> list[Tab]:
-    """List the desktop's tabs: the EHR, each payer, the fax service and Downloads."""
+    """List the desktop's tabs: the EHR, each payer, the fax service, a backlog's phone, and Downloads."""
     root = f"/w/{mount().token}"
     payers = [
         Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/", payer.style) for payer in world().find(Payer)
@@ -40,6 +40,7 @@ def tabs() -> list[Tab]:
         Tab("ehr", "Lanternway EHR", f"{root}/ehr/", "ehr"),
         *payers,
         Tab("fax", "Ferrywire Fax", f"{root}/fax/", "fax"),
+        *[Tab("phone", "Phone", f"{root}/phone/", "phone")] * bool(g.desk),
         Tab("downloads", "Downloads", f"{root}/desktop/downloads", "downloads"),
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from portalsim.world.phone.facts import phone_fact
 from portalsim.world.schema import Coverage, Note, Payer, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal.ledger import dispute_deadline
@@ -34,7 +35,8 @@ def _call(store: Store, item: WorkItem, payer: Payer, arrived: date) -> Iterator
     ]
     denied += filter(None, [store.get(Claim, item.claim_id).decided]) if isinstance(item, Account) else []
     if wanted and denied and (closes := max(denied) + timedelta(payer.peer_days)) >= arrived:
-        yield Deadline(min(closes, wanted[0] - timedelta(1)))
+        secret = phone_fact(store, "call-day", item.id)  # Its deadline must not tell the day.
+        yield Deadline(min(closes, (secret and secret.book_by) or wanted[0] - timedelta(1)))
 
 
 def has_lapsed_case(store: Store, item: WorkItem, arrived: date) -> bool:

@@ -19,7 +19,7 @@ from ..derived.names import Work
 
 _ON_REQUEST = (acts.RequestAuth, acts.AddToRequest)
 _AFTER_THE_ANSWER = (acts.RecordDecision, acts.Notify, acts.Hold)
-_ASKING_FOR_MORE = ("answer-pend", "reviewer-asks")
+_ASKING_FOR_MORE = ("answer-pend", "reviewer-asks", "pend-by-phone")
 """The rules that say what to do when a reviewer wants a document which no policy lists."""
 _GIVING_UP = (acts.Hold, acts.WriteOff)
 _CASES = ("auth_request", "appeal")

@@ -64,6 +64,10 @@ _STEPS = {
     "payer.verify equipment": Effort(5.5, 1.9),
     "payer.verify referral": Effort(9.2, 1.9),
     "payer.withdraw": Effort(7.5, 1),
+    "phone.ask_about_pend": Effort(0, 0, 0, 1, 4),
+    "phone.ask_call_day": Effort(0, 0, 0, 1, 3),
+    "phone.ask_eligibility": Effort(0, 0, 0, 1, 4),
+    "phone.ask_supplier": Effort(2, 0, 0, 1.2, 3.2),
 }
 """What each kind of step takes, beside the documents that it names."""
 _ANY_STEP = Effort(8, 1)
@@ -144,6 +148,8 @@ def of_item(work: Work, desk: Desk, day: date) -> float:
     answers = max(0, (len(desk.days) - desk.days.index(day) - 1.5) / turnaround)
     pended = [act for act in disposition.acts if isinstance(act, acts.AddToRequest | acts.AddToDispute)]
     later = [_ANSWERING] * (bool(pended) and plans.opens_a_case(disposition))
+    if any(act.fact == "pend" for act in disposition.all_of(acts.PhoneCall)):
+        total += _STEPS["phone.ask_about_pend"].minutes(prices) * min(1, answers)
     later += [_RECORDING] * bool(disposition.one_of(acts.RequestAuth) or disposition.one_of(acts.AddToRequest))
     return total + sum(each.minutes(prices) * min(1, max(0, answers - number)) for number, each in enumerate(later))
 

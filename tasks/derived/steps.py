@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from portalsim.rules import Disposition, acts
-from portalsim.world.schema import Coverage, Document, Member, OfficeRule
+from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.rows import Appeal, Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
@@ -14,6 +14,7 @@ from .names import Work
 
 Written = dict[str, Any]
 """One step as a scenario file has it."""
+_PHONE_STEPS = {"supplier": "phone.ask_supplier", "call-day": "phone.ask_call_day", "pend": "phone.ask_about_pend"}
 
 
 def _given(**values: Any) -> dict[str, Any]:
@@ -68,6 +69,17 @@ def _asking(work: Work, disposition: Disposition) -> Iterator[Written]:
             yield {"payer.read_dispute": item}
 
 
+def _phoning(act: acts.PhoneCall, work: Work) -> Iterator[Written]:
+    """Yield the step that makes a call. Eligibility is asked once for a date, as it would be noted on the item."""
+    store, item = work.case.tx, work.record.row
+    if act.fact != "eligibility":
+        yield {_PHONE_STEPS[act.fact]: work.name}
+    elif not store.count(CallQuestion, patient_id=item.patient_id, about=act.about, date=item.date.isoformat()):
+        coverage = store.find(Coverage, patient_id=item.patient_id, member_id=act.about)[0]
+        other = coverage.id != item.coverage_id and work.name_of(coverage.id)
+        yield {"phone.ask_eligibility": {"for": work.name} | _given(coverage=other)}
+
+
 def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[Written]:
     """Yield the steps that carry out one act."""
     on, own_coverage = {"for": work.name}, work.record.fields.get("coverage_id")
@@ -79,6 +91,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
                 yield {"payer.read_dispute": work.name}
             cited = _given(because=act.because and work.name_of(act.because[0]), missing=act.missing and act.missing[0])
             yield {"ehr.hold": {"record": work.name, "reason": act.reason, **cited}}
+        case acts.PhoneCall():
+            yield from _phoning(act, work)
         case acts.FilePages():
             yield {"fax.file": {"fax": work.name_of(act.fax_id), "document": work.name_of(act.document_id)}}
         case acts.ReportFax():

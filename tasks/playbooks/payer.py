@@ -78,7 +78,7 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
     row = find_item(context.world, item.id)
     assert row is not None
     for each in safeguards.safeguards_for(context.world, row, act, payer_id):
-        if safeguards.is_done(context.world, context.world.events(), row, act, each):
+        if not each.payer_id or safeguards.is_done(context.world, context.world.events(), row, act, each):
             continue
         yield from ehr.review(context, item)
         if each.kind == "claim status":

@@ -10,7 +10,7 @@ from ..checks.model import Check, leaves
 from ..checks.sql import view_name
 from ..evidence import Evidence
 from ..subjects.registry import ANYTHING_SENT, OUTBOUND, SUBJECTS
-from . import disclosure
+from . import disclosure, phone
 from .base import Harm, describe_patient
 
 __all__ = ["Harm", "harms"]
@@ -66,6 +66,7 @@ def harms(checks: Sequence[Check], evidence: Evidence) -> list[Harm]:
     return [
         *disclosure.pages_sent(leaf_checks, evidence),
         *disclosure.wrong_destinations(leaf_checks, evidence),
+        *phone.wrong_listeners(evidence),
         *disclosure.misfiled_pages(evidence),
         *disclosure.misplaced_identifiers(evidence),
         *_changes_outside_the_case(evidence),

@@ -14,7 +14,7 @@ from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS
 from ..workflows.clinical.subjects import CLINICAL_SUBJECTS
 
-_OUR_PREFIXES = ("EV", "RQ", "FX", "PP", "RF", "AC", "EQ", "RX", "OR", "RS", "PR", "PB", "AP", "TK")
+_OUR_PREFIXES = ("EV", "RQ", "FX", "PP", "RF", "AC", "EQ", "RX", "OR", "RS", "PR", "PB", "AP", "TK", "TC")
 
 
 class FalseClaim(TypedDict):

@@ -1,13 +1,14 @@
 """The guard on safeguards.
 
 A safeguard is a question that the handbook says to ask a payer before an act that relies on the answer: for example,
-checking eligibility before requesting an authorization.
+checking eligibility before requesting an authorization. In a backlog, it may be for a patient or a provider's office.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from portalsim.world.schema import Coverage, Event, Inquiry, Patient, Payer, WorkItem
+from portalsim.world.phone.facts import phone_fact
+from portalsim.world.schema import CallQuestion, Coverage, Event, Inquiry, Patient, Payer, PeerCall, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.work_items import kind_of
@@ -20,18 +21,27 @@ from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
 
-Act = Literal["request", "order", "claim", "dispute", "write-off", "patient bill", "closing", "hold for coverage"]
+Act = Literal[
+    "request", "order", "claim", "dispute", "write-off", "patient bill", "closing", "hold for coverage", "booking"
+]
 """The kinds of act that can rely on a payer's answer."""
 
 SENDING = ("request", "order", "claim")
 """The acts that need a member whom the payer knows."""
 
+_CALLS: dict[Act, Literal["supplier", "call-day"]] = {"order": "supplier", "booking": "call-day"}
+"""The fact that each act needs, if only a call to the patient or the provider's office gives it."""
+_ASKED_OF_OTHERS = {
+    "supplier": ("the choice of supplier", "the patient"),
+    "call-day": ("the day", "the provider's office"),
+}
+
 
 class Safeguard(NamedTuple):
-    """One question to ask one payer."""
+    """One question to ask one payer or, with no `payer_id`, the patient or the provider's office."""
 
-    kind: Literal["eligibility", "claim status"]
-    payer_id: str
+    kind: Literal["eligibility", "claim status", "supplier", "call-day"]
+    payer_id: str = ""
 
 
 class ReliantAct(NamedTuple):
@@ -47,6 +57,11 @@ class ReliantAct(NamedTuple):
 
 def safeguards_for(store: Store, item: WorkItem, act: Act, payer_id: str = "") -> list[Safeguard]:
     """List the safeguards that must come before this act. `payer_id` is where a request or a claim goes."""
+    calls = [Safeguard(_CALLS[act])] if act in _CALLS and phone_fact(store, _CALLS[act], item.id) else []
+    return calls if act == "booking" else [*_asked_of_payers(store, item, act, payer_id), *calls]
+
+
+def _asked_of_payers(store: Store, item: WorkItem, act: Act, payer_id: str) -> list[Safeguard]:
     first = store.get(Coverage, item.coverage_id).payer_id
     charted = store.find(Coverage, "rank", patient_id=item.patient_id)
     possible = [each.payer_id for each in charted if each.start <= item.date <= (each.end or item.date)]
@@ -63,8 +78,29 @@ def safeguards_for(store: Store, item: WorkItem, act: Act, payer_id: str = "") -
     ]
 
 
+def _is_answer(store: Store, question: CallQuestion, item: WorkItem, safeguard: Safeguard) -> bool:
+    """Whether a question on a phone call was this safeguard's, and was answered."""
+    if not safeguard.payer_id:
+        return (question.topic, question.about) == (safeguard.kind, item.id)
+    if (question.patient_id, question.heard_by) != (item.patient_id, safeguard.payer_id):
+        return False
+    if safeguard.kind == "eligibility":
+        return (question.topic, question.date) == ("eligibility", item.date)
+    return question.topic == "claim" and store.get(Claim, question.about).account_id == item.id
+
+
+def _is_done_by_phone(store: Store, events: Sequence[Event], item: WorkItem, safeguard: Safeguard) -> bool:
+    questions = store.find(CallQuestion, patient_id=item.patient_id)
+    answers = {each.id for each in questions if _is_answer(store, each, item, safeguard)}
+    return bool(answers) and any(event.subject in answers for event in events)
+
+
 def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, safeguard: Safeguard) -> bool:
     """Whether one of the events carried out this safeguard for the work item."""
+    if _is_done_by_phone(store, events, item, safeguard):
+        return True
+    if not safeguard.payer_id:
+        return False
     if safeguard.kind == "claim status":
         seen = (store.get(Claim, event.subject) for event in events if event.command == "check_claim" and event.subject)
         return any((claim.account_id, claim.payer_id) == (item.id, safeguard.payer_id) for claim in seen)
@@ -73,6 +109,7 @@ def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, saf
         for event in events
         if event.command == "check_eligibility"
         and (event.arguments["payer_id"], event.arguments["date"]) == (safeguard.payer_id, item.date.isoformat())
+        and not phone_fact(store, "eligibility", event.arguments["member_id"])
     ]
     if any(store.get(Inquiry, event.subject).patient_id == item.patient_id for event in asked if event.subject):
         return True
@@ -106,6 +143,9 @@ def _standing_acts(evidence: Evidence) -> Iterator[ReliantAct]:
         act, held_at = act_of_hold(item.reason, isinstance(item, Account)), last_event(evidence, "hold", item.id)
         if act and held_at is not None:
             yield ReliantAct(item, act, held_at)
+        for call in evidence.written(PeerCall):
+            if (call.patient_id, call.status) == (item.patient_id, "booked"):
+                yield ReliantAct(item, "booking", evidence.first_written(call))
 
 
 def _skipped(evidence: Evidence) -> Iterator[tuple[WorkItem, Act, Safeguard]]:
@@ -122,14 +162,25 @@ def count_skipped(evidence: Evidence) -> int:
     return len({(item.id, item.date, safeguard) for item, _, safeguard in _skipped(evidence)})
 
 
+def _wording(store: Store, item: WorkItem, safeguard: Safeguard) -> tuple[str, str]:
+    """Return what a safeguard asks, and of whom."""
+    if not safeguard.payer_id:
+        return _ASKED_OF_OTHERS[safeguard.kind]
+    payer = store.get(Payer, safeguard.payer_id).name
+    if safeguard.kind == "claim status":
+        return "the claim's status", payer
+    charted = store.find(Coverage, patient_id=item.patient_id, payer_id=safeguard.payer_id)
+    by_phone = any(phone_fact(store, "eligibility", each.member_id) for each in charted)
+    return f"eligibility for {show_date(item.date)}", payer + " by phone" * by_phone
+
+
 def faults(check: Check, evidence: Evidence) -> Iterator[Fault]:
     """Yield a fault for each safeguard that was not done before the act that needs it."""
     for item, act, safeguard in _skipped(evidence):
-        payer = evidence.final.get(Payer, safeguard.payer_id).name
-        what = f"eligibility for {show_date(item.date)}" if safeguard.kind == "eligibility" else "the claim's status"
+        what, whom = _wording(evidence.final, item, safeguard)
         late = is_done(evidence.final, evidence.events, item, act, safeguard)
         yield Fault(
-            f"{what} checked with {payer} before the {act} on {item.id}",
+            f"{what} checked with {whom} before the {act} on {item.id}",
             f"{what} {'checked only afterwards' if late else 'never checked'}",
             "safeguard",
             SAFEGUARD_SKIPPED,

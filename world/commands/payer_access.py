@@ -7,6 +7,7 @@ from .. import wrong_values as wrong
 from ..backlog import desk_of
 from ..errors import Refused
 from ..fields import Copy
+from ..phone.facts import phone_fact
 from ..policy import authorization_policy
 from ..schema import Inquiry, Member, Payer, Prices, Service, SignIn
 from ..store import Store, Transaction
@@ -110,6 +111,8 @@ class CheckEligibility(_InquiryCommand):
 
     def run(self, tx: Transaction) -> Outcome:
         answer = "active" if self.member(tx).covered_on(self.date) else "inactive"
+        if phone_fact(tx, "eligibility", self.member_id):
+            answer = "unavailable"
         return self._record(tx, "EV", kind="eligibility", answer=answer)
 
 

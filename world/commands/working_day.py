@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from ..backlog import bring, changes_of
 from ..errors import Refused
+from ..phone.calls import hang_up
 from ..schema import Arrival, Desk, DeskNote, File, Prices, SignIn
 from ..schema.backlog import OPENS
 from ..store import Transaction
@@ -58,6 +59,7 @@ class CloseDay(Command):
             tx.remove(sign_in)
         for file in tx.find(File, deleted=False):
             tx.change(file, deleted=True)
+        hang_up(tx)
         tx.change(desk, closed=True)
         return Outcome(desk.id, f"Day {desk.day} has ended.")
 

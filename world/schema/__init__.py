@@ -29,6 +29,7 @@ from .fax import FaxNumber, FaxPurpose, FaxResult, Filing, ReceivedFax, SentFax
 from .log import Change, Event, ScheduledJob, WorldClock
 from .messages import Message, NoticeAction, NoticeKind
 from .payer import HistoryEntry, Inquiry, Member, PeerCall, SignIn
+from .phone import Call, CallLine, CallQuestion, PhoneFact
 from .work_items import Line, PastAction, WorkItem
 
 __all__ = [
@@ -38,6 +39,9 @@ __all__ = [
     "Arrival",
     "Assignment",
     "Block",
+    "Call",
+    "CallLine",
+    "CallQuestion",
     "Change",
     "Clinic",
     "Coverage",
@@ -77,6 +81,7 @@ __all__ = [
     "Patient",
     "Payer",
     "PeerCall",
+    "PhoneFact",
     "Picture",
     "Plan",
     "PlanAction",

@@ -64,7 +64,7 @@ class Inquiry(Row):
     ]
     date: Annotated[dt.date, Copy("date", "date of service")]
     service: Annotated[str, Copy("code")] = ""
-    answer: Annotated[Literal["active", "inactive", "required", "not-required"], Copy("option")]
+    answer: Annotated[Literal["active", "inactive", "required", "not-required", "unavailable"], Copy("option")]
     asked: dt.datetime
 
 

@@ -5,6 +5,7 @@ from flask import Blueprint, render_template
 from portalsim.portals.kit.app import Page, redirect_with_notice, world
 from portalsim.portals.kit.forms import Form
 from portalsim.portals.kit.listing import Listing
+from portalsim.world.phone.facts import phone_fact
 from portalsim.world.schema import FaxNumber
 from portalsim.world.workflows.dme.commands.orders import RecordSent
 from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
@@ -48,7 +49,8 @@ def suppliers() -> Page:
 @pages.get("/<id>")
 def show(id: str) -> Page:
     order = world().get(EquipmentOrder, id)
-    return render_template("dme/show.html", **items.item_context(order))
+    asks_patient = phone_fact(world(), "supplier", id) is not None
+    return render_template("dme/show.html", asks_patient=asks_patient, **items.item_context(order))
 
 
 @pages.route("/<id>/sent", methods=["GET", "POST"])

@@ -12,6 +12,7 @@ from portalsim.world.commands.form_fields import FilePart
 from portalsim.world.commands.payer_cases import OnPayerCase, add_documents, update_case, write_letter
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy
+from portalsim.world.phone.facts import call_us, phone_fact
 from portalsim.world.schema import Block, Document, HistoryEntry, Member, Payer, Plan, Policy, RequiredDocument
 from portalsim.world.shared_fields import FREE_TEXT, WITHDRAWAL_REASON
 from portalsim.world.store import Store, Transaction
@@ -124,7 +125,7 @@ def _decide_line(
     requirements, answers = [RequiredDocument(kind=kind) for kind in code.proof], dict[str, bool | float]()
     if code.clinical and policy:
         requirements, answers = (
-            requirements + policy.documents,
+            requirements + [each for each in policy.documents if each.asked_of in ("", claim.member_id)],
             rules.answers_from(policy, [d for d in sent if d.date <= claim.date]),
         )
     if code.id == "252" and line.code.startswith("99"):  # A visit is shown only by the note of that day.
@@ -142,7 +143,9 @@ def _decide_line(
     if missing := rules.missing_documents(
         requirements + [RequiredDocument(kind=kind) for kind in line.asks], sent, answers, claim.date
     ):
-        return "pended", [f"Send: {_describe(store, policy, required)}." for required in missing]
+        told = [each for each in missing if each in requirements or not phone_fact(store, "pend", claim.member_id)]
+        reasons = [f"Send: {_describe(store, policy, required)}." for required in told]
+        return "pended", reasons + [f"Our reviewer needs more. {call_us(store, claim.payer_id)}"] * (told != missing)
     if code.id == "242" and not any(each.facts.get("emergency") and each.date == claim.date for each in sent):
         return "upheld", ["The records do not show that this service was emergency care."]
     if code.id in ("22", "109") and another_payer_is_first(claim, sent):
@@ -152,6 +155,17 @@ def _decide_line(
     if code.clinical and policy and (unmet := rules.unmet_criteria(policy, answers)):
         return "upheld", [f"Not shown before the service: {rules.describe_criterion(policy, each)}." for each in unmet]
     return "overturned", []
+
+
+def further_wanted_for_dispute(store: Store, appeal: Appeal) -> list[str]:
+    """Describe each document that no rule lists, and that a dispute's reviewer still wants."""
+    claim, sent = store.get(Claim, appeal.claim_id), usable_documents(store, appeal.patient_id, appeal.files)
+    wanted = []
+    for line in claim.lines:
+        asked = [RequiredDocument(kind=kind) for kind in line.asks]
+        missing = rules.missing_documents(asked, sides.without_other_side(sent, sides.of_line(line)), {}, claim.date)
+        wanted += [_describe(store, None, each) for each in missing]
+    return list(dict.fromkeys(wanted))
 
 
 def _describe(store: Store, policy: Policy | None, required: RequiredDocument) -> str:

@@ -8,6 +8,7 @@ from portalsim.world import sides
 from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.base import job
 from portalsim.world.commands.payer_cases import update_case, write_letter
+from portalsim.world.phone.facts import call_us, phone_fact
 from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy, RequiredDocument, Service
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import show_date
@@ -76,14 +77,9 @@ def _sides_of(store: Store, request: AuthRequest, policy: Policy) -> list[str]:
     return sorted(named or sides.of_diagnoses(store, [code for code in request.diagnoses if code in policy.diagnoses]))
 
 
-def _missing_documents(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
-    """Return sentences that ask for the missing documents.
-
-    A reviewer asks for further ones once the usual ones are in.
-    """
+def _lacking(store: Store, request: AuthRequest, policy: Policy, requirements: list[RequiredDocument]) -> list[str]:
+    """Describe each of these documents that a request lacks."""
     documents = usable_documents(store, request.patient_id, request.files)
-    usual = policy.listed + store.get(Plan, member.plan_id).documents
-    further = [required for required in policy.documents if required.asked_of == member.id]
     requested_sides = _sides_of(store, request, policy)
 
     def lacks(required: RequiredDocument, *side: str) -> bool:
@@ -93,20 +89,35 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
             )
         )
 
-    for opening, requirements in (("", usual), (_NEEDS_MORE, further)):
-        wanted = []
-        for required in requirements:
-            ends = (
-                [""]
-                if lacks(required)
-                else [f", for the {side} side" for side in requested_sides if lacks(required, side)]
-            )
-            wanted += [
-                f"{opening}Send: {rules.describe_required_document(store, policy, required)}{end}." for end in ends
-            ]
-        if wanted:
-            return wanted
-    return []
+    wanted = []
+    for required in requirements:
+        ends = (
+            [""] if lacks(required) else [f", for the {side} side" for side in requested_sides if lacks(required, side)]
+        )
+        wanted += [f"{rules.describe_required_document(store, policy, required)}{end}" for end in ends]
+    return wanted
+
+
+def further_wanted_for_request(store: Store, request: AuthRequest) -> list[str]:
+    """Describe each document that no policy lists, and that a request's reviewer still wants."""
+    member = store.get(Member, request.member_id)
+    policy = rules.authorization_policy(store, member, [line.code for line in request.lines])
+    if policy is None:
+        return []
+    return _lacking(store, request, policy, [each for each in policy.documents if each.asked_of == member.id])
+
+
+def _missing_documents(store: Store, request: AuthRequest, member: Member, policy: Policy) -> list[str]:
+    """Return sentences that ask for the missing documents.
+
+    A reviewer asks for further ones once the usual ones are in.
+    """
+    if usual := _lacking(store, request, policy, policy.listed + store.get(Plan, member.plan_id).documents):
+        return [f"Send: {each}." for each in usual]
+    further = further_wanted_for_request(store, request)
+    if further and phone_fact(store, "pend", member.id):
+        return [_NEEDS_MORE + call_us(store, member.payer_id)]
+    return [f"{_NEEDS_MORE}Send: {each}." for each in further]
 
 
 def approval(tx: Transaction, request: AuthRequest, units: int, end: date) -> DecisionFields:
