@@ -41,7 +41,7 @@ class AskWhoSpeaks(_ToPerson):
     def exchange(self, tx: Transaction, call: Call) -> Exchange:
         reply = calls.wording(tx, call, "This is {}.", "{} here.", "You are speaking to {}.").format(call.voice)
         if call.absent:
-            reply += f" {_whereabouts(tx, call)} Or can I help?"
+            reply += f" {_whereabouts(tx, call)} Or is it something that I can help with?"
         return Exchange(f"This is {tx.clinic.user}. Who am I speaking to, please?", reply)
 
 
