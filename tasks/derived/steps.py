@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from portalsim.rules import Disposition, acts
-from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule
+from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule, WorkItem
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.rows import Appeal, Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
@@ -72,6 +72,7 @@ def _asking(work: Work, disposition: Disposition) -> Iterator[Written]:
 def _phoning(act: acts.PhoneCall, work: Work) -> Iterator[Written]:
     """Yield the step that makes a call. Eligibility is asked once for a date, as it would be noted on the item."""
     store, item = work.case.tx, work.record.row
+    assert isinstance(item, WorkItem)
     if act.fact != "eligibility":
         yield {_PHONE_STEPS[act.fact]: work.name}
     elif not store.count(CallQuestion, patient_id=item.patient_id, about=act.about, date=item.date.isoformat()):

@@ -21,7 +21,7 @@ from portalsim.world.values import show_date
 
 def small_backlog(workflow, days):
     settings = BacklogSettings(days=days, load=10, cases=[2], workflows=[workflow], urgent=0, news=0, phone=100)
-    settings = settings.model_copy(update={"other_faxes": 0})
+    settings = settings.model_copy(update={"other_faxes": 0, "minutes": 240})
     return Task(replace(backlog_scenario(), variants=("small",), settings={"small": settings}), "small")
 
 
