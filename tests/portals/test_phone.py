@@ -8,6 +8,7 @@ from werkzeug.test import Client
 
 from portalsim.agent_driver.executors import Stuck
 from portalsim.portals.site import Site
+from portalsim.rules.base import RULES
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
 from portalsim.world.commands.phone_calls import Dial, HangUp
 from portalsim.world.commands.phone_patients import AskBirthDate, AskForPerson, AskWhoSpeaks
@@ -46,6 +47,15 @@ def test_only_a_backlog_has_a_phone(office, desk):
     assert (has_phone(desk.world), has_phone(single)) == ((True, True), (False, False))
     with pytest.raises(Refused, match="no phone"):
         execute(single, Dial(number=NOBODY))
+
+
+def test_the_handbook_gives_each_fact_the_npi_and_the_prices(desk):
+    desk.play([Click("Handbook"), Click("The phone")])
+    cues = [each.cells[0] for each in RULES.values() if each.page == "the-phone"]
+    assert len(cues) == 4
+    assert all(each in desk.text for each in (*cues, desk.world.clinic.npi))
+    desk.play([Click("Your desk")])
+    assert "say or ask on a call 1 " in desk.text
 
 
 def test_a_payer_answers_only_a_caller_who_has_proved_who_they_are(desk):
