@@ -200,6 +200,7 @@ class _Builder:
             day=days[number - 1],
             urgent=urgent,
             by_phone=draws.chance("phone", settings.phone),
+            pitfall=not has_news and draws.chance("pitfall", settings.pitfalls),
             news_day=draws.pick("day", later or soon) if has_news else None,
         )
 

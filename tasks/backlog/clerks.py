@@ -8,7 +8,7 @@ from portalsim.fixtures.records.record import AnyRecord
 from portalsim.rules import acts
 from portalsim.rules.news import overtaken_request
 from portalsim.verifiers.backlog.model import BacklogItem
-from portalsim.world.schema import Desk, Event, Message, ReceivedFax, WorkItem
+from portalsim.world.schema import Desk, Event, Message, Payer, PeerCall, ReceivedFax, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.rows import Account, Appeal
@@ -61,6 +61,7 @@ class Clerk:
 
     def play(self, work: Work, steps: list[Written], context: SolutionContext) -> Intents:
         """Yield the intents of some steps on an item."""
+        context.done |= {("to send", id) for id in plans.to_send(work, steps)}
         for step in steps:
             yield from parse_step(step).play(context)
 
@@ -81,7 +82,7 @@ class Clerk:
                 ],
             )
         work = plans.work_of(world, records, afresh=is_reopened)
-        if not work.dispositions:
+        if not work.dispositions or _is_booked(world, work):
             return
         if _has_sent(world, item) and not plans.opens_a_case(work.dispositions[0]) and _live_case(world, item):
             done.add(("review", item.id))
@@ -130,6 +131,12 @@ def _has_sent(world: Store, item: BacklogItem) -> bool:
     return bool(_last_worked(world, item) and _cases(world, item))
 
 
+def _is_booked(world: Store, work: Work) -> bool:
+    """Whether all that an item calls for is a peer-to-peer call that was booked on an earlier day."""
+    call = work.dispositions[0].one_of(acts.BookCall)
+    return bool(call and world.count(PeerCall, about=call.about, status="booked"))
+
+
 def _live_case(world: Store, item: BacklogItem) -> bool:
     return _cases(world, item)[0].live
 
@@ -160,12 +167,14 @@ def _morning(context: SolutionContext) -> Intents:
     yield ScrollPage()
     while (yield ClickIfThere("Read on: *")):
         yield ScrollPage()
+    context.done |= {("password", each.id) for each in world.find(Payer)}
     yield Click("In Basket*")
     for message in world.select(Message, """WHERE "to" = 'me' AND sent >= ? ORDER BY id""", [today]):
         yield from paging.click_in_list(Click(message.subject, row=f"{message.sent:%m/%d/%Y}"))
         yield Click("In Basket*")
+    context.first_time("inbox")
     for received in world.select(ReceivedFax, "WHERE received >= ? ORDER BY id", [today]):
-        yield from fax.read(context, received, search=False)
+        yield from fax.read(context, received)
 
 
 REFERENCE = Clerk(lambda work: plans.first_steps(work, careful=False), reads_mornings=False)

@@ -32,38 +32,39 @@ class Effort(NamedTuple):
 
 
 _STEPS = {
-    "ehr.bill_patient": Effort(5, 1),
-    "ehr.correct_claim": Effort(5, 2),
+    "ehr.bill_patient": Effort(4.3, 1),
+    "ehr.correct_claim": Effort(4, 2),
     "ehr.follow_up": Effort(3, 1),
-    "ehr.hold": Effort(3, 1),
-    "ehr.no_action": Effort(3, 1),
-    "ehr.notice": Effort(4, 1),
-    "ehr.read": Effort(1),
+    "ehr.hold": Effort(2.2, 1),
+    "ehr.no_action": Effort(2.2, 1),
+    "ehr.notice": Effort(3, 1),
+    "ehr.read": Effort(0),
     "ehr.rebill": Effort(5, 2),
-    "ehr.record_auth": Effort(3, 1),
+    "ehr.record_auth": Effort(2.3, 1),
     "ehr.review": Effort(1),
-    "ehr.write_off": Effort(3, 1),
-    "fax.file": Effort(1, 1),
-    "fax.read": Effort(0.3),
-    "fax.send_more": Effort(10, 2),
-    "fax.send_order": Effort(18.8, 2, 1),
-    "fax.send_packet": Effort(17.7, 1, 2),
-    "payer.add_documents": Effort(9.4, 1),
-    "payer.add_to_dispute": Effort(18.5, 2),
-    "payer.check_claim": Effort(3.4),
-    "payer.check_other_plan": Effort(4, 1),
-    "payer.dispute appeal": Effort(18.6, 4, 1),
-    "payer.dispute reconsideration": Effort(13.6, 3),
-    "payer.extend": Effort(9, 2),
-    "payer.read_case": Effort(4.8),
+    "ehr.write_off": Effort(2.2, 1),
+    "fax.file": Effort(2.7, 1),
+    "fax.read": Effort(0.2),
+    "fax.send_more": Effort(11, 2),
+    "fax.send_order": Effort(18, 2, 1),
+    "fax.send_packet": Effort(22, 1, 2),
+    "payer.add_documents": Effort(9.7, 1),
+    "payer.add_to_dispute": Effort(15.8, 2),
+    "payer.book_call": Effort(5, 1),
+    "payer.check_claim": Effort(3.3),
+    "payer.check_other_plan": Effort(3.7, 1),
+    "payer.dispute appeal": Effort(19.7, 4, 1),
+    "payer.dispute reconsideration": Effort(10.7, 3),
+    "payer.extend": Effort(8.4, 1.8),
+    "payer.read_case": Effort(3.8),
     "payer.read_claim": Effort(3),
-    "payer.read_dispute": Effort(9),
-    "payer.request_auth": Effort(12.8, 1.3),
+    "payer.read_dispute": Effort(5),
+    "payer.request_auth": Effort(15.6, 1.4),
     "payer.try_chart_id": Effort(2),
-    "payer.verify denial": Effort(7.1, 2),
-    "payer.verify equipment": Effort(5.5, 1.9),
-    "payer.verify referral": Effort(9.2, 1.9),
-    "payer.withdraw": Effort(7.5, 1),
+    "payer.verify denial": Effort(2.2),
+    "payer.verify equipment": Effort(4.4, 1),
+    "payer.verify referral": Effort(8.4, 1.9),
+    "payer.withdraw": Effort(5.8, 1),
     "phone.ask_about_pend": Effort(0, 0, 0, 1, 4),
     "phone.ask_call_day": Effort(0, 0, 0, 1, 3),
     "phone.ask_eligibility": Effort(0, 0, 0, 1, 4),
@@ -74,11 +75,11 @@ _ANY_STEP = Effort(8, 1)
 _MORNING = Effort(23, 0)
 """The worklist, the handbook, the In Basket and two sign-ins."""
 _OTHER_FAX = Effort(4, 0, 2.9)
-_RECORDING = Effort(9, 1)
+_RECORDING = Effort(6.5, 1)
 """Reading a payer's answer on a later day, and recording it."""
-_ANSWERING = Effort(20, 1.5, 1.5)
+_ANSWERING = Effort(17, 1.5, 1.5)
 """Answering a pend on a later day."""
-_AMENDING = {"record": Effort(24, 3, 4), "rebooking": Effort(20, 3), "bulletin": Effort(2)}
+_AMENDING = {"record": Effort(20, 3, 4), "rebooking": Effort(15, 3), "bulletin": Effort(2)}
 """What news takes, by its kind, if a request has gone and can stand."""
 _WORKED_BEFORE = 0.8
 """How often an item has been worked by the day of its news, so that it is worked twice."""
@@ -103,7 +104,8 @@ def documents_effort(work: Work, step: Written, done: set[str]) -> Effort:
     store, ids = work.case.tx, {name: id for id, name in work.names.items()}
     keys = values if isinstance(values, dict) else {}
     read = [ids[name] for name in as_list(values)] if verb == "ehr.read" else []
-    read += [work.record.fields["eob" if work.record.kind == "denial" else "order"]["id"]] * (verb == "ehr.review")
+    if verb == "ehr.review" and work.record.kind != "denial":
+        read.append(work.record.fields["order"]["id"])
     sent = [ids[name] for name in keys.get("attach", ())]
     faxes = [ids[name] for name in (*keys.get("faxes", ()), *filter(None, [keys.get("fax")]))]
     pages = readings = 0
@@ -112,7 +114,7 @@ def documents_effort(work: Work, step: Written, done: set[str]) -> Effort:
         unread = set(document.pages) - done
         done |= unread
         readings += len(unread)
-        pages += document.page_count + 2 if document.holder == "fax" else max(len(unread), 1) + 1
+        pages += len(unread) + 1 if unread else 0
     return Effort(pages + len(sent), 0, readings)
 
 
@@ -137,7 +139,7 @@ def _of_faxes(work: Work, prices: Prices, day: date) -> float:
     store = work.case.tx
     faxes = [each.row for each in work.case.records.values() if isinstance(each.row, ReceivedFax)]
     counts = [store.get(Document, each.document_id).page_count for each in faxes if each.received.date() == day]
-    return sum(Effort(count + 1, 0, count / 2).minutes(prices) for count in counts)
+    return sum(Effort(count / 2 + 1, 0, count / 2).minutes(prices) for count in counts)
 
 
 def of_item(work: Work, desk: Desk, day: date) -> float:

@@ -12,7 +12,7 @@ from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.fixtures.workflows.dme.equipment import EquipmentRecord
 from portalsim.rules import Disposition, acts, decide
 from portalsim.world.attachments import usable_documents
-from portalsim.world.schema import Document
+from portalsim.world.schema import Document, OfficeRule
 from portalsim.world.store import Store
 from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.rows import Appeal
@@ -24,6 +24,8 @@ from .expectations import first_day_of
 
 ITEM = "item"
 """The name of the work item in each case of a backlog."""
+_HELD_AT_SIGHT = ("coverage-inactive", "order-unsigned")
+"""The reasons for a hold that a clerk finds before opening the clinical documents."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,9 @@ def undecided(store: Store, records: Mapping[str, AnyRecord]) -> Work:
 
 def _further_reading(work: Work) -> Iterator[Written]:
     """Yield the step that reads each record of this care in the chart. Of denials, only a clinical one needs that."""
-    store, record = work.case.tx, work.record
+    store, record, hold = work.case.tx, work.record, work.dispositions[0].one_of(acts.Hold)
+    if hold and (hold.reason in _HELD_AT_SIGHT or store.count(OfficeRule, reason=hold.reason)):
+        return
     if not isinstance(record, DenialRecord) or "CO-50" in [each.code for each in record.claim.denials]:
         chart = store.find(Document, "date DESC", patient_id=record.patient_id, holder="ehr")
         if names := work.named([each.id for each in chart if each.topic not in ("", "general")]):
@@ -73,7 +77,18 @@ def first_steps(work: Work, careful: bool) -> list[Written]:
     """List the steps of the day on which an item is taken up. A careful clerk does not know which records decide."""
     steps = steps_for(replace(work, dispositions=[first_day_of(work.dispositions[0])]))
     steps = [each for each in steps if "ehr.read_handbook" not in each]  # That is read once, in the morning.
-    return [steps[0], *_further_reading(work), *steps[1:]] if careful else steps
+    verifying = [each for each in steps if "payer.verify" in each and work.record.kind == "denial"]
+    rest = [each for each in steps[1:] if each not in verifying]  # The claim comes last, so that it stays open.
+    return [steps[0], *verifying, *(_further_reading(work) if careful else ()), *rest]
+
+
+def to_send(work: Work, steps: list[Written]) -> list[str]:
+    """Return the ids of the documents that some steps send, so that they can be downloaded as they are read."""
+    keys = [values for step in steps for values in step.values() if isinstance(values, dict)]
+    ids = {name: id for id, name in work.names.items()}
+    sends_order = any("fax.send_order" in step or "fax.send_packet" in step for step in steps)
+    order = [work.record.fields["order"]["id"]] if sends_order else []
+    return [*order, *(ids[name] for each in keys for name in each.get("attach", ()))]
 
 
 def _unsent(work: Work, act: acts.Act) -> acts.Act:

@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 from portalsim.fixtures.expressions import CaseError, resolve, value_at
 from portalsim.fixtures.records.record import AnyItem, AnyRecord, ItemRecord, PatientRecord
 from portalsim.world.attachments import source_of
+from portalsim.world.backlog import desk_of
+from portalsim.world.commands.working_day import OpenPage
 from portalsim.world.draws import Draws
-from portalsim.world.schema import Document, Member, Payer, Row
+from portalsim.world.schema import Document, Event, Member, Payer, Row
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 
@@ -33,6 +35,21 @@ class SolutionContext:
     def names(self) -> dict[str, Any]:
         """What a step's templates can refer to: `today`, `seen` and the case's records."""
         return {"today": self.world.today, "seen": self.seen} | {n: record.fields for n, record in self.records.items()}
+
+    @property
+    def saves_time(self) -> bool:
+        """Whether each page takes time, as it does in a backlog. The steps then open none that they can do without."""
+        return desk_of(self.world) is not None
+
+    def is_showing(self, app: str, id: str) -> bool:
+        """Whether an app's tab, such as `ehr`, shows the page of the row with this id. Only a backlog can tell."""
+        where = "WHERE command = ? AND json_extract(arguments, '$.address') LIKE ? ORDER BY rowid DESC LIMIT 1"
+        return self.saves_time and any(
+            each.at.date() == self.world.today
+            and each.arguments["address"].endswith(f"/{id}")
+            and not each.arguments["query"]
+            for each in self.world.select(Event, where, [OpenPage.verb, f"/{app}/%"])
+        )
 
     def record(self, name: str, record_class: type[T]) -> T:
         """Return the case's record of this name, or raise if it is not of this class."""
@@ -81,3 +98,7 @@ class SolutionContext:
         first = what not in self.done
         self.done.add(what)
         return first
+
+    def is_needed(self, *what: str) -> bool:
+        """Whether to look something up. Where that takes time, once a day is enough."""
+        return self.first_time(*what) or not self.saves_time

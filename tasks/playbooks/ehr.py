@@ -30,16 +30,21 @@ def open_item(context: SolutionContext, item: AnyItem) -> Intents:
             yield Click(workflow.queue)
         yield Fill("Search the queue", item.id, enter=True)
         yield Click(item.id)
-    else:
+    elif ("stale", "ehr") in context.done or not context.is_showing("ehr", item.id):
         yield Fill("Find", item.id, enter=True)
+    context.done.discard(("stale", "ehr"))  # Filing a fax leaves the page's list of documents out of date.
 
 
 def review(context: SolutionContext, item: AnyItem) -> Intents:
-    """Open a work item and read its order or its explanation of benefits, unless an earlier step has."""
+    """Open a work item and read its order or its explanation of benefits, unless an earlier step has.
+
+    The claim on the payer's portal says all that an explanation of benefits does, so a clerk who saves time skips it.
+    """
     if context.first_time("review", item.id):
         yield from open_item(context, item)
         yield ScrollPage()
-        yield from _read_from_item(context, context.world.get(Document, item.first_document))
+        if not (context.saves_time and item.kind == "denial"):
+            yield from _read_from_item(context, context.world.get(Document, item.first_document))
 
 
 def item_for_service(context: SolutionContext, patient_id: str | None, service: str) -> AnyItem:
@@ -65,9 +70,12 @@ def click_document(context: SolutionContext, document: Document) -> Click:
 
 
 def _read_from_item(context: SolutionContext, document: Document, download: bool = False) -> Intents:
-    """Open a document from a work item's page, read it unless an earlier step has, and close it."""
+    """Open a document from a work item's page, read it unless an earlier step has, and close it.
+
+    One that is marked "to send" is downloaded while it is open.
+    """
     yield click_document(context, document)
-    if download:
+    if download or (("to send", document.id) in context.done and context.first_time("download", document.id)):
         yield Click("Download")
     for number in range(document.page_count if context.first_time("read", document.id) else 0):
         if number:
@@ -80,6 +88,8 @@ def read(context: SolutionContext, documents: list[Document], download: bool = F
     """Read documents of the chart, and download them if asked, each from a work item of its patient."""
     opened = None
     for document in documents:
+        if context.saves_time and not download and ("read", document.id) in context.done:
+            continue
         if document.patient_id != opened:  # Any item's page lists the whole chart.
             item = item_for_service(context, document.patient_id, document.topic)
             yield from (open_item if ("review", item.id) in context.done else review)(context, item)

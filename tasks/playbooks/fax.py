@@ -11,15 +11,21 @@ from .context import SolutionContext
 from .intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tab, Tick
 
 
-def read(context: SolutionContext, fax: ReceivedFax, search: bool = True) -> Intents:
-    """Open a received fax, turn it upright, and read every page. One that has just come needs no `search`."""
-    pages = context.world.get(Document, fax.document_id).pages
-    scan = context.world.get(Page, pages[0]).recipe.scan
+def _open(context: SolutionContext, fax: ReceivedFax) -> Intents:
     yield Tab("fax")
     yield Click("Inbox")
-    if search:
+    if not (context.saves_time and fax.received.date() == context.world.today):
         yield Fill("Search faxes", fax.sender.split()[0], enter=True)
     yield from paging.click_in_list(Click(fax.id))
+
+
+def read(context: SolutionContext, fax: ReceivedFax) -> Intents:
+    """Open a received fax, turn it upright, and read every page."""
+    if not context.is_needed("fax", fax.id):
+        return
+    pages = context.world.get(Document, fax.document_id).pages
+    scan = context.world.get(Page, pages[0]).recipe.scan
+    yield from _open(context, fax)
     for _ in range(scan.turn // 90 if scan else 0):
         yield Click("Rotate")
     for number in range(len(pages)):
@@ -38,7 +44,7 @@ class ReadFax(Step):
     def play(self, context: SolutionContext) -> Intents:
         for name in self.faxes:
             yield from read(context, context.row(name, ReceivedFax))
-        if not self.faxes:
+        if not self.faxes and context.is_needed("inbox"):
             yield Tab("fax")
             yield Click("Inbox")
             yield ScrollPage()
@@ -79,7 +85,8 @@ class FilePages(Step):
         fax, document = context.row(self.fax, ReceivedFax), context.row(self.document, Document)
         pages = context.world.get(Document, fax.document_id).pages
         yield from ehr.review(context, ehr.item_for_service(context, document.patient_id, document.topic))
-        yield from read(context, fax)
+        yield from (_open if context.saves_time and ("fax", fax.id) in context.done else read)(context, fax)
+        context.done |= {("read", document.id)} if context.saves_time else set()
         if document.pages[0] not in pages:
             raise CaseError(f"the fax {self.fax} does not carry {self.document}")
         first = pages.index(document.pages[0]) + 1
@@ -88,6 +95,7 @@ class FilePages(Step):
         yield Choose("Document type", context.world.get(DocumentKind, document.kind).name)
         yield Click("File to chart")
         yield See("Filed to the chart")
+        context.done.add(("stale", "ehr"))
 
 
 def send(name: str, number: str, purpose: FaxPurpose, patient_id: str, files: list[str]) -> Intents:

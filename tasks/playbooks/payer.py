@@ -62,15 +62,33 @@ def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Inten
     if not context.first_time("verify", item.id, member.id):
         return
     yield from ehr.review(context, item)
+    if context.saves_time and not isinstance(item.row, Referral):
+        yield from _verify_briefly(context, item, member)
+        return
     screens = yield from check_coverage(context, item, member.id)
     if member.covered_on(item.row.date):
         context.seen["reference"] = yield from screens.check_requirement(item.service)
-        if policy := rules.policy_for(context.world, member.payer_id, item.service):
+        policy = rules.policy_for(context.world, member.payer_id, item.service)
+        if policy and context.is_needed("policy", policy.id):
             yield from screens.read_policy(policy)
         if rules.authorization_policy(context.world, member, [item.service]):
             yield from screens.search_cases(member.id)
             if isinstance(item, ServiceRecord) and isinstance(item.row, Referral):
-                yield from screens.check_network(item.facility.npi)
+                is_needed = context.is_needed("network", member.payer_id, item.facility.npi)
+                yield from screens.check_network(item.facility.npi) if is_needed else ()
+
+
+def _verify_briefly(context: SolutionContext, item: AnyItem, member: Member) -> Intents:
+    """Make only the checks that the handbook asks of a denial or an equipment order: the policy, and for an order
+    eligibility.
+    """
+    if isinstance(item.row, Account):
+        screens = yield from open_portal(context, member.id)
+    else:
+        screens = yield from check_coverage(context, item, member.id)
+    policy = rules.policy_for(context.world, member.payer_id, item.service)
+    if policy and member.covered_on(item.row.date) and context.is_needed("policy", policy.id):
+        yield from screens.read_policy(policy, from_list=True)
 
 
 def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: str = "") -> Intents:
@@ -82,9 +100,7 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
             continue
         yield from ehr.review(context, item)
         if each.kind == "claim status":
-            yield from (yield from open_portal_for(context, item.patient_id)).open_claim(
-                context.world.get(Account, item.id).claim_id
-            )
+            yield from open_claim(context, item.patient_id, context.world.get(Account, item.id).claim_id)
             continue
         yield from ehr.open_item(context, item)
         yield Click("Coverage")
@@ -97,6 +113,14 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
             )
         else:
             yield from screens.ask_eligibility(member.model_copy(update={"id": charted.member_id}), item.row.date)
+
+
+def open_claim(context: SolutionContext, patient_id: str, claim_id: str) -> IntentGenerator[PortalScreens]:
+    """Open a claim on its payer's portal, unless the portal's tab shows it, and return the portal's screens."""
+    screens = yield from open_portal_for(context, patient_id)
+    if not context.is_showing(f"payer-{context.patient(patient_id).payer.id}", claim_id):
+        yield from screens.open_claim(claim_id)
+    return screens
 
 
 def open_case(screens: PortalScreens, member_id: str, case_id: str) -> Intents:

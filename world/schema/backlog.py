@@ -14,13 +14,13 @@ OPENS = dt.time(8, 30)
 class Prices(Part):
     """The seconds of a clerk's day that each thing takes."""
 
-    page: int = 30
+    page: int = 60
     """Any page of any portal, each time that it is opened."""
-    reading: int = 90
+    reading: int = 120
     """A page of a document, the first time in a day that it is shown. This is on top of `page`."""
-    form: int = 90
+    form: int = 120
     """A form that is accepted and saves, sends or asks something."""
-    call: int = 240
+    call: int = 300
     """Dialing, and waiting for someone to answer."""
     question: int = 60
     """Each thing that the caller says or asks."""

@@ -35,8 +35,8 @@ class PortalScreens(Protocol):
     def check_requirement(self, service: str) -> IntentGenerator[str]:
         """From an eligibility result, ask whether a service needs authorization. Return the answer's reference."""
 
-    def read_policy(self, policy: Policy) -> Intents:
-        """From that answer, open the policy and read it, and then each of its versions and bulletins."""
+    def read_policy(self, policy: Policy, from_list: bool = False) -> Intents:
+        """Open a policy from that answer or from the list of policies. Read it, and each version and bulletin."""
 
     def search_cases(self, member_id: str) -> Intents:
         """List a member's requests for authorization."""

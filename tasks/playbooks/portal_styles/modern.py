@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.world.backlog import desk_of
 from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
@@ -10,6 +11,7 @@ from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_moment
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
 
+from .. import paging
 from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
 from .request_form import Answers, fill_details
 
@@ -51,8 +53,12 @@ def check_requirement(service: str) -> IntentGenerator[str]:
     return (yield Read("Reference number"))
 
 
-def read_policy(policy: Policy) -> Intents:
-    yield Click(f"{policy.id} {policy.title}")
+def read_policy(policy: Policy, from_list: bool = False) -> Intents:
+    if from_list:
+        yield Click("Policies")
+        yield from paging.click_in_list(Click(Verbatim(policy.title), row=policy.id))
+    else:
+        yield Click(f"{policy.id} {policy.title}")
     yield ScrollPage()
     for amendment in policy.amendments:  # The page of each lists the others.
         yield Click(amendment.name)
@@ -115,7 +121,7 @@ def submit_request(
 
 def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
     seen = {"reference": (yield Read("Case reference"))}
-    if world.get(AuthRequest, seen["reference"]).status == "in-review":
+    if world.get(AuthRequest, seen["reference"]).status == "in-review" and not desk_of(world):
         yield Click(REFRESH)
     for key, label in _APPROVAL.items() if world.get(AuthRequest, seen["reference"]).granted else ():
         seen[key] = yield Read(label)

@@ -33,7 +33,7 @@ def check_claim(context: SolutionContext, item: DenialRecord) -> Intents:
     """Carry out `payer.check_claim`, unless an earlier step has."""
     if context.first_time("claim", item.id):
         yield from ehr.review(context, item)
-        yield from (yield from payer.open_portal_for(context, item.patient_id)).open_claim(item.claim.id)
+        yield from payer.open_claim(context, item.patient_id, item.claim.id)
 
 
 class OpenQueue(Step):

@@ -87,8 +87,7 @@ class Dispute(Step):
         if self.level == "appeal":
             files.append((yield from _write_letter(context, item, self.level, text)))
         grounds = true_letter(context.world, item.id, self.level).grounds
-        screens = yield from payer.open_portal_for(context, item.patient_id)
-        yield from screens.open_claim(item.claim.id)
+        screens = yield from payer.open_claim(context, item.patient_id, item.claim.id)
         yield from self.record_number(
             context, (yield from screens.dispute(self.level, GROUNDS[grounds].name, text, files))
         )
@@ -114,11 +113,12 @@ def _open_dispute(context: SolutionContext, item: DenialRecord) -> Intents:
     """Open the claim's latest dispute on the portal, and read the payer's answer."""
     context.first_time("queue")  # An account in dispute is not among the queue's new ones, so it is opened with Find.
     yield from ehr.review(context, item)
-    screens = yield from payer.open_portal_for(context, item.patient_id)
-    yield from screens.open_claim(item.claim.id)
-    dispute = _latest_dispute(context, item)
-    yield Click(dispute.id)
-    yield Click(screens.REFRESH)
+    screens, dispute = (yield from payer.open_portal_for(context, item.patient_id)), _latest_dispute(context, item)
+    if not context.is_showing(f"payer-{item.claim.payer_id}", dispute.id):
+        yield from payer.open_claim(context, item.patient_id, item.claim.id)
+        yield Click(dispute.id)
+    if not context.saves_time:
+        yield Click(screens.REFRESH)
     yield ScrollPage()
 
 
@@ -163,7 +163,8 @@ class AddToDispute(Step):
         yield from _open_dispute(context, item)
         screens = yield from payer.open_portal_for(context, item.patient_id)
         yield from screens.add_documents(files)
-        yield Click(screens.REFRESH)
+        if not context.saves_time:
+            yield Click(screens.REFRESH)
         if dispute.submitted.date() < context.world.today:  # One that was filed today has its follow-up already.
             yield from ehr.open_item(context, item)
             yield from account_steps.set_follow_up(context, item)

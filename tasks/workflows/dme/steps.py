@@ -32,8 +32,10 @@ def _send_packet(context: SolutionContext, item: EquipmentRecord, attach: list[s
     usual = [item.row.order_id, context.patient(item.patient_id).documents["insurance_card"].id]
     ids = [*usual, *map(context.id_of, attach)]
     files = yield from payer.download(context, [context.world.get(Document, id) for id in ids])
-    yield Click("Supplier directory")
-    yield ScrollPage()
+    if context.is_needed("suppliers"):
+        yield from ehr.open_item(context, item) if context.saves_time else ()
+        yield Click("Supplier directory")
+        yield ScrollPage()
     return (yield from _deliver(context, item, "equipment-order", files))
 
 
