@@ -25,6 +25,8 @@ from .guesses import Guess
 
 Records = Mapping[str, Mapping[str, AnyRecord]]
 """Each item's records by name, by the item's id."""
+_POSTINGS = {"ehr.bill_patient": "move_to_patient", "ehr.write_off": "write_off"}
+"""The command of each step that moves money."""
 _MARGIN = 1.12
 """How much longer than its estimate a piece of work may take. A clerk starts nothing that might not fit in the day."""
 
@@ -89,7 +91,7 @@ class Clerk:
             yield work, plans.following_steps(work)
         else:
             done.discard(("review", item.id))
-            yield work, self.first_steps(work)
+            yield work, [step for step in self.first_steps(work) if not _is_posted(world, item, step)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,6 +137,11 @@ def _is_booked(world: Store, work: Work) -> bool:
     """Whether all that an item calls for is a peer-to-peer call that was booked on an earlier day."""
     call = work.dispositions[0].one_of(acts.BookCall)
     return bool(call and world.count(PeerCall, about=call.about, status="booked"))
+
+
+def _is_posted(world: Store, item: BacklogItem, step: Written) -> bool:
+    """Whether a step moves money on an account, and an earlier day's work has moved it already."""
+    return any(world.count(Event, subject=item.id, command=_POSTINGS[verb]) for verb in step.keys() & _POSTINGS.keys())
 
 
 def _live_case(world: Store, item: BacklogItem) -> bool:
