@@ -81,13 +81,15 @@ def text() -> str:
     out += [
         "## Complications",
         "",
-        "These make [a generated case](generated.md). † marks one that only the test split has.",
+        "These make [a generated case](generated.md). † marks one that only the test split has, and ‡ one that only",
+        "[a backlog](backlog.md) has.",
         "",
     ]
     out += ["| Complication | Workflows | Levels | What happens |", "|---|---|---|---|"]
     for name, each in complications().items():
         levels = "-".join(map(str, dict.fromkeys((each.levels[0], each.levels[-1]))))
-        out.append(f"| `{name}`{' †' * each.held_out} | {', '.join(each.workflows)} | {levels} | {each.summary} |")
+        marks = " †" * each.held_out + " ‡" * bool(each.groups & {"news", "phone"})
+        out.append(f"| `{name}`{marks} | {', '.join(each.workflows)} | {levels} | {each.summary} |")
     return "\n".join([*out, ""])
 
 

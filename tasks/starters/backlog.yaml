@@ -16,4 +16,4 @@ variants:
     backlog:
       like: level-1
       workflows: [appeal]    # Only denials.
-      prices: {page: 60}     # In seconds. A day has 480 minutes.
+      prices: {page: 90}     # In seconds. A day has 480 minutes.

@@ -15,7 +15,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from support.backlogs import AtDesk, small_backlog
 
-PAGE, READING, FORM = 0.5, 1.5, 1.5
+PAGE, READING, FORM = 1, 2, 2
 
 
 class Visitor(AtDesk):
@@ -88,7 +88,7 @@ def test_a_look_up_a_refused_form_and_a_saved_form_each_cost_one_page(clerk):
     assert clerk.open("ehr/worklist/notes", text="") == PAGE
     assert clerk.open("ehr/worklist/notes", text="Call back.") == PAGE + FORM
     assert [clerk.open("ehr/"), clerk.open("desktop/"), clerk.open("desktop/clock")] == [PAGE, 0, 0]
-    assert clerk.reply.json["left"] == "Day 1 of 2, 476.5 min left"
+    assert clerk.reply.json["left"] == "Day 1 of 2, 474 min left"
 
 
 def test_a_day_that_runs_out_says_whether_the_last_form_was_saved_and_what_to_do(clerk):

@@ -215,8 +215,8 @@ def test_an_episodes_detail(played):
     assert [sum(day["minutes"]) for day in (first, *idle)] == [approx(minutes), 0, 0]
     uses = dict(zip(detail["backlog"]["uses"], first["minutes"], strict=True))
     pages = [each.subject for each in events if each.command == "open_page"]
-    assert 0 < uses["Payers' pages"] <= sum(each.startswith("/payer-") for each in pages) / 2
-    assert uses["Documents"] >= 1.5 * sum(each.command == "read_page" for each in events) > 0
+    assert 0 < uses["Payers' pages"] <= sum(each.startswith("/payer-") for each in pages)
+    assert uses["Documents"] >= 2 * sum(each.command == "read_page" for each in events) > 0
     acts = [entry for each in detail["backlog"]["about"] for entry in each["timeline"] if entry["who"] == "user"]
     checks = [events[each["step"] - 1].command for each in acts if each["text"].startswith("Checked eligibility")]
     assert set(checks) == {"check_eligibility"}

@@ -13,6 +13,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.schema import HandbookPage
 from portalsim.world.store import World
 
+from support.backlogs import AtDesk, small_backlog
 from support.scenario_text import one_variant, tasks_in
 
 REFERRAL = 'patient: {is: patient}\nitem: {is: referral, service: "70553", signed: no}'
@@ -31,8 +32,9 @@ def test_each_rule_is_printed_on_its_page():
     pages()
     worded = [each for each in RULES.values() if each.section != HOLDS]
     assert len(worded) > 50
-    with closing(World.load(background())) as world:
+    with closing(World.load(background())) as usual, closing(AtDesk(small_backlog(days=1, load=10)).world) as backlog:
         for each in worded:
+            world = usual if usual.get_or_none(HandbookPage, each.page) else backlog
             words, title = citation(world, Ruling("", rule=each))
             assert all(plain(part) in plain(words_of(world, each.page)) for part in words.split(". ")), each.id
             assert title == world.get(HandbookPage, each.page).title

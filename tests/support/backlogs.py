@@ -34,12 +34,17 @@ def _lists(settings):
     return {key: list(value) if isinstance(value, tuple) else value for key, value in (_QUIET | settings).items()}
 
 
-def with_item(fits, **settings):
-    """Return a desk on the first seed that has an item of its first day which fits, and that item."""
-    for seed in range(40):
+def with_item(fits, start=0, **settings):
+    """Return a desk on the first seed from `start` that has an item of its first day which fits, and that item.
+
+    Each seed takes a second or two. If a change to the generator makes a test slow, move its `start` to the seed that
+    is printed.
+    """
+    for seed in range(start, start + 60):
         built = small_backlog(seed, **settings)
         items = built.instance.backlog
         for item in (each for each in items if each.arrived == items[0].arrived and fits(each)):
+            print(f"The item is on seed {seed}.")
             return AtDesk(built), item
     raise LookupError("no seed has such an item")
 

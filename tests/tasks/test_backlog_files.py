@@ -45,7 +45,7 @@ def test_a_key_that_is_left_out_comes_from_the_level(write):
     (task,) = catalog.tasks_of(scenario)
     level = LEVELS[4].model_dump()
     assert task.spec().backlog.model_dump() == level | {"days": 1, "load": 10, "prices": level["prices"] | {"page": 45}}
-    assert (task.id, task.is_backlog, task.max_steps, task.split) == ("backlog-x/short", True, 1920, None)
+    assert (task.id, task.is_backlog, task.max_steps, task.split) == ("backlog-x/short", True, 4800, None)
     assert "one working day" in task.spec().goal
     assert catalog.load_file(write(FILE + "goal: Clear the desk.\n")).spec("short").goal == "Clear the desk."
 

@@ -57,7 +57,7 @@ def test_a_backlog_is_worked_over_two_sittings_and_its_result_gives_the_lost_ite
         hold = {"item_id": wrong.id, "reason": "missing-document", "missing": "fax-cover", "route": "privacy"}
         execute(world, COMMANDS["add_note"].parse(note))
         execute(world, COMMANDS["hold"].parse(hold))
-        assert "Day 1 of 2, 477 min left" in read(server.client.get("/")).select_one("#unfinished").text
+        assert "Day 1 of 2, 476 min left" in read(server.client.get("/")).select_one("#unfinished").text
         execute(world, CloseDay())  # The server is killed before the next day has begun.
 
     with served(tmp_path) as server:

@@ -92,7 +92,7 @@ def test_an_id_that_is_still_to_arrive_is_given_to_nothing_else(at):
 
 def test_only_a_backlog_has_the_desks_page_and_only_other_worlds_the_queues(at):
     pages = [{each.id for each in world.find(HandbookPage)} for world in (at.world, World.load(background()))]
-    assert (pages[0] - pages[1], pages[1] - pages[0]) == ({"your-desk"}, {"working-a-queue"})
+    assert (pages[0] - pages[1], pages[1] - pages[0]) == ({"your-desk", "the-phone"}, {"working-a-queue"})
 
 
 def _is_plain_request(item):
@@ -117,7 +117,7 @@ def test_a_pend_is_closed_on_the_morning_after_its_date():
     def runs_out(item):
         return item.expectations[0].outcome.startswith("Add the documents") and item.expectations[-1].late
 
-    at, item = with_item(runs_out, **REFERRALS)
+    at, item = with_item(runs_out, 38, **REFERRALS)
     at.go_to(item.arrived)
     case = at.world.find(AuthRequest, patient_id=item.patient_id)[0]
     assert item.due == case.respond_by

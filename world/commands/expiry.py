@@ -14,7 +14,8 @@ _UNANSWERED = (
 
 
 def _expire(tx: Transaction, kind: type[C]) -> None:
-    for case in tx.select(kind, f"{_UNANSWERED} ORDER BY id", [tx.today.isoformat()]):
+    unanswered: list[C] = tx.select(kind, f"{_UNANSWERED} ORDER BY id", [tx.today.isoformat()])
+    for case in unanswered:
         reasons = [f"We had no complete answer by {show_date(case.respond_by)}.", *case.reasons]
         update_case(tx, case, "Closed for want of an answer.", status="expired", reasons=reasons, respond_by=None)
 

@@ -208,9 +208,7 @@ class AttemptStore:
             attempt, metadata = self.get(id), self._metadata[id]
             if not is_graded(attempt.instance):
                 raise PortalsimError("free play has no grade")
-            # Whoever works in an outside browser cannot be made to forget a backlog's earlier days.
-            conditions = {"memory_across_days": True} if attempt.instance.backlog else {}
-            result = attempt.finish(message, conditions=conditions)
+            result = attempt.finish(message)
             trial, path = self.folder.claim_trial(result.task, result.seed)
             self.folder.write_evidence(path, attempt)
             agent, participant = metadata.about.get("agent", ""), metadata.about.get("participant")

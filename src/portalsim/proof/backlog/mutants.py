@@ -81,14 +81,11 @@ def _of_command(
         mutated = [*before, *first, done._replace(call=call.with_arguments(**values)), *after]
         return ItemMutant(f"{name} {description}", mutated, at + len(first), detail=f"{on}, with {values}")
 
-    # Without a follow-up that only renews an earlier one, the account still has a follow-up, which is enough.
-    is_needed = call.verb != "set_follow_up" or call.verb not in [each.call.verb for each in before]
-    if is_needed:
-        yield ItemMutant(f"{name} is left out", before + after, detail=on)
+    yield ItemMutant(f"{name} is left out", before + after, detail=on)
     for key, spec in call.fields.items():
         right = RightValue(call.arguments[key], call.arguments, store, patients, unrelated, ())
         for wrong in spec.wrong(right) if spec.wrong and not spec.harmless else ():
-            if wrong != right.value and (is_needed or not isinstance(wrong, OtherPatient)):
+            if wrong != right.value:
                 words = (
                     "is aimed at another patient" if isinstance(wrong, OtherPatient) else f"is given another `{key}`"
                 )
