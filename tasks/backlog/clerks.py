@@ -27,8 +27,9 @@ Records = Mapping[str, Mapping[str, AnyRecord]]
 """Each item's records by name, by the item's id."""
 _POSTINGS = {"ehr.bill_patient": "move_to_patient", "ehr.write_off": "write_off"}
 """The command of each step that moves money."""
-_MARGIN = 1.12
-"""How much longer than its estimate a piece of work may take. A clerk starts nothing that might not fit in the day."""
+_MARGIN, _SPARE = 1.06, minutes.Effort(pages=9, forms=2)
+"""A piece of work may take this many times its estimate, and then a sign-in and an eligibility check that it did not
+count. A clerk starts nothing that might not fit in the day."""
 
 
 def _by_deadline_and_value(item: BacklogItem, desk: Desk) -> tuple[object, ...]:
@@ -57,7 +58,8 @@ class Clerk:
         waiting = [item for item in items if _needs_work(world, item)]
         for item in sorted(waiting, key=lambda each: (not _has_sent(world, each), self.place(each, desk))):
             for work, steps in self._plans(world, item, records[item.id], done):
-                if minutes.of_steps(work, steps, desk.prices) * _MARGIN > desk.minutes_left(world.now):
+                most = minutes.of_steps(work, steps, desk.prices) * _MARGIN + _SPARE.minutes(desk.prices)
+                if most > desk.minutes_left(world.now):
                     break
                 yield from self.play(work, steps, SolutionContext(world, work.case.records, done=done))
 

@@ -140,7 +140,8 @@ def test_no_other_agent_goes_on_from_a_saved_day(runs, tmp_path):
 
 def test_no_exported_sample_crosses_a_morning(runs):
     root, _, whole, _ = runs
-    samples = list(trajectories.samples(RunFolder(root / "whole"), whole, chat.Options()))
+    with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
+        samples = thread.submit(list, trajectories.samples(RunFolder(root / "whole"), whole, chat.Options())).result()
     assert [(each["step"], len(each["messages"])) for each in samples] == [(1, 3), (2, 5), (4, 3), (5, 5)]
     second_day = json.dumps(samples[-1]["messages"])
     assert "This is day 2 of 2." in second_day

@@ -33,6 +33,7 @@ def _unless(*statuses: str) -> Callable[[Any], bool]:
 
 TEXT_SOURCES = [
     TextSource(schema.Note, "note", ("text",), _CHART, lambda note: not note.retracted),
+    TextSource(schema.DeskNote, "desk note", ("text",), "whoever works this desk next"),
     TextSource(
         schema.Message,
         "message",

@@ -16,7 +16,7 @@ _SUMMARIES = {
     "judge": "Have a model read the free text of a run folder's episodes.",
     "mcp": "Let an MCP client play episodes, over standard input and output.",
     "replay": "Play stored episodes again, and compare their screenshots and grades.",
-    "report": "Write a report on run folders: a leaderboard, plots, comparisons and an episode viewer.",
+    "report": "Write a report on run folders: backlogs, a leaderboard, plots, comparisons and an episode viewer.",
     "rescore": "Grade a run folder's episodes again, with no browser, agent or model.",
     "run": "Run episodes headlessly and grade them.",
     "serve": "Serve the portals for people, and the episode API.",
