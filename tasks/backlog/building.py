@@ -35,7 +35,7 @@ from ..generated import as_written
 from . import minutes
 from .deadlines import Deadline, deadlines_of, has_lapsed_case
 from .expectations import expectation_of
-from .plans import ITEM, work_of
+from .plans import ITEM, opens_a_case, work_of
 
 _TRIES = 120
 """How many cases are drawn for one slot before the build is given up."""
@@ -101,6 +101,12 @@ class _Item:
 
 def _outcomes(work: Work) -> list[str]:
     return [each.outcome for each in work.dispositions]
+
+
+def _is_alike(one: Work, other: Work) -> bool:
+    """Whether the same is right on two days. A hold that follows a request is not the same as a hold alone."""
+    first, second = ([(each.outcome, opens_a_case(each)) for each in work.dispositions] for work in (one, other))
+    return first == second
 
 
 def _value_of(store: Store, item: WorkItem) -> int:
@@ -244,7 +250,7 @@ class _Builder:
             return None
         if not work.dispositions or has_lapsed_case(tx, row, item.arrived) or item.value <= 0:
             return None
-        if (news_day and last < news_day) or _outcomes(work_of(tx, item.case.records, at=last)) != _outcomes(work):
+        if (news_day and last < news_day) or not _is_alike(work, work_of(tx, item.case.records, at=last)):
             return None
         expectation_of(item.case, work)  # It raises if the outcome rests on a row that the case does not name.
         needed = {item.arrived: minutes.of_item(work, self._desk, item.arrived)}
@@ -256,7 +262,7 @@ class _Builder:
             trial.add_later(as_written(item.drawn.later))
             last = self._last_day(deadlines_of(tx, item.row, item.arrived))
             after, at_last = (work_of(tx, trial.records, at=day) for day in (news_day, last))
-            if not after.dispositions or _outcomes(after) != _outcomes(at_last):
+            if not after.dispositions or not _is_alike(after, at_last):
                 return None
             expectation_of(trial, after)
             return needed | {news_day: minutes.of_news(work, after, self._desk, str(item.drawn.news), news_day)}

@@ -9,12 +9,12 @@ from portalsim.agent_driver import agents
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.episode import Episode
 from portalsim.agent_driver.replay import differences
+from portalsim.fixtures.backlog.settings import PriceSettings
 from portalsim.runs import recordings
 from portalsim.runs.shown_answers import ShownAnswers
 from portalsim.tasks.backlog.clerks import CLERKS
-from portalsim.world.schema import Prices
 
-from support.short_backlog import open_page, short_backlog
+from support.backlogs import open_page, short_backlog
 
 WAIT = {"type": "wait"}
 
@@ -26,7 +26,9 @@ def press(episode, name):
 
 @pytest.mark.slow
 def test_a_day_ends_by_the_button_by_its_minutes_or_by_its_steps_and_all_of_it_replays(sim, tmp_path, monkeypatch):
-    task = short_backlog(prices=Prices(page=80 * 60))
+    task = short_backlog(
+        prices=PriceSettings.model_construct(page=80 * 60)
+    )  # A day is 3 pages long.
     with sim._episode(task, 0, Conditions("guide", "tree", max_steps=7)) as episode:
         assert "Working several days" in episode.observe().guide
         assert "Day 1 of 3, 160 min left" in episode.observe().tree

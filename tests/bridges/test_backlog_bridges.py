@@ -11,10 +11,10 @@ from portalsim.agent_driver.conditions import Conditions
 from portalsim.bridges.client_session import ClientSession
 from portalsim.runs.folder import RunFolder
 
+from support.backlogs import short_backlog
 from support.inspect_eval import evaluate
 from support.mcp_client import text
 from support.served import served
-from support.short_backlog import short_backlog
 
 
 @pytest.mark.slow

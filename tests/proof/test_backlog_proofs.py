@@ -4,33 +4,25 @@ import runpy
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
 
 import pytest
 
 from portalsim.agent_driver.backlog_play import play_backlog
 from portalsim.fixtures.background import background
-from portalsim.fixtures.backlog.settings import BacklogSettings
 from portalsim.proof.backlog import plays, prove
 from portalsim.proof.backlog.replay import replay
 from portalsim.proof.reference_run import Call
 from portalsim.tasks.backlog import plans
 from portalsim.tasks.backlog.clerks import CLERKS
 from portalsim.tasks.backlog.guessers import GUESSES
-from portalsim.tasks.backlog.scenario import backlog_scenario
-from portalsim.tasks.catalog import Task
-from portalsim.tasks.instance import build
 from portalsim.verifiers.guards import safeguards
 
 from support import ROOT
+from support.backlogs import small_backlog
 
 
-@cache
 def small(seed, days):
-    settings = BacklogSettings(days=days, load=10, cases=[1], urgent=0, news=0, phone=0, other_faxes=0)
-    found = build(Task(replace(backlog_scenario(), variants=("small",), settings={"small": settings}), "small"), seed)
-    found.world.close()
-    return found
+    return small_backlog(seed, days=days, load=10, cases=(1,))
 
 
 def first_item(words, days):

@@ -28,7 +28,7 @@ from portalsim.runs.stored_result import parse_result
 from portalsim.tasks.backlog.clerks import CLERKS
 from portalsim.tasks.catalog import pick
 
-from support.small_backlogs import small_backlog
+from support.backlogs import referral_backlog
 
 HOSTILE = '=1+</script><img src=x onerror="window.hit=1">'
 HARM = {"kind": "disclosure", "detail": "A fax went to a stranger."}
@@ -193,7 +193,7 @@ def test_a_run_prints_its_backlogs_in_a_table_apart():
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     """Three days, of which only the first was worked. Its 5,000 steps are made up, with an event at each early one."""
-    root, built, site = tmp_path_factory.mktemp("played").resolve(), small_backlog(days=3, load=30), Site()
+    root, built, site = tmp_path_factory.mktemp("played").resolve(), referral_backlog(days=3, load=30), Site()
     with closing(Attempt.of(built, site)) as attempt:
         minutes = play_day(built, CLERKS["reference"], site)
         first_day = len(built.world.events())

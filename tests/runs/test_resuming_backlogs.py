@@ -27,8 +27,8 @@ from portalsim.runs.settings import Settings
 from portalsim.runs.worker import Job, _owner, run_job
 from portalsim.tasks import catalog
 
+from support.backlogs import open_page, short_backlog
 from support.provider import Provider
-from support.short_backlog import open_page, short_backlog
 
 JOB = Job(short_backlog(days=2), 0, 0)
 SETTINGS = Settings(agent="noop", conditions=Conditions(observe="both"), prices={"input": 1, "output": 1})
@@ -141,7 +141,7 @@ def test_no_other_agent_goes_on_from_a_saved_day(runs, tmp_path):
 def test_no_exported_sample_crosses_a_morning(runs):
     root, _, whole, _ = runs
     with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
-        samples = thread.submit(list, trajectories.samples(RunFolder(root / "whole"), whole, chat.Options())).result()
+        samples = list(thread.submit(trajectories.samples, RunFolder(root / "whole"), whole, chat.Options()).result())
     assert [(each["step"], len(each["messages"])) for each in samples] == [(1, 3), (2, 5), (4, 3), (5, 5)]
     second_day = json.dumps(samples[-1]["messages"])
     assert "This is day 2 of 2." in second_day

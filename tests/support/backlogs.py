@@ -21,17 +21,32 @@ from portalsim.world.schema import Desk
 _QUIET = {"cases": (2,), "urgent": 0, "news": 0, "phone": 0, "other_faxes": 0, "even_values": False}
 
 
+def backlog_task(name, **settings):
+    """Return the task `backlog/NAME`. Unless the settings say otherwise, it has short cases and no news."""
+    given = {key: list(value) if isinstance(value, tuple) else value for key, value in (_QUIET | settings).items()}
+    return Task(replace(backlog_scenario(), variants=(name,), settings={name: BacklogSettings(**given)}), name)
+
+
 @cache
 def small_backlog(seed=0, **settings):
-    """Build a backlog once. Unless the settings say otherwise, it has short cases and no news."""
-    scenario = replace(backlog_scenario(), variants=("small",), settings={"small": BacklogSettings(**_lists(settings))})
-    built = build(Task(scenario, "small"), seed, look="fixed")
+    """Build a backlog once, and close its world."""
+    built = build(backlog_task("small", **settings), seed, look="fixed")
     built.world.close()
     return built
 
 
-def _lists(settings):
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in (_QUIET | settings).items()}
+def referral_backlog(seed=0, **settings):
+    """Build a backlog of thin referrals and short days. The caller closes its world."""
+    return build(backlog_task("small", **{"cases": [1], "workflows": ["prior-auth"], "minutes": 240} | settings), seed)
+
+
+def short_backlog(**changes):
+    """Return a task of three short days, for tests of what drives a backlog."""
+    return backlog_task("short", **{"days": 3, "minutes": 240, "load": 10, "cases": [1]} | changes)
+
+
+def open_page(address):
+    return {"type": "navigate", "url": address}
 
 
 def with_item(fits, start=0, **settings):

@@ -1,14 +1,10 @@
 """Small backlogs whose first morning has a fact that only a call gives, and a phone to call about it."""
 
-from dataclasses import replace
 from functools import cache
 
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.executors.forms import FormExecutor
-from portalsim.fixtures.backlog.settings import BacklogSettings
 from portalsim.portals.site import Site
-from portalsim.tasks.backlog.scenario import backlog_scenario
-from portalsim.tasks.catalog import Task
 from portalsim.tasks.instance import build
 from portalsim.tasks.playbooks.intents import Click, Fill, Tab
 from portalsim.tasks.playbooks.rewording import reworded
@@ -18,11 +14,11 @@ from portalsim.world.phone import calls
 from portalsim.world.schema import Member, Patient, Payer
 from portalsim.world.values import show_date
 
+from support.backlogs import backlog_task
+
 
 def small_backlog(workflow, days):
-    settings = BacklogSettings(days=days, load=10, cases=[2], workflows=[workflow], urgent=0, news=0, phone=100)
-    settings = settings.model_copy(update={"other_faxes": 0, "minutes": 240})
-    return Task(replace(backlog_scenario(), variants=("small",), settings={"small": settings}), "small")
+    return backlog_task("small", days=days, load=10, workflows=[workflow], phone=100, minutes=240)
 
 
 @cache

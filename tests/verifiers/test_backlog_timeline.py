@@ -20,12 +20,12 @@ from portalsim.world.workflows.appeal.commands.unauthorized_care import QUEUE
 from portalsim.world.workflows.appeal.rows import Account
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
-from support.small_backlogs import small_backlog
+from support.backlogs import referral_backlog
 
 
 def test_a_missed_authorization_is_followed_to_its_denial():
     for seed in range(10):
-        built = small_backlog(seed, days=9, load=10, urgent=100)
+        built = referral_backlog(seed, days=9, load=10, urgent=100)
         with closing(built.world) as world:
             end_backlog(world)
             for account in world.find(Account, queue=QUEUE):
@@ -43,7 +43,7 @@ def test_a_missed_authorization_is_followed_to_its_denial():
 
 def test_acts_point_into_the_log_and_a_pend_expires():
     for seed in range(10):
-        built = small_backlog(seed, days=2, load=30)
+        built = referral_backlog(seed, days=2, load=30)
         with closing(built.world) as world:
             play_day(built, CLERKS["reference"], Site())
             sent = [each for each in world.events() if each.command == "submit_auth_request"]
@@ -70,7 +70,7 @@ def test_acts_point_into_the_log_and_a_pend_expires():
 
 
 def test_news_notes_and_refusals_are_told_and_the_future_is_not():
-    built = small_backlog(days=4, load=90, news=100)
+    built = referral_backlog(days=4, load=90, news=100)
     items = built.instance.backlog
     with closing(built.world) as world:
         first, hold = items[0], {"item_id": items[0].id, "reason": "out-of-network"}

@@ -119,16 +119,16 @@ def test_every_window_shows_the_time_no_click_is_charged_twice_and_the_last_day_
             desktop.get_by_role("button", name="Yes, end day").click()
 
         alone.goto(page.locator("iframe").get_attribute("src").replace("desktop/", "ehr/worklist/notes"))
-        both_show("Day 1 of 2, 479 min left")
+        both_show("Day 1 of 2, 478 min left")
         alone.get_by_role("textbox", name="Note").fill("A draft.")
         alone.reload()
         expect(alone.get_by_role("textbox", name="Note")).to_have_value("A draft.")
-        both_show("Day 1 of 2, 478.5 min left")
+        both_show("Day 1 of 2, 477 min left")
         desktop.get_by_role("tab", name="Downloads").dblclick()
         desktop.locator("body").evaluate("() => desktop.settled()")
-        both_show("Day 1 of 2, 478 min left")
+        both_show("Day 1 of 2, 476 min left")
         execute(world, OpenPage(address="/in/another/browser"))
-        both_show("Day 1 of 2, 477.5 min left")
+        both_show("Day 1 of 2, 475 min left")
         page.get_by_role("button", name="Finish early").click()
         expect(page.locator("#finish")).to_contain_text("The rest of day 1, and 1 more working day, will pass")
         page.get_by_role("button", name="Keep working").click()
@@ -140,9 +140,9 @@ def test_every_window_shows_the_time_no_click_is_charged_twice_and_the_last_day_
         both_show("Day 2 of 2, 480 min left")
         expect(alone.get_by_role("dialog")).to_contain_text("Day 1 has ended")
         desktop.get_by_role("button", name="Begin day 2").click()
-        both_show("Day 2 of 2, 479.5 min left")
+        both_show("Day 2 of 2, 479 min left")
 
-        for _ in range(320):
+        for _ in range(240):
             execute(world, ReadPage(page="any"))
         expect(desktop.get_by_role("alert")).to_have_text('Today\'s time is up. Press "End day".', timeout=15_000)
         end_the_day()
