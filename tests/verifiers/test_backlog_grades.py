@@ -1,7 +1,10 @@
 """The grade of a backlog's items: each is judged by what could be known, and by what was left undone since."""
 
+from dataclasses import replace
+
 import pytest
 
+from portalsim.tasks.backlog import building, plans
 from portalsim.tasks.backlog.clerks import CAREFUL
 from portalsim.world.commands.registry import end_day
 from portalsim.world.schema import Message
@@ -198,3 +201,11 @@ def test_a_missed_authorization_becomes_a_denial_and_counts_once():
     assert (at.world.get(Referral, item.id).status, account.status) == ("performed", "on-hold")
     assert at.world.count(Message, patient_id=item.patient_id, to="me") == 1
     assert (len(at.attempt.finish().items), at.attempt.finish().harms) == (len(at.items), [])
+
+
+def test_a_request_that_would_age_into_a_hold_alone_is_not_the_same_work():
+    at, item = with_news("record", "Request authorization. Put it on hold", "Request authorization, and")
+    today = plans.work_of(at.world, at.built.item_records[item.id])
+    aged = replace(today, dispositions=[replace(each, rulings=each.rulings[-1:]) for each in today.dispositions])
+    assert [each.outcome for each in aged.dispositions] == [each.outcome for each in today.dispositions]
+    assert [building._is_alike(today, each) for each in (today, aged)] == [True, False]

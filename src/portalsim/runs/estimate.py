@@ -21,8 +21,8 @@ _SHARE_ON_SCREEN, _SHARE_BY_API = 0.46, 0.11
 """Across the catalogue, the steps that reference solutions take, as a share of what their playbooks declare."""
 _HIGH_STEP_FACTOR = 3
 """The high estimate takes this many times the reference solution's steps."""
-_STEPS_A_MINUTE = 2.4
-"""The steps that `careful` takes in the browser for each minute of a clerk's time, scrolling included."""
+_STEPS_A_MINUTE = 1.5
+"""The steps that a scripted clerk takes in the browser for each minute of a clerk's time, scrolling included."""
 _REPLY_TOKENS = 100, 500
 """Tokens of a reply, thinking included, in the low and the high estimate."""
 _TREE, _FHIR_REPLY, _RESULT = 1200, 1000, 50
