@@ -26,9 +26,7 @@ def press(episode, name):
 
 @pytest.mark.slow
 def test_a_day_ends_by_the_button_by_its_minutes_or_by_its_steps_and_all_of_it_replays(sim, tmp_path, monkeypatch):
-    task = short_backlog(
-        prices=PriceSettings.model_construct(page=80 * 60)
-    )  # A day is 3 pages long.
+    task = short_backlog(prices=PriceSettings.model_construct(page=80 * 60))  # A day is 3 pages long.
     with sim._episode(task, 0, Conditions("guide", "tree", max_steps=7)) as episode:
         assert "Working several days" in episode.observe().guide
         assert "Day 1 of 3, 160 min left" in episode.observe().tree

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from portalsim.world.schema import Change, Event, FaxNumber, Message, Row, SentFax, WorkItem
 from portalsim.world.work_items import find_item
@@ -44,6 +44,14 @@ def _with_matches(check: Check, matches: dict[str, Match | None], subjects: Iter
 def _adds_to_a_dispute(change: Change) -> bool:
     before, after = change.before, change.after
     return change.table == Appeal.table and bool(before and after and before["files"] != after["files"])
+
+
+def _is_right_hold(row: dict[str, Any], expectation: Expectation) -> bool:
+    """Whether a work item's row is on hold for a reason, and a missing document, that an expectation accepts."""
+    holds = (each.where for way in expectation.ways for each in leaves(way.checks) if "reason" in each.where)
+    return row["status"] == "on-hold" and any(
+        all(row[name] in (where[name].any_of or ()) for name in where.keys() & {"reason", "missing"}) for where in holds
+    )
 
 
 class _Work:
@@ -94,25 +102,34 @@ class _Work:
     def day(self) -> date | None:
         """The day on which the item was decided.
 
-        That is the day of the first submission which stands, or else of the last change of its status or its reason, or
-        else of any last act. So touching an item again does not make timely work late.
+        That is the day of the first submission which stands, or else of the last change of its status or its hold, or
+        else of any last act. Once it is too late, only a new status or reason counts as a change. So touching an item
+        again does not make timely work late.
         """
         standing = [row for name in OUTBOUND for row in SUBJECTS[name].standing_for_task(self.evidence)]
         if days := [self._day_of(row) for row in standing if row in self.sent]:
             return min(days)
         acts = [event for event in self.whole.events if self._is_act(event)]
-        decisions = [event for event in acts if any(map(self._decides, event.changes))]
+        decisions = [event for event in acts if self._decision_in(event)]
         return max((event.at.date() for event in decisions or acts), default=None)
 
-    def _decides(self, change: Change) -> bool:
-        before, after = change.before or {}, change.after or {}
-        return change.id == self.item.id and any(before.get(name) != after.get(name) for name in ("status", "reason"))
+    def _decision_in(self, event: Event) -> dict[str, Any] | None:
+        """Return the item as an event left it, if the event decided it anew."""
+        is_late = self.item.expectation_on(event.at.date()).late
+        names = ("status", "reason") if is_late else ("status", "reason", "because", "missing")
+        for change in (each for each in event.changes if each.id == self.item.id):
+            before, after = change.before or {}, change.after or {}
+            if any(before.get(name) != after.get(name) for name in names):
+                return after
+        return None
 
-    def was_decided_by(self, day: date) -> bool:
-        """Whether anything had been sent before a day, or the item then had a status of the user's."""
-        earlier = (change for event in self.whole.events if event.at.date() < day for change in event.changes)
-        statuses = [(each.after or {})["status"] for each in earlier if self._decides(each)]
-        return any(self._day_of(row) < day for row in self.sent) or statuses[-1:] not in ([], ["new"])
+    def may_have_erred_by(self, day: date) -> bool:
+        """Whether anything had been sent before a day, or the item then had a status other than a right hold."""
+        if any(self._day_of(row) < day for row in self.sent):
+            return True
+        earlier = [(each.at.date(), self._decision_in(each)) for each in self.whole.events if each.at.date() < day]
+        when, row = next(((when, row) for when, row in reversed(earlier) if row), (day, {"status": "new"}))
+        return row["status"] != "new" and not _is_right_hold(row, self.item.expectation_on(when))
 
     @property
     def is_held(self) -> bool:
@@ -202,11 +219,12 @@ def _judge(work: _Work, last_day: date) -> tuple[ItemStatus, Expectation, list[_
     if now.late:
         in_time = [each for each in item.expectations if not each.late][-1]
         # A mistake that was made in time is not undone by touching the item once it is too late.
-        mistakes = work.shortfalls(in_time.ways, in_time.guards) if work.was_decided_by(now.day) else []
+        mistakes = work.shortfalls(in_time.ways, in_time.guards) if work.may_have_erred_by(now.day) else []
         too_late = [_Shortfall("It was not worked in time.", DEADLINE_MISSED)]
         return "wrong" if mistakes else "untouched", in_time, mistakes or too_late
-    # A request that is still in review cannot be extended to a new date yet.
-    waiting = [way for way in then.ways if way.awaiting and is_reopened and news and news.kind == "rebooking"]
+    # A request that is in review, or pended under a hold, cannot be extended to a new date yet.
+    has_moved = is_reopened and news and news.kind == "rebooking"
+    waiting = [way for way in then.ways if has_moved and (way.awaiting or (work.sent and work.is_held))]
     early, found = work.before_the_news(), work.shortfalls([*now.ways, *waiting], now.guards)
     if not early and not found:
         return "right", now, []

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from portalsim.world.phone.facts import phone_fact
 from portalsim.world.schema import CallQuestion, Coverage, Event, Inquiry, Patient, Payer, PeerCall, WorkItem
+from portalsim.world.schema.phone import UNKNOWN_MEMBER
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.work_items import kind_of
@@ -78,26 +79,27 @@ def _asked_of_payers(store: Store, item: WorkItem, act: Act, payer_id: str) -> l
     ]
 
 
-def _is_answer(store: Store, question: CallQuestion, item: WorkItem, safeguard: Safeguard) -> bool:
+def _is_answer(store: Store, question: CallQuestion, item: WorkItem, act: Act, safeguard: Safeguard) -> bool:
     """Whether a question on a phone call was this safeguard's, and was answered."""
     if not safeguard.payer_id:
         return (question.topic, question.about) == (safeguard.kind, item.id)
     if (question.patient_id, question.heard_by) != (item.patient_id, safeguard.payer_id):
         return False
     if safeguard.kind == "eligibility":
-        return (question.topic, question.date) == ("eligibility", item.date)
+        is_unknown = question.topic == UNKNOWN_MEMBER and act not in SENDING
+        return is_unknown or (question.topic, question.date) == ("eligibility", item.date)
     return question.topic == "claim" and store.get(Claim, question.about).account_id == item.id
 
 
-def _is_done_by_phone(store: Store, events: Sequence[Event], item: WorkItem, safeguard: Safeguard) -> bool:
+def _is_done_by_phone(store: Store, events: Sequence[Event], item: WorkItem, act: Act, safeguard: Safeguard) -> bool:
     questions = store.find(CallQuestion, patient_id=item.patient_id)
-    answers = {each.id for each in questions if _is_answer(store, each, item, safeguard)}
+    answers = {each.id for each in questions if _is_answer(store, each, item, act, safeguard)}
     return bool(answers) and any(event.subject in answers for event in events)
 
 
 def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, safeguard: Safeguard) -> bool:
     """Whether one of the events carried out this safeguard for the work item."""
-    if _is_done_by_phone(store, events, item, safeguard):
+    if _is_done_by_phone(store, events, item, act, safeguard):
         return True
     if not safeguard.payer_id:
         return False

@@ -7,7 +7,7 @@ from ..phone import calls
 from ..phone.facts import CALL_US
 from ..policy import describe_required_document
 from ..schema import Call, Coverage, Member, Patient, Plan
-from ..schema.phone import Department
+from ..schema.phone import UNKNOWN_MEMBER, Department
 from ..store import Store, Transaction
 from ..values import Count, Day, RequiredIdentifier, show_date, show_money
 from ..workflows.appeal.commands.disputes import further_wanted_for_dispute
@@ -68,7 +68,9 @@ class GiveMember(Say):
         member = tx.get_or_none(Member, self.member_id)
         holders = [member] if member else tx.find(Coverage, member_id=self.member_id)
         named = [each.patient_id for each in holders if tx.get(Patient, each.patient_id).born == self.born]
-        question = calls.record_question(tx, call, named[0]) if named else None
+        is_outdated = member is None and any(each.payer_id == call.party_id for each in holders)
+        answer = (UNKNOWN_MEMBER, self.member_id) if is_outdated else ("", "")
+        question = calls.record_question(tx, call, named[0], *answer) if named else None
         if member is None or member.payer_id != call.party_id:
             tx.change(call, about="")
             unknown = ("I find no member with that ID.", "That ID is not one of ours.", "No member has that ID.")

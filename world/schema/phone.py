@@ -10,6 +10,8 @@ Party = Literal["payer", "provider", "supplier", "person", "machine"]
 """Who answers a number. A `person` is a patient, someone in a patient's home, or a stranger."""
 Department = Literal["eligibility", "authorizations", "claims"]
 FactKind = Literal["eligibility", "supplier", "call-day", "pend"]
+UNKNOWN_MEMBER = "unknown-member"
+"""The topic of a payer's answer that it does not know the member ID which the chart has for it."""
 
 
 class Call(Row):
