@@ -13,14 +13,15 @@ _UNANSWERED = (
 )
 
 
-def _expire(tx: Transaction, kind: type[C]) -> None:
-    unanswered: list[C] = tx.select(kind, f"{_UNANSWERED} ORDER BY id", [tx.today.isoformat()])
-    for case in unanswered:
-        reasons = [f"We had no complete answer by {show_date(case.respond_by)}.", *case.reasons]
-        update_case(tx, case, "Closed for want of an answer.", status="expired", reasons=reasons, respond_by=None)
+def _expire(tx: Transaction, case: C) -> None:
+    reasons = [f"We had no complete answer by {show_date(case.respond_by)}.", *case.reasons]
+    update_case(tx, case, "Closed for want of an answer.", status="expired", reasons=reasons, respond_by=None)
 
 
 @overnight
 def expire_pends(tx: Transaction) -> None:
-    _expire(tx, AuthRequest)
-    _expire(tx, Appeal)
+    today = [tx.today.isoformat()]
+    for request in tx.select(AuthRequest, f"{_UNANSWERED} ORDER BY id", today):
+        _expire(tx, request)
+    for dispute in tx.select(Appeal, f"{_UNANSWERED} ORDER BY id", today):
+        _expire(tx, dispute)
