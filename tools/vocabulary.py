@@ -88,7 +88,7 @@ def text() -> str:
     out += ["| Complication | Workflows | Levels | What happens |", "|---|---|---|---|"]
     for name, each in complications().items():
         levels = "-".join(map(str, dict.fromkeys((each.levels[0], each.levels[-1]))))
-        marks = " †" * each.held_out + " ‡" * bool(each.groups & {"news", "phone"})
+        marks = " †" * each.held_out + " ‡" * each.needs_backlog
         out.append(f"| `{name}`{marks} | {', '.join(each.workflows)} | {levels} | {each.summary} |")
     return "\n".join([*out, ""])
 

@@ -232,7 +232,7 @@ def approval_over(situation: ReferralSituation) -> Ruling | None:
 @rule(
     _EXISTING,
     "It is current and unused, names the wrong code, side or facility, and fits no other order of the patient's",
-    "Withdraw it, and submit a new request.",
+    "Withdraw it, and submit a new request.{% if desk %} Under a hold, withdrawing it can wait.{% endif %}",
 )
 def wrong_approval(situation: ReferralSituation) -> Ruling | None:
     orders = situation.store.find(Referral, patient_id=situation.item.patient_id)
