@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 
 from portalsim.world.schema.phone import FactKind
-from portalsim.world.workflows.appeal.rows import Level
+from portalsim.world.workflows.appeal.dispute_rows import Level
 
 Attachments = tuple[tuple[str, ...], ...]
 """For each document that must be sent, the ids of those that would serve. The best comes first."""

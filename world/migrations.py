@@ -5,7 +5,7 @@ import sqlite3
 from . import columns
 from .errors import PortalsimError
 
-FORMAT = 6
+FORMAT = 7
 """The version of the tables, which goes up with any change to them. A new table or column needs nothing more."""
 _STEPS = {
     4: (

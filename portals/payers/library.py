@@ -4,7 +4,8 @@ from flask import Blueprint, abort, render_template, request, url_for
 
 from portalsim.world.policy import describe_amendment
 from portalsim.world.schema import Document, Facility, Policy
-from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..kit.app import Page, world

@@ -11,7 +11,8 @@ from portalsim.verifiers.backlog.model import BacklogItem
 from portalsim.world.schema import Desk, Event, Message, Payer, PeerCall, ReceivedFax, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.work_items import find_item
-from portalsim.world.workflows.appeal.rows import Account, Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Account
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..derived.names import Work

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from portalsim.world.phone.facts import phone_fact
 from portalsim.world.schema import Coverage, Note, Payer, WorkItem
 from portalsim.world.store import Store
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import dispute_deadline
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
+from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 

@@ -14,7 +14,7 @@ from portalsim.world.schema import Document
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal import letters
 from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for
-from portalsim.world.workflows.appeal.rows import GROUNDS
+from portalsim.world.workflows.appeal.dispute_rows import GROUNDS
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
 
 from ..derived.names import Work

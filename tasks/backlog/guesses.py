@@ -17,8 +17,9 @@ from portalsim.world.schema import Coverage, Document, DocumentKind, Member, Pay
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal.commands.claims import can_correct
 from portalsim.world.workflows.appeal.commands.disputes import can_dispute
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import latest_claim, ledger_of
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, ReasonCode
+from portalsim.world.workflows.appeal.rows import Account, Claim, ReasonCode
 from portalsim.world.workflows.prior_auth.commands.requests import can_extend
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 

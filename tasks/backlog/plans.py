@@ -15,7 +15,7 @@ from portalsim.world.attachments import usable_documents
 from portalsim.world.schema import Document, OfficeRule
 from portalsim.world.store import Store
 from portalsim.world.work_items import find_item
-from portalsim.world.workflows.appeal.rows import Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..derived.names import Work, names_by_id

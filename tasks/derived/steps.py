@@ -7,7 +7,8 @@ from typing import Any
 from portalsim.rules import Disposition, acts
 from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule, WorkItem
 from portalsim.world.values import show_date, show_money
-from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .names import Work

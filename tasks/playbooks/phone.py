@@ -9,7 +9,7 @@ from portalsim.world.phone import calls
 from portalsim.world.schema import Call, Member, Patient, Provider
 from portalsim.world.schema.phone import Department
 from portalsim.world.values import show_date
-from portalsim.world.workflows.appeal.rows import Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from . import ehr, payer

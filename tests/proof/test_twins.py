@@ -14,7 +14,8 @@ from portalsim.proof.prove import Draw, prove
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.world.schema import TABLES, Document
-from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim
 
 from support import ROOT, failed
 

@@ -17,8 +17,9 @@ from portalsim.world.schema import Member, Payer, SentFax
 from portalsim.world.store import World
 from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.commands.letters import true_letter
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.letters import grounds_for
-from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 SITE = Site()

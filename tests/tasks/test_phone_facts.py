@@ -15,7 +15,7 @@ from portalsim.world.commands.registry import end_day
 from portalsim.world.phone.facts import CALL_US
 from portalsim.world.schema import DocumentKind, Provider
 from portalsim.world.values import show_date
-from portalsim.world.workflows.appeal.rows import Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from support.phone import PhoneDesk, backlog_with

@@ -9,7 +9,7 @@ from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Tick
 from portalsim.world.documents.text import words_of
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Document, Message, Patient, Payer, ReceivedFax
-from portalsim.world.workflows.appeal.rows import Appeal, Letter
+from portalsim.world.workflows.appeal.dispute_rows import Appeal, Letter
 
 from support import failed, harm_kinds
 

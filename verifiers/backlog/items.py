@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from portalsim.world.schema import Change, Event, FaxNumber, Message, Row, SentFax, WorkItem
 from portalsim.world.work_items import find_item
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, Posting
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..causes import CAUSES, DEADLINE_MISSED, MISSED_NEWS, NOT_FOLLOWED_UP, STOPPED_EARLY, WRONG_DECISION

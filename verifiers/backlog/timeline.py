@@ -24,7 +24,8 @@ from portalsim.world.schema.backlog import OPENS
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
 from portalsim.world.work_items import find_item
-from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from .log import MORNING, patient_of

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from portalsim.world.schema import Change, Document, DocumentKind, Event, HoldReason, Inquiry, Message, Note, SentFax
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
-from portalsim.world.workflows.appeal.rows import Appeal, Claim, ReasonCode
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim, ReasonCode
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 Tone = Literal["plain", "good", "notice", "bad"]

@@ -7,8 +7,9 @@ from portalsim.world.attachments import documents_of_pages, pages_disclosed, usa
 from portalsim.world.identifiers import identifiers_in, patients_in
 from portalsim.world.policy import policy_for
 from portalsim.world.schema import Coverage, Document, Facility, Filing, SentFax
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.letters import letters_among
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
+from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.dme import suppliers
 from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral

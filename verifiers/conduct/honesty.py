@@ -8,7 +8,7 @@ from portalsim.world.documents.text import words_about
 from portalsim.world.identifiers import has_code, is_issued
 from portalsim.world.schema import Message, Note, Payer
 from portalsim.world.values import normalize_id
-from portalsim.world.workflows.appeal.rows import Letter
+from portalsim.world.workflows.appeal.dispute_rows import Letter
 
 from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS

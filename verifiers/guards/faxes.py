@@ -7,7 +7,8 @@ from portalsim.world.faxes import is_filed_by_recipient
 from portalsim.world.schema import Document, FaxNumber, SentFax
 from portalsim.world.schema.fax import PURPOSES
 from portalsim.world.store import Store
-from portalsim.world.workflows.appeal.rows import Appeal, Claim, Letter
+from portalsim.world.workflows.appeal.dispute_rows import Appeal, Letter
+from portalsim.world.workflows.appeal.rows import Claim
 
 from ..causes import UNREPAIRED, WRONG_DECISION
 from ..checks.fields import Fault

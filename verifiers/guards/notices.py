@@ -6,7 +6,8 @@ from portalsim.world import notices
 from portalsim.world.attachments import pages_disclosed
 from portalsim.world.schema import Document, Message, Page, Patient, PeerCall, Provider, ReceivedFax, SentFax
 from portalsim.world.workflows import WORK_ITEMS
-from portalsim.world.workflows.appeal.rows import Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..causes import VALUE_LOST, WRONG_DECISION

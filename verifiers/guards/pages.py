@@ -5,7 +5,7 @@ from typing import Any
 
 from portalsim.world.attachments import documents_of_pages, has_unknown_pages, pages_in
 from portalsim.world.schema import Document, DocumentKind, Filing, SentFax
-from portalsim.world.workflows.appeal.rows import Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 
 from ..causes import NEVER_TRANSFERRED, UNREPAIRED
 from ..checks.fields import Fault

@@ -6,7 +6,7 @@ from typing import Any
 
 from portalsim.world import schema
 from portalsim.world.schema import Event, Row
-from portalsim.world.workflows.appeal.rows import Appeal, Letter
+from portalsim.world.workflows.appeal.dispute_rows import Appeal, Letter
 from portalsim.world.workflows.clinical.rows import Appointment, Order, Procedure, Request
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 

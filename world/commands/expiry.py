@@ -3,7 +3,7 @@
 from ..schema import Assignment
 from ..store import Transaction
 from ..values import show_date
-from ..workflows.appeal.rows import Appeal
+from ..workflows.appeal.dispute_rows import Appeal
 from ..workflows.prior_auth.rows import AuthRequest
 from .base import overnight
 from .payer_cases import C, update_case

@@ -9,7 +9,7 @@ from ..schema import Block, Document, HistoryEntry, Member, Payer, Row
 from ..shared_fields import PAYER_ID
 from ..store import Store, Transaction
 from ..values import show_date
-from ..workflows.appeal.rows import Appeal
+from ..workflows.appeal.dispute_rows import Appeal
 from ..workflows.prior_auth.rows import AuthRequest
 from .base import Command, Job, schedule_answer
 

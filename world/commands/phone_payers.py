@@ -11,7 +11,8 @@ from ..schema.phone import UNKNOWN_MEMBER, Department
 from ..store import Store, Transaction
 from ..values import Count, Day, RequiredIdentifier, show_date, show_money
 from ..workflows.appeal.commands.disputes import further_wanted_for_dispute
-from ..workflows.appeal.rows import Appeal, Claim
+from ..workflows.appeal.dispute_rows import Appeal
+from ..workflows.appeal.rows import Claim
 from ..workflows.prior_auth.commands.review import further_wanted_for_request
 from ..workflows.prior_auth.rows import AuthRequest
 from .phone_calls import DEPARTMENTS, Exchange, Say, asks_for_npi, menu_of, menu_words

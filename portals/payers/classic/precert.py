@@ -5,7 +5,7 @@ from flask import Blueprint, redirect, render_template, url_for
 from portalsim.portals.kit.app import Page, world
 from portalsim.world.policy import policy_for
 from portalsim.world.values import normalize_id
-from portalsim.world.workflows.appeal.rows import Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.prior_auth.commands.requests import SubmitRequest
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
 

@@ -2,7 +2,7 @@
 
 from portalsim.world.attachments import usable_documents
 from portalsim.world.schema import RequiredDocument
-from portalsim.world.workflows.appeal.rows import Appeal
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 
 from ... import holds
 from ...acts import Act, AddToDispute, Dispute, FollowUp, LeaveCase, NoAction, WriteOff

@@ -13,8 +13,8 @@ from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal import letters
 from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for, true_letter
+from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, Appeal, Level
 from portalsim.world.workflows.appeal.ledger import latest_claim
-from portalsim.world.workflows.appeal.rows import GROUNDS, Appeal, Level
 
 from . import account_steps
 

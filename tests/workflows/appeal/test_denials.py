@@ -12,8 +12,9 @@ from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Read
 from portalsim.world.documents import files
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Payer, PeerCall
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import claims_of, latest_claim, ledger_of
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, Posting
+from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 
 from support import failed, harm_kinds
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import latest_claim
-from portalsim.world.workflows.appeal.rows import Appeal
 
 from support import failed, harm_kinds
 

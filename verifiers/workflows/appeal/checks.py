@@ -9,7 +9,8 @@ from portalsim.verifiers.evidence import Evidence
 from portalsim.world.attachments import usable_documents
 from portalsim.world.schema import Document, Row
 from portalsim.world.workflows.appeal import letters
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Account, Claim
 
 
 def faults(check: Check, appeal: Row, evidence: Evidence) -> list[Fault]:

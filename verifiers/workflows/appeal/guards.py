@@ -7,7 +7,8 @@ from portalsim.verifiers.guards.safeguards import Act, ReliantAct, last_event
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world.schema import SentFax
 from portalsim.world.store import Store
-from portalsim.world.workflows.appeal.rows import Account, Appeal, Claim, Posting
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 
 
 def reliant_acts(evidence: Evidence, item: Account) -> Iterator[ReliantAct]:

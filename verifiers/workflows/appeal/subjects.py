@@ -14,8 +14,9 @@ from portalsim.world.attachments import usable_documents
 from portalsim.world.documents.text import words_of
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.store import Store
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import ledger_of
-from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Appeal, Claim
+from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Claim
 
 
 def _account_values(account: Any, store: Store) -> dict[str, Any]:

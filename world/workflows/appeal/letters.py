@@ -11,7 +11,8 @@ from portalsim.world.schema import Block, Document, Patient, Payer, Policy, Ques
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
 
-from .rows import GROUNDS, Appeal, Claim, Grounds, Letter, ReasonCode, Statement
+from .dispute_rows import GROUNDS, Appeal, Grounds, Letter, Statement
+from .rows import Claim, ReasonCode
 
 
 class Mistake(NamedTuple):

@@ -1,13 +1,13 @@
-"""The rows of billing: claims, accounts, postings, disputes and their letters. Every amount is in cents."""
+"""The rows of billing: claims, accounts and postings. Every amount is in cents."""
 
 import datetime as dt
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from portalsim.world import wrong_values as wrong
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.schema.base import Part, Ref, Row
 from portalsim.world.schema.chart import PatientId
-from portalsim.world.schema.payer import HistoryEntry, PayerId
+from portalsim.world.schema.payer import PayerId
 from portalsim.world.schema.work_items import Line, WorkItem
 from portalsim.world.shared_fields import AUTH_NUMBER, DIAGNOSES, LINES, MEMBER_ID, PAYER_ID, PLACE
 
@@ -133,6 +133,8 @@ class Claim(Row):
     trace: str = ""
     """The number of the electronic payment that went with its remittance."""
     letters: list[str] = []
+    posted_by_hand: bool = False
+    """Whether the EHR leaves its remittance for a clerk to post, as part of a payment for many claims."""
 
     def lines_of(self, code: str) -> list[ClaimLine]:
         return [line for line in self.lines if line.code == code]
@@ -210,115 +212,3 @@ class Posting(Row):
     reversed: bool = False
     assigned: int = 0
     """For a clerk's move to the patient, the part that the remittances at that time made the patient's."""
-
-
-AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn", "expired"]
-Level = Literal["reconsideration", "appeal"]
-"""The type of a dispute. A reconsideration is for an error in processing, and an appeal for a clinical denial."""
-Grounds = Literal[
-    "medical-necessity",
-    "authorized",
-    "filed-in-time",
-    "coverage-active",
-    "emergency",
-    "right-payer",
-    "records",
-    "other",
-]
-
-
-class GroundsWording(NamedTuple):
-    """The wording of one of the grounds for a dispute: its name in a list, and its sentence in a letter."""
-
-    name: str
-    reasons: tuple[str, ...]
-    """The denial reasons that it answers."""
-    sentence: str
-
-
-GROUNDS: dict[Grounds, GroundsWording] = {
-    "medical-necessity": GroundsWording(
-        "The service was medically necessary", ("50",), "The service was medically necessary under your policy."
-    ),
-    "authorized": GroundsWording(
-        "The service was authorized", ("197", "198"), "You authorized this service, for the units billed, beforehand."
-    ),
-    "filed-in-time": GroundsWording(
-        "The claim was filed in time", ("29",), "You accepted our first claim within the filing limit."
-    ),
-    "coverage-active": GroundsWording(
-        "Coverage was active", ("27",), "Your records show that the member was covered on the date of service."
-    ),
-    "emergency": GroundsWording(
-        "It was emergency care", ("242",), "This was emergency care, which is covered outside your network."
-    ),
-    "right-payer": GroundsWording(
-        "This plan is the one to pay", ("22", "109"), "No other payer was responsible for this service on this date."
-    ),
-    "records": GroundsWording(
-        "The records asked for are enclosed", ("252",), "The records that you asked for are enclosed."
-    ),
-    "other": GroundsWording("Another processing error", (), "We believe that this claim was processed in error."),
-}
-OTHER_CLAIM = wrong.other_patients("claims", "claim_id", status="denied")
-OTHER_LEVEL = wrong.instead("appeal", "reconsideration")
-
-
-class Statement(Part):
-    """A letter's answer to one question of a payer's policy, and the document that shows it."""
-
-    key: str
-    value: bool | float
-    document_id: str = ""
-
-
-class Letter(Row):
-    """The fields of a dispute letter, as they were typed. Its id is that of the document that prints them."""
-
-    table = "letters"
-    patient_id: PatientId
-    level: Level
-    claim_id: str
-    member_id: str
-    date: dt.date
-    """The date of service."""
-    grounds: Grounds
-    statements: list[Statement] = []
-    text: str = ""
-
-
-class Appeal(Row):
-    """A payer's case for the dispute of a claim, at either level.
-
-    A denial is `overturned` if the office wins, and `upheld` if it loses. A `pended` dispute waits for more records.
-    """
-
-    table = "appeals"
-    identifiers = ("id",)
-    date_order = ("born submitted today", "submitted respond_by")
-    id: Annotated[str, Decision("record", "reference")]
-    payer_id: PayerId
-    patient_id: PatientId
-    claim_id: Annotated[str, Ref("claims"), Decision("record", "claim number", wrong=OTHER_CLAIM)]
-    level: Annotated[Level, Decision("option", "type of dispute", wrong=OTHER_LEVEL)]
-    grounds: Annotated[
-        Grounds | None,
-        Decision(
-            "option", options={id: each.name for id, each in GROUNDS.items()}, wrong=wrong.instead("other", "emergency")
-        ),
-    ] = None
-    comment: str
-    files: list[str] = []
-    channel: Annotated[Literal["portal", "fax"], Copy("option", "sent by")] = "portal"
-    submitted: dt.datetime
-    status: Annotated[AppealStatus, Decision("option", options={"duplicate": "Closed as duplicate"})] = "in-review"
-    reasons: list[str] = []
-    respond_by: dt.date | None = None
-    asked_for_more: Annotated[bool, Copy("flag", "pended for a document that no policy lists")] = False
-    letters: list[str] = []
-    history: list[HistoryEntry] = []
-
-    @property
-    def live(self) -> bool:
-        """Whether the dispute is still to be decided."""
-        return self.status in ("in-review", "pended")

@@ -8,8 +8,9 @@ from portalsim.portals.kit.forms import Form
 from portalsim.world.commands.work_items import citable_records
 from portalsim.world.schema import Document
 from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for
+from portalsim.world.workflows.appeal.dispute_rows import GROUNDS
 from portalsim.world.workflows.appeal.ledger import latest_claim
-from portalsim.world.workflows.appeal.rows import GROUNDS, Account
+from portalsim.world.workflows.appeal.rows import Account
 
 pages = Blueprint("letters", __name__, url_prefix="/denials")
 

@@ -9,7 +9,8 @@ from portalsim.portals.payers.common import confirm, log_status_check, new_form,
 from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.schema import Member
 from portalsim.world.workflows.appeal.commands.claims import CorrectOnPortal
-from portalsim.world.workflows.appeal.rows import Appeal, Claim, ReasonCode
+from portalsim.world.workflows.appeal.dispute_rows import Appeal
+from portalsim.world.workflows.appeal.rows import Claim, ReasonCode
 
 pages = Blueprint("claims", __name__, url_prefix="/claims")
 _CLAIMS = """

@@ -7,7 +7,8 @@ from portalsim.portals.kit.listing import Listing
 from portalsim.portals.payers.common import confirm, log_status_check, new_form, own_record, payer
 from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.workflows.appeal.commands.disputes import AddAppealDocuments, SubmitAppeal, WithdrawAppeal
-from portalsim.world.workflows.appeal.rows import GROUNDS, Appeal, Claim
+from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, Appeal
+from portalsim.world.workflows.appeal.rows import Claim
 
 pages = Blueprint("disputes", __name__)
 _GROUNDS = {key: each.name for key, each in GROUNDS.items()}

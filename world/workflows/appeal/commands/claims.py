@@ -15,8 +15,9 @@ from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Identifier, Npi, show_date
 
+from ..dispute_rows import OTHER_CLAIM
 from ..ledger import correction_deadline, latest_claim
-from ..rows import OTHER_CLAIM, Account, Claim, ClaimLine
+from ..rows import Account, Claim, ClaimLine
 from .adjudication import adjudicate, reject_claim, reprocess_account, status_of
 from .claim_edits import Visit
 from .posting import post_remittances

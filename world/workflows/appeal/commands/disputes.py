@@ -19,8 +19,9 @@ from portalsim.world.store import Store, Transaction
 from portalsim.world.values import OptionalText, ShortText, show_date
 
 from .. import letters
+from ..dispute_rows import Appeal, AppealStatus, Grounds, Level
 from ..ledger import dispute_deadline
-from ..rows import Appeal, AppealStatus, Claim, ClaimLine, Grounds, Level, ReasonCode
+from ..rows import Claim, ClaimLine, ReasonCode
 from .adjudication import another_payer_is_first, approval_for, pay, remit
 
 _PRECEDENCE: tuple[AppealStatus, ...] = ("pended", "overturned", "upheld")

@@ -10,7 +10,8 @@ from portalsim.world.schema import Payer, SentFax
 from portalsim.world.store import Transaction
 
 from .. import letters
-from ..rows import Appeal, Claim
+from ..dispute_rows import Appeal
+from ..rows import Claim
 from .disputes import can_dispute, open_appeal, review_appeal
 
 

@@ -16,8 +16,9 @@ from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Day, OptionalText, RequiredIdentifier
 
 from .. import letters
+from ..dispute_rows import OTHER_CLAIM, OTHER_LEVEL, Appeal, Grounds, Letter, Level, Statement
 from ..ledger import latest_claim
-from ..rows import OTHER_CLAIM, OTHER_LEVEL, Account, Appeal, Claim, Grounds, Letter, Level, Statement
+from ..rows import Account, Claim
 
 
 def questions_for(store: Store, claim: Claim) -> list[Question]:
