@@ -2,7 +2,19 @@
 
 from .backlog import Arrival, Assignment, Desk, DeskNote, Prices
 from .base import TABLES, Part, Ref, Row
-from .chart import Coverage, Encounter, Finding, Medication, Note, Patient, PlanAction, PlanRow, Problem, Result
+from .chart import (
+    Coverage,
+    Encounter,
+    Finding,
+    Guarantor,
+    Medication,
+    Note,
+    Patient,
+    PlanAction,
+    PlanRow,
+    Problem,
+    Result,
+)
 from .directories import (
     MODIFIERS,
     Amendment,
@@ -15,6 +27,7 @@ from .directories import (
     HoldReason,
     OfficeRule,
     Payer,
+    PayerKind,
     Plan,
     Policy,
     PortalStyle,
@@ -28,7 +41,7 @@ from .documents import Block, Document, Fact, File, Letterhead, Page, PageSpec, 
 from .fax import FaxNumber, FaxPurpose, FaxResult, Filing, ReceivedFax, SentFax
 from .log import Change, Event, ScheduledJob, WorldClock
 from .messages import Message, NoticeAction, NoticeKind
-from .payer import HistoryEntry, Inquiry, Member, PeerCall, SignIn
+from .payer import HistoryEntry, Inquiry, Member, OtherInsurance, PeerCall, SignIn, VisitLimit
 from .phone import Call, CallLine, CallQuestion, PhoneFact
 from .work_items import Line, PastAction, WorkItem
 
@@ -61,6 +74,7 @@ __all__ = [
     "File",
     "Filing",
     "Finding",
+    "Guarantor",
     "HandbookPage",
     "HistoryEntry",
     "HoldReason",
@@ -74,12 +88,14 @@ __all__ = [
     "NoticeAction",
     "NoticeKind",
     "OfficeRule",
+    "OtherInsurance",
     "Page",
     "PageSpec",
     "Part",
     "PastAction",
     "Patient",
     "Payer",
+    "PayerKind",
     "PeerCall",
     "PhoneFact",
     "Picture",
@@ -103,6 +119,7 @@ __all__ = [
     "Service",
     "SignIn",
     "Team",
+    "VisitLimit",
     "WorkItem",
     "WorldClock",
 ]

@@ -13,6 +13,22 @@ PatientId = Annotated[str, Ref("patients")]
 ProviderId = Annotated[str, Ref("providers")]
 
 
+class Guarantor(Part):
+    """The person who is billed for a patient's care, gets any refund, and signs and speaks for the patient."""
+
+    name: str
+    relationship: str
+    """What they are to the patient, such as Mother. An adult who answers for their own bills is Self."""
+    born: dt.date
+    phone: str
+    address: str
+
+    @property
+    def listed(self) -> str:
+        """The name as a chart shows it: "Ana Reyes (mother)"."""
+        return f"{self.name} ({self.relationship.lower()})"
+
+
 class Patient(Row):
     """A patient of the clinic (FHIR Patient). The id is the medical record number (MRN)."""
 
@@ -31,6 +47,14 @@ class Patient(Row):
     allergies: str
     pcp_id: ProviderId
     """The primary care provider."""
+    guardian: Guarantor | None = None
+    """The guarantor, if that is not the patient. Every child has one."""
+
+    @property
+    def guarantor(self) -> Guarantor:
+        """Who is billed: the guardian, or else the patient."""
+        own = Guarantor(name=self.name, relationship="Self", born=self.born, phone=self.phone, address=self.address)
+        return self.guardian or own
 
     @property
     def name(self) -> str:
@@ -55,11 +79,14 @@ class Coverage(Row):
     group: str
     subscriber: str
     relationship: str
+    """What the patient is to the subscriber, who holds the plan: Self, Child or Spouse."""
     rank: int
     """The order in which the patient's plans pay, lowest first."""
     start: dt.date
     end: dt.date | None = None
     verified: dt.date
+    subscriber_born: dt.date | None = None
+    """The subscriber's date of birth, if that is not the patient."""
 
 
 class Encounter(Row):

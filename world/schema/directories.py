@@ -7,6 +7,7 @@ from .base import Part, Ref, Row
 from .documents import Block, Layout
 
 PortalStyle = Literal["modern", "classic"]
+PayerKind = Literal["health", "medicaid", "workers-comp"]
 MODIFIERS = {
     "RT": "Right side",
     "LT": "Left side",
@@ -124,6 +125,12 @@ class Payer(Row):
     name: str
     style: PortalStyle = "modern"
     """Which of the two kinds of portal it runs."""
+    kind: PayerKind = "health"
+    """A Medicaid payer pays last, and its members owe nothing. A workers' compensation carrier has no portal."""
+    colors: list[str] = []
+    """Its three colours as `#rrggbb`: a dark one, an accent and a light one. With none, it has its style's."""
+    keeps_colors: bool = False
+    """Whether it has them in a drawn look too."""
     address: str
     phone: str
     fax: str
@@ -157,6 +164,11 @@ class Payer(Row):
     upload_types: list[str]
     out_of_network: list[str] = []
     """The ids of the facilities that have no contract with the payer."""
+
+    @property
+    def has_portal(self) -> bool:
+        """Whether it can be asked anything. To one that cannot, a claim can only be sent."""
+        return self.kind != "workers-comp"
 
 
 class Plan(Row):

@@ -12,6 +12,36 @@ from .chart import PatientId, ProviderId
 PayerId = Annotated[str, Ref("payers")]
 
 
+class OtherInsurance(Part):
+    """Another plan that a payer has on file for a member. The EHR may not have it."""
+
+    name: str
+    """The other insurer's name."""
+    member_id: str
+    subscriber: str
+    order: Literal["primary", "secondary"]
+    """Whether the payer holds that the other plan pays before it, or after."""
+    start: dt.date
+    end: dt.date | None = None
+
+    def covers(self, day: dt.date) -> bool:
+        return self.start <= day <= (self.end or day)
+
+
+class VisitLimit(Part):
+    """The most visits for some services that a member's plan pays for in a calendar year, and how many it has paid."""
+
+    name: str
+    services: list[str]
+    year: int
+    allowed: int
+    used: int
+
+    @property
+    def left(self) -> int:
+        return max(self.allowed - self.used, 0)
+
+
 class Member(Row):
     """A payer's record of a person whom it insures. The id is the member ID."""
 
@@ -30,13 +60,23 @@ class Member(Row):
     start: dt.date
     end: dt.date | None = None
     deductible_met: int = 0
+    subscriber: str = ""
+    """Who holds the plan, if that is not the member."""
+    lapsed: list[dt.date] = []
+    """Under Medicaid, the first day of each month between `start` and `end` in which the member was not eligible."""
+    other_insurance: list[OtherInsurance] = []
+    visit_limits: list[VisitLimit] = []
 
     @property
     def name(self) -> str:
         return f"{self.last}, {self.first}".upper()
 
     def covered_on(self, day: dt.date) -> bool:
-        return self.start <= day <= (self.end or day)
+        return self.start <= day <= (self.end or day) and day.replace(day=1) not in self.lapsed
+
+    def limit_on(self, service: str, day: dt.date) -> VisitLimit | None:
+        """Return the yearly limit that a visit for this service on this day counts against, if there is one."""
+        return next((each for each in self.visit_limits if service in each.services and each.year == day.year), None)
 
 
 class HistoryEntry(Part):
