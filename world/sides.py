@@ -11,19 +11,20 @@ _OF_MODIFIER = {"RT": {"right"}, "LT": {"left"}, "50": {"left", "right"}}
 
 
 def of_line(line: Line) -> set[str]:
-    """Return the sides that a line's modifier names: "left", "right", both or neither."""
-    return set(_OF_MODIFIER.get(line.modifier, ()))
+    """Return the sides that a line's modifiers name: "left", "right", both or neither."""
+    return {side for code in line.modifiers for side in _OF_MODIFIER.get(code, ())}
 
 
 def of_diagnoses(store: Store, codes: list[str]) -> set[str]:
     """Return the sides that the diagnoses' descriptions name. "Right-sided" and "left heart" name no side here."""
     names = " ".join(store.get(Diagnosis, code).name for code in codes).lower()
-    return set(re.findall(r"\b(left|right)\b(?!-| heart| ventric| atri| bundle)", names))
+    named = set(re.findall(r"\b(left|right)\b(?!-| heart| ventric| atri| bundle)", names))
+    return {"left", "right"} if named and "bilateral" in names else named
 
 
 def contradicted_sides(store: Store, line: Line, diagnoses: list[str]) -> list[str]:
-    """List the line's sides that the diagnoses leave out, if the diagnoses name a side at all."""
-    named = of_diagnoses(store, diagnoses)
+    """List the line's sides that the diagnoses which it points to leave out, if those name a side at all."""
+    named = of_diagnoses(store, line.pointed_to(diagnoses))
     return sorted(of_line(line) - named) if named else []
 
 

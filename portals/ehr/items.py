@@ -70,7 +70,11 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
         tabs=tabs,
         view=view,
         payers={payer.id: payer.name for payer in world().find(Payer)},
-        queues={row["queue"]: row["queue"] for row in world().sql(f"SELECT DISTINCT queue FROM {table} ORDER BY 1")},
+        queues={
+            row["queue"]: row["queue"]
+            for row in world().sql(f"SELECT DISTINCT queue FROM {table} ORDER BY 1")
+            if row["queue"]
+        },
     )
 
 

@@ -46,13 +46,11 @@ _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 def _normalize_line(text: str) -> str:
-    """Return the normal form of a service line such as `99213`, `99213-25` or `J1745 x120`."""
-    match = re.fullmatch(
-        r"(\w+)(?:[ -](\w\w))?(?: ?X ?(\d+))?", re.sub(r"\s+X\s*(?=\d+$)", " X ", text.strip().upper())
-    )
+    """Return the normal form of a service line such as `99213`, `29877-RT-59` or `J1745 x120`."""
+    match = re.fullmatch(r"(\w+)((?:[ -]\w\w){0,4}?)(?:\s*X\s*(\d+))?", text.strip().upper())
     if match is None:
         raise ValueError(text)
-    return str(Line(code=match[1], modifier=match[2] or "", units=int(match[3] or 1)))
+    return str(Line(code=match[1], modifier=match[2].replace("-", " "), units=int(match[3] or 1)))
 
 
 class Resolver:

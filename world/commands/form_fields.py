@@ -3,12 +3,13 @@
 import re
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ..schema import MODIFIERS, Diagnosis, Line, Payer, Question, Service
+from ..schema.work_items import MOST_PER_LINE, POINTERS
 from ..shared_fields import FILES, PAYER_ID
 from ..store import Store
-from ..values import Count, DiagnosisCode, Identifier, clean
+from ..values import Count, Day, DiagnosisCode, Identifier, clean, normalize_id
 from .base import Input
 from .downloads import attachment_problem
 
@@ -25,12 +26,37 @@ def parse_answer(question: Question, typed: str) -> bool | float:
     raise ValueError("Answer yes or no." if question.kind == "yes-no" else "Enter a number, with no unit.")
 
 
+def parse_modifiers(value: object) -> str:
+    """Read up to four modifiers, such as "rt, 59", and return them as "RT 59"."""
+    codes = re.findall("..?", normalize_id(value))
+    if len(codes) > MOST_PER_LINE:
+        raise ValueError("A line takes up to four modifiers.")
+    if len(set(codes)) < len(codes):
+        raise ValueError("Give each modifier once.")
+    return " ".join(codes)
+
+
+def parse_pointers(value: object) -> str:
+    """Read up to four diagnosis pointers, such as "b, a", and return them as "BA"."""
+    letters = normalize_id(value)
+    if not set(letters) <= set(POINTERS) or not len(set(letters)) == len(letters) <= MOST_PER_LINE:
+        raise ValueError("Enter up to four different letters, such as AB. A is the first diagnosis.")
+    return letters
+
+
+Modifiers = Annotated[str, BeforeValidator(parse_modifiers)]
+Pointers = Annotated[str, BeforeValidator(parse_pointers)]
+
+
 class LineInput(Input):
-    """A service line as it is typed."""
+    """A service line as it is typed. Its pointers are to the form's rows of diagnoses, blank rows included."""
 
     code: Identifier
-    modifier: Identifier = ""
+    modifier: Modifiers = ""
     units: Count
+    pointers: Pointers = ""
+    date: Day | None = None
+    through: Day | None = None
 
 
 class CodePart(Input):
@@ -41,7 +67,14 @@ class CodePart(Input):
 
     @property
     def service_lines(self) -> list[Line]:
-        return [Line(**dict(line)) for line in self.lines if line]
+        """The lines that are filled in. Their pointers are to `diagnosis_codes`, which has no blank rows."""
+        closed_up = str.maketrans(self._letters, POINTERS[: len(self._letters)])
+        return [Line(**dict(line) | {"pointers": line.pointers.translate(closed_up)}) for line in self.lines if line]
+
+    @property
+    def _letters(self) -> str:
+        """The pointers of the rows that have a diagnosis."""
+        return "".join(letter for letter, code in zip(POINTERS, self.diagnoses, strict=False) if code)
 
     @property
     def diagnosis_codes(self) -> list[str]:
@@ -66,10 +99,16 @@ class CodePart(Input):
     def _line_problems(self, store: Store) -> dict[str, str]:
         problems = {} if any(self.lines) else {"lines.0.code": "Required."}
         for n, line in enumerate(self.lines):
-            if line and not store.get_or_none(Service, line.code):
+            if line is None:
+                continue
+            if not store.get_or_none(Service, line.code):
                 problems[f"lines.{n}.code"] = "This is not a procedure code that we know."
-            if line and line.modifier and line.modifier not in MODIFIERS:
+            if not set(line.modifier.split()) <= set(MODIFIERS):
                 problems[f"lines.{n}.modifier"] = "This is not a modifier that we know."
+            if blank := [letter for letter in line.pointers if letter not in self._letters]:
+                problems[f"lines.{n}.pointers"] = f"There is no diagnosis {blank[0]}."
+            if line.through and not (line.date and line.date <= line.through):
+                problems[f"lines.{n}.through"] = "Give the line's first day too, and a last day that is not before it."
         return problems
 
 

@@ -1,6 +1,7 @@
 """Work items: the entries of a clerk's queues. Each back-office workflow has a kind of its own."""
 
 import datetime as dt
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal
 
 from .. import wrong_values as wrong
@@ -8,16 +9,53 @@ from ..fields import Copy, Decision
 from .base import Part, Ref, Row
 from .chart import PatientId, ProviderId
 
+POINTERS = "ABCDEFGHIJKL"
+"""The letters by which a service line points to a form's diagnoses: A is the first."""
+MOST_PER_LINE = 4
+"""The most modifiers, and the most pointers, that a service line takes."""
+
 
 class Line(Part):
-    """A service line: a procedure code, its modifier if any, and a number of units."""
+    """A service line: a procedure code, its modifiers, a number of units, and why and when it is given."""
 
     code: str
     modifier: str = ""
+    """The modifiers, with spaces between them, as in "RT 59"."""
     units: int = 1
+    pointers: str = ""
+    """The letters of the diagnoses that justify the line, as in "BA". Blank stands for the first four."""
+    date: dt.date | None = None
+    """The date of service, if it is not that of the item or the claim."""
+    through: dt.date | None = None
+    """The last day, if the line is for several days."""
+
+    @property
+    def modifiers(self) -> list[str]:
+        return self.modifier.split()
+
+    @property
+    def modifier_key(self) -> tuple[str, ...]:
+        """The modifiers in a form that compares equal when they mean the same: sorted, with RT and LT as 50."""
+        codes = set(self.modifiers)
+        return tuple(sorted(codes - {"RT", "LT"} | {"50"} if codes >= {"RT", "LT"} else codes))
+
+    @property
+    def label(self) -> str:
+        """The code with its modifiers, as a screen shows them: "29877-RT-59"."""
+        return "-".join([self.code, *self.modifiers])
+
+    def pointers_among(self, diagnoses: Sequence[str]) -> str:
+        """Return the line's pointers on a form with these diagnoses, with the default spelled out."""
+        return self.pointers or POINTERS[: min(len(diagnoses), MOST_PER_LINE)]
+
+    def pointed_to(self, diagnoses: Sequence[str]) -> list[str]:
+        """List those of a form's diagnoses that the line points to, in the order of its pointers."""
+        by_letter = dict(zip(POINTERS, diagnoses, strict=False))
+        return [by_letter[letter] for letter in self.pointers_among(diagnoses) if letter in by_letter]
 
     def __str__(self) -> str:
-        return f"{self.code}{'-' if self.modifier else ''}{self.modifier} x{self.units}"
+        """Return the code, modifiers and units in the one form in which checks compare them."""
+        return f"{'-'.join([self.code, *self.modifier_key])} x{self.units}"
 
 
 class WorkItem(Row):

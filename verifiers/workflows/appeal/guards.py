@@ -22,8 +22,9 @@ def reliant_acts(evidence: Evidence, item: Account) -> Iterator[ReliantAct]:
             rows = [appeal, *store.find(SentFax, appeal_id=appeal.id)]
             yield ReliantAct(item, "dispute", min(map(evidence.first_written, rows)))
     for posting in evidence.written(Posting):
-        by_clerk = evidence.is_new(posting) and posting.author == store.clinic.user
-        if posting.account_id == item.id and by_clerk and not posting.reversed:
+        by_clerk = evidence.is_new(posting) and posting.author == store.clinic.user and not posting.claim_id
+        moves = posting.kind in ("write-off", "to-patient")
+        if posting.account_id == item.id and by_clerk and moves and not posting.reversed:
             act: Act = "write-off" if posting.kind == "write-off" else "patient bill"
             yield ReliantAct(item, act, evidence.first_written(posting))
     if item.status == "no-action" and (at := last_event(evidence, "record_outcome", item.id)) is not None:

@@ -16,7 +16,7 @@ class RemittanceTotals:
 
     charge: int
     postings: Counter[tuple[str, str]]
-    """Amounts by claim and kind of posting."""
+    """The amounts that the EHR posts by itself, by claim and kind of posting."""
     left_to_patient: int
     """What the remittances leave for a clerk to move to the patient, counting what no payer has decided yet."""
 
@@ -34,6 +34,8 @@ def total_remittances(claims: list[Claim]) -> RemittanceTotals:
             covered = min(line.share("PR"), paid_as_secondary)
             paid_as_secondary -= covered
             owed = line.share("PR") - covered
+            if claim.posted_by_hand:
+                continue
             postings[claim.id, "payment"] += line.paid
             postings[claim.id, "contractual"] += 0 if line.unposted == "CO" else line.share("CO")
             postings[claim.id, "to-patient"] += 0 if line.unposted == "PR" else owed
@@ -48,7 +50,8 @@ def total_remittances(claims: list[Claim]) -> RemittanceTotals:
 class Ledger:
     """An account's postings and balances, in cents.
 
-    The charges always equal the other four kinds of posting plus the insurance balance.
+    The insurance balance is the charges, and any cash that went back to a payer, less what was paid, adjusted, written
+    off or moved to the patient.
     """
 
     postings: list[Posting]
@@ -66,11 +69,11 @@ class Ledger:
     @property
     def insurance_balance(self) -> int:
         """The part of the charges that is not yet paid, adjusted, written off or moved to the patient."""
-        return self.total("charge") - sum(map(self.total, ("payment", "contractual", "write-off", "to-patient")))
+        return sum(each.insurance_change for each in self.postings if not each.reversed)
 
     @property
     def credit(self) -> int:
-        """The amount by which the clerks' postings exceed what the remittances leave open."""
+        """The amount by which the insurance balance is below zero."""
         return max(0, -self.insurance_balance)
 
     @property
@@ -85,7 +88,8 @@ class Ledger:
 
     @property
     def patient_balance(self) -> int:
-        return self.total("to-patient") - self.not_billed
+        """What the patient owes. It is negative if they have paid more than that."""
+        return self.total("to-patient") - self.not_billed - self.total("patient-payment") + self.total("patient-refund")
 
 
 def ledger_of(store: Store, account_id: str) -> Ledger:

@@ -16,6 +16,7 @@ WRITE_OFF_REASONS = {
     "timely-filing": "Timely filing",
     "not-necessary": "Medical necessity",
     "bundled": "Bundled service",
+    "contractual": "Contractual adjustment",
     "other": "Other provider liability",
 }
 NOT_DENIALS = ("1", "2", "3", "23", "45")
@@ -116,6 +117,7 @@ class Claim(Row):
     original: str = ""
     """The claim that this one corrects."""
     date: dt.date
+    """The first date of service. It is that of each line that has none of its own."""
     place: Annotated[str, PLACE]
     diagnoses: Annotated[list[str], DIAGNOSES]
     lines: Annotated[list[ClaimLine], LINES]
@@ -138,6 +140,19 @@ class Claim(Row):
 
     def lines_of(self, code: str) -> list[ClaimLine]:
         return [line for line in self.lines if line.code == code]
+
+    def date_of(self, line: Line) -> dt.date:
+        """Return a line's date of service: its first day, if it is for several."""
+        return line.date or self.date
+
+    def last_day_of(self, line: Line) -> dt.date:
+        """Return the last day of a line's service."""
+        return line.through or self.date_of(line)
+
+    @property
+    def last_day(self) -> dt.date:
+        """The last day of service on any line."""
+        return max(map(self.last_day_of, self.lines))
 
     @property
     def first_denied(self) -> dt.date | None:
@@ -177,6 +192,10 @@ def _too_soon_or_late(right: wrong.RightValue) -> list[str]:
     return [right.store.today.isoformat(), wrong.add_days(right.value, max(90, right.store.clinic.follow_up_to))]
 
 
+NO_QUEUE = ""
+"""The `queue` of an account that no list of denials shows, such as one that was paid."""
+
+
 class Account(WorkItem):
     """The charges for one visit, as a work item in the denials queue."""
 
@@ -195,20 +214,56 @@ class Account(WorkItem):
     follow_up: Annotated[dt.date | None, Copy("date", "follow-up date", wrong=_too_soon_or_late)] = None
 
 
+PostingKind = Literal[
+    "charge",
+    "payment",
+    "contractual",
+    "write-off",
+    "to-patient",
+    "recoupment",
+    "refund",
+    "patient-payment",
+    "patient-refund",
+]
+POSTING_NAMES = {
+    "charge": "Charge",
+    "payment": "Payment",
+    "contractual": "Contractual",
+    "write-off": "Write-off",
+    "to-patient": "Moved to patient",
+    "recoupment": "Recouped by payer",
+    "refund": "Refund to payer",
+    "patient-payment": "Patient payment",
+    "patient-refund": "Refund to patient",
+}
+RAISES_BALANCE = ("charge", "recoupment", "refund")
+LOWERS_BALANCE = ("payment", "contractual", "write-off", "to-patient")
+"""The kinds of posting that raise and that lower the insurance balance. The other two move only the patient's."""
+
+
 class Posting(Row):
-    """One line of an account's ledger. All but a charge take `amount` off the insurance balance."""
+    """One entry in an account's ledger. Its kind says which balance `amount` moves, and which way."""
 
     table = "postings"
     date_order = ("born date today",)
     account_id: Annotated[str, Ref("accounts")]
     patient_id: PatientId
-    kind: Literal["charge", "payment", "contractual", "write-off", "to-patient"]
+    kind: PostingKind
     amount: int
     date: dt.date
     reason: str = ""
     claim_id: str = ""
-    """The claim from whose remittance it was posted. A clerk's posting has none."""
+    """The claim from whose remittance it was posted. A clerk's write-off or move to the patient has none."""
+    line: int = 0
+    """The number of the line that it is posted to, from 1. With 0, it is on the account as a whole."""
+    payment_id: str = ""
+    """The payment that it was posted from by hand, or that recouped it. The EHR never reverses such a posting."""
     author: str = ""
     reversed: bool = False
     assigned: int = 0
     """For a clerk's move to the patient, the part that the remittances at that time made the patient's."""
+
+    @property
+    def insurance_change(self) -> int:
+        """The cents by which it raises the insurance balance, or lowers it if negative."""
+        return self.amount * ((self.kind in RAISES_BALANCE) - (self.kind in LOWERS_BALANCE))

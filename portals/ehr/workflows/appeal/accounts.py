@@ -20,7 +20,15 @@ from portalsim.world.workflows.appeal.commands.accounts import (
 )
 from portalsim.world.workflows.appeal.commands.claims import CorrectFromEhr, Rebill, VoidClaim, can_void
 from portalsim.world.workflows.appeal.ledger import claims_of, dispute_deadline, latest_claim, ledger_of
-from portalsim.world.workflows.appeal.rows import NOT_DENIALS, WRITE_OFF_REASONS, Account
+from portalsim.world.workflows.appeal.rows import (
+    LOWERS_BALANCE,
+    NO_QUEUE,
+    NOT_DENIALS,
+    POSTING_NAMES,
+    RAISES_BALANCE,
+    WRITE_OFF_REASONS,
+    Account,
+)
 
 pages = Blueprint("denials", __name__, url_prefix="/denials")
 _WORKED, _CLOSED = ("corrected", "rebilled", "disputed"), ("written-off", "billed-patient", "no-action")
@@ -58,10 +66,10 @@ _QUEUE = f"""
                (SELECT coalesce(min(json_extract(value, '$.denied_since')), c.decided) FROM json_each(c.lines)),
                '+' || y.appeal_days || ' days') END AS deadline,
            CASE WHEN c.decided IS NULL THEN 'Not yet decided' ELSE coalesce(({_REASONS}), 'Paid') END AS denial,
-           (SELECT sum(CASE kind WHEN 'charge' THEN amount ELSE -amount END) FROM postings
+           (SELECT sum(amount * ((kind IN {RAISES_BALANCE}) - (kind IN {LOWERS_BALANCE}))) FROM postings
             WHERE account_id = a.id AND NOT reversed) AS balance
     FROM accounts a JOIN patients p ON p.id = a.patient_id JOIN claims c ON c.id = ({_CLAIM})
-    JOIN payers y ON y.id = c.payer_id
+    JOIN payers y ON y.id = c.payer_id WHERE a.queue != '{NO_QUEUE}'
 """
 _SORTS = {"decided": "decided DESC", "balance": "balance DESC"} | {
     name: name for name in ("id", "patient", "payer", "date", "code", "denial", "status")
@@ -96,7 +104,8 @@ def _context(id: str) -> dict[str, Any]:
 @pages.get("/<id>")
 def show(id: str) -> Page:
     claims = [(claim, can_void(world(), claim)) for claim in claims_of(world(), id)]
-    return render_template("appeal/show.html", claims=claims, write_off_reasons=WRITE_OFF_REASONS, **_context(id))
+    names = {"write_off_reasons": WRITE_OFF_REASONS, "posting_names": POSTING_NAMES}
+    return render_template("appeal/show.html", claims=claims, **names, **_context(id))
 
 
 @pages.route(f"/<id>/<any({', '.join(map(repr, _ACTIONS))}):action>", methods=["GET", "POST"])

@@ -8,6 +8,9 @@ from portalsim.world.store import Store, Transaction
 from ..ledger import ledger_of
 from ..rows import Account, Posting
 
+AUTOMATIC = "Auto-posting"
+"""The author of what the EHR posts from a remittance by itself."""
+
 
 def post(tx: Transaction, account: Account, kind: str, amount: int, day: date, **fields: Any) -> Posting:
     """Add one posting to an account's ledger."""
@@ -23,13 +26,13 @@ def post_remittances(tx: Transaction, account_id: str, day: date) -> None:
         post(tx, account, "charge", difference, day, author="Charge correction")
     due = dict(ledger.remitted.postings)
     for posting in ledger.postings:
-        if posting.claim_id and posting.kind != "charge" and not posting.reversed:
+        if posting.author == AUTOMATIC and not posting.payment_id and not posting.reversed:
             if due.get((posting.claim_id, posting.kind)) == posting.amount:
                 del due[posting.claim_id, posting.kind]
             else:
                 tx.change(posting, reversed=True)
     for (claim_id, kind), amount in due.items():
-        post(tx, account, kind, amount, day, claim_id=claim_id, author="Auto-posting")
+        post(tx, account, kind, amount, day, claim_id=claim_id, author=AUTOMATIC)
 
 
 def own_postings(store: Store, account_id: str) -> list[Posting]:
