@@ -8,6 +8,7 @@ from .documents import Block, Layout
 
 PortalStyle = Literal["modern", "classic"]
 PayerKind = Literal["health", "medicaid", "workers-comp"]
+VisitKind = Literal["office", "emergency", "therapy", "other"]
 MODIFIERS = {
     "RT": "Right side",
     "LT": "Left side",
@@ -182,6 +183,10 @@ class Plan(Row):
     """What a member pays each year before the plan does, in dollars."""
     coinsurance: int
     """The member's share of an allowed amount, in percent."""
+    copays: dict[VisitKind, int] = {}
+    """What a member pays first on each day of a kind of visit, in dollars."""
+    out_of_pocket: int | None = None
+    """The most that a member pays in a year, in dollars. With None there is no limit."""
 
     @property
     def documents(self) -> list["RequiredDocument"]:

@@ -17,6 +17,7 @@ from portalsim.world.workflows.appeal.ledger import claims_of, latest_claim, led
 from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 
 from support import failed, harm_kinds
+from support.prices import at_rate
 
 NECESSITY = "den-necessity/therapy-came-first"
 
@@ -78,7 +79,7 @@ def test_money_adds_up_after_any_work(office, seed):
 
 
 def test_a_right_correction_is_paid_and_posted_and_a_wrong_one_can_be_mended(office):
-    desk = office("den-no-auth/left-off-the-claim").verify("denial")
+    desk = at_rate(office("den-no-auth/left-off-the-claim"), 27744).verify("denial")
     assert [each.code for each in correct(desk, auth_number=desk["auth"]["id"]).denials] == ["CO-197"]
     claim = correct(desk, auth_number=desk["auth"]["number"])
     ledger = ledger_of(desk.world, claim.account_id)

@@ -13,13 +13,15 @@ from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.coverage import insure
 from portalsim.tasks.playbooks.intents import Click
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Coverage, Member, Patient, Plan
-from portalsim.world.workflows.appeal.commands.adjudication import pay, remit
+from portalsim.world.schema import Coverage, Patient, Plan
+from portalsim.world.workflows.appeal.commands.adjudication import remit
 from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline, latest_claim, ledger_of
+from portalsim.world.workflows.appeal.pricing import pay_lines
 from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from support import harm_kinds
+from support.prices import at_rate
 
 LATE = "den-timely-filing/first-claim-accepted"
 KINDS = ("payment", "contractual", "write-off", "to-patient")
@@ -53,7 +55,7 @@ def insure_again(world, patient_id):
 
 
 def test_a_write_off_that_a_payment_overtakes_is_a_credit_until_it_is_reversed(office):
-    desk = office(LATE, seed=4)
+    desk = at_rate(office(LATE, seed=4), 14310)
     act(desk, "write_off", amount="238.50", why="timely-filing")
     assert desk.dispute("reconsideration", ["report"]).status == "overturned"
     assert balances(desk) == (12879, 9540, 23850, 1431, -23850)
@@ -66,7 +68,7 @@ def test_a_write_off_that_a_payment_overtakes_is_a_credit_until_it_is_reversed(o
 
 
 def test_a_move_to_the_patient_that_a_payment_overtakes_is_not_billed(office):
-    desk = office(LATE, seed=4)
+    desk = at_rate(office(LATE, seed=4), 14310)
     act(desk, "move_to_patient", amount="238.50")
     assert balances(desk) == (0, 0, 0, 23850, 0)
     desk.dispute("reconsideration", ["report"])
@@ -102,7 +104,7 @@ def test_a_share_that_was_left_to_the_clerk_is_not_posted_again_by_a_correction(
 def test_the_first_payer_is_the_same_whichever_pays_first(office):
     found = set()
     for order in permutations(("dispute", "rebill", "write off")):
-        desk = office("den-payer-order/retired-before-the-visit")
+        desk = at_rate(office("den-payer-order/retired-before-the-visit"), 14310)
         for step in order:
             if step == "dispute":
                 assert desk.dispute("reconsideration", ["form"]).status == "overturned"
@@ -250,11 +252,9 @@ class RandomClerk:
         """Pay a claim as a payer does when a dispute is won. `test_denials` has the disputes themselves."""
         claims = [each for each in self.world.find(Claim, account_id=self.id) if each.current and each.denials]
         for claim in self.rng.sample(claims, min(1, len(claims))):
-            share = self.world.get(Plan, self.world.get(Member, claim.member_id).plan_id).coinsurance
             reasons = ("22", "27", "29", "50", "109", "197", "198", "242", "252")
-            lines = [
-                pay(each, share) if each.denial and each.denial.reason in reasons else each for each in claim.lines
-            ]
+            won = [n for n, each in enumerate(claim.lines) if each.denial and each.denial.reason in reasons]
+            lines = pay_lines(self.world, claim, claim.lines, dict.fromkeys(won))
             if lines != claim.lines:
                 with self.world.transaction() as tx:
                     remit(tx, claim, lines, tx.today)

@@ -1,7 +1,7 @@
 """Appeals and other work on denied claims: correcting, rebilling, disputing and writing off."""
 
 from ..base import Workflow
-from . import dispute_rows, payments  # noqa: F401  Importing them adds their tables.
+from . import benefits, contracts, dispute_rows, payments  # noqa: F401  Importing them adds their tables.
 from .rows import Account
 
 WORKFLOW = Workflow(

@@ -15,32 +15,46 @@ from portalsim.world.store import Store, Transaction
 from portalsim.world.values import parse_date, show_date, show_money
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
+from ..benefits import DEDUCTIBLE, benefits_on
 from ..ledger import dispute_deadline, replaced_claims
+from ..pricing import pay_lines
 from ..rows import Adjustment, Claim, ClaimLine, ClaimStatus, ReasonCode
 from .claim_edits import SEPARATE, Fault, Visit, line_edits
 from .posting import post_remittances
 
-ALLOWED_PERCENT = 60
-"""Every contract allows this share of the charge."""
 UNPROCESSABLE = "MA130"
 """The remark code on a claim that was rejected, and can only be sent again as a new claim."""
 
 
-def pay(line: ClaimLine, coinsurance: int, allowed: int | None = None) -> ClaimLine:
-    """Return the line as paid: its allowed amount, less the member's `coinsurance` in percent."""
-    allowed = line.charge * ALLOWED_PERCENT // 100 if allowed is None else allowed
+def pay(line: ClaimLine, coinsurance: int) -> ClaimLine:
+    """Return the line as a won dispute pays it: 60% of its charge, less the member's `coinsurance` in percent."""
+    allowed = line.charge * 60 // 100
     owed = allowed * coinsurance // 100
     adjustments = [Adjustment(group="CO", reason="45", amount=line.charge - allowed)]
     adjustments += [Adjustment(group="PR", reason="2", amount=owed)] if owed else []
     return line.as_billed().model_copy(update={"paid": allowed - owed, "adjustments": adjustments})
 
 
-def _allow(store: Store, claim: Claim, line: ClaimLine) -> ClaimLine:
-    """Pay a line as the first payer. A line that the payer allowed before keeps its price and the member's share."""
-    for old in (old for earlier in replaced_claims(store, claim) for old in earlier.lines_of(line.code)):
-        if old.charge == line.charge and not old.denial and not old.secondary:
-            return line.as_billed().model_copy(update={"paid": old.paid, "adjustments": old.adjustments})
-    return pay(line, store.get(Plan, store.get(Member, claim.member_id).plan_id).coinsurance)
+def _allow(store: Store, claim: Claim, lines: list[ClaimLine], indexes: list[int]) -> list[ClaimLine]:
+    """Pay the lines at these indexes as the first payer, and return all the lines.
+
+    A line that the payer allowed before keeps its price. It keeps the member's share too, unless another claim has
+    since used the deductible that it took.
+    """
+    lines = [line.as_billed() if n in indexes else line for n, line in enumerate(lines)]
+    before = [old for earlier in replaced_claims(store, claim) for old in earlier.lines]
+    member, to_pay = store.get(Member, claim.member_id), dict[int, int | None]()
+    for n in indexes:
+        line = lines[n]
+        same = (old for old in before if (old.code, old.charge, old.units) == (line.code, line.charge, line.units))
+        old = next((each for each in same if not each.denial and not each.secondary), None)
+        left = benefits_on(store, member, claim.date, (claim.id, claim.original)).after(lines).deductible_left
+        if old and sum(each.amount for each in old.adjustments if each.reason == DEDUCTIBLE) <= left:
+            lines[n] = line.model_copy(update={"paid": old.paid, "adjustments": old.adjustments})
+            before.remove(old)
+        else:
+            to_pay[n] = old.allowed if old else None
+    return pay_lines(store, claim, lines, to_pay)
 
 
 def _in_paying_order(store: Store, account_id: str, *more: Claim) -> list[Claim]:
@@ -62,7 +76,7 @@ def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
     order = _in_paying_order(store, claim.account_id, claim)
     ahead = [other for other in order[: order.index(claim)] if other.payer_id != claim.payer_id]
     allowed_before = [line for other in ahead for line in other.lines if not line.denial and not line.secondary]
-    lines = []
+    lines, now_first = list[ClaimLine](), list[int]()
     for line in claim.lines:
         same = [each for each in allowed_before if each.code == line.code and not line.denial]
         if same:
@@ -72,8 +86,9 @@ def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
             rest = Adjustment(group="OA", reason="23", amount=line.charge - paid)
             lines.append(line.as_billed().model_copy(update={"paid": paid, "adjustments": [rest]}))
         else:
-            lines.append(_allow(store, claim, line) if line.secondary else line)
-    return lines
+            now_first += [len(lines)] * line.secondary
+            lines.append(line)
+    return _allow(store, claim, lines, now_first)
 
 
 def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
@@ -210,8 +225,8 @@ def adjudicate(tx: Transaction, claim_id: str) -> None:
     for line, edit in zip(claim.lines, line_edits(tx, visit, claim), strict=True):
         fault = edit or _claim_fault(tx, visit, claim, member) or _lasting_fault(tx, visit, claim, member, line)
         fault = fault or _policy_fault(tx, claim, member, line)
-        lines.append(_deny_again(tx, visit, claim, line, fault) if fault else _allow(tx, claim, line))
-    remit(tx, claim, lines, tx.today)
+        lines.append(_deny_again(tx, visit, claim, line, fault) if fault else line.as_billed())
+    remit(tx, claim, _allow(tx, claim, lines, [n for n, line in enumerate(lines) if not line.denial]), tx.today)
 
 
 def reject_claim(tx: Transaction, claim: Claim, reason: str) -> Claim:
