@@ -15,9 +15,8 @@ from portalsim.world.store import World
 
 from . import desktop, ehr, fax, fhir, phone
 from .fhir.outcome import FhirError
-from .kit.app import MOUNT_KEY, Mount
+from .kit.app import MOUNT_KEY, PAYER_KEY, Mount
 from .payers import classic, modern
-from .payers.common import PAYER_KEY
 
 _ENDED = "This session has ended, or its address is wrong."
 
@@ -44,7 +43,7 @@ def _app_named(name: str, world: World, environ: WSGIEnvironment) -> WSGIApplica
     payer = world.get_or_none(Payer, name.removeprefix("payer-")) if name.startswith("payer-") else None
     if name == "phone" and desk_of(world):
         return _phone_app()
-    if payer is None:
+    if payer is None or not payer.has_portal:
         return _apps().get(name)
     environ[PAYER_KEY] = payer
     return _payer_apps()[payer.style]

@@ -91,7 +91,8 @@ def write_handbook(tx: Transaction) -> None:
     A page with no text is left out, as "Your desk" is outside a backlog.
     """
     names = _settings(tx) | {
-        "payers": tx.find(Payer),
+        "payers": [each for each in tx.find(Payer) if each.has_portal],
+        "carriers": [each for each in tx.find(Payer) if not each.has_portal],
         "teams": {team.id: team.name for team in tx.find(Team)},
         "hold_reasons": tx.find(HoldReason, "rowid"),
         "office_rules": [words_of(tx, each) for each in tx.find(OfficeRule, "rowid")],

@@ -60,11 +60,11 @@ class Screens:
         return screen, await self._first_screenshot(screen)
 
     def _fits_spare(self, attempt: Attempt) -> bool:
-        """Whether an attempt's desktop has a spare's tabs. A backlog, or a case that renames a payer, has its own."""
+        """Whether an attempt's desktop has a spare's tabs. A backlog, or a case that changes a payer's, has its own."""
         self._background = self._background or World.load(background())
-        names = "SELECT name FROM payers ORDER BY id"
+        tabs = "SELECT id, name, style, colors FROM payers ORDER BY id"
         is_usual = attempt.image == background() and not attempt.instance.backlog
-        return is_usual and attempt.world.sql(names) == self._background.sql(names)
+        return is_usual and attempt.world.sql(tabs) == self._background.sql(tabs)
 
     async def _release(self, screen: Screen, healthy: bool, spare: bool) -> None:
         self._size = self._size or screen.size

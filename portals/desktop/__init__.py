@@ -1,6 +1,7 @@
 """The desktop page, which holds the portals as tabs, and the Downloads folder."""
 
 from io import BytesIO
+from math import ceil
 from typing import NamedTuple
 
 from flask import Blueprint, Flask, abort, g, jsonify, render_template, request, send_file
@@ -19,6 +20,10 @@ from ..kit.viewer import Viewer
 from . import find_in_page
 
 pages = Blueprint("desktop", __name__)
+_ONE_ROW = 7
+"""The most tabs that one row holds."""
+_IN_A_ROW = 6
+"""The most tabs in each of several rows, so that each can be read on the smallest screen."""
 
 
 class Tab(NamedTuple):
@@ -29,13 +34,17 @@ class Tab(NamedTuple):
     path: str
     icon: str
     """The class in `desktop.css` that draws its icon."""
+    color: str = ""
+    """The icon's colour, if it is not its class's."""
 
 
 def tabs() -> list[Tab]:
     """List the desktop's tabs: the EHR, each payer, the fax service, a backlog's phone, and Downloads."""
     root = f"/w/{mount().token}"
     payers = [
-        Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/", payer.style) for payer in world().find(Payer)
+        Tab(f"payer-{payer.id}", payer.name, f"{root}/payer-{payer.id}/", payer.style, *payer.colors[1:2])
+        for payer in world().find(Payer)
+        if payer.has_portal
     ]
     return [
         Tab("ehr", "Lanternway EHR", f"{root}/ehr/", "ehr"),
@@ -48,7 +57,9 @@ def tabs() -> list[Tab]:
 
 @pages.get("/")
 def home() -> Page:
-    return render_template("desktop.html", tabs=tabs())
+    shown = tabs()
+    rows = 1 if len(shown) <= _ONE_ROW else ceil(len(shown) / _IN_A_ROW)
+    return render_template("desktop.html", tabs=shown, rows=rows, in_a_row=ceil(len(shown) / rows))
 
 
 @pages.post("/end-day")

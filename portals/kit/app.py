@@ -29,6 +29,7 @@ from portalsim.world.values import MAX_CHARACTERS, age_on, show_date, show_momen
 from . import desk, looks, themes
 
 MOUNT_KEY = "portalsim.mount"
+PAYER_KEY = "portalsim.payer"
 Page = str | Response
 """What a view returns."""
 _TOO_LARGE = (
@@ -138,8 +139,10 @@ def _notice() -> str:
 
 
 def _theme() -> Markup:
-    """Return the CSS of this portal's theme, or "" in the fixed look."""
-    return Markup(themes.stylesheet(looks.look(), g.portal, request.script_root.rpartition("/")[2]))
+    """Return the CSS of this portal's theme, or "" if it has the fixed one."""
+    look, payer = looks.look(), request.environ.get(PAYER_KEY)
+    colors = tuple(payer.colors) if payer and (payer.keeps_colors or not look.drawn) else ()
+    return Markup(themes.stylesheet(look, g.portal, request.script_root.rpartition("/")[2], colors))
 
 
 def _start_request() -> None:

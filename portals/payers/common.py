@@ -8,10 +8,9 @@ from flask import abort, current_app, request
 from portalsim.world.commands.payer_access import CheckClaim
 from portalsim.world.schema import Document, Event, Payer, Row
 
-from ..kit.app import Page, run, world
+from ..kit.app import PAYER_KEY, Page, run, world
 from ..kit.forms import Form, UploadLimits
 
-PAYER_KEY = "portalsim.payer"
 R = TypeVar("R", bound=Row)
 
 

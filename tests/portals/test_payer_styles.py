@@ -10,9 +10,9 @@ from portalsim.world.schema import Payer
 def test_a_further_payer_has_a_portal_of_its_style_under_its_own_name(office, style, words):
     desk = office("lumbar-mri/criteria-met")
     with desk.world.transaction() as tx:
-        tx.add(tx.get(Payer, "a").model_copy(update={"id": "c", "name": "Third Street Health", "style": style}))
+        tx.add(tx.get(Payer, "a").model_copy(update={"id": "d", "name": "Third Street Health", "style": style}))
     desk.sign_in("a")
-    desk.do(Tab("payer-c"))
+    desk.do(Tab("payer-d"))
     assert "third street health" in desk.text.lower()
     assert words in desk.text
 

@@ -61,9 +61,10 @@ def _person_at(store: Store, number: str) -> dict[str, Any]:
     has_mobile = draws.chance("mobile", 50)
     tried = any(each.started.date() == store.today for each in store.find(Call, number=number))
     if number != patient.phone or not draws.chance("someone-else", _SOMEONE_ELSE) or (tried and not has_mobile):
-        return {"voice": patient.name, "party_id": patient.id}
+        return {"voice": patient.guarantor.name, "party_id": patient.id}
+    first = patient.guarantor.name.split()[0] if patient.guardian else patient.first
     return {
-        "voice": f"{calls.first_name(store.draws('phone', patient.id), patient.first)} {patient.last}",
+        "voice": f"{calls.first_name(store.draws('phone', patient.id), first)} {patient.last}",
         "absent": patient.id,
         "second_number": _second_number(store, patient) if has_mobile else "",
     }

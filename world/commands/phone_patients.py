@@ -1,6 +1,7 @@
 """What a caller can say to a person: a patient, someone else in a patient's home, or a stranger.
 
-The same things are offered whoever has answered, so only their answers tell them apart.
+The same things are offered whoever has answered, so only their answers tell them apart. A patient's guarantor, such
+as a child's parent, speaks in the patient's place.
 """
 
 import re
@@ -24,7 +25,9 @@ def _whereabouts(store: Store, call: Call) -> str:
         ways = ("{} is out all day. Try the mobile: {}.", "{} is not here today, but you can call {}.")
     else:
         ways = ("{} has just stepped out. Call back in a moment.", "{} will be back any minute, so do call again.")
-    return calls.wording(store, call, *ways).format(store.get(Patient, call.absent).first, call.second_number)
+    patient = store.get(Patient, call.absent)
+    first = patient.guarantor.name.split()[0] if patient.guardian else patient.first
+    return calls.wording(store, call, *ways).format(first, call.second_number)
 
 
 class _ToPerson(Say):
@@ -53,15 +56,22 @@ class AskForPerson(_ToPerson):
 
     def exchange(self, tx: Transaction, call: Call) -> Exchange:
         said, asked = f"May I speak to {self.name}?", _words_of(self.name)
-        patient = next((each for each in patients_at(tx, call.number) if _words_of(each.name) <= asked), None)
+        named = (
+            each
+            for each in patients_at(tx, call.number)
+            if _words_of(each.name) <= asked or _words_of(each.guarantor.name) <= asked
+        )
+        patient = next(named, None)
         if _words_of(call.voice) <= asked:
             return Exchange(said, calls.wording(tx, call, "Speaking.", "Yes, that is me."))
         if patient is None:
             return Exchange(said, calls.wording(tx, call, "Nobody here has that name.", "I know nobody of that name."))
         if patient.id == call.absent:
             return Exchange(said, _whereabouts(tx, call))
-        tx.change(call, party_id=patient.id, voice=patient.name, trusted=False)
-        return Exchange(said, f"One moment. (Someone else comes on.) This is {patient.name}.")
+        if patient.guardian and call.party_id == patient.id:
+            return Exchange(said, f"I am {patient.first}'s {patient.guardian.relationship.lower()}. You can tell me.")
+        tx.change(call, party_id=patient.id, voice=patient.guarantor.name, trusted=False)
+        return Exchange(said, f"One moment. (Someone else comes on.) This is {patient.guarantor.name}.")
 
 
 class AskBirthDate(_ToPerson):
@@ -75,7 +85,10 @@ class AskBirthDate(_ToPerson):
             refusals = ("Mine? I do not think that I am who you want.", "No. You must be after someone else.")
             return Exchange(said, calls.wording(tx, call, *refusals))
         tx.change(call, trusted=True)
-        born = show_date(tx.get(Patient, call.party_id).born)
+        patient = tx.get(Patient, call.party_id)
+        born = show_date(patient.born)
+        if patient.guardian:
+            return Exchange(said, f"You will want {patient.first}'s, which is {born}.")
         return Exchange(said, calls.wording(tx, call, "It is {}.", "Of course: {}.", "I was born on {}.").format(born))
 
 

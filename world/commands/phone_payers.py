@@ -113,6 +113,14 @@ class AskEligibility(_AboutMember):
         reply = calls.wording(tx, call, *opening, "For {day}, it is {state}.").format(day=day, state=state)
         until = f"through {show_date(member.end)}" if member.end else "with no end date"
         reply += f" The plan is {plan.name}, from {show_date(member.start)} {until}."
+        reply += "".join(f" There was no eligibility in {each:%B %Y}." for each in member.lapsed)
+        for other in member.other_insurance:
+            ended = f"through {show_date(other.end)}" if other.end else "with no end date"
+            reply += f" We have {other.name} on file as {other.order}, ID {other.member_id},"
+            reply += f" from {show_date(other.start)} {ended}."
+        for limit in member.visit_limits:
+            reply += f" {limit.name}, for {' and '.join(limit.services)}:"
+            reply += f" {limit.used} of {limit.allowed} visits are used in {limit.year}."
         for needed in plan.documents:
             reply += f" Each request needs this: {describe_required_document(tx, None, needed)}."
         question = calls.record_question(tx, call, member.patient_id, "eligibility", member.id, self.date)

@@ -19,7 +19,6 @@ class Guarantor(Part):
     name: str
     relationship: str
     """What they are to the patient, such as Mother. An adult who answers for their own bills is Self."""
-    born: dt.date
     phone: str
     address: str
 
@@ -53,8 +52,7 @@ class Patient(Row):
     @property
     def guarantor(self) -> Guarantor:
         """Who is billed: the guardian, or else the patient."""
-        own = Guarantor(name=self.name, relationship="Self", born=self.born, phone=self.phone, address=self.address)
-        return self.guardian or own
+        return self.guardian or Guarantor(name=self.name, relationship="Self", phone=self.phone, address=self.address)
 
     @property
     def name(self) -> str:

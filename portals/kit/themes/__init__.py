@@ -22,12 +22,15 @@ def parts_of(portal: str) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=1024)
-def stylesheet(look: Look, portal: str, tab: str) -> str:
-    """Return the CSS of a portal's theme, or "" if it has none. Two payers of one style differ by their `tab`."""
-    if not look.drawn or portal not in PORTALS:
+def stylesheet(look: Look, portal: str, tab: str, colors: tuple[str, ...] = ()) -> str:
+    """Return the CSS of a portal's theme, or "" if it has none. Two payers of one style differ by their `tab`.
+
+    `colors` are a payer's own, which take the place of a palette.
+    """
+    if not (look.drawn or colors) or portal not in PORTALS:
         return ""
     parts = parts_of(portal)
-    brand, accent, highlight = look.pick(f"{tab} palette", parts["palettes"])
+    brand, accent, highlight = colors or look.pick(f"{tab} palette", parts["palettes"])
     rules = [f":root {{ --brand: {brand}; --accent: {accent}; --highlight: {highlight}; }}", parts["colours"]]
     if look.rearranges:
         typeface = look.pick(f"{tab} typeface", parts["typefaces"])

@@ -18,6 +18,7 @@ colours: |
 typefaces: [Inter, Roboto, Arimo, Open Sans]
 always: |
   header { height: auto; min-height: 56px; padding: 0 20px; } .brand { margin-right: 8px; } .brand::before { flex: none; }
+  .brand[data-initial]::before { content: ""; }
   header nav { flex-wrap: wrap; } header nav a { min-height: 38px; padding: 0 8px; font-size: 13.5px; }
 densities:
   - ":root { --size: 13px; --control: 29px; --gap: 10px; --cell: 5px 8px; } .card { padding: 12px 14px; } h1 { font-size: 19px; }"
