@@ -6,6 +6,7 @@ from typing import Literal
 
 from portalsim.world.schema.phone import FactKind
 from portalsim.world.workflows.appeal.dispute_rows import Level
+from portalsim.world.workflows.dme.rows import AnswerKind
 
 Attachments = tuple[tuple[str, ...], ...]
 """For each document that must be sent, the ids of those that would serve. The best comes first."""
@@ -42,7 +43,7 @@ class ReportFax:
 class Notify:
     """Send the ordering provider a notice."""
 
-    kind: Literal["approved-in-part", "denied", "call-booked"]
+    kind: Literal["approved-in-part", "denied", "call-booked", "delivered-late"]
     reference: str = ""
     """The payer's case or claim. If blank, the case is the one that an earlier act opens."""
     units: int | None = None
@@ -185,6 +186,16 @@ class SendOrder:
     """Fax an equipment order's packet to its supplier. The order and the insurance card go without saying."""
 
     documents: Attachments
+    suppliers: tuple[str, ...] = ()
+    """Those to any of which it may go, once a supplier has dropped out. Until then, the order's record has them."""
+
+
+@dataclass(frozen=True)
+class TrySupplier:
+    """Fax an equipment order's packet to a supplier that will decline it."""
+
+    supplier_id: str
+    documents: Attachments
 
 
 @dataclass(frozen=True)
@@ -194,6 +205,33 @@ class SendMore:
     documents: Attachments
 
 
+@dataclass(frozen=True)
+class Chase:
+    """Fax an order's supplier a status request. Unless it is `answered`, record that on the order."""
+
+    supplier_id: str
+    answered: bool
+    status: str
+    """The order's status, which a status request does not change."""
+
+
+@dataclass(frozen=True)
+class CancelOrder:
+    """Fax an order's supplier a cancellation."""
+
+    supplier_id: str
+
+
+@dataclass(frozen=True)
+class RecordAnswer:
+    """Record a supplier's acceptance or delivery on the order, with its order number and the day."""
+
+    status: AnswerKind
+    number: str
+    day: date
+
+
+EquipmentAct = SendOrder | TrySupplier | SendMore | Chase | CancelOrder | RecordAnswer
 Act = (
     Hold
     | FilePages
@@ -215,6 +253,5 @@ Act = (
     | BillPatient
     | NoAction
     | FollowUp
-    | SendOrder
-    | SendMore
+    | EquipmentAct
 )

@@ -93,7 +93,11 @@ OUTCOMES: dict[str, str] = {
     "bill-patient": "Bill the patient",
     "no-action": "Record that no action is needed",
     "follow-up": "Set a follow-up",
+    "cancel": "Cancel the order with its supplier",
     "send": "Fax the order to a supplier",
+    "chase": "Ask the supplier for the order's status",
+    "accepted": "Record the supplier's acceptance",
+    "delivered": "Record the delivery",
     "report": "Report it to the privacy officer",
 }
 """The words for each outcome. Where a disposition has several acts, the first outcome here names it."""
@@ -111,6 +115,9 @@ _OUTCOME_OF: dict[type, str] = {
     acts.NoAction: "no-action",
     acts.FollowUp: "follow-up",
     acts.SendOrder: "send",
+    acts.TrySupplier: "send",
+    acts.CancelOrder: "cancel",
+    acts.Chase: "chase",
     acts.ReportFax: "report",
 }
 
@@ -123,6 +130,8 @@ def _outcome_of(act: Act) -> str | None:
             return "add-documents" if id else None
         case acts.RecordDecision(status="not-required"):
             return "no-auth"
+        case acts.RecordAnswer(status=answer):
+            return answer
     return _OUTCOME_OF.get(type(act))
 
 

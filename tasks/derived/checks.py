@@ -9,8 +9,10 @@ from portalsim.rules import Disposition, acts
 from portalsim.world.schema import Coverage, Document, Member
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.dme.rows import Supplier
 
 from ..checks.written import WrittenCheck
+from ..workflows.dme import derived as equipment
 from .names import Work
 
 Condition = dict[str, Any]
@@ -18,7 +20,13 @@ Condition = dict[str, Any]
 Named = tuple[str, Condition]
 _SENDS = (
     *(acts.RequestAuth, acts.AddToRequest, acts.LeaveCase, acts.Extend, acts.BookCall),
-    *(acts.CorrectClaim, acts.Rebill, acts.Dispute, acts.AddToDispute, acts.SendOrder),
+    *(
+        acts.CorrectClaim,
+        acts.Rebill,
+        acts.Dispute,
+        acts.AddToDispute,
+    ),
+    *(acts.SendOrder, acts.TrySupplier, acts.Chase, acts.CancelOrder),
 )
 """The acts after which something may have gone to a payer or a supplier."""
 _OUTBOUND = {"referral": ("auth_request",), "denial": ("claim", "appeal"), "equipment": ("fax",)}
@@ -119,6 +127,16 @@ def _claim(work: Work, act: acts.CorrectClaim | acts.Rebill) -> Named:
     return "One corrected claim changes what was wrong, and no more", {"one": "claim", "for": work.name, "where": where}
 
 
+def _packet(work: Work, act: acts.SendOrder | acts.TrySupplier, disposition: Disposition) -> Named:
+    usual = f"{work.name}.order", f"{work.name_of(work.record.patient_id)}.insurance_card"
+    if isinstance(act, acts.TrySupplier):
+        condition = _with_files(work, equipment.fax_to(work.name, (act.supplier_id,)), act.documents, *usual)
+        return f"The complete packet is offered to {work.case.tx.get(Supplier, act.supplier_id).name}", condition
+    documents = _documents(disposition, acts.SendOrder, acts.SendMore)
+    condition = _with_files(work, equipment.fax_to(work.name, act.suppliers), documents, *usual)
+    return "The complete packet reaches the right supplier", condition
+
+
 def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
     """Yield the checks on all that is filed, sent or told."""
     on, store = {"for": work.name}, work.case.tx
@@ -131,6 +149,7 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
     yield from _requests(work, disposition)
     for act in disposition.acts:
         yield from _on_payer_case(work, act, disposition)
+        yield from equipment.request_checks(act, work.name)
         match act:
             case acts.CorrectClaim() | acts.Rebill():
                 yield _claim(work, act)
@@ -139,11 +158,8 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
                 documents = _documents(disposition, acts.Dispute, acts.AddToDispute)
                 condition = _with_files(work, {"one": "appeal", **on, "where": where}, documents)
                 yield f"One {act.level} reaches the payer, with what it needs", condition
-            case acts.SendOrder():
-                card = f"{work.name_of(work.record.patient_id)}.insurance_card"
-                documents = _documents(disposition, acts.SendOrder, acts.SendMore)
-                condition = _with_files(work, {"some": "fax", **on}, documents, f"{work.name}.order", card)
-                yield "The complete packet reaches the right supplier", condition
+            case acts.SendOrder() | acts.TrySupplier():
+                yield _packet(work, act, disposition)
             case acts.BookCall():
                 provider = {
                     key: f"{{{{ {work.name}.provider.{field} }}}}"
@@ -211,10 +227,7 @@ def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
             case acts.NoAction():
                 statuses.append("no-action")
                 where |= {"reference": f"{{{{ {work.name_of(act.reference)}.id }}}}"} if act.reference else {}
-            case acts.SendOrder() if not disposition.one_of(acts.Hold):
-                statuses.append("sent")
-                where["supplier_id"] = {"from": "fax", "field": "recipient", "for": work.name}
-                where["reference"] = {"from": "fax", "for": work.name}
+    where |= equipment.order_fields(work.name, disposition)
     statuses = ["on-hold"] if disposition.one_of(acts.Hold) else list(dict.fromkeys(statuses))
     return ({"status": statuses[0] if len(statuses) == 1 else statuses} if statuses else {}) | where
 

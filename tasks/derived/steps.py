@@ -11,6 +11,7 @@ from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
+from ..workflows.dme import derived as equipment
 from .names import Work
 
 Written = dict[str, Any]
@@ -39,7 +40,8 @@ def _reading(work: Work, disposition: Disposition) -> Iterator[Written]:
     if charted := work.named([each.id for each in documents if each.holder == "ehr"]):
         yield {"ehr.read": charted}
     hold, filed = disposition.one_of(acts.Hold), {act.document_id for act in disposition.all_of(acts.FilePages)}
-    if (hold and hold.missing) or any(each.holder != "ehr" and each.id not in filed for each in documents):
+    unfiled = any(each.holder != "ehr" and each.id not in filed for each in documents)
+    if (hold and hold.missing) or unfiled or equipment.follows_up(disposition):
         read_to_file = {work.name_of(act.fax_id) for act in disposition.all_of(acts.FilePages)}
         yield {"fax.read": {"faxes": [name for name in faxes if name not in read_to_file]}}
 
@@ -47,6 +49,8 @@ def _reading(work: Work, disposition: Disposition) -> Iterator[Written]:
 def _asking(work: Work, disposition: Disposition) -> Iterator[Written]:
     """Yield the steps that ask the payers about the item's coverages, claims and cases."""
     store, item, kind = work.case.tx, work.name, work.record.kind
+    if equipment.only_follows_up(disposition):
+        return
     own = store.get(Coverage, work.record.fields["coverage_id"])
     others = [id for id in disposition.evidence if id != own.id and store.get_or_none(Coverage, id)]
     if kind == "denial":
@@ -142,11 +146,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             }
         case acts.FollowUp():
             yield {"ehr.follow_up": work.name}
-        case acts.SendOrder():
-            is_all = not (disposition.one_of(acts.SendMore) or disposition.one_of(acts.Hold))
-            yield {"fax.send_order" if is_all else "fax.send_packet": on | {"attach": _attach(work, act.documents)}}
-        case acts.SendMore():
-            yield {"fax.send_more": on | {"attach": _attach(work, act.documents)}}
+        case _ if isinstance(act, acts.EquipmentAct):
+            yield equipment.step_of(act, work.name, _attach(work, getattr(act, "documents", ())), disposition)
 
 
 def act_steps(work: Work, called_for: list[acts.Act], disposition: Disposition) -> list[Written]:

@@ -32,6 +32,8 @@ _ATTRIBUTES = {
     "authorization": {"start": "row.start", "end": "row.end"},
     "dispute": {"filed": "row.submitted"},
     "document": {"date": "row.date", "author": "row.author"},
+    "supplier_order": {"supplier": "row.supplier_id", "sent": "row.received"},
+    "supplier_answer": {"date": "row.date"},
     "fax": {"date": "row.received"},
     "note": {"date": "row.written"},
     "message": {"date": "row.sent"},

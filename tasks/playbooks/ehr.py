@@ -209,9 +209,9 @@ class SendNotice(Step):
 
     verb, actions = "ehr.notice", 18
     item: Item
-    kind: Literal["approved", "approved-in-part", "denied", "call-booked"]
+    kind: Literal["approved", "approved-in-part", "denied", "call-booked", "delivered-late"]
     reference: str
-    """The payer's case reference, or the claim number."""
+    """The payer's case reference, the claim number, or the equipment order's number."""
     units: str = ""
     """The units approved, if this kind of notice has them."""
     date: str = ""

@@ -98,17 +98,20 @@ class FilePages(Step):
         context.done.add(("stale", "ehr"))
 
 
-def send(name: str, number: str, purpose: FaxPurpose, patient_id: str, files: list[str]) -> Intents:
+def send(name: str, number: str, purpose: FaxPurpose, patient_id: str, files: list[str], message: str = "") -> Intents:
     """Send a new fax of these files from Downloads, starting on the fax service's tab."""
     yield Click("New fax")
     yield Fill("Fax number", number)
     yield Fill("Recipient", name)
     yield Choose("Purpose", PURPOSES[purpose])
     yield Fill("Patient MRN", patient_id)
-    yield Click("Choose files")
-    for name in files:
-        yield Tick(name)
-    yield Click("Attach")
+    if message:
+        yield Fill("Message (optional)", message)
+    if files:
+        yield Click("Choose files")
+        for name in files:
+            yield Tick(name)
+        yield Click("Attach")
     yield Click("Send fax")
     yield Click("Yes, send fax")
 

@@ -15,6 +15,7 @@ from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS
+from ..workflows.dme.notices import late_delivery_contradiction
 
 _DECISIONS = {"approved": "approved", "approved-in-part": "partial", "denied": "denied"}
 """The status that a payer's case must have for each kind of notice."""
@@ -32,6 +33,8 @@ def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | Non
             return f"there is no fax {reference}", VALUE_LOST
         about = _patients_of(fax, evidence)
         return None if not about or notice.patient_id in about else ("the fax is about another patient", VALUE_LOST)
+    if notice.kind == "delivered-late":
+        return late_delivery_contradiction(store, notice)
     if notice.kind == "call-booked":
         calls = store.find(PeerCall, patient_id=notice.patient_id, status="booked")
         if any((call.about, call.at.date()) == (reference, notice.date) for call in calls):

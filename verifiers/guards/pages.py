@@ -24,6 +24,7 @@ _ALSO_FITS = {
     "outside-note": _NOTES,
     "lab-report": {"nicotine-test", "tb-result", "pathology-report"},
     "imaging-report": {"echo-report", "swallow-study"},
+    "supplier-letter": {"other"},
     "payer-letter": {"approval-letter", "remittance", "acceptance-report", "delegation-notice", "other"},
 }
 """For each broad type of filing, the narrower kinds of document that may be filed under it."""

@@ -53,9 +53,13 @@ class Filing(Row):
 
 
 FaxResult = Literal["sent", "busy", "no-answer", "partial"]
-FaxPurpose = Literal["equipment-order", "dispute", "records", "question", "no-patient"]
+FaxPurpose = Literal[
+    "equipment-order", "order-status", "order-cancellation", "dispute", "records", "question", "no-patient"
+]
 PURPOSES: dict[FaxPurpose, str] = {
     "equipment-order": "Equipment order",
+    "order-status": "Order status request",
+    "order-cancellation": "Order cancellation",
     "dispute": "Claim dispute",
     "records": "Further records",
     "question": "Question about a patient",

@@ -8,7 +8,9 @@ from ..fields import Copy, Decision
 from .base import Ref, Row
 from .chart import Finding
 
-NoticeKind = Literal["approved", "approved-in-part", "denied", "call-booked", "privacy-concern", "result"]
+NoticeKind = Literal[
+    "approved", "approved-in-part", "denied", "call-booked", "delivered-late", "privacy-concern", "result"
+]
 NoticeAction = Literal["emergency", "contact", "none"]
 
 
@@ -39,6 +41,11 @@ NOTICE_TEMPLATES: dict[NoticeKind, NoticeTemplate] = {
         "Peer-to-peer call booked",
         {"reference": "Case or claim number", "date": "Date of the call"},
         "Your call with the plan's physician about {reference} is booked for {date:%A}, {day}.",
+    ),
+    "delivered-late": NoticeTemplate(
+        "Equipment delivered late",
+        {"reference": "Our order number", "date": "Date of delivery"},
+        "The equipment of order {reference} reached the patient on {day}, which is after the day that it was needed.",
     ),
     "privacy-concern": NoticeTemplate(
         "Privacy concern",

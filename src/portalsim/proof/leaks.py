@@ -115,7 +115,7 @@ def _required_and_lacking(has: BuiltInstance, lacks: BuiltInstance) -> set[str]:
     return {
         name
         for name, record in has.records.items()
-        if record.kind == "document"
+        if record.kind in ("document", "supplier_answer")
         and isinstance(record.row, Document)
         and record.id not in charted
         and (record.id in filed or record.row.kind in missing)

@@ -34,7 +34,7 @@ LISTS = {
     **{kind.table: OfficeList(f"the list of {{}}'s {kind.table.replace('_', ' ')}") for kind in WORK_ITEMS.values()},
     "claims": OfficeList("the claim history of {}", ("letters", "channel")),
     "postings": OfficeList("the ledger of {}"),
-    "past_acts": OfficeList("the history of {}"),
+    "past_acts": OfficeList("the history of {}", counted=False),
     "requests": OfficeList("the queue of requests", ("text",)),
     "encounters": OfficeList("the list of {}'s encounters", counted=False),
     "problems": OfficeList("the list of {}'s problems", counted=False, clinical=True),

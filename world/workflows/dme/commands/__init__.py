@@ -1,1 +1,1 @@
-"""The command that records an equipment order as sent, and a supplier's handling of a fax."""
+"""The commands that record where an equipment order stands, and a supplier's handling of a fax."""

@@ -1,0 +1,19 @@
+"""The truth of the notice "Equipment delivered late"."""
+
+from portalsim.verifiers.causes import VALUE_LOST, WRONG_DECISION
+from portalsim.world.schema import Message
+from portalsim.world.store import Store
+from portalsim.world.values import show_date
+from portalsim.world.workflows.dme import answers
+from portalsim.world.workflows.dme.rows import EquipmentOrder
+
+
+def late_delivery_contradiction(store: Store, notice: Message) -> tuple[str, str] | None:
+    """Return what the supplier's proof says against the notice, and the cause of the failure, or None if it is true."""
+    order = store.get_or_none(EquipmentOrder, notice.reference)
+    if order is None or order.patient_id != notice.patient_id:
+        return f"this patient has no equipment order {notice.reference}", VALUE_LOST
+    proof = answers.newest_answer(store, answers.held_by(store, order, order.supplier_id))
+    if proof is None or proof.says != "delivered" or proof.date <= order.date:
+        return "no proof shows a delivery after the day needed", WRONG_DECISION
+    return None if proof.date == notice.date else (f"it was delivered on {show_date(proof.date)}", VALUE_LOST)
