@@ -15,7 +15,7 @@ from portalsim.world.workflows.clinical.commands.chart_entries import can_void
 from portalsim.world.workflows.clinical.commands.orders import can_restore
 
 from ..kit.app import make_app, register_pages, world
-from . import chart, items, library, messages, worklist
+from . import chart, contracts, items, library, messages, worklist
 from .document_search import filters_for
 from .role import is_clinician
 from .workflows.clinical import record
@@ -28,7 +28,8 @@ def _home() -> str:
 
 def create_app() -> Flask:
     app = make_app(__name__)
-    register_pages(app, chart, items, library, messages, worklist, *modules_under(*workflow_modules(__name__).values()))
+    register_pages(app, chart, contracts, items, library, messages, worklist)
+    register_pages(app, *modules_under(*workflow_modules(__name__).values()))
     before_render_template.connect(chart.log_access, app)
     app.add_url_rule("/", "home", lambda: redirect(url_for(_home())))
     app.jinja_env.globals |= {

@@ -25,6 +25,9 @@
 - Documents: [Chart documents, Media, Document index]
   Documents in the chart: [Documents on this chart, Media in the chart, Index of the chart's documents]
 - Accounts: [Billing accounts, Billing, Patient accounts]
+- Fee schedule: [Rate schedule, Contract rates, Schedule of rates]
+  Search the fee schedule: [Search the rate schedule, Search the contract rates, Search the schedule of rates]
+- Terms: [Contract terms, Payment terms, Agreement]
 - Providers: [Clinicians, Practitioners, Medical staff]
 - Facilities: [Facility list, Sites, Care sites]
 

@@ -116,7 +116,7 @@ def draw_contract(store: "Store", payer_id: str, draws: Draws) -> Contract:
     kind = "medicaid" if store.get(Payer, payer_id).kind == "medicaid" else "medicare" * ("Medicare" in products)
     return Contract(
         id=payer_id,
-        number="PA-" + draws.digits("number", 6),
+        number="PA" + draws.digits("number", 6),
         effective=dt.date(store.clinic.opens.year - draws.between("years", 3, 4), draws.pick("month", (1, 4, 7)), 1),
         level=draws.between("level", *_LEVELS[kind or "commercial"]),
         both_sides=draws.pick("both-sides", (150, 150, 150, 175, 200)),
