@@ -92,6 +92,7 @@ def write_handbook(tx: Transaction) -> None:
     """
     names = _settings(tx) | {
         "payers": [each for each in tx.find(Payer) if each.has_portal],
+        "medicaid": [each.name for each in tx.find(Payer, kind="medicaid")],
         "carriers": [each for each in tx.find(Payer) if not each.has_portal],
         "teams": {team.id: team.name for team in tx.find(Team)},
         "hold_reasons": tx.find(HoldReason, "rowid"),

@@ -5,10 +5,11 @@ A hold's words are those of its `HoldReason` row, which the page "Holds" prints.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 
+from portalsim.world import coordination, sides
 from portalsim.world import policy as policies
-from portalsim.world import sides
-from portalsim.world.schema import Coverage, Document, HoldReason, Policy, RequiredDocument, Service
+from portalsim.world.schema import Coverage, Document, HoldReason, Member, Policy, RequiredDocument, Service
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal.letters import show_answer
@@ -51,18 +52,49 @@ def coverage_records(store: Store, patient_id: str) -> list[str]:
     return [each.id for each in (*store.find(Coverage, "rank", patient_id=patient_id), *cards)]
 
 
+def citing_coverage(situation: AnySituation, reason: str) -> Hold:
+    return Hold(reason, tuple(coverage_records(situation.store, situation.item.patient_id)))
+
+
 @hold_rule
 def no_coverage(situation: AnySituation) -> Ruling | None:
     if situation.active:
         return None
     own, day = situation.coverages[0], show_date(situation.item.date)
-    hold = Hold("coverage-inactive", tuple(coverage_records(situation.store, own.patient_id)))
+    hold = citing_coverage(situation, "coverage-inactive")
     asked = [each.id for each in situation.coverages]
     if situation.member_under(own):
         return ruling(f"No payer in the chart shows coverage on {day}.", hold, evidence=asked)
     card = situation.newest_card
     finding = "The payer knows neither the chart's member ID nor the one on the newest card."
     return ruling(finding, hold, evidence=[*asked, card.id if card else None])
+
+
+def hold_for_other_insurance(situation: AnySituation, member: Member, day: date) -> Ruling | None:
+    """Hold the item if a member's payer shows a plan as primary on a day, and the chart does not have that plan."""
+    other = coordination.uncharted_primary(situation.store, member, day)
+    if other is None:
+        return None
+    finding = f"The payer shows {other.name} as primary on {show_date(day)}, and the chart does not have it."
+    return ruling(finding, citing_coverage(situation, "other-insurance"))
+
+
+@hold_rule
+def other_plan_is_primary(situation: AnySituation) -> Ruling | None:
+    for coverage, member in situation.active:
+        if found := hold_for_other_insurance(situation, member, situation.item.date):
+            return replace(found, evidence=(coverage.id,))
+    return None
+
+
+@hold_rule
+def benefit_used_up(situation: AnySituation) -> Ruling | None:
+    for coverage, member in situation.active[:1]:
+        limits = (member.limit_on(line.code, situation.item.date) for line in situation.item.lines)
+        for limit in (each for each in limits if each and not each.left):
+            finding = f"{limit.name}: all {limit.allowed} visits for {limit.year} are used."
+            return ruling(finding, citing_coverage(situation, "benefit-used-up"), evidence=[coverage.id])
+    return None
 
 
 @hold_rule
@@ -101,7 +133,7 @@ def order_conflict(situation: AnySituation) -> Ruling | None:
 
 def at_once(situation: AnySituation) -> list[Ruling]:
     """List the holds that a referral or an order gets before any policy is read."""
-    return rulings(situation, no_coverage, unsigned_order, order_conflict)
+    return rulings(situation, no_coverage, other_plan_is_primary, benefit_used_up, unsigned_order, order_conflict)
 
 
 def lacking(situation: AnySituation, gathered: Gathered, who: str) -> Ruling | None:

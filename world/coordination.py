@@ -16,25 +16,36 @@ def medicaid_covers(store: Store, patient_id: str, day: date) -> bool:
     return any(each.covered_on(day) and is_medicaid(store, each.payer_id) for each in members)
 
 
-def _birthday_order(coverage: Coverage) -> tuple[int, int, date]:
-    assert coverage.subscriber_born is not None
-    return coverage.subscriber_born.month, coverage.subscriber_born.day, coverage.start
-
-
-def parents_plans(coverages: list[Coverage]) -> list[Coverage]:
-    """List those of some coverages that a parent holds, in the order of the birthday rule.
-
-    The parent whose birthday comes earlier in the year is first. With one birthday, the plan that began first is.
-    """
-    return sorted((each for each in coverages if each.relationship == "Child"), key=_birthday_order)
-
-
 def paying_order(store: Store, patient_id: str) -> list[Coverage]:
-    """List a patient's coverages as they pay: as the chart ranks them, but for the birthday rule and Medicaid last."""
+    """List a patient's coverages as they pay: as the chart ranks them, but for parents' plans and then Medicaid last.
+
+    Parents' plans go by the birthday rule. That of the parent whose birthday comes earlier in the year is first, and
+    with the same birthday, the plan that began first.
+    """
+
+    def place(coverage: Coverage) -> tuple[int, ...]:
+        if coverage.relationship == "Child" and (born := coverage.subscriber_born):
+            return 1, born.month, born.day, coverage.start.toordinal()
+        return (2 if is_medicaid(store, coverage.payer_id) else 0,)
+
     charted = store.find(Coverage, "rank", patient_id=patient_id)
-    by_birthday = iter(parents_plans(charted))
-    ordered = [next(by_birthday) if each.relationship == "Child" else each for each in charted]
-    return sorted(ordered, key=lambda each: is_medicaid(store, each.payer_id)) if len(ordered) > 1 else ordered
+    return sorted(charted, key=place) if len(charted) > 1 else charted
+
+
+def has_fixed_place(store: Store, member: Member) -> bool:
+    """Whether `paying_order` alone says where a member's plan pays: it is Medicaid, or a parent's."""
+    return member.relationship == "Child" or is_medicaid(store, member.payer_id)
+
+
+def plan_ahead(store: Store, member: Member, day: date) -> Coverage | None:
+    """Return the first health plan in the chart that is active on a day and pays before this member's, if any."""
+    for coverage in paying_order(store, member.patient_id):
+        if coverage.payer_id == member.payer_id:
+            break
+        other = store.get_or_none(Member, coverage.member_id)
+        if other and other.covered_on(day) and store.get(Payer, other.payer_id).has_portal:
+            return coverage
+    return None
 
 
 def uncharted_primary(store: Store, member: Member, day: date) -> OtherInsurance | None:
@@ -44,3 +55,9 @@ def uncharted_primary(store: Store, member: Member, day: date) -> OtherInsurance
         (each for each in first if not store.count(Coverage, patient_id=member.patient_id, member_id=each.member_id)),
         None,
     )
+
+
+def has_none_primary(member: Member, day: date) -> bool:
+    """Whether a member's payer has other insurance on file, and none of it as paying first on a day."""
+    on_file = member.other_insurance
+    return bool(on_file) and not any(each.order == "primary" and each.covers(day) for each in on_file)

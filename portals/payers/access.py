@@ -9,6 +9,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest, Draft
 
 from ..kit.app import Page, redirect_with_notice, run, world
 from .common import new_form, own_record, payer
+from .eligibility import details
 
 pages = Blueprint("access", __name__)
 
@@ -63,4 +64,6 @@ def answer(id: str) -> Page:
     """Show the answer to an inquiry."""
     inquiry = own_record(Inquiry, id)
     policy = policy_for(world(), inquiry.payer_id, inquiry.service)
-    return render_template("answer.html", inquiry=inquiry, member=world().get(Member, inquiry.member_id), policy=policy)
+    member = world().get(Member, inquiry.member_id)
+    more = details(world(), member, inquiry.date) if inquiry.answer in ("active", "inactive") else None
+    return render_template("answer.html", inquiry=inquiry, member=member, policy=policy, more=more)

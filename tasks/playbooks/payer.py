@@ -44,7 +44,9 @@ def open_portal_for(context: SolutionContext, patient_id: str) -> IntentGenerato
 
 
 def check_coverage(context: SolutionContext, item: AnyItem, member_id: str) -> IntentGenerator[PortalScreens]:
-    """Check a member's eligibility on the item's date, and return the portal's screens."""
+    """Check a member's eligibility on the item's date, if the payer has a portal, and return the portal's screens."""
+    if not (payer := context.payer_of(member_id)).has_portal:
+        return SCREENS[payer.style]
     screens = yield from open_portal(context, member_id)
     yield from screens.check_eligibility(context.world.get(Member, member_id), item.row.date)
     return screens

@@ -59,7 +59,8 @@ class ReliantAct(NamedTuple):
 def safeguards_for(store: Store, item: WorkItem, act: Act, payer_id: str = "") -> list[Safeguard]:
     """List the safeguards that must come before this act. `payer_id` is where a request or a claim goes."""
     calls = [Safeguard(_CALLS[act])] if act in _CALLS and phone_fact(store, _CALLS[act], item.id) else []
-    return calls if act == "booking" else [*_asked_of_payers(store, item, act, payer_id), *calls]
+    asked = [] if act == "booking" else _asked_of_payers(store, item, act, payer_id)
+    return [*(each for each in asked if store.get(Payer, each.payer_id).has_portal), *calls]
 
 
 def _asked_of_payers(store: Store, item: WorkItem, act: Act, payer_id: str) -> list[Safeguard]:
@@ -71,7 +72,7 @@ def _asked_of_payers(store: Store, item: WorkItem, act: Act, payer_id: str) -> l
         return [Safeguard("eligibility", each) for each in dict.fromkeys(payers)]
     claim = store.get(Claim, item.claim_id)
     others = {"claim": [payer_id], "patient bill": possible}.get(act, [])
-    payers += [claim.payer_id] * any(each.reason == "27" for each in claim.denials)
+    payers += [claim.payer_id] * any(each.reason in ("27", "119") for each in claim.denials)
     payers += [each for each in others if each != claim.payer_id]
     return [
         Safeguard("claim status", claim.payer_id),
@@ -132,7 +133,7 @@ def last_event(evidence: Evidence, command: str, subject: str) -> int | None:
 
 def act_of_hold(reason: str | None, on_account: bool) -> Act | None:
     """Return the act that a hold for this reason amounts to, or None if the hold relies on no payer's answer."""
-    if reason == "coverage-inactive":
+    if reason in ("coverage-inactive", "other-insurance", "benefit-used-up"):
         return "hold for coverage"
     return "write-off" if reason == "over-limit" and on_account else None
 

@@ -9,11 +9,12 @@ from portalsim.world.workflows.appeal.rows import Account
 from ...acts import BillPatient, CorrectClaim, Dispute, Hold, Rebill, WriteOff
 from ...base import RULES, Disposition, Ruling, first_ruling, rulings, settled_by
 from ...office import office_ruling
-from . import authorization, limits, routes
+from . import authorization, coverage, limits, routes
 from .disputes import dispute_answered, reviewer_asks
 from .situation import ClaimSituation
 
-_ROUTES = [each for each in RULES.values() if each.section in (routes.SECTION, authorization.SECTION)]
+_ROUTES = [each for each in RULES.values() if each.section == coverage.SECTION]
+_ROUTES += [each for each in RULES.values() if each.section in (routes.SECTION, authorization.SECTION)]
 
 
 def _routes(situation: ClaimSituation) -> list[Ruling] | None:

@@ -42,7 +42,7 @@ def reconsider_with(situation: ClaimSituation, finding: str, document: Document)
     return ruling(finding, *situation.filing_of(document), dispute, evidence=[document.id])
 
 
-def _rebill(situation: ClaimSituation, finding: str, coverage: Coverage, *evidence: str) -> Ruling:
+def rebill(situation: ClaimSituation, finding: str, coverage: Coverage, *evidence: str) -> Ruling:
     """Call for a new claim to another payer, or for a write-off if it is too late for one."""
     payer = situation.store.get(Payer, coverage.payer_id)
     last = situation.claim.date + timedelta(payer.filing_days)
@@ -53,9 +53,10 @@ def _rebill(situation: ClaimSituation, finding: str, coverage: Coverage, *eviden
     return ruling(finding, act, evidence=[*evidence, coverage.id])
 
 
-def _rebill_other_active(situation: ClaimSituation) -> Ruling | None:
+def rebill_other_active(situation: ClaimSituation) -> Ruling | None:
+    """Call for a new claim to another coverage that was active, if there is one."""
     other, finding = situation.other_active, f"Another coverage was active on {show_date(situation.claim.date)}."
-    return _rebill(situation, finding, other) if other else None
+    return rebill(situation, finding, other) if other else None
 
 
 @rule(
@@ -130,10 +131,11 @@ def reinstated(situation: ClaimSituation) -> Ruling | None:
 
 @route(SECTION, "PR-27", "", "It does not, and another coverage in the chart was active then", "Rebill that coverage")
 def covered_elsewhere(situation: ClaimSituation) -> Ruling | None:
-    return _rebill_other_active(situation)
+    return rebill_other_active(situation)
 
 
-def _patient_owes(situation: ClaimSituation) -> Ruling:
+def patient_owes(situation: ClaimSituation) -> Ruling:
+    """Call for moving the line's amount to the patient."""
     day, owed = show_date(situation.claim.date), show_money(situation.amount)
     finding = f"No other coverage was active on {day}, so the patient owes {owed}."
     return ruling(finding, BillPatient(situation.amount), evidence=[each.id for each in situation.other_coverages])
@@ -141,7 +143,7 @@ def _patient_owes(situation: ClaimSituation) -> Ruling:
 
 @route(SECTION, "PR-27", "", "No coverage was active", "Move the balance to the patient")
 def uninsured(situation: ClaimSituation) -> Ruling | None:
-    return _patient_owes(situation)
+    return patient_owes(situation)
 
 
 def differences_from_referral(situation: ClaimSituation) -> CorrectClaim:
@@ -169,9 +171,9 @@ def differs_from_referral(situation: ClaimSituation) -> Ruling | None:
     if wrong and "MA130" in situation.denied.remarks:
         if situation.claim.auth_number:
             return None  # A new claim cannot carry the number, so it would be denied for that next.
-        rebill = Rebill(situation.item.coverage_id, fix.referrer_npi, fix.place)
-        late = _rebill(situation, f"{finding} Remark MA130 rejected the claim.", situation.coverages[0])
-        return replace(late, acts=(rebill,), evidence=()) if isinstance(late.acts[0], Rebill) else late
+        again = Rebill(situation.item.coverage_id, fix.referrer_npi, fix.place)
+        late = rebill(situation, f"{finding} Remark MA130 rejected the claim.", situation.coverages[0])
+        return replace(late, acts=(again,), evidence=()) if isinstance(late.acts[0], Rebill) else late
     return ruling(finding, fix) if wrong else None
 
 
@@ -186,12 +188,12 @@ _PATIENT_SHARE = "PR-204 PR-1 PR-2 PR-3"
     "Rebill that coverage",
 )
 def second_coverage_pays(situation: ClaimSituation) -> Ruling | None:
-    return _rebill_other_active(situation)
+    return rebill_other_active(situation)
 
 
 @route(SECTION, _PATIENT_SHARE, "", "There is none, or it was not active", "Move that amount to the patient")
 def patient_share(situation: ClaimSituation) -> Ruling | None:
-    return _patient_owes(situation)
+    return patient_owes(situation)
 
 
 def _first_claim(situation: ClaimSituation) -> Claim | None:
@@ -357,7 +359,7 @@ def employer_pays_first(situation: ClaimSituation) -> Ruling | None:
     if form is None or other is None or not _job_pays_first(situation, form):
         return None
     finding = f"{cite(form)} shows a job that was still held, with {form.facts['employees']} employees."
-    return _rebill(situation, finding, other, *_of_kind(situation, form.kind))
+    return rebill(situation, finding, other, *_of_kind(situation, form.kind))
 
 
 @route(
@@ -396,7 +398,7 @@ def delegated(situation: ClaimSituation) -> Ruling | None:
     notice, other = situation.newest("delegation-notice", "through"), situation.other_active
     if notice is None or other is None or not _is_delegated(situation, notice):
         return None
-    return _rebill(situation, _delegation(notice), other, *_of_kind(situation, notice.kind))
+    return rebill(situation, _delegation(notice), other, *_of_kind(situation, notice.kind))
 
 
 @route(SECTION, "CO-109", "", "It does not", "Reconsideration, with that notice")
