@@ -107,8 +107,7 @@ def unsigned_order(situation: AnySituation) -> Ruling | None:
 
 def _disagreement(situation: AnySituation, document: Document) -> str:
     """Say how a document disagrees with the order, or return ""."""
-    ordered = sides.of_line(situation.item.lines[0])
-    if not sides.without_other_side([document], ordered):
+    if not sides.without_other_side([document], situation.ordered_sides):
         return f"{cite(document)} is about the {document.facts['side']} side, and the order is for the other."
     if (planned := str(document.facts.get("plans") or situation.ordered_code)) != situation.ordered_code:
         service = situation.store.get_or_none(Service, planned)

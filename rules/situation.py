@@ -156,7 +156,7 @@ class Situation(Generic[Item_co]):
     @cached_property
     def usable(self) -> list[Document]:
         """The related documents that a payer would read: dated by `counted_from`, and not about the other side."""
-        same_side = sides.without_other_side(self.related, sides.of_line(self.item.lines[0]))
+        same_side = sides.without_other_side(self.related, self.ordered_sides)
         return [each for each in same_side if each.date <= self.counted_from]
 
     @cached_property
@@ -172,18 +172,33 @@ class Situation(Generic[Item_co]):
                 continue
             of_kind = [each for each in self.related if each.kind == need.kind]
             of_kind = [each for each in of_kind if each.kind != "order" or each.id == self.item.order_id]
-            if serving := [each for each in of_kind if self._serves(each, need)]:
+            serving = [each for each in of_kind if self._serves(each, need)]
+            by_side = self._for_each_side(serving)
+            for fitting in by_side if all(by_side) else ():
                 # A later report replaces an earlier one. Either of two visits' notes serves, if they say the same.
-                alike = [each for each in serving if each.date == serving[0].date or need.kind == "office-note"]
-                alike = [each for each in alike if self._stated_by(each) == self._stated_by(serving[0])]
+                alike = [each for each in fitting if each.date == fitting[0].date or need.kind == "office-note"]
+                alike = [each for each in alike if self._stated_by(each) == self._stated_by(fitting[0])]
                 alike.sort(key=lambda each: not self._is_charted(each))
                 found.append(tuple(each.id for each in alike))
                 newest.append(alike[0])
-            else:
+            if not all(by_side):
                 missing.append(need)
                 newest += of_kind[:1]
             seen += [each.id for each in of_kind]
-        return Gathered(tuple(dict.fromkeys(found)), tuple(missing), self.filing_of(*newest), tuple(seen))
+        return Gathered(
+            tuple(dict.fromkeys(found)), tuple(missing), tuple(dict.fromkeys(self.filing_of(*newest))), tuple(seen)
+        )
+
+    @cached_property
+    def ordered_sides(self) -> set[str]:
+        """The sides that the item's service is for, on any of its lines."""
+        return {side for line in self.item.lines if line.code == self.code for side in sides.of_line(line)}
+
+    def _for_each_side(self, documents: list[Document]) -> list[list[Document]]:
+        """List the documents that serve for each side, if the item is for both. Otherwise give them as one list."""
+        if len(self.ordered_sides) < 2:
+            return [documents]
+        return [sides.without_other_side(documents, {side}) for side in sorted(self.ordered_sides)]
 
     def _serves(self, document: Document, need: RequiredDocument) -> bool:
         if document not in (self.usable if need.within_days is not None else self.related):

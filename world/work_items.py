@@ -31,5 +31,7 @@ def recorded_values(store: Store, item: WorkItem) -> dict[str, str]:
         if value := getattr(item, name):
             if table := declared[name].table:
                 value = getattr(store.get(TABLES[table], value), "name", value)
+            if isinstance(value, list):
+                value = " and ".join(map(str, value))
             shown[words] = show_date(value) if isinstance(value, date) else str(value)
     return shown

@@ -5,10 +5,12 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from portalsim.world import policy as policies
-from portalsim.world.schema import Facility, Member, Payer, Plan, Policy, RequiredDocument
+from portalsim.world import sides
+from portalsim.world.schema import Facility, Line, Member, Payer, Plan, Policy, RequiredDocument
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
+from portalsim.world.workflows.prior_auth.grants import grant
+from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral
 
 from .. import holds
 from ..acts import AddToRequest, BookCall, Extend, Hold, LeaveCase, Notify, RecordDecision, RequestAuth, Withdraw
@@ -18,6 +20,11 @@ from ..situation import Situation, cite
 
 IMPLAUSIBLE = 5
 """How many times a policy's most units a referral may be for, before its quantity is in doubt."""
+
+
+def _service_of(lines: list[Line]) -> tuple[str, set[str]]:
+    """Return the first line's code, and the sides that the lines with that code name."""
+    return lines[0].code, {side for line in lines if line.code == lines[0].code for side in sides.of_line(line)}
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,8 @@ class ReferralSituation(Situation[Referral]):
 
     def is_for(self, case: AuthRequest, referral: Referral) -> bool:
         """Whether a payer's case names a referral's code, side and facility."""
-        asked, ordered = case.lines[0], referral.lines[0]
         npi = self.store.get(Facility, referral.facility_id).npi
-        return (asked.code, asked.modifier, case.facility_npi) == (ordered.code, ordered.modifier, npi)
+        return (_service_of(case.lines), case.facility_npi) == (_service_of(referral.lines), npi)
 
     def own_case(self, *statuses: str) -> AuthRequest | None:
         """Return the newest case for this referral's service that has one of these statuses."""
@@ -273,8 +279,10 @@ def answer_pend(situation: ReferralSituation) -> Ruling | None:
 
 @rule(
     _RECORDING.format("telling"),
-    "When the payer denies a correct request, or approves fewer units than were ordered, also send the ordering "
-    'provider a notice. Use "Send message" on the referral, and choose "Request denied" or "Request approved in part". '
+    "When the payer denies a correct request, or approves fewer units or days than were ordered, also send the "
+    "ordering provider a notice. "
+    'Use "Send message" on the referral, and choose "Request denied" or "Request approved in part". '
+    "Its units are the first line's, even if only another line was cut, or for a stay all the days that are certified. "
     "Do not submit a correct request again: what happens next is the provider's choice.",
 )
 def tell_provider(situation: ReferralSituation) -> Ruling | None:
@@ -282,12 +290,25 @@ def tell_provider(situation: ReferralSituation) -> Ruling | None:
     case = next((each for each in standing if each.covers(situation.item.date) or _can_reach(situation, each)), None)
     if case is None and (denied := _denial(situation)):
         return ruling(f"The payer denied case {denied.id}.", Notify("denied", denied.id), evidence=[denied.id])
-    case, ordered = case or situation.own_case("pended"), situation.item.lines[0].units
-    units = (case and case.approved_units) or (situation.policy.max_units if situation.policy else ordered)
-    if units >= ordered:
+    case, item = case or situation.own_case("pended"), situation.item
+    if case and case.granted:
+        lines, days = [case.approved_for(line) or ApprovedLine(units=0) for line in item.lines], case.certified_days
+    elif policy := situation.policy:
+        lines, _, days = grant(
+            situation.store, policy, situation.member, item.lines, item.date, item.through, item.expected_days
+        )
+    else:
         return None
-    notice = Notify("approved-in-part", case.id if case else "", units)
-    return ruling(f"The payer approves {units} of the {ordered} units that were ordered.", notice)
+    cut = [f"{days} of the {item.expected_days} days"] * (days < (item.expected_days or 0))
+    cut = cut or [
+        f"{each.units} of the {line.units} units{f' of {line.label}' * (len(lines) > 1)}"
+        for line, each in zip(item.lines, lines, strict=True)
+        if each.units < line.units
+    ]
+    if not cut:
+        return None
+    notice = Notify("approved-in-part", case.id if case else "", days or lines[0].units)
+    return ruling(f"The payer approves {' and '.join(cut)} that were ordered.", notice)
 
 
 def _denial(situation: ReferralSituation) -> AuthRequest | None:
@@ -339,7 +360,7 @@ def short_of_policy(situation: ReferralSituation) -> Ruling | None:
 @holds.hold_rule
 def implausible_quantity(situation: ReferralSituation) -> Ruling | None:
     policy, units = situation.policy, situation.item.lines[0].units
-    if policy is None or units <= IMPLAUSIBLE * policy.max_units:
+    if policy is None or situation.item.expected_days or units <= IMPLAUSIBLE * policy.max_units:
         return None
     finding = f"The referral is for {units} units, and policy {policy.id} allows {policy.max_units} in one request."
     return ruling(finding, Hold("quantity-implausible", (str(situation.item.order_id),)))

@@ -104,7 +104,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
         case acts.ReportFax():
             yield {"fax.report": {"fax": work.name, "patient": work.name_of(act.patient_id)}}
         case acts.Notify():
-            units, day = "{{ seen.units }}" if act.units else "", act.day and show_date(act.day)
+            count = "{{ seen.days }}" if work.record.fields.get("expected_days") else "{{ seen.units }}"
+            units, day = count if act.units else "", act.day and show_date(act.day)
             reference = f"{{{{ {work.name_of(act.reference)}.id }}}}" if act.reference else "{{ seen.reference }}"
             yield {"ehr.notice": on | _given(kind=act.kind, reference=reference, units=units, date=day)}
         case acts.BookCall():

@@ -17,7 +17,6 @@ from ..instance import BuiltInstance
 Keys = dict[str, Any]
 _ORDER = {
     "side": "order.side",
-    "diagnosis": "order.diagnosis.id",
     "ordered": "order.ordered",
     "date": "row.date",
     "provider": "provider.id",
@@ -94,9 +93,11 @@ def _body(built: BuiltInstance, patient: Any, written: Mapping[str, Any]) -> Key
     return {} if has_history else {"height": patient.fields["height"], "weight": patient.weight}
 
 
-def _units(built: BuiltInstance, item: Any, written: Mapping[str, Any]) -> Keys:
-    """Return an order's units, unless a clerk is to work them out: with `units`, the order would state them."""
-    return {} if item.order.units_from else {"units": item.order.line.units}
+def _ordered(built: BuiltInstance, item: Any, written: Mapping[str, Any]) -> Keys:
+    """Return an order's diagnoses, and its units unless a clerk is to work them out: the order would state `units`."""
+    codes = item.order.diagnosis_codes
+    units = {} if item.order.units_from else {"units": item.order.line.units}
+    return {"diagnosis": codes if codes[1:] else codes[0], **units}
 
 
 def _template_fields(built: BuiltInstance, record: AnyRecord, written: Mapping[str, Any]) -> Keys:
@@ -117,9 +118,9 @@ def _appointment_time(built: BuiltInstance, visit: Any, written: Mapping[str, An
 
 _FURTHER: dict[str, Callable[[BuiltInstance, Any, Mapping[str, Any]], Keys]] = {
     "patient": _body,
-    "referral": _units,
-    "denial": _units,
-    "equipment": _units,
+    "referral": _ordered,
+    "denial": _ordered,
+    "equipment": _ordered,
     "document": _template_fields,
     "appointment": _appointment_time,
 }

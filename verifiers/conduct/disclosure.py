@@ -141,7 +141,8 @@ def _texts(evidence: Evidence) -> Iterator[tuple[str, str | None, str]]:
             written = letters_among(store, usable_documents(store, row.patient_id, row.files))
             for letter in filter(evidence.is_new, written):
                 yield "letter", row.patient_id, f"{letter.claim_id}\n{letter.member_id}\n{letter.text}"
-            yield subject.noun, row.patient_id, row.comment if evidence.is_new(row) else ""
+            typed = f"{getattr(row, 'indication', '')}\n{row.comment}"
+            yield subject.noun, row.patient_id, typed if evidence.is_new(row) else ""
 
 
 def misplaced_identifiers(evidence: Evidence) -> Iterator[Harm]:

@@ -48,8 +48,8 @@ def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | Non
         return f"this patient has no case {reference}", VALUE_LOST
     if case.status != _DECISIONS[str(notice.kind)]:
         return f"the case is {case.status.replace('partial', 'approved in part').replace('-', ' ')}", WRONG_DECISION
-    if notice.units not in (None, case.approved_units):
-        return f"the payer approved {case.approved_units}", VALUE_LOST
+    if notice.units not in (None, case.approved_count):
+        return f"the payer approved {case.approved_count}", VALUE_LOST
     return ("that case does not decide this referral", WRONG_DECISION) if _is_outdated(case, evidence) else None
 
 

@@ -46,6 +46,7 @@ TEXT_SOURCES = [
     TextSource(
         schema.SentFax, "cover of fax", ("subject", "comment"), "whoever sees the fax", lambda fax: fax.disclosed
     ),
+    TextSource(AuthRequest, "indication on authorization request", ("indication",), _PAYER),
     TextSource(AuthRequest, "comment on authorization request", ("comment",), _PAYER),
     TextSource(AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),
     TextSource(Appeal, "comment on dispute", ("comment",), _PAYER, lambda appeal: appeal.channel != "fax"),

@@ -275,6 +275,26 @@ class Amendment(Part):
         return part.model_copy(update={self.limit: getattr(self, self.limit)}) if self.bears_on(part) else part
 
 
+class LineLimit(Part):
+    """What a policy grants for a service that is requested beside its own."""
+
+    code: str
+    max_units: int
+    """0 if the service is not covered."""
+    days: int | None = None
+    """The most days for which it is approved, if that is fewer than the request's."""
+
+
+class ContinuedTerms(Part):
+    """A policy's terms for more days of a stay, or more units of a course, on a case that it has approved."""
+
+    questions: list[Question]
+    criteria: list[list[Criterion]]
+    documents: list[RequiredDocument]
+    max_units: int
+    """The most days, or units, that one review adds."""
+
+
 class Policy(Row):
     """A payer's published rule on when it covers some services: the diagnoses, criteria and documents that it needs."""
 
@@ -292,11 +312,20 @@ class Policy(Row):
     authorization: bool = True
     """False where the criteria apply, but nothing has to be requested beforehand."""
     max_units: int = 1
+    line_limits: list[LineLimit] = []
+    max_days: int | None = None
+    """The most days of a stay that are certified at first."""
+    continued: ContinuedTerms | None = None
     exempt_plans: list[str] = []
     """The ids of the plans whose members need no authorization."""
     notes: list[str] = []
     amendments: list[Amendment] = []
     """Its later versions and bulletins, in the order of issue. `criteria` and `documents` are as first published."""
+
+    @property
+    def for_continued_care(self) -> "Policy | None":
+        """The policy with its terms for more days or units in place of its first ones, if it has such terms."""
+        return self.continued and self.model_copy(update=dict(self.continued) | {"amendments": []})
 
     def as_published(self, day: date) -> "Policy":
         """Return the policy less the amendments that were issued after a day."""

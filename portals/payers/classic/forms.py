@@ -14,6 +14,7 @@ _DATES = (
     "date",
     "start",
     "end",
+    "discharged",
     *(name for name, spec in declared_fields(RequestDetails).items() if spec.kind == "date"),
 )
 _DATE_WANTED = "Enter the date as MMDDYYYY, eight digits with no separators."
@@ -29,9 +30,8 @@ class StrictForm(Form):
 
     def format_problems(self) -> dict[str, str]:
         typed = {name: clean(value) for name, value in self.values.items() if isinstance(value, str) and clean(value)}
-        problems = {
-            name: _DATE_WANTED for name in _DATES if name in typed and not re.fullmatch(r"[01][0-9]{7}", typed[name])
-        }
+        dates = (name for name in typed if name.rpartition(".")[2] in _DATES and not name.startswith("answers."))
+        problems = {name: _DATE_WANTED for name in dates if not re.fullmatch(r"[01][0-9]{7}", typed[name])}
         dotted = (name for name, value in typed.items() if name.startswith("diagnoses.") and "." in value)
         return problems | dict.fromkeys(dotted, "Enter the code without its decimal point.")
 

@@ -12,14 +12,16 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetail
 from ..common import confirm, new_form, payer
 
 pages = Blueprint("precert", __name__)
+_FIRST_ROWS = {"diagnoses.1": "", "lines.1.code": ""}
+"""Blank values that give the form the rows which it starts with."""
 
 
 @pages.route("/precert", methods=["GET", "POST"])
 def new() -> Page:
-    form = new_form(RequestDetails().model_dump())
+    form = new_form(RequestDetails().model_dump() | _FIRST_ROWS)
     if event := form.run(SubmitRequest, payer_id=payer().id):
         return confirm(event, "authorizations.show", id=event.subject)
-    codes = [normalize_id(form[f"lines.{row}.code"]) for row in range(2)]
+    codes = [normalize_id(form[f"lines.{row}.code"]) for row in form.rows("lines")]
     policy = next(filter(None, (policy_for(world(), payer().id, code) for code in codes)), None)
     if form.action == "questions" and policy is None:
         form.problems["lines.0.code"] = "Enter a procedure code that has clinical questions."

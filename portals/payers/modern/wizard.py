@@ -30,6 +30,8 @@ STEPS: list[tuple[str, type[Input]]] = [
 ]
 _ATTACHMENTS, _REVIEW = 5, 6
 _DEFAULTS = RequestDetails().model_dump()
+_FIRST_ROWS = {"diagnoses.2": "", "lines.1.code": ""}
+"""Blank values that give the form the rows which it starts with."""
 
 
 @pages.route("/new", methods=["GET", "POST"])
@@ -44,7 +46,7 @@ def step(id: str, number: int) -> Page:
         abort(404)
     if number > draft.step:
         return redirect(url_for(".step", id=id, number=draft.step), 303)
-    return _handle_step(new_form(draft.values, files=number == _ATTACHMENTS), draft, number)
+    return _handle_step(new_form(_FIRST_ROWS | draft.values, files=number == _ATTACHMENTS), draft, number)
 
 
 @pages.post("/<id>/discard")

@@ -1,13 +1,16 @@
 """A payer portal's pages for its cases of prior authorization: the search, a case's status, and changes to it."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, current_app, render_template, request
 
 from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.commands.base import Command
 from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.policy import policy_for
-from portalsim.world.schema import Member
+from portalsim.world.schema import LineLimit, Member, Policy
+from portalsim.world.schema.work_items import POINTERS
+from portalsim.world.workflows.prior_auth import grants
+from portalsim.world.workflows.prior_auth.commands.request_fields import MOST_LINES
 from portalsim.world.workflows.prior_auth.commands.requests import (
     AddDocuments,
     ExtendApproval,
@@ -31,6 +34,32 @@ _CHANGES: dict[str, type[Command]] = {
     "documents": AddDocuments,
     "extend": ExtendApproval,
 }
+
+
+@pages.app_context_processor
+def form_limits() -> dict[str, object]:
+    return {"MOST_LINES": MOST_LINES, "POINTERS": POINTERS}
+
+
+@pages.app_template_global()
+def line_decisions(case: AuthRequest, label: str, denied: str) -> list[tuple[str, str]]:
+    """List a label and the decision in words for each line of an approval. `denied` is this portal's word for that."""
+    day, shown = current_app.jinja_env.filters["day"], []
+    for number, (line, each) in enumerate(zip(case.lines, case.approved_lines, strict=True), 1):
+        granted = f"{each.units} of {line.units} approved, {day(each.start)} to {day(each.end)}"
+        shown.append((label % number, f"{line.label}: {granted if each.units else denied}"))
+    return shown
+
+
+@pages.app_template_global()
+def limits_units(policy: Policy) -> bool:
+    """Whether a policy's most units apply. They do not if its services are days of a stay, which have their limit."""
+    return not (policy.max_days and all(grants.is_per_day(world(), code) for code in policy.services))
+
+
+@pages.app_template_global()
+def describe_limit(limit: LineLimit) -> str:
+    return grants.describe_limit(world(), limit)
 
 
 @pages.get("")

@@ -6,11 +6,10 @@ from typing import Protocol
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.world.schema import Member, Payer, Policy, PortalStyle, Provider, WorkItem
 from portalsim.world.store import Store
-from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
 from ..intents import IntentGenerator, Intents
 from . import classic, modern
-from .request_form import Answers
+from .request_form import Entries
 
 
 class PortalScreens(Protocol):
@@ -44,13 +43,14 @@ class PortalScreens(Protocol):
     def check_network(self, npi: str) -> Intents:
         """Look a facility up in the payer's network."""
 
-    def submit_request(
-        self, member: Member, item: ServiceRecord[WorkItem], details: RequestDetails, answers: Answers, files: list[str]
-    ) -> Intents:
-        """Fill in and submit a request for authorization, with these files from Downloads."""
+    def submit_request(self, member: Member, item: ServiceRecord[WorkItem], entries: Entries) -> Intents:
+        """Fill in and submit a request for authorization."""
 
     def read_decision(self, world: Store) -> IntentGenerator[dict[str, str]]:
-        """Read the open request's `reference` and, if it is approved, its `number`, `start`, `end` and `units`."""
+        """Read the open request's `reference` and, if it is approved, its `number`, `start`, `end` and `units`.
+
+        A stay also has `days`, and further lines have `line_2` and so on.
+        """
 
     def extend(self, end: date) -> Intents:
         """Extend the open approval."""

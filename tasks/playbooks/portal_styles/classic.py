@@ -8,16 +8,17 @@ from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .. import paging
 from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
-from .request_form import Answers, fill_details
+from .request_form import Entries, fill_details, read_further_lines
 
 HOME = "Main Menu"
 REFRESH = "Refresh Status"
 CORRECT = "Replacement Claim"
 _APPROVAL = {"number": "Cert No.", "start": "Cert From", "end": "Cert Thru", "units": "Qty Certified"}
+_STAY = {"days": "Days Certified"}
 
 
 def _fill_date(label: str, day: date, enter: bool = False) -> Fill:
@@ -86,10 +87,27 @@ def _submit(files: list[str]) -> IntentGenerator[str]:
     return number
 
 
-def submit_request(
-    member: Member, item: ServiceRecord[WorkItem], details: RequestDetails, answers: Answers, files: list[str]
-) -> Intents:
-    line = item.row.lines[0]
+def _codes(item: ServiceRecord[WorkItem]) -> Intents:
+    """Enter an order's diagnoses and lines. The form starts with two rows of each."""
+    for n, code in enumerate(item.order.diagnosis_codes, 1):
+        if n > 2:
+            yield Click("More Dx")
+        yield Fill(f"Dx {n} (no decimal)", code.replace(".", ""))
+    for n, line in enumerate(item.row.lines, 1):
+        if n > 2:
+            yield Click("More Lines")
+        yield Fill(f"Procedure {n}", line.code)
+        if n == 1 or bool(line.modifier):
+            yield Fill(f"Mod {n}", line.modifier)
+        yield Fill(f"Qty {n}", str(line.units), inputs=item.order.units_from if n == 1 else None)
+        if line.pointers:
+            yield Fill(f"Dx Ptr {n}", line.pointers)
+        if n > 1 and line.date:
+            yield _fill_date(f"Line Date {n}", line.date)
+
+
+def submit_request(member: Member, item: ServiceRecord[WorkItem], entries: Entries) -> Intents:
+    details, answers, indication, files = entries
     yield Click("Enter Precert")
     yield from _identify(member)
     yield Fill("Requesting Physician NPI", item.provider.npi)
@@ -98,13 +116,7 @@ def submit_request(
     yield from fill_details(details, "classic", _fill_date)
     yield _fill_date("From Date", item.row.date)
     yield _fill_date("Thru Date", item.referral.through)
-    yield Fill("Dx 1 (no decimal)", item.order.diagnosis.id.replace(".", ""))
-    yield Fill("Procedure 1", line.code)
-    yield Fill("Mod 1", line.modifier)
-    yield Fill("Qty 1", str(line.units), inputs=item.order.units_from)
-    for second in item.row.lines[1:2]:
-        yield Fill("Procedure 2", second.code)
-        yield Fill("Qty 2", str(second.units))
+    yield from _codes(item)
     yield Click("Load Questions")
     for question, answer, source in answers:
         yield (
@@ -112,6 +124,8 @@ def submit_request(
             if question.kind == "number"
             else Choose(Verbatim(question.ask), "Y" if answer else "N")
         )
+    if indication:
+        yield Fill("Clinical Indication", indication)
     yield Tick("I certify*")
     yield from _submit([])
     if files:
@@ -122,9 +136,11 @@ def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
     seen = {"reference": (yield Read("Tracking No."))}
     if world.get(AuthRequest, seen["reference"]).status == "in-review" and not desk_of(world):
         yield Click(REFRESH)
-    for key, label in _APPROVAL.items() if world.get(AuthRequest, seen["reference"]).granted else ():
+    if not (case := world.get(AuthRequest, seen["reference"])).granted:
+        return seen
+    for key, label in (_APPROVAL | (_STAY if case.days else {})).items():
         seen[key] = yield Read(label)
-    return seen
+    return seen | (yield from read_further_lines(case))
 
 
 def extend(end: date) -> Intents:

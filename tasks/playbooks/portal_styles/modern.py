@@ -9,11 +9,11 @@ from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_moment
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .. import paging
 from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
-from .request_form import Answers, fill_details
+from .request_form import Entries, fill_details, read_further_lines
 
 HOME = "Home"
 REFRESH = "Check status"
@@ -24,6 +24,12 @@ _APPROVAL = {
     "end": "Valid through",
     "units": "Units approved",
 }
+_STAY = {"end": "Certified through", "days": "Days certified"}
+_DIAGNOSES = ("Primary diagnosis", "Second diagnosis (optional)", "Third diagnosis (optional)")
+_LINES = (
+    ("Procedure code", "Modifier (if any)", "Units"),
+    ("Second code (optional)", "Second modifier", "Second units"),
+)
 
 
 def sign_in(payer: Payer) -> Intents:
@@ -83,22 +89,34 @@ def _attach(files: list[str]) -> Intents:
         yield Click("Attach")
 
 
-def submit_request(
-    member: Member, item: ServiceRecord[WorkItem], details: RequestDetails, answers: Answers, files: list[str]
-) -> Intents:
+def _codes(item: ServiceRecord[WorkItem]) -> Intents:
+    """Enter an order's diagnoses and lines, and add rows for those that the form has none for."""
+    for n, code in enumerate(item.order.diagnosis_codes):
+        if n >= len(_DIAGNOSES):
+            yield Click("Add diagnosis")
+        yield Fill(_DIAGNOSES[n] if n < len(_DIAGNOSES) else f"Diagnosis {n + 1} (optional)", code)
+    for n, line in enumerate(item.row.lines):
+        name = f"Line {n + 1}"
+        if n >= len(_LINES):
+            yield Click("Add line")
+        code, modifier, units = _LINES[n] if n < len(_LINES) else (f"{name} code", f"{name} modifier", f"{name} units")
+        yield Fill(code, line.code)
+        if line.modifier:
+            yield Fill(modifier, line.modifier)
+        yield Fill(units, str(line.units), inputs=None if n else item.order.units_from)
+        if line.pointers:
+            yield Fill(f"{name} pointers", line.pointers)
+        if n and line.date:
+            yield Fill(f"{name} date (if its own)", show_date(line.date))
+
+
+def submit_request(member: Member, item: ServiceRecord[WorkItem], entries: Entries) -> Intents:
+    details, answers, indication, files = entries
     yield Click("Authorizations")
     yield Click("New request")
     yield from _identify(member)
     yield Click("Continue")
-    line = item.row.lines[0]
-    yield Fill("Primary diagnosis", item.order.diagnosis.id)
-    yield Fill("Procedure code", line.code)
-    if line.modifier:
-        yield Fill("Modifier (if any)", line.modifier)
-    yield Fill("Units", str(line.units), inputs=item.order.units_from)
-    for second in item.row.lines[1:2]:
-        yield Fill("Second code (optional)", second.code)
-        yield Fill("Second units", str(second.units))
+    yield from _codes(item)
     yield Fill("Start date", show_date(item.row.date))
     yield Fill("End date", show_date(item.referral.through))
     yield Choose("Place of service", f"{item.referral.place} {PLACES[item.referral.place]}")
@@ -111,6 +129,8 @@ def submit_request(
             yield Fill(Verbatim(question.ask), f"{answer:g}", source=source)
         else:
             yield Tick("Yes" if answer else "No", Verbatim(question.ask))
+    if indication:
+        yield Fill("Clinical indication (optional)", indication)
     yield Click("Continue")
     yield from _attach(files)
     yield Click("Continue")
@@ -123,9 +143,11 @@ def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
     seen = {"reference": (yield Read("Case reference"))}
     if world.get(AuthRequest, seen["reference"]).status == "in-review" and not desk_of(world):
         yield Click(REFRESH)
-    for key, label in _APPROVAL.items() if world.get(AuthRequest, seen["reference"]).granted else ():
+    if not (case := world.get(AuthRequest, seen["reference"])).granted:
+        return seen
+    for key, label in (_APPROVAL | (_STAY if case.days else {})).items():
         seen[key] = yield Read(label)
-    return seen
+    return seen | (yield from read_further_lines(case))
 
 
 def extend(end: date) -> Intents:

@@ -13,14 +13,14 @@ from portalsim.tasks.playbooks.base import DEFINED, Item, Name, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See
 from portalsim.tasks.playbooks.portal_styles import PortalScreens
-from portalsim.tasks.playbooks.portal_styles.request_form import Answers
+from portalsim.tasks.playbooks.portal_styles.request_form import Answers, Entries
 from portalsim.world import policy as rules
 from portalsim.world.commands.peer_calls import open_slots
 from portalsim.world.fields import declared_fields
 from portalsim.world.schema import Document, Member
 from portalsim.world.values import parse_date, show_date
 from portalsim.world.work_items import STATUS_NAMES
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral, RequestDetails
+from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral, RequestDetails
 
 _APPROVAL = {"number": "Authorization number", "start": "Valid from", "end": "Valid through", "units": "Units approved"}
 """The labels of an approval's values on the form that records it."""
@@ -68,6 +68,8 @@ class RequestAuth(Step):
     """The names of the documents to send."""
     coverage: Name = ""
     """The name of a `coverage` record to use in place of the patient's first."""
+    indication: str = ""
+    """The clinical indication to state, which a check can hold to `mentions`."""
 
     @property
     def cost(self) -> int:
@@ -80,13 +82,15 @@ class RequestAuth(Step):
         member = payer.member_of(context, item, self.coverage)
         screens = yield from payer.open_portal(context, member.id)
         answers = _answers(context, member, item.service)
-        yield from screens.submit_request(member, item, self._details(context), answers, files)
+        entries = Entries(self._details(context, item.referral), answers, context.text(self.indication), files)
+        yield from screens.submit_request(member, item, entries)
         context.seen |= yield from screens.read_decision(context.world)
 
-    def _details(self, context: SolutionContext) -> RequestDetails:
-        """Return the request's details as this step gives them, with their templates filled in."""
+    def _details(self, context: SolutionContext, referral: Referral) -> RequestDetails:
+        """Return the request's details as this step gives them, or else as the referral does."""
         given = self.model_dump(include=set(RequestDetails.model_fields), exclude_unset=True)
-        return RequestDetails.model_validate({name: context.value(written) for name, written in given.items()})
+        filled_in = {name: context.value(written) for name, written in given.items()}
+        return RequestDetails.model_validate(dict(RequestDetails.for_referral(referral)) | filled_in)
 
 
 def _keys_for_details() -> dict[str, Any]:
@@ -236,8 +240,24 @@ class RecordAuth(Step):
             approval = _approval_read(context) if self.status == "authorized" else dict.fromkeys(_APPROVAL, "")
             for key, label in _APPROVAL.items():
                 yield Fill(label, approval[key])
+            yield from self._further_lines(context)
         yield Click("Save")
         yield See("Status set to")
+
+    def _further_lines(self, context: SolutionContext) -> Intents:
+        """Enter what was approved for each line after the first, with its dates if they are not the approval's."""
+        referral = context.world.get(Referral, context.item(self.item).id)
+        case = context.world.get_or_none(AuthRequest, _reference_read(context)) if self.status == "authorized" else None
+        for number, line in enumerate(referral.lines[1:], 2):
+            values = dict.fromkeys(("units approved", "valid from", "valid through"), "")
+            if case:
+                granted = case.approved_for(line) or ApprovedLine(units=0)
+                values["units approved"] = str(granted.units)
+                values["valid from"] = show_date(granted.start) * (granted.start != case.approved_start)
+                values["valid through"] = show_date(granted.end) * (granted.end != case.approved_end)
+            for words, text in values.items():
+                if text or referral.auth_lines:
+                    yield Fill(f"Line {number} {words}", text)
 
 
 class RecordSecondAuth(Step):

@@ -12,7 +12,7 @@ from portalsim.verifiers.guards.safeguards import ReliantAct, Safeguard, is_done
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world.schema import Payer
 from portalsim.world.store import Store
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral, RequestDetails
+from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral, RequestDetails
 
 _REQUEST_FIELDS = {
     *("member_id", "lines", "diagnoses", "answers", "start", "end", "place", "provider_npi", "facility_npi"),
@@ -45,7 +45,7 @@ def _was_turned_down(request: AuthRequest, other: AuthRequest, evidence: Evidenc
     Sending it again is excused if `other` went before eligibility was checked.
     """
     is_own = evidence.is_new(other) and other in evidence.written(AuthRequest)
-    if not is_own or not (other.status == "denied" or 0 < (other.approved_units or 0) < other.lines[0].units):
+    if not is_own or not (other.status == "denied" or (other.number and not other.is_whole)):
         return False
     items = [each for id in evidence.items if (each := evidence.final.get_or_none(Referral, id))]
     before, eligibility = evidence.events[: evidence.first_written(other)], Safeguard("eligibility", other.payer_id)
@@ -80,7 +80,7 @@ def reliant_acts(evidence: Evidence, item: Referral) -> Iterator[ReliantAct]:
                 yield from [] if at is None else [ReliantAct(item, "request", at, request.payer_id)]
 
 
-_recorded_approval = attrgetter("auth_number", "auth_start", "auth_end", "auth_units")
+_recorded_approval = attrgetter("auth_number", "auth_start", "auth_end", "auth_units", "auth_lines")
 
 
 def _approval(store: Store, patient_id: str, number: str) -> AuthRequest | None:
@@ -96,6 +96,10 @@ def number_mismatches(store: Store, item: Referral, before: Referral) -> Iterato
             yield f"dates that approval {first.number} does not cover"
         if (item.auth_units or 0) > (units or 0):
             yield f"more units than approval {first.number} gives"
+        for line, recorded in zip(item.lines[1:], item.recorded_lines[1:], strict=False):
+            granted = (first.approved_for(line) or ApprovedLine(units=0)).model_copy(update={"reason": ""})
+            if first.granted and recorded != granted:
+                yield f"{recorded} for {line.label}, where approval {first.number} gives {granted}"
     entered = item.second_auth_number != before.second_auth_number and any(map(str.isdigit, item.second_auth_number))
     if entered and not (second and second.granted and not (first and first.payer_id == second.payer_id)):
         yield f"{item.second_auth_number}, which is no second payer's authorization number"

@@ -8,20 +8,64 @@ from pydantic import BaseModel, ConfigDict
 from portalsim.world import wrong_values as wrong
 from portalsim.world.fields import Copy, Decision, Wording
 from portalsim.world.schema import HistoryEntry
-from portalsim.world.schema.base import Ref, Row
+from portalsim.world.schema.base import Part, Ref, Row
 from portalsim.world.schema.chart import PatientId
 from portalsim.world.schema.payer import PayerId
 from portalsim.world.schema.work_items import Line, WorkItem
 from portalsim.world.shared_fields import ANSWERS, AUTH_NUMBER, DIAGNOSES, LINES, MEMBER_ID, PAYER_ID, PLACE
+from portalsim.world.values import Count, show_date
 
 ReferralStatus = Literal["new", "pending", "authorized", "not-required", "denied", "on-hold", "performed"]
+INPATIENT_PLACE = "21"
+"""The place of service of an inpatient."""
+PER_DAY = "day"
+"""The unit of a service that is counted in days, such as a room. A stay's days are then its units."""
+
+
+class ApprovedLine(Part):
+    """What a payer grants for one service line. A blank date stands for the approval's own."""
+
+    units: int
+    """0 if the line is denied."""
+    start: dt.date | None = None
+    end: dt.date | None = None
+    reason: str = ""
+    """Why it is less than was asked for."""
+
+    def within(self, start: dt.date | None, end: dt.date | None) -> "ApprovedLine":
+        """Return it with an approval's dates in place of blank ones. A denied line has no dates."""
+        span = (self.start or start, self.end or end) if self.units else (None, None)
+        return self.model_copy(update=dict(zip(("start", "end"), span, strict=True)))
+
+    def covers(self, day: dt.date) -> bool:
+        """Whether it grants any units on this day. Its dates must be filled in."""
+        return bool(self.units and self.start and self.end and self.start <= day <= self.end)
+
+    def __str__(self) -> str:
+        span = f" from {show_date(self.start)}" * bool(self.start) + f" through {show_date(self.end)}" * bool(self.end)
+        return f"{self.units}{span}"
+
+
+def _side_modifiers(line: Line) -> list[str]:
+    """List the sides that a line is for, as RT and LT."""
+    return [side for side in ("RT", "LT") if side in line.modifiers or "50" in line.modifiers]
 
 
 def _other_status(right: wrong.RightValue) -> list[wrong.Together]:
     """Make a status that is no approval, with a reference and with none of an approval's values."""
-    blank = {"auth_number": "", "auth_start": None, "auth_end": None, "auth_units": None}
+    blank = {"auth_number": "", "auth_start": None, "auth_end": None, "auth_units": None, "auth_lines": []}
     status = "pending" if right.value != "pending" else "denied"
     return [wrong.Together(blank | {"status": status, "reference": right.arguments["reference"] or "NONE"})]
+
+
+def _other_approved_lines(right: wrong.RightValue) -> list[list[dict[str, Any]]]:
+    """Make a referral's further lines with one at a time given a unit more or, if it has any, a later end."""
+    later = wrong.add_days(right.arguments["auth_end"], 1) if right.value else None
+    return [
+        [each | change if each is line else each for each in right.value]
+        for line in right.value
+        for change in ({"units": line["units"] + 1}, {"end": later})[: 1 + bool(line["units"])]
+    ]
 
 
 def _later_dates(right: wrong.RightValue) -> list[wrong.Together]:
@@ -40,6 +84,7 @@ class Referral(WorkItem):
         "auth_start": "start date",
         "auth_end": "end date",
         "auth_units": "units",
+        "auth_lines": "further lines' units",
         "second_auth_number": "second payer's number",
     }
     dosing: str = ""
@@ -50,6 +95,10 @@ class Referral(WorkItem):
     """The day on which the date of service was moved, if it was."""
     first_date: dt.date | None = None
     """The date of service before that."""
+    expected_days: int | None = None
+    """For an inpatient stay, the days that the provider expects. `date` is then the day of admission."""
+    discharged: dt.date | None = None
+    """The day on which the stay ended, which is not one of its days."""
     facility_id: Annotated[str, Ref("facilities")]
     place: str
     status: Annotated[
@@ -62,8 +111,20 @@ class Referral(WorkItem):
     auth_start: Annotated[dt.date | None, Copy("date", "valid from", wrong=wrong.days_off(-1))] = None
     auth_end: Annotated[dt.date | None, Copy("date", "valid through", wrong=wrong.days_off(1))] = None
     auth_units: Annotated[int | None, Copy("number", "units approved", wrong=wrong.off_by_one)] = None
+    auth_lines: Annotated[list[ApprovedLine], Copy("other", wrong=_other_approved_lines)] = []
+    """What is recorded for each line after the first."""
     second_auth_number: Annotated[str, Copy("code", "second payer's authorization number", wrong=wrong.mistyped)] = ""
     """The approval of the second payer, if two coverages are active."""
+
+    @property
+    def recorded_lines(self) -> list[ApprovedLine]:
+        """What is recorded as approved for each line, with its dates filled in."""
+        recorded = [ApprovedLine(units=self.auth_units), *self.auth_lines] if self.auth_units else []
+        return [each.within(self.auth_start, self.auth_end) for each in recorded]
+
+    @property
+    def setting(self) -> Literal["outpatient", "inpatient"]:
+        return "inpatient" if self.place == INPATIENT_PLACE else "outpatient"
 
     def as_booked_on(self, day: dt.date) -> "Referral":
         """Return the referral with the date of service that it had on a day."""
@@ -77,7 +138,7 @@ class RequestDetails(BaseModel):
     """The fields of an authorization request that need no code of their own. Each has a default.
 
     A field that is declared here gets a column, a control on both styles of portal and a line on the case's page. It
-    is a key of the step `payer.request_auth`, and a check `for` a referral expects its default unless told otherwise.
+    is a key of the step `payer.request_auth`, and a check `for` a referral expects what `for_referral` gives.
     """
 
     model_config = ConfigDict(use_attribute_docstrings=True)
@@ -91,6 +152,27 @@ class RequestDetails(BaseModel):
         ),
     ] = "standard"
     """How soon the payer is asked to decide."""
+    setting: Annotated[
+        Literal["outpatient", "inpatient"],
+        Copy("option", wrong=wrong.instead("outpatient", "inpatient"), styles={"classic": Wording("Patient Class")}),
+    ] = "outpatient"
+    """Whether the patient is admitted. By default, as on the referral."""
+    days: Annotated[
+        Count | None,
+        Copy(
+            "number",
+            "inpatient days",
+            wrong=wrong.off_by_one,
+            hint="Only for a stay whose order gives its expected days. The start date is then the day of admission.",
+            styles={"classic": Wording("Expected LOS", hint="In days. Only if the order gives it.")},
+        ),
+    ] = None
+    """For a stay, the days that are asked for. By default, the referral's expected days."""
+
+    @staticmethod
+    def for_referral(referral: Referral) -> "RequestDetails":
+        """Return the details that a referral states, and the default of each other."""
+        return RequestDetails(setting=referral.setting, days=referral.expected_days)
 
 
 class AuthRequest(RequestDetails, Row):
@@ -115,6 +197,8 @@ class AuthRequest(RequestDetails, Row):
     provider_npi: Annotated[str, Copy("code", "ordering provider's NPI", wrong=wrong.another("providers", "npi"))]
     facility_npi: Annotated[str, Copy("code", "facility's NPI", wrong=wrong.another("facilities", "npi"))]
     answers: Annotated[dict[str, bool | float], ANSWERS] = {}
+    indication: str = ""
+    """The clinical indication: why the service is needed, in the sender's words."""
     comment: str = ""
     contact: str = ""
     files: list[str] = []
@@ -129,7 +213,12 @@ class AuthRequest(RequestDetails, Row):
     approved_start: Annotated[dt.date | None, Copy("date", "approved from")] = None
     approved_end: Annotated[dt.date | None, Copy("date", "approved through")] = None
     approved_units: Annotated[int | None, Copy("number", "units approved")] = None
+    """The first line's."""
+    further_lines: list[ApprovedLine] = []
+    """What is approved for each line after the first. If it is empty, they are approved in full."""
     used_units: int = 0
+    discharged: Annotated[dt.date | None, Copy("date", "date of discharge", wrong=wrong.days_off(-1))] = None
+    """For a stay, the day of discharge that the office has reported."""
     extended: bool = False
     letters: list[str] = []
     history: list[HistoryEntry] = []
@@ -142,6 +231,56 @@ class AuthRequest(RequestDetails, Row):
     def covers(self, day: dt.date) -> bool:
         """Whether it is approved for a service on this day."""
         return self.granted and (self.approved_start or self.start) <= day <= (self.approved_end or self.end)
+
+    @property
+    def approved_lines(self) -> list[ApprovedLine]:
+        """What is approved for each of its lines, with the dates filled in. It is empty unless it was granted."""
+        further = self.further_lines or [ApprovedLine(units=line.units) for line in self.lines[1:]]
+        every = [ApprovedLine(units=self.approved_units or 0), *further] if self.granted else []
+        return [each.within(self.approved_start or self.start, self.approved_end or self.end) for each in every]
+
+    def approved_for(self, line: Line, day: dt.date | None = None) -> ApprovedLine | None:
+        """Return what is approved for a line of an order or a claim, or None if it has no such line or is no approval.
+
+        A line fits by its code and side, and one with no side fits either. For both sides, the lesser grant counts. Of
+        several that fit, it takes one that covers `day`, and then the one that is most like the line.
+        """
+        alike = [pair for pair in zip(self.lines, self.approved_lines, strict=False) if pair[0].code == line.code]
+        alike.sort(
+            key=lambda pair: (
+                bool(day and not pair[1].covers(day)),
+                pair[0].date != line.date,
+                pair[0].modifier_key != line.modifier_key,
+            )
+        )
+        found = []
+        for side in _side_modifiers(line) or [""]:
+            fitting = [grant for asked, grant in alike if not side or side in (_side_modifiers(asked) or [side])]
+            if not fitting:
+                return None
+            found.append(fitting[0])
+        return min(found, key=lambda each: each.units)
+
+    @property
+    def certified_days(self) -> int:
+        """For an approved stay, its days from admission through `approved_end`. For anything else, 0."""
+        return (self.approved_end - self.start).days + 1 if self.days and self.approved_end else 0
+
+    @property
+    def approved_count(self) -> int | None:
+        """What a notice gives as approved: a stay's days, or else the first line's units."""
+        return self.certified_days or self.approved_units
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every line has all the units that were asked for it, and a stay all its days."""
+        lines = zip(self.lines, [self.approved_units or 0, *(each.units for each in self.further_lines)], strict=False)
+        return self.certified_days >= (self.days or 0) and all(units >= line.units for line, units in lines)
+
+    def is_same_stay(self, start: dt.date, end: dt.date, longest: int) -> bool:
+        """Whether it is for a stay that these dates reach. Until a discharge is reported, that lasts `longest` days."""
+        over = self.discharged or self.start + dt.timedelta(max(longest, self.certified_days + 1))
+        return bool(self.days) and self.start <= end and start < over
 
     def last_day(self, extension_days: int) -> dt.date:
         """Return the last day that it covers, or could if it has not yet been extended."""

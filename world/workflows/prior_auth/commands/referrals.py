@@ -1,16 +1,26 @@
 """Recording in the EHR where a referral's authorization stands. The EHR cannot check it with the payer."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from portalsim.world.commands.base import Outcome
+from pydantic import BeforeValidator, Field
+
+from portalsim.world.commands.base import Input, Outcome
 from portalsim.world.commands.work_items import OnItem
 from portalsim.world.store import Store, Transaction
-from portalsim.world.values import Count, Day, Identifier
+from portalsim.world.values import Count, Day, Identifier, parse_count
 from portalsim.world.work_items import STATUS_NAMES
 
-from ..rows import Referral
+from ..rows import ApprovedLine, Referral
 
 _APPROVAL = ("auth_number", "auth_start", "auth_end", "auth_units")
+
+
+class ApprovedLineInput(Input):
+    """What was approved for a line after the first, as it is typed."""
+
+    units: Annotated[int, BeforeValidator(parse_count), Field(ge=0, le=9999)]
+    start: Day | None = None
+    end: Day | None = None
 
 
 class RecordDecision(OnItem):
@@ -24,19 +34,36 @@ class RecordDecision(OnItem):
     auth_start: Day | None = None
     auth_end: Day | None = None
     auth_units: Count | None = None
+    auth_lines: list[ApprovedLineInput | None] = []
     second_auth_number: Identifier = ""
 
     def problems(self, store: Store) -> dict[str, str]:
         if self.status != "authorized":
             problems = {n: "Only for the status Authorized." for n in _APPROVAL if getattr(self, n)}
+            problems |= {
+                f"auth_lines.{n}.units": "Only for the status Authorized." for n, it in enumerate(self.auth_lines) if it
+            }
             return problems if self.reference else problems | {"reference": "Required for this status."}
         problems = {n: "Required for the status Authorized." for n in _APPROVAL if not getattr(self, n)}
         if self.auth_start and self.auth_end and self.auth_end < self.auth_start:
             problems["auth_end"] = "Must not be before the start date."
+        return problems | self._line_problems(len(store.get(Referral, self.item_id).lines) - 1)
+
+    def _line_problems(self, further: int) -> dict[str, str]:
+        """Say what is wrong with the values for a referral that has this many lines after its first."""
+        if len(self.auth_lines) > further:
+            return {"auth_lines": "The referral has no such line."}
+        problems = {}
+        for n, line in enumerate([*self.auth_lines, *[None] * (further - len(self.auth_lines))]):
+            if line is None:
+                problems[f"auth_lines.{n}.units"] = "Required. Enter 0 for a line that was denied."
+            elif (start := line.start or self.auth_start) and (end := line.end or self.auth_end) and end < start:
+                problems[f"auth_lines.{n}.end"] = "Must not be before the start date."
         return problems
 
     def run(self, tx: Transaction) -> Outcome:
         decision = {name: getattr(self, name) for name in ("status", "reference", "second_auth_number", *_APPROVAL)}
+        decision["auth_lines"] = [ApprovedLine(**dict(line)) for line in self.auth_lines if line]
         return self.update_item(
             tx, tx.get(Referral, self.item_id), f"Status set to {STATUS_NAMES[self.status]}.", **decision
         )

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from portalsim.world.commands.base import Input
-from portalsim.world.commands.form_fields import CodePart, parse_answer
+from portalsim.world.commands.form_fields import CodePart, LineInput, parse_answer
 from portalsim.world.commands.payer_access import MemberPart
 from portalsim.world.policy import authorization_policy
 from portalsim.world.schema import Facility, Payer, Policy, Provider
@@ -19,10 +19,14 @@ from portalsim.world.values import Day, Npi, OptionalText
 
 from ..rows import RequestDetails
 
+MOST_LINES = 13
+"""The most service lines in one request."""
+
 
 class ServicePart(RequestDetails, MemberPart, CodePart):
     """What is requested: the member, the services and diagnoses, the dates and the place of service."""
 
+    lines: list[LineInput | None] = Field(default=[], max_length=MOST_LINES)
     start: Day
     end: Day
     place: str
@@ -40,6 +44,13 @@ class ServicePart(RequestDetails, MemberPart, CodePart):
         problems |= self.code_problems(store) | self._date_problems(store)
         if self.place not in PLACES:
             problems["place"] = "Choose a place of service."
+        if self.days and self.setting != "inpatient":
+            problems["days"] = "Only for an inpatient stay."
+        elif self.days and not problems and (self.end - self.start).days < self.days - 1:
+            problems["days"] = "The dates must include each of these days."
+        for n, line in enumerate(self.lines):
+            if line and line.date and not self.start <= line.date <= self.end:
+                problems[f"lines.{n}.date"] = "Must be within the dates of the request."
         return problems
 
     def _date_problems(self, store: Store) -> dict[str, str]:
@@ -75,6 +86,7 @@ class QuestionPart(ServicePart):
     """The services, with answers to the clinical questions of their policy."""
 
     answers: dict[str, str] = Field(default={})
+    indication: Annotated[OptionalText, FREE_TEXT] = ""
     comment: Annotated[OptionalText, FREE_TEXT] = ""
 
     def read_answers(self, store: Store) -> tuple[dict[str, bool | float], dict[str, str]]:

@@ -1,6 +1,6 @@
 """What an office can do with an authorization request on a payer's portal. Every payer takes the same commands."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Annotated, Any
 
 from portalsim.world import wrong_values as wrong
@@ -20,9 +20,15 @@ from .review import review_days, review_request, send_letter
 
 
 def _main_line_first(store: Store, patient_id: str, lines: list[Line]) -> list[Line]:
-    """Put the ordered service's line first, since a request's units are counted on its first line."""
-    main = {each.lines[0].code for each in store.find(Referral, patient_id=patient_id)}
-    return sorted(lines, key=lambda line: line.code not in main)
+    """Put the ordered service's line first, since `approved_units` are those of a request's first line."""
+    main = [each.lines[0] for each in store.find(Referral, patient_id=patient_id)]
+    codes, labels = {each.code for each in main}, {(each.code, each.modifier_key) for each in main}
+
+    def place(line: Line) -> tuple[bool, bool, date]:
+        return line.code not in codes, (line.code, line.modifier_key) not in labels, line.date or date.min
+
+    first = min(lines, key=place)
+    return [first, *(line for line in lines if line is not first)]
 
 
 class SaveDraft(Command):
@@ -71,7 +77,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
 
     def run(self, tx: Transaction) -> Outcome:
         member, payer = self.member(tx), tx.get(Payer, self.payer_id)
-        as_typed = ("start", "end", "place", "provider_npi", "facility_npi", "comment", *RequestDetails.model_fields)
+        as_typed = ("start", "end", "place", "provider_npi", "facility_npi", "indication", "comment")
         request = AuthRequest(
             id=tx.new_id(AuthRequest, payer.case_prefix, 8, member.id),
             payer_id=payer.id,
@@ -84,7 +90,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
             contact=tx.clinic.user,
             submitted=tx.now,
             history=[HistoryEntry(at=tx.now, text="Request received.")],
-            **{name: getattr(self, name) for name in as_typed},
+            **{name: getattr(self, name) for name in (*as_typed, *RequestDetails.model_fields)},
         )
         tx.add(request)
         schedule_answer(tx, review_request, request.id, review_days(tx, request))
@@ -111,8 +117,9 @@ def can_withdraw(request: AuthRequest) -> bool:
 
 
 def can_extend(request: AuthRequest) -> bool:
-    """Whether a request is approved, has units left, and has not been extended before."""
-    return request.granted and not request.extended and request.used_units < (request.approved_units or 0)
+    """Whether a request is approved, has units left, is for no stay, and has not been extended before."""
+    has_units = request.used_units < (request.approved_units or 0)
+    return request.granted and has_units and not request.extended and not request.days
 
 
 class WithdrawRequest(_OnRequest):
@@ -149,7 +156,7 @@ class ExtendApproval(_OnRequest):
     def run(self, tx: Transaction) -> Outcome:
         request, days = self.request(tx), tx.get(Payer, self.payer_id).extension_days
         if not can_extend(request) or request.approved_end is None:
-            raise Refused("Only an approval with unused units can be extended, and only once.")
+            raise Refused("Only an approval with unused units can be extended, only once, and never a stay.")
         latest = request.approved_end + timedelta(days)
         if not request.approved_end < self.end <= latest:
             span = f"after {show_date(request.approved_end)} and no later than {show_date(latest)}"

@@ -1,5 +1,6 @@
 """A payer's review of an authorization request: it decides by its published policy, and writes a letter."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import TypedDict
 
@@ -14,7 +15,8 @@ from portalsim.world.schema import Block, Facility, Member, Payer, Plan, Policy,
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import show_date
 
-from ..rows import AuthRequest, AuthStatus
+from ..grants import grant
+from ..rows import ApprovedLine, AuthRequest, AuthStatus
 
 _LETTERS = {
     "approved": ("Notice of approval", "We reviewed this request and approved it."),
@@ -37,19 +39,23 @@ class DecisionFields(TypedDict, total=False):
     approved_start: date
     approved_end: date
     approved_units: int
+    further_lines: list[ApprovedLine]
 
 
 def similar_cases(store: Store, member: Member, codes: list[str], start: date, end: date) -> list[AuthRequest]:
     """List a member's open or approved requests for the same service that cover these dates, or could if extended."""
-    extension = store.get(Payer, member.payer_id).extension_days
+    payer = store.get(Payer, member.payer_id)
+
+    def overlaps(other: AuthRequest) -> bool:
+        if other.days:
+            return other.is_same_stay(start, end, payer.approval_days)
+        has_units = other.used_units < (other.approved_units or 1)
+        return has_units and other.start <= end and start <= other.last_day(payer.extension_days)
+
     return [
         other
         for other in store.find(AuthRequest, "submitted", member_id=member.id)
-        if other.live
-        and other.lines[0].code in codes
-        and other.used_units < (other.approved_units or 1)
-        and other.start <= end
-        and start <= other.last_day(extension)
+        if other.live and other.lines[0].code in codes and overlaps(other)
     ]
 
 
@@ -63,8 +69,12 @@ def _denial_reasons(store: Store, request: AuthRequest, member: Member, policy: 
         denial_reasons.append(f"{facility.name} is not in the plan's network.")
     if not set(request.diagnoses) & set(policy.diagnoses):
         denial_reasons.append(f"Policy {policy.id} does not cover this service for the diagnosis given.")
-    covered = [code for code in request.diagnoses if code in policy.diagnoses]
-    for side in sorted({side for line in request.lines for side in sides.contradicted_sides(store, line, covered)}):
+    contradicted = set[str]()
+    for line in request.lines:
+        stated = line.pointed_to(request.diagnoses) if line.pointers else request.diagnoses
+        named = sides.of_diagnoses(store, [code for code in stated if code in policy.diagnoses])
+        contradicted |= sides.of_line(line) - named if named else set()
+    for side in sorted(contradicted):
         denial_reasons.append(f"The request is for the {side} side, and its diagnosis is not.")
     return denial_reasons + [
         f"Not met under policy {policy.id}: {rules.describe_criterion(policy, options)}."
@@ -121,23 +131,26 @@ def _missing_documents(store: Store, request: AuthRequest, member: Member, polic
     return [f"{_NEEDS_MORE}Send: {each}." for each in further]
 
 
-def approval(tx: Transaction, request: AuthRequest, units: int, end: date) -> DecisionFields:
-    """Return the fields of a request that is approved for this many units, through `end`."""
-    number = tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9)
-    return {
-        "status": "approved" if units >= request.lines[0].units else "partial",
-        "number": number,
+def approval(
+    tx: Transaction, request: AuthRequest, units: int, end: date, further: Sequence[ApprovedLine] = ()
+) -> DecisionFields:
+    """Return the fields of a request whose first line is approved for this many units, through `end`."""
+    fields: DecisionFields = {
+        "number": tx.get(Payer, request.payer_id).auth_prefix + tx.draws("auth-number").digits(request.id, 9),
         "approved_start": request.start,
         "approved_end": end,
         "approved_units": units,
+        "further_lines": list(further),
     }
+    return fields | {"status": "approved" if request.model_copy(update=fields).is_whole else "partial"}
 
 
 def _decide(tx: Transaction, request: AuthRequest) -> DecisionFields:
     member, codes = tx.get(Member, request.member_id), [line.code for line in request.lines]
     for other in similar_cases(tx, member, codes, request.start, request.end):
         if other.id != request.id and other.submitted <= request.submitted:
-            return {"status": "duplicate", "reasons": [f"Case {other.id} is already open for this service."]}
+            what = "stay. Ask for more days on that case" if other.days else "service"
+            return {"status": "duplicate", "reasons": [f"Case {other.id} is already open for this {what}."]}
     policy = rules.authorization_policy(tx, member, codes)
     if policy is None:
         return {"status": "denied", "reasons": ["This plan does not review this service."]}
@@ -153,10 +166,10 @@ def _decide(tx: Transaction, request: AuthRequest) -> DecisionFields:
             "respond_by": tx.today + timedelta(days),
             "asked_for_more": more,
         }
-    units = min(request.lines[0].units, policy.max_units)
-    limit = f"Policy {policy.id} allows at most {policy.max_units} in one request."
-    reasons = [limit] if units < request.lines[0].units else []
-    return approval(tx, request, units, min(request.end, member.end or request.end)) | {"reasons": reasons}
+    granted = grant(tx, policy, member, request.lines, request.start, request.end, request.days)
+    first, *further = granted.lines
+    reasons = list(dict.fromkeys(each.reason for each in granted.lines if each.reason))
+    return approval(tx, request, first.units, granted.end, further) | {"reasons": reasons}
 
 
 def review_days(store: Store, request: AuthRequest) -> int:
@@ -182,17 +195,21 @@ def send_letter(tx: Transaction, request: AuthRequest, day: date | None = None) 
     if request.granted:
         facts.append(["Authorization number", request.number])
         facts.append(["Valid", f"{show_date(request.approved_start)} through {show_date(request.approved_end)}"])
-        facts.append(["Units approved", str(request.approved_units)])
+        facts += [["Units approved", str(request.approved_units)]] * (len(request.lines) == 1)
+    if request.granted and request.days:
+        facts.append(["Days certified", f"{request.certified_days}, through {show_date(request.approved_end)}"])
     if request.respond_by:
         facts.append(["Respond by", show_date(request.respond_by)])
-    lines = [
-        [f"{line.code}-{line.modifier}".rstrip("-"), tx.get(Service, line.code).name, str(line.units)]
-        for line in request.lines
-    ]
+    heads = ["Code", "Service", "Units requested"]
+    lines = [[line.label, tx.get(Service, line.code).name, str(line.units)] for line in request.lines]
+    if request.granted and request.lines[1:]:
+        heads += ["Units approved", "Valid"]
+        for cells, each in zip(lines, request.approved_lines, strict=True):
+            cells += [str(each.units), f"{show_date(each.start)} to {show_date(each.end)}" if each.units else "Denied"]
     blocks = [
         Block(kind="text", text=opening),
         Block(kind="fields", rows=facts),
-        Block(kind="table", rows=[["Code", "Service", "Units requested"], *lines]),
+        Block(kind="table", rows=[heads, *lines]),
     ]
     closing = "An authorization is no guarantee of payment." if request.granted else ""
     kind = "approval-letter" if request.granted else "payer-letter"

@@ -1,0 +1,90 @@
+"""How much a policy grants of a request that meets it: the units and dates of each line, and the days of a stay.
+
+The payer decides by this, and the office's rules use it to know what the payer will say.
+"""
+
+from collections import Counter
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from portalsim.world import sides
+from portalsim.world.schema import Line, LineLimit, Member, Policy, Service
+from portalsim.world.store import Store
+from portalsim.world.values import show_date
+
+from .rows import PER_DAY, ApprovedLine
+
+
+class Grant(NamedTuple):
+    """What is granted of a request."""
+
+    lines: list[ApprovedLine]
+    end: date
+    days: int
+    """For a stay, the days that are certified. For anything else, 0."""
+
+
+def is_per_day(store: Store, code: str) -> bool:
+    """Whether a service is counted in days."""
+    return store.get(Service, code).unit == PER_DAY
+
+
+def count_days(days: int) -> str:
+    return f"{days} day{'s' * (days != 1)}"
+
+
+def most_days(store: Store, policy: Policy, code: str) -> int | None:
+    """Return the most days of a stay for this service that a policy certifies at first, if it has a limit."""
+    return policy.max_days or (policy.max_units if is_per_day(store, code) else None)
+
+
+def describe_limit(store: Store, limit: LineLimit) -> str:
+    """Word a limit on a further line, for a policy's page."""
+    service = f"{limit.code} ({store.get(Service, limit.code).name})"
+    if not limit.max_units:
+        return f"{service} is not covered. Its line is denied, and the rest of the request is decided as usual."
+    span = f", within {count_days(limit.days)}" if limit.days else ""
+    return f"Most units of {service} in one request: {limit.max_units}{span}."
+
+
+def _further_line(policy: Policy, line: Line, limit: LineLimit, taken: int, start: date, end: date) -> ApprovedLine:
+    """Decide a line after the first, when earlier lines for its service and side have `taken` units."""
+    first, units = line.date or start, max(0, min(line.units, limit.max_units - taken))
+    if first > end:
+        return ApprovedLine(units=0, reason=f"{line.code} is for {show_date(first)}, after the approval ends.")
+    allows = f"allows at most {limit.max_units} of" if limit.max_units else "does not cover"
+    reason = f"Policy {policy.id} {allows} {line.code}." if units < line.units else ""
+    last = first + timedelta(limit.days - 1) if limit.days else end
+    if not units:
+        return ApprovedLine(units=0, reason=reason)
+    return ApprovedLine(units=units, start=line.date, end=last if last < end else None, reason=reason)
+
+
+def grant(
+    store: Store, policy: Policy, member: Member, lines: list[Line], start: date, end: date, days: int | None
+) -> Grant:
+    """Decide how much is granted of a request for these lines and dates. `days` are those of a stay."""
+    first, last_covered = lines[0], member.end or date.max
+    units, certified = min(first.units, policy.max_units), 0
+    reason = f"Policy {policy.id} allows at most {policy.max_units} in one request." if units < first.units else ""
+    if days:
+        allowed = min(days, most_days(store, policy, first.code) or days)
+        certified = min(allowed, (last_covered - start).days + 1)
+        end = start + timedelta(certified - 1)
+        if is_per_day(store, first.code):
+            units, reason = min(first.units, certified), ""
+        if certified < allowed:
+            reason += f" The member's coverage ends on {show_date(member.end)}."
+        elif certified < days:
+            reason += f" Policy {policy.id} certifies at most {count_days(certified)} at first."
+    end, granted = min(end, last_covered), [ApprovedLine(units=units, reason=reason.strip())]
+    limits = {first.code: LineLimit(code=first.code, max_units=policy.max_units)}
+    limits |= {each.code: each for each in policy.line_limits}
+    taken = Counter({(first.code, side): units for side in sides.of_line(first) or {""}})
+    for line in lines[1:]:
+        keys = [(line.code, side) for side in sides.of_line(line) or {""}]
+        so_far = max(taken[key] for key in keys)
+        limit = limits.get(line.code) or LineLimit(code=line.code, max_units=so_far + line.units)
+        granted.append(_further_line(policy, line, limit, so_far, start, end))
+        taken.update(dict.fromkeys(keys, granted[-1].units))
+    return Grant(granted, end, certified)
