@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response
 from portalsim.world.commands import registry
 from portalsim.world.commands.downloads import DeleteFile, RenameFile
 from portalsim.world.documents import files
+from portalsim.world.documents.content import X12
 from portalsim.world.schema import File, Payer
 from portalsim.world.schema import Page as DocumentPage
 
@@ -94,8 +95,11 @@ def downloads() -> Page:
 
 @pages.get("/downloads/<id>")
 def view(id: str) -> Page:
-    """Show a downloaded file in the viewer."""
-    viewer = Viewer.of_file(world().get(File, id))
+    """Show a downloaded file in the viewer or, if it is an electronic remittance, as text."""
+    file = world().get(File, id)
+    if file.media_type == X12:
+        return render_template("text_file.html", file=file, text=files.bytes_of(world(), file).decode())
+    viewer = Viewer.of_file(file)
     return viewer.respond() or render_template("file.html", view=viewer)
 
 

@@ -22,7 +22,9 @@ from ..schema import Picture
 from . import annotations, images, limits, pdf_words
 
 PDF = "application/pdf"
-TYPE_NAMES = {PDF: "PDF", "image/tiff": "TIFF", "image/jpeg": "JPEG", "image/png": "PNG"}
+X12 = "application/edi-x12"
+"""The type of an electronic remittance. It is text, and has no pages."""
+TYPE_NAMES = {X12: "remittance data", PDF: "PDF", "image/tiff": "TIFF", "image/jpeg": "JPEG", "image/png": "PNG"}
 _SIGNATURES = {rb"II[*+]\0|MM\0[*+]": "image/tiff", rb"\xff\xd8\xff": "image/jpeg", rb"\x89PNG": "image/png"}
 _OTHER_SIGNATURES = {
     rb"....ftypavi[fs]": "an AVIF image",
