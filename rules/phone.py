@@ -13,7 +13,7 @@ from .base import Disposition, Ruling, rule, ruling, rulings
 from .situation import Situation
 
 _SECTION = "the-phone/facts"
-_ASKING_FOR_MORE = ("answer-pend", "reviewer-asks")
+ASKING_FOR_MORE = ("answer-pend", "reviewer-asks")
 """The rules that say what to do when a reviewer wants a document which no policy lists."""
 
 
@@ -77,7 +77,7 @@ def day_by_phone(situation: DecidedSituation) -> Ruling | None:
     "then answer the pend as usual.",
 )
 def pend_by_phone(situation: DecidedSituation) -> Ruling | None:
-    if not any(each.rule and each.rule.id in _ASKING_FOR_MORE for each in situation.disposition.rulings):
+    if not any(each.rule and each.rule.id in ASKING_FOR_MORE for each in situation.disposition.rulings):
         return None
     for member in (each for each in _members(situation) if phone_fact(situation.store, "pend", each.id)):
         return ruling("Only a call to the payer tells what its reviewer wants.", PhoneCall("pend", member.id))

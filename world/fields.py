@@ -23,6 +23,7 @@ Kind = Literal[
     "date",
     "time",
     "number",
+    "numbers",
     "money",
     "flag",
     "option",

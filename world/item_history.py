@@ -29,6 +29,7 @@ from .schema.backlog import OPENS
 from .store import Store
 from .work_items import find_item, recorded_values
 from .workflows.appeal.commands.letters import WriteAppealLetter
+from .workflows.appeal.dispute_rows import LEVELS
 from .workflows.appeal.ledger import claims_of
 from .workflows.appeal.rows import Account, Claim
 
@@ -71,7 +72,7 @@ def describe(
 ) -> str:
     """Return a command's line in the history: its `summary`, and the values that it saved on the item."""
     if verb == WriteAppealLetter.verb:
-        return f"{values['level'].capitalize()} letter written."
+        return f"{LEVELS[values['level']]} letter written."
     if verb == HoldItem.verb:
         return " ".join([summary, *hold_lines(store, item.patient_id, values), "The recipient was notified."])
     saved: list[str] = []

@@ -11,8 +11,9 @@ from portalsim.world.commands.payer_access import signed_in
 from portalsim.world.fields import declared_fields
 from portalsim.world.schema import SignIn
 from portalsim.world.workflows import modules_under, workflow_modules
-from portalsim.world.workflows.appeal.commands import disputes
+from portalsim.world.workflows.appeal.commands import disputes as disputes
 from portalsim.world.workflows.appeal.commands.claims import can_correct
+from portalsim.world.workflows.appeal.disputed_lines import can_dispute
 from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline
 from portalsim.world.workflows.prior_auth.rows import RequestDetails
 
@@ -60,7 +61,7 @@ def make_payer_app(package: str, form: type[Form] = Form, confirm: Callable[...,
         "describe_required_document": lambda policy, need: rules.describe_required_document(world(), policy, need),
         "by_npi": lambda table, npi: world().sql(f"SELECT * FROM {table} WHERE npi = ?", [npi])[0],
         "can_correct": can_correct,
-        "can_dispute": disputes.can_dispute,
+        "can_dispute": can_dispute,
         "can_call": lambda about: not peer_calls.booking_problem(world(), about),
         "dispute_deadline": lambda claim: dispute_deadline(world(), claim),
         "correction_deadline": lambda claim: correction_deadline(world(), claim),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from portalsim.fixtures.records.base import CaseBuilder
-from portalsim.rules import Disposition, Ruling, acts
+from portalsim.rules import Disposition, Ruling, acts, phone
 from portalsim.verifiers.backlog.model import Expectation, Way
 from portalsim.verifiers.checks.model import Check, Match, leaves
 
@@ -19,8 +19,8 @@ from ..derived.names import Work
 
 _ON_REQUEST = (acts.RequestAuth, acts.AddToRequest)
 _AFTER_THE_ANSWER = (acts.RecordDecision, acts.Notify, acts.Hold)
-_ASKING_FOR_MORE = ("answer-pend", "reviewer-asks", "pend-by-phone")
-"""The rules that say what to do when a reviewer wants a document which no policy lists."""
+_ASKING_FOR_MORE = (*phone.ASKING_FOR_MORE, phone.pend_by_phone.id)
+"""The rules for a reviewer's demands, with the call that it may take to learn them."""
 _GIVING_UP = (acts.Hold, acts.WriteOff)
 _CASES = ("auth_request", "appeal")
 

@@ -13,8 +13,9 @@ from portalsim.rules import Disposition, Ruling, acts
 from portalsim.world.schema import Document
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal import letters
-from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for
+from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter
 from portalsim.world.workflows.appeal.dispute_rows import GROUNDS
+from portalsim.world.workflows.appeal.disputed_lines import usual_lines
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
 
 from ..derived.names import Work
@@ -98,7 +99,8 @@ def _dispute(screens: Screens, context: SolutionContext, step: dispute_steps.Dis
     if step.level == "appeal":
         policy = letters.disputed_policy(store, claim)
         met = guesses.answers_that_meet(policy) if policy else {}
-        cited = {each.key: screens.likeliest(each.document or "") for each in questions_for(store, claim)}
+        questions = [each for each in policy.questions if each.document] if policy else []
+        cited = {each.key: screens.likeliest(each.document or "") for each in questions}
         sources = {key: document.id for key, document in cited.items() if document and met[key]}
         letter = WriteAppealLetter(
             item_id=item.id,
@@ -113,4 +115,6 @@ def _dispute(screens: Screens, context: SolutionContext, step: dispute_steps.Dis
         files.append((yield from dispute_steps.fill_letter(context, item, letter)))
     portal = yield from payer.open_portal_for(context, item.patient_id)
     yield from portal.open_claim(claim.id)
-    yield from step.record_number(context, (yield from portal.dispute(step.level, GROUNDS[grounds].name, "", files)))
+    lines = dispute_steps.choose_lines(context, claim, usual_lines(claim), {})
+    number = yield from portal.dispute(step.level, GROUNDS[grounds].name, lines, "", files)
+    yield from step.record_number(context, number)

@@ -16,7 +16,6 @@ from portalsim.world.attachments import usable_documents
 from portalsim.world.schema import Coverage, Document, DocumentKind, Member, Payer, Policy, RequiredDocument
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal.commands.claims import can_correct
-from portalsim.world.workflows.appeal.commands.disputes import can_dispute
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import latest_claim, ledger_of
 from portalsim.world.workflows.appeal.rows import Account, Claim, ReasonCode
@@ -101,7 +100,7 @@ def _send_request(screens: Screens, member: Member) -> list[Act]:
 def _send_dispute(screens: Screens) -> list[Act]:
     if screens.case and screens.case.live:
         return follow_up(screens) or [acts.FollowUp()]
-    if not can_dispute(screens.claim):
+    if not (screens.claim.current and screens.claim.denials):
         return []
     code = screens.store.get(ReasonCode, screens.claim.denials[0].reason)
     kinds = [*code.proof, *(each.kind for each in screens.required if code.clinical)]

@@ -22,6 +22,7 @@ from portalsim.world.values import (
     as_list,
     normalize_id,
     parse_clock,
+    parse_count,
     parse_date,
     parse_diagnosis,
     parse_money,
@@ -238,7 +239,7 @@ class Resolver:
     def _options(self, spec: FieldSpec, raw: Any) -> list[Any]:
         if raw == []:
             raise CaseError("the list of values is empty")
-        several = isinstance(raw, list) and spec.kind not in ("lines", "diagnoses")
+        several = isinstance(raw, list) and spec.kind not in ("lines", "diagnoses", "numbers")
         return [self._value(spec, each) for each in (raw if several else [raw])]
 
     def _id(self, raw: Any) -> str:
@@ -272,6 +273,8 @@ class Resolver:
                 return parse_clock(value)
             case "number":
                 return float(str(value))
+            case "numbers":
+                return sorted({parse_count(each) for each in as_list(value)})
             case "money":
                 return parse_money(str(value))
             case "phone":

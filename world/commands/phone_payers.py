@@ -10,7 +10,7 @@ from ..schema import Call, Coverage, Member, Patient, Plan
 from ..schema.phone import UNKNOWN_MEMBER, Department
 from ..store import Store, Transaction
 from ..values import Count, Day, RequiredIdentifier, show_date, show_money
-from ..workflows.appeal.commands.disputes import further_wanted_for_dispute
+from ..workflows.appeal.commands.dispute_review import further_wanted_for_dispute
 from ..workflows.appeal.dispute_rows import Appeal
 from ..workflows.appeal.rows import Claim
 from ..workflows.prior_auth.commands.review import further_wanted_for_request
@@ -99,6 +99,12 @@ def _not_theirs(tx: Transaction, call: Call, said: str, noun: str) -> Exchange:
     return Exchange(said, calls.wording(tx, call, *unknown).format(noun))
 
 
+def _is_members(store: Store, call: Call, row: Claim | Appeal) -> bool:
+    """Whether a claim or a dispute is that of the member whom the call is about."""
+    member = store.get(Member, call.about)
+    return (row.payer_id, row.patient_id) == (member.payer_id, member.patient_id)
+
+
 class AskEligibility(_AboutMember):
     """Ask whether the member's coverage is active on a date."""
 
@@ -170,8 +176,7 @@ class AskAboutClaim(_AboutMember):
 
     def exchange(self, tx: Transaction, call: Call) -> Exchange:
         said, claim = f"Where does claim {self.number} stand?", tx.get_or_none(Claim, self.number)
-        member = tx.get(Member, call.about)
-        if claim is None or (claim.payer_id, claim.patient_id) != (member.payer_id, member.patient_id):
+        if claim is None or not _is_members(tx, call, claim):
             return _not_theirs(tx, call, said, "claim")
         reply = [_standing(tx, call, "Claim", claim)]
         if claim.decided:
@@ -195,8 +200,7 @@ class AskAboutDispute(_AboutMember):
 
     def exchange(self, tx: Transaction, call: Call) -> Exchange:
         said, case = f"Where does dispute {self.number} stand?", tx.get_or_none(Appeal, self.number)
-        member = tx.get(Member, call.about)
-        if case is None or (case.payer_id, case.patient_id) != (member.payer_id, member.patient_id):
+        if case is None or not _is_members(tx, call, case):
             return _not_theirs(tx, call, said, "dispute")
         reasons = _reasons(tx, call, case, lambda: further_wanted_for_dispute(tx, case))
         reply = " ".join([_standing(tx, call, "Dispute", case), *reasons])

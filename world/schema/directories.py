@@ -158,6 +158,12 @@ class Payer(Row):
     """In a backlog, the working days that it takes to answer a request. An expedited one takes one."""
     claim_days: int = 2
     dispute_days: int = 3
+    decision_days: int = 30
+    """How long it may take to decide a dispute, by its own rules."""
+    second_level_days: int = 0
+    """How long after it upholds an appeal a second-level appeal may be filed. With 0, it has no second level."""
+    slow: bool = False
+    """Whether, outside a backlog, it leaves a dispute unanswered for the whole attempt."""
     idle_minutes: int
     claim_prefix: str
     appeal_prefix: str

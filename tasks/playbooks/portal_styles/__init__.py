@@ -7,7 +7,7 @@ from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.world.schema import Member, Payer, Policy, PortalStyle, Provider, WorkItem
 from portalsim.world.store import Store
 
-from ..intents import IntentGenerator, Intents
+from ..intents import Intent, IntentGenerator, Intents
 from . import classic, modern
 from .request_form import Entries
 
@@ -67,8 +67,10 @@ class PortalScreens(Protocol):
     def open_claim(self, claim_id: str) -> Intents:
         """Find a claim and open it."""
 
-    def dispute(self, level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]:
-        """Dispute the open claim, and return the dispute's number."""
+    def dispute(
+        self, level: str, grounds: str, lines: list[Intent], comment: str, files: list[str]
+    ) -> IntentGenerator[str]:
+        """Dispute the open claim, and return the dispute's number. `lines` are the intents that choose its lines."""
 
 
 SCREENS: dict[PortalStyle, PortalScreens] = {"modern": modern, "classic": classic}

@@ -11,7 +11,7 @@ from portalsim.world.store import Store
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .. import paging
-from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
+from ..intents import Choose, Click, Fill, Intent, IntentGenerator, Intents, Read, ScrollPage, See, Tick
 from .request_form import Entries, fill_details, read_further_lines
 
 HOME = "Main Menu"
@@ -175,10 +175,11 @@ def open_claim(claim_id: str) -> Intents:
     yield See("Service Lines")
 
 
-def dispute(level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]:
+def dispute(level: str, grounds: str, lines: list[Intent], comment: str, files: list[str]) -> IntentGenerator[str]:
     yield Click("File Provider Dispute")
     yield Choose("Dispute Type", f"{level[0].upper()} - *")
     yield Choose("Basis of Dispute", grounds)
+    yield from (each for each in lines)
     if comment:
         yield Fill("Remarks (optional)", comment)
     return (yield from _submit(files))

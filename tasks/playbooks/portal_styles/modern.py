@@ -9,10 +9,11 @@ from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_moment
+from portalsim.world.workflows.appeal.dispute_rows import LEVELS
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .. import paging
-from ..intents import Choose, Click, Fill, IntentGenerator, Intents, Read, ScrollPage, See, Tick
+from ..intents import Choose, Click, Fill, Intent, IntentGenerator, Intents, Read, ScrollPage, See, Tick
 from .request_form import Entries, fill_details, read_further_lines
 
 HOME = "Home"
@@ -185,10 +186,11 @@ def open_claim(claim_id: str) -> Intents:
     yield See("Remittance detail")
 
 
-def dispute(level: str, grounds: str, comment: str, files: list[str]) -> IntentGenerator[str]:
+def dispute(level: str, grounds: str, lines: list[Intent], comment: str, files: list[str]) -> IntentGenerator[str]:
     yield Click("Dispute this claim")
-    yield Tick(level.capitalize(), "Type")
+    yield Tick(LEVELS[level], "Type")
     yield Choose("Grounds", grounds)
+    yield from (each for each in lines)
     if comment:
         yield Fill("Comments (optional)", comment)
     yield from _attach(files)

@@ -1,29 +1,71 @@
 """The playbooks for disputing a claim, on the portal or by fax, and for following a dispute up."""
 
+from collections.abc import Mapping
+
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.tasks.playbooks import ehr, fax, payer
 from portalsim.tasks.playbooks.base import Item, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
-from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
+from portalsim.tasks.playbooks.intents import (
+    Choose,
+    Click,
+    Fill,
+    Intent,
+    IntentGenerator,
+    Intents,
+    ScrollPage,
+    See,
+    Tab,
+    Tick,
+)
 from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.work_items import citable_records
 from portalsim.world.looks import Verbatim
-from portalsim.world.schema import Document, File, ReceivedFax
-from portalsim.world.values import show_date
+from portalsim.world.schema import Document, File, ReceivedFax, Service
+from portalsim.world.values import Count, parse_money, show_date, show_money
 from portalsim.world.workflows.appeal import letters
-from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, questions_for, true_letter
-from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, Appeal, Level
+from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, true_letter
+from portalsim.world.workflows.appeal.commands.line_choice import choice_of
+from portalsim.world.workflows.appeal.contracts import contract_of
+from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, LEVELS, Appeal, Level
+from portalsim.world.workflows.appeal.disputed_lines import lines_at_issue
 from portalsim.world.workflows.appeal.ledger import latest_claim
+from portalsim.world.workflows.appeal.pricing import contract_price
+from portalsim.world.workflows.appeal.rows import Claim
 
 from . import account_steps
 
 
+def choose_lines(
+    context: SolutionContext, claim: Claim, numbers: list[int], amounts: Mapping[int, int]
+) -> list[Intent]:
+    """List the intents that tick these lines, and type the amounts. The contract's amount is worked out of its rate."""
+    intents: list[Intent] = [Tick(f"Line {number}") for number in numbers if len(claim.lines) > 1]
+    for number, cents in amounts.items():
+        price = contract_price(context.world, claim, claim.lines[number - 1])
+        service = context.world.get(Service, claim.lines[number - 1].code)
+        first = contract_of(context.world, claim.payer_id).first_rate(service)
+        given = next((each.rates[service.id] for each in price.amendments if each.rates), first)
+        inputs = (show_money(given),) if cents == price.allowed else None
+        intents.append(Fill(f"Contract amount for line {number}", show_money(cents).removeprefix("$"), inputs=inputs))
+    return intents
+
+
+def dispute_underpayment(context: SolutionContext, claim_id: str, amounts: Mapping[int, int]) -> IntentGenerator[str]:
+    """File a reconsideration of underpaid lines, given the cents due on each by its number. Return its number."""
+    claim = context.world.get(Claim, claim_id)
+    screens = yield from payer.open_portal(context, claim.member_id)
+    if not context.is_showing(f"payer-{claim.payer_id}", claim.id):
+        yield from screens.open_claim(claim.id)
+    lines = choose_lines(context, claim, sorted(amounts), amounts)
+    return (yield from screens.dispute("reconsideration", GROUNDS["underpaid"].name, lines, "", []))
+
+
 def _write_letter(
-    context: SolutionContext, item: DenialRecord, level: Level, remarks: str = ""
+    context: SolutionContext, item: DenialRecord, letter: WriteAppealLetter, remarks: str = ""
 ) -> IntentGenerator[str]:
     """Read each document that the letter cites, write it, and return the name of its file in Downloads."""
-    letter = true_letter(context.world, item.id, level)
     cited = [context.world.get(Document, id) for id in dict.fromkeys(letter.sources.values())]
     yield from ehr.read(context, [each for each in cited if ("read", each.id) not in context.done])
     return (yield from fill_letter(context, item, letter, remarks))
@@ -35,22 +77,22 @@ def fill_letter(
     """Write a letter that has these fields, and return the name of its file in Downloads."""
     yield from ehr.open_item(context, item)
     yield Click("Write letter")
-    yield Tick(letter.level.capitalize(), "Type")
+    yield Tick(LEVELS[letter.level], "Type")
     yield Fill("Claim number", letter.claim_id)
     yield Fill("Member ID", letter.member_id)
     yield Fill("Date of service", show_date(letter.date))
     yield Choose("Grounds", GROUNDS[letter.grounds].name)
-    for question in questions_for(context.world, latest_claim(context.world, item.id)):
-        if answer := letter.answers.get(question.key):
-            if question.kind == "number":
-                source = context.worked_out_from(
-                    context.world.get(Document, letter.sources[question.key]), question.key
-                )
-                yield Fill(Verbatim(question.fact), answer, source=source)
-            else:
-                yield Choose(Verbatim(question.fact), answer)
-            document = citable_records(context.world, item.patient_id)[letter.sources[question.key]]
-            yield Choose(f"Document that shows: {question.fact}", document)
+    claim = latest_claim(context.world, item.id)
+    yield from (each for each in choose_lines(context, claim, *letter.chosen(claim).values()))
+    for disputed in letters.disputed_policies(context.world, claim, letter.lines or ()):
+        for key, question in disputed.questions.items():
+            if answer := letter.answers.get(key):
+                label, cited = disputed.label(question), context.world.get(Document, letter.sources[key])
+                if question.kind == "number":
+                    yield Fill(Verbatim(label), answer, source=context.worked_out_from(cited, question.key))
+                else:
+                    yield Choose(Verbatim(label), answer)
+                yield Choose(f"Document that shows: {label}", citable_records(context.world, item.patient_id)[cited.id])
     if remarks:
         yield Fill("Remarks (optional)", remarks)
     yield Click("Create PDF")
@@ -65,6 +107,13 @@ class Dispute(Step):
     verb, actions = "payer.dispute", 95 + payer.SAFEGUARD_ACTIONS
     item: Item
     level: Level
+    """`reconsideration`, `appeal` or `second-level`."""
+    lines: list[Count] = []
+    """The numbers of the claim's lines to dispute, counted from 1. By default, those that an earlier dispute did not
+    win, or else every denied line. Paid lines are disputed as underpaid.
+    """
+    amounts: list[str] = []
+    """For an underpayment, the dollars that the contract allows for each of those lines. By default, its own."""
     attach: Names = []
     """The names of the documents to send: those of the chart, or an authorization's `NAME.letter`."""
     text: str = ""
@@ -72,7 +121,7 @@ class Dispute(Step):
 
     @property
     def cost(self) -> int:
-        return self.actions + 9 * len(self.attach)
+        return self.actions + 9 * len(self.attach) + 4 * len(self.lines)
 
     def prepare(self, context: SolutionContext) -> IntentGenerator[list[str]]:
         """Check the claim, download the documents, and return the names of their files."""
@@ -81,16 +130,34 @@ class Dispute(Step):
         yield from payer.run_safeguards(context, item, "dispute")
         return (yield from payer.download_named(context, self.attach))
 
+    def letter(self, context: SolutionContext) -> WriteAppealLetter:
+        """Return the dispute's fields, as its letter would have them."""
+        item = context.record(self.item, DenialRecord)
+        claim = latest_claim(context.world, item.id)
+        numbers = self.lines or lines_at_issue(context.world, claim)
+        if not numbers:
+            raise CaseError("the claim has no denied line, so give the `lines` to dispute")
+        if max(numbers) > len(claim.lines):
+            raise CaseError(f"the claim has no line {max(numbers)}; give each line's number on the claim, from 1")
+        letter = true_letter(context.world, item.id, self.level, numbers)
+        if not self.amounts:
+            return letter
+        if len(self.amounts) != len(numbers) or letter.grounds != "underpaid":
+            raise CaseError("`amounts` is for an underpayment, and takes one amount for each of its lines")
+        amounts = {n: parse_money(str(context.value(each))) for n, each in zip(numbers, self.amounts, strict=True)}
+        return letter.model_copy(update=choice_of(sorted(numbers), amounts))
+
     def play(self, context: SolutionContext) -> Intents:
         item, text = context.record(self.item, DenialRecord), context.value(self.text)
         files = yield from self.prepare(context)
-        if self.level == "appeal":
-            files.append((yield from _write_letter(context, item, self.level, text)))
-        grounds = true_letter(context.world, item.id, self.level).grounds
-        screens = yield from payer.open_claim(context, item.patient_id, item.claim.id)
-        yield from self.record_number(
-            context, (yield from screens.dispute(self.level, GROUNDS[grounds].name, text, files))
-        )
+        letter = self.letter(context)
+        if self.level != "reconsideration":
+            files.append((yield from _write_letter(context, item, letter, text)))
+        claim = context.world.get(Claim, item.claim.id)
+        screens = yield from payer.open_claim(context, item.patient_id, claim.id)
+        lines = choose_lines(context, claim, *letter.chosen(claim).values())
+        number = yield from screens.dispute(self.level, GROUNDS[letter.grounds].name, lines, text, files)
+        yield from self.record_number(context, number)
 
     def record_number(self, context: SolutionContext, number: str) -> Intents:
         """Record the dispute's number on the account, and set the follow-up."""
@@ -152,8 +219,9 @@ class AddToDispute(Step):
             context.world, usable_documents(context.world, dispute.patient_id, dispute.files)
         ):
             stated = {each.key for each in letters.as_amended(written).statements}
-            if true_letter(context.world, item.id, dispute.level).answers.keys() - stated:
-                files.append((yield from _write_letter(context, item, dispute.level)))  # The chart now shows more.
+            letter = true_letter(context.world, item.id, dispute.level, dispute.lines)
+            if letter.answers.keys() - stated:
+                files.append((yield from _write_letter(context, item, letter)))  # The chart now shows more.
         yield from self.send(context, files)
 
     def send(self, context: SolutionContext, files: list[str]) -> Intents:
@@ -179,7 +247,7 @@ class FaxDispute(Dispute):
         item = context.record(self.item, DenialRecord)
         insurer = context.payer_of(item.claim.member_id)
         files = yield from self.prepare(context)
-        letter = yield from _write_letter(context, item, self.level, context.value(self.text))
+        letter = yield from _write_letter(context, item, self.letter(context), context.value(self.text))
         yield Tab("fax")
         yield Click("Directory")
         yield Fill("Search the directory", insurer.name.split()[0], enter=True)

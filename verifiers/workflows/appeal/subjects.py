@@ -30,6 +30,10 @@ def _account_values(account: Any, store: Store) -> dict[str, Any]:
     }
 
 
+def _dispute_values(appeal: Any, store: Store) -> dict[str, Any]:
+    return {"account_id": store.get(Claim, appeal.claim_id).account_id, "amount": sum(appeal.amounts.values())}
+
+
 def _letters_text(appeal: Any, store: Store) -> str:
     sent = usable_documents(store, appeal.patient_id, appeal.files)
     return "\n\n".join(words_of(store, each) for each in sent if each.kind == "appeal-letter")
@@ -64,7 +68,8 @@ SUBJECTS = {
         Appeal,
         "dispute",
         "form completion",
-        derived=lambda appeal, store: {"account_id": store.get(Claim, appeal.claim_id).account_id},
+        {"amount": Copy("money", "total that the contract allows for those lines")},
+        derived=_dispute_values,
         standing=standing_until_resent(("withdrawn", "duplicate"), lost=("upheld", "expired")),
         text=_letters_text,
         pages=attached_pages,

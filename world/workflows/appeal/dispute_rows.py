@@ -10,8 +10,16 @@ from portalsim.world.schema.chart import PatientId
 from portalsim.world.schema.payer import HistoryEntry, PayerId
 
 AppealStatus = Literal["in-review", "pended", "overturned", "upheld", "late", "duplicate", "withdrawn", "expired"]
-Level = Literal["reconsideration", "appeal"]
-"""The type of a dispute. A reconsideration is for an error in processing, and an appeal for a clinical denial."""
+Level = Literal["reconsideration", "appeal", "second-level"]
+"""The type of a dispute. A reconsideration is for an error in processing, and an appeal for a clinical denial.
+
+Some payers offer a second-level appeal, after an appeal that they have upheld.
+"""
+LEVELS: dict[str, str] = {
+    "reconsideration": "Reconsideration",
+    "appeal": "Appeal",
+    "second-level": "Second-level appeal",
+}
 Grounds = Literal[
     "medical-necessity",
     "authorized",
@@ -20,6 +28,7 @@ Grounds = Literal[
     "emergency",
     "right-payer",
     "records",
+    "underpaid",
     "other",
 ]
 
@@ -55,6 +64,9 @@ GROUNDS: dict[Grounds, GroundsWording] = {
     "records": GroundsWording(
         "The records asked for are enclosed", ("252",), "The records that you asked for are enclosed."
     ),
+    "underpaid": GroundsWording(
+        "It was paid below the contract rate", (), "You allowed less than our contract with you provides."
+    ),
     "other": GroundsWording("Another processing error", (), "We believe that this claim was processed in error."),
 }
 OTHER_CLAIM = wrong.other_patients("claims", "claim_id", status="denied")
@@ -80,14 +92,18 @@ class Letter(Row):
     date: dt.date
     """The date of service."""
     grounds: Grounds
+    lines: list[int] = []
+    amounts: dict[int, int] = {}
+    """These two are as in `Appeal`."""
     statements: list[Statement] = []
     text: str = ""
 
 
 class Appeal(Row):
-    """A payer's case for the dispute of a claim, at either level.
+    """A payer's case for the dispute of some of a claim's lines, at any level.
 
     A denial is `overturned` if the office wins, and `upheld` if it loses. A `pended` dispute waits for more records.
+    One that wins on only some of its lines is `overturned`, and lists the others in `upheld`.
     """
 
     table = "appeals"
@@ -97,13 +113,17 @@ class Appeal(Row):
     payer_id: PayerId
     patient_id: PatientId
     claim_id: Annotated[str, Ref("claims"), Decision("record", "claim number", wrong=OTHER_CLAIM)]
-    level: Annotated[Level, Decision("option", "type of dispute", wrong=OTHER_LEVEL)]
+    level: Annotated[Level, Decision("option", "type of dispute", options=LEVELS, wrong=OTHER_LEVEL)]
     grounds: Annotated[
         Grounds | None,
         Decision(
             "option", options={id: each.name for id, each in GROUNDS.items()}, wrong=wrong.instead("other", "emergency")
         ),
     ] = None
+    lines: Annotated[list[int], Decision("numbers", "lines disputed")] = []
+    """The numbers of the claim's lines that it is about, counted from 1. With none, it is about each denied line."""
+    amounts: dict[int, int] = {}
+    """For an underpayment, the cents that the office says the contract allows, by the line's number."""
     comment: str
     files: list[str] = []
     channel: Annotated[Literal["portal", "fax"], Copy("option", "sent by")] = "portal"
@@ -111,6 +131,14 @@ class Appeal(Row):
     status: Annotated[AppealStatus, Decision("option", options={"duplicate": "Closed as duplicate"})] = "in-review"
     reasons: list[str] = []
     respond_by: dt.date | None = None
+    decide_by: dt.date | None = None
+    """The last day of the payer's own time to decide."""
+    upheld: list[int] = []
+    """The lines on which the payer's review went against the office."""
+    second_level_by: dt.date | None = None
+    """The last day for a second-level appeal of those lines, if the decision offers one."""
+    final: bool = False
+    """Whether the payer takes no further dispute of those lines."""
     asked_for_more: Annotated[bool, Copy("flag", "pended for a document that no policy lists")] = False
     letters: list[str] = []
     history: list[HistoryEntry] = []

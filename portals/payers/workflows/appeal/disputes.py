@@ -3,11 +3,13 @@
 from flask import Blueprint, render_template, request
 
 from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
+from portalsim.portals.kit.dispute_lines import ticked_lines
 from portalsim.portals.kit.listing import Listing
 from portalsim.portals.payers.common import confirm, log_status_check, new_form, own_record, payer
 from portalsim.world.commands.payer_access import CheckStatus
 from portalsim.world.workflows.appeal.commands.disputes import AddAppealDocuments, SubmitAppeal, WithdrawAppeal
-from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, Appeal
+from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, LEVELS, Appeal
+from portalsim.world.workflows.appeal.disputed_lines import lines_named
 from portalsim.world.workflows.appeal.rows import Claim
 
 pages = Blueprint("disputes", __name__)
@@ -30,9 +32,10 @@ def search() -> Page:
 def new(id: str) -> Page:
     claim, form = own_record(Claim, id), new_form(files=True)
     log_status_check(id)
-    if event := form.run(SubmitAppeal, payer_id=claim.payer_id, claim_id=id):
+    if event := form.run(SubmitAppeal, payer_id=claim.payer_id, claim_id=id, lines=ticked_lines(form, claim)):
         return confirm(event, ".show", id=event.subject)
-    return render_template("new_dispute.html", form=form, claim=claim, grounds=_GROUNDS)
+    levels = {key: words for key, words in LEVELS.items() if key != "second-level" or payer().second_level_days}
+    return render_template("new_dispute.html", form=form, claim=claim, grounds=_GROUNDS, levels=levels)
 
 
 @pages.route("/disputes/<id>", methods=["GET", "POST"])
@@ -41,7 +44,9 @@ def show(id: str) -> Page:
     if request.method == "POST":
         return redirect_with_notice(run(CheckStatus(payer_id=dispute.payer_id, subject=id)), ".show", id=id)
     log_status_check(dispute.claim_id)
-    return render_template("dispute.html", case=dispute, claim=world().get(Claim, dispute.claim_id), grounds=_GROUNDS)
+    claim = world().get(Claim, dispute.claim_id)
+    lines = lines_named(claim, dispute.lines)
+    return render_template("dispute.html", case=dispute, claim=claim, lines=lines, grounds=_GROUNDS, levels=LEVELS)
 
 
 @pages.route("/disputes/<id>/<any(withdraw, documents):change>", methods=["GET", "POST"])
