@@ -22,19 +22,19 @@ from portalsim.tasks.playbooks.intents import (
 from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.work_items import citable_records
 from portalsim.world.looks import Verbatim
-from portalsim.world.schema import Document, File, ReceivedFax, Service
+from portalsim.world.schema import Document, File, ReceivedFax
 from portalsim.world.values import Count, parse_money, show_date, show_money
 from portalsim.world.workflows.appeal import letters
 from portalsim.world.workflows.appeal.commands.letters import WriteAppealLetter, true_letter
 from portalsim.world.workflows.appeal.commands.line_choice import choice_of
-from portalsim.world.workflows.appeal.contracts import contract_of
 from portalsim.world.workflows.appeal.dispute_rows import GROUNDS, LEVELS, Appeal, Level
-from portalsim.world.workflows.appeal.disputed_lines import lines_at_issue
+from portalsim.world.workflows.appeal.disputed_lines import lines_at_issue, lines_named
 from portalsim.world.workflows.appeal.ledger import latest_claim
 from portalsim.world.workflows.appeal.pricing import contract_price
 from portalsim.world.workflows.appeal.rows import Claim
 
 from . import account_steps
+from .contract_steps import CONTRACT_ACTIONS, RATE_ACTIONS, look_up_rates, rate_inputs
 
 
 def choose_lines(
@@ -43,11 +43,9 @@ def choose_lines(
     """List the intents that tick these lines, and type the amounts. The contract's amount is worked out of its rate."""
     intents: list[Intent] = [Tick(f"Line {number}") for number in numbers if len(claim.lines) > 1]
     for number, cents in amounts.items():
-        price = contract_price(context.world, claim, claim.lines[number - 1])
-        service = context.world.get(Service, claim.lines[number - 1].code)
-        first = contract_of(context.world, claim.payer_id).first_rate(service)
-        given = next((each.rates[service.id] for each in price.amendments if each.rates), first)
-        inputs = (show_money(given),) if cents == price.allowed else None
+        line = claim.lines[number - 1]
+        is_contracts = cents == contract_price(context.world, claim, line).allowed
+        inputs = rate_inputs(context, claim, line) if is_contracts else None
         intents.append(Fill(f"Contract amount for line {number}", show_money(cents).removeprefix("$"), inputs=inputs))
     return intents
 
@@ -55,6 +53,7 @@ def choose_lines(
 def dispute_underpayment(context: SolutionContext, claim_id: str, amounts: Mapping[int, int]) -> IntentGenerator[str]:
     """File a reconsideration of underpaid lines, given the cents due on each by its number. Return its number."""
     claim = context.world.get(Claim, claim_id)
+    yield from look_up_rates(context, claim, [claim.lines[number - 1] for number in amounts])
     screens = yield from payer.open_portal(context, claim.member_id)
     if not context.is_showing(f"payer-{claim.payer_id}", claim.id):
         yield from screens.open_claim(claim.id)
@@ -121,13 +120,17 @@ class Dispute(Step):
 
     @property
     def cost(self) -> int:
-        return self.actions + 9 * len(self.attach) + 4 * len(self.lines)
+        rates = CONTRACT_ACTIONS * (self.level == "reconsideration" and not self.attach)
+        return self.actions + 9 * len(self.attach) + rates + (4 + RATE_ACTIONS) * len(self.lines)
 
     def prepare(self, context: SolutionContext) -> IntentGenerator[list[str]]:
-        """Check the claim, download the documents, and return the names of their files."""
+        """Check the claim and any rates, download the documents, and return the names of their files."""
         item = context.record(self.item, DenialRecord)
         yield from account_steps.check_claim(context, item)
         yield from payer.run_safeguards(context, item, "dispute")
+        claim = latest_claim(context.world, item.id)
+        if paid := [line for line in lines_named(claim, self.letter(context).lines or ()).values() if not line.denial]:
+            yield from look_up_rates(context, claim, paid)
         return (yield from payer.download_named(context, self.attach))
 
     def letter(self, context: SolutionContext) -> WriteAppealLetter:
