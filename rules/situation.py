@@ -19,6 +19,7 @@ from typing import Generic, TypeVar
 
 from portalsim.world import policy as policies
 from portalsim.world import sides
+from portalsim.world.coordination import paying_order
 from portalsim.world.schema import (
     Coverage,
     Document,
@@ -71,8 +72,10 @@ class Situation(Generic[Item_co]):
 
     @cached_property
     def coverages(self) -> list[Coverage]:
-        """The chart's coverages, the item's own first."""
-        charted = self.store.find(Coverage, "rank", patient_id=self.item.patient_id)
+        """The chart's coverages: the item's own, and then the other health plans in the order in which they pay."""
+        charted = paying_order(self.store, self.item.patient_id)
+        if len(charted) > 1:
+            charted = [each for each in charted if self.store.get(Payer, each.payer_id).has_portal]
         return sorted(charted, key=lambda each: each.id != self.item.coverage_id)
 
     def member_under(self, coverage: Coverage) -> Member | None:

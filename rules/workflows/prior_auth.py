@@ -190,6 +190,12 @@ def two_coverages(situation: ReferralSituation) -> Ruling | None:
     return ruling(finding, evidence=[coverage.id for coverage, _ in situation.active])
 
 
+@rule(_COVERAGE, "", "If the second payer needs no authorization for the code, work the referral with the first alone.")
+def second_needs_none(situation: ReferralSituation) -> Ruling | None:
+    found = none_required(situation)
+    return found and ruling(found.finding)
+
+
 @rule(
     _COVERAGE,
     "The eligibility answer says that a primary care referral is needed",
@@ -425,6 +431,8 @@ def decide(store: Store, item: Referral, today: date) -> list[Disposition]:
         return settled_by(_left_standing(first, hold), hold)
     coverage = rulings(first, new_card, other_coverage, two_coverages)
     each_payer = [first, *(ReferralSituation(store, item, today, rank) for rank in range(1, len(first.active)))]
+    if len(each_payer) == 2 and (alone := second_needs_none(each_payer[1])):
+        coverage, each_payer = [*coverage, alone], [first]
     settled = [_settled_at_payer(each) for each in each_payer]
     if len(each_payer) > 1 and (len(each_payer) > 2 or any(settled) or any(each.cases for each in each_payer)):
         return []  # The handbook does not say what to record when the payers stand differently.

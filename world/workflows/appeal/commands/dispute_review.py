@@ -13,7 +13,7 @@ from portalsim.world.schema import Block, Document, Member, Payer, Policy, Requi
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import show_date, show_money
 
-from .. import letters
+from .. import coverage_review, letters
 from ..dispute_rows import LEVELS, Appeal, AppealStatus
 from ..disputed_lines import contract_amounts, disputes_of, evidence_day, is_underpaid, lines_named, show_lines
 from ..ledger import dispute_deadline
@@ -103,6 +103,10 @@ def _decide_denied_line(
         wanted = "an appeal" if code.clinical else "a reconsideration"
         return _upheld(f"Dispute reason {code.id} with {wanted}.", reviewed=False)
     requirements, answers = [RequiredDocument(kind=kind) for kind in code.proof], dict[str, bool | float]()
+    if (on_file := coverage_review.objections(store, claim, line)) is not None:
+        if on_file:
+            return _upheld(on_file[0])
+        requirements = []
     if code.clinical and policy:
         requirements += policy.listed
         answers = rules.answers_from(policy, [each for each in sent if each.date <= day])
@@ -116,7 +120,7 @@ def _decide_denied_line(
             return _upheld("The claim does not carry the authorization number. Send a corrected claim.")
     if code.id == "27" and not store.get(Member, claim.member_id).covered_on(served):
         return _upheld("The member had no coverage on the date of service.")
-    if not requirements and code.id != "27":
+    if not requirements and on_file is None and code.id != "27":
         return _upheld(f"The claim was processed as billed. Reason {code.id} is not one that a dispute can change.")
     if missing := rules.missing_documents(requirements + _asked_for(appeal, line), sent, answers, day):
         told = [each for each in missing if each in requirements or not phone_fact(store, "pend", claim.member_id)]
