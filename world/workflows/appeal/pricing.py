@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from portalsim.world.coordination import is_medicaid
 from portalsim.world.schema import Member, Service
 from portalsim.world.store import Store
 
@@ -59,3 +60,16 @@ def pay_lines(
     for n in sorted(allowed):
         decided[n] = pay(store, claim, decided[n], allowed[n], decided)
     return decided
+
+
+def pay_as_secondary(store: Store, claim: Claim, line: ClaimLine, first: ClaimLine) -> ClaimLine:
+    """Return a line as a second payer pays it, given the line as the `first` decided it.
+
+    It pays the member's share, up to what its own contract allows. Medicaid counts the first payment toward that
+    limit. The office has a contract with both, so any of the share that is left is a contractual adjustment.
+    """
+    share, limit = min(first.share("PR"), line.charge), contract_price(store, claim, line).allowed
+    paid = min(share, max(0, limit - first.paid) if is_medicaid(store, claim.payer_id) else limit)
+    adjustments = [Adjustment(group="OA", reason="23", amount=line.charge - share)]
+    adjustments += [Adjustment(group="CO", reason="45", amount=share - paid)] * (paid < share)
+    return line.as_billed().model_copy(update={"paid": paid, "adjustments": adjustments, "unposted": ""})
