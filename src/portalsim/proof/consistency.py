@@ -13,6 +13,7 @@ from portalsim.world.store import Store
 from portalsim.world.values import age_on
 from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import Account, Claim
+from portalsim.world.workflows.dme.rows import EquipmentOrder
 
 _ONE_SEX = {"female": (("C51", "C58"), ("N70", "N98"), ("O00", "O9A")), "male": (("C60", "C63"), ("N40", "N53"))}
 """The ranges of diagnosis codes that occur in one sex only."""
@@ -44,6 +45,8 @@ def _date_faults(row: Any, patient: Patient | None, today: date) -> Iterator[str
         for earlier, later in pairwise(name for name in sequence.split() if days[name]):
             if days[earlier] > days[later]:
                 yield f"{later} comes before {earlier}"
+    if isinstance(row, EquipmentOrder) and not row.supplier_id and row.date < today:  # A sent one may be overdue.
+        yield "date comes before today"
 
 
 def _sum_faults(row: Any, world: Store) -> Iterator[str]:

@@ -48,7 +48,7 @@ class EquipmentOrder(WorkItem):
     table = "equipment_orders"
     indexes = ("queue status", "date id")
     identifiers = ("id",)
-    date_order = ("born ordered today date",)
+    date_order = ("born ordered today", "ordered date")
     recorded = WorkItem.recorded | {
         "supplier_id": "supplier",
         "supplier_number": "supplier's order number",
