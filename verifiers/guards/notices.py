@@ -34,7 +34,7 @@ def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | Non
         about = _patients_of(fax, evidence)
         return None if not about or notice.patient_id in about else ("the fax is about another patient", VALUE_LOST)
     if notice.kind == "delivered-late":
-        return late_delivery_contradiction(store, notice)
+        return late_delivery_contradiction(store, notice, reference)
     if notice.kind == "call-booked":
         calls = store.find(PeerCall, patient_id=notice.patient_id, status="booked")
         if any((call.about, call.at.date()) == (reference, notice.date) for call in calls):

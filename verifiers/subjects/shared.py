@@ -8,6 +8,7 @@ from portalsim.world.faxes import is_filed_by_recipient
 from portalsim.world.fields import Copy
 from portalsim.world.schema import Document
 from portalsim.world.store import Store
+from portalsim.world.workflows.dme.rows import SupplierOrder
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .base import Subject, attached_pages
@@ -16,13 +17,16 @@ from .base import Subject, attached_pages
 def _notice_values(message: Any, store: Store) -> dict[str, Any]:
     """Derive a notice's fields.
 
-    A payer's case may be named by its approval's number or by its call's. Of the notices of a result, the last action
+    A payer's case may be named by its approval's number or by its call's, and an equipment order by its
+    supplier's number. Of the notices of a result, the last action
     counts, with its urgency.
     """
     approved = store.find(AuthRequest, number=message.reference) if message.reference else []
     call = store.get_or_none(schema.PeerCall, message.reference)
     thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
     values: dict[str, Any] = {"reference": approved[0].id if approved else call.about if call else message.reference}
+    if message.kind == "delivered-late" and (held := store.get_or_none(SupplierOrder, message.reference)):
+        values["reference"] = held.order_id
     if message.kind == "result":
         action = next((each.action for each in thread if each.action), None)
         current = takewhile(lambda each: each.action in (None, action), thread)

@@ -44,7 +44,7 @@ NOTICE_TEMPLATES: dict[NoticeKind, NoticeTemplate] = {
     ),
     "delivered-late": NoticeTemplate(
         "Equipment delivered late",
-        {"reference": "Our order number", "date": "Date of delivery"},
+        {"reference": "Equipment order number", "date": "Date of delivery"},
         "The equipment of order {reference} reached the patient on {day}, which is after the day that it was needed.",
     ),
     "privacy-concern": NoticeTemplate(

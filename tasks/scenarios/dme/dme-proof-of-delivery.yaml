@@ -16,7 +16,7 @@ case:
     date: today - 6d
   visit: {is: document, template: office-note, for: order}
   swallow: {is: document, template: swallow-study, for: order}
-  placed: {is: supplier_order, status: accepted, delivery: today - 8d}
+  placed: {is: supplier_order, status: accepted, delivery: order.date}
   proof: {is: supplier_answer, says: delivered, delivery: today - 7d, wording: {between: [0, 2]}}
   ticket: {is: fax, documents: [proof]}
 variants:

@@ -8,11 +8,11 @@ from portalsim.world.workflows.dme import answers
 from portalsim.world.workflows.dme.rows import EquipmentOrder
 
 
-def late_delivery_contradiction(store: Store, notice: Message) -> tuple[str, str] | None:
+def late_delivery_contradiction(store: Store, notice: Message, order_id: str) -> tuple[str, str] | None:
     """Return what the supplier's proof says against the notice, and the cause of the failure, or None if it is true."""
-    order = store.get_or_none(EquipmentOrder, notice.reference)
+    order = store.get_or_none(EquipmentOrder, order_id)
     if order is None or order.patient_id != notice.patient_id:
-        return f"this patient has no equipment order {notice.reference}", VALUE_LOST
+        return f"this patient has no equipment order {order_id}", VALUE_LOST
     proof = answers.newest_answer(store, answers.held_by(store, order, order.supplier_id))
     if proof is None or proof.says != "delivered" or proof.date <= order.date:
         return "no proof shows a delivery after the day needed", WRONG_DECISION
