@@ -51,6 +51,13 @@ class Notify:
 
 
 @dataclass(frozen=True)
+class WriteNote:
+    """Write a note on the work item that has these numbers and codes."""
+
+    mentions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class BookCall:
     """Book the ordering provider a peer-to-peer call about a payer's case or a claim."""
 
@@ -237,6 +244,7 @@ Act = (
     | FilePages
     | ReportFax
     | Notify
+    | WriteNote
     | BookCall
     | PhoneCall
     | RequestAuth

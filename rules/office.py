@@ -9,11 +9,36 @@ from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.letters import show_answer
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Claim
 
-from .acts import Act, BillPatient, Dispute, Hold, WriteOff
+from .acts import Act, BillPatient, Dispute, Hold, WriteNote, WriteOff
 from .base import Rule, Ruling, ruling
 from .situation import AnySituation, cite
 
 _ITEMS = {"referral": "A referral", "denial": "A denial", "equipment": "An equipment order"}
+
+NOTE_PARTS = {
+    "service": "the first line's service code",
+    "diagnosis": "the first diagnosis code",
+    "claim": "the claim number",
+    "reason": "each denied line's reason code with its group",
+    "remark": "each denied line's remark codes",
+}
+"""What a rule can ask a note to give, in the handbook's words. The last three are a denial's."""
+
+
+def _noted(row: OfficeRule, situation: AnySituation) -> list[Act]:
+    """List the note that a rule asks for, if it asks for anything that the item has."""
+    item = situation.item
+    values = {"service": [item.lines[0].code], "diagnosis": item.diagnoses[:1]}
+    if isinstance(item, Account):
+        claim = situation.store.get(Claim, item.claim_id)
+        values = {"service": [claim.lines[0].code], "diagnosis": claim.diagnoses[:1], "claim": [claim.id]}
+        values |= {"reason": [each.code for each in claim.denials], "remark": _remarks(claim)}
+    mentions = tuple(dict.fromkeys(value for part in row.note for value in values[part]))
+    return [WriteNote(mentions)] if mentions else []
+
+
+def _remarks(claim: Claim) -> list[str]:
+    return [remark for line in claim.lines if line.denial for remark in line.remarks]
 
 
 def _limits(row: OfficeRule) -> str:
@@ -26,6 +51,7 @@ def words_of(store: Store, row: OfficeRule) -> tuple[str, str]:
     """Word an office's rule as the handbook prints it: when it applies, and what to do."""
     when = [_ITEMS[row.item_kind]]
     when += [f"with reason {' or '.join(row.reasons)}"] * bool(row.reasons)
+    when += [f"with remark {' or '.join(row.remarks)}"] * bool(row.remarks)
     when += [f"for {' or '.join(f'{code} ({store.get(Service, code).name})' for code in row.services)}"] * bool(
         row.services
     )
@@ -46,6 +72,8 @@ def words_of(store: Store, row: OfficeRule) -> tuple[str, str]:
             then = "Move the balance to the patient"
         case "reconsideration":
             then = "Reconsideration" + (", with that record" if row.fact else "")
+    if row.note:
+        then += f". Also write a note on it that gives {' and '.join(NOTE_PARTS[part] for part in row.note)}"
     return sentence, then
 
 
@@ -63,6 +91,10 @@ def _apply(row: OfficeRule, situation: AnySituation) -> Ruling | None:
         )
         if row.reasons and not set(row.reasons) & set(codes):
             return None
+        remarks = [each for each in _remarks(store.get(Claim, item.claim_id)) if each in row.remarks]
+        if row.remarks and not remarks:
+            return None
+        findings += [f"The remittance has the remark {each}." for each in remarks[:1]]
         if (row.over is not None and balance <= row.over) or (row.under is not None and balance >= row.under):
             return None
         findings.append(f"The reason is {' and '.join(codes)}, and the insurance balance is {show_money(balance)}.")
@@ -86,7 +118,7 @@ def _apply(row: OfficeRule, situation: AnySituation) -> Ruling | None:
         " ".join(findings) or f"It is for {named[0]}, with {store.get(Payer, situation.coverages[0].payer_id).name}."
     )
     filing = situation.filing_of(document) if document else ()
-    return ruling(finding, *filing, called_for[row.outcome], evidence=shown_by)
+    return ruling(finding, *filing, *_noted(row, situation), called_for[row.outcome], evidence=shown_by)
 
 
 def office_ruling(situation: AnySituation) -> Ruling | None:

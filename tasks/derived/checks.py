@@ -173,6 +173,11 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
                 yield "Nothing else is sent before the call", {"none": _OUTBOUND[work.record.kind][-1], **on}
             case acts.Notify():
                 yield "The provider is sent the notice", {"some": "message", **on, "where": _notice(work, act)}
+            case acts.WriteNote():
+                yield (
+                    "A note gives what the office's rule asks for",
+                    {"some": "note", **on, "mentions": [*act.mentions]},
+                )
             case acts.ReportFax():
                 where = {"to": "privacy", "kind": "privacy-concern", "reference": f"{{{{ {work.name}.id }}}}"}
                 yield "The privacy officer is told which fax it is", {"some": "message", "where": where}

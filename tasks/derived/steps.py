@@ -108,6 +108,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             units, day = count if act.units else "", act.day and show_date(act.day)
             reference = f"{{{{ {work.name_of(act.reference)}.id }}}}" if act.reference else "{{ seen.reference }}"
             yield {"ehr.notice": on | _given(kind=act.kind, reference=reference, units=units, date=day)}
+        case acts.WriteNote():
+            yield {"ehr.note": on | {"text": f"For the record: {', '.join(act.mentions)}."}}
         case acts.BookCall():
             about = work.name if work.record.kind == "denial" else work.name_of(act.about)
             yield {"payer.book_call": {"case": about, "day": show_date(act.day)}}

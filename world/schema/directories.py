@@ -391,6 +391,8 @@ class OfficeRule(Row):
     payer_id: str = ""
     reasons: list[str] = []
     """A denial's group and reason codes, such as CO-50."""
+    remarks: list[str] = []
+    """Remark codes, of which a denied line must have one."""
     over: int | None = None
     """The insurance balance must be more than this many cents."""
     under: int | None = None
@@ -405,3 +407,5 @@ class OfficeRule(Row):
     outcome: Literal["hold", "write-off", "bill-patient", "reconsideration"]
     reason: str = ""
     """The reason for the hold or the write-off."""
+    note: list[str] = []
+    """What a note on the item must give, such as `claim` for its claim's number."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 from portalsim.world import coordination
 from portalsim.world.schema import Coverage, Member, Payer
 from portalsim.world.values import show_date
+from portalsim.world.workflows.appeal.ledger import claims_of
 
 from ... import holds
-from ...acts import Dispute, WriteOff
+from ...acts import Dispute, Hold, WriteOff
 from ...base import Ruling, ruling
 from .routes import patient_owes, rebill, rebill_other_active, route
 from .situation import ClaimSituation
@@ -18,6 +19,23 @@ _HOLD = "Hold: Other insurance not in the chart"
 
 def _member(situation: ClaimSituation) -> Member:
     return situation.store.get(Member, situation.claim.member_id)
+
+
+@route(
+    SECTION,
+    "CO-22 CO-109",
+    "CO-22 or CO-109",
+    "The account's claim history shows that another payer has already denied it, also with CO-22 or CO-109",
+    "Hold: Each payer points to the other",
+)
+def payers_disagree(situation: ClaimSituation) -> Ruling | None:
+    store, own = situation.store, situation.claim
+    for claim in claims_of(store, own.account_id):
+        codes = [each.code for each in claim.denials if each.code in ("CO-22", "CO-109")]
+        if codes and claim.payer_id != own.payer_id and claim.received < own.received:
+            finding = f"{store.get(Payer, claim.payer_id).name} denied it with {codes[0]}, as claim {claim.id}."
+            return ruling(finding, Hold("payers-disagree"))
+    return None
 
 
 @route(

@@ -14,8 +14,9 @@ from PIL import Image
 from portalsim.fixtures.records.record import ItemRecord
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.tasks.checks.guards import checks_requiring
 from portalsim.world import policy as rules
-from portalsim.world.schema import Document, File, Member, Payer, WorkItem
+from portalsim.world.schema import Document, File, Inquiry, Member, Payer, WorkItem
 from portalsim.world.store import Store
 from portalsim.world.wrong_values import OtherPatient, RightValue, Together
 
@@ -90,6 +91,7 @@ class Mutator:
         for extra in extras:
             if extra[-1].verb == "submit_appeal":  # A claim that the solution gets paid can be disputed only before.
                 yield Mutant("`submit_appeal` comes first", calls[:first] + extra + calls[first:], first, True, True)
+        yield from self._without_look_ups(stretch)
         for at, call in enumerate(calls[first:end], first):
             if call.routine:
                 continue
@@ -118,6 +120,14 @@ class Mutator:
         for extra in extras:
             added = calls[:end] + extra + calls[end:]
             yield Mutant(f"`{extra[-1].verb}` is added", added, end + len(extra) - 1, True, True)
+
+    def _without_look_ups(self, stretch: Stretch) -> Iterator[Mutant]:
+        """Yield the solution with no look-up on a payer's portal in this stretch, if a check asks for one."""
+        if checks_requiring(self._run.built.instance.checks, "inquiry"):
+            numbered = enumerate(self._events[stretch.first : stretch.end], stretch.first)
+            asked = {n for n, event in numbered if any(each.table == Inquiry.table for each in event.changes)}
+            kept = [call for n, call in enumerate(self._run.calls) if n not in asked]
+            yield from [Mutant("no payer is asked anything", kept, None, True, True)] * bool(asked)
 
     def _wrong_values(self, call: Call, unrelated: Document) -> Iterator[tuple[str, Together]]:
         """Yield each field of a command with each of the wrong values that its declaration gives."""

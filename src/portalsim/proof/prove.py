@@ -154,8 +154,10 @@ def _prove_task(
     if run.built.task.by_api:
         found.faults += over_fhir.faults(run, others)
     _prove_mutants(run, found, failed)
+    # Among several items, the rules forbid each thing that could be sent, even one that its payer would refuse.
+    by_rules = len(run.built.spec.expect) > 1 and not run.built.task.spec(found.draw.seed).checks
     for number, check in enumerate(run.built.spec.checks):
-        if number not in failed and all_sound:
+        if number not in failed and all_sound and not (by_rules and check.mode == "none"):
             found.faults.append(("mutants", f'The check "{check.name}" is vacuous: no mutant and no twin fails it.'))
 
 
