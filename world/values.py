@@ -171,6 +171,15 @@ def age_on(born: date, day: date) -> int:
     return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
 
 
+def show_age(born: date, day: date) -> str:
+    """Word a person's age on a day: in years from 2, and before that in months or days, as in "17 months"."""
+    months = (day.year - born.year) * 12 + day.month - born.month - (day.day < born.day)
+    if months >= 24:
+        return f"{age_on(born, day)} years"
+    days = (day - born).days
+    return f"{months} months" if months >= 2 else "1 day" if days == 1 else f"{days} days"
+
+
 def as_list(value: Any) -> list[Any]:
     """Wrap a single value in a list, and return a list as it is."""
     return value if isinstance(value, list) else [value]

@@ -24,7 +24,7 @@ from portalsim.world.looks import Verbatim, look_of
 from portalsim.world.schema import MODIFIERS, TABLES, Event, Row
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import World
-from portalsim.world.values import MAX_CHARACTERS, age_on, show_date, show_moment, show_money
+from portalsim.world.values import MAX_CHARACTERS, age_on, show_age, show_date, show_moment, show_money
 
 from . import desk, looks, themes
 
@@ -210,7 +210,7 @@ def make_app(package: str) -> Flask:
     app.jinja_env.filters |= {"label": looks.label, "in_sentence": looks.in_sentence, "verbatim": Verbatim}
     app.jinja_env.globals |= {"theme": _theme, "look": looks.look, "any_order": looks.any_order}
     app.jinja_env.globals["columns"] = looks.columns
-    app.jinja_env.globals |= {"age_on": age_on, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
+    app.jinja_env.globals |= {"age_on": age_on, "show_age": show_age, "PLACES": PLACES, "MODIFIERS": MODIFIERS}
     app.jinja_env.globals |= {"without_token": without_token, "TOO_LARGE": _TOO_LARGE}
     app.jinja_env.globals["PLACE_CHOICES"] = {code: f"{code} {name}" for code, name in PLACES.items()}
     app.before_request(_start_request)

@@ -15,6 +15,7 @@ from portalsim.world.coordination import paying_order
 from portalsim.world.phone import calls
 from portalsim.world.schema import Desk, Document, Member, Patient, Payer, Problem, Result
 from portalsim.world.store import World
+from portalsim.world.values import show_age
 from portalsim.world.workflows.appeal.coverage_review import objections
 
 
@@ -57,6 +58,17 @@ def test_a_childs_chart_fits_its_age(shared, case, born, kilograms):
     assert max(days) <= shared.today
     (pulse,) = shared.find(Result, patient_id=patient.id, code="heart-rate")
     assert (int(pulse.value) > 110) == (kilograms < 10)
+
+
+def test_an_age_is_worded_in_days_months_or_years():
+    days = [date(2024, 2, 1), date(2024, 3, 30), date(2024, 3, 31), date(2026, 1, 30), date(2026, 1, 31)]
+    assert [show_age(date(2024, 1, 31), day) for day in days] == [
+        "1 day",
+        "59 days",
+        "2 months",
+        "23 months",
+        "2 years",
+    ]
 
 
 def test_the_background_has_children_and_adults_on_medicaid(shared):

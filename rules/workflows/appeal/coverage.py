@@ -71,7 +71,7 @@ def _order_of_plans(situation: ClaimSituation) -> str:
     "",
     "The payer is Medicaid or a parent's plan. Another coverage in the chart was active on that date, and pays before "
     'it under "Who pays first"',
-    "Rebill the coverage that pays first",
+    "Rebill the coverage that pays first, and no other. What it leaves is worked at the follow-up",
 )
 def another_pays_first(situation: ClaimSituation) -> Ruling | None:
     store, member, day = situation.store, _member(situation), situation.claim.date
