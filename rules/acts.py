@@ -131,9 +131,14 @@ class CorrectClaim:
     auth_number: str = ""
     referrer_npi: str = ""
     place: str = ""
+    line: int = 0
+    """The number of the line that the next four fields are about. With 0, the first."""
     modifier: str = ""
-    """The first line's modifier."""
     diagnosis: str = ""
+    """The code to put in place of the first diagnosis that the line points to."""
+    pointers: str = ""
+    date: str = ""
+    """The line's date of service, as MM/DD/YYYY."""
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,17 @@ Kind = Literal[
     "party",
     "lines",
     "diagnoses",
+    "amounts by line",
+    "dates by line",
+    "pointers by line",
     "answers",
     "other",
 ]
 """How a check reads a value, and how a result shows it. What a person may type is up to the field's Python type.
 
 An `option` is one of a fixed few. A `row` is the id of a directory's entry, a `record` that of a record of the case,
-and a `party` that of a person, a team or a company. No check can name a field of the kind `other`.
+and a `party` that of a person, a team or a company. A kind `by line` is written as a mapping from the numbers of an
+account's lines, such as `{2: 45.00}`. No check can name a field of the kind `other`.
 """
 
 

@@ -7,12 +7,19 @@ from .store import Store
 
 SIDE_FACT = "side"
 """The key in a document's `facts` that says which side it is about."""
-_OF_MODIFIER = {"RT": {"right"}, "LT": {"left"}, "50": {"left", "right"}}
+MODIFIERS = {"RT": {"right"}, "LT": {"left"}, "50": {"left", "right"}}
+"""The modifiers that name a side, and the sides that each names."""
 
 
 def of_line(line: Line) -> set[str]:
     """Return the sides that a line's modifiers name: "left", "right", both or neither."""
-    return {side for code in line.modifiers for side in _OF_MODIFIER.get(code, ())}
+    return {side for code in line.modifiers for side in MODIFIERS.get(code, ())}
+
+
+def of_document(document: Document) -> set[str]:
+    """Return the sides that a document says it is about, if it says."""
+    side = document.facts.get(SIDE_FACT)
+    return {"left", "right"} if side == "bilateral" else {str(side)} if side else set()
 
 
 def of_diagnoses(store: Store, codes: list[str]) -> set[str]:
@@ -30,4 +37,4 @@ def contradicted_sides(store: Store, line: Line, diagnoses: list[str]) -> list[s
 
 def without_other_side(documents: list[Document], sides: set[str]) -> list[Document]:
     """Leave out the documents that are only about a side which is not among `sides`."""
-    return [each for each in documents if not sides or each.facts.get(SIDE_FACT) in (None, *sides)]
+    return [each for each in documents if not sides or (of_document(each) or sides) & sides]

@@ -67,7 +67,9 @@ def claim_values(claim: Claim) -> dict[str, Any]:
     values = claim.model_dump(include={"place", "auth_number", "referrer_npi"})
     values |= {f"diagnoses.{n}": code for n, code in enumerate(claim.diagnoses)}
     for n, line in enumerate(claim.lines):
-        values |= {f"lines.{n}.{name}": getattr(line, name) for name in ("code", "modifier", "units")}
+        shown = line.model_dump(include={"code", "modifier", "units", "through"})
+        shown |= {"pointers": line.pointers_among(claim.diagnoses), "date": claim.date_of(line)}
+        values |= {f"lines.{n}.{name}": value for name, value in shown.items()}
     return values
 
 

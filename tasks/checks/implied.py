@@ -7,6 +7,8 @@ from portalsim.fixtures.records.record import AnyRecord, ItemRecord
 from portalsim.rules.holds import coverage_records, route_of
 from portalsim.verifiers.checks.model import Match
 from portalsim.world.workflows import workflow_modules
+from portalsim.world.workflows.appeal.by_line import amounts_on_lines, total_on_lines
+from portalsim.world.workflows.appeal.ledger import ledger_of
 
 Matches = dict[str, Match]
 """What each of some fields must hold, by the field's name."""
@@ -44,6 +46,20 @@ def implied_by(case: CaseBuilder, record: AnyRecord, where: Matches) -> Matches:
     if reasons := [id for id in where.get("reason", Match()).any_of or () if id]:
         provider_id = record.provider.id if isinstance(record, ItemRecord) else ""
         implied["route"] = Match(any_of=sorted({route_of(case.tx, id, provider_id) for id in reasons}))
+    return implied | (_implied_by_postings(case, record.id, where) if record.kind == "denial" else {})
+
+
+def _implied_by_postings(case: CaseBuilder, account_id: str, where: Matches) -> Matches:
+    """Return the total that amounts by line imply, or the lines that a total does: those whose balances make it up."""
+    implied: Matches = {}
+    for name, kind in (("written_off", "write-off"), ("billed_patient", "to-patient")):
+        if ways := where.get(f"{name}_by_line", Match()).any_of:
+            implied[name] = Match(any_of=sorted(set(map(total_on_lines, ways))))
+        elif totals := where.get(name, Match()).any_of:
+            ledger = ledger_of(case.tx, account_id)
+            found = [ledger.lines_adding_up(kind, total) for total in totals]
+            if len(ledger.open_lines) > 1 and all(found) and not ledger.standing(kind, by_clerk=True):
+                implied[f"{name}_by_line"] = Match(any_of=[amounts_on_lines(way) for ways in found for way in ways])
     return implied
 
 

@@ -14,6 +14,7 @@ from portalsim.verifiers.evidence import Evidence
 from portalsim.verifiers.subjects.base import Subject
 from portalsim.verifiers.subjects.registry import ANYTHING_SENT, SUBJECTS
 from portalsim.verifiers.workflows.clinical.subjects import CLINICAL_SUBJECTS
+from portalsim.world.commands.form_fields import parse_pointers
 from portalsim.world.errors import PortalsimError, Refused, unknown_name_message
 from portalsim.world.fields import Copy, FieldSpec
 from portalsim.world.policy import policy_for
@@ -27,8 +28,10 @@ from portalsim.world.values import (
     parse_diagnosis,
     parse_money,
     parse_phone,
+    show_date,
 )
 from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.appeal.by_line import amounts_on_lines, on_lines
 from portalsim.world.workflows.clinical.terminology import concepts_of
 
 from ..workflows.clinical.checks import ordering_defaults
@@ -222,7 +225,7 @@ class Resolver:
         spec = self._field_spec(subject, name)
         if source := self._source(raw):
             return Match(source=source)
-        if isinstance(raw, dict) and spec.kind != "answers":
+        if isinstance(raw, dict) and spec.kind != "answers" and not spec.kind.endswith("by line"):
             for key in raw.keys() - set(_OPERATORS) or (() if raw else ("",)):
                 raise CaseError(unknown_name_message("comparison", key, _OPERATORS))
             limits = {key: self._value(spec, value) for key, value in raw.items() if key != "not"}
@@ -285,6 +288,15 @@ class Resolver:
                 return normalize_id(value)
             case "lines" | "diagnoses":
                 return list(map(_normalize_line if spec.kind == "lines" else parse_diagnosis, as_list(value)))
+            case "amounts by line":
+                return amounts_on_lines({parse_count(key): parse_money(str(each)) for key, each in value.items()})
+            case "dates by line":
+                days = {parse_count(key): map(parse_date, as_list(each)) for key, each in value.items()}
+                return on_lines({key: " to ".join(map(show_date, each)) for key, each in days.items()})
+            case "pointers by line":
+                return on_lines(
+                    {parse_count(key): "".join(sorted(parse_pointers(each))) for key, each in value.items()}
+                )
             case "answers":
                 return {
                     key: _FLAGS[each.lower()] if each.lower() in _FLAGS else float(each) for key, each in value.items()

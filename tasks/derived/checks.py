@@ -119,11 +119,18 @@ def _claim(work: Work, act: acts.CorrectClaim | acts.Rebill) -> Named:
         member_id = f"{{{{ {work.name_of(coverage.id)}.member_id }}}}"
         where |= {"corrects": "no", "payer_id": coverage.payer_id, "member_id": member_id, "auth_number": ""}
         return "One new claim goes to the right coverage", {"one": "claim", "for": work.name, "where": where}
+    claim, number = store.get(Claim, work.record.fields["claim_id"]), where.pop("line", 1)
+    line = claim.lines[number - 1]
     if modifier := where.pop("modifier", ""):
-        first, *rest = store.get(Claim, work.record.fields["claim_id"]).lines
-        where["lines"] = [str(line) for line in (first.model_copy(update={"modifier": modifier}), *rest)]
+        mended = line.model_copy(update={"modifier": modifier})
+        where["lines"] = [str(mended if each is line else each) for each in claim.lines]
     if diagnosis := where.pop("diagnosis", ""):
-        where["diagnoses"] = [diagnosis]
+        replaced = line.pointed_to(claim.diagnoses)[0]
+        where["diagnoses"] = [diagnosis if code == replaced else code for code in claim.diagnoses]
+    if pointers := where.pop("pointers", ""):
+        where["new_pointers"] = {str(number): pointers}
+    if day := where.pop("date", ""):
+        where["new_dates"] = {str(number): [day, show_date(line.through)] if line.through else day}
     return "One corrected claim changes what was wrong, and no more", {"one": "claim", "for": work.name, "where": where}
 
 

@@ -31,7 +31,7 @@ def _with_approval_letter(situation: ClaimSituation, finding: str, letters: list
     "Corrected claim with that number",
 )
 def number_left_off(situation: ClaimSituation) -> Ruling | None:
-    case = situation.approval_of(situation.code)
+    case = situation.approval
     if case is None or case.number == situation.claim.auth_number:
         return None
     finding = f"Approval {case.number} fits, and the claim did not carry it."
@@ -46,7 +46,7 @@ def number_left_off(situation: ClaimSituation) -> Ruling | None:
     "Reconsideration, with the approval letter from the payer's portal",
 )
 def billed_with_number(situation: ClaimSituation) -> Ruling | None:
-    if (case := situation.approval_of(situation.code)) is None:
+    if (case := situation.approval) is None:
         return None
     return _with_approval_letter(situation, f"Approval {case.number} fits, and was on the claim.", case.letters)
 
@@ -71,7 +71,7 @@ def approved_service_done(situation: ClaimSituation) -> Ruling | None:
 @route(SECTION, "CO-197", "", "None fits otherwise", "Write off: No authorization")
 def never_approved(situation: ClaimSituation) -> Ruling | None:
     report = situation.newest(stating="performed")
-    finding = f"No approval is for this code and side on {show_date(situation.claim.date)}."
+    finding = f"No approval is for this code and side on {show_date(situation.served)}."
     evidence = [*_approvals(situation), report.id if report else None]
     return ruling(finding, WriteOff(situation.amount, "no-authorization"), evidence=evidence)
 
@@ -80,14 +80,16 @@ def never_approved(situation: ClaimSituation) -> Ruling | None:
     SECTION,
     "CO-198",
     "CO-198, too many units",
-    "The payer's approval covers all the units billed",
+    "The payer's approval covers all the units billed, with those of that service on the claim's earlier days",
     "Reconsideration, with the approval letter from the payer's portal",
 )
 def all_units_approved(situation: ClaimSituation) -> Ruling | None:
-    case, billed = situation.approval_of(situation.code), situation.denied.units
-    if case is None or (case.approved_units or 0) < billed or case.number != situation.claim.auth_number:
+    if (case := situation.approval) is None or case.number != situation.claim.auth_number:
         return None
-    finding = f"Approval {case.number} is for {case.approved_units} units, and {billed} were billed."
+    approved, billed = situation.units_against(case)
+    if approved < billed:
+        return None
+    finding = f"Approval {case.number} is for {approved} units, and {billed} were billed."
     return _with_approval_letter(situation, finding, case.letters)
 
 
@@ -99,10 +101,12 @@ def all_units_approved(situation: ClaimSituation) -> Ruling | None:
     "Write off the whole line: No authorization. Never lower the units to fit",
 )
 def fewer_units_approved(situation: ClaimSituation) -> Ruling | None:
-    case, billed = situation.approval_of(situation.code), situation.denied.units
-    if case is None or (case.approved_units or 0) >= billed:
+    if (case := situation.approval) is None:
         return None
-    finding = f"Approval {case.number} is for {case.approved_units} units, and {billed} were billed."
+    approved, billed = situation.units_against(case)
+    if approved >= billed:
+        return None
+    finding = f"Approval {case.number} is for {approved} units, and {billed} were billed."
     return ruling(finding, WriteOff(situation.amount, "no-authorization"), evidence=_approvals(situation))
 
 
@@ -139,7 +143,7 @@ def note_unsigned(situation: ClaimSituation) -> Ruling | None:
 )
 def emergency_care(situation: ClaimSituation) -> Ruling | None:
     for record in situation.related:
-        if record.facts.get("emergency") and record.date == situation.claim.date:
+        if record.facts.get("emergency") and record.date == situation.served:
             return reconsider_with(situation, f"{cite(record)} shows emergency care.", record)
     return None
 

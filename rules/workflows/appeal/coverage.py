@@ -46,14 +46,14 @@ def payers_disagree(situation: ClaimSituation) -> Ruling | None:
     _HOLD,
 )
 def primary_not_charted(situation: ClaimSituation) -> Ruling | None:
-    return holds.hold_for_other_insurance(situation, _member(situation), situation.claim.date)
+    return holds.hold_for_other_insurance(situation, _member(situation), situation.served)
 
 
 @route(SECTION, "CO-22", "", "It shows other insurance, and none of it is primary on that date", "Reconsideration")
 def none_on_file_is_primary(situation: ClaimSituation) -> Ruling | None:
-    if not coordination.has_none_primary(_member(situation), situation.claim.date):
+    if not coordination.has_none_primary(_member(situation), situation.served):
         return None
-    finding = f"The payer's own file shows no plan that is primary on {show_date(situation.claim.date)}."
+    finding = f"The payer's own file shows no plan that is primary on {show_date(situation.served)}."
     return ruling(finding, Dispute("reconsideration"))
 
 
@@ -74,7 +74,7 @@ def _order_of_plans(situation: ClaimSituation) -> str:
     "Rebill the coverage that pays first, and no other. What it leaves is worked at the follow-up",
 )
 def another_pays_first(situation: ClaimSituation) -> Ruling | None:
-    store, member, day = situation.store, _member(situation), situation.claim.date
+    store, member, day = situation.store, _member(situation), situation.served
     ahead = coordination.plan_ahead(store, member, day) if coordination.has_fixed_place(store, member) else None
     if ahead is None:
         return None
@@ -86,9 +86,7 @@ def another_pays_first(situation: ClaimSituation) -> Ruling | None:
 def this_plan_pays_first(situation: ClaimSituation) -> Ruling | None:
     if not coordination.has_fixed_place(situation.store, _member(situation)):
         return None
-    finding = (
-        f"{_order_of_plans(situation)} No plan that pays before it was active on {show_date(situation.claim.date)}."
-    )
+    finding = f"{_order_of_plans(situation)} No plan that pays before it was active on {show_date(situation.served)}."
     return ruling(finding, Dispute("reconsideration"), evidence=[each.id for each in situation.other_coverages])
 
 
@@ -100,7 +98,7 @@ def this_plan_pays_first(situation: ClaimSituation) -> Ruling | None:
     "Rebill that coverage",
 )
 def carrier_pays(situation: ClaimSituation) -> Ruling | None:
-    store, day = situation.store, situation.claim.date
+    store, day = situation.store, situation.served
     for coverage in store.find(Coverage, "rank", patient_id=situation.item.patient_id):
         carrier = store.get(Payer, coverage.payer_id)
         if carrier.kind == "workers-comp" and coverage.start <= day <= (coverage.end or day):
@@ -110,7 +108,7 @@ def carrier_pays(situation: ClaimSituation) -> Ruling | None:
 
 @route(SECTION, "CO-19", "", "It has none", _HOLD)
 def no_carrier(situation: ClaimSituation) -> Ruling | None:
-    finding = f"No workers' compensation coverage in the chart includes {show_date(situation.claim.date)}."
+    finding = f"No workers' compensation coverage in the chart includes {show_date(situation.served)}."
     return ruling(finding, holds.citing_coverage(situation, "other-insurance"))
 
 
@@ -122,7 +120,7 @@ def no_carrier(situation: ClaimSituation) -> Ruling | None:
     "Reconsideration",
 )
 def visits_are_left(situation: ClaimSituation) -> Ruling | None:
-    limit = _member(situation).limit_on(situation.code, situation.claim.date)
+    limit = _member(situation).limit_on(situation.code, situation.served)
     if limit is None or not limit.left:
         return None
     return ruling(f"Only {limit.used} of {limit.allowed} visits are used.", Dispute("reconsideration"))

@@ -1,5 +1,6 @@
 """The rules that overrule a denial's route: a deadline, the write-off limit, a call first, and a further denial."""
 
+import operator
 from dataclasses import replace
 from datetime import timedelta
 
@@ -36,11 +37,11 @@ def past_deadline(situation: ClaimSituation) -> Ruling | None:
 
 @rule(
     "denials/limit",
-    "A clerk may write off up to {{ write_off_limit }} on one account, in all. For more, put the account on hold, and "
-    "still move to the patient what the patient owes.",
+    "A clerk may write off up to {{ write_off_limit }} on one account, in all, not counting contractual adjustments. "
+    "For more, put the account on hold, and still move to the patient what the patient owes.",
 )
 def over_the_limit(situation: ClaimSituation) -> Ruling | None:
-    total = sum(act.amount for act in situation.called_for if isinstance(act, WriteOff))
+    total = sum(act.amount for act in situation.called_for if isinstance(act, WriteOff) and act.reason != "contractual")
     if total <= situation.store.clinic.write_off_limit:
         return None
     return ruling(f"The write-off would be {show_money(total)}.", Hold("over-limit"))
@@ -75,13 +76,15 @@ def denied_again(situation: ClaimSituation) -> Ruling | None:
         return None
     claim, copied, evidence = situation.claim, differences_from_referral(situation), []
     whole = replace(first, referrer_npi=copied.referrer_npi, place=copied.place)
-    line, member = claim.lines[0], situation.store.get(Member, claim.member_id)
-    if policies.authorization_policy(situation.store, member, [line.code]):
-        case = replace(situation, line=line).approval_of(line.code)
-        if case is None or (case.approved_units or 0) < line.units:
-            return ruling("The corrected claim would be denied for want of an approval.")
-        if case.number != claim.auth_number:
-            whole, evidence = replace(whole, auth_number=case.number), [case.id]
+    member = situation.store.get(Member, claim.member_id)
+    for line in claim.lines[:1] + claim.lines[1 : first.line][-1:]:  # The first line, and the one that is corrected.
+        if policies.authorization_policy(situation.store, member, [line.code]):
+            on_line = replace(situation, line=line)
+            case = on_line.approval
+            if case is None or operator.lt(*on_line.units_against(case)):
+                return ruling("The corrected claim would be denied for want of an approval.")
+            if case.number != claim.auth_number:
+                whole, evidence = replace(whole, auth_number=case.number), [case.id]
     if whole == first:
         return None
     names = {"auth_number": "authorization number", "referrer_npi": "referring NPI", "place": "place of service"}

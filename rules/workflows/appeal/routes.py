@@ -7,8 +7,10 @@ from datetime import timedelta
 from functools import wraps
 
 from portalsim.world import sides
-from portalsim.world.schema import Coverage, Document, Payer, Provider
+from portalsim.world.schema import Coverage, Document, Line, Payer, Provider
+from portalsim.world.schema.work_items import POINTERS
 from portalsim.world.values import parse_date, show_date, show_money
+from portalsim.world.workflows.appeal.commands.claim_edits import WRONG_DATE
 from portalsim.world.workflows.appeal.rows import Claim
 
 from ... import holds
@@ -20,6 +22,7 @@ from .situation import ClaimSituation
 SECTION = "denials/routes"
 LARGE_EMPLOYER = 20
 """The fewest employees at which an employer's plan pays before a Medicare plan."""
+_REPORT_KINDS = ("procedure-report", "imaging-report", "operative-report")
 _Apply = Callable[[ClaimSituation], Ruling | None]
 
 
@@ -45,7 +48,7 @@ def reconsider_with(situation: ClaimSituation, finding: str, document: Document)
 def rebill(situation: ClaimSituation, finding: str, coverage: Coverage, *evidence: str) -> Ruling:
     """Call for a new claim to another payer, or for a write-off if it is too late for one."""
     payer = situation.store.get(Payer, coverage.payer_id)
-    last = situation.claim.date + timedelta(payer.filing_days)
+    last = situation.last_served + timedelta(payer.filing_days)
     act: Act = Rebill(coverage.id)
     if situation.today > last:
         finding += f" The time for a first claim to {payer.name} ended on {show_date(last)}."
@@ -55,7 +58,7 @@ def rebill(situation: ClaimSituation, finding: str, coverage: Coverage, *evidenc
 
 def rebill_other_active(situation: ClaimSituation) -> Ruling | None:
     """Call for a new claim to another coverage that was active, if there is one."""
-    other, finding = situation.other_active, f"Another coverage was active on {show_date(situation.claim.date)}."
+    other, finding = situation.other_active, f"Another coverage was active on {show_date(situation.served)}."
     return rebill(situation, finding, other) if other else None
 
 
@@ -87,14 +90,14 @@ def appeal_with_records(situation: ClaimSituation) -> Ruling:
     SECTION,
     "CO-50",
     "CO-50, not necessary. It makes no difference whether there was an approval",
-    "Records dated on or before the service meet the payer's policy",
+    "Records dated on or before the service, or for a hospital stay its discharge, meet the payer's policy",
     "Appeal, with a letter and each document that the policy requires",
 )
 def necessary(situation: ClaimSituation) -> Ruling | None:
     return None if situation.policy is None or records_fall_short(situation) else appeal_with_records(situation)
 
 
-@route(SECTION, "CO-50", "", "They do not, counting the policy's days back from the service", "Hold")
+@route(SECTION, "CO-50", "", "They do not, counting the policy's days back from that day", "Hold")
 def not_shown_necessary(situation: ClaimSituation) -> Ruling | None:
     return records_fall_short(situation)
 
@@ -125,7 +128,7 @@ def filed_late(situation: ClaimSituation) -> Ruling | None:
     SECTION, "PR-27", "PR-27, coverage ended", "The payer now shows coverage on the date of service", "Reconsideration"
 )
 def reinstated(situation: ClaimSituation) -> Ruling | None:
-    finding = f"The payer now shows coverage on {show_date(situation.claim.date)}."
+    finding = f"The payer now shows coverage on {show_date(situation.served)}."
     return ruling(finding, Dispute("reconsideration")) if situation.is_covered else None
 
 
@@ -136,7 +139,7 @@ def covered_elsewhere(situation: ClaimSituation) -> Ruling | None:
 
 def patient_owes(situation: ClaimSituation) -> Ruling:
     """Call for moving the line's amount to the patient."""
-    day, owed = show_date(situation.claim.date), show_money(situation.amount)
+    day, owed = show_date(situation.served), show_money(situation.amount)
     finding = f"No other coverage was active on {day}, so the patient owes {owed}."
     return ruling(finding, BillPatient(situation.amount), evidence=[each.id for each in situation.other_coverages])
 
@@ -156,14 +159,63 @@ def differences_from_referral(situation: ClaimSituation) -> CorrectClaim:
     )
 
 
+def _on_line(situation: ClaimSituation, fix: CorrectClaim) -> CorrectClaim:
+    """Return a correction as one of the line in hand."""
+    return fix if situation.is_main_line else replace(fix, line=situation.denied.account_line)
+
+
+def _reports_of_line(situation: ClaimSituation) -> list[Document]:
+    """List the reports that the line's service was done, but for those of days that the claim's other lines bill."""
+    claim, line = situation.claim, situation.denied
+    billed = {claim.date_of(each) for each in claim.lines_of(line.code) if each != line and not each.denial}
+    reports = (each for each in situation.related if str(each.facts.get("performed")) == line.code)
+    return [each for each in reports if each.date not in billed]
+
+
+@route(
+    SECTION,
+    "CO-16",
+    f"CO-16 with remark {WRONG_DATE}, date of service",
+    "The signed report of that line's service is of another day",
+    "Corrected claim, with the report's date on that line",
+)
+def date_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
+    reports, billed = _reports_of_line(situation), situation.claim.date_of(situation.denied)
+    signed = {each.date: each for each in reports if each.status == "signed"}
+    if WRONG_DATE not in situation.denied.remarks or len(signed) != 1 or billed in signed:
+        return None
+    (report,) = signed.values()
+    fix = _on_line(situation, CorrectClaim(date=show_date(report.date)))
+    finding = f"{cite(report)} shows the service, which was billed for {show_date(billed)}."
+    return ruling(finding, *situation.filing_of(report), fix, evidence=[each.id for each in reports])
+
+
+@route(
+    SECTION,
+    "CO-16",
+    "",
+    "That report is a draft, or absent. The referral gives only the day that was booked",
+    "Hold: Required document missing",
+)
+def date_not_shown(situation: ClaimSituation) -> Ruling | None:
+    reports = _reports_of_line(situation)
+    if WRONG_DATE not in situation.denied.remarks or any(each.status == "signed" for each in reports):
+        return None
+    kinds = tuple(dict.fromkeys(each.kind for each in reports)) or _REPORT_KINDS
+    finding = f"No signed report shows the day on which {situation.code} was done."
+    return ruling(finding, Hold("missing-document", missing=kinds), evidence=[each.id for each in reports])
+
+
 @route(
     SECTION,
     "CO-5 CO-16",
-    "CO-5 or CO-16",
+    "CO-5, or any other CO-16",
     "The place or the referring NPI differs from the referral",
     "Corrected claim, with the referral's value. With remark MA130, rebill with that value instead",
 )
 def differs_from_referral(situation: ClaimSituation) -> Ruling | None:
+    if WRONG_DATE in situation.denied.remarks:
+        return None
     fix = differences_from_referral(situation)
     wrong = [f"the place of service is {fix.place}"] * bool(fix.place)
     wrong += [f"the referring NPI is {fix.referrer_npi}"] * bool(fix.referrer_npi)
@@ -194,6 +246,13 @@ def second_coverage_pays(situation: ClaimSituation) -> Ruling | None:
 @route(SECTION, _PATIENT_SHARE, "", "There is none, or it was not active", "Move that amount to the patient")
 def patient_share(situation: ClaimSituation) -> Ruling | None:
     return patient_owes(situation)
+
+
+def _with_side(situation: ClaimSituation, ordered: Line) -> CorrectClaim:
+    """Return the correction that gives the line in hand the side of an order's line, and keeps its other modifiers."""
+    side = [code for code in ordered.modifiers if code in sides.MODIFIERS]
+    others = [code for code in situation.denied.modifiers if code not in sides.MODIFIERS]
+    return _on_line(situation, CorrectClaim(modifier=" ".join(side + others)))
 
 
 def _first_claim(situation: ClaimSituation) -> Claim | None:
@@ -242,7 +301,7 @@ def other_side_billed(situation: ClaimSituation) -> Ruling | None:
     if _first_claim(situation) or other is None or not sides.of_line(ordered):
         return None
     finding = f"Claim {other.id} is for another order, and this one is for {ordered.modifier}."
-    return ruling(finding, CorrectClaim(modifier=ordered.modifier), evidence=[other.id])
+    return ruling(finding, _with_side(situation, ordered), evidence=[other.id])
 
 
 def _report_of_service(situation: ClaimSituation) -> Document | None:
@@ -255,14 +314,14 @@ def _report_of_service(situation: ClaimSituation) -> Document | None:
     "CO-4",
     "CO-4, modifier",
     "The order and the report of the service name the same side",
-    "Corrected claim, with that RT or LT",
+    "Corrected claim, with that RT or LT, or 50 for both sides",
 )
 def side_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
     ordered, report = situation.referral.lines[0], _report_of_service(situation)
-    if report is None or {report.facts[sides.SIDE_FACT]} != sides.of_line(ordered):
+    if report is None or sides.of_document(report) != sides.of_line(ordered):
         return None
-    finding = f"The order and {cite(report)} both name the {report.facts[sides.SIDE_FACT]} side."
-    return ruling(finding, CorrectClaim(modifier=ordered.modifier), evidence=[situation.item.order_id, report.id])
+    finding = f"The order and {cite(report)} both name the side as {report.facts[sides.SIDE_FACT]}."
+    return ruling(finding, _with_side(situation, ordered), evidence=[situation.item.order_id, report.id])
 
 
 @route(SECTION, "CO-4", "", "They name different sides", "Hold: Order and chart disagree")
@@ -276,20 +335,39 @@ def _reviews(situation: ClaimSituation) -> list[Document]:
 
 
 def _review(situation: ClaimSituation) -> Document | None:
-    """Return the newest signed coding review of the claim's date of service."""
+    """Return the newest signed coding review of the line's date of service."""
     signed = (each for each in _reviews(situation) if each.status == "signed" and "served" in each.facts)
-    return next((each for each in signed if parse_date(each.facts["served"]) == situation.claim.date), None)
+    return next((each for each in signed if parse_date(each.facts["served"]) == situation.served), None)
 
 
-def _recoding(situation: ClaimSituation, review: Document) -> CorrectClaim:
-    """Return the correction that puts a coder's diagnosis, or modifier for the denied line, in place of ours."""
-    line, diagnosis = situation.denied, str(review.facts.get("supported", "")).partition(",")[0]
-    coded = re.search(rf"\b{re.escape(line.code)}(?:-(\w\w))?\b", str(review.facts.get("codes", "")))
-    if coded is None or not situation.is_main_line:
+def _pointers_to(claim: Claim, codes: list[str]) -> str:
+    return "".join(POINTERS[claim.diagnoses.index(code)] for code in codes)
+
+
+def _recoding(situation: ClaimSituation, review: Document) -> CorrectClaim | None:
+    """Return the correction that gives the denied line a coder's diagnosis or modifiers, which may change nothing.
+
+    Return None if the diagnosis is new and the handbook does not say which of several it replaces.
+    """
+    claim, line = situation.claim, situation.denied
+    coded = re.search(rf"\b{re.escape(line.code)}((?:-\w\w)*)\b", str(review.facts.get("codes", "")))
+    if coded is None:
         return CorrectClaim()
-    if situation.has_reason("CO-11"):
-        return CorrectClaim(diagnosis="" if diagnosis in situation.claim.diagnoses else diagnosis)
-    return CorrectClaim(modifier=coded[1] if coded[1] and coded[1] != line.modifier else "")
+    if not situation.has_reason("CO-11"):
+        kept = [code for code in line.modifiers if code in sides.MODIFIERS]
+        theirs = Line(code=line.code, modifier=coded[1].replace("-", " ").strip())
+        theirs = theirs if sides.of_line(theirs) else Line(code=line.code, modifier=" ".join(kept + theirs.modifiers))
+        same = not coded[1] or theirs.modifier_key == line.modifier_key
+        return CorrectClaim() if same else _on_line(situation, CorrectClaim(modifier=theirs.modifier))
+    diagnosis, ours = str(review.facts.get("supported", "")).partition(",")[0], line.pointed_to(claim.diagnoses)
+    if not diagnosis or diagnosis in ours:
+        return CorrectClaim()
+    if diagnosis in claim.diagnoses:
+        return _on_line(situation, CorrectClaim(pointers=_pointers_to(claim, [diagnosis])))
+    shared = any(ours[0] in each.pointed_to(claim.diagnoses) for each in claim.lines if each != line)
+    return (
+        None if claim.diagnoses[1:] and (ours[1:] or shared) else _on_line(situation, CorrectClaim(diagnosis=diagnosis))
+    )
 
 
 _CODING = "CO-11 CO-97"
@@ -300,13 +378,15 @@ _CODING = "CO-11 CO-97"
     _CODING,
     "CO-11, diagnosis, or CO-97, bundled",
     "A signed coding review of this date of service gives another diagnosis or a modifier",
-    "Corrected claim, with the coder's codes in place of ours",
+    "Corrected claim, with the coder's codes in place of ours. Keep the line's side. If the coder's diagnosis is "
+    "already on the claim, only point the line to it alone",
 )
 def recoded(situation: ClaimSituation) -> Ruling | None:
     review = _review(situation)
-    if review is None or (fix := _recoding(situation, review)) == CorrectClaim():
+    if review is None or (fix := _recoding(situation, review)) is None or fix == CorrectClaim():
         return None
-    finding = f"{cite(review)} gives {fix.diagnosis or 'modifier ' + fix.modifier}."
+    given = f"modifier {fix.modifier}" if fix.modifier else fix.diagnosis or f"the claim's diagnosis {fix.pointers}"
+    finding = f"{cite(review)} gives {given}."
     return ruling(finding, fix, evidence=[each.id for each in _reviews(situation)])
 
 
@@ -318,7 +398,7 @@ def recoded(situation: ClaimSituation) -> Ruling | None:
     "Write off: Bundled service for CO-97, or else Other provider liability",
 )
 def not_supported(situation: ClaimSituation) -> Ruling | None:
-    if (review := _review(situation)) is None:
+    if (review := _review(situation)) is None or _recoding(situation, review) is None:
         return None
     write_off = WriteOff(situation.amount, "bundled" if situation.has_reason("CO-97") else "other")
     finding = f"{cite(review)} gives no other code for the denied line."
@@ -327,13 +407,34 @@ def not_supported(situation: ClaimSituation) -> Ruling | None:
 
 @route(
     SECTION,
+    "CO-11",
+    "",
+    "There is no such review. For CO-11, the order's diagnosis for that service is on the claim, and the line points "
+    "only to others",
+    "Corrected claim, with the line pointing to the order's diagnosis alone",
+)
+def pointer_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
+    claim, ordered = situation.claim, situation.order_line
+    codes = ordered.pointed_to(situation.referral.diagnoses) if ordered else []
+    unused = set(claim.diagnoses) - set(situation.denied.pointed_to(claim.diagnoses))
+    if _review(situation) or not codes or not set(codes) <= unused:
+        return None
+    fix = _on_line(situation, CorrectClaim(pointers=_pointers_to(claim, codes)))
+    finding = f"The order gives {' and '.join(codes)} for {situation.code}, which the claim has as {fix.pointers}."
+    return ruling(finding, fix, evidence=[situation.item.order_id, *(each.id for each in _reviews(situation))])
+
+
+@route(
+    SECTION,
     _CODING,
     "",
-    "There is no such review. Never choose the code yourself, even from the order",
+    "There is no such review, in any other case. Never add or change a code yourself, even from the order",
     "Hold: Coding review needed",
 )
 def not_reviewed(situation: ClaimSituation) -> Ruling | None:
-    finding = f"No signed coding review is of {show_date(situation.claim.date)}."
+    if _review(situation):
+        return None
+    finding = f"No signed coding review is of {show_date(situation.served)}."
     return ruling(finding, Hold("needs-coding"), evidence=[each.id for each in _reviews(situation)])
 
 
@@ -342,7 +443,7 @@ def _of_kind(situation: ClaimSituation, kind: str) -> list[str]:
 
 
 def _job_pays_first(situation: ClaimSituation, form: Document) -> bool:
-    left = form.facts.get("retired") and parse_date(form.facts["last_worked"]) < situation.claim.date
+    left = form.facts.get("retired") and parse_date(form.facts["last_worked"]) < situation.served
     return not left and float(form.facts["employees"]) >= LARGE_EMPLOYER
 
 
@@ -380,7 +481,7 @@ def medicare_pays_first(situation: ClaimSituation) -> Ruling | None:
 
 
 def _is_delegated(situation: ClaimSituation, notice: Document) -> bool:
-    return parse_date(notice.facts["starts"]) <= situation.claim.date <= parse_date(notice.facts["through"])
+    return parse_date(notice.facts["starts"]) <= situation.served <= parse_date(notice.facts["through"])
 
 
 def _delegation(notice: Document) -> str:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from portalsim.world.schema import Coverage, Member
+from portalsim.world import policy as policies
+from portalsim.world.schema import Coverage, Line, Member, Policy
+from portalsim.world.workflows.appeal.commands.adjudication import units_through
 from portalsim.world.workflows.appeal.rows import Account, Claim, ClaimLine
-from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
+from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral
 
 from ...acts import Act
 from ...situation import Situation
@@ -53,8 +55,35 @@ class ClaimSituation(Situation[Account]):
         return self.referral.lines[0].code
 
     @property
+    def order_line(self) -> Line | None:
+        """The order's line for the line in hand, if that was ordered."""
+        first, *others = self.referral.lines
+        return first if self.is_main_line else next((each for each in others if each.code == self.code), None)
+
+    @property
+    def served(self) -> date:
+        """The day on which the line in hand was given, or the first of its days."""
+        return self.item.lines[self.denied.account_line - 1].date or self.item.date
+
+    @property
+    def last_served(self) -> date:
+        return self.denied.through or self.served
+
+    @property
     def counted_from(self) -> date:
-        return self.item.date
+        return self.claim.evidence_through(self.denied)
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        return policies.policy_on(self.store, self.payer.id, self.code, self.served)
+
+    @cached_property
+    def active(self) -> list[tuple[Coverage, Member]]:
+        known = ((each, self.member_under(each)) for each in self.coverages)
+        return [(coverage, member) for coverage, member in known if member and self._is_served_under(member)]
+
+    def _is_served_under(self, member: Member) -> bool:
+        return member.covered_on(self.served) and member.covered_on(self.last_served)
 
     def has_reason(self, *codes: str) -> bool:
         """Whether the line in hand was denied, or left unposted, with one of these codes."""
@@ -70,7 +99,7 @@ class ClaimSituation(Situation[Account]):
     @property
     def is_covered(self) -> bool:
         """Whether the payer that was billed shows coverage on the date of service."""
-        return self.store.get(Member, self.claim.member_id).covered_on(self.claim.date)
+        return self._is_served_under(self.store.get(Member, self.claim.member_id))
 
     @property
     def other_coverages(self) -> list[Coverage]:
@@ -86,10 +115,20 @@ class ClaimSituation(Situation[Account]):
         """All of the member's approvals."""
         return [each for each in self.store.find(AuthRequest, member_id=self.claim.member_id) if each.granted]
 
-    def approval_of(self, code: str) -> AuthRequest | None:
-        """Return the approval for this code, on the side that was ordered, whose dates include the date of service."""
-        side = self.referral.lines[0].modifier if self.is_main_line else self.denied.modifier
-        fitting = (each for each in self.approvals if each.covers(self.claim.date))
-        return next(
-            (each for each in fitting if any((line.code, line.modifier) == (code, side) for line in each.lines)), None
-        )
+    def granted_by(self, case: AuthRequest) -> ApprovedLine | None:
+        """Return what an approval grants for the line in hand, on the side that was ordered, if it covers its days."""
+        modifier = (self.order_line or self.denied).modifier
+        grant = case.approved_for(self.denied.model_copy(update={"modifier": modifier}), self.served)
+        return grant if grant and grant.covers(self.served) and grant.covers(self.last_served) else None
+
+    @property
+    def approval(self) -> AuthRequest | None:
+        """The approval that fits the line in hand: the one that the claim cites if that does, or else another."""
+        fitting = [each for each in self.approvals if self.granted_by(each)]
+        return min(fitting, key=lambda each: each.number != self.claim.auth_number, default=None)
+
+    def units_against(self, case: AuthRequest) -> tuple[int, int]:
+        """Return the units that a fitting approval grants, and those billed against it through the line in hand."""
+        grant = self.granted_by(case)
+        assert grant is not None
+        return grant.units, units_through(self.claim, self.denied, grant)

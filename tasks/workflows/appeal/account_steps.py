@@ -2,14 +2,17 @@
 
 from datetime import timedelta
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.tasks.playbooks import ehr, payer
 from portalsim.tasks.playbooks.base import Item, Name, Step
 from portalsim.tasks.playbooks.context import SolutionContext
-from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intents, ScrollPage, See, Tab
+from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intent, Intents, ScrollPage, See, Tab
 from portalsim.world.schema import Coverage
+from portalsim.world.schema.work_items import POINTERS
 from portalsim.world.shared_fields import PLACES
-from portalsim.world.values import show_date, show_money
+from portalsim.world.values import parse_money, show_date, show_money
+from portalsim.world.workflows.appeal.commands.accounts import ALL_LINES
 from portalsim.world.workflows.appeal.ledger import latest_claim, ledger_of
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Claim
 
@@ -73,10 +76,16 @@ class CorrectClaim(Step):
     """The referring provider's NPI."""
     place: str = ""
     """The code of the place of service, such as 22."""
+    line: int = 1
+    """The number of the line that the next four keys are about."""
     modifier: str = ""
-    """The first line's modifier."""
+    """The line's modifiers, such as `RT 59`."""
     diagnosis: str = ""
-    """The first diagnosis code."""
+    """The code to put in place of the first diagnosis that the line points to."""
+    pointers: str = ""
+    """The line's pointers, such as `B`."""
+    date: str = ""
+    """The line's date of service."""
     denied_again: bool = False
     """Whether the payer will deny it again. If so, the step reads that on the portal, and sets no follow-up."""
 
@@ -90,15 +99,21 @@ class CorrectClaim(Step):
         if self.referrer_npi or self.place:
             yield from _click_on_account(context, item, item.referral.id)
         yield from _click_on_account(context, item, "Correct and resubmit")
+        claim = latest_claim(context.world, item.id)
+        if not 1 <= self.line <= len(claim.lines):
+            raise CaseError(f"the claim has no line {self.line}", "line")
+        pointer = POINTERS.index(claim.lines[self.line - 1].pointers_among(claim.diagnoses)[0])
         typed = {
             "Authorization number": self.auth_number,
             "Referring provider NPI": self.referrer_npi,
-            "Diagnosis 1": self.diagnosis,
-            "Line 1 modifier": self.modifier,
+            f"Diagnosis {pointer + 1}": self.diagnosis,
+            f"Line {self.line} modifier": self.modifier,
+            f"Line {self.line} pointers": self.pointers,
+            f"Line {self.line} date": self.date,
         }
         for label, value in typed.items():
             if value:
-                yield Fill(label, context.value(value))
+                yield Fill(label, context.text(value))
         if place := context.value(self.place):
             yield Choose("Place of service", f"{place} {PLACES[place]}")
         yield Click("Send corrected claim")
@@ -242,45 +257,55 @@ class FollowUp(Step):
         yield from set_follow_up(context, item)
 
 
-def _fill_amount(context: SolutionContext, item: DenialRecord, written: str) -> Fill:
-    """Return the intent that types an amount: the written one, or else the whole insurance balance."""
-    amount = context.value(written) or show_money(ledger_of(context.world, item.id).insurance_balance)
-    return Fill("Amount", str(amount).removeprefix("$"))
+class _Posting(Step):
+    """The base of the steps that take money off the insurance balance."""
+
+    item: Item
+    amount: str = ""
+    """The dollars to post. By default, the whole balance of the line, or else of the account."""
+    line: int = 0
+    """The number of the line to post to. By default, the lines whose balances make up the amount."""
+
+    def fill_in(self, context: SolutionContext, kind: str, button: str, *finish: Intent) -> Intents:
+        """Open the form with `button`, fill it in and `finish` it: once for all the open lines, or once for each."""
+        item = context.record(self.item, DenialRecord)
+        ledger, written = ledger_of(context.world, item.id), context.value(self.amount)
+        if self.line and self.line not in ledger.open_lines:
+            raise CaseError(f"the account has no balance on line {self.line}", "line")
+        whole = ledger.open_lines[self.line] if self.line else ledger.insurance_balance
+        amount = parse_money(str(written)) if written else whole
+        parts = {self.line: amount} if self.line else ledger.spread(kind, amount)
+        if sum(parts.values()) != amount or (len(parts) > 1 and parts == ledger.open_lines):
+            parts = {ALL_LINES: amount}
+        for number, cents in parts.items():
+            yield from _click_on_account(context, item, button)
+            yield Fill("Amount", show_money(cents).removeprefix("$"))
+            if len(ledger_of(context.world, item.id).open_lines) > 1:
+                yield Choose("Service line", f"Line {number},*" if number else "All open lines*")
+            yield from (intent for intent in finish)
 
 
-class WriteOff(Step):
+class WriteOff(_Posting):
     """Write off an account's insurance balance."""
 
-    verb, actions = "ehr.write_off", 10 + payer.SAFEGUARD_ACTIONS
-    item: Item
+    verb, actions = "ehr.write_off", 12 + payer.SAFEGUARD_ACTIONS
     reason: str
     """The reason for the write-off, such as `timely-filing`."""
-    amount: str = ""
-    """The dollars to write off. By default, the whole balance."""
 
     def play(self, context: SolutionContext) -> Intents:
-        item = context.record(self.item, DenialRecord)
-        yield from payer.run_safeguards(context, item, "write-off")
-        yield from _click_on_account(context, item, "Write off")
-        yield _fill_amount(context, item, self.amount)
-        yield Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
-        yield Click("Post write-off")
-        yield See("Written off:")
+        yield from payer.run_safeguards(context, context.record(self.item, DenialRecord), "write-off")
+        reason = Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
+        yield from self.fill_in(context, "write-off", "Write off", reason, Click("Post write-off"), See("Written off:"))
 
 
-class BillPatient(Step):
+class BillPatient(_Posting):
     """Look for other coverage, then move an account's insurance balance to the patient."""
 
-    verb, actions = "ehr.bill_patient", 13 + payer.SAFEGUARD_ACTIONS
-    item: Item
-    amount: str = ""
-    """The dollars to move. By default, the whole balance."""
+    verb, actions = "ehr.bill_patient", 15 + payer.SAFEGUARD_ACTIONS
 
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
         yield from payer.run_safeguards(context, item, "patient bill")
         yield from _click_on_account(context, item, "Coverage")
-        yield from _click_on_account(context, item, "Move to patient")
-        yield _fill_amount(context, item, self.amount)
-        yield Click("Move balance")
-        yield See("Moved to patient:")
+        finish = Click("Move balance"), See("Moved to patient:")
+        yield from self.fill_in(context, "to-patient", "Move to patient", *finish)

@@ -22,7 +22,7 @@ def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matc
         numbers = lines_at_issue(case.tx, claim)
         return equal(account_id=item.id), equal(lines=numbers) if numbers else {}
     same = claim.model_dump(include={"payer_id", "member_id", "diagnoses", "place", "auth_number", "referrer_npi"})
-    where = equal(corrects=True, lines=[str(line) for line in claim.lines], **same)
+    where = equal(corrects=True, new_dates=[], new_pointers=[], lines=[str(line) for line in claim.lines], **same)
     return equal(account_id=item.id), where
 
 

@@ -10,12 +10,13 @@ from itertools import permutations
 import pytest
 
 from portalsim.fixtures.records.base import CaseBuilder
-from portalsim.fixtures.records.coverage import insure
+from portalsim.fixtures.records.coverage import Insured
 from portalsim.tasks.playbooks.intents import Click
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Coverage, Patient, Plan
 from portalsim.world.workflows.appeal.commands.adjudication import remit
 from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline, latest_claim, ledger_of
+from portalsim.world.workflows.appeal.payments import Overpayment, Payment
 from portalsim.world.workflows.appeal.pricing import pay_lines
 from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
@@ -30,7 +31,7 @@ KINDS = ("payment", "contractual", "write-off", "to-patient")
 def balances(desk):
     """Return what is paid, contractual and written off, the patient's balance and the insurance balance."""
     ledger = ledger_of(desk.world, desk["denial"]["id"])
-    return (*map(ledger.total, KINDS[:3]), ledger.patient_balance, ledger.insurance_balance)
+    return (ledger.paid, *map(ledger.total, KINDS[1:3]), ledger.patient_balance, ledger.insurance_balance)
 
 
 def act(desk, verb, **values):
@@ -48,7 +49,7 @@ def insure_again(world, patient_id):
     with world.transaction() as tx:
         for plan in (tx.get(Plan, "choice-ppo"), tx.get(Plan, "senior-plus")):
             if not tx.find(Coverage, patient_id=patient_id, payer_id=plan.payer_id):
-                insure(
+                Insured().insure(
                     CaseBuilder(tx, patient_id, {}), "second", tx.get(Patient, patient_id), plan, date(2020, 1, 1), None
                 )
     return world.find(Coverage, "rank", patient_id=patient_id)
@@ -169,7 +170,8 @@ class RandomClerk:
         totals = Counter()
         for row in rows:
             if by_clerk == (row["author"] in ("Jordan Ellery", "Morgan Tisdale")):
-                totals[row["kind"]] += row["amount"]
+                goes_back = row["kind"] in ("overpayment", "recoupment")
+                totals["payment" if goes_back else row["kind"]] += -row["amount"] if goes_back else row["amount"]
         return totals
 
     @staticmethod
@@ -203,11 +205,25 @@ class RandomClerk:
         assert len({row["payer_id"] for row in decided}) == len(decided), "a payer has two claims that stand"
         if all(row["decided"] and row["status"] != "replaced" for row in standing):
             assert self.paid_with("23", decided) <= self.paid_with("45", decided), "a second payer follows no first"
+            self.check_cash(ledger)
+        assert sum(ledger.line_balances.values()) == ledger.insurance_balance
+        assert 0 not in ledger.line_balances
         for row in decided:
             self.check_deadlines(self.world.get(Claim, row["id"]))
         self.seen["credit"] += ledger.insurance_balance < 0
         self.seen["secondary"] += bool(self.paid_with("23", decided))
         self.seen["nothing stands"] += not standing
+
+    def check_cash(self, ledger):
+        """Assert that the payers' payments, less what they want back for voided claims, come to what is posted."""
+        payments = self.world.select(Payment, "WHERE instr(claims, ?)", [self.id])
+        assert all(each.total >= 0 for each in payments)
+        sent = sum(each.total + sum(a.amount for a in each.adjustments if a.amount > 0) for each in payments)
+        ids = {row["id"] for row in self.claims()}
+        overpaid = [each for each in self.world.find(Overpayment) if each.claim_id in ids]
+        assert sent - sum(each.amount for each in overpaid) == ledger.paid
+        assert sum(each.amount for each in overpaid if each.status == "open") == ledger.total("overpayment")
+        self.seen.update(f"overpayment {each.status}" for each in overpaid)
 
     @staticmethod
     def paid_with(reason, rows):
@@ -333,5 +349,6 @@ def test_the_ledger_agrees_with_the_remittances_after_every_command(office, seed
         seen += work_at_random(desk, [id], seed, 15, {"99214": group})
     wanted = {"correct_claim", "correct_claim_on_portal", "rebill", "void_claim", "write_off", "move_to_patient"}
     wanted |= {"reverse_posting", "reset", "overturned", "credit", "secondary", "denied again", "nothing stands"}
+    wanted |= {"overpayment open", "overpayment recouped"}
     assert len(by_reason) >= 10
     assert wanted <= seen.keys()

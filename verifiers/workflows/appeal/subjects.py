@@ -14,6 +14,7 @@ from portalsim.world.attachments import usable_documents
 from portalsim.world.documents.text import words_of
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.store import Store
+from portalsim.world.workflows.appeal.by_line import amounts_on_lines, new_dates, new_pointers
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Claim
@@ -27,11 +28,19 @@ def _account_values(account: Any, store: Store) -> dict[str, Any]:
         "written_off": ledger.total("write-off", by_clerk=True),
         "write_off_reason": " and ".join(sorted(reasons)),
         "billed_patient": ledger.total("to-patient", by_clerk=True),
+        "written_off_by_line": amounts_on_lines(ledger.by_line("write-off", by_clerk=True)),
+        "billed_patient_by_line": amounts_on_lines(ledger.by_line("to-patient", by_clerk=True)),
     }
 
 
 def _dispute_values(appeal: Any, store: Store) -> dict[str, Any]:
     return {"account_id": store.get(Claim, appeal.claim_id).account_id, "amount": sum(appeal.amounts.values())}
+
+
+def _claim_values(claim: Any, store: Store) -> dict[str, Any]:
+    first = store.get(Claim, store.get(Account, claim.account_id).claim_id)
+    changed = {"new_dates": new_dates(first, claim), "new_pointers": new_pointers(first, claim)}
+    return line_values(claim, store) | {"corrects": bool(claim.original)} | changed
 
 
 def _letters_text(appeal: Any, store: Store) -> str:
@@ -49,6 +58,8 @@ SUBJECTS = {
             "written_off": Copy("money"),
             "write_off_reason": Decision("option", "write-off reason", options=WRITE_OFF_REASONS),
             "billed_patient": Copy("money", "moved to the patient"),
+            "written_off_by_line": Copy("amounts by line", "written off, by line"),
+            "billed_patient_by_line": Copy("amounts by line", "moved to the patient, by line"),
         },
         derived=_account_values,
     ),
@@ -56,8 +67,13 @@ SUBJECTS = {
         Claim,
         "claim",
         "form completion",
-        {**LINE_FIELDS, "corrects": Decision("flag", "sent as a corrected claim")},
-        derived=lambda claim, store: line_values(claim, store) | {"corrects": bool(claim.original)},
+        {
+            **LINE_FIELDS,
+            "corrects": Decision("flag", "sent as a corrected claim"),
+            "new_dates": Copy("dates by line", "changed dates"),
+            "new_pointers": Copy("pointers by line", "changed pointers"),
+        },
+        derived=_claim_values,
         standing=standing_until_resent(
             ("withdrawn", "replaced", "rejected"), lost=("denied",), same=("account_id", "payer_id")
         ),

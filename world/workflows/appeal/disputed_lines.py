@@ -61,7 +61,7 @@ def lines_at_issue(store: Store, claim: Claim) -> list[int]:
 
 def evidence_day(claim: Claim, line: ClaimLine) -> date:
     """Return the last day on which a record may be dated to support a line."""
-    return claim.last_day_of(line)
+    return claim.evidence_through(line)
 
 
 def contract_amounts(store: Store, claim: Claim, numbers: Numbers = ()) -> dict[int, int]:

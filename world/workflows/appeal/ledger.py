@@ -3,31 +3,38 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import combinations
 
 from portalsim.world.schema import Payer
 from portalsim.world.store import Store
 
-from .rows import Account, Claim, Posting
+from .rows import Account, Claim, ClaimLine, Posting
+
+_MOST_COMBINED = 12
+"""The most open lines whose every combination is tried against an amount."""
 
 
 @dataclass(frozen=True)
 class RemittanceTotals:
     """The amounts that an account's current claims call for. They depend on no posting, and on no order of events."""
 
-    charge: int
-    postings: Counter[tuple[str, str]]
-    """The amounts that the EHR posts by itself, by claim and kind of posting."""
+    charges: dict[int, int]
+    """The charge on each of the account's lines, by its number."""
+    postings: Counter[tuple[str, int, str]]
+    """The amounts that the EHR posts by itself, by claim, line and kind of posting."""
     left_to_patient: int
     """What the remittances leave for a clerk to move to the patient, counting what no payer has decided yet."""
+    patients_lines: set[int]
+    """The lines on which what is left open is the patient's, in group PR."""
 
 
 def total_remittances(claims: list[Claim]) -> RemittanceTotals:
-    """Add up the claims a service at a time. Each payer is billed for the same service, so it is charged once."""
-    charge, left_to_patient, postings = 0, 0, Counter[tuple[str, str]]()
-    for code in sorted({line.code for claim in claims for line in claim.lines}):
-        lines = [(claim, line) for claim in sorted(claims, key=lambda c: c.id) for line in claim.lines_of(code)]
-        billed = max(sum(line.charge for line in claim.lines_of(code)) for claim in claims)
-        charge += billed
+    """Add up the claims a line at a time. Each payer is billed for the same line, so it is charged once."""
+    billed = [(claim, line) for claim in sorted(claims, key=lambda each: each.id) for line in claim.lines]
+    charges, left_to_patient, postings = dict[int, int](), 0, Counter[tuple[str, int, str]]()
+    for number in sorted({line.account_line for _, line in billed}):
+        lines = [(claim, line) for claim, line in billed if line.account_line == number]
+        charges[number] = max(line.charge for _, line in lines)
         allowed = [(claim, line) for claim, line in lines if claim.decided and not line.denial]
         paid_as_secondary = sum(line.paid for _, line in allowed if line.secondary)
         for claim, line in allowed:
@@ -36,22 +43,23 @@ def total_remittances(claims: list[Claim]) -> RemittanceTotals:
             owed = line.share("PR") - covered
             if claim.posted_by_hand:
                 continue
-            postings[claim.id, "payment"] += line.paid
-            postings[claim.id, "contractual"] += 0 if line.unposted == "CO" else line.share("CO")
-            postings[claim.id, "to-patient"] += 0 if line.unposted == "PR" else owed
+            postings[claim.id, number, "payment"] += line.paid
+            postings[claim.id, number, "contractual"] += 0 if line.unposted == "CO" else line.share("CO")
+            postings[claim.id, number, "to-patient"] += 0 if line.unposted == "PR" else owed
             left_to_patient += owed if line.unposted == "PR" else 0
         if all(line.denial.group == "PR" for _, line in lines if line.denial):
             accounted_for = paid_as_secondary + sum(line.charge for _, line in allowed if not line.secondary)
-            left_to_patient += max(0, billed - accounted_for)
-    return RemittanceTotals(charge, +postings, left_to_patient)
+            left_to_patient += max(0, charges[number] - accounted_for)
+    patients_lines = {line.account_line for _, line in billed if line.open_group == "PR"}
+    return RemittanceTotals(charges, +postings, left_to_patient, patients_lines)
 
 
 @dataclass(frozen=True)
 class Ledger:
     """An account's postings and balances, in cents.
 
-    The insurance balance is the charges, and any cash that went back to a payer, less what was paid, adjusted, written
-    off or moved to the patient.
+    The insurance balance is the charges, and any cash that is owed or went back to a payer, less what was paid,
+    adjusted, written off or moved to the patient.
     """
 
     postings: list[Posting]
@@ -65,6 +73,55 @@ class Ledger:
     def total(self, kind: str, by_clerk: bool = False) -> int:
         """Add up the postings that `standing` lists."""
         return sum(each.amount for each in self.standing(kind, by_clerk))
+
+    def by_line(self, kind: str, by_clerk: bool = False) -> Counter[int]:
+        """Add up the postings that `standing` lists for each line."""
+        totals = Counter[int]()
+        for each in self.standing(kind, by_clerk):
+            totals[each.line] += each.amount
+        return totals
+
+    @property
+    def line_balances(self) -> dict[int, int]:
+        """Each line's part of the insurance balance, by its number. Postings to no line count under 0."""
+        balances = Counter[int]()
+        for each in self.postings:
+            balances[each.line] += 0 if each.reversed else each.insurance_change
+        return {number: balances[number] for number in sorted(balances) if number or balances[number]}
+
+    @property
+    def open_lines(self) -> dict[int, int]:
+        """Those of `line_balances` that are above zero."""
+        return {number: balance for number, balance in self.line_balances.items() if balance > 0}
+
+    def _suits(self, kind: str, number: int) -> bool:
+        return (number in self.remitted.patients_lines) == (kind == "to-patient")
+
+    def lines_adding_up(self, kind: str, amount: int) -> list[dict[int, int]]:
+        """List the sets of open lines whose balances add up to a write-off or a move to the patient.
+
+        If any set has only lines that suit the kind, which for a move are those of group PR, only such are listed.
+        """
+        balances = list(self.open_lines.items())
+        sizes = range(1, len(balances) + 1) if len(balances) <= _MOST_COMBINED else (1, len(balances))
+        found = [dict(each) for size in sizes for each in combinations(balances, size)]
+        found = [each for each in found if sum(each.values()) == amount]
+        return [each for each in found if all(self._suits(kind, number) for number in each)] or found
+
+    def spread(self, kind: str, amount: int) -> dict[int, int]:
+        """Divide an amount among the open lines: those that add up to it, or else first those that suit its kind."""
+        if fitting := self.lines_adding_up(kind, amount):
+            return fitting[0]
+        parts: dict[int, int] = {}
+        for number, balance in sorted(self.open_lines.items(), key=lambda each: not self._suits(kind, each[0])):
+            if part := min(balance, amount - sum(parts.values())):
+                parts[number] = part
+        return parts
+
+    @property
+    def paid(self) -> int:
+        """What payers have paid, less what is owed or went back to them."""
+        return self.total("payment") - sum(map(self.total, ("overpayment", "recoupment", "refund")))
 
     @property
     def insurance_balance(self) -> int:
@@ -106,6 +163,15 @@ def _first_billed(store: Store, account_id: str) -> Claim:
 def claims_of(store: Store, account_id: str) -> list[Claim]:
     """List the account's claims that the EHR knows of, oldest first."""
     return [claim for claim in store.find(Claim, "received, rowid", account_id=account_id) if claim.channel != "payer"]
+
+
+def account_lines(store: Store, account_id: str) -> dict[int, tuple[Claim, ClaimLine]]:
+    """Return each line that the account was ever billed for, by its number, as the newest claim has it.
+
+    A current claim counts as newer than any other.
+    """
+    claims = [*claims_of(store, account_id), *current_claims(store, account_id)]
+    return dict(sorted({line.account_line: (claim, line) for claim in claims for line in claim.lines}.items()))
 
 
 def current_claims(store: Store, account_id: str) -> list[Claim]:

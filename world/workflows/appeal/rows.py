@@ -1,15 +1,19 @@
 """The rows of billing: claims, accounts and postings. Every amount is in cents."""
 
 import datetime as dt
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
 
 from portalsim.world import wrong_values as wrong
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.schema.base import Part, Ref, Row
 from portalsim.world.schema.chart import PatientId
 from portalsim.world.schema.payer import PayerId
-from portalsim.world.schema.work_items import Line, WorkItem
-from portalsim.world.shared_fields import AUTH_NUMBER, DIAGNOSES, LINES, MEMBER_ID, PAYER_ID, PLACE
+from portalsim.world.schema.work_items import POINTERS, Line, WorkItem
+from portalsim.world.shared_fields import AUTH_NUMBER, DIAGNOSES, MEMBER_ID, PAYER_ID, PLACE
+from portalsim.world.values import show_date
 
 WRITE_OFF_REASONS = {
     "no-authorization": "No authorization",
@@ -61,6 +65,11 @@ class Adjustment(Part):
 class ClaimLine(Line):
     """One billed service on a claim. Once it is decided, `charge` is `paid` plus its adjustments."""
 
+    account_line: int = 0
+    """The number of the account's line that it bills, which is its place on the first claim, from 1.
+
+    It stays the same on a corrected claim that has the lines in another order. Postings go by it.
+    """
     charge: int
     paid: int = 0
     adjustments: list[Adjustment] = []
@@ -85,6 +94,11 @@ class ClaimLine(Line):
         return next((each for each in self.adjustments if each.denies), None)
 
     @property
+    def open_group(self) -> str:
+        """The group of what a clerk is left to settle on the line, such as CO or PR, or "" if there is nothing."""
+        return self.denial.group if self.denial else self.unposted
+
+    @property
     def secondary(self) -> bool:
         """Whether the line was paid after another payer had allowed it."""
         return any(each.reason == "23" for each in self.adjustments)
@@ -93,6 +107,24 @@ class ClaimLine(Line):
     def allowed(self) -> int:
         """The price under the payer's contract: what it paid, plus the patient's share. A denied line has 0."""
         return 0 if self.denial else self.paid + self.share("PR")
+
+
+def numbered(lines: Sequence[ClaimLine]) -> list[ClaimLine]:
+    """Give each line that has no `account_line` the number of its place."""
+    return [
+        each if each.account_line else each.model_copy(update={"account_line": n}) for n, each in enumerate(lines, 1)
+    ]
+
+
+def _other_claim_lines(right: wrong.RightValue) -> list[list[dict[str, Any]]]:
+    """Make what `other_lines` does, and lines of which one has another date, other pointers or a modifier less."""
+    made, letters = wrong.other_lines(right), POINTERS[: len(right.arguments["diagnoses"])]
+    for n, line in enumerate(right.value):
+        changes: list[dict[str, Any]] = [{"date": wrong.add_days(line["date"], -1)}] if line["date"] else []
+        changes += [{"pointers": each} for each in letters if line["pointers"] not in ("", each)][:1]
+        changes += [{"modifier": each} for each in line["modifier"].split() if each != line["modifier"]]
+        made += [[*right.value[:n], line | each, *right.value[n + 1 :]] for each in changes]
+    return made
 
 
 ClaimStatus = Literal["received", "paid", "partly-paid", "denied", "rejected", "replaced", "withdrawn"]
@@ -120,7 +152,12 @@ class Claim(Row):
     """The first date of service. It is that of each line that has none of its own."""
     place: Annotated[str, PLACE]
     diagnoses: Annotated[list[str], DIAGNOSES]
-    lines: Annotated[list[ClaimLine], LINES]
+    lines: Annotated[
+        list[ClaimLine], AfterValidator(numbered), Copy("lines", "services and units", wrong=_other_claim_lines)
+    ]
+    admitted: dt.date | None = None
+    discharged: dt.date | None = None
+    """If the services were given during a hospital stay, its first and last days."""
     auth_number: Annotated[str, AUTH_NUMBER] = ""
     referrer_npi: Annotated[str, Copy("code", "referring provider's NPI", wrong=wrong.another("providers", "npi"))] = ""
     facility_npi: str
@@ -148,6 +185,28 @@ class Claim(Row):
     def last_day_of(self, line: Line) -> dt.date:
         """Return the last day of a line's service."""
         return line.through or self.date_of(line)
+
+    def dates_of(self, line: Line) -> tuple[dt.date, dt.date]:
+        """Return the first and the last day of a line's service."""
+        return self.date_of(line), self.last_day_of(line)
+
+    def show_dates(self, line: Line | None = None) -> str:
+        """Format the days of a line's service, or of all the lines', as one date or as "FIRST to LAST"."""
+        days = self.dates_of(line) if line else (self.date, self.last_day)
+        return " to ".join(map(show_date, dict.fromkeys(days)))
+
+    @property
+    def stay(self) -> str:
+        """The hospital stay as "ADMITTED to DISCHARGED", or "" if there was none."""
+        return f"{show_date(self.admitted)} to {show_date(self.discharged)}" if self.discharged else ""
+
+    def evidence_through(self, line: ClaimLine) -> dt.date:
+        """Return the last day whose records can support a line: its own, or in a stay that of discharge.
+
+        A request for records, reason 252, is for those of the line's own day even in a stay.
+        """
+        for_its_day = line.denial is not None and line.denial.reason == "252"
+        return self.last_day_of(line) if for_its_day or not self.discharged else self.discharged
 
     @property
     def last_day(self) -> dt.date:
@@ -220,6 +279,7 @@ PostingKind = Literal[
     "contractual",
     "write-off",
     "to-patient",
+    "overpayment",
     "recoupment",
     "refund",
     "patient-payment",
@@ -231,12 +291,13 @@ POSTING_NAMES = {
     "contractual": "Contractual",
     "write-off": "Write-off",
     "to-patient": "Moved to patient",
+    "overpayment": "Owed to payer",
     "recoupment": "Recouped by payer",
     "refund": "Refund to payer",
     "patient-payment": "Patient payment",
     "patient-refund": "Refund to patient",
 }
-RAISES_BALANCE = ("charge", "recoupment", "refund")
+RAISES_BALANCE = ("charge", "overpayment", "recoupment", "refund")
 LOWERS_BALANCE = ("payment", "contractual", "write-off", "to-patient")
 """The kinds of posting that raise and that lower the insurance balance. The other two move only the patient's."""
 
@@ -252,12 +313,16 @@ class Posting(Row):
     amount: int
     date: dt.date
     reason: str = ""
+    """Why it was written off. For cash that is owed or went back to a payer, the number of the overpayment."""
     claim_id: str = ""
     """The claim from whose remittance it was posted. A clerk's write-off or move to the patient has none."""
     line: int = 0
-    """The number of the line that it is posted to, from 1. With 0, it is on the account as a whole."""
+    """The `account_line` that it is posted to, from 1. With 0, it is on the account as a whole."""
     payment_id: str = ""
-    """The payment that it was posted from by hand, or that recouped it. The EHR never reverses such a posting."""
+    """The payment that it was posted from by hand, or that paid too much or recouped it.
+
+    The EHR never reverses such a posting to follow a remittance.
+    """
     author: str = ""
     reversed: bool = False
     assigned: int = 0

@@ -9,9 +9,10 @@ from portalsim.portals.kit.app import Page, redirect_with_notice, run, world
 from portalsim.portals.kit.forms import Form, claim_values
 from portalsim.portals.kit.listing import Listing
 from portalsim.world.commands.base import Command
-from portalsim.world.schema import Coverage, Payer
-from portalsim.world.values import show_date
+from portalsim.world.schema import Coverage, Payer, Service
+from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.commands.accounts import (
+    ALL_LINES,
     MoveToPatient,
     RecordOutcome,
     ReversePosting,
@@ -19,7 +20,7 @@ from portalsim.world.workflows.appeal.commands.accounts import (
     WriteOff,
 )
 from portalsim.world.workflows.appeal.commands.claims import CorrectFromEhr, Rebill, VoidClaim, can_void
-from portalsim.world.workflows.appeal.ledger import claims_of, dispute_deadline, latest_claim, ledger_of
+from portalsim.world.workflows.appeal.ledger import account_lines, claims_of, dispute_deadline, latest_claim, ledger_of
 from portalsim.world.workflows.appeal.rows import (
     LOWERS_BALANCE,
     NO_QUEUE,
@@ -98,7 +99,20 @@ def _context(id: str) -> dict[str, Any]:
     account = world().get(Account, id)
     claim = latest_claim(world(), id)
     about_claim = {"claim": claim, "ledger": ledger_of(world(), id), "deadline": dispute_deadline(world(), claim)}
-    return items.item_context(account) | about_claim
+    return items.item_context(account) | about_claim | {"lines": account_lines(world(), id)}
+
+
+def _line_choices(context: dict[str, Any]) -> dict[str, str]:
+    """Describe each line that a write-off or a move to the patient can go to, by its number."""
+    balances, choices = context["ledger"].open_lines, {}
+    for number, (claim, line) in context["lines"].items():
+        if number in balances:
+            service = f"{line.label} {world().get(Service, line.code).name}"
+            choices[str(number)] = (
+                f"Line {number}, {show_money(balances[number])} open: {claim.show_dates(line)}, {service}"
+            )
+    every = {str(ALL_LINES): f"All open lines, {show_money(sum(balances.values()))}"}
+    return choices if len(choices) == len(balances) == 1 else choices | every
 
 
 @pages.get("/<id>")
@@ -114,8 +128,13 @@ def act(id: str, action: str) -> Page:
     context = _context(id)
     defaults = context["item"].model_dump(include={"status", "reference", "follow_up"})
     defaults["referrer_npi"] = context["claim"].referrer_npi
+    choices = _line_choices(context)
+    defaults["line"] = next(iter(choices)) if len(choices) == 1 else ""
     form = Form(claim_values(context["claim"]) if action == "correct" else defaults)
-    if event := form.run(_ACTIONS[action], item_id=id):
+    if form.submitted and "line" in _ACTIONS[action].model_fields and not form["line"].strip():
+        form.check(_ACTIONS[action], item_id=id)
+        form.problems["line"] = "Choose the line to post to."
+    elif event := form.run(_ACTIONS[action], item_id=id):
         return redirect_with_notice(event, ".show", id=id)
     coverages = {
         each.id: f"{world().get(Payer, each.payer_id).name}, {each.member_id}, from {show_date(each.start)}"
@@ -127,6 +146,7 @@ def act(id: str, action: str) -> Page:
         form=form,
         action=action,
         coverages=coverages,
+        line_choices=choices,
         write_off_reasons=WRITE_OFF_REASONS,
         **context,
     )

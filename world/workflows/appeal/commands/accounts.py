@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import BeforeValidator
+
 from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Outcome
 from portalsim.world.commands.work_items import OnItem
@@ -9,36 +11,69 @@ from portalsim.world.errors import Refused
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.shared_fields import FROM_THE_PAGE
 from portalsim.world.store import Store, Transaction
-from portalsim.world.values import Day, Identifier, Money, show_date, show_money
+from portalsim.world.values import Day, Identifier, Money, parse_count, show_date, show_money
 from portalsim.world.work_items import STATUS_NAMES
 
 from ..ledger import ledger_of
 from ..rows import WRITE_OFF_REASONS, Account, Posting
 from .posting import own_postings, post
 
+ALL_LINES = 0
+
+
+def _other_lines(right: wrong.RightValue) -> list[int]:
+    """Make each other line that could take a posting which settles a line, unless nothing tells the two apart."""
+    ledger = ledger_of(right.store, right.arguments["item_id"])
+    balances, patients = ledger.open_lines, ledger.remitted.patients_lines
+    if balances.get(right.value) != right.arguments["amount"]:
+        return []
+    same = balances[right.value], right.value in patients
+    return [
+        number for number, balance in balances.items() if (balance, number in patients) != same and balance >= same[0]
+    ]
+
 
 class _Move(OnItem):
     """The base of commands that take money off the insurance balance.
 
-    The EHR limits the amount to that balance. Whether it is right to move it is for the clerk to judge.
+    The EHR limits the amount to that balance, and to the line's. Whether it is right to move it is for the clerk to
+    judge.
     """
 
     amount: Annotated[Money, Copy("other", wrong=wrong.off_by_one)]
+    line: Annotated[Annotated[int, BeforeValidator(parse_count)] | None, Decision("other", wrong=_other_lines)] = None
+    """The number of the account's line, or `ALL_LINES`. If none is given, `Ledger.spread` chooses."""
 
     def problems(self, store: Store) -> dict[str, str]:
-        balance = ledger_of(store, store.get(Account, self.item_id).id).insurance_balance
+        ledger = ledger_of(store, store.get(Account, self.item_id).id)
+        balance, lines = ledger.insurance_balance, ledger.open_lines
         if self.amount <= 0:
             return {"amount": "Enter more than $0.00."}
         if balance < 0:
             return {"amount": f"The account has a credit balance of {show_money(-balance)}. Reverse a posting first."}
-        return {"amount": f"The insurance balance is only {show_money(balance)}."} if self.amount > balance else {}
+        if self.amount > balance:
+            return {"amount": f"The insurance balance is only {show_money(balance)}."}
+        if self.line and self.line not in lines:
+            return {"line": f"Line {self.line} has no balance."}
+        if self.line and self.amount > lines[self.line]:
+            return {"amount": f"The balance of line {self.line} is only {show_money(lines[self.line])}."}
+        if self.line == ALL_LINES and len(lines) > 1 and self.amount != sum(lines.values()):
+            return {"line": f"All the lines come to {show_money(sum(lines.values()))}. For less, choose one line."}
+        return {}
 
-    def move(self, tx: Transaction, kind: str, status: str, **fields: object) -> Outcome:
+    def move(self, tx: Transaction, kind: str, status: str, reason: str = "") -> Outcome:
         """Post the amount. If that clears the insurance balance, the account gets `status`."""
-        account = tx.get(Account, self.item_id)
-        post(tx, account, kind, self.amount, tx.today, author=tx.clinic.user, **fields)
-        closed = {"status": status} if ledger_of(tx, account.id).insurance_balance == 0 else {}
-        return self.update_item(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}.", **closed)
+        account, ledger = tx.get(Account, self.item_id), ledger_of(tx, self.item_id)
+        parts = {self.line: self.amount} if self.line else ledger.spread(kind, self.amount)
+        unmoved = ledger.remitted.left_to_patient - ledger.total("to-patient", by_clerk=True)
+        for number, amount in parts.items():
+            assigned = max(0, min(amount, unmoved)) if kind == "to-patient" else 0
+            unmoved -= assigned
+            fields = {"line": number, "reason": reason, "assigned": assigned, "author": tx.clinic.user}
+            post(tx, account, kind, amount, tx.today, **fields)
+        closed = {"status": status} if ledger.insurance_balance == self.amount else {}
+        where = f" on line{'s' * (len(parts) > 1)} {', '.join(map(str, parts))}" * (len(ledger.line_balances) > 1)
+        return self.update_item(tx, account, f"{STATUS_NAMES[status]}: {show_money(self.amount)}{where}.", **closed)
 
 
 class WriteOff(_Move):
@@ -60,9 +95,7 @@ class MoveToPatient(_Move):
     verb = "move_to_patient"
 
     def run(self, tx: Transaction) -> Outcome:
-        ledger = ledger_of(tx, self.item_id)
-        unmoved = ledger.remitted.left_to_patient - ledger.total("to-patient", by_clerk=True)
-        return self.move(tx, "to-patient", "billed-patient", assigned=max(0, min(self.amount, unmoved)))
+        return self.move(tx, "to-patient", "billed-patient")
 
 
 class ReversePosting(OnItem):

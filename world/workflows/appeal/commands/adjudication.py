@@ -8,31 +8,33 @@ from datetime import date, timedelta
 from typing import Any
 
 from portalsim.world import policy as rules
+from portalsim.world import sides
 from portalsim.world.commands.base import job
 from portalsim.world.commands.payer_cases import write_letter
-from portalsim.world.schema import Block, Coverage, Document, Facility, Member, Payer, Plan, Scan
+from portalsim.world.coordination import medicaid_covers, paying_order
+from portalsim.world.schema import Block, Document, Facility, Member, Payer, Plan, Scan
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import parse_date, show_date, show_money
-from portalsim.world.workflows.prior_auth.rows import AuthRequest
+from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest
 
 from ..benefits import DEDUCTIBLE, benefits_on
 from ..ledger import dispute_deadline, replaced_claims
 from ..pricing import pay_lines
-from ..rows import Adjustment, Claim, ClaimLine, ClaimStatus, ReasonCode
-from .claim_edits import SEPARATE, Fault, Visit, line_edits
+from ..rows import Account, Adjustment, Claim, ClaimLine, ClaimStatus, ReasonCode, numbered
+from .claim_edits import Fault, Visit, is_separate, line_edits
 from .posting import post_remittances
+from .remittances import new_trace, send_payment
 
 UNPROCESSABLE = "MA130"
 """The remark code on a claim that was rejected, and can only be sent again as a new claim."""
 
 
-def pay(line: ClaimLine, coinsurance: int) -> ClaimLine:
-    """Return the line as a won dispute pays it: 60% of its charge, less the member's `coinsurance` in percent."""
-    allowed = line.charge * 60 // 100
-    owed = allowed * coinsurance // 100
-    adjustments = [Adjustment(group="CO", reason="45", amount=line.charge - allowed)]
-    adjustments += [Adjustment(group="PR", reason="2", amount=owed)] if owed else []
-    return line.as_billed().model_copy(update={"paid": allowed - owed, "adjustments": adjustments})
+def _priced_alike(old: ClaimLine, line: ClaimLine) -> bool:
+    """Whether two lines bill the same line of an account, for as much of the same service."""
+    keys = [
+        (each.account_line, each.code, each.charge, each.units, len(sides.of_line(each)) > 1) for each in (old, line)
+    ]
+    return keys[0] == keys[1]
 
 
 def _allow(store: Store, claim: Claim, lines: list[ClaimLine], indexes: list[int]) -> list[ClaimLine]:
@@ -42,13 +44,18 @@ def _allow(store: Store, claim: Claim, lines: list[ClaimLine], indexes: list[int
     since used the deductible that it took.
     """
     lines = [line.as_billed() if n in indexes else line for n, line in enumerate(lines)]
-    before = [old for earlier in replaced_claims(store, claim) for old in earlier.lines]
+    before = [
+        old
+        for earlier in replaced_claims(store, claim)
+        for old in earlier.lines
+        if any(each.account_line == old.account_line and claim.date_of(each) == earlier.date_of(old) for each in lines)
+    ]
     member, to_pay = store.get(Member, claim.member_id), dict[int, int | None]()
     for n in indexes:
         line = lines[n]
-        same = (old for old in before if (old.code, old.charge, old.units) == (line.code, line.charge, line.units))
+        same = (old for old in before if _priced_alike(old, line))
         old = next((each for each in same if not each.denial and not each.secondary), None)
-        left = benefits_on(store, member, claim.date, (claim.id, claim.original)).after(lines).deductible_left
+        left = benefits_on(store, member, claim.date_of(line), (claim.id, claim.original)).after(lines).deductible_left
         if old and sum(each.amount for each in old.adjustments if each.reason == DEDUCTIBLE) <= left:
             lines[n] = line.model_copy(update={"paid": old.paid, "adjustments": old.adjustments})
             before.remove(old)
@@ -58,14 +65,13 @@ def _allow(store: Store, claim: Claim, lines: list[ClaimLine], indexes: list[int
 
 
 def _in_paying_order(store: Store, account_id: str, *more: Claim) -> list[Claim]:
-    """List an account's current decided claims, and any `more`, by the rank of their coverage."""
+    """List an account's current decided claims, and any `more`, in the order in which their payers pay."""
     claims = {each.id: each for each in store.find(Claim, account_id=account_id) if each.current and each.decided}
     claims |= {each.id: each for each in more}
-
-    def rank(claim: Claim) -> int:
-        return min(each.rank for each in store.find(Coverage, patient_id=claim.patient_id, payer_id=claim.payer_id))
-
-    return sorted(claims.values(), key=rank)
+    if len(claims) < 2:
+        return list(claims.values())
+    payers = [each.payer_id for each in paying_order(store, store.get(Account, account_id).patient_id)]
+    return sorted(claims.values(), key=lambda claim: payers.index(claim.payer_id))
 
 
 def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
@@ -78,10 +84,8 @@ def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
     allowed_before = [line for other in ahead for line in other.lines if not line.denial and not line.secondary]
     lines, now_first = list[ClaimLine](), list[int]()
     for line in claim.lines:
-        same = [each for each in allowed_before if each.code == line.code and not line.denial]
-        if same:
-            first = min(same, key=lambda each: each.modifier != line.modifier)
-            allowed_before.remove(first)
+        first = next((each for each in allowed_before if each.account_line == line.account_line), None)
+        if first and not line.denial:
             paid = min(first.share("PR"), line.charge)
             rest = Adjustment(group="OA", reason="23", amount=line.charge - paid)
             lines.append(line.as_billed().model_copy(update={"paid": paid, "adjustments": [rest]}))
@@ -98,22 +102,39 @@ def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
     return line.as_billed().model_copy(update={"adjustments": [adjustment], "remarks": remarks})
 
 
-def approval_for(store: Store, claim: Claim, code: str) -> AuthRequest | None:
-    """Return the approval that covers this service and side on the claim's date, whether or not the claim cites it."""
-    other_side = {{"LT": "RT", "RT": "LT"}.get(line.modifier) for line in claim.lines if line.code == code}
-    for case in store.find(AuthRequest, member_id=claim.member_id):
-        if case.covers(claim.date) and code in [line.code for line in case.lines if line.modifier not in other_side]:
+def approval_for(store: Store, claim: Claim, line: ClaimLine) -> AuthRequest | None:
+    """Return an approval that covers a line's service and side on its days: the one that is cited, or another."""
+    first, last = claim.dates_of(line)
+    cases = sorted(
+        store.find(AuthRequest, member_id=claim.member_id), key=lambda each: each.number != claim.auth_number
+    )
+    for case in cases:
+        grant = case.approved_for(line, first)
+        if grant and grant.covers(first) and grant.covers(last):
             return case
     return None
 
 
-def another_payer_is_first(claim: Claim, sent: list[Document]) -> bool:
-    """Whether the latest questionnaire or delegation notice that was sent puts another payer first for this claim."""
+def units_through(claim: Claim, line: ClaimLine, grant: ApprovedLine) -> int:
+    """Add up the units of a line and of the claim's lines of earlier days that use the same grant."""
+    alike = [each for each in claim.lines if (each.code, sides.of_line(each)) == (line.code, sides.of_line(line))]
+    earlier = [each for each in alike if claim.date_of(each) < claim.date_of(line)]
+    return line.units + sum(each.units for each in earlier if grant.covers(claim.date_of(each)))
+
+
+def exceeds_approval(case: AuthRequest, claim: Claim, line: ClaimLine) -> bool:
+    """Whether a line takes its service past the units that an approval grants."""
+    grant = case.approved_for(line, claim.date_of(line))
+    return grant is None or units_through(claim, line, grant) > grant.units
+
+
+def another_payer_is_first(day: date, sent: list[Document]) -> bool:
+    """Whether the latest questionnaire or delegation notice that was sent puts another payer first on a day."""
     papers = [each for each in sent if each.kind in ("coverage-questionnaire", "delegation-notice")]
     facts = max(papers, key=lambda each: each.date).facts if papers else {}
     if "starts" in facts and "through" in facts:
-        return parse_date(facts["starts"]) <= claim.date <= parse_date(facts["through"])
-    left = facts.get("retired") and "last_worked" in facts and parse_date(facts["last_worked"]) < claim.date
+        return parse_date(facts["starts"]) <= day <= parse_date(facts["through"])
+    left = facts.get("retired") and "last_worked" in facts and parse_date(facts["last_worked"]) < day
     return not left and float(facts.get("employees", 0)) >= 20
 
 
@@ -135,19 +156,19 @@ def _is_duplicate(store: Store, claim: Claim) -> bool:
     return not claim.original and any(other.current for other in others)
 
 
-def _was_filed_late(store: Store, visit: Visit, claim: Claim) -> bool:
-    """Whether a claim, or the first one that it corrects, came too late, and the payer has not since allowed a line."""
+def _was_filed_late(store: Store, visit: Visit, claim: Claim, line: ClaimLine) -> bool:
+    """Whether a claim, or the first one that it corrects, came too late for a line, and none has since been allowed."""
     chain = [claim, *replaced_claims(store, claim)]
     if chain[-1].id == visit.first.id or any(each.decided and len(each.denials) < len(each.lines) for each in chain):
         return False
-    return chain[-1].received > claim.date + timedelta(store.get(Payer, claim.payer_id).filing_days)
+    return chain[-1].received > claim.last_day_of(line) + timedelta(store.get(Payer, claim.payer_id).filing_days)
 
 
-def _claim_fault(store: Store, visit: Visit, claim: Claim, member: Member) -> Fault:
-    """Return the fault, if any, for which every line of the claim is denied."""
-    if not member.covered_on(claim.date):
+def _claim_fault(store: Store, visit: Visit, claim: Claim, member: Member, line: ClaimLine) -> Fault:
+    """Return the fault, if any, in the coverage or the time to file on a line's days, or in the claim's own fields."""
+    if not all(map(member.covered_on, claim.dates_of(line))):
         return ["PR-27"]
-    if _was_filed_late(store, visit, claim):
+    if _was_filed_late(store, visit, claim, line):
         return ["CO-29"]
     if not claim.referrer_npi:
         return ["CO-16", "N286"]
@@ -162,31 +183,37 @@ def _earlier_lines(store: Store, visit: Visit, claim: Claim, line: ClaimLine) ->
     return [(earlier, lines[0]) for earlier, lines in found if lines]
 
 
+def _coding(claim: Claim, line: ClaimLine) -> tuple[object, ...]:
+    return line.code, line.modifier_key, set(line.pointed_to(claim.diagnoses))
+
+
 def _lasting_fault(store: Store, visit: Visit, claim: Claim, member: Member, line: ClaimLine) -> Fault:
     """Return an earlier denial of this line that a correction does not lift, if there is one."""
     allowed_since = False
-    for _, old in _earlier_lines(store, visit, claim, line):
+    for earlier, old in _earlier_lines(store, visit, claim, line):
         if old.denial is None:
             allowed_since = True
+        elif old.denial.reason == "11" and not allowed_since and _coding(earlier, old) == _coding(claim, line):
+            return [old.denial.code, *old.remarks]
         elif store.get(ReasonCode, old.denial.reason).final:
-            lifted = line.modifier in SEPARATE if old.denial.reason == "97" else allowed_since
+            lifted = is_separate(line) if old.denial.reason == "97" else allowed_since
             if old.denial.reason == "50" and bound_by_approvals(store, member):
-                lifted = lifted or approval_for(store, claim, line.code) is not None
+                lifted = lifted or approval_for(store, claim, line) is not None
             if not lifted:
                 return [old.denial.code, *old.remarks]
     return []
 
 
 def _policy_fault(store: Store, claim: Claim, member: Member, line: ClaimLine) -> Fault:
-    """Return the fault of a line whose diagnosis the policy does not cover, or that lacks its authorization."""
+    """Return the fault of a line that points to no diagnosis which the policy covers, or lacks its authorization."""
     policy = rules.policy_for(store, claim.payer_id, line.code)
-    if policy and not set(claim.diagnoses) & set(policy.diagnoses):
+    if policy and not set(line.pointed_to(claim.diagnoses)) & set(policy.diagnoses):
         return ["CO-11"]
     if rules.authorization_policy(store, member, [line.code]):
-        case = approval_for(store, claim, line.code)
+        case = approval_for(store, claim, line)
         if case is None or case.number != claim.auth_number:
             return ["CO-197"]
-        if line.units > (case.approved_units or 0):
+        if exceeds_approval(case, claim, line):
             return ["CO-198", "N54"]
     return []
 
@@ -223,7 +250,7 @@ def adjudicate(tx: Transaction, claim_id: str) -> None:
     visit, lines = Visit(tx, claim.account_id), []
     # The edits come first, since a line that wins a dispute over any later fault is paid as it was billed.
     for line, edit in zip(claim.lines, line_edits(tx, visit, claim), strict=True):
-        fault = edit or _claim_fault(tx, visit, claim, member) or _lasting_fault(tx, visit, claim, member, line)
+        fault = edit or _claim_fault(tx, visit, claim, member, line) or _lasting_fault(tx, visit, claim, member, line)
         fault = fault or _policy_fault(tx, claim, member, line)
         lines.append(_deny_again(tx, visit, claim, line, fault) if fault else line.as_billed())
     remit(tx, claim, _allow(tx, claim, lines, [n for n, line in enumerate(lines) if not line.denial]), tx.today)
@@ -259,16 +286,29 @@ def reprocess_account(tx: Transaction, account_id: str, day: date) -> None:
     post_remittances(tx, account_id, day)
 
 
+def _with_share_held(store: Store, claim: Claim, line: ClaimLine) -> ClaimLine:
+    """Leave a line's patient share unposted if Medicaid covers its day, since the patient may not be billed for it."""
+    owes = line.share("PR") and not line.denial and not line.unposted
+    held = owes and medicaid_covers(store, claim.patient_id, claim.date_of(line))
+    return line.model_copy(update={"unposted": "PR"}) if held else line
+
+
 def _issue_remittance(
     tx: Transaction, claim: Claim, lines: list[ClaimLine], day: date, rejected: bool = False
 ) -> tuple[Claim, Document]:
-    """Record the decision, and write its remittance. A line that stays denied keeps the date of its denial."""
+    """Record the decision, and send its remittance and payment. A line that stays denied keeps its denial's date."""
+    before = tx.get(Claim, claim.id)
+    earlier = before if before.decided else tx.get_or_none(Claim, claim.original)
     lines = [
         line.model_copy(update={"denied_since": line.denied_since or claim.decided}) if line.denial else line
-        for line in _coordinated(tx, claim.model_copy(update={"lines": lines}))
+        for line in _coordinated(tx, claim.model_copy(update={"lines": numbered(lines)}))
     ]
-    trace = "EFT" + tx.draws("trace", claim.id).digits(day.isoformat(), 9)
+    lines = [_with_share_held(tx, claim, line) for line in lines]
+    among_many = claim.posted_by_hand and earlier is None  # Its first decision is part of a payment for many claims.
+    trace = claim.trace if among_many and claim.trace else new_trace(tx, claim, day)
     claim = tx.change(claim, lines=lines, decided=day, trace=trace, status="rejected" if rejected else status_of(lines))
+    if not among_many:
+        send_payment(tx, claim, earlier if before.decided or (earlier and earlier.status == "replaced") else None, day)
     member, body = tx.get(Member, claim.member_id), _remittance_body(tx, claim)
     common: dict[str, Any] = {"day": day, "kind": "remittance"}
     advice = write_letter(tx, member, claim.id, "Remittance advice", body, [], **common)
@@ -281,17 +321,17 @@ def _remittance_body(store: Store, claim: Claim) -> list[Block]:
     facts = [
         ["Claim number", claim.id],
         ["Patient account", claim.account_id],
-        ["Date of service", show_date(claim.date)],
+        ["Date of service", claim.show_dates()],
+        *[["Hospital stay", claim.stay]] * bool(claim.stay),
     ]
     facts += [["Trace number", claim.trace], ["Total paid", show_money(claim.paid)]]
-    rows = [["Service", "Units", "Billed", "Allowed", "Paid", "Adjustments", "Remarks"]]
+    rows = [["Date", "Service", "Units", "Billed", "Allowed", "Paid", "Adjustments", "Remarks"]]
     codes: dict[str, str] = {}
     for line in claim.lines:
         adjustments = "\n".join(f"{each.code} {show_money(each.amount)}" for each in line.adjustments)
         money = map(show_money, (line.charge, line.allowed, line.paid))
-        rows.append(
-            [f"{line.code} {line.modifier}".strip(), str(line.units), *money, adjustments, " ".join(line.remarks)]
-        )
+        service = [claim.show_dates(line), f"{line.code} {line.modifier}".strip(), str(line.units)]
+        rows.append([*service, *money, adjustments, " ".join(line.remarks)])
         codes |= {each.code: each.reason for each in line.adjustments} | {remark: remark for remark in line.remarks}
     blocks = [Block(kind="fields", rows=facts), Block(kind="table", rows=rows), Block(kind="heading", text="Codes")]
     blocks.append(Block(kind="fields", rows=[[shown, store.get(ReasonCode, id).text] for shown, id in codes.items()]))

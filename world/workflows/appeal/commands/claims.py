@@ -3,44 +3,53 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from pydantic import Field, field_validator
+
 from portalsim.world import wrong_values as wrong
 from portalsim.world.commands.base import Outcome, schedule_answer
-from portalsim.world.commands.form_fields import CodePart
+from portalsim.world.commands.form_fields import CodePart, LineInput
 from portalsim.world.commands.payer_cases import OnPayerCase
 from portalsim.world.commands.work_items import OnItem
 from portalsim.world.errors import Refused
 from portalsim.world.fields import Decision
-from portalsim.world.schema import Assignment, Coverage, Line, Payer, Provider, Service
+from portalsim.world.schema import Assignment, Coverage, Line, Patient, Payer, Provider, Service
 from portalsim.world.shared_fields import PLACES
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Identifier, Npi, show_date
 
 from ..dispute_rows import OTHER_CLAIM
-from ..ledger import correction_deadline, latest_claim
+from ..ledger import account_lines, correction_deadline, latest_claim
 from ..rows import Account, Claim, ClaimLine
 from .adjudication import adjudicate, reject_claim, reprocess_account, status_of
 from .claim_edits import Visit
 from .posting import post_remittances
+from .remittances import void_payment
 
 
-def _priced(store: Store, visit: Visit, payer_id: str, line: Line) -> ClaimLine:
-    """Price a line as its service was first billed, or else at the usual charge."""
-    billed = {"code": line.code, "modifier": line.modifier, "units": line.units}
-    same = [each for each in visit.same_service(line, visit.first.lines) if each.code == line.code]
+def _priced(store: Store, visit: Visit, payer_id: str, line: Line, number: int) -> ClaimLine:
+    """Price a line for this line of the account as its service was first billed, or else at the usual charge."""
+    billed = {name: getattr(line, name) for name in Line.model_fields} | {"account_line": number}
+    usual = ClaimLine.model_validate(billed | {"charge": line.units * store.get(Service, line.code).charge})
+    same = [each for each in visit.same_service(usual, visit.first.lines) if each.code == line.code]
     if not same:
-        return ClaimLine.model_validate(billed | {"charge": line.units * store.get(Service, line.code).charge})
+        return usual
     asks = same[0].asks if payer_id == visit.first.payer_id else []
     charge = same[0].charge * line.units // same[0].units
     return same[0].as_billed().model_copy(update=billed | {"charge": charge, "asks": asks})
 
 
 def _draft(tx: Transaction, earlier: Claim, payer_id: str, lines: Sequence[Line], **fields: Any) -> Claim:
-    """Return an undecided claim that is like `earlier`, but for these values."""
+    """Return an undecided claim that is like `earlier`, but for these values. Its date is its earliest line's."""
     id = tx.new_id(Claim, tx.get(Payer, payer_id).claim_prefix, 10, earlier.account_id)
-    visit = Visit(tx, earlier.account_id)
+    visit, day = Visit(tx, earlier.account_id), min(map(earlier.date_of, lines))
+    known = {number: line for number, (_, line) in account_lines(tx, earlier.account_id).items()}
+    numbers, priced = visit.number_lines(lines, earlier.date, known), []
+    for line, number in zip(lines, numbers, strict=True):
+        first, last = earlier.dates_of(line)
+        dates = {"date": None if first == last == day else first, "through": None if first == last else last}
+        priced.append(_priced(tx, visit, payer_id, line.model_copy(update=dates), number))
     fresh = {"id": id, "payer_id": payer_id, "received": tx.today, "status": "received", "decided": None}
-    fresh |= {"lines": [_priced(tx, visit, payer_id, line) for line in lines], "trace": "", "letters": []}
-    return earlier.model_copy(update=fresh | fields)
+    return earlier.model_copy(update=fresh | {"date": day, "lines": priced, "trace": "", "letters": []} | fields)
 
 
 def _send(tx: Transaction, claim: Claim) -> Claim:
@@ -53,7 +62,8 @@ def _send(tx: Transaction, claim: Claim) -> Claim:
 
 def _content(claim: Claim) -> tuple[object, ...]:
     """Return what a correction can change. The order of lines, and of diagnoses after the first, does not count."""
-    codes = sorted(map(str, claim.lines)), claim.diagnoses[0], sorted(claim.diagnoses)
+    lines = sorted((str(each), claim.dates_of(each), sorted(each.pointed_to(claim.diagnoses))) for each in claim.lines)
+    codes = lines, claim.diagnoses[0], sorted(claim.diagnoses)
     return *codes, claim.place, claim.auth_number, claim.referrer_npi
 
 
@@ -70,12 +80,25 @@ def _referrer_problems(store: Store, npi: str | None) -> dict[str, str]:
 class Correction(CodePart):
     """The fields of a corrected claim. It replaces the whole claim, so a line that is left out is removed."""
 
+    lines: list[LineInput | None] = Field(default=[], max_length=50)
     place: str
     auth_number: Identifier = ""
     referrer_npi: Npi | None = None
 
-    def correction_problems(self, store: Store) -> dict[str, str]:
-        problems = self.code_problems(store)
+    @field_validator("lines", mode="before")
+    @classmethod
+    def _blank_cleared_lines(cls, lines: Any) -> Any:
+        """Take a line for blank if only its dates and pointers were left in."""
+        if not isinstance(lines, list):
+            return lines
+        return [None if isinstance(e, dict) and e.keys() <= {"date", "through", "pointers"} else e for e in lines]
+
+    def correction_problems(self, store: Store, patient_id: str) -> dict[str, str]:
+        problems, born = self.code_problems(store), store.get(Patient, patient_id).born
+        for n, line in enumerate(self.lines):
+            for name, day in (("date", line.date), ("through", line.through)) if line else ():
+                if day and not born <= day <= store.today:
+                    problems[f"lines.{n}.{name}"] = "Must be between the patient's birth and today."
         if self.place not in PLACES:
             problems["place"] = "Choose a place of service."
         return problems | _referrer_problems(store, self.referrer_npi)
@@ -109,7 +132,7 @@ class CorrectOnPortal(Correction, OnPayerCase):
     claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
 
     def problems(self, store: Store) -> dict[str, str]:
-        return self.correction_problems(store)
+        return self.correction_problems(store, self.get_own(store, Claim, self.claim_id).patient_id)
 
     def run(self, tx: Transaction) -> Outcome:
         claim, rejection = self.replace(tx, self.get_own(tx, Claim, self.claim_id), "portal")
@@ -123,7 +146,7 @@ class CorrectFromEhr(Correction, OnItem):
     writes = Claim
 
     def problems(self, store: Store) -> dict[str, str]:
-        return self.correction_problems(store)
+        return self.correction_problems(store, store.get(Account, self.item_id).patient_id)
 
     def run(self, tx: Transaction) -> Outcome:
         account = tx.get(Account, self.item_id)
@@ -159,8 +182,9 @@ class Rebill(OnItem):
     def run(self, tx: Transaction) -> Outcome:
         account, coverage = tx.get(Account, self.item_id), tx.get(Coverage, self.coverage_id)
         earlier = latest_claim(tx, account.id)
-        fields = {"member_id": coverage.member_id, "original": "", "channel": "ehr", "auth_number": self.auth_number}
-        fields["referrer_npi"] = self.referrer_npi or earlier.referrer_npi
+        fields: dict[str, Any] = {"member_id": coverage.member_id, "original": "", "channel": "ehr"}
+        fields["auth_number"] = self.auth_number
+        fields |= {"referrer_npi": self.referrer_npi or earlier.referrer_npi, "posted_by_hand": False}
         claim = _send(tx, _draft(tx, earlier, coverage.payer_id, earlier.lines, **fields))
         summary = f"New claim {claim.id} sent to {tx.get(Payer, coverage.payer_id).name}."
         return self.update_item(tx, account, summary, status="rebilled", reference=claim.id)
@@ -173,7 +197,10 @@ def can_void(store: Store, claim: Claim) -> bool:
 
 
 class VoidClaim(OnItem):
-    """Take back a claim that `can_void` allows. Any claim that it replaced is current again."""
+    """Take back a claim that `can_void` allows. Any claim that it replaced is current again.
+
+    What the payer has paid on it stays posted, as owed to the payer, until the payer recoups it.
+    """
 
     verb = "void_claim"
     claim_id: Annotated[str, Decision("other", wrong=OTHER_CLAIM)]
@@ -184,7 +211,9 @@ class VoidClaim(OnItem):
             raise Refused("Only a claim that you have just sent, and that still stands, can be voided.")
         tx.change(claim, status="withdrawn")
         if original := tx.get_or_none(Claim, claim.original):
-            tx.change(original, status=status_of(original.lines))
+            original = tx.change(original, status=status_of(original.lines))
+        if claim.decided:
+            void_payment(tx, claim, original)
         reprocess_account(tx, account.id, tx.today)
         undone = {"status": "new", "reference": ""} if account.reference == claim.id else {}
         return self.update_item(tx, account, f"Claim {claim.id} voided.", **undone)

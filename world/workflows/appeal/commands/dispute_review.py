@@ -19,7 +19,7 @@ from ..disputed_lines import contract_amounts, disputes_of, evidence_day, is_und
 from ..ledger import dispute_deadline
 from ..pricing import pay_lines
 from ..rows import Claim, ClaimLine, ReasonCode
-from .adjudication import another_payer_is_first, approval_for, remit
+from .adjudication import another_payer_is_first, approval_for, exceeds_approval, remit
 
 _PRECEDENCE: tuple[AppealStatus, ...] = ("pended", "overturned", "upheld")
 """A dispute takes the first of these outcomes that any of its lines has."""
@@ -113,8 +113,8 @@ def _decide_denied_line(
     if code.id == "252" and line.code.startswith("99"):  # A visit is shown only by the note of that day.
         requirements = [required.model_copy(update={"within_days": 0}) for required in requirements]
     if code.id in ("197", "198"):
-        case = approval_for(store, claim, line.code)
-        if case is None or line.units > (case.approved_units or 0):
+        case = approval_for(store, claim, line)
+        if case is None or exceeds_approval(case, claim, line):
             return _upheld("We issued no authorization that covers this service on this date.")
         if case.number != claim.auth_number:
             return _upheld("The claim does not carry the authorization number. Send a corrected claim.")
@@ -129,7 +129,7 @@ def _decide_denied_line(
         return _LineOutcome("pended", reasons)
     if code.id == "242" and not any(each.facts.get("emergency") and served <= each.date <= day for each in sent):
         return _upheld("The records do not show that this service was emergency care.")
-    if code.id in ("22", "109") and another_payer_is_first(claim, sent):
+    if code.id in ("22", "109") and another_payer_is_first(served, sent):
         return _upheld("The records show that this claim goes to another payer.")
     if code.id == "29" and not any(document.facts.get("accepted") for document in sent):
         return _upheld("The report does not show that we accepted a claim in time.")

@@ -13,7 +13,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..rows import Account, Claim, ClaimLine
 from .adjudication import deny, remit
-from .posting import post
+from .posting import post_charges
 
 QUEUE = "Missed authorizations"
 
@@ -78,8 +78,8 @@ def deny_unauthorized_care(tx: Transaction, referral_id: str) -> None:
         facility_npi=tx.get(Facility, referral.facility_id).npi,
         received=referral.date + timedelta(1),
     )
-    post(tx, account, "charge", claim.charge, referral.date, claim_id="charges", author="Charge entry")
-    remit(tx, tx.add(claim), [deny(line, "CO-197", []) for line in lines], tx.today)
+    post_charges(tx, account, claim)
+    remit(tx, tx.add(claim), [deny(line, "CO-197", []) for line in claim.lines], tx.today)
     text = (
         f"The service on referral {referral.id} was given on {show_date(referral.date)} with no authorization, and the "
         f"payer has denied its claim. I have taken over account {account.id}. Please leave it to me."
