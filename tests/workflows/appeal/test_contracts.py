@@ -14,6 +14,8 @@ from portalsim.tasks.workflows.appeal.contract_steps import look_up_rates, rate_
 from portalsim.world.schema import Line, Member, Payer, Service
 from portalsim.world.workflows.appeal.benefits import benefits_on
 from portalsim.world.workflows.appeal.contracts import Contract, RateAmendment, contract_of
+from portalsim.world.workflows.appeal.ledger import ledger_of
+from portalsim.world.workflows.appeal.rows import Claim
 
 ECHO = Service(id="93306", name="Echocardiogram", charge=120000)
 CONTRACT = Contract(
@@ -117,6 +119,40 @@ def test_a_written_share_is_on_the_remittance_and_agrees_with_the_benefits(desk,
     line, found = records["denial"].claim.lines[0], benefits(desk, records)
     assert shares(line)[reason] == {"PR-1": 40000, "PR-2": 6000, "PR-3": found.copays.get("other")}[reason]
     assert found.deductible >= found.deductible_met >= shares(line).get("PR-1", 0)
+
+
+@pytest.mark.parametrize(
+    ("payer", "rate", "paid", "contractual"),
+    [("b", "120", 10000, 0), ("b", "85", 8500, 1500), ("c", "85", 5500, 4500), ("c", "25", 0, 10000)],
+)
+def test_a_second_payer_pays_the_share_up_to_its_own_contract_and_the_account_balances(
+    desk, payer, rate, paid, contractual
+):
+    own = {"is": "benefits", "deductible": "62", "deductible_met": "0", "coinsurance": "25", "out_of_pocket": "100"}
+    second = {"is": "coverage", "payer": payer}
+    other = {"is": "contract", "payer": payer, "rates": {"99214": rate}}
+    denial = PAID | {"service": "99214", "reason": "PR-3"}
+    records = add(desk, patient=PATIENT, rates=RATES, other=other, own=own, denial=denial, second=second)
+    assert shares(records["denial"].claim.lines[0]) == {"PR-3": 3000, "PR-1": 6200, "PR-2": 800}
+    desk.run("rebill", item_id=records["denial"].id, coverage_id=records["second"].id)
+    id = desk.world.find(Claim, account_id=records["denial"].id, payer_id=payer)[0].id
+    desk.sign_in(payer)
+    for _ in range(3):
+        desk.run("check_status", payer_id=payer, subject=id)
+    claim = desk.world.get(Claim, id)
+    (line,), ledger = claim.lines, ledger_of(desk.world, claim.account_id)
+    assert (line.paid, line.share("CO"), line.share("OA")) == (paid, contractual, 13850)
+    assert (ledger.insurance_balance, ledger.patient_balance) == (0, 0)
+    desk.visit(f"payer-{payer}/claims/{id}")
+    desk.do(Click(claim.trace))
+    assert "processed as secondary" in desk.text.lower()
+
+
+def test_a_contractual_adjustment_needs_a_rate_below_the_charge(desk):
+    cheap = PAID | {"reason": "CO-45", "charge": "100"}
+    assert 3200 <= add(desk, patient=PATIENT, denial=cheap)["denial"].claim.lines[0].share("CO") <= 4000
+    with pytest.raises(CaseError, match="allows the whole charge"):
+        add(desk, other=PATIENT, rates=RATES, second=cheap)
 
 
 def test_the_screens_show_all_that_prices_a_line_and_not_the_result(desk):

@@ -182,15 +182,17 @@ class RandomClerk:
             charges |= sum((Counter({line["code"]: line["charge"]}) for line in claim["lines"]), Counter())
         for code in charges:
             lines = [line for claim in claims for line in claim["lines"] if line["code"] == code]
-            firsts = [line for line in lines if any(each["reason"] == "45" for each in line["adjustments"])]
+            reasons = [{each["reason"]: each["amount"] for each in line["adjustments"]} for line in lines]
+            firsts = [line for line, own in zip(lines, reasons, strict=True) if "45" in own and "23" not in own]
+            waived = sum(own.get("45", 0) for own in reasons if "23" in own)
             paid = sum(line["paid"] for line in lines)
             totals["payment"] += paid
             assert len(firsts) <= 1, "two payers paid one service as the first payer"
             for first in firsts:
                 reduction = next(each["amount"] for each in first["adjustments"] if each["reason"] == "45")
-                assert paid <= first["charge"] - reduction
-                totals["contractual"] += reduction * (left.get(code) != "CO")
-                totals["to-patient"] += (first["charge"] - reduction - paid) * (left.get(code) != "PR")
+                assert paid + waived <= first["charge"] - reduction
+                totals["contractual"] += reduction * (left.get(code) != "CO") + waived
+                totals["to-patient"] += (first["charge"] - reduction - paid - waived) * (left.get(code) != "PR")
         return totals + Counter(charge=charges.total())
 
     def check(self):
@@ -227,8 +229,9 @@ class RandomClerk:
 
     @staticmethod
     def paid_with(reason, rows):
-        lines = [line for row in rows for line in row["lines"]]
-        return {line["code"] for line in lines for each in line["adjustments"] if each["reason"] == reason}
+        """Return the codes of the lines that a first payer paid, for the reason 45, or a second, for 23."""
+        lines = [(line["code"], {each["reason"] for each in line["adjustments"]}) for r in rows for line in r["lines"]]
+        return {code for code, reasons in lines if reason in reasons and ("23" in reasons) == (reason == "23")}
 
     def check_deadlines(self, claim):
         """Assert that no denial of the first claim gains time, for as long as it stands."""

@@ -36,10 +36,10 @@ def total_remittances(claims: list[Claim]) -> RemittanceTotals:
         lines = [(claim, line) for claim, line in billed if line.account_line == number]
         charges[number] = max(line.charge for _, line in lines)
         allowed = [(claim, line) for claim, line in lines if claim.decided and not line.denial]
-        paid_as_secondary = sum(line.paid for _, line in allowed if line.secondary)
+        settled_by_secondary = sum(line.paid + line.share("CO") for _, line in allowed if line.secondary)
         for claim, line in allowed:
-            covered = min(line.share("PR"), paid_as_secondary)
-            paid_as_secondary -= covered
+            covered = min(line.share("PR"), settled_by_secondary)
+            settled_by_secondary -= covered
             owed = line.share("PR") - covered
             if claim.posted_by_hand:
                 continue
@@ -48,7 +48,7 @@ def total_remittances(claims: list[Claim]) -> RemittanceTotals:
             postings[claim.id, number, "to-patient"] += 0 if line.unposted == "PR" else owed
             left_to_patient += owed if line.unposted == "PR" else 0
         if all(line.denial.group == "PR" for _, line in lines if line.denial):
-            accounted_for = paid_as_secondary + sum(line.charge for _, line in allowed if not line.secondary)
+            accounted_for = settled_by_secondary + sum(line.charge for _, line in allowed if not line.secondary)
             left_to_patient += max(0, charges[number] - accounted_for)
     patients_lines = {line.account_line for _, line in billed if line.open_group == "PR"}
     return RemittanceTotals(charges, +postings, left_to_patient, patients_lines)

@@ -19,7 +19,7 @@ from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest
 
 from ..benefits import DEDUCTIBLE, benefits_on
 from ..ledger import dispute_deadline, replaced_claims
-from ..pricing import pay_lines
+from ..pricing import pay_as_secondary, pay_lines
 from ..rows import Account, Adjustment, Claim, ClaimLine, ClaimStatus, ReasonCode, numbered
 from .claim_edits import Fault, Visit, is_separate, line_edits
 from .posting import post_remittances
@@ -86,9 +86,7 @@ def _coordinated(store: Store, claim: Claim) -> list[ClaimLine]:
     for line in claim.lines:
         first = next((each for each in allowed_before if each.account_line == line.account_line), None)
         if first and not line.denial:
-            paid = min(first.share("PR"), line.charge)
-            rest = Adjustment(group="OA", reason="23", amount=line.charge - paid)
-            lines.append(line.as_billed().model_copy(update={"paid": paid, "adjustments": [rest]}))
+            lines.append(pay_as_secondary(store, claim, line, first))
         else:
             now_first += [len(lines)] * line.secondary
             lines.append(line)
