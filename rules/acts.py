@@ -108,6 +108,44 @@ class Extend:
 
 
 @dataclass(frozen=True)
+class RequestMore:
+    """Ask on an approved case for more days of a stay, or more units."""
+
+    case_id: str
+    units: int
+    documents: Attachments
+
+
+@dataclass(frozen=True)
+class AddToReview:
+    """Add documents to a case whose request for more is pended."""
+
+    case_id: str
+    review_id: str
+    documents: Attachments
+
+
+@dataclass(frozen=True)
+class NotifyOfReview(Notify):
+    """Tell the ordering provider how a request for more was decided, where that is the whole of the work."""
+
+
+@dataclass(frozen=True)
+class ReportDischarge:
+    """Tell the payer the day on which a stay ended."""
+
+    case_id: str
+    day: date
+
+
+@dataclass(frozen=True)
+class KeepApproval:
+    """Leave the referral with the approval that is recorded on it."""
+
+    case_id: str
+
+
+@dataclass(frozen=True)
 class Withdraw:
     """Withdraw an approval that fits no order."""
 
@@ -256,6 +294,10 @@ Act = (
     | AddToRequest
     | LeaveCase
     | Extend
+    | RequestMore
+    | AddToReview
+    | ReportDischarge
+    | KeepApproval
     | Withdraw
     | RecordDecision
     | CorrectClaim

@@ -44,6 +44,7 @@ _CLINICAL = ("request", "prescription", "order", "appointment")
 # The subject under which each kind of case record is checked.
 _SUBJECT_OF = {kind: kind for kind in (*WORK_ITEMS, "note", "message", *_CLINICAL)}
 _SUBJECT_OF["authorization"] = "auth_request"
+_SUBJECT_OF["continued_review"] = "continued_review"
 _FINAL = re.compile(r"\s*{{\s*final\.(\w+)\.(\w+)\s*}}\s*")
 _OPERATORS = ("at_least", "at_most", "not", "near", "within")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -13,12 +14,14 @@ from portalsim.world.workflows.dme.rows import Supplier
 
 from ..checks.written import WrittenCheck
 from ..workflows.dme import derived as equipment
+from ..workflows.prior_auth import derived as continued_care
 from .names import Work
 
 Condition = dict[str, Any]
 """A check as a scenario file has it, less its name."""
 Named = tuple[str, Condition]
 _SENDS = (
+    *continued_care.SENDS,
     *(acts.RequestAuth, acts.AddToRequest, acts.LeaveCase, acts.Extend, acts.BookCall),
     *(
         acts.CorrectClaim,
@@ -154,6 +157,7 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
     if not any(isinstance(act, _SENDS) for act in disposition.acts):
         yield from _nothing_sent(work)
     yield from _requests(work, disposition)
+    yield from continued_care.checks_of(disposition, work.name, work.name_of, partial(_with_files, work))
     for act in disposition.acts:
         yield from _on_payer_case(work, act, disposition)
         yield from equipment.request_checks(act, work.name)
@@ -225,6 +229,8 @@ def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
                 where |= {"reason": act.reason} | {key: value for key, value in cited.items() if value}
             case acts.RecordDecision():
                 where |= _decision(work, act, disposition)
+            case acts.KeepApproval():
+                where |= _decision(work, acts.RecordDecision("authorized", act.case_id), disposition)
             case acts.CorrectClaim() | acts.Rebill():
                 statuses.append("corrected" if isinstance(act, acts.CorrectClaim) else "rebilled")
                 where |= {"reference": {"from": "claim", "for": work.name}, "follow_up": follow_up}

@@ -12,6 +12,7 @@ from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..workflows.dme import derived as equipment
+from ..workflows.prior_auth import derived as continued_care
 from .names import Work
 
 Written = dict[str, Any]
@@ -89,6 +90,7 @@ def _phoning(act: acts.PhoneCall, work: Work) -> Iterator[Written]:
 def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[Written]:
     """Yield the steps that carry out one act."""
     on, own_coverage = {"for": work.name}, work.record.fields.get("coverage_id")
+    yield from continued_care.steps_of(act, work.name_of)
     match act:
         case acts.Hold():
             if disposition.one_of(acts.RequestAuth):

@@ -8,6 +8,7 @@ from portalsim.world.schema import Document, Message, Page, Patient, PeerCall, P
 from portalsim.world.workflows import WORK_ITEMS
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.prior_auth.grants import latest_review
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ..causes import VALUE_LOST, WRONG_DECISION
@@ -46,8 +47,9 @@ def _contradiction(notice: Message, evidence: Evidence) -> tuple[str, str] | Non
     case = store.get_or_none(AuthRequest, reference)
     if case is None or case.patient_id != notice.patient_id:
         return f"this patient has no case {reference}", VALUE_LOST
-    if case.status != _DECISIONS[str(notice.kind)]:
-        return f"the case is {case.status.replace('partial', 'approved in part').replace('-', ' ')}", WRONG_DECISION
+    status = ((case.granted and latest_review(store, case)) or case).status
+    if status != _DECISIONS[str(notice.kind)]:
+        return f"the case is {status.replace('partial', 'approved in part').replace('-', ' ')}", WRONG_DECISION
     if notice.units not in (None, case.approved_count):
         return f"the payer approved {case.approved_count}", VALUE_LOST
     return ("that case does not decide this referral", WRONG_DECISION) if _is_outdated(case, evidence) else None

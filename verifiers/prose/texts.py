@@ -8,7 +8,7 @@ from portalsim.world import schema
 from portalsim.world.schema import Event, Row
 from portalsim.world.workflows.appeal.dispute_rows import Appeal, Letter
 from portalsim.world.workflows.clinical.rows import Appointment, Order, Procedure, Request
-from portalsim.world.workflows.prior_auth.rows import AuthRequest
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, ContinuedReview
 
 from ..evidence import Evidence
 
@@ -48,6 +48,7 @@ TEXT_SOURCES = [
     ),
     TextSource(AuthRequest, "indication on authorization request", ("indication",), _PAYER),
     TextSource(AuthRequest, "comment on authorization request", ("comment",), _PAYER),
+    TextSource(ContinuedReview, "comment on request for more", ("comment",), _PAYER),
     TextSource(AuthRequest, "reason for withdrawing", ("arguments.reason",), _PAYER),
     TextSource(Appeal, "comment on dispute", ("comment",), _PAYER, lambda appeal: appeal.channel != "fax"),
     TextSource(Appeal, "reason for withdrawing", ("arguments.reason",), _PAYER),

@@ -10,6 +10,7 @@ from portalsim.world.policy import policy_for
 from portalsim.world.schema import LineLimit, Member, Policy
 from portalsim.world.schema.work_items import POINTERS
 from portalsim.world.workflows.prior_auth import grants
+from portalsim.world.workflows.prior_auth.commands import continued_care
 from portalsim.world.workflows.prior_auth.commands.request_fields import MOST_LINES
 from portalsim.world.workflows.prior_auth.commands.requests import (
     AddDocuments,
@@ -18,7 +19,7 @@ from portalsim.world.workflows.prior_auth.commands.requests import (
     can_extend,
     can_withdraw,
 )
-from portalsim.world.workflows.prior_auth.rows import AuthRequest
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, ContinuedReview
 
 from ..common import confirm, new_form, own_record, payer
 
@@ -33,6 +34,9 @@ _CHANGES: dict[str, type[Command]] = {
     "withdraw": WithdrawRequest,
     "documents": AddDocuments,
     "extend": ExtendApproval,
+    "more": continued_care.RequestMore,
+    "less": continued_care.WithdrawReview,
+    "discharge": continued_care.ReportDischarge,
 }
 
 
@@ -82,6 +86,10 @@ def show(id: str) -> Page:
         policy=policy_for(world(), case.payer_id, case.lines[0].code),
         can_withdraw=can_withdraw(case),
         can_extend=can_extend(case),
+        reviews=world().find(ContinuedReview, "rowid", request_id=id),
+        can_ask_for_more=continued_care.can_ask_for_more(world(), case),
+        can_withdraw_review=continued_care.review_to_withdraw(world(), case),
+        can_report_discharge=continued_care.can_report_discharge(world(), case),
     )
 
 
@@ -92,3 +100,13 @@ def amend(id: str, change: str) -> Page:
     if event := form.run(_CHANGES[change], payer_id=case.payer_id, request_id=id):
         return confirm(event, ".show", id=id)
     return render_template("amend.html", form=form, case=case, about=case, change=change)
+
+
+@pages.route("/<id>/<any(more, less, discharge):change>", methods=["GET", "POST"])
+def continue_care(id: str, change: str) -> Page:
+    """Show or run the form that asks for more days or units, withdraws such a request, or reports a discharge."""
+    case, form = own_record(AuthRequest, id), new_form(files=change == "more")
+    if event := form.run(_CHANGES[change], payer_id=case.payer_id, request_id=id):
+        return confirm(event, ".show", id=id)
+    policy, review = grants.continued_policy(world(), case), continued_care.review_to_withdraw(world(), case)
+    return render_template("continued_care.html", form=form, case=case, change=change, policy=policy, review=review)

@@ -24,7 +24,7 @@ _TURNED_DOWN = ("denied", "upheld", "pended", "late")
 
 def refusals(checks: list[Check], evidence: Evidence) -> Iterator[str]:
     """Yield a sentence for each submission that a payer turned down, unless a check expects that."""
-    for name in ("auth_request", "appeal", "claim"):
+    for name in ("auth_request", "continued_review", "appeal", "claim"):
         subject = SUBJECTS[name]
         expected = any(check.subject == name and "status" in check.where for check in leaves(checks))
         for row in subject.standing_for_task(evidence):

@@ -183,7 +183,8 @@ class Mutator:
                 ]
                 yield [Call("rebill", {"item_id": record.id, "coverage_id": record.row.coverage_id})]
             elif isinstance(record, ServiceRecord):
-                yield [Call("submit_auth_request", usual_request(store, record, member))]
+                from_today = {"start": store.today, "end": store.today} if record.row.date < store.today else {}
+                yield [Call("submit_auth_request", usual_request(store, record, member) | from_today)]
 
 
 def usual_request(store: Store, item: ServiceRecord[WorkItem], member: Member) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from typing import Protocol
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.world.schema import Member, Payer, Policy, PortalStyle, Provider, WorkItem
 from portalsim.world.store import Store
+from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
-from ..intents import Intent, IntentGenerator, Intents
+from ..intents import Fill, Intent, IntentGenerator, Intents
 from . import classic, modern
 from .request_form import Entries
 
@@ -54,6 +55,12 @@ class PortalScreens(Protocol):
 
     def extend(self, end: date) -> Intents:
         """Extend the open approval."""
+
+    def request_more(self, case: AuthRequest, count: Fill, files: list[str]) -> Intents:
+        """Ask for more days or units on the open case. `count` types how many, and is given its label here."""
+
+    def report_discharge(self, day: date) -> Intents:
+        """Report the day on which the open stay ended."""
 
     def add_documents(self, files: list[str]) -> Intents:
         """Send files to the open request or dispute."""

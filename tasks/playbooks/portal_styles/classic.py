@@ -3,7 +3,6 @@
 from datetime import date, datetime
 
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
-from portalsim.world.backlog import desk_of
 from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
@@ -12,7 +11,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .. import paging
 from ..intents import Choose, Click, Fill, Intent, IntentGenerator, Intents, Read, ScrollPage, See, Tick
-from .request_form import Entries, fill_details, read_further_lines
+from .request_form import Entries, awaits_decision, fill_details, read_further_lines
 
 HOME = "Main Menu"
 REFRESH = "Refresh Status"
@@ -134,7 +133,7 @@ def submit_request(member: Member, item: ServiceRecord[WorkItem], entries: Entri
 
 def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
     seen = {"reference": (yield Read("Tracking No."))}
-    if world.get(AuthRequest, seen["reference"]).status == "in-review" and not desk_of(world):
+    if awaits_decision(world, seen["reference"]):
         yield Click(REFRESH)
     if not (case := world.get(AuthRequest, seen["reference"])).granted:
         return seen
@@ -146,6 +145,18 @@ def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
 def extend(end: date) -> Intents:
     yield Click("Extend")
     yield _fill_date("New Thru", end)
+    yield from _submit([])
+
+
+def request_more(case: AuthRequest, count: Fill, files: list[str]) -> Intents:
+    yield Click("Concurrent Review")
+    yield count._replace(label="Addl Days" if case.days else "Addl Qty")
+    yield from _submit(files)
+
+
+def report_discharge(day: date) -> Intents:
+    yield Click("Discharge Notification")
+    yield _fill_date("Discharge Date", day)
     yield from _submit([])
 
 

@@ -3,7 +3,6 @@
 from datetime import date, datetime
 
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
-from portalsim.world.backlog import desk_of
 from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Member, Payer, Policy, Provider, WorkItem
 from portalsim.world.shared_fields import PLACES
@@ -14,7 +13,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from .. import paging
 from ..intents import Choose, Click, Fill, Intent, IntentGenerator, Intents, Read, ScrollPage, See, Tick
-from .request_form import Entries, fill_details, read_further_lines
+from .request_form import Entries, awaits_decision, fill_details, read_further_lines
 
 HOME = "Home"
 REFRESH = "Check status"
@@ -142,7 +141,7 @@ def submit_request(member: Member, item: ServiceRecord[WorkItem], entries: Entri
 
 def read_decision(world: Store) -> IntentGenerator[dict[str, str]]:
     seen = {"reference": (yield Read("Case reference"))}
-    if world.get(AuthRequest, seen["reference"]).status == "in-review" and not desk_of(world):
+    if awaits_decision(world, seen["reference"]):
         yield Click(REFRESH)
     if not (case := world.get(AuthRequest, seen["reference"])).granted:
         return seen
@@ -155,6 +154,21 @@ def extend(end: date) -> Intents:
     yield Click("Extend dates")
     yield Fill("New end date", show_date(end), enter=True)
     yield See("Approval extended")
+
+
+def request_more(case: AuthRequest, count: Fill, files: list[str]) -> Intents:
+    noun = "days" if case.days else "units"
+    yield Click(f"Request more {noun}")
+    yield count._replace(label=f"Additional {noun}")
+    yield from _attach(files)
+    yield Click("Send for review")
+    yield See("This is not an approval")
+
+
+def report_discharge(day: date) -> Intents:
+    yield Click("Report discharge")
+    yield Fill("Date of discharge", show_date(day), enter=True)
+    yield See("Discharge on")
 
 
 def add_documents(files: list[str]) -> Intents:

@@ -4,9 +4,12 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
+from portalsim.world.backlog import desk_of
 from portalsim.world.fields import declared_fields
 from portalsim.world.looks import Verbatim
 from portalsim.world.schema import PortalStyle, Question
+from portalsim.world.store import Store
+from portalsim.world.workflows.prior_auth.grants import latest_review
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, RequestDetails
 
 from ..intents import Fill, IntentGenerator, Intents, Read, Source, Tick
@@ -23,6 +26,12 @@ class Entries(NamedTuple):
     indication: str
     files: list[str]
     """The names of files in Downloads."""
+
+
+def awaits_decision(world: Store, case_id: str) -> bool:
+    """Whether a case, or a request for more on it, is in review and will be decided within the minute."""
+    case = world.get(AuthRequest, case_id)
+    return (latest_review(world, case) or case).status == "in-review" and not desk_of(world)
 
 
 def read_further_lines(case: AuthRequest) -> IntentGenerator[dict[str, str]]:

@@ -20,6 +20,8 @@ from portalsim.world.fields import declared_fields
 from portalsim.world.schema import Document, Member
 from portalsim.world.values import parse_date, show_date
 from portalsim.world.work_items import STATUS_NAMES
+from portalsim.world.workflows.prior_auth.commands import continued_care
+from portalsim.world.workflows.prior_auth.commands.requests import can_extend
 from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral, RequestDetails
 
 _APPROVAL = {"number": "Authorization number", "start": "Valid from", "end": "Valid through", "units": "Units approved"}
@@ -167,15 +169,60 @@ class Extend(_OnPayerCase):
     """The new end date."""
 
     def play(self, context: SolutionContext) -> Intents:
-        payer_id = context.row(self.case, AuthRequest).payer_id
-        yield from payer.run_safeguards(context, self.work_item(context), "request", payer_id)
+        case = context.row(self.case, AuthRequest)
+        if not can_extend(case):
+            raise CaseError("it needs an approval with units left; for more days of a stay, use `payer.request_more`")
+        yield from payer.run_safeguards(context, self.work_item(context), "request", case.payer_id)
         screens = yield from self.open(context)
         yield from screens.extend(parse_date(context.value(self.to)))
         yield from self.read(context, screens)
 
 
+class RequestMore(_OnPayerCase):
+    """Check eligibility, ask for more days of a stay or more units on an approval, and read the decision."""
+
+    verb, actions = "payer.request_more", 60
+    units: str
+    """How many more days, or units, to ask for."""
+    attach: Names = []
+    """The names of the documents to send."""
+
+    @property
+    def cost(self) -> int:
+        return self.actions + 7 * len(self.attach)
+
+    def play(self, context: SolutionContext) -> Intents:
+        case, item = context.row(self.case, AuthRequest), self.work_item(context)
+        if not continued_care.can_ask_for_more(context.world, case):
+            raise CaseError("it needs an approval that has begun, and whose policy has the key `continued`")
+        yield from payer.verify(context, item)
+        files = yield from payer.download_named(context, self.attach)
+        screens = yield from self.open(context)
+        yield from self.read(context, screens)
+        count = Fill("", str(context.value(self.units)), inputs=(str(case.approved_count),))
+        yield from screens.request_more(case, count, files)
+        yield from self.read(context, screens)
+
+
+class ReportDischarge(_OnPayerCase):
+    """Tell the payer the day on which a stay ended."""
+
+    verb, actions = "payer.report_discharge", 32
+    date: str = ""
+    """The day of discharge. By default, the referral's."""
+
+    def play(self, context: SolutionContext) -> Intents:
+        referral = context.world.get_or_none(Referral, self.work_item(context).id)
+        day = parse_date(context.value(self.date)) if self.date else referral and referral.discharged
+        if not day or not continued_care.can_report_discharge(context.world, context.row(self.case, AuthRequest)):
+            raise CaseError("it needs an approved stay, whose referral has the key `discharged`")
+        screens = yield from self.open(context)
+        yield from screens.report_discharge(day)
+        yield from self.read(context, screens)
+
+
 class AddDocuments(_OnPayerCase):
-    """Send documents to a request that the payer had already pended, and read its decision."""
+    """Send documents to a request, or a request for more, that the payer had pended, and read its decision."""
 
     verb, actions = "payer.add_documents", 30
     attach: Names

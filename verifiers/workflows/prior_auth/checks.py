@@ -1,4 +1,4 @@
-"""The ways of writing a request's lines that count as the same."""
+"""The checking of a referral beyond its fields: an untrue discharge, and ways to write lines that count as the same."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -9,14 +9,23 @@ from portalsim.verifiers.evidence import Evidence
 from portalsim.world import sides
 from portalsim.world.schema import Line, Row
 from portalsim.world.schema.work_items import POINTERS
+from portalsim.world.values import show_date
 from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral
 
 _SIDE_MODIFIERS = ("RT", "LT", "50")
 
 
 def faults(check: Check, row: Row, evidence: Evidence) -> list[Fault]:
-    """List no fault, since a request's fields say all that there is to check."""
-    return []
+    """Report a discharge that the episode told the payer of, and that a checked stay's referral does not show."""
+    if not isinstance(row, Referral) or check.mode == "none":
+        return []
+    told = (
+        case
+        for case in evidence.written(AuthRequest)
+        if (case.patient_id, case.start) == (row.patient_id, row.date) and case.discharged not in (None, row.discharged)
+    )
+    expected = "no discharge reported but the referral's"
+    return [Fault(expected, f"a discharge on {show_date(case.discharged)}", "discharged") for case in told]
 
 
 def _for_sides(line: Line) -> list[Line]:

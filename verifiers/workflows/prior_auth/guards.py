@@ -12,7 +12,13 @@ from portalsim.verifiers.guards.safeguards import ReliantAct, Safeguard, is_done
 from portalsim.verifiers.subjects.registry import SUBJECTS
 from portalsim.world.schema import Payer
 from portalsim.world.store import Store
-from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral, RequestDetails
+from portalsim.world.workflows.prior_auth.rows import (
+    ApprovedLine,
+    AuthRequest,
+    ContinuedReview,
+    Referral,
+    RequestDetails,
+)
 
 _REQUEST_FIELDS = {
     *("member_id", "lines", "diagnoses", "answers", "start", "end", "place", "provider_npi", "facility_npi"),
@@ -63,10 +69,15 @@ def _repeated_requests(check: Check, evidence: Evidence) -> Iterator[Fault]:
             if earlier and (_is_still_open(request, other, evidence) or _was_turned_down(request, other, evidence)):
                 found = f"{request.id}, which repeats case {other.id}"
                 yield Fault("no request for what the payer already has", found, "request", UNREPAIRED)
+    for review in (each for each in evidence.written(ContinuedReview) if each.status == "duplicate"):
+        for first in evidence.final.find(ContinuedReview, request_id=review.request_id):
+            if first.submitted <= review.submitted and first.blocks_another(review.submitted.date()):
+                found = f"{review.id}, which repeats review {first.id}"
+                yield Fault("no request for what the payer already has", found, "request", UNREPAIRED)
 
 
 def reliant_acts(evidence: Evidence, item: Referral) -> Iterator[ReliantAct]:
-    """Yield the standing requests for a referral that the episode sent or extended."""
+    """Yield the standing requests for a referral that the episode sent, extended or asked for more on."""
     if item.status == "performed":
         return
     siblings = [
@@ -78,6 +89,10 @@ def reliant_acts(evidence: Evidence, item: Referral) -> Iterator[ReliantAct]:
         if request.patient_id == item.patient_id and request.lines[0].code not in other_services:
             for at in (sent, last_event(evidence, "extend_approval", request.id)):
                 yield from [] if at is None else [ReliantAct(item, "request", at, request.payer_id)]
+    for review in filter(evidence.is_new, SUBJECTS["continued_review"].standing(evidence.written(ContinuedReview))):
+        code = evidence.final.get(AuthRequest, review.request_id).lines[0].code
+        if review.patient_id == item.patient_id and code not in other_services:
+            yield ReliantAct(item, "request", evidence.first_written(review), review.payer_id)
 
 
 _recorded_approval = attrgetter("auth_number", "auth_start", "auth_end", "auth_units", "auth_lines")

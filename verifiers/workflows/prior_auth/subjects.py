@@ -1,4 +1,4 @@
-"""The subjects of prior authorization: the referral, and the request to the payer."""
+"""The subjects of prior authorization: the referral, the request to the payer, and a later request for more."""
 
 from datetime import date
 from typing import Any
@@ -15,7 +15,7 @@ from portalsim.world.fields import Copy
 from portalsim.world.schema import Line
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
-from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral
+from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, ContinuedReview, Referral
 
 
 def line_details(lines: list[Line], diagnoses: list[str], first_day: date) -> str:
@@ -64,6 +64,15 @@ SUBJECTS = {
         derived=_request_values,
         standing=standing_until_resent(("withdrawn", "duplicate"), lost=("denied", "expired")),
         text=lambda request, store: f"{request.indication}\n{request.comment}",
+        pages=attached_pages,
+        outbound=True,
+    ),
+    "continued_review": Subject(
+        ContinuedReview,
+        "request for more days or units",
+        "form completion",
+        standing=standing_until_resent(("withdrawn", "duplicate"), lost=("denied",), same=("request_id",)),
+        text=lambda review, store: str(review.comment),
         pages=attached_pages,
         outbound=True,
     ),

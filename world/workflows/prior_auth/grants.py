@@ -1,4 +1,4 @@
-"""How much a policy grants of a request that meets it: the units and dates of each line, and the days of a stay.
+"""How much a policy grants of a request that meets it: each line's units and dates, a stay's days, and later more.
 
 The payer decides by this, and the office's rules use it to know what the payer will say.
 """
@@ -8,11 +8,12 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from portalsim.world import sides
-from portalsim.world.schema import Line, LineLimit, Member, Policy, Service
+from portalsim.world.policy import policy_for
+from portalsim.world.schema import Line, LineLimit, Member, Payer, Policy, Service
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 
-from .rows import PER_DAY, ApprovedLine
+from .rows import PER_DAY, ApprovedLine, AuthRequest, ContinuedReview
 
 
 class Grant(NamedTuple):
@@ -88,3 +89,36 @@ def grant(
         granted.append(_further_line(policy, line, limit, so_far, start, end))
         taken.update(dict.fromkeys(keys, granted[-1].units))
     return Grant(granted, end, certified)
+
+
+def continued_policy(store: Store, case: AuthRequest) -> Policy | None:
+    """Return the policy by which more days or units are decided on a case, if there is one."""
+    policy = policy_for(store, case.payer_id, case.lines[0].code)
+    return policy.for_continued_care if policy else None
+
+
+def latest_review(store: Store, case: AuthRequest) -> ContinuedReview | None:
+    """Return a case's newest request for more, apart from those that were withdrawn or closed as duplicates."""
+    reviews = store.find(ContinuedReview, "rowid DESC", request_id=case.id)
+    return next((each for each in reviews if each.status not in ("withdrawn", "duplicate")), None)
+
+
+def last_day_to_ask(store: Store, case: AuthRequest) -> date:
+    """Return the last day on which more can be asked for on a case.
+
+    For a stay, the first day that is not certified counts as a date of service, for which the payer has its window.
+    """
+    end = case.approved_end or case.end
+    return end + timedelta(1 + store.get(Payer, case.payer_id).retro_days) if case.days else end
+
+
+def addition(policy: Policy, member: Member, case: AuthRequest, asked: int) -> tuple[int, str]:
+    """Return how many more days or units are granted on a case that meets its continued policy, and why no more."""
+    limits = [(asked, ""), (policy.max_units, f"Policy {policy.id} adds at most {policy.max_units} in one review.")]
+    if case.days and (end := case.approved_end):
+        if member.end:
+            limits.append(((member.end - end).days, f"The member's coverage ends on {show_date(member.end)}."))
+        if left := case.discharged:
+            limits.append(((left - end).days - 1, f"The member was discharged on {show_date(left)}."))
+    added, reason = min(limits, key=lambda each: each[0])
+    return max(0, added), reason

@@ -292,6 +292,45 @@ class AuthRequest(RequestDetails, Row):
         return self.granted or self.status in ("in-review", "pended")
 
 
+ReviewStatus = Literal["in-review", "pended", "approved", "partial", "denied", "duplicate", "withdrawn"]
+
+
+class ContinuedReview(Row):
+    """A request, on an approved case, for more days of a stay (concurrent review) or more units of a course."""
+
+    table = "continued_reviews"
+    identifiers = ("id",)
+    date_order = ("submitted today", "submitted respond_by")
+    id: Annotated[str, Decision("record", "review number")]
+    payer_id: Annotated[PayerId, PAYER_ID]
+    patient_id: PatientId
+    request_id: Annotated[str, Ref("auth_requests"), Decision("record", "case")]
+    units: Annotated[int, Copy("number", "days or units asked for", wrong=wrong.off_by_one)]
+    comment: str = ""
+    files: list[str] = []
+    submitted: dt.datetime
+    status: Annotated[
+        ReviewStatus, Decision("option", options={"partial": "Partly approved", "duplicate": "Closed as duplicate"})
+    ] = "in-review"
+    reasons: list[str] = []
+    respond_by: dt.date | None = None
+    decided: dt.date | None = None
+    approved_units: Annotated[int, Copy("number", "days or units added")] = 0
+
+    @property
+    def granted(self) -> bool:
+        """Whether it was approved, in full or in part."""
+        return self.status in ("approved", "partial")
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("in-review", "pended")
+
+    def blocks_another(self, day: dt.date) -> bool:
+        """Whether a further request on this day is its duplicate: it is open, or was granted that day."""
+        return self.is_open or (self.granted and self.decided == day)
+
+
 class Draft(Row):
     """An authorization request that has not been submitted, as it was typed."""
 

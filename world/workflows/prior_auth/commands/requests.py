@@ -14,7 +14,9 @@ from portalsim.world.shared_fields import OPTIONAL, WITHDRAWAL_REASON
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Day, ShortText, show_date
 
+from ..grants import latest_review
 from ..rows import AuthRequest, Draft, Referral, RequestDetails
+from .continued_review import review_continued_care
 from .request_fields import ProviderPart, QuestionPart
 from .review import review_days, review_request, send_letter
 
@@ -99,7 +101,7 @@ class SubmitRequest(QuestionPart, ProviderPart, FilePart, Command):
         return Outcome(request.id, f"Request received. Case reference {request.id}. This is not an approval.")
 
 
-class _OnRequest(OnPayerCase):
+class OnRequest(OnPayerCase):
     """The base of commands on an authorization request that was already submitted."""
 
     request_id: Annotated[
@@ -122,7 +124,7 @@ def can_extend(request: AuthRequest) -> bool:
     return request.granted and has_units and not request.extended and not request.days
 
 
-class WithdrawRequest(_OnRequest):
+class WithdrawRequest(OnRequest):
     """Withdraw an open request, or an approval of which no unit has been used."""
 
     verb = "withdraw_auth_request"
@@ -136,18 +138,24 @@ class WithdrawRequest(_OnRequest):
         return Outcome(request.id, f"Case {request.id} was withdrawn. Any approval on it is void.")
 
 
-class AddDocuments(_OnRequest, FilePart):
-    """Attach more files to a request. A pended request is then reviewed again."""
+class AddDocuments(OnRequest, FilePart):
+    """Attach more files to a request. A pended request, or a pended request for more, is then reviewed again."""
 
     verb = "add_auth_documents"
 
     def run(self, tx: Transaction) -> Outcome:
         request = self.request(tx)
         add_documents(tx, request, self.files, review_request, review_days(tx, request))
+        if (review := latest_review(tx, request)) and review.is_open:
+            if review.respond_by and review.respond_by < tx.today:
+                raise Refused(f"The time to respond ended on {show_date(review.respond_by)}.")
+            files = list(dict.fromkeys(review.files + self.files))
+            tx.change(review, files=files, status="in-review", reasons=[], respond_by=None)
+            schedule_answer(tx, review_continued_care, review.id, 1)
         return Outcome(request.id, f"Documents added to case {request.id}.")
 
 
-class ExtendApproval(_OnRequest):
+class ExtendApproval(OnRequest):
     """Move an approval's end date later, once, by no more than the payer allows."""
 
     verb = "extend_approval"

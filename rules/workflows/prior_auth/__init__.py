@@ -1,89 +1,25 @@
 """The rules for a referral, which the pages "Prior authorization" and "Recording a decision" print."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import date, timedelta
-from functools import cached_property
 
 from portalsim.world import policy as policies
-from portalsim.world import sides
-from portalsim.world.schema import Facility, Line, Member, Payer, Plan, Policy, RequiredDocument
+from portalsim.world.schema import Plan
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.workflows.prior_auth.grants import grant
 from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral
 
-from .. import holds
-from ..acts import AddToRequest, BookCall, Extend, Hold, LeaveCase, Notify, RecordDecision, RequestAuth, Withdraw
-from ..base import Disposition, Ruling, first_ruling, rule, ruling, rulings, settled_by
-from ..office import office_ruling
-from ..situation import Situation, cite
+from ... import holds
+from ...acts import AddToRequest, BookCall, Extend, Hold, LeaveCase, Notify, RecordDecision, RequestAuth, Withdraw
+from ...base import Disposition, Ruling, first_ruling, rule, ruling, rulings, settled_by
+from ...office import office_ruling
+from ...situation import cite
+from . import continued_care
+from .situation import ReferralSituation
 
 IMPLAUSIBLE = 5
 """How many times a policy's most units a referral may be for, before its quantity is in doubt."""
-
-
-def _service_of(lines: list[Line]) -> tuple[str, set[str]]:
-    """Return the first line's code, and the sides that the lines with that code name."""
-    return lines[0].code, {side for line in lines if line.code == lines[0].code for side in sides.of_line(line)}
-
-
-@dataclass(frozen=True)
-class ReferralSituation(Situation[Referral]):
-    """A referral, as it is worked with one of the coverages that are active on its date."""
-
-    rank: int = 0
-    """Which of the active coverages, from 0."""
-
-    @cached_property
-    def payer(self) -> Payer:
-        coverage = self.active[self.rank][0] if self.active else self.coverages[0]
-        return self.store.get(Payer, coverage.payer_id)
-
-    @property
-    def member(self) -> Member:
-        return self.active[self.rank][1]
-
-    @cached_property
-    def policy(self) -> Policy | None:
-        """The payer's policy. For a request that the payer has pended, it is as published when that was sent."""
-        policy = policies.policy_for(self.store, self.payer.id, self.code)
-        if policy and self.active and policy.amendments and (case := self.own_case("pended")):
-            policy = policy.as_published(case.submitted.date())
-        return policy.on(self.item.date) if policy else None
-
-    @cached_property
-    def facility(self) -> Facility:
-        return self.store.get(Facility, self.item.facility_id)
-
-    @cached_property
-    def cases(self) -> list[AuthRequest]:
-        """The member's requests that the payer has, newest first."""
-        found = self.store.find(AuthRequest, "submitted DESC", member_id=self.member.id)
-        return [each for each in found if each.submitted.date() <= self.today]
-
-    def is_for(self, case: AuthRequest, referral: Referral) -> bool:
-        """Whether a payer's case names a referral's code, side and facility."""
-        npi = self.store.get(Facility, referral.facility_id).npi
-        return (_service_of(case.lines), case.facility_npi) == (_service_of(referral.lines), npi)
-
-    def own_case(self, *statuses: str) -> AuthRequest | None:
-        """Return the newest case for this referral's service that has one of these statuses."""
-        return next((each for each in self.cases if each.status in statuses and self.is_for(each, self.item)), None)
-
-    @cached_property
-    def approvals(self) -> list[AuthRequest]:
-        """The approvals for this referral's code, side and facility."""
-        return [each for each in self.cases if each.granted and self.is_for(each, self.item)]
-
-    @property
-    def required(self) -> list[RequiredDocument]:
-        """The documents that the policy and the plan list."""
-        return [*(self.policy.listed if self.policy else ()), *self.store.get(Plan, self.member.plan_id).documents]
-
-    @property
-    def further(self) -> list[RequiredDocument]:
-        """The documents that the reviewer will ask for, once those are in."""
-        return [each for each in (self.policy.documents if self.policy else ()) if each.asked_of == self.member.id]
 
 
 def _has_units(case: AuthRequest) -> bool:
@@ -360,7 +296,17 @@ def out_of_network(situation: ReferralSituation) -> Ruling | None:
 
 @holds.hold_rule
 def short_of_policy(situation: ReferralSituation) -> Ruling | None:
-    return holds.shortfall(situation, situation.required)
+    whole = holds.shortfall(situation, situation.required)
+    if len(situation.ordered_sides) < 2 or (whole and holds.reason_of(whole) == "missing-document"):
+        return whole
+    each_side = (replace(situation, side=side) for side in sorted(situation.ordered_sides))
+    short = [found for each in each_side if (found := holds.shortfall(each, situation.required))]
+    if not short:
+        return None
+    cited = (id for each in short for act in each.acts if isinstance(act, Hold) for id in act.because)
+    finding, gathered = " ".join(dict.fromkeys(each.finding for each in short)), situation.gather(situation.required)
+    hold = Hold("criteria-not-met", tuple(dict.fromkeys(cited)))
+    return ruling(finding, *gathered.to_file, hold, evidence=gathered.seen)
 
 
 @holds.hold_rule
@@ -425,11 +371,14 @@ def _request(situation: ReferralSituation) -> list[Ruling]:
 def decide(store: Store, item: Referral, today: date) -> list[Disposition]:
     """List the acceptable dispositions of a referral."""
     first = ReferralSituation(store, item, today)
-    if item.status not in ("new", "pending"):
+    ongoing = continued_care.rulings_on(first) if item.status in ("new", "pending", "authorized") else []
+    if item.status not in ("new", "pending") and not ongoing:
         return []
     if hold := office_ruling(first) or holds.first_by_reason(first, holds.at_once(first)):
         return settled_by(_left_standing(first, hold), hold)
     coverage = rulings(first, new_card, other_coverage, two_coverages)
+    if ongoing is None or ongoing:
+        return settled_by(*coverage, *ongoing) if ongoing and len(first.active) == 1 else []
     each_payer = [first, *(ReferralSituation(store, item, today, rank) for rank in range(1, len(first.active)))]
     if len(each_payer) == 2 and (alone := second_needs_none(each_payer[1])):
         coverage, each_payer = [*coverage, alone], [first]
