@@ -121,9 +121,8 @@ def test_a_case_printed_as_a_file_has_the_same_outcome_on_another_seed(id):
 def test_the_references_steps_are_counted_on_the_episodes_own_seed():
     task = catalog.pick("generated-dme/level-1", 0)
     by_outcome = {built_on(task, seed).spec.expect["item"]: seed for seed in range(8)}
-    assert reference_steps(task, seed=by_outcome["send"]) > reference_steps(
-        task, seed=by_outcome["hold missing-document"]
-    )
+    held = next(seed for outcome, seed in by_outcome.items() if outcome.startswith("hold"))
+    assert reference_steps(task, seed=by_outcome["send"]) > reference_steps(task, seed=held)
 
 
 @pytest.mark.slow
