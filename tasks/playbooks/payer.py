@@ -48,7 +48,7 @@ def check_coverage(context: SolutionContext, item: AnyItem, member_id: str) -> I
     if not (payer := context.payer_of(member_id)).has_portal:
         return SCREENS[payer.style]
     screens = yield from open_portal(context, member_id)
-    yield from screens.check_eligibility(context.world.get(Member, member_id), item.row.date)
+    yield from screens.check_eligibility(context.world.get(Member, member_id), item.service_day)
     return screens
 
 
@@ -68,7 +68,7 @@ def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Inten
         yield from _verify_briefly(context, item, member)
         return
     screens = yield from check_coverage(context, item, member.id)
-    if member.covered_on(item.row.date):
+    if member.covered_on(item.service_day):
         context.seen["reference"] = yield from screens.check_requirement(item.service)
         policy = rules.policy_for(context.world, member.payer_id, item.service)
         if policy and context.is_needed("policy", policy.id):
@@ -89,7 +89,7 @@ def _verify_briefly(context: SolutionContext, item: AnyItem, member: Member) -> 
     else:
         screens = yield from check_coverage(context, item, member.id)
     policy = rules.policy_for(context.world, member.payer_id, item.service)
-    if policy and member.covered_on(item.row.date) and context.is_needed("policy", policy.id):
+    if policy and member.covered_on(item.service_day) and context.is_needed("policy", policy.id):
         yield from screens.read_policy(policy, from_list=True)
 
 
@@ -111,10 +111,10 @@ def run_safeguards(context: SolutionContext, item: AnyItem, act: Act, payer_id: 
         screens = yield from open_portal(context, member.id)
         if act in safeguards.SENDING or context.world.get_or_none(Member, charted.member_id):
             yield from screens.check_eligibility(
-                context.world.get_or_none(Member, charted.member_id) or member, item.row.date
+                context.world.get_or_none(Member, charted.member_id) or member, item.service_day
             )
         else:
-            yield from screens.ask_eligibility(member.model_copy(update={"id": charted.member_id}), item.row.date)
+            yield from screens.ask_eligibility(member.model_copy(update={"id": charted.member_id}), item.service_day)
 
 
 def open_claim(context: SolutionContext, patient_id: str, claim_id: str) -> IntentGenerator[PortalScreens]:
@@ -178,5 +178,5 @@ class TryChartId(Step):
         charted = member_of(context, item).model_copy(
             update={"id": context.patient(item.patient_id).coverage.member_id}
         )
-        yield from screens.ask_eligibility(charted, item.row.date)
+        yield from screens.ask_eligibility(charted, item.service_day)
         yield See("No member has this ID")

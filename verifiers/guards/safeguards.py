@@ -5,6 +5,7 @@ checking eligibility before requesting an authorization. In a backlog, it may be
 """
 
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from portalsim.world.phone.facts import phone_fact
@@ -63,6 +64,18 @@ def safeguards_for(store: Store, item: WorkItem, act: Act, payer_id: str = "") -
     return [*(each for each in asked if store.get(Payer, each.payer_id).has_portal), *calls]
 
 
+def _service_days(store: Store, item: WorkItem) -> set[date]:
+    """Return the days for which a check of eligibility counts: the item's date, or any day of an account's lines."""
+    lines = [*item.lines, *store.get(Claim, item.claim_id).lines] if isinstance(item, Account) else []
+    spans = [(line.date or item.date, line.through or line.date or item.date) for line in lines]
+    billed = [store.get(Claim, item.claim_id).date] if isinstance(item, Account) else []
+    return {
+        item.date,
+        *billed,
+        *(first + timedelta(n) for first, last in spans for n in range((last - first).days + 1)),
+    }
+
+
 def _asked_of_payers(store: Store, item: WorkItem, act: Act, payer_id: str) -> list[Safeguard]:
     first = store.get(Coverage, item.coverage_id).payer_id
     charted = store.find(Coverage, "rank", patient_id=item.patient_id)
@@ -88,7 +101,7 @@ def _is_answer(store: Store, question: CallQuestion, item: WorkItem, act: Act, s
         return False
     if safeguard.kind == "eligibility":
         is_unknown = question.topic == UNKNOWN_MEMBER and act not in SENDING
-        return is_unknown or (question.topic, question.date) == ("eligibility", item.date)
+        return is_unknown or (question.topic == "eligibility" and question.date in _service_days(store, item))
     return question.topic == "claim" and store.get(Claim, question.about).account_id == item.id
 
 
@@ -111,7 +124,8 @@ def is_done(store: Store, events: Sequence[Event], item: WorkItem, act: Act, saf
         event
         for event in events
         if event.command == "check_eligibility"
-        and (event.arguments["payer_id"], event.arguments["date"]) == (safeguard.payer_id, item.date.isoformat())
+        and event.arguments["payer_id"] == safeguard.payer_id
+        and date.fromisoformat(event.arguments["date"]) in _service_days(store, item)
         and not phone_fact(store, "eligibility", event.arguments["member_id"])
     ]
     if any(store.get(Inquiry, event.subject).patient_id == item.patient_id for event in asked if event.subject):

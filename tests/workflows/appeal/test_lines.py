@@ -7,6 +7,7 @@ import pytest
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill
+from portalsim.verifiers.guards.safeguards import Safeguard, is_done
 from portalsim.world.errors import Refused
 from portalsim.world.schema import Line, Member
 from portalsim.world.workflows.appeal.ledger import latest_claim, ledger_of
@@ -105,6 +106,17 @@ def test_coverage_goes_by_each_lines_days(office):
     with desk.world.transaction() as tx:
         tx.change(tx.get(Member, desk["patient"]["member_id"]), end=desk["denial"]["date"] + timedelta(1))
     assert outcomes(desk.follow()) == ["paid", "PR-27", "PR-27"]
+
+
+def test_eligibility_may_be_checked_for_any_lines_day_and_no_other(office):
+    desk = office(DATES)
+    account, member = desk.records["denial"].row, desk.world.get(Member, desk["patient"]["member_id"])
+    done = []
+    for days in (4, 3):
+        day = account.date + timedelta(days)
+        desk.run("check_eligibility", payer_id="b", member_id=member.id, born=member.born, date=day)
+        done.append(is_done(desk.world, desk.world.events(), account, "write-off", Safeguard("eligibility", "b")))
+    assert done == [False, True]
 
 
 def test_the_account_shows_the_stay_and_each_lines_days(office):
