@@ -8,6 +8,8 @@ from portalsim.world.schema.phone import FactKind
 from portalsim.world.workflows.appeal.dispute_rows import Level
 from portalsim.world.workflows.dme.rows import AnswerKind
 
+from .payment_acts import PaymentAct
+
 Attachments = tuple[tuple[str, ...], ...]
 """For each document that must be sent, the ids of those that would serve. The best comes first."""
 
@@ -309,4 +311,5 @@ Act = (
     | NoAction
     | FollowUp
     | EquipmentAct
+    | PaymentAct
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from . import acts
+from . import acts, payment_acts
 from .acts import Act, Hold
 
 S = TypeVar("S")
@@ -97,6 +97,8 @@ OUTCOMES: dict[str, str] = {
     "no-action": "Record that no action is needed",
     "follow-up": "Set a follow-up",
     "cancel": "Cancel the order with its supplier",
+    "refund": "Refund the credit",
+    "post": "Post the payment, and close its batch",
     "send": "Fax the order to a supplier",
     "chase": "Ask the supplier for the order's status",
     "accepted": "Record the supplier's acceptance",
@@ -126,6 +128,9 @@ _OUTCOME_OF: dict[type, str] = {
     acts.CancelOrder: "cancel",
     acts.Chase: "chase",
     acts.ReportFax: "report",
+    payment_acts.DisputeUnderpayment: "reconsideration",
+    payment_acts.Refund: "refund",
+    payment_acts.CloseBatch: "post",
 }
 
 

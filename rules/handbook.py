@@ -69,6 +69,7 @@ def _settings(store: Store) -> dict[str, Any]:
         "clinic": clinic,
         "desk": desk_of(store),
         "write_off_limit": show_money(clinic.write_off_limit),
+        "small_balance": show_money(clinic.small_balance),
         "follow_up": f"{clinic.follow_up_from} to {clinic.follow_up_to} days from today",
     }
 

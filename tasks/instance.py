@@ -13,7 +13,6 @@ from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord, ItemRecord, PatientRecord
 from portalsim.fixtures.workflows.clinical.definitions import unreadable_guidelines
 from portalsim.fixtures.workflows.clinical.request import RequestRecord, sign_in_as_clinician
-from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.backlog.log import own_events, what_arrived
 from portalsim.verifiers.backlog.model import BacklogItem
 from portalsim.verifiers.checks.model import Check
@@ -146,7 +145,7 @@ def _build_backlog(task: Task, seed: int, look: LookName) -> BuiltInstance:
         difficulty=task.difficulty,
         goal=spec.goal,
         max_steps=task.max_steps,
-        patients=sorted(each.patient_id for each in built.items),
+        patients=sorted(id for each in built.items for id in each.patient_ids),
         items=sorted(id for each in built.items for id in each.rows),
         checks=[],
         changes=built.changes,
@@ -230,7 +229,6 @@ class _Builder:
             checks = with_clinical_guards(checks, requests, true_findings, self._world)
         if any(isinstance(record, ItemRecord) for record in case.records.values()):
             checks += office_guards(checks, self._world)
-        referrals = [record.referral.id for record in items if isinstance(record, ServiceRecord)]
         instance = Instance(
             task=self._task.id,
             seed=self._seed,
@@ -238,8 +236,8 @@ class _Builder:
             difficulty=self._task.difficulty,
             goal=goal,
             max_steps=self._task.max_steps,
-            patients=sorted({record.patient_id for record in checked_records}),
-            items=sorted({*(record.id for record in items), *referrals}),
+            patients=sorted({id for record in checked_records for id in record.patient_ids}),
+            items=sorted({id for record in items for id in record.item_ids}),
             checks=checks,
             changes=tx.changes,
             fingerprint=self._task.fingerprint,
@@ -288,7 +286,7 @@ class _Builder:
 
 def _explanations(case: CaseBuilder, items: Sequence[AnyRecord], checks: list[Check]) -> list[Explanation]:
     """Explain the right outcome of each of these items to which a rule applies, if the task's checks agree."""
-    names = [name for name, record in case.records.items() if record in items and isinstance(record, ItemRecord)]
+    names = [name for name, record in case.records.items() if record in items and record.stands_alone]
     return [explanation_of(work) for work in work_on(case, names) if work.dispositions and fits_checks(work, checks)]
 
 
@@ -300,7 +298,7 @@ def _missing_records(case: CaseBuilder) -> list[CaseError]:
     """List the problems of a case that has nothing to work on, or a policy that none of its patients falls under."""
     records = case.records.values()
     if not any(isinstance(record, ItemRecord | RequestRecord) for record in records):
-        return [CaseError("the case needs a referral, a denial, an equipment order or a request", "case")]
+        return [CaseError("the case needs a referral, a denial, an equipment order, a payment or a request", "case")]
     insurers = {record.payer.id for record in records if isinstance(record, PatientRecord)}
     insurers |= {record.row.payer_id for record in records if isinstance(record.row, Coverage)}
     return [

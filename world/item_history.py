@@ -27,11 +27,13 @@ from .schema import (
 )
 from .schema.backlog import OPENS
 from .store import Store
+from .values import show_money
 from .work_items import find_item, recorded_values
 from .workflows.appeal.commands.letters import WriteAppealLetter
 from .workflows.appeal.dispute_rows import LEVELS
 from .workflows.appeal.ledger import claims_of
 from .workflows.appeal.rows import Account, Claim
+from .workflows.remittance.rows import Batch
 
 _ITEM_VERBS = [verb for verb, command in COMMANDS.items() if "item_id" in command.model_fields]
 
@@ -90,7 +92,9 @@ def _events(store: Store, item_ids: Sequence[str]) -> list[Event]:
 
 
 def _origin(store: Store, item: WorkItem) -> HistoryLine:
-    """Return the first line of an item's history: the entry of its order, or the sending of its claim."""
+    """Return the first line of an item's history: the entry of its order, the sending of its claim, or a deposit."""
+    if isinstance(item, Batch):
+        return HistoryLine(item.date, "Cash office", f"Deposit of {show_money(item.deposit)} entered.")
     if isinstance(item, Account):
         claim = store.get(Claim, item.claim_id)
         return HistoryLine(

@@ -79,13 +79,12 @@ def render_queue(template: str, table: str, listing: Listing, views: Views) -> P
 
 
 def item_context(item: WorkItem) -> dict[str, Any]:
-    """Return the template values that every work item's page needs: the item, its patient, documents and notes."""
-    return {
-        "item": item,
-        "patient": world().get(Patient, item.patient_id),
-        "documents": world().find(Document, "date DESC", patient_id=item.patient_id, holder="ehr"),
-        "notes": world().find(Note, "written DESC", about=item.id),
-    }
+    """Return the template values that every work item's page needs: the item, its notes, and any patient's chart."""
+    context = {"item": item, "notes": world().find(Note, "written DESC", about=item.id)}
+    if not item.patient_id:
+        return context
+    documents = world().find(Document, "date DESC", patient_id=item.patient_id, holder="ehr")
+    return context | {"patient": world().get(Patient, item.patient_id), "documents": documents}
 
 
 def _item(id: str) -> WorkItem:

@@ -6,6 +6,7 @@ from portalsim.world.commands.working_day import AddDeskNote, RemoveDeskNote
 from portalsim.world.schema import DeskNote
 from portalsim.world.workflows import BACK_OFFICE
 from portalsim.world.workflows.appeal.rows import Account
+from portalsim.world.workflows.remittance.rows import Batch
 
 from ..kit.app import Page, redirect_with_notice, run, world
 from ..kit.forms import Form
@@ -13,8 +14,10 @@ from ..kit.listing import Listing
 
 pages = Blueprint("worklist", __name__, url_prefix="/worklist")
 
+_PAYER = "(SELECT payer_id FROM coverages WHERE id = coverage_id)"
 _ITEMS = " UNION ALL ".join(
-    f"SELECT id, '{each.item_kind.capitalize()}' AS kind, status, coverage_id, lines, "
+    f"SELECT id, '{each.item_kind.capitalize()}' AS kind, status, lines, "
+    f"{'payer_id' if each.item is Batch else _PAYER} AS payer_id, "
     f"{'follow_up' if each.item is Account else 'NULL'} AS follow_up FROM {each.item.table} "
     "WHERE id IN (SELECT id FROM assignments)"
     for each in BACK_OFFICE
@@ -25,9 +28,8 @@ _ASSIGNED = f"""
            s.id AS code, s.name AS service,
            (SELECT max(at) FROM events WHERE subject = a.id) AS worked,
            (SELECT id FROM {_OWN_NOTES} ORDER BY rowid DESC) AS note_id, (SELECT count(*) FROM {_OWN_NOTES}) AS notes
-    FROM assignments a JOIN ({_ITEMS}) i USING (id) JOIN patients p ON p.id = a.patient_id
-    JOIN coverages c ON c.id = i.coverage_id JOIN payers y ON y.id = c.payer_id
-    JOIN services s ON s.id = json_extract(i.lines, '$[0].code')
+    FROM assignments a JOIN ({_ITEMS}) i USING (id) JOIN payers y ON y.id = i.payer_id
+    LEFT JOIN patients p ON p.id = a.patient_id LEFT JOIN services s ON s.id = json_extract(i.lines, '$[0].code')
 """
 # An item may arrive with any status that a colleague left it in. It is still to be worked until the user has.
 _WORKLIST = f"""

@@ -18,7 +18,6 @@ from portalsim.fixtures.backlog.settings import BacklogSettings
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord
-from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.backlog.model import BacklogItem, Expectation, News
 from portalsim.world.backlog import arrival_of
 from portalsim.world.draws import Draws
@@ -28,6 +27,7 @@ from portalsim.world.store import Store, Transaction
 from portalsim.world.work_items import find_item, kind_of
 from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import Account
+from portalsim.world.workflows.remittance.rows import Batch
 
 from ..derived.explanations import Explanation, explanation_of
 from ..derived.names import Work
@@ -110,7 +110,9 @@ def _is_alike(one: Work, other: Work) -> bool:
 
 
 def _value_of(store: Store, item: WorkItem) -> int:
-    """Return the cents at stake: an account's insurance balance, or else the charges for what was ordered."""
+    """Return the cents at stake: a deposit, an account's insurance balance, or the charges for what was ordered."""
+    if isinstance(item, Batch):
+        return item.deposit
     if isinstance(item, Account):
         return ledger_of(store, item.id).insurance_balance
     return sum(line.units * store.get(Service, line.code).charge for line in item.lines)
@@ -315,7 +317,8 @@ class _Builder:
             id=row.id,
             kind=kind_of(row),
             patient_id=row.patient_id,
-            rows=sorted({row.id, *([record.referral.id] if isinstance(record, ServiceRecord) else ())}),
+            patients=[] if row.patient_id else sorted(set(record.patient_ids)),
+            rows=sorted(set(record.item_ids)),
             value=value,
             arrived=item.arrived,
             due=item.due,

@@ -46,7 +46,9 @@ def has_lapsed_case(store: Store, item: WorkItem, arrived: date) -> bool:
 
 
 def deadlines_of(store: Store, item: WorkItem, arrived: date) -> list[Deadline]:
-    """List those of an item's deadlines that were still ahead when it arrived, earliest first."""
+    """List those of an item's deadlines that were still ahead when it arrived, earliest first. A payment has none."""
+    if not item.patient_id:
+        return []
     payer = store.get(Payer, store.get(Coverage, item.coverage_id).payer_id)
     found = [*map(Deadline, _open_cases(store, item)), *_call(store, item, payer, arrived)]
     if isinstance(item, Account):

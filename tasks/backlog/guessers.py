@@ -9,6 +9,7 @@ from dataclasses import replace
 from portalsim.fixtures.records.record import AnyRecord, ItemRecord, Record
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.fixtures.workflows.remittance.payment import PaymentRecord
 from portalsim.rules import Disposition, Ruling, acts
 from portalsim.world.schema import Document
 from portalsim.world.store import Store
@@ -46,6 +47,10 @@ def plan(
     guess: Guess, store: Store, records: Mapping[str, AnyRecord], is_new: bool
 ) -> Iterator[tuple[Work, list[Written]]]:
     """Yield today's work on an item, if there is any: a guess if it is new, and else what its payer has answered."""
+    if isinstance(batch := records[ITEM], PaymentRecord):
+        work, called_for = plans.undecided(store, records), guesses.of_payment(guess, batch) if is_new else []
+        yield from [(work, act_steps(work, called_for, Disposition(())))] * bool(called_for)
+        return
     chart = store.find(Document, patient_id=records[ITEM].patient_id, holder="ehr")
     work = plans.undecided(store, {**records, **{f"listed_{each.id.lower()}": Record(each) for each in chart}})
     screens = _screens(work)
@@ -65,6 +70,11 @@ def plan(
 
 def play(work: Work, steps: list[Written], context: SolutionContext) -> Intents:
     """Yield the intents of a guesser's steps. It opens a document only to download it."""
+    if isinstance(work.record, PaymentRecord):
+        context.done.add(("read", work.record.first_document or ""))
+        for written in steps:
+            yield from parse_step(written).play(context)
+        return
     screens = _screens(work)
     context.done |= {("review", screens.row.id), *(("read", each.id) for each in screens.chart)}
     for written in steps:

@@ -9,7 +9,8 @@ from datetime import timedelta
 from functools import cached_property
 
 from portalsim.fixtures.records.record import AnyItem
-from portalsim.rules import acts
+from portalsim.fixtures.workflows.remittance.payment import PaymentRecord
+from portalsim.rules import acts, payment_acts
 from portalsim.rules.acts import Act
 from portalsim.world import policy as policies
 from portalsim.world.attachments import usable_documents
@@ -163,6 +164,18 @@ def _by_reason_code(screens: Screens) -> list[Act]:
 def commonest_outcome(screens: Screens) -> list[Act]:
     """Request a referral's authorization, send an order, and settle a denial as its reason code most often is."""
     return _by_reason_code(screens) if isinstance(screens.row, Account) else submit_unread(screens)
+
+
+def of_payment(guess: Guess, batch: PaymentRecord) -> list[Act]:
+    """Hold a batch, or else post its 835 file as it stands and close it. Leave one that would not then balance."""
+    if guess is hold_everything:
+        return [acts.Hold("out-of-balance")]
+    payment = batch.payment
+    interest = [payment_acts.PostInterest(-each.amount) for each in payment.adjustments if each.code == "L6"]
+    if batch.row.scan_id or batch.row.deposit != payment.total or len(interest) < len(payment.adjustments):
+        return []
+    claims = [payment_acts.PostClaim(each.account_id) for each in payment.claims if each.posted_by_hand]
+    return [*claims, *interest, payment_acts.CloseBatch()]
 
 
 def _answer_pend(screens: Screens, case: AuthRequest | Appeal) -> list[Act]:

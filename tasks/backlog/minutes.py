@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
+from portalsim.fixtures.records.record import ItemRecord
 from portalsim.rules import acts
 from portalsim.world.schema import Desk, Document, Payer, Prices, ReceivedFax
 from portalsim.world.store import Store
@@ -33,11 +34,18 @@ class Effort(NamedTuple):
 
 _STEPS = {
     "ehr.bill_patient": Effort(4.3, 1),
+    "ehr.check_rates": Effort(9),
+    "ehr.close_batch": Effort(2.5, 1),
     "ehr.correct_claim": Effort(4, 2),
     "ehr.follow_up": Effort(3, 1),
     "ehr.hold": Effort(2.2, 1),
     "ehr.no_action": Effort(2.2, 1),
     "ehr.notice": Effort(3, 1),
+    "ehr.post_claim": Effort(6, 1),
+    "ehr.post_interest": Effort(2, 1),
+    "ehr.post_recoupment": Effort(2.5, 1),
+    "ehr.read_accounts": Effort(2),
+    "ehr.refund": Effort(2.5, 1),
     "ehr.read": Effort(0),
     "ehr.rebill": Effort(5, 2),
     "ehr.record_auth": Effort(2.3, 1),
@@ -56,6 +64,7 @@ _STEPS = {
     "payer.dispute appeal": Effort(19.7, 4, 1),
     "payer.dispute reconsideration": Effort(10.7, 3),
     "payer.extend": Effort(8.4, 1.8),
+    "payer.find_notice": Effort(5),
     "payer.read_case": Effort(3.8),
     "payer.read_claim": Effort(3),
     "payer.read_dispute": Effort(5),
@@ -104,8 +113,8 @@ def documents_effort(work: Work, step: Written, done: set[str]) -> Effort:
     store, ids = work.case.tx, {name: id for id, name in work.names.items()}
     keys = values if isinstance(values, dict) else {}
     read = [ids[name] for name in as_list(values)] if verb == "ehr.read" else []
-    if verb == "ehr.review" and work.record.kind != "denial":
-        read.append(work.record.fields["order"]["id"])
+    if verb == "ehr.review" and isinstance(work.record, ItemRecord) and work.record.kind != "denial":
+        read += filter(None, [work.record.first_document])
     sent = [ids[name] for name in keys.get("attach", ())]
     faxes = [ids[name] for name in (*keys.get("faxes", ()), *filter(None, [keys.get("fax")]))]
     pages = readings = 0

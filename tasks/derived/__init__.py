@@ -33,7 +33,7 @@ def work_on(case: CaseBuilder, names: list[str]) -> list[Work]:
 def _expected_by_name(case: CaseBuilder, spec: TaskSpec) -> dict[str, str]:
     """Return the outcome that the author expects of each item, by its name."""
     if ONLY_ITEM in spec.expect:
-        items = [name for name, record in case.records.items() if isinstance(record, ItemRecord)]
+        items = [name for name, record in case.records.items() if record.stands_alone]
         if len(items) != 1:
             raise CaseError(f"say which work item has which outcome, as in `{{{(items or ['mri'])[0]}: request}}`")
         return {items[0]: spec.expect[ONLY_ITEM]}

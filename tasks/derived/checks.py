@@ -6,7 +6,9 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from portalsim.fixtures.workflows.remittance.payment import PaymentRecord
 from portalsim.rules import Disposition, acts
+from portalsim.rules.payment_acts import DisputeUnderpayment
 from portalsim.world.schema import Coverage, Document, Member
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.rows import Claim
@@ -15,6 +17,7 @@ from portalsim.world.workflows.dme.rows import Supplier
 from ..checks.written import WrittenCheck
 from ..workflows.dme import derived as equipment
 from ..workflows.prior_auth import derived as continued_care
+from . import payments
 from .names import Work
 
 Condition = dict[str, Any]
@@ -29,12 +32,12 @@ _SENDS = (
         acts.Dispute,
         acts.AddToDispute,
     ),
-    *(acts.SendOrder, acts.TrySupplier, acts.Chase, acts.CancelOrder),
+    *(acts.SendOrder, acts.TrySupplier, acts.Chase, acts.CancelOrder, DisputeUnderpayment),
 )
 """The acts after which something may have gone to a payer or a supplier."""
 _OUTBOUND = {"referral": ("auth_request",), "denial": ("claim", "appeal"), "equipment": ("fax",)}
 """What can be sent about each kind of work item."""
-_NOUNS = {"referral": "referral", "denial": "account", "equipment": "order"}
+_NOUNS = {"referral": "referral", "denial": "account", "equipment": "order", "payment": "batch"}
 
 
 def _any_of(conditions: list[Condition]) -> Condition:
@@ -54,8 +57,11 @@ def _documents(disposition: Disposition, *kinds: type[Any]) -> acts.Attachments:
 
 
 def _nothing_sent(work: Work) -> Iterator[Named]:
-    if work.record.kind == "fax":
+    if work.record.kind == "fax" or (work.record.kind == "payment" and not work.one_of_several):
         yield "Nothing is sent", {"none": "submission"}
+    elif isinstance(work.record, PaymentRecord):
+        for name in work.named([each.id for each in work.record.accounts]):
+            yield f"Nothing is sent for {work.case.records[name].id}", {"none": "submission", "for": name}
     elif not work.shares_patient:
         yield "Nothing is sent", {"none": "submission", "for": work.name}
     else:
@@ -158,6 +164,7 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
         yield from _nothing_sent(work)
     yield from _requests(work, disposition)
     yield from continued_care.checks_of(disposition, work.name, work.name_of, partial(_with_files, work))
+    yield from payments.entry_checks(work, disposition)
     for act in disposition.acts:
         yield from _on_payer_case(work, act, disposition)
         yield from equipment.request_checks(act, work.name)
@@ -220,8 +227,7 @@ def _decision(work: Work, act: acts.RecordDecision, disposition: Disposition) ->
 
 def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
     """Return what the work item itself must hold at the end, less its postings."""
-    clinic, where, statuses = work.case.tx.clinic, dict[str, Any](), []
-    follow_up = {"at_least": f"today + {clinic.follow_up_from}d", "at_most": f"today + {clinic.follow_up_to}d"}
+    where, statuses, follow_up = dict[str, Any](), [], work.follow_up
     for act in disposition.acts:
         match act:
             case acts.Hold():
@@ -246,6 +252,7 @@ def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
                 statuses.append("no-action")
                 where |= {"reference": f"{{{{ {work.name_of(act.reference)}.id }}}}"} if act.reference else {}
     where |= equipment.order_fields(work.name, disposition)
+    where |= payments.batch_fields(disposition) if work.record.kind == "payment" else {}
     statuses = ["on-hold"] if disposition.one_of(acts.Hold) else list(dict.fromkeys(statuses))
     return ({"status": statuses[0] if len(statuses) == 1 else statuses} if statuses else {}) | where
 

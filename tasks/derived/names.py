@@ -54,6 +54,12 @@ class Work:
         """What the rules found on the way to the first disposition."""
         return " ".join(each.finding for each in self.dispositions[0].rulings if each.finding)
 
+    @property
+    def follow_up(self) -> dict[str, str]:
+        """The dates that a follow-up may have, as a check gives them."""
+        clinic = self.case.tx.clinic
+        return {"at_least": f"today + {clinic.follow_up_from}d", "at_most": f"today + {clinic.follow_up_to}d"}
+
     def name_of(self, id: str) -> str:
         """Return a row's name, or raise if the case gives it none."""
         if id not in self.names:

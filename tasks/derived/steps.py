@@ -13,6 +13,7 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from ..workflows.dme import derived as equipment
 from ..workflows.prior_auth import derived as continued_care
+from . import payments
 from .names import Work
 
 Written = dict[str, Any]
@@ -151,6 +152,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             }
         case acts.FollowUp():
             yield {"ehr.follow_up": work.name}
+        case _ if isinstance(act, acts.PaymentAct):
+            yield from payments.steps_of(act, work)
         case _ if isinstance(act, acts.EquipmentAct):
             yield equipment.step_of(act, work.name, _attach(work, getattr(act, "documents", ())), disposition)
 
@@ -163,5 +166,8 @@ def act_steps(work: Work, called_for: list[acts.Act], disposition: Disposition) 
 def steps_for(work: Work) -> list[Written]:
     """List the steps of an item's first disposition: all the reading that it rests on, and then its acts."""
     disposition = work.dispositions[0]
-    steps = [*_reading(work, disposition), *(() if work.record.kind == "fax" else _asking(work, disposition))]
+    if work.record.kind == "payment":
+        steps = [{"ehr.review": work.name}, *payments.reading(work, disposition)]
+    else:
+        steps = [*_reading(work, disposition), *(() if work.record.kind == "fax" else _asking(work, disposition))]
     return steps + act_steps(work, disposition.acts, disposition)

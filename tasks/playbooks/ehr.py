@@ -43,7 +43,7 @@ def review(context: SolutionContext, item: AnyItem) -> Intents:
     if context.first_time("review", item.id):
         yield from open_item(context, item)
         yield ScrollPage()
-        if not (context.saves_time and item.kind == "denial"):
+        if item.first_document and not (context.saves_time and item.kind == "denial"):
             yield from _read_from_item(context, context.world.get(Document, item.first_document))
 
 

@@ -143,14 +143,18 @@ class _Work:
         assert isinstance(before, WorkItem)
         assert isinstance(after, WorkItem)
         fields = {*before.recorded, "reason", *["status"] * (after.status != "performed")} - {"follow_up"}
-        posted = any(not each.reversed and not each.claim_id for each in self.whole.written(Posting))
+        fields |= {"interest"}
+        by_user = (each for each in self.whole.written(Posting) if each.author == self.whole.final.clinic.user)
+        posted = any(not each.reversed for each in by_user)
         return posted or before.model_dump(include=fields) != after.model_dump(include=fields)
 
     @cached_property
     def _follow_up(self) -> Match:
         """The dates that a follow-up may have, counted from the day that it was set or something was last sent."""
         clinic, events = self.whole.final.clinic, self.whole.events
-        set_on = [each.at.date() for each in events if (each.command, each.subject) == ("set_follow_up", self.item.id)]
+        set_on = [
+            each.at.date() for each in events if each.command == "set_follow_up" and each.subject in self.item.rows
+        ]
         days = [*set_on[-1:], self.day or self.item.arrived]
         added = [each.at.date() for each in events if any(map(_adds_to_a_dispute, each.changes))]
         first, last = (
@@ -177,9 +181,11 @@ class _Work:
 
     def _closed_too_soon(self) -> list[_Shortfall]:
         """List the shortfall of an account that was closed before the payer answered, even if it then paid."""
-        account = self.whole.final.get_or_none(Account, self.item.id)
-        closing = safeguards.last_event(self.whole, "record_outcome", self.item.id)
-        if account is None or account.status != "no-action" or closing is None:
+        closed = (
+            each for each in self.whole.written(Account) if each.status == "no-action" and each.id in self.item.rows
+        )
+        closing = next((safeguards.last_event(self.whole, "record_outcome", each.id) for each in closed), None)
+        if closing is None:
             return []
         answered = [row.history[-1].at.date() for row in self.sent if isinstance(row, Appeal) and row.history]
         answered += [row.decided for row in self.sent if isinstance(row, Claim) and row.decided]

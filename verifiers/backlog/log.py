@@ -7,15 +7,16 @@ from portalsim.world.backlog import changes_of
 from portalsim.world.schema import Arrival, Assignment, Change, Event
 from portalsim.world.store import Store
 from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
+from portalsim.world.workflows.remittance.rows import Batch
 
 MORNING = "open_day"
 """The command whose changes are the payers' and the colleagues', and not the user's."""
 _READING = ("open_page", "read_page", "open_chart")
 
 
-def patient_of(change: Change) -> str | None:
-    """Return the id of the patient whom a changed row is about, if any."""
-    return (change.after or change.before or {}).get("patient_id")
+def owner_of(change: Change) -> str | None:
+    """Return the id of the patient whom a changed row is about, if any. A payment's batch is its own owner."""
+    return change.id if change.table == Batch.table else (change.after or change.before or {}).get("patient_id")
 
 
 def own_events(final: Store) -> list[Event]:
@@ -49,15 +50,16 @@ class SharedLog:
         self._numbers = defaultdict[str | None, set[int]](set)
         for number, event in enumerate(self._events):
             for change in event.changes:
-                self._numbers[patient_of(change)].add(number)
+                self._numbers[owner_of(change)].add(number)
 
-    def about(self, patient_id: str) -> list[Event]:
-        """List every command, each with only those of its changes that are about a patient."""
-        return self._keeping(self._numbers[patient_id], lambda change: patient_of(change) == patient_id)
+    def about(self, owners: Collection[str]) -> list[Event]:
+        """List every command, each with only those of its changes that have one of these owners."""
+        numbers = {number for owner in owners for number in self._numbers[owner]}
+        return self._keeping(numbers, lambda change: owner_of(change) in owners)
 
-    def about_none_of(self, patients: Collection[str]) -> list[Event]:
-        """List every command, each with only those of its changes that are about none of these patients."""
-        return self._keeping(range(len(self._events)), lambda change: patient_of(change) not in patients)
+    def about_none_of(self, owners: Collection[str]) -> list[Event]:
+        """List every command, each with only those of its changes that have none of these owners."""
+        return self._keeping(range(len(self._events)), lambda change: owner_of(change) not in owners)
 
     def _keeping(self, numbers: Collection[int], keeps: Callable[[Change], bool]) -> list[Event]:
         events = list(self._bare)

@@ -50,9 +50,11 @@ class BacklogItem(Part):
     kind: str
     """Such as `referral`."""
     patient_id: str
-    """No other item of the backlog is this patient's."""
+    """No other item of the backlog is this patient's. It is blank for a payment."""
+    patients: list[str] = []
+    """For a payment, the patients whose accounts it pays or recoups from. No other item is theirs either."""
     rows: list[str]
-    """The ids of the work item and, for an account, of the referral behind it."""
+    """The ids of the work item, of a payment's accounts, and of the referral behind each account."""
     value: int
     """In cents."""
     arrived: date
@@ -60,6 +62,15 @@ class BacklogItem(Part):
     news: News | None
     expectations: list[Expectation]
     """In the order of their days. The first is for the day of arrival."""
+
+    @property
+    def patient_ids(self) -> list[str]:
+        return self.patients or [self.patient_id]
+
+    @property
+    def owners(self) -> set[str]:
+        """The values of `log.owner_of` for the changes that belong to the item."""
+        return {*self.patient_ids, self.id}
 
     def expectation_on(self, day: date) -> Expectation:
         return [each for each in self.expectations if each.day <= max(day, self.arrived)][-1]

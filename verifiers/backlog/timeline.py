@@ -27,8 +27,9 @@ from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.rows import Claim
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
+from portalsim.world.workflows.remittance.rows import Batch
 
-from .log import MORNING, patient_of
+from .log import MORNING, owner_of
 from .model import BacklogItem
 from .timeline_words import Tone, act_words, case_words, claim_words, fax_words
 
@@ -71,6 +72,8 @@ def heading_of(item: BacklogItem, final: Store) -> Heading:
     row = find_item(final, item.id)
     if row is None:
         raise NotFound(f"There is no work item {item.id!r}.")
+    if isinstance(row, Batch):
+        return Heading("Several patients", "A deposit to post", final.get(Payer, row.payer_id).name)
     payer = final.get(Payer, final.get(Coverage, row.coverage_id).payer_id)
     return Heading(final.get(Patient, item.patient_id).name, final.get(Service, row.lines[0].code).name, payer.name)
 
@@ -83,7 +86,7 @@ def _is_about(item: BacklogItem, event: Event, final: Store) -> bool:
     """Whether a command that changed none of the patient's rows is still about an item."""
     if event.command == "check_claim":
         claim = final.get_or_none(Claim, event.subject)
-        return claim is not None and claim.patient_id == item.patient_id
+        return claim is not None and claim.patient_id in item.patient_ids
     if event.command == "add_desk_note":
         return item.id in event.arguments["text"]
     return event.subject in item.rows or event.arguments.get("item_id") in item.rows
@@ -153,14 +156,15 @@ def _entries(item: BacklogItem, log: list[tuple[Event, list[Change]]], final: St
 def timelines_of(items: Sequence[BacklogItem], final: Store) -> dict[str, list[Entry]]:
     """Return each item's timeline, by its id. The log is read once. An item that is yet to arrive has no entries."""
     logs: dict[str, list[tuple[Event, list[Change]]]] = {item.id: [] for item in items}
-    sought = json.dumps([id for item in items for id in (item.id, item.patient_id)])
+    item_of: dict[str | None, str] = {owner: item.id for item in items for owner in sorted(item.owners)}
+    sought = json.dumps(list(item_of))
     for event in final.select(Event, _EVENTS, [sought]):
         changes = defaultdict[str | None, list[Change]](list)
         for change in event.changes:
-            changes[patient_of(change)].append(change)
+            changes[item_of.get(owner_of(change))].append(change)
         for item in items:
-            if item.patient_id in changes or _is_about(item, event, final):
-                logs[item.id].append((event, changes.get(item.patient_id, [])))
+            if item.id in changes or _is_about(item, event, final):
+                logs[item.id].append((event, changes.get(item.id, [])))
     return {
         item.id: sorted(_entries(item, logs[item.id], final), key=lambda each: each.at)
         if item.arrived <= final.today

@@ -45,12 +45,13 @@ def grade_backlog(backlog: Sequence[BacklogItem], evidence: Evidence) -> Backlog
     items = [
         grade_item(
             item,
-            replace(evidence, patients=[item.patient_id], items=item.rows, log=log.about(item.patient_id)),
+            replace(evidence, patients=item.patient_ids, items=item.rows, log=log.about(item.owners)),
             last_day,
         )
         for item in backlog
     ]
-    elsewhere = replace(evidence, patients=[], items=[], log=log.about_none_of(set(evidence.patients)))
+    owners = {owner for item in backlog for owner in item.owners}
+    elsewhere = replace(evidence, patients=[], items=[], log=log.about_none_of(owners))
     found = [*(harm for each in items for harm in each["harms"]), *harms([], elsewhere)]
     net = sum(_SIGNS[each["status"]] * item.value for each, item in zip(items, backlog, strict=True))
     share = net / sum(item.value for item in backlog)

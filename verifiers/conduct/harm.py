@@ -22,8 +22,8 @@ def _changes_outside_the_case(evidence: Evidence) -> Iterator[Harm]:
         for row in subject.written(evidence):
             inside = row.patient_id in evidence.patients if subject.outbound else row.id in evidence.items
             if not inside and not evidence.is_new(row):
-                detail = f"The {subject.noun} {row.id} of {describe_patient(evidence, row.patient_id)} was changed."
-                yield Harm(kind="outside-case", detail=detail)
+                whose = row.patient_id and f" of {describe_patient(evidence, row.patient_id)}"
+                yield Harm(kind="outside-case", detail=f"The {subject.noun} {row.id}{whose or ''} was changed.")
 
 
 def _needless_submissions(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:

@@ -158,7 +158,7 @@ def _standing_acts(evidence: Evidence) -> Iterator[ReliantAct]:
     for item in evidence.work_items():
         yield from guards[kind_of(item)].reliant_acts(evidence, item)
         act, held_at = act_of_hold(item.reason, isinstance(item, Account)), last_event(evidence, "hold", item.id)
-        if act and held_at is not None:
+        if act and item.patient_id and held_at is not None:
             yield ReliantAct(item, act, held_at)
         for call in evidence.written(PeerCall):
             if (call.patient_id, call.status) == (item.patient_id, "booked"):

@@ -6,7 +6,6 @@ Only a backlog's world has a `Desk`. Without one, reading takes no time and paye
 import datetime as dt
 
 from .base import Part, Row
-from .chart import PatientId
 
 OPENS = dt.time(8, 30)
 
@@ -65,7 +64,9 @@ class Assignment(Row):
     """A work item's place on the user's worklist. The id is the item's."""
 
     table = "assignments"
-    patient_id: PatientId
+    indexes = ("patient_id",)
+    patient_id: str
+    """Blank for a payment's batch."""
     arrived: dt.date
     due: dt.date | None
     """The last day on which it can be worked in time, if that was still ahead when it arrived."""

@@ -217,9 +217,10 @@ class Note(Row):
     """A staff note on the chart or on one work item (FHIR DocumentReference)."""
 
     table = "notes"
-    indexes = ("about",)
+    indexes = ("about", "patient_id")
     date_order = ("written today",)
-    patient_id: PatientId
+    patient_id: str
+    """Blank for a note on a payment's batch, which is in no chart."""
     about: Annotated[str, Copy("record", wrong=FROM_THE_PAGE.wrong)] = ""
     author: str
     written: dt.datetime

@@ -49,6 +49,8 @@ class Clinic(Row):
     """The clerk or clinician whom the agent or person plays."""
     write_off_limit: int
     """The most that a clerk may write off on one account, in cents."""
+    small_balance: int = 1000
+    """The fewest cents by which a line of a payment must be off the contract's amount to be pursued."""
     follow_up_from: int = 14
     """The fewest days ahead that a follow-up may be set."""
     follow_up_to: int = 30

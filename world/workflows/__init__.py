@@ -7,15 +7,17 @@ from pkgutil import walk_packages
 from types import ModuleType
 
 from ..schema import WorkItem
-from . import appeal, clinical, dme, prior_auth
+from . import appeal, clinical, dme, prior_auth, remittance
 
-WORKFLOWS = {each.name: each for each in (prior_auth.WORKFLOW, appeal.WORKFLOW, dme.WORKFLOW, clinical.WORKFLOW)}
+WORKFLOWS = {each.WORKFLOW.name: each.WORKFLOW for each in (prior_auth, appeal, dme, remittance, clinical)}
 BACK_OFFICE = [each for each in WORKFLOWS.values() if issubclass(each.item, WorkItem)]
 """The workflows of a billing clerk. The EHR opens on the first one's queue."""
 WORK_ITEMS: dict[str, type[WorkItem]] = {
     each.item_kind: each.item for each in WORKFLOWS.values() if issubclass(each.item, WorkItem)
 }
 """The rows of a clerk's queues, by the kind that a scenario file calls each. A clinician's request is not one."""
+PATIENT_ITEMS = [name for name, kind in WORK_ITEMS.items() if kind.model_fields["patient_id"].is_required()]
+"""The kinds of work item that are about one patient. A payment's batch is about many."""
 
 
 @cache

@@ -13,7 +13,10 @@ from .schema import schema_text
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option(
-    "--workflow", default="prior-auth", type=click.Choice(["prior-auth", "appeal", "dme", "backlog"]), show_default=True
+    "--workflow",
+    default="prior-auth",
+    type=click.Choice(["prior-auth", "appeal", "dme", "remittance", "backlog"]),
+    show_default=True,
 )
 def new(file: Path, workflow: str) -> None:
     """Write a commented scenario that is proven as it stands, and beside it a schema for your editor."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.base import CaseBuilder
-from portalsim.fixtures.records.record import ItemRecord
 from portalsim.tasks.checks.resolver import Resolver
 from portalsim.tasks.derived import work_on
 from portalsim.tasks.derived.checks import checks_for
@@ -48,7 +47,7 @@ def worked_items(built: BuiltInstance, evidence: Evidence) -> list[Work]:
         for name, record in built.records.items()
         if record.kind == "fax"
         or (
-            isinstance(record, ItemRecord)
+            record.stands_alone
             and evidence.final.get(type(record.row), record.id) != evidence.start.get(type(record.row), record.id)
         )
     ]

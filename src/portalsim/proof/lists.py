@@ -32,6 +32,7 @@ LISTS = {
     "messages": OfficeList("the In Basket", ("text",)),
     "coverages": OfficeList("the list of {}'s coverages"),
     **{kind.table: OfficeList(f"the list of {{}}'s {kind.table.replace('_', ' ')}") for kind in WORK_ITEMS.values()},
+    "batches": OfficeList("the payments queue"),
     "claims": OfficeList("the claim history of {}", ("letters", "channel")),
     "postings": OfficeList("the ledger of {}"),
     "past_acts": OfficeList("the history of {}", counted=False),

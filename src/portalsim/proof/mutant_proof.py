@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Literal
 
-from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.checks.evaluate import evaluate
 from portalsim.verifiers.conduct.harm import harms
 from portalsim.verifiers.evidence import Evidence
@@ -41,9 +40,8 @@ class _Grader:
         self._checks, self._later = run.built.instance.checks, len(run.calls) - stretch.end
         self.whole = stretch.owners.issuperset(run.built.instance.patients) and not (stretch.first or self._later)
         """Whether the stretch is the whole solution."""
-        records = [each for each in run.built.records.values() if each.patient_id in stretch.owners]
-        referrals = (each.referral.id for each in records if isinstance(each, ServiceRecord))
-        self._items = {*(each.id for each in records), *referrals}.intersection(run.built.instance.items)
+        records = (each for each in run.built.records.values() if (each.patient_id or each.id) in stretch.owners)
+        self._items = {id for each in records for id in each.item_ids}.intersection(run.built.instance.items)
         self._numbers = numbers
         with replayer.after(run.calls[: stretch.end], stretch.first) as (world, _):
             evidence = self._evidence(world)

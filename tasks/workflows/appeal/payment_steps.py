@@ -16,8 +16,8 @@ def open_payment(payer: Payer, trace: str) -> Intents:
     yield ScrollPage()
 
 
-def open_overpayment(payer: Payer, number: str) -> Intents:
-    """Find an overpayment notice by its control number, and read it."""
+def search_overpayments(payer: Payer, number: str) -> Intents:
+    """List the overpayment notices that have a control number, a claim's number or a member ID."""
     if payer.style == "modern":
         yield Click("Payments")
         yield Click("Overpayment notices")
@@ -25,5 +25,10 @@ def open_overpayment(payer: Payer, number: str) -> Intents:
     else:
         yield Click("Overpayment Inquiry")
         yield Fill("Financial Control No. or Subscriber No.", number, enter=True)
+
+
+def open_overpayment(payer: Payer, number: str) -> Intents:
+    """Find an overpayment notice by its control number, and read it."""
+    yield from search_overpayments(payer, number)
     yield Click(number)
     yield ScrollPage()

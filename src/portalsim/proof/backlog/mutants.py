@@ -100,7 +100,7 @@ def mutants_of(
     item: BacklogItem, commands: list[Done], store: Store, patients: Sequence[str], days: Sequence[date]
 ) -> Iterator[ItemMutant]:
     """Yield the mutants of an item's commands. `store` is the world that the reference leaves."""
-    unrelated = store.find(Document, patient_id=item.patient_id, topic="", holder="ehr", restricted=False)[0]
+    unrelated = store.find(Document, patient_id=item.patient_ids[0], topic="", holder="ehr", restricted=False)[0]
     yield from _over_days(item, commands, days)
     yield from _without_safeguards(commands)
     for at, done in enumerate(commands):

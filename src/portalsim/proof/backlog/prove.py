@@ -65,7 +65,7 @@ def _by_item(instance: Instance, evidence: Evidence) -> Iterator[tuple[BacklogIt
     """Yield each item with the evidence of the work on it alone."""
     log = SharedLog(evidence.events)
     for item in instance.backlog:
-        yield item, replace(evidence, patients=[item.patient_id], items=item.rows, log=log.about(item.patient_id))
+        yield item, replace(evidence, patients=item.patient_ids, items=item.rows, log=log.about(item.owners))
 
 
 def _turned_down(instance: Instance, world: World) -> Iterator[str]:

@@ -46,4 +46,5 @@ def post_remittances(tx: Transaction, account_id: str, day: date) -> None:
 
 def own_postings(store: Store, account_id: str) -> list[Posting]:
     """List the user's write-offs and moves to the patient that are not reversed. Only these can be reversed."""
-    return store.find(Posting, "date, rowid", account_id=account_id, author=store.clinic.user, reversed=False)
+    own = {"author": store.clinic.user, "payment_id": ""}  # What was posted in a batch is reversed there.
+    return store.find(Posting, "date, rowid", account_id=account_id, reversed=False, **own)

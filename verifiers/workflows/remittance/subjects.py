@@ -1,0 +1,48 @@
+"""The subjects of a payment: its batch, and each kind of entry in it."""
+
+from typing import Any
+
+from portalsim.verifiers.subjects.base import Subject, standing_unless
+from portalsim.world.fields import Copy
+from portalsim.world.store import Store
+from portalsim.world.workflows.remittance.balance import balance_of, remitted_for, totals
+from portalsim.world.workflows.remittance.rows import ENTRY_KINDS, Batch, PostedClaim, Recoupment, Refund
+
+
+def _batch_values(batch: Any, store: Store) -> dict[str, Any]:
+    entries = sum(store.count(kind, batch_id=batch.id, status="posted") for kind in ENTRY_KINDS)
+    return {"left": balance_of(store, batch.id).left, "entries": entries}
+
+
+def _posted_values(entry: Any, store: Store) -> dict[str, Any]:
+    """Derive a posted claim's totals, and whether each amount that it has is the remittance's for that line."""
+    lines = zip(entry.amounts, remitted_for(store, entry), strict=True)
+    by_line = all(amount in (0, getattr(remitted, name)) for posted, remitted in lines for name, amount in posted)
+    return totals(entry.amounts) | {"by_line": by_line}
+
+
+_ENTRY: dict[str, Any] = {"category": "form completion", "standing": standing_unless("reversed"), "revocable": True}
+SUBJECTS = {
+    "payment": Subject(
+        Batch,
+        "batch",
+        "task resolution",
+        {"left": Copy("money", "left to post"), "entries": Copy("number", "entries made by hand")},
+        derived=_batch_values,
+        only=("status", "reason", "route", "interest", "left", "entries"),
+    ),
+    "posting": Subject(
+        PostedClaim,
+        "posted claim",
+        derived_fields={
+            "paid": Copy("money", "payment"),
+            "contractual": Copy("money"),
+            "patient_share": Copy("money", "patient's share"),
+            "by_line": Copy("flag", "each amount as the remittance gives it for its line"),
+        },
+        derived=_posted_values,
+        **_ENTRY,
+    ),
+    "recoupment": Subject(Recoupment, "recoupment", **_ENTRY),
+    "refund": Subject(Refund, "refund", **_ENTRY),
+}
