@@ -323,13 +323,14 @@ def _remittance_body(store: Store, claim: Claim) -> list[Block]:
         *[["Hospital stay", claim.stay]] * bool(claim.stay),
     ]
     facts += [["Trace number", claim.trace], ["Total paid", show_money(claim.paid)]]
-    rows = [["Date", "Service", "Units", "Billed", "Allowed", "Paid", "Adjustments", "Remarks"]]
+    rows = [["Service", "Units", "Billed", "Allowed", "Paid", "Adjustments", "Remarks"]]
     codes: dict[str, str] = {}
     for line in claim.lines:
         adjustments = "\n".join(f"{each.code} {show_money(each.amount)}" for each in line.adjustments)
         money = map(show_money, (line.charge, line.allowed, line.paid))
-        service = [claim.show_dates(line), f"{line.code} {line.modifier}".strip(), str(line.units)]
-        rows.append([*service, *money, adjustments, " ".join(line.remarks)])
+        days = claim.show_dates(line).split(" to ") if claim.last_day > claim.date else []
+        service = "\n".join([f"{line.code} {line.modifier}".strip(), *days[:1], *(f"to {each}" for each in days[1:])])
+        rows.append([service, str(line.units), *money, adjustments, " ".join(line.remarks)])
         codes |= {each.code: each.reason for each in line.adjustments} | {remark: remark for remark in line.remarks}
     blocks = [Block(kind="fields", rows=facts), Block(kind="table", rows=rows), Block(kind="heading", text="Codes")]
     blocks.append(Block(kind="fields", rows=[[shown, store.get(ReasonCode, id).text] for shown, id in codes.items()]))
