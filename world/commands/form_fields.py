@@ -69,7 +69,11 @@ class CodePart(Input):
     def service_lines(self) -> list[Line]:
         """The lines that are filled in. Their pointers are to `diagnosis_codes`, which has no blank rows."""
         closed_up = str.maketrans(self._letters, POINTERS[: len(self._letters)])
-        return [Line(**dict(line) | {"pointers": line.pointers.translate(closed_up)}) for line in self.lines if line]
+        return [
+            Line.model_validate(dict(line) | {"pointers": line.pointers.translate(closed_up)})
+            for line in self.lines
+            if line
+        ]
 
     @property
     def _letters(self) -> str:

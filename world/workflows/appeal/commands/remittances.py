@@ -6,6 +6,7 @@ the payer recoups it, a recoupment takes the place of that posting.
 
 from collections import Counter
 from datetime import date
+from typing import Any
 
 from portalsim.world.store import Transaction
 
@@ -72,8 +73,8 @@ def record_overpayment(tx: Transaction, paid: Claim, now: Claim | None, cause: s
     for number, most in () if paid.posted_by_hand else lost.items():
         if amount := min(most, left):
             left -= amount
-            fields = {"claim_id": paid.id, "line": number, "author": AUTOMATIC}
-            same = {"kind": "payment", "amount": amount, "payment_id": "", "reversed": False}
+            fields: dict[str, Any] = {"claim_id": paid.id, "line": number, "author": AUTOMATIC}
+            same: dict[str, Any] = {"kind": "payment", "amount": amount, "payment_id": "", "reversed": False}
             posted = tx.find(Posting, "rowid", account_id=account.id, **fields | same)
             tx.change(
                 posted[0] if posted else post(tx, account, "payment", amount, day, **fields), payment_id=paid.trace
