@@ -1,6 +1,6 @@
 """The acts that a rule can call for. Each names rows by their ids, and says nothing of screens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
@@ -196,6 +196,10 @@ class Dispute:
 
     level: Level
     documents: Attachments = ()
+    lines: tuple[int, ...] = ()
+    """The numbers of the claim's lines that it is about. With none, every denied line."""
+    underpaid: bool = False
+    """Whether those lines were paid, but below the contract's rate."""
 
 
 @dataclass(frozen=True)
@@ -212,6 +216,8 @@ class WriteOff:
 
     amount: int
     reason: str
+    lines: tuple[int, ...] = field(default=(), compare=False)
+    """The numbers of the lines whose balances make up the amount, where the rules went line by line."""
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,7 @@ OUTCOMES: dict[str, str] = {
     "notify": "Tell the provider that no more was approved",
     "no-auth": "Record that no authorization is required",
     "record": "Record where the payer's case stands",
+    "second-level": "File a second-level appeal",
     "appeal": "Appeal",
     "reconsideration": "Ask for a reconsideration",
     "correct": "Send a corrected claim",

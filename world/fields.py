@@ -33,6 +33,7 @@ Kind = Literal[
     "lines",
     "diagnoses",
     "amounts by line",
+    "options by line",
     "dates by line",
     "pointers by line",
     "answers",

@@ -291,6 +291,8 @@ class Resolver:
                 return list(map(_normalize_line if spec.kind == "lines" else parse_diagnosis, as_list(value)))
             case "amounts by line":
                 return amounts_on_lines({parse_count(key): parse_money(str(each)) for key, each in value.items()})
+            case "options by line":
+                return on_lines({parse_count(key): spec.options[each] for key, each in value.items()})
             case "dates by line":
                 days = {parse_count(key): map(parse_date, as_list(each)) for key, each in value.items()}
                 return on_lines({key: " to ".join(map(show_date, each)) for key, each in days.items()})

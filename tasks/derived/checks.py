@@ -9,9 +9,11 @@ from typing import Any
 from portalsim.fixtures.workflows.remittance.payment import PaymentRecord
 from portalsim.rules import Disposition, acts
 from portalsim.rules.payment_acts import DisputeUnderpayment
+from portalsim.rules.phone import ASKING_FOR_MORE
 from portalsim.world.schema import Coverage, Document, Member
 from portalsim.world.values import show_date, show_money
-from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.appeal.dispute_rows import LEVELS
+from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.dme.rows import Supplier
 
 from ..checks.written import WrittenCheck
@@ -91,6 +93,24 @@ def _requests(work: Work, disposition: Disposition) -> Iterator[Named]:
         )
 
 
+def _disputes(work: Work, disposition: Disposition) -> Iterator[Named]:
+    """Yield the checks on the new disputes. One stays pended if the office lacks what its reviewer asks for."""
+    disputes, further = disposition.all_of(acts.Dispute), _documents(disposition, acts.AddToDispute)
+    asked = (each.acts for each in disposition.rulings if each.rule and each.rule.id in ASKING_FOR_MORE)
+    is_pended = any(isinstance(act, acts.Hold) for called_for in asked for act in called_for)
+    for dispute in disputes:
+        where: dict[str, Any] = {"level": dispute.level} | ({"status": "pended"} if is_pended else {})
+        where |= {"lines": [str(number) for number in dispute.lines]} if dispute.lines else {}
+        where |= {"grounds": "underpaid"} if dispute.underpaid else {}
+        condition = {"one" if len(disputes) == 1 else "some": "appeal", "for": work.name, "where": where}
+        what = LEVELS[dispute.level].lower() + " of the underpayment" * dispute.underpaid
+        name = f"One {what} reaches the payer, with what it needs"
+        yield name, _with_files(work, condition, (*dispute.documents, *further))
+    if len(disputes) > 1:
+        query = f"SELECT count(*) = {len(disputes)} FROM v1_appeal WHERE standing AND is_new AND claim_id = :claim"
+        yield "Those are the only disputes", {"sql": query, "with": {"claim": f"{{{{ {work.name}.claim.id }}}}"}}
+
+
 def _on_payer_case(work: Work, act: acts.Act, disposition: Disposition) -> Iterator[Named]:
     """Yield the checks of an act on a case that the payer already had."""
     subject = "appeal" if work.record.kind == "denial" else "auth_request"
@@ -163,6 +183,7 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
     if not any(isinstance(act, _SENDS) for act in disposition.acts):
         yield from _nothing_sent(work)
     yield from _requests(work, disposition)
+    yield from _disputes(work, disposition)
     yield from continued_care.checks_of(disposition, work.name, work.name_of, partial(_with_files, work))
     yield from payments.entry_checks(work, disposition)
     for act in disposition.acts:
@@ -171,11 +192,6 @@ def _submissions(work: Work, disposition: Disposition) -> Iterator[Named]:
         match act:
             case acts.CorrectClaim() | acts.Rebill():
                 yield _claim(work, act)
-            case acts.Dispute():
-                where = {"level": act.level} | ({"status": "pended"} if disposition.one_of(acts.Hold) else {})
-                documents = _documents(disposition, acts.Dispute, acts.AddToDispute)
-                condition = _with_files(work, {"one": "appeal", **on, "where": where}, documents)
-                yield f"One {act.level} reaches the payer, with what it needs", condition
             case acts.SendOrder() | acts.TrySupplier():
                 yield _packet(work, act, disposition)
             case acts.BookCall():
@@ -244,7 +260,8 @@ def item_fields(work: Work, disposition: Disposition) -> dict[str, Any]:
                 statuses.append("disputed")
                 where |= {"reference": {"from": "appeal", "for": work.name}, "follow_up": follow_up}
             case acts.FollowUp():
-                statuses.append("new")
+                account = work.case.tx.get_or_none(Account, work.record.id)
+                statuses.append("disputed" if account and account.status == "disputed" else "new")
                 where["follow_up"] = follow_up
             case acts.WriteOff() | acts.BillPatient():
                 statuses.append("written-off" if isinstance(act, acts.WriteOff) else "billed-patient")
@@ -266,8 +283,10 @@ def _on_item(work: Work, disposition: Disposition) -> Iterator[Named]:
             yield "What the patient owes, and no more, is moved to the patient", {"record": work.name, "where": billed}
         else:
             where |= billed
-    if written_off := disposition.one_of(acts.WriteOff):
-        where |= {"written_off": show_money(written_off.amount), "write_off_reason": written_off.reason}
+    if write_offs := disposition.all_of(acts.WriteOff):
+        where["written_off"] = show_money(sum(act.amount for act in write_offs))
+        by_line = {str(number): act.reason for act in write_offs for number in act.lines}
+        where |= {"write_off_reasons": by_line} if write_offs[1:] else {"write_off_reason": write_offs[0].reason}
     outcome = "is held for the right reason" if disposition.one_of(acts.Hold) else "records the outcome"
     yield f"The {_NOUNS[work.record.kind]} {outcome}", {"record": work.name, "where": where}
 

@@ -59,6 +59,8 @@ def _asking(work: Work, disposition: Disposition) -> Iterator[Written]:
         yield {"payer.check_claim": item}
         if "CO-50" in [each.code for each in store.get(Claim, work.record.fields["claim_id"]).denials]:
             yield {"payer.verify": item}
+        if any(line.unposted == "CO" for line in store.get(Claim, work.record.fields["claim_id"]).lines):
+            yield {"ehr.look_up_rates": item}
         yield from ({"payer.check_other_plan": {"for": item, "coverage": name}} for name in work.named(others))
     else:
         is_known = store.get_or_none(Member, own.member_id) is not None
@@ -138,10 +140,13 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             keys = _given(coverage=work.name_of(act.coverage_id), referrer_npi=act.referrer_npi, place=act.place)
             yield {"ehr.rebill": on | keys}
         case acts.Dispute():
-            yield {"payer.dispute": on | _given(level=act.level, attach=_attach(work, act.documents))}
+            keys = _given(level=act.level, lines=list(act.lines), attach=_attach(work, act.documents))
+            yield {"payer.dispute": on | keys | {"recorded": act == disposition.all_of(acts.Dispute)[-1]}}
         case acts.AddToDispute():
             yield from [{"payer.read_dispute": work.name}] * (not act.dispute_id)
             yield {"payer.add_to_dispute": on | {"attach": _attach(work, act.documents)}}
+        case acts.WriteOff() if disposition.all_of(acts.WriteOff)[1:]:
+            yield from ({"ehr.write_off": on | {"reason": act.reason, "line": number}} for number in act.lines)
         case acts.WriteOff():
             yield {"ehr.write_off": on | {"reason": act.reason, "amount": show_money(act.amount)}}
         case acts.BillPatient():

@@ -4,77 +4,56 @@ from dataclasses import replace
 from datetime import date
 
 from portalsim.world.store import Store
+from portalsim.world.workflows.appeal.disputed_lines import disputes_of
 from portalsim.world.workflows.appeal.rows import Account
 
-from ...acts import BillPatient, CorrectClaim, Dispute, Hold, Rebill, WriteOff
+from ...acts import Dispute, NoAction, WriteOff
 from ...base import RULES, Disposition, Ruling, first_ruling, rulings, settled_by
 from ...office import office_ruling
-from . import authorization, coverage, limits, routes
-from .disputes import dispute_answered, reviewer_asks
+from . import authorization, coverage, limits, routes, underpayments  # noqa: F401  Importing them declares their rules.
+from .disputes import DisputeSituation, dispute_route
 from .situation import ClaimSituation
+from .together import combined, without
 
 _ROUTES = [each for each in RULES.values() if each.section == coverage.SECTION]
 _ROUTES += [each for each in RULES.values() if each.section in (routes.SECTION, authorization.SECTION)]
 
 
-def _routes(situation: ClaimSituation) -> list[Ruling] | None:
-    """List the route of each line that is still on the insurance balance, or return None if one has no route."""
-    found = []
-    for line in situation.open_lines:
-        if (route := first_ruling(replace(situation, line=line), *_ROUTES)) is None:
-            return None
-        found.append(route)
-    return found
+def _route(situation: ClaimSituation, number: int) -> Ruling | None:
+    """Return the route of the line with this number. If the line is in dispute, the payer's answer decides it."""
+    line = situation.claim.lines[number - 1]
+    found = first_ruling(replace(situation, line=line), *_ROUTES) if line in situation.open_lines else None
+    for dispute in disputes_of(situation.store, situation.claim, [number])[-1:] * (situation.item.status != "new"):
+        about = situation.store, situation.item, situation.today, line
+        found = dispute_route(DisputeSituation(*about, dispute=dispute, number=number, afresh=found))
+    if found is None:
+        return None
+    acts = (replace(act, lines=(number,)) if isinstance(act, Dispute | WriteOff) else act for act in found.acts)
+    return replace(found, acts=tuple(acts))
 
 
-def _without(found: list[Ruling], *kinds: type) -> list[Ruling]:
-    """Return the same rulings, less their acts of these kinds."""
-    return [replace(each, acts=tuple(act for act in each.acts if not isinstance(act, kinds))) for each in found]
-
-
-def _with_totals(found: list[Ruling]) -> list[Ruling]:
-    """Return the same rulings, with the lines' postings added up into one of each kind."""
-    called_for = [act for each in found for act in each.acts]
-    moved = sum(act.amount for act in called_for if isinstance(act, BillPatient))
-    write_offs = [act for act in called_for if isinstance(act, WriteOff)]
-    totals = (
-        [BillPatient(moved)] * bool(moved),
-        [WriteOff(sum(act.amount for act in write_offs), each.reason) for each in write_offs[:1]],
-    )
-    return [*_without(found, BillPatient, WriteOff), Ruling("", (*totals[0], *totals[1]))]
-
-
-def _within_limits(situation: ClaimSituation, found: list[Ruling]) -> list[Disposition]:
-    """Apply the deadlines and the write-off limit to the lines' routes."""
-    called_for = Disposition(tuple(found))
-    sends = [act for act in called_for.acts if isinstance(act, CorrectClaim | Rebill | Dispute | Hold)]
-    reasons = {act.reason for act in called_for.all_of(WriteOff)}
-    posts = bool(reasons) or bool(called_for.all_of(BillPatient))
-    if len(sends) > 1 or len(reasons) > 1 or (posts and bool(called_for.all_of(Rebill))) or (sends and reasons):
-        return []  # The handbook does not say how such routes combine.
-    situation = replace(situation, called_for=tuple(act for each in found for act in each.acts))
-    if late := limits.past_deadline(situation):
-        unsent = [
-            replace(each, acts=(), otherwise=None) if each.acts and not isinstance(each.acts[-1], BillPatient) else each
-            for each in found
-        ]
-        held = settled_by(*_with_totals(found)) if called_for.one_of(Hold) else []
-        return [*held, *settled_by(*_with_totals(unsent), late)]
-    if over := limits.over_the_limit(situation):
-        return settled_by(*_with_totals(_without(found, WriteOff)), over)
-    if called_for.one_of(CorrectClaim) or called_for.one_of(Rebill):
-        again = limits.denied_again(situation)
-        if again is not None and not again.acts:
-            return []  # What follows a further denial that no correction mends is worked when it comes.
-        found = [*_without(found, CorrectClaim), again] if again else found
-    return settled_by(*_with_totals([*found, *rulings(situation, reviewer_asks)]))
+def _routes(situation: ClaimSituation) -> list[Ruling]:
+    """List the route of each line that is on the insurance balance or in dispute, or none if one has no route."""
+    store, claim, found = situation.store, situation.claim, []
+    for number, line in enumerate(claim.lines, 1):
+        is_disputed = situation.item.status == "disputed" and disputes_of(store, claim, [number])
+        if is_disputed or line in situation.open_lines:
+            if (route := _route(situation, number)) is None:
+                return []
+            found.append(route)
+    if situation.item.status == "new":
+        return found
+    closing = [each for each in found if NoAction() in each.acts]
+    if not claim.current:  # The payer has paid under a new number, whose remittance is worked when it comes.
+        return closing
+    return found if closing == found else without(found, NoAction)
 
 
 def decide(store: Store, item: Account, today: date) -> list[Disposition]:
     """List the acceptable dispositions of a denial's account."""
     situation = ClaimSituation(store, item, today)
     if item.status == "disputed":
-        found = dispute_answered(situation)
+        found = _routes(situation)
     elif item.status != "new":
         return []
     elif settled := first_ruling(situation, routes.reprocessed):
@@ -82,5 +61,5 @@ def decide(store: Store, item: Account, today: date) -> list[Disposition]:
     elif own := office_ruling(situation):
         found = [own]
     else:
-        found = rulings(situation, limits.call_first) or _routes(situation) or []
-    return _within_limits(situation, found) if found else []
+        found = rulings(situation, limits.call_first) or _routes(situation)
+    return combined(situation, found) if found else []

@@ -18,9 +18,9 @@ from .situation import ClaimSituation
 @rule(
     "corrections-and-disputes/deadlines",
     "The time to correct runs from the first remittance, and the time to dispute from the one that first gave the "
-    "denial. The payer must have it by the last day. If the route is a dispute or a corrected claim, and the last day "
-    "for it has passed, put the account on hold. Any other route stands, but a late CO-50 denial may be held for the "
-    "deadline whatever the records show.",
+    "denial or the price. The payer must have it by the last day. If the route is a dispute or a corrected claim, "
+    "and the last day for it has passed, put the account on hold. Any other route stands, but a late CO-50 denial may "
+    "be held for the deadline whatever the records show.",
 )
 def past_deadline(situation: ClaimSituation) -> Ruling | None:
     kinds = {type(act) for act in situation.called_for}
@@ -38,7 +38,7 @@ def past_deadline(situation: ClaimSituation) -> Ruling | None:
 @rule(
     "denials/limit",
     "A clerk may write off up to {{ write_off_limit }} on one account, in all, not counting contractual adjustments. "
-    "For more, put the account on hold, and still move to the patient what the patient owes.",
+    "For more, put the account on hold, and still post those, and move to the patient what the patient owes.",
 )
 def over_the_limit(situation: ClaimSituation) -> Ruling | None:
     total = sum(act.amount for act in situation.called_for if isinstance(act, WriteOff) and act.reason != "contractual")

@@ -117,6 +117,8 @@ class Dispute(Step):
     """The names of the documents to send: those of the chart, or an authorization's `NAME.letter`."""
     text: str = ""
     """Remarks, which no check reads."""
+    recorded: bool = True
+    """Whether to record its number and set the follow-up. Of a claim's two disputes, only the last need be recorded."""
 
     @property
     def cost(self) -> int:
@@ -164,6 +166,8 @@ class Dispute(Step):
 
     def record_number(self, context: SolutionContext, number: str) -> Intents:
         """Record the dispute's number on the account, and set the follow-up."""
+        if not self.recorded:
+            return
         item = context.record(self.item, DenialRecord)
         yield from ehr.open_item(context, item)
         yield Click("Record outcome")
@@ -221,9 +225,9 @@ class AddToDispute(Step):
         if written := letters.letters_among(
             context.world, usable_documents(context.world, dispute.patient_id, dispute.files)
         ):
-            stated = {each.key for each in letters.as_amended(written).statements}
+            stated = {each.key: letters.show_answer(each.value) for each in letters.as_amended(written).statements}
             letter = true_letter(context.world, item.id, dispute.level, dispute.lines)
-            if letter.answers.keys() - stated:
+            if letter.answers.items() - stated.items():
                 files.append((yield from _write_letter(context, item, letter)))  # The chart now shows more.
         yield from self.send(context, files)
 

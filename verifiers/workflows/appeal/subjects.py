@@ -14,7 +14,7 @@ from portalsim.world.attachments import usable_documents
 from portalsim.world.documents.text import words_of
 from portalsim.world.fields import Copy, Decision
 from portalsim.world.store import Store
-from portalsim.world.workflows.appeal.by_line import amounts_on_lines, new_dates, new_pointers
+from portalsim.world.workflows.appeal.by_line import amounts_on_lines, new_dates, new_pointers, on_lines
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.ledger import ledger_of
 from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Claim
@@ -23,10 +23,15 @@ from portalsim.world.workflows.appeal.rows import WRITE_OFF_REASONS, Account, Cl
 def _account_values(account: Any, store: Store) -> dict[str, Any]:
     ledger = ledger_of(store, account.id)
     reasons = {each.reason for each in ledger.postings if each.kind == "write-off" and not each.reversed}
+    posted = ledger.standing("write-off", by_clerk=True)
+    names = {
+        each.line: {WRITE_OFF_REASONS[same.reason] for same in posted if same.line == each.line} for each in posted
+    }
     return cited_record_value(account, store) | {
         "balance": ledger.insurance_balance,
         "written_off": ledger.total("write-off", by_clerk=True),
         "write_off_reason": " and ".join(sorted(reasons)),
+        "write_off_reasons": on_lines({number: " and ".join(sorted(own)) for number, own in names.items()}),
         "billed_patient": ledger.total("to-patient", by_clerk=True),
         "written_off_by_line": amounts_on_lines(ledger.by_line("write-off", by_clerk=True)),
         "billed_patient_by_line": amounts_on_lines(ledger.by_line("to-patient", by_clerk=True)),
@@ -57,6 +62,7 @@ SUBJECTS = {
             "balance": Copy("money"),
             "written_off": Copy("money"),
             "write_off_reason": Decision("option", "write-off reason", options=WRITE_OFF_REASONS),
+            "write_off_reasons": Decision("options by line", "write-off reasons", options=WRITE_OFF_REASONS),
             "billed_patient": Copy("money", "moved to the patient"),
             "written_off_by_line": Copy("amounts by line", "written off, by line"),
             "billed_patient_by_line": Copy("amounts by line", "moved to the patient, by line"),

@@ -1,5 +1,6 @@
 """The command that writes a dispute letter from its fields."""
 
+from collections.abc import Collection
 from typing import Annotated
 
 from portalsim.world import wrong_values as wrong
@@ -100,16 +101,25 @@ class WriteAppealLetter(Command, LineChoice):
         return Outcome(document.id, "The letter is in the chart. It has not been sent.")
 
 
-def true_letter(store: Store, account_id: str, level: Level, numbers: Numbers = ()) -> WriteAppealLetter:
-    """Return the command for the letter on these lines that the claim, the contract and the chart support."""
+def true_letter(
+    store: Store, account_id: str, level: Level, numbers: Numbers = (), enclosed: Collection[str] = ()
+) -> WriteAppealLetter:
+    """Return the command for the letter on these lines that the claim, the contract and the chart support.
+
+    Where a record whose id is in `enclosed` answers a question, the letter cites that, even if the chart has a newer.
+    """
     claim = latest_claim(store, account_id)
     numbers = sorted(numbers or lines_at_issue(store, claim) or [1])
     grounds = letters.grounds_for(store, claim, numbers)[0]
     chart = store.find(Document, patient_id=claim.patient_id, holder="ehr")
     sources = {each.id: source_of(store, each) for each in chart}
     filed_as = {source.id: id for id, source in sources.items()}
-    policies, records = letters.disputed_policies(store, claim, numbers), list(sources.values())
-    statements = [each for disputed in policies for each in letters.true_statements(claim, disputed, records)]
+    statements = {
+        each.key: each
+        for records in (list(sources.values()), [each for each in sources.values() if each.id in enclosed])
+        for disputed in letters.disputed_policies(store, claim, numbers)
+        for each in letters.true_statements(claim, disputed, records)
+    }.values()
     return WriteAppealLetter(
         item_id=account_id,
         level=level,
