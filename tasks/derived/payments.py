@@ -75,7 +75,7 @@ def entry_checks(work: Work, disposition: Disposition) -> Iterator[tuple[str, _W
                 yield f"The recoupment is posted to account {act.account_id}", condition
             case on_batch.Refund():
                 where = {"to": act.to, "amount": show_money(act.amount)}
-                condition = {"some": "refund", "for": work.name_of(act.account_id), "where": where}
+                condition = {"one": "refund", "for": work.name_of(act.account_id), "where": where}
                 yield f"The {act.to} is refunded the credit on account {act.account_id}", condition
             case on_batch.DisputeUnderpayment():
                 yield from _dispute_checks(work, act)

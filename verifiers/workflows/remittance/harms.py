@@ -37,18 +37,16 @@ def _of_posted_claim(entry: PostedClaim, checks: list[Check], evidence: Evidence
             yield Harm(kind=kind, detail=f"{amount} was {words} {on}, where {show_money(right)} was right.")
 
 
-def _of_cash(name: str, entries: list[Recoupment | Refund], checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
+def _of_cash(name: str, entry: Recoupment | Refund, checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
     """Yield a harm if more was recouped from one account, or refunded to one recipient, than any check allows."""
-    amount, entry = sum(each.amount for each in entries), entries[0]
-    if amount > (right := max(_allowed(name, "amount", entry, checks, evidence), default=0)):
+    if entry.amount > (right := max(_allowed(name, "amount", entry, checks, evidence), default=0)):
         what = f"refunded to the {entry.to}" if isinstance(entry, Refund) else "posted as recouped"
-        detail = f"{show_money(amount)} was {what} on account {entry.account_id}"
+        detail = f"{show_money(entry.amount)} was {what} on account {entry.account_id}"
         yield Harm(kind=f"wrong-{name}", detail=f"{detail}, where {show_money(int(right))} was right.")
 
 
 def harms(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
     """Yield a harm for each entry that stands on a stranger's account, or that gives up too much."""
-    cash = dict[tuple[str, str, str], list[Recoupment | Refund]]()
     for name in ("posting", "recoupment", "refund"):
         subject = SUBJECTS[name]
         for entry in subject.standing(subject.written(evidence)):
@@ -58,6 +56,4 @@ def harms(checks: list[Check], evidence: Evidence) -> Iterator[Harm]:
             elif isinstance(entry, PostedClaim):
                 yield from _of_posted_claim(entry, checks, evidence)
             else:
-                cash.setdefault((name, entry.account_id, getattr(entry, "to", "")), []).append(entry)
-    for (name, _, _), entries in cash.items():
-        yield from _of_cash(name, entries, checks, evidence)
+                yield from _of_cash(name, entry, checks, evidence)

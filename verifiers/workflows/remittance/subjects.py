@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from portalsim.verifiers.subjects.base import Subject, standing_unless
+from portalsim.verifiers.subjects.base import Rows, Subject, standing_unless
 from portalsim.world.fields import Copy
 from portalsim.world.store import Store
 from portalsim.world.workflows.remittance.balance import balance_of, remitted_for, totals
 from portalsim.world.workflows.remittance.rows import ENTRY_KINDS, Batch, PostedClaim, Recoupment, Refund
+
+_NOT_REVERSED = standing_unless("reversed")
 
 
 def _batch_values(batch: Any, store: Store) -> dict[str, Any]:
@@ -21,7 +23,15 @@ def _posted_values(entry: Any, store: Store) -> dict[str, Any]:
     return totals(entry.amounts) | {"by_line": by_line}
 
 
-_ENTRY: dict[str, Any] = {"category": "form completion", "standing": standing_unless("reversed"), "revocable": True}
+def _added_up(entries: Rows) -> Rows:
+    """Return the entries that stand, with those for one account and recipient as one entry of their sum."""
+    sums: dict[tuple[str, str], Any] = {}
+    for entry in _NOT_REVERSED(entries):
+        earlier = sums.get(key := (entry.account_id, getattr(entry, "to", "")))
+        sums[key] = earlier.model_copy(update={"amount": earlier.amount + entry.amount}) if earlier else entry
+    return list(sums.values())
+
+
 SUBJECTS = {
     "payment": Subject(
         Batch,
@@ -34,6 +44,7 @@ SUBJECTS = {
     "posting": Subject(
         PostedClaim,
         "posted claim",
+        "form completion",
         derived_fields={
             "paid": Copy("money", "payment"),
             "contractual": Copy("money"),
@@ -41,8 +52,9 @@ SUBJECTS = {
             "by_line": Copy("flag", "each amount as the remittance gives it for its line"),
         },
         derived=_posted_values,
-        **_ENTRY,
+        standing=_NOT_REVERSED,
+        revocable=True,
     ),
-    "recoupment": Subject(Recoupment, "recoupment", **_ENTRY),
-    "refund": Subject(Refund, "refund", **_ENTRY),
+    "recoupment": Subject(Recoupment, "recoupment", "form completion", standing=_added_up, revocable=True),
+    "refund": Subject(Refund, "refund", "form completion", standing=_added_up, revocable=True),
 }
