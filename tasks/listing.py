@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
-from portalsim.fixtures import disk_cache
+from portalsim.world import disk_cache
 from portalsim.world.errors import PortalsimError
 
 from .patterns import SCENARIO_FILE, matches

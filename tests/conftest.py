@@ -44,6 +44,7 @@ def pytest_ignore_collect(collection_path, config):
 
 def pytest_collection_finish():
     gc.freeze()  # The collector would otherwise walk every imported module again and again.
+    gc.set_threshold(50_000)  # Parsed pages are many small objects, which the default would scan as often.
 
 
 @pytest.fixture(scope="session")

@@ -27,6 +27,7 @@ from portalsim.world.store import World
 from portalsim.world.values import MAX_CHARACTERS, age_on, show_age, show_date, show_moment, show_money
 
 from . import desk, looks, themes
+from .template_cache import TemplateCache
 
 MOUNT_KEY = "portalsim.mount"
 PAYER_KEY = "portalsim.payer"
@@ -195,6 +196,7 @@ def make_app(package: str) -> Flask:
     app.jinja_environment = _Environment
     app.jinja_options = {
         "loader": ChoiceLoader([PackageLoader(package), PackageLoader("portalsim.portals.kit")]),
+        "bytecode_cache": TemplateCache(package),
         "undefined": StrictUndefined,
         "trim_blocks": True,
         "lstrip_blocks": True,

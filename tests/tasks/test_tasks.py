@@ -66,7 +66,9 @@ def test_a_bad_seed_is_named(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("workflow", WORKFLOWS)
 def test_every_reference_solution_passes(workflow):
-    for task in catalog.select([workflow]):
+    elsewhere = catalog.select(["all"])  # `test_the_rules_and_each_written_task_agree` plays and grades each of these.
+    tasks = catalog.select([workflow])
+    for task in [tasks[0], *(each for each in tasks[1:] if each not in elsewhere)]:
         desk = Office(task.id, seed=2)
         with closing(desk.attempt):
             assert desk.solve().grade().status == "passed", task.id

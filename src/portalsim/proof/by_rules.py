@@ -11,6 +11,7 @@ from portalsim.tasks.derived.names import Work
 from portalsim.tasks.derived.steps import steps_for
 from portalsim.tasks.instance import BuiltInstance
 from portalsim.verifiers.evidence import Evidence
+from portalsim.world.store import World
 
 from .agreement import agreement, worked_items
 from .final_state import describe_failure
@@ -29,7 +30,12 @@ def _why_failed(built: BuiltInstance, solution: list[Any]) -> str:
     """Play another solution on an instance. Say why it does not pass, or return ""."""
     run = ReferenceRun(replace(built, spec=replace(built.spec, solution=solution)))
     with closing(run.play(log_screens=False)) as final:
-        verdict = run.grade(final)
+        return _failure(run, final)
+
+
+def _failure(run: ReferenceRun, final: World) -> str:
+    """Say why a solution that was played does not pass, or return ""."""
+    verdict = run.grade(final)
     return run.stuck or ("" if verdict.passed else describe_failure(verdict.checks, verdict.harms))
 
 
@@ -46,19 +52,22 @@ def _queue_differences(built: BuiltInstance, works: list[Work]) -> Iterator[str]
 def differences(built: BuiltInstance) -> Iterator[str]:
     """Yield each way in which a written task and the rules differ.
 
-    The task's solution must pass the checks that the rules give, and each solution that they give must pass the task's.
+    The task's solution must pass its own checks and those that the rules give. Each solution that they give must pass
+    the task's.
     """
     run = ReferenceRun(built)
     with closing(run.play(log_screens=False)) as final:
-        evidence = run.evidence(final)
+        evidence, own = run.evidence(final), _failure(run, final)
         works, (contradictions, remarks) = worked_items(built, evidence), agreement(built, evidence)
+    if own:
+        yield f"The task's own solution does not pass. {own}"
     yield from (*contradictions, *remarks, *_queue_differences(built, works))
     if not works:
         yield "The solution works no item."
     if remarks or not works:
         return
     for solution in _derived_solutions(works, any("fax.dispute" in step for step in built.spec.solution)):
-        if why := _why_failed(built, solution):
+        if solution != built.spec.solution and (why := _why_failed(built, solution)):
             yield f"The solution that the rules give does not pass. {why}"
 
 

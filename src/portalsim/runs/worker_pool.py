@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import pickle
 import time
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator
@@ -14,7 +15,7 @@ from typing import Any, Protocol, TypeVar
 from portalsim.agent_driver.contract import Result
 from portalsim.world.errors import PortalsimError
 
-from . import processes, worker
+from . import processes, worker_start
 from .folder import EpisodeKey
 from .jobs import Jobs
 from .settings import Settings
@@ -40,7 +41,7 @@ class Worker:
     def __init__(self, root: Path, settings: Settings) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, child_end = context.Pipe()
-        self.process = context.Process(target=worker.main, args=(child_end, root, settings))
+        self.process = context.Process(target=worker_start.main, args=(child_end, root, pickle.dumps(settings)))
         with processes.defer_interrupt():
             self.process.start()
         child_end.close()
