@@ -11,6 +11,7 @@ from portalsim.fixtures.generated.complications import complications
 from portalsim.fixtures.records.base import record_kinds
 from portalsim.tasks.checks.written import WrittenCheck
 from portalsim.tasks.format.backlog_schema import BacklogKeys
+from portalsim.tasks.format.descriptions import description
 from portalsim.tasks.format.json_schema import bounds, choices
 from portalsim.tasks.playbooks.registry import PLAYBOOKS
 from portalsim.verifiers.subjects.registry import SUBJECTS
@@ -27,7 +28,7 @@ def keys(model: type[BaseModel], with_bounds: bool = False) -> list[str]:
     """Return the lines of a table of a model's keys."""
     rows = ["| Key | Meaning |", "|---|---|"]
     for name, field in model.model_fields.items():
-        words = ["Required."] * field.is_required() + [" ".join((field.description or "").split())]
+        words = ["Required."] * field.is_required() + [" ".join(description(model, name).split())]
         literals = choices(field.annotation)
         words += [f"One of {codes(literals)}."] * bool(literals)
         words += ["From {} to {}.".format(*bounds(field))] if with_bounds and bounds(field) else []

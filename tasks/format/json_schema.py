@@ -14,6 +14,7 @@ from ..checks.written import Condition, WrittenCheck
 from ..patterns import BACKLOG
 from ..playbooks.registry import PLAYBOOKS
 from .backlog_schema import BacklogFile, BacklogKeys, BacklogVariant
+from .descriptions import description
 from .schema import FORMAT, ScenarioFile, Variant
 
 Json = dict[str, Any]
@@ -33,11 +34,10 @@ def _suggest(values: Any) -> Json:
 
 def _keys(model: type[BaseModel], **special: Json) -> Json:
     """Return the schema of a model's keys. `special` gives the schema of some of them."""
-    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    fields = {field.alias or name: (field, description(model, name)) for name, field in model.model_fields.items()}
     properties = {
-        key: ({"description": field.description} if field.description else {})
-        | special.get(key, _suggest(choices(field.annotation)))
-        for key, field in fields.items()
+        key: ({"description": words} if words else {}) | special.get(key, _suggest(choices(field.annotation)))
+        for key, (field, words) in fields.items()
     }
     return {"properties": special | properties, "additionalProperties": model.model_config.get("extra") == "allow"}
 

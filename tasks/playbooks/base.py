@@ -26,7 +26,7 @@ class Step(BaseModel):
     A bare value, as in `ehr.read: visit`, goes to the first key. The docstrings are printed in docs/vocabulary.md.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
     verb: ClassVar[str]
     """What a scenario file calls the playbook."""
     actions: ClassVar[int]

@@ -13,6 +13,7 @@ from portalsim.tasks.instance import build
 from portalsim.world.errors import NotFound
 from portalsim.world.store import World
 
+from support.goals import assert_fair_goal
 from support.scenario_text import decided
 
 MRI = """
@@ -159,7 +160,9 @@ def test_an_unknown_id_is_refused():
 @pytest.mark.slow
 @pytest.mark.parametrize("scenario", sorted({task.scenario.id for task in catalog.select(["all"])}))
 def test_the_rules_and_each_written_task_agree(scenario):
+    goals = {}
     for task in catalog.select([scenario]):
         built = build(task, 3)
         with closing(built.world):
+            assert_fair_goal(built, goals)
             assert list(differences(built)) == []

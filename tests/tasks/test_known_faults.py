@@ -2,15 +2,11 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-
-from portalsim.tasks import catalog
-from portalsim.tasks.instance import build
 
 from support import ROOT, lines
 
@@ -49,16 +45,6 @@ def test_a_note_that_lists_every_candidate_number_fails(office, tmp_path):
         numbers = [row["number"] for row in desk.world.sql(f"SELECT number FROM auth_requests WHERE {where}")]
         desk.run("add_note", patient_id=desk["patient"]["id"], text=f"Requested 24, approved 12: {', '.join(numbers)}")
         assert desk.grade().status == status
-
-
-def test_the_goal_names_the_records_that_the_checks_grade():
-    goals = {}
-    for task in catalog.built_in_tasks():
-        built = build(task, 0)
-        built.world.close()
-        instance, faxes = built.instance, {each.id for each in built.records.values() if each.kind == "fax"}
-        assert set(re.findall(r"\b[A-Z]{2}\d{7}\b", instance.goal)) <= {*instance.items, *faxes}
-        assert goals.setdefault(task.scenario.id, instance.goal) == instance.goal  # So it gives no variant away.
 
 
 def test_the_worlds_date_is_its_own(office):

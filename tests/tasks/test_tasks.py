@@ -11,6 +11,7 @@ from portalsim.world.schema import Patient
 from portalsim.world.workflows import WORKFLOWS
 
 from support import Office
+from support.goals import assert_fair_goal
 
 TASKS = [task.id for task in catalog.select(["smoke"])]
 
@@ -67,8 +68,9 @@ def test_a_bad_seed_is_named(seed):
 @pytest.mark.parametrize("workflow", WORKFLOWS)
 def test_every_reference_solution_passes(workflow):
     elsewhere = catalog.select(["all"])  # `test_the_rules_and_each_written_task_agree` plays and grades each of these.
-    tasks = catalog.select([workflow])
+    tasks, goals = catalog.select([workflow]), {}
     for task in [tasks[0], *(each for each in tasks[1:] if each not in elsewhere)]:
         desk = Office(task.id, seed=2)
         with closing(desk.attempt):
+            assert_fair_goal(desk.attempt.built, goals)
             assert desk.solve().grade().status == "passed", task.id
