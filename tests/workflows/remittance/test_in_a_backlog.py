@@ -7,7 +7,7 @@ from portalsim.world.workflows.remittance.rows import PostedClaim
 
 from support.backlogs import with_item
 
-PAYMENTS = {"workflows": ("remittance",), "days": 3, "minutes": 240, "load": 15}
+PAYMENTS = {"workflows": ("remittance",), "days": 3, "minutes": 240, "load": 40}
 
 
 def disputed():
