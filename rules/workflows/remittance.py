@@ -179,7 +179,7 @@ def paid_twice(remitted: Remitted) -> Ruling | None:
 def share_for_other_payer(remitted: Remitted) -> Ruling | None:
     claim, other = remitted.claim, remitted.other_coverage
     finding = f"The patient of claim {claim.id} has another coverage on {show_date(claim.date)}."
-    return other and ruling(finding, PostClaim(claim.account_id, ("patient_share",)))
+    return ruling(finding, PostClaim(claim.account_id, ("patient_share",))) if other else None
 
 
 @rule(

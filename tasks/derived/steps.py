@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from portalsim.rules import Disposition, acts
+from portalsim.rules.payment_acts import PaymentAct
 from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule, WorkItem
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
@@ -157,7 +158,7 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             }
         case acts.FollowUp():
             yield {"ehr.follow_up": work.name}
-        case _ if isinstance(act, acts.PaymentAct):
+        case _ if isinstance(act, PaymentAct):
             yield from payments.steps_of(act, work)
         case _ if isinstance(act, acts.EquipmentAct):
             yield equipment.step_of(act, work.name, _attach(work, getattr(act, "documents", ())), disposition)
