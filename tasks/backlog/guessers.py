@@ -24,6 +24,7 @@ from ..derived.steps import Written, act_steps
 from ..playbooks import payer
 from ..playbooks.context import SolutionContext
 from ..playbooks.intents import Intents
+from ..playbooks.portal_styles.request_form import Entries
 from ..playbooks.registry import parse_step
 from ..workflows.appeal import dispute_steps
 from . import guesses, plans
@@ -96,9 +97,9 @@ def _request(screens: Screens, context: SolutionContext, keys: Written) -> Inten
     assert policy is not None
     files, met = (yield from payer.download_named(context, keys.get("attach", []))), guesses.answers_that_meet(policy)
     portal = yield from payer.open_portal(context, member.id)
-    yield from portal.submit_request(
-        member, item, RequestDetails(), [(each, met[each.key], None) for each in policy.questions], files
-    )
+    details = RequestDetails.for_referral(item.referral)
+    entries = Entries(details, [(each, met[each.key], None) for each in policy.questions], "", files)
+    yield from portal.submit_request(member, item, entries)
     context.seen |= yield from portal.read_decision(context.world)
 
 

@@ -154,6 +154,8 @@ class Office:
             "start": referral.date,
             "end": referral.through,
             "place": referral.place,
+            "setting": referral.setting,
+            "days": referral.expected_days,
             "provider_npi": self.world.sql("SELECT npi FROM providers WHERE id = ?", [referral.provider_id])[0]["npi"],
             "facility_npi": self.world.sql("SELECT npi FROM facilities WHERE id = ?", [referral.facility_id])[0]["npi"],
             "answers": {key: str(value) for key, value in true.items()} | changes.pop("answers", {}),

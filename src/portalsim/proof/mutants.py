@@ -203,4 +203,5 @@ def usual_request(store: Store, item: ServiceRecord[WorkItem], member: Member) -
         "attest": True,
         "diagnoses": item.row.diagnoses,
         "place": item.referral.place,
+        "setting": item.referral.setting,
     }

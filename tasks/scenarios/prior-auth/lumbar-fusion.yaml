@@ -7,7 +7,7 @@ case:
   patient: {is: patient, payer: a}
   namesake: {is: patient, like: patient, payer: a}
   stranger: {is: patient, payer: b}
-  surgery: {is: referral, patient: patient, service: "22612", date: {between: [today + 20d, today + 40d]}}
+  surgery: {is: referral, patient: patient, service: "22612", expected_days: 2, date: {between: [today + 20d, today + 40d]}}
   visit: {is: document, template: office-note}
   xray: {is: document, template: spine-xray}
   therapy: {is: document, template: therapy-summary}
