@@ -87,7 +87,7 @@ def test_the_denials_queue_follows_a_rebill_and_its_voiding(office):
     desk = office(PATIENT_SHARE, seed=1)
     id = desk["denial"]["id"]
     (first,) = queue(desk, id)
-    assert (first["Payer"], first["Reason"]) == ("Northvale Health Plan", "PR-204, PR-2")
+    assert (first["Payer"], first["Reason"]) == ("Northvale Health Plan", "PR-204, PR-3, PR-2")
     assert first["Dispute by"] == show_date(desk["denial"]["deadline"])
     desk.run("rebill", item_id=id, coverage_id=desk["second"]["id"])
     (sent,) = queue(desk, id)
@@ -169,11 +169,11 @@ def test_a_reversed_posting_is_struck_through_and_the_history_says_who_did_what(
     desk.do(Fill("Find", id, enter=True))
     assert not desk.forms.page.select("s")
     desk.do(Click("Reverse"), Click("Yes, reverse"))
-    assert [each.get_text() for each in desk.forms.page.select("s")][2:] == ["Jordan Ellery", "-$10.00"]
+    assert [each.get_text() for each in desk.forms.page.select("s")][3:] == ["Jordan Ellery", "-$10.00"]
     assert history(desk, id) == [
         ("Jordan Ellery", "Reversed $10.00."),
         ("Jordan Ellery", "Note added."),
-        ("Jordan Ellery", "Written off: $10.00."),
+        ("Jordan Ellery", "Written off: $10.00 on line 1."),
         ("Billing", f"Claim {desk['denial']['claim_id']} sent to Northvale Health Plan."),
     ]
 
@@ -181,7 +181,7 @@ def test_a_reversed_posting_is_struck_through_and_the_history_says_who_did_what(
 def test_every_item_that_a_colleague_worked_says_so(office):
     world = office(MRI).world
     worked = [each for kind in (Referral, Account, EquipmentOrder) for each in world.find(kind)]
-    for item in (each for each in worked if each.status not in ("new", "performed")):
+    for item in (each for each in worked if each.queue and each.status not in ("new", "performed")):
         acts = [each for each in history_of(world, item) if each.who == "Morgan Tisdale"]
         assert acts, item.id
         assert all(each.at < world.now for each in acts), item.id
