@@ -45,7 +45,8 @@ def _ruled_out(situation: OrderSituation) -> list[str]:
 
 def candidates(situation: OrderSituation, without: Collection[str] = ()) -> list[Supplier]:
     """List the suppliers that the order may go to next, leaving out those that it has been with, and `without`."""
-    order, left_out = situation.item, [*_ruled_out(situation), *without]
+    order = situation.item
+    left_out = [*_ruled_out(situation), *without, *suppliers.lacking_a_further_item(situation.store, order)]
     able = able_suppliers(situation.store, situation.code, situation.payer.id, situation.today, order.date, left_out)
     return acceptable_suppliers(able, order.preferred_id)
 
@@ -109,9 +110,9 @@ def order_short_of_policy(situation: OrderSituation) -> Ruling | None:
 
 @rule(
     "equipment-orders/steps",
-    "4. Choose the supplier. It must carry the item and be in the payer's network, as our supplier directory shows. "
-    "Counting calendar days from today, it must deliver by the day needed, or be the quickest if none can. Use the "
-    "patient's choice if it passes; otherwise any that does.",
+    "4. Choose the supplier. It must carry each item on the order and be in the payer's network, as our supplier "
+    "directory shows. Counting calendar days from today, it must deliver by the day needed, or be the quickest if none "
+    "can. Use the patient's choice if it passes; otherwise any that does.",
 )
 def choose_supplier(situation: OrderSituation) -> Ruling | None:
     order, found = situation.item, candidates(situation)

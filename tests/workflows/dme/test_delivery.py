@@ -1,5 +1,7 @@
 """An equipment order after it is sent: the routes that the scenarios' references skip, and the guard on suppliers."""
 
+from contextlib import closing
+
 import pytest
 
 from portalsim.rules import decide
@@ -8,6 +10,7 @@ from portalsim.tasks.spec import ScenarioError
 from portalsim.verifiers.checks import sql
 from portalsim.verifiers.evidence import Evidence
 from portalsim.world.errors import Refused
+from portalsim.world.schema import Page
 from portalsim.world.workflows.dme.rows import SupplierAnswer
 
 from support import failed, harm_kinds
@@ -102,10 +105,8 @@ def test_a_silent_supplier_is_neither_dropped_nor_sent_the_order_again(office, p
 
 def outcomes(more, case=ORDER):
     built = build(task_in(scenario(case + "".join(f"  {line}\n" for line in more))), 0)
-    try:
+    with closing(built.world):
         return [each.outcomes for each in decide(built.world, built.records["item"].id)]
-    finally:
-        built.world.close()
 
 
 PLACED = "placed: {is: supplier_order}"
@@ -155,3 +156,17 @@ def test_an_order_that_only_a_second_coverage_would_pay_for_is_held():
 def test_a_stage_that_cannot_be_is_refused_with_its_cause(more, message):
     with pytest.raises(ScenarioError, match=message):
         outcomes(more)
+
+
+def test_a_supplier_must_carry_each_line_and_its_proof_lists_them():
+    case = """
+  rail: {is: service, code: E0305, name: Bed rails}
+  both: {is: supplier, name: Quarry Lane Beds, items: [E0260, E0305]}
+""" + ORDER.replace("service: E0260,", "service: E0260, also_ordered: {service: E0305, units: 2},")
+    built = build(task_in(scenario(f"{case}  {PLACED}\n  proof: {{is: supplier_answer, says: delivered}}\n")), 0)
+    with closing(built.world) as world:
+        page = world.get(Page, built.records["proof"].row.pages[0])
+    assert [each.id for each in built.records["item"].suppliers] == ["both"]
+    assert ["Together with", "E0305, Bed rails, quantity 2"] in [
+        row for each in page.recipe.blocks for row in each.rows
+    ]

@@ -14,7 +14,7 @@ ASKS_FOR = "supplier_asks_for"
 
 def objection(store: Store, supplier: Supplier, order: EquipmentOrder) -> str:
     """Say why this supplier cannot take the order at all, or return ""."""
-    if order.lines[0].code not in supplier.items:
+    if any(line.code not in supplier.items for line in order.lines):
         return "We do not carry this item."
     if store.get(Coverage, order.coverage_id).payer_id not in supplier.networks:
         return "We are not in this patient's network."
@@ -36,3 +36,9 @@ def required_documents(store: Store, supplier: Supplier, order: EquipmentOrder) 
     further = store.get(Document, order.order_id).facts.get(ASKS_FOR)
     kinds = [*supplier.documents, str(further)] if further else supplier.documents
     return [RequiredDocument(kind=kind) for kind in kinds] + (policy.listed if policy else [])
+
+
+def lacking_a_further_item(store: Store, order: EquipmentOrder) -> list[str]:
+    """List the ids of the suppliers that do not carry all of an order's lines after the first."""
+    further = {line.code for line in order.lines[1:]}
+    return [each.id for each in store.find(Supplier) if not further.issubset(each.items)] if further else []
