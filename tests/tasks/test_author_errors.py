@@ -26,7 +26,7 @@ def test_a_guideline_is_refused_in_a_clerks_task_and_warned_of_in_format_1():
 @pytest.mark.parametrize(
     ("text", "options"),
     [
-        (scenario(CASE.replace("'72148'", "'72148', side: both")), "Choose 'left' or 'right'."),
+        (scenario(CASE.replace("'72148'", "'72148', side: both")), "Choose 'left', 'right' or 'bilateral'."),
         (scenario(CASE, "[{ehr.record_auth: {for: item, status: done}}]"), "'not-required', 'pending' or 'denied'."),
     ],
 )

@@ -170,16 +170,11 @@ def chased_in_vain(sent: SentOrder) -> Ruling | None:
 
 def _elsewhere(sent: SentOrder, before: list[Ruling], why: Ruling) -> list[Disposition]:
     """List the dispositions of an order that is to go to another supplier. One that is held unsent is not canceled."""
-    return [
-        Disposition(
-            (
-                *before,
-                why if each.all_of(SendOrder) or each.all_of(TrySupplier) else replace(why, acts=()),
-                *each.rulings,
-            )
-        )
-        for each in sending(sent.situation)
-    ]
+    found = []
+    for each in sending(sent.situation):
+        is_sent = any(isinstance(act, SendOrder | TrySupplier) for act in each.acts)
+        found.append(Disposition((*before, why if is_sent else replace(why, acts=()), *each.rulings)))
+    return found
 
 
 def _with_reply(sent: SentOrder) -> SentOrder:

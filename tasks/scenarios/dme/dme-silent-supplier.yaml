@@ -12,7 +12,7 @@ case:
     ordered: {between: [today - 12d, today - 7d]}
     date: {between: [today + 6d, today + 10d]}
   visit: {is: document, template: office-note}
-  study: {is: document, template: home-sleep-test}
+  study: {is: document, template: home-sleep-test, ahi: {between: [18, 40]}}
   placed: {is: supplier_order}
 variants:
   no-reply:
