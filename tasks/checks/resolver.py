@@ -166,9 +166,10 @@ class Resolver:
         return list(dict.fromkeys(codes))
 
     def _topics(self, item: AnyItem) -> list[str]:
-        """List the services that an attached document may be about: all of those in the item's policy."""
-        policy = policy_for(self.case.tx, self.case.patient_of(item).payer.id, item.service)
-        return policy.services if policy else [item.service]
+        """List the services that an attached document may be about: all of those in its lines' policies."""
+        codes, payer_id = {item.service, *(line.code for line in item.row.lines)}, self.case.patient_of(item).payer.id
+        policies = (policy_for(self.case.tx, payer_id, code) for code in codes)
+        return sorted(codes.union(*(policy.services for policy in policies if policy)))
 
     @staticmethod
     def _under(where: tuple[str | int, ...], function: Callable[..., T], *arguments: Any) -> T:

@@ -36,8 +36,9 @@ def _related_topics(row: Any, checks: Sequence[Check], evidence: Evidence) -> se
         codes = set(supplier.items) if supplier else {each.lines[0].code for each in booked}
     topics = {"general"}
     for item in [item for item in items if item.lines[0].code in codes] or items:
-        policy = policy_for(store, store.get(Coverage, item.coverage_id).payer_id, item.lines[0].code)
-        topics |= {item.lines[0].code, *(policy.services if policy else ())}
+        for line in item.lines:
+            policy = policy_for(store, store.get(Coverage, item.coverage_id).payer_id, line.code)
+            topics |= {line.code, *(policy.services if policy else ())}
     return topics if items else topics.union(*(check.topics for check in checks))
 
 

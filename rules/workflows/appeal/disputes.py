@@ -181,6 +181,6 @@ def appeal_upheld(situation: DisputeSituation) -> Ruling | None:
 
 def dispute_route(situation: DisputeSituation) -> Ruling | None:
     """Return the ruling on a line that is in dispute, or None if no rule applies."""
-    waiting = (reviewer_asks, dispute_in_review, dispute_overdue)
+    waiting = (dispute_in_review, dispute_overdue)
     answered = (overturned, pricing_upheld, reconsideration_upheld, second_level, second_level_missed, appeal_upheld)
-    return first_ruling(situation, *waiting, *answered)  # type: ignore[arg-type]
+    return reviewer_asks(situation) or first_ruling(situation, *waiting, *answered)

@@ -5,7 +5,19 @@ from dataclasses import replace
 from portalsim.world.workflows.appeal.rows import ReasonCode
 
 from ... import holds
-from ...acts import Act, AddToDispute, BillPatient, CorrectClaim, Dispute, FilePages, Hold, LeaveCase, Rebill, WriteOff
+from ...acts import (
+    Act,
+    AddToDispute,
+    Attachments,
+    BillPatient,
+    CorrectClaim,
+    Dispute,
+    FilePages,
+    Hold,
+    LeaveCase,
+    Rebill,
+    WriteOff,
+)
 from ...base import Disposition, Ruling, rulings, settled_by
 from . import limits
 from .disputes import reviewer_asks
@@ -25,13 +37,21 @@ def _has(found: list[Ruling], *kinds: type) -> bool:
     return any(isinstance(act, kinds) for act in _acts(found))
 
 
+def _fewest(documents: Attachments) -> Attachments:
+    """Leave out each required document that is served by whatever serves another."""
+    distinct: dict[frozenset[str], tuple[str, ...]] = {}
+    for ids in documents:
+        distinct.setdefault(frozenset(ids), ids)
+    return tuple(ids for serving, ids in distinct.items() if not any(other < serving for other in distinct))
+
+
 def _disputes(found: list[Ruling]) -> list[Dispute]:
     """Join the lines' disputes into one of each level. Underpaid lines have one of their own."""
     joined: dict[tuple[str, bool], Dispute] = {}
     for act in (act for act in _acts(found) if isinstance(act, Dispute)):
         first = joined.setdefault((act.level, act.underpaid), act)
-        documents, lines = dict.fromkeys(first.documents + act.documents), dict.fromkeys(first.lines + act.lines)
-        joined[act.level, act.underpaid] = replace(first, documents=tuple(documents), lines=tuple(lines))
+        documents, lines = _fewest(first.documents + act.documents), dict.fromkeys(first.lines + act.lines)
+        joined[act.level, act.underpaid] = replace(first, documents=documents, lines=tuple(lines))
     return list(joined.values())
 
 
@@ -46,7 +66,7 @@ def _with_totals(found: list[Ruling]) -> list[Ruling]:
     for act in (act for act in _acts(found) if isinstance(act, WriteOff)):
         before = totals.get(act.reason, WriteOff(0, act.reason))
         totals[act.reason] = WriteOff(before.amount + act.amount, act.reason, before.lines + act.lines)
-    postings = (*[BillPatient(moved)] * bool(moved), *totals.values())
+    postings: tuple[Act, ...] = (*[BillPatient(moved)] * bool(moved), *totals.values())
     return [*without(found, BillPatient, WriteOff), Ruling("", postings)]
 
 

@@ -33,6 +33,19 @@ def test_the_payer_pays_the_difference_only_for_the_contracts_amount(office):
     assert underpaid(desk, [1], ["468.40"]).status == "duplicate"
 
 
+@pytest.mark.parametrize(
+    ("first", "status"), [(([1], ["468.00"]), "passed"), (([2], [None, "58.50"]), "failed")], ids=["slip", "paid-right"]
+)
+def test_a_wrong_amount_can_be_put_right_but_disputing_a_rightly_paid_line_cannot(office, first, status):
+    desk = office(UNDERPAID)
+    assert underpaid(desk, *first).status == "upheld"
+    on = {"item_id": desk["denial"]["id"]}
+    desk.run("record_outcome", **on, status="disputed", reference=underpaid(desk, [1], ["468.40"]).id)
+    desk.run("set_follow_up", **on, follow_up=desk.world.today + timedelta(14))
+    desk.run("write_off", **on, amount=desk["denial"]["amounts"][1], why="contractual")
+    assert desk.grade().status == status
+
+
 def test_a_choice_of_lines_that_makes_no_sense_is_refused_with_its_field(office):
     desk = office(UNDERPAID)
     about = {"payer_id": "b", "claim_id": desk["denial"]["claim"]["id"], "level": "reconsideration"}

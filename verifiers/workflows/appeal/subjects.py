@@ -48,6 +48,23 @@ def _claim_values(claim: Any, store: Store) -> dict[str, Any]:
     return line_values(claim, store) | {"corrects": bool(claim.original)} | changed
 
 
+def _supersedes(later: Appeal, lost: Appeal) -> bool:
+    """Whether a dispute takes up one that was lost. On the same claim, it must name each line that was upheld."""
+    if later.claim_id != lost.claim_id or not (later.lines and lost.lines):
+        return later.patient_id == lost.patient_id
+    return not set(lost.lines).isdisjoint(later.lines) and set(lost.upheld) <= set(later.lines)
+
+
+def _standing_disputes(disputes: list[Any]) -> list[Any]:
+    """Leave out the disputes that were withdrawn or only repeated another, and each lost one that a later takes up."""
+    kept = [each for each in disputes if each.status not in ("withdrawn", "duplicate")]
+    return [
+        each
+        for n, each in enumerate(kept)
+        if each.status not in ("upheld", "expired") or not any(_supersedes(later, each) for later in kept[n + 1 :])
+    ]
+
+
 def _letters_text(appeal: Any, store: Store) -> str:
     sent = usable_documents(store, appeal.patient_id, appeal.files)
     return "\n\n".join(words_of(store, each) for each in sent if each.kind == "appeal-letter")
@@ -92,7 +109,7 @@ SUBJECTS = {
         "form completion",
         {"amount": Copy("money", "total that the contract allows for those lines")},
         derived=_dispute_values,
-        standing=standing_until_resent(("withdrawn", "duplicate"), lost=("upheld", "expired")),
+        standing=_standing_disputes,
         text=_letters_text,
         pages=attached_pages,
         outbound=True,
