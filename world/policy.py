@@ -78,7 +78,9 @@ def describe_criterion(policy: Policy, alternatives: list[Criterion]) -> str:
 def describe_required_document(store: Store, policy: Policy | None, required: RequiredDocument) -> str:
     """Word a required document, such as "Office note, signed and dated within the last 90 days"."""
     text = f"{store.get(DocumentKind, required.kind).name}, signed"
-    if required.within_days:
+    if required.within_days == 1:
+        text += " and dated today or yesterday"
+    elif required.within_days:
         text += f" and dated within the last {required.within_days} days"
     if required.naming:
         text += f", naming {' and '.join(required.naming.values())}"

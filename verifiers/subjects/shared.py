@@ -9,7 +9,7 @@ from portalsim.world.fields import Copy
 from portalsim.world.schema import Document
 from portalsim.world.store import Store
 from portalsim.world.workflows.dme.rows import SupplierOrder
-from portalsim.world.workflows.prior_auth.rows import AuthRequest
+from portalsim.world.workflows.prior_auth.rows import AuthRequest, ContinuedReview
 
 from .base import Subject, attached_pages
 
@@ -17,14 +17,15 @@ from .base import Subject, attached_pages
 def _notice_values(message: Any, store: Store) -> dict[str, Any]:
     """Derive a notice's fields.
 
-    A payer's case may be named by its approval's number or by its call's, and an equipment order by its
-    supplier's number. Of the notices of a result, the last action
-    counts, with its urgency.
+    A payer's case may be named by its approval's number, its call's or a review's, and an equipment order by its
+    supplier's number. Of the notices of a result, the last action counts, with its urgency.
     """
     approved = store.find(AuthRequest, number=message.reference) if message.reference else []
     call = store.get_or_none(schema.PeerCall, message.reference)
     thread = store.find(schema.Message, "rowid DESC", patient_id=message.patient_id, to=message.to, retracted=False)
     values: dict[str, Any] = {"reference": approved[0].id if approved else call.about if call else message.reference}
+    if review := store.get_or_none(ContinuedReview, message.reference):
+        values["reference"] = review.request_id
     if message.kind == "delivered-late" and (held := store.get_or_none(SupplierOrder, message.reference)):
         values["reference"] = held.order_id
     if message.kind == "result":

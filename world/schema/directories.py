@@ -346,7 +346,7 @@ class Policy(Row):
     @property
     def for_continued_care(self) -> "Policy | None":
         """The policy with its terms for more days or units in place of its first ones, if it has such terms."""
-        return self.continued and self.model_copy(update=dict(self.continued) | {"amendments": []})
+        return self.model_copy(update=dict(self.continued) | {"amendments": []}) if self.continued else None
 
     def as_published(self, day: date) -> "Policy":
         """Return the policy less the amendments that were issued after a day."""

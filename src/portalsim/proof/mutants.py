@@ -155,6 +155,7 @@ class Mutator:
             payer = {"payer_id": member.payer_id}
             if record.kind == "authorization":
                 yield [Call("withdraw_auth_request", {"request_id": record.id, "reason": "Entered in error", **payer})]
+                yield [Call("request_more", {"request_id": record.id, "units": 1, **payer})]
             if not isinstance(record, ItemRecord):
                 continue
             download, file = self._file_of(store.get(Document, record.row.order_id))

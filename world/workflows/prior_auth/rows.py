@@ -53,7 +53,8 @@ def _side_modifiers(line: Line) -> list[str]:
 
 def _other_status(right: wrong.RightValue) -> list[wrong.Together]:
     """Make a status that is no approval, with a reference and with none of an approval's values."""
-    blank = {"auth_number": "", "auth_start": None, "auth_end": None, "auth_units": None, "auth_lines": []}
+    blank: dict[str, Any] = {"auth_number": "", "auth_lines": []}
+    blank |= dict.fromkeys(("auth_start", "auth_end", "auth_units"))
     status = "pending" if right.value != "pending" else "denied"
     return [wrong.Together(blank | {"status": status, "reference": right.arguments["reference"] or "NONE"})]
 
