@@ -143,9 +143,9 @@ def primary_care_referral(situation: ReferralSituation) -> Ruling | None:
 
 
 def _can_reach(situation: ReferralSituation, case: AuthRequest) -> bool:
-    """Whether an approval ends before the date of service, and an extension would reach that."""
+    """Whether an approval ends before the date of service, and an extension would reach that. A stay has none."""
     end, day = case.approved_end or case.end, situation.item.date
-    return _has_units(case) and end < day <= case.last_day(situation.payer.extension_days)
+    return _has_units(case) and not case.days and end < day <= case.last_day(situation.payer.extension_days)
 
 
 @rule(

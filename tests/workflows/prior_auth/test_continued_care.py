@@ -105,3 +105,12 @@ def test_a_review_is_due_two_days_before_the_certified_days_end(office, ahead, o
         tx.change(tx.get(Referral, desk["stay"]["id"]), through=case.end + timedelta(2))
     found = decide(desk.world, desk["stay"]["id"], desk.world.today + timedelta(ahead))
     assert [each.outcome for each in found] == outcomes
+
+
+def test_a_notice_may_name_the_case_by_its_reviews_number(office):
+    desk = office("heart-failure-stay/more-than-one-review-adds").verify("stay")
+    case, review = ask(desk, 5, "latest")
+    desk.record("stay", case)
+    notice = {"kind": "approved-in-part", "reference": review.id, "units": 7, "subject": "In part"}
+    desk.run("send_message", patient_id=case.patient_id, to=desk["stay"]["provider_id"], **notice)
+    assert desk.grade().status == "passed"

@@ -6,10 +6,12 @@ from datetime import timedelta
 import pytest
 
 from portalsim.fixtures.expressions import CaseError
+from portalsim.rules import decide
+from portalsim.rules.acts import Hold
 from portalsim.tasks.format.errors import ScenarioError
 from portalsim.tasks.instance import build
 from portalsim.world.errors import Refused
-from portalsim.world.schema import Line
+from portalsim.world.schema import Document, Line
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
 
 from support.authored import played, scenario, task_in
@@ -71,6 +73,16 @@ def test_each_line_must_be_recorded_with_its_own_dates(office):
     checks = office(TASK).follow(record_decision=whole_span).grade().checks
     failed = [each["found"] for each in checks if not each["passed"]]
     assert "for J7325-JZ" in "".join(failed)
+
+
+@pytest.mark.parametrize("film", ["right_film", "left_film"])
+def test_each_side_must_meet_the_policy_whichever_report_is_newer(office, film):
+    desk = office(TASK)
+    with desk.world.transaction() as tx:
+        document = tx.get(Document, desk[film]["id"])
+        tx.change(document, facts=document.facts | {"narrowed": False})
+    (found,) = decide(desk.world, desk["shots"]["id"])
+    assert found.one_of(Hold) == Hold("criteria-not-met", (document.id,))
 
 
 def one_order(keys):
