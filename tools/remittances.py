@@ -22,7 +22,11 @@ from pyx12.params import params
 from pyx12.x12file import X12Reader
 from pyx12.x12n_document import x12n_document
 
+from portalsim.agent_driver.attempt import Attempt
+from portalsim.agent_driver.executors import solution
+from portalsim.agent_driver.executors.forms import FormExecutor
 from portalsim.fixtures.background import background
+from portalsim.portals.site import Site
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
@@ -117,13 +121,20 @@ def _tally(files: dict[str, str]) -> Counter[str]:
     return counts
 
 
-def examine(task: str, seeds: range) -> tuple[Counter[str], list[str]]:
-    """Check the payments that a task's case adds on these seeds. With no task, check the background's."""
+def examine(task: str, seeds: range, solved: bool = False) -> tuple[Counter[str], list[str]]:
+    """Check the payments that a task's case adds on these seeds. With no task, check the background's.
+
+    With `solved`, the reference solution is played first, which adds the payers' answers to it.
+    """
     with closing(World.load(background())) as world:
         known = {each.id: each for each in world.find(Payment)}
         files = {} if task else {f"background, {id}": write_835(world, each) for id, each in known.items()}
+    site = Site()
     for seed in seeds:
-        with closing(build(catalog.pick(task, seed), seed).world) as world:
+        with closing(Attempt.of(build(catalog.pick(task, seed), seed), site)) as attempt:
+            world = attempt.world
+            if solved:
+                FormExecutor(site, attempt.mount).play(solution(attempt.built))
             added = (each for each in world.find(Payment) if each.id not in known)
             files |= {f"seed {seed}, {each.id}": write_835(world, each) for each in added}
     return _tally(files), faults(files)
@@ -133,12 +144,13 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="generated-remittance", help="a scenario, or one of its variants")
     parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--solved", action="store_true", help="play the reference solution first")
     parser.add_argument("--workers", type=int, default=WORKERS)
     options, started = parser.parse_args(arguments), time.monotonic()
     batches = [range(first, min(first + _BATCH, options.seeds)) for first in range(0, options.seeds, _BATCH)]
     counts, found = Counter[str](), examine("", range(0))[1]
     with ProcessPoolExecutor(options.workers) as pool:
-        for counted, more in pool.map(examine, repeat(options.task), batches):
+        for counted, more in pool.map(examine, repeat(options.task), batches, repeat(options.solved)):
             counts.update(counted)
             found += more
     found += [] if counts["payments"] else [f"{options.task} has no payment on these seeds"]
