@@ -111,9 +111,9 @@ def _claim(store: Store, payer: Payer, entry: Entry) -> Iterator[_Segment]:
     )
     for facility in store.find(Facility, npi=claim.facility_npi)[:1]:
         yield "NM1", "82", "2", _text(facility.name, 60), "", "", "", "", "XX", facility.npi
-    for qualifier, number in (("F8", claim.original), ("G1", claim.auth_number)):
-        if number:
-            yield "REF", qualifier, _text(number, 50)
+    for qualifier, cited in (("F8", claim.original), ("G1", claim.auth_number)):
+        if cited:
+            yield "REF", qualifier, _text(cited, 50)
     yield "DTM", "232", _day(min(map(claim.date_of, claim.lines)))
     yield "DTM", "233", _day(claim.last_day)
     yield "DTM", "050", _day(claim.received)
