@@ -10,6 +10,7 @@ from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.titles import titles_in_chart
 from portalsim.world.work_items import STATUS_NAMES
 from portalsim.world.workflows import modules_under, workflow_modules
+from portalsim.world.workflows.appeal.commands.adjudication import status_of
 from portalsim.world.workflows.clinical import findings, terminology
 from portalsim.world.workflows.clinical.commands.chart_entries import can_void
 from portalsim.world.workflows.clinical.commands.orders import can_restore
@@ -45,6 +46,7 @@ def create_app() -> Flask:
         "describe_plan_row": lambda row: findings.describe_plan_row(world(), row),
         "plan_in_force": findings.plan_in_force,
         "unit_after": terminology.unit_after,
+        "status_of": status_of,
         "is_billed": lambda id: is_billed(world(), id),
         "can_void": lambda id: can_void(world(), id),
         "can_restore": lambda id: can_restore(world(), id),

@@ -8,6 +8,7 @@ from portalsim.fixtures.records.record import AnyRecord
 from portalsim.world.schema import TABLES, Change, Document, Note, PastAction, Patient, ReceivedFax, Row
 from portalsim.world.store import Store
 from portalsim.world.workflows import WORK_ITEMS
+from portalsim.world.workflows.appeal.commands.adjudication import status_of
 from portalsim.world.workflows.appeal.rows import Claim
 
 
@@ -83,7 +84,7 @@ def _columns(store: Store, row: Row, clinical: bool) -> dict[str, Any]:
     if isinstance(row, Claim):
         columns["lines"] = [line.model_dump(mode="json", exclude={"asks"}) for line in row.lines]
         if store.count(Claim, original=row.id, channel="payer"):  # Only the payer knows that the claim was replaced.
-            columns["status"] = "partly-paid" if row.paid else "denied"
+            columns["status"] = status_of(row.lines)
     return columns
 
 

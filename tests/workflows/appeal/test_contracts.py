@@ -200,3 +200,11 @@ def test_a_payer_and_a_service_that_a_scenario_adds_have_a_rate(desk):
 def test_a_bad_record_is_refused_with_its_cause(desk, written, words):
     with pytest.raises(CaseError, match=words):
         add(desk, patient=PATIENT, bad=written)
+
+
+def test_a_reprocessed_claim_whose_allowed_line_went_to_the_deductible_is_still_partly_paid_in_the_ehr(desk):
+    own = {"is": "benefits", "deductible_met": "0"}
+    denial = PAID | {"reason": "CO-5", "also_paid": ["99213"], "reprocessed": "yes"}
+    record = add(desk, patient=PATIENT, own=own, denial=denial)["denial"]
+    desk.do(Tab("ehr"), Fill("Find", record.id, enter=True))
+    assert (record.claim.paid, "Partly" in desk.text) == (0, True)
