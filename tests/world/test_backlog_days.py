@@ -92,7 +92,8 @@ def test_an_id_that_is_still_to_arrive_is_given_to_nothing_else(at):
 
 def test_only_a_backlog_has_the_desks_page_and_only_other_worlds_the_queues(at):
     pages = [{each.id for each in world.find(HandbookPage)} for world in (at.world, World.load(background()))]
-    assert (pages[0] - pages[1], pages[1] - pages[0]) == ({"your-desk", "the-phone"}, {"working-a-queue"})
+    assert pages[0] - pages[1] == {"your-desk", "the-phone"}
+    assert pages[1] - pages[0] == {"working-a-queue", "equipment-after-sending", "stays-and-continued-care"}
 
 
 def _is_plain_request(item):

@@ -109,8 +109,8 @@ def _take_fax(tx: Transaction, fax: SentFax, patient_id: str, supplier_id: str) 
         words = _take_packet(tx, patient_id, supplier)
     else:
         sorted_by_cover = (
-            "We act only on faxes whose cover says that they are an equipment order, further records, "
-            "an order status request or an order cancellation."
+            "We file only faxes whose cover says that they are an equipment order or further records. "
+            "We also answer an order status request or an order cancellation."
         )
         words = "Fax not processed", [sorted_by_cover]
     letterhead = Letterhead(name=supplier.name, line=f"{supplier.address}  |  Tel {supplier.phone}", style="facility")
