@@ -248,8 +248,8 @@ def test_a_faxed_dispute_goes_once_and_a_fax_that_was_not_processed_does_not_cou
 
     send(desk.download("visit", "study"))
     close(desk, send(desk.download("visit", "study"), desk.letter()).appeal_id)
-    if again:
-        send(desk.download("visit", "study"), desk.letter())
+    if again:  # The claim has been paid by now, so the letter is given the first one's grounds.
+        send(desk.download("visit", "study"), desk.letter(grounds="medical-necessity", amounts=[]))
     assert broken(desk) == ["each packet delivered once"] * again
 
 
