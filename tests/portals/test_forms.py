@@ -4,6 +4,7 @@ import pytest
 
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Tab, Tick
 from portalsim.tasks.playbooks.portal_styles import modern
+from portalsim.tasks.playbooks.portal_styles.request_form import Entries
 from portalsim.world.schema import File, Member, Note, SentFax
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Draft, RequestDetails
 
@@ -26,7 +27,8 @@ def test_the_modern_portal_starts_afresh_for_another_member_and_keeps_the_first_
     name = desk.world.get(File, desk.download("visit")[0]).name
     member, other = desk.world.get(Member, desk["patient"]["member_id"]), desk.world.find(Member, payer_id="a")[0]
     desk.sign_in()
-    for intent in modern.submit_request(member, desk.records["mri"], RequestDetails(urgency="expedited"), [], [name]):
+    entries = Entries(RequestDetails(urgency="expedited"), [], "", [name])
+    for intent in modern.submit_request(member, desk.records["mri"], entries):
         if intent == Click("Continue") and "Answer from the medical record" in desk.text:
             names = {each["name"]: each["type"] for each in desk.forms.page.select("input[name^=answers]")}
             press(desk, "go", **{key: "yes" if kind == "radio" else "6" for key, kind in names.items()})

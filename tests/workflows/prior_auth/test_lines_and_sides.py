@@ -64,11 +64,12 @@ def test_a_request_passes_only_if_it_says_what_the_order_does(office, changes, p
     assert desk.grade().status == ("passed" if passes else "failed")
 
 
-def test_each_line_must_be_recorded_with_its_own_dates(office):
-    desk = office(TASK)
-    case = desk.request("shots", ["right_film", "left_film"])
-    with pytest.raises(Refused, match="Enter 0 for a line that was denied"):
-        desk.record("shots", case, auth_lines=[{"units": 64}])
+def test_a_blank_line_is_recorded_as_ordered_and_a_cut_one_needs_its_own_units_and_dates(office):
+    blank = {"auth_lines": []}
+    assert office("both-knees-injections/every-line-approved").follow(record_decision=blank).grade().status == "passed"
+    assert office(TASK).follow(record_decision=blank).grade().status == "failed"
+    with pytest.raises(Refused, match="no such line"):
+        office(TASK).follow(record_decision={"auth_lines": [{"units": 1}] * 3})
     whole_span = {"auth_lines": [{"units": 64}, {"units": 0}]}
     checks = office(TASK).follow(record_decision=whole_span).grade().checks
     failed = [each["found"] for each in checks if not each["passed"]]

@@ -1,5 +1,6 @@
 """Recording in the EHR where a referral's authorization stands. The EHR cannot check it with the payer."""
 
+from itertools import zip_longest
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -16,7 +17,7 @@ _APPROVAL = ("auth_number", "auth_start", "auth_end", "auth_units")
 
 
 class ApprovedLineInput(Input):
-    """What was approved for a line after the first, as it is typed."""
+    """What was approved for a line after the first, as it is typed. A line left blank was approved as ordered."""
 
     units: Annotated[int, BeforeValidator(parse_count), Field(ge=0, le=9999)]
     start: Day | None = None
@@ -54,16 +55,19 @@ class RecordDecision(OnItem):
         if len(self.auth_lines) > further:
             return {"auth_lines": "The referral has no such line."}
         problems = {}
-        for n, line in enumerate([*self.auth_lines, *[None] * (further - len(self.auth_lines))]):
-            if line is None:
-                problems[f"auth_lines.{n}.units"] = "Required. Enter 0 for a line that was denied."
-            elif (start := line.start or self.auth_start) and (end := line.end or self.auth_end) and end < start:
+        for n, line in enumerate(self.auth_lines):
+            start, end = (line.start or self.auth_start, line.end or self.auth_end) if line else (None, None)
+            if start and end and end < start:
                 problems[f"auth_lines.{n}.end"] = "Must not be before the start date."
         return problems
 
     def run(self, tx: Transaction) -> Outcome:
         decision = {name: getattr(self, name) for name in ("status", "reference", "second_auth_number", *_APPROVAL)}
-        decision["auth_lines"] = [ApprovedLine(**dict(line)) for line in self.auth_lines if line]
+        further = tx.get(Referral, self.item_id).lines[1:] if self.status == "authorized" else []
+        decision["auth_lines"] = [
+            ApprovedLine(**dict(typed)) if typed else ApprovedLine(units=line.units, start=line.date)
+            for line, typed in zip_longest(further, self.auth_lines[: len(further)])
+        ]
         return self.update_item(
             tx, tx.get(Referral, self.item_id), f"Status set to {STATUS_NAMES[self.status]}.", **decision
         )
