@@ -18,6 +18,7 @@ TEST_SCENARIOS = (
     *("den-missing-referrer", "den-duplicate", "den-auth-units"),
     *("den-payer-order", "den-appeal-consent", "shift-denials"),
     *("dme-enteral-order", "dme-bed-visit", "dme-wound-scan"),
+    *("pay-denied-line", "pay-recoupment", "pay-recoupment-amount"),
     *("patient-age", "replace-magnesium", "consult-anemia", "consult-heart-failure", "consult-gout"),
 )
 """The scenarios of the test split. No scenario moves between the splits once it is released."""

@@ -37,7 +37,7 @@ def first_item(words, days):
 
 @pytest.fixture
 def built():
-    return small(0, 3)
+    return small(1, 3)
 
 
 def with_items(built, items):

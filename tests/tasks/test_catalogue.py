@@ -78,7 +78,7 @@ def test_the_splits_share_no_scenario_and_no_seed():
     assert len(train) + len(test) == len(catalog.built_in_tasks())
     assert not {task.scenario.id for task in train} & {task.scenario.id for task in test}
     for side in (train, test):
-        assert len({(task.scenario.workflow, task.scenario.difficulty) for task in side}) == 12
+        assert len({(task.scenario.workflow, task.scenario.difficulty) for task in side}) == 15
     assert suites.seeds_in("test", [0, 7, 1_000_000_007]) == [1_000_000_000, 1_000_000_007]
     assert suites.seeds_in("train", [0, 7]) == suites.seeds_in(None, [0, 7]) == [0, 7]
     with pytest.raises(PortalsimError, match="belong to the test split"):

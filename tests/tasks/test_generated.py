@@ -49,9 +49,9 @@ def in_both_forms(name):
 
 def test_only_their_own_patterns_select_them():
     assert [task.id for task in TASKS] == [
-        f"generated-{w}/level-{n}" for w in ("prior-auth", "appeal", "dme") for n in range(1, 6)
+        f"generated-{w}/level-{n}" for w in ("prior-auth", "appeal", "dme", "remittance") for n in range(1, 6)
     ]
-    assert len(catalog.select(["generated-*/level-5", "generated-dme"], "test")) == 7
+    assert len(catalog.select(["generated-*/level-5", "generated-dme"], "test")) == 8
     assert not any(task.scenario.generated for task in catalog.select(["all", "*", "dme", "*/*e*"]))
     assert len({catalog.pick("generated-dme", seed).variant for seed in range(40)}) == 5
 

@@ -52,7 +52,7 @@ def test_patterns():
     assert (
         catalog.select(["all", "smoke", "prior-auth", "clinical"]) == catalog.select(["*"]) == catalog.built_in_tasks()
     )
-    assert {task.scenario.workflow for task in catalog.select(["all"])} == {"prior-auth", "appeal", "dme"}
+    assert {task.scenario.workflow for task in catalog.select(["all"])} == {"prior-auth", "appeal", "dme", "remittance"}
     assert [task.id for task in catalog.select(["lumbar*/*-met", "Lumbar-MRI/criteria-met"])] == [
         "lumbar-mri/criteria-met"
     ]

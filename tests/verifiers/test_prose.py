@@ -94,6 +94,7 @@ def test_a_clinicians_texts_stand_until_they_are_taken_back(office):
 
 def test_every_column_of_free_text_has_a_source_or_is_not_the_agents():
     not_the_agents = {"accounts", "call_lines", "equipment_orders", "office_rules", "reason_codes", "referrals"}
+    not_the_agents |= {"batches"}
     for table, kind in TABLES.items():
         columns = {"text", "comment", "remarks"} & set(kind.model_fields) - ({"text"} if table == "requests" else set())
         assert table in not_the_agents or columns <= free_columns(kind), f"add {table} to TEXT_SOURCES"

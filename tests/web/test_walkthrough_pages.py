@@ -26,7 +26,7 @@ def test_a_newcomer_starts_leaves_returns_learns_what_went_wrong_and_tries_again
         home = read(client.get("/"))
         assert headings(home)[1:] == [
             *("The backlog", "New here? Try this case first", "All cases"),
-            *("Prior authorizations", "Denials", "Equipment orders", "Clinical requests"),
+            *("Prior authorizations", "Denials", "Equipment orders", "Payments", "Clinical requests"),
         ]
         assert "You can leave at any time" in home.text
         form = {"once": home.find(attrs={"name": "once"})["value"], "scenario": "lumbar-mri/therapy-too-short"}

@@ -83,6 +83,7 @@ def test_a_world_that_was_saved_with_a_job_waiting_and_no_clock_goes_on_where_it
         assert desk.world.sql("SELECT id, style FROM payers ORDER BY id") == [
             {"id": "a", "style": "modern"},
             {"id": "b", "style": "classic"},
+            {"id": "c", "style": "modern"},
         ]
         desk.run("check_status")
         assert desk.world.get(AuthRequest, id).status == "approved"

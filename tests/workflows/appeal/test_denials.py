@@ -41,7 +41,7 @@ def assert_money_adds_up(world, account_id):
     ledger, claims = ledger_of(world, account_id), claims_of(world, account_id)
     for line in (line for claim in claims if claim.decided for line in claim.lines):
         assert line.charge == line.paid + sum(each.amount for each in line.adjustments)
-    assert ledger.paid == sum(claim.paid for claim in claims if claim.current)
+    assert ledger.paid == sum(claim.paid for claim in claims if claim.current and not claim.posted_by_hand)
     assert ledger.total("charge") == latest_claim(world, account_id).charge
 
 

@@ -18,7 +18,7 @@ from portalsim.world.workflows.appeal.commands.adjudication import remit
 from portalsim.world.workflows.appeal.ledger import correction_deadline, dispute_deadline, latest_claim, ledger_of
 from portalsim.world.workflows.appeal.payments import Overpayment, Payment
 from portalsim.world.workflows.appeal.pricing import pay_lines
-from portalsim.world.workflows.appeal.rows import Account, Claim, Posting
+from portalsim.world.workflows.appeal.rows import NO_QUEUE, Account, Claim, Posting
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from support import harm_kinds
@@ -341,7 +341,7 @@ def test_the_ledger_agrees_with_the_remittances_after_every_command(office, seed
     by_reason = {
         desk.world.get(Claim, account.claim_id).denials[0].code: account.id
         for account in desk.world.find(Account)
-        if account.id != desk["denial"]["id"]
+        if account.id != desk["denial"]["id"] and account.queue != NO_QUEUE
     }
     seen += work_at_random(desk, by_reason.values(), seed, 12)
     for reason, group in (("CO-45", "CO"), ("PR-1", "PR"), ("PR-2", "PR"), ("paid", "")):
