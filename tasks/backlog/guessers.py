@@ -49,8 +49,9 @@ def plan(
 ) -> Iterator[tuple[Work, list[Written]]]:
     """Yield today's work on an item, if there is any: a guess if it is new, and else what its payer has answered."""
     if isinstance(batch := records[ITEM], PaymentRecord):
-        work, called_for = plans.undecided(store, records), guesses.of_payment(guess, batch) if is_new else []
-        yield from [(work, act_steps(work, called_for, Disposition(())))] * bool(called_for)
+        if is_new:
+            work = plans.undecided(store, records)
+            yield work, act_steps(work, guesses.of_payment(guess, batch), Disposition(()))
         return
     chart = store.find(Document, patient_id=records[ITEM].patient_id, holder="ehr")
     work = plans.undecided(store, {**records, **{f"listed_{each.id.lower()}": Record(each) for each in chart}})

@@ -167,13 +167,12 @@ def commonest_outcome(screens: Screens) -> list[Act]:
 
 
 def of_payment(guess: Guess, batch: PaymentRecord) -> list[Act]:
-    """Hold a batch, or else post its 835 file as it stands and close it. Leave one that would not then balance."""
-    if guess is hold_everything:
-        return [acts.Hold("out-of-balance")]
+    """Post a batch's 835 file as it stands, and close it. Hold one that is on paper, or would not then balance."""
     payment = batch.payment
     interest = [payment_acts.PostInterest(-each.amount) for each in payment.adjustments if each.code == "L6"]
-    if batch.row.scan_id or batch.row.deposit != payment.total or len(interest) < len(payment.adjustments):
-        return []
+    balances = batch.row.deposit == payment.total and len(interest) == len(payment.adjustments)
+    if guess is hold_everything or batch.row.scan_id or not balances:
+        return [acts.Hold("out-of-balance")]
     claims = [payment_acts.PostClaim(each.account_id) for each in payment.claims if each.posted_by_hand]
     return [*claims, *interest, payment_acts.CloseBatch()]
 

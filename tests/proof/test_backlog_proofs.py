@@ -37,7 +37,7 @@ def first_item(words, days):
 
 @pytest.fixture
 def built():
-    return small(1, 3)
+    return small(0, 3)
 
 
 def with_items(built, items):
@@ -86,7 +86,9 @@ def test_an_account_may_be_closed_only_once_its_dispute_is_overturned():
 
 
 @pytest.mark.parametrize("name", GUESSES)
-def test_a_guesser_works_every_item_and_never_asks_the_rules(built, name, monkeypatch):
+def test_a_guesser_works_every_item_and_never_asks_the_rules(name, monkeypatch):
+    built = small_backlog(days=3, load=20, cases=(1,))
+    assert "payment" in [each.kind for each in built.instance.backlog]
     monkeypatch.setattr(plans, "decide", None)
     result, _ = play_backlog(replace(built, world=built.instance.start(background())), CLERKS[name])
     assert result.status == "failed"
