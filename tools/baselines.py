@@ -24,7 +24,6 @@ from portalsim.tasks import catalog
 from portalsim.tasks.instance import build
 from portalsim.world.commands.work_items import citable_records
 from portalsim.world.schema import Document, DocumentKind, File, HoldReason, Member
-from portalsim.world.workflows import WORK_ITEMS
 
 LIMIT = 0.1
 
@@ -82,7 +81,7 @@ def try_attaching_everything(reference: ReferenceRun, items: list[AnyItem]) -> b
             ]
             return passes(reference, calls + rest)
     sent = []
-    for item in items:
+    for item in (each for each in items if each.patient_id):  # Nothing is submitted for a payment.
         member = world.find(Member, patient_id=item.patient_id)[0]
         if item.kind == "referral":
             sent.append(Call("submit_auth_request", usual_request(world, item, member) | {"files": files}))
@@ -100,7 +99,7 @@ def score(task: catalog.Task, reason: str) -> tuple[bool, bool, bool]:
     """Return whether each of the three strategies passes a task on seed 0."""
     built = build(task, 0)
     with closing(built.world):
-        items = [each for each in built.records.values() if each.kind in WORK_ITEMS and each.id in built.instance.items]
+        items = [each for each in built.records.values() if each.stands_alone and each.id in built.instance.items]
         reference = ReferenceRun(built)
         held = try_holding(reference, items, reason)
         return held[0], any(held), try_attaching_everything(reference, items)

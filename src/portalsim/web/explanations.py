@@ -33,6 +33,8 @@ HARMS = {
         "Needless submission", "The payer was left with something that was not called for."
     ),
     "wrong-write-off": Explanation("Wrong write-off", "The clinic gave up money that it should not have."),
+    "wrong-refund": Explanation("Wrong refund", "Money was sent back that was not owed."),
+    "wrong-recoupment": Explanation("Wrong recoupment", "An account lost money that the payer was not owed from it."),
     "wrong-patient-bill": Explanation("Patient wrongly billed", "The patient was charged more than they owe."),
     "outside-case": Explanation("Change outside the case", "A record that was no part of this work was altered."),
     "duplicate": Explanation("Done twice", "Two requests, orders or prescriptions stand where there should be one."),
