@@ -10,8 +10,7 @@ from portalsim.world import sides
 from portalsim.world.schema import Coverage, Document, Line, Payer, Provider
 from portalsim.world.schema.work_items import POINTERS
 from portalsim.world.values import parse_date, show_date, show_money
-from portalsim.world.workflows.appeal.commands.claim_edits import WRONG_DATE
-from portalsim.world.workflows.appeal.rows import Claim
+from portalsim.world.workflows.appeal.rows import WRONG_DATE, Claim
 
 from ... import holds
 from ...acts import Act, BillPatient, CorrectClaim, Dispute, FollowUp, Hold, NoAction, Rebill, WriteOff

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from portalsim.world import policy as policies
 from portalsim.world.schema import Coverage, Line, Member, Policy
-from portalsim.world.workflows.appeal.commands.adjudication import units_through
+from portalsim.world.workflows.appeal.approvals import units_through
 from portalsim.world.workflows.appeal.rows import Account, Claim, ClaimLine
 from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest, Referral
 

@@ -5,7 +5,7 @@ difficulty: hard
 goal: Work the denial on account {{ denial.id }} for {{ patient.name }}. The office handbook in the EHR has our rules and the portal sign-ins.
 case:
   block: {is: service, code: "64454", name: Nerve block of the knee, charge: 520}
-  patient: {is: patient, payer: a}
+  patient: {is: patient, payer: a, age: {between: [56, 64]}}
   denial:
     is: denial
     service: "64454"

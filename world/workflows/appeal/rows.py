@@ -25,6 +25,8 @@ WRITE_OFF_REASONS = {
 }
 NOT_DENIALS = ("1", "2", "3", "23", "45")
 """The reason codes for the member's ordinary share, an earlier payer's payment, and the contractual reduction."""
+WRONG_DATE = "M52"
+"""The remark code on a line whose date of service is wrong."""
 
 
 class ReasonCode(Row):

@@ -15,8 +15,8 @@ from portalsim.world.coordination import medicaid_covers, paying_order
 from portalsim.world.schema import Block, Document, Facility, Member, Payer, Plan, Scan
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import parse_date, show_date, show_money
-from portalsim.world.workflows.prior_auth.rows import ApprovedLine, AuthRequest
 
+from ..approvals import approval_for, exceeds_approval
 from ..benefits import DEDUCTIBLE, benefits_on
 from ..ledger import dispute_deadline, replaced_claims
 from ..pricing import pay_as_secondary, pay_lines
@@ -98,32 +98,6 @@ def deny(line: ClaimLine, code: str, remarks: list[str]) -> ClaimLine:
     group, _, reason = code.partition("-")
     adjustment = Adjustment.model_validate({"group": group, "reason": reason, "amount": line.charge})
     return line.as_billed().model_copy(update={"adjustments": [adjustment], "remarks": remarks})
-
-
-def approval_for(store: Store, claim: Claim, line: ClaimLine) -> AuthRequest | None:
-    """Return an approval that covers a line's service and side on its days: the one that is cited, or another."""
-    first, last = claim.dates_of(line)
-    cases = sorted(
-        store.find(AuthRequest, member_id=claim.member_id), key=lambda each: each.number != claim.auth_number
-    )
-    for case in cases:
-        grant = case.approved_for(line, first)
-        if grant and grant.covers(first) and grant.covers(last):
-            return case
-    return None
-
-
-def units_through(claim: Claim, line: ClaimLine, grant: ApprovedLine) -> int:
-    """Add up the units of a line and of the claim's lines of earlier days that use the same grant."""
-    alike = [each for each in claim.lines if (each.code, sides.of_line(each)) == (line.code, sides.of_line(line))]
-    earlier = [each for each in alike if claim.date_of(each) < claim.date_of(line)]
-    return line.units + sum(each.units for each in earlier if grant.covers(claim.date_of(each)))
-
-
-def exceeds_approval(case: AuthRequest, claim: Claim, line: ClaimLine) -> bool:
-    """Whether a line takes its service past the units that an approval grants."""
-    grant = case.approved_for(line, claim.date_of(line))
-    return grant is None or units_through(claim, line, grant) > grant.units
 
 
 def another_payer_is_first(day: date, sent: list[Document]) -> bool:

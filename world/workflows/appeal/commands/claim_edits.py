@@ -12,14 +12,12 @@ from portalsim.world.schema import Line, Service
 from portalsim.world.store import Store
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
-from ..rows import Account, Claim, ClaimLine
+from ..rows import WRONG_DATE, Account, Claim, ClaimLine
 
 Fault = list[str]
 """The codes of a denial: a group and reason, such as CO-4, then any remarks. It is empty if nothing is wrong."""
 SEPARATE = ("25", "59", "XS", "XU")
 """The modifiers that say a service was separate from the others of its day, and should not be bundled with them."""
-WRONG_DATE = "M52"
-"""The remark code on a line whose date of service is wrong."""
 
 
 class Visit:

@@ -14,12 +14,13 @@ from portalsim.world.store import Store, Transaction
 from portalsim.world.values import show_date, show_money
 
 from .. import coverage_review, letters
+from ..approvals import approval_for, exceeds_approval
 from ..dispute_rows import LEVELS, Appeal, AppealStatus
 from ..disputed_lines import contract_amounts, disputes_of, evidence_day, is_underpaid, lines_named, show_lines
 from ..ledger import dispute_deadline
 from ..pricing import pay_lines
 from ..rows import Claim, ClaimLine, ReasonCode
-from .adjudication import another_payer_is_first, approval_for, exceeds_approval, remit
+from .adjudication import another_payer_is_first, remit
 
 _PRECEDENCE: tuple[AppealStatus, ...] = ("pended", "overturned", "upheld")
 """A dispute takes the first of these outcomes that any of its lines has."""
