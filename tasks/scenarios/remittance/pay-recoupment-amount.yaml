@@ -14,7 +14,7 @@ case:
     service: "93224"
     diagnosis: R00.2
     also: [{code: "99214", modifier: "25"}, {code: "93000"}]
-  visit: {is: claim, patient: ben, payment: payment, service: "99204", diagnosis: K21.9}
+  visit: {is: claim, patient: ben, payment: payment, service: "99215", diagnosis: K21.9}
   earlier: {is: claim, patient: cara, service: "93015", diagnosis: R07.89, patient_paid: share}
   notice: {is: overpayment, for: earlier, kept: "74.60"}
   payment: {is: payment, paper: yes, recoups: notice}
