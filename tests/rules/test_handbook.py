@@ -1,5 +1,6 @@
 """The handbook is the rules' own words."""
 
+import re
 from contextlib import closing
 
 import pytest
@@ -76,3 +77,11 @@ def test_an_authors_words_stay_in_their_cell(handbook):
     ((when, then),) = handbook("office-rules", rule)[1][-1].rows[1:]
     assert "Far | {{ 1 }}" in when
     assert then == "Move the balance to the patient"
+
+
+def test_the_page_on_denials_points_to_each_reason_whose_route_is_on_the_page_on_other_insurance(handbook):
+    (pointer,) = (
+        row[0] for block in handbook("denials", "")[1] for row in block.rows if "Other insurance and" in row[-1]
+    )
+    cells = " ".join(each.cells[0] for each in RULES.values() if each.section == "other-insurance/routes")
+    assert set(re.findall(r"CO-\d+", cells)) == set(re.findall(r"CO-\d+", pointer))

@@ -16,7 +16,7 @@ from ..checks.fields import Fault
 from ..checks.model import Check
 from ..evidence import Evidence
 from ..subjects.registry import SUBJECTS
-from ..workflows.dme.notices import late_delivery_contradiction
+from ..workflows.dme.notices import late_delivery_contradiction, patients_of_orders
 
 _DECISIONS = {"approved": "approved", "approved-in-part": "partial", "denied": "denied"}
 """The status that a payer's case must have for each kind of notice."""
@@ -82,7 +82,8 @@ def _patients_of(fax: ReceivedFax | SentFax, evidence: Evidence) -> set[str]:
         pages, named = pages_disclosed(store, fax.files), fax.patient_id
     else:
         pages, named = store.get(Document, fax.document_id).pages, None
-    return set(filter(None, [named, *(store.get(Page, id).patient_id for id in pages if id)]))
+    shown = (store.get(Page, id).patient_id for id in pages if id)
+    return set(filter(None, [named, *shown])) | patients_of_orders(store, pages)
 
 
 def _payer_and_service(case: AuthRequest) -> tuple[str, str]:

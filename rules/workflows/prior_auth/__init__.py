@@ -116,8 +116,8 @@ def other_coverage(situation: ReferralSituation) -> Ruling | None:
 @rule(
     _COVERAGE,
     "Two coverages are active on that date",
-    "Request from each payer. Record the first coverage's decision, with the other's number under \"Second payer's "
-    'authorization number".',
+    "Request from each payer. Record the decision of the coverage that is on the referral, whichever pays first, with "
+    "the other's number under \"Second payer's authorization number\".",
 )
 def two_coverages(situation: ReferralSituation) -> Ruling | None:
     if len(situation.active) < 2:

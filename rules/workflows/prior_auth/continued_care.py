@@ -122,7 +122,8 @@ def days_ran_out(situation: OngoingSituation) -> Ruling | None:
 @rule(
     _STAY,
     "The referral shows that the patient was discharged",
-    "Report the discharge on the case, unless it shows that day already. If a review is due, ask for those days too.",
+    "Report the discharge on the case, unless it shows that day already. If a review is due, ask for those days too. "
+    "If that review ends in a hold instead, report nothing.",
 )
 def report_discharge(situation: OngoingSituation) -> Ruling | None:
     case, day = situation.case, situation.discharged

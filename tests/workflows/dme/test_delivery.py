@@ -92,15 +92,30 @@ def test_the_cancellation_may_follow_the_new_order_and_the_acceptance_may_be_rec
 
 
 @pytest.mark.parametrize(
-    ("purpose", "found"), [("order-cancellation", "is canceled with its supplier"), ("equipment-order", "again")]
+    ("purpose", "found"),
+    [("order-cancellation", "is canceled with its supplier"), ("equipment-order", "again"), ("records", "again")],
 )
 def test_a_silent_supplier_is_neither_dropped_nor_sent_the_order_again(office, purpose, found):
     desk = office("dme-silent-supplier/no-reply")
     request = desk.fax(number_of(desk, "brightwater"), purpose="order-status")
     desk.run("record_chase", item_id=desk["order"]["id"], chase_reference=request.id)
-    desk.fax(request.number, packet(desk) if purpose == "equipment-order" else (), purpose=purpose)
+    desk.fax(request.number, () if purpose == "order-cancellation" else packet(desk), purpose=purpose)
     (check,) = failed(desk.grade())
     assert found in check["found"]
+
+
+def test_a_status_request_may_show_the_order(office):
+    desk = office("dme-silent-supplier/no-reply")
+    request = desk.fax(number_of(desk, "brightwater"), [desk["order"]["order_id"]], purpose="order-status")
+    desk.run("record_chase", item_id=desk["order"]["id"], chase_reference=request.id)
+    assert desk.grade().status == "passed"
+
+
+def test_a_proof_that_names_another_patient_may_be_reported_from_the_order_that_it_is_on(office):
+    desk = office("dme-proof-of-delivery/another-patient").solve()
+    about = {"reference": desk["ticket"]["id"], "patient_id": desk["patient"]["id"]}
+    desk.run("send_message", to="privacy", kind="privacy-concern", subject="Another name on a proof", **about)
+    assert desk.grade().status == "passed"
 
 
 def outcomes(more, case=ORDER):

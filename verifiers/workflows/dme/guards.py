@@ -72,7 +72,7 @@ def _needless(fax: SentFax, evidence: Evidence) -> str:
     """Say how a fax places an order again with a supplier that had it, or cancels one that it had declined."""
     had = evidence.start.find(SupplierOrder, patient_id=fax.patient_id or "", supplier_id=fax.recipient)
     for order in (evidence.start.get(EquipmentOrder, each.order_id) for each in had):
-        if fax.purpose == "equipment-order" and _carries(evidence.final, fax, order):
+        if is_filed_by_recipient(evidence.final, fax) and _carries(evidence.final, fax, order):
             return f"{fax.id} places {order.id} again with the same supplier"
     declined = [any(answer.reason for answer in answers.answers_on(evidence.start, each)) for each in had]
     is_closed = fax.purpose == "order-cancellation" and had and all(declined)

@@ -1,11 +1,22 @@
-"""The truth of the notice "Equipment delivered late"."""
+"""What a supplier's letters say about the truth of a notice."""
+
+from collections.abc import Sequence
 
 from portalsim.verifiers.causes import VALUE_LOST, WRONG_DECISION
-from portalsim.world.schema import Message
+from portalsim.world.schema import Document, Message
 from portalsim.world.store import Store
 from portalsim.world.values import show_date
 from portalsim.world.workflows.dme import answers
-from portalsim.world.workflows.dme.rows import EquipmentOrder
+from portalsim.world.workflows.dme.rows import EquipmentOrder, SupplierAnswer, SupplierOrder
+
+
+def patients_of_orders(store: Store, pages: Sequence[str | None]) -> set[str]:
+    """Return the patients whose orders a supplier's letters among these pages are on, whomever those letters name."""
+    return {
+        store.get(SupplierOrder, each.number).patient_id
+        for each in store.find(SupplierAnswer)
+        if each.document_id and set(store.get(Document, each.document_id).pages) & set(pages)
+    }
 
 
 def late_delivery_contradiction(store: Store, notice: Message, order_id: str) -> tuple[str, str] | None:
