@@ -28,6 +28,8 @@ class MutantFindings:
     failed: set[int]
     """The numbers of the checks that some wrong work fails."""
     faults: list[str] = field(default_factory=list)
+    faults_in_format_2: list[str] = field(default_factory=list)
+    """Further faults, which in a file of format 1 are only warnings."""
     killed: int = 0
     harmless: int = 0
 
@@ -124,7 +126,8 @@ def _count(mutant: Mutant, fate: Fate, found: MutantFindings) -> None:
     found.killed += fate == "killed"
     found.harmless += fate == "different" and mutant.may_pass
     if fate == "different" and not mutant.may_pass:
-        found.faults.append(f"A check is missing: the task still passes when {mutant.description}.")
+        faults = found.faults_in_format_2 if mutant.needs_format_2 else found.faults
+        faults.append(f"A check is missing: the task still passes when {mutant.description}.")
 
 
 def _try_unfailed_checks(

@@ -37,6 +37,19 @@ class Mutant(NamedTuple):
     """Whether it need not be killed: it changes only a field that is declared harmless, or only tries a guard."""
     killed_by_any_guard: bool = False
     """Whether an untrue note or notice is enough to kill it. A wrong act must fail by itself."""
+    needs_format_2: bool = False
+    """Whether it changes only what the checks of a file of format 1 were never asked to name."""
+
+
+def _needs_format_2(call: Call, key: str, wrong: Together) -> bool:
+    """Whether a wrong value differs only in a request's setting or days, in a line's dates or pointers, or by line."""
+    if call.clinical or key != "lines":
+        return not call.clinical and key in ("setting", "days", "line", "amounts", "auth_lines")
+    right, other = (
+        [(each["code"], each.get("modifier"), each["units"]) for each in lines or () if isinstance(each, dict)]
+        for lines in (call.arguments[key], wrong.values[key])
+    )
+    return right == other
 
 
 def _black_page() -> bytes:
@@ -103,9 +116,8 @@ class Mutator:
                 if isinstance(wrong, OtherPatient):
                     yield Mutant(f"{name} is aimed at another patient", mutated, at)
                 else:
-                    yield Mutant(
-                        f"{name} is given another `{key}`", mutated, at, call.fields[key].harmless, killed_by_any_guard
-                    )
+                    harmless, newer = call.fields[key].harmless, _needs_format_2(call, key, wrong)
+                    yield Mutant(f"{name} is given another `{key}`", mutated, at, harmless, killed_by_any_guard, newer)
             for id in call.arguments.get("files", ()):
                 rest = [each for each in call.arguments["files"] if each != id]
                 yield Mutant(

@@ -219,3 +219,5 @@ def _prove_mutants(run: ReferenceRun, found: ProofResult, failed: set[int]) -> N
     failed |= mutants.failed
     found.killed, found.harmless = mutants.killed, mutants.harmless
     found.faults += [("mutants", words) for words in mutants.faults]
+    reported = found.warnings if run.built.spec.format_1 else found.faults
+    reported += [("mutants", words) for words in dict.fromkeys(mutants.faults_in_format_2)]
