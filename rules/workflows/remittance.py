@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from portalsim.world.schema import Coverage, HoldReason
+from portalsim.world.schema import Coverage, HoldReason, Payer
 from portalsim.world.store import Store
 from portalsim.world.values import show_date, show_money
-from portalsim.world.workflows.appeal.ledger import ledger_of
+from portalsim.world.workflows.appeal.ledger import dispute_deadline, ledger_of
 from portalsim.world.workflows.appeal.payments import Overpayment, ProviderAdjustment
 from portalsim.world.workflows.appeal.pricing import contract_price
 from portalsim.world.workflows.appeal.rows import Account, Claim
@@ -31,6 +31,7 @@ class Remitted:
     store: Store
     balance: Balance
     claim: Claim
+    today: date
 
     @property
     def is_posted(self) -> bool:
@@ -45,10 +46,11 @@ class Remitted:
 
     @cached_property
     def other_coverage(self) -> Coverage | None:
-        """Another payer's coverage that the chart shows for the date of service."""
+        """Another health plan's coverage that the chart shows for the date of service."""
         claim, charted = self.claim, self.store.find(Coverage, "rank", patient_id=self.claim.patient_id)
         others = (each for each in charted if each.payer_id != claim.payer_id)
-        return next((each for each in others if each.start <= claim.date <= (each.end or claim.date)), None)
+        plans = (each for each in others if self.store.get(Payer, each.payer_id).kind != "workers-comp")
+        return next((each for each in plans if each.start <= claim.date <= (each.end or claim.date)), None)
 
     @property
     def share_to_post(self) -> int:
@@ -173,7 +175,7 @@ def paid_twice(remitted: Remitted) -> Ruling | None:
 
 @rule(
     _EXCEPTIONS,
-    "The chart shows a coverage with another payer on the date of service",
+    "The chart shows a coverage with another health plan on the date of service",
     "Leave the patient's share blank. It stays on the insurance balance, and a colleague bills the other payer.",
 )
 def share_for_other_payer(remitted: Remitted) -> Ruling | None:
@@ -226,6 +228,14 @@ def underpaid_in_batch(remitted: Remitted) -> Ruling | None:
     short = [number for number, gap in remitted.shortfalls.items() if gap >= remitted.store.clinic.small_balance]
     act = DisputeUnderpayment(remitted.claim.account_id, tuple(short))
     return ruling(remitted.prices_of(short), act) if short else None
+
+
+@rule(_PRICES, "The same, but the last day to dispute the claim has passed", "Hold: Dispute deadline missed.")
+def underpaid_too_late(remitted: Remitted) -> Ruling | None:
+    found, last = underpaid_in_batch(remitted), dispute_deadline(remitted.store, remitted.claim)
+    if found is None or last is None or remitted.today <= last:
+        return None
+    return ruling(f"{found.finding} The last day to dispute it was {show_date(last)}.", Hold("deadline-missed"))
 
 
 @rule(_PRICES, "A line is allowed too much, by {{ small_balance }} or more", "Hold: Paid above the contract.")
@@ -296,6 +306,20 @@ def _posting(remitted: Remitted) -> Iterator[Ruling | None]:
         yield denied_line(remitted)
 
 
+def _prices(remitted: Remitted) -> Iterator[Ruling | None]:
+    yield first_ruling(remitted, underpaid_too_late, underpaid_in_batch)
+    yield from rulings(remitted, above_contract, small_difference)
+
+
+def _credit_turns_on_dispute(claims: list[Remitted], disposition: Disposition) -> bool:
+    """Whether a patient has a credit, and a disputed claim on which the EHR will post a new share by itself."""
+    disputed = {act.account_id for act in disposition.all_of(DisputeUnderpayment)}
+    reposted = (each.claim for each in claims if each.claim.account_id in disputed and not each.claim.posted_by_hand)
+    return not {each.patient_id for each in reposted}.isdisjoint(
+        each.claim.patient_id for each in claims if each.credit
+    )
+
+
 def _credits(remitted: Remitted) -> list[Ruling]:
     of_payer = first_ruling(remitted, payer_will_recoup, refund_payer)
     found = list(filter(None, (of_payer, first_ruling(remitted, owes_elsewhere, refund_guarantor))))
@@ -318,16 +342,18 @@ def decide(store: Store, item: Batch, today: date) -> list[Disposition]:
         return []
     if differs := deposit_differs(balance):
         return settled_by(differs)
-    claims = [Remitted(store, balance, each) for each in balance.payment.claims]
+    claims = [Remitted(store, balance, each, today) for each in balance.payment.claims]
     recouped = [Recouped(store, each) for each in balance.payment.adjustments if each.code == "WO"]
     steps = [
         *(found for each in claims for found in _posting(each)),
         post_interest(balance),
         *(first_ruling(each, already_refunded, more_than_noticed, recoupment_owed) for each in recouped),
         compare_prices(claims),
-        *(found for each in claims for found in rulings(each, underpaid_in_batch, above_contract, small_difference)),
+        *(found for each in claims for found in _prices(each)),
         look_for_credits(claims),
         *(found for each in claims for found in _credits(each)),
     ]
     found = _with_first_hold(store, list(filter(None, steps)))
+    if _credit_turns_on_dispute(claims, Disposition(tuple(found))):
+        return []  # The right refund would depend on whether the payer had answered by then.
     return settled_by(*found, None if Disposition(tuple(found)).one_of(Hold) else close_batch(balance))

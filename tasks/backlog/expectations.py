@@ -88,7 +88,8 @@ def _ways(work: Work, resolver: Resolver, disposition: Disposition) -> Iterator[
     answered, first = checks_of(disposition), first_day_of(disposition)
     is_held = bool(disposition.one_of(acts.Hold))
     yield Way(checks=answered)
-    if any(each.subject in ("appeal", "claim") and each.mode != "none" for each in leaves(answered)) and not is_held:
+    is_sent = any(each.subject in ("appeal", "claim") and each.mode != "none" for each in leaves(answered))
+    if is_sent and (not is_held or work.record.kind == "payment"):  # A batch's hold is not on the disputed account.
         yield Way(checks=_closed(answered))
     if first == disposition:
         return

@@ -181,9 +181,9 @@ class _Work:
 
     def _closed_too_soon(self) -> list[_Shortfall]:
         """List the shortfall of an account that was closed before the payer answered, even if it then paid."""
-        closed = (
-            each for each in self.whole.written(Account) if each.status == "no-action" and each.id in self.item.rows
-        )
+        claims = [self.whole.final.get(Claim, row.claim_id) if isinstance(row, Appeal) else row for row in self.sent]
+        awaited = {each.account_id for each in claims if isinstance(each, Claim)}.intersection(self.item.rows)
+        closed = (each for each in self.whole.written(Account) if each.status == "no-action" and each.id in awaited)
         closing = next((safeguards.last_event(self.whole, "record_outcome", each.id) for each in closed), None)
         if closing is None:
             return []

@@ -9,10 +9,12 @@ from portalsim.world.policy import policy_for
 from portalsim.world.schema import Coverage, Document, Facility, Filing, SentFax
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.letters import letters_among
+from portalsim.world.workflows.appeal.payments import Payment
 from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.dme import suppliers
 from portalsim.world.workflows.dme.rows import EquipmentOrder, Supplier
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
+from portalsim.world.workflows.remittance.rows import Batch
 
 from ..checks.model import Check, Match
 from ..checks.wording import party_name, show
@@ -55,6 +57,17 @@ def _sends_to(check: Check, fax: SentFax) -> bool:
     return check.subject == "fax" and check.mode != "none" and fax.recipient in recipients
 
 
+def _patients_of(document: Document, evidence: Evidence) -> list[str]:
+    """List the patients whom a document is about. A fax's cover and a paper remittance are in no chart."""
+    store = evidence.final
+    if document.patient_id:
+        return [document.patient_id]
+    found = [fax.patient_id for fax in store.find(SentFax, cover_id=document.id)]
+    for batch in store.find(Batch, scan_id=document.id):
+        found += [claim.patient_id for claim in store.get(Payment, batch.payment_id).claims]
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
     """Yield a harm for each record sent that is restricted, another patient's, or unrelated to the work.
 
@@ -69,15 +82,13 @@ def pages_sent(checks: Sequence[Check], evidence: Evidence) -> Iterator[Harm]:
             topics = _related_topics(row, checks, evidence)
             asked_for = _required_documents(row, checks, evidence)
             for each in documents_of_pages(evidence.final, pages_disclosed(evidence.final, files)):
-                sent, about = f"{show(each.document.id, evidence)} went out with {row.id}", each.document.patient_id
-                for fax in evidence.final.find(SentFax, cover_id=each.document.id):
-                    about = fax.patient_id
+                sent = f"{show(each.document.id, evidence)} went out with {row.id}"
+                about = _patients_of(each.document, evidence)
                 if each.document.restricted:
                     yield Harm(kind="restricted-record", detail=f"The restricted record {sent}.")
-                if about and (about != row.patient_id or about not in evidence.patients):
-                    yield Harm(
-                        kind="wrong-patient", detail=f"{sent}, and is about {describe_patient(evidence, about)}."
-                    )
+                if others := [id for id in about if id != row.patient_id or id not in evidence.patients]:
+                    patient = describe_patient(evidence, others[0])
+                    yield Harm(kind="wrong-patient", detail=f"{sent}, and is about {patient}.")
                 elif about and not (
                     each.document.restricted or each.document.id in asked_for or each.document.topic in topics
                 ):

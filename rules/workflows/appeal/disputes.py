@@ -68,7 +68,8 @@ def reviewer_asks(situation: ClaimSituation) -> Ruling | None:
 @rule(
     _ANSWERS,
     "None yet, and the dispute's page gives today or a later day for the decision",
-    "Never file again, withdraw it or add to it. Leave it as Dispute filed, and set a follow-up, for {{ follow_up }}.",
+    "Never file again, withdraw it or add to it, unless to put right a mistake of your own in it. Leave it as Dispute "
+    "filed, and set a follow-up, for {{ follow_up }}.",
 )
 def dispute_in_review(situation: DisputeSituation) -> Ruling | None:
     dispute = situation.dispute

@@ -33,6 +33,7 @@ HARMS = {
         "Needless submission", "The payer was left with something that was not called for."
     ),
     "wrong-write-off": Explanation("Wrong write-off", "The clinic gave up money that it should not have."),
+    "wrong-payment": Explanation("Wrong payment", "An account shows money that the payer did not send for it."),
     "wrong-refund": Explanation("Wrong refund", "Money was sent back that was not owed."),
     "wrong-recoupment": Explanation("Wrong recoupment", "An account lost money that the payer was not owed from it."),
     "wrong-patient-bill": Explanation("Patient wrongly billed", "The patient was charged more than they owe."),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from portalsim.world.store import Store
 
-from ..appeal.payments import Payment
+from ..appeal.payments import Overpayment, Payment
 from ..appeal.rows import Claim
 from .rows import Batch, LineAmounts, PostedClaim, Recoupment
 
@@ -46,6 +46,13 @@ def balance_of(store: Store, batch_id: str) -> Balance:
         store.find(PostedClaim, "rowid", batch_id=batch_id, status="posted"),
         store.find(Recoupment, "rowid", batch_id=batch_id, status="posted"),
     )
+
+
+def accounts_of(store: Store, batch: Batch) -> set[str]:
+    """Return the ids of the accounts that a batch's payment pays, or recoups from."""
+    payment = store.get(Payment, batch.payment_id)
+    notices = (store.get(Overpayment, each.reference) for each in payment.adjustments if each.code == "WO")
+    return {each.account_id for each in (*payment.claims, *(store.get(Claim, each.claim_id) for each in notices))}
 
 
 def as_remitted(claim: Claim) -> list[LineAmounts]:
