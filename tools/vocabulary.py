@@ -72,6 +72,9 @@ def text() -> str:
     for group, entries in data("directory").items():
         if group not in ("background", "clinic", "clinician", "consultants", "providers"):
             out.append(f"| {group.replace('_', ' ').capitalize()} | {codes(entries)} |")
+    people = data("directory")["providers"] + data("directory")["consultants"]
+    providers = ", ".join(f"`{last.lower()}` ({specialty})" for _, last, _, specialty, *_ in people)
+    out.append(f"| Providers | {providers} |")
     out += ["", "## Checks", "", *keys(WrittenCheck), "| Kind | Fields for `where` |", "|---|---|"]
     out += [f"| `{name}` | {fields(subject)} |" for name, subject in SUBJECTS.items()]
     out += ["", "## Playbooks", "", "A bare value, as in `ehr.read: visit`, goes to the first key.", ""]

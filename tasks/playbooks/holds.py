@@ -22,7 +22,9 @@ class Hold(Step):
     reason: str
     """The id of a hold reason."""
     because: Name = ""
-    """The name of the deciding record, which the hold cites."""
+    """The name of the deciding record, which the hold cites, such as `visit`, `mri.order` or `patient.coverage`.
+    Most reasons need one.
+    """
     missing: str = ""
     """The kind of document that is missing, for a reason that names one."""
 

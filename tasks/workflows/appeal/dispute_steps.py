@@ -166,6 +166,7 @@ class Dispute(Step):
 
     def record_number(self, context: SolutionContext, number: str) -> Intents:
         """Record the dispute's number on the account, and set the follow-up."""
+        context.seen["dispute"] = number
         if not self.recorded:
             return
         item = context.record(self.item, DenialRecord)

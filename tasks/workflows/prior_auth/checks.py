@@ -26,7 +26,7 @@ def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matc
         place=item.referral.place,
         provider_npi=item.provider.npi,
         facility_npi=item.facility.npi,
-        **RequestDetails.for_referral(item.referral).model_dump(mode="json"),
+        **RequestDetails.for_referral(item.referral).model_dump(mode="json", exclude={"case_type"}),
         answers=chart_answers(case.tx, policy, patient.id) if policy else {},
     )
     if item.row.diagnoses[1:] or item.row.lines[1:]:

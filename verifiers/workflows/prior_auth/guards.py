@@ -22,7 +22,7 @@ from portalsim.world.workflows.prior_auth.rows import (
 
 _REQUEST_FIELDS = {
     *("member_id", "lines", "diagnoses", "answers", "start", "end", "place", "provider_npi", "facility_npi"),
-    *RequestDetails.model_fields,
+    *(RequestDetails.model_fields.keys() - {"case_type"}),
 }
 """The fields in which two requests must agree to be the same request."""
 

@@ -169,6 +169,11 @@ class RequestDetails(BaseModel):
         ),
     ] = None
     """For a stay, the days that are asked for. By default, the referral's expected days."""
+    case_type: Annotated[
+        Literal["medical", "surgical", "drug", "diagnostic", "therapy"] | None,
+        Decision("option", wrong=wrong.instead("medical", "surgical"), hint="Optional."),
+    ] = None
+    """The kind of care. A check requires one only if its `where` names it."""
 
     @staticmethod
     def for_referral(referral: Referral) -> "RequestDetails":
