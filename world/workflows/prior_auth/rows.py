@@ -170,8 +170,13 @@ class RequestDetails(BaseModel):
     ] = None
     """For a stay, the days that are asked for. By default, the referral's expected days."""
     case_type: Annotated[
-        Literal["medical", "surgical", "drug", "diagnostic", "therapy"] | None,
-        Decision("option", wrong=wrong.instead("medical", "surgical"), hint="Optional."),
+        Literal["medical", "surgical", "drug", "diagnostic"] | None,
+        Decision(
+            "option",
+            wrong=wrong.instead("medical", "surgical"),
+            hint="Optional.",
+            styles={"classic": Wording("Case Type", hint="Optional.")},
+        ),
     ] = None
     """The kind of care. A check requires one only if its `where` names it."""
 
