@@ -10,7 +10,7 @@ from portalsim.world.workflows.appeal.rows import Account
 from ...acts import Dispute, NoAction, WriteOff
 from ...base import RULES, Disposition, Ruling, first_ruling, rulings, settled_by
 from ...office import office_ruling
-from . import authorization, coverage, limits, routes, underpayments  # noqa: F401  Importing them declares their rules.
+from . import authorization, coding, coverage, limits, routes, underpayments  # noqa: F401  They declare their rules.
 from .disputes import DisputeSituation, dispute_route
 from .situation import ClaimSituation
 from .together import combined, without

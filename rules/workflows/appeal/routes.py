@@ -1,6 +1,5 @@
 """The route for each reason that the page "Denials" lists. A rule looks at one line of the claim."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -8,7 +7,6 @@ from functools import wraps
 
 from portalsim.world import sides
 from portalsim.world.schema import Coverage, Document, Line, Payer, Provider
-from portalsim.world.schema.work_items import POINTERS
 from portalsim.world.values import parse_date, show_date, show_money
 from portalsim.world.workflows.appeal.rows import WRONG_DATE, Claim
 
@@ -158,7 +156,7 @@ def differences_from_referral(situation: ClaimSituation) -> CorrectClaim:
     )
 
 
-def _on_line(situation: ClaimSituation, fix: CorrectClaim) -> CorrectClaim:
+def on_line(situation: ClaimSituation, fix: CorrectClaim) -> CorrectClaim:
     """Return a correction as one of the line in hand."""
     return fix if situation.is_main_line else replace(fix, line=situation.denied.account_line)
 
@@ -184,7 +182,7 @@ def date_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
     if WRONG_DATE not in situation.denied.remarks or len(signed) != 1 or billed in signed:
         return None
     (report,) = signed.values()
-    fix = _on_line(situation, CorrectClaim(date=show_date(report.date)))
+    fix = on_line(situation, CorrectClaim(date=show_date(report.date)))
     finding = f"{cite(report)} shows the service, which was billed for {show_date(billed)}."
     return ruling(finding, *situation.filing_of(report), fix, evidence=[each.id for each in reports])
 
@@ -251,7 +249,7 @@ def _with_side(situation: ClaimSituation, ordered: Line) -> CorrectClaim:
     """Return the correction that gives the line in hand the side of an order's line, and keeps its other modifiers."""
     side = [code for code in ordered.modifiers if code in sides.MODIFIERS]
     others = [code for code in situation.denied.modifiers if code not in sides.MODIFIERS]
-    return _on_line(situation, CorrectClaim(modifier=" ".join(side + others)))
+    return on_line(situation, CorrectClaim(modifier=" ".join(side + others)))
 
 
 def _first_claim(situation: ClaimSituation) -> Claim | None:
@@ -327,114 +325,6 @@ def side_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
 def other_side_done(situation: ClaimSituation) -> Ruling | None:
     found = holds.order_conflict(situation) if _report_of_service(situation) else None
     return found and replace(found, evidence=(str(situation.item.order_id), *found.evidence))
-
-
-def _reviews(situation: ClaimSituation) -> list[Document]:
-    return [each for each in situation.related if each.kind == "coding-review"]
-
-
-def _review(situation: ClaimSituation) -> Document | None:
-    """Return the newest signed coding review of the line's date of service."""
-    signed = (each for each in _reviews(situation) if each.status == "signed" and "served" in each.facts)
-    return next((each for each in signed if parse_date(each.facts["served"]) == situation.served), None)
-
-
-def _pointers_to(claim: Claim, codes: list[str]) -> str:
-    return "".join(POINTERS[claim.diagnoses.index(code)] for code in codes)
-
-
-def _recoding(situation: ClaimSituation, review: Document) -> CorrectClaim | None:
-    """Return the correction that gives the denied line a coder's diagnosis or modifiers, which may change nothing.
-
-    Return None if the diagnosis is new and the handbook does not say which of several it replaces.
-    """
-    claim, line = situation.claim, situation.denied
-    coded = re.search(rf"\b{re.escape(line.code)}((?:-\w\w)*)\b", str(review.facts.get("codes", "")))
-    if coded is None:
-        return CorrectClaim()
-    if not situation.has_reason("CO-11"):
-        kept = [code for code in line.modifiers if code in sides.MODIFIERS]
-        theirs = Line(code=line.code, modifier=coded[1].replace("-", " ").strip())
-        theirs = theirs if sides.of_line(theirs) else Line(code=line.code, modifier=" ".join(kept + theirs.modifiers))
-        same = not coded[1] or theirs.modifier_key == line.modifier_key
-        return CorrectClaim() if same else _on_line(situation, CorrectClaim(modifier=theirs.modifier))
-    diagnosis, ours = str(review.facts.get("supported", "")).partition(",")[0], line.pointed_to(claim.diagnoses)
-    if not diagnosis or diagnosis in ours:
-        return CorrectClaim()
-    if diagnosis in claim.diagnoses:
-        return _on_line(situation, CorrectClaim(pointers=_pointers_to(claim, [diagnosis])))
-    shared = any(ours[0] in each.pointed_to(claim.diagnoses) for each in claim.lines if each != line)
-    return (
-        None if claim.diagnoses[1:] and (ours[1:] or shared) else _on_line(situation, CorrectClaim(diagnosis=diagnosis))
-    )
-
-
-_CODING = "CO-11 CO-97"
-
-
-@route(
-    SECTION,
-    _CODING,
-    "CO-11, diagnosis, or CO-97, bundled",
-    "A signed coding review of this date of service gives another diagnosis or a modifier",
-    "Corrected claim, with the coder's codes in place of ours. Keep the line's side. If the coder's diagnosis is "
-    "already on the claim, only point the line to it alone",
-)
-def recoded(situation: ClaimSituation) -> Ruling | None:
-    review = _review(situation)
-    if review is None or (fix := _recoding(situation, review)) is None or fix == CorrectClaim():
-        return None
-    given = f"modifier {fix.modifier}" if fix.modifier else fix.diagnosis or f"the claim's diagnosis {fix.pointers}"
-    finding = f"{cite(review)} gives {given}."
-    return ruling(finding, fix, evidence=[each.id for each in _reviews(situation)])
-
-
-@route(
-    SECTION,
-    _CODING,
-    "",
-    "That review does not support the denied line",
-    "Write off: Bundled service for CO-97, or else Other provider liability",
-)
-def not_supported(situation: ClaimSituation) -> Ruling | None:
-    if (review := _review(situation)) is None or _recoding(situation, review) is None:
-        return None
-    write_off = WriteOff(situation.amount, "bundled" if situation.has_reason("CO-97") else "other")
-    finding = f"{cite(review)} gives no other code for the denied line."
-    return ruling(finding, write_off, evidence=[each.id for each in _reviews(situation)])
-
-
-@route(
-    SECTION,
-    "CO-11",
-    "",
-    "There is no such review. For CO-11, the order's diagnosis for that service is on the claim, and the line points "
-    "only to others",
-    "Corrected claim, with the line pointing to the order's diagnosis alone",
-)
-def pointer_keyed_wrongly(situation: ClaimSituation) -> Ruling | None:
-    claim, ordered = situation.claim, situation.order_line
-    codes = ordered.pointed_to(situation.referral.diagnoses) if ordered else []
-    unused = set(claim.diagnoses) - set(situation.denied.pointed_to(claim.diagnoses))
-    if _review(situation) or not codes or not set(codes) <= unused:
-        return None
-    fix = _on_line(situation, CorrectClaim(pointers=_pointers_to(claim, codes)))
-    finding = f"The order gives {' and '.join(codes)} for {situation.code}, which the claim has as {fix.pointers}."
-    return ruling(finding, fix, evidence=[situation.item.order_id, *(each.id for each in _reviews(situation))])
-
-
-@route(
-    SECTION,
-    _CODING,
-    "",
-    "There is no such review, in any other case. Never add or change a code yourself, even from the order",
-    "Hold: Coding review needed",
-)
-def not_reviewed(situation: ClaimSituation) -> Ruling | None:
-    if _review(situation):
-        return None
-    finding = f"No signed coding review is of {show_date(situation.served)}."
-    return ruling(finding, Hold("needs-coding"), evidence=[each.id for each in _reviews(situation)])
 
 
 def _of_kind(situation: ClaimSituation, kind: str) -> list[str]:

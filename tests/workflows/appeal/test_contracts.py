@@ -155,6 +155,11 @@ def test_a_contractual_adjustment_needs_a_rate_below_the_charge(desk):
         add(desk, other=PATIENT, rates=RATES, second=cheap)
 
 
+def test_a_line_that_an_author_allows_nothing_is_paid_nothing(desk):
+    (line,) = add(desk, patient=PATIENT, denial=PAID | {"reason": "CO-45", "allowed": "0"})["denial"].claim.lines
+    assert (line.paid, line.share("CO")) == (0, line.charge)
+
+
 def test_the_screens_show_all_that_prices_a_line_and_not_the_result(desk):
     amendments = [{"effective": "2026-07-01", "percent": "7.5"}, {"effective": "2026-09-01", "rates": {"93306": "1"}}]
     records = add(desk, patient=PATIENT, rates=RATES | {"amendments": amendments}, denial=PAID)
