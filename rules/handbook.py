@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, StrictUndefined, Template
 
 from portalsim.world.backlog import desk_of
+from portalsim.world.coordination import plans_without_portal
 from portalsim.world.documents.compose import parse
 from portalsim.world.schema import Block, HandbookPage, HoldReason, OfficeRule, Payer, Team
 from portalsim.world.store import Store, Transaction
@@ -94,7 +95,8 @@ def write_handbook(tx: Transaction) -> None:
     names = _settings(tx) | {
         "payers": [each for each in tx.find(Payer) if each.has_portal],
         "medicaid": [each.name for each in tx.find(Payer, kind="medicaid")],
-        "carriers": [each for each in tx.find(Payer) if not each.has_portal],
+        "carriers": [each for each in tx.find(Payer) if not each.is_health_plan],
+        "without_portal": plans_without_portal(tx),
         "teams": {team.id: team.name for team in tx.find(Team)},
         "hold_reasons": tx.find(HoldReason, "rowid"),
         "office_rules": [words_of(tx, each) for each in tx.find(OfficeRule, "rowid")],

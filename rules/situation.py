@@ -75,7 +75,7 @@ class Situation(Generic[Item_co]):
         """The chart's coverages: the item's own, and then the other health plans in the order in which they pay."""
         charted = paying_order(self.store, self.item.patient_id)
         if len(charted) > 1:
-            charted = [each for each in charted if self.store.get(Payer, each.payer_id).has_portal]
+            charted = [each for each in charted if self.store.get(Payer, each.payer_id).is_health_plan]
         return sorted(charted, key=lambda each: each.id != self.item.coverage_id)
 
     def member_under(self, coverage: Coverage) -> Member | None:

@@ -31,6 +31,7 @@ from .patterns import BACKLOG
 from .playbooks.registry import parse_step
 from .spec import Scenario, TaskSpec
 from .suites import FIRST_TEST_SEED
+from .without_portal import portal_problems
 from .workflows.clinical.checks import with_clinical_guards
 
 _MOVED_TO_RUBRIC = (
@@ -210,6 +211,7 @@ class _Builder:
             except CaseError as first:
                 self.problems += [error.under("case") for error in case.problems or [first]]
             (self._warnings if spec.format_1 else self.problems).extend(unreadable_guidelines(case))
+            self.problems += portal_problems(case)
             if spec.expect and not self.problems:
                 with self._collecting(case, "expect"):
                     self._spec = spec = completed(spec, case)

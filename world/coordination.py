@@ -10,6 +10,11 @@ def is_medicaid(store: Store, payer_id: str) -> bool:
     return store.get(Payer, payer_id).kind == "medicaid"
 
 
+def plans_without_portal(store: Store) -> list[Payer]:
+    """List the health plans' payers that run no portal."""
+    return [each for each in store.find(Payer) if each.is_health_plan and not each.has_portal]
+
+
 def medicaid_covers(store: Store, patient_id: str, day: date) -> bool:
     """Whether Medicaid covers a patient on a day, so that no share of that day's care may be billed to them."""
     members = store.find(Member, patient_id=patient_id)
@@ -43,7 +48,7 @@ def plan_ahead(store: Store, member: Member, day: date) -> Coverage | None:
         if coverage.payer_id == member.payer_id:
             break
         other = store.get_or_none(Member, coverage.member_id)
-        if other and other.covered_on(day) and store.get(Payer, other.payer_id).has_portal:
+        if other and other.covered_on(day) and store.get(Payer, other.payer_id).is_health_plan:
             return coverage
     return None
 

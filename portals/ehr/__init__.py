@@ -56,7 +56,7 @@ def create_app() -> Flask:
         "document_filters": lambda documents: filters_for(world(), documents),
         "history_of": lambda item: history_of(world(), item),
         "unread": lambda: world().count(Message, to="me", read=False),
-        "all_payers": lambda: [each for each in world().find(Payer) if each.has_portal],
+        "all_payers": lambda: [each for each in world().find(Payer) if each.is_health_plan],
         "banner_of": chart.banner_of,
         "queue_links": items.queue_links,
         "item_url": items.item_url,

@@ -10,11 +10,13 @@ from portalsim.fixtures.workflows.remittance.payment import PaymentRecord
 from portalsim.rules import Disposition, acts
 from portalsim.rules.payment_acts import DisputeUnderpayment
 from portalsim.rules.phone import ASKING_FOR_MORE
+from portalsim.rules.workflows.prior_auth.situation import has_look_up
 from portalsim.world.schema import Coverage, Document, Member
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.dispute_rows import LEVELS
 from portalsim.world.workflows.appeal.rows import Account, Claim
 from portalsim.world.workflows.dme.rows import Supplier
+from portalsim.world.workflows.prior_auth.rows import Referral
 
 from ..checks.written import WrittenCheck
 from ..workflows.dme import derived as equipment
@@ -228,6 +230,8 @@ def _decision(work: Work, act: acts.RecordDecision, disposition: Disposition) ->
     """Return what a referral must hold once a payer's answer is recorded."""
     requests = disposition.all_of(acts.RequestAuth)
     if act.status == "not-required":
+        if not has_look_up(work.case.tx, work.case.tx.get(Referral, work.record.id)):
+            return {"status": act.status}
         answer = {"service": f"{{{{ {work.name}.service }}}}", "answer": "not-required"}
         return {"status": act.status, "reference": {"from": "inquiry", "for": work.name, "where": answer}}
     if act.status != "authorized" and not act.case_id:

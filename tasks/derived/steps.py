@@ -6,7 +6,8 @@ from typing import Any
 
 from portalsim.rules import Disposition, acts
 from portalsim.rules.payment_acts import PaymentAct
-from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule, WorkItem
+from portalsim.world.coordination import plans_without_portal
+from portalsim.world.schema import CallQuestion, Coverage, Document, Member, OfficeRule, Payer, WorkItem
 from portalsim.world.values import show_date, show_money
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.appeal.rows import Claim
@@ -28,6 +29,22 @@ def _given(**values: Any) -> dict[str, Any]:
 
 def _attach(work: Work, documents: acts.Attachments) -> list[str]:
     return [work.name_of(each[0]) for each in documents]
+
+
+def _has_portal(work: Work, coverage_id: str = "") -> bool:
+    """Whether the payer of a coverage, by default the item's, has a portal. A payment's always has."""
+    store, id = work.case.tx, coverage_id or work.record.fields.get("coverage_id")
+    coverage = store.get_or_none(Coverage, id)
+    return coverage is None or store.get(Payer, coverage.payer_id).has_portal
+
+
+def _checking_others(work: Work, verb: str, coverage_ids: list[str]) -> Iterator[Written]:
+    """Yield a step that checks each further coverage: with `verb`, or in the EHR for a health plan with no portal."""
+    store = work.case.tx
+    in_ehr = {each.id for each in plans_without_portal(store)}
+    for id in coverage_ids:
+        step = "ehr.verify" if store.get(Coverage, id).payer_id in in_ehr else verb
+        yield from ({step: {"for": work.name, "coverage": name}} for name in work.named([id]))
 
 
 def _reading(work: Work, disposition: Disposition) -> Iterator[Written]:
@@ -56,24 +73,28 @@ def _asking(work: Work, disposition: Disposition) -> Iterator[Written]:
         return
     own = store.get(Coverage, work.record.fields["coverage_id"])
     others = [id for id in disposition.evidence if id != own.id and store.get_or_none(Coverage, id)]
+    if not (has_portal := _has_portal(work)):
+        yield {"ehr.verify": item}
     if kind == "denial":
-        yield {"payer.check_claim": item}
-        if "CO-50" in [each.code for each in store.get(Claim, work.record.fields["claim_id"]).denials]:
+        yield from [{"payer.check_claim": item}] * has_portal
+        if has_portal and "CO-50" in [each.code for each in store.get(Claim, work.record.fields["claim_id"]).denials]:
             yield {"payer.verify": item}
         if any(line.unposted == "CO" for line in store.get(Claim, work.record.fields["claim_id"]).lines):
             yield {"ehr.look_up_rates": item}
-        yield from ({"payer.check_other_plan": {"for": item, "coverage": name}} for name in work.named(others))
+        yield from _checking_others(work, "payer.check_other_plan", others)
     else:
         is_known = store.get_or_none(Member, own.member_id) is not None
         if not is_known:
             yield {"payer.try_chart_id": item}
-        if is_known or any(each.rule and each.rule.id == "new-card" for each in disposition.rulings):
+        if has_portal and (is_known or any(each.rule and each.rule.id == "new-card" for each in disposition.rulings)):
             yield {"payer.verify": item}
-        yield from ({"payer.verify": {"for": item, "coverage": name}} for name in work.named(others))
+        yield from _checking_others(work, "payer.verify", others)
     for id in disposition.evidence:
         if store.get_or_none(AuthRequest, id):
             yield {"payer.read_case": work.name_of(id)}
-        elif store.get_or_none(Claim, id):
+        elif (claim := store.get_or_none(Claim, id)) and not has_portal:
+            yield from [{"ehr.read": f"{work.name_of(claim.account_id)}.eob"}] * (claim.account_id != work.record.id)
+        elif claim:
             yield {"payer.read_claim": {"for": item, "claim": work.name_of(id)}}
         elif store.get_or_none(Appeal, id):
             yield {"payer.read_dispute": item}
@@ -99,7 +120,7 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
         case acts.Hold():
             if disposition.one_of(acts.RequestAuth):
                 yield {"fax.read": {}}
-            if disposition.one_of(acts.Dispute):
+            if disposition.one_of(acts.Dispute) and _has_portal(work):
                 yield {"payer.read_dispute": work.name}
             cited = _given(because=act.because and work.name_of(act.because[0]), missing=act.missing and act.missing[0])
             yield {"ehr.hold": {"record": work.name, "reason": act.reason, **cited}}
@@ -142,7 +163,8 @@ def _steps_of(act: acts.Act, work: Work, disposition: Disposition) -> Iterator[W
             yield {"ehr.rebill": on | keys}
         case acts.Dispute():
             keys = _given(level=act.level, lines=list(act.lines), attach=_attach(work, act.documents))
-            yield {"payer.dispute": on | keys | {"recorded": act == disposition.all_of(acts.Dispute)[-1]}}
+            verb = "payer.dispute" if _has_portal(work) else "fax.dispute"
+            yield {verb: on | keys | {"recorded": act == disposition.all_of(acts.Dispute)[-1]}}
         case acts.AddToDispute():
             yield from [{"payer.read_dispute": work.name}] * (not act.dispute_id)
             yield {"payer.add_to_dispute": on | {"attach": _attach(work, act.documents)}}

@@ -1,11 +1,13 @@
 """Work on a payer's portal that all workflows share: signing in, verifying a member, and downloading letters."""
 
+from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import AnyItem
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
 from portalsim.verifiers.guards import safeguards
 from portalsim.verifiers.guards.safeguards import Act
 from portalsim.world import policy as rules
 from portalsim.world.commands.payer_access import signed_in
+from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Coverage, Document, File, Member, Payer
 from portalsim.world.work_items import find_item
 from portalsim.world.workflows.appeal.rows import Account
@@ -14,16 +16,23 @@ from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 from . import ehr, paging
 from .base import Item, Name, Step
 from .context import SolutionContext
-from .intents import Click, IntentGenerator, Intents, See, Tab
+from .intents import Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab
 from .portal_styles import SCREENS, PortalScreens
 
 SAFEGUARD_ACTIONS = 40
 """A generous count of the actions that `run_safeguards` takes."""
 
 
+def require_portal(payer: Payer) -> None:
+    """Raise if a payer has no portal on which to carry out a step."""
+    if not payer.has_portal:
+        raise CaseError(f"{payer.name} has no portal; use steps in the EHR, such as `ehr.verify`, or `fax.dispute`")
+
+
 def open_portal(context: SolutionContext, member_id: str) -> IntentGenerator[PortalScreens]:
     """Go to the portal of a member's payer, sign in if need be, and return its screens."""
     payer = context.payer_of(member_id)
+    require_portal(payer)
     screens = SCREENS[payer.style]
     if context.first_time("password", payer.id):
         yield Tab("ehr")
@@ -64,6 +73,9 @@ def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Inten
     if not context.first_time("verify", item.id, member.id):
         return
     yield from ehr.review(context, item)
+    if not context.payer_of(member.id).has_portal:
+        yield from _verify_in_ehr(context, item, member.payer_id)
+        return
     if context.saves_time and not isinstance(item.row, Referral):
         yield from _verify_briefly(context, item, member)
         return
@@ -78,6 +90,20 @@ def verify(context: SolutionContext, item: AnyItem, coverage: str = "") -> Inten
             if isinstance(item, ServiceRecord) and isinstance(item.row, Referral):
                 is_needed = context.is_needed("network", member.payer_id, item.facility.npi)
                 yield from screens.check_network(item.facility.npi) if is_needed else ()
+
+
+def _verify_in_ehr(context: SolutionContext, item: AnyItem, payer_id: str) -> Intents:
+    """Read what stands in for a portal: the chart's coverage, the handbook's page, and the payer's policy."""
+    yield from ehr.open_item(context, item)
+    yield Click("Coverage")
+    if context.first_time("payers with no portal"):
+        yield from ehr.ReadHandbook(title="Payers with no portal").play(context)
+    yield Click("Directory")
+    yield Click(Verbatim("Payer policies"))
+    yield Fill("Search policies", item.service, enter=True)
+    if policy := rules.policy_for(context.world, payer_id, item.service):
+        yield Click(Verbatim(policy.title), row=policy.id)
+        yield ScrollPage()
 
 
 def _verify_briefly(context: SolutionContext, item: AnyItem, member: Member) -> Intents:
@@ -162,7 +188,21 @@ class Verify(Step):
     """The name of a `coverage` record to use in place of the patient's first."""
 
     def play(self, context: SolutionContext) -> Intents:
-        yield from verify(context, context.item(self.item), self.coverage)
+        item = context.item(self.item)
+        require_portal(context.payer_of(member_of(context, item, self.coverage).id))
+        yield from verify(context, item, self.coverage)
+
+
+class VerifyInEhr(Verify):
+    """For a payer with no portal, read the coverage's dates in the chart, and the policy in the EHR's directory."""
+
+    verb, actions = "ehr.verify", 30
+
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.item(self.item)
+        if (payer := context.payer_of(member_of(context, item, self.coverage).id)).has_portal:
+            raise CaseError(f"{payer.name} has a portal, whose answer outranks the chart; use `payer.verify`")
+        yield from verify(context, item, self.coverage)
 
 
 class TryChartId(Step):

@@ -143,6 +143,8 @@ class Payer(Row):
     """Which of the two kinds of portal it runs."""
     kind: PayerKind = "health"
     """A Medicaid payer pays last, and its members owe nothing. A workers' compensation carrier has no portal."""
+    online: bool = True
+    """False for a health plan that runs no portal."""
     colors: list[str] = []
     """Its three colours as `#rrggbb`: a dark one, an accent and a light one. With none, it has its style's."""
     keeps_colors: bool = False
@@ -188,9 +190,13 @@ class Payer(Row):
     """The ids of the facilities that have no contract with the payer."""
 
     @property
-    def has_portal(self) -> bool:
-        """Whether it can be asked anything. To one that cannot, a claim can only be sent."""
+    def is_health_plan(self) -> bool:
         return self.kind != "workers-comp"
+
+    @property
+    def has_portal(self) -> bool:
+        """Whether it can be asked anything. For one that cannot, the EHR's records stand."""
+        return self.online and self.is_health_plan
 
 
 class Plan(Row):

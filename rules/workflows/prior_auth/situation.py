@@ -6,6 +6,7 @@ from functools import cached_property
 from portalsim.world import policy as policies
 from portalsim.world import sides
 from portalsim.world.schema import Facility, Line, Member, Payer, Plan, Policy, RequiredDocument
+from portalsim.world.store import Store
 from portalsim.world.workflows.prior_auth.rows import AuthRequest, Referral
 
 from ...situation import Situation
@@ -79,3 +80,8 @@ class ReferralSituation(Situation[Referral]):
     def further(self) -> list[RequiredDocument]:
         """The documents that the reviewer will ask for, once those are in."""
         return [each for each in (self.policy.documents if self.policy else ()) if each.asked_of == self.member.id]
+
+
+def has_look_up(store: Store, referral: Referral) -> bool:
+    """Whether the payer that a referral is worked with has a portal, whose look-up gives a reference."""
+    return ReferralSituation(store, referral, store.today).payer.has_portal

@@ -18,6 +18,7 @@ from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.schema import FORMAT
 from portalsim.tasks.instance import validate_scenario
+from portalsim.world.errors import PortalsimError
 from portalsim.world.looks import LookName
 
 from .values import LOOK_HELP
@@ -88,6 +89,17 @@ def _print_findings(found: list[ProofResult], out: Path) -> bool:
     return not faults
 
 
+def _loads(pattern: str) -> bool:
+    """Load and build the scenarios of a pattern. If one has mistakes, print them and return False."""
+    try:
+        for scenario in {task.scenario.id: task.scenario for task in catalog.select([pattern])}.values():
+            validate_scenario(scenario)
+    except PortalsimError as error:
+        click.echo(f"portalsim: {error}", err=True)
+        return False
+    return True
+
+
 @click.command()
 @click.argument("patterns", nargs=-1)
 @click.option("--quick", is_flag=True, help="Use no browser. It cannot tell what is in view or can be clicked.")
@@ -109,16 +121,18 @@ def check(
 ) -> int:
     """Prove tasks: that each can be solved from the screens, and that wrong work fails.
 
-    The default is smoke. It exits with 0 only when every proof holds.
+    The default is smoke. It exits with 0 only when every proof holds. A file with mistakes is reported, and the
+    others are still proven.
 
     \b
     Example: portalsim tasks check mine.yaml
     """
     began, seed_numbers, groups = time.monotonic(), parse_seeds(seeds), dict[str, list[Task]]()
-    for task in catalog.select(patterns or ("smoke",)):
+    loaded = [each for each in patterns or ("smoke",) if _loads(each)]
+    if not loaded:
+        return 2
+    for task in catalog.select(loaded):
         groups.setdefault(task.id if task.is_backlog else task.scenario.id, []).append(task)
-    for group in groups.values():
-        validate_scenario(group[0].scenario)
     draws = [Draw(seed) for seed in seed_numbers]
     draws += [] if no_ends else [Draw(seed_numbers[-1] + 1, "low"), Draw(seed_numbers[-1] + 2, "high")]
     draws = [draw._replace(look=look) for draw in draws]
@@ -132,4 +146,6 @@ def check(
         f"on {most} draw{'s' * (most > 1)} each, in "
         f"{time.monotonic() - began:.0f} s. {killed} mutants killed, and {harmless} harmless ones passed."
     )
-    return int(not all(proven))
+    if failed := len(patterns or loaded) - len(loaded):
+        click.echo(f"{failed} of the {len(patterns)} given could not be loaded.")
+    return 2 if failed else int(not all(proven))

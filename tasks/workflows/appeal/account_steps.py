@@ -167,7 +167,10 @@ class CheckOtherPlan(Step):
     """The name of the `coverage` record."""
 
     def play(self, context: SolutionContext) -> Intents:
-        yield from _check_plan(context, context.record(self.item, DenialRecord), context.row(self.coverage, Coverage))
+        coverage = context.row(self.coverage, Coverage)
+        if (insurer := context.payer_of(coverage.member_id)).is_health_plan:
+            payer.require_portal(insurer)
+        yield from _check_plan(context, context.record(self.item, DenialRecord), coverage)
 
 
 class Rebill(Step):

@@ -128,7 +128,8 @@ class Dispute(Step):
     def prepare(self, context: SolutionContext) -> IntentGenerator[list[str]]:
         """Check the claim and any rates, download the documents, and return the names of their files."""
         item = context.record(self.item, DenialRecord)
-        yield from account_steps.check_claim(context, item)
+        has_portal = context.payer_of(item.claim.member_id).has_portal
+        yield from (account_steps.check_claim if has_portal else ehr.review)(context, item)
         yield from payer.run_safeguards(context, item, "dispute")
         claim = latest_claim(context.world, item.id)
         if paid := [line for line in lines_named(claim, self.letter(context).lines or ()).values() if not line.denial]:

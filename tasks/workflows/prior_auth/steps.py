@@ -8,6 +8,7 @@ from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import AnyItem
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.fixtures.workflows.prior_auth.referral import ServiceRecord
+from portalsim.rules.workflows.prior_auth.situation import has_look_up
 from portalsim.tasks.playbooks import ehr, payer
 from portalsim.tasks.playbooks.base import DEFINED, Item, Name, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
@@ -282,7 +283,8 @@ class RecordAuth(Step):
         yield from ehr.open_item(context, context.item(self.item))
         yield Click("Record payer decision")
         yield Choose("Status", STATUS_NAMES[self.status])
-        yield Fill("Payer reference", _reference_read(context))
+        if self.status != "not-required" or has_look_up(context.world, context.row(self.item, Referral)):
+            yield Fill("Payer reference", _reference_read(context))
         if self.status == "authorized" or context.row(self.item, Referral).auth_number:
             approval = _approval_read(context) if self.status == "authorized" else dict.fromkeys(_APPROVAL, "")
             for key, label in _APPROVAL.items():

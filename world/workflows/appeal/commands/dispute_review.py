@@ -7,6 +7,7 @@ from portalsim.world import policy as rules
 from portalsim.world import sides
 from portalsim.world.attachments import usable_documents
 from portalsim.world.commands.base import job
+from portalsim.world.commands.fax_inbox import receive
 from portalsim.world.commands.payer_cases import update_case, write_letter
 from portalsim.world.phone.facts import call_us, phone_fact
 from portalsim.world.schema import Block, Document, Member, Payer, Policy, RequiredDocument
@@ -297,3 +298,5 @@ def review_appeal(tx: Transaction, appeal_id: str) -> None:
     body = [Block(kind="text", text=opening), Block(kind="fields", rows=facts)]
     letter = write_letter(tx, tx.get(Member, claim.member_id), appeal.id, title, body, decision["reasons"])
     update_case(tx, appeal, f"{title}.", letters=[*appeal.letters, letter.id], **decision)
+    if not (payer := tx.get(Payer, claim.payer_id)).has_portal:
+        receive(tx, letter.id, payer.name, payer.fax, tx.now, [letter])

@@ -23,7 +23,7 @@ def _process(tx: Transaction, fax: SentFax, patient_id: str, payer: Payer) -> tu
     if not written or not is_filed_by_recipient(tx, fax):
         return "Fax not processed", [
             "By fax we take only the dispute of a claim, or further records for it. The cover must say so, "
-            "and a letter must name the claim. For all else, use our portal."
+            "and a letter must name the claim." + " For all else, use our portal." * payer.has_portal
         ]
     letter = letters.as_amended(written)
     claim = tx.get_or_none(Claim, letter.claim_id)
@@ -45,7 +45,8 @@ def _process(tx: Transaction, fax: SentFax, patient_id: str, payer: Payer) -> tu
         appeal = open_appeal(tx, claim, channel="fax", lines=numbers, comment=fax.comment, files=fax.files, **fields)
         title, words = "Dispute received", f"We opened dispute {appeal.id}"
     tx.change(fax, appeal_id=appeal.id)
-    return title, [f"{words} on claim {claim.id}. Its status is on our portal."]
+    answer = "Its status is on our portal." if payer.has_portal else "We will fax you our decision."
+    return title, [f"{words} on claim {claim.id}. {answer}"]
 
 
 def _take_fax(tx: Transaction, fax: SentFax, patient_id: str, payer_id: str) -> Reply:

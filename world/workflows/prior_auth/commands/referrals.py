@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field
 
 from portalsim.world.commands.base import Input, Outcome
 from portalsim.world.commands.work_items import OnItem
+from portalsim.world.coordination import plans_without_portal
+from portalsim.world.schema import Coverage
 from portalsim.world.store import Store, Transaction
 from portalsim.world.values import Count, Day, Identifier, parse_count
 from portalsim.world.work_items import STATUS_NAMES
@@ -44,11 +46,20 @@ class RecordDecision(OnItem):
             problems |= {
                 f"auth_lines.{n}.units": "Only for the status Authorized." for n, it in enumerate(self.auth_lines) if it
             }
-            return problems if self.reference else problems | {"reference": "Required for this status."}
+            if not (self.reference or self._may_lack_reference(store)):
+                problems["reference"] = "Required for this status."
+            return problems
         problems = {n: "Required for the status Authorized." for n in _APPROVAL if not getattr(self, n)}
         if self.auth_start and self.auth_end and self.auth_end < self.auth_start:
             problems["auth_end"] = "Must not be before the start date."
         return problems | self._line_problems(len(store.get(Referral, self.item_id).lines) - 1)
+
+    def _may_lack_reference(self, store: Store) -> bool:
+        """Whether it says that none is required, for a patient who has a plan with no portal to give a reference."""
+        patient_id = store.get(Referral, self.item_id).patient_id
+        return self.status == "not-required" and any(
+            store.count(Coverage, patient_id=patient_id, payer_id=each.id) for each in plans_without_portal(store)
+        )
 
     def _line_problems(self, further: int) -> dict[str, str]:
         """Say what is wrong with the values for a referral that has this many lines after its first."""
