@@ -11,12 +11,17 @@ import pytest
 from portalsim.tasks import catalog
 
 from support import ROOT, lines
+from support.authored import scenario
 from support.runs import SHORT
 
 
 @pytest.mark.slow
 def test_the_reference_scrolls_sideways_on_the_smallest_screen(inline_cli, tmp_path):
-    inline_cli("run", "lumbar-mri/therapy-too-short", "--screen", "800x600", "--out", "out")
+    case = "  patient: {is: patient, last: Featherstonehaugh-Cholmondeley-Smythe}\n"
+    case += '  item: {is: denial, service: "99214", reason: CO-97, queue: Mine}'
+    solution = "[{ehr.list_queue: {name: Mine, of: denials}}, {ehr.hold: {record: item, reason: needs-coding}}]"
+    (tmp_path / "wide.yaml").write_text(scenario(case, solution))
+    inline_cli("run", str(tmp_path / "wide.yaml"), "--screen", "800x600", "--out", "out")
     (result,) = lines(tmp_path / "out/results.jsonl")
     steps = lines(tmp_path / "out" / result["path"] / "steps.jsonl")
     assert result["status"] == "passed"

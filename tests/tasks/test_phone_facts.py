@@ -13,7 +13,7 @@ from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Click, Tab
 from portalsim.world.commands.registry import end_day
 from portalsim.world.phone.facts import CALL_US
-from portalsim.world.schema import DocumentKind, Provider
+from portalsim.world.schema import Desk, DocumentKind, Provider
 from portalsim.world.values import show_date
 from portalsim.world.workflows.appeal.dispute_rows import Appeal
 from portalsim.world.workflows.prior_auth.rows import AuthRequest
@@ -96,5 +96,7 @@ def test_only_the_representative_says_what_a_pend_is_for(workflow, outcome, kind
         desk.give_member(desk.member)
         assert wanted in desk.say(verb, case.id)
         desk.play([Tab("phone"), Click("Hang up")])
-        play_day(desk.built, REFERENCE, Site())
+        while not world.get(Desk, "desk").closed:
+            play_day(desk.built, REFERENCE, Site())
+            end_day(world)
         assert desk.finish().items[0]["status"] == "right"

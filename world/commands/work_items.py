@@ -52,7 +52,11 @@ def _losses(store: Store, before: WorkItem, after: WorkItem) -> list[str]:
     old, new = recorded_values(store, before), recorded_values(store, after)
     cleared = [f"{name} {value}" for name, value in old.items() if name not in new]
     replaced = [f"{name} {value}" for name, value in old.items() if new.get(name, value) != value]
-    sentences = [f"{verb} {', '.join(lost)}." for verb, lost in (("Cleared", cleared), ("Replaced", replaced)) if lost]
+    sentences = [
+        f"{verb} {', '.join(lost)}."
+        for verb, lost in (("Cleared", cleared), ("Replaced the earlier", replaced))
+        if lost
+    ]
     if before.status == "on-hold" and any(getattr(before, name) != getattr(after, name) for name in _NO_HOLD):
         what = "earlier hold was replaced" if after.status == "on-hold" else "hold was released"
         sentences.append(f"The {what}, and {recipient_name(store, before.route)} was told so.")

@@ -16,7 +16,7 @@ from portalsim.tasks.instance import BuiltInstance
 from portalsim.verifiers.checks.evaluate import evaluate
 from portalsim.verifiers.checks.model import Check, leaves
 from portalsim.verifiers.evidence import Evidence
-from portalsim.verifiers.subjects.registry import SUBJECTS
+from portalsim.verifiers.subjects.registry import OUTBOUND, SUBJECTS
 
 _TURNED_DOWN = ("denied", "upheld", "pended", "late")
 
@@ -40,20 +40,23 @@ class Agreement(NamedTuple):
     """A sentence for each item on which the rules could not be consulted."""
 
 
-def worked_items(built: BuiltInstance, evidence: Evidence) -> list[Work]:
-    """Decide each work item that the solution changed, and each fax that the rules say to report."""
-    names = [
-        name
-        for name, record in built.records.items()
-        if record.kind == "fax"
-        or (
-            record.stands_alone
-            and evidence.final.get(type(record.row), record.id) != evidence.start.get(type(record.row), record.id)
-        )
+def _worked_names(built: BuiltInstance, evidence: Evidence) -> list[str]:
+    """Name the items that the solution changed, and those of a patient for whom it only sent something."""
+    items = {name: each for name, each in built.records.items() if each.stands_alone}
+    rows = ((name, type(each.row), each.id) for name, each in items.items())
+    changed = {name for name, kind, id in rows if evidence.final.get(kind, id) != evidence.start.get(kind, id)}
+    sent_for = {row.patient_id for subject in (*OUTBOUND, "message") for row in SUBJECTS[subject].written(evidence)}
+    only_sent = sent_for - {id for name in changed for id in items[name].patient_ids}
+    return [
+        n for n, each in items.items() if n in changed or (each.patient_id in only_sent and each.id in evidence.items)
     ]
+
+
+def worked_items(built: BuiltInstance, evidence: Evidence) -> list[Work]:
+    """Decide each work item that the solution worked, and each fax that the rules say to report."""
     assert built.case is not None
-    items = work_on(built.case, [name for name in names if built.records[name].kind != "fax"])
-    faxes = work_on(built.case, [name for name in names if built.records[name].kind == "fax"])
+    items = work_on(built.case, _worked_names(built, evidence))
+    faxes = work_on(built.case, [name for name, each in built.records.items() if each.kind == "fax"])
     return items + [each for each in faxes if each.dispositions]
 
 
