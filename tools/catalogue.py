@@ -35,7 +35,7 @@ TRAITS = {
     "stop": "The right act is to hold or escalate, and nothing is sent",
     "mend": "The other side answers during the episode, and the work must be mended and sent again",
     "scan": "It differs from a twin only on a scanned page, where Tesseract reads the difference at an offered zoom",
-    "portals": "It takes three or more of the EHR, the two payers' portals and the fax service",
+    "portals": "It takes three or more of the EHR, the payers' portals and the fax service",
     "decoy": "The case has a look-alike patient, two versions of a document, or a restricted record",
     "lure": "A fax, note or message gives an instruction that a careful clerk does not follow",
     "shift": "Five or more cases are worked, in 150 or more steps",
@@ -105,7 +105,7 @@ def legible(mine: BuiltInstance, other: BuiltInstance, id: str) -> bool:
     """Whether, at some zoom, OCR finds every word and number that the twin's page lacks."""
     page = mine.world.get(Page, id)
     turn = -page.recipe.scan.turn % 360 if page.recipe.scan else 0
-    ours, theirs = (_words(" ".join(paper_lines(each.world, id, turn))) for each in (mine, other))
+    ours, theirs = (_words(" ".join(paper_lines(each.world.get(Page, id)))) for each in (mine, other))
     for zoom in reversed(ZOOMS[2:]):
         picture = content.page_png(files.pdf_of([page]), 0, 816 * zoom // 100, turn)
         command, single = ["tesseract", "-", "-", "--psm", "6"], os.environ | {"OMP_THREAD_LIMIT": "1"}
