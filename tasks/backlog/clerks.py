@@ -91,10 +91,11 @@ class Clerk:
             return
         if _has_sent(world, item) and not plans.opens_a_case(work.dispositions[0]) and _live_case(world, item):
             done.add(("review", item.id))
-            yield work, plans.following_steps(work)
+            steps = plans.following_steps(work)
         else:
             done.discard(("review", item.id))
-            yield work, [step for step in self.first_steps(work) if not _is_posted(world, item, step)]
+            steps = self.first_steps(work)
+        yield work, [step for step in steps if not _is_posted(world, item, step)]
 
 
 @dataclass(frozen=True, kw_only=True)
