@@ -203,7 +203,8 @@ class Office:
         """Record a payer's approval on a referral, rightly but for `changes`."""
         values = {"status": "authorized", "auth_number": case.number, "auth_units": case.approved_units}
         values |= {"auth_start": case.approved_start, "auth_end": case.approved_end}
-        values["auth_lines"] = [{"units": case.approved_for(line).units} for line in case.lines[1:]]
+        further = case.lines[1 : len(self[item]["lines"])]  # The form has no row for a line that was never ordered.
+        values["auth_lines"] = [{"units": case.approved_for(line).units} for line in further]
         self.run("record_decision", item_id=self[item]["id"], **values | changes)
 
     def other_referral(self, status="new"):
