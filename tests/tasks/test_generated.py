@@ -126,6 +126,7 @@ def test_the_references_steps_are_counted_on_the_episodes_own_seed():
 
 
 @pytest.mark.slow
+@pytest.mark.full_proof
 @pytest.mark.parametrize("name", [name for name, each in complications().items() if not each.needs_backlog])
 def test_each_complication_is_proven_in_its_adverse_form(name):
     seed, tasks = in_both_forms(name)
