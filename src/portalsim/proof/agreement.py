@@ -45,7 +45,9 @@ def _worked_names(built: BuiltInstance, evidence: Evidence) -> list[str]:
     items = {name: each for name, each in built.records.items() if each.stands_alone}
     rows = ((name, type(each.row), each.id) for name, each in items.items())
     changed = {name for name, kind, id in rows if evidence.final.get(kind, id) != evidence.start.get(kind, id)}
-    sent_for = {row.patient_id for subject in (*OUTBOUND, "message") for row in SUBJECTS[subject].written(evidence)}
+    sent_for = {row.patient_id for subject in OUTBOUND for row in SUBJECTS[subject].written(evidence)}
+    # A report to the privacy officer is about a fax, and is no work on the patient's items.
+    sent_for |= {each.patient_id for each in SUBJECTS["message"].written(evidence) if each.to != "privacy"}
     only_sent = sent_for - {id for name in changed for id in items[name].patient_ids}
     return [
         n for n, each in items.items() if n in changed or (each.patient_id in only_sent and each.id in evidence.items)
