@@ -1,7 +1,5 @@
 """What a check on a claim or a dispute implies, when it is `for` a denial."""
 
-from collections.abc import Mapping
-
 from portalsim.fixtures.records.base import CaseBuilder
 from portalsim.fixtures.records.record import AnyRecord
 from portalsim.fixtures.workflows.appeal.denial import DenialRecord
@@ -24,9 +22,3 @@ def defaults_for(subject: str, case: CaseBuilder, item: AnyRecord) -> tuple[Matc
     same = claim.model_dump(include={"payer_id", "member_id", "diagnoses", "place", "auth_number", "referrer_npi"})
     where = equal(corrects=True, new_dates=[], new_pointers=[], lines=[str(line) for line in claim.lines], **same)
     return equal(account_id=item.id), where
-
-
-def underpayment_conditions(claim_id: str, amounts: Mapping[int, int]) -> tuple[Matches, Matches]:
-    """Return the scope and the conditions of a check on the dispute of underpaid lines, given the cents due on each."""
-    where = equal(level="reconsideration", grounds="underpaid", lines=sorted(amounts), amount=sum(amounts.values()))
-    return equal(claim_id=claim_id), where

@@ -6,7 +6,7 @@ from portalsim.fixtures.workflows.appeal.denial import DenialRecord
 from portalsim.tasks.playbooks import ehr
 from portalsim.tasks.playbooks.base import Item, Step
 from portalsim.tasks.playbooks.context import SolutionContext
-from portalsim.tasks.playbooks.intents import Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab
+from portalsim.tasks.playbooks.intents import Click, Fill, Intents, ScrollPage, See, Tab
 from portalsim.world.looks.labels import Verbatim
 from portalsim.world.schema import Payer, Service
 from portalsim.world.values import show_money
@@ -53,14 +53,6 @@ def rate_inputs(context: SolutionContext, claim: Claim, line: ClaimLine) -> tupl
     for each in price.amendments:
         found.append(show_money(each.rates[line.code]) if each.rates else f"{abs(each.percent):g}")
     return (*found, *[str(contract.both_sides)] * ("50" in line.modifier_key))
-
-
-def work_out_allowed(
-    context: SolutionContext, claim: Claim, line: ClaimLine
-) -> IntentGenerator[tuple[int, tuple[str, ...]]]:
-    """Look a line's rate up, and return the cents that the contract allows, with its `rate_inputs`."""
-    yield from look_up_rates(context, claim, [line])
-    return contract_price(context.world, claim, line).allowed, rate_inputs(context, claim, line)
 
 
 class LookUpRates(Step):

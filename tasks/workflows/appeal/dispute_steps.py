@@ -50,17 +50,6 @@ def choose_lines(
     return intents
 
 
-def dispute_underpayment(context: SolutionContext, claim_id: str, amounts: Mapping[int, int]) -> IntentGenerator[str]:
-    """File a reconsideration of underpaid lines, given the cents due on each by its number. Return its number."""
-    claim = context.world.get(Claim, claim_id)
-    yield from look_up_rates(context, claim, [claim.lines[number - 1] for number in amounts])
-    screens = yield from payer.open_portal(context, claim.member_id)
-    if not context.is_showing(f"payer-{claim.payer_id}", claim.id):
-        yield from screens.open_claim(claim.id)
-    lines = choose_lines(context, claim, sorted(amounts), amounts)
-    return (yield from screens.dispute("reconsideration", GROUNDS["underpaid"].name, lines, "", []))
-
-
 def _write_letter(
     context: SolutionContext, item: DenialRecord, letter: WriteAppealLetter, remarks: str = ""
 ) -> IntentGenerator[str]:
