@@ -13,6 +13,7 @@ from .contract import Ending
 
 Prompt = Literal["goal", "guide", "steps"]
 Observe = Literal["screenshot", "tree", "both", "fhir"]
+Reward = Literal["final", "milestones"]
 MEMORY_ACROSS_DAYS = "memory_across_days"
 """The condition of a backlog's result whose agent was not made anew each morning. Nobody chooses it."""
 
@@ -30,10 +31,13 @@ class Conditions:
     """Whether a model keeps a scratchpad."""
     look: LookName | None = None
     """Whether the screens are fixed, or drawn from the seed. None leaves the choice to each task."""
+    reward: Reward = "final"
+    """Whether the caller gets only the final score, or also a reward for each step."""
 
     def __post_init__(self) -> None:
         check_look(self.look)
-        for name, value, choices in (("prompt", self.prompt, Prompt), ("observation", self.observe, Observe)):
+        named = ("prompt", self.prompt, Prompt), ("observation", self.observe, Observe), ("reward", self.reward, Reward)
+        for name, value, choices in named:
             if value not in get_args(choices) and (name, value) != ("observation", None):
                 raise PortalsimError(unknown_name_message(name, str(value), get_args(choices)))
         if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
@@ -69,6 +73,11 @@ class Conditions:
     def gives_solution(self) -> bool:
         """Whether the prompt spells out the reference solution."""
         return self.prompt == "steps"
+
+    @property
+    def is_privileged(self) -> bool:
+        """Whether the answer can be had before the end: from the prompt, or by trying acts and watching rewards."""
+        return self.gives_solution or self.reward == "milestones"
 
     @property
     def has_tree(self) -> bool:

@@ -280,7 +280,7 @@ class Episode(ABC):
             }
             if head_start.steps:
                 more["conditions"] |= {"after": head_start.steps}
-            if self.conditions.gives_solution or head_start.privileged:
+            if self.conditions.is_privileged or head_start.privileged:
                 more["privileged"] = True
             ending = self._message, self._ended or "outage", self._fault or error
             return await asyncio.to_thread(self.attempt.finish, *ending, **more)

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from portalsim.agent_driver import replay as replays
 from portalsim.agent_driver.attempt import Attempt as DriverAttempt
-from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
+from portalsim.agent_driver.conditions import Conditions, Observe, Prompt, Reward
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
+from portalsim.agent_driver.rewards import Rewards
 from portalsim.runs import recordings
 from portalsim.runs.folder import RunFolder
 from portalsim.tasks import catalog
@@ -141,11 +142,28 @@ class AsyncEpisode(_OpenTask):
     def __init__(self, simulator: "AsyncSimulator", episode: "DriverEpisode") -> None:
         super().__init__(simulator, episode.attempt, episode.folder)
         self._episode = episode
+        self._rewards: Rewards | None = None
 
     @property
     def conditions(self) -> Conditions:
         """What the agent is told and shown, and its step budget."""
         return self._episode.conditions
+
+    @property
+    def _milestones(self) -> Rewards:
+        if self._rewards is None:
+            raise PortalsimError('this episode has no rewards for its steps; open it with reward="milestones"')
+        return self._rewards
+
+    @property
+    def rewards(self) -> tuple[float, ...]:
+        """With `reward="milestones"`, the reward of each call of `step`. There are none after an outage."""
+        return self._milestones.steps
+
+    @property
+    def earned(self) -> float | None:
+        """With `reward="milestones"`, all rewards plus any head start's progress. None after an outage."""
+        return self._milestones.earned
 
     def observe(self) -> Observation:
         """Return the latest observation. This costs no step."""
@@ -159,7 +177,10 @@ class AsyncEpisode(_OpenTask):
         if self._episode.resting:
             self._episode = await replays.restore(self._simulator._driver, self._episode)
             self._attempt = self._episode.attempt
-        return await self._episode.step(action)
+        observation = await self._episode.step(action)
+        if self._rewards and await self._rewards.after_step(self._episode):
+            return replace(observation, done=True, error=self._episode.fault)
+        return observation
 
     async def _release_browser(self) -> None:
         """Release the browser. The next step opens another, and restores the episode in it."""
@@ -170,7 +191,10 @@ class AsyncEpisode(_OpenTask):
         return await self._run_call(self._finish)
 
     async def _finish(self) -> Result:
-        return await self._episode.finish()
+        result = await self._episode.finish()
+        if self._rewards:
+            self._rewards.after_finish(result)
+        return result
 
     async def _close(self) -> None:
         try:
@@ -240,13 +264,15 @@ class AsyncSimulator:
         max_steps: int | None = None,
         after: int = 0,
         look: LookName | None = None,
+        reward: Reward = "final",
     ) -> AsyncEpisode:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
         `task`, `seed` and `look` are as for `attempt`; docs/agents.md describes `prompt`, `observe` and `max_steps`.
         The episode begins with the first `after` steps of the reference solution already played.
+        With `reward="milestones"`, each step has a reward, as docs/rewards.md describes.
         """
-        conditions = Conditions(prompt, observe, max_steps, look=look)
+        conditions = Conditions(prompt, observe, max_steps, look=look, reward=reward)
         return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after)
 
     async def _episode(self, picked: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
@@ -289,7 +315,9 @@ class AsyncSimulator:
         """Open an episode that keeps its steps in a temporary folder, which is deleted when the episode closes."""
         folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
         try:
-            return AsyncEpisode(self, await open(folder))
+            opened = AsyncEpisode(self, await open(folder))
+            opened._rewards = await Rewards.of(opened._episode)
+            return opened
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions, Observe, Prompt
+from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions, Observe, Prompt, Reward
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN
 from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator, PathLike
@@ -108,6 +108,16 @@ class Episode(_OpenTask):
         """What the agent is told and shown, and its step budget."""
         return self._inner.conditions
 
+    @property
+    def rewards(self) -> tuple[float, ...]:
+        """With `reward="milestones"`, the reward of each call of `step`. There are none after an outage."""
+        return self._inner.rewards
+
+    @property
+    def earned(self) -> float | None:
+        """With `reward="milestones"`, all rewards plus any head start's progress. None after an outage."""
+        return self._inner.earned
+
     def observe(self) -> Observation:
         """Return the latest observation. This costs no step."""
         return self._inner.observe()
@@ -167,14 +177,16 @@ class Simulator:
         max_steps: int | None = None,
         after: int = 0,
         look: LookName | None = None,
+        reward: Reward = "final",
     ) -> Episode:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
         `task`, `seed` and `look` are as for `attempt`; docs/agents.md describes `prompt`, `observe` and `max_steps`.
         The episode begins with the first `after` steps of the reference solution already played.
+        With `reward="milestones"`, each step has a reward, as docs/rewards.md describes.
         """
         opening = self._inner.episode(
-            task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after, look=look
+            task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after, look=look, reward=reward
         )
         return Episode(self, self._wait(opening))
 

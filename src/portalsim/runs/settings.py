@@ -60,6 +60,7 @@ class Settings:
         }
         given: dict[str, Any] = {"agent": agent_name, "screen": list(self.screen)}
         given |= asdict(self.conditions) | {"observe": self.conditions.observe or BY_TASK}
+        del given["reward"]  # A run pays none for its steps.
         given["look"] = self.conditions.look or BY_TASK
         return given | {"options": options, "prices": dict(sorted(self.prices.items()))}
 
