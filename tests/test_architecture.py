@@ -82,6 +82,7 @@ def test_the_public_names_are_kept():
         "AsyncEpisode",
         "AsyncSimulator",
         "Attempt",
+        "Chat",
         "Episode",
         "Observation",
         "PortalsimError",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from portalsim.bridges.registration import register_with_gymnasium as _register_with_gymnasium
 
 if TYPE_CHECKING:
+    from portalsim.agent_driver.agents.models.chat import Chat
     from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
     from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator
     from portalsim.simulator import Attempt, Episode, Simulator
@@ -23,6 +24,7 @@ __all__ = [
     "AsyncEpisode",
     "AsyncSimulator",
     "Attempt",
+    "Chat",
     "Episode",
     "Observation",
     "PortalsimError",
@@ -31,8 +33,14 @@ __all__ = [
     "Turn",
     "__version__",
 ]
-_MODULES = ("world.errors", "agent_driver.contract", "async_simulator", "simulator")
-"""Where the public names are defined, with the quickest to import first."""
+_MODULES = {
+    "agent_driver.agents.models.chat": ("Chat",),
+    "agent_driver.contract": ("ActionResult", "Agent", "Observation", "Result", "Turn"),
+    "async_simulator": ("AsyncAttempt", "AsyncEpisode", "AsyncSimulator"),
+    "simulator": ("Attempt", "Episode", "Simulator"),
+    "world.errors": ("PortalsimError",),
+}
+"""Where the public names are defined."""
 
 
 def __dir__() -> list[str]:
@@ -44,9 +52,9 @@ if not TYPE_CHECKING:  # Or a type checker would accept any name.
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("importlib.metadata").version("portalsim")
-        for module in _MODULES if name in __all__ else ():
-            if found := getattr(import_module(f"portalsim.{module}"), name, None):
-                return globals().setdefault(name, found)
+        for module, names in _MODULES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"portalsim.{module}"), name))
         raise AttributeError(f"module 'portalsim' has no attribute {name!r}")
 
 

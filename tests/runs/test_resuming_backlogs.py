@@ -11,7 +11,8 @@ import pytest
 
 from portalsim import Observation, PortalsimError, Turn
 from portalsim.agent_driver.agents import AgentKind
-from portalsim.agent_driver.agents.models import chat, prompts
+from portalsim.agent_driver.agents.models import prompts
+from portalsim.agent_driver.agents.models.chat_format import Format
 from portalsim.agent_driver.agents.models.conventions import CONVENTIONS
 from portalsim.agent_driver.agents.models.failures import Outage
 from portalsim.agent_driver.conditions import Conditions
@@ -141,7 +142,7 @@ def test_no_other_agent_goes_on_from_a_saved_day(runs, tmp_path):
 def test_no_exported_sample_crosses_a_morning(runs):
     root, _, whole, _ = runs
     with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
-        samples = list(thread.submit(trajectories.samples, RunFolder(root / "whole"), whole, chat.Options()).result())
+        samples = list(thread.submit(trajectories.samples, RunFolder(root / "whole"), whole, Format()).result())
     assert [(each["step"], len(each["messages"])) for each in samples] == [(1, 3), (2, 5), (4, 3), (5, 5)]
     second_day = json.dumps(samples[-1]["messages"])
     assert "This is day 2 of 2." in second_day
@@ -152,7 +153,7 @@ def test_no_exported_sample_crosses_a_morning(runs):
 
 @pytest.mark.parametrize("name", CONVENTIONS)
 def test_every_convention_says_that_it_ends_the_day_and_can_write_that(name):
-    convention, seen = chat.Options(convention=name).on((1280, 800)), Observation("", b"", 0, 9, False, day=1, days=3)
+    convention, seen = Format(convention=name).on((1280, 800)), Observation("", b"", 0, 9, False, day=1, days=3)
     instructions = prompts.fit_actions(convention.instructions("screenshot"), seen)
     assert (bool(re.search("[Ee]nds? the day", instructions)), "the work" in instructions) == (True, False)
     assert convention.read(convention.write("", [{"type": "end_day"}]))[1][0]["type"] in ("end_day", "done")

@@ -85,4 +85,4 @@ def agent_factory(
     """
     adapter, options = adapter_of(provider, model), options_of(provider, raw_options)
     adapter.check(options, conditions)
-    return lambda episode_conditions=conditions: adapter.make(model, options, episode_conditions)
+    return lambda episode_conditions=conditions: adapter(model, options, episode_conditions)

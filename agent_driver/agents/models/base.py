@@ -1,7 +1,6 @@
 """What every model adapter shares: its options, how a model itself fails, and the scratchpad."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,10 +13,8 @@ from portalsim.world.errors import PortalsimError
 from ...conditions import Conditions
 from ...contract import Observation, Turn
 from . import prompts
+from .scratchpad import Scratchpad
 
-_NOTE = re.compile(r"<memory>(.*?)</memory>", re.S)
-_MAX_NOTE_CHARACTERS = 8000
-"""The most characters in the scratchpad. The oldest notes are dropped first."""
 _MAX_OUTPUT_TOKENS = 32_000
 """The most that `max_tokens` is raised to after replies are cut off."""
 
@@ -83,12 +80,7 @@ class ModelAgent(ABC, Generic[OptionsT]):
         self.used = Counter[str]()
         """The tokens of every reply since the last turn, usable or not. The keys, which do not overlap, are `input`,
         `cached`, `cache_write` and `output`."""
-        self._notes: list[str] = []
-
-    @classmethod
-    def make(cls, model: str, options: Any, conditions: Conditions) -> "ModelAgent[Any]":
-        """Make the agent for an episode. An adapter may choose another class by the conditions."""
-        return cls(model, options, conditions)
+        self._scratchpad = Scratchpad()
 
     @classmethod
     def check(cls, options: Any, conditions: Conditions) -> None:
@@ -121,9 +113,7 @@ class ModelAgent(ABC, Generic[OptionsT]):
         """Get the model's next turn with its tokens, and add any notes in it to the scratchpad."""
         turn = await self.reply(observation)
         if self.conditions.memory:
-            self._notes += [note.strip()[:_MAX_NOTE_CHARACTERS] for note in _NOTE.findall(turn.text) if note.strip()]
-            while sum(map(len, self._notes)) > _MAX_NOTE_CHARACTERS:
-                del self._notes[0]
+            self._scratchpad.add(turn.text)
         return replace(turn, tokens=self.take_used())
 
     def take_used(self) -> dict[str, int]:
@@ -137,4 +127,4 @@ class ModelAgent(ABC, Generic[OptionsT]):
 
     def opening(self, observation: Observation) -> str:
         """Return the first user message. Call this again whenever old turns are dropped: it carries the scratchpad."""
-        return prompts.opening(observation, self._notes)
+        return prompts.opening(observation, self._scratchpad.notes)

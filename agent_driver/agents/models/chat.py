@@ -1,185 +1,212 @@
-"""Building the messages of a chat with an open model. `compatible/` sends them, and `portalsim export` writes them."""
+"""The chat with an open model. `compatible/`, `portalsim export` and the trainers all get their text from it."""
 
 import base64
-import re
-from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+import copy
+import io
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from PIL import Image
+from pydantic import ValidationError
 
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
-from ...conditions import Conditions
-from ...contract import Observation
-from . import base, prompts
-from .conventions import CONVENTIONS
-from .conventions.base import Convention, Coordinates, Grid, Size, resized
+from ...actions import INVALID, MAX_BATCH
+from ...contract import Action, Observation, Turn
+from . import fhir_tools
+from .call_history import CallHistory
+from .chat_format import Format, Message
+from .conventions.base import Unreadable
+from .history import History, ImagePart
+from .replies import original_text, sendable, without_reasoning
+from .screen_history import ScreenHistory
 
-Message = dict[str, Any]
-
-
-class Format(BaseModel):
-    """The options that shape the messages."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    convention: str = "portalsim"
-    coordinates: Coordinates | None = None
-    patch: int = Field(default=28, ge=1)
-    min_pixels: int = Field(default=78_400, ge=1)
-    max_pixels: int = Field(default=12_845_056, ge=1)
-    scroll_unit: int | None = Field(default=None, ge=1)
-    images: int = Field(default=5, ge=1)
-    turns: int = Field(default=40, ge=1)
-
-    @field_validator("convention")
-    @classmethod
-    def _check_convention(cls, name: str) -> str:
-        if name not in CONVENTIONS:
-            raise ValueError(unknown_name_message("convention", name, CONVENTIONS))
-        return name
-
-    def on(self, screen: Size) -> Convention:
-        """Return the convention, set up for a screen of this size."""
-        kind = CONVENTIONS[self.convention]
-        sizes = {
-            "pixels": screen,
-            "0-1000": (1000, 1000),
-            "resized": resized(screen, self.patch, self.min_pixels, self.max_pixels),
-        }
-        return kind(Grid(screen, sizes[self.coordinates or kind.coordinates]), self.scroll_unit)
+Images = Literal["url", "pil", "bytes"] | Callable[[bytes], str]
 
 
-class Options(Format, base.Options):
-    """The options of any model, and those that shape the messages."""
+def data_url(picture: bytes) -> str:
+    """Return a screenshot as a `data:` URL."""
+    kind = "jpeg" if picture.startswith(b"\xff\xd8") else "webp" if picture.startswith(b"RIFF") else "png"
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
-OptionsT = TypeVar("OptionsT", bound=Options)
+_IMAGE_PARTS: dict[str, ImagePart] = {
+    "url": lambda picture: {"type": "image_url", "image_url": {"url": data_url(picture)}},
+    "pil": lambda picture: {"type": "image", "image": Image.open(io.BytesIO(picture)).convert("RGB")},
+    "bytes": lambda picture: {"type": "image", "image": picture},
+}
 
 
-def without_reasoning(reply: str) -> str:
-    """Return a reply without its `<think>` reasoning, in which an action is only an idea.
+def check_images(images: Images) -> Images:
+    """Return a way to give pictures, or raise if there is no such way."""
+    if not callable(images) and str(images) not in _IMAGE_PARTS:
+        raise PortalsimError(unknown_name_message("form of images", str(images), _IMAGE_PARTS))
+    return images
 
-    The opening tag may be missing, since a chat template may have written it.
+
+def _as_batch(actions: Action | Sequence[Action]) -> list[Any]:
+    return list(actions) if isinstance(actions, list | tuple) and actions else [actions]
+
+
+def _actions_of(history: History, said: str) -> list[Action]:
+    """Read a reply's actions in the form in which an episode logs them, or raise `Unreadable`."""
+    if not said:
+        raise Unreadable("the reply was empty")
+    if len(batch := history.read(said)) > MAX_BATCH:
+        raise Unreadable(f"a reply can have {MAX_BATCH:,} actions, and this has {len(batch):,}")
+    try:
+        return list(json.loads(json.dumps(batch, allow_nan=False)))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Unreadable(f"the action is not valid JSON: {error}") from None
+
+
+class Chat:
+    """One episode's conversation with a model: observations go in as messages, and replies come out as turns.
+
+    `options` are those of `compatible/` that shape the messages, such as `convention`. `memory` gives the model a
+    scratchpad. docs/chat.md describes them.
     """
-    _, closed, rest = reply.partition("</think>")
-    return (rest if closed else reply.partition("<think>")[0]).strip()
 
-
-@dataclass
-class _Exchange:
-    """One user message of the history, and the model's reply to it once there is one."""
-
-    outcome: str
-    """What came of the previous reply, in words."""
-    tree: str | None
-    images: list[str]
-    reply: str | None = None
+    def __init__(self, *, memory: bool = False, **options: Any) -> None:
+        for name in options.keys() - Format.model_fields.keys():
+            raise PortalsimError(unknown_name_message("option", name, [*Format.model_fields, "memory"]))
+        if not isinstance(memory, bool):
+            raise PortalsimError(f"memory is True or False, and {memory!r:.80} is neither")
+        try:
+            self._options, self.memory = Format(**options), memory
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise PortalsimError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+        self.unreadable = 0
+        """How many replies in a row, up to the latest, could not be read."""
+        self.fault: str | None = None
+        """Why the latest reply could not be read, or None if it could."""
+        self._today: tuple[History, Observation] | None = None
+        self._has_replied = False
 
     @property
-    def views(self) -> int:
-        """How many screenshots the message has, or 1 if it has only a tree."""
-        return len(self.images) or int(self.tree is not None)
+    def notes(self) -> list[str]:
+        """The notes in the scratchpad, oldest first."""
+        return list(self._today[0].scratchpad.notes) if self._today else []
 
-
-class Chat(base.ModelAgent[OptionsT]):
-    """An agent that keeps a chat's history. A subclass gets the replies.
-
-    The history only grows, until it passes a limit and is cut to half of that. Between cuts, each request begins with
-    the whole of the last, which is what a server's prefix cache needs.
-    """
-
-    options_model: ClassVar[type[base.Options]] = Options
-
-    def __init__(self, model: str, options: OptionsT, conditions: Conditions) -> None:
-        super().__init__(model, options, conditions)
-        self.check(options, conditions)
-        self._max_views, self._max_turns = options.images, options.turns
-        self._history: list[_Exchange] = []
-        self._system = self._opening = ""
-        self._fault: str | None = None
-
-    @classmethod
-    def check(cls, options: Any, conditions: Conditions) -> None:
-        """Refuse conditions that the convention cannot work under."""
-        if conditions.has_tree and not CONVENTIONS[options.convention].has_elements:
-            raise PortalsimError(
-                f"the {options.convention} convention has no actions on elements, so it cannot observe "
-                f"{conditions.observe!r}; use --option convention=portalsim, or observe screenshots alone"
-            )
-
-    def address(self, png: bytes) -> str:
-        """Return the URL by which a message refers to a picture."""
-        return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    @property
+    def tools(self) -> list[dict[str, Any]] | None:
+        """The function tools to send with the messages of a `fhir` episode. On the screen there are none."""
+        return copy.deepcopy(fhir_tools.for_chat()) if isinstance(self._shown()[0], CallHistory) else None
 
     def show(self, observation: Observation) -> None:
-        """Add an observation to the history, with what came of the last reply."""
-        if not self._history:
-            instructions = self.options.on(observation.screen).instructions(self.conditions.observe or "screenshot")
-            instructions = prompts.fit_actions(instructions, observation)
-            self._system, self._opening = f"{self.system(observation)}\n\n{instructions}", self.opening(observation)
-        zooms = [
-            result.image for result in observation.results if result.image and result.image != observation.screenshot
-        ]
-        images = [*zooms, observation.screenshot][-self._max_views :] if observation.screenshot else []
-        self._history.append(_Exchange(self._outcome(observation), observation.tree, list(map(self.address, images))))
-        self._cut(observation)
+        """Add the episode's latest observation. On a backlog's next morning, drop all that came before it."""
+        if not isinstance(observation, Observation):
+            raise PortalsimError(f"a chat is shown an episode's Observation, and not a {type(observation).__name__}")
+        history, last = self._today or (None, None)
+        if last and self._is_shown(observation, last):
+            return
+        if history is None or last is None or observation.day != last.day:
+            kind = CallHistory if observation.observe == "fhir" else ScreenHistory
+            history, self.unreadable, self.fault = kind(self._options, self.memory, observation), 0, None
+            history.show(replace(observation, error=None, results=()))  # They came of no reply in this history.
+        else:
+            history.show(observation)
+        self._today, self._has_replied = (history, observation), False
 
-    def add_reply(self, reply: str, fault: str | None = None) -> None:
-        """Add the model's reply to the history, and why it could not be used if it could not."""
-        # Some servers refuse a message with no content.
-        self._history[-1].reply, self._fault = without_reasoning(reply) or "(nothing)", fault
+    def messages(self, images: Images = "url") -> list[Message]:
+        """List the messages so far: the next request after `show`, and a training sample after a reply.
 
-    def shrink(self, observation: Observation) -> bool:
-        """Halve the history's limits for the rest of the episode. Return False if there was nothing left to drop."""
-        views, turns = sum(each.views for each in self._history), len(self._history)
-        self._max_views, self._max_turns = max(1, views // 2), max(1, turns // 2)
-        del self._history[-1].images[: -self._max_views]
-        self._cut(observation)
-        return views > 1 or turns > 1
-
-    def messages(self) -> list[Message]:
-        """List the messages of the next request."""
-        messages: list[Message] = [{"role": "system", "content": self._system}]
-        for each in self._history:
-            lines = [self._opening if each is self._history[0] else "", each.outcome]
-            if each.tree is not None:
-                lines.append(f"The accessibility tree:\n{each.tree}")
-            elif not each.images:
-                lines.append("(This screen is no longer shown.)")
-            text = "\n\n".join(filter(None, lines))
-            parts: list[Message] = [{"type": "text", "text": text}] if text else []
-            parts += [{"type": "image_url", "image_url": {"url": url}} for url in each.images]
-            messages.append({"role": "user", "content": parts})
-            if each.reply is not None:
-                messages.append({"role": "assistant", "content": each.reply})
+        Pictures are `data:` URLs, or with `pil` or `bytes` what a model's processor takes. A function is given each
+        picture, and returns its URL.
+        """
+        history = self._shown()[0]
+        if callable(address := check_images(images)):
+            return history.messages(lambda picture: {"type": "image_url", "image_url": {"url": address(picture)}})
+        messages = history.messages(_IMAGE_PARTS[address])
+        for message in messages if images != "url" and isinstance(history, ScreenHistory) else ():
+            if isinstance(message["content"], str):  # A processor looks for pictures among every message's parts.
+                message["content"] = [{"type": "text", "text": message["content"]}]
         return messages
 
-    def _cut(self, observation: Observation) -> None:
-        """Drop the oldest turns, and the oldest views, if there are too many."""
-        if len(self._history) > self._max_turns:
-            del self._history[: -max(1, self._max_turns // 2)]
-            self._opening = self.opening(observation)
-        if sum(each.views for each in self._history) > self._max_views:
-            room = self._max_views // 2 - self._history[-1].views
-            for each in reversed(self._history[:-1]):
-                room -= each.views
-                if room < 0:
-                    each.tree, each.images = None, []
+    def read(self, reply: str | Mapping[str, Any]) -> Turn:
+        """Add the model's reply, as raw text or as an assistant's message, and return the turn to step with.
 
-    def _outcome(self, observation: Observation) -> str:
-        if self._fault:
-            return f"Error: {self._fault}. Nothing was done."
-        grid, lines = self.options.on(observation.screen).grid, []
-        for number, result in enumerate(observation.results, 1):
-            if result.error and len(observation.results) > 1:
-                lines.append(
-                    f"Error in action {number} of {len(observation.results)}, where they stopped: {result.error}"
-                )
-            elif result.error:
-                lines.append(f"Error: {result.error}")
-            elif pointer := re.fullmatch(r"X=([\d.]+),Y=([\d.]+)", result.output or ""):
-                lines.append("X={},Y={}".format(*grid.from_screen(float(pointer[1]), float(pointer[2]))))
-            elif result.output:
-                lines.append(result.output)
-        return "\n".join(lines)
+        The turn of an unreadable reply is refused by the episode. That costs a step, and the model is told why.
+        """
+        history = self._awaiting_reply()
+        if not isinstance(reply, str | Mapping):
+            raise PortalsimError(f"a reply is text, or a message as a dict, and not a {type(reply).__name__}")
+        text = sendable(reply if isinstance(reply, str) else original_text(reply))
+        said, fault = without_reasoning(text), None
+        try:
+            batch = _actions_of(history, said)
+        except Unreadable as error:
+            fault = sendable(str(error))
+            batch = [{"type": INVALID, "why": fault}]
+        history.add_reply(said, fault)
+        self._note_reply(said, fault)
+        return Turn(batch, text)
+
+    def write(self, actions: Action | Sequence[Action], text: str = "") -> str:
+        """Write the reply that says `text` and asks for these actions. The chat is left as it is."""
+        return self._shown()[0].write(text, _as_batch(actions))
+
+    def add_turn(self, turn: Turn) -> Turn:
+        """Add a turn that some other agent took, in place of a reply, and return the turn to step with.
+
+        Its text is kept word for word if it reads as its actions. Otherwise the actions are written after its words.
+        """
+        history, batch, text = self._awaiting_reply(), _as_batch(turn.actions), sendable(turn.text)
+        said = without_reasoning(text)
+        try:
+            # A log does not have the actions after one that failed.
+            if _actions_of(history, said)[: len(batch)] == batch:
+                return replace(turn, actions=self.read(text).actions)
+        except Unreadable:
+            match batch:
+                case [{"type": kind, "why": why}, *_] if kind == INVALID:
+                    history.add_reply(said, str(why))
+                    self._note_reply(said, str(why))
+                    return replace(turn, actions=batch)
+        self._note_reply(history.add_rewritten(said, batch), None)
+        return replace(turn, actions=batch)
+
+    def shrink(self) -> bool:
+        """Halve the history's limits, for a request that is too large. Return False if nothing was left to drop."""
+        return self._awaiting_reply().shrink(self._shown()[1])
+
+    def copy(self) -> Self:
+        """Return an independent chat with the same history, as for a fork of the episode."""
+        return copy.deepcopy(self)
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def _shown(self) -> tuple[History, Observation]:
+        if not self._today:
+            raise PortalsimError("the chat has seen nothing yet; call show(observation) first")
+        return self._today
+
+    def _awaiting_reply(self) -> History:
+        history = self._shown()[0]
+        if self._has_replied:
+            raise PortalsimError(
+                "this observation already has a reply; show the next one, or give another reply to a copy() of the chat"
+            )
+        return history
+
+    def _is_shown(self, observation: Observation, last: Observation) -> bool:
+        """Whether the chat ends with this observation already. Raise if it is neither that one nor a later one."""
+        if not self._has_replied and observation == last:
+            return True
+        if observation.goal != last.goal or observation.step < last.step + (not observation.done):
+            raise PortalsimError(
+                f"the chat was shown step {last.step}, and this observation does not follow that; "
+                "step the episode with each turn, and make a new chat for each episode"
+            )
+        if not self._has_replied:
+            raise PortalsimError(f"step {last.step} has no reply; call read(reply) or add_turn(turn) first")
+        return False
+
+    def _note_reply(self, said: str, fault: str | None) -> None:
+        if self.memory:
+            self._shown()[0].scratchpad.add(said)
+        self._has_replied, self.fault, self.unreadable = True, fault, self.unreadable + 1 if fault else 0

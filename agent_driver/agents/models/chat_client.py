@@ -13,8 +13,9 @@ from pydantic import Field, Json, model_validator
 
 from portalsim.world.errors import PortalsimError
 
-from . import chat
+from . import base
 from .base import GaveUp
+from .chat_format import Format
 from .failures import REMEDIES, Cause, Outage, ProviderFault, Rejected, blocked, cause_of
 
 KEY = "COMPATIBLE_API_KEY"
@@ -32,13 +33,12 @@ _MAX_RESENDS = 3
 """How often a request is sent again when its failure came inside a 200, where the SDK does not see it."""
 
 
-class Options(chat.Options):
+class Options(Format, base.Options):
     """What `--option` sets for `compatible/`. docs/open-models.md describes each."""
 
     max_tokens: int = Field(default=2048, ge=1)
     temperature: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     extra_body: Json[dict[str, Any]] | None = None
-    history_tokens: int = Field(default=24_000, ge=4000)
     patience: int = Field(default=5, ge=1)
 
     @model_validator(mode="after")
@@ -195,17 +195,3 @@ class ChatClient:
     def _one_line(text: object) -> str:
         """Return text as one short line, without the key, which a server may quote."""
         return " ".join((str(text).replace(_key(), "[key]") if _key() else str(text)).split())[:300]
-
-
-def content_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
-    """Return what the model wrote, and the reasoning that the server took out of it."""
-    content = message.get("content") or ""
-    if isinstance(content, list):
-        content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
-    reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
-    return str(content).strip(), str(reasoning)
-
-
-def sendable(text: str) -> str:
-    """Replace any half of a surrogate pair, which could not be sent back to the server."""
-    return text.encode(errors="replace").decode()

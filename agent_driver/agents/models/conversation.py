@@ -96,6 +96,27 @@ def write_recap(turns: Iterable[str]) -> str:
     return "Your latest turns, oldest first:\n" + "\n".join(f"- {turn}" for turn in turns)
 
 
+def recap_of_turn(text: str, calls: Iterable[Call], history_tokens: int, by_api: bool) -> str:
+    """Write one turn's line of the recap. Only a call on the FHIR API has an output that is worth keeping."""
+    lines = [one_line(text)]
+    for call in calls:
+        outcome = (call.error or (by_api and call.output) or "done") if call.ran else "not run"
+        lines.append(f"{call.recap} -> {one_line(outcome):.200}")
+    return " ".join(filter(None, lines))[: history_tokens // RECAP_TURNS // 2]
+
+
+def fhir_replies(calls: Iterable[Call], room: int) -> list[str]:
+    """List the FHIR API's replies to calls, in about `room` characters. A new conversation needs the latest."""
+    parts = []
+    for call in calls:
+        if reply := call.output:
+            limit = max(room, 200)
+            cut = "\n(The rest is cut off. Ask for less at a time.)" * (len(reply) > limit)
+            parts.append(f"The reply to {call.recap}:\n{reply[:limit]}{cut}")
+            room -= len(reply)
+    return parts
+
+
 def _tools_for(conditions: Conditions) -> dict[str, Tool]:
     return fhir_tools.TOOLS if conditions.observe == "fhir" else PAGE_TOOLS if conditions.has_tree else {}
 
@@ -254,31 +275,13 @@ class NativeAgent(ModelAgent[NativeT]):
             + "\n(The rest is cut off.)" * (len(observation.tree) > limit)
         ]
 
-    def _fhir_reply(self, call: Call) -> str | None:
-        return call.output if self.conditions.observe == "fhir" else None
-
-    def _fhir_replies(self) -> list[Part]:
-        """List the FHIR replies to the latest calls, which a new conversation needs as it does the latest screen."""
-        parts: list[Part] = []
-        room = self.options.history_tokens  # As characters, like the tree.
-        replies = [(call.recap, reply) for call in self._last_reply.calls if (reply := self._fhir_reply(call))]
-        for recap, reply in replies:
-            limit = max(room, 200)
-            cut = "\n(The rest is cut off. Ask for less at a time.)" * (len(reply) > limit)
-            parts.append(f"The reply to {recap}:\n{reply[:limit]}{cut}")
-            room -= len(reply)
-        return parts
-
     def _answer_calls(self, observation: Observation, screen: bytes | None) -> None:
         """Add the outcome of the last reply's calls to the history, or begin a new conversation if it is full."""
         calls = self._last_reply.calls
         if not calls:
             return self._new_conversation(observation)
-        lines = [one_line(self._last_reply.text)]
-        for call in calls:
-            outcome = (call.error or self._fhir_reply(call) or "done") if call.ran else "not run"
-            lines.append(f"{call.recap} -> {one_line(outcome):.200}")
-        self._recaps.append(" ".join(filter(None, lines))[: self.options.history_tokens // RECAP_TURNS // 2])
+        by_api = self.conditions.observe == "fhir"
+        self._recaps.append(recap_of_turn(self._last_reply.text, calls, self.options.history_tokens, by_api))
         after: list[Part] = [screen] if screen and not any(call.picture is screen for call in calls) else []
         after += self._tree(observation)
         self._add_to_size([*after, *(call.picture or call.error or call.output or "done" for call in calls)])
@@ -296,7 +299,9 @@ class NativeAgent(ModelAgent[NativeT]):
         if len(self._pictures) > 1:
             parts.append("What you saw last, oldest first.")
         parts += [part for labelled in self._pictures for part in labelled]
-        parts += self._tree(observation) + self._fhir_replies()
+        parts += self._tree(observation)
+        if self.conditions.observe == "fhir":
+            parts += fhir_replies(self._last_reply.calls, self.options.history_tokens)  # As characters, like the tree.
         self._history_size = Counter()
         self._add_to_size([self.system(observation), *parts])
         self.history = self.user_message(parts)

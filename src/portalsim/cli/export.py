@@ -8,21 +8,21 @@ from pathlib import Path
 import click
 from pydantic import ValidationError
 
-from portalsim.agent_driver.agents.models import chat
+from portalsim.agent_driver.agents.models.chat_format import Format
 from portalsim.report import trajectories
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
 from .values import existing_run_folder, parse_options
 
 
-def _chat_options(pairs: tuple[str, ...]) -> chat.Options:
+def _chat_options(pairs: tuple[str, ...]) -> Format:
     """Parse the `--option` pairs, of which only those that set the chat format are allowed."""
     given = parse_options(pairs)
     for name in given:
-        if name not in chat.Format.model_fields:
-            raise PortalsimError(unknown_name_message("option", name, chat.Format.model_fields))
+        if name not in Format.model_fields:
+            raise PortalsimError(unknown_name_message("option", name, Format.model_fields))
     try:
-        return chat.Options.model_validate(given)
+        return Format.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
         raise PortalsimError(f"--option {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None

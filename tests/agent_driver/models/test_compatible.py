@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from portalsim import ActionResult, PortalsimError, Turn
+from portalsim import ActionResult, Chat, PortalsimError
 from portalsim.agent_driver import actions
 from portalsim.agent_driver.agents.models import agent_factory, import_adapter
 from portalsim.agent_driver.agents.models.base import GaveUp
-from portalsim.agent_driver.agents.models.chat import Chat, Format, Options, without_reasoning
+from portalsim.agent_driver.agents.models.chat_format import Format
 from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unwritable, resized
 from portalsim.agent_driver.agents.models.failures import Outage, Rejected
+from portalsim.agent_driver.agents.models.replies import without_reasoning
 from portalsim.agent_driver.conditions import Conditions
 
 from support.chat_server import MODELS, adapter, answering, check, completion, images, own, words
@@ -396,23 +397,15 @@ def test_the_tree(observe):
     assert len(images(rest)) == 2 * (observe == "both")
     for name in ("qwen", "qwen-xml", "ui-tars"):
         with pytest.raises(PortalsimError, match=f"the {name} convention has no actions on elements"):
-            import_adapter("compatible").check(Options(convention=name), conditions)
+            import_adapter("compatible").check(Format(convention=name), conditions)
 
 
 def test_500_steps_stay_bounded_and_cacheable():
-    sent = []
-
-    class Offline(Chat):
-        async def reply(self, seen):
-            self.show(seen)
-            sent.append(self.messages())
-            self.add_reply(WAIT)
-            return Turn({"type": "wait"}, "<memory>NV123</memory>" * (seen.step == 0))
-
-        async def close(self):
-            pass
-
-    talk(Offline("small", Options(turns=8, images=3), Conditions(memory=True)), *steps(500))
+    sent, chat = [], Chat(turns=8, images=3, memory=True)
+    for seen in steps(500):
+        chat.show(seen)
+        sent.append(chat.messages())
+        chat.read("<memory>NV123</memory>" * (seen.step == 0) + WAIT)
     assert max(len(images(messages)) for messages in sent) == 3
     assert max(map(len, sent)) == 16
     assert len({messages[0]["content"] for messages in sent}) == 1

@@ -96,12 +96,14 @@ def test_a_new_conversation_has_the_latest_replies_and_the_scratchpad(sim, turns
     assert not noting or "- Keep 4711" in sent[2]
 
 
-def test_an_open_model_is_asked_again_after_an_empty_unparsed_or_overlong_exchange(sim, turns):
+def test_an_open_model_goes_on_after_an_empty_malformed_or_overlong_exchange(sim, turns):
     full = 400, {"error": {"message": "the maximum context length is exceeded"}}
     replies = ["", "<tool_call>{}</tool_call>", [("read", {"raw": "{bad"})], turns[0], full, *turns[1:], "Done."]
     result, sent = work(sim, "compatible", replies)
     assert result.status == "passed"
-    assert "must be a JSON object" in sent[3]
+    assert "the reply was empty. Nothing was done." in sent[1]
+    assert "no such tool" in sent[2]
+    assert "not valid JSON" in sent[3]
     assert "The reply to" in sent[5]
 
 
@@ -221,12 +223,7 @@ def test_a_run_gives_a_model_the_tools_and_counts_its_cost(turns, cli, tmp_path)
     command_output("export", tmp_path / "run", "--out", tmp_path / "out.jsonl")
     sample, sent = lines(tmp_path / "out.jsonl")[-1], server.requests[-1].body
 
-    def calls(messages):
-        made = [call["function"] for message in messages for call in message.get("tool_calls", [])]
-        return [(each["name"], json.loads(each["arguments"])) for each in made]
-
-    assert (sample["tools"], sample["messages"][:2]) == (sent["tools"], sent["messages"][:2])
-    assert calls(sample["messages"][:-1]) == calls(sent["messages"])
+    assert (sample["tools"], sample["messages"][:-1]) == (sent["tools"], sent["messages"])
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ from portalsim.agent_driver.contract import Action
 from portalsim.fixtures.content import data
 from portalsim.world.errors import unknown_name_message
 
+from ..scratchpad import NOTE
 from .base import Convention, Unreadable, decode, number
 
 _REPLY_FORM = """Reply with a sentence or two of thought, then a line that begins with "Action:" and holds one JSON \
@@ -36,7 +37,7 @@ _OTHER_ACTIONS = """{"type": "type", "text": "words"} types where the focus is; 
 
 # JSON counts as an action at the start of a line, after the label or in a code fence, but not within a sentence.
 _START = re.compile(
-    r"(?P<note><memory>.*?</memory>)|(?:Action:[*\s]*`*(?:json)?\s*|```(?:json)?\s*|^[ \t]*)(?=\{|\[\s*\{)", re.M | re.S
+    rf"(?P<note>{NOTE})|(?:Action:[*\s]*`*(?:json)?\s*|```(?:json)?\s*|^[ \t]*)(?=\{{|\[\s*\{{)", re.M | re.S
 )
 _NEXT = re.compile(r"[\s,]*(?=\{)")
 _CLOSING_FENCE = re.compile(r"\s*`+|")

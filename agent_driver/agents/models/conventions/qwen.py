@@ -11,6 +11,7 @@ from .... import actions
 from ....conditions import Observe
 from ....contract import Action
 from ..arguments import literal
+from ..scratchpad import NOTE
 from ..vocabularies import NOTCH
 from .base import Convention, Unreadable, check_arguments, clear_chords, decode, key_chords, number, unique_arguments
 
@@ -44,7 +45,7 @@ _PARAMETERS = {
     "time": {"type": "number", "description": "For wait: seconds."},
     "status": {"type": "string", "enum": ["success", "failure"], "description": "For terminate."},
 }
-_START = re.compile(r"<tool_call>\s*(?:<function=([^>\n]*)>)?|<function=([^>\n]*)>")
+_START = re.compile(rf"<tool_call>\s*(?:<function=([^>\n]*)>)?|<function=([^>\n]*)>|(?P<note>{NOTE})", re.S)
 _PARAMETER = re.compile(r"\s*<parameter=([^>\n]*)>\n?(.*?)\n?</parameter>", re.S)
 _END = re.compile(r"\s*(</function>)?\s*(</tool_call>)?")
 
@@ -63,6 +64,35 @@ def _object_at(text: str, start: int = 0) -> tuple[Any, int]:
         if "not valid JSON" in str(fault) and isinstance(value := literal(source), dict):
             return value, start + len(source)
         raise
+
+
+def read_calls(reply: str) -> tuple[str, list[tuple[Any, Any]]]:
+    """Return a reply's prose, and the name and arguments of each call in it, or raise `Unreadable`."""
+    prose, calls, at = "", [], 0
+    while start := _START.search(reply, at):
+        if start["note"]:
+            prose, at = prose + reply[at : start.end()], start.end()
+            continue
+        prose += reply[at : start.start()]
+        name = start[1] or start[2]
+        if name is None:
+            call, at = _object_at(reply, start.end())
+            call = call if isinstance(call, dict) else {}
+            name, arguments = call.get("name"), call.get("arguments")
+            arguments = _object_at(arguments.strip())[0] if isinstance(arguments, str) else arguments
+            if isinstance(arguments, dict):
+                check_arguments("a call", call, "name arguments")
+        else:
+            pairs, at = [], start.end()
+            while parameter := _PARAMETER.match(reply, at):
+                key, value, at = parameter[1], parameter[2], parameter.end()
+                pairs.append((key, value if key == "text" else value.strip()))
+            arguments = unique_arguments(pairs)
+            if not reply[at:].lstrip().startswith("</function>"):
+                raise Unreadable("close each parameter with </parameter>, and the call with </function>")
+        calls.append((name, arguments))
+        at = end.end() if (end := _END.match(reply, at)) else at
+    return (prose + reply[at:]).strip(), calls
 
 
 def _keys(value: Any) -> Any:
@@ -91,32 +121,14 @@ class Qwen(Convention):
         )
 
     def read(self, reply: str) -> tuple[str, list[Action]]:
-        prose, calls, at = "", [], 0
-        while start := _START.search(reply, at):
-            prose += reply[at : start.start()]
-            name = start[1] or start[2]
-            if name is None:
-                call, at = _object_at(reply, start.end())
-                call = call if isinstance(call, dict) else {}
-                name, arguments = call.get("name"), call.get("arguments")
-                arguments = _object_at(arguments.strip())[0] if isinstance(arguments, str) else arguments
-                if isinstance(arguments, dict):
-                    check_arguments("a call", call, "name arguments")
-            else:
-                pairs, at = [], start.end()
-                while parameter := _PARAMETER.match(reply, at):
-                    key, value, at = parameter[1], parameter[2], parameter.end()
-                    pairs.append((key, value if key == "text" else value.strip()))
-                arguments = unique_arguments(pairs)
-                if not reply[at:].lstrip().startswith("</function>"):
-                    raise Unreadable("close each parameter with </parameter>, and the call with </function>")
+        prose, found = read_calls(reply)
+        calls = []
+        for name, arguments in found:
             if name != _FUNCTION or not isinstance(arguments, dict):
                 raise Unreadable(f"the only function is {_FUNCTION}, and its arguments are an object")
             calls.append(arguments)
-            at = end.end() if (end := _END.match(reply, at)) else at
         if not calls:
             raise Unreadable(f"there is no call of {_FUNCTION} in <tool_call> tags")
-        prose = (prose + reply[at:]).strip()
         return prose, [action for arguments in calls for action in self._actions(arguments, prose)]
 
     def _point(self, arguments: Mapping[str, Any], key: str = "coordinate") -> dict[str, float]:

@@ -12,6 +12,7 @@ from .... import actions
 from ....conditions import Observe
 from ....contract import Action
 from ....keys import key_name
+from ..scratchpad import NOTE
 from .base import Convention, Unreadable, check_arguments, clear_chords, key_chords, unique_arguments
 
 _INSTRUCTIONS = r"""## Output Format
@@ -42,8 +43,8 @@ _VERBS = {
 }
 """The arguments that each action takes."""
 _DIRECTIONS = {"down": ("dy", 1), "up": ("dy", -1), "right": ("dx", 1), "left": ("dx", -1)}
-_LABEL = re.compile(r"Action:[\s`]*(?=\w+\()")
-_NOTE = re.compile(r"<memory>.*?</memory>", re.S)
+_LABEL = re.compile(rf"{NOTE}|(?P<label>Action:[\s`]*(?=\w+\())", re.S)
+_NOTE = re.compile(NOTE, re.S)
 _UNESCAPED_CALL = re.compile(r"(type|finished)\(content=(['\"])((?:(?!\2\)\s*\n\s*\w+\().)*)\2\)", re.S)
 
 
@@ -82,7 +83,7 @@ class UiTars(Convention):
         return f"{_INSTRUCTIONS}\n{self.grid}"
 
     def read(self, reply: str) -> tuple[str, list[Action]]:
-        label = _LABEL.search(reply)
+        label = next((each for each in _LABEL.finditer(reply) if each["label"]), None)
         if not label:
             raise Unreadable("there is no action; end with a line such as Action: wait()")
         prose, rest = reply[: label.start()].strip().removeprefix("Thought:").strip(), reply[label.end() :]
