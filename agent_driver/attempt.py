@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +99,8 @@ class Attempt:
         """The size of the screen, if the attempt is worked in our browser."""
         self.memory_across_days = bool(instance.backlog)
         """Whether the agent may remember a backlog's earlier days. Whoever makes it anew each morning clears this."""
+        self.conditions: dict[str, Any] = {}
+        """What the result's conditions say of how the attempt began, such as that it is a fork."""
         self._result: Result | None = None
         self._closed = False
         self._lock = threading.RLock()
@@ -108,6 +111,15 @@ class Attempt:
         attempt = cls(built.instance, built.world, site)
         attempt.built = built
         return attempt
+
+    def fork(self) -> "Attempt":
+        """Return an attempt that goes on from here in a copy of the world, at an address of its own."""
+        with self._lock:
+            self.require_unfinished()
+            fork = Attempt(self.instance, World.load(self.world.dump()), self._site, self.image)
+        fork.began, fork.screen, fork.memory_across_days = self.began, self.screen, self.memory_across_days
+        fork.built, fork.conditions = self.built and replace(self.built, world=fork.world), dict(self.conditions)
+        return fork
 
     @property
     def fhir_path(self) -> str | None:
@@ -158,10 +170,11 @@ class Attempt:
                     "seconds": round(time.time() - self.began, 3),
                 }
                 fields |= {"message": message, "ended": ended, "error": error, **more}
+                fields["conditions"] = more.get("conditions", {}) | self.conditions
                 if instance.look != "fixed":
-                    fields["conditions"] = more.get("conditions", {}) | {"look": instance.look}
+                    fields["conditions"] |= {"look": instance.look}
                 if self.memory_across_days:
-                    fields["conditions"] = fields.get("conditions", {}) | {MEMORY_ACROSS_DAYS: True}
+                    fields["conditions"] |= {MEMORY_ACROSS_DAYS: True}
                 graded = grade_fields(instance, self.image, self.world, ended, message)
                 if graded["status"] != "error":
                     fields |= _prose_fields(instance, self.image, self.world, message)
@@ -198,6 +211,10 @@ class Attempt:
     def require_open(self) -> None:
         if self._closed:
             raise PortalsimError("this attempt is closed; finish and save it inside its `with` block")
+
+    def require_unfinished(self) -> None:
+        if self._result or self._closed:
+            raise PortalsimError(f"this episode is {'closed' if self._closed else 'finished'}; fork it before that")
 
     def close(self) -> None:
         """Stop serving the world, and free it."""

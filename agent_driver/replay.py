@@ -212,5 +212,6 @@ async def restore(driver: Driver, old: "Episode") -> "Episode":
         old.fail(f"the episode could not be restored after it was idle: {blocking[0]}")
         return old
     new.take_over(old)
+    new.attempt.conditions = attempt.conditions
     await old.close()
     return new

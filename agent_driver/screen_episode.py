@@ -12,7 +12,8 @@ from .browser import DEADLINE, BrowserError
 from .browser.input import Input
 from .browser.loop import run_on
 from .browser.screen import Screen
-from .browser.screens import Screens
+from .browser.screens import Fill, Screens
+from .browser.snapshot import Snapshot
 from .browser.tree import Tree
 from .checkpoint import Checkpoint
 from .conditions import DEFAULT_CONDITIONS, Conditions
@@ -30,11 +31,13 @@ def _describe_browser_failure(error: Exception) -> str:
     return f"the browser did not answer in {DEADLINE} s" if hung else f"the browser failed: {error}".splitlines()[0]
 
 
-async def _open_screen(screens: Screens, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
+async def _open_screen(
+    screens: Screens, attempt: Attempt, size: tuple[int, int], fill: Fill | None = None
+) -> tuple[Screen, bytes]:
     """Show an attempt on a new screen. A backlog's screen reaches only today, so "End day" loads nothing after it."""
     if day := attempt.day:
         attempt.move(day=day)
-    return await screens.open(attempt, size)
+    return await screens.open(attempt, size, fill)
 
 
 class ScreenEpisode(Episode):
@@ -50,6 +53,8 @@ class ScreenEpisode(Episode):
         self._png = b""
         self.captures = True
         """Whether screenshots are taken. A proof reads the page itself, and turns them off."""
+        self.uncopied = frozenset[str]()
+        """In a fork, the kinds of key that act on something which its snapshot could not hold."""
 
     @classmethod
     async def open(
@@ -101,8 +106,29 @@ class ScreenEpisode(Episode):
         self._released = False
         self._tree = Tree(self.screen, self.attempt.world) if self._tree else None
         self._input, self._last_action = Input(self.screen, self._tree), None
+        self.uncopied = frozenset()
         if self._tree:
             await asyncio.wait_for(self._tree.read(), DEADLINE)
+
+    async def snapshot(self) -> Snapshot:
+        """Read the state of the screen, for a fork."""
+        return await Snapshot.of(self.screen, self._input, self.attempt.mount)
+
+    async def wake(self, snapshot: Snapshot) -> bool:
+        """End a fork's rest on a new screen that shows a snapshot. Return whether it looks just as the old one did."""
+        before = self._png, self._tree and self._tree.text
+
+        async def fill(screen: Screen) -> None:
+            self._tree = Tree(screen, self.attempt.world) if self._tree else None
+            self._input = Input(screen, self._tree)
+            await snapshot.show(screen, self._input, self.attempt.mount)
+
+        self.screen, self._png = await _open_screen(self._screens, self.attempt, self.screen.size, fill)
+        self._released, self.uncopied = False, self.uncopied | snapshot.unreadable
+        if self._tree:
+            await asyncio.wait_for(self._tree.read(), DEADLINE)
+            self._tree.use_latest_numbers()
+        return (self._png, self._tree and self._tree.text) == before
 
     async def _capture(self) -> None:
         """Take a new screenshot and read the tree, as far as they are wanted."""

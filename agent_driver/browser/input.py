@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from portalsim.world.errors import unknown_name_message
@@ -28,6 +28,14 @@ def _index_of(option: str, options: list[str]) -> int:
     return options.index(option) if option in options else loose[1:].index(loose[0])
 
 
+class InputState(NamedTuple):
+    """What the mouse and the keyboard keep from one turn to the next."""
+
+    pointer: tuple[float, float]
+    held: tuple[str, ...]
+    clipboard: str
+
+
 class Input:
     """The mouse and keyboard of one screen. With a tree, an action may name an element in place of a point."""
 
@@ -50,6 +58,15 @@ class Input:
             await self._keyboard.release(tuple(held))  # The rest of the batch, with its key_up, is not run.
             raise BadAction(f"{error} ({shortcuts.chord_name(held)} is no longer held)") from None
         return output or " ".join(self._screen.notes) or None
+
+    @property
+    def state(self) -> InputState:
+        return InputState(self._pointer, tuple(sorted(self._keyboard.held)), self._keyboard.clipboard)
+
+    async def restore(self, state: InputState) -> None:
+        """Take up the state of another screen's mouse and keyboard."""
+        self._pointer, self._keyboard.clipboard = state.pointer, state.clipboard
+        await self._keyboard.hold(state.held)
 
     def pause(self) -> None:
         """Mark the gap between two turns. However long it really is, the page behaves as if it were always the same."""

@@ -41,7 +41,7 @@ class Keyboard:
     def __init__(self, screen: Screen) -> None:
         self._screen, self._keys = screen, screen.page.keyboard
         self.held: set[str] = set()
-        self._clipboard = ""
+        self.clipboard = ""
         self._searching = False
         """Whether a letter that is typed in a list joins the letters before it."""
 
@@ -154,17 +154,17 @@ class Keyboard:
         if not focus["selected"]:
             self._screen.add_note("Nothing was copied: no text is selected, or it is a password.")
             return
-        self._clipboard = focus["selected"]
+        self.clipboard = focus["selected"]
         if cut and focus["typed"]:
             await self._at_focus("page.execCommand('delete')")
         else:
-            self._screen.add_note(f"Copied {len(self._clipboard):,} character{'s' * (len(self._clipboard) > 1)}.")
+            self._screen.add_note(f"Copied {len(self.clipboard):,} character{'s' * (len(self.clipboard) > 1)}.")
 
     async def _paste(self) -> None:
-        if self._clipboard and (await self._at_focus(_DESCRIBE_FOCUS))["typed"]:
-            await self._keys.insert_text(self._clipboard)
+        if self.clipboard and (await self._at_focus(_DESCRIBE_FOCUS))["typed"]:
+            await self._keys.insert_text(self.clipboard)
         else:
-            self._screen.add_note(f"Nothing was pasted: {_NO_FIELD if self._clipboard else 'nothing has been copied'}.")
+            self._screen.add_note(f"Nothing was pasted: {_NO_FIELD if self.clipboard else 'nothing has been copied'}.")
 
     async def clear(self) -> None:
         """Empty the text field that has the focus."""

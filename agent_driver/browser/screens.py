@@ -7,6 +7,7 @@ while the agent thinks, so that opening it does not slow the next reset.
 
 import asyncio
 from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from portalsim.fixtures.background import background
@@ -22,6 +23,8 @@ from .screen import Screen
 
 _MAX_SPARES = 4
 """The most spare screens."""
+Fill = Callable[[Screen], Awaitable[None]]
+"""A function that gives a new screen its pages."""
 
 
 class Screens:
@@ -36,9 +39,9 @@ class Screens:
         self._spares_wanted = 0
         """How many episodes have ended with no other opened since. That many spares are kept."""
 
-    async def open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
-        """Show an attempt on a screen, and return the screen and its first screenshot."""
-        return await run_on(await self._loop.get(), self._open(attempt, size))
+    async def open(self, attempt: Attempt, size: tuple[int, int], fill: Fill | None = None) -> tuple[Screen, bytes]:
+        """Show an attempt on a screen, and return the screen and its first screenshot. With `fill`, no page loads."""
+        return await run_on(await self._loop.get(), self._open(attempt, size, fill))
 
     async def release(self, screen: Screen, healthy: bool, spare: bool = True) -> None:
         """Close a screen, and give its browser back. With `spare`, its episode is over, and another may follow."""
@@ -49,15 +52,15 @@ class Screens:
         await run_on(await self._loop.get(), self._close())
         await self._loop.close()
 
-    async def _open(self, attempt: Attempt, size: tuple[int, int]) -> tuple[Screen, bytes]:
+    async def _open(self, attempt: Attempt, size: tuple[int, int], fill: Fill | None) -> tuple[Screen, bytes]:
         self._spares_wanted = max(0, self._spares_wanted - 1)
         while self._spares and size == self._size and self._fits_spare(attempt):
             if spare := await self._take_spare():
                 attempt.move(spare[1].token)
                 with suppress(Exception):  # Its browser may have died while it waited.
-                    return await self._use_spare(spare[0])
-        screen = await self._open_new(attempt.mount, size)
-        return screen, await self._first_screenshot(screen)
+                    return await self._use_spare(spare[0], fill or Screen.restart)
+        screen = await self._open_new(attempt.mount, size, is_empty=bool(fill))
+        return screen, await self._first_screenshot(screen, fill)
 
     def _fits_spare(self, attempt: Attempt) -> bool:
         """Whether an attempt's desktop has a spare's tabs. A backlog, or a case that changes a payer's, has its own."""
@@ -94,28 +97,28 @@ class Screens:
             self._spares.appendleft(task)
             raise
 
-    async def _use_spare(self, screen: Screen) -> tuple[Screen, bytes]:
-        """Reload a spare whose address an attempt has taken over, and capture it."""
-        png = await self._first_screenshot(screen, restart=True)
+    async def _use_spare(self, screen: Screen, fill: Fill) -> tuple[Screen, bytes]:
+        """Fill a spare whose address an attempt has taken over, and capture it."""
+        png = await self._first_screenshot(screen, fill)
         if not self._spares:
             self._spares.append(asyncio.create_task(self._open_spare()))
         return screen, png
 
-    async def _first_screenshot(self, screen: Screen, restart: bool = False) -> bytes:
+    async def _first_screenshot(self, screen: Screen, fill: Fill | None = None) -> bytes:
         try:
             async with asyncio.timeout(DEADLINE):
-                if restart:
-                    await screen.restart()
+                if fill:
+                    await fill(screen)
                 return await screen.capture()
         except BaseException:
             await self._pool.give_back(screen.browser, healthy=False)
             raise
 
-    async def _open_new(self, mount: Mount, size: tuple[int, int]) -> Screen:
-        browser = await self._pool.take()
+    async def _open_new(self, mount: Mount, size: tuple[int, int], is_empty: bool = False) -> Screen:
+        browser, path = await self._pool.take(), mount.path + "?empty" * is_empty
         try:
             async with asyncio.timeout(DEADLINE):
-                return await Screen.open(browser, self._pool.proxy, f"{mount.host}:{self._port}", mount.path, size)
+                return await Screen.open(browser, self._pool.proxy, f"{mount.host}:{self._port}", path, size)
         except BaseException:
             await self._pool.give_back(browser, healthy=False)
             raise

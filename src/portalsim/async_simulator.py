@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from portalsim.agent_driver import fork as forks
 from portalsim.agent_driver import replay as replays
 from portalsim.agent_driver.attempt import Attempt as DriverAttempt
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt, Reward
@@ -23,6 +24,7 @@ from portalsim.world.errors import PortalsimError
 from portalsim.world.looks import LookName
 
 if TYPE_CHECKING:
+    from portalsim.agent_driver.browser.snapshot import Snapshot
     from portalsim.agent_driver.episode import Episode as DriverEpisode
 
 T = TypeVar("T")
@@ -82,7 +84,8 @@ class _OpenTask:
         if root not in self._saved:
             self._attempt.require_open()
             run = RunFolder(root)
-            if "after" in result.conditions and run.header.get("settings", {}).get("agent") == result.agent:
+            is_partial = result.conditions.keys() & {"after", forks.FORKED_AT}
+            if is_partial and run.header.get("settings", {}).get("agent") == result.agent:
                 raise PortalsimError(f"{folder} holds whole episodes of {result.agent}; name another folder or agent")
             self._saved[root] = run.add(result, self._attempt, self._steps_folder)
         return self._saved[root]
@@ -143,6 +146,10 @@ class AsyncEpisode(_OpenTask):
         super().__init__(simulator, episode.attempt, episode.folder)
         self._episode = episode
         self._rewards: Rewards | None = None
+        self._snapshot: tuple[int, Snapshot | None] | None = None
+        """The latest snapshot of the screen, and the step after which it was taken."""
+        self._family_graded = asyncio.Event()
+        """Set once this episode, or one that is related to it by forks, has given its grade."""
 
     @property
     def conditions(self) -> Conditions:
@@ -174,6 +181,9 @@ class AsyncEpisode(_OpenTask):
         return await self._run_call(lambda: self._step(action))
 
     async def _step(self, action: Reply) -> Observation:
+        if self._family_graded.is_set() and not self.observe().done:
+            forks.mark_privileged(self._episode)
+        action = await forks.prepare_step(self._episode, action)
         if self._episode.resting:
             self._episode = await replays.restore(self._simulator._driver, self._episode)
             self._attempt = self._episode.attempt
@@ -184,7 +194,44 @@ class AsyncEpisode(_OpenTask):
 
     async def _release_browser(self) -> None:
         """Release the browser. The next step opens another, and restores the episode in it."""
-        await self._run_call(lambda: self._episode.rest())
+
+        async def rest() -> None:
+            await self._current_snapshot()  # So that a fork needs no replay.
+            await self._episode.rest()
+
+        await self._run_call(rest)
+
+    async def _current_snapshot(self) -> "Snapshot | None":
+        """Return a snapshot of the screen as it is now. Many forks at one step share one."""
+        step = self.observe().step
+        if not self._snapshot or self._snapshot[0] != step:
+            self._snapshot = step, await forks.snapshot_of(self._episode)
+        return self._snapshot[1]
+
+    async def fork(self) -> "AsyncEpisode":
+        """Return an independent live copy of this episode, as it stands now. Close it like any other."""
+        return await self._fork()
+
+    async def _fork(self, shares_grades: bool = True) -> "AsyncEpisode":
+        """Fork. Without `shares_grades`, the caller itself tracks which grades the agent has been shown."""
+        simulator, rewards = self._simulator, None
+
+        async def copy(folder: Path) -> "DriverEpisode":
+            nonlocal rewards
+            async with self._call_lock:
+                self._attempt.require_unfinished()
+                snapshot, rewards = await self._current_snapshot(), self._rewards and self._rewards.copy()
+                resting = await asyncio.to_thread(forks.resting_copy, simulator._driver, self._episode, folder)
+            return await forks.wake(simulator._driver, resting, snapshot)
+
+        async def open() -> AsyncEpisode:
+            fork = await simulator._open_in_temp_folder(copy, begins_rewards=False)
+            fork._rewards = rewards
+            if shares_grades:
+                fork._family_graded = self._family_graded
+            return fork
+
+        return await simulator._open_or_undo(open())
 
     async def finish(self) -> Result:
         """End the episode and grade it."""
@@ -192,6 +239,8 @@ class AsyncEpisode(_OpenTask):
 
     async def _finish(self) -> Result:
         result = await self._episode.finish()
+        if result.status != "error":
+            self._family_graded.set()
         if self._rewards:
             self._rewards.after_finish(result)
         return result
@@ -311,12 +360,14 @@ class AsyncSimulator:
             self._open_in_temp_folder(lambda folder: replays.play_again(self._driver, recording, count, folder))
         )
 
-    async def _open_in_temp_folder(self, open: Callable[[Path], Awaitable["DriverEpisode"]]) -> AsyncEpisode:
+    async def _open_in_temp_folder(
+        self, open: Callable[[Path], Awaitable["DriverEpisode"]], begins_rewards: bool = True
+    ) -> AsyncEpisode:
         """Open an episode that keeps its steps in a temporary folder, which is deleted when the episode closes."""
         folder = Path(tempfile.mkdtemp(prefix="portalsim-"))
         try:
             opened = AsyncEpisode(self, await open(folder))
-            opened._rewards = await Rewards.of(opened._episode)
+            opened._rewards = await Rewards.of(opened._episode) if begins_rewards else None
             return opened
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)

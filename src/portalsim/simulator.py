@@ -126,6 +126,14 @@ class Episode(_OpenTask):
         """Run an action, a list of actions or a `Turn`, and observe. A bad action is reported in `.error`."""
         return self._simulator._wait(self._inner.step(action))
 
+    def fork(self) -> "Episode":
+        """Return an independent live copy of this episode, as it stands now. Close it like any other."""
+        return self._fork()
+
+    def _fork(self, shares_grades: bool = True) -> "Episode":
+        """Fork. Without `shares_grades`, the caller itself tracks which grades the agent has been shown."""
+        return Episode(self._simulator, self._simulator._wait(self._inner._fork(shares_grades)))
+
     def finish(self) -> Result:
         """End the episode and grade it."""
         return self._simulator._wait(self._inner.finish())

@@ -26,6 +26,7 @@
 
   window.desktop = {
     front,
+    histories,
     tabs: () => frames().map(frame => frame.dataset.tab),
     show(tab, url) {
       historyOf(front().dataset.tab).caret = front().contentDocument.activeElement;

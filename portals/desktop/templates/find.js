@@ -222,6 +222,15 @@
 
   const again = () => isOpen() && search(false);
   desktop.finding = () => work;
+  desktop.find = {  // For a snapshot of the screen.
+    read: () => ({at, caret}),
+    async write(state) {
+      again();
+      await work;
+      ({at, caret} = state);
+      if (marked) draw();
+    },
+  };
   if (!window.Highlight) return;  // An older browser keeps its own bar.
   addEventListener("keydown", onKey, true);
   addEventListener("input", () => search(true));

@@ -57,6 +57,12 @@ const drafts = (() => {
   return {
     announce,
     keep,
+    // These two give and take what is not in the browser's storage, for a snapshot of the screen.
+    read: () => ({open, unstored: [...unstored]}),
+    write(state) {
+      open = state.open;
+      for (const [key, text] of state.unstored) unstored.set(key, text);
+    },
     existsFor: page => Boolean(formIn(page) && read(keyIn(page))),
 
     // Returns what to post to have a freshly fetched page drawn with its draft, or null if it has none.

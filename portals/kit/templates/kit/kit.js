@@ -158,6 +158,7 @@
 
   window.kit = {
     go,
+    drafts, showDialogOrProblem,  // For a snapshot of the screen.
     // Resolves when nothing that this page has started is still to be drawn.
     async settled() {
       while (latest) await latest.done;

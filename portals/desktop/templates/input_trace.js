@@ -1,0 +1,67 @@
+// Records what input leaves behind in the browser and no script can read back, so that a screen can be copied.
+(() => {
+  const traces = new WeakMap();
+  let pressedIn = null, tabbing = false;  // What is about to move the focus: a press in that page, or the Tab key.
+
+  // Returns a page's trace, which has these fields once they have happened:
+  // `start`, a range at the node from which Tab goes on when nothing has the focus;
+  // `byMouse` and `keyed`, which decide whether the focus gets a ring: what last moved it, and whether a key has been
+  // pressed since the mouse was; `pressed`, `edited` and `key`, the latest of each; and `submitted`.
+  function traceOf(page) {
+    if (!traces.has(page)) traces.set(page, {});
+    return traces.get(page);
+  }
+
+  function rangeOf(node) {
+    const range = node.ownerDocument.createRange();
+    range.selectNodeContents(node);
+    return range;
+  }
+
+  function point(event) {
+    desktop.pointer = {x: event.clientX, y: event.clientY + (event.view.frameElement?.offsetTop ?? 0), buttons: event.buttons};
+  }
+
+  const handlers = {
+    pointermove: point,
+    pointerup: point,
+    pointerdown(event, page, trace) {
+      const {target, clientX: x, clientY: y} = event;
+      const covers = box => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
+      const text = [...target.childNodes].find(node => node.nodeType === Node.TEXT_NODE && [...rangeOf(node).getClientRects()].some(covers));
+      point(event);
+      [pressedIn, tabbing] = [page, false];
+      Object.assign(trace, {keyed: false, key: null, pressed: target}, page !== document && {start: rangeOf(text ?? target)});
+    },
+    keydown(event, page, trace) {
+      [pressedIn, tabbing] = [null, event.key === "Tab"];
+      if (event.key !== "Shift") trace.key = event.key;
+      trace.keyed ||= !event.ctrlKey && !event.altKey && !event.metaKey;
+    },
+    keyup: () => tabbing = false,
+    focusin(event, page, trace) {
+      trace.start = rangeOf(event.target);
+      if (tabbing || pressedIn === page) trace.byMouse = !tabbing;
+    },
+    input(event, page, trace) {
+      if (event.inputType) trace.edited = event.target;
+    },
+    submit: (event, page, trace) => trace.submitted = {button: event.submitter, focus: page.activeElement},
+  };
+
+  function record(event) {
+    const page = event.currentTarget.document;
+    handlers[event.type](event, page, traceOf(page));
+  }
+
+  function follow(view) {
+    for (const type in handlers) view.addEventListener(type, record, {capture: true, passive: true});
+  }
+
+  desktop.traceOf = traceOf;
+  follow(window);
+  addEventListener("tabpage", () => {
+    pressedIn = null;
+    follow(desktop.front().contentWindow);
+  });
+})();
