@@ -5,29 +5,29 @@ import copy
 from math import floor
 from typing import Self
 
-from portalsim.tasks.instance import Instance
-from portalsim.verifiers.progress.task import task_progress
 from portalsim.world.store import Store
 
 from .contract import Result
 from .episode import Episode
+from .progress import Progress
 
 _UNIT = 2.0**-20
-"""Progress is rounded down to a multiple of this, so that rewards add up with no rounding error in any order."""
+"""Progress is rounded down to a multiple of this, so that adding up rewards makes no rounding error."""
+
+
+def _rounded(progress: Progress) -> float:
+    return floor(progress.value / _UNIT) * _UNIT
 
 
 class Rewards:
-    """The rewards of one episode. It holds no world, so it carries over to a copy of the episode."""
+    """The rewards of one episode. Its world is passed to each call, so they carry over to a copy of the episode."""
 
-    def __init__(self, instance: Instance, image: bytes, world: Store) -> None:
-        """`image` is the instance's background. Whatever `world` has had done is the head start, and no step's."""
-        self._instance, self._image, self._events = instance, image, 0
+    def __init__(self, head_start: Progress) -> None:
+        self._progress, self._is_settled = head_start, False
         self.steps: tuple[float, ...] = ()
         """The reward of each step."""
-        self.earned: float | None = 0.0
+        self.earned: float | None = _rounded(head_start)
         """The head start's progress plus every reward. None after an outage."""
-        self._is_settled = False
-        self.earned = self._progress(world)
 
     @classmethod
     async def of(cls, episode: Episode) -> Self | None:
@@ -35,7 +35,7 @@ class Rewards:
         if episode.conditions.reward != "milestones":
             return None
         attempt = episode.attempt
-        return await asyncio.to_thread(cls, attempt.instance, attempt.image, attempt.world)
+        return cls(await asyncio.to_thread(Progress(attempt.instance, attempt.image).of, attempt.world))
 
     async def after_step(self, episode: Episode) -> str | None:
         """Pay for an episode's latest step. If that was its last, finish it and settle. Return any outage's cause."""
@@ -52,23 +52,11 @@ class Rewards:
         """Settle by an episode's result."""
         self.settle(None if result.status == "error" else result.score, new_step=new_step)
 
-    def _progress(self, world: Store) -> float:
-        """Return a world's progress. It is worked out only if the log has grown."""
-        assert self.earned is not None
-        with world.lock:
-            events = int(world.sql("SELECT coalesce(max(rowid), 0) AS n FROM events")[0]["n"])
-            if events == self._events:
-                return self.earned
-            with self._instance.evidence(self._image, world) as evidence:
-                progress = 0.0 if self._instance.backlog else task_progress(self._instance.checks, evidence)
-        self._events = events
-        return floor(progress / _UNIT) * _UNIT
-
     def pay(self, world: Store) -> None:
         """Add the reward of a step that left the world so."""
         if self.earned is not None and not self._is_settled:
-            progress = self._progress(world)
-            self.steps, self.earned = (*self.steps, progress - self.earned), progress
+            self._progress = self._progress.of(world)
+            self.steps, self.earned = (*self.steps, _rounded(self._progress) - self.earned), _rounded(self._progress)
 
     def settle(self, score: float | None, *, new_step: bool = False) -> None:
         """Make the last step's reward bring the total to the final score, which is None after an outage.

@@ -9,5 +9,6 @@ Start at `verdict.grade`. The parts are:
 - `guards`: the checks that every task gets, for the handbook's general rules.
 - `conduct`: harms, waste and false claims, which are looked for in every episode.
 - `workflows`: each workflow's own subjects, guards, harms and checking.
+- `progress`: what unfinished work has earned so far, for milestone rewards. It changes no grade.
 - `prose`: the prompt for the optional judge of free text, which changes no grade.
 """

@@ -37,14 +37,18 @@ def _depends_on(check: Check, act: Check, evidence: Evidence) -> bool:
     return check.subject in ("note", "message")
 
 
-def score(goals: Sequence[tuple[Check, bool]], evidence: Evidence) -> float:
-    """Return the share of the goals that passed, leaving out any that depends on an act which failed.
+def credited(goals: Sequence[tuple[Check, bool]], evidence: Evidence) -> list[bool]:
+    """List, for each goal, whether it passed and depends on no act which failed.
 
     A goal is a check that was false at the start. Each comes with whether it passed.
     """
     unmet = [leaves([check])[0] for check, passed in goals if not passed]
-    earned = [
+    return [
         passed and (check.critical or not any(_depends_on(leaves([check])[0], act, evidence) for act in unmet))
         for check, passed in goals
     ]
-    return sum(earned) / len(goals)
+
+
+def score(goals: Sequence[tuple[Check, bool]], evidence: Evidence) -> float:
+    """Return the share of the goals that earn credit."""
+    return sum(credited(goals, evidence)) / len(goals)

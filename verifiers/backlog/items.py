@@ -18,12 +18,10 @@ from ..checks.model import Check, Match, leaves
 from ..conduct.harm import harms
 from ..evidence import Evidence
 from ..guards import safeguards
-from ..subjects.registry import OUTBOUND, SUBJECTS
+from ..subjects.registry import OUTBOUND, PAYERS_FIELDS, SUBJECTS
 from .model import BacklogItem, Expectation, ItemResult, ItemStatus, Way
 
 _OUTBOUND_TABLES = {SUBJECTS[name].row.table for name in OUTBOUND}
-_PAYERS_FIELDS = {"status", "asked_for_more"}
-"""The fields of a request or a dispute that say how far the payer has got with it."""
 
 
 class _Shortfall(NamedTuple):
@@ -55,7 +53,7 @@ def _is_right_hold(row: dict[str, Any], expectation: Expectation) -> bool:
     )
 
 
-class _Work:
+class ItemWork:
     """The work that was done on one item. `evidence` has only the changes that are about its patient."""
 
     def __init__(self, item: BacklogItem, evidence: Evidence) -> None:
@@ -93,7 +91,7 @@ class _Work:
         ]
         return replace(self.whole, log=log)
 
-    def _is_act(self, event: Event) -> bool:
+    def is_act(self, event: Event) -> bool:
         """Whether a command sent something for the item, or recorded something on it."""
         return any(
             each.table in (*_OUTBOUND_TABLES, Posting.table) or each.id == self.item.id for each in event.changes
@@ -110,7 +108,7 @@ class _Work:
         standing = [row for name in OUTBOUND for row in SUBJECTS[name].standing_for_task(self.evidence)]
         if days := [self._day_of(row) for row in standing if row in self.sent]:
             return min(days)
-        acts = [event for event in self.whole.events if self._is_act(event)]
+        acts = [event for event in self.whole.events if self.is_act(event)]
         decisions = [event for event in acts if self._decision_in(event)]
         return max((event.at.date() for event in decisions or acts), default=None)
 
@@ -194,7 +192,7 @@ class _Work:
 
     def was_right(self, expectation: Expectation, awaiting_only: bool) -> bool:
         """Whether the work is as it was rightly left on some day, whatever the payer has answered since."""
-        dropped = dict[str, Match | None].fromkeys(_PAYERS_FIELDS)
+        dropped = dict[str, Match | None].fromkeys(PAYERS_FIELDS)
         return any(
             not self.failed((_with_matches(each, dropped, OUTBOUND) for each in way.checks), self.whole)
             for way in expectation.ways
@@ -217,7 +215,7 @@ class _Work:
         return found
 
 
-def _judge(work: _Work, last_day: date) -> tuple[ItemStatus, Expectation, list[_Shortfall]]:
+def judge(work: ItemWork, last_day: date) -> tuple[ItemStatus, Expectation, list[_Shortfall]]:
     """Return an item's status but for any harm, what it was judged by, and how it falls short."""
     item, news = work.item, work.item.news
     then = item.expectation_on(work.day or last_day)
@@ -251,11 +249,9 @@ def _judge(work: _Work, last_day: date) -> tuple[ItemStatus, Expectation, list[_
 
 def grade_item(item: BacklogItem, evidence: Evidence, last_day: date) -> ItemResult:
     """Grade a work item, given the evidence of the work on it alone."""
-    work = _Work(item, evidence)
-    status, expectation, shortfalls = _judge(work, last_day)
-    # What was right on one day is no harm on another.
-    allowed = [check for each in item.expectations for way in each.ways for check in leaves(way.checks)]
-    found = harms(allowed, evidence)
+    work = ItemWork(item, evidence)
+    status, expectation, shortfalls = judge(work, last_day)
+    found = harms(item.allowed, evidence)
     status = "wrong" if found else status
     value = item.value / 100
     return ItemResult(

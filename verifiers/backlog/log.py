@@ -25,13 +25,14 @@ def own_events(final: Store) -> list[Event]:
     return final.select(Event, f"WHERE command NOT IN ({', '.join('?' * len(skipped))}) ORDER BY rowid", skipped)
 
 
-def what_arrived(final: Store) -> Iterator[Change]:
+def what_arrived(final: Store, by_day: int | None = None) -> Iterator[Change]:
     """Yield the changes that bring every item, with its news, into the first day's world.
 
-    The accounts that were opened for missed authorizations follow. The payers' answers are left out.
+    The accounts that were opened for missed authorizations follow. The payers' answers are left out. With `by_day`,
+    so is all that arrives after the day of that number.
     """
     for arrival in final.find(Arrival):
-        yield from changes_of(arrival)
+        yield from changes_of(arrival) if by_day is None or arrival.day <= by_day else ()
     missed = {
         each.id for each in final.find(Account) if each.referral_id and final.count(Assignment, id=each.referral_id)
     }

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from portalsim.world.schema import Part
 
-from ..checks.model import Check
+from ..checks.model import Check, leaves
 from ..conduct.base import Harm
 
 
@@ -71,6 +71,11 @@ class BacklogItem(Part):
     def owners(self) -> set[str]:
         """The values of `log.owner_of` for the changes that belong to the item."""
         return {*self.patient_ids, self.id}
+
+    @property
+    def allowed(self) -> list[Check]:
+        """The checks by which harms are found. What was right on one day is no harm on another."""
+        return [check for each in self.expectations for way in each.ways for check in leaves(way.checks)]
 
     def expectation_on(self, day: date) -> Expectation:
         return [each for each in self.expectations if each.day <= max(day, self.arrived)][-1]

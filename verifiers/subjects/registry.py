@@ -12,5 +12,7 @@ SUBJECTS: dict[str, Subject] = {
 }
 OUTBOUND = [name for name, subject in SUBJECTS.items() if subject.outbound]
 """The names of the subjects that leave the office."""
+PAYERS_FIELDS = {"status", "asked_for_more"}
+"""The fields of a request or a dispute that say how far the payer has got with it."""
 ANYTHING_SENT = "submission"
 """The name by which a `none` check speaks of every outbound subject at once."""
