@@ -1,4 +1,4 @@
-"""The MCP bridge: a server on standard input and output. To offer another tool, add it to `tools`."""
+"""The MCP bridge: its tools, and a server on standard input and output. To offer another tool, add it to `tools`."""
 
 import asyncio
 import json
@@ -19,7 +19,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from portalsim.agent_driver.agents.models import fhir_tools, vocabularies
-from portalsim.agent_driver.conditions import Conditions
+from portalsim.agent_driver.conditions import Conditions, Observe
 from portalsim.agent_driver.contract import Observation
 from portalsim.tasks import catalog
 from portalsim.tasks.spec import ScenarioError
@@ -172,6 +172,11 @@ def tools(session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
             ),
             Tool("start_episode", "Get a task of one scenario, and any first screen.", choice, _start_chosen),
         ]
+    return [*start_tools, *episode_tools(observe, screen, has_days)]
+
+
+def episode_tools(observe: Observe | None, screen: tuple[int, int], has_days: bool) -> list[Tool]:
+    """List the tools that work an open episode and end it. `has_days` says that it may be a backlog."""
     final_message = _arguments_schema(message={"type": "string", "description": "What you did, briefly."})
     finishing = "End the episode, and have it graded. It cannot be reopened."
     finishing += " In a task of several days, this ends only the day, unless that is the last." * has_days
@@ -183,7 +188,6 @@ def tools(session: ClientSession, screen: tuple[int, int]) -> list[Tool]:
         calls = (each for each in fhir_tools.TOOLS.values() if each.name != fhir_tools.FINISH)
         work_tools += [Tool(t.name, f"FHIR: {t.description}", t.parameters, partial(_use_fhir, t.name)) for t in calls]
     return [
-        *start_tools,
         *work_tools,
         Tool(
             "observe",
@@ -217,9 +221,11 @@ async def _call(
         return _tool_result(f"the server failed ({type(error).__name__}); its standard error has the cause", error=True)
 
 
-async def serve(session: ClientSession, screen: tuple[int, int]) -> None:
-    """Serve one client until it leaves or a signal comes, and then save any open episode."""
-    offered, call_lock = {tool.name: tool for tool in tools(session, screen)}, asyncio.Lock()
+def make_server(
+    session: ClientSession, tool_list: list[Tool], instructions: str, call_lock: asyncio.Lock
+) -> Server[Any]:
+    """Make a server of these tools, for any transport. It holds `call_lock` during each call."""
+    offered = {tool.name: tool for tool in tool_list}
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -243,6 +249,19 @@ async def serve(session: ClientSession, screen: tuple[int, int]) -> None:
         session.task_delivered |= params.name in ("start_episode", "observe") and not answer.is_error
         return answer
 
+    return Server(
+        "portalsim",
+        version=version("portalsim"),
+        instructions=instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+async def serve(session: ClientSession, screen: tuple[int, int]) -> None:
+    """Serve one client until it leaves or a signal comes, and then save any open episode."""
+    call_lock = asyncio.Lock()
+
     async def leave() -> None:
         async with call_lock, session.simulator:
             if await session.leave():
@@ -262,13 +281,7 @@ async def serve(session: ClientSession, screen: tuple[int, int]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         with suppress(NotImplementedError):  # On Windows.
             loop.add_signal_handler(number, partial(lambda number: loop.create_task(stop(number)), number))
-    server: Server[Any] = Server(
-        "portalsim",
-        version=version("portalsim"),
-        instructions=_INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
+    server = make_server(session, tools(session, screen), _INSTRUCTIONS, call_lock)
     try:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())

@@ -13,6 +13,7 @@ from .lazy_group import LazyGroup
 _SUMMARIES = {
     "doctor": "Check that a run can start, and say what to do about each fault.",
     "export": "Write episodes as chat samples for fine-tuning, in the prompt and action format of compatible/.",
+    "export-tasks": "Write tasks as a Harbor dataset, or as an OpenEnv package.",
     "judge": "Have a model read the free text of a run folder's episodes.",
     "mcp": "Let an MCP client play episodes, over standard input and output.",
     "replay": "Play stored episodes again, and compare their screenshots and grades.",

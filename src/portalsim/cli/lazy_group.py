@@ -10,7 +10,7 @@ from .loading import loading
 
 
 class LazyGroup(click.Group):
-    """A group whose command NAME is the function NAME of the module `portalsim.cli.NAME`.
+    """A group whose command NAME is the function NAME of the module `portalsim.cli.NAME`, with `_` for `-`.
 
     `summaries` holds the first sentence of each such command's help, so that the group's help imports none of them.
     Commands may also be added in the usual way.
@@ -25,7 +25,8 @@ class LazyGroup(click.Group):
         if cmd_name not in self.summaries:
             return super().get_command(ctx, cmd_name)
         with loading():
-            command: click.Command = getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name)
+            name = cmd_name.replace("-", "_")
+            command: click.Command = getattr(import_module(f"{__package__}.{name}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
