@@ -10,5 +10,6 @@ async def stop(episode: AsyncEpisode, ended: Ending, cause: str) -> None:
     async def finish_if_open() -> None:
         if not episode.observe().done:
             await episode._episode.finish(ended, cause)
+            await episode._finish()  # Which settles any rewards.
 
     await episode._run_call(finish_if_open)

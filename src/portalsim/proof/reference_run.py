@@ -76,6 +76,8 @@ class ReferenceRun:
     calls: list[Call] = field(default_factory=list)
     intent_numbers: list[int] = field(default_factory=list)
     """For each call, the index of the intent that made it."""
+    action_numbers: list[int] = field(default_factory=list)
+    """For each call, how many `actions` had been taken when it was made."""
     visible: VisibilityLog = field(default_factory=VisibilityLog)
     stuck: str = ""
     """Why the solution could not go on, or "" if it ended."""
@@ -118,6 +120,7 @@ class ReferenceRun:
                 for event in world.events(len(self.calls)):
                     self.calls.append(Call(event.command, event.arguments))
                     self.intent_numbers.append(len(self.intents))
+                    self.action_numbers.append(executor.actions)
                 self.intents.append(intent)
                 intent = steps.send(read)
         except StopIteration:
