@@ -4,7 +4,7 @@ import asyncio
 import json
 import tempfile
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile, zip_longest
@@ -21,7 +21,7 @@ from .attempt import Attempt
 from .browser import BrowserError
 from .checkpoint import Checkpoint
 from .conditions import MEMORY_ACROSS_DAYS, Conditions, HeadStart
-from .contract import Result, Turn
+from .contract import Action, Result, Turn
 from .driver import Driver
 from .executors import Stuck
 from .fhir.episode import FhirEpisode
@@ -69,13 +69,20 @@ def check_count(name: str, count: object) -> int:
     return int(count.__index__())
 
 
+def check_after(after: object) -> int:
+    """Return `after` as a number of steps, which counts from the end if it is negative. Raise if it is not whole."""
+    if isinstance(after, bool) or not hasattr(after, "__index__"):
+        raise PortalsimError(f"after is a whole number of steps, such as 40 or -5, and {after!r} is not")
+    return int(after.__index__())
+
+
 def read_lines(folder: Path) -> list[Line]:
     """Read an episode's `steps.jsonl`."""
     return [json.loads(line) for line in (folder / "steps.jsonl").read_bytes().splitlines()]
 
 
 @asynccontextmanager
-async def _closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
+async def closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
     """Close the episode and raise, if the block raises or leaves the episode in an outage."""
     try:
         yield
@@ -86,29 +93,43 @@ async def _closed_on_failure(episode: "Episode") -> AsyncIterator[None]:
         raise
 
 
-async def follow_reference(episode: "Episode", count: int) -> None:
-    """Play the first `count` steps of the reference solution. If that fails, close the episode.
+async def reference_actions(episode: "Episode") -> AsyncIterator[Action]:
+    """Yield the reference solution's actions until the episode is over. Take a step before asking for the next."""
+    reference, day = Reference(episode), episode.observe().day
+    while not (observation := episode.observe()).done:
+        if observation.day != day:
+            reference, day = Reference(episode), observation.day
+        try:
+            yield await reference.act(observation)
+        except Stuck:
+            raise PortalsimError(
+                "after cannot be played: the reference solution gets stuck, and `portalsim tasks check` says where"
+            ) from None
 
-    A shorter solution is padded with steps that do nothing, since refusing would give away its length, and so its
-    variant. In a backlog, the solution ends each day but the last.
+
+async def follow_reference(episode: "Episode", after: int, length: Callable[[], Awaitable[int]]) -> None:
+    """Play the solution's first `after` steps, or all but its last `-after`. If that fails, close the episode.
+
+    `length` gives the solution's length. No refusal depends on that, since it would give away the variant. So a
+    solution that is too short is padded with steps that do nothing. In a backlog, it ends each day but the last.
     """
-    async with _closed_on_failure(episode):
-        reference, observation = Reference(episode), episode.observe()
-        if count >= (budget := min(observation.max_steps, episode.attempt.instance.max_steps)):
-            raise PortalsimError(f"after {count} steps, none of the budget of {budget} would be left")
+    async with closed_on_failure(episode):
+        given, own = episode.observe().max_steps, episode.attempt.instance.max_steps
+        if after >= (budget := min(given, own)):
+            raise PortalsimError(f"after {after} steps, none of the budget of {budget} would be left")
+        if after < 0 and given < own:
+            raise PortalsimError(
+                f"a negative after may play nearly all of the task's own budget of {own} steps, so max_steps cannot "
+                f"be {given}; leave it out, and stop when your agent has had its steps"
+            )
+        count = after if after >= 0 else max(0, await length() + after)
         idle = _IDLE_CALL if isinstance(episode, FhirEpisode) else {"type": "wait"}
-        while observation.step < count and not observation.done:
-            try:
-                action = await reference.act(observation)
-            except Stuck:
-                raise PortalsimError(
-                    "after cannot be played: the reference solution gets stuck, and `portalsim tasks check` says where"
-                ) from None
-            day, is_last = observation.day, observation.day == observation.days
-            observation = await episode.step(idle if action["type"] == "done" and is_last else action)
-            if observation.day != day:
-                reference = Reference(episode)
+        actions = reference_actions(episode)
+        while (seen := episode.observe()).step < count and not seen.done:
+            action = await anext(actions)
+            await episode.step(idle if action["type"] == "done" and seen.day == seen.days else action)
     episode.head_start, episode.attempt.began = HeadStart(count, privileged=True), time.time()
+    episode.attempt.conditions["after"] = after
 
 
 def _turns(lines: list[Line]) -> Iterator[Turn]:
@@ -134,7 +155,7 @@ async def play_again(
         episode = await driver.open_over_fhir(attempt, folder, recording.conditions, recording.guide)
     else:
         episode = await driver.open(attempt, folder, recording.conditions, recording.screen, recording.guide)
-    async with _closed_on_failure(episode):
+    async with closed_on_failure(episode):
         skipped = since.step if since else 0
         if since:
             (folder / "steps.jsonl").write_text("".join(json.dumps(line) + "\n" for line in recording.lines[:skipped]))
@@ -205,7 +226,7 @@ async def restore(driver: Driver, old: "Episode") -> "Episode":
     )
     with tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:
         new = await play_again(driver, recording, observation.step, Path(scratch), old.checkpoint)
-        async with _closed_on_failure(new):
+        async with closed_on_failure(new):
             found = await asyncio.to_thread(list, differences(recording, new, observation.step, observation.day_start))
     if blocking := [each for each in found if not each.observation_only or each.step == observation.step]:
         await new.close()

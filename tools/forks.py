@@ -16,7 +16,7 @@ from pathlib import Path
 
 from portalsim import AsyncEpisode, AsyncSimulator
 from portalsim.agent_driver.agents.baselines import Random
-from portalsim.agent_driver.agents.reference import Reference
+from portalsim.agent_driver.replay import reference_actions
 from portalsim.arguments import parse_seeds
 
 TASKS = [
@@ -111,41 +111,39 @@ async def check_play(sim: AsyncSimulator, seed: int, steps: int, tally: Tally, k
     draw, task = random.Random(seed), TASKS[seed % len(TASKS)]
     observe = draw.choice(["screenshot", "screenshot", "both", "tree", *["fhir"] * (task == "replace-potassium")])
     episode = await sim.episode(task, seed, observe=observe, look=draw.choice(["fixed", "drawn"]))
-    reference, strays_at = Reference(episode._episode), draw.randint(3, 50) if seed % 2 else None
-    last = strays_at + steps if strays_at else 2 * steps
-    fork, lead, recent = None, 0, []
-    while not episode.observe().done and (step := episode.observe().step) < last:
-        is_random = strays_at is not None and step >= strays_at
-        if fork is None and (is_random or strays_at is None):
-            fork, lead, recent = await episode.fork(), draw.randint(2, 6), [*recent[-3:], "FORK"]
-            tally.counts[f"forks of {'random' if is_random else 'reference'} play"] += 1
-            if draw.random() < 0.15:
-                async with fork as first:
-                    fork = await first.fork()
-                tally.counts["forks of forks"] += 1
-        fault = fork and await difference(episode, fork, keep)
-        if not fault:
-            action = await (random_action(episode, draw) if is_random else reference.act(episode.observe()))
-            if action["type"] == "done" and not fork:
+    solution, is_random = reference_actions(episode._episode), seed % 2
+    for _ in range(draw.randint(3, 50) if is_random else 0):
+        if (action := await anext(solution))["type"] == "done":
+            break
+        await episode.step(action)
+    last, played = episode.observe().step + steps * (1 if is_random else 3), []
+    while not episode.observe().done:
+        fork, played = await episode.fork(), [*played[-3:], "FORK"]
+        tally.counts[f"forks of {'random' if is_random else 'reference'} play"] += 1
+        if draw.random() < 0.15:
+            async with fork as first:
+                fork = await first.fork()
+            tally.counts["forks of forks"] += 1
+        fault = await difference(episode, fork, keep)
+        for _ in range(draw.randint(2, 6)):
+            if episode.observe().done:
                 break
-            await episode.step(action)
-            recent.append(action)
-            if fork:
-                await fork.step(action)
+            played.append(await (random_action(episode, draw) if is_random else anext(solution)))
+            await episode.step(played[-1])
+            if not fault:
+                await fork.step(played[-1])
                 tally.counts["steps compared"] += 1
-                fault, lead = await difference(episode, fork, keep), lead - 1
+                fault = await difference(episode, fork, keep)
+        if not fault and (episode.observe().done or episode.observe().step >= last):
+            tally.counts["grades compared"] += 1
+            fault = "the grades differ" if await grade(episode) != await grade(fork) else None
         if fault:
-            tally.faults.append(f"{task}, seed {seed}, step {episode.observe().step}: {fault} after {recent}")
-        if fork and (fault or not lead) and episode.observe().step < last and not episode.observe().done:
-            if is_random and not fault and draw.random() < 0.2:
-                episode, fork = fork, episode
-            await fork.close()
-            fork = None
-    if fork:
-        tally.counts["grades compared"] += 1
-        if await grade(episode) != await grade(fork):
-            tally.faults.append(f"{task}, seed {seed}: the grades differ")
+            tally.faults.append(f"{task}, seed {seed}, step {fork.observe().step}: {fault}, in {played}")
+        elif is_random and draw.random() < 0.2:
+            episode, fork = fork, episode
         await fork.close()
+        if episode.observe().step >= last:
+            break
     await episode.close()
 
 
@@ -165,7 +163,7 @@ async def check(seeds: list[int], steps: int, keep: Path | None) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=parse_seeds, default="0-13", help="one play for each, such as 0-13")
-    parser.add_argument("--steps", type=int, default=80, help="a play's random steps, or half its most reference ones")
+    parser.add_argument("--steps", type=int, default=80, help="a play's random steps, or a third of its reference ones")
     parser.add_argument("--keep", type=Path, help="a folder for the screenshots that differ")
     given = parser.parse_args()
     sys.exit(asyncio.run(check(given.seeds, given.steps, given.keep)))

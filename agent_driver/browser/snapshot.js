@@ -60,6 +60,7 @@ window.snapshot ??= (() => {
       selection: selection.anchorNode && !isText(page.activeElement)
         && [placeOf(page, selection.anchorNode, selection.anchorOffset), placeOf(page, selection.focusNode, selection.focusOffset)],
       list: list && {path: pathOf(list), top: list.options[0]?.getBoundingClientRect().top},
+      lists: [...trace.lists].filter(([each]) => each.isConnected && each !== list).map(([each, at]) => ({path: pathOf(each), ...at})),
       start: start && (isWhole ? {element: pathOf(holder)} : {
         place: holder.nodeType === Node.TEXT_NODE ? placeOf(page, holder.parentNode, childrenOf(holder.parentNode).indexOf(holder))
           : placeOf(page, holder, start.startOffset),
@@ -150,37 +151,52 @@ window.snapshot ??= (() => {
     });
   }
 
-  function openDialogs(page, tab) {
+  // Opens the dialog that came with the page, and scrolls each closed list to where it was left.
+  async function* writeDialogAndLists(page, tab) {
     page.querySelector("dialog.question")?.remove();
     if (tab.hasDialog) {
       page.querySelector("dialog").removeAttribute("open");
       page.defaultView.kit.showDialogOrProblem();
     }
-    if (!tab.question) return;
-    const button = nodeAt(page, tab.question.button);
+    for (const {path, ...at} of tab.input.lists) {
+      await page.defaultView.kit.settled();
+      writeScroll(page, {...tab.input, scroll: at.scroll});
+      yield* openList(page, {path, top: at.top});
+      yield {key: "Escape"};
+      yield {frame: true};
+    }
+  }
+
+  function ask(page, question) {
+    const button = nodeAt(page, question.button);
     if (!button.dataset.ask) throw new Error("the open question is not its button's");
-    nodeAt(page, tab.question.focus)?.focus({preventScroll: true});
+    nodeAt(page, question.focus)?.focus({preventScroll: true});
     button.form.requestSubmit(button);  // It only asks.
   }
 
-  // Gives the focus to an element that is there only for a moment. Tab then goes on from that place.
-  function focusBriefly(page, [parent, offset], byMouse) {
-    const label = page.createElement("label"), box = label.appendChild(page.createElement("input"));
-    box.type = "checkbox";
-    label.style.cssText = "position: fixed; top: 0; left: 0";
-    for (const type of ["click", "input", "change"]) label.addEventListener(type, event => event.stopPropagation());
-    parent.insertBefore(label, childrenOf(parent)[offset] ?? null);
-    if (byMouse) label.click();  // The browser counts a label's click as the mouse, whoever sends it.
-    else box.focus({preventScroll: true});
-    label.remove();
+  // Adds a button over the whole page, whose events the page does not get.
+  function addButton(page, [parent, offset]) {
+    const button = page.createElement("button");
+    button.type = "button";
+    button.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%; z-index: 1000";
+    for (const type of ["mousedown", "click"]) button.addEventListener(type, event => event.stopPropagation());
+    return parent.insertBefore(button, childrenOf(parent)[offset] ?? null);
   }
 
   // Leaves a page's browser state as its input did: what decides the focus ring, where Tab starts, and each caret.
   function* writeTrace(page, input) {
-    if (input.byMouse) focusBriefly(page, [page.querySelector("dialog:modal") ?? page.body, 0], true);
-    if (input.keyed) yield {key: true};
-    if (input.start?.place) focusBriefly(page, placeAt(page, input.start.place));
-    else if (input.start) {
+    if (input.byMouse) {  // Only real input counts.
+      const button = addButton(page, [page.querySelector("dialog:modal") ?? page.body, 0]), {left, top} = button.getBoundingClientRect();
+      yield {click: [left + 10, top + 10 + (page.defaultView.frameElement?.offsetTop ?? 0)]};
+      if (input.keyed) yield {key: "F19"};
+      button.remove();
+    }
+    if (input.start?.place) {
+      const button = addButton(page, placeAt(page, input.start.place));
+      button.focus({preventScroll: true});
+      button.remove();
+    }
+    if (input.start?.element) {
       const element = nodeAt(page, input.start.element), isPlain = !element.hasAttribute("tabindex");
       if (isPlain) element.tabIndex = -1;
       element.focus({preventScroll: true});
@@ -212,7 +228,7 @@ window.snapshot ??= (() => {
     first.removeAttribute("style");
   }
 
-  // Puts a state into a desktop that has had no input. It yields whenever it needs a real key press or a frame.
+  // Puts a state into a desktop that has had no input. It yields whenever it needs a real click, key press or frame.
   async function* write(state) {
     const pageOf = tab => frames().find(frame => frame.dataset.tab === tab).contentDocument;
     Object.assign(localStorage, state.storage);
@@ -223,7 +239,8 @@ window.snapshot ??= (() => {
       writeValues(page, tab.input);
       desktop.histories[tab.tab] = {...tab.history};
       desktop.arrived(tab.tab, false);
-      openDialogs(page, tab);
+      yield* writeDialogAndLists(page, tab);
+      if (tab.question) ask(page, tab.question);
       desktop.histories[tab.tab].caret = nodeAt(page, tab.history.caret);
       yield* writeTrace(page, tab.input);
     }

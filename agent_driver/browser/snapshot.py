@@ -12,8 +12,8 @@ from . import BrowserError
 from .input import Input, InputState
 from .screen import Screen
 
-_IDLE_KEY = {"key": "F19", "windowsVirtualKeyCode": 130}
-"""A key that does nothing, but that a page counts as use of the keyboard."""
+_KEY_CODES = {"Escape": 27, "F19": 130}
+"""The keys that snapshot.js asks for. F19 does nothing, but a page counts it as use of the keyboard."""
 
 
 @cache
@@ -53,14 +53,25 @@ class Snapshot:
         await input.restore(self.input)
         reply = await _run(screen, f"{_script()}snapshot.write({json.dumps(pages)})")
         while not reply["done"]:
-            if reply["value"].get("frame"):
-                await screen.next_frame()
-            else:
-                for kind in ("rawKeyDown", "keyUp"):
-                    await screen.cdp.send("Input.dispatchKeyEvent", _IDLE_KEY | {"type": kind})
+            await screen.with_slow_frames(_provide(screen, reply["value"]))
             reply = await _run(screen, "snapshot.write()")
         if pointer := reply["value"]:
-            await screen.frames.during(screen.page.mouse.move(pointer["x"], pointer["y"]))
+            move = {"type": "mouseMoved", "x": pointer["x"], "y": pointer["y"]}
+            await screen.frames.during(screen.cdp.send("Input.dispatchMouseEvent", move))
+
+
+async def _provide(screen: Screen, wanted: dict[str, Any]) -> None:
+    """Give the page what snapshot.js has asked for, and cannot do by script: a click, a key press or a frame."""
+    if point := wanted.get("click"):
+        click = {"x": point[0], "y": point[1], "button": "left", "clickCount": 1}
+        for kind in ("mousePressed", "mouseReleased"):
+            await screen.cdp.send("Input.dispatchMouseEvent", click | {"type": kind})
+    elif key := wanted.get("key"):
+        press = {"key": key, "windowsVirtualKeyCode": _KEY_CODES[key]}
+        for kind in ("rawKeyDown", "keyUp"):
+            await screen.cdp.send("Input.dispatchKeyEvent", press | {"type": kind})
+    else:
+        await screen.next_frame()
 
 
 async def _run(screen: Screen, expression: str) -> Any:

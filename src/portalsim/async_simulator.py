@@ -16,6 +16,7 @@ from portalsim.agent_driver.attempt import Attempt as DriverAttempt
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt, Reward
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
+from portalsim.agent_driver.reference_length import ReferenceLengths
 from portalsim.agent_driver.rewards import Rewards
 from portalsim.runs import recordings
 from portalsim.runs.folder import RunFolder
@@ -258,6 +259,7 @@ class AsyncSimulator:
 
     def __init__(self, *, screen: tuple[int, int] = SCREEN) -> None:
         self._driver = Driver(screen)
+        self._lengths = ReferenceLengths(self._driver)
         self._open: set[_OpenTask] = set()
         self._running: set[asyncio.Task[Any]] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -318,7 +320,8 @@ class AsyncSimulator:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
         `task`, `seed` and `look` are as for `attempt`; docs/agents.md describes `prompt`, `observe` and `max_steps`.
-        The episode begins with the first `after` steps of the reference solution already played.
+        The episode begins with the first `after` steps of the reference solution already played. A negative
+        `after` counts from its end: -5 leaves the last five steps to the agent.
         With `reward="milestones"`, each step has a reward, as docs/rewards.md describes.
         """
         conditions = Conditions(prompt, observe, max_steps, look=look, reward=reward)
@@ -326,12 +329,12 @@ class AsyncSimulator:
 
     async def _episode(self, picked: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
         """Open an episode of a task that has already been picked."""
-        count = replays.check_count("after", after)
+        count = replays.check_after(after)
 
         async def open(folder: Path) -> "DriverEpisode":
             episode = await self._driver.episode(picked, seed, folder, conditions)
             if count:
-                await replays.follow_reference(episode, count)
+                await replays.follow_reference(episode, count, lambda: self._lengths.of(picked, seed, conditions))
             return episode
 
         return await self._open_or_undo(self._open_in_temp_folder(open))

@@ -190,7 +190,8 @@ class Simulator:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
         `task`, `seed` and `look` are as for `attempt`; docs/agents.md describes `prompt`, `observe` and `max_steps`.
-        The episode begins with the first `after` steps of the reference solution already played.
+        The episode begins with the first `after` steps of the reference solution already played. A negative
+        `after` counts from its end: -5 leaves the last five steps to the agent.
         With `reward="milestones"`, each step has a reward, as docs/rewards.md describes.
         """
         opening = self._inner.episode(

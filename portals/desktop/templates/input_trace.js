@@ -6,9 +6,9 @@
   // Returns a page's trace, which has these fields once they have happened:
   // `start`, a range at the node from which Tab goes on when nothing has the focus;
   // `byMouse` and `keyed`, which decide whether the focus gets a ring: what last moved it, and whether a key has been
-  // pressed since the mouse was; `pressed`, `edited` and `key`, the latest of each; and `submitted`.
+  // pressed since the mouse was; `pressed`, `edited` and `key`, the latest of each; `submitted`; and `lists`.
   function traceOf(page) {
-    if (!traces.has(page)) traces.set(page, {});
+    if (!traces.has(page)) traces.set(page, {lists: new Map()});
     return traces.get(page);
   }
 
@@ -22,6 +22,14 @@
     desktop.pointer = {x: event.clientX, y: event.clientY + (event.view.frameElement?.offsetTop ?? 0), buttons: event.buttons};
   }
 
+  // Notes how far the open list is scrolled, before an event closes it. It opens at that place again.
+  function noteList(page, trace) {
+    const list = page.querySelector("select:open"), box = list?.options[0]?.getBoundingClientRect();
+    if (!box) return;
+    if (page.elementFromPoint(box.left + box.width / 2, box.top + 1) === list.options[0]) trace.lists.delete(list);
+    else trace.lists.set(list, {top: box.top, scroll: [page.defaultView.scrollX, page.defaultView.scrollY]});
+  }
+
   const handlers = {
     pointermove: point,
     pointerup: point,
@@ -30,10 +38,12 @@
       const covers = box => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
       const text = [...target.childNodes].find(node => node.nodeType === Node.TEXT_NODE && [...rangeOf(node).getClientRects()].some(covers));
       point(event);
+      noteList(page, trace);
       [pressedIn, tabbing] = [page, false];
       Object.assign(trace, {keyed: false, key: null, pressed: target}, page !== document && {start: rangeOf(text ?? target)});
     },
     keydown(event, page, trace) {
+      noteList(page, trace);
       [pressedIn, tabbing] = [null, event.key === "Tab"];
       if (event.key !== "Shift") trace.key = event.key;
       trace.keyed ||= !event.ctrlKey && !event.altKey && !event.metaKey;
