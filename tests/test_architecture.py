@@ -84,6 +84,7 @@ def test_the_public_names_are_kept():
         "Attempt",
         "Chat",
         "Episode",
+        "LevelSampler",
         "Observation",
         "PortalsimError",
         "Result",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from portalsim.agent_driver.agents.models.chat import Chat
     from portalsim.agent_driver.contract import ActionResult, Agent, Observation, Result, Turn
     from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator
+    from portalsim.bridges.sampler import LevelSampler
     from portalsim.simulator import Attempt, Episode, Simulator
     from portalsim.world.errors import PortalsimError
 
@@ -26,6 +27,7 @@ __all__ = [
     "Attempt",
     "Chat",
     "Episode",
+    "LevelSampler",
     "Observation",
     "PortalsimError",
     "Result",
@@ -37,6 +39,7 @@ _MODULES = {
     "agent_driver.agents.models.chat": ("Chat",),
     "agent_driver.contract": ("ActionResult", "Agent", "Observation", "Result", "Turn"),
     "async_simulator": ("AsyncAttempt", "AsyncEpisode", "AsyncSimulator"),
+    "bridges.sampler": ("LevelSampler",),
     "simulator": ("Attempt", "Episode", "Simulator"),
     "world.errors": ("PortalsimError",),
 }

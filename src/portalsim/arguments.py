@@ -1,9 +1,11 @@
-"""Parses the arguments that the command line and the bridges both take as text: seeds and a screen's size."""
+"""Parses the arguments that the command line and the bridges both take: seeds, a split and a screen's size."""
 
 import re
+from typing import Any, cast, get_args
 
 from portalsim.agent_driver.driver import check_screen
-from portalsim.world.errors import PortalsimError
+from portalsim.tasks.suites import Split
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 _MOST_SEEDS = 1_000_000
 
@@ -22,6 +24,13 @@ def parse_seeds(text: str) -> list[int]:
             raise PortalsimError(f"a run takes at most {_MOST_SEEDS:,} seeds")
         seeds |= dict.fromkeys(range(first, last + 1))
     return list(seeds)
+
+
+def check_split(name: Any) -> Split | None:
+    """Return a split's name, or None for no split. Raise if it is neither."""
+    if name is not None and name not in get_args(Split):
+        raise PortalsimError(unknown_name_message("split", str(name), get_args(Split)))
+    return cast(Split | None, name)
 
 
 def parse_screen(text: str) -> tuple[int, int]:
