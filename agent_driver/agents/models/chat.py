@@ -134,6 +134,8 @@ class Chat:
         history = self._awaiting_reply()
         if not isinstance(reply, str | Mapping):
             raise PortalsimError(f"a reply is text, or a message as a dict, and not a {type(reply).__name__}")
+        if isinstance(reply, Mapping) and "type" in reply and not reply.keys() & {"role", "content"}:
+            raise PortalsimError("a reply is what a model wrote, and this is an action; `write` makes a reply of one")
         text = sendable(reply if isinstance(reply, str) else original_text(reply))
         said, fault = without_reasoning(text), None
         try:

@@ -6,6 +6,7 @@ import math
 import os
 import threading
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +18,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from portalsim.agent_driver.actions import INVALID
+from portalsim.agent_driver.agents.models.chat import Chat, Images, check_images
+from portalsim.agent_driver.agents.models.chat_format import Format
 from portalsim.agent_driver.conditions import Conditions, Observe, Prompt
 from portalsim.agent_driver.contract import Observation, Result
 from portalsim.agent_driver.driver import SCREEN, check_screen
@@ -30,11 +33,13 @@ from portalsim.world.errors import PortalsimError, unknown_name_message
 from portalsim.world.looks import LookName
 
 from .registration import register_with_gymnasium
+from .sampler import LevelSampler
 from .task_selection import Patterns, select
 from .text_space import AnyText
 
 _SHORT_TEXT, _LONG_TEXT = 20_000, 500_000
 """The most characters in a text of an observation or an action."""
+_LONGEST_REPLY = 128_000
 _RESET_OPTIONS = ("task", "seed", "after")
 
 
@@ -82,7 +87,11 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         tasks: Patterns | None = None,
         *,
         split: Split | None = None,
-        reward: Literal["score", "pass", "none"] = "score",
+        sampler: LevelSampler | None = None,
+        convention: str | None = None,
+        chat_options: Mapping[str, Any] | None = None,
+        message_images: Images = "url",
+        reward: Literal["score", "pass", "milestones", "none"] = "score",
         outage: Literal["raise", "nan"] = "raise",
         prompt: Prompt = "goal",
         observe: Observe = "screenshot",
@@ -94,7 +103,7 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         render_mode: str | None = None,
     ) -> None:
         for name, value, choices in (
-            ("reward", reward, ("score", "pass", "none")),
+            ("reward", reward, ("score", "pass", "milestones", "none")),
             ("outage", outage, ("raise", "nan")),
             ("render mode", render_mode or "rgb_array", ("rgb_array",)),
         ):
@@ -102,8 +111,23 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
                 raise PortalsimError(unknown_name_message(name, value, choices))
         if reward == "none" and out is None:
             raise PortalsimError('with reward="none" the grades go only to a run folder, so name one as `out`')
-        self._tasks, self._split = select(tasks, split), split
-        self._conditions = Conditions(prompt, observe or "screenshot", max_steps, look=look).for_tasks(self._tasks)
+        if sampler is not None:
+            if not isinstance(sampler, LevelSampler) or tasks is not None or split not in (None, sampler.split):
+                raise PortalsimError(
+                    "`sampler` is a portalsim.LevelSampler, which takes the tasks and the split itself"
+                )
+            tasks, split = sampler.tasks, sampler.split
+        self._tasks, self._split, self.sampler = select(tasks, split), split, sampler
+        self._blank_chat = _chat_for(convention, chat_options, observe)
+        self._message_images = check_images(message_images)
+        self._conditions = Conditions(
+            prompt,
+            observe or "screenshot",
+            max_steps,
+            memory=bool(self._blank_chat and self._blank_chat.memory),
+            look=look,
+            reward="milestones" if reward == "milestones" else "final",
+        ).for_tasks(self._tasks)
         if observe == "fhir":
             self.metadata = self.metadata | {"render_modes": []}
             if render_mode:
@@ -114,6 +138,9 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self._answers_shown = ShownAnswers(self._out)
         self._simulator: Simulator | None = None
         self._episode: Episode | None = None
+        self._chat: Chat | None = None
+        self._is_sampled = False
+        """Whether the sampler is still to be told the open episode's outcome."""
         self._png = b""
 
         self._text_limits = {
@@ -126,7 +153,10 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         parts: dict[str, spaces.Space[Any]] = {name: AnyText(limit) for name, limit in self._text_limits.items()}
         if self._conditions.has_pictures:
             parts["screenshot"] = spaces.Box(0, 255, (self._screen[1], self._screen[0], 3), np.uint8)
-        self.observation_space, self.action_space = spaces.Dict(parts), AnyText(_SHORT_TEXT)
+        self.observation_space = spaces.Dict(parts)
+        # A random action is an unreadable one. Over FHIR that takes a call's tag, since a reply with no call is `done`.
+        prefix = "<tool_call>" if observe == "fhir" else ""
+        self.action_space = AnyText(_LONGEST_REPLY, prefix) if convention else AnyText(_SHORT_TEXT)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -136,9 +166,11 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         task, instance_seed = self._choose_instance(options)
         self._close_episode()
         self._simulator = self._simulator or _SIMULATORS.acquire(self._screen)
-        self._episode = self._simulator._episode(task, instance_seed, self._conditions, options.get("after", 0))
-        self._first_step = self._episode.observe().step
-        if self._first_step or self._conditions.gives_solution:
+        after = options.get("after", 0)
+        self._episode = self._simulator._episode(task, instance_seed, self._conditions, after)
+        self._first_step, self._chat = self._episode.observe().step, self._blank_chat and self._blank_chat.copy()
+        self._is_sampled = self.sampler is not None and task.id in {each.id for each in self._tasks}
+        if after or self._conditions.gives_solution or self._reward == "milestones":
             self._answers_shown.add(task.id, instance_seed, self._agent)
         self._episode_info = {"scenario": catalog.alias(task.scenario), "seed": instance_seed}
         return self._observation_and_info(self._episode.observe())
@@ -149,6 +181,8 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
             raise PortalsimError(unknown_name_message("option", name, _RESET_OPTIONS))
         task = self._tasks[self.np_random.integers(len(self._tasks))]
         drawn = self.np_random.integers(FIRST_TEST_SEED)
+        if self.sampler:  # The key is this environment's, so that copies of a sampler in other processes differ.
+            task = catalog.pick(self.sampler._draw("gymnasium", drawn).task, 0)
         [seed] = seeds_in(self._split, [catalog.check_seed(options.get("seed", drawn))])
         if "task" in options:
             task = catalog.pick(str(options["task"]), seed)
@@ -160,12 +194,14 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         episode = self._episode
         if episode is None:
             raise gymnasium.error.ResetNeeded("no episode is open; call reset()")
-        seen = episode.step(_decode_action(action))
+        seen = episode.step(self._chat.read(action) if self._chat else _decode_action(action))
         observation, info = self._observation_and_info(seen)
+        milestone = episode.rewards[-1] if self._reward == "milestones" and episode.rewards else 0.0
         if not seen.done:
-            return observation, 0.0, False, False, info
+            return observation, milestone, False, False, info
         result = self._finish(episode)
-        self._close_episode()
+        self._episode = None
+        episode.close()
         if result.status == "error" and self._outage == "raise":
             raise PortalsimError(f"the episode has no grade, so no reward: {result.error}")
         if self._reward != "none":
@@ -173,12 +209,15 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
             info["result"] = result
         if result.status == "error":
             return observation, math.nan, False, True, info
-        reward = {"score": result.score, "pass": result.status == "passed", "none": 0}[self._reward]
+        reward = {"score": result.score, "pass": result.status == "passed"}.get(self._reward, milestone)
         return observation, float(reward), result.ended == "done", result.ended != "done", info
 
     def _finish(self, episode: Episode) -> Result:
         """Grade an episode, and save it if there is a run folder. It is privileged if its answer was shown before."""
         result = episode.finish()
+        if self.sampler and self._is_sampled:
+            self._is_sampled = False  # Saving may fail, and be tried again.
+            self.sampler.record_result(result)
         shown = self._answers_shown.has(result.task, result.seed, self._agent)
         if self._out:
             return episode._save_marking_privileged(self._out, self._agent, shown)
@@ -195,7 +234,16 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         elif self.render_mode and self._episode:
             self._png = (self._episode._episode.folder / f"{seen.step:04}.png").read_bytes()
         days = {"day": seen.day, "days": seen.days} if seen.day else {}
-        return observation, self._episode_info | {"step": seen.step, "max_steps": seen.max_steps} | days
+        info = self._episode_info | {"step": seen.step, "max_steps": seen.max_steps} | days
+        return observation, info | self._request(seen)
+
+    def _request(self, seen: Observation) -> dict[str, Any]:
+        """Show the chat an observation, and return what `info` says of the model's next request."""
+        if not self._chat:
+            return {}
+        self._chat.show(seen)
+        request = {"messages": self._chat.messages(self._message_images), "unreadable": self._chat.unreadable}
+        return request | ({"tools": tools} if (tools := self._chat.tools) else {})
 
     def _pixels(self) -> NDArray[np.uint8]:
         picture: Image.Image = Image.open(io.BytesIO(self._png))
@@ -208,11 +256,11 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         return self._pixels() if self.render_mode and self._png else None
 
     def _close_episode(self) -> None:
-        """Close any open episode. One that took a step is saved as it stands, so that a run folder hides no failure."""
+        """Close any open episode. One that took a step is graded, so that no run folder or sampler misses a failure."""
         episode, self._episode = self._episode, None
         if episode:
             with episode:
-                if self._out and episode.observe().step > self._first_step:
+                if (self._out or self._is_sampled) and episode.observe().step > self._first_step:
                     self._finish(episode)
 
     def close(self) -> None:
@@ -222,6 +270,19 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
             if self._simulator:
                 self._simulator = None
                 _SIMULATORS.release(self._screen)
+
+
+def _chat_for(convention: str | None, options: Mapping[str, Any] | None, observe: Observe) -> Chat | None:
+    """Make the chat that each episode gets a copy of, or return None if actions are JSON."""
+    if convention is None:
+        if options:
+            raise PortalsimError('`chat_options` needs a `convention`, such as "portalsim"')
+        return None
+    if not isinstance(options := options or {}, Mapping) or "convention" in options:
+        raise PortalsimError("`chat_options` is a dict of a chat's options, all but its `convention`")
+    chat = Chat(convention=convention, **options)
+    Format(convention=convention).check(observe)
+    return chat
 
 
 def _decode_action(action: Any) -> Any:

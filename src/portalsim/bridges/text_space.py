@@ -14,10 +14,14 @@ from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory
 
 
 class AnyText(Text):
-    """The space of all strings up to a length. Its random samples are ASCII."""
+    """The space of all strings up to a length. Its random samples are ASCII, and begin with `sample_prefix`."""
 
-    def __init__(self, max_length: int) -> None:
+    def __init__(self, max_length: int, sample_prefix: str = "") -> None:
         super().__init__(max_length, min_length=0, charset=string.printable)
+        self._sample_prefix = sample_prefix
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        return (self._sample_prefix + super().sample(mask, probability))[: self.max_length]
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) and len(x) <= self.max_length

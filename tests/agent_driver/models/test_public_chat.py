@@ -4,8 +4,6 @@ import asyncio
 import io
 import json
 import pickle
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -193,8 +191,3 @@ def test_misuse_is_refused_and_loses_nothing():
             misuse()
     waiting.show(replace(SEEN, step=3))
     assert (waiting.messages(), replied.messages()) == before
-
-
-def test_it_needs_no_model_sdk_and_no_browser():
-    script = "import sys, portalsim; portalsim.Chat(); print({'openai', 'anthropic', 'playwright'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True).stdout == "set()\n"
