@@ -58,12 +58,19 @@ class Driver:
         return Attempt.of(build(task, seed, look=look), self.site)
 
     async def episode(
-        self, task: Task, seed: int, folder: Path, conditions: Conditions = DEFAULT_CONDITIONS
+        self,
+        task: Task,
+        seed: int,
+        folder: Path,
+        conditions: Conditions = DEFAULT_CONDITIONS,
+        screen: tuple[int, int] | None = None,
     ) -> Episode:
         """Build a task on a seed, and open an episode that logs its steps into `folder`."""
         conditions = conditions.for_task(task)
         attempt = await asyncio.to_thread(self.attempt, task, seed, conditions.look)
-        return await (self.open_over_fhir if conditions.observe == "fhir" else self.open)(attempt, folder, conditions)
+        if conditions.observe == "fhir":
+            return await self.open_over_fhir(attempt, folder, conditions)
+        return await self.open(attempt, folder, conditions, screen)
 
     async def resume(
         self, task: Task, seed: int, folder: Path, conditions: Conditions, at: Checkpoint, events: Sequence[Event]

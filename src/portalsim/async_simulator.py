@@ -327,14 +327,23 @@ class AsyncSimulator:
         conditions = Conditions(prompt, observe, max_steps, look=look, reward=reward)
         return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after)
 
-    async def _episode(self, picked: catalog.Task, seed: int, conditions: Conditions, after: int = 0) -> AsyncEpisode:
-        """Open an episode of a task that has already been picked."""
+    async def _episode(
+        self,
+        picked: catalog.Task,
+        seed: int,
+        conditions: Conditions,
+        after: int = 0,
+        screen: tuple[int, int] | None = None,
+    ) -> AsyncEpisode:
+        """Open an episode of a task that has already been picked. `screen` replaces the simulator's own."""
         count = replays.check_after(after)
 
         async def open(folder: Path) -> "DriverEpisode":
-            episode = await self._driver.episode(picked, seed, folder, conditions)
+            episode = await self._driver.episode(picked, seed, folder, conditions, screen)
             if count:
-                await replays.follow_reference(episode, count, lambda: self._lengths.of(picked, seed, conditions))
+                await replays.follow_reference(
+                    episode, count, lambda: self._lengths.of(picked, seed, conditions, screen)
+                )
             return episode
 
         return await self._open_or_undo(self._open_in_temp_folder(open))

@@ -200,10 +200,15 @@ class Simulator:
         return Episode(self, self._wait(opening))
 
     def _episode(
-        self, task: catalog.Task, seed: int, conditions: Conditions = DEFAULT_CONDITIONS, after: int = 0
+        self,
+        task: catalog.Task,
+        seed: int,
+        conditions: Conditions = DEFAULT_CONDITIONS,
+        after: int = 0,
+        screen: tuple[int, int] | None = None,
     ) -> Episode:
         """Open an episode of a task that has already been picked."""
-        return Episode(self, self._wait(self._inner._episode(task, seed, conditions, after)))
+        return Episode(self, self._wait(self._inner._episode(task, seed, conditions, after, screen)))
 
     def replay(self, folder: PathLike, steps: int | None = None) -> Episode:
         """Open a stored episode under its own conditions, and play its first `steps` again, or all of them."""

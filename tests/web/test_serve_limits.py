@@ -43,7 +43,7 @@ def test_nothing_answers_without_the_token(tmp_path):
 
 def test_an_idle_episode_gives_up_its_browser_and_loses_nothing(tmp_path):
     with served(tmp_path, browsers=1, idle=60, results=1) as server:
-        assert server.start(after=-1).status_code == server.start(after=1, browser="external").status_code == 400
+        assert server.start(after=1.5).status_code == server.start(after=1, browser="external").status_code == 400
         first = server.start(after=2).json["id"]
         server.after(59)
         seen = server.post(first, "step", body=[{"type": "navigate", "url": "fax"}, {"type": "move", "x": 7, "y": 9}])

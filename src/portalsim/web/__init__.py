@@ -8,7 +8,7 @@ from portalsim.agent_driver.browser import BrowserError
 from portalsim.agent_driver.server import Server
 from portalsim.world.errors import NotFound, PortalsimError
 
-from . import access, api, study, walkthroughs
+from . import access, api, study, task_list, walkthroughs
 from .episodes import TooManyEpisodes
 from .sessions import Sessions
 
@@ -76,7 +76,7 @@ def _app(*blueprints: Blueprint) -> Flask:
 
 def create_app(sessions: Sessions, token: str) -> Flask:
     """Make the app of the episode API and the walkthroughs. Nothing in it answers without the token."""
-    app = _app(api.blueprint(sessions), walkthroughs.blueprint(sessions))
+    app = _app(api.blueprint(sessions), task_list.blueprint(sessions.scenario_cache), walkthroughs.blueprint(sessions))
     app.before_request(lambda: access.require_token(token))
     return app
 

@@ -10,11 +10,14 @@ from werkzeug.wrappers import Response
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation
-from portalsim.agent_driver.replay import check_count
+from portalsim.agent_driver.driver import check_screen
+from portalsim.agent_driver.replay import check_after
+from portalsim.arguments import check_split, parse_screen
 from portalsim.simulator import Episode
 from portalsim.world.backlog import desk_of
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
+from .episodes import earnings
 from .sessions import Sessions
 
 Json = dict[str, Any]
@@ -47,6 +50,11 @@ def _options(**defaults: Any) -> Json:
     return defaults | body
 
 
+def _screen(given: Any) -> tuple[int, int] | None:
+    """Read a screen's size, which is written as `[1280, 800]` or `"1280x800"`."""
+    return None if given is None else parse_screen(given) if isinstance(given, str) else check_screen(given)
+
+
 def _observation_json(observation: Observation) -> Json:
     results = [
         {
@@ -71,6 +79,10 @@ def blueprint(sessions: Sessions) -> Blueprint:
             raise PortalsimError("this episode has an external browser; work at its url")
         return opened
 
+    def take_step(id: str, action: Any) -> Json:
+        observation, rewards = sessions.episodes.step(id, action)
+        return _observation_json(observation) | rewards
+
     @api.post("")
     def create() -> Json:
         options = _options(
@@ -83,20 +95,27 @@ def blueprint(sessions: Sessions) -> Blueprint:
             max_steps=None,
             after=0,
             look=None,
+            split=None,
+            screen=None,
+            reward="final",
         )
         if not options["task"]:
             raise PortalsimError('give a task, such as {"task": "lumbar-mri", "seed": 0}')
         if options["browser"] not in ("internal", "external"):
             raise PortalsimError(unknown_name_message("browser", options["browser"], ("internal", "external")))
-        conditions = Conditions(options["prompt"], options["observe"], options["max_steps"], look=options["look"])
-        internal, after = options["browser"] == "internal", check_count("after", options["after"])
-        return show(sessions.start(options["task"], options["seed"], internal, options["agent"], conditions, after))
+        conditions = Conditions(
+            **{name: options[name] for name in ("prompt", "observe", "max_steps", "look", "reward")}
+        )
+        internal, after = options["browser"] == "internal", check_after(options["after"])
+        split, screen = check_split(options["split"]), _screen(options["screen"])
+        task, seed, agent = options["task"], options["seed"], options["agent"]
+        return show(sessions.start(task, seed, internal, agent, conditions, after, split, screen))
 
     @api.get("/<id>")
     def show(id: str) -> Json:
         opened = sessions.get(id)
         if not isinstance(opened, Attempt):
-            return {"id": id} | _observation_json(opened.observe())
+            return {"id": id} | _observation_json(opened.observe()) | earnings(opened)
         shown = {"goal": opened.instance.goal, "url": sessions.url_of(opened), "fhir_url": sessions.fhir_url_of(opened)}
         desk = desk_of(opened.world)
         return {"id": id} | shown | ({"day": desk.day, "days": len(desk.days), "done": desk.closed} if desk else {})
@@ -112,7 +131,13 @@ def blueprint(sessions: Sessions) -> Blueprint:
     @api.post("/<id>/step")
     def step(id: str) -> Json:
         episode(id)
-        return _observation_json(sessions.episodes.step(id, _body()))
+        return take_step(id, _body())
+
+    @api.post("/<id>/fork")
+    def fork(id: str) -> Json:
+        _options()
+        episode(id)
+        return show(sessions.episodes.fork(id))
 
     @api.post("/<id>/end_day")
     def end_day(id: str) -> Json:
@@ -122,7 +147,7 @@ def blueprint(sessions: Sessions) -> Blueprint:
             return show(id)
         if opened.observe().day is None:
             raise PortalsimError("this task is no backlog, and has no days")
-        return _observation_json(sessions.episodes.step(id, {"type": "end_day"}))
+        return take_step(id, {"type": "end_day"})
 
     @api.post("/<id>/finish")
     def finish(id: str) -> Json:

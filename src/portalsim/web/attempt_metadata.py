@@ -28,6 +28,8 @@ class OpenAttempt(BaseModel):
     """Who works it: the `agent`, and in a study the `participant`."""
     background: str
     title: str = ""
+    screen: tuple[int, int] | None = None
+    """The size of the screen, if the client gave one."""
     instance: Instance
 
 

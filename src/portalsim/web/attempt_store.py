@@ -13,6 +13,7 @@ from pathlib import Path
 
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.contract import Result
+from portalsim.agent_driver.driver import SCREEN
 from portalsim.fixtures.background import background
 from portalsim.portals.site import Site
 from portalsim.runs.folder import RunFolder, set_aside, write_atomically
@@ -49,6 +50,11 @@ FREE_PLAY = Instance(
 def is_graded(instance: Instance) -> bool:
     """Whether an instance has a grade, as all but free play have."""
     return bool(instance.checks or instance.backlog)
+
+
+def screen_condition(screen: tuple[int, int] | None) -> dict[str, list[int]]:
+    """Return the condition that sets a result apart, if its screen is not the usual one."""
+    return {"screen": list(screen)} if screen and screen != SCREEN else {}
 
 
 def _title_of(task: Task) -> str:
@@ -122,6 +128,7 @@ class AttemptStore:
             metadata.instance, world, self._site, self.folder.background(metadata.background), metadata.token
         )
         self._open[id].began, self._metadata[id] = metadata.began, metadata
+        self._open[id].conditions |= screen_condition(metadata.screen)
 
     def _deduct_time(self, seconds: float, *ids: str) -> None:
         """Take `seconds` off the working time of these attempts, or of all that are open."""
@@ -133,7 +140,13 @@ class AttemptStore:
                 self._write_metadata(id, metadata)
 
     def start(
-        self, task: Task | None, seed: int, id: str | None = None, look: LookName | None = None, **about: str
+        self,
+        task: Task | None,
+        seed: int,
+        id: str | None = None,
+        look: LookName | None = None,
+        screen: tuple[int, int] | None = None,
+        **about: str,
     ) -> str:
         """Start an attempt, or free play if there is no task, and return its id.
 
@@ -159,6 +172,7 @@ class AttemptStore:
                 background=self.folder.keep_background(background()),
                 title=_title_of(task) if task else "Free play",
                 instance=instance,
+                screen=screen,
             )
             self._write_metadata(id, metadata)
             self._reopen(id, metadata, World.open(self._path(id, "sqlite")))

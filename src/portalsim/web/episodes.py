@@ -14,6 +14,7 @@ from pathlib import Path
 
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Observation, Reply, Result
+from portalsim.agent_driver.fork import FORKED_AT
 from portalsim.runs.folder import set_aside
 from portalsim.runs.lines import DAMAGE_ERRORS
 from portalsim.simulator import Episode, Simulator
@@ -21,7 +22,7 @@ from portalsim.tasks.catalog import Task
 from portalsim.world.errors import NotFound, PortalsimError
 
 from .attempt_metadata import FinishedAttempt, read_finished, write_metadata
-from .attempt_store import AttemptStore
+from .attempt_store import AttemptStore, screen_condition
 from .damage import warn
 
 MAX_EPISODES = 64
@@ -52,10 +53,16 @@ class Limits:
 @dataclass
 class _OpenEpisode:
     episode: Episode
-    agent: str
+    lost: Result
+    """The result that it gets if the server is killed."""
     last_used: float
     has_slot: bool = True
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def earnings(episode: Episode) -> dict[str, float | None]:
+    """Return what an episode has `earned` so far, or nothing if it has no milestone rewards."""
+    return {"earned": episode.earned} if episode.conditions.reward == "milestones" else {}
 
 
 class Episodes:
@@ -110,23 +117,45 @@ class Episodes:
             entry.has_slot = False
             self._slots.release()
 
-    def start(self, task: Task, seed: int, agent: str, conditions: Conditions, after: int) -> str:
-        """Start an episode, after the reference solution's first `after` steps, and return its id."""
-        id, scenario = secrets.token_hex(8), task.scenario
+    def start(
+        self, task: Task, seed: int, agent: str, conditions: Conditions, after: int, screen: tuple[int, int] | None
+    ) -> str:
+        """Start an episode, with the reference solution played as far as `after` says, and return its id."""
         lost = Result(task.id, seed, "error", agent=agent, ended="outage", error=_KILLED, fingerprint=task.fingerprint)
-        lost = replace(lost, workflow=scenario.workflow, difficulty=task.difficulty)
-        lost = replace(lost, conditions=conditions.of_client(task))
-        if after:
-            lost = replace(lost, conditions=lost.conditions | {"after": after})
+        lost = replace(lost, workflow=task.scenario.workflow, difficulty=task.difficulty)
+        more = screen_condition(screen) | ({"after": after} if after else {})
+        lost = replace(lost, conditions=conditions.of_client(task) | more)
+
+        def open() -> Episode:
+            episode = self._simulator._episode(task, seed, conditions, after, screen)
+            episode._attempt.conditions |= screen_condition(screen)
+            return episode
+
+        return self._add(lost, open)
+
+    def fork(self, id: str) -> str:
+        """Start a copy of an open episode, which takes a slot of its own, and return its id."""
+        with self._locked(id) as parent:
+            seen, lost = parent.episode.observe(), parent.lost
+            if seen.done:
+                raise PortalsimError("this episode is over, so a fork of it could take no step")
+            if seen.step > parent.episode._episode.head_start.steps:
+                lost = replace(lost, conditions=lost.conditions | {FORKED_AT: seen.step})
+            # A grade counts as shown only once a client asks for it, and the server keeps its own record of that.
+            return self._add(lost, lambda: parent.episode._fork(shares_grades=False))
+
+    def _add(self, lost: Result, open: Callable[[], Episode]) -> str:
+        """Open an episode in a free slot, and return its id. If that fails, nothing is left of it."""
+        id = secrets.token_hex(8)
         self._take_slot()
         try:
             write_metadata(self._marker(id), FinishedAttempt(lost))
-            episode = self._simulator._episode(task, seed, conditions, after)
+            episode = open()
         except BaseException:
             self._slots.release()
             self._marker(id).unlink(missing_ok=True)
             raise
-        self._open[id] = _OpenEpisode(episode, agent, self._limits.clock())
+        self._open[id] = _OpenEpisode(episode, lost, self._limits.clock())
         return id
 
     def _find(self, id: str) -> _OpenEpisode:
@@ -147,14 +176,20 @@ class Episodes:
     def get(self, id: str) -> Episode:
         return self._find(id).episode
 
-    def step(self, id: str, action: Reply) -> Observation:
-        """Take a step. A suspended episode needs a free slot for it, and a finished one gives its slot up."""
+    def step(self, id: str, action: Reply) -> tuple[Observation, dict[str, float | None]]:
+        """Take a step, and return the observation, with the `reward` and all that is `earned` if it has milestones.
+
+        A suspended episode needs a free slot for the step, and a finished one gives its slot up.
+        """
         with self._locked(id) as entry:
             if entry.episode._episode.resting:
                 self._take_slot()
                 entry.has_slot = True
             try:
-                return entry.episode.step(action)
+                before, seen = earnings(entry.episode).get("earned"), entry.episode.step(action)
+                if paid := earnings(entry.episode):
+                    paid["reward"] = None if before is None or paid["earned"] is None else paid["earned"] - before
+                return seen, paid
             finally:
                 entry.last_used = self._limits.clock()
                 if entry.episode.observe().done or entry.episode._episode.resting:
@@ -202,9 +237,9 @@ class Episodes:
         graded = entry.episode.finish()
         self._free_slot(entry)
         with self._attempts.lock:
-            shown = self._attempts.shown.has(graded.task, graded.seed, entry.agent)
+            shown = self._attempts.shown.has(graded.task, graded.seed, entry.lost.agent)
             result = self._results[id] = entry.episode._save_marking_privileged(
-                self._attempts.folder.root, entry.agent, shown
+                self._attempts.folder.root, entry.lost.agent, shown
             )
             self._marker(id).unlink(missing_ok=True)
             if len(self._results) > self._limits.results:

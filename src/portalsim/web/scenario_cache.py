@@ -8,8 +8,9 @@ from portalsim.tasks import catalog
 from portalsim.tasks.catalog import Task
 from portalsim.tasks.format.loader import YamlScenario
 from portalsim.tasks.instance import validate_scenario
+from portalsim.tasks.patterns import SCENARIO_FILE, matches
 from portalsim.tasks.spec import Scenario
-from portalsim.world.errors import PortalsimError
+from portalsim.world.errors import PortalsimError, unknown_name_message
 
 
 def _attached_names(scenario: Scenario) -> list[str]:
@@ -72,6 +73,27 @@ class ScenarioCache:
         """
         id, slash, variant = name.partition("/")
         for path, scenario in self.read()[0].items():
-            if scenario.id == id:
+            if scenario.id == id or catalog.alias(scenario) == name:
                 return catalog.pick(f"{path}{slash}{variant}", seed)
         return catalog.pick(name, seed, allow_files=False)
+
+    def select(self, patterns: list[str]) -> list[Task]:
+        """List the tasks that patterns select, or with no pattern every task. A pattern is never taken as a path."""
+        own = {scenario.id: scenario for scenario in reversed(self.read()[0].values())}
+        offered = [task for scenario in own.values() for task in catalog.tasks_of(scenario)]
+        chosen = [] if patterns else [*offered, *(task for task in catalog.every_task() if task.scenario.id not in own)]
+        for pattern in patterns:
+            found = [
+                task
+                for task in offered
+                if pattern in (task.id, task.scenario.id) or matches(pattern, task.id, task.scenario.workflow)
+            ]
+            try:
+                if SCENARIO_FILE.fullmatch(pattern):
+                    raise PortalsimError(unknown_name_message("task", pattern, own))
+                found += [task for task in catalog.select([pattern]) if task.scenario.id not in own]
+            except PortalsimError:
+                if not found:
+                    raise
+            chosen += found
+        return list({task.id: task for task in chosen}.values())

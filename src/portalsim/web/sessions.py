@@ -13,6 +13,8 @@ from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions
 from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.simulator import Episode
+from portalsim.tasks.catalog import check_seed
+from portalsim.tasks.suites import Split, seeds_in
 from portalsim.world.errors import PortalsimError
 
 from .attempt_store import AttemptStore, is_graded
@@ -63,17 +65,25 @@ class Sessions:
         agent: str,
         conditions: Conditions = DEFAULT_CONDITIONS,
         after: int = 0,
+        split: Split | None = None,
+        screen: tuple[int, int] | None = None,
     ) -> str:
         """Start an episode in portalsim's browser if `browser`, and otherwise an attempt. Return its id."""
+        [seed] = seeds_in(split, [check_seed(seed)])
         task = self.scenario_cache.pick(name, seed)
+        if split and task.split not in (split, None):
+            raise PortalsimError(f"{name} is not in the {split} split")
         if browser:
-            id = self.episodes.start(task, seed, agent, conditions.for_task(task), after)
-            if after or conditions.gives_solution:
+            conditions = conditions.for_task(task)
+            if screen and conditions.observe == "fhir":
+                raise PortalsimError('this episode would have no screen; for one, give "observe": "screenshot"')
+            id = self.episodes.start(task, seed, agent, conditions, after, screen)
+            if after or conditions.gives_solution or conditions.reward == "milestones":
                 self._record_shown(task.id, seed)
             return id
         if replace(conditions, look=None) not in (DEFAULT_CONDITIONS, Conditions(observe=None)) or after:
-            raise PortalsimError("after, prompt, observe and max_steps do not apply to an external browser")
-        return self.attempts.start(task, seed, look=conditions.look, agent=agent)
+            raise PortalsimError("reward, after, prompt, observe and max_steps do not apply to an external browser")
+        return self.attempts.start(task, seed, look=conditions.look, screen=screen, agent=agent)
 
     def get(self, id: str) -> Attempt | Episode:
         return self.attempts.get(id) if id in self.attempts else self.episodes.get(id)
