@@ -15,6 +15,7 @@ from pathlib import Path
 
 from portalsim.agent_driver.agents.baselines import Random
 from portalsim.agent_driver.agents.reference import Reference
+from portalsim.agent_driver.browser.devtools import Session
 from portalsim.agent_driver.driver import Driver
 from portalsim.tasks import catalog
 
@@ -41,15 +42,31 @@ CONTROLS = """(() => {
 })()"""
 
 
+async def watch(cdp: Session, home: str, faults: list[str]) -> None:
+    """Add to `faults` each server error, script error, second page, and request that leaves `home`."""
+
+    def on_response(event: dict) -> None:
+        if event["response"]["status"] >= 500:
+            faults.append("{status} from {url}".format(**event["response"]))
+
+    def on_request(event: dict) -> None:
+        if not (url := event["request"]["url"]).startswith((home, "data:")):
+            faults.append(f"a request to {url}")
+
+    cdp.on("Network.responseReceived", on_response)
+    cdp.on("Network.requestWillBeSent", on_request)
+    cdp.on("Runtime.exceptionThrown", lambda event: faults.append(f"a script error: {event['exceptionDetails']}"))
+    cdp.on("Page.windowOpen", lambda event: faults.append(f"a second page at {event['url']}"))
+    await asyncio.gather(*(cdp.send(f"{domain}.enable") for domain in ("Network", "Runtime", "Page")))
+
+
 async def run_random_episode(driver: Driver, seed: int, folder: Path, tally: Counter) -> list[str]:
     """Run one episode of random actions, add to the tally, and return its faults."""
     draw, faults = random.Random(seed), []
     episode = await driver.episode(draw.choice(catalog.built_in_tasks()), seed, folder)
-    mount, page = episode.attempt.mount, episode.screen.page
-    home = f"http://{mount.host}:{driver.server.port}/"
-    page.on("response", lambda reply: reply.status >= 500 and faults.append(f"{reply.status} from {reply.url}"))
-    page.on("request", lambda sent: sent.url.startswith((home, "data:")) or faults.append(f"a request to {sent.url}"))
-    page.on("pageerror", lambda error: faults.append(f"a script error: {error}"))
+    mount, cdp = episode.attempt.mount, episode.screen.cdp
+    root = f"/w/{mount.token}/"
+    await watch(cdp, f"http://{mount.host}:{driver.server.port}/", faults)
     reference, blind, seen = Reference(episode), Random(seed), episode.observe()
     for _ in range(draw.randint(0, 24 if seed % 2 else min(70, seen.max_steps - ACTIONS_PER_EPISODE - 1))):
         action = await reference.act(seen)
@@ -66,10 +83,9 @@ async def run_random_episode(driver: Driver, seed: int, folder: Path, tally: Cou
             action = draw.choice(aimed)
         seen = await episode.step(action)
         tally["actions"] += 1
-        strays = [
-            frame.url for frame in page.frames if frame.url != "about:blank" and f"/w/{mount.token}/" not in frame.url
-        ]
-        faults += [f"a frame at {url}" for url in strays if url] + ["a second page"] * (len(page.context.pages) > 1)
+        desktop = (await cdp.send("Page.getFrameTree"))["frameTree"]
+        urls = [each["frame"]["url"] for each in (desktop, *desktop["childFrames"])]
+        faults += [f"a frame at {url}" for url in urls if url not in ("", "about:blank") and root not in url]
         if seen.done:
             break
     result = await episode.finish()

@@ -1,6 +1,7 @@
 """Finding the Chromium browsers on this machine."""
 
 import os
+import re
 import shutil
 import sys
 from importlib.metadata import version
@@ -42,6 +43,15 @@ def _full_browsers() -> list[Path]:
         roots = (os.environ.get(name) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"))
         return [Path(root) / name for root in roots if root for name in _WINDOWS_PROGRAMS]
     return [Path(found) for name in _LINUX_PROGRAMS if (found := shutil.which(name))]
+
+
+def shell_beside(chromium: str) -> str | None:
+    """Find Playwright's headless shell, if it is installed, from the path that Playwright gives for its Chromium."""
+    for folder in Path(chromium).parents:
+        if match := re.fullmatch(r"chromium-(\d+)", folder.name):
+            files = folder.with_name(f"chromium_headless_shell-{match[1]}").glob("*/*headless[-_]shell")
+            return next((str(path) for path in files if path.is_file()), None)
+    return None
 
 
 def candidates() -> list[str | None]:

@@ -8,14 +8,22 @@ import base64
 from collections.abc import Awaitable
 from typing import Any, Self, TypeVar
 
-from playwright.async_api import CDPSession, Error
+from playwright.async_api import Error
+
+from .connection import CommandFailed
+from .devtools import Session
 
 T = TypeVar("T")
 _PNG = {"format": "png", "optimizeForSpeed": True}
 _NEXT_FRAME = "new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
 
 
-async def _shrink_window(cdp: CDPSession, width: int, height: int) -> None:
+def _as_bytes(field: bytes | str) -> bytes:
+    """Return a reply's binary field, which Playwright gives in base64."""
+    return field if isinstance(field, bytes) else base64.b64decode(field)
+
+
+async def _shrink_window(cdp: Session, width: int, height: int) -> None:
     """Make the unseen window, to which each frame is also copied, one pixel in size. The page keeps its size."""
     window = (await cdp.send("Browser.getWindowForTarget"))["windowId"]
     await cdp.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"width": 1, "height": 1}})
@@ -26,17 +34,17 @@ async def _shrink_window(cdp: CDPSession, width: int, height: int) -> None:
 class Frames:
     """The frames of one page, whether or not its browser is paced."""
 
-    def __init__(self, cdp: CDPSession, paced: bool) -> None:
+    def __init__(self, cdp: Session, paced: bool) -> None:
         self._cdp, self.paced = cdp, paced
         self._drawing = asyncio.Lock()
 
     @classmethod
-    async def of(cls, cdp: CDPSession, size: tuple[int, int]) -> Self:
+    async def of(cls, cdp: Session, size: tuple[int, int]) -> Self:
         """Find out whether a page can be paced, which takes a headless shell that was launched for it."""
         frames = cls(cdp, paced=True)
         try:
             await frames.draw()
-        except Error:
+        except (Error, CommandFailed):
             frames.paced = False
         else:
             await _shrink_window(cdp, *size)
@@ -68,7 +76,7 @@ class Frames:
         await self.during(self._cdp.send("Runtime.evaluate", {"expression": _NEXT_FRAME, "awaitPromise": True}))
 
     async def _capture(self, options: dict[str, Any]) -> bytes:
-        return base64.b64decode((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
+        return _as_bytes((await self.during(self._cdp.send("Page.captureScreenshot", options)))["data"])
 
     async def magnified(self, clip: dict[str, float]) -> bytes:
         """Capture a region at the scale that `clip` gives."""
@@ -84,4 +92,4 @@ class Frames:
             return await self._capture(_PNG)
         while "screenshotData" not in (frame := await self.draw(screenshot=_PNG)):
             pass  # A page's very first frames can be empty.
-        return base64.b64decode(frame["screenshotData"])
+        return _as_bytes(frame["screenshotData"])

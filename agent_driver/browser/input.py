@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from portalsim.world.errors import unknown_name_message
@@ -11,6 +11,7 @@ from .. import actions
 from ..actions import BadAction
 from . import shortcuts
 from .keyboard import Keyboard
+from .mouse import Mouse
 from .screen import Screen
 from .tree import Tree
 
@@ -41,8 +42,8 @@ class Input:
 
     def __init__(self, screen: Screen, tree: Tree | None = None) -> None:
         self._tree = tree
-        self._screen, self._mouse = screen, screen.page.mouse
-        self._keyboard = Keyboard(screen)
+        self._screen, self._keyboard = screen, Keyboard(screen)
+        self._mouse = Mouse(screen.cdp, self._keyboard.native_modifiers)
         self._pointer = (0.0, 0.0)
         self.element_point: tuple[float, float] | None = None
         """The point at which an action's element was last found."""
@@ -91,10 +92,10 @@ class Input:
             case actions.Forward() | actions.Click(button="forward"):
                 await self._traverse(1)
             case actions.Click():
-                button: Literal["left", "right"] = "right" if action.button == "right" else "left"
+                button = "right" if action.button == "right" else "left"
                 async with self._keyboard.holding(action.modifiers):
                     await self._note_click_limits(button)
-                    await self._mouse.click(*self._pointer, button=button, click_count=action.count)
+                    await self._mouse.click(*self._pointer, button=button, count=action.count)
             case actions.Move():
                 await self._move(self._pointer)
             case actions.MouseDown() | actions.MouseUp():
@@ -119,6 +120,7 @@ class Input:
             case actions.Key():
                 for chord in action.keys * action.repeat:
                     await self._keyboard.press(chord)
+                return None  # Each press has waited for the page.
             case actions.KeyDown() | actions.KeyUp():
                 for chord in action.keys:
                     await (self._keyboard.hold if isinstance(action, actions.KeyDown) else self._keyboard.release)(
@@ -191,7 +193,7 @@ class Input:
     async def _navigate(self, url: str) -> None:
         """Go to a tab by its name, or to a page within one, such as `ehr/handbook`. Refuse any other address."""
         tabs: list[str] = await self._screen.evaluate("desktop.tabs()")
-        desktop = urlsplit(self._screen.page.url)
+        desktop = urlsplit(self._screen.url)
         root = desktop.path.removesuffix("desktop/")
         path = url.strip().removeprefix(f"{desktop.scheme}://{desktop.netloc}").removeprefix(root).lstrip("/")
         tab, _, rest = path.partition("/")

@@ -23,7 +23,8 @@ _KEY_CODES = {
     **{"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "PageUp": 33, "PageDown": 34, "End": 35},
     **{"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46, "F3": 114},
 }
-_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Shift": 8}
+_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_MODIFIER_CODES = {"Shift": 16, "Control": 17, "Alt": 18, "Meta": 91}
 _SHIFTED = str.maketrans("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?')
 _OPTIONS_IN_ERROR = 12
 """How many of a list's options an error names."""
@@ -39,7 +40,7 @@ class Keyboard:
     """The keyboard of one screen, with its held modifiers and its clipboard."""
 
     def __init__(self, screen: Screen) -> None:
-        self._screen, self._keys = screen, screen.page.keyboard
+        self._screen = screen
         self.held: set[str] = set()
         self.clipboard = ""
         self._searching = False
@@ -66,12 +67,24 @@ class Keyboard:
                 await self._press_key(key)
             elif key not in self.held:
                 self.held.add(key)
-                await self._keys.down(native_modifier(key))
+                await self._send_modifier(key, "rawKeyDown")
 
     async def release(self, chord: Chord) -> None:
         for key in self.held.intersection(chord):
             self.held.remove(key)
-            await self._keys.up(native_modifier(key))
+            await self._send_modifier(key, "keyUp")
+
+    def native_modifiers(self) -> int:
+        """Return the bits of the modifiers that are held, as a click carries them on this system."""
+        return sum(_MODIFIER_BITS[native_modifier(each)] for each in self.held)
+
+    async def _send_modifier(self, key: str, type: str) -> None:
+        key = native_modifier(key)
+        event = {"type": type, "key": key, "code": f"{key}Left", "windowsVirtualKeyCode": _MODIFIER_CODES[key]}
+        await self._screen.cdp.send("Input.dispatchKeyEvent", event | {"modifiers": self.native_modifiers()})
+
+    async def _insert(self, text: str) -> None:
+        await self._screen.cdp.send("Input.insertText", {"text": text})
 
     @asynccontextmanager
     async def holding(self, keys: Iterable[str]) -> AsyncIterator[None]:
@@ -162,7 +175,7 @@ class Keyboard:
 
     async def _paste(self) -> None:
         if self.clipboard and (await self._at_focus(_DESCRIBE_FOCUS))["typed"]:
-            await self._keys.insert_text(self.clipboard)
+            await self._insert(self.clipboard)
         else:
             self._screen.add_note(f"Nothing was pasted: {_NO_FIELD if self.clipboard else 'nothing has been copied'}.")
 
@@ -190,7 +203,7 @@ class Keyboard:
             if piece == "\t" or (piece == "\n" and not focus["lines"]):
                 await self._press_key("Tab" if piece == "\t" else "Enter")
             elif focus["typed"]:
-                await self._keys.insert_text(piece)
+                await self._insert(piece)
             elif piece == " ":
                 await self._press_key("Space")
             elif focus["list"]:

@@ -4,10 +4,14 @@ import asyncio
 import sys
 from contextlib import suppress
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Error, Playwright, async_playwright
 
 from . import BrowserError
-from .find import MIN_VERSION, candidates, install_hint
+from .connection import CommandFailed
+from .devtools import Browser
+from .find import MIN_VERSION, candidates, install_hint, shell_beside
+from .playwright_browser import PlaywrightBrowser
+from .shell import Shell
 
 FLAGS = [
     # With the caret held still in CSS, these two make equal states give equal bytes.
@@ -51,10 +55,13 @@ async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
     writer.close()
 
 
+def _is_linux_shell(executable: str | None) -> bool:
+    return sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
+
+
 def flags_for(executable: str | None) -> list[str]:
     """List the launch flags for an executable. Only a headless shell on Linux can be paced."""
-    can_be_paced = sys.platform == "linux" and (executable is None or "shell" in executable.rpartition("/")[2])
-    return FLAGS + PACING + _LOW_MEMORY if can_be_paced else FLAGS
+    return FLAGS + PACING + _LOW_MEMORY if _is_linux_shell(executable) else FLAGS
 
 
 class Pool:
@@ -65,7 +72,11 @@ class Pool:
         self._proxy_server: asyncio.Server | None = None
         self._starting = asyncio.Lock()
         self._idle: list[Browser] = []
+        self._launched: set[Browser] = set()
+        """The browsers that have not been closed, whether idle or in use."""
         self._choices: list[str | None] | None = None
+        self._own_shell: str | None = None
+        """The path of Playwright's own headless shell, once it has been found."""
 
     @property
     def executable(self) -> str | None:
@@ -83,20 +94,13 @@ class Pool:
         while self._idle:
             if (browser := self._idle.pop()).is_connected():
                 return browser
+            await self.give_back(browser, healthy=False)
         async with self._starting:
-            if self._playwright is None:
-                self._proxy_server = await asyncio.start_server(_refuse, "127.0.0.1", 0)
-                self._playwright = await async_playwright().start()
+            self._proxy_server = self._proxy_server or await asyncio.start_server(_refuse, "127.0.0.1", 0)
         why_skipped = ""
         for executable in self._choices or candidates():
             try:
-                browser = await self._playwright.chromium.launch(
-                    executable_path=executable,
-                    args=flags_for(executable),
-                    ignore_default_args=["--hide-scrollbars"],
-                    proxy={"server": self.proxy, "bypass": "<-loopback>"},
-                    handle_sigint=False,
-                )
+                browser = await self._launch(executable)
             except Error as error:
                 why_skipped = (
                     f" ({executable} did not start: {error.message.splitlines()[0]})" if executable else why_skipped
@@ -104,22 +108,42 @@ class Pool:
                 continue
             if int(browser.version.partition(".")[0]) >= MIN_VERSION:
                 self._choices = [executable]
+                self._launched.add(browser)
                 return browser
             why_skipped = f" ({executable} is version {browser.version})"
             await browser.close()
         raise BrowserError(install_hint() + why_skipped)
+
+    async def _launch(self, executable: str | None) -> Browser:
+        """Launch a headless shell on Linux directly, and any other browser through Playwright."""
+        flags = flags_for(executable)
+        if _is_linux_shell(executable) and (path := executable or await self._find_own_shell()):
+            confined = [f"--proxy-server={self.proxy}", "--proxy-bypass-list=<-loopback>"]
+            with suppress(CommandFailed, TimeoutError):  # Playwright then tries it, and says why if that fails too.
+                return await Shell.start(path, [*flags, *confined])
+        async with self._starting:
+            self._playwright = self._playwright or await async_playwright().start()
+        return await PlaywrightBrowser.start(self._playwright, executable, flags, self.proxy)
+
+    async def _find_own_shell(self) -> str | None:
+        async with self._starting:
+            if not self._own_shell and not self._playwright:
+                async with async_playwright() as playwright:
+                    self._own_shell = shell_beside(playwright.chromium.executable_path)
+        return self._own_shell
 
     async def give_back(self, browser: Browser, healthy: bool) -> None:
         """Keep a healthy browser for reuse if there is room, and close any other."""
         if healthy and len(self._idle) < _MAX_IDLE_BROWSERS:
             self._idle.append(browser)
         else:
+            self._launched.discard(browser)
             with suppress(Exception):
                 await asyncio.wait_for(browser.close(), 10)
 
     async def close(self) -> None:
-        while self._idle:
-            await self.give_back(self._idle.pop(), healthy=False)
+        self._idle.clear()
+        await asyncio.gather(*(self.give_back(browser, healthy=False) for browser in self._launched))
         if self._playwright:
             with suppress(Exception):
                 await self._playwright.stop()

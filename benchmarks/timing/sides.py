@@ -168,7 +168,7 @@ async def chromium() -> Chromium:
         path = driver.pool.executable
         for process in machine.process_tree():
             with suppress(psutil.Error):
-                if not path and any(word.startswith("--user-data-dir=") for word in process.cmdline()):
+                if not path and any(word.startswith("--remote-debugging-pipe") for word in process.cmdline()):
                     path = process.exe()  # Playwright's own, whose path it does not tell.
         await player.close()
     assert path

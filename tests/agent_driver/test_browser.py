@@ -261,12 +261,14 @@ def test_the_browser_reaches_only_its_own_portals(sim, episode):
         assert in_page(episode, "page.title").startswith("Prior authorization")
 
         async def statuses():
-            page = await episode._episode.screen.context.new_page()
-            found = []
+            cdp, replies, found = episode._episode.screen.cdp, asyncio.Queue(), []
+            cdp.on("Network.responseReceived", lambda event: replies.put_nowait(event["response"]))
+            await cdp.send("Network.enable")
             for url in [f"http://{mine.host}:{port}{mine.path}", *outside]:
-                async with page.expect_response(url) as reply:
-                    await asyncio.gather(page.goto(url), return_exceptions=True)
-                found.append((await reply.value).status)
+                await cdp.send("Page.navigate", {"url": url})
+                while (reply := await asyncio.wait_for(replies.get(), 30))["url"] != url:
+                    pass
+                found.append(reply["status"])
             return found
 
         assert sim._wait(statuses()) == [200, 403, 403, 403, 403, 404]

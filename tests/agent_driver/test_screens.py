@@ -1,8 +1,10 @@
-"""Spare screens and paced frames, which make resets and steps fast, and must not show in a screenshot."""
+"""Spare screens, paced frames and the direct pipe, which save time and must not show in a screenshot."""
 
 import re
 
 from portalsim.agent_driver.browser import launch
+from portalsim.agent_driver.browser.playwright_browser import PlaywrightBrowser
+from portalsim.agent_driver.browser.shell import Shell
 from portalsim.agent_driver.driver import Driver
 from portalsim.tasks import catalog
 
@@ -39,9 +41,11 @@ def test_a_spare_screen_and_paced_frames_change_no_pixel(tmp_path, monkeypatch):
         assert screen is spare
         assert screen.frames.paced == (launch.flags_for(fast.pool.executable) != launch.FLAGS)
         await fast.close()
-        monkeypatch.setattr(launch, "PACING", [])
+        assert isinstance(screen.browser, Shell) == screen.frames.paced
+        monkeypatch.setattr(launch, "_is_linux_shell", lambda executable: False)
         screen, expected = await seen_in(plain, 2, tmp_path)
         await plain.close()
+        assert isinstance(screen.browser, PlaywrightBrowser)
         assert not screen.frames.paced
         assert len(set(expected)) > 6
         assert [number for number, shot in enumerate(shots) if shot != expected[number]] == []
