@@ -42,7 +42,7 @@ def table_row(name: str, timings: list[Timing]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("patterns", nargs="*", default=["all"])
+    parser.add_argument("patterns", nargs="*", default=["all", "clinical"])
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--mutants", type=int, help="how many mutants to draw for each task; by default all")
     parser.add_argument("--cycles", type=int, help="how many loops, and how many undos; by default all")
