@@ -4,8 +4,7 @@ import math
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from numbers import Real
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, SupportsFloat
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -79,7 +78,7 @@ class LevelSampler:
         seed: int = 0,
         window: int = 30,
     ) -> None:
-        if not isinstance(pass_rate, Real) or not 0 < pass_rate < 1:
+        if not isinstance(pass_rate, SupportsFloat) or not 0 < pass_rate < 1:
             raise PortalsimError(f"pass_rate is a number above 0 and below 1, and {pass_rate!r} is not")
         if type(window) is not int or window < 1:
             raise PortalsimError(f"window is a whole number, 1 or more, and {window!r} is not")
@@ -131,7 +130,7 @@ class LevelSampler:
         id = self._ids.get(task, task)
         if id not in self._state.tasks:
             raise PortalsimError(f"this sampler has an {unknown_name_message('task', str(task), self._state.tasks)}")
-        if passed is None or (isinstance(passed, Real) and math.isnan(passed)):
+        if passed is None or (isinstance(passed, SupportsFloat) and math.isnan(passed)):
             return
         if passed not in (0, 1):
             raise PortalsimError(f"an outcome is whether the episode passed, and {passed!r:.80} does not say that")
