@@ -14,8 +14,16 @@ from .contract import Ending
 Prompt = Literal["goal", "guide", "steps"]
 Observe = Literal["screenshot", "tree", "both", "fhir"]
 Reward = Literal["final", "milestones"]
+Keep = Literal["all", "turns"]
+"""Which steps of an episode get a screenshot. No result depends on it, so it is none of the conditions."""
 MEMORY_ACROSS_DAYS = "memory_across_days"
 """The condition of a backlog's result whose agent was not made anew each morning. Nobody chooses it."""
+
+
+def check_keep(keep: Keep) -> None:
+    """Raise unless this names which steps get a screenshot."""
+    if keep not in get_args(Keep):
+        raise PortalsimError(unknown_name_message("value of `keep`", str(keep), get_args(Keep)))
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from . import actions
 from .actions import BadAction
 from .attempt import Attempt
 from .checkpoint import Checkpoint
-from .conditions import Conditions, HeadStart
+from .conditions import Conditions, HeadStart, Keep
 from .contract import ActionResult, Ending, Observation, Result, Turn
 from .reference_steps import reference_steps
 
@@ -81,6 +81,10 @@ class Episode(ABC):
         self._tokens = Counter[str]()
         self._last_action: actions.ParsedAction | None = None
         self._scrolls = self._repeats = 0
+        self._in_batch = False
+        """Whether the turn under way has several actions."""
+        self.keep: Keep = "all"
+        """Whose screenshots and trees are taken and stored: every step's, or only those that end a turn."""
         self.head_start = HeadStart()
         self.agent_seconds = 0.0
         self.checkpoint: Checkpoint | None = None
@@ -107,6 +111,9 @@ class Episode(ABC):
     def _record(self, number: int, result: ActionResult) -> dict[str, Any]:
         """Store whatever else a step leaves, such as a screenshot, and return the fields to add to its log line."""
         return {}
+
+    async def _look(self, ends_turn: bool) -> None:  # noqa: B027
+        """After a step, bring up to date what is stored of it and, if it ends a turn, what the agent will observe."""
 
     async def _begin_day(self) -> None:  # noqa: B027
         """Leave nothing of a backlog's last day on what the agent observes."""
@@ -155,14 +162,15 @@ class Episode(ABC):
             self.count(turn.tokens)
             results: list[ActionResult] = []
             number, day = self._observation.step, self._day
+            self._in_batch = len(batch) > 1
             try:
-                for raw in batch:
+                for place, raw in enumerate(batch, 1):
                     if self._ended or self._day != day or (results and (results[-1].error or not results[-1].ran)):
                         results.append(ActionResult(ran=False))
                     else:
                         number += 1
                         fields = {"batched": True} if results else turn_fields
-                        results.append(await self._run_action(number, _as_json(raw), fields))
+                        results.append(await self._run_action(number, _as_json(raw), fields, place == len(batch)))
             except BaseException:
                 self._observation = replace(self._observation, step=number)
                 raise
@@ -178,13 +186,15 @@ class Episode(ABC):
             )
             return self._observation
 
-    async def _run_action(self, number: int, raw: object, turn_fields: dict[str, Any]) -> ActionResult:
-        """Run and log one action. `turn_fields` are the fields that its turn adds to its log line."""
+    async def _run_action(self, number: int, raw: object, turn_fields: dict[str, Any], is_last: bool) -> ActionResult:
+        """Run and log one action. `turn_fields` are what its turn adds to its log line; `is_last` is of its batch."""
         began, day, events_at_close = time.perf_counter(), self._day, None
         try:
             result = await self._carry_out(raw)
             if day and (events_at_close := await self._turn_the_day(number)):
                 result = ActionResult(ran=True, error=result.error, output=f"Day {day} has ended.")
+            stops = self._ended or result.error or events_at_close or number >= self._observation.max_steps
+            await self._look(ends_turn=is_last or bool(stops))
         except Exception as error:
             self._ended, self._fault = "outage", self._describe_outage(error)
             result = ActionResult(ran=True, error=self._fault)
@@ -307,7 +317,7 @@ class Episode(ABC):
 
     def take_over(self, old: "Episode") -> None:
         """Continue in place of a resting episode, whose steps this one has played again."""
-        self.folder, self.head_start, self._tokens = old.folder, old.head_start, old._tokens
+        self.folder, self.head_start, self._tokens, self.keep = old.folder, old.head_start, old._tokens, old.keep
         self._observation, self._repeats, self.attempt.began = old._observation, old._repeats, old.attempt.began
         self.attempt.memory_across_days = old.attempt.memory_across_days
         self.attempt.built = old.attempt.built and replace(old.attempt.built, world=self.attempt.world)

@@ -23,6 +23,20 @@ from .guides import guide_for
 
 _SECONDS_PER_PRESS = 0.5
 """The seconds added to an action's deadline for each key that it presses, since each may load a page."""
+_WITHOUT_INPUT = actions.Screenshot | actions.CursorPosition
+"""The actions after which the last screenshot is given again. Only input changes a page, but `wait` looks anyway."""
+
+
+def _fills_form(action: actions.ParsedAction | None) -> bool:
+    """Whether an action types text or moves to another field."""
+    is_tab = isinstance(action, actions.Key) and all(set(chord) <= {"Shift", "Tab"} for chord in action.keys)
+    return is_tab or isinstance(action, actions.Type)
+
+
+def _is_form_pair(first: actions.ParsedAction | None, second: actions.ParsedAction) -> bool:
+    """Whether two actions in a row need no frame between them: one fills a form, and the other clicks or does too."""
+    others = [each for each in (first, second) if not _fills_form(each)]
+    return len(others) < 2 and all(isinstance(each, actions.Click) for each in others)
 
 
 def _describe_browser_failure(error: Exception) -> str:
@@ -51,6 +65,10 @@ class ScreenEpisode(Episode):
         self._tree = Tree(screen, attempt.world) if conditions.has_tree else None
         self._screens, self._input = screens, Input(screen, self._tree)
         self._png = b""
+        self._is_outdated = False
+        """Whether the page has had input since `_png` was taken and the tree was read."""
+        self._is_kept = True
+        """Whether the latest step's screenshot is to be stored."""
         self.captures = True
         """Whether screenshots are taken. A proof reads the page itself, and turns them off."""
         self.uncopied = frozenset[str]()
@@ -103,7 +121,7 @@ class ScreenEpisode(Episode):
         self._released = True  # Its browser is given back first, for the new screen to use.
         await self._screens.release(self.screen, healthy=True, spare=False)
         self.screen, self._png = await _open_screen(self._screens, self.attempt, self.screen.size)
-        self._released = False
+        self._released = self._is_outdated = False
         self._tree = Tree(self.screen, self.attempt.world) if self._tree else None
         self._input, self._last_action = Input(self.screen, self._tree), None
         self.uncopied = frozenset()
@@ -131,13 +149,22 @@ class ScreenEpisode(Episode):
         return (self._png, self._tree and self._tree.text) == before
 
     async def _capture(self) -> None:
-        """Take a new screenshot and read the tree, as far as they are wanted."""
+        """Take a new screenshot and read the tree, if the page has had input, and as far as they are wanted."""
+        if not self._is_outdated:
+            return
         if self._tree:
             self._png, _ = await asyncio.gather(self.screen.capture(), self._tree.read())
         elif self.captures:
             self._png = await self.screen.capture()
         else:
-            await self.screen.frames.draw()
+            await self.screen.draw()
+        self._is_outdated = False
+
+    async def _look(self, ends_turn: bool) -> None:
+        self._is_kept = ends_turn or self.keep == "all"
+        if self._is_kept:
+            async with asyncio.timeout(DEADLINE):
+                await run_on(self.screen.loop, self._capture())
 
     def _update_observation(self, png: bytes | None = None, **more: Any) -> None:
         self._input.pause()
@@ -152,11 +179,12 @@ class ScreenEpisode(Episode):
             (self.folder / f"{number:04}.txt").write_text(self._tree.text, "utf-8", errors="replace")
 
     def _record(self, number: int, result: ActionResult) -> dict[str, Any]:
-        self._store_screen(number, result.image or self._png)
+        fields: dict[str, Any] = {}
+        if result.image or self._fault or self._is_kept:
+            self._store_screen(number, result.image or self._png)
+            fields["screenshot"] = f"{number:04}.png"
         element_point, self._input.element_point = self._input.element_point, None
-        return {"screenshot": f"{number:04}.png"} | (
-            {"point": [round(each) for each in element_point]} if element_point else {}
-        )
+        return fields | ({"point": [round(each) for each in element_point]} if element_point else {})
 
     def _parse(self, raw: object) -> actions.ParsedAction:
         return actions.parse(raw, self.screen.size)
@@ -172,19 +200,30 @@ class ScreenEpisode(Episode):
         if isinstance(action, actions.Zoom):
             if self.conditions.observe == "tree":
                 raise BadAction("zoom: only the accessibility tree is observed, so there is no picture to magnify")
+            await self._capture()
             return ActionResult(ran=True, image=await self.screen.capture(action.region))
+        # Whether a step is compared with the screen before it does not depend on `keep`, and so no result does.
+        is_repeat = action == self._last_action
+        may_be_idle = bool(action.presses) and self.captures and not (self._in_batch and _fills_form(action))
+        if is_repeat or may_be_idle:
+            await self._capture()
+        elif self._is_outdated and (self.screen.needs_frame or not _is_form_pair(self._last_action, action)):
+            await self.screen.draw()
+        before = self._png
         try:
-            output, before = await self._input.perform(action), self._png
+            output = await self._input.perform(action)
         except BadAction:
             if self._tree or action.presses:  # Looking for an element may have scrolled the page, or some keys acted.
                 await self.screen.with_slow_frames(self.screen.settle())
-                await self._capture()
+                self._is_outdated = True
             raise
-        await self._capture()
-        if action.presses and not output and self.captures and self._png == before:
+        self._is_outdated |= not isinstance(action, _WITHOUT_INPUT)
+        if is_repeat or may_be_idle:
+            await self._capture()
+        if may_be_idle and not output and self._png == before:
             output = "That changed nothing on the screen."
         self._scrolls += isinstance(action, actions.Scroll)
-        self._repeats += action == self._last_action and self._png == before
+        self._repeats += is_repeat and self._png == before
         self._last_action = action
         return ActionResult(ran=True, error=self.screen.refusal, output=output)
 

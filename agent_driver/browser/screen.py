@@ -38,6 +38,8 @@ class Screen:
         """Why the current action is refused, if the page asked for something that an episode's computer lacks."""
         self.notes: list[str] = []
         """What the agent should know about the current action, which was not refused."""
+        self.needs_frame = False
+        """Whether a page has arrived, or a list has been open, since the last frame."""
         self.loop = asyncio.get_running_loop()
         """The browser's event loop. Only `evaluate` and `capture` may be awaited on another."""
 
@@ -73,8 +75,14 @@ class Screen:
 
     async def settle(self) -> None:
         """Wait until the desktop's pages have finished loading."""
-        if lacking := await self.evaluate("settle()"):
-            self.refusal = _REFUSALS[lacking]
+        found = await self.evaluate("settle()")
+        self.refusal = _REFUSALS.get(found["lacking"], self.refusal)
+        self.needs_frame |= found["needsFrame"]
+
+    async def draw(self) -> None:
+        """Draw a frame with no screenshot. A page finishes some work, such as placing a list, only at a frame."""
+        self.needs_frame = False
+        await self.frames.draw()
 
     async def next_frame(self) -> None:
         """Wait for a frame. Scrolling happens off the page's thread, and shows in the page a frame later."""
@@ -83,6 +91,7 @@ class Screen:
     async def capture(self, region: tuple[float, float, float, float] | None = None) -> bytes:
         """Return a PNG of the screen, or of a region drawn again at the largest scale that fits the screen."""
         if not region:
+            self.needs_frame = False
             return await run_on(self.loop, self.frames.png())
         left, top, right, bottom = region
         width, height = right - left, bottom - top

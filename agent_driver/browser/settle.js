@@ -2,7 +2,7 @@
 // An episode's computer has no disk. A click that needs one does nothing, and is noted for the driver to refuse.
 // The browser's own events for a file chooser or a download can arrive after the step has ended.
 (() => {
-  let lacking = null;
+  let lacking = null, hasNewPage = false;
 
   function onClick(event) {
     const wanted = event.target.matches?.("input[type=file]") ? "files" : event.target.closest?.("a[download]") && "disk";
@@ -11,18 +11,21 @@
     lacking = wanted;
   }
 
-  // Resolves when nothing is still loading, with what any click since the last call has lacked.
-  // The timer lets queued work, such as a form's submission, announce itself first.
+  // Resolves when nothing is still loading. It says what any click since the last call has lacked, and whether there
+  // is a new page or an open list. The timer lets queued work, such as a form's submission, announce itself first.
   window.settle = async () => {
     await new Promise(resolve => setTimeout(resolve));
     await desktop.settled();
-    const found = lacking;
-    lacking = null;
+    const found = {lacking, needsFrame: hasNewPage || Boolean(desktop.front().contentDocument.querySelector("select:open"))};
+    [lacking, hasNewPage] = [null, false];
     return found;
   };
 
   const follow = () => desktop.front().contentWindow.addEventListener("click", onClick);
-  addEventListener("tabpage", follow);
+  addEventListener("tabpage", () => {
+    hasNewPage = true;
+    follow();
+  });
   follow();
   addEventListener("dragstart", event => event.preventDefault());  // A native drag would take the mouse's events.
 })();

@@ -122,7 +122,7 @@ async def _record(driver: Driver, folder: Path, task: str, pages: list[str], sec
     async def confirmed(png: bytes) -> bytes:
         if second_look:
             await asyncio.sleep(second_look)
-            if not same_picture(png, (await episode.step({"type": "screenshot"})).screenshot):
+            if not same_picture(png, await episode.screen.capture()):
                 raise PortalsimError(f"even on a calm machine, {task} changed after its screenshot {len(steps)}")
         return png
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from portalsim.agent_driver import fork as forks
 from portalsim.agent_driver import replay as replays
 from portalsim.agent_driver.attempt import Attempt as DriverAttempt
-from portalsim.agent_driver.conditions import Conditions, Observe, Prompt, Reward
+from portalsim.agent_driver.conditions import Conditions, Keep, Observe, Prompt, Reward, check_keep
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
 from portalsim.agent_driver.reference_length import ReferenceLengths
@@ -316,6 +316,7 @@ class AsyncSimulator:
         after: int = 0,
         look: LookName | None = None,
         reward: Reward = "final",
+        keep: Keep = "all",
     ) -> AsyncEpisode:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
@@ -323,9 +324,10 @@ class AsyncSimulator:
         The episode begins with the first `after` steps of the reference solution already played. A negative
         `after` counts from its end: -5 leaves the last five steps to the agent.
         With `reward="milestones"`, each step has a reward, as docs/rewards.md describes.
+        With `keep="turns"`, a batch is faster, since only its last step gets a screenshot.
         """
         conditions = Conditions(prompt, observe, max_steps, look=look, reward=reward)
-        return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after)
+        return await self._episode(await asyncio.to_thread(_pick, task, seed), seed, conditions, after, keep=keep)
 
     async def _episode(
         self,
@@ -334,12 +336,15 @@ class AsyncSimulator:
         conditions: Conditions,
         after: int = 0,
         screen: tuple[int, int] | None = None,
+        keep: Keep = "all",
     ) -> AsyncEpisode:
         """Open an episode of a task that has already been picked. `screen` replaces the simulator's own."""
         count = replays.check_after(after)
+        check_keep(keep)
 
         async def open(folder: Path) -> "DriverEpisode":
             episode = await self._driver.episode(picked, seed, folder, conditions, screen)
+            episode.keep = keep
             if count:
                 await replays.follow_reference(
                     episode, count, lambda: self._lengths.of(picked, seed, conditions, screen)

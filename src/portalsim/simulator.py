@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions, Observe, Prompt, Reward
+from portalsim.agent_driver.conditions import DEFAULT_CONDITIONS, Conditions, Keep, Observe, Prompt, Reward
 from portalsim.agent_driver.contract import Observation, Reply, Result
 from portalsim.agent_driver.driver import SCREEN
 from portalsim.async_simulator import AsyncAttempt, AsyncEpisode, AsyncSimulator, PathLike
@@ -186,6 +186,7 @@ class Simulator:
         after: int = 0,
         look: LookName | None = None,
         reward: Reward = "final",
+        keep: Keep = "all",
     ) -> Episode:
         """Open an episode of `task`, in a headless browser of its own or for FHIR calls.
 
@@ -193,9 +194,18 @@ class Simulator:
         The episode begins with the first `after` steps of the reference solution already played. A negative
         `after` counts from its end: -5 leaves the last five steps to the agent.
         With `reward="milestones"`, each step has a reward, as docs/rewards.md describes.
+        With `keep="turns"`, a batch is faster, since only its last step gets a screenshot.
         """
         opening = self._inner.episode(
-            task, seed, prompt=prompt, observe=observe, max_steps=max_steps, after=after, look=look, reward=reward
+            task,
+            seed,
+            prompt=prompt,
+            observe=observe,
+            max_steps=max_steps,
+            after=after,
+            look=look,
+            reward=reward,
+            keep=keep,
         )
         return Episode(self, self._wait(opening))
 
@@ -206,9 +216,10 @@ class Simulator:
         conditions: Conditions = DEFAULT_CONDITIONS,
         after: int = 0,
         screen: tuple[int, int] | None = None,
+        keep: Keep = "all",
     ) -> Episode:
         """Open an episode of a task that has already been picked."""
-        return Episode(self, self._wait(self._inner._episode(task, seed, conditions, after, screen)))
+        return Episode(self, self._wait(self._inner._episode(task, seed, conditions, after, screen, keep)))
 
     def replay(self, folder: PathLike, steps: int | None = None) -> Episode:
         """Open a stored episode under its own conditions, and play its first `steps` again, or all of them."""

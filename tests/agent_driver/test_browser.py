@@ -186,7 +186,7 @@ def test_no_screenshot_is_stale_when_the_server_is_slow(sim, monkeypatch):
             episode.step(step) if isinstance(step, dict) else point(episode, step)
             shots.append(episode.observe().screenshot)
             time.sleep(0.45)
-            assert act(episode, "screenshot").screenshot == shots[-1] != shots[-2], step
+            assert act(episode, "wait").screenshot == shots[-1] != shots[-2], step
 
 
 def test_a_batch_stops_at_a_bad_action(episode):

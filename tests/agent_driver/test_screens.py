@@ -84,7 +84,7 @@ def test_a_zoom_leaves_no_trace_on_the_screen(sim):
         before = episode.observe().screenshot
         for region in ([980, 600, 1280, 800], [5, 5, 6, 6]):
             assert episode.step({"type": "zoom", "region": region}).screenshot != before
-            assert episode.step({"type": "screenshot"}).screenshot == before
+            assert episode.step({"type": "wait"}).screenshot == before
 
 
 def test_letters_typed_in_a_list_join_within_a_turn_however_fast_the_turns_come(sim):

@@ -167,7 +167,9 @@ class PortalEnv(gymnasium.Env[dict[str, Any], Any]):
         self._close_episode()
         self._simulator = self._simulator or _SIMULATORS.acquire(self._screen)
         after = options.get("after", 0)
-        self._episode = self._simulator._episode(task, instance_seed, self._conditions, after)
+        self._episode = self._simulator._episode(
+            task, instance_seed, self._conditions, after, keep="all" if self._out else "turns"
+        )
         self._first_step, self._chat = self._episode.observe().step, self._blank_chat and self._blank_chat.copy()
         self._is_sampled = self.sampler is not None and task.id in {each.id for each in self._tasks}
         if after or self._conditions.gives_solution or self._reward == "milestones":

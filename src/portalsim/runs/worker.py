@@ -137,6 +137,7 @@ async def run_job(
         opening = job.task, job.seed, folder.root / path, settings.conditions
         saved = days.rewind()
         episode = await (driver.resume(*opening, saved.checkpoint, saved.events) if saved else driver.episode(*opening))
+        episode.keep = "turns" if settings.keep == 0 else "all"
         try:
             result = await run_episode(episode, kind, monitor, days.save)
             folder.write_evidence(path, episode.attempt)
