@@ -230,7 +230,7 @@ async def restore(driver: Driver, old: "Episode") -> "Episode":
             found = await asyncio.to_thread(list, differences(recording, new, observation.step, observation.day_start))
     if blocking := [each for each in found if not each.observation_only or each.step == observation.step]:
         await new.close()
-        old.fail(f"the episode could not be restored after it was idle: {blocking[0]}")
+        old.fail(f"the episode could not be restored by a replay of its steps: {blocking[0]}")
         return old
     new.take_over(old)
     new.attempt.conditions = attempt.conditions

@@ -51,7 +51,7 @@ class Tally(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.counts = Counter[str]()
-        self.faults: list[str] = []
+        self.faults = 0
 
     def emit(self, record: logging.LogRecord) -> None:
         self.counts[record.getMessage()[:200]] += 1
@@ -138,7 +138,8 @@ async def check_play(sim: AsyncSimulator, seed: int, steps: int, tally: Tally, k
             tally.counts["grades compared"] += 1
             fault = "the grades differ" if await grade(episode) != await grade(fork) else None
         if fault:
-            tally.faults.append(f"{task}, seed {seed}, step {fork.observe().step}: {fault}, in {played}")
+            tally.faults += 1
+            print(f"{task}, seed {seed}, step {fork.observe().step}: {fault}, in {played}", flush=True)
         elif is_random and draw.random() < 0.2:
             episode, fork = fork, episode
         await fork.close()
@@ -148,7 +149,7 @@ async def check_play(sim: AsyncSimulator, seed: int, steps: int, tally: Tally, k
 
 
 async def check(seeds: list[int], steps: int, keep: Path | None) -> int:
-    """Check a play for each seed, print the faults and the counts, and return the exit code."""
+    """Check a play for each seed, print the counts, and return the exit code."""
     tally, log = Tally(), logging.getLogger("portalsim.agent_driver.fork")
     log.setLevel(logging.DEBUG)
     log.addHandler(tally)
@@ -156,7 +157,7 @@ async def check(seeds: list[int], steps: int, keep: Path | None) -> int:
         for seed in seeds:
             await check_play(sim, seed, steps, tally, keep)
     counts = [f"{count:6} {what}" for what, count in sorted(tally.counts.items())]
-    print(*tally.faults, *counts, f"{len(tally.faults):6} faults", sep="\n")
+    print(*counts, f"{tally.faults:6} faults", sep="\n")
     return bool(tally.faults)
 
 
