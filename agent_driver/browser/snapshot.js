@@ -183,6 +183,24 @@ window.snapshot ??= (() => {
     return parent.insertBefore(button, childrenOf(parent)[offset] ?? null);
   }
 
+  // Makes Tab go on from an element, or from a place between nodes, by giving it the focus for a moment.
+  function writeStart(page, start) {
+    let place = start.place && placeAt(page, start.place);
+    if (start.element) {
+      // A control gets no tabindex. A list that has had one opens on its first option, whichever is chosen.
+      const element = nodeAt(page, start.element), isPlain = !element.matches("[tabindex], a[href], button, input, option, select, textarea");
+      if (isPlain) element.tabIndex = -1;
+      element.focus({preventScroll: true});
+      if (page.activeElement === element) element.blur();
+      else place = [element.parentNode, childrenOf(element.parentNode).indexOf(element)];  // It is disabled.
+      if (isPlain) element.removeAttribute("tabindex");
+    }
+    if (!place) return;
+    const button = addButton(page, place);
+    button.focus({preventScroll: true});
+    button.remove();
+  }
+
   // Leaves a page's browser state as its input did: what decides the focus ring, where Tab starts, and each caret.
   function* writeTrace(page, input) {
     if (input.byMouse) {  // Only real input counts.
@@ -191,18 +209,7 @@ window.snapshot ??= (() => {
       if (input.keyed) yield {key: "F19"};
       button.remove();
     }
-    if (input.start?.place) {
-      const button = addButton(page, placeAt(page, input.start.place));
-      button.focus({preventScroll: true});
-      button.remove();
-    }
-    if (input.start?.element) {
-      const element = nodeAt(page, input.start.element), isPlain = !element.hasAttribute("tabindex");
-      if (isPlain) element.tabIndex = -1;
-      element.focus({preventScroll: true});
-      element.blur();
-      if (isPlain) element.removeAttribute("tabindex");
-    }
+    if (input.start) writeStart(page, input.start);
     if (page.activeElement.tagName !== "IFRAME") page.activeElement.blur();
     page.getSelection().removeAllRanges();
     fieldsIn(page).forEach((field, n) => String(caretOf(field)) === String(input.carets[n]) || field.setSelectionRange(...input.carets[n]));

@@ -1,7 +1,7 @@
 // Records what input leaves behind in the browser and no script can read back, so that a screen can be copied.
 (() => {
   const traces = new WeakMap();
-  let pressedIn = null, tabbing = false;  // What is about to move the focus: a press in that page, or the Tab key.
+  let pressing = null, tabbing = false;  // What is about to move the focus: a press on that element, or the Tab key.
 
   // Returns a page's trace, which has these fields once they have happened:
   // `start`, a range at the node from which Tab goes on when nothing has the focus;
@@ -32,26 +32,29 @@
 
   const handlers = {
     pointermove: point,
-    pointerup: point,
+    pointerup(event) {
+      point(event);
+      pressing = pressing?.closest("label")?.control;  // A label passes the focus on once it is released.
+    },
     pointerdown(event, page, trace) {
       const {target, clientX: x, clientY: y} = event;
       const covers = box => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
       const text = [...target.childNodes].find(node => node.nodeType === Node.TEXT_NODE && [...rangeOf(node).getClientRects()].some(covers));
       point(event);
       noteList(page, trace);
-      [pressedIn, tabbing] = [page, false];
+      [pressing, tabbing] = [target, false];
       Object.assign(trace, {keyed: false, key: null, pressed: target}, page !== document && {start: rangeOf(text ?? target)});
     },
     keydown(event, page, trace) {
       noteList(page, trace);
-      [pressedIn, tabbing] = [null, event.key === "Tab"];
+      [pressing, tabbing] = [null, event.key === "Tab"];
       if (event.key !== "Shift") trace.key = event.key;
       trace.keyed ||= !event.ctrlKey && !event.altKey && !event.metaKey;
     },
     keyup: () => tabbing = false,
     focusin(event, page, trace) {
       trace.start = rangeOf(event.target);
-      if (tabbing || pressedIn === page) trace.byMouse = !tabbing;
+      if (tabbing || event.target.contains(pressing ?? null)) trace.byMouse = !tabbing;
     },
     input(event, page, trace) {
       if (event.inputType) trace.edited = event.target;
@@ -71,7 +74,7 @@
   desktop.traceOf = traceOf;
   follow(window);
   addEventListener("tabpage", () => {
-    pressedIn = null;
+    pressing = null;
     follow(desktop.front().contentWindow);
   });
 })();
