@@ -119,7 +119,8 @@ def _rows_in(root: Path, warnings: list[str]) -> list[Row]:
 def _own_conditions(result: Result, header: dict[str, Any], backlog: bool) -> dict[str, Any]:
     """Return the conditions that set a result apart from its folder's run, and so name its row."""
     # Episodes saved one by one may differ in their conditions, which a run's never do.
-    conditions = {} if header.get("settings") and "after" not in result.conditions else dict(result.conditions)
+    is_whole = result.conditions.keys().isdisjoint(("after", "forked_at"))
+    conditions = {} if header.get("settings") and is_whole else dict(result.conditions)
     run_look = _look_of_run(header, backlog)
     # An episode that failed to open records no conditions.
     look = result.conditions.get("look", run_look if result.status == "error" else "fixed")
