@@ -6,7 +6,7 @@
   // Returns a page's trace, which has these fields once they have happened:
   // `start`, a range at the node from which Tab goes on when nothing has the focus;
   // `byMouse` and `keyed`, which decide whether the focus gets a ring: what last moved it, and whether a key has been
-  // pressed since the mouse was; `pressed`, `edited` and `key`, the latest of each; `submitted`; and `lists`.
+  // pressed since the mouse last did; `pressed`, `edited` and `key`, the latest of each; `submitted`; and `lists`.
   function traceOf(page) {
     if (!traces.has(page)) traces.set(page, {lists: new Map()});
     return traces.get(page);
@@ -42,8 +42,8 @@
       const text = [...target.childNodes].find(node => node.nodeType === Node.TEXT_NODE && [...rangeOf(node).getClientRects()].some(covers));
       point(event);
       noteList(page, trace);
-      [pressing, tabbing] = [target, false];
-      Object.assign(trace, {keyed: false, key: null, pressed: target}, page !== document && {start: rangeOf(text ?? target)});
+      [pressing, tabbing] = [target.matches("select") ? null : target, false];  // A list moves the focus by itself.
+      Object.assign(trace, {key: null, pressed: target}, page !== document && {start: rangeOf(text ?? target)});
     },
     keydown(event, page, trace) {
       noteList(page, trace);
@@ -54,7 +54,11 @@
     keyup: () => tabbing = false,
     focusin(event, page, trace) {
       trace.start = rangeOf(event.target);
-      if (tabbing || event.target.contains(pressing ?? null)) trace.byMouse = !tabbing;
+      if (tabbing) trace.byMouse = false;
+      else if (event.target.contains(pressing ?? null)) Object.assign(trace, {byMouse: true, keyed: false});
+    },
+    focusout(event, page, trace) {
+      if (pressing?.ownerDocument === page) trace.keyed = false;
     },
     input(event, page, trace) {
       if (event.inputType) trace.edited = event.target;
