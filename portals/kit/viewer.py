@@ -1,5 +1,6 @@
 """The document viewer: one page at a time as a picture, with paging, zoom, rotation and Download."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,13 +9,19 @@ from werkzeug.wrappers import Response
 
 from portalsim.world.commands.downloads import Download
 from portalsim.world.documents import content, files
-from portalsim.world.schema import Document, File
+from portalsim.world.schema import Document, File, Page
 
 from .app import current_url, query_int, run, world
 from .desk import charge_reading
 
 ZOOMS = (50, 75, 100, 125, 150, 200)
 _WIDTH, _HEIGHT = 816, 1056  # A letter page at 96 dots an inch.
+_DRAWING = [threading.Lock() for _ in range(64)]
+"""Locks by page. Episodes of one seed often ask for a page at the same time, and all but one then find it cached."""
+
+
+def _alone(page_id: str, turn: int = 0) -> tuple[bytes, int]:
+    return files.pdf_of([world().get(Page, page_id)], turn), 0
 
 
 @dataclass
@@ -26,7 +33,8 @@ class Viewer:
 
     title: str
     pages: list[str]
-    content: Callable[[], bytes]
+    content: Callable[[int], tuple[bytes, int]]
+    """Gives, for a page's index, a file that has that page, and its index there. Other pages need not be drawn."""
     document_id: str = ""
     """The id of the document, if it can be downloaded."""
 
@@ -43,14 +51,14 @@ class Viewer:
 
     @classmethod
     def of_document(cls, document: Document) -> "Viewer":
-        def pdf() -> bytes:
-            return files.pdf_of(files.pages_of(world(), document.id))
-
-        return cls(document.title, document.pages, pdf, document.id)
+        return cls(document.title, document.pages, lambda index: _alone(document.pages[index]), document.id)
 
     @classmethod
     def of_file(cls, file: File) -> "Viewer":
-        return cls(file.name, files.page_keys(file), lambda: files.bytes_of(world(), file))
+        def find(index: int) -> tuple[bytes, int]:
+            return (world().blob(file.blob), index) if file.blob else _alone(file.pages[index], file.turn)
+
+        return cls(file.name, files.page_keys(file), find)
 
     def respond(self) -> Response | None:
         """Answer a request for the page's picture, or a press of Download. Return None for any other request."""
@@ -59,5 +67,6 @@ class Viewer:
         charge_reading(world(), self.pages[self.page - 1])
         if "picture" not in request.args:
             return None
-        picture = content.page_png(self.content(), self.page - 1, _WIDTH * self.zoom // 100, self.turn)
+        with _DRAWING[hash(self.pages[self.page - 1]) % len(_DRAWING)]:
+            picture = content.page_png(*self.content(self.page - 1), _WIDTH * self.zoom // 100, self.turn)
         return Response(picture, mimetype="image/png", headers={"Cache-Control": "private, max-age=86400"})
