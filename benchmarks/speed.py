@@ -14,7 +14,21 @@ import click
 
 sys.path.insert(0, str(Path(__file__).parent))  # `python -P` leaves it out.
 
-from timing import crowds, endurance, machine, patients, peer, side_by_side, sides, stale, worlds
+from timing import (
+    batches,
+    crowds,
+    endurance,
+    forks,
+    last_day,
+    looks,
+    machine,
+    patients,
+    peer,
+    side_by_side,
+    sides,
+    stale,
+    worlds,
+)
 from timing.figures import markdown
 from timing.plan import BARE_PEER, CACHE, PEER, SIDES, Plan
 
@@ -23,11 +37,17 @@ from portalsim import PortalsimError
 SECTIONS = {
     "side-by-side": side_by_side,
     "crowds": crowds,
+    "batches": batches,
+    "forks": forks,
+    "looks": looks,
+    "last-day": last_day,
     "worlds": worlds,
     "endurance": endurance,
     "patients": patients,
     "stale": stale,
 }
+_SHORT_SECTIONS = "side-by-side", "crowds", "batches", "forks", "looks", "last-day"
+_SHORT_SIDES = "portalsim", "floor"
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 
@@ -35,12 +55,21 @@ _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 @click.option("--only", multiple=True, type=click.Choice(list(SECTIONS)), help="Run this section. Repeatable.")
 @click.option("--side", multiple=True, type=click.Choice(list(SIDES)), help="Measure this side. Repeatable.")
 @click.option("--task", multiple=True, help="Play this task in place of the usual mix. Repeatable.")
+@click.option("--short", is_flag=True, help="Only portalsim and the floor, and only the sections that time steps.")
 @click.option("--quick", is_flag=True, help="Tiny sizes, which show that it works and little else.")
 @click.option("--out", type=_FOLDER, default=CACHE / "latest", help="Where speed.md and speed.json go.")
 @click.option("--peer-env", type=_FOLDER, default=CACHE / "browsergym", help="BrowserGym's virtual environment.")
 def main(
-    only: tuple[str, ...], side: tuple[str, ...], task: tuple[str, ...], quick: bool, out: Path, peer_env: Path
+    only: tuple[str, ...],
+    side: tuple[str, ...],
+    task: tuple[str, ...],
+    short: bool,
+    quick: bool,
+    out: Path,
+    peer_env: Path,
 ) -> None:
+    if short:
+        only, side = only or _SHORT_SECTIONS, side or _SHORT_SIDES
     plan = Plan(out, peer_env, tuple(name for key, name in SIDES.items() if key in side or not side))
     plan = plan.quick() if quick else plan
     plan = replace(plan, mix=task or plan.mix)

@@ -9,7 +9,7 @@ from support import ROOT
 
 sys.path.append(str(ROOT / "benchmarks"))
 
-from timing import crowds, figures, recording, side_by_side
+from timing import batches, crowds, figures, recording, side_by_side
 from timing.plan import BARE_PEER, FLOOR, OURS, TREE
 
 
@@ -38,6 +38,20 @@ def test_each_target_is_met_missed_or_not_measured():
 def test_further_memory_passes_over_a_crowd_that_was_skipped():
     levels = [{"size": 1, "megabytes": 300}, {"size": 8, "megabytes": 650}, {"size": 32, "skipped": "no room"}]
     assert (crowds.megabytes_per_episode(levels), crowds.megabytes_per_episode(levels[:1])) == (50, None)
+
+
+def test_full_cores_compare_each_sides_best_rate():
+    def levels(*rates):
+        return [{"size": n, "rate": rate, "seconds": [1], "megabytes": 1} for n, rate in enumerate(rates, 1)]
+
+    report = crowds.report({"task": "", "sides": {OURS: levels(10, 20, 22), FLOOR: levels(20, 44, 30)}})
+    assert report.targets[0].row()[1:] == ["0.50x", "0.6x or more", "missed"]
+
+
+def test_only_five_form_actions_in_a_row_make_a_batch():
+    kinds = ["type", recording.NEW_PAGE, *[recording.SAME_PAGE, "type"] * 4, "key", *["type"] * 4]
+    groups = batches.group([recording.Step({}, kind, 0, b"") for kind in kinds])
+    assert [len(each) for each in groups] == [1, 1, 5, *[1] * 8]
 
 
 def test_a_recording_holds_single_actions_filed_by_what_they_did():

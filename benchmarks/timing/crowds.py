@@ -1,7 +1,8 @@
 """The section that measures steps a second and memory in a crowd: many episodes open at once.
 
-Each side has a new process, whose whole tree is measured: the portal server, Playwright and the browsers. BrowserGym
-has a process for each episode, as in a Gymnasium vector, since its API blocks. portalsim has one for all.
+Each side has a new process, whose whole tree is measured: the portal server, any Playwright and the browsers.
+BrowserGym has a process for each episode, as in a Gymnasium vector, since its API blocks.
+portalsim has one for all.
 
 Episodes are added up to each size, and then all play a long task with no pause for a fixed time. A step that crosses
 the end counts for its part inside. An episode that ends must pass, and its reset takes time from the window; one that
@@ -18,9 +19,9 @@ from portalsim import PortalsimError
 
 from .figures import NONE, SPREAD, Raw, Report, Target, spread, table
 from .machine import in_new_process, megabytes, print_progress
-from .plan import OURS, PEER, Plan
+from .plan import FLOOR, OURS, PEER, Plan
 from .recording import Recording, record, require_pass
-from .sides import Chromium, Floor, Player, side
+from .sides import Chromium, DirectFloor, Floor, Player, side
 
 _OPENED_AT_ONCE = 3
 """How many episodes are opened at a time."""
@@ -38,7 +39,7 @@ class _LoopingEpisode:
         """Play until a deadline, adding each step's seconds to `times`. Return how many steps fell before it."""
         steps, taken = self._recording.steps, 0.0
         while (began := perf_counter()) < until:
-            if isinstance(self.player, Floor):
+            if isinstance(self.player, Floor | DirectFloor):
                 times.append(await self.player.time_bare_step())
             elif self._next_step == len(steps):
                 require_pass(self._name, await self.player.finish())
@@ -98,6 +99,11 @@ def megabytes_per_episode(levels: list[Raw]) -> float | None:
     return float(last["megabytes"] - first["megabytes"]) / int(last["size"] - first["size"])
 
 
+def best_rate(levels: list[Raw]) -> float | None:
+    """Return the most steps a second at any size, which is the rate with the cores full."""
+    return max((level["rate"] for level in levels if "rate" in level), default=None)
+
+
 def report(raw: Raw) -> Report:
     rows, notes = [], [f"Each episode plays `{raw['task']}`. Memory is the PSS of the whole process tree."]
     for name, levels in raw["sides"].items():
@@ -109,7 +115,9 @@ def report(raw: Raw) -> Report:
             memory = [f"{level['megabytes']:,.0f}", NONE if per_episode is None else f"{per_episode:,.0f}"]
             rows.append([name, level["size"], f"{level['rate']:.1f}", *spread(level["seconds"]), *memory])
     heads = ("Side", "At once", "Steps a second", *SPREAD, "Memory (MB)", "Each further episode (MB)")
-    target = Target(
-        "Memory for each further open episode", megabytes_per_episode(raw["sides"].get(OURS, [])), 90, " MB"
-    )
-    return Report("Many episodes at once", [target], [*notes, table(heads, rows)])
+    ours, floor = (best_rate(raw["sides"].get(name, [])) for name in (OURS, FLOOR))
+    targets = [
+        Target("Steps a second on full cores, over the floor's", ours and floor and ours / floor, 0.6, at_least=True),
+        Target("Memory for each further open episode", megabytes_per_episode(raw["sides"].get(OURS, [])), 90, " MB"),
+    ]
+    return Report("Many episodes at once", targets, [*notes, table(heads, rows)])

@@ -7,9 +7,9 @@ from platformdirs import user_cache_path
 
 CACHE = user_cache_path("portalsim") / "benchmark"
 OURS, TREE = "portalsim", "portalsim with the tree"
-FLOOR, UNPACED = "floor", "floor, unpaced"
+FLOOR, DIRECT, UNPACED = "floor", "floor, direct", "floor, unpaced"
 PEER, BARE_PEER = "BrowserGym", "BrowserGym with no delays"
-SIDES = {"portalsim": OURS, "tree": TREE, "floor": FLOOR, "unpaced": UNPACED}
+SIDES = {"portalsim": OURS, "tree": TREE, "floor": FLOOR, "direct": DIRECT, "unpaced": UNPACED}
 """The things that are compared, by their names on the command line. The floor is a bare click and capture."""
 SIDES |= {"browsergym": PEER, "browsergym-no-delays": BARE_PEER}
 
@@ -28,6 +28,7 @@ class Plan:
     )
     """One task of each workflow. They are short, because a step of BrowserGym's takes seconds."""
     long_task: str = "lumbar-mri/criteria-met"
+    backlog: str = "backlog/level-5"
     rounds: int = 3
     resets: int = 9
     crowds: tuple[int, ...] = (1, 8, 32)
@@ -41,4 +42,4 @@ class Plan:
         """Return a plan that is just large enough to show that every section works."""
         short = self.mix[-1]
         few = replace(self, mix=(short,), long_task=short, rounds=1, resets=1, crowds=(1, 2), window=2)
-        return replace(few, worlds=3, episodes=20, patients=300, stale_steps=40)
+        return replace(few, worlds=3, episodes=20, patients=300, stale_steps=40, backlog="backlog/level-1")

@@ -24,8 +24,9 @@ BrowserGym:
 - It keeps its own launch flags, with the few of `peer.py` added.
 
 The floor is a click on the desktop's clock and a capture, with portalsim's launch flags, paced frames and one-pixel
-window. Unpaced, the browser draws by its own clock and the capture is `Page.captureScreenshot`. Their figures are filed
-under the action that led to the page.
+window, sent through Playwright. The direct floor sends the same over portalsim's own pipe to the browser.
+Unpaced, the browser draws by its own clock and the capture is `Page.captureScreenshot`. Their figures are
+filed under the action that led to the page.
 """
 
 import asyncio

@@ -15,6 +15,7 @@ from portalsim import PortalsimError
 from portalsim.agent_driver.attempt import Attempt
 from portalsim.agent_driver.browser.frames import Frames
 from portalsim.agent_driver.browser.launch import FLAGS, flags_for
+from portalsim.agent_driver.browser.mouse import Mouse
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.contract import Action, Result
 from portalsim.agent_driver.driver import SCREEN, Driver
@@ -22,7 +23,7 @@ from portalsim.tasks import catalog
 
 from . import machine
 from .peer import Peer
-from .plan import FLOOR, OURS, PEER, TREE, UNPACED, Plan
+from .plan import DIRECT, FLOOR, OURS, PEER, TREE, UNPACED, Plan
 from .recording import LARGE_BUDGET, SEED, open_driver
 
 _CLOCK = (1200, 17)
@@ -63,13 +64,13 @@ class Portalsim(Player):
         super().__init__(driver)
         self._folder, self._conditions = Path(mkdtemp(dir=folder)), conditions
 
-    async def reset(self, task: str) -> float:
+    async def reset(self, task: str, seed: int = SEED) -> float:
         began = perf_counter()
-        self.episode = await self.driver.episode(catalog.pick(task, SEED), SEED, self._folder, self._conditions)
+        self.episode = await self.driver.episode(catalog.pick(task, seed), seed, self._folder, self._conditions)
         self.attempt = self.episode.attempt
         return perf_counter() - began
 
-    async def step(self, action: Action) -> float:
+    async def step(self, action: Action | list[Action]) -> float:
         began = perf_counter()
         observation = await self.episode.step(action)
         if observation.error:
@@ -84,7 +85,7 @@ class Portalsim(Player):
 
 
 class Floor(Player):
-    """The least that a step can cost in this browser.
+    """The least that a step can cost in this browser, through Playwright.
 
     It takes each action untimed, to reach the same page, and then times a click on the clock and a capture.
     """
@@ -132,6 +133,22 @@ class Floor(Player):
     async def close(self) -> None:
         await self._page.context.close()
         self.attempt.close()
+
+
+class DirectFloor(Portalsim):
+    """The floor with no Playwright in between: its click and capture go over portalsim's own pipe to the browser."""
+
+    async def step(self, action: Action | list[Action]) -> float:
+        await super().step(action)
+        await super().step({"type": "move", "x": _CLOCK[0], "y": _CLOCK[1]})
+        return await self.time_bare_step()
+
+    async def time_bare_step(self) -> float:
+        """Time a click on the desktop's clock and a capture."""
+        screen, began = self.episode.screen, perf_counter()
+        await screen.frames.during(Mouse(screen.cdp, lambda: 0).click(*_CLOCK), 0.1)
+        await screen.frames.png()
+        return perf_counter() - began
 
 
 class BrowserGym(Player):
@@ -189,6 +206,8 @@ async def side(name: str, plan: Plan, browser: Chromium) -> AsyncIterator[AsyncI
                     yield Portalsim(
                         driver, folder, replace(LARGE_BUDGET, observe="both") if name == TREE else LARGE_BUDGET
                     )
+                elif name == DIRECT:
+                    yield DirectFloor(driver, folder)
                 elif playwright:
                     launched = await playwright.chromium.launch(
                         executable_path=browser.path,
