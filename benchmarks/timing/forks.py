@@ -43,9 +43,8 @@ async def _measure(plan: Plan) -> Raw:
                 await asyncio.sleep(_PAUSE_SECONDS * min(count, 2))
                 began = perf_counter()
                 opened = [await open_one() for _ in range(count)]
-                times[name if count == 1 else f"{name}, each of {count} in a row"].append(
-                    (perf_counter() - began) / count
-                )
+                each = (perf_counter() - began) / count
+                times[name if count == 1 else f"{name}, each of {count} in a row"].append(each)
                 for episode in opened:
                     if name == FORK and await episode._episode.screen.capture() != parent.observe().screenshot:
                         raise PortalsimError("a fork does not show what its parent does")

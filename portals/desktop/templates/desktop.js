@@ -58,7 +58,8 @@
     },
     // Called by kit.js when a tab shows a new page. With `remember`, the page is added to the tab's history.
     arrived(tab, remember) {
-      const page = frames().find(frame => frame.dataset.tab === tab).contentDocument, visited = historyOf(tab);
+      const frame = frames().find(each => each.dataset.tab === tab), page = frame.contentDocument, visited = historyOf(tab);
+      frame.toggleAttribute("data-opened", true);
       const url = new URL(page.URL);
       url.searchParams.delete("done");  // A confirmation is shown once.
       if (remember && url.href !== visited.urls[visited.at]) visited.urls.length = ++visited.at;
