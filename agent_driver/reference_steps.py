@@ -1,5 +1,6 @@
 """Counting the steps of a task's reference solution, against which an episode's steps are measured."""
 
+import threading
 from contextlib import closing
 
 from portalsim.portals.site import Site
@@ -11,7 +12,9 @@ from .executors import solution
 from .executors.forms import FormExecutor
 from .fhir.solution import solution_actions
 
-_COUNTS: dict[tuple[str, str, bool], int | None] = {}
+_MAX_COUNTS = 4096
+_COUNTS: dict[tuple[str, str, bool, int], int | None] = {}
+_COUNTING = threading.Lock()
 
 
 def _count_on_screen(task: Task, seed: int) -> int:
@@ -33,11 +36,13 @@ def reference_steps(task: Task, by_api: bool = False, seed: int = 0) -> int | No
     """Count the solution's steps, leaving out scrolling, or return None if the solution does not work.
 
     Counting plays the whole solution with no browser. A written task is therefore counted once in a process, on seed 0.
-    Only a generated task, whose solution differs by seed, is counted on `seed`.
+    Only a generated task, whose solution differs by seed, is counted on `seed`, and once for all episodes of that seed.
     """
-    if task.scenario.generated:
-        return _count(task, by_api, seed)
-    key = task.id, task.scenario.digest, by_api
-    if key not in _COUNTS:
-        _COUNTS[key] = _count(task, by_api, 0)
-    return _COUNTS[key]
+    seed = seed if task.scenario.generated else 0
+    key = task.id, task.scenario.digest, by_api, seed
+    with _COUNTING:
+        if key not in _COUNTS:
+            if len(_COUNTS) >= _MAX_COUNTS:
+                del _COUNTS[next(iter(_COUNTS))]
+            _COUNTS[key] = _count(task, by_api, seed)
+        return _COUNTS[key]
