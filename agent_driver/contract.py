@@ -65,6 +65,8 @@ class Turn:
     actions: Action | Sequence[Action]
     text: str = ""
     tokens: Mapping[str, int] = field(default_factory=dict)
+    slip: bool = False
+    """Whether the turn is a mistake made on purpose. An export keeps it in the history, and makes no sample of it."""
 
 
 Reply = Action | Sequence[Action] | Turn

@@ -158,7 +158,7 @@ class Episode(ABC):
         async with self._lock:
             if self._ended:
                 return replace(self._observation, done=True, error=self._fault or "the episode is over", results=())
-            turn_fields = {"text": turn.text, "tokens": _token_counts(turn.tokens)}
+            turn_fields = {"text": turn.text, "tokens": _token_counts(turn.tokens), "slip": bool(turn.slip)}
             self.count(turn.tokens)
             results: list[ActionResult] = []
             number, day = self._observation.step, self._day

@@ -19,6 +19,7 @@ from .browser import BrowserError
 from .checkpoint import Checkpoint
 from .contract import Ending, Result, Turn
 from .redact import redact
+from .screen_text import keep_screen_text
 
 if TYPE_CHECKING:
     from .episode import Episode
@@ -79,6 +80,7 @@ async def run_episode(
                 episode.count(tokens)
             episode.agent_seconds += time.perf_counter() - began
             hooks.after_request(tokens)
+            await keep_screen_text(episode)
             checkpoint, observation = episode.checkpoint, observation if ended else await episode.step(reply)
             if episode.checkpoint and episode.checkpoint is not checkpoint:
                 save_day(episode.checkpoint, episode.attempt.world)

@@ -136,7 +136,8 @@ def _turns(lines: list[Line]) -> Iterator[Turn]:
     """Group logged steps into their batches, within which an element keeps its number. Tokens are left out."""
     starts = [index for index, line in enumerate(lines) if not index or not line.get("batched")]
     for start, end in zip_longest(starts, starts[1:]):
-        yield Turn([line["action"] for line in lines[start:end]], lines[start].get("text", ""))
+        first = lines[start]
+        yield Turn([line["action"] for line in lines[start:end]], first.get("text", ""), slip=bool(first.get("slip")))
 
 
 async def play_again(

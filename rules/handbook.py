@@ -120,8 +120,8 @@ def _template(cell: str) -> Template:
     return _JINJA.from_string(cell)
 
 
-def citation(store: Store, found: Ruling) -> Citation:
-    """Return the words of the rule that gave a ruling, as this office's handbook has them."""
+def rule_cells(store: Store, found: Ruling) -> list[str]:
+    """List the cells, or the one sentence, of the rule that gave a ruling, as this office's handbook has them."""
     rule = found.rule
     assert rule is not None
     if rule.section == HOLDS:
@@ -134,5 +134,11 @@ def citation(store: Store, found: Ruling) -> Citation:
         cells[0] = cells[0] or [each.cells[0] for each in above if each.section == rule.section and each.cells[0]][-1]
     else:
         cells = list(rule.cells)
-    words = " ".join(re.sub(r"^\d+\. ", "", cell).replace("::", ":").rstrip(".") + "." for cell in cells if cell)
-    return Citation(words, pages()[rule.page].title)
+    return [re.sub(r"^\d+\. ", "", cell).replace("::", ":") for cell in cells if cell]
+
+
+def citation(store: Store, found: Ruling) -> Citation:
+    """Return the words of the rule that gave a ruling, and their page."""
+    assert found.rule is not None
+    words = " ".join(cell.rstrip(".") + "." for cell in rule_cells(store, found))
+    return Citation(words, pages()[found.rule.page].title)

@@ -14,10 +14,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from portalsim.agent_driver.screen_text import paper_lines
 from portalsim.fixtures.background import background
 from portalsim.portals.kit.viewer import ZOOMS
 from portalsim.proof.reference_run import ReferenceRun
-from portalsim.proof.visibility import paper_lines
 from portalsim.runs.runner import WORKERS
 from portalsim.tasks import catalog
 from portalsim.tasks.instance import BuiltInstance, build

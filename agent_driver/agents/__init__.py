@@ -17,6 +17,7 @@ from ..conditions import DEFAULT_CONDITIONS, Conditions
 from ..contract import Agent
 from . import models
 from .baselines import Noop, Random
+from .explained import ExplainedReference, Options
 from .reference import Reference
 
 if TYPE_CHECKING:
@@ -43,10 +44,17 @@ class AgentKind:
             )
 
 
+def _reference(options: Mapping[str, str]) -> AgentKind:
+    parsed = models.parse_options(Options, options, "reference")
+    return AgentKind("reference", partial(ExplainedReference, options=parsed), privileged=True)
+
+
 _BUILT_IN = [
+    _reference({}),
     *(
-        AgentKind(name, partial(Reference, clerk=clerk), privileged=True, only_backlogs=clerk is not REFERENCE)
+        AgentKind(name, partial(Reference, clerk=clerk), privileged=True, only_backlogs=True)
         for name, clerk in CLERKS.items()
+        if clerk is not REFERENCE
     ),
     AgentKind("noop", lambda episode: Noop()),
     AgentKind("random", lambda episode: Random(episode.attempt.instance.seed)),
@@ -70,6 +78,8 @@ def load(spec: str, options: Mapping[str, str] = {}, conditions: Conditions = DE
         return AgentKind(spec, lambda episode: make(episode.conditions), is_model=True)
     if parts is None and slash:
         raise PortalsimError(unknown_name_message("provider", provider, models.PROVIDERS))
+    if spec == "reference" and not conditions.memory:
+        return _reference(options)
     if options or conditions.memory:
         raise PortalsimError(f"--option and --memory are for PROVIDER/MODEL, and the agent {spec} is not that")
     for kind in _BUILT_IN:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ..episode import Episode
     from ..screen_episode import ScreenEpisode
 
+DONE = {"type": "done", "message": "The work is done."}
+
 
 class Reference:
     """A privileged agent that knows the solution and looks up where each target is.
@@ -33,7 +35,7 @@ class Reference:
     async def act(self, observation: Observation) -> Action:
         if observation.error:
             raise Stuck(f"an action was refused: {observation.error}")
-        return await anext(self._actions, {"type": "done", "message": "The work is done."})
+        return await anext(self._actions, DONE)
 
     @staticmethod
     async def _fhir_actions(episode: FhirEpisode) -> AsyncIterator[Action]:

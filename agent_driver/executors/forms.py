@@ -21,6 +21,7 @@ from .form_page import Element, FormPage, find, find_all, text_of
 
 # XPath conditions on an element.
 _HAS_CLASS = "contains(concat(' ', normalize-space(@class), ' '), ' {} ')"
+_ROW = "ancestor::*[self::tr or self::nav][1]"
 _CLICKABLE = f"self::a[@href] or self::button[not({_HAS_CLASS.format('unseen')})]"
 _TEXT_FIELD = "self::input[@type='text' or @type='password'] or self::textarea"
 _BOX = "self::input[@type='checkbox' or @type='radio']"
@@ -82,7 +83,7 @@ class FormExecutor:
                 if id == "downloads" or id not in self._tabs:
                     self.open(self.root + ("desktop/downloads" if id == "downloads" else f"{id}/"))
             case intents.Click(name, row):
-                found = [e for e in self._named(_CLICKABLE, name) if row in text_of(find(e, "ancestor::tr[1]"))]
+                found = [e for e in self._named(_CLICKABLE, name) if row in text_of(find(e, _ROW))]
                 if found or not isinstance(intent, intents.ClickIfThere):
                     self.actions += 1
                     self._press(self._first(intent, found))
@@ -107,7 +108,7 @@ class FormExecutor:
             case intents.Read(label):
                 term = self._first(intent, (e for e in self.front.reachable("self::dt") if _matches(text_of(e), label)))
                 return text_of(find(term, "following::dd[1]"))
-            case intents.See(text):
+            case intents.See(text) if not isinstance(intent, intents.SeeIfThere):
                 self._first(intent, (body for body in find_all(self.front.root, "body") if text in text_of(body)))
         return ""
 

@@ -1,5 +1,6 @@
 // Locate the target of an intent on the screen. Return its point as {x, y}, or a scroll that brings it nearer as
 // {x, y, dy}, or {missing} with what the page says instead. `within` is text of the target's row or group.
+// With a point come `others`: the tabs, options or radio buttons that could be chosen instead.
 (kind, name, within) => {
   const tidy = text => (text ?? "").replace(/\s+/g, " ").trim();
   const matches = (text, wanted) => wanted.endsWith("*") ? tidy(text).startsWith(wanted.slice(0, -1)) : tidy(text) === wanted;
@@ -7,7 +8,9 @@
   const frame = desktop.front(), page = frame.contentDocument, view = frame.contentWindow;
   const top = frame.getBoundingClientRect().top;
   if (kind === "tab") {
-    return {...centre(document.querySelector(`[role=tab][data-tab="${name}"]`).getBoundingClientRect()), on: frame.dataset.tab === name};
+    const tabs = [...document.querySelectorAll("[role=tab]")], tab = tabs.find(each => each.dataset.tab === name);
+    const others = tabs.map(each => each.dataset.tab).filter(id => id !== frame.dataset.tab);
+    return {...centre(tab.getBoundingClientRect()), text: tidy(tab.textContent), on: frame.dataset.tab === name, others};
   }
   if (kind === "rest") {
     const left = page.documentElement.scrollHeight - view.scrollY - view.innerHeight;
@@ -18,7 +21,7 @@
   const labelled = control => matches(control.getAttribute("aria-label") ?? control.labels?.[0]?.textContent, name);
   const inside = (element, selector, part) => !within || tidy((part ? element.closest(selector)?.querySelector(part) : element.closest(selector))?.textContent).includes(within);
   const target = {
-    click: () => all("a[href], button:not(.unseen)").find(each => matches(each.getAttribute("aria-label") ?? each.textContent, name) && inside(each, "tr")),
+    click: () => all("a[href], button:not(.unseen)").find(each => matches(each.getAttribute("aria-label") ?? each.textContent, name) && inside(each, "tr, nav")),
     field: () => all("input[type=text], input[type=password], textarea, select").find(labelled),
     option: () => all("select:open option").find(each => matches(each.textContent, name)),
     tick: () => all("input[type=checkbox], input[type=radio]").find(each => labelled(each) && inside(each, "fieldset", "legend")),
@@ -30,7 +33,9 @@
   const box = target.getClientRects()[0], point = centre(box), hit = page.elementFromPoint(point.x, point.y);
   if (hit && target.contains(hit) && box.top >= 0 && box.bottom <= view.innerHeight) {
     const chosen = target.tagName === "SELECT" ? tidy(target.selectedOptions[0]?.textContent) : target.value;
-    return {x: point.x, y: point.y + top, text: tidy(target.textContent), value: chosen, on: target.checked};
+    const rivals = target.type === "radio" ? all("input[type=radio]").filter(each => each.name === target.name) : [...target.options ?? []];
+    const others = rivals.filter(each => each.value && !each.disabled && !each.checked && !each.selected).map(each => tidy((each.labels?.[0] ?? each).textContent));
+    return {x: point.x, y: point.y + top, text: tidy(target.textContent), value: chosen, on: target.checked, others, hidden: target.type === "password"};
   }
   // Scroll from a spot inside whatever scrolls it: an open list, a dialog's list, or the page.
   let spot = {x: view.innerWidth >> 1, y: view.innerHeight >> 1};

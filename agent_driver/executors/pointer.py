@@ -2,7 +2,7 @@
 browser."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from portalsim.tasks.playbooks.intents import (
     Read,
     ScrollPage,
     See,
+    SeeIfThere,
     Tab,
     Tick,
 )
@@ -37,16 +38,24 @@ class PointerExecutor:
         self._screen = screen
         self._script = (files(__package__) / "locate.js").read_text("utf-8")
         self._location: dict[str, Any] = {}
-        """What locate.js said of the latest target."""
 
     @property
     def text_read(self) -> str:
         """The text of the latest intent's target."""
         return str(self._location.get("text", ""))
 
+    @property
+    def target(self) -> Mapping[str, Any]:
+        """What locate.js said of the latest intent's target."""
+        return self._location
+
+    def scrolls_to(self, intent: Intent) -> AsyncIterator[Action]:
+        """Yield the scrolls that bring an intent's target into view."""
+        return self._scroll_to(intent, *_target(intent))
+
     async def actions_for(self, intent: Intent) -> AsyncIterator[Action]:
         """Yield the actions for an intent. Each must be carried out before the next is asked for."""
-        async for scroll in self._scroll_to(intent, *_target(intent)):
+        async for scroll in self.scrolls_to(intent):
             yield scroll
         match intent:
             case ClickIfThere() if "missing" in self._location:
@@ -72,7 +81,7 @@ class PointerExecutor:
                 self._location = await self._screen.evaluate(f"({self._script})(...{json.dumps([kind, name, within])})")
             except Exception as error:
                 raise BrowserError(f"the browser failed: {error}") from error
-            if "missing" in self._location and not isinstance(intent, ClickIfThere):
+            if "missing" in self._location and not isinstance(intent, ClickIfThere | SeeIfThere):
                 raise Stuck(f"{intent} is not on the screen, which says: {self._location['missing']}")
             if not (self._location.get("dy") or self._location.get("dx")):
                 return

@@ -64,6 +64,14 @@ class Clerk:
                     break
                 yield from self.play(work, steps, SolutionContext(world, work.case.records, done=done))
 
+    def spare_minutes(self, world: Store, items: Sequence[BacklogItem], records: Records) -> float:
+        """Return the minutes of today that would be left if all the waiting work took as long as it might."""
+        desk = world.get(Desk, "desk")
+        waiting = (item for item in items if _needs_work(world, item))
+        planned = (plan for item in waiting for plan in self._plans(world, item, records[item.id], set()))
+        most = sum(minutes.of_steps(work, steps, desk.prices) for work, steps in planned) * _MARGIN
+        return desk.minutes_left(world.now) - most - 3 * _SPARE.minutes(desk.prices)
+
     def play(self, work: Work, steps: list[Written], context: SolutionContext) -> Intents:
         """Yield the intents of some steps on an item."""
         context.done |= {("to send", id) for id in plans.to_send(work, steps)}

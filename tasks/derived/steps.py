@@ -191,11 +191,14 @@ def act_steps(work: Work, called_for: list[acts.Act], disposition: Disposition) 
     return [step for act in called_for for step in _steps_of(act, work, disposition)]
 
 
+def reading_steps(work: Work, disposition: Disposition) -> list[Written]:
+    """List the steps that read all that a disposition rests on."""
+    if work.record.kind == "payment":
+        return [{"ehr.review": work.name}, *payments.reading(work, disposition)]
+    return [*_reading(work, disposition), *(() if work.record.kind == "fax" else _asking(work, disposition))]
+
+
 def steps_for(work: Work) -> list[Written]:
     """List the steps of an item's first disposition: all the reading that it rests on, and then its acts."""
     disposition = work.dispositions[0]
-    if work.record.kind == "payment":
-        steps = [{"ehr.review": work.name}, *payments.reading(work, disposition)]
-    else:
-        steps = [*_reading(work, disposition), *(() if work.record.kind == "fax" else _asking(work, disposition))]
-    return steps + act_steps(work, disposition.acts, disposition)
+    return reading_steps(work, disposition) + act_steps(work, disposition.acts, disposition)

@@ -10,7 +10,7 @@ from portalsim.world.values import as_list
 
 from .context import SolutionContext
 from .fhir_calls import Calls
-from .intents import Intents
+from .intents import Fill, Intents
 
 DEFINED: dict[str, type["Step"]] = {}
 """The playbooks that have been imported so far, by verb. `registry.PLAYBOOKS` has them all."""
@@ -41,6 +41,14 @@ class Step(BaseModel):
     def cost(self) -> int:
         """The step's count of actions. A playbook whose work grows with its values overrides this."""
         return self.actions
+
+    def look_first(self, context: SolutionContext) -> Intents:
+        """Yield the intents that look at what the step itself chooses among, for a solution that gives its reasons."""
+        yield from ()
+
+    def worked_out(self, context: SolutionContext) -> list[Fill]:
+        """List the amounts that the step will type and that decide whether to take it, each with its `inputs`."""
+        return []
 
     def play(self, context: SolutionContext) -> Intents:
         """Yield the intents that carry the step out on the screens."""

@@ -5,7 +5,6 @@ from typing import Any, Literal
 from portalsim.fixtures.expressions import CaseError
 from portalsim.fixtures.records.record import AnyItem, ItemRecord
 from portalsim.world.commands.notes import recipients
-from portalsim.world.looks.labels import Verbatim
 from portalsim.world.schema import Document, Message, NoticeKind
 from portalsim.world.schema.messages import NOTICE_TEMPLATES
 from portalsim.world.titles import titles_in_chart
@@ -130,6 +129,18 @@ class ReadMessage(Step):
         yield ScrollPage()
 
 
+def open_handbook(context: SolutionContext) -> Intents:
+    """Open the handbook, at its first page."""
+    context.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
+    yield Tab("ehr")
+    yield Click("Handbook")
+
+
+def click_handbook_page(title: str) -> Click:
+    """Return the click on a page in the handbook's own menu. A work queue may have the same name, as "Denials" does."""
+    return Click(title, row="Portal sign-ins")
+
+
 class ReadHandbook(Step):
     """Read a page of the office's handbook."""
 
@@ -137,10 +148,8 @@ class ReadHandbook(Step):
     title: str
 
     def play(self, context: SolutionContext) -> Intents:
-        context.first_time("queue")  # The queue is no longer on the screen, so items are found by their numbers.
-        yield Tab("ehr")
-        yield Click("Handbook")
-        yield Click(Verbatim(self.title))
+        yield from open_handbook(context)
+        yield click_handbook_page(self.title)
         yield ScrollPage()
 
 

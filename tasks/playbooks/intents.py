@@ -15,7 +15,7 @@ class Tab(NamedTuple):
 
 
 class Click(NamedTuple):
-    """Click a link or a button. With `row`, click the one in the table row that holds that text."""
+    """Click a link or a button. With `row`, click the one in the table row or the menu that holds that text."""
 
     name: str
     row: str = ""
@@ -68,6 +68,10 @@ class See(NamedTuple):
     """Bring some text into view."""
 
     text: str
+
+
+class SeeIfThere(See):
+    """Bring some text into view if the page has it."""
 
 
 class ScrollPage(NamedTuple):

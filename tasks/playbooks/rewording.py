@@ -32,7 +32,7 @@ def _reword(intent: Intent, labels: Labels) -> Intent:
         case Tick(label, group):
             return Tick(label, labels(group))
         case See(text):
-            return See(labels(text))
+            return intent._replace(text=labels(text))
     return intent
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -76,7 +77,8 @@ def stored(sim, tmp_path_factory):
     """A folder with no settings, whose one episode has actions but no words, and is marked as the reference's pass."""
     root = tmp_path_factory.mktemp("stored") / "run"
     with sim.episode(TASK) as episode:
-        for action in ({"type": "click", "x": 81, "y": 159}, {"type": "type", "text": "RF6", "enter": True}, DONE):
+        search = {"type": "type", "text": re.search(r"RF\d+", episode.goal)[0], "enter": True}
+        for action in ({"type": "click", "x": 81, "y": 159}, search, DONE):
             episode.step(action)
         episode.save(root, "reference")
     RunFolder(root).amend({1: {"status": "passed"}})
@@ -90,7 +92,7 @@ def test_a_model_that_learnt_the_samples_is_sent_them(sim, stored, tmp_path, cap
     assert [(sample["step"], sample["privileged"]) for sample in samples] == [(1, True), (2, True), (3, True)]
     assert "Marked 3 samples as privileged" in capsys.readouterr().out
     replies = [sample["messages"][-1]["content"] for sample in samples]
-    sent = record(sim, tmp_path / "again", replies, Conditions(), convention=name)[-1]
+    sent = record(sim, tmp_path / "again", replies, Conditions(memory=True), convention=name)[-1]
     expected = str(samples[-1]["messages"][:-1])
     for path in images(samples[-1]["messages"]):
         expected = expected.replace(path, f"data:image/png;base64,{base64.b64encode(Path(path).read_bytes()).decode()}")
@@ -125,6 +127,7 @@ def test_what_cannot_be_exported_is_counted(stored, tmp_path, capsys):
         "Skipped 1 episode: qwen cannot say one of its `mouse_down` actions",
         "Skipped 1 episode: no steps were recorded",
         "Skipped 1 episode: its evidence is missing",
+        "The scratchpad is in 3 samples, so run the trained model with --memory.",
         "The prose is unread in 1 episode. Each sample says so in `prose`.",
     ]
 

@@ -18,7 +18,7 @@ from portalsim.agent_driver.agents.models.failures import Outage
 from portalsim.agent_driver.conditions import Conditions
 from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.episode_loop import AgentHooks
-from portalsim.report import trajectories
+from portalsim.report.export import samples as exporting
 from portalsim.runs import estimate
 from portalsim.runs.folder import RunFolder, episode_path
 from portalsim.runs.rescore import rescore
@@ -142,7 +142,7 @@ def test_no_other_agent_goes_on_from_a_saved_day(runs, tmp_path):
 def test_no_exported_sample_crosses_a_morning(runs):
     root, _, whole, _ = runs
     with ThreadPoolExecutor(1) as thread:  # Playwright's fixtures leave a loop running on this one.
-        samples = list(thread.submit(trajectories.samples, RunFolder(root / "whole"), whole, Format()).result())
+        samples = list(thread.submit(exporting.samples, RunFolder(root / "whole"), whole, Format()).result())
     assert [(each["step"], len(each["messages"])) for each in samples] == [(1, 3), (2, 5), (4, 3), (5, 5)]
     second_day = json.dumps(samples[-1]["messages"])
     assert "This is day 2 of 2." in second_day

@@ -4,9 +4,9 @@ import importlib
 import os
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from portalsim.world.errors import PortalsimError, unknown_name_message
 
@@ -23,6 +23,7 @@ PROVIDERS = {
 """The variables that may hold each provider's key. The extra that installs a provider's SDK has its name."""
 CONNECTION_OPTIONS = ("base_url", "retries", "request_timeout", "retry_delay")
 """The options that change no answer. They may differ on resuming, and are never stored: an address can hold a key."""
+OptionsT = TypeVar("OptionsT", bound=BaseModel)
 
 
 def import_adapter(provider: str) -> type[ModelAgent[Any]]:
@@ -55,19 +56,21 @@ def adapter_of(provider: str, model: str) -> type[ModelAgent[Any]]:
     return adapter
 
 
-def options_of(provider: str, raw_options: Mapping[str, str]) -> Options:
-    """Check the values of `--option` against what a provider's adapter takes."""
-    adapter = import_adapter(provider)
+def parse_options(kind: type[OptionsT], raw_options: Mapping[str, str], agent: str) -> OptionsT:
+    """Check the values of `--option` against what an agent takes. `agent` names it in an error."""
     try:
-        return adapter.options_model.model_validate(raw_options)
+        return kind.model_validate(raw_options)
     except ValidationError as error:
         first = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
         name, why = "".join(map(str, first["loc"][:1])), first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
-            raise PortalsimError(
-                f"{provider}/: {unknown_name_message('option', name, adapter.options_model.model_fields)}"
-            ) from None
-        raise PortalsimError(f"{provider}/: {f'--option {name}: ' * bool(name)}{why}") from None
+            raise PortalsimError(f"{agent}: {unknown_name_message('option', name, kind.model_fields)}") from None
+        raise PortalsimError(f"{agent}: {f'--option {name}: ' * bool(name)}{why}") from None
+
+
+def options_of(provider: str, raw_options: Mapping[str, str]) -> Options:
+    """Check the values of `--option` against what a provider's adapter takes."""
+    return parse_options(import_adapter(provider).options_model, raw_options, f"{provider}/")
 
 
 def cautions(spec: str, raw_options: Mapping[str, str], conditions: Conditions) -> list[str]:

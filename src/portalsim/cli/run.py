@@ -110,7 +110,7 @@ class _Tally:
 @click.command()
 @click.argument("patterns", nargs=-1)
 @click.option("--agent", default="reference", show_default=True, help=_AGENT_HELP)
-@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For a model's adapter. It repeats.")
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="For a model, or `slips`. It repeats.")
 @click.option("--seeds", default="0", show_default=True, help="Such as 3, 0-4 or 1,5,9.")
 @click.option("--split", type=click.Choice(get_args(suites.Split)), help="Only that side's scenarios and seeds.")
 @click.option("--trials", default=1, type=click.IntRange(1), show_default=True, help="Episodes for each task and seed.")

@@ -1,12 +1,10 @@
 """Carrying out a reference solution in the real browser, and logging what was inside the viewport."""
 
 import asyncio
-import json
 import shutil
 import tempfile
 from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +14,11 @@ from portalsim.agent_driver.contract import Result
 from portalsim.agent_driver.driver import Driver
 from portalsim.agent_driver.executors import Stuck, solution
 from portalsim.agent_driver.executors.pointer import PointerExecutor
+from portalsim.agent_driver.screen_text import read_screen
 from portalsim.tasks.instance import BuiltInstance
 from portalsim.tasks.playbooks.intents import Intents
 
-from .visibility import VisibilityLog, paper_lines, upright_page
+from .visibility import VisibilityLog
 
 
 class BrowserRun(NamedTuple):
@@ -53,16 +52,12 @@ async def _play(driver: Driver, built: BuiltInstance, folder: Path) -> BrowserRu
     episode = await driver.open(Attempt.of(built, driver.site), folder)
     episode.captures = False
     episode.attempt.built = None  # Otherwise finishing would play the solution again to count its steps.
-    script = (files(__package__) / "in_view.js").read_text("utf-8")
     visible, stuck = VisibilityLog(), ""
 
     async def log_viewport(scrolled: bool = True) -> None:
-        shown = await episode.screen.evaluate(f"({script})({json.dumps(scrolled)})")
-        visible.add(shown["lines"], True)
-        for id, turn, top, bottom in shown["papers"]:
-            if page := upright_page(built.world, id, turn):
-                visible.add(paper_lines(page, top, bottom), True)
-                visible.pages_read.add(id)
+        shown = await read_screen(episode, always=scrolled)
+        visible.add(shown.lines, True)
+        visible.pages_read.update(page.id for page in shown.pages)
 
     async def work(intents: Intents) -> None:
         """Carry out a solution, or one day of a backlog's, and say that it is done."""

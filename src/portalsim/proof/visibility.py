@@ -2,41 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
 from portalsim.agent_driver.executors.form_page import find, find_all, strings_in
 from portalsim.agent_driver.executors.forms import FormExecutor
+from portalsim.agent_driver.screen_text import paper_lines, upright_page
+from portalsim.agent_driver.values import figures_in, shows
 from portalsim.tasks.playbooks.intents import Fill, Intent
-from portalsim.world.documents import content, pdf
 from portalsim.world.identifiers import has_code
-from portalsim.world.number_words import with_figures
-from portalsim.world.schema import Page, PageSpec
-from portalsim.world.store import Store
-from portalsim.world.values import dates_in, normalize_id, without_dates
-
-_NUMBER = re.compile(r"(?:(?<![\w.,])|(?<=\bx)|(?<=\D[.,]))(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(?!\d)", re.I)
-
-
-@lru_cache(maxsize=512)
-def _drawn_lines(recipe_json: str) -> list[tuple[float, str]]:
-    """List each line of a page's text, with its position as a fraction of the page's height."""
-    recipe = PageSpec.model_validate_json(recipe_json)
-    drawn = content.text_lines(pdf.render([recipe.model_copy(update={"scan": None})]))
-    return drawn + [(0.5, line) for line in recipe.picture.words] if recipe.picture else drawn
-
-
-def upright_page(store: Store, page_id: str, turn: int) -> Page | None:
-    """Return a document's page if it can be read when the viewer has turned it by these degrees."""
-    page = store.get_or_none(Page, page_id)
-    return None if page is None or (turn + (page.recipe.scan.turn if page.recipe.scan else 0)) % 360 else page
-
-
-def paper_lines(page: Page, top: float = 0, bottom: float = 1) -> list[str]:
-    """List a document page's lines between these fractions of its height."""
-    drawn = _drawn_lines(page.recipe.model_dump_json())
-    return [line for height, line in drawn if top + 0.01 <= height <= bottom - 0.01]
+from portalsim.world.schema import Page
+from portalsim.world.values import normalize_id
 
 
 class Shown(NamedTuple):
@@ -119,32 +94,7 @@ class VisibilityLog:
                 ]
 
 
-_dates = lru_cache(maxsize=512)(dates_in)
-
-
-@lru_cache(maxsize=512)
-def _numbers(seen: str) -> set[Decimal]:
-    """Return the counts and amounts on the screens. The digits of a date, a time or an identifier are neither."""
-    text = re.sub(r"\b\d{1,2}:\d\d\b", " ", without_dates(seen))
-    return {
-        Decimal(whole.replace(",", "") + fraction)
-        for whole, fraction in _NUMBER.findall(f"{text} | {with_figures(text)}")
-    }
-
-
 def _unseen(text: str, seen: list[str]) -> Iterator[str]:
     """Yield the identifiers, codes, dates and amounts in `text` that are in none of the texts `seen`."""
-    if not re.search(r"\d", text) or (len(normalize_id(text)) < 40 and any(has_code(each, text) for each in seen)):
-        return
-    yield from sorted(day.isoformat() for day in dates_in(text) if not any(day in _dates(each) for each in seen))
-    words = [word.strip(".,") for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", without_dates(text))]
-    yield from (word for word in words if not any(_has_word(each, word) for each in seen))
-
-
-def _has_word(seen: str, word: str) -> bool:
-    """Whether a text shows a word that has a digit: as a number, if it is one, and otherwise as a code."""
-    if "/" in word and re.search(rf"(?<![\w/]){re.escape(word)}(?![\d/])", seen):  # Such as a blood pressure.
-        return True
-    if re.fullmatch(r"[\d,]+(\.\d+)?", word):
-        return Decimal(word.replace(",", "")) in _numbers(seen)
-    return has_code(seen, word)
+    if re.search(r"\d", text) and not (len(normalize_id(text)) < 40 and any(has_code(each, text) for each in seen)):
+        yield from (value.text for value in figures_in(text) if not any(shows(each, value) for each in seen))

@@ -1,1 +1,1 @@
-"""What is made from run folders: the HTML report, its spreadsheet, and trajectories for fine-tuning."""
+"""What is made from run folders: the HTML report, its spreadsheet, and samples for fine-tuning."""

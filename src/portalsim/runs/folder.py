@@ -246,6 +246,7 @@ class RunFolder:
         )
         for screenshot in screenshots[last:]:
             screenshot.unlink()
+            screenshot.with_suffix(".json").unlink(missing_ok=True)  # Its text.
 
     def keep_background(self, image: bytes) -> str:
         """Store a background, unless the folder has it undamaged, and return its name there."""

@@ -82,7 +82,7 @@ class SavedDays:
         last, steps = found.checkpoint, self._folder / "steps.jsonl"
         write_atomically(steps, [line for _, line in islice(numbered_lines(steps), last.step)])
         kept = {steps.name, "guide.txt", *(_day_file(self._folder, day + 1).name for day in range(last.day))}
-        kept |= {f"{step:04}.{suffix}" for step in range(last.step + 1) for suffix in ("png", "txt")}
+        kept |= {f"{step:04}.{suffix}" for step in range(last.step + 1) for suffix in ("png", "txt", "json")}
         for path in [each for each in self._folder.iterdir() if each.name not in kept]:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         self._events = last.events

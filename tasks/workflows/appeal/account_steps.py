@@ -23,6 +23,12 @@ def _click_on_account(context: SolutionContext, item: DenialRecord, button: str)
     yield Click(button)
 
 
+def _open_referral(context: SolutionContext, item: DenialRecord) -> Intents:
+    """Open the referral behind an account, for what it says of the claim, unless an earlier step has."""
+    if context.first_time("referral", item.id):
+        yield from _click_on_account(context, item, item.referral.id)
+
+
 def set_follow_up(context: SolutionContext, item: DenialRecord) -> Intents:
     """Set a follow-up from the account's page: a week into the office's window, or on its last day if sooner."""
     clinic, today = context.world.clinic, context.world.today
@@ -93,11 +99,15 @@ class CorrectClaim(Step):
     def cost(self) -> int:
         return self.actions + 10 * self.denied_again
 
+    def look_first(self, context: SolutionContext) -> Intents:
+        if self.referrer_npi or self.place:
+            yield from _open_referral(context, context.record(self.item, DenialRecord))
+
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
         yield from payer.run_safeguards(context, item, "claim", item.claim.payer_id)
         if self.referrer_npi or self.place:
-            yield from _click_on_account(context, item, item.referral.id)
+            yield from _open_referral(context, item)
         yield from _click_on_account(context, item, "Correct and resubmit")
         claim = latest_claim(context.world, item.id)
         if not 1 <= self.line <= len(claim.lines):
@@ -185,12 +195,16 @@ class Rebill(Step):
     place: str = ""
     """The code of the place of service, if the new claim must change it."""
 
+    def look_first(self, context: SolutionContext) -> Intents:
+        if self.referrer_npi or self.place:
+            yield from _open_referral(context, context.record(self.item, DenialRecord))
+
     def play(self, context: SolutionContext) -> Intents:
         item, coverage = context.record(self.item, DenialRecord), context.row(self.coverage, Coverage)
         yield from _check_plan(context, item, coverage)
         yield from payer.run_safeguards(context, item, "claim", coverage.payer_id)
         if self.referrer_npi or self.place:
-            yield from _click_on_account(context, item, item.referral.id)
+            yield from _open_referral(context, item)
         yield from _click_on_account(context, item, "Rebill")
         yield Choose("Coverage to bill", f"{context.payer_of(coverage.member_id).name}, {coverage.member_id}*")
         if self.referrer_npi:

@@ -114,6 +114,14 @@ class Dispute(Step):
         rates = CONTRACT_ACTIONS * (self.level == "reconsideration" and not self.attach)
         return self.actions + 9 * len(self.attach) + rates + (4 + RATE_ACTIONS) * len(self.lines)
 
+    def look_first(self, context: SolutionContext) -> Intents:
+        yield from payer.run_safeguards(context, context.item(self.item), "dispute")
+
+    def worked_out(self, context: SolutionContext) -> list[Fill]:
+        claim = latest_claim(context.world, context.item(self.item).id)
+        intents = choose_lines(context, claim, *self.letter(context).chosen(claim).values())
+        return [each for each in intents if isinstance(each, Fill) and each.inputs]
+
     def prepare(self, context: SolutionContext) -> IntentGenerator[list[str]]:
         """Check the claim and any rates, download the documents, and return the names of their files."""
         item = context.record(self.item, DenialRecord)

@@ -13,7 +13,7 @@ from portalsim.tasks.playbooks.fhir_calls import Calls, FhirCall
 from portalsim.world.commands.base import Command
 from portalsim.world.commands.messages import SendMessage
 from portalsim.world.commands.notes import AddNote
-from portalsim.world.schema import Diagnosis, Finding, Medication, PlanRow, Provider
+from portalsim.world.schema import Diagnosis, Document, Finding, Medication, PlanRow, Provider
 from portalsim.world.schema.dosing import FREQUENCIES
 from portalsim.world.schema.messages import NOTICE_ACTIONS
 from portalsim.world.values import show_date
@@ -81,8 +81,11 @@ def perform(context: SolutionContext, move: Move) -> Calls:
         case ReadResults(patient_id, code):
             context.first_time("fhir", patient_id, "results", code)
             concept = context.world.get(Concept, code)
+            if context.first_time("fhir", "code", code):
+                yield from _look_up_code("findings", concept.code, concept.name)
             yield from _search("Observation", patient=patient_id, code=concept.code, _sort="-date")
         case ReadDocument(id):
+            yield from _read_once(context, context.world.get(Document, id).patient_id or "", "documents")
             yield _get(f"DocumentReference/{id}")
         case ReadGuideline(id):
             yield _get("Library", title=context.world.get(Guideline, id).title.replace(",", r"\,"))

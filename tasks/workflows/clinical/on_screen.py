@@ -6,6 +6,7 @@ from math import ceil
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.ehr import click_document
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, Intents, ScrollPage, Tab, Tick
+from portalsim.tasks.playbooks.paging import click_in_list
 from portalsim.world.commands import messages, notes
 from portalsim.world.commands.base import Command
 from portalsim.world.schema import TABLES, Document, Provider, Result
@@ -51,9 +52,7 @@ def perform(context: SolutionContext, move: Move) -> Intents:
         case ReadDocument(id):
             document = context.world.get(Document, id)
             yield from _open_chart(document.patient_id or "", "documents")
-            if _page_count(context, document.patient_id or "", "documents") > 1:
-                yield Fill("Search documents", show_date(document.date), enter=True, inputs=())
-            yield click_document(context, document)
+            yield from click_in_list(click_document(context, document))
             yield from _read_pages(document.page_count, "Next page")
         case ReadGuideline(id):
             title = context.world.get(Guideline, id).title

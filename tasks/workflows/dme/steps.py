@@ -7,6 +7,7 @@ from portalsim.tasks.playbooks.base import Item, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
 from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
 from portalsim.world.errors import unknown_name_message
+from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Document, FaxNumber, FaxPurpose, ReceivedFax, SentFax
 from portalsim.world.values import show_date
 from portalsim.world.workflows.dme import answers
@@ -71,6 +72,12 @@ class _ToSupplier(Step):
         if id and id not in known:
             raise CaseError(unknown_name_message("supplier", id, known))
         return known[id] if id else item.suppliers[0]
+
+    def look_first(self, context: SolutionContext) -> Intents:
+        if ("suppliers",) not in context.done or not context.saves_time:
+            item = context.record(self.item, EquipmentRecord)
+            yield from _read_directory(context, item, on_item=False)
+            yield See(Verbatim(self._supplier(context, item).name))
 
     def _send_packet(self, context: SolutionContext, item: EquipmentRecord) -> IntentGenerator[SentFax]:
         """Verify the order, then fax it with the insurance card and the documents in `attach`."""

@@ -1,0 +1,1 @@
+"""Exporting stored episodes as chat samples for fine-tuning."""
