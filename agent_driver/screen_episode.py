@@ -33,10 +33,9 @@ def _fills_form(action: actions.ParsedAction | None) -> bool:
     return is_tab or isinstance(action, actions.Type)
 
 
-def _is_form_pair(first: actions.ParsedAction | None, second: actions.ParsedAction) -> bool:
-    """Whether two actions in a row need no frame between them: one fills a form, and the other clicks or does too."""
-    others = [each for each in (first, second) if not _fills_form(each)]
-    return len(others) < 2 and all(isinstance(each, actions.Click) for each in others)
+def _works_without_frame(action: actions.ParsedAction | None) -> bool:
+    """Whether an action is a click or fills a form. Between two such, only a new page or a pop-up needs a frame."""
+    return isinstance(action, actions.Click) or _fills_form(action)
 
 
 def _describe_browser_failure(error: Exception) -> str:
@@ -207,7 +206,9 @@ class ScreenEpisode(Episode):
         may_be_idle = bool(action.presses) and self.captures and not (self._in_batch and _fills_form(action))
         if is_repeat or may_be_idle:
             await self._capture()
-        elif self._is_outdated and (self.screen.needs_frame or not _is_form_pair(self._last_action, action)):
+        elif self._is_outdated and (
+            self.screen.needs_frame or not all(map(_works_without_frame, (self._last_action, action)))
+        ):
             await self.screen.draw()
         before = self._png
         try:

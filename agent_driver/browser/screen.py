@@ -39,7 +39,7 @@ class Screen:
         self.notes: list[str] = []
         """What the agent should know about the current action, which was not refused."""
         self.needs_frame = False
-        """Whether a page has arrived, or a list has been open, since the last frame."""
+        """Whether a page has arrived, or a list or a dialog has been open, since the last frame."""
         self.loop = asyncio.get_running_loop()
         """The browser's event loop. Only `evaluate` and `capture` may be awaited on another."""
 

@@ -82,7 +82,7 @@ class Shell:
         with theirs:
             process = subprocess.Popen(
                 ["/bin/sh", "-c", _ON_PIPE, "sh", executable, *_FLAGS, *flags],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,  # It gets no Ctrl+C from the terminal, and can be ended with all its processes.
