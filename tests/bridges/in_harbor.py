@@ -8,7 +8,7 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from mcp import Client
 from playwright.sync_api import sync_playwright
 
 from support import lines
-from support.exported import LocalTrial, own_scenario, task_folders, wait_until
+from support.exported import LocalTrial, kill_browsers, own_scenario, task_folders, wait_until
 
 BIN = Path(sys.executable).parent
 WRITTEN, BACKLOG = "dme-cgm-order/unsigned", "backlog/level-1"
@@ -147,9 +147,7 @@ def test_a_browser_that_dies_gives_an_error_and_no_reward(start):
             assert (await client.call_tool("use_computer", {"type": "navigate", "url": "fax"})).is_error
 
     with start("portalsim", WRITTEN) as (trial, process):
-        for child in process.children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                child.kill()
+        kill_browsers(process)
         asyncio.run(step(trial.address))
         trial.collect()
     reward, printed = trial.verify()

@@ -11,7 +11,7 @@ import re
 import runpy
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ from portalsim.tasks import catalog
 from portalsim.tasks.suites import FIRST_TEST_SEED
 
 from support import ROOT, lines
-from support.exported import own_scenario, wait_until
+from support.exported import kill_browsers, own_scenario, wait_until
 
 BIN, PACKAGE = Path(sys.executable).parent, Path(os.environ["OPENENV_PACKAGE"])
 RECORDED = runpy.run_path(str(ROOT / "examples/recorded.py"))
@@ -147,6 +147,13 @@ def test_a_models_raw_replies_pass_an_episode_with_the_messages_of_the_public_ch
     assert (step.done, step.reward, step.observation.step) == (True, 1, len(solution) + 1)
 
 
+def test_a_batch_finishes_an_episode_that_starts_near_its_end(server, solution):
+    with server.client() as env:
+        env.reset(task=TASK, seed=SEED, after=-3)
+        last = env.step(PortalAction(actions=solution[-3:]))
+    assert (last.done, last.reward, last.observation.result["privileged"]) == (True, 1, True)
+
+
 def test_a_clinical_task_has_tools_and_no_screen(server):
     with server.client() as env:
         first = env.reset(task="replace-potassium", chat={}).observation
@@ -195,9 +202,7 @@ def test_milestones_sum_to_the_score_and_an_outage_pays_nothing(tmp_path, soluti
         env.reset(seed=1)
         env.step(PortalAction(actions={"type": "wait"}))
         env.reset(seed=2)
-        for child in server.process.children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                child.kill()
+        kill_browsers(server.process)
         with pytest.raises(RuntimeError, match="no grade, so no reward"):
             env.step(PortalAction(actions={"type": "navigate", "url": "fax"}))
         assert env.reset(seed=3).observation.screenshot

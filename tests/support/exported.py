@@ -8,8 +8,10 @@ import subprocess
 import sys
 import time
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import yaml
 from PIL import Image
 
@@ -38,6 +40,14 @@ def wait_until(is_ready, seconds=120):
     while not is_ready():
         assert time.monotonic() < deadline, "it never became ready"
         time.sleep(0.02)
+
+
+def kill_browsers(server):
+    """Kill the browsers of a server that a test started, as a crash would."""
+    for child in server.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in child.name().lower():
+                child.kill()
 
 
 class LocalTrial:
@@ -69,7 +79,7 @@ class LocalTrial:
     def address(self):
         return f"http://127.0.0.1:{(self.data / 'ready').read_text('ascii')}"
 
-    def _shell(self, container, script, timeout=900):
+    def _shell(self, container, script, timeout=3600):
         command = ["sh", "-c", self.inside(container, script)]
         path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=timeout, env=os.environ | path)

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
+_OPENER = build_opener(ProxyHandler({}))
+
 
 def post(url: str, body: object, **headers: str) -> Any:
     """Send JSON to the sidecar, past any proxy, and return its reply."""
     headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-    with build_opener(ProxyHandler({})).open(Request(url, json.dumps(body).encode(), headers)) as reply:
+    with _OPENER.open(Request(url, json.dumps(body).encode(), headers)) as reply:
         return json.load(reply)
 
 

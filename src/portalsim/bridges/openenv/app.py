@@ -68,8 +68,9 @@ def create_app(
     if type(max_sessions) is not int or max_sessions < 1:
         raise PortalsimError(f"max_sessions is a whole number, 1 or more, and {max_sessions!r} is not")
     selected = select(tasks, split)
-    when_paid: Any = "milestones" if reward == "milestones" else "final"
-    conditions = Conditions(prompt, observe, max_steps, look=look, reward=when_paid).for_tasks(selected)
+    conditions = Conditions(
+        prompt, observe, max_steps, look=look, reward="milestones" if reward == "milestones" else "final"
+    ).for_tasks(selected)
     root = None if out is None else RunFolder(Path(out).resolve()).root
     served = Served(Simulator(screen=screen), selected, split, conditions, reward, root, agent, ShownAnswers(root))
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")  # For OpenEnv's web page, if that is turned on.

@@ -105,7 +105,10 @@ class PortalEnvironment(Environment[PortalAction, PortalObservation, State]):  #
         with _hiding_faults():
             task, seed = served.choose(options.get("task"), seed)
             chat = None if chat_options is None else Chat(**chat_options)
-            episode = served.simulator._episode(task, seed, served.conditions, options.get("after", 0))
+            after = options.get("after", 0)
+            episode = served.simulator._episode(
+                task, seed, served.conditions, after, keep="all" if served.out else "turns"
+            )
             try:
                 seen = episode.observe()
                 if chat:
@@ -115,7 +118,7 @@ class PortalEnvironment(Environment[PortalAction, PortalObservation, State]):  #
                 episode.close()
                 raise
             self._episode, self._chat, self._state = episode, chat, state
-            if options.get("after") or episode.conditions.is_privileged:
+            if after or episode.conditions.is_privileged:
                 served.answers_shown.add(task.id, seed, served.agent)
             return self._observation(seen, None)
 
