@@ -19,8 +19,10 @@ _IDENTIFIER = re.compile(r"\d{5}(?![\d,]*\.\d)|\d{3}-\d{4}|[A-Z]\D?\d[.-]?\d[.-]
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _SHORT_ENTRY = 5
 """The most words in an entry that is a name or a search, and not the agent's own prose."""
-_FHIR_STRUCTURE = {"system", "url", "data", "frequency", "period", "count", "_count", "_offset"}
+_FHIR_STRUCTURE = {"system", "url", "data", "frequency", "period", "count", "minutesDuration", "_count", "_offset"}
 """The elements and parameters whose figures are FHIR's way of saying something, and no fact of the record."""
+_FHIR_ADDRESS = re.compile(r"^[A-Za-z]+/|https?://\S+[/|]|^#?row-\d+$")
+"""What comes before the id in a reference, and the id that an agent gives to a contained resource."""
 _COMMON_WORDS = {"and", "are", "click", "fill", "for", "from", "has", "in", "is", "it", "of", "on", "or", "the", "to"}
 
 
@@ -62,9 +64,7 @@ def _fhir_texts(element: Any) -> Iterator[str]:
     if isinstance(element, list):
         yield from (text for each in element for text in _fhir_texts(each))
     else:
-        yield re.sub(
-            r"^[A-Za-z]+/|https?://\S+[/|]", "", f"{element:g}" if isinstance(element, float) else str(element)
-        )
+        yield _FHIR_ADDRESS.sub("", str(element).removesuffix(".0"))
 
 
 def values_sent(action: Any) -> list[Value]:

@@ -17,7 +17,7 @@ _CITATION = re.compile(r', in "[^"]+" of [\d/]+')
 _PAGE_NUMBER = re.compile(r"Page \d+ of \d+")
 _KEY_PASSAGES = 2
 """How many of a document's sentences are noted for each sentence of a finding."""
-_CHART_ROWS = 6
+_CHART_ROWS = 5
 """How many rows of a clinical chart's list are noted from one screen. The newest come first."""
 
 
@@ -118,12 +118,18 @@ class Commentary:
             case See(words):
                 if passage := next((each for each in passages if words in each and " " in each[20:]), None):
                     self._note(passage)
-            case ScrollPage() if self._is_clinical and not self._screen.pages:
-                for row in [each for each in passages if ": " in each and " | " in each][:_CHART_ROWS]:
-                    self._note(row)
+            case ScrollPage() if self._is_clinical:
+                self.read_through()
             case ScrollPage() if tab == "fax" and self._screen.pages:
                 if number := next(filter(None, map(_PAGE_NUMBER.search, passages)), None):
                     self._note(f"{number[0]} of this fax: {self._heading(self._screen.pages[0])}")
+
+    def read_through(self) -> None:
+        """Note what a clinician reads on this screen: a list's first rows, or a guideline's or a report's sentences."""
+        passages = self._screen.passages if self._is_clinical else []
+        rows = [each for each in passages if " | " in each]
+        for passage in [*rows[:_CHART_ROWS], *(each for each in passages if each.endswith(".") and each not in rows)]:
+            self._note(passage)
 
     def _heading(self, page: Page) -> str:
         """Say which document a page of a fax belongs to, by its title if the page bears that."""
@@ -145,7 +151,7 @@ class Commentary:
         given = [f'"{source}"'] if source else [each for each in inputs or () if len(each) < 40 and figures_in(each)]
         if given and len(values) == 1 and not shows(" | ".join(given), values[0]):
             unseen = values  # A screen may have shown the same figure by chance.
-        elif inputs is not None and unseen and all(each.kind == "date" for each in unseen):
+        elif inputs is not None and unseen and all(each.kind in ("date", "time") for each in unseen):
             given = [f"today, {show_date(self._world.today)}"]
         return worked_out(given, [each.text for each in unseen]) if given and unseen else ""
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from portalsim.tasks.playbooks.intents import Choose, Fill, Intent, Tab
+from portalsim.tasks.playbooks.intents import Choose, Fill, Intent, ScrollPage, Tab
 
 from ..contract import Observation, Turn
 from ..executors import Stuck, api_solution, explained_solution, solution
@@ -57,7 +57,7 @@ class ExplainedReference:
             call = next(calls)
             while True:
                 action = action_of(call)
-                yield Turn(action, self._commentary.working(action, call.copies))
+                yield Turn(action, self._commentary.working(action, call.copies if call.is_worked_out else ()))
                 assert episode.reply is not None
                 self._commentary.hear(episode.reply.text)
                 call = calls.send(resource_of(episode.reply, call))
@@ -103,6 +103,8 @@ class ExplainedReference:
             if is_slip and (clicks or not isinstance(intent, Fill | Choose)):  # Clicking the right field is no slip.
                 yield Turn(action, thought, slip=True)
             else:
+                if isinstance(intent, ScrollPage):
+                    self._commentary.read_through()
                 source = intent.source.title if isinstance(intent, Fill) and intent.source else ""
                 working = self._commentary.working(action, getattr(intent, "inputs", None), source)
                 yield Turn(action, self._commentary.words(opening, working, thought))

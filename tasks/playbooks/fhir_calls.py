@@ -12,6 +12,8 @@ class FhirCall(NamedTuple):
     body: dict[str, Any] | None = None
     copies: tuple[str, ...] = ()
     """The texts in the call whose numbers and dates were copied, and so must have been seen in an earlier reply."""
+    is_worked_out: bool = False
+    """Whether `copies` are not in the call, but are the values from which its own are worked out."""
 
 
 Calls = Generator[FhirCall, Any, None]

@@ -148,6 +148,14 @@ def test_a_screen_that_a_replay_does_not_give_grounds_nothing(by_api, inline_cli
 
 def test_the_reference_over_fhir_uses_no_id_or_code_that_it_was_not_given(inline_cli, tmp_path):
     inline_cli("run", "consult-gout/reduced-dose", "--out", "run", "--workers", "1")
-    exported = inline_cli("export", "run", "--out", "out.jsonl")
+    exported = inline_cli("export", "run", "--out", "out.jsonl", "--option", "history_tokens=48000")
     assert "ungrounded" not in exported.stdout
-    assert len(lines(tmp_path / "out.jsonl")) == lines(tmp_path / "run/results.jsonl")[0]["steps"]
+    samples = lines(tmp_path / "out.jsonl")
+    assert len(samples) == lines(tmp_path / "run/results.jsonl")[0]["steps"]
+    assert all(re.fullmatch(r"(Worked out from today, [\d/]+: [\d/]+\.)?", reply(each)) for each in samples)
+
+    exported = inline_cli("export", "run", "--out", "out.jsonl", "--option", "history_tokens=8000")
+    assert "uses 'the replies that history_tokens cut off'" in exported.stdout
+    calls = [each["messages"][-1]["tool_calls"][0]["function"]["name"] for each in lines(tmp_path / "out.jsonl")]
+    assert "search" in calls
+    assert not {"create", "write_note"} & set(calls)

@@ -88,10 +88,12 @@ def perform(context: SolutionContext, move: Move) -> Calls:
             yield from _read_once(context, context.world.get(Document, id).patient_id or "", "documents")
             yield _get(f"DocumentReference/{id}")
         case ReadGuideline(id):
+            if context.first_time("fhir", "guidelines"):
+                yield from _search("Library", _summary="true")
             yield _get("Library", title=context.world.get(Guideline, id).title.replace(",", r"\,"))
         case WriteToChart(command, inputs):
             call = yield from _write_for(context, command)
-            yield call if inputs is None else call._replace(copies=inputs)
+            yield call if inputs is None else call._replace(copies=inputs, is_worked_out=True)
 
 
 def _look_up_code(value_set: str, code: str, name: str) -> Generator[FhirCall, Any, Json]:

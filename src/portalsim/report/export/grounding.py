@@ -1,6 +1,7 @@
 """Whether a sample is grounded: whether its request holds every value that its reply types or relies on."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from portalsim.agent_driver.contract import Action
 from portalsim.agent_driver.remarks import rules_quoted_in, workings_in
 from portalsim.agent_driver.screen_text import sentences
 from portalsim.agent_driver.values import Value, figures_in, likeness, shows, values_sent
+
+_PASSAGE_CHARACTERS = 400
+_JSON_MARKUP = re.compile(r'"https?://[^"]*"|,?"\w+":|,(?=[{"])|[{}\[\]"]')
 
 
 class Need(NamedTuple):
@@ -55,6 +59,16 @@ class Passages:
             return None
         found = [(likeness(each, need.about), each) for each in self.passages if shows(each, need.value)]
         return max(found, key=lambda each: (each[0], -len(each[1])), default=None)
+
+
+def passages_of(text: str) -> Passages:
+    """Split a message, a tree or a FHIR reply into passages that are short enough to note."""
+    pieces = re.split(r"\n|</?memory>", text)
+    if '{"resourceType"' in text:  # A resource's values are enough, and a reply may be cut off partway.
+        resources = (each for piece in pieces for each in re.split(r'\{"fullUrl"|\\n', piece))
+        pieces = [" ".join(_JSON_MARKUP.sub(" ", each).split()).strip(": ") for each in resources]
+    wrapped = (textwrap.wrap(each, _PASSAGE_CHARACTERS, break_on_hyphens=False) for each in pieces)
+    return Passages([part for each in wrapped for part in each])
 
 
 def ungrounded(needs: Sequence[Need], context: Sequence[Passages]) -> list[str]:

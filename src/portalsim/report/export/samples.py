@@ -1,7 +1,5 @@
 """Turning a stored episode into samples, by playing it back through a `Chat`."""
 
-import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,10 +15,11 @@ from portalsim.agent_driver.agents.models.chat_format import Format, Message
 from portalsim.agent_driver.agents.models.conventions.base import Unreadable, Unwritable
 from portalsim.agent_driver.agents.models.replies import without_reasoning
 from portalsim.agent_driver.contract import ActionResult, Result
+from portalsim.agent_driver.values import Value
 from portalsim.runs.folder import RunFolder
 from portalsim.world.errors import PortalsimError
 
-from .grounding import Need, Passages, needs_of, ungrounded
+from .grounding import Need, Passages, needs_of, passages_of, ungrounded
 from .notes import Notes, Sighting
 from .screen_texts import ScreenTexts, replayed_texts, stored_texts
 from .stored_turns import Picture, Skipped, StoredTurn, first_observation, folder_of, stored_turns
@@ -28,7 +27,8 @@ from .stored_turns import Picture, Skipped, StoredTurn, first_observation, folde
 Sample = dict[str, Any]
 _PLAYINGS = 4
 """The most times that a chat is played to find its notes. One note can push another out of the scratchpad."""
-_PASSAGE_CHARACTERS = 400
+_LOST_REPLIES = Need(Value("the replies that history_tokens cut off", "word"), "")
+"""What the reference's FHIR writes rest on. It gives no reasons for them, so their requests must have every reply."""
 
 
 @dataclass(frozen=True)
@@ -46,24 +46,16 @@ class _Played:
         return ungrounded(self.needs, self.context)
 
 
-def _passages_of(text: str) -> Passages:
-    """Split a message, a tree or a FHIR reply into passages that are short enough to note."""
-    pieces = re.split(r"\n|</?memory>|(?<=\},)(?=\{)", text)
-    return Passages(
-        [part for each in pieces for part in textwrap.wrap(each, _PASSAGE_CHARACTERS, break_on_hyphens=False)]
-    )
-
-
 class _Playback:
     """An episode's turns, which can be played through a chat as often as it takes to find their notes."""
 
-    def __init__(self, turns: list[StoredTurn], texts: ScreenTexts, options: Format, thorough: bool) -> None:
-        self._turns, self._options = turns, options
+    def __init__(self, turns: list[StoredTurn], texts: ScreenTexts, options: Format, is_reference: bool) -> None:
+        self._turns, self._options, self._is_reference = turns, options, is_reference
         self._screens = {step: Passages(passages) for step, passages in texts.items()}
-        self._passages_of, self._prose_of = cache(_passages_of), cache(self._without_actions)
+        self._passages_of, self._prose_of = cache(passages_of), cache(self._without_actions)
         shown = [(number, each) for number, each in enumerate(turns) if each.is_example]
         self.notes = Notes(
-            [Sighting(n, each.seen.day, text) for n, each in shown for text in self._shown(each)], thorough
+            [Sighting(n, each.seen.day, text) for n, each in shown for text in self._shown(each)], is_reference
         )
 
     def _shown(self, stored: StoredTurn) -> Iterator[Passages]:
@@ -107,6 +99,9 @@ class _Playback:
             if stored.is_example:
                 messages = chat.messages(lambda picture: cast(str, picture))
                 needs = needs_of(self._prose_of(messages[-1]["content"]), cast(list[Any], played.actions))
+                is_write = stored.steps[0]["action"].get("method", "GET") != "GET"
+                is_cut = sum(each["role"] == "assistant" for each in messages) <= number
+                needs = iter([_LOST_REPLIES]) if self._is_reference and is_write and is_cut else needs
                 yield _Played(number, messages, list(self._context(messages[:-1])), list(needs))
 
     def settle(self, memory: bool) -> tuple[list[_Played], bool]:
