@@ -1,7 +1,8 @@
 """The recipe of docs/training.md, run on the CPU with a tiny model that writes its own replies. `.ci/trl` runs it.
 
 A random model earns 0 in every rollout, which leaves GRPO nothing to learn from. So the model is fine-tuned on one
-sample, the click that saves an episode's work, until it often writes that. Its rollouts start just before that click.
+reply, the click that saves an episode's work, until it often writes that. Its rollouts start just before that click.
+It is too small to generalise, so it gets that reply twice: as exported, and in the empty chat that a rollout begins in.
 """
 
 # pyright: reportMissingImports=false
@@ -18,6 +19,8 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from trl import SFTTrainer
+
+from portalsim import Chat, Simulator
 
 from support.training import ON_CPU, TASK, browsers, export, forward_passes, portalsim, run_script
 
@@ -41,8 +44,13 @@ def logged(trainer, name):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recipe")
-    lines = export(folder, CHAT).read_text("utf-8").splitlines(keepends=True)
-    (folder / "ending.jsonl").write_text(lines[-2], "utf-8")
+    click = json.loads(export(folder, CHAT).read_text("utf-8").splitlines()[-2])
+    chat = Chat(memory=True, **CHAT)
+    with Simulator() as sim, sim.episode(TASK, after=-2) as episode:
+        chat.show(episode.observe())
+    chat.read(click["messages"][-1]["content"])
+    samples = [click, click | {"messages": chat.messages()}]
+    (folder / "ending.jsonl").write_text("".join(f"{json.dumps(sample)}\n" for sample in samples), "utf-8")
     run_script("tiny_model.py", folder / "train.jsonl", folder / "tiny")
     return folder
 
@@ -56,7 +64,7 @@ def fine_tuned(folder):
         return compute_loss(self, model, inputs, *more, **options)
 
     paths = {"model_name_or_path": folder / "tiny", "samples": folder / "ending.jsonl", "output_dir": folder / "sft"}
-    options = {"max_steps": 80, "gradient_accumulation_steps": 1, "learning_rate": 0.01, "logging_steps": 10}
+    options = {"max_steps": 70, "gradient_accumulation_steps": 1, "learning_rate": 0.01, "logging_steps": 10}
     with pytest.MonkeyPatch.context() as patch, forward_passes() as passes:
         patch.setattr(SFTTrainer, "compute_loss", watched)
         trainer = run_script("fine_tune.py", **ON_CPU | paths | options)["trainer"]
@@ -76,7 +84,7 @@ def test_fine_tuning_sees_pixels_and_learns_from_the_last_reply_alone(folder, fi
     decode = fine_tuned.trainer.processing_class.decode
     targets = {decode(batch["labels"][batch["labels"] != -100]) for batch in fine_tuned.batches}
     assert targets == {f"{sample['messages'][-1]['content']}<|im_end|>\n" for sample in samples}
-    assert len(fine_tuned.passes) == 80
+    assert len(fine_tuned.passes) == 70
     assert all(each["learns"] and each["pixel_values"].std() > 0 for each in fine_tuned.passes)
     losses = logged(fine_tuned.trainer, "loss")
     print("Fine-tuning's losses:", losses)
@@ -94,7 +102,9 @@ def test_grpo_sees_pixels_and_learns_from_the_grades_of_its_own_rollouts(folder,
     assert len(norms) == 3
     assert any(norms)
     assert {each["learns"] for each in passes} == {True, False}
-    assert all(each["pixel_values"].std() > 0 for each in passes)
+    for each in passes:  # `generate` runs the vision encoder first, and passes on its output.
+        seen = each["pixel_values"] if each["learns"] else torch.cat(each["mm_encoder_outputs"]["image"].pooler_output)
+        assert seen.std() > 0
     assert {EYE, HEAD} <= changed(folder / "sft", folder / "grpo")
     assert browsers() == []
 
@@ -106,7 +116,9 @@ def test_both_stages_run_with_lora_and_save_a_whole_model(folder, fine_tuned):
     paths = {"model_name_or_path": folder / "lora-sft", "output_dir": folder / "lora-grpo"}
     run_script("grpo.py", **GRPO | lora | paths | {"activation_checkpointing": True}, beta=0.01, reward="milestones")
     for before, after in (("sft", "lora-sft"), ("lora-sft", "lora-grpo")):
-        assert changed(folder / before, folder / after) - {HEAD} == changed(folder / before, folder / after) != set()
+        merged = changed(folder / before, folder / after)
+        assert merged
+        assert not merged & {EYE, HEAD}  # LoRA leaves these alone.
 
 
 def test_the_trained_model_is_served_and_graded_on_the_test_split(folder, reinforced):
