@@ -1,6 +1,7 @@
 """One WSGI application that serves the portals of every open world, each under an address that cannot be guessed."""
 
 import secrets
+import threading
 from collections.abc import Iterable
 from functools import cache
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -19,6 +20,8 @@ from .kit.app import MOUNT_KEY, PAYER_KEY, Mount
 from .payers import classic, modern
 
 _ENDED = "This session has ended, or its address is wrong."
+_BUILDING = threading.Lock()
+"""Held while a portal is looked up, and so built. Two threads that build at once can break Python 3.11's parser."""
 
 
 @cache
@@ -81,7 +84,8 @@ class Site:
         if mount:
             with mount.world.lock:
                 if token in self._mounts and (not mount.day or mount.day == mount.world.get(Desk, "desk").day):
-                    app = _app_named(name, mount.world, environ)
+                    with _BUILDING:
+                        app = _app_named(name, mount.world, environ)
                     if app is None:
                         return redirect(mount.path)(environ, start_response)
                     environ |= {
