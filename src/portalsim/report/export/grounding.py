@@ -30,18 +30,21 @@ def needs_of(words: str, actions: Sequence[Action]) -> Iterator[Need]:
     """Yield what a reply needs: what it types, what that is worked out from, the rule and the values in its words."""
     words = without_reasoning(words)
     thought, workings = re.sub(NOTE, " ", words, flags=re.S), workings_in(words)
-    results = {value for _, result in workings for value in figures_in(result) if value.can_be_worked_out}
+    results = " | ".join(result for _, result in workings)
+
+    def not_worked_out(values: list[Value]) -> list[Value]:
+        return [value for value in values if not (value.can_be_worked_out and shows(results, value))]
+
     for inputs, _ in workings:
         titles = [Value(title, "word") for title in re.findall(r'"([^"]+)"', inputs)]
         yield from (Need(value, thought) for value in titles or figures_in(inputs) or [Value(inputs, "word")])
     yield from (Need(Value(rule, "word"), rule) for rule in rules_quoted_in(words))
     for action in (each for each in actions if isinstance(each, dict)):
         about = f"{thought} {action.get('text', '')}"
-        yield from (Need(value, about) for value in values_sent(action) if value not in results)
+        yield from (Need(value, about) for value in not_worked_out(values_sent(action)))
         words += f"\n{action.get('message', '')}"
     for sentence in (each for line in re.split(r"\n|</?memory>", words) for each in sentences(line)):
-        said = (value for value in figures_in(sentence) if value not in results)
-        yield from (Need(value, sentence, value.kind == "identifier") for value in said)
+        yield from (Need(each, sentence, each.kind == "identifier") for each in not_worked_out(figures_in(sentence)))
 
 
 class Passages:
