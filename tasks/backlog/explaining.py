@@ -9,6 +9,7 @@ from portalsim.world.store import Store
 
 from ..derived.names import Work
 from ..derived.steps import Written
+from ..playbooks import ehr
 from ..playbooks.context import SolutionContext
 from ..playbooks.intents import Intents
 from ..playbooks.registry import parse_step
@@ -48,6 +49,8 @@ class ExplainingClerk(Clerk):
         self._day.items_begun += 1
         context.done |= {("to send", id) for id in plans.to_send(work, steps)}
         reasons = [Reasons(work, first_day_of(each), self.listener) for each in work.dispositions[:1]]
+        if steps and ("review", work.record.id) in context.done and self._takes(1, context):
+            yield from ehr.open_item(context, context.item(work.name))  # A follow-up needs the numbers on its page.
         for step in map(parse_step, steps):
             for each in reasons:
                 if due := each.take_due(step, context):
@@ -63,9 +66,14 @@ class ExplainingClerk(Clerk):
             for each in passages
             if day.read_during.get(each, -_ITEMS_REMEMBERED) + _ITEMS_REMEMBERED <= day.items_begun
         ]
-        cost = minutes.Effort(pages=len(wanted) + 2).minutes(context.world.get(Desk, "desk").prices)
-        if not wanted or cost > day.spare_minutes:
+        if not (wanted and self._takes(len(wanted) + 2, context)):
             return []
-        day.spare_minutes -= cost
         day.read_during |= dict.fromkeys(wanted, day.items_begun)
         return wanted
+
+    def _takes(self, pages: int, context: SolutionContext) -> bool:
+        """Take the time for some pages from what the day has to spare, and return whether it had that much."""
+        cost = minutes.Effort(pages=pages).minutes(context.world.get(Desk, "desk").prices)
+        has_time = cost <= self._day.spare_minutes
+        self._day.spare_minutes -= cost * has_time
+        return has_time
