@@ -16,7 +16,8 @@ def note(text: str) -> str:
 
 def worked_out(inputs: Sequence[str], values: Sequence[str]) -> str:
     """Say that values are worked out, as in "Worked out from $15.00 and $20.80: 35.80."."""
-    return f"Worked out from {' and '.join(inputs)}: {' and '.join(values)}."
+    given = " and ".join(each.replace(": ", ", ").rstrip(".") for each in inputs)
+    return f"Worked out from {given}: {' and '.join(values)}."
 
 
 def workings_in(words: str) -> list[tuple[str, str]]:

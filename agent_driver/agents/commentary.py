@@ -148,7 +148,7 @@ class Commentary:
         """Say what an action's values are worked out from, if they are. `source` is the title of such a document."""
         values = [each for each in values_sent(action) if each.can_be_worked_out]
         unseen = [each for each in values if not self._was_shown(each)]
-        given = [f'"{source}"'] if source else [each for each in inputs or () if len(each) < 40 and figures_in(each)]
+        given = [f'"{source}"'] if source else [each for each in inputs or () if figures_in(each)]
         if given and len(values) == 1 and not shows(" | ".join(given), values[0]):
             unseen = values  # A screen may have shown the same figure by chance.
         elif inputs is not None and unseen and all(each.kind in ("date", "time") for each in unseen):
