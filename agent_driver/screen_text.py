@@ -13,7 +13,7 @@ from portalsim.world.documents import content, pdf
 from portalsim.world.schema import Page, PageSpec
 from portalsim.world.store import Store
 
-from .browser import DEADLINE
+from .browser import DEADLINE, BrowserError
 
 if TYPE_CHECKING:
     from .episode import Episode
@@ -73,7 +73,10 @@ def _script() -> str:
 
 async def read_screen(episode: "ScreenEpisode", always: bool = True) -> ScreenText:
     """Read an episode's screen. Without `always`, a page that has not been replaced or scrolled gives nothing."""
-    shown = await asyncio.wait_for(episode.screen.evaluate(f"({_script()})({json.dumps(always)})"), DEADLINE)
+    try:
+        shown = await asyncio.wait_for(episode.screen.evaluate(f"({_script()})({json.dumps(always)})"), DEADLINE)
+    except Exception as error:
+        raise BrowserError(f"the browser failed: {str(error) or 'it did not answer'}") from error
     text = ScreenText(shown["lines"], shown["passages"], [])
     for id, turn, top, bottom in shown["papers"]:
         if page := upright_page(episode.attempt.world, id, turn):
@@ -92,12 +95,13 @@ def text_file(folder: Path, step: int) -> Path:
 async def store_screen_text(episode: "ScreenEpisode") -> ScreenText:
     """Read an episode's screen, and store its passages beside the latest screenshot."""
     text = await read_screen(episode)
-    text_file(episode.folder, episode.observe().step).write_text(json.dumps(text.passages), "ascii")
+    with suppress(OSError):  # A full disk is no fault of the agent's, and the next step reports it.
+        text_file(episode.folder, episode.observe().step).write_text(json.dumps(text.passages), "ascii")
     return text
 
 
 async def keep_screen_text(episode: "Episode") -> None:
     """Store the text of an episode's screenshot, if it shows one and that has not been done."""
     if episode.conditions.has_pictures and not text_file(episode.folder, episode.observe().step).exists():
-        with suppress(Exception):  # The next step reports a browser or a disk that has failed.
+        with suppress(BrowserError):  # The next step reports it.
             await store_screen_text(cast("ScreenEpisode", episode))

@@ -30,15 +30,8 @@ def _body_passages(page: Page) -> list[str]:
     """List a page's passages, less those of its letterhead, its title and its foot."""
     recipe, passages = page.recipe, paper_passages(paper_lines(page))
     body = " ".join(cell for block in recipe.blocks for cell in (block.text, *map(" ".join, block.rows)))
-    return (
-        passages
-        if recipe.picture
-        else [
-            each
-            for each in passages
-            if likeness(each, body) >= 0.8 * likeness(each, each) > 0 and recipe.title not in each
-        ]
-    )
+    in_body = (each for each in passages if likeness(each, body) >= 0.8 * likeness(each, each) > 0)
+    return passages if recipe.picture else [each for each in in_body if recipe.title not in each]
 
 
 class Commentary:
@@ -58,6 +51,7 @@ class Commentary:
 
     def look_for(self, phrases: Sequence[str]) -> None:
         self._phrases += phrases
+        self._noted.clear()  # A new item has begun, and the last one's notes may have left the scratchpad.
 
     def look_in(self, document: Document, finding: str, asked: Sequence[str], is_worked_out: bool) -> None:
         pages = [self._world.get(Page, id) for id in document.pages]

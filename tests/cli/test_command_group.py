@@ -93,7 +93,7 @@ def test_ctrl_c_while_a_command_loads_ends_it_quietly(arguments):
 
 
 def test_every_command_and_flag_is_in_the_docs():
-    pages = {"report": "report", "export": "open-models"}
+    pages = {"report": "report", "export": "exports"}
     commands = subcommands(cli)
     commands |= {f"tasks {name}": command for name, command in subcommands(commands.pop("tasks")).items()}
     assert {"run", "tasks list", "tasks check"} <= commands.keys()

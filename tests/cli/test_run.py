@@ -32,7 +32,8 @@ def test_the_reference_scrolls_sideways_on_the_smallest_screen(inline_cli, tmp_p
 def test_the_same_task_and_seed_give_the_same_screenshots(inline_cli, tmp_path):
     task = "lumbar-mri/criteria-met"
     for out in ("one", "two"):
-        done = inline_cli("run", task, "--seeds", "3", "--out", out)
+        # Under a smaller budget than the task's, the reference plays the bare solution, which `waste` counts.
+        done = inline_cli("run", task, "--seeds", "3", "--max-steps", "300", "--out", out)
         assert done.returncode == 0
         assert re.search(rf"{task} +1/1", done.stdout)
         assert "privileged" in done.stdout

@@ -5,7 +5,18 @@ from portalsim.fixtures.workflows.dme.equipment import EquipmentRecord
 from portalsim.tasks.playbooks import ehr, fax, payer
 from portalsim.tasks.playbooks.base import Item, Names, Step
 from portalsim.tasks.playbooks.context import SolutionContext
-from portalsim.tasks.playbooks.intents import Choose, Click, Fill, IntentGenerator, Intents, ScrollPage, See, Tab, Tick
+from portalsim.tasks.playbooks.intents import (
+    Choose,
+    Click,
+    Fill,
+    IntentGenerator,
+    Intents,
+    ScrollPage,
+    See,
+    SeeIfThere,
+    Tab,
+    Tick,
+)
 from portalsim.world.errors import unknown_name_message
 from portalsim.world.looks import Verbatim
 from portalsim.world.schema import Document, FaxNumber, FaxPurpose, ReceivedFax, SentFax
@@ -77,7 +88,7 @@ class _ToSupplier(Step):
         if ("suppliers",) not in context.done or not context.saves_time:
             item = context.record(self.item, EquipmentRecord)
             yield from _read_directory(context, item, on_item=False)
-            yield See(Verbatim(self._supplier(context, item).name))
+            yield SeeIfThere(Verbatim(self._supplier(context, item).name))
 
     def _send_packet(self, context: SolutionContext, item: EquipmentRecord) -> IntentGenerator[SentFax]:
         """Verify the order, then fax it with the insurance card and the documents in `attach`."""

@@ -33,7 +33,7 @@ def stored_texts(folder: Path, turns: list[StoredTurn]) -> ScreenTexts:
 def replayed_texts(run: RunFolder, result: Result, turns: list[StoredTurn]) -> ScreenTexts:
     """Play an episode again, and read each screen that comes out just as it was stored."""
     texts: ScreenTexts = {}
-    with suppress(PortalsimError, TimeoutError), tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:
+    with suppress(PortalsimError), tempfile.TemporaryDirectory(prefix="portalsim-") as scratch:
         asyncio.run(_replay(recordings.read(run, result), turns, Path(scratch), texts))
     return texts
 
