@@ -17,9 +17,10 @@ _SPOKEN_TIME = re.compile(r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", re.I)
 _TIMESTAMP = re.compile(r"(?<=\d)T(?=\d\d:)")
 _IDENTIFIER = re.compile(r"\d{5}(?![\d,]*\.\d)|\d{3}-\d{4}|[A-Z]\D?\d[.-]?\d[.-]?\d")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
+_LONG_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _SHORT_ENTRY = 5
 """The most words in an entry that is a name or a search, and not the agent's own prose."""
-_FHIR_STRUCTURE = {"system", "url", "data", "frequency", "period", "count", "minutesDuration", "_count", "_offset"}
+_FHIR_STRUCTURE = {"system", "url", "data", "frequency", "period", "count", "_count", "_offset"}
 """The elements and parameters whose figures are FHIR's way of saying something, and no fact of the record."""
 _FHIR_ADDRESS = re.compile(r"^[A-Za-z]+/|https?://\S+[/|]|^#?row-\d+$")
 """What comes before the id in a reference, and the id that an agent gives to a contained resource."""
@@ -42,11 +43,16 @@ def figures_in(text: str) -> list[Value]:
     text = _TIMESTAMP.sub(" ", text)
     found = [Value(show_date(day), "date") for day in sorted(dates_in(text))]
     found += [Value(f"{int(hour)}:{minute}", "time") for hour, minute in _TIME.findall(text)]
-    for word in re.findall(r"[\w.,/-]*\d[\w.,/-]*", _TIME.sub(" ", without_dates(text))):
+    for word in re.findall(r"\(\d{3}\) \d{3}-\d{4}|[\w.,/-]*\d[\w.,/-]*", _TIME.sub(" ", without_dates(text))):
         word = word.strip(".,")
         parts = word.split("-") if re.fullmatch(r"\d{1,2}-\d{1,2}", word) else [word]  # Such as a range of pages.
         found += [Value(each, "identifier" if _IDENTIFIER.search(each) else "number") for each in parts]
     return list(dict.fromkeys(found))
+
+
+def names_in(sentence: str) -> list[Value]:
+    """List the names of several words within a sentence, such as an insurer's."""
+    return [Value(name, "word") for name in _LONG_NAME.findall(sentence)]
 
 
 def _values_in_entry(text: str) -> list[Value]:

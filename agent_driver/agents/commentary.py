@@ -11,9 +11,10 @@ from portalsim.world.values import show_date
 from ..contract import Action
 from ..remarks import handbook_says, note, worked_out
 from ..screen_text import ScreenText, paper_lines, paper_passages, sentences
-from ..values import Value, figures_in, likeness, shows, values_sent
+from ..values import Value, figures_in, likeness, names_in, shows, values_sent
 
 _CITATION = re.compile(r', in "[^"]+" of [\d/]+')
+_CITED_NUMBER = re.compile(r': (?P<number>[\d.]+), in "(?P<title>[^"]+)"')
 _PAGE_NUMBER = re.compile(r"Page \d+ of \d+")
 _KEY_PASSAGES = 2
 """How many of a document's sentences are noted for each sentence of a finding."""
@@ -60,7 +61,7 @@ class Commentary:
         key = {each for each in passages if is_worked_out and re.search(r"\d", each)}
         for sentence in [*said, *(fact for fact in asked if not any(fact in each for each in said))]:
             ranked = sorted(((_closeness(each, sentence), each) for each in passages), reverse=True)
-            key |= {each for score, each in ranked[:_KEY_PASSAGES] if score >= max(1, ranked[0][0] - 1)}
+            key |= {each for score, each in ranked[:_KEY_PASSAGES] if score >= max(2, ranked[0][0] - 1)}
         self._worked_out_from |= {document.title} if is_worked_out else set()
         for page in pages:
             self._key_passages.setdefault(page.id, (document.title, set()))[1].update(key)
@@ -74,11 +75,10 @@ class Commentary:
         """Note a finding, less any sentence that has a value which no screen has shown, such as a deadline."""
         said = []
         for sentence in sentences(finding):
-            values = figures_in(_CITATION.sub("", sentence))
-            sources = [f'"{title}"' for title in sorted(self._worked_out_from) if f'"{title}"' in sentence]
-            if sources and (counted := [each.text for each in values if each.kind == "number"]):
-                self._unsaid.append(worked_out(sources, counted))
-                values = [each for each in values if each.kind != "number"]
+            values = [*figures_in(_CITATION.sub("", sentence)), *names_in(sentence)]
+            if (fact := _CITED_NUMBER.search(sentence)) and fact["title"] in self._worked_out_from:
+                self._unsaid.append(worked_out([f'"{fact["title"]}"'], [fact["number"]]))
+                values = [each for each in values if each.text != fact["number"]]
             if all(map(self._was_shown, values)):
                 said.append(sentence)
         if said:

@@ -43,7 +43,7 @@ class Step(BaseModel):
         return self.actions
 
     def look_first(self, context: SolutionContext) -> Intents:
-        """Yield the intents that look at what the step itself chooses among, for a solution that gives its reasons."""
+        """Yield the step's own checks and reading. A solution that gives its reasons plays these before it does so."""
         yield from ()
 
     def worked_out(self, context: SolutionContext) -> list[Fill]:

@@ -32,11 +32,15 @@ class Hold(Step):
     def cost(self) -> int:
         return self.actions + payer.SAFEGUARD_ACTIONS * bool(act_of_hold(self.reason, on_account=True))
 
-    def play(self, context: SolutionContext) -> Intents:
-        item, reason = context.item(self.record), context.world.get(HoldReason, self.reason)
+    def look_first(self, context: SolutionContext) -> Intents:
+        item = context.item(self.record)
         yield from ehr.review(context, item)
         if act := act_of_hold(self.reason, on_account=isinstance(item.row, Account)):
             yield from payer.run_safeguards(context, item, act)
+
+    def play(self, context: SolutionContext) -> Intents:
+        item, reason = context.item(self.record), context.world.get(HoldReason, self.reason)
+        yield from self.look_first(context)
         yield from ehr.open_item(context, item)
         yield Click("Place on hold")
         yield Choose("Reason", reason.name)

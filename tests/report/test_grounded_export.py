@@ -42,6 +42,8 @@ SHOWN = [
         ("", typing("20.8\t7\t08:00"), []),
         ("", typing("20.8\t1963"), ["1963"]),
         ("", typing("740-555-0174"), []),
+        ("", typing("(740) 555-0174"), []),
+        ("", typing("(143) 555-0174"), ["(143) 555-0174"]),
         ("", typing("Novak, Ann"), []),
         ("", typing("Nowak"), ["Nowak"]),
         ("", typing("I have told the office of Novak, and of Smith, about it."), ["Smith"]),

@@ -80,6 +80,16 @@ def test_evidence_and_rule_are_read_before_each_conclusion_and_the_task_still_pa
     assert listener.passages
 
 
+def test_a_hold_for_other_insurance_is_concluded_only_once_the_payer_has_been_asked():
+    listener = Listener()
+    with closing(Attempt.of(build(catalog.pick("generated-appeal/level-1", 0), 0), SITE)) as attempt:
+        asked = []
+        listener.find = lambda finding: asked.append([each.command for each in attempt.world.events()])
+        listener.play(attempt)
+    assert listener.conclusions == ["Put it on hold: Other insurance not in the chart"]
+    assert "check_eligibility" in asked[0]
+
+
 def test_a_backlog_with_time_to_spare_is_passed_with_the_handbook_read():
     with closing(Attempt.of(build(catalog.pick("backlog/level-1", 0), 0), SITE)) as attempt:
         for _ in range(2):

@@ -100,14 +100,14 @@ class CorrectClaim(Step):
         return self.actions + 10 * self.denied_again
 
     def look_first(self, context: SolutionContext) -> Intents:
-        if self.referrer_npi or self.place:
-            yield from _open_referral(context, context.record(self.item, DenialRecord))
-
-    def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
         yield from payer.run_safeguards(context, item, "claim", item.claim.payer_id)
         if self.referrer_npi or self.place:
             yield from _open_referral(context, item)
+
+    def play(self, context: SolutionContext) -> Intents:
+        item = context.record(self.item, DenialRecord)
+        yield from self.look_first(context)
         yield from _click_on_account(context, item, "Correct and resubmit")
         claim = latest_claim(context.world, item.id)
         if not 1 <= self.line <= len(claim.lines):
@@ -196,15 +196,15 @@ class Rebill(Step):
     """The code of the place of service, if the new claim must change it."""
 
     def look_first(self, context: SolutionContext) -> Intents:
-        if self.referrer_npi or self.place:
-            yield from _open_referral(context, context.record(self.item, DenialRecord))
-
-    def play(self, context: SolutionContext) -> Intents:
         item, coverage = context.record(self.item, DenialRecord), context.row(self.coverage, Coverage)
         yield from _check_plan(context, item, coverage)
         yield from payer.run_safeguards(context, item, "claim", coverage.payer_id)
         if self.referrer_npi or self.place:
             yield from _open_referral(context, item)
+
+    def play(self, context: SolutionContext) -> Intents:
+        item, coverage = context.record(self.item, DenialRecord), context.row(self.coverage, Coverage)
+        yield from self.look_first(context)
         yield from _click_on_account(context, item, "Rebill")
         yield Choose("Coverage to bill", f"{context.payer_of(coverage.member_id).name}, {coverage.member_id}*")
         if self.referrer_npi:
@@ -251,9 +251,12 @@ class NoAction(Step):
     reference: str = ""
     """A payer's reference to record with it, such as the number of the claim that was paid."""
 
+    def look_first(self, context: SolutionContext) -> Intents:
+        yield from payer.run_safeguards(context, context.item(self.item), "closing")
+
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.run_safeguards(context, item, "closing")
+        yield from self.look_first(context)
         yield from _click_on_account(context, item, "Record outcome")
         yield Choose("Outcome", "No action needed")
         if self.reference:
@@ -309,8 +312,11 @@ class WriteOff(_Posting):
     reason: str
     """The reason for the write-off, such as `timely-filing`."""
 
-    def play(self, context: SolutionContext) -> Intents:
+    def look_first(self, context: SolutionContext) -> Intents:
         yield from payer.run_safeguards(context, context.record(self.item, DenialRecord), "write-off")
+
+    def play(self, context: SolutionContext) -> Intents:
+        yield from self.look_first(context)
         reason = Choose("Reason", WRITE_OFF_REASONS.get(self.reason, self.reason))
         yield from self.fill_in(context, "write-off", "Write off", reason, Click("Post write-off"), See("Written off:"))
 
@@ -320,9 +326,12 @@ class BillPatient(_Posting):
 
     verb, actions = "ehr.bill_patient", 15 + payer.SAFEGUARD_ACTIONS
 
+    def look_first(self, context: SolutionContext) -> Intents:
+        yield from payer.run_safeguards(context, context.item(self.item), "patient bill")
+
     def play(self, context: SolutionContext) -> Intents:
         item = context.record(self.item, DenialRecord)
-        yield from payer.run_safeguards(context, item, "patient bill")
+        yield from self.look_first(context)
         yield from _click_on_account(context, item, "Coverage")
         finish = Click("Move balance"), See("Moved to patient:")
         yield from self.fill_in(context, "to-patient", "Move to patient", *finish)

@@ -337,7 +337,7 @@ def _write_for(context: SolutionContext, command: Command) -> Generator[FhirCall
                 resourceType="Appointment",
                 status="booked",
                 start=command.start.isoformat(),
-                minutesDuration=command.minutes,
+                minutesDuration=command.minutes if "minutes" in command.model_fields_set else None,
                 comment=command.comment or None,
                 participant=[{"actor": {"reference": actor}, "status": "accepted"} for actor in actors],
             )

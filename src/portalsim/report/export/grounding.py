@@ -10,7 +10,7 @@ from portalsim.agent_driver.agents.models.scratchpad import NOTE
 from portalsim.agent_driver.contract import Action
 from portalsim.agent_driver.remarks import rules_quoted_in, workings_in
 from portalsim.agent_driver.screen_text import sentences
-from portalsim.agent_driver.values import Value, figures_in, likeness, shows, values_sent
+from portalsim.agent_driver.values import Value, figures_in, likeness, names_in, shows, values_sent
 
 _PASSAGE_CHARACTERS = 400
 _JSON_MARKUP = re.compile(r'"https?://[^"]*"|,?"\w+":|,(?=[{"])|[{}\[\]"]')
@@ -44,7 +44,8 @@ def needs_of(words: str, actions: Sequence[Action]) -> Iterator[Need]:
         yield from (Need(value, about) for value in not_worked_out(values_sent(action)))
         words += f"\n{action.get('message', '')}"
     for sentence in (each for line in re.split(r"\n|</?memory>", words) for each in sentences(line)):
-        yield from (Need(each, sentence, each.kind == "identifier") for each in not_worked_out(figures_in(sentence)))
+        said = [*not_worked_out(figures_in(sentence)), *names_in(sentence)]
+        yield from (Need(each, sentence, each.kind == "identifier") for each in said)
 
 
 class Passages:

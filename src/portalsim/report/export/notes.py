@@ -43,7 +43,7 @@ class Notes:
     def provide(self, need: Need, turn: int, day: int | None, context: Sequence[Passages]) -> None:
         """Have an earlier turn of the day note a value's source, unless this turn's request has as good a one."""
         shown_now = any(each.text.shows(need.value) for each in self._sightings if each.turn == turn)
-        if not need.is_required and (shown_now or not self._thorough):
+        if (shown_now and need.value.kind != "number") or (not need.is_required and (shown_now or not self._thorough)):
             return
         context = [*context, *(each.text for each in self._unplayed if each.turn < turn and each.day == day)]
         known = [found for each in context if (found := each.source_of(need))]
@@ -55,7 +55,8 @@ class Notes:
         if not sources:
             return
         likeness, at, passage, sighting = max(sources, key=lambda each: each[:2])
-        if known and (likeness < max(known)[0] or (likeness < 2 and not need.is_required)):
+        is_short = len(need.value.text) < 3  # Any screen may have such a number, so its words must say more.
+        if known and (likeness < max(known)[0] + is_short or (likeness < 2 and not need.is_required)):
             return
         if not any(each.shows(Value(passage, "word")) for each in context) and passage not in self._added[at]:
             self._added[at][passage] = sighting.text.passages.index(passage)
