@@ -126,7 +126,8 @@ class Reasons:
 
     def _is_finished_by(self, ruling: Ruling, step: Step, context: SolutionContext) -> bool:
         """Whether a step carries out a ruling's last act."""
-        called_for = [act for act in ruling.acts if not isinstance(act, acts.FilePages)]  # Filing is part of reading.
+        # Filing is part of reading.
+        called_for: list[acts.Act] = [act for act in ruling.acts if not isinstance(act, acts.FilePages)]
         try:
             last = [parse_step(each) for each in act_steps(self.work, called_for, self.disposition)[-1:]]
         except CaseError:  # A written task need not name all that the rules cite.

@@ -80,7 +80,8 @@ class _Playback:
             if message["role"] == "assistant":
                 yield self._passages_of(self._prose_of(content))
                 continue
-            for part in [{"text": content}] if isinstance(content, str) else content:
+            parts: list[Message] = [{"text": content}] if isinstance(content, str) else content
+            for part in parts:
                 yield from (
                     [self._passages_of(part["text"])] if "text" in part else self._in_picture(part["image_url"]["url"])
                 )
