@@ -40,11 +40,13 @@ def test_further_memory_passes_over_a_crowd_that_was_skipped():
     assert (crowds.megabytes_per_episode(levels), crowds.megabytes_per_episode(levels[:1])) == (50, None)
 
 
-def test_full_cores_compare_each_sides_best_rate():
+def test_full_cores_compare_rates_that_were_measured_in_turns():
     def levels(*rates):
         return [{"size": n, "rate": rate, "seconds": [1], "megabytes": 1} for n, rate in enumerate(rates, 1)]
 
-    report = crowds.report({"task": "", "sides": {OURS: levels(10, 20, 22), FLOOR: levels(20, 44, 30)}})
+    sides = {OURS: levels(10, 20, 22), FLOOR: levels(20, 24, 20)}
+    report = crowds.report({"task": "", "sides": sides, "pairs": [[22, 44], [12, 30], [21, 30]]})
+    assert crowds.best_rate(sides[FLOOR]) == 24
     assert report.targets[0].row()[1:] == ["0.50x", "0.6x or more", "missed"]
 
 

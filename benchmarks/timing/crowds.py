@@ -8,9 +8,13 @@ Episodes are added up to each size, and then all play a long task with no pause 
 the end counts for its part inside. An episode that ends must pass, and its reset takes time from the window; one that
 does not must have logged as many events as the recording had. The floor clicks and captures on the first page. Memory
 is read after the window, with every episode still open.
+
+A machine's speed drifts, so for their ratio portalsim and the floor are then measured in turns, at the second size.
 """
 
 import asyncio
+from dataclasses import replace
+from statistics import median
 from time import perf_counter
 
 import psutil
@@ -58,10 +62,13 @@ class _LoopingEpisode:
 
 def measure(plan: Plan, browser: Chromium) -> Raw:
     [recording] = in_new_process(record, [plan.long_task])
-    return {
-        "task": plan.long_task,
-        "sides": {name: in_new_process(_measure_side, name, plan, browser, recording) for name in plan.sides},
-    }
+    sides = {name: in_new_process(_measure_side, name, plan, browser, recording) for name in plan.sides}
+    full, compared = replace(plan, crowds=plan.crowds[1:2]), (OURS, FLOOR)
+    pairs = [
+        [best_rate(in_new_process(_measure_side, name, full, browser, recording)) for name in compared]
+        for _ in range(plan.rounds if set(compared) <= set(plan.sides) else 0)
+    ]
+    return {"task": plan.long_task, "sides": sides, "pairs": pairs}
 
 
 async def _measure_side(name: str, plan: Plan, browser: Chromium, recording: Recording) -> list[Raw]:
@@ -115,9 +122,12 @@ def report(raw: Raw) -> Report:
             memory = [f"{level['megabytes']:,.0f}", NONE if per_episode is None else f"{per_episode:,.0f}"]
             rows.append([name, level["size"], f"{level['rate']:.1f}", *spread(level["seconds"]), *memory])
     heads = ("Side", "At once", "Steps a second", *SPREAD, "Memory (MB)", "Each further episode (MB)")
-    ours, floor = (best_rate(raw["sides"].get(name, [])) for name in (OURS, FLOOR))
+    ratios = [ours / floor for ours, floor in raw["pairs"] if ours and floor]
+    notes += [f"portalsim over the floor, in turns: {', '.join(f'{each:.2f}' for each in ratios)}."] * bool(ratios)
     targets = [
-        Target("Steps a second on full cores, over the floor's", ours and floor and ours / floor, 0.6, at_least=True),
+        Target(
+            "Steps a second on full cores, over the floor's", median(ratios) if ratios else None, 0.6, at_least=True
+        ),
         Target("Memory for each further open episode", megabytes_per_episode(raw["sides"].get(OURS, [])), 90, " MB"),
     ]
     return Report("Many episodes at once", targets, [*notes, table(heads, rows)])
