@@ -27,6 +27,7 @@ from portalsim.world.workflows.clinical import terminology
 from portalsim.world.workflows.clinical.rows import Concept, Request
 
 from support import in_page, point
+from support.browser import play
 from support.odd_input import MARKUP, ODD, screen_of, submit_oddly
 
 SCENARIO = """
@@ -364,7 +365,7 @@ def test_every_move_works_by_pointer_and_a_trend_shows_a_dozen_rows(sim, scenari
         world = episode._episode.attempt.world
         moves = [WriteToChart(entry(desk, verb)) for verb in ENTRIES]
         for move in [*moves, ReadGuideline("ordering"), ReadDocument(desk["visit"]["id"]), ReadSection(id, "notes")]:
-            point(episode, *on_screen.perform(SolutionContext(world, desk.records), move))
+            play(episode, on_screen.perform(SolutionContext(world, desk.records), move))
         assert [event.command for event in world.events() if event.changes] == list(ENTRIES)
         assert in_page(episode, "page.querySelector('.note .typed').innerText") == ENTRIES["add_note"]["text"]
         with world.transaction() as tx:

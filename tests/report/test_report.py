@@ -334,7 +334,8 @@ def test_prose_on_the_page(page, visit, read_rows):
 
 @pytest.mark.slow
 def test_the_viewer_on_a_real_run(page, visit, inline_cli, tmp_path):
-    assert inline_cli("run", "dme-cgm-order/unsigned", "--out", "a run #1%").returncode == 0
+    bare_solution = ["--max-steps", "100"]
+    assert inline_cli("run", "dme-cgm-order/unsigned", *bare_solution, "--out", "a run #1%").returncode == 0
     episode = tmp_path / "a run #1%/episodes/dme-cgm-order/unsigned/seed-0-trial-0"
     lines = [json.loads(each) for each in (episode / "steps.jsonl").read_bytes().splitlines()]
     events = json.loads((episode / "evidence.json").read_bytes())["events"]

@@ -38,7 +38,8 @@ def test_a_run_killed_three_times_ends_as_one_left_alone(inline_cli, tmp_path):
             next(line for line in iter(lambda: is_midway(tmp_path / "killed", run), None) if line)
             family = psutil.Process(run.pid).children(recursive=True)
             if victim == "browser":
-                kill([each for each in family if is_running(each) and "--remote-debugging-pipe" in each.cmdline()])
+                running = filter(is_running, family)
+                kill([each for each in running if "--remote-debugging-pipe" in " ".join(each.cmdline())])
                 assert " error " in next(line for line in run.stdout if line.startswith("["))
             run.kill()
             kill(family if victim == "everything" else [])

@@ -1,5 +1,7 @@
 """Acting in an episode's real browser, and reading its page."""
 
+from contextlib import suppress
+
 from portalsim.agent_driver.executors.pointer import PointerExecutor
 
 
@@ -15,6 +17,14 @@ def point(episode, *intents):
         return executor.text_read
 
     return episode._simulator._wait(go())
+
+
+def play(episode, intents):
+    """Carry out a generator's intents by coordinates, and send it the text that each reads."""
+    with suppress(StopIteration):
+        intent = next(intents)
+        while True:
+            intent = intents.send(point(episode, intent))
 
 
 def in_page(episode, expression):
