@@ -139,12 +139,15 @@ def test_a_models_raw_replies_pass_an_episode_with_the_messages_of_the_public_ch
     with portalsim.Simulator() as sim, sim.episode(TASK, SEED) as local, server.client() as env:
         step = env.reset(task=TASK, seed=SEED, chat={"convention": "qwen", "images": 1})
         chat.show(local.observe())
+        steps = 0  # Qwen's convention takes two actions to replace a field's text.
         for action in [None, *solution]:
             assert step.observation.messages == chat.messages()
             reply = chat.write(action) if action else "I do not know what to do."
-            chat.show(local.step(chat.read(reply)))
+            turn = chat.read(reply)
+            steps += len(turn.actions)
+            chat.show(local.step(turn))
             step = env.step(PortalAction(reply=reply))
-    assert (step.done, step.reward, step.observation.step) == (True, 1, len(solution) + 1)
+    assert (step.done, step.reward, step.observation.step) == (True, 1, steps)
 
 
 def test_a_batch_finishes_an_episode_that_starts_near_its_end(server, solution):
